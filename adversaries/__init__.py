@@ -1,0 +1,1 @@
+"""Opponents that push a learner toward its bound."""

@@ -1,0 +1,1 @@
+"""The theorem library, with each theorem bound to its learner and adversaries."""

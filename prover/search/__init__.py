@@ -1,0 +1,1 @@
+"""Proof search. Nothing here is trusted: a slip costs an `unknown`, never a wrong verdict."""

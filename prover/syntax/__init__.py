@@ -1,0 +1,1 @@
+"""Reading and writing statements and proof files."""

@@ -1,0 +1,1 @@
+"""Prove, attack and grade the bounds of online learning."""
