@@ -1,0 +1,32 @@
+"""The theorems that ship with the package: one `ID.proof` each, in a folder named for its section."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from prover.errors import InputError
+from prover.syntax.prooffile import ProofFile, read_proof, read_text
+
+
+@cache
+def paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).parent.rglob("*.proof"))}
+
+
+@cache
+def theorem(name: str) -> ProofFile:
+    if name not in paths():
+        raise InputError(f"the library has no theorem {name!r}; it has {', '.join(paths())}")
+    return read_proof(paths()[name])
+
+
+def sources(names: Iterable[str] | None = None) -> dict[str, str]:
+    """The texts of the named theorems, or of all, as the prover takes its lemmas."""
+    return {name: _source(name) for name in (paths() if names is None else names)}
+
+
+@cache
+def _source(name: str) -> str:
+    return read_text(paths().get(name) or Path(theorem(name).path))

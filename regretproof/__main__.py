@@ -1,0 +1,3 @@
+from regretproof.cli import main
+
+main(prog_name="regretproof")
