@@ -1,0 +1,78 @@
+"""A template and its values become one HTML file that needs nothing else to open.
+
+A page extends `base.html`. Every value is escaped unless it is `Markup`, as plots and formulas are.
+Filters: `term | math` typesets a term, `x | figure` rounds a number, `n | count("step")` gives "3 steps".
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import SupportsFloat
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from prover.errors import InputError
+from prover.terms import Term
+from reports.mathfont import font_face
+
+
+def render(template: str, /, **values: object) -> str:
+    html = _environment().get_template(template).render(values)
+    # Only the finished page tells which glyphs its mathematics needs.
+    return html.replace("</head>", f"<style>{font_face(html)}</style>\n</head>", 1) if "<math" in html else html
+
+
+def write_page(path: Path, template: str, /, **values: object) -> None:
+    write_text(path, render(template, **values))
+
+
+def write_text(path: Path, text: str) -> None:
+    """Leave the old file or the whole new one, whatever interrupts. Missing folders are made."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+            path.write_text(text, encoding="utf-8", errors="replace")
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".regretproof-{os.getpid()}.tmp")
+        try:
+            draft.write_text(text, encoding="utf-8", errors="replace")
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def figure(value: SupportsFloat, digits: int = 4) -> str:
+    number = float(value) + 0.0  # the sum turns -0 into 0
+    whole = 10 ** (digits - 1) <= abs(number) < 1e12
+    return (f"{number:,.0f}" if whole else f"{number:.{digits}g}").replace("-", "\N{MINUS SIGN}")
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _math(term: Term) -> Markup:
+    from prover.latex.typeset import mathml
+
+    return Markup(mathml(term))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(math=_math, figure=figure, count=count)
+    environment.globals.update(version=version("regretproof"))
+    return environment
