@@ -1,0 +1,67 @@
+"""What every learner asks of its inputs, checked before it changes any state."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def whole(value: Any, name: str, least: int = 1, below: int | None = None) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be an integer, not {value!r}") from None
+    if number < least or (below is not None and number >= below):
+        limits = f"at least {least}" if below is None else f"from {least} to {below - 1}"
+        raise ValueError(f"{name} must be {limits}, not {number}")
+    return number
+
+
+def one_of(value: Any, name: str, low: int, high: int) -> int:
+    if (type(value) is int or np.ndim(value) == 0) and (value == low or value == high):
+        return int(value)
+    raise ValueError(f"{name} must be {low} or {high}, not {value!r}")
+
+
+def numbers(values: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array:
+    """An array of real numbers with this shape, in which None stands for any length."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"the rows of {name} must all have one length") from None
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype.name}")
+    if array.shape != shape and (
+        array.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
+    ):
+        raise ValueError(f"{name} must have shape {str(shape).replace('None', 'any')}, not {array.shape}")
+    return array
+
+
+def bounded(values: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array:
+    """Floats in [-1, 1]."""
+    array = numbers(values, name, shape).astype(float, copy=False)
+    sizes = np.abs(array)
+    # argmax stops at a NaN, and on a short row it is several times quicker than max.
+    if sizes.size and not sizes.item(sizes.argmax()) <= 1:
+        raise ValueError(_stray(array, ~(sizes <= 1), name, "lie in [-1, 1]"))
+    return array
+
+
+def two_valued(values: ArrayLike, name: str, shape: tuple[int | None, ...], low: int, high: int) -> Array:
+    """Which entries are `high`, all the others being `low`."""
+    array = numbers(values, name, shape)
+    is_high: Array = array == high
+    if np.count_nonzero(is_high) + np.count_nonzero(array == low) != array.size:
+        raise ValueError(_stray(array, ~is_high & (array != low), name, f"be {low} or {high}"))
+    return is_high
+
+
+def _stray(array: Array, wrong: Array, name: str, rule: str) -> str:
+    place = np.argwhere(wrong)[0].tolist()
+    return f"every entry of {name} must {rule}, but entry {place} is {array[tuple(place)]}"

@@ -1,0 +1,61 @@
+"""The forecaster of Cover's problem, from the soft-max relaxation."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from algorithms.checks import Array, numbers, one_of, two_valued
+from algorithms.hedge import Hedge
+
+
+class Cover:
+    """Predicts the mean of a sign, given in advance n rounds of advice from N experts, all -1 or 1.
+
+    >>> learner = Cover([[1, -1], [1, -1]])
+    >>> learner.update(1)
+    >>> round(learner.predict(), 2)
+    0.6
+    """
+
+    def __init__(self, advice: ArrayLike, *, eta: float | None = None) -> None:
+        self.advice = np.where(two_valued(advice, "advice", (None, None), -1, 1), np.int8(1), np.int8(-1))
+        if not self.advice.size:
+            raise ValueError(f"advice needs at least one round and one expert, but has shape {self.advice.shape}")
+        horizon, n_experts = self.advice.shape
+        self.eta = math.sqrt(2 * math.log(n_experts) / horizon) if eta is None else eta
+        self.round = 0
+        self._hedge = Hedge(n_experts, horizon, eta=self.eta)
+
+    def predict(self) -> float:
+        return float(self._equalise(self._hedge.predict() @ self._coming(1)[0]))
+
+    def update(self, outcome: int) -> None:
+        self._hedge.totals -= one_of(outcome, "outcome", -1, 1) * self._coming(1)[0]
+        self.round += 1
+
+    def advance(self, outcomes: ArrayLike) -> Array:
+        """The prediction before each of these outcomes, as stepping would give it. The learner moves past them."""
+        signs = np.where(two_valued(numbers(outcomes, "outcomes", (None,)), "outcomes", (None,), -1, 1), 1.0, -1.0)
+        advice = self._coming(len(signs))
+        weights = self._hedge.advance(-signs[:, None] * advice)
+        self.round += len(signs)
+        return self._equalise(np.einsum("tj,tj->t", weights, advice))
+
+    def _coming(self, rounds: int) -> Array:
+        if self.round + rounds > len(self.advice):
+            raise ValueError(f"the advice covers only {len(self.advice)} rounds")
+        return self.advice[self.round : self.round + rounds]
+
+    def _equalise(self, mean: Array) -> Array:
+        """The lecture's difference of two soft-maxes, in terms of the weighted mean of the advice."""
+        if self.eta:
+            lean = np.minimum(np.maximum(mean * math.tanh(self.eta), -_ALMOST_ONE), _ALMOST_ONE)
+            mean = np.arctanh(lean) / self.eta
+        prediction: Array = np.minimum(np.maximum(mean, -1.0), 1.0)  # only rounding leaves the range
+        return prediction
+
+
+_ALMOST_ONE = math.nextafter(1, 0)

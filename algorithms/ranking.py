@@ -1,0 +1,43 @@
+"""Halving over all orders of the teams, by counting the orders instead of listing them."""
+
+from __future__ import annotations
+
+from algorithms.checks import one_of, whole
+from algorithms.orders import PartialOrder
+
+
+class Ranking:
+    """Predicts whether team i ranks above team j as most surviving orders do. A tie predicts 1.
+
+    Counting takes time exponential in the width of the order so far, which is practical up to about 25 teams.
+
+    >>> learner = Ranking(3)
+    >>> learner.update(0, 1, 1)
+    >>> learner.predict(1, 2)
+    0
+    """
+
+    def __init__(self, n_teams: int) -> None:
+        self.n_teams = whole(n_teams, "n_teams")
+        self.order = PartialOrder.empty(self.n_teams)
+
+    def predict(self, i: int, j: int) -> int:
+        i, j = self._teams(i, j)
+        if i == j or self.order.ranks_above(j, i):
+            return 0
+        if self.order.ranks_above(i, j):
+            return 1
+        # Teams linked to neither of the two multiply both counts by the same number.
+        linked = self.order.component(1 << i | 1 << j, (1 << self.n_teams) - 1)
+        ayes, noes = (self.order.with_result(*pair).extensions(linked) for pair in ((i, j), (j, i)))
+        return int(ayes >= noes)
+
+    def update(self, i: int, j: int, outcome: int) -> None:
+        i, j = self._teams(i, j)
+        if one_of(outcome, "outcome", 0, 1):
+            self.order = self.order.with_result(i, j)
+        elif i != j:
+            self.order = self.order.with_result(j, i)
+
+    def _teams(self, i: int, j: int) -> tuple[int, int]:
+        return whole(i, "team i", 0, self.n_teams), whole(j, "team j", 0, self.n_teams)

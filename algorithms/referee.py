@@ -1,0 +1,152 @@
+"""Plays a learner against an opponent, and keeps the score itself.
+
+Every game has one shape. The learner is built from the opponent's `arguments`. In each round the opponent shows
+something, the learner is asked `predict(*shown)`, the opponent answers, and the learner gets `update(*shown, answer)`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from algorithms.checks import Array
+
+_BLOCK_CELLS = 1 << 15
+
+
+class Opponent(Protocol):
+    arguments: tuple[Any, ...]
+    rounds: int
+
+    def show(self) -> tuple[Any, ...]: ...
+
+    def answer(self, prediction: Any) -> Any: ...
+
+
+class Script:
+    """An opponent whose every move is fixed in advance."""
+
+    def __init__(self, arguments: tuple[Any, ...], shown: Iterable[Array], answers: Array) -> None:
+        self.arguments, self.rounds = arguments, len(answers)
+        self._shown = [iter(_rows(column)) for column in shown]
+        self._answers = iter(_rows(answers))
+
+    def show(self) -> tuple[Any, ...]:
+        return tuple([next(column) for column in self._shown])
+
+    def answer(self, prediction: Any) -> Any:
+        return next(self._answers)
+
+
+def _rows(column: Array) -> list[Any]:
+    return list(column.tolist() if column.ndim == 1 else column)
+
+
+class IllegalPrediction(ValueError):
+    def __init__(self, round: int, reason: str) -> None:
+        super().__init__(f"round {round}: {reason}")
+        self.round, self.reason = round, reason
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A game, or a block of its rounds. The first axis of every array is the round."""
+
+    arguments: tuple[Any, ...]  # of the learner's constructor
+    shown: tuple[Array, ...]  # one array for each argument of `predict`
+    predictions: Array
+    answers: Array  # the last argument of `update`
+    scores: dict[str, Array]  # after each round, under the names that the game's theorem uses
+    first: int = 0  # how many rounds came before
+
+
+class Game(ABC):
+    """The rules of one kind of game. An instance keeps the score of one match."""
+
+    fixed_horizon: ClassVar[bool]  # the learner is told the number of rounds
+    scored: ClassVar[tuple[str, ...]]  # the keys of `score`; the first is what the guarantee bounds
+    shape: tuple[int, ...] = ()  # of a prediction
+    size: int  # how many experts or teams
+    constants: dict[str, int]  # the sizes, under the names that the game's theorem uses
+
+    @abstractmethod
+    def __init__(self, *arguments: Any) -> None: ...
+
+    @abstractmethod
+    def legal(self, predictions: Array) -> Array:
+        """Which of these predictions are legal, allowing for rounding."""
+
+    @abstractmethod
+    def objection(self, prediction: Array) -> str:
+        """What is wrong with an illegal prediction."""
+
+    @abstractmethod
+    def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
+        """Take the next block of rounds, and give the running scores after each."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, moves: Mapping[str, Any]) -> Script:
+        """The opponent that makes these moves. Raises ValueError if they break the rules."""
+
+    @classmethod
+    @abstractmethod
+    def write(cls, transcript: Transcript) -> dict[str, Any]:
+        """The opponent's moves in a whole game, as plain lists that `read` accepts."""
+
+
+def play(game: type[Game], learner_class: Callable[..., Any], opponent: Opponent) -> Transcript:
+    """The whole game, which must have at least one round."""
+    blocks = list(play_in_blocks(game(*opponent.arguments), learner_class(*opponent.arguments), opponent))
+    return Transcript(
+        opponent.arguments,
+        tuple(np.concatenate(column) for column in zip(*[block.shown for block in blocks], strict=True)),
+        np.concatenate([block.predictions for block in blocks]),
+        np.concatenate([block.answers for block in blocks]),
+        {name: np.concatenate([block.scores[name] for block in blocks]) for name in game.scored},
+    )
+
+
+def play_in_blocks(game: Game, learner: Any, opponent: Opponent) -> Iterator[Transcript]:
+    """The game a block at a time, so that a long one needs little memory and little work in each round."""
+    show, answer, predict, update, shape = opponent.show, opponent.answer, learner.predict, learner.update, game.shape
+    length = min(max(_BLOCK_CELLS // game.size, 1), 2048)
+    for first in range(0, opponent.rounds, length):
+        rounds: list[tuple[Any, ...]] = []
+        try:
+            for index in range(first, min(first + length, opponent.rounds)):
+                shown = show()
+                prediction = np.array(predict(*shown), dtype=float)
+                if prediction.shape != shape:
+                    prediction = _reshaped(prediction, shape, index + 1)
+                reply = answer(prediction)
+                rounds.append((prediction, reply, *shown))
+                update(*shown, reply)
+        except Exception:
+            if rounds:  # an illegal prediction earlier in the block is the first fault
+                _block(game, opponent, first, rounds)
+            raise
+        yield _block(game, opponent, first, rounds)
+
+
+def _reshaped(prediction: Array, shape: tuple[int, ...], round: int) -> Array:
+    if not shape and prediction.shape == (1,):
+        return prediction.reshape(())
+    wanted = f"a sequence of {shape[0]} numbers" if shape else "one number"
+    given = f"an array of shape {prediction.shape}" if prediction.shape else f"the single number {prediction}"
+    raise IllegalPrediction(round, f"predict must return {wanted}, not {given}")
+
+
+def _block(game: Game, opponent: Opponent, first: int, rounds: list[tuple[Any, ...]]) -> Transcript:
+    predictions, answers, *shown = (np.array(column) for column in zip(*rounds, strict=True))
+    with np.errstate(all="ignore"):
+        legal = game.legal(predictions)
+        if not legal.all():
+            index = int(legal.argmin())
+            raise IllegalPrediction(first + index + 1, game.objection(predictions[index]))
+    scores = game.score(tuple(shown), predictions, answers)
+    return Transcript(opponent.arguments, tuple(shown), predictions, answers, scores, first)
