@@ -20,9 +20,9 @@ _TALL = re.compile(r"\\(frac|sum|prod|begin|sqrt|max_|min_|operatorname)")
 
 # How tightly each operator binds. Anything else is an atom.
 _SUM, _PRODUCT, _POWER, _ATOM = 6, 7, 8, 9
-_LEVEL = {"forall": 0, "implies": 1, "or": 2, "and": 3, "not": 4, "in": 5, **dict.fromkeys(RELATIONS, 5)}
+_LEVEL = {"forall": 0, "implies": 1, "or": 2, "and": 3, "not": 4, "if": 5, "in": 5, **dict.fromkeys(RELATIONS, 5)}
 _LEVEL |= {"+": _SUM, "-": _SUM, "neg": _SUM, "^": _POWER, "factorial": _POWER}
-_LEVEL |= dict.fromkeys(("*", "/", "sqrt", "if", *BIG_OPERATORS, *_NAMED), _PRODUCT)
+_LEVEL |= dict.fromkeys(("*", "/", "sqrt", *BIG_OPERATORS, *_NAMED), _PRODUCT)
 
 
 def latex(term: Term) -> str:
@@ -59,7 +59,7 @@ def latex(term: Term) -> str:
             rows = rf"{latex(args[1])} & \text{{if }} {latex(args[0])} \\ {latex(args[2])} & \text{{otherwise}}"
             return rf"\begin{{cases}} {rows} \end{{cases}}"
         case "in":
-            return rf"{latex(args[0])} \in " + _fenced(", ".join(map(latex, args[1:])), r"\{", r"\}")
+            return rf"{latex(args[0])} \in " + _fenced(", ".join(f"{{{latex(a)}}}" for a in args[1:]), r"\{", r"\}")
         case "not":
             return r"\neg " + _at(args[0], _ATOM)
         case "forall":
@@ -76,13 +76,19 @@ def latex(term: Term) -> str:
     if is_chain(term):
         return latex(args[0].args[0]) + "".join(f" {SIGNS[link.op]} {latex(link.args[1])}" for link in args)
     if op in _CONNECTIVES:
-        return f" {_CONNECTIVES[op]} ".join(_at(a, _LEVEL[op] + (not is_chain(a))) for a in args)
+        return f" {_CONNECTIVES[op]} ".join(_at(a, _LEVEL["and" if is_chain(a) else "not"]) for a in args)
     return _WORDS[op]
 
 
 def mathml(term: Term, display: bool = False) -> str:
     """A `<math>` element, safe to put in a page as it is. With `display` it is set large, on a line of its own."""
-    return convert(latex(term), display="block" if display else "inline")
+    text = latex(term)
+    if display:
+        text = re.sub(r"(\\(?:sum|prod|max|min))_", r"\1\\limits_", text)
+    # Browsers put no space round the name of a function.
+    text = re.sub(r"\\(?:log_2|log|cosh|sinh|tanh) ", r"\g<0>\\,", text)
+    text = re.sub(r"(?<=[\w}]) (?=\\(?:log|exp|cosh|sinh|tanh))", r"\\,", text)
+    return convert(text, display="block" if display else "inline")
 
 
 def _name(name: str) -> str:
@@ -108,9 +114,12 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
 
 def _at(term: Term, level: int) -> str:
     own = _LEVEL.get(term.op, _ATOM)
-    if term.op == "num":
-        own = _SUM if term.value < 0 else _PRODUCT if "/" in number(term.value) else _ATOM
-    return _fenced(latex(term)) if own < level else latex(term)
+    text = latex(term)
+    if text.startswith("-"):
+        own = min(own, _SUM)
+    elif term.op == "num" and "/" in number(term.value):
+        own = _PRODUCT
+    return _fenced(text) if own < level else text
 
 
 def _small(term: Term) -> str:
@@ -142,7 +151,7 @@ def _is_open(term: Term) -> bool:
 
 
 def _product(left: Term, right: Term) -> str:
-    first, second = _at(left, _SUM if left.op == "neg" else _PRODUCT), _at(right, _PRODUCT)
+    first, second = _at(left, _SUM if left.op in ("neg", "*") else _PRODUCT), _at(right, _PRODUCT)
     if _is_open(left):
         return f"{_fenced(first)} {second}"
     looks_mixed = first[-1].isdigit() and second.startswith(r"\frac")

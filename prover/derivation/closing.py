@@ -1,0 +1,113 @@
+"""A relation with free indices or other free letters, closed by the ranges and conditions that the text gives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from prover.errors import InputError
+from prover.kernel.domain import defined
+from prover.latex.cursor import Tokens
+from prover.latex.grammar import Reader
+from prover.latex.ranges import Limits, limits, settled
+from prover.latex.relations import condition
+from prover.latex.symbols import Symbols
+from prover.latex.tokens import Token
+from prover.latex.vectors import check_bound
+from prover.syntax.declare import declare
+from prover.terms import BINDERS, Range, Term, conjunction, conjuncts, implies, quantified, subterms, var
+
+_COUNTING_LETTERS = frozenset("ijkmnstKMNT")
+
+
+class Qualifier(NamedTuple):
+    """`for t in [n]` or `if x <= 1`. Which of the two readings applies depends on the relation it qualifies."""
+
+    ranges: list[Limits]
+    formula: Term | None
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(each.index for each in self.ranges) | (self.formula.free if self.formula else frozenset())
+
+
+class Closed(NamedTuple):
+    formula: Term
+    doubt: str = ""
+    narrowed: Term | None = None
+
+
+def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
+    """Raises if it is neither a range nor a condition."""
+    try:
+        ranges = limits(Reader(symbols, tokens[0]), tokens, None, tokens[0])
+    except InputError:
+        ranges = []
+    ranges = [each for each in ranges if each.index not in symbols.arities]
+    try:
+        return Qualifier(ranges, condition(Reader(symbols, tokens[0]), tokens))
+    except InputError:
+        if not ranges:
+            raise
+    return Qualifier(ranges, None)
+
+
+def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], place: Token) -> Closed:
+    """`qualifiers` come nearest first. Those about letters that the relation lacks do not apply."""
+    check_bound(relation, place)
+    loose = relation.free - symbols.arities.keys()
+    indices = {name for name in loose if symbols.is_index(name)} | (_used_as_index(relation) & loose)
+    indices |= {each.index for q in qualifiers if q.formula is None for each in q.ranges} & loose
+    written: dict[str, Limits] = {}
+    conditions, met = [], set[str]()
+    for q in qualifiers:
+        about = q.names - symbols.arities.keys()
+        if about and not (about & loose) - met:
+            continue
+        met |= about
+        if ranges := [each for each in q.ranges if each.index in indices and _is_finite(symbols, each, relation)]:
+            written |= {each.index: each for each in ranges}
+        elif q.formula is not None:
+            conditions.append(q.formula)
+    body = implies(conjunction(conditions), relation)
+    ranges_in_order = _ranges(symbols, body, indices, written, place)
+    generic = sorted(quantified(ranges_in_order, body).free - symbols.arities.keys())
+    ints = symbols.ints | indices
+    doubt = ""
+    if unexplained := [name for name in generic if name not in met or name in _COUNTING_LETTERS]:
+        doubt = f"{', '.join(unexplained)} is no symbol of the problem, and is not defined"
+    if generic:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
+        domain = [part for part in conjuncts(defined(declare(relation, ints))) if part.free <= set(generic)]
+        needed = [part for part in domain if part.free and part.op != "or" and not conditions]
+        body = implies(conjunction(needed), body)
+    guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}
+    inner = [(i, a + 1, b - 1) if i.name in guessed else (i, a, b) for i, a, b in ranges_in_order]
+    formula = declare(quantified(ranges_in_order, body), ints)
+    return Closed(formula, doubt, declare(quantified(inner, body), ints) if guessed else None)
+
+
+def _used_as_index(relation: Term) -> set[str]:
+    places = [term.args if term.op == "at" else term.args[1:3] for term in subterms(relation) if _has_indices(term)]
+    return {name for args in places for arg in args for name in arg.free}
+
+
+def _has_indices(term: Term) -> bool:
+    return term.op == "at" or term.op in BINDERS
+
+
+def _is_finite(symbols: Symbols, written: Limits, body: Term) -> bool:
+    return written.last is not None or bool(symbols.spans(written.index, body))
+
+
+def _ranges(symbols: Symbols, body: Term, indices: set[str], written: dict[str, Limits], place: Token) -> list[Range]:
+    found = []
+    for name in sorted(indices):
+        spans = symbols.spans(name, body)
+        limit = written.get(name, Limits(name))
+        if limit.first and limit.last:
+            found.append(settled(symbols, limit, body, place))
+        elif spans:
+            first, last = min(spans, key=lambda span: span[0].size + span[1].size)
+            found.append((var(name, integer=True), limit.first or first, limit.last or last))
+    # A range that mentions another index goes inside it.
+    return sorted(found, key=lambda bounds: not indices.isdisjoint(bounds[1].free | bounds[2].free))

@@ -1,0 +1,211 @@
+"""A text read into chains of steps. What cannot be read becomes a step that says why."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from prover.derivation.closing import Closed, Qualifier, close, qualifier
+from prover.derivation.naming import Definition, definition
+from prover.derivation.steps import Chain, Derivation, Kind, Step
+from prover.errors import InputError
+from prover.latex.cursor import Tokens, is_wrapped, split, texts
+from prover.latex.grammar import Reader
+from prover.latex.passages import Passage, passages
+from prover.latex.relations import relation
+from prover.latex.symbols import Symbols
+from prover.latex.tidy import DEFINES, RELATIONS
+from prover.latex.tokens import PlacedError, Token, source
+from prover.statement import Statement
+from prover.syntax.declare import MAX_SIZE
+from prover.terms import Term, app, conjunction
+
+MAX_STEPS = 200
+
+_EQUALS = ("=", *DEFINES)
+
+
+def read_derivation(
+    text: str, problem: Statement, ints: Collection[str] = (), parameters: Collection[str] = ()
+) -> Derivation:
+    """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose."""
+    symbols = Symbols([problem.claim, *problem.hypotheses, *problem.definitions], ints, parameters)
+    try:
+        found = passages(text, symbols.arities)
+        signs = [sign for passage in found for sign in split(passage.tokens, RELATIONS)[1] or [passage.place]]
+        if len(signs) > MAX_STEPS:
+            raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
+        chains = _Chains(symbols, set(parameters)).read(found)
+    except PlacedError as error:
+        chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
+    return Derivation(problem, tuple(chains), frozenset(parameters))
+
+
+class _Chains:
+    def __init__(self, symbols: Symbols, parameters: set[str]) -> None:
+        self.symbols, self.unchosen = symbols, parameters
+        self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
+        self.assumptions: list[Term] = []
+        self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
+        self.doubt = ""  # set by a supposition that cannot be read
+
+    def read(self, found: list[Passage]) -> list[Chain]:
+        chains = []
+        for place, passage in enumerate(found):
+            self._look_ahead(passage, found[place + 1 :])
+            if passage.otherwise and self.assumptions:
+                self.assumptions[-1] = app("not", self.assumptions[-1])
+            if passage.fault:
+                chains.append(Chain((_unread(passage.place, passage.tokens, passage.fault),)))
+            elif not self._is_remark(passage):
+                chains.append(self._assumption(passage) if passage.supposed else self._chain(passage))
+        return chains
+
+    def _look_ahead(self, passage: Passage, later: list[Passage]) -> None:
+        """Take in the conditions and the definitions that follow a chain and explain it."""
+        for after in later:
+            is_condition = (after.beside or after.afterthought) and self._about_letters(after)
+            if is_condition and not passage.aside:
+                passage.conditions.append(after.tokens)
+            elif after.afterthought and id(after) not in self.early:
+                sides, signs = split(after.tokens, RELATIONS)
+                with suppress(InputError):
+                    if signs and (made := self._define(sides[0], signs[0], sides[1], after)):
+                        self.early[id(after)] = made
+            elif not after.aside and not after.afterthought:
+                return
+
+    def _about_letters(self, passage: Passage) -> Qualifier | None:
+        """The passage as a range or a condition for a letter that the problem lacks, if it is one."""
+        sides, signs = split(passage.tokens, RELATIONS)
+        is_equation = signs and signs[0].text in _EQUALS and r"\dots" not in texts(passage.tokens)
+        if not signs or is_equation or r"\argmax" in texts(sides[-1]) or r"\argmin" in texts(sides[-1]):
+            return None
+        with suppress(InputError):
+            found = qualifier(self.symbols, passage.tokens)
+            subjects = {side[0].text.removeprefix("\\") for side in sides if len(side) == 1}
+            loose = found.names - self.symbols.arities.keys()
+            is_set_aside = passage.supposed or passage.defining or passage.beside or passage.aside
+            if found.formula is None or (loose & subjects and is_set_aside) or (loose and passage.supposed):
+                return found
+        return None
+
+    def _is_remark(self, passage: Passage) -> bool:
+        """Whether the passage is no step: a range, a condition on a new letter, or `x \\in \\mathbb{R}`."""
+        if found := self._about_letters(passage):
+            self.standing.insert(0, found)
+            return True
+        sides, signs = split(passage.tokens, RELATIONS)
+        if texts(signs) != [r"\in"] or r"\argmax" in texts(sides[1]) or r"\argmin" in texts(sides[1]):
+            return passage.aside
+        is_new = len(sides[0]) == 1 and not self.symbols.spelled(sides[0][0].text.removeprefix("\\"))
+        if is_new:
+            with suppress(InputError):
+                self.standing.insert(0, qualifier(self.symbols, passage.tokens))
+        return is_new or passage.aside or not is_wrapped([t for t in sides[1] if t.text != r"\,"], ("(", "[", r"\{"))
+
+    def _assumption(self, passage: Passage) -> Chain:
+        chain = self._chain(passage)
+        if any(step.kind != "claim" for step in chain.steps):
+            return chain
+        formulas = [step.formula for step in chain.steps if step.formula]
+        if len(formulas) < len(chain.steps):
+            self.doubt = f"it may rest on the assumption on line {passage.place.line}, which cannot be read"
+            return chain
+        new = conjunction(formulas)
+        # A supposition about the same names starts another case; any other narrows the present one.
+        self.assumptions = [*[old for old in self.assumptions if old.free != new.free], new]
+        return Chain(tuple(replace(step, kind="assumption", assumptions=()) for step in chain.steps))
+
+    def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> Definition | None:
+        picks_best = sign.text == r"\in" and texts(right[:1]) in ([r"\argmax"], [r"\argmin"])
+        if sign.text not in _EQUALS and not picks_best:
+            return None
+        head, body = (right, left) if sign.text == "=:" else (left, right)
+        made = definition(self.symbols, head, body, may_replace=passage.defining or sign.text in DEFINES)
+        if made is None and sign.text == ":=":
+            made = definition(self.symbols, body, head, may_replace=False)
+        if made and made.meaning.body.size > MAX_SIZE:
+            raise sign.error(f"a definition may have at most {MAX_SIZE} symbols")
+        if made:
+            self.symbols.define(*made)
+        return made
+
+    def _chain(self, passage: Passage) -> Chain:
+        sides, signs = split(passage.tokens, RELATIONS)
+        if not signs:
+            fault = passage.place.error("a bracket is not closed, or a relation sign is unknown")
+            return Chain((_unread(passage.place, passage.tokens, str(fault)),))
+        steps, links = [], []
+        qualifiers: list[Qualifier] = []
+        for place, sign in enumerate(signs):
+            left, right = sides[place], sides[place + 1]
+            tokens = [*left, sign, *right]
+            try:
+                qualifiers = [*[qualifier(self.symbols, each) for each in passage.conditions], *self.standing]
+                made = self.early.pop(id(passage), None)
+                if made is None and (place == 0 or sign.text in DEFINES):
+                    made = self._define(left, sign, right, passage)
+                if made:
+                    steps.append(self._definition(made, sign, tokens, qualifiers))
+                    links.append(app("=", made.meaning.body, made.meaning.body))
+                    continue
+                reader = Reader(self.symbols, sign)
+                link = conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
+                steps.append(self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place)))
+                links.append(link)
+            except InputError as error:
+                steps.append(_unread(sign, tokens, str(error)))
+        ops = {link.op for link in links}
+        mixed = bool(ops & {"<", "<="} and ops & {">", ">="})
+        conclusion = None
+        if len(links) == len(steps) and (whole := _composed(links, mixed)):
+            with suppress(InputError):
+                conclusion = close(self.symbols, whole, qualifiers, signs[0]).formula
+        return Chain(tuple(steps), conclusion, mixed, passage.announced, passage.backward)
+
+    def _kind(self, link: Term, place: int) -> Kind:
+        if place or link.op != "=" or link.args[0].op != "var" or link.args[0].name not in self.unchosen:
+            return "claim"
+        name, value = link.args[0].name, link.args[1]
+        if name in value.free or not value.free <= self.symbols.arities.keys():
+            return "claim"
+        self.unchosen.remove(name)
+        return "choice"
+
+    def _step(
+        self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, kind: Kind
+    ) -> Step:
+        formula, doubt, narrowed = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
+        doubt = doubt or passage.doubt or self.doubt
+        assumptions = tuple(self.assumptions)
+        return Step(sign.line, sign.column, source(tokens), formula, kind, "", doubt, narrowed, assumptions)
+
+    def _definition(self, made: Definition, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
+        """All that a definition claims is that its right side is defined."""
+        body = made.meaning.body
+        formula, doubt, narrowed = _placed(self.symbols, app("=", body, body), qualifiers, sign)
+        step = Step(sign.line, sign.column, source(tokens), formula, "definition", "", doubt, narrowed)
+        return replace(step, equation=made.equation, assumptions=tuple(self.assumptions))
+
+
+def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Token) -> Closed:
+    try:
+        return close(symbols, link, qualifiers, sign)
+    except InputError as error:
+        raise error if isinstance(error, PlacedError) else sign.error(str(error)) from None
+
+
+def _unread(place: Token, tokens: Tokens, fault: str) -> Step:
+    return Step(place.line, place.column, source(tokens[:500]), None, fault=fault)
+
+
+def _composed(links: list[Term], mixed: bool) -> Term | None:
+    """The relation between the two ends of a chain."""
+    if len(links) == 1:
+        return links[0]
+    ops = {link.op for link in links}
+    if mixed or not ops <= {"=", "<", "<=", ">", ">="}:
+        return None
+    return app(next(op for op in ("<", ">", "<=", ">=", "=") if op in ops), links[0].args[0], links[-1].args[1])

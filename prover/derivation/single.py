@@ -1,0 +1,41 @@
+"""One expression or one formula in LaTeX, with or without dollar signs round it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from prover.errors import InputError
+from prover.latex.cursor import Tokens
+from prover.latex.document import formulas
+from prover.latex.grammar import Reader
+from prover.latex.relations import condition
+from prover.latex.symbols import Symbols
+from prover.latex.tidy import GAP, tidy
+from prover.latex.vectors import check_bound
+from prover.syntax.declare import declare
+from prover.terms import Term
+
+
+def read_term(text: str, symbols: Symbols) -> Term:
+    """`\\sqrt{\\log N / T}` as a term. Names that `symbols` lacks stay free in it. Raises `InputError`."""
+    return _read(text, symbols, Reader.read)
+
+
+def read_formula(text: str, symbols: Symbols) -> Term:
+    """`\\eta = 1/\\sqrt T` or `0 < x \\le 1` as a formula, likewise."""
+    return _read(text, symbols, condition)
+
+
+def _read(text: str, symbols: Symbols, read: Callable[[Reader, Tokens], Term]) -> Term:
+    found = formulas(text)
+    if len(found) != 1:
+        raise InputError(f"expected one formula, and found {len(found)}")
+    _, place, tokens, _, fault = found[0]
+    if fault:
+        raise place.error(fault)
+    tokens = [token for token in tidy(tokens, place) if token.text not in ("&", r"\\")]
+    while tokens and tokens[-1].text in (".", ",", GAP, r"\quad"):
+        tokens.pop()
+    term = read(Reader(symbols, place), tokens)
+    check_bound(term, place)
+    return declare(term, symbols.ints)

@@ -1,0 +1,97 @@
+"""A derivation as it was read, and as it was judged."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from prover.statement import Point, Statement, Status, Verdict
+from prover.syntax.printer import plain
+from prover.terms import Term
+
+# A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
+Kind = Literal["claim", "definition", "choice", "assumption"]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One relation sign. The student's own symbols are already replaced by what they stand for."""
+
+    line: int
+    column: int
+    source: str  # the LaTeX, after macros and without decoration
+    formula: Term | None  # None if it cannot be read
+    kind: Kind = "claim"
+    fault: str = ""  # why it cannot be read
+    doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
+    narrowed: Term | None = None  # where the range of an index is not written: the formula away from its ends
+    assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
+    equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """`a <= b = c`, or a statement on its own."""
+
+    steps: tuple[Step, ...]
+    conclusion: Term | None = None  # between the two ends; None if the signs do not compose or a step is unread
+    mixed: bool = False  # it has both <= and >=
+    announced: bool = False  # "we will show ...", which concludes nothing
+    backward: bool = False  # it rests on later steps, and is judged after them
+
+
+@dataclass(frozen=True)
+class Derivation:
+    problem: Statement
+    chains: tuple[Chain, ...]
+    parameters: frozenset[str] = frozenset()  # the names that the student may choose
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for chain in self.chains for step in chain.steps]
+
+
+@dataclass(frozen=True)
+class JudgedStep:
+    step: Step
+    verdict: Verdict
+    formula: Term | None  # the step as it is shown, under its assumptions if it needs them
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status
+
+    @property
+    def line(self) -> int:
+        return self.step.line
+
+    @property
+    def reading(self) -> str:
+        """In the plain syntax. Empty if the step cannot be read."""
+        return "" if self.formula is None else plain(self.formula)
+
+    @property
+    def counterexample(self) -> Point | None:
+        return self.verdict.counterexample
+
+    @property
+    def message(self) -> str:
+        return self.verdict.message
+
+
+@dataclass(frozen=True)
+class DerivationResult:
+    status: Status | Literal["incomplete"]
+    steps: tuple[JudgedStep, ...]
+    goal: Term
+    message: str = ""  # unless proved: the first failure, or why the goal is missed
+    reaches_goal: bool = False  # the proved steps reach it, whatever became of the others
+
+    @property
+    def first_bad_step(self) -> int | None:
+        """The number, from 1, of the first step that is refuted or undefined."""
+        return next((n for n, step in enumerate(self.steps, 1) if step.status in ("refuted", "undefined")), None)
+
+    @property
+    def counterexample(self) -> Point | None:
+        return self.steps[self.first_bad_step - 1].counterexample if self.first_bad_step else None

@@ -1,0 +1,106 @@
+"""Sums, products and extrema over an index, and how far their bodies reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from prover.latex import names
+from prover.latex.cursor import Tokens, split
+from prover.latex.ranges import Limits, limits, settled
+from prover.latex.tokens import Token
+from prover.terms import BIG_OPERATORS, Term, app, quantified
+
+if TYPE_CHECKING:
+    from prover.latex.grammar import Factor, Reader
+
+BIG = {r"\sum": "sum", r"\prod": "prod", r"\argmax": "argmax", r"\argmin": "argmin"}
+BIG |= {r"\max": "bigmax", r"\sup": "bigmax", r"\min": "bigmin", r"\inf": "bigmin"}
+
+
+def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
+    """`is_argument` says that a function such as log stands right before it."""
+    cursor, op = reader.cursor, BIG[word]
+    token = names.take_word(reader, word)
+    scripts: dict[str, Tokens] = {}
+    while cursor.text in ("_", "^") and cursor.text not in scripts:
+        mark = cursor.take().text
+        scripts[mark] = reader.script()
+    reader.skip_gaps()
+    if not scripts and op.startswith("big") and cursor.text in ("(", "[", r"\{", "{"):
+        start = cursor.position
+        if len(split(inside := cursor.group(), ",")[0]) > 1:
+            return app(op.removeprefix("big"), *reader.read_list(inside))
+        cursor.position = start
+    written = limits(reader, scripts.get("_", []), scripts.get("^"), token)
+    outer = reader.bound
+    reader.bound = outer | {each.index: each.last.free if each.last else frozenset() for each in written if each.index}
+    try:
+        factors = reader.factors()
+    finally:
+        reader.bound = outer
+    if not written[0].index:
+        written = [written[0]._replace(index=_only_index(reader, factors, token))]
+    inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
+    body = reader.multiply(inside_body)
+    if op.startswith("arg") and len(written) > 1:
+        raise token.error(f"{word} takes one index")
+    term = quantified([settled(reader.symbols, each, body, token) for each in written], body, op)
+    if beyond and is_argument:
+        raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
+    reader.is_open = True
+    return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:
+    free = {name for factor in factors for name in factor.term.free if name.isidentifier()}
+    loose = free - reader.symbols.arities.keys() - reader.bound.keys()
+    if len(loose) != 1:
+        raise token.error("it is unclear which index this runs over; write it below the sign")
+    return loose.pop()
+
+
+def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple[list[Factor], list[Factor]]:
+    """The factors of the body and those after it. A last factor without the index may belong to either."""
+    indices = {each.index for each in written}
+    end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))
+    if end == len(factors) or factors[end].term.op in BIG_OPERATORS:
+        return factors[:end], factors[end:]
+    if matters:
+        raise factors[end].token.error(f"it is unclear how far the body reaches at {factors[end].term}; add brackets")
+    return factors, []
+
+
+def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
+    """A sum of signed terms. A big operator's body ends at + or -, unless its index goes on."""
+    declared = reader.symbols.arities.keys() | reader.bound.keys()
+    for place, (sign, term, is_open) in enumerate(parts):
+        later = parts[place + 1 :]
+        loose = set(_open_indices(term)) - declared if is_open else set()
+        if escaped := [part for part in later if loose & part[1].free]:
+            if len(escaped) < len(later):
+                raise later[0][0].error("it is unclear which of these terms are in the sum before; add brackets")
+            parts = [*parts[:place], (sign, _extended(term, later), False)]
+            break
+    return _total(parts[0][1], parts[1:])
+
+
+def _total(first: Term, rest: list[tuple[Token, Term, bool]]) -> Term:
+    for sign, term, _ in rest:
+        first = app(sign.text, first, term)
+    return first
+
+
+def _open_indices(term: Term) -> list[str]:
+    """The indices of the big operators at the right end of a product, outermost first."""
+    found = []
+    while term.op in ("*", "/", "neg", *BIG_OPERATORS):
+        found += [term.args[0].name] * (term.op in BIG_OPERATORS)
+        term = term.args[-1]
+    return found
+
+
+def _extended(term: Term, later: list[tuple[Token, Term, bool]]) -> Term:
+    """`term` with the later terms moved into the innermost body whose index they use."""
+    *others, last = term.args
+    deeper = any(name in part.free for name in _open_indices(last) for _, part, _ in later)
+    return term.with_args([*others, _extended(last, later) if deeper else _total(last, later)])

@@ -1,0 +1,162 @@
+"""A document's chains in order, each with the part that the words around it give it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from prover.errors import InputError
+from prover.latex.cursor import DEPTH, Tokens, split, texts
+from prover.latex.document import Formula, formulas
+from prover.latex.rows import Piece, pieces
+from prover.latex.tidy import RELATIONS, is_letter, tidy
+from prover.latex.tokens import Token
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.I)
+
+
+_FOR = r"for( (all|every|each|any))?( (real|integer|round|expert|number|index)s?)?"
+_TRAILING = _cue(
+    rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|if|when(ever)?|provided( that)?|as long as)( X)?\W*"
+)
+_SUPPOSED = _cue(rf"\b(suppos(e|ing)|assum(e|ing))\b|\b(if|when(ever)?|case( \w+)?|{_FOR}|fix( \w+)*)\W*$")
+_ANNOUNCED = _cue(
+    r"\b((to|will|shall|we|us|must|now|'ll) (show|prove)|claim|goal|want|wts)\b|^\W*(show|prove|theorem|problem)\b"
+)
+_BACKWARD = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b|^\W*(since|because|as|follows from)\W*$")
+_DEFINED = _cue(
+    r"\b(let(ting)?|defin(e|ing)|set(ting)?|put(ting)?|writ(e|ing)|denot(e|ing)|tak(e|ing)|with|where|at)\b"
+)
+_DOUBTED = _cue(r"\b(not|never|false|wrong|cannot|contradict\w*|exists?|some|either|or|unless|would|until)\b|n't")
+_OTHERWISE = _cue(r"\b(otherwise|else)\b")
+_JOINED = _cue(r"\W*(and)?\W*")
+_MAX_PROSE = 400  # the characters before a formula in which cues are sought
+
+
+@dataclass
+class Passage:
+    """One chain of relations."""
+
+    tokens: list[Token]
+    place: Token
+    fault: str = ""  # why it cannot be read at all
+    inline: bool = False
+    conditions: list[Tokens] = field(default_factory=list)  # "... for all t in [n]", "... if x <= 1"
+    beside: bool = False  # it shares a row with the chain before, and may be a condition on it
+    aside: bool = False  # in brackets in the margin: a condition or a reason, and no step
+    supposed: bool = False  # "if ...", "suppose ...", "for ..."
+    otherwise: bool = False  # the last supposition is denied from here on
+    announced: bool = False  # "we will show ...": still to be proved
+    backward: bool = False  # it rests on what follows: "... which is equivalent to"
+    defining: bool = False  # "let ...", "with ..."
+    afterthought: bool = False  # "where ...": it explains what came before
+    doubt: str = ""  # why the words may not assert it as it stands
+
+
+def passages(text: str, names: Collection[str]) -> list[Passage]:
+    """`names` are the declared symbols, which are no prose when set in `\\text`."""
+    builder = _Builder(set(names))
+    for formula in formulas(text):
+        builder.add(formula)
+    return builder.found
+
+
+def is_simple(tokens: Tokens) -> bool:
+    """Whether a chain only bounds a letter, as a condition does."""
+    return len(tokens) < 25 and any(len(side) == 1 and is_letter(side[0].text) for side in split(tokens, RELATIONS)[0])
+
+
+class _Builder:
+    def __init__(self, names: set[str]) -> None:
+        self.names = names
+        self.found: list[Passage] = []
+        self.prose = ""  # since the last chain
+        self.loose: Piece | None = None  # a term without a relation, if it is the last mathematics met
+        self.in_conditions = False
+
+    def add(self, formula: Formula) -> None:
+        self.prose += f" {formula.prose}"
+        try:
+            if formula.fault:
+                raise formula.opener.error(formula.fault)
+            tokens = tidy(formula.tokens, formula.opener)
+        except InputError as error:
+            self.found.append(Passage([], formula.opener, fault=str(error)))
+            self.prose = ""
+            return
+        found, rest = pieces(tokens, self.names, "multline" in formula.opener.text)
+        for place, piece in enumerate(found):
+            self.prose = " ".join(f"{self.prose[-_MAX_PROSE:]} {piece.words}".split())
+            if not piece.has_relation and not _hides_relation(piece):
+                self.loose, self.prose = piece, f"{self.prose} X"
+                continue
+            if not self._continue(piece, formula) and not self._qualify(piece):
+                self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
+            self.loose, self.prose = None, ""
+        self.prose += f" {rest}"
+
+    def _continue(self, piece: Piece, formula: Formula) -> bool:
+        """Join a piece to the chain that it goes on with, if there is one."""
+        if self.found and self.found[-1].tokens and self.found[-1].tokens[-1].text in RELATIONS and not self.prose:
+            self.found[-1].tokens += piece.tokens
+            return True
+        if not piece.goes_on:
+            return False
+        if self.loose and re.search(r"X( is| are)?$", self.prose):
+            piece.tokens[:0] = self.loose.tokens
+            return False
+        chains = [p for p in self.found if p.tokens and not p.beside and (formula.inline or not p.inline)]
+        if not chains:
+            return False
+        if formula.inline and re.search(r"[a-z]", self.prose):
+            chains[
+                -1
+            ].doubt = f"the words leave open what the {piece.tokens[0].text} on line {formula.opener.line} is about"
+        chains[-1].tokens += piece.tokens
+        return True
+
+    def _qualify(self, piece: Piece) -> bool:
+        """Attach a piece to the chain before, if it says where that holds."""
+        goes_on = self.in_conditions and _JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
+        trails = _TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
+        self.in_conditions = bool(self.found and (goes_on or trails) and not self.found[-1].supposed)
+        if self.in_conditions:
+            self.found[-1].conditions.append(piece.tokens)
+        return self.in_conditions
+
+    def _start(self, piece: Piece, formula: Formula, beside: bool) -> None:
+        last = self.found[-1] if self.found else None
+        sentence = re.split(r"(?<![A-Z]\.[a-z])[.!?] (?=.*[a-zA-Z]{2})|\\par|\\begin\{proof\}", self.prose)[-1]
+        sentence = re.sub(r"\\[A-Za-z]+|[{}*]", " ", sentence).strip()
+        if last and last.conditions and re.match(r"\W*then\b", self.prose):  # "..., if a, then b"
+            self.found.append(Passage(list(last.conditions.pop()), last.place, supposed=True))
+        joined = last is not None and _JOINED.fullmatch(self.prose) and "." not in self.prose
+        joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
+        passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
+        passage.beside = beside and not re.search(r"[a-z]", piece.words)
+        passage.backward = bool(re.search(r"\b(suffices|enough to)\b", sentence))
+        if last and _BACKWARD.search(sentence):
+            last.backward, last.announced = True, False
+        elif not re.search(r"\b(then|have|get)\b", sentence):
+            passage.supposed = bool(
+                _SUPPOSED.search(sentence) or (joined and last and last.supposed and "and" in sentence)
+            )
+        passage.announced = not passage.backward and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
+        passage.otherwise = bool(_OTHERWISE.search(sentence))
+        passage.defining = bool(_DEFINED.search(sentence) or (joined and last and last.defining))
+        passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
+        if doubt := _DOUBTED.search(sentence):
+            passage.doubt = f"the word {doubt[0]!r} before it may mean that it is not asserted"
+        self.found.append(passage)
+
+
+def _hides_relation(piece: Piece) -> bool:
+    """Whether brackets or an unknown sign keep a relation from being seen. Such a piece is reported."""
+    spelled = texts(piece.tokens)
+    depth = list(accumulate(DEPTH.get(text, 0) for text in spelled))
+    unknown = any(re.fullmatch(r"\\(n?(leq?|geq?|less|gtr|prec|succ)(eq|q|slant)?)", text) for text in spelled)
+    return unknown or (depth[-1] > 0 and not RELATIONS.isdisjoint(spelled))

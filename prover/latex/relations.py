@@ -1,0 +1,55 @@
+"""Single relations, memberships and short chains of them, as formulas."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from prover.latex.cursor import Tokens, is_wrapped, split, texts
+from prover.latex.ranges import limits
+from prover.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
+from prover.latex.tokens import Token, source
+from prover.terms import Term, app, conjunction, within
+
+if TYPE_CHECKING:
+    from prover.latex.grammar import Reader
+
+
+def condition(reader: Reader, tokens: Tokens) -> Term:
+    """A chain such as 0 < x <= 1 as one formula."""
+    tokens = [token for token in tokens if token.text != GAP]
+    if is_wrapped(tokens, ("(", "[", r"\{")):
+        tokens = tokens[1:-1]
+    sides, signs = split(tokens, RELATIONS)
+    if not signs:
+        raise (tokens[0] if tokens else reader.cursor.peek()).error("a relation such as a \\le b is needed here")
+    links = zip(sides, signs, sides[1:], strict=False)
+    return conjunction(
+        relation(reader, term, sign, right) for left, sign, right in links for term in reader.read_list(left)
+    )
+
+
+def relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
+    if sign.text in UNCHECKED:
+        raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
+    if sign.text == r"\in":
+        return _member(reader, left, sign, [token for token in right if token.text != GAP])
+    return app("=" if sign.text in DEFINES else sign.text, left, reader.read(right))
+
+
+def _member(reader: Reader, term: Term, sign: Token, tokens: Tokens) -> Term:
+    inside = tokens[1:-1]
+    if texts(inside) == [r"\pm", "1"]:
+        return app("in", term, -1, 1)
+    if is_wrapped(tokens, (r"\{",)) and r"\dots" not in texts(inside):
+        return app("in", term, *reader.read_list(inside))
+    ends = split(inside, ",")[0]
+    if is_wrapped(tokens, ("(", "[")) and len(ends) == 2:
+        low, high = ("<=" if bracket.text in "[]" else "<" for bracket in (tokens[0], tokens[-1]))
+        bounds = [] if texts(ends[0]) == ["-", r"\infty"] else [app(low, reader.read(ends[0]), term)]
+        bounds += [] if texts(ends[1])[-1:] == [r"\infty"] else [app(high, term, reader.read(ends[1]))]
+        return conjunction(bounds)
+    if term.integer and is_wrapped(tokens, ("[", r"\{")):
+        _, first, last = limits(reader, [*sign.spelled("i"), sign, *tokens], None, sign)[0]
+        if first and last:
+            return within(term, first, last)
+    raise sign.error(f"cannot read the set {source(tokens)}; write an interval or list its members")
