@@ -1,0 +1,1 @@
+"""Terms evaluated at points: quickly in floating point to search, and exactly to confirm."""

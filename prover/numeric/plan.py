@@ -1,0 +1,239 @@
+"""Hypotheses turned into a recipe for points that meet them.
+
+The input names are put in order, and each hypothesis is solved, if it can be, for the last name that it mentions.
+What cannot be solved is left to chance: every point is checked against all the hypotheses afterwards.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from prover.numeric.clauses import Clause, definitions_of, offset
+from prover.numeric.isolate import adjusted, isolated
+from prover.numeric.rounding import negation
+from prover.statement import Statement
+from prover.terms import BINDERS, ONE, RELATIONS, TRUE, Lambda, Range, Term, app, at, conjunction, substitute, var
+
+Entry = tuple[tuple[Range, ...], Term]  # a name with its indices, under the ranges that enclose it
+DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
+
+
+class Condition(NamedTuple):
+    ranges: tuple[Range, ...]
+    guard: Term
+    formula: Term
+    inputs: frozenset[str]
+
+
+class Rule(NamedTuple):
+    """Where `guard` holds, `target RELATION bound`. The relation is reversed where `slope` is negative."""
+
+    ranges: tuple[Range, ...]
+    guard: Term
+    target: Term
+    relation: str  # also `in`, with the members as bounds
+    bounds: tuple[Term, ...]
+    slope: Term = ONE
+
+
+@dataclass
+class Input:
+    name: str
+    integer: bool
+    entries: list[Entry] = field(default_factory=list)
+    size: bool = False  # it sets the length of a range or the place of an entry
+    rules: list[Rule] = field(default_factory=list)
+    adjustments: list[Clause] = field(default_factory=list)  # new entries from old, as when weights are normalised
+    loops: bool = False  # a rule looks at this name or a later one
+
+    @property
+    def arity(self) -> int:
+        return len(self.entries[0][1].args)
+
+
+@dataclass
+class Plan:
+    statement: Statement
+    inputs: list[Input]
+    equations: list[Clause]  # exact values for the entries that equality hypotheses fix
+    adjustments: list[Clause]  # the same for adjusted sequences, in terms of their drafts
+
+    @property
+    def hypothesis(self) -> Term:
+        return conjunction(self.statement.hypotheses)
+
+
+def entries(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Entry]:
+    """Each occurrence of a free name."""
+    if term.name and all(term.name != bounds[0].name for bounds in ranges):
+        yield ranges, term
+    if term.op in BINDERS:
+        index, first, last, body = term.args
+        yield from entries(first, ranges)
+        yield from entries(last, ranges)
+        yield from entries(body, (*ranges, (index, first, last)))
+    else:
+        for arg in term.args:
+            yield from entries(arg, ranges)
+
+
+def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[tuple[tuple[Range, ...], Term, Term]]:
+    op, args = formula.op, formula.args
+    if op == "and":
+        for part in args:
+            yield from _split(part, ranges, guard)
+    elif op == "forall":
+        yield from _split(args[3], (*ranges, (args[0], args[1], args[2])), guard)
+    elif op in ("implies", "or"):
+        premises = args[:1] if op == "implies" else map(negation, args[:-1])
+        yield from _split(args[-1], ranges, conjunction([guard, *premises]))
+    elif op == "not" and negation(args[0]) is not formula:
+        yield from _split(negation(args[0]), ranges, guard)
+    elif op in (">=", ">"):
+        yield from _split(app(op.replace(">", "<"), args[1], args[0]), ranges, guard)
+    elif op in ("<=", "<") and args[0].op in ("abs", "max"):
+        parts = args[0].args if args[0].op == "max" else (args[0].args[0], -args[0].args[0])
+        yield from _split(app("and", *[app(op, part, args[1]) for part in parts]), ranges, guard)
+    elif op in ("<=", "<") and args[0].op == "bigmax":
+        yield from _split(app("forall", *args[0].args[:3], app(op, args[0].args[3], args[1])), ranges, guard)
+    elif op in RELATIONS or op == "in":
+        yield ranges, guard, formula
+
+
+class _Planner:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.definitions = definitions_of(statement.definitions)
+        self.inputs: dict[str, Input] = {}
+        self.conditions = [self._condition(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
+        sizes: set[str] = set()
+        for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
+            for ranges, entry in dict.fromkeys(entries(formula)):
+                if entry.name not in self.definitions.clauses:
+                    self.inputs.setdefault(entry.name, Input(entry.name, entry.integer)).entries.append((ranges, entry))
+                sizes.update(*[index.free for index in entry.args])
+            sizes |= _lengths(formula)
+        for condition in self.conditions:  # as k is in N = 2^k
+            if condition.formula.op == "=" and any(s.op == "var" and s.name in sizes for s in condition.formula.args):
+                sizes |= condition.inputs
+        for name in self.definitions.inputs(frozenset(sizes)) & self.inputs.keys():
+            self.inputs[name].size = self.inputs[name].integer and not self.inputs[name].arity
+
+    def _condition(self, ranges: tuple[Range, ...], guard: Term, formula: Term) -> Condition:
+        names = (guard.free | formula.free).difference(bounds[0].name for bounds in ranges)
+        names = names.union(*[end.free for bounds in ranges for end in bounds[1:]])
+        return Condition(ranges, guard, formula, self.definitions.inputs(names))
+
+    def _rule(self, condition: Condition, name: str) -> Rule | None:
+        ranges, guard, formula, _ = condition
+        found = [entry for inner, entry in entries(formula) if entry.name == name and not inner]
+        hidden = self.definitions.inputs(frozenset(formula.free & self.definitions.clauses.keys()))
+        if not found or formula.op == "!=" or (not found[0].args and name in guard.free | hidden):
+            return None
+        target = max(found, key=lambda entry: [offset(index)[1] for index in entry.args])
+        if formula.op == "in":
+            return Rule(ranges, guard, target, "in", formula.args[1:]) if formula.args[0] is target else None
+        solved = isolated(formula, target)
+        if solved is None or (not target.args and name in solved[0].free):
+            return None
+        return Rule(ranges, guard, target, formula.op, solved[:1], solved[1])
+
+    def _adjustment(self, condition: Condition, name: str) -> Clause | None:
+        ranges, guard, formula, _ = condition
+        found = [(inner, entry) for inner, entry in entries(formula) if entry.name == name and inner]
+        if not found or formula.op in ("in", "!=") or self.inputs[name].integer or not found[0][1].args:
+            return None
+        inner, target = found[0]
+        new = adjusted(formula, target)
+        if not all(bounds[0].name in target.free for bounds in ranges):
+            return None
+        wanted = conjunction([guard, negation(formula)])
+        return Clause((*ranges, *inner), target, app("if", wanted, new, target))
+
+    def _cost(self, name: str, conditions: list[Condition], remaining: list[str]) -> tuple[Fraction, bool]:
+        """How bad it is to give `name` its value after all the others that remain."""
+        item, cost = self.inputs[name], Fraction(0)
+        for condition in (c for c in conditions if name in c.inputs):
+            op, rule = condition.formula.op, self._rule(condition, name)
+            shared, equation = len(condition.inputs) > 1, op == "="
+            if rule is None:
+                adjustable = self._adjustment(condition, name) is not None
+                cost += 0 if op == "!=" else Fraction(shared, 2) if adjustable else 20 if equation else 3
+            elif shared and equation:
+                cost += -2 if rule.target in condition.formula.args else 1
+                cost += 10 * (item.integer and not rule.bounds[0].integer)
+            elif shared:
+                cost += Fraction(rule.target not in condition.formula.args, 4)
+            if rule and shared and not all(bounds[0].name in rule.target.free for bounds in condition.ranges):
+                cost += 20 if equation else 1
+            if shared and (rule is None or equation):  # it would undo what other hypotheses ask of this name
+                cost += sum(c.inputs - self._sizes() == {name} and c.formula.op == "=" for c in conditions) * 4
+        needed = item.size and any(self.inputs[other].arity for other in remaining)
+        return cost + 1000 * needed, item.integer
+
+    def _sizes(self) -> set[str]:
+        return {name for name, item in self.inputs.items() if item.size}
+
+    def plan(self) -> Plan:
+        remaining, conditions = list(self.inputs), list(self.conditions)
+        plan = Plan(self.statement, [], [], [])
+        while remaining:
+            name = min(reversed(remaining), key=lambda name: self._cost(name, conditions, remaining))
+            remaining.remove(name)
+            plan.inputs.insert(0, self.inputs[name])
+            own = [c for c in conditions if name in c.inputs]
+            conditions = [c for c in conditions if name not in c.inputs]
+            for condition in own:
+                self._assign(condition, name, remaining, plan)
+            conditions += self._implied(self.inputs[name])
+        return plan
+
+    def _assign(self, condition: Condition, name: str, earlier: list[str], plan: Plan) -> None:
+        item, rule, formula = self.inputs[name], self._rule(condition, name), condition.formula
+        left = formula.args[0]
+        if formula.op == "=" and left.op == "at" and left.name in earlier and (rule is None or _has_equation(item)):
+            # Sequences that fix each other, round by round.
+            item, rule = self.inputs[left.name], self._rule(condition, left.name)
+            item.loops = True
+        if rule is not None:
+            item.rules.append(rule)
+            item.loops |= name in self.definitions.inputs(rule.guard.free.union(*[b.free for b in rule.bounds]))
+            if rule.relation == "=" and rule.guard is TRUE:
+                plan.equations.append(Clause(rule.ranges, rule.target, rule.bounds[0]))
+        elif (clause := self._adjustment(condition, name)) is not None:
+            item.adjustments.append(clause)
+            indices = tuple(var(f"{DRAFT}{k}", integer=True) for k in range(item.arity))
+            draft = substitute(clause.body, {name: Lambda(indices, at(name + DRAFT, *indices))})
+            plan.adjustments.append(clause._replace(body=draft))
+
+    def _implied(self, item: Input) -> list[Condition]:
+        """From low <= x and x <= high, that low <= high: so the earlier names leave room for x."""
+        sides: dict[int, list[Rule]] = {1: [], -1: []}
+        for rule in item.rules:
+            if rule.guard is TRUE and not item.arity and rule.slope.op == "num" and rule.relation != "in":
+                for side in (1, -1) if rule.relation == "=" else (1 if rule.slope.value > 0 else -1,):
+                    sides[side].append(rule)
+        return [
+            self._condition(low.ranges + high.ranges, TRUE, app("<=", low.bounds[0], high.bounds[0]))
+            for low, high in product(sides[-1][:3], sides[1][:3])
+            if low is not high and not (low.ranges and high.ranges)
+        ]
+
+
+def _has_equation(item: Input) -> bool:
+    return any(rule.relation == "=" and rule.ranges for rule in item.rules)
+
+
+def _lengths(term: Term) -> frozenset[str]:
+    own = term.args[1].free | term.args[2].free if term.op in BINDERS else frozenset()
+    return own.union(*map(_lengths, term.args))
+
+
+@lru_cache(maxsize=256)
+def plan_for(statement: Statement) -> Plan:
+    return _Planner(statement).plan()
