@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from prover.terms import Range, Term, conjuncts, quantifiers
 
+DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
+
 
 class Clause(NamedTuple):
     """`target = body` for every index in `ranges`."""

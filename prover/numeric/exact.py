@@ -6,13 +6,14 @@ Each question has a certain answer, or raises `UndefinedError` (certain too) or 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from flint import ctx, fmpq
 
 from prover.numeric import reals
-from prover.numeric.clauses import Clause, clauses_of
+from prover.numeric.clauses import DRAFT, Clause, clauses_of
 from prover.numeric.normal import NotSureError
 from prover.numeric.reals import Number, UndefinedError
 from prover.statement import Point
@@ -77,11 +78,16 @@ class Exact:
             yield from self.instances(ranges[1:], {**bound, index.name: k})
 
     def _guarded(self, evaluate: Callable[[Term, Bound], Any], term: Term, bound: Bound | None) -> Any:
-        try:
-            with ctx.workprec(reals.PRECISION):
+        with ctx.workprec(reals.PRECISION), suppress(RecursionError):
+            with suppress(RecursionError):
                 return evaluate(term, bound or {})
-        except RecursionError:
-            raise NotSureError("the expression is too deep") from None
+            # A long recursion is shallow once its entries have been worked out in order.
+            entries = [(c[0].target, indices) for name, c in self._clauses.items() for indices in self._covering(name)]
+            for target, indices in sorted(entries, key=lambda entry: entry[1][:1]):
+                with suppress(UndefinedError, NotSureError):
+                    self._entry(target, indices)
+            return evaluate(term, bound or {})
+        raise NotSureError("the expression is too deep")
 
     def _spend(self) -> None:
         self._work -= 1
@@ -179,9 +185,9 @@ class Exact:
             self._entries[key] = None
             try:
                 self._entries[key] = self._work_out(term, indices)
-            except BaseException:
-                del self._entries[key]
-                raise
+            finally:
+                if self._entries[key] is None:
+                    del self._entries[key]
         value = self._entries[key]
         if value is None:
             raise NotSureError(f"{term.name} depends on itself")
@@ -189,7 +195,12 @@ class Exact:
 
     def _work_out(self, term: Term, indices: tuple[int, ...]) -> Number:
         name = term.name
-        values = [self._shared(body, bound) for body, bound in self._covering(name).get(indices, [])]
+        try:
+            values = [self._shared(body, bound) for body, bound in self._covering(name).get(indices, [])]
+        except UndefinedError:
+            if name in self._defined:
+                raise
+            raise NotSureError(f"the term that fixes {name} is undefined") from None
         if name in self._defined:
             if not values or any(reals.compare(values[0], other) != 0 for other in values[1:]):
                 raise NotSureError(f"the definition gives {name} no single value at {indices}")
@@ -203,7 +214,7 @@ class Exact:
             if whole is None:
                 raise NotSureError(f"{name} is no integer")
             values[0] = fmpq(whole)
-        if name not in self._defined:
+        if name not in self._defined and DRAFT not in name:
             self.inputs[name, indices] = values[0]
         return values[0]
 

@@ -13,14 +13,13 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from prover.numeric.clauses import Clause, definitions_of, offset
+from prover.numeric.clauses import DRAFT, Clause, definitions_of, offset
 from prover.numeric.isolate import adjusted, isolated
 from prover.numeric.rounding import negation
 from prover.statement import Statement
 from prover.terms import BINDERS, ONE, RELATIONS, TRUE, Lambda, Range, Term, app, at, conjunction, substitute, var
 
 Entry = tuple[tuple[Range, ...], Term]  # a name with its indices, under the ranges that enclose it
-DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
 
 
 class Condition(NamedTuple):

@@ -7,9 +7,13 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
+import numpy as np
+
+from prover.numeric.clauses import DRAFT
+from prover.numeric.arrays import to_float
 from prover.numeric.exact import Source
-from prover.numeric.plan import DRAFT
-from prover.numeric.tables import Table
+from prover.numeric.tables import Array, Table
+from prover.statement import Point
 
 
 @lru_cache(maxsize=4096)
@@ -41,3 +45,38 @@ def column_source(tables: Mapping[str, Table], column: int, convert: Callable[[f
         return convert(value) if math.isfinite(value) and (table.wraps or wrapped == places) else None
 
     return look_up
+
+
+def tables_of(point: Point, count: int = 1) -> dict[str, Table]:
+    """`count` copies of a point, in floating point."""
+    tables = {}
+    for name, value in point.items():
+        given = value if isinstance(value, dict) else {(): value}
+        if given:
+            places = np.array([np.atleast_1d(key) for key in given], dtype=int).reshape(len(given), -1)
+            table = Table.filled(
+                list(zip(places.min(axis=0).tolist(), places.max(axis=0).tolist(), strict=True)), count
+            )
+            for where, entry in zip(places - table.first, given.values(), strict=True):
+                table.data[tuple(where.astype(int))] = to_float(entry)
+            tables[name] = table
+    return tables
+
+
+def roundings(values: Array) -> Array:
+    """Ever finer roundings of each number, along a new first axis: 0, a sign, an integer, a half and so on."""
+    unit = 10 ** np.floor(np.log10(np.where(values == 0, 1, abs(values))))
+    small = np.where(abs(values) < 1e4, values, np.nan)
+    digits = [np.rint(values / unit * 10**k) / 10**k * unit for k in (0, 1, 2, 3, 5, 8)]
+    coarse = np.where(unit < 1, np.rint(values), digits[0])
+    fractions = [np.rint(small * q) / q for q in (1, 2, 4, 3)]
+    return np.array([0 * values, np.sign(values), coarse, *fractions, *digits])
+
+
+def complexity(values: Array) -> Array:
+    """How hard each number is to read."""
+    ladder = roundings(values)
+    rung = np.where(
+        abs(ladder - values) <= 1e-13 * abs(values), np.arange(len(ladder)).reshape(-1, *[1] * values.ndim), 30
+    )
+    return np.asarray(rung.min(axis=0) + (values < 0) / 4 + np.nan_to_num(abs(np.log10(abs(values))), posinf=0))

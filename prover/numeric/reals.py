@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from prover.numeric import normal
 from prover.numeric.normal import MAX_BITS, Form, NotSureError
@@ -70,10 +71,9 @@ def rational(x: Number) -> fmpq | None:
     """The value, if it can be shown to be rational."""
     if not isinstance(x, Real):
         return x
-    try:
+    with ctx.workprec(PRECISION), suppress(NotSureError, RecursionError):
         return normal.rational(x.form)
-    except NotSureError:
-        return None
+    return None
 
 
 def compare(a: Number, b: Number) -> int:

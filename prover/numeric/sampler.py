@@ -21,6 +21,7 @@ _PASSES = 80
 class Reach(NamedTuple):
     size: int = 4  # how far a size may go above its least value
     decades: float = 0  # how many powers of ten a number may stray from 1; 0 keeps it moderate
+    only: str = ""  # if given, the one size that goes so far
     margin: int = 0  # spare entries at each end of a sequence
 
 
@@ -149,7 +150,7 @@ class Sampler:
         table = batch.tables[item.name]
         limits, wanted = _limits(item, batch, ticket, wanted)
         if item.size:
-            return Table(place_size(ticket, limits, reach.size, wanted))
+            return Table(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
         table = Table(place(ticket, limits, item.integer, reach.decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
             known = {name: old for name, old in batch.tables.items() if name not in batch.definitions.clauses}
