@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from prover.terms import ONE, ZERO, Lambda, Term, app, at, num, subterms, substitute, var
+from prover.terms import ONE, ZERO, Lambda, Term, app, at, num, substitute, subterms, var
 
 
 def isolated(relation: Term, target: Term) -> tuple[Term, Term] | None:

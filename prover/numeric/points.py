@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from prover.numeric.clauses import DRAFT
 from prover.numeric.arrays import to_float
+from prover.numeric.clauses import DRAFT
 from prover.numeric.exact import Source
 from prover.numeric.tables import Array, Table
 from prover.statement import Point
