@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from prover.errors import InputError
-from prover.syntax.prooffile import ProofFile, read_proof, read_text
+from prover.syntax.prooffile import HIDDEN, ProofFile, read_proof, read_text
 
 
 @cache
@@ -23,10 +23,11 @@ def theorem(name: str) -> ProofFile:
 
 
 def sources(names: Iterable[str] | None = None) -> dict[str, str]:
-    """The texts of the named theorems, or of all, as the prover takes its lemmas."""
-    return {name: _source(name) for name in (paths() if names is None else names)}
+    """The texts of the theorems, as the prover takes its lemmas. Those not named serve only in the others' proofs."""
+    allowed = paths() if names is None else {theorem(name).id for name in names}
+    return {name if name in allowed else HIDDEN + name: _source(name) for name in paths()}
 
 
 @cache
 def _source(name: str) -> str:
-    return read_text(paths().get(name) or Path(theorem(name).path))
+    return read_text(paths()[name])

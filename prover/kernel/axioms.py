@@ -28,10 +28,11 @@ _TABLE = {
     "sum-count": "a <= b + 1 implies sum(1 for j in a..b) = b - a + 1",
     "sum-split": "a <= k + 1 <= b + 1 implies "
     "sum(f[j] for j in a..b) = sum(f[j] for j in a..k) + sum(f[j] for j in k+1..b)",
-    "sum-shift": "sum(f[j] for j in a..b) = sum(f[j-k] for j in a+k..b+k)",
+    "sum-telescope": "a <= b + 1 implies sum(f[j+1] - f[j] for j in a..b) = f[b+1] - f[a]",
     "sum-swap": "sum(f[i, j] for i in a..b for j in c..d) = sum(f[i, j] for j in c..d for i in a..b)",
     "sum-sign": "(f[j] >= 0 for j in a..b) implies sum(f[j] for j in a..b) >= 0",
     "sum-member": "(f[j] >= 0 for j in a..b) and a <= k <= b implies sum(f[j] for j in a..b) >= f[k]",
+    "sum-witness": "sum(f[j] for j in a..b) > 0 implies a <= b and max(f[j] for j in a..b) > 0",
     "prod-empty": "b < a implies prod(f[j] for j in a..b) = 1",
     "prod-step": "a <= b implies prod(f[j] for j in a..b) = prod(f[j] for j in a..b-1) * f[b]",
     "prod-sign": "(f[j] >= 0 for j in a..b) implies prod(f[j] for j in a..b) >= 0",

@@ -12,8 +12,11 @@ from prover.terms import BINDERS, Term, quantifiers, substitute
 
 class DefinitionError(InputError):
     def __init__(self, clause: Term, reason: str) -> None:
-        super().__init__(reason)
-        self.clause = clause
+        super().__init__(clause, reason)
+        self.clause, self.reason = clause, reason
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 def head(clause: Term) -> Term:
@@ -35,7 +38,9 @@ def _check_head(clause: Term) -> None:
     owners = [[v for v, _, _ in ranges if _literal(index - v) is not None] for index in moving]
     names = [v.name for v, _, _ in ranges]
     if not all(owners) or sorted(owner[0].name for owner in owners) != sorted(names) or left.name in names:
-        raise DefinitionError(clause, f"each index of {left} must be a number, or like t or t+1 with a range of its own")
+        raise DefinitionError(
+            clause, f"each index of {left} must be a number, or like t or t+1 with a range of its own"
+        )
     if left.integer and not equation.args[1].integer:
         raise DefinitionError(clause, f"{left.name} is listed as an integer, but its value need not be one")
 

@@ -94,7 +94,9 @@ def _inverse(poly: Poly) -> Poly:
         if atom.op == "exp":
             result = _times(result, {((atom, -power),): _UNIT})
         else:
-            result = reduce(_times, [expand(atom.args[1]) if atom.op == "/" else _atom(ONE / atom)] * int(power), result)
+            result = reduce(
+                _times, [expand(atom.args[1]) if atom.op == "/" else _atom(ONE / atom)] * int(power), result
+            )
     return result
 
 

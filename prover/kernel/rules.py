@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 
 from prover.kernel.axioms import AXIOMS
@@ -36,14 +36,6 @@ class Theorem:
 
     def __repr__(self) -> str:
         return f"|- {self.claim}"
-
-    def ancestors(self) -> Iterator[Theorem]:
-        """This theorem and each one it was derived from."""
-        seen, stack = {self}, [self]
-        while stack:
-            yield (theorem := stack.pop())
-            stack += [premise for premise in dict.fromkeys(theorem.premises) if premise not in seen]
-            seen.update(theorem.premises)
 
 
 def _derive(

@@ -11,10 +11,11 @@ from prover.errors import InputError
 from prover.statement import Statement
 from prover.syntax.declare import check_names
 from prover.syntax.parser import parse_formula, parse_term
-from prover.terms import Lambda, Term, quantifiers
+from prover.terms import Lambda, Term, app, quantifiers
 
 MAX_BYTES = 1_000_000
 ID = r"[A-Za-z][\w-]*"
+HIDDEN = "_"  # before the id of a lemma that only other lemmas may use
 
 _INPUTS = ("integers", "assume", "cite")
 _KEYWORDS = ("theorem", "erratum", "note", "attack", *_INPUTS, "define", "have", "show")
@@ -36,15 +37,7 @@ class Use:
     values: tuple[tuple[str, Term | Lambda], ...] = ()
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """The formula fixes `name` at a value that SymPy must find too, as the minimiser of `objective`."""
-
-    objective: Term
-    name: str
-
-
-Hint = Induction | Cases | Use | Tuning
+Hint = Induction | Cases | Use
 
 
 @dataclass(frozen=True)
@@ -160,6 +153,12 @@ def _add(proof: ProofFile, number: int, keyword: str, rest: str) -> None:
         ints = proof.ints | {index.name for index, _, _ in quantifiers(step)[0]}
         hints = tuple(_hint(hint.strip(), ints) for hint in hint_text.split(";")) if by else ()
         proof.lines.append(Line(keyword, step, number, hint_text=hint_text, hints=hints))
+    elif keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):
+        from prover.tuning import minimiser  # SymPy is slow to load
+
+        name = parse_term(match[1], proof.ints)
+        formula = app("=", name, minimiser(parse_term(match[3], proof.ints), name))
+        proof.lines.append(Line(keyword, formula, number, hint_text=f"{match[2]} (derived by SymPy)"))
     else:
         proof.lines += [Line(keyword, parse_formula(part, proof.ints), number) for part in _split(rest)]
 
@@ -180,8 +179,6 @@ def _hint(text: str, ints: set[str]) -> Hint:
         return Induction(match[1])
     if match := re.fullmatch(r"cases (.+)", text):
         return Cases(tuple(parse_formula(part, ints) for part in _split(match[1])))
-    if match := re.fullmatch(r"minimising (.+) over (\w+)", text):
-        return Tuning(parse_term(match[1], ints), match[2])
     if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
         return Use(match[1], tuple(_value(part, ints) for part in _split(match[2])) if match[2] else ())
     raise InputError(f"cannot read the hint {text!r}: write `induction on t`, `cases a <= b` or `THEOREM with x = ...`")

@@ -1,0 +1,56 @@
+"""What the worker process does on request."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from prover.attempt import UNMET, can_be_met, settle
+from prover.checker import library
+from prover.kernel.definitions import check_definitions
+from prover.kernel.rules import Theorem, conclude
+from prover.results import ProofResult, StepResult
+from prover.search.context import OutOfTimeError, Session
+from prover.search.driver import ROUNDS, Driver
+from prover.statement import Statement, Verdict
+from prover.syntax.prooffile import ProofFile
+
+Sources = tuple[tuple[str, str], ...]
+Progress = Callable[[StepResult | None], None]
+
+
+def decide(progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool) -> Verdict:
+    start, lemmas = time.monotonic(), library(sources)
+    lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
+    check_definitions(statement.definitions)
+    driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow))
+    verdict = _decide(driver)
+    return replace(verdict, seconds=time.monotonic() - start, obligations=())
+
+
+def _decide(driver: Driver) -> Verdict:
+    statement = driver.statement
+    if not len(driver.samples) and not can_be_met(driver):
+        return Verdict("unknown", None, UNMET)
+    verdict, proofs = settle(driver, statement.claim)
+    if verdict.status != "proved":
+        return verdict
+    for clause in statement.definitions:
+        try:
+            domain = driver.prove_defined(clause, ROUNDS)
+        except OutOfTimeError:
+            domain = clause
+        if not isinstance(domain, Theorem):
+            return Verdict("unknown", None, f"could not show that a definition has a value: {domain}")
+        proofs.append(domain)
+    conclude(statement, proofs)
+    return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
+
+
+def check(progress: Progress, proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:
+    lemmas = library(sources)
+    lemmas.progress = progress
+    result = lemmas.check(proof, seconds)
+    bare = tuple(replace(step, verdict=replace(step.verdict, obligations=())) for step in result.steps)
+    return result if obligations else replace(result, steps=bare)

@@ -1,0 +1,142 @@
+"""Looking into normal forms. Nothing here proves anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from prover.kernel.normal import Monomial, Poly, expand, monomial, monomial_term, normal, poly_term
+from prover.terms import BINDERS, FORMULAS, ZERO, Term, app, substitute, subterms
+
+PLAIN = ("var", "at")
+
+
+def literal(term: Term) -> Fraction | None:
+    term = normal(term)
+    return term.value if term.op == "num" else None
+
+
+def offset(term: Term) -> tuple[Term, Fraction]:
+    """Split `t + 2` into `t` and 2."""
+    constant = expand(term).get((), Fraction(0))
+    return normal(term - constant), constant
+
+
+def top_atoms(term: Term) -> list[Term]:
+    return list(dict.fromkeys(atom for factors in expand(term) for atom, _ in factors))
+
+
+@lru_cache(maxsize=50_000)
+def atoms(term: Term) -> tuple[Term, ...]:
+    """The atoms of a normal term or formula and of their arguments, but none from under a binder."""
+    if term.op == "forall":
+        return ()
+    if term.op in FORMULAS:
+        return tuple(dict.fromkeys(atom for arg in term.args for atom in atoms(arg)))
+    found = top_atoms(term)
+    inner = [atom for top in found if top.op not in BINDERS for arg in top.args for atom in atoms(arg)]
+    return tuple(dict.fromkeys(found + inner))
+
+
+def is_ground(term: Term) -> bool:
+    """Whether a subterm of a normal form is free of the bound variables around it."""
+    return not any(name.startswith("#") for name in term.free)
+
+
+def is_root(atom: Term) -> bool:
+    return atom.op == "^" and atom.args[1].value.numerator == 1 and 1 < atom.args[1].value.denominator <= 6
+
+
+def is_algebraic(atom: Term) -> bool:
+    return atom.op in (*PLAIN, "/", "max", "if", "argmax") or is_root(atom)
+
+
+def body_at(binder: Term, index: Term) -> Term:
+    return substitute(binder.args[3], {binder.args[0].name: index})
+
+
+def exp_part(factors: Monomial) -> Monomial:
+    return tuple(factor for factor in factors if factor[0].op == "exp")
+
+
+def exponent(factors: Monomial) -> Term:
+    """The `u` for which a product of exponentials is exp(u)."""
+    return normal(sum((atom.args[0] * power for atom, power in factors), ZERO))
+
+
+def exp_parts(term: Term) -> list[Monomial]:
+    return list(dict.fromkeys(exp_part(factors) for factors in expand(term)))
+
+
+def divided(factors: Monomial, divisor: Monomial) -> Monomial:
+    return monomial([*factors, *[(atom, -power) for atom, power in divisor]])
+
+
+def divides(divisor: Monomial, factors: Monomial) -> bool:
+    powers = dict(factors)
+    return all(powers.get(atom, 0) / Fraction(power) >= 1 for atom, power in divisor)
+
+
+def cofactor(term: Term, divisor: Monomial) -> Term:
+    """The `c` in `term = c * divisor + rest`, where the divisor divides no part of the rest."""
+    return poly_term({divided(factors, divisor): c for factors, c in expand(term).items() if divides(divisor, factors)})
+
+
+def common_factor(poly: Poly) -> Monomial:
+    powers = [dict(factors) for factors in poly]
+    shared = [(atom, [p.get(atom, 0) for p in powers]) for atom in powers[0]] if powers else []
+    return monomial((atom, min(ks, key=abs)) for atom, ks in shared if min(ks) > 0 or max(ks) < 0)
+
+
+def linear_in(term: Term, atom: Term) -> tuple[Term, Term] | None:
+    """The `a` and `b` in `term = a * atom + b`, if neither mentions the atom."""
+    slope = cofactor(term, ((atom, 1),))
+    rest = normal(term - slope * atom)
+    return None if slope is ZERO or atom in subterms(slope, rest) else (slope, rest)
+
+
+def replace(term: Term, old: Term, new: Term) -> Term:
+    """Put `new` for `old`, except under binders."""
+    if term is old:
+        return new
+    if term.op in BINDERS or not old.free <= term.free:
+        return term
+    return term.with_args([replace(a, old, new) for a in term.args])
+
+
+def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
+    """A number and the irreducible factors with their powers. Each power of an exponential counts as an unknown."""
+    poly = expand(term)
+    rows = [
+        {monomial_term((f,)) if f[0].op == "exp" else f[0]: 1 if f[0].op == "exp" else int(f[1]) for f in factors}
+        for factors in poly
+    ]
+    unknowns = list(dict.fromkeys(unknown for row in rows for unknown in row))
+    ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(unknowns))], "lex")
+    coefficients = [fmpq(c.numerator, c.denominator) for c in poly.values()]
+    powers = [tuple(row.get(unknown, 0) for unknown in unknowns) for row in rows]
+    lead, factors = ring.from_dict(dict(zip(powers, coefficients, strict=True))).factor()
+
+    def back(part: Iterable[tuple[tuple[int, ...], fmpq]]) -> Iterator[Term]:
+        for row, c in part:
+            yield monomial_term(tuple((u, int(k)) for u, k in zip(unknowns, row, strict=True) if k), _fraction(c))
+
+    return _fraction(lead), [(normal(sum(back(factor.terms()), ZERO)), int(power)) for factor, power in factors]
+
+
+def _fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def relation(term: Term, strict: bool) -> Term:
+    return app(">" if strict else ">=", term, 0)
+
+
+@lru_cache(maxsize=50_000)
+def weight(term: Term) -> float:
+    """How hard a normal term looks: mostly, how many atoms in it are beyond algebra."""
+    hard = [atom for atom in atoms(term) if atom.free and not is_algebraic(atom)]
+    return len(hard) + 0.15 * len(atoms(term)) + 0.02 * len(expand(term))

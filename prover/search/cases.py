@@ -1,0 +1,53 @@
+"""Splitting a goal into cases, where each case lets the simplifier do more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from prover.kernel.normal import expand
+from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, top_atoms
+from prover.search.calculus import limits
+from prover.search.context import Context
+from prover.search.goals import Goal, Move, by_cases
+from prover.search.identities import branches, values_of
+from prover.terms import Term, app
+
+
+def _signs(ctx: Context, term: Term) -> list[Term]:
+    return [case for case in (app(op, term, 0) for op in ("=", ">", "<")) if not ctx.holds(app("not", case))]
+
+
+def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
+    ctx = goal.ctx
+    for atom in atoms(goal.formula):
+        if atom.op in ("max", "if"):
+            yield 1, [condition for condition, _ in branches(atom)]
+        elif found := values_of(ctx, atom):
+            yield 1, [app("=", atom, value) for value in found[1]]
+        elif atom.op == "^" and not is_root(atom):
+            yield 1, _signs(ctx, atom.args[0])
+        elif atom.op == "/" and not ctx.sign(atom.args[1]):
+            yield 1, _signs(ctx, atom.args[1])
+        elif is_root(atom) and atom.free and not ctx.holds(app(">", atom.args[0], 0)):
+            yield 2, _signs(ctx, atom.args[0])
+    if goal.formula.op not in (">=", ">"):
+        return
+    for atom, _ in common_factor(expand(goal.term)):
+        if not ctx.sign(atom, strict=False):
+            yield 1, _signs(ctx, atom)
+    for atom in atoms(goal.formula):
+        if atom.op == "var" and atom.integer:
+            yield from (
+                (2, [app("=", atom, low), app(">", atom, low)])
+                for low, _ in limits(ctx, atom, 1)
+                if literal(low) is not None
+            )
+    for atom in top_atoms(goal.term):
+        if atom.op in PLAIN and not atom.integer and not ctx.sign(atom, strict=False):
+            yield 3, [app(">=", atom, 0), app("<", atom, 0)]
+
+
+def cases(goal: Goal) -> Iterator[Move]:
+    for cost, options in sorted(_splits(goal), key=lambda split: split[0])[:4]:
+        if len(options) > 1:
+            yield Move(cost, lambda budget, options=options: by_cases(goal.ctx, goal.formula, options, budget), "cases")  # type: ignore[misc]

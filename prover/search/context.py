@@ -1,0 +1,227 @@
+"""What is known at a point of a proof."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from prover.kernel.normal import expand, normal
+from prover.kernel.rules import Theorem, apply, assume, generalise, specialise
+from prover.numeric.samples import Samples
+from prover.search import arithmetic, simplify
+from prover.search.algebra import is_ground, offset
+from prover.search.equations import Equation, oriented
+from prover.search.toolkit import fact, hence, right
+from prover.statement import Statement
+from prover.terms import BIG_OPERATORS, FALSE, TRUE, Lambda, Term, app, conjuncts, subterms, var, within
+
+if TYPE_CHECKING:
+    from prover.search.lemmas import Lemma
+
+T = TypeVar("T")
+FEW_SAMPLES = 25
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+@dataclass
+class Session:
+    """What all the contexts of one search share."""
+
+    deadline: float
+    lemmas: Callable[[], Iterable[Lemma]] = tuple
+    shallow: bool = False
+    variables: int = 0
+    effort: int = 1  # grows as the search goes deeper
+    used: dict[Theorem, str] = field(default_factory=dict)  # the lemmas that were applied, by name
+    methods: dict[Theorem, str] = field(default_factory=dict)  # the moves that closed a goal
+
+    def tick(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTimeError
+
+    def fresh(self, stem: str, integer: bool) -> Term:
+        self.variables += 1
+        return var(f"{stem}'{self.variables}", integer)
+
+
+class Context:
+    """Facts in simplified form, equations to rewrite with, and points that meet them all."""
+
+    def __init__(self, session: Session, statement: Statement, parent: Context | None = None) -> None:
+        self.session = session
+        self.statement = statement  # what the samples are drawn from
+        self.parent = parent
+        self.facts: list[Theorem] = list(parent.facts) if parent else []
+        self.universals: list[Theorem] = list(parent.universals) if parent else []
+        self.equations: list[Equation] = list(parent.equations) if parent else []
+        # For each t, the least c among the ranges ..t+c in sight. Longer ranges give up their last terms.
+        self.shortest: dict[Term, Fraction] = dict(parent.shortest) if parent else {}
+        self.local: Term | None = None  # set if this context adds nothing but a new variable
+        self.narrow: Callable[[Samples], Samples] = lambda samples: samples
+        self._memory: dict[tuple[object, ...], Any] = {}
+
+    @cached_property
+    def samples(self) -> Samples:
+        if self.parent is None:
+            return Samples.draw(self.statement)
+        samples = self.narrow(self.parent.samples)
+        if len(samples) < min(FEW_SAMPLES, len(self.parent.samples)):
+            return max(samples, Samples.draw(self.statement), key=len)
+        return samples
+
+    def allows(self, formula: Term) -> bool:
+        """False if a sample shows that the formula cannot be proved here."""
+        formula = normal(formula)
+        return formula is TRUE or (self.samples.allows(formula) and (formula is not FALSE or not len(self.samples)))
+
+    def remember(self, key: tuple[object, ...], compute: Callable[[], T], meanwhile: T) -> T:
+        """Compute once. A question that comes up again while it is being answered gets `meanwhile`."""
+        if key not in self._memory:
+            self._memory[key] = meanwhile
+            try:
+                self._memory[key] = compute()
+            except BaseException:
+                self._memory.pop(key, None)
+                raise
+        return self._memory.get(key, meanwhile)  # type: ignore[no-any-return]
+
+    def home(self, term: Term) -> Context:
+        """The outermost context that knows as much about the term as this one."""
+        outside = self.parent and self.local and self.local.name not in term.free
+        return self.parent.home(term) if self.parent and outside else self
+
+    def simplify(self, term: Term) -> Theorem:
+        return simplify.simplify(self.home(term), term)
+
+    def simple(self, term: Term) -> Term:
+        return right(self.simplify(term))
+
+    def holds(self, formula: Term) -> Theorem | None:
+        """A proof of a side condition, if a quick one exists."""
+        return arithmetic.side_condition(self, formula)
+
+    def use(self, name: str, **values: Term | Lambda | Fraction | int) -> Theorem | None:
+        """The conclusion of a fact of the toolkit, if its condition holds here."""
+        return self.detach(fact(name, **values))
+
+    def detach(self, theorem: Theorem) -> Theorem | None:
+        if theorem.claim.op != "implies":
+            return theorem
+        condition = self.holds(theorem.claim.args[0])
+        return condition and apply(theorem, condition)
+
+    def instance(self, universal: Theorem, values: Iterable[Term]) -> Theorem | None:
+        theorem: Theorem | None = universal
+        for value in values:
+            theorem = theorem and self.detach(specialise(theorem, value))
+        return theorem
+
+    def sign(self, term: Term, strict: bool = True) -> int:
+        """1 or -1 if the term is known to have that sign, else 0."""
+        op = ">" if strict else ">="
+        return 1 if self.holds(app(op, term, 0)) else -1 if self.holds(app(op, -term, 0)) else 0
+
+    def _child(self, *assumptions: Term) -> Context:
+        old = self.statement
+        return Context(self.session, Statement(old.claim, old.hypotheses + assumptions, old.definitions), self)
+
+    def knowing(self, theorems: Iterable[Theorem], rewrite: Iterable[Theorem] = ()) -> Context:
+        """With more facts, which follow from the old ones or define new names. Some of them are to rewrite with."""
+        child = self._child()
+        child._learn(list(theorems), list(rewrite))
+        return child
+
+    def assuming(self, formula: Term) -> Context:
+        """With the hypothesis `formula`, which the caller must discharge."""
+
+        def build() -> Context:
+            child = self._child(formula)
+            child.narrow = lambda samples: samples.where(formula)
+            child._learn([assume(formula)], [assume(formula)], refresh=True)
+            return child
+
+        return self.remember(("assuming", formula), build, self)
+
+    def introducing(self, variable: Term, low: Term | None, high: Term | None, hypothesis: Term) -> Context:
+        """With a new variable, sampled between two ends, and a hypothesis on it that the caller must discharge."""
+        child = self._child(hypothesis)
+        child.local = variable
+        child.narrow = lambda samples: samples.extend(variable, low, high).where(hypothesis)
+        child._learn([assume(hypothesis)], [])
+        return child
+
+    def open(self, first: Term, last: Term) -> tuple[Context, Term]:
+        """With an arbitrary index of the range."""
+        key = ("open", first, last)
+        if key not in self._memory:
+            index = self.session.fresh("i", integer=True)
+            self._memory[key] = self.introducing(index, first, last, within(index, first, last)), index
+        return self._memory[key]  # type: ignore[no-any-return]
+
+    def for_each(self, first: Term, last: Term, prove: Callable[[Context, Term], Theorem | None]) -> Theorem | None:
+        inner, index = self.open(first, last)
+        theorem = prove(inner, index)
+        return theorem and generalise(index, first, last, theorem)
+
+    def aligned(self, formula: Term) -> Context:
+        """With the sums of the formula and of the facts cut to the same lengths."""
+        shortest = dict(self.shortest)
+        for part in subterms(formula, *[known.claim for known in self.facts]):
+            if part.op in BIG_OPERATORS and part.args[2].free and is_ground(part.args[2]):
+                base, shift = offset(part.args[2])
+                if -4 < shift < shortest.get(base, 0):
+                    shortest[base] = shift
+        if shortest == self.shortest:
+            return self
+
+        def build() -> Context:
+            child = self._child()
+            child.shortest = shortest
+            child._learn([], [], refresh=True)
+            return child
+
+        return self.remember(("aligned", *shortest.items()), build, self)
+
+    def _learn(self, theorems: list[Theorem], rewrite: list[Theorem], refresh: bool = False) -> None:
+        # The facts go in as they are, then each is simplified with the help of the others.
+        old = len(self.facts)
+        for part in sorted(_parts(theorems), key=lambda part: part.claim.size):
+            (self.universals if part.claim.op == "forall" else self.facts).append(part)
+        for theorem in _parts(rewrite, raw=True):
+            if equation := oriented(self, theorem):
+                self.equations.append(equation)
+                self._forget()
+                refresh = True
+        start = 0 if refresh else old
+        for known in self.facts[start:]:
+            self.session.tick()
+            better = simplify.tidied(self, known)
+            if better is not known:
+                place = self.facts.index(known)
+                self.facts[place : place + 1] = _parts([better])
+        self.facts = list({known.claim: known for known in self.facts}.values())
+        self._forget()
+
+    def _forget(self) -> None:
+        """Drop what was worked out before all the facts were in, except for proofs."""
+        self._memory = {key: value for key, value in self._memory.items() if key[0] == "holds" and value}
+
+    def positive_sums(self, first: Term, last: Term, near: Term) -> list[Term]:
+        """Sums over the range that are known to be positive, such as the total of a distribution."""
+        known = [theorem.claim for theorem in arithmetic.related(self, near)]
+        tops = [atom for claim in known if claim.op in (">=", ">", "=") for m in expand(claim.args[0]) for atom, _ in m]
+        sums = [atom for atom in dict.fromkeys(tops) if atom.op == "sum" and atom.args[1:3] == (first, last)]
+        return [atom for atom in sums if self.holds(app(">", atom, 0))]
+
+
+def _parts(theorems: Iterable[Theorem], raw: bool = False) -> Iterator[Theorem]:
+    for theorem in theorems:
+        for part in conjuncts(theorem.claim if raw else normal(theorem.claim)):
+            yield theorem if part is theorem.claim else hence(part, theorem)

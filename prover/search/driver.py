@@ -1,0 +1,122 @@
+"""A search for proofs from the givens of one statement, deeper and deeper."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from prover.kernel.definitions import head
+from prover.kernel.domain import defined
+from prover.kernel.normal import TooLargeError, normal
+from prover.kernel.rules import Theorem, assume, givens
+from prover.numeric.samples import Samples
+from prover.search.arithmetic import follows_with_effort
+from prover.search.context import Context, Session
+from prover.search.goals import prove
+from prover.search.toolkit import hence
+from prover.statement import Statement
+from prover.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
+
+# The budget of moves and the solver's effort in each round of the search.
+ROUNDS = ((0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 2), (6, 3), (8, 5), (10, 8))
+
+Strategy = Callable[[Context, Term, float], Theorem | None]
+
+
+class Driver:
+    def __init__(self, statement: Statement, session: Session) -> None:
+        self.statement, self.session = statement, session
+        self.known = [assume(formula) for formula in givens(statement)]
+        self._given = len(self.known)
+        self._blank = Context(session, statement)
+        self._roots: dict[tuple[Term, ...], tuple[Context, int]] = {}
+
+    @property
+    def samples(self) -> Samples:
+        return self._blank.samples
+
+    def _root(self, unfolded: tuple[Term, ...]) -> Context:
+        """All that is known so far, with these equations used for rewriting."""
+        if unfolded not in self._roots:
+            self._roots[unfolded] = self._blank.knowing(self.known[: self._given], map(assume, unfolded)), self._given
+        ctx, learnt = self._roots[unfolded]
+        if learnt < len(self.known):
+            totals = [theorem for theorem in self.known[learnt:] if _fixes_a_sum(theorem.claim)]
+            ctx = ctx.knowing(self.known[learnt:], totals)
+            self._roots[unfolded] = ctx, len(self.known)
+        return ctx
+
+    def _views(self, formula: Term, budget: float) -> Iterator[Context]:
+        """A name may be best left alone or best written out: try all written out, the formula's own, and none."""
+        hypotheses, definitions = self.statement.hypotheses, self.statement.definitions
+        own = tuple(clause for clause in definitions if head(clause).name in formula.free)
+        views = [hypotheses + definitions, hypotheses + own, hypotheses] + [()] * (budget >= 3 and not definitions)
+        for unfolded in dict.fromkeys(views):
+            if unfolded or definitions or unfolded == hypotheses or self._root(hypotheses).equations:
+                yield self._root(unfolded)
+
+    def prove(self, formula: Term, rounds: Sequence[tuple[int, int]], strategy: Strategy = prove) -> Theorem | None:
+        if normal(formula) is TRUE:
+            return hence(formula)
+        for budget, self.session.effort in rounds:
+            for ctx in self._views(formula, budget):
+                with suppress(TooLargeError, RecursionError):
+                    if theorem := strategy(ctx, formula, budget):
+                        return theorem
+        return None
+
+    def prove_defined(self, formula: Term, rounds: Sequence[tuple[int, int]]) -> Theorem | Term:
+        """That the formula is defined, or else the first condition for that which was not shown."""
+        proofs = []
+        for condition in conjuncts(defined(formula)):
+            proof = next((known for known in self.known if known.claim is condition), None)
+            if proof is None:
+                proof = self.prove(condition, rounds)
+                if proof is None:
+                    return condition
+                if normal(condition) is not TRUE:
+                    self.known.append(proof)
+            proofs.append(proof)
+        return hence(defined(formula), *proofs)
+
+    def contradiction(self) -> bool:
+        """Whether the hypotheses can be shown to exclude each other."""
+        hypotheses = [part for formula in givens(self.statement) for part in conjuncts(formula)]
+        ctx = self._root(())
+        ends = [
+            ctx.instance(u, [bounds[end] for bounds in quantifiers(u.claim)[0][:1]])
+            for u in ctx.universals
+            for end in (1, 2)
+        ]
+        ctx = ctx.knowing(filter(None, ends))
+        for known in ctx.facts:
+            if known.claim is FALSE or follows_with_effort(ctx, normal(app("not", known.claim)), 2):
+                return True
+        for place, suspect in enumerate(hypotheses):
+            others = Statement(TRUE, tuple(hypotheses[:place] + hypotheses[place + 1 :]))
+            if suspect.op != "forall" and Driver(others, self.session).prove(app("not", suspect), ROUNDS[:4]):
+                return True
+        return False
+
+    def account(self, proofs: Iterable[Theorem], earlier: Iterable[Theorem] = ()) -> tuple[tuple[str, ...], ...]:
+        """The methods, the lemmas and the solver's scripts behind some proofs, not counting earlier steps."""
+        seen, stack = set(earlier), list(proofs)
+        methods, lemmas, scripts = [], [], []
+        while stack:
+            theorem = stack.pop()
+            if theorem not in seen:
+                seen.add(theorem)
+                if theorem in self.session.used:
+                    lemmas.append(self.session.used[theorem])
+                    continue
+                methods += [self.session.methods.get(theorem), "induction" * (theorem.rule == "induction")]
+                scripts.append(theorem.script)
+                stack += theorem.premises
+        named = [method for method in methods if method not in ("logic", "fact", "lemma")]
+        named = [*filter(None, named)] or ["arithmetic" if any(scripts) else "algebra"]
+        return tuple(tuple(dict.fromkeys(filter(None, found))) for found in (named, lemmas, scripts))
+
+
+def _fixes_a_sum(claim: Term) -> bool:
+    equation = quantifiers(claim)[1]
+    return equation.op == "=" and equation.args[0].op == "sum" and equation.args[1].op == "num"

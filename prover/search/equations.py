@@ -1,0 +1,83 @@
+"""Equations that the simplifier applies from left to right."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from prover.kernel.normal import normal
+from prover.kernel.rules import Theorem
+from prover.search.algebra import PLAIN, body_at, linear_in, literal, offset, top_atoms
+from prover.search.toolkit import hence
+from prover.search.universals import choices, indices_in
+from prover.terms import Term, app, quantifiers, substitute, subterms
+
+if TYPE_CHECKING:
+    from prover.search.context import Context
+
+
+@dataclass(frozen=True)
+class Equation:
+    theorem: Theorem  # `left = right`, perhaps for every index
+    left: Term  # an atom
+    descent: Fraction = Fraction(0)  # for a recurrence, how far its first index goes down
+
+    def applied(self, ctx: Context, atom: Term) -> Theorem | None:
+        if (atom.op, atom.name) != (self.left.op, self.left.name):
+            return None
+        if self.descent:
+            base, shift = offset(atom.args[0])
+            if shift - self.descent < (ctx.shortest.get(base, 0) if base.free else shift - 8) or shift > 8:
+                return None
+        ranges, _ = quantifiers(self.theorem.claim)
+        for values in choices(self.theorem.claim, indices_in([atom])):
+            here = {index.name: value for (index, _, _), value in zip(ranges, values, strict=True)}
+            if normal(substitute(self.left, here)) is atom and (found := ctx.instance(self.theorem, values)):
+                return found
+        return None
+
+
+def oriented(ctx: Context, theorem: Theorem) -> Equation | None:
+    """The equation solved for an atom that it can eliminate, if it has one."""
+    claim = theorem.claim
+    if claim.op == "forall":
+        found: list[Equation] = []
+
+        def solve(inner: Context, index: Term) -> Theorem | None:
+            instance = inner.instance(theorem, [index])
+            found.extend(filter(None, [instance and oriented(inner, instance)]))
+            return found[0].theorem if found else None
+
+        if quantifiers(claim)[1].op != "=" or body_at(claim, claim.args[0]).op not in ("=", "forall"):
+            return None
+        closed = ctx.for_each(claim.args[1], claim.args[2], solve)
+        complete = closed and closed.claim.args[0].name in found[0].left.free
+        return Equation(closed, found[0].left, found[0].descent) if closed and complete else None
+    if claim.op != "=":
+        return None
+    simple = ctx.simplify(claim.args[0] - claim.args[1])
+    difference = simple.claim.args[1]
+    written = [normal(side) for side in claim.args if side.op in PLAIN]
+    sums = [atom for atom in top_atoms(difference) if atom.op == "sum"]
+    # With no name alone on one side, only an equation such as `1 - x = 0` or `sum(...) = 1` is solved.
+    for atom in written + (top_atoms(difference) if len(top_atoms(difference)) == 1 or len(sums) == 1 else []):
+        line = linear_in(difference, atom) if atom.op in (*PLAIN, "sum") else None
+        if line and literal(line[0]) is not None and (not sums or atom in written or atom is sums[0]):
+            value = normal(-line[1] / line[0])
+            descent = _descent(atom, value)
+            if descent is not None and (value.integer or not atom.integer):
+                return Equation(hence(app("=", atom, value), theorem, simple), atom, descent)
+    return None
+
+
+def _descent(atom: Term, value: Term) -> Fraction | None:
+    """How far back the value reads the atom's own sequence: 0 if not at all, None if rewriting might not end."""
+    if atom.op == "sum":
+        return None if any(part.op == "at" for part in subterms(value)) else Fraction(0)
+    gaps = [
+        literal(atom.args[0] - part.args[0]) if atom.args else None
+        for part in subterms(value)
+        if part.name == atom.name
+    ]
+    return max(gaps, default=Fraction(0)) if all(gap is not None and gap > 0 for gap in gaps) else None  # type: ignore[type-var]

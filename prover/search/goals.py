@@ -1,0 +1,173 @@
+"""The search: take a formula apart, then try moves on each inequality, the cheap ones first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from prover.kernel.calculus import NotSmoothError
+from prover.kernel.normal import TooLargeError, normal
+from prover.kernel.rules import Theorem, discharge
+from prover.search import arithmetic
+from prover.search.algebra import body_at, relation
+from prover.search.context import Context
+from prover.search.simplify import tidy
+from prover.search.toolkit import hence, right
+from prover.terms import FALSE, TRUE, Term, app, conjunction
+
+
+@dataclass(frozen=True)
+class Move:
+    """A way to prove a goal. `run` gets what is left of the budget after `cost`, and may be called again with more."""
+
+    cost: float
+    run: Callable[[float], Theorem | None]
+    name: str = ""
+
+
+@dataclass
+class Goal:
+    """A tidy formula, most often `term >= 0` or `term > 0`, and how far the search for its proof has come."""
+
+    ctx: Context
+    formula: Term
+    proof: Theorem | None = None
+    open: bool = False  # the search is inside it now
+    budget: float = -1
+    effort: int = 0
+    moves: dict[Tactic, list[Move]] = field(default_factory=dict)
+
+    @property
+    def term(self) -> Term:
+        return self.formula.args[0]
+
+    @property
+    def strict(self) -> bool:
+        return self.formula.op == ">"
+
+
+Tactic = Callable[[Goal], Iterator[Move]]
+
+
+def prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    """A theorem whose claim is the formula, found with moves that cost at most `budget` along any branch."""
+    ctx.session.tick()
+    if normal(formula) is TRUE:
+        return hence(formula)
+    if not ctx.allows(formula):
+        return None
+    match formula.op, formula.args:
+        case "and", parts:
+            return prove_all(ctx, formula, list(parts), budget)
+        case "forall", (_, first, last, _):
+            each = ctx.for_each(first, last, lambda inner, index: prove(inner, body_at(formula, index), budget))
+            return each and hence(formula, each)
+        case "implies", (condition, conclusion):
+            if known := ctx.holds(conclusion) or ctx.holds(app("not", condition)):
+                return hence(formula, known)
+            theorem = prove(ctx.assuming(condition), conclusion, budget)
+            return theorem and discharge(condition, theorem)
+    ctx = ctx.aligned(normal(formula))
+    simple = ctx.remember(("tidy", normal(formula)), lambda: tidy(ctx, normal(formula)), None)
+    theorem = simple and _prove_tidy(ctx, right(simple), budget)
+    return theorem and simple and hence(formula, theorem, simple)
+
+
+def prove_all(ctx: Context, goal: Term, parts: list[Term], budget: float, *known: Theorem) -> Theorem | None:
+    """Prove the parts, from which and from what is `known` the goal follows."""
+    proofs = []
+    if not all(map(ctx.allows, parts)):
+        return None
+    for part in parts:
+        proof = prove(ctx, part, budget)
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return hence(goal, *proofs, *known)
+
+
+def by_cases(ctx: Context, formula: Term, cases: list[Term], budget: float) -> Theorem | None:
+    """Prove the formula in each case, and that the cases leave nothing out."""
+    return prove_all(ctx, formula, [app("or", *cases), *[app("implies", case, formula) for case in cases]], budget)
+
+
+def _prove_tidy(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    if formula.op in ("and", "forall", "true"):
+        return prove(ctx, formula, budget)
+    goal = ctx.remember(("goal", formula), lambda: Goal(ctx, formula), None)
+    if goal is None or goal.proof or goal.open or (budget <= goal.budget and goal.effort >= ctx.session.effort):
+        return goal and goal.proof
+    goal.open = True
+    try:
+        goal.proof = _attempt(goal, budget)
+        goal.budget = budget
+    finally:
+        goal.open = False
+    return goal.proof
+
+
+def _attempt(goal: Goal, budget: float) -> Theorem | None:
+    from prover.search.tactics import TACTICS
+
+    ctx, formula = goal.ctx, goal.formula
+    if formula is FALSE:
+        return _absurd(ctx)
+    if goal.budget < 0 and (theorem := arithmetic.follows(ctx, formula, rounds=1)):
+        return theorem
+    if goal.effort < ctx.session.effort:
+        if theorem := arithmetic.follows_with_effort(ctx, formula, ctx.session.effort):
+            return theorem
+        goal.effort = ctx.session.effort
+    # Each tactic's cheap moves run before the next tactic is even asked.
+    for dear in (False, True):
+        for least, ops, tactic in TACTICS:
+            if budget >= least and formula.op in ops and not (ctx.session.shallow and least):
+                if tactic not in goal.moves:
+                    goal.moves[tactic] = _moves(goal, tactic)
+                for move in goal.moves[tactic]:
+                    if move.cost <= budget and (move.cost > 1) == dear and (theorem := _run(move, budget - move.cost)):
+                        ctx.session.methods[theorem] = move.name
+                        return theorem
+    return None
+
+
+def _moves(goal: Goal, tactic: Tactic) -> list[Move]:
+    moves: list[Move] = []
+    try:
+        moves.extend(tactic(goal))
+    except (TooLargeError, NotSmoothError):
+        pass  # the moves found so far still stand
+    return moves
+
+
+def _run(move: Move, budget: float) -> Theorem | None:
+    try:
+        return move.run(budget)
+    except (TooLargeError, NotSmoothError):
+        return None
+
+
+def _absurd(ctx: Context) -> Theorem | None:
+    """That a case cannot arise: the other facts deny one of the latest."""
+    for known in ctx.facts[::-1][:4]:
+        if denial := arithmetic.follows_with_effort(ctx, normal(app("not", known.claim)), ctx.session.effort):
+            return hence(FALSE, known, denial)
+    return None
+
+
+def logic(goal: Goal) -> Iterator[Move]:
+    """Equations, their denials and alternatives come down to inequalities."""
+    ctx, formula = goal.ctx, goal.formula
+
+    def through(cost: float, *parts: Term) -> Move:
+        return Move(cost, lambda budget: prove_all(ctx, formula, list(parts), budget), "logic")
+
+    if formula.op == "=":
+        yield through(0, relation(goal.term, strict=False), relation(-goal.term, strict=False))
+    elif formula.op == "not" and formula.args[0].op == "=":
+        yield from (through(0, relation(formula.args[0].args[0] * sign, strict=True)) for sign in (1, -1))
+    elif formula.op == "or":
+        yield from (through(0, option) for option in formula.args)
+        for option in formula.args:
+            others = conjunction(app("not", other) for other in formula.args if other is not option)
+            yield through(1, app("implies", others, option))

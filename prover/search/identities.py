@@ -1,0 +1,188 @@
+"""The identities that the simplifier tries on an atom whose arguments are simple already."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from prover.kernel.normal import expand, monomial_term, normal, poly_term
+from prover.kernel.rules import Theorem, assume, deduce, discharge
+from prover.search.algebra import PLAIN, atoms, common_factor, divided, exp_part, exponent, is_root, linear_in, literal
+from prover.search.algebra import offset, replace, top_atoms
+from prover.search.toolkit import about, fact, flipped, hence, replaced, right
+from prover.terms import ONE, ZERO, Term, app, num
+
+if TYPE_CHECKING:
+    from prover.search.context import Context
+
+MAX_WRITTEN_OUT = 12
+
+
+def rewritten(ctx: Context, atom: Term) -> Theorem | None:
+    for equation in ctx.equations:
+        if step := equation.applied(ctx, atom):
+            return step
+    if ctx.session.shallow and atom.op not in ("max", "if", "/"):
+        return None
+    match atom.op, atom.args:
+        case "exp", (x,):
+            return _exp(ctx, x)
+        case "log", (x,):
+            return _log(ctx, x)
+        case "^", (x, y):
+            return _root(ctx, x, y) if is_root(atom) else _power(ctx, x, y)
+        case "/", (_, x) if is_root(x):
+            return _rationalised(ctx, x)
+        case "max" | "if", _:
+            return _resolved(ctx, atom)
+        case "factorial", (x,) if x.integer:
+            return ctx.use("factorial", k=x)
+        case "sum", (_, first, last, body) if body is ONE:
+            return ctx.use("sum-count", a=first, b=last)
+    return None
+
+
+def shortened(ctx: Context, binder: Term) -> Theorem | None:
+    """A sum or product without its last term, if it is short or runs past the others in sight."""
+    if binder.op not in ("sum", "prod"):
+        return None
+    _, first, last, _ = binder.args
+    length, (base, shift) = literal(last - first + 1), offset(last)
+    if length is not None and length <= 0:
+        return ctx.use(f"{binder.op}-empty", **about(binder))
+    overhang = shift - ctx.shortest.get(base, 0) if base.free else 0
+    if 0 < (overhang if length is None else length) <= MAX_WRITTEN_OUT:
+        return ctx.use(f"{binder.op}-step", **about(binder))
+    return None
+
+
+def _exp(ctx: Context, x: Term) -> Theorem | None:
+    ((factors, power),) = expand(x).items()
+    if len(factors) != 1 or factors[0][0].op != "log" or factors[0][1] != 1:
+        return None
+    base = factors[0][0].args[0]
+    if power.denominator > 6 or abs(power.numerator) > 24:
+        return None
+    step = ctx.use("power-exp", x=base, y=power)
+    return step and flipped(step)
+
+
+def _splits(ctx: Context, x: Term, strict: bool) -> Iterator[tuple[Term, Term]]:
+    """Ways to write x as a product of two parts, the first of them not negative."""
+    poly = expand(x)
+    common = common_factor(poly)
+    if len(poly) == 1 and abs(size := next(iter(poly.values()))) != 1 and common:
+        yield num(abs(size)), normal(x / abs(size))
+    for atom, power in common:
+        part = ((atom, power if atom.op == "exp" or not strict else 1),)
+        sign = 1 if atom.op == "exp" else ctx.sign(monomial_term(part), strict)
+        rest = poly_term({divided(factors, part): c * sign for factors, c in poly.items()})
+        if sign and rest is not ONE:
+            yield normal(monomial_term(part) * sign), rest
+
+
+def _log(ctx: Context, x: Term) -> Theorem | None:
+    poly = expand(x)
+    if len(poly) == 1 and (factors := next(iter(poly))):
+        if x is monomial_term(exp_part(factors)):
+            return fact("log-exp", x=exponent(factors))
+        atom = factors[0][0]
+        if atom.op == "/" and x in (atom, normal(-atom)):
+            return ctx.use("log-inverse", x=atom.args[1] * poly[factors])
+        if x is atom and atom.op == "^":
+            return ctx.use("log-power", x=atom.args[0], y=atom.args[1])
+        if x is atom and atom.op == "prod":
+            step = ctx.use("prod-exp", **about(atom))
+            return step and replaced(app("log", step.claim.args[0]), [step])
+    return next(filter(None, (ctx.use("log-product", x=a, y=b) for a, b in _splits(ctx, x, strict=True))), None)
+
+
+def _root(ctx: Context, x: Term, y: Term) -> Theorem | None:
+    if ctx.holds(app(">", x, 0)) and ctx.simple(app("log", x)).op != "log":
+        return ctx.use("power-exp", x=x, y=y)
+    for a, b in _splits(ctx, x, strict=False):
+        if step := ctx.use("power-product", x=a, z=b, y=y):
+            return step
+    if x.op == "^" and x.args[1].integer and x.args[1].op == "num":
+        base, power = x.args
+        if y.value == Fraction(1, 2) and power.value % 2 == 0:
+            return fact("root-of-square", x=base ** (power.value / 2))
+        step = ctx.use("power-power", x=base, y=power, z=y)
+        return step if step and y.value * power.value >= 1 else None
+    return None
+
+
+def _power(ctx: Context, x: Term, y: Term) -> Theorem | None:
+    if x is ZERO:
+        return ctx.use("power-zero", y=y)
+    step = ctx.use("power-exp", x=x, y=y)
+    if not step and y.integer and y.free and 0 < offset(y)[1] <= MAX_WRITTEN_OUT:
+        return ctx.use("power-step", x=x, k=y)
+    return step
+
+
+def _rationalised(ctx: Context, root: Term) -> Theorem | None:
+    """1/sqrt(x) = sqrt(x)/x, so that x/sqrt(x) and sqrt(x) have one form."""
+    x, y = root.args
+    degree = y.value.denominator
+    whole, inverse = ctx.use("power-power", x=x, y=y, z=degree), ctx.use("inverse", x=x)
+    if not whole or not inverse:
+        return None
+    unique = fact("inverse-unique", x=root, y=root ** (degree - 1) / x)
+    return hence(unique.claim.args[1], unique, replaced(whole.claim.args[0] * (ONE / x), [whole]), inverse)
+
+
+def _resolved(ctx: Context, atom: Term) -> Theorem | None:
+    for condition, value in branches(atom):
+        if known := ctx.holds(condition):
+            return hence(app("=", atom, value), known)
+    for inner in atoms(atom) if atom.op == "max" else ():
+        step = interpolated(ctx, atom, inner)
+        if step and all(a.op != "max" or inner.free.isdisjoint(a.free) for a in atoms(ctx.simple(right(step)))):
+            if ctx.simple(right(step)).size <= 4 * atom.size and "max" not in [
+                a.op for a in top_atoms(ctx.simple(right(step)))
+            ]:
+                return step
+    return None
+
+
+def branches(atom: Term) -> list[tuple[Term, Term]]:
+    """The conditions under which a `max` or an `if` takes each of its values."""
+    if atom.op == "if":
+        return [(atom.args[0], atom.args[1]), (app("not", atom.args[0]), atom.args[2])]
+    return [(app("and", *[app(">=", a, b) for b in atom.args if b is not a]), a) for a in atom.args]
+
+
+def values_of(ctx: Context, atom: Term) -> tuple[Theorem, list[Term]] | None:
+    """The fact that the atom is one of a few numbers, and those numbers."""
+    from prover.search.arithmetic import instances
+
+    def find() -> tuple[Theorem, list[Term]] | None:
+        choosing = [u for u in ctx.universals if atom.name in u.claim.free and _has_choice(u.claim)]
+        for known in [*ctx.facts, *instances(ctx, [atom], choosing)]:
+            options = known.claim.args if known.claim.op == "or" else ()
+            lines = [linear_in(option.args[0], atom) if option.op == "=" else None for option in options]
+            values = [normal(-line[1] / line[0]) for line in lines if line]
+            if options and len(values) == len(options) and all(value.op == "num" for value in values):
+                return known, values
+        return None
+
+    ctx = ctx.home(atom)
+    return ctx.remember(("values", atom), find, None) if atom.op in PLAIN else None
+
+
+def _has_choice(formula: Term) -> bool:
+    return formula.op == "or" or (formula.op in ("forall", "and") and any(map(_has_choice, formula.args)))
+
+
+def interpolated(ctx: Context, term: Term, atom: Term) -> Theorem | None:
+    """A function of an atom with just two values is linear in that atom."""
+    found = values_of(ctx, atom)
+    if not found or len(found[1]) != 2:
+        return None
+    choice, (a, b) = found
+    line = (replace(term, atom, a) * (b - atom) + replace(term, atom, b) * (atom - a)) / (b - a)
+    goal = app("=", term, line)
+    cases = [discharge(app("=", atom, v), replaced(term - line, [assume(app("=", atom, v))])) for v in (a, b)]
+    return deduce(goal, [choice, *cases])

@@ -1,0 +1,174 @@
+"""Finding an instance of a library lemma that bounds a sum or a product in the goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+
+import numpy as np
+
+from prover.kernel.normal import Monomial, expand, monomial_term, normal, poly_term
+from prover.kernel.rules import Theorem, instantiate
+from prover.search.algebra import atoms, body_at, common_factor, divided, exponent, linear_in, literal, top_atoms
+from prover.search.bounds import Bound, neighbours
+from prover.search.context import Context
+from prover.search.goals import prove_all
+from prover.statement import Statement
+from prover.terms import ONE, Lambda, Term, conjunction, conjuncts, substitute, subterms
+
+Values = dict[str, Term | Lambda]
+MAX_MATCHES = 24
+
+
+@dataclass(frozen=True)
+class Lemma:
+    name: str
+    statement: Statement
+    theorem: Callable[[], Theorem | None]  # `givens implies claim`, checked when it is first asked for
+
+    @cached_property
+    def pattern(self) -> Term | None:
+        """The first sum or product of the claim that mentions all its sequences, on a range like 1..N."""
+        sequences = {part.name for part in subterms(self.statement.claim) if part.op == "at"}
+        written = [
+            part for part in subterms(self.statement.claim) if part.op in ("sum", "prod") and sequences <= part.free
+        ]
+        atom = normal(written[0]) if written and sequences else ONE
+        return (
+            atom if atom.op in ("sum", "prod") and atom.args[2].op == "var" and len(expand(atom.args[3])) == 1 else None
+        )
+
+
+def _entry(factor: tuple[Term, object], part: Monomial, index: Term) -> Iterator[Values]:
+    """Values that make one factor of a lemma's pattern equal to the product `part`."""
+    atom, power = factor
+    if atom.op == "at":
+        if all(a.op == "exp" or k % power == 0 for a, k in part):  # type: ignore[operator]
+            yield {
+                atom.name: Lambda(
+                    (index,), monomial_term(tuple((a, k / power if a.op == "exp" else k // power) for a, k in part))
+                )
+            }  # type: ignore[operator]
+    elif atom.op == "exp" and part and all(a.op == "exp" for a, _ in part) and power == 1:
+        names = {a.op: a.name for a in top_atoms(atom.args[0])}
+        poly = expand(exponent(part))
+        outside = tuple(f for f in common_factor(poly) if index.name not in f[0].free) if "var" in names else ()
+        inside = Lambda((index,), poly_term({divided(factors, outside): c for factors, c in poly.items()}))
+        if "at" in names:
+            yield {names["at"]: inside} | ({names["var"]: monomial_term(outside)} if "var" in names else {})
+    elif (
+        atom.op == "log"
+        and len(part) == 1
+        and part[0][0].op == "log"
+        and atom.args[0].op == "at"
+        and power == part[0][1] == 1
+    ):
+        yield from ({atom.args[0].name: Lambda((index,), x)} for x in (part[0][0].args[0], ONE / part[0][0].args[0]))
+
+
+def _matches(pattern: Term, atom: Term, index: Term) -> Iterator[Values]:
+    if pattern.op != atom.op or pattern.args[1] is not atom.args[1]:
+        return
+    whole = {pattern.args[2].name: atom.args[2]}
+    (slots,) = expand(pattern.args[3])
+    if len(slots) == 1 and slots[0][0].op == "at" and slots[0][1] == 1:
+        yield {**whole, slots[0][0].name: Lambda((index,), body_at(atom, index))}
+    elif len(body := expand(normal(body_at(atom, index)))) == 1 and len(factors := next(iter(body))) <= 5:
+        for owners in product(range(len(slots)), repeat=len(factors)):
+            parts = [
+                tuple(f for f, owner in zip(factors, owners, strict=True) if owner == s) for s in range(len(slots))
+            ]
+            for choice in product(*[_entry(slot, part, index) for slot, part in zip(slots, parts, strict=True)]):
+                yield whole | {name: value for values in choice for name, value in values.items()}
+
+
+def _extreme(ctx: Context, term: Term, index: Term, side: int) -> Term | None:
+    """A bound on the term that is free of the index: the best upper one (side 1) or lower one (side -1) in sight."""
+    found, frontier = [], [ctx.simple(term)]
+    for _ in range(3):
+        found += [t for t in frontier if index.name not in t.free]
+        moved = [other for t in frontier if index.name in t.free for other in neighbours(ctx, t, -1)]
+        frontier = [
+            other
+            for other in dict.fromkeys(moved)
+            if ctx.allows(Term(">=", ((other - term) * side, normal(term - term))))
+        ][:4]
+    found += [t for t in frontier if index.name not in t.free]
+    return min(
+        found,
+        key=lambda t: (any(a.op == "argmax" for a in atoms(t)), side * float(np.nansum(ctx.samples.values(t)))),
+        default=None,
+    )
+
+
+def _completed(ctx: Context, lemma: Lemma, values: Values, atom: Term) -> Values | None:
+    """Fill in the numbers that the match left open, such as the a and b of `a <= Z[j] <= b`."""
+    inner, index = ctx.open(*atom.args[1:3])
+    values = dict(values)
+    for hypothesis in lemma.statement.hypotheses:
+        for part in conjuncts(normal(body_at(hypothesis, index))) if hypothesis.op == "forall" else ():
+            for name in (
+                [a for a in top_atoms(part.args[0]) if a.op == "var" and a.name not in values]
+                if part.op == ">="
+                else ()
+            ):
+                line = linear_in(part.args[0], name)
+                slope = literal(line[0]) if line else None
+                if line and slope and line[1].free - {index.name} <= set(values):
+                    extreme = _extreme(inner, substitute(-line[1] / slope, values), index, 1 if slope > 0 else -1)
+                    if extreme is None:
+                        return None
+                    values[name.name] = extreme
+    return values if conjunction([lemma.statement.claim, *lemma.statement.hypotheses]).free <= set(values) else None
+
+
+def lemma_bounds(ctx: Context, term: Term) -> Iterator[Bound]:
+    for atom in [atom for atom in top_atoms(term) if atom.op in ("sum", "prod")][:4]:
+        home = ctx.home(atom)
+        yield from home.remember(("lemmas", atom), lambda atom=atom, home=home: list(_bounds(home, atom)), [])  # type: ignore[misc]
+
+
+def _bounds(ctx: Context, atom: Term) -> Iterator[Bound]:
+    index = ctx.open(*atom.args[1:3])[1]
+    for lemma in ctx.session.lemmas():
+        for match in islice(_matches(lemma.pattern, atom, index), MAX_MATCHES) if lemma.pattern else ():
+            ctx.session.tick()
+            ready = [substitute(h, match) for h in lemma.statement.hypotheses if h.free <= set(match)]
+            values = _completed(ctx, lemma, match, atom) if all(map(ctx.allows, ready)) else None
+            if values is None or not all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses):
+                continue
+
+            def run(
+                strict: bool, budget: float, claim: Term, lemma: Lemma = lemma, values: Values = values
+            ) -> Theorem | None:
+                theorem = None if strict else lemma.theorem()
+                if theorem is None:
+                    return None
+                ctx.session.used[theorem] = lemma.name
+                instance = instantiate(theorem, values)
+                return prove_all(ctx, claim, [instance.claim.args[0]], budget + 1, instance, ctx.simplify(claim))
+
+            for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
+                if part.op == ">=":
+                    simple = ctx.simplify(part.args[0])
+                    side = simple.claim.args[1]
+
+                    def prove(
+                        strict: bool,
+                        budget: float,
+                        part: Term = part,
+                        simple: Theorem = simple,
+                        run: Callable[..., Theorem | None] = run,
+                    ) -> Theorem | None:
+                        from prover.search.toolkit import hence
+
+                        shown = run(strict, budget, part)
+                        return shown and hence(Term(">=", (simple.claim.args[1], part.args[1])), shown, simple)
+
+                    powers = dict.fromkeys(
+                        ((atom, dict(factors)[atom]),) for factors in expand(side) if atom in dict(factors)
+                    )
+                    if powers:
+                        yield Bound(side, prove, "lemma", tuple(powers))

@@ -1,0 +1,139 @@
+"""Rewriting toward one form for equal terms, with the help of the signs that the context knows."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from prover.kernel.normal import Monomial, expand, factor_term, monomial_term, normal, poly_term
+from prover.kernel.rules import Theorem, rewrite, same, termwise
+from prover.search import identities
+from prover.search.algebra import body_at, common_factor, divided, is_root, top_atoms
+from prover.search.toolkit import hence, replaced, right, then
+from prover.terms import BINDERS, FORMULAS, ONE, ZERO, Term, app
+
+if TYPE_CHECKING:
+    from prover.search.context import Context
+
+
+def simplify(ctx: Context, term: Term) -> Theorem:
+    """That the term or formula equals its simplest form."""
+    start = same(term)
+    step = ctx.remember(("simplify", right(start)), lambda: _step(ctx, right(start)), None)
+    return then(start, step) if step else start
+
+
+def _changes(ctx: Context, terms: list[Term] | tuple[Term, ...]) -> list[Theorem]:
+    return [step for step in map(ctx.simplify, terms) if right(step) is not step.claim.args[0]]
+
+
+def _step(ctx: Context, term: Term) -> Theorem | None:
+    """For a normal term, a proof that it equals a simpler one, which is then simplified in turn."""
+    if term.op in ("num", "true", "false"):
+        return None
+    ctx.session.tick()
+    poly = {} if term.op in FORMULAS else expand(term)
+    parts = list(dict.fromkeys(factor_term(a, k) if a.op == "exp" else a for factors in poly for a, k in factors))
+    if term.op in FORMULAS or parts == [term]:
+        step = _inside(ctx, term) or (None if term.op in FORMULAS else identities.rewritten(ctx, term))
+    else:
+        steps = _changes(ctx, parts)
+        step = replaced(term, steps) if steps else _cancel(ctx, term)
+    if step is None or normal(right(step)) is term:
+        return None
+    return then(then(same(term), step), ctx.simplify(right(step)))
+
+
+def _inside(ctx: Context, term: Term) -> Theorem | None:
+    steps = _changes(ctx, term.args[1:3] if term.op in BINDERS else term.args)
+    if steps and (term.op not in BINDERS or all(right(step).integer for step in steps)):
+        return replaced(term, steps)
+    if term.op not in BINDERS:
+        return None
+    if cut := identities.shortened(ctx, term):
+        return cut
+    bodies = ctx.for_each(term.args[1], term.args[2], lambda inner, index: inner.simplify(body_at(term, index)))
+    if bodies is None or normal(bodies.claim.args[3].args[0]) is bodies.claim.args[3].args[1]:
+        return None
+    return termwise(term.op, bodies)
+
+
+def _cancel(ctx: Context, term: Term) -> Theorem | None:
+    shape, steps = ZERO, []
+    for factors, coefficient in expand(term).items():
+        step = _cancellation(ctx, factors)
+        if step:
+            steps.append(step)
+            (part,) = expand(step.claim.args[0])
+            shape += monomial_term(divided(factors, part), coefficient) * step.claim.args[0]
+        else:
+            shape += monomial_term(factors, coefficient)
+    return rewrite(same(term), shape, steps) if steps else None
+
+
+def _cancellation(ctx: Context, factors: Monomial) -> Theorem | None:
+    """An equation for a part of the monomial: x/x, the square of a root, the square of a sign."""
+    powers = dict(factors)
+    for atom, power in factors:
+        step = None
+        if atom.op == "/" and atom.args[1] in powers:
+            step = ctx.use("inverse", x=atom.args[1])
+        elif is_root(atom) and power >= atom.args[1].value.denominator:
+            step = ctx.use("power-power", x=atom.args[0], y=atom.args[1], z=atom.args[1].value.denominator)
+        elif power >= 2 and atom.op != "exp":
+            step = identities.interpolated(ctx, atom**2, atom)
+        if step:
+            return step
+    return None
+
+
+def tidy(ctx: Context, formula: Term) -> Theorem:
+    """That the formula is equivalent to its simplest form, without the denominators and factors of known sign."""
+    equivalence = ctx.simplify(formula)
+    while right(equivalence).op in (">=", ">", "=") and (step := _rescale(ctx, right(equivalence))):
+        equivalence = then(then(equivalence, step), ctx.simplify(right(step)))
+    return equivalence
+
+
+def tidied(ctx: Context, theorem: Theorem) -> Theorem:
+    if any(
+        equation.left in top_atoms(theorem.claim.args[0])
+        for equation in ctx.equations
+        if _fixes_a_sum(equation.left, theorem)
+    ):
+        return theorem  # it would vanish, and it still says much about the terms of that sum
+    equivalence = tidy(ctx, theorem.claim)
+    return theorem if right(equivalence) is theorem.claim else hence(right(equivalence), theorem, equivalence)
+
+
+def _fixes_a_sum(left: Term, theorem: Theorem) -> bool:
+    return left.op == "sum" and theorem.claim.op == "="
+
+
+def _rescale(ctx: Context, formula: Term) -> Theorem | None:
+    term = formula.args[0]
+    for atom in sorted(top_atoms(term), key=lambda atom: -atom.size):
+        if atom.op == "/" and (sign := ctx.sign(atom.args[1])):
+            # Each power of 1/q meets as many factors q.
+            degree = max(int(dict(factors).get(atom, 0)) for factors in expand(term))
+            q, shape = atom.args[1], ZERO
+            for factors, c in expand(term).items():
+                power = int(dict(factors).get(atom, 0))
+                rest = monomial_term(divided(factors, ((atom, power),)), c * sign**degree)
+                shape += rest * (q * (ONE / q)) ** power * q ** (degree - power)
+            multiplier = (q * sign) ** degree
+            product = rewrite(
+                same(multiplier * term),
+                shape,
+                [hence(app("=", q * (ONE / q), 1), *filter(None, [ctx.use("inverse", x=q)]))],
+            )
+            if scale := ctx.use("scale", x=multiplier, y=term):
+                return hence(app("=", formula, app(formula.op, right(product), 0)), scale, product)
+    poly = expand(term)
+    for atom, power in common_factor(poly):
+        if (len(poly) > 1 or len(next(iter(poly))) > 1) and (sign := 1 if atom.op == "exp" else ctx.sign(atom)):
+            unit = Fraction(sign) ** int(power) if sign < 0 else Fraction(1)
+            rest = poly_term({divided(factors, ((atom, power),)): c * unit for factors, c in poly.items()})
+            if scale := ctx.use("scale", x=factor_term(atom, power) * unit, y=rest):
+                return hence(app("=", formula, app(formula.op, rest, 0)), scale)
+    return None

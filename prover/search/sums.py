@@ -1,0 +1,124 @@
+"""Moves on sums and products of symbolic length: term by term, and by induction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from prover.kernel.normal import expand, monomial_term, normal
+from prover.kernel.rules import Theorem, apply, induction, specialise
+from prover.search.algebra import atoms, body_at, cofactor, divided, literal, offset, relation, replace, top_atoms
+from prover.search.bounds import summed
+from prover.search.calculus import limits
+from prover.search.context import Context
+from prover.search.goals import Goal, Move, prove
+from prover.search.toolkit import hence
+from prover.terms import ONE, ZERO, Term, app, num, substitute, subterms
+
+
+def _merged(term: Term, sums: list[Term], index: Term) -> tuple[Term, Term, Term]:
+    """The term as one sum's body and a rest, and the factor on the first sum. In a product, the first sum opens."""
+    body = rest = ZERO
+    factor = ONE
+    for factors, c in expand(term).items():
+        atom = next((atom for atom in sums if atom in dict(factors)), None)
+        if atom is None:
+            rest += monomial_term(factors, c)
+        else:
+            outside = monomial_term(divided(factors, ((atom, 1),)), c)
+            body += outside * body_at(atom, index)
+            factor = outside if atom is sums[0] else factor
+    return normal(body), normal(rest), factor
+
+
+def _bodies(ctx: Context, term: Term, sums: list[Term]) -> Iterator[tuple[int, Term]]:
+    _, first, last, _ = sums[0].args
+    index = ctx.open(first, last)[1]
+    # A rest goes under the sum in equal shares, or in proportion to weights.
+    shares = [body_at(total, index) / total for total in ctx.positive_sums(first, last, term)[:3]]
+    shares += [ONE / (last - first + 1)] if ctx.holds(app("<=", first, last)) else []
+    for lead in sums[:3]:
+        body, rest, factor = _merged(term, [lead, *sums], index)
+        yield 1, body
+        yield from ((1, body + rest * share) for share in shares if rest is not ZERO)
+        for one, other in permutations(shares, 2):  # these differences add up to zero
+            yield from ((2, body + rest * share + factor * (one - other)) for share in (one, other))
+
+
+def termwise(goal: Goal) -> Iterator[Move]:
+    ctx = goal.ctx
+    sums = sorted((atom for atom in top_atoms(goal.term) if atom.op == "sum"), key=lambda atom: -atom.size)
+    for first, last in dict.fromkeys(atom.args[1:3] for atom in sums):
+        inner, index = ctx.open(first, last)
+        options = _bodies(ctx, goal.term, [atom for atom in sums if atom.args[1:3] == (first, last)])
+        for body, cost in {normal(body): cost for cost, body in reversed(list(options))}.items():
+            total = app("sum", index, first, last, body)
+            if inner.allows(relation(body, strict=False)) and ctx.allows(relation(goal.term - total, strict=False)):
+
+                def run(budget: float, total: Term = total) -> Theorem | None:
+                    for strict in (False, True)[: 1 + goal.strict]:
+                        rest = prove(ctx, relation(goal.term - total, goal.strict and not strict), budget)
+                        if rest and (shown := summed(ctx, *total.args[1:])(strict, budget)):
+                            return hence(goal.formula, rest, shown)
+                    return None
+
+                yield Move(cost, run, "termwise")
+
+
+def by_induction(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    """Prove a formula for every index of its outermost range."""
+    rule = induction(formula)
+    shown = prove(ctx, rule.claim.args[0], budget)
+    return shown and apply(rule, shown)
+
+
+def _substitute_outside_maximisers(term: Term, n: Term, m: Term) -> Term:
+    if term.op == "argmax" or n.name not in term.free:
+        return term
+    return m if term is n else term.with_args([_substitute_outside_maximisers(a, n, m) for a in term.args])
+
+
+def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
+    """The goal, less what its convergent sums may still add."""
+    for atom in top_atoms(goal.term):
+        if atom.op == "sum" and atom.args[2] is n and not any(part.op == "at" for part in subterms(atom)):
+            scale, here, after = cofactor(goal.term, ((atom, 1),)), body_at(atom, n), body_at(atom, n + 1)
+            halfway = replace(here, n, n + num(1) / 2) * (n + num(1) / 2)
+            tails = [here * n * k for k in (1, 2)] + [halfway, here * n / 2, after * (n + 1), here * (n + 1)]
+            ratio = goal.ctx.simple(after / here)
+            tails = [after / (ONE - ratio)] if n.name not in ratio.free else tails
+            yield from (normal(goal.term + scale * tail) for tail in tails)
+
+
+def inductions(goal: Goal) -> Iterator[Move]:
+    ctx = goal.ctx
+    ends = [part.args[2] for part in subterms(goal.formula) if part.op in ("sum", "prod")]
+    entries = (
+        [index for atom in atoms(goal.formula) if atom.op == "at" for index in atom.args[:1]] if ctx.universals else []
+    )
+    powers = [a for atom in atoms(goal.formula) if atom.op == "^" for a in top_atoms(atom.args[1])]
+    for n in dict.fromkeys(offset(end)[0] for end in ends + entries + powers):
+        if n.op != "var" or not n.integer or "'" in n.name:  # one of ours is inside a sum or an induction already
+            continue
+        m = ctx.session.fresh("m", integer=True)
+        known = [low for low, _ in limits(ctx, n, 1) if low.integer and literal(low) is not None]
+        starts = [low for low in dict.fromkeys([*known, ONE, ZERO]) if ctx.holds(app(">=", n, low))]
+        claims = [(1, goal.formula)]
+        if goal.formula.op in (">=", ">"):
+            claims += [
+                (2, relation(term, strict=False))
+                for term in _strengthenings(goal, n)
+                if ctx.allows(relation(term, strict=False))
+            ]
+        for cost, claim in claims:
+            bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
+            formulas = [app("forall", m, start, n, body) for body in bodies for start in starts]
+            for formula in [formula for formula in formulas if ctx.allows(formula)][:2]:
+
+                def run(budget: float, formula: Term = formula, n: Term = n) -> Theorem | None:
+                    every = by_induction(ctx, formula, budget)
+                    last = every and ctx.detach(specialise(every, n))
+                    finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
+                    return last and finish and hence(goal.formula, last, finish)
+
+                yield Move(cost, run, "induction")

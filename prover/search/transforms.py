@@ -1,0 +1,113 @@
+"""Moves that restate an inequality: take logarithms, exponentiate, square, factor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from prover.kernel.normal import expand, monomial_term, normal, poly_term
+from prover.kernel.rules import Theorem, deduce
+from prover.search.algebra import cofactor, exp_part, exp_parts, factorise, is_root, literal, relation, top_atoms
+from prover.search.facts import sides
+from prover.search.goals import Goal, Move, by_cases, prove, prove_all
+from prover.search.toolkit import fact
+from prover.terms import ONE, ZERO, Term, app, conjunction
+
+
+def _balances(term: Term) -> Iterator[tuple[Term, Term]]:
+    """Ways to write the term as A - B with a product of exponentials or of powers on one side."""
+    powers = any(atom.op == "^" and not is_root(atom) for atom in top_atoms(term))
+    for part in [part for part in exp_parts(term) if any(atom.free for atom, _ in part)][:4]:
+        group = poly_term({factors: c for factors, c in expand(term).items() if exp_part(factors) == part})
+        yield from ((group, normal(group - term)), (normal(term - group), normal(-group)))
+    if powers or any(power > 8 for factors in expand(term) for _, power in factors):
+        yield sides(term)
+
+
+def logarithms(goal: Goal) -> Iterator[Move]:
+    ctx = goal.ctx
+    for a, b in dict.fromkeys(_balances(goal.term)):
+        if ZERO in (a, b) or not ctx.allows(app(">=", a, 0)):
+            continue
+        parts = [app(">", a, 0), app(">", b, 0), relation(app("log", a) - app("log", b), goal.strict)]
+        cost = 1 if min(len(expand(a)), len(expand(b))) == 1 else 2
+
+        def run(budget: float, a: Term = a, b: Term = b, parts: list[Term] = parts) -> Theorem | None:
+            return prove_all(ctx, goal.formula, parts, budget, fact("log-compare", x=a, y=b))
+
+        def split(budget: float, b: Term = b) -> Theorem | None:
+            return by_cases(ctx, goal.formula, [app("<=", b, 0), app(">", b, 0)], budget)
+
+        if ctx.allows(parts[1]):
+            yield Move(cost, run, "logarithms")
+        elif ctx.allows(app(">=", b, 0)):
+            yield Move(cost, split, "cases")
+
+
+def exponentials(goal: Goal) -> Iterator[Move]:
+    """g*log(u) + rest >= 0 becomes u * exp(rest/g) >= 1."""
+    ctx, term = goal.ctx, goal.term
+    logs = [atom for atom in top_atoms(term) if atom.op == "log" and atom.free]
+    scales = [cofactor(term, ((atom, 1),)) for atom in logs]
+    for scale in dict.fromkeys(
+        monomial_term(next(iter(expand(g))), abs(next(iter(expand(g).values())))) for g in scales if len(expand(g)) == 1
+    ):
+        sign = ctx.sign(scale)
+        ratios = [literal(ctx.simple(g / scale)) for g in scales]
+        if sign and all(r is None or (r.denominator == 1 and abs(r) <= 4) for r in ratios):
+            unit = scale * sign
+
+            def run(budget: float, unit: Term = unit) -> Theorem | None:
+                power, simple = term / unit, ctx.simplify(term / unit * unit)
+                parts = [relation(app("exp", power) - 1, goal.strict), app(">", unit, 0)]
+                known = fact("exp-compare", x=power, y=0), fact("scale", x=unit, y=power), simple
+                return prove_all(ctx, goal.formula, parts, budget, *known)
+
+            yield Move(1 if None not in ratios else 2, run, "exponentials")
+
+
+def squares(goal: Goal) -> Iterator[Move]:
+    """A >= B follows from A >= 0 and A^2 >= B^2, which may be free of a root."""
+    for atom in [atom for atom in top_atoms(goal.term) if is_root(atom) and atom.free][:3]:
+        group = normal(cofactor(goal.term, ((atom, 1),)) * atom)
+        for a, b in ((group, normal(group - goal.term)), (normal(goal.term - group), normal(-group))):
+            parts = [app(">=", a, 0), relation(a * a - b * b, goal.strict)]
+            if atom.args[1].value.denominator == 2 and all(map(goal.ctx.allows, parts)):
+                yield Move(
+                    1,
+                    lambda budget, a=a, b=b, parts=parts: prove_all(
+                        goal.ctx, goal.formula, parts, budget, fact("square-order", x=b, y=a)
+                    ),
+                    "squares",
+                )  # type: ignore[misc]
+
+
+def factors(goal: Goal) -> Iterator[Move]:
+    """A product has the sign that its factors give it."""
+    ctx = goal.ctx
+    if len(expand(goal.term)) > 200:
+        return
+    lead, found = factorise(goal.term)
+    if len(found) < 2 and all(power == 1 for _, power in found):
+        return
+    wanted: list[tuple[Term, Term]] = []  # each signed factor, and what must be proved of it
+    for factor, power in found:
+        signs = [s for s in (1, -1) if ctx.allows(relation(factor * s, goal.strict))]
+        if power % 2 == 0:
+            wanted.append((factor**power, app("!=", factor, 0) if goal.strict else app(">=", ONE, 0)))
+        elif signs:
+            lead *= signs[0]
+            wanted += [(factor * signs[0], relation(factor * signs[0], goal.strict))] * power
+        else:
+            return
+
+    def run(budget: float) -> Theorem | None:
+        shown = prove(ctx, conjunction(need for _, need in wanted), budget)
+        product, steps = ONE, []
+        for factor, _ in wanted:
+            steps += [fact("product-sign", x=product, y=factor)]
+            steps += [fact("square-sign", x=factor.args[0] ** (factor.args[1].value / 2))] if factor.op == "^" else []
+            product *= factor
+        return shown and deduce(goal.formula, [shown, *steps])
+
+    if lead > 0:
+        yield Move(0, run, "factors")
