@@ -19,7 +19,7 @@ from prover.numeric.reals import Number, UndefinedError
 from prover.statement import Point
 from prover.terms import BIG_OPERATORS, Range, Term
 
-__all__ = ["Bound", "Exact", "Key", "NotSureError", "Source", "UndefinedError", "source_of"]
+__all__ = ["Bound", "Exact", "Key", "NoValueError", "NotSureError", "Source", "UndefinedError", "source_of"]
 
 Key = tuple[str, tuple[int, ...]]  # a name and its indices
 Source = Callable[[str, tuple[int, ...]], Fraction | None]
@@ -27,6 +27,14 @@ Bound = dict[str, int]  # the values of the bound variables
 
 WORK = 2_000_000  # operations
 _SIGNS = {"<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,), "=": (0,), "!=": (-1, 1)}
+
+
+class NoValueError(NotSureError):
+    """An entry was asked for that neither the point nor the definitions settle."""
+
+
+def _named(name: str, indices: tuple[int, ...]) -> str:
+    return f"{name}{list(indices)}" if indices else name
 
 
 def source_of(point: Point) -> Source:
@@ -50,7 +58,8 @@ class Exact:
     ) -> None:
         self.inputs: dict[Key, Number] = {}  # those that were read
         self.culprit: tuple[Term, Bound] | None = None  # the last term found undefined
-        self._source, self._work = source, work
+        self.work = work  # what is left
+        self._source = source
         self._clauses: dict[str, list[Clause]] = {}
         for clause in (clause for equation in definitions for clause in clauses_of(equation)):
             self._clauses.setdefault(clause.target.name, []).append(clause)
@@ -90,8 +99,8 @@ class Exact:
         raise NotSureError("the expression is too deep")
 
     def _spend(self) -> None:
-        self._work -= 1
-        if self._work < 0:
+        self.work -= 1
+        if self.work < 0:
             raise NotSureError("the point is too large")
 
     def _integer(self, term: Term, bound: Bound) -> int:
@@ -163,7 +172,7 @@ class Exact:
                 return fmpq(int(op == "prod"))
             self.culprit = term, bound
             raise UndefinedError("its range is empty")
-        if last - first > self._work:
+        if last - first > self.work:
             raise NotSureError("the range is too long")
         # Running results are kept, so that all the prefix sums of a sequence cost no more than the longest.
         others = [item for item in sorted(bound.items()) if item[0] in body.free and item[0] != index.name]
@@ -202,12 +211,14 @@ class Exact:
                 raise
             raise NotSureError(f"the term that fixes {name} is undefined") from None
         if name in self._defined:
-            if not values or any(reals.compare(values[0], other) != 0 for other in values[1:]):
-                raise NotSureError(f"the definition gives {name} no single value at {indices}")
+            if not values:
+                raise NoValueError(f"the definitions give {_named(name, indices)} no value")
+            if any(reals.compare(values[0], other) != 0 for other in values[1:]):
+                raise NoValueError(f"the definitions give {_named(name, indices)} two values")
         elif not values:
             given = self._source(name, indices)
             if given is None:
-                raise NotSureError(f"the point gives {name} no value")
+                raise NoValueError(f"the point gives {_named(name, indices)} no value")
             values = [fmpq(given.numerator, given.denominator)]
         if term.integer and not (isinstance(values[0], fmpq) and values[0].q == 1):
             whole = reals.integer(values[0])

@@ -65,7 +65,7 @@ class Hunt:
 
     def confirm(self, source: Source) -> Found:
         """Try the values as they stand but for those that equations fix, and then with sequences normalised."""
-        plan, work = self.plan, int(_WORK_PER_SECOND * max(self.seconds, 0.05))
+        plan, work = self.plan, int(_WORK_PER_SECOND * min(max(self.seconds, 0.05), 10))
         for fixed in [plan.equations] + [plan.equations + plan.adjustments] * bool(plan.adjustments):
             yield from self._settle(Exact(source, self.statement.definitions, fixed, work))
 
@@ -148,7 +148,7 @@ class Hunt:
         """Settle exactly some points at which floating point overflows or cannot tell the sides apart."""
         batch = self.sampler.draw(8 * tries, reach)
         possible = ~(batch.slacks(self.hypothesis, POSSIBLY) < 0)
-        for column in np.flatnonzero(possible & ~(batch.slacks(self.statement.claim, SURELY) > 0))[:tries]:
+        for column in np.flatnonzero(possible & ~(batch.slacks(self.statement.claim, SURELY) >= 0))[:tries]:
             if self.seconds > 0:
                 yield from self._confirm_column(batch, column, 0.3 if column % 2 else 1e-14)
 

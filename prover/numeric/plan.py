@@ -105,7 +105,7 @@ def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[tu
 
 
 class _Planner:
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, given: frozenset[str]) -> None:
         self.statement = statement
         self.definitions = definitions_of(statement.definitions)
         self.inputs: dict[str, Input] = {}
@@ -113,7 +113,7 @@ class _Planner:
         sizes: set[str] = set()
         for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
             for ranges, entry in dict.fromkeys(entries(formula)):
-                if entry.name not in self.definitions.clauses:
+                if entry.name not in self.definitions.clauses and entry.name not in given:
                     self.inputs.setdefault(entry.name, Input(entry.name, entry.integer)).entries.append((ranges, entry))
                 sizes.update(*[index.free for index in entry.args])
             sizes |= _lengths(formula)
@@ -234,5 +234,6 @@ def _lengths(term: Term) -> frozenset[str]:
 
 
 @lru_cache(maxsize=256)
-def plan_for(statement: Statement) -> Plan:
-    return _Planner(statement).plan()
+def plan_for(statement: Statement, given: frozenset[str] = frozenset()) -> Plan:
+    """How to draw the inputs, apart from those whose values are `given`."""
+    return _Planner(statement, given).plan()

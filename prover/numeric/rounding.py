@@ -18,7 +18,8 @@ from prover.terms import BINDERS, RELATIONS, Term, app
 EPSILON = 2.0**-48  # sixteen roundings
 TINY = 1e-290
 
-_EXACT = np.zeros(1)
+_EXACT = np.zeros(1)  # only whole numbers are ever free of error
+_WHOLE = 2.0**52
 _OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "=", "true": "false", "false": "true"}
 
 
@@ -109,7 +110,7 @@ class RoundedBatch(Batch):
         if term.name and (given := self.tables.get(term.name)) and given.error is not None:
             return Table(given.error, given.first).read(self.indices(term, scope))
         if term.name or not term.args:
-            return np.where((size < 2**52) & (size == np.floor(size)), 0, EPSILON * size)
+            return np.where((size < _WHOLE) & (size == np.floor(size)), 0, EPSILON * size)
         if op in BINDERS:
             error = self._big_error(term, scope, size)
         else:
@@ -121,6 +122,8 @@ class RoundedBatch(Batch):
         inner = self.inside(term.args, scope)
         body, error = abs(self.value(term.args[3], inner)), self.error(term.args[3], inner)
         if term.op == "sum":
+            if not error.any() and body.sum() < _WHOLE:
+                return _EXACT
             return inner.fold(np.add, error + EPSILON * body, 0) * (1 + np.sqrt(inner.count) / 16)
         if term.op == "prod":
             return np.asarray(
@@ -135,6 +138,7 @@ class RoundedBatch(Batch):
             if self.definitions.cycle(name):
                 # Bounds carried through a recursion grow far faster than the errors do.
                 error = EPSILON * np.fmax.accumulate(abs(table.data), axis=0) * len(table.data)
+                error *= (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
             else:
                 errors = Table.filled(table.extent, self.count)
                 for ranges, target, body in self.definitions.clauses[name]:
@@ -149,6 +153,10 @@ def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -
     """The error of one operation whose result has the magnitude `size`."""
     a, b, da, db = values[0], values[-1], errors[0], errors[-1]
     match op:
+        case "+" | "-" | "*" | "^" if (
+            not (da.any() or db.any()) and size.max() < _WHOLE and (op != "^" or b.min() >= 0)
+        ):
+            return _EXACT
         case "+" | "-":
             carried = da + db
         case "*":

@@ -113,7 +113,13 @@ class Sampler:
     def select(self, batch: RoundedBatch, chosen: Columns) -> RoundedBatch:
         return self.batch(len(chosen), {i.name: batch.tables[i.name].columns(chosen) for i in self.plan.inputs})
 
-    def draw(self, count: int, reach: Reach, wanted: Mapping[str, Table] | None = None) -> RoundedBatch:
+    def draw(
+        self,
+        count: int,
+        reach: Reach,
+        wanted: Mapping[str, Table] | None = None,
+        given: Mapping[str, Table] | None = None,
+    ) -> RoundedBatch:
         """Points that mostly meet the hypotheses, and keep to the `wanted` values where those are given and fit."""
         tables: dict[str, Table] = {}
         drawn: dict[str, Columns] = {}
@@ -122,7 +128,7 @@ class Sampler:
         for _ in range(_PASSES):  # a recurrence settles one more round with each pass
             before = dict(tables)
             for item in inputs:
-                batch = self.batch(count, tables)
+                batch = self.batch(count, {**(given or {}), **tables})
                 if item.name not in tables:
                     tables[item.name] = batch.tables[item.name] = self._blank(item, batch, reach)
                     drawn[item.name] = self._tickets(tables[item.name].data.shape, drawn)
@@ -131,7 +137,7 @@ class Sampler:
             inputs = inputs[next((k for k, item in enumerate(inputs) if item.loops), len(inputs)) :]
             if not inputs or (before and all(_same(before[i.name], tables[i.name]) for i in inputs)):
                 break
-        return self.batch(count, {name: replace(table, wraps=True) for name, table in tables.items()})
+        return self.batch(count, {**(given or {}), **{name: replace(t, wraps=True) for name, t in tables.items()}})
 
     def _tickets(self, shape: tuple[int, ...], earlier: Mapping[str, Columns]) -> Columns:
         """Now and then a name repeats the draw of an earlier one, since inequalities are often tight at a = b."""
@@ -193,8 +199,7 @@ def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | N
 def _fitted(wish: Table | None, blank: Table) -> Array | None:
     if wish is None or len(wish.first) != len(blank.first):
         return None
-    grid = np.ix_(*[np.arange(first, last + 1.0) for first, last in blank.extent])
-    return wish.read([axis[..., None] for axis in grid]) + np.zeros_like(blank.data)
+    return wish.read(blank.grid()) + np.zeros_like(blank.data)
 
 
 def _same(a: Table, b: Table) -> bool:

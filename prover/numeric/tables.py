@@ -43,6 +43,10 @@ class Table:
     def extent(self) -> list[tuple[int, int]]:
         return [(first, first + size - 1) for first, size in zip(self.first, self.data.shape, strict=False)]
 
+    def grid(self) -> list[Array]:
+        """Indices that read every entry, in the shape of `data`."""
+        return [axis[..., None] for axis in np.ix_(*[np.arange(first, last + 1.0) for first, last in self.extent])]
+
     def columns(self, chosen: Columns) -> Table:
         error = None if self.error is None else self.error.take(chosen, axis=-1)
         return replace(self, data=self.data.take(chosen, axis=-1), error=error)

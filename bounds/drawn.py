@@ -1,0 +1,107 @@
+"""The search for a theorem that is about no game: inputs are drawn to meet its hypotheses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from bounds.findings import SearchResult, Violation
+from bounds.steering import dial, steer
+from bounds.trial import Trial
+from prover.numeric.clauses import DRAFT
+from prover.numeric.confirm import admits
+from prover.numeric.exact import WORK, Exact, Source, source_of
+from prover.numeric.hunt import Hunt
+from prover.numeric.plan import plan_for
+from prover.numeric.points import column_source
+from prover.numeric.sampler import Reach, Sampler
+from prover.numeric.tables import TooLargeError
+from prover.statement import Point
+from prover.syntax.prooffile import Line, ProofFile
+
+RECIPES = 16
+POINTS = 32  # from each recipe
+_SIZES = (1, 2, 3, 4, 6, 10, 20)
+_DECADES = (0, 0, 1, 2)
+
+
+class DrawnSearch:
+    def __init__(self, proof: ProofFile) -> None:
+        self.trial = Trial(proof, step_work=6_000, claim_work=8_000)
+        self.plan = plan_for(self.trial.statement)
+
+    def run(self, seed: int, cases: int | None) -> SearchResult:
+        recipes = st.tuples(dial(_SIZES), dial(_DECADES), st.binary(min_size=4, max_size=4))
+        found = steer(recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=20)
+        return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
+
+    def _exact(self, source: Source, work: int = WORK) -> Exact:
+        return Exact(source, self.plan.statement.definitions, self.plan.equations + self.plan.adjustments, work)
+
+    def _attempt(self, recipe: tuple[int, int, bytes]) -> Violation | float:
+        size, decades, seed = recipe
+        sampler, trial = Sampler(self.plan, int.from_bytes(seed)), self.trial
+
+        def exact_at(column: int, work: int) -> Exact:
+            return self._exact(column_source(batch.tables, column), work)
+
+        def admitted(column: int) -> Exact | None:
+            wanted = not all(best and best.reached for best in trial.best)
+            return exact if wanted and admits(exact := exact_at(column, 5_000), trial.statement.hypotheses) else None
+
+        try:
+            batch = sampler.draw(POINTS, Reach(size, decades))
+            valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
+            trial.cases += int(valid.sum())
+            if found := trial.judge(batch, valid, exact_at, 20 * size):
+                return found
+            approaches = trial.approach(batch, valid, admitted)
+        except TooLargeError:
+            return 0.0
+        return float(sum(approach.closeness for approach in approaches if approach))
+
+    def _hunt(self, line: Line) -> Hunt:
+        return Hunt(replace(self.trial.statement, claim=line.formula), math.inf, self.trial.statement)
+
+    def _shrunk(self, found: Violation) -> Violation:
+        """Hypothesis shrinks the recipe; this shrinks the numbers."""
+        line = next(line for line in self.trial.lines if line.number == found.line)
+        if simple := next(self._hunt(line).follow(found.point), None):
+            found = self.trial.broken(line, simple.explanation, simple.point)
+        return replace(found, witness={**found.witness, "point": _written(found.point)})
+
+    def replay(self, witness: Mapping[str, Any]) -> Violation | None:
+        point = _read(witness["point"])
+        given = source_of(point)
+        for line in self.trial.lines:
+            for found in self._hunt(line).confirm(lambda name, indices: given(name.removesuffix(DRAFT), indices)):
+                return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)
+        return None
+
+
+def _written(point: Point) -> dict[str, Any]:
+    return {
+        name: {",".join(map(str, np.atleast_1d(key))): str(entry) for key, entry in value.items()}
+        if isinstance(value, dict)
+        else str(value)
+        for name, value in point.items()
+    }
+
+
+def _read(data: Mapping[str, Any]) -> Point:
+    def index(key: str) -> int | tuple[int, ...]:
+        return tuple(map(int, key.split(","))) if "," in key else int(key)
+
+    def exact(text: str) -> Fraction:
+        return Fraction(*map(int, text.split("/")))
+
+    return {
+        name: {index(key): exact(entry) for key, entry in value.items()} if isinstance(value, dict) else exact(value)
+        for name, value in data.items()
+    }

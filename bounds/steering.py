@@ -1,0 +1,60 @@
+"""Hypothesis at the wheel: it draws recipes, steers them by a score, and shrinks the one that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import strategies as st
+
+from bounds.findings import Violation
+
+T = TypeVar("T")
+
+
+class _ViolatedError(Exception):
+    """Tells Hypothesis that a recipe fails."""
+
+
+def dial(values: Sequence[T]) -> st.SearchStrategy[T]:
+    """One of the values, shrinking toward the first. As a byte of its own, `target` can turn it by itself."""
+    return st.binary(min_size=1, max_size=1).map(lambda byte: values[byte[0] * len(values) // 256])
+
+
+def steer(
+    recipes: st.SearchStrategy[T], attempt: Callable[[T], Violation | float], seed: int, cases: int, shrinks: int = 200
+) -> Violation | None:
+    """The violation of the simplest failing recipe. `attempt` gives a violation, or a score to raise."""
+    outcomes: dict[str, Violation | float] = {}
+    failures: list[Violation] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=cases,
+        phases=(Phase.generate, Phase.target, Phase.shrink),
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),  # no recipe is ever rejected, and the cases are counted here
+        verbosity=Verbosity.quiet,
+    )
+    @hypothesis.given(recipes)
+    def holds(recipe: T) -> None:
+        nonlocal shrinks
+        key = repr(recipe)
+        if key not in outcomes:
+            shrinks -= bool(failures)
+            outcomes[key] = attempt(recipe) if shrinks >= 0 else 0.0
+        outcome = outcomes[key]
+        if isinstance(outcome, Violation):
+            failures.append(outcome)
+            raise _ViolatedError
+        hypothesis.target(outcome)
+
+    with suppress(_ViolatedError):
+        holds()
+    return failures[-1] if failures else None  # Hypothesis ends by running the simplest failure once more
