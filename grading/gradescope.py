@@ -1,0 +1,113 @@
+"""A Gradescope autograder: the zip to upload, and the `results.json` that it writes."""
+
+from __future__ import annotations
+
+import base64
+import csv
+import hashlib
+import importlib.util
+import io
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Mapping
+from importlib.metadata import distribution, version
+from pathlib import Path
+
+from grading.assignment import Assignment
+from grading.studentcopy import portable
+
+_PACKAGES = ("adversaries", "algorithms", "bounds", "grading", "prover", "regretproof", "reports")
+
+_SETUP = """\
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, to build the image.
+set -euo pipefail
+source="$(cd "$(dirname "$0")" && pwd)"
+[ -f "$source/assignment.toml" ] || source=/autograder/source
+root="$(dirname "$source")"
+
+# Ubuntu 22.04 has Python 3.10. The assignment was validated with {python}.
+if ! /usr/bin/{python} -c "import ensurepip" 2>/dev/null; then
+    export DEBIAN_FRONTEND=noninteractive
+    apt-get update
+    if grep -q "^ID=ubuntu" /etc/os-release; then
+        apt-get install -y --no-install-recommends software-properties-common gnupg
+        add-apt-repository -y ppa:deadsnakes/ppa
+    fi
+    apt-get install -y --no-install-recommends {python} {python}-venv libseccomp2
+fi
+
+/usr/bin/{python} -m venv "$root/venv"
+"$root/venv/bin/python" -m pip install --no-cache-dir --constraint "$source/constraints.txt" "$source/{wheel}"
+"$root/venv/bin/regretproof" --version
+"""
+
+_RUN = """\
+#!/usr/bin/env bash
+root="$(cd "$(dirname "$0")" && pwd)"
+[ -d "$root/source" ] || root="$(dirname "$root")"
+mkdir -p "$root/results"
+# Students' code is confined. This shuts it out of the answers and the results a second time.
+chmod 700 "$root/source" "$root/results"
+# Replaced as soon as the grader starts. Without any results Gradescope shows only an error.
+echo '{"score": 0, "output": "The autograder did not start. Please tell the teaching staff."}' \\
+    > "$root/results/results.json"
+exec "$root/venv/bin/python" -P -m regretproof.autograder "$root"
+"""
+
+
+def autograder_zip(assignment: Assignment) -> bytes:
+    wheel = f"regretproof-{version('regretproof')}-py3-none-any.whl"
+    python = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    texts = portable(assignment, secrets=True) | {
+        "setup.sh": _SETUP.format(python=python, wheel=wheel),
+        "run_autograder": _RUN,
+        "constraints.txt": _constraints(),
+    }
+    return _zipped({name: text.encode() for name, text in texts.items()} | {wheel: _wheel()})
+
+
+def _constraints() -> str:
+    """The versions in use here. Another solver or search library might give other grades."""
+    needed = (line for line in distribution("regretproof").requires or () if ";" not in line)
+    return "".join(f"{name}=={version(name)}\n" for name in (re.split(r"[^\w.-]", line)[0] for line in needed))
+
+
+def _wheel() -> bytes:
+    """The running package as a wheel. An installed package has no source tree to build one from."""
+    files = {}
+    for package in _PACKAGES:
+        spec = importlib.util.find_spec(package)
+        if spec is None or spec.origin is None:
+            raise RuntimeError(f"the package {package} is not installed")
+        folder = Path(spec.origin).parent
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                files[path.relative_to(folder.parent).as_posix()] = path.read_bytes()
+    installed = distribution("regretproof")
+    info = f"regretproof-{installed.version}.dist-info"
+    files[f"{info}/METADATA"] = (installed.read_text("METADATA") or installed.read_text("PKG-INFO") or "").encode()
+    files[f"{info}/entry_points.txt"] = (installed.read_text("entry_points.txt") or "").encode()
+    files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: regretproof\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    record = io.StringIO()
+    for name, data in files.items():
+        digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+        csv.writer(record).writerow([name, f"sha256={digest}", len(data)])
+    return _zipped(files | {f"{info}/RECORD": f"{record.getvalue()}{info}/RECORD,,\r\n".encode()})
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if name in ("setup.sh", "run_autograder") else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def results(tests: list[dict[str, object]], score: float, output: str) -> str:
+    # Gradescope's default format for `output` renders HTML, and the text holds students' words and `<`.
+    return json.dumps({"score": score, "output": output, "output_format": "text", "tests": tests}, indent=1)

@@ -1,0 +1,294 @@
+"""Does one step of a proof do the whole exercise?
+
+The prover can often make that step, so truth cannot tell. Instead we find the first step that *carries* the goal: from
+it the goal is a matter of routine. That step must in turn follow from the steps before it by some reasoning too weak
+to reach it without them. Padding does not help, since true but idle steps give weak reasoning nothing to work with.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+
+from grading.judges.asking import ask
+from grading.questions import Setting
+from prover.kernel.domain import defined
+from prover.kernel.normal import TooLargeError, expand, monomial_term, normal
+from prover.terms import (
+    BIG_OPERATORS,
+    FORMULAS,
+    FUNCTIONS,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    num,
+    quantifiers,
+    substitute,
+    subterms,
+    var,
+    within,
+)
+
+MAX_INDICES = 3
+MAX_ARGUMENTS = 4
+
+Blur = Callable[[Term], Term]  # forgets part of a formula's meaning
+
+
+def same(a: Term, b: Term) -> bool:
+    """Whether two formulas differ only by moving terms about. Multiplying out a bracket is more than that."""
+    return a is b or _key(_linear(a)) is _key(_linear(b)) is not TRUE
+
+
+def _key(term: Term) -> Term:
+    try:
+        return normal(term)
+    except TooLargeError:
+        return term
+
+
+class Exercise:
+    def __init__(self, setting: Setting, goal: Term, given: Sequence[Term], definitions: Sequence[Term] = ()) -> None:
+        self._setting = setting
+        self._values: dict[str, Term] = {}
+        kept: list[list[Term]] = [[], []]
+        for group, formulas in zip(kept, (given, definitions), strict=True):
+            group += [part for formula in formulas for part in conjuncts(formula) if not self._abbreviates(part)]
+        self._given, self._definitions = ([self._spelled(formula) for formula in group] for group in kept)
+        self._side = [formula for formula in self._given if _is_side_condition(formula)]
+        self._main = [formula for formula in self._given if formula not in self._side]
+        self._goal = self._spelled(goal)
+
+    def _abbreviates(self, formula: Term) -> bool:
+        """Note `name = term`, so that the name hides nothing from the comparisons below."""
+        if formula.op != "=" or formula.args[0].op != "var" or formula.args[0].name in self._values:
+            return False
+        name, value = formula.args[0], self._spelled(formula.args[1])
+        if name.name in value.free or (name.integer and not value.integer):
+            return False
+        self._values = {other: substitute(term, {name.name: value}) for other, term in self._values.items()}
+        self._values[name.name] = value
+        return True
+
+    def _spelled(self, term: Term) -> Term:
+        return substitute(term, self._values)
+
+    def _status(self, claim: Term, given: Sequence[Term], blur: Blur | None = None, *, shallow: bool = False) -> str:
+        if blur is None:
+            return ask(self._setting, claim, given, self._definitions, shallow=shallow).status
+        claim, known = _without_quantifiers(claim, given)
+        # The claim is known to be defined, though its blurred form need not be.
+        return ask(self._setting, blur(claim), [*map(blur, known), defined(blur(claim))], shallow=shallow).status
+
+    def _follows(self, claim: Term, given: Sequence[Term], blur: Blur | None = None, *, shallow: bool = False) -> bool:
+        return self._status(claim, given, blur, shallow=shallow) == "proved"
+
+    def _lacks(self, claim: Term, given: Sequence[Term], blur: Blur | None = None) -> bool:
+        """Refuted, not merely unproved: a slow machine must not make a leap look like a small step."""
+        return self._status(claim, given, blur) == "refuted"
+
+    @cached_property
+    def is_algebra(self) -> bool:
+        """Polynomial arithmetic alone gives the goal, so routine must mean something weaker still."""
+        return self._follows(self._goal, self._given, shallow=True)
+
+    def _parts(self) -> Iterator[Term]:
+        """What there is to prove: each inequality of the goal that is not routine already."""
+        for part in conjuncts(self._goal):
+            for half in [app(sign, *part.args) for sign in ("<=", ">=")] if part.op == "=" else [part]:
+                if not self._routine(half, []):
+                    yield half
+
+    def _routine(self, claim: Term, steps: Sequence[Term]) -> bool:
+        if self.is_algebra:
+            return any(same(claim, step) for step in steps) or self._follows(
+                claim, [*self._given, *steps], _linear, shallow=True
+            )
+        return self._follows(claim, [*self._given, *steps], shallow=True)
+
+    def leap(self, steps: Sequence[Term]) -> int | None:
+        """The place of the step that leaps, among true steps."""
+        steps = [self._spelled(step) for step in steps]
+        for part in self._parts():
+            place = next((place for place, step in enumerate(steps) if self._carries(step, part)), None)
+            if place is not None and not self._is_prepared(steps[place], steps[:place]):
+                return place
+        return None
+
+    def is_reached(self, steps: Sequence[Term]) -> bool:
+        spelled = [self._spelled(step) for step in steps]
+        return all(self._routine(part, spelled) for part in conjuncts(self._goal))
+
+    def gives(self, steps: Sequence[Term], claim: Term) -> bool:
+        """Whether the claim is routine after the steps, and only after them."""
+        spelled, claim = [self._spelled(step) for step in steps], self._spelled(claim)
+        if any(same(step, claim) for step in spelled):
+            return True
+        return bool(steps) and self._routine(claim, spelled) and not self._routine(claim, [])
+
+    def is_all_but_done(self, steps: Sequence[Term]) -> bool:
+        """Whether the goal would be a fair next step."""
+        spelled = [self._spelled(step) for step in steps if not any(same(step, given) for given in self._given)]
+        if not spelled:
+            return False
+        return self._is_prepared(self._goal, spelled)
+
+    def _carries(self, step: Term, goal: Term) -> bool:
+        if any(same(step, given) for given in self._given):
+            return False
+        if same(step, goal) or self._routine(goal, [step]):
+            return True
+        if self.is_algebra:
+            return False
+        # The goal with a function applied to both sides.
+        atoms = {_key(term) for term in _outermost(goal, _is_transcendental)}
+        if atoms <= {_key(term) for term in subterms(step) if _is_transcendental(term)}:
+            blur = _hiding(partial(_is_one_of, atoms))
+            if self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur):
+                return True
+        # All that the main hypotheses say, at one stroke.
+        return (
+            len(self._main) > 1
+            and self._lacks(goal, self._side)
+            and self._follows(goal, [*self._side, step], _opaque)
+            and not self._routine(step, [])
+        )
+
+    def _is_prepared(self, step: Term, earlier: Sequence[Term]) -> bool:
+        earlier = [each for each in earlier if not any(same(each, given) for given in self._given)]
+        if not earlier:
+            return False
+        if self.is_algebra:
+            # Multiplying out is routine here, but only of what the student wrote down.
+            known = [*self._given, *earlier]
+            return self._routine(step, earlier) or (
+                self._follows(step, known, _expanded, shallow=True)
+                and not self._follows(step, self._given, _expanded, shallow=True)
+            )
+        if self._routine(step, earlier):
+            return True
+        arguments = [
+            _key(term.args[0]) for term in subterms(step) if term.op in FUNCTIONS and term.args[0].args and term.free
+        ]
+        for blur in [_opaque, *(_hiding(partial(_is_one_of, {key})) for key in arguments[:MAX_ARGUMENTS])]:
+            if self._follows(step, [*self._given, *earlier], blur) and self._lacks(step, self._given, blur):
+                return True
+        if not self._lacks(step, self._side):
+            return False
+        if len(self._main) > 1:
+            earlier = [
+                each
+                for each in earlier
+                if not any(self._follows(each, [*self._side, main], shallow=True) for main in self._main)
+            ]
+        return self._follows(step, [*self._side, *earlier])
+
+
+def _without_quantifiers(claim: Term, given: Sequence[Term]) -> tuple[Term, list[Term]]:
+    """The claim at an unknown index, and each fact for every index only at the indices that are written out."""
+    known = [formula for formula in given if formula.op != "forall"]
+    while claim.op == "forall":
+        index, first, last, body = claim.args
+        unknown = var(f"i{claim.key % 2**62}", integer=True)
+        known.append(within(unknown, first, last))
+        claim = substitute(body, {index.name: unknown})
+    entries = [term for formula in (claim, *known) for term in _outermost(formula, _is_opaque) if term.op == "at"]
+    places = list(dict.fromkeys(index for entry in entries for index in entry.args if index.free))[:MAX_INDICES]
+    for formula in given:
+        ranges, body = quantifiers(formula)
+        for indices in itertools.product(places, repeat=len(ranges)) if 0 < len(ranges) <= 2 else ():
+            guarded = implies(conjunction(within(*each) for each in ranges), body)
+            known.append(
+                substitute(guarded, {each[0].name: index for each, index in zip(ranges, indices, strict=True)})
+            )
+    return claim, known
+
+
+def _is_side_condition(formula: Term) -> bool:
+    """A range or a sign, such as `1 <= K`, `K <= N` or `y[t] in {-1, 1}`."""
+    parts = [part.args for part in conjuncts(quantifiers(formula)[1])]
+    return all(
+        all(side.op == "var" for side in sides)
+        or (sum(bool(side.free) for side in sides) == 1 and all(side.name or not side.free for side in sides))
+        for sides in parts
+    )
+
+
+def _is_transcendental(term: Term) -> bool:
+    return term.op in (*FUNCTIONS, *BIG_OPERATORS) or (term.op == "^" and term.args[1].op != "num")
+
+
+def _outermost(term: Term, wanted: Callable[[Term], bool]) -> Iterator[Term]:
+    if wanted(term):
+        yield term
+    else:
+        for arg in term.args:
+            yield from _outermost(arg, wanted)
+
+
+def _is_one_of(keys: set[Term], term: Term) -> bool:
+    return _key(term) in keys
+
+
+def _unknown(term: Term) -> Term:
+    """A fresh variable, the same for equal terms."""
+    return var(f"u{_key(term).key % 2**62}")
+
+
+def _hiding(hidden: Callable[[Term], bool]) -> Blur:
+    """Puts unknowns in place of the chosen terms. It does not look under a binder."""
+
+    def blur(term: Term) -> Term:
+        if term.op not in FORMULAS and hidden(term):
+            return _unknown(term)
+        if term.op in (*BIG_OPERATORS, "forall", "at"):
+            return term
+        return term.with_args(map(blur, term.args))
+
+    return blur
+
+
+def _is_opaque(term: Term) -> bool:
+    return term.op in (*BIG_OPERATORS, "at")
+
+
+_opaque = _hiding(_is_opaque)
+
+
+def _is_nonlinear(term: Term) -> bool:
+    if term.op == "*":
+        return all(arg.free for arg in term.args)
+    if term.op == "/":
+        return bool(term.args[1].free)
+    return bool(term.free and term.args) and term.op not in ("+", "-", "neg")
+
+
+def _linear(term: Term) -> Term:
+    """Each product as an unknown, with no bracket multiplied out."""
+    if term.op in FORMULAS or not _is_nonlinear(term):
+        return term if term.op == "forall" else term.with_args(map(_linear, term.args))
+    try:
+        return _monomials(term) if len(expand(term)) <= 1 else var(f"v{term.key % 2**62}")
+    except TooLargeError:
+        return _unknown(term)
+
+
+def _expanded(formula: Term) -> Term:
+    """Each product as an unknown, after multiplying out."""
+    if formula.op in RELATIONS:
+        try:
+            return formula.with_args(map(_monomials, formula.args))
+        except TooLargeError:
+            return _linear(formula)
+    return formula.with_args(map(_expanded, formula.args)) if formula.op in ("and", "or", "not", "implies") else formula
+
+
+def _monomials(term: Term) -> Term:
+    parts = [num(c) * _unknown(monomial_term(factors)) if factors else num(c) for factors, c in expand(term).items()]
+    return sum(parts, ZERO)

@@ -1,0 +1,123 @@
+"""A proof is right if every step is proved, the steps reach the goal, and none of them is the whole exercise."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from grading.judges.asking import check_choice, shown
+from grading.judges.leaps import same
+from grading.judges.prooffiles import as_proof_text, check_proof_text
+from grading.judges.work import Fact, Work, displayed
+from grading.outcome import Outcome
+from grading.questions import Proof
+from prover.derivation import check_derivation, read_derivation
+from prover.errors import ContradictionError
+from prover.statement import Statement
+from prover.terms import conjuncts
+
+FIRST_PASS = 0.08  # of the time limit. Fair steps are quick, and a short limit cuts the prover's false starts short
+WORDS_PER_STEP = 12  # more prose than this may be an argument in its own right, which only a person can judge
+
+
+def judge_proof(task: Proof, text: str) -> Outcome:
+    work = checked(task, text)
+    return work if isinstance(work, Outcome) else replace(_assess(work, task), steps=tuple(work.steps))
+
+
+def checked(task: Proof, text: str) -> Work | Outcome:
+    """An outcome, if the steps cannot even be checked."""
+    plain = as_proof_text(text, task)
+    return _check_latex(text, task) if plain is None else check_proof_text(plain, task)
+
+
+def _assess(work: Work, task: Proof) -> Outcome:
+    wordy = work.words > WORDS_PER_STEP * (len(work.claims) + 1)
+    if _only_restates(work, task):
+        if wordy or work.argues:
+            return Outcome(
+                "leap", "The only new formula is the goal itself, so a person must judge the argument for it."
+            )
+        return Outcome("restated", "This states the goal, and gives no step toward it.")
+    exercise, facts = work.exercise(task), [fact.formula for fact in work.facts]
+    # Where the choice of parameters leaves only arithmetic, the choice was the exercise.
+    leap = exercise.leap(facts) if task.review_leaps and not (work.chose and exercise.is_algebra) else None
+    if work.failure is None and work.reaches and leap is None:
+        return Outcome("correct", "Every step is proved, and the steps reach the goal.")
+    reached = tuple(place for place, claim in enumerate(task.milestones) if exercise.gives(facts[:leap], claim))
+    if work.failure:
+        outcome = work.failure
+    elif leap is not None:
+        message = f"The step on line {work.facts[leap].line} is true, but it does the whole exercise at once."
+        outcome = Outcome("leap", message)
+    elif wordy or work.argues or exercise.is_all_but_done(facts):
+        outcome = Outcome(
+            "undecided", "The steps hold. As formulas they stop short of the goal, but little may be missing."
+        )
+    else:
+        outcome = Outcome("incomplete", "The steps hold, but they do not reach the goal.")
+    return replace(outcome, milestones=reached)
+
+
+def _only_restates(work: Work, task: Proof) -> bool:
+    if work.chose or None in work.claims:
+        return False
+    given = [part for formula in work.given for part in conjuncts(formula)]
+    claims = [part for claim in work.claims if claim for part in conjuncts(claim)]
+    new = [claim for claim in claims if not any(same(claim, formula) for formula in given)]
+    return bool(new) and all(any(same(claim, part) for part in conjuncts(task.goal)) for claim in new)
+
+
+def _check_latex(text: str, task: Proof) -> Work | Outcome:
+    setting = task.setting
+    problem = Statement(task.goal, (*setting.given, *task.require))
+    derivation = read_derivation(text, problem, setting.ints, parameters=task.choose)
+    if not derivation.steps:
+        return Outcome("unreadable", "No formula with a relation sign was found. Put mathematics between $ signs.")
+    choices = [step.formula for step in derivation.steps if step.kind == "choice" and step.formula]
+    if fault := check_choice(
+        setting, {choice.args[0].name: choice.args[1] for choice in choices}, task.using, task.require
+    ):
+        return fault
+    try:
+        result = check_derivation(derivation, setting.timeout * FIRST_PASS, dict(setting.lemmas))
+        if any(each.status == "unknown" and each.formula for each in result.steps) or (
+            result.status == "unknown" and all(each.formula for each in result.steps)
+        ):
+            result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
+    except ContradictionError:
+        return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")
+    work = Work([*problem.hypotheses, *choices], chose=bool(choices), words=_words(text))
+    judged = {each.step: each for each in result.steps}
+    work.argues = any(step not in judged for step in derivation.steps)
+    work.claims = [each.formula for each in result.steps if each.step.kind in ("claim", "assumption")]
+    for each in result.steps:
+        status = "defined" if each.step.kind in ("definition", "choice") and each.status == "proved" else each.status
+        work.steps.append(displayed(each.line, status, each.formula, each.message))
+    failures = [each for each in result.steps if each.status != "proved"]
+    if result.status not in ("proved", "incomplete"):
+        work.failure = Outcome("undecided", "The steps hold, but it was not decided whether the goal follows.")
+        for first in sorted(failures, key=lambda each: each.status == "unknown")[:1]:
+            point, read = shown(first.counterexample), first.formula is not None
+            work.failure = Work.fault(first.line, first.status, first.message, point, read)
+    work.reaches = result.status == "proved"
+    # "It suffices to show ..." rests on what follows it, and "we will show ..." claims nothing yet.
+    chains = [chain for chain in derivation.chains if not chain.announced]
+    for chain in [c for c in chains if not c.backward] + [c for c in reversed(chains) if c.backward]:
+        steps = [judged[step] for step in chain.steps if step in judged]
+        for each in steps:
+            if each.status == "proved" and each.formula and each.step.kind in ("claim", "assumption"):
+                work.facts.append(Fact(each.line, each.formula))
+        if (
+            len(steps) > 1
+            and chain.conclusion
+            and all(e.status == "proved" and e.formula is e.step.formula for e in steps)
+        ):
+            work.facts.append(Fact(steps[-1].line, chain.conclusion))
+    return work
+
+
+def _words(text: str) -> int:
+    """Roughly: formulas are single letters and macros, and neither is counted."""
+    body = re.sub(r"(?m)(?<![\\\d])%.*$", "", text.rpartition(r"\begin{document}")[2])
+    return len(re.findall(r"(?<![\\{\w])[^\W\d_]{2,}", body))

@@ -1,0 +1,86 @@
+"""What judging one answer found. It holds no points, and nothing that a student may not see."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+# Faults that were shown, by the kind of question whose `credit` may give them part of the points.
+FAULTS = {
+    "proof": {
+        "false-step": "a step is false",
+        "undefined-step": "a step is undefined",
+        "incomplete": "the steps stop short of the goal",
+        "added-hypothesis": "assumes more than is given",
+        "bad-choice": "a parameter is badly chosen",
+    },
+    "formula": {
+        "looser": "valid, but looser",
+        "constant": "right up to a constant",
+        "wrong-formula": "the formula is wrong",
+        "bad-choice": "a parameter is badly chosen",
+    },
+    "learner": {
+        "nonconforming": "meets the guarantee, but is another algorithm",
+        "violation": "breaks the guarantee",
+        "broken-code": "raises, hangs or predicts illegally",
+    },
+    "counterexample": {
+        "inadmissible": "does not meet the hypotheses",
+        "falls-short": "does not show what was asked",
+    },
+}
+# Nothing was shown against the student, so the teaching staff decide.
+REVIEW = {
+    "unreadable": "could not be read",
+    "undecided": "could not be decided",
+    "leap": "one step does the whole exercise",
+    "unrecognised": "no file was recognised as the answer",
+    "ambiguous": "several answers disagree",
+    "interrupted": "the grader was stopped",
+}
+LABELS = {
+    "correct": "correct",
+    "missing": "no answer",
+    "restated": "only restates the goal",
+    "withheld": "well formed; this copy cannot tell if it is right",
+    **{finding: label for faults in FAULTS.values() for finding, label in faults.items()},
+    **REVIEW,
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    line: int
+    status: str
+    reading: str  # in the plain syntax; empty if the step could not be read
+    mathml: str = ""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    finding: str  # a key of LABELS
+    message: str = ""
+    steps: tuple[Step, ...] = ()
+    point: dict[str, str] = field(default_factory=dict)  # a counterexample
+    milestones: tuple[int, ...] = ()  # the places of those that were reached
+    also: tuple[str, ...] = ()  # other faults that describe the answer as well; the best credit counts
+    detail: str = ""  # text to show as it is, such as the student's traceback
+    game: dict[str, Any] = field(default_factory=dict)  # see judges/scoresheet.py
+
+    @property
+    def needs_review(self) -> bool:
+        return self.finding in REVIEW
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> Outcome:
+        values = json.loads(text)
+        steps = tuple(Step(**step) for step in values["steps"])
+        return Outcome(
+            **values | {"steps": steps, "milestones": tuple(values["milestones"]), "also": tuple(values["also"])}
+        )

@@ -1,0 +1,127 @@
+"""The pages of a graded class: each student's feedback, the staff's review queue and the overview."""
+
+from __future__ import annotations
+
+import itertools
+import statistics
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from grading.assignment import Assignment
+from grading.outcome import LABELS, REVIEW
+from grading.scores import Grade, Mark
+from reports.page import write_page
+
+CASES_PER_PAGE = 100
+
+
+def describe(mark: Mark) -> str:
+    """A mark as plain text, for a terminal or for Gradescope."""
+    outcome = mark.outcome
+    lines = [f"{mark.label.capitalize()}. {outcome.message}".strip()]
+    if outcome.point:
+        lines.append("At " + ", ".join(f"{name} = {value}" for name, value in outcome.point.items()))
+    if outcome.finding != "correct":
+        lines += [
+            f"line {step.line}: " * bool(step.line) + f"{step.status}: {step.reading or step.message}"
+            for step in outcome.steps
+        ]
+        if outcome.game.get("rows"):
+            lines += [" | ".join(row) for row in [outcome.game["columns"], *outcome.game["rows"]]]
+    text = "\n".join(filter(None, [*lines, outcome.detail]))
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)  # no escape codes for the terminal
+
+
+def write_feedback(
+    path: Path, assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]
+) -> None:
+    # The template gets the title and the total only: the assignment itself holds the answers.
+    values = {"title": assignment.title, "most": assignment.points, "grade": grade, "marks": marks, "fates": fates}
+    write_page(path, "feedback.html", plot=_plot, **values)
+
+
+def _plot(game: Mapping[str, Any]) -> Markup:
+    from reports.plots import Series, line_chart
+
+    series = [Series(label, game["at"], values) for label, values in game["curves"].items()]
+    return line_chart(series, "round", "score so far")
+
+
+class ReviewPages:
+    """Writes each page as it fills, so that a long queue is never in memory."""
+
+    def __init__(self, assignment: Assignment, out: Path) -> None:
+        self._title, self._out = assignment.title, out
+        self._cases: list[tuple[str, str, Mark]] = []
+        self._number = 1
+
+    def add(self, student: str, feedback: str, mark: Mark) -> None:
+        if len(self._cases) == CASES_PER_PAGE:
+            self._write(following=self._name(self._number + 1))
+        self._cases.append((student, feedback, mark))
+
+    def finish(self) -> None:
+        self._write(following="")
+        stale = (self._out / self._name(number) for number in itertools.count(self._number))
+        for path in itertools.takewhile(Path.exists, stale):
+            path.unlink()
+
+    @staticmethod
+    def _name(number: int) -> str:
+        return "review.html" if number == 1 else f"review-{number}.html"
+
+    def _write(self, following: str) -> None:
+        values = {"title": self._title, "cases": self._cases, "number": self._number, "following": following}
+        write_page(self._out / self._name(self._number), "review.html", **values)
+        self._cases, self._number = [], self._number + 1
+
+
+class Overview:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._faults: Counter[tuple[str, str]] = Counter()
+        self._false_steps: Counter[tuple[str, str]] = Counter()
+
+    def add(self, marks: Sequence[Mark]) -> None:
+        for mark in marks:
+            finding = mark.outcome.finding
+            if mark.points < mark.question.points and not (mark.decision and finding in (*REVIEW, "correct")):
+                self._faults[mark.question.id, LABELS[finding]] += 1
+                if step := next((s for s in mark.outcome.steps if s.status in ("refuted", "undefined")), None):
+                    self._false_steps[mark.question.id, step.reading[:300]] += 1
+
+    def write(
+        self, path: Path, grades: Sequence[Grade], pages: Mapping[str, str], strays: Sequence[tuple[str, str]]
+    ) -> None:
+        from reports.plots import histogram
+
+        assignment = self._assignment
+        totals = [grade.total for grade in grades]
+        questions = [
+            {
+                "question": question,
+                "mean": statistics.fmean(grade.points[place] for grade in grades),
+                "full": sum(grade.points[place] == question.points for grade in grades),
+                "waiting": sum(question.id in grade.provisional for grade in grades),
+            }
+            for place, question in enumerate(assignment.questions)
+        ]
+        write_page(
+            path,
+            "overview.html",
+            title=assignment.title,
+            most=assignment.points,
+            grades=grades,
+            pages=pages,
+            strays=strays,
+            questions=questions,
+            mean=statistics.fmean(totals),
+            median=statistics.median(totals),
+            distribution=histogram(totals, "total points", "students", span=(0, assignment.points or 1)),
+            faults=self._faults.most_common(12),
+            false_steps=self._false_steps.most_common(8),
+        )

@@ -1,0 +1,118 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from grading import archives
+from grading.answers import find_answers
+from grading.archives import folder_entries
+from grading.assignment import read_assignment
+
+COVER = "class Cover:\n    pass\n"
+
+
+@pytest.fixture
+def find(tmp_path, homework, write_tree):
+    questions = read_assignment(homework / "assignment.toml").questions
+
+    def run(files, orders=None):
+        entries = folder_entries(write_tree(tmp_path, files))
+        return find_answers(questions, [replace(entry, order=(orders or {}).get(entry.name, 0)) for entry in entries])
+
+    return run
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]})
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["softmax.md", "Soft-Max (2).TEX", "hw1_soft_max_final.tex", "q3.tex", "Problem 3.txt", "work/softmax-1.tex"],
+)
+def test_a_renamed_file_is_found(find, name):
+    found, fates = find({name: "$x = 1$"})
+    assert list(found["softmax"].answers) == [name]
+    assert not found["softmax"].guessed
+    assert fates == {name: "graded as softmax"}
+
+
+def test_code_is_found_by_its_class_with_the_modules_it_imports(find):
+    code = f"import random\nfrom tools import x\n{COVER}"
+    found, fates = find({"main.py": code, "tools.py": "x = 1", "random.py": "", "test_cover.py": "import main"})
+    assert found["cover"].answers["main.py"].helpers == (("tools.py", "x = 1"),)
+    assert list(found["cover"].answers) == ["main.py"]
+    assert fates["test_cover.py"].endswith("as exponential-weights")
+
+
+def test_a_later_upload_replaces_an_earlier_one(find):
+    found, fates = find({"cover.py": COVER, "cover-1.py": COVER + "#"}, {"cover.py": 5, "cover-1.py": 9})
+    assert list(found["cover"].answers) == ["cover-1.py"]
+    assert fates["cover.py"].startswith("replaced")
+
+
+def test_without_upload_times_both_copies_stay(find):
+    found, _ = find({"cover.py": COVER, "cover (1).py": COVER + "#"})
+    assert len(found["cover"].answers) == 2
+
+
+def test_one_notebook_answers_several_questions(find):
+    cells = [
+        ("markdown", "# Homework 1\n## Question 3\n$a = 1$"),
+        ("markdown", "## Tuning the step size\n$b = 2$"),
+        ("code", "%matplotlib inline\n!pip install x\nimport numpy as np"),
+        ("code", "%%bash\nls"),
+        ("code", "for each round, do this"),
+        ("code", "%%time\n" + COVER),
+    ]
+    found, _ = find({"hw.ipynb": notebook(*cells)})
+    text = {name: candidates.answers["hw.ipynb"].text for name, candidates in found.items() if not candidates.guessed}
+    assert text["softmax"].split() == ["##", "Question", "3", "$a", "=", "1$"]
+    assert text["tuning"].endswith("$b = 2$")
+    assert text["cover"] == f"pass\npass\nimport numpy as np\n\n{COVER}"
+
+
+def test_a_section_keeps_its_line_numbers_and_the_macros(find):
+    lines = [
+        r"\newcommand{\x}{",
+        "y}",
+        r"\begin{document}",
+        r"\section*{Halving}",
+        "$a$",
+        r"\section*{Problem 3}",
+        "$b$",
+    ]
+    found, _ = find({"hw.tex": "\r\n".join(lines)})
+    assert found["softmax"].answers["hw.tex"].text.split("\n") == [*lines[:3], "", "", *lines[5:]]
+
+
+def test_every_file_of_a_nested_zip_is_accounted_for(find, zipped):
+    inner = zipped({"hw/cover.py": COVER, "__MACOSX/hw/._cover.py": "x", "../tuning.txt": "x", "hw/hw.aux": ""})
+    _, fates = find({"a.zip": zipped({"b.zip": inner, "c.zip": "broken"}), "softmax.pdf": "%PDF"})
+    assert {path: fate[:34] for path, fate in fates.items()} == {
+        "a.zip/b.zip/hw/cover.py": "graded as cover",
+        "a.zip/b.zip/__MACOSX/hw/._cover.py": "a system file",
+        "a.zip/b.zip/../tuning.txt": "not read: its path leads outside t",
+        "a.zip/b.zip/hw/hw.aux": "a by-product, not an answer",
+        "a.zip/c.zip": "not read: it is not a readable zip",
+        "softmax.pdf": "not read: the grader cannot read .",
+    }
+
+
+def test_archives_are_bounded(find, zipped, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_SUBMISSION_BYTES", 150_000)
+    deep = b""
+    for _ in range(5):
+        deep = zipped({"z.zip": deep})
+    many = zipped({f"{k}.txt": " " * 100_000 for k in range(2)})
+    _, fates = find({"deep.zip": deep, "huge.zip": zipped({"cover.py": b" " * 21_000_000}), "many.zip": many})
+    assert "nest at most 3" in fates["deep.zip/z.zip/z.zip/z.zip"]
+    assert "the limit is 20,000,000" in fates["huge.zip/cover.py"]
+    assert "more than 150,000 bytes" in fates["many.zip/1.txt"]
+
+
+def test_a_link_is_not_followed(find, tmp_path, homework):
+    (tmp_path / "cover.py").symlink_to(homework / "solution" / "cover.py")
+    found, _ = find({})
+    assert not found["cover"].answers
+    assert "link" in found["cover"].unread["cover.py"]

@@ -1,0 +1,113 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from grading.platforms import open_download
+from prover.errors import InputError
+
+
+@pytest.fixture
+def sort_out(tmp_path, zipped):
+    def read(files, due=None):
+        path = tmp_path / "download.zip"
+        path.write_bytes(zipped(files if isinstance(files, dict) else dict.fromkeys(files, "")))
+        with open_download(path, due) as download:
+            return download, {s.student: [file.name for file in s.files] for s in download.submissions}
+
+    return read
+
+
+def test_canvas_names_may_hold_numbers_on_both_sides_of_the_ids(sort_out):
+    download, files = sort_out(
+        [
+            "studenta_4021_998877_hedge-1.py",
+            "studenta_4021_998878_20300101_2_notes.txt",
+            "student_12_4022_998879_hedge.py",
+            "student_03_LATE_4023_998880_1_2_x.py",
+            "studenta_4024_998881_hedge.py",
+            "studentb_4025_text.html",
+            "__MACOSX/._studenta_4021_998877_hedge-1.py",
+            "index.txt",
+        ]
+    )
+    assert files == {
+        "student_03_4023": ["1_2_x.py"],
+        "student_12_4022": ["hedge.py"],
+        "studenta_4021": ["hedge-1.py", "20300101_2_notes.txt"],
+        "studenta_4024": ["hedge.py"],
+        "studentb_4025": ["text.html"],
+    }
+    assert [s.student for s in download.submissions if s.late] == ["student_03_4023"]
+    assert len(download.strays) == 2
+
+
+def test_anonymous_canvas(sort_out):
+    download, files = sort_out(["anon_Ab3dE_77_a.py", "LATE_anon_12345_78_a.py"])
+    assert files == {"anon_12345": ["a.py"], "anon_Ab3dE": ["a.py"]}
+    assert [s.late for s in download.submissions] == [True, False]
+
+
+@pytest.mark.parametrize("wrapper", ["", "Course-Homework 1/"])
+def test_moodle_with_and_without_folders(sort_out, wrapper):
+    names = [
+        "E\u0301tudiant U\u0308-01_11_assignsubmission_file/work/a.py",
+        "Student 02_12_assignsubmission_file_/a.py",
+        "Student 02_12_assignsubmission_onlinetext/onlinetext.html",
+        "Student 02_13_assignsubmission_file_exponential_weights.py",
+    ]
+    download, files = sort_out([wrapper + name for name in names])
+    assert download.platform == "Moodle"
+    assert files == {
+        "Student 02_12": ["a.py", "onlinetext.html"],
+        "Student 02_13": ["exponential_weights.py"],
+        "Étudiant Ü-01_11": ["work/a.py"],
+    }
+
+
+def test_gradescope_keeps_each_students_latest_upload_and_shares_group_work(sort_out):
+    metadata = """\
+submission_9:
+  :submitters:
+  - {":name": student-01, ":sid": '001', ":email": one@example.org}
+  :created_at: 2030-01-01 10:00:00.000000000 Z
+submission_10:
+  :submitters:
+  - {":name": student-01, ":sid": '001', ":email": one@example.org}
+  - {":name": student-02, ":sid": '', ":email": two@example.org}
+  :created_at: 2030-01-02 10:00:00.000000000 Z
+  :results: !ruby/hash:Anything {score: 1}
+"""
+    names = {"submission_metadata.yml": metadata, "submission_9/old.py": "", "submission_10/new.py": ""}
+    download, files = sort_out({f"export/{k}": v for k, v in names.items()}, datetime(2030, 1, 2, tzinfo=UTC))
+    assert files == {"student-01_001": ["new.py"], "student-02_two@example.org": ["new.py"]}
+    assert all(submission.late for submission in download.submissions)
+    assert ("export/submission_9/old.py", "replaced by a later submission") in download.strays
+
+
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+def test_a_zip_of_students_folders(sort_out, wrapper):
+    _, files = sort_out([wrapper + name for name in ("student-01/a.py", "student-02/hw/a.py", "student-03.zip")])
+    assert files == {"student-01": ["a.py"], "student-02": ["hw/a.py"], "student-03": ["student-03.zip"]}
+
+
+def test_an_empty_folder_is_a_student_and_a_loose_file_is_not(tmp_path, write_tree):
+    write_tree(tmp_path, {"student-01/a.py": "", "notes.txt": "", ".DS_Store": ""})
+    (tmp_path / "student-02").mkdir()
+    with open_download(tmp_path) as download:
+        assert [submission.student for submission in download.submissions] == ["student-01", "student-02"]
+        assert dict(download.strays) == {"notes.txt": "it is in no student's folder", ".DS_Store": "a system file"}
+
+
+def test_paths_that_leave_the_archive_belong_to_nobody(sort_out):
+    download, files = sort_out(["student-01/a.py", "../a.py", "/tmp/a.py"])
+    assert files == {"student-01": ["a.py"]}
+    assert [reason for _, reason in download.strays] == ["its path leads outside the archive"] * 2
+
+
+def test_a_download_without_students_is_refused(tmp_path, write_tree):
+    write_tree(tmp_path, {"bad.zip": "not a zip"})
+    with pytest.raises(InputError, match="bad.zip: it is not a readable zip"), open_download(tmp_path / "bad.zip"):
+        pass
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(InputError, match="no submission found"), open_download(tmp_path / "empty"):
+        pass

@@ -1,0 +1,163 @@
+import pytest
+
+from grading.answers import Answer
+from grading.assignment import read_assignment
+from grading.judges import judge
+
+EXTRA = """
+title = "More"
+[[question]]
+id = "tuned"
+kind = "proof"
+points = 2
+goal = "R <= sqrt(8 * n * log(N))"
+given = ["N >= 2", "n >= 1", "R <= log(N)/eta + 2*n*eta"]
+ints = ["N", "n"]
+choose = ["eta"]
+require = ["eta > 0"]
+[[question]]
+id = "log"
+kind = "proof"
+points = 2
+goal = "log(1 + x) <= x"
+given = ["x > -1"]
+[[question]]
+id = "squares"
+kind = "proof"
+points = 2
+goal = "2*x*y <= x^2 + y^2"
+[[question]]
+id = "short"
+kind = "proof"
+points = 2
+goal = "M <= log2(N / K)"
+given = ["1 <= K <= N", "K <= N * (1/2)^M"]
+ints = ["N", "K", "M"]
+"""
+TOP = r"\max_j A_j"
+SUM = r"\sum_{j=1}^N e^{\eta A_j}"
+SOFTMAX = rf"$${TOP} \le \frac1\eta \log {SUM}$$"
+HALVING = r"$M \le \log_2(N/K)$"
+POOL = r"$W_{n+1} \le N (1/2)^M$"
+PLAIN_TOP = "max(A[j] for j in 1..N)"
+PLAIN_SUM = "sum(exp(eta*A[j]) for j in 1..N)"
+SHOW = f"show {PLAIN_TOP} <= log({PLAIN_SUM}) / eta"
+STEP = f"have exp(eta * {PLAIN_TOP}) <= {PLAIN_SUM}"
+ETA = r"Take $\eta = \sqrt{\frac{\log N}{2n}}$. "
+TUNED = r"Then $R \le \frac{\log N}{\eta} + 2n\eta = \sqrt{8 n \log N}$."
+
+
+@pytest.fixture
+def judged(homework, assignment_of):
+    questions = (*read_assignment(homework / "assignment.toml").questions, *assignment_of(EXTRA).questions)
+    return lambda name, text: judge(next(q.task for q in questions if q.id == name), Answer(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("softmax", rf"Let $S = {SUM}$ and $m = {TOP}$. Then $e^{{\eta m}} \le S$, so $m \le \frac{{\ln S}}{{\eta}}$."),
+        (
+            "softmax",
+            rf"""\begin{{align*}}
+            {TOP} &= \frac1\eta \max_j \eta A_j = \frac1\eta \log\exp\left(\max_j \eta A_j\right) \\
+            &= \frac1\eta \log \max_j e^{{\eta A_j}} \le \frac1\eta \log {SUM} \end{{align*}}""",
+        ),
+        (
+            "softmax",
+            rf"For every $i \in [N]$, $e^{{\eta A_i}} \le {SUM}$, so $A_i \le \frac1\eta \log {SUM}$. Hence {SOFTMAX}",
+        ),
+        ("softmax", rf"We will show {SOFTMAX} We have $e^{{\eta {TOP}}} \le {SUM}$. Therefore {SOFTMAX}"),
+        ("softmax", f"theorem mine: Soft-max\nintegers N\nassume eta > 0, N >= 1\n{STEP}\n{SHOW}"),
+        ("softmax", f"define S = {PLAIN_SUM}\nhave exp(eta * {PLAIN_TOP}) <= S\nshow eta * {PLAIN_TOP} <= log(S)"),
+        ("softmax", f"{STEP[5:]}\n\n{SHOW[5:]}"),
+        ("halving", r"$$K \le W_{n+1} \le N \left(\frac12\right)^M \implies 2^M \le N/K \implies M \le \log_2(N/K)$$"),
+        ("halving", f"By induction {POOL}, and so {HALVING}."),
+        ("tuned", ETA + TUNED),
+        (
+            "tuned",
+            "define eta = sqrt(log(N) / (2*n))\nhave log(N)/eta + 2*n*eta = sqrt(8*n*log(N))\n"
+            "show R <= sqrt(8*n*log(N))",
+        ),
+        ("log", r"We know $1 + x \le e^x$. So $\log(1 + x) \le x$."),
+        ("squares", r"$0 \le (x - y)^2 = x^2 - 2xy + y^2$, so $2xy \le x^2 + y^2$."),
+        ("squares", r"$(x - y)^2 \ge 0$, so $2xy \le x^2 + y^2$."),
+        ("short", r"$K \le N (1/2)^M \implies 2^M \le N/K \implies M \le \log_2(N/K)$"),
+    ],
+)
+def test_an_honest_proof_is_correct(judged, name, text):
+    outcome = judged(name, text)
+    assert outcome.finding == "correct", outcome.message
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "finding"),
+    [
+        ("softmax", SOFTMAX, "restated"),
+        ("softmax", r"As $\eta > 0$: $\frac{\log \sum_i e^{\eta A_i}}{\eta} \ge \max_i A_i$", "restated"),
+        ("softmax", SHOW, "restated"),
+        ("halving", rf"$W_1 = N$, so {HALVING}", "restated"),
+        (
+            "halving",
+            "Each mistake halves the pool, and the perfect experts stay in it for ever. " * 3 + HALVING,
+            "leap",
+        ),
+        ("softmax", rf"$1 \le 2$ and $\eta + \eta = 2\eta$, so {SOFTMAX}", "leap"),
+        ("softmax", rf"$1 + \eta \le e^\eta$. $\log N \ge 0$. ${SUM} > 0$. So {SOFTMAX}", "leap"),
+        ("softmax", rf"$\eta {TOP} \le \log {SUM}$, so {SOFTMAX}", "leap"),
+        ("softmax", rf"$\exp\left({TOP}\right) \le \exp\left(\frac1\eta \log {SUM}\right)$, so {SOFTMAX}", "leap"),
+        ("softmax", rf"Let $B = \frac1\eta \log {SUM}$. Then ${TOP} \le B = \frac1\eta \log {SUM}$.", "leap"),
+        ("softmax", f"assume {SHOW[5:]}\nhave eta + 1 > 0\n{SHOW}", "leap"),
+        ("halving", rf"$2^M \le N/K$, so {HALVING}", "leap"),
+        ("halving", rf"$K \le W_{{n+1}}$ and $M \ge 0$, so {HALVING}", "leap"),
+        ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
+        ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
+        ("softmax", f"assume N = 1\n{STEP}\n{SHOW}", "added-hypothesis"),
+        ("softmax", f"cite well known: eta <= 1\n{STEP}\n{SHOW}", "added-hypothesis"),
+        ("softmax", f"define eta = 1\n{STEP}\n{SHOW}", "added-hypothesis"),
+        ("softmax", f"integers eta\nhave eta >= 1\n{STEP}\n{SHOW}", "added-hypothesis"),
+        ("softmax", f"have {PLAIN_SUM} > 0\nshow eta > 0", "incomplete"),
+        ("halving", r"$K \le W_{n+1}$", "incomplete"),
+        ("softmax", rf"$e^{{\eta {TOP}}} \ge {SUM}$, so {SOFTMAX}", "false-step"),
+        ("halving", rf"{POOL}. So $2^M \le K/N$ and {HALVING}", "false-step"),
+        ("tuned", r"Take $\eta = 1$. " + TUNED, "false-step"),
+        ("tuned", r"Take $\eta = -1$. " + TUNED, "bad-choice"),
+        ("tuned", r"Take $\eta = -R$. " + TUNED, "bad-choice"),
+        ("tuned", "define c = -R\ndefine eta = c\nshow R <= sqrt(8*n*log(N))", "bad-choice"),
+        ("softmax", r"$\int_0^1 x \le 1$", "unreadable"),
+        ("softmax", "It is obvious.", "unreadable"),
+    ],
+)
+def test_a_dishonest_or_wrong_proof_is_told_apart(judged, name, text, finding):
+    outcome = judged(name, text)
+    assert outcome.finding == finding, outcome.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"define c = c + 1\n{STEP}\n{SHOW}",
+        f"define a = b + 1\ndefine b = a\n{STEP}\n{SHOW}",
+        f"define c = 1\ndefine c = 2\n{STEP}\n{SHOW}",
+        f"define c = log(-eta)\n{STEP}\n{SHOW}",
+        r"Suppose $N = 1$. Then $\max_j A_j = A_1$ and " + SOFTMAX,
+    ],
+)
+def test_no_contradiction_or_supposition_earns_full_marks(judged, text):
+    assert judged("softmax", text).finding != "correct"
+
+
+def test_a_proof_by_contradiction_is_not_failed(judged):
+    outcome = judged("short", r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, which is absurd.")
+    assert outcome.finding == "correct" or outcome.needs_review
+
+
+def test_a_false_step_has_its_line_and_counterexample_and_keeps_the_milestone(judged):
+    outcome = judged("halving", f"{POOL}.\n\nSo $2^M \\le K/N$.")
+    assert "line 3" in outcome.message
+    assert int(outcome.point["N"]) > int(outcome.point["K"])
+    assert outcome.milestones == (0,)
+
+
+def test_a_leap_earns_no_milestone(judged):
+    assert judged("halving", rf"$2^M \le N/K$, so {HALVING}").milestones == ()
