@@ -21,10 +21,10 @@ Answer = Literal["confirmed", "contradicted", "undecided"]
 _ANSWERS: dict[str, Answer] = {"unsat": "confirmed", "sat": "contradicted"}
 # Tried in turn, each with its share of the time: cvc5's methods for non-linear arithmetic fail on different problems.
 _METHODS: tuple[tuple[float, dict[str, str]], ...] = (
-    (0.1, {}),
-    (0.3, {"nl-cov": "true", "nl-ext": "none"}),
-    (0.3, {"nl-cov": "false", "nl-ext-tplanes": "true", "nl-ext-factor": "true"}),
-    (0.3, {}),
+    (0.05, {}),
+    (0.25, {"nl-cov": "true", "nl-ext": "none"}),
+    (0.25, {"nl-cov": "false", "nl-ext-tplanes": "true", "nl-ext-factor": "true"}),
+    (0.45, {}),
 )
 _GRACE = 0.5  # seconds between asking cvc5 to stop and killing it
 

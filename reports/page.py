@@ -1,7 +1,8 @@
 """A template and its values become one HTML file that needs nothing else to open.
 
 A page extends `base.html`. Every value is escaped unless it is `Markup`, as plots and formulas are.
-Filters: `term | math` typesets a term, `x | figure` rounds a number, `n | count("step")` gives "3 steps".
+Filters: `term | math` typesets a term within a sentence and `term | formula` on lines of its own;
+`x | figure` rounds a number; `n | count("step")` gives "3 steps".
 """
 
 from __future__ import annotations
@@ -13,10 +14,9 @@ from pathlib import Path
 from typing import SupportsFloat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from prover.errors import InputError
-from prover.terms import Term
+from reports.formulas import formula, math
 from reports.mathfont import font_face
 
 
@@ -58,12 +58,6 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _math(term: Term) -> Markup:
-    from prover.latex.typeset import mathml
-
-    return Markup(mathml(term))
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -73,6 +67,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(math=_math, figure=figure, count=count)
+    environment.filters.update(math=math, formula=formula, figure=figure, count=count)
     environment.globals.update(version=version("regretproof"))
     return environment

@@ -1,0 +1,95 @@
+"""A theorem's charts: its worst game against the bound, and how tight the bound is at each size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import isfinite, nan
+
+from markupsafe import Markup
+
+from bounds.certificate.results import Certified
+from bounds.findings import Curve
+from prover.numeric.exact import Exact, source_of
+from prover.numeric.reals import ball
+from prover.statement import Point, Statement
+from prover.terms import Term, conjuncts
+from reports.formulas import math
+from reports.page import figure
+from reports.plots import Series, line_chart
+
+
+def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:
+    if entry.search is None:
+        return []
+    result, drawn = entry.search.result, []
+    if curve := result.worst_game:
+        lines = [
+            Series(math(curve.value_term), curve.x, curve.values),
+            Series(Markup("the bound, {}").format(math(curve.bound_term)), curve.x, curve.bounds),
+        ]
+        caption = f"The worst game found, round by round{_held(curve)}."
+        drawn.append(line_chart(lines, curve.x_name, _label(curve.value_term), caption=caption))
+    if curve := result.by_size:
+        lines = [
+            Series(Markup("the worst {} found").format(math(curve.value_term)), curve.x, curve.values, "points"),
+            Series(Markup("this bound, {}").format(math(curve.bound_term)), curve.x, curve.bounds),
+            *sharper_bound(entry, curve, others),
+        ]
+        heights = [y for y in (*curve.values, *curve.bounds) if isfinite(y)]
+        drawn.append(
+            line_chart(
+                lines,
+                curve.x_name,
+                _label(curve.value_term),
+                caption=f"How tight the bound is at each {curve.x_name}{_held(curve)}.",
+                log_x=_spans_decades(curve.x),
+                log_y=_spans_decades(heights),
+            )
+        )
+    return drawn
+
+
+def sharper_bound(entry: Certified, curve: Curve, others: Iterable[Certified]) -> list[Series]:
+    """The lowest bound, if any is lower, that another proved theorem puts on the same quantity in the same game."""
+    attack, found = entry.subject.proof.attack, []
+    for other in others:
+        if not attack or other.subject.proof.attack != attack or other.status != "proved" or not other.ok:
+            continue
+        statement = other.subject.proof.statement
+        for relation in conjuncts(statement.claim):
+            if relation.op in ("<=", "<") and relation.args[0] is curve.value_term:
+                bounds = [_value(relation.args[1], statement, {**curve.held, curve.x_name: x}) for x in curve.x]
+                gains = [
+                    (old - new) / (abs(old) or 1) for old, new in zip(curve.bounds, bounds, strict=True) if new == new
+                ]
+                if gains and min(gains) > -1e-9 and max(gains) > 1e-9:
+                    label = Markup("{}, {}").format(other.id, math(relation.args[1]))
+                    found.append((sum(gains), Series(label, curve.x, bounds)))
+    return [max(found, key=lambda pair: pair[0])[1]] if found else []
+
+
+def _value(bound: Term, statement: Statement, sizes: dict[str, float]) -> float:
+    """NaN where the sizes do not fix the bound, or are outside the theorem's hypotheses."""
+    point: Point = {name: Fraction(value) for name, value in sizes.items()}
+    exact = Exact(source_of(point), statement.definitions)
+    try:
+        if all(exact.truth(hypothesis) for hypothesis in statement.hypotheses if hypothesis.free <= set(point)):
+            return float(ball(exact.value(bound)))
+    except ArithmeticError:
+        pass
+    return nan
+
+
+def _spans_decades(values: Iterable[float]) -> bool:
+    values = sorted(values)
+    return bool(values) and values[0] > 0 and values[-1] > 30 * values[0]
+
+
+def _label(term: Term) -> str:
+    return str(term) if len(str(term)) <= 28 else "value"
+
+
+def _held(curve: Curve) -> str:
+    sizes = ", ".join(f"{name} = {figure(value)}" for name, value in curve.held.items())
+    return f", with {sizes}" if sizes else ""

@@ -1,0 +1,102 @@
+"""The certificate as one web page."""
+
+from __future__ import annotations
+
+import platform
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+from markupsafe import Markup
+
+from bounds import library
+from bounds.certificate.equations import equations
+from bounds.certificate.results import Certificate, Certified
+from bounds.certificate.subjects import MENTION, SECTIONS
+from prover.kernel.axioms import AXIOMS
+from prover.syntax.prooffile import ProofFile
+from prover.terms import var
+from reports.certificate import wording
+from reports.certificate.charts import charts
+from reports.certificate.export import unique_names
+from reports.page import write_page
+
+_TOOLS = ("regretproof", "z3-solver", "python-flint", "sympy", "numpy", "hypothesis")
+
+
+@dataclass(frozen=True)
+class _Card:
+    anchor: str
+    entry: Certified
+    charts: list[Markup]
+
+
+class _Links:
+    """Where the name of a theorem leads. A lemma outside the run gets a card with its statement alone."""
+
+    def __init__(self, cards: list[_Card]) -> None:
+        self._anchors: dict[Path | None, str] = {_file(card.entry): card.anchor for card in cards}
+        self.users: defaultdict[str, list[_Card]] = defaultdict(list)  # by the anchor of the lemma
+        self.borrowed: dict[str, ProofFile] = {}
+        for card in cards:
+            entry = card.entry
+            for name in entry.proof.result.lemmas if entry.proof else ():
+                if (home := _meaning(name, entry)) and home not in self._anchors:
+                    self._anchors[home] = f"lemma.{len(self.borrowed) + 1}.{name}"
+                    self.borrowed[self._anchors[home]] = entry.subject.lemma(name)
+                self.users[self._anchors.get(home, "")].append(card)
+
+    def anchor(self, name: str, source: Certified | None = None) -> str | None:
+        return self._anchors.get(_meaning(name, source))
+
+    def to(self, name: str, source: Certified | None = None) -> Markup:
+        code, anchor = Markup("<code>{}</code>").format(name), self.anchor(name, source)
+        return Markup('<a href="#{}">{}</a>').format(anchor, code) if anchor else code
+
+    def prose(self, text: str, source: Certified | None = None) -> Markup:
+        """What stands between backticks is set as code, and linked if it names a theorem."""
+        parts = re.split(MENTION, text)
+        return Markup().join(self.to(part, source) if place % 2 else part for place, part in enumerate(parts))
+
+
+def _file(entry: Certified) -> Path:
+    """The file that an entry stands for: a copy of a library file stands for the original."""
+    return (library.paths()[entry.id] if entry.subject.in_library else Path(entry.subject.proof.path)).resolve()
+
+
+def _meaning(name: str, source: Certified | None) -> Path | None:
+    """The file that a theorem's name means in the text of `source`."""
+    path = library.paths().get(name) or (source.subject.siblings.get(name) if source else None)
+    return path.resolve() if path else None
+
+
+def write_report(certificate: Certificate, path: Path) -> None:
+    entries = certificate.entries
+    pairs = zip(unique_names(entries), entries, strict=True)
+    cards = [_Card(name, entry, charts(entry, entries)) for name, entry in pairs]
+    theorems = [card for card in cards if not card.entry.subject.proof.erratum]
+    sections = [
+        (f"section.{name}", SECTIONS.get(name, name.capitalize()), list(members))
+        for name, members in groupby(theorems, key=lambda card: card.entry.subject.section)
+    ]
+    whole_library = {entry.id for entry in entries if entry.subject.in_library} == set(library.paths())
+    tools = (*_TOOLS, "cvc5") if certificate.cvc5 else _TOOLS
+    write_page(
+        path,
+        "certificate.html",
+        certificate=certificate,
+        cards=cards,
+        sections=sections,
+        errata=[card for card in cards if card.entry.subject.proof.erratum],
+        links=_Links(cards),
+        equations=equations() if whole_library else [],
+        words=wording,
+        variable=var,
+        axioms=AXIOMS,
+        versions={"Python": platform.python_version()} | {tool: version(tool) for tool in tools},
+        made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+    )

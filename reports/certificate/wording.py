@@ -1,0 +1,134 @@
+"""The words for a result, which the terminal, pytest and the page share."""
+
+from __future__ import annotations
+
+import textwrap
+
+from bounds.certificate.results import Certificate, Certified
+from prover.statement import Point
+from prover.syntax.printer import number
+from reports.page import count
+
+MAX_ENTRIES = 48  # of one sequence; the JSON and the witness file have them all
+
+Verdict = tuple[str, str]  # the words, and the tone of their badge
+
+
+def proof_verdict(entry: Certified) -> Verdict:
+    if entry.proof is None:
+        return "not checked", "quiet"
+    if entry.proof.answered("contradicted"):
+        return "cvc5 disagrees", "bad"
+    if entry.subject.proof.erratum:
+        return (entry.status, "quiet") if entry.proof_ok else ("not refuted", "bad")
+    return entry.status, {"proved": "good", "conditional": "warn", "unknown": "warn"}.get(entry.status, "bad")
+
+
+def search_verdict(entry: Certified) -> Verdict:
+    if entry.search is None:
+        return "not searched", "quiet"
+    if entry.violations and all(violation.kind == "untested" for violation in entry.violations):
+        return "untested", "bad"
+    if entry.violations:
+        return "violated", "bad"
+    if entry.search.error:
+        return "search failed", "bad"
+    if not entry.cases:
+        return "no case found", "quiet"
+    return f"tested on {count(entry.cases, 'game' if entry.search.result.attack else 'input')}", "tested"
+
+
+def headline(certificate: Certificate) -> str:
+    theorems, failures = certificate.theorems, certificate.failures
+    if certificate.unread:
+        return f"{count(len(certificate.unread), 'file')} could not be read"
+    if failures:
+        if len(certificate.entries) == 1:
+            return f"{failures[0].id} is not certified"
+        verb = "is" if len(failures) == 1 else "are"
+        return f"{len(failures)} of {len(certificate.entries)} results {verb} not certified"
+    if not theorems:
+        return f"{count(len(certificate.errata), 'erratum', 'errata')} refuted"
+    conditional = len(certificate.with_status("conditional"))
+    proved = f"{count(len(theorems) - conditional, 'theorem')} proved"
+    return f"{proved}, {conditional} conditional" if conditional else proved
+
+
+def summary(certificate: Certificate) -> str:
+    theorems = certificate.theorems
+    parts = [headline(certificate)]
+    if theorems:
+        violations = sum(len(entry.violations) for entry in theorems)
+        parts.append(f"{count(violations, 'violation')} in {count(sum(entry.cases for entry in theorems), 'case')}")
+    if theorems and certificate.errata:
+        parts.append(f"{sum(entry.ok for entry in certificate.errata)} of {len(certificate.errata)} errata refuted")
+    if certificate.cvc5:
+        confirmed, contradicted, undecided = map(certificate.obligations, ("confirmed", "contradicted", "undecided"))
+        total = count(confirmed + contradicted + undecided, "obligation")
+        parts.append(f"cvc5 confirmed {confirmed:,} of {total} and contradicted {contradicted}")
+    return f"{'; '.join(parts)} ({certificate.seconds:.1f} s, seed {certificate.seed})"
+
+
+def proof_problem(entry: Certified) -> str:
+    """Why the proof does not pass, or nothing if it does."""
+    if entry.proof_ok:
+        return ""
+    path = entry.subject.proof.path
+    if entry.proof is None:
+        return f"{path}: the proof was not checked in this run"
+    result = entry.proof.result
+    if contradicted := entry.proof.answered("contradicted"):
+        return f"{path}:{contradicted[0].line}: cvc5 satisfies an obligation that z3 found unsatisfiable"
+    if entry.subject.proof.erratum:
+        reason = "its claim was proved" if result.status == "proved" else result.message or "nothing refuted it"
+        return f"{path}: an erratum must be refuted, and this one is {result.status}: {reason}"
+    if result.status == "conditional":
+        return f"{path}: it rests on facts that are cited and not proved: {'; '.join(result.cited)}"
+    return result.message or f"{path}: the claim is {result.status}"
+
+
+def proof_failure(entry: Certified) -> str:
+    """The problem, with the point that refutes the claim or else the first false step."""
+    if entry.proof_ok or entry.proof is None:
+        return proof_problem(entry)
+    result = entry.proof.result
+    points = [result.counterexample, *(step.verdict.counterexample for step in result.steps)]
+    return proof_problem(entry) + _block("counterexample", next(filter(None, points), None))
+
+
+def search_failure(entry: Certified) -> str:
+    if entry.search is None:
+        return ""
+    parts = [
+        violation.message
+        + (f"\n  the game: {violation.story}" if violation.story else "")
+        + _block("witness", violation.point)
+        for violation in entry.violations
+    ]
+    replay = entry.search.replay and f"replay it with: {entry.search.replay}"
+    return "\n".join(filter(None, [*parts, replay, entry.search.error]))
+
+
+def point_text(point: Point) -> str:
+    """The numbers on one line, then a line for each sequence, or for each row of a table."""
+    numbers = [f"{name} = {number(value)}" for name, value in point.items() if not isinstance(value, dict)]
+    lines = [", ".join(numbers)] if numbers else []
+    for name, entries in point.items():
+        if not isinstance(entries, dict):
+            continue
+        cells = sorted((index if isinstance(index, tuple) else (index,), value) for index, value in entries.items())
+        runs: list[tuple[tuple[int, ...], list[str]]] = []  # a first index, and the values from there on
+        for index, value in cells[:MAX_ENTRIES]:
+            if not runs or index != (*runs[-1][0][:-1], runs[-1][0][-1] + len(runs[-1][1])):
+                runs.append((index, []))
+            runs[-1][1].append(number(value))
+        for first, values in runs:
+            span = f"..{first[-1] + len(values) - 1}" if len(values) > 1 else ""
+            lines.append(f"{name}[{', '.join(map(str, first))}{span}] = {', '.join(values)}")
+        if len(cells) > MAX_ENTRIES:
+            lines.append(f"and {count(len(cells) - MAX_ENTRIES, 'more entry', 'more entries')} of {name}")
+    return "\n".join(lines)
+
+
+def _block(title: str, point: Point | None) -> str:
+    return f"\n  {title}:\n{textwrap.indent(point_text(point), '    ')}" if point else ""
