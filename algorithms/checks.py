@@ -23,7 +23,7 @@ def whole(value: Any, name: str, least: int = 1, below: int | None = None) -> in
 
 
 def one_of(value: Any, name: str, low: int, high: int) -> int:
-    if (type(value) is int or np.ndim(value) == 0) and (value == low or value == high):
+    if (type(value) is int or np.ndim(value) == 0) and value in (low, high):
         return int(value)
     raise ValueError(f"{name} must be {low} or {high}, not {value!r}")
 

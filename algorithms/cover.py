@@ -10,6 +10,12 @@ from numpy.typing import ArrayLike
 from algorithms.checks import Array, numbers, one_of, two_valued
 from algorithms.hedge import Hedge
 
+_ALMOST_ONE = math.nextafter(1, 0)
+
+
+def cover_step(n_experts: int, horizon: int) -> float:
+    return math.sqrt(2 * math.log(n_experts) / horizon)
+
 
 class Cover:
     """Predicts the mean of a sign, given in advance n rounds of advice from N experts, all -1 or 1.
@@ -25,7 +31,7 @@ class Cover:
         if not self.advice.size:
             raise ValueError(f"advice needs at least one round and one expert, but has shape {self.advice.shape}")
         horizon, n_experts = self.advice.shape
-        self.eta = math.sqrt(2 * math.log(n_experts) / horizon) if eta is None else eta
+        self.eta = cover_step(n_experts, horizon) if eta is None else eta
         self.round = 0
         self._hedge = Hedge(n_experts, horizon, eta=self.eta)
 
@@ -56,6 +62,3 @@ class Cover:
             mean = np.arctanh(lean) / self.eta
         prediction: Array = np.minimum(np.maximum(mean, -1.0), 1.0)  # only rounding leaves the range
         return prediction
-
-
-_ALMOST_ONE = math.nextafter(1, 0)

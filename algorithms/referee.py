@@ -69,6 +69,7 @@ class Game(ABC):
 
     fixed_horizon: ClassVar[bool]  # the learner is told the number of rounds
     scored: ClassVar[tuple[str, ...]]  # the keys of `score`; the first is what the guarantee bounds
+    allowance: ClassVar[float] = 0  # how much a learner's rounding may add to that score in a round
     shape: tuple[int, ...] = ()  # of a prediction
     size: int  # how many experts or teams
     constants: dict[str, int]  # the sizes, under the names that the game's theorem uses
@@ -101,13 +102,16 @@ class Game(ABC):
 
 def play(game: type[Game], learner_class: Callable[..., Any], opponent: Opponent) -> Transcript:
     """The whole game, which must have at least one round."""
-    blocks = list(play_in_blocks(game(*opponent.arguments), learner_class(*opponent.arguments), opponent))
+    return joined(list(play_in_blocks(game(*opponent.arguments), learner_class(*opponent.arguments), opponent)))
+
+
+def joined(blocks: list[Transcript]) -> Transcript:
     return Transcript(
-        opponent.arguments,
+        blocks[0].arguments,
         tuple(np.concatenate(column) for column in zip(*[block.shown for block in blocks], strict=True)),
         np.concatenate([block.predictions for block in blocks]),
         np.concatenate([block.answers for block in blocks]),
-        {name: np.concatenate([block.scores[name] for block in blocks]) for name in game.scored},
+        {name: np.concatenate([block.scores[name] for block in blocks]) for name in blocks[0].scores},
     )
 
 

@@ -17,6 +17,7 @@ SINGLE_ROUNDING = 2.0**-24  # a learner may work in float32
 class RegretGame(Game):
     fixed_horizon = True
     scored = ("R", "L")
+    allowance = 16 * SINGLE_ROUNDING
 
     def __init__(self, n_experts: int, horizon: int) -> None:
         self.size = whole(n_experts, "the number of experts")

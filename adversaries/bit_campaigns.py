@@ -1,0 +1,110 @@
+"""The standing games against learners that are scored by their mistakes."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from functools import partial
+
+from adversaries.campaigns import Campaign, awkward_sizes, dressed
+from adversaries.matches import MATCHES
+from adversaries.programs import Phase, Program, Repertoire, phase
+from adversaries.votes import VOTES
+
+
+def _varied(repertoire: Repertoire, rng: random.Random, move: str, rounds: int, **settings: str | int) -> Phase:
+    chosen = {name: settings.get(name, rng.choice(values)) for name, values in repertoire.moves[move].items()}
+    return Phase(move, rounds, chosen)
+
+
+def _squeeze(rng: random.Random, pool: int, halvings: int, minority: str, **settings: str | int) -> Program:
+    """Exact halvings use up all the slack of the bound, so that one wrong vote of the pool that is left breaks it."""
+    part = partial(_varied, VOTES, rng, **settings)
+    return dressed(
+        VOTES,
+        rng,
+        pool << halvings,
+        part("split", halvings, minority="even", outcome="contradict"),
+        part("split", 1, minority=minority, outcome="contradict"),
+        part("split", min(3, pool.bit_length()), minority="even", outcome="contradict"),
+        part("agree", 1),
+    )
+
+
+def _vote_openings(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+    game, most = partial(dressed, VOTES, rng), reach.max_size
+    for size, bit in itertools.product(awkward_sizes(most), (0, 1)):
+        yield game(size, phase("agree", 1, bit=bit), phase("split", size.bit_length() + 1, bit=bit))
+        for minority in ("narrow", "one", "third"):
+            yield _squeeze(rng, size, 0, minority, bit=bit)
+    for halvings, bit in itertools.product(range(1, most.bit_length()), (0, 1)):
+        for pool in {1, 3, 5, (most >> halvings) - 1}:
+            if 0 < pool << halvings <= most:
+                yield _squeeze(rng, pool, halvings, "narrow", bit=bit, fallen="dissent")
+    for size, fallen in itertools.product((2, 4, 64), ("dissent", "follow")):
+        # A learner may forget the fallen, or let its weights decay, in a long quiet stretch.
+        splits = size.bit_length() - 1
+        quiet = reach.max_rounds - 2 * splits - 2
+        ending = phase("agree", 2, bit="alternating")
+        yield game(size, phase("split", splits), phase("agree", quiet, bit="random", fallen=fallen), ending)
+    for size, bit in ((3, 0), (3, 1), (most - 1, "alternating")):
+        narrow = phase("split", 4, minority="narrow", bit=bit)
+        yield game(size, phase("agree", reach.max_rounds - 4, bit=bit), narrow)
+    yield game(most, phase("split", most, minority="one", bit="random"))
+
+
+def _vote_follow_ups(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+    for _ in range(600):
+        halvings = rng.randrange(reach.max_size.bit_length() - 1)
+        pool = rng.randint(1, reach.max_size >> halvings)
+        yield _squeeze(rng, pool, halvings, rng.choice(("narrow", "narrow", "one", "third", "most of half", "random")))
+    for quiet, size, fallen in itertools.product((1, 3, 10, 100, 300, 1000), (2, 6, 1022), ("dissent", "follow")):
+        wait = phase("agree", quiet, bit="random", fallen=fallen)
+        test = phase("split", 3, minority="narrow", bit="random")
+        yield dressed(
+            VOTES, rng, size, phase("split", 1, bit="random"), wait, test, phase("agree", 2, bit="alternating")
+        )
+
+
+def _tournament(rng: random.Random, teams: int, *pairs: str, outcome: str = "contradict") -> Program:
+    """One phase a round, so that a search can change the end of the game and keep its start."""
+    rounds = math.factorial(teams).bit_length() + 1
+    ask = partial(_varied, MATCHES, rng, "ask", 1, outcome=outcome)
+    return dressed(MATCHES, rng, teams, *[ask(pair=rng.choice(pairs)) for _ in range(rounds)])
+
+
+def _match_openings(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+    for teams in range(2, reach.max_size + 1):
+        game, pairs = partial(dressed, MATCHES, rng, teams), math.comb(teams, 2)
+        for pair, first in itertools.product(
+            ("even", "first", "last", "neighbours"), ("lower number", "higher number")
+        ):
+            yield game(phase("ask", pairs, pair=pair, first=first), phase("ask", pairs, pair="any"))
+        for _ in range(3 * teams):
+            yield _tournament(rng, teams, "even", "even", "open")
+        for outcome in ("majority", "minority"):
+            yield _tournament(rng, teams, "open", "lopsided", "repeated", "decided", outcome=outcome)
+    for teams, pair in ((2, "any"), (4, "repeated"), (reach.max_size, "any")):
+        # Old results must outlast a long stretch that brings no news.
+        rounds = reach.max_rounds // (1 if teams < 5 else 4)
+        opening, review = phase("ask", math.factorial(teams).bit_length()), phase("ask", 30, pair="any")
+        yield dressed(MATCHES, rng, teams, opening, phase("ask", rounds - 30 - opening.rounds, pair=pair), review)
+
+
+def _match_follow_ups(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+    for teams in range(3, reach.max_size + 1):
+        for _ in range(30):
+            yield _tournament(rng, teams, "even", "open")
+            yield _tournament(rng, teams, "even", "even", "even", "open")
+        for _ in range(8):
+            ask = partial(_varied, MATCHES, rng, "ask", outcome="contradict")
+            echo = ask(rng.choice((1, 3, 10, 40)), pair=rng.choice(("repeated", "decided")))
+            yield dressed(
+                MATCHES, rng, teams, *[part for _ in range(2 * teams) for part in (ask(1, pair="even"), echo)]
+            )
+
+
+VOTE_CAMPAIGN = Campaign(1024, 2000, Program(4, (phase("split", 3),)), _vote_openings, _vote_follow_ups, 8_000)
+MATCH_CAMPAIGN = Campaign(7, 2000, Program(3, (phase("ask", 3),)), _match_openings, _match_follow_ups, 20_000)

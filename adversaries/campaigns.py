@@ -1,0 +1,54 @@
+"""The games that an audit always tries, chosen to reach the corners that random drawing rarely does."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from adversaries.programs import Phase, Program, Repertoire, Setting, phase
+from adversaries.strategies import ladder
+
+
+@dataclass(frozen=True)
+class Campaign:
+    max_size: int
+    max_rounds: int
+    probe: Program  # short, and enough to show in what precision a learner works
+    openings: Callable[[Campaign, random.Random], Iterable[Program]]  # for every learner, the cheap ones first
+    follow_ups: Callable[[Campaign, random.Random], Iterable[Program]]  # once it strays from the lecture's learner
+    effort: int = 20_000  # rounds for the local search around the most dangerous games
+
+
+def fits(program: Program, repertoire: Repertoire) -> bool:
+    """Whether the repertoire allows every setting of every phase."""
+    return all(
+        part.move in repertoire.moves
+        and all(value in repertoire.moves[part.move][name] for name, value in part.settings.items())
+        for part in program.phases
+    )
+
+
+def dressed(repertoire: Repertoire, rng: random.Random, size: int, *phases: Phase, **settings: Setting) -> Program:
+    """A program whose remaining settings are left to chance."""
+    chosen = {name: settings.get(name, rng.choice(values)) for name, values in repertoire.options.items()}
+    return Program(size, tuple(part for part in phases if part.rounds > 0), chosen, rng.randrange(1000))
+
+
+def awkward_sizes(most: int) -> Iterator[int]:
+    """Every small size, and those at which types, blocks and thresholds tend to change."""
+    round_numbers = (size + step for size in (20, 50, 100, 200, 500, 1000) for step in (0, 1))
+    yield from sorted(size for size in {*ladder(1, most), *range(1, 21), *round_numbers} if size <= most)
+
+
+def catching_up(size: int, eta: float) -> int:
+    """About how long one expert must win before more is gained by alternating, against weights with this step."""
+    return math.ceil((math.log(size) + math.log(1 + 4 / eta)) / (2 * eta))
+
+
+def sprint(size: int, rounds: int, eta: float, opening: str = "alternate") -> tuple[Phase, Phase]:
+    """The worst game known for weights with this step: two halves win in turn, then one expert alone."""
+    lead = min(rounds, catching_up(size, eta))
+    lead += (rounds - lead) % 2
+    return phase(opening, rounds - lead), phase("lead", lead)

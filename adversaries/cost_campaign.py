@@ -1,0 +1,105 @@
+"""The standing games against learners that are scored by regret."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from adversaries.campaigns import Campaign, awkward_sizes, dressed, fits, sprint
+from adversaries.programs import Phase, Program, Repertoire, phase
+
+Step = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
+
+# The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
+# Each row: how many usual rounds, the hero's and the others' costs in them, and the same in the odd round.
+_DECEPTIONS = (
+    (2, 0.1, 0, -1, 1),
+    (3, 0.1, -0.1, -1, 1),
+    (2, -0.1, 0.1, 0.1, 0.5),
+    (2, -1, 0, 1, 0),
+    (3, -1, -0.1, 1, -0.1),
+    (2, 0, 1, 0, -1),
+    (1, -0.45, 1, -0.45, -1),
+    (2, -0.45, 0.45, 0.55, 0.45),
+    (1, -0.9, 0.9, 1, 0.99),
+    (1, 0.1, 1, 0.1, -0.5),
+    (2, -1, 1, 1, -1),
+    (2, 1, 1, -1, 1),
+    (1, -1, -1, -1, 1),
+)
+_GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0.55), (-0.9, 0.9), (-0.04, 0.04))
+
+
+def cost_campaign(repertoire: Repertoire, step: Step, max_size: int, max_rounds: int, effort: int) -> Campaign:
+    probe = Program(3, (phase("noise", 24, kind=repertoire.moves["noise"]["kind"][-1]),))
+    openings, follow_ups = (partial(_allowed, games, repertoire, step) for games in (_openings, _follow_ups))
+    return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort)
+
+
+def _allowed(
+    games: Callable[..., Iterator[Program]], repertoire: Repertoire, step: Step, reach: Campaign, rng: random.Random
+) -> Iterator[Program]:
+    for program in games(partial(dressed, repertoire, rng), step, reach.max_size, reach.max_rounds):
+        if fits(program, repertoire):
+            yield program
+
+
+def _cycle(rounds: int, usual: int, usual_own: float, usual_others: float, own: float, others: float) -> Phase:
+    return phase("cycle", rounds, usual=usual, usual_own=usual_own, usual_others=usual_others, own=own, others=others)
+
+
+def _openings(game: Callable[..., Program], step: Step, most: int, longest: int) -> Iterator[Program]:
+    for size in (1, 2, 3):
+        for rounds in (1, 2, 3, 4, 7, 12):
+            yield game(size, phase("lead", rounds))
+            yield game(size, phase("contradict", rounds))
+            yield game(size, phase("noise", rounds, kind="fractions"))
+    for hero in ("first", "last"):
+        for outcomes in ("all 1", "all -1"):
+            yield game(2, phase("lead", 60), hero=hero, outcomes=outcomes)
+    for index, size in enumerate(awkward_sizes(most)):
+        yield game(size, phase("noise", 2), phase("lead", 38), hero=("last", "last", "first", "random")[index % 4])
+    for cost in (0, 1, -1):
+        yield game(3, phase("level", 5, cost=cost), phase("lead", 40), phase("level", 5, cost=cost))
+    for size, rounds in ((most, 1), (most, 2), (most - 1, 3), (16, 16), (64, 64)):
+        yield game(size, phase("lead", rounds))
+    for size, rounds in ((2, 30), (2, 201), (5, 100), (32, 150)):
+        yield game(size, *sprint(size, rounds, step(size, rounds), "contradict"))
+    for own, others in _GAPS:
+        yield game(2, phase("lead", 100, own=own, others=others))
+    for deception in _DECEPTIONS:
+        yield game(2, _cycle(120, *deception))
+    yield game(1, phase("noise", 300))
+    yield game(4, phase("noise", 300, kind="fractions", edge=0.2))
+    yield game(5, phase("rotate", 200, period=8))
+    yield game(4, phase("punish", 100))
+    yield game(most // 4, phase("knockout", 200, period=8))
+    yield game(most, phase("lead", 100), phase("lead", 200, who=1), hero="last")
+    # The longest games take the weights furthest from 1 and from each other.
+    yield game(
+        min(most, 48), phase("lead", longest * 9 // 20), phase("lead", longest * 11 // 20, who=1), outcomes="random"
+    )
+    yield game(most, phase("level", longest * 9 // 10, cost=1), phase("lead", longest // 10), outcomes="random")
+
+
+def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: int) -> Iterator[Program]:
+    for period in (2, 4, 8, 16, 50, 100):
+        yield game(2, phase("alternate", 400, period=period))
+    for usual in (3, 7, 15, 31):
+        yield game(2, _cycle(600, usual, -1, -1, -1, 1))
+    for size in (2, 8):
+        yield game(size, phase("push", 300))
+        yield game(size, phase("punish", 200, whom="favoured"))
+        for factor in (0.5, 1.5, 8):
+            yield game(size, *sprint(size, 400, factor * step(size, 400)))
+    for cost in (1, -1):
+        yield game(2, phase("level", 400, cost=cost), phase("lead", 200))
+    yield game(2, phase("lead", 200), phase("lead", 400, who=1))
+    yield game(4, phase("lead", 600))
+    yield game(most, phase("lead", 600), hero="last")
+    yield game(most, *sprint(most, 600, step(most, 600)))
+    yield game(2, phase("alternate", 600, start="gently"))
+    yield game(2, phase("alternate", math.isqrt(longest) * 20))
+    yield game(most, phase("lead", longest), hero="last")

@@ -1,0 +1,56 @@
+"""What a learner can be audited for. Each module here defines `PROBLEM`, and is found by its name alone."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from adversaries.campaigns import Campaign
+from adversaries.programs import Repertoire
+from algorithms.checks import Array
+from algorithms.referee import Game, Transcript
+from prover.errors import InputError
+
+# Takes each block of a game in turn, and gives the predictions that the lecture's algorithm makes in it.
+Reading = Callable[[Transcript], Array]
+
+
+@dataclass(frozen=True)
+class Problem:
+    theorem: str  # its `show` line is the guarantee, in the names of the game's scores and constants
+    game: type[Game]
+    learner: type  # ours; a submission defines a class of the same name
+    repertoire: Repertoire
+    campaign: Campaign
+    # From the constructor's arguments: each way to read the lecture, ours first. By default, `learner` stepped.
+    readings: Callable[..., Sequence[Reading]] | None = None
+
+    def lecture(self, arguments: tuple[Any, ...]) -> Sequence[Reading]:
+        return self.readings(*arguments) if self.readings else [stepping(self.learner(*arguments))]
+
+
+def stepping(learner: Any) -> Reading:
+    def predictions(block: Transcript) -> Array:
+        made = []
+        for *shown, answer in zip(*block.shown, block.answers, strict=True):
+            made.append(learner.predict(*shown))
+            learner.update(*shown, answer)
+        return np.array(made, dtype=float)
+
+    return predictions
+
+
+def names() -> list[str]:
+    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
+
+
+def find(name: str) -> Problem:
+    if name not in names():
+        raise InputError(f"there is no problem {name!r}; choose from {', '.join(names())}")
+    problem: Problem = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").PROBLEM
+    return problem

@@ -1,0 +1,1 @@
+"""Runs a submitted learner in a confined process of its own."""

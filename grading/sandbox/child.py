@@ -1,0 +1,126 @@
+"""The program of the learner's process: confine itself, then answer the referee one round at a time."""
+
+from __future__ import annotations
+
+import json
+import marshal
+import os
+import random
+import site
+import sys
+import types
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grading.sandbox.calls import (
+    DONE,
+    FAILURE,
+    HEADER,
+    LOAD,
+    NUMBER,
+    ROUND,
+    VECTOR,
+    LearnerFailure,
+    as_numbers,
+    failure_of,
+)
+
+
+def main(plan: dict[str, Any]) -> None:
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115 - they last as long as the process
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):  # prints go nowhere, and input() finds nothing
+        os.dup2(nowhere, stream)
+
+    def reply(kind: int, body: bytes = b"") -> None:
+        replies.write(HEADER.pack(kind, len(body)) + body)
+        replies.flush()
+
+    try:
+        reply(DONE, _prepare(plan).encode())
+    except Exception as error:
+        reply(FAILURE, json.dumps(["confine", str(error), "", ""]).encode())
+        return
+    host = _Host(plan["file"], plan["class"])
+    while header := requests.read(HEADER.size):
+        kind, length = HEADER.unpack(header)
+        values = marshal.loads(requests.read(length))
+        try:
+            reply(*(host.round if kind == ROUND else host.load if kind == LOAD else host.start)(*values))
+        except LearnerFailure as failure:
+            reply(FAILURE, json.dumps([failure.kind, failure.message, failure.trace, failure.call]).encode())
+
+
+def _prepare(plan: dict[str, Any]) -> str:
+    method = "none"
+    warnings.simplefilter("ignore")
+    site.setquit()
+    if plan["confine"]:
+        from grading.sandbox.confine import confine, limit
+
+        limit(**plan["limits"])
+        sys.path[:] = plan["path"]
+        method = confine(**plan["confine"])
+    # The private folder comes last, so that a file named random.py hides no library.
+    sys.path[:] = [*plan["path"], os.getcwd()]
+    sys.argv[:] = [plan["file"]]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "grading"]:
+        del sys.modules[name]
+    return method
+
+
+def _fresh(values: tuple[Any, ...]) -> list[Any]:
+    """Arrays are made anew for every call, so the learner may keep or change them."""
+    return [np.ndarray(v[0], v[1], bytearray(v[2])) if type(v) is tuple else v for v in values]
+
+
+class _Host:
+    def __init__(self, file: str, class_name: str) -> None:
+        self._file, self._class_name = file, class_name
+        self._shown: tuple[Any, ...] = ()
+
+    def load(self, seed: int) -> tuple[int, bytes]:
+        """Run the file afresh. A script that fails after it has defined the class is remarked on, and no more."""
+        random.seed(seed)
+        np.random.seed(seed)
+        for name, loaded in list(sys.modules.items()):
+            if os.path.dirname(vars(loaded).get("__file__") or "") == os.getcwd():
+                del sys.modules[name]
+        module = sys.modules["submission"] = types.ModuleType("submission")
+        module.__file__, failure = self._file, None
+        try:
+            exec(compile(Path(self._file).read_bytes(), self._file, "exec", dont_inherit=True), vars(module))
+        except BaseException as error:
+            failure = failure_of(error, "loading the file", "load")
+        self._class: Any = vars(module).get(self._class_name)
+        if callable(self._class):
+            return DONE, (f"{failure.message}\n{failure.trace}" if failure else "").encode(errors="replace")
+        classes = [name for name, value in vars(module).items() if isinstance(value, type)]
+        others = f"; it has {', '.join(classes)}" if classes else ""
+        raise failure or LearnerFailure("load", f"the file defines no class {self._class_name}{others}")
+
+    def start(self, *arguments: Any) -> tuple[int, bytes]:
+        self._learner = None
+        try:
+            self._learner = self._class(*_fresh(arguments))
+        except BaseException as error:
+            raise failure_of(error, "the constructor") from None
+        return DONE, b""
+
+    def round(self, answer: tuple[Any, ...], shown: tuple[Any, ...] | None) -> tuple[int, bytes]:
+        """Finish the last round if there is an answer to it, and begin the next if there is one."""
+        learner: Any = self._learner
+        call = "update"
+        try:
+            if answer:
+                learner.update(*_fresh(self._shown + answer))
+            if shown is None:
+                return DONE, b""
+            self._shown, call = shown, "predict"
+            prediction = as_numbers(learner.predict(*_fresh(shown)))
+        except BaseException as error:
+            raise failure_of(error, call) from None
+        return VECTOR if prediction.ndim else NUMBER, prediction.tobytes()
