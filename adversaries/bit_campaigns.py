@@ -14,7 +14,7 @@ from adversaries.programs import Phase, Program, Repertoire, phase
 from adversaries.votes import VOTES
 
 
-def _varied(repertoire: Repertoire, rng: random.Random, move: str, rounds: int, **settings: str | int) -> Phase:
+def _varied(repertoire: Repertoire, rng: random.Random, move: str, rounds: int, /, **settings: str | int) -> Phase:
     chosen = {name: settings.get(name, rng.choice(values)) for name, values in repertoire.moves[move].items()}
     return Phase(move, rounds, chosen)
 
@@ -49,9 +49,9 @@ def _vote_openings(reach: Campaign, rng: random.Random) -> Iterator[Program]:
         quiet = reach.max_rounds - 2 * splits - 2
         ending = phase("agree", 2, bit="alternating")
         yield game(size, phase("split", splits), phase("agree", quiet, bit="random", fallen=fallen), ending)
-    for size, bit in ((3, 0), (3, 1), (most - 1, "alternating")):
-        narrow = phase("split", 4, minority="narrow", bit=bit)
-        yield game(size, phase("agree", reach.max_rounds - 4, bit=bit), narrow)
+    for size, said in zip((3, 3, most - 1), VOTES.moves["agree"]["bit"], strict=False):
+        narrow = phase("split", 4, minority="narrow", bit=said)
+        yield game(size, phase("agree", reach.max_rounds - 4, bit=said), narrow)
     yield game(most, phase("split", most, minority="one", bit="random"))
 
 

@@ -78,7 +78,9 @@ class CostOpponent:
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
         self.rounds = program.rounds
         self._lecture = Hedge(*self.arguments) if _consults_the_lecture(program) else None
-        self._rounds = ((row, move) for rows, _, move in _plan(program) for row in np.ascontiguousarray(rows))
+        self._rounds: Iterator[tuple[Array, str]] = (
+            (row, move) for rows, _, move in _plan(program) for row in np.ascontiguousarray(rows)
+        )
 
     def show(self) -> tuple[Any, ...]:
         return ()

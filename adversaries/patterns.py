@@ -53,8 +53,8 @@ def _level(cast: Cast, t: Array, cost: float) -> Array:
 
 
 def _cycle(cast: Cast, t: Array, **s: Any) -> Array:
-    rows = np.array([_apart(cast, 0, s["usual_own"], s["usual_others"]), _apart(cast, 0, s["own"], s["others"])])
-    return rows[((t + s["shift"]) % (s["usual"] + 1) == s["usual"]).astype(int)]
+    usual, odd = _apart(cast, 0, s["usual_own"], s["usual_others"]), _apart(cast, 0, s["own"], s["others"])
+    return np.where(((t + s["shift"]) % (s["usual"] + 1) == s["usual"])[:, None], odd, usual)
 
 
 def _sides(cast: Cast, t: Array, groups: str) -> Array:

@@ -118,7 +118,7 @@ class Confirmer:
             tries = min(max(_CHANCE_WORK // work(program.size, program.rounds), 2), CHANCES)
             runs = (self.afresh(program) for _ in range(tries))
             outcome = next((run for run in runs if run.fault and run.fault.kind != "guarantee"), None)
-            confirmed = outcome and Confirmed(outcome, randomised=True)
+            confirmed = Confirmed(outcome, randomised=True) if outcome else None
         elif program.size * program.rounds <= _RECORDED_CELLS:
             moves = self.afresh(program, record=True).moves
             if moves and (outcome := self.always_fails(moves)):

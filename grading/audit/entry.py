@@ -65,7 +65,8 @@ def replay(witness: Witness, learner: Path | Callable[..., Any] | None = None, *
         learner = Path(witness.file)
     if not isinstance(learner, Path):
         return _Audit(witness.problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
-    with Sandbox(learner, find(witness.problem).learner.__name__, trusted=trusted) as sandbox:
+    helpers = [Path(helper) for helper in witness.helpers]
+    with Sandbox(learner, find(witness.problem).learner.__name__, helpers=helpers, trusted=trusted) as sandbox:
         return _Audit(witness.problem, sandbox, witness.conform, witness.bound).replay(witness)
 
 
@@ -142,10 +143,10 @@ class _Audit:
         return self._result(self._witness(Fault("load", failure.message, 0, failure.trace), ""), None)
 
     def _witness(self, fault: Fault, description: str, **game: Any) -> Witness:
-        file = str(self._sandbox.path.resolve()) if self._sandbox else None
-        return Witness(
-            self._name, fault, description, conform=self._bench.conform, bound=self._bound, file=file, **game
-        )
+        if self._sandbox:
+            game["file"] = str(self._sandbox.path.absolute())
+            game["helpers"] = tuple(str(helper.absolute()) for helper in self._sandbox.helpers)
+        return Witness(self._name, fault, description, conform=self._bench.conform, bound=self._bound, **game)
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
         outcome, description = confirmed.outcome, self._describe(confirmed.outcome)

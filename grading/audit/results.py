@@ -39,6 +39,7 @@ class Witness:
     conform: bool = False
     bound: str | None = None  # the user's own
     file: str | None = None
+    helpers: tuple[str, ...] = ()  # further files that it needs
 
     def to_json(self) -> dict[str, Any]:
         programs = {"program": self.program and self.program.to_json(), "earlier": [p.to_json() for p in self.earlier]}
@@ -65,6 +66,7 @@ class Witness:
                 bool(data["conform"]),
                 data["bound"],
                 data["file"],
+                tuple(map(str, data["helpers"])),
             )
         except KeyError as error:
             raise InputError(f"the witness lacks {error}") from None

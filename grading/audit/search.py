@@ -44,6 +44,7 @@ class Search:
         self._bench, self._depth, self._own_bound = bench, depth, own_bound
         self._repertoire, self._campaign = bench.problem.repertoire, bench.problem.campaign
         self._rng = random.Random(seed)
+        self._record = (0.0, 0)  # the share and the length of the closest game
         self._leads: list[_Lead] = []
         self._lecture = Bench(bench.problem, bench.guarantee, InProcess(bench.problem.learner))
         self._lecture.strays = True  # there is no need to compare it with itself

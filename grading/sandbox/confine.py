@@ -78,7 +78,7 @@ def confine(readable: list[str], hidden: list[str], canaries: list[str], landloc
 def _system_calls() -> Any:
     import fcntl
 
-    import pyseccomp as seccomp
+    import pyseccomp as seccomp  # type: ignore[import-untyped, unused-ignore]
 
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 

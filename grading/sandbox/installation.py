@@ -29,5 +29,5 @@ def readable() -> list[str]:
 
 def hidden() -> list[str]:
     """Every copy of this project's packages that lies in the installation."""
-    copies = [Path(home) / name for home in (PROJECT, *import_path()) for name in _PACKAGES]
+    copies = [Path(home) / name for home in (str(PROJECT), *import_path()) for name in _PACKAGES]
     return [str(path) for path in copies if (path.parent / "regretproof").is_dir() and path.exists()]

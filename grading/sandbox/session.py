@@ -57,7 +57,7 @@ class Sandbox:
         limits: Limits = Limits(),  # noqa: B008 - it is frozen
         landlock: bool = True,
     ) -> None:
-        self.path, self.limits = path, limits
+        self.path, self.helpers, self.limits = path, helpers, limits
         self.method = ""  # how it is confined
         self.remark = ""  # how the file's own script failed, if it did so after defining the class
         self._class_name, self._trusted, self._landlock = class_name, trusted, landlock

@@ -1,0 +1,86 @@
+"""`regretproof audit`."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+if TYPE_CHECKING:
+    from grading.audit import AuditResult
+
+PATH = click.Path(path_type=Path)
+html_option = click.option("--html", type=PATH, metavar="FILE", help="Write a page that plots the game and the bound.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+trusted_option = click.option("--trusted", is_flag=True, help="Do not confine the file: it may do whatever you may.")
+helper_option = click.option(
+    "--helper", "helpers", type=PATH, multiple=True, metavar="FILE", help="A file that the learner imports or reads."
+)
+
+
+@click.command(short_help="Search for a game that breaks a learner.")
+@click.argument("problem")
+@click.argument("file", type=PATH, metavar="FILE.py")
+@click.option("--conform", is_flag=True, help="The learner must also be the lecture's algorithm, up to rounding.")
+@click.option("--bound", metavar="STATEMENT", help="Hold it to this, such as 'R <= 2*sqrt(n*log(N))', instead.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the search.")
+@click.option("--depth", default=1, show_default=True, help="Search about this many times as long.")
+@click.option("--witness", type=PATH, metavar="FILE", help="Where to save a failure.  [default: NAME.witness.json]")
+@helper_option
+@html_option
+@json_option
+@trusted_option
+def command(
+    problem: str,
+    file: Path,
+    conform: bool,
+    bound: str | None,
+    seed: int,
+    depth: int,
+    witness: Path | None,
+    helpers: tuple[Path, ...],
+    html: Path | None,
+    as_json: bool,
+    trusted: bool,
+) -> None:
+    """Search for a game in which the learner in FILE.py breaks the guarantee of PROBLEM, such as hedge or halving,
+    gives an illegal prediction, raises or hangs. The file runs in a sandbox.
+
+    Exits 0 if nothing was found, 1 with a shrunk witness if something was, and 2 for a wrong call.
+    """
+    from grading.audit import audit_file
+
+    refuse_to_overwrite([file, *helpers], html, witness)
+    result = audit_file(
+        problem, file, conform=conform, seed=seed, trusted=trusted, depth=depth, bound=bound, helpers=helpers
+    )
+    # The JSON object holds the witness already.
+    conclude(result, file.name, as_json, html, witness or (None if as_json else Path(f"{file.stem}.witness.json")))
+
+
+def refuse_to_overwrite(inputs: list[Path], *outputs: Path | None) -> None:
+    for output in outputs:
+        if output is not None and output.resolve() in [path.resolve() for path in inputs]:
+            raise click.UsageError(f"writing to {output} would overwrite an input")
+
+
+def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, witness: Path | None = None) -> NoReturn:
+    click.echo(json.dumps(result.to_json()) if as_json else str(result))
+    if witness is not None and result.witness:
+        from prover.errors import InputError
+        from reports.page import write_text
+
+        try:
+            write_text(witness, json.dumps(result.witness.to_json()) + "\n")
+            click.echo(f"replay it: {shlex.join(['regretproof', 'replay', str(witness)])}", err=as_json)
+        except InputError as error:  # the verdict stands
+            click.echo(f"Warning: the witness was not saved: {error}", err=True)
+    if html is not None:
+        from reports.audit import write_audit
+
+        write_audit(html, result, name)
+        click.echo(f"report: {html}", err=as_json)
+    raise SystemExit(0 if result else 1)

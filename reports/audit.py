@@ -1,0 +1,43 @@
+"""The page for one audit: the verdict, and the witness or the closest game plotted against the bound."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from grading.audit.results import AuditResult, Curve, Witness
+from reports.page import write_page
+from reports.plots import Series, line_chart
+
+_LISTED_ROUNDS, _LISTED_EXPERTS = 40, 16
+
+
+def write_audit(path: Path, result: AuditResult, name: str) -> None:
+    columns, rows = _moves(result.witness)
+    chart = result.curve and plot(result.curve)
+    write_page(path, "audit.html", result=result, name=name, chart=chart, columns=columns, rows=rows)
+
+
+def plot(curve: Curve) -> Markup:
+    rounds, (small, large) = np.arange(1, len(curve.left) + 1), curve.sides
+    series = [
+        Series(f"{small} so far", rounds, curve.left, "points" if len(rounds) <= _LISTED_ROUNDS else "line"),
+        Series(f"the bound, {large}", rounds, curve.right),
+    ]
+    return line_chart(series, "round", str(small))
+
+
+def _moves(witness: Witness | None) -> tuple[list[str], list[list[str]]]:
+    """The opponent's moves as a table, if there are few enough to read."""
+    moves = witness.moves if witness and witness.moves else {}
+    columns = {name: values for name, values in moves.items() if isinstance(values, list)}
+    if any(len(values) > _LISTED_ROUNDS or np.size(values[0]) > _LISTED_EXPERTS for values in columns.values()):
+        return [], []
+    return list(columns), [[_cell(value) for value in row] for row in zip(*columns.values(), strict=True)]
+
+
+def _cell(value: Any) -> str:
+    return ", ".join(f"{number + 0:.4g}" for number in np.ravel(value)).replace("-", "\N{MINUS SIGN}")
