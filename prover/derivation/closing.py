@@ -11,11 +11,11 @@ from prover.latex.cursor import Tokens
 from prover.latex.grammar import Reader
 from prover.latex.ranges import Limits, limits, settled
 from prover.latex.relations import condition
-from prover.latex.symbols import Symbols
+from prover.latex.symbols import Symbols, used_as_index
 from prover.latex.tokens import Token
 from prover.latex.vectors import check_bound
 from prover.syntax.declare import declare
-from prover.terms import BINDERS, Range, Term, conjunction, conjuncts, implies, quantified, subterms, var
+from prover.terms import Range, Term, conjunction, conjuncts, implies, quantified, var
 
 _COUNTING_LETTERS = frozenset("ijkmnstKMNT")
 
@@ -28,13 +28,13 @@ class Qualifier(NamedTuple):
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(each.index for each in self.ranges) | (self.formula.free if self.formula else frozenset())
+        return frozenset(each.name for each in self.ranges) | (self.formula.free if self.formula else frozenset())
 
 
 class Closed(NamedTuple):
     formula: Term
     doubt: str = ""
-    narrowed: Term | None = None
+    fallbacks: tuple[Term, ...] = ()  # where a range is not written: the formula away from its ends
 
 
 def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
@@ -43,7 +43,7 @@ def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
         ranges = limits(Reader(symbols, tokens[0]), tokens, None, tokens[0])
     except InputError:
         ranges = []
-    ranges = [each for each in ranges if each.index not in symbols.arities]
+    ranges = [each for each in ranges if each.name not in symbols.arities]
     try:
         return Qualifier(ranges, condition(Reader(symbols, tokens[0]), tokens))
     except InputError:
@@ -56,8 +56,8 @@ def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], pla
     """`qualifiers` come nearest first. Those about letters that the relation lacks do not apply."""
     check_bound(relation, place)
     loose = relation.free - symbols.arities.keys()
-    indices = {name for name in loose if symbols.is_index(name)} | (_used_as_index(relation) & loose)
-    indices |= {each.index for q in qualifiers if q.formula is None for each in q.ranges} & loose
+    indices = {name for name in loose if symbols.is_index(name)} | (used_as_index(relation) & loose)
+    indices |= {each.name for q in qualifiers if q.formula is None for each in q.ranges} & loose
     written: dict[str, Limits] = {}
     conditions, met = [], set[str]()
     for q in qualifiers:
@@ -65,8 +65,8 @@ def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], pla
         if about and not (about & loose) - met:
             continue
         met |= about
-        if ranges := [each for each in q.ranges if each.index in indices and _is_finite(symbols, each, relation)]:
-            written |= {each.index: each for each in ranges}
+        if ranges := [each for each in q.ranges if each.name in indices and _is_finite(symbols, each, relation)]:
+            written |= {each.name: each for each in ranges}
         elif q.formula is not None:
             conditions.append(q.formula)
     body = implies(conjunction(conditions), relation)
@@ -83,20 +83,11 @@ def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], pla
     guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}
     inner = [(i, a + 1, b - 1) if i.name in guessed else (i, a, b) for i, a, b in ranges_in_order]
     formula = declare(quantified(ranges_in_order, body), ints)
-    return Closed(formula, doubt, declare(quantified(inner, body), ints) if guessed else None)
-
-
-def _used_as_index(relation: Term) -> set[str]:
-    places = [term.args if term.op == "at" else term.args[1:3] for term in subterms(relation) if _has_indices(term)]
-    return {name for args in places for arg in args for name in arg.free}
-
-
-def _has_indices(term: Term) -> bool:
-    return term.op == "at" or term.op in BINDERS
+    return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else ())
 
 
 def _is_finite(symbols: Symbols, written: Limits, body: Term) -> bool:
-    return written.last is not None or bool(symbols.spans(written.index, body))
+    return written.last is not None or bool(symbols.spans(written.name, body))
 
 
 def _ranges(symbols: Symbols, body: Term, indices: set[str], written: dict[str, Limits], place: Token) -> list[Range]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from prover.decide import decide
@@ -18,21 +17,17 @@ _BAD = ("refuted", "undefined")
 
 
 def check_derivation(
-    derivation: Derivation,
-    timeout: float = 10,
-    lemmas: Mapping[str, str] | None = None,
-    progress: Callable[[JudgedStep], None] | None = None,
+    derivation: Derivation, timeout: float = 10, lemmas: Mapping[str, str] | None = None
 ) -> DerivationResult:
     """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them."""
     judge = _Judge(derivation, timeout, lemmas or {})
     judged = judge.choices()
-    forward = [chain for chain in derivation.chains if not chain.announced and not chain.backward]
-    for chain in [*forward, *[chain for chain in reversed(derivation.chains) if chain not in forward]]:
-        for place, step in enumerate(chain.steps):
-            if step not in judged:
-                judged[step] = judge.step(step, opens_chain=place == 0)
-                if progress:
-                    progress(judged[step])
+    first = [chain for chain in derivation.chains if not chain.announced]
+    again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
+    for chain in [*first, *again]:
+        for step in chain.steps:
+            if step not in judged or (judged[step].status == "unknown" and step.kind != "choice"):
+                judged[step] = judge.step(step)
     return _whole(derivation, judged, judge)
 
 
@@ -67,7 +62,7 @@ class _Judge:
             self.unsettled = set(values)
         return judged
 
-    def step(self, step: Step, opens_chain: bool) -> JudgedStep:
+    def step(self, step: Step) -> JudgedStep:
         if step.formula is None:
             return JudgedStep(step, Verdict("unknown", message=step.fault), None)
         if step.equation and step.doubt:  # it has a free letter, so it is checked where it is used
@@ -75,9 +70,9 @@ class _Judge:
         assumed = conjunction(part for part in step.assumptions if part not in self.proved)
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
-        verdict = self.decide(formula, share, opens_chain)
+        verdict = self.decide(formula, share)
         if verdict.status != "proved" and guarded is not formula:
-            formula, verdict = guarded, self.decide(guarded, share, opens_chain)
+            formula, verdict = guarded, self.decide(guarded, share)
         if verdict.status in _BAD:
             verdict = self._confirmed(step, assumed, verdict)
         if verdict.status == "proved" and not step.equation:
@@ -89,38 +84,26 @@ class _Judge:
         doubt = step.doubt
         if self.unsettled:
             doubt = f"it may rest on the choice of {', '.join(sorted(self.unsettled))}, which did not pass"
-        if not doubt and step.narrowed:
-            inner = self.decide(implies(assumed, step.narrowed), self.timeout / 2, opens_chain=False)
-            doubt = "" if inner.status in _BAD else "that is at an end of a range that is not written; write it"
+        for other in step.fallbacks:
+            if not doubt and self.decide(implies(assumed, other), self.timeout / 2).status not in _BAD:
+                doubt = f"it may mean {other}; write out its brackets and ranges"
         if doubt:
             return Verdict("unknown", message=f"as read it fails ({verdict.message}), but {doubt}")
         return verdict
 
-    def decide(self, claim: Term, timeout: float, opens_chain: bool) -> Verdict:
-        """Earlier steps can help a proof, but they slow the search and make counterexamples harder to confirm."""
-        givens = self.problem.hypotheses
-        earlier = tuple(
-            fact for fact in dict.fromkeys(self.proved) if fact not in givens and fact.free <= self.names | claim.free
-        )
-        if claim in givens or claim in earlier:
-            return Verdict("proved", rules=("given" if claim in givens else "earlier step",))
-        # Each try is its hypotheses, whether it is shallow, and its share of the time that is left.
-        tries = [(givens + earlier, True, 0.1)] if earlier and opens_chain else []
-        tries += [(givens, False, 0.4), (givens + earlier, False, 1.0)] if earlier else [(givens, False, 1.0)]
-        start = time.monotonic()
-        verdict = Verdict("unknown", message=f"not decided in {timeout:g} s")
-        for hypotheses, shallow, share in tries:
-            left = timeout - (time.monotonic() - start)
-            if left > 0 and verdict.status == "unknown":
-                statement = Statement(claim, hypotheses, self.problem.definitions)
-                verdict = decide(statement, share * left, self.lemmas, shallow=shallow)
-        return replace(verdict, seconds=time.monotonic() - start)
+    def decide(self, claim: Term, timeout: float) -> Verdict:
+        if claim in self.proved:
+            return Verdict("proved", rules=("earlier step",))
+        # A quoted lemma about x says nothing of a step that has no x.
+        earlier = [fact for fact in dict.fromkeys(self.proved) if fact.free <= self.names | claim.free]
+        return decide(replace(self.problem, claim=claim), timeout, self.lemmas, known=earlier)
 
 
 def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge) -> DerivationResult:
     goal = derivation.problem.claim
     assumed = [step for step in derivation.steps if step.kind == "assumption" and judged[step].status != "proved"]
-    steps = tuple(judged[step] for step in derivation.steps if step not in assumed)
+    in_passing = [step for step in derivation.steps if step.in_passing and judged[step].status == "proved"]
+    steps = tuple(judged[step] for step in derivation.steps if step not in assumed + in_passing)
     conclusions = [fact for chain in derivation.chains for fact in _conclusions(chain, judged)]
     # What is only announced need not be proved for the derivation to be found wanting.
     announced = {step for chain in derivation.chains if chain.announced for step in chain.steps}
@@ -146,7 +129,7 @@ def _conclusions(chain: Chain, judged: dict[Step, JudgedStep]) -> list[Term]:
     if chain.mixed or chain.announced:
         return []
     proved = [judged[step] for step in chain.steps if judged[step].status == "proved"]
-    facts = [each.formula for each in proved if each.formula and each.step.kind == "claim"]
+    facts = [each.formula for each in proved if each.formula and each.step.kind in ("claim", "assumption")]
     if chain.conclusion and len(proved) == len(chain.steps) > 1:
         needed = [part for each in proved if each.formula is not each.step.formula for part in each.step.assumptions]
         facts.append(implies(conjunction(needed), chain.conclusion))

@@ -12,7 +12,7 @@ from prover.latex.ranges import is_index_list
 from prover.latex.symbols import Symbols
 from prover.latex.tidy import GAP
 from prover.latex.vectors import check_bound
-from prover.terms import Lambda, Term, at, var
+from prover.terms import Lambda, Term, at, transform, var
 
 
 class Definition(NamedTuple):
@@ -59,6 +59,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
         return Definition(labelled, Lambda((), term)) if is_label else None
     if not term.free >= {formal.name for formal in formals}:
         return None
+    declared = {formal.name: formal for formal in formals}
+    term = transform(term, lambda part: declared.get(part.name, part) if part.op == "var" else part)
     return Definition(old or stem, Lambda(tuple(formals), term))
 
 

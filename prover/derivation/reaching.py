@@ -7,39 +7,55 @@ the givens that only bound or rename one symbol.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from prover.decide import decide
 from prover.kernel.normal import Monomial, TooLargeError, expand, monomial, normal
-from prover.statement import Statement
-from prover.terms import RELATIONS, TRUE, ZERO, Term, app, conjuncts, num, quantifiers, substitute, var
+from prover.statement import Statement, Verdict
+from prover.terms import (
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    num,
+    quantifiers,
+    substitute,
+    var,
+)
 
-_MAX_MULTIPLES = 12  # of one fact
+_MAX_FACTORS = 8
 _COMPARISONS = (">=", ">", "=")
 _Sum = dict[Monomial, Fraction]
 
 
 def reaches(problem: Statement, conclusions: Sequence[Term], timeout: float) -> bool | None:
-    """None if the goal seems to follow but that could not be confirmed."""
+    """None if that could not be decided. The conclusions must have been proved from the problem's hypotheses."""
     conclusions = [part for fact in conclusions for part in conjuncts(fact)]
-    missing = [goal for goal in conjuncts(problem.claim) if goal not in conclusions]
-    try:
-        if not all(_follows(replace(problem, claim=goal), conclusions, timeout) for goal in missing):
+    for goal in conjuncts(problem.claim):
+        if goal in conclusions:
+            continue
+        part = replace(problem, claim=goal)
+        try:
+            follows = _follows(part, conclusions, timeout / 2)
+        except TooLargeError:
+            follows = None
+        if follows is False:
             return False
-    except TooLargeError:
-        return None
-    for goal in missing:  # the tests above pass over whether the goal is defined
-        statement = Statement(goal, (*problem.hypotheses, *conclusions), problem.definitions)
-        status = decide(statement, timeout / 4, shallow=True).status
-        status = decide(statement, timeout).status if status == "unknown" else status
-        if status != "proved":
-            return None if status == "unknown" else False
+        # What `_follows` finds says whose work it is. That the goal is defined and true is the prover's to say.
+        status = decide(part, timeout, known=conclusions).status
+        if status != "proved" or follows is None:
+            return False if status in ("refuted", "undefined") else None
     return True
 
 
-def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) -> bool:
+def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) -> bool | None:
     goal = problem.claim
     if any(_is_same(fact, goal) for fact in conclusions):
         return True
@@ -47,19 +63,24 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
     restated = {TRUE, *map(normal, givens)}
     own = [fact for fact in dict.fromkeys(conclusions) if normal(fact) not in restated]
     slight = [given for given in givens if _is_slight(given)]
+    if not own:
+        return False
 
-    def adds_up(facts: list[Term]) -> bool:
-        return decide(_linear(goal, facts, slight), timeout / 4, shallow=True).status == "proved"
+    def added_up(facts: list[Term]) -> Verdict:
+        return decide(_linear(goal, facts, slight), timeout, shallow=True)
 
-    def by_algebra(facts: list[Term]) -> bool:
-        return decide(Statement(goal, tuple(facts)), timeout / 4, shallow=True).status == "proved"
+    def rearranged(facts: list[Term]) -> Verdict:
+        return decide(Statement(goal, tuple(facts)), timeout, shallow=True)
 
-    ways: list[tuple[Callable[[list[Term]], bool], list[Term]]] = [
-        (adds_up, givens),
-        (adds_up, slight),
-        (by_algebra, slight),
-    ]
-    return bool(own) and any(way(helpers + own) and not way(helpers) for way, helpers in ways)
+    is_settled = True
+    for way, helpers in ((added_up, givens), (added_up, slight), (rearranged, slight)):
+        verdict = way(helpers + own)
+        gave_up = verdict.status == "unknown" and (verdict.seconds > 0.9 * timeout or "no point" in verdict.message)
+        if (verdict.status == "proved" or gave_up) and way(helpers).status != "proved":
+            if not gave_up:
+                return True
+            is_settled = False
+    return False if is_settled else None
 
 
 def _is_same(fact: Term, goal: Term) -> bool:
@@ -102,16 +123,17 @@ def _linear(goal: Term, facts: Iterable[Term], signs: Iterable[Term]) -> Stateme
         return app(">", unknown(formula), ZERO)
 
     wanted = [m for part in conjuncts(goal) if part.op in _COMPARISONS for m in _terms(part)]
-    hypotheses = []
-    for fact in [part for fact in facts for part in conjuncts(normal(_opened(fact, ranges)))]:
+    hypotheses, sums = [], []
+    for fact in [part for each in facts for part in conjuncts(normal(_opened(each, ranges)))]:
         hypotheses.append(abstract(fact))
         if fact.op in _COMPARISONS:
-            terms = _terms(fact)
-            factors = dict.fromkeys(monomial([*a, *[(x, -p) for x, p in b]]) for a in wanted for b in terms)
-            usable = [factor for factor in factors if factor and all(x in positive or x.op == "exp" for x, _ in factor)]
-            for factor in usable[:_MAX_MULTIPLES]:
-                hypotheses.append(compared(fact.op, {monomial(m + factor): c for m, c in terms.items()}))
-    return Statement(abstract(goal), tuple(dict.fromkeys(hypotheses)))
+            sums.append((fact.op, _terms(fact)))
+    # The factors worth trying turn a term of some fact into a term of the goal.
+    ratios = [monomial([*a, *[(x, -p) for x, p in b]]) for a in wanted for _, terms in sums for b in terms if a and b]
+    usable = Counter(ratio for ratio in ratios if ratio and all(x in positive or x.op == "exp" for x, _ in ratio))
+    for factor, _ in usable.most_common(_MAX_FACTORS):
+        hypotheses += [compared(op, {monomial(m + factor): c for m, c in terms.items()}) for op, terms in sums]
+    return Statement(implies(conjunction(hypotheses), abstract(goal)))
 
 
 def _opened(fact: Term, ranges: list[tuple[Term, Term, Term]]) -> Term:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -15,11 +16,11 @@ from prover.latex.grammar import Reader
 from prover.latex.passages import Passage, passages
 from prover.latex.relations import relation
 from prover.latex.symbols import Symbols
-from prover.latex.tidy import DEFINES, RELATIONS
+from prover.latex.tidy import DEFINES, RELATIONS, SIGNS
 from prover.latex.tokens import PlacedError, Token, source
 from prover.statement import Statement
 from prover.syntax.declare import MAX_SIZE
-from prover.terms import Term, app, conjunction
+from prover.terms import Lambda, Term, app, conjunction
 
 MAX_STEPS = 200
 
@@ -31,15 +32,28 @@ def read_derivation(
 ) -> Derivation:
     """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose."""
     symbols = Symbols([problem.claim, *problem.hypotheses, *problem.definitions], ints, parameters)
+    if problem.claim.op in SIGNS:
+        for name, side in zip(("LHS", "RHS"), problem.claim.args, strict=True):
+            if name not in symbols.arities:
+                symbols.define(name, Lambda((), side))
     try:
         found = passages(text, symbols.arities)
         signs = [sign for passage in found for sign in split(passage.tokens, RELATIONS)[1] or [passage.place]]
         if len(signs) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        chains = _Chains(symbols, set(parameters)).read(found)
+        unchosen = set(parameters)
+        chains = _Chains(symbols, unchosen).read(found)
+        for name in sorted(unchosen):
+            if re.search(rf"{re.escape(name)}\s*:?=|choos|choice|optim|tun(e|ing)", text, re.I):
+                chains = [_doubted(chain, f"it may rest on a choice of {name} that was not read") for chain in chains]
     except PlacedError as error:
         chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
     return Derivation(problem, tuple(chains), frozenset(parameters))
+
+
+def _doubted(chain: Chain, doubt: str) -> Chain:
+    steps = [step if step.equation else replace(step, doubt=step.doubt or doubt) for step in chain.steps]
+    return replace(chain, steps=tuple(steps))
 
 
 class _Chains:
@@ -51,7 +65,7 @@ class _Chains:
         self.doubt = ""  # set by a supposition that cannot be read
 
     def read(self, found: list[Passage]) -> list[Chain]:
-        chains = []
+        chains, self.last = [], found[-1] if found else None
         for place, passage in enumerate(found):
             self._look_ahead(passage, found[place + 1 :])
             if passage.otherwise and self.assumptions:
@@ -97,6 +111,9 @@ class _Chains:
             self.standing.insert(0, found)
             return True
         sides, signs = split(passage.tokens, RELATIONS)
+        if passage.aside and texts(signs[:1]) in (["="], [":="]):  # it may still make a choice or a definition
+            name = source(sides[0]).removeprefix("\\")
+            return name not in self.unchosen and id(passage) not in self.early
         if texts(signs) != [r"\in"] or r"\argmax" in texts(sides[1]) or r"\argmin" in texts(sides[1]):
             return passage.aside
         is_new = len(sides[0]) == 1 and not self.symbols.spelled(sides[0][0].text.removeprefix("\\"))
@@ -151,9 +168,14 @@ class _Chains:
                     steps.append(self._definition(made, sign, tokens, qualifiers))
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
-                reader = Reader(self.symbols, sign)
-                link = conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
-                steps.append(self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place)))
+                link = self._link(left, sign, right, contrary=False)
+                step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place))
+                with suppress(InputError):
+                    if (other := self._link(left, sign, right, contrary=True)) is not link:
+                        fallback = close(self.symbols, other, qualifiers, sign).formula
+                        step = replace(step, fallbacks=(fallback, *step.fallbacks))
+                in_passing = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
+                steps.append(replace(step, in_passing=in_passing))
                 links.append(link)
             except InputError as error:
                 steps.append(_unread(sign, tokens, str(error)))
@@ -164,6 +186,10 @@ class _Chains:
             with suppress(InputError):
                 conclusion = close(self.symbols, whole, qualifiers, signs[0]).formula
         return Chain(tuple(steps), conclusion, mixed, passage.announced, passage.backward)
+
+    def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
+        reader = Reader(self.symbols, sign, contrary)
+        return conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
 
     def _kind(self, link: Term, place: int) -> Kind:
         if place or link.op != "=" or link.args[0].op != "var" or link.args[0].name not in self.unchosen:
@@ -177,16 +203,18 @@ class _Chains:
     def _step(
         self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, kind: Kind
     ) -> Step:
-        formula, doubt, narrowed = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
+        formula, doubt, fallbacks = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
         doubt = doubt or passage.doubt or self.doubt
+        if re.search("[LR]HS", source(tokens)):
+            doubt = doubt or "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
         assumptions = tuple(self.assumptions)
-        return Step(sign.line, sign.column, source(tokens), formula, kind, "", doubt, narrowed, assumptions)
+        return Step(sign.line, sign.column, source(tokens), formula, kind, "", doubt, fallbacks, assumptions)
 
     def _definition(self, made: Definition, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
         body = made.meaning.body
-        formula, doubt, narrowed = _placed(self.symbols, app("=", body, body), qualifiers, sign)
-        step = Step(sign.line, sign.column, source(tokens), formula, "definition", "", doubt, narrowed)
+        formula, doubt, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)
+        step = Step(sign.line, sign.column, source(tokens), formula, "definition", "", doubt, fallbacks)
         return replace(step, equation=made.equation, assumptions=tuple(self.assumptions))
 
 

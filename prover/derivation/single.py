@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from prover.errors import InputError
-from prover.latex.cursor import Tokens
+from prover.latex.cursor import Tokens, split
 from prover.latex.document import formulas
 from prover.latex.grammar import Reader
 from prover.latex.relations import condition
@@ -33,7 +33,7 @@ def _read(text: str, symbols: Symbols, read: Callable[[Reader, Tokens], Term]) -
     _, place, tokens, _, fault = found[0]
     if fault:
         raise place.error(fault)
-    tokens = [token for token in tidy(tokens, place) if token.text not in ("&", r"\\")]
+    tokens = [token for part in split(tidy(tokens, place), ("&", r"\\"))[0] for token in part]
     while tokens and tokens[-1].text in (".", ",", GAP, r"\quad"):
         tokens.pop()
     term = read(Reader(symbols, place), tokens)

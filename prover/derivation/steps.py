@@ -24,8 +24,9 @@ class Step:
     kind: Kind = "claim"
     fault: str = ""  # why it cannot be read
     doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
-    narrowed: Term | None = None  # where the range of an index is not written: the formula away from its ends
+    fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
+    in_passing: bool = False  # "since $x \in [0, 1]$" in a sentence: checked, and listed only if it fails
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
 
 
@@ -37,7 +38,7 @@ class Chain:
     conclusion: Term | None = None  # between the two ends; None if the signs do not compose or a step is unread
     mixed: bool = False  # it has both <= and >=
     announced: bool = False  # "we will show ...", which concludes nothing
-    backward: bool = False  # it rests on later steps, and is judged after them
+    backward: bool = False  # it rests on later steps, and is tried again after them
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"} | {
 _ASIDES = "title author date section subsection subsubsection paragraph caption footnote label ref eqref cite url href"
 _SKIPPED = {"\\" + name for name in _ASIDES.split()}
 _CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|corollary|problem|exercise)\*?\}")
+_HAS_COLUMNS = re.compile(r"alignat|IEEE|\{array")
 _SOLUTIONS = (r"\begin{proof}", r"\begin{solution}")
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
 
@@ -50,6 +51,8 @@ def formulas(text: str) -> list[Formula]:
     while cursor.text:
         token = cursor.take()
         if token.text in _ENDS:
+            if _HAS_COLUMNS.search(token.text) and cursor.text == "{":
+                cursor.group()
             body, closed = _body(cursor, token)
             fault = "" if closed else f"this {token.text} has no closing {_ENDS[token.text]}"
             found.append(Formula(source(prose), token, body, claimed, fault))

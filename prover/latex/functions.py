@@ -69,7 +69,8 @@ def _root(reader: Reader) -> Term:
     order = _TWO if degree is None else reader.read(degree)
     if order is _TWO:
         return app("sqrt", radicand)
-    if order.op == "num" and order.integer and order.value % 2:  # an odd root of a negative number is defined
+    # Some take the odd root of a negative number to be defined.
+    if reader.contrary and order.op == "num" and order.integer and order.value % 2:
         power = num(Fraction(1) / order.value)
         return app("if", app(">=", radicand, ZERO), radicand**power, -((-radicand) ** power))
     return radicand ** (ONE / order)
@@ -87,7 +88,7 @@ def _bracketed(reader: Reader, function: _Function, token: Token) -> Term:
     inside, beyond = argument**exponent, function(argument) ** exponent
     # A logarithm to the power M is all but unheard of, unless the problem has one.
     if reader.symbols.mentions(beyond) != (reader.symbols.mentions(inside) or exponent.op != "num"):
-        return beyond if reader.symbols.mentions(beyond) else function(inside)
+        return beyond if reader.symbols.mentions(beyond) != reader.contrary else function(inside)
     raise token.error(f"this may be {function(inside)} or ({function(argument)})^{exponent}; add brackets")
 
 
@@ -114,7 +115,7 @@ def _bare(reader: Reader, function: _Function, token: Token) -> Term:
         if len(known) != 1:
             other = app(longer.op, function(shortest), longer.args[1])
             raise token.error(f"this may be {function(longer)} or {other}; add brackets")
-        options = known
+        options = [option for option in options if (option in known) != reader.contrary]
     argument, cursor.position = options[0]
     return function(argument)
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from prover.errors import InputError
-from prover.latex import functions, names, operators, vectors
-from prover.latex.cursor import CLOSERS, Cursor, Tokens, split, texts
+from prover.latex import dots, functions, names, operators, vectors
+from prover.latex.cursor import CLOSERS, Cursor, Tokens, is_wrapped, outside, split, texts
 from prover.latex.relations import condition
 from prover.latex.symbols import Symbols
 from prover.latex.tidy import GAP, MAX_NESTING, TEXT
@@ -22,7 +22,6 @@ _DIGITS = frozenset("0123456789")
 _ENDS_PRODUCT = frozenset({"", "+", "-", ","})
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _ADVICE = {
-    r"\dots": "write the sum or product with \\sum or \\prod instead of dots",
     r"\infty": "only finite sums and numbers can be checked",
     r"\int": "integrals cannot be checked",
     r"\lim": "limits cannot be checked",
@@ -42,8 +41,9 @@ class Factor(NamedTuple):
 class Reader:
     """Reads tidy tokens into terms, which `declare` has yet to check."""
 
-    def __init__(self, symbols: Symbols, place: Token) -> None:
+    def __init__(self, symbols: Symbols, place: Token, contrary: bool = False) -> None:
         self.symbols = symbols
+        self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
         self.bar = ""  # the bar that would close what is being read
@@ -100,6 +100,10 @@ class Reader:
                 raise token.error(f"a product may have at most {MAX_DEPTH} factors")
 
     def multiply(self, factors: list[Factor]) -> Term:
+        terms = [factor.term for factor in factors]
+        if dots.DOTS in terms[1:] and all(factor.sign != "/" for factor in factors):
+            start, end, product = dots.filled("prod", terms, factors[0].token)
+            factors = [*factors[:start], factors[start]._replace(term=product), *factors[end:]]
         term = factors[0].term
         for factor in factors[1:]:
             if vectors.is_vector(term) and vectors.is_vector(factor.term):
@@ -140,9 +144,9 @@ class Reader:
         divisor = found[-1].term
         coefficient = found[-2].term in (ONE, -ONE) and factor.token.spaced and factor.token.text in functions.NAMED
         if gap or factor.is_open or coefficient:
-            return False
-        if self.symbols.divides_by(divisor * factor.term) and not self.symbols.divides_by(divisor):
-            return True
+            return self.contrary and not factor.is_open
+        if self.symbols.divides_by(divisor * factor.term):
+            return not self.contrary
         raise factor.token.error(f"it is unclear whether {factor.term} is under the /; use \\frac or brackets")
 
     def power(self) -> Term:
@@ -196,6 +200,8 @@ class Reader:
         text = token.text
         if text in _DIGITS or (text == "." and self.digit_follows()):
             return self._number()
+        if cursor.skip(r"\dots"):
+            return dots.DOTS
         if text == "{":
             return self._braces()
         if text in ("(", "[", r"\{"):
@@ -251,10 +257,10 @@ class Reader:
         before, token = cursor.peek(-1).text if cursor.position else "", cursor.peek()
         inside = cursor.group()
         term = self.read(inside)
-        is_sum = len(split(inside[1:], ("+", "-"))[0]) > 1 and r"\over" not in texts(inside)
-        is_product = term.op in ("*", "neg") and texts(inside)[0] not in CLOSERS
+        is_sum = any(outside(inside, ("+", "-"))) and term.op in ("+", "-")
+        is_product = term.op in ("*", "neg") and not is_wrapped(inside, CLOSERS)
         stands_alone = before in ("", "+", "|", GAP) and (self.ends_product() or cursor.text == "|")
-        if (is_sum and not stands_alone) or (is_product and (cursor.text in ("^", "!") or before == "/")):
+        if (is_sum and not stands_alone) or (is_product and cursor.text in ("^", "!")):
             raise token.error(f"it is unclear whether {term} is meant as one factor; put it in brackets")
         return term
 

@@ -123,6 +123,8 @@ def named(reader: Reader) -> Term:
         plain, below = labelled, None
     if plain and symbols.arities[plain]:
         term, above = _entry(reader, plain, token, below, above)
+        if reader.contrary and texts(above or []) == ["T"] and not reader.ends_product():
+            above = None  # T is a number here, but may be meant as a transpose
     elif below is not None:
         cause = f"{plain} takes no index in this problem" if plain else f"the problem has no sequence {stem}"
         raise token.error(f"cannot read {stem}_{{{source(below)}}}: {cause}")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prover.latex import names
-from prover.latex.cursor import Tokens, split
+from prover.latex import dots, names
+from prover.latex.cursor import Tokens, is_wrapped, split
 from prover.latex.ranges import Limits, limits, settled
+from prover.latex.symbols import used_as_index
 from prover.latex.tokens import Token
 from prover.terms import BIG_OPERATORS, Term, app, quantified
 
@@ -28,22 +29,31 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
     reader.skip_gaps()
     if not scripts and op.startswith("big") and cursor.text in ("(", "[", r"\{", "{"):
         start = cursor.position
-        if len(split(inside := cursor.group(), ",")[0]) > 1:
-            return app(op.removeprefix("big"), *reader.read_list(inside))
+        inside = cursor.group()
+        inside = inside[1:-1] if is_wrapped(inside, ("(", r"\{")) else inside
+        if len(split(inside, ",")[0]) > 1:
+            terms = reader.read_list(inside)
+            if dots.DOTS in terms:
+                first, end, extreme = dots.filled(op, terms, token)
+                terms[first:end] = [extreme]
+            return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
         cursor.position = start
     written = limits(reader, scripts.get("_", []), scripts.get("^"), token)
     outer = reader.bound
-    reader.bound = outer | {each.index: each.last.free if each.last else frozenset() for each in written if each.index}
+    reader.bound = outer | {each.name: each.last.free if each.last else frozenset() for each in written if each.name}
     try:
         factors = reader.factors()
     finally:
         reader.bound = outer
-    if not written[0].index:
-        written = [written[0]._replace(index=_only_index(reader, factors, token))]
+    if not written[0].name:
+        written = [written[0]._replace(name=_only_index(reader, factors, token))]
     inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
     body = reader.multiply(inside_body)
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")
+    for each in written if op not in ("sum", "prod") else ():
+        if not (each.name in ("i", "j", "k") or reader.symbols.is_index(each.name) or each.name in used_as_index(body)):
+            raise token.error(f"{each.name} is no index, and an extreme over real numbers cannot be checked")
     term = quantified([settled(reader.symbols, each, body, token) for each in written], body, op)
     if beyond and is_argument:
         raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
@@ -61,7 +71,7 @@ def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:
 
 def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple[list[Factor], list[Factor]]:
     """The factors of the body and those after it. A last factor without the index may belong to either."""
-    indices = {each.index for each in written}
+    indices = {each.name for each in written}
     end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))
     if end == len(factors) or factors[end].term.op in BIG_OPERATORS:
         return factors[:end], factors[end:]
@@ -72,6 +82,11 @@ def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple
 
 def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
     """A sum of signed terms. A big operator's body ends at + or -, unless its index goes on."""
+    if any(term is dots.DOTS for _, term, _ in parts):
+        terms = [-term if i and sign.text == "-" else term for i, (sign, term, _) in enumerate(parts)]
+        if dots.DOTS in terms:
+            start, end, total = dots.filled("sum", terms, parts[terms.index(dots.DOTS)][0])
+            parts = [*parts[:start], (parts[start][0]._replace(text="+"), total, False), *parts[end:]]
     declared = reader.symbols.arities.keys() | reader.bound.keys()
     for place, (sign, term, is_open) in enumerate(parts):
         later = parts[place + 1 :]

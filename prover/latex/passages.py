@@ -21,17 +21,26 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _FOR = r"for( (all|every|each|any))?( (real|integer|round|expert|number|index)s?)?"
 _TRAILING = _cue(
-    rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|if|when(ever)?|provided( that)?|as long as)( X)?\W*"
+    rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|if|when(ever)?|provided( that)?|as long as)\W*"
 )
-_SUPPOSED = _cue(rf"\b(suppos(e|ing)|assum(e|ing))\b|\b(if|when(ever)?|case( \w+)?|{_FOR}|fix( \w+)*)\W*$")
+_SUPPOSED = _cue(
+    r"\b(suppos|assum)(e|ing)\b((?!\b(then|so|get)\b)[^,]*|, [^,]*,( that)?)$|^\W*case( \w+)?\W*$"
+    rf"|\b(if|when(ever)?|the case( where| that)?|{_FOR}|fix( \w+)*)[ (]*$"
+)
 _ANNOUNCED = _cue(
-    r"\b((to|will|shall|we|us|must|now|'ll) (show|prove)|claim|goal|want|wts)\b|^\W*(show|prove|theorem|problem)\b"
+    r"(?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)\b|\bwts\b"
+    r"|^\W*(show|prove|theorem|lemma|problem|claim|goal|want)\b"
 )
-_BACKWARD = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b|^\W*(since|because|as|follows from)\W*$")
+_EQUIVALENT = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b")
+_BECAUSE = re.compile(r"\W*(since|because|as|which follows from)\W*")
+_REMARKED = _cue(r"\b(equality|tight)\b.*\b(iff?|when|at|for)\W*$")
 _DEFINED = _cue(
     r"\b(let(ting)?|defin(e|ing)|set(ting)?|put(ting)?|writ(e|ing)|denot(e|ing)|tak(e|ing)|with|where|at)\b"
 )
-_DOUBTED = _cue(r"\b(not|never|false|wrong|cannot|contradict\w*|exists?|some|either|or|unless|would|until)\b|n't")
+_DOUBTED = _cue(
+    r"(\bnot|n't) (true|hold|have|the case|say|conclude)|\b(false|wrong|contradict\w*|exists?|for some|there is an?|"
+    r"either(?! case| way)|unless|would|until|derivative|m(in|ax)imi[sz]ed|attained|cases)\b(?<!both cases)|^\W*or\W*$"
+)
 _OTHERWISE = _cue(r"\b(otherwise|else)\b")
 _JOINED = _cue(r"\W*(and)?\W*")
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
@@ -47,7 +56,7 @@ class Passage:
     inline: bool = False
     conditions: list[Tokens] = field(default_factory=list)  # "... for all t in [n]", "... if x <= 1"
     beside: bool = False  # it shares a row with the chain before, and may be a condition on it
-    aside: bool = False  # in brackets in the margin: a condition or a reason, and no step
+    aside: bool = False  # a remark in the margin: perhaps a condition or a choice, but no claim
     supposed: bool = False  # "if ...", "suppose ...", "for ..."
     otherwise: bool = False  # the last supposition is denied from here on
     announced: bool = False  # "we will show ...": still to be proved
@@ -62,6 +71,8 @@ def passages(text: str, names: Collection[str]) -> list[Passage]:
     builder = _Builder(set(names))
     for formula in formulas(text):
         builder.add(formula)
+    if not all(passage.announced for passage in builder.found):
+        builder.found[-1].announced = False  # nothing follows that could prove it
     return builder.found
 
 
@@ -91,6 +102,9 @@ class _Builder:
         found, rest = pieces(tokens, self.names, "multline" in formula.opener.text)
         for place, piece in enumerate(found):
             self.prose = " ".join(f"{self.prose[-_MAX_PROSE:]} {piece.words}".split())
+            if not self.prose and self.found and not RELATIONS.isdisjoint(texts(self.found[-1].tokens[-1:])):
+                self.found[-1].tokens += piece.tokens  # $a \le$ $b$
+                continue
             if not piece.has_relation and not _hides_relation(piece):
                 self.loose, self.prose = piece, f"{self.prose} X"
                 continue
@@ -101,15 +115,12 @@ class _Builder:
 
     def _continue(self, piece: Piece, formula: Formula) -> bool:
         """Join a piece to the chain that it goes on with, if there is one."""
-        if self.found and self.found[-1].tokens and self.found[-1].tokens[-1].text in RELATIONS and not self.prose:
-            self.found[-1].tokens += piece.tokens
-            return True
         if not piece.goes_on:
             return False
         if self.loose and re.search(r"X( is| are)?$", self.prose):
             piece.tokens[:0] = self.loose.tokens
             return False
-        chains = [p for p in self.found if p.tokens and not p.beside and (formula.inline or not p.inline)]
+        chains = [p for p in self.found if p.tokens and not (p.beside or p.aside) and (formula.inline or not p.inline)]
         if not chains:
             return False
         if formula.inline and re.search(r"[a-z]", self.prose):
@@ -124,6 +135,7 @@ class _Builder:
         goes_on = self.in_conditions and _JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
         trails = _TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
         self.in_conditions = bool(self.found and (goes_on or trails) and not self.found[-1].supposed)
+        self.in_conditions &= not piece.is_aside or piece.follows(r"\forall") or "for" in piece.words.split()
         if self.in_conditions:
             self.found[-1].conditions.append(piece.tokens)
         return self.in_conditions
@@ -139,18 +151,21 @@ class _Builder:
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
         passage.beside = beside and not re.search(r"[a-z]", piece.words)
         passage.backward = bool(re.search(r"\b(suffices|enough to)\b", sentence))
-        if last and _BACKWARD.search(sentence):
+        passage.aside |= bool(_REMARKED.search(sentence))
+        if last and not passage.aside and _EQUIVALENT.search(sentence):
             last.backward, last.announced = True, False
-        elif not re.search(r"\b(then|have|get)\b", sentence):
-            passage.supposed = bool(
-                _SUPPOSED.search(sentence) or (joined and last and last.supposed and "and" in sentence)
-            )
-        passage.announced = not passage.backward and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
+        elif last and _BECAUSE.fullmatch(self.prose):
+            last.backward = True
+        else:
+            goes_with_last = bool(joined and last and last.supposed and "and" in sentence)
+            passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence))
+        may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
+        passage.announced = may_announce and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
         passage.otherwise = bool(_OTHERWISE.search(sentence))
         passage.defining = bool(_DEFINED.search(sentence) or (joined and last and last.defining))
         passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
         if doubt := _DOUBTED.search(sentence):
-            passage.doubt = f"the word {doubt[0]!r} before it may mean that it is not asserted"
+            passage.doubt = f"after {doubt[0]!r} it may not be asserted"
         self.found.append(passage)
 
 
@@ -159,4 +174,5 @@ def _hides_relation(piece: Piece) -> bool:
     spelled = texts(piece.tokens)
     depth = list(accumulate(DEPTH.get(text, 0) for text in spelled))
     unknown = any(re.fullmatch(r"\\(n?(leq?|geq?|less|gtr|prec|succ)(eq|q|slant)?)", text) for text in spelled)
-    return unknown or (depth[-1] > 0 and not RELATIONS.isdisjoint(spelled))
+    is_system = spelled[0] == r"\begin{cases}" and spelled[-1] == r"\end{cases}"
+    return unknown or ((depth[-1] > 0 or is_system) and not RELATIONS.isdisjoint(spelled))

@@ -19,7 +19,7 @@ _DOTS = r"\dots"
 class Limits(NamedTuple):
     """A range as far as it is written."""
 
-    index: str
+    name: str  # of the index
     first: Term | None = None
     last: Term | None = None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from prover.latex.cursor import DEPTH, Tokens, is_wrapped, outside, texts
 from prover.latex.tidy import GAP, RELATIONS, TEXT
@@ -16,7 +16,7 @@ _STOPS = frozenset({",", ";", ".", ":"})
 _AS_WORDS = {r"\implies": "so", r"\to": "so", r"\iff": "iff", r"\land": "and", r"\forall": "for all"}
 _OPERATORS = frozenset({"+", "-", r"\cdot", "/"})
 _LINKING = r"so|hence|thus|then|therefore|and|or|if|iff|for|when|where|with|since|because|as|by|using|let|gives|QED"
-_REASON = re.compile(r"(\b(since|because|as|by|using|use|from|recall|note|with)\b.*(?<![).,])|\([^)]*)$", re.I)
+_REASON = re.compile(r"(\b(since|because|as|by|using|use|from|recall|note|with|that|inequality|fact)|:|\([^)]*)$", re.I)
 _MORE_OF_A_LIST = re.compile(r"(\d+,)*\\dots")
 
 
@@ -24,7 +24,7 @@ _MORE_OF_A_LIST = re.compile(r"(\d+,)*\\dots")
 class Piece:
     tokens: list[Token]
     breaks: list[Token] = field(default_factory=list)  # the spaces, stops and words that come before it
-    is_aside: bool = False  # it stands in the margin, in brackets
+    is_aside: bool = False  # a remark in the margin, which is no step
 
     @property
     def words(self) -> str:
@@ -51,13 +51,18 @@ def pieces(tokens: Tokens, names: set[str], is_one_line: bool) -> tuple[list[Pie
     in_reason = False
     for piece in _glued(cut):
         same_row = bool(main) and main[-1].has_relation and not piece.follows(_ROW)
-        is_linked = piece.follows(*_AS_WORDS) or bool(re.match(r"\W*(so|hence|thus|therefore)\b", piece.words))
+        is_linked = piece.follows(r"\implies", r"\iff", r"\to", r"\land") or bool(
+            re.match(r"\W*(so|hence|thus|therefore)\b", piece.words)
+        )
         in_reason = same_row and not is_linked and (in_reason or bool(_REASON.search(piece.words)))
+        if is_wrapped(piece.tokens, "(") and (is_linked or not same_row) and not in_reason:
+            inner = replace(piece, tokens=piece.tokens[1:-1])  # (a < b) \implies (c < d)
+            piece = inner if inner.has_relation and TEXT not in texts(inner.tokens) else piece
         if main and (piece.goes_on or _is_more_of(main[-1], piece, is_one_line)):
             main[-1].tokens += piece.tokens
-            margin, in_reason = [], False
+            margin, in_reason = [replace(each, is_aside=True) for each in margin], False
         elif in_reason:
-            continue
+            margin.append(replace(piece, is_aside=True))
         elif same_row and is_wrapped(piece.tokens, ("(", "[")):
             margin += _aside(piece, names)
         elif same_row and not is_linked and not (piece.follows(*_STOPS) and not margin):
@@ -110,7 +115,11 @@ def _glued(cut: list[Piece]) -> list[Piece]:
     for piece in cut:
         last = glued[-1] if glued else None
         if last and _needs(last, piece):
-            last.tokens += [*[token for token in piece.breaks if token.text == ","], *piece.tokens]
+            sign = piece.tokens[0].text
+            is_repeated = sign == last.tokens[-1].text and sign in _OPERATORS | RELATIONS
+            if is_repeated and sign == "-":  # said again after a line break, or a second minus? It is reported.
+                last.tokens += piece.tokens[0].spelled(_ROW)
+            last.tokens += [*[token for token in piece.breaks if token.text == ","], *piece.tokens[is_repeated:]]
         else:
             glued.append(piece)
     return glued
@@ -118,8 +127,6 @@ def _glued(cut: list[Piece]) -> list[Piece]:
 
 def _needs(last: Piece, piece: Piece) -> bool:
     if last.tokens[-1].text in _OPERATORS | RELATIONS:
-        if last.tokens[-1].text == piece.tokens[0].text != "-":  # a sign repeated after the line break
-            last.tokens.pop()
         return not piece.follows(*_STOPS, *_AS_WORDS)
     if piece.follows(_ROW) or len(last.tokens) > 500 or last.has_relation:
         return False
@@ -141,20 +148,20 @@ def _is_more_of(last: Piece, piece: Piece, is_one_line: bool) -> bool:
 
 
 def _aside(piece: Piece, names: set[str]) -> list[Piece]:
-    """A bracket in the margin may hold a range or a condition; anything else there is a reason."""
-    inner = _glued(_cut(piece.tokens[1:-1], names)[:-1])
-    if any(re.search(r"[a-z]", re.sub(r"for|all|every|each|and", "", part.words)) for part in inner):
-        return []
-    return [Piece(part.tokens, [], is_aside=True) for part in inner if part.has_relation]
+    """What a bracket in the margin holds."""
+    return [replace(part, is_aside=True) for part in _glued(_cut(piece.tokens[1:-1], names)[:-1])]
 
 
 def _without_strays(found: list[Piece]) -> list[Piece]:
     """A row with no relation and no operator at its start is kept with the chain above, where it is reported."""
     kept: list[Piece] = []
     for piece in found:
+        if piece.is_aside and (piece.goes_on or not piece.has_relation):
+            continue
         is_stray = not piece.has_relation and not piece.words and not is_wrapped(piece.tokens, "{")
-        if is_stray and kept and kept[-1].has_relation and (piece.follows(_ROW) or not piece.follows("&")):
-            kept[-1].tokens += [*piece.tokens[0].spelled(_ROW if piece.follows(_ROW) else r"\quad"), *piece.tokens]
+        above = next((each for each in reversed(kept) if not each.is_aside), piece)
+        if is_stray and above.has_relation and (piece.follows(_ROW) or not piece.follows("&")):
+            above.tokens += [*piece.tokens[0].spelled(_ROW if piece.follows(_ROW) else r"\quad"), *piece.tokens]
         else:
             kept.append(piece)
     return kept

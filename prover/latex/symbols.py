@@ -95,5 +95,12 @@ class Symbols:
         return [span for span, summed in found.items() if summed] or list(found)
 
 
+def used_as_index(term: Term) -> set[str]:
+    """The names that stand in an index or at the end of a range."""
+    entries = [part.args for part in subterms(term) if part.op == "at"]
+    ends = [part.args[1:3] for part in subterms(term) if part.op in BINDERS]
+    return {name for args in entries + ends for arg in args for name in arg.free}
+
+
 def _is_free_integer(part: Term, whole: Term) -> bool:
     return part.integer and part.name in whole.free

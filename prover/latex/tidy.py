@@ -16,7 +16,8 @@ DEFINES = (":=", "=:")
 UNCHECKED = (r"\approx", r"\lesssim", r"\gtrsim", r"\ll", r"\gg", r"\sim", r"\simeq", r"\propto", r"\asymp")
 SIGNS = frozenset({"<=", "<", ">=", ">", "=", "!=", *DEFINES, *UNCHECKED})
 RELATIONS = SIGNS | {r"\in"}
-FUNCTION_WORDS = frozenset("argmax argmin floor sqrt cosh sinh tanh ceil prod log exp max min abs sum ln".split(" "))
+_FUNCTIONS = "argmax argmin floor sqrt cosh sinh tanh ceil prod log exp max min abs sum ln"
+FUNCTION_WORDS = frozenset(_FUNCTIONS.split())
 
 
 def _macros(names: str) -> list[str]:
@@ -52,7 +53,7 @@ _SAME = {
         r"\iff": _macros("Leftrightarrow Longleftrightarrow Leftarrow Longleftarrow impliedby"),
         r"\to": _macros("rightarrow longrightarrow"),
         r"\land": _macros("wedge"),
-        r"\quad": _macros("qquad hfill"),
+        r"\quad": _macros("qquad hfill eqno"),
         r"\\": _macros("newline cr"),
         r"\top": _macros("intercal"),
         r"\hat": _macros("widehat"),
@@ -76,7 +77,7 @@ _IGNORED = _macros(
     "negthinspace mathop mathrel mathbin mathord mathopen mathclose MoveEqLeft protect"
 )
 _IGNORED_WITH_ARGUMENT = _macros("label tag vspace phantom hphantom vphantom color eqref ref cite footnote noalign")
-_WRAPPERS = _macros("boxed underline ensuremath lefteqn shoveleft shoveright smash mathclap substack")
+_WRAPPERS = _macros("boxed Aboxed cancel underline ensuremath lefteqn shoveleft shoveright smash mathclap substack")
 _FONTS = _macros("mathbf boldsymbol bm vec pmb mathnormal")
 _WORDS = _macros(
     "text textrm textit textbf textsf texttt textsc textup textnormal emph mbox hbox mathrm mathit mathsf mathtt "
@@ -168,6 +169,11 @@ def _next(cursor: Cursor, depth: int, before: str) -> list[Token]:
                 cursor.take()
             cursor.argument()
         return grouped(inside)
+    elif text in (r"\fbox", r"\framebox"):
+        return grouped(tidy([each for each in cursor.argument() if each.text != "$"], token, depth))
+    elif text in ("_", "^") and before in SIGNS:  # a reason set on the sign
+        cursor.argument()
+        return []
     elif text in _WRAPPERS or text == r"\textcolor":
         if text == r"\textcolor":
             cursor.argument()
@@ -207,4 +213,7 @@ def _words(token: Token, inside: Tokens, depth: int) -> list[Token]:
         return tidy(inside, token, depth)
     if "intertext" in token.text:
         return [*token.spelled(r"\\"), token._replace(text=TEXT, words=words or "."), *token.spelled(r"\\")]
-    return [token._replace(text=TEXT, words=words)] if words else token.spelled(GAP)
+    if not words:
+        return token.spelled(GAP)
+    is_prose = inside[0].spaced and not token.text.startswith(r"\math")  # \text{ word} is no factor
+    return [*token.spelled(r"\quad") * is_prose, token._replace(text=TEXT, words=words)]

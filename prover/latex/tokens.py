@@ -31,6 +31,7 @@ _SIGNS = {letter: "\\" + name for name, letter in GREEK.items()} | {
 _MARKS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0303": r"\tilde"}
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _MATH_FENCE = re.compile(r"^```math[ \t]*$(.*?)^```", re.M | re.S)
+_QUOTED_DISPLAY = re.compile(r"^> ?\$\$.*(\n>.*)*", re.M)
 _HIDDEN = re.compile(
     r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)|\\verb(?P<mark>[^\w\s]).*?(?:(?P=mark)|$)"
     r"|^[ \t]*\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{(?P=name)\}|\Z)"
@@ -74,6 +75,7 @@ def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise PlacedError(f"a derivation may have at most {MAX_LENGTH} characters, and this has {len(text)}")
     text = re.sub(r"\r\n?", "\n", text)
+    text = _QUOTED_DISPLAY.sub(lambda block: re.sub(r"(?m)^>", " ", block[0]), text)
     if "\\documentclass" not in text and "$" in text:
         text = _PERCENTAGE.sub(" ", text)
     text = _HIDDEN.sub(lambda hidden: re.sub(r".", " ", hidden[0]), _MATH_FENCE.sub(r"$$\1$$", text))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from prover.errors import InputError
 from prover.latex.cursor import Tokens, split, texts
+from prover.latex.dots import UNCLEAR
 from prover.latex.symbols import Symbols
 from prover.latex.tokens import Token
 from prover.terms import ONE, Term, app, fresh, num, substitute, subterms, var
@@ -47,12 +48,12 @@ def _unmarked(term: Term) -> Term:
 
 
 def check_bound(term: Term, place: Token) -> None:
-    """Refuse a term in which a vector is left over."""
+    """Refuse a term in which a vector or dots are left over."""
     for part in subterms(term):
         if part.op == "at" and INDEX in part.args:
             raise place.error(f"{part.name} lacks an index")
-    if any(part.op == "transposed" for part in subterms(term)):
-        raise place.error("a transpose must be followed by a vector")
+        if part.op in ("transposed", "dots"):
+            raise place.error(UNCLEAR if part.op == "dots" else "a transpose must be followed by a vector")
 
 
 def fenced(reader: Reader) -> Term:

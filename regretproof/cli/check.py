@@ -1,0 +1,37 @@
+"""`regretproof check`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--goal", required=True, metavar="CLAIM", help="What the derivation must reach, in the plain syntax.")
+@click.option("--given", multiple=True, metavar="FORMULA", help="A hypothesis. Repeat it for more.")
+@click.option("--ints", "--int", multiple=True, metavar="NAMES", help="The integers, as in N,M.")
+@click.option("--choose", multiple=True, metavar="NAMES", help="Parameters that the text may fix.")
+@click.option("--timeout", type=float, default=10, show_default=True, help="Seconds for each step.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(
+    path: Path,
+    goal: str,
+    given: tuple[str, ...],
+    ints: tuple[str, ...],
+    choose: tuple[str, ...],
+    timeout: float,
+    as_json: bool,
+) -> None:
+    """Check a derivation in LaTeX or Markdown, step by step.
+
+    Exits 0 if every step is proved and the steps reach the goal, 1 if not, and 2 for a wrong call.
+    """
+    from prover.syntax.prooffile import read_text
+    from regretproof.checking import check
+
+    result = check(read_text(path), goal, given, ints, timeout, choose=choose)
+    click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
+    raise SystemExit(result.status != "proved")

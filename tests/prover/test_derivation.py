@@ -1,0 +1,135 @@
+"""What the words of a derivation make of its formulas, and what earns `proved`."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from prover.derivation import check_derivation, read_derivation
+from prover.errors import ContradictionError
+from prover.syntax.parser import parse_statement
+
+INTS = ["N", "n"]
+CORPUS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "derivations.toml").read_text("utf-8"))["derivation"]
+SETTING = ["a + b + c >= 0", "W[t] > 0 for t in 1..n", "0 <= z[t, j] for t in 1..n for j in 1..N"]
+
+
+def judged(text, goal, given=(), parameters=(), ints=INTS):
+    return check_derivation(read_derivation(text, parse_statement(goal, given, ints), ints, parameters))
+
+
+def readings(text):
+    steps = read_derivation(text, parse_statement("a <= c", SETTING, INTS), INTS).steps
+    return [str(step.equation or step.formula or step.fault) for step in steps]
+
+
+@pytest.mark.parametrize("entry", CORPUS, ids=lambda entry: entry["id"])
+def test_a_derivation_gets_its_label(entry):
+    result = judged(entry["latex"], entry["goal"], entry["given"], entry.get("parameters", ()), entry["ints"])
+    assert (result.status, result.first_bad_step) == (entry["verdict"], entry.get("first_bad_step")), result.message
+
+
+STEPS = {
+    r"$a \le b$, with equality iff $a = 0$.": ["a <= b"],
+    "> $$\n> a \\le b\n> $$": ["a <= b"],
+    r"$a$ $\le$ $b$": ["a <= b"],
+    r"\[ (a \le b) \implies (b \le c) \]": ["a <= b", "b <= c"],
+    r"\[ a \le b \quad \text{(Jensen)} \quad \le c \qquad (1) \]": ["a <= b", "b <= c"],
+    r"\[ a \le b \text{ Jensen} \]": ["a <= b"],
+    r"\[ a \le b \quad \text{by Jensen} \quad b \le c \]": ["a <= b", "b <= c"],
+    r"\[ a \le b \quad \text{since } 0 \le 1 \]": ["a <= b"],
+    r"\[ a \le b \qquad -b \le c \]": ["a <= b", "-b <= c"],
+    r"\begin{align} a &\le b \\ &\quad - 1 \le c \end{align}": ["a <= b - 1", "b - 1 <= c"],
+    r"\begin{align} a &\le b + \\ & + 1 \end{align}": ["a <= b + 1"],
+    r"\[ a \le_{(1)} \fbox{$b$} \eqno(3) \]": ["a <= b"],
+    r"$\text{LHS} \le b \le RHS$": ["a <= b", "b <= c"],
+    r"$a, b \ge 0$, $a \in \mathbb{R}$ and $c \in (0, 1]$": ["a >= 0 and b >= 0", "0 < c <= 1"],
+    r"$W_t \le W_{t-1}$ for $t \ge 2$": ["W[t] <= W[t - 1] for t in 2..n"],
+    r"$z_t(j) \le 1$": ["z[t, j] <= 1 for j in 1..N for t in 1..n"],
+    r"\[ a + b =: S \le 3 \]": ["S = a + b", "a + b <= 3"],
+    r"Let $f(x) = x^2 + x$. Then $f(a) \le 1$.": ["f[x] = x^2 + x", "a^2 + a <= 1"],
+    r"$\text{Loss} := a + b$, so $2\,\text{Loss} \le 3$": ["Loss = a + b", "2*(a + b) <= 3"],
+    r"Let $x = a$. $x \le 1$. Now let $x = b$. $x \le 1$.": ["x = a", "a <= 1", "x = b", "b <= 1"],
+    r"Let $x = a$. So $x = b$.": ["x = a", "a = b"],
+    r"$a \le (b$, $b \le c$": ["line 1, column 8: this ( has no closing )", "b <= c"],
+    "$a \\le b\n\n$b \\le c$": ["line 1, column 1: this $ has no closing $", "b <= c"],
+    r"a \le b and $b \le c$": ["line 1, column 3: this relation stands outside $...$", "b <= c"],
+    r"\[ a \le b \\ (1 + a) \]": [r"line 1, column 15: did not expect \\ here"],
+    r"$a \nleq b$": ["line 1, column 2: a bracket is not closed, or a relation sign is unknown"],
+}
+
+
+@pytest.mark.parametrize("text", STEPS)
+def test_a_text_is_cut_into_these_steps(text):
+    assert readings(text) == STEPS[text]
+
+
+def test_later_steps_are_judged_but_never_from_a_false_one():
+    result = judged("$x \\le 0$\n$2x \\le 0$\n$x \\le x + 1$", "x <= x + 1", ["x >= -1"])
+    assert [(step.line, step.status) for step in result.steps] == [(1, "refuted"), (2, "refuted"), (3, "proved")]
+    assert result.status == "refuted" and result.reaches_goal and result.counterexample["x"] > 0
+
+
+def test_a_chain_that_mixes_directions_concludes_nothing():
+    result = judged(r"$x \le x + 2 \ge x + 1$", "x <= x + 1")
+    assert result.status == "incomplete" and "mixes" in result.message
+
+
+def test_a_weak_chain_does_not_reach_a_strict_goal():
+    assert judged(r"$\log(1 + x) \le x$", "log(1 + x) < x", ["x > 0"]).status == "incomplete"
+    assert judged(r"$\log(1 + x) < x$", "log(1 + x) <= x", ["x > 0"]).status == "proved"
+
+
+def test_an_identity_is_not_reached_by_another():
+    goal = "(a + b)^2 = a^2 + 2*a*b + b^2"
+    assert judged("$(a + b)^2 = (a + b)^2$, $ab = ba$", goal).status == "incomplete"
+    assert judged("$(a + b)^2 = a(a + b) + b(a + b) = a^2 + b^2 + 2ab$", goal).status == "proved"
+
+
+def test_a_goal_must_be_defined_to_be_reached():
+    assert judged("$x \\le x + 1$", "x + 0/x <= x + 1").status == "incomplete"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Using $e^y \le 1 + y + y^2$.",
+        r"It is not true that $N \le 0$.",
+        r"$W_t \le W_{t-1}$",
+        r"$\log N/n \le \log N - \log n$",
+    ],
+)
+def test_a_step_that_may_be_meant_otherwise_is_not_refuted(text):
+    given = ["N >= 2", "n >= 1", "W[t+1] <= W[t] for t in 1..n"]
+    assert [step.status for step in judged(text, "log(N) >= 0", given).steps] == ["unknown"]
+
+
+def test_a_membership_in_a_sentence_is_listed_only_if_it_fails():
+    text = r"Since $x \in [0, 1]$, $x^2 \le 4$."
+    assert [step.status for step in judged(text, "x^2 <= 4", ["0 <= x <= 1"]).steps] == ["proved"]
+    assert [step.status for step in judged(text, "x^2 <= 4", ["0 <= x <= 2"]).steps] == ["refuted", "proved"]
+
+
+def test_a_definition_must_have_a_value():
+    assert judged(r"Let $S = \log x$.", "x <= x + 1").status == "undefined"
+
+
+TUNING = "R <= 2*G", ["G > 0", "R <= G^2*eta + 1/eta", "eta > 0"]
+
+
+def test_a_parameter_may_be_chosen_only_if_it_is_left_free():
+    text = r"\[ R \le G^2\eta + 1/\eta = 2G \quad (\text{take } \eta = 1/G) \]"
+    assert judged(text, *TUNING, parameters=["eta"]).status == "proved"
+    assert judged(text, *TUNING).status == "refuted"
+
+
+def test_a_choice_cannot_smuggle_in_a_hypothesis():
+    result = judged(r"Take $\eta = 1$. Then $G \le 1$.", "0 <= 1 - G", ["G > 0", "eta*G <= 1"], parameters=["eta"])
+    assert [step.status for step in result.steps] == ["refuted", "unknown"]
+    assert judged(r"Take $\eta = 1/R$.", *TUNING, parameters=["eta"]).steps[0].status == "unknown"
+    assert judged(r"Take $n = G/2$.", "G >= 0", ["G >= 2", "n >= 1"], parameters=["n"]).steps[0].status == "unknown"
+
+
+def test_givens_that_contradict_each_other_prove_nothing():
+    with pytest.raises(ContradictionError):
+        judged("$x > 1$", "x > 1", ["x > 1", "x < 0"])
