@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from xml.etree import ElementTree
+
 from markupsafe import Markup
 
 from prover.latex.typeset import mathml
@@ -9,19 +11,29 @@ from prover.syntax.printer import is_chain
 from prover.terms import RELATIONS, Term, quantifiers, within
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
+_SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _LONG = 16  # nodes in a sum that may break across lines
 
 
-def math(term: Term) -> Markup:
-    return Markup(mathml(term))
+def math(term: Term, display: bool = False) -> Markup:
+    root = ElementTree.fromstring(mathml(term, display))
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]  # HTML has no namespace prefixes
+        if element.tag == "mo" and element.text == "|":
+            element.attrib.update(lspace="0.08em", rspace="0.08em")  # or it touches an italic letter
+    # TeX sets indices and limits tight. A browser spaces their signs as if they stood on the main line.
+    for script in (part for element in root.iter() if element.tag in _SCRIPTED for part in element[1:]):
+        for sign in script.iter("mo"):
+            if len(sign.text or "") == 1:
+                sign.attrib.update(lspace="0", rspace="0")
+    return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
 
 
 def formula(term: Term) -> Markup:
     """Set large, and in pieces that wrap: a browser never breaks a line inside one `<math>`."""
     ranges, body = quantifiers(term)
     pieces = [
-        Markup("<span>{}{}</span>").format(_sign(sign), Markup(mathml(part, display=True)))
-        for sign, part in _pieces("", body)
+        Markup("<span>{}{}</span>").format(_sign(sign), math(part, display=True)) for sign, part in _pieces("", body)
     ]
     if ranges:
         limits = Markup(", ").join(math(within(*bounds)) for bounds in ranges)

@@ -36,6 +36,8 @@ def _subset(characters: frozenset[str]) -> str:
     packed = io.BytesIO()
     with TTFont(str(source), recalcTimestamp=False) as font:
         subsetter.subset(font)
+        # Browsers apply this drop to single letters too, so the index of p would hang lower than that of z.
+        font["MATH"].table.MathConstants.SubscriptBaselineDropMin.Value = 0
         font.flavor = "woff"
         font.save(packed)
     return base64.b64encode(packed.getvalue()).decode()

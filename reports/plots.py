@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
 from reports.page import figure
@@ -133,7 +133,7 @@ def _ticks(
             axis.set_major_locator(LogLocator(10 if high > 300 * low else 2, numticks=7))
             axis.set_minor_locator(NullLocator())
         else:
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2))
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2))
         axis.set_major_formatter(lambda value, _: figure(value))
 
 
@@ -152,7 +152,9 @@ def _svg(axes: Axes, description: str) -> Markup:
     body = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(?<=\.\d)\d+", "", path[0]), re.sub(r"\s+", " ", body))
     for name, ink in _INKS.items():
         body = body.replace(f": {ink}", f": var(--{name})")
-    return Markup('<svg viewBox="{}" role="img" aria-label="{}">').format(view, description) + Markup(body)
+    return Markup('<svg viewBox="{}" role="img" aria-label="{}">').format(
+        view, escape(description).striptags()
+    ) + Markup(body)
 
 
 def _key(place: int, line: Series) -> Markup:

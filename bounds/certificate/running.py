@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
@@ -93,7 +95,8 @@ def _completed(tasks: list[_Task], settings: Settings, jobs: int) -> Iterator[tu
         yield from ((place, guarded(work, subject, settings)) for place, work, subject in tasks)
         return
     # A fork starts with everything imported, and does not run the caller's script again.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn"))
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, initializer=_end_with_parent)
     try:
         futures = {pool.submit(guarded, work, subject, settings): (place, work) for place, work, subject in tasks}
         for future in as_completed(futures):
@@ -104,6 +107,18 @@ def _completed(tasks: list[_Task], settings: Settings, jobs: int) -> Iterator[tu
                 yield place, _failed(work, "a worker process was killed, perhaps for want of memory")
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """Left alone, a worker of the pool takes its next task after Ctrl-C, and waits for ever if its parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def guarded(work: _Work, subject: Subject, settings: Settings) -> Checked | Searched:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite, nan
 
@@ -13,7 +13,7 @@ from bounds.findings import Curve
 from prover.numeric.exact import Exact, source_of
 from prover.numeric.reals import ball
 from prover.statement import Point, Statement
-from prover.terms import Term, conjuncts
+from prover.terms import Term, conjuncts, var
 from reports.formulas import math
 from reports.page import figure
 from reports.plots import Series, line_chart
@@ -23,14 +23,14 @@ def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:
     if entry.search is None:
         return []
     result, drawn = entry.search.result, []
-    if curve := result.worst_game:
+    if (curve := result.worst_game) and len(curve.x) > 1:
         lines = [
             Series(math(curve.value_term), curve.x, curve.values),
             Series(Markup("the bound, {}").format(math(curve.bound_term)), curve.x, curve.bounds),
         ]
-        caption = f"The worst game found, round by round{_held(curve)}."
+        caption = Markup("The worst game found, round by round{}.").format(_held(curve))
         drawn.append(line_chart(lines, curve.x_name, _label(curve.value_term), caption=caption))
-    if curve := result.by_size:
+    if (curve := result.by_size) and len(curve.x) > 1:
         lines = [
             Series(Markup("the worst {} found").format(math(curve.value_term)), curve.x, curve.values, "points"),
             Series(Markup("this bound, {}").format(math(curve.bound_term)), curve.x, curve.bounds),
@@ -42,7 +42,7 @@ def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:
                 lines,
                 curve.x_name,
                 _label(curve.value_term),
-                caption=f"How tight the bound is at each {curve.x_name}{_held(curve)}.",
+                caption=Markup("How tight the bound is at each {}{}.").format(math(var(curve.x_name)), _held(curve)),
                 log_x=_spans_decades(curve.x),
                 log_y=_spans_decades(heights),
             )
@@ -81,15 +81,18 @@ def _value(bound: Term, statement: Statement, sizes: dict[str, float]) -> float:
     return nan
 
 
-def _spans_decades(values: Iterable[float]) -> bool:
-    values = sorted(values)
-    return bool(values) and values[0] > 0 and values[-1] > 30 * values[0]
+def _spans_decades(numbers: Sequence[float]) -> bool:
+    return bool(numbers) and 0 < 30 * min(numbers) < max(numbers)
 
 
 def _label(term: Term) -> str:
     return str(term) if len(str(term)) <= 28 else "value"
 
 
-def _held(curve: Curve) -> str:
-    sizes = ", ".join(f"{name} = {figure(value)}" for name, value in curve.held.items())
-    return f", with {sizes}" if sizes else ""
+def _held(curve: Curve) -> Markup:
+    return Markup(", with {}").format(values(curve.held)) if curve.held else Markup()
+
+
+def values(numbers: Mapping[str, float]) -> Markup:
+    template = Markup('<span class="value">{} = {}</span>')
+    return Markup(", ").join(template.format(math(var(name)), figure(value)) for name, value in numbers.items())

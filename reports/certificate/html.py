@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -17,12 +18,16 @@ from bounds import library
 from bounds.certificate.equations import equations
 from bounds.certificate.results import Certificate, Certified
 from bounds.certificate.subjects import MENTION, SECTIONS
+from prover.errors import InputError
 from prover.kernel.axioms import AXIOMS
+from prover.latex.letters import GREEK
+from prover.syntax.parser import parse_term
 from prover.syntax.prooffile import ProofFile
-from prover.terms import var
+from prover.terms import subterms, var
 from reports.certificate import wording
-from reports.certificate.charts import charts
+from reports.certificate.charts import charts, values
 from reports.certificate.export import unique_names
+from reports.formulas import math
 from reports.page import write_page
 
 _TOOLS = ("regretproof", "z3-solver", "python-flint", "sympy", "numpy", "hypothesis")
@@ -36,7 +41,7 @@ class _Card:
 
 
 class _Links:
-    """Where the name of a theorem leads. A lemma outside the run gets a card with its statement alone."""
+    """Where the name of a theorem leads. A lemma or a repair outside the run gets a card with its statement alone."""
 
     def __init__(self, cards: list[_Card]) -> None:
         self._anchors: dict[Path | None, str] = {_file(card.entry): card.anchor for card in cards}
@@ -44,11 +49,13 @@ class _Links:
         self.borrowed: dict[str, ProofFile] = {}
         for card in cards:
             entry = card.entry
-            for name in entry.proof.result.lemmas if entry.proof else ():
+            lemmas = entry.proof.result.lemmas if entry.proof else ()
+            for name in (*lemmas, *(entry.subject.mentions() if entry.subject.proof.erratum else ())):
                 if (home := _meaning(name, entry)) and home not in self._anchors:
                     self._anchors[home] = f"lemma.{len(self.borrowed) + 1}.{name}"
                     self.borrowed[self._anchors[home]] = entry.subject.lemma(name)
-                self.users[self._anchors.get(home, "")].append(card)
+                if name in lemmas:
+                    self.users[self._anchors.get(home, "")].append(card)
 
     def anchor(self, name: str, source: Certified | None = None) -> str | None:
         return self._anchors.get(_meaning(name, source))
@@ -60,7 +67,29 @@ class _Links:
     def prose(self, text: str, source: Certified | None = None) -> Markup:
         """What stands between backticks is set as code, and linked if it names a theorem."""
         parts = re.split(MENTION, text)
-        return Markup().join(self.to(part, source) if place % 2 else part for place, part in enumerate(parts))
+        names = (
+            {part.name for line in source.subject.proof.lines for part in subterms(line.formula)} if source else set()
+        )
+        return Markup().join(
+            self.to(part, source) if place % 2 else _typeset(part, names) for place, part in enumerate(parts)
+        )
+
+
+def _typeset(text: str, names: set[str]) -> Markup:
+    """Set as mathematics the words of a note that can only be the theorem's own symbols: N, eta and z[t, j]."""
+    parts = re.split(r"((?<![\w.'])[^\W\d]\w*(?:\[[^\]]*\])?(?![\w'\[]|\.\w))", text)
+    for place in range(1, len(parts), 2):
+        name, indexed, _ = parts[place].partition("[")
+        if name in names and (indexed or name in GREEK or (len(name) == 1 and name not in "aAI")):
+            with suppress(InputError):
+                parts[place] = math(parse_term(parts[place], re.findall(r"\w+", parts[place])))
+    return Markup().join(parts)
+
+
+def _brief(message: str, entry: Certified) -> str:
+    """A page may be shown to others, and the file's name is enough to find the place."""
+    path = entry.subject.proof.path
+    return message.replace(path, Path(path).name)
 
 
 def _file(entry: Certified) -> Path:
@@ -96,6 +125,8 @@ def write_report(certificate: Certificate, path: Path) -> None:
         equations=equations() if whole_library else [],
         words=wording,
         variable=var,
+        values=values,
+        brief=_brief,
         axioms=AXIOMS,
         versions={"Python": platform.python_version()} | {tool: version(tool) for tool in tools},
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",

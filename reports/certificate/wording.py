@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 
 from bounds.certificate.results import Certificate, Certified
+from prover.results import StepResult
 from prover.statement import Point
 from prover.syntax.printer import number
 from reports.page import count
@@ -63,8 +64,8 @@ def summary(certificate: Certificate) -> str:
     if theorems and certificate.errata:
         parts.append(f"{sum(entry.ok for entry in certificate.errata)} of {len(certificate.errata)} errata refuted")
     if certificate.cvc5:
-        confirmed, contradicted, undecided = map(certificate.obligations, ("confirmed", "contradicted", "undecided"))
-        total = count(confirmed + contradicted + undecided, "obligation")
+        confirmed, contradicted = certificate.obligations("confirmed"), certificate.obligations("contradicted")
+        total = count(confirmed + contradicted + certificate.obligations("undecided"), "obligation")
         parts.append(f"cvc5 confirmed {confirmed:,} of {total} and contradicted {contradicted}")
     return f"{'; '.join(parts)} ({certificate.seconds:.1f} s, seed {certificate.seed})"
 
@@ -84,16 +85,26 @@ def proof_problem(entry: Certified) -> str:
         return f"{path}: an erratum must be refuted, and this one is {result.status}: {reason}"
     if result.status == "conditional":
         return f"{path}: it rests on facts that are cited and not proved: {'; '.join(result.cited)}"
+    # A refuted claim matters more than an earlier step that failed.
+    fatal = [step for step in result.steps if step.line.kind != "have" and step.verdict.status == result.status]
+    if fatal and result.status != "unknown":
+        return _step_problem(entry, fatal[0])
     return result.message or f"{path}: the claim is {result.status}"
 
 
 def proof_failure(entry: Certified) -> str:
-    """The problem, with the point that refutes the claim or else the first false step."""
-    if entry.proof_ok or entry.proof is None:
-        return proof_problem(entry)
-    result = entry.proof.result
-    points = [result.counterexample, *(step.verdict.counterexample for step in result.steps)]
-    return proof_problem(entry) + _block("counterexample", next(filter(None, points), None))
+    """Each step that failed, with its counterexample; or else the one reason that the proof does not pass."""
+    steps = entry.proof.result.steps if entry.proof and not entry.subject.proof.erratum else ()
+    return "\n".join(
+        f"{_step_problem(entry, step)}\n  {step.line.kind} {step.line.formula}"
+        + _block("counterexample", step.verdict.counterexample)
+        for step in steps
+        if step.verdict.status != "proved"
+    ) or proof_problem(entry)
+
+
+def _step_problem(entry: Certified, step: StepResult) -> str:
+    return f"{entry.subject.proof.path}:{step.line.number}: {step.verdict.status}: {step.verdict.message}"
 
 
 def search_failure(entry: Certified) -> str:
