@@ -10,7 +10,7 @@ from prover.derivation.choices import obligation
 from prover.derivation.reaching import reaches
 from prover.derivation.steps import Chain, Derivation, DerivationResult, JudgedStep, Step
 from prover.errors import ContradictionError, InputError
-from prover.statement import Statement, Verdict
+from prover.statement import Verdict
 from prover.terms import Term, conjunction, implies
 
 _BAD = ("refuted", "undefined")
@@ -22,7 +22,9 @@ def check_derivation(
     """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them."""
     judge = _Judge(derivation, timeout, lemmas or {})
     judged = judge.choices()
-    first = [chain for chain in derivation.chains if not chain.announced]
+    first = [
+        chain for chain in derivation.chains if not (chain.announced and chain.conclusion is derivation.problem.claim)
+    ]
     again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
     for chain in [*first, *again]:
         for step in chain.steps:

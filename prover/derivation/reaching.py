@@ -76,6 +76,9 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
     for way, helpers in ((added_up, givens), (added_up, slight), (rearranged, slight)):
         verdict = way(helpers + own)
         gave_up = verdict.status == "unknown" and (verdict.seconds > 0.9 * timeout or "no point" in verdict.message)
+        if gave_up and way is rearranged and 0 < len(bounds := [fact for fact in own if fact.op != "="]) < len(own):
+            # Few points can be shown to meet an equation exactly, and the chains' ends already take it in.
+            gave_up = way(helpers + bounds).status != "refuted"
         if (verdict.status == "proved" or gave_up) and way(helpers).status != "proved":
             if not gave_up:
                 return True

@@ -62,6 +62,7 @@ class _Chains:
         self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
         self.assumptions: list[Term] = []
         self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
+        self.last: Passage | None = None
         self.doubt = ""  # set by a supposition that cannot be read
 
     def read(self, found: list[Passage]) -> list[Chain]:
@@ -73,15 +74,29 @@ class _Chains:
             if passage.fault:
                 chains.append(Chain((_unread(passage.place, passage.tokens, passage.fault),)))
             elif not self._is_remark(passage):
-                chains.append(self._assumption(passage) if passage.supposed else self._chain(passage))
+                chains += [self._assumption(passage)] if passage.supposed else self._with_provisos(passage)
         return chains
+
+    def _with_provisos(self, passage: Passage) -> list[Chain]:
+        """A chain, then what it assumes of the problem's own symbols, as in "... for $\\eta < 1$"."""
+        provisos = []
+        for condition in list(passage.conditions):
+            with suppress(InputError):
+                if qualifier(self.symbols, condition.tokens).names <= self.symbols.arities.keys():
+                    passage.conditions.remove(condition)
+                    provisos.append(condition)
+        before = self.assumptions
+        assumed = [self._assumption(condition) for condition in provisos]
+        chain = self._chain(passage)
+        self.assumptions = before
+        return [chain, *assumed]
 
     def _look_ahead(self, passage: Passage, later: list[Passage]) -> None:
         """Take in the conditions and the definitions that follow a chain and explain it."""
         for after in later:
             is_condition = (after.beside or after.afterthought) and self._about_letters(after)
             if is_condition and not passage.aside:
-                passage.conditions.append(after.tokens)
+                passage.conditions.append(after)
             elif after.afterthought and id(after) not in self.early:
                 sides, signs = split(after.tokens, RELATIONS)
                 with suppress(InputError):
@@ -133,7 +148,11 @@ class _Chains:
         new = conjunction(formulas)
         # A supposition about the same names starts another case; any other narrows the present one.
         self.assumptions = [*[old for old in self.assumptions if old.free != new.free], new]
-        return Chain(tuple(replace(step, kind="assumption", assumptions=()) for step in chain.steps))
+        unlisted = not passage.inline and not passage.supposed  # a proviso in the margin
+        steps = [
+            replace(s, kind="assumption", assumptions=(), in_passing=s.in_passing or unlisted) for s in chain.steps
+        ]
+        return Chain(tuple(steps))
 
     def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> Definition | None:
         picks_best = sign.text == r"\in" and texts(right[:1]) in ([r"\argmax"], [r"\argmin"])
@@ -160,7 +179,7 @@ class _Chains:
             left, right = sides[place], sides[place + 1]
             tokens = [*left, sign, *right]
             try:
-                qualifiers = [*[qualifier(self.symbols, each) for each in passage.conditions], *self.standing]
+                qualifiers = [*[qualifier(self.symbols, each.tokens) for each in passage.conditions], *self.standing]
                 made = self.early.pop(id(passage), None)
                 if made is None and (place == 0 or sign.text in DEFINES):
                     made = self._define(left, sign, right, passage)

@@ -82,7 +82,7 @@ def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple
 
 def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
     """A sum of signed terms. A big operator's body ends at + or -, unless its index goes on."""
-    if any(term is dots.DOTS for _, term, _ in parts):
+    if len(parts) > 1 and any(term is dots.DOTS for _, term, _ in parts):
         terms = [-term if i and sign.text == "-" else term for i, (sign, term, _) in enumerate(parts)]
         if dots.DOTS in terms:
             start, end, total = dots.filled("sum", terms, parts[terms.index(dots.DOTS)][0])

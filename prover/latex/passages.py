@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from itertools import accumulate
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, takewhile
 
 from prover.errors import InputError
 from prover.latex.cursor import DEPTH, Tokens, split, texts
 from prover.latex.document import Formula, formulas
+from prover.latex.ranges import is_index_list
 from prover.latex.rows import Piece, pieces
-from prover.latex.tidy import RELATIONS, is_letter, tidy
+from prover.latex.tidy import RELATIONS, tidy
 from prover.latex.tokens import Token
 
 
@@ -28,9 +29,10 @@ _SUPPOSED = _cue(
     rf"|\b(if|when(ever)?|the case( where| that)?|{_FOR}|fix( \w+)*)[ (]*$"
 )
 _ANNOUNCED = _cue(
-    r"(?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)\b|\bwts\b"
-    r"|^\W*(show|prove|theorem|lemma|problem|claim|goal|want)\b"
+    r"((?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)|\bwts)"
+    r"( that| the \w+)?\W*$|^\W*((theorem|lemma|claim|goal|want)( \w+)?\W*$|(show|prove) that\b)"
 )
+_FOR_LAST = _cue(rf"\b{_FOR}\W*$")
 _EQUIVALENT = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b")
 _BECAUSE = re.compile(r"\W*(since|because|as|which follows from)\W*")
 _REMARKED = _cue(r"\b(equality|tight)\b.*\b(iff?|when|at|for)\W*$")
@@ -54,7 +56,7 @@ class Passage:
     place: Token
     fault: str = ""  # why it cannot be read at all
     inline: bool = False
-    conditions: list[Tokens] = field(default_factory=list)  # "... for all t in [n]", "... if x <= 1"
+    conditions: list[Passage] = field(default_factory=list)  # "... for all t in [n]", "... if x <= 1"
     beside: bool = False  # it shares a row with the chain before, and may be a condition on it
     aside: bool = False  # a remark in the margin: perhaps a condition or a choice, but no claim
     supposed: bool = False  # "if ...", "suppose ...", "for ..."
@@ -71,14 +73,16 @@ def passages(text: str, names: Collection[str]) -> list[Passage]:
     builder = _Builder(set(names))
     for formula in formulas(text):
         builder.add(formula)
-    if not all(passage.announced for passage in builder.found):
-        builder.found[-1].announced = False  # nothing follows that could prove it
+    # What no proof follows is meant as the proof, unless it is all that the text has.
+    for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
+        passage.announced = len(builder.found) == 1
     return builder.found
 
 
 def is_simple(tokens: Tokens) -> bool:
     """Whether a chain only bounds a letter, as a condition does."""
-    return len(tokens) < 25 and any(len(side) == 1 and is_letter(side[0].text) for side in split(tokens, RELATIONS)[0])
+    sides = [[token for token in side if token.text != "|"] for side in split(tokens, RELATIONS)[0]]
+    return len(tokens) < 25 and any(map(is_index_list, sides))
 
 
 class _Builder:
@@ -108,7 +112,7 @@ class _Builder:
             if not piece.has_relation and not _hides_relation(piece):
                 self.loose, self.prose = piece, f"{self.prose} X"
                 continue
-            if not self._continue(piece, formula) and not self._qualify(piece):
+            if not self._continue(piece, formula) and not self._qualify(piece, formula):
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
             self.loose, self.prose = None, ""
         self.prose += f" {rest}"
@@ -130,14 +134,14 @@ class _Builder:
         chains[-1].tokens += piece.tokens
         return True
 
-    def _qualify(self, piece: Piece) -> bool:
+    def _qualify(self, piece: Piece, formula: Formula) -> bool:
         """Attach a piece to the chain before, if it says where that holds."""
         goes_on = self.in_conditions and _JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
         trails = _TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
         self.in_conditions = bool(self.found and (goes_on or trails) and not self.found[-1].supposed)
         self.in_conditions &= not piece.is_aside or piece.follows(r"\forall") or "for" in piece.words.split()
         if self.in_conditions:
-            self.found[-1].conditions.append(piece.tokens)
+            self.found[-1].conditions.append(Passage(piece.tokens, piece.tokens[0], inline=formula.inline))
         return self.in_conditions
 
     def _start(self, piece: Piece, formula: Formula, beside: bool) -> None:
@@ -145,7 +149,7 @@ class _Builder:
         sentence = re.split(r"(?<![A-Z]\.[a-z])[.!?] (?=.*[a-zA-Z]{2})|\\par|\\begin\{proof\}", self.prose)[-1]
         sentence = re.sub(r"\\[A-Za-z]+|[{}*]", " ", sentence).strip()
         if last and last.conditions and re.match(r"\W*then\b", self.prose):  # "..., if a, then b"
-            self.found.append(Passage(list(last.conditions.pop()), last.place, supposed=True))
+            self.found.append(replace(last.conditions.pop(), supposed=True))
         joined = last is not None and _JOINED.fullmatch(self.prose) and "." not in self.prose
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
@@ -158,7 +162,8 @@ class _Builder:
             last.backward = True
         else:
             goes_with_last = bool(joined and last and last.supposed and "and" in sentence)
-            passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence))
+            is_claim = _FOR_LAST.search(sentence) and not is_simple(piece.tokens)  # "for each round $W_t < 1$"
+            passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence) and not is_claim)
         may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
         passage.announced = may_announce and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
         passage.otherwise = bool(_OTHERWISE.search(sentence))

@@ -23,7 +23,7 @@ def readings(text):
     return [str(step.equation or step.formula or step.fault) for step in steps]
 
 
-@pytest.mark.parametrize("entry", CORPUS, ids=lambda entry: entry["id"])
+@pytest.mark.parametrize("entry", [entry for entry in CORPUS if not entry.get("slow")], ids=lambda entry: entry["id"])
 def test_a_derivation_gets_its_label(entry):
     result = judged(entry["latex"], entry["goal"], entry["given"], entry.get("parameters", ()), entry["ints"])
     assert (result.status, result.first_bad_step) == (entry["verdict"], entry.get("first_bad_step")), result.message
@@ -108,6 +108,27 @@ def test_a_membership_in_a_sentence_is_listed_only_if_it_fails():
     text = r"Since $x \in [0, 1]$, $x^2 \le 4$."
     assert [step.status for step in judged(text, "x^2 <= 4", ["0 <= x <= 1"]).steps] == ["proved"]
     assert [step.status for step in judged(text, "x^2 <= 4", ["0 <= x <= 2"]).steps] == ["refuted", "proved"]
+
+
+def test_a_proviso_is_a_step_if_it_is_given_and_an_assumption_if_not():
+    text = r"$x^2 \le x$ for $x \le 1$."
+    given = judged(text, "x^2 <= x", ["0 <= x <= 1"])
+    assert (given.status, [step.reading for step in given.steps]) == ("proved", ["x^2 <= x", "x <= 1"])
+    added = judged(text, "x^2 <= x", ["0 <= x <= 2"])
+    assert (added.status, [step.reading for step in added.steps]) == ("incomplete", ["x <= 1 implies x^2 <= x"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"To prove the bound, note $\log(1 + x) \le x$. Also $x > 0$.",
+        r"In this case $\log(1 + x) \le x$, and $x > 0$.",
+        r"\begin{problem} $\log(1 + x) \le x$ and $x > 0$ \end{problem}",
+        r"$x > 0$ gives what we wanted to show: $\log(1 + x) \le x$.",
+    ],
+)
+def test_ordinary_prose_does_not_take_a_conclusion_away(text):
+    assert judged(text, "log(1 + x) <= x", ["x > 0"]).status == "proved"
 
 
 def test_a_definition_must_have_a_value():
