@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, replace
@@ -65,12 +66,13 @@ def run(
     subjects: Sequence[Subject], settings: Settings, jobs: int | None = None, progress: Progress | None = None
 ) -> Certificate:
     start, entries, finished = time.perf_counter(), [Certified(subject) for subject in subjects], 0
+    ids = Counter(subject.proof.id for subject in subjects)
     tasks: list[_Task] = [
-        (place, work, subject)
+        (place, work, subject, _apart(settings, place) if ids[subject.proof.id] > 1 else settings)
         for place, subject in enumerate(subjects)
         for work in ((check,) if subject.proof.erratum else (check, search))
     ]
-    for place, half in _completed(tasks, settings, min(jobs or _cores(), len(tasks))):
+    for place, half in _completed(tasks, min(jobs or _cores(), len(tasks))):
         entry = entries[place] = joined(entries[place], half)
         if progress and entry.proof and (entry.search or entry.subject.proof.erratum):
             finished += 1
@@ -83,22 +85,27 @@ def joined(entry: Certified, half: Checked | Searched) -> Certified:
 
 
 _Work = Callable[[Subject, Settings], Checked | Searched]
-_Task = tuple[int, _Work, Subject]
+_Task = tuple[int, _Work, Subject, Settings]
+
+
+def _apart(settings: Settings, place: int) -> Settings:
+    """A witness is named for its theorem, so files that share an id each need a folder."""
+    return replace(settings, witnesses=settings.witnesses and settings.witnesses / f"witness-{place + 1}")
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _completed(tasks: list[_Task], settings: Settings, jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
+def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
     if jobs <= 1:
-        yield from ((place, guarded(work, subject, settings)) for place, work, subject in tasks)
+        yield from ((place, guarded(work, subject, settings)) for place, work, subject, settings in tasks)
         return
     # A fork starts with everything imported, and does not run the caller's script again.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=_end_with_parent)
     try:
-        futures = {pool.submit(guarded, work, subject, settings): (place, work) for place, work, subject in tasks}
+        futures = {pool.submit(guarded, work, subject, own): (place, work) for place, work, subject, own in tasks}
         for future in as_completed(futures):
             place, work = futures[future]
             try:

@@ -61,6 +61,13 @@ def test_a_false_claim_fails_with_its_line_a_point_and_a_command_that_replays_it
     assert CliRunner().invoke(main, command[1:]).exit_code == 1
 
 
+def test_files_that_share_an_id_keep_their_own_witnesses():
+    Path("again.proof").write_text("theorem false\n show y > 0")
+    commands = [theorem["replay"] for theorem in results("false.proof", "again.proof")[1]["theorems"]]
+    paths = [json.loads(Path(shlex.split(command)[-1]).read_text())["path"] for command in commands]
+    assert [Path(path).name for path in paths] == ["false.proof", "again.proof"]
+
+
 def test_a_sibling_serves_as_a_lemma_and_a_false_one_does_not():
     assert results("user.proof")[0] == 0
     Path("square.proof").write_text("theorem square\n show 5*x*y <= (x + y)^2")
