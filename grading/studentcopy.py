@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
+from typing import Any
 
 import tomli_w
 
@@ -13,7 +14,7 @@ from prover.syntax.prooffile import ID
 
 def portable(assignment: Assignment, *, secrets: bool) -> dict[str, str]:
     """The text of each file by its path. A comment could give an answer away, so none is carried over."""
-    top = {"version": FORMAT} | copy.deepcopy(assignment.table.values)
+    top: dict[str, Any] = {"version": FORMAT} | copy.deepcopy(assignment.table.values)
     files = {}
     questions = ""
     for question, table in zip(assignment.questions, top.pop("question"), strict=True):

@@ -51,10 +51,10 @@ def _is_late(metadata: Path, due: datetime | None) -> bool:
     if not metadata.exists():
         return False
     values = json.loads(metadata.read_bytes())
-    # Gradescope's own date includes the student's extensions.
-    dates = [(user.get("assignment") or {}).get("due_date") for user in values.get("users") or []]
-    dates = list(filter(None, dates or [])) or list(filter(None, [(values.get("assignment") or {}).get("due_date")]))
-    due = max(map(datetime.fromisoformat, dates), default=due)
+    # Gradescope's date goes before ours, and a student's own, with any extension, before that.
+    for holders in ([values], values.get("users") or []):
+        dates = [date for holder in holders if (date := (holder.get("assignment") or {}).get("due_date"))]
+        due = max(map(datetime.fromisoformat, dates), default=due)
     return due is not None and "created_at" in values and datetime.fromisoformat(values["created_at"]) > due
 
 

@@ -84,7 +84,7 @@ def _tuning(task: Formula, bound: Term, order: Term) -> Outcome:
     if found.status == "unknown":
         return Outcome("undecided", f"It was not decided whether {task.objective} is then O({order}).")
     message = f"With this value, {task.objective} divided by {order} does not stay bounded."
-    return Outcome("wrong-formula", message, point=found.point, detail=found.trend)
+    return Outcome("wrong-formula", message, point=found.point, detail=found.trend and f"The ratio at\n{found.trend}")
 
 
 def _compared(task: Formula, value: Term, answer: Term) -> Outcome:

@@ -12,7 +12,7 @@ from typing import Any
 
 from algorithms.referee import play
 from bounds.problems import find
-from grading.judges.scoresheet import scoresheet
+from grading.judges.scoresheet import MAX_ROUNDS, scoresheet
 from grading.outcome import Outcome
 from grading.questions import Attack
 from prover.errors import InputError
@@ -45,7 +45,9 @@ def judge_game(task: Attack, text: str) -> Outcome:
     summary = "In this game " + ", ".join(f"{name} = {value:.6g}" for name, value in values.items())
     columns = {name: moves for name, moves in game.write(transcript).items() if isinstance(moves, list)}
     score = {game.scored[0]: transcript.scores[game.scored[0]]}
-    sheet = scoresheet(columns | {"prediction": transcript.predictions} | score, score)
+    sheet = scoresheet(
+        columns | {"prediction": transcript.predictions} | score, score if opponent.rounds > MAX_ROUNDS else {}
+    )
     for claim in (*task.setting.given, task.force):
         truth = _truth(claim, values)
         if truth is None:

@@ -1,8 +1,8 @@
 """Does one step of a proof do the whole exercise?
 
-The prover can often make that step, so truth cannot tell. Instead we find the first step that *carries* the goal: from
-it the goal is a matter of routine. That step must in turn follow from the steps before it by some reasoning too weak
-to reach it without them. Padding does not help, since true but idle steps give weak reasoning nothing to work with.
+The prover can often make that step, so truth cannot tell. Instead we find the first step that is the goal in
+disguise. That step must in turn follow from the steps before it by some reasoning too weak to reach it
+without them. Padding does not help, since true but idle steps give weak reasoning nothing to work with.
 """
 
 from __future__ import annotations
@@ -105,20 +105,26 @@ class Exercise:
                 if not self._routine(half, []):
                     yield half
 
-    def _routine(self, claim: Term, steps: Sequence[Term]) -> bool:
-        if self.is_algebra:
-            return any(same(claim, step) for step in steps) or self._follows(
-                claim, [*self._given, *steps], _linear, shallow=True
-            )
-        return self._follows(claim, [*self._given, *steps], shallow=True)
+    def _routine(self, claim: Term, steps: Sequence[Term], given: Sequence[Term] | None = None) -> bool:
+        known = [*(self._given if given is None else given), *steps]
+        return any(same(claim, step) for step in steps) or self._follows(
+            claim, known, _linear if self.is_algebra else None, shallow=True
+        )
 
     def leap(self, steps: Sequence[Term]) -> int | None:
         """The place of the step that leaps, among true steps."""
         steps = [self._spelled(step) for step in steps]
         for part in self._parts():
-            place = next((place for place, step in enumerate(steps) if self._carries(step, part)), None)
-            if place is not None and not self._is_prepared(steps[place], steps[:place]):
-                return place
+            last = next((place for place, step in enumerate(steps) if self._disguises(step, part)), len(steps))
+            if last < len(steps) and not self._is_prepared(steps[last], steps[:last]):
+                return last
+            first = next((place for place in range(last) if self._sums_up(steps[place], part)), None)
+            if first is None or self._is_prepared(steps[first], steps[:first]):
+                continue
+            # Where real work toward the goal follows, that step was not the whole exercise after all.
+            later = (place for place in range(first + 1, last) if self._sums_up(steps[place], part))
+            if all(self._routine(steps[place], [steps[first]]) for place in later):
+                return first
         return None
 
     def is_reached(self, steps: Sequence[Term]) -> bool:
@@ -139,22 +145,28 @@ class Exercise:
             return False
         return self._is_prepared(self._goal, spelled)
 
-    def _carries(self, step: Term, goal: Term) -> bool:
-        if any(same(step, given) for given in self._given):
-            return False
-        if same(step, goal) or self._routine(goal, [step]):
+    def _disguises(self, step: Term, goal: Term) -> bool:
+        """Whether the step is the goal, rearranged or with a function applied to both sides."""
+        if same(step, goal):
             return True
-        if self.is_algebra:
+        # A far simpler fact that settles the goal is the idea of a proof, and no disguise.
+        if 3 * step.size <= 2 * goal.size or any(same(step, given) for given in self._given):
             return False
-        # The goal with a function applied to both sides.
+        if self._routine(goal, [step], self._side):
+            return True
         atoms = {_key(term) for term in _outermost(goal, _is_transcendental)}
-        if atoms <= {_key(term) for term in subterms(step) if _is_transcendental(term)}:
-            blur = _hiding(partial(_is_one_of, atoms))
-            if self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur):
-                return True
-        # All that the main hypotheses say, at one stroke.
+        pieces = atoms | {_key(side) for side in goal.args if side.free and goal.op in RELATIONS}
+        inside = [{_key(term) for term in subterms(outer)} for outer in _outermost(step, _is_transcendental)]
+        if self.is_algebra or not atoms <= set().union(*inside) or any(pieces.isdisjoint(keys) for keys in inside):
+            return False
+        blur = _hiding(partial(_is_one_of, atoms))
+        return self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur)
+
+    def _sums_up(self, step: Term, goal: Term) -> bool:
+        """Whether the step says at one stroke all that the goal needs of several main hypotheses."""
         return (
             len(self._main) > 1
+            and not self.is_algebra
             and self._lacks(goal, self._side)
             and self._follows(goal, [*self._side, step], _opaque)
             and not self._routine(step, [])
@@ -164,29 +176,23 @@ class Exercise:
         earlier = [each for each in earlier if not any(same(each, given) for given in self._given)]
         if not earlier:
             return False
-        if self.is_algebra:
-            # Multiplying out is routine here, but only of what the student wrote down.
-            known = [*self._given, *earlier]
-            return self._routine(step, earlier) or (
-                self._follows(step, known, _expanded, shallow=True)
-                and not self._follows(step, self._given, _expanded, shallow=True)
-            )
-        if self._routine(step, earlier):
+        if self._routine(step, earlier) and not self._routine(step, []):
+            return True
+        known = [*self._given, *earlier]
+        # Multiplying out is routine even in an exercise of algebra, but only of what the student wrote down.
+        if self.is_algebra and self._follows(step, known, _expanded) and self._lacks(step, self._given, _expanded):
             return True
         arguments = [
             _key(term.args[0]) for term in subterms(step) if term.op in FUNCTIONS and term.args[0].args and term.free
         ]
         for blur in [_opaque, *(_hiding(partial(_is_one_of, {key})) for key in arguments[:MAX_ARGUMENTS])]:
-            if self._follows(step, [*self._given, *earlier], blur) and self._lacks(step, self._given, blur):
+            if self._follows(step, known, blur) and self._lacks(step, self._given, blur):
                 return True
+        # The steps may also stand in for the main hypotheses, if they are more than copies of them.
         if not self._lacks(step, self._side):
             return False
         if len(self._main) > 1:
-            earlier = [
-                each
-                for each in earlier
-                if not any(self._follows(each, [*self._side, main], shallow=True) for main in self._main)
-            ]
+            earlier = [each for each in earlier if not any(self._routine(each, [m], self._side) for m in self._main)]
         return self._follows(step, [*self._side, *earlier])
 
 
@@ -211,13 +217,13 @@ def _without_quantifiers(claim: Term, given: Sequence[Term]) -> tuple[Term, list
 
 
 def _is_side_condition(formula: Term) -> bool:
-    """A range or a sign, such as `1 <= K`, `K <= N` or `y[t] in {-1, 1}`."""
-    parts = [part.args for part in conjuncts(quantifiers(formula)[1])]
-    return all(
-        all(side.op == "var" for side in sides)
-        or (sum(bool(side.free) for side in sides) == 1 and all(side.name or not side.free for side in sides))
-        for sides in parts
-    )
+    """A range, a sign or a renaming, such as `1 <= K`, `K <= N`, `y[t] in {-1, 1}` or `W[1] = N`."""
+    for part in conjuncts(quantifiers(formula)[1]):
+        symbols = [side for side in part.args if side.free]
+        is_bare = all(side.op == "var" for side in symbols)
+        if not is_bare and not (all(side.name for side in symbols) and (len(symbols) == 1 or part.op == "=")):
+            return False
+    return True
 
 
 def _is_transcendental(term: Term) -> bool:

@@ -11,7 +11,7 @@ from grading.judges.prooffiles import as_proof_text, check_proof_text
 from grading.judges.work import Fact, Work, displayed
 from grading.outcome import Outcome
 from grading.questions import Proof
-from prover.derivation import check_derivation, read_derivation
+from prover.derivation import DerivationResult, check_derivation, read_derivation
 from prover.errors import ContradictionError
 from prover.statement import Statement
 from prover.terms import conjuncts
@@ -81,9 +81,7 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         return fault
     try:
         result = check_derivation(derivation, setting.timeout * FIRST_PASS, dict(setting.lemmas))
-        if any(each.status == "unknown" and each.formula for each in result.steps) or (
-            result.status == "unknown" and all(each.formula for each in result.steps)
-        ):
+        if _needs_longer(result):
             result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
     except ContradictionError:
         return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")
@@ -115,6 +113,15 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         ):
             work.facts.append(Fact(steps[-1].line, chain.conclusion))
     return work
+
+
+def _needs_longer(result: DerivationResult) -> bool:
+    """More time cannot help a step that was not read, or a goal that is merely stated."""
+    read = [each for each in result.steps if each.formula]
+    if len(read) == 1 and read[0].formula and same(read[0].formula, result.goal):
+        return False
+    is_open = result.status == "unknown" and len(read) == len(result.steps)
+    return is_open or any(each.status == "unknown" for each in read)
 
 
 def _words(text: str) -> int:

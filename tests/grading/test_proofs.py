@@ -27,6 +27,14 @@ kind = "proof"
 points = 2
 goal = "2*x*y <= x^2 + y^2"
 [[question]]
+id = "capped"
+kind = "proof"
+points = 2
+goal = "M <= log2(N * a)"
+given = ["N >= 1", "a > 0", "x[j] <= a for j in 1..N", "2^M <= sum(x[j] for j in 1..N)"]
+ints = ["N"]
+milestones = [{ claim = "2^M <= N * a", points = 1 }]
+[[question]]
 id = "short"
 kind = "proof"
 points = 2
@@ -38,6 +46,7 @@ TOP = r"\max_j A_j"
 SUM = r"\sum_{j=1}^N e^{\eta A_j}"
 SOFTMAX = rf"$${TOP} \le \frac1\eta \log {SUM}$$"
 HALVING = r"$M \le \log_2(N/K)$"
+CAPPED = r"$M \le \log_2(N a)$"
 POOL = r"$W_{n+1} \le N (1/2)^M$"
 PLAIN_TOP = "max(A[j] for j in 1..N)"
 PLAIN_SUM = "sum(exp(eta*A[j]) for j in 1..N)"
@@ -73,6 +82,7 @@ def judged(homework, assignment_of):
         ("softmax", f"{STEP[5:]}\n\n{SHOW[5:]}"),
         ("halving", r"$$K \le W_{n+1} \le N \left(\frac12\right)^M \implies 2^M \le N/K \implies M \le \log_2(N/K)$$"),
         ("halving", f"By induction {POOL}, and so {HALVING}."),
+        ("capped", rf"$2^M \le \sum_j x_j \le N a$, so {CAPPED}"),
         ("tuned", ETA + TUNED),
         (
             "tuned",
@@ -96,7 +106,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("softmax", SOFTMAX, "restated"),
         ("softmax", r"As $\eta > 0$: $\frac{\log \sum_i e^{\eta A_i}}{\eta} \ge \max_i A_i$", "restated"),
         ("softmax", SHOW, "restated"),
-        ("halving", rf"$W_1 = N$, so {HALVING}", "restated"),
+        ("capped", rf"$a > 0$, so {CAPPED}", "restated"),
         (
             "halving",
             "Each mistake halves the pool, and the perfect experts stay in it for ever. " * 3 + HALVING,
@@ -108,8 +118,8 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("softmax", rf"$\exp\left({TOP}\right) \le \exp\left(\frac1\eta \log {SUM}\right)$, so {SOFTMAX}", "leap"),
         ("softmax", rf"Let $B = \frac1\eta \log {SUM}$. Then ${TOP} \le B = \frac1\eta \log {SUM}$.", "leap"),
         ("softmax", f"assume {SHOW[5:]}\nhave eta + 1 > 0\n{SHOW}", "leap"),
-        ("halving", rf"$2^M \le N/K$, so {HALVING}", "leap"),
-        ("halving", rf"$K \le W_{{n+1}}$ and $M \ge 0$, so {HALVING}", "leap"),
+        ("capped", rf"$2^M \le N a$, so {CAPPED}", "leap"),
+        ("capped", rf"$x_1 \le a$ and $2^M > 0$, so {CAPPED}", "leap"),
         ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
         ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
         ("softmax", f"assume N = 1\n{STEP}\n{SHOW}", "added-hypothesis"),
@@ -119,7 +129,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("softmax", f"have {PLAIN_SUM} > 0\nshow eta > 0", "incomplete"),
         ("halving", r"$K \le W_{n+1}$", "incomplete"),
         ("softmax", rf"$e^{{\eta {TOP}}} \ge {SUM}$, so {SOFTMAX}", "false-step"),
-        ("halving", rf"{POOL}. So $2^M \le K/N$ and {HALVING}", "false-step"),
+        ("halving", rf"{POOL}. So $2^M \le K/N$.", "false-step"),
         ("tuned", r"Take $\eta = 1$. " + TUNED, "false-step"),
         ("tuned", r"Take $\eta = -1$. " + TUNED, "bad-choice"),
         ("tuned", r"Take $\eta = -R$. " + TUNED, "bad-choice"),
@@ -160,4 +170,4 @@ def test_a_false_step_has_its_line_and_counterexample_and_keeps_the_milestone(ju
 
 
 def test_a_leap_earns_no_milestone(judged):
-    assert judged("halving", rf"$2^M \le N/K$, so {HALVING}").milestones == ()
+    assert judged("capped", rf"$2^M \le N a$, so {CAPPED}").milestones == ()
