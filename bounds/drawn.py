@@ -80,7 +80,7 @@ class DrawnSearch:
         point = _read(witness["point"])
         given = source_of(point)
         for line in self.trial.lines:
-            for found in self._hunt(line).confirm(lambda name, indices: given(name.removesuffix(DRAFT), indices)):
+            for found in self._hunt(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
                 return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)
         return None
 

@@ -160,12 +160,10 @@ class PlayedSearch:
         compared = [name for name in outputs if name in self.definitions.clauses]
         if not compared:
             raise self._misfit(f"needs a definition of {' or '.join(outputs)}, to compare with the learner")
-        if missing := self.definitions.inputs(frozenset(compared)) - {
-            *self.attack.inputs(game),
-            *self.attack.parameters,
-        }:
-            if missing := missing - {clause.target.name for clause in self.plan.equations}:
-                raise self._misfit(f"has no {', '.join(sorted(missing))}; it has {', '.join(self.attack.inputs(game))}")
+        supplied = [*self.attack.inputs(game), *self.attack.parameters]
+        fixed = [clause.target.name for clause in self.plan.equations]
+        if missing := self.definitions.inputs(frozenset(compared)).difference(supplied, fixed):
+            raise self._misfit(f"has no {', '.join(sorted(missing))}; it has {', '.join(supplied)}")
         for name in compared:
             played, table = _table(outputs[name]), batch.with_error(name)
             self._check_indices(name, len(table.first), played)

@@ -33,6 +33,7 @@ def steer(
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
+        hypothesis.settings.get_profile("default"),  # not the profile of whoever runs this
         max_examples=cases,
         phases=(Phase.generate, Phase.target, Phase.shrink),
         database=None,

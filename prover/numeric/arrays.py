@@ -23,7 +23,8 @@ from prover.terms import BINDERS, RELATIONS, Range, Term
 TIE = 1e-13  # numbers this close, relative to their size, count as equal in a condition
 UNKNOWN = np.full(1, np.nan)
 
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _FACTORIALS = np.array([*(float(math.factorial(k)) for k in range(171)), np.inf])
 
 
@@ -231,11 +232,19 @@ class Batch:
         """The least and the greatest value of each index, over entries of one sequence under their ranges."""
         seen = []
         for ranges, entry in entries:
-            scope, present = self.enter(ranges)
+            scope, present = self.root, np.ones(1, dtype=bool)
+            for variable, *ends in ranges:  # an index is taken to be extreme at the ends of its ranges
+                low, high = np.broadcast_arrays(*[self.value(end, scope) for end in ends], np.zeros([1] * scope.axes))[
+                    :2
+                ]
+                present = present & (low <= high)
+                scope = Scope(
+                    scope, frozenset([variable.name]), variable.name, np.array([low, high]), axes=scope.axes + 1
+                )
             used = [np.where(present, index, np.nan) for index in self.indices(entry, scope)]
             seen.append([(np.fmin.reduce(u, axis=None), np.fmax.reduce(u, axis=None)) for u in used])
-        ends = np.array(seen).reshape(len(seen), -1, 2)
-        pairs = zip(np.fmin.reduce(ends[..., 0]), np.fmax.reduce(ends[..., 1]), strict=True)
+        table: Array = np.array(seen).reshape(len(seen), -1, 2)
+        pairs = zip(np.fmin.reduce(table[..., 0]), np.fmax.reduce(table[..., 1]), strict=True)
         return [(int(low), int(high)) if np.isfinite(high - low) else (1, 1) for low, high in pairs]
 
     def table(self, name: str) -> Table | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prover.statement import Statement
-from prover.terms import BINDERS, Term, app, fresh, substitute, var, within
+from prover.terms import BINDERS, ONE, Term, app, fresh, substitute, subterms, var, within
 
 
 def _edges(term: Term, ranges: tuple[Term, ...], taken: frozenset[str], ties: bool) -> Iterator[tuple[Term, ...]]:
@@ -43,4 +43,9 @@ def narrowed(statement: Statement, ties: bool) -> list[Statement]:
     """The statement once for each edge, with hypotheses added that put a point on it."""
     taken = statement.claim.free.union(*[f.free for f in statement.hypotheses + statement.definitions])
     edges = dict.fromkeys(_edges(statement.claim, (), taken, ties))
+    if ties and edges:  # as log(x) < x/e fails at e alone
+        parts = list(subterms(statement.claim))
+        constants = [part for part in parts if not part.free and part.op in ("e", "pi", "sqrt", "log")]
+        reals = [part for part in parts if part.op == "var" and not part.integer]
+        edges |= dict.fromkeys((app("=", x, value),) for c in constants for value in (c, ONE / c) for x in reals)
     return [replace(statement, hypotheses=statement.hypotheses + edge) for edge in edges]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -101,7 +101,8 @@ class Hunt:
             entries = sum(table.data.size for table in few.tables.values()) // few.count
             rounds = 6 if self.seconds > 0 else 1
             simple = simplify(self.sampler, few, keeps, max(12, min(128, 20_000 // max(entries, 1))), rounds)
-            others = (f for k in range(min(simple.count, 4)) for f in self._confirm_column(simple, k))
+            others: Found = (f for k in range(min(simple.count, 4)) for f in self._confirm_column(simple, k))
+            others = chain(others, *[self._confirm_column(few, column, tolerance) for tolerance in (0.3, 1e-2, 1e-5)])
             yield next((found for found in others if found.status == first.status), first)
             return
 

@@ -136,9 +136,9 @@ def _log_sign(atom: Atom) -> fmpq:
 def _exp(form: Form) -> Form:
     factors = []
     for monomial, coefficient in form.items():
-        (kind, content), exponent = next(iter(monomial), (("", None), _ZERO))
-        if len(monomial) == 1 and kind == "log" and exponent == 1:
-            factors.append((content, coefficient * _log_sign(content)))
+        logs = [atom[1] for atom, exponent in monomial if atom[0] == "log" and exponent == 1]
+        if len(monomial) == 1 and logs:
+            factors.append((logs[0], coefficient * _log_sign(logs[0])))
         else:
             factors.append((("exp", monomial), coefficient))
     return _product(_ONE, factors)

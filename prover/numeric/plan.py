@@ -13,11 +13,12 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from prover.numeric.arrays import Batch
 from prover.numeric.clauses import DRAFT, Clause, definitions_of, offset
 from prover.numeric.isolate import adjusted, isolated
 from prover.numeric.rounding import negation
 from prover.statement import Statement
-from prover.terms import BINDERS, ONE, RELATIONS, TRUE, Lambda, Range, Term, app, at, conjunction, substitute, var
+from prover.terms import BINDERS, ONE, RELATIONS, TRUE, ZERO, Lambda, Range, Term, app, at, conjunction, substitute, var
 
 Entry = tuple[tuple[Range, ...], Term]  # a name with its indices, under the ranges that enclose it
 
@@ -187,15 +188,18 @@ class _Planner:
             plan.inputs.insert(0, self.inputs[name])
             own = [c for c in conditions if name in c.inputs]
             conditions = [c for c in conditions if name not in c.inputs]
-            for condition in own:
+            # Centring spoils a norm, but scaling keeps a mean of zero: so centre first.
+            for condition in sorted(own, key=lambda condition: ZERO not in condition.formula.args):
                 self._assign(condition, name, remaining, plan)
+            plan.adjustments += _drafted(self.inputs[name])
             conditions += self._implied(self.inputs[name])
         return plan
 
     def _assign(self, condition: Condition, name: str, earlier: list[str], plan: Plan) -> None:
         item, rule, formula = self.inputs[name], self._rule(condition, name), condition.formula
         left = formula.args[0]
-        if formula.op == "=" and left.op == "at" and left.name in earlier and (rule is None or _has_equation(item)):
+        misplaced = rule is None or _has_equation(item) or left.name in formula.args[-1].free
+        if formula.op == "=" and left.op == "at" and left.name in earlier and misplaced:
             # Sequences that fix each other, round by round.
             item, rule = self.inputs[left.name], self._rule(condition, left.name)
             item.loops = True
@@ -206,22 +210,29 @@ class _Planner:
                 plan.equations.append(Clause(rule.ranges, rule.target, rule.bounds[0]))
         elif (clause := self._adjustment(condition, name)) is not None:
             item.adjustments.append(clause)
-            indices = tuple(var(f"{DRAFT}{k}", integer=True) for k in range(item.arity))
-            draft = substitute(clause.body, {name: Lambda(indices, at(name + DRAFT, *indices))})
-            plan.adjustments.append(clause._replace(body=draft))
 
     def _implied(self, item: Input) -> list[Condition]:
         """From low <= x and x <= high, that low <= high: so the earlier names leave room for x."""
         sides: dict[int, list[Rule]] = {1: [], -1: []}
         for rule in item.rules:
-            if rule.guard is TRUE and not item.arity and rule.slope.op == "num" and rule.relation != "in":
-                for side in (1, -1) if rule.relation == "=" else (1 if rule.slope.value > 0 else -1,):
+            if rule.guard is TRUE and not item.arity and not rule.slope.free and rule.relation != "in":
+                rising = Batch(1, {}).values(rule.slope)[0] > 0
+                for side in (1, -1) if rule.relation == "=" else (1 if rising else -1,):
                     sides[side].append(rule)
         return [
             self._condition(low.ranges + high.ranges, TRUE, app("<=", low.bounds[0], high.bounds[0]))
             for low, high in product(sides[-1][:3], sides[1][:3])
             if low is not high and not (low.ranges and high.ranges)
         ]
+
+
+def _drafted(item: Input) -> Iterator[Clause]:
+    """The adjustments as a chain of definitions, each sequence in terms of the draft before it."""
+    indices = tuple(var(f"{DRAFT}{k}", integer=True) for k in range(item.arity))
+    for back, (ranges, target, body) in enumerate(reversed(item.adjustments)):
+        name = item.name + DRAFT * back
+        draft = substitute(body, {item.name: Lambda(indices, at(name + DRAFT, *indices))})
+        yield Clause(ranges, at(name, *target.args), draft)
 
 
 def _has_equation(item: Input) -> bool:

@@ -35,7 +35,7 @@ def column_source(tables: Mapping[str, Table], column: int, convert: Callable[[f
     """The inputs of one point of a batch."""
 
     def look_up(name: str, indices: tuple[int, ...]) -> Fraction | None:
-        table = tables.get(name.removesuffix(DRAFT))
+        table = tables.get(name.rstrip(DRAFT))
         if table is None or len(indices) != len(table.first):
             return None
         sizes = table.data.shape

@@ -5,6 +5,7 @@ A comparison is settled by the balls if they are apart, and otherwise by the nor
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from contextlib import suppress
@@ -158,7 +159,7 @@ def factorial(x: Number) -> Number:
     whole = integer(x)
     if whole is None or whole < 0:
         raise UndefinedError("its argument is no natural number")
-    return fmpq(fmpz.fac_ui(whole)) if whole <= _MAX_FACTORIAL else Real("factorial", fmpq(whole))
+    return fmpq(math.factorial(whole)) if whole <= _MAX_FACTORIAL else Real("factorial", fmpq(whole))
 
 
 def _hyperbolic(op: str, x: Number) -> Number:

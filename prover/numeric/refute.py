@@ -86,11 +86,14 @@ def _long(hunt: Hunt, lengths: Iterable[int], entries: int, generations: int) ->
     definitions = hunt.sampler.batch(0, {}).definitions
     looping = any(item.loops for item in hunt.plan.inputs) or any(map(definitions.cycle, definitions.clauses))
     for length in lengths:
-        if length <= entries // (500 if looping else 2) or (length <= 10 * entries and not hunt.has_sequences):
-            for name in hunt.sizes:
-                yield hunt.scatter(Reach(length, 2, name), entries, generations // (5 if looping else 1))
+        if length <= entries // (50 if looping else 2) or (length <= 10 * entries and not hunt.has_sequences):
+            steps = min(generations, 600 // length) if looping else generations
+            yield from (
+                hunt.scatter(Reach(length, 2, name), entries // (1 + 2 * looping), steps) for name in hunt.sizes
+            )
 
 
 def _edges(hunt: Hunt, ties: bool, generations: int = 0) -> Iterator[Found]:
     for guide in narrowed(hunt.statement, ties)[:_MAX_EDGES]:
-        yield Hunt(hunt.statement, hunt.deadline, guide).scatter(Reach(3, 2), 1_000, generations)
+        narrow = Hunt(hunt.statement, hunt.deadline, guide)
+        yield chain(narrow.scatter(Reach(3, 2), 1_000, generations), narrow.probe(Reach(3), 2))

@@ -184,7 +184,7 @@ def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -
             return np.where(a == 1, da + db, da)
         case _ if op in RELATIONS or op == "in":
             pairs = zip(values[1:], errors[1:], strict=True)
-            return reduce(np.maximum, [1.0 * ((a != c) & (abs(a - c) <= da + dc)) for c, dc in pairs])
+            return np.asarray(sum((a != c) & (abs(a - c) <= da + dc) for c, dc in pairs), dtype=float)
         case _:
             return reduce(np.fmax, errors)
     return np.asarray(carried + EPSILON * size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -15,7 +16,6 @@ from prover.numeric.tables import Array, Columns, Mask, Table
 from prover.terms import TRUE
 
 POOL = 4096
-_PASSES = 80
 
 
 class Reach(NamedTuple):
@@ -90,9 +90,14 @@ def place(ticket: Columns, limits: Limits, integer: bool, decades: float = 0, wa
     return values
 
 
+def _share(ticket: Columns) -> Array:
+    """Evenly spread over [0, 1), whichever part of the pool the tickets are from."""
+    return np.asarray(ticket * 0.6180339887 % 1, dtype=float)
+
+
 def place_size(ticket: Columns, limits: Limits, reach: int, wanted: Array | None = None) -> Array:
     """Integers near the least value allowed. Past a small reach they spread over the upper scales."""
-    share = ticket * 0.6180339887 % 1
+    share = _share(ticket)
     least = place(ticket, limits, True, wanted=np.full(ticket.shape, 1.0 if np.all(limits.low == -np.inf) else 0.0))
     steps = np.floor(share * (reach + 1)) if reach <= 8 else np.rint(reach * 4.0**-share)
     drawn = least + steps - ((limits.low == -np.inf) & (limits.open_low == -np.inf)) * (1 + (ticket % 8 == 0))
@@ -125,7 +130,7 @@ class Sampler:
         drawn: dict[str, Columns] = {}
         wishes: dict[str, Array | None] = {}
         inputs = self.plan.inputs
-        for _ in range(_PASSES):  # a recurrence settles one more round with each pass
+        for done in itertools.count():  # a recurrence settles one more round with each pass
             before = dict(tables)
             for item in inputs:
                 batch = self.batch(count, {**(given or {}), **tables})
@@ -135,7 +140,8 @@ class Sampler:
                     wishes[item.name] = _fitted((wanted or {}).get(item.name), tables[item.name])
                 tables[item.name] = self._fill(item, batch, drawn[item.name], wishes[item.name], reach)
             inputs = inputs[next((k for k, item in enumerate(inputs) if item.loops), len(inputs)) :]
-            if not inputs or (before and all(_same(before[i.name], tables[i.name]) for i in inputs)):
+            longest = max([len(tables[item.name].data) for item in inputs if item.arity], default=0)
+            if done >= 2 * longest or (before and all(_same(before[i.name], tables[i.name]) for i in inputs)):
                 break
         return self.batch(count, {**(given or {}), **{name: replace(t, wraps=True) for name, t in tables.items()}})
 
@@ -182,7 +188,7 @@ def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | N
         indices, bounds = batch.indices(rule.target, scope), [batch.value(bound, scope) for bound in rule.bounds]
         if rule.relation == "in":
             wishes = Table(blank.data * np.nan if wanted is None else wanted.copy(), blank.first)
-            old, picks = wishes.read(indices), Table(ticket * 0.6180339887 % 1, blank.first).read(indices)
+            old, picks = wishes.read(indices), Table(_share(ticket), blank.first).read(indices)
             member = sum((np.floor(picks * len(bounds)) == k) * bound for k, bound in enumerate(bounds))
             wishes.write(indices, np.where(sum(old == bound for bound in bounds), old, member), present)
             wanted = wishes.data
