@@ -11,6 +11,7 @@ from prover import worker
 from prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from prover.errors import InputError
 from prover.syntax.parser import parse_statement
+from regretproof.points import describe, to_json
 
 _MARKS = {"proved": "✓", "refuted": "✕", "undefined": "✕", "unknown": "?", "incomplete": "?"}
 _COLOURS = {"✓": "#2e8b57", "✕": "#d64545", "?": "#b8860b"}  # readable on light and dark notebooks
@@ -49,8 +50,6 @@ class CheckResult(DerivationResult):
         )
 
     def as_json(self) -> dict[str, object]:
-        from prover.numeric.points import to_json
-
         steps = [
             {
                 "status": step.status,
@@ -107,8 +106,6 @@ def _names(items: Iterable[str]) -> list[str]:
 
 
 def _notes(step: JudgedStep) -> list[str]:
-    from prover.numeric.points import describe
-
     point = [f"at {describe(step.counterexample)}"] if step.counterexample else []
     return [*point, step.message] if step.status != "proved" else []
 

@@ -11,7 +11,8 @@ from prover.derivation.reaching import reaches
 from prover.derivation.steps import Chain, Derivation, DerivationResult, JudgedStep, Step
 from prover.errors import ContradictionError, InputError
 from prover.statement import Verdict
-from prover.terms import Term, conjunction, implies
+from prover.syntax.printer import is_chain
+from prover.terms import Term, conjunction, implies, subterms
 
 _BAD = ("refuted", "undefined")
 
@@ -97,8 +98,13 @@ class _Judge:
         if claim in self.proved:
             return Verdict("proved", rules=("earlier step",))
         # A quoted lemma about x says nothing of a step that has no x.
-        earlier = [fact for fact in dict.fromkeys(self.proved) if fact.free <= self.names | claim.free]
+        letters = self._letters(claim)
+        earlier = [fact for fact in dict.fromkeys(self.proved) if self._letters(fact) <= letters]
         return decide(replace(self.problem, claim=claim), timeout, self.lemmas, known=earlier)
+
+    def _letters(self, formula: Term) -> set[Term]:
+        """The free variables that the problem lacks."""
+        return {part for part in subterms(formula) if part.name in formula.free - self.names}
 
 
 def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge) -> DerivationResult:
@@ -106,7 +112,7 @@ def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge
     assumed = [step for step in derivation.steps if step.kind == "assumption" and judged[step].status != "proved"]
     in_passing = [step for step in derivation.steps if step.in_passing and judged[step].status == "proved"]
     steps = tuple(judged[step] for step in derivation.steps if step not in assumed + in_passing)
-    conclusions = [fact for chain in derivation.chains for fact in _conclusions(chain, judged)]
+    conclusions = [fact for chain in derivation.chains for fact in _conclusions(chain, judged, judge)]
     # What is only announced need not be proved for the derivation to be found wanting.
     announced = {step for chain in derivation.chains if chain.announced for step in chain.steps}
     bad = [each for each in steps if each.status in _BAD]
@@ -127,14 +133,18 @@ def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge
 _WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}
 
 
-def _conclusions(chain: Chain, judged: dict[Step, JudgedStep]) -> list[Term]:
+def _conclusions(chain: Chain, judged: dict[Step, JudgedStep], judge: _Judge) -> list[Term]:
     if chain.mixed or chain.announced:
         return []
     proved = [judged[step] for step in chain.steps if judged[step].status == "proved"]
     facts = [each.formula for each in proved if each.formula and each.step.kind in ("claim", "assumption")]
     if chain.conclusion and len(proved) == len(chain.steps) > 1:
         needed = [part for each in proved if each.formula is not each.step.formula for part in each.step.assumptions]
-        facts.append(implies(conjunction(needed), chain.conclusion))
+        whole = implies(conjunction(needed), chain.conclusion)
+        # Under ranges and conditions the links need not compose: a <= p[i] <= b says nothing if there is no i.
+        links = conjunction(step.formula for step in chain.steps if step.formula)
+        if is_chain(links) or judge.decide(whole, judge.timeout).status == "proved":
+            facts.append(whole)
     return facts
 
 

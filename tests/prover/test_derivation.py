@@ -75,6 +75,11 @@ def test_a_chain_that_mixes_directions_concludes_nothing():
     assert result.status == "incomplete" and "mixes" in result.message
 
 
+def test_a_chain_through_an_empty_range_concludes_nothing():
+    given = ["a <= p[i] <= b for i in 1..N"]
+    assert judged(r"$a \le p_i \le b$", "a <= b", given).status == "incomplete"
+
+
 def test_a_weak_chain_does_not_reach_a_strict_goal():
     assert judged(r"$\log(1 + x) \le x$", "log(1 + x) < x", ["x > 0"]).status == "incomplete"
     assert judged(r"$\log(1 + x) < x$", "log(1 + x) <= x", ["x > 0"]).status == "proved"
