@@ -7,9 +7,10 @@ import math
 import random
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
-from adversaries.campaigns import Campaign, awkward_sizes, dressed
-from adversaries.matches import MATCHES
+from adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed
+from adversaries.matches import MATCHES, MatchOpponent
 from adversaries.programs import Phase, Program, Repertoire, phase
 from adversaries.votes import VOTES
 
@@ -55,7 +56,7 @@ def _vote_openings(reach: Campaign, rng: random.Random) -> Iterator[Program]:
     yield game(most, phase("split", most, minority="one", bit="random"))
 
 
-def _vote_follow_ups(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+def _vote_follow_ups(reach: Campaign, rng: random.Random) -> Pursuit:
     for _ in range(600):
         halvings = rng.randrange(reach.max_size.bit_length() - 1)
         pool = rng.randint(1, reach.max_size >> halvings)
@@ -93,11 +94,31 @@ def _match_openings(reach: Campaign, rng: random.Random) -> Iterator[Program]:
         yield dressed(MATCHES, rng, teams, opening, phase("ask", rounds - 30 - opening.rounds, pair=pair), review)
 
 
-def _match_follow_ups(reach: Campaign, rng: random.Random) -> Iterator[Program]:
+def _beam(teams: int, width: int) -> Pursuit:
+    """Try every open pair after each of the best starts, and keep the mistakes that leave the most orders alive.
+
+    All the starts have made the same number of mistakes, so these have the highest potential, 2^M times the orders.
+    """
+    starts = [((), list(itertools.combinations(range(teams), 2)))]
+    while starts:
+        reached: dict[int, tuple[Any, list[tuple[int, int]]]] = {}
+        for phases, pairs in starts:
+            for i, j in (pair[::way] for pair in pairs for way in (1, -1)):
+                longer = (*phases, phase("meet", 1, i=i, j=j))
+                opponent: MatchOpponent | None = yield Program(teams, longer)
+                if opponent:
+                    reached.setdefault(opponent.orders, (longer, opponent.open))
+        starts = [reached[orders] for orders in sorted(reached, key=int.bit_count, reverse=True)[:width]]
+
+
+def _match_follow_ups(reach: Campaign, rng: random.Random) -> Pursuit:
     for teams in range(3, reach.max_size + 1):
-        for _ in range(30):
-            yield _tournament(rng, teams, "even", "open")
-            yield _tournament(rng, teams, "even", "even", "even", "open")
+        blunders = 0
+        for pairs in (("even", "open"), ("even", "even", "even", "open"), ("open",)) * 20:
+            opponent: MatchOpponent | None = yield _tournament(rng, teams, *pairs)
+            blunders += opponent.blunders if opponent else 0
+        if blunders:  # a learner that always sides with most orders halves them with every mistake
+            yield from _beam(teams, 12 if teams < 6 else 5)
         for _ in range(8):
             ask = partial(_varied, MATCHES, rng, "ask", outcome="contradict")
             echo = ask(rng.choice((1, 3, 10, 40)), pair=rng.choice(("repeated", "decided")))
@@ -107,4 +128,4 @@ def _match_follow_ups(reach: Campaign, rng: random.Random) -> Iterator[Program]:
 
 
 VOTE_CAMPAIGN = Campaign(1024, 2000, Program(4, (phase("split", 3),)), _vote_openings, _vote_follow_ups, 8_000)
-MATCH_CAMPAIGN = Campaign(7, 2000, Program(3, (phase("ask", 3),)), _match_openings, _match_follow_ups, 20_000)
+MATCH_CAMPAIGN = Campaign(7, 2000, Program(3, (phase("ask", 3),)), _match_openings, _match_follow_ups, 8_000)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from adversaries.programs import Phase, Program, Repertoire, Setting, phase
 from adversaries.strategies import ladder
+
+# Each `yield` of a program gives back its opponent as the game left it, or None if the game was not played.
+Pursuit = Generator[Program, Any, None]
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Campaign:
     max_rounds: int
     probe: Program  # short, and enough to show in what precision a learner works
     openings: Callable[[Campaign, random.Random], Iterable[Program]]  # for every learner, the cheap ones first
-    follow_ups: Callable[[Campaign, random.Random], Iterable[Program]]  # once it strays from the lecture's learner
+    follow_ups: Callable[[Campaign, random.Random], Pursuit]  # once it strays from the lecture's learner
     effort: int = 20_000  # rounds for the local search around the most dangerous games
 
 

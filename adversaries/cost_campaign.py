@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from adversaries.campaigns import Campaign, awkward_sizes, dressed, fits, sprint
+from adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed, fits, sprint
 from adversaries.programs import Phase, Program, Repertoire, phase
 
 Step = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
@@ -29,6 +30,19 @@ _DECEPTIONS = (
     (2, 1, 1, -1, 1),
     (1, -1, -1, -1, 1),
 )
+# The same by a narrow margin, with a steady cost against a wild one. These show only in long games.
+_NARROW_DECEPTIONS = (
+    (4, 0.5, 1, 0.5, -1),
+    (4, -1, -0.5, 1, -0.5),
+    (2, 1, 0.45, -1, 0.45),
+    (2, -0.45, -1, -0.45, 1),
+    (1, 1, 0.1, -1, 0.1),
+    (1, -0.1, 1, -0.1, -1),
+    (1, 1, 0.55, 0, 0.55),
+    (1, 0.45, 1, 0.45, 0),
+    (1, -1, -0.45, 0, -0.45),
+    (1, -0.55, -1, -0.55, 0),
+)
 _GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0.55), (-0.9, 0.9), (-0.04, 0.04))
 
 
@@ -40,7 +54,7 @@ def cost_campaign(repertoire: Repertoire, step: Step, max_size: int, max_rounds:
 
 def _allowed(
     games: Callable[..., Iterator[Program]], repertoire: Repertoire, step: Step, reach: Campaign, rng: random.Random
-) -> Iterator[Program]:
+) -> Pursuit:
     for program in games(partial(dressed, repertoire, rng), step, reach.max_size, reach.max_rounds):
         if fits(program, repertoire):
             yield program
@@ -81,14 +95,18 @@ def _openings(game: Callable[..., Program], step: Step, most: int, longest: int)
     yield game(
         min(most, 48), phase("lead", longest * 9 // 20), phase("lead", longest * 11 // 20, who=1), outcomes="random"
     )
-    yield game(most, phase("level", longest * 9 // 10, cost=1), phase("lead", longest // 10), outcomes="random")
+    ending = longest // 30  # just long enough to expose a learner that can no longer learn
+    yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
 
 
 def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: int) -> Iterator[Program]:
     for period in (2, 4, 8, 16, 50, 100):
         yield game(2, phase("alternate", 400, period=period))
-    for usual in (3, 7, 15, 31):
-        yield game(2, _cycle(600, usual, -1, -1, -1, 1))
+    for usual, shift in itertools.product((2, 3, 4, 7, 9, 15, 19, 31), (0, -1)):
+        # A slow drift, carried by the rounds that a learner with a counter is likeliest to treat differently.
+        yield game(2, phase("cycle", (usual + 1) * max(14, 120 // (usual + 1)), usual=usual, shift=shift))
+    for deception in _NARROW_DECEPTIONS:
+        yield game(2, _cycle(120, *deception))
     for size in (2, 8):
         yield game(size, phase("push", 300))
         yield game(size, phase("punish", 200, whom="favoured"))
@@ -102,4 +120,5 @@ def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: in
     yield game(most, *sprint(most, 600, step(most, 600)))
     yield game(2, phase("alternate", 600, start="gently"))
     yield game(2, phase("alternate", math.isqrt(longest) * 20))
+    yield game(2, phase("cycle", longest, usual=19))
     yield game(most, phase("lead", longest), hero="last")

@@ -49,16 +49,27 @@ def shrunk(program: Program, repertoire: Repertoire, fails: Callable[[Program], 
 
     A wrong learner often fails only in a narrow band of lengths, so whole games are rescaled and bisected.
     """
+    program = next((short for short in _much_shorter(program, repertoire) if fails(short)), program)
     while True:
         start = program
+        for index in reversed(range(len(program.phases))):
+            if len(program.phases) > 1 and fails(program.with_phases(index)):
+                program = program.with_phases(index)
         program = _fewest_experts(program, repertoire.least_size, fails)
         program = _least(1, program.rounds, program.stretched, fails)
-        for index in reversed(range(len(program.phases))):
-            if len(program.phases) > 1:
-                program = _shortest_phase(program, index, fails)
+        for index in range(len(program.phases) if len(program.phases) > 1 else 0):
+            program = _shortest_phase(program, index, fails)
         program = _plainest(program, fails)
         if program == start:
             return program
+
+
+def _much_shorter(program: Program, repertoire: Repertoire) -> Iterator[Program]:
+    """Cheap guesses, which spare the bisection its longest games. Some are longer at a smaller size."""
+    for size in sorted({max(repertoire.least_size, min(program.size, most)) for most in (2, 16, program.size)}):
+        for rounds in (4, 16, 64, 256, 1024, 4096):
+            if 2 * size * rounds <= program.size * program.rounds and rounds <= 4 * program.rounds:
+                yield replace(program.stretched(rounds), size=size)
 
 
 def _fewest_experts(program: Program, least: int, fails: Callable[[Program], bool]) -> Program:
@@ -71,15 +82,13 @@ def _fewest_experts(program: Program, least: int, fails: Callable[[Program], boo
 
 
 def _shortest_phase(program: Program, index: int, fails: Callable[[Program], bool]) -> Program:
-    if fails(program.with_phases(index)):
-        return program.with_phases(index)
     part = program.phases[index]
     return _least(1, part.rounds, lambda rounds: program.with_phases(index, replace(part, rounds=rounds)), fails)
 
 
 def _least(low: int, high: int, build: Callable[[int], Program], fails: Callable[[Program], bool]) -> Program:
     """Bisect, given that `high` fails. Trying geometric means first keeps the early games short."""
-    while low < high:
+    while low + high // 500 < high:  # the last few rounds of thousands are not worth a game each
         middle = int((low * high) ** 0.5) if high > 4 * low else (low + high) // 2
         if fails(build(middle)):
             high = middle

@@ -30,6 +30,7 @@ class Outcome:
     scores: dict[str, float] = field(default_factory=dict)  # at the end
     overshoot: int = 0  # a round in which the regret passed the bound, though it fell back before the end
     distance: float = 0  # from the lecture's predictions, if they were compared
+    opponent: Opponent | None = None  # as the game left it
     digest: int = 0  # of the predictions, if asked for
     moves: Moves | None = None  # if asked for
 
@@ -78,7 +79,7 @@ class Bench:
     def play(self, recipe: Recipe, *, digest: bool = False, record: bool = False) -> Outcome:
         opponent = opponent_of(self.problem, recipe)
         game = self.problem.game(*opponent.arguments)
-        outcome = Outcome(recipe, {**game.constants, "n": opponent.rounds})
+        outcome = Outcome(recipe, {**game.constants, "n": opponent.rounds}, opponent=opponent)
         comparison = None
         if self.conform or not self.strays:
             comparison = Comparison(self.problem, opponent.arguments, opponent.rounds, self._single)

@@ -56,7 +56,7 @@ class Confirmer:
     def _certain(self, program: Program, history: Sequence[Program]) -> Confirmed | None:
         first = self.afresh(program)
         if is_costly(first):
-            return Confirmed(first)  # the process that hung before was another one
+            return Confirmed(first)  # the process that it ended before was another one
         repeats = range(min(max(_REPEATING_WORK // work(program.size, program.rounds), 1), 32))
         forgetful = all(_same(self._bench.play(program, digest=True), first) for _ in repeats)
         if not forgetful and not all(_same(self.afresh(program), first) for _ in repeats):

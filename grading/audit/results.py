@@ -19,7 +19,7 @@ Recipe = Program | Moves
 
 @dataclass(frozen=True)
 class Fault:
-    kind: str  # guarantee, differs, illegal, error, hang or load
+    kind: str  # guarantee, differs, illegal, error, hang, crash or load
     message: str
     round: int = 0  # counted from 1; 0 is before the first
     traceback: str = ""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import hypothesis
 import numpy as np
 
+from adversaries.campaigns import Pursuit
 from adversaries.programs import Program
 from adversaries.strategies import programs
 from adversaries.variations import mutated
@@ -46,6 +47,7 @@ class Search:
         self._rng = random.Random(seed)
         self._record = (0.0, 0)  # the share and the length of the closest game
         self._leads: list[_Lead] = []
+        self._planned = 0  # how many of them came before the last local search
         self._lecture = Bench(bench.problem, bench.guarantee, InProcess(bench.problem.learner))
         self._lecture.strays = True  # there is no need to compare it with itself
 
@@ -64,7 +66,8 @@ class Search:
             # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
             # round so far gives nothing to push on.
             if self._bench.strays or self._own_bound or self._depth > 1:
-                yield from self._each(list(self._campaign.follow_ups(self._campaign, self._rng)))
+                yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
+                self._planned = len(self._leads)
                 yield from self._climb(_CLIMBED_ROUNDS, self._campaign.effort)
                 if self._bench.problem.game.fixed_horizon:
                     yield from self._lengthen()
@@ -75,6 +78,14 @@ class Search:
             outcome = self._play(program)
             if outcome and outcome.fault:
                 yield outcome
+
+    def _pursue(self, pursuit: Pursuit) -> Iterator[Outcome]:
+        outcome = None
+        with contextlib.suppress(StopIteration):
+            while True:
+                outcome = self._play(pursuit.send(outcome and outcome.opponent))
+                if outcome and outcome.fault:
+                    yield outcome
 
     def _play(self, program: Program) -> Outcome | None:
         cost = work(program.size, program.rounds)
@@ -172,21 +183,29 @@ class Search:
             elif outcome and _rank(self._leads[-1]) >= _rank(lead):
                 lead = self._leads[-1]
 
-    def _excess(self, lead: _Lead) -> float:
-        """The share of the bound that the learner lost beyond the lecture's learner, in the same kind of game.
+    def _suspects(self) -> list[_Lead]:
+        """The short games in which the learner fared worst beside the lecture's learner.
 
-        That learner keeps the proof's potential from rising, so this is where the potential broke.
+        That learner keeps the proof's potential from rising, so these are the games in which the potential broke.
         """
-        return round(lead.share - self._lecture.play(lead.program).share, 6)
-
-    def _lengthen(self) -> Iterator[Outcome]:
-        """A steady loss outgrows a bound of order sqrt(n), so play the suspicious games for longer."""
         kinds: dict[object, _Lead] = {}
-        for lead in sorted(self._leads, key=_rank):
+        for lead in sorted(self._leads[: self._planned], key=_rank):
             if 100 <= lead.program.rounds <= 1000 and lead.program.size > 1:
                 main = max(lead.program.phases, key=lambda part: part.rounds)
                 kinds[main.move, str(sorted(main.settings.items())), lead.program.size > 16] = lead
-        suspects = sorted(kinds.values(), key=self._excess, reverse=True)[:6] + sorted(kinds.values(), key=_rank)[-1:]
+        excess, unlearned = [], []
+        for lead in kinds.values():
+            lecture = self._lecture.play(lead.program)
+            excess.append((round(lead.share - lecture.share, 6), lead))
+            if len(lead.program.phases) == 1 and _growth(lead.left) > max(1.97, _growth(lecture.left) + 0.01):
+                unlearned.append(lead)
+        worst = [lead for _, lead in sorted(excess, key=lambda pair: pair[0])[-4:]]
+        closest = max((lead for lead in self._leads if 100 <= lead.program.rounds <= 1000), key=_rank, default=None)
+        return [*sorted(unlearned, key=_rank)[-3:], *worst, *([closest] if closest else [])]
+
+    def _lengthen(self) -> Iterator[Outcome]:
+        """A steady loss outgrows a bound of order sqrt(n), so play the suspicious games for longer."""
+        suspects = self._suspects()
         longest = self._campaign.max_rounds
         for places in (3, 2, 0):
             forecasts = []
@@ -211,12 +230,18 @@ class Search:
 
 
 def is_costly(outcome: Outcome) -> bool:
-    """Whether every further game with this fault would use up a time limit."""
-    return outcome.fault is not None and outcome.fault.kind == "hang"
+    """Whether every further game with this fault would cost a new process."""
+    return outcome.fault is not None and outcome.fault.kind in ("hang", "crash")
 
 
 def _rank(lead: _Lead) -> float:
     return round(lead.share, 6)  # so that the last bits of a machine's exp do not steer the search
+
+
+def _growth(losses: np.ndarray) -> float:
+    """By what factor the loss grew in the second half of a game: 2 if the learner learned nothing."""
+    half = losses[len(losses) // 2 - 1]
+    return round(float(losses[-1] / half), 6) if half > 0 else 0
 
 
 def _forecast(short: _Lead, long: _Lead, rounds: int) -> float:

@@ -21,7 +21,7 @@ MAX_TEXT = 4000
 
 
 class LearnerFailure(Exception):
-    """The learner's own doing. `kind` is load, error, illegal or hang; `call` names the method, if known."""
+    """The learner's own doing. `kind` is load, error, illegal, hang or crash; `call` names the method, if known."""
 
     late = False  # it was in the round before the one that was being asked for
 

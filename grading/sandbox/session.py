@@ -214,9 +214,9 @@ class Sandbox:
         if self._watchdog.exceeded:
             return TooSlow(self._watchdog.exceeded == "total")
         if status is None:
-            return LearnerFailure("error", "the learner's process wrote to or closed the referee's channel")
+            return LearnerFailure("crash", "the learner's process wrote to or closed the referee's channel")
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-        return LearnerFailure("error", f"the learner's process {how}")
+        return LearnerFailure("crash", f"the learner's process {how}")
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,85 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from adversaries.costs import HEDGE
+from adversaries.programs import Program, phase
+from adversaries.strategies import programs
+from adversaries.variations import shrunk
+from adversaries.votes import VOTES
+from algorithms.mistake_games import HalvingGame
+from algorithms.referee import IllegalPrediction, play
+from algorithms.regret_games import HedgeGame
+from bounds import problems
+from regretproof import Halving, Hedge
+
+
+@pytest.mark.parametrize("name", problems.names())
+def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
+    problem = problems.find(name)
+
+    @settings(max_examples=40, deadline=None, derandomize=True, database=None)
+    @given(programs(problem.repertoire, 9, 40))
+    def check(program):
+        stored = problem.repertoire.from_json(json.loads(json.dumps(program.to_json())))
+        game = play(problem.game, problem.learner, problem.repertoire.opponent(stored))
+        script = problem.game.read(json.loads(json.dumps(problem.game.write(game))))  # read enforces the rules
+        assert stored == program
+        assert len(game.answers) == program.rounds
+        np.testing.assert_array_equal(play(problem.game, problem.learner, script).predictions, game.predictions)
+
+    check()
+
+
+def test_regret_is_scored_across_blocks():
+    program = Program(500, (phase("noise", 150, kind="fractions"), phase("punish", 150)))
+    game = play(HedgeGame, Hedge, HEDGE.opponent(program))
+    regret = (game.predictions * game.answers).sum(axis=1).cumsum() - game.answers.cumsum(axis=0).min(axis=1)
+    assert game.scores["R"] == pytest.approx(regret)
+
+
+def test_splitting_the_vote_attains_the_halving_bound():
+    game = play(HalvingGame, Halving, VOTES.opponent(Program(64, (phase("split", 10),))))
+    assert (game.scores["M"][-1], game.scores["K"][-1]) == (6, 1)
+
+
+def test_an_illegal_prediction_is_reported_before_the_error_that_follows_it():
+    class Fading(Hedge):
+        def predict(self):
+            if self.totals[1] > 4:
+                raise RuntimeError
+            return super().predict() * (1 if self.totals[1] < 2 else np.nan)
+
+    with pytest.raises(IllegalPrediction, match="round 3: predict must return a distribution"):
+        play(HedgeGame, Fading, HEDGE.opponent(Program(2, (phase("lead", 9),))))
+
+
+def test_a_program_is_described_in_a_sentence():
+    program = Program(2, (phase("lead", 400), phase("lead", 1, who=1)))
+    assert HEDGE.describe(program) == "expert 0 leads for 400 rounds, then expert 1 leads for 1 round"
+
+
+def test_shrinking_drops_all_that_the_failure_does_not_need():
+    def fails(program):
+        return program.size >= 37 and sum(part.rounds for part in program.phases if part.move == "lead") >= 90
+
+    start = Program(1000, (phase("noise", 700), phase("lead", 3000, own=0.5), phase("level", 20)), {"hero": "last"})
+    assert shrunk(start, HEDGE, fails) == Program(37, (phase("lead", 90),))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"size": 0}, "size must be"),
+        ({"phases": []}, "1 to"),
+        ({"phases": [{"move": "lead", "rounds": 10**9, "settings": {}}]}, "1 to"),
+        ({"phases": [{"move": "lead", "rounds": 1, "settings": {"own": -5}}]}, "own cannot be -5"),
+        ({"phases": [{"move": "cheat", "rounds": 1, "settings": {}}]}, "cheat"),
+        ({"settings": 3}, "not an object"),
+    ],
+)
+def test_a_stored_program_cannot_break_the_rules(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        HEDGE.from_json(Program(2, (phase("lead", 1),)).to_json() | change)

@@ -1,0 +1,159 @@
+import os
+import socket
+import sys
+import textwrap
+
+import pytest
+
+from grading.audit import audit_file, replay
+from grading.sandbox import installation
+from grading.sandbox.calls import LearnerFailure
+from grading.sandbox.session import ConfinementError, Sandbox
+from grading.sandbox.watchdog import Limits
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can become another user")
+METHODS = pytest.mark.parametrize("landlock", [True, pytest.param(False, marks=as_root)])
+
+HALVING = """
+import numpy as np
+{top}
+class Halving:
+    def __init__(self, n):
+        self.good = {pool}
+    def predict(self, advice):
+        {predict}
+        return 2 * advice[self.good].sum() >= self.good.sum()
+    def update(self, advice, outcome):
+        {update}
+        self.good &= advice == outcome
+{bottom}
+"""
+
+
+@pytest.fixture
+def submit(tmp_path):
+    def write(name="learner.py", top="", pool="np.ones(n, bool)", predict="", update="", bottom=""):
+        (tmp_path / name).write_text(HALVING.format(top=top, pool=pool, predict=predict, update=update, bottom=bottom))
+        return tmp_path / name
+
+    return write
+
+
+def attempt(folder, code, **options):
+    """Run `code` as a learner's constructor. The message of its failure, or None."""
+    (folder / "probe.py").write_text(f"import os\ndef Probe():\n{textwrap.indent(code, '    ')}\n")
+    with Sandbox(folder / "probe.py", "Probe", **options) as sandbox:
+        try:
+            sandbox.start()
+        except LearnerFailure as failure:
+            return failure.message
+    return None
+
+
+@METHODS
+def test_other_files_can_be_neither_read_nor_changed(tmp_path, landlock):
+    secret = tmp_path / "results.json"
+    secret.write_text("kept")
+    secret.chmod(0o666)
+    path = repr(str(secret))
+    assert attempt(tmp_path, f"open({path}).read()", trusted=True) is None
+    for code in (f"open({path})", f"open({path}, 'w')", f"os.remove({path})", f"os.chmod({path}, 0)"):
+        assert "Error" in attempt(tmp_path, code, landlock=landlock)
+    assert secret.read_text() == "kept"
+
+
+@METHODS
+def test_there_is_no_network(tmp_path, landlock):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        code = f"import socket\nsocket.socket().connect({server.getsockname()})"
+        assert "PermissionError" in attempt(tmp_path, code, landlock=landlock)
+        assert attempt(tmp_path, code, trusted=True) is None
+
+
+@METHODS
+def test_it_cannot_start_a_process_or_use_our_learners(tmp_path, landlock):
+    assert "PermissionError" in attempt(tmp_path, "os.fork()", landlock=landlock)
+    code = f"import sys\nsys.path.append({str(installation.PROJECT)!r})\nimport algorithms.hedge"
+    assert "Error" in attempt(tmp_path, code, landlock=landlock)
+
+
+@METHODS
+def test_ordinary_libraries_and_helpers_work(tmp_path, landlock):
+    (tmp_path / "helper.py").write_text("from statistics import fmean\n")
+    code = "import fractions, helper, numpy as np\nnp.median(np.unique(np.random.default_rng().random(3)))"
+    assert attempt(tmp_path, code, landlock=landlock, helpers=[tmp_path / "helper.py"]) is None
+
+
+def test_memory_is_limited_and_the_environment_is_not_passed_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSE_SETTING", "1")
+    assert "out of memory" in attempt(tmp_path, "bytearray(1 << 30)", limits=Limits(memory=1 << 29))
+    assert "KeyError" in attempt(tmp_path, "os.environ['COURSE_SETTING']")
+
+
+def test_a_confinement_that_does_not_hold_is_refused(tmp_path, monkeypatch):
+    readable = installation.readable()
+    monkeypatch.setattr(installation, "readable", lambda: [*readable, str(installation.PROJECT / "algorithms")])
+    monkeypatch.setattr(installation, "hidden", list)
+    with pytest.raises(ConfinementError, match="could still read.*--trusted"):
+        attempt(tmp_path, "pass")
+
+
+def test_a_system_without_confinement_runs_only_trusted_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(ConfinementError, match="needs Linux"):
+        attempt(tmp_path, "pass")
+    assert attempt(tmp_path, "pass", trusted=True) is None
+
+
+def test_prints_a_script_a_spoiled_argument_and_an_awkward_name_do_not_cost_a_pass(submit):
+    path = submit(
+        "random.py",
+        top="import random; random.random()",
+        predict="print('x' * 999); given, advice = advice, advice.copy(); given[:] = 0",
+        bottom="n = int(input('how many? '))",
+    )
+    result = audit_file("halving", path, conform=True)
+    assert result
+    assert "waited for input" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("parts", "kind", "words"),
+    [
+        ({"predict": "input()"}, "error", "predict waited for input"),
+        ({"update": "exit(0)"}, "error", "in round 1, update tried to exit"),
+        ({"predict": "import os; os._exit(0)"}, "crash", "exited with status 0"),
+        ({"predict": "import os; os.write(4, b'garbage')"}, "crash", "channel"),
+        ({"predict": "raise ValueError('\\x1b[2J')"}, "error", "ValueError: ?[2J"),
+        ({"predict": "while True: pass"}, "hang", "had not returned"),
+        ({"update": "import time; time.sleep(99)"}, "hang", "had not returned"),
+        ({"top": "import sys; sys.exit(0)"}, "load", "tried to exit"),
+        ({"top": "def broken(:"}, "load", "SyntaxError"),
+        ({"bottom": "Halve = Halving; del Halving"}, "load", "no class Halving; it has Halve"),
+        ({"bottom": "while True: pass"}, "load", "__main__"),
+    ],
+)
+def test_each_way_of_going_wrong_has_a_clear_message(submit, parts, kind, words):
+    fault = audit_file("halving", submit(**parts), limits=Limits(call_seconds=0.5)).witness.fault
+    assert fault.kind == kind
+    assert words in fault.message
+
+
+def test_the_traceback_is_the_students_own(submit):
+    fault = audit_file("halving", submit(update="advice[2]")).witness.fault
+    assert fault.traceback.count("File ") == 1
+    assert 'File "learner.py", line 11, in update\n    advice[2]' in fault.traceback
+
+
+def test_state_shared_between_instances_is_replayed_with_the_game_before(submit):
+    witness = audit_file("halving", submit(top="POOLS = {}", pool="POOLS.setdefault(n, np.ones(n, bool))")).witness
+    assert len(witness.earlier) == 1
+    assert "share some state" in witness.description
+    assert not replay(witness)
+
+
+def test_a_file_that_is_not_utf8_is_named_as_such(submit):
+    path = submit()
+    path.write_text(path.read_text(), encoding="utf-16")
+    assert "save it as UTF-8" in audit_file("halving", path).summary
