@@ -35,7 +35,7 @@ class Attack:
     along: str = "n"  # the size that the openings vary
     max_size: int = 32
     max_rounds: int = 128
-    cases: int = 100  # games drawn by Hypothesis
+    cases: int = 200  # games drawn by Hypothesis
 
 
 def names() -> list[str]:

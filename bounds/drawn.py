@@ -5,10 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from hypothesis import strategies as st
 
 from bounds.findings import SearchResult, Violation
@@ -19,13 +17,12 @@ from prover.numeric.confirm import admits
 from prover.numeric.exact import WORK, Exact, Source, source_of
 from prover.numeric.hunt import Hunt
 from prover.numeric.plan import plan_for
-from prover.numeric.points import column_source
+from prover.numeric.points import column_source, from_json, to_json
 from prover.numeric.sampler import Reach, Sampler
 from prover.numeric.tables import TooLargeError
-from prover.statement import Point
 from prover.syntax.prooffile import Line, ProofFile
 
-RECIPES = 16
+RECIPES = 32
 POINTS = 32  # from each recipe
 _SIZES = (1, 2, 3, 4, 6, 10, 20)
 _DECADES = (0, 0, 1, 2)
@@ -33,7 +30,7 @@ _DECADES = (0, 0, 1, 2)
 
 class DrawnSearch:
     def __init__(self, proof: ProofFile) -> None:
-        self.trial = Trial(proof, step_work=6_000, claim_work=8_000)
+        self.trial = Trial(proof, step_work=8_000, claim_work=12_000)
         self.plan = plan_for(self.trial.statement)
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
@@ -74,34 +71,12 @@ class DrawnSearch:
         line = next(line for line in self.trial.lines if line.number == found.line)
         if simple := next(self._hunt(line).follow(found.point), None):
             found = self.trial.broken(line, simple.explanation, simple.point)
-        return replace(found, witness={**found.witness, "point": _written(found.point)})
+        return replace(found, witness={**found.witness, "point": to_json(found.point)})
 
     def replay(self, witness: Mapping[str, Any]) -> Violation | None:
-        point = _read(witness["point"])
+        point = from_json(witness["point"])
         given = source_of(point)
         for line in self.trial.lines:
             for found in self._hunt(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
                 return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)
         return None
-
-
-def _written(point: Point) -> dict[str, Any]:
-    return {
-        name: {",".join(map(str, np.atleast_1d(key))): str(entry) for key, entry in value.items()}
-        if isinstance(value, dict)
-        else str(value)
-        for name, value in point.items()
-    }
-
-
-def _read(data: Mapping[str, Any]) -> Point:
-    def index(key: str) -> int | tuple[int, ...]:
-        return tuple(map(int, key.split(","))) if "," in key else int(key)
-
-    def exact(text: str) -> Fraction:
-        return Fraction(*map(int, text.split("/")))
-
-    return {
-        name: {index(key): exact(entry) for key, entry in value.items()} if isinstance(value, dict) else exact(value)
-        for name, value in data.items()
-    }

@@ -100,7 +100,7 @@ def _primes(n: fmpz, exponent: int) -> list[tuple[Atom, fmpq]]:
     """Small prime factors, and whatever is left. Nothing rests on a factor being prime."""
     if n <= 0 or n.bit_length() > 4096:
         raise NotSureError("the number cannot be factored")
-    factors = n.factor() if n.bit_length() <= 64 else n.factor_smooth(12)
+    factors = n.factor() if n.bit_length() <= 48 else n.factor_smooth(12)
     return [(("root", int(p)), fmpq(int(k) * exponent)) for p, k in factors]
 
 

@@ -1,4 +1,4 @@
-"""From a point in floating point to a simple exact one."""
+"""Points in their several forms: floating, exact, written out, and rounded to be simple."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from prover.numeric.clauses import DRAFT
 from prover.numeric.exact import Source
 from prover.numeric.tables import Array, Table
 from prover.statement import Point
+from prover.syntax.printer import number
 
 
 @lru_cache(maxsize=4096)
@@ -61,6 +63,43 @@ def tables_of(point: Point, count: int = 1) -> dict[str, Table]:
                 table.data[tuple(where.astype(int))] = to_float(entry)
             tables[name] = table
     return tables
+
+
+def _index(key: int | tuple[int, ...]) -> str:
+    return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def to_json(point: Point) -> dict[str, str | dict[str, str]]:
+    """Values as "1/2", and indices as "2" or "2,1"."""
+    return {
+        name: {_index(key): str(entry) for key, entry in value.items()} if isinstance(value, dict) else str(value)
+        for name, value in point.items()
+    }
+
+
+def from_json(data: Mapping[str, Any]) -> Point:
+    def index(key: str) -> int | tuple[int, ...]:
+        return tuple(map(int, key.split(","))) if "," in key else int(key)
+
+    def exact(text: str) -> Fraction:
+        return Fraction(*map(int, text.split("/")))
+
+    return {
+        name: {index(key): exact(entry) for key, entry in value.items()} if isinstance(value, dict) else exact(value)
+        for name, value in data.items()
+    }
+
+
+def describe(point: Point, most: int = 24) -> str:
+    """As `N = 2, A[1] = 1/2, A[2] = 0`, with at most so many entries of each sequence."""
+    parts = []
+    for name, value in point.items():
+        if isinstance(value, dict):
+            parts += [f"{name}[{_index(key)}] = {number(entry)}" for key, entry in list(value.items())[:most]]
+            parts += [f"and {len(value) - most} more entries of {name}"] * (len(value) > most)
+        else:
+            parts.append(f"{name} = {number(value)}")
+    return ", ".join(parts)
 
 
 def roundings(values: Array) -> Array:
