@@ -20,7 +20,7 @@ from prover.search.lemmas import Lemma
 from prover.statement import Statement, Verdict
 from prover.syntax.declare import check_names
 from prover.syntax.prooffile import HIDDEN, Line, ProofFile, Use, parse_proof
-from prover.terms import Lambda, Substitution, Term, app, at, conjunction, quantified, quantifiers, substitute, var
+from prover.terms import Lambda, SortError, Substitution, Term, app, at, conjunction, quantified, quantifiers, substitute, var
 from prover.kernel.domain import defined
 
 LEMMA_SECONDS = 60
@@ -79,14 +79,14 @@ class Library:
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: those about sums, with no definition and no outside fact."""
         names = [
-            name for name, text in self.sources.items() if not re.search(r"^\s*(define|cite|erratum)\b", text, re.M)
+            name for name, text in self.sources.items() if not re.search(r"^\s*(attack|cite|erratum)\b", text, re.M)
         ]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))
             for name in names
             if not name.startswith(HIDDEN)
         ]
-        return [lemma for lemma in lemmas if lemma.pattern]
+        return [lemma for lemma in lemmas if lemma.pattern and not _needed(lemma.statement)]
 
     def _proved(self, name: str) -> Theorem | None:
         checked = self.checked(name)
@@ -220,7 +220,7 @@ class _Check:
                 raise InputError(f"say what {name} of {hint.theorem} stands for: `with {name} = ...`")
         try:
             substitute(checked.theorem.claim, values)
-        except TypeError as error:
+        except SortError as error:
             raise InputError(f"{hint.theorem} does not fit: {error}") from None
         return checked.theorem, values
 
@@ -241,12 +241,17 @@ class _Check:
         return Checked(replace(result, status=status, message=message, counterexample=point))
 
 
+def _needed(statement: Statement) -> list[Term]:
+    """The definitions that the hypotheses and the claim rest on. The others serve the steps alone."""
+    names = set(conjunction([statement.claim, *statement.hypotheses]).free)
+    for _ in statement.definitions:
+        names.update(*[clause.free for clause in statement.definitions if head(clause).name in names])
+    return [clause for clause in statement.definitions if head(clause).name in names]
+
+
 def _as_lemma(statement: Statement, theorem: Theorem) -> Theorem:
     """`givens implies claim`, without the definitions that only the steps needed."""
-    needed = set(conjunction([statement.claim, *statement.hypotheses]).free)
-    for _ in statement.definitions:
-        needed.update(*[clause.free for clause in statement.definitions if head(clause).name in needed])
-    local = [clause for clause in statement.definitions if head(clause).name not in needed]
+    local = [clause for clause in statement.definitions if clause not in _needed(statement)]
     theorem = forget(theorem, local)
     kept = [formula for formula in givens(statement) if formula not in local]
     together = conjunction(kept)

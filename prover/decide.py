@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from prover import worker
 from prover.errors import InputError
 from prover.results import ProofResult, StepResult
 from prover.statement import Statement, Verdict
 from prover.syntax.prooffile import ProofFile
+from prover.terms import Term
 
 _GRACE = 2.0  # for a step of a file, past its own limit
 
@@ -20,13 +21,21 @@ def _check_timeout(timeout: float) -> None:
 
 
 def decide(
-    statement: Statement, timeout: float = 10, lemmas: Mapping[str, str] | None = None, *, shallow: bool = False
+    statement: Statement,
+    timeout: float = 10,
+    lemmas: Mapping[str, str] | None = None,
+    *,
+    shallow: bool = False,
+    known: Iterable[Term] = (),
 ) -> Verdict:
-    """Prove or refute the statement. `lemmas` maps ids to `.proof` texts. `shallow` allows only plain arithmetic."""
+    """Prove or refute the statement. `lemmas` maps ids to `.proof` texts. `shallow` allows only plain arithmetic.
+
+    `known` are formulas that the caller has had proved from the same hypotheses. The proof may use them.
+    """
     _check_timeout(timeout)
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
     try:
-        verdict: Verdict = worker.run("decide", statement, 0.94 * timeout, sources, shallow, seconds=timeout)
+        verdict: Verdict = worker.run("decide", statement, 0.94 * timeout, sources, shallow, tuple(known), seconds=timeout)
     except worker.LostError as error:
         return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
     return verdict

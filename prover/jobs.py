@@ -9,27 +9,30 @@ from dataclasses import replace
 from prover.attempt import UNMET, can_be_met, settle
 from prover.checker import library
 from prover.kernel.definitions import check_definitions
-from prover.kernel.rules import Theorem, conclude
+from prover.kernel.domain import defined
+from prover.kernel.rules import Theorem, assume, conclude
 from prover.results import ProofResult, StepResult
 from prover.search.context import OutOfTimeError, Session
 from prover.search.driver import ROUNDS, Driver
 from prover.statement import Statement, Verdict
 from prover.syntax.prooffile import ProofFile
+from prover.terms import Term
 
 Sources = tuple[tuple[str, str], ...]
 Progress = Callable[[StepResult | None], None]
 
 
-def decide(progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool) -> Verdict:
+def decide(progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
     start, lemmas = time.monotonic(), library(sources)
     lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow))
-    verdict = _decide(driver)
+    driver.known += [assume(part) for formula in known for part in (formula, defined(formula))]
+    verdict = _decide(driver, known)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
 
 
-def _decide(driver: Driver) -> Verdict:
+def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
     statement = driver.statement
     if not len(driver.samples) and not can_be_met(driver):
         return Verdict("unknown", None, UNMET)
@@ -44,7 +47,7 @@ def _decide(driver: Driver) -> Verdict:
         if not isinstance(domain, Theorem):
             return Verdict("unknown", None, f"could not show that a definition has a value: {domain}")
         proofs.append(domain)
-    conclude(statement, proofs)
+    conclude(replace(statement, hypotheses=statement.hypotheses + known), proofs)
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
 
 

@@ -22,6 +22,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakValueDictionary
 
@@ -36,6 +37,10 @@ _KEEPS_INTEGERS = frozenset({"+", "-", "*", "neg", "abs", "min", "max"})
 _ALWAYS_INTEGER = frozenset({"floor", "ceil", "argmax", "argmin"})
 _ZERO = Fraction(0)
 _interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+
+
+class SortError(TypeError):
+    """A replacement does not fit: a real for an integer, or the wrong number of indices."""
 
 
 class Term:
@@ -128,6 +133,11 @@ def _is_integer(op: str, args: tuple[Term, ...], value: Fraction) -> bool:
 def num(value: Fraction | int) -> Term:
     if not isinstance(value, Fraction | int):
         raise TypeError(f"a number in a term must be exact, not {type(value).__name__}")
+    return _number(value)
+
+
+@lru_cache(maxsize=4096)
+def _number(value: Fraction | int) -> Term:
     return Term("num", value=Fraction(value))
 
 
@@ -238,8 +248,8 @@ def substitute(term: Term, values: Substitution) -> Term:
     value = values[term.name]
     indices, body = value if isinstance(value, Lambda) else ((), value)
     if len(indices) != len(args):
-        raise TypeError(f"{term.name} takes {len(args)} indices here, and its replacement takes {len(indices)}")
+        raise SortError(f"{term.name} takes {len(args)} indices here, and its replacement takes {len(indices)}")
     result = substitute(body, {index.name: a for index, a in zip(indices, args, strict=True)})
     if term.integer and not result.integer:
-        raise TypeError(f"{term.name} is an integer, and {result} need not be")
+        raise SortError(f"{term.name} is an integer, and {result} need not be")
     return result

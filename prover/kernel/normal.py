@@ -243,7 +243,7 @@ def _negation(formula: Term) -> Term:
 def normal(term: Term) -> Term:
     """An equal term, or an equivalent formula made of `and`, `or`, `not`, `forall` and `p >= 0`, `p > 0`, `p = 0`."""
     if term.op not in FORMULAS:
-        return poly_term(expand(term))
+        return term if term.op in ("num", "var") else poly_term(expand(term))
     match term.op, term.args:
         case "=", (a, b) if a.op in FORMULAS:  # the rewriting rules equate formulas too
             return normal(app("and", app("implies", a, b), app("implies", b, a)))

@@ -12,7 +12,7 @@ from prover.kernel.domain import defined
 from prover.kernel.normal import normal
 from prover.kernel.smt import Method, contradiction
 from prover.statement import Statement
-from prover.terms import BINDERS, Substitution, Term, app, conjunction, conjuncts, substitute, within
+from prover.terms import BINDERS, FORMULAS, Substitution, Term, app, conjunction, conjuncts, substitute, within
 
 _SEAL = object()
 
@@ -78,10 +78,13 @@ def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
 
 def deduce(goal: Term, premises: Sequence[Theorem], method: Method = "linear", effort: int = 10**6) -> Theorem | None:
     """The goal, if it follows from the premises by logic and polynomial arithmetic."""
-    known = dict.fromkeys(part for premise in premises for part in conjuncts(normal(premise.claim)))
-    if all(part in known for part in conjuncts(normal(goal))):
+    pairs = [p.claim.args for p in premises if p.claim.op == "=" and p.claim.args[0].op in FORMULAS]
+    known = {part for p in premises if p.claim.op != "=" or p.claim.args not in pairs for part in conjuncts(normal(p.claim))}
+    for a, b in pairs + [pair[::-1] for pair in pairs]:  # the commonest step needs no solver: swap in an equivalent
+        known.update(conjuncts(normal(b)) if known.issuperset(conjuncts(normal(a))) else ())
+    if known.issuperset(conjuncts(normal(goal))):
         return _derive("algebra", goal, *premises)
-    script = contradiction([*known, normal(app("not", goal))], method, effort)
+    script = contradiction([normal(p.claim) for p in premises] + [normal(app("not", goal))], method, effort)
     return _derive("arithmetic", goal, *premises, script=script) if script else None
 
 

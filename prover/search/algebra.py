@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import math
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from prover.kernel.normal import Monomial, Poly, expand, monomial, monomial_term, normal, poly_term
-from prover.terms import BINDERS, FORMULAS, ZERO, Term, app, substitute, subterms
+from prover.kernel.normal import Monomial, Poly, expand, factor_term, monomial, normal, poly_term
+from prover.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
 
 PLAIN = ("var", "at")
 
@@ -39,6 +39,11 @@ def atoms(term: Term) -> tuple[Term, ...]:
     found = top_atoms(term)
     inner = [atom for top in found if top.op not in BINDERS for arg in top.args for atom in atoms(arg)]
     return tuple(dict.fromkeys(found + inner))
+
+
+@lru_cache(maxsize=50_000)
+def sequences_in(term: Term) -> frozenset[str]:
+    return frozenset(part.name for part in subterms(term) if part.op == "at")
 
 
 def is_ground(term: Term) -> bool:
@@ -107,28 +112,49 @@ def replace(term: Term, old: Term, new: Term) -> Term:
     return term.with_args([replace(a, old, new) for a in term.args])
 
 
+class _Ring:
+    """Terms as FLINT's polynomials. Each power of an exponential counts as an unknown of its own."""
+
+    def __init__(self, *terms: Term) -> None:
+        self.unknowns = list(dict.fromkeys(u for term in terms for factors in expand(term) for u in self._row(factors)))
+        self.ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(self.unknowns))], "lex")
+
+    @staticmethod
+    def _row(factors: Monomial) -> dict[Term, int]:
+        return dict((factor_term(atom, k), 1) if atom.op == "exp" else (atom, int(k)) for atom, k in factors)
+
+    def there(self, term: Term) -> fmpq_mpoly:
+        rows = [(self._row(factors), fmpq(c.numerator, c.denominator)) for factors, c in expand(term).items()]
+        return self.ring.from_dict({tuple(row.get(u, 0) for u in self.unknowns): c for row, c in rows})
+
+    def back(self, poly: fmpq_mpoly) -> Term:
+        rows = [(monomial((u, int(k)) for u, k in zip(self.unknowns, row, strict=True)), c) for row, c in poly.terms()]
+        parts = [math.prod((u**k for u, k in row), start=num(_fraction(c))) for row, c in rows]
+        return normal(sum(parts, ZERO))
+
+
+@lru_cache(maxsize=5_000)
 def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
-    """A number and the irreducible factors with their powers. Each power of an exponential counts as an unknown."""
-    poly = expand(term)
-    rows = [
-        {monomial_term((f,)) if f[0].op == "exp" else f[0]: 1 if f[0].op == "exp" else int(f[1]) for f in factors}
-        for factors in poly
-    ]
-    unknowns = list(dict.fromkeys(unknown for row in rows for unknown in row))
-    ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(unknowns))], "lex")
-    coefficients = [fmpq(c.numerator, c.denominator) for c in poly.values()]
-    powers = [tuple(row.get(unknown, 0) for unknown in unknowns) for row in rows]
-    lead, factors = ring.from_dict(dict(zip(powers, coefficients, strict=True))).factor()
+    """A number, and the irreducible factors with their powers."""
+    ring = _Ring(term)
+    lead, factors = ring.there(term).factor()
+    return _fraction(lead), [(ring.back(factor), int(power)) for factor, power in factors]
 
-    def back(part: Iterable[tuple[tuple[int, ...], fmpq]]) -> Iterator[Term]:
-        for row, c in part:
-            yield monomial_term(tuple((u, int(k)) for u, k in zip(unknowns, row, strict=True) if k), _fraction(c))
 
-    return _fraction(lead), [(normal(sum(back(factor.terms()), ZERO)), int(power)) for factor, power in factors]
+@lru_cache(maxsize=5_000)
+def quotient(term: Term, divisor: Term) -> Term:
+    """The whole part of a division with remainder."""
+    ring = _Ring(divisor, term)
+    return ring.back(ring.there(term) // ring.there(divisor))
 
 
 def _fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
+
+
+def fixes_a_sum(claim: Term) -> bool:
+    """Whether a normal claim is like `sum(p[j] for j in 1..N) = 1`."""
+    return claim.op == "=" and [atom.op for atom in top_atoms(claim.args[0])] == ["sum"]
 
 
 def relation(term: Term, strict: bool) -> Term:

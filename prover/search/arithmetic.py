@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from prover.kernel.normal import normal
+from prover.kernel.normal import expand, normal
 from prover.kernel.rules import Theorem, apply, deduce, on_box
 from prover.kernel.smt import Method
 from prover.search import facts
-from prover.search.algebra import atoms, body_at, is_algebraic
+from prover.search.algebra import atoms, body_at, factorise, is_algebraic, is_ground, relation, sequences_in
+from prover.search.memory import Doubt
 from prover.search.simplify import tidied, tidy
-from prover.search.toolkit import hence, right
+from prover.search.toolkit import fact, hence, right
 from prover.search.universals import choices, indices_in
-from prover.terms import TRUE, Term, conjuncts
+from prover.terms import ONE, TRUE, Term, app, conjunction, conjuncts, subterms
 
 if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_FACTS = 70
+MAX_NESTING = 3  # side conditions of side conditions get ever less work
 QUICK_EFFORT = 8_000
 
 
@@ -26,44 +30,99 @@ def side_condition(ctx: Context, formula: Term) -> Theorem | None:
     goal = normal(formula)
     if goal is TRUE:
         return hence(formula)
+    # What is true of sizes and indices may come from a range being open, and never needs an instance.
+    sizes = goal.op != "forall" and all(atom.integer and atom.op in ("var", "argmax") for atom in atoms(goal))
     home = ctx.home(goal)
-    theorem = home.remember(("holds", goal), lambda: _side_condition(home, goal), None)
-    if theorem is None and home is not ctx and all(atom.integer for atom in atoms(goal)) and goal.op != "forall":
-        theorem = ctx.remember(("holds", goal), lambda: _side_condition(ctx, goal), None)  # a range is not empty
+    theorem = home.remember(("holds", goal), lambda: _side_condition(home, goal, sizes), None)
+    if theorem is None and sizes and home is not ctx:
+        theorem = ctx.remember(("holds", goal), lambda: _side_condition(ctx, goal, sizes), None)
     return theorem and (theorem if theorem.claim is formula else hence(formula, theorem))
 
 
-def _side_condition(ctx: Context, goal: Term) -> Theorem | None:
+def _side_condition(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
     ctx.session.tick()
     if known := next((known for known in ctx.facts + ctx.universals if known.claim is goal), None):
         return known
+    if goal.op == "and":
+        parts = list(takewhile(bool, map(ctx.holds, goal.args)))
+        return hence(goal, *filter(None, parts)) if len(parts) == len(goal.args) else None
+    if sizes:
+        ranges = [known for atom in atoms(goal) for known in facts.about_atom(ctx, atom)]
+        premises = [known for known in ctx.facts if all(atom.integer for atom in atoms(known.claim))]
+        if theorem := deduce(goal, premises + ranges):
+            return theorem
     if not ctx.allows(goal):
         return None
-    if goal.op == "and":
-        parts = []
-        for part in goal.args:
-            parts.append(ctx.holds(part))
-            if parts[-1] is None:
-                return None
-        return hence(goal, *filter(None, parts))
     if goal.op == "forall":
         each = ctx.for_each(goal.args[1], goal.args[2], lambda inner, index: inner.holds(body_at(goal, index)))
         return each and hence(goal, each)
-    if theorem := follows(ctx, goal, rounds=0):
+    if goal.op == "not" and goal.args[0].op == "=" and (sign := ctx.sign(goal.args[0].args[0])):
+        return hence(goal, *filter(None, [ctx.holds(relation(goal.args[0].args[0] * sign, strict=True))]))
+    if goal.op in (">", ">=") and (theorem := _by_factors(ctx, goal)):
         return theorem
-    simple = tidy(ctx, goal)
-    theorem = follows(ctx, right(simple), rounds=2)
-    return theorem and hence(goal, theorem, simple)
+    session = ctx.session
+    session.nesting += 1
+    try:
+        theorem = follows(ctx, goal, rounds=0)
+        if theorem is None and session.nesting <= MAX_NESTING:
+            simple = tidy(ctx, goal)
+            theorem = follows(ctx, right(simple), rounds=2 if session.nesting == 1 else 1)
+            theorem = theorem and hence(goal, theorem, simple)
+    finally:
+        session.nesting -= 1
+    session.tracker.note(Doubt.NONE if theorem else Doubt.CIRCULAR if session.nesting else Doubt.UNPROVED)
+    return theorem
+
+
+def _by_factors(ctx: Context, goal: Term) -> Theorem | None:
+    """A high power is multiplied out beyond z3's reach, but its sign is that of its factors."""
+    if _degree(goal) < 5 or len(expand(goal.args[0])) > 200:
+        return None
+    return signed_product(ctx, goal, lambda formula: ctx.holds(formula))
+
+
+def _degree(claim: Term) -> float:
+    sides = [part.args[0] for part in subterms(claim) if part.op in (">=", ">", "=") and is_ground(part)]
+    return max((sum(k for a, k in m if a.op != "exp") for side in sides for m in expand(side)), default=0)
+
+
+def signed_product(ctx: Context, goal: Term, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
+    """Prove an inequality from the signs of its factors, if it has more than one."""
+    strict = goal.op == ">"
+    lead, found = factorise(goal.args[0])
+    if len(found) < 2 and all(power == 1 for _, power in found):
+        return None
+    needs, steps, product = [], [], ONE
+    for factor, power in found:
+        parts = [factor ** (power - power % 2)] * (power > 1)
+        if power > 1:
+            steps.append(fact("square-sign", x=factor ** (power // 2)))
+            steps += [fact("product-nonzero", x=factor, y=factor**k) for k in range(1, power // 2) if strict]
+            needs += [app("!=", factor, 0)] * strict
+        if power % 2:
+            sign = next((s for s in (1, -1) if ctx.allows(relation(factor * s, strict))), 0)
+            lead *= sign
+            parts.append(factor * sign)
+            needs.append(relation(factor * sign, strict))
+        for part in parts:
+            steps.append(fact("product-sign", x=product, y=part))
+            product *= part
+    shown = prove(conjunction(needs)) if lead > 0 else None
+    return shown and deduce(goal, [shown, *steps])
 
 
 def instances(ctx: Context, terms: Sequence[Term], universals: Iterable[Theorem]) -> Iterator[Theorem]:
     """The facts for every index, at the indices that the terms mention."""
-    table = indices_in(terms)
-    for universal in universals:
-        home = ctx.home(universal.claim)
-        simple = home.remember(("universal", universal), lambda u=universal, h=home: _simple_universal(h, u), universal)  # type: ignore[misc]
+    table, names = indices_in(terms), frozenset[str]().union(*[term.free for term in terms])
+    for universal in universals if table else ():
+        sequences = sequences_in(universal.claim)
+        if sequences and ctx.written_out(sequences).isdisjoint(names):
+            continue
+        origin = ctx.origin(universal)
+        simple = origin.remember(("universal", universal), partial(_simple_universal, origin, universal), universal)
         for values in choices(simple.claim, table):
-            yield from ctx.remember(("instance", simple, values), lambda u=simple, v=values: _instance(ctx, u, v), [])  # type: ignore[misc]
+            home = ctx.home(app("max", simple.claim, *values))
+            yield from home.remember(("instance", simple, values), partial(_instance, home, simple, values), [])
 
 
 def _simple_universal(ctx: Context, universal: Theorem) -> Theorem:
@@ -74,7 +133,7 @@ def _simple_universal(ctx: Context, universal: Theorem) -> Theorem:
 def _instance(ctx: Context, universal: Theorem, values: Sequence[Term]) -> list[Theorem]:
     theorem = ctx.instance(universal, values)
     parts = [hence(part, theorem) for part in conjuncts(normal(theorem.claim))] if theorem else []
-    simple = [part if facts.fixes_a_sum(part.claim) else tidied(ctx, part) for part in parts]
+    simple = [tidied(ctx, part) for part in parts]
     return [hence(part, known) for known in simple for part in conjuncts(known.claim)]
 
 
@@ -90,7 +149,8 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
     seen = dict.fromkeys(atoms(goal))
     terms, described = [goal], 0
     for distance in range(rounds + 1):
-        extra = [u for atom in facts.with_universals(terms) for u in facts.universals_of(ctx, atom)]
+        thorough = ctx.session.nesting <= (1 if distance else MAX_NESTING)
+        extra = [u for atom in facts.with_universals(terms, seen if thorough else ()) for u in facts.universals_of(ctx, atom)]
         pool = [*ctx.facts, *instances(ctx, terms, ctx.universals + extra)]
         subjects = {atom for atom in seen if atom.free}
         if distance:
@@ -101,7 +161,7 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
                     terms.append(known.claim)
                     seen.update(dict.fromkeys(atoms(known.claim)))
         for atom in list(seen)[described:]:
-            for known in facts.about_atom(ctx, atom):
+            for known in facts.about_atom(ctx, atom) if thorough or atom.op not in ("sum", "prod") else ():
                 chosen[known.claim] = known
         described = len(seen)
         chosen.update((known.claim, known) for known in pool if all(atom in seen for atom in atoms(known.claim)))
@@ -116,6 +176,7 @@ def follows(ctx: Context, goal: Term, rounds: int) -> Theorem | None:
         return hence(goal, apply(sign))
     tried = -1
     for premises in gather(ctx, goal, rounds):
+        ctx.session.tick(10)
         if len(premises) > tried and (theorem := deduce(goal, premises, "nonlinear", QUICK_EFFORT)):
             return theorem
         tried = len(premises)
@@ -133,12 +194,12 @@ def follows_with_effort(ctx: Context, goal: Term, effort: int) -> Theorem | None
         unknowns = list(dict.fromkeys(atom for claim in claims for atom in atoms(claim)))
         richer = premises + ([] if ctx.session.shallow else facts.comparisons(ctx, goal, premises))
         attempts: list[tuple[list[Theorem], Method]] = [(richer, "linear"), (richer, "nonlinear")]
-        if len(unknowns) <= 6 + 2 * effort:
+        if len(unknowns) <= 6 + 2 * effort and (len(unknowns) == 1 or max(map(_degree, claims)) <= 6 + 2 * effort):
             attempts.append((premises if all(is_algebraic(a) for a in unknowns if a.free) else richer, "algebraic"))
         if any(atom.op == "floor" for atom in unknowns) or all(atom.integer for atom in unknowns):
             attempts.append((richer, "integer"))
         for known, method in attempts:
-            ctx.session.tick()
+            ctx.session.tick(30 * effort**2)
             if theorem := deduce(goal, known, method, 2 * QUICK_EFFORT * effort**2):
                 return theorem
     return None

@@ -225,7 +225,7 @@ def neighbours(ctx: Context, term: Term, depth: int) -> list[Term]:
         ranked = sorted(dict.fromkeys(found), key=lambda item: (item[0], item[1], weight(item[2])))
         return [other for *_, other in ranked if other is not term][:MAX_NEIGHBOURS]
 
-    return ctx.remember(("neighbours", term, depth), find, [])
+    return ctx.keep(("neighbours", term, depth), find)
 
 
 def _multipliers(ctx: Context, mine: Term, its: Term) -> tuple[Term, Term] | None:

@@ -46,12 +46,13 @@ def limits(ctx: Context, atom: Term, side: int) -> list[tuple[Term, Theorem]]:
                 found[normal(-line[1] / line[0])] = known
         return sorted(found.items(), key=lambda item: -side * float(np.nansum(ctx.samples.values(item[0]))))
 
-    return ctx.remember(("limits", atom, side), find, [])
+    return ctx.keep(("limits", atom, side), find)
 
 
 def _difficulty(term: Term) -> float:
     moving = [atom for atom in atoms(term) if X.name in atom.free]
-    return sum(0.2 if is_algebraic(atom) else 1 for atom in moving) + 0.03 * len(expand(term))
+    mixed = X in top_atoms(term) and not all(map(is_algebraic, moving))  # x and exp(x) are worse than either
+    return sum(0.2 if is_algebraic(atom) else 1 for atom in moving) + 0.03 * len(expand(term)) + mixed
 
 
 def curves(goal: Goal) -> list[Curve]:
@@ -63,10 +64,10 @@ def curves(goal: Goal) -> list[Curve]:
         if any(X.name in part.free for part in atoms(f) if part.op == "at") or atom in subterms(f):
             continue
         forms = [f] + [f / monomial_term(part) for part in exp_parts(f) if X.name in monomial_term(part).free]
-        # Alone, a logarithm is gone after one derivative.
-        for log in [part for part in top_atoms(f) if part.op == "log" and X.name in part.free]:
+        # Alone, a logarithm or the variable itself is gone after one derivative.
+        for log in [part for part in top_atoms(f) if part is X or (part.op == "log" and X.name in part.free)]:
             factor = cofactor(f, ((log, 1),))
-            if X.name in factor.free and (sign := ctx.sign(replace(factor, X, atom))):
+            if X.name in factor.free and log not in top_atoms(factor) and (sign := ctx.sign(replace(factor, X, atom))):
                 forms.append((log + (f - factor * log) / factor) * sign)
         for form in forms[:5]:
             try:
@@ -106,7 +107,7 @@ def _anchors(ctx: Context, curve: Curve) -> Iterator[Term]:
     for atom in atoms(curve.function):
         if X.name in atom.free and atom.op == "log":
             yield from _solutions(atom.args[0] - 1)
-    yield from _solutions(curve.slope)
+    yield from (point for point in _solutions(curve.slope) if all(len(expand(a.args[1])) == 1 or not a.free or all(map(is_algebraic, atoms(a))) for a in atoms(point) if a.op == "/"))
     yield from [atom for atom in atoms(curve.function) if atom.op in PLAIN and atom is not X and not atom.integer][:3]
 
 
@@ -130,10 +131,9 @@ class _Side:
         slope = prove(self.between, opened.args[1], budget)
         if slope is None:
             return None
-        stretch = self.ctx.remember(
+        stretch = self.ctx.keep(
             ("stretch", self.point, self.low),
             lambda: self.ctx.introducing(self.point, self.low, self.high, closed.args[0]),
-            self.ctx,
         )
         continuous = prove(stretch, closed.args[1], budget)
         if continuous is None:
@@ -156,7 +156,7 @@ def _side(ctx: Context, curve: Curve, anchor: Term, direction: int) -> _Side | N
             low, high = (anchor, far[0][0] if far else None)[::direction]
             return ctx.introducing(point, low, high, region), point, region
 
-        between, point, region = ctx.remember(("region", x, anchor, direction, far is ends), build, None)  # type: ignore[misc]
+        between, point, region = ctx.keep(("region", x, anchor, direction, far is ends), build)
         slope = replace(curve.slope, X, point) * direction
         if between.allows(app(">=", slope, 0)) and np.isnan(between.samples.values(slope)).sum() <= 0.3 * len(
             between.samples

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,8 +14,9 @@ from prover.kernel.normal import expand, normal
 from prover.kernel.rules import Theorem, apply, assume, generalise, specialise
 from prover.numeric.samples import Samples
 from prover.search import arithmetic, simplify
-from prover.search.algebra import is_ground, offset
+from prover.search.algebra import is_ground, offset, sequences_in
 from prover.search.equations import Equation, oriented
+from prover.search.memory import Key, Memory, Tracker
 from prover.search.toolkit import fact, hence, right
 from prover.statement import Statement
 from prover.terms import BIG_OPERATORS, FALSE, TRUE, Lambda, Term, app, conjuncts, subterms, var, within
@@ -30,6 +32,10 @@ class OutOfTimeError(Exception):
     pass
 
 
+class PauseError(Exception):
+    """One line of search has had its turn."""
+
+
 @dataclass
 class Session:
     """What all the contexts of one search share."""
@@ -37,12 +43,19 @@ class Session:
     deadline: float
     lemmas: Callable[[], Iterable[Lemma]] = tuple
     shallow: bool = False
+    tracker: Tracker = field(default_factory=Tracker)
+    work: int = 0  # counted, not timed, so that the order of the search is the same on any machine
+    pause_at: float = math.inf
+    nesting: int = 0  # of side conditions
     variables: int = 0
     effort: int = 1  # grows as the search goes deeper
     used: dict[Theorem, str] = field(default_factory=dict)  # the lemmas that were applied, by name
     methods: dict[Theorem, str] = field(default_factory=dict)  # the moves that closed a goal
 
-    def tick(self) -> None:
+    def tick(self, work: int = 1) -> None:
+        self.work += work
+        if self.work > self.pause_at:
+            raise PauseError
         if time.monotonic() > self.deadline:
             raise OutOfTimeError
 
@@ -65,7 +78,8 @@ class Context:
         self.shortest: dict[Term, Fraction] = dict(parent.shortest) if parent else {}
         self.local: Term | None = None  # set if this context adds nothing but a new variable
         self.narrow: Callable[[Samples], Samples] = lambda samples: samples
-        self._memory: dict[tuple[object, ...], Any] = {}
+        self._memory = Memory(session.tracker)
+        self._kept: dict[Key, Any] = {}
 
     @cached_property
     def samples(self) -> Samples:
@@ -81,16 +95,14 @@ class Context:
         formula = normal(formula)
         return formula is TRUE or (self.samples.allows(formula) and (formula is not FALSE or not len(self.samples)))
 
-    def remember(self, key: tuple[object, ...], compute: Callable[[], T], meanwhile: T) -> T:
-        """Compute once. A question that comes up again while it is being answered gets `meanwhile`."""
-        if key not in self._memory:
-            self._memory[key] = meanwhile
-            try:
-                self._memory[key] = compute()
-            except BaseException:
-                self._memory.pop(key, None)
-                raise
-        return self._memory.get(key, meanwhile)  # type: ignore[no-any-return]
+    def remember(self, key: Key, compute: Callable[[], T], meanwhile: T) -> T:
+        return self._memory.answer(key, compute, meanwhile)
+
+    def keep(self, key: Key, build: Callable[[], T]) -> T:
+        """Build once something that belongs to this very context: a goal, or a context inside it."""
+        if key not in self._kept:
+            self._kept[key] = build()
+        return self._kept[key]  # type: ignore[no-any-return]
 
     def home(self, term: Term) -> Context:
         """The outermost context that knows as much about the term as this one."""
@@ -147,7 +159,7 @@ class Context:
             child._learn([assume(formula)], [assume(formula)], refresh=True)
             return child
 
-        return self.remember(("assuming", formula), build, self)
+        return self.keep(("assuming", formula), build)
 
     def introducing(self, variable: Term, low: Term | None, high: Term | None, hypothesis: Term) -> Context:
         """With a new variable, sampled between two ends, and a hypothesis on it that the caller must discharge."""
@@ -159,11 +171,12 @@ class Context:
 
     def open(self, first: Term, last: Term) -> tuple[Context, Term]:
         """With an arbitrary index of the range."""
-        key = ("open", first, last)
-        if key not in self._memory:
+
+        def build() -> tuple[Context, Term]:
             index = self.session.fresh("i", integer=True)
-            self._memory[key] = self.introducing(index, first, last, within(index, first, last)), index
-        return self._memory[key]  # type: ignore[no-any-return]
+            return self.introducing(index, first, last, within(index, first, last)), index
+
+        return self.keep(("open", first, last), build)
 
     def for_each(self, first: Term, last: Term, prove: Callable[[Context, Term], Theorem | None]) -> Theorem | None:
         inner, index = self.open(first, last)
@@ -187,31 +200,56 @@ class Context:
             child._learn([], [], refresh=True)
             return child
 
-        return self.remember(("aligned", *shortest.items()), build, self)
+        return self.keep(("aligned", *shortest.items()), build)
 
     def _learn(self, theorems: list[Theorem], rewrite: list[Theorem], refresh: bool = False) -> None:
         # The facts go in as they are, then each is simplified with the help of the others.
         old = len(self.facts)
         for part in sorted(_parts(theorems), key=lambda part: part.claim.size):
             (self.universals if part.claim.op == "forall" else self.facts).append(part)
+        if self.local and self.local.integer:
+            return
+        if self.parent and not self.local:
+            self._memory.inherit(self.parent._memory, everything=not refresh)
         for theorem in _parts(rewrite, raw=True):
             if equation := oriented(self, theorem):
                 self.equations.append(equation)
-                self._forget()
+                self._forget(everything=False)
                 refresh = True
-        start = 0 if refresh else old
-        for known in self.facts[start:]:
+        for known in self.facts[0 if refresh else old :]:
             self.session.tick()
             better = simplify.tidied(self, known)
             if better is not known:
                 place = self.facts.index(known)
-                self.facts[place : place + 1] = _parts([better])
+                parts = list(_parts([better]))
+                self.facts[place : place + 1] = [part for part in parts if part.claim.op != "forall"]
+                self.universals += [part for part in parts if part.claim.op == "forall"]
         self.facts = list({known.claim: known for known in self.facts}.values())
-        self._forget()
+        self._forget(everything=True)
 
-    def _forget(self) -> None:
-        """Drop what was worked out before all the facts were in, except for proofs."""
-        self._memory = {key: value for key, value in self._memory.items() if key[0] == "holds" and value}
+    def _forget(self, everything: bool) -> None:
+        """Drop what was worked out before the facts and equations were all in, unless it still stands."""
+        self._memory.inherit(self._memory, everything)
+        self._kept.clear()
+
+    def written_out(self, names: frozenset[str]) -> frozenset[str]:
+        """The names, and the sequences that the equations may put in their place."""
+        for equation in [*self.equations[::-1], *self.equations]:
+            if equation.left.name in names:
+                names |= sequences_in(equation.theorem.claim)
+        return names
+
+    def origin(self, universal: Theorem) -> Context:
+        """The outermost context that would write the fact as this one does."""
+        parent = self.parent
+        if parent is None or (universal not in parent.universals and not self.local):
+            return self
+        if self.local:
+            return self if self.local.name in universal.claim.free else parent.origin(universal)
+        unchanged = self.shortest == parent.shortest and all(
+            equation.left.free.isdisjoint(universal.claim.free) for equation in self.equations[len(parent.equations) :]
+        )
+        return parent.origin(universal) if unchanged else self
 
     def positive_sums(self, first: Term, last: Term, near: Term) -> list[Term]:
         """Sums over the range that are known to be positive, such as the total of a distribution."""

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from prover.kernel.definitions import head
 from prover.kernel.domain import defined
-from prover.kernel.normal import TooLargeError, normal
+from prover.kernel.normal import normal
 from prover.kernel.rules import Theorem, assume, givens
 from prover.numeric.samples import Samples
 from prover.search.arithmetic import follows_with_effort
-from prover.search.context import Context, Session
-from prover.search.goals import prove
+from prover.search.context import Context, PauseError, Session
+from prover.search.goals import DEAD_ENDS, prove
 from prover.search.toolkit import hence
 from prover.statement import Statement
 from prover.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
 
 # The budget of moves and the solver's effort in each round of the search.
 ROUNDS = ((0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 2), (6, 3), (8, 5), (10, 8))
+FIRST_TURN = 600  # in units of work, each about a tenth of a millisecond
 
 Strategy = Callable[[Context, Term, float], Theorem | None]
 
@@ -46,23 +48,37 @@ class Driver:
             self._roots[unfolded] = ctx, len(self.known)
         return ctx
 
-    def _views(self, formula: Term, budget: float) -> Iterator[Context]:
-        """A name may be best left alone or best written out: try all written out, the formula's own, and none."""
+    def _views(self, formula: Term) -> list[tuple[Term, ...]]:
+        """A name may be best written out or best left alone: try all written out, the formula's own, and none."""
         hypotheses, definitions = self.statement.hypotheses, self.statement.definitions
+        if not definitions:
+            return [hypotheses, ()] if self._root(hypotheses).equations else [hypotheses]
         own = tuple(clause for clause in definitions if head(clause).name in formula.free)
-        views = [hypotheses + definitions, hypotheses + own, hypotheses] + [()] * (budget >= 3 and not definitions)
-        for unfolded in dict.fromkeys(views):
-            if unfolded or definitions or unfolded == hypotheses or self._root(hypotheses).equations:
-                yield self._root(unfolded)
+        return list(dict.fromkeys([hypotheses + definitions, hypotheses, hypotheses + own]))
 
     def prove(self, formula: Term, rounds: Sequence[tuple[int, int]], strategy: Strategy = prove) -> Theorem | None:
+        """Go through the rounds in each view. The views take ever longer turns, so none can hold up the others."""
         if normal(formula) is TRUE:
             return hence(formula)
-        for budget, self.session.effort in rounds:
-            for ctx in self._views(formula, budget):
-                with suppress(TooLargeError, RecursionError):
-                    if theorem := strategy(ctx, formula, budget):
-                        return theorem
+        session, turn = self.session, FIRST_TURN
+        waiting = {view: list(rounds) for view in self._views(formula)}
+        while any(waiting.values()):
+            for view, left in waiting.items():
+                ctx = self._root(view) if left else self._blank
+                alone = sum(map(bool, waiting.values())) == 1
+                session.pause_at = math.inf if alone else session.work + turn
+                try:
+                    while left:
+                        budget, session.effort = left[0]
+                        with suppress(*DEAD_ENDS, RecursionError):
+                            if theorem := strategy(ctx, formula, budget):
+                                return theorem
+                        del left[0]
+                except PauseError:
+                    pass
+                finally:
+                    session.pause_at = math.inf
+            turn *= 2
         return None
 
     def prove_defined(self, formula: Term, rounds: Sequence[tuple[int, int]]) -> Theorem | Term:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -18,11 +19,6 @@ if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_COMPARED = 7
-
-
-def fixes_a_sum(claim: Term) -> bool:
-    """Whether the claim is like `sum(p[j] for j in 1..N) = 1`."""
-    return claim.op == "=" and [atom.op for atom in top_atoms(claim.args[0])] == ["sum"]
 
 
 def about_atom(ctx: Context, atom: Term) -> list[Theorem]:
@@ -92,9 +88,9 @@ def likely_positive(ctx: Context, total: Term) -> Iterator[tuple[Context, Term]]
     _, first, last, _ = total.args
     if ctx.holds(app("<=", first, last)):
         yield ctx, first
-    for weights in ctx.positive_sums(first, last, total):
-        if witness := ctx.use("sum-witness", **about(weights)):
-            yield ctx.knowing([witness]), normal(app("argmax", *weights.args))
+    for weights in ctx.positive_sums(first, last, total) if ctx.session.nesting <= 1 else ():
+        if weights is not normal(total) and (witness := ctx.use("sum-witness", **about(weights))):
+            yield ctx.keep(("witness", weights), partial(ctx.knowing, [witness])), normal(app("argmax", *weights.args))
 
 
 def sum_positive(ctx: Context, total: Term, each: Theorem, place: Term, term: Theorem) -> Theorem | None:
@@ -104,9 +100,11 @@ def sum_positive(ctx: Context, total: Term, each: Theorem, place: Term, term: Th
     return inside and hence(relation(total, strict=True), apply(member, each, inside), term)
 
 
-def with_universals(terms: Sequence[Term]) -> list[Term]:
+def with_universals(terms: Sequence[Term], seen: Collection[Term]) -> list[Term]:
+    """The maximisers in the terms, and the sums that have one of their terms in sight."""
     maximisers = [part for part in subterms(*terms) if part.op == "argmax" and is_ground(part)]
-    return maximisers + list(dict.fromkeys(atom for term in terms for atom in atoms(term) if atom.op == "sum"))
+    entries = {part.name for atom in seen for part in subterms(atom) if part.op == "at" and (atom.op != "sum" or any(a.op == "argmax" for a in part.args))}
+    return maximisers + [atom for atom in seen if atom.op == "sum" and entries & atom.free]
 
 
 def universals_of(ctx: Context, atom: Term) -> list[Theorem]:

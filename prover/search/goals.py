@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 
 from prover.kernel.calculus import NotSmoothError
 from prover.kernel.normal import TooLargeError, normal
-from prover.kernel.rules import Theorem, discharge
+from prover.kernel.rules import RuleError, Theorem, discharge
 from prover.search import arithmetic
 from prover.search.algebra import body_at, relation
 from prover.search.context import Context
 from prover.search.simplify import tidy
 from prover.search.toolkit import hence, right
-from prover.terms import FALSE, TRUE, Term, app, conjunction
+from prover.terms import FALSE, TRUE, SortError, Term, app, conjunction, subterms
+
+# A move that the kernel refuses, or that grows too large, is only a move that failed.
+DEAD_ENDS = (TooLargeError, NotSmoothError, RuleError, SortError)
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,24 @@ def prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
                 return hence(formula, known)
             theorem = prove(ctx.assuming(condition), conclusion, budget)
             return theorem and discharge(condition, theorem)
+    if theorem := _logs_as_written(ctx, formula, budget):
+        return theorem
     ctx = ctx.aligned(normal(formula))
     simple = ctx.remember(("tidy", normal(formula)), lambda: tidy(ctx, normal(formula)), None)
     theorem = simple and _prove_tidy(ctx, right(simple), budget)
     return theorem and simple and hence(formula, theorem, simple)
+
+
+def _logs_as_written(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    """Between high powers, take logarithms before the two sides are multiplied out and mixed."""
+    powers = [t for t in subterms(formula) if t.op == "^" and t.args[1].op == "num" and t.args[1].value > 4 and t.args[0].args]
+    if formula.op not in ("<=", "<", ">=", ">") or not powers or any(side.op in ("num", "+", "-") for side in formula.args):
+        return None
+    a, b = formula.args
+    order = ctx.use("log-compare", x=a, y=b)
+    logs = app(formula.op, app("log", a), app("log", b))
+    simple = order and ctx.simplify(logs)
+    return order and simple and prove_all(ctx, formula, [right(simple)], budget, order, simple)
 
 
 def prove_all(ctx: Context, goal: Term, parts: list[Term], budget: float, *known: Theorem) -> Theorem | None:
@@ -94,9 +111,9 @@ def by_cases(ctx: Context, formula: Term, cases: list[Term], budget: float) -> T
 def _prove_tidy(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     if formula.op in ("and", "forall", "true"):
         return prove(ctx, formula, budget)
-    goal = ctx.remember(("goal", formula), lambda: Goal(ctx, formula), None)
-    if goal is None or goal.proof or goal.open or (budget <= goal.budget and goal.effort >= ctx.session.effort):
-        return goal and goal.proof
+    goal = ctx.keep(("goal", formula), lambda: Goal(ctx, formula))
+    if goal.proof or goal.open or (budget <= goal.budget and goal.effort >= ctx.session.effort):
+        return goal.proof
     goal.open = True
     try:
         goal.proof = _attempt(goal, budget)
@@ -135,7 +152,7 @@ def _moves(goal: Goal, tactic: Tactic) -> list[Move]:
     moves: list[Move] = []
     try:
         moves.extend(tactic(goal))
-    except (TooLargeError, NotSmoothError):
+    except DEAD_ENDS:
         pass  # the moves found so far still stand
     return moves
 
@@ -143,7 +160,7 @@ def _moves(goal: Goal, tactic: Tactic) -> list[Move]:
 def _run(move: Move, budget: float) -> Theorem | None:
     try:
         return move.run(budget)
-    except (TooLargeError, NotSmoothError):
+    except DEAD_ENDS:
         return None
 
 

@@ -77,7 +77,7 @@ class Hinted:
                 return None
         self.unmet.pop(hint.theorem, None)
         conclusion = apply(instance, *filter(None, proofs))
-        return ctx.remember(("use", conclusion.claim), lambda: ctx.knowing([conclusion]), None)
+        return ctx.keep(("use", conclusion.claim), lambda: ctx.knowing([conclusion]))
 
 
 def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from prover.kernel.normal import expand, monomial_term, normal, poly_term
-from prover.kernel.rules import Theorem, assume, deduce, discharge
+from prover.kernel.rules import Theorem, assume, deduce, discharge, rewrite, same
 from prover.search.algebra import PLAIN, atoms, common_factor, divided, exp_part, exponent, is_root, linear_in, literal
 from prover.search.algebra import offset, replace, top_atoms
+from prover.search.algebra import factorise
 from prover.search.toolkit import about, fact, flipped, hence, replaced, right
 from prover.terms import ONE, ZERO, Term, app, num
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_WRITTEN_OUT = 12
+MAX_FACTORED = 200
 
 
 def rewritten(ctx: Context, atom: Term) -> Theorem | None:
@@ -38,6 +41,9 @@ def rewritten(ctx: Context, atom: Term) -> Theorem | None:
             return _resolved(ctx, atom)
         case "factorial", (x,) if x.integer:
             return ctx.use("factorial", k=x)
+        case "argmax", (_, first, last, _) if first is last:
+            only = ctx.use("argmax-range", **about(atom))
+            return only and hence(app("=", atom, first), only)
         case "sum", (_, first, last, body) if body is ONE:
             return ctx.use("sum-count", a=first, b=last)
     return None
@@ -80,6 +86,12 @@ def _splits(ctx: Context, x: Term, strict: bool) -> Iterator[tuple[Term, Term]]:
         rest = poly_term({divided(factors, part): c * sign for factors, c in poly.items()})
         if sign and rest is not ONE:
             yield normal(monomial_term(part) * sign), rest
+    if not common and 1 < len(poly) <= MAX_FACTORED and any(len(m) > 1 or m[0][1] > 1 for m in poly if m):
+        lead, found = factorise(x)
+        for place, (factor, power) in enumerate(found if len(found) > 1 or found[0][1] > 1 else ()):
+            others = math.prod((f**k for f, k in found[:place] + found[place + 1 :]), start=num(lead))
+            if sign := ctx.sign(factor, strict):
+                yield normal(factor * sign), normal(others * factor ** (power - 1) * sign)
 
 
 def _log(ctx: Context, x: Term) -> Theorem | None:
@@ -95,7 +107,34 @@ def _log(ctx: Context, x: Term) -> Theorem | None:
         if x is atom and atom.op == "prod":
             step = ctx.use("prod-exp", **about(atom))
             return step and replaced(app("log", step.claim.args[0]), [step])
-    return next(filter(None, (ctx.use("log-product", x=a, y=b) for a, b in _splits(ctx, x, strict=True))), None)
+    split = next(filter(None, (ctx.use("log-product", x=a, y=b) for a, b in _splits(ctx, x, strict=True))), None)
+    return split or _log_of_quotient(ctx, x)
+
+
+def _log_of_quotient(ctx: Context, x: Term) -> Theorem | None:
+    """log(1 + 1/n) = log(n + 1) - log(n)."""
+    for atom in top_atoms(x) if len(expand(x)) > 1 else ():
+        if atom.op == "/" and (found := cleared(ctx, x, atom)):
+            multiplier, product = found
+            split = ctx.use("log-product", x=multiplier, y=x)
+            logs = replaced(app("log", multiplier * x), [product])
+            return split and hence(app("=", app("log", x), right(logs) - app("log", multiplier)), split, logs)
+    return None
+
+
+def cleared(ctx: Context, term: Term, inverse: Term) -> tuple[Term, Theorem] | None:
+    """A positive multiplier that clears the denominator of `inverse`, and the equation for `multiplier * term`."""
+    q = inverse.args[1]
+    sign, unit = ctx.sign(q), ctx.use("inverse", x=q)
+    if not sign or not unit:
+        return None
+    degree, shape = max(int(dict(factors).get(inverse, 0)) for factors in expand(term)), ZERO
+    for factors, c in expand(term).items():
+        power = int(dict(factors).get(inverse, 0))
+        rest = monomial_term(divided(factors, ((inverse, power),)), c * sign**degree)
+        shape += rest * unit.claim.args[0] ** power * q ** (degree - power)
+    multiplier = (q * sign) ** degree
+    return multiplier, rewrite(same(multiplier * term), shape, [unit])
 
 
 def _root(ctx: Context, x: Term, y: Term) -> Theorem | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product
 
 import numpy as np
@@ -127,7 +127,11 @@ def _completed(ctx: Context, lemma: Lemma, values: Values, atom: Term) -> Values
 def lemma_bounds(ctx: Context, term: Term) -> Iterator[Bound]:
     for atom in [atom for atom in top_atoms(term) if atom.op in ("sum", "prod")][:4]:
         home = ctx.home(atom)
-        yield from home.remember(("lemmas", atom), lambda atom=atom, home=home: list(_bounds(home, atom)), [])  # type: ignore[misc]
+        yield from home.keep(("lemmas", atom), partial(_listed, home, atom))
+
+
+def _listed(ctx: Context, atom: Term) -> list[Bound]:
+    return list(_bounds(ctx, atom))
 
 
 def _bounds(ctx: Context, atom: Term) -> Iterator[Bound]:

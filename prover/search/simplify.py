@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from prover.kernel.normal import Monomial, expand, factor_term, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, rewrite, same, termwise
 from prover.search import identities
-from prover.search.algebra import body_at, common_factor, divided, is_root, top_atoms
+from prover.search.algebra import body_at, cofactor, common_factor, divided, exp_part, exponent, fixes_a_sum, is_root, quotient, top_atoms
 from prover.search.toolkit import hence, replaced, right, then
 from prover.terms import BINDERS, FORMULAS, ONE, ZERO, Term, app
 
@@ -38,7 +38,7 @@ def _step(ctx: Context, term: Term) -> Theorem | None:
         step = _inside(ctx, term) or (None if term.op in FORMULAS else identities.rewritten(ctx, term))
     else:
         steps = _changes(ctx, parts)
-        step = replaced(term, steps) if steps else _cancel(ctx, term)
+        step = replaced(term, steps) if steps else _cancel(ctx, term) or _divide(ctx, term)
     if step is None or normal(right(step)) is term:
         return None
     return then(then(same(term), step), ctx.simplify(right(step)))
@@ -71,9 +71,22 @@ def _cancel(ctx: Context, term: Term) -> Theorem | None:
     return rewrite(same(term), shape, steps) if steps else None
 
 
+def _divide(ctx: Context, term: Term) -> Theorem | None:
+    """Cancel a denominator that is a sum, as in a/(a + b) + b/(a + b)."""
+    for atom in top_atoms(term):
+        if atom.op == "/" and len(expand(atom.args[1])) > 1:
+            whole = quotient(cofactor(term, ((atom, 1),)), atom.args[1])
+            rest = normal(term - whole * atom.args[1] * atom)
+            if len(expand(rest)) + len(expand(whole)) < len(expand(term)) and (unit := ctx.use("inverse", x=atom.args[1])):
+                return rewrite(same(term), rest + whole * unit.claim.args[0], [unit])
+    return None
+
+
 def _cancellation(ctx: Context, factors: Monomial) -> Theorem | None:
     """An equation for a part of the monomial: x/x, the square of a root, the square of a sign."""
     powers = dict(factors)
+    if len(part := exp_part(factors)) > 1 and (step := _divide(ctx, exponent(part))):
+        return replaced(app("exp", exponent(part)), [step])
     for atom, power in factors:
         step = None
         if atom.op == "/" and atom.args[1] in powers:
@@ -96,37 +109,23 @@ def tidy(ctx: Context, formula: Term) -> Theorem:
 
 
 def tidied(ctx: Context, theorem: Theorem) -> Theorem:
-    if any(
-        equation.left in top_atoms(theorem.claim.args[0])
-        for equation in ctx.equations
-        if _fixes_a_sum(equation.left, theorem)
-    ):
-        return theorem  # it would vanish, and it still says much about the terms of that sum
+    """The fact in its tidy form, without the alternatives that the context rules out."""
+    if fixes_a_sum(theorem.claim):
+        return theorem  # its own equation would erase it, and it still says much about the terms of that sum
+    if theorem.claim.op == "or" and not all(option.op == "=" for option in theorem.claim.args):
+        denials = {option: ctx.holds(app("not", option)) for option in theorem.claim.args if option.op != "forall"}
+        if any(denials.values()):
+            left = normal(app("or", *[option for option in theorem.claim.args if not denials.get(option)]))
+            theorem = hence(left, theorem, *filter(None, denials.values()))
     equivalence = tidy(ctx, theorem.claim)
     return theorem if right(equivalence) is theorem.claim else hence(right(equivalence), theorem, equivalence)
-
-
-def _fixes_a_sum(left: Term, theorem: Theorem) -> bool:
-    return left.op == "sum" and theorem.claim.op == "="
 
 
 def _rescale(ctx: Context, formula: Term) -> Theorem | None:
     term = formula.args[0]
     for atom in sorted(top_atoms(term), key=lambda atom: -atom.size):
-        if atom.op == "/" and (sign := ctx.sign(atom.args[1])):
-            # Each power of 1/q meets as many factors q.
-            degree = max(int(dict(factors).get(atom, 0)) for factors in expand(term))
-            q, shape = atom.args[1], ZERO
-            for factors, c in expand(term).items():
-                power = int(dict(factors).get(atom, 0))
-                rest = monomial_term(divided(factors, ((atom, power),)), c * sign**degree)
-                shape += rest * (q * (ONE / q)) ** power * q ** (degree - power)
-            multiplier = (q * sign) ** degree
-            product = rewrite(
-                same(multiplier * term),
-                shape,
-                [hence(app("=", q * (ONE / q), 1), *filter(None, [ctx.use("inverse", x=q)]))],
-            )
+        if atom.op == "/" and (found := identities.cleared(ctx, term, atom)):
+            multiplier, product = found
             if scale := ctx.use("scale", x=multiplier, y=term):
                 return hence(app("=", formula, app(formula.op, right(product), 0)), scale, product)
     poly = expand(term)

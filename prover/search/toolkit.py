@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 from prover.kernel.axioms import AXIOMS
 from prover.kernel.rules import RuleError, Theorem, axiom, deduce, instantiate, rewrite, same
@@ -16,6 +16,7 @@ _DERIVED: dict[str, tuple[str, ...]] = {
     "product-sign": ("(x >= 0 and y >= 0 implies x*y >= 0) and (x > 0 and y > 0 implies x*y > 0)",),
     "scale": ("x > 0 implies (y >= 0 implies x*y >= 0) and (y > 0 implies x*y > 0) "
               "and (y <= 0 implies x*y <= 0) and (y < 0 implies x*y < 0)",),
+    "product-nonzero": ("x != 0 and y != 0 implies x*y != 0",),
     "square-sign": ("x^2 >= 0 and (x != 0 implies x^2 > 0)",),
     "square-order": ("y >= 0 implies (x^2 <= y^2 implies x <= y) and (x^2 < y^2 implies x < y)",),
     "inverse-sign": ("(x > 0 implies 1/x > 0) and (x < 0 implies 1/x < 0)", "inverse, x"),
@@ -55,6 +56,7 @@ def _derived(name: str) -> Theorem:
     return theorem
 
 
+@lru_cache(maxsize=20_000)
 def fact(name: str, **values: Term | Lambda | Fraction | int) -> Theorem:
     terms = {key: v if isinstance(v, Term | Lambda) else num(v) for key, v in values.items()}
     return axiom(name, **terms) if name in AXIOMS else instantiate(_derived(name), terms)

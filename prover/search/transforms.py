@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from prover.kernel.normal import expand, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, deduce
 from prover.search.algebra import cofactor, exp_part, exp_parts, factorise, is_root, literal, relation, top_atoms
+from prover.search.arithmetic import signed_product
 from prover.search.facts import sides
 from prover.search.goals import Goal, Move, by_cases, prove, prove_all
 from prover.search.toolkit import fact
@@ -83,31 +84,5 @@ def squares(goal: Goal) -> Iterator[Move]:
 
 def factors(goal: Goal) -> Iterator[Move]:
     """A product has the sign that its factors give it."""
-    ctx = goal.ctx
-    if len(expand(goal.term)) > 200:
-        return
-    lead, found = factorise(goal.term)
-    if len(found) < 2 and all(power == 1 for _, power in found):
-        return
-    wanted: list[tuple[Term, Term]] = []  # each signed factor, and what must be proved of it
-    for factor, power in found:
-        signs = [s for s in (1, -1) if ctx.allows(relation(factor * s, goal.strict))]
-        if power % 2 == 0:
-            wanted.append((factor**power, app("!=", factor, 0) if goal.strict else app(">=", ONE, 0)))
-        elif signs:
-            lead *= signs[0]
-            wanted += [(factor * signs[0], relation(factor * signs[0], goal.strict))] * power
-        else:
-            return
-
-    def run(budget: float) -> Theorem | None:
-        shown = prove(ctx, conjunction(need for _, need in wanted), budget)
-        product, steps = ONE, []
-        for factor, _ in wanted:
-            steps += [fact("product-sign", x=product, y=factor)]
-            steps += [fact("square-sign", x=factor.args[0] ** (factor.args[1].value / 2))] if factor.op == "^" else []
-            product *= factor
-        return shown and deduce(goal.formula, [shown, *steps])
-
-    if lead > 0:
-        yield Move(0, run, "factors")
+    if len(expand(goal.term)) <= 200:
+        yield Move(0, lambda budget: signed_product(goal.ctx, goal.formula, lambda need: prove(goal.ctx, need, budget)), "factors")

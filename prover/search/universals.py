@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice, product
 
 from prover.kernel.normal import normal
-from prover.search.algebra import is_ground, literal
+from prover.search.algebra import is_ground, literal, sequences_in
 from prover.terms import BIG_OPERATORS, Term, quantifiers, subterms
 
 MAX_INSTANCES = 12
@@ -23,7 +23,7 @@ def _places(term: Term) -> tuple[tuple[Place, Term], ...]:
         if part.op == "at":
             found += [((part.name, place), index) for place, index in enumerate(part.args)]
         elif part.op in BIG_OPERATORS:
-            names = frozenset(t.name for t in subterms(part.args[3]) if t.op == "at")
+            names = sequences_in(part.args[3])
             found.append(((names, 2), part.args[2]))
     return tuple(dict.fromkeys(found))
 
