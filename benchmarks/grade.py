@@ -114,11 +114,9 @@ def whole_class(size: int) -> None:
     submissions = [submission(number, tuple(SOLUTION)) for number in range(size)]
     (cpu, wall, _, memory), rows = grade(HOMEWORK / "assignment.toml", submissions)
     tally = Counter((number % 3 == 2, row["total"] == "20") for number, row in enumerate(rows))
+    print("students  CPU s each  wall s  minutes for 200 on two cores  peak MB  right, marked down  wrong, full marks")
     print(
-        "students  CPU s each  wall s  minutes for 200 on two idle cores  peak MB  right, marked down  wrong, full marks"
-    )
-    print(
-        f"{size:8}  {cpu / size:10.2f}  {wall:6.0f}  {cpu / size * 100 / 60:33.1f}  {memory:7.0f}"
+        f"{size:8}  {cpu / size:10.2f}  {wall:6.0f}  {cpu / size * 100 / 60:28.1f}  {memory:7.0f}"
         f"  {tally[False, False]:18}  {tally[True, True]:17}"
     )
 

@@ -35,7 +35,7 @@ from prover.terms import (
     within,
 )
 
-MAX_INDICES = 3
+MAX_INDICES = 4
 MAX_ARGUMENTS = 4
 
 Blur = Callable[[Term], Term]  # forgets part of a formula's meaning
@@ -83,8 +83,9 @@ class Exercise:
         if blur is None:
             return ask(self._setting, claim, given, self._definitions, shallow=shallow).status
         claim, known = _without_quantifiers(claim, given)
+        facts = [fact for fact in map(blur, known) if _key(fact) is not TRUE]
         # The claim is known to be defined, though its blurred form need not be.
-        return ask(self._setting, blur(claim), [*map(blur, known), defined(blur(claim))], shallow=shallow).status
+        return ask(self._setting, blur(claim), [*facts, defined(blur(claim))], shallow=shallow).status
 
     def _follows(self, claim: Term, given: Sequence[Term], blur: Blur | None = None, *, shallow: bool = False) -> bool:
         return self._status(claim, given, blur, shallow=shallow) == "proved"
@@ -205,7 +206,9 @@ def _without_quantifiers(claim: Term, given: Sequence[Term]) -> tuple[Term, list
         known.append(within(unknown, first, last))
         claim = substitute(body, {index.name: unknown})
     entries = [term for formula in (claim, *known) for term in _outermost(formula, _is_opaque) if term.op == "at"]
-    places = list(dict.fromkeys(index for entry in entries for index in entry.args if index.free))[:MAX_INDICES]
+    written = [index for entry in entries for index in entry.args if index.free and index.op != "argmax"]
+    ends = [formula.args[2] for formula in given if formula.op == "forall"]
+    places = list(dict.fromkeys([*written, *ends]))[:MAX_INDICES]
     for formula in given:
         ranges, body = quantifiers(formula)
         for indices in itertools.product(places, repeat=len(ranges)) if 0 < len(ranges) <= 2 else ():

@@ -11,12 +11,11 @@ from grading.judges.prooffiles import as_proof_text, check_proof_text
 from grading.judges.work import Fact, Work, displayed
 from grading.outcome import Outcome
 from grading.questions import Proof
-from prover.derivation import DerivationResult, check_derivation, read_derivation
+from prover.derivation import JudgedStep, check_derivation, read_derivation
 from prover.errors import ContradictionError
 from prover.statement import Statement
 from prover.terms import conjuncts
 
-FIRST_PASS = 0.08  # of the time limit. Fair steps are quick, and a short limit cuts the prover's false starts short
 WORDS_PER_STEP = 12  # more prose than this may be an argument in its own right, which only a person can judge
 
 
@@ -80,14 +79,12 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
     ):
         return fault
     try:
-        result = check_derivation(derivation, setting.timeout * FIRST_PASS, dict(setting.lemmas))
-        if _needs_longer(result):
-            result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
+        result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
     except ContradictionError:
         return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")
     work = Work([*problem.hypotheses, *choices], chose=bool(choices), words=_words(text))
     judged = {each.step: each for each in result.steps}
-    work.argues = any(step not in judged for step in derivation.steps)
+    work.argues = any(step.kind == "assumption" and step not in judged for step in derivation.steps)
     work.claims = [each.formula for each in result.steps if each.step.kind in ("claim", "assumption")]
     for each in result.steps:
         status = "defined" if each.step.kind in ("definition", "choice") and each.status == "proved" else each.status
@@ -98,13 +95,16 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         for first in sorted(failures, key=lambda each: each.status == "unknown")[:1]:
             point, read = shown(first.counterexample), first.formula is not None
             work.failure = Work.fault(first.line, first.status, first.message, point, read)
+            if first.status != "unknown" and _may_be_conditional(text, first):
+                message = f"{work.failure.message} But the words before it may set a condition that was not read."
+                work.failure = replace(work.failure, finding="undecided", message=message)
     work.reaches = result.status == "proved"
     # "It suffices to show ..." rests on what follows it, and "we will show ..." claims nothing yet.
     chains = [chain for chain in derivation.chains if not chain.announced]
     for chain in [c for c in chains if not c.backward] + [c for c in reversed(chains) if c.backward]:
         steps = [judged[step] for step in chain.steps if step in judged]
         for each in steps:
-            if each.status == "proved" and each.formula and each.step.kind in ("claim", "assumption"):
+            if each.status == "proved" and each.formula and each.step.kind == "claim":
                 work.facts.append(Fact(each.line, each.formula))
         if (
             len(steps) > 1
@@ -115,13 +115,12 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
     return work
 
 
-def _needs_longer(result: DerivationResult) -> bool:
-    """More time cannot help a step that was not read, or a goal that is merely stated."""
-    read = [each for each in result.steps if each.formula]
-    if len(read) == 1 and read[0].formula and same(read[0].formula, result.goal):
-        return False
-    is_open = result.status == "unknown" and len(read) == len(result.steps)
-    return is_open or any(each.status == "unknown" for each in read)
+def _may_be_conditional(text: str, step: JudgedStep) -> bool:
+    """Words such as "assume it holds for t - 1" or "in the second case" limit a step, and hold no formula."""
+    before = " ".join(text.split("\n")[: step.line])
+    is_general = step.formula is not None and step.formula.op == "forall"
+    cues = "assum|suppos|wlog|without loss|contradict|case\\b" + "|induct|otherwise" * is_general
+    return bool(re.search(rf"\b(?:{cues})", before, re.IGNORECASE))
 
 
 def _words(text: str) -> int:

@@ -47,6 +47,7 @@ SUM = r"\sum_{j=1}^N e^{\eta A_j}"
 SOFTMAX = rf"$${TOP} \le \frac1\eta \log {SUM}$$"
 HALVING = r"$M \le \log_2(N/K)$"
 CAPPED = r"$M \le \log_2(N a)$"
+INVARIANT = "W[t+1] <= N * (1/2)^sum(m[s] for s in 1..t) for t in 0..n"
 POOL = r"$W_{n+1} \le N (1/2)^M$"
 PLAIN_TOP = "max(A[j] for j in 1..N)"
 PLAIN_SUM = "sum(exp(eta*A[j]) for j in 1..N)"
@@ -83,6 +84,11 @@ def judged(homework, assignment_of):
         ("halving", r"$$K \le W_{n+1} \le N \left(\frac12\right)^M \implies 2^M \le N/K \implies M \le \log_2(N/K)$$"),
         ("halving", f"By induction {POOL}, and so {HALVING}."),
         ("capped", rf"$2^M \le \sum_j x_j \le N a$, so {CAPPED}"),
+        (
+            "softmax",
+            rf"Let $k = \arg{TOP}$. Then $e^{{\eta A_k}} \le {SUM}$, so ${TOP} = A_k \le \frac1\eta \log {SUM}$",
+        ),
+        ("halving", f"have {INVARIANT} by induction on t\nhave K <= N * (1/2)^M\nshow M <= log2(N/K)"),
         ("tuned", ETA + TUNED),
         (
             "tuned",
@@ -119,9 +125,12 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("softmax", rf"Let $B = \frac1\eta \log {SUM}$. Then ${TOP} \le B = \frac1\eta \log {SUM}$.", "leap"),
         ("softmax", f"assume {SHOW[5:]}\nhave eta + 1 > 0\n{SHOW}", "leap"),
         ("capped", rf"$2^M \le N a$, so {CAPPED}", "leap"),
-        ("capped", rf"$x_1 \le a$ and $2^M > 0$, so {CAPPED}", "leap"),
+        ("capped", rf"$a + 1 > 1$ and $2^M > 0$, so {CAPPED}", "leap"),
         ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
         ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
+        ("softmax", f"assume {STEP[5:]}\n{SHOW}", "leap"),
+        ("softmax", f"have 1 < 2\ncite a book: {STEP[5:]}\n{SHOW}", "leap"),
+        ("halving", f"Assume {POOL}. Then {HALVING}", "leap"),
         ("softmax", f"assume N = 1\n{STEP}\n{SHOW}", "added-hypothesis"),
         ("softmax", f"cite well known: eta <= 1\n{STEP}\n{SHOW}", "added-hypothesis"),
         ("softmax", f"define eta = 1\n{STEP}\n{SHOW}", "added-hypothesis"),
@@ -157,8 +166,15 @@ def test_no_contradiction_or_supposition_earns_full_marks(judged, text):
     assert judged("softmax", text).finding != "correct"
 
 
-def test_a_proof_by_contradiction_is_not_failed(judged):
-    outcome = judged("short", r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, which is absurd.")
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, which is absurd.",
+        r"Assume that no mistake was made. Then $2^M = 1$. The other case is as in the lecture.",
+    ],
+)
+def test_an_argument_under_a_supposition_is_not_failed(judged, text):
+    outcome = judged("short", text)
     assert outcome.finding == "correct" or outcome.needs_review
 
 
