@@ -55,8 +55,9 @@ class DrawnSearch:
         try:
             batch = sampler.draw(POINTS, Reach(size, decades))
             valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
+            found = trial.judge(batch, valid, exact_at, 20 * size)
             trial.cases += int(valid.sum())
-            if found := trial.judge(batch, valid, exact_at, 20 * size):
+            if found:
                 return found
             approaches = trial.approach(batch, valid, admitted)
         except TooLargeError:

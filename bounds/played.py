@@ -28,7 +28,7 @@ from prover.numeric.points import column_source
 from prover.numeric.reals import ball
 from prover.numeric.rounding import RoundedBatch
 from prover.numeric.sampler import Reach, Sampler
-from prover.numeric.tables import Table
+from prover.numeric.tables import Table, TooLargeError
 from prover.statement import Point
 from prover.syntax.prooffile import ProofFile
 from prover.terms import at, num, var
@@ -76,7 +76,7 @@ class PlayedSearch:
         parameters = witness["parameters"]
         if any(value not in self.attack.parameters[name] for name, value in parameters.items()):
             raise ValueError(f"the learner is never given {parameters}")
-        outcome = self._attempt(Recipe(self.attack.opponents.from_json(witness["program"]), parameters))
+        outcome = self._witnessed(Recipe(self.attack.opponents.from_json(witness["program"]), parameters))
         return outcome if isinstance(outcome, Violation) else None
 
     def _recipes(self) -> st.SearchStrategy[Recipe]:
@@ -98,6 +98,12 @@ class PlayedSearch:
         )
 
     def _attempt(self, recipe: Recipe) -> Violation | float:
+        try:
+            return self._witnessed(recipe)
+        except TooLargeError:
+            return 0.0
+
+    def _witnessed(self, recipe: Recipe) -> Violation | float:
         story = self.attack.opponents.describe(recipe.program)
         outcome = self._play(recipe, story)
         if not isinstance(outcome, Violation):
@@ -123,10 +129,10 @@ class PlayedSearch:
         batch = self._batch({**attack.inputs(game), **own, **recipe.parameters}, recipe.program.seed)
         if not batch.meets(self.plan.hypothesis)[0]:
             return 0.0
+        cells = max((table.data.size for table in batch.tables.values()), default=1)
+        found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), 10 * cells)
         trial.cases += 1
         self.rounds += opponent.rounds
-        cells = max(table.data.size for table in batch.tables.values())
-        found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), 10 * cells)
         approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, 20_000), story)
         self.cases += [Case(approach, batch, game, not recipe.parameters) for approach in approaches[-1:] if approach]
         return found or float(sum(approach.closeness for approach in approaches if approach))

@@ -42,8 +42,8 @@ def replay(
         raise
     except KeyError as error:
         raise InputError(f"the witness lacks or misnames {error}") from None
-    except (ValueError, TypeError, AttributeError, ZeroDivisionError) as error:
-        raise InputError(f"the witness cannot be read: {error}") from None
+    except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"the witness cannot be used: {error}") from None
 
 
 def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> DrawnSearch | PlayedSearch:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from prover.numeric.points import complexity, roundings
+from prover.numeric.points import UNROUND, complexity, roundings
 from prover.numeric.rounding import RoundedBatch
 from prover.numeric.sampler import Reach, Sampler
 from prover.numeric.tables import Array, Columns, Mask
@@ -63,14 +63,16 @@ def _moved(rng: np.random.Generator, old: Array, step: Array, share: Array, inte
 
 
 def difficulty(sampler: Sampler, batch: RoundedBatch) -> Array:
-    """How hard each point is to read. Small sizes matter most."""
+    """How hard each point is to read. Rational values from equations matter most, and then small sizes."""
     total = np.zeros(batch.count)
     for item in sampler.plan.inputs:
         data = batch.tables[item.name].data
         if item.size:
             total += 100 * np.log1p(abs(data))
         else:
-            total += complexity(data).reshape(-1, batch.count).mean(axis=0)
+            each = complexity(data).reshape(-1, batch.count)
+            fixed = bool(item.adjustments) or any(rule.relation == "=" for rule in item.rules)
+            total += each.mean(axis=0) + 150 * fixed * (each.max(axis=0) >= UNROUND)
     return total
 
 
@@ -93,8 +95,9 @@ def simplify(
             old = parents[item.name].data
             if item.size:
                 new = np.minimum(np.floor(old * rng.random(count) ** rng.choice([0.05, 1], count)), old - 1)
+                new = np.where(rng.random(count) < 0.15, old + rng.integers(1, 4, count), new)
             else:
-                ladder = roundings(old * rng.choice([1, 1, 1, 1, 0.5, 2, 0.9, 1.1, 0.1], count))
+                ladder = roundings(old * rng.choice([1, 1, 1, 1, 0.5, 2, 0.9, 1.1, 0.1, 4], count))
                 rung = (rng.random(count) ** 1.5 * len(ladder)).astype(np.intp)
                 new = np.take_along_axis(ladder, np.broadcast_to(rung, (1, *old.shape)), axis=0)[0]
             changed = rng.random(old.shape) < share / (1 + item.size)

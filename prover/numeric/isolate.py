@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from prover.numeric.clauses import DRAFT
 from prover.terms import ONE, ZERO, Lambda, Term, app, at, num, substitute, subterms, var
 
 
@@ -81,9 +82,22 @@ def _undo(side: Term, other: Term, target: Term, equation: bool) -> tuple[Term, 
             return inner, other**2, ONE
         case "^" if not first:
             return inner, app("log", other) / app("log", a), app("log", a)
+        case "^" if equation and b.op == "num" and b.value % 2 == 0:
+            return inner, _either_sign(other ** (ONE / b), target), b
         case "^" if equation:
             return inner, other ** (ONE / b), b
+        case "abs" if equation:
+            return inner, _either_sign(other, target), ONE
     return None
+
+
+def draft(entry: Term) -> Term:
+    return Term(entry.op, entry.args, entry.name + DRAFT)
+
+
+def _either_sign(root: Term, target: Term) -> Term:
+    """A freely drawn draft of the target picks between the two roots."""
+    return app("if", app("<", draft(target), 0), -root, root)
 
 
 def _degree(term: Term, name: str) -> Fraction | None:

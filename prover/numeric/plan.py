@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from prover.numeric.arrays import Batch
 from prover.numeric.clauses import DRAFT, Clause, definitions_of, offset
-from prover.numeric.isolate import adjusted, isolated
+from prover.numeric.isolate import adjusted, draft, isolated
 from prover.numeric.rounding import negation
 from prover.statement import Statement
 from prover.terms import BINDERS, ONE, RELATIONS, TRUE, ZERO, Lambda, Range, Term, app, at, conjunction, substitute, var
@@ -205,6 +205,8 @@ class _Planner:
             item.loops = True
         if rule is not None:
             item.rules.append(rule)
+            if (chooser := draft(rule.target)).name in rule.bounds[0].free:
+                plan.inputs.insert(0, Input(chooser.name, False, [(rule.ranges, chooser)]))
             item.loops |= name in self.definitions.inputs(rule.guard.free.union(*[b.free for b in rule.bounds]))
             if rule.relation == "=" and rule.guard is TRUE:
                 plan.equations.append(Clause(rule.ranges, rule.target, rule.bounds[0]))
@@ -231,8 +233,8 @@ def _drafted(item: Input) -> Iterator[Clause]:
     indices = tuple(var(f"{DRAFT}{k}", integer=True) for k in range(item.arity))
     for back, (ranges, target, body) in enumerate(reversed(item.adjustments)):
         name = item.name + DRAFT * back
-        draft = substitute(body, {item.name: Lambda(indices, at(name + DRAFT, *indices))})
-        yield Clause(ranges, at(name, *target.args), draft)
+        new = substitute(body, {item.name: Lambda(indices, at(name + DRAFT, *indices))})
+        yield Clause(ranges, at(name, *target.args), new)
 
 
 def _has_equation(item: Input) -> bool:

@@ -17,6 +17,8 @@ from prover.numeric.tables import Array, Table
 from prover.statement import Point
 from prover.syntax.printer import number
 
+UNROUND = 30  # the least complexity of a number that is no short fraction or decimal
+
 
 @lru_cache(maxsize=4096)
 def simplest(value: float, tolerance: float = 1e-14) -> Fraction:
@@ -109,13 +111,13 @@ def roundings(values: Array) -> Array:
     digits = [np.rint(values / unit * 10**k) / 10**k * unit for k in (0, 1, 2, 3, 5, 8)]
     coarse = np.where(unit < 1, np.rint(values), digits[0])
     fractions = [np.rint(small * q) / q for q in (1, 2, 4, 3)]
-    return np.array([0 * values, np.sign(values), coarse, *fractions, *digits])
+    return np.array([0 * values, np.sign(values), coarse, *fractions, *digits, np.rint(small * 55440) / 55440])
 
 
 def complexity(values: Array) -> Array:
     """How hard each number is to read."""
     ladder = roundings(values)
     rung = np.where(
-        abs(ladder - values) <= 1e-13 * abs(values), np.arange(len(ladder)).reshape(-1, *[1] * values.ndim), 30
+        abs(ladder - values) <= 1e-13 * abs(values), np.arange(len(ladder)).reshape(-1, *[1] * values.ndim), UNROUND
     )
     return np.asarray(rung.min(axis=0) + (values < 0) / 4 + np.nan_to_num(abs(np.log10(abs(values))), posinf=0))

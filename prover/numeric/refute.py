@@ -64,6 +64,8 @@ def _deep(hunt: Hunt) -> Iterator[Found]:
     yield from _edges(hunt, ties=False)
     yield from _edges(hunt, ties=True)
     yield hunt.probe(Reach(3), 40)
+    if not hunt.has_sequences:  # one running total serves every length, so this is cheap
+        yield from _long(hunt, (3_000, 20_000, 60_000), 100_000, 0)
     yield from _wide(hunt)
     for decades in (2, 5, 15, 60, 300):
         yield hunt.probe(Reach(3, decades), 20 if hunt.sizes else 120)
