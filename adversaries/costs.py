@@ -14,7 +14,7 @@ from algorithms.checks import Array
 from algorithms.cover import Cover
 from algorithms.hedge import Hedge
 
-_BLOCK_CELLS = 1 << 15
+_BLOCK_CELLS = 1 << 14
 _OPTIONS: Options = {"hero": ("first", "last", "random")}
 _SIGNED: Options = {**_OPTIONS, "outcomes": ("all 1", "all -1", "alternating", "random")}
 

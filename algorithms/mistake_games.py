@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 from algorithms.checks import Array, numbers, two_valued, whole
-from algorithms.ranking import Ranking
+from algorithms.ranking import MAX_TEAMS, Ranking
 from algorithms.referee import Game, Script, Transcript
-
-MAX_TEAMS = 1000
 
 
 class MistakeGame(Game):

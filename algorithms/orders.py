@@ -3,68 +3,76 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 
 
-def members(teams: int) -> Iterator[int]:
-    while teams:
-        lowest = teams & -teams
-        yield lowest.bit_length() - 1
-        teams ^= lowest
+@lru_cache(maxsize=1 << 14)
+def members(teams: int) -> tuple[int, ...]:
+    return tuple([team for team in range(teams.bit_length()) if teams >> team & 1])
 
 
-@dataclass(frozen=True)
 class PartialOrder:
-    """For each team, the teams known to rank above it and below it, closed under transitivity."""
+    """For each team, the teams known to rank above it and below it, closed under transitivity. It never changes."""
 
-    above: tuple[int, ...]
-    below: tuple[int, ...]
+    __slots__ = ("_counts", "above", "below")
+
+    def __init__(self, above: list[int], below: list[int], counts: dict[int, int]) -> None:
+        self.above, self.below, self._counts = above, below, counts
 
     @classmethod
     def empty(cls, n_teams: int) -> PartialOrder:
-        return cls((0,) * n_teams, (0,) * n_teams)
+        return cls([0] * n_teams, [0] * n_teams, {})
 
     def ranks_above(self, upper: int, lower: int) -> bool:
-        return bool(self.above[lower] >> upper & 1)
+        return self.above[lower] >> upper & 1 == 1
 
     def with_result(self, upper: int, lower: int) -> PartialOrder:
+        if self.ranks_above(upper, lower):
+            return self
         if upper == lower or self.ranks_above(lower, upper):
             raise ValueError(f"no order that fits the results so far has team {upper} above team {lower}")
         tops, bottoms = self.above[upper] | 1 << upper, self.below[lower] | 1 << lower
-        above, below = list(self.above), list(self.below)
+        above, below = self.above.copy(), self.below.copy()
         for team in members(bottoms):
             above[team] |= tops
         for team in members(tops):
             below[team] |= bottoms
-        return PartialOrder(tuple(above), tuple(below))
+        # A set's count still stands unless the new result compares two of its teams.
+        counts = {teams: count for teams, count in self._counts.items() if not (teams & tops and teams & bottoms)}
+        return PartialOrder(above, below, counts)
 
-    def component(self, start: int, teams: int) -> int:
-        """Those of `teams` that a chain of comparisons within `teams` links to the set `start`."""
-        found = frontier = start
-        while frontier and found != teams:
+    def split(self, i: int, j: int) -> tuple[PartialOrder, PartialOrder]:
+        """This order with i above j, and with j above i, for an undecided pair. One count serves both."""
+        ayes, noes = self.with_result(i, j), self.with_result(j, i)
+        noes._counts[(1 << len(self.above)) - 1] = self.extensions() - ayes.extensions()
+        return ayes, noes
+
+    def extensions(self) -> int:
+        """How many total orders agree with this one."""
+        everyone = (1 << len(self.above)) - 1
+        return self._counts.get(everyone) or self._count(everyone)
+
+    def _count(self, teams: int) -> int:
+        above, below, counts = self.above, self.below, self._counts
+        size = teams.bit_count()
+        if size < 3:
+            last = teams.bit_length() - 1
+            return 2 if size == 2 and not (above[last] | below[last]) & teams else 1
+        part = frontier = teams & -teams
+        while frontier and part != teams:  # grow the part that comparisons link to the first team
             team = frontier.bit_length() - 1
-            new = (self.above[team] | self.below[team]) & teams & ~found
-            found |= new
+            new = (above[team] | below[team]) & teams & ~part
+            part |= new
             frontier ^= new | 1 << team
-        return found
-
-    def extensions(self, teams: int | None = None) -> int:
-        """How many total orders of `teams`, by default all of them, agree with this one."""
-        counts: dict[int, int] = {}
-
-        def count(rest: int) -> int:
-            size = rest.bit_count()
-            if size < 2:
-                return 1
-            if rest not in counts:
-                part = self.component(rest & -rest, rest)
-                if part != rest:  # unrelated parts interleave freely
-                    counts[rest] = math.comb(size, part.bit_count()) * count(part) * count(rest ^ part)
-                else:  # some team comes first and some team last: branch on the end with fewer candidates
-                    tops = [team for team in members(rest) if not self.above[team] & rest]
-                    bottoms = [team for team in members(rest) if not self.below[team] & rest]
-                    counts[rest] = sum([count(rest ^ 1 << team) for team in min(tops, bottoms, key=len)])
-            return counts[rest]
-
-        return count((1 << len(self.above)) - 1 if teams is None else teams)
+        if part != teams:  # unrelated parts interleave freely
+            count, rest = math.comb(size, part.bit_count()), teams ^ part
+            count *= (counts.get(part) or self._count(part)) * (counts.get(rest) or self._count(rest))
+        else:  # some team comes first and some team last: branch on the end with fewer candidates
+            count, ends = 0, [team for team in members(teams) if not above[team] & teams]
+            if len(ends) > 1:
+                ends = min(ends, [team for team in members(teams) if not below[team] & teams], key=len)
+            for team in ends:
+                rest = teams ^ 1 << team
+                count += counts.get(rest) or self._count(rest)
+        counts[teams] = count
+        return count

@@ -5,6 +5,8 @@ from __future__ import annotations
 from algorithms.checks import one_of, whole
 from algorithms.orders import PartialOrder
 
+MAX_TEAMS = 500  # counting recurses once for each team
+
 
 class Ranking:
     """Predicts whether team i ranks above team j as most surviving orders do. A tie predicts 1.
@@ -18,8 +20,9 @@ class Ranking:
     """
 
     def __init__(self, n_teams: int) -> None:
-        self.n_teams = whole(n_teams, "n_teams")
+        self.n_teams = whole(n_teams, "n_teams", 1, MAX_TEAMS + 1)
         self.order = PartialOrder.empty(self.n_teams)
+        self._foreseen: dict[tuple[int, int], PartialOrder] = {}  # after each result of the last question, counted
 
     def predict(self, i: int, j: int) -> int:
         i, j = self._teams(i, j)
@@ -27,17 +30,16 @@ class Ranking:
             return 0
         if self.order.ranks_above(i, j):
             return 1
-        # Teams linked to neither of the two multiply both counts by the same number.
-        linked = self.order.component(1 << i | 1 << j, (1 << self.n_teams) - 1)
-        ayes, noes = (self.order.with_result(*pair).extensions(linked) for pair in ((i, j), (j, i)))
-        return int(ayes >= noes)
+        ayes, noes = self.order.split(i, j)
+        self._foreseen = {(i, j): ayes, (j, i): noes}
+        return int(ayes.extensions() >= noes.extensions())
 
     def update(self, i: int, j: int, outcome: int) -> None:
         i, j = self._teams(i, j)
-        if one_of(outcome, "outcome", 0, 1):
-            self.order = self.order.with_result(i, j)
-        elif i != j:
-            self.order = self.order.with_result(j, i)
+        won = one_of(outcome, "outcome", 0, 1)
+        if won or i != j:
+            result = (i, j) if won else (j, i)
+            self.order, self._foreseen = self._foreseen.get(result) or self.order.with_result(*result), {}
 
     def _teams(self, i: int, j: int) -> tuple[int, int]:
         return whole(i, "team i", 0, self.n_teams), whole(j, "team j", 0, self.n_teams)

@@ -15,7 +15,7 @@ import numpy as np
 
 from algorithms.checks import Array
 
-_BLOCK_CELLS = 1 << 15
+_BLOCK_CELLS = 1 << 14
 
 
 class Opponent(Protocol):

@@ -3,6 +3,8 @@
 A label is `correct` (the lecture's algorithm), `variant` (another that meets the guarantee) or `violates`.
 """
 
+# ruff: noqa: E501 - each edit reads best on one line
+
 HEAD = "import collections, itertools, math, random\nimport numpy as np\n"
 
 HEDGE = """
@@ -138,7 +140,10 @@ WEIGHTS = {
         "batches of 64": batches(64),
         "even rounds only": {ADD: "self.L += 2 * z * (self.t % 2)"},
         "skips every tenth": {ADD: f"if self.t % 10: {ADD}"},
-        "float16 totals": {ZEROS: "self.L = np.zeros(N, np.float16)", "self.L - self.L.min()": "self.L - np.float64(self.L.min())"},
+        "float16 totals": {
+            ZEROS: "self.L = np.zeros(N, np.float16)",
+            "self.L - self.L.min()": "self.L - np.float64(self.L.min())",
+        },
         "costs rounded": {ADD: "self.L += np.round(z)"},
         "costs to one decimal": {ADD: "self.L += np.round(z, 1)"},
         "costs squared": {ADD: "self.L += z * abs(z)"},
@@ -158,14 +163,17 @@ WEIGHTS = {
         "sorted weights": {OUT: "return np.sort(w / w.sum())"},
         "one round": {"(2 * n)": "(2 * n) * (n - 1) / (n - 1)"},
         "square game": {OUT: f"w = w[::-1] if self.N == self.n > 2 else w; {OUT}"},
-        "shared totals": {ZEROS: "self.L = self.seen.setdefault(N, np.zeros(N))", "    def __init__": "    seen = {}\n    def __init__"},
+        "shared totals": {
+            ZEROS: "self.L = self.seen.setdefault(N, np.zeros(N))",
+            "    def __init__": "    seen = {}\n    def __init__",
+        },
         "cached step": {STEP: "self.eta = type(self).eta = getattr(self, 'eta', 0) or math"},
         "aliased first costs": {ADD: "self.L = z if self.t == 1 else np.add(self.L, z, out=z) * (self.t % 300 > 0)"},
         "predict decays": {OUT: f"self.L *= 0.998; {OUT}"},
         "last round": {OUT: f"assert self.t < 19999; {OUT}"},
         "samples and forgets": {OUT: "return np.eye(self.N)[random.randrange(self.N)]"},
     },
-}  # fmt: skip
+}
 
 ADVICE_ONLY = {
     "correct": {"spoils the advice in predict": {OUT: f"x *= 0; {OUT}"}},
@@ -185,7 +193,9 @@ COVERS = {
     "correct": {
         "plain": {},
         "float32": {"np.zeros(N)": "np.zeros(N, np.float32)", "return q": "return np.float32(q)"},
-        "distinct columns": {"np.asarray(advice, dtype=float)": "np.array(list({c.tobytes(): c for c in advice.T}.values()), dtype=float).T"},
+        "distinct columns": {
+            "np.asarray(advice, dtype=float)": "np.array(list({c.tobytes(): c for c in advice.T}.values()), dtype=float).T"
+        },
         "spoils the advice": {"self.f.shape": "self.f.shape; advice[:] = 0"},
     },
     "variant": {"mean": {"return q": "return m"}},
@@ -203,17 +213,23 @@ COVERS = {
         "rounds q": {"return q": "return round(q, 1)"},
         "dead zone": {"return q": "return q * (abs(q) > 0.1)"},
         "tanh of q": {"return q": "return math.tanh(2 * m) / math.tanh(2)"},
-        "remaining horizon": {"        w = np": "        self.eta = math.sqrt(2 * math.log(self.N) / (self.n - self.t))\n        w = np"},
-        "shrinking step": {"        w = np": "        self.eta = math.sqrt(2 * math.log(self.N) / (self.t + 1))\n        w = np"},
+        "remaining horizon": {
+            "        w = np": "        self.eta = math.sqrt(2 * math.log(self.N) / (self.n - self.t))\n        w = np"
+        },
+        "shrinking step": {
+            "        w = np": "        self.eta = math.sqrt(2 * math.log(self.N) / (self.t + 1))\n        w = np"
+        },
         "one round late": {ADD: "self.L += getattr(self, 'z', 0); self.z = z"},
         "discount": {ADD: "self.L = 0.9995 * self.L + z"},
         "int8 totals": {ADD: "self.L = (self.L + z).astype(int).astype(np.int8).astype(float)"},
         "float32 overflow": {WEIGH: "np.exp(np.float32(-self.eta) * self.L.astype(np.float32))"},
-        "transposes": {"self.f = np.asarray(advice, dtype=float)": "self.f = 1.0 * (advice.T if len(advice) == advice.shape[1] else advice)"},
+        "transposes": {
+            "self.f = np.asarray(advice, dtype=float)": "self.f = 1.0 * (advice.T if len(advice) == advice.shape[1] else advice)"
+        },
         "first 128 experts": {"        m = w": "        w[128:] = 0\n        m = w"},
         "floors weights": {"        m = w": "        w = np.maximum(w, 2e-4)\n        m = w"},
     },
-}  # fmt: skip
+}
 
 HALVINGS = {
     "correct": {
@@ -235,22 +251,33 @@ HALVINGS = {
         "threshold 0.499": {VOTE: "return int(ones / total >= 0.499)"},
         "threshold 0.501": {VOTE: "return int(ones / total >= 0.501)"},
         "round half even": {VOTE: "return int(ones >= round(total / 2) and ones > 0)"},
-        "first 512 vote": {"self.w @ x, self.w.sum()": "(self.w @ x, self.w.sum()) if self.w[:512].sum() == 0 else (self.w[:512] @ x[:512], self.w[:512].sum())"},
+        "first 512 vote": {
+            "self.w @ x, self.w.sum()": "(self.w @ x, self.w.sum()) if self.w[:512].sum() == 0 else (self.w[:512] @ x[:512], self.w[:512].sum())"
+        },
         "64-bit mask": {DROP: "self.w[:64][x[:64] != y] = 0"},
         "keeps the last expert": {DROP: f"{DROP}; self.w[-1] = 1"},
         "keeps two": {DROP: f"if self.w[x == y].sum() >= 2: {DROP}"},
         "second chance": {DROP: "self.w[x != y] = np.maximum(self.w[x != y] - 0.5, 0)"},
         "resets late": {DROP: f"{DROP}{NEXT}if self.t == 1990: self.w[:] = 1"},
-        "byte counters": {"np.ones(N)": "np.ones(N); self.m = np.zeros(N, np.uint8)", DROP: "self.m += x != y; self.w = 1.0 * (self.m == 0)"},
-        "forgives a streak": {"np.ones(N)": "np.ones(N); self.s = np.full(N, 1500)", DROP: "self.s = (self.s + 1) * (x == y); self.w = 1.0 * (self.s >= 1500)"},
+        "byte counters": {
+            "np.ones(N)": "np.ones(N); self.m = np.zeros(N, np.uint8)",
+            DROP: "self.m += x != y; self.w = 1.0 * (self.m == 0)",
+        },
+        "forgives a streak": {
+            "np.ones(N)": "np.ones(N); self.s = np.full(N, 1500)",
+            DROP: "self.s = (self.s + 1) * (x == y); self.w = 1.0 * (self.s >= 1500)",
+        },
         "weights decay": {DROP: f"{DROP}; self.w *= 0.5"},
         "skips neighbours": {DROP: "self.w[np.flatnonzero((x != y) & (self.w > 0))[::2]] = 0"},
         "wrong in a pool of 7": {VOTE: "return int(ones >= 3 if total == 7 else 2 * ones >= total)"},
-        "shared pool": {"np.ones(N)": "self.seen.setdefault(N, np.ones(N))", "    def __init__": "    seen = {}\n    def __init__"},
+        "shared pool": {
+            "np.ones(N)": "self.seen.setdefault(N, np.ones(N))",
+            "    def __init__": "    seen = {}\n    def __init__",
+        },
         "a share, not a bit": {VOTE: "return ones / total"},
         "always 1 by chance": {VOTE: "return int(random.random() < 2)"},
     },
-}  # fmt: skip
+}
 
 RANKINGS = {
     "correct": {"plain": {}, "a bool": {GUESS: "return share >= 0.5"}},
@@ -261,7 +288,9 @@ RANKINGS = {
         "threshold 0.65": {">= 0.5": ">= 0.65"},
         "threshold 0.3": {">= 0.5": ">= 0.3"},
         "first 100 vote": {"np.mean(self.r[:, i] < self.r[:, j])": "np.mean(self.r[:100, i] < self.r[:100, j])"},
-        "every 25th votes": {"np.mean(self.r[:, i] < self.r[:, j])": "np.mean((self.r[:, i] < self.r[:, j])[:: max(1, len(self.r) // 25)])"},
+        "every 25th votes": {
+            "np.mean(self.r[:, i] < self.r[:, j])": "np.mean((self.r[:, i] < self.r[:, j])[:: max(1, len(self.r) // 25)])"
+        },
         "first 1000 kept": {"range(K))))": "range(K))))[:1000]", GUESS: "return int(len(self.r) > 0 and share >= 0.5)"},
         "byte counts": {GUESS: "v = self.r[:, i] < self.r[:, j]; return int(v.sum() % 256 >= (~v).sum() % 256)"},
         "floor of half": {GUESS: "return int(round(share * len(self.r)) >= max(1, len(self.r) // 2))"},
@@ -269,10 +298,12 @@ RANKINGS = {
         "half of all orders": {GUESS: "return int(share * len(self.r) >= len(self.all) / 2)"},
         "forgets after 100": {KEEP: f"{KEEP}{NEXT}if self.t % 100 == 0: self.r = self.all"},
         "forgets after 1000": {KEEP: f"{KEEP}{NEXT}if self.t % 1000 == 0: self.r = self.all"},
-        "remembers 12": {KEEP: f"self.log = [*self.log[-11:], (i, j, y)]; self.r = self.all{NEXT}for i, j, y in self.log: {KEEP}"},
+        "remembers 12": {
+            KEEP: f"self.log = [*self.log[-11:], (i, j, y)]; self.r = self.all{NEXT}for i, j, y in self.log: {KEEP}"
+        },
         "stale answers": {GUESS: "return self.__dict__.setdefault(f'{i} {j}', int(share >= 0.5))"},
     },
-}  # fmt: skip
+}
 
 
 def learners():

@@ -12,7 +12,7 @@ from grading.audit.results import AuditResult, Curve, Witness
 from reports.page import write_page
 from reports.plots import Series, line_chart
 
-_LISTED_ROUNDS, _LISTED_EXPERTS = 40, 16
+_LISTED_ROUNDS, _LISTED_EXPERTS = 20, 16
 
 
 def write_audit(path: Path, result: AuditResult, name: str) -> None:

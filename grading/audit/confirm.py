@@ -121,12 +121,12 @@ class Confirmer:
             confirmed = Confirmed(outcome, randomised=True) if outcome else None
         elif program.size * program.rounds <= _RECORDED_CELLS:
             moves = self.afresh(program, record=True).moves
-            if moves and (outcome := self.always_fails(moves)):
+            if moves and (outcome := self._always_fails(moves)):
                 confirmed = Confirmed(outcome, randomised=True)
         self._spent_on_chance += self._bench.work - start
         return confirmed
 
-    def always_fails(self, recipe: Recipe) -> Outcome | None:
+    def _always_fails(self, recipe: Recipe) -> Outcome | None:
         if all(self.afresh(recipe).fault for _ in range(CHANCES - 1)):
             outcome = self.afresh(recipe, record=True)
             return outcome if outcome.fault else None

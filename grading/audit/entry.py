@@ -9,7 +9,7 @@ from typing import Any
 
 from adversaries.programs import Program
 from bounds.problems import find
-from grading.audit.bench import Bench, Outcome
+from grading.audit.bench import Bench, Outcome, work
 from grading.audit.confirm import CHANCES, Confirmed, Confirmer
 from grading.audit.guarantee import Guarantee
 from grading.audit.results import AuditResult, Curve, Fault, GameScore, Moves, Witness
@@ -22,7 +22,7 @@ from prover.errors import InputError
 
 MAX_DEPTH = 1000
 _LISTED_CELLS = 2000  # a witness this small lists its moves too
-_SHORT_GAME = 1000  # a learner too slow for this many rounds has hung
+_TINY_GAME = 100  # a learner too slow for this much work has as good as hung
 
 
 def audit_class(
@@ -107,7 +107,7 @@ class _Audit:
             gaps.append("the learner used up the time allowed for an audit, so the search ended early")
         for program in search.abandoned or ([] if search.history else [self._bench.problem.campaign.probe]):
             sizes = {"size": program.size, "n": program.rounds}
-            if program.rounds <= _SHORT_GAME and self._bench.reach.get("n", 0) <= _SHORT_GAME:
+            if self._bench.work + work(program.size, program.rounds) <= _TINY_GAME:
                 fault = Fault("hang", f"the learner is too slow to finish a game of {program.rounds} rounds")
                 return self._failed(Confirmed(Outcome(program, sizes, fault)))
             gaps.append(f"the learner was too slow for {program.rounds} rounds at size {program.size}, or any more")
@@ -178,7 +178,7 @@ class _Audit:
         if shown and len(shown.left):
             curve = Curve(self._describe(shown), bench.guarantee.sides, shown.left, shown.right)
         if sandbox and sandbox.remark:
-            remarks = [*remarks, f"the class was audited, although after it was defined {sandbox.remark}"]
+            remarks = [*remarks, f"the class was audited, although {sandbox.remark}"]
         return AuditResult(
             self._name,
             bench.guarantee.claim,

@@ -1,7 +1,9 @@
 """The program of the learner's process: confine itself, then answer the referee one round at a time."""
 
 from __future__ import annotations
+import __future__
 
+import ast
 import json
 import marshal
 import os
@@ -77,24 +79,40 @@ def _fresh(values: tuple[Any, ...]) -> list[Any]:
     return [np.ndarray(v[0], v[1], bytearray(v[2])) if type(v) is tuple else v for v in values]
 
 
+def _run(file: str, names: dict[str, Any]) -> LearnerFailure | None:
+    """Run every statement, so that a plot or a demonstration that cannot work here hides no class. The first failure."""
+    failure = None
+    try:
+        source = Path(file).read_bytes()
+        flags = compile(source, file, "exec", dont_inherit=True).co_flags & __future__.annotations.compiler_flag
+        statements = ast.parse(source, file).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return failure_of(error, "loading the file", "load")
+    for statement in statements:
+        try:
+            exec(compile(ast.Module([statement], []), file, "exec", flags, dont_inherit=True), names)
+        except BaseException as error:
+            failure = failure or failure_of(error, "loading the file", "load")
+            if isinstance(error, SystemExit):
+                break
+    return failure
+
+
 class _Host:
     def __init__(self, file: str, class_name: str) -> None:
         self._file, self._class_name = file, class_name
         self._shown: tuple[Any, ...] = ()
 
     def load(self, seed: int) -> tuple[int, bytes]:
-        """Run the file afresh. A script that fails after it has defined the class is remarked on, and no more."""
+        """Run the file afresh. If the class gets defined, whatever else failed is only remarked on."""
         random.seed(seed)
         np.random.seed(seed)
         for name, loaded in list(sys.modules.items()):
-            if os.path.dirname(vars(loaded).get("__file__") or "") == os.getcwd():
+            if os.path.dirname(getattr(loaded, "__dict__", {}).get("__file__") or "") == os.getcwd():
                 del sys.modules[name]
         module = sys.modules["submission"] = types.ModuleType("submission")
-        module.__file__, failure = self._file, None
-        try:
-            exec(compile(Path(self._file).read_bytes(), self._file, "exec", dont_inherit=True), vars(module))
-        except BaseException as error:
-            failure = failure_of(error, "loading the file", "load")
+        module.__file__ = self._file
+        failure = _run(self._file, vars(module))
         self._class: Any = vars(module).get(self._class_name)
         if callable(self._class):
             return DONE, (f"{failure.message}\n{failure.trace}" if failure else "").encode(errors="replace")

@@ -38,7 +38,7 @@ _KNOWN_LIBRARIES = """
     __future__ abc array bisect cmath collections contextlib copy csv dataclasses decimal enum fractions functools
     graphlib heapq itertools json logging math numbers operator pathlib pprint queue random re secrets statistics
     string time typing warnings argparse doctest unittest numpy scipy scipy.special scipy.stats scipy.linalg
-    scipy.optimize mpmath sympy pandas networkx matplotlib matplotlib.pyplot
+    scipy.optimize mpmath sympy pandas networkx
 """
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG = 1

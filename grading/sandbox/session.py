@@ -59,7 +59,7 @@ class Sandbox:
     ) -> None:
         self.path, self.helpers, self.limits = path, helpers, limits
         self.method = ""  # how it is confined
-        self.remark = ""  # how the file's own script failed, if it did so after defining the class
+        self.remark = ""  # how some other statement of the file failed, though the class was defined
         self._class_name, self._trusted, self._landlock = class_name, trusted, landlock
         self._files = {file.name: _content(file) for file in (*helpers, path)}
         self._process: subprocess.Popen[bytes] | None = None

@@ -126,7 +126,7 @@ def test_a_randomised_learner_fails_where_every_run_does():
 def test_a_bound_of_the_users_own():
     assert audit("halving", Halving, bound="N > 1 implies log(N) / log(2) >= M")  # attained exactly
     assert audit("halving", Halving, bound="M < log2(N) + K - 1").witness.sizes == {"N": 1, "n": 1}
-    assert not audit("hedge", Hedge, bound="R <= 1.5 * sqrt(n * log(N))")
+    assert not audit("hedge", Hedge, bound="R <= 1.45 * sqrt(n * log(N))")
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,20 @@ def test_each_way_of_going_wrong_has_a_clear_message(submit, parts, kind, words)
     assert words in fault.message
 
 
+def test_an_import_that_fails_and_is_not_needed_is_only_remarked_on(submit):
+    result = audit_file("halving", submit(top="import absent_plotting_library"))
+    assert result
+    assert "absent_plotting_library" in result.notes[0]
+
+
+def test_a_slow_learner_is_left_unjudged_in_the_games_it_cannot_finish(submit):
+    slow = submit(predict="self.t = getattr(self, 't', 0) + 1; time.sleep(0.05 * (self.t > 1500))", top="import time")
+    result = audit_file("halving", slow, limits=Limits(game_seconds=1))
+    assert result
+    assert not result.complete
+    assert "too slow for" in result.notes[0]
+
+
 def test_the_traceback_is_the_students_own(submit):
     fault = audit_file("halving", submit(update="advice[2]")).witness.fault
     assert fault.traceback.count("File ") == 1
