@@ -6,22 +6,24 @@ import ast
 import hashlib
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from bounds.problems import find
 from grading.archives import Allowance, Entry, unpacked
-from grading.assignment import Question
+from grading.assignment import Assignment, Question
 from grading.documents import SUFFIXES, Document, parse_python, read_document, sections
 from grading.questions import Learner, Proof
 from prover.errors import InputError
 
+MAX_FILES = 300  # that are read for one student
 MAX_CANDIDATES = 6  # past this many rival answers to one question, the staff pick
 
 _COPY = re.compile(r"(?:-\d{1,3}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\)|(?: -)? copy(?: \d+)?)+$", re.I)
 _NUMBER = re.compile(r"(?<![a-z])(?:q|p|ex|question|problem|exercise)[ _.-]*0*(\d{1,3})(?!\d)", re.I)
-_BY_PRODUCTS = (".aux", ".log", ".out", ".gz", ".fls", ".fdb_latexmk", ".toc", ".bib", ".sty", ".cls", ".pyc", ".bak")
+_BY_PRODUCTS = {".aux", ".log", ".out", ".gz", ".fls", ".fdb_latexmk", ".toc", ".bib", ".sty", ".cls", ".pyc", ".bak"}
+_BY_PRODUCTS |= {"assignment.toml", "metadata.yml"}
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,13 @@ class _File:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.entry.name).stem
+        return PurePosixPath(self.entry.name).stem[:200]
 
 
-def find_answers(
-    questions: Sequence[Question], entries: Iterable[Entry]
-) -> tuple[dict[str, Candidates], dict[str, str]]:
+def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
     """The candidates for each question, and the fate of each file."""
-    files, fates = _read(entries)
+    questions = assignment.questions
+    files, fates = _read(entries, assignment.handout.values())
     written = [question for question in questions if not isinstance(question.task, Learner)]
     prose: dict[str, list[tuple[_File, str]]] = {question.id: [] for question in written}
     for file in files:
@@ -101,16 +102,25 @@ def find_answers(
     return found, fates
 
 
-def _read(entries: Iterable[Entry]) -> tuple[list[_File], dict[str, str]]:
-    files, fates = [], {}
+def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[_File], dict[str, str]]:
+    files: list[_File] = []
+    fates = {}
     allowance = Allowance()
     for entry in unpacked(entries, allowance):
         fates[entry.path] = "a system file" if entry.is_system else "a by-product, not an answer"
-        if entry.is_system or entry.suffix in _BY_PRODUCTS:
+        if entry.is_system or not _BY_PRODUCTS.isdisjoint((entry.suffix, PurePosixPath(entry.name).name)):
+            continue
+        if len(files) >= MAX_FILES:
+            fates[entry.path] = f"not read: a submission may have at most {MAX_FILES} files"
+            # It may hold the answer, so whatever is found missing goes to review.
+            files[MAX_FILES:] = [_File(replace(entry, name="?"), Document(), "there are too many files", "")]
             continue
         document, problem, data = Document(), "", b""
         try:
             data = allowance.read(entry)
+            if data in handout:
+                fates[entry.path] = "the handout, unchanged"
+                continue
             if entry.suffix not in SUFFIXES:
                 raise InputError(f"the grader cannot read {entry.suffix} files")
             document = read_document(entry.suffix, data)
@@ -139,12 +149,12 @@ def _named(text: str, questions: Sequence[Question], among: Sequence[Question]) 
             if _squeezed(spelling) in map(_squeezed, question.names) and question in among:
                 return question.id
     # Whole words only, so that the id `cover` is not found in `discovered`.
-    words = [word.casefold() for word in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+", text[:200])]
+    words = [word.casefold() for word in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+", text[:200])][:25]
     runs = {"".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
     hits = {key: q.id for q in among for name in (*q.names, q.title) if (key := _squeezed(name)) in runs}
     names = {name for key, name in hits.items() if not any(key != other and key in other for other in hits)}
     if len(names) != 1:
-        numbers = {int(number) for number in _NUMBER.findall(text) or re.findall(r"^\d{1,3}$", text)}
+        numbers = {int(number) for number in _NUMBER.findall(text) or re.findall(r"^(\d{1,3})\W*$", text)}
         names = {question.id for place, question in enumerate(questions, 1) if place in numbers and question in among}
     return names.pop() if len(names) == 1 else None
 

@@ -51,7 +51,7 @@ class Assignment:
     questions: tuple[Question, ...]
     student_copy: bool
     solution: Path
-    handout: tuple[Path, ...]
+    handout: Mapping[str, bytes]  # by file name
     due: datetime | None
     late_penalty: float
     table: Table
@@ -79,16 +79,31 @@ def read_assignment(path: Path) -> Assignment:
     due = top.get("due", datetime) if "due" in top.values else None
     if due and due.tzinfo is None:
         raise top.error("due", "needs a time zone, as in 2030-03-01T23:59:00-05:00")
+    solution = path.parent / top.get("solution", str, "solution")
     return Assignment(
         title=top.get("title", str),
         questions=tuple(questions),
         student_copy=top.get("student_copy", bool, False),
-        solution=path.parent / top.get("solution", str, "solution"),
-        handout=tuple(path.parent / name for name in top.strings("handout")),
+        solution=solution,
+        handout=_handout(top, solution),
         due=due,
         late_penalty=top.number("late_penalty", 0, most=1),
         table=top,
     )
+
+
+def _handout(top: Table, solution: Path) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in (top.path.parent / name for name in top.strings("handout")):
+        if path.resolve().is_relative_to(solution.resolve()) or path.resolve() == top.path.resolve():
+            raise top.error("handout", f"{path.name} is part of the solution")
+        if path.name in (*files, "assignment.toml"):
+            raise top.error("handout", f"the students' copy would have two files called {path.name}")
+        try:
+            files[path.name] = path.read_bytes()
+        except OSError as error:
+            raise top.error("handout", f"{path}: {error.strerror}") from None
+    return files
 
 
 def _question(table: Table, top: Table) -> Question:

@@ -14,11 +14,12 @@ from importlib.util import decode_source
 from prover.errors import InputError
 
 MAX_TEXT = 300_000  # characters of prose or of code in one file; a notebook's outputs do not count
+MAX_HEADINGS = 300
 
 PROSE = (".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".json", ".toml", ".html", ".ipynb", "")
 SUFFIXES = (*PROSE, ".py")
 
-_FENCE = re.compile(r"^```+ *(?:python3?|py)\b.*?\n(.*?)^```+", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(r"^```+ *(?:python3?|py)\b[^\n]*\n(.*?)^```+", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(
     r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*.*|\\(?:(?:sub)*section|paragraph)\*? *\{(.+)"
     r"|(?:\\noindent *)?(?:\\textbf\{)?((?:question|problem|exercise) +\d+)\b.*)",
@@ -91,7 +92,7 @@ def _runnable(cell: str) -> str:
     if parse_python(cell) is not None:
         return cell
     plain = re.sub(r"(?m)^([ \t]*)(?:[%!?]|\w+ *= *[%!]|[\w.]+\?+$).*", r"\1pass", cell)
-    return plain if parse_python(plain) is not None or re.search(r"(?m)^\s*class ", plain) else ""
+    return plain if parse_python(plain) is not None or re.search(r"(?m)^[ \t]*class ", plain) else ""
 
 
 def parse_python(code: str) -> ast.Module | None:
@@ -110,13 +111,14 @@ def sections(prose: str, question_of: Callable[[str], str | None]) -> dict[str, 
     lines = prose.split("\n")
     body = next((place + 1 for place, line in enumerate(lines) if r"\begin{document}" in line), 0)
     owners: list[str | None] = []
-    owner, open_braces = None, 0
+    owner, open_braces, headings = None, 0, 0
     for place, line in enumerate(lines):
         if place < body or open_braces > 0 or _MACRO.match(line) or r"\end{document}" in line:
             open_braces = max(0, open_braces + line.count("{") - line.count("}"))
             owners.append("")
             continue
-        if heading := _HEADING.fullmatch(line):
+        if headings < MAX_HEADINGS and (heading := _HEADING.fullmatch(line[:300])):
+            headings += 1
             owner = question_of(next(filter(None, heading.groups()))) or owner
         owners.append(owner)
     return {

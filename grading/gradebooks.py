@@ -165,11 +165,11 @@ def _canvas_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grad
 
 def _moodle_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grade]) -> list[list[str]]:
     column, comments = roster.column or 0, roster.find("Feedback comments")
+    maximum = roster.find("Maximum Grade") or column + 1  # in every language it follows the grade
     rows = [list(row) for row in roster.rows]
     for number, grade in matched.items():
         row = rows[number]
-        # In every language the maximum follows the grade.
-        row[column] = _scaled(grade, assignment, "".join(row[column + 1 : column + 2]))
+        row[column] = _scaled(grade, assignment, "".join(row[maximum : maximum + 1]))
         if comments is not None and (not row[comments].strip() or row[comments].startswith("Marks: ")):
             parts = (
                 f"{q.id} {figure(p)}/{figure(q.points)}"

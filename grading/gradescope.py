@@ -61,12 +61,13 @@ exec "$root/venv/bin/python" -P -m regretproof.autograder "$root"
 def autograder_zip(assignment: Assignment) -> bytes:
     wheel = f"regretproof-{version('regretproof')}-py3-none-any.whl"
     python = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    texts = portable(assignment, secrets=True) | {
+    texts = {
         "setup.sh": _SETUP.format(python=python, wheel=wheel),
         "run_autograder": _RUN,
         "constraints.txt": _constraints(),
     }
-    return _zipped({name: text.encode() for name, text in texts.items()} | {wheel: _wheel()})
+    own = {name: text.encode() for name, text in texts.items()} | {wheel: _wheel()}
+    return _zipped(portable(assignment, secrets=True) | own)
 
 
 def _constraints() -> str:

@@ -28,7 +28,7 @@ SECONDS = 540  # Gradescope stops an autograder after ten minutes, and then show
 def run(root: Path) -> None:
     deadline = time.monotonic() + SECONDS
     assignment = read_assignment(root / "source" / "assignment.toml")
-    found, fates = find_answers(assignment.questions, folder_entries(root / "submission"))
+    found, fates = find_answers(assignment, folder_entries(root / "submission"))
     late = _is_late(root / "submission_metadata.json", assignment.due)
     marks: list[Mark] = []
     with closing(Store()) as store:

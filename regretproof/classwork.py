@@ -56,7 +56,7 @@ def grade_class(
         def all_jobs() -> Iterator[tuple[str, Job]]:
             for done, submission in enumerate(download.submissions):
                 progress("grading", done, len(download.submissions))
-                found, _ = find_answers(assignment.questions, submission.files)
+                found, _ = find_answers(assignment, submission.files)
                 for question in assignment.questions:
                     yield from jobs(question, found[question.id], trusted)
 
@@ -82,7 +82,7 @@ def _publish(
     overview, review = Overview(assignment), ReviewPages(assignment, out)
     for done, submission in enumerate(download.submissions, 1):
         student = submission.student
-        found, fates = find_answers(assignment.questions, submission.files)
+        found, fates = find_answers(assignment, submission.files)
         marks = [mark(question, found[question.id], store, student, decisions) for question in assignment.questions]
         grades.append(grade(assignment, student, submission.ids, submission.late, marks))
         write_feedback(out / pages[student], assignment, grades[-1], marks, fates)

@@ -33,7 +33,7 @@ def mark_files(
     assignment: Assignment, entries: list[Entry], *, trusted: bool = False
 ) -> tuple[list[Mark], dict[str, str]]:
     """A mark for each question, and the fate of each file."""
-    found, fates = find_answers(assignment.questions, entries)
+    found, fates = find_answers(assignment, entries)
     with closing(Store()) as store, local_pool() as pool:
         run_jobs((job for q in assignment.questions for job in jobs(q, found[q.id], trusted)), pool, store)
         return [mark(question, found[question.id], store) for question in assignment.questions], fates

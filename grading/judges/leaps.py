@@ -7,50 +7,38 @@ without them. Padding does not help, since true but idle steps give weak reasoni
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from grading.judges.asking import ask
+from grading.judges.blurs import (
+    Blur,
+    canonical,
+    expanded,
+    hiding,
+    is_one_of,
+    is_transcendental,
+    linear,
+    opaque,
+    outermost,
+    same,
+    without_quantifiers,
+)
 from grading.questions import Setting
 from prover.kernel.domain import defined
-from prover.kernel.normal import TooLargeError, expand, monomial_term, normal
 from prover.terms import (
-    BIG_OPERATORS,
-    FORMULAS,
     FUNCTIONS,
     RELATIONS,
     TRUE,
-    ZERO,
     Term,
     app,
-    conjunction,
     conjuncts,
-    implies,
-    num,
     quantifiers,
     substitute,
     subterms,
-    var,
-    within,
 )
 
-MAX_INDICES = 4
 MAX_ARGUMENTS = 4
-
-Blur = Callable[[Term], Term]  # forgets part of a formula's meaning
-
-
-def same(a: Term, b: Term) -> bool:
-    """Whether two formulas differ only by moving terms about. Multiplying out a bracket is more than that."""
-    return a is b or _key(_linear(a)) is _key(_linear(b)) is not TRUE
-
-
-def _key(term: Term) -> Term:
-    try:
-        return normal(term)
-    except TooLargeError:
-        return term
 
 
 class Exercise:
@@ -82,8 +70,8 @@ class Exercise:
     def _status(self, claim: Term, given: Sequence[Term], blur: Blur | None = None, *, shallow: bool = False) -> str:
         if blur is None:
             return ask(self._setting, claim, given, self._definitions, shallow=shallow).status
-        claim, known = _without_quantifiers(claim, given)
-        facts = [fact for fact in map(blur, known) if _key(fact) is not TRUE]
+        claim, known = without_quantifiers(claim, given)
+        facts = [fact for fact in map(blur, known) if canonical(fact) is not TRUE]
         # The claim is known to be defined, though its blurred form need not be.
         return ask(self._setting, blur(claim), [*facts, defined(blur(claim))], shallow=shallow).status
 
@@ -109,7 +97,7 @@ class Exercise:
     def _routine(self, claim: Term, steps: Sequence[Term], given: Sequence[Term] | None = None) -> bool:
         known = [*(self._given if given is None else given), *steps]
         return any(same(claim, step) for step in steps) or self._follows(
-            claim, known, _linear if self.is_algebra else None, shallow=True
+            claim, known, linear if self.is_algebra else None, shallow=True
         )
 
     def leap(self, steps: Sequence[Term]) -> int | None:
@@ -155,12 +143,12 @@ class Exercise:
             return False
         if self._routine(goal, [step], self._side):
             return True
-        atoms = {_key(term) for term in _outermost(goal, _is_transcendental)}
-        pieces = atoms | {_key(side) for side in goal.args if side.free and goal.op in RELATIONS}
-        inside = [{_key(term) for term in subterms(outer)} for outer in _outermost(step, _is_transcendental)]
+        atoms = {canonical(term) for term in outermost(goal, is_transcendental)}
+        pieces = atoms | {canonical(side) for side in goal.args if side.free and goal.op in RELATIONS}
+        inside = [{canonical(term) for term in subterms(outer)} for outer in outermost(step, is_transcendental)]
         if self.is_algebra or not atoms <= set().union(*inside) or any(pieces.isdisjoint(keys) for keys in inside):
             return False
-        blur = _hiding(partial(_is_one_of, atoms))
+        blur = hiding(partial(is_one_of, atoms))
         return self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur)
 
     def _sums_up(self, step: Term, goal: Term) -> bool:
@@ -169,7 +157,7 @@ class Exercise:
             len(self._main) > 1
             and not self.is_algebra
             and self._lacks(goal, self._side)
-            and self._follows(goal, [*self._side, step], _opaque)
+            and self._follows(goal, [*self._side, step], opaque)
             and not self._routine(step, [])
         )
 
@@ -181,12 +169,14 @@ class Exercise:
             return True
         known = [*self._given, *earlier]
         # Multiplying out is routine even in an exercise of algebra, but only of what the student wrote down.
-        if self.is_algebra and self._follows(step, known, _expanded) and self._lacks(step, self._given, _expanded):
+        if self.is_algebra and self._follows(step, known, expanded) and self._lacks(step, self._given, expanded):
             return True
         arguments = [
-            _key(term.args[0]) for term in subterms(step) if term.op in FUNCTIONS and term.args[0].args and term.free
+            canonical(term.args[0])
+            for term in subterms(step)
+            if term.op in FUNCTIONS and term.args[0].args and term.free
         ]
-        for blur in [_opaque, *(_hiding(partial(_is_one_of, {key})) for key in arguments[:MAX_ARGUMENTS])]:
+        for blur in [opaque, *(hiding(partial(is_one_of, {key})) for key in arguments[:MAX_ARGUMENTS])]:
             if self._follows(step, known, blur) and self._lacks(step, self._given, blur):
                 return True
         # The steps may also stand in for the main hypotheses, if they are more than copies of them.
@@ -197,28 +187,6 @@ class Exercise:
         return self._follows(step, [*self._side, *earlier])
 
 
-def _without_quantifiers(claim: Term, given: Sequence[Term]) -> tuple[Term, list[Term]]:
-    """The claim at an unknown index, and each fact for every index only at the indices that are written out."""
-    known = [formula for formula in given if formula.op != "forall"]
-    while claim.op == "forall":
-        index, first, last, body = claim.args
-        unknown = var(f"i{claim.key % 2**62}", integer=True)
-        known.append(within(unknown, first, last))
-        claim = substitute(body, {index.name: unknown})
-    entries = [term for formula in (claim, *known) for term in _outermost(formula, _is_opaque) if term.op == "at"]
-    written = [index for entry in entries for index in entry.args if index.free and index.op != "argmax"]
-    ends = [formula.args[2] for formula in given if formula.op == "forall"]
-    places = list(dict.fromkeys([*written, *ends]))[:MAX_INDICES]
-    for formula in given:
-        ranges, body = quantifiers(formula)
-        for indices in itertools.product(places, repeat=len(ranges)) if 0 < len(ranges) <= 2 else ():
-            guarded = implies(conjunction(within(*each) for each in ranges), body)
-            known.append(
-                substitute(guarded, {each[0].name: index for each, index in zip(ranges, indices, strict=True)})
-            )
-    return claim, known
-
-
 def _is_side_condition(formula: Term) -> bool:
     """A range, a sign or a renaming, such as `1 <= K`, `K <= N`, `y[t] in {-1, 1}` or `W[1] = N`."""
     for part in conjuncts(quantifiers(formula)[1]):
@@ -227,77 +195,3 @@ def _is_side_condition(formula: Term) -> bool:
         if not is_bare and not (all(side.name for side in symbols) and (len(symbols) == 1 or part.op == "=")):
             return False
     return True
-
-
-def _is_transcendental(term: Term) -> bool:
-    return term.op in (*FUNCTIONS, *BIG_OPERATORS) or (term.op == "^" and term.args[1].op != "num")
-
-
-def _outermost(term: Term, wanted: Callable[[Term], bool]) -> Iterator[Term]:
-    if wanted(term):
-        yield term
-    else:
-        for arg in term.args:
-            yield from _outermost(arg, wanted)
-
-
-def _is_one_of(keys: set[Term], term: Term) -> bool:
-    return _key(term) in keys
-
-
-def _unknown(term: Term) -> Term:
-    """A fresh variable, the same for equal terms."""
-    return var(f"u{_key(term).key % 2**62}")
-
-
-def _hiding(hidden: Callable[[Term], bool]) -> Blur:
-    """Puts unknowns in place of the chosen terms. It does not look under a binder."""
-
-    def blur(term: Term) -> Term:
-        if term.op not in FORMULAS and hidden(term):
-            return _unknown(term)
-        if term.op in (*BIG_OPERATORS, "forall", "at"):
-            return term
-        return term.with_args(map(blur, term.args))
-
-    return blur
-
-
-def _is_opaque(term: Term) -> bool:
-    return term.op in (*BIG_OPERATORS, "at")
-
-
-_opaque = _hiding(_is_opaque)
-
-
-def _is_nonlinear(term: Term) -> bool:
-    if term.op == "*":
-        return all(arg.free for arg in term.args)
-    if term.op == "/":
-        return bool(term.args[1].free)
-    return bool(term.free and term.args) and term.op not in ("+", "-", "neg")
-
-
-def _linear(term: Term) -> Term:
-    """Each product as an unknown, with no bracket multiplied out."""
-    if term.op in FORMULAS or not _is_nonlinear(term):
-        return term if term.op == "forall" else term.with_args(map(_linear, term.args))
-    try:
-        return _monomials(term) if len(expand(term)) <= 1 else var(f"v{term.key % 2**62}")
-    except TooLargeError:
-        return _unknown(term)
-
-
-def _expanded(formula: Term) -> Term:
-    """Each product as an unknown, after multiplying out."""
-    if formula.op in RELATIONS:
-        try:
-            return formula.with_args(map(_monomials, formula.args))
-        except TooLargeError:
-            return _linear(formula)
-    return formula.with_args(map(_expanded, formula.args)) if formula.op in ("and", "or", "not", "implies") else formula
-
-
-def _monomials(term: Term) -> Term:
-    parts = [num(c) * _unknown(monomial_term(factors)) if factors else num(c) for factors, c in expand(term).items()]
-    return sum(parts, ZERO)

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from grading.judges.asking import check_choice, shown
-from grading.judges.leaps import same
+from grading.judges.blurs import same
 from grading.judges.prooffiles import as_proof_text, check_proof_text
 from grading.judges.work import Fact, Work, displayed
 from grading.outcome import Outcome

@@ -16,10 +16,10 @@ def command(path: Path, out: Path) -> None:
     It has the handout and the questions, without answers, milestones, comments or the solution.
     """
     from grading.assignment import read_assignment
-    from grading.studentcopy import student_copy
+    from grading.studentcopy import portable
 
     assignment = read_assignment(path)
-    files = student_copy(assignment)
+    files = portable(assignment, secrets=False)
     earlier = out / "assignment.toml"
     # An earlier copy may be refreshed. Anything else, and above all the original, stays as it is.
     write_new(out, files, overwrite=earlier.is_file() and read_assignment(earlier).student_copy)

@@ -23,7 +23,7 @@ def command(path: Path, work: tuple[Path, ...], html: Path | None, trusted: bool
     from reports.grades import write_feedback
 
     assignment = read_assignment(path)
-    entries = own_files(work, leave_out=[path, *assignment.handout, *([html] if html else [])])
+    entries = own_files(work, leave_out=[path, html] if html else [path])
     marks, fates = mark_files(assignment, entries, trusted=trusted)
     show_marks(marks, fates)
     result = grade(assignment, "self-check", (), False, marks)

@@ -13,11 +13,11 @@ COVER = "class Cover:\n    pass\n"
 
 @pytest.fixture
 def find(tmp_path, homework, write_tree):
-    questions = read_assignment(homework / "assignment.toml").questions
+    assignment = read_assignment(homework / "assignment.toml")
 
     def run(files, orders=None):
         entries = folder_entries(write_tree(tmp_path, files))
-        return find_answers(questions, [replace(entry, order=(orders or {}).get(entry.name, 0)) for entry in entries])
+        return find_answers(assignment, [replace(entry, order=(orders or {}).get(entry.name, 0)) for entry in entries])
 
     return run
 
@@ -109,6 +109,19 @@ def test_archives_are_bounded(find, zipped, monkeypatch):
     assert "nest at most 3" in fates["deep.zip/z.zip/z.zip/z.zip"]
     assert "the limit is 20,000,000" in fates["huge.zip/cover.py"]
     assert "more than 150,000 bytes" in fates["many.zip/1.txt"]
+
+
+def test_the_handout_sent_back_is_no_answer(find, homework):
+    found, fates = find({"handout.md": (homework / "handout.md").read_bytes(), "assignment.toml": ""})
+    assert not any(candidates.answers for candidates in found.values())
+    assert fates["handout.md"] == "the handout, unchanged"
+
+
+def test_files_past_the_limit_are_listed_and_may_hold_the_answer(find, zipped):
+    found, fates = find({"many.zip": zipped({f"{k:03}x.txt": "" for k in range(400)})})
+    assert len(fates) == 400
+    assert "at most 300 files" in fates["many.zip/350x.txt"]
+    assert found["cover"].unread
 
 
 def test_a_link_is_not_followed(find, tmp_path, homework):

@@ -1,7 +1,7 @@
 import pytest
 
 from grading.assignment import read_assignment
-from grading.studentcopy import portable, student_copy
+from grading.studentcopy import portable
 from prover.errors import InputError
 
 GOOD = """\
@@ -70,7 +70,7 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(assignment_of, t
 
 
 def test_the_students_copy_has_no_answer_milestone_or_comment(assignment_of):
-    text = student_copy(assignment_of(GOOD))["assignment.toml"].decode()
+    text = portable(assignment_of(GOOD), secrets=False)["assignment.toml"].decode()
     assert "41" not in text
     assert "1 + x" not in text
     copy = assignment_of(text)
@@ -90,4 +90,4 @@ def test_a_portable_assignment_asks_the_same_and_carries_its_lemmas(assignment_o
 def test_the_solution_cannot_be_handed_out(assignment_of, tmp_path, write_tree):
     write_tree(tmp_path, {"solution/rate.txt": "eta = 41 * n"})
     with pytest.raises(InputError, match=r":2: key `handout`: rate.txt is part of the solution"):
-        student_copy(assignment_of(GOOD.replace("\n", '\nhandout = ["solution/rate.txt"]\n', 1)))
+        assignment_of(GOOD.replace("\n", '\nhandout = ["solution/rate.txt"]\n', 1))

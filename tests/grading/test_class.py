@@ -213,3 +213,15 @@ def test_the_gradescope_zip_runs_in_the_platforms_layout(course, enrol):
     assert results["score"] == 5
     assert [test["score"] for test in results["tests"]] == [0, 2, 3, 0]
     assert results["tests"][0]["name"] == "mistakes (provisional)"
+
+
+def test_one_notebook_in_a_moodle_download_answers_everything(course, grade, zipped, write_tree):
+    solution = course / "hw" / "solution"
+    cells = [("code", "%matplotlib inline"), ("code", (solution / "halving.py").read_text()), ("code", "input()")]
+    for heading, name in [("Question 1", "mistakes.tex"), ("Step size", "step-size.txt"), ("4.", "quadratic.txt")]:
+        cells.append(("markdown", f"## {heading}\r\n" + (solution / name).read_text()))
+    notebook = json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in cells]})
+    files = {"Étudiant Ü-01_7_assignsubmission_file_/work.zip": zipped({"work/Untitled.ipynb": notebook})}
+    write_tree(course, {"moodle.zip": zipped(files)})
+    grade(source="moodle.zip")
+    assert rows(course / "out" / "grades.csv")["Étudiant Ü-01_7"]["total"] == "10"

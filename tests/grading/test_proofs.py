@@ -187,3 +187,12 @@ def test_a_false_step_has_its_line_and_counterexample_and_keeps_the_milestone(ju
 
 def test_a_leap_earns_no_milestone(judged):
     assert judged("capped", rf"$2^M \le N a$, so {CAPPED}").milestones == ()
+
+
+def test_a_step_may_use_only_the_lemmas_that_the_question_lists(assignment_of, tmp_path):
+    (tmp_path / "tangent.proof").write_text("theorem tangent\n  show 1 + u <= exp(u)\n")
+    proof = Answer("have 1 + x <= exp(x) by tangent with u = x\nshow log(1 + x) <= x")
+    question = 'title = "Q"\n[[question]]\nid = "q"\nkind = "proof"\npoints = 1\ngoal = "log(1 + x) <= x"\n'
+    question += 'given = ["x > -1"]\n'
+    assert judge(assignment_of(question + 'lemmas = ["tangent.proof"]').questions[0].task, proof).finding == "correct"
+    assert judge(assignment_of(question).questions[0].task, proof).needs_review
