@@ -27,6 +27,7 @@ from grading.judges.blurs import (
 from grading.questions import Setting
 from prover.kernel.domain import defined
 from prover.terms import (
+    FORMULAS,
     FUNCTIONS,
     RELATIONS,
     TRUE,
@@ -171,13 +172,14 @@ class Exercise:
         # Multiplying out is routine even in an exercise of algebra, but only of what the student wrote down.
         if self.is_algebra and self._follows(step, known, expanded) and self._lacks(step, self._given, expanded):
             return True
-        arguments = [
-            canonical(term.args[0])
-            for term in subterms(step)
-            if term.op in FUNCTIONS and term.args[0].args and term.free
-        ]
-        for blur in [opaque, *(hiding(partial(is_one_of, {key})) for key in arguments[:MAX_ARGUMENTS])]:
-            if self._follows(step, known, blur) and self._lacks(step, self._given, blur):
+        if self._follows(step, known, opaque) and self._lacks(step, self._given, opaque):
+            return True
+        # Or treat the argument of a function as an unknown. A trivial step could only give away what it stands for.
+        written = {canonical(term) for term in subterms(*earlier) if term.op not in FORMULAS}
+        arguments = [canonical(term.args[0]) for term in subterms(step) if term.op in FUNCTIONS and term.args[0].args]
+        for key in [key for key in arguments if key.free and key in written][:MAX_ARGUMENTS]:
+            blur, real = hiding(partial(is_one_of, {key})), [each for each in earlier if not self._routine(each, [])]
+            if real and self._follows(step, [*self._given, *real], blur) and self._lacks(step, self._given, blur):
                 return True
         # The steps may also stand in for the main hypotheses, if they are more than copies of them.
         if not self._lacks(step, self._side):
