@@ -23,6 +23,8 @@ MAX_PRODUCTS = 50_000
 MAX_POWER = 64
 MAX_ROOT = 6
 _UNIT = Fraction(1)
+_REMEMBERED = 200_000
+_expansions: dict[Term, Poly] = {}
 
 
 class TooLargeError(ArithmeticError):
@@ -33,7 +35,7 @@ def monomial(factors: Iterable[tuple[Term, Fraction | int]]) -> Monomial:
     powers: dict[Term, Fraction | int] = {}
     for atom, power in factors:
         powers[atom] = powers.get(atom, 0) + power
-    return tuple(sorted([item for item in powers.items() if item[1]], key=lambda item: item[0].key))
+    return tuple(sorted([(a, k if k % 1 else int(k)) for a, k in powers.items() if k], key=lambda item: item[0].key))
 
 
 def _collect(terms: Iterable[tuple[Monomial, Fraction]]) -> Poly:
@@ -63,6 +65,7 @@ def factor_term(atom: Term, power: Fraction | int) -> Term:
     return app("exp", num(power) * atom.args[0]) if atom.op == "exp" else atom**power
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def monomial_term(factors: Monomial, coefficient: Fraction = _UNIT) -> Term:
     parts = [num(coefficient)] * (coefficient != 1 or not factors) + [factor_term(*factor) for factor in factors]
     return reduce(Term.__mul__, parts)
@@ -167,9 +170,19 @@ def _in_other_words(term: Term) -> Term | None:
     return None
 
 
-@lru_cache(maxsize=200_000)
 def expand(term: Term) -> Poly:
-    return MappingProxyType(_expand(term))
+    poly = _expansions.get(term)
+    if poly is None:
+        if len(_expansions) > _REMEMBERED:
+            _expansions.clear()
+        poly = _expansions[term] = MappingProxyType(_expand(term))
+    return poly
+
+
+def _written(poly: Poly) -> Term:
+    term = poly_term(poly)
+    _expansions.setdefault(term, MappingProxyType(poly))  # which saves multiplying it out again
+    return term
 
 
 def _expand(term: Term) -> Poly:
@@ -218,7 +231,7 @@ def _relation(op: str, difference: Term) -> Term:
         value = poly.get((), 0)
         return TRUE if {">=": value >= 0, ">": value > 0, "=": value == 0}[op] else FALSE
     lead = poly[max(poly, key=_order)]
-    return app(op, poly_term({factors: c / (lead if op == "=" else abs(lead)) for factors, c in poly.items()}), ZERO)
+    return app(op, _written({factors: c / (lead if op == "=" else abs(lead)) for factors, c in poly.items()}), ZERO)
 
 
 def _junction(op: str, formulas: Iterable[Term]) -> Term:
@@ -239,16 +252,16 @@ def _negation(formula: Term) -> Term:
     return formula.args[0] if formula.op == "not" else app("not", formula)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=_REMEMBERED)
 def normal(term: Term) -> Term:
     """An equal term, or an equivalent formula made of `and`, `or`, `not`, `forall` and `p >= 0`, `p > 0`, `p = 0`."""
     if term.op not in FORMULAS:
-        return term if term.op in ("num", "var") else poly_term(expand(term))
+        return term if term.op in ("num", "var") else _written(expand(term))
     match term.op, term.args:
         case "=", (a, b) if a.op in FORMULAS:  # the rewriting rules equate formulas too
             return normal(app("and", app("implies", a, b), app("implies", b, a)))
         case ">=" | ">" | "=", (a, b):
-            return _relation(term.op, a - b)
+            return _relation(term.op, a if b is ZERO else a - b)
         case "<=" | "<", (a, b):
             return _relation(term.op.replace("<", ">"), b - a)
         case "!=", (a, b):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 from prover.kernel.normal import Monomial, expand
@@ -17,6 +17,7 @@ _TACTICS = {"linear": "smt", "nonlinear": "smt", "algebraic": "qfnra-nlsat", "in
 _MAX_DEGREE = 12
 
 
+@lru_cache(maxsize=4096)
 def _number(value: Fraction | int) -> str:
     size = f"{abs(value.numerator)}.0"
     size = size if value.denominator == 1 else f"(/ {size} {value.denominator}.0)"
@@ -27,15 +28,21 @@ def _apply(op: str, parts: Sequence[str], neutral: str = "") -> str:
     return f"({op} {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else neutral
 
 
+@lru_cache(maxsize=20_000)
+def _exponentials(formula: Term) -> Monomial:
+    return tuple(factor for term in subterms(formula) if term.op == "exp" for factor in next(iter(expand(term))))
+
+
 class _Script:
     def __init__(self, formulas: Sequence[Term], method: Method) -> None:
         self.method = method
         self.lines: list[str] = []
         self.names: dict[object, str] = {}
+        self.factors: dict[tuple[Term, Fraction | int], list[str]] = {}
         # exp(x/2), exp(x) and exp(2*x) are powers of one unknown, while the degree stays small.
         self.powers: dict[Term, set[Fraction | int]] = {}
-        for term in subterms(*formulas):
-            for atom, power in next(iter(expand(term))) if term.op == "exp" else ():
+        for formula in formulas if method != "linear" else ():
+            for atom, power in _exponentials(formula):
                 self.powers.setdefault(atom, set()).add(abs(power))
         for formula in formulas:
             self.state(self.formula(formula))
@@ -72,6 +79,11 @@ class _Script:
     def factor(self, atom: Term, power: Fraction | int) -> list[str]:
         if atom.op != "exp":
             return [self.names.get(atom) or self.atom(atom)] * int(power)
+        if (atom, power) not in self.factors:
+            self.factors[atom, power] = self.exponential(atom, power)
+        return self.factors[atom, power]
+
+    def exponential(self, atom: Term, power: Fraction | int) -> list[str]:
         powers = self.powers.get(atom, set()) | {abs(power)}
         unit = Fraction(math.gcd(*[p.numerator for p in powers]), math.lcm(*[p.denominator for p in powers]))
         unit = unit if max(powers) <= _MAX_DEGREE * unit and self.method != "linear" else Fraction(abs(power))

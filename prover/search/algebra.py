@@ -8,7 +8,17 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from prover.kernel.normal import Monomial, Poly, expand, factor_term, monomial, normal, poly_term
+from prover.kernel.normal import (
+    Monomial,
+    Poly,
+    content,
+    expand,
+    factor_term,
+    monomial,
+    monomial_term,
+    normal,
+    poly_term,
+)
 from prover.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
 
 PLAIN = ("var", "at")
@@ -63,6 +73,12 @@ def body_at(binder: Term, index: Term) -> Term:
     return substitute(binder.args[3], {binder.args[0].name: index})
 
 
+def is_shifted(a: Term, b: Term) -> bool:
+    """Whether the sum `b` has the range of the sum `a`, and the terms one place later."""
+    index = a.args[0]
+    return a.args[1:3] == b.args[1:3] and a.free == b.free and normal(body_at(a, index + 1)) is normal(body_at(b, index))
+
+
 def exp_part(factors: Monomial) -> Monomial:
     return tuple(factor for factor in factors if factor[0].op == "exp")
 
@@ -113,15 +129,22 @@ def replace(term: Term, old: Term, new: Term) -> Term:
 
 
 class _Ring:
-    """Terms as FLINT's polynomials. Each power of an exponential counts as an unknown of its own."""
+    """Terms as FLINT's polynomials. exp(x) and exp(2*x) are powers of one unknown, but exp(-x) is another."""
 
     def __init__(self, *terms: Term) -> None:
+        powers = [factor for term in terms for factors in expand(term) for factor in exp_part(factors)]
+        self.units: dict[Term, Fraction] = {}
+        for atom in dict(powers):
+            sizes = [Fraction(k) for other, k in powers if other is atom]
+            unit = Fraction(math.gcd(*[k.numerator for k in sizes]), math.lcm(*[k.denominator for k in sizes]))
+            if min(sizes) > 0 and max(sizes) <= 12 * unit:
+                self.units[atom] = unit
         self.unknowns = list(dict.fromkeys(u for term in terms for factors in expand(term) for u in self._row(factors)))
         self.ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(self.unknowns))], "lex")
 
-    @staticmethod
-    def _row(factors: Monomial) -> dict[Term, int]:
-        return dict((factor_term(atom, k), 1) if atom.op == "exp" else (atom, int(k)) for atom, k in factors)
+    def _row(self, factors: Monomial) -> dict[Term, int]:
+        units = [self.units.get(atom, k) if atom.op == "exp" else 1 for atom, k in factors]
+        return {factor_term(atom, unit): int(Fraction(k) / unit) for (atom, k), unit in zip(factors, units, strict=True)}
 
     def there(self, term: Term) -> fmpq_mpoly:
         rows = [(self._row(factors), fmpq(c.numerator, c.denominator)) for factors, c in expand(term).items()]
@@ -136,9 +159,14 @@ class _Ring:
 @lru_cache(maxsize=5_000)
 def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
     """A number, and the irreducible factors with their powers."""
-    ring = _Ring(term)
-    lead, factors = ring.there(term).factor()
-    return _fraction(lead), [(ring.back(factor), int(power)) for factor, power in factors]
+    scale = monomial_term(tuple((atom, k) for atom, k in content(expand(term))[1] if k < 0))
+    shifted = normal(term / scale)  # free of negative powers
+    ring = _Ring(shifted)
+    lead, found = ring.there(shifted).factor()
+    factors = [(ring.back(factor), int(power)) for factor, power in found]
+    if len(factors) == 1 and factors[0][1] == 1:
+        return Fraction(1), [(term, 1)]
+    return _fraction(lead), factors + [(normal(scale), 1)] * bool(scale.args)
 
 
 @lru_cache(maxsize=5_000)

@@ -150,7 +150,7 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
     terms, described = [goal], 0
     for distance in range(rounds + 1):
         thorough = ctx.session.nesting <= (1 if distance else MAX_NESTING)
-        extra = [u for atom in facts.with_universals(terms, seen if thorough else ()) for u in facts.universals_of(ctx, atom)]
+        extra = [u for atom in facts.with_universals(ctx, terms, seen if thorough else ()) for u in facts.universals_of(ctx, atom)]
         pool = [*ctx.facts, *instances(ctx, terms, ctx.universals + extra)]
         subjects = {atom for atom in seen if atom.free}
         if distance:

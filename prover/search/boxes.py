@@ -14,7 +14,7 @@ from prover.numeric.arrays import quiet
 from prover.numeric.rounding import RoundedBatch
 from prover.numeric.tables import Array, Table
 from prover.search.algebra import PLAIN, atoms, is_algebraic, literal, replace
-from prover.search.calculus import X, Curve, curves, limits
+from prover.search.calculus import Curve, X, curves, limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, by_cases, prove_all
 from prover.terms import Term, app, conjunction, var
@@ -84,6 +84,7 @@ def _simplest(low: float, high: float) -> Fraction:
     return next((value for value in near if abs(value - middle) <= (high - low) / 4), middle)
 
 
+@quiet
 def _cuts(curve: Curve, low: Fraction | None, high: Fraction | None) -> list[Fraction]:
     """Points that part the line into pieces on which the curve is monotone, or bounded and clear of zero."""
     if low is not None and high is not None:

@@ -12,8 +12,21 @@ from prover.kernel.calculus import NotSmoothError, derivative
 from prover.kernel.normal import expand, monomial_term, normal
 from prover.kernel.rules import Theorem, deduce, discharge, increasing, slope_condition
 from prover.search import arithmetic
-from prover.search.algebra import PLAIN, atoms, cofactor, common_factor, divided, exp_parts, is_algebraic, is_root
-from prover.search.algebra import linear_in, literal, relation, replace, top_atoms
+from prover.search.algebra import (
+    PLAIN,
+    atoms,
+    cofactor,
+    common_factor,
+    divided,
+    exp_parts,
+    is_algebraic,
+    is_root,
+    linear_in,
+    literal,
+    relation,
+    replace,
+    top_atoms,
+)
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, by_cases, prove
 from prover.search.simplify import tidy
@@ -190,13 +203,15 @@ def _from_anchor(
 
 def derivatives(goal: Goal) -> Iterator[Move]:
     ctx = goal.ctx
-    own = min((_difficulty(normal(replace(goal.term, curve.atom, X))) for curve in curves(goal)), default=0)
-    for rank, curve in enumerate(curves(goal)):
+    found = curves(goal)
+    own = min((_difficulty(normal(replace(goal.term, curve.atom, X))) for curve in found), default=0)
+    for rank, curve in enumerate(found):
         for anchor in dict.fromkeys(_anchors(ctx, curve)):
             ctx.session.tick()
             start = ctx.samples.values(curve.at(anchor))
             if not len(start) or np.isnan(start).mean() > 0.2 or not ctx.allows(app(">=", curve.at(anchor), 0)):
                 continue
+            anchor = ctx.simple(anchor)
             placed = {d: ctx.holds(app("<=", (curve.atom - anchor) * d, 0)) for d in (1, -1)}
             sides = [_side(ctx, curve, anchor, d) for d in (1, -1) if not placed[d]]
             if sides and all(sides):

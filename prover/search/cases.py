@@ -30,6 +30,9 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
             yield 1, _signs(ctx, atom.args[1])
         elif is_root(atom) and atom.free and not ctx.holds(app(">", atom.args[0], 0)):
             yield 2, _signs(ctx, atom.args[0])
+    for atom in [atom for known in ctx.facts for atom in atoms(known.claim) if atom.op in ("max", "if")]:
+        if not atom.free.isdisjoint(goal.formula.free):
+            yield 2, [condition for condition, _ in branches(atom)]
     if goal.formula.op not in (">=", ">"):
         return
     for atom, _ in common_factor(expand(goal.term)):

@@ -19,7 +19,7 @@ from prover.search.equations import Equation, oriented
 from prover.search.memory import Key, Memory, Tracker
 from prover.search.toolkit import fact, hence, right
 from prover.statement import Statement
-from prover.terms import BIG_OPERATORS, FALSE, TRUE, Lambda, Term, app, conjuncts, subterms, var, within
+from prover.terms import BIG_OPERATORS, Lambda, Term, app, conjuncts, subterms, var, within
 
 if TYPE_CHECKING:
     from prover.search.lemmas import Lemma
@@ -92,8 +92,7 @@ class Context:
 
     def allows(self, formula: Term) -> bool:
         """False if a sample shows that the formula cannot be proved here."""
-        formula = normal(formula)
-        return formula is TRUE or (self.samples.allows(formula) and (formula is not FALSE or not len(self.samples)))
+        return self.samples.allows(formula)
 
     def remember(self, key: Key, compute: Callable[[], T], meanwhile: T) -> T:
         return self._memory.answer(key, compute, meanwhile)
@@ -207,9 +206,9 @@ class Context:
         old = len(self.facts)
         for part in sorted(_parts(theorems), key=lambda part: part.claim.size):
             (self.universals if part.claim.op == "forall" else self.facts).append(part)
-        if self.local and self.local.integer:
+        if self.local:
             return
-        if self.parent and not self.local:
+        if self.parent:
             self._memory.inherit(self.parent._memory, everything=not refresh)
         for theorem in _parts(rewrite, raw=True):
             if equation := oriented(self, theorem):

@@ -61,6 +61,8 @@ def oriented(ctx: Context, theorem: Theorem) -> Equation | None:
     written = [normal(side) for side in claim.args if side.op in PLAIN]
     sums = [atom for atom in top_atoms(difference) if atom.op == "sum"]
     # With no name alone on one side, only an equation such as `1 - x = 0` or `sum(...) = 1` is solved.
+    if all(atom.op == "var" for atom in top_atoms(difference)):  # an index of the search's own goes first
+        written += [atom for atom in top_atoms(difference) if "'" in atom.name]
     for atom in written + (top_atoms(difference) if len(top_atoms(difference)) == 1 or len(sums) == 1 else []):
         line = linear_in(difference, atom) if atom.op in (*PLAIN, "sum") else None
         if line and literal(line[0]) is not None and (not sums or atom in written or atom is sums[0]):

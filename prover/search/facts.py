@@ -5,14 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from prover.kernel.normal import expand, monomial_term, normal, poly_term
-from prover.kernel.rules import Theorem, apply, on_box
-from prover.search.algebra import atoms, body_at, exp_parts, exponent, is_ground, is_root, literal, relation, top_atoms
-from prover.search.toolkit import about, fact, hence, right
+from prover.kernel.rules import Theorem, apply, assume, discharge, on_box
+from prover.search.algebra import (
+    atoms,
+    body_at,
+    exp_parts,
+    exponent,
+    is_ground,
+    is_root,
+    is_shifted,
+    literal,
+    relation,
+    top_atoms,
+)
+from prover.search.toolkit import about, fact, hence, replaced, right
 from prover.terms import FORMULAS, ONE, TRUE, ZERO, Lambda, Term, app, conjuncts, subterms
 
 if TYPE_CHECKING:
@@ -100,11 +111,14 @@ def sum_positive(ctx: Context, total: Term, each: Theorem, place: Term, term: Th
     return inside and hence(relation(total, strict=True), apply(member, each, inside), term)
 
 
-def with_universals(terms: Sequence[Term], seen: Collection[Term]) -> list[Term]:
+def with_universals(ctx: Context, terms: Sequence[Term], seen: Collection[Term]) -> list[Term]:
     """The maximisers in the terms, and the sums that have one of their terms in sight."""
     maximisers = [part for part in subterms(*terms) if part.op == "argmax" and is_ground(part)]
-    entries = {part.name for atom in seen for part in subterms(atom) if part.op == "at" and (atom.op != "sum" or any(a.op == "argmax" for a in part.args))}
-    return maximisers + [atom for atom in seen if atom.op == "sum" and entries & atom.free]
+    entries = {atom.name for atom in seen if atom.op == "at"}
+    entries |= {p.name for p in subterms(*seen) if p.op == "at" and any(a.op == "argmax" for a in p.args)}
+    totals = [equation.left for equation in ctx.equations if equation.left.op == "sum" and equation.theorem.claim.op == "="]
+    sums = [atom for atom in dict.fromkeys([*seen, *totals]) if atom.op == "sum"]
+    return maximisers + [atom for atom in sums if entries & atom.free or (atom in seen and any(a.op == "if" for a in atoms(atom.args[3])))]
 
 
 def universals_of(ctx: Context, atom: Term) -> list[Theorem]:
@@ -165,17 +179,29 @@ def comparisons(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> list[T
     logs = [atom.args[0] for atom in unknowns if atom.op == "log"][:MAX_COMPARED]
     found: list[Theorem | None] = [fact("exp-compare", x=u, y=v) for u, v in combinations([*powers, ZERO], 2)]
     found += [ctx.use("log-compare", x=u, y=v) for u, v in combinations(logs, 2) if u.free or v.free]
+    entries = [atom for atom in unknowns if atom.op == "at"][: 3 * MAX_COMPARED]
+    found += [_same_entry(a, b) for a, b in combinations(entries, 2) if a.name == b.name and _may_meet(a, b)]
     found += [in_logs(ctx, known) for known in premises] if logs else []
     for a, b in combinations([atom for atom in unknowns if atom.op == "sum"][: 2 * MAX_COMPARED], 2):
         found += ctx.remember(("linked", a, b), lambda a=a, b=b: [*linked_sums(ctx, a, b), *linked_sums(ctx, b, a)], [])  # type: ignore[misc]
     return [known for known in found if known]
 
 
+def _may_meet(a: Term, b: Term) -> bool:
+    return all(not literal(i - k) for i, k in zip(a.args, b.args, strict=True))
+
+
+def _same_entry(a: Term, b: Term) -> Theorem:
+    """Equal indices give equal entries."""
+    indices = [app("=", i, k) for i, k in zip(a.args, b.args, strict=True) if i is not k]
+    return reduce(lambda theorem, equal: discharge(equal, theorem), indices, replaced(a, list(map(assume, indices))))
+
+
 def linked_sums(ctx: Context, a: Term, b: Term) -> Iterator[Theorem]:
     """Equations between sums that differ by a shift of the index, by their ranges or by the order of summing."""
     index, first, last, body = a.args
     link = None
-    if a.args[1:3] == b.args[1:3] and normal(body_at(a, index + 1)) is normal(body_at(b, index)):
+    if is_shifted(a, b):
         link = ctx.use("sum-telescope", **about(a))
     elif normal(body_at(b, index)) is body and (first is b.args[1] or last is b.args[2]):
         link = ctx.use("sum-split", **about(a), k=b.args[2] if first is b.args[1] else b.args[1] - 1)

@@ -9,9 +9,21 @@ from typing import TYPE_CHECKING
 
 from prover.kernel.normal import expand, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, assume, deduce, discharge, rewrite, same
-from prover.search.algebra import PLAIN, atoms, common_factor, divided, exp_part, exponent, is_root, linear_in, literal
-from prover.search.algebra import offset, replace, top_atoms
-from prover.search.algebra import factorise
+from prover.search.algebra import (
+    PLAIN,
+    atoms,
+    common_factor,
+    divided,
+    exp_part,
+    exponent,
+    factorise,
+    is_root,
+    linear_in,
+    literal,
+    offset,
+    replace,
+    top_atoms,
+)
 from prover.search.toolkit import about, fact, flipped, hence, replaced, right
 from prover.terms import ONE, ZERO, Term, app, num
 
@@ -86,7 +98,7 @@ def _splits(ctx: Context, x: Term, strict: bool) -> Iterator[tuple[Term, Term]]:
         rest = poly_term({divided(factors, part): c * sign for factors, c in poly.items()})
         if sign and rest is not ONE:
             yield normal(monomial_term(part) * sign), rest
-    if not common and 1 < len(poly) <= MAX_FACTORED and any(len(m) > 1 or m[0][1] > 1 for m in poly if m):
+    if not common and 1 < len(poly) <= MAX_FACTORED and (len(poly) > 2 or any(len(m) > 1 or m[0][1] > 1 for m in poly if m)):
         lead, found = factorise(x)
         for place, (factor, power) in enumerate(found if len(found) > 1 or found[0][1] > 1 else ()):
             others = math.prod((f**k for f, k in found[:place] + found[place + 1 :]), start=num(lead))

@@ -11,10 +11,22 @@ import numpy as np
 
 from prover.kernel.normal import Monomial, expand, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, instantiate
-from prover.search.algebra import atoms, body_at, common_factor, divided, exponent, linear_in, literal, top_atoms
+from prover.search.algebra import (
+    atoms,
+    body_at,
+    common_factor,
+    divided,
+    exp_parts,
+    exponent,
+    linear_in,
+    literal,
+    relation,
+    top_atoms,
+)
 from prover.search.bounds import Bound, neighbours
 from prover.search.context import Context
 from prover.search.goals import prove_all
+from prover.search.toolkit import right
 from prover.statement import Statement
 from prover.terms import ONE, Lambda, Term, conjunction, conjuncts, substitute, subterms
 
@@ -30,7 +42,9 @@ class Lemma:
 
     @cached_property
     def pattern(self) -> Term | None:
-        """The first sum or product of the claim that mentions all its sequences, on a range like 1..N."""
+        """The first sum or product of the claim with all its sequences in it; or exp(x), in a claim for every x."""
+        if len(self.statement.claim.free) == 1 and not self.statement.hypotheses:
+            return next((t for t in subterms(self.statement.claim) if t.op == "exp" and t.args[0].op == "var"), None)
         sequences = {part.name for part in subterms(self.statement.claim) if part.op == "at"}
         written = [
             part for part in subterms(self.statement.claim) if part.op in ("sum", "prod") and sequences <= part.free
@@ -93,7 +107,7 @@ def _extreme(ctx: Context, term: Term, index: Term, side: int) -> Term | None:
         frontier = [
             other
             for other in dict.fromkeys(moved)
-            if ctx.allows(Term(">=", ((other - term) * side, normal(term - term))))
+            if ctx.allows(relation((other - term) * side, strict=False))
         ][:4]
     found += [t for t in frontier if index.name not in t.free]
     return min(
@@ -127,52 +141,40 @@ def _completed(ctx: Context, lemma: Lemma, values: Values, atom: Term) -> Values
 def lemma_bounds(ctx: Context, term: Term) -> Iterator[Bound]:
     for atom in [atom for atom in top_atoms(term) if atom.op in ("sum", "prod")][:4]:
         home = ctx.home(atom)
-        yield from home.keep(("lemmas", atom), partial(_listed, home, atom))
+        yield from home.keep(("lemmas", atom), partial(_for_sum, home, atom))
+    for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
+        for lemma in ctx.session.lemmas():
+            if lemma.pattern and lemma.pattern.op == "exp":
+                yield from _instance(ctx, lemma, {lemma.pattern.args[0].name: exponent(part)}, lambda _, part=part: [part])  # type: ignore[misc]
 
 
-def _listed(ctx: Context, atom: Term) -> list[Bound]:
-    return list(_bounds(ctx, atom))
+def _for_sum(ctx: Context, atom: Term) -> list[Bound]:
+    index, found = ctx.open(*atom.args[1:3])[1], []
 
+    def pivots(term: Term) -> list[Monomial]:
+        return list(dict.fromkeys(((atom, dict(m)[atom]),) for m in expand(term) if atom in dict(m)))
 
-def _bounds(ctx: Context, atom: Term) -> Iterator[Bound]:
-    index = ctx.open(*atom.args[1:3])[1]
     for lemma in ctx.session.lemmas():
         for match in islice(_matches(lemma.pattern, atom, index), MAX_MATCHES) if lemma.pattern else ():
             ctx.session.tick()
             ready = [substitute(h, match) for h in lemma.statement.hypotheses if h.free <= set(match)]
             values = _completed(ctx, lemma, match, atom) if all(map(ctx.allows, ready)) else None
-            if values is None or not all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses):
-                continue
+            if values and all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses):
+                found += _instance(ctx, lemma, values, pivots)
+    return found
 
-            def run(
-                strict: bool, budget: float, claim: Term, lemma: Lemma = lemma, values: Values = values
-            ) -> Theorem | None:
-                theorem = None if strict else lemma.theorem()
-                if theorem is None:
-                    return None
-                ctx.session.used[theorem] = lemma.name
-                instance = instantiate(theorem, values)
-                return prove_all(ctx, claim, [instance.claim.args[0]], budget + 1, instance, ctx.simplify(claim))
 
-            for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
-                if part.op == ">=":
-                    simple = ctx.simplify(part.args[0])
-                    side = simple.claim.args[1]
+def _instance(ctx: Context, lemma: Lemma, values: Values, pivots: Callable[[Term], list[Monomial]]) -> Iterator[Bound]:
+    for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
+        simple = ctx.simplify(part.args[0]) if part.op == ">=" else None
+        if simple and pivots(right(simple)):
+            yield Bound(right(simple), partial(_apply, ctx, lemma, values, simple), "lemma", tuple(pivots(right(simple))))
 
-                    def prove(
-                        strict: bool,
-                        budget: float,
-                        part: Term = part,
-                        simple: Theorem = simple,
-                        run: Callable[..., Theorem | None] = run,
-                    ) -> Theorem | None:
-                        from prover.search.toolkit import hence
 
-                        shown = run(strict, budget, part)
-                        return shown and hence(Term(">=", (simple.claim.args[1], part.args[1])), shown, simple)
-
-                    powers = dict.fromkeys(
-                        ((atom, dict(factors)[atom]),) for factors in expand(side) if atom in dict(factors)
-                    )
-                    if powers:
-                        yield Bound(side, prove, "lemma", tuple(powers))
+def _apply(ctx: Context, lemma: Lemma, values: Values, simple: Theorem, strict: bool, budget: float) -> Theorem | None:
+    theorem = None if strict else lemma.theorem()
+    if theorem is None:
+        return None
+    ctx.session.used[theorem] = lemma.name
+    instance = instantiate(theorem, values)
+    return prove_all(ctx, relation(right(simple), strict=False), [instance.claim.args[0]], budget + 1, instance, simple)

@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from prover.kernel.normal import Monomial, expand, factor_term, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, rewrite, same, termwise
 from prover.search import identities
-from prover.search.algebra import body_at, cofactor, common_factor, divided, exp_part, exponent, fixes_a_sum, is_root, quotient, top_atoms
-from prover.search.toolkit import hence, replaced, right, then
-from prover.terms import BINDERS, FORMULAS, ONE, ZERO, Term, app
+from prover.search.algebra import (
+    body_at,
+    cofactor,
+    common_factor,
+    divided,
+    exp_part,
+    exponent,
+    fixes_a_sum,
+    is_root,
+    is_shifted,
+    quotient,
+    top_atoms,
+)
+from prover.search.toolkit import about, hence, replaced, right, then
+from prover.terms import BINDERS, FORMULAS, ZERO, Term, app
 
 if TYPE_CHECKING:
     from prover.search.context import Context
@@ -38,7 +51,7 @@ def _step(ctx: Context, term: Term) -> Theorem | None:
         step = _inside(ctx, term) or (None if term.op in FORMULAS else identities.rewritten(ctx, term))
     else:
         steps = _changes(ctx, parts)
-        step = replaced(term, steps) if steps else _cancel(ctx, term) or _divide(ctx, term)
+        step = replaced(term, steps) if steps else _cancel(ctx, term) or _divide(ctx, term) or _telescope(ctx, term)
     if step is None or normal(right(step)) is term:
         return None
     return then(then(same(term), step), ctx.simplify(right(step)))
@@ -79,6 +92,14 @@ def _divide(ctx: Context, term: Term) -> Theorem | None:
             rest = normal(term - whole * atom.args[1] * atom)
             if len(expand(rest)) + len(expand(whole)) < len(expand(term)) and (unit := ctx.use("inverse", x=atom.args[1])):
                 return rewrite(same(term), rest + whole * unit.claim.args[0], [unit])
+    return None
+
+
+def _telescope(ctx: Context, term: Term) -> Theorem | None:
+    """Write the sum of f(j+1) by the sum of f(j), if the term has both."""
+    for a, b in permutations([atom for atom in top_atoms(term) if atom.op == "sum"][:12], 2):
+        if is_shifted(a, b) and (link := ctx.use("sum-telescope", **about(a))):
+            return replaced(term, [hence(app("=", b, a + right(link)), link)])
     return None
 
 

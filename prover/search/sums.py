@@ -113,7 +113,7 @@ def inductions(goal: Goal) -> Iterator[Move]:
         for cost, claim in claims:
             bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
             formulas = [app("forall", m, start, n, body) for body in bodies for start in starts]
-            for formula in [formula for formula in formulas if ctx.allows(formula)][:2]:
+            for extra, formula in enumerate([formula for formula in formulas if ctx.allows(formula)][:2]):
 
                 def run(budget: float, formula: Term = formula, n: Term = n) -> Theorem | None:
                     every = by_induction(ctx, formula, budget)
@@ -121,4 +121,4 @@ def inductions(goal: Goal) -> Iterator[Move]:
                     finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
                     return last and finish and hence(goal.formula, last, finish)
 
-                yield Move(cost, run, "induction")
+                yield Move(cost + extra, run, "induction")

@@ -5,32 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from prover.kernel.normal import expand, monomial_term, normal, poly_term
-from prover.kernel.rules import Theorem, deduce
-from prover.search.algebra import cofactor, exp_part, exp_parts, factorise, is_root, literal, relation, top_atoms
+from prover.kernel.rules import Theorem
+from prover.search.algebra import cofactor, exp_part, exp_parts, exponent, is_root, literal, relation, top_atoms
 from prover.search.arithmetic import signed_product
 from prover.search.facts import sides
 from prover.search.goals import Goal, Move, by_cases, prove, prove_all
 from prover.search.toolkit import fact
-from prover.terms import ONE, ZERO, Term, app, conjunction
+from prover.terms import ZERO, Term, app
 
 
-def _balances(term: Term) -> Iterator[tuple[Term, Term]]:
-    """Ways to write the term as A - B with a product of exponentials or of powers on one side."""
-    powers = any(atom.op == "^" and not is_root(atom) for atom in top_atoms(term))
-    for part in [part for part in exp_parts(term) if any(atom.free for atom, _ in part)][:4]:
+def _balances(term: Term) -> Iterator[tuple[int, Term, Term]]:
+    """Ways to write the term as A - B with a product of exponentials or of powers on one side, and their cost."""
+    parts = [part for part in exp_parts(term) if any(atom.free for atom, _ in part)]
+    parts.sort(key=lambda part: -exponent(part).size)  # a logarithm does most for the heaviest exponent
+    for place, part in enumerate(parts[:4]):
         group = poly_term({factors: c for factors, c in expand(term).items() if exp_part(factors) == part})
-        yield from ((group, normal(group - term)), (normal(term - group), normal(-group)))
+        cost = 1 if place == 0 else 3
+        yield from ((cost, group, normal(group - term)), (cost, normal(term - group), normal(-group)))
+    powers = any(atom.op == "^" and not is_root(atom) for atom in top_atoms(term))
     if powers or any(power > 8 for factors in expand(term) for _, power in factors):
-        yield sides(term)
+        yield 1, *sides(term)
 
 
 def logarithms(goal: Goal) -> Iterator[Move]:
     ctx = goal.ctx
-    for a, b in dict.fromkeys(_balances(goal.term)):
+    for (a, b), cost in {(a, b): cost for cost, a, b in reversed(list(_balances(goal.term)))}.items():
         if ZERO in (a, b) or not ctx.allows(app(">=", a, 0)):
             continue
         parts = [app(">", a, 0), app(">", b, 0), relation(app("log", a) - app("log", b), goal.strict)]
-        cost = 1 if min(len(expand(a)), len(expand(b))) == 1 else 2
 
         def run(budget: float, a: Term = a, b: Term = b, parts: list[Term] = parts) -> Theorem | None:
             return prove_all(ctx, goal.formula, parts, budget, fact("log-compare", x=a, y=b))

@@ -12,7 +12,7 @@ from prover.terms import BIG_OPERATORS, Term, quantifiers, subterms
 
 MAX_INSTANCES = 12
 
-# Where an index stands: which index of which sequence, or the end of a range over which sequences.
+# Where an index stands: which index of which sequence, or the end of a range over which sequences. "" is anywhere.
 Place = tuple[str | frozenset[str], int]
 
 
@@ -22,6 +22,8 @@ def _places(term: Term) -> tuple[tuple[Place, Term], ...]:
     for part in subterms(term):
         if part.op == "at":
             found += [((part.name, place), index) for place, index in enumerate(part.args)]
+        elif part.op == "var" and part.integer:
+            found.append((("", 0), part))
         elif part.op in BIG_OPERATORS:
             names = sequences_in(part.args[3])
             found.append(((names, 2), part.args[2]))
@@ -41,7 +43,7 @@ def indices_in(terms: Iterable[Term]) -> dict[Place, list[Term]]:
 def _triggers(formula: Term) -> list[list[tuple[Place, Term]]]:
     ranges, body = quantifiers(formula)
     return [
-        [(place, normal(index - v)) for place, index in _places(body) if literal(index - v) is not None]
+        [(place, normal(index - v)) for place, index in _places(body) if place[0] != "" and literal(index - v) is not None]
         for v, _, _ in ranges
     ]
 
