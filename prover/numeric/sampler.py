@@ -12,10 +12,12 @@ import numpy as np
 
 from prover.numeric.plan import Input, Plan
 from prover.numeric.rounding import RoundedBatch
-from prover.numeric.tables import Array, Columns, Mask, Table
+from prover.numeric.tables import Array, Columns, Mask, Table, check_size
 from prover.terms import TRUE
 
 POOL = 4096
+_MAX_DRAWN = 1_000_000  # entries of one name in a batch
+_MAX_REDRAWN = 10_000_000  # and over all the passes of a recurrence
 
 
 class Reach(NamedTuple):
@@ -134,6 +136,7 @@ class Sampler:
             before = dict(tables)
             for item in inputs:
                 batch = self.batch(count, {**(given or {}), **tables})
+                check_size([done, tables[item.name].data.size if done else 0], _MAX_REDRAWN)
                 if item.name not in tables:
                     tables[item.name] = batch.tables[item.name] = self._blank(item, batch, reach)
                     drawn[item.name] = self._tickets(tables[item.name].data.shape, drawn)
@@ -156,6 +159,7 @@ class Sampler:
     @staticmethod
     def _blank(item: Input, batch: RoundedBatch, reach: Reach) -> Table:
         extent = batch.extent(dict.fromkeys(item.entries)) if item.arity else []
+        check_size([batch.count, *[last - first + 1 for first, last in extent]], _MAX_DRAWN)
         return Table.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
 
     def _fill(self, item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None, reach: Reach) -> Table:
@@ -163,7 +167,8 @@ class Sampler:
         limits, wanted = _limits(item, batch, ticket, wanted)
         if item.size:
             return Table(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
-        table = Table(place(ticket, limits, item.integer, reach.decades, wanted), table.first)
+        decades = 0 if item.integer and item.arity else reach.decades  # its entries may be indices
+        table = Table(place(ticket, limits, item.integer, decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
             known = {name: old for name, old in batch.tables.items() if name not in batch.definitions.clauses}
             batch = self.batch(batch.count, known | {item.name: table})

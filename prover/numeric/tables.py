@@ -21,9 +21,9 @@ class TooLargeError(ArithmeticError):
     """An array would not fit the limit on memory."""
 
 
-def check_size(shape: Sequence[float]) -> None:
-    if prod(shape) > MAX_ENTRIES:
-        raise TooLargeError(f"an array may have at most {MAX_ENTRIES} entries")
+def check_size(shape: Sequence[float], limit: int = MAX_ENTRIES) -> None:
+    if prod(shape) > limit:
+        raise TooLargeError(f"an array may have at most {limit} entries")
 
 
 @dataclass(frozen=True)

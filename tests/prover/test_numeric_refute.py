@@ -150,7 +150,7 @@ def test_odd_statements_raise_nothing_and_a_hypothesis_is_never_refuted(seed):
     )
     assumed = statement(relations[0], given, "n k")
     assert Samples.draw(assumed).allows(assumed.claim)
-    assert refute(assumed, 0.15) is None
-    found = refute(statement(relations[2], given, "n k"), 0.15)
+    assert refute(assumed, AMPLE, quick=True) is None
+    found = refute(statement(relations[2], given, "n k"), AMPLE, quick=True)
     if found and "40 digits" not in found.explanation:
         assert all(Exact(source_of(found.point)).truth(hypothesis) for hypothesis in assumed.hypotheses)
