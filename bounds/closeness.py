@@ -2,40 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from bounds.findings import Approach
+from prover.numeric.clauses import Part, parts
 from prover.numeric.exact import Exact, NotSureError, UndefinedError
 from prover.numeric.rounding import RoundedBatch
 from prover.numeric.tables import Mask
-from prover.terms import TRUE, Range, Term, app, conjunction
+from prover.terms import Term, app
 
 _TIES_CHECKED = 2
 
 
-class Link(NamedTuple):
-    """One inequality of a claim, with what it stands under."""
-
-    relation: Term
-    ranges: tuple[Range, ...]
-    guard: Term
-
-
-def links(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[Link]:
-    op, args = formula.op, formula.args
-    if op == "and":
-        for part in args:
-            yield from links(part, ranges, guard)
-    elif op == "forall":
-        yield from links(args[3], (*ranges, (args[0], args[1], args[2])), guard)
-    elif op == "implies":
-        yield from links(args[1], ranges, conjunction([guard, args[0]]))
-    elif op in ("<=", "<", ">=", ">"):
-        yield Link(formula, ranges, guard)
+def links(claim: Term) -> list[Part]:
+    return [part for part in parts(claim) if part.formula.op in ("<=", "<", ">=", ">")]
 
 
 def rank(approach: Approach | None) -> tuple[bool, float, float]:
@@ -44,14 +27,14 @@ def rank(approach: Approach | None) -> tuple[bool, float, float]:
 
 
 def nearest(
-    link: Link, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
+    link: Part, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
 ) -> Approach | None:
     """The closest of the valid points. `exact_at` gives a point in exact arithmetic, if a tie there is worth a look.
 
     In a game, which has a `story`, 0 <= 0 is no achievement.
     """
     scope, present = batch.enter(link.ranges)
-    left, right = (batch.value(side, scope) for side in link.relation.args)
+    left, right = (batch.value(side, scope) for side in link.formula.args)
     present = present & valid & (batch.value(link.guard, scope) == 1) & np.isfinite(left - right)
     left, right, present = np.broadcast_arrays(left, right, present)
     size = np.maximum(abs(left), abs(right))
@@ -69,7 +52,7 @@ def nearest(
                 for index, _, _ in link.ranges
             }
             with suppress(NotSureError, UndefinedError):
-                if reached := exact.truth(app("=", *link.relation.args), bound):
+                if reached := exact.truth(app("=", *link.formula.args), bound):
                     best = place
                     break
     scalars = [
@@ -77,4 +60,4 @@ def nearest(
     ]
     numbers = {name: float(batch.tables[name].data[best % batch.count]) for name in sorted(scalars)}
     closeness = 1.0 if reached else float(share[best])
-    return Approach(link.relation, float(left.flat[best]), float(right.flat[best]), closeness, reached, numbers, story)
+    return Approach(link.formula, float(left.flat[best]), float(right.flat[best]), closeness, reached, numbers, story)

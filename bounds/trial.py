@@ -32,7 +32,7 @@ class Trial:
         self.lines += [line for line in proof.lines if line.kind == "have"]
         everything = conjunction(line.formula for line in self.lines)
         self.statement = Statement(everything, proof.statement.hypotheses, proof.statement.definitions)
-        self.links = list(links(proof.statement.claim))
+        self.links = links(proof.statement.claim)
         self.best: list[Approach | None] = [None] * len(self.links)
         self.cases = self.settled = self.unsettled = 0
         steps = len(self.lines) - 1

@@ -1,13 +1,35 @@
-"""What the definitions of a statement depend on."""
+"""Formulas taken apart: the parts of a conjunction, the clauses of a definition, and what those depend on."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from prover.terms import Range, Term, conjuncts, quantifiers
+from prover.terms import TRUE, Range, Term, conjunction, conjuncts, quantifiers
 
 DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
+
+
+class Part(NamedTuple):
+    """`formula` holds for every index in `ranges` at which `guard` does."""
+
+    ranges: tuple[Range, ...]
+    guard: Term
+    formula: Term
+
+
+def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[Part]:
+    op, args = formula.op, formula.args
+    if op == "and":
+        for part in args:
+            yield from parts(part, ranges, guard)
+    elif op == "forall":
+        yield from parts(args[3], (*ranges, (args[0], args[1], args[2])), guard)
+    elif op == "implies":
+        yield from parts(args[1], ranges, conjunction([guard, args[0]]))
+    else:
+        yield Part(ranges, guard, formula)
 
 
 class Clause(NamedTuple):

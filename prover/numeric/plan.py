@@ -14,7 +14,7 @@ from itertools import product
 from typing import NamedTuple
 
 from prover.numeric.arrays import Batch
-from prover.numeric.clauses import DRAFT, Clause, definitions_of, offset
+from prover.numeric.clauses import DRAFT, Clause, Part, definitions_of, offset, parts
 from prover.numeric.isolate import adjusted, draft, isolated
 from prover.numeric.rounding import negation
 from prover.statement import Statement
@@ -82,27 +82,29 @@ def entries(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Entry]:
             yield from entries(arg, ranges)
 
 
-def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[tuple[tuple[Range, ...], Term, Term]]:
+def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[Part]:
+    """Relations that say together what the formula says, each as easy to solve as may be."""
+    for part in parts(formula, ranges, guard):
+        if (easier := _easier(part.formula)) is not part.formula:
+            yield from _split(easier, part.ranges, part.guard)
+        elif part.formula.op in RELATIONS or part.formula.op == "in":
+            yield part
+
+
+def _easier(formula: Term) -> Term:
     op, args = formula.op, formula.args
-    if op == "and":
-        for part in args:
-            yield from _split(part, ranges, guard)
-    elif op == "forall":
-        yield from _split(args[3], (*ranges, (args[0], args[1], args[2])), guard)
-    elif op in ("implies", "or"):
-        premises = args[:1] if op == "implies" else map(negation, args[:-1])
-        yield from _split(args[-1], ranges, conjunction([guard, *premises]))
-    elif op == "not" and negation(args[0]) is not formula:
-        yield from _split(negation(args[0]), ranges, guard)
-    elif op in (">=", ">"):
-        yield from _split(app(op.replace(">", "<"), args[1], args[0]), ranges, guard)
-    elif op in ("<=", "<") and args[0].op in ("abs", "max"):
-        parts = args[0].args if args[0].op == "max" else (args[0].args[0], -args[0].args[0])
-        yield from _split(app("and", *[app(op, part, args[1]) for part in parts]), ranges, guard)
-    elif op in ("<=", "<") and args[0].op == "bigmax":
-        yield from _split(app("forall", *args[0].args[:3], app(op, args[0].args[3], args[1])), ranges, guard)
-    elif op in RELATIONS or op == "in":
-        yield ranges, guard, formula
+    if op == "or":
+        return app("implies", conjunction(map(negation, args[:-1])), args[-1])
+    if op == "not":
+        return negation(args[0])
+    if op in (">=", ">"):
+        return app(op.replace(">", "<"), args[1], args[0])
+    if op in ("<=", "<") and args[0].op in ("abs", "max"):
+        sides = args[0].args if args[0].op == "max" else (args[0].args[0], -args[0].args[0])
+        return app("and", *[app(op, side, args[1]) for side in sides])
+    if op in ("<=", "<") and args[0].op == "bigmax":
+        return app("forall", *args[0].args[:3], app(op, args[0].args[3], args[1]))
+    return formula
 
 
 class _Planner:
