@@ -97,7 +97,7 @@ class CostOpponent:
                 costs = np.where(loses, 1.0, -1.0)
         elif move in ("contradict", "push"):
             lecture_cost = self._lecture.predict() @ costs if self._lecture else 0
-            if _reverses(move, prediction @ costs, lecture_cost):
+            if _reverses(move, float(prediction @ costs), float(lecture_cost)):
                 costs = -costs
         if self._lecture:
             self._lecture.totals += costs

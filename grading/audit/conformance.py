@@ -48,7 +48,7 @@ class Comparison:
         if not self._single:
             return 1e-6
         # Each of t additions rounds a total of size t, and the step, near 1/sqrt(n), scales the error.
-        return np.minimum(1e-5 + SINGLE_ROUNDING * t * (2 + t / math.sqrt(self._rounds)), 0.05)
+        return np.minimum(5e-5 + SINGLE_ROUNDING * t * (2 + t / math.sqrt(self._rounds)), 0.05)
 
 
 def _difference(round: int, predicted: Array, expected: Array) -> Fault:

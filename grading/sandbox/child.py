@@ -80,7 +80,7 @@ def _fresh(values: tuple[Any, ...]) -> list[Any]:
 
 
 def _run(file: str, names: dict[str, Any]) -> LearnerFailure | None:
-    """Run every statement, so that a plot or a demonstration that cannot work here hides no class. The first failure."""
+    """Run every statement, so that a plot or a demonstration that fails hides no class. Gives the first failure."""
     failure = None
     try:
         source = Path(file).read_bytes()
