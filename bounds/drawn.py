@@ -19,11 +19,12 @@ from prover.numeric.hunt import Hunt
 from prover.numeric.plan import plan_for
 from prover.numeric.points import column_source, from_json, to_json
 from prover.numeric.sampler import Reach, Sampler
-from prover.numeric.tables import TooLargeError
+from prover.numeric.tables import TooLargeError, check_size
 from prover.syntax.prooffile import Line, ProofFile
 
 RECIPES = 32
 POINTS = 32  # from each recipe
+_MAX_ENTRIES = 20_000  # of one sequence in a batch; a range such as 1..2^n soon passes it
 _SIZES = (1, 2, 3, 4, 6, 10, 20)
 _DECADES = (0, 0, 1, 2)
 
@@ -54,6 +55,9 @@ class DrawnSearch:
 
         try:
             batch = sampler.draw(POINTS, Reach(size, decades))
+            extents = [batch.extent(c[:2] for c in clauses) for clauses in batch.definitions.clauses.values()]
+            for extent in extents + [table.extent for table in batch.tables.values()]:
+                check_size([POINTS, *[last - first + 1 for first, last in extent]], _MAX_ENTRIES)
             valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
             found = trial.judge(batch, valid, exact_at, 20 * size)
             trial.cases += int(valid.sum())

@@ -76,7 +76,7 @@ class SearchResult:
     worst_game: Curve | None = None  # the closest game, round by round
     by_size: Curve | None = None  # the worst value found at each size
     settled: int = 0  # near-ties that exact arithmetic decided
-    unsettled: int = 0  # near-ties, each within rounding of holding, that it was too costly to decide
+    unsettled: int = 0  # near-ties and overflows that it was too costly to decide
     seconds: float = 0.0
 
     @property

@@ -37,7 +37,7 @@ class Trial:
         self.cases = self.settled = self.unsettled = 0
         steps = len(self.lines) - 1
         self._work = {line: claim_work if line.kind == "show" else step_work // steps for line in self.lines}
-        self._work_on_overflow = WORK
+        self._work_on_overflow = self._ration_for_overflow = 20 * claim_work
 
     def violation(self, kind: Kind, line: int, reason: str, point: Point) -> Violation:
         place = f"{self.proof.path}:{line}" if line else self.proof.path
@@ -63,7 +63,7 @@ class Trial:
     def _settle(self, line: Line, slack: float, exact_for: Callable[[int], Exact], cost: int) -> Violation | None:
         # A clear failure is always looked into. NaN may be mere overflow, and has a large ration of its own.
         work = 10 * WORK if slack < 0 else self._work[line] if slack >= 0 else self._work_on_overflow
-        if slack >= 0 and work < 2 * cost:
+        if not slack < 0 and work < 2 * cost:
             self.unsettled += 1
             return None
         exact = exact_for(work)
@@ -75,13 +75,13 @@ class Trial:
             outcome = True, str(error)
         except NotSureError:
             self.unsettled += 1
-            if slack != slack and exact.work < 0:
+            if exact.work < 0 and work == self._ration_for_overflow:
                 outcome = True, f"{line.formula} is NaN in floating point, and too large for exact arithmetic"
         spent = work - exact.work + 40
         if slack >= 0:
             self._work[line] -= spent
         elif slack != slack:
-            self._work_on_overflow = max(self._work_on_overflow - spent, WORK // 10)
+            self._work_on_overflow -= spent
         exact.work = 10 * WORK
         if outcome is None or not admits(exact, self.statement.hypotheses):
             return None
