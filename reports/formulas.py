@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
 
@@ -16,24 +16,54 @@ _LONG = 16  # nodes in a sum that may break across lines
 
 
 def math(term: Term, display: bool = False) -> Markup:
-    root = ElementTree.fromstring(mathml(term, display))
+    root = fromstring(mathml(term, display))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]  # HTML has no namespace prefixes
-        if element.tag == "mo" and element.text == "|":
-            element.attrib.update(lspace="0.08em", rspace="0.08em")  # or it touches an italic letter
+    _space_signs(root)
+    _space_words(root)
+    return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
+
+
+def _space_signs(root: Element) -> None:
     # TeX sets indices and limits tight. A browser spaces their signs as if they stood on the main line.
     for script in (part for element in root.iter() if element.tag in _SCRIPTED for part in element[1:]):
         for sign in script.iter("mo"):
             if len(sign.text or "") == 1:
                 sign.attrib.update(lspace="0", rspace="0")
-    return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
+    for sign in root.iter("mo"):
+        if sign.text == "|":
+            sign.attrib.update(lspace="0.08em", rspace="0.08em")  # or it touches an italic letter
+
+
+def _space_words(root: Element) -> None:
+    """Join the letters of a name into one word, and part it from its neighbours, or Lip*eps reads as one name."""
+    for row in reversed(list(root.iter("mrow"))):
+        if len(row) > 1 and all(part.get("mathvariant") == "normal" and len(part.text or "") == 1 for part in row):
+            row.tag, row.text, row[:] = "mi", "".join(row.itertext()), []
+        for place in range(len(row) - 1, 0, -1):
+            pair = _base(row[place - 1]), _base(row[place])
+            if all(part.tag in ("mi", "mn") for part in pair) and any(
+                part.tag == "mi" and len(part.text or "") > 1 for part in pair
+            ):
+                row.insert(place, Element("mspace", width="0.17em"))
+
+
+def _base(element: Element) -> Element:
+    return _base(element[0]) if element.tag in ("mrow", *_SCRIPTED) and len(element) else element
 
 
 def formula(term: Term) -> Markup:
     """Set large, and in pieces that wrap: a browser never breaks a line inside one `<math>`."""
+    if term.op == "and" and any(part.op == "forall" for part in term.args):
+        return Markup().join(_line("and" if place else "", part) for place, part in enumerate(term.args))
+    return _line("", term)
+
+
+def _line(opening: str, term: Term) -> Markup:
     ranges, body = quantifiers(term)
     pieces = [
-        Markup("<span>{}{}</span>").format(_sign(sign), math(part, display=True)) for sign, part in _pieces("", body)
+        Markup("<span>{}{}</span>").format(_sign(sign), math(part, display=True))
+        for sign, part in _pieces(opening, body)
     ]
     if ranges:
         limits = Markup(", ").join(math(within(*bounds)) for bounds in ranges)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bounds.certificate.results import Certificate, Certified, Checked
+from prover.numeric.points import to_json
 from prover.results import ProofResult
 from prover.statement import Point
 from reports.certificate.wording import proof_problem
@@ -120,11 +121,4 @@ def _search(entry: Certified) -> dict[str, Any]:
 
 
 def _point(point: Point | None) -> dict[str, Any] | None:
-    if point is None:
-        return None
-    return {
-        name: {",".join(map(str, k)) if isinstance(k, tuple) else str(k): str(v) for k, v in value.items()}
-        if isinstance(value, dict)
-        else str(value)
-        for name, value in point.items()
-    }
+    return None if point is None else to_json(point)

@@ -60,6 +60,17 @@ def test_a_formula_is_not_cut_where_that_would_change_its_meaning():
     assert len(pieces("(a < b or b < c) and c < d")) == 1
 
 
+def test_a_range_stays_with_its_own_part_of_a_conjunction():
+    first, second = formula(parse_formula("(p[j] > 0 for j in 1..N) and x = 1", {"N"})).split("</div>")[:2]
+    assert 'class="range"' in first
+    assert 'class="range"' not in second
+
+
+def test_names_of_several_letters_do_not_run_together():
+    assert re.search("<mi>Lip</mi><mspace[^>]*></mspace><mi>rate</mi>", formula(parse_formula("Lip * rate > 0", ())))
+    assert "mspace" not in formula(parse_formula("a * b > 0", ()))
+
+
 def test_labels_of_a_chart_stay_text():
     chart = line_chart([Series("<b>a</b>", [1, 2], [1, 2])], "$x$ <i>", "y", caption='"><script>')
     assert not re.search("<(b|i|script)>", chart)
