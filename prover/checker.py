@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache, partial
 from prover.attempt import UNMET, can_be_met, settle
 from prover.errors import ContradictionError, InputError
 from prover.kernel.definitions import DefinitionError, check_definitions, head
-from prover.kernel.rules import Theorem, apply, conclude, discharge, forget, givens, assume
+from prover.kernel.domain import defined
+from prover.kernel.rules import Theorem, apply, assume, conclude, discharge, forget, givens
 from prover.results import ProofResult, StepResult
 from prover.search.context import OutOfTimeError, Session
 from prover.search.driver import ROUNDS, Driver
@@ -20,8 +21,19 @@ from prover.search.lemmas import Lemma
 from prover.statement import Statement, Verdict
 from prover.syntax.declare import check_names
 from prover.syntax.prooffile import HIDDEN, Line, ProofFile, Use, parse_proof
-from prover.terms import Lambda, SortError, Substitution, Term, app, at, conjunction, quantified, quantifiers, substitute, var
-from prover.kernel.domain import defined
+from prover.terms import (
+    Lambda,
+    SortError,
+    Substitution,
+    Term,
+    app,
+    at,
+    conjunction,
+    quantified,
+    quantifiers,
+    substitute,
+    var,
+)
 
 LEMMA_SECONDS = 60
 AFTER_A_FAILURE = 3  # seconds for each later step, which may well have needed the failed one

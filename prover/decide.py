@@ -35,7 +35,9 @@ def decide(
     _check_timeout(timeout)
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
     try:
-        verdict: Verdict = worker.run("decide", statement, 0.94 * timeout, sources, shallow, tuple(known), seconds=timeout)
+        verdict: Verdict = worker.run(
+            "decide", statement, 0.94 * timeout, sources, shallow, tuple(known), seconds=timeout
+        )
     except worker.LostError as error:
         return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
     return verdict

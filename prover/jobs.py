@@ -22,7 +22,9 @@ Sources = tuple[tuple[str, str], ...]
 Progress = Callable[[StepResult | None], None]
 
 
-def decide(progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
+def decide(
+    progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]
+) -> Verdict:
     start, lemmas = time.monotonic(), library(sources)
     lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
     check_definitions(statement.definitions)

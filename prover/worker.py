@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import pickle
 import queue
@@ -141,6 +142,7 @@ def serve() -> None:
     requests: queue.SimpleQueue[tuple[str, tuple[object, ...]]] = queue.SimpleQueue()
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
+    gc.set_threshold(100_000, 20, 50)  # the caches hold many small objects, and sweeping them often is slow
     threading.stack_size(_STACK_BYTES)
     threading.Thread(target=_work, args=(requests, answers), daemon=True).start()
     _relay(sys.stdin.buffer, requests)

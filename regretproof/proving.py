@@ -75,5 +75,11 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
     statement = parse_statement(claim, hypotheses, " ".join(names).replace(",", " ").split())
     verdict = decide(statement, timeout, sources())
     return Result(
-        verdict.status, verdict.counterexample, verdict.message, verdict.rules, verdict.lemmas, verdict.seconds, statement
+        verdict.status,
+        verdict.counterexample,
+        verdict.message,
+        verdict.rules,
+        verdict.lemmas,
+        verdict.seconds,
+        statement,
     )

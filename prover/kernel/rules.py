@@ -79,7 +79,9 @@ def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
 def deduce(goal: Term, premises: Sequence[Theorem], method: Method = "linear", effort: int = 10**6) -> Theorem | None:
     """The goal, if it follows from the premises by logic and polynomial arithmetic."""
     pairs = [p.claim.args for p in premises if p.claim.op == "=" and p.claim.args[0].op in FORMULAS]
-    known = {part for p in premises if p.claim.op != "=" or p.claim.args not in pairs for part in conjuncts(normal(p.claim))}
+    known = {
+        part for p in premises if p.claim.op != "=" or p.claim.args not in pairs for part in conjuncts(normal(p.claim))
+    }
     for a, b in pairs + [pair[::-1] for pair in pairs]:  # the commonest step needs no solver: swap in an equivalent
         known.update(conjuncts(normal(b)) if known.issuperset(conjuncts(normal(a))) else ())
     if known.issuperset(conjuncts(normal(goal))):

@@ -76,7 +76,9 @@ def body_at(binder: Term, index: Term) -> Term:
 def is_shifted(a: Term, b: Term) -> bool:
     """Whether the sum `b` has the range of the sum `a`, and the terms one place later."""
     index = a.args[0]
-    return a.args[1:3] == b.args[1:3] and a.free == b.free and normal(body_at(a, index + 1)) is normal(body_at(b, index))
+    return (
+        a.args[1:3] == b.args[1:3] and a.free == b.free and normal(body_at(a, index + 1)) is normal(body_at(b, index))
+    )
 
 
 def exp_part(factors: Monomial) -> Monomial:
@@ -144,7 +146,9 @@ class _Ring:
 
     def _row(self, factors: Monomial) -> dict[Term, int]:
         units = [self.units.get(atom, k) if atom.op == "exp" else 1 for atom, k in factors]
-        return {factor_term(atom, unit): int(Fraction(k) / unit) for (atom, k), unit in zip(factors, units, strict=True)}
+        return {
+            factor_term(atom, unit): int(Fraction(k) / unit) for (atom, k), unit in zip(factors, units, strict=True)
+        }
 
     def there(self, term: Term) -> fmpq_mpoly:
         rows = [(self._row(factors), fmpq(c.numerator, c.denominator)) for factors, c in expand(term).items()]

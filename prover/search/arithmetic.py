@@ -67,6 +67,9 @@ def _side_condition(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
         if theorem is None and session.nesting <= MAX_NESTING:
             simple = tidy(ctx, goal)
             theorem = follows(ctx, right(simple), rounds=2 if session.nesting == 1 else 1)
+            if theorem is None and sum(atom.op in ("exp", "log") for atom in atoms(right(simple))) > 1:
+                *_, near = gather(ctx, right(simple), rounds=1)
+                theorem = deduce(right(simple), near + facts.comparisons(ctx, right(simple), near))
             theorem = theorem and hence(goal, theorem, simple)
     finally:
         session.nesting -= 1
@@ -150,7 +153,11 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
     terms, described = [goal], 0
     for distance in range(rounds + 1):
         thorough = ctx.session.nesting <= (1 if distance else MAX_NESTING)
-        extra = [u for atom in facts.with_universals(ctx, terms, seen if thorough else ()) for u in facts.universals_of(ctx, atom)]
+        extra = [
+            u
+            for atom in facts.with_universals(ctx, terms, seen if thorough else ())
+            for u in facts.universals_of(ctx, atom)
+        ]
         pool = [*ctx.facts, *instances(ctx, terms, ctx.universals + extra)]
         subjects = {atom for atom in seen if atom.free}
         if distance:
@@ -193,7 +200,10 @@ def follows_with_effort(ctx: Context, goal: Term, effort: int) -> Theorem | None
         claims = [goal, *[premise.claim for premise in premises]]
         unknowns = list(dict.fromkeys(atom for claim in claims for atom in atoms(claim)))
         richer = premises + ([] if ctx.session.shallow else facts.comparisons(ctx, goal, premises))
-        attempts: list[tuple[list[Theorem], Method]] = [(richer, "linear"), (richer, "nonlinear")]
+        attempts: list[tuple[list[Theorem], Method]] = [
+            (richer + facts.products(goal, richer), "linear"),
+            (richer, "nonlinear"),
+        ]
         if len(unknowns) <= 6 + 2 * effort and (len(unknowns) == 1 or max(map(_degree, claims)) <= 6 + 2 * effort):
             attempts.append((premises if all(is_algebraic(a) for a in unknowns if a.free) else richer, "algebraic"))
         if any(atom.op == "floor" for atom in unknowns) or all(atom.integer for atom in unknowns):

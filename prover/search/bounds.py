@@ -251,7 +251,7 @@ def eliminations(goal: Goal, bounds: Iterator[Bound]) -> Iterator[Move]:
             if scales and ctx.allows(relation(rest, strict=False)):
                 simple = ctx.simple(rest)
                 gain = weight(term) - weight(simple)
-                cost = 1 if gain > 0 or bound.name == "lemma" else 2
+                cost = 1 if gain > (-1.5 if bound.name == "fact" else 0) or bound.name == "lemma" else 2
                 if simple is not term:
                     found.setdefault(simple, (gain, Move(cost, _subtraction(goal, bound, *scales, rest), bound.name)))
     yield from (move for _, move in sorted(found.values(), key=lambda item: (item[1].cost, -item[0]))[:MAX_MOVES])

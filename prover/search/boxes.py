@@ -17,7 +17,7 @@ from prover.search.algebra import PLAIN, atoms, is_algebraic, literal, replace
 from prover.search.calculus import Curve, X, curves, limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, by_cases, prove_all
-from prover.terms import Term, app, conjunction, var
+from prover.terms import Term, app, conjunction, num, var
 
 _SPREAD = np.concatenate([np.geomspace(1e-6, 0.01, 60), np.linspace(0.01, 0.5, 200)[1:]])
 _FAR = np.concatenate([np.geomspace(1e-5, 0.1, 60), np.geomspace(0.1, 100, 500)[1:], np.geomspace(100, 1e60, 300)[1:]])
@@ -85,7 +85,7 @@ def _simplest(low: float, high: float) -> Fraction:
 
 
 @quiet
-def _cuts(curve: Curve, low: Fraction | None, high: Fraction | None) -> list[Fraction]:
+def _cuts(curve: Curve, low: Fraction | None, high: Fraction | None) -> list[Term]:
     """Points that part the line into pieces on which the curve is monotone, or bounded and clear of zero."""
     if low is not None and high is not None:
         grid = float(low) + float(high - low) * np.concatenate([_SPREAD, 1 - _SPREAD[-2::-1]])
@@ -101,21 +101,35 @@ def _cuts(curve: Curve, low: Fraction | None, high: Fraction | None) -> list[Fra
         return []
     middles = [float(grid[i] + grid[i + 1]) / 2 for i in turns]
     ends = [float(low) if low is not None else -math.inf, *middles, float(high) if high is not None else math.inf]
-    cuts = []
+    cuts: list[Term] = []
     for place, i in enumerate(turns):
         before, middle, after = ends[place : place + 3]
-        exact = Fraction(middle).limit_denominator(12)
-        if (
-            grid[i] <= exact <= grid[i + 1]
-            and not rising[i]
-            and abs(_values(curve.slope, {X: np.array([float(exact)])})[0]) < 1e-12
-        ):
+        exact = None if rising[i] else _recognised(curve, float(grid[i]), float(grid[i + 1]))
+        if exact:
             cuts.append(exact)
         else:
             reach = max(1, abs(middle))
-            cuts.append(_simplest(max((before + middle) / 2, middle - reach / 2), min(grid[i], middle)))
-            cuts.append(_simplest(max(grid[i + 1], middle), min((after + middle) / 2, middle + reach / 2)))
-    return sorted(set(cuts))
+            cuts.append(num(_simplest(max((before + middle) / 2, middle - reach / 2), min(grid[i], middle))))
+            cuts.append(num(_simplest(max(grid[i + 1], middle), min((after + middle) / 2, middle + reach / 2))))
+    return list(dict.fromkeys(cuts))
+
+
+def _recognised(curve: Curve, low: float, high: float) -> Term | None:
+    """The exact place of a minimum between two points, if it is a simple fraction, or its exp, log or root."""
+    x = (low + high) / 2
+    guesses = [num(Fraction(x).limit_denominator(12))]
+    if 0 < x < 1e30:
+        guesses += [
+            app("exp", Fraction(math.log(x)).limit_denominator(4)),
+            app("sqrt", Fraction(x * x).limit_denominator(4)),
+        ]
+    if abs(x) < 5:
+        guesses.append(app("log", Fraction(math.exp(x)).limit_denominator(4)))
+    for guess in guesses:
+        value = _values(guess, {X: np.zeros(1)})
+        if low <= value[0] <= high and abs(_values(curve.slope, {X: value})[0] * max(1, abs(x))) < 1e-12:
+            return guess
+    return None
 
 
 def pieces(goal: Goal) -> Iterator[Move]:

@@ -120,7 +120,15 @@ def _anchors(ctx: Context, curve: Curve) -> Iterator[Term]:
     for atom in atoms(curve.function):
         if X.name in atom.free and atom.op == "log":
             yield from _solutions(atom.args[0] - 1)
-    yield from (point for point in _solutions(curve.slope) if all(len(expand(a.args[1])) == 1 or not a.free or all(map(is_algebraic, atoms(a))) for a in atoms(point) if a.op == "/"))
+    yield from (
+        point
+        for point in _solutions(curve.slope)
+        if all(
+            len(expand(a.args[1])) == 1 or not a.free or all(map(is_algebraic, atoms(a)))
+            for a in atoms(point)
+            if a.op == "/"
+        )
+    )
     yield from [atom for atom in atoms(curve.function) if atom.op in PLAIN and atom is not X and not atom.integer][:3]
 
 

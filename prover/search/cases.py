@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from prover.kernel.normal import expand
-from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, top_atoms
+from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, sequences_in, top_atoms
 from prover.search.calculus import limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, by_cases
@@ -19,29 +19,35 @@ def _signs(ctx: Context, term: Term) -> list[Term]:
 
 def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
     ctx = goal.ctx
+    for known in ctx.facts:
+        for atom in [atom for atom in atoms(known.claim) if atom.op in ("max", "if")]:
+            if not atom.free.isdisjoint(goal.formula.free):
+                alone = known.claim.op == "=" and top_atoms(known.claim.args[0]) == [atom]
+                yield 0 if alone else 2, [condition for condition, _ in branches(atom)]
+    discrete = [atom for atom in atoms(goal.formula) if values_of(ctx, atom)]
     for atom in atoms(goal.formula):
         if atom.op in ("max", "if"):
-            yield 1, [condition for condition, _ in branches(atom)]
-        elif found := values_of(ctx, atom):
-            yield 1, [app("=", atom, value) for value in found[1]]
+            yield int(atom.op == "max" or goal.ctx.depth > 6), [condition for condition, _ in branches(atom)]
+        elif atom in discrete[:1] and (found := values_of(ctx, atom)):
+            yield int(len(discrete) not in (2, 3)), [app("=", atom, value) for value in found[1]]
         elif atom.op == "^" and not is_root(atom):
             yield 1, _signs(ctx, atom.args[0])
         elif atom.op == "/" and not ctx.sign(atom.args[1]):
             yield 1, _signs(ctx, atom.args[1])
         elif is_root(atom) and atom.free and not ctx.holds(app(">", atom.args[0], 0)):
             yield 2, _signs(ctx, atom.args[0])
-    for atom in [atom for known in ctx.facts for atom in atoms(known.claim) if atom.op in ("max", "if")]:
-        if not atom.free.isdisjoint(goal.formula.free):
-            yield 2, [condition for condition, _ in branches(atom)]
     if goal.formula.op not in (">=", ">"):
         return
     for atom, _ in common_factor(expand(goal.term)):
         if not ctx.sign(atom, strict=False):
             yield 1, _signs(ctx, atom)
-    for atom in atoms(goal.formula):
+    series = not sequences_in(goal.formula) and any(atom.op == "sum" for atom in atoms(goal.formula))
+    for atom in dict.fromkeys(
+        [*atoms(goal.formula), *[t.args[2] for t in atoms(goal.formula) if series and t.op == "sum"]]
+    ):
         if atom.op == "var" and atom.integer:
             yield from (
-                (2, [app("=", atom, low), app(">", atom, low)])
+                (2 - series, [app("=", atom, low), app(">", atom, low)])
                 for low, _ in limits(ctx, atom, 1)
                 if literal(low) is not None
             )

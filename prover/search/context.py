@@ -43,6 +43,8 @@ class Session:
     deadline: float
     lemmas: Callable[[], Iterable[Lemma]] = tuple
     shallow: bool = False
+    givens: frozenset[Term] = frozenset()
+    proved: dict[Term, Theorem] = field(default_factory=dict)  # from the givens alone, so good in any context
     tracker: Tracker = field(default_factory=Tracker)
     work: int = 0  # counted, not timed, so that the order of the search is the same on any machine
     pause_at: float = math.inf
@@ -71,6 +73,9 @@ class Context:
         self.session = session
         self.statement = statement  # what the samples are drawn from
         self.parent = parent
+        self.depth: int = (
+            parent.depth + len(statement.hypotheses) - len(parent.statement.hypotheses) if parent else 0
+        )  # the hypotheses that the search has added
         self.facts: list[Theorem] = list(parent.facts) if parent else []
         self.universals: list[Theorem] = list(parent.universals) if parent else []
         self.equations: list[Equation] = list(parent.equations) if parent else []

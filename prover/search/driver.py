@@ -29,6 +29,7 @@ class Driver:
     def __init__(self, statement: Statement, session: Session) -> None:
         self.statement, self.session = statement, session
         self.known = [assume(formula) for formula in givens(statement)]
+        session.givens = frozenset(givens(statement))
         self._given = len(self.known)
         self._blank = Context(session, statement)
         self._roots: dict[tuple[Term, ...], tuple[Context, int]] = {}
@@ -110,7 +111,9 @@ class Driver:
                 return True
         for place, suspect in enumerate(hypotheses):
             others = Statement(TRUE, tuple(hypotheses[:place] + hypotheses[place + 1 :]))
-            if suspect.op != "forall" and Driver(others, self.session).prove(app("not", suspect), ROUNDS[:4]):
+            if suspect.op != "forall" and Driver(others, Session(self.session.deadline)).prove(
+                app("not", suspect), ROUNDS[:4]
+            ):
                 return True
         return False
 

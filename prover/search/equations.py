@@ -68,9 +68,14 @@ def oriented(ctx: Context, theorem: Theorem) -> Equation | None:
         if line and literal(line[0]) is not None and (not sums or atom in written or atom is sums[0]):
             value = normal(-line[1] / line[0])
             descent = _descent(atom, value)
-            if descent is not None and (value.integer or not atom.integer):
+            if descent is not None and (not atom.integer or (value.integer and (atom.op != "var" or _plain(value)))):
                 return Equation(hence(app("=", atom, value), theorem, simple), atom, descent)
     return None
+
+
+def _plain(size: Term) -> bool:
+    """Whether a size would still be easy to compare at the end of a range."""
+    return all(atom.op in PLAIN for atom in top_atoms(size))
 
 
 def _descent(atom: Term, value: Term) -> Fraction | None:

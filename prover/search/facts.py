@@ -14,6 +14,9 @@ from prover.kernel.rules import Theorem, apply, assume, discharge, on_box
 from prover.search.algebra import (
     atoms,
     body_at,
+    divided,
+    divides,
+    exp_part,
     exp_parts,
     exponent,
     is_ground,
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_COMPARED = 7
+MAX_PRODUCTS = 40
 
 
 def about_atom(ctx: Context, atom: Term) -> list[Theorem]:
@@ -116,9 +120,15 @@ def with_universals(ctx: Context, terms: Sequence[Term], seen: Collection[Term])
     maximisers = [part for part in subterms(*terms) if part.op == "argmax" and is_ground(part)]
     entries = {atom.name for atom in seen if atom.op == "at"}
     entries |= {p.name for p in subterms(*seen) if p.op == "at" and any(a.op == "argmax" for a in p.args)}
-    totals = [equation.left for equation in ctx.equations if equation.left.op == "sum" and equation.theorem.claim.op == "="]
+    totals = [
+        equation.left for equation in ctx.equations if equation.left.op == "sum" and equation.theorem.claim.op == "="
+    ]
     sums = [atom for atom in dict.fromkeys([*seen, *totals]) if atom.op == "sum"]
-    return maximisers + [atom for atom in sums if entries & atom.free or (atom in seen and any(a.op == "if" for a in atoms(atom.args[3])))]
+    return maximisers + [
+        atom
+        for atom in sums
+        if entries & atom.free or (atom in seen and any(a.op == "if" for a in atoms(atom.args[3])))
+    ]
 
 
 def universals_of(ctx: Context, atom: Term) -> list[Theorem]:
@@ -185,6 +195,29 @@ def comparisons(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> list[T
     for a, b in combinations([atom for atom in unknowns if atom.op == "sum"][: 2 * MAX_COMPARED], 2):
         found += ctx.remember(("linked", a, b), lambda a=a, b=b: [*linked_sums(ctx, a, b), *linked_sums(ctx, b, a)], [])  # type: ignore[misc]
     return [known for known in found if known]
+
+
+def products(goal: Term, premises: Sequence[Theorem]) -> list[Theorem]:
+    """Products of a fact with a simple bound, where they give a term of the goal that no fact has."""
+    known = [premise.claim for premise in premises if premise.claim.op in (">=", ">", "=")]
+    if goal.op not in (">=", ">", "="):
+        return []
+    missing = set(expand(goal.args[0])).difference(*[expand(claim.args[0]) for claim in known], [()])
+    scales = [claim.args[0] for claim in known if claim.op != "=" and len(top_atoms(claim.args[0])) == 1]
+    found = []
+    for claim in known:
+        side = claim.args[0]
+        ratios = dict.fromkeys(
+            divided(m, f) for m in expand(goal.args[0]) if m in missing for f in expand(side) if f and divides(f, m)
+        )
+        for ratio in ratios:
+            if claim.op == "=":
+                found.append(fact("product-zero", x=monomial_term(ratio), y=side))
+            elif ratio == exp_part(ratio):
+                found.append(fact("exp-scale", x=exponent(ratio), y=side))
+            else:
+                found += [fact("product-sign", x=scale, y=side) for scale in scales if ratio in expand(scale)]
+    return found[:MAX_PRODUCTS]
 
 
 def _may_meet(a: Term, b: Term) -> bool:

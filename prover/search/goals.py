@@ -54,6 +54,14 @@ Tactic = Callable[[Goal], Iterator[Move]]
 
 def prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     """A theorem whose claim is the formula, found with moves that cost at most `budget` along any branch."""
+    session = ctx.session
+    theorem = session.proved.get(formula) or _prove(ctx, formula, budget)
+    if theorem and theorem.hypotheses <= session.givens:
+        session.proved[formula] = theorem
+    return theorem
+
+
+def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     ctx.session.tick()
     if normal(formula) is TRUE:
         return hence(formula)
@@ -65,6 +73,8 @@ def prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
         case "forall", (_, first, last, _):
             each = ctx.for_each(first, last, lambda inner, index: prove(inner, body_at(formula, index), budget))
             return each and hence(formula, each)
+        case "or", options if known := next(filter(None, map(ctx.holds, options[:1])), None):
+            return hence(formula, known)
         case "implies", (condition, conclusion):
             if known := ctx.holds(conclusion) or ctx.holds(app("not", condition)):
                 return hence(formula, known)
@@ -80,8 +90,14 @@ def prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
 
 def _logs_as_written(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     """Between high powers, take logarithms before the two sides are multiplied out and mixed."""
-    powers = [t for t in subterms(formula) if t.op == "^" and t.args[1].op == "num" and t.args[1].value > 4 and t.args[0].args]
-    if formula.op not in ("<=", "<", ">=", ">") or not powers or any(side.op in ("num", "+", "-") for side in formula.args):
+    powers = [
+        t for t in subterms(formula) if t.op == "^" and t.args[1].op == "num" and t.args[1].value > 4 and t.args[0].args
+    ]
+    if (
+        formula.op not in ("<=", "<", ">=", ">")
+        or not powers
+        or any(side.op in ("num", "+", "-") for side in formula.args)
+    ):
         return None
     a, b = formula.args
     order = ctx.use("log-compare", x=a, y=b)

@@ -98,12 +98,17 @@ def _splits(ctx: Context, x: Term, strict: bool) -> Iterator[tuple[Term, Term]]:
         rest = poly_term({divided(factors, part): c * sign for factors, c in poly.items()})
         if sign and rest is not ONE:
             yield normal(monomial_term(part) * sign), rest
-    if not common and 1 < len(poly) <= MAX_FACTORED and (len(poly) > 2 or any(len(m) > 1 or m[0][1] > 1 for m in poly if m)):
+    if (
+        not common
+        and 1 < len(poly) <= MAX_FACTORED
+        and (len(poly) > 2 or any(len(m) > 1 or m[0][1] > 1 for m in poly if m))
+    ):
         lead, found = factorise(x)
         for place, (factor, power) in enumerate(found if len(found) > 1 or found[0][1] > 1 else ()):
             others = math.prod((f**k for f, k in found[:place] + found[place + 1 :]), start=num(lead))
+            taken = power if len(found) > 1 else 1
             if sign := ctx.sign(factor, strict):
-                yield normal(factor * sign), normal(others * factor ** (power - 1) * sign)
+                yield normal((factor * sign) ** taken), normal(others * factor ** (power - taken) * sign**taken)
 
 
 def _log(ctx: Context, x: Term) -> Theorem | None:
@@ -119,7 +124,16 @@ def _log(ctx: Context, x: Term) -> Theorem | None:
         if x is atom and atom.op == "prod":
             step = ctx.use("prod-exp", **about(atom))
             return step and replaced(app("log", step.claim.args[0]), [step])
+    if 2 < len(poly) <= MAX_FACTORED:
+        size, ((factor, power), *others) = factorise(x)
+        if power > 1 and not others and size > 0 and (sign := ctx.sign(factor)) and sign**power > 0:
+            whole = ctx.use("log-power", x=factor * sign, y=power)
+            scaled = ctx.use("log-product", x=size, y=factor**power)
+            return whole and scaled and hence(app("=", app("log", x), right(whole) + app("log", size)), whole, scaled)
     split = next(filter(None, (ctx.use("log-product", x=a, y=b) for a, b in _splits(ctx, x, strict=True))), None)
+    lead = abs(poly[max(poly, key=lambda factors: (len(factors) > 0, monomial_term(factors).key))]) if poly else 1
+    if not split and lead != 1 and x.free and all(atom.op != "/" for atom in top_atoms(x)):
+        return ctx.use("log-product", x=lead, y=normal(x / lead))
     return split or _log_of_quotient(ctx, x)
 
 
@@ -150,7 +164,8 @@ def cleared(ctx: Context, term: Term, inverse: Term) -> tuple[Term, Theorem] | N
 
 
 def _root(ctx: Context, x: Term, y: Term) -> Theorem | None:
-    if ctx.holds(app(">", x, 0)) and ctx.simple(app("log", x)).op != "log":
+    compound = len(expand(x)) == 1 or any(atom.op == "/" for atom in top_atoms(x))
+    if compound and ctx.holds(app(">", x, 0)) and ctx.simple(app("log", x)).op != "log":
         return ctx.use("power-exp", x=x, y=y)
     for a, b in _splits(ctx, x, strict=False):
         if step := ctx.use("power-product", x=a, z=b, y=y):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice, product
 
 import numpy as np
 
-from prover.kernel.normal import Monomial, expand, monomial_term, normal, poly_term
+from prover.kernel.normal import Monomial, expand, monomial, monomial_term, normal, poly_term
 from prover.kernel.rules import Theorem, instantiate
 from prover.search.algebra import (
     atoms,
@@ -28,7 +29,7 @@ from prover.search.context import Context
 from prover.search.goals import prove_all
 from prover.search.toolkit import right
 from prover.statement import Statement
-from prover.terms import ONE, Lambda, Term, conjunction, conjuncts, substitute, subterms
+from prover.terms import ONE, Lambda, Term, app, conjunction, conjuncts, substitute, subterms, var
 
 Values = dict[str, Term | Lambda]
 MAX_MATCHES = 24
@@ -42,9 +43,10 @@ class Lemma:
 
     @cached_property
     def pattern(self) -> Term | None:
-        """The first sum or product of the claim with all its sequences in it; or exp(x), in a claim for every x."""
-        if len(self.statement.claim.free) == 1 and not self.statement.hypotheses:
-            return next((t for t in subterms(self.statement.claim) if t.op == "exp" and t.args[0].op == "var"), None)
+        """The first sum or product of the claim with all its sequences in it; or exp(x) or log(1 + x), if x is all."""
+        if len(conjunction([self.statement.claim, *self.statement.hypotheses]).free) == 1:
+            x = var(min(self.statement.claim.free, default="x"))
+            return next((t for t in subterms(self.statement.claim) if t in (app("exp", x), app("log", ONE + x))), None)
         sequences = {part.name for part in subterms(self.statement.claim) if part.op == "at"}
         written = [
             part for part in subterms(self.statement.claim) if part.op in ("sum", "prod") and sequences <= part.free
@@ -55,16 +57,12 @@ class Lemma:
         )
 
 
-def _entry(factor: tuple[Term, object], part: Monomial, index: Term) -> Iterator[Values]:
+def _entry(factor: tuple[Term, Fraction | int], part: Monomial, index: Term) -> Iterator[Values]:
     """Values that make one factor of a lemma's pattern equal to the product `part`."""
     atom, power = factor
     if atom.op == "at":
-        if all(a.op == "exp" or k % power == 0 for a, k in part):  # type: ignore[operator]
-            yield {
-                atom.name: Lambda(
-                    (index,), monomial_term(tuple((a, k / power if a.op == "exp" else k // power) for a, k in part))
-                )
-            }  # type: ignore[operator]
+        if all(a.op == "exp" or k % power == 0 for a, k in part):
+            yield {atom.name: Lambda((index,), monomial_term(monomial((a, Fraction(k) / power) for a, k in part)))}
     elif atom.op == "exp" and part and all(a.op == "exp" for a, _ in part) and power == 1:
         names = {a.op: a.name for a in top_atoms(atom.args[0])}
         poly = expand(exponent(part))
@@ -105,9 +103,7 @@ def _extreme(ctx: Context, term: Term, index: Term, side: int) -> Term | None:
         found += [t for t in frontier if index.name not in t.free]
         moved = [other for t in frontier if index.name in t.free for other in neighbours(ctx, t, -1)]
         frontier = [
-            other
-            for other in dict.fromkeys(moved)
-            if ctx.allows(relation((other - term) * side, strict=False))
+            other for other in dict.fromkeys(moved) if ctx.allows(relation((other - term) * side, strict=False))
         ][:4]
     found += [t for t in frontier if index.name not in t.free]
     return min(
@@ -142,10 +138,21 @@ def lemma_bounds(ctx: Context, term: Term) -> Iterator[Bound]:
     for atom in [atom for atom in top_atoms(term) if atom.op in ("sum", "prod")][:4]:
         home = ctx.home(atom)
         yield from home.keep(("lemmas", atom), partial(_for_sum, home, atom))
-    for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
-        for lemma in ctx.session.lemmas():
-            if lemma.pattern and lemma.pattern.op == "exp":
-                yield from _instance(ctx, lemma, {lemma.pattern.args[0].name: exponent(part)}, lambda _, part=part: [part])  # type: ignore[misc]
+    uses = [("exp", exponent(part), part) for part in exp_parts(term) if exponent(part).free][:4]
+    uses += [("log", atom.args[0] - 1, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log" and atom.free][:4]
+    for lemma in ctx.session.lemmas() if uses else ():
+        for op, x, pivot in uses:
+            values: Values = dict.fromkeys(lemma.statement.claim.free, x)
+            if (
+                lemma.pattern
+                and lemma.pattern.op == op
+                and all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses)
+            ):
+                yield from _instance(ctx, lemma, values, partial(_only, pivot))
+
+
+def _only(pivot: Monomial, term: Term) -> list[Monomial]:
+    return [pivot]
 
 
 def _for_sum(ctx: Context, atom: Term) -> list[Bound]:
@@ -168,7 +175,9 @@ def _instance(ctx: Context, lemma: Lemma, values: Values, pivots: Callable[[Term
     for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
         simple = ctx.simplify(part.args[0]) if part.op == ">=" else None
         if simple and pivots(right(simple)):
-            yield Bound(right(simple), partial(_apply, ctx, lemma, values, simple), "lemma", tuple(pivots(right(simple))))
+            yield Bound(
+                right(simple), partial(_apply, ctx, lemma, values, simple), "lemma", tuple(pivots(right(simple)))
+            )
 
 
 def _apply(ctx: Context, lemma: Lemma, values: Values, simple: Theorem, strict: bool, budget: float) -> Theorem | None:

@@ -90,7 +90,9 @@ def _divide(ctx: Context, term: Term) -> Theorem | None:
         if atom.op == "/" and len(expand(atom.args[1])) > 1:
             whole = quotient(cofactor(term, ((atom, 1),)), atom.args[1])
             rest = normal(term - whole * atom.args[1] * atom)
-            if len(expand(rest)) + len(expand(whole)) < len(expand(term)) and (unit := ctx.use("inverse", x=atom.args[1])):
+            if len(expand(rest)) + len(expand(whole)) < len(expand(term)) and (
+                unit := ctx.use("inverse", x=atom.args[1])
+            ):
                 return rewrite(same(term), rest + whole * unit.claim.args[0], [unit])
     return None
 

@@ -84,7 +84,15 @@ def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
         if atom.op == "sum" and atom.args[2] is n and not any(part.op == "at" for part in subterms(atom)):
             scale, here, after = cofactor(goal.term, ((atom, 1),)), body_at(atom, n), body_at(atom, n + 1)
             halfway = replace(here, n, n + num(1) / 2) * (n + num(1) / 2)
-            tails = [here * n * k for k in (1, 2)] + [halfway, here * n / 2, after * (n + 1), here * (n + 1)]
+            tails = [here * n * k for k in (1, 2)] + [
+                halfway,
+                here * n / 2,
+                after * (n + 1),
+                here * (n + 1),
+                here * (n + 2) / n,
+                here,
+                here * 2,
+            ]
             ratio = goal.ctx.simple(after / here)
             tails = [after / (ONE - ratio)] if n.name not in ratio.free else tails
             yield from (normal(goal.term + scale * tail) for tail in tails)
@@ -106,7 +114,7 @@ def inductions(goal: Goal) -> Iterator[Move]:
         claims = [(1, goal.formula)]
         if goal.formula.op in (">=", ">"):
             claims += [
-                (2, relation(term, strict=False))
+                (1, relation(term, strict=False))
                 for term in _strengthenings(goal, n)
                 if ctx.allows(relation(term, strict=False))
             ]

@@ -5,16 +5,16 @@ from __future__ import annotations
 from prover.search import bounds, boxes, calculus, cases, goals, sums, transforms
 
 _INEQUALITY = (">=", ">")
-_ANY = (*_INEQUALITY, "=", "not", "or")
 
 TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
+    (1, ("=",), cases.cases),
     (0, ("=", "not", "or"), goals.logic),
     (0, _INEQUALITY, boxes.boxes),
     (0, _INEQUALITY, transforms.factors),
     (1, _INEQUALITY, sums.termwise),
+    (1, (*_INEQUALITY, "not", "or"), cases.cases),
     (1, _INEQUALITY, bounds.near_bounds),
     (1, _INEQUALITY, calculus.derivatives),
-    (1, _ANY, cases.cases),
     (1, _INEQUALITY, transforms.exponentials),
     (1, _INEQUALITY, transforms.logarithms),
     (1, _INEQUALITY, transforms.squares),

@@ -16,6 +16,8 @@ _DERIVED: dict[str, tuple[str, ...]] = {
     "product-sign": ("(x >= 0 and y >= 0 implies x*y >= 0) and (x > 0 and y > 0 implies x*y > 0)",),
     "scale": ("x > 0 implies (y >= 0 implies x*y >= 0) and (y > 0 implies x*y > 0) "
               "and (y <= 0 implies x*y <= 0) and (y < 0 implies x*y < 0)",),
+    "product-zero": ("y = 0 implies x*y = 0",),
+    "exp-scale": ("(y >= 0 implies exp(x)*y >= 0) and (y > 0 implies exp(x)*y > 0)",),
     "product-nonzero": ("x != 0 and y != 0 implies x*y != 0",),
     "square-sign": ("x^2 >= 0 and (x != 0 implies x^2 > 0)",),
     "square-order": ("y >= 0 implies (x^2 <= y^2 implies x <= y) and (x^2 < y^2 implies x < y)",),

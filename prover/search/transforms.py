@@ -87,4 +87,8 @@ def squares(goal: Goal) -> Iterator[Move]:
 def factors(goal: Goal) -> Iterator[Move]:
     """A product has the sign that its factors give it."""
     if len(expand(goal.term)) <= 200:
-        yield Move(0, lambda budget: signed_product(goal.ctx, goal.formula, lambda need: prove(goal.ctx, need, budget)), "factors")
+        yield Move(
+            0,
+            lambda budget: signed_product(goal.ctx, goal.formula, lambda need: prove(goal.ctx, need, budget)),
+            "factors",
+        )

@@ -43,7 +43,11 @@ def indices_in(terms: Iterable[Term]) -> dict[Place, list[Term]]:
 def _triggers(formula: Term) -> list[list[tuple[Place, Term]]]:
     ranges, body = quantifiers(formula)
     return [
-        [(place, normal(index - v)) for place, index in _places(body) if place[0] != "" and literal(index - v) is not None]
+        [
+            (place, normal(index - v))
+            for place, index in _places(body)
+            if place[0] != "" and literal(index - v) is not None
+        ]
         for v, _, _ in ranges
     ]
 
