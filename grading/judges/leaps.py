@@ -105,7 +105,12 @@ class Exercise:
         """The place of the step that leaps, among true steps."""
         steps = [self._spelled(step) for step in steps]
         for part in self._parts():
-            last = next((place for place, step in enumerate(steps) if self._disguises(step, part)), len(steps))
+            disguised = (
+                place
+                for place, step in enumerate(steps)
+                if self._disguises(step, part) or self._rewords(step, part, steps[:place])
+            )
+            last = next(disguised, len(steps))
             if last < len(steps) and not self._is_prepared(steps[last], steps[:last]):
                 return last
             first = next((place for place in range(last) if self._sums_up(steps[place], part)), None)
@@ -152,6 +157,17 @@ class Exercise:
         blur = hiding(partial(is_one_of, atoms))
         return self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur)
 
+    def _rewords(self, step: Term, goal: Term, earlier: Sequence[Term]) -> bool:
+        """Whether the step is the goal with its sides rewritten by earlier identities, using the same functions."""
+        identities = [each for each in earlier if each.op == "="]
+        if not identities or not {step.op, goal.op} <= {"<=", "<", ">=", ">"}:
+            return False
+        ours, theirs = (each.args if "<" in each.op else each.args[::-1] for each in (step, goal))
+        return all(
+            _functions(a) == _functions(b) and self._routine(app("=", a, b), identities, self._side)
+            for a, b in zip(ours, theirs, strict=True)
+        )
+
     def _sums_up(self, step: Term, goal: Term) -> bool:
         """Whether the step says at one stroke all that the goal needs of several main hypotheses."""
         return (
@@ -187,6 +203,10 @@ class Exercise:
         if len(self._main) > 1:
             earlier = [each for each in earlier if not any(self._routine(each, [m], self._side) for m in self._main)]
         return self._follows(step, [*self._side, *earlier])
+
+
+def _functions(term: Term) -> list[str]:
+    return sorted(part.op for part in subterms(term) if is_transcendental(part))
 
 
 def _is_side_condition(formula: Term) -> bool:

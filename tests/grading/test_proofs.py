@@ -127,6 +127,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("capped", rf"$2^M \le N a$, so {CAPPED}", "leap"),
         ("capped", rf"$a + 1 > 1$ and $2^M > 0$, so {CAPPED}", "leap"),
         ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
+        ("softmax", rf"${TOP} = \frac1\eta \max_j \eta A_j \le \frac1\eta \log {SUM}$", "leap"),
         ("log", r"$2(1 + x) = 2x + 2$, so $\log(1 + x) \le x$", "leap"),
         ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
         ("softmax", f"assume {STEP[5:]}\n{SHOW}", "leap"),
