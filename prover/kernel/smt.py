@@ -13,7 +13,9 @@ from prover.terms import Term, subterms
 
 Method = Literal["linear", "nonlinear", "algebraic", "integer"]
 
-_TACTICS = {"linear": "smt", "nonlinear": "smt", "algebraic": "qfnra-nlsat", "integer": "smt"}
+# Spelt out, because the factoring step of z3's own `qfnra-nlsat` corrupts the heap when a limit stops it.
+_NLSAT = "(then simplify propagate-values solve-eqs elim-term-ite tseitin-cnf simplify nlsat)"
+_TACTICS = {"linear": "smt", "nonlinear": "smt", "algebraic": _NLSAT, "integer": "smt"}
 _MAX_DEGREE = 12
 
 
