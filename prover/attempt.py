@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from prover.errors import ContradictionError
 from prover.kernel.rules import Theorem
@@ -12,9 +12,10 @@ from prover.numeric.refute import example, refute
 from prover.search.context import OutOfTimeError
 from prover.search.driver import ROUNDS, Driver, Strategy
 from prover.search.goals import prove
-from prover.statement import Statement, Verdict
+from prover.statement import Verdict
 from prover.terms import Term
 
+MAX_REFUTING = 8  # seconds at a time
 UNMET = "found no point that meets the hypotheses, so a proof might say nothing"
 
 
@@ -36,40 +37,45 @@ def can_be_met(driver: Driver) -> bool:
     return example(statement, remaining(driver) / 2) is not None
 
 
+@dataclass(frozen=True)
+class _Turn:
+    """Some rounds of proof search, then a search for a counterexample."""
+
+    rounds: int
+    proving: float  # the share of the time left that each may take
+    refuting: float = 0
+    quick: bool = False
+
+
+_DOUBT = _Turn(0, 0, 1, quick=True)
+_LATER = (_Turn(4, 0.3, 0.35), _Turn(len(ROUNDS), 1, 0.9))
+CLAIM = (_DOUBT, _Turn(3, 0.25), *_LATER)
+STEP = (_Turn(3, 0.3, 1, quick=True), *_LATER)  # a step of a file is most likely true
+SHALLOW = (_DOUBT, _Turn(2, 1))
+
+
 def settle(
-    driver: Driver, formula: Term, strategy: Strategy = prove, doubt: bool = True, earlier: Iterable[Theorem] = ()
+    driver: Driver, formula: Term, turns: Sequence[_Turn], strategy: Strategy = prove, earlier: Sequence[Theorem] = ()
 ) -> tuple[Verdict, list[Theorem]]:
-    """The verdict, and the proofs that the formula is defined and true. With `doubt`, try first to refute it."""
-    statement = Statement(formula, driver.statement.hypotheses, driver.statement.definitions)
-    start, earlier = time.monotonic(), list(earlier)
-    shallow = driver.session.shallow
-    # Each turn is some rounds of proof search, then a search for a counterexample with its share of the time left.
-    turns = [((), 0.0)] * doubt + [(ROUNDS[:3], 0.0 if not doubt else None), (ROUNDS[3:4], 0.3), (ROUNDS[4:], 0.9)]
-    deadline, domain = driver.session.deadline, None
-    for number, (rounds, share) in enumerate([((), 0.0), (ROUNDS[:2], None)] if shallow else turns):
-        # The early turns may not use up the time of the late ones.
-        driver.session.deadline = (
-            deadline if number >= len(turns) - 1 or shallow else time.monotonic() + 0.3 * (deadline - time.monotonic())
-        )
+    """The verdict, and if it is `proved`, the proofs that the formula is defined and that it is true."""
+    statement = replace(driver.statement, claim=formula)
+    start, deadline = time.monotonic(), driver.session.deadline
+    reason = "found neither a proof nor a counterexample"
+    for turn in turns:
+        driver.session.deadline = time.monotonic() + turn.proving * remaining(driver)
         try:
-            domain = driver.prove_defined(formula, rounds) if rounds else None
-            if isinstance(domain, Theorem) and (proof := driver.prove(formula, rounds, strategy)):
-                rules, lemmas, scripts = driver.account([proof], earlier)
+            domain = driver.prove_defined(formula, ROUNDS[: turn.rounds]) if turn.rounds else None
+            if isinstance(domain, Theorem) and (proof := driver.prove(formula, ROUNDS[: turn.rounds], strategy)):
+                methods, lemmas, scripts = driver.account([proof], earlier)
                 scripts += driver.account([domain], earlier)[2]
-                return Verdict("proved", None, "", rules, lemmas, time.monotonic() - start, scripts), [domain, proof]
+                return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), [domain, proof]
+            if isinstance(domain, Term) and turn is turns[-1]:
+                reason = f"could not show that it is defined: {domain}"
         except OutOfTimeError:
             pass
         finally:
             driver.session.deadline = deadline
-        if share is not None and remaining(driver):
-            found = refute(
-                statement, min(share * remaining(driver), 5) if share else remaining(driver), quick=not share
-            )
-            if found:
-                return Verdict(found.status, found.point, found.explanation, seconds=time.monotonic() - start), []
-    reason = (
-        f"could not show that it is defined: {domain}"
-        if isinstance(domain, Term)
-        else "found neither a proof nor a counterexample"
-    )
-    return replace(Verdict("unknown", None, reason), seconds=time.monotonic() - start), []
+        seconds = min(turn.refuting * remaining(driver), MAX_REFUTING)
+        if seconds and (found := refute(statement, seconds, quick=turn.quick)):
+            return Verdict(found.status, found.point, found.explanation, seconds=time.monotonic() - start), []
+    return Verdict("unknown", None, reason, seconds=time.monotonic() - start), []

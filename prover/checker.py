@@ -8,31 +8,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
-from prover.attempt import UNMET, can_be_met, settle
+from prover.attempt import CLAIM, STEP, UNMET, can_be_met, settle
 from prover.errors import ContradictionError, InputError
-from prover.kernel.definitions import DefinitionError, check_definitions, head
+from prover.kernel.definitions import DefinitionError, check_definitions
 from prover.kernel.domain import defined
-from prover.kernel.rules import Theorem, apply, assume, conclude, discharge, forget, givens
+from prover.kernel.rules import Theorem, conclude
+from prover.lemmas import as_lemma, meanings, needed_definitions
+from prover.numeric.refute import refute
 from prover.results import ProofResult, StepResult
 from prover.search.context import OutOfTimeError, Session
 from prover.search.driver import ROUNDS, Driver
 from prover.search.hints import Hinted
 from prover.search.lemmas import Lemma
-from prover.statement import Statement, Verdict
-from prover.syntax.declare import check_names
+from prover.statement import Verdict
 from prover.syntax.prooffile import HIDDEN, Line, ProofFile, Use, parse_proof
 from prover.terms import (
-    Lambda,
-    SortError,
     Substitution,
     Term,
     app,
-    at,
-    conjunction,
     quantified,
     quantifiers,
-    substitute,
-    var,
 )
 
 LEMMA_SECONDS = 60
@@ -98,7 +93,7 @@ class Library:
             for name in names
             if not name.startswith(HIDDEN)
         ]
-        return [lemma for lemma in lemmas if lemma.pattern and not _needed(lemma.statement)]
+        return [lemma for lemma in lemmas if lemma.pattern and not needed_definitions(lemma.statement)]
 
     def _proved(self, name: str) -> Theorem | None:
         checked = self.checked(name)
@@ -168,18 +163,18 @@ class _Check:
                 line, Verdict("proved", rules=("definition",), seconds=time.monotonic() - start, obligations=scripts)
             )
         elif last_chance:
-            self._start_clock()
-            self.driver.session.deadline = min(self.driver.session.deadline, time.monotonic() + AFTER_A_FAILURE)
-            value = quantifiers(line.formula)[1].args[1]
-            verdict, _ = settle(self.driver, quantified(quantifiers(line.formula)[0], app("=", value, value)))
-            self._record(
-                line,
-                verdict
-                if verdict.status == "undefined"
-                else Verdict("unknown", None, f"could not show that it is defined: {domain}"),
-            )
+            self.progress(None)
+            self._record(line, self._why_undefined(line, domain))
         else:
             self.progress(None)
+
+    def _why_undefined(self, line: Line, condition: Term) -> Verdict:
+        ranges, equation = quantifiers(line.formula)
+        has_value = quantified(ranges, app("=", equation.args[1], equation.args[1]))
+        found = refute(replace(self.proof.statement, claim=has_value), min(self.timeout, AFTER_A_FAILURE))
+        if found:
+            return Verdict(found.status, found.point, found.explanation)
+        return Verdict("unknown", None, f"could not show that it is defined: {condition}")
 
     def _step(self, line: Line) -> None:
         try:
@@ -190,7 +185,7 @@ class _Check:
         self._start_clock()
         strategy = Hinted(line.hints, uses.__getitem__)
         doubt = self.proof.erratum or any(verdict.status != "proved" for verdict in self.steps.values())
-        verdict, proofs = settle(self.driver, line.formula, strategy, doubt, self.proofs)
+        verdict, proofs = settle(self.driver, line.formula, CLAIM if doubt else STEP, strategy, self.proofs)
         if verdict.status == "unknown" and strategy.unmet:
             name, hypothesis = next(iter(strategy.unmet.items()))
             verdict = replace(verdict, message=f"could not show what {name} needs: {hypothesis}")
@@ -203,38 +198,7 @@ class _Check:
         if checked.theorem is None:
             raise InputError(f"{hint.theorem} is not proved: {checked.result.message}")
         self.cited += checked.result.cited
-        indices = {index.name for index, _, _ in quantifiers(line.formula)[0]}
-        ours = check_names(line.formula for line in self.proof.lines) | dict.fromkeys(indices, 0)
-        theirs = check_names([checked.theorem.claim])
-        values: dict[str, Term | Lambda] = dict(hint.values)
-        if stray := sorted(set(values) - set(theirs)):
-            raise InputError(f"{hint.theorem} has no {stray[0]} in its hypotheses or claim")
-        clauses = [clause for clause in other.statement.definitions if head(clause).name in theirs]
-        for name in [
-            *[name for name in theirs if name not in [head(c).name for c in clauses]],
-            *[head(c).name for c in clauses],
-        ]:
-            if name in values:
-                continue
-            own = [clause for clause in clauses if head(clause).name == name]
-            places = tuple(var(f"#i{place}", integer=True) for place in range(theirs[name]))
-            integer = name in self.proof.ints | indices
-            if ours.get(name) == theirs[name]:
-                values[name] = Lambda(places, at(name, *places, integer=integer)) if places else var(name, integer)
-            elif len(own) == 1 and all(index.op == "var" for index in head(own[0]).args):
-                # A name that only the lemma defines stands for its definition.
-                ranges, equation = quantifiers(own[0])
-                body = substitute(equation.args[1], {v.name: p for v, p in zip(head(own[0]).args, places, strict=True)})
-                if not body.free - {p.name for p in places} <= set(values):
-                    raise InputError(f"say what {name} of {hint.theorem} stands for: `with {name} = ...`")
-                values[name] = Lambda(places, substitute(body, values)) if places else substitute(body, values)
-            else:
-                raise InputError(f"say what {name} of {hint.theorem} stands for: `with {name} = ...`")
-        try:
-            substitute(checked.theorem.claim, values)
-        except SortError as error:
-            raise InputError(f"{hint.theorem} does not fit: {error}") from None
-        return checked.theorem, values
+        return checked.theorem, meanings(hint, other.statement, self.proof, line)
 
     def _outcome(self, seconds: float) -> Checked:
         proof = self.proof
@@ -243,7 +207,7 @@ class _Check:
         result = ProofResult("proved", steps, lemmas=used, cited=tuple(dict.fromkeys(self.cited)), seconds=seconds)
         failures = [step for step in steps if step.verdict.status != "proved"]
         if not failures:
-            theorem = _as_lemma(proof.statement, conclude(proof.statement, self.proofs))
+            theorem = as_lemma(proof.statement, conclude(proof.statement, self.proofs))
             return Checked(replace(result, status="conditional" if result.cited else "proved"), theorem)
         # A false step does not refute the claim. A definition without a value does leave it undefined.
         fatal = [s.verdict for s in failures if s.line.kind != "have" and s.verdict.status != "unknown"]
@@ -251,22 +215,3 @@ class _Check:
         message = f"{proof.path}:{first.line.number}: {first.verdict.status}: {first.verdict.message}"
         status, point = (fatal[0].status, fatal[0].counterexample) if fatal else ("unknown", None)
         return Checked(replace(result, status=status, message=message, counterexample=point))
-
-
-def _needed(statement: Statement) -> list[Term]:
-    """The definitions that the hypotheses and the claim rest on. The others serve the steps alone."""
-    names = set(conjunction([statement.claim, *statement.hypotheses]).free)
-    for _ in statement.definitions:
-        names.update(*[clause.free for clause in statement.definitions if head(clause).name in names])
-    return [clause for clause in statement.definitions if head(clause).name in names]
-
-
-def _as_lemma(statement: Statement, theorem: Theorem) -> Theorem:
-    """`givens implies claim`, without the definitions that only the steps needed."""
-    local = [clause for clause in statement.definitions if clause not in _needed(statement)]
-    theorem = forget(theorem, local)
-    kept = [formula for formula in givens(statement) if formula not in local]
-    together = conjunction(kept)
-    for formula in kept:
-        theorem = apply(discharge(formula, theorem), assume(together))
-    return discharge(together, theorem)

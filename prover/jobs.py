@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from prover.attempt import UNMET, can_be_met, settle
+from prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
 from prover.checker import library
 from prover.kernel.definitions import check_definitions
 from prover.kernel.domain import defined
@@ -38,7 +38,7 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
     statement = driver.statement
     if not len(driver.samples) and not can_be_met(driver):
         return Verdict("unknown", None, UNMET)
-    verdict, proofs = settle(driver, statement.claim)
+    verdict, proofs = settle(driver, statement.claim, SHALLOW if driver.session.shallow else CLAIM)
     if verdict.status != "proved":
         return verdict
     for clause in statement.definitions:

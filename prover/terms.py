@@ -78,7 +78,8 @@ class Term:
         put(self, "free", free)
         put(self, "size", 1 + sum([a.size for a in args]))
         put(self, "depth", 1 + max([a.depth for a in args], default=0))
-        put(self, "key", hash((zlib.crc32((op + name).encode()), *identity[3:], *[a.key for a in args])))
+        top = value.numerator - (value.numerator < -1)  # since -1 and -2 have the same hash
+        put(self, "key", hash((zlib.crc32((op + name).encode()), top, *identity[4:], *[a.key for a in args])))
         _interned[identity] = self
         return self
 
@@ -243,13 +244,15 @@ def substitute(term: Term, values: Substitution) -> Term:
             inner[index.name], index = renamed, renamed
         return term.with_args((index, substitute(first, values), substitute(last, values), substitute(body, inner)))
     args = [substitute(a, values) for a in term.args]
-    if term.name not in values:
+    if not term.name or term.name not in values:
         return term.with_args(args)
     value = values[term.name]
     indices, body = value if isinstance(value, Lambda) else ((), value)
     if len(indices) != len(args):
         raise SortError(f"{term.name} takes {len(args)} indices here, and its replacement takes {len(indices)}")
     result = substitute(body, {index.name: a for index, a in zip(indices, args, strict=True)})
+    if result.op in FORMULAS:
+        raise SortError(f"{term.name} is a number, and {result} is not")
     if term.integer and not result.integer:
         raise SortError(f"{term.name} is an integer, and {result} need not be")
     return result

@@ -21,6 +21,7 @@ from prover.kernel.normal import (
 )
 from prover.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
 
+MAX_FACTORED = 200  # monomials
 PLAIN = ("var", "at")
 
 
@@ -111,7 +112,7 @@ def cofactor(term: Term, divisor: Monomial) -> Term:
 def common_factor(poly: Poly) -> Monomial:
     powers = [dict(factors) for factors in poly]
     shared = [(atom, [p.get(atom, 0) for p in powers]) for atom in powers[0]] if powers else []
-    return monomial((atom, min(ks, key=abs)) for atom, ks in shared if min(ks) > 0 or max(ks) < 0)
+    return monomial((atom, min(ks) if min(ks) > 0 else max(ks)) for atom, ks in shared if min(ks) > 0 or max(ks) < 0)
 
 
 def linear_in(term: Term, atom: Term) -> tuple[Term, Term] | None:
@@ -163,6 +164,8 @@ class _Ring:
 @lru_cache(maxsize=5_000)
 def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
     """A number, and the irreducible factors with their powers."""
+    if len(expand(term)) > MAX_FACTORED:
+        return Fraction(1), [(term, 1)]
     scale = monomial_term(tuple((atom, k) for atom, k in content(expand(term))[1] if k < 0))
     shifted = normal(term / scale)  # free of negative powers
     ring = _Ring(shifted)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_FACTS = 70
+MAX_DEGREE = 9  # past this, z3 is apt to overrun its limits
 MAX_NESTING = 3  # side conditions of side conditions get ever less work
 QUICK_EFFORT = 8_000
 
@@ -79,14 +80,15 @@ def _side_condition(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
 
 def _by_factors(ctx: Context, goal: Term) -> Theorem | None:
     """A high power is multiplied out beyond z3's reach, but its sign is that of its factors."""
-    if _degree(goal) < 5 or len(expand(goal.args[0])) > 200:
+    if _degree(goal) < 5:
         return None
     return signed_product(ctx, goal, lambda formula: ctx.holds(formula))
 
 
-def _degree(claim: Term) -> float:
+@lru_cache(maxsize=50_000)
+def _degree(claim: Term) -> int:
     sides = [part.args[0] for part in subterms(claim) if part.op in (">=", ">", "=") and is_ground(part)]
-    return max((sum(k for a, k in m if a.op != "exp") for side in sides for m in expand(side)), default=0)
+    return max((sum(int(k) for a, k in m if a.op != "exp") for side in sides for m in expand(side)), default=0)
 
 
 def signed_product(ctx: Context, goal: Term, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
@@ -125,7 +127,8 @@ def instances(ctx: Context, terms: Sequence[Term], universals: Iterable[Theorem]
         simple = origin.remember(("universal", universal), partial(_simple_universal, origin, universal), universal)
         for values in choices(simple.claim, table):
             home = ctx.home(app("max", simple.claim, *values))
-            yield from home.remember(("instance", simple, values), partial(_instance, home, simple, values), [])
+            nothing: list[Theorem] = []
+            yield from home.remember(("instance", simple, values), partial(_instance, home, simple, values), nothing)
 
 
 def _simple_universal(ctx: Context, universal: Theorem) -> Theorem:
@@ -150,7 +153,7 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
     """Ever longer lists of facts: first those about the goal's atoms alone, then those a step further off."""
     chosen: dict[Term, Theorem] = {}
     seen = dict.fromkeys(atoms(goal))
-    terms, described = [goal], 0
+    terms, described, highest = [goal], 0, max(MAX_DEGREE, _degree(goal))
     for distance in range(rounds + 1):
         thorough = ctx.session.nesting <= (1 if distance else MAX_NESTING)
         extra = [
@@ -172,7 +175,11 @@ def gather(ctx: Context, goal: Term, rounds: int) -> Iterator[list[Theorem]]:
                 chosen[known.claim] = known
         described = len(seen)
         chosen.update((known.claim, known) for known in pool if all(atom in seen for atom in atoms(known.claim)))
-        yield [known for claim, known in chosen.items() if claim.op != "forall" and claim is not TRUE]
+        yield [
+            known
+            for claim, known in chosen.items()
+            if claim.op != "forall" and claim is not TRUE and _degree(claim) <= highest
+        ]
 
 
 def follows(ctx: Context, goal: Term, rounds: int) -> Theorem | None:
@@ -182,9 +189,10 @@ def follows(ctx: Context, goal: Term, rounds: int) -> Theorem | None:
     if not goal.free and goal.op in (">", ">=") and (sign := on_box(goal.args[0], {}, 1)):
         return hence(goal, apply(sign))
     tried = -1
+    method: Method = "nonlinear" if _degree(goal) <= MAX_DEGREE else "linear"
     for premises in gather(ctx, goal, rounds):
         ctx.session.tick(10)
-        if len(premises) > tried and (theorem := deduce(goal, premises, "nonlinear", QUICK_EFFORT)):
+        if len(premises) > tried and (theorem := deduce(goal, premises, method, QUICK_EFFORT)):
             return theorem
         tried = len(premises)
     return None

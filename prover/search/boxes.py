@@ -16,7 +16,7 @@ from prover.numeric.tables import Array, Table
 from prover.search.algebra import PLAIN, atoms, is_algebraic, literal, replace
 from prover.search.calculus import Curve, X, curves, limits
 from prover.search.context import Context
-from prover.search.goals import Goal, Move, by_cases, prove_all
+from prover.search.goals import Goal, Move, prove_all
 from prover.terms import Term, app, conjunction, num, var
 
 _SPREAD = np.concatenate([np.geomspace(1e-6, 0.01, 60), np.linspace(0.01, 0.5, 200)[1:]])
@@ -141,4 +141,4 @@ def pieces(goal: Goal) -> Iterator[Move]:
         if cuts:
             middle = [conjunction([app("<=", a, x), app("<=", x, b)]) for a, b in pairwise(cuts)]
             split = [app("<=", x, cuts[0]), *middle, app(">=", x, cuts[-1])]
-            yield Move(1, lambda budget, split=split: by_cases(ctx, goal.formula, split, budget), "pieces")  # type: ignore[misc]
+            yield goal.split(1, split, "pieces")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -28,7 +29,7 @@ from prover.search.algebra import (
     top_atoms,
 )
 from prover.search.context import Context
-from prover.search.goals import Goal, Move, by_cases, prove
+from prover.search.goals import Goal, Move, prove
 from prover.search.simplify import tidy
 from prover.search.toolkit import hence
 from prover.terms import ONE, ZERO, Term, app, conjunction, subterms, var
@@ -153,7 +154,7 @@ class _Side:
         if slope is None:
             return None
         stretch = self.ctx.keep(
-            ("stretch", self.point, self.low),
+            ("stretch", self.point, self.low, self.high),
             lambda: self.ctx.introducing(self.point, self.low, self.high, closed.args[0]),
         )
         continuous = prove(stretch, closed.args[1], budget)
@@ -163,29 +164,25 @@ class _Side:
         return increasing(self.rising, self.point, self.low, self.high, op, shown)
 
 
+def _region(ctx: Context, anchor: Term, direction: int, ends: tuple[Term, ...]) -> tuple[Context, Term, Term]:
+    point = ctx.session.fresh("x", integer=False)
+    region = conjunction(app(">", gap * direction, 0) for gap in [point - anchor, *[end - point for end in ends]])
+    low, high = (anchor, ends[0] if ends else None)[::direction]
+    return ctx.introducing(point, low, high, region), point, region
+
+
 def _side(ctx: Context, curve: Curve, anchor: Term, direction: int) -> _Side | None:
     x = curve.atom
-    ends = [(end, known) for end, known in limits(ctx, x, -direction) if end is not anchor]
-    # First with no mention of the variable itself, which keeps the subgoal small.
-    for far in (ends, [(x, None)]):
-
-        def build(far: list = far) -> tuple[Context, Term, Term]:  # type: ignore[type-arg]
-            point = ctx.session.fresh("x", integer=False)
-            region = conjunction(
-                [app(">", (point - anchor) * direction, 0), *[app(">", (end - point) * direction, 0) for end, _ in far]]
-            )
-            low, high = (anchor, far[0][0] if far else None)[::direction]
-            return ctx.introducing(point, low, high, region), point, region
-
-        between, point, region = ctx.keep(("region", x, anchor, direction, far is ends), build)
+    known = {end: fact for end, fact in limits(ctx, x, -direction) if end is not anchor}
+    for ends in (tuple(known), (x,)):  # first with no mention of the variable itself, which keeps the subgoal small
+        between, point, region = ctx.keep(
+            ("region", anchor, direction, ends), partial(_region, ctx, anchor, direction, ends)
+        )
         slope = replace(curve.slope, X, point) * direction
-        if between.allows(app(">=", slope, 0)) and np.isnan(between.samples.values(slope)).sum() <= 0.3 * len(
-            between.samples
-        ):
+        undefined = np.isnan(between.samples.values(slope)).sum()
+        if between.allows(app(">=", slope, 0)) and undefined <= 0.3 * len(between.samples):
             low, high = (anchor, x)[::direction]
-            return _Side(
-                ctx, between, point, region, [k for _, k in far if k], low, high, normal(curve.at(point) * direction)
-            )
+            return _Side(ctx, between, point, region, [*known.values()], low, high, normal(curve.at(point) * direction))
     return None
 
 
@@ -232,4 +229,4 @@ def derivatives(goal: Goal) -> Iterator[Move]:
                 )
             elif any(sides) and np.nanmax(np.abs(start)) < 1e-9 and rank < 2:
                 split = [app("<=", curve.atom, anchor), app(">=", curve.atom, anchor)]
-                yield Move(2, lambda budget, split=split: by_cases(ctx, goal.formula, split, budget), "cases")  # type: ignore[misc]
+                yield goal.split(2, split)

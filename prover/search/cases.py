@@ -8,7 +8,7 @@ from prover.kernel.normal import expand
 from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, sequences_in, top_atoms
 from prover.search.calculus import limits
 from prover.search.context import Context
-from prover.search.goals import Goal, Move, by_cases
+from prover.search.goals import Goal, Move
 from prover.search.identities import branches, values_of
 from prover.terms import Term, app
 
@@ -22,8 +22,7 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
     for known in ctx.facts:
         for atom in [atom for atom in atoms(known.claim) if atom.op in ("max", "if")]:
             if not atom.free.isdisjoint(goal.formula.free):
-                alone = known.claim.op == "=" and top_atoms(known.claim.args[0]) == [atom]
-                yield 0 if alone else 2, [condition for condition, _ in branches(atom)]
+                yield 2, [condition for condition, _ in branches(atom)]
     discrete = [atom for atom in atoms(goal.formula) if values_of(ctx, atom)]
     for atom in atoms(goal.formula):
         if atom.op in ("max", "if"):
@@ -59,4 +58,4 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
 def cases(goal: Goal) -> Iterator[Move]:
     for cost, options in sorted(_splits(goal), key=lambda split: split[0])[:4]:
         if len(options) > 1:
-            yield Move(cost, lambda budget, options=options: by_cases(goal.ctx, goal.formula, options, budget), "cases")  # type: ignore[misc]
+            yield goal.split(cost, options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -14,14 +14,16 @@ from prover.kernel.normal import expand, normal
 from prover.kernel.rules import Theorem, apply, assume, generalise, specialise
 from prover.numeric.samples import Samples
 from prover.search import arithmetic, simplify
-from prover.search.algebra import is_ground, offset, sequences_in
+from prover.search.algebra import atoms, is_ground, offset, sequences_in
 from prover.search.equations import Equation, oriented
+from prover.search.identities import branches
 from prover.search.memory import Key, Memory, Tracker
 from prover.search.toolkit import fact, hence, right
 from prover.statement import Statement
 from prover.terms import BIG_OPERATORS, Lambda, Term, app, conjuncts, subterms, var, within
 
 if TYPE_CHECKING:
+    from prover.search.goals import Tactic
     from prover.search.lemmas import Lemma
 
 T = TypeVar("T")
@@ -43,6 +45,7 @@ class Session:
     deadline: float
     lemmas: Callable[[], Iterable[Lemma]] = tuple
     shallow: bool = False
+    tactics: Sequence[tuple[int, tuple[str, ...], Tactic]] = ()
     givens: frozenset[Term] = frozenset()
     proved: dict[Term, Theorem] = field(default_factory=dict)  # from the givens alone, so good in any context
     tracker: Tracker = field(default_factory=Tracker)
@@ -106,7 +109,8 @@ class Context:
         """Build once something that belongs to this very context: a goal, or a context inside it."""
         if key not in self._kept:
             self._kept[key] = build()
-        return self._kept[key]  # type: ignore[no-any-return]
+        kept: T = self._kept[key]
+        return kept
 
     def home(self, term: Term) -> Context:
         """The outermost context that knows as much about the term as this one."""
@@ -138,6 +142,9 @@ class Context:
         for value in values:
             theorem = theorem and self.detach(specialise(theorem, value))
         return theorem
+
+    def instances(self, term: Term, universals: Iterable[Theorem]) -> Iterator[Theorem]:
+        return arithmetic.instances(self, [term], universals)
 
     def sign(self, term: Term, strict: bool = True) -> int:
         """1 or -1 if the term is known to have that sign, else 0."""
@@ -215,7 +222,11 @@ class Context:
             return
         if self.parent:
             self._memory.inherit(self.parent._memory, everything=not refresh)
-        for theorem in _parts(rewrite, raw=True):
+        # A fact may settle a `max` or an `if` in itself, and be simplified away. What settled it must stay.
+        choices = [atom for known in self.facts[old:] for atom in atoms(known.claim) if atom.op in ("max", "if")]
+        settled = list(filter(None, [self.holds(normal(case)) for atom in choices for case, _ in branches(atom)]))
+        self.facts += _parts(settled)
+        for theorem in _parts(rewrite + settled, raw=True):
             if equation := oriented(self, theorem):
                 self.equations.append(equation)
                 self._forget(everything=False)

@@ -14,6 +14,7 @@ from prover.numeric.samples import Samples
 from prover.search.arithmetic import follows_with_effort
 from prover.search.context import Context, PauseError, Session
 from prover.search.goals import DEAD_ENDS, prove
+from prover.search.tactics import TACTICS
 from prover.search.toolkit import hence
 from prover.statement import Statement
 from prover.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
@@ -29,7 +30,7 @@ class Driver:
     def __init__(self, statement: Statement, session: Session) -> None:
         self.statement, self.session = statement, session
         self.known = [assume(formula) for formula in givens(statement)]
-        session.givens = frozenset(givens(statement))
+        session.givens, session.tactics = frozenset(givens(statement)), TACTICS
         self._given = len(self.known)
         self._blank = Context(session, statement)
         self._roots: dict[tuple[Term, ...], tuple[Context, int]] = {}

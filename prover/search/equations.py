@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from prover.kernel.normal import normal
-from prover.kernel.rules import Theorem
-from prover.search.algebra import PLAIN, body_at, linear_in, literal, offset, top_atoms
+from prover.kernel.rules import Theorem, generalise
+from prover.search.algebra import PLAIN, linear_in, literal, offset, top_atoms
 from prover.search.toolkit import hence
 from prover.search.universals import choices, indices_in
 from prover.terms import Term, app, quantifiers, substitute, subterms
@@ -41,19 +41,13 @@ class Equation:
 def oriented(ctx: Context, theorem: Theorem) -> Equation | None:
     """The equation solved for an atom that it can eliminate, if it has one."""
     claim = theorem.claim
-    if claim.op == "forall":
-        found: list[Equation] = []
-
-        def solve(inner: Context, index: Term) -> Theorem | None:
-            instance = inner.instance(theorem, [index])
-            found.extend(filter(None, [instance and oriented(inner, instance)]))
-            return found[0].theorem if found else None
-
-        if quantifiers(claim)[1].op != "=" or body_at(claim, claim.args[0]).op not in ("=", "forall"):
-            return None
-        closed = ctx.for_each(claim.args[1], claim.args[2], solve)
-        complete = closed and closed.claim.args[0].name in found[0].left.free
-        return Equation(closed, found[0].left, found[0].descent) if closed and complete else None
+    if claim.op == "forall" and quantifiers(claim)[1].op == "=":
+        _, first, last, _ = claim.args
+        inner, index = ctx.open(first, last)
+        instance = inner.instance(theorem, [index])
+        found = oriented(inner, instance) if instance else None
+        if found and index.name in found.left.free:
+            return replace(found, theorem=generalise(index, first, last, found.theorem))
     if claim.op != "=":
         return None
     simple = ctx.simplify(claim.args[0] - claim.args[1])
@@ -82,9 +76,6 @@ def _descent(atom: Term, value: Term) -> Fraction | None:
     """How far back the value reads the atom's own sequence: 0 if not at all, None if rewriting might not end."""
     if atom.op == "sum":
         return None if any(part.op == "at" for part in subterms(value)) else Fraction(0)
-    gaps = [
-        literal(atom.args[0] - part.args[0]) if atom.args else None
-        for part in subterms(value)
-        if part.name == atom.name
-    ]
-    return max(gaps, default=Fraction(0)) if all(gap is not None and gap > 0 for gap in gaps) else None  # type: ignore[type-var]
+    own = [part for part in subterms(value) if part.name == atom.name]
+    gaps = [literal(atom.args[0] - part.args[0]) or Fraction(0) if atom.args else Fraction(0) for part in own]
+    return max(gaps, default=Fraction(0)) if all(gap > 0 for gap in gaps) else None

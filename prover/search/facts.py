@@ -193,7 +193,7 @@ def comparisons(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> list[T
     found += [_same_entry(a, b) for a, b in combinations(entries, 2) if a.name == b.name and _may_meet(a, b)]
     found += [in_logs(ctx, known) for known in premises] if logs else []
     for a, b in combinations([atom for atom in unknowns if atom.op == "sum"][: 2 * MAX_COMPARED], 2):
-        found += ctx.remember(("linked", a, b), lambda a=a, b=b: [*linked_sums(ctx, a, b), *linked_sums(ctx, b, a)], [])  # type: ignore[misc]
+        found += [*linked_sums(ctx, a, b), *linked_sums(ctx, b, a)]
     return [known for known in found if known]
 
 

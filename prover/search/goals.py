@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from prover.kernel.calculus import NotSmoothError
@@ -47,6 +48,14 @@ class Goal:
     @property
     def strict(self) -> bool:
         return self.formula.op == ">"
+
+    def through(self, cost: float, name: str, parts: list[Term], *known: Theorem) -> Move:
+        """The move that proves some formulas, from which and from what is `known` this goal follows."""
+        return Move(cost, lambda budget: prove_all(self.ctx, self.formula, parts, budget, *known), name)
+
+    def split(self, cost: float, cases: list[Term], name: str = "cases") -> Move:
+        """The move that proves this goal in each case, and that the cases leave nothing out."""
+        return self.through(cost, name, [app("or", *cases), *[app("implies", case, self.formula) for case in cases]])
 
 
 Tactic = Callable[[Goal], Iterator[Move]]
@@ -119,11 +128,6 @@ def prove_all(ctx: Context, goal: Term, parts: list[Term], budget: float, *known
     return hence(goal, *proofs, *known)
 
 
-def by_cases(ctx: Context, formula: Term, cases: list[Term], budget: float) -> Theorem | None:
-    """Prove the formula in each case, and that the cases leave nothing out."""
-    return prove_all(ctx, formula, [app("or", *cases), *[app("implies", case, formula) for case in cases]], budget)
-
-
 def _prove_tidy(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     if formula.op in ("and", "forall", "true"):
         return prove(ctx, formula, budget)
@@ -140,8 +144,6 @@ def _prove_tidy(ctx: Context, formula: Term, budget: float) -> Theorem | None:
 
 
 def _attempt(goal: Goal, budget: float) -> Theorem | None:
-    from prover.search.tactics import TACTICS
-
     ctx, formula = goal.ctx, goal.formula
     if formula is FALSE:
         return _absurd(ctx)
@@ -153,7 +155,7 @@ def _attempt(goal: Goal, budget: float) -> Theorem | None:
         goal.effort = ctx.session.effort
     # Each tactic's cheap moves run before the next tactic is even asked.
     for dear in (False, True):
-        for least, ops, tactic in TACTICS:
+        for least, ops, tactic in ctx.session.tactics:
             if budget >= least and formula.op in ops and not (ctx.session.shallow and least):
                 if tactic not in goal.moves:
                     goal.moves[tactic] = _moves(goal, tactic)
@@ -166,10 +168,8 @@ def _attempt(goal: Goal, budget: float) -> Theorem | None:
 
 def _moves(goal: Goal, tactic: Tactic) -> list[Move]:
     moves: list[Move] = []
-    try:
+    with suppress(*DEAD_ENDS):  # the moves found so far still stand
         moves.extend(tactic(goal))
-    except DEAD_ENDS:
-        pass  # the moves found so far still stand
     return moves
 
 
@@ -190,17 +190,14 @@ def _absurd(ctx: Context) -> Theorem | None:
 
 def logic(goal: Goal) -> Iterator[Move]:
     """Equations, their denials and alternatives come down to inequalities."""
-    ctx, formula = goal.ctx, goal.formula
-
-    def through(cost: float, *parts: Term) -> Move:
-        return Move(cost, lambda budget: prove_all(ctx, formula, list(parts), budget), "logic")
-
+    formula = goal.formula
     if formula.op == "=":
-        yield through(0, relation(goal.term, strict=False), relation(-goal.term, strict=False))
+        yield goal.through(0, "logic", [relation(goal.term * sign, strict=False) for sign in (1, -1)])
     elif formula.op == "not" and formula.args[0].op == "=":
-        yield from (through(0, relation(formula.args[0].args[0] * sign, strict=True)) for sign in (1, -1))
+        for sign in (1, -1):
+            yield goal.through(0, "logic", [relation(formula.args[0].args[0] * sign, strict=True)])
     elif formula.op == "or":
-        yield from (through(0, option) for option in formula.args)
+        yield from (goal.through(0, "logic", [option]) for option in formula.args)
         for option in formula.args:
             others = conjunction(app("not", other) for other in formula.args if other is not option)
-            yield through(1, app("implies", others, option))
+            yield goal.through(1, "logic", [app("implies", others, option)])

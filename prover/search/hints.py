@@ -62,7 +62,7 @@ class Hinted:
             return prove_all(ctx, formula, [app("or", *cases)], budget, *filter(None, proofs))
         if isinstance(hint, Use):
             informed = self._use(ctx, hint, budget, names)
-            return informed and self._descend(informed, formula, budget, rest, names)
+            return self._descend(informed, formula, budget, rest, names) if informed else None
         return self._descend(ctx, formula, budget, rest, names)  # the search finds induction on a size by itself
 
     def _use(self, ctx: Context, hint: Use, budget: float, names: Names) -> Context | None:

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from prover.search.context import Context
 
 MAX_WRITTEN_OUT = 12
-MAX_FACTORED = 200
 
 
 def rewritten(ctx: Context, atom: Term) -> Theorem | None:
@@ -98,11 +97,7 @@ def _splits(ctx: Context, x: Term, strict: bool) -> Iterator[tuple[Term, Term]]:
         rest = poly_term({divided(factors, part): c * sign for factors, c in poly.items()})
         if sign and rest is not ONE:
             yield normal(monomial_term(part) * sign), rest
-    if (
-        not common
-        and 1 < len(poly) <= MAX_FACTORED
-        and (len(poly) > 2 or any(len(m) > 1 or m[0][1] > 1 for m in poly if m))
-    ):
+    if not common and len(poly) > 1 and (len(poly) > 2 or any(len(m) > 1 or m[0][1] > 1 for m in poly if m)):
         lead, found = factorise(x)
         for place, (factor, power) in enumerate(found if len(found) > 1 or found[0][1] > 1 else ()):
             others = math.prod((f**k for f, k in found[:place] + found[place + 1 :]), start=num(lead))
@@ -124,7 +119,7 @@ def _log(ctx: Context, x: Term) -> Theorem | None:
         if x is atom and atom.op == "prod":
             step = ctx.use("prod-exp", **about(atom))
             return step and replaced(app("log", step.claim.args[0]), [step])
-    if 2 < len(poly) <= MAX_FACTORED:
+    if len(poly) > 2:
         size, ((factor, power), *others) = factorise(x)
         if power > 1 and not others and size > 0 and (sign := ctx.sign(factor)) and sign**power > 0:
             whole = ctx.use("log-power", x=factor * sign, y=power)
@@ -205,11 +200,9 @@ def _resolved(ctx: Context, atom: Term) -> Theorem | None:
             return hence(app("=", atom, value), known)
     for inner in atoms(atom) if atom.op == "max" else ():
         step = interpolated(ctx, atom, inner)
-        if step and all(a.op != "max" or inner.free.isdisjoint(a.free) for a in atoms(ctx.simple(right(step)))):
-            if ctx.simple(right(step)).size <= 4 * atom.size and "max" not in [
-                a.op for a in top_atoms(ctx.simple(right(step)))
-            ]:
-                return step
+        simple = ctx.simple(right(step)) if step else atom
+        if simple.size <= 4 * atom.size and all(a.op != "max" for a in top_atoms(simple)):
+            return step
     return None
 
 
@@ -222,11 +215,10 @@ def branches(atom: Term) -> list[tuple[Term, Term]]:
 
 def values_of(ctx: Context, atom: Term) -> tuple[Theorem, list[Term]] | None:
     """The fact that the atom is one of a few numbers, and those numbers."""
-    from prover.search.arithmetic import instances
 
     def find() -> tuple[Theorem, list[Term]] | None:
         choosing = [u for u in ctx.universals if atom.name in u.claim.free and _has_choice(u.claim)]
-        for known in [*ctx.facts, *instances(ctx, [atom], choosing)]:
+        for known in [*ctx.facts, *ctx.instances(atom, choosing)]:
             options = known.claim.args if known.claim.op == "or" else ()
             lines = [linear_in(option.args[0], atom) if option.op == "=" else None for option in options]
             values = [normal(-line[1] / line[0]) for line in lines if line]

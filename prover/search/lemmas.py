@@ -56,6 +56,22 @@ class Lemma:
             atom if atom.op in ("sum", "prod") and atom.args[2].op == "var" and len(expand(atom.args[3])) == 1 else None
         )
 
+    def bounds(self, ctx: Context, term: Term) -> Iterator[Bound]:
+        """The instances of this lemma that bound an atom of the term."""
+        op = self.pattern.op if self.pattern else ""
+        if op in ("sum", "prod"):
+            for atom in [atom for atom in top_atoms(term) if atom.op == op][:4]:
+                home = ctx.home(atom)
+                yield from home.keep(("lemma", self.name, atom), partial(_for_sum, home, self, atom))
+        elif op == "exp":
+            for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
+                yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, exponent(part)), part)
+        elif op == "log":
+            for atom in [atom for atom in top_atoms(term) if atom.op == op and atom.free][:4]:
+                yield from _instance(
+                    ctx, self, dict.fromkeys(self.statement.claim.free, atom.args[0] - 1), ((atom, 1),)
+                )
+
 
 def _entry(factor: tuple[Term, Fraction | int], part: Monomial, index: Term) -> Iterator[Values]:
     """Values that make one factor of a lemma's pattern equal to the product `part`."""
@@ -77,7 +93,8 @@ def _entry(factor: tuple[Term, Fraction | int], part: Monomial, index: Term) -> 
         and atom.args[0].op == "at"
         and power == part[0][1] == 1
     ):
-        yield from ({atom.args[0].name: Lambda((index,), x)} for x in (part[0][0].args[0], ONE / part[0][0].args[0]))
+        for x in (part[0][0].args[0], ONE / part[0][0].args[0]):
+            yield {atom.args[0].name: Lambda((index,), x)}
 
 
 def _matches(pattern: Term, atom: Term, index: Term) -> Iterator[Values]:
@@ -101,7 +118,7 @@ def _extreme(ctx: Context, term: Term, index: Term, side: int) -> Term | None:
     found, frontier = [], [ctx.simple(term)]
     for _ in range(3):
         found += [t for t in frontier if index.name not in t.free]
-        moved = [other for t in frontier if index.name in t.free for other in neighbours(ctx, t, -1)]
+        moved = [other for t in frontier if index.name in t.free for other in neighbours(ctx, t, by_tangents=False)]
         frontier = [
             other for other in dict.fromkeys(moved) if ctx.allows(relation((other - term) * side, strict=False))
         ][:4]
@@ -134,49 +151,32 @@ def _completed(ctx: Context, lemma: Lemma, values: Values, atom: Term) -> Values
     return values if conjunction([lemma.statement.claim, *lemma.statement.hypotheses]).free <= set(values) else None
 
 
-def lemma_bounds(ctx: Context, term: Term) -> Iterator[Bound]:
-    for atom in [atom for atom in top_atoms(term) if atom.op in ("sum", "prod")][:4]:
-        home = ctx.home(atom)
-        yield from home.keep(("lemmas", atom), partial(_for_sum, home, atom))
-    uses = [("exp", exponent(part), part) for part in exp_parts(term) if exponent(part).free][:4]
-    uses += [("log", atom.args[0] - 1, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log" and atom.free][:4]
-    for lemma in ctx.session.lemmas() if uses else ():
-        for op, x, pivot in uses:
-            values: Values = dict.fromkeys(lemma.statement.claim.free, x)
-            if (
-                lemma.pattern
-                and lemma.pattern.op == op
-                and all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses)
-            ):
-                yield from _instance(ctx, lemma, values, partial(_only, pivot))
-
-
-def _only(pivot: Monomial, term: Term) -> list[Monomial]:
-    return [pivot]
-
-
-def _for_sum(ctx: Context, atom: Term) -> list[Bound]:
-    index, found = ctx.open(*atom.args[1:3])[1], []
-
-    def pivots(term: Term) -> list[Monomial]:
-        return list(dict.fromkeys(((atom, dict(m)[atom]),) for m in expand(term) if atom in dict(m)))
-
-    for lemma in ctx.session.lemmas():
-        for match in islice(_matches(lemma.pattern, atom, index), MAX_MATCHES) if lemma.pattern else ():
-            ctx.session.tick()
-            ready = [substitute(h, match) for h in lemma.statement.hypotheses if h.free <= set(match)]
-            values = _completed(ctx, lemma, match, atom) if all(map(ctx.allows, ready)) else None
-            if values and all(ctx.allows(substitute(h, values)) for h in lemma.statement.hypotheses):
-                found += _instance(ctx, lemma, values, pivots)
+def _for_sum(ctx: Context, lemma: Lemma, atom: Term) -> list[Bound]:
+    index = ctx.open(*atom.args[1:3])[1]
+    found: list[Bound] = []
+    for match in islice(_matches(lemma.pattern or ONE, atom, index), MAX_MATCHES):
+        ctx.session.tick()
+        ready = [substitute(h, match) for h in lemma.statement.hypotheses if h.free <= set(match)]
+        if all(map(ctx.allows, ready)) and (values := _completed(ctx, lemma, match, atom)):
+            found += _instance(ctx, lemma, values, ((atom, 1),))
     return found
 
 
-def _instance(ctx: Context, lemma: Lemma, values: Values, pivots: Callable[[Term], list[Monomial]]) -> Iterator[Bound]:
+def _instance(ctx: Context, lemma: Lemma, values: Values, pivot: Monomial) -> Iterator[Bound]:
+    if not all(ctx.allows(substitute(hypothesis, values)) for hypothesis in lemma.statement.hypotheses):
+        return
     for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
-        simple = ctx.simplify(part.args[0]) if part.op == ">=" else None
-        if simple and pivots(right(simple)):
+        if part.op == ">=":
+            simple = ctx.simplify(part.args[0])
+            # A lemma may speak of the square of a sum.
+            powers: list[Monomial] = [
+                (f,) for factors in expand(right(simple)) for f in factors if f[0].op == "sum" and f[0] is pivot[0][0]
+            ]
             yield Bound(
-                right(simple), partial(_apply, ctx, lemma, values, simple), "lemma", tuple(pivots(right(simple)))
+                right(simple),
+                partial(_apply, ctx, lemma, values, simple),
+                "lemma",
+                tuple(dict.fromkeys(powers or [pivot])),
             )
 
 

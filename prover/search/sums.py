@@ -8,7 +8,7 @@ from itertools import permutations
 from prover.kernel.normal import expand, monomial_term, normal
 from prover.kernel.rules import Theorem, apply, induction, specialise
 from prover.search.algebra import atoms, body_at, cofactor, divided, literal, offset, relation, replace, top_atoms
-from prover.search.bounds import summed
+from prover.search.bounds import term_by_term
 from prover.search.calculus import limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, prove
@@ -58,7 +58,7 @@ def termwise(goal: Goal) -> Iterator[Move]:
                 def run(budget: float, total: Term = total) -> Theorem | None:
                     for strict in (False, True)[: 1 + goal.strict]:
                         rest = prove(ctx, relation(goal.term - total, goal.strict and not strict), budget)
-                        if rest and (shown := summed(ctx, *total.args[1:])(strict, budget)):
+                        if rest and (shown := term_by_term(ctx, total, strict, budget)):
                             return hence(goal.formula, rest, shown)
                     return None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prover.search import bounds, boxes, calculus, cases, goals, sums, transforms
+from prover.search import boxes, calculus, cases, elimination, goals, sums, transforms
 
 _INEQUALITY = (">=", ">")
 
@@ -13,12 +13,12 @@ TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
     (0, _INEQUALITY, transforms.factors),
     (1, _INEQUALITY, sums.termwise),
     (1, (*_INEQUALITY, "not", "or"), cases.cases),
-    (1, _INEQUALITY, bounds.near_bounds),
+    (1, _INEQUALITY, elimination.by_near_bounds),
     (1, _INEQUALITY, calculus.derivatives),
     (1, _INEQUALITY, transforms.exponentials),
     (1, _INEQUALITY, transforms.logarithms),
     (1, _INEQUALITY, transforms.squares),
-    (1, _INEQUALITY, bounds.far_bounds),
+    (1, _INEQUALITY, elimination.by_inner_bounds),
     (1, _INEQUALITY, boxes.pieces),
     (1, (*_INEQUALITY, "="), sums.inductions),
 ]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from prover.kernel.normal import expand, monomial_term, normal, poly_term
+from prover.kernel.normal import expand, normal, poly_term
 from prover.kernel.rules import Theorem
 from prover.search.algebra import cofactor, exp_part, exp_parts, exponent, is_root, literal, relation, top_atoms
 from prover.search.arithmetic import signed_product
 from prover.search.facts import sides
-from prover.search.goals import Goal, Move, by_cases, prove, prove_all
+from prover.search.goals import Goal, Move, prove
 from prover.search.toolkit import fact
 from prover.terms import ZERO, Term, app
 
@@ -32,40 +32,24 @@ def logarithms(goal: Goal) -> Iterator[Move]:
     for (a, b), cost in {(a, b): cost for cost, a, b in reversed(list(_balances(goal.term)))}.items():
         if ZERO in (a, b) or not ctx.allows(app(">=", a, 0)):
             continue
-        parts = [app(">", a, 0), app(">", b, 0), relation(app("log", a) - app("log", b), goal.strict)]
-
-        def run(budget: float, a: Term = a, b: Term = b, parts: list[Term] = parts) -> Theorem | None:
-            return prove_all(ctx, goal.formula, parts, budget, fact("log-compare", x=a, y=b))
-
-        def split(budget: float, b: Term = b) -> Theorem | None:
-            return by_cases(ctx, goal.formula, [app("<=", b, 0), app(">", b, 0)], budget)
-
-        if ctx.allows(parts[1]):
-            yield Move(cost, run, "logarithms")
+        if ctx.allows(app(">", b, 0)):
+            parts = [app(">", a, 0), app(">", b, 0), relation(app("log", a) - app("log", b), goal.strict)]
+            yield goal.through(cost, "logarithms", parts, fact("log-compare", x=a, y=b))
         elif ctx.allows(app(">=", b, 0)):
-            yield Move(cost, split, "cases")
+            yield goal.split(cost, [app("<=", b, 0), app(">", b, 0)])
 
 
 def exponentials(goal: Goal) -> Iterator[Move]:
     """g*log(u) + rest >= 0 becomes u * exp(rest/g) >= 1."""
     ctx, term = goal.ctx, goal.term
-    logs = [atom for atom in top_atoms(term) if atom.op == "log" and atom.free]
-    scales = [cofactor(term, ((atom, 1),)) for atom in logs]
-    for scale in dict.fromkeys(
-        monomial_term(next(iter(expand(g))), abs(next(iter(expand(g).values())))) for g in scales if len(expand(g)) == 1
-    ):
-        sign = ctx.sign(scale)
-        ratios = [literal(ctx.simple(g / scale)) for g in scales]
-        if sign and all(r is None or (r.denominator == 1 and abs(r) <= 4) for r in ratios):
-            unit = scale * sign
-
-            def run(budget: float, unit: Term = unit) -> Theorem | None:
-                power, simple = term / unit, ctx.simplify(term / unit * unit)
-                parts = [relation(app("exp", power) - 1, goal.strict), app(">", unit, 0)]
-                known = fact("exp-compare", x=power, y=0), fact("scale", x=unit, y=power), simple
-                return prove_all(ctx, goal.formula, parts, budget, *known)
-
-            yield Move(1 if None not in ratios else 2, run, "exponentials")
+    scales = [cofactor(term, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log" and atom.free]
+    for unit in dict.fromkeys(normal(g * ctx.sign(g)) for g in scales if len(expand(g)) == 1):
+        ratios = [literal(ctx.simple(g / unit)) for g in scales]
+        if unit is not ZERO and all(r is None or (r.denominator == 1 and abs(r) <= 4) for r in ratios):
+            power = term / unit
+            parts = [relation(app("exp", power) - 1, goal.strict), app(">", unit, 0)]
+            known = fact("exp-compare", x=power, y=0), fact("scale", x=unit, y=power), ctx.simplify(power * unit)
+            yield goal.through(2 if None in ratios else 1, "exponentials", parts, *known)
 
 
 def squares(goal: Goal) -> Iterator[Move]:
@@ -75,20 +59,13 @@ def squares(goal: Goal) -> Iterator[Move]:
         for a, b in ((group, normal(group - goal.term)), (normal(goal.term - group), normal(-group))):
             parts = [app(">=", a, 0), relation(a * a - b * b, goal.strict)]
             if atom.args[1].value.denominator == 2 and all(map(goal.ctx.allows, parts)):
-                yield Move(
-                    1,
-                    lambda budget, a=a, b=b, parts=parts: prove_all(
-                        goal.ctx, goal.formula, parts, budget, fact("square-order", x=b, y=a)
-                    ),
-                    "squares",
-                )  # type: ignore[misc]
+                yield goal.through(1, "squares", parts, fact("square-order", x=b, y=a))
 
 
 def factors(goal: Goal) -> Iterator[Move]:
     """A product has the sign that its factors give it."""
-    if len(expand(goal.term)) <= 200:
-        yield Move(
-            0,
-            lambda budget: signed_product(goal.ctx, goal.formula, lambda need: prove(goal.ctx, need, budget)),
-            "factors",
-        )
+
+    def run(budget: float) -> Theorem | None:
+        return signed_product(goal.ctx, goal.formula, lambda need: prove(goal.ctx, need, budget))
+
+    yield Move(0, run, "factors")

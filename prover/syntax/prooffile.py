@@ -143,10 +143,10 @@ def _add(proof: ProofFile, number: int, keyword: str, rest: str) -> None:
     elif keyword in _INPUTS and proof.formulas("have"):
         raise InputError("hypotheses come before the first step: a step cannot be assumed")
     elif keyword == "cite":
-        label, colon, formula = rest.partition(":")
+        label, colon, fact = rest.partition(":")
         if not colon:
             raise InputError("write `cite name of the fact: formula`")
-        proof.lines.append(Line(keyword, parse_formula(formula, proof.ints), number, label.strip()))
+        proof.lines.append(Line(keyword, parse_formula(fact, proof.ints), number, label.strip()))
     elif keyword in ("have", "show"):
         text, by, hint_text = rest.partition(" by ")
         step = parse_formula(text, proof.ints)
