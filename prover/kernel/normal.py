@@ -83,8 +83,8 @@ def content(poly: Poly) -> tuple[Fraction, Monomial, Poly]:
     powers = [dict(factors) for factors in poly]
     common = monomial((atom, min(p.get(atom, 0) for p in powers)) for atom in set().union(*powers))
     divisor = tuple((atom, -power) for atom, power in common)
-    rest = {monomial(factors + divisor): coefficient for factors, coefficient in poly.items()}
-    lead = rest[min(rest, key=_order)]
+    rest = _collect((monomial(factors + divisor), coefficient) for factors, coefficient in poly.items())
+    lead = rest[min(rest, key=_order)] if rest else _UNIT  # atoms that tie in the order may cancel only now
     return lead, common, {factors: coefficient / lead for factors, coefficient in rest.items()}
 
 
