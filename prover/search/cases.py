@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from prover.kernel.normal import expand
-from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, sequences_in, top_atoms
+from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, top_atoms
 from prover.search.calculus import limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move
@@ -40,16 +40,10 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
     for atom, _ in common_factor(expand(goal.term)):
         if not ctx.sign(atom, strict=False):
             yield 1, _signs(ctx, atom)
-    series = not sequences_in(goal.formula) and any(atom.op == "sum" for atom in atoms(goal.formula))
-    for atom in dict.fromkeys(
-        [*atoms(goal.formula), *[t.args[2] for t in atoms(goal.formula) if series and t.op == "sum"]]
-    ):
-        if atom.op == "var" and atom.integer:
-            yield from (
-                (2 - series, [app("=", atom, low), app(">", atom, low)])
-                for low, _ in limits(ctx, atom, 1)
-                if literal(low) is not None
-            )
+    for atom in atoms(goal.formula):
+        for low, _ in limits(ctx, atom, 1)[:1] if atom.op == "var" and atom.integer else ():
+            if literal(low) is not None:
+                yield 2, [app("=", atom, low), app(">", atom, low)]
     for atom in top_atoms(goal.term):
         if atom.op in PLAIN and not atom.integer and not ctx.sign(atom, strict=False):
             yield 3, [app(">=", atom, 0), app("<", atom, 0)]

@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 
 from prover.kernel.normal import expand, monomial_term, normal
 from prover.kernel.rules import Theorem, apply, induction, specialise
-from prover.search.algebra import atoms, body_at, cofactor, divided, literal, offset, relation, replace, top_atoms
+from prover.search.algebra import (
+    atoms,
+    body_at,
+    cofactor,
+    divided,
+    literal,
+    offset,
+    relation,
+    replace,
+    sequences_in,
+    top_atoms,
+)
 from prover.search.bounds import term_by_term
 from prover.search.calculus import limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move, prove
 from prover.search.toolkit import hence
 from prover.terms import ONE, ZERO, Term, app, num, substitute, subterms
+
+MAX_PEELED = 6
 
 
 def _merged(term: Term, sums: list[Term], index: Term) -> tuple[Term, Term, Term]:
@@ -65,13 +79,6 @@ def termwise(goal: Goal) -> Iterator[Move]:
                 yield Move(cost, run, "termwise")
 
 
-def by_induction(ctx: Context, formula: Term, budget: float) -> Theorem | None:
-    """Prove a formula for every index of its outermost range."""
-    rule = induction(formula)
-    shown = prove(ctx, rule.claim.args[0], budget)
-    return shown and apply(rule, shown)
-
-
 def _substitute_outside_maximisers(term: Term, n: Term, m: Term) -> Term:
     if term.op == "argmax" or n.name not in term.free:
         return term
@@ -98,35 +105,56 @@ def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
             yield from (normal(goal.term + scale * tail) for tail in tails)
 
 
-def inductions(goal: Goal) -> Iterator[Move]:
-    ctx = goal.ctx
+def _sizes(goal: Goal) -> list[Term]:
+    """The integers to induct on. One of the search's own is inside a sum or an induction already."""
     ends = [part.args[2] for part in subterms(goal.formula) if part.op in ("sum", "prod")]
-    entries = (
-        [index for atom in atoms(goal.formula) if atom.op == "at" for index in atom.args[:1]] if ctx.universals else []
-    )
+    entries = [atom.args[0] for atom in atoms(goal.formula) if atom.op == "at" and goal.ctx.universals]
     powers = [a for atom in atoms(goal.formula) if atom.op == "^" for a in top_atoms(atom.args[1])]
-    for n in dict.fromkeys(offset(end)[0] for end in ends + entries + powers):
-        if n.op != "var" or not n.integer or "'" in n.name:  # one of ours is inside a sum or an induction already
+    found = dict.fromkeys(offset(end)[0] for end in ends + entries + powers)
+    return [n for n in found if n.op == "var" and n.integer and "'" not in n.name]
+
+
+def _grows(ctx: Context, term: Term, n: Term) -> bool:
+    """Whether the samples suggest that the term grows with n, which makes for the easiest step."""
+    inner, m = ctx.open(ONE, n - 1)
+    return inner.allows(app("<=", substitute(term, {n.name: m}), substitute(term, {n.name: m + 1})))
+
+
+def _inductions(goal: Goal, n: Term, claim: Term, cost: int) -> Iterator[Move]:
+    """Prove the claim with each number up to n in place of n, and the goal from that."""
+    ctx, m = goal.ctx, goal.ctx.session.fresh("m", integer=True)
+    known = [low for low, _ in limits(ctx, n, 1) if low.integer and literal(low) is not None]
+    starts = [low for low in dict.fromkeys([*known[:1], ONE, ZERO]) if ctx.holds(app(">=", n, low))]
+    bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
+    formulas = [app("forall", m, start, n, body) for start in starts for body in bodies]
+
+    def run(formula: Term, budget: float) -> Theorem | None:
+        rule = induction(formula)
+        shown = prove(ctx, rule.claim.args[0], budget)
+        last = shown and ctx.detach(specialise(apply(rule, shown), n))
+        finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
+        return last and finish and hence(goal.formula, last, finish)
+
+    for extra, formula in enumerate([formula for formula in formulas if ctx.allows(formula)][:2]):
+        yield Move(cost + 2 * extra, partial(run, formula), "induction")
+
+
+def series(goal: Goal) -> Iterator[Move]:
+    """Induction for a sum of numbers, on a claim that grows with the length of the sum."""
+    ctx = goal.ctx
+    for n in _sizes(goal) if not sequences_in(goal.term) else ():
+        if _grows(ctx, goal.term, n):
+            yield from _inductions(goal, n, goal.formula, cost=0)
             continue
-        m = ctx.session.fresh("m", integer=True)
-        known = [low for low, _ in limits(ctx, n, 1) if low.integer and literal(low) is not None]
-        starts = [low for low in dict.fromkeys([*known, ONE, ZERO]) if ctx.holds(app(">=", n, low))]
-        claims = [(1, goal.formula)]
-        if goal.formula.op in (">=", ">"):
-            claims += [
-                (1, relation(term, strict=False))
-                for term in _strengthenings(goal, n)
-                if ctx.allows(relation(term, strict=False))
-            ]
-        for cost, claim in claims:
-            bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
-            formulas = [app("forall", m, start, n, body) for body in bodies for start in starts]
-            for extra, formula in enumerate([formula for formula in formulas if ctx.allows(formula)][:2]):
+        stronger = [term for term in _strengthenings(goal, n) if _grows(ctx, term, n)]
+        fitting = [relation(term, strict=False) for term in stronger if ctx.allows(relation(term, strict=False))]
+        for claim in fitting[:2]:
+            yield from _inductions(goal, n, claim, cost=1)
+        if stronger and not fitting:  # the estimate of the tail may fit once a few more terms are in
+            for low, _ in limits(ctx, n, 1)[:1]:
+                yield goal.split(0 if ctx.depth < MAX_PEELED else 1, [app("=", n, low), app(">", n, low)])
 
-                def run(budget: float, formula: Term = formula, n: Term = n) -> Theorem | None:
-                    every = by_induction(ctx, formula, budget)
-                    last = every and ctx.detach(specialise(every, n))
-                    finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
-                    return last and finish and hence(goal.formula, last, finish)
 
-                yield Move(cost + extra, run, "induction")
+def inductions(goal: Goal) -> Iterator[Move]:
+    for n in _sizes(goal):
+        yield from _inductions(goal, n, goal.formula, cost=1)

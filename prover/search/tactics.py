@@ -12,6 +12,7 @@ TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
     (0, _INEQUALITY, boxes.boxes),
     (0, _INEQUALITY, transforms.factors),
     (1, _INEQUALITY, sums.termwise),
+    (1, _INEQUALITY, sums.series),
     (1, (*_INEQUALITY, "not", "or"), cases.cases),
     (1, _INEQUALITY, elimination.by_near_bounds),
     (1, _INEQUALITY, calculus.derivatives),
