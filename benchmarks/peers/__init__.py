@@ -1,0 +1,1 @@
+"""z3, cvc5 and SymPy, each asked what `regretproof.prove` is asked."""
