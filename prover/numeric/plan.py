@@ -157,10 +157,10 @@ class _Planner:
         wanted = conjunction([guard, negation(formula)])
         return Clause((*ranges, *inner), target, app("if", wanted, new, target))
 
-    def _cost(self, name: str, conditions: list[Condition], remaining: list[str]) -> tuple[Fraction, bool]:
-        """How bad it is to give `name` its value after all the others that remain."""
+    def _cost(self, name: str, conditions: list[Condition]) -> Fraction:
+        """How bad it is to give `name` its value after all the others that remain, given the conditions on it."""
         item, cost = self.inputs[name], Fraction(0)
-        for condition in (c for c in conditions if name in c.inputs):
+        for condition in conditions:
             op, rule = condition.formula.op, self._rule(condition, name)
             shared, equation = len(condition.inputs) > 1, op == "="
             if rule is None:
@@ -175,8 +175,18 @@ class _Planner:
                 cost += 20 if equation else 1
             if shared and (rule is None or equation):  # it would undo what other hypotheses ask of this name
                 cost += sum(c.inputs - self._sizes() == {name} and c.formula.op == "=" for c in conditions) * 4
-        needed = item.size and any(self.inputs[other].arity for other in remaining)
-        return cost + 1000 * needed, item.integer
+        return cost
+
+    def _last(self, remaining: list[str], conditions: list[Condition], costs: dict[str, Fraction]) -> str:
+        """The name that is best given its value last. `costs` keeps those whose conditions have not changed."""
+        for name in remaining:
+            if name not in costs:
+                costs[name] = self._cost(name, [c for c in conditions if name in c.inputs])
+        sizes = self._sizes() if any(self.inputs[name].arity for name in remaining) else set()
+        return min(
+            reversed(remaining),
+            key=lambda name: (costs[name] + 1000 if name in sizes else costs[name], self.inputs[name].integer),
+        )
 
     def _sizes(self) -> set[str]:
         return {name for name, item in self.inputs.items() if item.size}
@@ -184,8 +194,9 @@ class _Planner:
     def plan(self) -> Plan:
         remaining, conditions = list(self.inputs), list(self.conditions)
         plan = Plan(self.statement, [], [], [])
+        costs: dict[str, Fraction] = {}
         while remaining:
-            name = min(reversed(remaining), key=lambda name: self._cost(name, conditions, remaining))
+            name = self._last(remaining, conditions, costs)
             remaining.remove(name)
             plan.inputs.insert(0, self.inputs[name])
             own = [c for c in conditions if name in c.inputs]
@@ -194,7 +205,10 @@ class _Planner:
             for condition in sorted(own, key=lambda condition: ZERO not in condition.formula.args):
                 self._assign(condition, name, remaining, plan)
             plan.adjustments += _drafted(self.inputs[name])
-            conditions += self._implied(self.inputs[name])
+            implied = self._implied(self.inputs[name])
+            conditions += implied
+            for other in {other for condition in own + implied for other in condition.inputs}:
+                costs.pop(other, None)
         return plan
 
     def _assign(self, condition: Condition, name: str, earlier: list[str], plan: Plan) -> None:
