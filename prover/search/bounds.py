@@ -8,13 +8,14 @@ from functools import partial
 from itertools import permutations
 
 from prover.kernel.normal import Monomial, expand, monomial_term, normal
-from prover.kernel.rules import Theorem, apply
+from prover.kernel.rules import Theorem, apply, generalise
 from prover.search import algebra, arithmetic, facts
 from prover.search.algebra import body_at, cofactor, exp_parts, exponent, relation, top_atoms
 from prover.search.context import Context
 from prover.search.goals import prove, prove_all
-from prover.search.toolkit import about, fact, right
-from prover.terms import ONE, ZERO, Term, app
+from prover.search.simplify import tidied
+from prover.search.toolkit import about, fact, hence, right
+from prover.terms import ONE, ZERO, Term, app, subterms
 
 MAX_NEIGHBOURS = 8
 
@@ -35,6 +36,11 @@ def _known(theorem: Theorem, strict: bool, _budget: float) -> Theorem | None:
     return None if strict and theorem.claim.op != ">" else theorem
 
 
+def _pivots(term: Term) -> tuple[Monomial, ...]:
+    single = [(factor,) for factors in expand(term) for factor in factors if factor[0].op != "exp"]
+    return tuple(pivot for pivot in dict.fromkeys([*single, *exp_parts(term)]) if any(atom.free for atom, _ in pivot))
+
+
 def from_facts(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
     """The facts about the term's atoms. Unless `plain`, without those that z3 can use as well as we can."""
     *_, near = arithmetic.gather(ctx, relation(term, strict=False), rounds=1)
@@ -44,10 +50,8 @@ def from_facts(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
         side = known.claim.args[0]
         sign_only = len(expand(side)) == 1 and top_atoms(side)[0].op != "sum"
         if plain or not (sign_only or all(atom.op in algebra.PLAIN for atom in algebra.atoms(side))):
-            single = [(factor,) for factors in expand(side) for factor in factors if factor[0].op != "exp"]
-            pivots = tuple(p for p in dict.fromkeys([*single, *exp_parts(side)]) if any(a.free for a, _ in p))
             for signed in (side, normal(-side))[: 1 + (known.claim.op == "=")]:
-                yield Bound(signed, partial(_known, known), "fact", pivots)
+                yield Bound(signed, partial(_known, known), "fact", _pivots(side))
 
 
 def _exp_tangent(ctx: Context, u: Term, v: Term, strict: bool, budget: float) -> Theorem | None:
@@ -142,10 +146,39 @@ def lifted(ctx: Context, term: Term) -> Iterator[Bound]:
                 yield Bound(normal(gap), partial(_known, swap), "swap", pivots)
 
 
+def telescoped(ctx: Context, term: Term) -> Iterator[Bound]:
+    """Recurrences added up over their ranges, as they stand or in logarithms."""
+    for universal in ctx.universals:
+        index, first, last, body = universal.claim.args
+        places = {(t.name, algebra.literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
+        recurs = any(shift is not None and (name, shift + 1) in places for name, shift in places)
+        if recurs and body.op in (">=", ">", "=") and not algebra.sequences_in(body).isdisjoint(term.free):
+            home = ctx.home(universal.claim)
+            for total in home.keep(("telescoped", universal), partial(_added_up, home, universal)):
+                yield Bound(total.claim.args[0], partial(_known, total), "telescoping", _pivots(total.claim.args[0]))
+
+
+def _added_up(ctx: Context, universal: Theorem) -> list[Theorem]:
+    _, first, last, _ = universal.claim.args
+    inner, index = ctx.open(first, last)
+    instance = inner.instance(universal, [index])
+    step = instance and tidied(inner, hence(normal(instance.claim), instance))
+    found = []
+    for known in filter(None, [step, step and facts.in_logs(inner, step, always=True)]):
+        if known.claim.op in (">=", ">", "="):
+            total = app("sum", index, first, last, known.claim.args[0])
+            each = generalise(index, first, last, hence(relation(known.claim.args[0], strict=False), known))
+            simple = ctx.simplify(total)
+            signed = apply(fact("sum-sign", **about(total)), each)
+            found.append(hence(relation(right(simple), strict=False), signed, simple))
+    return found
+
+
 def near(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
     """The bounds that need no look inside an atom."""
     yield from from_facts(ctx, term, plain)
     yield from tangents(ctx, term)
+    yield from telescoped(ctx, term)
     for lemma in ctx.session.lemmas():
         yield from lemma.bounds(ctx, term)
 

@@ -57,7 +57,10 @@ def limits(ctx: Context, atom: Term, side: int) -> list[tuple[Term, Theorem]]:
         for known in arithmetic.related(ctx, atom):
             line = linear_in(known.claim.args[0], atom) if known.claim.op in (">=", ">") else None
             if line and (literal(line[0]) or 0) * side > 0:
-                found[normal(-line[1] / line[0])] = known
+                limit = normal(-line[1] / line[0])
+                found[normal(limit + side) if known.claim.op == ">" and atom.integer and limit.integer else limit] = (
+                    known
+                )
         return sorted(found.items(), key=lambda item: -side * float(np.nansum(ctx.samples.values(item[0]))))
 
     return ctx.keep(("limits", atom, side), find)

@@ -20,7 +20,7 @@ from prover.terms import ZERO, Term, app
 
 MAX_MOVES = 10
 # A move is cheap if it lightens the goal by more than this. Someone stated a fact or a lemma for a reason.
-_WORTHWHILE = {"fact": -1.5, "lemma": -np.inf}
+_WORTHWHILE = {"fact": -1.5, "lemma": -np.inf, "telescoping": -np.inf}
 
 
 def by_near_bounds(goal: Goal) -> Iterator[Move]:

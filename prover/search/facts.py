@@ -14,6 +14,7 @@ from prover.kernel.rules import Theorem, apply, assume, discharge, on_box
 from prover.search.algebra import (
     atoms,
     body_at,
+    common_factor,
     divided,
     divides,
     exp_part,
@@ -160,13 +161,22 @@ def exponents(claims: Sequence[Term]) -> list[Term]:
 
 
 def sides(term: Term) -> tuple[Term, Term]:
-    """The A and B with positive coefficients in `term = A - B`."""
-    left = poly_term({factors: c for factors, c in expand(term).items() if c > 0})
+    """The A and B in `term = A - B`: a monomial and a product if there are such, else by the signs of the terms."""
+    poly = expand(term)
+    for factors, c in poly.items():
+        others = {other: d for other, d in poly.items() if other != factors}
+        if len(others) > 1 and common_factor(others):
+            return (
+                (monomial_term(factors, c), normal(-poly_term(others)))
+                if c > 0
+                else (poly_term(others), monomial_term(factors, -c))
+            )
+    left = poly_term({factors: c for factors, c in poly.items() if c > 0})
     return left, normal(left - term)
 
 
-def in_logs(ctx: Context, known: Theorem) -> Theorem | None:
-    """A fact about exponentials, with the logarithm of each side taken."""
+def in_logs(ctx: Context, known: Theorem, always: bool = False) -> Theorem | None:
+    """A fact about exponentials, or `always` any fact, with the logarithm of each side taken."""
 
     ctx = ctx.home(known.claim)
 
@@ -176,7 +186,7 @@ def in_logs(ctx: Context, known: Theorem) -> Theorem | None:
         simple = ctx.simplify(app(known.claim.op, app("log", a), app("log", b))) if order else None
         return order and simple and hence(right(simple), known, order, simple)
 
-    if known.claim.op not in (">=", ">", "=") or not any(exp_parts(known.claim.args[0])):
+    if known.claim.op not in (">=", ">", "=") or not (always or any(exp_parts(known.claim.args[0]))):
         return None
     return ctx.remember(("in logs", known.claim), find, None)
 

@@ -15,6 +15,7 @@ from prover.kernel.rules import Theorem, instantiate
 from prover.search.algebra import (
     atoms,
     body_at,
+    cofactor,
     common_factor,
     divided,
     exp_parts,
@@ -29,7 +30,7 @@ from prover.search.context import Context
 from prover.search.goals import prove_all
 from prover.search.toolkit import right
 from prover.statement import Statement
-from prover.terms import ONE, Lambda, Term, app, conjunction, conjuncts, substitute, subterms, var
+from prover.terms import ONE, ZERO, Lambda, Term, app, conjunction, conjuncts, substitute, subterms, var
 
 Values = dict[str, Term | Lambda]
 MAX_MATCHES = 24
@@ -67,10 +68,12 @@ class Lemma:
             for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
                 yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, exponent(part)), part)
         elif op == "log":
-            for atom in [atom for atom in top_atoms(term) if atom.op == op and atom.free][:4]:
-                yield from _instance(
-                    ctx, self, dict.fromkeys(self.statement.claim.free, atom.args[0] - 1), ((atom, 1),)
-                )
+            logs = {atom: cofactor(term, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log"}
+            for atom in [atom for atom in logs if atom.free][:4]:
+                # The simplifier writes the logarithm of a quotient as a difference.
+                feet = [other.args[0] for other in logs if normal(logs[other] + logs[atom]) is ZERO]
+                for x in [atom.args[0] / foot - 1 for foot in feet[:2] or [ONE]]:
+                    yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, x), ((atom, 1),))
 
 
 def _entry(factor: tuple[Term, Fraction | int], part: Monomial, index: Term) -> Iterator[Values]:

@@ -90,18 +90,10 @@ def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
     for atom in top_atoms(goal.term):
         if atom.op == "sum" and atom.args[2] is n and not any(part.op == "at" for part in subterms(atom)):
             scale, here, after = cofactor(goal.term, ((atom, 1),)), body_at(atom, n), body_at(atom, n + 1)
-            halfway = replace(here, n, n + num(1) / 2) * (n + num(1) / 2)
-            tails = [here * n * k for k in (1, 2)] + [
-                halfway,
-                here * n / 2,
-                after * (n + 1),
-                here * (n + 1),
-                here * (n + 2) / n,
-                here,
-                here * 2,
-            ]
-            ratio = goal.ctx.simple(after / here)
-            tails = [after / (ONE - ratio)] if n.name not in ratio.free else tails
+            ratio, middle = goal.ctx.simple(after / here), n + num(1) / 2
+            # The tail of a geometric series, or of one like 1/t^2, 1/t^(3/2), 1/t^3, 1/(t*(t+1)) or t/2^t.
+            tails = [after / (ONE - ratio)] if n.name not in ratio.free else [replace(here, n, middle) * middle]
+            tails += [here * k for k in (n, n * 2, n / 2, n + 1, n - 1, (n + 2) / n, num(2))]
             yield from (normal(goal.term + scale * tail) for tail in tails)
 
 
@@ -157,4 +149,13 @@ def series(goal: Goal) -> Iterator[Move]:
 
 def inductions(goal: Goal) -> Iterator[Move]:
     for n in _sizes(goal):
+        # In a sum like (d[t] - d[t+1])/h[t], the step needs the part of the last term that looks ahead.
+        ahead = [atom for atom in top_atoms(goal.term) if atom.op == "sum" and atom.args[2] is n and _looks_ahead(atom)]
+        spare = sum((cofactor(goal.term, ((atom, 1),)) * body_at(atom, n) for atom in ahead), ZERO)
+        if ahead and goal.formula.op != "=":
+            yield from _inductions(goal, n, relation(normal(goal.term - spare), strict=False), cost=1)
         yield from _inductions(goal, n, goal.formula, cost=1)
+
+
+def _looks_ahead(total: Term) -> bool:
+    return any(part.op == "at" and literal(part.args[0] - total.args[0]) == 1 for part in subterms(total))

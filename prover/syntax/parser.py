@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cache
@@ -20,8 +22,9 @@ MAX_DIGITS = 1_000
 
 _SIGNS = str.maketrans(
     {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*"}
-    | {"∈": " in ", "²": "^2", "³": "^3", "π": "pi", "\ufeff": " ", "\u200b": " "}
+    | {"∈": " in ", "π": " pi ", "\ufeff": " ", "\u200b": " "}
 )
+_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _BIG = {"sum": "sum", "prod": "prod", "max": "bigmax", "min": "bigmin", "argmax": "argmax", "argmin": "argmin"}
 
 
@@ -109,8 +112,13 @@ def _read(text: str) -> Term:
         raise InputError(f"a statement may have at most {MAX_LENGTH} characters, and this has {len(text)}")
     if max(accumulate((c in "([") - (c in ")]") for c in text), default=0) > MAX_DEPTH:
         raise InputError(f"brackets may nest at most {MAX_DEPTH} deep")
+    if "..." in text:  # or else 1...5 would end at .5
+        raise InputError(f"column {text.index('...') + 1}: a range has two dots, as in sum(A[j] for j in 1..N)")
+    text = _RAISED.sub(lambda digits: f"^{unicodedata.normalize('NFKC', digits[0])} ", text.translate(_SIGNS))
+    if odd := [c for c in text if unicodedata.decomposition(c).startswith(("<super>", "<fraction>"))]:
+        raise InputError(f"cannot read {odd[0]!r}; write a power with ^ and a fraction with /")
     try:
-        term: Any = _grammar().parse(text.translate(_SIGNS))
+        term: Any = _grammar().parse(text)
     except UnexpectedCharacters as error:
         advice = " (this is the plain syntax, not LaTeX)" if error.char == "\\" else ""
         raise InputError(f"column {error.column}: cannot read {error.char!r}{advice}") from None

@@ -14,6 +14,7 @@ from prover.syntax.parser import parse_formula, parse_term
 from prover.terms import Lambda, Term, app, quantifiers
 
 MAX_BYTES = 1_000_000
+MAX_FORMULAS = 2_000
 ID = r"[A-Za-z][\w-]*"
 HIDDEN = "_"  # before the id of a lemma that only other lemmas may use
 
@@ -93,6 +94,8 @@ def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
                 proof = _heading(keyword, rest, path)
             else:
                 _add(proof, number, keyword, rest)
+            if len(proof.lines) > MAX_FORMULAS:
+                raise InputError(f"a file may have at most {MAX_FORMULAS} formulas")
         except InputError as error:
             raise InputError(f"{path}:{number}: {error}") from None
     if proof is None or not proof.formulas("show"):
@@ -189,5 +192,7 @@ def _value(text: str, ints: set[str]) -> tuple[str, Term | Lambda]:
     if not match:
         raise InputError(f"cannot read {text!r}: write `x = term` or `A[j] = term`")
     names = (match[2] or "").replace(",", " ").split()
-    body = parse_term(match[3], ints | set(names))
-    return match[1], Lambda(tuple(parse_term(name, names) for name in names), body) if names else body
+    body, indices = parse_term(match[3], ints | set(names)), tuple(parse_term(name, names) for name in names)
+    if len({index for index in indices if index.op == "var"}) < len(names):
+        raise InputError(f"in {text!r}: each index of {match[1]} must be a name of its own")
+    return match[1], Lambda(indices, body) if names else body

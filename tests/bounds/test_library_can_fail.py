@@ -1,0 +1,71 @@
+"""No theorem of the library is proved for nothing: with a stronger claim or fewer hypotheses it is rejected."""
+
+from dataclasses import replace
+
+import pytest
+
+from bounds import library
+from prover.decide import check_proof, decide
+from prover.numeric.refute import refute
+from prover.syntax.prooffile import parse_proof
+from prover.terms import app, conjuncts, quantified, quantifiers
+
+THEOREMS = [name for name in library.paths() if not library.theorem(name).erratum]
+# Without its one hypothesis, the first has no game at all, and the second stays true but loses its proof.
+NO_WITNESS = ["halving-sharp", "hoeffding-two-point"]
+
+
+def stronger(claim):
+    """The claim with its first relation tightened by more and more."""
+    ranges, body = quantifiers(claim)
+    relation = conjuncts(body)[0]
+    low, high = relation.args[:: -1 if relation.op in (">=", ">") else 1]
+    return [quantified(ranges, app("<=", low + slack, high)) for slack in (1, 10, 1000)]
+
+
+def is_rejected(proof, lines):
+    """Whether the changed statement has a counterexample, and then whether the prover says so."""
+    changed = replace(proof, lines=lines).statement
+    return refute(changed, seconds=10, quick=True) and decide(changed, timeout=30).status in ("refuted", "undefined")
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_stronger_claim_is_rejected(name):
+    proof = library.theorem(name)
+    *before, show = proof.lines
+    assert any(is_rejected(proof, [*before, replace(show, formula=claim)]) for claim in stronger(show.formula))
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in THEOREMS if library.theorem(name).statement.hypotheses and name not in NO_WITNESS]
+)
+def test_a_dropped_hypothesis_is_missed(name):
+    proof = library.theorem(name)
+    hypotheses = [line for line in reversed(proof.lines) if line.kind in ("assume", "cite")]
+    assert any(is_rejected(proof, [line for line in proof.lines if line is not dropped]) for dropped in hypotheses)
+
+
+@pytest.mark.parametrize("name", NO_WITNESS)
+def test_a_proof_fails_without_its_only_hypothesis(name):
+    proof = library.theorem(name)
+    bare = replace(proof, lines=[line for line in proof.lines if line.kind != "assume"])
+    assert check_proof(bare, library.sources(), timeout=0.5).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("halving", "M <= log2(N)", "M <= log(N)"),
+        ("halving", "sum(perfect[i] for i in 1..N) >= 1", "sum(perfect[i] for i in 1..N) >= 0"),
+        ("halving-k-perfect", "M <= log2(N / K)", "M <= log2(N) / K"),
+        ("soft-max", "+ log(N) / eta", "+ 0.99 * log(N) / eta"),
+        ("soft-max", "eta > 0", "eta != 0"),
+        ("cosh", "<= exp(x^2 / 2)", "<= exp(0.499 * x^2)"),
+        ("exponential-weights", "R / n <= sqrt(8 * log(N) / n)", "R / n <= sqrt(log(N) / n)"),
+        ("exponential-weights", "p[t, j] = exp(-eta", "p[t, j] = exp(eta"),
+    ],
+)
+def test_a_core_theorem_with_one_slip_is_refuted_with_its_whole_proof_in_place(name, old, new):
+    text = library.sources()[name]
+    assert old in text
+    assert check_proof(parse_proof(text.replace(old, new)), library.sources(), timeout=20).status == "refuted"

@@ -1,0 +1,102 @@
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import regretproof
+from regretproof.cli import main
+
+CLAIMS = Path(__file__).parents[2] / "benchmarks" / "corpus" / "claims.jsonl"
+DISTRIBUTION = ["N >= 1", "p[j] >= 0 for j in 1..N", "sum(p[j] for j in 1..N) = 1"]
+
+
+@pytest.mark.parametrize(
+    ("method", "claim", "given"),
+    [
+        ("arithmetic", "log(N)/eta + 2*n*eta = sqrt(8*n*log(N))", ["N >= 2", "n >= 1", "eta = sqrt(log(N)/(2*n))"]),
+        ("tangent", "log(x) <= x/e", ["x > 0"]),
+        ("derivative", "exp(x) >= 1 + x + x^2/2 + x^3/6", []),
+        ("balls", "exp(x) <= 1 + x + 0.72*x^2", ["1/2 <= x <= 1"]),
+        ("pieces", "x*exp(-x^2) <= 0.43", []),
+        ("cases", "exp(x*y) = cosh(x) + y*sinh(x)", ["y in {-1, 1}"]),
+        ("termwise", "sum(p[j]*z[j] for j in 1..N) <= max(z[j] for j in 1..N)", DISTRIBUTION),
+        ("induction", "sum(1/t^2 for t in 1..n) <= 1.65", ["n >= 1"]),
+        ("telescoping", "b[n] <= b[0] + n", ["n >= 0", "b[t] <= b[t-1] + 1 for t in 1..n"]),
+    ],
+)
+def test_each_method_proves_its_kind_of_claim(method, claim, given):
+    result = regretproof.prove(claim, given, ["N", "n"], timeout=60)
+    assert result.status == "proved"
+    assert method in result.methods
+
+
+def test_a_library_lemma_is_found_unasked():
+    claim = "log(sum(p[j]*exp(-eta*l[j]) for j in 1..N)) <= -eta*sum(p[j]*l[j] for j in 1..N) + eta^2/8"
+    result = regretproof.prove(claim, [*DISTRIBUTION, "0 <= l[j] <= 1 for j in 1..N"], ["N"], timeout=60)
+    assert (result.status, result.lemmas) == ("proved", ("hoeffding",))
+
+
+@pytest.mark.parametrize(
+    "entry", [json.loads(line) for line in CLAIMS.read_text().splitlines()[::4]], ids=lambda e: e["id"]
+)
+def test_textbook_claims_are_proved(entry):
+    assert regretproof.prove(entry["claim"], entry["given"], entry["ints"], timeout=60).status == "proved"
+
+
+def test_a_refutation_gives_exact_values():
+    result = regretproof.prove("sum(A[j] for j in 1..N) <= max(A[j] for j in 1..N)", ["N >= 1"], ["N"])
+    size, entries = result.counterexample["N"], result.counterexample["A"]
+    assert result.status == "refuted" and not result
+    assert sorted(entries) == list(range(1, int(size) + 1))
+    assert sum(entries.values()) > max(entries.values())
+
+
+def test_a_claim_true_only_where_it_is_defined_is_undefined():
+    result = regretproof.prove("x/x = 1")
+    assert (result.status, result.counterexample) == ("undefined", {"x": Fraction(0)})
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        ["x > 1", "x < 0"],
+        ["exp(x) < x"],
+        ["0 < N < 1"],
+        ["N >= 1", "0 > p[j] for j in 1..N", "sum(p[j] for j in 1..N) = 1"],
+        ["N >= 1", "1 < p[j] < 0 for j in 1..N"],
+    ],
+)
+def test_contradictory_hypotheses_raise(given):
+    with pytest.raises(regretproof.ContradictionError, match="contradict each other"):
+        regretproof.prove("x = x", given, ["N"])
+
+
+@pytest.mark.parametrize("options", [{"timeout": 0}, {"timeout": float("nan")}, {"given": [1]}])
+def test_a_wrong_call_raises(options):
+    with pytest.raises(regretproof.InputError):
+        regretproof.prove("x = x", **options)
+
+
+def test_a_notebook_shows_the_claim_typeset():
+    html = regretproof.prove("x < x + 1")._repr_html_()
+    assert "<math" in html and "<b>proved</b>" in html
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "status"),
+    [
+        (["-x <= x^2", "--given", "x >= 0"], 0, "proved"),
+        (["M <= M^2", "--ints", "M,N"], 0, "proved"),
+        (["M <= M^2"], 1, "refuted"),
+    ],
+)
+def test_the_command_prints_json_and_exits_by_the_verdict(arguments, code, status):
+    run = CliRunner().invoke(main, ["prove", *arguments, "--json"])
+    assert (run.exit_code, json.loads(run.output)["status"]) == (code, status)
+
+
+def test_the_command_exits_2_on_text_that_it_cannot_read():
+    run = CliRunner().invoke(main, ["prove", "2x > 0"])
+    assert run.exit_code == 2 and "column 2" in run.output
