@@ -37,7 +37,9 @@ def _check_head(clause: Term) -> None:
     moving = [index for index in left.args if _literal(index) is None]
     owners = [[v for v, _, _ in ranges if _literal(index - v) is not None] for index in moving]
     names = [v.name for v, _, _ in ranges]
-    if not all(owners) or sorted(owner[0].name for owner in owners) != sorted(names) or left.name in names:
+    if len({left.name, *names}) <= len(names):
+        raise DefinitionError(clause, f"each range of {left} needs a name of its own")
+    if not all(owners) or sorted(owner[0].name for owner in owners) != sorted(names):
         raise DefinitionError(
             clause, f"each index of {left} must be a number, or like t or t+1 with a range of its own"
         )

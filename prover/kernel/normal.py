@@ -22,6 +22,7 @@ Poly = Mapping[Monomial, Fraction]
 MAX_PRODUCTS = 50_000
 MAX_POWER = 64
 MAX_ROOT = 6
+MAX_WEIGHT = 70_000
 _UNIT = Fraction(1)
 _REMEMBERED = 200_000
 _expansions: dict[Term, Poly] = {}
@@ -103,15 +104,23 @@ def _inverse(poly: Poly) -> Poly:
     return result
 
 
+def _weight(poly: Poly) -> int:
+    """What a power multiplies: the bits of the longest coefficient, or the highest degree."""
+    degrees = [int(power) for factors in poly for atom, power in factors if atom.op != "exp"]
+    return max([*degrees, *[(c.numerator * c.denominator).bit_length() for c in poly.values()]], default=0)
+
+
 def _power(base: Term, exponent: Term) -> Poly:
     if exponent.op != "num":
         return _atom(base**exponent)
     top, root = exponent.value.numerator, exponent.value.denominator
-    if base.op == "num" and root == 1 and abs(top) * len(str(base.value)) < 20_000:
+    if base.op == "num" and root == 1 and abs(top) * _weight(expand(base)) < MAX_WEIGHT:
         return expand(num(base.value**top if base.value or top >= 0 else 0))
     if abs(top) > MAX_POWER or root > MAX_ROOT:
         return _atom(base**exponent)
     unit = expand(base) if root == 1 or base in (ZERO, ONE) else _atom(base ** Fraction(1, root))
+    if abs(top) * _weight(unit) > MAX_WEIGHT:
+        raise TooLargeError
     return reduce(_times, [unit if top >= 0 else _inverse(unit)] * abs(top), expand(ONE))
 
 

@@ -152,6 +152,7 @@ def termwise(op: str, theorem: Theorem) -> Theorem:
     _require(op in ("sum", "prod", "argmax", "forall") and theorem.claim.op == "forall", "termwise needs a range")
     *bounds, equation = theorem.claim.args
     _require(equation.op == "=", "termwise needs an equation")
+    _require((op == "forall") == (equation.args[0].op in FORMULAS), "only formulas can be quantified")
     return _derive("algebra", app("=", *[app(op, *bounds, side) for side in equation.args]), theorem)
 
 

@@ -20,6 +20,7 @@ from flint import arb, fmpq, fmpz
 
 MAX_BITS = 100_000
 _MAX_PRODUCTS = 2_000
+_MAX_CROSS_PRODUCTS = 256  # of two sums: a long product multiplies out once for each factor
 
 Atom = tuple[str, Any]
 Monomial = frozenset[tuple[Atom, fmpq]]
@@ -79,7 +80,7 @@ def _product(coefficient: fmpq, factors: Iterable[tuple[Atom, fmpq]]) -> Form:
 
 
 def _multiply(a: Form, b: Form) -> Form:
-    if len(a) * len(b) > _MAX_PRODUCTS:
+    if len(a) * len(b) > (_MAX_PRODUCTS if min(len(a), len(b)) < 2 else _MAX_CROSS_PRODUCTS):
         raise NotSureError("the expression is too long")
     return _total(_product(c * d, [*m, *n]) for m, c in a.items() for n, d in b.items())
 
