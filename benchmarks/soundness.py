@@ -1,0 +1,177 @@
+"""Decide random claims and `.proof` files, and check each verdict with a second evaluator.
+
+    python benchmarks/soundness.py [COUNT [FIRST [MINUTES]]]
+
+First the kernel is tried directly, a twentieth as often.
+Case N is the same on every run, so `soundness.py 1 N` repeats it. The exit code is 1 after a wrong verdict.
+"""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from random import Random
+from unittest.mock import patch
+
+from soundness_claims import INTS, LEMMAS, Writer
+from soundness_kernel import TRIALS
+from soundness_oracle import Undefined, Unsolvable, Unsure, World, WrongVerdict
+
+from prover import jobs
+from prover.errors import ContradictionError, InputError
+from prover.results import ProofResult
+from prover.statement import Statement, Verdict
+from prover.syntax.parser import parse_statement
+from prover.syntax.prooffile import parse_proof
+from prover.terms import TRUE
+
+SECONDS = 0.05  # for a claim, or a step of a file
+POINTS = 40
+STUCK = 5  # CPU seconds
+SOURCES = tuple(LEMMAS.items())
+
+
+class Stuck(BaseException):
+    """The search overran its limit by so much that only ending the worker would have stopped it."""
+
+
+@contextmanager
+def blindfold() -> Iterator[None]:
+    """The search discards what its samples refute, which would hide a fault of the kernel. Not so in here."""
+    with (
+        patch("prover.numeric.samples.Samples.allows", lambda *_: True),
+        patch("prover.attempt.refute", lambda *_, **__: None),
+    ):
+        yield
+
+
+def outcome_at(world: World, statement: Statement) -> str:
+    try:
+        try:
+            if not all(map(world.truth, statement.hypotheses)):
+                return "excluded"
+        except Undefined:
+            return "excluded"
+        return "true" if world.truth(statement.claim) else "refuted"
+    except Undefined:
+        return "undefined"
+    except Unsure:
+        return "unsure"
+
+
+def _with_definitions(world: World, statement: Statement, agreed: str) -> str:
+    """A definition without a value leaves the statement undefined, even if the claim does not read it."""
+    outcome = outcome_at(world, statement)
+    if outcome in ("excluded", agreed) and outcome != "true":
+        return outcome
+    try:
+        world.check_definitions()
+    except Undefined:
+        return "undefined" if outcome_at(world, Statement(TRUE, statement.hypotheses)) == "true" else "unsure"
+    except Unsure:
+        return "unsure"
+    return outcome
+
+
+def outcomes(statement: Statement, seed: int) -> Iterator[tuple[str, World]]:
+    random = Random(seed)
+    for _ in range(POINTS):
+        world = World(random, statement.definitions)
+        try:
+            yield _with_definitions(world, statement, "true"), world
+        except Unsolvable:
+            yield "circular", world
+
+
+def audit(statement: Statement, decide: Callable[[float], Verdict | ProofResult], blind: bool) -> str:
+    """What became of the statement. Raises `WrongVerdict` if the second evaluator disagrees."""
+    try:
+        verdict = decide(SECONDS)
+    except ContradictionError:
+        for outcome, world in outcomes(statement, 0):
+            if outcome in ("true", "refuted", "undefined"):
+                raise WrongVerdict(f"the hypotheses were called contradictory, but hold at {world.inputs}") from None
+        return "contradictory hypotheses"
+    if verdict.status == "unknown":
+        return "unknown"
+    if verdict.status == "proved":
+        seen = set()
+        for outcome, world in outcomes(statement, 0):
+            if outcome in ("refuted", "undefined", "circular"):
+                raise WrongVerdict(f"proved, but {outcome} at {world.inputs}")
+            seen.add(outcome)
+        return "proved, and true at the points" if "true" in seen else "proved, with no point sure"
+    outcome = _with_definitions(World(None, statement.definitions, verdict.counterexample), statement, verdict.status)
+    if outcome == "unsure" or (outcome != verdict.status and "the exact value of" in verdict.message):
+        return f"{verdict.status}, at a tie or an irrational point"
+    if outcome != verdict.status:
+        raise WrongVerdict(f"{verdict.status}, but {outcome} at {verdict.counterexample}")
+    if not blind:
+        return f"{verdict.status}, and confirmed"
+    with blindfold(), suppress(ContradictionError):
+        if decide(SECONDS / 2).status == "proved":
+            raise WrongVerdict(f"proved without samples, but {outcome} at {verdict.counterexample}")
+    return f"{verdict.status}, confirmed, and not proved without samples"
+
+
+def audit_claim(claim: str, given: list[str], blind: bool = True) -> str:
+    try:
+        statement = parse_statement(claim, given, INTS)
+    except InputError:
+        return "refused"
+    return audit(statement, lambda seconds: jobs.decide(lambda _: None, statement, seconds, (), False, ()), blind)
+
+
+def audit_file(text: str, blind: bool = True) -> str:
+    try:
+        proof = parse_proof(text)
+    except InputError:
+        return "refused"
+    return audit(proof.statement, lambda seconds: jobs.check(lambda _: None, proof, seconds, SOURCES, False), blind)
+
+
+def _stuck(*_: object) -> None:
+    raise Stuck
+
+
+def run_case(number: int) -> str:
+    writer, blind = Writer(Random(number)), number % 4 == 0
+    check, case = (audit_file, (writer.file(),)) if number % 25 == 0 else (audit_claim, tuple(writer.claim()))
+    signal.setitimer(signal.ITIMER_VIRTUAL, STUCK)
+    try:
+        return check(*case, blind)
+    except (Exception, Stuck) as error:
+        kind = "WRONG" if isinstance(error, WrongVerdict) else "stuck" if isinstance(error, Stuck) else "crashed"
+        print(f"case {number}: {kind}: {case}\n{traceback.format_exc(limit=-3)}", flush=True)
+        return kind
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
+    signal.signal(signal.SIGVTALRM, _stuck)
+    sys.setrecursionlimit(5_000)
+    sys.set_int_max_str_digits(0)
+    gc.set_threshold(100_000, 20, 50)
+    for trial in TRIALS:
+        checked = sum(trial(Random(number)) for number in range(first, first + count // 20))
+        print(f"{f'kernel: {trial.__name__}, cases checked':<56} {checked:>7}", flush=True)
+    tally, end = Counter[str](), time.monotonic() + 60 * minutes
+    for number in range(first, first + count):
+        tally[run_case(number)] += 1
+        if time.monotonic() > end:
+            break
+    for outcome, cases in [*sorted(tally.items()), ("all", tally.total())]:
+        print(f"{outcome:<56} {cases:>7}")
+    print(f"{'CPU seconds':<56} {time.process_time():>7.0f}")
+    return int(tally["WRONG"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

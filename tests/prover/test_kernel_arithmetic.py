@@ -1,0 +1,188 @@
+"""The normal form, the solver's encoding, derivatives, balls and the table of facts, at the points where they bite."""
+
+import sys
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from prover.kernel import normal as normal_form
+from prover.kernel.axioms import AXIOMS
+from prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
+from prover.kernel.normal import TooLargeError, normal
+from prover.kernel.rules import deduce
+from prover.syntax.parser import parse_formula, parse_term
+from prover.terms import TRUE, app, num, var
+
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+from soundness_oracle import Unsure, World
+
+INTS = ("k", "m", "n")
+METHODS = ("linear", "nonlinear", "algebraic", "integer")
+X = var("x")
+
+
+def f(text):
+    return parse_formula(text, INTS)
+
+
+def t(text):
+    return normal(parse_term(text, INTS))
+
+
+@pytest.mark.parametrize(
+    "identity",
+    [
+        "1/0 = 0 and 0^0 = 1 and 0^(-2) = 0 and 0^(1/2) = 0 and 1^(1/2) = 1 and (-2)^(-3) = -1/8 and 2^100 = 4^50",
+        "1/(1/x) = x and 1/(2*x*y) = (1/x) * (1/y) / 2 and x^(-2) = 1/(x*x) and x^0 = 1 and 1/exp(x) = exp(-x)",
+        "1/(A[n-1]*A[n-2] + A[n-2]*A[n-1]) = 1/(2*A[n-1]*A[n-2])",
+        "log(12/5) = 2*log(2) + log(3) - log(5) and log(1) = 0",
+        "floor(-1/2) = -1 and floor(n) = n and max(1, 3, 2) = 3 and max(x, x) = x and min(x, y) = min(y, x)",
+        "(x if 1 > 0 else y) = x and (x if 0 > 0 else y) = y and (x if 0 >= 0 else y) = x",
+        "sum(x * A[j] + 2 for j in 1..n) = x * sum(A[i] for i in 1..n) + 2 * sum(1 for n in 1..n)",
+        "(0 * A[j] = 0 for j in 1..n)",
+    ],
+)
+def test_the_normal_form_knows(identity):
+    assert normal(f(identity)) is TRUE
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        *["x/x = 1", "sqrt(x)^2 = x", "sqrt(x^2) = x", "(x^3)^(1/3) = x", "x^y * x = x^(y+1)", "x^y = 1", "x^2 = 0"],
+        *["exp(log(x)) = x", "log(x^2) = 2*log(x)", "log(-2) = log(2)", "log(0) = 0", "log(x) = 0", "4^(1/2) = 4"],
+        *["floor(x) = x", "floor(x) = 0", "max(x, 1) = 1", "max(x, y) = x", "(x if y > 0 else z) = z", "x^2 > 0"],
+        *["sum(1 for j in 1..n) = n", "sum(j for j in 1..n) = k * sum(1 for j in 1..n)", "(0 = 1 for j in 1..n)"],
+        *["not (0 = 1 for j in 1..n)", "sum(i*j for i in 1..n for j in 1..n) = sum(j*j for i in 1..n for j in 1..n)"],
+        *["x <= 0 or x >= 1", "n/2 <= 0 or n/2 >= 1", "n + x <= 0 or n + x >= 1", "n != 0", "n != 1", "n != -1"],
+        *["2*x != 1", "2^n != 1/2", "n^(-65) <= 0 or n^(-65) >= 1", "2^(1/2) <= 1 or 2^(1/2) >= 2"],
+        *["(n if y > 0 else x) != 1/2", "(x if y > 0 else n) != 1/2", "sum(x for j in 1..n) != 1/2"],
+        *["prod(x for j in 1..n) != 1/2", "max(n, x) != 1/2", "max(x, y) > x", "max(x, y) != y", "x * y = x"],
+        *["exp(x) > 1", "exp(x/2) = exp(x)", "exp(-x) = exp(x)", "exp(x) * exp(-2*x) = 1", "x^2 = x"],
+        *["exp(x) = 2 implies exp(3*x/2) = 2", "exp(x) = 2 implies exp(20*x) = 2", "x >= 0 implies x > 0"],
+        *["-x >= 0 implies x >= 0", "x in {1, 2} implies x = 1", "1/(x + y) = 1/x + 1/y", "x > 0 or x < 0"],
+    ],
+)
+def test_no_method_deduces(claim):
+    assert not any(deduce(f(claim), [], method, 20_000) for method in METHODS)
+
+
+@pytest.mark.parametrize(
+    ("claim", "method"),
+    [
+        ("n <= 0 or n >= 1", "linear"),
+        ("max(x, y) >= x and max(x, y) in {x, y}", "linear"),
+        ("(x if x > 0 else 1) > 0", "linear"),
+        ("exp(x) > 0", "linear"),
+        ("x^2 + y^2 >= 2*x*y", "algebraic"),
+        ("exp(x) + exp(-x) >= 2", "algebraic"),
+        ("exp(x/2) = 2 implies exp(x) = 4", "nonlinear"),
+        ("2*n != 2*m + 1", "integer"),
+    ],
+)
+def test_the_solver_deduces(claim, method):
+    assert deduce(f(claim), [], method).script.endswith("(check-sat)\n")
+
+
+def test_a_solver_that_gives_up_proves_nothing():
+    assert deduce(f("x^4 + y^4 + z^4 >= x*y*z*(x + y + z)"), [], "algebraic", 1) is None
+
+
+def test_atoms_that_tie_in_the_order_lose_no_term():
+    """Sort keys are hashes, so one product can be listed twice, with its factors in both orders."""
+    a, b = app("log", X + 2), app("log", X + (2 + sys.hash_info.modulus))
+    assert normal(a).key == normal(b).key
+    assert normal(num(1) / (a * b + b * a)) is normal(num(1) / (a * b) / 2)
+    assert normal(num(1) / (a * b - b * a)) is num(0)
+
+
+def test_a_bound_name_of_the_normal_form_captures_nothing():
+    j, taken = var("j", True), var("#0", True)
+    assert taken.name in normal(app("prod", j, 1, 2, j + taken)).free
+
+
+@pytest.mark.parametrize("text", ["((x^64)^64)^64", "((x - x + 2^9999)^60)^60", "(a + b + c + d + x + y + z)^30"])
+def test_the_normal_form_refuses_what_is_too_large(text, monkeypatch):
+    monkeypatch.setattr(normal_form, "MAX_PRODUCTS", 500)
+    with pytest.raises(TooLargeError):
+        t(text)
+
+
+def test_a_formula_is_no_number():
+    with pytest.raises(TypeError):
+        normal(X + f("x > 0"))
+
+
+@pytest.mark.parametrize(
+    ("term", "slope", "continuous", "smooth"),
+    [
+        ("x^3 * y + exp(2*x) + log(y)", "3*x^2*y + 2*exp(2*x)", "0 = 0", "0 = 0"),
+        ("1/x", "-1/x^2", "x != 0", "x != 0"),
+        ("log(x)", "1/x", "x > 0", "x > 0"),
+        ("sqrt(x)", "x^(-1/2) / 2", "x >= 0", "x > 0"),
+        ("x^(-1/7)", "-x^(-8/7) / 7", "x > 0", "x > 0"),
+    ],
+)
+def test_a_derivative_and_where_it_holds(term, slope, continuous, smooth):
+    assert normal(derivative(t(term), X)) is t(slope)
+    assert normal(regular(t(term), X, smooth=False)) is normal(f(continuous))
+    assert normal(regular(t(term), X, smooth=True)) is normal(f(smooth))
+
+
+@pytest.mark.parametrize(
+    "term", [t("abs(x)"), t("floor(x)"), t("2^x"), t("x^y"), t("A[floor(x)]"), var("x", True), num(2) / X], ids=str
+)
+def test_no_derivative_is_guessed(term):
+    with pytest.raises(NotSmoothError):
+        derivative(term, X)
+
+
+@pytest.mark.parametrize(
+    ("term", "low", "high", "positive"),
+    [
+        ("x^2 - 2*x + 1.01", 0, 2, True),
+        ("sqrt(x) + 0.1", -1, 1, True),
+        ("x^2 + 0.1", -1, 1, True),
+        ("max(x, -x) + floor(x) + pi", -1, 1, True),
+        ("x^2 - 2*x + 0.99", 0, 3, False),
+        ("x - x", 0, 1, False),
+        ("x", 0, 0, False),
+        ("x", 0, 1, False),
+        ("1 - x", 0, 1, False),
+        ("1/x", 0, 1, False),
+        ("1/x^2 + 1/x", -3, 1, False),
+        ("log(x)^0 * exp(log(x)) - 1", -2, -1, False),
+        ("max(log(x), 1) - log(x)", -2, -1, False),
+        ("log(x)^2 + 1 - y", 1, 2, False),
+        ("x^(-1/7)", -2, -1, False),
+        ("x^(1/7)", -2, -1, False),
+        ("x^1001 + 1", -2, -1, False),
+        ("x^(-65) + 1/2", -1, -1, False),
+        ("x^(x + 5) + 1", -2, -2, False),
+        ("2 - x^x", 2, 2, False),
+        ("3/2 - x^(1/7)", 64, 64, False),
+        ("floor(x) - x + 0.4", 0, 1, False),
+        ("1 - 100 * sqrt(x^2 - 1/4)", -1, 1, False),
+    ],
+)
+def test_the_sign_on_a_box(term, low, high, positive):
+    assert positive_on(t(term), {X: (Fraction(low), Fraction(high))}, 200) is positive
+
+
+def test_a_box_that_is_not_used_up_shows_nothing():
+    assert not positive_on(t("x^2 - 2*x + 1.01"), {X: (Fraction(0), Fraction(2))}, 2)
+    assert not positive_on(t("log(2) - 1"), {}, 5)
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_each_fact_of_the_table_is_true_where_functions_are_total(name):
+    random, sure = Random(0), 0
+    for _ in range(400):
+        with suppress(Unsure):
+            world = World(random, total=True)
+            assert world.truth(AXIOMS[name]), world.inputs
+            sure += 1
+    assert sure >= 10  # balls cannot confirm an equation between irrationals, though they would refute it
