@@ -43,7 +43,7 @@ _MOVES: dict[str, Options] = {
 
 
 @cache
-def _orders_with(n_teams: int) -> dict[tuple[int, int], int]:
+def orders_with(n_teams: int) -> dict[tuple[int, int], int]:
     """For each i < j, the set of orders that rank i above j."""
     ranks = np.array(list(itertools.permutations(range(n_teams))))
     return {
@@ -58,7 +58,7 @@ class MatchOpponent:
     def __init__(self, program: Program) -> None:
         self.arguments: tuple[Any, ...] = (program.size,)
         self.rounds = program.rounds
-        self._ayes = _orders_with(program.size)
+        self._ayes = orders_with(program.size)
         self.orders = (1 << math.factorial(program.size)) - 1
         self.blunders = 0  # how often the learner has sided with a strict minority of the orders
         self._pair = (0, 1)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from algorithms.checks import Array, bounded, two_valued, whole
+from algorithms.checks import Array, bounded, whole
 from algorithms.hedge import running_totals
+from algorithms.ranges import signs
 from algorithms.referee import Game, Script, Transcript
 
 SINGLE_ROUNDING = 2.0**-24  # a learner may work in float32
@@ -16,7 +17,7 @@ SINGLE_ROUNDING = 2.0**-24  # a learner may work in float32
 
 class RegretGame(Game):
     fixed_horizon = True
-    scored = ("R", "L")
+    scored: ClassVar[tuple[str, ...]] = ("R", "L")
     allowance = 16 * SINGLE_ROUNDING
 
     def __init__(self, n_experts: int, horizon: int) -> None:
@@ -81,7 +82,7 @@ class AdviceGame(HedgeGame):
     @classmethod
     def read(cls, moves: Mapping[str, Any]) -> Script:
         advice = bounded(moves["advice"], "advice", (None, None))
-        return Script(advice.shape[::-1], (advice,), _signs(moves["outcomes"], "outcomes", (len(advice),)))
+        return Script(advice.shape[::-1], (advice,), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -109,13 +110,9 @@ class CoverGame(RegretGame):
 
     @classmethod
     def read(cls, moves: Mapping[str, Any]) -> Script:
-        advice = _signs(moves["advice"], "advice", (None, None))
-        return Script((advice,), (), _signs(moves["outcomes"], "outcomes", (len(advice),)))
+        advice = signs(moves["advice"], "advice", (None, None))
+        return Script((advice,), (), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
         return {"advice": transcript.arguments[0].tolist(), "outcomes": transcript.answers.tolist()}
-
-
-def _signs(values: Any, name: str, shape: tuple[int | None, ...]) -> Array:
-    return np.where(two_valued(values, name, shape, -1, 1), 1, -1)

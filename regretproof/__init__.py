@@ -19,6 +19,21 @@ _HOMES = {
     "Cover": "algorithms.cover",
     "Ranking": "algorithms.ranking",
     "EfficientRanking": "algorithms.efficient_ranking",
+    "TunedHedge": "algorithms.hedge_variants",
+    "PriorHedge": "algorithms.hedge_variants",
+    "DoublingHedge": "algorithms.hedge_variants",
+    "AnytimeHedge": "algorithms.hedge_variants",
+    "RandomisedWeightedMajority": "algorithms.hedge_variants",
+    "WeightedMajority": "algorithms.weighted_majority",
+    "MinimaxForecaster": "algorithms.minimax_forecaster",
+    "PlayoutForecaster": "algorithms.minimax_forecaster",
+    "FollowTheLeader": "algorithms.leaders",
+    "PerturbedLeader": "algorithms.leaders",
+    "RegretMatching": "algorithms.regret_matching",
+    "Perceptron": "algorithms.perceptron",
+    "GradientDescent": "algorithms.gradient_descent",
+    "AdaBoost": "algorithms.adaboost",
+    "equilibrium": "algorithms.zero_sum",
 }
 __all__ = list(_HOMES)
 

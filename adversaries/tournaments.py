@@ -1,0 +1,73 @@
+"""Opponents for ranking many teams. They keep only the partial order, and contradict the learner where they can."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from adversaries.programs import Program
+from adversaries.scripted import Move, Scripted
+from algorithms.checks import Array
+from algorithms.orders import PartialOrder, members
+
+_FIRST = {"first": ("either", "the lower number", "the higher number")}
+
+
+class TournamentOpponent(Scripted):
+    moves = {
+        "close": Move("the undecided pair that looks most even meets, with {first} first", _FIRST),
+        "insert": Move("each team in turn meets those before it, from {end} on", {"end": ("the first", "the last")}),
+        "anyone": Move("a random pair meets, with {first} first", _FIRST),
+    }
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.arguments = (program.size,)
+        self.order = PartialOrder.empty(self.size)
+        self._open = np.tri(self.size, k=-1, dtype=bool)
+
+    def show(self) -> tuple[Any, ...]:
+        i, j = self._pair = self.move()
+        return i, j
+
+    def answer(self, prediction: Array) -> int:
+        i, j = self._pair
+        if self._open[max(i, j), min(i, j)]:
+            upper, lower = (j, i) if prediction == 1 else (i, j)
+            self.order = self.order.with_result(upper, lower)
+            tops, bottoms = members(self.order.above[upper] | 1 << upper), members(self.order.below[lower] | 1 << lower)
+            self._open[np.ix_(tops, bottoms)] = self._open[np.ix_(bottoms, tops)] = False
+        return int(self.order.ranks_above(i, j))
+
+    def finished(self) -> bool:
+        return not self._open.any()
+
+    def close(self, first: str) -> tuple[int, int]:
+        above, below = (
+            np.array([1 + teams.bit_count() for teams in side]) for side in (self.order.above, self.order.below)
+        )
+        heights = above / (above + below)
+        # Of equally close pairs, the one whose result implies the fewest others.
+        return self._least(abs(heights[:, None] - heights) + 1e-6 * np.outer(above, below), first)
+
+    def insert(self, end: str) -> tuple[int, int]:
+        later, earlier = np.indices(self._open.shape)
+        return self._least(later * 2 * self.size + (earlier if end == "the first" else -earlier), "the higher number")
+
+    def anyone(self, first: str) -> tuple[int, int]:
+        low, high = sorted(self.rng.choice(self.size, 2, replace=False).tolist())
+        return self._ordered(low, high, first)
+
+    def _least(self, keys: Array, first: str) -> tuple[int, int]:
+        if self.finished():
+            return self.anyone(first)
+        high, low = divmod(int(np.where(self._open, keys, np.inf).argmin()), self.size)
+        return self._ordered(low, high, first)
+
+    def _ordered(self, low: int, high: int, first: str) -> tuple[int, int]:
+        swapped = self.rng.random() < 0.5 if first == "either" else first == "the higher number"
+        return (high, low) if swapped else (low, high)
+
+
+TOURNAMENTS = TournamentOpponent.repertoire(least_size=2, greatest_size=1000)

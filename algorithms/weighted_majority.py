@@ -1,0 +1,44 @@
+"""Weighted Majority: Halving for a pool in which every expert may err."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from algorithms.checks import Array, one_of, two_valued, whole
+from algorithms.ranges import positive
+
+
+class WeightedMajority:
+    """Follows the vote in which an expert with m errors has the weight beta^m. A tie predicts 1.
+
+    >>> learner = WeightedMajority(2)
+    >>> learner.update([1, 0], 0)
+    >>> learner.predict([1, 0])
+    0
+    """
+
+    def __init__(self, n_experts: int, beta: float = 0.5) -> None:
+        self.errors = np.zeros(whole(n_experts, "n_experts"), dtype=np.int64)
+        self.beta = positive(beta, "beta", below=1)
+
+    def lean(self, advice: ArrayLike) -> float:
+        """The weighted vote, from -1 if all say 0 to 1 if all say 1."""
+        weights = self.beta ** (self.errors - self.errors.min())
+        return float(weights @ self._votes(advice) / weights.sum())
+
+    def predict(self, advice: ArrayLike) -> int:
+        lean = self.lean(advice)
+        if abs(lean) > 1e-9:
+            return int(lean > 0)
+        # Rounding must not decide a close vote, in which the lightest expert can matter.
+        net = np.bincount(self.errors - self.errors.min(), self._votes(advice))
+        return int(sum(int(net[k]) * Fraction(self.beta) ** k for k in np.flatnonzero(net).tolist()) >= 0)
+
+    def update(self, advice: ArrayLike, outcome: int) -> None:
+        self.errors += self._votes(advice) != 2 * one_of(outcome, "outcome", 0, 1) - 1
+
+    def _votes(self, advice: ArrayLike) -> Array:
+        return np.where(two_valued(advice, "advice", self.errors.shape, 0, 1), 1.0, -1.0)
