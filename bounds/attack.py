@@ -7,7 +7,7 @@ import math
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -15,6 +15,13 @@ from adversaries.programs import Program, Repertoire, phase
 from algorithms.referee import Game, Transcript
 from bounds import games
 from prover.errors import InputError
+
+
+class From(NamedTuple):
+    """An array whose first index counts from `first` in the theorem."""
+
+    first: int
+    values: ArrayLike
 
 
 @dataclass(frozen=True)
@@ -25,9 +32,9 @@ class Attack:
     learner: Callable[..., Any]
     opponents: Repertoire
     # Numbers and arrays of a played game, under the theorem's names. Arrays count from 1 in the theorem.
-    inputs: Callable[[Transcript], Mapping[str, ArrayLike]]
+    inputs: Callable[[Transcript], Mapping[str, ArrayLike | From]]
     # What the learner did. Each must agree with the theorem's definition of that name, if it has one.
-    outputs: Callable[[Transcript], Mapping[str, ArrayLike]]
+    outputs: Callable[[Transcript], Mapping[str, ArrayLike | From]]
     # Keyword arguments of the learner, with values to try where the theorem leaves that name as an input.
     # None leaves the choice to the learner, which must then have an attribute of that name.
     parameters: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
@@ -35,6 +42,7 @@ class Attack:
     along: str = "n"  # the size that the openings vary
     max_size: int = 32
     max_rounds: int = 128
+    exact_rounds: float = math.inf  # longer games leave near-ties unsettled, where exact values nest too deeply
     cases: int = 200  # games drawn by Hypothesis
 
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from adversaries.programs import Program
 from adversaries.strategies import ladder, programs
 from algorithms.referee import IllegalPrediction, Transcript, play
-from bounds.attack import Attack
+from bounds.attack import Attack, From
 from bounds.curves import Case, by_size, worst_game
 from bounds.findings import SearchResult, Violation
 from bounds.steering import dial, steer
@@ -45,6 +45,8 @@ class Recipe(NamedTuple):
 class PlayedSearch:
     def __init__(self, proof: ProofFile, attack: Attack) -> None:
         self.attack = attack
+        # A cited fact is about the learner, so a game that breaks it is a finding and not a game to skip.
+        proof = replace(proof, lines=[replace(x, kind="have") if x.kind == "cite" else x for x in proof.lines])
         self.trial = Trial(proof, step_work=60_000, claim_work=100_000)
         self.plan = plan_for(self.trial.statement)
         self.definitions = definitions_of(self.trial.statement.definitions)
@@ -130,14 +132,15 @@ class PlayedSearch:
         if not batch.meets(self.plan.hypothesis)[0]:
             return 0.0
         cells = max((table.data.size for table in batch.tables.values()), default=1)
-        found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), 10 * cells)
+        cost = 10 * cells if opponent.rounds <= attack.exact_rounds else WORK
+        found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), cost)
         trial.cases += 1
         self.rounds += opponent.rounds
         approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, 20_000), story)
         self.cases += [Case(approach, batch, game, not recipe.parameters) for approach in approaches[-1:] if approach]
         return found or float(sum(approach.closeness for approach in approaches if approach))
 
-    def _batch(self, values: Mapping[str, ArrayLike], seed: int) -> RoundedBatch:
+    def _batch(self, values: Mapping[str, ArrayLike | From], seed: int) -> RoundedBatch:
         """The game as one point. Inputs that are no part of it, such as a rival to compare with, are drawn."""
         given = {name: _table(value) for name, value in values.items() if name in self.inputs}
         for name, table in given.items():
@@ -178,7 +181,8 @@ class PlayedSearch:
             allowed = AGREEMENT * (1 + abs(played.data)) + error
             wrong = ~(abs(played.data - table.read(grid)) <= allowed) | ~np.isfinite(played.data)
             for place in np.argwhere(wrong[..., 0])[:2].tolist():
-                if found := self._confirmed(batch, name, [k + 1 for k in place], played.data[tuple(place)].item()):
+                indices = [k + first for k, first in zip(place, played.first, strict=True)]
+                if found := self._confirmed(batch, name, indices, played.data[tuple(place)].item()):
                     return found
         return None
 
@@ -202,6 +206,7 @@ class PlayedSearch:
         )
 
 
-def _table(value: ArrayLike) -> Table:
-    data = np.array(value, dtype=float, order="C")
-    return Table(data[..., None], (1,) * data.ndim)
+def _table(value: ArrayLike | From) -> Table:
+    first, values = value if isinstance(value, From) else From(1, value)
+    data = np.array(values, dtype=float, order="C")
+    return Table(data[..., None], tuple(1 if axis else first for axis in range(data.ndim)))

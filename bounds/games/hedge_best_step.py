@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from algorithms.hedge import Hedge
+from algorithms.hedge_variants import TunedHedge
 from bounds.games import hedge
 
-ATTACK = replace(hedge.ATTACK, learner=lambda *sizes: Hedge(*sizes, eta=2 * Hedge(*sizes).eta), parameters={})
+ATTACK = replace(hedge.ATTACK, learner=TunedHedge, parameters={})

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,10 @@ from adversaries.campaigns import Campaign
 from adversaries.programs import Repertoire
 from algorithms.checks import Array
 from algorithms.referee import Game, Transcript
+from bounds import library
 from prover.errors import InputError
+from prover.syntax.parser import parse_term
+from prover.terms import Term, app, quantifiers
 
 # Takes each block of a game in turn, and gives the predictions that the lecture's algorithm makes in it.
 Reading = Callable[[Transcript], Array]
@@ -29,6 +32,22 @@ class Problem:
     campaign: Campaign
     # From the constructor's arguments: each way to read the lecture, ours first. By default, `learner` stepped.
     readings: Callable[..., Sequence[Reading]] | None = None
+    # Where the `show` line has a term that is no score: that term, and what stands for it in the game.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def claim(self) -> Term:
+        """The theorem's `show` line, for one index if it is for all, and as an upper bound if it is an equation."""
+        proof = library.theorem(self.theorem)
+        ranges, claim = quantifiers(proof.statement.claim)
+        ints = proof.ints | {index.name for index, _, _ in ranges}
+        meanings = {parse_term(old, ints): parse_term(new, ints) for old, new in self.aliases.items()}
+
+        def rewritten(term: Term) -> Term:
+            if term in meanings:
+                return meanings[term]
+            return term.with_args(map(rewritten, term.args)) if term.args else term
+
+        return rewritten(app("<=", *claim.args) if claim.op == "=" else claim)
 
     def lecture(self, arguments: tuple[Any, ...]) -> Sequence[Reading]:
         return self.readings(*arguments) if self.readings else [stepping(self.learner(*arguments))]

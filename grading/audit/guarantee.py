@@ -9,7 +9,6 @@ import numpy as np
 
 from algorithms.checks import Array
 from algorithms.referee import Game
-from bounds.library import theorem
 from bounds.problems import Problem
 from prover.errors import InputError
 from prover.numeric.arrays import Batch, quiet
@@ -28,7 +27,7 @@ class Guarantee:
         game = problem.game(*problem.repertoire.opponent(problem.campaign.probe).arguments)
         names = {"n", *game.constants, *game.scored}
         if statement is None:
-            self.claim = theorem(problem.theorem).statement.claim
+            self.claim = problem.claim()
         else:
             self.claim = parse_formula(statement, {"n", *game.constants})
         if unknown := self.claim.free - names or {term.name for term in subterms(self.claim) if term.op == "at"}:

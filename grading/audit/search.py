@@ -68,7 +68,7 @@ class Search:
             if self._bench.strays or self._own_bound or self._depth > 1:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
-                yield from self._climb(_CLIMBED_ROUNDS, self._campaign.effort)
+                yield from self._climb(min(_CLIMBED_ROUNDS, self._campaign.max_rounds), self._campaign.effort)
                 if self._bench.problem.game.fixed_horizon:
                     yield from self._lengthen()
                     yield from self._polish()
@@ -128,7 +128,9 @@ class Search:
             verbosity=hypothesis.Verbosity.quiet,
             print_blob=False,
         )
-        @hypothesis.given(programs(self._repertoire, self._campaign.max_size, _DRAWN_ROUNDS))
+        @hypothesis.given(
+            programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds))
+        )
         def holds(program: Program) -> None:
             if repr(program) not in seen:
                 spent = slow or (found and (self._bench.work > found[0][1] or is_costly(found[0][0])))

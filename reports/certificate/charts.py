@@ -6,13 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite, nan
 
+import numpy as np
 from markupsafe import Markup
 
+from adversaries.minimax import SOLVED, Solved
+from algorithms.referee import Game
+from bounds import library
+from bounds.attack import load, names
 from bounds.certificate.results import Certified
 from bounds.findings import Curve
 from prover.numeric.exact import Exact, source_of
 from prover.numeric.reals import ball
 from prover.statement import Point, Statement
+from prover.syntax.prooffile import ProofFile
 from prover.terms import Term, conjuncts, var
 from reports.formulas import math
 from reports.page import figure
@@ -34,9 +40,10 @@ def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:
         lines = [
             Series(Markup("the worst {} found").format(math(curve.value_term)), curve.x, curve.values, "points"),
             Series(Markup("this bound, {}").format(math(curve.bound_term)), curve.x, curve.bounds),
-            *sharper_bound(entry, curve, others),
+            *(lecture_bound(entry, curve) or sharper_bound(entry, curve, others)),
+            *minimax_line(entry, curve),
         ]
-        heights = [y for y in (*curve.values, *curve.bounds) if isfinite(y)]
+        heights = [y for line in lines for y in np.ravel(line.y).tolist() if isfinite(y)]
         drawn.append(
             line_chart(
                 lines,
@@ -67,6 +74,43 @@ def sharper_bound(entry: Certified, curve: Curve, others: Iterable[Certified]) -
                     label = Markup("{}, {}").format(other.id, math(relation.args[1]))
                     found.append((sum(gains), Series(label, curve.x, bounds)))
     return [max(found, key=lambda pair: pair[0])[1]] if found else []
+
+
+def lecture_bound(entry: Certified, curve: Curve) -> list[Series]:
+    """For one of the library's sharper bounds, what the lectures prove of the same quantity in the same game."""
+    game = _game(entry.subject.proof)
+    if entry.subject.section != "sharper" or game is None:
+        return []
+    for proof in (library.theorem(name) for name, path in library.paths().items() if path.parent.name == "lectures"):
+        claim = proof.statement.claim
+        if claim.op == "<=" and claim.args[0] is curve.value_term and _game(proof) is game:
+            bounds = [_value(claim.args[1], proof.statement, {**curve.held, curve.x_name: x}) for x in curve.x]
+            if any(map(isfinite, bounds)):
+                return [Series(Markup("the lecture's, {}").format(math(claim.args[1])), curve.x, bounds)]
+    return []
+
+
+def minimax_line(entry: Certified, curve: Curve) -> list[Series]:
+    """What the best learner can be sure of, at the sizes for which the game is solved exactly."""
+    game = _game(entry.subject.proof)
+    for solved in SOLVED.get(game, ()) if game else ():
+        if game and solved.along == curve.x_name and solved.held.items() <= curve.held.items():
+            sizes = [x for x in curve.x if x in solved.sizes]
+            points = [{**curve.held, curve.x_name: x, game.scored[0]: float(solved.value(x))} for x in sizes]
+            heights = [_value(curve.value_term, Statement(curve.value_term), point) for point in points]
+            if any(map(isfinite, heights)):
+                return [Series("the minimax value", sizes, heights, "points")]
+    return []
+
+
+def solved_games(entries: Iterable[Certified]) -> list[tuple[Solved, str]]:
+    """The exact values of the games that these theorems are about, each with the score that it is a value of."""
+    played = {_game(entry.subject.proof) for entry in entries}
+    return [(solved, game.scored[0]) for game, rows in SOLVED.items() if game in played for solved in rows]
+
+
+def _game(proof: ProofFile) -> type[Game] | None:
+    return load(proof.attack).game if proof.attack in names() else None
 
 
 def _value(bound: Term, statement: Statement, sizes: dict[str, float]) -> float:

@@ -25,7 +25,7 @@ from prover.syntax.parser import parse_term
 from prover.syntax.prooffile import ProofFile
 from prover.terms import subterms, var
 from reports.certificate import wording
-from reports.certificate.charts import charts, values
+from reports.certificate.charts import charts, solved_games, values
 from reports.certificate.export import unique_names
 from reports.formulas import math
 from reports.page import write_page
@@ -123,6 +123,7 @@ def write_report(certificate: Certificate, path: Path) -> None:
         errata=[card for card in cards if card.entry.subject.proof.erratum],
         links=_Links(cards),
         equations=equations() if whole_library else [],
+        solved=solved_games(entries),
         words=wording,
         variable=var,
         values=values,

@@ -1,4 +1,6 @@
+import inspect
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,16 +21,18 @@ from regretproof import Halving, Hedge
 @pytest.mark.parametrize("name", problems.names())
 def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
     problem = problems.find(name)
+    is_randomised = "seed" in inspect.signature(problem.learner).parameters
+    learner = partial(problem.learner, seed=0) if is_randomised else problem.learner
 
     @settings(max_examples=40, deadline=None, derandomize=True, database=None)
-    @given(programs(problem.repertoire, 9, 40))
+    @given(programs(problem.repertoire, 9, min(40, problem.campaign.max_rounds)))
     def check(program):
         stored = problem.repertoire.from_json(json.loads(json.dumps(program.to_json())))
-        game = play(problem.game, problem.learner, problem.repertoire.opponent(stored))
+        game = play(problem.game, learner, problem.repertoire.opponent(stored))
         script = problem.game.read(json.loads(json.dumps(problem.game.write(game))))  # read enforces the rules
         assert stored == program
         assert len(game.answers) == program.rounds
-        np.testing.assert_array_equal(play(problem.game, problem.learner, script).predictions, game.predictions)
+        np.testing.assert_array_equal(play(problem.game, learner, script).predictions, game.predictions)
 
     check()
 

@@ -1,0 +1,64 @@
+"""Hedge with the doubling trick. The theorem lays the rounds out in blocks, which count from 0."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from adversaries.campaigns import sprint
+from adversaries.programs import Program, phase
+from adversaries.recast import ANYTIME
+from algorithms.checks import Array
+from algorithms.expert_games import AnytimeGame
+from algorithms.hedge_variants import DoublingHedge, TunedHedge
+from algorithms.referee import Opponent, Transcript
+from bounds.attack import Attack, From
+
+
+def _blocks(rows: Array) -> Array:
+    """Block k in row k, filled up with zeros."""
+    count = len(rows).bit_length()
+    blocks = np.zeros((count, 1 << count - 1, *rows.shape[1:]))
+    for k in range(count):
+        block = rows[(1 << k) - 1 : (2 << k) - 1]
+        blocks[k, : len(block)] = block
+    return blocks
+
+
+def _inputs(game: Transcript) -> dict[str, ArrayLike | From]:
+    rounds = _blocks(np.ones(len(game.answers))).sum(axis=1)
+    return {
+        "N": game.arguments[0],
+        "m": len(rounds) - 1,
+        "rounds": From(0, rounds),
+        "z": From(0, _blocks(game.answers)),
+    }
+
+
+def _padded(program: Program) -> Opponent:
+    """Free rounds make the last block as long as the one before, since tables are sized by the ends of a range."""
+    spare = max(0, (3 << program.rounds.bit_length()) // 4 - 1 - program.rounds)
+    return ANYTIME.opponent(replace(program, phases=(*program.phases, phase("level", spare, cost=0))))
+
+
+def _sprints(last: int) -> Program:
+    """The worst game for Hedge in every block, always with the same winner."""
+    parts = [part for k in range(last + 1) for part in sprint(2, 2**k, TunedHedge(2, 2**k).eta)]
+    return Program(2, tuple(part for part in parts if part.rounds))
+
+
+ATTACK = Attack(
+    AnytimeGame,
+    DoublingHedge,
+    replace(ANYTIME, opponent=_padded),
+    inputs=_inputs,
+    outputs=lambda game: {
+        "paid": From(0, _blocks(game.predictions * game.answers).sum(axis=(1, 2))),
+        "R": game.scores["R"][-1],
+    },
+    openings=[_sprints(last) for last in range(9)],
+    along="m",
+    max_size=12,
+    max_rounds=64,
+    cases=200,
+)

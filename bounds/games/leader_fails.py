@@ -1,0 +1,35 @@
+"""The one game of `leader-fails`, at each length, played by the real follow-the-leader."""
+
+from dataclasses import replace
+
+from adversaries.programs import Program, phase
+from adversaries.recast import ANYTIME
+from algorithms.expert_games import LeaderGame
+from algorithms.leaders import FollowTheLeader
+from bounds.attack import Attack
+
+
+def _seesaw(program: Program) -> Program:
+    return Program(2, (phase("alternate", program.rounds, start="gently"),))
+
+
+ATTACK = Attack(
+    LeaderGame,
+    FollowTheLeader,
+    replace(
+        ANYTIME,
+        moves={"alternate": {}},
+        options={},
+        opponent=lambda program: ANYTIME.opponent(_seesaw(program)),
+        describe=lambda program: ANYTIME.describe(_seesaw(program)),
+        least_size=2,
+        greatest_size=2,
+    ),
+    inputs=lambda game: {"n": len(game.answers)},
+    outputs=lambda game: {
+        "cost": game.answers[:, 0],
+        "c": (game.predictions * game.answers).sum(axis=1),
+        "R": game.scores["R"][-1],
+    },
+    cases=100,
+)

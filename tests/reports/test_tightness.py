@@ -1,0 +1,31 @@
+import math
+
+import pytest
+
+from bounds import library
+from bounds.certificate.results import Certificate, Certified, Searched
+from bounds.certificate.subjects import select
+from bounds.properties import search
+from reports.certificate.charts import lecture_bound, minimax_line
+from reports.certificate.html import write_report
+
+
+def searched(name):
+    [subject] = select([name])
+    return Certified(subject, search=Searched(search(library.theorem(name), cases=5)))
+
+
+def test_a_sharper_bound_is_drawn_with_the_lectures_and_the_minimax_value():
+    entry = searched("hedge-best-step")
+    curve = entry.search.result.by_size
+    [lecture], [minimax] = lecture_bound(entry, curve), minimax_line(entry, curve)
+    assert lecture.y == pytest.approx([math.sqrt(8 * math.log(2) / n) for n in curve.x])
+    assert minimax.y[:2] == [1 / 2, 3 / 8]
+    assert all(least <= found for least, found in zip(minimax.y, curve.values, strict=False))
+
+
+def test_the_report_lists_the_values_of_its_own_games(tmp_path):
+    write_report(Certificate((searched("hedge"),)), tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ">23/10<" in page
+    assert "<h4>ranking" not in page
