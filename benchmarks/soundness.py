@@ -161,7 +161,7 @@ def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
     gc.set_threshold(100_000, 20, 50)
     for trial in TRIALS:
         checked = sum(trial(Random(number)) for number in range(first, first + count // 20))
-        print(f"{f'kernel: {trial.__name__}, cases checked':<56} {checked:>7}", flush=True)
+        print(f"{f'direct: {trial.__name__}, cases checked':<56} {checked:>7}", flush=True)
     tally, end = Counter[str](), time.monotonic() + 60 * minutes
     for number in range(first, first + count):
         tally[run_case(number)] += 1

@@ -1,4 +1,4 @@
-"""Random trials of the kernel with no search in front of it. Each says whether it found anything to check."""
+"""Random trials of the trusted code with no search in front of it. Each says whether it found anything to check."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import wraps
 from random import Random
 
-from flint import ctx
+from flint import ctx, fmpq
 from soundness_claims import INTS, Writer
 from soundness_oracle import PRECISION, Undefined, Unsolvable, Unsure, World, WrongVerdict, ball, compare
 
@@ -19,6 +19,9 @@ from prover.kernel.calculus import NotSmoothError, derivative, regular
 from prover.kernel.definitions import check_definitions
 from prover.kernel.domain import defined
 from prover.kernel.normal import TooLargeError, normal
+from prover.numeric import normal as forms
+from prover.numeric import reals
+from prover.numeric.exact import Exact, NotSureError, UndefinedError
 from prover.syntax.parser import parse_formula, parse_statement, parse_term
 from prover.terms import Lambda, SortError, Term, app, substitute, var, within
 
@@ -190,6 +193,28 @@ def inferences(random: Random) -> Iterator[bool]:
             if (theorem := random.choice(steps)()) and theorem.claim.size < 400:
                 pool.append(theorem)
                 yield holds(theorem, random, 6)
+
+
+@trial
+def exact_values(random: Random) -> Iterator[bool]:
+    """The refuter's evaluator: its domains, its values, and the symbolic forms by which it settles ties."""
+    term = _term(random, 4)
+    for world in _worlds(random, 4):
+        world.total = False
+        exact = Exact(lambda name, indices, world=world: world.inputs.get((name, indices)))
+        with suppress(Unsure, NotSureError), ctx.workprec(reals.PRECISION):
+            wanted = found = None
+            with suppress(Undefined):
+                wanted = ball(world.value(term))
+            with suppress(UndefinedError):
+                found = exact.value(term)
+            if (wanted is None) != (found is None) or (found is not None and not wanted.overlaps(reals.ball(found))):
+                raise WrongVerdict(f"{term} is {wanted}, not {found}, at {world.inputs}")
+            for side in (-1, 1) if isinstance(found, reals.Real) and abs(wanted) < 1e6 else ():
+                near = fmpq(round(float(wanted) * 10**6) + side, 10**6)
+                if forms.sign(forms.subtract(forms.constant(near), found.form)) != side:
+                    raise WrongVerdict(f"the form of {term} is not {wanted} at {world.inputs}")
+            yield True
 
 
 def _clause(random: Random) -> str:

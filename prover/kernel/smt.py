@@ -42,10 +42,10 @@ class _Script:
         self.names: dict[object, str] = {}
         self.factors: dict[tuple[Term, Fraction | int], list[str]] = {}
         # exp(x/2), exp(x) and exp(2*x) are powers of one unknown, while the degree stays small.
-        self.powers: dict[Term, set[Fraction | int]] = {}
+        self.powers: dict[Term, set[Fraction]] = {}
         for formula in formulas if method != "linear" else ():
             for atom, power in _exponentials(formula):
-                self.powers.setdefault(atom, set()).add(abs(power))
+                self.powers.setdefault(atom, set()).add(abs(Fraction(power)))
         for formula in formulas:
             self.state(self.formula(formula))
 
@@ -82,13 +82,13 @@ class _Script:
         if atom.op != "exp":
             return [self.names.get(atom) or self.atom(atom)] * int(power)
         if (atom, power) not in self.factors:
-            self.factors[atom, power] = self.exponential(atom, power)
+            self.factors[atom, power] = self.exponential(atom, Fraction(power))
         return self.factors[atom, power]
 
-    def exponential(self, atom: Term, power: Fraction | int) -> list[str]:
+    def exponential(self, atom: Term, power: Fraction) -> list[str]:
         powers = self.powers.get(atom, set()) | {abs(power)}
         unit = Fraction(math.gcd(*[p.numerator for p in powers]), math.lcm(*[p.denominator for p in powers]))
-        unit = unit if max(powers) <= _MAX_DEGREE * unit and self.method != "linear" else Fraction(abs(power))
+        unit = unit if max(powers) <= _MAX_DEGREE * unit and self.method != "linear" else abs(power)
         if (atom, unit) not in self.names:
             self.state(f"(> {self.declare((atom, unit))} 0.0)")
         if power < 0 and (atom, -unit) not in self.names:
