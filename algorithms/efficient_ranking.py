@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.checks import one_of, whole
 from algorithms.extensions import uniform_extensions
-from algorithms.orders import PartialOrder
+from algorithms.ranking import Ranker
 
 MAX_TEAMS = 1000  # a draw takes about K^3 log K steps
 
 
-class EfficientRanking:
+class EfficientRanking(Ranker):
     """Makes at most log2(K!) mistakes on average, and k more than that with probability at most 2^-k.
 
     A prediction with no update gives away something of the held order, so that order is then dropped.
@@ -24,35 +23,22 @@ class EfficientRanking:
     """
 
     def __init__(self, n_teams: int, *, seed: int | None = None) -> None:
-        self.n_teams = whole(n_teams, "n_teams", 1, MAX_TEAMS + 1)
-        self.order = PartialOrder.empty(self.n_teams)
+        super().__init__(n_teams, MAX_TEAMS)
         self._rng = np.random.default_rng(seed)
         # Each team's place in some independent uniform orders, of which the first is held. Orders cost less in a
         # batch, and the spare ones that fit a new result are still uniform, since nothing of them was shown.
         self._places = np.zeros((0, self.n_teams), dtype=int)
         self._shown: set[int] = set()  # the pair on which the held order has spoken, until its result comes
 
-    def predict(self, i: int, j: int) -> int:
-        i, j = self._teams(i, j)
-        if i == j or self.order.ranks_above(j, i):
-            return 0
-        if self.order.ranks_above(i, j):
-            return 1
+    def _guess(self, i: int, j: int) -> bool:
         if self._shown:
             self._places = self._places[1:]
         if not len(self._places):
             self._places = uniform_extensions(self.order, max(8, 512 // self.n_teams), self._rng).argsort(axis=1)
         self._shown = {i, j}
-        return int(self._places[0, i] < self._places[0, j])
+        return bool(self._places[0, i] < self._places[0, j])
 
-    def update(self, i: int, j: int, outcome: int) -> None:
-        i, j = self._teams(i, j)
-        won = one_of(outcome, "outcome", 0, 1)
-        if won or i != j:
-            upper, lower = (i, j) if won else (j, i)
-            self.order = self.order.with_result(upper, lower)
-            places = self._places[1:] if self._shown and self._shown != {i, j} else self._places
-            self._places, self._shown = places[places[:, upper] < places[:, lower]], set()
-
-    def _teams(self, i: int, j: int) -> tuple[int, int]:
-        return whole(i, "team i", 0, self.n_teams), whole(j, "team j", 0, self.n_teams)
+    def _learn(self, upper: int, lower: int) -> None:
+        self.order = self.order.with_result(upper, lower)
+        places = self._places[1:] if self._shown and self._shown != {upper, lower} else self._places
+        self._places, self._shown = places[places[:, upper] < places[:, lower]], set()

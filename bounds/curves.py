@@ -61,4 +61,5 @@ def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> Curv
         alike = [case.approach for case in cases if case.usual and wanted <= case.approach.numbers.items()]
         worst[size] = max(alike, key=lambda approach: approach.left if relation.op[0] == "<" else -approach.left)
     values, bounds = tuple(a.left for a in worst.values()), tuple(a.right for a in worst.values())
-    return Curve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held)
+    inputs = tuple(approach.numbers for approach in worst.values())
+    return Curve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held, inputs)

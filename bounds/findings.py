@@ -63,6 +63,12 @@ class Curve:
     bound_term: Term
     bounds: tuple[float, ...]
     held: Mapping[str, float] = field(default_factory=dict)  # the sizes that stay fixed along the curve
+    numbers: tuple[Mapping[str, float], ...] = ()  # along a size: the inputs of the game at each x, such as its eta
+
+    def points(self) -> list[dict[str, float]]:
+        return [
+            {**self.held, self.x_name: x, **(self.numbers[k] if self.numbers else {})} for k, x in enumerate(self.x)
+        ]
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,8 @@ def sharper_bound(entry: Certified, curve: Curve, others: Iterable[Certified]) -
             continue
         statement = other.subject.proof.statement
         for relation in conjuncts(statement.claim):
-            if relation.op in ("<=", "<") and relation.args[0] is curve.value_term:
-                bounds = [_value(relation.args[1], statement, {**curve.held, curve.x_name: x}) for x in curve.x]
+            if relation.op in ("<=", "<") and _is_plotted(relation.args[0], curve):
+                bounds = [_value(relation.args[1], statement, point) for point in curve.points()]
                 gains = [
                     (old - new) / (abs(old) or 1) for old, new in zip(curve.bounds, bounds, strict=True) if new == new
                 ]
@@ -83,8 +83,8 @@ def lecture_bound(entry: Certified, curve: Curve) -> list[Series]:
         return []
     for proof in (library.theorem(name) for name, path in library.paths().items() if path.parent.name == "lectures"):
         claim = proof.statement.claim
-        if claim.op == "<=" and claim.args[0] is curve.value_term and _game(proof) is game:
-            bounds = [_value(claim.args[1], proof.statement, {**curve.held, curve.x_name: x}) for x in curve.x]
+        if claim.op == "<=" and _is_plotted(claim.args[0], curve) and _game(proof) is game:
+            bounds = [_value(claim.args[1], proof.statement, point) for point in curve.points()]
             if any(map(isfinite, bounds)):
                 return [Series(Markup("the lecture's, {}").format(math(claim.args[1])), curve.x, bounds)]
     return []
@@ -107,6 +107,10 @@ def solved_games(entries: Iterable[Certified]) -> list[tuple[Solved, str]]:
     """The exact values of the games that these theorems are about, each with the score that it is a value of."""
     played = {_game(entry.subject.proof) for entry in entries}
     return [(solved, game.scored[0]) for game, rows in SOLVED.items() if game in played for solved in rows]
+
+
+def _is_plotted(term: Term, curve: Curve) -> bool:
+    return str(term) == str(curve.value_term)  # one theorem may list M as an integer, and another not
 
 
 def _game(proof: ProofFile) -> type[Game] | None:

@@ -29,3 +29,12 @@ def test_the_report_lists_the_values_of_its_own_games(tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert ">23/10<" in page
     assert "<h4>ranking" not in page
+
+
+@pytest.mark.parametrize(
+    ("sharper", "lectures"), [("halving-floor", "halving-k-perfect"), ("hedge-sharp", "hedge-any-step")]
+)
+def test_the_lectures_bound_is_taken_in_the_same_games(sharper, lectures):
+    entry = searched(sharper)
+    [lecture] = lecture_bound(entry, entry.search.result.by_size)
+    assert lecture.y == pytest.approx(searched(lectures).search.result.by_size.bounds)
