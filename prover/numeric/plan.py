@@ -112,6 +112,7 @@ class _Planner:
         self.statement = statement
         self.definitions = definitions_of(statement.definitions)
         self.inputs: dict[str, Input] = {}
+        self._rules: dict[tuple[Condition, str], Rule | None] = {}
         self.conditions = [self._condition(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
         sizes: set[str] = set()
         for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
@@ -132,6 +133,11 @@ class _Planner:
         return Condition(ranges, guard, formula, self.definitions.inputs(names))
 
     def _rule(self, condition: Condition, name: str) -> Rule | None:
+        if (condition, name) not in self._rules:
+            self._rules[condition, name] = self._solved(condition, name)
+        return self._rules[condition, name]
+
+    def _solved(self, condition: Condition, name: str) -> Rule | None:
         ranges, guard, formula, _ = condition
         found = [entry for inner, entry in entries(formula) if entry.name == name and not inner]
         hidden = self.definitions.inputs(frozenset(formula.free & self.definitions.clauses.keys()))
