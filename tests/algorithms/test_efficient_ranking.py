@@ -7,7 +7,7 @@ import pytest
 
 from adversaries.programs import Program, phase
 from adversaries.tournaments import TOURNAMENTS
-from algorithms.extensions import uniform_extensions
+from algorithms.extensions import _Chains, _Row, uniform_extensions
 from algorithms.mistake_games import RankingGame
 from algorithms.orders import PartialOrder
 from algorithms.referee import play
@@ -42,12 +42,19 @@ def test_the_sampler_is_uniform_on_the_extensions(teams, results, sweeps):
     assert sum((count - mean) ** 2 / mean for count in counts.values()) <= freedom + 5 * math.sqrt(2 * freedom)
 
 
-def test_single_chains_with_short_blocks_are_uniform():
-    # Here most draws end in a replay that has not met, so a wrong coupling shows.
-    order, rng = order_of(3, [(0, 1)]), np.random.default_rng(2)
-    counts = Counter(tuple(uniform_extensions(order, 1, rng, 1)[0]) for _ in range(1500))
-    assert len(counts) == 3
-    assert all(abs(count - 500) < 75 for count in counts.values())
+@pytest.mark.parametrize("teams", [4, 5])
+def test_no_chain_passes_its_bound(teams):
+    # Exactness rests on this, and a slip in the coupling is too small for counts to show.
+    rng, count = np.random.default_rng(2), 500
+    for _ in range(10):
+        order = order_of(teams, [pair for pair in itertools.combinations(range(teams), 2) if rng.random() < 0.25])
+        above = np.array([[order.ranks_above(i, j) for j in range(teams)] for i in range(teams)])
+        follower = _Row(uniform_extensions(order, count, rng) + 1, teams + 2)
+        bound = _Chains(above | above.T, count)._run(0, 15, follower)
+        assert 0 < bound.all(axis=1).sum() < count
+        places = follower.chains().argsort(axis=1)
+        chain, place = bound.nonzero()
+        assert (places[chain, bound[chain, place] - 1] <= place).all()
 
 
 def test_pair_frequencies_match_exact_counts_in_a_larger_order():
