@@ -26,7 +26,11 @@ def remaining(driver: Driver) -> float:
 def can_be_met(driver: Driver) -> bool:
     """Whether a point that meets the hypotheses was found. Raises if there is none."""
     statement = driver.statement
-    if not statement.hypotheses or example(statement, min(0.3, remaining(driver))) is not None:
+    if not statement.hypotheses:
+        return True
+    # Where samples meet the hypotheses, a point is far likelier than a contradiction, however slow it is to confirm.
+    seconds = max(0.3, remaining(driver) / 2) if len(driver.samples) else 0.3
+    if example(statement, min(seconds, remaining(driver))) is not None:
         return True
     try:
         if driver.contradiction():
