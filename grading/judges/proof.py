@@ -11,7 +11,7 @@ from grading.judges.prooffiles import as_proof_text, check_proof_text
 from grading.judges.work import Fact, Work, displayed
 from grading.outcome import Outcome
 from grading.questions import Proof
-from prover.derivation import JudgedStep, check_derivation, read_derivation
+from prover.derivation import check_derivation, read_derivation
 from prover.errors import ContradictionError
 from prover.statement import Statement
 from prover.terms import conjuncts
@@ -95,9 +95,6 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         for first in sorted(failures, key=lambda each: each.status == "unknown")[:1]:
             point, read = shown(first.counterexample), first.formula is not None
             work.failure = Work.fault(first.line, first.status, first.message, point, read)
-            if first.status != "unknown" and _may_be_conditional(text, first):
-                message = f"{work.failure.message} But the words before it may set a condition that was not read."
-                work.failure = replace(work.failure, finding="undecided", message=message)
     work.reaches = result.status == "proved"
     # "It suffices to show ..." rests on what follows it, and "we will show ..." claims nothing yet.
     chains = [chain for chain in derivation.chains if not chain.announced]
@@ -113,14 +110,6 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         ):
             work.facts.append(Fact(steps[-1].line, chain.conclusion))
     return work
-
-
-def _may_be_conditional(text: str, step: JudgedStep) -> bool:
-    """Words such as "assume it holds for t - 1" or "in the second case" limit a step, and hold no formula."""
-    before = " ".join(text.split("\n")[: step.line])
-    is_general = step.formula is not None and step.formula.op == "forall"
-    cues = "assum|suppos|wlog|without loss|contradict|case\\b" + "|induct|otherwise" * is_general
-    return bool(re.search(rf"\b(?:{cues})", before, re.IGNORECASE))
 
 
 def _words(text: str) -> int:

@@ -89,7 +89,7 @@ class _Judge:
             doubt = f"it may rest on the choice of {', '.join(sorted(self.unsettled))}, which did not pass"
         for other in step.fallbacks:
             if not doubt and self.decide(implies(assumed, other), self.timeout / 2).status not in _BAD:
-                doubt = f"it may mean {other}; write out its brackets and ranges"
+                doubt = f"it may mean {other}; write out its brackets, ranges and bases"
         if doubt:
             return Verdict("unknown", message=f"as read it fails ({verdict.message}), but {doubt}")
         return verdict
@@ -118,6 +118,7 @@ def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge
     bad = [each for each in steps if each.status in _BAD]
     undecided = [each for each in steps if each.status == "unknown"]
     reached = reaches(judge.problem, conclusions, judge.timeout)
+    supposed = [each for each in steps if each.step.kind == "assumption" and each.status == "proved"]
     if reached is False:
         undecided = [each for each in undecided if each.step not in announced]
     for first in (bad or undecided)[:1]:
@@ -127,6 +128,9 @@ def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge
         return DerivationResult("unknown", steps, goal, "the steps hold, but it was not decided if the goal follows")
     if reached:
         return DerivationResult("proved", steps, goal, reaches_goal=True)
+    # A true assumption may be the hypothesis of an induction, or it may beg the question.
+    if supposed and reaches(judge.problem, [*conclusions, *filter(None, (e.formula for e in supposed))], judge.timeout):
+        return DerivationResult("unknown", steps, goal, "the steps hold, but only what is assumed gives the goal")
     return DerivationResult("incomplete", steps, goal, _why_missed(derivation, assumed))
 
 
@@ -137,7 +141,7 @@ def _conclusions(chain: Chain, judged: dict[Step, JudgedStep], judge: _Judge) ->
     if chain.mixed or chain.announced:
         return []
     proved = [judged[step] for step in chain.steps if judged[step].status == "proved"]
-    facts = [each.formula for each in proved if each.formula and each.step.kind in ("claim", "assumption")]
+    facts = [each.formula for each in proved if each.formula and each.step.kind == "claim"]
     if chain.conclusion and len(proved) == len(chain.steps) > 1:
         needed = [part for each in proved if each.formula is not each.step.formula for part in each.step.assumptions]
         whole = implies(conjunction(needed), chain.conclusion)

@@ -31,6 +31,7 @@ from prover.terms import (
 )
 
 _MAX_FACTORS = 8
+_MAX_RESPELLED = 3  # the last conclusions, which may be the goal in other functions
 _COMPARISONS = (">=", ">", "=")
 _Sum = dict[Monomial, Fraction]
 
@@ -83,7 +84,20 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
             if not gave_up:
                 return True
             is_settled = False
+    if any(_is_respelled(fact, goal, slight, timeout / _MAX_RESPELLED) for fact in own[-_MAX_RESPELLED:]):
+        return True
     return False if is_settled else None
+
+
+def _is_respelled(fact: Term, goal: Term, signs: list[Term], timeout: float) -> bool:
+    """Whether the two inequalities have equal sides, such as 2^(-n) and (1/2)^n."""
+    ours, theirs = (each.args if "<" in each.op else each.args[::-1] for each in (fact, goal))
+    if not {fact.op, goal.op} <= {"<=", "<", ">=", ">"} or fact.free != goal.free:
+        return False
+    if "=" in fact.op and "=" not in goal.op:
+        return False
+    equal = conjunction(app("=", a, b) for a, b in zip(ours, theirs, strict=True))
+    return decide(Statement(equal, tuple(signs)), timeout).status == "proved"
 
 
 def _is_same(fact: Term, goal: Term) -> bool:

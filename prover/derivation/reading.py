@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from prover.derivation.closing import Closed, Qualifier, close, qualifier
+from prover.derivation.instances import Instances
 from prover.derivation.naming import Definition, definition
 from prover.derivation.steps import Chain, Derivation, Kind, Step
 from prover.errors import InputError
@@ -20,7 +21,7 @@ from prover.latex.tidy import DEFINES, RELATIONS, SIGNS
 from prover.latex.tokens import PlacedError, Token, source
 from prover.statement import Statement
 from prover.syntax.declare import MAX_SIZE
-from prover.terms import Lambda, Term, app, conjunction
+from prover.terms import Lambda, Term, app, conjunction, subterms, transform
 
 MAX_STEPS = 200
 
@@ -46,6 +47,8 @@ def read_derivation(
         for name in sorted(unchosen):
             if re.search(rf"{re.escape(name)}\s*:?=|choos|choice|optim|tun(e|ing)", text, re.I):
                 chains = [_doubted(chain, f"it may rest on a choice of {name} that was not read") for chain in chains]
+        if _may_mean_base_two(text, problem):
+            chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
     except PlacedError as error:
         chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
     return Derivation(problem, tuple(chains), frozenset(parameters))
@@ -56,11 +59,26 @@ def _doubted(chain: Chain, doubt: str) -> Chain:
     return replace(chain, steps=tuple(steps))
 
 
+def _may_mean_base_two(text: str, problem: Statement) -> bool:
+    """Whether the text says so, or writes only a bare \\log where the problem has only log2."""
+    logs = {part.op for part in subterms(problem.claim, *problem.hypotheses)} & {"log", "log2"}
+    says_so = re.search(r"\b(are|is|all)\b[^.$]*\bbase[ -]\$?(2|two)", text, re.I)
+    return bool(says_so or (logs == {"log2"} and not re.search(r"\bln|log[_2₂]", text)))
+
+
+def _also_in_base_two(step: Step) -> Step:
+    if step.formula is None:
+        return step
+    other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
+    return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))
+
+
 class _Chains:
     def __init__(self, symbols: Symbols, parameters: set[str]) -> None:
         self.symbols, self.unchosen = symbols, parameters
         self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
         self.assumptions: list[Term] = []
+        self.instances = Instances(symbols)
         self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
         self.last: Passage | None = None
         self.doubt = ""  # set by a supposition that cannot be read
@@ -68,6 +86,9 @@ class _Chains:
     def read(self, found: list[Passage]) -> list[Chain]:
         chains, self.last = [], found[-1] if found else None
         for place, passage in enumerate(found):
+            self.instances.enter(passage)
+            if passage.general:  # the base case is over
+                self.assumptions = [old for old in self.assumptions if old.op != "=" or old.args[1].free]
             self._look_ahead(passage, found[place + 1 :])
             if passage.otherwise and self.assumptions:
                 self.assumptions[-1] = app("not", self.assumptions[-1])
@@ -164,7 +185,7 @@ class _Chains:
             made = definition(self.symbols, body, head, may_replace=False)
         if made and made.meaning.body.size > MAX_SIZE:
             raise sign.error(f"a definition may have at most {MAX_SIZE} symbols")
-        if made:
+        if made and not self.instances.take(made, passage):
             self.symbols.define(*made)
         return made
 
@@ -187,10 +208,14 @@ class _Chains:
                     steps.append(self._definition(made, sign, tokens, qualifiers))
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
-                link = self._link(left, sign, right, contrary=False)
+                ranged = frozenset[str]().union(*[each.names for each in qualifiers[: len(passage.conditions)]])
+                link, unlikely = self.instances.readings(self._link(left, sign, right, contrary=False), ranged)
                 step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place))
+                others = {unlikely: None}
                 with suppress(InputError):
-                    if (other := self._link(left, sign, right, contrary=True)) is not link:
+                    others[self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0]] = None
+                for other in [other for other in others if other is not link]:
+                    with suppress(InputError):
                         fallback = close(self.symbols, other, qualifiers, sign).formula
                         step = replace(step, fallbacks=(fallback, *step.fallbacks))
                 in_passing = passage.inline and texts(signs) == [r"\in"] and passage is not self.last

@@ -15,6 +15,7 @@ _ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in _DISPLAYS.split() for star in ("", "*")
 }
 _ASIDES = "title author date section subsection subsubsection paragraph caption footnote label ref eqref cite url href"
+_ASIDES += " sout xout st"  # struck out
 _SKIPPED = {"\\" + name for name in _ASIDES.split()}
 _CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|corollary|problem|exercise)\*?\}")
 _HAS_COLUMNS = re.compile(r"alignat|IEEE|\{array")
@@ -60,6 +61,9 @@ def formulas(text: str) -> list[Formula]:
         elif token.text in _STRAY_SIGNS:
             found.append(Formula(source(prose), token, [token], claimed, "this relation stands outside $...$"))
             prose = []
+        elif token.text == r"\iffalse":
+            while cursor.text and cursor.take().text != r"\fi":
+                pass
         elif token.text in _SKIPPED:
             cursor.skip("*")
             if cursor.text == "{":

@@ -10,6 +10,7 @@ from itertools import accumulate, takewhile
 from prover.errors import InputError
 from prover.latex.cursor import DEPTH, Tokens, split, texts
 from prover.latex.document import Formula, formulas
+from prover.latex.hedges import Hedges
 from prover.latex.ranges import is_index_list
 from prover.latex.rows import Piece, pieces
 from prover.latex.tidy import RELATIONS, tidy
@@ -43,6 +44,13 @@ _DOUBTED = _cue(
     r"(\bnot|n't) (true|hold|have|the case|say|conclude)|\b(false|wrong|contradict\w*|exists?|for some|there is an?|"
     r"either(?! case| way)|unless|would|until|derivative|m(in|ax)imi[sz]ed|attained|cases)\b(?<!both cases)|^\W*or\W*$"
 )
+_AN_INSTANCE = _cue(r"\b(base|basis|case|at|example|instance|e\.g|check|say|try)\b")
+_AS_A_LABEL = re.compile(r"[ )}*]*(:|\]|(gives|yields)\b)")
+_INFERRED = _cue(r"\b(so|hence|thus|then|therefore|get|gives|have|since|because|follows|must)\b\W*$")
+_GENERAL = _cue(
+    r"\b(inducti(ve|on) (step|hypothesis|case)|(for|in) the step|step\W*:|in general|general case"
+    r"|(suppose|assume)\b[^.]*\b(holds|true))"
+)
 _OTHERWISE = _cue(r"\b(otherwise|else)\b")
 _JOINED = _cue(r"\W*(and)?\W*")
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
@@ -65,6 +73,8 @@ class Passage:
     backward: bool = False  # it rests on what follows: "... which is equivalent to"
     defining: bool = False  # "let ...", "with ..."
     afterthought: bool = False  # "where ...": it explains what came before
+    general: bool = False  # "inductive step", "in general": the instance before is over
+    opens_sentence: bool = False
     doubt: str = ""  # why the words may not assert it as it stands
 
 
@@ -85,6 +95,11 @@ def is_simple(tokens: Tokens) -> bool:
     return len(tokens) < 25 and any(map(is_index_list, sides))
 
 
+def _sets_a_number(tokens: Tokens) -> bool:
+    """`n = 1` or `y = -1`."""
+    return bool(re.fullmatch(r"(\\[a-zA-Z]+|[a-zA-Z])=[-+]?(\\frac)?[\d./{}]+", "".join(texts(tokens))))
+
+
 class _Builder:
     def __init__(self, names: set[str]) -> None:
         self.names = names
@@ -92,8 +107,15 @@ class _Builder:
         self.prose = ""  # since the last chain
         self.loose: Piece | None = None  # a term without a relation, if it is the last mathematics met
         self.in_conditions = False
+        self.hedges = Hedges()
+        self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
     def add(self, formula: Formula) -> None:
+        if self.label and not self.prose.strip() and _AS_A_LABEL.match(formula.prose):
+            self.label.supposed = True
+        if self.loose and len(self.loose.tokens) < 8 and self.loose.tokens[0].text.lstrip("\\") not in self.names:
+            self.hedges.describe(self.loose.tokens, formula.prose)
+        self.label = None
         self.prose += f" {formula.prose}"
         try:
             if formula.fault:
@@ -128,9 +150,8 @@ class _Builder:
         if not chains:
             return False
         if formula.inline and re.search(r"[a-z]", self.prose):
-            chains[
-                -1
-            ].doubt = f"the words leave open what the {piece.tokens[0].text} on line {formula.opener.line} is about"
+            sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
+            chains[-1].doubt = f"the words leave open what {sign} is about"
         chains[-1].tokens += piece.tokens
         return True
 
@@ -164,6 +185,14 @@ class _Builder:
             goes_with_last = bool(joined and last and last.supposed and "and" in sentence)
             is_claim = _FOR_LAST.search(sentence) and not is_simple(piece.tokens)  # "for each round $W_t < 1$"
             passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence) and not is_claim)
+            if formula.inline and _sets_a_number(piece.tokens) and not _INFERRED.search(sentence):
+                passage.supposed |= bool(_AN_INSTANCE.search(sentence))
+                self.label = passage
+                if joined and last and last.supposed and _sets_a_number(last.tokens):
+                    passage.doubt = "it may be part of the case before it"
+        passage.general = bool(_GENERAL.search(self.prose))
+        passage.opens_sentence = bool(re.search(r"[.!?](?!\w)|\\par|\\item", self.prose))
+        self.hedges.read(self.prose, passage.supposed)
         may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
         passage.announced = may_announce and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
         passage.otherwise = bool(_OTHERWISE.search(sentence))
@@ -171,6 +200,7 @@ class _Builder:
         passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
         if doubt := _DOUBTED.search(sentence):
             passage.doubt = f"after {doubt[0]!r} it may not be asserted"
+        passage.doubt = passage.doubt or self.hedges.doubt(piece.tokens)
         self.found.append(passage)
 
 

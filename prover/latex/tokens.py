@@ -33,7 +33,8 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _MATH_FENCE = re.compile(r"^```math[ \t]*$(.*?)^```", re.M | re.S)
 _QUOTED_DISPLAY = re.compile(r"^> ?\$\$.*(\n>.*)*", re.M)
 _HIDDEN = re.compile(
-    r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)|\\verb(?P<mark>[^\w\s]).*?(?:(?P=mark)|$)"
+    r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)|(?<!\S)~~(?=[$\w])[^\n~]{1,400}(?<=\S)~~(?![\w\\])"
+    r"|\\verb(?P<mark>[^\w\s]).*?(?:(?P=mark)|$)"
     r"|^[ \t]*\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{(?P=name)\}|\Z)"
     r"|^[ \t]*\\iffalse\b.*?(?:\\fi\b|\Z)|[\ufeff\u200b\u2061\u2062]",
     re.M | re.S,

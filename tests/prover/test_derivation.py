@@ -159,3 +159,35 @@ def test_a_choice_cannot_smuggle_in_a_hypothesis():
 def test_givens_that_contradict_each_other_prove_nothing():
     with pytest.raises(ContradictionError):
         judged("$x > 1$", "x > 1", ["x > 1", "x < 0"])
+
+
+HALVED = "W[n+1] <= N*(1/2)^n", ["N >= 1", "n >= 0", "W[1] = N", "W[t+1] <= W[t]/2 for t in 1..n"]
+SIGNED = "abs(p - y) = 1 - p*y", ["-1 <= p <= 1", "y in {-1, 1}"]
+MISTAKES = "M <= log2(N)", ["N >= 1", "2^M <= N"]
+LARGEST = "max(A[j] for j in 1..N) >= A[1]", ["N >= 1"]
+HABITS = [
+    (HALVED, "proved", r"For $t = 1$, $W_t = N$. Step: $W_{t+1} \le W_t/2$. So $W_{n+1} \le N 2^{-n}$."),
+    (HALVED, "refuted", r"For $t = 1$, $W_t = N$. In general $W_t = N$."),
+    (HALVED, "unknown", r"Base case ($t = 1$): $W_t \le N$. Also $W_t = N$."),
+    (HALVED, "refuted", r"For $n = 0$, $W_{n+1} = N$. Inductive step: $W_{n+1} = N$."),
+    (SIGNED, "proved", r"$y = 1$: $|p - y| = 1 - p = 1 - py$. $y = -1$: $|p - y| = 1 + p = 1 - py$."),
+    (SIGNED, "incomplete", r"$y = 1$: $|p - y| = 1 - p = 1 - py$."),
+    (SIGNED, "refuted", r"So $y = 1$: $|p - y| = 1 - p$."),
+    (SIGNED, "unknown", r"If the outcome is positive, $|p - y| = 1 - p$."),
+    (SIGNED, "refuted", "If the outcome is positive, $py \\le 1$.\n\nAlways $|p - y| = 1 - p$."),
+    (SIGNED, "refuted", r"If we expand, $|p - y| = 1 - p$."),
+    (MISTAKES, "proved", r"$M \le \log_2 N$. For example, $N = 8$ gives $M \le 3$."),
+    (MISTAKES, "proved", r"\sout{$M \le 0$} ~~$M \le 1$~~ so \iffalse $M \le 2$ \fi $M \le \log_2 N$."),
+    (MISTAKES, "unknown", r"Suppose not. Then $2^M > N$."),
+    (MISTAKES, "unknown", r"Assume $M \le \log_2 N$. Then $0 \le N$, which is true."),
+    (MISTAKES, "unknown", r"$M \le \log N$"),
+    (MISTAKES, "refuted", r"$M \le \log_2 N \le \log N$"),
+    (LARGEST, "unknown", r"Let $k$ be the best expert. Then $\max_j A_j = A_k$."),
+    (LARGEST, "unknown", r"WLOG the first is the largest, so $\max_j A_j = A_1$."),
+]
+
+
+@pytest.mark.parametrize(("problem", "status", "text"), HABITS)
+def test_instances_cases_and_conditions_in_words(problem, status, text):
+    result = judged(text, *problem)
+    assert result.status == status, result.message
