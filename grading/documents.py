@@ -26,6 +26,10 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _MACRO = re.compile(r"[\s$]*\\(?:(?:re|provide|new)+command|def|let|DeclareMathOperator|DeclarePairedDelimiter)\b")
+_CLASS = re.compile(r"(?m)^[^\S\n]*class ")
+_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.{0,200}?)coding[:=]")
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:[%!?]|```|\w+ *= *[%!]|[\w.]+\?+$).*")
+_PASTED = str.maketrans("\xa0\u2007\u2009\u202f\u2212\u2018\u2019\u201c\u201d", "    -''\"\"", "\u200b\ufeff")
 _RUNS_PYTHON = re.compile(r"%%(?:time|capture|writefile|file)\b")
 
 
@@ -41,14 +45,16 @@ def read_document(suffix: str, data: bytes) -> Document:
     except (UnicodeDecodeError, SyntaxError):
         raise InputError("it is not UTF-8 text; save it as UTF-8") from None
     text = re.sub(r"\r\n?", "\n", text)
-    if suffix == ".py":
-        document = Document(code=text)
+    if suffix == ".py":  # from here on it is UTF-8, whatever it declares
+        document = Document(code=_unpasted(_CODING.sub(r"\1", text)))
     elif suffix == ".ipynb":
         document = _notebook(text)
     elif len(text) > MAX_TEXT:
         document = Document(text)
     elif suffix == ".html":
         document = Document(_untagged(text))
+    elif _CLASS.search(text) and parse_python(text) is not None:  # hedge.py.txt
+        document = Document(code=text)
     else:
         document = _markdown(text)
     if max(len(document.prose), len(document.code)) > MAX_TEXT:
@@ -57,7 +63,9 @@ def read_document(suffix: str, data: bytes) -> Document:
 
 
 def _markdown(text: str) -> Document:
-    return Document(_FENCE.sub(lambda block: "\n" * block[0].count("\n"), text), "\n".join(_FENCE.findall(text)))
+    return Document(
+        _FENCE.sub(lambda block: "\n" * block[0].count("\n"), text), _unpasted("\n".join(_FENCE.findall(text)))
+    )
 
 
 def _untagged(text: str) -> str:
@@ -89,10 +97,14 @@ def _notebook(text: str) -> Document:
 
 def _runnable(cell: str) -> str:
     """The cell without magics. In a notebook a cell that does not parse spoils no other, so such a cell is dropped."""
-    if parse_python(cell) is not None:
-        return cell
-    plain = re.sub(r"(?m)^([ \t]*)(?:[%!?]|\w+ *= *[%!]|[\w.]+\?+$).*", r"\1pass", cell)
-    return plain if parse_python(plain) is not None or re.search(r"(?m)^[ \t]*class ", plain) else ""
+    plain = _unpasted(cell)
+    return plain if parse_python(plain) is not None or _CLASS.search(plain) else ""
+
+
+def _unpasted(code: str) -> str:
+    """Code that does not parse, without what pasting from a page or a notebook put into it."""
+    plain = code.translate(_PASTED)
+    return next((text for text in (code, plain, _MAGIC.sub(r"\1pass", plain)) if parse_python(text)), code)
 
 
 def parse_python(code: str) -> ast.Module | None:

@@ -51,7 +51,9 @@ def _failed(result: AuditResult, witness: Witness, code: str) -> Outcome:
     message = " ".join(map(_sentence, filter(None, (fault.message, witness.description))))
     if fault.kind == "load":
         # A missing library, a misnamed class or a failing script may hide a right algorithm.
-        has_class = parse_python(code) is not None and re.search(r"(?m)^[ \t]*class ", code)
+        # So may tabs among spaces, which look right in the student's editor.
+        is_legible = any(parse_python(code.expandtabs(width)) is not None for width in (2, 4, 8))
+        has_class = is_legible and re.search(r"(?m)^[ \t]*class ", code)
         return Outcome("unreadable" if has_class else "broken-code", message, detail=fault.traceback)
     finding = {"guarantee": "violation", "differs": "nonconforming"}.get(fault.kind, "broken-code")
     if re.search(r"^(?:ModuleNotFound|Import)Error", fault.traceback, re.MULTILINE):

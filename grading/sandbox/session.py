@@ -17,12 +17,14 @@ from typing import Any
 
 import numpy as np
 
+from grading.documents import read_document
 from grading.sandbox import calls, installation
 from grading.sandbox.calls import HEADER, LearnerFailure
 from grading.sandbox.watchdog import Limits, Watchdog
 from prover.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
+MAX_NOTEBOOK_BYTES = 20_000_000  # it holds its plots too
 _BOOT = (
     "import json, sys; plan = json.loads(sys.argv[1]); sys.path[:] = plan.pop('boot'); "
     "from grading.sandbox.child import main; main(plan)"
@@ -61,7 +63,7 @@ class Sandbox:
         self.method = ""  # how it is confined
         self.remark = ""  # how some other statement of the file failed, though the class was defined
         self._class_name, self._trusted, self._landlock = class_name, trusted, landlock
-        self._files = {file.name: _content(file) for file in (*helpers, path)}
+        self._files = {file.name: _content(file) for file in helpers} | {path.name: _code(path)}
         self._process: subprocess.Popen[bytes] | None = None
         self._answer: tuple[Any, ...] = ()
         self._seed = 0
@@ -228,10 +230,22 @@ def _packed(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([(v.shape, v.dtype.char, v.tobytes()) if type(v) is np.ndarray else v for v in values])
 
 
-def _content(path: Path) -> bytes:
+def _code(path: Path) -> bytes:
+    """The code of a module or a notebook, as the grader reads it."""
+    is_notebook = path.suffix.lower() == ".ipynb"
+    content = _content(path, MAX_NOTEBOOK_BYTES if is_notebook else MAX_FILE_BYTES)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: a learner's file may have at most {MAX_FILE_BYTES} bytes")
+        return read_document(".ipynb" if is_notebook else ".py", content).code.encode()
+    except InputError as error:
+        if is_notebook:
+            raise InputError(f"{path}: {error}") from None
+        return content  # loading it says what is wrong
+
+
+def _content(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise InputError(f"{path}: a learner's file may have at most {limit} bytes")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
