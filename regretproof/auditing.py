@@ -9,6 +9,7 @@ from typing import Any
 
 from grading.audit import AuditResult, GameScore, Witness, audit_class, audit_file, replay, score_game
 from prover.errors import InputError
+from regretproof.caching import use_user_cache
 
 __all__ = ["AuditResult", "GameScore", "Witness", "audit", "replay", "score_game"]
 
@@ -30,6 +31,7 @@ def audit(
 
         assert audit("hedge", MyHedge, bound="R <= 2 * sqrt(n * log(N))")
     """
+    use_user_cache()
     if isinstance(learner, str | os.PathLike):
         return audit_file(problem, Path(learner), conform=conform, seed=seed, depth=depth, bound=bound, trusted=trusted)
     if not callable(learner):

@@ -11,6 +11,7 @@ from bounds.certificate.running import Progress, Settings, run
 from bounds.certificate.subjects import Target, select
 from prover.errors import InputError
 from prover.second_opinion import require_cvc5
+from regretproof.caching import use_user_cache
 from reports.certificate.export import write_obligations
 from reports.certificate.html import write_report
 
@@ -36,6 +37,7 @@ def certify(
     >>> [(theorem.id, theorem.status) for theorem in certify("cosh").theorems]
     [('cosh', 'proved')]
     """
+    use_user_cache()
     settings = checked_settings(seed=seed, timeout=timeout, cvc5=cvc5, smt=smt, witnesses=witnesses)
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")

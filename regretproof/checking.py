@@ -10,8 +10,8 @@ from bounds.library import sources
 from prover import worker
 from prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from prover.errors import InputError
-from prover.syntax.parser import parse_statement
 from prover.numeric.points import describe, to_json
+from prover.syntax.parser import parse_statement
 
 _MARKS = {"proved": "✓", "refuted": "✕", "undefined": "✕", "unknown": "?", "incomplete": "?"}
 _COLOURS = {"✓": "#2e8b57", "✕": "#d64545", "?": "#b8860b"}  # readable on light and dark notebooks

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from prover.errors import InputError
+from regretproof.caching import use_user_cache
 
 
 class _WrongCall(click.ClickException):
@@ -36,3 +37,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="regretproof")
 def main() -> None:
     """Prove, attack and grade the bounds of online learning."""
+    use_user_cache()
