@@ -20,7 +20,7 @@ def calls_of(name: str, quick: bool, corpora: list[str], otter: str | None) -> C
     claims = corpora or [str(path) for path in sorted((FOLDER / "corpus").glob("*.jsonl"))]
     beside_otter = [["otter", otter, "1" if quick else "5"]] if otter else []
     short: dict[str, Calls] = {
-        "audit": [["--only", "^halving"]],
+        "audit": [["--only", "^halving (correct|variant)"]],
         "derivations": [["--read-only"]],
         "grade": [["class", "3"], *beside_otter],
         "learners": [[]],

@@ -19,7 +19,7 @@ LEARNER = str(HOMEWORK / "solution" / "exponential_weights.py")
 SOLVERS = {"z3", "cvc5", "sympy", "flint", "lark", "hypothesis"}
 FORECASTERS = ("Cover", "PlayoutForecaster", "MinimaxForecaster")
 ADVISED = ("Halving", "WeightedMajority", "ExponentialWeights", "Perceptron")
-SIGNED = (*FORECASTERS, "ExponentialWeights", "Perceptron")
+SIGNED = (*FORECASTERS, "ExponentialWeights", "Perceptron", "AdaBoost")
 COSTED = ("Hedge", "TunedHedge", "PriorHedge", "DoublingHedge", "AnytimeHedge", "RandomisedWeightedMajority")
 OTHERS = ("FollowTheLeader", "PerturbedLeader", "RegretMatching", "GradientDescent", "AdaBoost", "Cover")
 
@@ -51,6 +51,7 @@ def play(name: str, experts: int, rounds: int) -> None:
 
     make, rng = getattr(regretproof, name), np.random.default_rng(0)
     signs = rng.choice([-1, 1], (101, experts))  # reused in turn, so that the input takes no memory
+    signs[:, 1] = -signs[:, 0]  # AdaBoost refuses a rule that is always right
     if name in FORECASTERS:
         arguments: tuple[Any, ...] = (np.resize(signs, (rounds, experts)),)
     elif name in ("Hedge", "TunedHedge", "ExponentialWeights", "GradientDescent"):
@@ -192,13 +193,13 @@ WORKLOADS = {
     "Ranking, 20 teams": Workload(lambda _: rank("Ranking", 20, 20)),
     "MinimaxForecaster, 14 rounds": Workload(lambda _: play("MinimaxForecaster", 16, 14)),
     "PlayoutForecaster: rounds": Workload(partial(play, "PlayoutForecaster", 16), 1000, power=2),
-    "PlayoutForecaster: experts": Workload(partial(play, "PlayoutForecaster", rounds=200), 1000),
+    "PlayoutForecaster: experts": Workload(partial(play, "PlayoutForecaster", rounds=200), 1000, 2),
 }
 for _name in (*ADVISED, *COSTED, *OTHERS):
     WORKLOADS[f"{_name}: rounds"] = Workload(partial(play, _name, 16), 10_000)
-    WORKLOADS[f"{_name}: experts"] = Workload(partial(play, _name, rounds=1000), 1000)
+    WORKLOADS[f"{_name}: experts"] = Workload(partial(play, _name, rounds=1000), 1000, 2)
 # Its exact distribution takes quadratic time.
-WORKLOADS["PerturbedLeader: experts"] = Workload(partial(play, "PerturbedLeader", rounds=200), 100, power=2)
+WORKLOADS["PerturbedLeader: experts"] = Workload(partial(play, "PerturbedLeader", rounds=200), 100, 2, power=2)
 
 if __name__ == "__main__":
     WORKLOADS[sys.argv[1]].run(int(sys.argv[2]))
