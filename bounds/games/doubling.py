@@ -1,17 +1,15 @@
 """Hedge with the doubling trick. The theorem lays the rounds out in blocks, which count from 0."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from adversaries.campaigns import sprint
-from adversaries.programs import Program, phase
+from adversaries.programs import Program
 from adversaries.recast import ANYTIME
 from algorithms.checks import Array
 from algorithms.expert_games import AnytimeGame
 from algorithms.hedge_variants import DoublingHedge, TunedHedge
-from algorithms.referee import Opponent, Transcript
+from algorithms.referee import Transcript
 from bounds.attack import Attack, From
 
 
@@ -35,12 +33,6 @@ def _inputs(game: Transcript) -> dict[str, ArrayLike | From]:
     }
 
 
-def _padded(program: Program) -> Opponent:
-    """Free rounds make the last block as long as the one before, since tables are sized by the ends of a range."""
-    spare = max(0, (3 << program.rounds.bit_length()) // 4 - 1 - program.rounds)
-    return ANYTIME.opponent(replace(program, phases=(*program.phases, phase("level", spare, cost=0))))
-
-
 def _sprints(last: int) -> Program:
     """The worst game for Hedge in every block, always with the same winner."""
     parts = [part for k in range(last + 1) for part in sprint(2, 2**k, TunedHedge(2, 2**k).eta)]
@@ -50,7 +42,7 @@ def _sprints(last: int) -> Program:
 ATTACK = Attack(
     AnytimeGame,
     DoublingHedge,
-    replace(ANYTIME, opponent=_padded),
+    ANYTIME,
     inputs=_inputs,
     outputs=lambda game: {
         "paid": From(0, _blocks(game.predictions * game.answers).sum(axis=(1, 2))),

@@ -6,6 +6,7 @@ An atom is a variable, an entry, `pi`, `1/u`, `exp(monomial)`, `log(u)`, `u^v`, 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -22,6 +23,7 @@ Poly = Mapping[Monomial, Fraction]
 MAX_PRODUCTS = 50_000
 MAX_POWER = 64
 MAX_ROOT = 6
+MAX_MONOMIALS = 500  # a high power that would have about this many stays as it is
 MAX_WEIGHT = 70_000
 _UNIT = Fraction(1)
 _REMEMBERED = 200_000
@@ -116,7 +118,8 @@ def _power(base: Term, exponent: Term) -> Poly:
     top, root = exponent.value.numerator, exponent.value.denominator
     if base.op == "num" and root == 1 and abs(top) * _weight(expand(base)) < MAX_WEIGHT:
         return expand(num(base.value**top if base.value or top >= 0 else 0))
-    if abs(top) > MAX_POWER or root > MAX_ROOT:
+    monomials = math.comb(min(abs(top), MAX_POWER) + len(expand(base)), len(expand(base))) if root == 1 else 0
+    if abs(top) > MAX_POWER or root > MAX_ROOT or (abs(top) > 4 and monomials > MAX_MONOMIALS):
         return _atom(base**exponent)
     unit = expand(base) if root == 1 or base in (ZERO, ONE) else _atom(base ** Fraction(1, root))
     if abs(top) * _weight(unit) > MAX_WEIGHT:

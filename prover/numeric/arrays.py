@@ -18,7 +18,7 @@ import numpy as np
 
 from prover.numeric.clauses import Clause, definitions_of, offset
 from prover.numeric.tables import Array, Mask, Table, check_size
-from prover.terms import BINDERS, RELATIONS, Range, Term
+from prover.terms import BINDERS, RELATIONS, Range, Term, subterms
 
 TIE = 1e-13  # numbers this close, relative to their size, count as equal in a condition
 UNKNOWN = np.full(1, np.nan)
@@ -233,14 +233,18 @@ class Batch:
         seen = []
         for ranges, entry in entries:
             scope, present = self.root, np.ones(1, dtype=bool)
-            for variable, *ends in ranges:  # an index is taken to be extreme at the ends of its ranges
-                low, high = np.broadcast_arrays(*[self.value(end, scope) for end in ends], np.zeros([1] * scope.axes))[
-                    :2
-                ]
+            for place, (variable, *ends) in enumerate(ranges):
+                zero = np.zeros([1] * scope.axes)
+                low, high, _ = np.broadcast_arrays(*[self.value(end, scope) for end in ends], zero)
                 present = present & (low <= high)
-                scope = Scope(
-                    scope, frozenset([variable.name]), variable.name, np.array([low, high]), axes=scope.axes + 1
-                )
+                values = np.array([low, high])  # an index is extreme at the ends of its ranges,
+                later = subterms(*[end for bounds in ranges[place + 1 :] for end in bounds], *entry.args)
+                if any(part.op == "at" and variable.name in part.free for part in later):  # unless it is looked up
+                    longest = np.nan_to_num(high - low).max(initial=0)
+                    values = np.array(
+                        [np.minimum(low + step, high) for step in range(int(min(longest, 1024)) + 1)] + [high]
+                    )
+                scope = Scope(scope, frozenset([variable.name]), variable.name, values, axes=scope.axes + 1)
             used = [np.where(present, index, np.nan) for index in self.indices(entry, scope)]
             seen.append([(np.fmin.reduce(u, axis=None), np.fmax.reduce(u, axis=None)) for u in used])
         table: Array = np.array(seen).reshape(len(seen), -1, 2)

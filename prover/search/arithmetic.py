@@ -71,6 +71,7 @@ def _side_condition(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
             if theorem is None and sum(atom.op in ("exp", "log") for atom in atoms(right(simple))) > 1:
                 *_, near = gather(ctx, right(simple), rounds=1)
                 theorem = deduce(right(simple), near + facts.comparisons(ctx, right(simple), near))
+            theorem = theorem or deduce(right(simple), ctx.facts, "linear", QUICK_EFFORT)
             theorem = theorem and hence(goal, theorem, simple)
     finally:
         session.nesting -= 1
@@ -216,8 +217,17 @@ def follows_with_effort(ctx: Context, goal: Term, effort: int) -> Theorem | None
             attempts.append((premises if all(is_algebraic(a) for a in unknowns if a.free) else richer, "algebraic"))
         if any(atom.op == "floor" for atom in unknowns) or all(atom.integer for atom in unknowns):
             attempts.append((richer, "integer"))
+        if _degree(goal) > 2 * MAX_DEGREE and len(unknowns) > 1:
+            del attempts[1:]
         for known, method in attempts:
             ctx.session.tick(30 * effort**2)
             if theorem := deduce(goal, known, method, 2 * QUICK_EFFORT * effort**2):
                 return theorem
-    return None
+    return _follows_from_all(ctx, goal, premises)
+
+
+def _follows_from_all(ctx: Context, goal: Term, near: list[Theorem]) -> Theorem | None:
+    """A chain of facts may be of any length, if each link is linear, as it stands or in logarithms."""
+    far = [known for known in ctx.facts if known not in near and _degree(known.claim) <= MAX_DEGREE]
+    logs = [facts.in_logs(ctx, known) for known in near + far] if far and not ctx.session.shallow else []
+    return deduce(goal, [*near, *far, *filter(None, logs)], "linear", 10**5) if far else None

@@ -79,7 +79,7 @@ def _exp(ctx: Context, x: Term) -> Theorem | None:
     if len(factors) != 1 or factors[0][0].op != "log" or factors[0][1] != 1:
         return None
     base = factors[0][0].args[0]
-    if power.denominator > 6 or abs(power.numerator) > 24:
+    if power.denominator > 6 or abs(power.numerator) > 24 or (abs(power) > 4 and len(expand(base)) > 1):
         return None
     step = ctx.use("power-exp", x=base, y=power)
     return step and flipped(step)

@@ -169,7 +169,7 @@ def _instance(ctx: Context, lemma: Lemma, values: Values, pivot: Monomial) -> It
     if not all(ctx.allows(substitute(hypothesis, values)) for hypothesis in lemma.statement.hypotheses):
         return
     for part in conjuncts(normal(substitute(lemma.statement.claim, values))):
-        if part.op == ">=":
+        if part.op in (">=", ">"):
             simple = ctx.simplify(part.args[0])
             # A lemma may speak of the square of a sum.
             powers: list[Monomial] = [
@@ -177,16 +177,18 @@ def _instance(ctx: Context, lemma: Lemma, values: Values, pivot: Monomial) -> It
             ]
             yield Bound(
                 right(simple),
-                partial(_apply, ctx, lemma, values, simple),
+                partial(_apply, ctx, lemma, values, simple, part.op == ">"),
                 "lemma",
                 tuple(dict.fromkeys(powers or [pivot])),
             )
 
 
-def _apply(ctx: Context, lemma: Lemma, values: Values, simple: Theorem, strict: bool, budget: float) -> Theorem | None:
-    theorem = None if strict else lemma.theorem()
+def _apply(
+    ctx: Context, lemma: Lemma, values: Values, simple: Theorem, is_strict: bool, strict: bool, budget: float
+) -> Theorem | None:
+    theorem = None if strict and not is_strict else lemma.theorem()
     if theorem is None:
         return None
     ctx.session.used[theorem] = lemma.name
     instance = instantiate(theorem, values)
-    return prove_all(ctx, relation(right(simple), strict=False), [instance.claim.args[0]], budget + 1, instance, simple)
+    return prove_all(ctx, relation(right(simple), strict), [instance.claim.args[0]], budget + 1, instance, simple)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from prover.kernel.normal import expand, normal, poly_term
 from prover.kernel.rules import Theorem
-from prover.search.algebra import cofactor, exp_part, exp_parts, exponent, is_root, literal, relation, top_atoms
+from prover.search.algebra import cofactor, exp_part, exp_parts, is_root, literal, relation, top_atoms
 from prover.search.arithmetic import signed_product
 from prover.search.facts import sides
 from prover.search.goals import Goal, Move, prove
@@ -17,7 +17,9 @@ from prover.terms import ZERO, Term, app
 def _balances(term: Term) -> Iterator[tuple[int, Term, Term]]:
     """Ways to write the term as A - B with a product of exponentials or of powers on one side, and their cost."""
     parts = [part for part in exp_parts(term) if any(atom.free for atom, _ in part)]
-    parts.sort(key=lambda part: -exponent(part).size)  # a logarithm does most for the heaviest exponent
+    parts.sort(
+        key=lambda part: -max(sum(k for _, k in next(iter(expand(atom.args[0])))) for atom, _ in part)
+    )  # a logarithm does most for the exponent of highest degree
     for place, part in enumerate(parts[:4]):
         group = poly_term({factors: c for factors, c in expand(term).items() if exp_part(factors) == part})
         cost = 1 if place == 0 else 3

@@ -45,6 +45,11 @@ def test_textbook_claims_are_proved(entry):
     assert regretproof.prove(entry["claim"], entry["given"], entry["ints"], timeout=60).status == "proved"
 
 
+@pytest.mark.parametrize("link", ["x{0} <= x{1}", "exp(x{0}) <= exp(x{1})"])
+def test_a_long_chain_of_hypotheses_is_followed(link):
+    assert regretproof.prove("x0 <= x40", [link.format(i, i + 1) for i in range(40)], timeout=60).status == "proved"
+
+
 def test_a_refutation_gives_exact_values():
     result = regretproof.prove("sum(A[j] for j in 1..N) <= max(A[j] for j in 1..N)", ["N >= 1"], ["N"])
     size, entries = result.counterexample["N"], result.counterexample["A"]
