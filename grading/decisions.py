@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,11 @@ class Decision:
     comment: str
 
 
+def _composed(name: str) -> str:
+    """macOS spells an accented letter in a file's name otherwise than a keyboard does."""
+    return unicodedata.normalize("NFC", name)
+
+
 class Decisions:
     def __init__(self, path: Path, assignment: Assignment) -> None:
         self.path = path
@@ -43,7 +49,7 @@ class Decisions:
         points = {question.id: question.points for question in assignment.questions}
         for entry in top.tables("decision"):
             entry.allow(("student", "question", "answer", "points", "comment"))
-            case = entry.get("student", str), entry.get("question", str), entry.get("answer", str, "")
+            case = _composed(entry.get("student", str)), entry.get("question", str), entry.get("answer", str, "")
             if "points" not in entry.values:
                 self._entries.setdefault(case, None)
                 continue
@@ -54,6 +60,7 @@ class Decisions:
             self._entries[case] = decision
 
     def find(self, student: str, question: str, fingerprint: str) -> Decision | None:
+        student = _composed(student)
         for case in ((student, question, fingerprint), (student, question, "")):
             if decision := self._entries.get(case):
                 self._applied.add(case)
@@ -61,6 +68,7 @@ class Decisions:
         return None
 
     def unused(self, students: Collection[str]) -> list[str]:
+        students = set(map(_composed, students))
         return [
             f"{self.path}: the decision on {case[1]} for {case[0]} was not applied: "
             + ("it is about other work than is submitted now" if case[0] in students else "there is no such student")
@@ -75,6 +83,6 @@ class Decisions:
             + tomli_w.dumps(dict(zip(("student", "question", "answer"), case, strict=True)))
             + '# points = 0\ncomment = ""\n'
             for case, reason in pending
-            if case not in self._entries
+            if (_composed(case[0]), *case[1:]) not in self._entries
         ]
         return self._source + "".join(entries) if entries else None

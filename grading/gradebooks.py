@@ -133,13 +133,35 @@ def fill_roster(roster: Roster, assignment: Assignment, grades: Sequence[Grade])
         warnings.append(
             f"{roster.path}: Canvas will create the assignment {assignment.title!r}; or name one with --column"
         )
+    if unread := {cell for cell in (_maximum(roster, assignment, row) for row in matched) if not _number(cell)}:
+        warnings.append(
+            f"{roster.path}: the maximum grade {min(unread)!r} is no positive number, so totals are left out of "
+            f"{figure(assignment.points)}"
+        )
     rows = (_canvas_rows if canvas else _moodle_rows)(roster, assignment, matched)
     return table(rows, ";" if canvas and roster.delimiter == ";" else ","), warnings
 
 
+def _maximum(roster: Roster, assignment: Assignment, number: int) -> str:
+    """The platform's maximum for one row, as it is written."""
+    if roster.column is None:
+        return figure(assignment.points)
+    if roster.platform == "canvas":
+        possible = (row for row in roster.rows if row[0].casefold().split() == ["points", "possible"])
+        return next((row[roster.column] for row in possible), figure(assignment.points))
+    place = roster.find("Maximum Grade") or roster.column + 1  # in every language it follows the grade
+    return "".join(roster.rows[number][place : place + 1])
+
+
+def _number(cell: str) -> float:
+    """0 if it is none."""
+    is_number = re.fullmatch(r"\s*\d{1,9}([.,]\d+)?([eE]\+?\d\d?)?\s*", cell)
+    return float(cell.replace(",", ".")) if is_number else 0
+
+
 def _scaled(grade: Grade, assignment: Assignment, maximum: str) -> str:
     """The total, out of the platform's maximum and with its decimal sign."""
-    most = float(maximum.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?\s*", maximum) else 0
+    most = _number(maximum)
     points = figure(round(grade.total * most / assignment.points, 2) if most and assignment.points else grade.total)
     return points.replace(".", ",") if "," in maximum else points
 
@@ -147,10 +169,8 @@ def _scaled(grade: Grade, assignment: Assignment, maximum: str) -> str:
 def _canvas_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grade]) -> list[list[str]]:
     """Only this assignment's column is written, so that an old export cannot overwrite newer grades elsewhere."""
     identity = [place for place, cell in enumerate(roster.header) if cell.strip().casefold() in _CANVAS_IDENTITY]
-    title, maximum = assignment.title, figure(assignment.points)
-    if roster.column is not None:
-        title = roster.header[roster.column]
-        maximum = next((row[roster.column] for row in roster.rows if "Points Possible" in row[0]), maximum)
+    title = assignment.title if roster.column is None else roster.header[roster.column].strip()
+    maximum = _maximum(roster, assignment, 0)
     rows = [[*(roster.header[place].strip() for place in identity), title]]
     rows.append(["Points Possible", *[""] * (len(identity) - 1), maximum])
     for number, row in enumerate(roster.rows):
@@ -165,11 +185,10 @@ def _canvas_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grad
 
 def _moodle_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grade]) -> list[list[str]]:
     column, comments = roster.column or 0, roster.find("Feedback comments")
-    maximum = roster.find("Maximum Grade") or column + 1  # in every language it follows the grade
     rows = [list(row) for row in roster.rows]
     for number, grade in matched.items():
         row = rows[number]
-        row[column] = _scaled(grade, assignment, "".join(row[maximum : maximum + 1]))
+        row[column] = _scaled(grade, assignment, _maximum(roster, assignment, number))
         if comments is not None and (not row[comments].strip() or row[comments].startswith("Marks: ")):
             parts = (
                 f"{q.id} {figure(p)}/{figure(q.points)}"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from grading.judges.asking import shown
 from grading.judges.formula import judge_value
 from grading.judges.proof import checked
 from grading.outcome import Outcome
@@ -12,6 +11,7 @@ from grading.questions import Formula, Proof, Setting
 from grading.scores import Mark
 from prover.decide import check_proof, decide
 from prover.errors import InputError
+from prover.numeric.points import describe
 from prover.statement import Statement
 from prover.syntax.prooffile import HIDDEN, parse_proof
 from prover.terms import Term, app
@@ -52,7 +52,7 @@ def _falsehood(key: str, claim: Term, given: tuple[Term, ...], setting: Setting)
         yield "given", str(error)
         return
     if verdict.status in ("refuted", "undefined"):
-        point = ", ".join(f"{name} = {value}" for name, value in shown(verdict.counterexample).items())
+        point = describe(verdict.counterexample or {})
         yield key, f"{claim} is {'false' if verdict.status == 'refuted' else 'undefined'} at {point}"
 
 

@@ -68,3 +68,14 @@ def test_moodle_in_another_language_needs_the_columns_name(fill):
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1"])
 def test_a_name_is_never_a_formula(assignment, name):
     assert list(csv.reader(io.StringIO(grades_table(assignment, [graded(name)]))))[1][0] == "'" + name
+
+
+def test_a_maximum_that_is_no_number_gets_a_warning(fill):
+    rows, warnings = fill(MOODLE.replace("100.00", "n/a"), [graded("student-02", "12")])
+    assert rows[1][3] == "15" and "'n/a'" in warnings[0]
+
+
+def test_a_maximum_as_a_spreadsheet_writes_it_still_scales(fill):
+    roster = CANVAS.replace("Points Possible", "Points\xa0Possible").replace("10.00", "1.0E+01")
+    rows, warnings = fill(roster, [graded("student-01", "11")])
+    assert rows[2][-1] == "7.5" and not warnings
