@@ -123,7 +123,7 @@ def _power(base: Term, exponent: Term) -> Poly:
         return _atom(base**exponent)
     unit = expand(base) if root == 1 or base in (ZERO, ONE) else _atom(base ** Fraction(1, root))
     if abs(top) * _weight(unit) > MAX_WEIGHT:
-        raise TooLargeError
+        return _atom(base**exponent)
     return reduce(_times, [unit if top >= 0 else _inverse(unit)] * abs(top), expand(ONE))
 
 

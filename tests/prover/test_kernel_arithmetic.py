@@ -1,5 +1,6 @@
 """The normal form, the solver's encoding, derivatives, balls and the table of facts, at the points where they bite."""
 
+import re
 import sys
 from contextlib import suppress
 from fractions import Fraction
@@ -11,10 +12,10 @@ import pytest
 from prover.kernel import normal as normal_form
 from prover.kernel.axioms import AXIOMS
 from prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
-from prover.kernel.normal import TooLargeError, normal
+from prover.kernel.normal import TooLargeError, expand, normal
 from prover.kernel.rules import deduce
 from prover.syntax.parser import parse_formula, parse_term
-from prover.terms import TRUE, app, num, var
+from prover.terms import FALSE, TRUE, app, conjuncts, num, var
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 from soundness_oracle import Unsure, World
@@ -43,10 +44,37 @@ def t(text):
         "(x if 1 > 0 else y) = x and (x if 0 > 0 else y) = y and (x if 0 >= 0 else y) = x",
         "sum(x * A[j] + 2 for j in 1..n) = x * sum(A[i] for i in 1..n) + 2 * sum(1 for n in 1..n)",
         "(0 * A[j] = 0 for j in 1..n)",
+        "x^(5/6) = (x^(1/6))^5 and exp(2000*x)^64 = exp(128000*x) and (x + 1)^5 = (x + 1)^4 * (x + 1)",
     ],
 )
 def test_the_normal_form_knows(identity):
-    assert normal(f(identity)) is TRUE
+    assert all(normal(part) is TRUE for part in conjuncts(f(identity)))
+
+
+@pytest.mark.parametrize(
+    ("formula", "form"),
+    [
+        ("not 0 = 0", FALSE),
+        ("not 0 = 1", TRUE),
+        ("0 = 0 and 0 = 1", FALSE),
+        ("x > 0 and 0 = 1", FALSE),
+        ("x > 0 or 0 = 0", TRUE),
+        ("x > 0 and 0 = 0", f("x > 0")),
+        ("not x != 0", f("x = 0")),
+        ("-2*x = 0", f("x = 0")),
+        ("(x > 0 and y > 0) and z > 0", f("x > 0 and y > 0 and z > 0")),
+    ],
+    ids=str,
+)
+def test_the_normal_form_of_a_formula(formula, form):
+    assert normal(f(formula)) is form
+
+
+@pytest.mark.parametrize(
+    "text", ["x^65", "x^(1/7)", "log(2^80)", "(a + b + c + x)^30", "((x^64)^64)^64", "(x*2^9999)^60"]
+)
+def test_what_is_past_a_limit_stays_whole(text):
+    assert expand(t(text)) == {((t(text), 1),): 1}
 
 
 @pytest.mark.parametrize(
@@ -64,6 +92,7 @@ def test_the_normal_form_knows(identity):
         *["exp(x) > 1", "exp(x/2) = exp(x)", "exp(-x) = exp(x)", "exp(x) * exp(-2*x) = 1", "x^2 = x"],
         *["exp(x) = 2 implies exp(3*x/2) = 2", "exp(x) = 2 implies exp(20*x) = 2", "x >= 0 implies x > 0"],
         *["-x >= 0 implies x >= 0", "x in {1, 2} implies x = 1", "1/(x + y) = 1/x + 1/y", "x > 0 or x < 0"],
+        *["1/(x + 1) = x + 1", "1/0 != 0", "x > 0 implies 0 = 1", "0 = 0 implies x > 0"],
     ],
 )
 def test_no_method_deduces(claim):
@@ -77,6 +106,10 @@ def test_no_method_deduces(claim):
         ("max(x, y) >= x and max(x, y) in {x, y}", "linear"),
         ("(x if x > 0 else 1) > 0", "linear"),
         ("exp(x) > 0", "linear"),
+        ("x*y > 1 implies x*y > 0", "linear"),
+        ("max(x, 0) >= 0", "linear"),
+        ("exp(12*x) = 1 implies exp(x) = 1", "algebraic"),
+        ("exp(-x) > 2 implies exp(-2*x) > 4", "algebraic"),
         ("x^2 + y^2 >= 2*x*y", "algebraic"),
         ("exp(x) + exp(-x) >= 2", "algebraic"),
         ("exp(x/2) = 2 implies exp(x) = 4", "nonlinear"),
@@ -85,6 +118,17 @@ def test_no_method_deduces(claim):
 )
 def test_the_solver_deduces(claim, method):
     assert deduce(f(claim), [], method).script.endswith("(check-sat)\n")
+
+
+def test_a_script_keeps_to_the_logic_that_it_names():
+    claim = f("n * exp(x/2) > 0 or max(n, 0) >= n or exp(x) > 1 or exp(90*x) > 1")
+    scripts = {method: deduce(claim, [], method).script for method in METHODS}
+    assert [method for method in METHODS if " Int)" in scripts[method]] == ["integer"]
+    assert "to_real" in scripts["integer"]
+    assert not re.search(r"\(\* \S+ v\d+ v", scripts["linear"])
+    for script in scripts.values():
+        assert not re.search(r"\([*+] [^ ()]*\)", script)  # cvc5 wants two operands
+        assert not re.search(r"( v\d+){20}", script)
 
 
 def test_a_solver_that_gives_up_proves_nothing():
@@ -104,11 +148,10 @@ def test_a_bound_name_of_the_normal_form_captures_nothing():
     assert taken.name in normal(app("prod", j, 1, 2, j + taken)).free
 
 
-@pytest.mark.parametrize("text", ["((x^64)^64)^64", "((x - x + 2^9999)^60)^60", "(a + b + c + d + x + y + z)^30"])
-def test_the_normal_form_refuses_what_is_too_large(text, monkeypatch):
-    monkeypatch.setattr(normal_form, "MAX_PRODUCTS", 500)
+def test_the_normal_form_refuses_a_product_that_is_too_large(monkeypatch):
+    monkeypatch.setattr(normal_form, "MAX_PRODUCTS", 8)
     with pytest.raises(TooLargeError):
-        t(text)
+        t("(a + b + c) * (u + v + w)")
 
 
 def test_a_formula_is_no_number():
@@ -159,12 +202,13 @@ def test_no_derivative_is_guessed(term):
         ("log(x)^2 + 1 - y", 1, 2, False),
         ("x^(-1/7)", -2, -1, False),
         ("x^(1/7)", -2, -1, False),
-        ("x^1001 + 1", -2, -1, False),
+        ("x^1001 + 1/2", -1, -1, False),
+        ("2 - x^(-1/7)", 0, 1, False),
         ("x^(-65) + 1/2", -1, -1, False),
         ("x^(x + 5) + 1", -2, -2, False),
         ("2 - x^x", 2, 2, False),
         ("3/2 - x^(1/7)", 64, 64, False),
-        ("floor(x) - x + 0.4", 0, 1, False),
+        ("floor(x) - x + 0.6", 0, 1, False),
         ("1 - 100 * sqrt(x^2 - 1/4)", -1, 1, False),
     ],
 )
@@ -175,6 +219,12 @@ def test_the_sign_on_a_box(term, low, high, positive):
 def test_a_box_that_is_not_used_up_shows_nothing():
     assert not positive_on(t("x^2 - 2*x + 1.01"), {X: (Fraction(0), Fraction(2))}, 2)
     assert not positive_on(t("log(2) - 1"), {}, 5)
+    assert not positive_on(num(0), {}, 5)
+
+
+def test_a_ball_for_an_integer_exponent_is_not_read_as_a_number():
+    box = {X: (Fraction(-2), Fraction(-1)), var("n", True): (Fraction(1), Fraction(1))}
+    assert not positive_on(t("x^n"), box, 5)
 
 
 @pytest.mark.parametrize("name", AXIOMS)

@@ -28,6 +28,7 @@ def check(text):
         "U[t] = W[t-1] for t in 1..n; W[t] = U[t] for t in 1..n",
         "W[t, j] = W[t-1, j+1] for t in 1..n for j in 1..t",
         "c = sum(c for c in 1..n)",
+        "W[t] = W[t-1] + sum(W for W in 1..floor(W[t-1])) for t in 1..n",
     ],
 )
 def test_a_well_founded_definition_is_accepted(text):
@@ -49,6 +50,7 @@ def test_a_well_founded_definition_is_accepted(text):
         ("c = c for c in 1..n", "name of its own"),
         ("c = 1; c = 2", "twice"),
         ("W[1] = 1; W[1] = 2", "twice"),
+        ("W[sum(1 for s in 1..2)] = 1", "each index"),
         ("W[1] = 1; W[t] = 2 for t in 0..n", "twice"),
         ("W[1] = 1; W[t] = 2 for t in m..n", "twice"),
         ("W[t] = 2 for t in 1..n; W[2] = 1", "twice"),

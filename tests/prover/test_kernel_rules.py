@@ -86,6 +86,7 @@ def test_an_instance_cannot_replace_an_operator():
 def test_deduce_swaps_an_equivalent_only_for_what_is_known():
     swap = assume(app("=", f("x > 0"), f("y > 0")))
     assert deduce(f("y > 0"), [swap]) is None
+    assert deduce(f("y > 0"), [swap, given("x > 0")]).rule == deduce(f("x = y"), [given("y = x")]).rule == "algebra"
     assert deduce(f("x > 0"), [swap, given("y > 0")]).hypotheses == {swap.claim, f("y > 0")}
     assert deduce(f("y > 0"), [assume(app("implies", f("y > 0"), f("x > 0"))), given("x > 0")]) is None
     assert says(deduce(f("x = y"), [given("y = x")]), "x = y", "y = x")
@@ -141,6 +142,8 @@ def test_induction_asks_for_the_base_and_every_step():
 def test_rewrite_puts_equals_for_equals():
     theorem = rules.rewrite(given("z = 2*x"), t("x + x"), [given("x = y")])
     assert says(theorem, "z = 2*y", "z = 2*x", "x = y")
+    theorem = rules.rewrite(given("z = log(x)"), t("log(x)"), [given("log(x) = y")])
+    assert says(theorem, "z = y", "z = log(x)", "log(x) = y")
 
 
 @pytest.mark.parametrize(
@@ -261,6 +264,11 @@ def test_conclude_refuses_a_definition_that_is_a_hypothesis():
     statement = Statement(FALSE, (), (f("c = c + 1"),))
     with pytest.raises(DefinitionError):
         rules.conclude(statement, [deduce(goal, [given("c = c + 1")]) for goal in (FALSE, defined(FALSE))])
+
+
+def test_which_terms_are_integers_by_their_form():
+    assert all(t(text).integer for text in ["n^0", "n^2 - m", "floor(x)", "sum(j for j in 1..n)"])
+    assert not any(t(text).integer for text in ["x^2", "n^m", "n^0.5", "n/1", "sum(x for j in 1..n)"])
 
 
 def test_a_term_is_immutable_and_exact():

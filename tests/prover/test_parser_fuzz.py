@@ -128,6 +128,7 @@ def test_a_file_of_too_many_formulas_is_refused():
         ("sum(1/j for j in 1..10^30) < 10", "proved"),
         ("9^9^9^abs(9) < 0", "proved"),
         ("factorial(floor(10^9)) < 1", "proved"),
+        ("(((((x^64)^64)^64)^64)^64)^64 >= 0", "refuted"),
         ("exp(" * 118 + "x" + ")" * 118 + " > 0", "refuted"),
     ],
     ids=lambda value: value[:30],
