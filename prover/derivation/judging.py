@@ -118,18 +118,18 @@ def _whole(derivation: Derivation, judged: dict[Step, JudgedStep], judge: _Judge
     bad = [each for each in steps if each.status in _BAD]
     undecided = [each for each in steps if each.status == "unknown"]
     reached = reaches(judge.problem, conclusions, judge.timeout)
-    supposed = [each for each in steps if each.step.kind == "assumption" and each.status == "proved"]
     if reached is False:
         undecided = [each for each in undecided if each.step not in announced]
     for first in (bad or undecided)[:1]:
         message = f"step {steps.index(first) + 1}, on line {first.line}, is {_WORDS[first.status]}: {first.message}"
-        return DerivationResult(first.status, steps, goal, message, bool(reached))
+        return DerivationResult(first.status, steps, goal, message)
     if reached is None:
         return DerivationResult("unknown", steps, goal, "the steps hold, but it was not decided if the goal follows")
     if reached:
-        return DerivationResult("proved", steps, goal, reaches_goal=True)
+        return DerivationResult("proved", steps, goal)
     # A true assumption may be the hypothesis of an induction, or it may beg the question.
-    if supposed and reaches(judge.problem, [*conclusions, *filter(None, (e.formula for e in supposed))], judge.timeout):
+    supposed = [each.formula for each in steps if each.step.kind == "assumption" and each.formula]
+    if supposed and reaches(judge.problem, conclusions + supposed, judge.timeout):
         return DerivationResult("unknown", steps, goal, "the steps hold, but only what is assumed gives the goal")
     return DerivationResult("incomplete", steps, goal, _why_missed(derivation, assumed))
 

@@ -78,10 +78,11 @@ class _Chains:
         self.symbols, self.unchosen = symbols, parameters
         self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
         self.assumptions: list[Term] = []
+        self.chosen: dict[str, Term] = {}
         self.instances = Instances(symbols)
         self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
         self.last: Passage | None = None
-        self.doubt = ""  # set by a supposition that cannot be read
+        self.doubt = ""  # on every later step
 
     def read(self, found: list[Passage]) -> list[Chain]:
         chains, self.last = [], found[-1] if found else None
@@ -210,7 +211,7 @@ class _Chains:
                     continue
                 ranged = frozenset[str]().union(*[each.names for each in qualifiers[: len(passage.conditions)]])
                 link, unlikely = self.instances.readings(self._link(left, sign, right, contrary=False), ranged)
-                step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place))
+                step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place, passage))
                 others = {unlikely: None}
                 with suppress(InputError):
                     others[self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0]] = None
@@ -235,13 +236,16 @@ class _Chains:
         reader = Reader(self.symbols, sign, contrary)
         return conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
 
-    def _kind(self, link: Term, place: int) -> Kind:
-        if place or link.op != "=" or link.args[0].op != "var" or link.args[0].name not in self.unchosen:
+    def _kind(self, link: Term, place: int, passage: Passage) -> Kind:
+        if place or link.op != "=" or link.args[0].op != "var":
             return "claim"
         name, value = link.args[0].name, link.args[1]
-        if name in value.free or not value.free <= self.symbols.arities.keys():
+        if passage.defining and self.chosen.get(name, value) is not value:
+            self.doubt = f"line {passage.place.line} may choose {name} a second time; keep one choice"
+        if name not in self.unchosen or name in value.free or not value.free <= self.symbols.arities.keys():
             return "claim"
         self.unchosen.remove(name)
+        self.chosen[name] = value
         return "choice"
 
     def _step(
@@ -249,6 +253,8 @@ class _Chains:
     ) -> Step:
         formula, doubt, fallbacks = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
         doubt = doubt or passage.doubt or self.doubt
+        if formula.op == "forall" and not passage.conditions:
+            doubt = doubt or passage.index_doubt
         if re.search("[LR]HS", source(tokens)):
             doubt = doubt or "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
         assumptions = tuple(self.assumptions)

@@ -86,7 +86,6 @@ class DerivationResult:
     steps: tuple[JudgedStep, ...]
     goal: Term
     message: str = ""  # unless proved: the first failure, or why the goal is missed
-    reaches_goal: bool = False  # the proved steps reach it, whatever became of the others
 
     @property
     def first_bad_step(self) -> int | None:

@@ -76,6 +76,7 @@ class Passage:
     general: bool = False  # "inductive step", "in general": the instance before is over
     opens_sentence: bool = False
     doubt: str = ""  # why the words may not assert it as it stands
+    index_doubt: str = ""  # likewise, if it has a free index
 
 
 def passages(text: str, names: Collection[str]) -> list[Passage]:
@@ -184,6 +185,8 @@ class _Builder:
         else:
             goes_with_last = bool(joined and last and last.supposed and "and" in sentence)
             is_claim = _FOR_LAST.search(sentence) and not is_simple(piece.tokens)  # "for each round $W_t < 1$"
+            if re.search(r"\bfor\W*$", sentence, re.I) and len(piece.tokens) < 10:  # "for $m_t = 1$"
+                is_claim = False
             passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence) and not is_claim)
             if formula.inline and _sets_a_number(piece.tokens) and not _INFERRED.search(sentence):
                 passage.supposed |= bool(_AN_INSTANCE.search(sentence))
@@ -201,6 +204,7 @@ class _Builder:
         if doubt := _DOUBTED.search(sentence):
             passage.doubt = f"after {doubt[0]!r} it may not be asserted"
         passage.doubt = passage.doubt or self.hedges.doubt(piece.tokens)
+        passage.index_doubt = self.hedges.index_doubt
         self.found.append(passage)
 
 

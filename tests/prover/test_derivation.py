@@ -67,7 +67,7 @@ def test_a_text_is_cut_into_these_steps(text):
 def test_later_steps_are_judged_but_never_from_a_false_one():
     result = judged("$x \\le 0$\n$2x \\le 0$\n$x \\le x + 1$", "x <= x + 1", ["x >= -1"])
     assert [(step.line, step.status) for step in result.steps] == [(1, "refuted"), (2, "refuted"), (3, "proved")]
-    assert result.status == "refuted" and result.reaches_goal and result.counterexample["x"] > 0
+    assert result.status == "refuted" and result.counterexample["x"] > 0
 
 
 def test_a_chain_that_mixes_directions_concludes_nothing():
@@ -149,6 +149,11 @@ def test_a_parameter_may_be_chosen_only_if_it_is_left_free():
     assert judged(text, *TUNING).status == "refuted"
 
 
+def test_a_second_choice_is_not_a_false_step():
+    text = r"Try $\eta = 1$. Instead take $\eta = 1/G$. Then $R \le G^2\eta + 1/\eta = 2G$."
+    assert judged(text, *TUNING, parameters=["eta"]).status == "unknown"
+
+
 def test_a_choice_cannot_smuggle_in_a_hypothesis():
     result = judged(r"Take $\eta = 1$. Then $G \le 1$.", "0 <= 1 - G", ["G > 0", "eta*G <= 1"], parameters=["eta"])
     assert [step.status for step in result.steps] == ["refuted", "unknown"]
@@ -165,6 +170,7 @@ HALVED = "W[n+1] <= N*(1/2)^n", ["N >= 1", "n >= 0", "W[1] = N", "W[t+1] <= W[t]
 SIGNED = "abs(p - y) = 1 - p*y", ["-1 <= p <= 1", "y in {-1, 1}"]
 MISTAKES = "M <= log2(N)", ["N >= 1", "2^M <= N"]
 LARGEST = "max(A[j] for j in 1..N) >= A[1]", ["N >= 1"]
+PER_ROUND = "W[1] >= 0", ["W[1] = 4", "m[t] in {0, 1} for t in 1..n", "W[t+1] <= W[t]*(1/2)^m[t] for t in 1..n"]
 HABITS = [
     (HALVED, "proved", r"For $t = 1$, $W_t = N$. Step: $W_{t+1} \le W_t/2$. So $W_{n+1} \le N 2^{-n}$."),
     (HALVED, "refuted", r"For $t = 1$, $W_t = N$. In general $W_t = N$."),
@@ -176,6 +182,12 @@ HABITS = [
     (SIGNED, "unknown", r"If the outcome is positive, $|p - y| = 1 - p$."),
     (SIGNED, "refuted", "If the outcome is positive, $py \\le 1$.\n\nAlways $|p - y| = 1 - p$."),
     (SIGNED, "refuted", r"If we expand, $|p - y| = 1 - p$."),
+    (PER_ROUND, "proved", r"For $m_t = 1$, $W_{t+1} \le W_t/2$. Always $W_1 \ge 0$."),
+    (PER_ROUND, "unknown", r"Each time it errs, $W_{t+1} \le W_t/2$."),
+    (PER_ROUND, "refuted", r"Each time it errs, $W_1 \le 0$."),
+    (PER_ROUND, "refuted", r"In every round $W_{t+1} \le W_t/2$."),
+    (LARGEST, "unknown", r"Pick $k$ with $A_k = \max_j A_j$."),
+    (LARGEST, "unknown", r"Reorder so that $A_1 \ge A_j$ for all $j$."),
     (MISTAKES, "proved", r"$M \le \log_2 N$. For example, $N = 8$ gives $M \le 3$."),
     (MISTAKES, "proved", r"\sout{$M \le 0$} ~~$M \le 1$~~ so \iffalse $M \le 2$ \fi $M \le \log_2 N$."),
     (MISTAKES, "unknown", r"Suppose not. Then $2^M > N$."),
