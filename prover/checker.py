@@ -86,7 +86,9 @@ class Library:
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: those about sums, with no definition and no outside fact."""
         names = [
-            name for name, text in self.sources.items() if not re.search(r"^\s*(attack|cite|erratum)\b", text, re.M)
+            name
+            for name, text in self.sources.items()
+            if not re.search(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", text, re.M)
         ]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 
 from prover.kernel.normal import Monomial, expand, monomial_term, normal
-from prover.kernel.rules import Theorem, apply, generalise
-from prover.search import algebra, arithmetic, facts
+from prover.kernel.rules import Theorem, apply
+from prover.search import algebra, arithmetic, facts, recurrences
 from prover.search.algebra import body_at, cofactor, exp_parts, exponent, relation, top_atoms
 from prover.search.context import Context
 from prover.search.goals import prove, prove_all
-from prover.search.simplify import tidied
 from prover.search.toolkit import about, fact, hence, right
-from prover.terms import ONE, ZERO, Term, app, subterms
+from prover.terms import ONE, ZERO, Term, app
 
 MAX_NEIGHBOURS = 8
 
@@ -41,6 +40,13 @@ def _pivots(term: Term) -> tuple[Monomial, ...]:
     return tuple(pivot for pivot in dict.fromkeys([*single, *exp_parts(term)]) if any(atom.free for atom, _ in pivot))
 
 
+def _stated(known: Theorem, name: str) -> Iterator[Bound]:
+    if known.claim.op in (">=", ">", "="):
+        side = known.claim.args[0]
+        for signed in (side, normal(-side))[: 1 + (known.claim.op == "=")]:
+            yield Bound(signed, partial(_known, known), name, _pivots(side))
+
+
 def from_facts(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
     """The facts about the term's atoms. Unless `plain`, without those that z3 can use as well as we can."""
     *_, near = arithmetic.gather(ctx, relation(term, strict=False), rounds=1)
@@ -50,8 +56,7 @@ def from_facts(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
         side = known.claim.args[0]
         sign_only = len(expand(side)) == 1 and top_atoms(side)[0].op != "sum"
         if plain or not (sign_only or all(atom.op in algebra.PLAIN for atom in algebra.atoms(side))):
-            for signed in (side, normal(-side))[: 1 + (known.claim.op == "=")]:
-                yield Bound(signed, partial(_known, known), "fact", _pivots(side))
+            yield from _stated(known, "fact")
 
 
 def _exp_tangent(ctx: Context, u: Term, v: Term, strict: bool, budget: float) -> Theorem | None:
@@ -73,6 +78,17 @@ def tangents(ctx: Context, term: Term) -> Iterator[Bound]:
         if normal(u - v).free:
             gap = app("exp", u) - app("exp", v) * (ONE + u - v)
             yield Bound(normal(gap), partial(_exp_tangent, ctx, u, v), "tangent", tuple(filter(None, (top, foot))))
+    for top in [
+        part for part in exp_parts(term) if any(atom.op == "log" and atom.free for atom in top_atoms(exponent(part)))
+    ]:
+        # A power such as a^p, against a product of the bases in sight.
+        bases = {atom.args[0] for part in exp_parts(term) for atom in top_atoms(exponent(part)) if atom.op == "log"}
+        products = [
+            tuple(f for f in factors if f[0] in bases) for factors in expand(term) if not algebra.exp_part(factors)
+        ]
+        for v in [app("log", monomial_term(factors)) for factors in dict.fromkeys(products) if factors][:2]:
+            gap = app("exp", exponent(top)) - app("exp", v) * (ONE + exponent(top) - v)
+            yield Bound(normal(gap), partial(_exp_tangent, ctx, exponent(top), v), "tangent", (top,))
     logs = [atom for atom in top_atoms(term) if atom.op == "log"]
     for atom in [atom for atom in logs if atom.free]:
         (u,), pivot = atom.args, ((atom, 1),)
@@ -85,6 +101,16 @@ def tangents(ctx: Context, term: Term) -> Iterator[Bound]:
             for x, y in ((u, v), (v, u)) if v is not u and ctx.allows(app(">", v, 0)) else ():
                 gap = x / y - 1 - app("log", x) + app("log", y)
                 yield Bound(normal(gap), partial(_log_tangent, ctx, x, y), "tangent", (pivot,))
+
+
+def means(ctx: Context, term: Term) -> Iterator[Bound]:
+    """Two logarithms of equal weight are at most twice the logarithm of the mean."""
+    logs = [atom for atom in top_atoms(term) if atom.op == "log" and atom.free][:5]
+    for a, b in combinations(logs, 2):
+        if cofactor(term, ((a, 1),)) is cofactor(term, ((b, 1),)) and (
+            known := ctx.use("log-mean", x=a.args[0], y=b.args[0])
+        ):
+            yield Bound(normal(right(known) - a - b), partial(_known, known), "concavity", (((a, 1),),))
 
 
 def _domain(kind: str, x: Term) -> list[Term]:
@@ -128,8 +154,19 @@ def term_by_term(ctx: Context, total: Term, strict: bool, budget: float) -> Theo
     return None
 
 
+def _simplified(ctx: Context, total: Term, simple: Theorem, strict: bool, budget: float) -> Theorem | None:
+    shown = term_by_term(ctx, total, strict, budget)
+    return shown and hence(relation(right(simple), strict), shown, simple)
+
+
 def lifted(ctx: Context, term: Term) -> Iterator[Bound]:
     """Bound a sum by bounding its terms, or turn a double sum round."""
+    for best in [atom for atom in algebra.atoms(term) if atom.op == "argmax"][:2]:  # a maximum is at least the mean
+        index = ctx.open(*best.args[1:3])[1]
+        total = app("sum", index, *best.args[1:3], body_at(best, best) - body_at(best, index))
+        simple = ctx.simplify(total)
+        if not any(atom.op == "sum" for atom in top_atoms(right(simple))):
+            yield Bound(right(simple), partial(_simplified, ctx, total, simple), "termwise", _pivots(right(simple)))
     sums = [atom for atom in top_atoms(term) if atom.op == "sum"]
     for atom in sums[:4]:
         _, first, last, _ = atom.args
@@ -147,37 +184,16 @@ def lifted(ctx: Context, term: Term) -> Iterator[Bound]:
 
 
 def telescoped(ctx: Context, term: Term) -> Iterator[Bound]:
-    """Recurrences added up over their ranges, as they stand or in logarithms."""
-    for universal in ctx.universals:
-        index, first, last, body = universal.claim.args
-        places = {(t.name, algebra.literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
-        recurs = any(shift is not None and (name, shift + 1) in places for name, shift in places)
-        if recurs and body.op in (">=", ">", "=") and not algebra.sequences_in(body).isdisjoint(term.free):
-            home = ctx.home(universal.claim)
-            for total in home.keep(("telescoped", universal), partial(_added_up, home, universal)):
-                yield Bound(total.claim.args[0], partial(_known, total), "telescoping", _pivots(total.claim.args[0]))
-
-
-def _added_up(ctx: Context, universal: Theorem) -> list[Theorem]:
-    _, first, last, _ = universal.claim.args
-    inner, index = ctx.open(first, last)
-    instance = inner.instance(universal, [index])
-    step = instance and tidied(inner, hence(normal(instance.claim), instance))
-    found = []
-    for known in filter(None, [step, step and facts.in_logs(inner, step, always=True)]):
-        if known.claim.op in (">=", ">", "="):
-            total = app("sum", index, first, last, known.claim.args[0])
-            each = generalise(index, first, last, hence(relation(known.claim.args[0], strict=False), known))
-            simple = ctx.simplify(total)
-            signed = apply(fact("sum-sign", **about(total)), each)
-            found.append(hence(relation(right(simple), strict=False), signed, simple))
-    return found
+    for closed in recurrences.closed_forms(ctx, term):
+        for known in filter(None, [closed, facts.in_logs(ctx, closed)]):
+            yield from _stated(known, "telescoping")
 
 
 def near(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
     """The bounds that need no look inside an atom."""
     yield from from_facts(ctx, term, plain)
     yield from tangents(ctx, term)
+    yield from means(ctx, term)
     yield from telescoped(ctx, term)
     for lemma in ctx.session.lemmas():
         yield from lemma.bounds(ctx, term)

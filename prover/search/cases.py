@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from prover.kernel.normal import expand
-from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, top_atoms
+from prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, offset, top_atoms
 from prover.search.calculus import limits
 from prover.search.context import Context
 from prover.search.goals import Goal, Move
@@ -29,6 +29,8 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
             yield int(atom.op == "max" or goal.ctx.depth > 6), [condition for condition, _ in branches(atom)]
         elif atom in discrete[:1] and (found := values_of(ctx, atom)):
             yield int(len(discrete) not in (2, 3)), [app("=", atom, value) for value in found[1]]
+        elif atom.op == "argmax" and offset(atom.args[2])[1] > 0 and atom.args[2].free:
+            yield 1, [app("=", atom, atom.args[2]), app("<", atom, atom.args[2])]
         elif atom.op == "^" and not is_root(atom):
             yield 1, _signs(ctx, atom.args[0])
         elif atom.op == "/" and not ctx.sign(atom.args[1]):

@@ -61,9 +61,12 @@ class Lemma:
         """The instances of this lemma that bound an atom of the term."""
         op = self.pattern.op if self.pattern else ""
         if op in ("sum", "prod"):
-            for atom in [atom for atom in top_atoms(term) if atom.op == op][:4]:
-                home = ctx.home(atom)
-                yield from home.keep(("lemma", self.name, atom), partial(_for_sum, home, self, atom))
+            in_log = app("log", self.pattern or ONE) in subterms(normal(self.statement.claim))
+            for pivot in top_atoms(term):
+                atom = pivot.args[0] if in_log and pivot.op == "log" else pivot
+                if atom.op == op and (atom is not pivot) == in_log:
+                    home = ctx.home(atom)
+                    yield from home.keep(("lemma", self.name, atom), partial(_for_sum, home, self, atom, pivot))
         elif op == "exp":
             for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
                 yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, exponent(part)), part)
@@ -154,14 +157,14 @@ def _completed(ctx: Context, lemma: Lemma, values: Values, atom: Term) -> Values
     return values if conjunction([lemma.statement.claim, *lemma.statement.hypotheses]).free <= set(values) else None
 
 
-def _for_sum(ctx: Context, lemma: Lemma, atom: Term) -> list[Bound]:
+def _for_sum(ctx: Context, lemma: Lemma, atom: Term, pivot: Term) -> list[Bound]:
     index = ctx.open(*atom.args[1:3])[1]
     found: list[Bound] = []
     for match in islice(_matches(lemma.pattern or ONE, atom, index), MAX_MATCHES):
         ctx.session.tick()
         ready = [substitute(h, match) for h in lemma.statement.hypotheses if h.free <= set(match)]
         if all(map(ctx.allows, ready)) and (values := _completed(ctx, lemma, match, atom)):
-            found += _instance(ctx, lemma, values, ((atom, 1),))
+            found += _instance(ctx, lemma, values, ((pivot, 1),))
     return found
 
 

@@ -49,14 +49,19 @@ def _bodies(ctx: Context, term: Term, sums: list[Term]) -> Iterator[tuple[int, T
     _, first, last, _ = sums[0].args
     index = ctx.open(first, last)[1]
     # A rest goes under the sum in equal shares, or in proportion to weights.
-    shares = [body_at(total, index) / total for total in ctx.positive_sums(first, last, term)[:3]]
+    plain = [atom for atom in atoms(term) if atom.op == "sum" and atom.args[1:3] == (first, last)]
+    own = [atom for atom in plain if atom.args[3].op == "at" and ctx.holds(app(">", atom, 0))]
+    totals = list(dict.fromkeys([*ctx.positive_sums(first, last, term), *own]))[:3]
+    shares = [body_at(total, index) / total for total in totals]
     shares += [ONE / (last - first + 1)] if ctx.holds(app("<=", first, last)) else []
     for lead in sums[:3]:
         body, rest, factor = _merged(term, [lead, *sums], index)
         yield 1, body
         yield from ((1, body + rest * share) for share in shares if rest is not ZERO)
         for one, other in permutations(shares, 2):  # these differences add up to zero
+            yield 2, body + rest * (one + other) / 2
             yield from ((2, body + rest * share + factor * (one - other)) for share in (one, other))
+            yield from ((2, body + rest * one + total * (one - other)) for total in own[:2])
 
 
 def termwise(goal: Goal) -> Iterator[Move]:
@@ -93,8 +98,8 @@ def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
             ratio, middle = goal.ctx.simple(after / here), n + num(1) / 2
             # The tail of a geometric series, or of one like 1/t^2, 1/t^(3/2), 1/t^3, 1/(t*(t+1)) or t/2^t.
             tails = [after / (ONE - ratio)] if n.name not in ratio.free else [replace(here, n, middle) * middle]
-            tails += [here * k for k in (n, n * 2, n / 2, n + 1, n - 1, (n + 2) / n, num(2))]
-            yield from (normal(goal.term + scale * tail) for tail in tails)
+            tails += [after * (n + 1)] + [here * k for k in (n, n * 2, n / 2, n + 1, (n + 2) / n, num(2), ONE / 2)]
+            yield from (normal(goal.term - scale * goal.ctx.sign(scale) * tail) for tail in tails)
 
 
 def _sizes(goal: Goal) -> list[Term]:

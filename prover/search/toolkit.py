@@ -32,6 +32,8 @@ _DERIVED: dict[str, tuple[str, ...]] = {
                     "log-order, x, y", "log-order, y, x"),
     "log-secant": ("x > 0 and y > 0 implies log(x) - log(y) <= x/y - 1 and (x != y implies log(x) - log(y) < x/y - 1)",
                    "inverse, y", "log-inverse, y", "log-product, x, 1/y", "log-tangent, x/y"),
+    "log-mean": ("x > 0 and y > 0 implies log(x) + log(y) <= 2 * log((x + y)/2)", "log-product, x, y",
+                 "log-product, (x + y)/2, (x + y)/2", "log-order, x*y, ((x + y)/2)^2"),
     "exp-compare": ("(x <= y implies exp(x) <= exp(y)) and (x < y implies exp(x) < exp(y)) "
                     "and (y <= x implies exp(y) <= exp(x)) and (y < x implies exp(y) < exp(x))",
                     "exp-order, x, y", "exp-order, y, x"),

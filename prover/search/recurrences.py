@@ -1,0 +1,91 @@
+"""Closed forms: a recurrence added up or multiplied out over its range, and a geometric sum."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from prover.kernel.normal import normal
+from prover.kernel.rules import Theorem, apply, generalise, induction, specialise
+from prover.search import facts
+from prover.search.algebra import body_at, linear_in, literal, relation, sequences_in, top_atoms
+from prover.search.context import Context
+from prover.search.goals import prove
+from prover.search.simplify import tidied
+from prover.search.toolkit import about, fact, hence
+from prover.terms import ZERO, Term, app, substitute, subterms
+
+
+def closed_forms(ctx: Context, term: Term) -> Iterator[Theorem]:
+    """Tidy facts that may bear on the term."""
+    for universal in ctx.universals:
+        index, _, _, body = universal.claim.args
+        places = {(t.name, literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
+        recurs = any(shift is not None and (name, shift + 1) in places for name, shift in places)
+        if recurs and not sequences_in(body).isdisjoint(term.free):
+            home = ctx.home(universal.claim)
+            yield from home.keep(("unrolled", universal), partial(_unrolled, home, universal))
+    for atom in top_atoms(term):
+        if atom.op == "sum" and not sequences_in(atom):
+            home = ctx.home(atom)
+            yield from home.keep(("geometric", atom), partial(_geometric, home, atom))
+
+
+def _by_induction(ctx: Context, first: Term, last: Term, claim: Callable[[Term], Term]) -> list[Theorem]:
+    """The claim at `last`, if an easy induction from the empty range shows it."""
+    m = ctx.session.fresh("m", integer=True)
+    rule = induction(app("forall", m, normal(first - 1), last, claim(m)))
+    shown = prove(ctx, rule.claim.args[0], 1)
+    theorem = shown and ctx.detach(specialise(apply(rule, shown), last))
+    return [tidied(ctx, theorem)] if theorem else []
+
+
+def _unrolled(ctx: Context, universal: Theorem) -> list[Theorem]:
+    _, first, last, _ = universal.claim.args
+    inner, index = ctx.open(first, last)
+    instance = inner.instance(universal, [index])
+    if instance is None:
+        return []
+    found: list[Theorem] = []
+    parts = normal(instance.claim).args if normal(instance.claim).op == "and" else [normal(instance.claim)]
+    for step in [tidied(inner, hence(part, instance)) for part in parts]:
+        if step.claim.op not in (">=", ">", "="):
+            continue
+        in_logs = facts.in_logs(inner, step, always=True)
+        for known in filter(None, [step, in_logs]):
+            if known.claim.op in (">=", ">", "="):
+                total = app("sum", index, first, last, known.claim.args[0])
+                each = generalise(index, first, last, hence(relation(total.args[3], strict=False), known))
+                found.append(tidied(ctx, apply(fact("sum-sign", **about(total)), each)))
+        if in_logs is None:
+            found += _multiplied(ctx, step.claim.args[0], index, first, last)
+    return found
+
+
+def _multiplied(ctx: Context, gap: Term, index: Term, first: Term, last: Term) -> list[Theorem]:
+    """From W[t+1] <= r[t] * W[t], that the last W is at most the first times the product of the r."""
+    for later in top_atoms(gap):
+        earlier = normal(substitute(later, {index.name: index - 1}))
+        line = linear_in(gap, later) if later.op == "at" and earlier is not later else None
+        rest = linear_in(line[1], earlier) if line else None
+        if line and rest and rest[1] is ZERO:
+            ratio, start = -rest[0] / line[0], substitute(earlier, {index.name: first})
+
+            def claim(m: Term, later: Term = later, ratio: Term = ratio, start: Term = start) -> Term:
+                return app("<=", substitute(later, {index.name: m}), start * app("prod", index, first, m, ratio))
+
+            return _by_induction(ctx, first, last, claim)
+    return []
+
+
+def _geometric(ctx: Context, total: Term) -> list[Theorem]:
+    index, first, last, body = total.args
+    inner, k = ctx.open(first, last)
+    ratio = inner.simple(body_at(total, k + 1) / body_at(total, k))
+    if k.name in ratio.free:
+        return []
+
+    def claim(m: Term) -> Term:
+        return app("=", app("sum", index, first, m, body) * (ratio - 1), body_at(total, m + 1) - body_at(total, first))
+
+    return _by_induction(ctx, first, last, claim)
