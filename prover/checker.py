@@ -30,6 +30,8 @@ from prover.terms import (
     quantifiers,
 )
 
+# Such a file is not worth parsing to find out that the search cannot use it.
+_NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
 LEMMA_SECONDS = 60
 AFTER_A_FAILURE = 3  # seconds for each later step, which may well have needed the failed one
 
@@ -84,12 +86,8 @@ class Library:
 
     @cached_property
     def automatic(self) -> list[Lemma]:
-        """The lemmas that the search may apply unasked: those about sums, with no definition and no outside fact."""
-        names = [
-            name
-            for name, text in self.sources.items()
-            if not re.search(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", text, re.M)
-        ]
+        """The lemmas that the search may apply unasked: those with a pattern, that need no definition or outside fact."""
+        names = [name for name, text in self.sources.items() if not _NOT_AUTOMATIC.search(text)]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))
             for name in names

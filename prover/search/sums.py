@@ -99,7 +99,8 @@ def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
             # The tail of a geometric series, or of one like 1/t^2, 1/t^(3/2), 1/t^3, 1/(t*(t+1)) or t/2^t.
             tails = [after / (ONE - ratio)] if n.name not in ratio.free else [replace(here, n, middle) * middle]
             tails += [after * (n + 1)] + [here * k for k in (n, n * 2, n / 2, n + 1, (n + 2) / n, num(2), ONE / 2)]
-            yield from (normal(goal.term - scale * goal.ctx.sign(scale) * tail) for tail in tails)
+            size = scale if goal.ctx.allows(app(">=", scale * after, 0)) else -scale
+            yield from (normal(goal.term - size * tail) for tail in tails)
 
 
 def _sizes(goal: Goal) -> list[Term]:
