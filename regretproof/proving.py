@@ -34,7 +34,7 @@ class Result:
 
         if self.status == "proved":
             return ["by " + ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])]
-        return [f"at {describe(self.counterexample)}"] * bool(self.counterexample) + [self.message]
+        return [f"at {describe(self.counterexample)}", self.message] if self.counterexample else [self.message]
 
     def as_json(self) -> dict[str, Any]:
         from prover.numeric.points import to_json
