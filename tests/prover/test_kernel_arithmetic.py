@@ -71,7 +71,7 @@ def test_the_normal_form_of_a_formula(formula, form):
 
 
 @pytest.mark.parametrize(
-    "text", ["x^65", "x^(1/7)", "log(2^80)", "(a + b + c + x)^30", "((x^64)^64)^64", "(x*2^9999)^60"]
+    "text", ["x^65", "x^(1/7)", "log(2^80)", "9^9^abs(9)", "(a + b + c + x)^30", "((x^64)^64)^64", "(x*2^9999)^60"]
 )
 def test_what_is_past_a_limit_stays_whole(text):
     assert expand(t(text)) == {((t(text), 1),): 1}
