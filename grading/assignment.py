@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from bounds import library, problems
 from grading.documents import SUFFIXES
 from grading.outcome import FAULTS
-from grading.questions import Attack, Formula, Learner, Proof, Refutation, Setting, Task
+from grading.questions import WRITTEN_GAMES, Attack, Formula, Learner, Proof, Refutation, Setting, Task
 from grading.tables import Table, read_table
 from prover.syntax.declare import check_names
 from prover.syntax.parser import parse_formula, parse_term
@@ -259,7 +259,7 @@ def _counterexample(table: Table, top: Table) -> Refutation | Attack:
         claim = terms.formula("claim")
         return Refutation(terms.setting(), claim)
     table.allow((*_COMMON, "problem", "force", "given"))
-    problem = table.choice("problem", problems.names())
+    problem = table.choice("problem", WRITTEN_GAMES)
     names = ("K" if problem == "ranking" else "N", "n", *problems.find(problem).game.scored)
     terms = _Terms(table, [name for name in names if name not in ("R", "L")])
     force = terms.formula("force")

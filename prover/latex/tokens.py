@@ -35,7 +35,8 @@ _QUOTED_DISPLAY = re.compile(r"^> ?\$\$.*(\n>.*)*", re.M)
 _HIDDEN = re.compile(
     r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)|(?<!\S)~~(?=[$\w])[^\n~]{1,400}(?<=\S)~~(?![\w\\])"
     r"|\\verb(?P<mark>[^\w\s]).*?(?:(?P=mark)|$)"
-    r"|^[ \t]*\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{(?P=name)\}|\Z)"
+    r"|(?P<remark>(?<!\\)%[^\n]*)"  # matched and left as it is, so that nothing opens inside it
+    r"|\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{(?P=name)\}|\Z)"
     r"|^[ \t]*\\iffalse\b.*?(?:\\fi\b|\Z)|[\ufeff\u200b\u2061\u2062]",
     re.M | re.S,
 )
@@ -79,7 +80,8 @@ def tokenize(text: str) -> list[Token]:
     text = _QUOTED_DISPLAY.sub(lambda block: re.sub(r"(?m)^>", " ", block[0]), text)
     if "\\documentclass" not in text and "$" in text:
         text = _PERCENTAGE.sub(" ", text)
-    text = _HIDDEN.sub(lambda hidden: re.sub(r".", " ", hidden[0]), _MATH_FENCE.sub(r"$$\1$$", text))
+    text = _MATH_FENCE.sub(r"$$\1$$", text)
+    text = _HIDDEN.sub(lambda hidden: hidden["remark"] or re.sub(r".", " ", hidden[0]), text)
     tokens: list[Token] = []
     for script, run in groupby(_scan(text), _script):
         first, *rest = run

@@ -58,3 +58,9 @@ def test_the_command_prints_json_and_exits_by_the_verdict(tmp_path):
 def test_a_wrong_call_exits_2_with_the_cause(tmp_path, content, options, cause):
     result = run(tmp_path, content, *options)
     assert result.exit_code == 2 and cause in result.output
+
+
+def test_a_comment_environment_hides_its_text_wherever_it_opens():
+    text = "% \\begin{comment}\n$x \\le x + 1$ \\begin{comment} $x \\le 0$ \\end{comment}"
+    result = regretproof.check(text, goal="x <= x + 1")
+    assert [step.reading for step in result.steps] == ["x <= x + 1"]
