@@ -8,7 +8,9 @@ Case N is the same on every run, so `soundness.py 1 N` repeats it. The exit code
 
 from __future__ import annotations
 
+import faulthandler
 import gc
+import resource
 import signal
 import sys
 import time
@@ -34,6 +36,7 @@ from prover.terms import TRUE
 SECONDS = 0.05  # for a claim, or a step of a file
 POINTS = 40
 STUCK = 5  # CPU seconds
+MEMORY = 3 * 2**30  # so that a greedy case is reported, and does not end the run
 SOURCES = tuple(LEMMAS.items())
 
 
@@ -156,6 +159,8 @@ def run_case(number: int) -> str:
 
 def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
     signal.signal(signal.SIGVTALRM, _stuck)
+    faulthandler.enable()
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     sys.setrecursionlimit(5_000)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000, 20, 50)
@@ -165,6 +170,9 @@ def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
     tally, end = Counter[str](), time.monotonic() + 60 * minutes
     for number in range(first, first + count):
         tally[run_case(number)] += 1
+        if tally.total() % 1000 == 0:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+            print(f"{tally.total()} cases, {tally['WRONG']} wrong, {peak} MB", file=sys.stderr)
         if time.monotonic() > end:
             break
     for outcome, cases in [*sorted(tally.items()), ("all", tally.total())]:
