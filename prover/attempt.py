@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from prover.errors import ContradictionError
-from prover.kernel.rules import Theorem
+from prover.kernel.normal import TooLargeError
+from prover.kernel.rules import Theorem, conclude
 from prover.numeric.refute import example, refute
 from prover.search.context import OutOfTimeError
 from prover.search.driver import ROUNDS, Driver, Strategy
 from prover.search.goals import prove
-from prover.statement import Verdict
+from prover.statement import Statement, Verdict
 from prover.terms import Term
 
 MAX_REFUTING = 8  # seconds at a time
@@ -36,7 +37,7 @@ def can_be_met(driver: Driver) -> bool:
         if driver.contradiction():
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
-    except OutOfTimeError:
+    except (OutOfTimeError, TooLargeError, RecursionError):
         return False
     return example(statement, remaining(driver) / 2) is not None
 
@@ -70,12 +71,13 @@ def settle(
         try:
             domain = driver.prove_defined(formula, ROUNDS[: turn.rounds]) if turn.rounds else None
             if isinstance(domain, Theorem) and (proof := driver.prove(formula, ROUNDS[: turn.rounds], strategy)):
+                conclude(Statement(formula, driver.assumed), [domain, proof])
                 methods, lemmas, scripts = driver.account([proof], earlier)
                 scripts += driver.account([domain], earlier)[2]
                 return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), [domain, proof]
             if isinstance(domain, Term) and turn is turns[-1]:
                 reason = f"could not show that it is defined: {domain}"
-        except OutOfTimeError:
+        except (OutOfTimeError, TooLargeError, RecursionError):
             pass
         finally:
             driver.session.deadline = deadline

@@ -86,7 +86,7 @@ class Library:
 
     @cached_property
     def automatic(self) -> list[Lemma]:
-        """The lemmas that the search may apply unasked: those with a pattern, that need no definition or outside fact."""
+        """The lemmas that the search may apply unasked: those with a pattern, and no definition or outside fact."""
         names = [name for name, text in self.sources.items() if not _NOT_AUTOMATIC.search(text)]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))

@@ -9,8 +9,7 @@ from dataclasses import replace
 from prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
 from prover.checker import library
 from prover.kernel.definitions import check_definitions
-from prover.kernel.domain import defined
-from prover.kernel.rules import Theorem, assume, conclude
+from prover.kernel.rules import Theorem, conclude
 from prover.results import ProofResult, StepResult
 from prover.search.context import OutOfTimeError, Session
 from prover.search.driver import ROUNDS, Driver
@@ -30,9 +29,8 @@ def decide(
     start, lemmas = time.monotonic(), library(sources)
     lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
     check_definitions(statement.definitions)
-    driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow))
     known = _nearest(known, statement.claim)
-    driver.known += [assume(part) for formula in known for part in (formula, defined(formula))]
+    driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
 

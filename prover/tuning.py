@@ -11,7 +11,9 @@ from typing import Any
 import sympy
 
 from prover.errors import InputError
-from prover.terms import ONE, Term, app, num
+from prover.terms import Term, app, num, subterms
+
+MAX_SIZE = 40
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -21,22 +23,36 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "^": operator.pow,
     "neg": operator.neg,
     "sqrt": sympy.sqrt,
-    "exp": sympy.exp,
-    "log": sympy.log,
 }
+
+
+def _check_shape(objective: Term, unknown: Term) -> None:
+    """SymPy has no time limit, so it is given only what it solves at once: two terms, each a power of the unknown."""
+
+    def powers(term: Term) -> int:
+        if unknown.name not in term.free or term is unknown:
+            return int(term is unknown)
+        if term.op in ("+", "-", "neg"):
+            return sum(map(powers, term.args))
+        small = term.op == "^" and term.args[1].op == "num" and term.args[1].value in (2, 3, 4)
+        inside = [powers(arg) for arg in term.args]
+        sums = any(part.op in ("+", "-") and unknown.name in part.free for part in subterms(term))
+        return 1 if (small or term.op in ("*", "/", "sqrt")) and sum(inside) == 1 and not sums else 3
+
+    if objective.size > MAX_SIZE or powers(objective) != 2:
+        raise InputError(f"can minimise only two short terms that are powers of {unknown}, like a/x + b*x^2")
 
 
 def minimiser(objective: Term, unknown: Term) -> Term:
     """The one positive point at which the objective is level, taking each part without the unknown as positive."""
+    _check_shape(objective, unknown)
     symbols: dict[Term, Any] = {unknown: sympy.Symbol("x", positive=True)}
 
     def there(term: Term) -> Any:
         if term.op == "num":
             return sympy.Rational(term.value.numerator, term.value.denominator)
-        if term.op in _OPERATIONS and (unknown.name in term.free or term.op in ("*", "/", "^", "neg")):
+        if term.op in _OPERATIONS and (unknown.name in term.free or term.op in ("*", "/", "neg")):
             return _OPERATIONS[term.op](*map(there, term.args))
-        if term is not unknown and unknown.name in term.free:
-            raise InputError(f"cannot minimise through {term}")
         return symbols.setdefault(term, sympy.Symbol(f"c{len(symbols)}", positive=True))
 
     def back(value: Any) -> Term:
@@ -52,8 +68,6 @@ def minimiser(objective: Term, unknown: Term) -> Term:
             return reduce(operator.add if value.is_Add else operator.mul, args)
         if value.is_Pow:
             return app("sqrt", args[0]) if value.exp == sympy.S.Half else args[0] ** args[1]
-        if value.func in (sympy.exp, sympy.log) or value == sympy.E:
-            return app("log" if value.func == sympy.log else "exp", *(args or [ONE]))
         raise InputError(f"the minimiser of {objective} has no form in this language")
 
     try:

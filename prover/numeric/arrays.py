@@ -135,6 +135,7 @@ class Scope:
         """`body` with the axis of this scope's variable written out."""
         if body.ndim == self.axes and len(body) == len(self.index):
             return body
+        check_size(np.broadcast_shapes(body.shape, self.steps.shape))
         return body + np.zeros_like(self.steps)
 
     def fold(self, combine: np.ufunc, body: Array, empty: float) -> Array:
@@ -142,6 +143,7 @@ class Scope:
         body, count = self.spread(body), self.count
         if count.size == 1 and count.item() == len(body):
             return np.asarray(combine.reduce(body, axis=0))
+        check_size(np.broadcast_shapes(count.shape, body.shape[1:]))
         totals = combine.accumulate(body, axis=0)
         last = np.fmax(count - 1, 0).astype(np.intp)
         width = totals[0].size
@@ -181,11 +183,11 @@ class Batch:
         if op in BINDERS:
             return self._big(term, scope)
         args = [self.value(a, scope) for a in term.args]
+        if math.prod([a.size for a in args]) * self.count > 1e6:
+            check_size(np.broadcast_shapes(*[a.shape for a in args], (self.count if term.name else 1,)))
         if term.name:
             table = self.table(term.name)
             return UNKNOWN if table is None else table.read(args)
-        if len(args) > 1 and args[0].size * args[1].size > 1e6:
-            check_size(np.broadcast_shapes(*[a.shape for a in args]))
         return _compare(op, *args) if op in _COMPARISONS else _OPERATIONS[op](*args)
 
     def inside(self, bounds: Sequence[Term], scope: Scope) -> Scope:
@@ -222,6 +224,7 @@ class Batch:
                 present = present & (self.value(first, scope) <= outer.index) & (outer.index <= self.value(last, scope))
             else:
                 scope = self.inside((variable, first, last), scope)
+                check_size(np.broadcast_shapes(present.shape, scope.steps.shape, scope.count.shape))
                 present = present & (scope.steps < scope.count)
         return scope, present
 

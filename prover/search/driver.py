@@ -27,11 +27,14 @@ Strategy = Callable[[Context, Term, float], Theorem | None]
 
 
 class Driver:
-    def __init__(self, statement: Statement, session: Session) -> None:
+    def __init__(self, statement: Statement, session: Session, earlier: Sequence[Term] = ()) -> None:
+        """`earlier` are formulas that were proved elsewhere from the same givens."""
         self.statement, self.session = statement, session
         self.known = [assume(formula) for formula in givens(statement)]
         session.givens, session.tactics = frozenset(givens(statement)), TACTICS
         self._given = len(self.known)
+        self.known += [assume(part) for formula in earlier for part in (formula, defined(formula))]
+        self.assumed = tuple(theorem.claim for theorem in self.known)
         self._blank = Context(session, statement)
         self._roots: dict[tuple[Term, ...], tuple[Context, int]] = {}
 

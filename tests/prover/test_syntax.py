@@ -126,3 +126,9 @@ def test_a_faulty_file_is_refused_at_its_line(body, cause):
 def test_sympy_derives_the_step_size():
     proof = parse_proof("theorem t\nintegers N, n\ndefine eta minimising log(N)/eta + 2*n*eta\nshow eta = eta")
     assert str(proof.lines[0].formula) == "eta = sqrt(log(N)/(2*n))"
+
+
+@pytest.mark.parametrize("objective", ["(x + 1)^9999 + 1/x", "exp(x) + 1/x", "x^4 + x + 1/x", "x"])
+def test_an_objective_that_might_stall_sympy_is_refused(objective):
+    with pytest.raises(InputError, match="can minimise only"):
+        parse_proof(f"theorem t\ndefine x minimising {objective}\nshow x = x")

@@ -20,7 +20,7 @@ DISTRIBUTION = ["N >= 1", "p[j] >= 0 for j in 1..N", "sum(p[j] for j in 1..N) = 
         ("derivative", "exp(x) >= 1 + x + x^2/2 + x^3/6", []),
         ("balls", "exp(x) <= 1 + x + 0.72*x^2", ["1/2 <= x <= 1"]),
         ("pieces", "x*exp(-x^2) <= 0.43", []),
-        ("cases", "exp(x*y) = cosh(x) + y*sinh(x)", ["y in {-1, 1}"]),
+        ("cases", "(1 - x)^n <= exp(-n*x)", ["0 <= x <= 1", "n >= 1"]),
         ("termwise", "sum(p[j]*z[j] for j in 1..N) <= max(z[j] for j in 1..N)", DISTRIBUTION),
         ("induction", "sum(1/t^2 for t in 1..n) <= 1.65", ["n >= 1"]),
         ("telescoping", "b[n] <= b[0] + n", ["n >= 0", "b[t] <= b[t-1] + 1 for t in 1..n"]),
@@ -105,3 +105,8 @@ def test_the_command_prints_json_and_exits_by_the_verdict(arguments, code, statu
 def test_the_command_exits_2_on_text_that_it_cannot_read():
     run = CliRunner().invoke(main, ["prove", "2x > 0"])
     assert run.exit_code == 2 and "column 2" in run.output
+
+
+def test_a_range_that_ends_at_a_huge_sample_does_not_exhaust_memory():
+    claim = "sum(min(B[j] for i in 2..floor(A[j-2])) for j in m..n) = 0"
+    assert regretproof.prove(claim, ["n < m"], ["m", "n"], timeout=60).status == "proved"
