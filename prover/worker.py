@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from typing import IO, Any
 from prover.errors import InputError
 
 START_SECONDS = 120
+LIFE_SECONDS = 120  # of work. Its caches and z3's heap grow, so an old worker makes way for a new one.
 _STACK_BYTES = 256 * 2**20
 # -P keeps a user's own `random.py` in the working folder from hiding the library's.
 _COMMAND = [
@@ -54,6 +56,7 @@ class _Worker:
         )
         self.inbox: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self.ready = False
+        self.worked = 0.0
         threading.Thread(target=self._listen, daemon=True).start()
         _workers.add(self)
 
@@ -95,12 +98,13 @@ def run(job: str, *args: object, seconds: float, progress: Callable[[Any], None]
         worker = _idle.pop()
     except IndexError:
         worker = _Worker()
-    if worker.process.poll() is not None:
+    if worker.process.poll() is not None or worker.worked > LIFE_SECONDS:
         worker.stop()
         worker = _Worker()
     try:
         if not worker.ready:
             worker.ready = bool(worker.receive(START_SECONDS))
+        start = time.monotonic()
         _send(worker.process.stdin, (job, args))
         kind, value = worker.receive(seconds)
         while kind == "progress":
@@ -109,6 +113,7 @@ def run(job: str, *args: object, seconds: float, progress: Callable[[Any], None]
     except BaseException:
         worker.stop()
         raise
+    worker.worked += time.monotonic() - start
     _idle.append(worker)
     if kind == "error":
         raise value

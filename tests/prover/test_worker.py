@@ -37,6 +37,14 @@ def test_a_worker_that_died_while_idle_is_replaced():
     assert status("x^2 >= 0") == "proved"
 
 
+def test_an_old_worker_makes_way_for_a_new_one(monkeypatch):
+    status("x = x")
+    old = worker._idle[-1].process
+    monkeypatch.setattr(worker, "LIFE_SECONDS", 0)
+    assert status("x^2 >= 0") == "proved"
+    assert old.poll() is not None
+
+
 def test_no_worker_outlives_a_parent_that_is_killed():
     script = (
         "import regretproof; from prover import worker; regretproof.prove('x = x');"
