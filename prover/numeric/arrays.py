@@ -213,6 +213,7 @@ class Batch:
             return inner.fold(combine, body, empty)
         body = body if term.op == "argmax" else -body
         best = inner.fold(np.maximum, body, np.nan)
+        check_size(np.broadcast_shapes(body.shape, best.shape, inner.index.shape))
         lowest = inner.fold(np.minimum, np.where(body >= best - TIE * abs(best), inner.index, np.inf), np.nan)
         return _only(best == best, lowest)
 
