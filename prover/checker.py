@@ -162,11 +162,10 @@ class _Check:
             self._record(
                 line, Verdict("proved", rules=("definition",), seconds=time.monotonic() - start, obligations=scripts)
             )
-        elif last_chance:
-            self.progress(None)
+            return
+        self.progress(None)
+        if last_chance:
             self._record(line, self._why_undefined(line, domain))
-        else:
-            self.progress(None)
 
     def _why_undefined(self, line: Line, condition: Term) -> Verdict:
         ranges, equation = quantifiers(line.formula)

@@ -65,6 +65,11 @@ def _exp_tangent(ctx: Context, u: Term, v: Term, strict: bool, budget: float) ->
     return prove_all(ctx, relation(app("exp", v) * gap, strict), [app("!=", u, v)] * strict, budget, *known)
 
 
+def _exp_above_tangent(ctx: Context, u: Term, v: Term, pivots: tuple[Monomial, ...]) -> Bound:
+    gap = app("exp", u) - app("exp", v) * (ONE + u - v)
+    return Bound(normal(gap), partial(_exp_tangent, ctx, u, v), "tangent", pivots)
+
+
 def _log_tangent(ctx: Context, x: Term, y: Term, strict: bool, budget: float) -> Theorem | None:
     known = ctx.use("log-secant", x=x, y=y)
     goal = relation(x / y - 1 - app("log", x) + app("log", y), strict)
@@ -76,8 +81,7 @@ def tangents(ctx: Context, term: Term) -> Iterator[Bound]:
     for top, foot in permutations(list(dict.fromkeys([*exp_parts(term), ()]))[:5], 2):
         u, v = exponent(top), exponent(foot)
         if normal(u - v).free:
-            gap = app("exp", u) - app("exp", v) * (ONE + u - v)
-            yield Bound(normal(gap), partial(_exp_tangent, ctx, u, v), "tangent", tuple(filter(None, (top, foot))))
+            yield _exp_above_tangent(ctx, u, v, tuple(filter(None, (top, foot))))
     for top in [
         part for part in exp_parts(term) if any(atom.op == "log" and atom.free for atom in top_atoms(exponent(part)))
     ]:
@@ -87,8 +91,7 @@ def tangents(ctx: Context, term: Term) -> Iterator[Bound]:
             tuple(f for f in factors if f[0] in bases) for factors in expand(term) if not algebra.exp_part(factors)
         ]
         for v in [app("log", monomial_term(factors)) for factors in dict.fromkeys(products) if factors][:2]:
-            gap = app("exp", exponent(top)) - app("exp", v) * (ONE + exponent(top) - v)
-            yield Bound(normal(gap), partial(_exp_tangent, ctx, exponent(top), v), "tangent", (top,))
+            yield _exp_above_tangent(ctx, exponent(top), v, (top,))
     logs = [atom for atom in top_atoms(term) if atom.op == "log"]
     for atom in [atom for atom in logs if atom.free]:
         (u,), pivot = atom.args, ((atom, 1),)

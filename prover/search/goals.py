@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from prover.kernel.calculus import NotSmoothError
 from prover.kernel.normal import TooLargeError, normal
-from prover.kernel.rules import RuleError, Theorem, discharge
+from prover.kernel.rules import RuleError, Theorem, apply, discharge, induction, specialise
 from prover.search import arithmetic
 from prover.search.algebra import body_at, relation
 from prover.search.context import Context
@@ -82,7 +82,7 @@ def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
         case "forall", (_, first, last, _):
             each = ctx.for_each(first, last, lambda inner, index: prove(inner, body_at(formula, index), budget))
             return each and hence(formula, each)
-        case "or", options if known := next(filter(None, map(ctx.holds, options[:1])), None):
+        case "or", (option, *_) if known := ctx.holds(option):
             return hence(formula, known)
         case "implies", (condition, conclusion):
             if known := ctx.holds(conclusion) or ctx.holds(app("not", condition)):
@@ -115,6 +115,13 @@ def _logs_as_written(ctx: Context, formula: Term, budget: float) -> Theorem | No
     logs = app(formula.op, app("log", a), app("log", b))
     simple = order and ctx.simplify(logs)
     return order and simple and prove_all(ctx, formula, [right(simple)], budget, order, simple)
+
+
+def at_last_index(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    """Prove `P[m] for m in a..b` by induction, and conclude P[b]."""
+    rule = induction(formula)
+    shown = prove(ctx, rule.claim.args[0], budget)
+    return shown and ctx.detach(specialise(apply(rule, shown), formula.args[2]))
 
 
 def prove_all(ctx: Context, goal: Term, parts: list[Term], budget: float, *known: Theorem) -> Theorem | None:

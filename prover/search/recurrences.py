@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from prover.kernel.normal import normal
-from prover.kernel.rules import Theorem, apply, generalise, induction, specialise
+from prover.kernel.rules import Theorem, apply, generalise
 from prover.search import facts
 from prover.search.algebra import body_at, linear_in, literal, relation, sequences_in, top_atoms
 from prover.search.context import Context
-from prover.search.goals import prove
+from prover.search.goals import at_last_index
 from prover.search.simplify import tidied
 from prover.search.toolkit import about, fact, hence
-from prover.terms import ZERO, Term, app, substitute, subterms
+from prover.terms import ZERO, Term, app, conjuncts, substitute, subterms
 
 
 def closed_forms(ctx: Context, term: Term) -> Iterator[Theorem]:
@@ -34,9 +34,7 @@ def closed_forms(ctx: Context, term: Term) -> Iterator[Theorem]:
 def _by_induction(ctx: Context, first: Term, last: Term, claim: Callable[[Term], Term]) -> list[Theorem]:
     """The claim at `last`, if an easy induction from the empty range shows it."""
     m = ctx.session.fresh("m", integer=True)
-    rule = induction(app("forall", m, normal(first - 1), last, claim(m)))
-    shown = prove(ctx, rule.claim.args[0], 1)
-    theorem = shown and ctx.detach(specialise(apply(rule, shown), last))
+    theorem = at_last_index(ctx, app("forall", m, normal(first - 1), last, claim(m)), budget=1)
     return [tidied(ctx, theorem)] if theorem else []
 
 
@@ -47,8 +45,7 @@ def _unrolled(ctx: Context, universal: Theorem) -> list[Theorem]:
     if instance is None:
         return []
     found: list[Theorem] = []
-    parts = normal(instance.claim).args if normal(instance.claim).op == "and" else [normal(instance.claim)]
-    for step in [tidied(inner, hence(part, instance)) for part in parts]:
+    for step in [tidied(inner, hence(part, instance)) for part in conjuncts(normal(instance.claim))]:
         if step.claim.op not in (">=", ">", "="):
             continue
         in_logs = facts.in_logs(inner, step, always=True)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from prover.kernel.normal import expand, monomial_term, normal
-from prover.kernel.rules import Theorem, apply, induction, specialise
+from prover.kernel.rules import Theorem
 from prover.search.algebra import (
     atoms,
     body_at,
@@ -23,7 +23,7 @@ from prover.search.algebra import (
 from prover.search.bounds import term_by_term
 from prover.search.calculus import limits
 from prover.search.context import Context
-from prover.search.goals import Goal, Move, prove
+from prover.search.goals import Goal, Move, at_last_index, prove
 from prover.search.toolkit import hence
 from prover.terms import ONE, ZERO, Term, app, num, substitute, subterms
 
@@ -93,7 +93,7 @@ def _substitute_outside_maximisers(term: Term, n: Term, m: Term) -> Term:
 def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
     """The goal, less what its convergent sums may still add."""
     for atom in top_atoms(goal.term):
-        if atom.op == "sum" and atom.args[2] is n and not any(part.op == "at" for part in subterms(atom)):
+        if atom.op == "sum" and atom.args[2] is n and not sequences_in(atom):
             scale, here, after = cofactor(goal.term, ((atom, 1),)), body_at(atom, n), body_at(atom, n + 1)
             ratio, middle = goal.ctx.simple(after / here), n + num(1) / 2
             # The tail of a geometric series, or of one like 1/t^2, 1/t^(3/2), 1/t^3, 1/(t*(t+1)) or t/2^t.
@@ -127,9 +127,7 @@ def _inductions(goal: Goal, n: Term, claim: Term, cost: int) -> Iterator[Move]:
     formulas = [app("forall", m, start, n, body) for start in starts for body in bodies]
 
     def run(formula: Term, budget: float) -> Theorem | None:
-        rule = induction(formula)
-        shown = prove(ctx, rule.claim.args[0], budget)
-        last = shown and ctx.detach(specialise(apply(rule, shown), n))
+        last = at_last_index(ctx, formula, budget)
         finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
         return last and finish and hence(goal.formula, last, finish)
 
