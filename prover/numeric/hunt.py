@@ -33,7 +33,7 @@ class Hunt:
         """Points are drawn to meet the hypotheses of `guide`, which may have more than `statement`."""
         self.statement, self.deadline = statement, deadline
         self.plan = plan_for(guide or statement)
-        self.sampler = Sampler(self.plan)
+        self.sampler = Sampler(self.plan, inset=True)
         self.hypothesis = self.plan.hypothesis
         self.sizes = [item.name for item in self.plan.inputs if item.size]
         self.has_sequences = any(item.arity for item in self.plan.inputs)
@@ -153,7 +153,7 @@ class Hunt:
             if self.seconds > 0:
                 yield from self._confirm_column(batch, column, 0.3 if column % 2 else 1e-14)
 
-    def follow(self, hint: Point) -> Found:
+    def _follow(self, hint: Point) -> Found:
         """Try a partial point with its gaps filled in, and its neighbourhood."""
         batch = self.sampler.draw(32, Reach(), tables_of(hint, 32))
         given, drawn = source_of(hint), column_source(batch.tables, int(self.met(batch).argmax()))
@@ -179,7 +179,7 @@ class Hunt:
             if self.seconds > 0:
                 sizes: Point = {name: Fraction(value) for name, value in zip(self.sizes, choice, strict=True)}
                 for model in models(formula, self.statement.definitions, sizes, min(self.seconds, 1)):
-                    yield from self.follow(model)
+                    yield from self._follow(model)
 
 
 def _axes(term: Term, bound: frozenset[str] = frozenset()) -> int:

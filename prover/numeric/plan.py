@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -107,6 +106,20 @@ def _easier(formula: Term) -> Term:
     return formula
 
 
+@dataclass
+class _Account:
+    """The conditions that a name would have to meet if it came last, and how bad that would be."""
+
+    conditions: list[Condition] = field(default_factory=list)
+    cost: float = 0
+    fixing: int = 0  # equations on this name alone
+    undoing: int = 0  # conditions that would spoil those
+
+    @property
+    def total(self) -> float:
+        return self.cost + 4 * self.fixing * self.undoing
+
+
 class _Planner:
     def __init__(self, statement: Statement, given: frozenset[str]) -> None:
         self.statement = statement
@@ -126,6 +139,8 @@ class _Planner:
                 sizes |= condition.inputs
         for name in self.definitions.inputs(frozenset(sizes)) & self.inputs.keys():
             self.inputs[name].size = self.inputs[name].integer and not self.inputs[name].arity
+        self.sizes = {name for name, item in self.inputs.items() if item.size}
+        self.accounts = {name: _Account() for name in self.inputs}  # of the names that have no place in the order yet
 
     def _condition(self, ranges: tuple[Range, ...], guard: Term, formula: Term) -> Condition:
         names = (guard.free | formula.free).difference(bounds[0].name for bounds in ranges)
@@ -163,65 +178,64 @@ class _Planner:
         wanted = conjunction([guard, negation(formula)])
         return Clause((*ranges, *inner), target, app("if", wanted, new, target))
 
-    def _cost(self, name: str, conditions: list[Condition]) -> Fraction:
-        """How bad it is to give `name` its value after all the others that remain, given the conditions on it."""
-        item, cost = self.inputs[name], Fraction(0)
-        for condition in conditions:
-            op, rule = condition.formula.op, self._rule(condition, name)
-            shared, equation = len(condition.inputs) > 1, op == "="
-            if rule is None:
-                adjustable = self._adjustment(condition, name) is not None
-                cost += 0 if op == "!=" else Fraction(shared, 2) if adjustable else 20 if equation else 3
-            elif shared and equation:
-                cost += -2 if rule.target in condition.formula.args else 1
-                cost += 10 * (item.integer and not rule.bounds[0].integer)
-            elif shared:
-                cost += Fraction(rule.target not in condition.formula.args, 4)
-            if rule and shared and not all(bounds[0].name in rule.target.free for bounds in condition.ranges):
-                cost += 20 if equation else 1
-            if shared and (rule is None or equation):  # it would undo what other hypotheses ask of this name
-                cost += sum(c.inputs - self._sizes() == {name} and c.formula.op == "=" for c in conditions) * 4
-        return cost
+    def _burden(self, condition: Condition, name: str) -> tuple[float, bool]:
+        """How bad it is to leave a condition to `name`, and whether that would undo what else is asked of it."""
+        op, rule = condition.formula.op, self._rule(condition, name)
+        shared, equation, cost = len(condition.inputs) > 1, op == "=", 0.0
+        if rule is None:
+            adjustable = self._adjustment(condition, name) is not None
+            cost += 0 if op == "!=" else shared / 2 if adjustable else 20 if equation else 3
+        elif shared and equation:
+            cost += -2 if rule.target in condition.formula.args else 1
+            cost += 10 * (self.inputs[name].integer and not rule.bounds[0].integer)
+        elif shared:
+            cost += (rule.target not in condition.formula.args) / 4
+        if rule and shared and not all(bounds[0].name in rule.target.free for bounds in condition.ranges):
+            cost += 20 if equation else 1
+        return cost, shared and (rule is None or equation)
 
-    def _last(self, remaining: list[str], conditions: list[Condition], costs: dict[str, Fraction]) -> str:
-        """The name that is best given its value last. `costs` keeps those whose conditions have not changed."""
-        for name in remaining:
-            if name not in costs:
-                costs[name] = self._cost(name, [c for c in conditions if name in c.inputs])
-        sizes = self._sizes() if any(self.inputs[name].arity for name in remaining) else set()
+    def _count(self, condition: Condition, sign: int) -> None:
+        """Enter a condition in the accounts of its names, or take it out of them."""
+        for name in condition.inputs & self.accounts.keys():
+            account, (cost, undoes) = self.accounts[name], self._burden(condition, name)
+            account.cost += sign * cost
+            account.undoing += sign * undoes
+            account.fixing += sign * (condition.formula.op == "=" and condition.inputs - self.sizes == {name})
+            if sign > 0:
+                account.conditions.append(condition)
+            else:
+                account.conditions.remove(condition)
+
+    def _last(self) -> str:
+        """Of the names that remain, the one that is best given its value last."""
+        early = self.sizes if any(self.inputs[name].arity for name in self.accounts) else ()
         return min(
-            reversed(remaining),
-            key=lambda name: (costs[name] + 1000 if name in sizes else costs[name], self.inputs[name].integer),
+            reversed(self.accounts),
+            key=lambda name: (self.accounts[name].total + 1000 * (name in early), self.inputs[name].integer),
         )
 
-    def _sizes(self) -> set[str]:
-        return {name for name, item in self.inputs.items() if item.size}
-
     def plan(self) -> Plan:
-        remaining, conditions = list(self.inputs), list(self.conditions)
         plan = Plan(self.statement, [], [], [])
-        costs: dict[str, Fraction] = {}
-        while remaining:
-            name = self._last(remaining, conditions, costs)
-            remaining.remove(name)
+        for condition in self.conditions:
+            self._count(condition, 1)
+        while self.accounts:
+            name = self._last()
+            own = self.accounts.pop(name).conditions
             plan.inputs.insert(0, self.inputs[name])
-            own = [c for c in conditions if name in c.inputs]
-            conditions = [c for c in conditions if name not in c.inputs]
             # Centring spoils a norm, but scaling keeps a mean of zero: so centre first.
             for condition in sorted(own, key=lambda condition: ZERO not in condition.formula.args):
-                self._assign(condition, name, remaining, plan)
+                self._count(condition, -1)
+                self._assign(condition, name, plan)
             plan.adjustments += _drafted(self.inputs[name])
-            implied = self._implied(self.inputs[name])
-            conditions += implied
-            for other in {other for condition in own + implied for other in condition.inputs}:
-                costs.pop(other, None)
+            for condition in self._implied(self.inputs[name]):
+                self._count(condition, 1)
         return plan
 
-    def _assign(self, condition: Condition, name: str, earlier: list[str], plan: Plan) -> None:
+    def _assign(self, condition: Condition, name: str, plan: Plan) -> None:
         item, rule, formula = self.inputs[name], self._rule(condition, name), condition.formula
         left = formula.args[0]
         misplaced = rule is None or _has_equation(item) or left.name in formula.args[-1].free
-        if formula.op == "=" and left.op == "at" and left.name in earlier and misplaced:
+        if formula.op == "=" and left.op == "at" and left.name in self.accounts and misplaced:
             # Sequences that fix each other, round by round.
             item, rule = self.inputs[left.name], self._rule(condition, left.name)
             item.loops = True

@@ -18,6 +18,7 @@ from prover.statement import Point
 from prover.syntax.printer import number
 
 UNROUND = 30  # the least complexity of a number that is no short fraction or decimal
+COMMON_DENOMINATOR = 55440  # of the short fractions
 
 
 @lru_cache(maxsize=4096)
@@ -111,7 +112,16 @@ def roundings(values: Array) -> Array:
     digits = [np.rint(values / unit * 10**k) / 10**k * unit for k in (0, 1, 2, 3, 5, 8)]
     coarse = np.where(unit < 1, np.rint(values), digits[0])
     fractions = [np.rint(small * q) / q for q in (1, 2, 4, 3)]
-    return np.array([0 * values, np.sign(values), coarse, *fractions, *digits, np.rint(small * 55440) / 55440])
+    return np.array(
+        [
+            0 * values,
+            np.sign(values),
+            coarse,
+            *fractions,
+            *digits,
+            np.rint(small * COMMON_DENOMINATOR) / COMMON_DENOMINATOR,
+        ]
+    )
 
 
 def complexity(values: Array) -> Array:

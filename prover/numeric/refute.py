@@ -19,12 +19,10 @@ _MAX_EDGES = 24
 
 
 @quiet
-def refute(
-    statement: Statement, seconds: float, quick: bool = False, hints: Iterable[Point] = ()
-) -> Counterexample | None:
+def refute(statement: Statement, seconds: float, quick: bool = False) -> Counterexample | None:
     """A confirmed point at which the claim is false or undefined; an undefined one if both are found."""
     hunt = Hunt(statement, time.monotonic() + seconds)
-    found = _first(hunt, chain(map(hunt.follow, hints), _quick(hunt), () if quick else _deep(hunt)))
+    found = _first(hunt, chain(_quick(hunt), () if quick else _deep(hunt)))
     if found is None or found.status == "undefined":
         return found
     moves = chain([hunt.scatter(Reach(3), 2_000), hunt.scatter(Reach(3, 4), 2_000)], _edges(hunt, ties=False))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prover.numeric.plan import Input, Plan
+from prover.numeric.points import COMMON_DENOMINATOR
 from prover.numeric.rounding import RoundedBatch
 from prover.numeric.tables import Array, Columns, Mask, Table, check_size
 from prover.terms import TRUE
@@ -110,8 +111,9 @@ def place_size(ticket: Columns, limits: Limits, reach: int, wanted: Array | None
 
 
 class Sampler:
-    def __init__(self, plan: Plan, seed: int = 0) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, seed: int = 0, *, inset: bool = False) -> None:
+        """With `inset`, points keep just clear of each limit that rounding might put them past."""
+        self.plan, self.inset = plan, inset
         self.rng = np.random.default_rng(seed)
 
     def batch(self, count: int, tables: Mapping[str, Table]) -> RoundedBatch:
@@ -167,6 +169,8 @@ class Sampler:
         limits, wanted = _limits(item, batch, ticket, wanted)
         if item.size:
             return Table(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
+        if self.inset and not item.integer:
+            limits = _inset(limits)
         decades = 0 if item.integer and item.arity else reach.decades  # its entries may be indices
         table = Table(place(ticket, limits, item.integer, decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
@@ -205,6 +209,17 @@ def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | N
                 end = ends.setdefault(prefix + side, Table.filled(blank.extent, batch.count, sign * np.inf))
                 end.write(indices, bounds[0], present & applies, combine)
     return Limits(**{side: table.data for side, table in ends.items()}), wanted
+
+
+def _inset(limits: Limits) -> Limits:
+    """A short fraction can be met exactly, and so can an equation. Other limits move inward by a hair."""
+
+    def hair(end: Array | float) -> Array:
+        scaled = np.multiply(end, COMMON_DENOMINATOR)
+        return np.where((abs(scaled - np.rint(scaled)) > 1e-6) & roomy, 1e-12 * np.abs(end), 0)
+
+    roomy = np.subtract(limits.high, limits.low) > 1e-11 * np.fmin(np.abs(limits.low), np.abs(limits.high))
+    return limits._replace(low=limits.low + hair(limits.low), high=limits.high - hair(limits.high))
 
 
 def _fitted(wish: Table | None, blank: Table) -> Array | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 from prover.kernel.definitions import head
 from prover.kernel.domain import defined
@@ -22,8 +24,14 @@ from prover.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
 # The budget of moves and the solver's effort in each round of the search.
 ROUNDS = ((0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 2), (6, 3), (8, 5), (10, 8))
 FIRST_TURN = 600  # in units of work, each about a tenth of a millisecond
+RECENT = 16  # a long proof tries each step first with its latest 16 to 32 results, and so takes linear time
 
 Strategy = Callable[[Context, Term, float], Theorem | None]
+
+
+class _View(NamedTuple):
+    unfolded: tuple[Term, ...]  # the equations to rewrite with
+    skipped: int = 0  # how many of the earliest results are left out
 
 
 class Driver:
@@ -36,30 +44,34 @@ class Driver:
         self.known += [assume(part) for formula in earlier for part in (formula, defined(formula))]
         self.assumed = tuple(theorem.claim for theorem in self.known)
         self._blank = Context(session, statement)
-        self._roots: dict[tuple[Term, ...], tuple[Context, int]] = {}
+        self._roots: dict[_View, tuple[Context, int]] = {}
 
     @property
     def samples(self) -> Samples:
         return self._blank.samples
 
-    def _root(self, unfolded: tuple[Term, ...]) -> Context:
-        """All that is known so far, with these equations used for rewriting."""
-        if unfolded not in self._roots:
-            self._roots[unfolded] = self._blank.knowing(self.known[: self._given], map(assume, unfolded)), self._given
-        ctx, learnt = self._roots[unfolded]
+    def _root(self, view: _View) -> Context:
+        """What is known so far, as the view has it."""
+        if view not in self._roots:
+            start = partial(self._blank.knowing, self.known[: self._given], map(assume, view.unfolded))
+            self._roots[view] = self._blank.keep(view.unfolded, start), self._given + view.skipped
+        ctx, learnt = self._roots[view]
         if learnt < len(self.known):
             totals = [theorem for theorem in self.known[learnt:] if _fixes_a_sum(theorem.claim)]
             ctx = ctx.knowing(self.known[learnt:], totals)
-            self._roots[unfolded] = ctx, len(self.known)
+            self._roots[view] = ctx, len(self.known)
         return ctx
 
-    def _views(self, formula: Term) -> list[tuple[Term, ...]]:
+    def _views(self, formula: Term) -> list[_View]:
         """A name may be best written out or best left alone: try all written out, the formula's own, and none."""
         hypotheses, definitions = self.statement.hypotheses, self.statement.definitions
-        if not definitions:
-            return [hypotheses, ()] if self._root(hypotheses).equations else [hypotheses]
+        skipped = max(0, (len(self.known) - len(self.assumed)) // RECENT - 1) * RECENT
         own = tuple(clause for clause in definitions if head(clause).name in formula.free)
-        return list(dict.fromkeys([hypotheses + definitions, hypotheses, hypotheses + own]))
+        options = [hypotheses + definitions, hypotheses, hypotheses + own]
+        if not definitions and self._root(_View(hypotheses, skipped)).equations:
+            options.append(())
+        views = [_View(unfolded, count) for count in (skipped, 0) for unfolded in options]
+        return list(dict.fromkeys(views))
 
     def prove(self, formula: Term, rounds: Sequence[tuple[int, int]], strategy: Strategy = prove) -> Theorem | None:
         """Go through the rounds in each view. The views take ever longer turns, so none can hold up the others."""
@@ -103,7 +115,7 @@ class Driver:
     def contradiction(self) -> bool:
         """Whether the hypotheses can be shown to exclude each other."""
         hypotheses = [part for formula in givens(self.statement) for part in conjuncts(formula)]
-        ctx = self._root(())
+        ctx = self._root(_View(()))
         ends = [
             ctx.instance(u, [bounds[end] for bounds in quantifiers(u.claim)[0][:1]])
             for u in ctx.universals

@@ -100,9 +100,7 @@ def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
 def _logs_as_written(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     """Between high powers, take logarithms before the two sides are multiplied out and mixed."""
     powers = [
-        t
-        for t in subterms(formula)
-        if t.op == "^" and t.args[1].op == "num" and t.args[1].value > (4 if t.args[0].args else 8)
+        t for t in subterms(formula) if t.op == "^" and t.args[1].op == "num" and t.args[1].value > 4 and t.args[0].args
     ]
     if (
         formula.op not in ("<=", "<", ">=", ">")

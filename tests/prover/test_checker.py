@@ -21,6 +21,15 @@ def test_a_recurrence_is_solved_by_induction():
     assert all(script.endswith("(check-sat)\n") for script in result.steps[2].verdict.obligations)
 
 
+def test_the_end_of_a_long_proof_may_use_its_first_step():
+    start = ["integers n", "assume x > 0, n >= 0", "define a[0] = 1, a[t+1] = 2*a[t] + 1 for t in 0..n-1"]
+    first = "have a[t] = 2^(t+1) - 1 for t in 0..n by induction on t"
+    idle = [f"have log(x + {k}) <= log(x + {k + 1})" for k in range(40)]
+    result = check("\n".join([*start, first, *idle, "show a[n] = 2^(n+1) - 1"]))
+    assert result.status == "proved"
+    assert "induction" not in result.steps[-1].verdict.rules
+
+
 def test_a_false_step_is_reported_with_its_line_and_a_counterexample():
     result = check("assume x > 0\nhave log(x) <= x - 2\nshow log(x) <= x")
     step, claim = result.steps

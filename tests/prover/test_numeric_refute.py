@@ -67,12 +67,9 @@ def test_a_rational_point_is_preferred_and_a_rounded_one_says_so():
     assert "eta, which the point gives to 40 digits" in found.explanation
 
 
-def test_a_hint_leads_to_a_needle_and_a_wrong_hint_to_nothing():
-    needle = statement("abs(x - 12345/6789) + abs(y - 17/23) > 0")
-    assert refute(needle, AMPLE, quick=True) is None
-    assert refute(needle, AMPLE, quick=True, hints=[{"x": Fraction(1)}]) is None
-    point = {"x": Fraction(12345, 6789), "y": Fraction(17, 23)}
-    assert refute(needle, AMPLE, quick=True, hints=[point]).point == point
+def test_many_hypotheses_with_irrational_limits_do_not_hide_a_counterexample():
+    idle = "; ".join(f"0 < y{k} <= log({k + 2} + x)" for k in range(100))
+    assert refute(statement("log(x) <= x/3", f"x > 0; {idle}"), AMPLE, quick=True).status == "refuted"
 
 
 @pytest.mark.parametrize(
