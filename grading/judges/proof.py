@@ -96,19 +96,7 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
             point, read = shown(first.counterexample), first.formula is not None
             work.failure = Work.fault(first.line, first.status, first.message, point, read)
     work.reaches = result.status == "proved"
-    # "It suffices to show ..." rests on what follows it, and "we will show ..." claims nothing yet.
-    chains = [chain for chain in derivation.chains if not chain.announced]
-    for chain in [c for c in chains if not c.backward] + [c for c in reversed(chains) if c.backward]:
-        steps = [judged[step] for step in chain.steps if step in judged]
-        for each in steps:
-            if each.status == "proved" and each.formula and each.step.kind == "claim":
-                work.facts.append(Fact(each.line, each.formula))
-        if (
-            len(steps) > 1
-            and chain.conclusion
-            and all(e.status == "proved" and e.formula is e.step.formula for e in steps)
-        ):
-            work.facts.append(Fact(steps[-1].line, chain.conclusion))
+    work.facts = [Fact(*fact) for fact in result.facts]
     return work
 
 

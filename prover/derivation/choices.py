@@ -2,14 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
-from prover.errors import InputError
-from prover.statement import Statement
+from prover.decide import decide
+from prover.derivation.steps import Derivation, JudgedStep, Step
+from prover.errors import ContradictionError, InputError
+from prover.statement import Statement, Verdict
 from prover.terms import RELATIONS, Term, app, conjunction, conjuncts, quantifiers, substitute, subterms
 
 
-def obligation(problem: Statement, values: dict[str, Term], name: str) -> Statement:
+def judge_choices(
+    derivation: Derivation, timeout: float, lemmas: Mapping[str, str]
+) -> tuple[dict[Step, JudgedStep], Statement]:
+    """The verdicts, and the problem with the choices among its givens if all of them pass."""
+    problem = derivation.problem
+    chosen = {step: step.formula for step in derivation.steps if step.kind == "choice" and step.formula}
+    values = {formula.args[0].name: formula.args[1] for formula in chosen.values()}
+    judged = {}
+    for step, formula in chosen.items():
+        try:
+            verdict = decide(_obligation(problem, values, formula.args[0].name), timeout, lemmas)
+        except ContradictionError:
+            raise
+        except InputError as error:
+            verdict = Verdict("unknown", message=str(error))
+        if verdict.status == "refuted":
+            verdict = replace(verdict, message=f"this choice breaks a given: {verdict.message}")
+        judged[step] = JudgedStep(step, verdict, formula)
+    if all(each.status == "proved" for each in judged.values()):
+        problem = replace(problem, hypotheses=(*problem.hypotheses, *chosen.values()))
+    return judged, problem
+
+
+def _obligation(problem: Statement, values: dict[str, Term], name: str) -> Statement:
     """That the value chosen for `name` is defined and allowed. Raises `InputError` if it is no possible choice."""
     givens = [part for given in problem.hypotheses for part in conjuncts(given)]
     bound = _bound(problem.claim).free | values.keys()

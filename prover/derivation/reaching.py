@@ -2,7 +2,7 @@
 
 The goal is reached if it is a conclusion, or if it follows in one of these ways and does not without them:
 by adding up conclusions and givens, each times a positive factor; or by algebra from the conclusions and
-the givens that only bound or rename one symbol.
+the givens that only bound or rename one symbol; or by induction.
 """
 
 from __future__ import annotations
@@ -13,6 +13,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from prover.decide import decide
+from prover.derivation.ledger import MAX_NEAR, Ledger, nearest
+from prover.derivation.steps import BAD
 from prover.kernel.normal import Monomial, TooLargeError, expand, monomial, normal
 from prover.statement import Statement, Verdict
 from prover.terms import (
@@ -27,6 +29,7 @@ from prover.terms import (
     num,
     quantifiers,
     substitute,
+    subterms,
     var,
 )
 
@@ -36,29 +39,30 @@ _COMPARISONS = (">=", ">", "=")
 _Sum = dict[Monomial, Fraction]
 
 
-def reaches(problem: Statement, conclusions: Sequence[Term], timeout: float) -> bool | None:
-    """None if that could not be decided. The conclusions must have been proved from the problem's hypotheses."""
-    conclusions = [part for fact in conclusions for part in conjuncts(fact)]
-    for goal in conjuncts(problem.claim):
-        if goal in conclusions:
-            continue
-        part = replace(problem, claim=goal)
+def reaches(ledger: Ledger, conclusions: Sequence[Term], timeout: float) -> bool | None:
+    """True only if the goal is then in the ledger. None if it could not be decided."""
+    whole = ledger.problem.claim
+    parts = [part for fact in conclusions for part in conjuncts(fact)]
+    follows: bool | None = True
+    for goal in [goal for goal in conjuncts(whole) if goal not in parts]:
+        problem = replace(ledger.problem, claim=goal)
         try:
-            follows = _follows(part, conclusions, timeout / 2)
+            found = _follows(problem, nearest(parts, goal), timeout / 2)
+            if not found and len(parts) > MAX_NEAR:
+                found = _follows(problem, parts, timeout / 2)
         except TooLargeError:
-            follows = None
-        if follows is False:
+            found = None
+        if found is False:
             return False
-        # What `_follows` finds says whose work it is. That the goal is defined and true is the prover's to say.
-        status = decide(part, timeout, known=conclusions).status
-        if status != "proved" or follows is None:
-            return False if status in ("refuted", "undefined") else None
-    return True
+        follows = follows and found
+    # `_follows` says whose work it is. That the goal is defined and true is the kernel's to say.
+    status = ledger.decide(whole, timeout, nearest(conclusions, whole)).status
+    return follows if status == "proved" else False if status in BAD else None
 
 
 def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) -> bool | None:
     goal = problem.claim
-    if any(_is_same(fact, goal) for fact in conclusions):
+    if any(_is_same(fact, goal) or _is_inductive_step(fact, goal) for fact in conclusions):
         return True
     givens = [part for given in problem.hypotheses for part in conjuncts(given)]
     restated = {TRUE, *map(normal, givens)}
@@ -108,6 +112,18 @@ def _is_same(fact: Term, goal: Term) -> bool:
     # Any two identities are equivalent, so the sides themselves must match.
     sides, wanted = quantifiers(fact)[1].args, quantifiers(goal)[1].args
     return len(set(sides)) == 2 and {*map(normal, sides)} == {*map(normal, wanted)}
+
+
+def _is_inductive_step(fact: Term, goal: Term) -> bool:
+    """Whether the fact ends in the goal at n + 1, perhaps with another letter for n."""
+    while fact.op == "implies":
+        fact = fact.args[1]
+    others = _counters(fact) - _counters(goal)
+    return any(_is_same(fact, substitute(goal, {n.name: k + 1})) for n in _counters(goal) for k in (n, *others))
+
+
+def _counters(formula: Term) -> set[Term]:
+    return {part for part in subterms(formula) if part.op == "var" and part.integer and part.name in formula.free}
 
 
 def _is_slight(given: Term) -> bool:

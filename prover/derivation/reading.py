@@ -10,7 +10,7 @@ from dataclasses import replace
 from prover.derivation.closing import Closed, Qualifier, close, qualifier
 from prover.derivation.instances import Instances
 from prover.derivation.naming import Definition, definition
-from prover.derivation.steps import Chain, Derivation, Kind, Step
+from prover.derivation.steps import Chain, Derivation, Kind, Step, composed, is_mixed
 from prover.errors import InputError
 from prover.latex.cursor import Tokens, is_wrapped, split, texts
 from prover.latex.grammar import Reader
@@ -51,7 +51,7 @@ def read_derivation(
             chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
     except PlacedError as error:
         chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
-    return Derivation(problem, tuple(chains), frozenset(parameters))
+    return Derivation(problem, tuple(chains))
 
 
 def _doubted(chain: Chain, doubt: str) -> Chain:
@@ -224,13 +224,11 @@ class _Chains:
                 links.append(link)
             except InputError as error:
                 steps.append(_unread(sign, tokens, str(error)))
-        ops = {link.op for link in links}
-        mixed = bool(ops & {"<", "<="} and ops & {">", ">="})
         conclusion = None
-        if len(links) == len(steps) and (whole := _composed(links, mixed)):
+        if len(links) == len(steps) and (whole := composed(links)):
             with suppress(InputError):
                 conclusion = close(self.symbols, whole, qualifiers, signs[0]).formula
-        return Chain(tuple(steps), conclusion, mixed, passage.announced, passage.backward)
+        return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
 
     def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
         reader = Reader(self.symbols, sign, contrary)
@@ -277,13 +275,3 @@ def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Tok
 
 def _unread(place: Token, tokens: Tokens, fault: str) -> Step:
     return Step(place.line, place.column, source(tokens[:500]), None, fault=fault)
-
-
-def _composed(links: list[Term], mixed: bool) -> Term | None:
-    """The relation between the two ends of a chain."""
-    if len(links) == 1:
-        return links[0]
-    ops = {link.op for link in links}
-    if mixed or not ops <= {"=", "<", "<=", ">", ">="}:
-        return None
-    return app(next(op for op in ("<", ">", "<=", ">=", "=") if op in ops), links[0].args[0], links[-1].args[1])

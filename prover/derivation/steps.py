@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from prover.statement import Point, Statement, Status, Verdict
 from prover.syntax.printer import plain
-from prover.terms import Term
+from prover.terms import Term, app
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
+BAD = ("refuted", "undefined")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Step:
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     in_passing: bool = False  # "since $x \in [0, 1]$" in a sentence: checked, and listed only if it fails
+    worded: bool = False  # "$a$ is at most $b$": used if it is proved, and otherwise taken to be misread
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
 
 
@@ -41,11 +44,25 @@ class Chain:
     backward: bool = False  # it rests on later steps, and is tried again after them
 
 
+def is_mixed(links: Sequence[Term]) -> bool:
+    ops = {link.op for link in links}
+    return bool(ops & {"<", "<="} and ops & {">", ">="})
+
+
+def composed(links: Sequence[Term]) -> Term | None:
+    """The relation that a chain claims between its two ends."""
+    if len(links) == 1:
+        return links[0]
+    ops = {link.op for link in links}
+    if is_mixed(links) or not ops <= {"=", "<", "<=", ">", ">="}:
+        return None
+    return app(next(op for op in ("<", ">", "<=", ">=", "=") if op in ops), links[0].args[0], links[-1].args[1])
+
+
 @dataclass(frozen=True)
 class Derivation:
     problem: Statement
     chains: tuple[Chain, ...]
-    parameters: frozenset[str] = frozenset()  # the names that the student may choose
 
     @property
     def steps(self) -> list[Step]:
@@ -86,11 +103,12 @@ class DerivationResult:
     steps: tuple[JudgedStep, ...]
     goal: Term
     message: str = ""  # unless proved: the first failure, or why the goal is missed
+    facts: tuple[tuple[int, Term], ...] = ()  # each conclusion with its line, after those that it may use
 
     @property
     def first_bad_step(self) -> int | None:
         """The number, from 1, of the first step that is refuted or undefined."""
-        return next((n for n, step in enumerate(self.steps, 1) if step.status in ("refuted", "undefined")), None)
+        return next((n for n, step in enumerate(self.steps, 1) if step.status in BAD), None)
 
     @property
     def counterexample(self) -> Point | None:
