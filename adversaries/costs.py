@@ -14,7 +14,8 @@ from algorithms.checks import Array
 from algorithms.cover import Cover
 from algorithms.hedge import Hedge
 
-_BLOCK_CELLS = 1 << 14
+_BLOCK_CELLS = 1 << 16
+_FEW_ROUNDS = 8  # fewer are not worth a block of their own
 _OPTIONS: Options = {"hero": ("first", "last", "random")}
 _SIGNED: Options = {**_OPTIONS, "outcomes": ("all 1", "all -1", "alternating", "random")}
 
@@ -24,6 +25,8 @@ _PUNISH = {
     "heavy": "every expert with more than its share",
     "favoured": "every expert with more weight than the proof's potential gives it",
 }
+_REVERSING = ("contradict", "push")
+_REACTING = (*_REVERSING, *_PUNISH)
 _HEDGE_PATTERNS = PATTERNS | {
     "punish": Pattern(
         {"whom": tuple(_PUNISH)},
@@ -71,22 +74,43 @@ def _reverses(move: str, cost: float, lecture_cost: float) -> bool:
     return cost < -1e-6
 
 
-class CostOpponent:
+class _Planned:
+    """Works through blocks of planned rounds. Each is its move, the shown values and the answers."""
+
+    def __init__(self, program: Program, blocks: Iterator[tuple[str, tuple[Array, ...], Array]]) -> None:
+        self.rounds, self._blocks = program.rounds, blocks
+        self._is_followed = _consults_the_lecture(program)  # by the lecture's learner, which needs every round
+        self._used = self._length = 0
+
+    def settled(self) -> tuple[tuple[Array, ...], Array] | None:
+        self._refill()
+        if self._used or self._length < _FEW_ROUNDS or self._is_followed or self._move in _REACTING:
+            return None
+        self._used = self._length
+        return self._shown, self._answers
+
+    def show(self) -> tuple[Any, ...]:
+        self._refill()
+        self._used += 1
+        return tuple([column[self._used - 1] for column in self._shown])
+
+    def _refill(self) -> None:
+        if self._used == self._length:
+            self._move, self._shown, self._answers = next(self._blocks)
+            self._used, self._length = 0, len(self._answers)
+
+
+class CostOpponent(_Planned):
     """For Hedge."""
 
     def __init__(self, program: Program) -> None:
+        super().__init__(program, ((move, (), np.ascontiguousarray(rows)) for rows, _, move in _plan(program)))
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
-        self.rounds = program.rounds
-        self._lecture = Hedge(*self.arguments) if _consults_the_lecture(program) else None
-        self._rounds: Iterator[tuple[Array, str]] = (
-            (row, move) for rows, _, move in _plan(program) for row in np.ascontiguousarray(rows)
-        )
-
-    def show(self) -> tuple[Any, ...]:
-        return ()
+        self._lecture = Hedge(*self.arguments) if self._is_followed else None
 
     def answer(self, prediction: Array) -> Array:
-        costs, move = next(self._rounds)
+        costs: Array = self._answers[self._used - 1]
+        move = self._move
         if move in _PUNISH:
             if move == "heaviest":
                 loses = np.arange(len(costs)) == (prediction >= prediction.max() - 1e-9).argmax()
@@ -95,7 +119,7 @@ class CostOpponent:
                 loses = prediction > share * (1 + 1e-6)
             if loses.any():
                 costs = np.where(loses, 1.0, -1.0)
-        elif move in ("contradict", "push"):
+        elif move in _REVERSING:
             lecture_cost = self._lecture.predict() @ costs if self._lecture else 0
             if _reverses(move, float(prediction @ costs), float(lecture_cost)):
                 costs = -costs
@@ -104,57 +128,48 @@ class CostOpponent:
         return costs
 
 
-class AdviceOpponent:
+class AdviceOpponent(_Planned):
     """For exponential weights. The advice of a round is fixed before the prediction, and the outcome after it."""
 
     def __init__(self, program: Program) -> None:
-        self.arguments: tuple[Any, ...] = (program.size, program.rounds)
-        self.rounds = program.rounds
-        self._lecture = Hedge(*self.arguments) if _consults_the_lecture(program) else None
-        self._rounds = (
-            (advice, outcome, move)
+        blocks = (
+            (move, (np.multiply(rows, -outcomes[:, None].astype(float), order="C"),), outcomes)
             for rows, outcomes, move in _plan(program)
-            for advice, outcome in zip(np.multiply(rows, -outcomes[:, None], order="C"), outcomes.tolist(), strict=True)
         )
-
-    def show(self) -> tuple[Any, ...]:
-        self._round = next(self._rounds)
-        return self._round[:1]
+        super().__init__(program, blocks)
+        self.arguments: tuple[Any, ...] = (program.size, program.rounds)
+        self._lecture = Hedge(*self.arguments) if self._is_followed else None
 
     def answer(self, prediction: Array) -> int:
-        advice, outcome, move = self._round
-        if move in ("contradict", "push"):
+        advice, outcome = self._shown[0][self._used - 1], int(self._answers[self._used - 1])
+        if self._move in _REVERSING:
             lecture_mean = self._lecture.predict() @ advice if self._lecture else 0
-            if _reverses(move, -outcome * (prediction @ advice), -outcome * lecture_mean):
+            if _reverses(self._move, -outcome * (prediction @ advice), -outcome * lecture_mean):
                 outcome = -outcome
         if self._lecture:
             self._lecture.totals -= outcome * advice
-        return int(outcome)
+        return outcome
 
 
-class CoverOpponent:
+class CoverOpponent(_Planned):
     """For Cover's problem. All the advice is fixed before the game, and only the outcomes can react."""
 
     def __init__(self, program: Program) -> None:
         plan = list(_plan(program))
+        super().__init__(program, ((move, (), outcomes) for _, outcomes, move in plan))
         advice = np.concatenate([np.where(rows < 0, 1, -1) * outcomes[:, None] for rows, outcomes, _ in plan])
         self.arguments: tuple[Any, ...] = (advice,)
-        self.rounds = program.rounds
-        self._lecture = Cover(advice) if _consults_the_lecture(program) else None
-        self._rounds = ((outcome, move) for _, outcomes, move in plan for outcome in outcomes.tolist())
-
-    def show(self) -> tuple[Any, ...]:
-        return ()
+        self._lecture = Cover(advice) if self._is_followed else None
 
     def answer(self, prediction: Array) -> int:
-        outcome, move = next(self._rounds)
-        if move in ("contradict", "push"):
-            lecture_mean = self._lecture.predict() if self._lecture and move == "push" else 0
-            if _reverses(move, -outcome * float(prediction), -outcome * lecture_mean):
+        outcome = int(self._answers[self._used - 1])
+        if self._move in _REVERSING:
+            lecture_mean = self._lecture.predict() if self._lecture and self._move == "push" else 0
+            if _reverses(self._move, -outcome * float(prediction), -outcome * lecture_mean):
                 outcome = -outcome
         if self._lecture:
             self._lecture.update(outcome)
-        return int(outcome)
+        return outcome
 
 
 def _describe(program: Program, signed: bool) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.costs import COVER, HEDGE
+from adversaries.costs import COVER, HEDGE, CostOpponent
 from adversaries.programs import Options, Program, Repertoire, filled
 from algorithms.checks import Array
 
@@ -24,14 +24,21 @@ class _Costs:
 
     def __init__(self, program: Program, arguments: tuple[Any, ...], unit: bool = False) -> None:
         self.arguments, self.rounds = arguments, program.rounds
-        self._inner, self._unit = HEDGE.opponent(program), unit
+        self._inner, self._unit = CostOpponent(program), unit
 
     def show(self) -> tuple[Any, ...]:
-        return ()
+        return self._inner.show()
 
     def answer(self, prediction: Array) -> Array:
-        costs: Array = np.rint(16 * self._inner.answer(prediction)) / 16
-        return (costs + 1) / 2 if self._unit else costs
+        return self._recast(self._inner.answer(prediction))
+
+    def settled(self) -> tuple[tuple[Array, ...], Array] | None:
+        moves = self._inner.settled()
+        return moves and ((), self._recast(moves[1]))
+
+    def _recast(self, costs: Array) -> Array:
+        rounded: Array = np.rint(16 * costs) / 16
+        return (rounded + 1) / 2 if self._unit else rounded
 
 
 class _Bits:
@@ -43,6 +50,7 @@ class _Bits:
         self._advice = iter((self._inner.arguments[0] + 1) // 2)
 
     def show(self) -> tuple[Any, ...]:
+        self._inner.show()
         return (next(self._advice),)
 
     def answer(self, prediction: Array) -> int:

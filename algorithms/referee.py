@@ -17,8 +17,15 @@ from algorithms.checks import Array
 
 _BLOCK_CELLS = 1 << 14
 
+# Plays rounds whose moves are settled, in order: (shown, answers, the shape of a prediction) -> the predictions, in
+# blocks. One whose shape is not `fitting` ends the rounds, and comes in a block of its own.
+Run = Callable[[tuple[Array, ...], Array, tuple[int, ...]], Iterator[Array]]
+
 
 class Opponent(Protocol):
+    """It may also have `settled()`, which makes at once the moves of some coming rounds if no prediction can change
+    them, and gives the shown values and the answers. Otherwise that gives None."""
+
     arguments: tuple[Any, ...]
     rounds: int
 
@@ -32,8 +39,8 @@ class Script:
 
     def __init__(self, arguments: tuple[Any, ...], shown: Iterable[Array], answers: Array) -> None:
         self.arguments, self.rounds = arguments, len(answers)
-        self._shown = [iter(_rows(column)) for column in shown]
-        self._answers = iter(_rows(answers))
+        self._shown = [iter(rows_of(column)) for column in shown]
+        self._answers = iter(rows_of(answers))
 
     def show(self) -> tuple[Any, ...]:
         return tuple([next(column) for column in self._shown])
@@ -42,7 +49,7 @@ class Script:
         return next(self._answers)
 
 
-def _rows(column: Array) -> list[Any]:
+def rows_of(column: Array) -> list[Any]:
     return list(column.tolist() if column.ndim == 1 else column)
 
 
@@ -115,14 +122,18 @@ def joined(blocks: list[Transcript]) -> Transcript:
     )
 
 
-def play_in_blocks(game: Game, learner: Any, opponent: Opponent) -> Iterator[Transcript]:
+def play_in_blocks(game: Game, learner: Any, opponent: Opponent, run: Run | None = None) -> Iterator[Transcript]:
     """The game a block at a time, so that a long one needs little memory and little work in each round."""
     show, answer, predict, update, shape = opponent.show, opponent.answer, learner.predict, learner.update, game.shape
-    length = min(max(_BLOCK_CELLS // game.size, 1), 2048)
-    for first in range(0, opponent.rounds, length):
+    settled = getattr(opponent, "settled", None) if run else None
+    length, first = min(max(_BLOCK_CELLS // game.size, 1), 2048), 0
+    while first < opponent.rounds:
         rounds: list[tuple[Any, ...]] = []
+        moves = None
         try:
             for index in range(first, min(first + length, opponent.rounds)):
+                if settled and (moves := settled()):
+                    break
                 shown = show()
                 prediction = np.array(predict(*shown), dtype=float)
                 if prediction.shape != shape:
@@ -132,25 +143,49 @@ def play_in_blocks(game: Game, learner: Any, opponent: Opponent) -> Iterator[Tra
                 update(*shown, reply)
         except Exception:
             if rounds:  # an illegal prediction earlier in the block is the first fault
-                _block(game, opponent, first, rounds)
+                _block(game, opponent, first, *_columns(rounds))
             raise
-        yield _block(game, opponent, first, rounds)
+        if rounds:
+            yield _block(game, opponent, first, *_columns(rounds))
+            first += len(rounds)
+        if run and moves:
+            yield from _settled_blocks(game, opponent, first, run, *moves)
+            first += len(moves[1])
+
+
+def _settled_blocks(
+    game: Game, opponent: Opponent, first: int, run: Run, shown: tuple[Array, ...], answers: Array
+) -> Iterator[Transcript]:
+    done = 0
+    for predictions in filter(len, run(shown, answers, game.shape)):
+        if predictions.shape[1:] != game.shape:
+            predictions = _reshaped(predictions[0], game.shape, first + done + 1)[None]
+        part = slice(done, done + len(predictions))
+        yield _block(game, opponent, first + done, predictions, answers[part], *(column[part] for column in shown))
+        done = part.stop
+
+
+def fitting(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """The shapes that pass for this one. A number may come in a sequence."""
+    return [shape] if shape else [(), (1,)]
 
 
 def _reshaped(prediction: Array, shape: tuple[int, ...], round: int) -> Array:
-    if not shape and prediction.shape == (1,):
-        return prediction.reshape(())
+    if prediction.shape in fitting(shape):
+        return prediction.reshape(shape)
     wanted = f"a sequence of {shape[0]} numbers" if shape else "one number"
     given = f"an array of shape {prediction.shape}" if prediction.shape else f"the single number {prediction}"
     raise IllegalPrediction(round, f"predict must return {wanted}, not {given}")
 
 
-def _block(game: Game, opponent: Opponent, first: int, rounds: list[tuple[Any, ...]]) -> Transcript:
-    predictions, answers, *shown = (np.array(column) for column in zip(*rounds, strict=True))
+def _columns(rounds: list[tuple[Any, ...]]) -> list[Array]:
+    return [np.array(column) for column in zip(*rounds, strict=True)]
+
+
+def _block(game: Game, opponent: Opponent, first: int, predictions: Array, answers: Array, *shown: Array) -> Transcript:
     with np.errstate(all="ignore"):
         legal = game.legal(predictions)
         if not legal.all():
             index = int(legal.argmin())
             raise IllegalPrediction(first + index + 1, game.objection(predictions[index]))
-    scores = game.score(tuple(shown), predictions, answers)
-    return Transcript(opponent.arguments, tuple(shown), predictions, answers, scores, first)
+    return Transcript(opponent.arguments, shown, predictions, answers, game.score(shown, predictions, answers), first)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ class Bench:
         learner, blocks, scores = _Counted(self.subject), [], []
         try:
             self.subject.start(*opponent.arguments)
-            for block in play_in_blocks(game, learner, opponent):
+            for block in play_in_blocks(game, learner, opponent, learner.run):
                 scores.append(block.scores)
                 if comparison:
                     comparison.follow(block)
@@ -133,20 +134,39 @@ class Bench:
 
 
 class _Counted:
+    """Counts the rounds that the learner was asked for."""
+
     def __init__(self, subject: Subject) -> None:
-        self.asked, self._predict, self.update = 0, subject.predict, subject.update
+        self.asked, self._subject, self.update = 0, subject, subject.update
 
     def predict(self, *shown: Any) -> Any:
+        try:
+            prediction = self._subject.predict(*shown)
+        except LearnerFailure as failure:
+            self._count(failure)
+            raise
         self.asked += 1
-        return self._predict(*shown)
+        return prediction
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        last = self.asked + len(answers)
+        try:
+            for predictions in self._subject.run(shown, answers, shape):
+                self.asked += len(predictions)
+                yield predictions
+        except LearnerFailure as failure:
+            if self.asked < last:
+                self._count(failure)
+            raise
+
+    def _count(self, failure: LearnerFailure) -> None:
+        self.asked += failure.call != "update"  # an update may be made only when the next round is asked for
 
 
-def _fault(error: IllegalPrediction | LearnerFailure, asked: int) -> Fault:
+def _fault(error: IllegalPrediction | LearnerFailure, round: int) -> Fault:
     if isinstance(error, IllegalPrediction):
         return Fault("illegal", f"in round {error.round}, {error.reason}", error.round)
-    round = asked - error.late
-    fault = Fault(error.kind, error.message, round, error.trace)
-    return replace(fault, message=f"in round {round}, {error.message}") if round else fault
+    return Fault(error.kind, f"in round {round}, {error.message}" if round else error.message, round, error.trace)
 
 
 def _told_apart(left: float, right: float) -> tuple[str, str]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
 
-from grading.sandbox.calls import as_numbers, failure_of
+from algorithms.checks import Array
+from algorithms.referee import fitting, rows_of
+from grading.sandbox.calls import LearnerFailure, as_numbers, failure_of
 
 
 class Subject(Protocol):
@@ -24,6 +26,9 @@ class Subject(Protocol):
     def predict(self, *shown: Any) -> Any: ...
 
     def update(self, *arguments: Any) -> None: ...
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        """See `algorithms.referee.Run`."""
 
     def finish(self) -> None:
         """Wait for the last update."""
@@ -61,6 +66,22 @@ class InProcess:
             self._learner.update(*_copies(arguments))
         except (Exception, SystemExit) as error:
             raise failure_of(error, "update") from None
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        predictions, made = np.empty((len(answers), *shape)), 0
+        try:
+            for *given, answer in zip(*map(rows_of, (*shown, answers)), strict=True):
+                prediction = self.predict(*given)
+                if prediction.shape not in fitting(shape):
+                    break
+                predictions[made : made + 1], made = prediction, made + 1
+                self.update(*given, answer)
+        except LearnerFailure:
+            yield predictions[:made]
+            raise
+        yield predictions[:made]
+        if made < len(answers):
+            yield prediction[None]
 
 
 def _copies(values: tuple[Any, ...]) -> list[Any]:

@@ -14,16 +14,21 @@ from typing import Any
 import numpy as np
 
 HEADER = struct.Struct("<BI")  # the kind of a message, and its length
-LOAD, START, ROUND = range(3)  # requests, which carry marshalled values
+LOAD, START, ROUND, RUN = range(4)  # requests, which carry marshalled values
 DONE, NUMBER, VECTOR, FAILURE = range(4)  # replies, which carry only raw floats or JSON
 MAX_REPLY = 1 << 20
 MAX_TEXT = 4000
+TAPE = 200  # the tape's descriptor in the learner's process, above all those that it may seek in or copy
+TAPE_BYTES = 1 << 21
+Column = tuple[str, tuple[int, ...]]  # the type and the shape of one value of a round
+
+
+def record(columns: list[Column]) -> np.dtype[np.void]:
+    return np.dtype([("", *column) for column in columns])
 
 
 class LearnerFailure(Exception):
     """The learner's own doing. `kind` is load, error, illegal, hang or crash; `call` names the method, if known."""
-
-    late = False  # it was in the round before the one that was being asked for
 
     def __init__(self, kind: str, message: str, trace: str = "", call: str = "") -> None:
         super().__init__(message)

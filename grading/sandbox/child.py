@@ -24,15 +24,21 @@ from grading.sandbox.calls import (
     LOAD,
     NUMBER,
     ROUND,
+    RUN,
+    START,
+    TAPE,
     VECTOR,
+    Column,
     LearnerFailure,
     as_numbers,
     failure_of,
+    record,
 )
 
 
 def main(plan: dict[str, Any]) -> None:
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115 - they last as long as the process
+    os.dup2(2, TAPE)  # it came as standard error, which a process inherits on every system
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):  # prints go nowhere, and input() finds nothing
         os.dup2(nowhere, stream)
@@ -47,11 +53,12 @@ def main(plan: dict[str, Any]) -> None:
         reply(FAILURE, json.dumps(["confine", str(error), "", ""]).encode())
         return
     host = _Host(plan["file"], plan["class"])
+    services: dict[int, Any] = {LOAD: host.load, START: host.start, ROUND: host.round, RUN: host.run}
     while header := requests.read(HEADER.size):
         kind, length = HEADER.unpack(header)
         values = marshal.loads(requests.read(length))
         try:
-            reply(*(host.round if kind == ROUND else host.load if kind == LOAD else host.start)(*values))
+            reply(*services[kind](*values))
         except LearnerFailure as failure:
             reply(FAILURE, json.dumps([failure.kind, failure.message, failure.trace, failure.call]).encode())
 
@@ -102,6 +109,7 @@ class _Host:
     def __init__(self, file: str, class_name: str) -> None:
         self._file, self._class_name = file, class_name
         self._shown: tuple[Any, ...] = ()
+        self._tape = open(TAPE, "r+b", buffering=0)  # noqa: SIM115
 
     def load(self, seed: int) -> tuple[int, bytes]:
         """Run the file afresh. If the class gets defined, whatever else failed is only remarked on."""
@@ -141,4 +149,36 @@ class _Host:
             prediction = as_numbers(learner.predict(*_fresh(shown)))
         except BaseException as error:
             raise failure_of(error, call) from None
-        return VECTOR if prediction.ndim else NUMBER, prediction.tobytes()
+        return _reply(prediction)
+
+    def run(self, answer: tuple[Any, ...], rounds: int, columns: list[Column], shapes: Any) -> tuple[int, bytes]:
+        """Finish the last round, and play those on the tape. A prediction that does not fit ends it, as the reply."""
+        self.round(answer, None)
+        learner: Any = self._learner
+        *shown, _, answered = columns
+        # One read brings the answer of a round and what is shown in the next.
+        window = np.zeros((), record([answered, *shown]))
+        views = [window[name] for name in window.dtype.names or ()]
+        take_answer, *take_shown = [view.copy if view.ndim else view.item for view in views]
+        read, write, raw = self._tape.readinto, self._tape.write, window.reshape(1).view(np.uint8).data
+        read(raw[views[0].nbytes :])
+        try:
+            for _ in range(rounds):
+                call, given, kept = "predict", [], []
+                for take in take_shown:
+                    given.append(take())
+                    kept.append(take())
+                prediction = as_numbers(learner.predict(*given))
+                if prediction.shape not in shapes:
+                    return _reply(prediction)
+                write(prediction.tobytes())
+                read(raw)
+                call = "update"
+                learner.update(*kept, take_answer())
+        except BaseException as error:
+            raise failure_of(error, call) from None
+        return DONE, b""
+
+
+def _reply(prediction: np.ndarray) -> tuple[int, bytes]:
+    return VECTOR if prediction.ndim else NUMBER, prediction.tobytes()

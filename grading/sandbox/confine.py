@@ -11,6 +11,7 @@ import contextlib
 import ctypes
 import errno
 import importlib
+import mmap
 import os
 import resource
 import signal
@@ -19,11 +20,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from grading.sandbox.calls import TAPE, TAPE_BYTES
+
 NOBODY = 65534
 _HARMLESS_CALLS = """
-    read readv pread64 write writev close lseek dup dup2 dup3 getdents64 getcwd readlink readlinkat
+    read readv write writev close getdents64 getcwd readlink readlinkat
     stat lstat fstat newfstatat statx access faccessat faccessat2
-    brk mmap munmap mremap mprotect madvise mbind
+    brk munmap mremap mprotect madvise mbind
     futex set_robust_list rseq sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
     clock_gettime clock_getres gettimeofday time times getrusage nanosleep clock_nanosleep poll ppoll select pselect6
@@ -45,7 +48,12 @@ _PR_SET_PDEATHSIG = 1
 
 
 def limit(cpu_seconds: int, memory: int) -> None:
-    for kind, most in ((resource.RLIMIT_CPU, cpu_seconds), (resource.RLIMIT_AS, memory), (resource.RLIMIT_CORE, 0)):
+    for kind, most in (
+        (resource.RLIMIT_CPU, cpu_seconds),
+        (resource.RLIMIT_AS, memory),
+        (resource.RLIMIT_FSIZE, TAPE_BYTES),
+        (resource.RLIMIT_CORE, 0),
+    ):
         ceiling = resource.getrlimit(kind)[1]
         most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
         resource.setrlimit(kind, (most, most))
@@ -90,8 +98,14 @@ def _system_calls() -> Any:
         rule(name)
     for name, flags in (("open", 1), ("openat", 2)):
         rule(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE | os.O_CREAT | os.O_TRUNC, os.O_RDONLY))
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL):
         rule("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    # The tape moves one way only. "Below it" and not "other than it", since the kernel drops an argument's upper half.
+    for name in ("lseek", "pread64", "dup", "dup2", "dup3"):
+        rule(name, seccomp.Arg(0, seccomp.LT, TAPE))
+    rule("fcntl", seccomp.Arg(0, seccomp.LT, TAPE), seccomp.Arg(1, seccomp.EQ, fcntl.F_DUPFD_CLOEXEC))
+    rule("mmap", seccomp.Arg(4, seccomp.LT, TAPE))
+    rule("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, mmap.MAP_ANONYMOUS, mmap.MAP_ANONYMOUS))
     rule("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
     rule("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rule("clone3", action=seccomp.ERRNO(errno.ENOSYS))  # its flags cannot be inspected; the C library then uses clone
@@ -149,6 +163,10 @@ def _check(canaries: list[str]) -> None:
     attempts: list[tuple[str, Callable[..., object], tuple[Any, ...]]] = [
         *[(f"read {path}", os.open, (path, os.O_RDONLY)) for path in canaries],
         ("write a file", os.open, ("written", os.O_WRONLY | os.O_CREAT)),
+        ("rewind the tape", os.lseek, (TAPE, 0, os.SEEK_SET)),
+        ("read the tape out of turn", os.pread, (TAPE, 1, 0)),
+        ("copy the tape's descriptor", os.dup, (TAPE,)),
+        ("open the tape anew", os.open, (f"/proc/self/fd/{TAPE}", os.O_RDONLY)),
         ("open a socket", socket.socket, ()),
         ("signal the referee", os.kill, (os.getppid(), 0)),
         ("start a process", lambda: os.fork() or os._exit(0), ()),

@@ -11,15 +11,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from algorithms.checks import Array
+from algorithms.referee import fitting
 from grading.documents import read_document
 from grading.sandbox import calls, installation
 from grading.sandbox.calls import HEADER, LearnerFailure
+from grading.sandbox.tape import Tape
 from grading.sandbox.watchdog import Limits, Watchdog
 from prover.errors import InputError
 
@@ -76,10 +79,12 @@ class Sandbox:
         for name, content in self._files.items():
             (self._home / "private" / name).write_bytes(content)
             (self._home / "private" / name).chmod(0o444)
+        self._tape = Tape()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+        self._tape.close()
         shutil.rmtree(self._home, ignore_errors=True)
 
     def reset(self, seed: int) -> None:
@@ -108,11 +113,26 @@ class Sandbox:
         self._request(calls.START, _packed(arguments))
 
     def predict(self, *shown: Any) -> Any:
-        try:
-            kind, body = self._request(calls.ROUND, (self._answer, _packed(shown)))
-        except LearnerFailure as failure:
-            failure.late = failure.call == "update"
-            raise
+        return self._prediction(*self._request(calls.ROUND, (self._answer, _packed(shown))))
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        columns = [*map(_column, shown), ("d", shape), _column(answers)]
+        while len(answers):
+            answer, self._answer = self._answer, ()
+            rounds = self._tape.load(columns, shown, answers)
+            try:
+                kind, body = self._request(calls.RUN, (answer, rounds, columns, fitting(shape)))
+            except (LearnerFailure, TooSlow):
+                yield self._tape.unload()
+                raise
+            predictions = self._tape.unload()
+            yield predictions
+            if len(predictions) < rounds:
+                yield self._prediction(kind, body)[None]
+                raise self._ended()  # the prediction fitted after all, so the reply was forged
+            shown, answers = tuple(column[rounds:] for column in shown), answers[rounds:]
+
+    def _prediction(self, kind: int, body: bytes) -> Any:
         if kind == calls.VECTOR and not len(body) % 8:
             return np.frombuffer(body)
         if kind == calls.NUMBER and len(body) == 8:
@@ -123,7 +143,8 @@ class Sandbox:
         self._answer = _packed(arguments[-1:])  # it travels with the next request
 
     def finish(self) -> None:
-        self._request(calls.ROUND, (self._answer, None))
+        if self._answer:
+            self._request(calls.ROUND, (self._answer, None))
 
     def stop(self) -> None:
         """End the process. The next call starts another."""
@@ -161,14 +182,14 @@ class Sandbox:
             [sys.executable, "-B", "-P", *([] if self._trusted else ["-S"]), "-c", _BOOT, json.dumps(self._plan())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._tape.file,
             cwd=self._home / "private",
             env={**kept, **_ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "Agg"},
             start_new_session=True,
         )
         self._requests: Any = process.stdin
         self._replies: Any = process.stdout
-        self._watchdog = Watchdog(process, self.limits)
+        self._watchdog = Watchdog(process, self.limits, self._tape.position)
         try:
             self.method = self._reply()[1].decode()
         except LearnerFailure as failure:  # none of the submission has run yet, so this is not its fault
@@ -228,6 +249,10 @@ def printable(text: str) -> str:
 
 def _packed(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([(v.shape, v.dtype.char, v.tobytes()) if type(v) is np.ndarray else v for v in values])
+
+
+def _column(values: Array) -> calls.Column:
+    return values.dtype.char, values.shape[1:]
 
 
 def _code(path: Path) -> bytes:

@@ -8,6 +8,7 @@ import random
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +26,13 @@ class Limits:
 
 
 class Watchdog:
-    """The owner counts its requests in `calls` and its games in `games`, and sets `waiting` during a request."""
+    """The owner counts its requests in `calls` and its games in `games`, and sets `waiting` during a request.
 
-    def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
+    Within one request, `progress` changes from each call of the learner to the next.
+    """
+
+    def __init__(self, process: subprocess.Popen[bytes], limits: Limits, progress: Callable[[], int]) -> None:
+        self._progress = progress
         self.calls = self.games = 0
         self.waiting = False
         self.exceeded = ""  # once it has ended the process: call, game or total
@@ -61,7 +66,7 @@ class Watchdog:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), fields[0] in "ST"
 
     def _watch(self) -> None:
-        calls = games = -1
+        calls, games = (-1, -1), -1
         asleep = call_start = game_start = cpu = 0.0
         own = time.process_time()
         while not self._stop.wait(_TICK):
@@ -73,8 +78,9 @@ class Watchdog:
                 if sleeping and cpu + own - before < 0.1 * _TICK and request == (self.calls, True):
                     asleep += _TICK
             used = cpu + asleep
-            if calls != self.calls or not self.waiting:
-                calls, call_start = self.calls, used
+            latest = (self.calls, self._progress())
+            if calls != latest or not self.waiting:
+                calls, call_start = latest, used
             if games != self.games:
                 games, game_start = self.games, used
             for name, start in (("call", call_start), ("game", game_start), ("total", 0)):

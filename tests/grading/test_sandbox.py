@@ -1,13 +1,16 @@
 import os
+import runpy
 import socket
 import sys
 import textwrap
 
+import numpy as np
 import pytest
 
-from grading.audit import audit_file, replay
+from adversaries.programs import Program, phase
+from grading.audit import Fault, Witness, audit_file, replay
 from grading.sandbox import installation
-from grading.sandbox.calls import LearnerFailure
+from grading.sandbox.calls import TAPE, LearnerFailure
 from grading.sandbox.session import ConfinementError, Sandbox
 from grading.sandbox.watchdog import Limits
 
@@ -171,3 +174,90 @@ def test_a_file_that_is_not_utf8_is_named_as_such(submit):
     path = submit()
     path.write_text(path.read_text(), encoding="utf-16")
     assert "save it as UTF-8" in audit_file("halving", path).summary
+
+
+HEDGE = """
+import os, time
+import numpy as np
+class Hedge:
+    def __init__(self, size, horizon):
+        self.t, self.totals = 1, np.zeros(size)
+    def predict(self):
+        weights = np.exp(-0.1 * self.totals)
+        {predict}
+        return weights / weights.sum()
+    def update(self, costs):
+        {update}
+        self.t += 1
+        self.totals += costs
+"""
+# Rounds 1 to 10 and 14 to 23 are played from the tape, and those between them one at a time.
+MIXED = Program(2, (phase("noise", 10), phase("contradict", 3), phase("noise", 10, kind="fractions")))
+
+
+def hedge_file(folder, predict="", update=""):
+    (folder / "hedge.py").write_text(HEDGE.format(predict=predict, update=update))
+    return folder / "hedge.py"
+
+
+def play_mixed(learner):
+    return replay(Witness("hedge", Fault("error", ""), "", program=MIXED), learner)
+
+
+@METHODS
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"os.lseek({TAPE}, 0, 0)",
+        f"os.pread({TAPE}, 8, 0)",
+        f"os.dup({TAPE})",
+        f"os.dup2({TAPE}, 9)",
+        f"os.dup2({TAPE}, 9, inheritable=False)",
+        f"open('/proc/self/fd/{TAPE}', 'rb')",
+        f"os.write({TAPE}, b'more')",
+    ],
+)
+def test_the_tape_can_only_be_played_forward(tmp_path, landlock, code):
+    assert attempt(tmp_path, code, trusted=True) is None
+    assert "Error" in attempt(tmp_path, code, landlock=landlock)
+
+
+def test_the_tape_cannot_be_mapped(tmp_path):
+    code = f"import ctypes\nassert ctypes.CDLL(None).mmap(None, 4096, 1, 1, {TAPE}, None) != -1"
+    assert attempt(tmp_path, code, trusted=True) is None
+    assert "AssertionError" in attempt(tmp_path, code)
+
+
+def test_reading_on_before_predicting_forfeits_the_round(tmp_path):
+    fault = play_mixed(hedge_file(tmp_path, predict=f"self.t == 4 and os.read({TAPE}, 32)")).witness.fault
+    assert (fault.kind, fault.round) == ("illegal", 4)
+
+
+@pytest.mark.parametrize("round", [1, 10, 11, 13, 14, 23])
+@pytest.mark.parametrize(
+    ("call", "slip", "kind"),
+    [("predict", "1 / 0", "error"), ("update", "1 / 0", "error"), ("predict", "return [1.0]", "illegal")],
+)
+def test_a_fault_is_placed_in_its_round_however_that_was_played(tmp_path, round, call, slip, kind):
+    path = hedge_file(tmp_path, **{call: f"if self.t == {round}: {slip}"})
+    for learner in (path, runpy.run_path(str(path))["Hedge"]):
+        fault = play_mixed(learner).witness.fault
+        assert (fault.kind, fault.round) == (kind, round)
+
+
+def test_a_crash_is_placed_in_its_round_of_the_tape(tmp_path):
+    fault = play_mixed(hedge_file(tmp_path, predict="self.t == 17 and os._exit(3)")).witness.fault
+    assert (fault.kind, fault.round) == ("crash", 17)
+
+
+def test_each_call_on_the_tape_is_timed_by_itself_and_long_blocks_are_split(tmp_path):
+    path = hedge_file(tmp_path, predict="time.sleep(0.1)")
+    costs = np.random.default_rng(0).random((12, 30_000))
+    with Sandbox(path, "Hedge", limits=Limits(call_seconds=0.5)) as sandbox:
+        sandbox.start(30_000, 12)
+        blocks = list(sandbox.run((), costs, (30_000,)))
+        assert len(blocks) > 1
+        weights = np.exp(-0.1 * costs[:-1].sum(axis=0))
+        np.testing.assert_allclose(blocks[-1][-1], weights / weights.sum())
+        sandbox.start(2, 12)
+        assert len(next(sandbox.run((), costs[:, :2], (2,)))) == 12
