@@ -11,8 +11,9 @@ from pathlib import Path, PurePosixPath
 
 from bounds import library, problems
 from grading.documents import SUFFIXES
+from grading.notation import notation
 from grading.outcome import FAULTS
-from grading.questions import WRITTEN_GAMES, Attack, Formula, Learner, Proof, Refutation, Setting, Task
+from grading.questions import Attack, Formula, Learner, Proof, Refutation, Setting, Task
 from grading.tables import Table, read_table
 from prover.syntax.declare import check_names
 from prover.syntax.parser import parse_formula, parse_term
@@ -259,9 +260,10 @@ def _counterexample(table: Table, top: Table) -> Refutation | Attack:
         claim = terms.formula("claim")
         return Refutation(terms.setting(), claim)
     table.allow((*_COMMON, "problem", "force", "given"))
-    problem = table.choice("problem", WRITTEN_GAMES)
-    names = ("K" if problem == "ranking" else "N", "n", *problems.find(problem).game.scored)
-    terms = _Terms(table, [name for name in names if name not in ("R", "L")])
+    problem = table.choice("problem", problems.names())
+    with table.blame("problem"):
+        names = notation(problem).names
+    terms = _Terms(table, notation(problem).integers)
     force = terms.formula("force")
     for key, formulas in (("given", terms.given), ("force", [force])):
         if extra := sorted(_free(formulas) - set(names)):

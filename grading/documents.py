@@ -16,8 +16,8 @@ from prover.errors import InputError
 MAX_TEXT = 300_000  # characters of prose or of code in one file; a notebook's outputs do not count
 MAX_HEADINGS = 300
 
-PROSE = (".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".json", ".toml", ".html", ".ipynb", "")
-SUFFIXES = (*PROSE, ".py")
+SUFFIXES = {".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".html", ".ipynb", ".py", ""}
+SUFFIXES |= {".json", ".toml", ".csv", ".tsv"}
 
 _FENCE = re.compile(r"^```+ *(?:python3?|py)\b[^\n]*\n(.*?)^```+", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(

@@ -57,10 +57,6 @@ class Refutation:
     claim: Term
 
 
-# The problems whose games a student can write down.
-WRITTEN_GAMES = ("halving", "exponential-weights", "hedge", "cover", "ranking")
-
-
 @dataclass(frozen=True)
 class Attack:
     """Asks for a game, of sizes that meet the hypotheses, on which the lecture's learner makes `force` true."""

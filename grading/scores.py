@@ -63,6 +63,7 @@ def mark(
 ) -> Mark:
     outcomes = {path: store[key(question.task, answer)] for path, answer in _to_judge(candidates).items()}
     outcome, paths = _settle(question, candidates, outcomes)
+    outcome = _named_for(question, outcome)
     decision = decisions.find(student, question.id, candidates.fingerprint) if decisions else None
     points = decision.points if decision else _points(question, outcome)
     work = {path: candidates.answers[path] for path in paths}
@@ -97,6 +98,15 @@ def _settle(question: Question, candidates: Candidates, outcomes: dict[str, Outc
     if unread:
         return replace(outcomes[first], finding="ambiguous", message=f"{outcomes[first].message} {unread}"), everything
     return outcomes[first], [first]
+
+
+def _named_for(question: Question, outcome: Outcome) -> Outcome:
+    """A step size that is too large is no looser bound. Only `accept` or `credit` tells that a bound was asked for."""
+    task = question.task
+    wants_equal = isinstance(task, Formula) and task.accept == "equal" and task.bounds is None
+    if outcome.finding == "looser" and wants_equal and "looser" not in question.credit:
+        return replace(outcome, finding=(*outcome.also, "wrong-formula")[0])
+    return outcome
 
 
 def _points(question: Question, outcome: Outcome) -> float:

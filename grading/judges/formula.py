@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from grading.judges.asking import ask, check_choice, shown
-from grading.judges.equations import equations, statements, term
+from grading.judges.clauses import clauses
+from grading.judges.equations import equations, term
 from grading.judges.growth import growth
 from grading.outcome import Outcome, Step
 from grading.questions import Formula
@@ -13,7 +15,7 @@ from prover.derivation import Symbols
 from prover.errors import InputError
 from prover.latex.typeset import mathml
 from prover.syntax.declare import check_names
-from prover.terms import Term, app, substitute, var
+from prover.terms import Term, app, num, substitute, subterms, var
 
 MAX_VALUES = 4
 
@@ -35,9 +37,10 @@ def _values(task: Formula, text: str) -> list[Term]:
     known = [*task.setting.given, *task.require, *filter(None, (task.bounds, task.objective, task.order))]
     arities = check_names(known)
     symbols = Symbols(known, task.setting.ints, [name for name in (*task.using, task.name) if name not in arities])
-    pieces = statements(text)
+    pieces = clauses(text, symbols)
     subjects = (task.name, task.bounds.name if task.bounds else "")
     chains = [each.sides for each in equations(pieces, symbols) if each.name == task.name]
+    starts = [start for sides in chains if len(sides) > 1 for start in _start(task, sides[0], symbols)]
     if not chains and task.objective is None:
         chains = [each.sides for each in equations(pieces, symbols, bounds=True) if each.name in subjects]
     if not chains and len(pieces) != 1:
@@ -47,7 +50,15 @@ def _values(task: Formula, text: str) -> list[Term]:
         if strange := sorted(value.free - symbols.arities.keys()):
             raise InputError(f"the question has no symbol {strange[0]}; use {', '.join(task.using) or 'numbers'}")
         check_names([value, *known])
-    return list(dict.fromkeys(values))
+    return list(dict.fromkeys([*starts, *values]))
+
+
+def _start(task: Formula, side: str, symbols: Symbols) -> list[Term]:
+    """The `a` of `eta = a = b`, if it could be the answer: `b` may be a rounding or an example."""
+    with suppress(InputError):
+        if (value := term(side, symbols)).free <= set(task.using):
+            return [value]
+    return []
 
 
 def _last_readable(sides: list[str], symbols: Symbols) -> Term:
@@ -104,6 +115,8 @@ def _compared(task: Formula, value: Term, answer: Term) -> Outcome:
     point = shown(failure.counterexample)
     near = _up_to_a_constant(task, value, answer)
     also = ("constant",) if near and near.finding == "correct" else ()
+    if also and _is_rounded(task, value, answer):
+        return Outcome("undecided", "It differs from the answer by less than 1%, which may be a rounded constant.")
     if valid.status == "proved" and ask(setting, app(sign, answer, value), setting.given).status == "proved":
         message = f"It is never {'larger' if task.lower else 'smaller'} than the answer, but here they differ."
         return Outcome("looser", message, point=point, also=also)
@@ -114,6 +127,13 @@ def _compared(task: Formula, value: Term, answer: Term) -> Outcome:
             "wrong-formula", f"Here it is too {'large' if task.lower else 'small'} to be a bound.", point=point
         )
     return Outcome("wrong-formula", "Here it differs from the answer.", point=point)
+
+
+def _is_rounded(task: Formula, value: Term, answer: Term) -> bool:
+    if all(part.integer for part in subterms(value) if part.op == "num"):
+        return False
+    claim = app("and", app("<=", num(99) * answer, num(100) * value), app("<=", num(100) * value, num(101) * answer))
+    return ask(task.setting, claim, task.setting.given).status == "proved"
 
 
 def _up_to_a_constant(task: Formula, value: Term, answer: Term) -> Outcome | None:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grading.judges.equations import equations, split, statements, term
+from grading.judges.clauses import clauses
+from grading.judges.equations import equations, split, term
 from grading.outcome import Outcome
 from grading.questions import Refutation
 from prover.derivation import Symbols
@@ -59,14 +60,17 @@ def _read(text: str, symbols: Symbols) -> dict[Key, Term]:
         text = "\n".join(f"{name} = {value}" for name, value in json.loads(text, parse_float=str).items())
         text = text.replace("'", "")
     values: dict[Key, Term] = {}
-    for name, indices, sides in equations(statements(text), symbols):
+    pieces = clauses(re.sub(r"≈|\\approx\b", "=", text), symbols)
+    if len(pieces) == len(symbols.arities) == 1 and "=" not in pieces[0]:  # the value alone
+        pieces = [f"{next(iter(symbols.arities))} = {pieces[0]}"]
+    for name, indices, sides in equations(pieces, symbols):
         # In `x = y = 0` both names get the value, and in `x = log(4) = 1.39` the exact one counts.
         others = list(equations([f"{side} = 0" for side in sides[:-1]], symbols))
         for subject, start in [(name, indices), *((other.name, other.indices) for other in others)]:
             for index, entry in _entries(sides[len(others)], start, symbols.arities[subject]):
                 value = term(entry, symbols)
                 if value.free:
-                    raise InputError(f"the value of {subject} must be a number, not {value}")
+                    raise InputError(f"the value of {subject} must be a number, not {entry[:60]!r}")
                 if values.setdefault((subject, index), value) is not value:
                     raise InputError(f"{subject} has two values")
     if not values:

@@ -225,3 +225,13 @@ def test_one_notebook_in_a_moodle_download_answers_everything(course, grade, zip
     write_tree(course, {"moodle.zip": zipped(files)})
     grade(source="moodle.zip")
     assert rows(course / "out" / "grades.csv")["Étudiant Ü-01_7"]["total"] == "10"
+
+
+def test_a_step_size_that_is_too_large_is_not_called_valid(course, enrol):
+    work = enrol("student-01", {"step-size.txt": "eta = sqrt(log(N))"}, only=[])
+    assert "The formula is wrong" in run("selfcheck", course / "hw" / "assignment.toml", work, code=1)
+
+
+def test_an_answer_from_a_spreadsheet_is_read(course, enrol):
+    work = enrol("student-01", {"quadratic.csv": "x = 2\r\n"}, only=[])
+    assert "quadratic: 2/2" in run("selfcheck", course / "hw" / "assignment.toml", work, code=1)

@@ -1,8 +1,14 @@
+import numpy as np
 import pytest
 
+from algorithms.referee import play
+from bounds import problems
 from grading.answers import Answer
 from grading.assignment import read_assignment
 from grading.judges import judge
+from grading.judges.moves import WrittenGame
+from grading.notation import notation
+from prover.errors import InputError
 
 
 @pytest.fixture
@@ -147,12 +153,108 @@ def test_a_game(example, text, finding):
         ("hedge", "R >= 1", "1 -1", "correct"),
         ("hedge", "R > 1.01", "1 -1", "falls-short"),
         ("hedge", "R > 1", "1 -1", "undecided"),
+        ("hedge", "R >= 1", "2 -1", "inadmissible"),
+        ("hedge", "n = 2", "[[1, -1], [1e-1, 1e-1]]", "correct"),
+        ("hedge", "n = 2 and N = 2", r"$$\begin{pmatrix} 1 & -1 \\ -1 & 1 \end{pmatrix}$$", "correct"),
         ("cover", "R >= 0.4", "1 -1 -> 1", "correct"),
+        ("cover-exact", "R = V", "1 -1 -> 1", "correct"),
+        ("cover-exact", "R = V", "1 -1 -> 1\n" * 40, "unreadable"),
         ("exponential-weights", "R >= 0.4", "1/2 -1/2 -> 1", "correct"),
         ("ranking", "M >= 2 and K = 3", "0 1 -> 0\n1 2 -> 0", "correct"),
+        ("ranking", "M >= 2 and K = 5", "teams = 5\n| 1 | 0 1 | 0 |\n| 2 | 1 2 | 0 |", "correct"),
         ("ranking", "M >= 2", "0 1 -> 0\n0 1 -> 1", "inadmissible"),
+        ("follow-the-leader", "R >= n/2 and changes = 3", "0 1/2\n1 -1\n-1 1\n1 -1", "correct"),
+        ("follow-the-leader", "R >= n/2", "0 1\n0 1", "falls-short"),
+        ("follow-the-leader", "R >= 1", "0.1 0.3\n0.2 0\n1 -1", "undecided"),
+        ("perceptron", "M >= (D/gamma)^2 and d = 2", "1. 1 0 -> 1\n2. 0 1 -> -1", "correct"),
+        ("perceptron", "M >= 2", "1 0 -> 1\n1 0 -> -1", "inadmissible"),
+        ("weighted-majority", "M > m and beta = 1/3", "$\\beta = 1/3$\n10 -> 0", "correct"),
+        ("gradient-descent", "R >= 6", "D = 2, G = 3\n3 0", "correct"),
+        ("gradient-descent", "R >= 6", "3 0", "inadmissible"),
+        ("prior", "R >= 1.5", "prior = [3/4, 1/4]\nη = 100\n1 -1", "correct"),
+        ("perturbed-leader", "R >= 0.5", "1 0", "unreadable"),
+        ("perturbed-leader", "R >= 0.5", "eta = 1/sqrt(2)\n1 0", "unreadable"),
     ],
 )
 def test_games_of_the_other_problems(judged, problem, force, text, finding):
     outcome = judged("counterexample", f'problem = "{problem}"\nforce = "{force}"', text)
     assert outcome.finding == finding, outcome.message
+
+
+@pytest.mark.parametrize("name", sorted(set(problems.names()) - {"cover-playout", "rank-sample"}))
+def test_a_played_game_reads_back_from_a_line_a_round(name):
+    problem = problems.find(name)
+    played = play(problem.game, problem.learner, problem.repertoire.opponent(problem.campaign.probe))
+    moves, form = problem.game.write(played), notation(name)
+    lines = [f"{key} = {np.array(moves[key]).tolist()}" for key in form.settings]
+    lines += [" -> ".join(map(str, row)) for row in zip(*(moves[key] for key in form.columns), strict=True)]
+    opponent = WrittenGame(problem.game, form, {}).opponent("\n".join(lines))
+    again = play(problem.game, problem.learner, opponent)
+    assert np.allclose(again.predictions, played.predictions)
+    assert np.array_equal(again.answers, played.answers)
+
+
+@pytest.mark.parametrize("name", ["cover-playout", "rank-sample"])
+def test_no_game_can_be_asked_against_a_random_learner(judged, name):
+    with pytest.raises(InputError, match="key `problem`: .* draws at random"):
+        judged("counterexample", f'problem = "{name}"\nforce = "n >= 1"', "")
+
+
+def test_a_setting_that_the_question_fixes_need_not_be_repeated(judged):
+    keys = 'problem = "weighted-majority"\ngiven = ["beta = 1/4"]\nforce = "M >= 1"'
+    assert judged("counterexample", keys, "1 0 -> 0").finding == "correct"
+    assert judged("counterexample", keys, "beta = 0.9\n1 0 -> 0").finding == "inadmissible"
+
+
+@pytest.mark.parametrize(
+    ("problem", "text"),
+    [
+        ("hedge", "1 -1 (repeat 10 times)"),
+        ("hedge", "1 -1\n...\n1 -1"),
+        ("hedge", "1 -1\n\\frac12 0\n1 -1"),
+        ("hedge", "0,5 -0,5\n1,0 -1,0\n1,0 -1,0"),
+        ("hedge", "1 -1; 1 -1; 1 -1"),
+        ("ranking", "1 2 -> 0\n2 3 -> 0"),
+        ("perceptron", "1 1 0 1\n2 0 1 1"),
+    ],
+)
+def test_a_game_that_may_have_been_misread_is_not_failed(judged, problem, text):
+    assert judged("counterexample", f'problem = "{problem}"\nforce = "n >= 3"', text).needs_review
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("2.5", "correct"),
+        ("x ≈ 2.5", "correct"),
+        ("x = 1,9", "unreadable"),
+        ("$x = 0{,}9$", "unreadable"),
+        ("x = 1,000", "unreadable"),
+        ("x = 1 or x = 3", "unreadable"),
+        ("x = 3 or x = 1", "unreadable"),
+    ],
+)
+def test_a_number_is_read_whole_or_not_at_all(judged, text, finding):
+    assert judged("counterexample", 'claim = "exp(x) <= 1 + x + x^2"', text).finding == finding
+
+
+def test_a_word_between_equations_makes_no_chain(judged):
+    assert judged("counterexample", 'claim = "x <= y"', "x = 3 with y = 1").finding == "correct"
+    assert judged("counterexample", 'claim = "A[1] <= A[2]"', "A = [0,5; 0,1]").needs_review
+    assert judged("formula", BOUND, "B = 37*sqrt(n) for n = 100").finding == "correct"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "B = 18,5*sqrt(4*n)",
+        "B = 37*n\n  / sqrt(n)",
+        r"\begin{align} B &= 37 \\ &\quad \cdot \sqrt{n} \end{align}",
+        "B = c*sqrt(n) with c = 37",
+        "B = 37*sqrt(n) = 370",
+        "B = n or B = 37*sqrt(n)",
+        "B = 26.16*sqrt(2*n)",
+    ],
+)
+def test_a_formula_that_may_be_right_or_a_guess_goes_to_review(judged, text):
+    assert judged("formula", BOUND, text).needs_review
