@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
+from regretproof import clashes
+
 # Each name loads on first use, so that a program that wants a learner pays for no solver.
 _HOMES = {
     "prove": "regretproof.proving",
@@ -36,12 +38,21 @@ _HOMES = {
     "equilibrium": "algorithms.zero_sum",
 }
 __all__ = list(_HOMES)
+# The packages that each of these loads, some of them only when it is called. Any other name needs its own alone.
+_NEEDS = {
+    "prove": ("prover", "bounds"),
+    "check": ("prover", "bounds"),
+    "audit": tuple(name for name in clashes.PACKAGES if name != "reports"),
+    "certify": clashes.PACKAGES,
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    clashes.require(_NEEDS.get(name, _HOMES[name].split(".")[:1]))
+    globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

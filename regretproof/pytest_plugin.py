@@ -10,6 +10,11 @@ from typing import Any
 
 import pytest
 
+from regretproof import clashes
+
+clashes.require()
+
+# ruff: noqa: E402
 from bounds.certificate.results import Certificate, Certified, Checked, Searched
 from bounds.certificate.running import Settings, check, guarded, joined, search
 from bounds.certificate.subjects import Subject, reading_order, subject
@@ -52,6 +57,16 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if file_path.suffix != ".proof" or file_path.name.startswith("."):
         return None
     return TheoremFile.from_parent(parent, path=file_path)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    errors = "".join(report.longreprtext for report in terminalreporter.stats.get("error", ()))
+    for name in clashes.PACKAGES:
+        if f"'{name}" in errors and (path := clashes.displaced(name)):
+            terminalreporter.write_line(
+                f"regretproof's own package `{name}` hides {path} in this run; "
+                "rename yours, or run the .proof files apart from the tests that import it"
+            )
 
 
 class TheoremFile(pytest.File):

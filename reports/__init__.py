@@ -1,1 +1,6 @@
 """Results as HTML."""
+
+import pkgutil
+
+# Installed, this package outranks a user's plain folder of its name. That folder's modules must stay importable.
+__path__ = pkgutil.extend_path(__path__, __name__)

@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import SupportsFloat
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from prover.errors import InputError
 from reports.formulas import formula, math
@@ -61,7 +61,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("reports"),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from prover.errors import InputError
+from regretproof import clashes
 from regretproof.caching import use_user_cache
 
 
@@ -27,6 +27,12 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        try:
+            clashes.require()
+        except ImportError as error:
+            raise _WrongCall(str(error)) from None
+        from prover.errors import InputError
+
         try:
             return super().invoke(ctx)
         except InputError as error:
