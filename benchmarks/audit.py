@@ -29,6 +29,7 @@ from grading.audit import audit_file
 from grading.audit.bench import Bench
 from grading.audit.guarantee import Guarantee
 from grading.audit.subjects import InProcess
+from grading.sandbox.processes import close_nurseries
 
 
 @st.composite
@@ -86,6 +87,7 @@ def main():
             if re.search(options.only, f"{problem} {label} {name}"):
                 start = sum(os.times()[:4])
                 failed = not audit_file(problem, path, conform=options.conform, seed=options.seed)
+                close_nurseries()  # so that the learner's time and a cold start are both counted
                 cpu = sum(os.times()[:4]) - start
                 peer = label == "violates" and not options.conform and peer_catches(problem, path, max(cpu, 3))
                 rows[label].append((failed, peer, cpu))

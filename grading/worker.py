@@ -18,6 +18,7 @@ from typing import BinaryIO
 from grading.answers import Answer
 from grading.outcome import Outcome
 from grading.questions import Task
+from grading.sandbox.processes import close_nurseries
 from prover.errors import InputError
 
 JOBS_PER_PROCESS = 500  # a fresh process now and then keeps the solvers' caches from growing with the class
@@ -78,6 +79,11 @@ class Worker:
         process, self._process = self._process, None
         if process is not None:
             with contextlib.suppress(OSError), process:  # leaving the block closes the pipes and reaps it
+                # It is given a moment to end by itself, so that its children's CPU time is counted with its own.
+                with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                    if process.stdin:
+                        process.stdin.close()
+                    process.wait(0.5)
                 process.kill()
             shutil.rmtree(self._scratch, ignore_errors=True)
 
@@ -110,4 +116,5 @@ def _listen(stream: BinaryIO, jobs: queue.SimpleQueue[Job], scratch: str) -> Non
             jobs.put(pickle.load(stream))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+        close_nurseries()
         os._exit(0)

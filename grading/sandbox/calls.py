@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 HEADER = struct.Struct("<BI")  # the kind of a message, and its length
-LOAD, START, ROUND, RUN = range(4)  # requests, which carry marshalled values
+PREPARE, LOAD, START, ROUND, RUN = range(5)  # requests, which carry marshalled values
 DONE, NUMBER, VECTOR, FAILURE = range(4)  # replies, which carry only raw floats or JSON
 MAX_REPLY = 1 << 20
 MAX_TEXT = 4000

@@ -23,6 +23,7 @@ from grading.sandbox.calls import (
     HEADER,
     LOAD,
     NUMBER,
+    PREPARE,
     ROUND,
     RUN,
     START,
@@ -36,37 +37,35 @@ from grading.sandbox.calls import (
 )
 
 
-def main(plan: dict[str, Any]) -> None:
+def main() -> None:
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115 - they last as long as the process
     os.dup2(2, TAPE)  # it came as standard error, which a process inherits on every system
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):  # prints go nowhere, and input() finds nothing
         os.dup2(nowhere, stream)
-
-    def reply(kind: int, body: bytes = b"") -> None:
-        replies.write(HEADER.pack(kind, len(body)) + body)
-        replies.flush()
-
-    try:
-        reply(DONE, _prepare(plan).encode())
-    except Exception as error:
-        reply(FAILURE, json.dumps(["confine", str(error), "", ""]).encode())
-        return
-    host = _Host(plan["file"], plan["class"])
-    services: dict[int, Any] = {LOAD: host.load, START: host.start, ROUND: host.round, RUN: host.run}
+    host = _Host()
+    services: dict[int, Any] = {
+        PREPARE: host.prepare,
+        LOAD: host.load,
+        START: host.start,
+        ROUND: host.round,
+        RUN: host.run,
+    }
     while header := requests.read(HEADER.size):
         kind, length = HEADER.unpack(header)
-        values = marshal.loads(requests.read(length))
         try:
-            reply(*services[kind](*values))
+            kind, body = services[kind](*marshal.loads(requests.read(length)))
         except LearnerFailure as failure:
-            reply(FAILURE, json.dumps([failure.kind, failure.message, failure.trace, failure.call]).encode())
+            kind, body = FAILURE, json.dumps([failure.kind, failure.message, failure.trace, failure.call]).encode()
+        replies.write(HEADER.pack(kind, len(body)) + body)
+        replies.flush()
 
 
 def _prepare(plan: dict[str, Any]) -> str:
     method = "none"
     warnings.simplefilter("ignore")
     site.setquit()
+    os.chdir(plan["folder"])
     if plan["confine"]:
         from grading.sandbox.confine import confine, limit
 
@@ -106,10 +105,16 @@ def _run(file: str, names: dict[str, Any]) -> LearnerFailure | None:
 
 
 class _Host:
-    def __init__(self, file: str, class_name: str) -> None:
-        self._file, self._class_name = file, class_name
+    def __init__(self) -> None:
         self._shown: tuple[Any, ...] = ()
         self._tape = open(TAPE, "r+b", buffering=0)  # noqa: SIM115
+
+    def prepare(self, plan: dict[str, Any]) -> tuple[int, bytes]:
+        self._file, self._class_name = plan["file"], plan["class"]
+        try:
+            return DONE, _prepare(plan).encode()
+        except Exception as error:
+            raise LearnerFailure("error", str(error)) from None
 
     def load(self, seed: int) -> tuple[int, bytes]:
         """Run the file afresh. If the class gets defined, whatever else failed is only remarked on."""

@@ -8,7 +8,6 @@ import json
 import marshal
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -22,17 +21,13 @@ from algorithms.referee import fitting
 from grading.documents import read_document
 from grading.sandbox import calls, installation
 from grading.sandbox.calls import HEADER, LearnerFailure
+from grading.sandbox.processes import KILLED, Forked, Process, spawn
 from grading.sandbox.tape import Tape
 from grading.sandbox.watchdog import Limits, Watchdog
 from prover.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
 MAX_NOTEBOOK_BYTES = 20_000_000  # it holds its plots too
-_BOOT = (
-    "import json, sys; plan = json.loads(sys.argv[1]); sys.path[:] = plan.pop('boot'); "
-    "from grading.sandbox.child import main; main(plan)"
-)
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class ConfinementError(InputError):
@@ -67,7 +62,7 @@ class Sandbox:
         self.remark = ""  # how some other statement of the file failed, though the class was defined
         self._class_name, self._trusted, self._landlock = class_name, trusted, landlock
         self._files = {file.name: _content(file) for file in helpers} | {path.name: _code(path)}
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Process | None = None
         self._answer: tuple[Any, ...] = ()
         self._seed = 0
 
@@ -152,20 +147,23 @@ class Sandbox:
         if process is not None:
             self._watchdog.close()
             process.kill()
-            with contextlib.suppress(OSError), process:
+            self._status = process.wait()
+            with contextlib.suppress(OSError), self._requests, self._replies:
                 pass
 
     def _plan(self) -> dict[str, Any]:
-        plan: dict[str, Any] = {"file": self.path.name, "class": self._class_name, "confine": None}
-        plan["boot"] = plan["path"] = [str(installation.PROJECT), *(os.path.abspath(entry) for entry in sys.path)]
+        plan: dict[str, Any] = {
+            "folder": str(self._home / "private"),
+            "file": self.path.name,
+            "class": self._class_name,
+        }
         if self._trusted:
-            return plan
+            return plan | {"path": [str(installation.PROJECT), *map(os.path.abspath, sys.path)], "confine": None}
         if sys.platform != "linux":
             raise _refusal(f"the sandbox needs Linux, and this is {sys.platform}")
         original = self.path.resolve()
         canaries = [self._home / "canary", installation.PROJECT / "algorithms" / "hedge.py", original]
         plan["path"] = installation.import_path()
-        plan["boot"] = [*plan["path"], str(installation.PROJECT)]
         plan["limits"] = {"cpu_seconds": int(2 * self.limits.total_seconds) + 1, "memory": self.limits.memory}
         plan["confine"] = {
             "readable": installation.readable(),
@@ -177,24 +175,16 @@ class Sandbox:
         return plan
 
     def _launch(self) -> None:
-        kept = {name: value for name, value in os.environ.items() if self._trusted or name == "LD_LIBRARY_PATH"}
-        self._process = process = subprocess.Popen(
-            [sys.executable, "-B", "-P", *([] if self._trusted else ["-S"]), "-c", _BOOT, json.dumps(self._plan())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._tape.file,
-            cwd=self._home / "private",
-            env={**kept, **_ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "Agg"},
-            start_new_session=True,
-        )
-        self._requests: Any = process.stdin
-        self._replies: Any = process.stdout
-        self._watchdog = Watchdog(process, self.limits, self._tape.position)
-        try:
-            self.method = self._reply()[1].decode()
-        except LearnerFailure as failure:  # none of the submission has run yet, so this is not its fault
+        plan, tape = self._plan(), self._tape.file
+        try:  # none of the submission has run yet, so no failure here is its fault
+            self._process = process = spawn(plan["path"], tape) if self._trusted else Forked(tape)
+            self._requests: Any = process.stdin
+            self._replies: Any = process.stdout
+            self._watchdog = Watchdog(process, self.limits, self._tape.position)
+            self.method = self._request(calls.PREPARE, (plan,))[1].decode()
+        except (LearnerFailure, OSError) as failure:
             self.stop()
-            raise _refusal(failure.message) from None
+            raise _refusal(getattr(failure, "message", str(failure))) from None
 
     def _request(self, kind: int, values: tuple[Any, ...]) -> tuple[int, bytes]:
         body, watchdog = marshal.dumps(values), self._watchdog
@@ -227,17 +217,14 @@ class Sandbox:
 
     def _ended(self) -> Exception:
         """Why there was no proper reply."""
-        status = None
-        if self._process is not None:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                status = self._process.wait(0.5)
         self.stop()
+        status = self._status  # a process that was ending already keeps its own
         if self._watchdog.exceeded == "call":
             return LearnerFailure("hang", f"a call had not returned after {self.limits.call_seconds:g} seconds")
         if self._watchdog.exceeded:
             return TooSlow(self._watchdog.exceeded == "total")
-        if status is None:
-            return LearnerFailure("crash", "the learner's process wrote to or closed the referee's channel")
+        if status == KILLED:
+            return LearnerFailure("crash", "the learner's process was killed, or misused the referee's channel")
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return LearnerFailure("crash", f"the learner's process {how}")
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import random
-import subprocess
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+from grading.sandbox.processes import Process
 
 _TICK = 0.2
 
@@ -31,7 +32,7 @@ class Watchdog:
     Within one request, `progress` changes from each call of the learner to the next.
     """
 
-    def __init__(self, process: subprocess.Popen[bytes], limits: Limits, progress: Callable[[], int]) -> None:
+    def __init__(self, process: Process, limits: Limits, progress: Callable[[], int]) -> None:
         self._progress = progress
         self.calls = self.games = 0
         self.waiting = False
