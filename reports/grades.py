@@ -24,7 +24,7 @@ def describe(mark: Mark) -> str:
     outcome = mark.outcome
     lines = [f"{mark.label.capitalize()}. {outcome.message}".strip()]
     if outcome.point:
-        lines.append("At " + ", ".join(f"{name} = {value}" for name, value in outcome.point.items()))
+        lines.append("At " + "; ".join(f"{name} = {value}" for name, value in outcome.point.items()))
     if outcome.finding != "correct":
         lines += [
             f"line {step.line}: " * bool(step.line) + f"{step.status}: {step.reading or step.message}"

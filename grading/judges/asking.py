@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from itertools import groupby
 
 from grading.outcome import Outcome
 from grading.questions import Setting
@@ -13,7 +14,7 @@ from prover.statement import Point, Statement, Verdict
 from prover.syntax.printer import number
 from prover.terms import Term, app, substitute
 
-MAX_SHOWN = 24  # entries of one sequence in a counterexample
+MAX_SHOWN = 48  # entries of one sequence in a counterexample
 
 
 def ask(
@@ -32,16 +33,21 @@ def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str],
 
 
 def shown(point: Point | None) -> dict[str, str]:
-    values = {}
-    for name, value in sorted((point or {}).items()):
-        if not isinstance(value, dict):
-            values[name] = number(value)
+    """Each number, and each run of entries in a row of a sequence, as in {"z[1, 1..2]": "1/2, 0"}."""
+    point = point or {}
+    values = {name: number(value) for name, value in sorted(point.items()) if not isinstance(value, dict)}
+    for name, entries in sorted(point.items()):
+        if not isinstance(entries, dict):
             continue
-        entries = sorted((index if isinstance(index, tuple) else (index,), entry) for index, entry in value.items())
-        for index, entry in entries[:MAX_SHOWN]:
-            values[f"{name}[{', '.join(map(str, index))}]"] = number(entry)
-        if len(entries) > MAX_SHOWN:
-            values[f"{name}[...]"] = f"{len(entries) - MAX_SHOWN} more entries"
+        cells = sorted((index if isinstance(index, tuple) else (index,), value) for index, value in entries.items())
+        # Along a run the last index and the place in the list grow together.
+        runs = groupby(enumerate(cells[:MAX_SHOWN]), lambda cell: (cell[1][0][:-1], cell[1][0][-1] - cell[0]))
+        for _, run in runs:
+            indices, numbers = zip(*(cell for _, cell in run), strict=True)
+            span = f"..{indices[-1][-1]}" if len(indices) > 1 else ""
+            values[f"{name}[{', '.join(map(str, indices[0]))}{span}]"] = ", ".join(map(number, numbers))
+        if len(cells) > MAX_SHOWN:
+            values[f"{name}[...]"] = f"{len(cells) - MAX_SHOWN} more"
     return values
 
 

@@ -18,6 +18,7 @@ from bounds import library
 from bounds.certificate.equations import equations
 from bounds.certificate.results import Certificate, Certified
 from bounds.certificate.subjects import MENTION, SECTIONS
+from grading.judges.asking import shown
 from prover.errors import InputError
 from prover.kernel.axioms import AXIOMS
 from prover.latex.letters import GREEK
@@ -125,6 +126,7 @@ def write_report(certificate: Certificate, path: Path) -> None:
         equations=equations() if whole_library else [],
         solved=solved_games(entries),
         words=wording,
+        shown=shown,
         variable=var,
         values=values,
         brief=_brief,

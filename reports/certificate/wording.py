@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import textwrap
-
 from bounds.certificate.results import Certificate, Certified
+from grading.judges.asking import shown
 from prover.results import StepResult
 from prover.statement import Point
-from prover.syntax.printer import number
 from reports.page import count
-
-MAX_ENTRIES = 48  # of one sequence; the JSON and the witness file have them all
 
 Verdict = tuple[str, str]  # the words, and the tone of their badge
 
@@ -120,26 +116,6 @@ def search_failure(entry: Certified) -> str:
     return "\n".join(filter(None, [*parts, replay, entry.search.error]))
 
 
-def point_text(point: Point) -> str:
-    """The numbers on one line, then a line for each sequence, or for each row of a table."""
-    numbers = [f"{name} = {number(value)}" for name, value in point.items() if not isinstance(value, dict)]
-    lines = [", ".join(numbers)] if numbers else []
-    for name, entries in point.items():
-        if not isinstance(entries, dict):
-            continue
-        cells = sorted((index if isinstance(index, tuple) else (index,), value) for index, value in entries.items())
-        runs: list[tuple[tuple[int, ...], list[str]]] = []  # a first index, and the values from there on
-        for index, value in cells[:MAX_ENTRIES]:
-            if not runs or index != (*runs[-1][0][:-1], runs[-1][0][-1] + len(runs[-1][1])):
-                runs.append((index, []))
-            runs[-1][1].append(number(value))
-        for first, values in runs:
-            span = f"..{first[-1] + len(values) - 1}" if len(values) > 1 else ""
-            lines.append(f"{name}[{', '.join(map(str, first))}{span}] = {', '.join(values)}")
-        if len(cells) > MAX_ENTRIES:
-            lines.append(f"and {count(len(cells) - MAX_ENTRIES, 'more entry', 'more entries')} of {name}")
-    return "\n".join(lines)
-
-
 def _block(title: str, point: Point | None) -> str:
-    return f"\n  {title}:\n{textwrap.indent(point_text(point), '    ')}" if point else ""
+    lines = "".join(f"\n    {name} = {value}" for name, value in shown(point).items())
+    return lines and f"\n  {title}:{lines}"

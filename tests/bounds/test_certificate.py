@@ -7,9 +7,10 @@ from bounds.certificate import equations, running
 from bounds.certificate.results import Certified, Checked, Obligation, Searched
 from bounds.certificate.subjects import CORE, select, subject
 from bounds.findings import SearchResult, Violation
+from grading.judges.asking import shown
 from prover.errors import InputError
 from prover.results import ProofResult
-from reports.certificate.wording import point_text, proof_failure
+from reports.certificate.wording import proof_failure
 
 
 def write(folder, name, text):
@@ -105,10 +106,10 @@ def test_an_equation_leads_to_the_line_that_holds_its_text(tmp_path, monkeypatch
 def test_a_point_is_written_row_by_row_without_hiding_a_gap():
     half = Fraction(1, 2)
     point = {"N": Fraction(2), "z": {(1, 1): half, (1, 2): -half, (2, 1): half}, "p": {1: half, 3: half}}
-    assert point_text(point).splitlines() == [
+    assert [f"{name} = {value}" for name, value in shown(point).items()] == [
         "N = 2",
-        "z[1, 1..2] = 1/2, -1/2",
-        "z[2, 1] = 1/2",
         "p[1] = 1/2",
         "p[3] = 1/2",
+        "z[1, 1..2] = 1/2, -1/2",
+        "z[2, 1] = 1/2",
     ]
