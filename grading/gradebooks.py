@@ -64,6 +64,13 @@ class Roster:
     def find(self, name: str) -> int | None:
         return _find(self.header, name)
 
+    def late(self) -> set[str] | None:
+        """The participants whose status in an English Moodle worksheet is late, or None if this roster cannot tell."""
+        status = self.find("Status")
+        if self.platform != "moodle" or status is None or self.find("Identifier") is None:
+            return None
+        return {_participant(row[0]) for row in self.rows if re.search(r"\blate\b", row[status], re.IGNORECASE)}
+
 
 def _find(header: list[str], name: str) -> int | None:
     return next((place for place, cell in enumerate(header) if cell.strip().casefold() == name.casefold()), None)
@@ -195,5 +202,6 @@ def _moodle_rows(roster: Roster, assignment: Assignment, matched: dict[int, Grad
                 for q, p in zip(assignment.questions, grade.points, strict=True)
             )
             pending = f" Provisional: {', '.join(grade.provisional)} under review." if grade.provisional else ""
-            row[comments] = f"Marks: {', '.join(parts)}.{pending}"
+            penalty = f" Late: {figure(grade.penalty)} points off." if grade.penalty else ""
+            row[comments] = f"Marks: {', '.join(parts)}.{penalty}{pending}"
     return [roster.header, *rows]

@@ -38,6 +38,7 @@ class Download:
     platform: str
     submissions: list[Submission]
     strays: list[tuple[str, str]]  # the files that belong to no submission, each with the reason
+    tells_lateness: bool = False
 
 
 @contextmanager
@@ -104,7 +105,7 @@ def _collect(platform: str, entries: list[Entry], owners: list[Submission | None
         elif (known := students.setdefault(owner.ids, owner)) is not owner:
             known.files += owner.files
             known.late |= owner.late
-    return Download(platform, list(students.values()), strays)
+    return Download(platform, list(students.values()), strays, tells_lateness=platform == "Canvas")
 
 
 def _moodle(entries: list[Entry]) -> Download | None:
@@ -177,7 +178,7 @@ def _gradescope(entries: list[Entry], due: datetime | None) -> Download | None:
         if folder not in graded
         for entry in group
     ]
-    return Download("Gradescope", list(students.values()), strays)
+    return Download("Gradescope", list(students.values()), strays, tells_lateness=due is not None)
 
 
 def _uploads(metadata: Entry) -> list[tuple[datetime, str, list[dict[str, str]]]]:

@@ -52,6 +52,7 @@ def grade_class(
     decisions = Decisions(out / "decisions.toml", assignment)  # read now, so that a slip in it costs no waiting
     with open_download(submissions, assignment.due) as download, closing(Store(out / "outcomes.sqlite")) as store:
         store.forget(undecided=retry)
+        warnings = _mark_late(assignment, download, roster)
 
         def all_jobs() -> Iterator[tuple[str, Job]]:
             for done, submission in enumerate(download.submissions):
@@ -64,12 +65,25 @@ def grade_class(
         progress("grading", len(download.submissions), len(download.submissions))
         decisions = Decisions(decisions.path, assignment)
         grades = _publish(assignment, download, store, decisions, out, progress)
-    warnings = decisions.unused({grade.student for grade in grades})
+    warnings += decisions.unused({grade.student for grade in grades})
     if roster:
         text, unmatched = fill_roster(roster, assignment, grades)
         write_text(out / f"{roster.platform}.csv", text)
         warnings += unmatched
     return ClassResult(download.platform, grades, judged, len(download.strays), warnings)
+
+
+def _mark_late(assignment: Assignment, download: Download, roster: Roster | None) -> list[str]:
+    """Moodle tells who was late in its worksheet, and not in its download. Returns any warning."""
+    late = roster.late() if roster and download.platform == "Moodle" else None
+    if late is not None:
+        for submission in download.submissions:
+            submission.late = not late.isdisjoint(submission.ids)
+    elif assignment.late_penalty and not download.tells_lateness:
+        remedy = {"Moodle": "give its English grading worksheet as --roster", "Gradescope": "set `due`"}
+        advice = remedy.get(download.platform, "folders do not tell who was late")
+        return [f"`late_penalty` was applied to nobody: {advice}"]
+    return []
 
 
 def _publish(

@@ -235,3 +235,18 @@ def test_a_step_size_that_is_too_large_is_not_called_valid(course, enrol):
 def test_an_answer_from_a_spreadsheet_is_read(course, enrol):
     work = enrol("student-01", {"quadratic.csv": "x = 2\r\n"}, only=[])
     assert "quadratic: 2/2" in run("selfcheck", course / "hw" / "assignment.toml", work, code=1)
+
+
+def test_moodle_tells_lateness_in_its_worksheet_alone(course, grade, zipped, write_tree):
+    files = {f"Student 0{k}_{k}_assignsubmission_file/quadratic.txt": "x = 3" for k in (1, 2)}
+    sheet = (
+        "Identifier,Status,Grade,Maximum Grade,Feedback comments\n"
+        "Participant 1,Submitted for grading - 2 hours 1 min late,,10,\nParticipant 2,Submitted for grading,,10,\n"
+    )
+    write_tree(course, {"moodle.zip": zipped(files), "sheet.csv": sheet})
+    path = course / "hw" / "assignment.toml"
+    path.write_text(path.read_text().replace("# late_penalty", "late_penalty"))
+    assert "`late_penalty` was applied to nobody" in grade(source="moodle.zip")
+    assert "Warning" not in grade("--roster", course / "sheet.csv", source="moodle.zip")
+    assert [row["total"] for row in rows(course / "out" / "grades.csv").values()] == ["1.8", "2"]
+    assert "Late: 0.2 points off" in (course / "out" / "moodle.csv").read_text()
