@@ -5,20 +5,17 @@ from __future__ import annotations
 import base64
 import csv
 import hashlib
-import importlib.util
 import io
 import json
 import re
 import sys
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.metadata import distribution, version
 from pathlib import Path
 
 from grading.assignment import Assignment
 from grading.studentcopy import portable
-
-_PACKAGES = ("adversaries", "algorithms", "bounds", "grading", "prover", "regretproof", "reports")
 
 _SETUP = """\
 #!/usr/bin/env bash
@@ -28,20 +25,19 @@ source="$(cd "$(dirname "$0")" && pwd)"
 [ -f "$source/assignment.toml" ] || source=/autograder/source
 root="$(dirname "$source")"
 
-# Ubuntu 22.04 has Python 3.10. The assignment was validated with {python}.
-if ! /usr/bin/{python} -c "import ensurepip" 2>/dev/null; then
-    export DEBIAN_FRONTEND=noninteractive
-    apt-get update
-    if grep -q "^ID=ubuntu" /etc/os-release; then
-        apt-get install -y --no-install-recommends software-properties-common gnupg
-        add-apt-repository -y ppa:deadsnakes/ppa
-    fi
-    apt-get install -y --no-install-recommends {python} {python}-venv libseccomp2
-fi
+export DEBIAN_FRONTEND=noninteractive
+apt-get update
+apt-get install -y --no-install-recommends python3-pip libseccomp2
 
-/usr/bin/{python} -m venv "$root/venv"
-"$root/venv/bin/python" -m pip install --no-cache-dir --constraint "$source/constraints.txt" "$source/{wheel}"
-"$root/venv/bin/regretproof" --version
+# The image's own Python is too old, and Gradescope's harness needs it unchanged.
+# uv fetches Python {python}, with which the assignment was validated.
+python3 -m pip install --no-cache-dir --target "$root/uv" uv
+export PATH="$root/uv/bin:$PATH" UV_PYTHON_INSTALL_DIR="$root/python" UV_NO_CACHE=1
+uv venv --python {python} "$root/venv"
+uv pip install --python "$root/venv" --compile-bytecode --constraint "$source/constraints.txt" "$source/{wheel}"
+
+# An image that cannot grade should fail now, and not at a student's first upload.
+"$root/venv/bin/regretproof" prove "exp(x) >= 1 + x"
 """
 
 _RUN = """\
@@ -58,15 +54,15 @@ exec "$root/venv/bin/python" -P -m regretproof.autograder "$root"
 """
 
 
-def autograder_zip(assignment: Assignment) -> bytes:
+def autograder_zip(assignment: Assignment, packages: Iterable[Path]) -> bytes:
     wheel = f"regretproof-{version('regretproof')}-py3-none-any.whl"
-    python = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
     texts = {
         "setup.sh": _SETUP.format(python=python, wheel=wheel),
         "run_autograder": _RUN,
         "constraints.txt": _constraints(),
     }
-    own = {name: text.encode() for name, text in texts.items()} | {wheel: _wheel()}
+    own = {name: text.encode() for name, text in texts.items()} | {wheel: _wheel(packages)}
     return _zipped(portable(assignment, secrets=True) | own)
 
 
@@ -76,14 +72,10 @@ def _constraints() -> str:
     return "".join(f"{name}=={version(name)}\n" for name in (re.split(r"[^\w.-]", line)[0] for line in needed))
 
 
-def _wheel() -> bytes:
+def _wheel(packages: Iterable[Path]) -> bytes:
     """The running package as a wheel. An installed package has no source tree to build one from."""
     files = {}
-    for package in _PACKAGES:
-        spec = importlib.util.find_spec(package)
-        if spec is None or spec.origin is None:
-            raise RuntimeError(f"the package {package} is not installed")
-        folder = Path(spec.origin).parent
+    for folder in packages:
         for path in sorted(folder.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 files[path.relative_to(folder.parent).as_posix()] = path.read_bytes()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from regretproof.clashes import HOME, PACKAGES
 from regretproof.cli._grading import assignment_argument, write_new
 
 
@@ -20,5 +21,6 @@ def command(path: Path, out: Path) -> None:
 
     if out.suffix != ".zip":
         raise click.UsageError("--out must name a .zip file")
-    write_new(out.parent, {out.name: autograder_zip(read_assignment(path))}, overwrite=True)
+    packages = [HOME / name for name in (*PACKAGES, "regretproof")]
+    write_new(out.parent, {out.name: autograder_zip(read_assignment(path), packages)}, overwrite=True)
     click.echo(out)
