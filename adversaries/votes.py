@@ -42,11 +42,10 @@ class VoteOpponent:
         self.rounds = program.rounds
         self._rng = np.random.default_rng(program.seed)
         order, experts = filled(program.settings, _OPTIONS)["dissenters"], np.arange(program.size)
-        self._survivors = experts if order == "first" else experts[::-1] if order == "last" else self._shuffled(experts)
+        if order == "random":
+            experts = self._rng.permutation(experts)
+        self._survivors = experts[::-1] if order == "last" else experts
         self._rounds = self._plan(program)
-
-    def _shuffled(self, experts: Array) -> Array:
-        return self._rng.permutation(experts)
 
     def _plan(self, program: Program) -> Iterator[tuple[dict[str, Any], int]]:
         for part in program.phases:

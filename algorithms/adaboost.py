@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, whole
-from algorithms.ranges import signs
+from algorithms.checks import Array, signs, whole
 
 
 class AdaBoost:

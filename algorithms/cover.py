@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, numbers, one_of, two_valued
+from algorithms.checks import Array, one_of, sign_table, signs
 from algorithms.hedge import Hedge
 
 _ALMOST_ONE = math.nextafter(1, 0)
@@ -27,9 +27,7 @@ class Cover:
     """
 
     def __init__(self, advice: ArrayLike, *, eta: float | None = None) -> None:
-        self.advice = np.where(two_valued(advice, "advice", (None, None), -1, 1), np.int8(1), np.int8(-1))
-        if not self.advice.size:
-            raise ValueError(f"advice needs at least one round and one expert, but has shape {self.advice.shape}")
+        self.advice = sign_table(advice)
         horizon, n_experts = self.advice.shape
         self.eta = cover_step(n_experts, horizon) if eta is None else eta
         self.round = 0
@@ -44,10 +42,10 @@ class Cover:
 
     def advance(self, outcomes: ArrayLike) -> Array:
         """The prediction before each of these outcomes, as stepping would give it. The learner moves past them."""
-        signs = np.where(two_valued(numbers(outcomes, "outcomes", (None,)), "outcomes", (None,), -1, 1), 1.0, -1.0)
-        advice = self._coming(len(signs))
-        weights = self._hedge.advance(-signs[:, None] * advice)
-        self.round += len(signs)
+        column = signs(outcomes, "outcomes", (None,))[:, None].astype(float)
+        advice = self._coming(len(column))
+        weights = self._hedge.advance(-column * advice)
+        self.round += len(column)
         return self._equalise(np.einsum("tj,tj->t", weights, advice))
 
     def _coming(self, rounds: int) -> Array:

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.checks import Array, bounded, two_valued, whole
+from algorithms.checks import Array, bits, bounded, distribution, positive, unit_costs, whole
 from algorithms.hedge import running_totals
 from algorithms.minimax_forecaster import minimax_regret
 from algorithms.mistake_games import MistakeGame
-from algorithms.ranges import distribution, positive, unit_costs
 from algorithms.referee import Script, Transcript
 from algorithms.regret_games import CoverGame, HedgeGame
 
@@ -55,10 +54,8 @@ class PriorGame(AnytimeGame):
 
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
         totals = running_totals(np.vstack([self._totals, answers]))[1:]
-        rival, scores = (
-            (totals - np.log(self._prior) / self._eta).argmin(axis=1),
-            super().score(shown, predictions, answers),
-        )
+        rival = (totals - np.log(self._prior) / self._eta).argmin(axis=1)
+        scores = super().score(shown, predictions, answers)
         regret = scores["R"] + scores["L"] - totals[np.arange(len(totals)), rival]
         return {"R": regret, "r": self._prior[rival], "eta": np.full(len(totals), self._eta)}
 
@@ -128,8 +125,8 @@ class MajorityGame(MistakeGame):
 
     @classmethod
     def read(cls, moves: Mapping[str, Any]) -> Script:
-        advice = two_valued(moves["advice"], "advice", (None, None), 0, 1).astype(np.int64)
-        outcomes = two_valued(moves["outcomes"], "outcomes", (len(advice),), 0, 1).astype(np.int64)
+        advice = bits(moves["advice"], "advice", (None, None))
+        outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
         return Script((advice.shape[1], positive(moves.get("beta", 0.5), "beta", below=1)), (advice,), outcomes)
 
     @classmethod

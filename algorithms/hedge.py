@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import math
 
 import numpy as np
@@ -75,7 +76,7 @@ def running_totals(rows: Array) -> Array:
     """Add to each row all those before it, in place."""
     if rows.shape[1] < 256:
         return np.cumsum(rows, axis=0, out=rows)
-    for before, row in zip(rows, rows[1:], strict=False):  # cumsum would walk down one column at a time
+    for before, row in itertools.pairwise(rows):  # cumsum would walk down one column at a time
         row += before
     return rows
 

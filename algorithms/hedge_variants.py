@@ -7,9 +7,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, whole
+from algorithms.checks import Array, distribution, positive, unit_costs, whole
 from algorithms.hedge import Hedge
-from algorithms.ranges import distribution, positive, unit_costs
 
 
 class TunedHedge(Hedge):

@@ -7,8 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, bounded, whole
-from algorithms.ranges import positive, unit_costs
+from algorithms.checks import Array, bounded, positive, unit_costs, whole
 
 
 class FollowTheLeader:

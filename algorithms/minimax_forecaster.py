@@ -7,17 +7,14 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of
-from algorithms.ranges import signs
+from algorithms.checks import Array, one_of, sign_table, signs
 
 MAX_CELLS = 1 << 25  # futures times experts
 
 
 class _Forecaster:
     def __init__(self, advice: ArrayLike) -> None:
-        self.advice = signs(advice, "advice", (None, None))
-        if not self.advice.size:
-            raise ValueError(f"advice needs at least one round and one expert, but has shape {self.advice.shape}")
+        self.advice = sign_table(advice).astype(np.int64)
         self.gains, self.round = np.zeros(self.advice.shape[1], dtype=np.int64), 0
 
     def update(self, outcome: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.checks import Array, numbers, two_valued, whole
+from algorithms.checks import Array, bits, numbers, whole
 from algorithms.ranking import MAX_TEAMS, Ranking
 from algorithms.referee import Game, Script, Transcript
 
@@ -46,8 +46,8 @@ class HalvingGame(MistakeGame):
 
     @classmethod
     def read(cls, moves: Mapping[str, Any]) -> Script:
-        advice = _bits(moves["advice"], "advice", (None, None))
-        outcomes = _bits(moves["outcomes"], "outcomes", (len(advice),))
+        advice = bits(moves["advice"], "advice", (None, None))
+        outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
         if not (advice == outcomes[:, None]).all(axis=0).any():
             raise ValueError("at least one expert must be right in every round")
         return Script((advice.shape[1],), (advice,), outcomes)
@@ -73,7 +73,7 @@ class RankingGame(MistakeGame):
     def read(cls, moves: Mapping[str, Any]) -> Script:
         judge = Ranking(whole(moves["teams"], "teams", 1, MAX_TEAMS + 1))
         pairs = numbers(moves["pairs"], "pairs", (None, 2))
-        outcomes = _bits(moves["outcomes"], "outcomes", (len(pairs),))
+        outcomes = bits(moves["outcomes"], "outcomes", (len(pairs),))
         for number, ((i, j), outcome) in enumerate(zip(pairs.tolist(), outcomes.tolist(), strict=True), 1):
             try:
                 judge.update(i, j, outcome)
@@ -85,7 +85,3 @@ class RankingGame(MistakeGame):
     def write(cls, transcript: Transcript) -> dict[str, Any]:
         pairs = np.column_stack(transcript.shown).tolist()
         return {"teams": transcript.arguments[0], "pairs": pairs, "outcomes": transcript.answers.tolist()}
-
-
-def _bits(values: Any, name: str, shape: tuple[int | None, ...]) -> Array:
-    return two_valued(values, name, shape, 0, 1).astype(np.int64)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of, whole
-from algorithms.ranges import finite
+from algorithms.checks import Array, finite, one_of, whole
 
 
 class Perceptron:

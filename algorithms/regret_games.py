@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from algorithms.checks import Array, bounded, whole
+from algorithms.checks import Array, bounded, signs, whole
 from algorithms.hedge import running_totals
-from algorithms.ranges import signs
 from algorithms.referee import Game, Script, Transcript
 
 SINGLE_ROUNDING = 2.0**-24  # a learner may work in float32

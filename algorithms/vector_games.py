@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.checks import Array, whole
+from algorithms.checks import Array, finite, positive, signs, whole, within
 from algorithms.mistake_games import MistakeGame
 from algorithms.perceptron import widest_direction
-from algorithms.ranges import finite, positive, signs, within
 from algorithms.referee import Game, Script, Transcript
 from algorithms.regret_games import SINGLE_ROUNDING
 

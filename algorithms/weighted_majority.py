@@ -7,8 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of, two_valued, whole
-from algorithms.ranges import positive
+from algorithms.checks import Array, one_of, positive, two_valued, whole
 
 
 class WeightedMajority:
