@@ -4,25 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TypeVar
-
-from hypothesis import strategies as st
+from typing import TYPE_CHECKING, TypeVar
 
 from adversaries.programs import Options, Phase, Program, Repertoire, Setting
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
 _MOST_PHASES = 3
 _HEADER, _PHASE = 8, 10  # bytes
+_DRAWN = 64  # the first of them mean nothing, since `target` turns the last
 
 
-def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> st.SearchStrategy[Program]:
+def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchStrategy[Program]:
     """Programs up to these sizes. They shrink toward few experts, few rounds, one phase and plain moves.
 
-    Each choice is one byte of a single draw. Hypothesis mixes constants from whatever source files are loaded into
-    its integers, so drawing those would give other games for the same seed in another installation.
+    Each choice is one byte of a single draw. Hypothesis mixes in constants from whatever source files are loaded, which
+    would give other games for the same seed in another installation. But it takes no string of bytes as long as this.
     """
-    length = _HEADER + _MOST_PHASES * _PHASE
-    return st.binary(min_size=length, max_size=length).map(lambda data: _decode(data, repertoire, max_size, max_rounds))
+    from hypothesis.strategies import binary  # slow to load, and reading an assignment needs only `ladder`
+
+    used = _HEADER + _MOST_PHASES * _PHASE
+    return binary(min_size=_DRAWN, max_size=_DRAWN).map(
+        lambda data: _decode(data[-used:], repertoire, max_size, max_rounds)
+    )
 
 
 @cache

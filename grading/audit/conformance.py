@@ -32,7 +32,8 @@ class Comparison:
         matches, distances, faults = [], [], []
         for reading in self._readings:
             expected = reading(block)
-            gaps = np.abs(expected - block.predictions)
+            gaps = expected - block.predictions
+            np.abs(gaps, out=gaps)
             gaps = gaps @ np.full(gaps.shape[1], 0.5) if gaps.ndim == 2 else gaps
             distances.append(gaps.max())
             if (gaps > tolerance).any():

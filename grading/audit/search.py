@@ -57,18 +57,18 @@ class Search:
         self.history.append(self._campaign.probe)
         if probe.fault:
             yield probe
+        longest = self._campaign.max_rounds
         for _ in range(self._depth):
             openings = list(self._campaign.openings(self._campaign, self._rng))
-            short = [program for program in openings if program.rounds < self._campaign.max_rounds]
-            yield from self._each(short)
+            yield from self._each([program for program in openings if program.rounds < longest])
             yield from self._drawn()
-            yield from self._each([program for program in openings if program not in short])
+            yield from self._each([program for program in openings if program.rounds >= longest])
             # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
             # round so far gives nothing to push on.
             if self._bench.strays or self._own_bound or self._depth > 1:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
-                yield from self._climb(min(_CLIMBED_ROUNDS, self._campaign.max_rounds), self._campaign.effort)
+                yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
                 if self._bench.problem.game.fixed_horizon:
                     yield from self._lengthen()
                     yield from self._polish()

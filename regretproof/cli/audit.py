@@ -27,7 +27,12 @@ helper_option = click.option(
 @click.option("--conform", is_flag=True, help="The learner must also be the lecture's algorithm, up to rounding.")
 @click.option("--bound", metavar="STATEMENT", help="Hold it to this, such as 'R <= 2*sqrt(n*log(N))', instead.")
 @click.option("--seed", default=0, show_default=True, help="The seed of the search.")
-@click.option("--depth", default=1, show_default=True, help="Search about this many times as long.")
+@click.option(
+    "--depth",
+    default=1,
+    show_default=True,
+    help="How many passes the search makes. Above 1, it goes all the way even if the learner matches the lecture.",
+)
 @click.option("--witness", type=PATH, metavar="FILE", help="Where to save a failure.  [default: NAME.witness.json]")
 @helper_option
 @html_option

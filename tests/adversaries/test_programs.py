@@ -1,10 +1,11 @@
+import importlib
 import inspect
 import json
 from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, seed, settings
 
 from adversaries.costs import HEDGE
 from adversaries.programs import Program, phase
@@ -12,9 +13,10 @@ from adversaries.strategies import programs
 from adversaries.variations import shrunk
 from adversaries.votes import VOTES
 from algorithms.mistake_games import HalvingGame
-from algorithms.referee import IllegalPrediction, play
+from algorithms.referee import IllegalPrediction, joined, play, play_in_blocks
 from algorithms.regret_games import HedgeGame
 from bounds import problems
+from grading.audit.subjects import InProcess
 from regretproof import Halving, Hedge
 
 
@@ -33,6 +35,39 @@ def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
         assert stored == program
         assert len(game.answers) == program.rounds
         np.testing.assert_array_equal(play(problem.game, learner, script).predictions, game.predictions)
+
+    check()
+
+
+def test_the_constants_of_an_imported_module_do_not_change_what_a_seed_draws(tmp_path, monkeypatch):
+    def drawn():
+        seen = []
+        settings(max_examples=100, database=None)(
+            seed(0)(given(programs(HEDGE, 9, 40))(lambda program: seen.append(program)))
+        )()
+        return seen
+
+    before = drawn()
+    (tmp_path / "own_script.py").write_text(f"TEXTS = {[b'x' * length for length in range(10, 100)]}")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("own_script")
+    assert drawn() == before
+
+
+@pytest.mark.parametrize("name", ["hedge", "exponential-weights", "cover", "perturbed-leader"])
+def test_settled_rounds_are_those_that_stepping_would_play(name):
+    problem = problems.find(name)
+
+    @settings(max_examples=40, deadline=None, derandomize=True, database=None)
+    @given(programs(problem.repertoire, 9, 60))
+    @example(Program(3, (phase("noise", 20), phase("contradict", 20), phase("lead", 3), phase("rotate", 20))))
+    def check(program):
+        opponent, learner = problem.repertoire.opponent(program), InProcess(problem.learner)
+        learner.start(*opponent.arguments)
+        quick = joined(list(play_in_blocks(problem.game(*opponent.arguments), learner, opponent, learner.run)))
+        stepped = play(problem.game, problem.learner, problem.repertoire.opponent(program))
+        assert problem.game.write(quick) == problem.game.write(stepped)
+        np.testing.assert_array_equal(quick.predictions, stepped.predictions)
 
     check()
 

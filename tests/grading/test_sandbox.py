@@ -11,6 +11,7 @@ from adversaries.programs import Program, phase
 from grading.audit import Fault, Witness, audit_file, replay
 from grading.sandbox import installation
 from grading.sandbox.calls import TAPE, LearnerFailure
+from grading.sandbox.processes import close_nurseries
 from grading.sandbox.session import ConfinementError, Sandbox
 from grading.sandbox.watchdog import Limits
 
@@ -92,6 +93,21 @@ def test_memory_is_limited_and_the_environment_is_not_passed_on(tmp_path, monkey
     monkeypatch.setenv("COURSE_SETTING", "1")
     assert "out of memory" in attempt(tmp_path, "bytearray(1 << 30)", limits=Limits(memory=1 << 29))
     assert "KeyError" in attempt(tmp_path, "os.environ['COURSE_SETTING']")
+
+
+def test_a_learner_inherits_nothing_from_the_one_before_it(tmp_path):
+    assert attempt(tmp_path, "import numpy\nnumpy.left_behind = 1") is None
+    assert "AttributeError" in attempt(tmp_path, "import numpy\nnumpy.left_behind")
+    code = "raise ValueError([fd for fd in range(300) if os.path.exists(fd)])"
+    assert attempt(tmp_path, code).endswith(f"[0, 1, 2, 3, 4, 5, {TAPE}]")  # its channel, the null device and the tape
+
+
+def test_a_learners_cpu_time_is_counted_with_the_referees(tmp_path):
+    close_nurseries()
+    before = sum(os.times()[2:4])
+    attempt(tmp_path, "import time\nwhile time.process_time() < 0.5: pass")
+    close_nurseries()
+    assert sum(os.times()[2:4]) - before > 0.45
 
 
 def test_a_confinement_that_does_not_hold_is_refused(tmp_path, monkeypatch):
