@@ -82,6 +82,12 @@ def is_shifted(a: Term, b: Term) -> bool:
     )
 
 
+def carries_a_total(rounds: Term) -> bool:
+    """Whether a term of the sum has in it a sum or a product over the rounds so far."""
+    index, _, _, body = rounds.args
+    return any(part.op in ("sum", "prod") and index.name in part.args[2].free for part in subterms(body))
+
+
 def exp_part(factors: Monomial) -> Monomial:
     return tuple(factor for factor in factors if factor[0].op == "exp")
 

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from prover.kernel.normal import expand, normal
+from prover.kernel.normal import expand, monomial_term, normal
 from prover.kernel.rules import Theorem, apply, deduce, on_box
 from prover.kernel.smt import Method
 from prover.search import facts
@@ -80,10 +80,18 @@ def _side_condition(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
 
 
 def _by_factors(ctx: Context, goal: Term) -> Theorem | None:
-    """A high power is multiplied out beyond z3's reach, but its sign is that of its factors."""
+    """A high power is multiplied out beyond z3's reach, but its sign is that of its factors, or else of its terms."""
     if _degree(goal) < 5:
         return None
-    return signed_product(ctx, goal, lambda formula: ctx.holds(formula))
+    if theorem := signed_product(ctx, goal, ctx.holds):
+        return theorem
+    terms = [monomial_term(*item) for item in expand(goal.args[0]).items()]
+    signs = conjunction(relation(term, strict=False) for term in terms)
+    if len(terms) == 1 or _degree(goal) <= MAX_DEGREE or not ctx.allows(signs):
+        return None
+    positive = next(filter(None, (ctx.holds(relation(term, strict=True)) for term in terms)), None)
+    each = ctx.holds(signs)
+    return each and deduce(goal, [each, positive or each])
 
 
 @lru_cache(maxsize=50_000)

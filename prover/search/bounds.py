@@ -14,6 +14,7 @@ from prover.search.algebra import body_at, cofactor, exp_parts, exponent, relati
 from prover.search.context import Context
 from prover.search.goals import prove, prove_all
 from prover.search.toolkit import about, fact, hence, right
+from prover.search.universals import choices, indices_in
 from prover.terms import ONE, ZERO, Term, app
 
 MAX_NEIGHBOURS = 8
@@ -29,6 +30,7 @@ class Bound:
     prove: Callable[[bool, float], Theorem | None]  # given whether it must be strict, and a budget
     name: str
     pivots: tuple[Monomial, ...]  # what it can remove from a goal
+    vanishes: Theorem | None = None  # that the term is 0, so that a multiple of either sign may be taken
 
 
 def _known(theorem: Theorem, strict: bool, _budget: float) -> Theorem | None:
@@ -43,8 +45,7 @@ def _pivots(term: Term) -> tuple[Monomial, ...]:
 def _stated(known: Theorem, name: str) -> Iterator[Bound]:
     if known.claim.op in (">=", ">", "="):
         side = known.claim.args[0]
-        for signed in (side, normal(-side))[: 1 + (known.claim.op == "=")]:
-            yield Bound(signed, partial(_known, known), name, _pivots(side))
+        yield Bound(side, partial(_known, known), name, _pivots(side), known if known.claim.op == "=" else None)
 
 
 def from_facts(ctx: Context, term: Term, plain: bool) -> Iterator[Bound]:
@@ -86,7 +87,7 @@ def tangents(ctx: Context, term: Term) -> Iterator[Bound]:
         part for part in exp_parts(term) if any(atom.op == "log" and atom.free for atom in top_atoms(exponent(part)))
     ]:
         # A power such as a^p, against a product of the bases in sight.
-        bases = {atom.args[0] for part in exp_parts(term) for atom in top_atoms(exponent(part)) if atom.op == "log"}
+        bases = {atom.args[0] for atom in algebra.atoms(term) if atom.op == "log"}
         products = [
             tuple(f for f in factors if f[0] in bases) for factors in expand(term) if not algebra.exp_part(factors)
         ]
@@ -184,6 +185,18 @@ def lifted(ctx: Context, term: Term) -> Iterator[Bound]:
         if swap := facts.swapped(atom):
             for gap in (atom - right(swap), right(swap) - atom):
                 yield Bound(normal(gap), partial(_known, swap), "swap", pivots)
+
+
+def potentials(ctx: Context, term: Term) -> Iterator[Bound]:
+    """A total weight that the rounds of a sum carry along ends at least as high as one expert's own weight."""
+    indices = indices_in([term])
+    for rounds in [atom for atom in top_atoms(term) if atom.op == "sum" and algebra.carries_a_total(atom)]:
+        final = normal(body_at(rounds, rounds.args[2] + 1))
+        for total in [atom.args[-1] for atom in top_atoms(final) if atom.op in ("/", "log")]:
+            for (expert,) in choices(app("forall", *total.args), indices) if total.op == "sum" else ():
+                member = ctx.use("sum-member", **about(total), k=expert)
+                if known := member and facts.in_logs(ctx, hence(normal(member.claim), member), always=True):
+                    yield from _stated(known, "potential")
 
 
 def telescoped(ctx: Context, term: Term) -> Iterator[Bound]:

@@ -32,7 +32,8 @@ def _splits(goal: Goal) -> Iterator[tuple[int, list[Term]]]:
         elif atom.op == "argmax" and offset(atom.args[2])[1] > 0 and atom.args[2].free:
             yield 1, [app("=", atom, atom.args[2]), app("<", atom, atom.args[2])]
         elif atom.op == "^" and not is_root(atom):
-            yield 1, _signs(ctx, atom.args[0])
+            # The case of a base 0 is over at once, and until it is, the power has no logarithm.
+            yield int(not ctx.sign(atom.args[0], strict=False)), _signs(ctx, atom.args[0])
         elif atom.op == "/" and not ctx.sign(atom.args[1]):
             yield 1, _signs(ctx, atom.args[1])
         elif is_root(atom) and atom.free and not ctx.holds(app(">", atom.args[0], 0)):

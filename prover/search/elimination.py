@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -23,6 +24,11 @@ MAX_MOVES = 10
 _WORTHWHILE = {"fact": -1.5, "lemma": -np.inf, "telescoping": -np.inf}
 
 
+def by_potentials(goal: Goal) -> Iterator[Move]:
+    """These are free, since few goals have one and it is then the way."""
+    return (replace(move, cost=0) for move in _moves(goal, bounds.potentials(goal.ctx, goal.term)))
+
+
 def by_near_bounds(goal: Goal) -> Iterator[Move]:
     return _moves(goal, bounds.near(goal.ctx, goal.term, plain=False))
 
@@ -31,8 +37,8 @@ def by_inner_bounds(goal: Goal) -> Iterator[Move]:
     return _moves(goal, chain(bounds.monotone(goal.ctx, goal.term), bounds.lifted(goal.ctx, goal.term)))
 
 
-def _multipliers(ctx: Context, mine: Term, its: Term) -> tuple[Term, Term] | None:
-    """A positive a and a non-negative b, as simple as may be, with `a * mine = b * its`."""
+def _multipliers(ctx: Context, mine: Term, its: Term, signed: bool) -> tuple[Term, Term] | None:
+    """A positive a and a b, as simple as may be, with `a * mine = b * its`. Unless `signed`, b is not negative."""
     if ZERO in (mine, its):
         return None
     (c, m, p), (d, n, q) = content(expand(mine)), content(expand(its))
@@ -40,7 +46,7 @@ def _multipliers(ctx: Context, mine: Term, its: Term) -> tuple[Term, Term] | Non
         mine, its = monomial_term(m, c), monomial_term(n, d)
     sign = -1 if np.nansum(np.sign(ctx.samples.values(its))) < 0 else 1
     a, b = normal(its * sign), normal(mine * sign)
-    return (a, b) if ctx.allows(app(">", a, 0)) and ctx.allows(app(">=", b, 0)) else None
+    return (a, b) if ctx.allows(app(">", a, 0)) and (signed or ctx.allows(app(">=", b, 0))) else None
 
 
 def _moves(goal: Goal, candidates: Iterable[Bound]) -> Iterator[Move]:
@@ -49,7 +55,7 @@ def _moves(goal: Goal, candidates: Iterable[Bound]) -> Iterator[Move]:
     for bound in candidates:
         ctx.session.tick()
         for pivot in bound.pivots:
-            scales = _multipliers(ctx, cofactor(term, pivot), cofactor(bound.term, pivot))
+            scales = _multipliers(ctx, cofactor(term, pivot), cofactor(bound.term, pivot), bool(bound.vanishes))
             if scales and ctx.allows(relation(rest := normal(scales[0] * term - scales[1] * bound.term), strict=False)):
                 simple = ctx.simple(rest)
                 cost = 1 if weight(term) - weight(simple) > _WORTHWHILE.get(bound.name, 0) else 2
@@ -60,7 +66,11 @@ def _moves(goal: Goal, candidates: Iterable[Bound]) -> Iterator[Move]:
 
 def _subtract(goal: Goal, bound: Bound, a: Term, b: Term, rest: Term, budget: float) -> Theorem | None:
     """Prove the goal from `a * goal = rest + b * bound`."""
-    ctx = goal.ctx
+    ctx, scaled = goal.ctx, fact("scale", x=a, y=goal.term)
+    if bound.vanishes:
+        parts = [relation(rest, goal.strict), relation(a, strict=True)]
+        nothing = fact("product-zero", x=b, y=bound.term)
+        return prove_all(ctx, goal.formula, parts, budget, bound.vanishes, nothing, scaled)
     for strict_bound in (False, True)[: 1 + goal.strict]:
         parts = [relation(rest, goal.strict and not strict_bound), relation(a, strict=True), relation(b, strict_bound)]
         shown = (
@@ -69,6 +79,5 @@ def _subtract(goal: Goal, bound: Bound, a: Term, b: Term, rest: Term, budget: fl
             else None
         )
         if shown and (known := bound.prove(strict_bound, budget)):
-            scaling = fact("product-sign", x=b, y=bound.term), fact("scale", x=a, y=goal.term)
-            return hence(goal.formula, shown, known, *scaling)
+            return hence(goal.formula, shown, known, fact("product-sign", x=b, y=bound.term), scaled)
     return None

@@ -118,14 +118,16 @@ def sum_positive(ctx: Context, total: Term, each: Theorem, place: Term, term: Th
 
 def with_universals(ctx: Context, terms: Sequence[Term], seen: Collection[Term]) -> list[Term]:
     """The maximisers in the terms, and the sums that have one of their terms in sight."""
-    maximisers = [part for part in subterms(*terms) if part.op == "argmax" and is_ground(part)]
     entries = {atom.name for atom in seen if atom.op == "at"}
+    claims = [known.claim for known in ctx.facts if not entries.isdisjoint(known.claim.free)]
+    maximisers = [part for part in subterms(*terms) if part.op == "argmax" and is_ground(part)]
+    maximisers += [atom for claim in claims for atom in atoms(claim) if atom.op == "argmax" and entries & atom.free]
     entries |= {p.name for p in subterms(*seen) if p.op == "at" and any(a.op == "argmax" for a in p.args)}
     totals = [
         equation.left for equation in ctx.equations if equation.left.op == "sum" and equation.theorem.claim.op == "="
     ]
     sums = [atom for atom in dict.fromkeys([*seen, *totals]) if atom.op == "sum"]
-    return maximisers + [
+    return list(dict.fromkeys(maximisers)) + [
         atom
         for atom in sums
         if entries & atom.free or (atom in seen and any(a.op == "if" for a in atoms(atom.args[3])))

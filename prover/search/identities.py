@@ -178,6 +178,8 @@ def _power(ctx: Context, x: Term, y: Term) -> Theorem | None:
     if x is ZERO:
         return ctx.use("power-zero", y=y)
     step = ctx.use("power-exp", x=x, y=y)
+    if not step and (vanishes := ctx.holds(app("=", x, 0))):
+        return replaced(x**y, [vanishes])
     if not step and y.integer and y.free and 0 < offset(y)[1] <= MAX_WRITTEN_OUT:
         return ctx.use("power-step", x=x, k=y)
     return step

@@ -20,6 +20,7 @@ from prover.search.algebra import (
     divided,
     exp_parts,
     exponent,
+    is_root,
     linear_in,
     literal,
     relation,
@@ -66,7 +67,8 @@ class Lemma:
                 atom = pivot.args[0] if in_log and pivot.op == "log" else pivot
                 if atom.op == op and (atom is not pivot) == in_log:
                     home = ctx.home(atom)
-                    yield from home.keep(("lemma", self.name, atom), partial(_for_sum, home, self, atom, pivot))
+                    found = home.keep(("lemma", self.name, atom), partial(_for_sum, home, self, atom, pivot))
+                    yield from (bound for bound in found if _opaque(bound.term) <= _opaque(term))
         elif op == "exp":
             for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
                 yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, exponent(part)), part)
@@ -77,6 +79,11 @@ class Lemma:
                 feet = [other.args[0] for other in logs if normal(logs[other] + logs[atom]) is ZERO]
                 for x in [atom.args[0] / foot - 1 for foot in feet[:2] or [ONE]]:
                     yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, x), ((atom, 1),))
+
+
+def _opaque(term: Term) -> set[Term]:
+    """The powers that have no logarithm. A bound that brings one in leads nowhere."""
+    return {atom for atom in top_atoms(term) if atom.op == "^" and not is_root(atom)}
 
 
 def _entry(factor: tuple[Term, Fraction | int], part: Monomial, index: Term) -> Iterator[Values]:

@@ -8,7 +8,7 @@ from functools import partial
 from prover.kernel.normal import normal
 from prover.kernel.rules import Theorem, apply, generalise
 from prover.search import facts
-from prover.search.algebra import body_at, linear_in, literal, relation, sequences_in, top_atoms
+from prover.search.algebra import body_at, cofactor, linear_in, literal, relation, sequences_in, top_atoms
 from prover.search.context import Context
 from prover.search.goals import at_last_index
 from prover.search.simplify import tidied
@@ -49,14 +49,32 @@ def _unrolled(ctx: Context, universal: Theorem) -> list[Theorem]:
         if step.claim.op not in (">=", ">", "="):
             continue
         in_logs = facts.in_logs(inner, step, always=True)
-        for known in filter(None, [step, in_logs]):
-            if known.claim.op in (">=", ">", "="):
-                total = app("sum", index, first, last, known.claim.args[0])
-                each = generalise(index, first, last, hence(relation(total.args[3], strict=False), known))
-                found.append(tidied(ctx, apply(fact("sum-sign", **about(total)), each)))
+        steps = filter(None, [step, in_logs, _squared(step, index)])
+        found += [_added_up(ctx, known, index, first, last) for known in steps if known.claim.op in (">=", ">", "=")]
         if in_logs is None:
             found += _multiplied(ctx, step.claim.args[0], index, first, last)
     return found
+
+
+def _added_up(ctx: Context, known: Theorem, index: Term, first: Term, last: Term) -> Theorem:
+    exact, gap = known.claim.op == "=", known.claim.args[0]
+    signs = []
+    for body in (gap, -gap)[: 1 + exact]:
+        each = generalise(index, first, last, hence(relation(body, strict=False), known))
+        signs.append(apply(fact("sum-sign", **about(app("sum", index, first, last, body))), each))
+    return tidied(ctx, hence(app("=" if exact else ">=", app("sum", index, first, last, gap), 0), *signs))
+
+
+def _squared(step: Theorem, index: Term) -> Theorem | None:
+    """From x[t+1] = x[t] + d[t], the same of the squares, as in the analysis of gradient descent."""
+    gap = step.claim.args[0]
+    for later in top_atoms(gap) if step.claim.op == "=" else ():
+        earlier = normal(substitute(later, {index.name: index - 1}))
+        slope = literal(cofactor(gap, ((later, 1),)))
+        if later.op == "at" and slope and literal(cofactor(gap, ((earlier, 1),))) == -slope:
+            product = apply(fact("product-zero", x=later * 2 - gap / slope, y=gap), step)
+            return hence(normal(product.claim), product)
+    return None
 
 
 def _multiplied(ctx: Context, gap: Term, index: Term, first: Term, last: Term) -> list[Theorem]:

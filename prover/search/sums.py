@@ -1,9 +1,8 @@
-"""Moves on sums and products of symbolic length: term by term, and by induction."""
+"""The move that compares sums term by term."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import permutations
 
 from prover.kernel.normal import expand, monomial_term, normal
@@ -11,23 +10,15 @@ from prover.kernel.rules import Theorem
 from prover.search.algebra import (
     atoms,
     body_at,
-    cofactor,
     divided,
-    literal,
-    offset,
     relation,
-    replace,
-    sequences_in,
     top_atoms,
 )
 from prover.search.bounds import term_by_term
-from prover.search.calculus import limits
 from prover.search.context import Context
-from prover.search.goals import Goal, Move, at_last_index, prove
+from prover.search.goals import Goal, Move, prove
 from prover.search.toolkit import hence
-from prover.terms import ONE, ZERO, Term, app, num, substitute, subterms
-
-MAX_PEELED = 6
+from prover.terms import ONE, ZERO, Term, app
 
 
 def _merged(term: Term, sums: list[Term], index: Term) -> tuple[Term, Term, Term]:
@@ -82,84 +73,3 @@ def termwise(goal: Goal) -> Iterator[Move]:
                     return None
 
                 yield Move(cost, run, "termwise")
-
-
-def _substitute_outside_maximisers(term: Term, n: Term, m: Term) -> Term:
-    if term.op == "argmax" or n.name not in term.free:
-        return term
-    return m if term is n else term.with_args([_substitute_outside_maximisers(a, n, m) for a in term.args])
-
-
-def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
-    """The goal, less what its convergent sums may still add."""
-    for atom in top_atoms(goal.term):
-        if atom.op == "sum" and atom.args[2] is n and not sequences_in(atom):
-            scale, here, after = cofactor(goal.term, ((atom, 1),)), body_at(atom, n), body_at(atom, n + 1)
-            ratio, middle = goal.ctx.simple(after / here), n + num(1) / 2
-            # The tail of a geometric series, or of one like 1/t^2, 1/t^(3/2), 1/t^3, 1/(t*(t+1)) or t/2^t.
-            tails = [after / (ONE - ratio)] if n.name not in ratio.free else [replace(here, n, middle) * middle]
-            tails += [after * (n + 1)] + [here * k for k in (n, n * 2, n / 2, n + 1, (n + 2) / n, num(2), ONE / 2)]
-            size = scale if goal.ctx.allows(app(">=", scale * after, 0)) else -scale
-            yield from (normal(goal.term - size * tail) for tail in tails)
-
-
-def _sizes(goal: Goal) -> list[Term]:
-    """The integers to induct on. One of the search's own is inside a sum or an induction already."""
-    ends = [part.args[2] for part in subterms(goal.formula) if part.op in ("sum", "prod")]
-    entries = [atom.args[0] for atom in atoms(goal.formula) if atom.op == "at" and goal.ctx.universals]
-    powers = [a for atom in atoms(goal.formula) if atom.op == "^" for a in top_atoms(atom.args[1])]
-    found = dict.fromkeys(offset(end)[0] for end in ends + entries + powers)
-    return [n for n in found if n.op == "var" and n.integer and "'" not in n.name]
-
-
-def _grows(ctx: Context, term: Term, n: Term) -> bool:
-    """Whether the samples suggest that the term grows with n, which makes for the easiest step."""
-    inner, m = ctx.open(ONE, n - 1)
-    return inner.allows(app("<=", substitute(term, {n.name: m}), substitute(term, {n.name: m + 1})))
-
-
-def _inductions(goal: Goal, n: Term, claim: Term, cost: int) -> Iterator[Move]:
-    """Prove the claim with each number up to n in place of n, and the goal from that."""
-    ctx, m = goal.ctx, goal.ctx.session.fresh("m", integer=True)
-    known = [low for low, _ in limits(ctx, n, 1) if low.integer and literal(low) is not None]
-    starts = [low for low in dict.fromkeys([*known[:1], ONE, ZERO]) if ctx.holds(app(">=", n, low))]
-    bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
-    formulas = [app("forall", m, start, n, body) for start in starts for body in bodies]
-
-    def run(formula: Term, budget: float) -> Theorem | None:
-        last = at_last_index(ctx, formula, budget)
-        finish = last and prove(ctx, app("implies", last.claim, goal.formula), budget)
-        return last and finish and hence(goal.formula, last, finish)
-
-    for extra, formula in enumerate([formula for formula in formulas if ctx.allows(formula)][:2]):
-        yield Move(cost + 2 * extra, partial(run, formula), "induction")
-
-
-def series(goal: Goal) -> Iterator[Move]:
-    """Induction for a sum of numbers, on a claim that grows with the length of the sum."""
-    ctx = goal.ctx
-    for n in _sizes(goal) if not sequences_in(goal.term) else ():
-        if _grows(ctx, goal.term, n):
-            yield from _inductions(goal, n, goal.formula, cost=0)
-            continue
-        stronger = [term for term in _strengthenings(goal, n) if _grows(ctx, term, n)]
-        fitting = [relation(term, strict=False) for term in stronger if ctx.allows(relation(term, strict=False))]
-        for claim in fitting[:2]:
-            yield from _inductions(goal, n, claim, cost=1)
-        if stronger and not fitting:  # the estimate of the tail may fit once a few more terms are in
-            for low, _ in limits(ctx, n, 1)[:1]:
-                yield goal.split(0 if ctx.depth < MAX_PEELED else 1, [app("=", n, low), app(">", n, low)])
-
-
-def inductions(goal: Goal) -> Iterator[Move]:
-    for n in _sizes(goal):
-        # In a sum like (d[t] - d[t+1])/h[t], the step needs the part of the last term that looks ahead.
-        ahead = [atom for atom in top_atoms(goal.term) if atom.op == "sum" and atom.args[2] is n and _looks_ahead(atom)]
-        spare = sum((cofactor(goal.term, ((atom, 1),)) * body_at(atom, n) for atom in ahead), ZERO)
-        if ahead and goal.formula.op != "=":
-            yield from _inductions(goal, n, relation(normal(goal.term - spare), strict=False), cost=1)
-        yield from _inductions(goal, n, goal.formula, cost=1)
-
-
-def _looks_ahead(total: Term) -> bool:
-    return any(part.op == "at" and literal(part.args[0] - total.args[0]) == 1 for part in subterms(total))

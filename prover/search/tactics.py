@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prover.search import boxes, calculus, cases, elimination, goals, sums, transforms
+from prover.search import boxes, calculus, cases, elimination, goals, lengths, sums, transforms
 
 _INEQUALITY = (">=", ">")
 
@@ -11,8 +11,10 @@ TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
     (0, ("=", "not", "or"), goals.logic),
     (0, _INEQUALITY, boxes.boxes),
     (0, _INEQUALITY, transforms.factors),
+    (1, _INEQUALITY, elimination.by_potentials),
+    (1, _INEQUALITY, lengths.running_totals),
     (1, _INEQUALITY, sums.termwise),
-    (1, _INEQUALITY, sums.series),
+    (1, _INEQUALITY, lengths.series),
     (1, (*_INEQUALITY, "not", "or"), cases.cases),
     (1, _INEQUALITY, elimination.by_near_bounds),
     (1, _INEQUALITY, calculus.derivatives),
@@ -21,5 +23,5 @@ TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
     (1, _INEQUALITY, transforms.squares),
     (1, _INEQUALITY, elimination.by_inner_bounds),
     (1, _INEQUALITY, boxes.pieces),
-    (1, (*_INEQUALITY, "="), sums.inductions),
+    (1, (*_INEQUALITY, "="), lengths.inductions),
 ]

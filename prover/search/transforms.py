@@ -44,14 +44,16 @@ def logarithms(goal: Goal) -> Iterator[Move]:
 def exponentials(goal: Goal) -> Iterator[Move]:
     """g*log(u) + rest >= 0 becomes u * exp(rest/g) >= 1."""
     ctx, term = goal.ctx, goal.term
-    scales = [cofactor(term, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log" and atom.free]
+    logs = [atom for atom in top_atoms(term) if atom.op == "log" and atom.free]
+    scales = [cofactor(term, ((atom, 1),)) for atom in logs]
+    cost = int([atom.args[0].op for atom in logs] != ["sum", "sum"])  # the lemmas bound a ratio of two total weights
     for unit in dict.fromkeys(normal(g * ctx.sign(g)) for g in scales if len(expand(g)) == 1):
         ratios = [literal(ctx.simple(g / unit)) for g in scales]
         if unit is not ZERO and all(r is None or (r.denominator == 1 and abs(r) <= 4) for r in ratios):
             power = term / unit
             parts = [relation(app("exp", power) - 1, goal.strict), app(">", unit, 0)]
             known = fact("exp-compare", x=power, y=0), fact("scale", x=unit, y=power), ctx.simplify(power * unit)
-            yield goal.through(2 if None in ratios else 1, "exponentials", parts, *known)
+            yield goal.through(2 if None in ratios else cost, "exponentials", parts, *known)
 
 
 def squares(goal: Goal) -> Iterator[Move]:
