@@ -13,7 +13,9 @@ from markupsafe import Markup
 
 from grading.assignment import Assignment
 from grading.outcome import LABELS, REVIEW
+from grading.questions import Learner, Task
 from grading.scores import Grade, Mark
+from prover.terms import Term
 from reports.page import write_page
 
 CASES_PER_PAGE = 100
@@ -51,6 +53,16 @@ def _plot(game: Mapping[str, Any]) -> Markup:
     return line_chart(series, "round", "score so far")
 
 
+def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
+    """What the staff must know of a question to decide it. It may hold the answer."""
+    if isinstance(task, Learner):
+        return []
+    labels = {"goal": "Goal", "answer": "Answer", "objective": "Bound", "order": "Order wanted"}
+    labels |= {"claim": "To refute", "force": "To force"}
+    rows = [(label, (term,)) for key, label in labels.items() if (term := getattr(task, key, None)) is not None]
+    return [("Given", task.setting.given), *rows] if task.setting.given else [*rows]
+
+
 class ReviewPages:
     """Writes each page as it fills, so that a long queue is never in memory."""
 
@@ -76,7 +88,7 @@ class ReviewPages:
 
     def _write(self, following: str) -> None:
         values = {"title": self._title, "cases": self._cases, "number": self._number, "following": following}
-        write_page(self._out / self._name(self._number), "review.html", **values)
+        write_page(self._out / self._name(self._number), "review.html", asked=_asked, **values)
         self._cases, self._number = [], self._number + 1
 
 
@@ -89,7 +101,7 @@ class Overview:
     def add(self, marks: Sequence[Mark]) -> None:
         for mark in marks:
             finding = mark.outcome.finding
-            if mark.points < mark.question.points and not (mark.decision and finding in (*REVIEW, "correct")):
+            if mark.points < mark.question.points and finding not in (*REVIEW, "correct"):
                 self._faults[mark.question.id, LABELS[finding]] += 1
                 if step := next((s for s in mark.outcome.steps if s.status in ("refuted", "undefined")), None):
                     self._false_steps[mark.question.id, step.reading[:300]] += 1

@@ -47,7 +47,7 @@ class Series:
     label: str | Markup
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "points", "steps"] = "line"
+    style: Literal["line", "points"] = "line"
 
 
 def line_chart(
@@ -66,8 +66,8 @@ def line_chart(
                 linewidth=1.8,
                 linestyle=(0, _DASHES[place % 4]),
                 marker="o" if line.style == "points" or len(x) == 1 else "",
-                markersize=4,
-                drawstyle="steps-post" if line.style == "steps" else "default",
+                markersize=7 if _is_ringed(place, line) else 4,
+                fillstyle="none" if _is_ringed(place, line) else "full",
             )
         _ticks(axes, whole_x=whole, log_x=log_x, log_y=log_y)
         svg = _svg(axes, caption or f"{y_label} against {x_label}")
@@ -76,21 +76,20 @@ def line_chart(
 
 
 def histogram(
-    values: ArrayLike,
-    x_label: str,
-    y_label: str = "count",
-    *,
-    bins: int = 10,
-    span: tuple[float, float] | None = None,
-    caption: str = "",
+    values: ArrayLike, x_label: str, y_label: str = "count", *, span: tuple[float, float] | None = None
 ) -> Markup:
-    """A `<figure>` that counts the values in equal bins over `span`, or over their own range."""
-    counts, edges = np.histogram(np.asarray(values, dtype=float), bins=bins, range=span)
+    """A `<figure>` that counts the values in ten equal bins over `span`, or over their own range."""
+    counts, edges = np.histogram(np.asarray(values, dtype=float), bins=10, range=span)
     with _axes(x_label, y_label) as axes:
         axes.bar((edges[:-1] + edges[1:]) / 2, counts, width=0.92 * np.diff(edges), color=_INKS["plot-0"])
         axes.set_ylim(0, 1.05 * max(1, counts.max()))
         _ticks(axes, whole_y=True)
-        return _figure(_svg(axes, caption or f"{y_label} by {x_label}"), caption)
+        return _figure(_svg(axes, f"{y_label} by {x_label}"), "")
+
+
+def _is_ringed(place: int, line: Series) -> bool:
+    """Later points are rings, so that the first line's show through where the two agree."""
+    return place > 0 and line.style == "points"
 
 
 def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -159,7 +158,8 @@ def _svg(axes: Axes, description: str) -> Markup:
 
 def _key(place: int, line: Series) -> Markup:
     dashes = " ".join(str(2 * length) for length in _DASHES[place]) or "none"
-    dot = Markup('<circle cx="16" cy="5" r="3" fill="currentColor"/>' if line.style == "points" else "")
+    paint = 'r="4" fill="none" stroke="currentColor"' if _is_ringed(place, line) else 'r="3" fill="currentColor"'
+    dot = Markup(f'<circle cx="16" cy="5" {paint}/>' if line.style == "points" else "")
     return Markup(
         '<li><svg viewBox="0 0 32 10" aria-hidden="true" style="color: var(--plot-{})">'
         '<path d="M0 5H32" stroke="currentColor" stroke-width="2" stroke-dasharray="{}"/>{}</svg><span>{}</span></li>'

@@ -40,9 +40,8 @@ def unique_names(entries: Iterable[Certified]) -> list[str]:
     return names
 
 
-def write_obligations(certificate: Certificate, folder: Path) -> int:
-    """Write each as `ID/line-L-K.smt2`, in place of an earlier export of that theorem. Returns their number."""
-    total = 0
+def write_obligations(certificate: Certificate, folder: Path) -> None:
+    """Write each as `ID/line-L-K.smt2`, in place of an earlier export of that theorem."""
     for name, entry in zip(unique_names(certificate.entries), certificate.entries, strict=True):
         stale = set((folder / name).glob("line-*-*.smt2"))
         seen: Counter[int] = Counter()
@@ -53,8 +52,6 @@ def write_obligations(certificate: Certificate, folder: Path) -> int:
             stale.discard(path)
         for path in stale:
             path.unlink()
-        total += seen.total()
-    return total
 
 
 def _opinion(proofs: Iterable[Checked | None]) -> dict[str, int]:
