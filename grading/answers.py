@@ -24,6 +24,8 @@ _COPY = re.compile(r"(?:-\d{1,3}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?
 _NUMBER = re.compile(r"(?<![a-z])(?:q|p|ex|question|problem|exercise)[ _.-]*0*(\d{1,3})(?!\d)", re.I)
 _BY_PRODUCTS = {".aux", ".log", ".out", ".gz", ".fls", ".fdb_latexmk", ".toc", ".bib", ".sty", ".cls", ".pyc", ".bak"}
 _BY_PRODUCTS |= {"assignment.toml", "metadata.yml"}
+# A self-check's page or an audit's witness, left in the folder that was handed in.
+_OURS = re.compile(rb'<meta name="generator" content="regretproof|\A\s*\{\s*"format": "regretproof-')
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,9 @@ def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[_F
             data = allowance.read(entry)
             if data in handout:
                 fates[entry.path] = "the handout, unchanged"
+                continue
+            if _OURS.search(data[:1000]):
+                fates[entry.path] = "written by regretproof, not an answer"
                 continue
             if entry.suffix not in SUFFIXES:
                 raise InputError(f"the grader cannot read {entry.suffix} files")

@@ -70,6 +70,8 @@ def grade_class(
         text, unmatched = fill_roster(roster, assignment, grades)
         write_text(out / f"{roster.platform}.csv", text)
         warnings += unmatched
+    elif stale := [path for name in ("canvas.csv", "moodle.csv") if (path := out / name).exists()]:
+        warnings.append(f"{stale[0]} is from an earlier run; give --roster again before you import it")
     return ClassResult(download.platform, grades, judged, len(download.strays), warnings)
 
 

@@ -1,4 +1,4 @@
-"""Grading one student's files: the solution, a self-check, or an upload to Gradescope."""
+"""Grading one student's files: the solution, or a self-check."""
 
 from __future__ import annotations
 

@@ -159,6 +159,7 @@ def test_a_late_canvas_resubmission_reaches_the_gradebook(course, grade, zipped,
     path.write_text(path.read_text().replace("# late_penalty", "late_penalty"))
     grade("--roster", course / "roster.csv", source="submissions.zip")
     assert (course / "out" / "canvas.csv").read_text().splitlines()[-1] == "Student A,41,S,1.8"
+    assert "canvas.csv is from an earlier run" in grade(source="submissions.zip")
 
 
 def test_a_hang_costs_one_question(course, enrol, grade):
@@ -250,3 +251,21 @@ def test_moodle_tells_lateness_in_its_worksheet_alone(course, grade, zipped, wri
     assert "Warning" not in grade("--roster", course / "sheet.csv", source="moodle.zip")
     assert [row["total"] for row in rows(course / "out" / "grades.csv").values()] == ["1.8", "2"]
     assert "Late: 0.2 points off" in (course / "out" / "moodle.csv").read_text()
+
+
+def test_the_staff_see_the_answer_and_the_student_does_not(course, enrol, grade):
+    enrol("student-01", {"step-size.txt": "eta = 0,5"}, only=[])
+    grade()
+    pages = {
+        name: (course / "out" / f"{name}.html").read_text() for name in ("review", "feedback/student-01", "overview")
+    }
+    assert "<dt>Answer</dt>" in pages["review"] and "<msqrt>" in pages["review"]
+    assert "<msqrt>" not in pages["feedback/student-01"] and "for now" in pages["feedback/student-01"]
+    assert "could not be read" not in pages["overview"]  # which is no fault of the student's
+
+
+def test_a_self_checks_page_among_the_work_is_no_answer(course, enrol):
+    work, path = enrol("student-01", {"q4.txt": "x = 2"}, only=[]), course / "hw" / "assignment.toml"
+    first = run("selfcheck", path, work, "--html", work / "feedback.html", code=1)
+    again = run("selfcheck", path, work, code=1)
+    assert again.replace("feedback.html: written by regretproof, not an answer\n", "") == first
