@@ -9,7 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
+
+from regretproof.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,7 +61,13 @@ def test_relative_links_resolve(page):
     assert not broken
 
 
-def test_every_command_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    commands = [path.stem for path in (ROOT / "regretproof" / "cli").glob("[a-z]*.py")]
-    assert commands and [name for name in commands if f"regretproof {name}" not in manual] == []
+def test_the_reference_gives_each_command_with_exactly_its_options():
+    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    synopses = re.findall(r"^regretproof (\w+) (.*(?:\n +.*)*)", reference, re.M)
+    documented = {name: set(re.findall(r"--[\w-]+", rest)) for name, rest in synopses}
+    context = click.Context(main)
+    commands = {name: main.get_command(context, name) for name in main.list_commands(context)}
+    assert documented == {
+        name: {max(each.opts, key=len) for each in command.params if isinstance(each, click.Option)}
+        for name, command in commands.items()
+    }
