@@ -153,7 +153,7 @@ class Hunt:
             if self.seconds > 0:
                 yield from self._confirm_column(batch, column, 0.3 if column % 2 else 1e-14)
 
-    def _follow(self, hint: Point) -> Found:
+    def follow(self, hint: Point) -> Found:
         """Try a partial point with its gaps filled in, and its neighbourhood."""
         batch = self.sampler.draw(32, Reach(), tables_of(hint, 32))
         given, drawn = source_of(hint), column_source(batch.tables, int(self.met(batch).argmax()))
@@ -179,7 +179,7 @@ class Hunt:
             if self.seconds > 0:
                 sizes: Point = {name: Fraction(value) for name, value in zip(self.sizes, choice, strict=True)}
                 for model in models(formula, self.statement.definitions, sizes, min(self.seconds, 1)):
-                    yield from self._follow(model)
+                    yield from self.follow(model)
 
 
 def _axes(term: Term, bound: frozenset[str] = frozenset()) -> int:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from prover.kernel.normal import normal
 from prover.kernel.rules import Theorem
 from prover.search.algebra import (
@@ -53,10 +55,13 @@ def _sizes(goal: Goal) -> list[Term]:
     return [n for n in found if n.op == "var" and n.integer and "'" not in n.name]
 
 
-def _starts(ctx: Context, n: Term) -> list[Term]:
-    """Integers that n is known to reach, the highest first."""
+def _starts(goal: Goal, n: Term) -> list[Term]:
+    """Integers that n is known to reach and at which the goal has a value, the highest first."""
+    ctx = goal.ctx
     known = [low for low, _ in limits(ctx, n, 1) if low.integer and (literal(low) is not None or low.op == "var")]
-    return [low for low in dict.fromkeys([*known[:1], ONE, ZERO]) if ctx.holds(app(">=", n, low))]
+    reached = [low for low in dict.fromkeys([*known[:1], ONE, ZERO]) if ctx.holds(app(">=", n, low))]
+    values = {low: ctx.samples.values(substitute(goal.term, {n.name: low})) for low in reached[1:]}
+    return reached[:1] + [low for low, there in values.items() if not len(there) or not np.isnan(there).all()]
 
 
 def _entry(course: Lambda, index: Term) -> Term:
@@ -86,7 +91,7 @@ def _inductions(goal: Goal, n: Term, claim: Term, cost: int) -> Iterator[Move]:
     """Prove the claim with each number up to n in place of n, and the goal from that."""
     ctx, m = goal.ctx, goal.ctx.session.fresh("m", integer=True)
     bodies = dict.fromkeys([substitute(claim, {n.name: m}), _substitute_outside_maximisers(claim, n, m)])
-    formulas = [app("forall", m, start, n, body) for start in _starts(ctx, n) for body in bodies]
+    formulas = [app("forall", m, start, n, body) for start in _starts(goal, n) for body in bodies]
 
     def run(formula: Term, budget: float) -> Theorem | None:
         last = at_last_index(ctx, formula, budget)
@@ -99,22 +104,26 @@ def _inductions(goal: Goal, n: Term, claim: Term, cost: int) -> Iterator[Move]:
 
 def series(goal: Goal) -> Iterator[Move]:
     """A sum of numbers: show that the goal's term, or one that allows for the tail, grows with the length."""
-    ctx = goal.ctx
     for n in _sizes(goal) if not sequences_in(goal.term) else ():
-        for start in _starts(ctx, n)[:1]:
+        for start in _starts(goal, n)[:1]:
+            yield from _series(goal, n, start)
 
-            def grows(term: Term, later: int = 0, n: Term = n, start: Term = start) -> bool:
-                return ctx.allows(_rises(ctx, Lambda((n,), term), n, start, later))
 
-            if grows(goal.term):
-                yield from _grown(goal, n, goal.term, start, cost=0)
-                continue
-            stronger = list(filter(grows, _strengthenings(goal, n)))
-            fitting = [term for term in stronger if ctx.allows(relation(term, strict=False))]
-            for term in fitting[:2]:
-                yield from _grown(goal, n, term, start, cost=1)
-            if not fitting and (stronger or grows(goal.term, MAX_PEELED)):  # it may do after a few more terms
-                yield goal.split(0 if ctx.depth < MAX_PEELED else 1, [app("=", n, start), app(">", n, start)])
+def _series(goal: Goal, n: Term, start: Term) -> Iterator[Move]:
+    ctx = goal.ctx
+
+    def grows(term: Term, later: int = 0) -> bool:
+        return ctx.allows(_rises(ctx, Lambda((n,), term), n, start, later))
+
+    if grows(goal.term):
+        yield from _grown(goal, n, goal.term, start, cost=0)
+        return
+    stronger = list(_strengthenings(goal, n))
+    fitting = [term for term in stronger if grows(term) and ctx.allows(relation(term, strict=False))]
+    for term in fitting[:2]:
+        yield from _grown(goal, n, term, start, cost=1)
+    if not fitting and any(grows(term, MAX_PEELED) for term in [goal.term, *stronger]):  # after a few more terms
+        yield goal.split(0 if ctx.depth < MAX_PEELED else 1, [app("=", n, start), app(">", n, start)])
 
 
 def _grown(goal: Goal, n: Term, term: Term, start: Term, cost: int) -> Iterator[Move]:
@@ -134,14 +143,14 @@ def running_totals(goal: Goal) -> Iterator[Move]:
     """Rounds that carry a running total are best taken one at a time, from none."""
     ends = {atom.args[2] for atom in top_atoms(goal.term) if atom.op == "sum" and carries_a_total(atom)}
     for n in _sizes(goal):
-        if n in ends and ZERO in _starts(goal.ctx, n):
+        if n in ends and ZERO in _starts(goal, n):
             yield from _growing(goal, n, Lambda((n,), goal.term), ZERO, cost=0)
             # A step size that was tuned to n must stay as it is. What is to spare at the start is then shared out.
             m = goal.ctx.session.fresh("m", integer=True)
             cut = _cut(goal.term, n, m)
             if n.name in cut.free:
                 shared = cut - substitute(cut, {m.name: ZERO}) * (ONE - m / n)
-                yield from _growing(goal, n, Lambda((m,), shared), ZERO, cost=1)
+                yield from _growing(goal, n, Lambda((m,), shared), ZERO, cost=0)
 
 
 def _cut(term: Term, n: Term, m: Term) -> Term:

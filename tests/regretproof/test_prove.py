@@ -32,6 +32,37 @@ def test_each_method_proves_its_kind_of_claim(method, claim, given):
     assert method in result.methods
 
 
+WEIGHT = "exp(-eta*sum(l[s, j] for s in 1..t-1))"
+HEDGE_LOSS = f"sum(sum({WEIGHT}*l[t, j] for j in 1..N)/sum({WEIGHT} for j in 1..N) for t in 1..n)"
+GAME = ["eta > 0", "N >= 1", "n >= 1", "0 <= l[t, j] <= 1 for t in 1..n for j in 1..N"]
+
+
+@pytest.mark.parametrize(("share", "status"), [("8", "proved"), ("50", "refuted")])
+def test_a_whole_regret_bound_is_decided_by_its_potential(share, status):
+    claim = f"{HEDGE_LOSS} <= min(sum(l[t, j] for t in 1..n) for j in 1..N) + log(N)/eta + n*eta/{share}"
+    assert regretproof.prove(claim, GAME, ["N", "n"], timeout=60).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("(1 + x/n)^n <= exp(x)", ["n >= 1", "x >= -n"]),
+        ("x*y <= x^p/p + y^q/q", ["x >= 0", "y >= 0", "p > 1", "1/p + 1/q = 1"]),
+        ("sum(t*r^t for t in 1..n) <= r/(1 - r)^2", ["n >= 1", "0 < r < 1"]),
+        ("sum(1/(2*t - 1)^2 for t in 1..n) <= 5/4", ["n >= 1"]),
+        ("sum(1/factorial(t) for t in 0..n) <= 3", ["n >= 0"]),
+        ("sum(1/t for t in N+1..n) <= log(n/N)", ["1 <= N <= n"]),
+        ("x[n] > 0", ["1 <= n <= N", "min(x[j] for j in 1..N) > 0"]),
+        (
+            "sum(g[t]*(x[t] - u) for t in 1..n) <= (x[1] - u)^2/(2*eta) + eta/2*sum(g[t]^2 for t in 1..n)",
+            ["n >= 1", "eta > 0", "x[t+1] = x[t] - eta*g[t] for t in 1..n"],
+        ),
+    ],
+)
+def test_zero_bases_tails_and_recurrences(claim, given):
+    assert regretproof.prove(claim, given, ["N", "n"], timeout=60).status == "proved"
+
+
 def test_a_library_lemma_is_found_unasked():
     claim = "log(sum(p[j]*exp(-eta*l[j]) for j in 1..N)) <= -eta*sum(p[j]*l[j] for j in 1..N) + eta^2/8"
     result = regretproof.prove(claim, [*DISTRIBUTION, "0 <= l[j] <= 1 for j in 1..N"], ["N"], timeout=60)
