@@ -2,7 +2,8 @@
 
     python benchmarks/audit.py [--corpus DIR] [--only REGEX] [--conform] [--seed S]
 
-By default the learners are those of audit_zoo.py. DIR holds files and `labels.jsonl` (file, problem, label).
+By default the learners are those of audit_zoo.py and audit_slips.py.
+DIR holds files and `labels.jsonl` (file, problem, label).
 The peer runs them unconfined in this process, so give it only learners that you trust.
 """
 
@@ -19,8 +20,9 @@ import time
 import warnings
 from pathlib import Path
 
+import audit_slips as slips
+import audit_zoo as zoo
 import numpy as np
-from audit_zoo import learners
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
@@ -63,6 +65,25 @@ def peer_catches(name, path, seconds):
         while not found and time.process_time() < deadline:
             seed(bench.games)(holds)()
     return bool(found)
+
+
+def learners():
+    """Each as (problem, label, name, source)."""
+    for problem, source, tables in (
+        ("hedge", zoo.HEDGE, [zoo.WEIGHTS, slips.WEIGHTS]),
+        ("exponential-weights", zoo.ADVICE, [zoo.WEIGHTS, zoo.ADVICE_ONLY, slips.WEIGHTS, slips.ADVICE_ONLY]),
+        ("cover", zoo.COVER, [zoo.COVERS, slips.COVERS]),
+        ("halving", zoo.HALVING, [zoo.HALVINGS, slips.HALVINGS]),
+        ("ranking", zoo.RANKING, [zoo.RANKINGS, slips.RANKINGS]),
+    ):
+        for label, kinds in (item for table in tables for item in table.items()):
+            for name, edits in kinds.items():
+                text = source
+                for old, new in edits.items():
+                    if old not in text:
+                        raise ValueError(f"{problem}, {name}: there is no {old!r} to replace")
+                    text = text.replace(old, new)
+                yield problem, label, name, zoo.HEAD + text
 
 
 def cases(corpus, folder):

@@ -304,22 +304,3 @@ RANKINGS = {
         "stale answers": {GUESS: "return self.__dict__.setdefault(f'{i} {j}', int(share >= 0.5))"},
     },
 }
-
-
-def learners():
-    """Each as (problem, label, name, source)."""
-    for problem, source, tables in (
-        ("hedge", HEDGE, [WEIGHTS]),
-        ("exponential-weights", ADVICE, [WEIGHTS, ADVICE_ONLY]),
-        ("cover", COVER, [COVERS]),
-        ("halving", HALVING, [HALVINGS]),
-        ("ranking", RANKING, [RANKINGS]),
-    ):
-        for label, kinds in (item for table in tables for item in table.items()):
-            for name, edits in kinds.items():
-                text = source
-                for old, new in edits.items():
-                    if old not in text:
-                        raise ValueError(f"{problem}, {name}: there is no {old!r} to replace")
-                    text = text.replace(old, new)
-                yield problem, label, name, HEAD + text
