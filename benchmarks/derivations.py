@@ -17,20 +17,21 @@ from typing import Any
 
 import click
 
-from prover.derivation import Step, read_derivation
+from prover.derivation import DerivationResult, Step, read_derivation
 from prover.kernel.normal import normal
 from prover.syntax.parser import parse_formula, parse_statement
 from prover.syntax.prooffile import read_text
 from prover.terms import RELATIONS
 from regretproof.checking import check
 
-OWN = Path(__file__).with_suffix(".toml")
+OWN = sorted(Path(__file__).parent.glob("derivations*.toml"))
 
 
 def load(path: Path) -> list[dict[str, Any]]:
     text = read_text(path)
     if path.suffix == ".toml":
-        return list(tomllib.loads(text)["derivation"])
+        corpus = tomllib.loads(text)
+        return [corpus.get("problem", {}).get(entry.get("problem"), {}) | entry for entry in corpus["derivation"]]
     return [json.loads(line) for line in text.splitlines() if line.strip()]
 
 
@@ -75,10 +76,9 @@ def judge_all(entries: list[dict[str, Any]], timeout: float) -> dict[str, str]:
         problem = entry["goal"], entry["given"], entry["ints"]
         result = check(entry["latex"], *problem, timeout, choose=entry.get("parameters", ()))
         seconds.append(time.monotonic() - start)
-        is_right = (result.status, result.first_bad_step) == (entry["verdict"], entry.get("first_bad_step"))
-        missed = result.status == "unknown" or result.steps[(entry.get("first_bad_step") or 1) - 1].status == "unknown"
-        tally["right" if is_right else "undecided" if missed else "wrong"] += 1
-        if not is_right:
+        outcome = outcome_of(result, entry)
+        tally[outcome] += 1
+        if outcome != "right":
             click.echo(f"{entry['id']}: {result.status}, labelled {entry['verdict']}: {result.message}")
     return {
         "right verdict and first bad step": f"{tally['right']} of {len(entries)}",
@@ -88,14 +88,27 @@ def judge_all(entries: list[dict[str, Any]], timeout: float) -> dict[str, str]:
     }
 
 
+def outcome_of(result: DerivationResult, entry: dict[str, Any]) -> str:
+    """An entry places its slip by `first_bad_step` or by `bad_line`."""
+    bad, lines = result.first_bad_step, [step.line for step in result.steps]
+    found = lines[bad - 1] if bad and "bad_line" in entry else bad
+    if (result.status, found) == (entry["verdict"], entry.get("bad_line", entry.get("first_bad_step"))):
+        return "right"
+    slips = [
+        s for n, s in enumerate(result.steps, 1) if n == entry.get("first_bad_step") or s.line == entry.get("bad_line")
+    ]
+    return "undecided" if "unknown" in [result.status, *[step.status for step in slips]] else "wrong"
+
+
 @click.command(help=__doc__)
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--timeout", default=10.0, help="Seconds for each step.")
 @click.option("--read-only", is_flag=True, help="Read the steps, and judge none.")
 def main(paths: tuple[Path, ...], timeout: float, read_only: bool) -> None:
-    for path in paths or (OWN,):
+    for path in paths or OWN:
         entries = load(path)
-        figures = read_all(entries) | ({} if read_only else judge_all(entries, timeout))
+        figures = read_all(entries) if "plain" in entries[0] else {}
+        figures |= {} if read_only else judge_all(entries, timeout)
         click.echo("\n".join([path.name, *[f"  {name:<36}{value}" for name, value in figures.items()]]))
 
 

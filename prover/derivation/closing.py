@@ -25,6 +25,7 @@ class Qualifier(NamedTuple):
 
     ranges: list[Limits]
     formula: Term | None
+    is_hypothesis: bool = False  # "assume 2^k > k" holds beside the range of k, where a new range replaces an old one
 
     @property
     def names(self) -> frozenset[str]:
@@ -60,9 +61,9 @@ def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], pla
     indices |= {each.name for q in qualifiers if q.formula is None for each in q.ranges} & loose
     written: dict[str, Limits] = {}
     conditions, met = [], set[str]()
-    for q in qualifiers:
+    for q in sorted(qualifiers, key=lambda q: q.is_hypothesis):
         about = q.names - symbols.arities.keys()
-        if about and not (about & loose) - met:
+        if about and not about & (loose if q.is_hypothesis else loose - met):
             continue
         met |= about
         if ranges := [each for each in q.ranges if each.name in indices and _is_finite(symbols, each, relation)]:

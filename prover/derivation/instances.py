@@ -22,7 +22,7 @@ class Instances:
     def enter(self, passage: Passage) -> None:
         if passage.general:
             self._values.clear()
-        if passage.opens_sentence and self._is_used:
+        if passage.ends_use(self._is_used):
             self._current.clear()
 
     def take(self, made: Definition, passage: Passage) -> bool:

@@ -1,52 +1,39 @@
-"""A text read into chains of steps. What cannot be read becomes a step that says why."""
+"""A text read into a derivation, with what only the text as a whole can say about its steps."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 
-from prover.derivation.closing import Closed, Qualifier, close, qualifier
-from prover.derivation.instances import Instances
-from prover.derivation.naming import Definition, definition
-from prover.derivation.steps import Chain, Derivation, Kind, Step, composed, is_mixed
-from prover.errors import InputError
-from prover.latex.cursor import Tokens, is_wrapped, split, texts
-from prover.latex.grammar import Reader
-from prover.latex.passages import Passage, passages
-from prover.latex.relations import relation
+from prover.derivation.chains import Chains
+from prover.derivation.steps import Chain, Derivation, Step
+from prover.latex.cursor import split
+from prover.latex.passages import passages
 from prover.latex.symbols import Symbols
-from prover.latex.tidy import DEFINES, RELATIONS, SIGNS
-from prover.latex.tokens import PlacedError, Token, source
+from prover.latex.tidy import RELATIONS, SIGNS
+from prover.latex.tokens import PlacedError
+from prover.latex.worded import BEST
 from prover.statement import Statement
-from prover.syntax.declare import MAX_SIZE
-from prover.terms import Lambda, Term, app, conjunction, subterms, transform
+from prover.terms import Lambda, Term, app, subterms, transform, var
 
 MAX_STEPS = 200
-
-_EQUALS = ("=", *DEFINES)
 
 
 def read_derivation(
     text: str, problem: Statement, ints: Collection[str] = (), parameters: Collection[str] = ()
 ) -> Derivation:
     """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose."""
-    symbols = Symbols([problem.claim, *problem.hypotheses, *problem.definitions], ints, parameters)
-    if problem.claim.op in SIGNS:
-        for name, side in zip(("LHS", "RHS"), problem.claim.args, strict=True):
-            if name not in symbols.arities:
-                symbols.define(name, Lambda((), side))
+    symbols = _symbols(problem, ints, parameters)
     try:
         found = passages(text, symbols.arities)
         signs = [sign for passage in found for sign in split(passage.tokens, RELATIONS)[1] or [passage.place]]
         if len(signs) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        unchosen = set(parameters)
-        chains = _Chains(symbols, unchosen).read(found)
-        for name in sorted(unchosen):
-            if re.search(rf"{re.escape(name)}\s*:?=|choos|choice|optim|tun(e|ing)", text, re.I):
-                chains = [_doubted(chain, f"it may rest on a choice of {name} that was not read") for chain in chains]
+        reader = Chains(symbols, problem, parameters)
+        chains = reader.read(found)
+        for name in sorted(reader.unchosen):
+            chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
         if _may_mean_base_two(text, problem):
             chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
     except PlacedError as error:
@@ -54,9 +41,37 @@ def read_derivation(
     return Derivation(problem, tuple(chains))
 
 
-def _doubted(chain: Chain, doubt: str) -> Chain:
-    steps = [step if step.equation else replace(step, doubt=step.doubt or doubt) for step in chain.steps]
-    return replace(chain, steps=tuple(steps))
+def _symbols(problem: Statement, ints: Collection[str], parameters: Collection[str]) -> Symbols:
+    """The problem's own symbols, and names for the parts of it that a text refers to in words."""
+    terms = [problem.claim, *problem.hypotheses, *problem.definitions]
+    symbols = Symbols(terms, ints, parameters)
+    parts = dict(zip(("LHS", "RHS"), problem.claim.args, strict=True)) if problem.claim.op in SIGNS else {}
+    for op, name in BEST.items():
+        extremes = [part for part in subterms(*terms) if part.op == op and part.free <= symbols.arities.keys()]
+        if len(extremes) == 1:
+            parts[name] = Term(op.replace("big", "arg"), extremes[0].args)
+    for name in parts.keys() - symbols.arities.keys():
+        symbols.define(name, Lambda((), parts[name]))
+    return symbols
+
+
+def _with_best_value(chains: list[Chain], name: str, symbols: Symbols) -> list[Chain]:
+    """If nothing else chooses `eta`, the definition of `eta^*` does."""
+    for place, chain in enumerate(chains):
+        first = chain.steps[0]
+        if first.equation and not first.doubt:
+            head, value = first.equation.args
+            if re.fullmatch(rf"{re.escape(name)}_?(star|opt|hat)", head.name) and name not in value.free:
+                choice = app("=", var(name, name in symbols.ints), value)
+                steps = (replace(first, formula=choice, kind="choice", equation=None), *chain.steps[1:])
+                return [*chains[:place], replace(chain, steps=steps, conclusion=None), *chains[place + 1 :]]
+    return []
+
+
+def _without_choice(chains: list[Chain], name: str, text: str) -> list[Chain]:
+    if not re.search(rf"{re.escape(name)}\s*:?=|choos|choice|optim|tun(e|ing)", text, re.I):
+        return chains
+    return [chain.doubted(f"it may rest on a choice of {name} that was not read") for chain in chains]
 
 
 def _may_mean_base_two(text: str, problem: Statement) -> bool:
@@ -71,207 +86,3 @@ def _also_in_base_two(step: Step) -> Step:
         return step
     other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
     return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))
-
-
-class _Chains:
-    def __init__(self, symbols: Symbols, parameters: set[str]) -> None:
-        self.symbols, self.unchosen = symbols, parameters
-        self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
-        self.assumptions: list[Term] = []
-        self.chosen: dict[str, Term] = {}
-        self.instances = Instances(symbols)
-        self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
-        self.last: Passage | None = None
-        self.doubt = ""  # on every later step
-
-    def read(self, found: list[Passage]) -> list[Chain]:
-        chains, self.last = [], found[-1] if found else None
-        for place, passage in enumerate(found):
-            self.instances.enter(passage)
-            if passage.general:  # the base case is over
-                self.assumptions = [old for old in self.assumptions if old.op != "=" or old.args[1].free]
-            self._look_ahead(passage, found[place + 1 :])
-            if passage.otherwise and self.assumptions:
-                self.assumptions[-1] = app("not", self.assumptions[-1])
-            if passage.fault:
-                chains.append(Chain((_unread(passage.place, passage.tokens, passage.fault),)))
-            elif not self._is_remark(passage):
-                chains += [self._assumption(passage)] if passage.supposed else self._with_provisos(passage)
-        return chains
-
-    def _with_provisos(self, passage: Passage) -> list[Chain]:
-        """A chain, then what it assumes of the problem's own symbols, as in "... for $\\eta < 1$"."""
-        provisos = []
-        for condition in list(passage.conditions):
-            with suppress(InputError):
-                if qualifier(self.symbols, condition.tokens).names <= self.symbols.arities.keys():
-                    passage.conditions.remove(condition)
-                    provisos.append(condition)
-        before = self.assumptions
-        assumed = [self._assumption(condition) for condition in provisos]
-        chain = self._chain(passage)
-        self.assumptions = before
-        return [chain, *assumed]
-
-    def _look_ahead(self, passage: Passage, later: list[Passage]) -> None:
-        """Take in the conditions and the definitions that follow a chain and explain it."""
-        for after in later:
-            is_condition = (after.beside or after.afterthought) and self._about_letters(after)
-            if is_condition and not passage.aside:
-                passage.conditions.append(after)
-            elif after.afterthought and id(after) not in self.early:
-                sides, signs = split(after.tokens, RELATIONS)
-                with suppress(InputError):
-                    if signs and (made := self._define(sides[0], signs[0], sides[1], after)):
-                        self.early[id(after)] = made
-            elif not after.aside and not after.afterthought:
-                return
-
-    def _about_letters(self, passage: Passage) -> Qualifier | None:
-        """The passage as a range or a condition for a letter that the problem lacks, if it is one."""
-        sides, signs = split(passage.tokens, RELATIONS)
-        is_equation = signs and signs[0].text in _EQUALS and r"\dots" not in texts(passage.tokens)
-        if not signs or is_equation or r"\argmax" in texts(sides[-1]) or r"\argmin" in texts(sides[-1]):
-            return None
-        with suppress(InputError):
-            found = qualifier(self.symbols, passage.tokens)
-            subjects = {side[0].text.removeprefix("\\") for side in sides if len(side) == 1}
-            loose = found.names - self.symbols.arities.keys()
-            is_set_aside = passage.supposed or passage.defining or passage.beside or passage.aside
-            if found.formula is None or (loose & subjects and is_set_aside) or (loose and passage.supposed):
-                return found
-        return None
-
-    def _is_remark(self, passage: Passage) -> bool:
-        """Whether the passage is no step: a range, a condition on a new letter, or `x \\in \\mathbb{R}`."""
-        if found := self._about_letters(passage):
-            self.standing.insert(0, found)
-            return True
-        sides, signs = split(passage.tokens, RELATIONS)
-        if passage.aside and texts(signs[:1]) in (["="], [":="]):  # it may still make a choice or a definition
-            name = source(sides[0]).removeprefix("\\")
-            return name not in self.unchosen and id(passage) not in self.early
-        if texts(signs) != [r"\in"] or r"\argmax" in texts(sides[1]) or r"\argmin" in texts(sides[1]):
-            return passage.aside
-        is_new = len(sides[0]) == 1 and not self.symbols.spelled(sides[0][0].text.removeprefix("\\"))
-        if is_new:
-            with suppress(InputError):
-                self.standing.insert(0, qualifier(self.symbols, passage.tokens))
-        return is_new or passage.aside or not is_wrapped([t for t in sides[1] if t.text != r"\,"], ("(", "[", r"\{"))
-
-    def _assumption(self, passage: Passage) -> Chain:
-        chain = self._chain(passage)
-        if any(step.kind != "claim" for step in chain.steps):
-            return chain
-        formulas = [step.formula for step in chain.steps if step.formula]
-        if len(formulas) < len(chain.steps):
-            self.doubt = f"it may rest on the assumption on line {passage.place.line}, which cannot be read"
-            return chain
-        new = conjunction(formulas)
-        # A supposition about the same names starts another case; any other narrows the present one.
-        self.assumptions = [*[old for old in self.assumptions if old.free != new.free], new]
-        unlisted = not passage.inline and not passage.supposed  # a proviso in the margin
-        steps = [
-            replace(s, kind="assumption", assumptions=(), in_passing=s.in_passing or unlisted) for s in chain.steps
-        ]
-        return Chain(tuple(steps))
-
-    def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> Definition | None:
-        picks_best = sign.text == r"\in" and texts(right[:1]) in ([r"\argmax"], [r"\argmin"])
-        if sign.text not in _EQUALS and not picks_best:
-            return None
-        head, body = (right, left) if sign.text == "=:" else (left, right)
-        made = definition(self.symbols, head, body, may_replace=passage.defining or sign.text in DEFINES)
-        if made is None and sign.text == ":=":
-            made = definition(self.symbols, body, head, may_replace=False)
-        if made and made.meaning.body.size > MAX_SIZE:
-            raise sign.error(f"a definition may have at most {MAX_SIZE} symbols")
-        if made and not self.instances.take(made, passage):
-            self.symbols.define(*made)
-        return made
-
-    def _chain(self, passage: Passage) -> Chain:
-        sides, signs = split(passage.tokens, RELATIONS)
-        if not signs:
-            fault = passage.place.error("a bracket is not closed, or a relation sign is unknown")
-            return Chain((_unread(passage.place, passage.tokens, str(fault)),))
-        steps, links = [], []
-        qualifiers: list[Qualifier] = []
-        for place, sign in enumerate(signs):
-            left, right = sides[place], sides[place + 1]
-            tokens = [*left, sign, *right]
-            try:
-                qualifiers = [*[qualifier(self.symbols, each.tokens) for each in passage.conditions], *self.standing]
-                made = self.early.pop(id(passage), None)
-                if made is None and (place == 0 or sign.text in DEFINES):
-                    made = self._define(left, sign, right, passage)
-                if made:
-                    steps.append(self._definition(made, sign, tokens, qualifiers))
-                    links.append(app("=", made.meaning.body, made.meaning.body))
-                    continue
-                ranged = frozenset[str]().union(*[each.names for each in qualifiers[: len(passage.conditions)]])
-                link, unlikely = self.instances.readings(self._link(left, sign, right, contrary=False), ranged)
-                step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place, passage))
-                others = {unlikely: None}
-                with suppress(InputError):
-                    others[self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0]] = None
-                for other in [other for other in others if other is not link]:
-                    with suppress(InputError):
-                        fallback = close(self.symbols, other, qualifiers, sign).formula
-                        step = replace(step, fallbacks=(fallback, *step.fallbacks))
-                in_passing = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
-                steps.append(replace(step, in_passing=in_passing))
-                links.append(link)
-            except InputError as error:
-                steps.append(_unread(sign, tokens, str(error)))
-        conclusion = None
-        if len(links) == len(steps) and (whole := composed(links)):
-            with suppress(InputError):
-                conclusion = close(self.symbols, whole, qualifiers, signs[0]).formula
-        return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
-
-    def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
-        reader = Reader(self.symbols, sign, contrary)
-        return conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
-
-    def _kind(self, link: Term, place: int, passage: Passage) -> Kind:
-        if place or link.op != "=" or link.args[0].op != "var":
-            return "claim"
-        name, value = link.args[0].name, link.args[1]
-        if passage.defining and self.chosen.get(name, value) is not value:
-            self.doubt = f"line {passage.place.line} may choose {name} a second time; keep one choice"
-        if name not in self.unchosen or name in value.free or not value.free <= self.symbols.arities.keys():
-            return "claim"
-        self.unchosen.remove(name)
-        self.chosen[name] = value
-        return "choice"
-
-    def _step(
-        self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, kind: Kind
-    ) -> Step:
-        formula, doubt, fallbacks = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
-        doubt = doubt or passage.doubt or self.doubt
-        if formula.op == "forall" and not passage.conditions:
-            doubt = doubt or passage.index_doubt
-        if re.search("[LR]HS", source(tokens)):
-            doubt = doubt or "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
-        assumptions = tuple(self.assumptions)
-        return Step(sign.line, sign.column, source(tokens), formula, kind, "", doubt, fallbacks, assumptions)
-
-    def _definition(self, made: Definition, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
-        """All that a definition claims is that its right side is defined."""
-        body = made.meaning.body
-        formula, doubt, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)
-        step = Step(sign.line, sign.column, source(tokens), formula, "definition", "", doubt, fallbacks)
-        return replace(step, equation=made.equation, assumptions=tuple(self.assumptions))
-
-
-def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Token) -> Closed:
-    try:
-        return close(symbols, link, qualifiers, sign)
-    except InputError as error:
-        raise error if isinstance(error, PlacedError) else sign.error(str(error)) from None
-
-
-def _unread(place: Token, tokens: Tokens, fault: str) -> Step:
-    return Step(place.line, place.column, source(tokens[:500]), None, fault=fault)

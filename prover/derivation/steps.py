@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from prover.statement import Point, Statement, Status, Verdict
@@ -42,6 +42,10 @@ class Chain:
     mixed: bool = False  # it has both <= and >=
     announced: bool = False  # "we will show ...", which concludes nothing
     backward: bool = False  # it rests on later steps, and is tried again after them
+
+    def doubted(self, doubt: str) -> Chain:
+        steps = [step if step.equation else replace(step, doubt=step.doubt or doubt) for step in self.steps]
+        return replace(self, steps=tuple(steps))
 
 
 def is_mixed(links: Sequence[Term]) -> bool:

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from prover.latex.grammar import Reader
 
 NAMED = {"\\" + name: name for name in ("log", "exp", "cosh", "sinh", "tanh", "sqrt", "abs", "floor", "ceil")}
-NAMED |= {r"\ln": "log", "√": "sqrt"}
+NAMED |= {r"\ln": "log", r"\lg": "log2", "√": "sqrt"}
 
 _BRACKETS = ("(", "[", r"\{", "{")
+_FAMILIES = (("log", "log2"), ("exp", "cosh", "sinh", "tanh"))
 _TWO = num(2)
 
 
@@ -58,8 +59,8 @@ class _Function:
         return app(self.op, argument) if self.base.op == "e" else app("log", argument) / app("log", self.base)
 
     def is_known(self, reader: Reader, argument: Term) -> bool:
-        """Whether the problem itself applies this function, in any base, to `argument`."""
-        ops = ("log", "log2") if self.op == "log" else (self.op,)
+        """Whether the problem itself applies this function, or one of its family, to `argument`."""
+        ops = next((family for family in _FAMILIES if self.op in family), (self.op,))
         return any(reader.symbols.mentions(app(op, argument)) for op in ops)
 
 
@@ -79,7 +80,7 @@ def _root(reader: Reader) -> Term:
 def _bracketed(reader: Reader, function: _Function, token: Token) -> Term:
     cursor = reader.cursor
     argument = reader.read(cursor.group())
-    if function.op != "log" or cursor.text not in ("^", "!"):
+    if not function.op.startswith("log") or cursor.text not in ("^", "!"):
         return function(argument)
     if cursor.skip("!"):
         return function(app("factorial", argument))

@@ -205,7 +205,7 @@ class Reader:
         if text == "{":
             return self._braces()
         if text in ("(", "[", r"\{"):
-            return self.read(cursor.group())
+            return self._bracket()
         if text in _ROUNDING:
             return app(_ROUNDING[text], self.read(cursor.group()))
         if text in vectors.OPENERS:
@@ -221,7 +221,7 @@ class Reader:
         word = names.function_word(self) or text
         if word in operators.BIG:
             return operators.big(self, word)
-        if word in functions.NAMED:
+        if word in functions.NAMED and (word != r"\lg" or self.symbols.has_base_two):
             return functions.applied(self, word)
         if names.starts_name(text):
             return names.named(self)
@@ -251,6 +251,14 @@ class Reader:
             raise first.error("write a power of ten as 10^{...}, since e is Euler's number")
         return num(Fraction(digits))
 
+    def _bracket(self) -> Term:
+        """Perhaps with the subscript + of a positive part."""
+        term, start = self.read(self.cursor.group()), self.cursor.position
+        if self.cursor.skip("_", "^") and texts(self.cursor.argument()) == ["+"]:
+            return app("max", term, ZERO)
+        self.cursor.position = start
+        return term
+
     def _braces(self) -> Term:
         """Braces do not show on the page, so they may not stand in for brackets."""
         cursor = self.cursor
@@ -276,11 +284,18 @@ class Reader:
         rows = [split(row, "&")[0] for row in split(self.cursor.group(), (r"\\",))[0] if row]
         if not 2 <= len(rows) <= MAX_NESTING or any(len(row) != 2 for row in rows):
             raise token.error("write each case as `value & condition`")
-        if not any(word in source(rows[-1][1]) for word in ("otherwise", "else")):
-            raise token.error("the last case must be `otherwise`")
         values = [self.read(row[0][:-1] if texts(row[0][-1:]) == [","] else row[0]) for row in rows]
+        if any(word in source(rows[-1][1]) for word in ("otherwise", "else")):
+            rows.pop()
+        spoken = [[t for t in row[1] if t.text not in (",", ".") or t is not row[1][-1]] for row in rows]
+        tests = [condition(self, [t for t in row if t.words not in ("if", "for", "when")]) for row in spoken]
+        if len(tests) == len(values) and (len(tests) > 2 or not _are_opposite(tests.pop(), tests[0])):
+            raise token.error("the last case must be `otherwise`")
         term = values.pop()
-        for row, value in reversed(list(zip(rows, values, strict=False))):
-            test = [t for t in row[1] if t.text != "," and t.words not in ("if", "for", "when")]
-            term = app("if", condition(self, test), value, term)
+        for test, value in reversed(list(zip(tests, values, strict=True))):
+            term = app("if", test, value, term)
         return term
+
+
+def _are_opposite(a: Term, b: Term) -> bool:
+    return a.args == b.args and {a.op, b.op} in ({"<=", ">"}, {"<", ">="}, {"=", "!="})

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from prover.errors import InputError
 from prover.latex import vectors
 from prover.latex.cursor import Cursor, Tokens, is_wrapped, split, texts
-from prover.latex.letters import ACCENTS
+from prover.latex.letters import ACCENTS, GREEK
 from prover.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from prover.latex.tokens import Token, source
-from prover.terms import Term, app, at, substitute, var
+from prover.terms import Term, app, at, substitute, subterms, var
 
 if TYPE_CHECKING:
     from prover.latex.grammar import Reader
@@ -35,9 +35,19 @@ class Written(NamedTuple):
         label = "".join(t.words or t.text.removeprefix("\\") for t in self.below or ())
         return label if label.isalnum() else ""
 
+    @property
+    def has_word(self) -> bool:
+        """Whether the subscript is a word, as in A_max, and so no index."""
+        return len(self.label) > 2 and self.label.isalpha() and self.label not in GREEK
+
 
 def starts_name(text: str) -> bool:
     return is_letter(text) or text[1:] in ACCENTS or text == TEXT or text.startswith(r"\mathcal")
+
+
+def letters(tokens: Tokens | None) -> list[str]:
+    """The names in `t, i` or `p \\| q`."""
+    return [text.removeprefix("\\") for text in texts(tokens or []) if text not in (",", "|", r"\|", GAP)]
 
 
 def _run(cursor: Cursor) -> str:
@@ -92,9 +102,19 @@ def written(reader: Reader) -> Written:
             suffix += "star" if texts(script) == ["*"] else "'"
         else:
             scripts[mark] = script
+    if _has_plain_star(reader, stem + accent):
+        cursor.take()
+        suffix += "star"
     if cursor.text in scripts:
         raise cursor.peek().error(f"{cursor.text} stands twice on {stem}; add brackets")
     return Written(token, (stem + accent + suffix, accent + stem + suffix), scripts.get("_"), scripts.get("^"))
+
+
+def _has_plain_star(reader: Reader, stem: str) -> bool:
+    """L* for L^*, where the problem has such a name and no factor follows the star closely."""
+    star, after = reader.cursor.peek(), reader.cursor.peek(1)
+    is_apart = after.spaced or after.text in ("", "+", "-", ")", "/", r"\cdot")
+    return star.text == "*" and not star.spaced and is_apart and bool(reader.symbols.spelled(f"{stem}star"))
 
 
 def _stem(reader: Reader) -> str:
@@ -117,7 +137,7 @@ def named(reader: Reader) -> Term:
     stem = name.spellings[0]
     plain = None if stem in reader.bound else symbols.spelled(*name.spellings)
     labelled = symbols.spelled(*[f"{s}_{name.label}" for s in name.spellings]) if name.label else None
-    if labelled and plain and symbols.arities[plain]:
+    if labelled and plain and symbols.arities[plain] and not name.has_word:
         raise token.error(f"this may be the name {labelled} or an entry of {plain}")
     if labelled:
         plain, below = labelled, None
@@ -136,6 +156,12 @@ def named(reader: Reader) -> Term:
 def _scalar(reader: Reader, name: str, token: Token, may_be_called: bool) -> Term:
     symbols, cursor = reader.symbols, reader.cursor
     is_known = name in symbols.arities or name in reader.bound
+    if name in symbols.labels and cursor.text == "(":
+        start = cursor.position
+        if letters(cursor.group()) == symbols.labels[name]:
+            return symbols.definitions[name].body
+        cursor.position = start
+        raise token.error(f"{name} is defined only for {', '.join(symbols.labels[name])}")
     if may_be_called and cursor.text == "(":
         one_name = is_letter(cursor.peek(1).text) and cursor.peek(2).text in (")", ",")
         if (one_name and cursor.peek(3).text not in ("^", "!")) or (not is_known and name in _USUALLY_FUNCTIONS):
@@ -172,7 +198,7 @@ def _entry(
             indices += more
         else:
             cursor.position = start
-    if len(indices) == arity - 1 and not meaning:
+    if len(indices) == arity - 1 and (not meaning or meaning.indices[-1].name in _entry_indices(meaning.body)):
         indices, in_order = [*indices, vectors.INDEX], arity == 1
     if len(indices) != arity or arity > MAX_INDICES:
         raise token.error(f"{name} takes {arity} {'index' if arity == 1 else 'indices'}, and has {len(indices)} here")
@@ -182,6 +208,10 @@ def _entry(
     if any(formal.integer and not index.integer for formal, index in zip(meaning.indices, indices, strict=True)):
         raise token.error(f"an index of {name} must be an integer")
     return substitute(meaning.body, {f.name: i for f, i in zip(meaning.indices, indices, strict=True)}), above
+
+
+def _entry_indices(term: Term) -> set[str]:
+    return {index.name for part in subterms(term) if part.op == "at" for index in part.args}
 
 
 def _subscripts(reader: Reader, below: Tokens, arity: int) -> list[Term]:

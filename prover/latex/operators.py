@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from prover.latex import dots, names
-from prover.latex.cursor import Tokens, is_wrapped, split
+from prover.latex.cursor import Tokens, is_wrapped, split, texts
 from prover.latex.ranges import Limits, limits, settled
+from prover.latex.relations import condition
 from prover.latex.symbols import used_as_index
+from prover.latex.tidy import RELATIONS
 from prover.latex.tokens import Token
 from prover.terms import BIG_OPERATORS, Term, app, quantified
 
@@ -38,10 +40,12 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
                 terms[first:end] = [extreme]
             return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
         cursor.position = start
-    written = limits(reader, scripts.get("_", []), scripts.get("^"), token)
+    below, test = _filtered(scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
+    written = limits(reader, below, scripts.get("^"), token)
     outer = reader.bound
     reader.bound = outer | {each.name: each.last.free if each.last else frozenset() for each in written if each.name}
     try:
+        only_if = condition(reader, test) if test else None
         factors = reader.factors()
     finally:
         reader.bound = outer
@@ -49,6 +53,7 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
         written = [written[0]._replace(name=_only_index(reader, factors, token))]
     inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
     body = reader.multiply(inside_body)
+    body = app("if", only_if, body, int(op == "prod")) if only_if else body
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")
     for each in written if op not in ("sum", "prod") else ():
@@ -59,6 +64,14 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
         raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
     reader.is_open = True
     return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
+    """The range and the condition of `i : x_i > 0` or `i \\ne k`."""
+    halves = split(below, (":", "|"))[0]
+    if len(halves) == 2 and split(halves[1], RELATIONS)[1]:
+        return halves[0], halves[1]
+    return (below[:1], below) if texts(below[1:2]) == ["!="] else (below, [])
 
 
 def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:

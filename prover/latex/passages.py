@@ -8,51 +8,15 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
 
 from prover.errors import InputError
+from prover.latex import cues, worded
 from prover.latex.cursor import DEPTH, Tokens, split, texts
 from prover.latex.document import Formula, formulas
 from prover.latex.hedges import Hedges
 from prover.latex.ranges import is_index_list
 from prover.latex.rows import Piece, pieces
 from prover.latex.tidy import RELATIONS, tidy
-from prover.latex.tokens import Token
+from prover.latex.tokens import Token, source
 
-
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.I)
-
-
-_FOR = r"for( (all|every|each|any))?( (real|integer|round|expert|number|index)s?)?"
-_TRAILING = _cue(
-    rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|if|when(ever)?|provided( that)?|as long as)\W*"
-)
-_SUPPOSED = _cue(
-    r"\b(suppos|assum)(e|ing)\b((?!\b(then|so|get)\b)[^,]*|, [^,]*,( that)?)$|^\W*case( \w+)?\W*$"
-    rf"|\b(if|when(ever)?|the case( where| that)?|{_FOR}|fix( \w+)*)[ (]*$"
-)
-_ANNOUNCED = _cue(
-    r"((?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)|\bwts)"
-    r"( that| the \w+)?\W*$|^\W*((theorem|lemma|claim|goal|want)( \w+)?\W*$|(show|prove) that\b)"
-)
-_FOR_LAST = _cue(rf"\b{_FOR}\W*$")
-_EQUIVALENT = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b")
-_BECAUSE = re.compile(r"\W*(since|because|as|which follows from)\W*")
-_REMARKED = _cue(r"\b(equality|tight)\b.*\b(iff?|when|at|for)\W*$")
-_DEFINED = _cue(
-    r"\b(let(ting)?|defin(e|ing)|set(ting)?|put(ting)?|writ(e|ing)|denot(e|ing)|tak(e|ing)|with|where|at)\b"
-)
-_DOUBTED = _cue(
-    r"(\bnot|n't) (true|hold|have|the case|say|conclude)|\b(false|wrong|contradict\w*|exists?|for some|there is an?|"
-    r"either(?! case| way)|unless|would|until|derivative|m(in|ax)imi[sz]ed|attained|cases)\b(?<!both cases)|^\W*or\W*$"
-)
-_AN_INSTANCE = _cue(r"\b(base|basis|case|at|example|instance|e\.g|check|say|try)\b")
-_AS_A_LABEL = re.compile(r"[ )}*]*(:|\]|(gives|yields)\b)")
-_INFERRED = _cue(r"\b(so|hence|thus|then|therefore|get|gives|have|since|because|follows|must)\b\W*$")
-_GENERAL = _cue(
-    r"\b(inducti(ve|on) (step|hypothesis|case)|(for|in) the step|step\W*:|in general|general case"
-    r"|(suppose|assume)\b[^.]*\b(holds|true))"
-)
-_OTHERWISE = _cue(r"\b(otherwise|else)\b")
-_JOINED = _cue(r"\W*(and)?\W*")
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
 
 
@@ -74,9 +38,21 @@ class Passage:
     defining: bool = False  # "let ...", "with ..."
     afterthought: bool = False  # "where ...": it explains what came before
     general: bool = False  # "inductive step", "in general": the instance before is over
+    inductive: bool = False  # it is supposed in a proof by induction, and is no base case
+    rejoins: bool = False  # "in both cases"
+    after_list: bool = False
     opens_sentence: bool = False
+    follows_remark: bool = False  # the sentence before went on in words: "for $n = 1$ this is trivial."
+    in_margin: bool = False  # a condition set in a display
+    is_reason: bool = False  # "since ..."
+    worded: bool = False  # its relation is put in words
+    is_sample: bool = False  # it shows the pattern of a chain that goes on with dots
     doubt: str = ""  # why the words may not assert it as it stands
     index_doubt: str = ""  # likewise, if it has a free index
+
+    def ends_use(self, is_used: bool) -> bool:
+        """Whether the sentence that first uses an instance such as `n = 1` is over."""
+        return self.follows_remark or (self.opens_sentence and is_used)
 
 
 def passages(text: str, names: Collection[str]) -> list[Passage]:
@@ -87,6 +63,8 @@ def passages(text: str, names: Collection[str]) -> list[Passage]:
     # What no proof follows is meant as the proof, unless it is all that the text has.
     for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
         passage.announced = len(builder.found) == 1
+    for place, passage in reversed(builder.worded):
+        builder.found.insert(place, passage)
     return builder.found
 
 
@@ -105,17 +83,21 @@ class _Builder:
     def __init__(self, names: set[str]) -> None:
         self.names = names
         self.found: list[Passage] = []
+        self.worded: list[tuple[int, Passage]] = []  # each with its place among those found
         self.prose = ""  # since the last chain
+        self.in_induction = self.in_either = False
         self.loose: Piece | None = None  # a term without a relation, if it is the last mathematics met
         self.in_conditions = False
         self.hedges = Hedges()
         self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
     def add(self, formula: Formula) -> None:
-        if self.label and not self.prose.strip() and _AS_A_LABEL.match(formula.prose):
+        if self.label and not self.prose.strip() and cues.AS_A_LABEL.match(formula.prose):
             self.label.supposed = True
         if self.loose and len(self.loose.tokens) < 8 and self.loose.tokens[0].text.lstrip("\\") not in self.names:
             self.hedges.describe(self.loose.tokens, formula.prose)
+            after = formula.prose + (source(formula.tokens) if re.search(r"(with|that)$", formula.prose) else "")
+            self._add_worded(worded.picked(self.loose.tokens, self.prose, after, self.names))
         self.label = None
         self.prose += f" {formula.prose}"
         try:
@@ -132,6 +114,8 @@ class _Builder:
             if not self.prose and self.found and not RELATIONS.isdisjoint(texts(self.found[-1].tokens[-1:])):
                 self.found[-1].tokens += piece.tokens  # $a \le$ $b$
                 continue
+            if not piece.goes_on and not piece.is_aside and not formula.claimed:
+                self._link_in_words(piece)
             if not piece.has_relation and not _hides_relation(piece):
                 self.loose, self.prose = piece, f"{self.prose} X"
                 continue
@@ -139,6 +123,20 @@ class _Builder:
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
             self.loose, self.prose = None, ""
         self.prose += f" {rest}"
+
+    def _link_in_words(self, piece: Piece) -> None:
+        before = self.worded[-1][1] if self.worded and self.worded[-1][0] == len(self.found) else None
+        chains = [before] if before else [each for each in self.found[-3:] if not (each.aside or each.beside)]
+        term, right = self.loose.tokens if self.loose else None, split(piece.tokens, RELATIONS)[0][0]
+        # "This" may point past a reason that was given in between.
+        ends = [split(chain.tokens, RELATIONS)[0][-1] for chain in chains[-2:]] or [[]]
+        links = [worded.linked(cues.last_sentence(self.prose), term, end, right) for end in reversed(ends)]
+        for tokens in links if self.found and self.found[-1].is_reason and links[0] != links[-1] else links[:1]:
+            self._add_worded(tokens)
+
+    def _add_worded(self, tokens: list[Token]) -> None:
+        if tokens:
+            self.worded.append((len(self.found), Passage(tokens, tokens[0], inline=True, worded=True)))
 
     def _continue(self, piece: Piece, formula: Formula) -> bool:
         """Join a piece to the chain that it goes on with, if there is one."""
@@ -158,54 +156,73 @@ class _Builder:
 
     def _qualify(self, piece: Piece, formula: Formula) -> bool:
         """Attach a piece to the chain before, if it says where that holds."""
-        goes_on = self.in_conditions and _JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
-        trails = _TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
+        goes_on = self.in_conditions and cues.JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
+        trails = cues.TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
         self.in_conditions = bool(self.found and (goes_on or trails) and not self.found[-1].supposed)
         self.in_conditions &= not piece.is_aside or piece.follows(r"\forall") or "for" in piece.words.split()
-        if self.in_conditions:
-            self.found[-1].conditions.append(Passage(piece.tokens, piece.tokens[0], inline=formula.inline))
+        if self.in_conditions and texts(piece.tokens[-2:]) != [r"\in", r"\mathbb{R}"]:
+            self.found[-1].conditions.append(
+                Passage(piece.tokens, piece.tokens[0], inline=formula.inline, in_margin=not formula.inline)
+            )
         return self.in_conditions
 
     def _start(self, piece: Piece, formula: Formula, beside: bool) -> None:
         last = self.found[-1] if self.found else None
-        sentence = re.split(r"(?<![A-Z]\.[a-z])[.!?] (?=.*[a-zA-Z]{2})|\\par|\\begin\{proof\}", self.prose)[-1]
-        sentence = re.sub(r"\\[A-Za-z]+|[{}*]", " ", sentence).strip()
+        sentence = cues.last_sentence(self.prose)
         if last and last.conditions and re.match(r"\W*then\b", self.prose):  # "..., if a, then b"
-            self.found.append(replace(last.conditions.pop(), supposed=True))
-        joined = last is not None and _JOINED.fullmatch(self.prose) and "." not in self.prose
+            self.found.append(replace(last.conditions.pop(), supposed=True, in_margin=False))
+        joined = last is not None and cues.JOINED.fullmatch(self.prose) and "." not in self.prose
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
         passage.beside = beside and not re.search(r"[a-z]", piece.words)
-        passage.backward = bool(re.search(r"\b(suffices|enough to)\b", sentence))
-        passage.aside |= bool(_REMARKED.search(sentence))
-        if last and not passage.aside and _EQUIVALENT.search(sentence):
+        passage.backward = bool(cues.SUFFICES.search(sentence))
+        passage.aside |= bool(cues.REMARKED.search(sentence))
+        if last and not passage.aside and cues.EQUIVALENT.search(sentence):
             last.backward, last.announced = True, False
-        elif last and _BECAUSE.fullmatch(self.prose):
+        elif last and cues.BECAUSE.fullmatch(self.prose):
             last.backward = True
         else:
-            goes_with_last = bool(joined and last and last.supposed and "and" in sentence)
-            is_claim = _FOR_LAST.search(sentence) and not is_simple(piece.tokens)  # "for each round $W_t < 1$"
-            if re.search(r"\bfor\W*$", sentence, re.I) and len(piece.tokens) < 10:  # "for $m_t = 1$"
-                is_claim = False
-            passage.supposed = goes_with_last or bool(_SUPPOSED.search(sentence) and not is_claim)
-            if formula.inline and _sets_a_number(piece.tokens) and not _INFERRED.search(sentence):
-                passage.supposed |= bool(_AN_INSTANCE.search(sentence))
-                self.label = passage
-                if joined and last and last.supposed and _sets_a_number(last.tokens):
-                    passage.doubt = "it may be part of the case before it"
-        passage.general = bool(_GENERAL.search(self.prose))
-        passage.opens_sentence = bool(re.search(r"[.!?](?!\w)|\\par|\\item", self.prose))
+            self._suppose(passage, sentence, bool(joined))
+        self._note_scope(passage, sentence)
         self.hedges.read(self.prose, passage.supposed)
         may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
-        passage.announced = may_announce and (formula.claimed or bool(_ANNOUNCED.search(sentence)))
-        passage.otherwise = bool(_OTHERWISE.search(sentence))
-        passage.defining = bool(_DEFINED.search(sentence) or (joined and last and last.defining))
+        passage.announced = may_announce and (formula.claimed or bool(cues.ANNOUNCED.search(sentence)))
+        passage.is_reason = bool(cues.REASON.search(sentence))
+        passage.defining = bool(cues.DEFINED.search(sentence) or (joined and last and last.defining))
         passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
-        if doubt := _DOUBTED.search(sentence):
+        if doubt := cues.DOUBTED.search(sentence):
             passage.doubt = f"after {doubt[0]!r} it may not be asserted"
         passage.doubt = passage.doubt or self.hedges.doubt(piece.tokens)
         passage.index_doubt = self.hedges.index_doubt
         self.found.append(passage)
+
+    def _suppose(self, passage: Passage, sentence: str, joined: bool) -> None:
+        last, tokens = self.found[-1] if self.found and self.found[-1].supposed else None, passage.tokens
+        self.in_either = "either" in sentence.lower() or (self.in_either and not cues.SENTENCE_END.search(self.prose))
+        goes_with_last = last is not None and (
+            (joined and "and" in sentence) or (self.in_induction and bool(cues.RESTATED.fullmatch(self.prose)))
+        )
+        is_bare_for = re.search(r"\bfor\W*$", sentence, re.I) and len(tokens) < 10  # "for $m_t = 1$"
+        is_claim = cues.FOR_LAST.search(sentence) and not is_simple(tokens) and not is_bare_for  # "for each round"
+        passage.supposed = goes_with_last or bool(cues.SUPPOSED.search(sentence) and not is_claim)
+        passage.supposed |= self.in_either and bool(cues.ALTERNATIVE.search(sentence))
+        passage.supposed |= last is not None and sentence.endswith("for some") and is_simple(tokens)
+        if passage.inline and _sets_a_number(tokens) and not cues.INFERRED.search(sentence):
+            passage.supposed |= bool(cues.AN_INSTANCE.search(sentence))
+            self.label = passage
+            if joined and last and _sets_a_number(last.tokens):
+                passage.doubt = "it may be part of the case before it"
+
+    def _note_scope(self, passage: Passage, sentence: str) -> None:
+        """What the words say of the suppositions before this passage."""
+        self.in_induction |= bool(cues.INDUCTION.search(self.prose))
+        passage.inductive = self.in_induction and passage.supposed and not _sets_a_number(passage.tokens)
+        passage.general = bool(cues.GENERAL.search(self.prose)) or (passage.inductive and not is_simple(passage.tokens))
+        passage.otherwise = bool(cues.OTHERWISE.search(sentence))
+        passage.rejoins = bool(cues.REJOINS.search(self.prose)) and not passage.supposed
+        passage.after_list = bool(cues.LIST_END.search(self.prose))
+        passage.opens_sentence = bool(cues.SENTENCE_END.search(self.prose))
+        passage.follows_remark = bool(cues.DISMISSES.match(self.prose))
 
 
 def _hides_relation(piece: Piece) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from prover.latex.cursor import Tokens, is_wrapped, split, texts
 from prover.latex.ranges import limits
 from prover.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from prover.latex.tokens import Token, source
-from prover.terms import Term, app, conjunction, within
+from prover.latex.vectors import is_vector, over_entries
+from prover.terms import Term, app, conjunction, num, within
 
 if TYPE_CHECKING:
     from prover.latex.grammar import Reader
@@ -29,11 +32,16 @@ def condition(reader: Reader, tokens: Tokens) -> Term:
 
 
 def relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
+    digits = re.fullmatch(r"(-?\d{1,30}(?:\.(\d{1,30}))?)(\\dots)?", "".join(texts(right)))
+    if digits and (sign.text == r"\approx" or (sign.text == "=" and digits[3])):  # it holds to its last digit
+        value, unit = Fraction(digits[1]), Fraction(1, 10 ** len(digits[2] or ""))
+        return within(left, num(value - unit), num(value + unit))
     if sign.text in UNCHECKED:
         raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
     if sign.text == r"\in":
         return _member(reader, left, sign, [token for token in right if token.text != GAP])
-    return app("=" if sign.text in DEFINES else sign.text, left, reader.read(right))
+    link = app("=" if sign.text in DEFINES else sign.text, left, reader.read(right))
+    return over_entries(reader, "forall", link, sign) if link.op == "=" and all(map(is_vector, link.args)) else link
 
 
 def _member(reader: Reader, term: Term, sign: Token, tokens: Tokens) -> Term:

@@ -97,7 +97,7 @@ def _cut(tokens: Tokens, names: set[str]) -> list[Piece]:
 def _is_break(token: Token, before: Tokens, ahead: Tokens, names: set[str]) -> bool:
     last, after = before[-1].text if before else "", ahead[0].text if ahead else ""
     if token.text == TEXT:
-        is_used = bool(before) or after in RELATIONS or after in ("_", "^", "+", "-", "/")
+        is_used = bool(before) or after in RELATIONS or after in ("_", "^", "+", "-", "/") or _is_called(ahead)
         word = token.words.replace("\\_", "_")
         if word.isidentifier() and is_used and not re.fullmatch(_LINKING, word, re.I):
             names.add(word)
@@ -107,6 +107,11 @@ def _is_break(token: Token, before: Tokens, ahead: Tokens, names: set[str]) -> b
     if token.text == "," and (last == r"\dots" or _MORE_OF_A_LIST.match("".join(texts(ahead)))):
         return False
     return token.text in _SPACES or token.text in _STOPS or token.text in _AS_WORDS
+
+
+def _is_called(ahead: Tokens) -> bool:
+    """Whether the arguments of `KL(p \\| q)` or `Regret(T)` come next."""
+    return len(ahead) > 2 and ahead[0].text == "(" and not ahead[0].spaced and ahead[2].text in (")", ",", r"\|", "|")
 
 
 def _glued(cut: list[Piece]) -> list[Piece]:

@@ -21,10 +21,12 @@ class Symbols:
         self.arities = dict.fromkeys([*ints, *names], 0) | check_names(terms)
         self.ints = {*ints, *[part.name for term in terms for part in subterms(term) if _is_free_integer(part, term)]}
         self.definitions: dict[str, Lambda] = {}  # the student's own
+        self.labels: dict[str, list[str]] = {}  # the sequences in the brackets of a definition such as H(p)
         self.written: dict[str, Span] = {}  # the last range that the student wrote for each index
         self._spans: dict[str | Slot, dict[Span, bool]] = defaultdict(dict)  # true where a big operator has it
         self._marks: dict[Slot, set[str]] = defaultdict(set)  # the names met in a slot or at the ends of its range
         self._shapes = {plain(part) for part in subterms(*terms) if part.size < 40}
+        self.has_base_two = any(part.op == "log2" for part in subterms(*terms))
         self._divisors = {plain(part.args[1]) for part in subterms(*terms) if part.op == "/"}
         for term in terms:
             self._learn(term, {})

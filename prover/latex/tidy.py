@@ -74,7 +74,7 @@ _PAIRS |= {(r"\dots", "."): r"\dots", (r"\arg", r"\max"): r"\argmax", (r"\arg", 
 _IGNORED = _macros(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed square blacksquare Box checkmark "
     "! par rm bf it allowbreak displaybreak relax hline small large Large footnotesize mathstrut strut xspace "
-    "negthinspace mathop mathrel mathbin mathord mathopen mathclose MoveEqLeft protect"
+    "negthinspace mathop mathrel mathbin mathord mathopen mathclose MoveEqLeft protect IEEEyesnumber IEEEnonumber"
 )
 _IGNORED_WITH_ARGUMENT = _macros("label tag vspace phantom hphantom vphantom color eqref ref cite footnote noalign")
 _WRAPPERS = _macros("boxed Aboxed cancel underline ensuremath lefteqn shoveleft shoveright smash mathclap substack")

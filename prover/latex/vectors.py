@@ -36,7 +36,7 @@ def dot(reader: Reader, left: Term, right: Factor) -> Term:
     marked = left.op == "transposed" or (left.args and left.args[-1].op == "transposed")
     if not (marked or right.sign == "*") or right.sign == "/":
         raise right.token.error("two sequences without an index are multiplied; write the index or an inner product")
-    return _over_entries(reader, "sum", _unmarked(left) * right.term, right.token)
+    return over_entries(reader, "sum", _unmarked(left) * right.term, right.token)
 
 
 def _unmarked(term: Term) -> Term:
@@ -50,7 +50,7 @@ def _unmarked(term: Term) -> Term:
 def check_bound(term: Term, place: Token) -> None:
     """Refuse a term in which a vector or dots are left over."""
     for part in subterms(term):
-        if part.op == "at" and INDEX in part.args:
+        if part.op == "at" and any(map(is_vector, part.args)):
             raise place.error(f"{part.name} lacks an index")
         if part.op in ("transposed", "dots"):
             raise place.error(UNCLEAR if part.op == "dots" else "a transpose must be followed by a vector")
@@ -64,7 +64,7 @@ def fenced(reader: Reader) -> Term:
         if len(halves) != 2:
             raise token.error("an inner product takes two terms with a comma between them")
         product = reader.read(halves[0]) * reader.read(halves[1])
-        return _over_entries(reader, "sum", product, token) if is_vector(product) else product
+        return over_entries(reader, "sum", product, token) if is_vector(product) else product
     if token.text in (r"\lvert", r"\lVert"):
         inside = reader.read(cursor.group())
     elif (doubled := _double_bars(reader)) is not None:
@@ -111,19 +111,23 @@ def _norm(reader: Reader, inside: Term, token: Token) -> Term:
     if not is_vector(inside):
         norm = app("abs", inside)
     elif kind in ("1", r"\infty"):
-        norm = _over_entries(reader, "sum" if kind == "1" else "bigmax", app("abs", inside), token)
+        norm = over_entries(reader, "sum" if kind == "1" else "bigmax", app("abs", inside), token)
     elif kind == "2":
-        squares = _over_entries(reader, "sum", inside**two, token)
+        squares = over_entries(reader, "sum", inside**two, token)
         norm, power = (squares, ONE) if power is two else (app("sqrt", squares), power)
     else:
         raise token.error("only the norms 1, 2 and \\infty can be read; write this one as a sum")
     return norm if power is None or power is ONE else norm**power
 
 
-def _over_entries(reader: Reader, op: str, body: Term, token: Token) -> Term:
+def unused_index(*terms: Term) -> Term:
+    taken = {part.name for part in subterms(*terms)}
+    return var(next((name for name in "ijk" if name not in taken), fresh("i", taken)), integer=True)
+
+
+def over_entries(reader: Reader, op: str, body: Term, token: Token) -> Term:
     spans = reader.symbols.spans(INDEX.name, body)
     if len(spans) != 1:
         raise token.error("the problem does not settle the length of this vector; write a sum with its range")
-    taken = {part.name for part in subterms(body, *spans[0])}
-    index = var(next((name for name in "ijk" if name not in taken), fresh("i", taken)), integer=True)
+    index = unused_index(body, *spans[0])
     return app(op, index, *spans[0], substitute(body, {INDEX.name: index}))

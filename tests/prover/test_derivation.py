@@ -1,16 +1,21 @@
 """What the words of a derivation make of its formulas, and what earns `proved`."""
 
-import tomllib
+import sys
 from pathlib import Path
 
 import pytest
 
-from prover.derivation import check_derivation, read_derivation
+from prover.decide import decide
+from prover.derivation import check_derivation, judging, ledger, read_derivation
 from prover.errors import ContradictionError
 from prover.syntax.parser import parse_statement
 
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+import derivations
+
 INTS = ["N", "n"]
-CORPUS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "derivations.toml").read_text("utf-8"))["derivation"]
+CORPUS = [entry for path in derivations.OWN for entry in derivations.load(path)]
+TESTED = [entry for entry in CORPUS if entry.get("tested", "plain" in entry and not entry.get("slow"))]
 SETTING = ["a + b + c >= 0", "W[t] > 0 for t in 1..n", "0 <= z[t, j] for t in 1..n for j in 1..N"]
 
 
@@ -23,10 +28,10 @@ def readings(text):
     return [str(step.equation or step.formula or step.fault) for step in steps]
 
 
-@pytest.mark.parametrize("entry", [entry for entry in CORPUS if not entry.get("slow")], ids=lambda entry: entry["id"])
+@pytest.mark.parametrize("entry", TESTED, ids=lambda entry: entry["id"])
 def test_a_derivation_gets_its_label(entry):
     result = judged(entry["latex"], entry["goal"], entry["given"], entry.get("parameters", ()), entry["ints"])
-    assert (result.status, result.first_bad_step) == (entry["verdict"], entry.get("first_bad_step")), result.message
+    assert derivations.outcome_of(result, entry) == "right", result.message
 
 
 STEPS = {
@@ -136,8 +141,50 @@ def test_ordinary_prose_does_not_take_a_conclusion_away(text):
     assert judged(text, "log(1 + x) <= x", ["x > 0"]).status == "proved"
 
 
+def test_a_relation_in_words_does_not_shift_the_number_of_a_bad_step():
+    assert judged(r"As $x$ is less than $x + 1$, $x \le 0$.", "x <= x + 1").first_bad_step == 1
+
+
 def test_a_definition_must_have_a_value():
     assert judged(r"Let $S = \log x$.", "x <= x + 1").status == "undefined"
+
+
+def test_a_function_must_have_a_value_somewhere():
+    def status(body):
+        return judged(f"Let $f(u) = {body}$.", "x <= x + 1").steps[0].status
+
+    assert [status(r"1/u^2"), status(r"\log(-u^2)"), status(r"u \log x")] == ["proved", "unknown", "undefined"]
+
+
+def test_a_name_with_sequences_in_brackets_stands_only_for_those():
+    given = ["p[i] > 0 for i in 1..N", "q[i] > 0 for i in 1..N"]
+    result = judged(r"Let $H(p) = \sum_i p_i$. Then $H(p) \ge 0$ and $H(q) \ge 0$.", "N <= N + 1", given)
+    assert [step.status for step in result.steps] == ["proved", "proved", "unknown"]
+
+
+def test_a_proved_goal_rests_only_on_what_the_kernel_concluded(monkeypatch):
+    concluded = []
+
+    def watched(statement, *args, known):
+        assert set(known) <= set(concluded) and len(known) <= 20
+        verdict = decide(statement, *args, known=known)
+        concluded.extend([statement.claim] * (verdict.status == "proved"))
+        return verdict
+
+    monkeypatch.setattr(ledger, "decide", watched)
+    text = "$x" + "".join(rf" \le \log(e^x + {k})" for k in range(1, 40)) + "$"
+    result = judged(text, "x <= log(exp(x) + 39)")
+    assert result.status == "proved" and result.goal in concluded
+
+
+def test_the_goal_is_not_pursued_after_a_false_step(monkeypatch):
+    monkeypatch.setattr(judging, "reaches", None)
+    assert judged("$x \\le 0$", "x <= x + 1").status == "refuted"
+
+
+def test_the_problem_settles_how_far_the_argument_of_cosh_reaches():
+    problem = parse_statement("exp(a*x) >= 0")
+    assert str(read_derivation(r"$\cosh a x \ge 1$", problem).steps[0].formula) == "cosh(a*x) >= 1"
 
 
 TUNING = "R <= 2*G", ["G > 0", "R <= G^2*eta + 1/eta", "eta > 0"]
@@ -176,6 +223,19 @@ HABITS = [
     (HALVED, "refuted", r"For $t = 1$, $W_t = N$. In general $W_t = N$."),
     (HALVED, "unknown", r"Base case ($t = 1$): $W_t \le N$. Also $W_t = N$."),
     (HALVED, "refuted", r"For $n = 0$, $W_{n+1} = N$. Inductive step: $W_{n+1} = N$."),
+    (HALVED, "unknown", r"For $n = 0$, $W_{n+1} = N$. Also $W_{n+1} = N$."),
+    (HALVED, "unknown", r"For $n = 0$ this is trivial. Next $W_{n+1} = N$. If $n > 5$, $N \ge 1$."),
+    (HALVED, "unknown", r"For $n = 0$, $W_{n+1} = N$. For $n = 1$, $W_{n+1} \le N/2$. Also $W_{n+1} \le N/2$."),
+    (HALVED, "unknown", r"For $t = 1$ this is trivial. Next $W_t = N$."),
+    (HALVED, "proved", r"For $n = 0$, $n < 1$. So $W_{n+1} = N$. In general $W_{n+1} \le N 2^{-n}$."),
+    (SIGNED, "proved", r"If $y = 1$, $|p - y| = 1 - py$. If $y = -1$, $y < 0$. So $|p - y| = 1 + p = 1 - py$."),
+    (SIGNED, "unknown", r"If $y = 1$, $y > 0$. If $y = -1$, $y < 0$. In both cases $|p - y| = 1 + p$."),
+    (SIGNED, "unknown", r"\begin{itemize} \item If $y = 1$, $y > 0$. \item Else $y < 0$. \end{itemize} So $y = -1$."),
+    (PER_ROUND, "proved", r"If $2m_t > 1$, then $m_t \ge 1$. Otherwise $m_t \le 0$. Always $W_1 \ge 0$."),
+    (MISTAKES, "proved", r"So $M$ is at most $\log_2 N$."),
+    (MISTAKES, "incomplete", r"We want to show that $M$ is at most $\log_2 N$. Now $N > 0$."),
+    (MISTAKES, "proved", r"We make at most $5$ errors, as $N$ is at least $2$ in practice. $M \le \log_2 N$."),
+    (MISTAKES, "unknown", r"$\log_2 3 \approx 1.7$ and $M \le \log_2 N$."),
     (SIGNED, "proved", r"$y = 1$: $|p - y| = 1 - p = 1 - py$. $y = -1$: $|p - y| = 1 + p = 1 - py$."),
     (SIGNED, "incomplete", r"$y = 1$: $|p - y| = 1 - p = 1 - py$."),
     (SIGNED, "refuted", r"So $y = 1$: $|p - y| = 1 - p$."),
@@ -186,7 +246,7 @@ HABITS = [
     (PER_ROUND, "unknown", r"Each time it errs, $W_{t+1} \le W_t/2$."),
     (PER_ROUND, "refuted", r"Each time it errs, $W_1 \le 0$."),
     (PER_ROUND, "refuted", r"In every round $W_{t+1} \le W_t/2$."),
-    (LARGEST, "unknown", r"Pick $k$ with $A_k = \max_j A_j$."),
+    (LARGEST, "proved", r"Pick $k$ with $A_k = \max_j A_j$. Then $A_k \ge A_1$."),
     (LARGEST, "unknown", r"Reorder so that $A_1 \ge A_j$ for all $j$."),
     (MISTAKES, "proved", r"$M \le \log_2 N$. For example, $N = 8$ gives $M \le 3$."),
     (MISTAKES, "proved", r"\sout{$M \le 0$} ~~$M \le 1$~~ so \iffalse $M \le 2$ \fi $M \le \log_2 N$."),
@@ -194,7 +254,8 @@ HABITS = [
     (MISTAKES, "unknown", r"Assume $M \le \log_2 N$. Then $0 \le N$, which is true."),
     (MISTAKES, "unknown", r"$M \le \log N$"),
     (MISTAKES, "refuted", r"$M \le \log_2 N \le \log N$"),
-    (LARGEST, "unknown", r"Let $k$ be the best expert. Then $\max_j A_j = A_k$."),
+    (LARGEST, "proved", r"Let $k$ be the best expert. Then $\max_j A_j = A_k \ge A_1$."),
+    (LARGEST, "unknown", r"Let $k$ be the first expert to err. Then $\max_j A_j = A_k$."),
     (LARGEST, "unknown", r"WLOG the first is the largest, so $\max_j A_j = A_1$."),
 ]
 

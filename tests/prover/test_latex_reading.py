@@ -109,6 +109,12 @@ LINES = {
     r"1 \cdot 2 \cdots n": "prod(t" + OVER_T,
     r"\max\{p_1, \ldots, p_N\}": "max(p[i]" + OVER_I,
     r"D^2/2n + 1/{2x} + {|a - b|}^2": "D^2/(2*n) + 1/(2*x) + abs(a - b)^2",
+    r"\sum_{i \ne k} p_i": "sum((p[i] if i != k else 0)" + OVER_I,
+    r"\prod_{t : g_t > 0} u_t": "prod((u[t] if g[t] > 0 else 1)" + OVER_T,
+    r"\begin{cases} x & x > 0.5, \\ 0 & x \le 0.5. \end{cases}": "x if x > 0.5 else 0",
+    r"(1 - x)_+ + [y]^{+}": "max(1 - x, 0) + max(y, 0)",
+    r"\lg N": "log2(N)",
+    r"2L* + L*x": "2*Lstar + L*x",
     r"$\varepsilon + \epsilon + \eps$": "3*epsilon",
 }
 
@@ -137,7 +143,8 @@ AMBIGUOUS = {
     r"\sum_i \ell_i^2": "ell lacks an index",
     r"p q": "inner product",
     r"\sum_{s} x": "gives s no range",
-    r"\sum_{i \ne k} p_i": "cannot read the range",
+    r"\max_{i \ne k} p_i": "cannot read the range",
+    r"\begin{cases} x & x > 0 \\ 0 & x < 0 \end{cases}": "otherwise",
     r"\sum_{t=1}^\infty g_t": "finite",
     r"1 + \dots + n^2": "pattern of these dots",
     r"1 + 4 + \dots + 2^n": "pattern of these dots",
