@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import sqlite3
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 
 from grading.answers import Answer
 from grading.outcome import REVIEW, Outcome
 from grading.questions import Task
+from grading.sandbox.installation import PACKAGES, PROJECT
 from prover.errors import InputError
 
 FORMAT = 1
-_RELEASE = version("regretproof")
+
+
+@cache
+def _judges() -> str:
+    """A digest of our own code and theorems, so that no outcome outlives the judge that gave it."""
+    files = (path for name in PACKAGES for path in sorted((PROJECT / name).rglob("*")))
+    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.suffix in (".py", ".proof", ".lark"))).hexdigest()
 
 
 def key(task: Task, answer: Answer) -> str:
-    return hashlib.sha256(repr((_RELEASE, task, answer)).encode()).hexdigest()
+    return hashlib.sha256(repr((_judges(), task, answer)).encode()).hexdigest()
 
 
 class Store:

@@ -19,6 +19,7 @@ Equal trees are one object, so `is` and `==` agree and both are quick.
 
 from __future__ import annotations
 
+import operator
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
@@ -32,6 +33,14 @@ BIG_OPERATORS = ("sum", "prod", "bigmax", "bigmin", "argmax", "argmin")
 BINDERS = frozenset({*BIG_OPERATORS, "forall"})
 RELATIONS = ("<=", "<", ">=", ">", "=", "!=")
 FORMULAS = frozenset({*RELATIONS, "in", "and", "or", "not", "implies", "forall", "true", "false"})
+# For any kind of number that has Python's operators.
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "neg": operator.neg,
+}
 
 _KEEPS_INTEGERS = frozenset({"+", "-", "*", "neg", "abs", "min", "max"})
 _ALWAYS_INTEGER = frozenset({"floor", "ceil", "argmax", "argmin"})

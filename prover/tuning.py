@@ -11,19 +11,11 @@ from typing import Any
 import sympy
 
 from prover.errors import InputError
-from prover.terms import Term, app, num, subterms
+from prover.terms import ARITHMETIC, Term, app, num, subterms
 
 MAX_SIZE = 40
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": operator.pow,
-    "neg": operator.neg,
-    "sqrt": sympy.sqrt,
-}
+_OPERATIONS: dict[str, Callable[..., Any]] = {**ARITHMETIC, "^": operator.pow, "sqrt": sympy.sqrt}
 
 
 def _check_shape(objective: Term, unknown: Term) -> None:

@@ -95,7 +95,7 @@ def _paths(target: Target) -> list[Path]:
         raise InputError(f"{path}: there is no .proof file in this folder")
     if os.path.isfile(path) or path.suffix or len(path.parts) > 1:
         return [path]
-    close = difflib.get_close_matches(str(target).lower(), known)
+    close = difflib.get_close_matches(str(target).lower(), [*known, *map(str, Path().glob("*.proof"))])
     advice = f"did you mean {' or '.join(close)}?" if close else "`regretproof certify --list` names the theorems"
     raise InputError(f"{str(target)!r} is neither a theorem of the library nor a file; {advice}")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 PROJECT = Path(__file__).resolve().parents[2]
-_PACKAGES = ("adversaries", "algorithms", "bounds", "grading", "prover", "regretproof", "reports")
+PACKAGES = ("adversaries", "algorithms", "bounds", "grading", "prover", "regretproof", "reports")
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/dev/urandom")
 
 
@@ -29,5 +29,5 @@ def readable() -> list[str]:
 
 def hidden() -> list[str]:
     """Every copy of this project's packages that lies in the installation."""
-    copies = [Path(home) / name for home in (str(PROJECT), *import_path()) for name in _PACKAGES]
+    copies = [Path(home) / name for home in (str(PROJECT), *import_path()) for name in PACKAGES]
     return [str(path) for path in copies if (path.parent / "regretproof").is_dir() and path.exists()]

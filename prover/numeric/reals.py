@@ -6,7 +6,6 @@ A comparison is settled by the balls if they are apart, and otherwise by the nor
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from prover.numeric import normal
 from prover.numeric.normal import MAX_BITS, Form, NotSureError
+from prover.terms import ARITHMETIC
 
 PRECISION = 400  # bits; callers hold `flint.ctx.workprec(PRECISION)`
 _MAX_FACTORIAL = 5_000
@@ -42,17 +42,8 @@ class Real:
 
 Number = fmpq | Real
 
-_FIELD: dict[str, Callable[..., fmpq]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
 _BALLS: dict[str, Callable[..., arb]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
+    **ARITHMETIC,
     "exp": arb.exp,
     "log": arb.log,
     "pi": arb.pi,
@@ -96,7 +87,8 @@ def arithmetic(op: str, a: Number, b: Number) -> Number:
         raise UndefinedError("its divisor is 0")
     if isinstance(a, Real) or isinstance(b, Real) or a.height_bits() + b.height_bits() > MAX_BITS:
         return Real(op, a, b)
-    return _FIELD[op](a, b)
+    exact: fmpq = ARITHMETIC[op](a, b)
+    return exact
 
 
 def floor(x: Number) -> fmpq:

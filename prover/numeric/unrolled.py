@@ -13,7 +13,7 @@ import z3
 
 from prover.numeric.exact import Bound, Exact, Key, NotSureError, UndefinedError, source_of
 from prover.statement import Point
-from prover.terms import BINDERS, Term
+from prover.terms import ARITHMETIC, BINDERS, Term
 
 _MAX_NODES = 20_000
 _EFFORT = 300_000  # in z3's own units, which do not depend on the load of the machine
@@ -28,7 +28,7 @@ def _least(*args: Any) -> Any:
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "neg": operator.neg},
+    **ARITHMETIC,
     **{"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt, "=": operator.eq, "!=": operator.ne},
     **{"and": z3.And, "or": z3.Or, "not": z3.Not, "implies": z3.Implies, "if": z3.If, "abs": z3.Abs},
     **{"max": _greatest, "bigmax": _greatest, "min": _least, "bigmin": _least, "true": z3.And, "false": z3.Or},

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from flint import arb
 
 from prover.errors import InputError
-from prover.terms import BINDERS, FORMULAS, Term, app, subterms
+from prover.terms import ARITHMETIC, BINDERS, FORMULAS, Term, app, subterms
 
 MAX_DEPTH = 120
 MAX_SIZE = 5_000
@@ -17,12 +17,8 @@ MAX_MAGNITUDE = 10_000  # the decimal digits of a constant
 _CONNECTIVES = ("and", "or", "not", "implies")
 _HUGE = arb(10) ** MAX_MAGNITUDE
 _GROWTH: dict[str, Callable[..., arb]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
+    **ARITHMETIC,
     "^": operator.pow,
-    "neg": operator.neg,
     "e": arb.const_e,
     "exp": arb.exp,
     "factorial": lambda n: (n + 1).gamma(),

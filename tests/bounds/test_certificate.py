@@ -28,6 +28,13 @@ def test_a_theorem_named_twice_is_certified_once():
     assert [chosen.proof.id for chosen in select(["cosh", "core", library.paths()["cosh"]])] == list(CORE)
 
 
+def test_a_file_named_without_its_ending_is_suggested(tmp_path, monkeypatch):
+    (tmp_path / "adagrad.proof").touch()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"did you mean adagrad\.proof"):
+        select(["adagrad"])
+
+
 def test_a_misspelt_id_gets_a_suggestion():
     with pytest.raises(InputError, match="did you mean soft-max"):
         select(["softmax"])

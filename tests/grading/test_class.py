@@ -142,6 +142,13 @@ def test_only_what_changed_is_judged_again(course, enrol, grade):
     assert rows(course / "out" / "grades.csv")["student-01"]["total"] == "5"
 
 
+def test_a_new_judge_does_not_reuse_old_outcomes(enrol, grade, monkeypatch):
+    enrol("student-01", only=["quadratic.txt"])
+    grade()
+    monkeypatch.setattr("grading.store._judges", lambda: "other code")
+    assert "judging 1 new answer" in grade()
+
+
 def test_rival_answers_go_to_review(course, enrol, grade):
     enrol("student-01", {"step-size (1).txt": "eta = 1"}, only=["step-size.txt"])
     enrol("student-02", {"a.txt": "eta = 1", "b.txt": "eta = sqrt(log(N)/(2*n))"}, only=[])
