@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _MOST_PHASES = 3
 _HEADER, _PHASE = 8, 10  # bytes
-_DRAWN = 64  # the first of them mean nothing, since `target` turns the last
+_DRAWN = 52  # bytes, of which the first mean nothing, since `target` turns the last
 
 
 def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchStrategy[Program]:
