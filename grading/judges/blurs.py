@@ -8,22 +8,28 @@ from collections.abc import Callable, Iterator, Sequence
 from prover.kernel.normal import TooLargeError, expand, monomial_term, normal
 from prover.terms import (
     BIG_OPERATORS,
+    BINDERS,
     FORMULAS,
     FUNCTIONS,
+    ONE,
     RELATIONS,
     TRUE,
     ZERO,
     Term,
+    app,
+    at,
     conjunction,
     implies,
     num,
     quantifiers,
     substitute,
+    transform,
     var,
     within,
 )
 
 MAX_INDICES = 4
+_ANY_INDEX = var("any index", integer=True)
 
 Blur = Callable[[Term], Term]  # forgets part of a formula's meaning
 
@@ -129,6 +135,53 @@ def expanded(formula: Term) -> Term:
         except TooLargeError:
             return linear(formula)
     return formula.with_args(map(expanded, formula.args)) if formula.op in ("and", "or", "not", "implies") else formula
+
+
+def entrywise(term: Term, index: Term | None = None) -> Term:
+    """Under a sum or a quantifier, each function of the index as an entry of an unknown sequence."""
+    if term.op in ("sum", "forall") and index is None:
+        return term.with_args((*term.args[:3], entrywise(term.args[3], term.args[0])))
+    if index is not None and index.name in term.free and term.op not in FORMULAS:
+        moving = [arg for arg in term.args if index.name in arg.free]
+        is_scaled = len(moving) == 1 and (term.op == "*" or (term.op == "/" and moving[0] is term.args[0]))
+        if term.op not in ("+", "-", "neg") and not is_scaled:
+            return at(_unknown(substitute(term, {index.name: _ANY_INDEX})).name, index)
+    return term if term.op in BINDERS else term.with_args(entrywise(arg, index) for arg in term.args)
+
+
+def by_laws(term: Term) -> Term:
+    """One spelling for terms that differ by the laws of logarithms, powers and extremes. It ignores domains."""
+    return transform(term, _by_law)
+
+
+def _by_law(term: Term) -> Term:
+    match term.op, term.args:
+        case "log", (x,):
+            return _log(x)
+        case "log2", (x,):
+            return _log(x) / app("log", 2)
+        case "^", (base, power) if base.op == "exp":
+            return app("exp", base.args[0] * power)
+        case "bigmin", (*bounds, body):
+            return -_by_law(app("bigmax", *bounds, body.args[0] if body.op == "neg" else -body))
+        case "bigmax", (index, first, last, body) if body.op == "*":
+            factor, rest = sorted(body.args, key=lambda arg: index.name in arg.free)
+            if factor.op == "var" and factor is not index:
+                return factor * app("bigmax", index, first, last, rest)
+    return term
+
+
+def _log(x: Term) -> Term:
+    match x.op, x.args:
+        case "*" | "/", (a, b):
+            return _log(a) + _log(b) if x.op == "*" else _log(a) - _log(b)
+        case "^", (base, power):
+            return power * _log(base)
+        case "sqrt", (a,):
+            return _log(a) / 2
+        case "exp", (a,):
+            return a
+    return ZERO if x is ONE else app("log", x)
 
 
 def _monomials(term: Term) -> Term:

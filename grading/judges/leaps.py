@@ -13,7 +13,9 @@ from functools import cached_property, partial
 from grading.judges.asking import ask
 from grading.judges.blurs import (
     Blur,
+    by_laws,
     canonical,
+    entrywise,
     expanded,
     hiding,
     is_one_of,
@@ -25,10 +27,13 @@ from grading.judges.blurs import (
     without_quantifiers,
 )
 from grading.questions import Setting
+from prover.derivation.steps import INEQUALITIES, ascending
 from prover.kernel.domain import defined
 from prover.terms import (
+    BIG_OPERATORS,
     FORMULAS,
     FUNCTIONS,
+    ONE,
     RELATIONS,
     TRUE,
     Term,
@@ -108,7 +113,7 @@ class Exercise:
             disguised = (
                 place
                 for place, step in enumerate(steps)
-                if self._disguises(step, part) or self._rewords(step, part, steps[:place])
+                if self._disguises(step, part) or self._rewords(step, part, steps[:place]) or self._respells(step, part)
             )
             last = next(disguised, len(steps))
             if last < len(steps) and not self._is_prepared(steps[last], steps[:last]):
@@ -144,6 +149,9 @@ class Exercise:
         """Whether the step is the goal, rearranged or with a function applied to both sides."""
         if same(step, goal):
             return True
+        # In f(a) <= f(b) the student has shown the idea, a <= b, unless that is the goal again.
+        if cores := _cores(step):
+            return any(self._disguises(core, goal) or self._respells(core, goal) for core in cores)
         # A far simpler fact that settles the goal is the idea of a proof, and no disguise.
         if 3 * step.size <= 2 * goal.size or any(same(step, given) for given in self._given):
             return False
@@ -160,13 +168,26 @@ class Exercise:
     def _rewords(self, step: Term, goal: Term, earlier: Sequence[Term]) -> bool:
         """Whether the step is the goal with its sides rewritten by earlier identities, using the same functions."""
         identities = [each for each in earlier if each.op == "="]
-        if not identities or not {step.op, goal.op} <= {"<=", "<", ">=", ">"}:
+        if not identities or not {step.op, goal.op} <= INEQUALITIES:
             return False
-        ours, theirs = (each.args if "<" in each.op else each.args[::-1] for each in (step, goal))
         return all(
             _functions(a) == _functions(b) and self._routine(app("=", a, b), identities, self._side)
-            for a, b in zip(ours, theirs, strict=True)
+            for a, b in zip(ascending(step), ascending(goal), strict=True)
         )
+
+    def _respells(self, step: Term, goal: Term) -> bool:
+        """Whether the step is the goal, no shorter, after the laws of logarithms and powers and a common factor."""
+        if self.is_algebra or not {step.op, goal.op} <= INEQUALITIES or step.free != goal.free:
+            return False
+        (low, high), (left, right) = ascending(step), ascending(goal)
+        if 4 * step.size < 3 * goal.size or _outer_functions(low) == _outer_functions(high) or self._routine(step, []):
+            return False
+        factors = dict.fromkeys([ONE, *[part.args[1] for part in subterms(goal) if part.op == "/"]])
+        return any(self._is_law(high - low, factor * (right - left)) for factor in list(factors)[:MAX_ARGUMENTS])
+
+    def _is_law(self, a: Term, b: Term) -> bool:
+        """Whether the two terms are equal by the laws of logarithms and powers alone."""
+        return self._follows(by_laws(app("=", a, b)), [], hiding(is_transcendental), shallow=True)
 
     def _sums_up(self, step: Term, goal: Term) -> bool:
         """Whether the step says at one stroke all that the goal needs of several main hypotheses."""
@@ -180,7 +201,7 @@ class Exercise:
 
     def _is_prepared(self, step: Term, earlier: Sequence[Term]) -> bool:
         earlier = [each for each in earlier if not any(same(each, given) for given in self._given)]
-        if not earlier:
+        if all(each.op == "=" and not self.is_algebra and self._is_law(*each.args) for each in earlier):
             return False
         if self._routine(step, earlier) and not self._routine(step, []):
             return True
@@ -189,6 +210,8 @@ class Exercise:
         if self.is_algebra and self._follows(step, known, expanded) and self._lacks(step, self._given, expanded):
             return True
         if self._follows(step, known, opaque) and self._lacks(step, self._given, opaque):
+            return True
+        if self._adds_up(step, earlier):
             return True
         # Or treat the argument of a function as an unknown. A trivial step could only give away what it stands for.
         written = {canonical(term) for term in subterms(*earlier) if term.op not in FORMULAS}
@@ -203,6 +226,32 @@ class Exercise:
         if len(self._main) > 1:
             earlier = [each for each in earlier if not any(self._routine(each, [m], self._side) for m in self._main)]
         return self._follows(step, [*self._side, *earlier])
+
+    def _adds_up(self, step: Term, earlier: Sequence[Term]) -> bool:
+        """Whether the step sums what was shown for each index, whatever the terms stand for."""
+        bounds = [entrywise(each) for each in earlier if each.op == "forall"]
+        blurred = entrywise(step)
+        if not bounds or blurred is step or not self._lacks(blurred, self._side):
+            return False
+        return self._follows(blurred, [*self._side, *bounds])
+
+
+def _cores(step: Term) -> list[Term]:
+    """For f(a) <= f(b), a and b compared both ways. There are none unless f holds a function such as log."""
+    if step.op not in INEQUALITIES:
+        return []
+    (a, b), is_wrapped = step.args, False
+    while a.op == b.op and a.op not in (*BIG_OPERATORS, "at", "if") and len(a.args) == len(b.args):
+        differing = [pair for pair in zip(a.args, b.args, strict=True) if pair[0] is not pair[1]]
+        if len(differing) != 1:
+            break
+        is_wrapped |= a.op in FUNCTIONS
+        a, b = differing[0]
+    return [app(step.op, a, b), app(step.op, b, a)] if is_wrapped else []
+
+
+def _outer_functions(term: Term) -> list[str]:
+    return sorted(part.op for part in outermost(term, is_transcendental))
 
 
 def _functions(term: Term) -> list[str]:

@@ -33,7 +33,9 @@ def checked(task: Proof, text: str) -> Work | Outcome:
 def _assess(work: Work, task: Proof) -> Outcome:
     wordy = work.words > WORDS_PER_STEP * (len(work.claims) + 1)
     if _only_restates(work, task):
-        if wordy or work.argues:
+        # With S for a sum, `2S = S + 1` has the form of `S = 1`, and is the idea of a proof.
+        rearranges = len(set(work.claims)) > 1 and any(step.status == "defined" for step in work.steps)
+        if wordy or work.argues or rearranges:
             return Outcome(
                 "leap", "The only new formula is the goal itself, so a person must judge the argument for it."
             )
@@ -96,7 +98,12 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
             point, read = shown(first.counterexample), first.formula is not None
             work.failure = Work.fault(first.line, first.status, first.message, point, read)
     work.reaches = result.status == "proved"
-    work.facts = [Fact(*fact) for fact in result.facts]
+    facts = list(result.facts)
+    written = sorted(facts, key=lambda fact: (fact[0].line, fact[0].column))
+    # A run of equivalences may start from either end.
+    if written != facts and work.exercise(task).leap([formula for _, formula in written]) is None:
+        facts = written
+    work.facts = [Fact(step.line, formula) for step, formula in facts]
     return work
 
 

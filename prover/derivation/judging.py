@@ -106,12 +106,12 @@ class _Judge:
         ends = implies(needed, chain.conclusion)
         return ends if self.ledger.decide(ends, self.timeout, links).status == "proved" else None
 
-    def facts(self, chain: Chain) -> list[tuple[int, Term]]:
+    def facts(self, chain: Chain) -> list[tuple[Step, Term]]:
         if chain.mixed or chain.announced:
             return []
         proved = [self.judged[step] for step in chain.steps if step.kind == "claim"]
-        facts = [(each.line, each.formula) for each in proved if each.formula and each.status == "proved"]
-        return [*facts, (chain.steps[-1].line, self.ends[chain])] if chain in self.ends else facts
+        facts = [(each.step, each.formula) for each in proved if each.formula and each.status == "proved"]
+        return [*facts, (chain.steps[-1], self.ends[chain])] if chain in self.ends else facts
 
 
 def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from prover.decide import decide
 from prover.derivation.ledger import MAX_NEAR, Ledger, nearest
-from prover.derivation.steps import BAD
+from prover.derivation.steps import BAD, INEQUALITIES, ascending
 from prover.kernel.normal import Monomial, TooLargeError, expand, monomial, normal
 from prover.statement import Statement, Verdict
 from prover.terms import (
@@ -95,12 +95,11 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
 
 def _is_respelled(fact: Term, goal: Term, signs: list[Term], timeout: float) -> bool:
     """Whether the two inequalities have equal sides, such as 2^(-n) and (1/2)^n."""
-    ours, theirs = (each.args if "<" in each.op else each.args[::-1] for each in (fact, goal))
-    if not {fact.op, goal.op} <= {"<=", "<", ">=", ">"} or fact.free != goal.free:
+    if not {fact.op, goal.op} <= INEQUALITIES or fact.free != goal.free:
         return False
     if "=" in fact.op and "=" not in goal.op:
         return False
-    equal = conjunction(app("=", a, b) for a, b in zip(ours, theirs, strict=True))
+    equal = conjunction(app("=", a, b) for a, b in zip(ascending(fact), ascending(goal), strict=True))
     return decide(Statement(equal, tuple(signs)), timeout).status == "proved"
 
 

@@ -12,6 +12,7 @@ from prover.terms import Term, app
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
+INEQUALITIES = frozenset({"<=", "<", ">=", ">"})
 BAD = ("refuted", "undefined")
 
 
@@ -48,6 +49,11 @@ class Chain:
         return replace(self, steps=tuple(steps))
 
 
+def ascending(inequality: Term) -> tuple[Term, ...]:
+    """The smaller side, then the larger."""
+    return inequality.args if "<" in inequality.op else inequality.args[::-1]
+
+
 def is_mixed(links: Sequence[Term]) -> bool:
     ops = {link.op for link in links}
     return bool(ops & {"<", "<="} and ops & {">", ">="})
@@ -58,7 +64,7 @@ def composed(links: Sequence[Term]) -> Term | None:
     if len(links) == 1:
         return links[0]
     ops = {link.op for link in links}
-    if is_mixed(links) or not ops <= {"=", "<", "<=", ">", ">="}:
+    if is_mixed(links) or not ops <= INEQUALITIES | {"="}:
         return None
     return app(next(op for op in ("<", ">", "<=", ">=", "=") if op in ops), links[0].args[0], links[-1].args[1])
 
@@ -107,7 +113,7 @@ class DerivationResult:
     steps: tuple[JudgedStep, ...]
     goal: Term
     message: str = ""  # unless proved: the first failure, or why the goal is missed
-    facts: tuple[tuple[int, Term], ...] = ()  # each conclusion with its line, after those that it may use
+    facts: tuple[tuple[Step, Term], ...] = ()  # each conclusion with its step, after those that it may use
 
     @property
     def first_bad_step(self) -> int | None:

@@ -35,6 +35,13 @@ given = ["N >= 1", "a > 0", "x[j] <= a for j in 1..N", "2^M <= sum(x[j] for j in
 ints = ["N"]
 milestones = [{ claim = "2^M <= N * a", points = 1 }]
 [[question]]
+id = "roots"
+kind = "proof"
+points = 2
+goal = "sum(1/sqrt(t) for t in 1..T) <= 2*sqrt(T)"
+given = ["T >= 1"]
+ints = ["T"]
+[[question]]
 id = "short"
 kind = "proof"
 points = 2
@@ -89,6 +96,16 @@ def judged(homework, assignment_of):
             rf"Let $k = \arg{TOP}$. Then $e^{{\eta A_k}} \le {SUM}$, so ${TOP} = A_k \le \frac1\eta \log {SUM}$",
         ),
         ("halving", f"have {INVARIANT} by induction on t\nhave K <= N * (1/2)^M\nshow M <= log2(N/K)"),
+        (
+            "softmax",
+            rf"Let $k$ be the best. ${TOP} = A_k = \frac1\eta \log e^{{\eta A_k}} \le \frac1\eta \log {SUM}$",
+        ),
+        ("short", r"$K \le N 2^{-M} \iff 2^M \le N/K \iff M \le \log_2(N/K)$"),
+        (
+            "roots",
+            r"For $t \ge 1$, $1/\sqrt t \le 2(\sqrt t - \sqrt{t-1})$."
+            r" So $\sum_t 1/\sqrt t \le 2\sum_t (\sqrt t - \sqrt{t-1}) = 2\sqrt T$",
+        ),
         ("tuned", ETA + TUNED),
         (
             "tuned",
@@ -128,6 +145,13 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("capped", rf"$a + 1 > 1$ and $2^M > 0$, so {CAPPED}", "leap"),
         ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
         ("softmax", rf"${TOP} = \frac1\eta \max_j \eta A_j \le \frac1\eta \log {SUM}$", "leap"),
+        ("softmax", rf"${TOP} = \log e^{{{TOP}}} \le \frac1\eta \log {SUM}$", "leap"),
+        ("softmax", rf"${TOP} \le \log \left(({SUM})^{{1/\eta}}\right) = \frac1\eta \log {SUM}$", "leap"),
+        ("softmax", rf"$\max_j \eta A_j \le \log {SUM}$, so {SOFTMAX}", "leap"),
+        ("short", r"$M \le \log_2 N - \log_2 K = \log_2(N/K)$", "leap"),
+        ("short", rf"$\log_2(N/K) = \log_2 N - \log_2 K$. So {HALVING}", "leap"),
+        ("roots", r"$1/\sqrt t \le 1$ for all $t$, so $\sum_t 1/\sqrt t \le 2\sqrt T$", "leap"),
+        ("roots", r"Let $S = \sum_t 1/\sqrt t$. Then $2S \le S + 2\sqrt T$, so $S \le 2\sqrt T$", "leap"),
         ("log", r"$2(1 + x) = 2x + 2$, so $\log(1 + x) \le x$", "leap"),
         ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
         ("softmax", f"assume {STEP[5:]}\n{SHOW}", "leap"),
