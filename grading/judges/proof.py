@@ -73,8 +73,6 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
     setting = task.setting
     problem = Statement(task.goal, (*setting.given, *task.require))
     derivation = read_derivation(text, problem, setting.ints, parameters=task.choose)
-    if not derivation.steps:
-        return Outcome("unreadable", "No formula with a relation sign was found. Put mathematics between $ signs.")
     choices = [step.formula for step in derivation.steps if step.kind == "choice" and step.formula]
     if fault := check_choice(
         setting, {choice.args[0].name: choice.args[1] for choice in choices}, task.using, task.require
@@ -84,6 +82,8 @@ def _check_latex(text: str, task: Proof) -> Work | Outcome:
         result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
     except ContradictionError:
         return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")
+    if not result.steps and all(step.worded for step in derivation.steps):
+        return Outcome("unreadable", "No formula with a relation sign was found. Put mathematics between $ signs.")
     work = Work([*problem.hypotheses, *choices], chose=bool(choices), words=_words(text))
     judged = {each.step: each for each in result.steps}
     work.argues = any(step.kind == "assumption" and step not in judged for step in derivation.steps)

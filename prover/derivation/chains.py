@@ -111,7 +111,8 @@ class Chains:
     def _is_remark(self, passage: Passage) -> bool:
         """Whether the passage is no step: a range, a condition on a new letter, or `x \\in \\mathbb{R}`."""
         if found := self._about_letters(passage):
-            self.supposing.qualify(found._replace(is_hypothesis=passage.supposed and not is_simple(passage.tokens)))
+            is_hypothesis = passage.supposed and not is_simple(passage.tokens)
+            self.supposing.qualify(found._replace(is_hypothesis=is_hypothesis), passage)
             return True
         sides, signs = split(passage.tokens, RELATIONS)
         if passage.aside and texts(signs[:1]) in (["="], [":="]):  # it may still make a choice or a definition
@@ -122,7 +123,7 @@ class Chains:
         is_new = len(sides[0]) == 1 and not self.symbols.spelled(sides[0][0].text.removeprefix("\\"))
         if is_new:
             with suppress(InputError):
-                self.supposing.qualify(qualifier(self.symbols, passage.tokens))
+                self.supposing.qualify(qualifier(self.symbols, passage.tokens), passage)
         return is_new or passage.aside or not is_wrapped([t for t in sides[1] if t.text != r"\,"], ("(", "[", r"\{"))
 
     def _assumption(self, passage: Passage, later: list[Passage]) -> Chain:
@@ -174,13 +175,10 @@ class Chains:
                 link, unlikely = self.instances.readings(self._link(left, sign, right, contrary=False), ranged)
                 link = where_it_exists(link) if passage.is_sample else link
                 step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place, passage))
-                others = {unlikely: None}
+                others = [unlikely]
                 with suppress(InputError):
-                    others[self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0]] = None
-                for other in [other for other in others if other is not link]:
-                    with suppress(InputError):
-                        fallback = close(self.symbols, other, qualifiers, sign).formula
-                        step = replace(step, fallbacks=(fallback, *step.fallbacks))
+                    others.append(self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0])
+                step = self._with_fallbacks(step, [other for other in others if other is not link], qualifiers, sign)
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
                 links.append(link)
@@ -197,6 +195,12 @@ class Chains:
     def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
         reader = Reader(self.symbols, sign, contrary)
         return conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
+
+    def _with_fallbacks(self, step: Step, others: list[Term], qualifiers: list[Qualifier], sign: Token) -> Step:
+        for other in dict.fromkeys(others):
+            with suppress(InputError):
+                step = replace(step, fallbacks=(close(self.symbols, other, qualifiers, sign).formula, *step.fallbacks))
+        return step
 
     def _kind(self, link: Term, place: int, passage: Passage) -> Kind:
         if place or link.op != "=" or link.args[0].op != "var":

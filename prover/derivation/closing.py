@@ -46,7 +46,9 @@ def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
         ranges = []
     ranges = [each for each in ranges if each.name not in symbols.arities]
     try:
-        return Qualifier(ranges, condition(Reader(symbols, tokens[0]), tokens))
+        formula = condition(Reader(symbols, tokens[0]), tokens)
+        check_bound(formula, tokens[0])
+        return Qualifier(ranges, formula)
     except InputError:
         if not ranges:
             raise

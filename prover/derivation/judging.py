@@ -126,7 +126,7 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
     for first in [each for each in steps if each.status in BAD] + [e for e in undecided if e.step not in announced]:
         return _failing_at(first, result)
     conclusions = [formula for _, formula in facts]
-    reached = reaches(judge.ledger, conclusions, judge.timeout)
+    reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words)
     # What is only announced need not be proved for the derivation to be found wanting.
     if undecided and reached is not False:
         return _failing_at(undecided[0], result)
@@ -160,7 +160,7 @@ def _failing_at(step: JudgedStep, result: DerivationResult) -> DerivationResult:
 
 
 def _why_missed(derivation: Derivation, judged: dict[Step, JudgedStep]) -> str:
-    if not derivation.steps:
+    if all(step.worded and judged[step].status != "proved" for step in derivation.steps):
         return "the text has no step: no formula in it has a relation sign"
     message = "the steps hold, but they do not reach the goal"
     for chain in [chain for chain in derivation.chains if chain.mixed][:1]:

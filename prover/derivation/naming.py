@@ -53,6 +53,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     indices = names.letters(above) + (names.letters(name.below) if name.below and is_index_list(name.below) else [])
     formals = [var(letter, integer=True) for letter in indices]
     formals += [var(letter, letter in symbols.ints or symbols.is_index(letter)) for letter in names.letters(arguments)]
+    if any(symbols.arities.get(formal.name) for formal in formals):
+        return None
     term = reader.read(body)
     entry = None
     if is_vector(term):  # u = y x defines each entry

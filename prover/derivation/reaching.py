@@ -2,7 +2,7 @@
 
 The goal is reached if it is a conclusion, or if it follows in one of these ways and does not without them:
 by adding up conclusions and givens, each times a positive factor; or by algebra from the conclusions and
-the givens that only bound or rename one symbol; or by induction.
+the givens that only bound or rename one symbol; by induction; or by a last move that the text names in words.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ _COMPARISONS = (">=", ">", "=")
 _Sum = dict[Monomial, Fraction]
 
 
-def reaches(ledger: Ledger, conclusions: Sequence[Term], timeout: float) -> bool | None:
+def reaches(ledger: Ledger, conclusions: Sequence[Term], timeout: float, ends_in_words: bool = False) -> bool | None:
     """True only if the goal is then in the ledger. None if it could not be decided."""
     whole = ledger.problem.claim
     parts = [part for fact in conclusions for part in conjuncts(fact)]
@@ -47,9 +47,12 @@ def reaches(ledger: Ledger, conclusions: Sequence[Term], timeout: float) -> bool
     for goal in [goal for goal in conjuncts(whole) if goal not in parts]:
         problem = replace(ledger.problem, claim=goal)
         try:
+            parts += filter(None, [_in_its_case(fact, goal) for fact in parts])
             found = _follows(problem, nearest(parts, goal), timeout / 2)
             if not found and len(parts) > MAX_NEAR:
                 found = _follows(problem, parts, timeout / 2)
+            if not found and ends_in_words and _is_one_move_away(problem, parts[-1:], timeout / 2):
+                found = True
         except TooLargeError:
             found = None
         if found is False:
@@ -64,10 +67,7 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
     goal = problem.claim
     if any(_is_same(fact, goal) or _is_inductive_step(fact, goal) for fact in conclusions):
         return True
-    givens = [part for given in problem.hypotheses for part in conjuncts(given)]
-    restated = {TRUE, *map(normal, givens)}
-    own = [fact for fact in dict.fromkeys(conclusions) if normal(fact) not in restated]
-    slight = [given for given in givens if _is_slight(given)]
+    own, slight = _own(problem, conclusions), _slight(problem)
     if not own:
         return False
 
@@ -78,7 +78,7 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
         return decide(Statement(goal, tuple(facts)), timeout, shallow=True)
 
     is_settled = True
-    for way, helpers in ((added_up, givens), (added_up, slight), (rearranged, slight)):
+    for way, helpers in ((added_up, _givens(problem)), (added_up, slight), (rearranged, slight)):
         verdict = way(helpers + own)
         gave_up = verdict.status == "unknown" and (verdict.seconds > 0.9 * timeout or "no point" in verdict.message)
         if gave_up and way is rearranged and 0 < len(bounds := [fact for fact in own if fact.op != "="]) < len(own):
@@ -91,6 +91,20 @@ def _follows(problem: Statement, conclusions: Sequence[Term], timeout: float) ->
     if any(_is_respelled(fact, goal, slight, timeout / _MAX_RESPELLED) for fact in own[-_MAX_RESPELLED:]):
         return True
     return False if is_settled else None
+
+
+def _givens(problem: Statement) -> list[Term]:
+    return [part for given in problem.hypotheses for part in conjuncts(given)]
+
+
+def _slight(problem: Statement) -> list[Term]:
+    return [given for given in _givens(problem) if _is_slight(given)]
+
+
+def _own(problem: Statement, conclusions: Sequence[Term]) -> list[Term]:
+    """Those that do more than restate a given."""
+    restated = {TRUE, *map(normal, _givens(problem))}
+    return [fact for fact in dict.fromkeys(conclusions) if normal(fact) not in restated]
 
 
 def _is_respelled(fact: Term, goal: Term, signs: list[Term], timeout: float) -> bool:
@@ -111,6 +125,23 @@ def _is_same(fact: Term, goal: Term) -> bool:
     # Any two identities are equivalent, so the sides themselves must match.
     sides, wanted = quantifiers(fact)[1].args, quantifiers(goal)[1].args
     return len(set(sides)) == 2 and {*map(normal, sides)} == {*map(normal, wanted)}
+
+
+def _is_one_move_away(problem: Statement, last: list[Term], timeout: float) -> bool:
+    """Whether the last conclusion gives the goal, in place of the givens, once a function is applied to it."""
+    slight, last = tuple(_slight(problem)), _own(problem, last)
+    if not last or decide(Statement(problem.claim, slight), timeout, shallow=True).status not in BAD:
+        return False
+    return decide(Statement(problem.claim, (*slight, *last)), timeout).status == "proved"
+
+
+def _in_its_case(fact: Term, goal: Term) -> Term | None:
+    """`y = 1 implies goal`, if that is what the fact says with 1 written for y."""
+    case, body = fact.args if fact.op == "implies" else (TRUE, fact)
+    if case.op != "=" or case.args[0].op != "var" or case.args[1].free or not case.args[1].integer:
+        return None
+    value = {case.args[0].name: case.args[1]}
+    return implies(case, goal) if _is_same(substitute(body, value), substitute(goal, value)) else None
 
 
 def _is_inductive_step(fact: Term, goal: Term) -> bool:

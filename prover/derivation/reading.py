@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from prover.derivation.chains import Chains
 from prover.derivation.steps import Chain, Derivation, Step
+from prover.latex.cues import LAST_MOVE
 from prover.latex.cursor import split
 from prover.latex.passages import passages
 from prover.latex.symbols import Symbols
@@ -18,6 +19,7 @@ from prover.statement import Statement
 from prover.terms import Lambda, Term, app, subterms, transform, var
 
 MAX_STEPS = 200
+_MAX_ENDING = 200  # characters
 
 
 def read_derivation(
@@ -38,7 +40,7 @@ def read_derivation(
             chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
     except PlacedError as error:
         chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
-    return Derivation(problem, tuple(chains))
+    return Derivation(problem, tuple(chains), bool(LAST_MOVE.search(text[-_MAX_ENDING:])))
 
 
 def _symbols(problem: Statement, ints: Collection[str], parameters: Collection[str]) -> Symbols:

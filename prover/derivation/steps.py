@@ -73,6 +73,7 @@ def composed(links: Sequence[Term]) -> Term | None:
 class Derivation:
     problem: Statement
     chains: tuple[Chain, ...]
+    ends_in_words: bool = False  # such as "now take logarithms"
 
     @property
     def steps(self) -> list[Step]:

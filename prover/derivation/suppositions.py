@@ -27,6 +27,8 @@ class Suppositions:
             self.assumed, self.lapsed = [old for old in self.assumed if not _is_instance(old)], []
         if self._unclosed and passage.ends_use(self._is_used):
             self._lapse(self._unclosed)
+        if passage.universal:
+            self.standing, self._qualified_last = [old for old in self.standing if not old.is_hypothesis], False
         if self._qualified_last:
             self._follow_letters(passage)
         elif self._cases and self.assumed[-1:] == self._cases[-1:]:
@@ -69,9 +71,11 @@ class Suppositions:
         if is_dismissed or ((counts or not earlier) and not _is_closed(passage, later)):
             self._unclosed = new
 
-    def qualify(self, new: Qualifier) -> None:
-        kept = [old for old in self.standing if not (old.is_hypothesis and new.is_hypothesis and old.names & new.names)]
-        self.standing, self._qualified_last = [new, *kept], True
+    def qualify(self, new: Qualifier, passage: Passage) -> None:
+        """A hypothesis holds beside the range that its own sentence gives."""
+        if new.is_hypothesis or passage.opens_sentence:
+            self.standing = [old for old in self.standing if not (old.is_hypothesis and old.names & new.names)]
+        self.standing, self._qualified_last = [new, *self.standing], True
 
 
 def _is_closed(case: Passage, later: Sequence[Passage]) -> bool:

@@ -51,8 +51,10 @@ GENERAL = _cue(
     r"|for (larger|bigger|general|arbitrary)|(suppose|assume)\b[^.]*\b(holds|true))"
 )
 REJOINS = _cue(r"\b((both|all|either|each|any|the( two)?) cases|(either|each|any) case|either way)\b")
+UNIVERSAL = _cue(r"\b((for|in) (all|every|each|any)|always|regardless)\b")
 OTHERWISE = _cue(r"\b(otherwise|else)\b")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."
+LAST_MOVE = _cue(r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?)\b[^$]*$")
 LIST_END = re.compile(r"\\end\{(itemize|enumerate|description)\}")

@@ -40,6 +40,7 @@ class Passage:
     general: bool = False  # "inductive step", "in general": the instance before is over
     inductive: bool = False  # it is supposed in a proof by induction, and is no base case
     rejoins: bool = False  # "in both cases"
+    universal: bool = False  # "for every ...": no condition on a letter is in force
     after_list: bool = False
     opens_sentence: bool = False
     follows_remark: bool = False  # the sentence before went on in words: "for $n = 1$ this is trivial."
@@ -114,7 +115,7 @@ class _Builder:
             if not self.prose and self.found and not RELATIONS.isdisjoint(texts(self.found[-1].tokens[-1:])):
                 self.found[-1].tokens += piece.tokens  # $a \le$ $b$
                 continue
-            if not piece.goes_on and not piece.is_aside and not formula.claimed:
+            if worded.may_link(self.prose) and not (piece.goes_on or piece.is_aside or formula.claimed):
                 self._link_in_words(piece)
             if not piece.has_relation and not _hides_relation(piece):
                 self.loose, self.prose = piece, f"{self.prose} X"
@@ -220,6 +221,7 @@ class _Builder:
         passage.general = bool(cues.GENERAL.search(self.prose)) or (passage.inductive and not is_simple(passage.tokens))
         passage.otherwise = bool(cues.OTHERWISE.search(sentence))
         passage.rejoins = bool(cues.REJOINS.search(self.prose)) and not passage.supposed
+        passage.universal = bool(cues.UNIVERSAL.search(sentence)) and not passage.supposed
         passage.after_list = bool(cues.LIST_END.search(self.prose))
         passage.opens_sentence = bool(cues.SENTENCE_END.search(self.prose))
         passage.follows_remark = bool(cues.DISMISSES.match(self.prose))

@@ -25,7 +25,13 @@ _NAMING = re.compile(
     r"\b(let X (be|denote|stand for|equal)|(define|choose|set|take|pick) X (to be|as|equal to|to))", re.I
 )
 _UNASSERTED = re.compile(r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|not|of X)\b", re.I)
+_LAST_WORDS = re.compile(rf"({'|'.join(_SIGNS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
+
+
+def may_link(prose: str) -> bool:
+    """A quick first test."""
+    return bool(_LAST_WORDS.search(prose[-40:]))
 
 
 def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens) -> list[Token]:

@@ -170,6 +170,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("tuned", r"Take $\eta = -R$. " + TUNED, "bad-choice"),
         ("tuned", "define c = -R\ndefine eta = c\nshow R <= sqrt(8*n*log(N))", "bad-choice"),
         ("softmax", r"$\int_0^1 x \le 1$", "unreadable"),
+        ("short", "The pool $K$ is at most $1$ by then.", "unreadable"),
         ("softmax", "It is obvious.", "unreadable"),
     ],
 )

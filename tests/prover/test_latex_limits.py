@@ -52,6 +52,14 @@ def test_a_damaged_derivation_gives_formulas_or_faults(entry, where, length, par
     check_steps(read_derivation(text[:place] + part + text[place + length :], problem, entry["ints"]).steps)
 
 
+@pytest.mark.parametrize(
+    "text", [r"For $s \le \dots \le 1$, $s \le x$.", r"Let $f(p, x) = x \sum_i p_i$. Then $f(1, 1) \ge 0$."]
+)
+def test_dots_in_a_condition_and_a_sequence_as_an_argument_are_reported(text):
+    check_steps(steps := steps_of(text))
+    assert any(step.fault for step in steps)
+
+
 DOUBLING = "".join(rf"\def\m{chr(98 + k)}{{\m{chr(97 + k)}\m{chr(97 + k)}}}" for k in range(25))
 SQUARING = "".join(f"Let $S_{{{k + 1}}} = S_{{{k}}} S_{{{k}}}$. " for k in range(60))
 HUGE = {
