@@ -112,6 +112,9 @@ def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: in
         yield game(size, phase("punish", 200, whom="favoured"))
         for factor in (0.5, 1.5, 8):
             yield game(size, *sprint(size, 400, factor * step(size, 400)))
+    # Two fixed halves are only two experts, whatever N is. Some steps fail only when many experts differ.
+    yield game(8, phase("contradict", 300, groups="one"))
+    yield game(min(most, 128), phase("contradict", 300, groups="random"))
     for cost in (1, -1):
         yield game(2, phase("level", 400, cost=cost), phase("lead", 200))
     yield game(2, phase("lead", 200), phase("lead", 400, who=1))

@@ -24,6 +24,15 @@ class Rounding(Hedge):
         super().update(np.round(costs))
 
 
+class RisingStep(Cover):
+    """Tunes its step to the rounds that are left."""
+
+    def predict(self):
+        rounds, size = self.advice.shape
+        self.eta = self._hedge.eta = math.sqrt(2 * math.log(size) / (rounds - self.round))
+        return super().predict()
+
+
 class Lenient(Halving):
     def predict(self, advice):
         return int(advice[self.survivors].mean() >= 0.498)
@@ -54,6 +63,7 @@ def test_our_own_learners_pass_and_conform(name):
         ("hedge", hedge_with_step(12)),
         ("hedge", Rounding),
         ("cover", lambda advice: Cover(advice, eta=1.5 * Cover(advice).eta)),
+        ("cover", RisingStep),
         ("halving", Lenient),
         ("ranking", Closure),
     ],
