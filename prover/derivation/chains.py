@@ -36,6 +36,7 @@ class Chains:
         self.chosen: dict[str, Term] = {}
         self.instances = Instances(symbols)
         self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
+        self.lemma: tuple[Passage, frozenset[str]] | None = None  # the last claim about new letters, and those
         self.last: Passage | None = None
         self.doubt = ""  # on every later step
 
@@ -54,7 +55,18 @@ class Chains:
                 chains.append(Chain((_unread(passage.place, passage.tokens, passage.fault),)))
             elif not self._is_remark(passage):
                 chains += [self._assumption(passage, later)] if passage.supposed else self._with_provisos(passage)
+                chains += self._applied_lemma(passage, chains[-1])
         return chains
+
+    def _applied_lemma(self, passage: Passage, chain: Chain) -> list[Chain]:
+        """In "apply $2xy \\le x^2 + y^2$ to $x = a$, $y = 1$", the lemma is read again once its letters are set."""
+        formulas = [step.formula for step in chain.steps if step.formula and step.kind == "claim"]
+        if letters := conjunction(formulas).free - self.symbols.arities.keys():
+            self.lemma = replace(passage, worded=True, conditions=[]), letters
+        elif self.lemma and self.lemma[1] <= self.symbols.definitions.keys():
+            (lemma, _), self.lemma = self.lemma, None
+            return [self._chain(lemma)]
+        return []
 
     def _count_with(self, found: list[Passage]) -> None:
         """A new letter in the hypothesis of an induction is a positive integer, unless the text bounds it."""
