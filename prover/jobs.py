@@ -15,9 +15,7 @@ from prover.search.context import OutOfTimeError, Session
 from prover.search.driver import ROUNDS, Driver
 from prover.statement import Statement, Verdict
 from prover.syntax.prooffile import ProofFile
-from prover.terms import Term, subterms
-
-MAX_KNOWN = 10
+from prover.terms import Term
 
 Sources = tuple[tuple[str, str], ...]
 Progress = Callable[[StepResult | None], None]
@@ -29,17 +27,9 @@ def decide(
     start, lemmas = time.monotonic(), library(sources)
     lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
     check_definitions(statement.definitions)
-    known = _nearest(known, statement.claim)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
-
-
-def _nearest(known: tuple[Term, ...], claim: Term) -> tuple[Term, ...]:
-    """The latest earlier steps and the ones most like the claim, so that a long derivation takes linear time."""
-    parts = set(subterms(claim))
-    older = sorted(known[:-MAX_KNOWN], key=lambda step: -sum(part.size for part in subterms(step) if part in parts))
-    return (*older[:MAX_KNOWN], *known[-MAX_KNOWN:])
 
 
 def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:

@@ -88,6 +88,14 @@ def carries_a_total(rounds: Term) -> bool:
     return any(part.op in ("sum", "prod") and index.name in part.args[2].free for part in subterms(body))
 
 
+@lru_cache(maxsize=5_000)
+def recurrences_in(universal: Term) -> frozenset[str]:
+    """The sequences of which a fact for every t speaks at two places in a row, such as t and t+1."""
+    index, _, _, body = universal.args
+    places = {(t.name, literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
+    return frozenset(name for name, shift in places if shift is not None and (name, shift + 1) in places)
+
+
 def exp_part(factors: Monomial) -> Monomial:
     return tuple(factor for factor in factors if factor[0].op == "exp")
 

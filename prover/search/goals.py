@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from prover.kernel.calculus import NotSmoothError
 from prover.kernel.normal import TooLargeError, normal
 from prover.kernel.rules import RuleError, Theorem, apply, discharge, induction, specialise
-from prover.search import arithmetic
-from prover.search.algebra import body_at, relation
+from prover.search import arithmetic, written
+from prover.search.algebra import body_at, recurrences_in, relation
 from prover.search.context import Context
 from prover.search.simplify import tidy
 from prover.search.toolkit import hence, right
-from prover.terms import FALSE, TRUE, SortError, Term, app, conjunction, subterms
+from prover.terms import FALSE, TRUE, SortError, Term, app, conjunction
 
 # A move that the kernel refuses, or that grows too large, is only a move that failed.
 DEAD_ENDS = (TooLargeError, NotSmoothError, RuleError, SortError)
@@ -81,7 +81,7 @@ def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
             return prove_all(ctx, formula, list(parts), budget)
         case "forall", (_, first, last, _):
             each = ctx.for_each(first, last, lambda inner, index: prove(inner, body_at(formula, index), budget))
-            return each and hence(formula, each)
+            return hence(formula, each) if each else _along_a_recurrence(ctx, formula, budget)
         case "or", (option, *_) if known := ctx.holds(option):
             return hence(formula, known)
         case "implies", (condition, conclusion):
@@ -89,30 +89,26 @@ def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
                 return hence(formula, known)
             theorem = prove(ctx.assuming(condition), conclusion, budget)
             return theorem and discharge(condition, theorem)
-    if theorem := _logs_as_written(ctx, formula, budget):
+    if (logs := written.in_logs(ctx, formula)) and (theorem := prove_all(ctx, formula, logs[0], budget, *logs[1])):
         return theorem
     ctx = ctx.aligned(normal(formula))
     simple = ctx.remember(("tidy", normal(formula)), lambda: tidy(ctx, normal(formula)), None)
     theorem = simple and _prove_tidy(ctx, right(simple), budget)
-    return theorem and simple and hence(formula, theorem, simple)
+    if theorem and simple:
+        return hence(formula, theorem, simple)
+    groups = ctx.keep(("groups", formula), lambda: written.groups(ctx, formula)) if budget >= 1 else None
+    return prove_all(ctx, formula, groups, budget) if groups else None
 
 
-def _logs_as_written(ctx: Context, formula: Term, budget: float) -> Theorem | None:
-    """Between high powers, take logarithms before the two sides are multiplied out and mixed."""
-    powers = [
-        t for t in subterms(formula) if t.op == "^" and t.args[1].op == "num" and t.args[1].value > 4 and t.args[0].args
-    ]
-    if (
-        formula.op not in ("<=", "<", ">=", ">")
-        or not powers
-        or any(side.op in ("num", "+", "-") for side in formula.args)
-    ):
+def _along_a_recurrence(ctx: Context, formula: Term, budget: float) -> Theorem | None:
+    """Prove `P[t] for t in a..b` by induction, if it is about a sequence that a fact takes from round to round."""
+    recurring = {name for universal in ctx.universals for name in recurrences_in(universal.claim)}
+    recurring |= {equation.left.name for equation in ctx.equations if equation.descent}
+    if budget < 1 or formula.args[3].op == "implies" or recurring.isdisjoint(formula.free):
         return None
-    a, b = formula.args
-    order = ctx.use("log-compare", x=a, y=b)
-    logs = app(formula.op, app("log", a), app("log", b))
-    simple = order and ctx.simplify(logs)
-    return order and simple and prove_all(ctx, formula, [right(simple)], budget, order, simple)
+    rule = induction(formula)
+    shown = prove(ctx, rule.claim.args[0], budget - 1)
+    return shown and apply(rule, shown)
 
 
 def at_last_index(ctx: Context, formula: Term, budget: float) -> Theorem | None:

@@ -45,10 +45,11 @@ class Lemma:
 
     @cached_property
     def pattern(self) -> Term | None:
-        """The first sum or product of the claim with all its sequences in it; or exp(x) or log(1 + x), if x is all."""
+        """The first sum or product of the claim with all its sequences in it; or else a function of x, if x is all."""
         if len(conjunction([self.statement.claim, *self.statement.hypotheses]).free) == 1:
             x = var(min(self.statement.claim.free, default="x"))
-            return next((t for t in subterms(self.statement.claim) if t in (app("exp", x), app("log", ONE + x))), None)
+            shapes = app("exp", x), app("log", ONE + x), app("log", app("cosh", x))
+            return next((part for part in subterms(self.statement.claim) if part in shapes), None)
         sequences = {part.name for part in subterms(self.statement.claim) if part.op == "at"}
         written = [
             part for part in subterms(self.statement.claim) if part.op in ("sum", "prod") and sequences <= part.free
@@ -72,6 +73,10 @@ class Lemma:
         elif op == "exp":
             for part in [part for part in exp_parts(term) if exponent(part).free][:4]:
                 yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, exponent(part)), part)
+        elif self.pattern and self.pattern.args[0].op == "cosh":
+            for atom in [atom for atom in top_atoms(term) if atom.op == "log" and len(exp_parts(atom.args[0])) == 2]:
+                x = exponent(exp_parts(atom.args[0])[0])
+                yield from _instance(ctx, self, dict.fromkeys(self.statement.claim.free, x), ((atom, 1),))
         elif op == "log":
             logs = {atom: cofactor(term, ((atom, 1),)) for atom in top_atoms(term) if atom.op == "log"}
             for atom in [atom for atom in logs if atom.free][:4]:

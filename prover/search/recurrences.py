@@ -8,21 +8,27 @@ from functools import partial
 from prover.kernel.normal import normal
 from prover.kernel.rules import Theorem, apply, generalise
 from prover.search import facts
-from prover.search.algebra import body_at, cofactor, linear_in, literal, relation, sequences_in, top_atoms
+from prover.search.algebra import (
+    body_at,
+    cofactor,
+    linear_in,
+    literal,
+    recurrences_in,
+    relation,
+    sequences_in,
+    top_atoms,
+)
 from prover.search.context import Context
 from prover.search.goals import at_last_index
 from prover.search.simplify import tidied
 from prover.search.toolkit import about, fact, hence
-from prover.terms import ZERO, Term, app, conjuncts, substitute, subterms
+from prover.terms import ZERO, Term, app, conjuncts, substitute
 
 
 def closed_forms(ctx: Context, term: Term) -> Iterator[Theorem]:
     """Tidy facts that may bear on the term."""
     for universal in ctx.universals:
-        index, _, _, body = universal.claim.args
-        places = {(t.name, literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
-        recurs = any(shift is not None and (name, shift + 1) in places for name, shift in places)
-        if recurs and not sequences_in(body).isdisjoint(term.free):
+        if recurrences_in(universal.claim) and not sequences_in(universal.claim).isdisjoint(term.free):
             home = ctx.home(universal.claim)
             yield from home.keep(("unrolled", universal), partial(_unrolled, home, universal))
     for atom in top_atoms(term):

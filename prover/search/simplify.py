@@ -22,7 +22,7 @@ from prover.search.algebra import (
     quotient,
     top_atoms,
 )
-from prover.search.toolkit import about, hence, replaced, right, then
+from prover.search.toolkit import about, fact, hence, replaced, right, then
 from prover.terms import BINDERS, FORMULAS, ZERO, Term, app
 
 if TYPE_CHECKING:
@@ -116,6 +116,8 @@ def _cancellation(ctx: Context, factors: Monomial) -> Theorem | None:
             step = ctx.use("inverse", x=atom.args[1])
         elif is_root(atom) and power >= atom.args[1].value.denominator:
             step = ctx.use("power-power", x=atom.args[0], y=atom.args[1], z=atom.args[1].value.denominator)
+        elif power >= 2 and atom.op == "max" and len(atom.args) == 2 and normal(atom.args[0] + atom.args[1]) is ZERO:
+            step = fact("abs-square", x=atom.args[0])
         elif power >= 2 and atom.op != "exp":
             step = identities.interpolated(ctx, atom**2, atom)
         if step:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prover.search import boxes, calculus, cases, elimination, goals, lengths, sums, transforms
+from prover.search import boxes, calculus, cases, elimination, extras, goals, lengths, sums, transforms
 
 _INEQUALITY = (">=", ">")
 
@@ -23,5 +23,7 @@ TACTICS: list[tuple[int, tuple[str, ...], goals.Tactic]] = [
     (1, _INEQUALITY, transforms.squares),
     (1, _INEQUALITY, elimination.by_inner_bounds),
     (1, _INEQUALITY, boxes.pieces),
+    (1, _INEQUALITY, extras.first_entries),
+    (1, _INEQUALITY, extras.whole_powers),
     (1, (*_INEQUALITY, "="), lengths.inductions),
 ]

@@ -38,6 +38,7 @@ _DERIVED: dict[str, tuple[str, ...]] = {
                     "and (y <= x implies exp(y) <= exp(x)) and (y < x implies exp(y) < exp(x))",
                     "exp-order, x, y", "exp-order, y, x"),
     "floor-order": ("x <= y implies floor(x) <= floor(y)", "floor, x", "floor, y"),
+    "abs-square": ("abs(x)^2 = x^2",),
     "root-of-square": ("sqrt(x^2) = abs(x)", "power-sign, x^2, 1/2", "square, x^2"),
     "square": ("x >= 0 implies sqrt(x)^2 = x", "power-power, x, 1/2, 2"),
     "root-order": ("(0 <= x <= y implies sqrt(x) <= sqrt(y)) and (0 <= x < y implies sqrt(x) < sqrt(y))",

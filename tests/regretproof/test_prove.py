@@ -63,6 +63,34 @@ def test_zero_bases_tails_and_recurrences(claim, given):
     assert regretproof.prove(claim, given, ["N", "n"], timeout=60).status == "proved"
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("W[t+1] <= 2^(-t) for t in 0..n", ["n >= 0", "W[1] = 1", "W[t+1] <= W[t]/2 for t in 1..n"]),
+        ("a <= b", ["N >= 1", "a <= z[j] <= b for j in 1..N"]),
+        ("2^(n - 1) <= N", ["n >= 1", "2^(n - 1) - 1 < N"]),
+        ("cosh(x)^n <= N", ["N >= 2", "n >= 1", "x = sqrt(2*log(N)/n)"]),
+        (
+            "abs(x[1] - u)^2 - abs(x[n+1] - u)^2 + h^2*sum(g[t]^2 for t in 1..n) <= D^2 + h^2*n*G^2",
+            ["n >= 1", "abs(x[1] - u) <= D", "abs(g[t]) <= G for t in 1..n", "x[t+1] = x[t] - h*g[t] for t in 1..n"],
+        ),
+    ],
+)
+def test_steps_that_students_take_without_comment(claim, given):
+    assert regretproof.prove(claim, given, ["N", "n"], timeout=60).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("a <= b", ["N >= 0", "a <= z[j] <= b for j in 1..N"]),
+        ("2^(n - 1) <= N", ["n >= 0", "2^(n - 1) - 1 < N"]),
+    ],
+)
+def test_those_steps_fail_on_an_empty_range_or_a_negative_power(claim, given):
+    assert regretproof.prove(claim, given, ["N", "n"], timeout=60).status == "refuted"
+
+
 def test_a_library_lemma_is_found_unasked():
     claim = "log(sum(p[j]*exp(-eta*l[j]) for j in 1..N)) <= -eta*sum(p[j]*l[j] for j in 1..N) + eta^2/8"
     result = regretproof.prove(claim, [*DISTRIBUTION, "0 <= l[j] <= 1 for j in 1..N"], ["N"], timeout=60)
