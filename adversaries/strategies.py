@@ -17,18 +17,21 @@ _HEADER, _PHASE = 8, 10  # bytes
 _DRAWN = 52  # bytes, of which the first mean nothing, since `target` turns the last
 
 
-def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchStrategy[Program]:
-    """Programs up to these sizes. They shrink toward few experts, few rounds, one phase and plain moves.
+def long_bytes(count: int) -> SearchStrategy[bytes]:
+    """Bytes that depend on the seed alone.
 
-    Each choice is one byte of a single draw. Hypothesis mixes in constants from whatever source files are loaded, which
-    would give other games for the same seed in another installation. But it takes no string of bytes as long as this.
+    Hypothesis mixes in constants from whatever source files are loaded, which would give other games for the same seed
+    in another installation. But it takes no string of bytes as long as this draw.
     """
     from hypothesis.strategies import binary  # slow to load, and reading an assignment needs only `ladder`
 
-    used = _HEADER + _MOST_PHASES * _PHASE
-    return binary(min_size=_DRAWN, max_size=_DRAWN).map(
-        lambda data: _decode(data[-used:], repertoire, max_size, max_rounds)
-    )
+    return binary(min_size=_DRAWN, max_size=_DRAWN).map(lambda data: data[-count:])
+
+
+def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchStrategy[Program]:
+    """Programs up to these sizes. They shrink toward few experts, few rounds, one phase and plain moves."""
+    choices = long_bytes(_HEADER + _MOST_PHASES * _PHASE)
+    return choices.map(lambda data: _decode(data, repertoire, max_size, max_rounds))
 
 
 @cache

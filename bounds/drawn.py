@@ -9,8 +9,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from adversaries.steering import dial, steer
+from adversaries.strategies import long_bytes
 from bounds.findings import SearchResult, Violation
-from bounds.steering import dial, steer
 from bounds.trial import Trial
 from prover.numeric.clauses import DRAFT
 from prover.numeric.confirm import admits
@@ -35,7 +36,7 @@ class DrawnSearch:
         self.plan = plan_for(self.trial.statement)
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
-        recipes = st.tuples(dial(_SIZES), dial(_DECADES), st.binary(min_size=4, max_size=4))
+        recipes = st.tuples(dial(_SIZES), dial(_DECADES), long_bytes(4))
         found = steer(recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=20)
         return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
 

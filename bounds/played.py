@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
 from adversaries.programs import Program
+from adversaries.steering import dial, steer
 from adversaries.strategies import ladder, programs
+from adversaries.variations import shrunk
 from algorithms.referee import IllegalPrediction, Transcript, play
 from bounds.attack import Attack, From
 from bounds.curves import Case, by_size, worst_game
 from bounds.findings import SearchResult, Violation
-from bounds.steering import dial, steer
 from bounds.trial import Trial
 from prover.errors import InputError
 from prover.numeric.clauses import clauses_of, definitions_of
@@ -61,6 +62,7 @@ class PlayedSearch:
         for program in attack.openings:
             if found is None and isinstance(outcome := self._attempt(Recipe(program, {})), Violation):
                 found = outcome
+        found = found and self._shrunk(found)
         if found is None and not trial.cases:
             reason = f"no game of the attack {trial.proof.attack} meets the hypotheses"
             found = replace(trial.violation("untested", 0, reason, {}), witness={})
@@ -80,6 +82,20 @@ class PlayedSearch:
             raise ValueError(f"the learner is never given {parameters}")
         outcome = self._witnessed(Recipe(self.attack.opponents.from_json(witness["program"]), parameters))
         return outcome if isinstance(outcome, Violation) else None
+
+    def _shrunk(self, found: Violation) -> Violation:
+        """Hypothesis shrinks each choice of a recipe alone. This goes on to shrink the game as a whole."""
+        opponents, parameters = self.attack.opponents, found.witness["parameters"]
+
+        def fails(program: Program) -> bool:
+            nonlocal found
+            outcome = self._attempt(Recipe(program, parameters))
+            if isinstance(outcome, Violation) and outcome.kind == found.kind:
+                found = outcome
+            return outcome is found
+
+        fails(shrunk(opponents.from_json(found.witness["program"]), opponents, fails))
+        return found
 
     def _recipes(self) -> st.SearchStrategy[Recipe]:
         attack, opponents = self.attack, self.attack.opponents

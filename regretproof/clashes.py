@@ -1,4 +1,7 @@
-"""Our packages have common names, and one process has room for only one module of a name."""
+"""Our packages have common names, and one process has room for only one module of a name.
+
+Once installed, they outrank a user's plain folder of the same name. So each extends its path to take in that folder.
+"""
 
 from __future__ import annotations
 

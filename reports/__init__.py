@@ -2,5 +2,4 @@
 
 import pkgutil
 
-# Installed, this package outranks a user's plain folder of its name. That folder's modules must stay importable.
-__path__ = pkgutil.extend_path(__path__, __name__)
+__path__ = pkgutil.extend_path(__path__, __name__)  # see regretproof/clashes.py

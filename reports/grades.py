@@ -63,6 +63,12 @@ def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
     return [("Given", task.setting.given), *rows] if task.setting.given else [*rows]
 
 
+def _bands(totals: Sequence[float], most: float) -> list[tuple[float, float, int]]:
+    """Ten equal bands of points, the highest first, and how many students are in each. Full marks are in the first."""
+    counts = Counter(min(max(int(round(10 * total / most, 9)), 0), 9) for total in totals)
+    return [(most * band / 10, most * (band + 1) / 10, counts[band]) for band in reversed(range(10))]
+
+
 class ReviewPages:
     """Writes each page as it fills, so that a long queue is never in memory."""
 
@@ -109,8 +115,6 @@ class Overview:
     def write(
         self, path: Path, grades: Sequence[Grade], pages: Mapping[str, str], strays: Sequence[tuple[str, str]]
     ) -> None:
-        from reports.plots import histogram
-
         assignment = self._assignment
         totals = [grade.total for grade in grades]
         questions = [
@@ -133,7 +137,7 @@ class Overview:
             questions=questions,
             mean=statistics.fmean(totals),
             median=statistics.median(totals),
-            distribution=histogram(totals, "total points", "students", span=(0, assignment.points or 1)),
+            bands=_bands(totals, assignment.points or 1),
             faults=self._faults.most_common(12),
             false_steps=self._false_steps.most_common(8),
         )

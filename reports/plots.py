@@ -75,18 +75,6 @@ def line_chart(
     return _figure(svg + Markup('<ul class="legend">{}</ul>').format(keys), caption)
 
 
-def histogram(
-    values: ArrayLike, x_label: str, y_label: str = "count", *, span: tuple[float, float] | None = None
-) -> Markup:
-    """A `<figure>` that counts the values in ten equal bins over `span`, or over their own range."""
-    counts, edges = np.histogram(np.asarray(values, dtype=float), bins=10, range=span)
-    with _axes(x_label, y_label) as axes:
-        axes.bar((edges[:-1] + edges[1:]) / 2, counts, width=0.92 * np.diff(edges), color=_INKS["plot-0"])
-        axes.set_ylim(0, 1.05 * max(1, counts.max()))
-        _ticks(axes, whole_y=True)
-        return _figure(_svg(axes, f"{y_label} by {x_label}"), "")
-
-
 def _is_ringed(place: int, line: Series) -> bool:
     """Later points are rings, so that the first line's show through where the two agree."""
     return place > 0 and line.style == "points"
@@ -117,14 +105,12 @@ def _axes(x_label: str, y_label: str) -> Iterator[Axes]:
             yield axes
 
 
-def _ticks(
-    axes: Axes, *, whole_x: bool = False, whole_y: bool = False, log_x: bool = False, log_y: bool = False
-) -> None:
+def _ticks(axes: Axes, *, whole_x: bool, log_x: bool, log_y: bool) -> None:
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
     for axis, scale, whole, log in (
         (axes.xaxis, axes.set_xscale, whole_x, log_x),
-        (axes.yaxis, axes.set_yscale, whole_y, log_y),
+        (axes.yaxis, axes.set_yscale, False, log_y),
     ):
         if log:
             scale("log")

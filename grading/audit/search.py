@@ -9,11 +9,11 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import hypothesis
 import numpy as np
 
 from adversaries.campaigns import Pursuit
 from adversaries.programs import Program
+from adversaries.steering import steer
 from adversaries.strategies import programs
 from adversaries.variations import mutated
 from grading.audit.bench import Bench, Outcome, work
@@ -31,10 +31,6 @@ class _Lead:
     program: Program
     share: float  # of the bound
     left: np.ndarray
-
-
-class _Failed(Exception):
-    pass
 
 
 class Search:
@@ -113,43 +109,25 @@ class Search:
         return outcome
 
     def _drawn(self) -> Iterator[Outcome]:
-        seen: dict[str, Outcome | None] = {}  # so that a learner with a memory or a coin cannot look flaky
-        found: list[tuple[Outcome, int]] = []
+        slow: list[TooSlow] = []
+        found: list[tuple[Outcome, int]] = []  # with the work at which shrinking stops
 
-        @hypothesis.seed(self._rng.getrandbits(64))
-        @hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=_DRAWS,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-            print_blob=False,
-        )
-        @hypothesis.given(
-            programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds))
-        )
-        def holds(program: Program) -> None:
-            if repr(program) not in seen:
-                spent = slow or (found and (self._bench.work > found[0][1] or is_costly(found[0][0])))
-                try:
-                    seen[repr(program)] = None if spent else self._play(program)
-                except TooSlow as error:
-                    seen[repr(program)] = None
-                    slow.append(error)
-            outcome = seen[repr(program)]
+        def attempt(program: Program) -> Outcome | float:
+            if slow or (found and (self._bench.work > found[0][1] or is_costly(found[0][0]))):
+                return 0.0
+            try:
+                outcome = self._play(program)
+            except TooSlow as error:
+                slow.append(error)
+                return 0.0
             if outcome and outcome.fault:
                 found.append((outcome, self._bench.work + _SHRINKING_WORK))
-                raise _Failed
-            hypothesis.target(min(outcome.share, 1) if outcome else 0.0)
+                return outcome
+            return float(min(outcome.share, 1)) if outcome else 0.0
 
-        slow: list[TooSlow] = []
-        with contextlib.suppress(_Failed):
-            holds()
-        if found:
-            yield found[-1][0]  # Hypothesis runs the smallest failure last
+        drawn = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds))
+        if smallest := steer(drawn, attempt, self._rng.getrandbits(64), _DRAWS, shrinks=math.inf):
+            yield smallest
         if slow:
             raise slow[0]
 

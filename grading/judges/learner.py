@@ -67,5 +67,5 @@ def _failed(result: AuditResult, witness: Witness, code: str) -> Outcome:
 
 
 def _sentence(text: str) -> str:
-    is_word = re.match(r"[a-z]+ ", text) and not text.startswith(("predict ", "update ", "n ="))
+    is_word = re.match(r"[a-z]+ (?!=)", text) and not text.startswith(("predict ", "update "))
     return f"{text[0].upper() if is_word else text[0]}{text[1:].rstrip('.')}."

@@ -224,3 +224,9 @@ def test_a_damaged_witness_is_refused(damage):
     [violation] = search(library.theorem("hedge"), 0, FlippedHedge).violations
     with pytest.raises(InputError):
         replay({**violation.witness, **damage})
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_witness_is_small_whatever_the_seed(seed):
+    [violation] = search(library.theorem("halving-k-perfect"), seed, TiesToZero).violations
+    assert violation.witness["program"]["size"] <= 3

@@ -51,7 +51,7 @@ def test_a_folder_for_reports_does_no_harm(python):
     assert python({"reports/old.html": ""}, "-c", script)[0] == 0
 
 
-@pytest.mark.parametrize("name", ["bounds", "grading", "prover", "reports"])
+@pytest.mark.parametrize("name", ["adversaries", "algorithms", "bounds", "grading", "prover", "reports"])
 def test_a_plain_folder_of_modules_survives_our_installation(python, name):
     assert python({f"{name}/mine.py": ""}, "-c", f"import {name}.mine", path=[HOME])[0] == 0
 

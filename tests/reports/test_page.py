@@ -7,8 +7,9 @@ import pytest
 from prover.errors import InputError
 from prover.syntax.parser import parse_formula
 from reports.formulas import formula
+from reports.grades import _bands
 from reports.page import count, figure, write_text
-from reports.plots import MAX_POINTS, Series, _thinned, histogram, line_chart
+from reports.plots import MAX_POINTS, Series, _thinned, line_chart
 
 
 def pieces(text):
@@ -79,9 +80,13 @@ def test_labels_of_a_chart_stay_text():
 
 def test_a_chart_takes_every_colour_from_the_page():
     charts = line_chart([Series("a", [1, 2], [1, 2]), Series("b", [1, 2], [2, 1], "points")], "x", "y")
-    charts += histogram([1, 2, 2], "marks")
     assert "var(--plot-1)" in charts
     assert not re.search(r": #[0-9a-f]{6}", charts)
+
+
+def test_every_student_is_in_one_band_of_points():
+    counts = [count for _, _, count in _bands([0, 0.3, 2.1, 2.99, 3], 3)]
+    assert counts == [2, 0, 1, 0, 0, 0, 0, 0, 1, 1]
 
 
 def test_thinning_keeps_the_ends_and_the_one_peak():

@@ -10,26 +10,27 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
-from bounds.findings import Violation
+from adversaries.strategies import long_bytes
 
 T = TypeVar("T")
+Failure = TypeVar("Failure")
 
 
-class _ViolatedError(Exception):
+class _FailedError(Exception):
     """Tells Hypothesis that a recipe fails."""
 
 
 def dial(values: Sequence[T]) -> st.SearchStrategy[T]:
-    """One of the values, shrinking toward the first. As a byte of its own, `target` can turn it by itself."""
-    return st.binary(min_size=1, max_size=1).map(lambda byte: values[byte[0] * len(values) // 256])
+    """One of the values, shrinking toward the first. As a draw of its own, `target` can turn it by itself."""
+    return long_bytes(1).map(lambda byte: values[byte[0] * len(values) // 256])
 
 
 def steer(
-    recipes: st.SearchStrategy[T], attempt: Callable[[T], Violation | float], seed: int, cases: int, shrinks: int = 200
-) -> Violation | None:
-    """The violation of the simplest failing recipe. `attempt` gives a violation, or a score to raise."""
-    outcomes: dict[str, Violation | float] = {}
-    failures: list[Violation] = []
+    recipes: st.SearchStrategy[T], attempt: Callable[[T], Failure | float], seed: int, cases: int, shrinks: float = 200
+) -> Failure | None:
+    """The failure of the simplest failing recipe. `attempt` gives a failure, or a score to raise."""
+    outcomes: dict[str, Failure | float] = {}  # so that a learner with a memory or a coin cannot look flaky
+    failures: list[Failure] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -51,11 +52,11 @@ def steer(
             shrinks -= bool(failures)
             outcomes[key] = attempt(recipe) if shrinks >= 0 else 0.0
         outcome = outcomes[key]
-        if isinstance(outcome, Violation):
+        if not isinstance(outcome, float):
             failures.append(outcome)
-            raise _ViolatedError
+            raise _FailedError
         hypothesis.target(outcome)
 
-    with suppress(_ViolatedError):
+    with suppress(_FailedError):
         holds()
     return failures[-1] if failures else None  # Hypothesis ends by running the simplest failure once more
