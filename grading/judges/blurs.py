@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from prover.kernel.normal import TooLargeError, expand, monomial_term, normal
+from prover.kernel.normal import TooLargeError, expand, monomial, monomial_term, normal
 from prover.terms import (
     BIG_OPERATORS,
     BINDERS,
@@ -44,6 +44,20 @@ def canonical(term: Term) -> Term:
         return normal(term)
     except TooLargeError:
         return term
+
+
+def without_denominators(formula: Term) -> Term:
+    """An inequality multiplied by the names that divide its terms, whatever their signs."""
+    formula = canonical(formula)
+    if formula.op not in (">=", ">"):
+        return formula
+    terms = {
+        monomial((x.args[1], -power) if x.op == "/" and x.args[1].name else (x, power) for x, power in factors): c
+        for factors, c in expand(formula.args[0]).items()
+    }
+    feet = {x: -power for x, power in sorted(itertools.chain(*terms), key=lambda f: -f[1]) if x.name and power < 0}
+    whole = sum((monomial_term(monomial([*factors, *feet.items()]), c) for factors, c in terms.items()), ZERO)
+    return canonical(app(formula.op, whole, 0))
 
 
 def without_quantifiers(claim: Term, given: Sequence[Term]) -> tuple[Term, list[Term]]:

@@ -24,6 +24,7 @@ from grading.judges.blurs import (
     opaque,
     outermost,
     same,
+    without_denominators,
     without_quantifiers,
 )
 from grading.questions import Setting
@@ -155,7 +156,7 @@ class Exercise:
         # A far simpler fact that settles the goal is the idea of a proof, and no disguise.
         if 3 * step.size <= 2 * goal.size or any(same(step, given) for given in self._given):
             return False
-        if self._routine(goal, [step], self._side):
+        if self._routine(goal, [step], self._side) or self._clears(step, goal):
             return True
         atoms = {canonical(term) for term in outermost(goal, is_transcendental)}
         pieces = atoms | {canonical(side) for side in goal.args if side.free and goal.op in RELATIONS}
@@ -164,6 +165,11 @@ class Exercise:
             return False
         blur = hiding(partial(is_one_of, atoms))
         return self._follows(goal, [*self._side, step], blur) and self._lacks(goal, self._side, blur)
+
+    def _clears(self, step: Term, goal: Term) -> bool:
+        """Whether the step is the goal times its denominators. With no main hypothesis, that is a fair start."""
+        cleared = without_denominators(goal)
+        return bool(self._main) and cleared is not canonical(goal) and cleared is without_denominators(step)
 
     def _rewords(self, step: Term, goal: Term, earlier: Sequence[Term]) -> bool:
         """Whether the step is the goal with its sides rewritten by earlier identities, using the same functions."""

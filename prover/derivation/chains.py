@@ -17,7 +17,7 @@ from prover.errors import InputError
 from prover.latex.cursor import Tokens, is_wrapped, split, texts
 from prover.latex.grammar import Reader
 from prover.latex.passages import Passage, is_simple
-from prover.latex.relations import relation
+from prover.latex.relations import link
 from prover.latex.symbols import Symbols
 from prover.latex.tidy import DEFINES, RELATIONS
 from prover.latex.tokens import PlacedError, Token, source
@@ -205,8 +205,7 @@ class Chains:
         return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
 
     def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
-        reader = Reader(self.symbols, sign, contrary)
-        return conjunction(relation(reader, term, sign, right) for term in reader.read_list(left))
+        return link(Reader(self.symbols, sign, contrary), left, sign, right)
 
     def _with_fallbacks(self, step: Step, others: list[Term], qualifiers: list[Qualifier], sign: Token) -> Step:
         for other in dict.fromkeys(others):

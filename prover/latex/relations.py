@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from prover.latex.cursor import Tokens, is_wrapped, split, texts
@@ -26,12 +27,18 @@ def condition(reader: Reader, tokens: Tokens) -> Term:
     if not signs:
         raise (tokens[0] if tokens else reader.cursor.peek()).error("a relation such as a \\le b is needed here")
     links = zip(sides, signs, sides[1:], strict=False)
-    return conjunction(
-        relation(reader, term, sign, right) for left, sign, right in links for term in reader.read_list(left)
-    )
+    return conjunction(link(reader, left, sign, right) for left, sign, right in links)
 
 
-def relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
+def link(reader: Reader, left: Tokens, sign: Token, right: Tokens) -> Term:
+    """The left side may be a list, as in `a, b > 0`."""
+    terms = reader.read_list(left)
+    if any(before[-1].text.isdigit() and after[0].text.isdigit() for before, after in pairwise(split(left, ",")[0])):
+        raise left[0].error("a comma stands between digits; write 0.5 or 1000")
+    return conjunction(_relation(reader, term, sign, right) for term in terms)
+
+
+def _relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
     digits = re.fullmatch(r"(-?\d{1,30}(?:\.(\d{1,30}))?)(\\dots)?", "".join(texts(right)))
     if digits and (sign.text == r"\approx" or (sign.text == "=" and digits[3])):  # it holds to its last digit
         value, unit = Fraction(digits[1]), Fraction(1, 10 ** len(digits[2] or ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from prover.latex.cursor import Cursor, Tokens, outside, texts
 from prover.latex.letters import GREEK
@@ -102,6 +103,8 @@ def tidy(tokens: Tokens, place: Token, depth: int = 0) -> list[Token]:
     cursor = Cursor(tokens, place)
     result: list[Token] = []
     while cursor.text:
+        if result and result[-1].text.isdigit() and re.match(r"\{,\}\d", cursor.text + _ahead(cursor)):
+            result += _digit_comma(cursor, result)
         for token in _next(cursor, depth + 1, result[-1].text if result else ""):
             if token.text in (r"\max", r"\min") and texts(result[-2:]) == [r"\arg", GAP]:
                 result.pop()
@@ -111,6 +114,17 @@ def tidy(tokens: Tokens, place: Token, depth: int = 0) -> list[Token]:
             else:
                 result.append(token)
     return result
+
+
+def _digit_comma(cursor: Cursor, before: Tokens) -> list[Token]:
+    """The comma of 0{,}9 is a decimal sign, and that of 10{,}000 is none. In 2{,}414 it may be either."""
+    [comma] = cursor.argument()
+    digits = "".join(takewhile(str.isdigit, cursor.text + _ahead(cursor)))
+    if len(digits) != 3 or "".join(takewhile(str.isdigit, reversed(texts(before[-2:])))) == "0":
+        return comma.spelled(".")
+    if digits != "000":
+        raise comma.error("this comma may be a decimal sign or mark thousands; write 1.234 or 1234")
+    return []
 
 
 def _next(cursor: Cursor, depth: int, before: str) -> list[Token]:
@@ -129,8 +143,7 @@ def _next(cursor: Cursor, depth: int, before: str) -> list[Token]:
         return [*token.spelled("{"), *inside, *token.spelled("}")]
 
     if token.text == "{":
-        inside = argument()
-        return [] if texts(inside) == [","] and before.isdigit() else grouped(inside)  # 10{,}000
+        return grouped(argument())
     cursor.take()
     text = _SAME.get(token.text, token.text)
     if text in _IGNORED:

@@ -35,6 +35,13 @@ given = ["N >= 1", "a > 0", "x[j] <= a for j in 1..N", "2^M <= sum(x[j] for j in
 ints = ["N"]
 milestones = [{ claim = "2^M <= N * a", points = 1 }]
 [[question]]
+id = "margin"
+kind = "proof"
+points = 2
+goal = "M <= (D/gamma)^2"
+given = ["M >= 1", "gamma > 0", "D > 0", "M*gamma <= P", "P <= w", "w^2 <= M*D^2"]
+ints = ["M"]
+[[question]]
 id = "roots"
 kind = "proof"
 points = 2
@@ -73,6 +80,7 @@ def judged(homework, assignment_of):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
+        ("margin", r"$M^2\gamma^2 \le w^2 \le M D^2$, so $M\gamma^2 \le D^2$ and $M \le D^2/\gamma^2$."),
         ("softmax", rf"Let $S = {SUM}$ and $m = {TOP}$. Then $e^{{\eta m}} \le S$, so $m \le \frac{{\ln S}}{{\eta}}$."),
         (
             "softmax",
@@ -135,6 +143,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
             "Each mistake halves the pool, and the perfect experts stay in it for ever. " * 3 + HALVING,
             "leap",
         ),
+        ("margin", r"$M\gamma^2 \le D^2$ so $M \le D^2/\gamma^2$", "leap"),
         ("softmax", rf"$1 \le 2$ and $\eta + \eta = 2\eta$, so {SOFTMAX}", "leap"),
         ("softmax", rf"$1 + \eta \le e^\eta$. $\log N \ge 0$. ${SUM} > 0$. So {SOFTMAX}", "leap"),
         ("softmax", rf"$\eta {TOP} \le \log {SUM}$, so {SOFTMAX}", "leap"),

@@ -53,6 +53,7 @@ LINES = {
     r"x^2y^3": "x^2*y^3",
     r"\sqrt[4]{x} + \sqrt[n]{y}": "x^(1/4) + y^(1/n)",
     r"\cosh 2x + \tanh(\eta)^2 + \sinh x": "cosh(2*x) + tanh(eta)^2 + sinh(x)",
+    r"0{,}9 x + 2{,}41 + 0{,}125": "0.9*x + 2.41 + 0.125",
     r"10{,}000 x + .5 + 0.25y": "10000*x + 1/2 + y/4",
     r"|a||b| + \left| x - |y| \right|": "abs(a)*abs(b) + abs(x - abs(y))",
     r"||a| - |b||": "abs(abs(a) - abs(b))",
@@ -119,6 +120,7 @@ LINES = {
 }
 
 AMBIGUOUS = {
+    r"2{,}414 x": "decimal sign or mark thousands",
     r"1/2\eta": "under the /",
     r"\log x y": "add brackets",
     r"\log x/y": "add brackets",

@@ -64,3 +64,9 @@ def test_a_comment_environment_hides_its_text_wherever_it_opens():
     text = "% \\begin{comment}\n$x \\le x + 1$ \\begin{comment} $x \\le 0$ \\end{comment}"
     result = regretproof.check(text, goal="x <= x + 1")
     assert [step.reading for step in result.steps] == ["x <= x + 1"]
+
+
+def test_a_bare_decimal_comma_is_not_read_as_a_list():
+    result = regretproof.check(r"$x \le 0,9 < 1$", "x < 1", ["x <= 0.9"])
+    assert result.status == "unknown"
+    assert "a comma stands between digits" in result.steps[-1].message
