@@ -79,6 +79,16 @@ class Repertoire:
     least_size: int = 1
     greatest_size: int = 1 << 16
 
+    def only(self, move: str, reshaped: Callable[[Program], Program]) -> Repertoire:
+        """With one move and no settings. Each program is reshaped before it is played or told."""
+        return replace(
+            self,
+            moves={move: {}},
+            options={},
+            opponent=lambda program: self.opponent(reshaped(program)),
+            describe=lambda program: self.describe(reshaped(program)),
+        )
+
     def from_json(self, data: Any) -> Program:
         """Raises ValueError unless `data` is a program of this repertoire."""
         try:

@@ -32,6 +32,7 @@ FUNCTIONS = ("exp", "log", "log2", "sqrt", "cosh", "sinh", "tanh", "abs", "floor
 BIG_OPERATORS = ("sum", "prod", "bigmax", "bigmin", "argmax", "argmin")
 BINDERS = frozenset({*BIG_OPERATORS, "forall"})
 RELATIONS = ("<=", "<", ">=", ">", "=", "!=")
+INEQUALITIES = frozenset({"<=", "<", ">=", ">"})
 FORMULAS = frozenset({*RELATIONS, "in", "and", "or", "not", "implies", "forall", "true", "false"})
 # For any kind of number that has Python's operators.
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -179,6 +180,11 @@ def conjuncts(formula: Term) -> list[Term]:
 
 def implies(condition: Term, formula: Term) -> Term:
     return formula if condition is TRUE or formula is TRUE else app("implies", condition, formula)
+
+
+def ascending(inequality: Term) -> tuple[Term, ...]:
+    """The smaller side, then the larger."""
+    return inequality.args if "<" in inequality.op else inequality.args[::-1]
 
 
 def within(index: Term, first: Term, last: Term) -> Term:

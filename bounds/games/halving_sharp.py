@@ -16,14 +16,7 @@ def _halves(program: Program) -> Program:
 ATTACK = Attack(
     HalvingGame,
     Halving,
-    replace(
-        VOTES,
-        moves={"split": {}},
-        options={},
-        opponent=lambda program: VOTES.opponent(_halves(program)),
-        describe=lambda program: VOTES.describe(_halves(program)),
-        greatest_size=10,
-    ),
+    replace(VOTES.only("split", _halves), greatest_size=10),
     inputs=lambda game: {"n": len(game.answers)},
     outputs=lambda game: {
         "N": game.arguments[0],

@@ -16,15 +16,7 @@ def _seesaw(program: Program) -> Program:
 ATTACK = Attack(
     LeaderGame,
     FollowTheLeader,
-    replace(
-        ANYTIME,
-        moves={"alternate": {}},
-        options={},
-        opponent=lambda program: ANYTIME.opponent(_seesaw(program)),
-        describe=lambda program: ANYTIME.describe(_seesaw(program)),
-        least_size=2,
-        greatest_size=2,
-    ),
+    replace(ANYTIME.only("alternate", _seesaw), least_size=2, greatest_size=2),
     inputs=lambda game: {"n": len(game.answers)},
     outputs=lambda game: {
         "cost": game.answers[:, 0],

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import groupby
 
 from grading.outcome import Outcome
 from grading.questions import Setting
 from prover.decide import decide
 from prover.errors import ContradictionError
-from prover.statement import Point, Statement, Verdict
-from prover.syntax.printer import number
+from prover.statement import Statement, Verdict
+from prover.syntax.printer import shown
 from prover.terms import Term, app, substitute
-
-MAX_SHOWN = 48  # entries of one sequence in a counterexample
 
 
 def ask(
@@ -30,25 +27,6 @@ def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str],
         return decide(statement, timeout, dict(lemmas), shallow=shallow)
     except ContradictionError as error:
         return Verdict("unknown", message=str(error))
-
-
-def shown(point: Point | None) -> dict[str, str]:
-    """Each number, and each run of entries in a row of a sequence, as in {"z[1, 1..2]": "1/2, 0"}."""
-    point = point or {}
-    values = {name: number(value) for name, value in sorted(point.items()) if not isinstance(value, dict)}
-    for name, entries in sorted(point.items()):
-        if not isinstance(entries, dict):
-            continue
-        cells = sorted((index if isinstance(index, tuple) else (index,), value) for index, value in entries.items())
-        # Along a run the last index and the place in the list grow together.
-        runs = groupby(enumerate(cells[:MAX_SHOWN]), lambda cell: (cell[1][0][:-1], cell[1][0][-1] - cell[0]))
-        for _, run in runs:
-            indices, numbers = zip(*(cell for _, cell in run), strict=True)
-            span = f"..{indices[-1][-1]}" if len(indices) > 1 else ""
-            values[f"{name}[{', '.join(map(str, indices[0]))}{span}]"] = ", ".join(map(number, numbers))
-        if len(cells) > MAX_SHOWN:
-            values[f"{name}[...]"] = f"{len(cells) - MAX_SHOWN} more"
-    return values
 
 
 def check_choice(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
+from prover.derivation.reaching import signed_terms
 from prover.kernel.normal import TooLargeError, expand, monomial, monomial_term, normal
 from prover.terms import (
     BIG_OPERATORS,
@@ -51,10 +52,7 @@ def without_denominators(formula: Term) -> Term:
     formula = canonical(formula)
     if formula.op not in (">=", ">"):
         return formula
-    terms = {
-        monomial((x.args[1], -power) if x.op == "/" and x.args[1].name else (x, power) for x, power in factors): c
-        for factors, c in expand(formula.args[0]).items()
-    }
+    terms = signed_terms(formula)
     feet = {x: -power for x, power in sorted(itertools.chain(*terms), key=lambda f: -f[1]) if x.name and power < 0}
     whole = sum((monomial_term(monomial([*factors, *feet.items()]), c) for factors, c in terms.items()), ZERO)
     return canonical(app(formula.op, whole, 0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from grading.judges.asking import ask, check_choice, shown
+from grading.judges.asking import ask, check_choice
 from grading.judges.clauses import clauses
 from grading.judges.equations import equations, term
 from grading.judges.growth import growth
@@ -15,6 +15,7 @@ from prover.derivation import Symbols
 from prover.errors import InputError
 from prover.latex.typeset import mathml
 from prover.syntax.declare import check_names
+from prover.syntax.printer import shown
 from prover.terms import Term, app, num, substitute, subterms, var
 
 MAX_VALUES = 4

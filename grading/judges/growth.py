@@ -14,10 +14,11 @@ from dataclasses import dataclass, field
 
 from flint import arb
 
-from grading.judges.asking import ask, shown
+from grading.judges.asking import ask
 from grading.questions import Setting
 from prover.numeric.exact import Exact, NotSureError, UndefinedError, source_of
 from prover.numeric.reals import ball
+from prover.syntax.printer import shown
 from prover.terms import ONE, Term, app, conjunction, num, substitute, subterms
 
 MAX_POINTS = 400  # for each tier

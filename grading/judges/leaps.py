@@ -28,17 +28,18 @@ from grading.judges.blurs import (
     without_quantifiers,
 )
 from grading.questions import Setting
-from prover.derivation.steps import INEQUALITIES, ascending
 from prover.kernel.domain import defined
 from prover.terms import (
     BIG_OPERATORS,
     FORMULAS,
     FUNCTIONS,
+    INEQUALITIES,
     ONE,
     RELATIONS,
     TRUE,
     Term,
     app,
+    ascending,
     conjuncts,
     quantifiers,
     substitute,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from grading.judges.asking import check_choice, shown
+from grading.judges.asking import check_choice
 from grading.judges.blurs import same
 from grading.judges.prooffiles import as_proof_text, check_proof_text
 from grading.judges.work import Fact, Work, displayed
@@ -14,6 +14,7 @@ from grading.questions import Proof
 from prover.derivation import check_derivation, read_derivation
 from prover.errors import ContradictionError
 from prover.statement import Statement
+from prover.syntax.printer import shown
 from prover.terms import conjuncts
 
 WORDS_PER_STEP = 12  # more prose than this may be an argument in its own right, which only a person can judge

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from grading.judges.asking import check_choice, shown
+from grading.judges.asking import check_choice
 from grading.judges.blurs import same
 from grading.judges.work import Fact, Work, displayed
 from grading.outcome import Outcome
@@ -16,6 +16,7 @@ from prover.kernel.definitions import check_definitions
 from prover.results import StepResult
 from prover.syntax.declare import check_names
 from prover.syntax.parser import parse_formula
+from prover.syntax.printer import shown
 from prover.syntax.prooffile import Line, ProofFile, parse_proof
 from prover.terms import TRUE, Term, app, conjuncts, quantifiers, substitute, var
 

@@ -14,15 +14,17 @@ from fractions import Fraction
 
 from prover.decide import decide
 from prover.derivation.ledger import MAX_NEAR, Ledger, nearest
-from prover.derivation.steps import BAD, INEQUALITIES, ascending
+from prover.derivation.steps import BAD
 from prover.kernel.normal import Monomial, TooLargeError, expand, monomial, normal
 from prover.statement import Statement, Verdict
 from prover.terms import (
+    INEQUALITIES,
     RELATIONS,
     TRUE,
     ZERO,
     Term,
     app,
+    ascending,
     conjunction,
     conjuncts,
     implies,
@@ -180,17 +182,17 @@ def _linear(goal: Term, facts: Iterable[Term], signs: Iterable[Term]) -> Stateme
 
     def abstract(formula: Term) -> Term:
         if formula.op in _COMPARISONS:
-            return compared(formula.op, _terms(formula))
+            return compared(formula.op, signed_terms(formula))
         if formula.op in ("and", "or", "not", "true", "false"):
             return formula.with_args(map(abstract, formula.args))
         return app(">", unknown(formula), ZERO)
 
-    wanted = [m for part in conjuncts(goal) if part.op in _COMPARISONS for m in _terms(part)]
+    wanted = [m for part in conjuncts(goal) if part.op in _COMPARISONS for m in signed_terms(part)]
     hypotheses, sums = [], []
     for fact in [part for each in facts for part in conjuncts(normal(_opened(each, ranges)))]:
         hypotheses.append(abstract(fact))
         if fact.op in _COMPARISONS:
-            sums.append((fact.op, _terms(fact)))
+            sums.append((fact.op, signed_terms(fact)))
     # The factors worth trying turn a term of some fact into a term of the goal.
     ratios = [monomial([*a, *[(x, -p) for x, p in b]]) for a in wanted for _, terms in sums for b in terms if a and b]
     usable = Counter(ratio for ratio in ratios if ratio and all(x in positive or x.op == "exp" for x, _ in ratio))
@@ -208,7 +210,7 @@ def _opened(fact: Term, ranges: list[tuple[Term, Term, Term]]) -> Term:
     return substitute(body, known) if len(known) == len(values) else fact
 
 
-def _terms(comparison: Term) -> _Sum:
+def signed_terms(comparison: Term) -> _Sum:
     """The left side of `p >= 0`, with 1/x as x to the power -1 so that it cancels."""
     terms: _Sum = {}
     for factors, coefficient in expand(comparison.args[0]).items():
@@ -220,7 +222,7 @@ def _terms(comparison: Term) -> _Sum:
 def _positive_atom(given: Term) -> Iterator[Term]:
     """The x of `x > 0` or `x >= 1`."""
     if given.op in (">", ">="):
-        terms = _terms(given)
+        terms = signed_terms(given)
         constant = terms.pop((), 0)
         if len(terms) == 1 and (constant < 0 or (constant == 0 and given.op == ">")):
             [(factors, coefficient)] = terms.items()

@@ -8,11 +8,10 @@ from typing import Literal
 
 from prover.statement import Point, Statement, Status, Verdict
 from prover.syntax.printer import plain
-from prover.terms import Term, app
+from prover.terms import INEQUALITIES, Term, app
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
-INEQUALITIES = frozenset({"<=", "<", ">=", ">"})
 BAD = ("refuted", "undefined")
 
 
@@ -47,11 +46,6 @@ class Chain:
     def doubted(self, doubt: str) -> Chain:
         steps = [step if step.equation else replace(step, doubt=step.doubt or doubt) for step in self.steps]
         return replace(self, steps=tuple(steps))
-
-
-def ascending(inequality: Term) -> tuple[Term, ...]:
-    """The smaller side, then the larger."""
-    return inequality.args if "<" in inequality.op else inequality.args[::-1]
 
 
 def is_mixed(links: Sequence[Term]) -> bool:

@@ -102,20 +102,23 @@ def _prove(ctx: Context, formula: Term, budget: float) -> Theorem | None:
 
 def _along_a_recurrence(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     """Prove `P[t] for t in a..b` by induction, if it is about a sequence that a fact takes from round to round."""
+    if budget < 1 or formula.args[3].op == "implies":
+        return None
     recurring = {name for universal in ctx.universals for name in recurrences_in(universal.claim)}
     recurring |= {equation.left.name for equation in ctx.equations if equation.descent}
-    if budget < 1 or formula.args[3].op == "implies" or recurring.isdisjoint(formula.free):
-        return None
+    return None if recurring.isdisjoint(formula.free) else _by_induction(ctx, formula, budget - 1)
+
+
+def _by_induction(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     rule = induction(formula)
-    shown = prove(ctx, rule.claim.args[0], budget - 1)
+    shown = prove(ctx, rule.claim.args[0], budget)
     return shown and apply(rule, shown)
 
 
 def at_last_index(ctx: Context, formula: Term, budget: float) -> Theorem | None:
     """Prove `P[m] for m in a..b` by induction, and conclude P[b]."""
-    rule = induction(formula)
-    shown = prove(ctx, rule.claim.args[0], budget)
-    return shown and ctx.detach(specialise(apply(rule, shown), formula.args[2]))
+    each = _by_induction(ctx, formula, budget)
+    return each and ctx.detach(specialise(each, formula.args[2]))
 
 
 def prove_all(ctx: Context, goal: Term, parts: list[Term], budget: float, *known: Theorem) -> Theorem | None:

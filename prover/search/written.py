@@ -8,16 +8,14 @@ from prover.kernel.rules import Theorem
 from prover.search.algebra import relation
 from prover.search.context import Context
 from prover.search.toolkit import right
-from prover.terms import ZERO, Term, app, subterms
+from prover.terms import INEQUALITIES, ZERO, Term, app, ascending, subterms
 
 MAX_TERMS = 8
-
-_INEQUALITIES = ("<=", "<", ">=", ">")
 
 
 def in_logs(ctx: Context, formula: Term) -> tuple[list[Term], list[Theorem]] | None:
     """Between high powers of sums: the inequality of the logarithms, and the facts by which that is enough."""
-    if formula.op not in _INEQUALITIES or any(side.op in ("num", "+", "-") for side in formula.args):
+    if formula.op not in INEQUALITIES or any(side.op in ("num", "+", "-") for side in formula.args):
         return None
     if not any(t.op == "^" and t.args[0].args and t.args[1].value > 4 for t in subterms(formula)):
         return None
@@ -37,7 +35,7 @@ def groups(ctx: Context, formula: Term) -> list[Term]:
     """A step often bounds several terms at once. These are its separate inequalities, if the samples bear them out."""
     if formula.op not in ("<=", ">=") or formula.args[1] is ZERO:
         return []
-    low, high = formula.args if formula.op == "<=" else formula.args[::-1]
+    low, high = ascending(formula)
     terms, found = _terms(high, 1) + _terms(low, -1), []
 
     def at_least_zero(some: list[Term]) -> Term:

@@ -18,11 +18,11 @@ from bounds import library
 from bounds.certificate.equations import equations
 from bounds.certificate.results import Certificate, Certified
 from bounds.certificate.subjects import MENTION, SECTIONS
-from grading.judges.asking import shown
 from prover.errors import InputError
 from prover.kernel.axioms import AXIOMS
 from prover.latex.letters import GREEK
 from prover.syntax.parser import parse_term
+from prover.syntax.printer import shown
 from prover.syntax.prooffile import ProofFile
 from prover.terms import subterms, var
 from reports.certificate import wording

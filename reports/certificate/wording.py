@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bounds.certificate.results import Certificate, Certified
-from grading.judges.asking import shown
 from prover.results import StepResult
 from prover.statement import Point
+from prover.syntax.printer import shown
 from reports.page import count
 
 Verdict = tuple[str, str]  # the words, and the tone of their badge

@@ -7,9 +7,9 @@ from bounds.certificate import equations, running
 from bounds.certificate.results import Certified, Checked, Obligation, Searched
 from bounds.certificate.subjects import CORE, select, subject
 from bounds.findings import SearchResult, Violation
-from grading.judges.asking import shown
 from prover.errors import InputError
 from prover.results import ProofResult
+from prover.syntax.printer import shown
 from reports.certificate.wording import proof_failure
 
 
