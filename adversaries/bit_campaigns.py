@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed
-from adversaries.matches import MATCHES, MatchOpponent
-from adversaries.programs import Phase, Program, Repertoire, phase
-from adversaries.votes import VOTES
+from regretproof.adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed
+from regretproof.adversaries.matches import MATCHES, MatchOpponent
+from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
+from regretproof.adversaries.votes import VOTES
 
 
 def _varied(repertoire: Repertoire, rng: random.Random, move: str, rounds: int, /, **settings: str | int) -> Phase:

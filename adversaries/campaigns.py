@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from adversaries.programs import Phase, Program, Repertoire, Setting, phase
-from adversaries.strategies import ladder
+from regretproof.adversaries.programs import Phase, Program, Repertoire, Setting, phase
+from regretproof.adversaries.strategies import ladder
 
 # Each `yield` of a program gives back its opponent as the game left it, or None if the game was not played.
 Pursuit = Generator[Program, Any, None]

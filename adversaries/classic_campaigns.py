@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from adversaries.campaigns import Campaign, Pursuit, dressed
-from adversaries.cost_campaign import cost_campaign
-from adversaries.programs import Phase, Program, Repertoire, phase
-from algorithms.hedge_variants import TunedHedge
+from regretproof.adversaries.campaigns import Campaign, Pursuit, dressed
+from regretproof.adversaries.cost_campaign import cost_campaign
+from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
+from regretproof.algorithms.hedge_variants import TunedHedge
 
 
 def experts_campaign(repertoire: Repertoire, max_size: int = 128, max_rounds: int = 1000) -> Campaign:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from adversaries.programs import Program
-from adversaries.scripted import Move, Scripted
-from algorithms.checks import Array
-from algorithms.zero_sum import costs_of
+from regretproof.adversaries.programs import Program
+from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.algorithms.checks import Array
+from regretproof.algorithms.zero_sum import costs_of
 
 
 class WeakLearner(Scripted):

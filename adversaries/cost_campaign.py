@@ -8,8 +8,8 @@ import random
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed, fits, sprint
-from adversaries.programs import Phase, Program, Repertoire, phase
+from regretproof.adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed, fits, sprint
+from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 
 Step = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.patterns import PATTERNS, Cast, Pattern
-from adversaries.programs import Options, Program, Repertoire, filled, phase, span
-from algorithms.checks import Array
-from algorithms.cover import Cover
-from algorithms.hedge import Hedge
+from regretproof.adversaries.patterns import PATTERNS, Cast, Pattern
+from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.algorithms.checks import Array
+from regretproof.algorithms.cover import Cover
+from regretproof.algorithms.hedge import Hedge
 
 _BLOCK_CELLS = 1 << 16
 _FEW_ROUNDS = 8  # fewer are not worth a block of their own

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from adversaries.programs import Options, Program
-from adversaries.scripted import Move, Scripted
-from algorithms.checks import Array
+from regretproof.adversaries.programs import Options, Program
+from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.algorithms.checks import Array
 
 _SCALES: Options = {"D": (1, 0.5, 3), "G": (1, 4, 0.25)}
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.programs import Options, Program, Repertoire, filled, phase, span
-from algorithms.checks import Array
+from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.algorithms.checks import Array
 
 MAX_TEAMS = 8
 _PAIRS = {

@@ -9,11 +9,11 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from adversaries.matches import orders_with
-from algorithms.minimax_forecaster import minimax_regret
-from algorithms.mistake_games import HalvingGame, RankingGame
-from algorithms.referee import Game
-from algorithms.regret_games import AdviceGame, CoverGame, HedgeGame
+from regretproof.adversaries.matches import orders_with
+from regretproof.algorithms.minimax_forecaster import minimax_regret
+from regretproof.games.mistake_games import HalvingGame, RankingGame
+from regretproof.games.referee import Game
+from regretproof.games.regret_games import AdviceGame, CoverGame, HedgeGame
 
 
 def game_value(payments: Sequence[Sequence[Fraction | int]]) -> Fraction:

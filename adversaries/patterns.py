@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.programs import Options
-from algorithms.checks import Array
+from regretproof.adversaries.programs import Options
+from regretproof.algorithms.checks import Array
 
 
 @dataclass(frozen=True)

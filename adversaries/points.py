@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.programs import Program
-from adversaries.scripted import Move, Scripted
-from algorithms.checks import Array
-from algorithms.perceptron import Perceptron
+from regretproof.adversaries.programs import Program
+from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.algorithms.checks import Array
+from regretproof.algorithms.perceptron import Perceptron
 
 _CANDIDATES = 16
 _REACH = {"reach": (1, 2, 4, 10)}

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from algorithms.checks import whole
-from algorithms.referee import Opponent
+from regretproof.algorithms.checks import whole
+from regretproof.games.referee import Opponent
 
 Setting = int | float | str
 Options = Mapping[str, Sequence[Setting]]  # the values that each setting may take, the simplest first

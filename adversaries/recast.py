@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.costs import COVER, HEDGE, CostOpponent
-from adversaries.programs import Options, Program, Repertoire, filled
-from algorithms.checks import Array
+from regretproof.adversaries.costs import COVER, HEDGE, CostOpponent
+from regretproof.adversaries.programs import Options, Program, Repertoire, filled
+from regretproof.algorithms.checks import Array
 
 # In a thousand rounds these keep plain weights within the range of a double.
 _BETA: Options = {"beta": (0.5, 0.75, 0.9, 0.99)}

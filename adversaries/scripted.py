@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
 
 
 class Move(NamedTuple):

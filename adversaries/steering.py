@@ -10,7 +10,7 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
-from adversaries.strategies import long_bytes
+from regretproof.adversaries.strategies import long_bytes
 
 T = TypeVar("T")
 Failure = TypeVar("Failure")

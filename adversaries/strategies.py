@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
-from adversaries.programs import Options, Phase, Program, Repertoire, Setting
+from regretproof.adversaries.programs import Options, Phase, Program, Repertoire, Setting
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

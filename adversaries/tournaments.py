@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.programs import Program
-from adversaries.scripted import Move, Scripted
-from algorithms.checks import Array
-from algorithms.orders import PartialOrder, members
+from regretproof.adversaries.programs import Program
+from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.algorithms.checks import Array
+from regretproof.algorithms.orders import PartialOrder, members
 
 _FIRST = {"first": ("either", "the lower number", "the higher number")}
 

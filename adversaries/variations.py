@@ -6,8 +6,8 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from adversaries.programs import Phase, Program, Repertoire
-from adversaries.strategies import ladder
+from regretproof.adversaries.programs import Phase, Program, Repertoire
+from regretproof.adversaries.strategies import ladder
 
 
 def mutated(program: Program, repertoire: Repertoire, rng: random.Random, max_size: int, hot: int) -> Program:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.programs import Options, Program, Repertoire, filled, phase, span
-from algorithms.checks import Array
+from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.algorithms.checks import Array
 
 _MINORITIES = {
     "even": "split evenly",

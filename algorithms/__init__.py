@@ -1,5 +1,1 @@
 """Learners and the games they play."""
-
-import pkgutil
-
-__path__ = pkgutil.extend_path(__path__, __name__)  # see regretproof/clashes.py

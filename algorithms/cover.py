@@ -7,8 +7,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of, sign_table, signs
-from algorithms.hedge import Hedge
+from regretproof.algorithms.checks import Array, one_of, sign_table, signs
+from regretproof.algorithms.hedge import Hedge
 
 _ALMOST_ONE = math.nextafter(1, 0)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from algorithms.extensions import uniform_extensions
-from algorithms.ranking import Ranker
+from regretproof.algorithms.extensions import uniform_extensions
+from regretproof.algorithms.ranking import Ranker
 
 MAX_TEAMS = 1000  # a draw takes about K^3 log K steps
 

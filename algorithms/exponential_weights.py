@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, bounded, one_of
-from algorithms.hedge import Hedge
+from regretproof.algorithms.checks import Array, bounded, one_of
+from regretproof.algorithms.hedge import Hedge
 
 
 class ExponentialWeights:

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from algorithms.checks import Array
-from algorithms.orders import PartialOrder, members
+from regretproof.algorithms.checks import Array
+from regretproof.algorithms.orders import PartialOrder, members
 
 _BLANK = 0
 _TOSSES = 1 << 15  # made at a time

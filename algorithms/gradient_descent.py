@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, positive, whole, within
+from regretproof.algorithms.checks import Array, positive, whole, within
 
 
 class GradientDescent:

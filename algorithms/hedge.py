@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, bounded, numbers, whole
+from regretproof.algorithms.checks import Array, bounded, numbers, whole
 
 _BLOCK_CELLS = 1 << 15  # a block of rounds stays in the processor's cache
 _BLOCK_EXPONENT = 200  # and moves no exponent further than this, so one shift serves all its rounds

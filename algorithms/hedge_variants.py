@@ -7,8 +7,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, distribution, positive, unit_costs, whole
-from algorithms.hedge import Hedge
+from regretproof.algorithms.checks import Array, distribution, positive, unit_costs, whole
+from regretproof.algorithms.hedge import Hedge
 
 
 class TunedHedge(Hedge):

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, bounded, positive, unit_costs, whole
+from regretproof.algorithms.checks import Array, bounded, positive, unit_costs, whole
 
 
 class FollowTheLeader:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of, sign_table, signs
+from regretproof.algorithms.checks import Array, one_of, sign_table, signs
 
 MAX_CELLS = 1 << 25  # futures times experts
 

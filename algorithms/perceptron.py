@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, finite, one_of, whole
+from regretproof.algorithms.checks import Array, finite, one_of, whole
 
 
 class Perceptron:

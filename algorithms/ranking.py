@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from algorithms.checks import one_of, whole
-from algorithms.orders import PartialOrder
+from regretproof.algorithms.checks import one_of, whole
+from regretproof.algorithms.orders import PartialOrder
 
 MAX_TEAMS = 500  # counting recurses once for each team
 

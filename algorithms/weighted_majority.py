@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, one_of, positive, two_valued, whole
+from regretproof.algorithms.checks import Array, one_of, positive, two_valued, whole
 
 
 class WeightedMajority:

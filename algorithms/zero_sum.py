@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.checks import Array, bounded
-from algorithms.hedge import Hedge
+from regretproof.algorithms.checks import Array, bounded
+from regretproof.algorithms.hedge import Hedge
 
 
 class SelfPlay:

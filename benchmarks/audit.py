@@ -26,12 +26,12 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from bounds.problems import find
-from grading.audit import audit_file
-from grading.audit.bench import Bench
-from grading.audit.guarantee import Guarantee
-from grading.audit.subjects import InProcess
-from grading.sandbox.processes import close_nurseries
+from regretproof.auditing import audit_file
+from regretproof.auditing.bench import Bench
+from regretproof.auditing.guarantee import Guarantee
+from regretproof.auditing.subjects import InProcess
+from regretproof.problems import find
+from regretproof.sandbox.processes import close_nurseries
 
 
 @st.composite

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from regretproof import certify
-from reports.certificate.html import write_report
+from regretproof.reports.certificate.html import write_report
 
 
 def main() -> None:

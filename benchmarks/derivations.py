@@ -17,12 +17,12 @@ from typing import Any
 
 import click
 
-from prover.derivation import DerivationResult, Step, read_derivation
-from prover.kernel.normal import normal
-from prover.syntax.parser import parse_formula, parse_statement
-from prover.syntax.prooffile import read_text
-from prover.terms import RELATIONS
-from regretproof.checking import check
+from regretproof.api.checking import check
+from regretproof.files import read_text
+from regretproof.language.plain.parser import parse_formula, parse_statement
+from regretproof.logic.terms import RELATIONS
+from regretproof.prover.derivation import DerivationResult, Step, read_derivation
+from regretproof.prover.kernel.normal import normal
 
 OWN = sorted(Path(__file__).parent.glob("derivations*.toml"))
 

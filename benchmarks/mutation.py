@@ -21,11 +21,11 @@ from pathlib import Path
 
 import pytest
 
-from prover.kernel.axioms import AXIOMS
-from prover.terms import RELATIONS, Term, app, subterms, transform
+from regretproof.logic.terms import RELATIONS, Term, app, subterms, transform
+from regretproof.prover.kernel.axioms import AXIOMS
 
 ROOT = Path(__file__).parents[1]
-FILES = [*sorted((ROOT / "prover" / "kernel").glob("[a-z]*.py")), ROOT / "prover" / "terms.py"]
+FILES = [*sorted((ROOT / "regretproof/prover/kernel").glob("[a-z]*.py")), ROOT / "regretproof/logic/terms.py"]
 TRUSTED_IN_TERMS = ("_is_integer", "substitute", "num", "within", "fresh")
 CPU_SECONDS = 30
 # The tests most likely to notice run first.
@@ -123,10 +123,11 @@ def passes(scratch: Path, stem: str) -> bool:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         os.chdir(scratch)
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        stale = "prover." if stem == "terms" else "prover.kernel"  # the parser is slow to build
+        stale = "regretproof." if stem == "terms" else "regretproof.prover.kernel"  # the parser is slow to build
         for name in [name for name in sys.modules if name.startswith(stale)]:
             del sys.modules[name]
-        sys.modules["prover"].__path__ = [str(scratch / "prover")]
+        for package in sys.modules.keys() & {"regretproof", "regretproof.prover"}:
+            sys.modules[package].__path__ = [str(scratch.joinpath(*package.split(".")))]
         sys.dont_write_bytecode = True
         first = FIRST.get(stem, "arithmetic")
         tests = sorted(map(str, Path("tests/prover").glob("*.py")), key=lambda name: first not in name)
@@ -141,7 +142,12 @@ def main(wanted: list[str]) -> None:
     made, killed = Counter[str](), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for pattern in ("prover/**/*.py", "prover/**/*.lark", "tests/prover/test_kernel*", "benchmarks/soundness_*"):
+        for pattern in (
+            "regretproof/**/*.py",
+            "regretproof/**/*.lark",
+            "tests/prover/test_kernel*",
+            "benchmarks/soundness_*",
+        ):
             for path in ROOT.glob(pattern):
                 (scratch / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, scratch / path.relative_to(ROOT))

@@ -7,11 +7,11 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from bounds import library
-from bounds.properties import search
-from prover.numeric.refute import example, refute
-from prover.numeric.samples import Samples
-from prover.syntax.parser import parse_statement
+from regretproof.bounds import library
+from regretproof.language.plain.parser import parse_statement
+from regretproof.properties.searching import search
+from regretproof.prover.numeric.refute import example, refute
+from regretproof.prover.numeric.samples import Samples
 
 
 def main():

@@ -22,8 +22,8 @@ import click
 from peers.deciding import PEERS, Peer
 
 import regretproof
-from prover.syntax.parser import parse_statement
-from prover.syntax.prooffile import read_text
+from regretproof.files import read_text
+from regretproof.language.plain.parser import parse_statement
 
 OURS = "regretproof"
 STATUSES = {"true": "proved", "false": "refuted", "undefined": "undefined"}

@@ -7,9 +7,9 @@ import sys
 import time
 from typing import Any
 
-from adversaries.programs import Program, phase
-from adversaries.tournaments import TournamentOpponent
 from regretproof import EfficientRanking, Ranking
+from regretproof.adversaries.programs import Program, phase
+from regretproof.adversaries.tournaments import TournamentOpponent
 
 MOST_COUNTED = 30  # teams, for the learner that counts
 

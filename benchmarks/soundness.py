@@ -25,13 +25,13 @@ from soundness_claims import INTS, LEMMAS, Writer
 from soundness_kernel import TRIALS
 from soundness_oracle import Undefined, Unsolvable, Unsure, World, WrongVerdict
 
-from prover import jobs
-from prover.errors import ContradictionError, InputError
-from prover.results import ProofResult
-from prover.statement import Statement, Verdict
-from prover.syntax.parser import parse_statement
-from prover.syntax.prooffile import parse_proof
-from prover.terms import TRUE
+from regretproof.errors import ContradictionError, InputError
+from regretproof.language.plain.parser import parse_statement
+from regretproof.language.plain.prooffile import parse_proof
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import TRUE
+from regretproof.prover import jobs
+from regretproof.prover.results import ProofResult
 
 SECONDS = 0.05  # for a claim, or a step of a file
 POINTS = 40
@@ -48,8 +48,8 @@ class Stuck(BaseException):
 def blindfold() -> Iterator[None]:
     """The search discards what its samples refute, which would hide a fault of the kernel. Not so in here."""
     with (
-        patch("prover.numeric.samples.Samples.allows", lambda *_: True),
-        patch("prover.attempt.refute", lambda *_, **__: None),
+        patch("regretproof.prover.numeric.samples.Samples.allows", lambda *_: True),
+        patch("regretproof.prover.attempt.refute", lambda *_, **__: None),
     ):
         yield
 

@@ -12,18 +12,18 @@ from flint import ctx, fmpq
 from soundness_claims import INTS, Writer
 from soundness_oracle import PRECISION, Undefined, Unsolvable, Unsure, World, WrongVerdict, ball, compare
 
-from prover.errors import InputError
-from prover.kernel import rules
-from prover.kernel.axioms import AXIOMS
-from prover.kernel.calculus import NotSmoothError, derivative, regular
-from prover.kernel.definitions import check_definitions
-from prover.kernel.domain import defined
-from prover.kernel.normal import TooLargeError, normal
-from prover.numeric import normal as forms
-from prover.numeric import reals
-from prover.numeric.exact import Exact, NotSureError, UndefinedError
-from prover.syntax.parser import parse_formula, parse_statement, parse_term
-from prover.terms import Lambda, SortError, Term, app, substitute, var, within
+from regretproof.errors import InputError
+from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
+from regretproof.logic.terms import Lambda, SortError, Term, app, substitute, var, within
+from regretproof.prover.kernel import rules
+from regretproof.prover.kernel.axioms import AXIOMS
+from regretproof.prover.kernel.calculus import NotSmoothError, derivative, regular
+from regretproof.prover.kernel.definitions import check_definitions
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.normal import TooLargeError, normal
+from regretproof.prover.numeric import normal as forms
+from regretproof.prover.numeric import reals
+from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 
 Trial = Callable[[Random], bool]
 

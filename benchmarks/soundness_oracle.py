@@ -11,8 +11,8 @@ from random import Random
 
 from flint import arb, ctx, fmpq
 
-from prover.statement import Point
-from prover.terms import Term
+from regretproof.logic.statement import Point
+from regretproof.logic.terms import Term
 
 Value = Fraction | arb
 Bound = dict[str, int]

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from prover.errors import InputError
-from prover.syntax.prooffile import HIDDEN, ProofFile, read_proof, read_text
+from regretproof.errors import InputError
+from regretproof.files import read_text
+from regretproof.language.plain.prooffile import HIDDEN, ProofFile, read_proof
 
 
 @cache

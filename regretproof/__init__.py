@@ -5,52 +5,42 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-from regretproof import clashes
-
 # Each name loads on first use, so that a program that wants a learner pays for no solver.
 _HOMES = {
-    "prove": "regretproof.proving",
-    "check": "regretproof.checking",
-    "certify": "regretproof.certifying",
+    "prove": "regretproof.api.proving",
+    "check": "regretproof.api.checking",
+    "certify": "regretproof.api.certifying",
     "audit": "regretproof.auditing",
-    "InputError": "prover.errors",
-    "ContradictionError": "prover.errors",
-    "Halving": "algorithms.halving",
-    "ExponentialWeights": "algorithms.exponential_weights",
-    "Hedge": "algorithms.hedge",
-    "Cover": "algorithms.cover",
-    "Ranking": "algorithms.ranking",
-    "EfficientRanking": "algorithms.efficient_ranking",
-    "TunedHedge": "algorithms.hedge_variants",
-    "PriorHedge": "algorithms.hedge_variants",
-    "DoublingHedge": "algorithms.hedge_variants",
-    "AnytimeHedge": "algorithms.hedge_variants",
-    "RandomisedWeightedMajority": "algorithms.hedge_variants",
-    "WeightedMajority": "algorithms.weighted_majority",
-    "MinimaxForecaster": "algorithms.minimax_forecaster",
-    "PlayoutForecaster": "algorithms.minimax_forecaster",
-    "FollowTheLeader": "algorithms.leaders",
-    "PerturbedLeader": "algorithms.leaders",
-    "RegretMatching": "algorithms.regret_matching",
-    "Perceptron": "algorithms.perceptron",
-    "GradientDescent": "algorithms.gradient_descent",
-    "AdaBoost": "algorithms.adaboost",
-    "equilibrium": "algorithms.zero_sum",
+    "InputError": "regretproof.errors",
+    "ContradictionError": "regretproof.errors",
+    "Halving": "regretproof.algorithms.halving",
+    "ExponentialWeights": "regretproof.algorithms.exponential_weights",
+    "Hedge": "regretproof.algorithms.hedge",
+    "Cover": "regretproof.algorithms.cover",
+    "Ranking": "regretproof.algorithms.ranking",
+    "EfficientRanking": "regretproof.algorithms.efficient_ranking",
+    "TunedHedge": "regretproof.algorithms.hedge_variants",
+    "PriorHedge": "regretproof.algorithms.hedge_variants",
+    "DoublingHedge": "regretproof.algorithms.hedge_variants",
+    "AnytimeHedge": "regretproof.algorithms.hedge_variants",
+    "RandomisedWeightedMajority": "regretproof.algorithms.hedge_variants",
+    "WeightedMajority": "regretproof.algorithms.weighted_majority",
+    "MinimaxForecaster": "regretproof.algorithms.minimax_forecaster",
+    "PlayoutForecaster": "regretproof.algorithms.minimax_forecaster",
+    "FollowTheLeader": "regretproof.algorithms.leaders",
+    "PerturbedLeader": "regretproof.algorithms.leaders",
+    "RegretMatching": "regretproof.algorithms.regret_matching",
+    "Perceptron": "regretproof.algorithms.perceptron",
+    "GradientDescent": "regretproof.algorithms.gradient_descent",
+    "AdaBoost": "regretproof.algorithms.adaboost",
+    "equilibrium": "regretproof.algorithms.zero_sum",
 }
 __all__ = list(_HOMES)
-# The packages that each of these loads, some of them only when it is called. Any other name needs its own alone.
-_NEEDS = {
-    "prove": ("prover", "bounds"),
-    "check": ("prover", "bounds"),
-    "audit": tuple(name for name in clashes.PACKAGES if name != "reports"),
-    "certify": clashes.PACKAGES,
-}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    clashes.require(_NEEDS.get(name, _HOMES[name].split(".")[:1]))
     globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
     return globals()[name]
 

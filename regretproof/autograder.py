@@ -10,17 +10,17 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from grading.answers import find_answers
-from grading.archives import folder_entries
-from grading.assignment import Assignment, read_assignment
-from grading.gradescope import results
-from grading.outcome import Outcome
-from grading.runner import close_workers, run_job
-from grading.scores import Mark, grade, jobs, mark
-from grading.store import Store
-from prover.errors import InputError
-from reports.grades import describe
-from reports.page import write_text
+from regretproof.errors import InputError
+from regretproof.files import write_text
+from regretproof.grading.answers import find_answers
+from regretproof.grading.archives import folder_entries
+from regretproof.grading.assignment import Assignment, read_assignment
+from regretproof.grading.gradescope import results
+from regretproof.grading.outcome import Outcome
+from regretproof.grading.runner import close_workers, run_job
+from regretproof.grading.scores import Mark, grade, jobs, mark
+from regretproof.grading.store import Store
+from regretproof.reports.grades import describe
 
 SECONDS = 540  # Gradescope stops an autograder after ten minutes, and then shows nothing
 

@@ -10,18 +10,13 @@ from typing import Any
 
 import pytest
 
-from regretproof import clashes
-
-clashes.require()
-
-# ruff: noqa: E402
-from bounds.certificate.results import Certificate, Certified, Checked, Searched
-from bounds.certificate.running import Settings, check, guarded, joined, search
-from bounds.certificate.subjects import Subject, reading_order, subject
-from prover.errors import InputError
-from regretproof.certifying import check_report_path, checked_settings
-from reports.certificate.html import write_report
-from reports.certificate.wording import proof_failure, search_failure
+from regretproof.api.certifying import check_report_path, checked_settings
+from regretproof.certification.results import Certificate, Certified, Checked, Searched
+from regretproof.certification.running import Settings, check, guarded, joined, search
+from regretproof.certification.subjects import Subject, reading_order, subject
+from regretproof.errors import InputError
+from regretproof.reports.certificate.html import write_report
+from regretproof.reports.certificate.wording import proof_failure, search_failure
 
 _SETTINGS = pytest.StashKey[Settings]()
 _FINDING = pytest.StashKey[tuple[Subject, Checked | Searched]]()
@@ -57,16 +52,6 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if file_path.suffix != ".proof" or file_path.name.startswith("."):
         return None
     return TheoremFile.from_parent(parent, path=file_path)
-
-
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    errors = "".join(report.longreprtext for report in terminalreporter.stats.get("error", ()))
-    for name in clashes.PACKAGES:
-        if f"'{name}" in errors and (path := clashes.displaced(name)):
-            terminalreporter.write_line(
-                f"regretproof's own package `{name}` hides {path} in this run; "
-                "rename yours, or run the .proof files apart from the tests that import it"
-            )
 
 
 class TheoremFile(pytest.File):

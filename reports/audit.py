@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from grading.audit.results import AuditResult, Curve, Witness
-from reports.page import write_page
-from reports.plots import Series, line_chart
+from regretproof.auditing.results import AuditResult, Curve, Witness
+from regretproof.reports.page import write_page
+from regretproof.reports.plots import Series, line_chart
 
 _LISTED_ROUNDS, _LISTED_EXPERTS = 20, 16
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
 
-from prover.latex.typeset import mathml
-from prover.syntax.printer import is_chain
-from prover.terms import RELATIONS, Term, quantifiers, within
+from regretproof.language.latex.typeset import mathml
+from regretproof.logic.printer import is_chain
+from regretproof.logic.terms import RELATIONS, Term, quantifiers, within
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")

@@ -11,12 +11,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from grading.assignment import Assignment
-from grading.outcome import LABELS, REVIEW
-from grading.questions import Learner, Task
-from grading.scores import Grade, Mark
-from prover.terms import Term
-from reports.page import write_page
+from regretproof.grading.assignment import Assignment
+from regretproof.grading.outcome import LABELS, REVIEW
+from regretproof.grading.questions import Learner, Task
+from regretproof.grading.scores import Grade, Mark
+from regretproof.logic.terms import Term
+from regretproof.reports.page import write_page
 
 CASES_PER_PAGE = 100
 
@@ -47,7 +47,7 @@ def write_feedback(
 
 
 def _plot(game: Mapping[str, Any]) -> Markup:
-    from reports.plots import Series, line_chart
+    from regretproof.reports.plots import Series, line_chart
 
     series = [Series(label, game["at"], values) for label, values in game["curves"].items()]
     return line_chart(series, "round", "score so far")

@@ -7,7 +7,6 @@ Filters: `term | math` typesets a term within a sentence and `term | formula` on
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -15,9 +14,9 @@ from typing import SupportsFloat
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from prover.errors import InputError
-from reports.formulas import formula, math
-from reports.mathfont import font_face
+from regretproof.files import write_text
+from regretproof.reports.formulas import formula, math
+from regretproof.reports.mathfont import font_face
 
 
 def render(template: str, /, **values: object) -> str:
@@ -28,24 +27,6 @@ def render(template: str, /, **values: object) -> str:
 
 def write_page(path: Path, template: str, /, **values: object) -> None:
     write_text(path, render(template, **values))
-
-
-def write_text(path: Path, text: str) -> None:
-    """Leave the old file or the whole new one, whatever interrupts. Missing folders are made."""
-    try:
-        if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
-            path.write_text(text, encoding="utf-8", errors="replace")
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".regretproof-{os.getpid()}.tmp")
-        try:
-            draft.write_text(text, encoding="utf-8", errors="replace")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def figure(value: SupportsFloat, digits: int = 4) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
-from reports.page import figure
+from regretproof.reports.page import figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ from typing import Any
 
 import sympy
 
-from prover.statement import Point
-from prover.terms import RELATIONS, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.statement import Point
+from regretproof.logic.terms import RELATIONS, Term, conjuncts, quantifiers, subterms
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow},

@@ -10,12 +10,12 @@ from fractions import Fraction
 from typing import Any
 
 from peers.preparation import eliminated, facts_of, induction, sizes_of, unrolled
-from prover.kernel.domain import defined
-from prover.numeric.confirm import counterexample
-from prover.numeric.exact import Exact, source_of
-from prover.statement import Point, Statement
-from prover.syntax.parser import parse_statement
-from prover.terms import TRUE, Term, conjunction, subterms
+from regretproof.language.plain.parser import parse_statement
+from regretproof.logic.statement import Point, Statement
+from regretproof.logic.terms import TRUE, Term, conjunction, subterms
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.numeric.confirm import counterexample
+from regretproof.prover.numeric.exact import Exact, source_of
 
 PEERS = ("z3", "cvc5", "sympy")  # as they are imported
 SIZES = (1, 2, 3, 6)

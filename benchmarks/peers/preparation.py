@@ -4,10 +4,23 @@ from __future__ import annotations
 
 from functools import reduce
 
-from prover.kernel.domain import defined
-from prover.numeric.exact import Exact, source_of
-from prover.statement import Statement
-from prover.terms import BINDERS, ONE, ZERO, Term, app, conjunction, conjuncts, implies, num, substitute, subterms, var
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    num,
+    substitute,
+    subterms,
+    var,
+)
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.numeric.exact import Exact, source_of
 
 
 def eliminated(statement: Statement) -> Statement:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations, combinations_with_replacement
 
-from prover.terms import FORMULAS, ONE, Term, app, num, substitute, var, within
+from regretproof.logic.terms import FORMULAS, ONE, Term, app, num, substitute, var, within
 
 MAX_POWER = 64
 MAX_POINTS = 8  # of the graph of exp, for the law of products, which takes them three at a time

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from peers.smtlib import Query
-from prover.statement import Point
-from prover.terms import Term, app
+from regretproof.logic.statement import Point
+from regretproof.logic.terms import Term, app
 
 
 def _queries(facts: list[Term], goal: Term, seconds: float, native: bool) -> Iterator[tuple[Query, int]]:

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from regretproof import clashes
 from regretproof.caching import use_user_cache
+from regretproof.errors import InputError
 
 
 class _WrongCall(click.ClickException):
@@ -27,12 +27,6 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            clashes.require()
-        except ImportError as error:
-            raise _WrongCall(str(error)) from None
-        from prover.errors import InputError
-
         try:
             return super().invoke(ctx)
         except InputError as error:

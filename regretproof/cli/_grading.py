@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from prover.errors import InputError
+from regretproof.errors import InputError
 
 if TYPE_CHECKING:
-    from grading.scores import Mark
+    from regretproof.grading.scores import Mark
 
 assignment_argument = click.argument(
     "path", metavar="ASSIGNMENT", type=click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -21,7 +21,7 @@ trusted_option = click.option("--trusted", is_flag=True, help="Run code even whe
 
 
 def show_marks(marks: Sequence[Mark], fates: Mapping[str, str]) -> None:
-    from reports.grades import describe
+    from regretproof.reports.grades import describe
 
     for mark in marks:
         points = "?" if mark.outcome.finding == "withheld" else f"{mark.points:g}"

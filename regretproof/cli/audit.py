@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 if TYPE_CHECKING:
-    from grading.audit import AuditResult
+    from regretproof.auditing import AuditResult
 
 PATH = click.Path(path_type=Path)
 html_option = click.option("--html", type=PATH, metavar="FILE", help="Write a page that plots the game and the bound.")
@@ -56,7 +56,7 @@ def command(
 
     Exits 0 if nothing was found, 1 with a shrunk witness if something was, and 2 for a wrong call.
     """
-    from grading.audit import audit_file
+    from regretproof.auditing import audit_file
 
     refuse_to_overwrite([file, *helpers], html, witness)
     result = audit_file(
@@ -75,8 +75,8 @@ def refuse_to_overwrite(inputs: list[Path], *outputs: Path | None) -> None:
 def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, witness: Path | None = None) -> NoReturn:
     click.echo(json.dumps(result.to_json()) if as_json else str(result))
     if witness is not None and result.witness:
-        from prover.errors import InputError
-        from reports.page import write_text
+        from regretproof.errors import InputError
+        from regretproof.files import write_text
 
         try:
             write_text(witness, json.dumps(result.witness.to_json()) + "\n")
@@ -84,7 +84,7 @@ def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, w
         except InputError as error:  # the verdict stands
             click.echo(f"Warning: the witness was not saved: {error}", err=True)
     if html is not None:
-        from reports.audit import write_audit
+        from regretproof.reports.audit import write_audit
 
         write_audit(html, result, name)
         click.echo(f"report: {html}", err=as_json)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from bounds.certificate.results import Certificate, Certified
+    from regretproof.certification.results import Certificate, Certified
 
 _COLOURS = {"good": "green", "tested": "blue", "warn": "yellow", "bad": "red", "quiet": None}
 _PATH = click.Path(path_type=Path)
@@ -52,8 +52,8 @@ def command(
         _list(targets)
         return
 
-    from regretproof.certifying import certify
-    from reports.certificate import export
+    from regretproof.api.certifying import certify
+    from regretproof.reports.certificate import export
 
     certificate = certify(
         targets,
@@ -76,14 +76,14 @@ def command(
 
 
 def _list(targets: tuple[str, ...]) -> None:
-    from bounds.certificate.subjects import select
+    from regretproof.certification.subjects import select
 
     for subject in select(targets):
         click.echo(f"{subject.section:<12} {subject.proof.id:<30} {subject.proof.title}")
 
 
 def _progress(entry: Certified, done: int, total: int) -> None:
-    from reports.certificate.wording import proof_verdict, search_verdict
+    from regretproof.reports.certificate.wording import proof_verdict, search_verdict
 
     words, tone = proof_verdict(entry)
     line = f"[{done:>{len(str(total))}}/{total}] {entry.id:<30} {click.style(f'{words:<11}', fg=_COLOURS[tone])} "
@@ -92,7 +92,7 @@ def _progress(entry: Certified, done: int, total: int) -> None:
 
 
 def _conclude(certificate: Certificate, err: bool) -> None:
-    from reports.certificate.wording import proof_failure, search_failure, summary
+    from regretproof.reports.certificate.wording import proof_failure, search_failure, summary
 
     for entry in certificate.entries:
         for warning in entry.subject.warnings:

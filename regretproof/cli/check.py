@@ -29,8 +29,8 @@ def command(
 
     Exits 0 if every step is proved and the steps reach the goal, 1 if not, and 2 for a wrong call.
     """
-    from prover.syntax.prooffile import read_text
-    from regretproof.checking import check
+    from regretproof.api.checking import check
+    from regretproof.files import read_text
 
     result = check(read_text(path), goal, given, ints, timeout, choose=choose)
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)

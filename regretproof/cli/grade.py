@@ -38,11 +38,11 @@ def command(
     SUBMISSIONS is a Canvas, Moodle or Gradescope download, or a folder with a folder for each student.
     A second run into the same folder resumes, applies the staff's decisions and regrades only what changed.
     """
-    from grading.assignment import read_assignment
-    from grading.gradebooks import read_roster
-    from grading.runner import cluster_pool, local_pool
-    from regretproof.classwork import grade_class
-    from reports.page import count
+    from regretproof.api.classwork import grade_class
+    from regretproof.grading.assignment import read_assignment
+    from regretproof.grading.gradebooks import read_roster
+    from regretproof.grading.runner import cluster_pool, local_pool
+    from regretproof.reports.page import count
 
     if column and not roster:
         raise click.UsageError("--column names a column of the --roster")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from regretproof.clashes import HOME, PACKAGES
 from regretproof.cli._grading import assignment_argument, write_new
 
 
@@ -16,11 +15,10 @@ def command(path: Path, out: Path) -> None:
 
     It carries the assignment with its answers, and this installation of regretproof as a wheel.
     """
-    from grading.assignment import read_assignment
-    from grading.gradescope import autograder_zip
+    from regretproof.grading.assignment import read_assignment
+    from regretproof.grading.gradescope import autograder_zip
 
     if out.suffix != ".zip":
         raise click.UsageError("--out must name a .zip file")
-    packages = [HOME / name for name in (*PACKAGES, "regretproof")]
-    write_new(out.parent, {out.name: autograder_zip(read_assignment(path), packages)}, overwrite=True)
+    write_new(out.parent, {out.name: autograder_zip(read_assignment(path))}, overwrite=True)
     click.echo(out)

@@ -15,8 +15,8 @@ def command(path: Path, out: Path) -> None:
 
     It has the handout and the questions, without answers, milestones, comments or the solution.
     """
-    from grading.assignment import read_assignment
-    from grading.studentcopy import portable
+    from regretproof.grading.assignment import read_assignment
+    from regretproof.grading.studentcopy import portable
 
     assignment = read_assignment(path)
     files = portable(assignment, secrets=False)

@@ -14,7 +14,7 @@ def command(folder: Path) -> None:
 
     FOLDER gets assignment.toml with a question of each kind, a handout and a solution.
     """
-    from grading.starter import FILES
+    from regretproof.grading.starter import FILES
 
     write_new(folder, {name: text.encode() for name, text in FILES.items()})
     for name in FILES:

@@ -19,7 +19,7 @@ def command(claim: str, given: tuple[str, ...], ints: tuple[str, ...], timeout: 
 
     Exits 0 if it is proved, 1 if not, and 2 for a wrong call or hypotheses that contradict each other.
     """
-    from regretproof.proving import prove
+    from regretproof.api.proving import prove
 
     result = prove(claim, given, ints, timeout)
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)

@@ -36,8 +36,8 @@ def command(
 
     Exits 1 if it still fails, 0 if it no longer does, and 2 for a wrong call.
     """
-    from bounds.findings import WITNESS_FORMAT
-    from prover.errors import InputError
+    from regretproof.errors import InputError
+    from regretproof.properties.findings import WITNESS_FORMAT
 
     data = _read(path)
     if data.get("format") == WITNESS_FORMAT:
@@ -45,7 +45,7 @@ def command(
             raise click.UsageError("a theorem's witness takes no FILE.py, --helper or --html")
         _replay_theorem(data, as_json)
 
-    from grading.audit import Witness, replay
+    from regretproof.auditing import Witness, replay
 
     try:
         witness = Witness.from_json(data.get("witness", data))  # the output of `audit --json` serves too
@@ -58,8 +58,8 @@ def command(
 
 
 def _read(path: Path) -> dict[str, Any]:
-    from prover.errors import InputError
-    from prover.syntax.prooffile import read_text
+    from regretproof.errors import InputError
+    from regretproof.files import read_text
 
     try:
         data = json.loads(read_text(path, _MAX_BYTES))
@@ -73,7 +73,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _replay_theorem(witness: dict[str, Any], as_json: bool) -> NoReturn:
-    from bounds.properties import replay
+    from regretproof.properties.searching import replay
 
     violation = replay(witness)
     verdict, summary = ("fail", violation.message) if violation else ("pass", "the witness no longer breaks anything")

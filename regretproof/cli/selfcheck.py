@@ -17,10 +17,10 @@ def command(path: Path, work: tuple[Path, ...], html: Path | None, trusted: bool
 
     WORK is your folder, zip or files. Exits 0 if nothing is wrong or in doubt, and 1 otherwise.
     """
-    from grading.assignment import read_assignment
-    from grading.scores import grade
-    from regretproof.marking import mark_files, own_files
-    from reports.grades import write_feedback
+    from regretproof.grading.assignment import read_assignment
+    from regretproof.grading.marking import mark_files, own_files
+    from regretproof.grading.scores import grade
+    from regretproof.reports.grades import write_feedback
 
     assignment = read_assignment(path)
     entries = own_files(work, leave_out=[path, html] if html else [path])

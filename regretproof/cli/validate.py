@@ -15,9 +15,9 @@ def command(path: Path, trusted: bool) -> None:
 
     Exits 0 if the solution earns full marks and every question is sound, and 1 if not.
     """
-    from grading.assignment import read_assignment
-    from grading.validation import flaws
-    from regretproof.marking import mark_files, own_files
+    from regretproof.grading.assignment import read_assignment
+    from regretproof.grading.marking import mark_files, own_files
+    from regretproof.grading.validation import flaws
 
     assignment = read_assignment(path)
     if assignment.student_copy:

@@ -9,20 +9,20 @@ from math import isfinite, nan
 import numpy as np
 from markupsafe import Markup
 
-from adversaries.minimax import SOLVED, Solved
-from algorithms.referee import Game
-from bounds import library
-from bounds.attack import load, names
-from bounds.certificate.results import Certified
-from bounds.findings import Curve
-from prover.numeric.exact import Exact, source_of
-from prover.numeric.reals import ball
-from prover.statement import Point, Statement
-from prover.syntax.prooffile import ProofFile
-from prover.terms import Term, conjuncts, var
-from reports.formulas import math
-from reports.page import figure
-from reports.plots import Series, line_chart
+from regretproof.adversaries.minimax import SOLVED, Solved
+from regretproof.bounds import library
+from regretproof.certification.results import Certified
+from regretproof.games.referee import Game
+from regretproof.language.plain.prooffile import ProofFile
+from regretproof.logic.statement import Point, Statement
+from regretproof.logic.terms import Term, conjuncts, var
+from regretproof.properties.attack import load, names
+from regretproof.properties.findings import Curve
+from regretproof.prover.numeric.exact import Exact, source_of
+from regretproof.prover.numeric.reals import ball
+from regretproof.reports.formulas import math
+from regretproof.reports.page import figure
+from regretproof.reports.plots import Series, line_chart
 
 
 def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:

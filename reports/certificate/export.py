@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bounds.certificate.results import Certificate, Certified, Checked
-from prover.numeric.points import to_json
-from prover.results import ProofResult
-from prover.statement import Point
-from reports.certificate.wording import proof_problem
-from reports.page import write_text
+from regretproof.certification.results import Certificate, Certified, Checked
+from regretproof.files import write_text
+from regretproof.logic.statement import Point
+from regretproof.prover.numeric.points import to_json
+from regretproof.prover.results import ProofResult
+from regretproof.reports.certificate.wording import proof_problem
 
 FORMAT_VERSION = 1
 

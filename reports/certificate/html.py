@@ -14,22 +14,22 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from bounds import library
-from bounds.certificate.equations import equations
-from bounds.certificate.results import Certificate, Certified
-from bounds.certificate.subjects import MENTION, SECTIONS
-from prover.errors import InputError
-from prover.kernel.axioms import AXIOMS
-from prover.latex.letters import GREEK
-from prover.syntax.parser import parse_term
-from prover.syntax.printer import shown
-from prover.syntax.prooffile import ProofFile
-from prover.terms import subterms, var
-from reports.certificate import wording
-from reports.certificate.charts import charts, solved_games, values
-from reports.certificate.export import unique_names
-from reports.formulas import math
-from reports.page import write_page
+from regretproof.bounds import library
+from regretproof.certification.equations import equations
+from regretproof.certification.results import Certificate, Certified
+from regretproof.certification.subjects import MENTION, SECTIONS
+from regretproof.errors import InputError
+from regretproof.language.latex.letters import GREEK
+from regretproof.language.plain.parser import parse_term
+from regretproof.language.plain.prooffile import ProofFile
+from regretproof.logic.printer import shown
+from regretproof.logic.terms import subterms, var
+from regretproof.prover.kernel.axioms import AXIOMS
+from regretproof.reports.certificate import wording
+from regretproof.reports.certificate.charts import charts, solved_games, values
+from regretproof.reports.certificate.export import unique_names
+from regretproof.reports.formulas import math
+from regretproof.reports.page import write_page
 
 _TOOLS = ("regretproof", "z3-solver", "python-flint", "sympy", "numpy", "hypothesis")
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bounds.certificate.results import Certificate, Certified
-from prover.results import StepResult
-from prover.statement import Point
-from prover.syntax.printer import shown
-from reports.page import count
+from regretproof.certification.results import Certificate, Certified
+from regretproof.logic.printer import shown
+from regretproof.logic.statement import Point
+from regretproof.prover.results import StepResult
+from regretproof.reports.page import count
 
 Verdict = tuple[str, str]  # the words, and the tone of their badge
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from adversaries.minimax import cover_value, halving_value, hedge_value, ranking_value
+from regretproof.adversaries.minimax import cover_value, halving_value, hedge_value, ranking_value
 
 
 @pytest.mark.parametrize(

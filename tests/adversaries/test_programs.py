@@ -7,17 +7,16 @@ import numpy as np
 import pytest
 from hypothesis import example, given, seed, settings
 
-from adversaries.costs import HEDGE
-from adversaries.programs import Program, phase
-from adversaries.strategies import programs
-from adversaries.variations import shrunk
-from adversaries.votes import VOTES
-from algorithms.mistake_games import HalvingGame
-from algorithms.referee import IllegalPrediction, joined, play, play_in_blocks
-from algorithms.regret_games import HedgeGame
-from bounds import problems
-from grading.audit.subjects import InProcess
-from regretproof import Halving, Hedge
+from regretproof import Halving, Hedge, problems
+from regretproof.adversaries.costs import HEDGE
+from regretproof.adversaries.programs import Program, phase
+from regretproof.adversaries.strategies import programs
+from regretproof.adversaries.variations import shrunk
+from regretproof.adversaries.votes import VOTES
+from regretproof.auditing.subjects import InProcess
+from regretproof.games.mistake_games import HalvingGame
+from regretproof.games.referee import IllegalPrediction, joined, play, play_in_blocks
+from regretproof.games.regret_games import HedgeGame
 
 
 @pytest.mark.parametrize("name", problems.names())

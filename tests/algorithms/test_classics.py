@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import regretproof as rp
-from adversaries.minimax import game_value
-from algorithms.perceptron import widest_direction
+from regretproof.adversaries.minimax import game_value
+from regretproof.algorithms.perceptron import widest_direction
 
 
 def test_the_perturbed_leader_chooses_by_its_law():

@@ -5,13 +5,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from adversaries.programs import Program, phase
-from adversaries.tournaments import TOURNAMENTS
-from algorithms.extensions import _Chains, _Row, uniform_extensions
-from algorithms.mistake_games import RankingGame
-from algorithms.orders import PartialOrder
-from algorithms.referee import play
 from regretproof import EfficientRanking
+from regretproof.adversaries.programs import Program, phase
+from regretproof.adversaries.tournaments import TOURNAMENTS
+from regretproof.algorithms.extensions import _Chains, _Row, uniform_extensions
+from regretproof.algorithms.orders import PartialOrder
+from regretproof.games.mistake_games import RankingGame
+from regretproof.games.referee import play
 
 
 def order_of(teams, results):

@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pytest
 
-from algorithms.orders import PartialOrder
 from regretproof import Cover, ExponentialWeights, Halving, Hedge, Ranking
+from regretproof.algorithms.orders import PartialOrder
 
 
 def stepped(learner, costs):

@@ -2,15 +2,15 @@ from fractions import Fraction
 
 import pytest
 
-from bounds import library
-from bounds.certificate import equations, running
-from bounds.certificate.results import Certified, Checked, Obligation, Searched
-from bounds.certificate.subjects import CORE, select, subject
-from bounds.findings import SearchResult, Violation
-from prover.errors import InputError
-from prover.results import ProofResult
-from prover.syntax.printer import shown
-from reports.certificate.wording import proof_failure
+from regretproof.bounds import library
+from regretproof.certification import equations, running
+from regretproof.certification.results import Certified, Checked, Obligation, Searched
+from regretproof.certification.subjects import CORE, select, subject
+from regretproof.errors import InputError
+from regretproof.logic.printer import shown
+from regretproof.properties.findings import SearchResult, Violation
+from regretproof.prover.results import ProofResult
+from regretproof.reports.certificate.wording import proof_failure
 
 
 def write(folder, name, text):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import regretproof as rp
-from algorithms.zero_sum import SelfPlay
-from bounds import library
-from bounds.certificate.equations import equations
-from bounds.games.cover_playout import MeanPlayout
-from bounds.properties import replay, search
-from prover.syntax.prooffile import parse_proof
+from regretproof.algorithms.zero_sum import SelfPlay
+from regretproof.bounds import library
+from regretproof.certification.equations import equations
+from regretproof.language.plain.prooffile import parse_proof
+from regretproof.properties.attacks.cover_playout import MeanPlayout
+from regretproof.properties.searching import replay, search
 
 
 def drowsy(learner):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import regretproof as rp
-from algorithms.orders import PartialOrder
+from regretproof.algorithms.orders import PartialOrder
 
 
 def textbook(kind):

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from bounds import library
-from prover.decide import check_proof, decide
-from prover.numeric.refute import refute
-from prover.syntax.prooffile import parse_proof
-from prover.terms import app, conjuncts, quantified, quantifiers
+from regretproof.bounds import library
+from regretproof.language.plain.prooffile import parse_proof
+from regretproof.logic.terms import app, conjuncts, quantified, quantifiers
+from regretproof.prover.decide import check_proof, decide
+from regretproof.prover.numeric.refute import refute
 
 THEOREMS = [name for name in library.paths() if not library.theorem(name).erratum]
 # Without its one hypothesis, the first has no game at all, and the second stays true but loses its proof.

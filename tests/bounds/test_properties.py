@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.cover import Cover
-from algorithms.exponential_weights import ExponentialWeights
-from algorithms.halving import Halving
-from algorithms.hedge import Hedge
-from algorithms.ranking import Ranking
-from bounds import library
-from bounds.properties import replay, search
-from prover.errors import InputError
-from prover.syntax.prooffile import parse_proof, read_proof
+from regretproof.algorithms.cover import Cover
+from regretproof.algorithms.exponential_weights import ExponentialWeights
+from regretproof.algorithms.halving import Halving
+from regretproof.algorithms.hedge import Hedge
+from regretproof.algorithms.ranking import Ranking
+from regretproof.bounds import library
+from regretproof.errors import InputError
+from regretproof.language.plain.prooffile import parse_proof, read_proof
+from regretproof.properties.searching import replay, search
 
 
 def edited(name, old, new):

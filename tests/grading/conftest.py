@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grading.assignment import read_assignment
+from regretproof.grading.assignment import read_assignment
 
 
 @pytest.fixture(scope="session")

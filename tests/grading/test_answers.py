@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from grading import archives
-from grading.answers import find_answers
-from grading.archives import folder_entries
-from grading.assignment import read_assignment
+from regretproof.grading import archives
+from regretproof.grading.answers import find_answers
+from regretproof.grading.archives import folder_entries
+from regretproof.grading.assignment import read_assignment
 
 COVER = "class Cover:\n    pass\n"
 

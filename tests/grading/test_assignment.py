@@ -1,8 +1,8 @@
 import pytest
 
-from grading.assignment import read_assignment
-from grading.studentcopy import portable
-from prover.errors import InputError
+from regretproof.errors import InputError
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.studentcopy import portable
 
 GOOD = """\
 title = "Quiz"

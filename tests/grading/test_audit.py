@@ -5,8 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from bounds import problems
-from regretproof import Cover, Halving, Hedge, InputError, Ranking, audit
+from regretproof import Cover, Halving, Hedge, InputError, Ranking, audit, problems
 from regretproof.auditing import Witness, replay, score_game
 
 

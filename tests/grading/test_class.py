@@ -145,7 +145,7 @@ def test_only_what_changed_is_judged_again(course, enrol, grade):
 def test_a_new_judge_does_not_reuse_old_outcomes(enrol, grade, monkeypatch):
     enrol("student-01", only=["quadratic.txt"])
     grade()
-    monkeypatch.setattr("grading.store._judges", lambda: "other code")
+    monkeypatch.setattr("regretproof.grading.store._judges", lambda: "other code")
     assert "judging 1 new answer" in grade()
 
 
@@ -211,7 +211,11 @@ def test_the_gradescope_zip_runs_in_the_platforms_layout(course, enrol):
         archive.extractall(root / "source")
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
     with zipfile.ZipFile(next((root / "source").glob("*.whl"))) as wheel:
-        assert {"regretproof/autograder.py", "prover/syntax/statements.lark"} <= set(wheel.namelist())
+        assert {
+            "regretproof/autograder.py",
+            "regretproof/language/plain/statements.lark",
+            "regretproof/bounds/lectures/hedge.proof",
+        } <= set(wheel.namelist())
     subprocess.run(["bash", "-n", root / "source" / "setup.sh"], check=True)
     (root / "venv").symlink_to(sys.prefix)  # setup.sh needs a package index, so this environment stands in
     shutil.copy(root / "source" / "run_autograder", root)

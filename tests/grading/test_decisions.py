@@ -1,7 +1,7 @@
 import unicodedata
 
-from grading.assignment import read_assignment
-from grading.decisions import Decisions
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.decisions import Decisions
 
 
 def test_a_typed_name_matches_the_folder_that_macos_names(tmp_path, homework):

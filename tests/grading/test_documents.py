@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from grading.audit import audit_file
-from grading.documents import read_document
+from regretproof.auditing import audit_file
+from regretproof.grading.documents import read_document
 
 CODE = "class Halving:\n    def predict(self, advice):\n        return advice['é'] - 1\n"
 SAVED = {

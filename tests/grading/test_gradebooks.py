@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from grading.assignment import read_assignment
-from grading.gradebooks import fill_roster, grades_table, read_roster
-from grading.scores import Grade
-from prover.errors import InputError
+from regretproof.errors import InputError
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.gradebooks import fill_roster, grades_table, read_roster
+from regretproof.grading.scores import Grade
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Homework 1: Prediction with expert advice (8),Current Score

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grading.platforms import open_download
-from prover.errors import InputError
+from regretproof.errors import InputError
+from regretproof.grading.platforms import open_download
 
 
 @pytest.fixture

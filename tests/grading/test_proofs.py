@@ -1,8 +1,8 @@
 import pytest
 
-from grading.answers import Answer
-from grading.assignment import read_assignment
-from grading.judges import judge
+from regretproof.grading.answers import Answer
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.judges import judge
 
 EXTRA = """
 title = "More"

@@ -7,13 +7,14 @@ import textwrap
 import numpy as np
 import pytest
 
-from adversaries.programs import Program, phase
-from grading.audit import Fault, Witness, audit_file, replay
-from grading.sandbox import installation
-from grading.sandbox.calls import TAPE, LearnerFailure
-from grading.sandbox.processes import close_nurseries
-from grading.sandbox.session import ConfinementError, Sandbox
-from grading.sandbox.watchdog import Limits
+from regretproof.adversaries.programs import Program, phase
+from regretproof.auditing import Fault, Witness, audit_file, replay
+from regretproof.installation import IMPORT_ROOT, folders
+from regretproof.sandbox import installation
+from regretproof.sandbox.calls import TAPE, LearnerFailure
+from regretproof.sandbox.processes import close_nurseries
+from regretproof.sandbox.session import ConfinementError, Sandbox
+from regretproof.sandbox.watchdog import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can become another user")
@@ -78,7 +79,7 @@ def test_there_is_no_network(tmp_path, landlock):
 @METHODS
 def test_it_cannot_start_a_process_or_use_our_learners(tmp_path, landlock):
     assert "PermissionError" in attempt(tmp_path, "os.fork()", landlock=landlock)
-    code = f"import sys\nsys.path.append({str(installation.PROJECT)!r})\nimport algorithms.hedge"
+    code = f"import sys\nsys.path.append({str(IMPORT_ROOT)!r})\nimport regretproof.algorithms.hedge"
     assert "Error" in attempt(tmp_path, code, landlock=landlock)
 
 
@@ -112,7 +113,7 @@ def test_a_learners_cpu_time_is_counted_with_the_referees(tmp_path):
 
 def test_a_confinement_that_does_not_hold_is_refused(tmp_path, monkeypatch):
     readable = installation.readable()
-    monkeypatch.setattr(installation, "readable", lambda: [*readable, str(installation.PROJECT / "algorithms")])
+    monkeypatch.setattr(installation, "readable", lambda: [*readable, str(folders()["regretproof/algorithms"])])
     monkeypatch.setattr(installation, "hidden", list)
     with pytest.raises(ConfinementError, match="could still read.*--trusted"):
         attempt(tmp_path, "pass")

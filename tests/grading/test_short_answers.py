@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from algorithms.referee import play
-from bounds import problems
-from grading.answers import Answer
-from grading.assignment import read_assignment
-from grading.judges import judge
-from grading.judges.moves import WrittenGame
-from grading.notation import notation
-from prover.errors import InputError
+from regretproof import problems
+from regretproof.errors import InputError
+from regretproof.games.referee import play
+from regretproof.grading.answers import Answer
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.judges import judge
+from regretproof.grading.judges.moves import WrittenGame
+from regretproof.grading.notation import notation
 
 
 @pytest.fixture

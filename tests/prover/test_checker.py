@@ -1,7 +1,7 @@
 import pytest
 
-from prover.decide import check_proof
-from prover.syntax.prooffile import HIDDEN, parse_proof
+from regretproof.language.plain.prooffile import HIDDEN, parse_proof
+from regretproof.prover.decide import check_proof
 
 SQUARE = "theorem square\nassume x >= 1\nshow x^2 >= x"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from prover.decide import decide
-from prover.derivation import check_derivation, judging, ledger, read_derivation
-from prover.errors import ContradictionError
-from prover.syntax.parser import parse_statement
+from regretproof.errors import ContradictionError
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.decide import decide
+from regretproof.prover.derivation import check_derivation, judging, ledger, read_derivation
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 import derivations

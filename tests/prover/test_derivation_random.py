@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from prover.derivation import check_derivation, read_derivation
-from prover.syntax.parser import parse_statement
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.derivation import check_derivation, read_derivation
 
 COUNT = int(os.environ.get("RANDOM_DERIVATIONS", "30"))
 POINTS = [{"n": n, "y": y} for n, y in product(range(1, 5), (-1, 1))]

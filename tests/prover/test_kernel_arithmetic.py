@@ -9,13 +9,13 @@ from random import Random
 
 import pytest
 
-from prover.kernel import normal as normal_form
-from prover.kernel.axioms import AXIOMS
-from prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
-from prover.kernel.normal import TooLargeError, expand, normal
-from prover.kernel.rules import deduce
-from prover.syntax.parser import parse_formula, parse_term
-from prover.terms import FALSE, TRUE, app, conjuncts, num, var
+from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic.terms import FALSE, TRUE, app, conjuncts, num, var
+from regretproof.prover.kernel import normal as normal_form
+from regretproof.prover.kernel.axioms import AXIOMS
+from regretproof.prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
+from regretproof.prover.kernel.normal import TooLargeError, expand, normal
+from regretproof.prover.kernel.rules import deduce
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 from soundness_oracle import Unsure, World

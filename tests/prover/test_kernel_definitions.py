@@ -2,12 +2,12 @@
 
 import pytest
 
-from prover.kernel.definitions import DefinitionError, check_definitions
-from prover.kernel.domain import defined
-from prover.kernel.normal import normal
-from prover.kernel.rules import deduce
-from prover.syntax.parser import parse_formula
-from prover.terms import app
+from regretproof.language.plain.parser import parse_formula
+from regretproof.logic.terms import app
+from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.normal import normal
+from regretproof.prover.kernel.rules import deduce
 
 INTS = ("k", "m", "n", "C")
 

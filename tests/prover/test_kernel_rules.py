@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import pytest
 
-from prover.kernel import rules
-from prover.kernel.definitions import DefinitionError
-from prover.kernel.domain import defined
-from prover.kernel.normal import normal
-from prover.kernel.rules import RuleError, Theorem, assume, deduce, same
-from prover.statement import Statement
-from prover.syntax.parser import parse_formula, parse_term
-from prover.terms import FALSE, TRUE, Lambda, SortError, Term, app, num, var, within
+from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import FALSE, TRUE, Lambda, SortError, Term, app, num, var, within
+from regretproof.prover.kernel import rules
+from regretproof.prover.kernel.definitions import DefinitionError
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.normal import normal
+from regretproof.prover.kernel.rules import RuleError, Theorem, assume, deduce, same
 
 INTS = ("j", "k", "m", "n")
 J, N, X, ONE = var("j", True), var("n", True), var("x"), num(1)

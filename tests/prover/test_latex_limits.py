@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from prover.derivation import read_derivation
-from prover.latex.tokens import tokenize
-from prover.latex.typeset import mathml
-from prover.syntax.parser import parse_statement
+from regretproof.language.latex.tokens import tokenize
+from regretproof.language.latex.typeset import mathml
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.derivation import read_derivation
 
 INTS = ["N", "n"]
 PROBLEM = parse_statement(

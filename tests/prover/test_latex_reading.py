@@ -2,10 +2,10 @@
 
 import pytest
 
-from prover.derivation import Symbols, read_formula, read_term
-from prover.errors import InputError
-from prover.kernel.normal import normal
-from prover.syntax.parser import parse_formula, parse_term
+from regretproof.errors import InputError
+from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.prover.derivation import Symbols, read_formula, read_term
+from regretproof.prover.kernel.normal import normal
 
 INTS = ["N", "n", "M", "K", "k"]
 PROBLEM = [

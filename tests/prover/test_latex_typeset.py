@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from prover.derivation import Symbols, read_term
-from prover.errors import InputError
-from prover.kernel.normal import normal
-from prover.latex.typeset import latex, mathml
-from prover.syntax.declare import declare
-from prover.syntax.parser import parse_formula
-from prover.terms import FUNCTIONS, app, at, num, var
+from regretproof.errors import InputError
+from regretproof.language.latex.typeset import latex, mathml
+from regretproof.language.plain.declare import declare
+from regretproof.language.plain.parser import parse_formula
+from regretproof.logic.terms import FUNCTIONS, app, at, num, var
+from regretproof.prover.derivation import Symbols, read_term
+from regretproof.prover.kernel.normal import normal
 
 INTS = ["N", "n"]
 TYPESET = {

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from bounds import library
-from prover.numeric.arrays import Batch, quiet
-from prover.numeric.exact import Exact, NoValueError, UndefinedError
-from prover.numeric.points import column_source
-from prover.numeric.reals import ball
-from prover.numeric.samples import Samples
-from prover.numeric.tables import Table
-from prover.statement import Statement
-from prover.syntax.parser import parse_formula, parse_statement, parse_term
-from prover.terms import ONE, var
+from regretproof.bounds import library
+from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import ONE, var
+from regretproof.prover.numeric.arrays import Batch, quiet
+from regretproof.prover.numeric.exact import Exact, NoValueError, UndefinedError
+from regretproof.prover.numeric.points import column_source
+from regretproof.prover.numeric.reals import ball
+from regretproof.prover.numeric.samples import Samples
+from regretproof.prover.numeric.tables import Table
 
 INTS = ["n", "N", "t"]
 DEFINITIONS = tuple(

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from prover.numeric.arrays import quiet
-from prover.numeric.confirm import counterexample
-from prover.numeric.exact import Exact, NotSureError, NoValueError, UndefinedError, source_of
-from prover.numeric.points import describe, from_json, tables_of, to_json
-from prover.numeric.reals import ball
-from prover.numeric.rounding import RoundedBatch
-from prover.syntax.parser import parse_formula, parse_term
-from prover.terms import app, num
+from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic.terms import app, num
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.confirm import counterexample
+from regretproof.prover.numeric.exact import Exact, NotSureError, NoValueError, UndefinedError, source_of
+from regretproof.prover.numeric.points import describe, from_json, tables_of, to_json
+from regretproof.prover.numeric.reals import ball
+from regretproof.prover.numeric.rounding import RoundedBatch
 
 INTS = ["n", "N"]
 
@@ -149,7 +149,7 @@ def reference(term):
 def test_balls_normal_forms_and_floats_all_agree_with_mpmath(term):
     from flint import ctx
 
-    from prover.numeric import normal, reals
+    from regretproof.prover.numeric import normal, reals
 
     try:
         value = Exact(source_of({})).value(term)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from bounds import library
-from prover.numeric.exact import Exact, UndefinedError, source_of
-from prover.numeric.refute import example, refute
-from prover.numeric.samples import Samples
-from prover.syntax.parser import parse_statement
+from regretproof.bounds import library
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.numeric.exact import Exact, UndefinedError, source_of
+from regretproof.prover.numeric.refute import example, refute
+from regretproof.prover.numeric.samples import Samples
 
 AMPLE = 120  # seconds: the search ends by its count of points long before
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from prover.decide import decide
-from prover.errors import InputError
-from prover.kernel.normal import TooLargeError, normal
-from prover.syntax.parser import parse_formula, parse_statement, parse_term
-from prover.syntax.prooffile import MAX_FORMULAS, parse_proof
+from regretproof.errors import InputError
+from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
+from regretproof.language.plain.prooffile import MAX_FORMULAS, parse_proof
+from regretproof.prover.decide import decide
+from regretproof.prover.kernel.normal import TooLargeError, normal
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 from soundness_claims import INTS, Writer

@@ -1,8 +1,8 @@
 import pytest
 
-from prover import second_opinion as module
-from prover.errors import InputError
-from prover.second_opinion import second_opinion
+from regretproof.errors import InputError
+from regretproof.prover import second_opinion as module
+from regretproof.prover.second_opinion import second_opinion
 
 pytest.importorskip("cvc5")
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from prover.statement import Verdict
-from prover.syntax.parser import parse_statement
+from regretproof.language.plain.parser import parse_statement
+from regretproof.logic.statement import Verdict
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 import soundness
@@ -65,8 +65,10 @@ def test_the_second_evaluator_objects_to_a_wrong_verdict(claim, verdict):
 
 def test_a_kernel_fault_that_the_samples_hide_is_found_without_them(monkeypatch):
     monkeypatch.setattr(soundness, "SECONDS", 10)
-    monkeypatch.setattr("prover.kernel.rules.contradiction", lambda *_: "a solver that agrees to anything")
-    monkeypatch.setattr("prover.search.toolkit._derived", lambda name: pytest.fail("it would keep a false theorem"))
+    monkeypatch.setattr("regretproof.prover.kernel.rules.contradiction", lambda *_: "a solver that agrees to anything")
+    monkeypatch.setattr(
+        "regretproof.prover.search.toolkit._derived", lambda name: pytest.fail("it would keep a false theorem")
+    )
     assert soundness.audit_claim("u < 7", [], blind=False) == "refuted, and confirmed"
     with pytest.raises(WrongVerdict, match="without samples"):
         soundness.audit_claim("u < 7", [], blind=True)

@@ -2,10 +2,10 @@ from fractions import Fraction
 
 import pytest
 
-from prover.errors import InputError
-from prover.syntax.parser import parse_formula, parse_statement, parse_term
-from prover.syntax.prooffile import Cases, Induction, Use, parse_proof, read_proof
-from prover.terms import Lambda, app, num, substitute, var
+from regretproof.errors import InputError
+from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
+from regretproof.language.plain.prooffile import Cases, Induction, Use, parse_proof, read_proof
+from regretproof.logic.terms import Lambda, app, num, substitute, var
 
 
 @pytest.mark.parametrize(

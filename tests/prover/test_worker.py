@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from prover import worker
-from prover.decide import decide
-from prover.syntax.parser import parse_statement
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover import worker
+from regretproof.prover.decide import decide
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and fork")
 
@@ -47,7 +47,7 @@ def test_an_old_worker_makes_way_for_a_new_one(monkeypatch):
 
 def test_no_worker_outlives_a_parent_that_is_killed():
     script = (
-        "import regretproof; from prover import worker; regretproof.prove('x = x');"
+        "import regretproof; from regretproof.prover import worker; regretproof.prove('x = x');"
         "print(worker._idle[0].process.pid, flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

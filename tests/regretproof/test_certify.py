@@ -7,9 +7,9 @@ import pytest
 import z3
 from click.testing import CliRunner
 
-from bounds import library
-from bounds.certificate import running
 from regretproof import certify
+from regretproof.bounds import library
+from regretproof.certification import running
 from regretproof.cli import main
 
 FILES = {

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from bounds.certificate import equations
-from bounds.certificate.results import Certificate, Certified, Checked, Searched
-from bounds.certificate.subjects import Subject, select
-from bounds.findings import Curve, SearchResult
-from prover.results import ProofResult
-from prover.syntax.prooffile import parse_proof
 from regretproof import certify
-from reports.certificate.charts import sharper_bound
-from reports.certificate.html import write_report
+from regretproof.certification import equations
+from regretproof.certification.results import Certificate, Certified, Checked, Searched
+from regretproof.certification.subjects import Subject, select
+from regretproof.language.plain.prooffile import parse_proof
+from regretproof.properties.findings import Curve, SearchResult
+from regretproof.prover.results import ProofResult
+from regretproof.reports.certificate.charts import sharper_bound
+from regretproof.reports.certificate.html import write_report
 
 HOSTILE = '<img src=x onerror="document.title=1">'
 FILES = {

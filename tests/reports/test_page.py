@@ -4,12 +4,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from prover.errors import InputError
-from prover.syntax.parser import parse_formula
-from reports.formulas import formula
-from reports.grades import _bands
-from reports.page import count, figure, write_text
-from reports.plots import MAX_POINTS, Series, _thinned, line_chart
+from regretproof.errors import InputError
+from regretproof.files import write_text
+from regretproof.language.plain.parser import parse_formula
+from regretproof.reports.formulas import formula
+from regretproof.reports.grades import _bands
+from regretproof.reports.page import count, figure
+from regretproof.reports.plots import MAX_POINTS, Series, _thinned, line_chart
 
 
 def pieces(text):

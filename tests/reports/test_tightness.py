@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from bounds import library
-from bounds.certificate.results import Certificate, Certified, Searched
-from bounds.certificate.subjects import select
-from bounds.properties import search
-from reports.certificate.charts import lecture_bound, minimax_line
-from reports.certificate.html import write_report
+from regretproof.bounds import library
+from regretproof.certification.results import Certificate, Certified, Searched
+from regretproof.certification.subjects import select
+from regretproof.properties.searching import search
+from regretproof.reports.certificate.charts import lecture_bound, minimax_line
+from regretproof.reports.certificate.html import write_report
 
 
 def searched(name):

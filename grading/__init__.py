@@ -1,5 +1,0 @@
-"""Audits, the sandbox, assignments and course-platform formats."""
-
-import pkgutil
-
-__path__ = pkgutil.extend_path(__path__, __name__)  # see regretproof/clashes.py

@@ -1,0 +1,223 @@
+"""The ways to run an audit, replay its witness, or score one given game."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from regretproof.adversaries.programs import Program
+from regretproof.auditing.bench import Bench, Outcome, work
+from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
+from regretproof.auditing.guarantee import Guarantee
+from regretproof.auditing.results import AuditResult, Curve, Fault, GameScore, Moves, Witness
+from regretproof.auditing.search import Search
+from regretproof.auditing.subjects import InProcess, Subject
+from regretproof.caching import use_user_cache
+from regretproof.errors import InputError
+from regretproof.problems import find
+from regretproof.sandbox.calls import LearnerFailure
+from regretproof.sandbox.session import Sandbox, TooSlow
+from regretproof.sandbox.watchdog import Limits
+
+MAX_DEPTH = 1000
+_LISTED_CELLS = 2000  # a witness this small lists its moves too
+_TINY_GAME = 100  # a learner too slow for this much work has as good as hung
+
+
+def audit(
+    problem: str,
+    learner: Callable[..., Any] | str | os.PathLike[str],
+    *,
+    conform: bool = False,
+    seed: int = 0,
+    depth: int = 1,
+    bound: str | None = None,
+    trusted: bool = False,
+) -> AuditResult:
+    """Search for a game in which the learner breaks the problem's guarantee, or `bound` if that is given.
+
+    A class runs in this process. A path runs in the sandbox, confined unless it is `trusted`. With `conform` the
+    learner must also be the lecture's algorithm. The result is true if nothing was found, and prints the finding:
+
+        assert audit("hedge", MyHedge, bound="R <= 2 * sqrt(n * log(N))")
+    """
+    use_user_cache()
+    if isinstance(learner, str | os.PathLike):
+        return audit_file(problem, Path(learner), conform=conform, seed=seed, depth=depth, bound=bound, trusted=trusted)
+    if not callable(learner):
+        raise InputError(f"audit takes a class or the path of a file, not an instance of {type(learner).__name__}")
+    return audit_class(problem, learner, conform=conform, seed=seed, depth=depth, bound=bound)
+
+
+def audit_class(
+    problem: str,
+    learner_class: Callable[..., Any],
+    *,
+    conform: bool = False,
+    seed: int = 0,
+    depth: int = 1,
+    bound: str | None = None,
+) -> AuditResult:
+    """Audit trusted code in this process."""
+    return _Audit(problem, InProcess(learner_class), conform, bound, seed).search(depth)
+
+
+def audit_file(
+    problem: str,
+    path: Path,
+    *,
+    conform: bool = False,
+    seed: int = 0,
+    trusted: bool = False,
+    depth: int = 1,
+    bound: str | None = None,
+    helpers: Sequence[Path] = (),
+    limits: Limits | None = None,
+) -> AuditResult:
+    """Audit a file in the sandbox. It may import `helpers`. Raises `ConfinementError` where it cannot be confined."""
+    limits = limits or Limits()
+    limits = replace(limits, total_seconds=limits.total_seconds * depth)
+    with Sandbox(path, find(problem).learner.__name__, helpers=helpers, trusted=trusted, limits=limits) as sandbox:
+        return _Audit(problem, sandbox, conform, bound, seed).search(depth)
+
+
+def replay(witness: Witness, learner: Path | Callable[..., Any] | None = None, *, trusted: bool = False) -> AuditResult:
+    """Play a witness again, against the file that it names or against another learner."""
+    if learner is None:
+        if witness.file is None:
+            raise InputError("the witness names no file, so give the learner's")
+        learner = Path(witness.file)
+    if not isinstance(learner, Path):
+        return _Audit(witness.problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
+    helpers = [Path(helper) for helper in witness.helpers]
+    with Sandbox(learner, find(witness.problem).learner.__name__, helpers=helpers, trusted=trusted) as sandbox:
+        return _Audit(witness.problem, sandbox, witness.conform, witness.bound).replay(witness)
+
+
+def score_game(
+    problem: str, moves: Moves, *, learner_class: Callable[..., Any] | None = None, bound: str | None = None
+) -> GameScore:
+    """Play somebody's moves against a trusted learner, by default ours. Moves that break the rules raise InputError."""
+    rules = find(problem)
+    bench = Bench(rules, Guarantee(rules, bound), InProcess(learner_class or rules.learner))
+    bench.strays = True
+    outcome = bench.play(moves)
+    if outcome.fault and outcome.fault.kind != "guarantee":
+        raise InputError(f"the learner cannot play this game: {outcome.fault.message}")
+    left, right = outcome.left.item(-1), outcome.right.item(-1)
+    return GameScore({**outcome.sizes, **outcome.scores}, left, right, outcome.fault is not None)
+
+
+class _Audit:
+    def __init__(self, name: str, subject: Subject, conform: bool, bound: str | None, seed: int = 0) -> None:
+        problem = find(name)
+        self._name, self._bound, self._seed = name, bound, seed
+        self._bench = Bench(problem, Guarantee(problem, bound), subject, conform)
+        self._confirmer = Confirmer(self._bench, seed)
+        self._sandbox = subject if isinstance(subject, Sandbox) else None
+
+    def search(self, depth: int) -> AuditResult:
+        if not 1 <= depth <= MAX_DEPTH:
+            raise InputError(f"the depth must be from 1 to {MAX_DEPTH}, not {depth}")
+        search, gaps = Search(self._bench, self._seed, depth, self._bound is not None), []
+        try:
+            self._bench.subject.reset(self._seed)
+            for suspect in search.failures():
+                if confirmed := self._confirmer.confirm(suspect, search.history):
+                    return self._failed(confirmed)
+        except LearnerFailure as failure:
+            return self._unloadable(failure)
+        except TooSlow:
+            gaps.append("the learner used up the time allowed for an audit, so the search ended early")
+        for program in search.abandoned or ([] if search.history else [self._bench.problem.campaign.probe]):
+            sizes = {"size": program.size, "n": program.rounds}
+            if self._bench.work + work(program.size, program.rounds) <= _TINY_GAME:
+                fault = Fault("hang", f"the learner is too slow to finish a game of {program.rounds} rounds")
+                return self._failed(Confirmed(Outcome(program, sizes, fault)))
+            gaps.append(f"the learner was too slow for {program.rounds} rounds at size {program.size}, or any more")
+        if not self._bench.guarantee.ever_defined:
+            raise InputError(f"the bound {self._bench.guarantee.claim} was undefined in every game")
+        if self._confirmer.randomised and self._confirmer.doubts:
+            gaps.append(
+                "the learner is randomised, and it failed some runs that chance can explain. It is held to the bound "
+                f"only where fixed moves break it in {CHANCES} runs out of {CHANCES}; its mean was not judged"
+            )
+        elif self._confirmer.doubts:
+            gaps.append("a game failed once but not when it was replayed, so it is not held against the learner")
+        return self._result(None, search.closest, gaps)
+
+    def replay(self, witness: Witness) -> AuditResult:
+        recipe = witness.program or witness.moves
+        try:
+            self._bench.subject.reset(0)
+            if witness.conform:
+                self._bench.calibrate()
+            self._bench.games = self._bench.rounds = 0
+            self._bench.reach = {}
+            if recipe is None:
+                return self._result(None, None)
+            outcome = self._confirmer.afresh(recipe, witness.earlier, record=witness.moves is not None)
+        except LearnerFailure as failure:
+            return self._unloadable(failure)
+        except TooSlow:
+            outcome = Outcome(recipe or {}, dict(witness.sizes), Fault("hang", "the learner is too slow for this game"))
+        return self._failed(Confirmed(outcome, witness.earlier)) if outcome.fault else self._result(None, outcome)
+
+    def _unloadable(self, failure: LearnerFailure) -> AuditResult:
+        return self._result(self._witness(Fault("load", failure.message, 0, failure.trace), ""), None)
+
+    def _witness(self, fault: Fault, description: str, **game: Any) -> Witness:
+        if self._sandbox:
+            game["file"] = str(self._sandbox.path.absolute())
+            game["helpers"] = tuple(str(helper.absolute()) for helper in self._sandbox.helpers)
+        return Witness(self._name, fault, description, conform=self._bench.conform, bound=self._bound, **game)
+
+    def _failed(self, confirmed: Confirmed) -> AuditResult:
+        outcome, description = confirmed.outcome, self._describe(confirmed.outcome)
+        if confirmed.earlier:
+            count = "1 earlier game" if len(confirmed.earlier) == 1 else f"{len(confirmed.earlier)} earlier games"
+            description += f". It fails only after {count} in the same process, so its instances share some state"
+        program = outcome.recipe if isinstance(outcome.recipe, Program) else None
+        listed = program is None or program.size * program.rounds <= _LISTED_CELLS
+        witness = self._witness(
+            outcome.fault or Fault("error", "unknown"),
+            description,
+            sizes=outcome.sizes,
+            program=program,
+            moves=outcome.moves if listed else None,
+            earlier=confirmed.earlier,
+        )
+        return self._result(witness, outcome, remarks=["the learner is randomised"] * confirmed.randomised)
+
+    def _describe(self, outcome: Outcome) -> str:
+        sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
+        if isinstance(outcome.recipe, Program):
+            return f"{sizes}: {self._bench.problem.repertoire.describe(outcome.recipe)}"
+        return f"{sizes}: the listed moves, fixed in advance"
+
+    def _result(
+        self, witness: Witness | None, shown: Outcome | None, gaps: Sequence[str] = (), remarks: Sequence[str] = ()
+    ) -> AuditResult:
+        bench, sandbox, curve = self._bench, self._sandbox, None
+        if shown and len(shown.left):
+            curve = Curve(self._describe(shown), bench.guarantee.sides, shown.left, shown.right)
+        if sandbox and sandbox.remark:
+            remarks = [*remarks, f"the class was audited, although {sandbox.remark}"]
+        return AuditResult(
+            self._name,
+            bench.guarantee.claim,
+            witness,
+            bench.conform,
+            self._seed,
+            bench.games,
+            bench.rounds,
+            bench.reach,
+            round(shown.share, 6) if shown else 0,
+            (*gaps, *remarks),
+            not gaps,
+            sandbox.method if sandbox and sandbox.method else "none",
+            curve,
+        )

@@ -1,0 +1,244 @@
+"""The search for a failing game: standing games, Hypothesis's draws, then a push wherever the learner looks weak."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regretproof.adversaries.campaigns import Pursuit
+from regretproof.adversaries.programs import Program
+from regretproof.adversaries.steering import steer
+from regretproof.adversaries.strategies import programs
+from regretproof.adversaries.variations import mutated
+from regretproof.auditing.bench import Bench, Outcome, work
+from regretproof.auditing.subjects import InProcess
+from regretproof.sandbox.session import TooSlow
+
+_DRAWS, _DRAWN_ROUNDS = 50, 128
+_SHRINKING_WORK = 3000  # what Hypothesis may spend on shrinking a draw
+_CLIMBED_ROUNDS = 500
+_GROWTH = 6  # how much longer a suspicious game is played next
+
+
+@dataclass(frozen=True)
+class _Lead:
+    program: Program
+    share: float  # of the bound
+    left: np.ndarray
+
+
+class Search:
+    def __init__(self, bench: Bench, seed: int, depth: int, own_bound: bool) -> None:
+        self.history: list[Program] = []
+        self.closest: Outcome | None = None
+        self.abandoned: list[Program] = []  # the learner was too slow to finish these
+        self._bench, self._depth, self._own_bound = bench, depth, own_bound
+        self._repertoire, self._campaign = bench.problem.repertoire, bench.problem.campaign
+        self._rng = random.Random(seed)
+        self._record = (0.0, 0)  # the share and the length of the closest game
+        self._leads: list[_Lead] = []
+        self._planned = 0  # how many of them came before the last local search
+        self._lecture = Bench(bench.problem, bench.guarantee, InProcess(bench.problem.learner))
+        self._lecture.strays = True  # there is no need to compare it with itself
+
+    def failures(self) -> Iterator[Outcome]:
+        """Games that seem to show a fault, not yet confirmed."""
+        probe = self._bench.calibrate()
+        self.history.append(self._campaign.probe)
+        if probe.fault:
+            yield probe
+        longest = self._campaign.max_rounds
+        for _ in range(self._depth):
+            openings = list(self._campaign.openings(self._campaign, self._rng))
+            yield from self._each([program for program in openings if program.rounds < longest])
+            yield from self._drawn()
+            yield from self._each([program for program in openings if program.rounds >= longest])
+            # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
+            # round so far gives nothing to push on.
+            if self._bench.strays or self._own_bound or self._depth > 1:
+                yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
+                self._planned = len(self._leads)
+                yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
+                if self._bench.problem.game.fixed_horizon:
+                    yield from self._lengthen()
+                    yield from self._polish()
+
+    def _each(self, batch: list[Program]) -> Iterator[Outcome]:
+        for program in batch:
+            outcome = self._play(program)
+            if outcome and outcome.fault:
+                yield outcome
+
+    def _pursue(self, pursuit: Pursuit) -> Iterator[Outcome]:
+        outcome = None
+        with contextlib.suppress(StopIteration):
+            while True:
+                outcome = self._play(pursuit.send(outcome and outcome.opponent))
+                if outcome and outcome.fault:
+                    yield outcome
+
+    def _play(self, program: Program) -> Outcome | None:
+        cost = work(program.size, program.rounds)
+        if any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
+            return None
+        self.history.append(program)
+        try:
+            outcome = self._bench.play(program)
+        except TooSlow as slow:
+            self.abandoned.append(program)
+            if slow.final:
+                raise
+            return None
+        if outcome.overshoot:
+            rest = replace(self._repertoire.rest, rounds=program.rounds - outcome.overshoot)
+            held = replace(program, phases=(*program.cut(outcome.overshoot).phases, rest))
+            self.history.append(held)
+            second = self._bench.play(held)
+            outcome = second if second.fault else outcome
+        if not outcome.fault:
+            lead = _Lead(program, outcome.share, outcome.left)
+            self._leads.append(lead)
+            if self.closest is None or (lead.share, program.rounds) > self._record:
+                self.closest, self._record = outcome, (lead.share, program.rounds)
+        return outcome
+
+    def _drawn(self) -> Iterator[Outcome]:
+        slow: list[TooSlow] = []
+        found: list[tuple[Outcome, int]] = []  # with the work at which shrinking stops
+
+        def attempt(program: Program) -> Outcome | float:
+            if slow or (found and (self._bench.work > found[0][1] or is_costly(found[0][0]))):
+                return 0.0
+            try:
+                outcome = self._play(program)
+            except TooSlow as error:
+                slow.append(error)
+                return 0.0
+            if outcome and outcome.fault:
+                found.append((outcome, self._bench.work + _SHRINKING_WORK))
+                return outcome
+            return float(min(outcome.share, 1)) if outcome else 0.0
+
+        drawn = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds))
+        if smallest := steer(drawn, attempt, self._rng.getrandbits(64), _DRAWS, shrinks=math.inf):
+            yield smallest
+        if slow:
+            raise slow[0]
+
+    def _hot_phase(self, lead: _Lead) -> int:
+        """Where the learner lost most per round."""
+        ends = list(itertools.accumulate(part.rounds for part in lead.program.phases))
+        gains = np.diff(lead.left[np.array(ends) - 1], prepend=0) / np.diff(ends, prepend=0)
+        return int(np.nan_to_num(gains).round(9).argmax())
+
+    def _climb(self, longest: int, effort: int) -> Iterator[Outcome]:
+        """Local search from the closest short game of each order of size."""
+        best: dict[int, _Lead] = {}
+        for lead in self._leads:
+            niche = lead.program.size if self._campaign.max_size < 16 else (lead.program.size.bit_length() + 1) // 3
+            if lead.program.rounds <= longest and _rank(lead) > _rank(best.setdefault(niche, lead)):
+                best[niche] = lead
+        starts = sorted(best.values(), key=_rank, reverse=True)[:5]
+        for lead in starts:
+            yield from self._improve(lead, effort // len(starts), lambda lead: self._neighbour(lead, longest))
+
+    def _neighbour(self, lead: _Lead, longest: int) -> Program:
+        largest = min(self._campaign.max_size, 2 * lead.program.size) if self._campaign.max_size >= 16 else 0
+        program = mutated(lead.program, self._repertoire, self._rng, largest, self._hot_phase(lead))
+        return program.stretched(min(program.rounds, longest))
+
+    def _improve(self, lead: _Lead, effort: int, neighbour: Callable[[_Lead], Program]) -> Iterator[Outcome]:
+        while effort > 0:
+            program = neighbour(lead)
+            effort -= work(program.size, program.rounds)
+            outcome = self._play(program)
+            if outcome and outcome.fault:
+                yield outcome
+            elif outcome and _rank(self._leads[-1]) >= _rank(lead):
+                lead = self._leads[-1]
+
+    def _suspects(self) -> list[_Lead]:
+        """The short games in which the learner fared worst beside the lecture's learner.
+
+        That learner keeps the proof's potential from rising, so these are the games in which the potential broke.
+        """
+        kinds: dict[object, _Lead] = {}
+        for lead in sorted(self._leads[: self._planned], key=_rank):
+            if 100 <= lead.program.rounds <= 1000 and lead.program.size > 1:
+                main = max(lead.program.phases, key=lambda part: part.rounds)
+                kinds[main.move, str(sorted(main.settings.items())), lead.program.size > 16] = lead
+        excess, unlearned = [], []
+        for lead in kinds.values():
+            lecture = self._lecture.play(lead.program)
+            excess.append((round(lead.share - lecture.share, 6), lead))
+            if len(lead.program.phases) == 1 and _growth(lead.left) > max(1.97, _growth(lecture.left) + 0.01):
+                unlearned.append(lead)
+        worst = [lead for _, lead in sorted(excess, key=lambda pair: pair[0])[-4:]]
+        closest = max((lead for lead in self._leads if 100 <= lead.program.rounds <= 1000), key=_rank, default=None)
+        return [*sorted(unlearned, key=_rank)[-3:], *worst, *([closest] if closest else [])]
+
+    def _lengthen(self) -> Iterator[Outcome]:
+        """A steady loss outgrows a bound of order sqrt(n), so play the suspicious games for longer."""
+        suspects = self._suspects()
+        longest = self._campaign.max_rounds
+        for places in (3, 2, 0):
+            forecasts = []
+            for lead in {id(lead): lead for lead in suspects}.values():
+                rounds = min(longest, lead.program.rounds * _GROWTH)
+                yield from self._each([_longer(lead.program, longest if 2 * rounds > longest else rounds)])
+                after = self._leads[-1]
+                if lead.program.rounds < after.program.rounds < longest:
+                    forecasts.append((_forecast(lead, after, longest), after))
+            forecasts.sort(key=lambda pair: pair[0], reverse=True)
+            suspects = [lead for forecast, lead in forecasts[:places] if forecast > 0.95]
+
+    def _polish(self) -> Iterator[Outcome]:
+        """Within a hair of the bound, the round at which the last phase starts decides."""
+        lead = max((lead for lead in self._leads if lead.program.rounds > _CLIMBED_ROUNDS), key=_rank, default=None)
+        if lead and lead.share > 0.97 and len(lead.program.phases) > 1:
+            factors = itertools.cycle((0.8, 1.25, 0.9, 1.1))
+            effort = 4 * work(lead.program.size, lead.program.rounds)
+            yield from self._improve(
+                lead, effort, lambda lead: _ending(lead.program, lead.program.rounds, next(factors))
+            )
+
+
+def is_costly(outcome: Outcome) -> bool:
+    """Whether every further game with this fault would cost a new process."""
+    return outcome.fault is not None and outcome.fault.kind in ("hang", "crash")
+
+
+def _rank(lead: _Lead) -> float:
+    return round(lead.share, 6)  # so that the last bits of a machine's exp do not steer the search
+
+
+def _growth(losses: np.ndarray) -> float:
+    """By what factor the loss grew in the second half of a game: 2 if the learner learned nothing."""
+    half = losses[len(losses) // 2 - 1]
+    return round(float(losses[-1] / half), 6) if half > 0 else 0
+
+
+def _forecast(short: _Lead, long: _Lead, rounds: int) -> float:
+    """The share of the bound at this many rounds, if it goes on growing with their square root."""
+    a, b, c = (math.sqrt(n) for n in (short.program.rounds, long.program.rounds, rounds))
+    return round(long.share + (long.share - short.share) * (c - b) / (b - a), 6)
+
+
+def _longer(program: Program, rounds: int) -> Program:
+    if len(program.phases) > 1 and program.phases[-1].move == "lead" and 3 * program.phases[-1].rounds < program.rounds:
+        return _ending(program, rounds, (rounds / program.rounds) ** 0.6)  # a final sprint lasts about 1/eta
+    return program.stretched(rounds)
+
+
+def _ending(program: Program, rounds: int, factor: float) -> Program:
+    """Over this many rounds, with its last phase longer by this factor and an even number of rounds before it."""
+    last = program.phases[-1]
+    before = max(2, (rounds - math.ceil(last.rounds * factor)) // 2 * 2)
+    opening = program.cut(program.rounds - last.rounds).stretched(before)
+    return replace(program, phases=(*opening.phases, replace(last, rounds=max(1, rounds - before))))

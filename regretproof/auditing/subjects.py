@@ -1,0 +1,88 @@
+"""The learner under audit, wherever it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+import numpy as np
+
+from regretproof.algorithms.checks import Array
+from regretproof.games.referee import fitting, rows_of
+from regretproof.sandbox.calls import LearnerFailure, as_numbers, failure_of
+
+
+class Subject(Protocol):
+    """One learner at a time. Every method raises `LearnerFailure` for what the learner does wrong."""
+
+    def reset(self, seed: int) -> None:
+        """Forget earlier games as far as possible."""
+
+    def stop(self) -> None:
+        """End its process, if it has one."""
+
+    def start(self, *arguments: Any) -> None: ...
+
+    def predict(self, *shown: Any) -> Any: ...
+
+    def update(self, *arguments: Any) -> None: ...
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        """See `algorithms.referee.Run`."""
+
+    def finish(self) -> None:
+        """Wait for the last update."""
+
+
+class InProcess:
+    """A trusted class. Nothing limits its time, and nothing can reset what its instances share."""
+
+    def __init__(self, learner_class: Callable[..., Any]) -> None:
+        self._class = learner_class
+
+    def reset(self, seed: int) -> None:
+        pass
+
+    def stop(self) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def start(self, *arguments: Any) -> None:
+        try:
+            self._learner = self._class(*_copies(arguments))
+        except (Exception, SystemExit) as error:
+            raise failure_of(error, "the constructor") from None
+
+    def predict(self, *shown: Any) -> Any:
+        try:
+            return as_numbers(self._learner.predict(*_copies(shown)))
+        except (Exception, SystemExit) as error:
+            raise failure_of(error, "predict") from None
+
+    def update(self, *arguments: Any) -> None:
+        try:
+            self._learner.update(*_copies(arguments))
+        except (Exception, SystemExit) as error:
+            raise failure_of(error, "update") from None
+
+    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+        predictions, made = np.empty((len(answers), *shape)), 0
+        try:
+            for *given, answer in zip(*map(rows_of, (*shown, answers)), strict=True):
+                prediction = self.predict(*given)
+                if prediction.shape not in fitting(shape):
+                    break
+                predictions[made : made + 1], made = prediction, made + 1
+                self.update(*given, answer)
+        except LearnerFailure:
+            yield predictions[:made]
+            raise
+        yield predictions[:made]
+        if made < len(answers):
+            yield prediction[None]
+
+
+def _copies(values: tuple[Any, ...]) -> list[Any]:
+    return [value.copy() if type(value) is np.ndarray else value for value in values]

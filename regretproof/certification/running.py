@@ -1,0 +1,140 @@
+"""Check proofs and run searches, one at a time or on every core."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
+from regretproof.certification.subjects import Subject
+from regretproof.errors import InputError
+from regretproof.properties import searching
+from regretproof.properties.findings import SearchResult
+from regretproof.prover.decide import check_proof
+from regretproof.prover.results import ProofResult
+from regretproof.prover.second_opinion import second_opinion
+
+Progress = Callable[[Certified, int, int], None]  # a finished entry, how many are finished, and how many there are
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    timeout: float = 30  # seconds for a step
+    obligations: bool = False  # keep the scripts that z3 was given
+    cvc5: bool = False
+    witnesses: Path | None = None  # the folder for the witnesses of violations
+
+
+def check(subject: Subject, settings: Settings) -> Checked:
+    keep = settings.obligations or settings.cvc5
+    try:
+        result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep)
+    except InputError as error:  # such as contradictory hypotheses: this theorem fails, and the others go on
+        return Checked(ProofResult("unknown", message=str(error)))
+    lines = {script: step.line.number for step in reversed(result.steps) for script in step.verdict.obligations}
+    scripts = sorted(lines, key=lambda script: (lines[script], script))
+    answers = second_opinion(scripts) if settings.cvc5 else [None] * len(scripts)
+    pairs = zip(scripts, answers, strict=True)
+    return Checked(result, tuple(Obligation(lines[script], script, answer) for script, answer in pairs))
+
+
+def search(subject: Subject, settings: Settings) -> Searched:
+    try:
+        result = searching.search(subject.proof, settings.seed)
+    except InputError as error:
+        return Searched(SearchResult(0), error=str(error))
+    witnessed = next((violation for violation in result.violations if violation.witness), None)
+    if witnessed is None or settings.witnesses is None:
+        return Searched(result)
+    try:
+        return Searched(result, replay=witnessed.save(settings.witnesses))
+    except OSError as error:
+        return Searched(result, error=f"cannot save the witness in {settings.witnesses}: {error.strerror}")
+
+
+def run(
+    subjects: Sequence[Subject], settings: Settings, jobs: int | None = None, progress: Progress | None = None
+) -> Certificate:
+    start, entries, finished = time.perf_counter(), [Certified(subject) for subject in subjects], 0
+    ids = Counter(subject.proof.id for subject in subjects)
+    tasks: list[_Task] = [
+        (place, work, subject, _apart(settings, place) if ids[subject.proof.id] > 1 else settings)
+        for place, subject in enumerate(subjects)
+        for work in ((check,) if subject.proof.erratum else (check, search))
+    ]
+    for place, half in _completed(tasks, min(jobs or _cores(), len(tasks))):
+        entry = entries[place] = joined(entries[place], half)
+        if progress and entry.proof and (entry.search or entry.subject.proof.erratum):
+            finished += 1
+            progress(entry, finished, len(entries))
+    return Certificate(tuple(entries), settings.seed, time.perf_counter() - start, settings.cvc5)
+
+
+def joined(entry: Certified, half: Checked | Searched) -> Certified:
+    return replace(entry, proof=half) if isinstance(half, Checked) else replace(entry, search=half)
+
+
+_Work = Callable[[Subject, Settings], Checked | Searched]
+_Task = tuple[int, _Work, Subject, Settings]
+
+
+def _apart(settings: Settings, place: int) -> Settings:
+    """A witness is named for its theorem, so files that share an id each need a folder."""
+    return replace(settings, witnesses=settings.witnesses and settings.witnesses / f"witness-{place + 1}")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
+    if jobs <= 1:
+        yield from ((place, guarded(work, subject, settings)) for place, work, subject, settings in tasks)
+        return
+    # A fork starts with everything imported, and does not run the caller's script again.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, initializer=_end_with_parent)
+    try:
+        futures = {pool.submit(guarded, work, subject, own): (place, work) for place, work, subject, own in tasks}
+        for future in as_completed(futures):
+            place, work = futures[future]
+            try:
+                yield place, future.result()
+            except BrokenExecutor:
+                yield place, _failed(work, "a worker process was killed, perhaps for want of memory")
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """Left alone, a worker of the pool takes its next task after Ctrl-C, and waits for ever if its parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def guarded(work: _Work, subject: Subject, settings: Settings) -> Checked | Searched:
+    """A fault in one theorem's run fails that theorem, and leaves the report on the others."""
+    try:
+        return work(subject, settings)
+    except Exception as error:
+        return _failed(work, f"{subject.proof.path}: internal error: {error!r}")
+
+
+def _failed(work: _Work, message: str) -> Checked | Searched:
+    return Checked(ProofResult("unknown", message=message)) if work is check else Searched(SearchResult(0), message)

@@ -1,0 +1,134 @@
+"""From the names and paths that a user gave to the theorems to certify, each with the lemmas it may use."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from regretproof.bounds import library
+from regretproof.errors import InputError
+from regretproof.files import read_text
+from regretproof.language.plain.prooffile import ProofFile, Use, read_proof
+
+CORE = ("halving", "halving-k-perfect", "soft-max", "cosh", "exponential-weights")
+OWN_FILES = "own"  # the section of a file that is not the library's
+# The order of the report. A folder of the library that is not listed comes after these.
+SECTIONS = {
+    OWN_FILES: "Your theorems",
+    "core": "Core theorems",
+    "lectures": "The rest of the lectures",
+    "lemmas": "Lemmas",
+    "sharper": "Sharper bounds",
+    "classics": "Classic algorithms",
+    "connections": "Connections",
+}
+MENTION = r"`([^`]+)`"  # how a note names a theorem
+
+Target = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Subject:
+    proof: ProofFile
+    section: str
+    siblings: dict[str, Path] = field(default_factory=dict)  # the files beside it that it uses as lemmas, by id
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def in_library(self) -> bool:
+        """Whether it is a file of the library or a copy of one."""
+        return self.section != OWN_FILES
+
+    def lemmas(self) -> dict[str, str]:
+        return {**{name: read_text(path) for name, path in self.siblings.items()}, **library.sources()}
+
+    def lemma(self, name: str) -> ProofFile:
+        return read_proof(self.siblings[name]) if name in self.siblings else library.theorem(name)
+
+    def mentions(self) -> list[str]:
+        """The library's theorems that its notes name. For an erratum, these are the repair."""
+        names = dict.fromkeys(re.findall(MENTION, " ".join(self.proof.notes)))
+        return [name for name in names if name in library.paths() and not library.theorem(name).erratum]
+
+
+def select(targets: Iterable[Target] = ()) -> list[Subject]:
+    """The subjects for theorem ids, section names, files and folders; for no target, the whole library."""
+    paths = [path for target in targets for path in _paths(target)] or library.paths().values()
+    return sorted(map(subject, {path.resolve(): path for path in paths}.values()), key=reading_order)
+
+
+def subject(path: Path) -> Subject:
+    proof = read_proof(path)
+    if _is_copy(proof):
+        return Subject(proof, _section(proof.id))
+    siblings, warnings = _siblings(proof, path)
+    if proof.id in library.paths():
+        warnings.insert(0, f"{path} differs from the library's {proof.id}, and is certified as a file of your own")
+    return Subject(proof, OWN_FILES, siblings, tuple(warnings))
+
+
+def reading_order(subject: Subject) -> tuple[int, str, int, str]:
+    name, section = subject.proof.id, subject.section
+    if not subject.in_library:
+        return 0, "", 0, ""  # as the user listed them
+    return [*SECTIONS, section].index(section), section, [*CORE, name].index(name), name
+
+
+def _section(name: str) -> str:
+    return "core" if name in CORE else library.paths()[name].parent.name
+
+
+def _paths(target: Target) -> list[Path]:
+    known = library.paths()
+    if isinstance(target, str):
+        if target in known:
+            return [known[target]]
+        if not os.path.exists(target) and (section := [known[name] for name in known if _section(name) == target]):
+            return section
+    path = Path(target)
+    if target and os.path.isdir(path):
+        if found := [file for file in sorted(path.rglob("*.proof")) if not file.name.startswith(".")]:
+            return found
+        raise InputError(f"{path}: there is no .proof file in this folder")
+    if os.path.isfile(path) or path.suffix or len(path.parts) > 1:
+        return [path]
+    close = difflib.get_close_matches(str(target).lower(), [*known, *map(str, Path().glob("*.proof"))])
+    advice = f"did you mean {' or '.join(close)}?" if close else "`regretproof certify --list` names the theorems"
+    raise InputError(f"{str(target)!r} is neither a theorem of the library nor a file; {advice}")
+
+
+def _is_copy(proof: ProofFile) -> bool:
+    """Whether it says what the library's file says. Layout, comments and line endings do not count."""
+
+    def content(file: ProofFile) -> ProofFile:
+        return replace(file, path="", lines=[replace(line, number=0, hint_text="") for line in file.lines])
+
+    return proof.id in library.paths() and content(proof) == content(library.theorem(proof.id))
+
+
+def _uses(proof: ProofFile) -> list[str]:
+    return [hint.theorem for line in proof.lines for hint in line.hints if isinstance(hint, Use)]
+
+
+def _siblings(proof: ProofFile, path: Path) -> tuple[dict[str, Path], list[str]]:
+    """The files `ID.proof` beside `path` that its hints name, and those that theirs name. The library comes first."""
+    siblings, warnings = {}, []
+    names = list(dict.fromkeys(_uses(proof)))
+    for name in names:
+        beside = path.with_name(f"{name}.proof")
+        if not os.path.isfile(beside):
+            continue
+        lemma = read_proof(beside)
+        if name in library.paths():
+            if not _is_copy(lemma):
+                warnings.append(f"`by {name}` means the library's theorem, not {beside}; rename yours to use it")
+        elif lemma.id != name:
+            raise InputError(f"{beside}: {path.name} uses this file as {name}, but its theorem is called {lemma.id}")
+        else:
+            siblings[name] = beside
+            names += [used for used in dict.fromkeys(_uses(lemma)) if used not in names]
+    return siblings, warnings

@@ -1,0 +1,1 @@
+"""Audits, the sandbox, assignments and course-platform formats."""

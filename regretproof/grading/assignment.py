@@ -1,0 +1,281 @@
+"""`assignment.toml`, read and checked. docs/assignment.md describes it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from regretproof import problems
+from regretproof.bounds import library
+from regretproof.files import read_text
+from regretproof.grading.documents import SUFFIXES
+from regretproof.grading.notation import notation
+from regretproof.grading.outcome import FAULTS
+from regretproof.grading.questions import Attack, Formula, Learner, Proof, Refutation, Setting, Task
+from regretproof.grading.tables import Table, read_table
+from regretproof.language.plain.declare import check_names
+from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.language.plain.prooffile import ID, parse_proof
+from regretproof.logic.terms import Term
+
+FORMAT = 1
+SECRETS = ("answer", "milestones")  # the keys that the student's copy leaves out
+
+_TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "due", "late_penalty", "question")
+_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit")
+_SETTING = ("given", "ints", "lemmas", "timeout")
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    kind: str
+    title: str
+    points: float
+    file: str  # the name that students are told to use
+    task: Task
+    credit: Mapping[str, float]  # the share of the points that each fault keeps
+    milestone_points: tuple[float, ...]
+    time_limit: float
+    table: Table
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.id, PurePosixPath(self.file).stem
+
+
+@dataclass(frozen=True)
+class Assignment:
+    title: str
+    questions: tuple[Question, ...]
+    student_copy: bool
+    solution: Path
+    handout: Mapping[str, bytes]  # by file name
+    due: datetime | None
+    late_penalty: float
+    table: Table
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+
+def read_assignment(path: Path) -> Assignment:
+    top = read_table(path)
+    top.allow(_TOP)
+    top.version(FORMAT)
+    questions: list[Question] = []
+    for table in top.tables("question"):
+        question = _question(table, top)
+        for other in questions:
+            if question.id.casefold() == other.id.casefold():
+                raise table.error("id", f"an earlier question is called {other.id!r} too")
+            if "learner" not in (question.kind, other.kind) and question.names[1] == other.names[1]:
+                raise table.error("file", f"question {other.id} has a file of this name; each needs its own")
+        questions.append(question)
+    if not questions:
+        raise top.error("question", "missing; start each question with [[question]]")
+    due = top.get("due", datetime) if "due" in top.values else None
+    if due and due.tzinfo is None:
+        raise top.error("due", "needs a time zone, as in 2030-03-01T23:59:00-05:00")
+    solution = path.parent / top.get("solution", str, "solution")
+    return Assignment(
+        title=top.get("title", str),
+        questions=tuple(questions),
+        student_copy=top.get("student_copy", bool, False),
+        solution=solution,
+        handout=_handout(top, solution),
+        due=due,
+        late_penalty=top.number("late_penalty", 0, most=1),
+        table=top,
+    )
+
+
+def _handout(top: Table, solution: Path) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in (top.path.parent / name for name in top.strings("handout")):
+        if path.resolve().is_relative_to(solution.resolve()) or path.resolve() == top.path.resolve():
+            raise top.error("handout", f"{path.name} is part of the solution")
+        if path.name in (*files, "assignment.toml"):
+            raise top.error("handout", f"the students' copy would have two files called {path.name}")
+        try:
+            files[path.name] = path.read_bytes()
+        except OSError as error:
+            raise top.error("handout", f"{path}: {error.strerror}") from None
+    return files
+
+
+def _question(table: Table, top: Table) -> Question:
+    if "kind" not in table.values:  # it may be misspelt
+        table.allow({"kind", *table.values} - set(difflib.get_close_matches("kind", table.values, cutoff=0.7)))
+    kind = table.choice("kind", _READERS)
+    reader, suffix = _READERS[kind]
+    task = reader(table, top)
+    name = table.get("id", str)
+    if not re.fullmatch(r"\w[\w-]{0,59}", name) or name in ("student", "total"):
+        raise table.error("id", "must be a short name of letters, digits and hyphens, other than student and total")
+    points = table.number("points")
+    credit = table.table("credit")
+    credit.allow(FAULTS[kind])
+    milestone_points = tuple(milestone.number("points") for milestone in table.tables("milestones"))
+    if milestone_points and sum(milestone_points) >= points:
+        raise table.error("milestones", f"together they must be worth less than the question's {points:g} points")
+    file = table.get("file", str, name.replace("-", "_") + suffix if kind == "learner" else name + suffix)
+    if "/" in file or PurePosixPath(file).suffix not in SUFFIXES:
+        raise table.error("file", f"must be a plain file name, such as {name}{suffix}")
+    shares = {fault: credit.number(fault, most=1) for fault in credit.values}
+    limit = _seconds(table, "time_limit", 300)
+    return Question(
+        name, kind, table.get("title", str, name), points, file, task, shares, milestone_points, limit, table
+    )
+
+
+def _seconds(table: Table, key: str, default: float) -> float:
+    seconds = table.number(key, default, most=86_400)
+    if not seconds:
+        raise table.error(key, "must be more than 0 seconds")
+    return seconds
+
+
+class _Terms:
+    """Reads the mathematics of one question, in which a name has one number of indices throughout."""
+
+    def __init__(self, table: Table, ints: Iterable[str] = ()) -> None:
+        self.table = table
+        self.ints = tuple(dict.fromkeys([*_names(table, "ints"), *ints]))
+        self.seen: list[Term] = []
+        self.given = self.formulas("given")
+
+    def _parse(self, table: Table, key: str, text: str, parse: Callable[[str, Collection[str]], Term]) -> Term:
+        with table.blame(key):
+            self.seen.append(parse(text, self.ints))
+            check_names(self.seen)
+        return self.seen[-1]
+
+    def formula(self, key: str, table: Table | None = None) -> Term:
+        table = table or self.table
+        return self._parse(table, key, table.get(key, str), parse_formula)
+
+    def formulas(self, key: str) -> tuple[Term, ...]:
+        return tuple(self._parse(self.table, key, text, parse_formula) for text in self.table.strings(key))
+
+    def term(self, key: str) -> Term | None:
+        return self._parse(self.table, key, self.table.get(key, str), parse_term) if key in self.table.values else None
+
+    def setting(self) -> Setting:
+        return Setting(self.given, self.ints, tuple(_lemmas(self.table)), _seconds(self.table, "timeout", 10))
+
+
+def _names(table: Table, key: str) -> tuple[str, ...]:
+    names = table.strings(key)
+    for name in names:
+        if not name.isidentifier():
+            raise table.error(key, f'{name!r} is not a name; write a list such as ["N", "n"]')
+    return names
+
+
+def _free(terms: Iterable[Term | None]) -> set[str]:
+    return {name for term in terms if term is not None for name in term.free}
+
+
+def _lemmas(table: Table) -> Iterable[tuple[str, str]]:
+    names = table.strings("lemmas")
+    with table.blame("lemmas"):
+        own = dict(map(lemma_file, (table.path.parent / name for name in names if not re.fullmatch(ID, name))))
+        shipped = library.sources(name for name in names if re.fullmatch(ID, name)) if names else {}
+    return (shipped | own).items()
+
+
+def lemma_file(path: Path) -> tuple[str, str]:
+    """The id and the text of an instructor's own lemma."""
+    text = read_text(path)
+    return parse_proof(text, str(path)).id, text
+
+
+def _proof(table: Table, top: Table) -> Proof:
+    table.allow((*_COMMON, *_SETTING, "goal", "choose", "using", "require", "milestones", "leaps"))
+    terms = _Terms(table)
+    goal, choose, require = terms.formula("goal"), _names(table, "choose"), terms.formulas("require")
+    arities = check_names(terms.seen)
+    for name in choose:
+        if arities.get(name) != 0:
+            raise table.error("choose", f"{name} must be a name without indices that the goal or a hypothesis uses")
+    if require and not choose:
+        raise table.error("require", "is about the parameters in `choose`; other hypotheses go in `given`")
+    for given in terms.given:
+        if given.free and given.free <= set(choose):
+            raise table.error("given", f"{given} limits the student's choice, so it belongs in `require`")
+    fixed = _free(given for given in terms.given if given.free.isdisjoint(choose))
+    using = _names(table, "using") if "using" in table.values else tuple(sorted(fixed))
+    milestones = []
+    for milestone in table.tables("milestones"):
+        milestone.allow(("claim", "points"))
+        milestones.append(terms.formula("claim", milestone))
+    review_leaps = table.choice("leaps", ("review", "accept"), "review") == "review"
+    return Proof(terms.setting(), goal, choose, using, require, tuple(milestones), review_leaps)
+
+
+def _formula(table: Table, top: Table) -> Formula:
+    tuning = "objective" in table.values or "order" in table.values
+    own = ("objective", "order") if tuning else ("answer", "accept", "side", "bounds")
+    table.allow((*_COMMON, *_SETTING, "name", "using", "require", *own))
+    terms = _Terms(table)
+    name, require = table.get("name", str), terms.formulas("require")
+    if not name.isidentifier():
+        raise table.error("name", "must be the name of what is asked for, such as eta")
+    if name in _free(terms.given):
+        raise table.error("given", f"must not speak of {name}; what the answer has to meet goes in `require`")
+    answer, bounds, objective, order = (terms.term(key) for key in ("answer", "bounds", "objective", "order"))
+    for key in ("objective", "order") if tuning else () if top.get("student_copy", bool, False) else ("answer",):
+        table.get(key, str)
+    if objective is not None and name not in objective.free:
+        raise table.error("objective", f"does not depend on {name}")
+    if order is not None and name in order.free:
+        raise table.error("order", f"must not depend on {name}")
+    # The default does not look at the answer, so that it is the same in the student's copy.
+    usable = (_free([*terms.given, objective, order]) | set(terms.ints)) - _free([bounds])
+    using = _names(table, "using") if "using" in table.values else tuple(sorted(usable - {name}))
+    if answer is not None and (extra := sorted(answer.free - set(using))):
+        raise table.error("answer", f"uses {', '.join(extra)}; list all the names that an answer may use in `using`")
+    accept = table.choice("accept", ("equal", "looser", "constant"), "equal")
+    lower = table.choice("side", ("upper", "lower"), "upper") == "lower"
+    return Formula(terms.setting(), name, using, require, answer, accept, lower, bounds, objective, order)
+
+
+def _learner(table: Table, top: Table) -> Learner:
+    table.allow((*_COMMON, "problem", "conform"))
+    if top.get("seed", int, 0) < 0:
+        raise top.error("seed", "must be 0 or more")
+    return Learner(
+        table.choice("problem", problems.names()), table.get("conform", bool, False), top.get("seed", int, 0)
+    )
+
+
+def _counterexample(table: Table, top: Table) -> Refutation | Attack:
+    if "problem" not in table.values and "force" not in table.values:
+        table.allow((*_COMMON, "claim", "given", "ints"))
+        terms = _Terms(table)
+        claim = terms.formula("claim")
+        return Refutation(terms.setting(), claim)
+    table.allow((*_COMMON, "problem", "force", "given"))
+    problem = table.choice("problem", problems.names())
+    with table.blame("problem"):
+        names = notation(problem).names
+    terms = _Terms(table, notation(problem).integers)
+    force = terms.formula("force")
+    for key, formulas in (("given", terms.given), ("force", [force])):
+        if extra := sorted(_free(formulas) - set(names)):
+            raise table.error(key, f"a game of {problem} has no {extra[0]}; it has {', '.join(names)}")
+    return Attack(terms.setting(), problem, force)
+
+
+_READERS: dict[str, tuple[Callable[[Table, Table], Task], str]] = {
+    "proof": (_proof, ".tex"),
+    "formula": (_formula, ".txt"),
+    "learner": (_learner, ".py"),
+    "counterexample": (_counterexample, ".txt"),
+}

@@ -1,0 +1,151 @@
+"""A student's `.proof`, or lines in the plain syntax, checked under the question's hypotheses and no others."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from regretproof.errors import InputError
+from regretproof.grading.judges.asking import check_choice
+from regretproof.grading.judges.blurs import same
+from regretproof.grading.judges.work import Fact, Work, displayed
+from regretproof.grading.outcome import Outcome
+from regretproof.grading.questions import Proof
+from regretproof.language.plain.declare import check_names
+from regretproof.language.plain.parser import parse_formula
+from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof
+from regretproof.logic.printer import shown
+from regretproof.logic.terms import TRUE, Term, app, conjuncts, quantifiers, substitute, var
+from regretproof.prover.decide import check_proof
+from regretproof.prover.kernel.definitions import check_definitions
+from regretproof.prover.results import StepResult
+
+MAX_STEPS = 100
+_HEADING = re.compile(r"^[ \t]*(?:theorem|erratum) +[A-Za-z][\w-]* *(?::.*)?$", re.MULTILINE)
+_OFFSET = 2  # the lines put before the student's
+
+
+def as_proof_text(text: str, task: Proof) -> str | None:
+    """The text in the `.proof` language, line for line, if it is in that or in the plain syntax."""
+    lines = [line.partition("#")[0].strip() for line in text.split("\n")]
+    written = [line for line in lines if line]
+    has_latex = any(re.search(r"[$\\]", line) for line in written if not line.startswith("note "))
+    if written and (
+        _HEADING.match(written[0]) or (not has_latex and any(re.match("(have|show) ", w) for w in written))
+    ):
+        return "\n".join(lines)
+    if has_latex:
+        return None
+    known = task.goal.free.union(task.setting.ints, *[given.free for given in task.setting.given])
+    steps = []
+    for line in lines:
+        step = re.sub(r"^(?:let|take|define) ", "", line, flags=re.IGNORECASE)
+        try:
+            formula = parse_formula(step, task.setting.ints) if step else TRUE
+        except InputError:
+            return None
+        if step == line and not formula.free <= known:
+            return None  # `2^M < NK` parses, but is meant as LaTeX
+        known |= formula.free
+        steps.append(step and f"{'have' if step == line else 'define'} {step}")
+    return "\n".join(steps)
+
+
+def check_proof_text(text: str, task: Proof) -> Work | Outcome:
+    try:
+        written = _Written(text, task)
+    except InputError as error:
+        return Outcome("unreadable", re.sub(r"^:(\d+):", lambda at: f"Line {int(at[1]) - _OFFSET}:", str(error)))
+    if not written.steps:
+        return Outcome("unreadable", "The proof has no `have` or `show` line.")
+    if len(written.steps) + len(written.definitions) > MAX_STEPS:
+        return Outcome("unreadable", f"A proof may have at most {MAX_STEPS} steps.")
+    if fault := check_choice(task.setting, written.choices, task.using, task.require):
+        return fault
+    choices = [app("=", var(name, name in task.setting.ints), value) for name, value in written.choices.items()]
+    work = Work([*task.setting.given, *task.require, *choices], [line.formula for line in written.definitions])
+    lines = [Line("assume", formula, 0) for formula in work.given] + written.definitions
+    lines += [replace(line, kind="show" if line is written.steps[-1] else "have") for line in written.steps]
+    try:
+        check_definitions(work.definitions)
+        proof = ProofFile("answer", "answer", "line", ints=written.ints, lines=lines)
+        result = check_proof(proof, dict(task.setting.lemmas), task.setting.timeout)
+    except InputError as error:
+        return Outcome("unreadable", f"The proof was not checked: {error}.")
+
+    work.chose, work.words = bool(choices), written.words
+    work.claims = [line.formula for line in written.steps]
+    work.argues = any(line.hints for line in written.steps)
+    for step in result.steps:
+        line, status = step.line, step.verdict.status
+        shown_as = "defined" if line.kind == "define" and status == "proved" else status
+        work.steps.append(displayed(line.number, shown_as, line.formula, step.verdict.message))
+        if status != "proved":
+            work.failure = work.failure or written.fault(step)
+        elif work.failure is None and line.kind != "define" and line.number not in written.assumed:
+            work.facts += [Fact(line.number, part) for part in conjuncts(line.formula)]
+    if work.failure is None and result.status != "proved":
+        work.failure = Outcome("undecided", result.message)
+    work.reaches = work.failure is None and work.exercise(task).is_reached([fact.formula for fact in work.facts])
+    return work
+
+
+class _Written:
+    """The student's lines, sorted out. Whatever they assume beyond the question's hypotheses becomes a step."""
+
+    def __init__(self, text: str, task: Proof) -> None:
+        question = [task.goal, *task.setting.given, *task.require]
+        self._names = set(check_names(question))
+        listed = " ".join(re.findall(r"(?m)^integers (.*)$", text)).replace(",", " ").split()
+        self._barred = sorted(self._names.difference(task.setting.ints).intersection(listed))  # these stay real
+        self.ints = {*task.setting.ints, *listed}.difference(self._barred)
+        proof = self._parse(text)
+        check_names([*question, *(line.formula for line in proof.lines)])
+        self.words = sum(len(note.split()) for note in proof.notes)
+        self.choices: dict[str, Term] = {}
+        self.definitions: list[Line] = []
+        self.steps: list[Line] = []
+        self.assumed = {n for n, line in enumerate(text.split("\n"), 1) if re.match("(assume|cite|define) ", line)}
+        given = [part for formula in question[1:] for part in conjuncts(formula)]
+        values: dict[str, Term] = {}  # each scalar that the student defines, spelled out
+        for line in (replace(line, number=line.number - _OFFSET) for line in proof.lines):
+            body = quantifiers(line.formula)[1]
+            subject, value = body.args if body.op == "=" and line.kind != "have" else (TRUE, TRUE)
+            if subject.name in task.choose and subject.name not in self.choices and body is line.formula:
+                self.choices[subject.name] = substitute(value, values)
+            elif subject.name and subject.name not in self._names:
+                self.definitions.append(replace(line, kind="define"))
+                if subject.op == "var" and (value.integer or not subject.integer):
+                    values[subject.name] = substitute(value, values)
+            elif line.number not in self.assumed or not all(
+                any(same(part, formula) for formula in given) for part in conjuncts(line.formula)
+            ):
+                self.steps.append(line)
+        self._names |= {quantifiers(line.formula)[1].args[0].name for line in self.definitions}
+
+    def _parse(self, text: str) -> ProofFile:
+        """The heading and the `show` line are optional here, and an assumption may stand anywhere."""
+        body = re.sub(r"(?m)^integers .*$", "note", _HEADING.sub("note", text, count=1))
+        body = re.sub(r"(?m)^show ", "have ", body)
+        early, have, late = f"\n{body}".partition("\nhave ")
+        body = early + have + re.sub(r"(?m)^(?:assume|cite [^:\n]*:) ", "have ", late)
+        proof = parse_proof(f"theorem answer\nintegers {' '.join(self.ints)}{body}\nshow 0 = 0", "")
+        proof.lines.pop()
+        return proof
+
+    def fault(self, step: StepResult) -> Outcome:
+        number, verdict = step.line.number, step.verdict
+        fault = Work.fault(number, verdict.status, verdict.message, shown(verdict.counterexample))
+        if verdict.status == "unknown":
+            return fault
+        if strange := step.line.formula.free - self._names:
+            return Outcome(
+                "undecided", f"Line {number} fails as read, but {min(strange)} is no symbol of the question."
+            )
+        if verdict.status == "refuted" and number in self.assumed:
+            message = f"Line {number} assumes something that the hypotheses do not imply."
+            return replace(fault, finding="added-hypothesis", message=message)
+        if verdict.status == "refuted" and self._barred:
+            message = f"{fault.message} The question does not make {', '.join(self._barred)} an integer."
+            return replace(fault, finding="added-hypothesis", message=message)
+        return fault

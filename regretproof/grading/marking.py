@@ -1,0 +1,39 @@
+"""Grading one student's files: the solution, or a self-check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from regretproof.errors import InputError
+from regretproof.grading.answers import find_answers
+from regretproof.grading.archives import Entry, file_entry, folder_entries
+from regretproof.grading.assignment import Assignment
+from regretproof.grading.runner import local_pool, run_jobs
+from regretproof.grading.scores import Mark, jobs, mark
+from regretproof.grading.store import Store
+
+
+def own_files(paths: Sequence[Path], leave_out: Iterable[Path] = ()) -> list[Entry]:
+    """The files in these folders, archives and single files."""
+    entries = []
+    skipped = {path.resolve() for path in leave_out}
+    for path in paths:
+        if path.is_dir():
+            entries += [entry for entry in folder_entries(path) if (path / entry.name).resolve() not in skipped]
+        elif path.exists():
+            entries.append(file_entry(path.resolve(), path.name))
+        else:
+            raise InputError(f"{path}: there is no such file or folder")
+    return entries
+
+
+def mark_files(
+    assignment: Assignment, entries: list[Entry], *, trusted: bool = False
+) -> tuple[list[Mark], dict[str, str]]:
+    """A mark for each question, and the fate of each file."""
+    found, fates = find_answers(assignment, entries)
+    with closing(Store()) as store, local_pool() as pool:
+        run_jobs((job for q in assignment.questions for job in jobs(q, found[q.id], trusted)), pool, store)
+        return [mark(question, found[question.id], store) for question in assignment.questions], fates

@@ -1,0 +1,69 @@
+"""What a question asks. This is all that judging an answer may depend on: points and titles are kept apart."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from regretproof.logic.terms import Term
+
+
+@dataclass(frozen=True)
+class Setting:
+    given: tuple[Term, ...] = ()
+    ints: tuple[str, ...] = ()
+    lemmas: tuple[tuple[str, str], ...] = ()  # the id and the `.proof` text of each
+    timeout: float = 10.0  # for one step
+
+
+@dataclass(frozen=True)
+class Proof:
+    setting: Setting
+    goal: Term
+    choose: tuple[str, ...] = ()  # the parameters left to the student
+    using: tuple[str, ...] = ()  # the names that a choice may depend on
+    require: tuple[Term, ...] = ()  # what a choice must be shown to meet
+    milestones: tuple[Term, ...] = ()
+    review_leaps: bool = True
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Judged against `answer`, or by whether it makes `objective` O(`order`). The student's copy has no `answer`."""
+
+    setting: Setting
+    name: str
+    using: tuple[str, ...]
+    require: tuple[Term, ...] = ()
+    answer: Term | None = None
+    accept: str = "equal"
+    lower: bool = False  # the answer bounds from below, so looser means smaller
+    bounds: Term | None = None  # what the answer is a bound on, if the hypotheses speak of it
+    objective: Term | None = None
+    order: Term | None = None
+
+
+@dataclass(frozen=True)
+class Learner:
+    problem: str
+    conform: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """Asks for a point that meets the hypotheses and breaks the claim."""
+
+    setting: Setting
+    claim: Term
+
+
+@dataclass(frozen=True)
+class Attack:
+    """Asks for a game, of sizes that meet the hypotheses, on which the lecture's learner makes `force` true."""
+
+    setting: Setting
+    problem: str
+    force: Term
+
+
+Task = Proof | Formula | Learner | Refutation | Attack

@@ -1,0 +1,100 @@
+"""Jobs spread over this machine's cores or over a Dask cluster, a few at a time so that memory stays flat."""
+
+from __future__ import annotations
+
+import os
+import queue
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from regretproof.errors import InputError
+from regretproof.grading.outcome import Outcome
+from regretproof.grading.store import Store
+from regretproof.grading.worker import Job, Worker
+
+_idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+_started: list[Worker] = []
+
+
+@dataclass(frozen=True)
+class Pool:
+    executor: Executor
+    slots: int
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_job(job: Job) -> Outcome:
+    """The task that both kinds of pool run. Each thread borrows a warm worker of its own process."""
+    try:
+        worker = _idle.get_nowait()
+    except queue.Empty:
+        worker = Worker()
+        _started.append(worker)
+    try:
+        return worker.run(job)
+    finally:
+        _idle.put(worker)
+
+
+def close_workers() -> None:
+    for worker in _started:
+        worker.close()
+
+
+@contextmanager
+def local_pool(jobs: int | None = None) -> Iterator[Pool]:
+    slots = jobs or cores()
+    executor = ThreadPoolExecutor(slots)
+    try:
+        yield Pool(executor, slots)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+        close_workers()
+
+
+@contextmanager
+def cluster_pool(address: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a cluster needs the `dask` extra: pip install '.[dask]' in regretproof's folder") from None
+    try:
+        client = Client(address, timeout=15, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        yield Pool(client.get_executor(pure=False), max(threads, 1))  # type: ignore[no-untyped-call]
+
+
+def run_jobs(jobs: Iterable[tuple[str, Job]], pool: Pool, store: Store, done: Callable[[], None] = lambda: None) -> int:
+    """Judge each job whose key is not in the store yet, and count those. `done` hears of every job."""
+    running: dict[Future[Outcome], str] = {}
+    judged = 0
+
+    def collect(keep: int) -> None:
+        while len(running) > keep:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                try:
+                    outcome = future.result()
+                except InputError:
+                    raise
+                except Exception as error:  # a cluster reports a lost machine this way
+                    outcome = Outcome("interrupted", f"The grader failed on this answer ({type(error).__name__}).")
+                store[running.pop(future)] = outcome
+                done()
+
+    for key, job in jobs:
+        if key in store or key in running.values():
+            done()
+            continue
+        running[pool.executor.submit(run_job, job)] = key
+        judged += 1
+        collect(keep=2 * pool.slots)
+    collect(keep=0)
+    return judged

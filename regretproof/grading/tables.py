@@ -1,0 +1,135 @@
+"""TOML files that people edit, read so that every error names its key and line."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import tomllib
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from regretproof.errors import InputError
+from regretproof.files import read_text
+
+MAX_BYTES = 20_000_000
+
+T = TypeVar("T")
+Keys = tuple[str | int, ...]
+_WORDS = {
+    "str": "text in quotes",
+    "int": "a whole number",
+    "bool": "true or false",
+    "list": "a list",
+    "dict": "a table",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    source: str
+    keys: Keys  # the way down from the top of the file
+    values: dict[str, Any]
+
+    def error(self, key: str, problem: str) -> InputError:
+        line = _line(self.source, (*self.keys, key) if key in self.values else self.keys)
+        return InputError(f"{self.path}:{line}: key `{key}`: {problem}")
+
+    @contextmanager
+    def blame(self, key: str) -> Iterator[None]:
+        """Put this key's place on any `InputError` from the block."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(key, str(error)) from None
+
+    def allow(self, known: Collection[str]) -> None:
+        for key in self.values:
+            if key not in known:
+                raise self.error(key, f"unknown here; {_advice(key, known)}")
+
+    def version(self, current: int) -> None:
+        if self.get("version", int, current) != current:
+            raise self.error("version", f"this release reads version {current} only")
+
+    def get(self, key: str, kind: type[T], default: T | None = None) -> T:
+        """The value under `key`, which is required unless there is a default."""
+        value = self.values.get(key, default)
+        if value is None:
+            raise self.error(key, "missing")
+        if type(value) is not kind:
+            raise self.error(key, f"must be {_WORDS.get(kind.__name__, 'a ' + kind.__name__)}, not {value!r}")
+        return value
+
+    def number(self, key: str, default: float | None = None, *, most: float = math.inf) -> float:
+        value = self.values.get(key, default)
+        if value is None:
+            raise self.error(key, "missing")
+        if type(value) not in (int, float) or not 0 <= value <= most or value == math.inf:
+            span = "0 or more" if most == math.inf else f"from 0 to {most:g}"
+            raise self.error(key, f"must be a number, {span}, not {value!r}")
+        return float(value)
+
+    def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
+        value = self.get(key, str, default)
+        if value not in options:
+            raise self.error(key, f"{value!r} is unknown; {_advice(value, options)}")
+        return value
+
+    def strings(self, key: str) -> tuple[str, ...]:
+        value = self.values.get(key, [])
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise self.error(key, f"must be a list of texts in quotes, not {value!r}")
+        return tuple(items)
+
+    def table(self, key: str) -> Table:
+        return Table(self.path, self.source, (*self.keys, key), self.get(key, dict, {}))
+
+    def tables(self, key: str) -> list[Table]:
+        items = self.values.get(key, [])
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise self.error(key, f"must be a list of tables, each under [[{key}]]")
+        return [Table(self.path, self.source, (*self.keys, key, place), item) for place, item in enumerate(items)]
+
+
+def read_table(path: Path) -> Table:
+    source = read_text(path, MAX_BYTES)
+    try:
+        return Table(path, source, (), tomllib.loads(source))
+    except tomllib.TOMLDecodeError as error:
+        place = str(error).rpartition("at line ")[2].partition(",")[0]
+        lines = source.rstrip("\n").split("\n")
+        line = min(int(place), len(lines)) if place.isdigit() else len(lines)
+        raise InputError(f"{path}:{line}: not TOML: {error}: {lines[line - 1].strip()[:120]}") from None
+    except RecursionError:
+        raise InputError(f"{path}: its brackets nest too deeply") from None
+
+
+def _advice(word: str, options: Collection[str]) -> str:
+    close = difflib.get_close_matches(word, options, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"the choices are {', '.join(options)}"
+
+
+def _line(source: str, keys: Keys) -> int:
+    """Where `keys` is set. tomllib keeps no places, so find the shortest start of the file that sets it."""
+    lines = source.split("\n")
+
+    def is_set_by(count: int) -> bool:
+        for end in range(count, len(lines) + 1):
+            try:
+                value: Any = tomllib.loads("\n".join(lines[:end]))
+                for key in keys:
+                    value = value[key]
+            except tomllib.TOMLDecodeError:
+                continue  # the cut fell inside a value of several lines
+            except LookupError:
+                return False
+            break
+        return True
+
+    return bisect_left(range(len(lines) + 1), True, lo=1, key=is_set_by)

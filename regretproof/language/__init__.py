@@ -1,0 +1,1 @@
+"""From text to terms: the plain syntax, `.proof` files and LaTeX."""

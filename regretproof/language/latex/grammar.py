@@ -1,0 +1,301 @@
+"""Sums, products, powers and brackets. Where two readings differ and nothing settles which, it raises."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from regretproof.errors import InputError
+from regretproof.language.latex import dots, functions, names, operators, vectors
+from regretproof.language.latex.cursor import CLOSERS, Cursor, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.relations import condition
+from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
+from regretproof.language.latex.tokens import Token, source
+from regretproof.language.plain.declare import MAX_DEPTH
+from regretproof.language.plain.parser import MAX_DIGITS
+from regretproof.logic.terms import ONE, ZERO, Term, app, num
+
+MAX_WORK = 20_000  # the factors read for one formula, second tries included
+
+_DIGITS = frozenset("0123456789")
+_ENDS_PRODUCT = frozenset({"", "+", "-", ","})
+_ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
+_ADVICE = {
+    r"\infty": "only finite sums and numbers can be checked",
+    r"\int": "integrals cannot be checked",
+    r"\lim": "limits cannot be checked",
+    r"\mathbb{E}": "write the expectation as a sum",
+    r"\lg": "write \\log_2 or \\ln",
+    r"\pm": "write the two cases apart",
+}
+
+
+class Factor(NamedTuple):
+    sign: str  # "*", "/", or nothing where factors stand side by side
+    term: Term
+    token: Token
+    is_open: bool  # it ends in a big operator whose body has no brackets
+
+
+class Reader:
+    """Reads tidy tokens into terms, which `declare` has yet to check."""
+
+    def __init__(self, symbols: Symbols, place: Token, contrary: bool = False) -> None:
+        self.symbols = symbols
+        self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
+        self.cursor = Cursor([], place)
+        self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
+        self.bar = ""  # the bar that would close what is being read
+        self.is_open = False  # see Factor
+        self._depth = self._work = 0
+
+    def read(self, tokens: Tokens) -> Term:
+        """All of `tokens`, as one term."""
+        outer = self.cursor, self.bar
+        self.cursor, self.bar = Cursor(tokens, self.cursor.peek(-1)), ""
+        try:
+            halves, overs = split(tokens, (r"\over", r"\choose"))
+            if len(overs) == 1:
+                top, bottom = map(self.read, halves)
+                return top / bottom if overs[0].text == r"\over" else functions.binomial(top, bottom)
+            term = self.expression()
+            if self.cursor.text:
+                raise self.unexpected()
+            return term
+        finally:
+            (self.cursor, self.bar), self.is_open = outer, False
+
+    def read_list(self, tokens: Tokens) -> list[Term]:
+        return [self.read(piece) for piece in split(tokens, ",")[0]]
+
+    def expression(self) -> Term:
+        parts: list[tuple[Token, Term, bool]] = []
+        while not parts or self.cursor.text in ("+", "-"):
+            sign = self.cursor.take() if parts else self.cursor.peek()
+            factors = self.factors()
+            parts.append((sign, self.multiply(factors), factors[-1].is_open))
+            if len(parts) > MAX_DEPTH:
+                raise sign.error(f"a sum may have at most {MAX_DEPTH} terms")
+        return operators.add(self, parts)
+
+    def factors(self) -> list[Factor]:
+        """The factors of one product."""
+        cursor = self.cursor
+        found = [self._factor("")]
+        while True:
+            gap = self.skip_gaps()
+            if self.ends_product():
+                return found
+            token = cursor.peek()
+            sign = "/" if cursor.skip("/") else "*" if cursor.skip(r"\cdot", "*") else ""
+            factor = self._factor(sign)
+            if not sign:
+                self._check_neighbours(found, factor, gap)
+            if not sign and found[-1].sign == "/" and self._joins_divisor(found, factor, gap):
+                found[-1] = found[-1]._replace(term=found[-1].term * factor.term)
+            else:
+                found.append(factor)
+            if len(found) > MAX_DEPTH:
+                raise token.error(f"a product may have at most {MAX_DEPTH} factors")
+
+    def multiply(self, factors: list[Factor]) -> Term:
+        terms = [factor.term for factor in factors]
+        if dots.DOTS in terms[1:] and all(factor.sign != "/" for factor in factors):
+            start, end, product = dots.filled("prod", terms, factors[0].token)
+            factors = [*factors[:start], factors[start]._replace(term=product), *factors[end:]]
+        term = factors[0].term
+        for factor in factors[1:]:
+            if vectors.is_vector(term) and vectors.is_vector(factor.term):
+                term = vectors.dot(self, term, factor)
+            else:
+                term = term / factor.term if factor.sign == "/" else term * factor.term
+        return term
+
+    def skip_gaps(self) -> bool:
+        start = self.cursor.position
+        while self.cursor.skip(GAP):
+            pass
+        return self.cursor.position > start
+
+    def ends_product(self) -> bool:
+        return self.cursor.text in _ENDS_PRODUCT or self.cursor.text == self.bar
+
+    def _factor(self, sign: str) -> Factor:
+        negative = False
+        while self.skip_gaps() or self.cursor.text in ("+", "-"):
+            negative ^= self.cursor.text == "-"
+            self.cursor.skip("+", "-")
+        token = self.cursor.peek()
+        term = self.power()
+        return Factor(sign, -term if negative else term, token, self.is_open)
+
+    def _check_neighbours(self, found: list[Factor], factor: Factor, gap: bool) -> None:
+        last, term = found[-1], factor.term
+        if last.token.text not in _DIGITS or last.term.op not in ("num", "neg") or last.term.free:
+            return
+        if factor.token.text in _DIGITS and term.op == "num":
+            raise factor.token.error(f"two numbers stand side by side; write \\cdot before {term} for a product")
+        if factor.token.text == r"\frac" and not gap and term.op == "/" and all(a.op == "num" for a in term.args):
+            raise factor.token.error(f"{last.term} {term} may be a mixed number or a product; write + or \\cdot")
+
+    def _joins_divisor(self, found: list[Factor], factor: Factor, gap: bool) -> bool:
+        """Whether the c of a/bc is under the line."""
+        divisor = found[-1].term
+        coefficient = found[-2].term in (ONE, -ONE) and factor.token.spaced and factor.token.text in functions.NAMED
+        if gap or factor.is_open or coefficient:
+            return self.contrary and not factor.is_open
+        if self.symbols.divides_by(divisor * factor.term):
+            return not self.contrary
+        raise factor.token.error(f"it is unclear whether {factor.term} is under the /; use \\frac or brackets")
+
+    def power(self) -> Term:
+        """An atom with its exponent or factorial sign."""
+        token = self.cursor.peek()
+        self._depth, self._work, self.is_open = self._depth + 1, self._work + 1, False
+        try:
+            if self._depth > MAX_NESTING or self._work > MAX_WORK:
+                raise token.error(f"a formula may nest at most {MAX_NESTING} deep and have {MAX_WORK} factors")
+            term = self._atom()
+            while self.cursor.text in ("^", "!") and term.depth <= MAX_DEPTH:
+                mark = self.cursor.take()
+                term = app("factorial", term) if mark.text == "!" else self.raised(term, self.script())
+                if self.cursor.text == mark.text:
+                    raise mark.error(f"{mark.text} stands twice in a row; add brackets")
+            if term.depth > MAX_DEPTH:
+                raise token.error(f"operations may nest at most {MAX_DEPTH} deep")
+            return term
+        finally:
+            self._depth -= 1
+
+    def raised(self, base: Term, exponent: Tokens) -> Term:
+        if vectors.is_transpose(self.symbols, exponent):
+            return vectors.transposed(base)
+        power = self.read(exponent)
+        return app("exp", power) if base.op == "e" else base**power
+
+    def script(self) -> Tokens:
+        """What follows ^, _ or \\sqrt."""
+        cursor, start = self.cursor, self.cursor.position
+        token = cursor.peek()
+        if token.text == "{":
+            return cursor.group()
+        if token.text == "(":  # TeX would raise only the bracket, but the meaning is plain
+            cursor.group()
+            return cursor.tokens[start : cursor.position]
+        cursor.take()
+        if token.text in ("-", "+") or (token.text in _DIGITS and self.digit_follows()):
+            raise token.error(f"only {token.text} is taken here, as in TeX; put the whole of it in braces")
+        for _ in range({r"\frac": 2, r"\sqrt": 1, r"\hat": 1, r"\bar": 1, r"\tilde": 1}.get(token.text, 0)):
+            cursor.argument()
+        return cursor.tokens[start : cursor.position]
+
+    def digit_follows(self) -> bool:
+        after = self.cursor.peek(self.cursor.text == ".")
+        return after.text in _DIGITS and not after.spaced
+
+    def _atom(self) -> Term:
+        cursor = self.cursor
+        token = cursor.peek()
+        text = token.text
+        if text in _DIGITS or (text == "." and self.digit_follows()):
+            return self._number()
+        if cursor.skip(r"\dots"):
+            return dots.DOTS
+        if text == "{":
+            return self._braces()
+        if text in ("(", "[", r"\{"):
+            return self._bracket()
+        if text in _ROUNDING:
+            return app(_ROUNDING[text], self.read(cursor.group()))
+        if text in vectors.OPENERS:
+            return vectors.fenced(self)
+        if text in (r"\frac", r"\binom"):
+            cursor.take()
+            top, bottom = self.read(cursor.argument()), self.read(self.script())
+            return top / bottom if text == r"\frac" else functions.binomial(top, bottom)
+        if text == r"\indicator":
+            return self._indicator()
+        if text == r"\begin{cases}":
+            return self._cases()
+        word = names.function_word(self) or text
+        if word in operators.BIG:
+            return operators.big(self, word)
+        if word in functions.NAMED and (word != r"\lg" or self.symbols.has_base_two):
+            return functions.applied(self, word)
+        if names.starts_name(text):
+            return names.named(self)
+        raise self.unexpected()
+
+    def unexpected(self) -> InputError:
+        token = self.cursor.peek()
+        text = token.text
+        if not text:
+            return token.error("a term is missing here")
+        if text in CLOSERS.values():
+            return token.error(f"this {text} closes no bracket")
+        if text in _ADVICE or (text[1:2].isalpha() and text != TEXT):
+            return token.error(f"cannot read {text}: {_ADVICE.get(text, 'it is no known sign, function or macro')}")
+        return token.error(f"did not expect {source([token])} here")
+
+    def _number(self) -> Term:
+        cursor = self.cursor
+        first = cursor.take()
+        digits = first.text
+        while self.digit_follows() and not (cursor.text == "." and "." in digits):
+            digits += cursor.take().text
+            if len(digits) > MAX_DIGITS:
+                raise first.error(f"a number may have at most {MAX_DIGITS} digits")
+        ahead = [cursor.peek(i) for i in range(3)]
+        if digits == "1" and ahead[0].text == "e" and ahead[1 + (ahead[1].text == "-")].text in _DIGITS:
+            raise first.error("write a power of ten as 10^{...}, since e is Euler's number")
+        return num(Fraction(digits))
+
+    def _bracket(self) -> Term:
+        """Perhaps with the subscript + of a positive part."""
+        term, start = self.read(self.cursor.group()), self.cursor.position
+        if self.cursor.skip("_", "^") and texts(self.cursor.argument()) == ["+"]:
+            return app("max", term, ZERO)
+        self.cursor.position = start
+        return term
+
+    def _braces(self) -> Term:
+        """Braces do not show on the page, so they may not stand in for brackets."""
+        cursor = self.cursor
+        before, token = cursor.peek(-1).text if cursor.position else "", cursor.peek()
+        inside = cursor.group()
+        term = self.read(inside)
+        is_sum = any(outside(inside, ("+", "-"))) and term.op in ("+", "-")
+        is_product = term.op in ("*", "neg") and not is_wrapped(inside, CLOSERS)
+        stands_alone = before in ("", "+", "|", GAP) and (self.ends_product() or cursor.text == "|")
+        if (is_sum and not stands_alone) or (is_product and cursor.text in ("^", "!")):
+            raise token.error(f"it is unclear whether {term} is meant as one factor; put it in brackets")
+        return term
+
+    def _indicator(self) -> Term:
+        token = self.cursor.take()
+        inside = self.script() if self.cursor.skip("_") else None
+        if inside is None and self.cursor.text not in ("(", "[", r"\{", "{"):
+            raise token.error("an indicator needs its condition in brackets")
+        return app("if", condition(self, self.cursor.group() if inside is None else inside), ONE, ZERO)
+
+    def _cases(self) -> Term:
+        token = self.cursor.peek()
+        rows = [split(row, "&")[0] for row in split(self.cursor.group(), (r"\\",))[0] if row]
+        if not 2 <= len(rows) <= MAX_NESTING or any(len(row) != 2 for row in rows):
+            raise token.error("write each case as `value & condition`")
+        values = [self.read(row[0][:-1] if texts(row[0][-1:]) == [","] else row[0]) for row in rows]
+        if any(word in source(rows[-1][1]) for word in ("otherwise", "else")):
+            rows.pop()
+        spoken = [[t for t in row[1] if t.text not in (",", ".") or t is not row[1][-1]] for row in rows]
+        tests = [condition(self, [t for t in row if t.words not in ("if", "for", "when")]) for row in spoken]
+        if len(tests) == len(values) and (len(tests) > 2 or not _are_opposite(tests.pop(), tests[0])):
+            raise token.error("the last case must be `otherwise`")
+        term = values.pop()
+        for test, value in reversed(list(zip(tests, values, strict=True))):
+            term = app("if", test, value, term)
+        return term
+
+
+def _are_opposite(a: Term, b: Term) -> bool:
+    return a.args == b.args and {a.op, b.op} in ({"<=", ">"}, {"<", ">="}, {"=", "!="})

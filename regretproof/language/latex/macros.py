@@ -1,0 +1,146 @@
+"""A document's own macros, expanded within a fixed budget."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from regretproof.language.latex.cursor import CLOSERS, Tokens, texts
+from regretproof.language.latex.tokens import Token, tokenize
+
+MAX_EXPANSION = 200_000  # the tokens that all uses of macros may yield together
+
+_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
+# Course templates define these in a file that the student does not hand in.
+_USUAL = r"""
+\DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert
+\DeclarePairedDelimiter\ceil\lceil\rceil \DeclarePairedDelimiter\floor\lfloor\rfloor
+\def\eps{\epsilon} \def\nicefrac{\frac} \def\sfrac{\frac}
+"""
+
+
+class _Macro(NamedTuple):
+    body: Tokens
+    arguments: int = 0
+    default: Tokens | None = None  # of the first argument, which is then optional
+    sized: bool = False  # a pair of brackets, which may take a star or a size first
+    final: bool = False  # made by \let from one of TeX's own commands, so not expanded again
+
+
+def expand(tokens: Tokens) -> list[Token]:
+    return _Expander(dict(_usual_macros())).run(tokens)
+
+
+@cache
+def _usual_macros() -> dict[str, _Macro]:
+    expander = _Expander({})
+    expander.run(tokenize(_USUAL))
+    return expander.macros
+
+
+class _Expander:
+    def __init__(self, macros: dict[str, _Macro]) -> None:
+        self.macros = macros
+        self.pending: list[Token] = []  # in reverse, so that the next token is the last
+        self.budget = MAX_EXPANSION
+
+    def run(self, tokens: Tokens) -> list[Token]:
+        self.pending, done = list(reversed(tokens)), []
+        while self.pending:
+            token = self.pending.pop()
+            macro = self.macros.get(token.text)
+            if macro and macro.final:
+                done += token.spelled(*texts(macro.body))
+            elif macro:
+                self.pending += reversed(self._use(token, macro))
+            elif not self._define(token):
+                done.append(token)
+        return done
+
+    def _use(self, token: Token, macro: _Macro) -> list[Token]:
+        if macro.sized:
+            self._skip("*")
+            self._option(token)
+        values = []
+        if macro.default is not None:
+            given = self._option(token)
+            values.append(macro.default if given is None else given)
+        values += [self._argument(token) for _ in range(macro.arguments - len(values))]
+        arguments = {str(number): value for number, value in enumerate(values, 1)}
+        result: list[Token] = []
+        parts = iter(macro.body)
+        for part in parts:
+            mark = next(parts, part) if part.text == "#" else None
+            if mark and mark.text in arguments:
+                new = arguments[mark.text]
+            else:
+                new = [Token((mark or part).text, token.line, token.column, part.spaced if result else token.spaced)]
+            result += new
+            self.budget -= len(new) + 1
+            if self.budget < 0:
+                raise token.error(f"{token.text} expands without end, or past {MAX_EXPANSION} symbols")
+        return result
+
+    def _define(self, token: Token) -> bool:
+        """Take in the definition that starts here, if one does."""
+        if token.text in _COMMANDS:
+            name, count, default = self._name(token), self._option(token), self._option(token)
+            digits = "".join(texts(count)) if count else "0"
+            if digits not in list("0123456789"):
+                raise token.error(f"{name} must take from 0 to 9 arguments")
+            macro = _Macro(self._argument(token), int(digits), default)
+            if token.text == r"\providecommand":
+                macro = self.macros.get(name, macro)
+        elif token.text in (r"\def", r"\gdef", r"\edef"):
+            name, pattern = self._name(token), ""
+            while self.pending and self.pending[-1].text != "{":
+                pattern += self.pending.pop().text
+            macro = _Macro(self._argument(token), pattern.count("#"))
+            if pattern != "#1#2#3#4#5#6#7#8#9"[: 2 * macro.arguments]:
+                macro = _Macro(token.spelled(name), final=True)  # delimited arguments: reported where it is used
+        elif token.text == r"\let":
+            name = self._name(token)
+            self._skip("=")
+            meaning = self._argument(token)
+            macro = self.macros.get("".join(texts(meaning)), _Macro(meaning, final=True))
+        elif token.text == r"\DeclareMathOperator":
+            name = self._name(token)
+            macro = _Macro([*token.spelled(r"\operatorname", "{"), *self._argument(token), *token.spelled("}")])
+        elif token.text == r"\DeclarePairedDelimiter":
+            name, left, right = self._name(token), self._argument(token), self._argument(token)
+            body = token.spelled(r"\left", *texts(left), "#", "1", r"\right", *texts(right))
+            macro = _Macro(body, 1, sized=True)
+        else:
+            return False
+        self.macros[name] = macro
+        return True
+
+    def _name(self, token: Token) -> str:
+        self._skip("*")
+        name = "".join(texts(self._argument(token)))
+        if not name.startswith("\\"):
+            raise token.error(f"{token.text} must be followed by the name of a macro")
+        return name
+
+    def _skip(self, text: str) -> None:
+        if self.pending and self.pending[-1].text == text:
+            self.pending.pop()
+
+    def _option(self, user: Token) -> Tokens | None:
+        return self._group(user) if self.pending and self.pending[-1].text == "[" else None
+
+    def _argument(self, user: Token) -> Tokens:
+        if not self.pending:
+            raise user.error(f"{user.text} lacks an argument")
+        return self._group(user) if self.pending[-1].text == "{" else [self.pending.pop()]
+
+    def _group(self, user: Token) -> Tokens:
+        closer, depth = CLOSERS[self.pending.pop().text], 0
+        inside: list[Token] = []
+        while self.pending:
+            token = self.pending.pop()
+            if token.text == closer and depth == 0:
+                return inside
+            depth += (token.text == "{") - (token.text == "}")
+            inside.append(token)
+        raise user.error(f"an argument of {user.text} has no closing {closer}")

@@ -1,0 +1,134 @@
+"""Sums, products and extrema over an index, and how far their bodies reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from regretproof.language.latex import dots, names
+from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.ranges import Limits, limits, settled
+from regretproof.language.latex.relations import condition
+from regretproof.language.latex.symbols import used_as_index
+from regretproof.language.latex.tidy import RELATIONS
+from regretproof.language.latex.tokens import Token
+from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified
+
+if TYPE_CHECKING:
+    from regretproof.language.latex.grammar import Factor, Reader
+
+BIG = {r"\sum": "sum", r"\prod": "prod", r"\argmax": "argmax", r"\argmin": "argmin"}
+BIG |= {r"\max": "bigmax", r"\sup": "bigmax", r"\min": "bigmin", r"\inf": "bigmin"}
+
+
+def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
+    """`is_argument` says that a function such as log stands right before it."""
+    cursor, op = reader.cursor, BIG[word]
+    token = names.take_word(reader, word)
+    scripts: dict[str, Tokens] = {}
+    while cursor.text in ("_", "^") and cursor.text not in scripts:
+        mark = cursor.take().text
+        scripts[mark] = reader.script()
+    reader.skip_gaps()
+    if not scripts and op.startswith("big") and cursor.text in ("(", "[", r"\{", "{"):
+        start = cursor.position
+        inside = cursor.group()
+        inside = inside[1:-1] if is_wrapped(inside, ("(", r"\{")) else inside
+        if len(split(inside, ",")[0]) > 1:
+            terms = reader.read_list(inside)
+            if dots.DOTS in terms:
+                first, end, extreme = dots.filled(op, terms, token)
+                terms[first:end] = [extreme]
+            return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
+        cursor.position = start
+    below, test = _filtered(scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
+    written = limits(reader, below, scripts.get("^"), token)
+    outer = reader.bound
+    reader.bound = outer | {each.name: each.last.free if each.last else frozenset() for each in written if each.name}
+    try:
+        only_if = condition(reader, test) if test else None
+        factors = reader.factors()
+    finally:
+        reader.bound = outer
+    if not written[0].name:
+        written = [written[0]._replace(name=_only_index(reader, factors, token))]
+    inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
+    body = reader.multiply(inside_body)
+    body = app("if", only_if, body, int(op == "prod")) if only_if else body
+    if op.startswith("arg") and len(written) > 1:
+        raise token.error(f"{word} takes one index")
+    for each in written if op not in ("sum", "prod") else ():
+        if not (each.name in ("i", "j", "k") or reader.symbols.is_index(each.name) or each.name in used_as_index(body)):
+            raise token.error(f"{each.name} is no index, and an extreme over real numbers cannot be checked")
+    term = quantified([settled(reader.symbols, each, body, token) for each in written], body, op)
+    if beyond and is_argument:
+        raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
+    reader.is_open = True
+    return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
+    """The range and the condition of `i : x_i > 0` or `i \\ne k`."""
+    halves = split(below, (":", "|"))[0]
+    if len(halves) == 2 and split(halves[1], RELATIONS)[1]:
+        return halves[0], halves[1]
+    return (below[:1], below) if texts(below[1:2]) == ["!="] else (below, [])
+
+
+def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:
+    free = {name for factor in factors for name in factor.term.free if name.isidentifier()}
+    loose = free - reader.symbols.arities.keys() - reader.bound.keys()
+    if len(loose) != 1:
+        raise token.error("it is unclear which index this runs over; write it below the sign")
+    return loose.pop()
+
+
+def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple[list[Factor], list[Factor]]:
+    """The factors of the body and those after it. A last factor without the index may belong to either."""
+    indices = {each.name for each in written}
+    end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))
+    if end == len(factors) or factors[end].term.op in BIG_OPERATORS:
+        return factors[:end], factors[end:]
+    if matters:
+        raise factors[end].token.error(f"it is unclear how far the body reaches at {factors[end].term}; add brackets")
+    return factors, []
+
+
+def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
+    """A sum of signed terms. A big operator's body ends at + or -, unless its index goes on."""
+    if len(parts) > 1 and any(term is dots.DOTS for _, term, _ in parts):
+        terms = [-term if i and sign.text == "-" else term for i, (sign, term, _) in enumerate(parts)]
+        if dots.DOTS in terms:
+            start, end, total = dots.filled("sum", terms, parts[terms.index(dots.DOTS)][0])
+            parts = [*parts[:start], (parts[start][0]._replace(text="+"), total, False), *parts[end:]]
+    declared = reader.symbols.arities.keys() | reader.bound.keys()
+    for place, (sign, term, is_open) in enumerate(parts):
+        later = parts[place + 1 :]
+        loose = set(_open_indices(term)) - declared if is_open else set()
+        if escaped := [part for part in later if loose & part[1].free]:
+            if len(escaped) < len(later):
+                raise later[0][0].error("it is unclear which of these terms are in the sum before; add brackets")
+            parts = [*parts[:place], (sign, _extended(term, later), False)]
+            break
+    return _total(parts[0][1], parts[1:])
+
+
+def _total(first: Term, rest: list[tuple[Token, Term, bool]]) -> Term:
+    for sign, term, _ in rest:
+        first = app(sign.text, first, term)
+    return first
+
+
+def _open_indices(term: Term) -> list[str]:
+    """The indices of the big operators at the right end of a product, outermost first."""
+    found = []
+    while term.op in ("*", "/", "neg", *BIG_OPERATORS):
+        found += [term.args[0].name] * (term.op in BIG_OPERATORS)
+        term = term.args[-1]
+    return found
+
+
+def _extended(term: Term, later: list[tuple[Token, Term, bool]]) -> Term:
+    """`term` with the later terms moved into the innermost body whose index they use."""
+    *others, last = term.args
+    deeper = any(name in part.free for name in _open_indices(last) for _, part, _ in later)
+    return term.with_args([*others, _extended(last, later) if deeper else _total(last, later)])

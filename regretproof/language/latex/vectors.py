@@ -1,0 +1,133 @@
+"""Absolute values, norms and inner products. A sequence that lacks its last index is a vector."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from regretproof.errors import InputError
+from regretproof.language.latex.cursor import Tokens, split, texts
+from regretproof.language.latex.dots import UNCLEAR
+from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.tokens import Token
+from regretproof.logic.terms import ONE, Term, app, fresh, num, substitute, subterms, var
+
+if TYPE_CHECKING:
+    from regretproof.language.latex.grammar import Factor, Reader
+
+OPENERS = ("|", r"\|", r"\lvert", r"\lVert", r"\langle")
+INDEX = var("•", integer=True)  # stands for the missing index until an inner product or a norm binds it
+
+
+def is_vector(term: Term) -> bool:
+    return INDEX.name in term.free
+
+
+def is_transpose(symbols: Symbols, script: Tokens) -> bool:
+    spelled = [token.words or token.text for token in script]
+    return spelled == [r"\top"] or (spelled == ["T"] and "T" not in symbols.arities)
+
+
+def transposed(term: Term) -> Term:
+    return app("transposed", term) if is_vector(term) else term
+
+
+def dot(reader: Reader, left: Term, right: Factor) -> Term:
+    """Two vectors in a product: `p \\cdot x` or `p^\\top x`."""
+    marked = left.op == "transposed" or (left.args and left.args[-1].op == "transposed")
+    if not (marked or right.sign == "*") or right.sign == "/":
+        raise right.token.error("two sequences without an index are multiplied; write the index or an inner product")
+    return over_entries(reader, "sum", _unmarked(left) * right.term, right.token)
+
+
+def _unmarked(term: Term) -> Term:
+    if term.op == "transposed":
+        return term.args[0]
+    if term.args and term.args[-1].op == "transposed":
+        return term.with_args([*term.args[:-1], term.args[-1].args[0]])
+    return term
+
+
+def check_bound(term: Term, place: Token) -> None:
+    """Refuse a term in which a vector or dots are left over."""
+    for part in subterms(term):
+        if part.op == "at" and any(map(is_vector, part.args)):
+            raise place.error(f"{part.name} lacks an index")
+        if part.op in ("transposed", "dots"):
+            raise place.error(UNCLEAR if part.op == "dots" else "a transpose must be followed by a vector")
+
+
+def fenced(reader: Reader) -> Term:
+    cursor = reader.cursor
+    token = cursor.peek()
+    if token.text == r"\langle":
+        halves = split(cursor.group(), ",")[0]
+        if len(halves) != 2:
+            raise token.error("an inner product takes two terms with a comma between them")
+        product = reader.read(halves[0]) * reader.read(halves[1])
+        return over_entries(reader, "sum", product, token) if is_vector(product) else product
+    if token.text in (r"\lvert", r"\lVert"):
+        inside = reader.read(cursor.group())
+    elif (doubled := _double_bars(reader)) is not None:
+        return _norm(reader, doubled, token)
+    else:
+        inside = _between(reader, cursor.take())
+    return app("abs", inside) if token.text in ("|", r"\lvert") else _norm(reader, inside, token)
+
+
+def _between(reader: Reader, bar: Token) -> Term:
+    outer, reader.bar = reader.bar, bar.text
+    try:
+        inside = reader.expression()
+    finally:
+        reader.bar, reader.is_open = outer, False
+    if not reader.cursor.skip(bar.text):
+        raise bar.error(f"this {bar.text} has no closing {bar.text}")
+    return inside
+
+
+def _double_bars(reader: Reader) -> Term | None:
+    """The x of ||x||. None for anything else, such as ||a| - |b||."""
+    cursor, start = reader.cursor, reader.cursor.position
+    if (cursor.text, cursor.peek(1).text) == ("|", "|"):
+        cursor.take()
+        try:
+            inside = _between(reader, cursor.take())
+            if cursor.skip("|"):
+                return inside
+        except InputError:
+            pass
+    cursor.position = start
+    return None
+
+
+def _norm(reader: Reader, inside: Term, token: Token) -> Term:
+    cursor = reader.cursor
+    scripts: dict[str, Tokens] = {}
+    while cursor.text in ("_", "^") and cursor.text not in scripts:
+        mark = cursor.take().text
+        scripts[mark] = reader.script()
+    power = reader.read(scripts["^"]) if "^" in scripts else None
+    kind, two = "".join(texts(scripts.get("_", []))) or "2", num(2)
+    if not is_vector(inside):
+        norm = app("abs", inside)
+    elif kind in ("1", r"\infty"):
+        norm = over_entries(reader, "sum" if kind == "1" else "bigmax", app("abs", inside), token)
+    elif kind == "2":
+        squares = over_entries(reader, "sum", inside**two, token)
+        norm, power = (squares, ONE) if power is two else (app("sqrt", squares), power)
+    else:
+        raise token.error("only the norms 1, 2 and \\infty can be read; write this one as a sum")
+    return norm if power is None or power is ONE else norm**power
+
+
+def unused_index(*terms: Term) -> Term:
+    taken = {part.name for part in subterms(*terms)}
+    return var(next((name for name in "ijk" if name not in taken), fresh("i", taken)), integer=True)
+
+
+def over_entries(reader: Reader, op: str, body: Term, token: Token) -> Term:
+    spans = reader.symbols.spans(INDEX.name, body)
+    if len(spans) != 1:
+        raise token.error("the problem does not settle the length of this vector; write a sum with its range")
+    index = unused_index(body, *spans[0])
+    return app(op, index, *spans[0], substitute(body, {INDEX.name: index}))

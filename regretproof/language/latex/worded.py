@@ -1,0 +1,56 @@
+"""Relations that are put in words: "$a$ is at most $b$", "let $k$ be the best expert". `X` stands for a formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.tidy import TEXT
+from regretproof.language.latex.tokens import Token
+
+# The names under which a problem's only maximum or minimum offers its best index.
+BEST = {"bigmax": "theMaximiser", "bigmin": "theMinimiser"}
+
+_SIGNS = {
+    "<=": r"at most|no (more|larger|greater) than|(less|smaller) than or equal to|(upper.)?bounded( above)? by",
+    ">=": r"at least|no (less|smaller) than|(greater|larger) than or equal to|lower.bounded by|bounded below by",
+    "<": r"(strictly )?(less|smaller) than",
+    ">": r"(strictly )?(greater|larger) than",
+    "=": r"(exactly )?equal to|exactly|equals|simplifies to|becomes",
+}
+_SUBJECT = r"(?P<term>\bX)|\b(this( \w+)?|which|the (right|last|latter)[- \w]{0,16}?|RHS)"
+_VERB = r"( (is|in turn|therefore|thus|then|also|always|can be))*"
+_NAMING = re.compile(
+    r"\b(let X (be|denote|stand for|equal)|(define|choose|set|take|pick) X (to be|as|equal to|to))", re.I
+)
+_UNASSERTED = re.compile(r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|not|of X)\b", re.I)
+_LAST_WORDS = re.compile(rf"({'|'.join(_SIGNS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
+_PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
+
+
+def may_link(prose: str) -> bool:
+    """A quick first test."""
+    return bool(_LAST_WORDS.search(prose[-40:]))
+
+
+def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens) -> list[Token]:
+    """The relation that a sentence states of the lone `term` in it, or of the end of the last chain, if any."""
+    if (naming := _NAMING.search(sentence)) and re.fullmatch(r"( the \w+)?\W*", sentence[naming.end() :]):
+        return [*term, *right[0].spelled("="), *right] if term and len(right) > 3 else []
+    for sign, words in _SIGNS.items():
+        said = re.search(rf"({_SUBJECT}){_VERB} ({words}):?$", sentence, re.I)
+        if said and not _UNASSERTED.search(sentence) and (left := term if said["term"] else last_side):
+            return [*left, *right[0].spelled(sign), *right]
+    return []
+
+
+def picked(symbol: Tokens, before: str, after: str, names: Collection[str]) -> list[Token]:
+    """The definition of a symbol that the words around it make the best index, if they do."""
+    if not re.search(r"\b(let|pick|choose|take|fix|by|where|call)( \w+){0,2} X *$", before, re.I):
+        return []
+    clause = re.split(r"[.,;]", after)[0]
+    offered = [name for op, name in BEST.items() if name in names and re.search(rf"(\b|arg)({_PICKS[op]})", clause)]
+    if len(offered) != 1 or not re.match(r"\W*(be|is|denotes?|the|an?|to be|as|with|such|so|achiev|attain)", clause):
+        return []
+    return [*symbol, *symbol[0].spelled("="), symbol[0]._replace(text=TEXT, words=offered[0])]

@@ -1,0 +1,1 @@
+"""Terms, statements and their printing. Everything else in the prover is built on these."""

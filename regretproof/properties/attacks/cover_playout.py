@@ -1,0 +1,18 @@
+"""The random playout, averaged over every future that it could draw."""
+
+from dataclasses import replace
+from itertools import product
+from statistics import fmean
+
+import numpy as np
+
+from regretproof.algorithms.minimax_forecaster import PlayoutForecaster
+from regretproof.properties.attacks import cover_exact
+
+
+class MeanPlayout(PlayoutForecaster):
+    def predict(self) -> float:
+        return fmean(self.play(np.array(future)) for future in product((-1, 1), repeat=len(self.coming()) - 1))
+
+
+ATTACK = replace(cover_exact.ATTACK, learner=MeanPlayout, openings=(), max_rounds=7)

@@ -1,0 +1,65 @@
+"""Curves for a report, read off the claim's own two sides."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from regretproof.games.referee import Transcript
+from regretproof.logic.terms import BINDERS, Term, num
+from regretproof.properties.closeness import rank
+from regretproof.properties.findings import Approach, Curve
+from regretproof.prover.numeric.arrays import Batch
+from regretproof.prover.numeric.tables import Table
+
+
+class Case(NamedTuple):
+    approach: Approach  # to the last inequality of the claim
+    batch: Batch
+    game: Transcript
+    usual: bool  # the learner chose its own parameters
+
+
+def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> Curve | None:
+    """The two sides in the closest game, with the referee's running scores in the place of the final ones."""
+    if not cases:
+        return None
+    approach, batch, game, _ = max(cases, key=lambda case: rank(case.approach))
+    value, bound = approach.relation.args
+    if scored[0] not in value.free:
+        return None
+    rounds = len(game.answers)
+    running = {name: Table(game.scores[name].astype(float)) for name in scored}
+    sides = [Batch(rounds, running).values(_frozen(side, running, batch)) for side in (value, bound)]
+    x = tuple(range(1, rounds + 1))
+    return Curve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)
+
+
+def _frozen(term: Term, running: Mapping[str, Table], batch: Batch) -> Term:
+    """The term with every part that is not a running score replaced by its final value."""
+    if term.op == "var" and term.name in running:
+        return term
+    if term.op in BINDERS or term.name or term.free.isdisjoint(running):
+        final = batch.values(term)[0]
+        return num(Fraction(final)) if np.isfinite(final) else term
+    return term.with_args(_frozen(arg, running, batch) for arg in term.args)
+
+
+def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> Curve | None:
+    """The worst value at each size that the openings have, among all games that share their other sizes."""
+    numbers = [case.approach.numbers for case in openings]
+    if not numbers or along not in numbers[0]:
+        return None
+    held = {name: value for name, value in numbers[0].items() if all(other[name] == value for other in numbers)}
+    relation = openings[0].approach.relation
+    worst: dict[int, Approach] = {}
+    for size in sorted({int(other[along]) for other in numbers}):
+        wanted = (held | {along: size}).items()
+        alike = [case.approach for case in cases if case.usual and wanted <= case.approach.numbers.items()]
+        worst[size] = max(alike, key=lambda approach: approach.left if relation.op[0] == "<" else -approach.left)
+    values, bounds = tuple(a.left for a in worst.values()), tuple(a.right for a in worst.values())
+    inputs = tuple(approach.numbers for approach in worst.values())
+    return Curve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held, inputs)

@@ -1,0 +1,90 @@
+"""What the search for violations of one theorem found."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from regretproof.logic.statement import Point
+from regretproof.logic.terms import Term
+
+WITNESS_FORMAT = "regretproof-theorem-witness"
+WITNESS_VERSION = 1
+
+# claim, step: the `show` or a `have` is false or undefined
+# agreement:   the learner did not do what the definitions say
+# learner:     it raised, or made an illegal prediction such as NaN
+# untested:    no game met the hypotheses, so nothing was checked
+Kind = Literal["claim", "step", "agreement", "learner", "untested"]
+
+
+@dataclass(frozen=True)
+class Violation:
+    kind: Kind
+    message: str  # starts with the file and line, and gives the value of each side
+    line: int = 0  # of the `.proof` file; 0 if no one line is at fault
+    point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names
+    story: str = ""  # for a game: what the opponent did, in words
+    witness: Mapping[str, Any] = field(default_factory=dict)  # plain JSON for `bounds.properties.replay`, if any
+
+    def save(self, folder: Path) -> str:
+        """Write the witness into `folder`, and return the one command that replays it."""
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder / f"{self.witness['theorem']}.witness.json"
+        path.write_text(json.dumps(self.witness, indent=1) + "\n", encoding="utf-8")
+        return shlex.join(["regretproof", "replay", str(path)])
+
+
+@dataclass(frozen=True)
+class Approach:
+    """The case that came nearest to breaking one inequality of the claim."""
+
+    relation: Term
+    left: float
+    right: float
+    closeness: float  # from 0 to 1: the smaller side as a share of the larger, when both are positive
+    reached: bool  # the sides are equal, in exact arithmetic
+    numbers: Mapping[str, float]  # the inputs that have no index, such as N, n and eta
+    story: str = ""  # for a game: what the opponent did, in words
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A quantity of the claim, beside its bound."""
+
+    x_name: str  # "round", or the name of a size
+    x: tuple[int, ...]
+    value_term: Term  # what `values` are values of
+    values: tuple[float, ...]
+    bound_term: Term
+    bounds: tuple[float, ...]
+    held: Mapping[str, float] = field(default_factory=dict)  # the sizes that stay fixed along the curve
+    numbers: tuple[Mapping[str, float], ...] = ()  # along a size: the inputs of the game at each x, such as its eta
+
+    def points(self) -> list[dict[str, float]]:
+        return [
+            {**self.held, self.x_name: x, **(self.numbers[k] if self.numbers else {})} for k, x in enumerate(self.x)
+        ]
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    cases: int  # how many games or inputs met the hypotheses and were checked
+    violations: tuple[Violation, ...] = ()
+    seed: int = 0
+    attack: str = ""  # the game that was played, or "" if inputs were drawn
+    rounds: int = 0  # in all the games together
+    approaches: tuple[Approach, ...] = ()  # one for each inequality in the claim
+    worst_game: Curve | None = None  # the closest game, round by round
+    by_size: Curve | None = None  # the worst value found at each size
+    settled: int = 0  # near-ties that exact arithmetic decided
+    unsettled: int = 0  # near-ties and overflows that it was too costly to decide
+    seconds: float = 0.0
+
+    @property
+    def closest(self) -> Approach | None:
+        return max(self.approaches, key=lambda approach: (approach.reached, approach.closeness), default=None)

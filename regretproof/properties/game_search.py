@@ -1,0 +1,228 @@
+"""The search for a theorem about a game: its text is evaluated on what the real learner plays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.typing import ArrayLike
+
+from regretproof.adversaries.programs import Program
+from regretproof.adversaries.steering import dial, steer
+from regretproof.adversaries.strategies import ladder, programs
+from regretproof.adversaries.variations import shrunk
+from regretproof.errors import InputError
+from regretproof.games.referee import IllegalPrediction, Transcript, play
+from regretproof.language.plain.prooffile import ProofFile
+from regretproof.logic.statement import Point
+from regretproof.logic.terms import at, num, var
+from regretproof.properties.attack import Attack, From
+from regretproof.properties.curves import Case, by_size, worst_game
+from regretproof.properties.findings import SearchResult, Violation
+from regretproof.properties.trial import Trial
+from regretproof.prover.numeric.clauses import clauses_of, definitions_of
+from regretproof.prover.numeric.confirm import admits
+from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, UndefinedError
+from regretproof.prover.numeric.plan import plan_for
+from regretproof.prover.numeric.points import column_source
+from regretproof.prover.numeric.reals import ball
+from regretproof.prover.numeric.rounding import RoundedBatch
+from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.tables import Table, TooLargeError
+
+AGREEMENT = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
+_ONE_POINT = np.ones(1, dtype=bool)
+
+
+class Recipe(NamedTuple):
+    program: Program
+    parameters: Mapping[str, float]
+
+
+class PlayedSearch:
+    def __init__(self, proof: ProofFile, attack: Attack) -> None:
+        self.attack = attack
+        # A cited fact is about the learner, so a game that breaks it is a finding and not a game to skip.
+        proof = replace(proof, lines=[replace(x, kind="have") if x.kind == "cite" else x for x in proof.lines])
+        self.trial = Trial(proof, step_work=60_000, claim_work=100_000)
+        self.plan = plan_for(self.trial.statement)
+        self.definitions = definitions_of(self.trial.statement.definitions)
+        self.inputs = {item.name: item.arity for item in self.plan.inputs}
+        self.rounds = 0
+        self.cases: list[Case] = []
+
+    def run(self, seed: int, cases: int | None) -> SearchResult:
+        attack, trial = self.attack, self.trial
+        found = steer(self._recipes(), self._attempt, seed, attack.cases if cases is None else cases)
+        drawn = len(self.cases)
+        for program in attack.openings:
+            if found is None and isinstance(outcome := self._attempt(Recipe(program, {})), Violation):
+                found = outcome
+        found = found and self._shrunk(found)
+        if found is None and not trial.cases:
+            reason = f"no game of the attack {trial.proof.attack} meets the hypotheses"
+            found = replace(trial.violation("untested", 0, reason, {}), witness={})
+        return SearchResult(
+            violations=(found,) if found else (),
+            seed=seed,
+            attack=trial.proof.attack,
+            rounds=self.rounds,
+            worst_game=worst_game(self.cases, attack.game.scored),
+            by_size=by_size(self.cases[drawn:], self.cases, attack.along),
+            **trial.tally,
+        )
+
+    def replay(self, witness: Mapping[str, Any]) -> Violation | None:
+        parameters = witness["parameters"]
+        if any(value not in self.attack.parameters[name] for name, value in parameters.items()):
+            raise ValueError(f"the learner is never given {parameters}")
+        outcome = self._witnessed(Recipe(self.attack.opponents.from_json(witness["program"]), parameters))
+        return outcome if isinstance(outcome, Violation) else None
+
+    def _shrunk(self, found: Violation) -> Violation:
+        """Hypothesis shrinks each choice of a recipe alone. This goes on to shrink the game as a whole."""
+        opponents, parameters = self.attack.opponents, found.witness["parameters"]
+
+        def fails(program: Program) -> bool:
+            nonlocal found
+            outcome = self._attempt(Recipe(program, parameters))
+            if isinstance(outcome, Violation) and outcome.kind == found.kind:
+                found = outcome
+            return outcome is found
+
+        fails(shrunk(opponents.from_json(found.witness["program"]), opponents, fails))
+        return found
+
+    def _recipes(self) -> st.SearchStrategy[Recipe]:
+        attack, opponents = self.attack, self.attack.opponents
+        free = {name: dial(values) for name, values in attack.parameters.items() if name in self.inputs}
+
+        def recipe(size: int, rounds: int, weight: float, chosen: Mapping[str, Any], program: Program) -> Recipe:
+            first = replace(program.phases[0], rounds=max(1, round(program.phases[0].rounds * weight)))
+            program = replace(program.with_phases(0, first), size=size).stretched(rounds)
+            return Recipe(program, {name: value for name, value in chosen.items() if value is not None})
+
+        return st.builds(
+            recipe,
+            dial(ladder(opponents.least_size, min(attack.max_size, opponents.greatest_size))),
+            dial(ladder(1, attack.max_rounds)),
+            dial([2 ** (k / 8) for k in range(32)]),
+            st.fixed_dictionaries(free),
+            programs(opponents, attack.max_size, attack.max_rounds),
+        )
+
+    def _attempt(self, recipe: Recipe) -> Violation | float:
+        try:
+            return self._witnessed(recipe)
+        except TooLargeError:
+            return 0.0
+
+    def _witnessed(self, recipe: Recipe) -> Violation | float:
+        story = self.attack.opponents.describe(recipe.program)
+        outcome = self._play(recipe, story)
+        if not isinstance(outcome, Violation):
+            return outcome
+        moves = {"program": recipe.program.to_json(), "parameters": dict(recipe.parameters)}
+        return replace(outcome, story=story, witness={**outcome.witness, **moves})
+
+    def _play(self, recipe: Recipe, story: str) -> Violation | float:
+        attack, trial = self.attack, self.trial
+        opponent = attack.opponents.opponent(recipe.program)
+        try:
+            learner = attack.learner(*opponent.arguments, **recipe.parameters)
+            game = play(attack.game, lambda *_: learner, opponent)
+            own = {name: getattr(learner, name) for name in attack.parameters if name in self.inputs}
+        except Exception as error:  # whatever a learner raises is a finding about it
+            trial.cases += 1
+            what = (
+                "made an illegal prediction in"
+                if isinstance(error, IllegalPrediction)
+                else f"raised {type(error).__name__}:"
+            )
+            return trial.violation("learner", 0, f"the learner {what} {error}", {})
+        batch = self._batch({**attack.inputs(game), **own, **recipe.parameters}, recipe.program.seed)
+        if not batch.meets(self.plan.hypothesis)[0]:
+            return 0.0
+        cells = max((table.data.size for table in batch.tables.values()), default=1)
+        cost = 10 * cells if opponent.rounds <= attack.exact_rounds else WORK
+        found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), cost)
+        trial.cases += 1
+        self.rounds += opponent.rounds
+        approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, 20_000), story)
+        self.cases += [Case(approach, batch, game, not recipe.parameters) for approach in approaches[-1:] if approach]
+        return found or float(sum(approach.closeness for approach in approaches if approach))
+
+    def _batch(self, values: Mapping[str, ArrayLike | From], seed: int) -> RoundedBatch:
+        """The game as one point. Inputs that are no part of it, such as a rival to compare with, are drawn."""
+        given = {name: _table(value) for name, value in values.items() if name in self.inputs}
+        for name, table in given.items():
+            self._check_indices(name, self.inputs[name], table)
+        sampler = Sampler(plan_for(self.trial.statement, frozenset(given)), seed)
+        return sampler.draw(1, Reach(), given=given)
+
+    def _check_indices(self, name: str, arity: int, table: Table) -> None:
+        if arity != len(table.first):
+            raise self._misfit(f"gives {name} {len(table.first)} indices, and the theorem gives it {arity}")
+
+    def _misfit(self, reason: str) -> InputError:
+        return InputError(f"{self.trial.proof.path}: the attack {self.trial.proof.attack} {reason}")
+
+    def _exact_at(self, batch: RoundedBatch) -> Callable[[int, int], Exact]:
+        def exact_at(column: int, work: int) -> Exact:
+            # A table of whole numbers that carries no error need not be worked out again.
+            known = {name for name in self.definitions.clauses if not np.any(batch.with_error(name).error)}
+            definitions = [d for d in self.plan.statement.definitions if clauses_of(d)[0].target.name not in known]
+            return Exact(column_source(batch.tables, column), definitions, self.plan.equations, work)
+
+        return exact_at
+
+    def _disagreement(self, batch: RoundedBatch, game: Transcript) -> Violation | None:
+        outputs = self.attack.outputs(game)
+        compared = [name for name in outputs if name in self.definitions.clauses]
+        if not compared:
+            raise self._misfit(f"needs a definition of {' or '.join(outputs)}, to compare with the learner")
+        supplied = [*self.attack.inputs(game), *self.attack.parameters]
+        fixed = [clause.target.name for clause in self.plan.equations]
+        if missing := self.definitions.inputs(frozenset(compared)).difference(supplied, fixed):
+            raise self._misfit(f"has no {', '.join(sorted(missing))}; it has {', '.join(supplied)}")
+        for name in compared:
+            played, table = _table(outputs[name]), batch.with_error(name)
+            self._check_indices(name, len(table.first), played)
+            grid = played.grid()
+            error = Table(np.asarray(table.error), table.first).read(grid)
+            allowed = AGREEMENT * (1 + abs(played.data)) + error
+            wrong = ~(abs(played.data - table.read(grid)) <= allowed) | ~np.isfinite(played.data)
+            for place in np.argwhere(wrong[..., 0])[:2].tolist():
+                indices = [k + first for k, first in zip(place, played.first, strict=True)]
+                if found := self._confirmed(batch, name, indices, played.data[tuple(place)].item()):
+                    return found
+        return None
+
+    def _confirmed(self, batch: RoundedBatch, name: str, indices: list[int], played: float) -> Violation | None:
+        entry = at(name, *map(num, indices)) if indices else var(name)
+        exact = self._exact_at(batch)(0, 10 * WORK)
+        try:
+            value = float(ball(exact.value(entry)))
+            if abs(played - value) <= AGREEMENT * (1 + abs(value)):
+                return None
+            defined = f"its definition gives {value:.10g}"
+        except (NotSureError, UndefinedError) as error:
+            defined = f"its definition cannot be worked out ({error})"
+        point: Point = {}
+        with suppress(NotSureError):
+            point = self.trial.point(exact) if admits(exact, self.plan.statement.hypotheses) else point
+        lines = [line for line in self.trial.proof.lines if line.kind == "define"]
+        number = next(line.number for line in lines if clauses_of(line.formula)[0].target.name == name)
+        return self.trial.violation(
+            "agreement", number, f"the learner's {entry} is {played:.10g}, but {defined}", point
+        )
+
+
+def _table(value: ArrayLike | From) -> Table:
+    first, values = value if isinstance(value, From) else From(1, value)
+    data = np.array(values, dtype=float, order="C")
+    return Table(data[..., None], tuple(1 if axis else first for axis in range(data.ndim)))

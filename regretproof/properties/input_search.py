@@ -1,0 +1,88 @@
+"""The search for a theorem that is about no game: inputs are drawn to meet its hypotheses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from hypothesis import strategies as st
+
+from regretproof.adversaries.steering import dial, steer
+from regretproof.adversaries.strategies import long_bytes
+from regretproof.language.plain.prooffile import Line, ProofFile
+from regretproof.properties.findings import SearchResult, Violation
+from regretproof.properties.trial import Trial
+from regretproof.prover.numeric.clauses import DRAFT
+from regretproof.prover.numeric.confirm import admits
+from regretproof.prover.numeric.exact import WORK, Exact, Source, source_of
+from regretproof.prover.numeric.hunt import Hunt
+from regretproof.prover.numeric.plan import plan_for
+from regretproof.prover.numeric.points import column_source, from_json, to_json
+from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.tables import TooLargeError, check_size
+
+RECIPES = 32
+POINTS = 32  # from each recipe
+_MAX_ENTRIES = 20_000  # of one sequence in a batch; a range such as 1..2^n soon passes it
+_SIZES = (1, 2, 3, 4, 6, 10, 20)
+_DECADES = (0, 0, 1, 2)
+
+
+class DrawnSearch:
+    def __init__(self, proof: ProofFile) -> None:
+        self.trial = Trial(proof, step_work=8_000, claim_work=12_000)
+        self.plan = plan_for(self.trial.statement)
+
+    def run(self, seed: int, cases: int | None) -> SearchResult:
+        recipes = st.tuples(dial(_SIZES), dial(_DECADES), long_bytes(4))
+        found = steer(recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=20)
+        return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
+
+    def _exact(self, source: Source, work: int = WORK) -> Exact:
+        return Exact(source, self.plan.statement.definitions, self.plan.equations + self.plan.adjustments, work)
+
+    def _attempt(self, recipe: tuple[int, int, bytes]) -> Violation | float:
+        size, decades, seed = recipe
+        sampler, trial = Sampler(self.plan, int.from_bytes(seed)), self.trial
+
+        def exact_at(column: int, work: int) -> Exact:
+            return self._exact(column_source(batch.tables, column), work)
+
+        def admitted(column: int) -> Exact | None:
+            wanted = not all(best and best.reached for best in trial.best)
+            return exact if wanted and admits(exact := exact_at(column, 5_000), trial.statement.hypotheses) else None
+
+        try:
+            batch = sampler.draw(POINTS, Reach(size, decades))
+            extents = [batch.extent(c[:2] for c in clauses) for clauses in batch.definitions.clauses.values()]
+            for extent in extents + [table.extent for table in batch.tables.values()]:
+                check_size([POINTS, *[last - first + 1 for first, last in extent]], _MAX_ENTRIES)
+            valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
+            found = trial.judge(batch, valid, exact_at, 20 * size)
+            trial.cases += int(valid.sum())
+            if found:
+                return found
+            approaches = trial.approach(batch, valid, admitted)
+        except TooLargeError:
+            return 0.0
+        return float(sum(approach.closeness for approach in approaches if approach))
+
+    def _hunt(self, line: Line) -> Hunt:
+        return Hunt(replace(self.trial.statement, claim=line.formula), math.inf, self.trial.statement)
+
+    def _shrunk(self, found: Violation) -> Violation:
+        """Hypothesis shrinks the recipe; this shrinks the numbers."""
+        line = next(line for line in self.trial.lines if line.number == found.line)
+        if simple := next(self._hunt(line).follow(found.point), None):
+            found = self.trial.broken(line, simple.explanation, simple.point)
+        return replace(found, witness={**found.witness, "point": to_json(found.point)})
+
+    def replay(self, witness: Mapping[str, Any]) -> Violation | None:
+        point = from_json(witness["point"])
+        given = source_of(point)
+        for line in self.trial.lines:
+            for found in self._hunt(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
+                return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)
+        return None

@@ -1,0 +1,58 @@
+"""A theorem as an executable property: a search for cases that break its text, and the replay of one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from regretproof.errors import InputError
+from regretproof.language.plain.prooffile import ProofFile, read_proof
+from regretproof.properties.attack import load
+from regretproof.properties.findings import WITNESS_FORMAT, WITNESS_VERSION, SearchResult, Violation
+from regretproof.properties.game_search import PlayedSearch
+from regretproof.properties.input_search import DrawnSearch
+from regretproof.prover.numeric.arrays import quiet
+
+
+@quiet
+def search(
+    proof: ProofFile, seed: int = 0, learner: Callable[..., Any] | None = None, *, cases: int | None = None
+) -> SearchResult:
+    """Look for a violation of the claim, of a step, or of the learner's agreement with the definitions.
+
+    `learner` plays instead of the one that the `attack` line names. `cases` is how many games or inputs to draw.
+    """
+    start = time.perf_counter()
+    return replace(_search_for(proof, learner).run(seed, cases), seconds=time.perf_counter() - start)
+
+
+@quiet
+def replay(
+    witness: Mapping[str, Any], learner: Callable[..., Any] | None = None, proof: ProofFile | None = None
+) -> Violation | None:
+    """Try a `Violation.witness` again, on the theorem's file as it is now. None if it no longer breaks anything."""
+    if (witness.get("format"), witness.get("version")) != (WITNESS_FORMAT, WITNESS_VERSION):
+        raise InputError(f"this is not a theorem's witness of version {WITNESS_VERSION}")
+    try:
+        return _search_for(proof or read_proof(Path(witness["path"])), learner).replay(witness)
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"the witness lacks or misnames {error}") from None
+    except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"the witness cannot be used: {error}") from None
+
+
+def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> DrawnSearch | PlayedSearch:
+    if not proof.attack:
+        if learner is not None:
+            raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
+        return DrawnSearch(proof)
+    try:
+        attack = load(proof.attack)
+    except InputError as error:
+        raise InputError(f"{proof.path}: {error}") from None
+    return PlayedSearch(proof, replace(attack, learner=learner or attack.learner))

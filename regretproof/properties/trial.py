@@ -1,0 +1,105 @@
+"""What the two searches share: judging a theorem's lines on cases, and keeping the tally."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from regretproof.language.plain.prooffile import Line, ProofFile
+from regretproof.logic.statement import Point, Statement
+from regretproof.logic.terms import conjunction
+from regretproof.properties.closeness import links, nearest, rank
+from regretproof.properties.findings import WITNESS_FORMAT, WITNESS_VERSION, Approach, Kind, Violation
+from regretproof.prover.numeric.clauses import definitions_of
+from regretproof.prover.numeric.confirm import admits, failure, reported
+from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, NoValueError
+from regretproof.prover.numeric.rounding import POSSIBLY, SURELY, RoundedBatch
+from regretproof.prover.numeric.tables import Mask
+
+ExactAt = Callable[[int, int], Exact]  # a point of a batch, and the work allowed on it
+
+
+class Trial:
+    """The work of exact arithmetic is rationed, in operations, so that a search costs the same on every machine."""
+
+    def __init__(self, proof: ProofFile, step_work: int, claim_work: int) -> None:
+        self.proof = proof
+        self.lines = [line for line in proof.lines if line.kind == "show"]
+        self.lines += [line for line in proof.lines if line.kind == "have"]
+        everything = conjunction(line.formula for line in self.lines)
+        self.statement = Statement(everything, proof.statement.hypotheses, proof.statement.definitions)
+        self.links = links(proof.statement.claim)
+        self.best: list[Approach | None] = [None] * len(self.links)
+        self.cases = self.settled = self.unsettled = 0
+        steps = len(self.lines) - 1
+        self._work = {line: claim_work if line.kind == "show" else step_work // steps for line in self.lines}
+        self._work_on_overflow = self._ration_for_overflow = 20 * claim_work
+
+    def violation(self, kind: Kind, line: int, reason: str, point: Point) -> Violation:
+        place = f"{self.proof.path}:{line}" if line else self.proof.path
+        path = str(Path(self.proof.path).absolute())
+        head = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, "theorem": self.proof.id, "path": path}
+        return Violation(kind, f"{place}: {reason}", line, point, witness=head)
+
+    def broken(self, line: Line, reason: str, point: Point) -> Violation:
+        return self.violation("claim" if line.kind == "show" else "step", line.number, reason, point)
+
+    def judge(self, batch: RoundedBatch, valid: Mask, exact_at: ExactAt, cost: int) -> Violation | None:
+        """Check the claim and every step. `cost` is about what one point takes in exact arithmetic."""
+        for line in self.lines:
+            doubtful = valid & ~(batch.slacks(line.formula, SURELY) >= 0)
+            if not doubtful.any():
+                continue
+            slack = batch.slacks(line.formula, POSSIBLY)
+            for column in np.flatnonzero(doubtful)[np.argsort(np.nan_to_num(slack[doubtful], nan=-1e-300))].tolist():
+                if found := self._settle(line, float(slack[column]), partial(exact_at, column), cost):
+                    return found
+        return None
+
+    def _settle(self, line: Line, slack: float, exact_for: Callable[[int], Exact], cost: int) -> Violation | None:
+        # A clear failure is always looked into. NaN may be mere overflow, and has a large ration of its own.
+        work = 10 * WORK if slack < 0 else self._work[line] if slack >= 0 else self._work_on_overflow
+        if not slack < 0 and work < 2 * cost:
+            self.unsettled += 1
+            return None
+        exact = exact_for(work)
+        outcome: tuple[bool, str] | None = None
+        try:
+            outcome = failure(exact, line.formula)
+            self.settled += slack >= 0
+        except NoValueError as error:
+            outcome = True, str(error)
+        except NotSureError:
+            self.unsettled += 1
+            if exact.work < 0 and work == self._ration_for_overflow:
+                outcome = True, f"{line.formula} is NaN in floating point, and too large for exact arithmetic"
+        spent = work - exact.work + 40
+        if slack >= 0:
+            self._work[line] -= spent
+        elif slack != slack:
+            self._work_on_overflow -= spent
+        exact.work = 10 * WORK
+        if outcome is None or not admits(exact, self.statement.hypotheses):
+            return None
+        return self.broken(line, outcome[1], self.point(exact))
+
+    def point(self, exact: Exact) -> Point:
+        defined = definitions_of(self.statement.definitions).clauses
+        return {name: value for name, value in reported(exact)[0].items() if name not in defined}
+
+    def approach(
+        self, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
+    ) -> list[Approach | None]:
+        """How near these cases come, link by link. The best so far are kept."""
+        found = [nearest(link, batch, valid, exact_at, story) for link in self.links]
+        self.best = [max(old, new, key=rank) for old, new in zip(self.best, found, strict=True)]
+        return found
+
+    @property
+    def tally(self) -> Mapping[str, Any]:
+        approaches = tuple(approach for approach in self.best if approach)
+        return {"cases": self.cases, "settled": self.settled, "unsettled": self.unsettled, "approaches": approaches}

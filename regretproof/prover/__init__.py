@@ -1,0 +1,1 @@
+"""Terms, parsers, the kernel, proof search and counterexamples. Knows nothing of learning."""

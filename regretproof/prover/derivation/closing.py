@@ -1,0 +1,107 @@
+"""A relation with free indices or other free letters, closed by the ranges and conditions that the text gives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from regretproof.errors import InputError
+from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.ranges import Limits, limits, settled
+from regretproof.language.latex.relations import condition
+from regretproof.language.latex.symbols import Symbols, used_as_index
+from regretproof.language.latex.tokens import Token
+from regretproof.language.latex.vectors import check_bound
+from regretproof.language.plain.declare import declare
+from regretproof.logic.terms import Range, Term, conjunction, conjuncts, implies, quantified, var
+from regretproof.prover.kernel.domain import defined
+
+_COUNTING_LETTERS = frozenset("ijkmnstKMNT")
+
+
+class Qualifier(NamedTuple):
+    """`for t in [n]` or `if x <= 1`. Which of the two readings applies depends on the relation it qualifies."""
+
+    ranges: list[Limits]
+    formula: Term | None
+    is_hypothesis: bool = False  # "assume 2^k > k" holds beside the range of k, where a new range replaces an old one
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(each.name for each in self.ranges) | (self.formula.free if self.formula else frozenset())
+
+
+class Closed(NamedTuple):
+    formula: Term
+    doubt: str = ""
+    fallbacks: tuple[Term, ...] = ()  # where a range is not written: the formula away from its ends
+
+
+def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
+    """Raises if it is neither a range nor a condition."""
+    try:
+        ranges = limits(Reader(symbols, tokens[0]), tokens, None, tokens[0])
+    except InputError:
+        ranges = []
+    ranges = [each for each in ranges if each.name not in symbols.arities]
+    try:
+        formula = condition(Reader(symbols, tokens[0]), tokens)
+        check_bound(formula, tokens[0])
+        return Qualifier(ranges, formula)
+    except InputError:
+        if not ranges:
+            raise
+    return Qualifier(ranges, None)
+
+
+def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], place: Token) -> Closed:
+    """`qualifiers` come nearest first. Those about letters that the relation lacks do not apply."""
+    check_bound(relation, place)
+    loose = relation.free - symbols.arities.keys()
+    indices = {name for name in loose if symbols.is_index(name)} | (used_as_index(relation) & loose)
+    indices |= {each.name for q in qualifiers if q.formula is None for each in q.ranges} & loose
+    written: dict[str, Limits] = {}
+    conditions, met = [], set[str]()
+    for q in sorted(qualifiers, key=lambda q: q.is_hypothesis):
+        about = q.names - symbols.arities.keys()
+        if about and not about & (loose if q.is_hypothesis else loose - met):
+            continue
+        met |= about
+        if ranges := [each for each in q.ranges if each.name in indices and _is_finite(symbols, each, relation)]:
+            written |= {each.name: each for each in ranges}
+        elif q.formula is not None:
+            conditions.append(q.formula)
+    body = implies(conjunction(conditions), relation)
+    ranges_in_order = _ranges(symbols, body, indices, written, place)
+    generic = sorted(quantified(ranges_in_order, body).free - symbols.arities.keys())
+    ints = symbols.ints | indices
+    doubt = ""
+    if unexplained := [name for name in generic if name not in met or name in _COUNTING_LETTERS]:
+        doubt = f"{', '.join(unexplained)} is no symbol of the problem, and is not defined"
+    if generic:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
+        domain = [part for part in conjuncts(defined(declare(relation, ints))) if part.free <= set(generic)]
+        needed = [part for part in domain if part.free and part.op != "or" and not conditions]
+        body = implies(conjunction(needed), body)
+    guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}
+    inner = [(i, a + 1, b - 1) if i.name in guessed else (i, a, b) for i, a, b in ranges_in_order]
+    formula = declare(quantified(ranges_in_order, body), ints)
+    return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else ())
+
+
+def _is_finite(symbols: Symbols, written: Limits, body: Term) -> bool:
+    return written.last is not None or bool(symbols.spans(written.name, body))
+
+
+def _ranges(symbols: Symbols, body: Term, indices: set[str], written: dict[str, Limits], place: Token) -> list[Range]:
+    found = []
+    for name in sorted(indices):
+        spans = symbols.spans(name, body)
+        limit = written.get(name, Limits(name))
+        if limit.first and limit.last:
+            found.append(settled(symbols, limit, body, place))
+        elif spans:
+            first, last = min(spans, key=lambda span: span[0].size + span[1].size)
+            found.append((var(name, integer=True), limit.first or first, limit.last or last))
+    # A range that mentions another index goes inside it.
+    return sorted(found, key=lambda bounds: not indices.isdisjoint(bounds[1].free | bounds[2].free))

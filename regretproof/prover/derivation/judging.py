@@ -1,0 +1,172 @@
+"""Each step judged under the givens and the steps proved before it, and then the whole."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from regretproof.errors import ContradictionError
+from regretproof.logic.printer import is_chain
+from regretproof.logic.statement import Verdict
+from regretproof.logic.terms import Term, conjunction, conjuncts, implies
+from regretproof.prover.derivation.choices import judge_choices
+from regretproof.prover.derivation.ledger import MAX_NEAR, Ledger, nearest
+from regretproof.prover.derivation.reaching import reaches
+from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
+from regretproof.prover.kernel.domain import defined
+
+_RECENT_LINKS = 3  # of its own chain, that a step may use
+_WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}
+
+
+def check_derivation(
+    derivation: Derivation, timeout: float = 10, lemmas: Mapping[str, str] | None = None
+) -> DerivationResult:
+    """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them."""
+    judge = _Judge(derivation, timeout, lemmas or {})
+    first = [
+        chain for chain in derivation.chains if not (chain.announced and chain.conclusion is derivation.problem.claim)
+    ]
+    again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
+    for chain in [*first, *again]:
+        judge.chain(chain)
+    return _whole(derivation, judge)
+
+
+class _Judge:
+    def __init__(self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str]) -> None:
+        self.timeout, self.lemmas = timeout, lemmas
+        self.judged, problem = judge_choices(derivation, timeout, lemmas)
+        self.ledger = Ledger(problem, lemmas)
+        self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
+        self._earlier: list[Term] = []  # what the chains judged so far have proved
+        self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
+
+    def chain(self, chain: Chain) -> None:
+        """Judge the steps that are not yet decided."""
+        links: list[Term] = []
+        for step in chain.steps:
+            if step not in self.judged or (self.judged[step].status == "unknown" and step.kind != "choice"):
+                self.judged[step] = each = self._step(step, links[-_RECENT_LINKS:])
+                links += [each.formula] if each.formula and each.formula in self.ledger else []
+        self._earlier += links
+        if chain not in self.ends and not chain.announced and (ends := self._ends(chain)):
+            self.ends[chain] = ends
+            self._earlier.append(ends)
+
+    def _step(self, step: Step, links: list[Term]) -> JudgedStep:
+        if step.formula is None:
+            return JudgedStep(step, Verdict("unknown", message=step.fault), None)
+        if step.equation and step.doubt:
+            return self._function(step, step.equation)
+        assumed = conjunction(part for part in step.assumptions if part not in self.ledger)
+        formula, guarded = step.formula, implies(assumed, step.formula)
+        share = self.timeout if guarded is formula else self.timeout / 2
+        using = [*nearest(self._earlier, formula), *links]
+        verdict = self.ledger.decide(formula, share, using)
+        if verdict.status != "proved" and guarded is not formula:
+            formula, verdict = guarded, self.ledger.decide(guarded, share, using)
+        if verdict.status in BAD and (doubt := self._doubt(step, assumed, using)):
+            verdict = Verdict("unknown", message=f"as read it fails ({verdict.message}), but {doubt}")
+        return JudgedStep(step, verdict, step.equation or formula)
+
+    def _function(self, step: Step, equation: Term) -> JudgedStep:
+        """A definition with a free letter is meant where it has a value. There must be such a place."""
+        body, problem = equation.args[1], self.ledger.problem
+        domain = conjunction(part for part in conjuncts(defined(body)) if self.ledger.letters(part))
+        inside = replace(problem, hypotheses=(*problem.hypotheses, *step.assumptions, *conjuncts(domain)))
+        try:
+            verdict = Ledger(inside, self.lemmas).decide(Term("=", (body, body)), self.timeout)
+        except ContradictionError:
+            verdict = Verdict("unknown", message="what it defines has no value anywhere")
+        return JudgedStep(step, verdict, equation)
+
+    def _doubt(self, step: Step, assumed: Term, using: list[Term]) -> str:
+        """A counterexample counts only if it cannot be due to how we filled in what the text leaves open."""
+        if self._is_unsettled:
+            return "it may rest on a choice that did not pass"
+        for other in () if step.doubt else step.fallbacks:
+            if self.ledger.decide(implies(assumed, other), self.timeout / 2, using).status not in BAD:
+                return f"it may mean {other}; write out its brackets, ranges, bases and cases"
+        return step.doubt
+
+    def _ends(self, chain: Chain) -> Term | None:
+        """The kernel joins the links too. They need not compose: a <= p[i] <= b says nothing if there is no i."""
+        judged = [self.judged[step] for step in chain.steps]
+        if chain.conclusion is None or len(judged) < 2 or any(each.status != "proved" for each in judged):
+            return None
+        guarded = [each.step for each in judged if each.formula is not each.step.formula]
+        needed = conjunction(part for step in guarded for part in step.assumptions if part not in self.ledger)
+        links = [each.formula for each in judged if each.formula]
+        bare = [step.formula for step in chain.steps if step.formula]
+        while len(links) > MAX_NEAR and is_chain(Term("and", tuple(bare[:MAX_NEAR]))):
+            bare[:MAX_NEAR] = [composed(bare[:MAX_NEAR]) or bare[0]]
+            self.ledger.decide(implies(needed, bare[0]), self.timeout, links[:MAX_NEAR])
+            links[:MAX_NEAR] = [implies(needed, bare[0])]
+        ends = implies(needed, chain.conclusion)
+        return ends if self.ledger.decide(ends, self.timeout, links).status == "proved" else None
+
+    def facts(self, chain: Chain) -> list[tuple[Step, Term]]:
+        if chain.mixed or chain.announced:
+            return []
+        proved = [self.judged[step] for step in chain.steps if step.kind == "claim"]
+        facts = [(each.step, each.formula) for each in proved if each.formula and each.status == "proved"]
+        return [*facts, (chain.steps[-1], self.ends[chain])] if chain in self.ends else facts
+
+
+def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
+    # "It suffices to show ..." rests on what follows it.
+    forward = [chain for chain in derivation.chains if not chain.backward]
+    backward = [chain for chain in reversed(derivation.chains) if chain.backward]
+    facts = tuple(fact for chain in [*forward, *backward] for fact in judge.facts(chain))
+    steps = _listed([judge.judged[step] for step in derivation.steps])
+    result = DerivationResult("proved", steps, derivation.problem.claim, facts=facts)
+    announced = {step for chain in derivation.chains if chain.announced for step in chain.steps}
+    undecided = [each for each in steps if each.status == "unknown"]
+    for first in [each for each in steps if each.status in BAD] + [e for e in undecided if e.step not in announced]:
+        return _failing_at(first, result)
+    conclusions = [formula for _, formula in facts]
+    reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words)
+    # What is only announced need not be proved for the derivation to be found wanting.
+    if undecided and reached is not False:
+        return _failing_at(undecided[0], result)
+    if reached:
+        return result
+    if reached is None:
+        return replace(result, status="unknown", message="the steps hold, but it was not decided if the goal follows")
+    # A true assumption may be the hypothesis of an induction, or it may beg the question.
+    supposed = [each.formula for each in steps if each.step.kind == "assumption" and each.formula]
+    if supposed and reaches(judge.ledger, conclusions + supposed, judge.timeout):
+        return replace(result, status="unknown", message="the steps hold, but only what is assumed gives the goal")
+    return replace(result, status="incomplete", message=_why_missed(derivation, judge.judged))
+
+
+def _listed(judged: list[JudgedStep]) -> tuple[JudgedStep, ...]:
+    """The steps that the result shows and counts."""
+    has_fault = any(each.status in BAD and each.step.kind != "assumption" and not each.step.worded for each in judged)
+
+    def is_listed(each: JudgedStep) -> bool:
+        holds = each.status == "proved"
+        if each.step.worded:  # it must not shift the number of a bad step
+            return holds and not has_fault
+        return not each.step.in_passing if holds else each.step.kind != "assumption"
+
+    return tuple(filter(is_listed, judged))
+
+
+def _failing_at(step: JudgedStep, result: DerivationResult) -> DerivationResult:
+    message = f"step {result.steps.index(step) + 1}, on line {step.line}, is {_WORDS[step.status]}: {step.message}"
+    return replace(result, status=step.status, message=message)
+
+
+def _why_missed(derivation: Derivation, judged: dict[Step, JudgedStep]) -> str:
+    if all(step.worded and judged[step].status != "proved" for step in derivation.steps):
+        return "the text has no step: no formula in it has a relation sign"
+    message = "the steps hold, but they do not reach the goal"
+    for chain in [chain for chain in derivation.chains if chain.mixed][:1]:
+        message += f"; the chain on line {chain.steps[0].line} mixes <= and >=, so it concludes nothing"
+    for step in [step for step in derivation.steps if step.kind == "assumption" and judged[step].status != "proved"][
+        :1
+    ]:
+        message += f"; line {step.line} assumes {step.formula}, which is not given"
+    return message

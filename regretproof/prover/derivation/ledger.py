@@ -1,0 +1,52 @@
+"""What the kernel has concluded from a problem's givens. Every `proved` of a derivation comes from here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import Term, subterms
+from regretproof.prover.decide import decide
+
+MAX_NEAR = 16
+
+
+class Ledger:
+    def __init__(self, problem: Statement, lemmas: Mapping[str, str]) -> None:
+        self.problem, self._lemmas = problem, lemmas
+        self._names = problem.claim.free.union(*[term.free for term in (*problem.hypotheses, *problem.definitions)])
+        self._proved: dict[Term, frozenset[Term]] = {}  # each formula with its letters
+
+    def __contains__(self, formula: Term) -> bool:
+        return formula in self._proved
+
+    def decide(self, claim: Term, timeout: float, using: Iterable[Term] = ()) -> Verdict:
+        """Decide the claim from the givens and those of `using` that are in the ledger. If proved, it is entered."""
+        if claim in self:
+            return Verdict("proved", rules=("earlier step",))
+        # A quoted lemma about x says nothing of a step that has no x.
+        letters = self.letters(claim)
+        known = [fact for fact in dict.fromkeys(using) if fact in self and self._proved[fact] <= letters]
+        verdict = decide(replace(self.problem, claim=claim), timeout, self._lemmas, known=known)
+        if verdict.status == "proved":
+            self._proved[claim] = letters
+        return verdict
+
+    def letters(self, formula: Term) -> frozenset[Term]:
+        """The free variables that the problem lacks."""
+        loose = formula.free - self._names
+        return frozenset(part for part in _parts(formula) if part.name in loose)
+
+
+def nearest(facts: Sequence[Term], claim: Term) -> list[Term]:
+    """The latest facts and the ones most like the claim, so that a step costs no more in a long derivation."""
+    half, parts = MAX_NEAR // 2, _parts(claim)
+    older = sorted(facts[:-half], key=lambda fact: -sum(part.size for part in _parts(fact) & parts))
+    return [*older[:half], *facts[-half:]]
+
+
+@lru_cache(maxsize=1024)
+def _parts(formula: Term) -> frozenset[Term]:
+    return frozenset(subterms(formula))

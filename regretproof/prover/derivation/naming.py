@@ -1,0 +1,75 @@
+"""The student's own symbols: `S`, `L^*`, `\\Phi_t` or `f(x)` alone on one side of an equation."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from regretproof.errors import InputError
+from regretproof.language.latex import names
+from regretproof.language.latex.cursor import Cursor, Tokens
+from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.ranges import is_index_list
+from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.tidy import GAP
+from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
+from regretproof.logic.terms import Lambda, Term, at, substitute, transform, var
+
+
+class Definition(NamedTuple):
+    name: str
+    meaning: Lambda
+
+    @property
+    def equation(self) -> Term:
+        indices, body = self.meaning
+        return Term("=", (at(self.name, *indices) if indices else var(self.name), body))
+
+
+def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) -> Definition | None:
+    """The definition that `head = body` is, if the head is a new name. `may_replace` admits the student's old ones."""
+    head = [token for token in head if token.text != GAP]
+    if not head or not names.starts_name(head[0].text):
+        return None
+    reader = Reader(symbols, head[0])
+    reader.cursor = cursor = Cursor(head, head[0])
+    try:
+        name = names.written(reader)
+        arguments = cursor.group() if cursor.text in ("(", "[") else None
+    except InputError:
+        return None
+    # In H(p) or KL(p || q), the brackets are part of the name.
+    labels = names.letters(arguments) if all(symbols.arities.get(each) for each in names.letters(arguments)) else []
+    arguments = None if labels else arguments
+    above = name.above[1:-1] if name.above and name.above[0].text == "(" else name.above
+    if cursor.text or any(part is not None and not is_index_list(part) for part in (arguments, above)):
+        return None
+    stem, old = name.spellings[0], symbols.spelled(*name.spellings)
+    labelled = f"{stem}_{name.label}"
+    is_own = old is None or name.has_word or (may_replace and old in symbols.definitions)
+    if stem in ("e", "pi") or (not is_own and (not name.label or symbols.arities[old or ""] or not may_replace)):
+        return None
+    if name.label and symbols.spelled(labelled) and not (may_replace and labelled in symbols.definitions):
+        return None
+    indices = names.letters(above) + (names.letters(name.below) if name.below and is_index_list(name.below) else [])
+    formals = [var(letter, integer=True) for letter in indices]
+    formals += [var(letter, letter in symbols.ints or symbols.is_index(letter)) for letter in names.letters(arguments)]
+    if any(symbols.arities.get(formal.name) for formal in formals):
+        return None
+    term = reader.read(body)
+    entry = None
+    if is_vector(term):  # u = y x defines each entry
+        entry = unused_index(term, *formals)
+        term = substitute(term, {INDEX.name: entry})
+    check_bound(term, head[0])
+    if (stem in term.free and not name.has_word) or len({formal.name for formal in formals}) < len(formals):
+        return None
+    if name.below is not None and not (is_own and is_index_list(name.below) and term.free >= set(indices)):
+        is_label = name.label and not above and not arguments
+        return Definition(labelled, Lambda((entry,) if entry else (), term)) if is_label else None
+    if not term.free >= {formal.name for formal in formals}:
+        return None
+    declared = {formal.name: formal for formal in formals}
+    term = transform(term, lambda part: declared.get(part.name, part) if part.op == "var" else part)
+    if labels:
+        symbols.labels[old or stem] = labels
+    return Definition(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))

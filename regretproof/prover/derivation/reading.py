@@ -1,0 +1,90 @@
+"""A text read into a derivation, with what only the text as a whole can say about its steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from regretproof.language.latex.cues import LAST_MOVE
+from regretproof.language.latex.cursor import split
+from regretproof.language.latex.passages import passages
+from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.tidy import RELATIONS, SIGNS
+from regretproof.language.latex.tokens import PlacedError
+from regretproof.language.latex.worded import BEST
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
+from regretproof.prover.derivation.chains import Chains
+from regretproof.prover.derivation.steps import Chain, Derivation, Step
+
+MAX_STEPS = 200
+_MAX_ENDING = 200  # characters
+
+
+def read_derivation(
+    text: str, problem: Statement, ints: Collection[str] = (), parameters: Collection[str] = ()
+) -> Derivation:
+    """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose."""
+    symbols = _symbols(problem, ints, parameters)
+    try:
+        found = passages(text, symbols.arities)
+        signs = [sign for passage in found for sign in split(passage.tokens, RELATIONS)[1] or [passage.place]]
+        if len(signs) > MAX_STEPS:
+            raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
+        reader = Chains(symbols, problem, parameters)
+        chains = reader.read(found)
+        for name in sorted(reader.unchosen):
+            chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
+        if _may_mean_base_two(text, problem):
+            chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
+    except PlacedError as error:
+        chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
+    return Derivation(problem, tuple(chains), bool(LAST_MOVE.search(text[-_MAX_ENDING:])))
+
+
+def _symbols(problem: Statement, ints: Collection[str], parameters: Collection[str]) -> Symbols:
+    """The problem's own symbols, and names for the parts of it that a text refers to in words."""
+    terms = [problem.claim, *problem.hypotheses, *problem.definitions]
+    symbols = Symbols(terms, ints, parameters)
+    parts = dict(zip(("LHS", "RHS"), problem.claim.args, strict=True)) if problem.claim.op in SIGNS else {}
+    for op, name in BEST.items():
+        extremes = [part for part in subterms(*terms) if part.op == op and part.free <= symbols.arities.keys()]
+        if len(extremes) == 1:
+            parts[name] = Term(op.replace("big", "arg"), extremes[0].args)
+    for name in parts.keys() - symbols.arities.keys():
+        symbols.define(name, Lambda((), parts[name]))
+    return symbols
+
+
+def _with_best_value(chains: list[Chain], name: str, symbols: Symbols) -> list[Chain]:
+    """If nothing else chooses `eta`, the definition of `eta^*` does."""
+    for place, chain in enumerate(chains):
+        first = chain.steps[0]
+        if first.equation and not first.doubt:
+            head, value = first.equation.args
+            if re.fullmatch(rf"{re.escape(name)}_?(star|opt|hat)", head.name) and name not in value.free:
+                choice = app("=", var(name, name in symbols.ints), value)
+                steps = (replace(first, formula=choice, kind="choice", equation=None), *chain.steps[1:])
+                return [*chains[:place], replace(chain, steps=steps, conclusion=None), *chains[place + 1 :]]
+    return []
+
+
+def _without_choice(chains: list[Chain], name: str, text: str) -> list[Chain]:
+    if not re.search(rf"{re.escape(name)}\s*:?=|choos|choice|optim|tun(e|ing)", text, re.I):
+        return chains
+    return [chain.doubted(f"it may rest on a choice of {name} that was not read") for chain in chains]
+
+
+def _may_mean_base_two(text: str, problem: Statement) -> bool:
+    """Whether the text says so, or writes only a bare \\log where the problem has only log2."""
+    logs = {part.op for part in subterms(problem.claim, *problem.hypotheses)} & {"log", "log2"}
+    says_so = re.search(r"\b(are|is|all)\b[^.$]*\bbase[ -]\$?(2|two)", text, re.I)
+    return bool(says_so or (logs == {"log2"} and not re.search(r"\bln|log[_2₂]", text)))
+
+
+def _also_in_base_two(step: Step) -> Step:
+    if step.formula is None:
+        return step
+    other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
+    return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))

@@ -1,0 +1,93 @@
+"""What the text supposes at each point. A step that needs a supposition concludes only under it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from regretproof.language.latex.cursor import texts
+from regretproof.language.latex.passages import Passage, is_simple
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Term, app, subterms
+from regretproof.prover.derivation.closing import Qualifier
+
+
+class Suppositions:
+    def __init__(self, problem: Statement) -> None:
+        self.assumed: list[Term] = []  # about the problem's own symbols
+        self.lapsed: list[Term] = []  # no longer assumed, though nothing said so
+        self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
+        self._listed = {part.args[0] for part in subterms(*problem.hypotheses) if part.op == "in"}
+        self._cases: list[Term] = []  # the latest assumption, after those that it replaced
+        self._unclosed: Term | None = None  # an instance such as n = 1, which no later words end
+        self._is_used = self._qualified_last = False
+
+    def enter(self, passage: Passage) -> None:
+        """Take in the words before a passage."""
+        if passage.general:  # the base case is over
+            self.assumed, self.lapsed = [old for old in self.assumed if not _is_instance(old)], []
+        if self._unclosed and passage.ends_use(self._is_used):
+            self._lapse(self._unclosed)
+        if passage.universal:
+            self.standing, self._qualified_last = [old for old in self.standing if not old.is_hypothesis], False
+        if self._qualified_last:
+            self._follow_letters(passage)
+        elif self._cases and self.assumed[-1:] == self._cases[-1:]:
+            self._follow_cases(passage)
+        self._is_used = True
+
+    def _follow_letters(self, passage: Passage) -> None:
+        last = self.standing[0]
+        if last.formula and passage.otherwise:
+            self.standing[0] = Qualifier([], app("not", last.formula), last.is_hypothesis)
+        elif passage.rejoins:
+            self.standing, self._qualified_last = [old for old in self.standing if old.names != last.names], False
+
+    def _follow_cases(self, passage: Passage) -> None:
+        if passage.otherwise:
+            self.assumed[-1] = app("not", _any(self._cases))
+            self._cases.append(self.assumed[-1])
+        elif passage.rejoins and len(self._cases) > 1:
+            self.lapsed.append(self.assumed.pop())
+            self.assumed.append(_any(self._cases))
+        elif passage.after_list and len(self._cases) > 1:
+            self._lapse(self._cases[-1])
+
+    def _lapse(self, assumption: Term) -> None:
+        if assumption in self.assumed:
+            self.assumed.remove(assumption)
+            self.lapsed.append(assumption)
+
+    def assume(self, new: Term, passage: Passage, later: Sequence[Passage]) -> None:
+        """A supposition about the same names starts another case; any other narrows the present one."""
+        earlier = self._cases if self._cases and self._cases[-1].free == new.free else []
+        self._cases, self._is_used, self._qualified_last = [*earlier, new], False, False
+        self.assumed = [*[old for old in self.assumed if old.free != new.free], new]
+        self.lapsed = [old for old in self.lapsed if old.free != new.free]
+        if not _is_instance(new):
+            return
+        # n = 0 and n = 1 are base cases, where y = 1 and y = -1 are all the cases that there are.
+        counts = new.args[0].integer and new.args[0] not in self._listed and all(map(_is_instance, earlier))
+        is_dismissed = counts and any(after.follows_remark for after in later[:1])
+        if is_dismissed or ((counts or not earlier) and not _is_closed(passage, later)):
+            self._unclosed = new
+
+    def qualify(self, new: Qualifier, passage: Passage) -> None:
+        """A hypothesis holds beside the range that its own sentence gives."""
+        if new.is_hypothesis or passage.opens_sentence:
+            self.standing = [old for old in self.standing if not (old.is_hypothesis and old.names & new.names)]
+        self.standing, self._qualified_last = [new, *self.standing], True
+
+
+def _is_closed(case: Passage, later: Sequence[Passage]) -> bool:
+    """Whether later words show how far the case reaches."""
+    turns = [each for each in later if each.supposed or each.otherwise]
+    siblings = [each for each in turns if is_simple(each.tokens) and case.tokens[0].text in texts(each.tokens)]
+    return bool(siblings or (turns and turns[0].otherwise)) or any(each.general for each in later)
+
+
+def _is_instance(assumption: Term) -> bool:
+    return assumption.op == "=" and not assumption.args[1].free
+
+
+def _any(cases: list[Term]) -> Term:
+    return app("or", *cases) if len(cases) > 1 else cases[0]

@@ -1,0 +1,59 @@
+"""What the worker process does on request."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from regretproof.language.plain.prooffile import ProofFile
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import Term
+from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
+from regretproof.prover.checker import library
+from regretproof.prover.kernel.definitions import check_definitions
+from regretproof.prover.kernel.rules import Theorem, conclude
+from regretproof.prover.results import ProofResult, StepResult
+from regretproof.prover.search.context import OutOfTimeError, Session
+from regretproof.prover.search.driver import ROUNDS, Driver
+
+Sources = tuple[tuple[str, str], ...]
+Progress = Callable[[StepResult | None], None]
+
+
+def decide(
+    progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]
+) -> Verdict:
+    start, lemmas = time.monotonic(), library(sources)
+    lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
+    check_definitions(statement.definitions)
+    driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
+    verdict = _decide(driver, known)
+    return replace(verdict, seconds=time.monotonic() - start, obligations=())
+
+
+def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
+    statement = driver.statement
+    if not len(driver.samples) and not can_be_met(driver):
+        return Verdict("unknown", None, UNMET)
+    verdict, proofs = settle(driver, statement.claim, SHALLOW if driver.session.shallow else CLAIM)
+    if verdict.status != "proved":
+        return verdict
+    for clause in statement.definitions:
+        try:
+            domain = driver.prove_defined(clause, ROUNDS)
+        except OutOfTimeError:
+            domain = clause
+        if not isinstance(domain, Theorem):
+            return Verdict("unknown", None, f"could not show that a definition has a value: {domain}")
+        proofs.append(domain)
+    conclude(replace(statement, hypotheses=statement.hypotheses + known), proofs)
+    return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
+
+
+def check(progress: Progress, proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:
+    lemmas = library(sources)
+    lemmas.progress = progress
+    result = lemmas.check(proof, seconds)
+    bare = tuple(replace(step, verdict=replace(step.verdict, obligations=())) for step in result.steps)
+    return result if obligations else replace(result, steps=bare)

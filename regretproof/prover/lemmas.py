@@ -1,0 +1,68 @@
+"""A checked theorem as a lemma, and what its names stand for where it is used."""
+
+from __future__ import annotations
+
+from regretproof.errors import InputError
+from regretproof.language.plain.declare import check_names
+from regretproof.language.plain.prooffile import Line, ProofFile, Use
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Lambda, SortError, Substitution, Term, at, conjunction, quantifiers, substitute, var
+from regretproof.prover.kernel.definitions import head
+from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, forget, givens
+
+
+def needed_definitions(statement: Statement) -> list[Term]:
+    """The definitions that the hypotheses and the claim rest on. The others serve the steps alone."""
+    names = set(conjunction([statement.claim, *statement.hypotheses]).free)
+    for _ in statement.definitions:
+        names.update(*[clause.free for clause in statement.definitions if head(clause).name in names])
+    return [clause for clause in statement.definitions if head(clause).name in names]
+
+
+def as_lemma(statement: Statement, theorem: Theorem) -> Theorem:
+    """`givens implies claim`, without the definitions that only the steps needed."""
+    needed = needed_definitions(statement)
+    local = [clause for clause in statement.definitions if clause not in needed]
+    theorem = forget(theorem, local)
+    kept = [formula for formula in givens(statement) if formula not in local]
+    together = conjunction(kept)
+    for formula in kept:
+        theorem = apply(discharge(formula, theorem), assume(together))
+    return discharge(together, theorem)
+
+
+def meanings(hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> Substitution:
+    """Each name of the lemma means what the hint says, or else the same name here, or else its own definition."""
+    indices = {index.name for index, _, _ in quantifiers(line.formula)[0]}
+    ours = check_names(line.formula for line in proof.lines) | dict.fromkeys(indices, 0)
+    clauses = needed_definitions(lemma)
+    whole = conjunction([*lemma.hypotheses, *clauses, lemma.claim])
+    theirs, defined = check_names([whole]), [head(clause).name for clause in clauses]
+    values: dict[str, Term | Lambda] = dict(hint.values)
+    if stray := sorted(set(values) - set(theirs)):
+        raise InputError(f"{hint.theorem} has no {stray[0]} in its hypotheses or claim")
+    try:
+        for name in [name for name in theirs if name not in defined] + defined:
+            places = tuple(var(f"#i{place}", integer=True) for place in range(theirs[name]))
+            if name in values:
+                continue
+            if ours.get(name) == theirs[name]:
+                integer = name in proof.ints | indices
+                value: Term | None = at(name, *places, integer=integer) if places else var(name, integer)
+            else:
+                value = _own_definition([clause for clause in clauses if head(clause).name == name], places, values)
+            if value is None:
+                raise InputError(f"say what {name} of {hint.theorem} stands for: `with {name} = ...`")
+            values[name] = Lambda(places, value) if places else value
+        substitute(whole, values)
+    except SortError as error:
+        raise InputError(f"{hint.theorem} does not fit: {error}") from None
+    return values
+
+
+def _own_definition(clauses: list[Term], places: tuple[Term, ...], values: Substitution) -> Term | None:
+    if len(clauses) != 1 or any(index.op != "var" for index in head(clauses[0]).args):
+        return None
+    renaming = {index.name: place for index, place in zip(head(clauses[0]).args, places, strict=True)}
+    body = substitute(quantifiers(clauses[0])[1].args[1], renaming)
+    return substitute(body, values) if body.free <= {*values, *[place.name for place in places]} else None

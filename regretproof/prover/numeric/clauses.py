@@ -1,0 +1,84 @@
+"""Formulas taken apart: the parts of a conjunction, the clauses of a definition, and what those depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from regretproof.logic.terms import TRUE, Range, Term, conjunction, conjuncts, quantifiers
+
+DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
+
+
+class Part(NamedTuple):
+    """`formula` holds for every index in `ranges` at which `guard` does."""
+
+    ranges: tuple[Range, ...]
+    guard: Term
+    formula: Term
+
+
+def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[Part]:
+    op, args = formula.op, formula.args
+    if op == "and":
+        for part in args:
+            yield from parts(part, ranges, guard)
+    elif op == "forall":
+        yield from parts(args[3], (*ranges, (args[0], args[1], args[2])), guard)
+    elif op == "implies":
+        yield from parts(args[1], ranges, conjunction([guard, args[0]]))
+    else:
+        yield Part(ranges, guard, formula)
+
+
+class Clause(NamedTuple):
+    """`target = body` for every index in `ranges`."""
+
+    ranges: tuple[Range, ...]
+    target: Term
+    body: Term
+
+
+def clauses_of(equation: Term) -> list[Clause]:
+    ranges, body = quantifiers(equation)
+    return [Clause(tuple(ranges), *part.args) for part in conjuncts(body)]
+
+
+def offset(index: Term) -> tuple[str, int]:
+    """`t + 1` as ("t", 1) and `3` as ("", 3). Any other form is ("?", 0)."""
+    if index.op in ("var", "num"):
+        return index.name, int(index.value)
+    if index.op in ("+", "-"):
+        (left, a), (right, b) = map(offset, index.args)
+        if not right or (not left and index.op == "+"):
+            return left or right, a + b if index.op == "+" else a - b
+    return "?", 0
+
+
+class Definitions:
+    def __init__(self, equations: tuple[Term, ...]) -> None:
+        self.clauses: dict[str, list[Clause]] = {}
+        self.uses: dict[str, set[str]] = {}  # directly or not
+        for equation in equations:
+            for clause in clauses_of(equation):
+                self.clauses.setdefault(clause.target.name, []).append(clause)
+                used = (equation.free - {clause.target.name}) | (clause.body.free & {clause.target.name})
+                self.uses.setdefault(clause.target.name, set()).update(used)
+        for middle in self.uses:
+            for uses in self.uses.values():
+                if middle in uses:
+                    uses |= self.uses[middle]
+
+    def cycle(self, name: str) -> list[str]:
+        """The names defined by recursion together with `name`, in order. Empty if it is not recursive."""
+        return [other for other, uses in self.uses.items() if name in uses and other in self.uses[name]]
+
+    def inputs(self, names: frozenset[str]) -> frozenset[str]:
+        """The names without a definition on which `names` depend."""
+        return names.union(*[self.uses[name] for name in names if name in self.uses]).difference(self.uses)
+
+
+@lru_cache(maxsize=256)
+def definitions_of(equations: tuple[Term, ...]) -> Definitions:
+    return Definitions(equations)

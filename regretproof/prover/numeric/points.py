@@ -1,0 +1,133 @@
+"""Points in their several forms: floating, exact, written out, and rounded to be simple."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from regretproof.logic.printer import number
+from regretproof.logic.statement import Point
+from regretproof.prover.numeric.arrays import to_float
+from regretproof.prover.numeric.clauses import DRAFT
+from regretproof.prover.numeric.exact import Source
+from regretproof.prover.numeric.tables import Array, Table
+
+UNROUND = 30  # the least complexity of a number that is no short fraction or decimal
+COMMON_DENOMINATOR = 55440  # of the short fractions
+
+
+@lru_cache(maxsize=4096)
+def simplest(value: float, tolerance: float = 1e-14) -> Fraction:
+    """A short fraction or decimal within a relative `tolerance` of `value`."""
+    exact = Fraction(value)
+    if abs(value) < 1000 and value == int(value):
+        return exact
+    room = abs(value) * tolerance
+    decimal = next((text for d in range(17) if abs(float(text := f"{value:.{d}e}") - value) <= room), repr(value))
+    for limit in (1, 2, 4, 12, 100, 1000):
+        near = exact.limit_denominator(limit)
+        if abs(near - exact) <= room:
+            return min(near, Fraction(decimal), key=lambda q: (q.denominator, len(str(q).rstrip("0"))))
+    return Fraction(decimal)
+
+
+def column_source(tables: Mapping[str, Table], column: int, convert: Callable[[float], Fraction] = simplest) -> Source:
+    """The inputs of one point of a batch."""
+
+    def look_up(name: str, indices: tuple[int, ...]) -> Fraction | None:
+        table = tables.get(name.rstrip(DRAFT))
+        if table is None or len(indices) != len(table.first):
+            return None
+        sizes = table.data.shape
+        places = [index - first for index, first in zip(indices, table.first, strict=True)]
+        wrapped = [place % size for place, size in zip(places, sizes, strict=False)]
+        value = float(table.data[(*wrapped, column)])
+        return convert(value) if math.isfinite(value) and (table.wraps or wrapped == places) else None
+
+    return look_up
+
+
+def tables_of(point: Point, count: int = 1) -> dict[str, Table]:
+    """`count` copies of a point, in floating point."""
+    tables = {}
+    for name, value in point.items():
+        given = value if isinstance(value, dict) else {(): value}
+        if given:
+            places = np.array([np.atleast_1d(key) for key in given], dtype=int).reshape(len(given), -1)
+            table = Table.filled(
+                list(zip(places.min(axis=0).tolist(), places.max(axis=0).tolist(), strict=True)), count
+            )
+            for where, entry in zip(places - table.first, given.values(), strict=True):
+                table.data[tuple(where.astype(int))] = to_float(entry)
+            tables[name] = table
+    return tables
+
+
+def _index(key: int | tuple[int, ...]) -> str:
+    return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def to_json(point: Point) -> dict[str, str | dict[str, str]]:
+    """Values as "1/2", and indices as "2" or "2,1"."""
+    return {
+        name: {_index(key): str(entry) for key, entry in value.items()} if isinstance(value, dict) else str(value)
+        for name, value in point.items()
+    }
+
+
+def from_json(data: Mapping[str, Any]) -> Point:
+    def index(key: str) -> int | tuple[int, ...]:
+        return tuple(map(int, key.split(","))) if "," in key else int(key)
+
+    def exact(text: str) -> Fraction:
+        return Fraction(*map(int, text.split("/")))
+
+    return {
+        name: {index(key): exact(entry) for key, entry in value.items()} if isinstance(value, dict) else exact(value)
+        for name, value in data.items()
+    }
+
+
+def describe(point: Point, most: int = 24) -> str:
+    """As `N = 2, A[1] = 1/2, A[2] = 0`, with at most so many entries of each sequence."""
+    parts = []
+    for name, value in point.items():
+        if isinstance(value, dict):
+            parts += [f"{name}[{_index(key)}] = {number(entry)}" for key, entry in list(value.items())[:most]]
+            parts += [f"and {len(value) - most} more entries of {name}"] * (len(value) > most)
+        else:
+            parts.append(f"{name} = {number(value)}")
+    return ", ".join(parts)
+
+
+def roundings(values: Array) -> Array:
+    """Ever finer roundings of each number, along a new first axis: 0, a sign, an integer, a half and so on."""
+    unit = 10 ** np.floor(np.log10(np.where(values == 0, 1, abs(values))))
+    small = np.where(abs(values) < 1e4, values, np.nan)
+    digits = [np.rint(values / unit * 10**k) / 10**k * unit for k in (0, 1, 2, 3, 5, 8)]
+    coarse = np.where(unit < 1, np.rint(values), digits[0])
+    fractions = [np.rint(small * q) / q for q in (1, 2, 4, 3)]
+    return np.array(
+        [
+            0 * values,
+            np.sign(values),
+            coarse,
+            *fractions,
+            *digits,
+            np.rint(small * COMMON_DENOMINATOR) / COMMON_DENOMINATOR,
+        ]
+    )
+
+
+def complexity(values: Array) -> Array:
+    """How hard each number is to read."""
+    ladder = roundings(values)
+    rung = np.where(
+        abs(ladder - values) <= 1e-13 * abs(values), np.arange(len(ladder)).reshape(-1, *[1] * values.ndim), UNROUND
+    )
+    return np.asarray(rung.min(axis=0) + (values < 0) / 4 + np.nan_to_num(abs(np.log10(abs(values))), posinf=0))

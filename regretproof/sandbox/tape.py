@@ -1,0 +1,67 @@
+"""A file that lets the learner's process play many rounds in one turn, and still see none of them early.
+
+Each round is a record: what is shown, a blank for the prediction, and the answer. The learner's process can only read
+and write at the file's position, which moves one way. So it reaches an answer only by passing the blank before it, and
+cannot go back. A blank that it skips holds NaN, which no game allows.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import tempfile
+from typing import IO
+
+import numpy as np
+
+from regretproof.algorithms.checks import Array
+from regretproof.sandbox.calls import TAPE_BYTES, Column, record
+
+
+class Tape:
+    """The referee's end. Between turns the position is at the end of the file."""
+
+    def __init__(self) -> None:
+        try:
+            self.file = _blank_file("/dev/shm")  # writing there costs half of what it does on a disk
+        except OSError:
+            self.file = _blank_file(None)
+        self._memory = mmap.mmap(self.file.fileno(), TAPE_BYTES)
+
+    def close(self) -> None:
+        self._memory.close()
+        self.file.close()
+
+    def position(self) -> int:
+        return os.lseek(self.file.fileno(), 0, os.SEEK_CUR)
+
+    def load(self, columns: list[Column], shown: tuple[Array, ...], answers: Array) -> int:
+        """Put on as many of these rounds as there is room for, and count them. The last one ends the file."""
+        self._record = record(columns)
+        self._rounds = min(len(answers), TAPE_BYTES // self._record.itemsize)
+        self._start = TAPE_BYTES - self._rounds * self._record.itemsize
+        values = [*(column[: self._rounds] for column in shown), np.nan, answers[: self._rounds]]
+        for index, value in enumerate(values):
+            self._column(index)[...] = value
+        os.lseek(self.file.fileno(), self._start, os.SEEK_SET)
+        return self._rounds
+
+    def unload(self) -> Array:
+        """The predictions of the rounds whose blanks were passed."""
+        passed = self.position() - self._start
+        os.lseek(self.file.fileno(), 0, os.SEEK_END)
+        rounds = (passed + self._record[-1].itemsize) // self._record.itemsize
+        return self._column(-2)[:rounds].copy()
+
+    def _column(self, index: int) -> Array:
+        records = np.ndarray(self._rounds, self._record, self._memory, self._start)
+        column: Array = records[(self._record.names or ())[index]]
+        return column
+
+
+def _blank_file(folder: str | None) -> IO[bytes]:
+    """It has no name and no holes: on a full disk, touching a hole of a mapped file would end this process."""
+    file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - the tape closes it
+    file.write(bytes(TAPE_BYTES))
+    file.flush()
+    return file
