@@ -15,7 +15,7 @@ from regretproof.files import read_text
 from regretproof.grading.documents import SUFFIXES
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS
-from regretproof.grading.questions import Attack, Formula, Learner, Proof, Refutation, Setting, Task
+from regretproof.grading.questions import Attack, Formula, Learner, Manual, Proof, Refutation, Setting, Task
 from regretproof.grading.tables import Table, read_table
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula, parse_term
@@ -25,8 +25,8 @@ from regretproof.logic.terms import Term
 FORMAT = 1
 SECRETS = ("answer", "milestones")  # the keys that the student's copy leaves out
 
-_TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "due", "late_penalty", "question")
-_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit")
+_TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "imports", "due", "late_penalty", "question")
+_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument")
 _SETTING = ("given", "ints", "lemmas", "timeout")
 
 
@@ -41,6 +41,7 @@ class Question:
     credit: Mapping[str, float]  # the share of the points that each fault keeps
     milestone_points: tuple[float, ...]
     time_limit: float
+    staff_mark_argument: bool  # the answer is checked, and its mark still waits for a person
     table: Table
 
     @property
@@ -57,6 +58,7 @@ class Assignment:
     handout: Mapping[str, bytes]  # by file name
     due: datetime | None
     late_penalty: float
+    imports: tuple[str, ...]  # the libraries that students' code may use
     table: Table
 
     @property
@@ -91,6 +93,7 @@ def read_assignment(path: Path) -> Assignment:
         handout=_handout(top, solution),
         due=due,
         late_penalty=top.number("late_penalty", 0, most=1),
+        imports=_names(top, "imports"),
         table=top,
     )
 
@@ -129,9 +132,9 @@ def _question(table: Table, top: Table) -> Question:
         raise table.error("file", f"must be a plain file name, such as {name}{suffix}")
     shares = {fault: credit.number(fault, most=1) for fault in credit.values}
     limit = _seconds(table, "time_limit", 300)
-    return Question(
-        name, kind, table.get("title", str, name), points, file, task, shares, milestone_points, limit, table
-    )
+    title = table.get("title", str, name)
+    by_staff = table.choice("argument", ("ignored", "manual"), "ignored") == "manual"
+    return Question(name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table)
 
 
 def _seconds(table: Table, key: str, default: float) -> float:
@@ -250,9 +253,13 @@ def _learner(table: Table, top: Table) -> Learner:
     table.allow((*_COMMON, "problem", "conform"))
     if top.get("seed", int, 0) < 0:
         raise top.error("seed", "must be 0 or more")
-    return Learner(
-        table.choice("problem", problems.names()), table.get("conform", bool, False), top.get("seed", int, 0)
-    )
+    problem, conform = table.choice("problem", problems.names()), table.get("conform", bool, False)
+    return Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"))
+
+
+def _manual(table: Table, top: Table) -> Manual:
+    table.allow(("id", "kind", "title", "points", "file"))
+    return Manual()
 
 
 def _counterexample(table: Table, top: Table) -> Refutation | Attack:
@@ -278,4 +285,5 @@ _READERS: dict[str, tuple[Callable[[Table, Table], Task], str]] = {
     "formula": (_formula, ".txt"),
     "learner": (_learner, ".py"),
     "counterexample": (_counterexample, ".txt"),
+    "manual": (_manual, ".tex"),
 }

@@ -14,6 +14,7 @@ FAULTS = {
         "incomplete": "the steps stop short of the goal",
         "added-hypothesis": "assumes more than is given",
         "bad-choice": "a parameter is badly chosen",
+        "slip": "right but for a small slip",
     },
     "formula": {
         "looser": "valid, but looser",
@@ -30,16 +31,21 @@ FAULTS = {
         "inadmissible": "does not meet the hypotheses",
         "falls-short": "does not show what was asked",
     },
+    "manual": {},
 }
 # Nothing was shown against the student, so the teaching staff decide.
 REVIEW = {
     "unreadable": "could not be read",
     "undecided": "could not be decided",
-    "leap": "one step does the whole exercise",
+    "leap": "a step is too large to accept unseen",
+    "absent": "no answer was found in the work",
     "unrecognised": "no file was recognised as the answer",
     "ambiguous": "several answers disagree",
     "interrupted": "the grader was stopped",
+    "manual": "for the teaching staff to mark",
 }
+# Nothing was read, so no mark is proposed unless the judge gives a share.
+UNREAD = ("unreadable", "unrecognised", "ambiguous", "interrupted", "manual")
 LABELS = {
     "correct": "correct",
     "missing": "no answer",
@@ -69,10 +75,16 @@ class Outcome:
     also: tuple[str, ...] = ()  # other faults that describe the answer as well; the best credit counts
     detail: str = ""  # text to show as it is, such as the student's traceback
     game: dict[str, Any] = field(default_factory=dict)  # see judges/scoresheet.py
+    doubt: str = ""  # why a person must confirm the finding, which is then only a proposal
+    share: float | None = None  # of the points, that a fair marker would give where the question's `credit` is silent
 
     @property
     def needs_review(self) -> bool:
-        return self.finding in REVIEW
+        return self.finding in REVIEW or bool(self.doubt)
+
+    @property
+    def suggests_a_mark(self) -> bool:
+        return self.finding not in UNREAD or self.share is not None
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

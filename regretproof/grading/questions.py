@@ -47,6 +47,7 @@ class Learner:
     problem: str
     conform: bool = False
     seed: int = 0
+    imports: tuple[str, ...] = ()  # the libraries that the code may import, besides NumPy and Python's own
 
 
 @dataclass(frozen=True)
@@ -66,4 +67,9 @@ class Attack:
     force: Term
 
 
-Task = Proof | Formula | Learner | Refutation | Attack
+@dataclass(frozen=True)
+class Manual:
+    """Only a person marks it."""
+
+
+Task = Proof | Formula | Learner | Refutation | Attack | Manual

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from regretproof.grading.answers import MAX_CANDIDATES, Answer, Candidates
+from regretproof.grading.answers import Answer, Candidates
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.decisions import Decision, Decisions
 from regretproof.grading.outcome import LABELS, Outcome
 from regretproof.grading.questions import Formula
+from regretproof.grading.settling import settle, to_judge
 from regretproof.grading.store import Store, key
 from regretproof.grading.worker import Job
 
@@ -25,7 +26,14 @@ class Mark:
 
     @property
     def provisional(self) -> bool:
-        return self.outcome.needs_review and self.decision is None
+        """Whether it waits for a person. Its points are then a proposal, unless it is blank."""
+        has_argument = self.question.staff_mark_argument and self.outcome.finding != "missing"
+        return (self.outcome.needs_review or has_argument) and self.decision is None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it waits with no proposal. It then counts 0 in a total."""
+        return self.provisional and not self.outcome.suggests_a_mark
 
     @property
     def label(self) -> str:
@@ -49,55 +57,20 @@ class Grade:
 
 
 def jobs(question: Question, candidates: Candidates, trusted: bool) -> Iterator[tuple[str, Job]]:
-    for answer in _to_judge(candidates).values():
+    for answer in to_judge(candidates).values():
         yield key(question.task, answer), Job(question.task, answer, question.time_limit, trusted)
-
-
-def _to_judge(candidates: Candidates) -> dict[str, Answer]:
-    answers = {path: answer for path, answer in candidates.answers.items() if answer.text.strip()}
-    return answers if len(set(answers.values())) <= MAX_CANDIDATES else {}
 
 
 def mark(
     question: Question, candidates: Candidates, store: Store, student: str = "", decisions: Decisions | None = None
 ) -> Mark:
-    outcomes = {path: store[key(question.task, answer)] for path, answer in _to_judge(candidates).items()}
-    outcome, paths = _settle(question, candidates, outcomes)
+    outcomes = {path: store[key(question.task, answer)] for path, answer in to_judge(candidates).items()}
+    outcome, paths = settle(question, candidates, outcomes)
     outcome = _named_for(question, outcome)
     decision = decisions.find(student, question.id, candidates.fingerprint) if decisions else None
     points = decision.points if decision else _points(question, outcome)
     work = {path: candidates.answers[path] for path in paths}
     return Mark(question, outcome, points, work, candidates.fingerprint, decision)
-
-
-def _settle(question: Question, candidates: Candidates, outcomes: dict[str, Outcome]) -> tuple[Outcome, list[str]]:
-    """One outcome for all the candidates, and the files that it is about. Doubt goes to review."""
-    everything = list(candidates.answers)
-    unread = " ".join(f"{path} was not read: {why}." for path, why in candidates.unread.items())
-    if not outcomes:
-        if any(answer.text.strip() for answer in candidates.answers.values()):
-            return Outcome("ambiguous", f"More than {MAX_CANDIDATES} files could be the answer."), everything
-        if unread:
-            return Outcome("unreadable", unread), everything
-        cause = "The answer is empty." if everything else f"No answer was found. It belongs in {question.file}."
-        return Outcome("missing", cause), everything
-
-    readable = {path: o for path, o in outcomes.items() if o.finding not in ("unreadable", "missing")}
-    right = [path for path, outcome in outcomes.items() if outcome.finding in ("correct", "withheld")]
-    # A right proof, program or counterexample under any name is the student's. Formulas could be a spread of guesses.
-    speaks_for_itself = candidates.guessed and not isinstance(question.task, Formula)
-    if right and (len(right) == len(readable) or speaks_for_itself):
-        return outcomes[right[0]], right[:1]
-    if candidates.guessed:
-        message = f"Nothing is named {question.file}, and no other file was accepted in its place. {unread}"
-        return Outcome("unrecognised", message.strip()), everything
-    first = next(iter(outcomes))
-    if len({(outcome.finding, outcome.milestones) for outcome in outcomes.values()}) > 1:
-        each = "; ".join(f"{path}: {LABELS[outcome.finding]}" for path, outcome in outcomes.items())
-        return Outcome("ambiguous", f"Several files answer this question ({each})."), everything
-    if unread:
-        return replace(outcomes[first], finding="ambiguous", message=f"{outcomes[first].message} {unread}"), everything
-    return outcomes[first], [first]
 
 
 def _named_for(question: Question, outcome: Outcome) -> Outcome:
@@ -113,7 +86,8 @@ def _points(question: Question, outcome: Outcome) -> float:
     if outcome.finding == "correct":
         return question.points
     reached = sum(question.milestone_points[place] for place in outcome.milestones)
-    share = max(question.credit.get(finding, 0) for finding in (outcome.finding, *outcome.also))
+    credits = [question.credit[finding] for finding in (outcome.finding, *outcome.also) if finding in question.credit]
+    share = max(credits, default=outcome.share or 0)
     return round(max(reached, share * question.points), 4)
 
 

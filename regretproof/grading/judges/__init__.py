@@ -5,11 +5,13 @@ from __future__ import annotations
 from regretproof.errors import InputError
 from regretproof.grading.answers import Answer
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Attack, Formula, Learner, Proof, Refutation, Task
+from regretproof.grading.questions import Attack, Formula, Learner, Manual, Proof, Refutation, Task
 
 
 def judge(task: Task, answer: Answer, *, trusted: bool = False) -> Outcome:
     """Raises `InputError` only if this machine cannot confine code."""
+    if isinstance(task, Manual):
+        return Outcome("manual", "The teaching staff mark this question.")
     if isinstance(task, Learner):
         from regretproof.grading.judges.learner import judge_learner
 
