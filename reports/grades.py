@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.outcome import LABELS, REVIEW
-from regretproof.grading.questions import Learner, Task
+from regretproof.grading.questions import Learner, Manual, Task
 from regretproof.grading.scores import Grade, Mark
 from regretproof.logic.terms import Term
 from regretproof.reports.page import write_page
@@ -55,7 +55,7 @@ def _plot(game: Mapping[str, Any]) -> Markup:
 
 def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
     """What the staff must know of a question to decide it. It may hold the answer."""
-    if isinstance(task, Learner):
+    if isinstance(task, Learner | Manual):
         return []
     labels = {"goal": "Goal", "answer": "Answer", "objective": "Bound", "order": "Order wanted"}
     labels |= {"claim": "To refute", "force": "To force"}
