@@ -56,7 +56,10 @@ class SortError(TypeError):
 class Term:
     """A node of a term or a formula. The arithmetic operators build new nodes and simplify nothing."""
 
-    __slots__ = ("__weakref__", "args", "depth", "free", "integer", "key", "name", "op", "size", "value")
+    __slots__ = (
+        *("__weakref__", "args", "depth", "free", "integer", "key", "name", "op", "size", "value"),
+        *("index", "first", "last", "body"),
+    )
     op: str
     args: tuple[Term, ...]
     name: str
@@ -66,6 +69,11 @@ class Term:
     size: int
     depth: int
     key: int  # sorts terms the same way in every process
+    # Only a binder has these: `sum(body for index in first..last)`.
+    index: Term
+    first: Term
+    last: Term
+    body: Term
 
     def __new__(
         cls, op: str, args: tuple[Term, ...] = (), name: str = "", value: Fraction = _ZERO, integer: bool = False
@@ -75,11 +83,16 @@ class Term:
         known = _interned.get(identity)
         if known is not None:
             return known
+        self, put = object.__new__(cls), object.__setattr__
         if op in BINDERS:
-            free = args[1].free | args[2].free | (args[3].free - {args[0].name})
+            index, first, last, body = args
+            put(self, "index", index)
+            put(self, "first", first)
+            put(self, "last", last)
+            put(self, "body", body)
+            free = first.free | last.free | (body.free - {index.name})
         else:
             free = frozenset([name] if name else []).union(*[a.free for a in args])
-        self, put = object.__new__(cls), object.__setattr__
         put(self, "op", op)
         put(self, "args", args)
         put(self, "name", name)
@@ -124,6 +137,20 @@ class Term:
 
     def with_args(self, args: Iterable[Term]) -> Term:
         return Term(self.op, tuple(args), self.name, self.value, self.integer)
+
+    @property
+    def ends(self) -> tuple[Term, Term]:
+        """A binder's first and last index."""
+        return self.first, self.last
+
+    @property
+    def range(self) -> Range:
+        """A binder's variable and its ends."""
+        return self.index, self.first, self.last
+
+    def with_body(self, body: Term) -> Term:
+        """The same binder over the same range, with another body."""
+        return self.with_args((*self.range, body))
 
 
 Operand = Term | Fraction | int
