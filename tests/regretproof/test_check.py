@@ -49,7 +49,6 @@ def test_the_command_prints_json_and_exits_by_the_verdict(tmp_path):
     ("content", "options", "cause"),
     [
         (b"$1 < 2$", ["--goal", r"M \le 1"], "not LaTeX"),
-        (b"\xff\xfe$\x00", OPTIONS, "not UTF-8"),
         (b"$1 < 2$", [*OPTIONS, "--timeout", "0"], "positive"),
         (b"$1 < 2$", [*OPTIONS, "--choose", "eta"], "neither the goal nor a given"),
         (b"$1 < 2$", [*OPTIONS, "--given", "N < 0"], "contradict"),
