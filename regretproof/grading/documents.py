@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 import html
-import json
 import re
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import decode_source
 
 from regretproof.errors import InputError
+from regretproof.sandbox.notebooks import notebook_cells, notebook_code
+from regretproof.sandbox.source import is_module_with_class, module_code, unpasted
 
 MAX_TEXT = 300_000  # characters of prose or of code in one file; a notebook's outputs do not count
 MAX_HEADINGS = 300
@@ -26,11 +24,6 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _MACRO = re.compile(r"[\s$]*\\(?:(?:re|provide|new)+command|def|let|DeclareMathOperator|DeclarePairedDelimiter)\b")
-_CLASS = re.compile(r"(?m)^[^\S\n]*class ")
-_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.{0,200}?)coding[:=]")
-_MAGIC = re.compile(r"(?m)^([ \t]*)(?:[%!?]|```|\w+ *= *[%!]|[\w.]+\?+$).*")
-_PASTED = str.maketrans("\xa0\u2007\u2009\u202f\u2212\u2018\u2019\u201c\u201d", "    -''\"\"", "\u200b\ufeff")
-_RUNS_PYTHON = re.compile(r"%%(?:time|capture|writefile|file)\b")
 
 
 @dataclass(frozen=True)
@@ -40,20 +33,20 @@ class Document:
 
 
 def read_document(suffix: str, data: bytes) -> Document:
+    if suffix == ".py":
+        return Document(code=module_code(data))
     try:
-        text = decode_source(data) if suffix == ".py" else data.decode("utf-8-sig")
-    except (UnicodeDecodeError, SyntaxError):
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text; save it as UTF-8") from None
     text = re.sub(r"\r\n?", "\n", text)
-    if suffix == ".py":  # from here on it is UTF-8, whatever it declares
-        document = Document(code=_unpasted(_CODING.sub(r"\1", text)))
-    elif suffix == ".ipynb":
+    if suffix == ".ipynb":
         document = _notebook(text)
     elif len(text) > MAX_TEXT:
         document = Document(text)
     elif suffix == ".html":
         document = Document(_untagged(text))
-    elif _CLASS.search(text) and parse_python(text) is not None:  # hedge.py.txt
+    elif is_module_with_class(text):  # hedge.py.txt
         document = Document(code=text)
     else:
         document = _markdown(text)
@@ -64,7 +57,7 @@ def read_document(suffix: str, data: bytes) -> Document:
 
 def _markdown(text: str) -> Document:
     return Document(
-        _FENCE.sub(lambda block: "\n" * block[0].count("\n"), text), _unpasted("\n".join(_FENCE.findall(text)))
+        _FENCE.sub(lambda block: "\n" * block[0].count("\n"), text), unpasted("\n".join(_FENCE.findall(text)))
     )
 
 
@@ -75,44 +68,15 @@ def _untagged(text: str) -> str:
 
 
 def _notebook(text: str) -> Document:
-    """Stored outputs are only the student's word, so they are dropped."""
-    try:
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InputError(f"it is not a notebook of format 4 ({type(error).__name__}: {error})") from None
-    prose, code = [], []
+    cells = notebook_cells(text)
+    prose = []
     for kind, source in cells:
-        source = re.sub(r"\r\n?", "\n", source).encode(errors="replace").decode()
         magic, _, body = source.lstrip().partition("\n")
         if kind != "code":
             prose.append(source)
         elif magic.strip() in ("%%latex", "%%markdown"):
             prose.append(body)
-        elif _RUNS_PYTHON.match(magic):
-            code.append(_runnable(body))
-        elif not magic.startswith("%%"):
-            code.append(_runnable(source))
-    return Document("\n\n".join(prose), "\n\n".join(filter(None, code)))
-
-
-def _runnable(cell: str) -> str:
-    """The cell without magics. In a notebook a cell that does not parse spoils no other, so such a cell is dropped."""
-    plain = _unpasted(cell)
-    return plain if parse_python(plain) is not None or _CLASS.search(plain) else ""
-
-
-def _unpasted(code: str) -> str:
-    """Code that does not parse, without what pasting from a page or a notebook put into it."""
-    plain = code.translate(_PASTED)
-    return next((text for text in (code, plain, _MAGIC.sub(r"\1pass", plain)) if parse_python(text)), code)
-
-
-def parse_python(code: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code) if len(code) <= MAX_TEXT else None
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    return Document("\n\n".join(prose), notebook_code(cells))
 
 
 def sections(prose: str, question_of: Callable[[str], str | None]) -> dict[str, str]:

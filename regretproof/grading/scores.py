@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from regretproof.grading.answers import Answer, Candidates
+from regretproof.grading.answer import Answer
+from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.decisions import Decision, Decisions
 from regretproof.grading.outcome import LABELS, Outcome

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from regretproof.grading.answers import MAX_CANDIDATES, Answer, Candidates
+from regretproof.grading.answer import Answer
+from regretproof.grading.answers import MAX_CANDIDATES, Candidates
 from regretproof.grading.assignment import Question
 from regretproof.grading.outcome import LABELS, Outcome
 from regretproof.grading.questions import Formula

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from regretproof import installation
 from regretproof.errors import InputError
-from regretproof.grading.answers import Answer
+from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import REVIEW, Outcome
 from regretproof.grading.questions import Task
 

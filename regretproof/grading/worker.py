@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from regretproof.errors import InputError
-from regretproof.grading.answers import Answer
+from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Task
 from regretproof.sandbox.processes import close_nurseries

@@ -19,11 +19,12 @@ import numpy as np
 from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
 from regretproof.games.referee import fitting
-from regretproof.grading.documents import read_document
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import calls, installation
 from regretproof.sandbox.calls import HEADER, LearnerFailure
+from regretproof.sandbox.notebooks import notebook_cells, notebook_code
 from regretproof.sandbox.processes import KILLED, Forked, Process, spawn
+from regretproof.sandbox.source import module_code
 from regretproof.sandbox.tape import Tape
 from regretproof.sandbox.watchdog import Limits, Watchdog
 
@@ -248,7 +249,7 @@ def _code(path: Path) -> bytes:
     is_notebook = path.suffix.lower() == ".ipynb"
     content = _content(path, MAX_NOTEBOOK_BYTES if is_notebook else MAX_FILE_BYTES)
     try:
-        return read_document(".ipynb" if is_notebook else ".py", content).code.encode()
+        return (notebook_code(notebook_cells(content)) if is_notebook else module_code(content)).encode()
     except InputError as error:
         if is_notebook:
             raise InputError(f"{path}: {error}") from None

@@ -1,6 +1,6 @@
 import pytest
 
-from regretproof.grading.answers import Answer
+from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
 

@@ -4,7 +4,7 @@ import pytest
 from regretproof import problems
 from regretproof.errors import InputError
 from regretproof.games.referee import play
-from regretproof.grading.answers import Answer
+from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
 from regretproof.grading.judges.moves import WrittenGame

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from regretproof.errors import InputError
-from regretproof.grading.answers import Answer
+from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Attack, Formula, Learner, Manual, Proof, Refutation, Task
 

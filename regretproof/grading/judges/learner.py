@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from regretproof.auditing import AuditResult, Witness, audit_file
-from regretproof.grading.answers import Answer
-from regretproof.grading.documents import parse_python
+from regretproof.grading.answer import Answer
 from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Learner
+from regretproof.sandbox.source import parse_python
 
 MAX_WITNESS = 30_000  # characters, on a feedback page
 

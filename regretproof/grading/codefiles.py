@@ -1,0 +1,101 @@
+"""Which of a student's files hold the code for each question, and which files go along with it."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from regretproof.grading.answer import Answer
+from regretproof.grading.assignment import Question
+from regretproof.grading.naming import is_exact, named_question, original_stem
+from regretproof.grading.questions import Learner
+from regretproof.grading.submitted import SubmittedFile, best_offers
+from regretproof.problems import find
+from regretproof.sandbox.source import parse_python
+
+
+@dataclass(frozen=True)
+class CodeAnswer:
+    file: SubmittedFile  # if it has an error, the answer is empty
+    answer: Answer
+    companions: Sequence[SubmittedFile]  # the other files that the code may import or open
+
+
+@dataclass(frozen=True)
+class FoundCode:
+    """The rival answers to one question. With no `claimed` file, they are guesses."""
+
+    answers: Sequence[CodeAnswer]
+    claimed: Collection[str]  # the paths of the files that point at the question, outranked ones too
+
+
+def find_code(
+    questions: Sequence[Question], files: list[SubmittedFile], taken: Collection[str]
+) -> dict[str, FoundCode]:
+    """The code for each question that asks for a learner. `taken` are the paths of files that hold written answers."""
+    learners = [question for question in questions if isinstance(question.task, Learner)]
+    offers = {question.id: _code_offers(question, questions, files) for question in learners}
+    claimed = {*taken, *(file.entry.path for group in offers.values() for file, _ in group)}
+    guesses = [file for file in files if file.entry.path not in claimed and _may_hold_code(file)]
+    found = {}
+    for question in learners:
+        chosen = [file for file, _ in best_offers(question, offers[question.id])] or guesses
+        paths = {file.entry.path for file, _ in offers[question.id]}
+        found[question.id] = FoundCode([_code_answer(file, files) for file in chosen], paths)
+    return found
+
+
+def _may_hold_code(file: SubmittedFile) -> bool:
+    return file.entry.suffix != ".proof" and bool(file.error or file.document.code.strip())
+
+
+def _code_answer(file: SubmittedFile, files: list[SubmittedFile]) -> CodeAnswer:
+    helpers = _helpers(file.document.code, file, files)
+    modules = tuple((f"{original_stem(helper.stem)}.py", helper.document.code) for helper in helpers)
+    return CodeAnswer(file, Answer(file.document.code, modules), helpers)
+
+
+def _code_offers(
+    question: Question, questions: Sequence[Question], files: list[SubmittedFile]
+) -> list[tuple[SubmittedFile, str]]:
+    """The files that are named for the question or define its class, without those meant for another question."""
+    learners = [other for other in questions if isinstance(other.task, Learner)]
+    wanted = find(question.task.problem).learner.__name__ if isinstance(question.task, Learner) else ""
+    defines = re.compile(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)")
+    named, defining, both = [], [], []
+    for file in files:
+        if file.document.code or file.entry.suffix in (".py", ".ipynb"):
+            name = named_question(file.stem, questions, learners)
+            has_class = defines.search(file.document.code)
+            exact = is_exact(file.stem, question) and file.entry.suffix == ".py"
+            if name == question.id and (has_class or exact):
+                both.append(file)
+            elif name == question.id:
+                named.append(file)
+            elif has_class:
+                defining.append(file)
+    return [(file, file.document.code) for file in both or defining or named]
+
+
+def _helpers(code: str, home: SubmittedFile, files: list[SubmittedFile]) -> list[SubmittedFile]:
+    """The student's modules that the code imports, directly or not. None may stand in for a library."""
+    folder = PurePosixPath(home.entry.name).parent
+    modules = {
+        original_stem(file.stem): file
+        for file in sorted(files, key=lambda file: (file.entry.order, file.stem.isidentifier()))
+        if file.entry.suffix == ".py" and not file.error and PurePosixPath(file.entry.name).parent == folder
+    }
+    needed: dict[str, SubmittedFile] = {}
+    pending = [code]
+    while pending:
+        for node in ast.walk(parse_python(pending.pop()) or ast.Pass()):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            for name in [node.module or ""] if isinstance(node, ast.ImportFrom) else names:
+                if name in modules and name not in (*needed, "numpy") and name not in sys.stdlib_module_names:
+                    needed[name] = modules[name]
+                    pending.append(modules[name].document.code)
+    return [needed[name] for name in sorted(needed)]
