@@ -1,15 +1,140 @@
-"""Parameters that the student chooses. A choice must meet the givens on it, so it adds no hypothesis."""
+"""Parameters that the student chooses. A choice must meet the givens that limit it, so it adds no hypothesis."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from regretproof.errors import ContradictionError, InputError
 from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import RELATIONS, Term, app, conjunction, conjuncts, quantifiers, substitute, subterms
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    ZERO,
+    Term,
+    app,
+    ascending,
+    conjunction,
+    conjuncts,
+    quantifiers,
+    substitute,
+    subterms,
+)
 from regretproof.prover.decide import decide
-from regretproof.prover.derivation.steps import Derivation, JudgedStep, Step
+from regretproof.prover.derivation.steps import BAD, Derivation, JudgedStep, Step
+from regretproof.prover.kernel.domain import defined
+
+
+def limiting(problem: Statement, chosen: Collection[str]) -> tuple[Term, ...]:
+    """The givens that a choice of the `chosen` parameters must be proved to meet.
+
+    Every given that mentions one limits it, except a guarantee such as `R <= log(N)/eta + n*eta`: a bound on the
+    quantity that the goal bounds, which no other given ties down. Some R meets it whatever the other inputs are, so
+    assuming it restricts none of them. A guarantee must still have a value: `R <= 1/(1 - eta)` adds `1 - eta != 0`.
+    """
+    givens, guarantees = _givens(problem), _guarantees(problem, chosen)
+    limits = [given for given in givens if not given.free.isdisjoint(chosen) and given not in guarantees]
+    needs = [need for guarantee, signs in guarantees.items() for need in (*conjuncts(defined(guarantee)), *signs)]
+    limits += [need for need in needs if not need.free.isdisjoint(chosen) and not _is_evident(need, givens)]
+    return tuple(dict.fromkeys(limits))
+
+
+def _givens(problem: Statement) -> list[Term]:
+    return [part for given in problem.hypotheses for part in conjuncts(given)]
+
+
+def _sides(goal: Term) -> tuple[Term, Term] | None:
+    """The quantity that the goal bounds, and its bound."""
+    body = quantifiers(goal)[1]
+    if body.op not in INEQUALITIES and body.op != "=":
+        return None
+    left, right = body.args
+    return (right, left) if body.op in (">=", ">") and right.op == "var" and left.op != "var" else (left, right)
+
+
+def _guarantees(problem: Statement, chosen: Collection[str]) -> dict[Term, list[Term]]:
+    """Each guarantee, with the signs that its factors must have for it to be one."""
+    sides = _sides(problem.claim)
+    if sides is None:
+        return {}
+    quantity, bound = sides
+    goal, givens = quantifiers(problem.claim)[1], _givens(problem)
+    from_above = goal.op != "=" and ascending(goal)[0] is quantity
+    tied = bound.free.union(chosen, *[definition.free for definition in problem.definitions])
+    found: dict[Term, list[Term]] = {}
+    for name in sorted(quantity.free - tied):
+        about = [given for given in givens if name in given.free]
+        if len(about) == 1 and _only_names(about[0], name):
+            found[about[0]] = []
+            continue
+        signs = {given: _signs_to_bound(given, name, from_above, chosen) for given in about}
+        if goal.op != "=" and all(
+            needs is not None and all(_is_evident(need, givens) for need in needs if need.free.isdisjoint(chosen))
+            for needs in signs.values()
+        ):
+            found |= {given: needs or [] for given, needs in signs.items()}
+    return {given: signs for given, signs in found.items() if not given.free.isdisjoint(chosen)}
+
+
+def _only_names(given: Term, name: str) -> bool:
+    """`R = ...`, for a real R."""
+    if given.op != "=":
+        return False
+    left, right = given.args
+    return left.op == "var" and left.name == name and not left.integer and name not in right.free
+
+
+def _signs_to_bound(given: Term, name: str, from_above: bool, chosen: Collection[str]) -> list[Term] | None:
+    """On what conditions the given holds once `name` is low enough (high enough, for a bound from below)."""
+    body = quantifiers(given)[1]
+    if body.op not in INEQUALITIES:
+        return None
+    own, other = ascending(body) if from_above else reversed(ascending(body))
+    ends = [end for _, *limits in quantifiers(given)[0] for end in limits]
+    # In `eta*x <= 1` the parameter is what is bounded. A guarantee such as `eta*R <= 1 + eta^2` has it on both sides.
+    bounds_the_choice = not own.free.isdisjoint(chosen) and other.free.isdisjoint(chosen)
+    if bounds_the_choice or any(name in term.free for term in (other, *ends)):
+        return None
+    return _signs_to_grow(own, name)
+
+
+def _signs_to_grow(term: Term, name: str) -> list[Term] | None:
+    """On what conditions the term is linear in `name` with a positive slope. None if it is not seen to be."""
+    holders = [arg for arg in term.args if name in arg.free]
+    if term.name == name:
+        return None if holders else []
+    if len(holders) != 1:
+        return None
+    first, last = term.args[0], term.args[-1]
+    if term.op == "+" or (term.op == "-" and holders[0] is first):
+        needs = []
+    elif term.op == "*" or (term.op == "/" and holders[0] is first):
+        needs = [app(">", last if holders[0] is first else first, ZERO)]
+    elif term.op == "sum" and holders[0] is last:
+        needs = [app(">=", term.args[2], term.args[1])]
+    else:
+        return None
+    inner = _signs_to_grow(holders[0], name)
+    return None if inner is None else [*needs, *inner]
+
+
+def _is_evident(need: Term, givens: Sequence[Term]) -> bool:
+    """Whether a condition such as `2*eta != 0` or `n >= 1` can be read off the givens."""
+    if need.op in ("and", "or"):
+        return (all if need.op == "and" else any)(_is_evident(part, givens) for part in need.args)
+    if need.op == "forall":
+        return _is_evident(need.args[-1], givens)
+    if need.op not in (">", ">=", "!=") or need.args[1].op != "num":
+        return False
+    term, least = need.args[0], need.args[1].value
+    if least == 0 and term.op in ("*", "/", "^"):
+        factors = term.args[:1] if term.op == "^" else term.args
+        return all(_is_evident(app(">", factor, ZERO), givens) for factor in factors)
+    lower = [(term, False)] if term.op == "num" else []
+    lower += [(ascending(g)[0], "=" not in g.op) for g in givens if g.op in INEQUALITIES and ascending(g)[1] is term]
+    return any(
+        end.op == "num" and (end.value > least or (end.value == least and (is_strict or need.op == ">=")))
+        for end, is_strict in lower
+    )
 
 
 def judge_choices(
@@ -22,52 +147,63 @@ def judge_choices(
     judged = {}
     for step, formula in chosen.items():
         try:
-            verdict = decide(_obligation(problem, values, formula.args[0].name), timeout, lemmas)
+            verdict = _judge_choice(problem, values, formula.args[0].name, timeout, lemmas)
         except ContradictionError:
             raise
         except InputError as error:
             verdict = Verdict("unknown", message=str(error))
-        if verdict.status == "refuted":
-            verdict = replace(verdict, message=f"this choice breaks a given: {verdict.message}")
+        if verdict.status in BAD and step.doubt:
+            verdict = Verdict("unknown", message=f"as read, {verdict.message}, but {step.doubt}")
         judged[step] = JudgedStep(step, verdict, formula)
     if all(each.status == "proved" for each in judged.values()):
         problem = replace(problem, hypotheses=(*problem.hypotheses, *chosen.values()))
     return judged, problem
 
 
-def _obligation(problem: Statement, values: dict[str, Term], name: str) -> Statement:
-    """That the value chosen for `name` is defined and allowed. Raises `InputError` if it is no possible choice."""
-    givens = [part for given in problem.hypotheses for part in conjuncts(given)]
-    bound = _bound(problem.claim).free | values.keys()
-    on_it = [given for given in givens if name in given.free]
-    conditions = [given for given in on_it if _is_condition(given, values, bound)]
-    outcomes = {free for given in on_it if given not in conditions for free in given.free} - bound
+def _judge_choice(
+    problem: Statement, values: dict[str, Term], name: str, timeout: float, lemmas: Mapping[str, str]
+) -> Verdict:
+    """Whether the value chosen for `name` is defined and allowed. Raises `InputError` if it is no possible choice."""
+    givens, limits = _givens(problem), limiting(problem, values)
+    sides = _sides(problem.claim)
+    bounded = sides[0].free - sides[1].free if sides else frozenset()
+    others = tuple(given for given in givens if given.free.isdisjoint(values))
+    # What only the guarantees speak of comes out of the choice, so the choice cannot depend on it.
+    outcomes = bounded & conjunction(g for g in givens if name in g.free and g not in limits).free
     resolved = dict(values)
     try:
         for _ in values:
             resolved = {key: substitute(value, values) for key, value in resolved.items()}
-        if circular := resolved[name].free & (outcomes | values.keys()):
-            raise InputError(f"{name} cannot be chosen in terms of {', '.join(sorted(circular))}, which depends on it")
-        claims = [app("=", resolved[name], resolved[name]), *[substitute(given, resolved) for given in conditions]]
+        needs = {limit: substitute(limit, resolved) for limit in limits if name in limit.free}
     except TypeError as error:
         raise InputError(str(error)) from None
-    if name in _integers(problem) and not resolved[name].integer:
+    value = resolved[name]
+    if circular := value.free & (outcomes | values.keys()):
+        raise InputError(f"{name} cannot be chosen in terms of {', '.join(sorted(circular))}, which depends on it")
+    if any(part.integer and part.name == name for part in subterms(problem.claim, *givens)) and not value.integer:
         raise InputError(f"{name} is an integer; round its value with floor or ceil")
-    others = tuple(given for given in givens if given.free.isdisjoint(values))
-    return Statement(conjunction(claims), others, problem.definitions)
+
+    def meets(claims: Collection[Term]) -> Verdict:
+        claim = conjunction([app("=", value, value), *claims])
+        return decide(Statement(claim, others, problem.definitions), timeout, lemmas)
+
+    # A bound on a quantity that other givens tie down may still be meant as a guarantee.
+    unclear = [limit for limit in needs if _may_be_guarantee(limit, bounded, values)]
+    verdict = meets([need for limit, need in needs.items() if limit not in unclear])
+    if verdict.status == "refuted":
+        return replace(verdict, message=f"this choice breaks a given: {verdict.message}")
+    if verdict.status == "proved" and unclear and meets(needs.values()).status != "proved":
+        message = f"{unclear[0]} is not shown for this choice, and assuming it could restrict the other givens"
+        return Verdict("unknown", message=message)
+    return verdict
 
 
-def _integers(problem: Statement) -> set[str]:
-    return {part.name for part in subterms(problem.claim, *problem.hypotheses) if part.integer}
-
-
-def _bound(goal: Term) -> Term:
-    """The right side of the goal."""
-    body = quantifiers(goal)[1]
-    return body.args[1] if body.op in RELATIONS else body
-
-
-def _is_condition(given: Term, parameters: Collection[str], bound: Collection[str]) -> bool:
-    """`eta*G <= 1` limits the choice. `R <= log(N)/eta + eta*T` says what follows from it, whatever it is."""
-    stands_alone = given.op in (*RELATIONS, "in") and any(side.name in parameters for side in given.args)
-    return stands_alone or all(name in bound for name in given.free)
+def _may_be_guarantee(limit: Term, bounded: frozenset[str], chosen: Collection[str]) -> bool:
+    """Whether it has a part of the goal's quantity on a side of its own, or is an equation such as an update rule."""
+    body = quantifiers(limit)[1]
+    if body.op == "=":
+        return not any(side.name in chosen for side in body.args)
+    if body.op not in INEQUALITIES or any(side.name in chosen for side in body.args):
+        return False
+    on_both_sides = all(not side.free.isdisjoint(chosen) for side in body.args)
+    return on_both_sides or any(side.free & bounded and side.free.isdisjoint(chosen) for side in body.args)

@@ -1,0 +1,48 @@
+"""Which givens limit a chosen parameter, and what becomes of a choice that misses one."""
+
+import pytest
+
+from regretproof import check
+from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.derivation.choices import limiting
+
+HEDGE = "R <= log(N)/eta + n*eta"
+SIZES = ["N >= 2", "n >= 1", "eta > 0"]
+GOAL = "R <= 2*sqrt(n*log(N))"
+
+
+@pytest.mark.parametrize(
+    ("goal", "given", "limits"),
+    [
+        (GOAL, [HEDGE], []),
+        ("2*sqrt(n*log(N)) >= R", [HEDGE, "R <= n"], []),
+        ("R/n <= 1", ["eta*R <= log(N) + n*eta^2"], []),
+        ("sum(r[t] for t in 1..n) <= N", ["r[t] <= 1/eta + eta for t in 1..n"], []),
+        ("sum(c[t] for t in 1..n) - L <= N", ["sum(c[t] for t in 1..n) - L <= 1/(2*eta) + eta"], []),
+        ("R >= 1", ["R >= eta - eta^2"], []),
+        (GOAL, ["R = log(N)/eta + n*eta"], []),
+        (GOAL, [HEDGE, "eta*G <= 1"], ["eta*G <= 1"]),
+        (GOAL, [HEDGE, "G <= 1/eta"], ["G <= 1/eta"]),
+        (GOAL, [HEDGE, "R >= N"], [HEDGE]),
+        (GOAL, ["R <= log(2 - eta*N)"], ["2 - eta*N > 0"]),
+        (GOAL, ["(1 - eta)*R <= 1/eta"], ["1 - eta > 0"]),
+        (GOAL, ["R^2 <= 1 - eta*N"], ["R^2 <= 1 - eta*N"]),
+        ("N <= 5", ["N <= 5/eta"], ["N <= 5/eta"]),
+        ("x <= 1", ["eta*x <= 1"], ["eta*x <= 1"]),
+        ("x <= 1", ["x >= eta"], ["x >= eta"]),
+    ],
+)
+def test_only_a_guarantee_is_assumed_of_a_choice(goal, given, limits):
+    problem = parse_statement(goal, SIZES + given, ["N", "n"])
+    assert [str(limit) for limit in limiting(problem, ["eta"])] == ["eta > 0", *limits]
+
+
+def test_a_choice_does_not_prove_a_false_goal():
+    given = [*SIZES, "0 <= z[t] <= 100 for t in 1..n", "eta*z[t] <= 1 for t in 1..n"]
+    text = r"Take $\eta = 1$. Then $z_t \le 1$, so $\sum_t z_t \le n$."
+    assert check(text, "sum(z[t] for t in 1..n) <= n", given, "N n", choose="eta").first_bad_step == 1
+
+
+def test_a_bound_on_a_quantity_that_is_tied_down_leaves_the_choice_open():
+    text = r"Take $\eta = \sqrt{\log N/n}$. Then $R \le 2\sqrt{n \log N}$."
+    assert check(text, GOAL, [*SIZES, HEDGE, "R >= N"], "N n", choose="eta").steps[0].status == "unknown"
