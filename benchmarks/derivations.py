@@ -20,9 +20,9 @@ import click
 from regretproof.api.checking import check
 from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_formula, parse_statement
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import RELATIONS
 from regretproof.prover.derivation import DerivationResult, Step, read_derivation
-from regretproof.prover.kernel.normal import normal
 
 OWN = sorted(Path(__file__).parent.glob("derivations*.toml"))
 

@@ -14,15 +14,14 @@ from soundness_oracle import PRECISION, Undefined, Unsolvable, Unsure, World, Wr
 
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
+from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import Lambda, SortError, Term, app, substitute, var, within
 from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative, regular
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.normal import TooLargeError, normal
-from regretproof.prover.numeric import normal as forms
-from regretproof.prover.numeric import reals
+from regretproof.prover.numeric import reals, symbolic
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 
 Trial = Callable[[Random], bool]
@@ -212,7 +211,7 @@ def exact_values(random: Random) -> Iterator[bool]:
                 raise WrongVerdict(f"{term} is {wanted}, not {found}, at {world.inputs}")
             for side in (-1, 1) if isinstance(found, reals.Real) and abs(wanted) < 1e6 else ():
                 near = fmpq(round(float(wanted) * 10**6) + side, 10**6)
-                if forms.sign(forms.subtract(forms.constant(near), found.form)) != side:
+                if symbolic.sign(symbolic.subtract(symbolic.constant(near), found.form)) != side:
                     raise WrongVerdict(f"the form of {term} is not {wanted} at {world.inputs}")
             yield True
 

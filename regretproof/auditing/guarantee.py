@@ -15,9 +15,9 @@ from regretproof.logic.terms import subterms
 from regretproof.problems import Problem
 from regretproof.prover.numeric.arrays import Batch, quiet
 from regretproof.prover.numeric.exact import Exact, source_of
-from regretproof.prover.numeric.normal import NotSureError
 from regretproof.prover.numeric.reals import UndefinedError
-from regretproof.prover.numeric.tables import Table
+from regretproof.prover.numeric.symbolic import NotSureError
+from regretproof.prover.numeric.tables import ValueTable
 
 
 class Guarantee:
@@ -57,7 +57,7 @@ class Guarantee:
         return left, right, [t + 1 for t in suspects[:1] + suspects[-1:] if self._false_at(values, t)]
 
     def _batch(self, values: Mapping[str, Array], count: int) -> Batch:
-        return Batch(count, {name: Table(column.astype(float)) for name, column in values.items()})
+        return Batch(count, {name: ValueTable(column.astype(float)) for name, column in values.items()})
 
     def _false_at(self, values: Mapping[str, Array], index: int) -> bool:
         """In exact or ball arithmetic, so that a bound that is just attained is never taken for broken."""

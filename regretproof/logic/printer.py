@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import groupby
 
-from regretproof.logic.statement import Point
 from regretproof.logic.terms import BIG_OPERATORS, RELATIONS, Term, quantifiers
 
-MAX_SHOWN = 48  # entries of one sequence in a counterexample
 # How tightly each operator binds. Anything else is an atom.
 _LEVEL = {"forall": 0, "if": 1, "implies": 2, "or": 3, "and": 4, "not": 5, "in": 6, **dict.fromkeys(RELATIONS, 6)}
 _LEVEL |= {"+": 7, "-": 7, "*": 8, "/": 8, "neg": 9, "^": 10}
@@ -80,22 +77,3 @@ def _bare(term: Term) -> str:
     if op in BIG_OPERATORS:
         return f"{op.removeprefix('big')}({plain(args[3], 1)}{_range(*args[:3])})"
     return f"{op}({', '.join(plain(a, 1) for a in args)})" if args else op
-
-
-def shown(point: Point | None) -> dict[str, str]:
-    """Each number, and each run of entries in a row of a sequence, as in {"z[1, 1..2]": "1/2, 0"}."""
-    point = point or {}
-    values = {name: number(value) for name, value in sorted(point.items()) if not isinstance(value, dict)}
-    for name, entries in sorted(point.items()):
-        if not isinstance(entries, dict):
-            continue
-        cells = sorted((index if isinstance(index, tuple) else (index,), value) for index, value in entries.items())
-        # Along a run the last index and the place in the list grow together.
-        runs = groupby(enumerate(cells[:MAX_SHOWN]), lambda cell: (cell[1][0][:-1], cell[1][0][-1] - cell[0]))
-        for _, run in runs:
-            indices, numbers = zip(*(cell for _, cell in run), strict=True)
-            span = f"..{indices[-1][-1]}" if len(indices) > 1 else ""
-            values[f"{name}[{', '.join(map(str, indices[0]))}{span}]"] = ", ".join(map(number, numbers))
-        if len(cells) > MAX_SHOWN:
-            values[f"{name}[...]"] = f"{len(cells) - MAX_SHOWN} more"
-    return values

@@ -13,7 +13,7 @@ from regretproof.logic.terms import BINDERS, Term, num
 from regretproof.properties.closeness import rank
 from regretproof.properties.findings import Approach, Curve
 from regretproof.prover.numeric.arrays import Batch
-from regretproof.prover.numeric.tables import Table
+from regretproof.prover.numeric.tables import ValueTable
 
 
 class Case(NamedTuple):
@@ -32,13 +32,13 @@ def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> Curve | None:
     if scored[0] not in value.free:
         return None
     rounds = len(game.answers)
-    running = {name: Table(game.scores[name].astype(float)) for name in scored}
+    running = {name: ValueTable(game.scores[name].astype(float)) for name in scored}
     sides = [Batch(rounds, running).values(_frozen(side, running, batch)) for side in (value, bound)]
     x = tuple(range(1, rounds + 1))
     return Curve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)
 
 
-def _frozen(term: Term, running: Mapping[str, Table], batch: Batch) -> Term:
+def _frozen(term: Term, running: Mapping[str, ValueTable], batch: Batch) -> Term:
     """The term with every part that is not a running score replaced by its final value."""
     if term.op == "var" and term.name in running:
         return term

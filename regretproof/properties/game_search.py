@@ -32,7 +32,7 @@ from regretproof.prover.numeric.points import column_source
 from regretproof.prover.numeric.reals import ball
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.sampler import Reach, Sampler
-from regretproof.prover.numeric.tables import Table, TooLargeError
+from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
 
 AGREEMENT = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
 _ONE_POINT = np.ones(1, dtype=bool)
@@ -118,7 +118,7 @@ class PlayedSearch:
     def _attempt(self, recipe: Recipe) -> Violation | float:
         try:
             return self._witnessed(recipe)
-        except TooLargeError:
+        except ArrayTooLargeError:
             return 0.0
 
     def _witnessed(self, recipe: Recipe) -> Violation | float:
@@ -164,7 +164,7 @@ class PlayedSearch:
         sampler = Sampler(plan_for(self.trial.statement, frozenset(given)), seed)
         return sampler.draw(1, Reach(), given=given)
 
-    def _check_indices(self, name: str, arity: int, table: Table) -> None:
+    def _check_indices(self, name: str, arity: int, table: ValueTable) -> None:
         if arity != len(table.first):
             raise self._misfit(f"gives {name} {len(table.first)} indices, and the theorem gives it {arity}")
 
@@ -193,7 +193,7 @@ class PlayedSearch:
             played, table = _table(outputs[name]), batch.with_error(name)
             self._check_indices(name, len(table.first), played)
             grid = played.grid()
-            error = Table(np.asarray(table.error), table.first).read(grid)
+            error = ValueTable(np.asarray(table.error), table.first).read(grid)
             allowed = AGREEMENT * (1 + abs(played.data)) + error
             wrong = ~(abs(played.data - table.read(grid)) <= allowed) | ~np.isfinite(played.data)
             for place in np.argwhere(wrong[..., 0])[:2].tolist():
@@ -222,7 +222,7 @@ class PlayedSearch:
         )
 
 
-def _table(value: ArrayLike | From) -> Table:
+def _table(value: ArrayLike | From) -> ValueTable:
     first, values = value if isinstance(value, From) else From(1, value)
     data = np.array(values, dtype=float, order="C")
-    return Table(data[..., None], tuple(1 if axis else first for axis in range(data.ndim)))
+    return ValueTable(data[..., None], tuple(1 if axis else first for axis in range(data.ndim)))

@@ -16,12 +16,12 @@ from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.trial import Trial
 from regretproof.prover.numeric.clauses import DRAFT
 from regretproof.prover.numeric.confirm import admits
+from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.exact import WORK, Exact, Source, source_of
-from regretproof.prover.numeric.hunt import Hunt
 from regretproof.prover.numeric.plan import plan_for
 from regretproof.prover.numeric.points import column_source, from_json, to_json
 from regretproof.prover.numeric.sampler import Reach, Sampler
-from regretproof.prover.numeric.tables import TooLargeError, check_size
+from regretproof.prover.numeric.tables import ArrayTooLargeError, check_size
 
 RECIPES = 32
 POINTS = 32  # from each recipe
@@ -65,12 +65,12 @@ class DrawnSearch:
             if found:
                 return found
             approaches = trial.approach(batch, valid, admitted)
-        except TooLargeError:
+        except ArrayTooLargeError:
             return 0.0
         return float(sum(approach.closeness for approach in approaches if approach))
 
-    def _hunt(self, line: Line) -> Hunt:
-        return Hunt(replace(self.trial.statement, claim=line.formula), math.inf, self.trial.statement)
+    def _hunt(self, line: Line) -> CounterexampleSearch:
+        return CounterexampleSearch(replace(self.trial.statement, claim=line.formula), math.inf, self.trial.statement)
 
     def _shrunk(self, found: Violation) -> Violation:
         """Hypothesis shrinks the recipe; this shrinks the numbers."""

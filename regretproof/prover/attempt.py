@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regretproof.errors import ContradictionError
+from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term
-from regretproof.prover.kernel.normal import TooLargeError
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric.refute import example, refute
 from regretproof.prover.search.context import OutOfTimeError

@@ -22,7 +22,7 @@ from regretproof.errors import InputError
 from regretproof.language.latex.letters import GREEK
 from regretproof.language.plain.parser import parse_term
 from regretproof.language.plain.prooffile import ProofFile
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.terms import subterms, var
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.reports.certificate import wording

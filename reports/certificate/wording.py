@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from regretproof.certification.results import Certificate, Certified
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.statement import Point
 from regretproof.prover.results import StepResult
 from regretproof.reports.page import count

@@ -7,7 +7,7 @@ from regretproof.certification import equations, running
 from regretproof.certification.results import Certified, Checked, Obligation, Searched
 from regretproof.certification.subjects import CORE, select, subject
 from regretproof.errors import InputError
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.prover.results import ProofResult
 from regretproof.reports.certificate.wording import proof_failure

@@ -10,11 +10,11 @@ from random import Random
 import pytest
 
 from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic import normal as normal_form
+from regretproof.logic.normal import TooLargeError, expand, normal
 from regretproof.logic.terms import FALSE, TRUE, app, conjuncts, num, var
-from regretproof.prover.kernel import normal as normal_form
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
-from regretproof.prover.kernel.normal import TooLargeError, expand, normal
 from regretproof.prover.kernel.rules import deduce
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))

@@ -3,10 +3,10 @@
 import pytest
 
 from regretproof.language.plain.parser import parse_formula
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import app
 from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import deduce
 
 INTS = ("k", "m", "n", "C")

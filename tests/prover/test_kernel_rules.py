@@ -6,12 +6,12 @@ from fractions import Fraction
 import pytest
 
 from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FALSE, TRUE, Lambda, SortError, Term, app, num, var, within
 from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.definitions import DefinitionError
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import RuleError, Theorem, assume, deduce, same
 
 INTS = ("j", "k", "m", "n")

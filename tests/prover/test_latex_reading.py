@@ -4,8 +4,8 @@ import pytest
 
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.logic.normal import normal
 from regretproof.prover.derivation import Symbols, read_formula, read_term
-from regretproof.prover.kernel.normal import normal
 
 INTS = ["N", "n", "M", "K", "k"]
 PROBLEM = [

@@ -9,9 +9,9 @@ from regretproof.errors import InputError
 from regretproof.language.latex.typeset import latex, mathml
 from regretproof.language.plain.declare import declare
 from regretproof.language.plain.parser import parse_formula
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import FUNCTIONS, app, at, num, var
 from regretproof.prover.derivation import Symbols, read_term
-from regretproof.prover.kernel.normal import normal
 
 INTS = ["N", "n"]
 TYPESET = {

@@ -12,7 +12,7 @@ from regretproof.prover.numeric.exact import Exact, NoValueError, UndefinedError
 from regretproof.prover.numeric.points import column_source
 from regretproof.prover.numeric.reals import ball
 from regretproof.prover.numeric.samples import Samples
-from regretproof.prover.numeric.tables import Table
+from regretproof.prover.numeric.tables import ValueTable
 
 INTS = ["n", "N", "t"]
 DEFINITIONS = tuple(
@@ -42,9 +42,9 @@ DEFINITIONS = tuple(
 def test_ragged_batches_agree_with_exact_arithmetic(text):
     rng, term = np.random.default_rng(0), parse_term(text, INTS)
     tables = {
-        "n": Table(rng.integers(0, 5, 30) * 1.0),
-        "N": Table(rng.integers(1, 4, 30) * 1.0),
-        "z": Table(rng.integers(-2, 3, (4, 3, 30)) / 2, (1, 1)),
+        "n": ValueTable(rng.integers(0, 5, 30) * 1.0),
+        "N": ValueTable(rng.integers(1, 4, 30) * 1.0),
+        "z": ValueTable(rng.integers(-2, 3, (4, 3, 30)) / 2, (1, 1)),
     }
 
     def exactly(column):
@@ -61,7 +61,7 @@ def test_ragged_batches_agree_with_exact_arithmetic(text):
 def test_prefix_sums_take_linear_space():
     n = 200_000  # its square is far past the limit on an array
     definitions = (parse_formula("L[t] = sum(z[s] for s in 1..t) for t in 0..n", INTS),)
-    batch = Batch(1, {"n": Table(np.array([n * 1.0])), "z": Table(np.ones((n, 1)), (1,))}, definitions)
+    batch = Batch(1, {"n": ValueTable(np.array([n * 1.0])), "z": ValueTable(np.ones((n, 1)), (1,))}, definitions)
     assert quiet(batch.values)(parse_term("sum(L[t] for t in 0..n)", INTS))[0] == n * (n + 1) / 2
 
 

@@ -149,14 +149,14 @@ def reference(term):
 def test_balls_normal_forms_and_floats_all_agree_with_mpmath(term):
     from flint import ctx
 
-    from regretproof.prover.numeric import normal, reals
+    from regretproof.prover.numeric import reals, symbolic
 
     try:
         value = Exact(source_of({})).value(term)
         with mpmath.workdps(200):
             expected = float(reference(term))
         with ctx.workprec(reals.PRECISION):
-            by_form = normal._ball(reals._form(value).items())
+            by_form = symbolic._ball(reals._form(value).items())
     except (UndefinedError, NotSureError, OverflowError):
         return
     assert float(by_form) == pytest.approx(expected, rel=1e-12, abs=1e-40)

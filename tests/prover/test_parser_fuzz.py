@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
 from regretproof.language.plain.prooffile import MAX_FORMULAS, parse_proof
+from regretproof.logic.normal import TooLargeError, normal
 from regretproof.prover.decide import decide
-from regretproof.prover.kernel.normal import TooLargeError, normal
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 from soundness_claims import INTS, Writer

@@ -8,7 +8,7 @@ from functools import lru_cache
 from regretproof.errors import ContradictionError
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Setting
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, app, substitute
 from regretproof.prover.decide import decide

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
+from regretproof.logic.normal import TooLargeError, expand, monomial, monomial_term, normal
 from regretproof.logic.terms import (
     BIG_OPERATORS,
     BINDERS,
@@ -27,7 +28,6 @@ from regretproof.logic.terms import (
     within,
 )
 from regretproof.prover.derivation.reaching import signed_terms
-from regretproof.prover.kernel.normal import TooLargeError, expand, monomial, monomial_term, normal
 
 MAX_INDICES = 4
 _ANY_INDEX = var("any index", integer=True)

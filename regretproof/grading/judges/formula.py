@@ -14,7 +14,7 @@ from regretproof.grading.outcome import Outcome, Step
 from regretproof.grading.questions import Formula
 from regretproof.language.latex.typeset import mathml
 from regretproof.language.plain.declare import check_names
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.terms import Term, app, num, substitute, subterms, var
 from regretproof.prover.derivation import Symbols
 

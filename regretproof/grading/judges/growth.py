@@ -16,7 +16,7 @@ from flint import arb
 
 from regretproof.grading.judges.asking import ask
 from regretproof.grading.questions import Setting
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.terms import ONE, Term, app, conjunction, num, substitute, subterms
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError, source_of
 from regretproof.prover.numeric.reals import ball

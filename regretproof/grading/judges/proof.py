@@ -12,7 +12,7 @@ from regretproof.grading.judges.prooffiles import as_proof_text, check_proof_tex
 from regretproof.grading.judges.work import Fact, Work, displayed
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Proof
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import conjuncts
 from regretproof.prover.derivation import check_derivation, read_derivation

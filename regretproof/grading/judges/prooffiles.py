@@ -14,7 +14,7 @@ from regretproof.grading.questions import Proof
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula
 from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof
-from regretproof.logic.printer import shown
+from regretproof.logic.points import shown
 from regretproof.logic.terms import TRUE, Term, app, conjuncts, quantifiers, substitute, var
 from regretproof.prover.decide import check_proof
 from regretproof.prover.kernel.definitions import check_definitions

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regretproof.language.latex.tokens import Token
+from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import Term, app, fresh, num, substitute, subterms, var
-from regretproof.prover.kernel.normal import TooLargeError, normal
 
 DOTS = app("dots")  # stands for the dots until the list that holds them is complete
 UNCLEAR = "the pattern of these dots is unclear; write it with \\sum or \\prod"

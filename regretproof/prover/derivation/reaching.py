@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from regretproof.logic.normal import Monomial, TooLargeError, expand, monomial, normal
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import (
     INEQUALITIES,
@@ -33,7 +34,6 @@ from regretproof.logic.terms import (
 from regretproof.prover.decide import decide
 from regretproof.prover.derivation.ledger import MAX_NEAR, Ledger, nearest
 from regretproof.prover.derivation.steps import BAD
-from regretproof.prover.kernel.normal import Monomial, TooLargeError, expand, monomial, normal
 
 _MAX_FACTORS = 8
 _MAX_RESPELLED = 3  # the last conclusions, which may be the goal in other functions

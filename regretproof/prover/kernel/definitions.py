@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from regretproof.errors import InputError
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import BINDERS, Term, quantifiers, substitute
-from regretproof.prover.kernel.normal import normal
 
 
 class DefinitionError(InputError):

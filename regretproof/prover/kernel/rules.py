@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     BINDERS,
@@ -21,7 +22,6 @@ from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.calculus import Box, derivative, positive_on, regular
 from regretproof.prover.kernel.definitions import check_definitions, head
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.smt import Method, contradiction
 
 _SEAL = object()

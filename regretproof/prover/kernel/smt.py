@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, Literal
 
+from regretproof.logic.normal import Monomial, expand
 from regretproof.logic.terms import Term, subterms
-from regretproof.prover.kernel.normal import Monomial, expand
 
 Method = Literal["linear", "nonlinear", "algebraic", "integer"]
 

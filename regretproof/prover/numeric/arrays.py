@@ -18,7 +18,7 @@ import numpy as np
 
 from regretproof.logic.terms import BINDERS, RELATIONS, Range, Term, subterms
 from regretproof.prover.numeric.clauses import Clause, definitions_of, offset
-from regretproof.prover.numeric.tables import Array, Mask, Table, check_size
+from regretproof.prover.numeric.tables import Array, Mask, ValueTable, check_size
 
 TIE = 1e-13  # numbers this close, relative to their size, count as equal in a condition
 UNKNOWN = np.full(1, np.nan)
@@ -154,7 +154,7 @@ class Scope:
 class Batch:
     """Points, given as a table for each input name. Definitions are tabulated when they are first needed."""
 
-    def __init__(self, count: int, tables: Mapping[str, Table], definitions: tuple[Term, ...] = ()) -> None:
+    def __init__(self, count: int, tables: Mapping[str, ValueTable], definitions: tuple[Term, ...] = ()) -> None:
         self.count = count
         self.tables = dict(tables)
         self.definitions = definitions_of(definitions)
@@ -255,7 +255,7 @@ class Batch:
         pairs = zip(np.fmin.reduce(table[..., 0]), np.fmax.reduce(table[..., 1]), strict=True)
         return [(int(low), int(high)) if np.isfinite(high - low) else (1, 1) for low, high in pairs]
 
-    def table(self, name: str) -> Table | None:
+    def table(self, name: str) -> ValueTable | None:
         if name not in self.tables and name in self.definitions.clauses:
             self._tabulate(name)
         return self.tables.get(name)
@@ -263,8 +263,8 @@ class Batch:
     def _tabulate(self, name: str) -> None:
         clauses, cycle = self.definitions.clauses, self.definitions.cycle(name)
         for member in cycle or [name]:
-            self.tables[member] = Table(UNKNOWN)  # so that a range which depends on its own definition ends
-            self.tables[member] = Table.filled(self.extent(c[:2] for c in clauses[member]), self.count)
+            self.tables[member] = ValueTable(UNKNOWN)  # so that a range which depends on its own definition ends
+            self.tables[member] = ValueTable.filled(self.extent(c[:2] for c in clauses[member]), self.count)
         if not cycle:
             for clause in clauses[name]:
                 self._store(clause, None)

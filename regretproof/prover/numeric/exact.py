@@ -16,8 +16,8 @@ from regretproof.logic.statement import Point
 from regretproof.logic.terms import BIG_OPERATORS, Range, Term
 from regretproof.prover.numeric import reals
 from regretproof.prover.numeric.clauses import DRAFT, Clause, clauses_of
-from regretproof.prover.numeric.normal import NotSureError
 from regretproof.prover.numeric.reals import Number, UndefinedError
+from regretproof.prover.numeric.symbolic import NotSureError
 
 __all__ = ["Bound", "Exact", "Key", "NoValueError", "NotSureError", "Source", "UndefinedError", "source_of"]
 

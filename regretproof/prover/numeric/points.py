@@ -15,7 +15,7 @@ from regretproof.logic.statement import Point
 from regretproof.prover.numeric.arrays import to_float
 from regretproof.prover.numeric.clauses import DRAFT
 from regretproof.prover.numeric.exact import Source
-from regretproof.prover.numeric.tables import Array, Table
+from regretproof.prover.numeric.tables import Array, ValueTable
 
 UNROUND = 30  # the least complexity of a number that is no short fraction or decimal
 COMMON_DENOMINATOR = 55440  # of the short fractions
@@ -36,7 +36,9 @@ def simplest(value: float, tolerance: float = 1e-14) -> Fraction:
     return Fraction(decimal)
 
 
-def column_source(tables: Mapping[str, Table], column: int, convert: Callable[[float], Fraction] = simplest) -> Source:
+def column_source(
+    tables: Mapping[str, ValueTable], column: int, convert: Callable[[float], Fraction] = simplest
+) -> Source:
     """The inputs of one point of a batch."""
 
     def look_up(name: str, indices: tuple[int, ...]) -> Fraction | None:
@@ -52,14 +54,14 @@ def column_source(tables: Mapping[str, Table], column: int, convert: Callable[[f
     return look_up
 
 
-def tables_of(point: Point, count: int = 1) -> dict[str, Table]:
+def tables_of(point: Point, count: int = 1) -> dict[str, ValueTable]:
     """`count` copies of a point, in floating point."""
     tables = {}
     for name, value in point.items():
         given = value if isinstance(value, dict) else {(): value}
         if given:
             places = np.array([np.atleast_1d(key) for key in given], dtype=int).reshape(len(given), -1)
-            table = Table.filled(
+            table = ValueTable.filled(
                 list(zip(places.min(axis=0).tolist(), places.max(axis=0).tolist(), strict=True)), count
             )
             for where, entry in zip(places - table.first, given.values(), strict=True):

@@ -12,8 +12,8 @@ from contextlib import suppress
 from flint import arb, ctx, fmpq, fmpz
 
 from regretproof.logic.terms import ARITHMETIC
-from regretproof.prover.numeric import normal
-from regretproof.prover.numeric.normal import MAX_BITS, Form, NotSureError
+from regretproof.prover.numeric import symbolic
+from regretproof.prover.numeric.symbolic import MAX_BITS, Form, NotSureError
 
 PRECISION = 400  # bits; callers hold `flint.ctx.workprec(PRECISION)`
 _MAX_FACTORIAL = 5_000
@@ -36,7 +36,7 @@ class Real:
     @property
     def form(self) -> Form:
         if self._form is None:
-            self._form = normal.OPERATIONS[self.op](*map(_form, self.args))
+            self._form = symbolic.OPERATIONS[self.op](*map(_form, self.args))
         return self._form
 
 
@@ -56,7 +56,7 @@ def ball(x: Number) -> arb:
 
 
 def _form(x: Number) -> Form:
-    return x.form if isinstance(x, Real) else normal.constant(x)
+    return x.form if isinstance(x, Real) else symbolic.constant(x)
 
 
 def rational(x: Number) -> fmpq | None:
@@ -64,7 +64,7 @@ def rational(x: Number) -> fmpq | None:
     if not isinstance(x, Real):
         return x
     with ctx.workprec(PRECISION), suppress(NotSureError, RecursionError):
-        return normal.rational(x.form)
+        return symbolic.rational(x.form)
     return None
 
 
@@ -75,7 +75,7 @@ def compare(a: Number, b: Number) -> int:
     if not isinstance(a, Real) and not isinstance(b, Real):
         return (a > b) - (a < b)
     gap = ball(a) - ball(b)
-    return 1 if gap > 0 else -1 if gap < 0 else normal.sign(normal.subtract(_form(a), _form(b)))
+    return 1 if gap > 0 else -1 if gap < 0 else symbolic.sign(symbolic.subtract(_form(a), _form(b)))
 
 
 def sign(x: Number) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 
 from regretproof.logic.terms import BINDERS, RELATIONS, Term, app
 from regretproof.prover.numeric.arrays import UNKNOWN, Batch, Scope
-from regretproof.prover.numeric.tables import Array, Mask, Table
+from regretproof.prover.numeric.tables import Array, Mask, ValueTable
 
 EPSILON = 2.0**-48  # sixteen roundings
 TINY = 1e-290
@@ -106,9 +106,11 @@ class RoundedBatch(Batch):
             return _EXACT
         if term.name in self.definitions.clauses:
             table = self.with_error(term.name)
-            return Table(UNKNOWN if table.error is None else table.error, table.first).read(self.indices(term, scope))
+            return ValueTable(UNKNOWN if table.error is None else table.error, table.first).read(
+                self.indices(term, scope)
+            )
         if term.name and (given := self.tables.get(term.name)) and given.error is not None:
-            return Table(given.error, given.first).read(self.indices(term, scope))
+            return ValueTable(given.error, given.first).read(self.indices(term, scope))
         if term.name or not term.args:
             return np.where((size < _WHOLE) & (size == np.floor(size)), 0, EPSILON * size)
         if op in BINDERS:
@@ -131,16 +133,16 @@ class RoundedBatch(Batch):
             )
         return inner.fold(np.maximum, error, 0)
 
-    def with_error(self, name: str) -> Table:
+    def with_error(self, name: str) -> ValueTable:
         """The table of a defined name, with a bound on its rounding."""
-        table = self.table(name) or Table(UNKNOWN)
+        table = self.table(name) or ValueTable(UNKNOWN)
         if table.error is None:
             if self.definitions.cycle(name):
                 # Bounds carried through a recursion grow far faster than the errors do.
                 error = EPSILON * np.fmax.accumulate(abs(table.data), axis=0) * len(table.data)
                 error *= (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
             else:
-                errors = Table.filled(table.extent, self.count)
+                errors = ValueTable.filled(table.extent, self.count)
                 for ranges, target, body in self.definitions.clauses[name]:
                     scope, present = self.enter(ranges)
                     errors.write(self.indices(target, scope), self.error(body, scope), present)

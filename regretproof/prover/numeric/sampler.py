@@ -14,7 +14,7 @@ from regretproof.logic.terms import TRUE
 from regretproof.prover.numeric.plan import Input, Plan
 from regretproof.prover.numeric.points import COMMON_DENOMINATOR
 from regretproof.prover.numeric.rounding import RoundedBatch
-from regretproof.prover.numeric.tables import Array, Columns, Mask, Table, check_size
+from regretproof.prover.numeric.tables import Array, Columns, Mask, ValueTable, check_size
 
 POOL = 4096
 _MAX_DRAWN = 1_000_000  # entries of one name in a batch
@@ -28,7 +28,7 @@ class Reach(NamedTuple):
     margin: int = 0  # spare entries at each end of a sequence
 
 
-class Limits(NamedTuple):
+class Interval(NamedTuple):
     low: Array | float = -np.inf
     high: Array | float = np.inf
     open_low: Array | float = -np.inf
@@ -69,7 +69,7 @@ def tickets(rng: np.random.Generator, shape: tuple[int, ...]) -> Columns:
     return np.where(np.arange(count) % 4 == 0, drawn // 4, drawn)
 
 
-def place(ticket: Columns, limits: Limits, integer: bool, decades: float = 0, wanted: Array | None = None) -> Array:
+def place(ticket: Columns, limits: Interval, integer: bool, decades: float = 0, wanted: Array | None = None) -> Array:
     """Numbers within the limits: those `wanted`, as nearly as may be, and drawn ones where that is NaN."""
     free, step, share, prefer = _pool(decades).take(ticket, axis=1)
     low, high = np.maximum(limits.low, limits.open_low), np.minimum(limits.high, limits.open_high)
@@ -98,7 +98,7 @@ def _share(ticket: Columns) -> Array:
     return np.asarray(ticket * 0.6180339887 % 1, dtype=float)
 
 
-def place_size(ticket: Columns, limits: Limits, reach: int, wanted: Array | None = None) -> Array:
+def place_size(ticket: Columns, limits: Interval, reach: int, wanted: Array | None = None) -> Array:
     """Integers near the least value allowed. Past a small reach they spread over the upper scales."""
     share = _share(ticket)
     least = place(ticket, limits, True, wanted=np.full(ticket.shape, 1.0 if np.all(limits.low == -np.inf) else 0.0))
@@ -116,7 +116,7 @@ class Sampler:
         self.plan, self.inset = plan, inset
         self.rng = np.random.default_rng(seed)
 
-    def batch(self, count: int, tables: Mapping[str, Table]) -> RoundedBatch:
+    def batch(self, count: int, tables: Mapping[str, ValueTable]) -> RoundedBatch:
         return RoundedBatch(count, tables, self.plan.statement.definitions)
 
     def select(self, batch: RoundedBatch, chosen: Columns) -> RoundedBatch:
@@ -126,11 +126,11 @@ class Sampler:
         self,
         count: int,
         reach: Reach,
-        wanted: Mapping[str, Table] | None = None,
-        given: Mapping[str, Table] | None = None,
+        wanted: Mapping[str, ValueTable] | None = None,
+        given: Mapping[str, ValueTable] | None = None,
     ) -> RoundedBatch:
         """Points that mostly meet the hypotheses, and keep to the `wanted` values where those are given and fit."""
-        tables: dict[str, Table] = {}
+        tables: dict[str, ValueTable] = {}
         drawn: dict[str, Columns] = {}
         wishes: dict[str, Array | None] = {}
         inputs = self.plan.inputs
@@ -159,20 +159,22 @@ class Sampler:
         return drawn
 
     @staticmethod
-    def _blank(item: Input, batch: RoundedBatch, reach: Reach) -> Table:
+    def _blank(item: Input, batch: RoundedBatch, reach: Reach) -> ValueTable:
         extent = batch.extent(dict.fromkeys(item.entries)) if item.arity else []
         check_size([batch.count, *[last - first + 1 for first, last in extent]], _MAX_DRAWN)
-        return Table.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
+        return ValueTable.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
 
-    def _fill(self, item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None, reach: Reach) -> Table:
+    def _fill(
+        self, item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None, reach: Reach
+    ) -> ValueTable:
         table = batch.tables[item.name]
         limits, wanted = _limits(item, batch, ticket, wanted)
         if item.size:
-            return Table(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
+            return ValueTable(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
         if self.inset and not item.integer:
             limits = _inset(limits)
         decades = 0 if item.integer and item.arity else reach.decades  # its entries may be indices
-        table = Table(place(ticket, limits, item.integer, decades, wanted), table.first)
+        table = ValueTable(place(ticket, limits, item.integer, decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
             known = {name: old for name, old in batch.tables.items() if name not in batch.definitions.clauses}
             batch = self.batch(batch.count, known | {item.name: table})
@@ -186,18 +188,18 @@ class Sampler:
         return np.asarray(np.isfinite([np.zeros(batch.count), *scalars]).all(axis=0))
 
 
-def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None) -> tuple[Limits, Array | None]:
+def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None) -> tuple[Interval, Array | None]:
     """What the rules leave open for each entry, and the wishes once members of sets have been picked."""
     blank = batch.tables[item.name]
-    ends: dict[str, Table] = {}
+    ends: dict[str, ValueTable] = {}
     for rule in item.rules:
         scope, present = batch.enter(rule.ranges)
         if rule.guard is not TRUE:
             present = present & (batch.value(rule.guard, scope) == 1)
         indices, bounds = batch.indices(rule.target, scope), [batch.value(bound, scope) for bound in rule.bounds]
         if rule.relation == "in":
-            wishes = Table(blank.data * np.nan if wanted is None else wanted.copy(), blank.first)
-            old, picks = wishes.read(indices), Table(_share(ticket), blank.first).read(indices)
+            wishes = ValueTable(blank.data * np.nan if wanted is None else wanted.copy(), blank.first)
+            old, picks = wishes.read(indices), ValueTable(_share(ticket), blank.first).read(indices)
             member = sum((np.floor(picks * len(bounds)) == k) * bound for k, bound in enumerate(bounds))
             wishes.write(indices, np.where(sum(old == bound for bound in bounds), old, member), present)
             wanted = wishes.data
@@ -206,12 +208,12 @@ def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | N
         for side, sign, combine in (("low", -1, np.fmax), ("high", 1, np.fmin)):
             applies = slope != 0 if rule.relation == "=" else slope * sign > 0
             if applies.any():
-                end = ends.setdefault(prefix + side, Table.filled(blank.extent, batch.count, sign * np.inf))
+                end = ends.setdefault(prefix + side, ValueTable.filled(blank.extent, batch.count, sign * np.inf))
                 end.write(indices, bounds[0], present & applies, combine)
-    return Limits(**{side: table.data for side, table in ends.items()}), wanted
+    return Interval(**{side: table.data for side, table in ends.items()}), wanted
 
 
-def _inset(limits: Limits) -> Limits:
+def _inset(limits: Interval) -> Interval:
     """A short fraction can be met exactly, and so can an equation. Other limits move inward by a hair."""
 
     def hair(end: Array | float) -> Array:
@@ -222,11 +224,11 @@ def _inset(limits: Limits) -> Limits:
     return limits._replace(low=limits.low + hair(limits.low), high=limits.high - hair(limits.high))
 
 
-def _fitted(wish: Table | None, blank: Table) -> Array | None:
+def _fitted(wish: ValueTable | None, blank: ValueTable) -> Array | None:
     if wish is None or len(wish.first) != len(blank.first):
         return None
     return wish.read(blank.grid()) + np.zeros_like(blank.data)
 
 
-def _same(a: Table, b: Table) -> bool:
+def _same(a: ValueTable, b: ValueTable) -> bool:
     return np.array_equal(a.data, b.data, equal_nan=True)

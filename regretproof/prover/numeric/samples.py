@@ -14,8 +14,8 @@ from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.plan import Plan, plan_for
 from regretproof.prover.numeric.points import column_source
 from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, RoundedBatch
-from regretproof.prover.numeric.sampler import Limits, Reach, Sampler, place, tickets
-from regretproof.prover.numeric.tables import Array, Columns, Table, TooLargeError
+from regretproof.prover.numeric.sampler import Interval, Reach, Sampler, place, tickets
+from regretproof.prover.numeric.tables import Array, ArrayTooLargeError, Columns, ValueTable
 
 COUNT = 160
 _TIES_CHECKED = 3
@@ -23,7 +23,7 @@ _STRICT = frozenset({"<", ">", "!=", "not"})
 
 
 class Samples:
-    def __init__(self, plan: Plan, count: int, tables: Mapping[str, Table], seed: int) -> None:
+    def __init__(self, plan: Plan, count: int, tables: Mapping[str, ValueTable], seed: int) -> None:
         self._plan, self._count, self._seed = plan, count, seed
         self._batch = RoundedBatch(count, tables)
         self._allowed: dict[Term, bool] = {}
@@ -35,7 +35,7 @@ class Samples:
         sampler, best = Sampler(plan, seed), Samples(plan, 0, {}, seed)
         # Hypotheses that are left to chance need more tries, and are met more often at small sizes.
         for count, size in ((COUNT + COUNT // 4, 3), (6 * COUNT, 3), (20 * COUNT, 1)):
-            with suppress(TooLargeError):
+            with suppress(ArrayTooLargeError):
                 batch = sampler.draw(count, Reach(size, margin=1))
                 chosen = np.flatnonzero(batch.meets(plan.hypothesis) & sampler.complete(batch))[:COUNT]
                 if len(chosen) > len(best):
@@ -49,7 +49,7 @@ class Samples:
     def __len__(self) -> int:
         return self._count
 
-    def _select(self, chosen: Columns, **added: Table) -> Samples:
+    def _select(self, chosen: Columns, **added: ValueTable) -> Samples:
         tables = {name: table.columns(chosen) for name, table in self._batch.tables.items()}
         return Samples(self._plan, len(chosen), tables | added, self._seed + 1)
 
@@ -58,7 +58,7 @@ class Samples:
         """The points at which the formula is defined and holds."""
         met = np.zeros(self._count, dtype=bool)
         if self._count:
-            with suppress(TooLargeError):
+            with suppress(ArrayTooLargeError):
                 met = self._batch.meets(formula)
         return self if met.all() else self._select(np.flatnonzero(met))
 
@@ -72,14 +72,14 @@ class Samples:
         usable = np.flatnonzero((lows <= highs) & (lows < np.inf) & (highs > -np.inf))
         chosen = np.resize(usable, COUNT if len(usable) else 0)
         ticket = tickets(np.random.default_rng(self._seed + 1), chosen.shape)
-        values = place(ticket, Limits(lows[chosen], highs[chosen]), variable.integer)
-        return self._select(chosen, **{variable.name: Table(values)})
+        values = place(ticket, Interval(lows[chosen], highs[chosen]), variable.integer)
+        return self._select(chosen, **{variable.name: ValueTable(values)})
 
     @quiet
     def values(self, term: Term) -> Array:
         """One value for each point, NaN where it is undefined or unknown. The array is shared: do not change it."""
         if self._count:
-            with suppress(TooLargeError):
+            with suppress(ArrayTooLargeError):
                 return self._batch.values(term)
         return np.full(self._count, np.nan)
 
@@ -88,7 +88,7 @@ class Samples:
         if formula not in self._allowed:
             try:
                 self._allowed[formula] = not self._count or not self._fails(formula)
-            except TooLargeError:
+            except ArrayTooLargeError:
                 self._allowed[formula] = True
         return self._allowed[formula]
 

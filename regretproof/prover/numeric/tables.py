@@ -17,27 +17,27 @@ Columns = NDArray[np.intp]
 MAX_ENTRIES = 20_000_000
 
 
-class TooLargeError(ArithmeticError):
+class ArrayTooLargeError(ArithmeticError):
     """An array would not fit the limit on memory."""
 
 
 def check_size(shape: Sequence[float], limit: int = MAX_ENTRIES) -> None:
     if prod(shape) > limit:
-        raise TooLargeError(f"an array may have at most {limit} entries")
+        raise ArrayTooLargeError(f"an array may have at most {limit} entries")
 
 
 @dataclass(frozen=True)
-class Table:
+class ValueTable:
     data: Array  # one axis for each index, then one for the points
     first: tuple[int, ...] = ()  # the lowest value of each index
     wraps: bool = False  # outside its extent it repeats itself, instead of being unknown
     error: Array | None = None  # a bound on the rounding in `data`, where that is more than one rounding
 
     @staticmethod
-    def filled(extent: Sequence[tuple[int, int]], count: int, value: float = np.nan) -> Table:
+    def filled(extent: Sequence[tuple[int, int]], count: int, value: float = np.nan) -> ValueTable:
         shape = [*(max(last - first + 1, 1) for first, last in extent), count]
         check_size(shape)
-        return Table(np.full(shape, value), tuple(first for first, _ in extent))
+        return ValueTable(np.full(shape, value), tuple(first for first, _ in extent))
 
     @property
     def extent(self) -> list[tuple[int, int]]:
@@ -47,7 +47,7 @@ class Table:
         """Indices that read every entry, in the shape of `data`."""
         return [axis[..., None] for axis in np.ix_(*[np.arange(first, last + 1.0) for first, last in self.extent])]
 
-    def columns(self, chosen: Columns) -> Table:
+    def columns(self, chosen: Columns) -> ValueTable:
         error = None if self.error is None else self.error.take(chosen, axis=-1)
         return replace(self, data=self.data.take(chosen, axis=-1), error=error)
 

@@ -8,8 +8,7 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from regretproof.logic.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
-from regretproof.prover.kernel.normal import (
+from regretproof.logic.normal import (
     Monomial,
     Poly,
     content,
@@ -20,6 +19,7 @@ from regretproof.prover.kernel.normal import (
     normal,
     poly_term,
 )
+from regretproof.logic.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
 
 MAX_FACTORED = 200  # monomials
 PLAIN = ("var", "at")

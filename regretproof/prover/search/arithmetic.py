@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from regretproof.logic.normal import expand, monomial_term, normal
 from regretproof.logic.terms import ONE, TRUE, Term, app, conjunction, conjuncts, subterms
-from regretproof.prover.kernel.normal import expand, monomial_term, normal
 from regretproof.prover.kernel.rules import Theorem, apply, deduce, on_box
 from regretproof.prover.kernel.smt import Method
 from regretproof.prover.search import facts

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, permutations
 
+from regretproof.logic.normal import Monomial, expand, monomial_term, normal
 from regretproof.logic.terms import ONE, ZERO, Term, app
-from regretproof.prover.kernel.normal import Monomial, expand, monomial_term, normal
 from regretproof.prover.kernel.rules import Theorem, apply
 from regretproof.prover.search import algebra, arithmetic, facts, recurrences
 from regretproof.prover.search.algebra import body_at, cofactor, exp_parts, exponent, relation, top_atoms

@@ -13,7 +13,7 @@ from regretproof.logic.terms import Term, app, conjunction, num, var
 from regretproof.prover.kernel.rules import Theorem, instantiate, on_box
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.rounding import RoundedBatch
-from regretproof.prover.numeric.tables import Array, Table
+from regretproof.prover.numeric.tables import Array, ValueTable
 from regretproof.prover.search.algebra import PLAIN, atoms, is_algebraic, literal, replace
 from regretproof.prover.search.calculus import Curve, X, curves, limits
 from regretproof.prover.search.context import Context
@@ -26,7 +26,7 @@ _FAR = np.concatenate([np.geomspace(1e-5, 0.1, 60), np.geomspace(0.1, 100, 500)[
 @quiet
 def _values(term: Term, columns: dict[Term, Array]) -> Array:
     count = len(next(iter(columns.values())))
-    return RoundedBatch(count, {x.name: Table(column) for x, column in columns.items()}).values(term)
+    return RoundedBatch(count, {x.name: ValueTable(column) for x, column in columns.items()}).values(term)
 
 
 def _limit(ctx: Context, atom: Term, side: int, seen: tuple[Term, ...] = ()) -> Fraction | None:

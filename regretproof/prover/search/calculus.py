@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
+from regretproof.logic.normal import expand, monomial_term, normal
 from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, subterms, var
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
-from regretproof.prover.kernel.normal import expand, monomial_term, normal
 from regretproof.prover.kernel.rules import Theorem, deduce, discharge, increasing, slope_condition
 from regretproof.prover.search import arithmetic
 from regretproof.prover.search.algebra import (

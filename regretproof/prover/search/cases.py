@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from regretproof.logic.normal import expand
 from regretproof.logic.terms import Term, app
-from regretproof.prover.kernel.normal import expand
 from regretproof.prover.search.algebra import PLAIN, atoms, common_factor, is_root, literal, offset, top_atoms
 from regretproof.prover.search.calculus import limits
 from regretproof.prover.search.context import Context

@@ -10,9 +10,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from regretproof.logic.normal import expand, normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BIG_OPERATORS, Lambda, Term, app, conjuncts, subterms, var, within
-from regretproof.prover.kernel.normal import expand, normal
 from regretproof.prover.kernel.rules import Theorem, apply, assume, generalise, specialise
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search import arithmetic, simplify

@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import Theorem, assume, givens
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.arithmetic import follows_with_effort

@@ -9,8 +9,8 @@ from itertools import chain
 
 import numpy as np
 
+from regretproof.logic.normal import content, expand, monomial_term, normal
 from regretproof.logic.terms import ZERO, Term, app
-from regretproof.prover.kernel.normal import content, expand, monomial_term, normal
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search import bounds
 from regretproof.prover.search.algebra import cofactor, relation, weight

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app, quantifiers, substitute, subterms
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import Theorem, generalise
 from regretproof.prover.search.algebra import PLAIN, linear_in, literal, offset, top_atoms
 from regretproof.prover.search.toolkit import hence

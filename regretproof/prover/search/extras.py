@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from regretproof.logic.normal import expand
 from regretproof.logic.terms import Term, quantifiers
-from regretproof.prover.kernel.normal import expand
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import atoms, sequences_in, top_atoms
 from regretproof.prover.search.goals import Goal, Move, prove

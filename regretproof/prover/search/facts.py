@@ -9,8 +9,8 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import TYPE_CHECKING
 
+from regretproof.logic.normal import expand, monomial_term, normal, poly_term
 from regretproof.logic.terms import FORMULAS, ONE, TRUE, ZERO, Lambda, Term, app, conjuncts, subterms
-from regretproof.prover.kernel.normal import expand, monomial_term, normal, poly_term
 from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, on_box
 from regretproof.prover.search.algebra import (
     atoms,

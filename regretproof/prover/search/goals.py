@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import FALSE, TRUE, SortError, Term, app, conjunction
 from regretproof.prover.kernel.calculus import NotSmoothError
-from regretproof.prover.kernel.normal import TooLargeError, normal
 from regretproof.prover.kernel.rules import RuleError, Theorem, apply, discharge, induction, specialise
 from regretproof.prover.search import arithmetic, written
 from regretproof.prover.search.algebra import body_at, recurrences_in, relation

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from regretproof.logic.normal import expand, monomial_term, normal, poly_term
 from regretproof.logic.terms import ONE, ZERO, Term, app, num
-from regretproof.prover.kernel.normal import expand, monomial_term, normal, poly_term
 from regretproof.prover.kernel.rules import Theorem, assume, deduce, discharge, rewrite, same
 from regretproof.prover.search.algebra import (
     PLAIN,

@@ -10,9 +10,9 @@ from itertools import islice, product
 
 import numpy as np
 
+from regretproof.logic.normal import Monomial, expand, monomial, monomial_term, normal, poly_term
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, conjunction, conjuncts, substitute, subterms, var
-from regretproof.prover.kernel.normal import Monomial, expand, monomial, monomial_term, normal, poly_term
 from regretproof.prover.kernel.rules import Theorem, instantiate
 from regretproof.prover.search.algebra import (
     atoms,

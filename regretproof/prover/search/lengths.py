@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, substitute, subterms, transform
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import (
     atoms,

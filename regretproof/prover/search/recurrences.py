@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import ZERO, Term, app, conjuncts, substitute
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.kernel.rules import Theorem, apply, generalise
 from regretproof.prover.search import facts
 from regretproof.prover.search.algebra import (

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING
 
+from regretproof.logic.normal import Monomial, expand, factor_term, monomial_term, normal, poly_term
 from regretproof.logic.terms import BINDERS, FORMULAS, ZERO, Term, app
-from regretproof.prover.kernel.normal import Monomial, expand, factor_term, monomial_term, normal, poly_term
 from regretproof.prover.kernel.rules import Theorem, rewrite, same, termwise
 from regretproof.prover.search import identities
 from regretproof.prover.search.algebra import (

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from regretproof.logic.normal import expand, monomial_term, normal
 from regretproof.logic.terms import ONE, ZERO, Term, app
-from regretproof.prover.kernel.normal import expand, monomial_term, normal
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import (
     atoms,

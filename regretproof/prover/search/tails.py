@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, ZERO, Term, num, substitute
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.search.algebra import linear_in, replace, top_atoms
 from regretproof.prover.search.calculus import X
 from regretproof.prover.search.context import Context

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from regretproof.logic.normal import expand, normal, poly_term
 from regretproof.logic.terms import ZERO, Term, app
-from regretproof.prover.kernel.normal import expand, normal, poly_term
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import cofactor, exp_part, exp_parts, is_root, literal, relation, top_atoms
 from regretproof.prover.search.arithmetic import signed_product

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import BIG_OPERATORS, Term, quantifiers, subterms
-from regretproof.prover.kernel.normal import normal
 from regretproof.prover.search.algebra import is_ground, literal, sequences_in
 
 MAX_INSTANCES = 12

@@ -14,8 +14,8 @@ import numpy as np
 from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import BINDERS, FALSE, Term, subterms
 from regretproof.prover.numeric.confirm import counterexample
-from regretproof.prover.numeric.evolve import CHILDREN, descend, difficulty, simplify
 from regretproof.prover.numeric.exact import Exact, NotSureError, Source, UndefinedError, source_of
+from regretproof.prover.numeric.local_search import CHILDREN, descend, difficulty, simplify
 from regretproof.prover.numeric.plan import plan_for
 from regretproof.prover.numeric.points import column_source, simplest, tables_of
 from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, SURELY, RoundedBatch
@@ -28,7 +28,7 @@ _WORK_PER_SECOND = 250_000
 _STRICT = frozenset({"<", ">", "!=", "not"})
 
 
-class Hunt:
+class CounterexampleSearch:
     def __init__(self, statement: Statement, deadline: float, guide: Statement | None = None) -> None:
         """Points are drawn to meet the hypotheses of `guide`, which may have more than `statement`."""
         self.statement, self.deadline = statement, deadline
