@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from regretproof.errors import InputError
+from regretproof.files import decode
+from regretproof.grading.typed import as_markdown
 from regretproof.sandbox.notebooks import notebook_cells, notebook_code
 from regretproof.sandbox.source import is_module_with_class, module_code, unpasted
 
@@ -15,7 +16,7 @@ MAX_TEXT = 300_000  # characters of prose or of code in one file; a notebook's o
 MAX_HEADINGS = 300
 
 SUFFIXES = {".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".html", ".ipynb", ".py", ""}
-SUFFIXES |= {".json", ".toml", ".csv", ".tsv"}
+SUFFIXES |= {".json", ".toml", ".csv", ".tsv", ".htm", ".rmd", ".qmd", ".ltx"}
 
 _FENCE = re.compile(r"^```+ *(?:python3?|py)\b[^\n]*\n(.*?)^```+", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(
@@ -35,17 +36,15 @@ class Document:
 def read_document(suffix: str, data: bytes) -> Document:
     if suffix == ".py":
         return Document(code=module_code(data))
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text; save it as UTF-8") from None
-    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub(r"\r\n?", "\n", decode(data))
+    if "\0" in text:
+        raise InputError("it is not a text file")
     if suffix == ".ipynb":
         document = _notebook(text)
     elif len(text) > MAX_TEXT:
         document = Document(text)
-    elif suffix == ".html":
-        document = Document(_untagged(text))
+    elif suffix in (".html", ".htm"):
+        document = Document(as_markdown(text))
     elif is_module_with_class(text):  # hedge.py.txt
         document = Document(code=text)
     else:
@@ -59,12 +58,6 @@ def _markdown(text: str) -> Document:
     return Document(
         _FENCE.sub(lambda block: "\n" * block[0].count("\n"), text), unpasted("\n".join(_FENCE.findall(text)))
     )
-
-
-def _untagged(text: str) -> str:
-    text = re.sub(r"<h[1-6]\b[^<>]*>", "\n# ", text)
-    text = re.sub(r"<(?:br|/p|/div|/li|/h[1-6]|/title)\b[^<>]*>", "\n", text)
-    return html.unescape(re.sub(r"<[a-zA-Z/!][^<>]*>", "", text)).replace("\xa0", " ")
 
 
 def _notebook(text: str) -> Document:
