@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 html_option = click.option("--html", type=PATH, metavar="FILE", help="Write a page that plots the game and the bound.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-trusted_option = click.option("--trusted", is_flag=True, help="Do not confine the file: it may do whatever you may.")
+trusted_option = click.option("--trusted", is_flag=True, help="Run the file even where the system cannot confine it.")
 helper_option = click.option(
     "--helper", "helpers", type=PATH, multiple=True, metavar="FILE", help="A file that the learner imports or reads."
 )

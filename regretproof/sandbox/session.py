@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib.util
 import json
 import marshal
@@ -46,7 +47,7 @@ class TooSlow(Exception):
 class Sandbox:
     """A learner in a file, run in another process. Use it as a context manager, and from one thread.
 
-    `helpers` are further files that it may import. `trusted` lifts the confinement but keeps the limits on time.
+    `helpers` are further files that it may import. `trusted` lets it run where it cannot be confined.
     """
 
     def __init__(
@@ -62,7 +63,8 @@ class Sandbox:
         self.path, self.helpers, self.limits = path, helpers, limits
         self.method = ""  # how it is confined
         self.remark = ""  # how some other statement of the file failed, though the class was defined
-        self._class_name, self._trusted, self._landlock = class_name, trusted, landlock
+        self._class_name, self._landlock = class_name, landlock
+        self._trusted = trusted and not can_confine()
         self._files = {file.name: _content(file) for file in helpers} | {path.name: _code(path)}
         self._process: Process | None = None
         self._answer: tuple[Any, ...] = ()
@@ -229,6 +231,19 @@ class Sandbox:
             return LearnerFailure("crash", "the learner's process was killed, or misused the referee's channel")
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return LearnerFailure("crash", f"the learner's process {how}")
+
+
+@functools.cache
+def can_confine() -> bool:
+    """Whether the sandbox works on this system. The first call tries it, in a fraction of a second."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "empty.py").write_text("class Empty: pass")
+        try:
+            with Sandbox(Path(folder, "empty.py"), "Empty") as sandbox:
+                sandbox.reset(0)
+        except ConfinementError:
+            return False
+    return True
 
 
 def printable(text: str) -> str:

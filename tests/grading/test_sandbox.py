@@ -3,6 +3,7 @@ import runpy
 import socket
 import sys
 import textwrap
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from regretproof.adversaries.programs import Program, phase
 from regretproof.auditing import Fault, Witness, audit_file, replay
 from regretproof.installation import IMPORT_ROOT, folders
-from regretproof.sandbox import installation
+from regretproof.sandbox import installation, session
 from regretproof.sandbox.calls import TAPE, LearnerFailure
 from regretproof.sandbox.processes import close_nurseries
 from regretproof.sandbox.session import ConfinementError, Sandbox
@@ -56,13 +57,24 @@ def attempt(folder, code, **options):
     return None
 
 
+def unconfined(folder, code):
+    """The same on a system with no sandbox, which shows that the code itself is sound."""
+    with mock.patch.object(session, "can_confine", return_value=False):
+        return attempt(folder, code, trusted=True)
+
+
+def test_trusted_code_is_confined_wherever_that_works(tmp_path):
+    assert session.can_confine()
+    assert "PermissionError" in attempt(tmp_path, f"open({str(tmp_path / 'probe.py')!r})", trusted=True)
+
+
 @METHODS
 def test_other_files_can_be_neither_read_nor_changed(tmp_path, landlock):
     secret = tmp_path / "results.json"
     secret.write_text("kept")
     secret.chmod(0o666)
     path = repr(str(secret))
-    assert attempt(tmp_path, f"open({path}).read()", trusted=True) is None
+    assert unconfined(tmp_path, f"open({path}).read()") is None
     for code in (f"open({path})", f"open({path}, 'w')", f"os.remove({path})", f"os.chmod({path}, 0)"):
         assert "Error" in attempt(tmp_path, code, landlock=landlock)
     assert secret.read_text() == "kept"
@@ -73,7 +85,7 @@ def test_there_is_no_network(tmp_path, landlock):
     with socket.create_server(("127.0.0.1", 0)) as server:
         code = f"import socket\nsocket.socket().connect({server.getsockname()})"
         assert "PermissionError" in attempt(tmp_path, code, landlock=landlock)
-        assert attempt(tmp_path, code, trusted=True) is None
+        assert unconfined(tmp_path, code) is None
 
 
 @METHODS
@@ -123,7 +135,7 @@ def test_a_system_without_confinement_runs_only_trusted_code(tmp_path, monkeypat
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(ConfinementError, match="needs Linux"):
         attempt(tmp_path, "pass")
-    assert attempt(tmp_path, "pass", trusted=True) is None
+    assert unconfined(tmp_path, "pass") is None
 
 
 def test_prints_a_script_a_spoiled_argument_and_an_awkward_name_do_not_cost_a_pass(submit):
@@ -235,13 +247,13 @@ def play_mixed(learner):
     ],
 )
 def test_the_tape_can_only_be_played_forward(tmp_path, landlock, code):
-    assert attempt(tmp_path, code, trusted=True) is None
+    assert unconfined(tmp_path, code) is None
     assert "Error" in attempt(tmp_path, code, landlock=landlock)
 
 
 def test_the_tape_cannot_be_mapped(tmp_path):
     code = f"import ctypes\nassert ctypes.CDLL(None).mmap(None, 4096, 1, 1, {TAPE}, None) != -1"
-    assert attempt(tmp_path, code, trusted=True) is None
+    assert unconfined(tmp_path, code) is None
     assert "AssertionError" in attempt(tmp_path, code)
 
 
