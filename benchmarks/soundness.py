@@ -128,7 +128,7 @@ def audit_claim(claim: str, given: list[str], blind: bool = True) -> str:
         statement = parse_statement(claim, given, INTS)
     except InputError:
         return "refused"
-    return audit(statement, lambda seconds: jobs.decide(lambda _: None, statement, seconds, (), False, ()), blind)
+    return audit(statement, lambda seconds: jobs.decide(statement, seconds, (), False, ()), blind)
 
 
 def audit_file(text: str, blind: bool = True) -> str:
@@ -136,7 +136,7 @@ def audit_file(text: str, blind: bool = True) -> str:
         proof = parse_proof(text)
     except InputError:
         return "refused"
-    return audit(proof.statement, lambda seconds: jobs.check(lambda _: None, proof, seconds, SOURCES, False), blind)
+    return audit(proof.statement, lambda seconds: jobs.check(proof, seconds, SOURCES, False), blind)
 
 
 def _stuck(*_: object) -> None:

@@ -16,8 +16,8 @@ from regretproof.grading.answers import find_answers
 from regretproof.grading.archives import folder_entries
 from regretproof.grading.assignment import Assignment, read_assignment
 from regretproof.grading.gradescope import results
+from regretproof.grading.jobs import close_workers, run_job
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.runner import close_workers, run_job
 from regretproof.grading.scores import Mark, grade, jobs, mark
 from regretproof.grading.store import Store
 from regretproof.reports.grades import describe

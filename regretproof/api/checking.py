@@ -9,7 +9,7 @@ from html import escape
 from regretproof.bounds.library import sources
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_statement
-from regretproof.prover import worker
+from regretproof.prover.decide import warm_up
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from regretproof.prover.numeric.points import describe, to_json
 
@@ -84,7 +84,7 @@ def check(
     >>> check(r"$2^M \\le N$, so $M \\le \\log_2 N$", "M <= log2(N)", ["1 <= N*(1/2)^M"], ["N", "M"]).status
     'proved'
     """
-    worker.warm_up()
+    warm_up()
     given, ints, choose = _listed(given), _names(ints), _names(choose)
     if not all(isinstance(text, str) for text in (latex, goal, *given)):
         raise InputError("the derivation, the goal and each given must be a string")

@@ -15,11 +15,11 @@ from regretproof.grading.answers import find_answers
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.decisions import Decisions
 from regretproof.grading.gradebooks import Roster, fill_roster, grades_table, status_table, table
+from regretproof.grading.jobs import Job
 from regretproof.grading.platforms import Download, open_download
 from regretproof.grading.runner import Pool, run_jobs
 from regretproof.grading.scores import Grade, grade, jobs, mark
 from regretproof.grading.store import Store
-from regretproof.grading.worker import Job
 from regretproof.reports.grades import Overview, ReviewPages, write_feedback
 
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and its size

@@ -9,7 +9,7 @@ from typing import Any
 
 from regretproof.errors import InputError
 from regretproof.logic.statement import Point, Statement, Status
-from regretproof.prover import worker
+from regretproof.prover.decide import decide, warm_up
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,9 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
     >>> prove("log(x) <= x - 1", given=["x > 0"]).status
     'proved'
     """
-    worker.warm_up()
+    warm_up()
     from regretproof.bounds.library import sources
     from regretproof.language.plain.parser import parse_statement
-    from regretproof.prover.decide import decide
 
     hypotheses = [given] if isinstance(given, str) else list(given)
     names = [ints] if isinstance(ints, str) else list(ints)

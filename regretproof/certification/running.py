@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
@@ -19,9 +15,10 @@ from regretproof.certification.subjects import Subject
 from regretproof.errors import InputError
 from regretproof.properties import searching
 from regretproof.properties.findings import SearchResult
-from regretproof.prover.decide import check_proof
+from regretproof.prover.decide import check_proof, warm_up
 from regretproof.prover.results import ProofResult
 from regretproof.prover.second_opinion import second_opinion
+from regretproof.workers import WAKE_SECONDS, LostError, Workers, cores
 
 Progress = Callable[[Certified, int, int], None]  # a finished entry, how many are finished, and how many there are
 
@@ -72,7 +69,7 @@ def run(
         for place, subject in enumerate(subjects)
         for work in ((check,) if subject.proof.erratum else (check, search))
     ]
-    for place, half in _completed(tasks, min(jobs or _cores(), len(tasks))):
+    for place, half in _completed(tasks, min(jobs or cores(), len(tasks))):
         entry = entries[place] = joined(entries[place], half)
         if progress and entry.proof and (entry.search or entry.subject.proof.erratum):
             finished += 1
@@ -93,39 +90,27 @@ def _apart(settings: Settings, place: int) -> Settings:
     return replace(settings, witnesses=settings.witnesses and settings.witnesses / f"witness-{place + 1}")
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
     if jobs <= 1:
         yield from ((place, guarded(work, subject, settings)) for place, work, subject, settings in tasks)
         return
-    # A fork starts with everything imported, and does not run the caller's script again.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_end_with_parent)
+    # New workers for each run, since they start in the folder against which the paths are meant.
+    workers, threads = Workers(warm_up), ThreadPoolExecutor(jobs)
+
+    def in_worker(place: int, work: _Work, subject: Subject, settings: Settings) -> tuple[int, Checked | Searched]:
+        try:
+            return place, workers.run(partial(guarded, work, subject, settings))
+        except LostError as error:
+            return place, _failed(work, f"{subject.proof.path}: {error}")
+
     try:
-        futures = {pool.submit(guarded, work, subject, own): (place, work) for place, work, subject, own in tasks}
-        for future in as_completed(futures):
-            place, work = futures[future]
-            try:
-                yield place, future.result()
-            except BrokenExecutor:
-                yield place, _failed(work, "a worker process was killed, perhaps for want of memory")
+        running = {threads.submit(in_worker, *task) for task in tasks}
+        while running:
+            finished, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
     finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _end_with_parent() -> None:
-    """Left alone, a worker of the pool takes its next task after Ctrl-C, and waits for ever if its parent is killed."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
+        threads.shutdown(wait=False, cancel_futures=True)
+        workers.close()
 
 
 def guarded(work: _Work, subject: Subject, settings: Settings) -> Checked | Searched:

@@ -2,48 +2,22 @@
 
 from __future__ import annotations
 
-import os
-import queue
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from regretproof.errors import InputError
+from regretproof.grading.jobs import Job, close_workers, run_job
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.store import Store
-from regretproof.grading.worker import Job, Worker
-
-_idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-_started: list[Worker] = []
+from regretproof.workers import cores
 
 
 @dataclass(frozen=True)
 class Pool:
     executor: Executor
     slots: int
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def run_job(job: Job) -> Outcome:
-    """The task that both kinds of pool run. Each thread borrows a warm worker of its own process."""
-    try:
-        worker = _idle.get_nowait()
-    except queue.Empty:
-        worker = Worker()
-        _started.append(worker)
-    try:
-        return worker.run(job)
-    finally:
-        _idle.put(worker)
-
-
-def close_workers() -> None:
-    for worker in _started:
-        worker.close()
 
 
 @contextmanager

@@ -9,11 +9,11 @@ from regretproof.grading.answer import Answer
 from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.decisions import Decision, Decisions
+from regretproof.grading.jobs import Job
 from regretproof.grading.outcome import LABELS, Outcome
 from regretproof.grading.questions import Formula
 from regretproof.grading.settling import settle, to_judge
 from regretproof.grading.store import Store, key
-from regretproof.grading.worker import Job
 
 
 @dataclass(frozen=True)

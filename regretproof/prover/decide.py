@@ -4,15 +4,29 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
-from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term
-from regretproof.prover import worker
 from regretproof.prover.results import ProofResult, StepResult
+from regretproof.workers import LazyModule, LostError, Workers
 
+if TYPE_CHECKING:
+    from regretproof.language.plain.prooffile import ProofFile
+    from regretproof.prover import jobs
+else:
+    jobs = LazyModule("regretproof.prover.jobs")
+
+_PROVERS = Workers(jobs.prepare)
+_OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GRACE = 2.0  # for a step of a file, past its own limit
+
+
+def warm_up() -> None:
+    """Start the prover now, so that it loads while the caller reads its input."""
+    _PROVERS.warm_up()
 
 
 def _check_timeout(timeout: float) -> None:
@@ -34,13 +48,11 @@ def decide(
     """
     _check_timeout(timeout)
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
+    job = partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known))
     try:
-        verdict: Verdict = worker.run(
-            "decide", statement, 0.94 * timeout, sources, shallow, tuple(known), seconds=timeout
-        )
-    except worker.LostError as error:
+        return _PROVERS.run(job, timeout)
+    except LostError as error:
         return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
-    return verdict
 
 
 def check_proof(
@@ -51,10 +63,8 @@ def check_proof(
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
     heard: list[StepResult | None] = []
     try:
-        result: ProofResult = worker.run(
-            "check", proof, timeout, sources, obligations, seconds=timeout + _GRACE, progress=heard.append
-        )
-    except worker.LostError as error:
+        return _PROVERS.run(partial(jobs.check, proof, timeout, sources, obligations), timeout + _GRACE, heard.append)
+    except LostError as error:
         steps = [step for step in heard if step]
         last = max((step.line.number for step in steps), default=0)
         line = next(
@@ -64,4 +74,3 @@ def check_proof(
         return ProofResult(
             "unknown", tuple(steps), f"{proof.path}:{line.number}: {error}", seconds=time.monotonic() - start
         )
-    return result

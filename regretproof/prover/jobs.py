@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+import sys
 import time
-from collections.abc import Callable
 from dataclasses import replace
 
 from regretproof.language.plain.prooffile import ProofFile
@@ -13,17 +14,21 @@ from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
 from regretproof.prover.checker import library
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.rules import Theorem, conclude
-from regretproof.prover.results import ProofResult, StepResult
+from regretproof.prover.results import ProofResult
 from regretproof.prover.search.context import OutOfTimeError, Session
 from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
-Progress = Callable[[StepResult | None], None]
 
 
-def decide(
-    progress: Progress, statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]
-) -> Verdict:
+def prepare() -> None:
+    sys.setrecursionlimit(20_000)
+    sys.set_int_max_str_digits(0)
+    gc.set_threshold(100_000, 20, 50)  # the caches hold many small objects, and sweeping them often is slow
+
+
+def decide(statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
     start, lemmas = time.monotonic(), library(sources)
     lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
     check_definitions(statement.definitions)
@@ -51,9 +56,9 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
 
 
-def check(progress: Progress, proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:
+def check(proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:
     lemmas = library(sources)
-    lemmas.progress = progress
+    lemmas.progress = report
     result = lemmas.check(proof, seconds)
     bare = tuple(replace(step, verdict=replace(step.verdict, obligations=())) for step in result.steps)
     return result if obligations else replace(result, steps=bare)

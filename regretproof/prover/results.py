@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from regretproof.language.plain.prooffile import Line
 from regretproof.logic.statement import Point, Status, Verdict
+
+if TYPE_CHECKING:
+    from regretproof.language.plain.prooffile import Line
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,18 @@
 """cvc5's answer to the obligations that z3 found unsatisfiable.
 
-cvc5 runs in a child process, this module as a program, because a solver's own time limit is only a request.
+cvc5 runs in a worker process, because a solver's own time limit is only a request.
 """
 
 from __future__ import annotations
 
-import contextlib
 import importlib.util
-import json
-import subprocess
-import sys
-import threading
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from regretproof.errors import InputError
+from regretproof.workers import LostError, Workers
 
 Answer = Literal["confirmed", "contradicted", "undecided"]
 
@@ -37,53 +35,24 @@ def require_cvc5() -> None:
 def second_opinion(scripts: Iterable[str], timeout: float = 10) -> list[Answer]:
     """An answer for each SMT-LIB script, in `timeout` seconds each. An error or a crash is `undecided`."""
     require_cvc5()
-    with contextlib.closing(_Child()) as child:
-        return [child.decide(script, timeout) for script in scripts]
+    return [_answer(script, timeout) for script in scripts]
 
 
-class _Child:
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+def _load_cvc5() -> None:
+    importlib.import_module("cvc5")
 
-    def decide(self, script: str, timeout: float) -> Answer:
-        for share, options in _METHODS:
-            if answer := _ANSWERS.get(self._ask(script, options, share * timeout)):
+
+_SOLVERS = Workers(_load_cvc5)
+
+
+def _answer(script: str, timeout: float) -> Answer:
+    for share, options in _METHODS:
+        seconds = share * timeout
+        limit = {"tlimit-per": str(max(1, round(1000 * seconds)))}
+        with suppress(LostError):
+            if answer := _ANSWERS.get(_SOLVERS.run(partial(_output, script, options | limit), seconds + _GRACE)):
                 return answer
-        return "undecided"
-
-    def close(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.communicate()
-            self._process = None
-
-    def _ask(self, script: str, options: dict[str, str], seconds: float) -> str:
-        if self._process is None:
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            )
-            self._exchange(b"")  # its greeting, so that starting up is not charged to the script
-        deadline = threading.Timer(seconds + _GRACE, self._process.kill)
-        deadline.start()
-        try:
-            request = json.dumps([script, {**options, "tlimit-per": str(max(1, round(1000 * seconds)))}])
-            reply = self._exchange(f"{request}\n".encode())
-        finally:
-            deadline.cancel()
-        if not reply.endswith(b"\n"):
-            self.close()
-        return reply.decode(errors="replace").strip()
-
-    def _exchange(self, request: bytes) -> bytes:
-        if self._process is None or self._process.stdin is None or self._process.stdout is None:
-            return b""
-        try:
-            self._process.stdin.write(request)
-            self._process.stdin.flush()
-        except OSError:
-            return b""
-        return self._process.stdout.readline()
+    return "undecided"
 
 
 def _output(script: str, options: dict[str, str]) -> str:
@@ -104,14 +73,3 @@ def _output(script: str, options: dict[str, str]) -> str:
     except RuntimeError:
         return "error"
     return " ".join(printed)
-
-
-def _serve() -> None:
-    importlib.import_module("cvc5")
-    print("ready", flush=True)
-    for request in sys.stdin:
-        print(_output(*json.loads(request)), flush=True)
-
-
-if __name__ == "__main__":
-    _serve()
