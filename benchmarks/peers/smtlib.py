@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations, combinations_with_replacement
 
-from regretproof.logic.terms import FORMULAS, ONE, Term, app, num, substitute, var, within
+from regretproof.logic.terms import FORMULAS, ONE, Term, app, at, num, substitute, var, within
 
 MAX_POWER = 64
 MAX_POINTS = 8  # of the graph of exp, for the law of products, which takes them three at a time
@@ -189,7 +189,7 @@ class Query:
     def _fold(self, term: Term) -> str:
         """A function of the last index, with its recursive definition at that index, and its sign."""
         index, first, last, body = term.args
-        shape = app("pair", first, substitute(body, {index.name: var("k!", integer=True)}))
+        shape = at("pair", first, substitute(body, {index.name: var("k!", integer=True)}))
         ends = [[*self._scope(shape), self._integer(end)] for end in (last, last - 1)]
         y, before = [self._symbol((term.op, shape), arguments) for arguments in ends]
         empty, entry = self._text(app("<", last, first)), self._text(substitute(body, {index.name: last}))
@@ -203,7 +203,8 @@ class Query:
     def _extreme(self, term: Term) -> str:
         """The entry at a new index, which no other entry beats."""
         index, first, last, body = term.args
-        best = Term("at", tuple(i for i in self._bound if i.name in term.free), f"best!{term.key}", integer=True)
+        name, outer = f"best!{term.key}", [i for i in self._bound if i.name in term.free]
+        best = at(name, *outer, integer=True) if outer else var(name, integer=True)
         value = substitute(body, {index.name: best})
         other = var(f"k!{term.depth}", integer=True)
         beaten = app("<=" if term.op == "bigmax" else ">=", substitute(body, {index.name: other}), value)

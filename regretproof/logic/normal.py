@@ -14,6 +14,7 @@ from types import MappingProxyType
 
 from flint import fmpz
 
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import (
     BINDERS,
     FALSE,
@@ -27,6 +28,7 @@ from regretproof.logic.terms import (
     num,
     substitute,
     subterms,
+    unfolded,
     var,
 )
 
@@ -166,36 +168,6 @@ def _sum(index: Term, first: Term, last: Term, body: Term) -> Poly:
     return _collect(terms)
 
 
-def _in_other_words(term: Term) -> Term | None:
-    """The operators that are short for others."""
-    match term.op, term.args:
-        case "e", _:
-            return app("exp", 1)
-        case "neg", (x,):
-            return num(-1) * x
-        case "sqrt", (x,):
-            return x ** Fraction(1, 2)
-        case "log2", (x,):
-            return app("log", x) / app("log", 2)
-        case "cosh", (x,):
-            return (app("exp", x) + app("exp", -x)) / 2
-        case "sinh", (x,):
-            return (app("exp", x) - app("exp", -x)) / 2
-        case "tanh", (x,):
-            return app("sinh", x) / app("cosh", x)
-        case "abs", (x,):
-            return app("max", x, -x)
-        case "min", args:
-            return -app("max", *[-x for x in args])
-        case "ceil", (x,):
-            return -app("floor", -x)
-        case "argmin", (index, first, last, body):
-            return app("argmax", index, first, last, -body)
-        case "bigmax" | "bigmin", (index, _, _, body):
-            return substitute(body, {index.name: app(term.op.replace("big", "arg"), *term.args)})
-    return None
-
-
 def expand(term: Term) -> Poly:
     poly = _expansions.get(term)
     if poly is None:
@@ -227,12 +199,12 @@ def _expand(term: Term) -> Poly:
             return {monomial((app("exp", monomial_term(factors)), c) for factors, c in expand(x).items()): _UNIT}
         case "sum", args:
             return _sum(*args)
-        case "prod" | "argmax", args:
-            return _atom(_bind(term.op, *args))
-    if other := _in_other_words(term):
-        return expand(other)
     if term.op in FORMULAS:
         raise TypeError(f"{term} is no number")
+    if OPERATORS[term.op].definition:
+        return expand(unfolded(term))
+    if term.op in BINDERS:
+        return _atom(_bind(term.op, *term.args))
     args = tuple([normal(a) for a in term.args])
     literal = all(a.op == "num" for a in args)
     match term.op:
@@ -301,5 +273,7 @@ def normal(term: Term) -> Term:
         case "implies", (a, b):
             return _junction("or", [_negation(normal(a)), normal(b)])
         case "forall", args:
-            return TRUE if normal(args[3]) is TRUE else _bind("forall", *args)
-    return term
+            return TRUE if normal(term.body) is TRUE else _bind("forall", *args)
+        case "true" | "false", _:
+            return term
+    return normal(unfolded(term))

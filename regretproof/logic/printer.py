@@ -2,21 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
+from typing import Protocol
 
-from regretproof.logic.terms import BIG_OPERATORS, RELATIONS, Term, quantifiers
-
-# How tightly each operator binds. Anything else is an atom.
-_LEVEL = {"forall": 0, "if": 1, "implies": 2, "or": 3, "and": 4, "not": 5, "in": 6, **dict.fromkeys(RELATIONS, 6)}
-_LEVEL |= {"+": 7, "-": 7, "*": 8, "/": 8, "neg": 9, "^": 10}
-_ATOM = 11
+from regretproof.logic.operators import OPERATORS, Notation, written_as
 
 
-def plain(term: Term, level: int = 0) -> str:
+class Printable(Protocol):
+    """What the printer reads of a `Term`. A term prints itself through this file, which therefore cannot import it."""
+
+    @property
+    def op(self) -> str: ...
+    @property
+    def args(self) -> Sequence[Printable]: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> Fraction: ...
+
+
+# Precedence, from the loosest to the tightest. An operator that is not listed is an atom.
+_QUANTIFIER, _CHOICE, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
+_RELATIONS = frozenset(entry.name for entry in written_as(Notation.RELATION))
+_PRECEDENCE = {
+    **{"forall": _QUANTIFIER, "if": _CHOICE, "implies": _IMPLIES, "or": _OR, "and": _AND, "not": _NOT},
+    **dict.fromkeys(["in", *_RELATIONS], _RELATION),
+    **{"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "neg": _SIGN, "^": _POWER},
+}
+
+
+def plain(term: Printable, level: int = _QUANTIFIER) -> str:
+    """The term, in brackets if it binds less tightly than `level`."""
     text = _bare(term)
-    own = _LEVEL.get(term.op, _ATOM)
-    if term.op == "num":
-        own = _LEVEL["/"] if "/" in text else _LEVEL["neg"] if term.value < 0 else _ATOM
+    own = _PRECEDENCE.get(term.op, _ATOM)
+    if term.op == "num" and "/" in text:
+        own = _PRODUCT
+    elif term.op == "num" and term.value < 0:
+        own = _SIGN
     return f"({text})" if own < level else text
 
 
@@ -26,33 +50,38 @@ def number(value: Fraction) -> str:
     if value.denominator == 1 or 10**places % value.denominator:
         return str(value)
     digits = str(abs(value.numerator) * 10**places // value.denominator).zfill(places + 1)
-    decimal = f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+    sign = "-" if value < 0 else ""
+    decimal = f"{sign}{digits[:-places]}.{digits[-places:].rstrip('0')}"
     return decimal if len(decimal) < len(str(value)) else str(value)
 
 
-def is_chain(term: Term) -> bool:
+def is_chain(term: Printable) -> bool:
     """Whether a conjunction can be written as `a <= b < c`."""
     links = term.args
     return (
         term.op == "and"
-        and all(link.op in RELATIONS for link in links)
-        and all(a.args[1] is b.args[0] for a, b in zip(links, links[1:], strict=False))
+        and all(link.op in _RELATIONS for link in links)
+        and all(a.args[1] is b.args[0] for a, b in pairwise(links))
     )
 
 
-def _range(index: Term, first: Term, last: Term) -> str:
-    return f" for {index.name} in {plain(first, 7)}..{plain(last, 7)}"
+def _listed(terms: Sequence[Printable], level: int) -> str:
+    return ", ".join(plain(term, level) for term in terms)
 
 
-def _bare(term: Term) -> str:
-    op, args, level = term.op, term.args, _LEVEL.get(term.op, _ATOM)
+def _range(index: Printable, first: Printable, last: Printable) -> str:
+    return f" for {index.name} in {plain(first, _SUM)}..{plain(last, _SUM)}"
+
+
+def _bare(term: Printable) -> str:
+    op, args, level = term.op, term.args, _PRECEDENCE.get(term.op, _ATOM)
     match op:
         case "num":
             return number(term.value)
         case "var":
             return term.name
         case "at":
-            return f"{term.name}[{', '.join(plain(a, 1) for a in args)}]"
+            return f"{term.name}[{_listed(args, _CHOICE)}]"
         case "neg":
             return "-" + plain(args[0], level)
         case "not":
@@ -64,16 +93,22 @@ def _bare(term: Term) -> str:
         case "+" | "-":
             return f"{plain(args[0], level)} {op} {plain(args[1], level + 1)}"
         case "if":
-            return f"{plain(args[1], 2)} if {plain(args[0], 2)} else {plain(args[2], 1)}"
+            condition, then, otherwise = args
+            return f"{plain(then, _IMPLIES)} if {plain(condition, _IMPLIES)} else {plain(otherwise, _CHOICE)}"
         case "in":
-            return f"{plain(args[0], 7)} in {{{', '.join(plain(a, 7) for a in args[1:])}}}"
+            return f"{plain(args[0], _SUM)} in {{{_listed(args[1:], _SUM)}}}"
         case "forall":
-            ranges, body = quantifiers(term)
-            return plain(body, 1) + "".join(_range(*bounds) for bounds in ranges)
+            ranges = ""
+            while term.op == "forall":
+                index, first, last, term = term.args
+                ranges += _range(index, first, last)
+            return plain(term, _CHOICE) + ranges
     if is_chain(term):
-        return plain(args[0].args[0], 7) + "".join(f" {link.op} {plain(link.args[1], 7)}" for link in args)
-    if op in _LEVEL:
+        return plain(args[0].args[0], _SUM) + "".join(f" {link.op} {plain(link.args[1], _SUM)}" for link in args)
+    if op in _PRECEDENCE:
         return f" {op} ".join(plain(a, level if op == "and" and is_chain(a) else level + 1) for a in args)
-    if op in BIG_OPERATORS:
-        return f"{op.removeprefix('big')}({plain(args[3], 1)}{_range(*args[:3])})"
-    return f"{op}({', '.join(plain(a, 1) for a in args)})" if args else op
+    entry = OPERATORS[op]
+    if entry.binds:
+        index, first, last, body = args
+        return f"{entry.word}({plain(body, _CHOICE)}{_range(index, first, last)})"
+    return f"{entry.word}({_listed(args, _CHOICE)})" if args else entry.word

@@ -1,20 +1,7 @@
 """Immutable trees for terms and formulas, kept exactly as written so that no domain is lost.
 
-Equal trees are one object, so `is` and `==` agree and both are quick.
-
-    op                                    args
-    num                                   none; the number is `value`
-    var                                   none; `name`, `integer`
-    at                                    the indices of the sequence `name`; `integer` is about its entries
-    e pi true false                       none
-    + - * / ^                             two terms
-    neg, FUNCTIONS                        one term
-    min max                               two terms or more
-    if                                    condition, then, else
-    BIG_OPERATORS, forall                 bound variable, first index, last index, body
-    RELATIONS                             two terms
-    in                                    a term, then the members of the set
-    and or / not / implies                formulas: any number / one / two
+Terms are hash-consed: equal trees are one object, so `is` and `==` agree and both are quick.
+Each node is checked against the operator table when it is first built.
 """
 
 from __future__ import annotations
@@ -27,13 +14,15 @@ from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakValueDictionary
 
-FUNCTIONS = ("exp", "log", "log2", "sqrt", "cosh", "sinh", "tanh", "abs", "floor", "ceil", "factorial")
-# argmax and argmin give the lowest index that attains the extreme.
-BIG_OPERATORS = ("sum", "prod", "bigmax", "bigmin", "argmax", "argmin")
-BINDERS = frozenset({*BIG_OPERATORS, "forall"})
-RELATIONS = ("<=", "<", ">=", ">", "=", "!=")
+from regretproof.logic.operators import FORMULA, OPERATORS, Notation, Operator, Sort, written_as
+from regretproof.logic.printer import plain
+
+FUNCTIONS = tuple(entry.name for entry in written_as(Notation.FUNCTION) if not entry.takes_more)
+BIG_OPERATORS = tuple(entry.name for entry in written_as(Notation.BIG))
+RELATIONS = tuple(entry.name for entry in written_as(Notation.RELATION))
+BINDERS = frozenset(entry.name for entry in OPERATORS.values() if entry.binds)
+FORMULAS = frozenset(entry.name for entry in OPERATORS.values() if entry.gives is FORMULA)
 INEQUALITIES = frozenset({"<=", "<", ">=", ">"})
-FORMULAS = frozenset({*RELATIONS, "in", "and", "or", "not", "implies", "forall", "true", "false"})
 # For any kind of number that has Python's operators.
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -43,28 +32,33 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
 }
 
-_KEEPS_INTEGERS = frozenset({"+", "-", "*", "neg", "abs", "min", "max"})
-_ALWAYS_INTEGER = frozenset({"floor", "ceil", "argmax", "argmin"})
+_NAMED = ("var", "at")
+_MAX_QUOTED = 100  # nodes of a term in a message
 _ZERO = Fraction(0)
 _interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 
 
 class SortError(TypeError):
-    """A replacement does not fit: a real for an integer, or the wrong number of indices."""
+    """A term would be ill-formed: an unknown operator, too few or too many arguments, or one of the wrong sort."""
+
+
+class UnsupportedOperatorError(NotImplementedError):
+    """An evaluator has no rule for an operator, and the table has no definition to fall back on."""
 
 
 class Term:
     """A node of a term or a formula. The arithmetic operators build new nodes and simplify nothing."""
 
     __slots__ = (
-        *("__weakref__", "args", "depth", "free", "integer", "key", "name", "op", "size", "value"),
+        *("__weakref__", "args", "depth", "free", "integer", "key", "name", "op", "size", "sort", "value"),
         *("index", "first", "last", "body"),
     )
     op: str
     args: tuple[Term, ...]
-    name: str
-    value: Fraction
-    integer: bool  # an integer by its form alone
+    sort: Sort
+    name: str  # of a variable or a sequence
+    value: Fraction  # of a number
+    integer: bool  # an integer by its form alone; for a name, as it was declared
     free: frozenset[str]  # names of the free variables and sequences
     size: int
     depth: int
@@ -79,30 +73,51 @@ class Term:
         cls, op: str, args: tuple[Term, ...] = (), name: str = "", value: Fraction = _ZERO, integer: bool = False
     ) -> Term:
         integer = integer and bool(name)
-        identity = (op, args, name, value.numerator, value.denominator, integer)
+        numerator, denominator = value.as_integer_ratio()
+        identity = (op, args, name, numerator, denominator, integer)
         known = _interned.get(identity)
         if known is not None:
             return known
+
+        # This is the prover's hottest path, so one pass over the arguments gathers everything.
+        sorts, keys, size, depth = [], [], 0, 0
+        free = frozenset([name] if name else [])
+        for arg in args:
+            sorts.append(arg.sort)
+            keys.append(arg.key)
+            size += arg.size
+            if arg.depth > depth:
+                depth = arg.depth
+            free |= arg.free
+        entry = OPERATORS.get(op)
+        if entry is None:
+            raise SortError(f"{op} is not in the operator table")
+        if tuple(sorts) != entry.takes:
+            _check_arguments(entry, args)
+        if bool(name) != (op in _NAMED):
+            raise SortError("a variable and an entry of a sequence have a name, and no other term has one")
+
         self, put = object.__new__(cls), object.__setattr__
-        if op in BINDERS:
+        if entry.binds:
             index, first, last, body = args
+            if index.op != "var":
+                raise SortError(f"{op} binds a variable, and {_quoted(index)} is none")
             put(self, "index", index)
             put(self, "first", first)
             put(self, "last", last)
             put(self, "body", body)
             free = first.free | last.free | (body.free - {index.name})
-        else:
-            free = frozenset([name] if name else []).union(*[a.free for a in args])
         put(self, "op", op)
         put(self, "args", args)
+        put(self, "sort", entry.gives)
         put(self, "name", name)
         put(self, "value", value)
-        put(self, "integer", integer or _is_integer(op, args, value))
+        put(self, "integer", denominator == 1 if op == "num" else integer or entry.integer(args))
         put(self, "free", free)
-        put(self, "size", 1 + sum([a.size for a in args]))
-        put(self, "depth", 1 + max([a.depth for a in args], default=0))
-        top = value.numerator - (value.numerator < -1)  # since -1 and -2 have the same hash
-        put(self, "key", hash((zlib.crc32((op + name).encode()), top, *identity[4:], *[a.key for a in args])))
+        put(self, "size", size + 1)
+        put(self, "depth", depth + 1)
+        top = numerator - 1 if numerator < -1 else numerator  # since -1 and -2 have the same hash
+        put(self, "key", hash((zlib.crc32((op + name).encode()), top, denominator, integer, *keys)))
         _interned[identity] = self
         return self
 
@@ -113,8 +128,6 @@ class Term:
         return Term, (self.op, self.args, self.name, self.value, self.integer)
 
     def __repr__(self) -> str:
-        from regretproof.logic.printer import plain
-
         return plain(self)
 
     def __add__(self, other: Operand) -> Term:
@@ -152,20 +165,27 @@ class Term:
         """The same binder over the same range, with another body."""
         return self.with_args((*self.range, body))
 
+    def replacing(self, variable: Term, value: Term) -> Term:
+        return substitute(self, {variable.name: value})
+
 
 Operand = Term | Fraction | int
 
 
-def _is_integer(op: str, args: tuple[Term, ...], value: Fraction) -> bool:
-    if op == "num":
-        return value.denominator == 1
-    if op in _KEEPS_INTEGERS:
-        return all(a.integer for a in args)
-    if op == "^":
-        return args[0].integer and args[1].op == "num" and args[1].integer and args[1].value >= 0
-    if op == "if":
-        return args[1].integer and args[2].integer
-    return op in _ALWAYS_INTEGER or (op in ("sum", "prod") and args[3].integer)
+def _quoted(term: Term) -> str:
+    return str(term) if term.size <= _MAX_QUOTED else f"a long {term.sort.value}"
+
+
+def _check_arguments(entry: Operator, args: tuple[Term, ...]) -> None:
+    if tuple([arg.sort for arg in args]) == entry.or_takes:
+        return
+    wanted = entry.sorts(len(args))
+    if wanted is None:
+        count = f"{len(entry.takes)} or more" if entry.takes_more else len(entry.takes)
+        raise SortError(f"{entry.name} has {len(args)} arguments, but takes {count}")
+    for arg, sort in zip(args, wanted, strict=True):
+        if arg.sort is not sort:
+            raise SortError(f"{_quoted(arg)} stands where a {sort.value} is needed")
 
 
 def num(value: Fraction | int) -> Term:
@@ -196,7 +216,9 @@ TRUE, FALSE, ZERO, ONE = app("true"), app("false"), num(0), num(1)
 
 def conjunction(formulas: Iterable[Term]) -> Term:
     parts = tuple(dict.fromkeys(part for formula in formulas for part in conjuncts(formula)))
-    return Term("and", parts) if len(parts) > 1 else parts[0] if parts else TRUE
+    if len(parts) > 1:
+        return Term("and", parts)
+    return parts[0] if parts else TRUE
 
 
 def conjuncts(formula: Term) -> list[Term]:
@@ -207,6 +229,20 @@ def conjuncts(formula: Term) -> list[Term]:
 
 def implies(condition: Term, formula: Term) -> Term:
     return formula if condition is TRUE or formula is TRUE else app("implies", condition, formula)
+
+
+def domain_of(term: Term) -> Term:
+    """Where the term's outermost operator has a value, given that its arguments have one."""
+    return conjunction(OPERATORS[term.op].domain(app, *term.args))
+
+
+def unfolded(term: Term) -> Term:
+    """The term with its outermost operator replaced by that operator's definition."""
+    definition = OPERATORS[term.op].definition
+    if definition is None:
+        raise UnsupportedOperatorError(f"{term.op} has no definition, so it needs a rule of its own here")
+    result: Term = definition(app, *term.args)
+    return result
 
 
 def ascending(inequality: Term) -> tuple[Term, ...]:
@@ -225,12 +261,13 @@ def quantifiers(formula: Term) -> tuple[list[Range], Term]:
     """Split `body for t in .. for j in ..` into its ranges, outermost first, and its body."""
     ranges = []
     while formula.op == "forall":
-        index, first, last, formula = formula.args
-        ranges.append((index, first, last))
+        ranges.append(formula.range)
+        formula = formula.body
     return ranges, formula
 
 
 def quantified(ranges: Iterable[Range], body: Term, op: str = "forall") -> Term:
+    """The body under one binder for each range, the first of them outermost."""
     for bounds in reversed(list(ranges)):
         body = app(op, *bounds, body)
     return body
@@ -253,6 +290,7 @@ def transform(term: Term, change: Callable[[Term], Term]) -> Term:
 
 
 def fresh(stem: str, taken: Iterable[str]) -> str:
+    """The stem with as many primes as make it a new name."""
     taken = set(taken)
     while stem in taken:
         stem += "'"

@@ -156,7 +156,7 @@ def test_the_normal_form_refuses_a_product_that_is_too_large(monkeypatch):
 
 def test_a_formula_is_no_number():
     with pytest.raises(TypeError):
-        normal(X + f("x > 0"))
+        expand(f("x > 0"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from regretproof.language.latex.tokens import Token
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import Term, app, fresh, num, substitute, subterms, var
 
-DOTS = app("dots")  # stands for the dots until the list that holds them is complete
+DOTS = var("…")  # stands for the dots until the list that holds them is complete
+TRANSPOSED = "⊤"  # the sequence whose entry at a vector stands for its transpose, until a product takes it
 UNCLEAR = "the pattern of these dots is unclear; write it with \\sum or \\prod"
 
 _MAX_START = 5  # of the index at the term before the dots
@@ -47,5 +48,5 @@ def _fits(term: Term, expected: Term) -> bool:
 def _is_plain(term: Term) -> bool:
     """Small, and with no part that is still to be read or is plainly undefined."""
     return term.size < 60 and not any(
-        part.op in ("dots", "transposed") or (part.op == "/" and part.args[1] is num(0)) for part in subterms(term)
+        part.name in (DOTS.name, TRANSPOSED) or (part.op == "/" and part.args[1] is num(0)) for part in subterms(term)
     )

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens, split, texts
-from regretproof.language.latex.dots import UNCLEAR
+from regretproof.language.latex.dots import DOTS, TRANSPOSED, UNCLEAR
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tokens import Token
-from regretproof.logic.terms import ONE, Term, app, fresh, num, substitute, subterms, var
+from regretproof.logic.terms import ONE, Term, app, at, fresh, num, substitute, subterms, var
 
 if TYPE_CHECKING:
     from regretproof.language.latex.grammar import Factor, Reader
@@ -28,21 +28,21 @@ def is_transpose(symbols: Symbols, script: Tokens) -> bool:
 
 
 def transposed(term: Term) -> Term:
-    return app("transposed", term) if is_vector(term) else term
+    return at(TRANSPOSED, term) if is_vector(term) else term
 
 
 def dot(reader: Reader, left: Term, right: Factor) -> Term:
     """Two vectors in a product: `p \\cdot x` or `p^\\top x`."""
-    marked = left.op == "transposed" or (left.args and left.args[-1].op == "transposed")
+    marked = left.name == TRANSPOSED or (left.args and left.args[-1].name == TRANSPOSED)
     if not (marked or right.sign == "*") or right.sign == "/":
         raise right.token.error("two sequences without an index are multiplied; write the index or an inner product")
     return over_entries(reader, "sum", _unmarked(left) * right.term, right.token)
 
 
 def _unmarked(term: Term) -> Term:
-    if term.op == "transposed":
+    if term.name == TRANSPOSED:
         return term.args[0]
-    if term.args and term.args[-1].op == "transposed":
+    if term.args and term.args[-1].name == TRANSPOSED:
         return term.with_args([*term.args[:-1], term.args[-1].args[0]])
     return term
 
@@ -50,10 +50,10 @@ def _unmarked(term: Term) -> Term:
 def check_bound(term: Term, place: Token) -> None:
     """Refuse a term in which a vector or dots are left over."""
     for part in subterms(term):
+        if part is DOTS or part.name == TRANSPOSED:
+            raise place.error(UNCLEAR if part is DOTS else "a transpose must be followed by a vector")
         if part.op == "at" and any(map(is_vector, part.args)):
             raise place.error(f"{part.name} lacks an index")
-        if part.op in ("transposed", "dots"):
-            raise place.error(UNCLEAR if part.op == "dots" else "a transpose must be followed by a vector")
 
 
 def fenced(reader: Reader) -> Term:

@@ -14,8 +14,8 @@ MAX_DEPTH = 120
 MAX_SIZE = 5_000
 MAX_MAGNITUDE = 10_000  # the decimal digits of a constant
 
-_CONNECTIVES = ("and", "or", "not", "implies")
 _HUGE = arb(10) ** MAX_MAGNITUDE
+# The operators by which a short text can name a constant that is too long to write down.
 _GROWTH: dict[str, Callable[..., arb]] = {
     **ARITHMETIC,
     "^": operator.pow,
@@ -38,15 +38,12 @@ def declare(term: Term, ints: Collection[str]) -> Term:
 
 
 def _declare(term: Term, ints: frozenset[str]) -> Term:
-    for place, arg in enumerate(term.args):
-        wanted = term.op in _CONNECTIVES or (term.op, place) in (("if", 0), ("forall", 3))
-        if (arg.op in FORMULAS) != wanted:
-            raise InputError(f"{arg} stands where a {'relation' if wanted else 'number'} is needed")
+    if term.op == "=" and term.args[0].op in FORMULAS:  # only the kernel equates formulas
+        raise InputError(f"{term.args[0]} stands where a number is needed")
     if term.op in BINDERS:
-        index, first, last, body = term.args
-        inner = ints | {index.name}
-        ends = _end(_declare(first, ints), "ceil"), _end(_declare(last, ints), "floor")
-        return term.with_args((_declare(index, inner), *ends, _declare(body, inner)))
+        inner = ints | {term.index.name}
+        ends = _end(_declare(term.first, ints), "ceil"), _end(_declare(term.last, ints), "floor")
+        return term.with_args((_declare(term.index, inner), *ends, _declare(term.body, inner)))
     args = tuple([_declare(a, ints) for a in term.args])
     if term.op == "at":
         for index in args:
@@ -78,8 +75,13 @@ def check_names(terms: Iterable[Term]) -> dict[str, int]:
             usual = 0 if term.name in bound else arities.setdefault(term.name, len(term.args))
             if usual != len(term.args):
                 raise InputError(f"{term} has {len(term.args)} indices, but elsewhere {term.name} has {usual}")
-        for place, arg in enumerate(term.args):
-            visit(arg, bound | {term.args[0].name} if term.op in BINDERS and place in (0, 3) else bound)
+        if term.op in BINDERS:
+            visit(term.first, bound)
+            visit(term.last, bound)
+            visit(term.body, bound | {term.index.name})
+        else:
+            for arg in term.args:
+                visit(arg, bound)
 
     for term in terms:
         visit(term, frozenset())

@@ -7,15 +7,16 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, cast
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import MAX_DEPTH, check_names, declare
+from regretproof.logic.operators import OPERATORS, Notation, written_as
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import FORMULAS, FUNCTIONS, Range, Term, app, at, num, quantified, var
+from regretproof.logic.terms import FORMULAS, Range, SortError, Term, app, at, num, quantified, var
 
 MAX_LENGTH = 10_000
 MAX_DIGITS = 1_000
@@ -25,39 +26,47 @@ _SIGNS = str.maketrans(
     | {"∈": " in ", "π": " pi ", "\ufeff": " ", "\u200b": " "}
 )
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
-_BIG = {"sum": "sum", "prod": "prod", "max": "bigmax", "min": "bigmin", "argmax": "argmax", "argmin": "argmin"}
+_MAX_QUOTED, _QUOTED_START = 200, 60  # characters: of a longer text, a message quotes the start
+
+_CONSTANTS = {entry.word: entry for entry in written_as(Notation.CONSTANT)}
+_FUNCTIONS = {entry.word: entry for entry in written_as(Notation.FUNCTION)} | {"ln": OPERATORS["log"]}
+_BIG_OPERATORS = {entry.word: entry for entry in written_as(Notation.BIG)}
 
 
 @v_args(inline=True)
-class _Build(Transformer[Token, Term]):
+class _TermBuilder(Transformer[Token, Term]):
+    """One method for each rule of statements.lark."""
+
     def number(self, token: Token) -> Term:
         digits, _, exponent = token.lower().partition("e")
-        if len(digits) > MAX_DIGITS or len(exponent) > 5 or abs(int(exponent or 0)) > MAX_DIGITS:
+        if len(digits) > MAX_DIGITS or len(exponent) > len(f"-{MAX_DIGITS}") or abs(int(exponent or 0)) > MAX_DIGITS:
             raise InputError(f"column {token.column}: a number may have at most {MAX_DIGITS} digits")
         return num(Fraction(token))
 
     def name(self, token: Token) -> Term:
-        if token in FUNCTIONS or token == "ln":
+        if token in _FUNCTIONS and _FUNCTIONS[token].reserved:
             raise InputError(f"column {token.column}: {token} is a function; write {token}(...)")
-        return app(str(token)) if token in ("e", "pi") else var(str(token))
+        return app(_CONSTANTS[token].name) if token in _CONSTANTS else var(str(token))
 
     def entry(self, token: Token, *indices: Term) -> Term:
         return at(str(token), *indices)
 
     def call(self, token: Token, *args: Term) -> Term:
-        name, place = "log" if token == "ln" else str(token), f"column {token.column}"
-        if name in FUNCTIONS and len(args) != 1:
-            raise InputError(f"{place}: {token} takes one argument, not {len(args)}")
-        if name in FUNCTIONS or (name in ("min", "max") and len(args) > 1):
-            return app(name, *args)
-        if name in _BIG:
-            raise InputError(f"{place}: {name} needs a range, as in {name}(A[j] for j in 1..N)")
-        raise InputError(f"{place}: {name} is no function; write {name}*(...) for a product, {name}[...] for an entry")
+        place, function = f"column {token.column}", _FUNCTIONS.get(token)
+        if function and function.sorts(len(args)):
+            return app(function.name, *args)
+        if token in _BIG_OPERATORS:
+            raise InputError(f"{place}: {token} needs a range, as in {token}(A[j] for j in 1..N)")
+        if function:
+            wanted = "one argument" if len(function.takes) == 1 else f"{len(function.takes)} arguments"
+            raise InputError(f"{place}: {token} takes {wanted}, not {len(args)}")
+        advice = f"write {token}*(...) for a product, {token}[...] for an entry"
+        raise InputError(f"{place}: {token} is no function; {advice}")
 
     def big(self, token: Token, body: Term, *ranges: Range) -> Term:
-        if token not in _BIG or (token.startswith("arg") and len(ranges) > 1):
+        if token not in _BIG_OPERATORS or (token in ("argmax", "argmin") and len(ranges) > 1):
             raise InputError(f"column {token.column}: {token} cannot run over this range; sum, prod, max and min can")
-        return quantified(ranges, body, _BIG[token])
+        return quantified(ranges, body, _BIG_OPERATORS[token].name)
 
     def range(self, token: Token, first: Term, last: Term) -> Range:
         if self.name(token).op != "var":
@@ -68,7 +77,8 @@ class _Build(Transformer[Token, Term]):
         return quantified(ranges, body)
 
     def chain(self, *parts: Any) -> Term:
-        links = [app(parts[i].replace("==", "="), parts[i - 1], parts[i + 1]) for i in range(1, len(parts), 2)]
+        sides, signs = parts[::2], parts[1::2]
+        links = [app(sign.replace("==", "="), *pair) for sign, pair in zip(signs, pairwise(sides), strict=True)]
         return app("and", *links) if len(links) > 1 else links[0]
 
     def binary(self, left: Term, sign: Token, right: Term) -> Term:
@@ -104,7 +114,7 @@ class _Build(Transformer[Token, Term]):
 
 @cache
 def _grammar() -> Lark:
-    return Lark.open_from_package(__name__, "statements.lark", parser="lalr", lexer="basic", transformer=_Build())
+    return Lark.open_from_package(__name__, "statements.lark", parser="lalr", lexer="basic", transformer=_TermBuilder())
 
 
 def _read(text: str) -> Term:
@@ -118,19 +128,17 @@ def _read(text: str) -> Term:
     if odd := [c for c in text if unicodedata.decomposition(c).startswith(("<super>", "<fraction>"))]:
         raise InputError(f"cannot read {odd[0]!r}; write a power with ^ and a fraction with /")
     try:
-        term: Any = _grammar().parse(text)
+        return cast(Term, _grammar().parse(text))
     except UnexpectedCharacters as error:
         advice = " (this is the plain syntax, not LaTeX)" if error.char == "\\" else ""
         raise InputError(f"column {error.column}: cannot read {error.char!r}{advice}") from None
     except UnexpectedToken as error:
         if error.token.type == "$END":
-            missing = (
-                "a closing bracket" if text.count("(") + text.count("[") > text.count(")") + text.count("]") else ""
-            )
-            raise InputError(f"the text ends too early{missing and '; it lacks ' + missing}") from None
+            unclosed = text.count("(") + text.count("[") > text.count(")") + text.count("]")
+            advice = "; it lacks a closing bracket" if unclosed else ""
+            raise InputError(f"the text ends too early{advice}") from None
         advice = "; a product needs *" if error.token.type in ("NAME", "NUMBER", "LPAR") else ""
         raise InputError(f"column {error.column}: did not expect {str(error.token)!r}{advice}") from None
-    return term  # type: ignore[no-any-return]
 
 
 def _parse(text: str, ints: Collection[str], formula: bool) -> Term:
@@ -138,8 +146,9 @@ def _parse(text: str, ints: Collection[str], formula: bool) -> Term:
         term = declare(_read(text), ints)
         if (term.op in FORMULAS) != formula:
             raise InputError("expected a relation such as a <= b" if formula else "expected a term, not a relation")
-    except InputError as error:
-        raise InputError(f"in {text if len(text) <= 200 else text[:60] + '...'!r}: {error}") from None
+    except (InputError, SortError) as error:
+        quoted = text if len(text) <= _MAX_QUOTED else text[:_QUOTED_START] + "..."
+        raise InputError(f"in {quoted!r}: {error}") from None
     return term
 
 

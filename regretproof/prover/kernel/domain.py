@@ -4,40 +4,25 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from regretproof.logic.terms import BINDERS, TRUE, Term, app, conjunction, implies
-
-
-def _whole(term: Term) -> Term:
-    return TRUE if term.integer else app("=", app("floor", term), term)
-
-
-def _own_condition(term: Term) -> Term:
-    match term.op, term.args:
-        case "log" | "log2", (x,):
-            return app(">", x, 0)
-        case "sqrt", (x,):
-            return app(">=", x, 0)
-        case "/", (_, x):
-            return app("!=", x, 0)
-        case "factorial", (x,):
-            return conjunction([app(">=", x, 0), _whole(x)])
-        case "^", (base, power):
-            integral = conjunction([_whole(power), app("or", app(">=", power, 0), app("!=", base, 0))])
-            return app("or", app(">", base, 0), app("and", app(">=", base, 0), app(">", power, 0)), integral)
-        case "bigmax" | "bigmin" | "argmax" | "argmin", (_, first, last, _):
-            return app("<=", first, last)
-    return TRUE
+from regretproof.logic.terms import BINDERS, TRUE, Term, app, conjunction, domain_of, implies
 
 
 @lru_cache(maxsize=20_000)
 def defined(term: Term) -> Term:
-    """A formula that holds exactly where `term` is defined. A part that a condition passes over need not be."""
-    parts = [defined(a) for a in term.args]
+    """A formula that holds exactly where `term` is defined."""
+    return conjunction([*_arguments_defined(term), domain_of(term)])
+
+
+def _arguments_defined(term: Term) -> list[Term]:
+    """Every argument must have a value, except one that `if`, `and`, `or` or `implies` short-circuits."""
     if term.op in BINDERS:
-        parts[3] = TRUE if parts[3] is TRUE else app("forall", *term.args[:3], parts[3])
-    elif term.op == "if":
-        parts[1:] = implies(term.args[0], parts[1]), implies(app("not", term.args[0]), parts[2])
-    elif term.op in ("and", "or", "implies"):
-        passed = [app("not", a) if term.op == "or" else a for a in term.args]
-        parts = [implies(conjunction(passed[:place]), part) for place, part in enumerate(parts)]
-    return conjunction([*parts, _own_condition(term)])
+        body = defined(term.body)
+        return [defined(term.first), defined(term.last), TRUE if body is TRUE else app("forall", *term.range, body)]
+    parts = [defined(arg) for arg in term.args]
+    if term.op == "if":
+        condition = term.args[0]
+        return [parts[0], implies(condition, parts[1]), implies(app("not", condition), parts[2])]
+    if term.op in ("and", "or", "implies"):
+        goes_on = [app("not", arg) if term.op == "or" else arg for arg in term.args]
+        return [implies(conjunction(goes_on[:place]), part) for place, part in enumerate(parts)]
+    return parts
