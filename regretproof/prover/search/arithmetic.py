@@ -135,7 +135,7 @@ def instances(ctx: Context, terms: Sequence[Term], universals: Iterable[Theorem]
         origin = ctx.origin(universal)
         simple = origin.remember(("universal", universal), partial(_simple_universal, origin, universal), universal)
         for values in choices(simple.claim, table):
-            home = ctx.home(app("max", simple.claim, *values))
+            home = ctx.home(simple.claim, *values)
             nothing: list[Theorem] = []
             yield from home.remember(("instance", simple, values), partial(_instance, home, simple, values), nothing)
 

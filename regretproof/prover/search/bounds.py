@@ -193,7 +193,9 @@ def potentials(ctx: Context, term: Term) -> Iterator[Bound]:
     for rounds in [atom for atom in top_atoms(term) if atom.op == "sum" and algebra.carries_a_total(atom)]:
         final = normal(body_at(rounds, rounds.args[2] + 1))
         for total in [atom.args[-1] for atom in top_atoms(final) if atom.op in ("/", "log")]:
-            for (expert,) in choices(app("forall", *total.args), indices) if total.op == "sum" else ():
+            if total.op != "sum":
+                continue
+            for (expert,) in choices(app("forall", *total.range, relation(total.body, strict=False)), indices):
                 member = ctx.use("sum-member", **about(total), k=expert)
                 if known := member and facts.in_logs(ctx, hence(normal(member.claim), member), always=True):
                     yield from _stated(known, "potential")

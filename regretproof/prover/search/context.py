@@ -112,10 +112,11 @@ class Context:
         kept: T = self._kept[key]
         return kept
 
-    def home(self, term: Term) -> Context:
-        """The outermost context that knows as much about the term as this one."""
-        outside = self.parent and self.local and self.local.name not in term.free
-        return self.parent.home(term) if self.parent and outside else self
+    def home(self, *terms: Term) -> Context:
+        """The outermost context that knows as much about the terms as this one."""
+        if self.parent is None or self.local is None or any(self.local.name in term.free for term in terms):
+            return self
+        return self.parent.home(*terms)
 
     def simplify(self, term: Term) -> Theorem:
         return simplify.simplify(self.home(term), term)
