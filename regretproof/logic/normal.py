@@ -1,7 +1,8 @@
-"""The normal form: a polynomial in atoms, reached by identities that need no side condition.
+"""The normal form: a polynomial in atoms, reached by identities that need no side condition. This file is trusted.
 
 An atom is a variable, an entry, `pi`, `1/u`, `exp(monomial)`, `log(u)`, `u^v`, `max(u, v, ...)`, `floor(u)`,
-`factorial(u)`, an `if`, the `sum` of a monomial, a `prod` or an `argmax`, with normal parts.
+`factorial(u)`, an `if`, the `sum` of a monomial, a `prod` or an `argmax`, with normal parts. An operator that has
+a definition in the table is unfolded, and any other is an atom.
 """
 
 from __future__ import annotations
@@ -36,11 +37,14 @@ from regretproof.logic.terms import (
 Monomial = tuple[tuple[Term, Fraction | int], ...]
 Poly = Mapping[Monomial, Fraction]
 
-MAX_PRODUCTS = 50_000
+MAX_PRODUCTS = 50_000  # of monomials, in one multiplication
+# A power, root or logarithm that is past one of these limits stays an atom.
 MAX_POWER = 64
 MAX_ROOT = 6
-MAX_MONOMIALS = 500  # a high power that would have about this many stays as it is
+MAX_MONOMIALS = 500  # in a power above LOW_POWER, roughly
+LOW_POWER = 4
 MAX_WEIGHT = 70_000
+MAX_FACTORED = 2**80
 _UNIT = Fraction(1)
 _REMEMBERED = 200_000
 _expansions: dict[Term, Poly] = {}
@@ -51,6 +55,7 @@ class TooLargeError(ArithmeticError):
 
 
 def monomial(factors: Iterable[tuple[Term, Fraction | int]]) -> Monomial:
+    """The factors with like atoms collected, in the order of their keys."""
     powers: dict[Term, Fraction | int] = {}
     for atom, power in factors:
         powers[atom] = powers.get(atom, 0) + power
@@ -86,7 +91,9 @@ def factor_term(atom: Term, power: Fraction | int) -> Term:
 
 @lru_cache(maxsize=_REMEMBERED)
 def monomial_term(factors: Monomial, coefficient: Fraction = _UNIT) -> Term:
-    parts = [num(coefficient)] * (coefficient != 1 or not factors) + [factor_term(*factor) for factor in factors]
+    parts = [factor_term(*factor) for factor in factors]
+    if coefficient != 1 or not factors:
+        parts.insert(0, num(coefficient))
     return reduce(Term.__mul__, parts)
 
 
@@ -108,6 +115,7 @@ def content(poly: Poly) -> tuple[Fraction, Monomial, Poly]:
 
 
 def _inverse(poly: Poly) -> Poly:
+    """1/poly, with the common factor inverted atom by atom. 1/0 is 0, so 1/(1/u) is u and 1/(u*v) is (1/u)*(1/v)."""
     if not poly:
         return {}
     lead, common, rest = content(poly)
@@ -116,9 +124,8 @@ def _inverse(poly: Poly) -> Poly:
         if atom.op == "exp":
             result = _times(result, {((atom, -power),): _UNIT})
         else:
-            result = reduce(
-                _times, [expand(atom.args[1]) if atom.op == "/" else _atom(ONE / atom)] * int(power), result
-            )
+            inverse = expand(atom.args[1]) if atom.op == "/" else _atom(ONE / atom)
+            result = reduce(_times, [inverse] * int(power), result)
     return result
 
 
@@ -135,7 +142,7 @@ def _power(base: Term, exponent: Term) -> Poly:
     if base.op == "num" and root == 1 and abs(top) * _weight(expand(base)) < MAX_WEIGHT:
         return expand(num(base.value**top if base.value or top >= 0 else 0))
     monomials = math.comb(min(abs(top), MAX_POWER) + len(expand(base)), len(expand(base))) if root == 1 else 0
-    if abs(top) > MAX_POWER or root > MAX_ROOT or (abs(top) > 4 and monomials > MAX_MONOMIALS):
+    if abs(top) > MAX_POWER or root > MAX_ROOT or (abs(top) > LOW_POWER and monomials > MAX_MONOMIALS):
         return _atom(base**exponent)
     unit = expand(base) if root == 1 or base in (ZERO, ONE) else _atom(base ** Fraction(1, root))
     if abs(top) * _weight(unit) > MAX_WEIGHT:
@@ -144,22 +151,24 @@ def _power(base: Term, exponent: Term) -> Poly:
 
 
 def _log(arg: Term) -> Poly:
+    """The logarithm of a positive rational is a sum of logarithms of primes."""
     top, bottom = arg.value.numerator, arg.value.denominator
-    if arg.op != "num" or top <= 0 or max(top, bottom) >= 2**80:
+    if arg.op != "num" or top <= 0 or max(top, bottom) >= MAX_FACTORED:
         return _atom(app("log", arg))
     primes = [(int(p), sign * int(k)) for sign, part in ((1, top), (-1, bottom)) for p, k in fmpz(part).factor()]
     return {((app("log", p), 1),): Fraction(k) for p, k in primes}
 
 
 def _bind(op: str, index: Term, first: Term, last: Term, body: Term) -> Term:
-    """Name the bound variable after the shape of the body, so that its written name does not matter."""
+    """Name the bound variable after the shape of the body, so that alpha-equivalent terms are the same term."""
     body = normal(body)
-    inner = {term.args[0].name for term in subterms(body) if term.op in BINDERS}
+    inner = {term.index.name for term in subterms(body) if term.op in BINDERS}
     renamed = var(fresh(f"#{len(inner)}", inner | (body.free - {index.name})), integer=True)
     return app(op, renamed, normal(first), normal(last), normal(substitute(body, {index.name: renamed})))
 
 
 def _sum(index: Term, first: Term, last: Term, body: Term) -> Poly:
+    """Linearity: one sum for each monomial of the body, with the factors that lack the index taken out."""
     terms = []
     for factors, coefficient in expand(body).items():
         inside = monomial_term(tuple(factor for factor in factors if index.name in factor[0].free))
@@ -169,6 +178,7 @@ def _sum(index: Term, first: Term, last: Term, body: Term) -> Poly:
 
 
 def expand(term: Term) -> Poly:
+    """The term as a polynomial in atoms, memoised."""
     poly = _expansions.get(term)
     if poly is None:
         if len(_expansions) > _REMEMBERED:
@@ -224,6 +234,7 @@ def _expand(term: Term) -> Poly:
 
 
 def _relation(op: str, difference: Term) -> Term:
+    """`difference op 0`, scaled so that its leading coefficient is 1 or -1, or its truth if it is a number."""
     poly = expand(difference)
     if not any(poly):
         value = poly.get((), 0)
@@ -236,7 +247,9 @@ def _junction(op: str, formulas: Iterable[Term]) -> Term:
     neutral, decisive = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
     parts = {part: None for formula in formulas for part in (formula.args if formula.op == op else (formula,))}
     parts.pop(neutral, None)
-    return decisive if decisive in parts else app(op, *parts) if len(parts) > 1 else next(iter(parts), neutral)
+    if decisive in parts:
+        return decisive
+    return app(op, *parts) if len(parts) > 1 else next(iter(parts), neutral)
 
 
 def _negation(formula: Term) -> Term:

@@ -7,22 +7,31 @@ import re
 from latex2mathml.converter import convert
 
 from regretproof.language.latex.letters import ACCENTS, GREEK
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.printer import is_chain, number
-from regretproof.logic.terms import BIG_OPERATORS, RELATIONS, Term, quantifiers
+from regretproof.logic.terms import BIG_OPERATORS, Term, quantifiers
 
 SIGNS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "=": "=", "!=": r"\ne"}
 
 _CONNECTIVES = {"and": r"\;\text{and}\;", "or": r"\;\text{or}\;", "implies": r"\;\Rightarrow\;"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
 _NAMED = {"exp": r"\exp", "log": r"\log", "log2": r"\log_2", "cosh": r"\cosh", "sinh": r"\sinh", "tanh": r"\tanh"}
+_EXTREMES = {"bigmax": r"\max", "bigmin": r"\min"}
 _WORDS = {"e": "e", "pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}"}
 _TALL = re.compile(r"\\(frac|sum|prod|begin|sqrt|max_|min_|operatorname)")
 
-# How tightly each operator binds. Anything else is an atom.
-_SUM, _PRODUCT, _POWER, _ATOM = 6, 7, 8, 9
-_LEVEL = {"forall": 0, "implies": 1, "or": 2, "and": 3, "not": 4, "if": 5, "in": 5, **dict.fromkeys(RELATIONS, 5)}
-_LEVEL |= {"+": _SUM, "-": _SUM, "neg": _SUM, "^": _POWER, "factorial": _POWER}
-_LEVEL |= dict.fromkeys(("*", "/", "sqrt", *BIG_OPERATORS, *_NAMED), _PRODUCT)
+_MAX_INLINE_FRACTION = 9  # nodes of a quotient that an index or an exponent writes with a slash
+_MAX_EXPONENT = 12  # nodes of u for which exp(u) is written as a power of e
+
+# Precedence, from the loosest to the tightest. An operator that is not listed is an atom.
+_QUANTIFIER, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(10)
+_PRECEDENCE = {
+    **{"forall": _QUANTIFIER, "implies": _IMPLIES, "or": _OR, "and": _AND, "not": _NOT},
+    **dict.fromkeys(("if", "in", *SIGNS), _RELATION),
+    **dict.fromkeys(("+", "-", "neg"), _SUM),
+    **dict.fromkeys(("*", "/", "sqrt", *BIG_OPERATORS, *_NAMED), _PRODUCT),
+    **dict.fromkeys(("^", "factorial"), _POWER),
+}
 
 
 def latex(term: Term) -> str:
@@ -31,28 +40,29 @@ def latex(term: Term) -> str:
     match op:
         case "num":
             top, _, bottom = number(abs(term.value)).partition("/")
-            return "-" * (term.value < 0) + (rf"\frac{{{top}}}{{{bottom}}}" if bottom else top)
+            sign = "-" if term.value < 0 else ""
+            return sign + (rf"\frac{{{top}}}{{{bottom}}}" if bottom else top)
         case "var":
             return _name(term.name)
         case "at":
             name = _name(term.name)
-            return f"{f'{{{name}}}' if '_' in name else name}_{{{','.join(map(_small, args))}}}"
+            return f"{f'{{{name}}}' if '_' in name else name}_{{{','.join(map(_script, args))}}}"
         case "neg":
-            return "-" + _at(args[0], _PRODUCT)
+            return "-" + _operand(args[0], _PRODUCT)
         case "+" | "-":
-            return f"{_at(args[0], _SUM)} {op} {_at(args[1], _PRODUCT)}"
+            return f"{_operand(args[0], _SUM)} {op} {_operand(args[1], _PRODUCT)}"
         case "*":
             return _product(*args)
         case "/":
             return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
         case "^":
-            return f"{_at(args[0], _ATOM)}^{{{_small(args[1])}}}"
+            return f"{_operand(args[0], _ATOM)}^{{{_script(args[1])}}}"
         case "sqrt":
             return rf"\sqrt{{{latex(args[0])}}}"
         case "factorial":
-            return _at(args[0], _ATOM) + "!"
+            return _operand(args[0], _ATOM) + "!"
         case "exp" if _is_short_power(term):
-            return f"e^{{{_small(args[0])}}}"
+            return f"e^{{{_script(args[0])}}}"
         case "min" | "max":
             return rf"\{op}" + _fenced(", ".join(map(latex, args)), r"\{", r"\}")
         case "if":
@@ -61,23 +71,25 @@ def latex(term: Term) -> str:
         case "in":
             return rf"{latex(args[0])} \in " + _fenced(", ".join(f"{{{latex(a)}}}" for a in args[1:]), r"\{", r"\}")
         case "not":
-            return r"\neg " + _at(args[0], _ATOM)
+            return r"\neg " + _operand(args[0], _ATOM)
         case "forall":
             ranges, body = quantifiers(term)
-            return _at(body, 1) + r" \quad \text{for }" + r",\; ".join(_range(*bounds) for bounds in ranges)
+            return _operand(body, _IMPLIES) + r" \quad \text{for }" + r",\; ".join(_range(*bounds) for bounds in ranges)
     if op in _FENCES:
         return _fenced(latex(args[0]), *_FENCES[op])
     if op in _NAMED:
         return _NAMED[op] + (f" {latex(args[0])}" if _is_bare(args[0]) else _fenced(latex(args[0])))
     if op in BIG_OPERATORS:
         return _big(term)
-    if op in RELATIONS:
+    if op in SIGNS:
         return f"{latex(args[0])} {SIGNS[op]} {latex(args[1])}"
     if is_chain(term):
         return latex(args[0].args[0]) + "".join(f" {SIGNS[link.op]} {latex(link.args[1])}" for link in args)
     if op in _CONNECTIVES:
-        return f" {_CONNECTIVES[op]} ".join(_at(a, _LEVEL["and" if is_chain(a) else "not"]) for a in args)
-    return _WORDS[op]
+        return f" {_CONNECTIVES[op]} ".join(_operand(a, _AND if is_chain(a) else _NOT) for a in args)
+    if op in _WORDS:
+        return _WORDS[op]
+    return _operator_name(op) + (_fenced(", ".join(map(latex, args))) if args else "")
 
 
 def mathml(term: Term, display: bool = False) -> str:
@@ -89,6 +101,11 @@ def mathml(term: Term, display: bool = False) -> str:
     text = re.sub(r"\\(?:log_2|log|cosh|sinh|tanh) ", r"\g<0>\\,", text)
     text = re.sub(r"(?<=[\w}]) (?=\\(?:log|exp|cosh|sinh|tanh))", r"\\,", text)
     return convert(text, display="block" if display else "inline")
+
+
+def _operator_name(op: str) -> str:
+    """The general form, for an operator that has no sign of its own here."""
+    return r"\operatorname{" + OPERATORS[op].word.replace("_", r"\_") + "}"
 
 
 def _name(name: str) -> str:
@@ -112,8 +129,9 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
     return f"{{{left}{text}{right}}}"  # the group keeps a browser from stretching them to the height of the line
 
 
-def _at(term: Term, level: int) -> str:
-    own = _LEVEL.get(term.op, _ATOM)
+def _operand(term: Term, level: int) -> str:
+    """The term, in brackets if it binds less tightly than `level`."""
+    own = _PRECEDENCE.get(term.op, _ATOM)
     text = latex(term)
     if text.startswith("-"):
         own = min(own, _SUM)
@@ -122,13 +140,13 @@ def _at(term: Term, level: int) -> str:
     return _fenced(text) if own < level else text
 
 
-def _small(term: Term) -> str:
+def _script(term: Term) -> str:
     """An index or an exponent, where a stacked fraction would be hard to read."""
     if term.op == "neg":
-        return "-" + (_small(term.args[0]) if term.args[0].op == "/" else _at(term.args[0], _PRODUCT))
-    if term.op == "/" and term.size <= 9 and not _is_open(term.args[0]):
+        return "-" + (_script(term.args[0]) if term.args[0].op == "/" else _operand(term.args[0], _PRODUCT))
+    if term.op == "/" and term.size <= _MAX_INLINE_FRACTION and not _is_open(term.args[0]):
         top = term.args[0]
-        return f"{_at(top, _SUM if top.op == 'neg' else _PRODUCT)}/{_at(term.args[1], _POWER)}"
+        return f"{_operand(top, _SUM if top.op == 'neg' else _PRODUCT)}/{_operand(term.args[1], _POWER)}"
     return latex(term)
 
 
@@ -138,7 +156,7 @@ def _is_bare(term: Term) -> bool:
 
 
 def _is_short_power(term: Term) -> bool:
-    return term.args[0].size <= 12 and not _TALL.search(_small(term.args[0]))
+    return term.args[0].size <= _MAX_EXPONENT and not _TALL.search(_script(term.args[0]))
 
 
 def _is_open(term: Term) -> bool:
@@ -151,7 +169,7 @@ def _is_open(term: Term) -> bool:
 
 
 def _product(left: Term, right: Term) -> str:
-    first, second = _at(left, _SUM if left.op in ("neg", "*") else _PRODUCT), _at(right, _PRODUCT)
+    first, second = _operand(left, _SUM if left.op in ("neg", "*") else _PRODUCT), _operand(right, _PRODUCT)
     if _is_open(left):
         return f"{_fenced(first)} {second}"
     looks_mixed = first[-1].isdigit() and second.startswith(r"\frac")
@@ -165,8 +183,8 @@ def _range(index: Term, first: Term, last: Term) -> str:
 def _big(term: Term) -> str:
     index, first, last, body = term.args
     if term.op in ("sum", "prod"):
-        head = rf"\{term.op}_{{{latex(index)}={_small(first)}}}^{{{_small(last)}}}"
+        head = rf"\{term.op}_{{{latex(index)}={_script(first)}}}^{{{_script(last)}}}"
     else:
-        sign = rf"\operatorname{{{term.op}}}" if term.op.startswith("arg") else "\\" + term.op.removeprefix("big")
+        sign = _EXTREMES.get(term.op) or _operator_name(term.op)
         head = f"{sign}_{{{_range(index, first, last)}}}"
-    return f"{head} {_at(body, _PRODUCT)}"
+    return f"{head} {_operand(body, _PRODUCT)}"

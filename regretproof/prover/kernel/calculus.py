@@ -12,7 +12,8 @@ from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, subterms
 
 Box = Mapping[Term, tuple[Fraction, Fraction]]
 
-_PRECISION = 200
+_PRECISION = 200  # bits
+_MAX_MULTIPLIED = 1000  # a whole power below this is worked out as a product
 
 
 class NotSmoothError(ArithmeticError):
@@ -81,21 +82,31 @@ def _operate(term: Term, args: list[arb]) -> arb:
             return a * b
         case "/", (a, b):
             return a / b
-        case "exp" | "log" | "floor", (a,):
-            return a.exp() if term.op == "exp" else a.log() if term.op == "log" else a.floor()
+        case "exp", (a,):
+            return a.exp()
+        case "log", (a,):
+            return a.log()
+        case "floor", (a,):
+            return a.floor()
         case "max", _:
             return reduce(arb.max, args)
-        case "^", (a, _) if term.args[1].op == "num" and term.args[1].integer and 0 <= term.args[1].value < 1000:
-            return reduce(arb.__mul__, [a] * int(term.args[1].value), arb(1))  # Arb's power fails near zero
-        case "^", (a, b) if a > 0:
-            return a**b
-        case "^", (a, b) if b > 0 and term.args[1].op == "num" and not term.args[1].integer:
-            return arb(0).union(a.abs_upper() ** b)
+        case "^", (a, b):
+            return _power(a, b, term.args[1])
+    return arb.nan()  # which says nothing, and so shows no sign
+
+
+def _power(a: arb, b: arb, exponent: Term) -> arb:
+    if exponent.op == "num" and exponent.integer and 0 <= exponent.value < _MAX_MULTIPLIED:
+        return reduce(arb.__mul__, [a] * int(exponent.value), arb(1))  # Arb's power fails near zero
+    if a > 0:
+        return a**b
+    if b > 0 and exponent.op == "num" and not exponent.integer:
+        return arb(0).union(a.abs_upper() ** b)  # a root of a negative number counts as 0
     return arb.nan()
 
 
 def positive_on(term: Term, box: Box, pieces: int) -> bool:
-    """Whether balls show that the term is positive on the whole box, cut into at most `pieces` parts."""
+    """Whether balls show that the term is positive on the whole box, bisected into at most `pieces` parts."""
     try:
         slopes = {x: derivative(term, x) for x in box}
     except NotSmoothError:

@@ -9,6 +9,9 @@ from regretproof.errors import InputError
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import BINDERS, Term, quantifiers, substitute
 
+# Any other binder is taken to read its body at its first index even then, as a maximum does.
+_IGNORE_AN_EMPTY_RANGE = ("sum", "prod", "argmax", "argmin", "forall")
+
 
 class DefinitionError(InputError):
     def __init__(self, clause: Term, reason: str) -> None:
@@ -61,42 +64,59 @@ def _uses(term: Term, names: set[str]) -> Iterator[Term | None]:
         return
     if term.name in names:
         yield term if term.args else None
-    for place, arg in enumerate(term.args):
-        if term.op not in BINDERS or place in (1, 2):
-            yield from _uses(arg, names)
-        elif place == 3:
-            index, first, last, _ = term.args
-            for use in _uses(arg, names - {index.name}):
-                if use is None or (index.name in use.args[0].free and _literal(use.args[0] - index) is None):
-                    yield None
-                else:  # the maximum of an empty range reads its first index
-                    yield from (substitute(use, {index.name: end}) for end in [last, first][: 1 + ("big" in term.op)])
+    for arg in term.ends if term.op in BINDERS else term.args:
+        yield from _uses(arg, names)
+    if term.op not in BINDERS:
+        return
+    index = term.index
+    ends = [term.last] if term.op in _IGNORE_AN_EMPTY_RANGE else [term.last, term.first]
+    for use in _uses(term.body, names - {index.name}):
+        if use is None or (index.name in use.args[0].free and _literal(use.args[0] - index) is None):
+            yield None
+        else:
+            yield from (substitute(use, {index.name: end}) for end in ends)
+
+
+def _check_no_overlap(clause: Term, earlier: Term) -> None:
+    """Of two clauses for one name, the earlier sets a single first index, and the later starts above it."""
+    (before, goes_on), (start, _) = _first_index(earlier), _first_index(clause)
+    if before is None or start is None or goes_on or start <= before:
+        raise DefinitionError(clause, f"{head(clause)} may be defined twice; put the first entries first")
+
+
+def _dependencies(clauses: Sequence[Term]) -> dict[str, set[str]]:
+    """For each defined name, in the order of the file, the defined names that it reads, directly or not."""
+    reaches: dict[str, set[str]] = {head(clause).name: set() for clause in clauses}
+    for clause in clauses:
+        ranges, equation = quantifiers(clause)
+        reads = equation.args[1].free - {v.name for v, _, _ in ranges}
+        reaches[head(clause).name] |= reads.union(*[first.free | last.free for _, first, last in ranges]) & set(reaches)
+    for middle in reaches:  # Warshall's transitive closure
+        for name in reaches:
+            if middle in reaches[name]:
+                reaches[name] |= reaches[middle]
+    return reaches
+
+
+def _check_well_founded(clause: Term, reaches: dict[str, set[str]]) -> None:
+    """Every use goes down in the order of (first index, place in the file), and the ranges are finite."""
+    left, (ranges, equation), order = head(clause), quantifiers(clause), list(reaches)
+    cycle = {name for name in reaches[left.name] if left.name in reaches[name]}
+    if any(cycle & (v.free | first.free | last.free) for v, first, last in ranges):
+        raise DefinitionError(clause, f"the range of {left.name} depends on {left.name}")
+    for use in _uses(equation.args[1], cycle):
+        gap = _literal(left.args[0] - use.args[0]) if use and left.args else None
+        if use is None or gap is None or gap < 0 or (gap == 0 and order.index(use.name) >= order.index(left.name)):
+            raise DefinitionError(clause, f"the definition of {left} is circular: it must use smaller indices")
 
 
 def check_definitions(clauses: Sequence[Term]) -> None:
-    order = list(dict.fromkeys(head(clause).name for clause in clauses))
-    reaches: dict[str, set[str]] = {name: set() for name in order}
+    """Raise unless the clauses give each entry one value, by a recursion that ends."""
+    reaches = _dependencies(clauses)
     for place, clause in enumerate(clauses):
         _check_head(clause)
-        left, (ranges, equation) = head(clause), quantifiers(clause)
-        reads = equation.args[1].free - {v.name for v, _, _ in ranges}
-        reaches[left.name] |= reads.union(*[first.free | last.free for _, first, last in ranges]) & set(order)
         for earlier in clauses[:place]:
-            if head(earlier).name == left.name:
-                (before, goes_on), (start, _) = _first_index(earlier), _first_index(clause)
-                if before is None or start is None or goes_on or start <= before:
-                    raise DefinitionError(clause, f"{left} may be defined twice; put the first entries first")
-    for middle in order:
-        for name in order:
-            if middle in reaches[name]:
-                reaches[name] |= reaches[middle]
+            if head(earlier).name == head(clause).name:
+                _check_no_overlap(clause, earlier)
     for clause in clauses:
-        left, (ranges, equation) = head(clause), quantifiers(clause)
-        cycle = {name for name in reaches[left.name] if left.name in reaches[name]}
-        if any(cycle & (v.free | first.free | last.free) for v, first, last in ranges):
-            raise DefinitionError(clause, f"the range of {left.name} depends on {left.name}")
-        # Every use goes down in the order of (first index, place in the file), and the ranges are finite.
-        for use in _uses(equation.args[1], cycle):
-            gap = _literal(left.args[0] - use.args[0]) if use and left.args else None
-            if use is None or gap is None or gap < 0 or (gap == 0 and order.index(use.name) >= order.index(left.name)):
-                raise DefinitionError(clause, f"the definition of {left} is circular: it must use smaller indices")
+        _check_well_founded(clause, reaches)

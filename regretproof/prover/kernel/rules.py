@@ -10,6 +10,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     BINDERS,
     FORMULAS,
+    Lambda,
     Substitution,
     Term,
     app,
@@ -24,7 +25,8 @@ from regretproof.prover.kernel.definitions import check_definitions, head
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.smt import Method, contradiction
 
-_SEAL = object()
+_SEAL = object()  # a theorem cannot be built without it
+_FULL_EFFORT = 10**6  # z3's steps
 
 
 class RuleError(Exception):
@@ -75,9 +77,9 @@ def discharge(formula: Term, theorem: Theorem) -> Theorem:
     return _derive("logic", app("implies", formula, theorem.claim), theorem, hypotheses=theorem.hypotheses - {formula})
 
 
-def axiom(name: str, **values: object) -> Theorem:
-    """An instance of a fact of the table."""
-    return _derive(name, substitute(AXIOMS[name], values))  # type: ignore[arg-type]
+def axiom(name: str, /, **values: Term | Lambda) -> Theorem:
+    """An instance of an axiom of the operator table."""
+    return _derive(name, substitute(AXIOMS[name], values))
 
 
 def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
@@ -86,15 +88,22 @@ def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
     return _derive("instance", substitute(theorem.claim, values), theorem, hypotheses=hypotheses)
 
 
-def deduce(goal: Term, premises: Sequence[Theorem], method: Method = "linear", effort: int = 10**6) -> Theorem | None:
+def _follows_by_normal_form(goal: Term, claims: Sequence[Term]) -> bool:
+    """The commonest step needs no solver: each part of the goal is known, or is equivalent to what is known."""
+    equivalences = [claim for claim in claims if claim.op == "=" and claim.args[0].op in FORMULAS]
+    known = {part for claim in claims if claim not in equivalences for part in conjuncts(normal(claim))}
+    pairs = [claim.args for claim in equivalences]
+    for a, b in pairs + [pair[::-1] for pair in pairs]:
+        if known.issuperset(conjuncts(normal(a))):
+            known.update(conjuncts(normal(b)))
+    return known.issuperset(conjuncts(normal(goal)))
+
+
+def deduce(
+    goal: Term, premises: Sequence[Theorem], method: Method = "linear", effort: int = _FULL_EFFORT
+) -> Theorem | None:
     """The goal, if it follows from the premises by logic and polynomial arithmetic."""
-    pairs = [p.claim.args for p in premises if p.claim.op == "=" and p.claim.args[0].op in FORMULAS]
-    known = {
-        part for p in premises if p.claim.op != "=" or p.claim.args not in pairs for part in conjuncts(normal(p.claim))
-    }
-    for a, b in pairs + [pair[::-1] for pair in pairs]:  # the commonest step needs no solver: swap in an equivalent
-        known.update(conjuncts(normal(b)) if known.issuperset(conjuncts(normal(a))) else ())
-    if known.issuperset(conjuncts(normal(goal))):
+    if _follows_by_normal_form(goal, [premise.claim for premise in premises]):
         return _derive("algebra", goal, *premises)
     script = contradiction([normal(p.claim) for p in premises] + [normal(app("not", goal))], method, effort)
     return _derive("arithmetic", goal, *premises, script=script) if script else None
@@ -126,7 +135,7 @@ def specialise(theorem: Theorem, value: Term) -> Theorem:
 
 def induction(formula: Term) -> Theorem:
     """`P[t] for t in a..b` follows from P[a] and from `P[t] implies P[t+1] for t in a..b-1`."""
-    _require(formula.op == "forall" and formula.args[1].integer, "induction needs a range that starts at an integer")
+    _require(formula.op == "forall" and formula.first.integer, "induction needs a range that starts at an integer")
     index, first, last, body = formula.args
     base = app("implies", app("<=", first, last), substitute(body, {index.name: first}))
     step = app("forall", index, first, last - 1, app("implies", body, substitute(body, {index.name: index + 1})))
@@ -139,6 +148,7 @@ def same(term: Term) -> Theorem:
 
 
 def _replace(term: Term, pairs: Mapping[Term, Term]) -> Term:
+    """Put equals for equals, except under a binder whose variable either side mentions."""
     if term in pairs or not term.args:
         return pairs.get(term, term)
     if term.op not in BINDERS:
@@ -160,7 +170,7 @@ def rewrite(equation: Theorem, shape: Term, steps: Sequence[Theorem]) -> Theorem
 def termwise(op: str, theorem: Theorem) -> Theorem:
     """Sums, products, maximisers and quantifiers are equal if their bodies are equal on the range."""
     _require(op in ("sum", "prod", "argmax", "forall") and theorem.claim.op == "forall", "termwise needs a range")
-    *bounds, equation = theorem.claim.args
+    bounds, equation = theorem.claim.range, theorem.claim.body
     _require(equation.op == "=", "termwise needs an equation")
     _require((op == "forall") == (equation.args[0].op in FORMULAS), "only formulas can be quantified")
     return _derive("algebra", app("=", *[app(op, *bounds, side) for side in equation.args]), theorem)

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal
 
 from regretproof.logic.normal import Monomial, expand
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import ZERO, Term, UnsupportedOperatorError, subterms
 
 Method = Literal["linear", "nonlinear", "algebraic", "integer"]
 
@@ -17,6 +17,8 @@ Method = Literal["linear", "nonlinear", "algebraic", "integer"]
 _NLSAT = "(then simplify propagate-values solve-eqs elim-term-ite tseitin-cnf simplify nlsat)"
 _TACTICS = {"linear": "smt", "nonlinear": "smt", "algebraic": _NLSAT, "integer": "smt"}
 _MAX_DEGREE = 12
+_STEPS_PER_MILLISECOND = 100  # z3 does not count all of its work, so a time limit backs up the count
+_LEAST_MILLISECONDS = 400
 
 
 @lru_cache(maxsize=4096)
@@ -27,7 +29,10 @@ def _number(value: Fraction | int) -> str:
 
 
 def _apply(op: str, parts: Sequence[str], neutral: str = "") -> str:
-    return f"({op} {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else neutral
+    """cvc5 wants two operands or more."""
+    if len(parts) > 1:
+        return f"({op} {' '.join(parts)})"
+    return parts[0] if parts else neutral
 
 
 @lru_cache(maxsize=20_000)
@@ -36,6 +41,8 @@ def _exponentials(formula: Term) -> Monomial:
 
 
 class _Script:
+    """Abstraction: each atom becomes a fresh constant, and so does each product of atoms for the linear method."""
+
     def __init__(self, formulas: Sequence[Term], method: Method) -> None:
         self.method = method
         self.lines: list[str] = []
@@ -47,9 +54,9 @@ class _Script:
             for atom, power in _exponentials(formula):
                 self.powers.setdefault(atom, set()).add(abs(Fraction(power)))
         for formula in formulas:
-            self.state(self.formula(formula))
+            self.require(self.formula(formula))
 
-    def state(self, text: str) -> None:
+    def require(self, text: str) -> None:
         self.lines.append(f"(assert {text})")
 
     def declare(self, key: object, sort: str = "Real") -> str:
@@ -63,10 +70,12 @@ class _Script:
             return f"({formula.op} {' '.join(map(self.formula, formula.args))})" if formula.args else formula.op
         if formula.op == "forall":
             return self.names.get(formula) or self.declare(formula, "Bool")
+        if formula.op not in (">=", ">", "=") or formula.args[1] is not ZERO:
+            raise UnsupportedOperatorError(f"{formula} is not in normal form")
         poly, text = expand(formula.args[0]), self.term(formula.args[0])
         if all(atom.integer for factors in poly for atom, _ in factors):
             gap = Fraction(1, math.lcm(*[c.denominator for c in poly.values()]))  # no value lies nearer to zero
-            self.state(f"(or (<= {text} {_number(-gap)}) (= {text} 0.0) (>= {text} {_number(gap)}))")
+            self.require(f"(or (<= {text} {_number(-gap)}) (= {text} 0.0) (>= {text} {_number(gap)}))")
         return f"({formula.op} {text} 0.0)"
 
     def term(self, term: Term) -> str:
@@ -90,21 +99,21 @@ class _Script:
         unit = Fraction(math.gcd(*[p.numerator for p in powers]), math.lcm(*[p.denominator for p in powers]))
         unit = unit if max(powers) <= _MAX_DEGREE * unit and self.method != "linear" else abs(power)
         if (atom, unit) not in self.names:
-            self.state(f"(> {self.declare((atom, unit))} 0.0)")
+            self.require(f"(> {self.declare((atom, unit))} 0.0)")
         if power < 0 and (atom, -unit) not in self.names:
             inverse = self.declare((atom, -unit))
-            self.state(f"(and (> {inverse} 0.0) (= (* {inverse} {self.names[atom, unit]}) 1.0))")
+            self.require(f"(and (> {inverse} 0.0) (= (* {inverse} {self.names[atom, unit]}) 1.0))")
         return [self.names[atom, unit if power > 0 else -unit]] * int(abs(power) / unit)
 
     def atom(self, atom: Term) -> str:
         name = self.declare(atom, "Int" if atom.integer and self.method == "integer" else "Real")
         if atom.op == "if":
             condition, then, otherwise = self.formula(atom.args[0]), *map(self.term, atom.args[1:])
-            self.state(f"(ite {condition} (= {name} {then}) (= {name} {otherwise}))")
+            self.require(f"(ite {condition} (= {name} {then}) (= {name} {otherwise}))")
         elif atom.op == "max":
             args = [self.term(a) for a in atom.args]
-            self.state(_apply("and", [f"(>= {name} {a})" for a in args]))
-            self.state(_apply("or", [f"(= {name} {a})" for a in args]))
+            self.require(_apply("and", [f"(>= {name} {a})" for a in args]))
+            self.require(_apply("or", [f"(= {name} {a})" for a in args]))
         return name
 
 
@@ -120,7 +129,8 @@ def contradiction(formulas: Sequence[Term], method: Method, effort: int) -> str 
     import z3
 
     body = "\n".join(_Script(formulas, method).lines)
-    limits = f"(set-option :rlimit {effort})(set-option :timeout {max(effort // 100, 400)})"
+    milliseconds = max(effort // _STEPS_PER_MILLISECOND, _LEAST_MILLISECONDS)
+    limits = f"(set-option :rlimit {effort})(set-option :timeout {milliseconds})"
     try:
         answer = z3.Z3_eval_smtlib2_string(
             _context().ref(), f"(push){body}{limits}(check-sat-using {_TACTICS[method]})(set-option :rlimit 0)(pop)"

@@ -11,13 +11,13 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from regretproof.logic.terms import BINDERS, RELATIONS, Range, Term, subterms
-from regretproof.prover.numeric.clauses import Clause, definitions_of, offset
+from regretproof.logic.terms import Range, Term, domain_of, subterms, unfolded
+from regretproof.prover.numeric.clauses import Clause, definitions_of, offset, operands
 from regretproof.prover.numeric.tables import Array, Mask, ValueTable, check_size
 
 TIE = 1e-13  # numbers this close, relative to their size, count as equal in a condition
@@ -25,7 +25,10 @@ UNKNOWN = np.full(1, np.nan)
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_FACTORIALS = np.array([*(float(math.factorial(k)) for k in range(171)), np.inf])
+_OVERFLOWING_FACTORIAL = 171
+_FACTORIALS = np.array([*(float(math.factorial(k)) for k in range(_OVERFLOWING_FACTORIAL)), np.inf])
+_SURELY_SMALL = 1e6  # entries: below this bound on a result's size, its true size is not worked out
+_MAX_LOOKED_UP = 1024  # values of a variable that are tried, where an index depends on it through a sequence
 
 
 def quiet(function: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -40,6 +43,7 @@ def to_float(value: Fraction) -> float:
 
 
 def _only(defined: Any, values: Any) -> Array:
+    """The values, with NaN where `defined` is false. `a == a` is the quickest test that `a` is not NaN."""
     return np.asarray(values, dtype=float) if defined.all() else np.where(defined, values, np.nan)
 
 
@@ -49,10 +53,11 @@ def _power(a: Array, b: Array) -> Array:
 
 def _factorial(a: Array) -> Array:
     natural = (a >= 0) & (a == np.floor(a))
-    return _only(natural, _FACTORIALS[np.where(natural, np.minimum(a, 171), 0).astype(np.intp)])
+    return _only(natural, _FACTORIALS[np.where(natural, np.minimum(a, _OVERFLOWING_FACTORIAL), 0).astype(np.intp)])
 
 
 def _snapped(a: Array) -> Array:
+    """An integer in place of a number that is one but for rounding."""
     return np.where(abs(a - np.rint(a)) <= TIE * abs(a), np.rint(a), a)
 
 
@@ -65,10 +70,16 @@ def _choose(condition: Array, then: Any, otherwise: Any) -> Array:
     return _only(condition == condition, np.where(condition == 1, then, otherwise))
 
 
-_COMPARISONS = dict(
-    zip(RELATIONS, (np.less_equal, np.less, np.greater_equal, np.greater, np.equal, np.not_equal), strict=True)
-)
+_COMPARISONS = {
+    "<=": np.less_equal,
+    "<": np.less,
+    ">=": np.greater_equal,
+    ">": np.greater,
+    "=": np.equal,
+    "!=": np.not_equal,
+}
 _OPERATIONS: dict[str, Callable[..., Array]] = {
+    **{op: partial(_compare, op) for op in _COMPARISONS},
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -122,6 +133,7 @@ class Scope:
     cache: dict[Any, Any] = field(default_factory=dict)
 
     def home(self, term: Term) -> Scope:
+        """The outermost scope in which the term has the same value."""
         scope = self
         while scope.parent is not None and scope.names.isdisjoint(term.free):
             scope = scope.parent
@@ -165,6 +177,7 @@ class Batch:
         return self.each(self.value(term, self.root))
 
     def each(self, values: Array) -> Array:
+        """A value that is the same at all points is repeated for each."""
         return values if len(values) == self.count else np.full(self.count, values[0])
 
     def value(self, term: Term, scope: Scope) -> Array:
@@ -180,20 +193,28 @@ class Batch:
             return np.array([to_float(term.value)])
         if op == "var" and term.name == scope.variable:
             return scope.index
-        if op in BINDERS:
+        if op in _FOLDS or op in ("argmax", "argmin"):
             return self._big(term, scope)
+        if not term.name and op not in _OPERATIONS:
+            return self._by_definition(term, scope)
         args = [self.value(a, scope) for a in term.args]
-        if math.prod([a.size for a in args]) * self.count > 1e6:
+        if math.prod([a.size for a in args]) * self.count > _SURELY_SMALL:
             check_size(np.broadcast_shapes(*[a.shape for a in args], (self.count if term.name else 1,)))
         if term.name:
             table = self.table(term.name)
             return UNKNOWN if table is None else table.read(args)
-        return _compare(op, *args) if op in _COMPARISONS else _OPERATIONS[op](*args)
+        return _OPERATIONS[op](*args)
 
-    def inside(self, bounds: Sequence[Term], scope: Scope) -> Scope:
+    def _by_definition(self, term: Term, scope: Scope) -> Array:
+        values, defined = self.value(unfolded(term), scope), self.value(domain_of(term), scope) == 1
+        for operand in operands(term):
+            defined = defined & ~np.isnan(self.value(operand, scope))
+        return np.where(defined, values, np.nan)
+
+    def inside(self, bounds: Range, scope: Scope) -> Scope:
         """The scope under a binder. Its index starts from the end that varies less, so that terms are shared."""
-        variable, first, last = key = tuple(bounds[:3])
-        if key not in scope.cache:
+        variable, first, last = bounds
+        if bounds not in scope.cache:
             low, high = self.value(first, scope), self.value(last, scope)
             count = np.maximum(high - low + 1, 0)
             longest = np.fmax.reduce(count, axis=None, initial=1)
@@ -201,13 +222,13 @@ class Batch:
             steps = np.arange(longest).reshape(-1, *[1] * scope.axes)
             index = low + steps if low.size <= high.size else high - steps
             names = frozenset([variable.name])
-            scope.cache[key] = Scope(scope, names, variable.name, index, count, scope.axes + 1)
-        inner: Scope = scope.cache[key]
+            scope.cache[bounds] = Scope(scope, names, variable.name, index, count, scope.axes + 1)
+        inner: Scope = scope.cache[bounds]
         return inner
 
     def _big(self, term: Term, scope: Scope) -> Array:
-        inner = self.inside(term.args, scope)
-        body = self.value(term.args[3], inner)
+        inner = self.inside(term.range, scope)
+        body = self.value(term.body, inner)
         if term.op in _FOLDS:
             combine, empty = _FOLDS[term.op]
             return inner.fold(combine, body, empty)
@@ -246,7 +267,7 @@ class Batch:
                 if any(part.op == "at" and variable.name in part.free for part in later):  # unless it is looked up
                     longest = np.nan_to_num(high - low).max(initial=0)
                     values = np.array(
-                        [np.minimum(low + step, high) for step in range(int(min(longest, 1024)) + 1)] + [high]
+                        [np.minimum(low + step, high) for step in range(int(min(longest, _MAX_LOOKED_UP)) + 1)] + [high]
                     )
                 scope = Scope(scope, frozenset([variable.name]), variable.name, values, axes=scope.axes + 1)
             used = [np.where(present, index, np.nan) for index in self.indices(entry, scope)]
@@ -264,12 +285,15 @@ class Batch:
         clauses, cycle = self.definitions.clauses, self.definitions.cycle(name)
         for member in cycle or [name]:
             self.tables[member] = ValueTable(UNKNOWN)  # so that a range which depends on its own definition ends
-            self.tables[member] = ValueTable.filled(self.extent(c[:2] for c in clauses[member]), self.count)
+            self.tables[member] = ValueTable.filled(
+                self.extent((c.ranges, c.target) for c in clauses[member]), self.count
+            )
         if not cycle:
             for clause in clauses[name]:
                 self._store(clause, None)
             return
-        spans = [span for member in cycle for span in self.tables[member].extent[:1]] or [(1, 0)]
+        # A recurrence is filled in one value of its first index at a time.
+        spans = [self.tables[member].extent[0] for member in cycle if self.tables[member].first] or [(1, 0)]
         for step in range(min(first for first, _ in spans), max(last for _, last in spans) + 1):
             for clause in (clause for member in cycle for clause in clauses[member] if clause.target.args):
                 variable, shift = offset(clause.target.args[0])

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from regretproof.logic.terms import TRUE, Range, Term, conjunction, conjuncts, quantifiers
+from regretproof.logic.terms import BINDERS, FORMULAS, TRUE, Range, Term, app, conjunction, conjuncts, quantifiers
 
-DRAFT = "#"  # marks the name of a sequence's values before they were adjusted
+DRAFT = "#"  # `p#` names the values drawn for `p` before they are adjusted, as weights are before they are normalised
 
 
 class Part(NamedTuple):
@@ -20,16 +20,24 @@ class Part(NamedTuple):
 
 
 def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[Part]:
+    """The formula split at `and`, `for` and `implies`."""
     op, args = formula.op, formula.args
     if op == "and":
         for part in args:
             yield from parts(part, ranges, guard)
     elif op == "forall":
-        yield from parts(args[3], (*ranges, (args[0], args[1], args[2])), guard)
+        yield from parts(formula.body, (*ranges, formula.range), guard)
     elif op == "implies":
         yield from parts(args[1], ranges, conjunction([guard, args[0]]))
     else:
         yield Part(ranges, guard, formula)
+
+
+def operands(term: Term) -> tuple[Term, ...]:
+    """What must have a value for the term to have one: its arguments, or a binder's body all over its range."""
+    if term.op not in BINDERS:
+        return term.args
+    return (app("forall" if term.body.op in FORMULAS else "sum", *term.args),)
 
 
 class Clause(NamedTuple):
@@ -57,6 +65,8 @@ def offset(index: Term) -> tuple[str, int]:
 
 
 class Definitions:
+    """The clauses of each defined name, and the names that it depends on."""
+
     def __init__(self, equations: tuple[Term, ...]) -> None:
         self.clauses: dict[str, list[Clause]] = {}
         self.uses: dict[str, set[str]] = {}  # directly or not
@@ -65,7 +75,7 @@ class Definitions:
                 self.clauses.setdefault(clause.target.name, []).append(clause)
                 used = (equation.free - {clause.target.name}) | (clause.body.free & {clause.target.name})
                 self.uses.setdefault(clause.target.name, set()).update(used)
-        for middle in self.uses:
+        for middle in self.uses:  # Warshall's transitive closure
             for uses in self.uses.values():
                 if middle in uses:
                     uses |= self.uses[middle]

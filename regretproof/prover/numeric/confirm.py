@@ -17,6 +17,8 @@ from regretproof.prover.numeric.reals import Number
 
 DIGITS = 40  # of an irrational input, in a reported point
 _MAX_BITS = 4_000  # of a number in a reported point
+_SHORT_BITS = 32  # a longer fraction is shown as a decimal
+_SHOWN_DIGITS = (6, 12, 24, 48, 96)  # a message takes the fewest that tell two sides apart
 
 
 def admits(exact: Exact, hypotheses: Iterable[Term]) -> bool:
@@ -27,6 +29,7 @@ def admits(exact: Exact, hypotheses: Iterable[Term]) -> bool:
 
 
 def counterexample(exact: Exact, hypotheses: Iterable[Term], claim: Term) -> Counterexample | None:
+    """The point, if it certainly meets the hypotheses and the claim is certainly false or undefined there."""
     try:
         outcome = failure(exact, claim)
         if outcome is None or not admits(exact, hypotheses):
@@ -57,25 +60,24 @@ def failure(exact: Exact, formula: Term, bound: Bound | None = None) -> tuple[bo
 def _why_false(exact: Exact, formula: Term, bound: Bound) -> str:
     if formula.op in ("forall", "and", "implies"):
         ranges, body = quantifiers(formula)
-        parts = [body] if ranges else body.args[1:] if formula.op == "implies" else body.args
+        parts = body.args if formula.op == "and" else [body.args[1] if formula.op == "implies" else body]
         cases = ((part, inner) for inner in exact.instances(ranges, bound) for part in parts)
         return _why_false(exact, *next(case for case in cases if not exact.truth(*case)))
     if formula.op not in RELATIONS:
         return f"{formula} is false{_at(bound)}"
     left, right = (exact.value(side, bound) for side in formula.args)
-    digits = next((d for d in (6, 12, 24, 48, 96) if shown(left, d) != shown(right, d)), 6)
-    return (
-        f"in {formula}{_at(bound)}, the left side is {shown(left, digits)} and the right side is {shown(right, digits)}"
-    )
+    digits = next((d for d in _SHOWN_DIGITS if _written(left, d) != _written(right, d)), _SHOWN_DIGITS[0])
+    left_text, right_text = _written(left, digits), _written(right, digits)
+    return f"in {formula}{_at(bound)}, the left side is {left_text} and the right side is {right_text}"
 
 
 def _at(bound: Bound) -> str:
     return " at " + ", ".join(f"{name} = {value}" for name, value in bound.items()) if bound else ""
 
 
-def shown(value: Number, digits: int = 6) -> str:
+def _written(value: Number, digits: int) -> str:
     ratio = reals.rational(value)
-    if ratio is not None and ratio.height_bits() <= 32:
+    if ratio is not None and ratio.height_bits() <= _SHORT_BITS:
         return number(_fraction(ratio))
     return f"about {reals.ball(value).mid().str(digits, radius=False)}"
 

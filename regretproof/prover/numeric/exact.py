@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
 
 from flint import ctx, fmpq
 
 from regretproof.logic.statement import Point
-from regretproof.logic.terms import BIG_OPERATORS, Range, Term
+from regretproof.logic.terms import FORMULAS, Range, Term, domain_of, unfolded
 from regretproof.prover.numeric import reals
-from regretproof.prover.numeric.clauses import DRAFT, Clause, clauses_of
+from regretproof.prover.numeric.clauses import DRAFT, Clause, clauses_of, operands
 from regretproof.prover.numeric.reals import Number, UndefinedError
 from regretproof.prover.numeric.symbolic import NotSureError
 
@@ -25,7 +25,11 @@ Key = tuple[str, tuple[int, ...]]  # a name and its indices
 Source = Callable[[str, tuple[int, ...]], Fraction | None]
 Bound = dict[str, int]  # the values of the bound variables
 
+_T = TypeVar("_T")
+
 WORK = 2_000_000  # operations
+_BIG_OPERATORS = ("sum", "prod", "bigmax", "bigmin", "argmax", "argmin")  # those with a rule here
+# For each relation, the signs of left - right at which it holds.
 _SIGNS = {"<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,), "=": (0,), "!=": (-1, 1)}
 
 
@@ -69,15 +73,17 @@ class Exact:
                 self._clauses.setdefault(clause.target.name, []).append(clause)
         self._bodies: dict[str, dict[tuple[int, ...], list[tuple[Term, Bound]]]] = {}
         self._entries: dict[Key, Number | None] = {}  # None while it is being worked out
-        self._memo: dict[object, Any] = {}
+        self._memo: dict[object, Number] = {}
+        self._running: dict[object, list[tuple[Number, int]]] = {}
 
     def value(self, term: Term, bound: Bound | None = None) -> Number:
-        return self._guarded(self._value, term, bound)  # type: ignore[no-any-return]
+        return self._guarded(self._value, term, bound)
 
     def truth(self, formula: Term, bound: Bound | None = None) -> bool:
-        return bool(self._guarded(self._truth, formula, bound))
+        return self._guarded(self._truth, formula, bound)
 
     def instances(self, ranges: Sequence[Range], bound: Bound) -> Iterator[Bound]:
+        """Each choice of the ranges' variables, added to `bound`."""
         if not ranges:
             yield bound
             return
@@ -86,7 +92,7 @@ class Exact:
             self._spend()
             yield from self.instances(ranges[1:], {**bound, index.name: k})
 
-    def _guarded(self, evaluate: Callable[[Term, Bound], Any], term: Term, bound: Bound | None) -> Any:
+    def _guarded(self, evaluate: Callable[[Term, Bound], _T], term: Term, bound: Bound | None) -> _T:
         with ctx.workprec(reals.PRECISION), suppress(RecursionError):
             with suppress(RecursionError):
                 return evaluate(term, bound or {})
@@ -125,12 +131,26 @@ class Exact:
             return not self._truth(args[0], bound) or self._truth(args[1], bound)
         if op == "not":
             return not self._truth(args[0], bound)
-        return (any if op in ("or", "false") else all)(self._truth(a, bound) for a in args)
+        if op in ("and", "true"):
+            return all(self._truth(a, bound) for a in args)
+        if op in ("or", "false"):
+            return any(self._truth(a, bound) for a in args)
+        return self._truth(self._definition(formula, bound), bound)
+
+    def _definition(self, term: Term, bound: Bound) -> Term:
+        """For an operator with no rule here: its definition, once the term is known to have a value."""
+        definition, domain = unfolded(term), domain_of(term)
+        for operand in operands(term):
+            evaluate = self._truth if operand.op in FORMULAS else self._value
+            evaluate(operand, bound)
+        if not self._truth(domain, bound):
+            self.culprit = term, bound
+            raise UndefinedError(f"it needs {domain}")
+        return definition
 
     def _always(self, formula: Term, bound: Bound) -> bool:
         """Every instance is looked at, since one that is undefined leaves the whole undefined."""
-        index, first, last, body = formula.args
-        truths = [self._truth(body, inner) for inner in self.instances([(index, first, last)], bound)]
+        truths = [self._truth(formula.body, inner) for inner in self.instances([formula.range], bound)]
         return all(truths)
 
     def _shared(self, term: Term, bound: Bound) -> Number:
@@ -140,7 +160,7 @@ class Exact:
         key = (term, *[item for item in sorted(bound.items()) if item[0] in term.free])
         if key not in self._memo:
             self._memo[key] = self._value(term, bound)
-        return self._memo[key]  # type: ignore[no-any-return]
+        return self._memo[key]
 
     def _value(self, term: Term, bound: Bound) -> Number:
         self._spend()
@@ -153,30 +173,30 @@ class Exact:
             return self._entry(term, tuple([self._integer(index, bound) for index in args]))
         if op == "if":
             return self._value(args[1] if self._truth(args[0], bound) else args[2], bound)
-        if op in BIG_OPERATORS:
+        if op in _BIG_OPERATORS:
             return self._big(term, bound)
+        if op not in reals.OPERATIONS:
+            return self._value(self._definition(term, bound), bound)
         values = [self._value(a, bound) for a in args]
-        if op in ("min", "max"):
-            return _extreme(values, 1 if op == "max" else -1)
         try:
-            return reals.FUNCTIONS[op](*values) if op in reals.FUNCTIONS else reals.arithmetic(op, *values)
+            return reals.OPERATIONS[op](*values)
         except UndefinedError:
             self.culprit = term, bound
             raise
 
     def _big(self, term: Term, bound: Bound) -> Number:
-        op, (index, start, end, body) = term.op, term.args
-        first, last = self._integer(start, bound), self._integer(end, bound)
+        op, index, body = term.op, term.index, term.body
+        first, last = self._integer(term.first, bound), self._integer(term.last, bound)
         if last < first:
             if op in ("sum", "prod"):
-                return fmpq(int(op == "prod"))
+                return fmpq(1 if op == "prod" else 0)
             self.culprit = term, bound
             raise UndefinedError("its range is empty")
         if last - first > self.work:
             raise NotSureError("the range is too long")
         # Running results are kept, so that all the prefix sums of a sequence cost no more than the longest.
         others = [item for item in sorted(bound.items()) if item[0] in body.free and item[0] != index.name]
-        running: list[tuple[Number, int]] = self._memo.setdefault((op, index, body, first, *others), [])
+        running = self._running.setdefault((op, index, body, first, *others), [])
         while (k := first + len(running)) <= last:
             step = self._value(body, {**bound, index.name: k}), k
             if running and op in ("sum", "prod"):
@@ -230,6 +250,7 @@ class Exact:
         return values[0]
 
     def _covering(self, name: str) -> dict[tuple[int, ...], list[tuple[Term, Bound]]]:
+        """For each entry of the name, the right sides of the clauses that set it."""
         if name not in self._bodies:
             bodies: dict[tuple[int, ...], list[tuple[Term, Bound]]] = {}
             for ranges, target, body in self._clauses.get(name, []):
@@ -237,11 +258,3 @@ class Exact:
                     bodies.setdefault(tuple([self._integer(i, bound) for i in target.args]), []).append((body, bound))
             self._bodies[name] = bodies
         return self._bodies[name]
-
-
-def _extreme(values: list[Number], direction: int) -> Number:
-    best = values[0]
-    for value in values[1:]:
-        if reals.compare(value, best) == direction:
-            best = value
-    return best

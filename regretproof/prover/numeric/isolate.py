@@ -92,6 +92,7 @@ def _undo(side: Term, other: Term, target: Term, equation: bool) -> tuple[Term, 
 
 
 def draft(entry: Term) -> Term:
+    """The same entry of the values that were drawn before any adjustment."""
     return Term(entry.op, entry.args, entry.name + DRAFT)
 
 
@@ -103,9 +104,9 @@ def _either_sign(root: Term, target: Term) -> Term:
 def _degree(term: Term, name: str) -> Fraction | None:
     """The k for which scaling the sequence `name` by c > 0 scales `term` by c^k."""
     if name not in term.free or term.name:
-        return Fraction(term.name == name)
+        return Fraction(1 if term.name == name else 0)
     if term.op in ("sum", "bigmax", "bigmin"):
-        return _degree(term.args[3], name)
+        return _degree(term.body, name)
     degrees = [_degree(arg, name) for arg in term.args]
     a, b = degrees[0], degrees[-1]
     if a is None or b is None:

@@ -13,13 +13,15 @@ from regretproof.prover.numeric.sampler import Reach, Sampler
 from regretproof.prover.numeric.tables import Array, Columns, Mask
 
 Score = Callable[[RoundedBatch], Array]
-CHILDREN = 16
+CHILDREN = 16  # of each point in a descent. The first is the point itself, so a line never gets worse
+PARENTS = 6  # the simplest points, which each round of shrinking starts from
+_SIZE_WEIGHT, _IRRATIONAL_WEIGHT = 100, 150
 
 
 def descend(
     sampler: Sampler, batch: RoundedBatch, start: Columns, reach: Reach, score: Score
 ) -> Iterator[RoundedBatch]:
-    """Generations without end. Each starting point heads its own line, so that one valley cannot draw them all."""
+    """An endless evolution strategy. Each start heads its own line, so that one valley cannot draw them all."""
     rng, count = sampler.rng, len(start) * CHILDREN
     earlier = None
     while True:
@@ -27,6 +29,7 @@ def descend(
         stays = np.arange(count) % CHILDREN == 0
         step = 10 ** rng.uniform(-3.5, 0.7, count) * np.where(rng.random(count) < 0.1, 1e-3, 1)
         step = np.where(rng.random(count) < 0.5, np.sqrt(step), step)
+        # Momentum: some children go further along the line's last move.
         onward = np.where(rng.random(count) < 0.25, 4 ** rng.uniform(-0.5, 1.5, count), 0)
         share = rng.choice([0.15, 0.5, 1], count)
         wanted = {}
@@ -48,6 +51,7 @@ def descend(
 
 
 def _moved(rng: np.random.Generator, old: Array, step: Array, share: Array, integer: bool) -> Array:
+    """A `share` of the entries scaled or shifted by about `step`; a few are negated, or left NaN to be drawn anew."""
     count = old.shape[-1]
     noise = rng.standard_normal(old.shape)
     chosen = rng.random(old.shape) < share
@@ -57,7 +61,7 @@ def _moved(rng: np.random.Generator, old: Array, step: Array, share: Array, inte
         noise = np.where(pattern == 0, common, np.where(pattern == 1, common * tilt, noise))
         chosen |= pattern < 2
     kind = rng.random(count)
-    moved = np.where(kind < 0.55, old * np.exp(step * noise), old + (step + integer) * noise)
+    moved = np.where(kind < 0.55, old * np.exp(step * noise), old + (step + 1 if integer else step) * noise)
     moved = np.where(kind < 0.05, -old, np.where(kind > 0.93, np.nan, moved))
     return np.where(chosen, moved, old)
 
@@ -68,15 +72,16 @@ def difficulty(sampler: Sampler, batch: RoundedBatch) -> Array:
     for item in sampler.plan.inputs:
         data = batch.tables[item.name].data
         if item.size:
-            total += 100 * np.log1p(abs(data))
+            total += _SIZE_WEIGHT * np.log1p(abs(data))
         else:
-            each = complexity(data).reshape(-1, batch.count)
-            fixed = bool(item.adjustments) or any(rule.relation == "=" for rule in item.rules)
-            total += each.mean(axis=0) + 150 * fixed * (each.max(axis=0) >= UNROUND)
+            complexities = complexity(data).reshape(-1, batch.count)
+            fixed = bool(item.adjustments) or any(each.relation == "=" for each in item.constraints)
+            penalty = _IRRATIONAL_WEIGHT if fixed else 0
+            total += complexities.mean(axis=0) + np.where(complexities.max(axis=0) >= UNROUND, penalty, 0)
     return total
 
 
-def simplify(
+def shrink(
     sampler: Sampler, batch: RoundedBatch, keeps: Callable[[RoundedBatch], Mask], count: int, rounds: int
 ) -> RoundedBatch:
     """The simplest points found that `keeps` accepts, simplest first. It must accept one of the batch."""
@@ -88,8 +93,8 @@ def simplify(
 
     batch = best(batch)
     for _ in range(rounds):
-        parents = sampler.select(batch, np.resize(np.arange(min(batch.count, 6)), count)).tables
-        share = np.where(np.arange(count) < 6, 0, rng.choice([0.25, 0.5, 1], count))
+        parents = sampler.select(batch, np.resize(np.arange(min(batch.count, PARENTS)), count)).tables
+        share = np.where(np.arange(count) < PARENTS, 0, rng.choice([0.25, 0.5, 1], count))
         wanted = {}
         for item in sampler.plan.inputs:
             old = parents[item.name].data
@@ -100,7 +105,7 @@ def simplify(
                 ladder = roundings(old * rng.choice([1, 1, 1, 1, 0.5, 2, 0.9, 1.1, 0.1, 4], count))
                 rung = (rng.random(count) ** 1.5 * len(ladder)).astype(np.intp)
                 new = np.take_along_axis(ladder, np.broadcast_to(rung, (1, *old.shape)), axis=0)[0]
-            changed = rng.random(old.shape) < share / (1 + item.size)
+            changed = rng.random(old.shape) < (share / 2 if item.size else share)
             wanted[item.name] = replace(parents[item.name], data=np.where(changed, new, old))
         trial = sampler.draw(count, Reach(), wanted)
         if keeps(trial).any():

@@ -33,18 +33,26 @@ from regretproof.prover.numeric.clauses import DRAFT, Clause, Part, definitions_
 from regretproof.prover.numeric.isolate import adjusted, draft, isolated
 from regretproof.prover.numeric.rounding import negation
 
+# What it costs to leave a requirement to a name. The name with the least total is given its value last.
+_ALONE_ON_A_SIDE, _TO_BE_ISOLATED, _ADJUSTED, _SOLVED = -2, 0.25, 0.5, 1
+_UNSOLVED_INEQUALITY, _UNDOING, _MAY_NOT_BE_WHOLE, _UNSOLVED_EQUATION = 3, 4, 10, 20
+_SIZE_AFTER_SEQUENCE = 1000  # a sequence cannot be drawn before its length is
+_MAX_PAIRED = 3  # lower bounds of one name, and upper ones, that are compared with each other
+
 Entry = tuple[tuple[Range, ...], Term]  # a name with its indices, under the ranges that enclose it
 
 
-class Condition(NamedTuple):
+class Requirement(NamedTuple):
+    """One relation of a hypothesis, and the input names that it depends on."""
+
     ranges: tuple[Range, ...]
     guard: Term
     formula: Term
     inputs: frozenset[str]
 
 
-class Rule(NamedTuple):
-    """Where `guard` holds, `target RELATION bound`. The relation is reversed where `slope` is negative."""
+class Constraint(NamedTuple):
+    """A requirement solved for one name: `target RELATION bound` where `guard` holds, reversed where `slope` < 0."""
 
     ranges: tuple[Range, ...]
     guard: Term
@@ -56,17 +64,23 @@ class Rule(NamedTuple):
 
 @dataclass
 class Input:
+    """A free name that no definition sets, and how to draw it."""
+
     name: str
     integer: bool
     entries: list[Entry] = field(default_factory=list)
     size: bool = False  # it sets the length of a range or the place of an entry
-    rules: list[Rule] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
     adjustments: list[Clause] = field(default_factory=list)  # new entries from old, as when weights are normalised
-    loops: bool = False  # a rule looks at this name or a later one
+    loops: bool = False  # a constraint looks at this name or a later one
+
+    @property
+    def first_use(self) -> Term:
+        return self.entries[0][1]
 
     @property
     def arity(self) -> int:
-        return len(self.entries[0][1].args)
+        return len(self.first_use.args)
 
 
 @dataclass
@@ -86,10 +100,9 @@ def entries(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Entry]:
     if term.name and all(term.name != bounds[0].name for bounds in ranges):
         yield ranges, term
     if term.op in BINDERS:
-        index, first, last, body = term.args
-        yield from entries(first, ranges)
-        yield from entries(last, ranges)
-        yield from entries(body, (*ranges, (index, first, last)))
+        yield from entries(term.first, ranges)
+        yield from entries(term.last, ranges)
+        yield from entries(term.body, (*ranges, term.range))
     else:
         for arg in term.args:
             yield from entries(arg, ranges)
@@ -116,22 +129,22 @@ def _easier(formula: Term) -> Term:
         sides = args[0].args if args[0].op == "max" else (args[0].args[0], -args[0].args[0])
         return app("and", *[app(op, side, args[1]) for side in sides])
     if op in ("<=", "<") and args[0].op == "bigmax":
-        return app("forall", *args[0].args[:3], app(op, args[0].args[3], args[1]))
+        return app("forall", *args[0].range, app(op, args[0].body, args[1]))
     return formula
 
 
 @dataclass
-class _Account:
-    """The conditions that a name would have to meet if it came last, and how bad that would be."""
+class _Burden:
+    """The requirements that a name would have to meet if it came last, and how bad that would be."""
 
-    conditions: list[Condition] = field(default_factory=list)
+    requirements: list[Requirement] = field(default_factory=list)
     cost: float = 0
     fixing: int = 0  # equations on this name alone
-    undoing: int = 0  # conditions that would spoil those
+    undoing: int = 0  # requirements that would spoil those
 
     @property
     def total(self) -> float:
-        return self.cost + 4 * self.fixing * self.undoing
+        return self.cost + _UNDOING * self.fixing * self.undoing
 
 
 class _Planner:
@@ -139,8 +152,8 @@ class _Planner:
         self.statement = statement
         self.definitions = definitions_of(statement.definitions)
         self.inputs: dict[str, Input] = {}
-        self._rules: dict[tuple[Condition, str], Rule | None] = {}
-        self.conditions = [self._condition(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
+        self._constraints: dict[tuple[Requirement, str], Constraint | None] = {}
+        self.requirements = [self._requirement(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
         sizes: set[str] = set()
         for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
             for ranges, entry in dict.fromkeys(entries(formula)):
@@ -148,40 +161,41 @@ class _Planner:
                     self.inputs.setdefault(entry.name, Input(entry.name, entry.integer)).entries.append((ranges, entry))
                 sizes.update(*[index.free for index in entry.args])
             sizes |= _lengths(formula)
-        for condition in self.conditions:  # as k is in N = 2^k
-            if condition.formula.op == "=" and any(s.op == "var" and s.name in sizes for s in condition.formula.args):
-                sizes |= condition.inputs
+        for requirement in self.requirements:  # as k is in N = 2^k
+            formula = requirement.formula
+            if formula.op == "=" and any(side.op == "var" and side.name in sizes for side in formula.args):
+                sizes |= requirement.inputs
         for name in self.definitions.inputs(frozenset(sizes)) & self.inputs.keys():
             self.inputs[name].size = self.inputs[name].integer and not self.inputs[name].arity
         self.sizes = {name for name, item in self.inputs.items() if item.size}
-        self.accounts = {name: _Account() for name in self.inputs}  # of the names that have no place in the order yet
+        self.burdens = {name: _Burden() for name in self.inputs}  # of the names that have no place in the order yet
 
-    def _condition(self, ranges: tuple[Range, ...], guard: Term, formula: Term) -> Condition:
+    def _requirement(self, ranges: tuple[Range, ...], guard: Term, formula: Term) -> Requirement:
         names = (guard.free | formula.free).difference(bounds[0].name for bounds in ranges)
         names = names.union(*[end.free for bounds in ranges for end in bounds[1:]])
-        return Condition(ranges, guard, formula, self.definitions.inputs(names))
+        return Requirement(ranges, guard, formula, self.definitions.inputs(names))
 
-    def _rule(self, condition: Condition, name: str) -> Rule | None:
-        if (condition, name) not in self._rules:
-            self._rules[condition, name] = self._solved(condition, name)
-        return self._rules[condition, name]
+    def _constraint(self, requirement: Requirement, name: str) -> Constraint | None:
+        if (requirement, name) not in self._constraints:
+            self._constraints[requirement, name] = self._solved(requirement, name)
+        return self._constraints[requirement, name]
 
-    def _solved(self, condition: Condition, name: str) -> Rule | None:
-        ranges, guard, formula, _ = condition
+    def _solved(self, requirement: Requirement, name: str) -> Constraint | None:
+        ranges, guard, formula, _ = requirement
         found = [entry for inner, entry in entries(formula) if entry.name == name and not inner]
         hidden = self.definitions.inputs(frozenset(formula.free & self.definitions.clauses.keys()))
         if not found or formula.op == "!=" or (not found[0].args and name in guard.free | hidden):
             return None
         target = max(found, key=lambda entry: [offset(index)[1] for index in entry.args])
         if formula.op == "in":
-            return Rule(ranges, guard, target, "in", formula.args[1:]) if formula.args[0] is target else None
+            return Constraint(ranges, guard, target, "in", formula.args[1:]) if formula.args[0] is target else None
         solved = isolated(formula, target)
         if solved is None or (not target.args and name in solved[0].free):
             return None
-        return Rule(ranges, guard, target, formula.op, solved[:1], solved[1])
+        return Constraint(ranges, guard, target, formula.op, (solved[0],), solved[1])
 
-    def _adjustment(self, condition: Condition, name: str) -> Clause | None:
-        ranges, guard, formula, _ = condition
+    def _adjustment(self, requirement: Requirement, name: str) -> Clause | None:
+        ranges, guard, formula, _ = requirement
         found = [(inner, entry) for inner, entry in entries(formula) if entry.name == name and inner]
         if not found or formula.op in ("in", "!=") or self.inputs[name].integer or not found[0][1].args:
             return None
@@ -192,88 +206,106 @@ class _Planner:
         wanted = conjunction([guard, negation(formula)])
         return Clause((*ranges, *inner), target, app("if", wanted, new, target))
 
-    def _burden(self, condition: Condition, name: str) -> tuple[float, bool]:
-        """How bad it is to leave a condition to `name`, and whether that would undo what else is asked of it."""
-        op, rule = condition.formula.op, self._rule(condition, name)
-        shared, equation, cost = len(condition.inputs) > 1, op == "=", 0.0
-        if rule is None:
-            adjustable = self._adjustment(condition, name) is not None
-            cost += 0 if op == "!=" else shared / 2 if adjustable else 20 if equation else 3
-        elif shared and equation:
-            cost += -2 if rule.target in condition.formula.args else 1
-            cost += 10 * (self.inputs[name].integer and not rule.bounds[0].integer)
-        elif shared:
-            cost += (rule.target not in condition.formula.args) / 4
-        if rule and shared and not all(bounds[0].name in rule.target.free for bounds in condition.ranges):
-            cost += 20 if equation else 1
-        return cost, shared and (rule is None or equation)
+    def _cost(self, requirement: Requirement, name: str) -> tuple[float, bool]:
+        """How bad it is to leave a requirement to `name`, and whether that would undo what else is asked of it."""
+        op, constraint = requirement.formula.op, self._constraint(requirement, name)
+        shared, equation = len(requirement.inputs) > 1, op == "="
+        if constraint is None:
+            if op == "!=":
+                return 0, shared
+            if self._adjustment(requirement, name) is not None:
+                return _ADJUSTED if shared else 0, shared
+            return _UNSOLVED_EQUATION if equation else _UNSOLVED_INEQUALITY, shared
+        if not shared:
+            return 0, False
+        is_alone = constraint.target in requirement.formula.args
+        cost: float
+        if equation:
+            cost = _ALONE_ON_A_SIDE if is_alone else _SOLVED
+            if self.inputs[name].integer and not constraint.bounds[0].integer:
+                cost += _MAY_NOT_BE_WHOLE
+        else:
+            cost = 0 if is_alone else _TO_BE_ISOLATED
+        if not all(bounds[0].name in constraint.target.free for bounds in requirement.ranges):
+            cost += _UNSOLVED_EQUATION if equation else _SOLVED  # one value must meet it at every index
+        return cost, equation
 
-    def _count(self, condition: Condition, sign: int) -> None:
-        """Enter a condition in the accounts of its names, or take it out of them."""
-        for name in condition.inputs & self.accounts.keys():
-            account, (cost, undoes) = self.accounts[name], self._burden(condition, name)
-            account.cost += sign * cost
-            account.undoing += sign * undoes
-            account.fixing += sign * (condition.formula.op == "=" and condition.inputs - self.sizes == {name})
+    def _count(self, requirement: Requirement, sign: int) -> None:
+        """Enter a requirement in the burdens of its names, or take it out of them."""
+        for name in requirement.inputs & self.burdens.keys():
+            burden, (cost, undoes) = self.burdens[name], self._cost(requirement, name)
+            burden.cost += sign * cost
+            if undoes:
+                burden.undoing += sign
+            if requirement.formula.op == "=" and requirement.inputs - self.sizes == {name}:
+                burden.fixing += sign
             if sign > 0:
-                account.conditions.append(condition)
+                burden.requirements.append(requirement)
             else:
-                account.conditions.remove(condition)
+                burden.requirements.remove(requirement)
 
     def _last(self) -> str:
         """Of the names that remain, the one that is best given its value last."""
-        early = self.sizes if any(self.inputs[name].arity for name in self.accounts) else ()
-        return min(
-            reversed(self.accounts),
-            key=lambda name: (self.accounts[name].total + 1000 * (name in early), self.inputs[name].integer),
-        )
+        early = self.sizes if any(self.inputs[name].arity for name in self.burdens) else ()
+
+        def rank(name: str) -> tuple[float, bool]:
+            penalty = _SIZE_AFTER_SEQUENCE if name in early else 0
+            return self.burdens[name].total + penalty, self.inputs[name].integer
+
+        return min(reversed(self.burdens), key=rank)
 
     def plan(self) -> Plan:
         plan = Plan(self.statement, [], [], [])
-        for condition in self.conditions:
-            self._count(condition, 1)
-        while self.accounts:
+        for requirement in self.requirements:
+            self._count(requirement, 1)
+        while self.burdens:
             name = self._last()
-            own = self.accounts.pop(name).conditions
+            own = self.burdens.pop(name).requirements
             plan.inputs.insert(0, self.inputs[name])
             # Centring spoils a norm, but scaling keeps a mean of zero: so centre first.
-            for condition in sorted(own, key=lambda condition: ZERO not in condition.formula.args):
-                self._count(condition, -1)
-                self._assign(condition, name, plan)
+            for requirement in sorted(own, key=lambda requirement: ZERO not in requirement.formula.args):
+                self._count(requirement, -1)
+                self._assign(requirement, name, plan)
             plan.adjustments += _drafted(self.inputs[name])
-            for condition in self._implied(self.inputs[name]):
-                self._count(condition, 1)
+            for requirement in self._implied(self.inputs[name]):
+                self._count(requirement, 1)
         return plan
 
-    def _assign(self, condition: Condition, name: str, plan: Plan) -> None:
-        item, rule, formula = self.inputs[name], self._rule(condition, name), condition.formula
+    def _assign(self, requirement: Requirement, name: str, plan: Plan) -> None:
+        item, constraint, formula = self.inputs[name], self._constraint(requirement, name), requirement.formula
         left = formula.args[0]
-        misplaced = rule is None or _has_equation(item) or left.name in formula.args[-1].free
-        if formula.op == "=" and left.op == "at" and left.name in self.accounts and misplaced:
+        misplaced = constraint is None or _has_equation(item) or left.name in formula.args[-1].free
+        if formula.op == "=" and left.op == "at" and left.name in self.burdens and misplaced:
             # Sequences that fix each other, round by round.
-            item, rule = self.inputs[left.name], self._rule(condition, left.name)
+            item, constraint = self.inputs[left.name], self._constraint(requirement, left.name)
             item.loops = True
-        if rule is not None:
-            item.rules.append(rule)
-            if (chooser := draft(rule.target)).name in rule.bounds[0].free:
-                plan.inputs.insert(0, Input(chooser.name, False, [(rule.ranges, chooser)]))
-            item.loops |= name in self.definitions.inputs(rule.guard.free.union(*[b.free for b in rule.bounds]))
-            if rule.relation == "=" and rule.guard is TRUE:
-                plan.equations.append(Clause(rule.ranges, rule.target, rule.bounds[0]))
-        elif (clause := self._adjustment(condition, name)) is not None:
+        if constraint is not None:
+            item.constraints.append(constraint)
+            if (chooser := draft(constraint.target)).name in constraint.bounds[0].free:
+                plan.inputs.insert(0, Input(chooser.name, False, [(constraint.ranges, chooser)]))
+            reads = constraint.guard.free.union(*[bound.free for bound in constraint.bounds])
+            item.loops |= name in self.definitions.inputs(reads)
+            if constraint.relation == "=" and constraint.guard is TRUE:
+                plan.equations.append(Clause(constraint.ranges, constraint.target, constraint.bounds[0]))
+        elif (clause := self._adjustment(requirement, name)) is not None:
             item.adjustments.append(clause)
 
-    def _implied(self, item: Input) -> list[Condition]:
+    def _implied(self, item: Input) -> list[Requirement]:
         """From low <= x and x <= high, that low <= high: so the earlier names leave room for x."""
-        sides: dict[int, list[Rule]] = {1: [], -1: []}
-        for rule in item.rules:
-            if rule.guard is TRUE and not item.arity and not rule.slope.free and rule.relation != "in":
-                rising = Batch(1, {}).values(rule.slope)[0] > 0
-                for side in (1, -1) if rule.relation == "=" else (1 if rising else -1,):
-                    sides[side].append(rule)
+        if item.arity:
+            return []
+        lows, highs = [], []
+        for constraint in item.constraints:
+            if constraint.guard is not TRUE or constraint.slope.free or constraint.relation == "in":
+                continue
+            rising = Batch(1, {}).values(constraint.slope)[0] > 0
+            if rising or constraint.relation == "=":
+                highs.append(constraint)
+            if not rising or constraint.relation == "=":
+                lows.append(constraint)
         return [
-            self._condition(low.ranges + high.ranges, TRUE, app("<=", low.bounds[0], high.bounds[0]))
-            for low, high in product(sides[-1][:3], sides[1][:3])
+            self._requirement(low.ranges + high.ranges, TRUE, app("<=", low.bounds[0], high.bounds[0]))
+            for low, high in product(lows[:_MAX_PAIRED], highs[:_MAX_PAIRED])
             if low is not high and not (low.ranges and high.ranges)
         ]
 
@@ -288,11 +320,12 @@ def _drafted(item: Input) -> Iterator[Clause]:
 
 
 def _has_equation(item: Input) -> bool:
-    return any(rule.relation == "=" and rule.ranges for rule in item.rules)
+    return any(constraint.relation == "=" and constraint.ranges for constraint in item.constraints)
 
 
 def _lengths(term: Term) -> frozenset[str]:
-    own = term.args[1].free | term.args[2].free if term.op in BINDERS else frozenset()
+    """The names in the ends of the term's ranges."""
+    own = term.first.free | term.last.free if term.op in BINDERS else frozenset()
     return own.union(*map(_lengths, term.args))
 
 

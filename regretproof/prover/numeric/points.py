@@ -17,12 +17,14 @@ from regretproof.prover.numeric.clauses import DRAFT
 from regretproof.prover.numeric.exact import Source
 from regretproof.prover.numeric.tables import Array, ValueTable
 
+ROUNDING = 1e-14  # the relative error that a float is taken to have
+MAX_DESCRIBED = 24  # entries of one sequence
 UNROUND = 30  # the least complexity of a number that is no short fraction or decimal
 COMMON_DENOMINATOR = 55440  # of the short fractions
 
 
 @lru_cache(maxsize=4096)
-def simplest(value: float, tolerance: float = 1e-14) -> Fraction:
+def simplest(value: float, tolerance: float = ROUNDING) -> Fraction:
     """A short fraction or decimal within a relative `tolerance` of `value`."""
     exact = Fraction(value)
     if abs(value) < 1000 and value == int(value):
@@ -95,13 +97,14 @@ def from_json(data: Mapping[str, Any]) -> Point:
     }
 
 
-def describe(point: Point, most: int = 24) -> str:
+def describe(point: Point, most: int = MAX_DESCRIBED) -> str:
     """As `N = 2, A[1] = 1/2, A[2] = 0`, with at most so many entries of each sequence."""
     parts = []
     for name, value in point.items():
         if isinstance(value, dict):
             parts += [f"{name}[{_index(key)}] = {number(entry)}" for key, entry in list(value.items())[:most]]
-            parts += [f"and {len(value) - most} more entries of {name}"] * (len(value) > most)
+            if len(value) > most:
+                parts.append(f"and {len(value) - most} more entries of {name}")
         else:
             parts.append(f"{name} = {number(value)}")
     return ", ".join(parts)

@@ -1,6 +1,6 @@
 """Exact real numbers: rationals, and expressions that carry a ball around their value. This file is trusted.
 
-A comparison is settled by the balls if they are apart, and otherwise by the normal forms. Failing both, it raises.
+A comparison is settled by the balls if they are apart, and otherwise symbolically. Failing both, it raises.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -16,7 +17,8 @@ from regretproof.prover.numeric import symbolic
 from regretproof.prover.numeric.symbolic import MAX_BITS, Form, NotSureError
 
 PRECISION = 400  # bits; callers hold `flint.ctx.workprec(PRECISION)`
-_MAX_FACTORIAL = 5_000
+_MAX_FACTORIAL = 5_000  # a larger one is kept as a ball
+_MAX_ROOT = 64  # the highest root of a rational that is tried for being rational
 
 
 class UndefinedError(ArithmeticError):
@@ -75,7 +77,9 @@ def compare(a: Number, b: Number) -> int:
     if not isinstance(a, Real) and not isinstance(b, Real):
         return (a > b) - (a < b)
     gap = ball(a) - ball(b)
-    return 1 if gap > 0 else -1 if gap < 0 else symbolic.sign(symbolic.subtract(_form(a), _form(b)))
+    if gap > 0 or gap < 0:  # for balls, each is true only if it is certain
+        return 1 if gap > 0 else -1
+    return symbolic.sign(symbolic.subtract(_form(a), _form(b)))
 
 
 def sign(x: Number) -> int:
@@ -121,20 +125,20 @@ def log(x: Number) -> Number:
 
 def power(a: Number, b: Number) -> Number:
     if not isinstance(a, Real) and not isinstance(b, Real) and a > 0 and abs(b.p) * a.height_bits() <= MAX_BITS:
-        root = fmpq(a.p.root(int(b.q)), a.q.root(int(b.q))) if b.q <= 64 else None
+        root = fmpq(a.p.root(int(b.q)), a.q.root(int(b.q))) if b.q <= _MAX_ROOT else None
         if root is not None and root ** int(b.q) == a:
             return root ** int(b.p)
     side = sign(a)
     if side == 0:
         if sign(b) < 0:
             raise UndefinedError("it is a negative power of 0")
-        return fmpq(int(sign(b) == 0))
+        return fmpq(1 if sign(b) == 0 else 0)
     if side > 0:
         return exp(arithmetic("*", b, log(a)))
     whole = integer(b)
     if whole is None:
         raise UndefinedError("its base is negative and its exponent is no integer")
-    return arithmetic("*", fmpq(1 - 2 * (whole % 2)), power(negative(a), fmpq(whole)))
+    return arithmetic("*", fmpq(-1 if whole % 2 else 1), power(negative(a), fmpq(whole)))
 
 
 def negative(x: Number) -> Number:
@@ -158,7 +162,18 @@ def _hyperbolic(op: str, x: Number) -> Number:
     return arithmetic("/", arithmetic(op, exp(x), exp(negative(x))), fmpq(2))
 
 
-FUNCTIONS: dict[str, Callable[..., Number]] = {
+def _extreme(direction: int, best: Number, *others: Number) -> Number:
+    for value in others:
+        if compare(value, best) == direction:
+            best = value
+    return best
+
+
+# Each checks its own domain, so that a counterexample does not rest on the table that the kernel reads.
+OPERATIONS: dict[str, Callable[..., Number]] = {
+    **{op: partial(arithmetic, op) for op in ("+", "-", "*", "/")},
+    "max": partial(_extreme, 1),
+    "min": partial(_extreme, -1),
     "e": lambda: exp(fmpq(1)),
     "pi": lambda: Real("pi"),
     "^": power,

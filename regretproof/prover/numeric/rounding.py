@@ -1,4 +1,4 @@
-"""How far a floating-point value may be from the true one, and so whether a formula clearly holds or fails.
+"""Running error analysis: how far a float may be from the true value, and so whether a formula clearly holds.
 
 These are estimates for a search. What is reported as a fact is settled in `exact`.
 """
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.logic.terms import BINDERS, RELATIONS, Term, app
+from regretproof.logic.terms import BINDERS, Term, app, subterms, unfolded
 from regretproof.prover.numeric.arrays import UNKNOWN, Batch, Scope
 from regretproof.prover.numeric.tables import Array, Mask, ValueTable
 
@@ -19,24 +19,28 @@ EPSILON = 2.0**-48  # sixteen roundings
 TINY = 1e-290
 
 _EXACT = np.zeros(1)  # only whole numbers are ever free of error
-_WHOLE = 2.0**52
+_WHOLE = 2.0**52  # integers below this are exact
+_ROUNDABLE = 2.0**46  # an integer below this has an error of EPSILON times its size that is below a half
+_MAX_EXCUSED = 1e-9  # the most relative error that lets a point meet a hypothesis
+_RELATIONS = ("<=", "<", ">=", ">", "=", "!=")
 _OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "=", "true": "false", "false": "true"}
 
 
-class Reading(NamedTuple):
+class Tolerance(NamedTuple):
     """Whether rounding counts for a relation (1) or against it (-1), and how its gap is scaled."""
 
-    weak: int
-    strict: int
+    weak: int  # for <=, >= and =
+    strict: int  # for <, > and !=
     by_terms: bool = False  # by the size of the terms that make up the sides, not by the sides themselves
 
 
-POSSIBLY = Reading(1, 1)
-PLAINLY = Reading(1, -1)  # sides that are equal up to rounding are taken to be equal
-SURELY = Reading(-1, -1)
+POSSIBLY = Tolerance(1, 1)
+PLAINLY = Tolerance(1, -1)  # sides that are equal up to rounding are taken to be equal
+SURELY = Tolerance(-1, -1)
 
 
 def negation(formula: Term) -> Term:
+    """`not formula`, with the `not` pushed inward as far as it goes."""
     op, args = formula.op, formula.args
     if op in _OPPOSITE:
         return app(_OPPOSITE[op], *args)
@@ -47,50 +51,57 @@ def negation(formula: Term) -> Term:
     return args[0] if op == "not" else app("not", formula)
 
 
+def can_fail_at_a_tie(formula: Term) -> bool:
+    return any(part.op in ("<", ">", "!=", "not") for part in subterms(formula))
+
+
 class RoundedBatch(Batch):
+    """A batch that can also bound the rounding error of each value."""
+
     def meets(self, formula: Term) -> Mask:
         return self.slacks(formula, PLAINLY) >= 0
 
-    def slacks(self, formula: Term, reading: Reading) -> Array:
+    def slacks(self, formula: Term, tolerance: Tolerance) -> Array:
         """For each point, the relative room by which the formula holds. Negative if it fails, NaN if undefined."""
-        return self.each(self.slack(formula, self.root, reading))
+        return self.each(self.slack(formula, self.root, tolerance))
 
-    def slack(self, formula: Term, scope: Scope, reading: Reading) -> Array:
+    def slack(self, formula: Term, scope: Scope, tolerance: Tolerance) -> Array:
         op, args, scope = formula.op, formula.args, scope.home(formula)
-        if op in RELATIONS:
-            return self._gap(formula, scope, reading)
+        if op in _RELATIONS:
+            return self._gap(formula, scope, tolerance)
         if op == "forall":
-            inner = self.inside(args, scope)
-            return inner.fold(np.minimum, self.slack(args[3], inner, reading), np.inf)
+            inner = self.inside(formula.range, scope)
+            return inner.fold(np.minimum, self.slack(formula.body, inner, tolerance), np.inf)
         if op == "and":
-            parts = [self.slack(a, scope, reading) for a in args]
+            parts = [self.slack(a, scope, tolerance) for a in args]
             return reduce(lambda a, b: np.where(a < 0, np.fmin(a, b), np.minimum(a, b)), parts)
         if op in ("or", "in"):
             cases = args if op == "or" else [app("=", args[0], member) for member in args[1:]]
-            parts = [self.slack(a, scope, reading) for a in cases]
+            parts = [self.slack(a, scope, tolerance) for a in cases]
             return reduce(lambda a, b: np.where(a >= 0, np.fmax(a, b), np.maximum(a, b)), parts)
         if op == "implies":
-            condition, then = self.value(args[0], scope), self.slack(args[1], scope, reading)
+            condition, then = self.value(args[0], scope), self.slack(args[1], scope, tolerance)
             doubt = self.error(args[0], scope) > 0
-            waived = np.where(doubt, reading.strict > 0, condition == 0)
+            waived = np.where(doubt, tolerance.strict > 0, condition == 0)
             return np.where(condition == condition, np.where(waived, np.inf, then), np.nan)
         if op == "not" and negation(args[0]) is not formula:
-            return self.slack(negation(args[0]), scope, reading)
-        return np.where(self.error(formula, scope) > 0, reading.strict, 2 * self.value(formula, scope) - 1)
+            return self.slack(negation(args[0]), scope, tolerance)
+        return np.where(self.error(formula, scope) > 0, tolerance.strict, 2 * self.value(formula, scope) - 1)
 
-    def _gap(self, relation: Term, scope: Scope, reading: Reading) -> Array:
+    def _gap(self, relation: Term, scope: Scope, tolerance: Tolerance) -> Array:
         op = relation.op
         left, right = (self.value(side, scope) for side in relation.args)
         error = self.error(relation.args[0], scope) + self.error(relation.args[1], scope)
         gap = right - left if op[0] == "<" else left - right
-        gap = -abs(gap) if op == "=" else abs(gap) if op == "!=" else gap
+        if op in ("=", "!="):
+            gap = -abs(gap) if op == "=" else abs(gap)
         sides = abs(left) + abs(right)
-        scale = sides + error / EPSILON + TINY if reading.by_terms else sides + error + TINY
+        scale = sides + error / EPSILON + TINY if tolerance.by_terms else sides + error + TINY
         if op in ("<", ">", "!="):
-            return np.asarray((gap + reading.strict * error) / scale - TINY)
-        if reading == PLAINLY:  # a value that is mostly noise meets nothing
-            error = np.minimum(error, 1e-9 * (1 + sides))
-        return np.asarray((gap + reading.weak * error) / scale)
+            return np.asarray((gap + tolerance.strict * error) / scale - TINY)
+        if tolerance == PLAINLY:  # a value that is mostly noise meets nothing
+            error = np.minimum(error, _MAX_EXCUSED * (1 + sides))
+        return np.asarray((gap + tolerance.weak * error) / scale)
 
     def error(self, term: Term, scope: Scope) -> Array:
         """For a formula: positive where rounding may have turned its truth."""
@@ -118,11 +129,13 @@ class RoundedBatch(Batch):
         else:
             values = [self.value(a, scope) for a in term.args]
             error = _propagate(op, size, values, [self.error(a, scope) for a in term.args])
-        return np.where((size < 2**46) & (error < 0.5), 0, error) if term.integer else error
+        if error is None:
+            error = self.error(unfolded(term), scope)
+        return np.where((size < _ROUNDABLE) & (error < 0.5), 0, error) if term.integer else error
 
-    def _big_error(self, term: Term, scope: Scope, size: Array) -> Array:
-        inner = self.inside(term.args, scope)
-        body, error = abs(self.value(term.args[3], inner)), self.error(term.args[3], inner)
+    def _big_error(self, term: Term, scope: Scope, size: Array) -> Array | None:
+        inner = self.inside(term.range, scope)
+        body, error = abs(self.value(term.body, inner)), self.error(term.body, inner)
         if term.op == "sum":
             if not error.any() and body.sum() < _WHOLE:
                 return _EXACT
@@ -131,7 +144,9 @@ class RoundedBatch(Batch):
             return np.asarray(
                 abs(inner.fold(np.multiply, body + error, 1) - size) + EPSILON * inner.count * size + TINY
             )
-        return inner.fold(np.maximum, error, 0)
+        if term.op in ("bigmax", "bigmin", "argmax", "argmin", "forall"):
+            return inner.fold(np.maximum, error, 0)
+        return None
 
     def with_error(self, name: str) -> ValueTable:
         """The table of a defined name, with a bound on its rounding."""
@@ -140,7 +155,9 @@ class RoundedBatch(Batch):
             if self.definitions.cycle(name):
                 # Bounds carried through a recursion grow far faster than the errors do.
                 error = EPSILON * np.fmax.accumulate(abs(table.data), axis=0) * len(table.data)
-                error *= (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
+                is_rounded = (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
+                if not is_rounded:
+                    error *= 0  # an entry without a value stays NaN
             else:
                 errors = ValueTable.filled(table.extent, self.count)
                 for ranges, target, body in self.definitions.clauses[name]:
@@ -151,8 +168,8 @@ class RoundedBatch(Batch):
         return table
 
 
-def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -> Array:
-    """The error of one operation whose result has the magnitude `size`."""
+def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -> Array | None:
+    """The error of one operation whose result has the magnitude `size`, or None if there is no rule for it."""
     a, b, da, db = values[0], values[-1], errors[0], errors[-1]
     match op:
         case "+" | "-" | "*" | "^" if (
@@ -184,9 +201,11 @@ def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -
             return np.where(da > 0, np.inf, np.where(a == 1, errors[1], db))
         case "implies":
             return np.where(a == 1, da + db, da)
-        case _ if op in RELATIONS or op == "in":
+        case _ if op in _RELATIONS or op == "in":
             pairs = zip(values[1:], errors[1:], strict=True)
             return np.asarray(sum((a != c) & (abs(a - c) <= da + dc) for c, dc in pairs), dtype=float)
-        case _:
+        case "neg" | "abs" | "min" | "max" | "not" | "and" | "or":
             return reduce(np.fmax, errors)
+        case _:
+            return None
     return np.asarray(carried + EPSILON * size)

@@ -1,4 +1,8 @@
-"""Batches of floating-point points, built by a plan to meet the hypotheses."""
+"""Batches of floating-point points, built by a plan to meet the hypotheses.
+
+The randomness is drawn first, as a pick from a fixed pool for each entry. A pick becomes a number only once the entry's
+interval is known, so a recurrence can be redrawn pass by pass with the same picks.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +21,18 @@ from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.tables import Array, Columns, Mask, ValueTable, check_size
 
 POOL = 4096
+ROUND_EVERY = 4  # one point in so many has round numbers only
+INTEGER_SLACK = 1e-9  # an end this near to an integer is taken to be that integer
+_GOLDEN_RATIO = 0.6180339887  # its multiples are spread evenly modulo 1
+_SMALL_REACH = 8
+_TWIN_CHANCE = 0.1
 _MAX_DRAWN = 1_000_000  # entries of one name in a batch
 _MAX_REDRAWN = 10_000_000  # and over all the passes of a recurrence
 
 
 class Reach(NamedTuple):
+    """How widely points are spread. A size is an integer that sets the length of a range."""
+
     size: int = 4  # how far a size may go above its least value
     decades: float = 0  # how many powers of ten a number may stray from 1; 0 keeps it moderate
     only: str = ""  # if given, the one size that goes so far
@@ -29,6 +40,8 @@ class Reach(NamedTuple):
 
 
 class Interval(NamedTuple):
+    """low <= x <= high and open_low < x < open_high, for each entry."""
+
     low: Array | float = -np.inf
     high: Array | float = np.inf
     open_low: Array | float = -np.inf
@@ -41,7 +54,7 @@ def _pool(decades: float) -> Array:
 
     The first quarter holds only round numbers, where ties and zeros are.
     """
-    rng, quarter = np.random.default_rng(0), POOL // 4
+    rng, quarter = np.random.default_rng(0), POOL // ROUND_EVERY
     steps = np.exp(rng.uniform(np.log(0.04), np.log(6), POOL))
     shares = rng.uniform(0, 1, POOL)
     if decades:
@@ -55,7 +68,7 @@ def _pool(decades: float) -> Array:
     return np.array([steps * rng.choice([-1, 1], POOL) + 0.0, steps, shares, rng.random(POOL) < 0.3])
 
 
-def tickets(rng: np.random.Generator, shape: tuple[int, ...]) -> Columns:
+def draw_picks(rng: np.random.Generator, shape: tuple[int, ...]) -> Columns:
     """Places in the pool. Some points get round numbers only, and some get sequences with a pattern."""
     count = shape[-1]
     drawn = rng.integers(0, POOL, shape)
@@ -66,16 +79,18 @@ def tickets(rng: np.random.Generator, shape: tuple[int, ...]) -> Columns:
         drawn = np.where(pattern == 0, one, np.where(pattern == 1, np.where(few, other, one), drawn))
         if len(shape) > 2:
             drawn = np.where(pattern == 2, drawn[:1], np.where(pattern == 3, drawn[:, :1], drawn))
-    return np.where(np.arange(count) % 4 == 0, drawn // 4, drawn)
+    return np.where(np.arange(count) % ROUND_EVERY == 0, drawn // ROUND_EVERY, drawn)
 
 
-def place(ticket: Columns, limits: Interval, integer: bool, decades: float = 0, wanted: Array | None = None) -> Array:
+def values_within(
+    picks: Columns, limits: Interval, integer: bool, decades: float = 0, wanted: Array | None = None
+) -> Array:
     """Numbers within the limits: those `wanted`, as nearly as may be, and drawn ones where that is NaN."""
-    free, step, share, prefer = _pool(decades).take(ticket, axis=1)
+    free, step, share, prefer = _pool(decades).take(picks, axis=1)
     low, high = np.maximum(limits.low, limits.open_low), np.minimum(limits.high, limits.open_high)
     if integer:
-        low = np.maximum(np.ceil(limits.low - 1e-9), np.floor(limits.open_low + 1e-9) + 1)
-        high = np.minimum(np.floor(limits.high + 1e-9), np.ceil(limits.open_high - 1e-9) - 1)
+        low = np.maximum(np.ceil(limits.low - INTEGER_SLACK), np.floor(limits.open_low + INTEGER_SLACK) + 1)
+        high = np.minimum(np.floor(limits.high + INTEGER_SLACK), np.ceil(limits.open_high - INTEGER_SLACK) - 1)
         free, step = (np.where(v == np.rint(v), v, np.rint(2 * v)) for v in (free, step))
 
     def between(step: Array, share: Array) -> Array:
@@ -93,18 +108,23 @@ def place(ticket: Columns, limits: Interval, integer: bool, decades: float = 0, 
     return values
 
 
-def _share(ticket: Columns) -> Array:
-    """Evenly spread over [0, 1), whichever part of the pool the tickets are from."""
-    return np.asarray(ticket * 0.6180339887 % 1, dtype=float)
+def _share(picks: Columns) -> Array:
+    """Evenly spread over [0, 1), whichever part of the pool the picks are from."""
+    return np.asarray(picks * _GOLDEN_RATIO % 1, dtype=float)
 
 
-def place_size(ticket: Columns, limits: Interval, reach: int, wanted: Array | None = None) -> Array:
+def _sizes_within(picks: Columns, limits: Interval, reach: int, wanted: Array | None = None) -> Array:
     """Integers near the least value allowed. Past a small reach they spread over the upper scales."""
-    share = _share(ticket)
-    least = place(ticket, limits, True, wanted=np.full(ticket.shape, 1.0 if np.all(limits.low == -np.inf) else 0.0))
-    steps = np.floor(share * (reach + 1)) if reach <= 8 else np.rint(reach * 4.0**-share)
-    drawn = least + steps - ((limits.low == -np.inf) & (limits.open_low == -np.inf)) * (1 + (ticket % 8 == 0))
-    values = place(ticket, limits, True, wanted=drawn if wanted is None else np.where(wanted == wanted, wanted, drawn))
+    share = _share(picks)
+    start = np.full(picks.shape, 1.0 if np.all(limits.low == -np.inf) else 0.0)
+    least = values_within(picks, limits, integer=True, wanted=start)
+    steps = np.floor(share * (reach + 1)) if reach <= _SMALL_REACH else np.rint(reach * 4.0**-share)
+    # With no lower limit, a size starts at 0 and now and then at -1, where ranges are empty.
+    unbounded = (limits.low == -np.inf) & (limits.open_low == -np.inf)
+    drawn = least + steps - np.where(unbounded, np.where(picks % 8 == 0, 2, 1), 0)
+    if wanted is not None:
+        drawn = np.where(wanted == wanted, wanted, drawn)
+    values = values_within(picks, limits, integer=True, wanted=drawn)
     # One huge size, such as 2^k, would set the length of every array in the batch.
     usual = np.fmax.reduce(abs(wanted), initial=reach) if wanted is not None else reach
     return np.where(abs(values) <= 2 * np.fmin.reduce(abs(values)) + 4 * usual, values, np.nan)
@@ -141,7 +161,7 @@ class Sampler:
                 check_size([done, tables[item.name].data.size if done else 0], _MAX_REDRAWN)
                 if item.name not in tables:
                     tables[item.name] = batch.tables[item.name] = self._blank(item, batch, reach)
-                    drawn[item.name] = self._tickets(tables[item.name].data.shape, drawn)
+                    drawn[item.name] = self._picks(tables[item.name].data.shape, drawn)
                     wishes[item.name] = _fitted((wanted or {}).get(item.name), tables[item.name])
                 tables[item.name] = self._fill(item, batch, drawn[item.name], wishes[item.name], reach)
             inputs = inputs[next((k for k, item in enumerate(inputs) if item.loops), len(inputs)) :]
@@ -150,12 +170,12 @@ class Sampler:
                 break
         return self.batch(count, {**(given or {}), **{name: replace(t, wraps=True) for name, t in tables.items()}})
 
-    def _tickets(self, shape: tuple[int, ...], earlier: Mapping[str, Columns]) -> Columns:
+    def _picks(self, shape: tuple[int, ...], earlier: Mapping[str, Columns]) -> Columns:
         """Now and then a name repeats the draw of an earlier one, since inequalities are often tight at a = b."""
-        drawn = tickets(self.rng, shape)
+        drawn = draw_picks(self.rng, shape)
         if alike := [other for other in earlier.values() if other.shape == shape]:
             twin = alike[self.rng.integers(len(alike))]
-            return np.where(self.rng.random(shape[-1]) < 0.1, twin, drawn)
+            return np.where(self.rng.random(shape[-1]) < _TWIN_CHANCE, twin, drawn)
         return drawn
 
     @staticmethod
@@ -164,17 +184,15 @@ class Sampler:
         check_size([batch.count, *[last - first + 1 for first, last in extent]], _MAX_DRAWN)
         return ValueTable.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
 
-    def _fill(
-        self, item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None, reach: Reach
-    ) -> ValueTable:
+    def _fill(self, item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None, reach: Reach) -> ValueTable:
         table = batch.tables[item.name]
-        limits, wanted = _limits(item, batch, ticket, wanted)
+        limits, wanted = _intervals(item, batch, picks, wanted)
         if item.size:
-            return ValueTable(place_size(ticket, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
+            return ValueTable(_sizes_within(picks, limits, reach.size if reach.only in ("", item.name) else 2, wanted))
         if self.inset and not item.integer:
             limits = _inset(limits)
         decades = 0 if item.integer and item.arity else reach.decades  # its entries may be indices
-        table = ValueTable(place(ticket, limits, item.integer, decades, wanted), table.first)
+        table = ValueTable(values_within(picks, limits, item.integer, decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
             known = {name: old for name, old in batch.tables.items() if name not in batch.definitions.clauses}
             batch = self.batch(batch.count, known | {item.name: table})
@@ -188,25 +206,27 @@ class Sampler:
         return np.asarray(np.isfinite([np.zeros(batch.count), *scalars]).all(axis=0))
 
 
-def _limits(item: Input, batch: RoundedBatch, ticket: Columns, wanted: Array | None) -> tuple[Interval, Array | None]:
-    """What the rules leave open for each entry, and the wishes once members of sets have been picked."""
+def _intervals(item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None) -> tuple[Interval, Array | None]:
+    """What the constraints leave open for each entry, and the wishes once members of sets have been picked."""
     blank = batch.tables[item.name]
     ends: dict[str, ValueTable] = {}
-    for rule in item.rules:
-        scope, present = batch.enter(rule.ranges)
-        if rule.guard is not TRUE:
-            present = present & (batch.value(rule.guard, scope) == 1)
-        indices, bounds = batch.indices(rule.target, scope), [batch.value(bound, scope) for bound in rule.bounds]
-        if rule.relation == "in":
+    for constraint in item.constraints:
+        scope, present = batch.enter(constraint.ranges)
+        if constraint.guard is not TRUE:
+            present = present & (batch.value(constraint.guard, scope) == 1)
+        indices = batch.indices(constraint.target, scope)
+        bounds = [batch.value(bound, scope) for bound in constraint.bounds]
+        if constraint.relation == "in":
             wishes = ValueTable(blank.data * np.nan if wanted is None else wanted.copy(), blank.first)
-            old, picks = wishes.read(indices), ValueTable(_share(ticket), blank.first).read(indices)
-            member = sum((np.floor(picks * len(bounds)) == k) * bound for k, bound in enumerate(bounds))
+            old, shares = wishes.read(indices), ValueTable(_share(picks), blank.first).read(indices)
+            member = sum((np.floor(shares * len(bounds)) == k) * bound for k, bound in enumerate(bounds))
             wishes.write(indices, np.where(sum(old == bound for bound in bounds), old, member), present)
             wanted = wishes.data
             continue
-        slope, prefix = batch.value(rule.slope, scope), "open_" * (rule.relation == "<")
+        slope = batch.value(constraint.slope, scope)
+        prefix = "open_" if constraint.relation == "<" else ""
         for side, sign, combine in (("low", -1, np.fmax), ("high", 1, np.fmin)):
-            applies = slope != 0 if rule.relation == "=" else slope * sign > 0
+            applies = slope != 0 if constraint.relation == "=" else slope * sign > 0
             if applies.any():
                 end = ends.setdefault(prefix + side, ValueTable.filled(blank.extent, batch.count, sign * np.inf))
                 end.write(indices, bounds[0], present & applies, combine)
@@ -225,6 +245,7 @@ def _inset(limits: Interval) -> Interval:
 
 
 def _fitted(wish: ValueTable | None, blank: ValueTable) -> Array | None:
+    """The wanted values in the shape of the table that is to be filled."""
     if wish is None or len(wish.first) != len(blank.first):
         return None
     return wish.read(blank.grid()) + np.zeros_like(blank.data)

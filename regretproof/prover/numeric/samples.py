@@ -8,18 +8,27 @@ from contextlib import suppress
 import numpy as np
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import Term
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.plan import Plan, plan_for
 from regretproof.prover.numeric.points import column_source
-from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, RoundedBatch
-from regretproof.prover.numeric.sampler import Interval, Reach, Sampler, place, tickets
+from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, RoundedBatch, can_fail_at_a_tie
+from regretproof.prover.numeric.sampler import (
+    INTEGER_SLACK,
+    ROUND_EVERY,
+    Interval,
+    Reach,
+    Sampler,
+    draw_picks,
+    values_within,
+)
 from regretproof.prover.numeric.tables import Array, ArrayTooLargeError, Columns, ValueTable
 
 COUNT = 160
 _TIES_CHECKED = 3
-_STRICT = frozenset({"<", ">", "!=", "not"})
+_TIE_WORK = 3_000  # operations for each
+_CLEAR_FAILURE = -1e-12  # relative slack
 
 
 class Samples:
@@ -68,11 +77,11 @@ class Samples:
         lows = np.full(self._count, -np.inf) if low is None else self.values(low)
         highs = np.full(self._count, np.inf) if high is None else self.values(high)
         if variable.integer:
-            lows, highs = np.ceil(lows - 1e-9), np.floor(highs + 1e-9)
+            lows, highs = np.ceil(lows - INTEGER_SLACK), np.floor(highs + INTEGER_SLACK)
         usable = np.flatnonzero((lows <= highs) & (lows < np.inf) & (highs > -np.inf))
         chosen = np.resize(usable, COUNT if len(usable) else 0)
-        ticket = tickets(np.random.default_rng(self._seed + 1), chosen.shape)
-        values = place(ticket, Interval(lows[chosen], highs[chosen]), variable.integer)
+        picks = draw_picks(np.random.default_rng(self._seed + 1), chosen.shape)
+        values = values_within(picks, Interval(lows[chosen], highs[chosen]), variable.integer)
         return self._select(chosen, **{variable.name: ValueTable(values)})
 
     @quiet
@@ -94,15 +103,15 @@ class Samples:
 
     @quiet
     def _fails(self, formula: Term) -> bool:
-        if (self._batch.slacks(formula, POSSIBLY) < -1e-12).any():
+        if (self._batch.slacks(formula, POSSIBLY) < _CLEAR_FAILURE).any():
             return True
-        if not any(part.op in _STRICT for part in subterms(formula)):
+        if not can_fail_at_a_tie(formula):
             return False
         ties = np.flatnonzero(self._batch.slacks(formula, PLAINLY) < 0)
-        plan = self._plan
-        for column in sorted(ties.tolist(), key=lambda column: column % 4 > 0)[:_TIES_CHECKED]:
+        plan = self._plan  # exact ties are likeliest at the points with round numbers, so those go first
+        for column in sorted(ties.tolist(), key=lambda column: column % ROUND_EVERY > 0)[:_TIES_CHECKED]:
             source = column_source(self._batch.tables, column)
-            exact = Exact(source, plan.statement.definitions, plan.equations + plan.adjustments, work=3_000)
+            exact = Exact(source, plan.statement.definitions, plan.equations + plan.adjustments, work=_TIE_WORK)
             with suppress(NotSureError, UndefinedError):
                 if not exact.truth(formula):
                     return True

@@ -21,6 +21,11 @@ from flint import arb, fmpq, fmpz
 MAX_BITS = 100_000
 _MAX_PRODUCTS = 2_000
 _MAX_CROSS_PRODUCTS = 256  # of two sums: a long product multiplies out once for each factor
+_MAX_SUM_POWER = 16  # the highest power of a sum that is multiplied out
+_MAX_FACTORED_BITS = 4096
+_FULLY_FACTORED_BITS = 48  # of a longer number, only the small prime factors are found
+_SMALL_PRIME_BITS = 12
+_MAX_CLEARED = 8  # denominators, in one comparison
 
 Atom = tuple[str, Any]
 Monomial = frozenset[tuple[Atom, fmpq]]
@@ -69,7 +74,7 @@ def _product(coefficient: fmpq, factors: Iterable[tuple[Atom, fmpq]]) -> Form:
     for (kind, content), exponent in powers.items():
         whole = int(exponent.floor())
         if kind == "root" or (kind == "sum" and whole > 0):
-            if abs(whole) * (content.bit_length() if kind == "root" else MAX_BITS // 16) > MAX_BITS:
+            if abs(whole) * (content.bit_length() if kind == "root" else MAX_BITS // _MAX_SUM_POWER) > MAX_BITS:
                 raise NotSureError("a power is too large")
             powers[kind, content] = exponent - whole
             if kind == "root":
@@ -99,9 +104,9 @@ def _factors(form: Form) -> list[tuple[Atom, fmpq]]:
 
 def _primes(n: fmpz, exponent: int) -> list[tuple[Atom, fmpq]]:
     """Small prime factors, and whatever is left. Nothing rests on a factor being prime."""
-    if n <= 0 or n.bit_length() > 4096:
+    if n <= 0 or n.bit_length() > _MAX_FACTORED_BITS:
         raise NotSureError("the number cannot be factored")
-    factors = n.factor() if n.bit_length() <= 48 else n.factor_smooth(12)
+    factors = n.factor() if n.bit_length() <= _FULLY_FACTORED_BITS else n.factor_smooth(_SMALL_PRIME_BITS)
     return [(("root", int(p)), fmpq(int(k) * exponent)) for p, k in factors]
 
 
@@ -165,7 +170,7 @@ def _ball(terms: Iterable[tuple[Monomial, fmpq]]) -> arb:
 
 
 def sign(form: Form) -> int:
-    for _ in range(8):
+    for _ in range(_MAX_CLEARED):
         signs = {1 if coefficient > 0 else -1 for coefficient in form.values()}
         if len(signs) < 2:
             return sum(signs)

@@ -28,6 +28,8 @@ def check_size(shape: Sequence[float], limit: int = MAX_ENTRIES) -> None:
 
 @dataclass(frozen=True)
 class ValueTable:
+    """A number or a sequence, at every point of a batch."""
+
     data: Array  # one axis for each index, then one for the points
     first: tuple[int, ...] = ()  # the lowest value of each index
     wraps: bool = False  # outside its extent it repeats itself, instead of being unknown

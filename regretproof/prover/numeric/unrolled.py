@@ -16,6 +16,8 @@ from regretproof.logic.terms import ARITHMETIC, BINDERS, Term
 from regretproof.prover.numeric.exact import Bound, Exact, Key, NotSureError, UndefinedError, source_of
 
 _MAX_NODES = 20_000
+_MAX_POWER = 12  # that is written as a product
+_ALGEBRAIC_DIGITS = 30
 _EFFORT = 300_000  # in z3's own units, which do not depend on the load of the machine
 
 
@@ -60,19 +62,24 @@ class _Unroller:
             symbol = z3.ToReal(z3.Int(str(key))) if term.integer else z3.Real(str(key))
             return self.unknowns.setdefault(key, symbol)
         if op in BINDERS:
-            parts = [self.write(args[3], inner) for inner in self.exact.instances([(args[0], args[1], args[2])], bound)]
+            parts = [self.write(term.body, inner) for inner in self.exact.instances([term.range], bound)]
         else:
             parts = [self.write(arg, bound) for arg in args]
         if op in _OPERATIONS and (parts or not op.startswith("big")):
-            self.facts += [parts[1] != 0] if op == "/" else []
+            if op == "/":
+                self.facts.append(parts[1] != 0)
             return _OPERATIONS[op](*parts)
         if op == "^":
             with suppress(NotSureError):
-                if 0 <= (power := self._whole(args[1], bound)) <= 12:
+                if 0 <= (power := self._whole(args[1], bound)) <= _MAX_POWER:
                     return _OPERATIONS["prod"](*[parts[0]] * power)
+        # Any other operator is left uninterpreted.
         opaque = z3.Real(f"{op}{[part.get_id() for part in parts]}")
         self.facts += [part == part for part in parts]  # keeps them alive, so that their ids stay theirs
-        self.facts += [opaque >= 0, opaque * opaque == parts[0]] if op == "sqrt" else [opaque > 0] * (op == "exp")
+        if op == "sqrt":
+            self.facts += [opaque >= 0, opaque * opaque == parts[0]]
+        elif op == "exp":
+            self.facts.append(opaque > 0)
         return opaque
 
     def _whole(self, term: Term, bound: Bound) -> int:
@@ -97,7 +104,7 @@ def models(formula: Term, definitions: Sequence[Term], sizes: Point, seconds: fl
     point, model = dict(sizes), solver.model()
     for (name, indices), symbol in unroller.unknowns.items():
         found = model.eval(symbol, model_completion=True)
-        found = found.approx(30) if z3.is_algebraic_value(found) else found
+        found = found.approx(_ALGEBRAIC_DIGITS) if z3.is_algebraic_value(found) else found
         if not z3.is_rational_value(found):
             return
         value = Fraction(found.as_fraction())
