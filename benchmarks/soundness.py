@@ -4,6 +4,7 @@
 
 First the kernel is tried directly, a twentieth as often.
 Case N is the same on every run, so `soundness.py 1 N` repeats it. The exit code is 1 after a wrong verdict.
+The random terms use every operator of the table, and the run stops at once if the second evaluator lacks one.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from random import Random
 from unittest.mock import patch
 
 from soundness_claims import INTS, LEMMAS, Writer
-from soundness_kernel import TRIALS
+from soundness_kernel import TRIALS, require_every_operator
 from soundness_oracle import Undefined, Unsolvable, Unsure, World, WrongVerdict
 
 from regretproof.errors import ContradictionError, InputError
@@ -35,6 +36,9 @@ from regretproof.prover.results import ProofResult
 
 SECONDS = 0.05  # for a claim, or a step of a file
 POINTS = 40
+CASES_PER_TRIAL = 20
+FILE_EVERY = 25  # one case in so many is a file
+BLIND_EVERY = 4  # and one in so many is tried without samples too
 STUCK = 5  # CPU seconds
 MEMORY = 3 * 2**30  # so that a greedy case is reported, and does not end the run
 SOURCES = tuple(LEMMAS.items())
@@ -45,7 +49,7 @@ class Stuck(BaseException):
 
 
 @contextmanager
-def blindfold() -> Iterator[None]:
+def without_samples() -> Iterator[None]:
     """The search discards what its samples refute, which would hide a fault of the kernel. Not so in here."""
     with (
         patch("regretproof.prover.numeric.samples.Samples.allows", lambda *_: True),
@@ -117,7 +121,7 @@ def audit(statement: Statement, decide: Callable[[float], Verdict | ProofResult]
         raise WrongVerdict(f"{verdict.status}, but {outcome} at {verdict.counterexample}")
     if not blind:
         return f"{verdict.status}, and confirmed"
-    with blindfold(), suppress(ContradictionError):
+    with without_samples(), suppress(ContradictionError):
         if decide(SECONDS / 2).status == "proved":
             raise WrongVerdict(f"proved without samples, but {outcome} at {verdict.counterexample}")
     return f"{verdict.status}, confirmed, and not proved without samples"
@@ -144,13 +148,13 @@ def _stuck(*_: object) -> None:
 
 
 def run_case(number: int) -> str:
-    writer, blind = Writer(Random(number)), number % 4 == 0
-    check, case = (audit_file, (writer.file(),)) if number % 25 == 0 else (audit_claim, tuple(writer.claim()))
+    writer, blind = Writer(Random(number)), number % BLIND_EVERY == 0
+    check, case = (audit_file, (writer.file(),)) if number % FILE_EVERY == 0 else (audit_claim, tuple(writer.claim()))
     signal.setitimer(signal.ITIMER_VIRTUAL, STUCK)
     try:
         return check(*case, blind)
     except (Exception, Stuck) as error:
-        kind = "WRONG" if isinstance(error, WrongVerdict) else "stuck" if isinstance(error, Stuck) else "crashed"
+        kind = {WrongVerdict: "WRONG", Stuck: "stuck"}.get(type(error), "crashed")
         print(f"case {number}: {kind}: {case}\n{traceback.format_exc(limit=-3)}", flush=True)
         return kind
     finally:
@@ -164,8 +168,9 @@ def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
     sys.setrecursionlimit(5_000)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000, 20, 50)
+    require_every_operator()
     for trial in TRIALS:
-        checked = sum(trial(Random(number)) for number in range(first, first + count // 20))
+        checked = sum(trial(Random(number)) for number in range(first, first + count // CASES_PER_TRIAL))
         print(f"{f'direct: {trial.__name__}, cases checked':<56} {checked:>7}", flush=True)
     tally, end = Counter[str](), time.monotonic() + 60 * minutes
     for number in range(first, first + count):

@@ -6,6 +6,9 @@ import re
 from random import Random
 from typing import NamedTuple
 
+from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS, Notation, Operator, Sort, written_as
+from regretproof.logic.terms import app, domain_of, var
+
 INTS = ("n", "m", "k", "C")  # C is a sequence
 
 # A claim, then its hypotheses. $a $b $c are real terms, $m $n $k integer terms, and $f(i) $g(i) terms in an index.
@@ -165,16 +168,56 @@ _SLIPS = [
         (" 2 * ", " "),
     ],
 ]
-_NUMBERS = ["0", "1", "2", "3", "(-1)", "(-2)", "(1/2)", "0.1", "e", "pi"]
-_SHAPES = [
-    *["(@ + @)", "(@ - @)", "(@ * @)", "(@ + @)", "(@ * @)", "(-@)", "(@^2)", "exp(@)", "abs(@)", "(@ / @)", "(1 / @)"],
-    *["log(@)", "sqrt(@)", "(@^@)", "(@^#)", "(@^(-1))", "(@^(3/2))", "max(@, @)", "min(@, @)", "floor(@)", "ceil(@)"],
-    *["cosh(@)", "tanh(@)", "sinh(@)", "log2(@)", "factorial(#)", "(@ if ? else @)", "!"],
-]
+_SLIP_CHANCE, _DROP_CHANCE = 0.35, 0.15  # that a law gets a slip, and that it loses a hypothesis
+_LAWLESS_CHANCE = 0.1  # that a claim is a random formula
+_BIG_CHANCE = 0.12  # that a compound term is a big operator
+
+# In a shape, @ is a real term, # an integer term and ? a formula. Leaves and `for` are written by code below.
+_SPECIAL_SHAPES = {
+    **{"num": [], "var": [], "at": [], "true": [], "false": []},
+    **{"+": ["(@ + @)"] * 2, "-": ["(@ - @)"], "*": ["(@ * @)"] * 2, "/": ["(@ / @)", "(1 / @)"], "neg": ["(-@)"]},
+    **{"^": ["(@^2)", "(@^@)", "(@^#)", "(@^(-1))", "(@^(3/2))"], "if": ["(@ if ? else @)"], "in": ["@ in {@, @}"]},
+    **{"and": ["(? and ?)"], "or": ["(? or ?)"], "not": ["(not ?)"], "implies": ["(? implies ?)"], "forall": ["for"]},
+}
+
+
+def _shapes_of(entry: Operator) -> list[str]:
+    """An operator with a grammar rule of its own must be listed above. Any other is written from its entry."""
+    match entry.notation:
+        case Notation.SPECIAL:
+            return _SPECIAL_SHAPES[entry.name]
+        case Notation.RELATION:
+            return [f"@ {entry.word} @"]
+        case Notation.FUNCTION:
+            holes = "@##" if _wants_integers(entry) else "@"
+            return [f"{entry.word}({', '.join(hole * len(entry.takes))})" for hole in holes]
+    return []
+
+
+def _wants_integers(entry: Operator) -> bool:
+    real, integer = (app(entry.name, *[var("x", marked)] * len(entry.takes)) for marked in (False, True))
+    return domain_of(real).size > domain_of(integer).size
+
+
+def _shapes(gives: Sort, from_formulas: bool) -> list[str]:
+    entries = [entry for entry in OPERATORS.values() if entry.gives is gives]
+    return [
+        shape
+        for entry in entries
+        if (FORMULA in (*entry.takes, entry.takes_more)) == from_formulas
+        for shape in _shapes_of(entry)
+    ]
+
+
+_NUMBERS = ["0", "1", "2", "3", "(-1)", "(-2)", "(1/2)", "0.1", *[each.word for each in written_as(Notation.CONSTANT)]]
+_BIG_OPERATORS = ["sum", "sum", *[entry.word for entry in written_as(Notation.BIG)]]
+_REAL_SHAPES = _shapes(NUMBER, from_formulas=False) + _shapes(NUMBER, from_formulas=True)
+_RELATION_SHAPES = [*_shapes(FORMULA, from_formulas=False), "# < #"]
+_LOGIC_SHAPES = _shapes(FORMULA, from_formulas=True)
 _INTEGER_SHAPES = ["(# + 1)", "(# - 1)", "(# - 2)", "(# + #)", "(2 * #)", "(-#)", "floor(@)", "abs(#)", "C[#]"]
 
 
-class Claim(NamedTuple):
+class RandomClaim(NamedTuple):
     claim: str
     given: list[str]
 
@@ -192,18 +235,20 @@ class Writer:
 
     def real(self, depth: int, indices: tuple[str, ...] = ()) -> str:
         choice = self.random.choice
+        if depth > 0 and self.random.random() < _BIG_CHANCE:
+            index = choice("jjiinx")
+            body = self.real(depth - 1, (*indices, index))
+            return f"{choice(_BIG_OPERATORS)}({body} for {index} in {self._range(indices)})"
         if depth > 0:
-            return self._fill(choice(_SHAPES), depth, indices)
+            return self._fill(choice(_REAL_SHAPES), depth, indices)
         entry = f"{choice('AAB')}[{choice(indices or ('n', 'k'))}{choice(['', '', '', ' - 1', ' - 2'])}]"
         return choice(
             ["x", "y", "z", "x", choice(_NUMBERS), self.integer(0, indices), *[entry] * (1 + 4 * len(indices))]
         )
 
     def formula(self, depth: int, indices: tuple[str, ...] = ()) -> str:
-        shapes = [f"@ {self.random.choice(['<', '<=', '=', '!=', '>=', '>'])} @"] * 6 + ["@ in {@, @}", "# < #"]
-        shapes += ["(? and ?)", "(? or ?)", "(not ?)", "(? implies ?)", "(? for j in #..#)"] * (depth > 1)
-        shape = self.random.choice(shapes)
-        if "for" in shape:
+        shape = self.random.choice(_RELATION_SHAPES + _LOGIC_SHAPES if depth > 1 else _RELATION_SHAPES)
+        if shape == "for":
             return f"({self.formula(depth - 1, (*indices, 'j'))} for j in {self._range(indices)})"
         return self._fill(shape, depth, indices)
 
@@ -212,23 +257,20 @@ class Writer:
         return f"{first}..{self.integer(self.random.choice([0, 0, 1]), indices)}"
 
     def _fill(self, shape: str, depth: int, indices: tuple[str, ...]) -> str:
-        if shape == "!" or (shape in _SHAPES and self.random.random() < 0.08):
-            op = self.random.choice(["sum", "sum", "sum", "prod", "max", "min", "argmax", "argmin"])
-            index = self.random.choice("jjiinx")
-            return f"{op}({self.real(depth - 1, (*indices, index))} for {index} in {self._range(indices)})"
         makers = {"@": self.real, "#": self.integer, "?": self.formula}
         return re.sub("[@#?]", lambda hole: makers[hole[0]](depth - self.random.choice([1, 1, 2]), indices), shape)
 
-    def _variant(self, template: str, droppable: str) -> list[str]:
-        """The parts of a template, perhaps with a slip, and with its holes filled."""
+    def _variant(self, template: str, is_file: bool) -> list[str]:
+        """The parts of a template, perhaps with a slip or without a hypothesis, and with its holes filled."""
         random, roll = self.random, self.random.random()
         places = [(m.start(), old, new) for old, new in _SLIPS for m in re.finditer(re.escape(old), template)]
-        if roll < 0.35 and places:
+        if roll < _SLIP_CHANCE and places:
             start, old, new = random.choice(places)
             template = template[:start] + new + template[start + len(old) :]
         parts = template.split("; ")
-        if roll > 0.85 and (spare := [part for part in parts[droppable == "" :] if part.startswith(droppable)]):
-            parts.remove(random.choice(spare))
+        hypotheses = [part for part in parts if part.startswith("assume")] if is_file else parts[1:]
+        if roll > 1 - _DROP_CHANCE and hypotheses:
+            parts.remove(random.choice(hypotheses))
         holes = {name: self.real(random.choice([0, 0, 0, 1, 1, 2])) for name in "abc"}
         holes |= {name: random.choice([name, name, self.integer(random.choice([0, 1]))]) for name in "mnk"}
         bodies = {name: self.real(random.choice([0, 0, 1, 2]), ("§",)) for name in "fg"}
@@ -238,21 +280,21 @@ class Writer:
             text = text[: hole.start()] + bodies[hole[1]].replace("§", text[hole.end() : end]) + text[end + 1 :]
         return text.split("; ")
 
-    def claim(self) -> Claim:
-        if self.random.random() < 0.1:
-            return Claim(self.formula(3), [self.formula(2) for _ in range(self.random.randrange(3))])
-        claim, *given = self._variant(self.random.choice(LAWS), "")
-        return Claim(claim, given)
+    def claim(self) -> RandomClaim:
+        if self.random.random() < _LAWLESS_CHANCE:
+            return RandomClaim(self.formula(3), [self.formula(2) for _ in range(self.random.randrange(3))])
+        claim, *given = self._variant(self.random.choice(LAWS), is_file=False)
+        return RandomClaim(claim, given)
 
     def file(self) -> str:
-        lines = self._variant(self.random.choice(FILES), "assume")
+        lines = self._variant(self.random.choice(FILES), is_file=True)
         return "\n".join(["theorem sample", f"integers {', '.join(INTS)}", *lines])
 
 
 def _closing(text: str, start: int) -> int:
     depth = 1
     for place in range(start, len(text)):
-        depth += (text[place] == "(") - (text[place] == ")")
+        depth += {"(": 1, ")": -1}.get(text[place], 0)
         if not depth:
             return place
     return len(text)

@@ -15,7 +15,8 @@ from soundness_oracle import PRECISION, Undefined, Unsolvable, Unsure, World, Wr
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
 from regretproof.logic.normal import TooLargeError, normal
-from regretproof.logic.terms import Lambda, SortError, Term, app, substitute, var, within
+from regretproof.logic.operators import FORMULA, OPERATORS, Operator
+from regretproof.logic.terms import Lambda, SortError, Term, app, at, num, substitute, var, within
 from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative, regular
@@ -29,20 +30,42 @@ Trial = Callable[[Random], bool]
 TRIALS: list[Trial] = []
 METHODS = ["linear", "nonlinear", "algebraic", "integer"]
 REFUSALS = (InputError, TooLargeError, NotSmoothError, SortError, rules.RuleError)
+MAX_POOLED = 400  # nodes of a theorem that later rules may take as a premise
 X, Y = var("x"), var("y")
 
 
 def trial(run: Callable[[Random], Iterator[bool]]) -> Trial:
     @wraps(run)
     def checked(random: Random) -> bool:
-        made = 0
+        any_checked = False
         with suppress(*REFUSALS):
-            for check in run(random):
-                made += check
-        return made > 0
+            for was_checked in run(random):
+                any_checked |= was_checked
+        return any_checked
 
     TRIALS.append(checked)
     return checked
+
+
+def specimen(entry: Operator) -> Term:
+    """The operator applied to x, y and z, or for a binder to a body in x over a range that ends at floor(y)."""
+    index = var("j", integer=True)
+    leaves = {"num": num(Fraction(3, 2)), "var": X, "at": at("A", num(1))}
+    if entry.name in leaves:
+        return leaves[entry.name]
+    sorts = entry.sorts(max(len(entry.takes), 3)) or entry.takes
+    numbers = [index, num(1), app("floor", Y), (index - X) ** 2] if entry.binds else [X, Y, var("z")]
+    args = [app(">", number, 0) if sort is FORMULA else number for number, sort in zip(numbers, sorts, strict=False)]
+    return app(entry.name, *args)
+
+
+def require_every_operator() -> None:
+    """Raises if the second evaluator lacks an operator of the table, whose cases it could then not check."""
+    for entry in OPERATORS.values():
+        world = World(Random(0), total=True)
+        evaluate = world.truth if entry.gives is FORMULA else world.value
+        with suppress(Unsure):
+            evaluate(specimen(entry))
 
 
 def _worlds(random: Random, count: int) -> Iterator[World]:
@@ -189,7 +212,7 @@ def inferences(random: Random) -> Iterator[bool]:
     ]
     for _ in range(12):
         with suppress(*REFUSALS):
-            if (theorem := random.choice(steps)()) and theorem.claim.size < 400:
+            if (theorem := random.choice(steps)()) and theorem.claim.size < MAX_POOLED:
                 pool.append(theorem)
                 yield holds(theorem, random, 6)
 
@@ -225,7 +248,8 @@ def _clause(random: Random) -> str:
     reads += [f"{choice(['sum', 'max'])}({inner} for s in {choice(indices)}..{choice(indices)})"] * 2
     head = choice(["c", "W[0]", "W[1]", *[f"{choice('WU')}[{choice(indices)}]"] * 5])
     scope = f" for t in {choice(['0', '1', '1', '2', 'm'])}..{choice(['n', 'n', '3', 'floor(c)', 'floor(W[0])'])}"
-    return f"{head} = {random.randint(1, 9)} + {choice(reads)}{scope * ('t' in head or random.random() < 0.1)}"
+    equation = f"{head} = {random.randint(1, 9)} + {choice(reads)}"
+    return equation + scope if "t" in head or random.random() < 0.1 else equation
 
 
 @trial

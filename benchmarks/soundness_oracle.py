@@ -1,4 +1,7 @@
-"""A second evaluator of terms, in fractions and balls. It shares no code with the kernel or with `prover.numeric`."""
+"""A second evaluator of terms, in fractions and balls. It shares no code with the kernel or with `prover.numeric`.
+
+It does not read the operator table either: each operator has its own rule here, and one without a rule is an error.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +22,10 @@ Bound = dict[str, int]
 
 PRECISION = 256
 WORK = 20_000
+MAX_BITS = 20_000  # a longer fraction becomes a ball
+MAX_FACTORIAL = 300  # and so does a larger factorial
+MAX_MULTIPLIED = 200  # a whole power up to this is a product
+MAX_ROUNDED = 1e30
 REALS = [Fraction(x) for x in (0, 0, 1, 1, -1, 2, -2, "1/2", "-1/2", "1/4", 3, 4, "1/3", "0.9", "3/2", -8, "0.001", 25)]
 INTEGERS = [-2, -1, 0, 0, 1, 1, 2, 2, 3, 3, 4, 7]
 
@@ -31,7 +38,7 @@ class Unsure(Exception):
 
 
 class Undefined(Exception):
-    pass
+    """An operator was applied outside its domain."""
 
 
 class Unsolvable(Exception):
@@ -39,7 +46,7 @@ class Unsolvable(Exception):
 
 
 class WrongVerdict(Exception):
-    pass
+    """The prover and this evaluator disagree."""
 
 
 def ball(x: Value) -> arb:
@@ -59,7 +66,7 @@ def combine(op: str, a: Value, b: Value) -> Value:
     if not (isinstance(a, Fraction) and isinstance(b, Fraction)):
         return _ARITHMETIC[op](ball(a), ball(b))
     result = _ARITHMETIC[op](a, b)
-    return result if _bits(result) < 20_000 else ball(result)
+    return result if _bits(result) < MAX_BITS else ball(result)
 
 
 def _bits(x: Fraction) -> int:
@@ -69,7 +76,7 @@ def _bits(x: Fraction) -> int:
 def _floor(x: Value) -> Fraction:
     if isinstance(x, Fraction):
         return Fraction(math.floor(x))
-    whole = x.floor().unique_fmpz() if abs(x) < 1e30 else None
+    whole = x.floor().unique_fmpz() if abs(x) < MAX_ROUNDED else None
     if whole is None:
         raise Unsure
     return Fraction(int(whole))
@@ -109,19 +116,20 @@ class World:
                     self._value(left, bound)
 
     def _outside(self, value: Value) -> Value:
+        """Outside its domain an operator has no value, or with `total` the one that the kernel gives it."""
         if not self.total:
             raise Undefined
         return value
 
     def _ends(self, binder: Term, bound: Bound) -> tuple[int, int]:
-        first, last = (self._value(end, bound) for end in binder.args[1:3])
+        first, last = (self._value(end, bound) for end in binder.ends)
         return -int(_floor(-first)), int(_floor(last))
 
     def _scopes(self, binder: Term, bound: Bound) -> list[Bound]:
         first, last = self._ends(binder, bound)
         if last - first > self.work:
             raise Unsure
-        return [bound | {binder.args[0].name: k} for k in range(first, last + 1)]
+        return [bound | {binder.index.name: k} for k in range(first, last + 1)]
 
     def _truth(self, formula: Term, bound: Bound) -> bool:
         op, args = formula.op, formula.args
@@ -134,7 +142,7 @@ class World:
                 x, *members = [self._value(a, bound) for a in args]
                 return any(compare(x, member) == 0 for member in members)
             case "forall":
-                return False not in [self._truth(args[3], inner) for inner in self._scopes(formula, bound)]
+                return False not in [self._truth(formula.body, inner) for inner in self._scopes(formula, bound)]
             case "not":
                 return not self._truth(args[0], bound)
             case "implies":
@@ -143,7 +151,7 @@ class World:
                 return all(self._truth(a, bound) for a in args)
             case "or" | "false":
                 return any(self._truth(a, bound) for a in args)
-        raise TypeError(f"{formula} is no formula")
+        raise NotImplementedError(f"the second evaluator has no rule for the formula {op}")
 
     def _value(self, term: Term, bound: Bound) -> Value:
         self.work -= 1
@@ -167,7 +175,7 @@ class World:
         return tuple(int(_floor(self._value(index, bound))) for index in term.args)
 
     def _big(self, term: Term, bound: Bound) -> Value:
-        index, body = term.args[0].name, term.args[3]
+        index, body = term.index.name, term.body
         values = [self._value(body, inner) for inner in self._scopes(term, bound)]
         if term.op in ("sum", "prod"):
             op, neutral = ("+", 0) if term.op == "sum" else ("*", 1)
@@ -177,7 +185,7 @@ class World:
             place = self._outside(Fraction(first))
             return place if term.op.startswith("arg") else self._value(body, bound | {index: first})
         if term.op.startswith("big"):
-            return self._function(term.op[3:], *values)
+            return self._function(term.op.removeprefix("big"), *values)
         best = 0
         for k in range(1, len(values)):
             if compare(values[k], values[best]) == (1 if term.op == "argmax" else -1):
@@ -215,21 +223,21 @@ class World:
             case "factorial", (a,) if compare(a) < 0 or not _is_whole(a):
                 return self._outside(combine("-", Fraction(-1, 3), abs(a)))
             case "factorial", (a,):
-                return Fraction(math.factorial(int(_floor(a)))) if _floor(a) < 300 else (ball(a) + 1).gamma()
+                return Fraction(math.factorial(int(_floor(a)))) if _floor(a) < MAX_FACTORIAL else (ball(a) + 1).gamma()
             case "exp" | "cosh" | "sinh" | "tanh", (a,):
                 return getattr(ball(a), op)()
-        raise TypeError(f"{op} is no function of {len(args)} numbers")
+        raise NotImplementedError(f"the second evaluator has no rule for {op} of {len(args)} numbers")
 
     def _power(self, a: Value, b: Value) -> Value:
         if isinstance(a, Fraction) and isinstance(b, Fraction) and a > 0 and b.denominator == 2:
             root = Fraction(math.isqrt(a.numerator), math.isqrt(a.denominator))
             a, b = (root, 2 * b) if root**2 == a else (a, b)
-        small = isinstance(b, Fraction) and b.denominator == 1 and abs(b) <= 200
+        small = isinstance(b, Fraction) and b.denominator == 1 and abs(b) <= MAX_MULTIPLIED
         if small and b >= 0:
             return reduce(lambda x, y: combine("*", x, y), [a] * int(b), Fraction(1))
         side = compare(a)
         if side == 0:
-            return self._outside(Fraction(0)) if compare(b) < 0 else Fraction(compare(b) == 0)
+            return self._outside(Fraction(0)) if compare(b) < 0 else Fraction(1 if compare(b) == 0 else 0)
         if small:
             return self._power(combine("/", Fraction(1), a), -b)
         if side < 0 and not _is_whole(b):
@@ -242,7 +250,7 @@ class World:
             yield clause.args[0], clause.args[1], bound
             return
         for inner in self._scopes(clause, bound):
-            yield from self._instances(clause.args[3], inner)
+            yield from self._instances(clause.body, inner)
 
     def _entry(self, term: Term, indices: tuple[int, ...]) -> Value:
         key = term.name, indices
@@ -276,4 +284,4 @@ class World:
 
 
 def _target(clause: Term) -> str:
-    return _target(clause.args[3]) if clause.op == "forall" else clause.args[0].name
+    return _target(clause.body) if clause.op == "forall" else clause.args[0].name

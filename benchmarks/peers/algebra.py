@@ -39,7 +39,7 @@ def _expression(term: Term, signs: Signs) -> Any:
     if term.op == "num":
         return sympy.Rational(term.value.numerator, term.value.denominator)
     if term.op == "forall":  # enough for a proof: the body holds at any index
-        return _expression(term.args[3], signs)
+        return _expression(term.body, signs)
     args = [_expression(a, signs) for a in term.args]
     if term.name:
         kind = {"integer" if term.integer else "real": True, **signs.get(term.name, {})}
@@ -58,9 +58,9 @@ def _signs(facts: list[Term], goal: Term) -> Signs:
             if high.op == "var" and (floor := _expression(low, signs)).is_nonnegative:
                 sign = "positive" if floor.is_positive or "=" not in fact.op else "nonnegative"
                 signs.setdefault(high.name, {})[sign] = True
-    ranges = [term.args for term in subterms(goal) if term.op in ("sum", "prod", "forall")]
-    for name in {index.name for index, *_ in ranges} - goal.free:
-        if all(_expression(first, signs).is_positive for index, first, *_ in ranges if index.name == name):
+    ranges = [term.range for term in subterms(goal) if term.op in ("sum", "prod", "forall")]
+    for name in {index.name for index, _, _ in ranges} - goal.free:
+        if all(_expression(first, signs).is_positive for index, first, _ in ranges if index.name == name):
             signs[name] = {"positive": True}
     return signs
 

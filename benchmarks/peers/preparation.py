@@ -44,7 +44,7 @@ def facts_of(statement: Statement) -> list[Term]:
 def sizes_of(statement: Statement) -> list[str]:
     """The integers that the ranges and indices depend on."""
     whole = conjunction([statement.claim, *statement.hypotheses])
-    places = [term.args[1:3] if term.op in BINDERS else term.args for term in subterms(whole) if _is_indexed(term)]
+    places = [term.ends if term.op in BINDERS else term.args for term in subterms(whole) if _is_indexed(term)]
     return sorted({name for terms in places for term in terms for name in term.free} & whole.free)
 
 
@@ -84,5 +84,5 @@ def _unroll(term: Term) -> Term:
         case "prod":
             return reduce(Term.__mul__, parts, ONE)
         case "bigmax" | "bigmin":
-            return reduce(lambda a, b: app(term.op[3:], a, b), parts) if parts else ONE / ZERO
+            return reduce(lambda a, b: app(term.op.removeprefix("big"), a, b), parts) if parts else ONE / ZERO
     raise NotImplementedError(term.op)

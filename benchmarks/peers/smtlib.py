@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations, combinations_with_replacement
 
-from regretproof.logic.terms import FORMULAS, ONE, Term, app, at, num, substitute, var, within
+from regretproof.logic.terms import FORMULAS, ONE, Term, app, at, num, substitute, unfolded, var, within
 
 MAX_POWER = 64
 MAX_POINTS = 8  # of the graph of exp, for the law of products, which takes them three at a time
@@ -148,7 +148,7 @@ class Query:
 
     def _point(self, about: Term, condition: str, x: str, y: str) -> None:
         """Where the condition holds, y = exp(x)."""
-        facts = [f"(= {y} (exp {x}))"] * self.native
+        facts = [f"(= {y} (exp {x}))"] if self.native else []
         if self.laws or not self.native:
             facts += [f"(> {y} 0.0)", f"(or (= {x} 0.0) (and (> {y} (+ 1.0 {x})) (< (* {y} (- 1.0 {x})) 1.0)))"]
             facts += [f"(= (= {x} 0.0) (= {y} 1.0))"]
@@ -214,17 +214,9 @@ class Query:
 
 
 def _rewritten(term: Term) -> Term:
-    x = term.args[0]
-    up, down = app("exp", x), ONE / app("exp", x)
-    forms = {
-        "sqrt": x ** Fraction(1, 2),
-        "abs": app("max", x, -x),
-        "ceil": -app("floor", -x),
-        "log2": app("log", x) / app("log", 2),
-        "cosh": (up + down) / 2,
-        "sinh": (up - down) / 2,
-        "tanh": (up - down) / (up + down),
-    }
-    if term.op not in forms:
-        raise NotImplementedError(term.op)
-    return forms[term.op]
+    """In terms of the operators that the solvers are given. Where exp(-x) would be a new point, 1/exp(x) is used."""
+    if term.op not in ("cosh", "sinh", "tanh"):
+        return unfolded(term)
+    up = app("exp", term.args[0])
+    down = ONE / up
+    return {"cosh": (up + down) / 2, "sinh": (up - down) / 2, "tanh": (up - down) / (up + down)}[term.op]

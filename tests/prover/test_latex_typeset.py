@@ -10,6 +10,7 @@ from regretproof.language.latex.typeset import latex, mathml
 from regretproof.language.plain.declare import declare
 from regretproof.language.plain.parser import parse_formula
 from regretproof.logic.normal import normal
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import FUNCTIONS, app, at, num, var
 from regretproof.prover.derivation import Symbols, read_term
 
@@ -38,12 +39,13 @@ def test_mathml_is_well_formed_and_holds_no_markup_from_a_name():
 
 
 J, N = var("j", integer=True), var("N", integer=True)
+UNARY = [name for name in FUNCTIONS if len(OPERATORS[name].takes) == 1]
 LEAVES = st.sampled_from([var("x"), var("eta"), N, at("A", N), num(2), num(10), num(1) / 2, app("e")])
 TERMS = st.recursive(
     LEAVES,
     lambda inner: (
         st.builds(app, st.sampled_from(["+", "-", "*", "*", "/", "^", "min", "max"]), inner, inner)
-        | st.builds(app, st.sampled_from(["neg", *FUNCTIONS]), inner)
+        | st.builds(app, st.sampled_from(["neg", *UNARY]), inner)
         | st.builds(lambda op, body: app(op, J, 1, N, body + at("A", J)), st.sampled_from(["sum", "prod"]), inner)
     ),
     max_leaves=6,
