@@ -45,6 +45,10 @@ class Confirmer:
         program, confirmed = suspect.recipe, None
         if suspect.fault is None or not isinstance(program, Program):
             return None
+        if suspect.fault.kind == "exhausted":
+            # Filling the memory is slow, so a leak that took earlier games is not played a second time.
+            alone = self.afresh(program)
+            return Confirmed(alone) if is_costly(alone) else Confirmed(suspect, tuple(history[:-1]))
         if not self.randomised:
             confirmed = self._certain(program, history)
         if self.randomised:

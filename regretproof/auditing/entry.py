@@ -18,6 +18,7 @@ from regretproof.auditing.subjects import InProcess, Subject
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
 from regretproof.problems import find
+from regretproof.sandbox.bundle import Bundle, read_bundle
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.sandbox.session import Sandbox, TooSlow
 from regretproof.sandbox.watchdog import Limits
@@ -39,10 +40,17 @@ def audit(
 ) -> AuditResult:
     """Search for a game in which the learner breaks the problem's guarantee, or `bound` if that is given.
 
-    A class runs in this process. A path runs in the sandbox, confined unless it is `trusted`. With `conform` the
-    learner must also be the lecture's algorithm. The result is true if nothing was found, and prints the finding:
+    A class runs in this process. A path runs in the sandbox; `trusted` lets it run even on a system that has none.
+    With `conform` the learner must also be the lecture's algorithm. The result is true if nothing was found, and
+    prints the finding.
 
-        assert audit("hedge", MyHedge, bound="R <= 2 * sqrt(n * log(N))")
+    >>> class AlwaysOne:
+    ...     def __init__(self, n_experts): pass
+    ...     def predict(self, advice): return 1
+    ...     def update(self, advice, outcome): pass
+    >>> result = audit("halving", AlwaysOne)
+    >>> result.verdict, result.witness.sizes
+    ('fail', {'N': 1, 'n': 1})
     """
     use_user_cache()
     if isinstance(learner, str | os.PathLike):
@@ -67,7 +75,7 @@ def audit_class(
 
 def audit_file(
     problem: str,
-    path: Path,
+    path: Path | Bundle,
     *,
     conform: bool = False,
     seed: int = 0,
@@ -75,12 +83,17 @@ def audit_file(
     depth: int = 1,
     bound: str | None = None,
     helpers: Sequence[Path] = (),
+    imports: Sequence[str] = (),
     limits: Limits | None = None,
 ) -> AuditResult:
-    """Audit a file in the sandbox. It may import `helpers`. Raises `ConfinementError` where it cannot be confined."""
+    """Audit a file in the sandbox, with further files or folders as `helpers`, or a bundle that holds them all.
+
+    Raises `ConfinementError` where it cannot be confined and is not `trusted`.
+    """
+    bundle = path if isinstance(path, Bundle) else read_bundle(path, helpers)
     limits = limits or Limits()
     limits = replace(limits, total_seconds=limits.total_seconds * depth)
-    with Sandbox(path, find(problem).learner.__name__, helpers=helpers, trusted=trusted, limits=limits) as sandbox:
+    with Sandbox(bundle, find(problem).learner.__name__, imports=imports, trusted=trusted, limits=limits) as sandbox:
         return _Audit(problem, sandbox, conform, bound, seed).search(depth)
 
 
@@ -92,8 +105,8 @@ def replay(witness: Witness, learner: Path | Callable[..., Any] | None = None, *
         learner = Path(witness.file)
     if not isinstance(learner, Path):
         return _Audit(witness.problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
-    helpers = [Path(helper) for helper in witness.helpers]
-    with Sandbox(learner, find(witness.problem).learner.__name__, helpers=helpers, trusted=trusted) as sandbox:
+    bundle = read_bundle(learner, [Path(helper) for helper in witness.helpers])
+    with Sandbox(bundle, find(witness.problem).learner.__name__, trusted=trusted) as sandbox:
         return _Audit(witness.problem, sandbox, witness.conform, witness.bound).replay(witness)
 
 
@@ -170,9 +183,9 @@ class _Audit:
         return self._result(self._witness(Fault("load", failure.message, 0, failure.trace), ""), None)
 
     def _witness(self, fault: Fault, description: str, **game: Any) -> Witness:
-        if self._sandbox:
-            game["file"] = str(self._sandbox.path.absolute())
-            game["helpers"] = tuple(str(helper.absolute()) for helper in self._sandbox.helpers)
+        if self._sandbox and self._sandbox.bundle.origin:
+            game["file"] = str(self._sandbox.bundle.origin.absolute())
+            game["helpers"] = tuple(str(helper.absolute()) for helper in self._sandbox.bundle.helpers)
         return Witness(self._name, fault, description, conform=self._bench.conform, bound=self._bound, **game)
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
@@ -190,7 +203,7 @@ class _Audit:
             moves=outcome.moves if listed else None,
             earlier=confirmed.earlier,
         )
-        return self._result(witness, outcome, remarks=["the learner is randomised"] * confirmed.randomised)
+        return self._result(witness, outcome, remarks=["the learner is randomised"] if confirmed.randomised else [])
 
     def _describe(self, outcome: Outcome) -> str:
         sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
@@ -204,8 +217,10 @@ class _Audit:
         bench, sandbox, curve = self._bench, self._sandbox, None
         if shown and len(shown.left):
             curve = Curve(self._describe(shown), bench.guarantee.sides, shown.left, shown.right)
-        if sandbox and sandbox.remark:
-            remarks = [*remarks, f"the class was audited, although {sandbox.remark}"]
+        setbacks = tuple(sandbox.setbacks.values()) if sandbox else ()
+        for setback in setbacks:
+            if not (witness and witness.fault.message.endswith(setback.message)):
+                remarks = [*remarks, f"the audit went on, although {setback.message}\n{setback.traceback}".rstrip()]
         return AuditResult(
             self._name,
             bench.guarantee.claim,
@@ -220,4 +235,6 @@ class _Audit:
             not gaps,
             sandbox.method if sandbox and sandbox.method else "none",
             curve,
+            setbacks,
+            tuple(sorted(sandbox.libraries)) if sandbox else (),
         )

@@ -11,6 +11,7 @@ from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
 from regretproof.logic.terms import Term
 from regretproof.problems import find
+from regretproof.sandbox.setbacks import Setback
 
 FORMAT, VERSION = "regretproof-audit-witness", 1
 Moves = Mapping[str, Any]  # an opponent's every move, as `Game.read` takes them
@@ -19,7 +20,7 @@ Recipe = Program | Moves
 
 @dataclass(frozen=True)
 class Fault:
-    kind: str  # guarantee, differs, illegal, error, hang, crash or load
+    kind: str  # guarantee, differs, illegal, error, hang, crash, exhausted or load
     message: str
     round: int = 0  # counted from 1; 0 is before the first
     traceback: str = ""
@@ -99,6 +100,8 @@ class AuditResult:
     complete: bool = True  # false if slowness or chance kept some game from being judged
     confinement: str = "none"
     curve: Curve | None = field(default=None, repr=False)  # of the witness, or else of the closest game
+    setbacks: tuple[Setback, ...] = ()  # errors that sandboxed code met, the first of each kind, in order
+    libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
 
     @property
     def verdict(self) -> Literal["pass", "fail"]:

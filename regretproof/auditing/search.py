@@ -211,7 +211,7 @@ class Search:
 
 def is_costly(outcome: Outcome) -> bool:
     """Whether every further game with this fault would cost a new process."""
-    return outcome.fault is not None and outcome.fault.kind in ("hang", "crash")
+    return outcome.fault is not None and outcome.fault.kind in ("hang", "crash", "exhausted")
 
 
 def _rank(lead: _Lead) -> float:

@@ -17,7 +17,7 @@ html_option = click.option("--html", type=PATH, metavar="FILE", help="Write a pa
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 trusted_option = click.option("--trusted", is_flag=True, help="Run the file even where the system cannot confine it.")
 helper_option = click.option(
-    "--helper", "helpers", type=PATH, multiple=True, metavar="FILE", help="A file that the learner imports or reads."
+    "--helper", "helpers", type=PATH, multiple=True, metavar="FILE", help="A file or folder that the learner uses."
 )
 
 

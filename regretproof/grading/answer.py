@@ -4,8 +4,33 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from regretproof.sandbox.bundle import Bundle
+
+# Equal answers share an outcome, so code runs under this name unless it depends on its own.
+MAIN = "your-code.py"
+
 
 @dataclass(frozen=True)
 class Answer:
     text: str
-    helpers: tuple[tuple[str, str], ...] = ()  # the student's modules that the code imports: name and text
+    helpers: tuple[tuple[str, str], ...] = ()  # the student's modules that the code imports: path and text
+
+    def bundle(self) -> Bundle:
+        """Code as the sandbox takes it."""
+        return Bundle(self._modules(MAIN), MAIN)
+
+    def _modules(self, main: str) -> dict[str, bytes]:
+        return {path: text.encode() for path, text in (*self.helpers, (main, self.text))}
+
+
+@dataclass(frozen=True)
+class Project(Answer):
+    """Code that needs more than modules beside it. All names are paths from the top of its folders."""
+
+    path: str = MAIN  # of the code itself
+    folder: str = "."  # the working folder
+    data: tuple[tuple[str, bytes], ...] = ()  # the other files that it may open
+    withheld: tuple[str, ...] = ()  # files that it may need and cannot be given, each with the reason
+
+    def bundle(self) -> Bundle:
+        return Bundle(dict(self.data) | self._modules(self.path), self.path, self.folder)

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import ast
 import re
-import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import Question
-from regretproof.grading.naming import is_exact, named_question, original_stem
+from regretproof.grading.companions import with_companions
+from regretproof.grading.naming import is_exact, named_question
 from regretproof.grading.questions import Learner
 from regretproof.grading.submitted import SubmittedFile, best_offers
 from regretproof.problems import find
-from regretproof.sandbox.source import parse_python
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,7 @@ def _may_hold_code(file: SubmittedFile) -> bool:
 
 
 def _code_answer(file: SubmittedFile, files: list[SubmittedFile]) -> CodeAnswer:
-    helpers = _helpers(file.document.code, file, files)
-    modules = tuple((f"{original_stem(helper.stem)}.py", helper.document.code) for helper in helpers)
-    return CodeAnswer(file, Answer(file.document.code, modules), helpers)
+    return CodeAnswer(file, Answer(""), ()) if file.error else CodeAnswer(file, *with_companions(file, files))
 
 
 def _code_offers(
@@ -79,23 +74,3 @@ def _code_offers(
             elif has_class:
                 defining.append(file)
     return [(file, file.document.code) for file in both or defining or named]
-
-
-def _helpers(code: str, home: SubmittedFile, files: list[SubmittedFile]) -> list[SubmittedFile]:
-    """The student's modules that the code imports, directly or not. None may stand in for a library."""
-    folder = PurePosixPath(home.entry.name).parent
-    modules = {
-        original_stem(file.stem): file
-        for file in sorted(files, key=lambda file: (file.entry.order, file.stem.isidentifier()))
-        if file.entry.suffix == ".py" and not file.error and PurePosixPath(file.entry.name).parent == folder
-    }
-    needed: dict[str, SubmittedFile] = {}
-    pending = [code]
-    while pending:
-        for node in ast.walk(parse_python(pending.pop()) or ast.Pass()):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [node.module or ""] if isinstance(node, ast.ImportFrom) else names:
-                if name in modules and name not in (*needed, "numpy") and name not in sys.stdlib_module_names:
-                    needed[name] = modules[name]
-                    pending.append(modules[name].document.code)
-    return [needed[name] for name in sorted(needed)]

@@ -1,11 +1,12 @@
 """What passes between the referee and a learner, and how a learner's failure is put into words.
 
-This module is loaded in the confined process too, so it imports nothing else of the project.
+This module is loaded in the confined process too, so it imports nothing from outside the sandbox.
 """
 
 from __future__ import annotations
 
 import numbers
+import os
 import reprlib
 import struct
 import traceback
@@ -13,13 +14,19 @@ from typing import Any
 
 import numpy as np
 
+from regretproof.sandbox.setbacks import Interrupted
+
 HEADER = struct.Struct("<BI")  # the kind of a message, and its length
 PREPARE, LOAD, START, ROUND, RUN = range(5)  # requests, which carry marshalled values
-DONE, NUMBER, VECTOR, FAILURE = range(4)  # replies, which carry only raw floats or JSON
+DONE, NUMBER, VECTOR, FAILURE, NOTE = range(5)  # replies, which carry only raw floats or JSON; notes precede one
 MAX_REPLY = 1 << 20
 MAX_TEXT = 4000
 TAPE = 200  # the tape's descriptor in the learner's process, above all those that it may seek in or copy
 TAPE_BYTES = 1 << 21
+SCRATCH_BYTES = 1 << 26  # what a learner may write, and so the size of its largest file
+FILES, HOME = "submission", "home"  # the two folders in its scratch folder
+_OWN_FRAMES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
+_MAX_FRAMES = 20
 Column = tuple[str, tuple[int, ...]]  # the type and the shape of one value of a round
 
 
@@ -28,7 +35,7 @@ def record(columns: list[Column]) -> np.dtype[np.void]:
 
 
 class LearnerFailure(Exception):
-    """The learner's own doing. `kind` is load, error, illegal, hang or crash; `call` names the method, if known."""
+    """The learner's own doing. `kind` is that of a `Fault`; `call` names the method, if known."""
 
     def __init__(self, kind: str, message: str, trace: str = "", call: str = "") -> None:
         super().__init__(message)
@@ -36,9 +43,11 @@ class LearnerFailure(Exception):
 
 
 def as_numbers(prediction: Any) -> np.ndarray:
-    """A prediction of any numeric type, as one float or a row of them."""
+    """A prediction of any numeric type, as one float or a row of them. A column passes for a row."""
     try:
         array = np.asarray(prediction)
+        if array.ndim == 2 and 1 in array.shape:
+            array = array.reshape(-1)
         numeric = array.dtype.kind in "fiub" or all(_is_real(item) for item in array.flat)
         if numeric and array.ndim < 2 and array.size * 8 <= MAX_REPLY:
             return array.astype(float, copy=False)
@@ -53,17 +62,21 @@ def _is_real(item: object) -> bool:
 
 
 def failure_of(error: BaseException, call: str, kind: str = "error") -> LearnerFailure:
-    """With the learner's own traceback: the frame that made the call is left out."""
+    """With the learner's own traceback: our frames, and those of the import system, are left out."""
     if isinstance(error, LearnerFailure):
         return error
+    if isinstance(error, MemoryError):  # there may be no room for a traceback
+        return LearnerFailure("exhausted", f"{call} ran out of memory", call=call)
     what = traceback.format_exception_only(error)[-1].strip()
     if isinstance(error, SystemExit):
         message = f"{call} tried to exit the program ({what})"
     elif isinstance(error, EOFError):
         message = f"{call} waited for input, and there is none ({what})"
-    elif isinstance(error, MemoryError):
-        message = f"{call} ran out of memory"
+    elif isinstance(error, Interrupted):
+        message = f"while {call}, {error}"
     else:
         message = f"{call} raised {what}"
-    frames = error.__traceback__.tb_next if error.__traceback__ else None
-    return LearnerFailure(kind, message, "".join(traceback.format_exception(type(error), error, frames, -20)), call)
+    report = traceback.TracebackException.from_exception(error)
+    own = [frame for frame in report.stack if not frame.filename.startswith(_OWN_FRAMES)]
+    report.stack = traceback.StackSummary.from_list(own[-_MAX_FRAMES:])
+    return LearnerFailure(kind, message, "".join(report.format()), call)

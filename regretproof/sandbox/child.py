@@ -1,27 +1,29 @@
 """The program of the learner's process: confine itself, then answer the referee one round at a time."""
 
 from __future__ import annotations
-import __future__
 
-import ast
 import json
+import logging
 import marshal
+import mmap
 import os
-import random
 import site
 import sys
-import types
+import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from regretproof.sandbox.calls import (
     DONE,
     FAILURE,
+    FILES,
     HEADER,
+    HOME,
     LOAD,
+    NOTE,
     NUMBER,
     PREPARE,
     ROUND,
@@ -32,9 +34,11 @@ from regretproof.sandbox.calls import (
     Column,
     LearnerFailure,
     as_numbers,
-    failure_of,
     record,
 )
+from regretproof.sandbox.loader import Loader
+
+_RESERVE = 1 << 24  # bytes that are given back when memory runs out, so that there is room to say so
 
 
 def main() -> None:
@@ -43,7 +47,7 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):  # prints go nowhere, and input() finds nothing
         os.dup2(nowhere, stream)
-    host = _Host()
+    host = _Host(replies)
     services: dict[int, Any] = {
         PREPARE: host.prepare,
         LOAD: host.load,
@@ -57,24 +61,29 @@ def main() -> None:
             kind, body = services[kind](*marshal.loads(requests.read(length)))
         except LearnerFailure as failure:
             kind, body = FAILURE, json.dumps([failure.kind, failure.message, failure.trace, failure.call]).encode()
-        replies.write(HEADER.pack(kind, len(body)) + body)
-        replies.flush()
+        _send(replies, kind, body)
+
+
+def _send(replies: BinaryIO, kind: int, body: bytes) -> None:
+    replies.write(HEADER.pack(kind, len(body)) + body)
+    replies.flush()
 
 
 def _prepare(plan: dict[str, Any]) -> str:
     method = "none"
     warnings.simplefilter("ignore")
+    logging.disable()  # nobody reads the log, and an audit plays far more rounds than its author did
     site.setquit()
-    os.chdir(plan["folder"])
-    if plan["confine"]:
-        from regretproof.sandbox.confine import confine, limit
+    os.chdir(plan["scratch"])
+    if sys.platform == "linux":
+        from regretproof.sandbox.confine import confine, limit_memory
 
-        limit(**plan["limits"])
-        sys.path[:] = plan["path"]
-        method = confine(**plan["confine"])
-    # The private folder comes last, so that a file named random.py hides no library.
-    sys.path[:] = [*plan["path"], os.getcwd()]
-    sys.argv[:] = [plan["file"]]
+        limit_memory(plan["memory"])
+        if plan["confine"]:
+            sys.path[:] = plan["path"]
+            os.environ["HOME"] = os.path.abspath(HOME)  # for a library that is imported before a chroot
+            method = confine(**plan["confine"])
+            os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = os.path.abspath(HOME)
     for name in [name for name in sys.modules if name.partition(".")[0] == "regretproof"]:
         del sys.modules[name]
     return method
@@ -85,60 +94,42 @@ def _fresh(values: tuple[Any, ...]) -> list[Any]:
     return [np.ndarray(v[0], v[1], bytearray(v[2])) if type(v) is tuple else v for v in values]
 
 
-def _run(file: str, names: dict[str, Any]) -> LearnerFailure | None:
-    """Run every statement, so that a plot or a demonstration that fails hides no class. Gives the first failure."""
-    failure = None
-    try:
-        source = Path(file).read_bytes()
-        flags = compile(source, file, "exec", dont_inherit=True).co_flags & __future__.annotations.compiler_flag
-        statements = ast.parse(source, file).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return failure_of(error, "loading the file", "load")
-    for statement in statements:
-        try:
-            exec(compile(ast.Module([statement], []), file, "exec", flags, dont_inherit=True), names)
-        except BaseException as error:
-            failure = failure or failure_of(error, "loading the file", "load")
-            if isinstance(error, SystemExit):
-                break
-    return failure
-
-
 class _Host:
-    def __init__(self) -> None:
+    def __init__(self, replies: BinaryIO) -> None:
+        self._replies = replies
         self._shown: tuple[Any, ...] = ()
         self._tape = open(TAPE, "r+b", buffering=0)  # noqa: SIM115
+        self._reserve = mmap.mmap(-1, _RESERVE)
 
     def prepare(self, plan: dict[str, Any]) -> tuple[int, bytes]:
-        self._file, self._class_name = plan["file"], plan["class"]
+        self._class_name = plan["class"]
         try:
-            return DONE, _prepare(plan).encode()
+            method = _prepare(plan)
         except Exception as error:
             raise LearnerFailure("error", str(error)) from None
+        self._loader = Loader(Path.cwd() / FILES, plan["main"], plan["folder"], plan["statement_seconds"], self._note)
+        return DONE, method.encode()
+
+    def _note(self, kind: str, message: str, trace: str) -> None:
+        """It is sent at once, since the process may never reply."""
+        _send(self._replies, NOTE, json.dumps([kind, message, trace]).encode())
+
+    def _failure(self, error: BaseException, call: str) -> LearnerFailure:
+        if isinstance(error, MemoryError):
+            self._reserve.close()
+        return self._loader.failure(error, call)
 
     def load(self, seed: int) -> tuple[int, bytes]:
-        """Run the file afresh. If the class gets defined, whatever else failed is only remarked on."""
-        random.seed(seed)
-        np.random.seed(seed)
-        for name, loaded in list(sys.modules.items()):
-            if os.path.dirname(getattr(loaded, "__dict__", {}).get("__file__") or "") == os.getcwd():
-                del sys.modules[name]
-        module = sys.modules["submission"] = types.ModuleType("submission")
-        module.__file__ = self._file
-        failure = _run(self._file, vars(module))
-        self._class: Any = vars(module).get(self._class_name)
-        if callable(self._class):
-            return DONE, (f"{failure.message}\n{failure.trace}" if failure else "").encode(errors="replace")
-        classes = [name for name, value in vars(module).items() if isinstance(value, type)]
-        others = f"; it has {', '.join(classes)}" if classes else ""
-        raise failure or LearnerFailure("load", f"the file defines no class {self._class_name}{others}")
+        self._class = self._loader.load(self._class_name, seed)
+        return DONE, b""
 
     def start(self, *arguments: Any) -> tuple[int, bytes]:
         self._learner = None
+        self._loader.seeds.begin_game()
         try:
             self._learner = self._class(*_fresh(arguments))
         except BaseException as error:
-            raise failure_of(error, "the constructor") from None
+            raise self._failure(error, "the constructor") from None
         return DONE, b""
 
     def round(self, answer: tuple[Any, ...], shown: tuple[Any, ...] | None) -> tuple[int, bytes]:
@@ -153,7 +144,7 @@ class _Host:
             self._shown, call = shown, "predict"
             prediction = as_numbers(learner.predict(*_fresh(shown)))
         except BaseException as error:
-            raise failure_of(error, call) from None
+            raise self._failure(error, call) from None
         return _reply(prediction)
 
     def run(self, answer: tuple[Any, ...], rounds: int, columns: list[Column], shapes: Any) -> tuple[int, bytes]:
@@ -181,7 +172,7 @@ class _Host:
                 call = "update"
                 learner.update(*kept, take_answer())
         except BaseException as error:
-            raise failure_of(error, call) from None
+            raise self._failure(error, call) from None
         return DONE, b""
 
 

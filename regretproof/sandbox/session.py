@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib.util
 import json
 import marshal
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,15 +18,16 @@ from regretproof.errors import InputError
 from regretproof.games.referee import fitting
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import calls, installation
+from regretproof.sandbox.bundle import Bundle
 from regretproof.sandbox.calls import HEADER, LearnerFailure
-from regretproof.sandbox.notebooks import notebook_cells, notebook_code
+from regretproof.sandbox.loader import LIBRARY
 from regretproof.sandbox.processes import KILLED, Forked, Process, spawn
-from regretproof.sandbox.source import module_code
+from regretproof.sandbox.scratch import MAX_NEW_FILES, Scratch
+from regretproof.sandbox.setbacks import MISMATCH, SKIPPED, WALL, Setback
 from regretproof.sandbox.tape import Tape
 from regretproof.sandbox.watchdog import Limits, Watchdog
 
-MAX_FILE_BYTES = 1_000_000
-MAX_NOTEBOOK_BYTES = 20_000_000  # it holds its plots too
+_MAX_LIBRARIES = 50  # that are remembered of one learner
 
 
 class ConfinementError(InputError):
@@ -47,62 +44,53 @@ class TooSlow(Exception):
 class Sandbox:
     """A learner in a file, run in another process. Use it as a context manager, and from one thread.
 
-    `helpers` are further files that it may import. `trusted` lets it run where it cannot be confined.
+    `trusted` lets it run where it cannot be confined. `imports` are libraries that must work if they are installed.
     """
 
     def __init__(
         self,
-        path: Path,
+        bundle: Bundle,
         class_name: str,
         *,
-        helpers: Sequence[Path] = (),
+        imports: Sequence[str] = (),
         trusted: bool = False,
         limits: Limits = Limits(),  # noqa: B008 - it is frozen
         landlock: bool = True,
     ) -> None:
-        self.path, self.helpers, self.limits = path, helpers, limits
+        self.bundle, self.limits = bundle, limits
         self.method = ""  # how it is confined
-        self.remark = ""  # how some other statement of the file failed, though the class was defined
-        self._class_name, self._landlock = class_name, landlock
-        self._trusted = trusted and not can_confine()
-        self._files = {file.name: _content(file) for file in helpers} | {path.name: _code(path)}
+        self.setbacks: dict[str, Setback] = {}  # the first of each kind, in the order in which the code met them
+        self.libraries: set[str] = set()  # that the code itself imported, outside the standard library
+        self._class_name, self._imports, self._landlock = class_name, imports, landlock
+        self._confined = not trusted or can_confine()
         self._process: Process | None = None
         self._answer: tuple[Any, ...] = ()
         self._seed = 0
 
     def __enter__(self) -> Sandbox:
-        self._home = Path(tempfile.mkdtemp(prefix="regretproof-")).resolve()
-        (self._home / "canary").touch()
-        (self._home / "private").mkdir()
-        (self._home / "private").chmod(0o755)
-        for name, content in self._files.items():
-            (self._home / "private" / name).write_bytes(content)
-            (self._home / "private" / name).chmod(0o444)
         self._tape = Tape()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
         self._tape.close()
-        shutil.rmtree(self._home, ignore_errors=True)
 
     def reset(self, seed: int) -> None:
-        """Run the file again, which forgets whatever its earlier learners left behind."""
-        try:
-            importlib.util.decode_source(self._files[self.path.name])
-        except (SyntaxError, UnicodeDecodeError):
-            raise LearnerFailure("load", f"{self.path.name} is not UTF-8 text; save it as UTF-8") from None
+        """Run the files again, which forgets whatever their earlier learners left behind in memory."""
         if self._process is None:
             self._launch()
         self._seed = seed
         self._watchdog.games += 1
+        self._watchdog.allowed = self.limits.load_seconds
         try:
-            self.remark = printable(self._request(calls.LOAD, (seed % 2**32,))[1].decode(errors="replace"))
+            self._request(calls.LOAD, (seed % 2**32,))
         except LearnerFailure as failure:
             if failure.kind == "load":
                 raise
             advice = '; put script code under `if __name__ == "__main__":`'
             raise LearnerFailure("load", f"while loading the file, {failure.message}{advice}") from None
+        finally:
+            self._watchdog.allowed = self.limits.call_seconds
 
     def start(self, *arguments: Any) -> None:
         if self._process is None:
@@ -146,7 +134,7 @@ class Sandbox:
             self._request(calls.ROUND, (self._answer, None))
 
     def stop(self) -> None:
-        """End the process. The next call starts another."""
+        """End the process. The next call starts another, in a new scratch folder."""
         process, self._process = self._process, None
         if process is not None:
             self._watchdog.close()
@@ -154,40 +142,53 @@ class Sandbox:
             self._status = process.wait()
             with contextlib.suppress(OSError), self._requests, self._replies:
                 pass
+            self._scratch.remove()
 
     def _plan(self) -> dict[str, Any]:
         plan: dict[str, Any] = {
-            "folder": str(self._home / "private"),
-            "file": self.path.name,
+            "scratch": str(self._scratch.path),
+            "main": self.bundle.main,
+            "folder": self.bundle.folder,
             "class": self._class_name,
+            "statement_seconds": self.limits.statement_seconds,
+            "memory": self.limits.memory,
         }
-        if self._trusted:
+        if not self._confined:
             return plan | {"path": [str(IMPORT_ROOT), *map(os.path.abspath, sys.path)], "confine": None}
-        if sys.platform != "linux":
-            raise _refusal(f"the sandbox needs Linux, and this is {sys.platform}")
-        original = self.path.resolve()
-        canaries = [self._home / "canary", folders()["regretproof/algorithms"] / "hedge.py", original]
+        origins = [self.bundle.origin.resolve()] if self.bundle.origin else []
+        canaries = [self._scratch.canary, folders()["regretproof/algorithms"] / "hedge.py", *origins]
         plan["path"] = installation.import_path()
-        plan["limits"] = {"cpu_seconds": int(2 * self.limits.total_seconds) + 1, "memory": self.limits.memory}
         plan["confine"] = {
             "readable": installation.readable(),
-            "hidden": [*installation.hidden(), str(original.parent)],
-            # The root folder's files keep their names inside a chroot, so they would prove nothing.
-            "canaries": [str(path) for path in canaries if len(path.parts) > 2],
+            "hidden": [*installation.hidden(), *(str(origin.parent) for origin in origins)],
+            # Inside a chroot these paths may name the learner's own copies, so they would prove nothing.
+            "canaries": [str(path) for path in canaries if not path.is_relative_to(f"/{calls.FILES}")],
             "landlock": self._landlock,
+            "cpu_seconds": int(2 * self.limits.total_seconds) + 1,
+            "imports": list(self._imports),
         }
         return plan
 
     def _launch(self) -> None:
+        if self._confined and sys.platform != "linux":
+            raise _refusal(f"the sandbox needs Linux, and this is {sys.platform}")
+        try:
+            self._scratch = Scratch(self.bundle)
+        except OSError as error:
+            message = f"its files could not be laid out: {error.strerror}"
+            self._note(WALL, message)
+            raise LearnerFailure("load", message) from None
         plan, tape = self._plan(), self._tape.file
         try:  # none of the submission has run yet, so no failure here is its fault
-            self._process = process = spawn(plan["path"], tape) if self._trusted else Forked(tape)
+            self._process = process = Forked(tape) if self._confined else spawn(plan["path"], tape)
             self._requests: Any = process.stdin
             self._replies: Any = process.stdout
-            self._watchdog = Watchdog(process, self.limits, self._tape.position)
+            self._watchdog = Watchdog(process, self.limits, self._tape.position, self._scratch)
+            self._watchdog.allowed = max(self.limits.load_seconds, Limits().load_seconds)
             self.method = self._request(calls.PREPARE, (plan,))[1].decode()
         except (LearnerFailure, OSError) as failure:
             self.stop()
+            self._scratch.remove()
             raise _refusal(getattr(failure, "message", str(failure))) from None
 
     def _request(self, kind: int, values: tuple[Any, ...]) -> tuple[int, bytes]:
@@ -204,27 +205,57 @@ class Sandbox:
             watchdog.waiting = False
 
     def _reply(self) -> tuple[int, bytes]:
+        kind, body = self._message()
+        while kind == calls.NOTE:
+            self._note(*self._texts(body, 3))
+            kind, body = self._message()
+        if kind != calls.FAILURE:
+            return kind, body
+        what, message, trace, call = self._texts(body, 4)
+        if what == "exhausted":  # what has leaked would fail every later game
+            self.stop()
+        raise LearnerFailure(what if what in ("load", "illegal", "exhausted") else "error", message, trace, call)
+
+    def _message(self) -> tuple[int, bytes]:
         header = self._replies.read(HEADER.size)
         kind, length = HEADER.unpack(header) if len(header) == HEADER.size else (-1, 0)
-        if not calls.DONE <= kind <= calls.FAILURE or length > calls.MAX_REPLY:
+        if not calls.DONE <= kind <= calls.NOTE or length > calls.MAX_REPLY:
             raise self._ended()
         body = self._replies.read(length)
         if len(body) < length:
             raise self._ended()
-        if kind != calls.FAILURE:
-            return kind, body
+        return kind, body
+
+    def _texts(self, body: bytes, count: int) -> list[str]:
+        """The texts of a message, without the scratch folder's name, which differs from run to run."""
+        scratch = self._scratch.path
         try:
-            what, message, trace, call = (printable(text) for text in json.loads(body))
-        except (ValueError, TypeError, RecursionError):
+            texts = [
+                printable(text.replace(f"{scratch / calls.FILES}{os.sep}", "").replace(str(scratch), ".."))
+                for text in json.loads(body)
+            ]
+        except (ValueError, TypeError, AttributeError, RecursionError):
             raise self._ended() from None
-        raise LearnerFailure(what if what in ("load", "illegal") else "error", message, trace, call)
+        if len(texts) != count:
+            raise self._ended()
+        return texts
+
+    def _note(self, kind: str, message: str, trace: str = "") -> None:
+        if kind in (WALL, MISMATCH, SKIPPED):
+            self.setbacks.setdefault(kind, Setback(kind, message, trace))
+        elif kind == LIBRARY and len(self.libraries) < _MAX_LIBRARIES:
+            self.libraries.add(message)
 
     def _ended(self) -> Exception:
         """Why there was no proper reply."""
         self.stop()
         status = self._status  # a process that was ending already keeps its own
+        if self._watchdog.exceeded == "scratch":
+            message = f"the code wrote more than {calls.SCRATCH_BYTES >> 20} MiB, or {MAX_NEW_FILES:,} files"
+            self._note(WALL, message)
+            return LearnerFailure("exhausted", message)
         if self._watchdog.exceeded == "call":
-            return LearnerFailure("hang", f"a call had not returned after {self.limits.call_seconds:g} seconds")
+            return LearnerFailure("hang", f"a call had not returned after {self._watchdog.allowed:g} seconds")
         if self._watchdog.exceeded:
             return TooSlow(self._watchdog.exceeded == "total")
         if status == KILLED:
@@ -236,13 +267,11 @@ class Sandbox:
 @functools.cache
 def can_confine() -> bool:
     """Whether the sandbox works on this system. The first call tries it, in a fraction of a second."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "empty.py").write_text("class Empty: pass")
-        try:
-            with Sandbox(Path(folder, "empty.py"), "Empty") as sandbox:
-                sandbox.reset(0)
-        except ConfinementError:
-            return False
+    try:
+        with Sandbox(Bundle({"empty.py": b"class Empty: pass"}, "empty.py"), "Empty") as sandbox:
+            sandbox.reset(0)
+    except ConfinementError:
+        return False
     return True
 
 
@@ -257,27 +286,6 @@ def _packed(values: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _column(values: Array) -> calls.Column:
     return values.dtype.char, values.shape[1:]
-
-
-def _code(path: Path) -> bytes:
-    """The code of a module or a notebook, as the grader reads it."""
-    is_notebook = path.suffix.lower() == ".ipynb"
-    content = _content(path, MAX_NOTEBOOK_BYTES if is_notebook else MAX_FILE_BYTES)
-    try:
-        return (notebook_code(notebook_cells(content)) if is_notebook else module_code(content)).encode()
-    except InputError as error:
-        if is_notebook:
-            raise InputError(f"{path}: {error}") from None
-        return content  # loading it says what is wrong
-
-
-def _content(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path}: a learner's file may have at most {limit} bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def _refusal(reason: str) -> ConfinementError:

@@ -9,13 +9,18 @@ from __future__ import annotations
 
 import mmap
 import os
+import sys
 import tempfile
 from typing import IO
 
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.sandbox.calls import TAPE_BYTES, Column, record
+from regretproof.sandbox.calls import SCRATCH_BYTES, TAPE_BYTES, Column, record
+
+# The tape ends at the largest size that a learner's file may have, so nothing can be written past it. Windows has no
+# such limit, and would fill the gap with zeros.
+_OFFSET = 0 if sys.platform == "win32" else SCRATCH_BYTES - TAPE_BYTES
 
 
 class Tape:
@@ -26,14 +31,14 @@ class Tape:
             self.file = _blank_file("/dev/shm")  # writing there costs half of what it does on a disk
         except OSError:
             self.file = _blank_file(None)
-        self._memory = mmap.mmap(self.file.fileno(), TAPE_BYTES)
+        self._memory = mmap.mmap(self.file.fileno(), TAPE_BYTES, offset=_OFFSET)
 
     def close(self) -> None:
         self._memory.close()
         self.file.close()
 
     def position(self) -> int:
-        return os.lseek(self.file.fileno(), 0, os.SEEK_CUR)
+        return os.lseek(self.file.fileno(), 0, os.SEEK_CUR) - _OFFSET
 
     def load(self, columns: list[Column], shown: tuple[Array, ...], answers: Array) -> int:
         """Put on as many of these rounds as there is room for, and count them. The last one ends the file."""
@@ -43,7 +48,7 @@ class Tape:
         values = [*(column[: self._rounds] for column in shown), np.nan, answers[: self._rounds]]
         for index, value in enumerate(values):
             self._column(index)[...] = value
-        os.lseek(self.file.fileno(), self._start, os.SEEK_SET)
+        os.lseek(self.file.fileno(), _OFFSET + self._start, os.SEEK_SET)
         return self._rounds
 
     def unload(self) -> Array:
@@ -60,8 +65,9 @@ class Tape:
 
 
 def _blank_file(folder: str | None) -> IO[bytes]:
-    """It has no name and no holes: on a full disk, touching a hole of a mapped file would end this process."""
+    """It has no name, and no holes where it is mapped: on a full disk, touching one would end this process."""
     file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 - the tape closes it
+    file.seek(_OFFSET)
     file.write(bytes(TAPE_BYTES))
     file.flush()
     return file

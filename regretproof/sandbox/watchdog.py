@@ -1,4 +1,4 @@
-"""Times the learner's process from a thread, so that the rounds themselves pay nothing for it."""
+"""Times the learner's process and measures its files from a thread, so that the rounds pay nothing for it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretproof.sandbox.processes import Process
+from regretproof.sandbox.scratch import Scratch
 
 _TICK = 0.2
 
@@ -25,18 +26,30 @@ class Limits:
     total_seconds: float = 240  # times the depth of the search
     memory: int = 2 << 30  # bytes of address space
 
+    @property
+    def load_seconds(self) -> float:
+        """For running the files, which may import large libraries."""
+        return 6 * self.call_seconds
+
+    @property
+    def statement_seconds(self) -> float:
+        """For one statement at the top of a file, which is then skipped."""
+        return self.call_seconds / 2
+
 
 class Watchdog:
     """The owner counts its requests in `calls` and its games in `games`, and sets `waiting` during a request.
+    It sets `allowed` to the seconds that one call may take.
 
     Within one request, `progress` changes from each call of the learner to the next.
     """
 
-    def __init__(self, process: Process, limits: Limits, progress: Callable[[], int]) -> None:
-        self._progress = progress
+    def __init__(self, process: Process, limits: Limits, progress: Callable[[], int], scratch: Scratch) -> None:
+        self._progress, self._scratch = progress, scratch
+        self.allowed = limits.call_seconds
         self.calls = self.games = 0
         self.waiting = False
-        self.exceeded = ""  # once it has ended the process: call, game or total
+        self.exceeded = ""  # once it has ended the process: call, game, total or scratch
         self._process, self._limits, self._stop = process, limits, threading.Event()
         self._referee = threading.get_native_id()
         self._cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
@@ -79,13 +92,20 @@ class Watchdog:
                 if sleeping and cpu + own - before < 0.1 * _TICK and request == (self.calls, True):
                     asleep += _TICK
             used = cpu + asleep
+            allowed = self.allowed  # read first, since the owner lowers it only after a request
             latest = (self.calls, self._progress())
             if calls != latest or not self.waiting:
                 calls, call_start = latest, used
             if games != self.games:
                 games, game_start = self.games, used
-            for name, start in (("call", call_start), ("game", game_start), ("total", 0)):
-                if used - start > getattr(self._limits, f"{name}_seconds"):
-                    self.exceeded = name
-                    self._process.kill()
-                    return
+            if self._scratch.overflows(self._process.pid):
+                self.exceeded = "scratch"
+            elif used - call_start > allowed:
+                self.exceeded = "call"
+            elif used - game_start > self._limits.game_seconds:
+                self.exceeded = "game"
+            elif used > self._limits.total_seconds:
+                self.exceeded = "total"
+            if self.exceeded:
+                self._process.kill()
+                return

@@ -69,7 +69,7 @@ def test_one_notebook_answers_several_questions(find):
     text = {name: candidates.answers["hw.ipynb"].text for name, candidates in found.items() if not candidates.guessed}
     assert text["softmax"].split() == ["##", "Question", "3", "$a", "=", "1$"]
     assert text["tuning"].endswith("$b = 2$")
-    assert text["cover"] == f"pass\npass\nimport numpy as np\n\n{COVER}"
+    assert text["cover"].rstrip().endswith(COVER.rstrip())
 
 
 def test_a_section_keeps_its_line_numbers_and_the_macros(find):

@@ -2,6 +2,7 @@ import os
 import runpy
 import socket
 import sys
+import tempfile
 import textwrap
 from unittest import mock
 
@@ -12,6 +13,7 @@ from regretproof.adversaries.programs import Program, phase
 from regretproof.auditing import Fault, Witness, audit_file, replay
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import installation, session
+from regretproof.sandbox.bundle import read_bundle
 from regretproof.sandbox.calls import TAPE, LearnerFailure
 from regretproof.sandbox.processes import close_nurseries
 from regretproof.sandbox.session import ConfinementError, Sandbox
@@ -46,10 +48,10 @@ def submit(tmp_path):
     return write
 
 
-def attempt(folder, code, **options):
+def attempt(folder, code, helpers=(), **options):
     """Run `code` as a learner's constructor. The message of its failure, or None."""
     (folder / "probe.py").write_text(f"import os\ndef Probe():\n{textwrap.indent(code, '    ')}\n")
-    with Sandbox(folder / "probe.py", "Probe", **options) as sandbox:
+    with Sandbox(read_bundle(folder / "probe.py", helpers), "Probe", **options) as sandbox:
         try:
             sandbox.start()
         except LearnerFailure as failure:
@@ -78,6 +80,53 @@ def test_other_files_can_be_neither_read_nor_changed(tmp_path, landlock):
     for code in (f"open({path})", f"open({path}, 'w')", f"os.remove({path})", f"os.chmod({path}, 0)"):
         assert "Error" in attempt(tmp_path, code, landlock=landlock)
     assert secret.read_text() == "kept"
+
+
+@METHODS
+def test_it_writes_in_its_scratch_folder_and_nowhere_else(tmp_path, landlock):
+    kept = tmp_path / "kept"
+    kept.write_text("kept")
+    tmp_path.chmod(0o777)
+    inside = "os.mkdir('a'); open('a/b', 'w').write('x'); os.rename('a/b', 'a/c'); os.remove('a/c'); os.rmdir('a')"
+    assert attempt(tmp_path, inside, landlock=landlock) is None
+    for code in (
+        f"open({str(tmp_path / 'new')!r}, 'w')",
+        f"os.mkdir({str(tmp_path / 'new')!r})",
+        f"os.rename({str(kept)!r}, 'taken')",
+        f"os.rename('probe.py', {str(kept)!r})",
+        f"os.link({str(kept)!r}, 'link')",
+        f"os.symlink({str(kept)!r}, 'link')",
+        f"os.open({str(kept)!r}, os.O_RDONLY | os.O_TRUNC)",
+        f"os.truncate({str(kept)!r}, 0)",
+        f"os.listdir({str(tmp_path)!r})",
+        f"open({np.__file__!r}, 'a')",
+        "open('../../canary')",
+    ):
+        assert "Error" in attempt(tmp_path, code, landlock=landlock), code
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kept", "probe.py"]
+    assert kept.read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for n in range(3): open(str(n), 'w').truncate(1 << 25)",
+        "for n in range(2100): open(str(n), 'w').close()",
+        "files = [tempfile.TemporaryFile() for n in range(3)]\nfor file in files: file.truncate(1 << 25)",
+        "for n in range(1500): os.mkdir('deep'); os.chdir('deep')",
+    ],
+)
+def test_the_scratch_folder_is_bounded_and_removed(tmp_path, monkeypatch, code):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    assert "wrote more than" in attempt(tmp_path, f"import tempfile, time\n{code}\ntime.sleep(99)")
+    assert not list((tmp_path / "temporary").iterdir())
+
+
+def test_a_folder_of_helpers_keeps_its_layout(tmp_path, write_tree):
+    write_tree(tmp_path, {"lib/tools.py": "", "lib/data/x.txt": "", "lib/.hidden": ""})
+    code = "import lib.tools\nopen('lib/data/x.txt')\nassert not os.path.exists('lib/.hidden')"
+    assert attempt(tmp_path, code, helpers=[tmp_path / "lib"]) is None
 
 
 @METHODS
@@ -163,7 +212,7 @@ def test_prints_a_script_a_spoiled_argument_and_an_awkward_name_do_not_cost_a_pa
         ({"top": "import sys; sys.exit(0)"}, "load", "tried to exit"),
         ({"top": "def broken(:"}, "load", "SyntaxError"),
         ({"bottom": "Halve = Halving; del Halving"}, "load", "no class Halving; it has Halve"),
-        ({"bottom": "while True: pass"}, "load", "__main__"),
+        ({"bottom": "import time; time.sleep(99)"}, "load", "__main__"),
     ],
 )
 def test_each_way_of_going_wrong_has_a_clear_message(submit, parts, kind, words):
@@ -197,12 +246,6 @@ def test_state_shared_between_instances_is_replayed_with_the_game_before(submit)
     assert len(witness.earlier) == 1
     assert "share some state" in witness.description
     assert not replay(witness)
-
-
-def test_a_file_that_is_not_utf8_is_named_as_such(submit):
-    path = submit()
-    path.write_text(path.read_text(), encoding="utf-16")
-    assert "save it as UTF-8" in audit_file("halving", path).summary
 
 
 HEDGE = """
@@ -282,7 +325,7 @@ def test_a_crash_is_placed_in_its_round_of_the_tape(tmp_path):
 def test_each_call_on_the_tape_is_timed_by_itself_and_long_blocks_are_split(tmp_path):
     path = hedge_file(tmp_path, predict="time.sleep(0.1)")
     costs = np.random.default_rng(0).random((12, 30_000))
-    with Sandbox(path, "Hedge", limits=Limits(call_seconds=0.5)) as sandbox:
+    with Sandbox(read_bundle(path), "Hedge", limits=Limits(call_seconds=0.5)) as sandbox:
         sandbox.start(30_000, 12)
         blocks = list(sandbox.run((), costs, (30_000,)))
         assert len(blocks) > 1

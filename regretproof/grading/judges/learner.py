@@ -4,66 +4,101 @@ from __future__ import annotations
 
 import json
 import re
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 from regretproof.auditing import AuditResult, Witness, audit_file
-from regretproof.grading.answer import Answer
+from regretproof.grading.answer import Answer, Project
 from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Learner
-from regretproof.sandbox.source import parse_python
+from regretproof.sandbox.libraries import ALWAYS
+from regretproof.sandbox.setbacks import MISMATCH, WALL
+from regretproof.sandbox.source import CLASS, parse_python
 
 MAX_WITNESS = 30_000  # characters, on a feedback page
 
-# Equal answers share an outcome, so a traceback must not carry any one student's file name.
-_FILE = "your-code.py"
+_FINDINGS = {"guarantee": "violation", "differs": "nonconforming"}  # any other fault is broken code
+_TAB_WIDTHS = (2, 4, 8)
 
 
 def judge_learner(task: Learner, answer: Answer, trusted: bool) -> Outcome:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in (_FILE, *dict(answer.helpers))]
-        for path, text in zip(paths, (answer.text, *dict(answer.helpers).values()), strict=True):
-            path.write_text(text, encoding="utf-8")
+    def audit(conform: bool) -> AuditResult:
+        return audit_file(
+            task.problem, answer.bundle(), conform=conform, seed=task.seed, trusted=trusted, imports=task.imports
+        )
 
-        def audit(conform: bool) -> AuditResult:
-            return audit_file(
-                task.problem, paths[0], conform=conform, seed=task.seed, trusted=trusted, helpers=paths[1:]
-            )
+    result = audit(task.conform)
+    if result.witness and result.witness.fault.kind == "differs":
+        # The first difference ends an audit, so whether the guarantee holds is still open.
+        plain = audit(conform=False)
+        result = plain if plain.witness else replace(result, complete=plain.complete)
+    outcome = _failed(result, result.witness, answer) if result.witness else _passed(result)
+    return _with_libraries(outcome, task, result.libraries)
 
-        result = audit(task.conform)
-        if result.witness and result.witness.fault.kind == "differs":
-            # The first difference ends an audit, so whether the guarantee holds is still open.
-            plain = audit(conform=False)
-            if plain.witness or not plain.complete:
-                result = plain
-    if result.witness:
-        return _failed(result, result.witness, answer.text)
+
+def _passed(result: AuditResult) -> Outcome:
+    """An error that would be the same on any computer, in a statement that the learner does not need, costs nothing."""
     notes = "\n".join(result.notes)
+    doubt = _first_error(result) if any(setback.kind == WALL for setback in result.setbacks) else ""
     if not result.complete:
-        return Outcome("undecided", "No fault was found, but the audit could not be finished.", detail=notes)
-    return Outcome("correct", f"{_sentence(result.summary)} A search is not a proof.", detail=notes)
+        message = "No fault was found, but the audit could not be finished."
+        return Outcome("undecided", message, detail=notes, doubt=doubt, share=1)
+    return Outcome("correct", f"{_sentence(result.summary)} A search is not a proof.", detail=notes, doubt=doubt)
 
 
-def _failed(result: AuditResult, witness: Witness, code: str) -> Outcome:
-    fault = witness.fault
+def _failed(result: AuditResult, witness: Witness, answer: Answer) -> Outcome:
+    fault, doubt = witness.fault, _doubt_of_fault(result, witness, answer)
     message = " ".join(map(_sentence, filter(None, (fault.message, witness.description))))
+    traces = [*(setback.traceback for setback in result.setbacks), fault.traceback]
+    detail = "\n".join(dict.fromkeys(filter(None, traces)))
+    if result.setbacks and not fault.message.endswith(result.setbacks[0].message):
+        message = f"First, {result.setbacks[0].message.rstrip('.')}. {message}"
     if fault.kind == "load":
         # A missing library, a misnamed class or a failing script may hide a right algorithm.
         # So may tabs among spaces, which look right in the student's editor.
-        is_legible = any(parse_python(code.expandtabs(width)) is not None for width in (2, 4, 8))
-        has_class = is_legible and re.search(r"(?m)^[ \t]*class ", code)
-        return Outcome("unreadable" if has_class else "broken-code", message, detail=fault.traceback)
-    finding = {"guarantee": "violation", "differs": "nonconforming"}.get(fault.kind, "broken-code")
-    if re.search(r"^(?:ModuleNotFound|Import)Error", fault.traceback, re.MULTILINE):
-        finding = "unreadable"
+        is_legible = any(parse_python(answer.text.expandtabs(width)) is not None for width in _TAB_WIDTHS)
+        finding = "unreadable" if is_legible and (CLASS.search(answer.text) or result.setbacks) else "broken-code"
+        return Outcome(finding, message, detail=detail, doubt=doubt)
+    finding = _FINDINGS.get(fault.kind, "broken-code")
+    if fault.kind == "error" and any(setback.kind in (WALL, MISMATCH) for setback in result.setbacks):
+        finding = "unreadable"  # the algorithm never ran as its author saw it run, so no mark is proposed
     curve = result.curve if fault.kind == "guarantee" else None
     curves = dict(zip(map(repr, curve.sides), (curve.left, curve.right), strict=False)) if curve else {}
     columns = {name: values for name, values in (witness.moves or {}).items() if isinstance(values, list)}
-    text = json.dumps(replace(witness, file=None).to_json())
+    text = json.dumps(witness.to_json())
     sheet = scoresheet(columns, curves) | {"witness": text if len(text) <= MAX_WITNESS else ""}
-    return Outcome(finding, message, detail=fault.traceback, game=sheet)
+    return Outcome(finding, message, detail=detail, game=sheet, doubt=doubt)
+
+
+def _doubt_of_fault(result: AuditResult, witness: Witness, answer: Answer) -> str:
+    """A breaking game is final only against code that loaded whole, and that the sandbox did not hinder."""
+    if result.setbacks:
+        return _first_error(result)
+    if isinstance(answer, Project) and answer.withheld:
+        return f"The code did not get all of its files: {answer.withheld[0]}."
+    if witness.fault.kind == "load":
+        return "The code did not load, so its algorithm was not tried."
+    if witness.fault.kind in ("crash", "exhausted"):
+        return "The code's process ended, perhaps at a limit of the sandbox."
+    if not result.complete:
+        return "The audit could not be finished, so the guarantee may be broken too."
+    return ""
+
+
+def _first_error(result: AuditResult) -> str:
+    return f"The code did not run whole in the sandbox: {result.setbacks[0].message.rstrip('.')}."
+
+
+def _with_libraries(outcome: Outcome, task: Learner, libraries: tuple[str, ...]) -> Outcome:
+    """An unlisted library goes to review where it is missing. So it does where it is installed, if there is a list."""
+    listed = {name.partition(".")[0] for name in task.imports}
+    unlisted = ", ".join(name for name in libraries if name not in ALWAYS and name not in listed)
+    if not unlisted:
+        return outcome
+    remark = f"The code imports {unlisted}, which the assignment does not list under `imports`."
+    if task.imports:
+        return replace(outcome, doubt=outcome.doubt or remark)
+    return replace(outcome, message=f"{outcome.message} {remark} A grader without it sends this answer to review.")
 
 
 def _sentence(text: str) -> str:

@@ -1,0 +1,51 @@
+"""Gives a learner that seeds its generator other coins in each game.
+
+With fixed coins a randomised learner is deterministic, and an opponent that adapts can break any such learner. Its
+guarantee is about fresh coins, so it is audited with those.
+"""
+
+from __future__ import annotations
+
+import numbers
+import random
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_GENERATORS = (random.Random, np.random.RandomState, np.random.BitGenerator, np.random.SeedSequence)
+
+
+class Seeds:
+    """Within one game, equal seeds still give equal draws."""
+
+    def __init__(self) -> None:
+        self._run = self._game = 0
+
+    def begin_run(self, seed: int) -> None:
+        self._run, self._game = seed, 0
+        random.seed(seed)
+        np.random.seed(seed)
+
+    def begin_game(self) -> None:
+        self._game += 1
+
+    def varied(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function with another seed in place of a whole number, if it is one that seeds a generator."""
+        is_class = isinstance(function, type) and issubclass(function, _GENERATORS)
+        is_method = isinstance(getattr(function, "__self__", None), _GENERATORS)
+        if not (is_class or is_method or function in (np.random.seed, np.random.default_rng)):
+            return function
+
+        def seeded(*arguments: Any, **options: Any) -> Any:
+            for name in options.keys() & {"seed", "a", "x", "entropy"}:
+                options[name] = self._mixed(options[name])
+            return function(*map(self._mixed, arguments[:1]), *arguments[1:], **options)
+
+        return seeded
+
+    def _mixed(self, seed: Any) -> Any:
+        if not isinstance(seed, numbers.Integral):
+            return seed
+        return zlib.crc32(b"%d %d %x" % (self._run, self._game, int(seed)))
