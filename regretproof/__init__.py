@@ -10,6 +10,7 @@ _HOMES = {
     "prove": "regretproof.api.proving",
     "check": "regretproof.api.checking",
     "certify": "regretproof.api.certifying",
+    "grade": "regretproof.api.grading",
     "audit": "regretproof.auditing",
     "InputError": "regretproof.errors",
     "ContradictionError": "regretproof.errors",

@@ -29,7 +29,8 @@ def run(root: Path) -> None:
     deadline = time.monotonic() + SECONDS
     assignment = read_assignment(root / "source" / "assignment.toml")
     found, fates = find_answers(assignment, folder_entries(root / "submission"))
-    late = _is_late(root / "submission_metadata.json", assignment.due)
+    sent, due = _times(root / "submission_metadata.json", assignment.due)
+    late = sent is not None and due is not None and sent > due
     marks: list[Mark] = []
     with closing(Store()) as store:
         for place, question in enumerate(assignment.questions):
@@ -43,31 +44,32 @@ def run(root: Path) -> None:
                     print(error, file=sys.stderr)  # for the staff alone, since it may quote the assignment
                     store[key] = Outcome("interrupted", "The autograder could not grade this question.")
             marks.append(mark(question, found[question.id], store))
-            write_text(root / "results" / "results.json", _results(assignment, marks, fates, late))
+            write_text(root / "results" / "results.json", _results(assignment, marks, fates, late, due))
     close_workers()
 
 
-def _is_late(metadata: Path, due: datetime | None) -> bool:
+def _times(metadata: Path, due: datetime | None) -> tuple[datetime | None, datetime | None]:
+    """When the work was sent, and when it was due."""
     if not metadata.exists():
-        return False
+        return None, None
     values = json.loads(metadata.read_bytes())
     # Gradescope's date goes before ours, and a student's own, with any extension, before that.
     for holders in ([values], values.get("users") or []):
         dates = [date for holder in holders if (date := (holder.get("assignment") or {}).get("due_date"))]
         due = max(map(datetime.fromisoformat, dates), default=due)
-    return due is not None and "created_at" in values and datetime.fromisoformat(values["created_at"]) > due
+    return datetime.fromisoformat(values["created_at"]) if "created_at" in values else None, due
 
 
-def _results(assignment: Assignment, marks: list[Mark], fates: dict[str, str], late: bool) -> str:
+def _results(assignment: Assignment, marks: list[Mark], fates: dict[str, str], late: bool, due: datetime | None) -> str:
     tests: list[dict[str, object]] = [
         {
-            "name": each.question.title + " (provisional)" * each.provisional,
+            "name": f"{each.question.title} (provisional)" if each.provisional else each.question.title,
             "number": str(number),
             "score": each.points,
             "max_score": each.question.points,
             "output": describe(each),
             "output_format": "text",
-            "tags": ["review"] * each.provisional,
+            "tags": ["review"] if each.provisional else [],
         }
         for number, each in enumerate(marks, 1)
     ]
@@ -76,10 +78,11 @@ def _results(assignment: Assignment, marks: list[Mark], fates: dict[str, str], l
     if result.penalty:
         lines.insert(0, f"Late: {result.penalty:g} points off.")
     if result.provisional:
-        lines.insert(0, f"Provisional: the teaching staff must review {', '.join(result.provisional)}.")
+        waiting = ", ".join(f"{each.question.id} ({each.proposal})" for each in marks if each.provisional)
+        lines.insert(0, f"Provisional: the teaching staff must review {waiting}. The score may go up or down.")
     if len(marks) < len(assignment.questions):
         lines.insert(0, "The autograder stopped before the last question. Please tell the teaching staff.")
-    return results(tests, result.total, "\n".join(lines))
+    return results(tests, result.total, "\n".join(lines), due)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from regretproof.grading.assignment import Assignment
+from regretproof.grading.gradebooks import Change
 from regretproof.grading.outcome import LABELS, REVIEW
 from regretproof.grading.questions import Learner, Manual, Task
 from regretproof.grading.scores import Grade, Mark
@@ -19,23 +20,32 @@ from regretproof.logic.terms import Term
 from regretproof.reports.page import write_page
 
 CASES_PER_PAGE = 100
+MAX_FAULTS, MAX_FALSE_STEPS, MAX_STRAYS = 12, 8, 50  # rows of the overview's tables
+MAX_READING = 300  # characters of a false step there
+MAX_FILES, MAX_CHARACTERS = 6, 20_000  # of one answer on the review page
+BANDS = 10  # of the distribution of scores
 
 
 def describe(mark: Mark) -> str:
     """A mark as plain text, for a terminal or for Gradescope."""
     outcome = mark.outcome
-    lines = [f"{mark.label.capitalize()}. {outcome.message}".strip()]
+    lines = [f"{LABELS[outcome.finding].capitalize()}. {outcome.message}".strip()]
+    if mark.provisional:
+        lines.append(f"Not final, {mark.proposal}: {mark.reason}.")
     if outcome.point:
         lines.append("At " + "; ".join(f"{name} = {value}" for name, value in outcome.point.items()))
     if outcome.finding != "correct":
-        lines += [
-            f"line {step.line}: " * bool(step.line) + f"{step.status}: {step.reading or step.message}"
-            for step in outcome.steps
-        ]
+        for step in outcome.steps:
+            place = f"line {step.line}: " if step.line else ""
+            lines.append(f"{place}{step.status}: {step.reading or step.message}")
         if outcome.game.get("rows"):
             lines += [" | ".join(row) for row in [outcome.game["columns"], *outcome.game["rows"]]]
-    text = "\n".join(filter(None, [*lines, outcome.detail]))
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)  # no escape codes for the terminal
+    return for_terminal("\n".join(filter(None, [*lines, outcome.detail])))
+
+
+def for_terminal(text: str) -> str:
+    """Without escape codes, since the text may quote a student."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
 
 
 def write_feedback(
@@ -64,9 +74,9 @@ def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
 
 
 def _bands(totals: Sequence[float], most: float) -> list[tuple[float, float, int]]:
-    """Ten equal bands of points, the highest first, and how many students are in each. Full marks are in the first."""
-    counts = Counter(min(max(int(round(10 * total / most, 9)), 0), 9) for total in totals)
-    return [(most * band / 10, most * (band + 1) / 10, counts[band]) for band in reversed(range(10))]
+    """Equal bands of points, the highest first, and how many students are in each. Full marks are in the first."""
+    counts = Counter(min(max(int(round(BANDS * total / most, 9)), 0), BANDS - 1) for total in totals)
+    return [(most * band / BANDS, most * (band + 1) / BANDS, counts[band]) for band in reversed(range(BANDS))]
 
 
 class ReviewPages:
@@ -94,7 +104,8 @@ class ReviewPages:
 
     def _write(self, following: str) -> None:
         values = {"title": self._title, "cases": self._cases, "number": self._number, "following": following}
-        write_page(self._out / self._name(self._number), "review.html", asked=_asked, **values)
+        limits = {"max_files": MAX_FILES, "max_characters": MAX_CHARACTERS}
+        write_page(self._out / self._name(self._number), "review.html", asked=_asked, **values, **limits)
         self._cases, self._number = [], self._number + 1
 
 
@@ -110,18 +121,23 @@ class Overview:
             if mark.points < mark.question.points and finding not in (*REVIEW, "correct"):
                 self._faults[mark.question.id, LABELS[finding]] += 1
                 if step := next((s for s in mark.outcome.steps if s.status in ("refuted", "undefined")), None):
-                    self._false_steps[mark.question.id, step.reading[:300]] += 1
+                    self._false_steps[mark.question.id, step.reading[:MAX_READING]] += 1
 
     def write(
-        self, path: Path, grades: Sequence[Grade], pages: Mapping[str, str], strays: Sequence[tuple[str, str]]
+        self,
+        path: Path,
+        grades: Sequence[Grade],
+        pages: Mapping[str, str],
+        strays: Sequence[tuple[str, str]],
+        changes: Sequence[Change],
     ) -> None:
         assignment = self._assignment
         totals = [grade.total for grade in grades]
         questions = [
             {
                 "question": question,
-                "mean": statistics.fmean(grade.points[place] for grade in grades),
-                "full": sum(grade.points[place] == question.points for grade in grades),
+                "marks": [grade.points[place] for grade in grades if question.id not in grade.blank],
+                "full": sum(g.points[place] == question.points and question.id not in g.provisional for g in grades),
                 "waiting": sum(question.id in grade.provisional for grade in grades),
             }
             for place, question in enumerate(assignment.questions)
@@ -134,10 +150,12 @@ class Overview:
             grades=grades,
             pages=pages,
             strays=strays,
+            max_strays=MAX_STRAYS,
+            changes=changes,
             questions=questions,
             mean=statistics.fmean(totals),
             median=statistics.median(totals),
             bands=_bands(totals, assignment.points or 1),
-            faults=self._faults.most_common(12),
-            false_steps=self._false_steps.most_common(8),
+            faults=self._faults.most_common(MAX_FAULTS),
+            false_steps=self._false_steps.most_common(MAX_FALSE_STEPS),
         )

@@ -1,11 +1,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from regretproof.cli._grading import assignment_argument, trusted_option
+
+if TYPE_CHECKING:
+    from regretproof.api.grading import ClassResult
+
+MAX_LISTED = 30  # lines of one list; the overview has them all
 
 
 @click.command("grade")
@@ -18,55 +25,58 @@ from regretproof.cli._grading import assignment_argument, trusted_option
     help="A Canvas gradebook export or a Moodle grading worksheet to fill in.",
 )
 @click.option("--column", help="The roster's column for the grade, if it is not found by itself.")
+@click.option("--accept-proposals", is_flag=True, help="Record every proposed mark as your decision.")
+@click.option("--include-provisional", is_flag=True, help="Put grades that still wait into the files to upload.")
 @click.option("--jobs", "-j", type=click.IntRange(1, 1024), help="Answers to grade at once.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the Dask cluster with this scheduler.")
 @click.option("--retry", is_flag=True, help="Judge again the answers that went to review.")
 @trusted_option
-def command(
-    path: Path,
-    submissions: Path,
-    out: Path,
-    roster: Path | None,
-    column: str | None,
-    jobs: int | None,
-    cluster: str | None,
-    retry: bool,
-    trusted: bool,
-) -> None:
+def command(path: Path, submissions: Path, out: Path, **options: Any) -> None:
     """Grade a class.
 
     SUBMISSIONS is a Canvas, Moodle or Gradescope download, or a folder with a folder for each student.
     A second run into the same folder resumes, applies the staff's decisions and regrades only what changed.
     """
-    from regretproof.api.classwork import grade_class
-    from regretproof.grading.assignment import read_assignment
-    from regretproof.grading.gradebooks import read_roster
-    from regretproof.grading.runner import cluster_pool, local_pool
-    from regretproof.reports.page import count
+    from regretproof.api.grading import grade
 
-    if column and not roster:
-        raise click.UsageError("--column names a column of the --roster")
-    if jobs and cluster:
-        raise click.UsageError("--jobs is for this machine; a cluster uses all the threads of its workers")
-    assignment = read_assignment(path)
-    sheet = read_roster(roster, assignment, column) if roster else None
-    with cluster_pool(cluster) if cluster else local_pool(jobs) as pool:
-        result = grade_class(
-            assignment, submissions, out, pool, roster=sheet, retry=retry, trusted=trusted, progress=_progress
-        )
+    result = grade(path, submissions, out, progress=_progress, **options)
     for warning in result.warnings:
         click.echo(f"Warning: {warning}", err=True)
+    _report(result, out)
+
+
+def _report(result: ClassResult, out: Path) -> None:
+    from regretproof.reports.page import count
+
     students, judged = count(len(result.grades), "student"), count(result.judged, "new answer")
     click.echo(f"Graded {students} from {result.platform}, judging {judged}: {out / 'grades.csv'}")
     click.echo(f"Overview: {out / 'overview.html'}")
-    if sheet:
-        click.echo(f"To import: {out / sheet.platform}.csv")
+    if result.gradebook:
+        click.echo(f"To import: {result.gradebook}")
+    if result.feedback_zip:
+        click.echo(f"Feedback to upload: {result.feedback_zip}")
     if result.strays:
         click.echo(f"{count(result.strays, 'file')} outside the submissions: {out / 'files.csv'}")
-    if waiting := sum(bool(grade.provisional) for grade in result.grades):
-        click.echo(
-            f"{count(waiting, 'provisional grade')}: read {out / 'review.html'}, decide in {out / 'decisions.toml'}"
-        )
+    if result.accepted:
+        click.echo(f"Accepted {count(result.accepted, 'proposal')}: {out / 'decisions.toml'}")
+    if result.changes:
+        click.echo(f"{count(len(result.changes), 'mark')} changed since the last run:")
+        _list(f"{c.student}, {c.column}: {c.before or 'blank'} -> {c.after or 'blank'}" for c in result.changes)
+    if result.waiting:
+        fate = ", held back from the files to upload" if result.held_back else ""
+        click.echo(f"{count(len(result.waiting), 'provisional grade')}{fate}:")
+        _list(f"{student}, {answer}" for student, answers in result.waiting.items() for answer in answers)
+        click.echo(f"Read {out / 'review.html'}, then decide in {out / 'decisions.toml'} or use --accept-proposals.")
+
+
+def _list(items: Iterable[str]) -> None:
+    from regretproof.reports.grades import for_terminal
+
+    lines = list(items)
+    for line in lines[:MAX_LISTED]:
+        click.echo(f"  {for_terminal(line)}")
+    if len(lines) > MAX_LISTED:
+        click.echo(f"  and {len(lines) - MAX_LISTED} more, in the overview")
 
 
 def _progress(stage: str, done: int, size: int) -> None:

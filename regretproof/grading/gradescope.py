@@ -7,11 +7,16 @@ import csv
 import hashlib
 import io
 import json
-import re
+import shlex
 import sys
 import zipfile
 from collections.abc import Mapping
-from importlib.metadata import distribution, version
+from datetime import datetime
+from importlib.metadata import PackageNotFoundError, distribution, packages_distributions, version
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from regretproof import installation
 from regretproof.grading.assignment import Assignment
@@ -34,7 +39,8 @@ apt-get install -y --no-install-recommends python3-pip libseccomp2
 python3 -m pip install --no-cache-dir --target "$root/uv" uv
 export PATH="$root/uv/bin:$PATH" UV_PYTHON_INSTALL_DIR="$root/python" UV_NO_CACHE=1
 uv venv --python {python} "$root/venv"
-uv pip install --python "$root/venv" --compile-bytecode --constraint "$source/constraints.txt" "$source/{wheel}"
+uv pip install --python "$root/venv" --compile-bytecode --constraint "$source/constraints.txt" \\
+    "$source/{wheel}" {libraries}
 
 # An image that cannot grade should fail now, and not at a student's first upload.
 "$root/venv/bin/regretproof" prove "exp(x) >= 1 + x"
@@ -57,19 +63,45 @@ exec "$root/venv/bin/python" -P -m regretproof.autograder "$root"
 def autograder_zip(assignment: Assignment) -> bytes:
     wheel = f"regretproof-{version('regretproof')}-py3-none-any.whl"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    libraries = _libraries(assignment)
     texts = {
-        "setup.sh": _SETUP.format(python=python, wheel=wheel),
+        "setup.sh": _SETUP.format(python=python, wheel=wheel, libraries=shlex.join(libraries)),
         "run_autograder": _RUN,
-        "constraints.txt": _constraints(),
+        "constraints.txt": _constraints(libraries),
     }
     own = {name: text.encode() for name, text in texts.items()} | {wheel: _wheel()}
     return _zipped(portable(assignment, secrets=True) | own)
 
 
-def _constraints() -> str:
-    """The versions in use here. Another solver or search library might give other grades."""
-    needed = (line for line in distribution("regretproof").requires or () if ";" not in line)
-    return "".join(f"{name}=={version(name)}\n" for name in (re.split(r"[^\w.-]", line)[0] for line in needed))
+def _libraries(assignment: Assignment) -> list[str]:
+    """The distributions that provide what students may import."""
+    providers = packages_distributions() if assignment.imports else {}
+    names = [name for name in assignment.imports if name not in (*sys.stdlib_module_names, "regretproof")]
+    for name in names:
+        if name not in providers:
+            raise assignment.table.error("imports", f"{name} is not installed here, so its version cannot be pinned")
+    return sorted({provider for name in names for provider in providers[name]})
+
+
+def _constraints(libraries: list[str]) -> str:
+    """The versions in use here of all that Gradescope's Linux needs. Another solver might give other grades."""
+    linux = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
+    pins: dict[str, str] = {}
+    pending = [Requirement(name) for name in ("regretproof", *libraries)]
+    while pending:
+        requirement = pending.pop()
+        name = canonicalize_name(requirement.name)
+        if name in pins or (requirement.marker and not requirement.marker.evaluate(linux)):
+            continue
+        try:
+            installed = distribution(name)
+        except PackageNotFoundError:  # the sandbox's packages, away from Linux: the oldest versions that we accept
+            if oldest := [each.version for each in requirement.specifier if each.operator == ">="]:
+                pins[name] = oldest[0]
+            continue
+        pins[name] = Version(installed.version).public
+        pending += map(Requirement, installed.requires or ())
+    return "".join(f"{name}=={pinned}\n" for name, pinned in sorted(pins.items()) if name != "regretproof")
 
 
 def _wheel() -> bytes:
@@ -97,6 +129,9 @@ def _zipped(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def results(tests: list[dict[str, object]], score: float, output: str) -> str:
+def results(tests: list[dict[str, object]], score: float, output: str, due: datetime | None) -> str:
+    """An export repeats `extra_data`, and tells in no other way of a student's extension."""
+    extra = {"regretproof_due": due.isoformat()} if due else {}
     # Gradescope's default format for `output` renders HTML, and the text holds students' words and `<`.
-    return json.dumps({"score": score, "output": output, "output_format": "text", "tests": tests}, indent=1)
+    values = {"score": score, "output": output, "output_format": "text", "tests": tests, "extra_data": extra}
+    return json.dumps(values, indent=1)

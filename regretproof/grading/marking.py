@@ -36,4 +36,4 @@ def mark_files(
     found, fates = find_answers(assignment, entries)
     with closing(Store()) as store, local_pool() as pool:
         run_jobs((job for q in assignment.questions for job in jobs(q, found[q.id], trusted)), pool, store)
-        return [mark(question, found[question.id], store) for question in assignment.questions], fates
+        return [mark(question, found[question.id], store, trusted) for question in assignment.questions], fates

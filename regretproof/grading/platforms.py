@@ -2,27 +2,45 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from regretproof.errors import InputError
-from regretproof.grading.archives import Entry, file_entry, folder_entries, open_zip, tidy, zip_entries
+from regretproof.grading.archives import (
+    ARCHIVE_SUFFIXES,
+    Allowance,
+    Entry,
+    file_entry,
+    folder_entries,
+    open_zip,
+    tidy,
+    unpacked,
+    zip_entries,
+)
 
 MAX_METADATA_BYTES = 200_000_000
+MAX_WRAPPERS = 4  # folders around a download
+FOLDERS = "folders"  # the platform, where there is none
 
 _METADATA = "submission_metadata.yml"
-_MOODLE = re.compile(r"([^/]*)_(\d+)_assignsubmission_[a-z]+(?:_?/|_)(.+)")
+_MOODLE = re.compile(r"(([^/]*?)(?:_(\d+))?)_assignsubmission_[a-z]+(?:_?/|_)(.+)")  # the default group has no id
 _CANVAS_IDS = re.compile(r"(?=_(\d+)_(\d+)_.)")
 _CANVAS_TYPED = re.compile(r"([^/]*)_(\d+)_((?:text|link)\.html)")
 _CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_)?([^/]+)")
+_CANVAS_QUIZ = re.compile(r"((?:(?!_\d+_\d+_)[^/])*?(\d+))_question_\d+_\d+_([^/]+)")
+_SHORTEST_CANVAS_ID = 3  # digits; shorter numbers are as likely a student's own, as in hw_1_2_draft.tex
+
+Answered = Callable[[list[Entry]], Collection[str]]  # the questions that some files answer
 
 
 @dataclass
@@ -31,6 +49,20 @@ class Submission:
     ids: tuple[str, ...] = ()  # what a roster may know the student by
     late: bool = False
     files: list[Entry] = field(default_factory=list)
+    name: str = ""  # of the student or team, as the platform wrote it
+    return_as: str = ""  # the name under which the platform's bulk upload takes the feedback, if it does
+    may_have_extension: bool = False  # it came after the class's date, and the download does not tell the student's
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the files' names and bytes, so that it does not depend on how answers are found in them."""
+        allowance, parts = Allowance(), []
+        for entry in self.files:
+            content = str(entry.size)
+            with suppress(InputError):
+                content = hashlib.sha256(allowance.read(entry)).hexdigest()
+            parts.append((entry.name, content))
+        return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()
 
 
 @dataclass
@@ -42,41 +74,145 @@ class Download:
 
 
 @contextmanager
-def open_download(path: Path, due: datetime | None = None) -> Iterator[Download]:
+def open_download(path: Path, due: datetime | None = None, answered: Answered = lambda files: ()) -> Iterator[Download]:
+    """`answered` tells a folder of students from one student's folder of parts."""
     with ExitStack() as stack:
-        folders = []
-        if path.is_dir():
-            folders = [child for child in sorted(path.iterdir()) if child.is_dir()]
-            entries = [file_entry(child, child.name) for child in sorted(path.iterdir()) if not child.is_dir()]
-            entries += [entry for child in folders for entry in folder_entries(child, f"{child.name}/")]
-        else:
-            try:
-                entries = list(zip_entries(stack.enter_context(open_zip(path))))
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
-        download = _sort_out(entries, [tidy(folder.name) for folder in folders], due)
+        try:
+            download = _Sorter(stack, due, answered).sort_out(path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         if not download.submissions:
             raise InputError(f"{path}: no submission found; give a platform's download, or a folder for each student")
         download.submissions.sort(key=lambda submission: (submission.student.casefold(), submission.student))
         yield download
 
 
-def _sort_out(entries: list[Entry], folders: list[str], due: datetime | None) -> Download:
-    outside = [entry for entry in entries if entry.name.startswith(("/", "../"))]
-    system = [entry for entry in entries if entry.is_system]
-    entries = [entry for entry in entries if not entry.is_system and not entry.name.startswith(("/", "../"))]
-    layers = [entries]
-    if len({entry.name.partition("/")[0] for entry in entries}) == 1 and all("/" in entry.name for entry in entries):
-        layers.append([replace(entry, name=entry.name.partition("/")[2]) for entry in entries])
-    downloads = (found for layer in layers for found in (_gradescope(layer, due), _moodle(layer), _canvas(layer)))
-    download = next(filter(None, downloads), None)
-    if download is None:
-        # A zip of the class's folder has one more level than the folder had.
-        wrapped = not folders and all("/" in entry.name or entry.suffix == ".zip" for entry in layers[-1])
-        download = _folders(layers[-1] if wrapped else entries, folders)
-    download.strays += [(entry.path, entry.refusal) for entry in outside]
-    download.strays += [(entry.path, "a system file") for entry in system]
-    return download
+class _Sorter:
+    """Finds the level at which the students lie, inside whatever folders and archives wrap them."""
+
+    def __init__(self, stack: ExitStack, due: datetime | None, answered: Answered) -> None:
+        self._stack, self._due, self._answered = stack, due, answered
+        self._strays: list[tuple[str, str]] = []
+
+    def sort_out(self, path: Path) -> Download:
+        if path.is_dir():
+            entries, folders = _listing(path)
+            download = self._students(self._usable(entries), folders)
+        else:
+            entries = self._usable(list(zip_entries(self._stack.enter_context(open_zip(path)))))
+            # A zip of the class's folder has one more level than the folder had.
+            inner = _peeled(entries)
+            is_wrapped = inner and all("/" in entry.name or entry.suffix == ".zip" for entry in inner)
+            download = self._platform(entries) or self._students(inner if is_wrapped else entries, [])
+        download.strays += self._strays
+        return download
+
+    def _usable(self, entries: list[Entry]) -> list[Entry]:
+        usable = []
+        for entry in entries:
+            if entry.name.startswith(("/", "../")):
+                self._strays.append((entry.path, entry.refusal))
+            elif entry.is_system:
+                self._strays.append((entry.path, "a system file"))
+            else:
+                usable.append(entry)
+        return usable
+
+    def _platform(self, entries: list[Entry]) -> Download | None:
+        for _ in range(MAX_WRAPPERS):
+            if found := _gradescope(entries, self._due) or _moodle(entries) or _quiz(entries) or _canvas(entries):
+                return found
+            entries = _peeled(entries)
+        return None
+
+    def _students(self, entries: list[Entry], folders: list[str], depth: int = 0) -> Download:
+        if found := self._platform(entries):
+            return found
+        download = _folders(entries, folders)
+        if len(download.submissions) != 1:
+            for submission in download.submissions:
+                self._refuse_a_download(submission)
+            return download
+        if depth == MAX_WRAPPERS:
+            return download
+        inner = _Sorter(self._stack, self._due, self._answered)
+        found = inner._students(inner._usable(_opened(download.submissions[0].files, self._stack)), [], depth + 1)
+        if not (_is_from_a_platform(found) or self._is_a_class(found)):
+            return download
+        found.strays += download.strays + inner._strays
+        return found
+
+    def _is_a_class(self, download: Download) -> bool:
+        """Students answer the same questions as each other, and the parts of one student's work do not."""
+        seen: set[str] = set()
+        for submission in download.submissions if len(download.submissions) > 1 else ():
+            questions = self._answered(submission.files)
+            if not seen.isdisjoint(questions):
+                return True
+            seen.update(questions)
+        return False
+
+    def _refuse_a_download(self, submission: Submission) -> None:
+        with ExitStack() as stack, suppress(_NotAList):
+            found = self._platform([entry for entry in _opened(submission.files, stack) if not entry.is_system])
+            if found and len(found.submissions) > 1 and _is_from_a_platform(found):
+                raise InputError(
+                    f"{submission.student} is a whole {found.platform} download, and not one student's work; "
+                    "give its path alone"
+                )
+
+
+class _NotAList(InputError):
+    """A file has the name of Gradescope's list of submissions, and other content."""
+
+
+def _listing(folder: Path) -> tuple[list[Entry], list[str]]:
+    """The files under a folder, and the names of its own folders, which may be empty."""
+    entries: list[Entry] = []
+    folders = []
+    uses: Counter[str] = Counter()
+    for child in sorted(folder.iterdir()):
+        name = tidy(child.name)
+        uses[name] += 1
+        if uses[name] > 1:  # the same letters in another encoding
+            name = f"({uses[name]}) {name}"
+        if child.is_dir():
+            folders.append(name)
+            entries += folder_entries(child, f"{name}/")
+        else:
+            entries.append(file_entry(child, name))
+    return entries, folders
+
+
+def _peeled(entries: list[Entry]) -> list[Entry]:
+    """The entries without the one folder that holds them all, or none if there is no such folder."""
+    parts = [entry.name.partition("/") for entry in entries]
+    if len({folder for folder, _, _ in parts}) != 1 or not all(name for _, _, name in parts):
+        return []
+    return [replace(entry, name=name) for entry, (_, _, name) in zip(entries, parts, strict=True)]
+
+
+def _opened(files: list[Entry], stack: ExitStack) -> list[Entry]:
+    """What a lone archive holds, or else the files themselves. A zip is read in place, since a class's is large."""
+    if len(files) != 1 or files[0].refusal:
+        return files
+    archive = files[0]
+    if archive.suffix != ".zip":
+        return list(unpacked(files, Allowance()))
+    try:
+        stream: Any = stack.enter_context(archive.opener())
+        members = zip_entries(stack.enter_context(open_zip(stream)))
+        return [replace(member, path=f"{archive.path}/{member.path}") for member in members]
+    except (InputError, OSError, RuntimeError):  # the student's own account of files will say why
+        return files
+
+
+def _is_from_a_platform(download: Download) -> bool:
+    if download.platform == "Canvas":
+        return all(len(submission.ids[0]) >= _SHORTEST_CANVAS_ID for submission in download.submissions)
+    return download.platform != FOLDERS
 
 
 def _folders(entries: list[Entry], folders: list[str]) -> Download:
@@ -84,38 +220,58 @@ def _folders(entries: list[Entry], folders: list[str]) -> Download:
     strays = []
     for entry in entries:
         student, _, name = entry.name.partition("/")
-        if not name and entry.suffix in (".zip", ".ipynb"):
-            student, name = student.rpartition(".")[0], student
+        if not name and entry.suffix in (".ipynb", *ARCHIVE_SUFFIXES):
+            student, name = student.rpartition(".")[0].removesuffix(".tar"), student
         if name:
             students.setdefault(student, Submission(student, (student,))).files.append(replace(entry, name=name))
         else:
             strays.append((entry.path, "it is in no student's folder"))
-    return Download("folders", list(students.values()), strays)
+    return Download(FOLDERS, list(students.values()), strays)
 
 
 def _collect(platform: str, entries: list[Entry], owners: list[Submission | None]) -> Download | None:
     """Join the one-file submissions of each student, if most files are named as this platform names them."""
     if not any(owners) or 2 * sum(owner is not None for owner in owners) < len(owners):
         return None
-    students: dict[tuple[str, ...], Submission] = {}
+    students: dict[str, Submission] = {}
     strays = []
     for entry, owner in zip(entries, owners, strict=True):
         if owner is None:
             strays.append((entry.path, f"it is not named as {platform} names a submission"))
-        elif (known := students.setdefault(owner.ids, owner)) is not owner:
+        elif (known := students.setdefault(owner.student, owner)) is not owner:
+            # Canvas takes feedback only on a file of the latest attempt.
+            if owner.files[0].order > max(file.order for file in known.files):
+                known.return_as = owner.return_as
             known.files += owner.files
             known.late |= owner.late
     return Download(platform, list(students.values()), strays, tells_lateness=platform == "Canvas")
 
 
 def _moodle(entries: list[Entry]) -> Download | None:
+    """The number in a folder's name is a participant's or a team's. Only the worksheet tells which."""
+
+    def owner(entry: Entry) -> Submission | None:
+        if not (match := _MOODLE.fullmatch(entry.name)):
+            return None
+        student, name, number, original = match.groups()
+        files = [replace(entry, name=original)]
+        if number is None:
+            return Submission(student, files=files, name=name)
+        folder = f"{name.replace('_', ' ')}_{number}_assignsubmission_file_"
+        return Submission(student, (number,), files=files, name=name, return_as=f"{folder}/feedback.html")
+
+    return _collect("Moodle", entries, [owner(entry) for entry in entries])
+
+
+def _quiz(entries: list[Entry]) -> Download | None:
+    """A Canvas quiz joins the student's name and id with nothing between. Its files are never earlier attempts."""
     owners = [
-        Submission(f"{match[1]}_{match[2]}", (match[2],), files=[replace(entry, name=match[3])])
-        if (match := _MOODLE.fullmatch(entry.name))
+        Submission(match[1], (match[2],), files=[replace(entry, name=match[3])], name=match[1])
+        if (match := _CANVAS_QUIZ.fullmatch(entry.name))
         else None
         for entry in entries
     ]
-    return _collect("Moodle", entries, owners)
+    return _collect("Canvas quiz", entries, owners)
 
 
 def _canvas(entries: list[Entry]) -> Download | None:
@@ -134,23 +290,31 @@ def _canvas(entries: list[Entry]) -> Download | None:
     owners: list[Submission | None] = []
     for entry, matches in zip(entries, pairs, strict=True):
         if match := _CANVAS_ANONYMOUS.fullmatch(entry.name):
-            name, user, order, original = "anon_LATE" if match[1] else "anon", match[2], match[3] or "0", match[4]
+            name, user, attachment, original = "anon_LATE" if match[1] else "anon", match[2], match[3], match[4]
         elif match := _CANVAS_TYPED.fullmatch(entry.name):
-            name, user, order, original = match[1], match[2], "0", match[3]
+            name, user, attachment, original = match[1], match[2], None, match[3]
         elif matches:
             match = max(matches, key=likelihood)
-            name, user, order, original = (
-                entry.name[: match.start()],
-                match[1],
-                match[2],
-                entry.name[match.end(2) + 1 :],
-            )
+            name, user, attachment = entry.name[: match.start()], match[1], match[2]
+            original = entry.name[match.end(2) + 1 :]
         else:
             owners.append(None)
             continue
-        file = replace(entry, name=original, order=int(order))
-        owners.append(Submission(f"{name.removesuffix('_LATE')}_{user}", (user,), name.endswith("_LATE"), [file]))
+        late, name = name.endswith("_LATE"), name.removesuffix("_LATE")
+        owner = Submission(f"{name}_{user}", (user,), late, [replace(entry, name=original, order=int(attachment or 0))])
+        if attachment:
+            # Canvas takes the first two numbers between underscores for the ids, so the name must hold none.
+            harmless = re.sub(r"^(?=\d*$)", "student", name.replace("_", ""))
+            owner.return_as = f"{harmless}_{user}_{attachment}_feedback.html"
+        owners.append(owner)
     return _collect("Canvas", entries, owners)
+
+
+class _Upload(NamedTuple):
+    time: datetime
+    folder: str
+    people: list[dict[str, str]]
+    due: datetime | None  # with any extension, as Gradescope told our autograder
 
 
 def _gradescope(entries: list[Entry], due: datetime | None) -> Download | None:
@@ -164,13 +328,18 @@ def _gradescope(entries: list[Entry], due: datetime | None) -> Download | None:
     students: dict[str, Submission] = {}
     reasons = {_METADATA: "the export's list of students"}
     latest = {}
-    for time, folder, people in _uploads(metadata):
-        reasons[folder] = "replaced by a later submission"
-        for person in people:
+    uploads = _uploads(metadata)
+    for upload in uploads:
+        reasons[upload.folder] = "replaced by a later submission"
+        deadline = upload.due or due
+        late = deadline is not None and upload.time > deadline
+        for person in upload.people:
             ids = tuple(person[key] for key in (":sid", ":email") if person.get(key))
-            student = tidy("_".join([person.get(":name") or folder, *ids[:1]]))
-            students[student] = Submission(student, ids, due is not None and time > due, files.get(folder, []))
-            latest[student] = folder
+            student = tidy("_".join([person.get(":name") or upload.folder, *ids[:1]]))
+            students[student] = Submission(
+                student, ids, late, files.get(upload.folder, []), may_have_extension=late and upload.due is None
+            )
+            latest[student] = upload.folder
     graded = set(latest.values())
     strays = [
         (entry.path, reasons.get(folder, f"{_METADATA} does not list it"))
@@ -178,19 +347,28 @@ def _gradescope(entries: list[Entry], due: datetime | None) -> Download | None:
         if folder not in graded
         for entry in group
     ]
-    return Download("Gradescope", list(students.values()), strays, tells_lateness=due is not None)
+    tells_lateness = due is not None or any(upload.due for upload in uploads)
+    return Download("Gradescope", list(students.values()), strays, tells_lateness)
 
 
-def _uploads(metadata: Entry) -> list[tuple[datetime, str, list[dict[str, str]]]]:
-    """The time, folder and submitters of each upload, earliest first."""
+def _uploads(metadata: Entry) -> list[_Upload]:
+    """Earliest first."""
     try:
         # The base loader builds only strings, lists and tables, whatever Ruby tags the export has.
         records: Any = yaml.load(metadata.read(MAX_METADATA_BYTES), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         uploads = []
         for folder, record in records.items():
-            time = yaml.safe_load(record.get(":created_at") or "1970-01-01 00:00:00")
             people = [dict(person) for person in record.get(":submitters") or [{}]]
-            uploads.append((time if time.tzinfo else time.replace(tzinfo=UTC), folder, people))
+            told = record
+            for key in (":results", "extra_data", "regretproof_due"):
+                told = told.get(key) if isinstance(told, dict) else None
+            time = _moment(record.get(":created_at") or "1970-01-01 00:00:00")
+            uploads.append(_Upload(time, folder, people, _moment(told) if told else None))
     except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"{metadata.path}: this is not Gradescope's list of submissions ({error})") from None
-    return sorted(uploads, key=lambda upload: upload[:2])
+        raise _NotAList(f"{metadata.path} is not Gradescope's list of submissions ({error})") from None
+    return sorted(uploads, key=lambda upload: (upload.time, upload.folder))
+
+
+def _moment(text: str) -> datetime:
+    time: datetime = yaml.safe_load(text)
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

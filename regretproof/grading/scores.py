@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from regretproof.grading.answer import Answer
 from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
-from regretproof.grading.decisions import Decision, Decisions
 from regretproof.grading.jobs import Job
 from regretproof.grading.outcome import LABELS, Outcome
 from regretproof.grading.questions import Formula
 from regretproof.grading.settling import settle, to_judge
-from regretproof.grading.store import Store, key
+from regretproof.grading.store import Decision, Store, key
 
 
 @dataclass(frozen=True)
@@ -24,21 +23,44 @@ class Mark:
     work: Mapping[str, Answer]  # what the outcome is about, by file
     fingerprint: str
     decision: Decision | None = None
+    outdated: Decision | None = None  # made when the question had other points; scaled, it is the proposal
 
     @property
     def provisional(self) -> bool:
         """Whether it waits for a person. Its points are then a proposal, unless it is blank."""
         has_argument = self.question.staff_mark_argument and self.outcome.finding != "missing"
-        return (self.outcome.needs_review or has_argument) and self.decision is None
+        return (self.outcome.needs_review or has_argument or self.outdated is not None) and self.decision is None
 
     @property
     def is_blank(self) -> bool:
         """Whether it waits with no proposal. It then counts 0 in a total."""
-        return self.provisional and not self.outcome.suggests_a_mark
+        return self.provisional and not self.outcome.suggests_a_mark and self.outdated is None
 
     @property
     def label(self) -> str:
-        return "decided by the teaching staff" if self.decision else LABELS[self.outcome.finding]
+        if self.decision is None:
+            return LABELS[self.outcome.finding]
+        return f"{'confirmed' if self.decision.action == 'accepted' else 'decided'} by the teaching staff"
+
+    @property
+    def reason(self) -> str:
+        """Why it waits for a person."""
+        if self.outdated:
+            return (
+                f"it was given {self.outdated.points:g} of {self.outdated.out_of:g} points, "
+                f"and the question is now worth {self.question.points:g}"
+            )
+        reasons = [self.label, self.outcome.doubt.rstrip(".")]
+        if self.question.staff_mark_argument:
+            if self.outcome.finding == "correct":
+                reasons[0] = "the answer is correct"
+            reasons.append("the teaching staff mark the argument")
+        return "; ".join(filter(None, reasons))
+
+    @property
+    def proposal(self) -> str:
+        """What is proposed, in words."""
+        return "no mark proposed" if self.is_blank else f"proposed {self.points:g} of {self.question.points:g}"
 
 
 @dataclass(frozen=True)
@@ -48,30 +70,28 @@ class Grade:
     student: str
     ids: tuple[str, ...]
     late: bool
-    points: tuple[float, ...]
+    points: tuple[float, ...]  # for each question, in the assignment's order
     provisional: tuple[str, ...]  # the questions that wait for review
     penalty: float
+    blank: tuple[str, ...] = ()  # those of them that have no proposal, and count 0
 
     @property
     def total(self) -> float:
-        return round(sum(self.points) - self.penalty, 4)
+        return round(float(sum(self.points) - self.penalty), 4)
 
 
 def jobs(question: Question, candidates: Candidates, trusted: bool) -> Iterator[tuple[str, Job]]:
     for answer in to_judge(candidates).values():
-        yield key(question.task, answer), Job(question.task, answer, question.time_limit, trusted)
+        yield key(question.task, answer, trusted), Job(question.task, answer, question.time_limit, trusted)
 
 
-def mark(
-    question: Question, candidates: Candidates, store: Store, student: str = "", decisions: Decisions | None = None
-) -> Mark:
-    outcomes = {path: store[key(question.task, answer)] for path, answer in to_judge(candidates).items()}
+def mark(question: Question, candidates: Candidates, store: Store, trusted: bool = False) -> Mark:
+    """The grader's own mark, once the store holds the outcomes of `jobs`."""
+    outcomes = {path: store[key(question.task, answer, trusted)] for path, answer in to_judge(candidates).items()}
     outcome, paths = settle(question, candidates, outcomes)
     outcome = _named_for(question, outcome)
-    decision = decisions.find(student, question.id, candidates.fingerprint) if decisions else None
-    points = decision.points if decision else _points(question, outcome)
     work = {path: candidates.answers[path] for path in paths}
-    return Mark(question, outcome, points, work, candidates.fingerprint, decision)
+    return Mark(question, outcome, _points(question, outcome), work, candidates.fingerprint)
 
 
 def _named_for(question: Question, outcome: Outcome) -> Outcome:
@@ -86,6 +106,8 @@ def _named_for(question: Question, outcome: Outcome) -> Outcome:
 def _points(question: Question, outcome: Outcome) -> float:
     if outcome.finding == "correct":
         return question.points
+    if not outcome.suggests_a_mark:
+        return 0
     reached = sum(question.milestone_points[place] for place in outcome.milestones)
     credits = [question.credit[finding] for finding in (outcome.finding, *outcome.also) if finding in question.credit]
     share = max(credits, default=outcome.share or 0)
@@ -95,4 +117,6 @@ def _points(question: Question, outcome: Outcome) -> float:
 def grade(assignment: Assignment, student: str, ids: tuple[str, ...], late: bool, marks: list[Mark]) -> Grade:
     points = tuple(mark.points for mark in marks)
     penalty = round(sum(points) * assignment.late_penalty, 4) if late else 0
-    return Grade(student, ids, late, points, tuple(mark.question.id for mark in marks if mark.provisional), penalty)
+    waiting = tuple(mark.question.id for mark in marks if mark.provisional)
+    blank = tuple(mark.question.id for mark in marks if mark.is_blank)
+    return Grade(student, ids, late, points, waiting, penalty, blank)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import math
+import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
@@ -16,6 +17,17 @@ from regretproof.errors import InputError
 from regretproof.files import read_text
 
 MAX_BYTES = 20_000_000
+MAX_QUOTED = 120  # characters of a faulty line, in an error
+
+# What may hold any character: a remark, or a string of one of TOML's four kinds.
+FREE_TEXT = re.compile(
+    "|".join(["#.*", r"'{3}[\s\S]*?'{3,5}", r"'[^'\n]*'", r'"{3}(?:\\[\s\S]|[^\\])*?"{3,5}', r'"(?:\\.|[^"\\\n])*"'])
+)
+# The escapes that people mean as TOML. `\beta`, `\frac`, `\rho`, `\to` and `\nu` only start like one.
+_ESCAPE = re.compile(
+    r'\\(?:[\\"]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[ \t]*\n|[bfrt](?![a-zA-Z])'
+    r"|n(?!(?:u|e|eq|eg|i|abla|ot|otin|orm|[lg]eqs?|less|gtr|mid|sim|subseteq|exists|ewline|icefrac)(?![a-zA-Z])))"
+)
 
 T = TypeVar("T")
 Keys = tuple[str | int, ...]
@@ -98,16 +110,36 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    source = read_text(path, MAX_BYTES)
+    return parse_table(path, read_text(path, MAX_BYTES))
+
+
+def parse_table(path: Path, text: str) -> Table:
+    source = FREE_TEXT.sub(_keep_latex, text)
     try:
         return Table(path, source, (), tomllib.loads(source))
     except tomllib.TOMLDecodeError as error:
         place = str(error).rpartition("at line ")[2].partition(",")[0]
-        lines = source.rstrip("\n").split("\n")
+        lines = text.rstrip("\n").split("\n")
         line = min(int(place), len(lines)) if place.isdigit() else len(lines)
-        raise InputError(f"{path}:{line}: not TOML: {error}: {lines[line - 1].strip()[:120]}") from None
+        raise InputError(f"{path}:{line}: not TOML: {error}: {lines[line - 1].strip()[:MAX_QUOTED]}") from None
     except RecursionError:
         raise InputError(f"{path}: its brackets nest too deeply") from None
+
+
+def _keep_latex(match: re.Match[str]) -> str:
+    """A string in double quotes that holds LaTeX is taken as typed, so its backslashes are escaped."""
+    text = match[0]
+    if not text.startswith('"') or "\\" not in _ESCAPE.sub("", text):
+        return text
+    return re.sub(r"\\[\s\S]", lambda pair: pair[0] if pair[0] == r"\"" else pair[0].replace("\\", r"\\"), text)
+
+
+def quoted(text: str) -> str:
+    """A TOML string that `parse_table` reads back as this text."""
+    if "\\" in text and "'" not in text and text.isprintable():
+        return f"'{text}'"
+    escaped = re.sub(r'[\\"]', r"\\\g<0>", text)
+    return '"' + re.sub(r"[\x00-\x1f\x7f]", lambda control: rf"\u{ord(control[0]):04X}", escaped) + '"'
 
 
 def _advice(word: str, options: Collection[str]) -> str:

@@ -118,7 +118,7 @@ def test_a_decision_is_kept_applied_and_lapses_with_the_answer(course, enrol, gr
     decisions = course / "out" / "decisions.toml"
     decided = decisions.read_text().replace("# points = 0", "points = 2.5").replace('""', '"Too quick."') + "# mine\n"
     decisions.write_text(decided.replace("2.5", "25"))
-    assert "decisions.toml:10: key `points`" in grade(code=2)
+    assert "decisions.toml:11: key `points`" in grade(code=2)
     decisions.write_text(decided)
     assert "judging 0 new answers" in grade()
     assert rows(course / "out" / "status.csv")["student-01"]["status"] == "final"

@@ -1,3 +1,5 @@
+import os
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -111,3 +113,43 @@ def test_a_download_without_students_is_refused(tmp_path, write_tree):
     (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="no submission found"), open_download(tmp_path / "empty"):
         pass
+
+
+def students(path):
+    with open_download(path, answered=lambda files: {file.name for file in files}) as download:
+        return [submission.student for submission in download.submissions]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such names")
+def test_names_that_differ_in_a_latin_1_letter_or_its_encoding_stay_apart(tmp_path, write_tree):
+    names = [os.fsdecode(name) for name in (b"st\xe4dent", b"st\xfcdent", "stüdent".encode())]
+    assert len(students(write_tree(tmp_path, {f"{name}/a.py": "" for name in names}))) == 3
+
+
+@pytest.mark.parametrize("inside", [("a_501_71_q1.txt", "b_502_72_q1.txt"), ("a_501/q1.txt", "b_502/q1.txt")])
+@pytest.mark.parametrize("wrapper", ["submissions.zip", "submissions", "downloads/hw1", "downloads/hw1.zip"])
+def test_a_folder_that_holds_the_download_is_not_one_student(tmp_path, write_tree, zipped, wrapper, inside):
+    files = (
+        {wrapper: zipped(dict.fromkeys(inside, ""))}
+        if ".zip" in wrapper
+        else {f"{wrapper}/{name}": "" for name in inside}
+    )
+    assert students(write_tree(tmp_path, files | {"roster.csv": "", "notes.txt": "", "todo.md": ""})) == [
+        "a_501",
+        "b_502",
+    ]
+
+
+def test_one_student_may_have_a_folder_for_each_question(tmp_path, write_tree):
+    assert students(write_tree(tmp_path, {"student-01/one/q1.txt": "", "student-01/two/q2.txt": ""})) == ["student-01"]
+
+
+def test_a_download_among_other_folders_is_pointed_out(tmp_path, write_tree, zipped):
+    download = zipped({"a_501_71_q1.txt": "", "b_502_72_q1.txt": ""})
+    with pytest.raises(InputError, match="submissions is a whole Canvas download"):
+        students(write_tree(tmp_path, {"submissions.zip": download, "solution/q1.txt": ""}))
+
+
+def test_numbers_in_a_students_own_names_make_no_download(tmp_path, write_tree):
+    files = {"student-01/hw_1_2_a.tex": "", "student-01/hw_2_1_b.tex": "", "student-02/a.tex": ""}
+    assert students(write_tree(tmp_path, files)) == ["student-01", "student-02"]
