@@ -7,32 +7,19 @@ No other tool reads a whole derivation, so there is no peer to run beside it.
 
 from __future__ import annotations
 
-import json
 import statistics
 import time
-import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
+from corpora import DERIVATIONS, Entry, load
 
 from regretproof.api.checking import check
-from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_formula, parse_statement
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import RELATIONS
 from regretproof.prover.derivation import DerivationResult, Step, read_derivation
-
-OWN = sorted(Path(__file__).parent.glob("derivations*.toml"))
-
-
-def load(path: Path) -> list[dict[str, Any]]:
-    text = read_text(path)
-    if path.suffix == ".toml":
-        corpus = tomllib.loads(text)
-        return [corpus.get("problem", {}).get(entry.get("problem"), {}) | entry for entry in corpus["derivation"]]
-    return [json.loads(line) for line in text.splitlines() if line.strip()]
 
 
 def is_read_as(step: Step, wanted: str, ints: list[str]) -> bool:
@@ -45,7 +32,7 @@ def is_read_as(step: Step, wanted: str, ints: list[str]) -> bool:
     return normal(step.formula) is normal(meant)
 
 
-def read_all(entries: list[dict[str, Any]]) -> dict[str, str]:
+def read_all(entries: list[Entry]) -> dict[str, str]:
     tally, seconds = Counter[str](), 0.0
     for entry in entries:
         problem = parse_statement(entry["goal"], entry["given"], entry["ints"])
@@ -69,12 +56,16 @@ def read_all(entries: list[dict[str, Any]]) -> dict[str, str]:
     }
 
 
-def judge_all(entries: list[dict[str, Any]], timeout: float) -> dict[str, str]:
+def judged(entry: Entry, timeout: float) -> DerivationResult:
+    problem = entry["goal"], entry["given"], entry["ints"]
+    return check(entry["latex"], *problem, timeout, choose=entry.get("parameters", ()))
+
+
+def judge_all(entries: list[Entry], timeout: float) -> dict[str, str]:
     tally, seconds = Counter[str](), []
     for entry in entries:
         start = time.monotonic()
-        problem = entry["goal"], entry["given"], entry["ints"]
-        result = check(entry["latex"], *problem, timeout, choose=entry.get("parameters", ()))
+        result = judged(entry, timeout)
         seconds.append(time.monotonic() - start)
         outcome = outcome_of(result, entry)
         tally[outcome] += 1
@@ -88,7 +79,7 @@ def judge_all(entries: list[dict[str, Any]], timeout: float) -> dict[str, str]:
     }
 
 
-def outcome_of(result: DerivationResult, entry: dict[str, Any]) -> str:
+def outcome_of(result: DerivationResult, entry: Entry) -> str:
     """An entry places its slip by `first_bad_step` or by `bad_line`."""
     bad, lines = result.first_bad_step, [step.line for step in result.steps]
     found = lines[bad - 1] if bad and "bad_line" in entry else bad
@@ -105,7 +96,7 @@ def outcome_of(result: DerivationResult, entry: dict[str, Any]) -> str:
 @click.option("--timeout", default=10.0, help="Seconds for each step.")
 @click.option("--read-only", is_flag=True, help="Read the steps, and judge none.")
 def main(paths: tuple[Path, ...], timeout: float, read_only: bool) -> None:
-    for path in paths or OWN:
+    for path in paths or DERIVATIONS:
         entries = load(path)
         figures = read_all(entries) if "plain" in entries[0] else {}
         figures |= {} if read_only else judge_all(entries, timeout)

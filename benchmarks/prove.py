@@ -19,15 +19,14 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 import click
+from corpora import CLAIMS, STATUSES, Entry, load
 from peers.deciding import PEERS, Peer
 
 import regretproof
-from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
 
 OURS = "regretproof"
-STATUSES = {"true": "proved", "false": "refuted", "undefined": "undefined"}
-Entry = dict[str, Any]
+MAX_SHOWN = 200  # characters of a peer's error
 
 
 class Claim(NamedTuple):
@@ -135,7 +134,7 @@ def print_table(columns: list[list[Answer]]) -> None:
 def print_misses(columns: list[list[Answer]]) -> None:
     for answer in (answer for answers in columns for answer in answers):
         if answer.outcome == "wrong" or answer.status.startswith("error"):
-            print(f"{answer.tool} on {answer.id}: {answer.status[:200]}; the label means {answer.wanted}")
+            print(f"{answer.tool} on {answer.id}: {answer.status[:MAX_SHOWN]}; the label means {answer.wanted}")
     missed = [answer.id for answer in columns[0] if answer.outcome == "undecided"]
     print(f"{columns[0][0].tool} leaves undecided: {' '.join(missed) or 'none'}", flush=True)
 
@@ -166,9 +165,8 @@ def main(
     if not (tools := [tool for tool in tools if tool not in absent]):
         raise click.UsageError("no tool is left to run")
     answers: list[Answer] = []
-    for path in paths or sorted(Path(__file__).with_name("corpus").glob("*.jsonl")):
-        entries = [json.loads(line) for line in read_text(path).splitlines() if line.strip()]
-        if not (entries := [entry for entry in entries if re.search(only, entry["id"])][::every]):
+    for path in paths or CLAIMS:
+        if not (entries := [entry for entry in load(path) if re.search(only, entry["id"])][::every]):
             continue
         print(f"\n{path.name}, {timeout:g} s a claim, wall time", flush=True)
         columns = [run(tool, entries, timeout, jobs) for tool in tools]

@@ -11,10 +11,11 @@ from regretproof.prover.decide import decide
 from regretproof.prover.derivation import check_derivation, judging, ledger, read_derivation
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+import corpora
 import derivations
 
 INTS = ["N", "n"]
-CORPUS = [entry for path in derivations.OWN for entry in derivations.load(path)]
+CORPUS = [entry for path in corpora.DERIVATIONS for entry in corpora.load(path)]
 TESTED = [entry for entry in CORPUS if entry.get("tested", "plain" in entry and not entry.get("slow"))]
 SETTING = ["a + b + c >= 0", "W[t] > 0 for t in 1..n", "0 <= z[t, j] for t in 1..n for j in 1..N"]
 

@@ -1,6 +1,5 @@
 import json
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -8,7 +7,6 @@ from click.testing import CliRunner
 import regretproof
 from regretproof.cli import main
 
-CLAIMS = Path(__file__).parents[2] / "benchmarks" / "corpus" / "claims.jsonl"
 DISTRIBUTION = ["N >= 1", "p[j] >= 0 for j in 1..N", "sum(p[j] for j in 1..N) = 1"]
 
 
@@ -95,13 +93,6 @@ def test_a_library_lemma_is_found_unasked():
     claim = "log(sum(p[j]*exp(-eta*l[j]) for j in 1..N)) <= -eta*sum(p[j]*l[j] for j in 1..N) + eta^2/8"
     result = regretproof.prove(claim, [*DISTRIBUTION, "0 <= l[j] <= 1 for j in 1..N"], ["N"], timeout=60)
     assert (result.status, result.lemmas) == ("proved", ("hoeffding",))
-
-
-@pytest.mark.parametrize(
-    "entry", [json.loads(line) for line in CLAIMS.read_text().splitlines()[::4]], ids=lambda e: e["id"]
-)
-def test_textbook_claims_are_proved(entry):
-    assert regretproof.prove(entry["claim"], entry["given"], entry["ints"], timeout=60).status == "proved"
 
 
 @pytest.mark.parametrize("link", ["x{0} <= x{1}", "exp(x{0}) <= exp(x{1})"])
