@@ -82,6 +82,9 @@ floor($a + $n) = floor($a) + $n
 floor($n / 2) + ceil($n / 2) = $n
 factorial($n) >= 1; $n >= 0
 factorial($n + 1) = ($n + 1) * factorial($n); $n >= 0
+binom($n, $k) = binom($n, $n - $k); $n >= 0
+binom($n + 1, $k + 1) = binom($n, $k) + binom($n, $k + 1); $n >= 0
+binom($n, $k) > 0; 0 <= $k; $k <= $n
 sum(1 for j in $m..$n) = $n - $m + 1; $m <= $n + 1
 sum($a for j in 1..$n) = $n * $a; $n >= 0
 sum(j for j in 1..n) = n * (n + 1) / 2; n >= 0

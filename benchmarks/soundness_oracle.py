@@ -224,9 +224,22 @@ class World:
                 return self._outside(combine("-", Fraction(-1, 3), abs(a)))
             case "factorial", (a,):
                 return Fraction(math.factorial(int(_floor(a)))) if _floor(a) < MAX_FACTORIAL else (ball(a) + 1).gamma()
+            case "binom", (n, k):
+                return self._binomial(n, k)
             case "exp" | "cosh" | "sinh" | "tanh", (a,):
                 return getattr(ball(a), op)()
         raise NotImplementedError(f"the second evaluator has no rule for {op} of {len(args)} numbers")
+
+    def _binomial(self, n: Value, k: Value) -> Value:
+        is_within = compare(k) >= 0 and compare(k, n) <= 0
+        if compare(n) >= 0 and _is_whole(n) and _is_whole(k):
+            if _floor(n) > MAX_BITS:
+                raise Unsure
+            return Fraction(math.comb(int(_floor(n)), int(_floor(k))) if is_within else 0)
+        if not is_within:
+            return self._outside(Fraction(0))
+        whole, *parts = (self._function("factorial", x) for x in (n, k, combine("-", n, k)))
+        return self._outside(combine("/", whole, combine("*", *parts)))
 
     def _power(self, a: Value, b: Value) -> Value:
         if isinstance(a, Fraction) and isinstance(b, Fraction) and a > 0 and b.denominator == 2:

@@ -209,6 +209,8 @@ def _expand(term: Term) -> Poly:
             return {monomial((app("exp", monomial_term(factors)), c) for factors, c in expand(x).items()): _UNIT}
         case "sum", args:
             return _sum(*args)
+        case "binom", args if all(a.op == "num" and a.integer and 0 <= a.value < MAX_WEIGHT for a in map(normal, args)):
+            return expand(num(math.comb(*[int(normal(a).value) for a in args])))
     if term.op in FORMULAS:
         raise TypeError(f"{term} is no number")
     if OPERATORS[term.op].definition:

@@ -254,6 +254,17 @@ _FUNCTIONS = (
         axioms={"factorial": "k >= 0 implies factorial(k) = prod(j for j in 1..k)"},
         reserved=True,
     ),
+    _function(
+        "binom",
+        2,
+        domain=lambda app, n, k: [*_natural(app, n), *_whole(app, k)],
+        definition=lambda app, n, k: app(
+            "if",
+            app("and", app("<=", 0, k), app("<=", k, n)),
+            app("factorial", n) / (app("factorial", k) * app("factorial", n - k)),
+            0,
+        ),
+    ),
     _function("max", 2, takes_more=NUMBER, domain=everywhere, built_in=True, integer=_if_all_are),
     _function(
         "min",

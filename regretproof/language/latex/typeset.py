@@ -18,7 +18,7 @@ _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\l
 _NAMED = {"exp": r"\exp", "log": r"\log", "log2": r"\log_2", "cosh": r"\cosh", "sinh": r"\sinh", "tanh": r"\tanh"}
 _EXTREMES = {"bigmax": r"\max", "bigmin": r"\min"}
 _WORDS = {"e": "e", "pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}"}
-_TALL = re.compile(r"\\(frac|sum|prod|begin|sqrt|max_|min_|operatorname)")
+_TALL = re.compile(r"\\(frac|binom|sum|prod|begin|sqrt|max_|min_|operatorname)")
 
 _MAX_INLINE_FRACTION = 9  # nodes of a quotient that an index or an exponent writes with a slash
 _MAX_EXPONENT = 12  # nodes of u for which exp(u) is written as a power of e
@@ -59,6 +59,8 @@ def latex(term: Term) -> str:
             return f"{_operand(args[0], _ATOM)}^{{{_script(args[1])}}}"
         case "sqrt":
             return rf"\sqrt{{{latex(args[0])}}}"
+        case "binom":
+            return rf"\binom{{{latex(args[0])}}}{{{latex(args[1])}}}"
         case "factorial":
             return _operand(args[0], _ATOM) + "!"
         case "exp" if _is_short_power(term):
