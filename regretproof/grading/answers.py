@@ -9,22 +9,30 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from regretproof.errors import InputError
+from regretproof.files import decode
 from regretproof.grading.answer import Answer
 from regretproof.grading.archives import Allowance, Entry, unpacked
 from regretproof.grading.assignment import Assignment, Question
-from regretproof.grading.codefiles import find_code
-from regretproof.grading.documents import SUFFIXES, Document, read_document, sections
-from regretproof.grading.naming import named_question
-from regretproof.grading.questions import Learner, Proof
-from regretproof.grading.submitted import SubmittedFile, best_offers
+from regretproof.grading.codefiles import FoundCode, find_code
+from regretproof.grading.documents import STYLE_SUFFIXES, SUFFIXES, Document, read_document
+from regretproof.grading.naming import Contents
+from regretproof.grading.questions import Formula, Proof
+from regretproof.grading.sheets.placing import Certainty
+from regretproof.grading.sheets.restating import Handout
+from regretproof.grading.sheets.splitting import Part
+from regretproof.grading.sheets.traces import may_answer, symbols
+from regretproof.grading.submitted import SubmittedFile
+from regretproof.grading.written import WrittenWork
 
 MAX_FILES = 300  # that are read for one student
 MAX_CANDIDATES = 6  # past this many rival answers to one question, the staff pick
+FINGERPRINT_LENGTH = 12
 
-_BY_PRODUCTS = {".aux", ".log", ".out", ".gz", ".fls", ".fdb_latexmk", ".toc", ".bib", ".sty", ".cls", ".pyc", ".bak"}
-_BY_PRODUCTS |= {"assignment.toml", "metadata.yml"}
+_BY_PRODUCTS = {".aux", ".log", ".out", ".synctex", ".fls", ".fdb_latexmk", ".toc", ".pyc", ".bak"}
+_BY_PRODUCTS |= {".bib", ".bbl", ".blg", ".bst", ".nav", ".snm", ".xdv", "assignment.toml", "metadata.yml"}
 # A self-check's page or an audit's witness, left in the folder that was handed in.
 _OURS = re.compile(rb'<meta name="generator" content="regretproof|\A\s*\{\s*"format": "regretproof-')
+_OURS_WITHIN = 1_000  # bytes from the start
 
 
 @dataclass
@@ -35,60 +43,121 @@ class Candidates:
     guessed: bool = False
     unread: dict[str, str] = field(default_factory=dict)  # files that may hold the answer, and why they were not read
     fingerprint: str = ""  # changes whenever the work that a reviewer would look at changes
+    certainty: dict[str, Certainty] = field(default_factory=dict)  # that each text is the whole answer, if not sure
+    searched: list[str] = field(default_factory=list)  # with no answer found, the files that could still hold one
 
 
 def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
     """The candidates for each question, and the fate of each file."""
-    questions = assignment.questions
     files, fates = _read(entries, assignment.handout.values())
-    written = [question for question in questions if not isinstance(question.task, Learner)]
-    prose: dict[str, list[tuple[SubmittedFile, str]]] = {question.id: [] for question in written}
-    for file in files:
-        name = named_question(file.stem, questions, written)
-        if file.entry.suffix == ".py":
-            if name and not re.search(r"(?m)^class ", file.document.code):  # `eta = np.sqrt(...)` in tuning.py
-                prose[name].append((file, file.document.code))
-            continue
-        parts = {} if name else sections(file.document.prose, lambda text: named_question(text, questions, questions))
-        if name and (file.document.prose.strip() or not file.document.code):
-            parts = {name: file.document.prose}
-        for name in parts.keys() & prose.keys():
-            prose[name].append((file, parts[name]))
-    claimed = {file.entry.path for group in prose.values() for file, _ in group}
-    code = find_code(questions, files, claimed)
-    claimed.update(*(found_code.claimed for found_code in code.values()))
-    unclaimed = [file for file in files if file.entry.path not in claimed]
-    fates |= {file.entry.path: "answers no question" for file in unclaimed}
-    fates |= dict.fromkeys(claimed, "replaced by a later or better-named file")
+    search = _Search(assignment, files)
+    found = {question.id: search.candidates(question) for question in assignment.questions}
+    return found, fates | {file.entry.path: search.fate(file) for file in files}
 
-    found = {}
-    uses: dict[str, list[str]] = {}
-    for question in questions:
-        chosen: list[tuple[SubmittedFile, Answer, Sequence[SubmittedFile]]]
-        if question.id in code:
-            chosen = [(each.file, each.answer, each.companions) for each in code[question.id].answers]
-            guessed = not code[question.id].claimed
+
+class _Search:
+    def __init__(self, assignment: Assignment, files: list[SubmittedFile]) -> None:
+        self._contents = Contents(assignment.questions)
+        handed_out = (data for name, data in assignment.handout.items() if PurePosixPath(name).suffix in SUFFIXES)
+        self._written = WrittenWork(self._contents, files, Handout(map(decode, handed_out)))
+        printouts = self._written.printouts
+        self._files = [file for file in files if file.entry.path not in printouts]
+        self._code = find_code(assignment.questions, self._files, self._written.claimed)
+        self._learners = {path: name for name, code in self._code.items() for path in code.claimed}
+        self._companions = {
+            file.entry.path for code in self._code.values() for each in code.answers for file in each.companions
+        }
+        self._uses: dict[str, list[str]] = {}
+
+    def candidates(self, question: Question) -> Candidates:
+        candidates, digests = Candidates(), set[str]()
+        if question.id in self._code:
+            self._add_code(question, self._code[question.id], candidates, digests)
         else:
-            texts = best_offers(question, prose[question.id]) or _guesses(question, files, claimed)
-            chosen = [(file, Answer(text), ()) for file, text in texts]
-            guessed = not prose[question.id]
-        candidates = found[question.id] = Candidates(guessed=guessed)
-        digests = set()
-        for file, answer, companions in chosen:
-            if file.error:
-                candidates.unread[file.entry.path] = file.error
-                digests.add(file.digest)
-                continue
-            candidates.answers[file.entry.path] = answer
-            digests.add(repr(answer))
-            for used in (file, *companions):
-                uses.setdefault(used.entry.path, []).append(
-                    f"{'tried' if candidates.guessed else 'graded'} as {question.id}"
-                )
-        candidates.fingerprint = hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()[:12]
-    fates |= {path: ", ".join(dict.fromkeys(roles)) for path, roles in uses.items()}
-    fates |= {file.entry.path: f"not read: {file.error}" for file in files if file.error}
-    return found, fates
+            self._add_written(question, candidates, digests)
+        if not any(answer.text.strip() for answer in candidates.answers.values()):
+            searched = [file for file in self._files if self._may_hold(file, question.id)]
+            candidates.searched = [file.entry.path for file in searched]
+            digests.update(file.digest for file in searched if file.error or not candidates.unread)
+        candidates.fingerprint = hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+        return candidates
+
+    def _add_code(self, question: Question, code: FoundCode, candidates: Candidates, digests: set[str]) -> None:
+        candidates.guessed = not code.claimed
+        for each in code.answers:
+            if each.file.error:
+                candidates.unread[each.file.entry.path] = each.file.error
+                digests.add(each.file.digest)
+            else:
+                candidates.answers[each.file.entry.path] = each.answer
+                digests.add(repr(each.answer))
+                self._use([each.file, *each.companions], question, candidates)
+
+    def _add_written(self, question: Question, candidates: Candidates, digests: set[str]) -> None:
+        parts, named_unread = self._written.offers(question.id), self._written.unread_for(question.id)
+        candidates.guessed = not parts and not named_unread
+        if candidates.guessed:
+            parts = self._guesses(question)
+        for part in parts:
+            path = part.file.entry.path
+            candidates.answers[path] = Answer(part.text)
+            candidates.certainty[path] = part.certainty
+            digests.add(repr(Answer(part.text)))
+            self._use([part.file], question, candidates)
+        # A picture under no question's name may be any answer, or the rest of one.
+        stray = [file for file in self._files if file.error and self._is_free(file)]
+        candidates.unread = {file.entry.path: file.error for file in (*named_unread, *stray)}
+        digests.update(file.digest for file in (stray if candidates.guessed else named_unread))
+
+    def _guesses(self, question: Question) -> list[Part]:
+        loose = [part for part in self._written.loose if self._is_free(part.file)]
+        if not isinstance(question.task, Proof):
+            loose = [part for part in loose if part.file.entry.suffix != ".proof"]
+        if isinstance(question.task, Formula) and not self._has_namesake(question.id, question.task.name):
+            loose = [replace(part, certainty=Certainty.INFERRED) for part in loose]
+        return loose + self._written.leftovers
+
+    def _has_namesake(self, question: str, name: str) -> bool:
+        """Whether a value of this name may be meant for another question whose answer was not found either."""
+        others = [other for other in self._contents.written.values() if other.id != question]
+        return any(name in symbols(other.task) and not self._written.offers(other.id) for other in others)
+
+    def _is_free(self, file: SubmittedFile) -> bool:
+        path = file.entry.path
+        is_taken = path in self._written.claimed or path in self._learners or path in self._companions
+        return not is_taken and file.entry.suffix not in STYLE_SUFFIXES
+
+    def _may_hold(self, file: SubmittedFile, question: str) -> bool:
+        path = file.entry.path
+        if self._written.may_hold(file, question) and path not in self._companions:
+            return True
+        if path in self._learners:
+            return self._learners[path] != question and may_answer(
+                file.document.code, question, self._learners[path], self._contents
+            )
+        return bool(file.document.code.strip()) and self._is_free(file)
+
+    def _use(self, files: Sequence[SubmittedFile], question: Question, candidates: Candidates) -> None:
+        for file in files:
+            role = f"{'tried' if candidates.guessed else 'graded'} as {question.id}"
+            self._uses.setdefault(file.entry.path, []).append(role)
+
+    def fate(self, file: SubmittedFile) -> str:
+        """What became of the file, once all the questions have their candidates."""
+        path = file.entry.path
+        if path in self._written.printouts:
+            return f"taken to be {self._written.printouts[path]} in print"
+        if file.error and path not in self._companions:
+            return f"not read: {file.error}"
+        uses = ", ".join(dict.fromkeys(self._uses.get(path, [])))
+        remarks = self._written.remarks.get(path, [])
+        if uses or remarks:
+            return "; ".join(filter(None, [uses, *remarks]))
+        if path in self._written.mains:
+            return "includes the files that were graded"
+        if path in self._written.claimed or path in self._learners:
+            return "replaced by a later or better-named file"
+        return "answers no question"
 
 
 def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[SubmittedFile], dict[str, str]]:
@@ -100,36 +169,24 @@ def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[Su
         if entry.is_system or not _BY_PRODUCTS.isdisjoint((entry.suffix, PurePosixPath(entry.name).name)):
             continue
         if len(files) >= MAX_FILES:
-            fates[entry.path] = f"not read: a submission may have at most {MAX_FILES} files"
             # It may hold the answer, so whatever is found missing goes to review.
-            files[MAX_FILES:] = [SubmittedFile(replace(entry, name="?"), Document(), "there are too many files", "")]
+            cause = f"a submission may have at most {MAX_FILES} files"
+            fates[entry.path] = f"not read: {cause}"
+            files[MAX_FILES:] = [SubmittedFile(replace(entry, name="?"), Document(), cause, "")]
             continue
         document, problem, data = Document(), "", b""
         try:
             data = allowance.read(entry)
-            if data in handout:
+            if data in handout and entry.suffix not in STYLE_SUFFIXES:
                 fates[entry.path] = "the handout, unchanged"
                 continue
-            if _OURS.search(data[:1000]):
+            if _OURS.search(data[:_OURS_WITHIN]):
                 fates[entry.path] = "written by regretproof, not an answer"
                 continue
-            if entry.suffix not in SUFFIXES:
+            if entry.suffix not in SUFFIXES | STYLE_SUFFIXES:
                 raise InputError(f"the grader cannot read {entry.suffix} files")
             document = read_document(entry.suffix, data)
         except InputError as error:
             problem = str(error)
         files.append(SubmittedFile(entry, document, problem, hashlib.sha256(data).hexdigest(), data))
     return files, fates
-
-
-def _guesses(question: Question, files: list[SubmittedFile], claimed: set[str]) -> list[tuple[SubmittedFile, str]]:
-    guesses = []
-    for file in files:
-        text = file.document.prose
-        if file.entry.suffix == ".proof" and not isinstance(question.task, Proof):
-            continue
-        # A notebook that was claimed for its code may hold a derivation under no heading.
-        free = file.entry.path not in claimed or (file.entry.suffix == ".ipynb" and "$" in text)
-        if free and (file.error or text.strip()):
-            guesses.append((file, text))
-    return guesses

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from regretproof.errors import InputError
@@ -13,18 +12,13 @@ from regretproof.sandbox.notebooks import notebook_cells, notebook_code
 from regretproof.sandbox.source import is_module_with_class, module_code, unpasted
 
 MAX_TEXT = 300_000  # characters of prose or of code in one file; a notebook's outputs do not count
-MAX_HEADINGS = 300
 
-SUFFIXES = {".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".html", ".ipynb", ".py", ""}
-SUFFIXES |= {".json", ".toml", ".csv", ".tsv", ".htm", ".rmd", ".qmd", ".ltx"}
+LATEX_SUFFIXES = {".tex", ".latex", ".ltx"}
+STYLE_SUFFIXES = {".sty", ".cls"}  # read only for their macros
+SHEET_SUFFIXES = LATEX_SUFFIXES | {".md", ".markdown", ".rmd", ".qmd", ".ipynb", ".html", ".htm", ".txt", ".text", ""}
+SUFFIXES = SHEET_SUFFIXES | {".proof", ".py", ".json", ".toml", ".csv", ".tsv"}
 
 _FENCE = re.compile(r"^```+ *(?:python3?|py)\b[^\n]*\n(.*?)^```+", re.MULTILINE | re.DOTALL)
-_HEADING = re.compile(
-    r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*.*|\\(?:(?:sub)*section|paragraph)\*? *\{(.+)"
-    r"|(?:\\noindent *)?(?:\\textbf\{)?((?:question|problem|exercise) +\d+)\b.*)",
-    re.IGNORECASE,
-)
-_MACRO = re.compile(r"[\s$]*\\(?:(?:re|provide|new)+command|def|let|DeclareMathOperator|DeclarePairedDelimiter)\b")
 
 
 @dataclass(frozen=True)
@@ -70,29 +64,3 @@ def _notebook(text: str) -> Document:
         elif magic.strip() in ("%%latex", "%%markdown"):
             prose.append(body)
     return Document("\n\n".join(prose), notebook_code(cells))
-
-
-def sections(prose: str, question_of: Callable[[str], str | None]) -> dict[str, str]:
-    """The text under the headings that name each question.
-
-    Other lines are blanked, so that line numbers stay those of the file. The preamble and all macros are kept.
-    """
-    lines = prose.split("\n")
-    body = next((place + 1 for place, line in enumerate(lines) if r"\begin{document}" in line), 0)
-    owners: list[str | None] = []
-    owner, open_braces, headings = None, 0, 0
-    for place, line in enumerate(lines):
-        if place < body or open_braces > 0 or _MACRO.match(line) or r"\end{document}" in line:
-            open_braces = max(0, open_braces + line.count("{") - line.count("}"))
-            owners.append("")
-            continue
-        if headings < MAX_HEADINGS and (heading := _HEADING.fullmatch(line[:300])):
-            headings += 1
-            owner = question_of(next(filter(None, heading.groups()))) or owner
-        owners.append(owner)
-    return {
-        question: "\n".join(
-            line if owner in ("", question) else "" for line, owner in zip(lines, owners, strict=True)
-        ).rstrip()
-        for question in dict.fromkeys(filter(None, owners))
-    }

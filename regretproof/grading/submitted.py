@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from regretproof.grading.archives import Entry
 from regretproof.grading.assignment import Question
 from regretproof.grading.documents import Document
 from regretproof.grading.naming import is_exact, original_stem
+
+MAX_STEM = 200  # characters of a file's name that are read
+
+Offer = TypeVar("Offer")
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,10 @@ class SubmittedFile:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.entry.name).stem[:200]
+        return PurePosixPath(self.entry.name).stem[:MAX_STEM]
 
 
-def best_offers(question: Question, offers: list[tuple[SubmittedFile, str]]) -> list[tuple[SubmittedFile, str]]:
+def best_offers(question: Question, offers: list[tuple[SubmittedFile, Offer]]) -> list[tuple[SubmittedFile, Offer]]:
     """Drop each offer that a later upload of the same name replaces, or that a better-named one outranks."""
 
     def outranks(rival: SubmittedFile, file: SubmittedFile) -> bool:
@@ -38,4 +43,4 @@ def best_offers(question: Question, offers: list[tuple[SubmittedFile, str]]) -> 
             return False
         return is_exact(rival.stem, question) and not is_exact(file.stem, question)
 
-    return [(file, text) for file, text in offers if not any(outranks(rival, file) for rival, _ in offers)]
+    return [(file, offer) for file, offer in offers if not any(outranks(rival, file) for rival, _ in offers)]

@@ -67,7 +67,7 @@ def test_one_notebook_answers_several_questions(find):
     ]
     found, _ = find({"hw.ipynb": notebook(*cells)})
     text = {name: candidates.answers["hw.ipynb"].text for name, candidates in found.items() if not candidates.guessed}
-    assert text["softmax"].split() == ["##", "Question", "3", "$a", "=", "1$"]
+    assert text["softmax"].split() == ["$a", "=", "1$"]
     assert text["tuning"].endswith("$b = 2$")
     assert text["cover"].rstrip().endswith(COVER.rstrip())
 
@@ -83,7 +83,7 @@ def test_a_section_keeps_its_line_numbers_and_the_macros(find):
         "$b$",
     ]
     found, _ = find({"hw.tex": "\r\n".join(lines)})
-    assert found["softmax"].answers["hw.tex"].text.split("\n") == [*lines[:3], "", "", *lines[5:]]
+    assert found["softmax"].answers["hw.tex"].text.split("\n") == [*lines[:3], "", "", "", "$b$"]
 
 
 def test_every_file_of_a_nested_zip_is_accounted_for(find, zipped):
