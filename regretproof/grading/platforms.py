@@ -32,6 +32,7 @@ MAX_METADATA_BYTES = 200_000_000
 MAX_WRAPPERS = 4  # folders around a download
 FOLDERS = "folders"  # the platform, where there is none
 
+_YAML_NULLS = ("", "~", "null")
 _METADATA = "submission_metadata.yml"
 _MOODLE = re.compile(r"(([^/]*?)(?:_(\d+))?)_assignsubmission_[a-z]+(?:_?/|_)(.+)")  # the default group has no id
 _CANVAS_IDS = re.compile(r"(?=_(\d+)_(\d+)_.)")
@@ -94,31 +95,25 @@ class _Sorter:
 
     def __init__(self, stack: ExitStack, due: datetime | None, answered: Answered) -> None:
         self._stack, self._due, self._answered = stack, due, answered
-        self._strays: list[tuple[str, str]] = []
 
     def sort_out(self, path: Path) -> Download:
+        folders: list[str] = []
         if path.is_dir():
             entries, folders = _listing(path)
-            download = self._students(self._usable(entries), folders)
+            entries, strays = _usable(entries)
         else:
-            entries = self._usable(list(zip_entries(self._stack.enter_context(open_zip(path)))))
+            entries, strays = _usable(list(zip_entries(self._stack.enter_context(open_zip(path)))))
             # A zip of the class's folder has one more level than the folder had.
             inner = _peeled(entries)
-            is_wrapped = inner and all("/" in entry.name or entry.suffix == ".zip" for entry in inner)
-            download = self._platform(entries) or self._students(inner if is_wrapped else entries, [])
-        download.strays += self._strays
+            if inner and all("/" in entry.name or entry.suffix == ".zip" for entry in inner):
+                entries = inner
+        download = self._platform(entries) or _folders(entries, folders)
+        if download.platform == FOLDERS and len(download.submissions) == 1:
+            download = self._class_inside(download) or download
+        elif download.platform == FOLDERS:
+            self._refuse_classes(download.submissions)
+        download.strays += strays
         return download
-
-    def _usable(self, entries: list[Entry]) -> list[Entry]:
-        usable = []
-        for entry in entries:
-            if entry.name.startswith(("/", "../")):
-                self._strays.append((entry.path, entry.refusal))
-            elif entry.is_system:
-                self._strays.append((entry.path, "a system file"))
-            else:
-                usable.append(entry)
-        return usable
 
     def _platform(self, entries: list[Entry]) -> Download | None:
         for _ in range(MAX_WRAPPERS):
@@ -127,41 +122,57 @@ class _Sorter:
             entries = _peeled(entries)
         return None
 
-    def _students(self, entries: list[Entry], folders: list[str], depth: int = 0) -> Download:
-        if found := self._platform(entries):
-            return found
-        download = _folders(entries, folders)
-        if len(download.submissions) != 1:
-            for submission in download.submissions:
-                self._refuse_a_download(submission)
-            return download
-        if depth == MAX_WRAPPERS:
-            return download
-        inner = _Sorter(self._stack, self._due, self._answered)
-        found = inner._students(inner._usable(_opened(download.submissions[0].files, self._stack)), [], depth + 1)
-        if not (_is_from_a_platform(found) or self._is_a_class(found)):
-            return download
-        found.strays += download.strays + inner._strays
-        return found
+    def _class_inside(self, download: Download) -> Download | None:
+        """The class that what looks like the only student really holds, if it holds one."""
+        for _ in range(MAX_WRAPPERS):
+            files, strays = _usable(_opened(download.submissions[0].files, self._stack))
+            strays += download.strays
+            download = self._platform(files) or _folders(files, [])
+            download.strays += strays
+            if _is_from_a_platform(download) or self._is_a_class(files):
+                return download
+            if len(download.submissions) != 1:
+                break
+        return None
 
-    def _is_a_class(self, download: Download) -> bool:
+    def _is_a_class(self, files: list[Entry]) -> bool:
         """Students answer the same questions as each other, and the parts of one student's work do not."""
+        parts = _folders(files, []).submissions
+        placed = {entry.path for part in parts for entry in part.files}
+        if len(parts) < 2 or self._answered([entry for entry in files if entry.path not in placed]):
+            return False
         seen: set[str] = set()
-        for submission in download.submissions if len(download.submissions) > 1 else ():
-            questions = self._answered(submission.files)
+        for part in parts:
+            questions = self._answered(part.files)
             if not seen.isdisjoint(questions):
                 return True
             seen.update(questions)
         return False
 
-    def _refuse_a_download(self, submission: Submission) -> None:
-        with ExitStack() as stack, suppress(_NotAList):
-            found = self._platform([entry for entry in _opened(submission.files, stack) if not entry.is_system])
-            if found and len(found.submissions) > 1 and _is_from_a_platform(found):
-                raise InputError(
-                    f"{submission.student} is a whole {found.platform} download, and not one student's work; "
-                    "give its path alone"
-                )
+    def _refuse_classes(self, submissions: list[Submission]) -> None:
+        for submission in submissions:
+            with ExitStack() as stack, suppress(_NotAList):
+                found = self._platform(_usable(_opened(submission.files, stack))[0])
+                if found and len(found.submissions) > 1 and _is_from_a_platform(found):
+                    raise InputError(
+                        f"{submission.student} is a whole {found.platform} download, and not one student's work; "
+                        "give its path alone"
+                    )
+        if submissions and all(self._is_a_class(submission.files) for submission in submissions):
+            raise InputError("each of its folders holds several students; put all the students in one folder")
+
+
+def _usable(entries: list[Entry]) -> tuple[list[Entry], list[tuple[str, str]]]:
+    """The entries that may be a student's, and the others with the reason."""
+    usable, strays = [], []
+    for entry in entries:
+        if entry.name.startswith(("/", "../")):
+            strays.append((entry.path, entry.refusal))
+        elif entry.is_system:
+            strays.append((entry.path, "a system file"))
+        else:
+            usable.append(entry)
+    return usable, strays
 
 
 class _NotAList(InputError):
@@ -334,7 +345,7 @@ def _gradescope(entries: list[Entry], due: datetime | None) -> Download | None:
         deadline = upload.due or due
         late = deadline is not None and upload.time > deadline
         for person in upload.people:
-            ids = tuple(person[key] for key in (":sid", ":email") if person.get(key))
+            ids = tuple(person[key] for key in (":sid", ":email") if person.get(key, "") not in _YAML_NULLS)
             student = tidy("_".join([person.get(":name") or upload.folder, *ids[:1]]))
             students[student] = Submission(
                 student, ids, late, files.get(upload.folder, []), may_have_extension=late and upload.due is None

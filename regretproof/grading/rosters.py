@@ -97,11 +97,12 @@ def _canvas(
             f"{path}:1: {len(places)} columns are called {name or assignment.title!r}; name one with --column"
         )
     identity = _find(header, "ID") or 0
-    students = [row for row in rows if row[identity].strip() and row != header]
+    # A student in two sections may have two rows.
+    students = list({_id(row[identity]): row for row in rows if row[identity].strip() and row != header}.values())
     if not places:
         return Roster(path, "Canvas", header, students, delimiter, None, f"{assignment.points:g}")
-    maximum = next((row[places[0]].strip() for row in rows if _spaced(row[0]) == "points possible"), "")
-    if number(maximum) is None:
+    maximum = next((row[places[0]].strip() for row in rows if "points possible" in map(_spaced, row[:identity])), "")
+    if number(maximum) is None or re.fullmatch(r"[1-9][.,]\d00", maximum):  # 1,000 may be one or a thousand
         found = f"gives {maximum!r}" if maximum else "gives nothing"
         raise InputError(
             f"{path}: the row Points Possible {found} for {header[places[0]].strip()!r}, so the grades cannot be "
@@ -227,7 +228,11 @@ def _id(cell: str) -> str:
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", _spaced(name)))
+    """Without accents, which some programs drop as they unpack."""
+    plain = (
+        letter for letter in unicodedata.normalize("NFKD", _folder_name(name)) if not unicodedata.combining(letter)
+    )
+    return set(re.findall(r"\w+", "".join(plain)))
 
 
 def _letters(name: str) -> str:

@@ -204,6 +204,14 @@ def test_a_local_dask_cluster_gives_the_same_grades(course, enrol, grade):
     assert [row["total"] for row in rows(course / "out" / "grades.csv").values()] == ["10", "2"]
 
 
+def test_a_cluster_without_a_worker_is_reported(enrol, grade, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("regretproof.grading.runner.WORKER_SECONDS", 0.2)
+    enrol("student-01", only=["quadratic.txt"])
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        assert "has had no worker" in grade("--cluster", cluster.scheduler_address, code=2)
+
+
 def test_the_gradescope_zip_runs_in_the_platforms_layout(course, enrol):
     run("gradescope", course / "hw" / "assignment.toml", "--out", course / "autograder.zip")
     root = course / "autograder"

@@ -116,11 +116,12 @@ def test_canvas_gets_only_new_grades_of_this_column_scaled_to_its_maximum(grade)
     [
         CANVAS.encode("cp1252"),
         CANVAS.encode("utf-16"),
+        CANVAS + '"01, Étudiant",511,512,s01@example.org,B,4,,80\n',
         "Grades of the course\n\n" + CANVAS.replace("\n", "\r\n"),
         CANVAS.replace("Points Possible", "Points\xa0Possible").replace("15.00", "1.5E+01"),
         CANVAS.replace("Student,ID", "LastName,FirstName,ID").replace("Possible,", "Possible,,").replace(", ", '","'),
     ],
-    ids=["windows-1252", "utf-16", "title", "spreadsheet", "split names"],
+    ids=["windows-1252", "utf-16", "two sections", "title", "spreadsheet", "split names"],
 )
 def test_a_canvas_export_is_read_however_it_was_saved(grade, roster):
     result = grade(UPLOADS, roster)
@@ -131,6 +132,7 @@ def test_a_canvas_export_is_read_however_it_was_saved(grade, roster):
     ("files", "roster", "cause"),
     [
         (UPLOADS, re.sub(".*Points Possible.*\n", "", CANVAS), "Points Possible gives nothing"),
+        (UPLOADS, CANVAS.replace("15.00", '"1,000"'), "Points Possible gives '1,000'"),
         (FOLDERS, MOODLE.replace("100.00", "Pass"), "graded by points"),
         (UPLOADS, b"PK\x03\x04\x14\x00\x81\x00", "save it as CSV"),
         (UPLOADS, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x81", "save it as CSV"),
@@ -204,7 +206,7 @@ def test_members_get_their_teams_grade_or_nobody_does(grade):
     assert column(grade(TEAM_FOLDERS, MOODLE)) == ["", "", "40.00"]
 
 
-@pytest.mark.parametrize("name", ["Participant", "Team B-Student 03"])
+@pytest.mark.parametrize("name", ["Participant", "Team B-Student 03", "03, Stüdent"])
 def test_moodle_may_hide_a_name_or_put_the_teams_before_it(grade, name):
     assert column(grade({f"{name}_3_assignsubmission_file_/q1.txt": "right"}, TEAMS)) == ["", "", "2", ""]
 

@@ -153,3 +153,19 @@ def test_a_download_among_other_folders_is_pointed_out(tmp_path, write_tree, zip
 def test_numbers_in_a_students_own_names_make_no_download(tmp_path, write_tree):
     files = {"student-01/hw_1_2_a.tex": "", "student-01/hw_2_1_b.tex": "", "student-02/a.tex": ""}
     assert students(write_tree(tmp_path, files)) == ["student-01", "student-02"]
+
+
+def test_a_students_backups_are_no_students(tmp_path, write_tree):
+    files = dict.fromkeys(["student-01/q1.txt", "student-01/old/q1.txt", "student-01/older/q1.txt"], "")
+    assert students(write_tree(tmp_path, files)) == ["student-01"]
+
+
+def test_sections_are_no_students(tmp_path, write_tree):
+    with pytest.raises(InputError, match="holds several students"):
+        students(write_tree(tmp_path, {f"section-{k % 2}/student-0{k}/q1.txt": "" for k in range(4)}))
+
+
+def test_namesakes_without_an_sid_stay_apart(sort_out):
+    record = "submission_{0}:\n  :submitters:\n  - :name: student\n    :sid: ~\n    :email: s{0}@example.org\n"
+    _, files = sort_out({"submission_metadata.yml": record.format(1) + record.format(2)})
+    assert list(files) == ["student_s1@example.org", "student_s2@example.org"]
