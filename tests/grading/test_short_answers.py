@@ -250,7 +250,7 @@ def test_a_word_between_equations_makes_no_chain(judged):
         "B = 18,5*sqrt(4*n)",
         "B = 37*n\n  / sqrt(n)",
         r"\begin{align} B &= 37 \\ &\quad \cdot \sqrt{n} \end{align}",
-        "B = c*sqrt(n) with c = 37",
+        "B = c*sqrt(n) with c = 37 or c = 2",
         "B = 37*sqrt(n) = 370",
         "B = n or B = 37*sqrt(n)",
         "B = 26.16*sqrt(2*n)",
@@ -258,3 +258,59 @@ def test_a_word_between_equations_makes_no_chain(judged):
 )
 def test_a_formula_that_may_be_right_or_a_guess_goes_to_review(judged, text):
     assert judged("formula", BOUND, text).needs_review
+
+
+STEP = 'name = "eta"\nanswer = "1/sqrt(T)"\ngiven = ["T >= 1"]\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Balancing the terms, we take $\eta = 1/\sqrt T$, which gives $R \le 2\sqrt T$.",
+        r"The bound is not monotone. Set $\eta = T^{-1/2} > 0$; we cannot do better.",
+        r"At first I tried $\eta = 1/T$, but that is too small. So the answer is $\eta = 1/\sqrt T$.",
+        r"Take $\eta = 1/\sqrt T$ rather than $\eta = 1/T$.",
+        r"We need $\eta = 1/(\eta T)$, so $\eta_{\mathrm{opt}} = \sqrt{1/T}$.",
+        r"$\eta = 1/\mu$, where $\mu = \sqrt{T}$.",
+        "eta = c/s with c = 1, s = sqrt(T)",
+        "eta = T^{-1/2}",
+        "\\newcommand{\\E}{x}\neta = 1/sqrt(T)\n\\bigskip",
+    ],
+)
+def test_a_right_value_among_ordinary_words_is_final(judged, text):
+    outcome = judged("formula", STEP, text)
+    assert (outcome.finding, outcome.doubt) == ("correct", ""), outcome.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The natural guess $\eta = 1/\sqrt T$ does not work. So we use half of that.",
+        r"Take $\eta = 1/\sqrt T$. Then $R = 2\sqrt T$, which is too large.",
+        r"Start from $\eta = 1/\sqrt T$ and then halve it.",
+        r"It is $\eta = 1/\sqrt T$ or $1/T$.",
+        r"It is not $1/\sqrt T$.",
+        r"A tempting value, $\eta = 1/\sqrt T$, leads us astray.",
+        r"$\eta = 1/\sqrt T$ geht nicht.",
+        r"$\eta = 1/\sqrt T$ is wrong. Take $\eta = 1/T$.",
+    ],
+)
+def test_a_right_value_that_the_text_takes_back_is_not_final(judged, text):
+    assert judged("formula", STEP, text).needs_review
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "bare", "worded"),
+    [
+        ("formula", STEP, "eta = 1/T  # a comment", r"If $T = 1$ it is trivial. Otherwise $\eta = 1/T$."),
+        ("formula", STEP, r"\begin{document}\[ \boxed{\eta = \frac1T} \]", r"$T\eta = 1 \implies \eta = 1/T$"),
+        ("formula", STEP, "$1/T$", r"$\eta = 1/T \text{ for large } T$"),
+        ("counterexample", 'claim = "x <= y"', "x = 1 and y = 2", "Start from x = 1, y = 2 and swap them."),
+        ("counterexample", 'problem = "hedge"\nforce = "n >= 3"', "Round 1: 1 -1", "1 -1\nGo on in the same way."),
+    ],
+)
+def test_a_fault_is_final_only_in_a_bare_answer(judged, kind, keys, bare, worded):
+    final, proposed = judged(kind, keys, bare), judged(kind, keys, worded)
+    assert final.finding != "correct"
+    assert not final.needs_review, final.message
+    assert (proposed.finding, proposed.needs_review) == (final.finding, True)

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 
 from regretproof.errors import InputError
-from regretproof.grading.judges.equations import split, statements, term
+from regretproof.grading.judges.equations import MAX_QUOTED, split, statements, term
 from regretproof.prover.derivation import Symbols
 
 # Without this cut, `x = 2 with y = 3` is a chain that gives both names the value 3.
@@ -26,7 +26,7 @@ def clauses(text: str, symbols: Symbols) -> list[str]:
         if re.search(r"\d,\d+[;,] ", piece) and re.search(r"[;,] -?\d+,\d", piece):
             raise InputError("a list has commas between digits; write it as [0.5, 1.5]")
         if _goes_on(following, text, symbols):
-            raise InputError(f"{following[:60]!r} may continue the line above it; write the value on one line")
+            raise InputError(f"{following[:MAX_QUOTED]!r} may continue the line above it; write the value on one line")
     return pieces
 
 

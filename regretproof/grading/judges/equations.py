@@ -8,6 +8,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from regretproof.errors import InputError
+from regretproof.grading.judges.wording import body
+from regretproof.grading.sheets.markup import without_layout
 from regretproof.language.latex.document import formulas
 from regretproof.language.latex.letters import GREEK
 from regretproof.language.latex.tokens import source
@@ -16,6 +18,8 @@ from regretproof.logic.terms import FUNCTIONS, Term
 from regretproof.prover.derivation import Symbols, read_term
 
 MAX_LENGTH = 20_000
+MAX_SUBJECT = 200  # characters to the left of an equals sign that are searched for a name
+MAX_QUOTED = 80  # characters of an answer in a message
 
 _MATHEMATICS = re.compile(r"\$|\\\[|\\\(|\\begin\{")
 _DELIMITED = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\begin\{(?!document)(.*?)\}.*?\\end\{\1\}", re.S)
@@ -28,7 +32,8 @@ _AT_MOST = re.compile(r"[<>]=|[≤≥]|\\[lg]eq?(?![a-z])")
 # A name with its indices or star, alone or after words.
 _SUBJECT = re.compile(
     r"(?:.*(?<![\\\w])(?P<word>[A-Za-z]{2,}):?\s+|.*:\s*|[-*>\s]*|\d+\)\s*)\\?(?P<name>[^\W\d_]\w*?)"
-    r"(?:\*|\^\*|\^\{?(?:\*|\\star|\\ast)\}?|_\{?(?:opt|star)\}?)?(?P<index>\[[-\d, ]+\]|_\{[-\d, ]+\}|_\d+)?\s*"
+    r"(?:\*|\^\*|\^\{?(?:\*|\\star|\\ast)\}?|_\{?(?:\\\w+ ?\{)?(?:opt|star|\*)\}{0,2})?"
+    r"(?P<index>\[[-\d, ]+\]|_\{[-\d, ]+\}|_\d+)?\s*"
 )
 _SPELLED = str.maketrans({letter: name for name, letter in GREEK.items()})
 
@@ -52,20 +57,25 @@ def split(text: str, marks: re.Pattern[str]) -> list[str]:
     return [*pieces, text[start:].strip()]
 
 
+def check_length(text: str) -> None:
+    if len("".join(body(text).split())) > MAX_LENGTH:
+        raise InputError(f"a short answer may have at most {MAX_LENGTH:,} characters")
+
+
 def statements(text: str) -> list[str]:
     """Each formula, and each clause of the text around them."""
     text = re.sub(r"(?m)^[ \t]*(?:[#%].*|```.*)$", "", text).replace("`", "")
-    if len(text.strip()) > MAX_LENGTH:
-        raise InputError(f"a short answer may have at most {MAX_LENGTH:,} characters")
+    check_length(text)
     found = []
     if _MATHEMATICS.search(text):
         for formula in formulas(text):
             if formula.fault:
                 raise formula.opener.error(formula.fault)
             found.append(source(formula.tokens))
-        text = _DELIMITED.sub("\n", text.rpartition(r"\begin{document}")[2])
-        text = "\n".join(line for line in text.split("\n") if "=" in line)
-    found.append(re.sub(r"(?m)#.*$", "", text))
+        lines = without_layout(_DELIMITED.sub("\n", body(text))).split("\n")
+        found.append("\n".join(line for line in lines if "=" in line))
+    else:
+        found.append(without_layout(body(text)))
     found = [re.sub(r"&|\\(?:begin|end)\{(?:aligned|split|gathered)\}", " ", each) for each in found]
     # A row that starts with = goes on with the row above.
     found = [re.sub(r"(?:\\\\|\n)\s*=", " =", re.sub(r"\s{2,}", _gap, each)) for each in found]
@@ -81,12 +91,24 @@ def _unboxed(text: str) -> str:
     return (box[1] or box[2] or "").strip() if box else text
 
 
+def subject_name(piece: str) -> str:
+    """The name on the left of `name = ...`, declared or not, if the piece has that form."""
+    left, *sides = split(piece, _EQUALS)
+    subject = _subject(left) if sides else None
+    return subject["name"].replace("varepsilon", "epsilon") if subject and not subject["index"] else ""
+
+
+def _subject(left: str) -> re.Match[str] | None:
+    subject = _SUBJECT.fullmatch(left[-MAX_SUBJECT:].translate(_SPELLED))
+    return None if subject and subject["word"] in (*FUNCTIONS, "ln") else subject
+
+
 def equations(pieces: list[str], symbols: Symbols, *, bounds: bool = False) -> Iterator[Equation]:
     """Those with a declared name alone on the left. With `bounds`, an inequality sign stands for = too."""
     for piece in pieces:
         left, *sides = split(_AT_MOST.sub("=", piece) if bounds else piece, _EQUALS)
-        subject = _SUBJECT.fullmatch(left[-200:].translate(_SPELLED))
-        if not sides or not subject or subject["word"] in (*FUNCTIONS, "ln"):
+        subject = _subject(left)
+        if not sides or not subject:
             continue
         name, index = subject["name"].replace("varepsilon", "epsilon"), subject["index"] or ""
         if whole := symbols.spelled(name + index):
@@ -99,10 +121,11 @@ def term(text: str, symbols: Symbols) -> Term:
     """Plain syntax that uses only declared names is taken as that, and anything else as LaTeX."""
     text = re.sub(r"\b(?:np|numpy|math)\.", "", _unboxed(text))
     with suppress(InputError):
-        plain = parse_term(text.translate(_SPELLED), symbols.ints)
+        # A typed superscript arrives in braces.
+        plain = parse_term(re.sub(r"\^\{([^{}]*)\}", r"^(\1)", text).translate(_SPELLED), symbols.ints)
         if plain.free <= symbols.arities.keys():
             return plain
     try:
         return read_term(f"${text}$", symbols)
     except InputError as error:
-        raise InputError(f"cannot read {text[:80]!r}: {re.sub(r'^line [^:]*: ', '', str(error))}") from None
+        raise InputError(f"cannot read {text[:MAX_QUOTED]!r}: {re.sub(r'^line [^:]*: ', '', str(error))}") from None

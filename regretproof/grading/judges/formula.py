@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.asking import ask, check_choice
-from regretproof.grading.judges.clauses import clauses
-from regretproof.grading.judges.equations import equations, term
+from regretproof.grading.judges.equations import check_length
 from regretproof.grading.judges.growth import growth
+from regretproof.grading.judges.values import ValueReader
+from regretproof.grading.judges.wording import stance, unless_bare
 from regretproof.grading.outcome import Outcome, Step
 from regretproof.grading.questions import Formula
 from regretproof.language.latex.typeset import mathml
-from regretproof.language.plain.declare import check_names
 from regretproof.logic.points import shown
 from regretproof.logic.terms import Term, app, num, substitute, subterms, var
-from regretproof.prover.derivation import Symbols
 
 MAX_VALUES = 4
 
 
 def judge_formula(task: Formula, text: str) -> Outcome:
+    reader = ValueReader(task)
     try:
-        values = _values(task, text)
+        check_length(text)
+        said = stance(text, reader.gives_value)
+        if not said.stands:
+            raise InputError(f"the text seems to reject each value that it gives for {task.name}")
+        values = reader.values(said.text)
+        is_bare = reader.is_bare(text)
     except InputError as error:
         return Outcome("unreadable", f"{str(error)[0].upper()}{str(error)[1:]}.")
     outcomes = [judge_value(task, value) for value in values[:MAX_VALUES]]
@@ -31,45 +35,10 @@ def judge_formula(task: Formula, text: str) -> Outcome:
     steps = tuple(Step(0, "read", repr(reading), mathml(reading)) for reading in readings[: MAX_VALUES + 1])
     if len(values) > MAX_VALUES or len({outcome.finding for outcome in outcomes}) > 1:
         return Outcome("ambiguous", f"The answer gives {task.name} several different values.", steps)
-    return replace(outcomes[-1], steps=steps)
-
-
-def _values(task: Formula, text: str) -> list[Term]:
-    known = [*task.setting.given, *task.require, *filter(None, (task.bounds, task.objective, task.order))]
-    arities = check_names(known)
-    symbols = Symbols(known, task.setting.ints, [name for name in (*task.using, task.name) if name not in arities])
-    pieces = clauses(text, symbols)
-    subjects = (task.name, task.bounds.name if task.bounds else "")
-    chains = [each.sides for each in equations(pieces, symbols) if each.name == task.name]
-    starts = [start for sides in chains if len(sides) > 1 for start in _start(task, sides[0], symbols)]
-    if not chains and task.objective is None:
-        chains = [each.sides for each in equations(pieces, symbols, bounds=True) if each.name in subjects]
-    if not chains and len(pieces) != 1:
-        raise InputError(f"found no line of the form {task.name} = ...")
-    values = [_last_readable(sides, symbols) for sides in chains or [pieces]]
-    for value in values:
-        if strange := sorted(value.free - symbols.arities.keys()):
-            raise InputError(f"the question has no symbol {strange[0]}; use {', '.join(task.using) or 'numbers'}")
-        check_names([value, *known])
-    return list(dict.fromkeys([*starts, *values]))
-
-
-def _start(task: Formula, side: str, symbols: Symbols) -> list[Term]:
-    """The `a` of `eta = a = b`, if it could be the answer: `b` may be a rounding or an example."""
-    with suppress(InputError):
-        if (value := term(side, symbols)).free <= set(task.using):
-            return [value]
-    return []
-
-
-def _last_readable(sides: list[str], symbols: Symbols) -> Term:
-    """The end of `eta = a = b`, or its middle if it ends in something like O(...)."""
-    try:
-        return term(sides[-1], symbols)
-    except InputError:
-        if len(sides) == 1 or not sides[-1].lstrip("\\").startswith(("O", "Theta", "mathcal")):
-            raise
-        return term(sides[-2], symbols)
+    outcome = replace(outcomes[-1], steps=steps)
+    if said.reservation and outcome.finding == "correct":
+        return replace(outcome, doubt=f"The words around the value ({said.reservation!r}) may take it back.")
+    return unless_bare(outcome, is_bare=is_bare)
 
 
 def judge_value(task: Formula, value: Term) -> Outcome:

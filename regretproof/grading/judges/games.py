@@ -12,8 +12,9 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.games.referee import play
-from regretproof.grading.judges.moves import WrittenGame
+from regretproof.grading.judges.moves import ROUND_WORDS, WrittenGame
 from regretproof.grading.judges.scoresheet import MAX_ROUNDS, scoresheet
+from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS, Outcome
 from regretproof.grading.questions import Attack
@@ -23,6 +24,7 @@ from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.reals import ball
 
 ROUNDING = Fraction(1, 10**9)  # regret is added up in floating point
+EXACT_BITS = 20  # moves with no more binary places than this add up without rounding
 
 
 def judge_game(task: Attack, text: str) -> Outcome:
@@ -30,7 +32,8 @@ def judge_game(task: Attack, text: str) -> Outcome:
     outcome = _played(task, written, text)
     if written.doubts and outcome.finding in FAULTS["counterexample"]:
         return replace(outcome, finding="undecided", message=f"{outcome.message} But {written.doubts[0]}.")
-    return outcome
+    form = notation(task.problem)
+    return unless_bare(outcome, is_bare=not has_prose(text, (*form.columns, *form.settings, *ROUND_WORDS)))
 
 
 def _played(task: Attack, written: WrittenGame, text: str) -> Outcome:
@@ -48,7 +51,8 @@ def _played(task: Attack, written: WrittenGame, text: str) -> Outcome:
     values |= {name: scores[-1].item() for name, scores in transcript.scores.items()}
     summary = "In this game " + ", ".join(f"{name} = {value:.6g}" for name, value in values.items())
     columns = {name: moves for name, moves in game.write(transcript).items() if isinstance(moves, list)}
-    if np.isin(transcript.predictions, (-1, 0, 1)).all() and any((np.ldexp(c, 20) % 1).any() for c in columns.values()):
+    is_inexact = any((np.ldexp(moves, EXACT_BITS) % 1).any() for moves in columns.values())
+    if is_inexact and np.isin(transcript.predictions, (-1, 0, 1)).all():
         written.doubts.append("the learner works in floating point, where 0.1 + 0.2 and 0.3 do not tie")
     score = {game.scored[0]: transcript.scores[game.scored[0]]}
     sheet = scoresheet(

@@ -22,6 +22,10 @@ from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.reals import ball
 
 MAX_POINTS = 400  # for each tier
+MAX_WORK = 20_000  # of one exact evaluation
+MAX_CONSTANT = 1e100
+OVERALL_GROWTH, LAST_GROWTH = 10**6, 1000  # of an unbounded ratio: from the first tier, and over every earlier one
+
 _MODEST = [(str(k), num(k)) for k in (1, 2, 3, 10, 1000)]
 _TIERS = [("1000", num(1000)), ("10^12", num(10**12))] + [(f"2^(2^{k})", num(2) ** 2**k) for k in (10, 64, 256)]
 
@@ -41,10 +45,11 @@ def growth(setting: Setting, top: Term, bottom: Term) -> Growth:
         if ratios:
             peaks.append(max(ratios, key=lambda pair: pair[0].mid()))
     sizes = [ratio for ratio, _ in peaks]
-    if len(sizes) > 2 and sizes[-1] > 10**6 * sizes[0] > 0 and all(sizes[-1] > 1000 * size for size in sizes[:-1]):
+    has_grown = len(sizes) > 2 and sizes[-1] > OVERALL_GROWTH * sizes[0] > 0
+    if has_grown and all(sizes[-1] > LAST_GROWTH * size for size in sizes[:-1]):
         trend = [f"{', '.join(f'{k} = {v}' for k, v in at.items())}: {_rough(ratio)}" for ratio, at in peaks]
         return Growth("unbounded", point=peaks[-1][1], trend="\n".join(trend))
-    constant = 2 * math.ceil(max([1.0, *(min(float(size), 1e100) for size in sizes)]))
+    constant = 2 * math.ceil(max([1.0, *(min(float(size), MAX_CONSTANT) for size in sizes)]))
     for trial in (constant, 100 * constant):
         verdict = ask(setting, app("<=", top, num(trial) * bottom), setting.given)
         if verdict.status == "proved":
@@ -70,7 +75,7 @@ def _ratios(setting: Setting, top: Term, bottom: Term, tier: int) -> Iterator[tu
         return
     large = _TIERS[: tier + 1]
     small = [(f"1/{text}", ONE / value) for text, value in [("2", num(2)), *large]]
-    ladders = [_MODEST + large[1:] + small * (name not in integers) for name in names]
+    ladders = [_MODEST + large[1:] + ([] if name in integers else small) for name in names]
     draw = random.Random(tier)
     points: Iterator[tuple[tuple[str, Term], ...]] = itertools.product(*ladders)
     if math.prod(map(len, ladders)) > MAX_POINTS:
@@ -79,7 +84,7 @@ def _ratios(setting: Setting, top: Term, bottom: Term, tier: int) -> Iterator[tu
         if tier and not any(text.endswith(large[-1][0]) for text, _ in point):
             continue
         values = {name: value for name, (_, value) in zip(names, point, strict=True)}
-        exact = Exact(source_of({}), work=20_000)
+        exact = Exact(source_of({}), work=MAX_WORK)
         try:
             if exact.truth(substitute(given, values)):
                 ratio = ball(exact.value(substitute(top / bottom, values)))

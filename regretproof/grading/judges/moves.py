@@ -12,8 +12,11 @@ from typing import Any
 
 from regretproof.errors import InputError
 from regretproof.games.referee import Game, Script
+from regretproof.grading.judges.wording import body
 from regretproof.grading.notation import Notation
 from regretproof.language.latex.letters import GREEK
+
+ROUND_WORDS = ("round", "advice", "outcome", "label")  # they label the moves, and argue nothing
 
 _PLAIN = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-"} | {letter: name for name, letter in GREEK.items()})
 _NUMBER = re.compile(r"[+-]?(?:\d{1,2000}(?:\.\d*)?|\.\d+)(?:/[1-9]\d*|[eE][+-]?\d\d?)?")
@@ -38,7 +41,7 @@ class WrittenGame:
     def opponent(self, text: str) -> Script:
         """Raises `InputError` for text that is no game, and `ValueError` for moves that break the rules."""
         try:
-            return self._read(re.sub(r"(?m)^[ \t]*(?:```.*|#.*)$", "", text).translate(_PLAIN))
+            return self._read(body(text).translate(_PLAIN))
         except KeyError as error:
             raise InputError(f"add a line {error.args[0]} = ...") from None
 
@@ -63,7 +66,6 @@ class WrittenGame:
 
     def _rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
         for line, written in enumerate(text.split("\n"), 1):
-            written = written.partition("#")[0]
             if self._is_setting(line, written):
                 continue
             if _REPEATS.search(written):

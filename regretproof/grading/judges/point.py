@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.clauses import clauses
-from regretproof.grading.judges.equations import equations, split, term
+from regretproof.grading.judges.equations import MAX_QUOTED, equations, split, term
+from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Refutation
 from regretproof.logic.terms import Term, app, at, num, var
@@ -17,17 +18,25 @@ from regretproof.prover.derivation import Symbols
 from regretproof.prover.numeric.clauses import Clause
 from regretproof.prover.numeric.exact import Exact, Key, NotSureError, UndefinedError, source_of
 
+MAX_SHOWN = 100  # entries of a point
+
 _COMMA = re.compile(",")
 
 
 def judge_point(task: Refutation, text: str) -> Outcome:
     symbols = Symbols([task.claim, *task.setting.given], task.setting.ints)
     try:
-        values = _read(text, symbols)
+        pieces = _pieces(text, symbols)
+        values = _read(pieces, symbols)
     except InputError as error:
         return Outcome("unreadable", f"The point was not read: {error}.")
+    only_values = len(list(equations(pieces, symbols))) == len(pieces)
+    return unless_bare(_checked(task, values), is_bare=only_values and not has_prose(text, symbols.arities))
+
+
+def _checked(task: Refutation, values: dict[Key, Term]) -> Outcome:
     targets = {key: at(key[0], *map(num, key[1])) if key[1] else var(key[0]) for key in values}
-    point = {repr(targets[key]): repr(value) for key, value in list(values.items())[:100]}
+    point = {repr(targets[key]): repr(value) for key, value in list(values.items())[:MAX_SHOWN]}
     exact = Exact(source_of({}), fixed=[Clause((), targets[key], value) for key, value in values.items()])
     whole = [app("=", app("floor", value), value) for (name, _), value in values.items() if name in task.setting.ints]
     try:
@@ -55,14 +64,18 @@ def _truth(exact: Exact, formula: Term) -> bool | None:
         return None
 
 
-def _read(text: str, symbols: Symbols) -> dict[Key, Term]:
+def _pieces(text: str, symbols: Symbols) -> list[str]:
     with suppress(ValueError, AttributeError, RecursionError):
         text = "\n".join(f"{name} = {value}" for name, value in json.loads(text, parse_float=str).items())
         text = text.replace("'", "")
-    values: dict[Key, Term] = {}
     pieces = clauses(re.sub(r"≈|\\approx\b", "=", text), symbols)
     if len(pieces) == len(symbols.arities) == 1 and "=" not in pieces[0]:  # the value alone
-        pieces = [f"{next(iter(symbols.arities))} = {pieces[0]}"]
+        return [f"{next(iter(symbols.arities))} = {pieces[0]}"]
+    return pieces
+
+
+def _read(pieces: list[str], symbols: Symbols) -> dict[Key, Term]:
+    values: dict[Key, Term] = {}
     for name, indices, sides in equations(pieces, symbols):
         # In `x = y = 0` both names get the value, and in `x = log(4) = 1.39` the exact one counts.
         others = list(equations([f"{side} = 0" for side in sides[:-1]], symbols))
@@ -70,7 +83,7 @@ def _read(text: str, symbols: Symbols) -> dict[Key, Term]:
             for index, entry in _entries(sides[len(others)], start, symbols.arities[subject]):
                 value = term(entry, symbols)
                 if value.free:
-                    raise InputError(f"the value of {subject} must be a number, not {entry[:60]!r}")
+                    raise InputError(f"the value of {subject} must be a number, not {entry[:MAX_QUOTED]!r}")
                 if values.setdefault((subject, index), value) is not value:
                     raise InputError(f"{subject} has two values")
     if not values:
@@ -84,6 +97,6 @@ def _entries(text: str, index: tuple[int, ...], arity: int) -> Iterator[tuple[tu
         return
     inside = re.fullmatch(r"(?:\\left *)?[\[(](.*?)(?:\\right *)?[\])]", text, re.S)
     if len(index) > arity or not inside:
-        raise InputError(f"{text[:60]!r} has the wrong shape; write a sequence as [1, 0, 1/2]")
+        raise InputError(f"{text[:MAX_QUOTED]!r} has the wrong shape; write a sequence as [1, 0, 1/2]")
     for place, entry in enumerate(filter(None, split(inside[1], _COMMA)), 1):
         yield from _entries(entry, (*index, place), arity)

@@ -56,8 +56,8 @@ _EVENT = re.compile(
     rf"|(?P<line>\n)|(?<=[.;{MASK}]) +(?=\(?[b-h]\) )"
 )
 _LAYOUT = re.compile(
-    r"(?:[ \t~>]|[-*+•] |\\(?:noindent|(?:big|med|small)skip|newpage|clearpage|par|newline|q?quad|indent|hfill|centering"
-    r"|[lL]arge)\b|\\[hv]space\*?\{[^{}]{0,30}\}|\\label\{[^{}]{0,60}\}|\\begin\{center\}){0,80}+"
+    r"(?:[ \t~>]|[-*+•] |\\(?:noindent|(?:big|med|small)skip|newpage|clearpage|par|newline|q?quad|indent|hfill"
+    r"|centering|[lL]arge)\b|\\[hv]space\*?\{[^{}]{0,30}\}|\\label\{[^{}]{0,60}\}|\\begin\{center\}){0,80}+"
 )
 _HASHES = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z][a-z]))([^\n]*)|[ \t]*<h([1-6])\b[^<>\n]*>([^\n]*)")
 _UNDERLINED = re.compile(r"([^\n=]{1,80})\n(?:(=)={2,}|-{3,})[ \t]*(?=\n|\Z)")

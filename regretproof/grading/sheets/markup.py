@@ -76,14 +76,18 @@ def without_spans(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join([*pieces, text[place:]])
 
 
+def without_layout(text: str) -> str:
+    return _LAYOUT.sub(" ", text)
+
+
 def has_content(text: str) -> bool:
     """Whether there is more than layout."""
-    return any(char.isalnum() or char == MASK for char in _LAYOUT.sub("", text))
+    return any(char.isalnum() or char == MASK for char in without_layout(text))
 
 
 def as_words(markup: str) -> str:
     """A heading as it is printed, roughly."""
-    text = re.sub(r"\\[\"'`^~](?=\{?\w)", "", _LAYOUT.sub(" ", markup).replace(r"\#", "#"))
+    text = re.sub(r"\\[\"'`^~](?=\{?\w)", "", without_layout(markup).replace(r"\#", "#"))
     text = re.sub(r"\\(?:[a-zA-Z@]+\*?|[ ,;\\])|~|</?\w{1,6}>", " ", text)
     return " ".join(re.sub(r"[{}*`\\]|\b_+|_+\b", "", text).split())
 
