@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.files import read_text
-from regretproof.language.plain.prooffile import HIDDEN, ProofFile, read_proof
+from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
 
 
 @cache
@@ -20,15 +19,19 @@ def paths() -> dict[str, Path]:
 def theorem(name: str) -> ProofFile:
     if name not in paths():
         raise InputError(f"the library has no theorem {name!r}; it has {', '.join(paths())}")
-    return read_proof(paths()[name])
+    return parse_proof(_source(name), str(paths()[name]))
 
 
 def sources(names: Iterable[str] | None = None) -> dict[str, str]:
-    """The texts of the theorems, as the prover takes its lemmas. Those not named serve only in the others' proofs."""
-    allowed = paths() if names is None else {theorem(name).id for name in names}
-    return {name if name in allowed else HIDDEN + name: _source(name) for name in paths()}
+    """The texts of the named theorems, or of all, as the prover takes its lemmas.
+
+    Each theorem is also there under a hidden key, by which the library's own proofs find it. So a caller may put
+    a lemma of its own in the place of any name.
+    """
+    offered = paths() if names is None else [theorem(name).id for name in names]
+    return {name: _source(name) for name in offered} | {HIDDEN + name: _source(name) for name in paths()}
 
 
 @cache
 def _source(name: str) -> str:
-    return read_text(paths()[name])
+    return paths()[name].read_text(encoding="utf-8")

@@ -1,4 +1,7 @@
-"""Prove, attack and grade the bounds of online learning."""
+"""Prove, attack and grade the bounds of online learning.
+
+PYTEST_DONT_REWRITE: this package holds a pytest plugin, and without that word pytest warns if it was imported first.
+"""
 
 from __future__ import annotations
 

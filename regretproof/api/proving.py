@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 from regretproof.errors import InputError
+from regretproof.language.plain.slips import assumed_constant, confusion, look_alikes
 from regretproof.logic.statement import Point, Statement, Status
 from regretproof.prover.decide import decide, warm_up
 
@@ -21,6 +22,7 @@ class Result:
     lemmas: tuple[str, ...]
     seconds: float
     statement: Statement
+    warnings: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return "\n".join([f"{self.status}: {self.statement.claim}", *[f"  {line}" for line in self._details()]])
@@ -33,7 +35,8 @@ class Result:
         from regretproof.prover.numeric.points import describe
 
         if self.status == "proved":
-            return ["by " + ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])]
+            reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
+            return [f"by {reasons}", *[f"warning: {warning}" for warning in self.warnings]]
         return [f"at {describe(self.counterexample)}", self.message] if self.counterexample else [self.message]
 
     def as_json(self) -> dict[str, Any]:
@@ -47,13 +50,15 @@ class Result:
             "methods": list(self.methods),
             "lemmas": list(self.lemmas),
             "seconds": self.seconds,
+            "warnings": list(self.warnings),
         }
 
     def _repr_html_(self) -> str:
         from regretproof.language.latex.typeset import mathml
 
-        given = ", ".join(map(mathml, self.statement.hypotheses))
-        lines = [f"<b>{self.status}</b>: {mathml(self.statement.claim)}", *[f"given {given}"] * bool(given)]
+        lines = [f"<b>{self.status}</b>: {mathml(self.statement.claim)}"]
+        if self.statement.hypotheses:
+            lines.append(f"given {', '.join(map(mathml, self.statement.hypotheses))}")
         return f"<div>{'<br>'.join([*lines, *map(escape, self._details())])}</div>"
 
 
@@ -62,17 +67,23 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
 
     >>> prove("log(x) <= x - 1", given=["x > 0"]).status
     'proved'
+    >>> result = prove("n^2 > n", given=["n >= 1"], ints=["n"])
+    >>> result.status, result.counterexample
+    ('refuted', {'n': Fraction(1, 1)})
     """
     warm_up()
     from regretproof.bounds.library import sources
     from regretproof.language.plain.parser import parse_statement
+    from regretproof.prover.vacuity import empty_range
 
     hypotheses = [given] if isinstance(given, str) else list(given)
     names = [ints] if isinstance(ints, str) else list(ints)
     if not all(isinstance(text, str) for text in [claim, *hypotheses, *names]):
         raise InputError("the claim, each hypothesis and each integer name must be a string")
     statement = parse_statement(claim, hypotheses, " ".join(names).replace(",", " ").split())
+    _check_names(statement)
     verdict = decide(statement, timeout, sources())
+    vacuity = empty_range(statement, timeout) if verdict.status == "proved" else None
     return Result(
         verdict.status,
         verdict.counterexample,
@@ -81,4 +92,13 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
         verdict.lemmas,
         verdict.seconds,
         statement,
+        (vacuity.message,) if vacuity else (),
     )
+
+
+def _check_names(statement: Statement) -> None:
+    if pair := look_alikes([*statement.hypotheses, statement.claim]):
+        raise InputError(confusion(*pair))
+    for hypothesis in statement.hypotheses:
+        if complaint := assumed_constant(hypothesis):
+            raise InputError(complaint)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from regretproof.certification.pitfalls import Pitfall
 from regretproof.certification.subjects import Subject
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.prover.results import ProofResult
@@ -25,6 +26,7 @@ class Checked:
 
     result: ProofResult
     obligations: tuple[Obligation, ...] = ()
+    pitfalls: tuple[Pitfall, ...] = ()
 
     def answered(self, answer: Answer) -> list[Obligation]:
         return [obligation for obligation in self.obligations if obligation.answer == answer]
@@ -64,8 +66,20 @@ class Certified:
         return self.search.result.violations if self.search else ()
 
     @property
+    def misstatements(self) -> list[str]:
+        """Why the file does not say what it seems to, whatever was proved."""
+        return self._pitfalls(fatal=True)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.subject.warnings, *self._pitfalls(fatal=False)]
+
+    def _pitfalls(self, fatal: bool) -> list[str]:
+        return [pitfall.message for pitfall in self.proof.pitfalls if pitfall.fatal == fatal] if self.proof else []
+
+    @property
     def proof_ok(self) -> bool:
-        if self.proof is None or self.proof.answered("contradicted"):
+        if self.proof is None or self.proof.answered("contradicted") or self.misstatements:
             return False
         if self.subject.proof.erratum:
             return self.status in ("refuted", "undefined")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from regretproof.certification.pitfalls import pitfalls
 from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
 from regretproof.certification.subjects import Subject
 from regretproof.errors import InputError
@@ -36,13 +37,15 @@ def check(subject: Subject, settings: Settings) -> Checked:
     keep = settings.obligations or settings.cvc5
     try:
         result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep)
+        # A file without steps was refused whole. The library's statements are examined by its own tests.
+        found = pitfalls(subject.proof, settings.timeout) if result.steps and not subject.in_library else ()
     except InputError as error:  # such as contradictory hypotheses: this theorem fails, and the others go on
         return Checked(ProofResult("unknown", message=str(error)))
     lines = {script: step.line.number for step in reversed(result.steps) for script in step.verdict.obligations}
     scripts = sorted(lines, key=lambda script: (lines[script], script))
     answers = second_opinion(scripts) if settings.cvc5 else [None] * len(scripts)
     pairs = zip(scripts, answers, strict=True)
-    return Checked(result, tuple(Obligation(lines[script], script, answer) for script, answer in pairs))
+    return Checked(result, tuple(Obligation(lines[script], script, answer) for script, answer in pairs), found)
 
 
 def search(subject: Subject, settings: Settings) -> Searched:

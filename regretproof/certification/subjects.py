@@ -44,7 +44,7 @@ class Subject:
         return self.section != OWN_FILES
 
     def lemmas(self) -> dict[str, str]:
-        return {**{name: read_text(path) for name, path in self.siblings.items()}, **library.sources()}
+        return library.sources() | {name: read_text(path) for name, path in self.siblings.items()}
 
     def lemma(self, name: str) -> ProofFile:
         return read_proof(self.siblings[name]) if name in self.siblings else library.theorem(name)
@@ -65,10 +65,8 @@ def subject(path: Path) -> Subject:
     proof = read_proof(path)
     if _is_copy(proof):
         return Subject(proof, _section(proof.id))
-    siblings, warnings = _siblings(proof, path)
-    if proof.id in library.paths():
-        warnings.insert(0, f"{path} differs from the library's {proof.id}, and is certified as a file of your own")
-    return Subject(proof, OWN_FILES, siblings, tuple(warnings))
+    warning = f"{path} differs from the library's {proof.id}, and is certified as a file of your own"
+    return Subject(proof, OWN_FILES, _siblings(proof, path), (warning,) if proof.id in library.paths() else ())
 
 
 def reading_order(subject: Subject) -> tuple[int, str, int, str]:
@@ -111,24 +109,22 @@ def _is_copy(proof: ProofFile) -> bool:
 
 
 def _uses(proof: ProofFile) -> list[str]:
-    return [hint.theorem for line in proof.lines for hint in line.hints if isinstance(hint, Use)]
+    """The theorems that its hints name. Its own id can only mean the library's theorem of that name."""
+    names = [hint.theorem for line in proof.lines for hint in line.hints if isinstance(hint, Use)]
+    return [name for name in dict.fromkeys(names) if name != proof.id or name not in library.paths()]
 
 
-def _siblings(proof: ProofFile, path: Path) -> tuple[dict[str, Path], list[str]]:
-    """The files `ID.proof` beside `path` that its hints name, and those that theirs name. The library comes first."""
-    siblings, warnings = {}, []
-    names = list(dict.fromkeys(_uses(proof)))
+def _siblings(proof: ProofFile, path: Path) -> dict[str, Path]:
+    """The files `ID.proof` beside `path` that its hints name, and those that theirs name."""
+    siblings, names = {}, _uses(proof)
     for name in names:
         beside = path.with_name(f"{name}.proof")
         if not os.path.isfile(beside):
             continue
         lemma = read_proof(beside)
-        if name in library.paths():
-            if not _is_copy(lemma):
-                warnings.append(f"`by {name}` means the library's theorem, not {beside}; rename yours to use it")
-        elif lemma.id != name:
+        if lemma.id != name and name not in library.paths():
             raise InputError(f"{beside}: {path.name} uses this file as {name}, but its theorem is called {lemma.id}")
-        else:
+        if lemma.id == name and not _is_copy(lemma):
             siblings[name] = beside
-            names += [used for used in dict.fromkeys(_uses(lemma)) if used not in names]
-    return siblings, warnings
+            names += [used for used in _uses(lemma) if used not in names]
+    return siblings

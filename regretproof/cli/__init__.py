@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -17,6 +19,12 @@ class _WrongCall(click.ClickException):
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Redirected output on Windows is in a code page such as cp1252, which has no η. Standard error escapes already.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_"))
 
@@ -30,6 +38,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
+            raise _WrongCall(str(error)) from None
+        except BrokenPipeError:  # click ends quietly when the reader of the output has gone
+            raise
+        except OSError as error:  # such as a full disk
             raise _WrongCall(str(error)) from None
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import click
+
+from regretproof.commandline import command_line
 
 if TYPE_CHECKING:
     from regretproof.auditing import AuditResult
@@ -80,7 +81,7 @@ def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, w
 
         try:
             write_text(witness, json.dumps(result.witness.to_json()) + "\n")
-            click.echo(f"replay it: {shlex.join(['regretproof', 'replay', str(witness)])}", err=as_json)
+            click.echo(f"replay it: {command_line(['regretproof', 'replay', str(witness)])}", err=as_json)
         except InputError as error:  # the verdict stands
             click.echo(f"Warning: the witness was not saved: {error}", err=True)
     if html is not None:

@@ -95,7 +95,7 @@ def _conclude(certificate: Certificate, err: bool) -> None:
     from regretproof.reports.certificate.wording import proof_failure, search_failure, summary
 
     for entry in certificate.entries:
-        for warning in entry.subject.warnings:
+        for warning in entry.warnings:
             click.echo(f"Warning: {warning}", err=True)
     for entry in certificate.failures:
         click.secho(f"\n{entry.id} is not certified", fg="red", bold=True, err=err)

@@ -23,4 +23,4 @@ def command(claim: str, given: tuple[str, ...], ints: tuple[str, ...], timeout: 
 
     result = prove(claim, given, ints, timeout)
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
-    raise SystemExit(not result)
+    raise SystemExit(0 if result else 1)

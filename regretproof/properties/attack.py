@@ -26,7 +26,7 @@ class From(NamedTuple):
 
 @dataclass(frozen=True)
 class Attack:
-    """What `attack NAME` means. It is the object `ATTACK` of the module bounds/games/NAME.py."""
+    """What `attack NAME` means. It is the object `ATTACK` of the module attacks/NAME.py."""
 
     game: type[Game]
     learner: Callable[..., Any]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from regretproof.commandline import command_line
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term
 
@@ -29,14 +29,14 @@ class Violation:
     line: int = 0  # of the `.proof` file; 0 if no one line is at fault
     point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names
     story: str = ""  # for a game: what the opponent did, in words
-    witness: Mapping[str, Any] = field(default_factory=dict)  # plain JSON for `bounds.properties.replay`, if any
+    witness: Mapping[str, Any] = field(default_factory=dict)  # plain JSON for `searching.replay`, if any
 
     def save(self, folder: Path) -> str:
         """Write the witness into `folder`, and return the one command that replays it."""
         folder.mkdir(parents=True, exist_ok=True)
         path = folder / f"{self.witness['theorem']}.witness.json"
         path.write_text(json.dumps(self.witness, indent=1) + "\n", encoding="utf-8")
-        return shlex.join(["regretproof", "replay", str(path)])
+        return command_line(["regretproof", "replay", str(path)])
 
 
 @dataclass(frozen=True)

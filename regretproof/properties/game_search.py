@@ -35,6 +35,7 @@ from regretproof.prover.numeric.sampler import Reach, Sampler
 from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
 
 AGREEMENT = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
+_CONFIRMATIONS = 2  # entries of a table that are worked out exactly, of those that seem to disagree
 _ONE_POINT = np.ones(1, dtype=bool)
 
 
@@ -44,8 +45,8 @@ class Recipe(NamedTuple):
 
 
 class PlayedSearch:
-    def __init__(self, proof: ProofFile, attack: Attack) -> None:
-        self.attack = attack
+    def __init__(self, proof: ProofFile, attack: Attack, learner: Callable[..., Any] | None = None) -> None:
+        self.attack, self.learner = attack, learner or attack.learner
         # A cited fact is about the learner, so a game that breaks it is a finding and not a game to skip.
         proof = replace(proof, lines=[replace(x, kind="have") if x.kind == "cite" else x for x in proof.lines])
         self.trial = Trial(proof, step_work=60_000, claim_work=100_000)
@@ -64,7 +65,7 @@ class PlayedSearch:
                 found = outcome
         found = found and self._shrunk(found)
         if found is None and not trial.cases:
-            reason = f"no game of the attack {trial.proof.attack} meets the hypotheses"
+            reason = f"no game of the attack {trial.proof.attack} meets the hypotheses with ranges that are not empty"
             found = replace(trial.violation("untested", 0, reason, {}), witness={})
         return SearchResult(
             violations=(found,) if found else (),
@@ -133,10 +134,12 @@ class PlayedSearch:
         attack, trial = self.attack, self.trial
         opponent = attack.opponents.opponent(recipe.program)
         try:
-            learner = attack.learner(*opponent.arguments, **recipe.parameters)
+            learner = self.learner(*opponent.arguments, **recipe.parameters)
             game = play(attack.game, lambda *_: learner, opponent)
-            own = {name: getattr(learner, name) for name in attack.parameters if name in self.inputs}
+            own = self._parameters_of(learner)
         except Exception as error:  # whatever a learner raises is a finding about it
+            if self._is_excluded(recipe):
+                return 0.0
             trial.cases += 1
             what = (
                 "made an illegal prediction in"
@@ -150,11 +153,25 @@ class PlayedSearch:
         cells = max((table.data.size for table in batch.tables.values()), default=1)
         cost = 10 * cells if opponent.rounds <= attack.exact_rounds else WORK
         found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), cost)
-        trial.cases += 1
+        trial.count(batch, _ONE_POINT)
         self.rounds += opponent.rounds
         approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, 20_000), story)
         self.cases += [Case(approach, batch, game, not recipe.parameters) for approach in approaches[-1:] if approach]
         return found or float(sum(approach.closeness for approach in approaches if approach))
+
+    def _parameters_of(self, learner: Any) -> dict[str, float]:
+        return {name: getattr(learner, name) for name in self.attack.parameters if name in self.inputs}
+
+    def _is_excluded(self, recipe: Recipe) -> bool:
+        """Whether the hypotheses exclude a game that the learner did not finish. Our own learner finishes it."""
+        attack, opponent = self.attack, self.attack.opponents.opponent(recipe.program)
+        try:
+            stand_in = attack.learner(*opponent.arguments)
+            game = play(attack.game, lambda *_: stand_in, opponent)
+        except Exception:  # then the fault does not lie with the parameters
+            return False
+        values = {**attack.inputs(game), **self._parameters_of(stand_in), **recipe.parameters}
+        return not self._batch(values, recipe.program.seed).meets(self.plan.hypothesis)[0]
 
     def _batch(self, values: Mapping[str, ArrayLike | From], seed: int) -> RoundedBatch:
         """The game as one point. Inputs that are no part of it, such as a rival to compare with, are drawn."""
@@ -185,24 +202,29 @@ class PlayedSearch:
         compared = [name for name in outputs if name in self.definitions.clauses]
         if not compared:
             raise self._misfit(f"needs a definition of {' or '.join(outputs)}, to compare with the learner")
-        supplied = [*self.attack.inputs(game), *self.attack.parameters]
+        inputs = self.attack.inputs(game)
+        supplied = [*inputs, *self.attack.parameters]
         fixed = [clause.target.name for clause in self.plan.equations]
         if missing := self.definitions.inputs(frozenset(compared)).difference(supplied, fixed):
             raise self._misfit(f"has no {', '.join(sorted(missing))}; it has {', '.join(supplied)}")
-        for name in compared:
-            played, table = _table(outputs[name]), batch.with_error(name)
+        # A theorem that defines an input of the game must define it as it was played.
+        redefined = [name for name in inputs if name in self.definitions.clauses]
+        for name in [*redefined, *compared]:
+            played, table = _table({**inputs, **outputs}[name]), batch.with_error(name)
             self._check_indices(name, len(table.first), played)
             grid = played.grid()
             error = ValueTable(np.asarray(table.error), table.first).read(grid)
             allowed = AGREEMENT * (1 + abs(played.data)) + error
             wrong = ~(abs(played.data - table.read(grid)) <= allowed) | ~np.isfinite(played.data)
-            for place in np.argwhere(wrong[..., 0])[:2].tolist():
+            for place in np.argwhere(wrong[..., 0])[:_CONFIRMATIONS].tolist():
                 indices = [k + first for k, first in zip(place, played.first, strict=True)]
-                if found := self._confirmed(batch, name, indices, played.data[tuple(place)].item()):
+                if found := self._confirmed(batch, name, indices, played.data[tuple(place)].item(), name in compared):
                     return found
         return None
 
-    def _confirmed(self, batch: RoundedBatch, name: str, indices: list[int], played: float) -> Violation | None:
+    def _confirmed(
+        self, batch: RoundedBatch, name: str, indices: list[int], played: float, is_output: bool
+    ) -> Violation | None:
         entry = at(name, *map(num, indices)) if indices else var(name)
         exact = self._exact_at(batch)(0, 10 * WORK)
         try:
@@ -217,9 +239,8 @@ class PlayedSearch:
             point = self.trial.point(exact) if admits(exact, self.plan.statement.hypotheses) else point
         lines = [line for line in self.trial.proof.lines if line.kind == "define"]
         number = next(line.number for line in lines if clauses_of(line.formula)[0].target.name == name)
-        return self.trial.violation(
-            "agreement", number, f"the learner's {entry} is {played:.10g}, but {defined}", point
-        )
+        what = f"the learner's {entry}" if is_output else f"{entry} is an input of the game, where it"
+        return self.trial.violation("agreement", number, f"{what} is {played:.10g}, but {defined}", point)
 
 
 def _table(value: ArrayLike | From) -> ValueTable:

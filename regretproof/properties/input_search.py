@@ -61,7 +61,7 @@ class DrawnSearch:
                 check_size([POINTS, *[last - first + 1 for first, last in extent]], _MAX_ENTRIES)
             valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
             found = trial.judge(batch, valid, exact_at, 20 * size)
-            trial.cases += int(valid.sum())
+            trial.count(batch, valid)
             if found:
                 return found
             approaches = trial.approach(batch, valid, admitted)

@@ -55,4 +55,4 @@ def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> DrawnSe
         attack = load(proof.attack)
     except InputError as error:
         raise InputError(f"{proof.path}: {error}") from None
-    return PlayedSearch(proof, replace(attack, learner=learner or attack.learner))
+    return PlayedSearch(proof, attack, learner)

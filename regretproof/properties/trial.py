@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from regretproof.language.plain.prooffile import Line, ProofFile
+from regretproof.logic.ranges import substantial
 from regretproof.logic.statement import Point, Statement
-from regretproof.logic.terms import conjunction
+from regretproof.logic.terms import TRUE, conjunction
 from regretproof.properties.closeness import links, nearest, rank
 from regretproof.properties.findings import WITNESS_FORMAT, WITNESS_VERSION, Approach, Kind, Violation
+from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.numeric.clauses import definitions_of
 from regretproof.prover.numeric.confirm import admits, failure, reported
 from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, NoValueError
@@ -32,6 +34,8 @@ class Trial:
         self.lines += [line for line in proof.lines if line.kind == "have"]
         everything = conjunction(line.formula for line in self.lines)
         self.statement = Statement(everything, proof.statement.hypotheses, proof.statement.definitions)
+        claimed = [proof.statement.claim, *needed_definitions(proof.statement)]
+        self._substantial = substantial(proof.statement.hypotheses, claimed)
         self.links = links(proof.statement.claim)
         self.best: list[Approach | None] = [None] * len(self.links)
         self.cases = self.settled = self.unsettled = 0
@@ -47,6 +51,12 @@ class Trial:
 
     def broken(self, line: Line, reason: str, point: Point) -> Violation:
         return self.violation("claim" if line.kind == "show" else "step", line.number, reason, point)
+
+    def count(self, batch: RoundedBatch, valid: Mask) -> None:
+        """A case with empty ranges is judged like any other, but passing it is no evidence."""
+        if self._substantial is not TRUE:
+            valid = valid & batch.meets(self._substantial)
+        self.cases += int(valid.sum())
 
     def judge(self, batch: RoundedBatch, valid: Mask, exact_at: ExactAt, cost: int) -> Violation | None:
         """Check the claim and every step. `cost` is about what one point takes in exact arithmetic."""

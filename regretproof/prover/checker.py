@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
@@ -23,7 +24,10 @@ from regretproof.prover.kernel.definitions import DefinitionError, check_definit
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.lemmas import as_lemma, meanings, needed_definitions
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.refute import refute
+from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.search.context import OutOfTimeError, Session
 from regretproof.prover.search.driver import ROUNDS, Driver
@@ -34,10 +38,14 @@ from regretproof.prover.search.lemmas import Lemma
 _NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
 LEMMA_SECONDS = 60
 AFTER_A_FAILURE = 3  # seconds for each later step, which may well have needed the failed one
+# How deep the search goes to show that a definition has a value, before the steps and after them.
+_FIRST_ROUNDS, _LAST_ROUNDS = ROUNDS[:2], ROUNDS[:5]
+
+_Progress = Callable[[StepResult | None], None]  # hears of each step, and None as a sign of life
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedFile:
     result: ProofResult
     theorem: Theorem | None = None  # `givens implies claim`
 
@@ -47,51 +55,68 @@ class Library:
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self.sources = sources
-        self.progress: Callable[[StepResult | None], None] = lambda step: None
+        self.progress: _Progress = lambda step: None
         self._files: dict[str, ProofFile] = {}
-        self._checked: dict[str, Checked] = {}
-        self._open: list[str] = []
+        self._checked: dict[str, CheckedFile] = {}
+        self._open: list[str] = []  # the keys of the lemmas being checked, outermost first
+
+    def _key(self, name: str) -> str:
+        """The source that a name means in the proof being checked. A user's lemma goes before the library's."""
+        shipped, user = HIDDEN + name, self._open[-1] if self._open else None
+        if shipped in self.sources:
+            if self.sources.get(name) == self.sources[shipped]:
+                return shipped
+            # The library's proofs never mean a user's lemma, and no proof means itself.
+            if user is not None and (user.startswith(HIDDEN) or user == name or name not in self.sources):
+                return shipped
+        if name not in self.sources:
+            raise InputError(
+                f"{name} may not be used here" if shipped in self.sources else f"there is no theorem {name}"
+            )
+        return name
 
     def file(self, name: str) -> ProofFile:
-        key = name if name in self.sources or not self._open else HIDDEN + name
-        if key not in self.sources:
-            raise InputError(
-                f"{name} may not be used here" if HIDDEN + name in self.sources else f"there is no theorem {name}"
-            )
-        if name not in self._files:
-            self._files[name] = parse_proof(self.sources[key], f"{name}.proof")
-        return self._files[name]
+        key = self._key(name)
+        if key not in self._files:
+            self._files[key] = parse_proof(self.sources[key], f"{name}.proof")
+        return self._files[key]
 
-    def checked(self, name: str) -> Checked:
-        proof = self.file(name)
-        if name in self._open:
-            raise InputError(f"{name} is used in its own proof, through {' and '.join(self._open)}")
-        if name not in self._checked:
-            self._open.append(name)
-            try:
-                self._checked[name] = _Check(proof, self, LEMMA_SECONDS, lambda _: self.progress(None)).run()
-            finally:
-                self._open.pop()
-        return self._checked[name]
+    def checked(self, name: str) -> CheckedFile:
+        key = self._key(name)
+        if key in self._open:
+            chain = " and ".join(user.removeprefix(HIDDEN) for user in self._open)
+            raise InputError(f"{name} is used in its own proof, through {chain}")
+        if key not in self._checked:
+            self._checked[key] = self._check_lemma(key, self.file(name), LEMMA_SECONDS, lambda _: self.progress(None))
+        return self._checked[key]
 
     def check(self, proof: ProofFile, timeout: float) -> ProofResult:
         """Check a file. If it is one of the lemmas, that serves for both."""
-        same = proof.id in self.sources and self.file(proof.id).lines == proof.lines
-        known = self._checked.get(proof.id) if same else None
+        if proof.id not in self.sources or self.file(proof.id).lines != proof.lines:
+            return _Check(proof, self, timeout, self.progress).run().result
+        key = self._key(proof.id)
+        known = self._checked.get(key)
         if known is None or known.theorem is None:
-            known = _Check(proof, self, timeout, self.progress).run()
-        if same and known.theorem:
-            self._checked[proof.id] = known
+            known = self._check_lemma(key, proof, timeout, self.progress)
+        if known.theorem:
+            self._checked[key] = known
         return known.result
+
+    def _check_lemma(self, key: str, proof: ProofFile, timeout: float, progress: _Progress) -> CheckedFile:
+        self._open.append(key)
+        try:
+            return _Check(proof, self, timeout, progress).run()
+        finally:
+            self._open.pop()
 
     @cached_property
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: those with a pattern, and no definition or outside fact."""
-        names = [name for name, text in self.sources.items() if not _NOT_AUTOMATIC.search(text)]
+        offered = [name for name in self.sources if not name.startswith(HIDDEN)]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))
-            for name in names
-            if not name.startswith(HIDDEN)
+            for name in offered
+            if not _NOT_AUTOMATIC.search(self.sources[name])
         ]
         return [lemma for lemma in lemmas if lemma.pattern and not needed_definitions(lemma.statement)]
 
@@ -106,16 +131,14 @@ def library(sources: tuple[tuple[str, str], ...]) -> Library:
 
 
 class _Check:
-    def __init__(
-        self, proof: ProofFile, lemmas: Library, timeout: float, progress: Callable[[StepResult | None], None]
-    ) -> None:
+    def __init__(self, proof: ProofFile, lemmas: Library, timeout: float, progress: _Progress) -> None:
         self.proof, self.lemmas, self.timeout, self.progress = proof, lemmas, timeout, progress
         self.driver = Driver(proof.statement, Session(time.monotonic() + timeout))
         self.steps: dict[Line, Verdict] = {}
         self.proofs: list[Theorem] = []
         self.cited = [line.label for line in proof.lines if line.kind == "cite"]
 
-    def run(self) -> Checked:
+    def run(self) -> CheckedFile:
         start, proof = time.monotonic(), self.proof
         try:
             check_definitions(proof.statement.definitions)
@@ -133,10 +156,12 @@ class _Check:
         for line in proof.lines:
             if line.kind == "define" and line not in self.steps:
                 self._definition(line, last_chance=True)
+        if proof.erratum:
+            self._doubt_the_claim()
         return self._outcome(time.monotonic() - start)
 
-    def _refused(self, line: Line, reason: str) -> Checked:
-        return Checked(ProofResult("unknown", message=f"{self.proof.path}:{line.number}: {reason}"))
+    def _refused(self, line: Line, reason: str) -> CheckedFile:
+        return CheckedFile(ProofResult("unknown", message=f"{self.proof.path}:{line.number}: {reason}"))
 
     def _start_clock(self) -> None:
         failed = any(verdict.status != "proved" for verdict in self.steps.values())
@@ -153,7 +178,7 @@ class _Check:
         self._start_clock()
         start = time.monotonic()
         try:
-            domain = self.driver.prove_defined(line.formula, ROUNDS[:5] if last_chance else ROUNDS[:2])
+            domain = self.driver.prove_defined(line.formula, _LAST_ROUNDS if last_chance else _FIRST_ROUNDS)
         except OutOfTimeError:
             domain = defined(line.formula)
         if isinstance(domain, Theorem):
@@ -174,6 +199,18 @@ class _Check:
         if found:
             return Verdict(found.status, found.point, found.explanation)
         return Verdict("unknown", None, f"could not show that it is defined: {condition}")
+
+    @quiet
+    def _doubt_the_claim(self) -> None:
+        """A proof of the claim takes the definitions to have values. Where one has none, the claim may read it."""
+        show = self.proof.lines[-1]
+        if self.steps[show].status in ("refuted", "undefined"):
+            return
+        search = CounterexampleSearch(self.proof.statement, time.monotonic() + min(self.timeout, AFTER_A_FAILURE))
+        hints = [verdict.counterexample for line, verdict in self.steps.items() if line.kind == "define"]
+        with suppress(ArrayTooLargeError):
+            if found := next((found for hint in hints if hint is not None for found in search.follow(hint)), None):
+                self._record(show, Verdict(found.status, found.point, found.explanation))
 
     def _step(self, line: Line) -> None:
         try:
@@ -199,7 +236,7 @@ class _Check:
         self.cited += checked.result.cited
         return checked.theorem, meanings(hint, other.statement, self.proof, line)
 
-    def _outcome(self, seconds: float) -> Checked:
+    def _outcome(self, seconds: float) -> CheckedFile:
         proof = self.proof
         steps = tuple(StepResult(line, self.steps[line]) for line in proof.lines if line in self.steps)
         used = tuple(dict.fromkeys(name for step in steps for name in step.verdict.lemmas))
@@ -207,10 +244,12 @@ class _Check:
         failures = [step for step in steps if step.verdict.status != "proved"]
         if not failures:
             theorem = as_lemma(proof.statement, conclude(proof.statement, self.proofs))
-            return Checked(replace(result, status="conditional" if result.cited else "proved"), theorem)
-        # A false step does not refute the claim. A definition without a value does leave it undefined.
-        fatal = [s.verdict for s in failures if s.line.kind != "have" and s.verdict.status != "unknown"]
+            return CheckedFile(replace(result, status="conditional" if result.cited else "proved"), theorem)
+        # A false step does not refute the claim. A definition without a value leaves a theorem undefined,
+        # but an erratum must show a fault in the claim itself.
+        decisive = ("show",) if proof.erratum else ("show", "define")
+        fatal = [s.verdict for s in failures if s.line.kind in decisive and s.verdict.status != "unknown"]
         first = failures[0]
         message = f"{proof.path}:{first.line.number}: {first.verdict.status}: {first.verdict.message}"
         status, point = (fatal[0].status, fatal[0].counterexample) if fatal else ("unknown", None)
-        return Checked(replace(result, status=status, message=message, counterexample=point))
+        return CheckedFile(replace(result, status=status, message=message, counterexample=point))

@@ -82,7 +82,7 @@ def _proof(entry: Certified, cvc5: bool) -> dict[str, Any]:
         "section": entry.subject.section,
         "path": entry.subject.proof.path,
         "message": proof_problem(entry) or result.message,
-        "warnings": list(entry.subject.warnings),
+        "warnings": entry.warnings,
         "counterexample": _point(result.counterexample),
         "lemmas": list(result.lemmas),
         "cited": list(result.cited),

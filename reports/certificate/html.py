@@ -100,7 +100,7 @@ def _file(entry: Certified) -> Path:
 
 def _meaning(name: str, source: Certified | None) -> Path | None:
     """The file that a theorem's name means in the text of `source`."""
-    path = library.paths().get(name) or (source.subject.siblings.get(name) if source else None)
+    path = (source.subject.siblings.get(name) if source else None) or library.paths().get(name)
     return path.resolve() if path else None
 
 

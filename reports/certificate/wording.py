@@ -16,6 +16,8 @@ def proof_verdict(entry: Certified) -> Verdict:
         return "not checked", "quiet"
     if entry.proof.answered("contradicted"):
         return "cvc5 disagrees", "bad"
+    if entry.misstatements:
+        return "misstated", "bad"
     if entry.subject.proof.erratum:
         return (entry.status, "quiet") if entry.proof_ok else ("not refuted", "bad")
     return entry.status, {"proved": "good", "conditional": "warn", "unknown": "warn"}.get(entry.status, "bad")
@@ -57,6 +59,8 @@ def summary(certificate: Certificate) -> str:
     if theorems:
         violations = sum(len(entry.violations) for entry in theorems)
         parts.append(f"{count(violations, 'violation')} in {count(sum(entry.cases for entry in theorems), 'case')}")
+    if warnings := sum(len(entry.warnings) for entry in certificate.entries):
+        parts.append(count(warnings, "warning"))
     if theorems and certificate.errata:
         parts.append(f"{sum(entry.ok for entry in certificate.errata)} of {len(certificate.errata)} errata refuted")
     if certificate.cvc5:
@@ -73,11 +77,14 @@ def proof_problem(entry: Certified) -> str:
     path = entry.subject.proof.path
     if entry.proof is None:
         return f"{path}: the proof was not checked in this run"
+    if entry.misstatements:
+        return entry.misstatements[0]
     result = entry.proof.result
     if contradicted := entry.proof.answered("contradicted"):
         return f"{path}:{contradicted[0].line}: cvc5 satisfies an obligation that z3 found unsatisfiable"
     if entry.subject.proof.erratum:
-        reason = "its claim was proved" if result.status == "proved" else result.message or "nothing refuted it"
+        claim_holds = any(step.line.kind == "show" and step.verdict.status == "proved" for step in result.steps)
+        reason = "its claim was proved" if claim_holds else result.message or "nothing refuted it"
         return f"{path}: an erratum must be refuted, and this one is {result.status}: {reason}"
     if result.status == "conditional":
         return f"{path}: it rests on facts that are cited and not proved: {'; '.join(result.cited)}"
@@ -89,14 +96,15 @@ def proof_problem(entry: Certified) -> str:
 
 
 def proof_failure(entry: Certified) -> str:
-    """Each step that failed, with its counterexample; or else the one reason that the proof does not pass."""
+    """Each misstatement and each step that failed; or else the one reason that the proof does not pass."""
     steps = entry.proof.result.steps if entry.proof and not entry.subject.proof.erratum else ()
-    return "\n".join(
+    failed = [
         f"{_step_problem(entry, step)}\n  {step.line.kind} {step.line.formula}"
         + _block("counterexample", step.verdict.counterexample)
         for step in steps
         if step.verdict.status != "proved"
-    ) or proof_problem(entry)
+    ]
+    return "\n".join([*entry.misstatements, *failed]) or proof_problem(entry)
 
 
 def _step_problem(entry: Certified, step: StepResult) -> str:

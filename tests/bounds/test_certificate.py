@@ -52,11 +52,10 @@ def test_a_changed_copy_is_the_users_own(tmp_path):
     assert "differs from the library's cosh" in changed.warnings[0]
 
 
-def test_a_sibling_never_replaces_a_library_lemma(tmp_path):
+def test_a_sibling_goes_before_the_library_theorem_of_its_name(tmp_path):
     write(tmp_path, "cosh.proof", "theorem cosh\n show 0 <= 1")
     chosen = subject(write(tmp_path, "a.proof", "theorem a\n show 0 <= 1 by cosh"))
-    assert chosen.lemmas()["cosh"] == library.sources()["cosh"]
-    assert "means the library's theorem" in chosen.warnings[0]
+    assert (chosen.lemmas()["cosh"], chosen.warnings) == ("theorem cosh\n show 0 <= 1", ())
 
 
 def test_only_the_siblings_that_hints_reach_are_read(tmp_path):
@@ -93,7 +92,7 @@ def test_a_fault_in_one_search_leaves_the_other_results(monkeypatch):
     def search(proof, seed):
         return SearchResult(1 // (proof.id == "cosh"))
 
-    monkeypatch.setattr(running.properties, "search", search)
+    monkeypatch.setattr(running.searching, "search", search)
     monkeypatch.setattr(running, "check_proof", lambda *given, **options: ProofResult("proved"))
     soft_max, cosh = running.run(select(["cosh", "soft-max"]), running.Settings(), jobs=1).entries
     assert cosh.ok

@@ -230,3 +230,18 @@ def test_a_damaged_witness_is_refused(damage):
 def test_a_witness_is_small_whatever_the_seed(seed):
     [violation] = search(library.theorem("halving-k-perfect"), seed, TiesToZero).violations
     assert violation.witness["program"]["size"] <= 3
+
+
+class SmallStepsOnly(Hedge):
+    def __init__(self, n_experts, horizon, eta=None):
+        if eta is not None and eta > 0.5:
+            raise ValueError("eta must be at most 1/2")
+        super().__init__(n_experts, horizon, eta=eta)
+
+
+@pytest.mark.parametrize(("limit", "kinds"), [("1/2", []), ("1", ["learner"])])
+def test_a_learner_is_blamed_only_for_games_that_meet_the_hypotheses(limit, kinds):
+    proof = edited("hedge-any-step", "  define", f"  assume eta <= {limit}\n  define")
+    result = search(proof, learner=SmallStepsOnly, cases=40)
+    assert [violation.kind for violation in result.violations] == kinds
+    assert result.cases

@@ -100,3 +100,17 @@ def test_a_cited_fact_makes_every_theorem_above_it_conditional():
     lemmas = {"cited": "theorem cited\ncite a known bound: x <= 1\nshow x <= 2"}
     result = check("assume x <= 0\nshow x <= 2 by cited", lemmas)
     assert (result.status, result.cited) == ("conditional", ("a known bound",))
+
+
+def test_an_own_lemma_hides_a_library_theorem_from_the_user_but_not_from_the_library():
+    shipped = {"square": SQUARE, "above": "theorem above\nassume y >= 2\nshow y^2 >= y by square with x = y"}
+    own = {"square": "theorem square\nshow q^2 >= 0"}
+    lemmas = shipped | {HIDDEN + name: text for name, text in shipped.items()} | own
+    result = check("assume y >= 2\nhave y^2 >= 0 by square with q = y\nshow y^2 >= y by above", lemmas)
+    assert result.status == "proved"
+    assert "square has no x" in check("assume y >= 2\nshow y^2 >= y by square with x = y", lemmas).message
+
+
+def test_an_own_lemma_may_rest_on_the_library_theorem_of_its_name():
+    lemmas = {HIDDEN + "square": SQUARE, "square": "theorem square\nassume q >= 2\nshow q^2 >= q by square with x = q"}
+    assert check("assume y >= 3\nshow y^2 >= y by square with q = y", lemmas).status == "proved"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from flint import arb
 
 from regretproof.errors import InputError
+from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.logic.terms import ARITHMETIC, BINDERS, FORMULAS, Term, app, subterms
 
 MAX_DEPTH = 120
@@ -40,6 +41,8 @@ def declare(term: Term, ints: Collection[str]) -> Term:
 def _declare(term: Term, ints: frozenset[str]) -> Term:
     if term.op == "=" and term.args[0].op in FORMULAS:  # only the kernel equates formulas
         raise InputError(f"{term.args[0]} stands where a number is needed")
+    if term.op in CONSTANTS and term.op in ints:
+        raise InputError(constant_as_variable(term.op))
     if term.op in BINDERS:
         inner = ints | {term.index.name}
         ends = _end(_declare(term.first, ints), "ceil"), _end(_declare(term.last, ints), "floor")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,15 +10,17 @@ from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, quantifiers
 
 MAX_FORMULAS = 2_000
 ID = r"[A-Za-z][\w-]*"
-HIDDEN = "_"  # before the id of a lemma that only other lemmas may use
+HIDDEN = "_"  # before the id of a library theorem: under this key it serves other lemmas, and no file of a user
 
 _INPUTS = ("integers", "assume", "cite")
-_KEYWORDS = ("theorem", "erratum", "note", "attack", *_INPUTS, "define", "have", "show")
+FORMULA_KEYWORDS = ("assume", "define", "have", "show")
+_KEYWORDS = ("theorem", "erratum", "note", "attack", "integers", "cite", *FORMULA_KEYWORDS)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,28 @@ class Line:
     hints: tuple[Hint, ...] = ()
 
 
+@dataclass(frozen=True)
+class Continuation:
+    """A line of the file without a keyword, which goes on with the entry above it."""
+
+    number: int
+    text: str
+    indented: bool  # further than that entry's keyword
+
+
+@dataclass
+class _Entry:
+    number: int
+    keyword: str
+    opening: str  # the rest of the keyword's own line
+    indentation: int
+    continuations: list[Continuation] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.opening, *(line.text for line in self.continuations)]).strip()
+
+
 @dataclass
 class ProofFile:
     id: str
@@ -61,6 +84,7 @@ class ProofFile:
     attack: str = ""  # the rest of the `attack` line, which the prover ignores
     ints: set[str] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)
+    note_lines: list[Continuation] = field(default_factory=list, compare=False)  # where a step may have been lost
 
     def formulas(self, *kinds: str) -> tuple[Term, ...]:
         return tuple(line.formula for line in self.lines if line.kind in kinds)
@@ -76,16 +100,16 @@ def read_proof(path: Path) -> ProofFile:
 
 def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
     proof = None
-    for number, keyword, rest in _entries(text, path):
+    for entry in _entries(text, path):
         try:
             if proof is None:
-                proof = _heading(keyword, rest, path)
+                proof = _heading(entry.keyword, entry.text, path)
             else:
-                _add(proof, number, keyword, rest)
+                _add(proof, entry)
             if len(proof.lines) > MAX_FORMULAS:
                 raise InputError(f"a file may have at most {MAX_FORMULAS} formulas")
         except InputError as error:
-            raise InputError(f"{path}:{number}: {error}") from None
+            raise InputError(f"{path}:{entry.number}: {error}") from None
     if proof is None or not proof.formulas("show"):
         raise InputError(f"{path}: there is no `show` line with the claim")
     arities: dict[str, int] = {}
@@ -96,18 +120,21 @@ def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
     return proof
 
 
-def _entries(text: str, path: str) -> Iterator[tuple[int, str, str]]:
-    """Each keyword with its text. A line without a keyword goes on with the one above it."""
-    entries: list[tuple[int, str, list[str]]] = []
+def _entries(text: str, path: str) -> list[_Entry]:
+    entries: list[_Entry] = []
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         words = raw.partition("#")[0].split()
-        if words and words[0] in _KEYWORDS:
-            entries.append((number, words[0], words[1:]))
-        elif words and entries and entries[-1][1] not in ("theorem", "erratum", "integers"):
-            entries[-1][2].extend(words)
-        elif words:
+        if not words:
+            continue
+        indentation = raw.expandtabs().index(words[0])
+        if words[0] in _KEYWORDS:
+            entries.append(_Entry(number, words[0], " ".join(words[1:]), indentation))
+        elif entries and entries[-1].keyword not in ("theorem", "erratum", "integers"):
+            indented = indentation > entries[-1].indentation
+            entries[-1].continuations.append(Continuation(number, " ".join(words), indented))
+        else:
             raise InputError(f"{path}:{number}: {words[0]!r} is no keyword; these are {', '.join(_KEYWORDS)}")
-    return ((number, keyword, " ".join(words)) for number, keyword, words in entries)
+    return entries
 
 
 def _heading(keyword: str, rest: str, path: str) -> ProofFile:
@@ -117,11 +144,13 @@ def _heading(keyword: str, rest: str, path: str) -> ProofFile:
     return ProofFile(match[1], match[2] or match[1], path, erratum=keyword == "erratum")
 
 
-def _add(proof: ProofFile, number: int, keyword: str, rest: str) -> None:
+def _add(proof: ProofFile, entry: _Entry) -> None:
+    number, keyword, rest = entry.number, entry.keyword, entry.text
     if keyword in ("theorem", "erratum"):
         raise InputError("a file holds one theorem")
     if keyword == "note":
         proof.notes.append(rest)
+        proof.note_lines += entry.continuations
     elif keyword == "attack":
         proof.attack = rest
     elif proof.lines and proof.lines[-1].kind == "show":
@@ -144,6 +173,8 @@ def _add(proof: ProofFile, number: int, keyword: str, rest: str) -> None:
         ints = proof.ints | {index.name for index, _, _ in quantifiers(step)[0]}
         hints = tuple(_hint(hint.strip(), ints) for hint in hint_text.split(";")) if by else ()
         proof.lines.append(Line(keyword, step, number, hint_text=hint_text, hints=hints))
+    elif keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
+        raise InputError(constant_as_variable(match[1]))
     elif keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):
         from regretproof.language.plain.tuning import minimiser  # SymPy is slow to load
 

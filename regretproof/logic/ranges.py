@@ -1,0 +1,43 @@
+"""When the ranges of a statement are not empty. Over an empty range a hypothesis asks nothing and a sum is 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from regretproof.logic.terms import BINDERS, Term, app, conjunction
+
+
+@dataclass(frozen=True)
+class Occupancy:
+    """That a range, and those around it, reach their body at least once."""
+
+    ranges: str  # as in "t in 1..n for j in 1..N"
+    condition: Term
+
+
+def occupancies(terms: Iterable[Term]) -> list[Occupancy]:
+    """One for each innermost range whose emptiness depends on the inputs."""
+    found = {each.condition: each for term in terms for each in _occupancies(term)}
+    return [each for each in found.values() if each.condition.free]
+
+
+def _occupancies(term: Term) -> list[Occupancy]:
+    if term.op not in BINDERS:
+        return [each for arg in term.args for each in _occupancies(arg)]
+    own = Occupancy(f"{term.index} in {term.first}..{term.last}", app("<=", term.first, term.last))
+    nested = []
+    for inner in _occupancies(term.body):
+        condition = inner.condition
+        if term.index.name in condition.free:  # it need hold only for some index
+            condition = app("not", app("forall", *term.range, app("not", condition)))
+        nested.append(Occupancy(f"{own.ranges} for {inner.ranges}", conjunction([own.condition, condition])))
+    return nested or [own]
+
+
+def substantial(hypotheses: Iterable[Term], claimed: Iterable[Term]) -> Term:
+    """What makes a case a test of a theorem: each hypothesis asks something, and the claim is about something."""
+    needed = [each.condition for each in occupancies(hypotheses)]
+    if options := [each.condition for each in occupancies(claimed)]:
+        needed.append(app("or", *options) if len(options) > 1 else options[0])
+    return conjunction(needed)
