@@ -160,3 +160,8 @@ def test_the_command_exits_2_on_text_that_it_cannot_read():
 def test_a_range_that_ends_at_a_huge_sample_does_not_exhaust_memory():
     claim = "sum(min(B[j] for i in 2..floor(A[j-2])) for j in m..n) = 0"
     assert regretproof.prove(claim, ["n < m"], ["m", "n"], timeout=60).status == "proved"
+
+
+def test_output_in_a_windows_code_page_escapes_what_it_lacks():
+    result = CliRunner(charset="cp1252").invoke(main, ["prove", "η^2 >= 0"], catch_exceptions=False)
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (0, r"proved: \u03b7^2 >= 0")
