@@ -62,7 +62,7 @@ class _Search:
         self._written = WrittenWork(self._contents, files, Handout(map(decode, handed_out)))
         printouts = self._written.printouts
         self._files = [file for file in files if file.entry.path not in printouts]
-        self._code = find_code(assignment.questions, self._files, self._written.claimed)
+        self._code = find_code(assignment, self._files, self._written.claimed)
         self._learners = {path: name for name, code in self._code.items() for path in code.claimed}
         self._companions = {
             file.entry.path for code in self._code.values() for each in code.answers for file in each.companions

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from regretproof.grading.answer import Answer
-from regretproof.grading.assignment import Question
+from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.companions import with_companions
 from regretproof.grading.naming import is_exact, named_question
 from regretproof.grading.questions import Learner
 from regretproof.grading.submitted import SubmittedFile, best_offers
 from regretproof.problems import find
+
+MAX_GATHERED = 30  # rival answers; more go to the staff unjudged, so their companions are not looked for
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,9 @@ class FoundCode:
     claimed: Collection[str]  # the paths of the files that point at the question, outranked ones too
 
 
-def find_code(
-    questions: Sequence[Question], files: list[SubmittedFile], taken: Collection[str]
-) -> dict[str, FoundCode]:
+def find_code(assignment: Assignment, files: list[SubmittedFile], taken: Collection[str]) -> dict[str, FoundCode]:
     """The code for each question that asks for a learner. `taken` are the paths of files that hold written answers."""
+    questions = assignment.questions
     learners = [question for question in questions if isinstance(question.task, Learner)]
     offers = {question.id: _code_offers(question, questions, files) for question in learners}
     claimed = {*taken, *(file.entry.path for group in offers.values() for file, _ in group)}
@@ -42,7 +43,8 @@ def find_code(
     for question in learners:
         chosen = [file for file, _ in best_offers(question, offers[question.id])] or guesses
         paths = {file.entry.path for file, _ in offers[question.id]}
-        found[question.id] = FoundCode([_code_answer(file, files) for file in chosen], paths)
+        around = files if len(chosen) <= MAX_GATHERED else []
+        found[question.id] = FoundCode([_code_answer(file, around, assignment.handout) for file in chosen], paths)
     return found
 
 
@@ -50,8 +52,10 @@ def _may_hold_code(file: SubmittedFile) -> bool:
     return file.entry.suffix != ".proof" and bool(file.error or file.document.code.strip())
 
 
-def _code_answer(file: SubmittedFile, files: list[SubmittedFile]) -> CodeAnswer:
-    return CodeAnswer(file, Answer(""), ()) if file.error else CodeAnswer(file, *with_companions(file, files))
+def _code_answer(file: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes]) -> CodeAnswer:
+    if file.error:
+        return CodeAnswer(file, Answer(""), ())
+    return CodeAnswer(file, *with_companions(file, files, handout))
 
 
 def _code_offers(

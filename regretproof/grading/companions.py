@@ -5,34 +5,52 @@ Nothing else goes along, so an edit to an unrelated file changes no outcome, and
 
 from __future__ import annotations
 
+import io
 import posixpath
 import sys
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
+from regretproof.errors import InputError
 from regretproof.grading.answer import MAIN, Answer, Project
+from regretproof.grading.archives import Entry
+from regretproof.grading.documents import Document, read_document
 from regretproof.grading.naming import original_stem
 from regretproof.grading.references import References, references_of
 from regretproof.grading.submitted import SubmittedFile
+from regretproof.sandbox.bundle import CODE_SUFFIXES
 
 MAX_CONFIGURATION = 100_000  # bytes of a data file that is searched for the names of others
 
-_CODE = (".py", ".ipynb")
 
+def with_companions(
+    home: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes]
+) -> tuple[Answer, list[SubmittedFile]]:
+    """The answer whose class is in `home`, and the student's other files that are part of it.
 
-def with_companions(home: SubmittedFile, files: list[SubmittedFile]) -> tuple[Answer, list[SubmittedFile]]:
-    """The answer whose class is in `home`, and the other files that are part of it."""
-    gathering = _Gathering(home, files)
-    return gathering.answer(), [file for file in gathering.needed.values() if file is not home]
+    The files of the handout lie beside the code, where the student has none of that name.
+    """
+    own = _by_path(home, files)
+    folder = PurePosixPath(home.entry.name).parent
+    names = {path.name for path in own}
+    given = {folder / name: _handed_out(name, data) for name, data in handout.items() if name not in names}
+    gathering = _Gathering(home, given | own)
+    used = [file for path, file in gathering.needed.items() if file is not home and path not in given]
+    return gathering.answer(), used
 
 
 class _Gathering:
-    def __init__(self, home: SubmittedFile, files: list[SubmittedFile]) -> None:
+    def __init__(self, home: SubmittedFile, files: dict[PurePosixPath, SubmittedFile]) -> None:
         self.needed: dict[PurePosixPath, SubmittedFile] = {}  # by the path under which the code looks for it
         self._home, self._place = home, _without_copy_mark(PurePosixPath(home.entry.name))
         self._withheld: set[str] = set()
         self._seen = References()  # of all the code so far
-        self._files = _by_path(home, files)
+        self._files = files
+        self._starts: defaultdict[str, set[PurePosixPath]] = defaultdict(set)  # the folders that hold each name
+        for path in files:
+            for each in (path, *path.parents[:-1]):
+                self._starts[each.name.removesuffix(".py")].add(each.parent)
         self._pending = [(self._place, home)]
         while self._pending:
             self._follow(*self._pending.pop())
@@ -41,10 +59,14 @@ class _Gathering:
         others = {path: file for path, file in sorted(self.needed.items()) if file is not self._home}
         root = self._root(others)
         modules = tuple(
-            (str(path.relative_to(root)), file.document.code) for path, file in others.items() if path.suffix in _CODE
+            (str(path.relative_to(root)), file.document.code)
+            for path, file in others.items()
+            if path.suffix in CODE_SUFFIXES
         )
         data = tuple(
-            (str(path.relative_to(root)), file.data) for path, file in others.items() if path.suffix not in _CODE
+            (str(path.relative_to(root)), file.data)
+            for path, file in others.items()
+            if path.suffix not in CODE_SUFFIXES
         )
         is_named = self._place in self.needed or (data and self._seen.knows_its_place)
         place = self._place if is_named or self._place.name == "__init__.py" else self._place.with_name(MAIN)
@@ -54,7 +76,7 @@ class _Gathering:
         return Project(self._home.document.code, modules, path, folder, data, tuple(sorted(self._withheld)))
 
     def _follow(self, place: PurePosixPath, file: SubmittedFile) -> None:
-        if file is not self._home and place.suffix not in _CODE:
+        if file is not self._home and place.suffix not in CODE_SUFFIXES:
             if len(file.data) <= MAX_CONFIGURATION:
                 self._take(path for path in self._files if path.suffix and path.name.encode() in file.data)
             return
@@ -86,12 +108,7 @@ class _Gathering:
             yield from (package / "__init__.py" for package in packages)
             starts = {packages[-1]}
         else:
-            starts = {
-                parent.parent
-                for path in self._files
-                for parent in (path, *path.parents)
-                if parent.name in (parts[0], f"{parts[0]}.py")
-            }
+            starts = self._starts[parts[0]]
         for start in sorted(starts):
             for part in parts:
                 if part == "*":  # `__all__` may name any module of the package
@@ -105,7 +122,9 @@ class _Gathering:
             file = self._files.get(path)
             if file is None or path in self.needed:
                 continue
-            is_lost = file.error if path.suffix in _CODE else len(file.data) < file.entry.size or file.entry.refusal
+            is_lost = (
+                file.error if path.suffix in CODE_SUFFIXES else len(file.data) < file.entry.size or file.entry.refusal
+            )
             if is_lost:
                 self._withheld.add(f"{path.name} was not read: {file.error}")
                 continue
@@ -148,6 +167,16 @@ def _by_path(home: SubmittedFile, files: list[SubmittedFile]) -> dict[PurePosixP
         if path.name and not path.is_absolute() and ".." not in path.parts:
             by_path[path] = by_path[_without_copy_mark(path)] = file
     return by_path
+
+
+def _handed_out(name: str, data: bytes) -> SubmittedFile:
+    entry, document, error = Entry(name, name, len(data), lambda: io.BytesIO(data)), Document(), ""
+    if entry.suffix in CODE_SUFFIXES:
+        try:
+            document = read_document(entry.suffix, data)
+        except InputError as refusal:
+            error = str(refusal)
+    return SubmittedFile(entry, document, error, "", data)
 
 
 def _without_copy_mark(path: PurePosixPath) -> PurePosixPath:

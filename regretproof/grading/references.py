@@ -31,7 +31,7 @@ class References:
     knows_its_place: bool = False  # it uses `__file__`
 
     def matches(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in sorted(self.patterns)[:MAX_PATTERNS])
+        return any(fnmatchcase(name, pattern) for pattern in self.patterns)
 
 
 def references_of(code: str) -> References:
@@ -79,7 +79,7 @@ def _add_path(found: References, text: str) -> None:
     path = text.replace("\\", "/")
     found.paths.add(path)
     # A magic's line holds options too.
-    for word in {*path.split("/"), *re.split(r"[/\s]", path)}:
+    for word in (*path.split("/"), *re.split(r"[/\s]", path)):
         found.words.add(word)
-        if _PATTERN.fullmatch(pattern := _BLANK.sub("*", word)):
+        if len(found.patterns) < MAX_PATTERNS and _PATTERN.fullmatch(pattern := _BLANK.sub("*", word)):
             found.patterns.add(pattern)

@@ -14,6 +14,7 @@ from regretproof.sandbox.source import module_code
 MAX_FILE_BYTES = 20_000_000  # a notebook holds its plots too
 MAX_BUNDLE_BYTES = 60_000_000
 MAX_FILES = 300
+CODE_SUFFIXES = (".py", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def read_bundle(path: Path, helpers: Sequence[Path] = ()) -> Bundle:
     main = Path(os.path.abspath(path))
     contents = {main: _content(path, is_code=True)}
     for helper in (file for each in helpers for file in _files_of(each)):
-        contents.setdefault(Path(os.path.abspath(helper)), _content(helper, helper.suffix in (".py", ".ipynb")))
+        contents.setdefault(Path(os.path.abspath(helper)), _content(helper, helper.suffix in CODE_SUFFIXES))
         if len(contents) > MAX_FILES or sum(map(len, contents.values())) > MAX_BUNDLE_BYTES:
             raise InputError(f"{helper}: a learner may have {MAX_FILES} files, of {MAX_BUNDLE_BYTES:,} bytes in all")
     try:

@@ -27,7 +27,7 @@ from typing import Any, NoReturn
 from regretproof.sandbox import hooks
 from regretproof.sandbox.calls import LearnerFailure, failure_of
 from regretproof.sandbox.seeds import Seeds
-from regretproof.sandbox.setbacks import SKIPPED, Interrupted, cause_of
+from regretproof.sandbox.setbacks import MISMATCH, SKIPPED, Interrupted, cause_of
 from regretproof.sandbox.shell import Shell
 
 LIBRARY = "library"  # the kind of a note that names an imported library
@@ -54,7 +54,8 @@ class Loader:
         self._folders = [parent for parent, _, _ in os.walk(root)]
         self._own: set[str] = set()  # the names of the student's modules that have been imported
         self._compiled: dict[tuple[Path, str], list[_Statement]] = {}
-        self._noted: set[str] = set()
+        self._guarded: set[str] = set()  # names that the script has when it is run, and lacks here
+        self._noted: set[tuple[str, str]] = set()  # the kinds of setback that have been reported, and the libraries
         self._first_failure: LearnerFailure | None = None
         shell = Shell(self.run_file)
         vars(builtins).update({hooks.CAUGHT: self._caught, hooks.IMPORTED: self._imported})
@@ -83,7 +84,8 @@ class Loader:
 
     def failure(self, error: BaseException, call: str) -> LearnerFailure:
         """For an error that left a call of the learner."""
-        self._report(cause_of(error), error, call)
+        is_guarded = isinstance(error, NameError) and error.name in self._guarded
+        self._report(MISMATCH if is_guarded else cause_of(error), error, call)
         return failure_of(error, call)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
@@ -127,7 +129,8 @@ class Loader:
         if name not in self._own:  # unless its package has imported it
             loader = _ModuleLoader(name, str(self._main), self.run_file)
             spec = importlib.util.spec_from_file_location(name, self._main, loader=loader)
-            assert spec is not None
+            if spec is None:
+                raise ImportError(f"{self._main.name} cannot be loaded")
             self._own.add(name)
             # A pickle that the script wrote knows its classes by the name `__main__`.
             sys.modules[name] = sys.modules["__main__"] = importlib.util.module_from_spec(spec)
@@ -152,7 +155,9 @@ class Loader:
         source, shown = importlib.util.decode_source(path.read_bytes()), self._shown(path)
         if (path, source) not in self._compiled:
             linecache.cache[shown] = (len(source), None, [f"{line}\n" for line in source.split("\n")], shown)
-            self._compiled[path, source] = list(_compile(source, shown))
+            tree = ast.parse(source, shown)
+            self._guarded.update(_guarded_names(tree))
+            self._compiled[path, source] = list(_compile(tree, shown))
         return self._compiled[path, source]
 
     def _shown(self, path: Path) -> str:
@@ -164,13 +169,13 @@ class Loader:
             self._report(cause_of(error), error, "the code")
 
     def _imported(self, name: str) -> None:
-        if name not in self._noted and name not in self._own and name not in sys.stdlib_module_names:
-            self._noted.add(name)
+        if (LIBRARY, name) not in self._noted and name not in self._own and name not in sys.stdlib_module_names:
+            self._noted.add((LIBRARY, name))
             self._note(LIBRARY, name, "")
 
     def _report(self, kind: str | None, error: BaseException, call: str) -> None:
-        if kind and f"a {kind}" not in self._noted:
-            self._noted.add(f"a {kind}")
+        if kind and (kind, "") not in self._noted:
+            self._noted.add((kind, ""))
             failure = failure_of(error, call)
             self._note(kind, failure.message, failure.trace)
 
@@ -184,10 +189,24 @@ class _ModuleLoader(SourceFileLoader):
         self._run_file(Path(self.path), vars(module))
 
 
-def _compile(source: str, file: str) -> Iterator[_Statement]:
+def _guarded_names(tree: ast.Module) -> Iterator[str]:
+    """What is bound under `if __name__ == "__main__":`."""
+    for statement in tree.body:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"))):
+                for node in ast.walk(statement):
+                    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                        yield node.id
+                    elif isinstance(node, ast.alias):
+                        yield node.asname or node.name.partition(".")[0]
+                    elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+                        yield node.name
+
+
+def _compile(tree: ast.Module, file: str) -> Iterator[_Statement]:
     """As in IPython, `await` may stand at the top, and a `__future__` import holds from wherever it stands."""
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    for statement in ast.parse(source, file).body:
+    for statement in tree.body:
         imports = any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(statement))
         try:
             code = compile(hooks.hooked(statement), file, "exec", flags, dont_inherit=True)

@@ -15,12 +15,14 @@ from regretproof.grading.answers import find_answers
 from regretproof.grading.archives import folder_entries
 from regretproof.grading.judges import judge
 from regretproof.grading.questions import Learner
+from regretproof.sandbox import session
 from regretproof.sandbox.libraries import unavailable
 from regretproof.sandbox.session import Sandbox
 from regretproof.sandbox.watchdog import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 
+ASSIGNMENT = 'version = 1\ntitle = "T"\n[[question]]\nid = "halving"\nkind = "learner"\npoints = 1\nproblem = "halving"'
 SHOWS = "\nclass Halving:\n    def predict(self): return value\n"  # so that a test can see what the file computed
 SEVEN = "value = 7\n"
 HALVING = """
@@ -48,9 +50,7 @@ def notebook(*cells):
 
 @pytest.fixture
 def answer_in(assignment_of, write_tree, tmp_path_factory):
-    assignment = assignment_of(
-        'version = 1\ntitle = "T"\n[[question]]\nid = "halving"\nkind = "learner"\npoints = 1\nproblem = "halving"\n'
-    )
+    assignment = assignment_of(ASSIGNMENT)
 
     def find(files):
         folder = write_tree(tmp_path_factory.mktemp("student"), files)
@@ -172,6 +172,18 @@ def test_only_the_files_that_code_needs_are_part_of_its_answer(answer_in):
     assert answer_in({"a.py": code, "lib/tools.py": SEVEN, "c.dat": "2"}) != first
 
 
+def test_code_may_use_the_handout(assignment_of, write_tree, tmp_path):
+    write_tree(tmp_path, {"tools.py": SEVEN, "work/a.py": "from tools import value" + SHOWS, "work/tools.py": SEVEN})
+    assignment = assignment_of(f'handout = ["tools.py"]\n{ASSIGNMENT}')
+    found, _ = find_answers(assignment, folder_entries(tmp_path / "work"))
+    assert run(found["halving"].answers["a.py"]) == (7, [])
+
+
+def test_a_system_with_no_sandbox_runs_trusted_code_in_its_layout(answer_in, monkeypatch):
+    monkeypatch.setattr(session, "can_confine", lambda: False)
+    assert run(answer_in(LAYOUTS["a package"]), trusted=True) == (7, [])
+
+
 def test_plain_code_keeps_the_form_that_stored_decisions_were_made_for(answer_in):
     answer = answer_in({"hw/a.py": "import b" + SHOWS, "hw/b.py": "x = 1"})
     assert repr(answer) == f"Answer(text={'import b' + SHOWS!r}, helpers=(('b.py', 'x = 1'),))"
@@ -193,6 +205,7 @@ def test_a_breaking_game_is_final_against_code_that_loaded_whole():
         ({"top": "try: import absent\nexcept ImportError: pass", "vote": "1"}, "violation", "'absent'"),
         ({"start": "try: open('/run.log', 'w')\n        except OSError: pass", "vote": "1"}, "violation", "/run.log"),
         ({"start": "open('/home/me/prior.txt')"}, "unreadable", "prior.txt"),
+        ({"start": "eta", "bottom": "if __name__ == '__main__': eta = 1"}, "unreadable", "'eta'"),
         ({"start": "np.Inf"}, "unreadable", "np.Inf"),
         ({"vote": "1", "bottom": "1 / 0\n[][0]"}, "violation", "ZeroDivisionError"),
     ],

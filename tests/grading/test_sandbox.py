@@ -286,6 +286,8 @@ def play_mixed(learner):
         f"os.dup2({TAPE}, 9)",
         f"os.dup2({TAPE}, 9, inheritable=False)",
         f"open('/proc/self/fd/{TAPE}', 'rb')",
+        f"open('/proc/self/fd/{TAPE}', 'r+b')",
+        f"os.ftruncate({TAPE}, os.fstat({TAPE}).st_size)",
         f"os.write({TAPE}, b'more')",
     ],
 )

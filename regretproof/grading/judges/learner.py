@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from regretproof.sandbox.source import CLASS, parse_python
 MAX_WITNESS = 30_000  # characters, on a feedback page
 
 _FINDINGS = {"guarantee": "violation", "differs": "nonconforming"}  # any other fault is broken code
+_SMALL_GAME = 1000  # experts times rounds
 _TAB_WIDTHS = (2, 4, 8)
 
 
@@ -80,6 +82,8 @@ def _doubt_of_fault(result: AuditResult, witness: Witness, answer: Answer) -> st
         return "The code did not load, so its algorithm was not tried."
     if witness.fault.kind in ("crash", "exhausted"):
         return "The code's process ended, perhaps at a limit of the sandbox."
+    if witness.fault.kind == "hang" and math.prod(witness.sizes.values()) > _SMALL_GAME:
+        return "A call ran out of time in a large game, so the code may only be slow."
     if not result.complete:
         return "The audit could not be finished, so the guarantee may be broken too."
     return ""
