@@ -12,15 +12,16 @@ from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric.refute import example, refute
-from regretproof.prover.search.context import OutOfTimeError
 from regretproof.prover.search.driver import ROUNDS, Driver, Strategy
-from regretproof.prover.search.goals import prove
+from regretproof.prover.search.engine.goals import prove
+from regretproof.prover.search.engine.session import OutOfTimeError
+from regretproof.prover.search.limits import LIMITS
 
-MAX_REFUTING = 8  # seconds at a time
 UNMET = "found no point that meets the hypotheses, so a proof might say nothing"
+_GAVE_UP = (OutOfTimeError, TooLargeError, RecursionError)
 
 
-def remaining(driver: Driver) -> float:
+def _seconds_left(driver: Driver) -> float:
     return max(0.0, driver.session.deadline - time.monotonic())
 
 
@@ -29,34 +30,35 @@ def can_be_met(driver: Driver) -> bool:
     statement = driver.statement
     if not statement.hypotheses:
         return True
-    # Where samples meet the hypotheses, a point is far likelier than a contradiction, however slow it is to confirm.
-    seconds = max(0.3, remaining(driver) / 2) if len(driver.samples) else 0.3
-    if example(statement, min(seconds, remaining(driver))) is not None:
+    seconds = LIMITS.example_seconds
+    if len(driver.samples):  # a point is then far likelier than a contradiction, however slow it is to confirm
+        seconds = max(seconds, _seconds_left(driver) / 2)
+    if example(statement, min(seconds, _seconds_left(driver))) is not None:
         return True
     try:
         if driver.contradiction():
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
-    except (OutOfTimeError, TooLargeError, RecursionError):
+    except _GAVE_UP:
         return False
-    return example(statement, remaining(driver) / 2) is not None
+    return example(statement, _seconds_left(driver) / 2) is not None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Turn:
-    """Some rounds of proof search, then a search for a counterexample."""
+    """Some rounds of proof search, then a search for a counterexample. Each has a share of the time left."""
 
-    rounds: int
-    proving: float  # the share of the time left that each may take
+    rounds: int = 0
+    proving: float = 0
     refuting: float = 0
-    quick: bool = False
+    quick: bool = False  # the search for a counterexample
 
 
-_DOUBT = _Turn(0, 0, 1, quick=True)
-_LATER = (_Turn(4, 0.3, 0.35), _Turn(len(ROUNDS), 1, 0.9))
-CLAIM = (_DOUBT, _Turn(3, 0.25), *_LATER)
-STEP = (_Turn(3, 0.3, 1, quick=True), *_LATER)  # a step of a file is most likely true
-SHALLOW = (_DOUBT, _Turn(2, 1))
+_QUICK_REFUTATION = _Turn(refuting=1, quick=True)
+_LATER = (_Turn(rounds=4, proving=0.3, refuting=0.35), _Turn(rounds=len(ROUNDS), proving=1, refuting=0.9))
+CLAIM = (_QUICK_REFUTATION, _Turn(rounds=3, proving=0.25), *_LATER)
+STEP = (_Turn(rounds=3, proving=0.3), _QUICK_REFUTATION, *_LATER)  # a step of a file is most likely true
+SHALLOW = (_QUICK_REFUTATION, _Turn(rounds=2, proving=1))
 
 
 def settle(
@@ -67,21 +69,22 @@ def settle(
     start, deadline = time.monotonic(), driver.session.deadline
     reason = "found neither a proof nor a counterexample"
     for turn in turns:
-        driver.session.deadline = time.monotonic() + turn.proving * remaining(driver)
+        driver.session.deadline = time.monotonic() + turn.proving * _seconds_left(driver)
+        rounds = ROUNDS[: turn.rounds]
         try:
-            domain = driver.prove_defined(formula, ROUNDS[: turn.rounds]) if turn.rounds else None
-            if isinstance(domain, Theorem) and (proof := driver.prove(formula, ROUNDS[: turn.rounds], strategy)):
+            domain = driver.prove_defined(formula, rounds) if rounds else None
+            if isinstance(domain, Theorem) and (proof := driver.prove(formula, rounds, strategy)):
                 conclude(Statement(formula, driver.assumed), [domain, proof])
                 methods, lemmas, scripts = driver.account([proof], earlier)
-                scripts += driver.account([domain], earlier)[2]
+                scripts += driver.account([domain], earlier).scripts
                 return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), [domain, proof]
             if isinstance(domain, Term) and turn is turns[-1]:
                 reason = f"could not show that it is defined: {domain}"
-        except (OutOfTimeError, TooLargeError, RecursionError):
+        except _GAVE_UP:
             pass
         finally:
             driver.session.deadline = deadline
-        seconds = min(turn.refuting * remaining(driver), MAX_REFUTING)
+        seconds = min(turn.refuting * _seconds_left(driver), LIMITS.refuting_seconds)
         if seconds and (found := refute(statement, seconds, quick=turn.quick)):
             return Verdict(found.status, found.point, found.explanation, seconds=time.monotonic() - start), []
     return Verdict("unknown", None, reason, seconds=time.monotonic() - start), []

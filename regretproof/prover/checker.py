@@ -29,10 +29,10 @@ from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.refute import refute
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.results import ProofResult, StepResult
-from regretproof.prover.search.context import OutOfTimeError, Session
 from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.search.hints import Hinted
-from regretproof.prover.search.lemmas import Lemma
 
 # Such a file is not worth parsing to find out that the search cannot use it.
 _NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
@@ -111,14 +111,14 @@ class Library:
 
     @cached_property
     def automatic(self) -> list[Lemma]:
-        """The lemmas that the search may apply unasked: those with a pattern, and no definition or outside fact."""
+        """The lemmas that the search may apply unasked: those with a trigger, and no definition or outside fact."""
         offered = [name for name in self.sources if not name.startswith(HIDDEN)]
         lemmas = [
             Lemma(name, self.file(name).statement, partial(self._proved, name))
             for name in offered
             if not _NOT_AUTOMATIC.search(self.sources[name])
         ]
-        return [lemma for lemma in lemmas if lemma.pattern and not needed_definitions(lemma.statement)]
+        return [lemma for lemma in lemmas if lemma.trigger and not needed_definitions(lemma.statement)]
 
     def _proved(self, name: str) -> Theorem | None:
         checked = self.checked(name)
@@ -182,7 +182,7 @@ class _Check:
         except OutOfTimeError:
             domain = defined(line.formula)
         if isinstance(domain, Theorem):
-            scripts = self.driver.account([domain], self.proofs)[2]
+            scripts = self.driver.account([domain], self.proofs).scripts
             self.proofs.append(domain)
             self._record(
                 line, Verdict("proved", rules=("definition",), seconds=time.monotonic() - start, obligations=scripts)

@@ -15,8 +15,8 @@ from regretproof.prover.checker import library
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.results import ProofResult
-from regretproof.prover.search.context import OutOfTimeError, Session
 from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]

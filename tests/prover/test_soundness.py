@@ -67,7 +67,7 @@ def test_a_kernel_fault_that_the_samples_hide_is_found_without_them(monkeypatch)
     monkeypatch.setattr(soundness, "SECONDS", 10)
     monkeypatch.setattr("regretproof.prover.kernel.rules.contradiction", lambda *_: "a solver that agrees to anything")
     monkeypatch.setattr(
-        "regretproof.prover.search.toolkit._derived", lambda name: pytest.fail("it would keep a false theorem")
+        "regretproof.prover.search.standard_facts._derived", lambda name: pytest.fail("it would keep a false theorem")
     )
     assert soundness.audit_claim("u < 7", [], blind=False) == "refuted, and confirmed"
     with pytest.raises(WrongVerdict, match="without samples"):

@@ -1,1 +1,4 @@
-"""Proof search. Nothing here is trusted: a slip costs an `unknown`, never a wrong verdict."""
+"""Proof search, in the LCF style: it only chooses which of the kernel's rules to call.
+
+Nothing here is trusted, so a slip costs an `unknown` and never a wrong verdict. docs/search.md is the guide.
+"""

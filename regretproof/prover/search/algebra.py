@@ -1,28 +1,23 @@
-"""Looking into normal forms. Nothing here proves anything."""
+"""Looking into normal forms. Nothing here proves anything.
+
+A normal term is a polynomial. Its unknowns are atoms: names, entries of sequences, and terms such as log(u) or a sum.
+"""
 
 from __future__ import annotations
 
-import math
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from regretproof.logic.normal import Monomial, Poly, expand, monomial, monomial_term, normal, poly_term
+from regretproof.logic.terms import BINDERS, FORMULAS, ZERO, Term, app, substitute, subterms
+from regretproof.prover.search.limits import LIMITS
 
-from regretproof.logic.normal import (
-    Monomial,
-    Poly,
-    content,
-    expand,
-    factor_term,
-    monomial,
-    monomial_term,
-    normal,
-    poly_term,
-)
-from regretproof.logic.terms import BINDERS, FORMULAS, ZERO, Term, app, num, substitute, subterms
-
-MAX_FACTORED = 200  # monomials
+# The operators that a normal form keeps, by the part that they play in the search.
 PLAIN = ("var", "at")
+CHOICES = ("max", "if")
+TOTALS = ("sum", "prod")
+SIGNS = (">=", ">")  # a normal inequality compares a polynomial with 0
+COMPARISONS = (*SIGNS, "=")
 
 
 def literal(term: Term) -> Fraction | None:
@@ -36,8 +31,18 @@ def offset(term: Term) -> tuple[Term, Fraction]:
     return normal(term - constant), constant
 
 
-def top_atoms(term: Term) -> list[Term]:
-    return list(dict.fromkeys(atom for factors in expand(term) for atom, _ in factors))
+def relation(term: Term, strict: bool) -> Term:
+    return app(">" if strict else ">=", term, 0)
+
+
+def no_term_is_negative(total: Term) -> Term:
+    return app("forall", *total.range, relation(total.body, strict=False))
+
+
+def top_atoms(term: Term, op: str | None = None) -> list[Term]:
+    """The unknowns of the polynomial, or those with one operator."""
+    found = dict.fromkeys(atom for factors in expand(term) for atom, _ in factors)
+    return [atom for atom in found if atom.op == op] if op else list(found)
 
 
 @lru_cache(maxsize=50_000)
@@ -63,36 +68,49 @@ def is_ground(term: Term) -> bool:
 
 
 def is_root(atom: Term) -> bool:
-    return atom.op == "^" and atom.args[1].value.numerator == 1 and 1 < atom.args[1].value.denominator <= 6
+    if atom.op != "^":
+        return False
+    power = atom.args[1].value
+    return power.numerator == 1 and 1 < power.denominator <= LIMITS.root_degree
+
+
+def is_square_root(atom: Term) -> bool:
+    return is_root(atom) and atom.args[1].value.denominator == 2
+
+
+def is_opaque_power(atom: Term) -> bool:
+    """Whether it is a power that the simplifier could not write with a logarithm, since its base may be 0 or less."""
+    return atom.op == "^" and not is_root(atom)
 
 
 def is_algebraic(atom: Term) -> bool:
-    return atom.op in (*PLAIN, "/", "max", "if", "argmax") or is_root(atom)
+    return atom.op in (*PLAIN, *CHOICES, "/", "argmax") or is_root(atom)
+
+
+def branches(atom: Term) -> list[tuple[Term, Term]]:
+    """The conditions under which a `max` or an `if` takes each of its values."""
+    if atom.op == "if":
+        condition, then, otherwise = atom.args
+        return [(condition, then), (app("not", condition), otherwise)]
+    return [(app("and", *[app(">=", a, b) for b in atom.args if b is not a]), a) for a in atom.args]
 
 
 def body_at(binder: Term, index: Term) -> Term:
-    return substitute(binder.args[3], {binder.args[0].name: index})
+    return substitute(binder.body, {binder.index.name: index})
 
 
 def is_shifted(a: Term, b: Term) -> bool:
     """Whether the sum `b` has the range of the sum `a`, and the terms one place later."""
-    index = a.args[0]
-    return (
-        a.args[1:3] == b.args[1:3] and a.free == b.free and normal(body_at(a, index + 1)) is normal(body_at(b, index))
-    )
-
-
-def carries_a_total(rounds: Term) -> bool:
-    """Whether a term of the sum has in it a sum or a product over the rounds so far."""
-    index, _, _, body = rounds.args
-    return any(part.op in ("sum", "prod") and index.name in part.args[2].free for part in subterms(body))
+    if a.ends != b.ends or a.free != b.free:
+        return False
+    return normal(body_at(a, a.index + 1)) is normal(body_at(b, a.index))
 
 
 @lru_cache(maxsize=5_000)
 def recurrences_in(universal: Term) -> frozenset[str]:
     """The sequences of which a fact for every t speaks at two places in a row, such as t and t+1."""
-    index, _, _, body = universal.args
-    places = {(t.name, literal(t.args[0] - index)) for t in subterms(body) if t.op == "at"}
+    entries = [part for part in subterms(universal.body) if part.op == "at"]
+    places = {(entry.name, literal(entry.args[0] - universal.index)) for entry in entries}
     return frozenset(name for name, shift in places if shift is not None and (name, shift + 1) in places)
 
 
@@ -100,13 +118,18 @@ def exp_part(factors: Monomial) -> Monomial:
     return tuple(factor for factor in factors if factor[0].op == "exp")
 
 
+def exp_parts(term: Term) -> list[Monomial]:
+    return list(dict.fromkeys(exp_part(factors) for factors in expand(term)))
+
+
 def exponent(factors: Monomial) -> Term:
     """The `u` for which a product of exponentials is exp(u)."""
     return normal(sum((atom.args[0] * power for atom, power in factors), ZERO))
 
 
-def exp_parts(term: Term) -> list[Monomial]:
-    return list(dict.fromkeys(exp_part(factors) for factors in expand(term)))
+def alone(atom: Term) -> Monomial:
+    """The atom as a monomial."""
+    return ((atom, 1),)
 
 
 def divided(factors: Monomial, divisor: Monomial) -> Monomial:
@@ -123,17 +146,41 @@ def cofactor(term: Term, divisor: Monomial) -> Term:
     return poly_term({divided(factors, divisor): c for factors, c in expand(term).items() if divides(divisor, factors)})
 
 
+def coefficient(term: Term, atom: Term) -> Term:
+    """The `c` in `term = c * atom + rest`."""
+    return cofactor(term, alone(atom))
+
+
 def common_factor(poly: Poly) -> Monomial:
-    powers = [dict(factors) for factors in poly]
-    shared = [(atom, [p.get(atom, 0) for p in powers]) for atom in powers[0]] if powers else []
-    return monomial((atom, min(ks) if min(ks) > 0 else max(ks)) for atom, ks in shared if min(ks) > 0 or max(ks) < 0)
+    rows = [dict(factors) for factors in poly]
+    shared = []
+    for atom in rows[0] if rows else ():
+        powers = [row.get(atom, 0) for row in rows]
+        if min(powers) > 0:
+            shared.append((atom, min(powers)))
+        elif max(powers) < 0:
+            shared.append((atom, max(powers)))
+    return monomial(shared)
 
 
 def linear_in(term: Term, atom: Term) -> tuple[Term, Term] | None:
     """The `a` and `b` in `term = a * atom + b`, if neither mentions the atom."""
-    slope = cofactor(term, ((atom, 1),))
+    slope = coefficient(term, atom)
     rest = normal(term - slope * atom)
     return None if slope is ZERO or atom in subterms(slope, rest) else (slope, rest)
+
+
+def sides(term: Term) -> tuple[Term, Term]:
+    """The A and B in `term = A - B`: a monomial and a product if there are such, else by the signs of the terms."""
+    poly = expand(term)
+    for factors, c in poly.items():
+        others = {other: d for other, d in poly.items() if other != factors}
+        if len(others) > 1 and common_factor(others):
+            if c > 0:
+                return monomial_term(factors, c), normal(-poly_term(others))
+            return poly_term(others), monomial_term(factors, -c)
+    left = poly_term({factors: c for factors, c in poly.items() if c > 0})
+    return left, normal(left - term)
 
 
 def replace(term: Term, old: Term, new: Term) -> Term:
@@ -145,73 +192,20 @@ def replace(term: Term, old: Term, new: Term) -> Term:
     return term.with_args([replace(a, old, new) for a in term.args])
 
 
-class _Ring:
-    """Terms as FLINT's polynomials. exp(x) and exp(2*x) are powers of one unknown, but exp(-x) is another."""
-
-    def __init__(self, *terms: Term) -> None:
-        powers = [factor for term in terms for factors in expand(term) for factor in exp_part(factors)]
-        self.units: dict[Term, Fraction] = {}
-        for atom in dict(powers):
-            sizes = [Fraction(k) for other, k in powers if other is atom]
-            unit = Fraction(math.gcd(*[k.numerator for k in sizes]), math.lcm(*[k.denominator for k in sizes]))
-            if min(sizes) > 0 and max(sizes) <= 12 * unit:
-                self.units[atom] = unit
-        self.unknowns = list(dict.fromkeys(u for term in terms for factors in expand(term) for u in self._row(factors)))
-        self.ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(self.unknowns))], "lex")
-
-    def _row(self, factors: Monomial) -> dict[Term, int]:
-        units = [self.units.get(atom, k) if atom.op == "exp" else 1 for atom, k in factors]
-        return {
-            factor_term(atom, unit): int(Fraction(k) / unit) for (atom, k), unit in zip(factors, units, strict=True)
-        }
-
-    def there(self, term: Term) -> fmpq_mpoly:
-        rows = [(self._row(factors), fmpq(c.numerator, c.denominator)) for factors, c in expand(term).items()]
-        return self.ring.from_dict({tuple(row.get(u, 0) for u in self.unknowns): c for row, c in rows})
-
-    def back(self, poly: fmpq_mpoly) -> Term:
-        rows = [(monomial((u, int(k)) for u, k in zip(self.unknowns, row, strict=True)), c) for row, c in poly.terms()]
-        parts = [math.prod((u**k for u, k in row), start=num(_fraction(c))) for row, c in rows]
-        return normal(sum(parts, ZERO))
-
-
-@lru_cache(maxsize=5_000)
-def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
-    """A number, and the irreducible factors with their powers."""
-    if len(expand(term)) > MAX_FACTORED:
-        return Fraction(1), [(term, 1)]
-    scale = monomial_term(tuple((atom, k) for atom, k in content(expand(term))[1] if k < 0))
-    shifted = normal(term / scale)  # free of negative powers
-    ring = _Ring(shifted)
-    lead, found = ring.there(shifted).factor()
-    factors = [(ring.back(factor), int(power)) for factor, power in found]
-    if len(factors) == 1 and factors[0][1] == 1:
-        return Fraction(1), [(term, 1)]
-    return _fraction(lead), factors + [(normal(scale), 1)] * bool(scale.args)
-
-
-@lru_cache(maxsize=5_000)
-def quotient(term: Term, divisor: Term) -> Term:
-    """The whole part of a division with remainder."""
-    ring = _Ring(divisor, term)
-    return ring.back(ring.there(term) // ring.there(divisor))
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
-def fixes_a_sum(claim: Term) -> bool:
-    """Whether a normal claim is like `sum(p[j] for j in 1..N) = 1`."""
-    return claim.op == "=" and [atom.op for atom in top_atoms(claim.args[0])] == ["sum"]
-
-
-def relation(term: Term, strict: bool) -> Term:
-    return app(">" if strict else ">=", term, 0)
+def compared_terms(*formulas: Term) -> list[Term]:
+    """The polynomials that normal formulas compare with 0, but for those that mention a bound variable."""
+    return [part.args[0] for part in subterms(*formulas) if part.op in COMPARISONS and is_ground(part)]
 
 
 @lru_cache(maxsize=50_000)
-def weight(term: Term) -> float:
+def degree(formula: Term) -> int:
+    """The highest degree in a normal formula, not counting exponentials."""
+    monomials = [factors for term in compared_terms(formula) for factors in expand(term)]
+    return max((sum(int(power) for atom, power in factors if atom.op != "exp") for factors in monomials), default=0)
+
+
+@lru_cache(maxsize=50_000)
+def hardness(term: Term) -> float:
     """How hard a normal term looks: mostly, how many atoms in it are beyond algebra."""
     hard = [atom for atom in atoms(term) if atom.free and not is_algebraic(atom)]
     return len(hard) + 0.15 * len(atoms(term)) + 0.02 * len(expand(term))

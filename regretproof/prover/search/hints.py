@@ -9,10 +9,12 @@ from regretproof.language.plain.prooffile import Cases, Hint, Induction, Use
 from regretproof.logic.terms import Lambda, Substitution, Term, app, conjuncts, substitute
 from regretproof.prover.kernel.rules import Theorem, apply, discharge, induction, instantiate
 from regretproof.prover.search.algebra import body_at
-from regretproof.prover.search.context import Context
-from regretproof.prover.search.goals import prove, prove_all
-from regretproof.prover.search.toolkit import hence
+from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.engine.assumptions import assuming, knowing
+from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.goals import prove, prove_all
 
+Hints = tuple[Hint, ...]
 Names = Mapping[str, Term]  # the variable that stands for each index of the step
 
 
@@ -20,64 +22,77 @@ Names = Mapping[str, Term]  # the variable that stands for each index of the ste
 class Hinted:
     """The strategy that a step's hints describe."""
 
-    hints: tuple[Hint, ...]
+    hints: Hints
     lemma: Callable[[Use], tuple[Theorem, Substitution]]  # `givens implies claim`, and what its names stand for
     unmet: dict[str, Term] = field(default_factory=dict)  # for each lemma, a hypothesis that is not yet shown
 
     def __call__(self, ctx: Context, formula: Term, budget: float) -> Theorem | None:
-        return self._descend(ctx, formula, budget, self.hints, {})
+        return self._prove(ctx, formula, budget, self.hints, {})
 
-    def _descend(
-        self, ctx: Context, formula: Term, budget: float, hints: tuple[Hint, ...], names: Names
-    ) -> Theorem | None:
+    def _prove(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
         if not hints:
             return prove(ctx, formula, budget)
         if formula.op == "forall":
-            name, (_, first, last, _) = formula.args[0].name, formula.args
-            if Induction(name) in hints:
-                rule = induction(formula)
-                base, step = rule.claim.args[0].args
-                start = prove(ctx, base, budget)
-                rest = tuple(hint for hint in hints if hint != Induction(name))
-                each = start and self._descend(ctx, step, budget, rest, names)
-                return start and each and apply(rule, start, each)
-            each = ctx.for_each(
-                first,
-                last,
-                lambda inner, i: self._descend(inner, body_at(formula, i), budget, hints, {**names, name: i}),
-            )
-            return each and hence(formula, each)
+            by_induction = Induction(formula.index.name) in hints
+            return (self._by_induction if by_induction else self._for_each)(ctx, formula, budget, hints, names)
         if formula.op == "implies":
-            shown = self._descend(ctx.assuming(formula.args[0]), formula.args[1], budget, hints, names)
-            return shown and discharge(formula.args[0], shown)
+            condition, conclusion = formula.args
+            shown = self._prove(assuming(ctx, condition), conclusion, budget, hints, names)
+            return discharge(condition, shown) if shown else None
         hint, rest = hints[0], hints[1:]
         if isinstance(hint, Cases):
             cases = [substitute(condition, names) for condition in hint.conditions]
-            cases += [app("not", cases[0])] * (len(cases) == 1)
-            proofs = []
-            for case in cases:
-                proofs.append(self._descend(ctx, app("implies", case, formula), budget, rest, names))
-                if not proofs[-1]:
-                    return None
-            return prove_all(ctx, formula, [app("or", *cases)], budget, *filter(None, proofs))
+            return self._by_cases(ctx, formula, budget, rest, names, cases)
         if isinstance(hint, Use):
-            informed = self._use(ctx, hint, budget, names)
-            return self._descend(informed, formula, budget, rest, names) if informed else None
-        return self._descend(ctx, formula, budget, rest, names)  # the search finds induction on a size by itself
+            informed = self._using(ctx, hint, budget, names)
+            return self._prove(informed, formula, budget, rest, names) if informed else None
+        return self._prove(ctx, formula, budget, rest, names)  # the search finds induction on a length by itself
 
-    def _use(self, ctx: Context, hint: Use, budget: float, names: Names) -> Context | None:
+    def _for_each(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
+        def at_index(inner: Context, index: Term) -> Theorem | None:
+            return self._prove(inner, body_at(formula, index), budget, hints, {**names, formula.index.name: index})
+
+        each = ctx.for_each(*formula.ends, at_index)
+        return hence(formula, each) if each else None
+
+    def _by_induction(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
+        rule = induction(formula)
+        base, step = rule.claim.args[0].args
+        start = prove(ctx, base, budget)
+        if start is None:
+            return None
+        rest = tuple(hint for hint in hints if hint != Induction(formula.index.name))
+        each = self._prove(ctx, step, budget, rest, names)
+        return apply(rule, start, each) if each else None
+
+    def _by_cases(
+        self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names, cases: list[Term]
+    ) -> Theorem | None:
+        if len(cases) == 1:
+            cases = [*cases, app("not", cases[0])]
+        proofs = []
+        for case in cases:
+            proof = self._prove(ctx, app("implies", case, formula), budget, hints, names)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return prove_all(ctx, formula, [app("or", *cases)], budget, *proofs)
+
+    def _using(self, ctx: Context, hint: Use, budget: float, names: Names) -> Context | None:
+        """The context with the lemma's conclusion, if its hypotheses can be proved."""
         theorem, values = self.lemma(hint)
         ctx.session.used[theorem] = hint.theorem
         instance = instantiate(theorem, {name: _renamed(value, names) for name, value in values.items()})
         proofs = []
         for hypothesis in conjuncts(instance.claim.args[0]):
-            proofs.append(prove(ctx, hypothesis, budget))
-            if proofs[-1] is None:
+            proof = prove(ctx, hypothesis, budget)
+            if proof is None:
                 self.unmet[hint.theorem] = hypothesis
                 return None
+            proofs.append(proof)
         self.unmet.pop(hint.theorem, None)
-        conclusion = apply(instance, *filter(None, proofs))
-        return ctx.keep(("use", conclusion.claim), lambda: ctx.knowing([conclusion]))
+        conclusion = apply(instance, *proofs)
+        return ctx.keep(("use", conclusion.claim), lambda: knowing(ctx, [conclusion]))
 
 
 def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:

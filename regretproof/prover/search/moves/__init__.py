@@ -1,0 +1,52 @@
+"""The moves, and the order in which the search asks for them. No module here imports another."""
+
+from __future__ import annotations
+
+from regretproof.logic.terms import INEQUALITIES
+from regretproof.prover.search.algebra import COMPARISONS, SIGNS
+from regretproof.prover.search.engine.tactics import Tactic, TacticTable
+from regretproof.prover.search.moves import (
+    balls,
+    bounding,
+    cases,
+    derivatives,
+    extra_facts,
+    induction,
+    logic,
+    pieces,
+    potentials,
+    restating,
+    series,
+    summands,
+    termwise,
+)
+
+TACTICS = TacticTable(
+    before_tidying=[
+        Tactic(restating.logarithms_of_high_powers, tuple(INEQUALITIES), least_budget=0, shallow=True),
+    ],
+    on_tidy_form=[
+        Tactic(cases.case_splits, ("=",)),
+        Tactic(logic.to_inequalities, ("=", "not", "or"), least_budget=0, shallow=True),
+        Tactic(balls.on_a_box, least_budget=0, shallow=True),
+        Tactic(restating.factors, least_budget=0, shallow=True),
+        Tactic(potentials.final_weights),
+        Tactic(potentials.round_by_round),
+        Tactic(termwise.under_one_sum),
+        Tactic(series.growing_series),
+        Tactic(cases.case_splits, (*SIGNS, "not", "or")),
+        Tactic(bounding.by_direct_bounds),
+        Tactic(derivatives.from_anchors),
+        Tactic(restating.exponentials),
+        Tactic(restating.logarithms),
+        Tactic(restating.squares),
+        Tactic(bounding.by_inner_bounds),
+        Tactic(pieces.between_turning_points),
+        Tactic(extra_facts.at_first_indices),
+        Tactic(extra_facts.integrality),
+        Tactic(induction.on_a_length, COMPARISONS),
+    ],
+    after_tidy_form_fails=[
+        Tactic(summands.separately, ("<=", ">="), shallow=True),
+    ],
+)

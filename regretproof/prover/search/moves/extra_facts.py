@@ -1,0 +1,48 @@
+"""Trying a goal again with facts that are too seldom of use to be gathered for every goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from regretproof.logic.terms import quantifiers
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.search.algebra import alone, atoms, sequences_in, top_atoms
+from regretproof.prover.search.engine.assumptions import knowing
+from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
+from regretproof.prover.search.engine.tidying import tidied
+from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS
+
+
+def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
+    """A goal with no entries triggers no instance. Yet `a <= z[j] <= b for j in 1..N` gives a <= b, at j = 1."""
+    if sequences_in(goal.formula):
+        return
+    numbers = {atom.name for atom in atoms(goal.formula) if atom.op == "var" and not atom.integer}
+    facts = []
+    for universal in goal.ctx.universals:
+        if numbers & universal.claim.free:
+            ranges, _ = quantifiers(universal.claim)
+            facts.append(goal.ctx.instance(universal, [first for _, first, _ in ranges]))
+    yield from _with_facts(goal, "fact", facts)
+
+
+def integrality(goal: Goal) -> Iterator[ProofMove]:
+    """That some atoms are integers, if all the goal's atoms then are."""
+    found = [(lemma, *match) for lemma in INTEGRALITY_LEMMAS for match in lemma.matches(goal.term)]
+    covered = {part for _, _, part in found}
+    if all(atom.integer or alone(atom) in covered for atom in top_atoms(goal.term)):
+        yield from _with_facts(goal, "arithmetic", [goal.ctx.use(lemma.name, **letters) for lemma, letters, _ in found])
+
+
+def _with_facts(goal: Goal, name: str, facts: list[Theorem | None]) -> Iterator[ProofMove]:
+    ctx = goal.ctx
+    claims = {known.claim for known in ctx.facts}
+    new = [known for known in facts if known and tidied(ctx, known).claim not in claims]
+
+    def run(budget: float) -> Theorem | None:
+        informed = ctx.keep((name, goal.formula), partial(knowing, ctx, new))
+        return prove(informed, goal.formula, budget)
+
+    if new:
+        yield ProofMove(1, run, name)

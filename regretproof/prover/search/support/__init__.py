@@ -1,0 +1,1 @@
+"""What several moves share. It lies between the engine and the moves."""
