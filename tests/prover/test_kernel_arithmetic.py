@@ -12,7 +12,7 @@ import pytest
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.logic import normal as normal_form
 from regretproof.logic.normal import TooLargeError, expand, normal
-from regretproof.logic.terms import FALSE, TRUE, app, conjuncts, num, var
+from regretproof.logic.terms import FALSE, TRUE, app, conjuncts, num, unfolded, var
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative, positive_on, regular
 from regretproof.prover.kernel.rules import deduce
@@ -152,6 +152,12 @@ def test_the_normal_form_refuses_a_product_that_is_too_large(monkeypatch):
     monkeypatch.setattr(normal_form, "MAX_PRODUCTS", 8)
     with pytest.raises(TooLargeError):
         t("(a + b + c) * (u + v + w)")
+
+
+def test_binom_is_computed_only_for_small_natural_numbers():
+    assert t("binom(2*15, 15)") is num(155117520) and t("binom(5, -1)") is num(0)
+    for text in ("binom(n, 0)", "binom(5/2, 1)", "binom(10^6, 2)"):
+        assert t(text) is normal(unfolded(parse_term(text, INTS)))
 
 
 def test_a_formula_is_no_number():
