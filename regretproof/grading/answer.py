@@ -25,12 +25,12 @@ class Answer:
 
 @dataclass(frozen=True)
 class Project(Answer):
-    """Code that needs more than modules beside it. All names are paths from the top of its folders."""
+    """Code that is more than one text and its modules. All names are paths from the top of its folders."""
 
     path: str = MAIN  # of the code itself
     folder: str = "."  # the working folder
     data: tuple[tuple[str, bytes], ...] = ()  # the other files that it may open
-    withheld: tuple[str, ...] = ()  # files that it may need and cannot be given, each with the reason
+    doubts: tuple[str, ...] = ()  # why this may not be the code that the student meant, each a clause
 
     def bundle(self) -> Bundle:
         return Bundle(dict(self.data) | self._modules(self.path), self.path, self.folder)

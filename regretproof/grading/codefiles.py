@@ -44,7 +44,11 @@ def find_code(assignment: Assignment, files: list[SubmittedFile], taken: Collect
         chosen = [file for file, _ in best_offers(question, offers[question.id])] or guesses
         paths = {file.entry.path for file, _ in offers[question.id]}
         around = files if len(chosen) <= MAX_GATHERED else []
-        found[question.id] = FoundCode([_code_answer(file, around, assignment.handout) for file in chosen], paths)
+        answers = [
+            _code_answer(file, around, assignment.handout, _rivals(file, question, questions, around))
+            for file in chosen
+        ]
+        found[question.id] = FoundCode(answers, paths)
     return found
 
 
@@ -52,10 +56,31 @@ def _may_hold_code(file: SubmittedFile) -> bool:
     return file.entry.suffix != ".proof" and bool(file.error or file.document.code.strip())
 
 
-def _code_answer(file: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes]) -> CodeAnswer:
+def _code_answer(
+    file: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes], rivals: list[SubmittedFile]
+) -> CodeAnswer:
     if file.error:
         return CodeAnswer(file, Answer(""), ())
-    return CodeAnswer(file, *with_companions(file, files, handout))
+    return CodeAnswer(file, *with_companions(file, files, handout, rivals))
+
+
+def _rivals(
+    file: SubmittedFile, question: Question, questions: Sequence[Question], files: list[SubmittedFile]
+) -> list[SubmittedFile]:
+    """Other code with the question's class, which a better name must not hide: it may be the finished version."""
+    return [
+        other
+        for other in files
+        if other.entry.order >= file.entry.order
+        and other.document.code != file.document.code
+        and _defines_class(other, question)
+        and named_question(other.stem, questions, questions) in (None, question.id)
+    ]
+
+
+def _defines_class(file: SubmittedFile, question: Question) -> bool:
+    wanted = find(question.task.problem).learner.__name__ if isinstance(question.task, Learner) else ""
+    return bool(re.search(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)", file.document.code))
 
 
 def _code_offers(
@@ -63,13 +88,11 @@ def _code_offers(
 ) -> list[tuple[SubmittedFile, str]]:
     """The files that are named for the question or define its class, without those meant for another question."""
     learners = [other for other in questions if isinstance(other.task, Learner)]
-    wanted = find(question.task.problem).learner.__name__ if isinstance(question.task, Learner) else ""
-    defines = re.compile(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)")
     named, defining, both = [], [], []
     for file in files:
         if file.document.code or file.entry.suffix in (".py", ".ipynb"):
             name = named_question(file.stem, questions, learners)
-            has_class = defines.search(file.document.code)
+            has_class = _defines_class(file, question)
             exact = is_exact(file.stem, question) and file.entry.suffix == ".py"
             if name == question.id and (has_class or exact):
                 both.append(file)

@@ -25,11 +25,12 @@ MAX_CONFIGURATION = 100_000  # bytes of a data file that is searched for the nam
 
 
 def with_companions(
-    home: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes]
+    home: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes], rivals: Iterable[SubmittedFile]
 ) -> tuple[Answer, list[SubmittedFile]]:
     """The answer whose class is in `home`, and the student's other files that are part of it.
 
-    The files of the handout lie beside the code, where the student has none of that name.
+    The files of the handout lie beside the code, unless the student has one of the name.
+    `rivals` define the class too.
     """
     own = _by_path(home, files)
     folder = PurePosixPath(home.entry.name).parent
@@ -37,6 +38,8 @@ def with_companions(
     given = {folder / name: _handed_out(name, data) for name, data in handout.items() if name not in names}
     gathering = _Gathering(home, given | own)
     used = [file for path, file in gathering.needed.items() if file is not home and path not in given]
+    if any(rival not in used for rival in rivals):
+        gathering.doubts.add("another file defines the class too")
     return gathering.answer(), used
 
 
@@ -44,7 +47,7 @@ class _Gathering:
     def __init__(self, home: SubmittedFile, files: dict[PurePosixPath, SubmittedFile]) -> None:
         self.needed: dict[PurePosixPath, SubmittedFile] = {}  # by the path under which the code looks for it
         self._home, self._place = home, _without_copy_mark(PurePosixPath(home.entry.name))
-        self._withheld: set[str] = set()
+        self.doubts: set[str] = set()
         self._seen = References()  # of all the code so far
         self._files = files
         self._starts: defaultdict[str, set[PurePosixPath]] = defaultdict(set)  # the folders that hold each name
@@ -71,9 +74,10 @@ class _Gathering:
         is_named = self._place in self.needed or (data and self._seen.knows_its_place)
         place = self._place if is_named or self._place.name == "__init__.py" else self._place.with_name(MAIN)
         path, folder = str(place.relative_to(root)), str(self._working_folder(root).relative_to(root))
-        if path == MAIN and not data and not self._withheld:
+        data += tuple(self._under_windows_names(folder, dict(data)))
+        if path == MAIN and not data and not self.doubts:
             return Answer(self._home.document.code, modules)
-        return Project(self._home.document.code, modules, path, folder, data, tuple(sorted(self._withheld)))
+        return Project(self._home.document.code, modules, path, folder, data, tuple(sorted(self.doubts)))
 
     def _follow(self, place: PurePosixPath, file: SubmittedFile) -> None:
         if file is not self._home and place.suffix not in CODE_SUFFIXES:
@@ -82,6 +86,7 @@ class _Gathering:
             return
         found = references_of(file.document.code)
         self._seen.paths |= found.paths
+        self._seen.backslashed |= found.backslashed
         self._seen.words |= found.words | {part for _, name in found.imports for part in name.split(".")}
         self._seen.knows_its_place |= found.knows_its_place
         for level, name in sorted(found.imports):
@@ -101,7 +106,7 @@ class _Gathering:
         if not level and (parts[0] in sys.stdlib_module_names or parts[0] == "numpy"):
             rival = self._files.get(folder / f"{parts[0]}.py")
             if rival and rival is not self._home and rival.document.code.strip():
-                self._withheld.add(f"{parts[0]}.py has the name of a library, which was imported in its place")
+                self.doubts.add(f"{parts[0]}.py has the name of a library, which was imported in its place")
             return
         if level:
             packages = [folder, *folder.parents][:level]
@@ -126,11 +131,18 @@ class _Gathering:
                 file.error if path.suffix in CODE_SUFFIXES else len(file.data) < file.entry.size or file.entry.refusal
             )
             if is_lost:
-                self._withheld.add(f"{path.name} was not read: {file.error}")
+                self.doubts.add(f"{path.name} was not read: {file.error}")
                 continue
             self.needed[path] = file
             if file is not self._home:
                 self._pending.append((path, file))
+
+    def _under_windows_names(self, folder: str, data: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
+        """Outside Windows a backslash is part of a name, so a path written with those gets a copy of its file."""
+        for text in sorted(self._seen.backslashed):
+            target = posixpath.normpath(posixpath.join(folder, text.replace("\\", "/")))
+            if target in data and "/" not in text and not text.startswith("\\"):
+                yield posixpath.normpath(posixpath.join(folder, text)), data[target]
 
     def _root(self, others: Iterable[PurePosixPath]) -> PurePosixPath:
         """The deepest folder that holds everything, and every folder that the code names."""

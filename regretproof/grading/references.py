@@ -25,6 +25,7 @@ _PATTERN = re.compile(r"[^\[\]]*\*[^\[\]]*\.\w+")
 class References:
     imports: set[tuple[int, str]] = field(default_factory=set)  # the number of leading dots, and the dotted name
     paths: set[str] = field(default_factory=set)  # every string that could be a path, with `/` between folders
+    backslashed: set[str] = field(default_factory=set)  # those that Windows wrote, as they were
     words: set[str] = field(default_factory=set)  # the parts of those paths
     patterns: set[str] = field(default_factory=set)  # such as `run-*.csv`, for names that are put together
     lists_folders: bool = False
@@ -78,6 +79,8 @@ def _add_path(found: References, text: str) -> None:
         return
     path = text.replace("\\", "/")
     found.paths.add(path)
+    if path != text:
+        found.backslashed.add(text)
     # A magic's line holds options too.
     for word in (*path.split("/"), *re.split(r"[/\s]", path)):
         found.words.add(word)

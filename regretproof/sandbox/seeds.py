@@ -32,7 +32,7 @@ class Seeds:
         self._game += 1
 
     def varied(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The function with another seed in place of a whole number, if it is one that seeds a generator."""
+        """The function with another seed in place of a given one, if it is one that seeds a generator."""
         is_class = isinstance(function, type) and issubclass(function, _GENERATORS)
         is_method = isinstance(getattr(function, "__self__", None), _GENERATORS)
         if not (is_class or is_method or function in (np.random.seed, np.random.default_rng)):
@@ -46,6 +46,7 @@ class Seeds:
         return seeded
 
     def _mixed(self, seed: Any) -> Any:
-        if not isinstance(seed, numbers.Integral):
+        if not isinstance(seed, numbers.Real | str | bytes | list | tuple):
             return seed
-        return zlib.crc32(b"%d %d %x" % (self._run, self._game, int(seed)))
+        seed = int(seed) if isinstance(seed, numbers.Integral) else seed  # a NumPy integer prints differently
+        return zlib.crc32(f"{self._run} {self._game} {seed!r}".encode(errors="replace"))

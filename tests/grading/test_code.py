@@ -97,6 +97,7 @@ LAYOUTS = {
         "x/a.py": "import pathlib\nvalue = int(pathlib.Path(__file__).with_suffix('.cfg').read_text())" + SHOWS,
         "x/a.cfg": "7",
     },
+    "a path from Windows": {"a.py": r"value = int(open(r'conf\c.dat').read())" + SHOWS, "conf/c.dat": "7"},
     "a name in another case": {"a.py": "value = int(open('Value.dat').read())" + SHOWS, "value.dat": "7"},
     "a name that is put together": {
         "a.py": "import pickle\nvalue = pickle.load(open(f'data/run{1}.pkl', 'rb'))" + SHOWS,
@@ -228,6 +229,11 @@ def test_a_helper_that_a_library_hides_keeps_a_fault_from_being_final(answer_in)
     assert "statistics.py" in judge(Learner("halving"), answer).doubt
 
 
+def test_a_fault_is_not_final_while_another_file_defines_the_class(answer_in):
+    answer = answer_in({"halving.py": halving(vote="1"), "finished.ipynb": notebook(halving())})
+    assert "another file defines the class" in judge(Learner("halving"), answer).doubt
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("bottom", "waits"), [("assert False", False), ("import absent", True)])
 def test_right_code_waits_only_if_it_met_a_wall(bottom, waits):
@@ -257,7 +263,7 @@ def test_libraries_that_the_sandbox_cannot_import_are_named():
         "np.random.RandomState(0).rand()",
         "np.random.seed(0) or np.random.rand()",
         "random.seed(0) or random.random()",
-        "random.Random(0).random()",
+        "random.Random('word').random()",
     ],
 )
 def test_a_seeded_generator_gives_other_coins_in_each_game_and_equal_ones_within_it(draw):

@@ -76,8 +76,8 @@ def _doubt_of_fault(result: AuditResult, witness: Witness, answer: Answer) -> st
     """A breaking game is final only against code that loaded whole, and that the sandbox did not hinder."""
     if result.setbacks:
         return _first_error(result)
-    if isinstance(answer, Project) and answer.withheld:
-        return f"The code did not get all of its files: {answer.withheld[0]}."
+    if isinstance(answer, Project) and answer.doubts:
+        return f"This may not be the code as its author ran it: {answer.doubts[0]}."
     if witness.fault.kind == "load":
         return "The code did not load, so its algorithm was not tried."
     if witness.fault.kind in ("crash", "exhausted"):
