@@ -6,7 +6,7 @@ import re
 from random import Random
 from typing import NamedTuple
 
-from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS, Notation, Operator, Sort, written_as
+from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS, Operator, Sort, Syntax, written_as
 from regretproof.logic.terms import app, domain_of, var
 
 INTS = ("n", "m", "k", "C")  # C is a sequence
@@ -186,12 +186,12 @@ _SPECIAL_SHAPES = {
 
 def _shapes_of(entry: Operator) -> list[str]:
     """An operator with a grammar rule of its own must be listed above. Any other is written from its entry."""
-    match entry.notation:
-        case Notation.SPECIAL:
+    match entry.syntax:
+        case Syntax.SPECIAL:
             return _SPECIAL_SHAPES[entry.name]
-        case Notation.RELATION:
+        case Syntax.RELATION:
             return [f"@ {entry.word} @"]
-        case Notation.FUNCTION:
+        case Syntax.FUNCTION:
             holes = "@##" if _wants_integers(entry) else "@"
             return [f"{entry.word}({', '.join(hole * len(entry.takes))})" for hole in holes]
     return []
@@ -212,8 +212,8 @@ def _shapes(gives: Sort, from_formulas: bool) -> list[str]:
     ]
 
 
-_NUMBERS = ["0", "1", "2", "3", "(-1)", "(-2)", "(1/2)", "0.1", *[each.word for each in written_as(Notation.CONSTANT)]]
-_BIG_OPERATORS = ["sum", "sum", *[entry.word for entry in written_as(Notation.BIG)]]
+_NUMBERS = ["0", "1", "2", "3", "(-1)", "(-2)", "(1/2)", "0.1", *[each.word for each in written_as(Syntax.CONSTANT)]]
+_BIG_OPERATORS = ["sum", "sum", *[entry.word for entry in written_as(Syntax.BIG)]]
 _REAL_SHAPES = _shapes(NUMBER, from_formulas=False) + _shapes(NUMBER, from_formulas=True)
 _RELATION_SHAPES = [*_shapes(FORMULA, from_formulas=False), "# < #"]
 _LOGIC_SHAPES = _shapes(FORMULA, from_formulas=True)

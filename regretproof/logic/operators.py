@@ -24,7 +24,7 @@ class Sort(Enum):
 NUMBER, FORMULA = Sort.NUMBER, Sort.FORMULA
 
 
-class Notation(Enum):
+class Syntax(Enum):
     """How the plain syntax writes an operator."""
 
     CONSTANT = auto()  # pi
@@ -54,7 +54,7 @@ def _if_the_body_is(args: Sequence[Any]) -> bool:
 @dataclass(frozen=True)
 class Operator:
     name: str
-    notation: Notation
+    syntax: Syntax
     takes: tuple[Sort, ...]
     gives: Sort
     _: KW_ONLY
@@ -126,27 +126,27 @@ def _body_at(extreme: str) -> Callable[..., Any]:
 
 
 def _function(name: str, arity: int, **entry: Any) -> Operator:
-    return Operator(name, Notation.FUNCTION, (NUMBER,) * arity, NUMBER, **entry)
+    return Operator(name, Syntax.FUNCTION, (NUMBER,) * arity, NUMBER, **entry)
 
 
 def _big(name: str, **entry: Any) -> Operator:
-    return Operator(name, Notation.BIG, (NUMBER,) * 4, NUMBER, binds=True, **entry)
+    return Operator(name, Syntax.BIG, (NUMBER,) * 4, NUMBER, binds=True, **entry)
 
 
 def _relation(name: str, **entry: Any) -> Operator:
-    return Operator(name, Notation.RELATION, (NUMBER, NUMBER), FORMULA, built_in=True, **entry)
+    return Operator(name, Syntax.RELATION, (NUMBER, NUMBER), FORMULA, built_in=True, **entry)
 
 
 def _special(name: str, takes: tuple[Sort, ...], gives: Sort, **entry: Any) -> Operator:
-    return Operator(name, Notation.SPECIAL, takes, gives, **entry)
+    return Operator(name, Syntax.SPECIAL, takes, gives, **entry)
 
 
 _LEAVES = (
     _special("num", (), NUMBER, domain=everywhere, built_in=True),
     _special("var", (), NUMBER, domain=everywhere, built_in=True),
     _special("at", (NUMBER,), NUMBER, takes_more=NUMBER, domain=everywhere, built_in=True),  # a sequence at indices
-    Operator("e", Notation.CONSTANT, (), NUMBER, domain=everywhere, definition=lambda app: app("exp", 1)),
-    Operator("pi", Notation.CONSTANT, (), NUMBER, domain=everywhere, built_in=True),
+    Operator("e", Syntax.CONSTANT, (), NUMBER, domain=everywhere, definition=lambda app: app("exp", 1)),
+    Operator("pi", Syntax.CONSTANT, (), NUMBER, domain=everywhere, built_in=True),
 )
 
 _ARITHMETIC = (
@@ -346,5 +346,5 @@ _FORMULAS = (
 OPERATORS = {entry.name: entry for entry in (*_LEAVES, *_ARITHMETIC, *_FUNCTIONS, *_BIG_OPERATORS, *_FORMULAS)}
 
 
-def written_as(notation: Notation) -> list[Operator]:
-    return [entry for entry in OPERATORS.values() if entry.notation is notation]
+def written_as(syntax: Syntax) -> list[Operator]:
+    return [entry for entry in OPERATORS.values() if entry.syntax is syntax]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Protocol
 
-from regretproof.logic.operators import OPERATORS, Notation, written_as
+from regretproof.logic.operators import OPERATORS, Syntax, written_as
 
 
 class Printable(Protocol):
@@ -25,7 +25,7 @@ class Printable(Protocol):
 
 # Precedence, from the loosest to the tightest. An operator that is not listed is an atom.
 _QUANTIFIER, _CHOICE, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
-_RELATIONS = frozenset(entry.name for entry in written_as(Notation.RELATION))
+_RELATIONS = frozenset(entry.name for entry in written_as(Syntax.RELATION))
 _PRECEDENCE = {
     **{"forall": _QUANTIFIER, "if": _CHOICE, "implies": _IMPLIES, "or": _OR, "and": _AND, "not": _NOT},
     **dict.fromkeys(["in", *_RELATIONS], _RELATION),

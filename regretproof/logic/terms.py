@@ -14,12 +14,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakValueDictionary
 
-from regretproof.logic.operators import FORMULA, OPERATORS, Notation, Operator, Sort, written_as
+from regretproof.logic.operators import FORMULA, OPERATORS, Operator, Sort, Syntax, written_as
 from regretproof.logic.printer import plain
 
-FUNCTIONS = tuple(entry.name for entry in written_as(Notation.FUNCTION) if not entry.takes_more)
-BIG_OPERATORS = tuple(entry.name for entry in written_as(Notation.BIG))
-RELATIONS = tuple(entry.name for entry in written_as(Notation.RELATION))
+FUNCTIONS = tuple(entry.name for entry in written_as(Syntax.FUNCTION) if not entry.takes_more)
+BIG_OPERATORS = tuple(entry.name for entry in written_as(Syntax.BIG))
+RELATIONS = tuple(entry.name for entry in written_as(Syntax.RELATION))
 BINDERS = frozenset(entry.name for entry in OPERATORS.values() if entry.binds)
 FORMULAS = frozenset(entry.name for entry in OPERATORS.values() if entry.gives is FORMULA)
 INEQUALITIES = frozenset({"<=", "<", ">=", ">"})

@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.logic.terms import Term, app
 from regretproof.properties.findings import Approach
-from regretproof.prover.numeric.clauses import Part, parts
+from regretproof.prover.numeric.clauses import GuardedFormula, parts
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.tables import Mask
@@ -17,7 +17,7 @@ from regretproof.prover.numeric.tables import Mask
 _TIES_CHECKED = 2
 
 
-def links(claim: Term) -> list[Part]:
+def links(claim: Term) -> list[GuardedFormula]:
     return [part for part in parts(claim) if part.formula.op in ("<=", "<", ">=", ">")]
 
 
@@ -27,7 +27,7 @@ def rank(approach: Approach | None) -> tuple[bool, float, float]:
 
 
 def nearest(
-    link: Part, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
+    link: GuardedFormula, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
 ) -> Approach | None:
     """The closest of the valid points. `exact_at` gives a point in exact arithmetic, if a tie there is worth a look.
 

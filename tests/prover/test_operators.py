@@ -16,7 +16,7 @@ from regretproof.errors import InputError
 from regretproof.language.latex.typeset import latex, mathml
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.logic.normal import normal
-from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS, Notation, Operator, everywhere
+from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS, Operator, Syntax, everywhere
 from regretproof.logic.terms import (
     ONE,
     TRUE,
@@ -149,7 +149,7 @@ def test_an_evaluator_without_a_rule_falls_back_on_the_definition(name, monkeypa
 @pytest.fixture
 def add_function(monkeypatch):
     def add(name, gives=NUMBER, **meaning):
-        entry = Operator(name, Notation.FUNCTION, (NUMBER, NUMBER), gives, domain=everywhere, **meaning)
+        entry = Operator(name, Syntax.FUNCTION, (NUMBER, NUMBER), gives, domain=everywhere, **meaning)
         monkeypatch.setitem(OPERATORS, name, entry)
 
     return add
@@ -236,9 +236,9 @@ def test_a_relation_typed_for_a_number_is_an_input_error(text):
 
 def test_an_entry_needs_a_domain_and_a_meaning():
     with pytest.raises(TypeError, match="domain"):
-        Operator("new", Notation.FUNCTION, (NUMBER,), NUMBER, built_in=True)
+        Operator("new", Syntax.FUNCTION, (NUMBER,), NUMBER, built_in=True)
     with pytest.raises(TypeError, match="definition or axioms"):
-        Operator("new", Notation.FUNCTION, (NUMBER,), NUMBER, domain=everywhere)
+        Operator("new", Syntax.FUNCTION, (NUMBER,), NUMBER, domain=everywhere)
 
 
 def test_only_a_binder_has_the_parts_of_one():

@@ -14,7 +14,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import MAX_DEPTH, check_names, declare
-from regretproof.logic.operators import OPERATORS, Notation, written_as
+from regretproof.logic.operators import OPERATORS, Syntax, written_as
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FORMULAS, Range, SortError, Term, app, at, num, quantified, var
 
@@ -28,9 +28,9 @@ _SIGNS = str.maketrans(
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _MAX_QUOTED, _QUOTED_START = 200, 60  # characters: of a longer text, a message quotes the start
 
-_CONSTANTS = {entry.word: entry for entry in written_as(Notation.CONSTANT)}
-_FUNCTIONS = {entry.word: entry for entry in written_as(Notation.FUNCTION)} | {"ln": OPERATORS["log"]}
-_BIG_OPERATORS = {entry.word: entry for entry in written_as(Notation.BIG)}
+_CONSTANTS = {entry.word: entry for entry in written_as(Syntax.CONSTANT)}
+_FUNCTIONS = {entry.word: entry for entry in written_as(Syntax.FUNCTION)} | {"ln": OPERATORS["log"]}
+_BIG_OPERATORS = {entry.word: entry for entry in written_as(Syntax.BIG)}
 
 
 @v_args(inline=True)

@@ -11,7 +11,7 @@ from regretproof.logic.terms import BINDERS, FORMULAS, TRUE, Range, Term, app, c
 DRAFT = "#"  # `p#` names the values drawn for `p` before they are adjusted, as weights are before they are normalised
 
 
-class Part(NamedTuple):
+class GuardedFormula(NamedTuple):
     """`formula` holds for every index in `ranges` at which `guard` does."""
 
     ranges: tuple[Range, ...]
@@ -19,7 +19,7 @@ class Part(NamedTuple):
     formula: Term
 
 
-def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[Part]:
+def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> Iterator[GuardedFormula]:
     """The formula split at `and`, `for` and `implies`."""
     op, args = formula.op, formula.args
     if op == "and":
@@ -30,7 +30,7 @@ def parts(formula: Term, ranges: tuple[Range, ...] = (), guard: Term = TRUE) -> 
     elif op == "implies":
         yield from parts(args[1], ranges, conjunction([guard, args[0]]))
     else:
-        yield Part(ranges, guard, formula)
+        yield GuardedFormula(ranges, guard, formula)
 
 
 def operands(term: Term) -> tuple[Term, ...]:

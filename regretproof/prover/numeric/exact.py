@@ -172,7 +172,8 @@ class Exact:
         if term.name:
             return self._entry(term, tuple([self._integer(index, bound) for index in args]))
         if op == "if":
-            return self._value(args[1] if self._truth(args[0], bound) else args[2], bound)
+            condition, then, otherwise = args
+            return self._value(then if self._truth(condition, bound) else otherwise, bound)
         if op in _BIG_OPERATORS:
             return self._big(term, bound)
         if op not in reals.OPERATIONS:

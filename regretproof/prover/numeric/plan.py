@@ -29,7 +29,7 @@ from regretproof.logic.terms import (
     var,
 )
 from regretproof.prover.numeric.arrays import Batch
-from regretproof.prover.numeric.clauses import DRAFT, Clause, Part, definitions_of, offset, parts
+from regretproof.prover.numeric.clauses import DRAFT, Clause, GuardedFormula, definitions_of, offset, parts
 from regretproof.prover.numeric.isolate import adjusted, draft, isolated
 from regretproof.prover.numeric.rounding import negation
 
@@ -108,7 +108,7 @@ def entries(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Entry]:
             yield from entries(arg, ranges)
 
 
-def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[Part]:
+def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[GuardedFormula]:
     """Relations that say together what the formula says, each as easy to solve as may be."""
     for part in parts(formula, ranges, guard):
         if (easier := _easier(part.formula)) is not part.formula:
