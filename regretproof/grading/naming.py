@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from regretproof.grading.assignment import Question
 from regretproof.grading.questions import Learner
-from regretproof.grading.sheets.labels import PROBLEM_WORDS, Address, read_label
+from regretproof.grading.sheets.labels import PROBLEM_WORDS, Address, Label, read_label
 
 MAX_LABEL = 20  # characters
 MAX_WORDS = 25  # of a name, that are searched for an id or a title
@@ -31,9 +31,14 @@ def is_exact(stem: str, question: Question) -> bool:
     return not {_squeezed(stem), _squeezed(original_stem(stem))}.isdisjoint(map(_squeezed, question.names))
 
 
-def _whole_address(name: str) -> Address:
+def _whole_label(name: str) -> Label | None:
     label = read_label(name)
-    return label.address if label and label.length == len(name) and not label.is_part else ()
+    return label if label and label.length == len(name) else None
+
+
+def _whole_address(name: str) -> Address:
+    label = _whole_label(name)
+    return label.address if label and not label.is_part else ()
 
 
 def _own_address(question: Question) -> Address:
@@ -58,6 +63,10 @@ class Contents:
         self.questions = {question.id: question for question in questions}
         self.written = {question.id: question for question in questions if not isinstance(question.task, Learner)}
         self.addresses = {question.id: _own_address(question) for question in questions}
+        lettered = {name: label for name in self.questions if (label := _whole_label(name)) and label.shape[0] == "a"}
+        self.is_lettered = len(lettered) == len(questions)  # A1, A2, B1: the problems have letters
+        if self.is_lettered:
+            self.addresses = {name: label.address for name, label in lettered.items()}
         self.by_position = not any(self.addresses.values())
         if self.by_position:
             self.addresses = {name: (place,) for place, name in enumerate(self.questions, 1)}
@@ -65,7 +74,7 @@ class Contents:
         self._worded: dict[str, set[str]] = {}
         for question in questions:
             for name in (*question.names, question.title):
-                if _squeezed(name) and not _whole_address(name):
+                if _squeezed(name) and not _whole_label(name):
                     self._worded.setdefault(_squeezed(name), set()).add(question.id)
 
     def question_at(self, address: Address) -> str:
@@ -81,6 +90,10 @@ class Contents:
         """The numbers of this problem's parts, or only of those that are answered in writing."""
         names = [name for name in self.under(address) if not written or name in self.written]
         return {self.addresses[name][len(address)] for name in names}
+
+    def by_title(self, text: str) -> Naming | None:
+        """The one question whose id or title is all that the text says."""
+        return self.by_words(text) if _squeezed(text) in self._worded else None
 
     def by_words(self, text: str, among: Sequence[Question] | None = None) -> Naming | None:
         """The one question whose id or title the text holds, in whole words: `cover` is not found in `discovered`."""
@@ -107,7 +120,7 @@ class Contents:
         for spelling in (stem, original_stem(stem)):
             for question in among:
                 if _squeezed(spelling) in map(_squeezed, question.names):
-                    return Naming(question.id, self.addresses[question.id], True, not _whole_address(spelling))
+                    return Naming(question.id, self.addresses[question.id], True, not _whole_label(spelling))
         if worded := self.by_words(stem, among):
             return worded._replace(exact=False)
         address = _numbered_address(original_stem(stem)) or _numbered_address(stem)

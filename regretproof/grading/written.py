@@ -12,7 +12,7 @@ from regretproof.grading.sheets.markup import has_content
 from regretproof.grading.sheets.placing import Certainty, Place
 from regretproof.grading.sheets.restating import Handout
 from regretproof.grading.sheets.source import Source, is_main, sources
-from regretproof.grading.sheets.splitting import Part, Sheet, Split
+from regretproof.grading.sheets.splitting import Lines, Part, Sheet, Split
 from regretproof.grading.sheets.traces import may_answer, points_elsewhere
 from regretproof.grading.submitted import SubmittedFile, best_offers
 
@@ -111,7 +111,8 @@ class WrittenWork:
                 self._offer(file, question, part)
         if split.parts:
             self.claimed.update(source.included)
-            self._account_for(split)
+            self._account_for(split.leftover_lines, "under no question")
+            self._account_for(split.restated_lines, "taken for a restated question")
         if split.parts and source.inputs:
             self.mains.add(file.entry.path)
         if split.leftover and not split.parts and not file.document.code:
@@ -143,7 +144,7 @@ class WrittenWork:
             return split
         if not is_sure and (whole := split.parts.get(naming.question)):
             self.leftovers.append(replace(whole, certainty=Certainty.GUESSED))
-        elif not sheet.has_structure and not sheet.source.inputs:
+        elif not sheet.has_structure and not sheet.source.inputs and not split.restated_lines:
             self._hosts[file.entry.path] = naming.question
         return split
 
@@ -151,13 +152,13 @@ class WrittenWork:
         self._offers[question].append((file, part))
         self.claimed.add(file.entry.path)
 
-    def _account_for(self, split: Split) -> None:
+    def _account_for(self, lines: list[Lines], what: str) -> None:
         ranges: dict[str, list[str]] = {}
-        for file, first, last in split.leftover_lines:
+        for file, first, last in lines:
             ranges.setdefault(file.entry.path, []).append(str(first) if first == last else f"{first}-{last}")
         for path, each in ranges.items():
             more = f" and {len(each) - MAX_LISTED_RANGES} more" if len(each) > MAX_LISTED_RANGES else ""
-            remark = f"under no question: line {', '.join(each[:MAX_LISTED_RANGES])}{more}"
+            remark = f"{what}: line {', '.join(each[:MAX_LISTED_RANGES])}{more}"
             self.remarks.setdefault(path, []).append(remark)
 
     def _remark(self, file: SubmittedFile, remark: str) -> None:

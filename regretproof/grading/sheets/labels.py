@@ -43,11 +43,11 @@ _START = re.compile(
     rf"|(?P<part>{_PART_WORDS})\b[ _-]*|#(?=\d))?"
     rf"(?P<bracket>[(\[（])?"
     rf"(?:(?P<number>\d{{1,3}}(?!\d)|[{_CHINESE}](?=[题題問、.:：]|$)|(?:{'|'.join(_SPELLED)})\b)[题題問]?"
-    rf"|(?P<letter>{_LETTER}))",
+    rf"|(?P<letter>{_LETTER}|[a-h](?=\d)))",
     re.IGNORECASE,
 )
 _SUBPART = re.compile(
-    rf"[._-](\d{{1,2}})(?!\d)|\((\d)\)|[ .,:_–-]{{0,3}}\(?(?:{_PART_WORDS})[ _]?\(?(\d|{_LETTER})\)?"
+    rf"(?:[._-]|(?<=\b[a-h]))(\d{{1,2}})(?!\d)|\((\d)\)|[ .,:_–-]{{0,3}}\(?(?:{_PART_WORDS})[ _]?\(?(\d|{_LETTER})\)?"
     rf"|[ .]{{0,2}}[(（]({_LETTER})[)）]|[._-]?({_LETTER})| ({_LETTER})(?=[).:]|$)",
     re.IGNORECASE,
 )
@@ -63,6 +63,8 @@ class Label:
     solution: bool  # it says "Solution to"
     ending: str  # the punctuation after it
     length: int  # in characters
+    bracketed: bool = False
+    capital: bool = False  # it starts with a capital letter, as in A.2
 
     @property
     def is_part(self) -> bool:
@@ -94,9 +96,8 @@ def read_label(text: str) -> Label | None:
     ending = close[0] if close else ""
     if start["bracket"] and not ending.startswith((")", "]", "）")):
         return None
-    if start["bracket"] and start["solution"] and not start["problem"] and shape == "1":
-        word = ""
-    return Label(tuple(map(_ordinal, components)), shape, word, bool(start["solution"]), ending, end + len(ending))
+    address, length = tuple(map(_ordinal, components)), end + len(ending)
+    return Label(address, shape, word, bool(start["solution"]), ending, length, bool(start["bracket"]), first.isupper())
 
 
 def _shape(component: str) -> str:

@@ -19,7 +19,10 @@ from regretproof.grading.sheets.labels import (
 )
 from regretproof.grading.sheets.markup import MASK, Argument, Braces, Definition, as_words, without_formulas
 
+BOLD_LINE = "bold line"  # the style of a bold heading that stands alone
+END_OF_STATEMENT = "end of statement"  # the style of the marker that closes a problem's environment
 MAX_HEADING = 200  # characters of a heading that are read
+MAX_LABELS_IN_A_ROW = 4
 MAX_ARGUMENTS = 3  # of a heading macro whose definition was not handed in
 
 
@@ -75,7 +78,7 @@ _PROBLEM_NAME = re.compile(
 _PART_NAME = re.compile(r"(?:sub)*p?part|sub(?:prob(?:lem)?|question|exercise|task)|(?:problem|question|q)part", re.I)
 _SOLUTION_NAME = re.compile(rf"(?:my|problem)?(?:{SOLUTION_WORDS}|answer|ans)(?:or\w+|box)?", re.I)
 _PROBLEM_WORD = re.compile(rf"(?=\w\w\w)(?:{PROBLEM_WORDS})\b[ .:()]*", re.I)
-_OTHER_WORD = re.compile(r"[^\W\d_]{3,20} (?=\d{1,2}(?:[.:(a-h ]|$))")
+_OTHER_WORD = re.compile(r"[^\W\d_]{3,20} (?=\d{1,2}(?:[.:a-h]| ?[(–—-]|$))")
 _STRUCTURE = re.compile(r"section|paragraph|\\textbf|\\bf|\\item|stepcounter|addtocounter|\\[lL]arge|\\begin|\\textsc")
 _COUNTER = re.compile(r"counter\{(\w+)\}|\\the([a-zA-Z]+)|\\(?:arabic|[aA]lph|[rR]oman)\{(\w+)\}")
 _LIST_NAMES = ("enumerate", "itemize", "description", "questions", "parts", "subparts", "list", "compactenum")
@@ -104,7 +107,7 @@ def read_heading(kind: Kind, start: int, end: int, style: str, markup: str) -> M
     if solution := _SOLUTION.fullmatch(words):
         return Marker(Kind.SOLUTION if solution[1] else Kind.ANSWER, start, end)
     label = read_label(words)
-    if label and not (label.ending or label.word or label.shape[0] == "1" or label.length == len(words)):
+    if label and not (label.ending or label.word or "1" in label.shape or label.length == len(words)):
         label = None  # "A bound on the sum"
     other = _OTHER_WORD.match(words)  # "Problem" in a language that is not listed
     if not label and other and not ARGUMENT_WORDS.match(words) and not SHEET_WORDS.search(words):
@@ -174,7 +177,7 @@ class _Scanner:
         if whole_line and not self._latex and (section := self._markdown_section(place)):
             self._add(section)
             return section.end
-        while True:
+        for _ in range(MAX_LABELS_IN_A_ROW):
             layout = _LAYOUT.match(self._text, place)
             start = layout.end() if layout else place
             marker = self._emphasised(start) or self._plain(start, whole_line)
@@ -186,6 +189,7 @@ class _Scanner:
             if marker.end <= start or (marker.label is None and marker.kind is Kind.LINE):
                 return place
             place, whole_line = marker.end, False
+        return place
 
     def _markdown_section(self, place: int) -> Marker | None:
         if found := _HASHES.match(self._text, place):
@@ -212,13 +216,13 @@ class _Scanner:
         end += len(after) - len(after.lstrip(".:"))
         shape = "" if marker.label is None or marker.label.word == "problem" else marker.label.shape[0]
         alone = not as_words(after).strip(".:")
-        return replace(marker, end=end, style=f"bold {shape}" if shape or alone else "bold run-in")
+        return replace(marker, end=end, style=f"bold {shape}" if shape else BOLD_LINE if alone else "bold run-in")
 
     def _plain(self, start: int, whole_line: bool) -> Marker | None:
         line = self._rest_of_line(start)
         before = self._text[max(0, start - MAX_HEADING) : start]
         previous_line = before.rpartition("\n")[0].rpartition("\n")[2]
-        runs_on = bool(whole_line and _MID_SENTENCE.search(before) and "=" not in previous_line)
+        runs_on = bool(whole_line and _MID_SENTENCE.search(before) and not re.search("[=#]", previous_line))
         label = read_label(line)
         if label is None:
             if solution := _SOLUTION.match(line):
@@ -324,7 +328,7 @@ class _Scanner:
             self._add(Marker(Kind.LIST_END, *event.span()))
         elif self._role(name) in ("problem", "part"):
             self._problem_end = -1
-            self._add(Marker(Kind.ANSWER, *event.span(), style="end of statement"))
+            self._add(Marker(Kind.ANSWER, *event.span(), style=END_OF_STATEMENT))
             self._problem_end = event.end()
 
     def _role(self, name: str) -> str:

@@ -161,7 +161,7 @@ class Braces:
                 break
         count, default = parameters.count("#"), None
         if command == "newtheorem":
-            groups, count, default = [f"{''.join(groups)} #1"], 1, ""
+            groups, count, default = [f"{''.join(groups)} (#1)"], 1, ""
         elif "Document" in command and groups:
             signature = groups.pop(0)
             count, default = (

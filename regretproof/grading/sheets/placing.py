@@ -8,10 +8,12 @@ from enum import IntEnum
 
 from regretproof.grading.naming import Contents, Naming
 from regretproof.grading.sheets.labels import ARGUMENT_WORDS, SHEET_WORDS, Address, Label
-from regretproof.grading.sheets.markers import Kind, Marker
+from regretproof.grading.sheets.markers import BOLD_LINE, END_OF_STATEMENT, MAX_HEADING, Kind, Marker
+from regretproof.grading.sheets.markup import has_content
 from regretproof.grading.sheets.restating import asks
 from regretproof.grading.sheets.source import Span
 
+ALL_SOLUTIONS = "all solutions"  # the style of a marker
 MAX_NESTING = 16  # deeper lists and headings stay with the text around them
 
 
@@ -51,7 +53,7 @@ class Stretch:
 class _Node:
     marker: Marker
     place: Place
-    placed_items: list[Place] = field(default_factory=list)  # of a list
+    placed_items: list[Marker] = field(default_factory=list)  # of a list
 
 
 _UNKNOWN = Place(certainty=Certainty.GUESSED)  # numbers under a heading that names nothing may count anything
@@ -65,14 +67,25 @@ class Walk:
 
     def __init__(self, body: str, markers: list[Marker], contents: Contents, root: Place, *, numbered: bool) -> None:
         self._body, self._contents, self._root = body, contents, root
-        markers = _without_sheet_number(markers, contents)
+        markers = _lettered(markers) if contents.is_lettered else _without_sheet_number(markers, contents)
         self._typed = {marker.label.address[0] for marker in markers if marker.label and _heads_problem(marker)}
         titled = {naming.question for marker in markers if (naming := self._by_title(marker)) and naming.exact}
         self._numbered = numbered
-        self._has_headings = len(self._typed) > 1 or len(titled) > 1
+        self._has_titles = len(titled) > 1
         self._styles = Counter(marker.style for marker in markers)
         self._last_counts = {marker.series: marker.count for marker in markers}
         self._agrees = self._agreements(markers)
+        last_problem = max([2, *contents.numbers_under((), written=True)])
+        in_lists = {marker.series for marker in markers if marker.kind is Kind.ITEM}
+        counts_problems = any(
+            each.count >= last_problem and each.rank <= 1 and each.word != "part" and each.series not in in_lists
+            for each in markers
+        )
+        # With ids in words, a question's place in the assignment stands for its number. The sheet may belie that.
+        has_parts = any(each.label and each.kind is not Kind.LINE and each.label.shape != "1" for each in markers)
+        is_belied = contents.by_position and (has_parts or max(self._typed, default=0) > len(contents.questions))
+        self._by_number = Certainty.INFERRED if is_belied else Certainty.SURE
+        self._has_headings = len(self._typed) > 1 or self._has_titles or counts_problems
         self._restarts = _restarts(markers)
         self._open = [_Node(Marker(Kind.SECTION, 0, 0, rank=-2), root)]
         self._too_deep = 0  # lists that are open beyond MAX_NESTING
@@ -117,7 +130,9 @@ class Walk:
         if closed.placed_items:
             self.furniture += [(closed.marker.start, closed.marker.end), (marker.start, marker.end)]
         if len(closed.placed_items) == 1:  # the list only numbers a question, and the answer follows it
-            self._open.append(_Node(replace(marker, style="after a list"), last.place))
+            item = replace(closed.placed_items[0], kind=Kind.LIST_END, style="")
+            self._open.append(_Node(item, last.place))
+            self._begin(marker.end, last.place, replace(marker, kind=Kind.ANSWER))
         elif last.place != self._open[-1].place:
             self._begin(marker.end, self._open[-1].place, None)
 
@@ -125,13 +140,18 @@ class Walk:
         return max((depth for depth, node in enumerate(self._open) if node.marker.kind in kinds), default=0)
 
     def _start_solution(self, marker: Marker) -> None:
+        outermost = next((depth for depth, node in enumerate(self._open) if node.place.is_known), 0)
+        if outermost and 0 < marker.rank < self._open[outermost].marker.rank:
+            # A heading "Solutions" above the problems' own: all that came before was the questions.
+            del self._open[1:]
+            marker = replace(marker, style=ALL_SOLUTIONS)
         place = self._open[-1].place
-        if marker.style != "end of statement":
+        if marker.style != END_OF_STATEMENT:
             if not self._problem_is_solved and len(place.address) > 1 and self._follows_unanswered_part(place):
                 # All the parts were restated first, so this solution is the whole problem's.
                 place = self._open[-1].place = Place("", place.address[:1], place.certainty)
-            if not place.question:
-                self._seen -= {stretch.place.address for stretch in self._problem}
+            if not place.question:  # the labels under it may now come again
+                self._seen = {each for each in self._seen if each[: len(place.address)] != place.address}
             self._problem_is_solved = True
         self.furniture.append((marker.start, marker.end))
         self._begin(marker.start, place, marker)
@@ -140,7 +160,21 @@ class Walk:
         earlier = [each for each in self._problem if each.place.question not in ("", place.question)]
         return bool(earlier) and all(asks(self._body[each.start : each.end]) for each in earlier)
 
+    def _resume(self, item: Marker) -> None:
+        """An item that goes on from a list of one item ends that item's answer."""
+        depth, earlier = self._innermost(Kind.LIST), self._innermost(Kind.LIST_END)
+        if not 0 < earlier < depth or depth != len(self._open) - 1:
+            return
+        before = self._open[earlier].marker
+        same_shape = item.label and before.label and item.label.shape == before.label.shape
+        opened = self._open[depth].marker.end
+        is_first = item.start < opened + MAX_HEADING and not has_content(self._body[opened : item.start])
+        if is_first and (same_shape or item.count > max(1, before.count)):
+            self._open[earlier:] = [_Node(self._open[depth].marker, self._open[earlier - 1].place)]
+
     def _head(self, marker: Marker) -> None:
+        if marker.kind is Kind.ITEM:
+            self._resume(marker)
         depth = self._depth_of(marker)
         parent = self._open[depth - 1].place
         place = self._place_of(marker, parent, self._open[depth] if depth < len(self._open) else None)
@@ -152,7 +186,7 @@ class Walk:
             marker = replace(marker, kind=Kind.LINE, style=self._open[-1].marker.style)
         del self._open[depth:]
         if marker.kind is Kind.ITEM:
-            self._open[-1].placed_items.append(place)
+            self._open[-1].placed_items.append(marker)
         self._open.append(_Node(marker, place))
         self._seen.add(place.address)
         self._inner_number = 0
@@ -187,17 +221,20 @@ class Walk:
         naming = self._by_title(marker)
         if marker.label:
             numbered = self._by_label(marker, marker.label, parent, sibling)
-            return _reconciled(numbered, naming, self._contents) if numbered else None
+            if numbered:
+                return _reconciled(numbered, naming, self._contents)
+            if marker.kind is not Kind.SECTION or parent.is_known:
+                return None
         if naming and self._may_name(naming, marker, parent):
             certainty = Certainty.SURE if naming.exact and not parent.question else Certainty.INFERRED
             return Place(naming.question, naming.address, certainty)
         if marker.kind is Kind.LINE or (parent.question and not (marker.word == "problem" and marker.count)):
             return None
-        if marker.count and (counted := self._by_counter(marker, parent)):
+        if marker.count and not marker.label and (counted := self._by_counter(marker, parent)):
             return counted
         if marker.kind is Kind.ITEM:
             return parent if sibling and (marker.title or marker.end - marker.start <= len(r"\item")) else None
-        if ARGUMENT_WORDS.match(marker.title) or not marker.title:
+        if not marker.label and (ARGUMENT_WORDS.match(marker.title) or not marker.title):
             return None
         if parent.address:
             return parent if sibling else None
@@ -209,8 +246,8 @@ class Walk:
     def _by_title(self, marker: Marker) -> Naming | None:
         if not marker.title or SHEET_WORDS.search(marker.title):
             return None
-        naming = self._contents.by_words(marker.title)
-        return naming if naming and (naming.exact or marker.kind is Kind.SECTION or marker.style == "bold ") else None
+        is_set_off = marker.kind is Kind.SECTION or marker.style == BOLD_LINE
+        return self._contents.by_words(marker.title) if is_set_off else self._contents.by_title(marker.title)
 
     def _may_name(self, naming: Naming, marker: Marker, parent: Place) -> bool:
         """A subheading may mention another question, and a heading in one problem does not start another."""
@@ -229,7 +266,8 @@ class Walk:
             return self._by_explicit_label(marker, label, parent)
         if marker.kind is Kind.LINE and label.shape == "1" and self._is_step(marker, label.address[0], sibling):
             return None
-        if label.is_part and self._open[-1].place.address and not (label.shape == "1" and not parent.is_known):
+        is_division = label.word == "part" and (label.shape == "1" or label.capital) and not parent.is_known
+        if label.is_part and self._open[-1].place.address and not is_division:
             return self._by_part_label(marker, label, parent)
         if parent.question:
             return None
@@ -238,20 +276,26 @@ class Walk:
         is_plain = marker.kind in (Kind.LINE, Kind.ITEM)
         if label.shape[0] != "1" or not self._numbered or (is_plain and self._has_headings and not sibling):
             return None
-        return self._at(label.address, min(parent.certainty, Certainty.INFERRED) if is_plain else Certainty.SURE)
+        if label.address in self._seen and (is_plain or parent == _UNKNOWN):
+            return None  # another list, such as one of references
+        return self._at(label.address, min(parent.certainty, Certainty.INFERRED) if is_plain else self._by_number)
 
     def _by_explicit_label(self, marker: Marker, label: Label, parent: Place) -> Place | None:
-        place = self._at(label.address, Certainty.SURE)
+        place = self._at(label.address, self._by_number)
         if not label.word and not self._numbered and not self._root.is_known and label.shape == "11":
             return None
+        if not label.word and parent.is_known and (marker.kind is Kind.ITEM or label.bracketed):
+            if parent.question and (marker.kind is Kind.ITEM or label.address[:1] != parent.address[:1]):
+                return None
+            if label.address[:1] != parent.address[:1]:  # (2.i) in problem 1 lies in its second part
+                return self._at(parent.address + label.address, min(parent.certainty, Certainty.INFERRED))
+        is_aside = parent == _UNKNOWN or (bool(parent.question) and marker.kind is not Kind.SECTION)
+        if is_aside and place.address in self._seen and not label.solution:
+            return None  # it refers to an earlier problem, or counts something else
         if marker.kind is Kind.LINE:
             is_question = self._contents.addresses.get(place.question) == label.address
             if not label.word and not is_question and (parent.is_known or not place.question):
                 return None if label.address[:1] != self._open[-1].place.address[:1] or parent.question else place
-            if parent.question and place.address in self._seen and not label.solution:
-                return None  # a reference to an earlier problem
-        if len(label.address) > 1 and self._contents.by_position:
-            return replace(place, certainty=Certainty.INFERRED)  # the handout's numbers are not the questions' places
         return place
 
     def _by_part_label(self, marker: Marker, label: Label, parent: Place) -> Place | None:
@@ -280,7 +324,9 @@ class Walk:
         if number <= sibling.marker.label.address[0]:
             is_step = goes_on or (number,) in self._seen
         else:
-            is_step = goes_on and self._restarts.get((marker.style, number), -1) > marker.start
+            # A later line that takes up the problems' count again shows that this one was a step.
+            skipped = range(sibling.marker.label.address[0] + 1, number + 1)
+            is_step = goes_on and any(self._restarts.get((marker.style, each), -1) > marker.start for each in skipped)
         if is_step:
             self._inner_number = number
         return is_step
@@ -288,10 +334,14 @@ class Walk:
     def _by_counter(self, marker: Marker, parent: Place) -> Place | None:
         within = () if marker.word == "problem" else parent.address
         if not within and marker.word != "problem":
-            has_own_numbers = len(self._typed) > 1 if marker.kind is Kind.SECTION else self._has_headings
+            has_own_numbers = self._has_headings
+            if marker.kind is Kind.SECTION:
+                has_own_numbers = len(self._typed) > 1 or (self._has_titles and marker.series not in self._agrees)
             is_title = self._last_counts[marker.series] == 1 and marker.kind is Kind.SECTION
             if not self._numbered or has_own_numbers or is_title or marker.word == "part":
                 return None
+            if (marker.count,) in self._seen:
+                return None  # another list, such as one of references
         agrees = self._agrees.get(marker.series)
         if agrees is False:
             return None
@@ -317,7 +367,7 @@ def _heads_problem(marker: Marker) -> bool:
     label = marker.label
     if label is None or label.is_part:
         return False
-    return bool(label.word) or marker.kind is Kind.SECTION or (marker.kind is not Kind.LINE and label.is_explicit)
+    return bool(label.word) or marker.kind is Kind.SECTION or (marker.kind is Kind.HEADING and label.is_explicit)
 
 
 def _reconciled(numbered: Place, naming: Naming | None, contents: Contents) -> Place:
@@ -341,6 +391,20 @@ def _restarts(markers: list[Marker]) -> dict[tuple[str, int], int]:
                 restarts[marker.style, number] = marker.start
             latest[marker.style] = number
     return restarts
+
+
+def _lettered(markers: list[Marker]) -> list[Marker]:
+    """Where the problems have letters, `Part A` and `B.2` number problems. Capitals tell them from parts, if any do."""
+    letters = [marker.label for marker in markers if marker.label and marker.label.shape[0] == "a"]
+    has_capitals = any(label.capital for label in letters)
+
+    def as_problem(marker: Marker) -> Marker:
+        label = marker.label
+        if label is None or label.shape[0] != "a" or label.capital != has_capitals:
+            return marker
+        return replace(marker, label=replace(label, shape=f"1{label.shape[1:]}", word="problem"), word="problem")
+
+    return list(map(as_problem, markers))
 
 
 def _without_sheet_number(markers: list[Marker], contents: Contents) -> list[Marker]:

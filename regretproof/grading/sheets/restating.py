@@ -17,7 +17,7 @@ _ASKING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _QUESTION_LABEL = re.compile(r"^[\W\d]{0,20}(?:\\[a-z]+\W+)?(?:question|problem|statement|q)[*}]{0,2}[:.]", re.I | re.M)
-_SENTENCE_END = re.compile(r"[.!]\s+(?=\w)")
+_SENTENCE_END = re.compile(r"[.!]\s+(?=\S)")
 _PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![ \t]*\n))+")
 _DECORATION = re.compile(r"\\(?:text(?:bf|it)|emph|noindent)\b|^[ \t]*>|[\s*`{}$]|\\[\[\]()]", re.MULTILINE)
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
@@ -28,18 +28,24 @@ def asks(text: str) -> bool:
     if _QUESTION_LABEL.search(text):
         return True
     paragraphs = [found[0] for found in _PARAGRAPH.finditer(text) if _WORD.search(without_formulas(found[0]))]
-    return bool(paragraphs) and _demand_end(paragraphs[-1]) is not None
+    return bool(paragraphs) and _only_asks(paragraphs[-1])
 
 
-def _demand_end(paragraph: str) -> int | None:
-    """Where the paragraph's last demand ends, unless the student's own formulas follow it."""
+def _only_asks(paragraph: str) -> bool:
+    """Whether the paragraph makes a demand, and no formula of the student's follows the last one."""
     words = without_formulas(paragraph)
     ends = [found.end() for found in _ASKING.finditer(words)]
     if not ends:
-        return None
+        return False
     sentence = _SENTENCE_END.search(words, ends[-1])
     rest = ends[-1] if words[ends[-1] - 1] == "?" else sentence.end() if sentence else len(words)
-    return None if re.search(r"[=<>≤≥]|\\[lg]eq?\b", paragraph[rest:]) else rest
+    return not re.search(r"[=<>≤≥]|\\[lg]eq?\b", paragraph[rest:])
+
+
+def demand_length(text: str) -> int:
+    """Where the first paragraph ends, if it only asks for something."""
+    first = next((paragraph for paragraph in _PARAGRAPH.finditer(text) if has_content(paragraph[0])), None)
+    return first.end() if first and _only_asks(first[0]) else 0
 
 
 class Handout:
@@ -48,8 +54,8 @@ class Handout:
     def __init__(self, texts: Iterable[str]) -> None:
         self._text = "".join(_DECORATION.sub("", text) for text in texts)
 
-    def restated_length(self, text: str) -> int:
-        """How much of the start of an answer is the question: paragraphs of the handout, or one that only asks."""
+    def quoted_length(self, text: str) -> int:
+        """How much of the start of the text is paragraphs of the handout."""
         length, position = 0, 0
         for paragraph in _PARAGRAPH.finditer(text):
             if not has_content(paragraph[0]):
@@ -60,8 +66,6 @@ class Handout:
             found = self._text.find(quoted, position) if is_worded or length else -1
             if found >= 0 and (is_worded or found == position):
                 length, position = paragraph.end(), found + len(quoted)
-            elif not length and _demand_end(paragraph[0]) is not None:
-                return paragraph.end()
             else:
                 break
         return length

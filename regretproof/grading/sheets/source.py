@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from regretproof.grading.documents import LATEX_SUFFIXES, MAX_TEXT
+from regretproof.grading.documents import LATEX_SUFFIXES, MAX_TEXT, STYLE_SUFFIXES
 from regretproof.grading.naming import original_stem
 from regretproof.grading.sheets.markup import without_inert
 from regretproof.grading.submitted import SubmittedFile
@@ -37,7 +37,7 @@ class _Piece:
 
 
 def is_latex(file: SubmittedFile) -> bool:
-    return file.entry.suffix in LATEX_SUFFIXES or r"\documentclass" in file.document.prose
+    return file.entry.suffix in LATEX_SUFFIXES | STYLE_SUFFIXES or r"\documentclass" in file.document.prose
 
 
 def is_main(file: SubmittedFile) -> bool:
@@ -183,7 +183,7 @@ def sources(files: Sequence[SubmittedFile]) -> list[Source]:
     included: set[str] = set()
     # Those that may include others come first, so that a file is seldom spliced and then found to be included.
     for file in sorted(files, key=lambda file: (not is_main(file), not _INCLUSION.search(file.document.prose))):
-        if file.entry.path not in included and file.entry.suffix not in (".sty", ".cls"):
+        if file.entry.path not in included and file.entry.suffix not in STYLE_SUFFIXES:
             found.append(Source(file, files if is_latex(file) else ()))
             included.update(found[-1].included)
     return [source for source in found if source.root.entry.path not in included]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Manual, Proof
 from regretproof.grading.sheets.labels import read_label
 from regretproof.grading.sheets.markers import Kind, Marker, find_markers
 from regretproof.grading.sheets.markup import Braces, has_content, without_spans
-from regretproof.grading.sheets.placing import Certainty, Place, Stretch, Walk
-from regretproof.grading.sheets.restating import Handout, asks
+from regretproof.grading.sheets.placing import ALL_SOLUTIONS, Certainty, Place, Stretch, Walk
+from regretproof.grading.sheets.restating import Handout, asks, demand_length
 from regretproof.grading.sheets.source import Source, Span, is_latex
 from regretproof.grading.submitted import SubmittedFile
 
@@ -29,11 +30,18 @@ class Part:
     certainty: Certainty
 
 
+class Lines(NamedTuple):
+    file: SubmittedFile
+    first: int
+    last: int
+
+
 @dataclass(frozen=True)
 class Split:
     parts: dict[str, Part]  # by question
     leftover: Part | None  # the text that belongs to no question
-    leftover_lines: list[tuple[SubmittedFile, int, int]]
+    leftover_lines: list[Lines]
+    restated_lines: list[Lines]
 
 
 class Sheet:
@@ -77,7 +85,7 @@ class Sheet:
         walk = Walk(self._body, self._markers, self._contents, root, numbered=numbered)
         furniture = walk.furniture + [found.span() for found in _SOLUTION_WRAPPER.finditer(self._body)]
         body = without_spans(self._body, furniture)
-        work = self._own_work(walk.stretches, body)
+        work = _own_work(walk.stretches, body, self._handout, is_one_answer=bool(root.question))
         hidden = _Hidden(len(body), self._unread + furniture)
         parts, used = {}, set[int]()
         headed = {stretch.place.question: stretch.place.certainty for stretch in walk.stretches}
@@ -88,38 +96,16 @@ class Sheet:
                 parts[name] = self._part(chosen, certainty, hidden)
             elif name in headed:
                 parts[name] = Part(self.source.root, "", headed[name])
-        if root.question and work and not self.source.included and _size(work, body) == _size(walk.stretches, body):
+        is_uncut = _size(work, body) == _size(walk.stretches, body)
+        if root.question and work and is_uncut and not self.source.included:
             parts[root.question] = Part(self.source.root, self.source.root.document.prose, root.certainty)
         rest = [stretch for stretch in work if stretch.start not in used]
         self._doubt_borders(parts, work, used, is_whole=root.is_known)
-        lines = [self._lines(span, body) for span in self.source.by_file((each.start, each.end) for each in rest)]
-        return Split(parts, self._part(rest, Certainty.GUESSED, hidden) if rest else None, list(filter(None, lines)))
-
-    def _own_work(self, stretches: list[Stretch], body: str) -> list[Stretch]:
-        """The stretches that say something, without the restated questions."""
-        work: list[Stretch | None] = []
-        unsolved: list[int] = []  # places in `work` of what may yet turn out to be a question of the latest problem
-        for stretch in stretches:
-            opener, text = stretch.opener, body[stretch.start : stretch.end]
-            is_solution = opener is not None and opener.kind in (Kind.SOLUTION, Kind.ANSWER)
-            is_sure = opener is not None and (
-                opener.kind is Kind.SOLUTION or bool(opener.label and opener.label.solution)
-            )
-            if is_sure or (is_solution and has_content(text)):
-                for index in unsolved:
-                    earlier = work[index]
-                    if earlier is None or not _is_related(earlier.place, stretch.place):
-                        continue
-                    if is_sure or asks(body[earlier.start : earlier.end]):
-                        work[index] = None
-                unsolved = []
-            if not is_sure:
-                stretch = replace(stretch, start=stretch.start + self._handout.restated_length(text))
-            if has_content(body[stretch.start : stretch.end]):
-                if not is_sure and not is_solution:
-                    unsolved.append(len(work))
-                work.append(stretch)
-        return [stretch for stretch in work if stretch]
+        leftover = self._part(rest, Certainty.GUESSED, hidden) if rest else None
+        restated = _Hidden(len(body), [(each.start, each.end) for each in work]).outside(0, len(body))
+        return Split(
+            parts, leftover, self._lines([(each.start, each.end) for each in rest], body), self._lines(restated, body)
+        )
 
     def _chosen(self, name: str, work: list[Stretch], *, is_headed: bool) -> tuple[list[Stretch], Certainty]:
         place = Place(name, self._contents.addresses[name])
@@ -160,15 +146,18 @@ class Sheet:
         macros = [span for span in self._kept if span[0] < stretches[-1].end]
         return Part(home, self.source.excerpt(macros + spans, home), certainty)
 
-    def _lines(self, span: Span, body: str) -> tuple[SubmittedFile, int, int] | None:
-        text = body[slice(*span)]
-        if not has_content(text):
-            return None
-        first, last = span[1] - len(text.lstrip()), span[0] + len(text.rstrip()) - 1
-        return self.source.file_at(first), self.source.line_at(first), self.source.line_at(last)
+    def _lines(self, spans: Iterable[Span], body: str) -> list[Lines]:
+        lines = []
+        for start, end in self.source.by_file(spans):
+            if has_content(text := body[start:end]):
+                first, last = end - len(text.lstrip()), start + len(text.rstrip()) - 1
+                lines.append(Lines(self.source.file_at(first), self.source.line_at(first), self.source.line_at(last)))
+        return lines
 
 
 class _Hidden:
+    """Ranges of a text that may overlap."""
+
     def __init__(self, length: int, spans: list[Span]) -> None:
         self._mask = bytearray(length)
         reached = 0
@@ -178,6 +167,35 @@ class _Hidden:
 
     def outside(self, start: int, end: int) -> Iterator[Span]:
         return (found.span() for found in re.compile(b"\0+").finditer(self._mask, start, end))
+
+
+def _own_work(stretches: list[Stretch], body: str, handout: Handout, *, is_one_answer: bool) -> list[Stretch]:
+    """The stretches that say something, without the restated questions."""
+    work: list[Stretch] = []
+    restated: set[int] = set()  # by their starts
+    unsolved: list[Stretch] = []  # what may yet turn out to be a question
+    for stretch in stretches:
+        opener, text = stretch.opener, body[stretch.start : stretch.end]
+        is_sure = opener is not None and (opener.kind is Kind.SOLUTION or bool(opener.label and opener.label.solution))
+        is_answer = is_sure or (opener is not None and opener.kind is Kind.ANSWER and has_content(text))
+        if opener and is_answer:
+            for earlier in unsolved:
+                is_related = opener.style == ALL_SOLUTIONS or _is_related(earlier.place, stretch.place)
+                if is_related and (is_sure or asks(body[earlier.start : earlier.end])):
+                    restated.add(earlier.start)
+            unsolved = []
+        if not is_sure:
+            length = handout.quoted_length(text)
+            demand = 0 if length or is_one_answer else demand_length(text)
+            # "Find the minimum: eta = ..." may be all that the student wrote.
+            if not stretch.place.question or has_content(text[demand:]):
+                length += demand
+            stretch = replace(stretch, start=stretch.start + length)
+        if has_content(body[stretch.start : stretch.end]):
+            work.append(stretch)
+            if not is_answer:
+                unsolved.append(stretch)
+    return [stretch for stretch in work if stretch.start not in restated]
 
 
 def _size(stretches: list[Stretch], body: str) -> int:
