@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import io
 import posixpath
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,6 +23,9 @@ from regretproof.grading.submitted import SubmittedFile
 from regretproof.sandbox.bundle import CODE_SUFFIXES
 
 MAX_CONFIGURATION = 100_000  # bytes of a data file that is searched for the names of others
+MAX_OUTPUT_FOLDERS = 10
+
+_FILE_IN_FOLDER = re.compile(r"(?:\./)?((?:[\w-]+/)+)[\w{}-]+\.[a-z]+")
 
 
 def with_companions(
@@ -75,6 +79,7 @@ class _Gathering:
         place = self._place if is_named or self._place.name == "__init__.py" else self._place.with_name(MAIN)
         path, folder = str(place.relative_to(root)), str(self._working_folder(root).relative_to(root))
         data += tuple(self._under_windows_names(folder, dict(data)))
+        data += tuple((f"{name}/.keep", b"") for name in self._folders_for_output(root / folder, root))
         if path == MAIN and not data and not self.doubts:
             return Answer(self._home.document.code, modules)
         return Project(self._home.document.code, modules, path, folder, data, tuple(sorted(self.doubts)))
@@ -88,6 +93,7 @@ class _Gathering:
         self._seen.paths |= found.paths
         self._seen.backslashed |= found.backslashed
         self._seen.words |= found.words | {part for _, name in found.imports for part in name.split(".")}
+        self._seen.makes_folders |= found.makes_folders
         self._seen.knows_its_place |= found.knows_its_place
         for level, name in sorted(found.imports):
             self._take(self._modules(place.parent, level, name.split(".")))
@@ -143,6 +149,14 @@ class _Gathering:
             target = posixpath.normpath(posixpath.join(folder, text.replace("\\", "/")))
             if target in data and "/" not in text and not text.startswith("\\"):
                 yield posixpath.normpath(posixpath.join(folder, text)), data[target]
+
+    def _folders_for_output(self, folder: PurePosixPath, root: PurePosixPath) -> list[PurePosixPath]:
+        """Such as `logs` for `logs/run.log`. An empty folder does not survive an upload, and old logs are dropped."""
+        if self._seen.makes_folders:
+            return []
+        named = {folder / match[1] for path in self._seen.paths if (match := _FILE_IN_FOLDER.fullmatch(path))}
+        present = {parent for path in self.needed for parent in path.parents}
+        return [path.relative_to(root) for path in sorted(named - present)[:MAX_OUTPUT_FOLDERS]]
 
     def _root(self, others: Iterable[PurePosixPath]) -> PurePosixPath:
         """The deepest folder that holds everything, and every folder that the code names."""

@@ -29,6 +29,7 @@ class References:
     words: set[str] = field(default_factory=set)  # the parts of those paths
     patterns: set[str] = field(default_factory=set)  # such as `run-*.csv`, for names that are put together
     lists_folders: bool = False
+    makes_folders: bool = False
     knows_its_place: bool = False  # it uses `__file__`
 
     def matches(self, name: str) -> bool:
@@ -49,6 +50,7 @@ def references_of(code: str) -> References:
                 found.knows_its_place = True
             case ast.Call(ast.Name(name) | ast.Attribute(_, name), arguments):
                 found.lists_folders |= name in _LISTINGS
+                found.makes_folders |= name in ("mkdir", "makedirs")
                 if name in _IMPORTS:
                     found.imports.update((0, text) for text in _joined(arguments[:1]))
                 if name == "run_line_magic" and [*map(_text, arguments[:1])] == ["run"]:

@@ -110,6 +110,7 @@ LAYOUTS = {
     },
     "a listed folder": {"a.py": "import os\nvalue = int(os.listdir('runs')[0][0])" + SHOWS, "runs/7.dat": "x"},
     "a log": {"a.py": "import logging\nlogging.basicConfig(filename='run.log')\n" + SEVEN + SHOWS},
+    "a log in a folder": {"a.py": "value = open('logs/run.log', 'w').write('x' * 7)" + SHOWS, "logs/run.log": "old"},
     "a temporary file": {
         "a.py": "import tempfile\nwith tempfile.TemporaryDirectory() as d: value = open(d + '/x', 'w').write('x' * 7)"
         + SHOWS
