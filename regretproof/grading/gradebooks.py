@@ -123,7 +123,7 @@ def _canvas_rows(roster: Roster, assignment: Assignment, grades: Mapping[int, Gr
 def _moodle_rows(roster: Roster, assignment: Assignment, grades: Mapping[int, Grade]) -> list[list[str]]:
     comments = roster.find("Feedback comments")
     # Moodle imports the staff's comment as it stands. In another language it is the last column.
-    as_written = comments if roster.find("Identifier") == 0 else len(roster.header) - 1
+    as_written = comments if roster.is_english else len(roster.header) - 1
     rows = [[cell if place == as_written else inert(cell) for place, cell in enumerate(row)] for row in roster.rows]
     for row, grade in grades.items():
         rows[row][roster.column or 0] = _scaled(grade, assignment, roster.maximum)

@@ -34,6 +34,11 @@ class Roster:
     column: int | None  # where the grade goes; None makes a new Canvas assignment
     maximum: str  # of the platform's grade, as it is written
 
+    @property
+    def is_english(self) -> bool:
+        """Moodle names its columns in the site's language."""
+        return self.find("Identifier") is not None
+
     def find(self, name: str) -> int | None:
         return _find(self.header, name)
 
@@ -48,7 +53,7 @@ def _find(header: list[str], name: str) -> int | None:
 
 
 def _spaced(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
 def number(cell: str) -> float | None:
@@ -70,26 +75,30 @@ def read_roster(path: Path, assignment: Assignment, column: str | None = None) -
         except csv.Error as error:
             raise InputError(f"{path}: {error}") from None
         for start, header in enumerate(table[:MAX_TITLE_ROWS]):
-            rows = [row + [""] * (len(header) - len(row)) for row in table[start + 1 :]]
-            if _is_canvas(header):
-                return _canvas(path, header, rows, delimiter, column, assignment)
-            if _find(header, "Identifier") == 0 or (column and _find(header, column) and _participants(rows)):
-                return _moodle(path, header, rows, delimiter, column or "Grade")
+            rest = table[start:]
+            gradebook = _in_front(("Student", "ID"), rest) or _in_front(("LastName", "FirstName", "ID"), rest)
+            if gradebook and _find(header, "Section") is not None:
+                return _canvas(path, gradebook, delimiter, column, assignment)
+            is_translated = column and _find(header, column) and any(_participant(row[0]) for row in rest[1:2])
+            if worksheet := _in_front(() if is_translated else ("Identifier",), rest):
+                return _moodle(path, worksheet, delimiter, column or "Grade")
     raise InputError(
         f"{path}:1: expected the header of a Canvas gradebook (Student, ID, ..., Section) or of a Moodle grading "
         "worksheet (Identifier, ..., Grade). For Moodle in another language, name the grade's column with --column"
     )
 
 
-def _is_canvas(header: list[str]) -> bool:
-    names = [_spaced(cell) for cell in header]
-    starts = (["student", "id"], ["lastname", "firstname", "id"])
-    return "section" in names and any(names[: len(start)] == start for start in starts)
+def _in_front(names: tuple[str, ...], table: list[list[str]]) -> list[list[str]] | None:
+    """The table with these columns first, as the platform writes them, or None if its first row lacks one."""
+    first = [place for name in names if (place := _find(table[0], name)) is not None]
+    if len(first) < len(names):
+        return None
+    order = [*first, *(place for place in range(len(table[0])) if place not in first)]
+    return [[row[place] if place < len(row) else "" for place in order] for row in table]
 
 
-def _canvas(
-    path: Path, header: list[str], rows: list[list[str]], delimiter: str, name: str | None, assignment: Assignment
-) -> Roster:
+def _canvas(path: Path, table: list[list[str]], delimiter: str, name: str | None, assignment: Assignment) -> Roster:
+    header, *rows = table
     wanted = _spaced(name or assignment.title)
     places = [p for p, cell in enumerate(header) if wanted in (_spaced(cell), re.sub(r" \(\d+\)$", "", _spaced(cell)))]
     if len(places) > 1 or (name and not places):
@@ -111,7 +120,8 @@ def _canvas(
     return Roster(path, "Canvas", header, students, delimiter, places[0], maximum)
 
 
-def _moodle(path: Path, header: list[str], rows: list[list[str]], delimiter: str, name: str) -> Roster:
+def _moodle(path: Path, table: list[list[str]], delimiter: str, name: str) -> Roster:
+    header, *rows = table
     column = _find(header, name)
     if column is None:
         raise InputError(f"{path}:1: there is no column {name!r}; name the grade's column with --column")
@@ -130,10 +140,6 @@ def _moodle(path: Path, header: list[str], rows: list[list[str]], delimiter: str
 def _participant(identifier: str) -> str:
     match = re.fullmatch(r"\D+?(\d+)\s*", identifier)
     return match[1] if match else ""
-
-
-def _participants(rows: list[list[str]]) -> bool:
-    return bool(rows) and bool(_participant(rows[0][0]))
 
 
 def match_rows(roster: Roster, download: Download) -> dict[str, list[int]]:
@@ -171,14 +177,14 @@ class _Matcher:
         self._quiz_names = _index(joined, _ascii_letters)
         # Moodle's own language names the team's column. Students type into none of those before the grade's.
         group = roster.find("Group")
-        places = [group] if group else [] if roster.find("Identifier") == 0 else range(2, roster.column or 0)
+        places = [group] if group else [] if roster.is_english else range(2, roster.column or 0)
         self._teams = _index(((row, roster.rows[row][place]) for row in self._rows for place in places), _folder_name)
 
     def _name(self, row: int) -> str:
         roster = self._roster
         if roster.platform == "Canvas":
             return " ".join(roster.rows[row][: roster.find("ID")])
-        return roster.cell(row, "Full name") if roster.find("Identifier") == 0 else roster.rows[row][1]
+        return roster.cell(row, "Full name") if roster.is_english else roster.rows[row][1]
 
     def by_canvas_id(self, submission: Submission) -> list[int]:
         return _only(self._own_ids[_id(submission.ids[0])])

@@ -39,7 +39,7 @@ class Uploads:
     def read_statuses(self) -> None:
         """Moodle tells who was late, and whose work is a draft, in its worksheet and not in its download."""
         roster, download = self._roster, self._download
-        if roster and download.platform == "Moodle" and roster.find("Identifier") == 0 and roster.find("Status"):
+        if roster and download.platform == "Moodle" and roster.is_english and roster.find("Status"):
             download.tells_lateness = True
             drafts = []
             for submission in download.submissions:

@@ -116,12 +116,13 @@ def test_canvas_gets_only_new_grades_of_this_column_scaled_to_its_maximum(grade)
     [
         CANVAS.encode("cp1252"),
         CANVAS.encode("utf-16"),
+        "Sheet 1 (8),Section,ID,Student\n15,,,Points Possible\n,A,511,Étudiant\n,A,512,Student\n",
         CANVAS + '"01, Étudiant",511,512,s01@example.org,B,4,,80\n',
         "Grades of the course\n\n" + CANVAS.replace("\n", "\r\n"),
         CANVAS.replace("Points Possible", "Points\xa0Possible").replace("15.00", "1.5E+01"),
         CANVAS.replace("Student,ID", "LastName,FirstName,ID").replace("Possible,", "Possible,,").replace(", ", '","'),
     ],
-    ids=["windows-1252", "utf-16", "two sections", "title", "spreadsheet", "split names"],
+    ids=["windows-1252", "utf-16", "reordered", "two sections", "title", "spreadsheet", "split names"],
 )
 def test_a_canvas_export_is_read_however_it_was_saved(grade, roster):
     result = grade(UPLOADS, roster)
