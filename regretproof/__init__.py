@@ -6,7 +6,10 @@ PYTEST_DONT_REWRITE: this package holds a pytest plugin, and without that word p
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from regretproof.api.grading import grade as grade
 
 # Each name loads on first use, so that a program that wants a learner pays for no solver.
 _HOMES = {

@@ -104,10 +104,10 @@ def grade(
     with (
         open_download(source, homework.due, partial(_answered, homework)) as download,
         closing(Store(folder / "outcomes.sqlite")) as store,
+        claim_folder(folder, store, homework, download.submissions) as revisions,
     ):
         uploads = Uploads(folder, homework, download, sheet)
         uploads.read_statuses()
-        revisions = claim_folder(folder, store, homework, download.submissions)
         run = _Run(homework, download, store, folder, unconfined, progress)
         result = run.result
         run.decisions.read_file()  # now, so that a slip in it costs no waiting

@@ -5,6 +5,7 @@ The latest decision on a piece of work counts. One that vanishes from the file i
 
 from __future__ import annotations
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,6 +19,7 @@ from regretproof.grading.scores import Grade, Mark
 from regretproof.grading.store import Decision, Store, Subject
 from regretproof.grading.tables import Table
 
+MAX_REMARK = 400  # characters beside an entry
 LATE_PENALTY = "late penalty"  # in place of a question, whose id has no space: the points to take off
 
 
@@ -118,7 +120,8 @@ class Decisions:
                 f"{_about(subject)} waits again: {mark.reason}. {mark.points:g} is proposed; "
                 f"change the entry's `points`, or keep them with `out_of = {question.points:g}`"
             )
-        self._waiting[subject] = f"{mark.proposal}: {mark.reason}", mark.points
+        remark = f"{mark.proposal}: {mark.reason}. {'' if mark.outdated else mark.outcome.message}"
+        self._waiting[subject] = textwrap.shorten(remark, MAX_REMARK, placeholder=" ..."), mark.points
         return mark
 
     def apply_to_penalty(self, grade: Grade) -> Grade:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +28,10 @@ class Revisions:
     students: Collection[str] = ()
 
 
-def claim_folder(out: Path, store: Store, assignment: Assignment, submissions: Sequence[Submission]) -> Revisions:
+@contextmanager
+def claim_folder(
+    out: Path, store: Store, assignment: Assignment, submissions: Sequence[Submission]
+) -> Iterator[Revisions]:
     """Refuse a folder that holds another assignment, and else note this one in it.
 
     The title, the questions or the submissions may change. If two of them do at once, it is another assignment.
@@ -51,8 +55,10 @@ def claim_folder(out: Path, store: Store, assignment: Assignment, submissions: S
             )
     elif (title := format1.title(out)) not in (None, assignment.title) and not _has_seen(out, assignment, submissions):
         raise _refusal(out, str(title), "the title differs", "grade once under its old title")
-    store.set_fact("assignment", {"title": assignment.title, "questions": questions, "work": work})
-    return revisions
+    now = {"title": assignment.title, "questions": questions, "work": work}
+    store.set_fact("assignment", earlier or now)
+    yield revisions
+    store.set_fact("assignment", now)  # only now, so that a run that fails leaves its revisions to be reported
 
 
 def _digest(question: Question) -> str:

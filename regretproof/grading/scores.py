@@ -34,7 +34,8 @@ class Mark:
     @property
     def is_blank(self) -> bool:
         """Whether it waits with no proposal. It then counts 0 in a total."""
-        return self.provisional and not self.outcome.suggests_a_mark and self.outdated is None
+        has_proposal = self.outcome.suggests_a_mark and self.outcome.finding != "withheld"
+        return self.provisional and not has_proposal and self.outdated is None
 
     @property
     def label(self) -> str:

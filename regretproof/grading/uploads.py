@@ -97,7 +97,6 @@ class Uploads:
         path = self._out / "feedback.zip"
         submissions = [each for each in self._download.submissions if each.student in pages]
         if not any(each.return_as for each in self._download.submissions):
-            path.unlink(missing_ok=True)
             return None
         if left_out := [each.student for each in submissions if not each.return_as]:
             self.warnings.append(
