@@ -87,6 +87,7 @@ _LIST_COUNTERS = ["enumi", "enumii", "enumiii", "enumiv"]
 # "(a) follows from" and "Problem 1 shows" are references.
 _REFERENCE = re.compile(r" *(?:,|(?:is|are|was|follows?|uses?|holds?|comes?|gives?|shows?|implies|and|we have)\b)")
 _ROW_OF_NUMBERS = re.compile(r"(?:[-\d./]++[ ,|>-]++)++[-\d./]*+\s*")
+_WRAPPED_WIDTHS = range(55, 121)  # of a line that an editor has broken
 _MID_SENTENCE = re.compile(r"(?:^| )[a-z]{2,},?[ \t]*\n[ \t]*\Z")
 
 
@@ -234,8 +235,10 @@ class _Scanner:
         rest = line[label.length :]
         if not _is_typed_label(line, label, opens_paragraph=not previous_line.strip() or not whole_line):
             return None
-        if runs_on and (label.word or label.ending == ".") and (rest.strip() or label.ending):
-            return None
+        is_wrapped = len(previous_line) in _WRAPPED_WIDTHS and not read_label(previous_line.lstrip())
+        may_end_sentence = label.ending == "." and (is_wrapped or bool(label.word))
+        if runs_on and (may_end_sentence or (is_wrapped and rest.strip() and not label.ending)):
+            return None  # the sentence goes on: "as in / Problem 1. Hence"
         points = POINTS.match(rest.lstrip())
         end = start + label.length + (len(rest) - len(rest.lstrip()) + points.end() if points else 0)
         style = f"line {label.word or label.shape + label.ending[:1]}"
