@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from html import escape
+from pathlib import Path
 
 from regretproof.bounds.library import sources
 from regretproof.errors import InputError
+from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.decide import warm_up
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from regretproof.prover.numeric.points import describe, to_json
 
 _MARKS = {"proved": "✓", "refuted": "✕", "undefined": "✕", "unknown": "?", "incomplete": "?"}
+_MARKS |= {"unread": "?", "assumed": "?"}
 _COLOURS = {"✓": "#2e8b57", "✕": "#d64545", "?": "#b8860b"}  # readable on light and dark notebooks
 
 
@@ -27,19 +32,25 @@ class CheckResult(DerivationResult):
 
     def __repr__(self) -> str:
         lines = []
-        for number, step in enumerate(self.steps, 1):
-            lines.append(f"{number:>3}  line {step.line:<4} {step.status:<10} {step.reading or step.step.source}")
-            lines += [f"{'':26}{note}" for note in _notes(step)]
+        for label, status, step in self._rows():
+            lines.append(f"{label:>3}  line {step.line:<4} {status:<10} {step.reading or step.step.source}".rstrip())
+            lines += [f"{'':26}{note}" for note in _notes(step, status)]
         return "\n".join([*lines, f"{self.status}: {self.message or self.goal}"])
+
+    def _rows(self) -> list[tuple[str, str, JudgedStep]]:
+        """Each step with its number and status. Remarks and assumptions follow, with a dash for a number."""
+        rows: list[tuple[str, str, JudgedStep]] = [(str(n), step.status, step) for n, step in enumerate(self.steps, 1)]
+        rows += [("-", remark.status if remark.formula else "unread", remark) for remark in self.remarks]
+        return rows + [("-", "assumed", assumption) for assumption in self.assumptions]
 
     def _repr_html_(self) -> str:
         from regretproof.language.latex.typeset import mathml
 
         rows = []
-        for number, step in enumerate(self.steps, 1):
+        for label, status, step in self._rows():
             shown = mathml(step.formula) if step.formula else f"<code>{escape(step.step.source)}</code>"
-            notes = "".join(f"<br><small>{escape(note)}</small>" for note in _notes(step))
-            cells = (number, step.line, _badge(step.status), shown + notes)
+            notes = "".join(f"<br><small>{escape(note)}</small>" for note in _notes(step, status))
+            cells = (label, step.line, _badge(status), shown + notes)
             rows.append("<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>")
         head = "".join(f'<th style="text-align:left">{name}</th>' for name in ("step", "line", "status", "read as"))
         message = f"<br>{escape(self.message)}" if self.message else ""
@@ -50,20 +61,11 @@ class CheckResult(DerivationResult):
         )
 
     def as_json(self) -> dict[str, object]:
-        steps = [
-            {
-                "status": step.status,
-                "line": step.line,
-                "kind": step.step.kind,
-                "reading": step.reading,
-                "message": step.message,
-                "counterexample": None if step.counterexample is None else to_json(step.counterexample),
-                "lemmas": list(step.verdict.lemmas),
-            }
-            for step in self.steps
-        ]
         whole = {"status": self.status, "message": self.message, "first_bad_step": self.first_bad_step}
-        return {"version": 1, **whole, "goal": str(self.goal), "steps": steps}
+        parts = {"steps": self.steps, "remarks": self.remarks}
+        listed = {name: [_as_json(step) for step in steps] for name, steps in parts.items()}
+        assumptions = [{"line": each.line, "reading": each.reading} for each in self.assumptions]
+        return {"version": 1, **whole, "goal": str(self.goal), **listed, "assumptions": assumptions}
 
 
 def check(
@@ -75,11 +77,13 @@ def check(
     *,
     choose: Collection[str] = (),
     lemmas: Iterable[str] | None = None,
+    folder: str | Path | None = None,
 ) -> CheckResult:
     """Judge each step of a derivation in LaTeX or Markdown, and whether the steps reach `goal`.
 
     `goal`, `given` and `ints` are in the plain syntax, and `timeout` is for each step. `choose` names the
     parameters that the derivation may fix. `lemmas` names the library theorems that steps may use, by default all.
+    The files that `\\input` names are sought in `folder`; without it they are unread.
 
     >>> check(r"$2^M \\le N$, so $M \\le \\log_2 N$", "M <= log2(N)", ["1 <= N*(1/2)^M"], ["N", "M"]).status
     'proved'
@@ -92,7 +96,8 @@ def check(
     for name in choose:
         if not any(name in term.free for term in (problem.claim, *problem.hypotheses)):
             raise InputError(f"{name} is to be chosen, but neither the goal nor a given mentions it")
-    derivation = read_derivation(latex, problem, ints, choose)
+    include = None if folder is None else partial(_file_in, Path(folder))
+    derivation = read_derivation(latex, problem, ints, choose, include)
     result = check_derivation(derivation, timeout, sources(None if lemmas is None else _listed(lemmas)))
     return CheckResult(**vars(result))
 
@@ -105,9 +110,33 @@ def _names(items: Iterable[str]) -> list[str]:
     return " ".join(_listed(items)).replace(",", " ").split()
 
 
-def _notes(step: JudgedStep) -> list[str]:
-    point = [f"at {describe(step.counterexample)}"] if step.counterexample else []
-    return [*point, step.message] if step.status != "proved" else []
+def _as_json(step: JudgedStep) -> dict[str, object]:
+    doubted = step.doubted.counterexample if step.doubted else None
+    return {
+        "status": step.status,
+        "line": step.line,
+        "kind": step.step.kind,
+        "reading": step.reading,
+        "message": step.message,
+        "counterexample": None if step.counterexample is None else to_json(step.counterexample),
+        "fails_as_read_at": None if doubted is None else to_json(doubted),
+        "lemmas": list(step.verdict.lemmas),
+    }
+
+
+def _notes(step: JudgedStep, status: str) -> list[str]:
+    if status in ("proved", "assumed"):
+        return []
+    point = (step.doubted or step.verdict).counterexample
+    return [f"at {describe(point)}", step.message] if point else [step.message]
+
+
+def _file_in(folder: Path, name: str) -> str | None:
+    """The text of a file that an \\input names, if it lies within the folder."""
+    for path in (folder / f"{name}.tex", folder / name):
+        if os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve()):
+            return read_text(path)
+    return None
 
 
 def _badge(status: str) -> str:

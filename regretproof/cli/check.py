@@ -32,6 +32,6 @@ def command(
     from regretproof.api.checking import check
     from regretproof.files import read_text
 
-    result = check(read_text(path), goal, given, ints, timeout, choose=choose)
+    result = check(read_text(path), goal, given, ints, timeout, choose=choose, folder=path.parent)
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
     raise SystemExit(result.status != "proved")

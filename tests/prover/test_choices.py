@@ -46,3 +46,17 @@ def test_a_choice_does_not_prove_a_false_goal():
 def test_a_bound_on_a_quantity_that_is_tied_down_leaves_the_choice_open():
     text = r"Take $\eta = \sqrt{\log N/n}$. Then $R \le 2\sqrt{n \log N}$."
     assert check(text, GOAL, [*SIZES, HEDGE, "R >= N"], "N n", choose="eta").steps[0].status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"If $n \ge 4\log N$, take $\eta = \sqrt{\log N/n}$. Otherwise take $\eta = 1/2$, so $R \le 2\log N + n/2$.",
+        r"One might try $\eta = 1$, but that is not allowed.",
+        r"$\eta = 1/4$ is too large. The right value gives $R \le 2\sqrt{n \log N}$.",
+        r"Take $\eta = 1$. Better, take $\eta = 1/2$. Then $R \le 2\log N + n/2$.",
+        r"Take $\eta = c/2$. Then $R \le 2\log N + n/2$ at $c = 1$.",
+    ],
+)
+def test_a_choice_that_may_not_be_final_refutes_nothing(text):
+    assert check(text, GOAL, [*SIZES, HEDGE, "eta <= 1/2"], "N n", choose="eta").status == "unknown"

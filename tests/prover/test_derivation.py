@@ -194,7 +194,7 @@ TUNING = "R <= 2*G", ["G > 0", "R <= G^2*eta + 1/eta", "eta > 0"]
 def test_a_parameter_may_be_chosen_only_if_it_is_left_free():
     text = r"\[ R \le G^2\eta + 1/\eta = 2G \quad (\text{take } \eta = 1/G) \]"
     assert judged(text, *TUNING, parameters=["eta"]).status == "proved"
-    assert judged(text, *TUNING).status == "refuted"
+    assert judged(text, *TUNING).status == "unknown"
 
 
 def test_a_second_choice_is_not_a_false_step():
@@ -239,7 +239,8 @@ HABITS = [
     (MISTAKES, "incomplete", r"$2^M \le N$. Now take logarithms."),
     (MISTAKES, "proved", r"So $M$ is at most $\log_2 N$."),
     (MISTAKES, "incomplete", r"We want to show that $M$ is at most $\log_2 N$. Now $N > 0$."),
-    (MISTAKES, "proved", r"We make at most $5$ errors, as $N$ is at least $2$ in practice. $M \le \log_2 N$."),
+    (MISTAKES, "proved", r"We make at most $5$ errors, as $N$ is at least $1$. $M \le \log_2 N$."),
+    (MISTAKES, "unknown", r"We make at most $5$ errors, as $N$ is at least $2$. $M \le \log_2 N$."),
     (MISTAKES, "unknown", r"$\log_2 3 \approx 1.7$ and $M \le \log_2 N$."),
     (SIGNED, "proved", r"$y = 1$: $|p - y| = 1 - p = 1 - py$. $y = -1$: $|p - y| = 1 + p = 1 - py$."),
     (SIGNED, "incomplete", r"$y = 1$: $|p - y| = 1 - p = 1 - py$."),

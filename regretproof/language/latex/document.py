@@ -5,75 +5,118 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Cursor, Tokens, texts
-from regretproof.language.latex.macros import expand
-from regretproof.language.latex.tokens import Token, source, tokenize
+from regretproof.language.latex.macros import Include, expand
+from regretproof.language.latex.tidy import Remark
+from regretproof.language.latex.tokens import UNREAD, Token, source, tokenize
 
 _DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath math dmath IEEEeqnarray"
-_DISPLAYS += " aligned array split gathered"
+_DISPLAYS += " aligned array split gathered empheq"
 _ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in _DISPLAYS.split() for star in ("", "*")
 }
-_ASIDES = "title author date section subsection subsubsection paragraph caption footnote label ref eqref cite url href"
-_ASIDES += " sout xout st"  # struck out
-_SKIPPED = {"\\" + name for name in _ASIDES.split()}
+_FOOTNOTES = frozenset({r"\footnote", r"\footnotetext", r"\marginpar"})
+_NOTES = _FOOTNOTES | {
+    "\\" + name for name in ["title", "chapter", "section", "subsection", "subsubsection", "frametitle", "caption"]
+}
+_UNSEEN = "author date label ref eqref cref Cref autoref cite citep citet url href vspace hspace color textcolor"
+_UNSEEN += " usepackage documentclass hypersetup lstset geometry pagestyle thispagestyle setlength setcounter"
+_UNSEEN += " sout xout st"  # struck out
+_SKIPPED = frozenset("\\" + name for name in _UNSEEN.split())
+_FILES = frozenset({r"\includegraphics", r"\includepdf", r"\includesvg", r"\lstinputlisting", r"\verbatiminput"})
+_TAKES_OPTIONS = re.compile(
+    r"\\begin\{(enumerate|itemize|description|figure|table|frame|tcolorbox|mdframed|empheq)\*?\}"
+)
 _CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|corollary|problem|exercise)\*?\}")
-_HAS_COLUMNS = re.compile(r"alignat|IEEE|\{array")
+_HAS_COLUMNS = re.compile(r"alignat|IEEE|empheq|\{array")
 _SOLUTIONS = (r"\begin{proof}", r"\begin{solution}")
+OUTSIDE_DOLLARS = "this relation stands outside $...$"
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
 
 
 class Formula(NamedTuple):
-    prose: str  # since the formula before
+    words: Tokens  # the prose since the formula before
     opener: Token
     tokens: Tokens
     claimed: bool = False  # it stands in the statement of a theorem or a problem
     fault: str = ""  # why it cannot be read
 
     @property
+    def prose(self) -> str:
+        return source(token for token in self.words if token.text != UNREAD)
+
+    @property
     def inline(self) -> bool:
         return self.opener.text in ("$", r"\(")
 
 
+class Document(NamedTuple):
+    formulas: list[Formula]
+    closing: Tokens  # the prose after the last formula
+    notes: list[Remark]  # footnotes, headings and captions
+
+
 def formulas(text: str) -> list[Formula]:
-    """Every formula in order. A text that marks none as mathematics is taken as one display, a row to a line."""
-    tokens = expand(tokenize(text))
+    return read_document(text).formulas
+
+
+def read_document(text: str, include: Include | None = None) -> Document:
+    """A text that marks nothing as mathematics is taken as one display, a row to a line."""
+    tokens = expand(tokenize(text), include)
     spelled = texts(tokens)
     start = spelled.index(r"\begin{document}") + 1 if r"\begin{document}" in spelled else 0
     end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
     tokens = tokens[start:end]
+    if tokens and not start and {*_ENDS, *_FILES, UNREAD}.isdisjoint(spelled[:end]):
+        return Document([Formula([], tokens[0].spelled(r"\[")[0], _as_rows(tokens))], [], [])
+    return cut(tokens)
+
+
+def cut(tokens: Tokens) -> Document:
+    """Prose cut at its formulas."""
     if not tokens:
-        return []
-    if _ENDS.keys().isdisjoint(spelled[start:end]) and not start:
-        return [Formula("", tokens[0].spelled(r"\[")[0], _as_rows(tokens))]
+        return Document([], [], [])
     cursor, claimed = Cursor(tokens, tokens[0]), False
     found: list[Formula] = []
+    notes: list[Remark] = []
     prose: list[Token] = []
     while cursor.text:
         token = cursor.take()
-        if token.text in _ENDS:
-            if _HAS_COLUMNS.search(token.text) and cursor.text == "{":
-                cursor.group()
-            body, closed = _body(cursor, token)
-            fault = "" if closed else f"this {token.text} has no closing {_ENDS[token.text]}"
-            found.append(Formula(source(prose), token, body, claimed, fault))
-            prose = []
-        elif token.text in _STRAY_SIGNS:
-            found.append(Formula(source(prose), token, [token], claimed, "this relation stands outside $...$"))
+        if _TAKES_OPTIONS.fullmatch(token.text):
+            cursor.option()
+        if token.text in _ENDS or token.text in _STRAY_SIGNS:
+            claimed = claimed and not phrases.STARTS_ANSWER.search(source(prose))
+            found.append(_formula(cursor, token, prose, claimed))
             prose = []
         elif token.text == r"\iffalse":
-            while cursor.text and cursor.take().text != r"\fi":
+            while cursor.text and cursor.take().text not in (r"\fi", r"\else"):
                 pass
-        elif token.text in _SKIPPED:
+        elif token.text in _SKIPPED or token.text in _NOTES or token.text in _FILES:
             cursor.skip("*")
-            if cursor.text == "{":
-                cursor.group()
+            cursor.option()
+            inside = cursor.group() if cursor.text == "{" else []
+            if token.text in _NOTES:
+                notes.append(Remark(token, inside, is_prose=True, is_heading=token.text not in _FOOTNOTES))
+            elif token.text in _FILES:
+                prose.append(token._replace(text=UNREAD, words=f"the file {source(inside)} is not read"))
         else:
             if claim := _CLAIM.fullmatch(token.text):
                 claimed = claim[1] == "begin"
             claimed = claimed and token.text not in _SOLUTIONS
             prose.append(token)
-    return found
+    return Document(found, prose, notes)
+
+
+def _formula(cursor: Cursor, opener: Token, prose: Tokens, claimed: bool) -> Formula:
+    if opener.text in _STRAY_SIGNS:
+        return Formula(prose, opener, [opener], claimed, OUTSIDE_DOLLARS)
+    if _HAS_COLUMNS.search(opener.text) and cursor.text == "{":
+        cursor.group()
+    body, closed = _body(cursor, opener)
+    return Formula(
+        prose, opener, body, claimed, "" if closed else f"this {opener.text} has no closing {_ENDS[opener.text]}"
+    )
 
 
 def _as_rows(tokens: Tokens) -> list[Token]:

@@ -44,6 +44,8 @@ class Reader:
     def __init__(self, symbols: Symbols, place: Token, contrary: bool = False) -> None:
         self.symbols = symbols
         self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
+        self.long_sums = False  # a sum's body goes on over all the terms after it
+        self.doubt = ""  # why what was read may not be what is meant
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
         self.bar = ""  # the bar that would close what is being read

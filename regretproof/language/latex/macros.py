@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 from regretproof.language.latex.cursor import CLOSERS, Tokens, texts
-from regretproof.language.latex.tokens import Token, tokenize
+from regretproof.language.latex.tokens import UNREAD, Token, source, tokenize
 
 MAX_EXPANSION = 200_000  # the tokens that all uses of macros may yield together
 
+Include = Callable[[str], str | None]  # the text of the file that an \input names, if it is at hand
+
+_INCLUDES = (r"\input", r"\include", r"\subfile")
 _COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
 # Course templates define these in a file that the student does not hand in.
 _USUAL = r"""
@@ -27,8 +31,9 @@ class _Macro(NamedTuple):
     final: bool = False  # made by \let from one of TeX's own commands, so not expanded again
 
 
-def expand(tokens: Tokens) -> list[Token]:
-    return _Expander(dict(_usual_macros())).run(tokens)
+def expand(tokens: Tokens, include: Include | None = None) -> list[Token]:
+    expanded = _Expander(dict(_usual_macros()), include).run(tokens)
+    return [token._replace(order=order) for order, token in enumerate(expanded)]
 
 
 @cache
@@ -39,8 +44,8 @@ def _usual_macros() -> dict[str, _Macro]:
 
 
 class _Expander:
-    def __init__(self, macros: dict[str, _Macro]) -> None:
-        self.macros = macros
+    def __init__(self, macros: dict[str, _Macro], include: Include | None = None) -> None:
+        self.macros, self.include = macros, include
         self.pending: list[Token] = []  # in reverse, so that the next token is the last
         self.budget = MAX_EXPANSION
 
@@ -53,9 +58,26 @@ class _Expander:
                 done += token.spelled(*texts(macro.body))
             elif macro:
                 self.pending += reversed(self._use(token, macro))
+            elif token.text in _INCLUDES:
+                self.pending += reversed(self._file(token))
             elif not self._define(token):
                 done.append(token)
         return done
+
+    def _file(self, token: Token) -> list[Token]:
+        """What an \\input stands for. All of it is placed at the \\input."""
+        name = source(self._argument(token))
+        text = self.include(name) if self.include else None
+        if text is None:
+            return [token._replace(text=UNREAD, words=f"the file {name} is not at hand")]
+        self._spend(token, len(text) + 1)
+        inside = [each for each in tokenize(text) if each.text not in (r"\begin{document}", r"\end{document}")]
+        return [each._replace(line=token.line, column=token.column) for each in inside]
+
+    def _spend(self, token: Token, cost: int) -> None:
+        self.budget -= cost
+        if self.budget < 0:
+            raise token.error(f"{token.text} expands without end, or past {MAX_EXPANSION} symbols")
 
     def _use(self, token: Token, macro: _Macro) -> list[Token]:
         if macro.sized:
@@ -74,11 +96,10 @@ class _Expander:
             if mark and mark.text in arguments:
                 new = arguments[mark.text]
             else:
-                new = [Token((mark or part).text, token.line, token.column, part.spaced if result else token.spaced)]
+                spaced = part.spaced if result else token.spaced
+                new = [Token((mark or part).text, token.line, token.column, spaced, part.words)]
             result += new
-            self.budget -= len(new) + 1
-            if self.budget < 0:
-                raise token.error(f"{token.text} expands without end, or past {MAX_EXPANSION} symbols")
+            self._spend(token, len(new) + 1)
         return result
 
     def _define(self, token: Token) -> bool:

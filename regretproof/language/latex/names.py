@@ -150,6 +150,9 @@ def named(reader: Reader) -> Term:
         raise token.error(f"cannot read {stem}_{{{source(below)}}}: {cause}")
     else:
         term = _scalar(reader, plain or stem, token, above is None)
+        is_count = "".join(texts(above or [])) in {*symbols.ints, *reader.bound}
+        if is_count and stem[0].isupper() and not term.integer:
+            reader.doubt = f"the raised letter on {stem} is taken as a power, and may only name a round"
     return term if above is None else reader.raised(term, above)
 
 
@@ -164,7 +167,9 @@ def _scalar(reader: Reader, name: str, token: Token, may_be_called: bool) -> Ter
         raise token.error(f"{name} is defined only for {', '.join(symbols.labels[name])}")
     if may_be_called and cursor.text == "(":
         one_name = is_letter(cursor.peek(1).text) and cursor.peek(2).text in (")", ",")
-        if (one_name and cursor.peek(3).text not in ("^", "!")) or (not is_known and name in _USUALLY_FUNCTIONS):
+        at_a_number = cursor.peek(1).text.isdigit() and cursor.peek(2).text == ")"
+        is_function = not is_known and (name in _USUALLY_FUNCTIONS or name.endswith("'") or len(token.words) > 1)
+        if (one_name and cursor.peek(3).text not in ("^", "!")) or is_function or (at_a_number and not is_known):
             raise token.error(f"{name}(...) may be a product or a function, and {name} is no function here")
     if name in reader.bound:
         return var(name, integer=True)

@@ -9,7 +9,7 @@ from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.ranges import Limits, limits, settled
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
-from regretproof.language.latex.tidy import RELATIONS
+from regretproof.language.latex.tidy import RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token
 from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified
 
@@ -49,6 +49,10 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
         factors = reader.factors()
     finally:
         reader.bound = outer
+    other_indices = set(filter(is_letter, texts(scripts.get("_", [])))) - reader.symbols.arities.keys()
+    other_indices -= {*outer, *[each.name for each in written]}
+    if any(other_indices & factor.term.free for factor in factors) and "^" not in scripts:
+        reader.doubt = f"{word} may run over pairs, and so over {min(other_indices)} too"
     if not written[0].name:
         written = [written[0]._replace(name=_only_index(reader, factors, token))]
     inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
@@ -103,6 +107,9 @@ def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
     declared = reader.symbols.arities.keys() | reader.bound.keys()
     for place, (sign, term, is_open) in enumerate(parts):
         later = parts[place + 1 :]
+        if reader.long_sums and is_open and later and not any(is_sum for _, _, is_sum in later) and _open_indices(term):
+            parts = [*parts[:place], (sign, _extended(term, later), False)]
+            break
         loose = set(_open_indices(term)) - declared if is_open else set()
         if escaped := [part for part in later if loose & part[1].free]:
             if len(escaped) < len(later):
@@ -130,5 +137,7 @@ def _open_indices(term: Term) -> list[str]:
 def _extended(term: Term, later: list[tuple[Token, Term, bool]]) -> Term:
     """`term` with the later terms moved into the innermost body whose index they use."""
     *others, last = term.args
-    deeper = any(name in part.free for name in _open_indices(last) for _, part, _ in later)
+    deeper = term.op not in BIG_OPERATORS or any(
+        name in part.free for name in _open_indices(last) for _, part, _ in later
+    )
     return term.with_args([*others, _extended(last, later) if deeper else _total(last, later)])

@@ -5,18 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, takewhile
+from itertools import accumulate, groupby, takewhile
+from typing import NamedTuple
 
 from regretproof.errors import InputError
-from regretproof.language.latex import cues, worded
+from regretproof.language.latex import phrases, worded
+from regretproof.language.latex.assertion import (
+    CONDITION,
+    DISPLAY_END,
+    FORMULA,
+    SUPPOSITION,
+    VALUE,
+    Mark,
+    Wording,
+    read_wordings,
+    words_of,
+)
 from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
-from regretproof.language.latex.document import Formula, formulas
-from regretproof.language.latex.hedges import Hedges
+from regretproof.language.latex.document import Document, Formula, cut, read_document
+from regretproof.language.latex.leftovers import unread_in_formula, unread_in_prose
+from regretproof.language.latex.macros import Include
+from regretproof.language.latex.marks import chain_mark, marks_between_chains, remark_marks
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.rows import Piece, pieces
-from regretproof.language.latex.tidy import RELATIONS, tidy
+from regretproof.language.latex.tidy import RELATIONS, Remark, tidy
 from regretproof.language.latex.tokens import Token, source
 
+_MAX_REMARK_DEPTH = 4  # of remarks within remarks
+_MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
 
 
@@ -44,29 +60,39 @@ class Passage:
     after_list: bool = False
     opens_sentence: bool = False
     follows_remark: bool = False  # the sentence before went on in words: "for $n = 1$ this is trivial."
+    in_heading: bool = False
     in_margin: bool = False  # a condition set in a display
     is_reason: bool = False  # "since ..."
     worded: bool = False  # its relation is put in words
+    is_guess: bool = False  # those words may well state no such relation
     is_sample: bool = False  # it shows the pattern of a chain that goes on with dots
-    doubt: str = ""  # why the words may not assert it as it stands
-    index_doubt: str = ""  # likewise, if it has a free index
+    doubt: str = ""  # why it may not be put together as it is meant
+    remark: list[Passage] = field(default_factory=list)  # if it stands for a footnote or the like: what that holds
 
     def ends_use(self, is_used: bool) -> bool:
         """Whether the sentence that first uses an instance such as `n = 1` is over."""
         return self.follows_remark or (self.opens_sentence and is_used)
 
 
-def passages(text: str, names: Collection[str]) -> list[Passage]:
-    """`names` are the declared symbols, which are no prose when set in `\\text`."""
-    builder = _Builder(set(names))
-    for formula in formulas(text):
-        builder.add(formula)
+class Text(NamedTuple):
+    passages: list[Passage]
+    wordings: dict[int, Wording]  # by the `order` of each relation sign
+    has_foreign_words: bool
+
+
+def read_passages(text: str, names: Collection[str], include: Include | None = None) -> Text:
+    """`names` are the declared symbols, which are no prose when set in `\\text`.
+
+    Every relation sign on the page ends up in a passage. One that no chain takes in is a remark that cannot be read.
+    """
+    builder = _Builder(set(names), depth=0)
+    builder.read(read_document(text, include))
     # What no proof follows is meant as the proof, unless it is all that the text has.
     for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
         passage.announced = len(builder.found) == 1
-    for place, passage in reversed(builder.worded):
-        builder.found.insert(place, passage)
-    return builder.found
+    found = builder.finish()
+    wordings = read_wordings(builder.marks)
+    return Text(found, wordings.by_sign, wordings.has_foreign_words)
 
 
 def is_simple(tokens: Tokens) -> bool:
@@ -81,34 +107,111 @@ def _sets_a_number(tokens: Tokens) -> bool:
 
 
 class _Builder:
-    def __init__(self, names: set[str]) -> None:
-        self.names = names
+    def __init__(self, names: set[str], depth: int) -> None:
+        self.names, self.depth = names, depth
         self.found: list[Passage] = []
-        self.worded: list[tuple[int, Passage]] = []  # each with its place among those found
+        self.inserts: list[tuple[int, Passage]] = []  # remarks and worded relations, with their places among those
+        self.marks: list[Mark] = []
+        self.tidied: list[list[Token]] = []  # each formula
+        self.over_reals: list[Passage] = []  # `x \in \mathbb{R}` after a chain, which adds nothing to it
         self.prose = ""  # since the last chain
         self.in_induction = self.in_either = False
         self.loose: Piece | None = None  # a term without a relation, if it is the last mathematics met
         self.in_conditions = False
-        self.hedges = Hedges()
         self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
-    def add(self, formula: Formula) -> None:
-        if self.label and not self.prose.strip() and cues.AS_A_LABEL.match(formula.prose):
+    def read(self, document: Document) -> None:
+        notes = list(document.notes)
+        for formula in document.formulas:
+            while notes and notes[0].place.order < formula.opener.order:
+                self._add_remark(notes.pop(0))
+            self._add_prose(formula.words, formula.tokens)
+            self._add(formula)
+        self._add_prose(document.closing, [])
+        for note in notes:
+            self._add_remark(note)
+
+    def finish(self) -> list[Passage]:
+        """All the passages in order, once every relation sign has been accounted for."""
+        # A supposition on the side is not carried over to the steps, so for them it is only words.
+        only_supposes = self.depth > 0 and all(passage.supposed for passage in self.found)
+        roles = [
+            (each, FORMULA if not each.supposed else VALUE if each.aside or only_supposes else SUPPOSITION)
+            for each in self.found
+        ]
+        roles += [(condition, CONDITION) for passage in self.found for condition in passage.conditions]
+        roles += [(condition, CONDITION) for condition in self.over_reals]
+        taken = {token.order for passage, _ in roles for token in passage.tokens}
+        formula_of = {token.order: number for number, tokens in enumerate(self.tidied) for token in tokens}
+        for passage, role in roles:
+            for _, part in groupby(passage.tokens, lambda token: formula_of.get(token.order)):
+                self.marks.append(chain_mark(list(part), role, self.names))
+        for tokens in self.tidied:
+            self.marks += marks_between_chains(tokens, taken, self.names)
+            for token, cause in unread_in_formula(tokens, taken):
+                self._add_unread(token, cause)
+        # An insert goes before the passage that has its place.
+        placed = sorted([*self.inserts, *enumerate(self.found)], key=lambda each: each[0])
+        return [passage for _, passage in placed]
+
+    def _add_prose(self, words: Tokens, next_formula: Tokens) -> None:
+        self.marks += words_of(words, self.names)
+        for token, cause in unread_in_prose(words):
+            self._add_unread(token, cause)
+        prose = source(words)
+        if self.label and not self.prose.strip() and phrases.AS_A_LABEL.match(prose):
             self.label.supposed = True
-        if self.loose and len(self.loose.tokens) < 8 and self.loose.tokens[0].text.lstrip("\\") not in self.names:
-            self.hedges.describe(self.loose.tokens, formula.prose)
-            after = formula.prose + (source(formula.tokens) if re.search(r"(with|that)$", formula.prose) else "")
-            self._add_worded(worded.picked(self.loose.tokens, self.prose, after, self.names))
         self.label = None
+        if not self.loose or not self.prose.strip().endswith("X"):
+            return
+        term = self.loose.tokens
+        self._add_worded(worded.compared(term, phrases.last_sentence(self.prose), prose))
+        if len(term) < _MAX_SYMBOL and term[0].text.lstrip("\\") not in self.names:
+            after = prose + (source(next_formula) if re.search(r"(with|that)$", prose) else "")
+            self._add_worded(worded.picked(term, self.prose, after, self.names))
+
+    def _add_unread(self, token: Token, cause: str) -> None:
+        unread = Passage([], token, fault=str(token.error(cause)), supposed=self.depth == 0)
+        self.inserts.append((len(self.found), Passage([], token, remark=[unread])))
+
+    def _add_remark(self, remark: Remark) -> None:
+        place, tokens = remark.place, remark.tokens
+        if self.depth >= _MAX_REMARK_DEPTH:
+            self._add_unread(place, f"remarks may nest at most {_MAX_REMARK_DEPTH} deep")
+            return
+        inner = _Builder(self.names, self.depth + 1)
+        if remark.is_prose:
+            inner.read(cut(tokens))
+        elif tokens:
+            inner._add(Formula([], place._replace(text="$"), tokens), remark.subject)
+        for passage in inner.found if remark.is_heading else ():  # "Part 2: $K > 1$" names a case
+            passage.in_heading = True
+            passage.supposed |= is_simple(passage.tokens)
+        if found := inner.finish():
+            self.inserts.append((len(self.found), Passage([], place, remark=found)))
+        self.marks += remark_marks(remark, inner.marks)
+
+    def _add(self, formula: Formula, subject: Tokens = ()) -> None:
         self.prose += f" {formula.prose}"
         try:
             if formula.fault:
                 raise formula.opener.error(formula.fault)
-            tokens = tidy(formula.tokens, formula.opener)
+            tokens, remarks = tidy(formula.tokens, formula.opener)
         except InputError as error:
             self.found.append(Passage([], formula.opener, fault=str(error)))
+            self.marks.append(Mark(formula.opener.order, FORMULA, (formula.opener.order,)))
             self.prose = ""
             return
+        if tokens and tokens[0].text in RELATIONS:
+            tokens = [*subject, *tokens]
+        self.tidied.append(tokens)
+        self._add_pieces(formula, tokens)
+        if not formula.inline and formula.tokens:
+            self.marks.append(Mark(formula.tokens[-1].order + 1, DISPLAY_END))
+        for remark in remarks:
+            self._add_remark(remark)
+
+    def _add_pieces(self, formula: Formula, tokens: Tokens) -> None:
         found, rest = pieces(tokens, self.names, "multline" in formula.opener.text)
         for place, piece in enumerate(found):
             self.prose = " ".join(f"{self.prose[-_MAX_PROSE:]} {piece.words}".split())
@@ -126,18 +229,22 @@ class _Builder:
         self.prose += f" {rest}"
 
     def _link_in_words(self, piece: Piece) -> None:
-        before = self.worded[-1][1] if self.worded and self.worded[-1][0] == len(self.found) else None
+        before = next((p for place, p in reversed(self.inserts) if p.worded and place == len(self.found)), None)
         chains = [before] if before else [each for each in self.found[-3:] if not (each.aside or each.beside)]
         term, right = self.loose.tokens if self.loose else None, split(piece.tokens, RELATIONS)[0][0]
         # "This" may point past a reason that was given in between.
         ends = [split(chain.tokens, RELATIONS)[0][-1] for chain in chains[-2:]] or [[]]
-        links = [worded.linked(cues.last_sentence(self.prose), term, end, right) for end in reversed(ends)]
+        sentence = phrases.last_sentence(self.prose)
+        links = [worded.linked(sentence, term, end, right) for end in reversed(ends)]
+        # In "this becomes $a \le b$" and "the loss in round $t$ is at most $1$", the two terms are not compared.
+        is_guess = bool(phrases.IS_OBJECT.search(sentence)) or (piece.has_relation and "X" not in sentence.split())
         for tokens in links if self.found and self.found[-1].is_reason and links[0] != links[-1] else links[:1]:
-            self._add_worded(tokens)
+            self._add_worded(tokens, is_guess)
 
-    def _add_worded(self, tokens: list[Token]) -> None:
+    def _add_worded(self, tokens: list[Token], is_guess: bool = False) -> None:
         if tokens:
-            self.worded.append((len(self.found), Passage(tokens, tokens[0], inline=True, worded=True)))
+            passage = Passage(tokens, tokens[0], inline=True, worded=True, is_guess=is_guess)
+            self.inserts.append((len(self.found), passage))
 
     def _continue(self, piece: Piece, formula: Formula) -> bool:
         """Join a piece to the chain that it goes on with, if there is one."""
@@ -157,74 +264,78 @@ class _Builder:
 
     def _qualify(self, piece: Piece, formula: Formula) -> bool:
         """Attach a piece to the chain before, if it says where that holds."""
-        goes_on = self.in_conditions and cues.JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
-        trails = cues.TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
-        self.in_conditions = bool(self.found and (goes_on or trails) and not self.found[-1].supposed)
+        goes_on = self.in_conditions and phrases.JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
+        trails = phrases.TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
+        self.in_conditions = bool(
+            self.found and (goes_on or trails) and not self.found[-1].supposed and self.found[-1].tokens
+        )
         self.in_conditions &= not piece.is_aside or piece.follows(r"\forall") or "for" in piece.words.split()
-        if self.in_conditions and texts(piece.tokens[-2:]) != [r"\in", r"\mathbb{R}"]:
-            self.found[-1].conditions.append(
-                Passage(piece.tokens, piece.tokens[0], inline=formula.inline, in_margin=not formula.inline)
+        if self.in_conditions:
+            condition = Passage(piece.tokens, piece.tokens[0], inline=formula.inline, in_margin=not formula.inline)
+            is_over_reals = (
+                texts(piece.tokens[-2:]) == [r"\in", r"\mathbb{R}"] and len(split(piece.tokens, RELATIONS)[1]) == 1
             )
+            (self.over_reals if is_over_reals else self.found[-1].conditions).append(condition)
         return self.in_conditions
 
     def _start(self, piece: Piece, formula: Formula, beside: bool) -> None:
         last = self.found[-1] if self.found else None
-        sentence = cues.last_sentence(self.prose)
+        sentence = phrases.last_sentence(self.prose)
         if last and last.conditions and re.match(r"\W*then\b", self.prose):  # "..., if a, then b"
             self.found.append(replace(last.conditions.pop(), supposed=True, in_margin=False))
-        joined = last is not None and cues.JOINED.fullmatch(self.prose) and "." not in self.prose
+        joined = last is not None and phrases.JOINED.fullmatch(self.prose) and "." not in self.prose
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
         passage.beside = beside and not re.search(r"[a-z]", piece.words)
-        passage.backward = bool(cues.SUFFICES.search(sentence))
-        passage.aside |= bool(cues.REMARKED.search(sentence))
-        if last and not passage.aside and cues.EQUIVALENT.search(sentence):
+        passage.backward = bool(phrases.SUFFICES.search(sentence))
+        if phrases.REMARKED.search(sentence) or (joined and last and last.aside and last.supposed):
+            passage.aside = passage.supposed = True
+        elif last and not passage.aside and phrases.EQUIVALENT.search(sentence):
             last.backward, last.announced = True, False
-        elif last and cues.BECAUSE.fullmatch(self.prose):
+        elif last and phrases.BECAUSE.fullmatch(self.prose):
             last.backward = True
         else:
             self._suppose(passage, sentence, bool(joined))
         self._note_scope(passage, sentence)
-        self.hedges.read(self.prose, passage.supposed)
         may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
-        passage.announced = may_announce and (formula.claimed or bool(cues.ANNOUNCED.search(sentence)))
-        passage.is_reason = bool(cues.REASON.search(sentence))
-        passage.defining = bool(cues.DEFINED.search(sentence) or (joined and last and last.defining))
+        passage.announced = may_announce and (formula.claimed or bool(phrases.ANNOUNCED.search(sentence)))
+        passage.is_reason = bool(phrases.REASON.search(sentence))
+        passage.defining = bool(phrases.DEFINED.search(sentence) or (joined and last and last.defining))
         passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
-        if doubt := cues.DOUBTED.search(sentence):
-            passage.doubt = f"after {doubt[0]!r} it may not be asserted"
-        passage.doubt = passage.doubt or self.hedges.doubt(piece.tokens)
-        passage.index_doubt = self.hedges.index_doubt
         self.found.append(passage)
 
     def _suppose(self, passage: Passage, sentence: str, joined: bool) -> None:
         last, tokens = self.found[-1] if self.found and self.found[-1].supposed else None, passage.tokens
-        self.in_either = "either" in sentence.lower() or (self.in_either and not cues.SENTENCE_END.search(self.prose))
+        self.in_either = "either" in sentence.lower() or (
+            self.in_either and not phrases.SENTENCE_END.search(self.prose)
+        )
         goes_with_last = last is not None and (
-            (joined and "and" in sentence) or (self.in_induction and bool(cues.RESTATED.fullmatch(self.prose)))
+            (joined and "and" in sentence) or (self.in_induction and bool(phrases.RESTATED.fullmatch(self.prose)))
         )
         is_bare_for = re.search(r"\bfor\W*$", sentence, re.I) and len(tokens) < 10  # "for $m_t = 1$"
-        is_claim = cues.FOR_LAST.search(sentence) and not is_simple(tokens) and not is_bare_for  # "for each round"
-        passage.supposed = goes_with_last or bool(cues.SUPPOSED.search(sentence) and not is_claim)
-        passage.supposed |= self.in_either and bool(cues.ALTERNATIVE.search(sentence))
+        is_claim = phrases.FOR_LAST.search(sentence) and not is_simple(tokens) and not is_bare_for  # "for each round"
+        passage.supposed = goes_with_last or bool(phrases.SUPPOSED.search(sentence) and not is_claim)
+        passage.supposed |= self.in_either and bool(phrases.ALTERNATIVE.search(sentence))
         passage.supposed |= last is not None and sentence.endswith("for some") and is_simple(tokens)
-        if passage.inline and _sets_a_number(tokens) and not cues.INFERRED.search(sentence):
-            passage.supposed |= bool(cues.AN_INSTANCE.search(sentence))
+        if passage.inline and _sets_a_number(tokens) and not phrases.INFERRED.search(sentence):
+            passage.supposed |= bool(phrases.AN_INSTANCE.search(sentence))
             self.label = passage
             if joined and last and _sets_a_number(last.tokens):
                 passage.doubt = "it may be part of the case before it"
 
     def _note_scope(self, passage: Passage, sentence: str) -> None:
         """What the words say of the suppositions before this passage."""
-        self.in_induction |= bool(cues.INDUCTION.search(self.prose))
+        self.in_induction |= bool(phrases.INDUCTION.search(self.prose))
         passage.inductive = self.in_induction and passage.supposed and not _sets_a_number(passage.tokens)
-        passage.general = bool(cues.GENERAL.search(self.prose)) or (passage.inductive and not is_simple(passage.tokens))
-        passage.otherwise = bool(cues.OTHERWISE.search(sentence))
-        passage.rejoins = bool(cues.REJOINS.search(self.prose)) and not passage.supposed
-        passage.universal = bool(cues.UNIVERSAL.search(sentence)) and not passage.supposed
-        passage.after_list = bool(cues.LIST_END.search(self.prose))
-        passage.opens_sentence = bool(cues.SENTENCE_END.search(self.prose))
-        passage.follows_remark = bool(cues.DISMISSES.match(self.prose))
+        passage.general = bool(phrases.GENERAL.search(self.prose)) or (
+            passage.inductive and not is_simple(passage.tokens)
+        )
+        passage.otherwise = bool(phrases.OTHERWISE.search(sentence))
+        passage.rejoins = bool(phrases.REJOINS.search(self.prose)) and not passage.supposed
+        passage.universal = bool(phrases.UNIVERSAL.search(sentence)) and not passage.supposed
+        passage.after_list = bool(phrases.LIST_END.search(self.prose))
+        passage.opens_sentence = bool(phrases.SENTENCE_END.search(self.prose))
+        passage.follows_remark = bool(phrases.DISMISSES.match(self.prose))
 
 
 def _hides_relation(piece: Piece) -> bool:

@@ -17,6 +17,13 @@ from regretproof.logic.terms import Term, app, conjunction, num, within
 if TYPE_CHECKING:
     from regretproof.language.latex.grammar import Reader
 
+_DERIVATIVE = re.compile(
+    r"\\frac(\{d[^{}]*\}|d)\{d(\\(?!cdot|log|ln|sqrt)|[A-Za-z])[A-Za-z]*(\^2)?\}|(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]"
+)
+_NUMBER_SETS = re.compile(
+    r"\\mathbb\{(?P<set>[RNZ])\}(?P<above>\^\{?[A-Za-z]\}?)?([_^]\{?(?P<sign>\+|>=0|>0|\+\+|0)\}?)?"
+)
+
 
 def condition(reader: Reader, tokens: Tokens) -> Term:
     """A chain such as 0 < x <= 1 as one formula."""
@@ -32,6 +39,8 @@ def condition(reader: Reader, tokens: Tokens) -> Term:
 
 def link(reader: Reader, left: Tokens, sign: Token, right: Tokens) -> Term:
     """The left side may be a list, as in `a, b > 0`."""
+    if _DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
+        raise sign.error("a derivative cannot be checked in this form; define a function f and write f'")
     terms = reader.read_list(left)
     if any(before[-1].text.isdigit() and after[0].text.isdigit() for before, after in pairwise(split(left, ",")[0])):
         raise left[0].error("a comma stands between digits; write 0.5 or 1000")
@@ -45,13 +54,39 @@ def _relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
         return within(left, num(value - unit), num(value + unit))
     if sign.text in UNCHECKED:
         raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
-    if sign.text == r"\in":
-        return _member(reader, left, sign, [token for token in right if token.text != GAP])
+    if sign.text in (r"\in", r"\notin"):
+        member = _member(reader, left, sign, [token for token in right if token.text != GAP])
+        member = _of_each_entry(reader, member, sign) if is_vector(member) else member
+        return member if sign.text == r"\in" else app("not", member)
     link = app("=" if sign.text in DEFINES else sign.text, left, reader.read(right))
-    return over_entries(reader, "forall", link, sign) if link.op == "=" and all(map(is_vector, link.args)) else link
+    is_entrywise = all(map(is_vector, link.args)) if link.op == "=" else is_vector(left) and not link.args[1].free
+    return _of_each_entry(reader, link, sign) if is_entrywise else link
+
+
+def _of_each_entry(reader: Reader, formula: Term, sign: Token) -> Term:
+    closed = over_entries(reader, "forall", formula, sign)
+    reader.doubt = "it is taken entry by entry, where a letter without its last index may stand for a total"
+    return closed
+
+
+def _in_number_set(term: Term, named: re.Match[str], is_integer: bool) -> Term:
+    """Books differ on whether 0 is natural, and on whether it is in R_+. Here it is."""
+    parts = [] if named["set"] == "R" or is_integer else [app("=", term, app("floor", term))]
+    if named["sign"] in (">0", "++") or (named["sign"] == "+" and named["set"] != "R"):
+        parts.append(app(">", term, 0))
+    elif named["sign"] or named["set"] == "N":
+        parts.append(app(">=", term, 0))
+    return conjunction(parts or [app("=", term, term)])
 
 
 def _member(reader: Reader, term: Term, sign: Token, tokens: Tokens) -> Term:
+    named = _NUMBER_SETS.fullmatch("".join(texts(tokens)))
+    if named and (is_vector(term) or not named["above"]):
+        counts = all(name in reader.symbols.ints or reader.symbols.is_index(name) for name in term.free)
+        return _in_number_set(term, named, term.integer and counts)
+    if is_vector(term) and texts(tokens[:1]) == [r"\Delta"]:
+        total = over_entries(reader, "sum", term, sign)
+        return conjunction([over_entries(reader, "forall", app(">=", term, 0), sign), app("=", total, 1)])
     inside = tokens[1:-1]
     if texts(inside) == [r"\pm", "1"]:
         return app("in", term, -1, 1)

@@ -6,17 +6,15 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import DEPTH, Tokens, is_wrapped, outside, texts
-from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT
+from regretproof.language.latex.tidy import ARROWS, BREAKS, GAP, RELATIONS, TEXT
 from regretproof.language.latex.tokens import Token
 
 _ROW = r"\\"
-_SPACES = frozenset({_ROW, "&", r"\quad"})
 _STOPS = frozenset({",", ";", ".", ":"})
-_AS_WORDS = {r"\implies": "so", r"\to": "so", r"\iff": "iff", r"\land": "and", r"\forall": "for all"}
+_AS_WORDS = ARROWS | {r"\land": "and", r"\forall": "for all"}
 _OPERATORS = frozenset({"+", "-", r"\cdot", "/"})
-_LINKING = r"so|hence|thus|then|therefore|and|or|if|iff|for|when|where|with|since|because|as|by|using|let|gives|QED"
-_REASON = re.compile(r"(\b(since|because|as|by|using|use|from|recall|note|with|that|inequality|fact)|:|\([^)]*)$", re.I)
 _MORE_OF_A_LIST = re.compile(r"(\d+,)*\\dots")
 
 
@@ -28,7 +26,7 @@ class Piece:
 
     @property
     def words(self) -> str:
-        return " ".join(t.words or _AS_WORDS.get(t.text, t.text) for t in self.breaks if t.text not in _SPACES)
+        return " ".join(t.words or _AS_WORDS.get(t.text, t.text) for t in self.breaks if t.text not in BREAKS)
 
     @property
     def has_relation(self) -> bool:
@@ -51,10 +49,8 @@ def pieces(tokens: Tokens, names: set[str], is_one_line: bool) -> tuple[list[Pie
     in_reason = False
     for piece in _glued(cut):
         same_row = bool(main) and main[-1].has_relation and not piece.follows(_ROW)
-        is_linked = piece.follows(r"\implies", r"\iff", r"\to", r"\land") or bool(
-            re.match(r"\W*(so|hence|thus|therefore)\b", piece.words)
-        )
-        in_reason = same_row and not is_linked and (in_reason or bool(_REASON.search(piece.words)))
+        is_linked = piece.follows(*ARROWS, r"\land") or bool(phrases.GOES_ON.match(piece.words))
+        in_reason = same_row and not is_linked and (in_reason or bool(phrases.REASON_IN_MARGIN.search(piece.words)))
         if is_wrapped(piece.tokens, "(") and (is_linked or not same_row) and not in_reason:
             inner = replace(piece, tokens=piece.tokens[1:-1])  # (a < b) \implies (c < d)
             piece = inner if inner.has_relation and TEXT not in texts(inner.tokens) else piece
@@ -79,14 +75,14 @@ def _cut(tokens: Tokens, names: set[str]) -> list[Piece]:
     for place, token in enumerate(tokens):
         piece, text = found[-1], token.text
         ahead = [t for t in tokens[place + 1 : place + 12] if t.text != GAP]
-        if text == _ROW and next((t.text for t in ahead if t.text not in _SPACES), "") in RELATIONS:
+        if text == _ROW and next((t.text for t in ahead if t.text not in BREAKS), "") in RELATIONS:
             depth = 0  # a bracket left open spoils only its own row
         if depth == 0 and _is_break(token, piece.tokens, ahead, names):
             while piece.tokens and piece.tokens[-1].text == GAP:
                 piece.tokens.pop()
             found += [Piece([])] if piece.tokens else []
             found[-1].breaks.append(token)
-        elif text in _SPACES and r"\begin{cases}" not in texts(piece.tokens[-200:]):
+        elif text in BREAKS and r"\begin{cases}" not in texts(piece.tokens[-200:]):
             piece.tokens += token.spelled(GAP)
         elif piece.tokens or text != GAP:
             piece.tokens.append(token)
@@ -99,14 +95,14 @@ def _is_break(token: Token, before: Tokens, ahead: Tokens, names: set[str]) -> b
     if token.text == TEXT:
         is_used = bool(before) or after in RELATIONS or after in ("_", "^", "+", "-", "/") or _is_called(ahead)
         word = token.words.replace("\\_", "_")
-        if word.isidentifier() and is_used and not re.fullmatch(_LINKING, word, re.I):
+        if word.isidentifier() and is_used and not phrases.IS_PROSE.search(word):
             names.add(word)
-        return word not in names
+        return word not in names and not token.is_name
     if token.text in (".", ",") and after.isdigit() and not ahead[0].spaced and (token.text == "." or last.isdigit()):
         return False
     if token.text == "," and (last == r"\dots" or _MORE_OF_A_LIST.match("".join(texts(ahead)))):
         return False
-    return token.text in _SPACES or token.text in _STOPS or token.text in _AS_WORDS
+    return token.text in BREAKS or token.text in _STOPS or token.text in _AS_WORDS
 
 
 def _is_called(ahead: Tokens) -> bool:

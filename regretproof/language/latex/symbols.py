@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from copy import copy
 
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
@@ -59,6 +60,17 @@ class Symbols:
         self.arities[name] = len(meaning.indices)
         for place, index in enumerate(meaning.indices):
             self._marks[name, place] = {index.name}
+
+    def forget(self, name: str) -> None:
+        if self.definitions.pop(name, None):
+            del self.arities[name]
+
+    def fork(self) -> Symbols:
+        """A copy whose new definitions do not reach this one."""
+        fork = copy(self)
+        fork.arities, fork.ints, fork.definitions = dict(self.arities), set(self.ints), dict(self.definitions)
+        fork.labels, fork.written, fork._marks = dict(self.labels), dict(self.written), self._marks.copy()
+        return fork
 
     def spelled(self, *spellings: str) -> str | None:
         """The declared name that is one of these, underscores apart: L_star and Lstar are both L^*."""

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
-
 from regretproof.errors import InputError
 from regretproof.language.latex.letters import GREEK
 
 MAX_LENGTH = 100_000
+
+UNREAD = r"\unread "  # stands for a part of the page that is not read; its `words` say which
 
 _SIGNS = {letter: "\\" + name for name, letter in GREEK.items()} | {
     sign: macro
@@ -22,9 +21,11 @@ _SIGNS = {letter: "\\" + name for name, letter in GREEK.items()} | {
         r"\le": "≤⩽≦", r"\ge": "≥⩾≧", r"\ne": "≠", "-": "−–‐‑", r"\cdot": "·⋅∙•", r"\times": "×", "*": "∗⋆",
         r"\div": "÷", "/": "∕⁄", r"\in": "∈", r"\sum": "∑", r"\prod": "∏", "√": "√", r"\infty": "∞", "'": "′’",
         r"\langle": "⟨〈", r"\rangle": "⟩〉", r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉",
-        r"\|": "‖∥", "|": "∣", r"\implies": "⇒⟹∴", r"\iff": "⇔⟺⇐⟸", r"\forall": "∀", r"\dots": "…⋯", r"\to": "→",
+        r"\|": "‖∥", "|": "∣", r"\implies": "⇒⟹", r"\iff": "⇔⟺", r"\forall": "∀", r"\dots": "…⋯", r"\to": "→",
         ":=": "≔≜≝", r"\approx": "≈", r"\top": "⊤", r"\qed": "∎□■◻✓", r"\land": "∧", r"\pm": "±", r"\because": "∵",
-        r"\indicator": "𝟙", r"\ell": "ℓ",
+        r"\indicator": "𝟙", r"\ell": "ℓ", r"\therefore": "∴", r"\impliedby": "⇐⟸", r"\notin": "∉", r"\exists": "∃",
+        r"\subseteq": "⊂⊆", r"\supseteq": "⊃⊇", r"\nleq": "≰", r"\ngeq": "≱", r"\nless": "≮", r"\ngtr": "≯",
+        r"\equiv": "≡", r"\ll": "≪", r"\gg": "≫", r"\lesssim": "≲", r"\gtrsim": "≳", r"\neg": "¬",
     }.items()
     for sign in signs
 }  # fmt: skip
@@ -32,16 +33,23 @@ _MARKS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0303": r"\tilde"}
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _MATH_FENCE = re.compile(r"^```math[ \t]*$(.*?)^```", re.M | re.S)
 _QUOTED_DISPLAY = re.compile(r"^> ?\$\$.*(\n>.*)*", re.M)
-_HIDDEN = re.compile(
-    r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)|(?<!\S)~~(?=[$\w])[^\n~]{1,400}(?<=\S)~~(?![\w\\])"
-    r"|\\verb(?P<mark>[^\w\s]).*?(?:(?P=mark)|$)"
-    r"|(?P<remark>(?<!\\)%[^\n]*)"  # matched and left as it is, so that nothing opens inside it
-    r"|\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{(?P=name)\}|\Z)"
-    r"|^[ \t]*\\iffalse\b.*?(?:\\fi\b|\Z)|[\ufeff\u200b\u2061\u2062]",
+_LEXEME = re.compile(
+    r"(?P<par>\n[^\S\n]*\n\s*)|(?P<space>[^\S\n]+|\n|[\ufeff\u200b\u2061\u2062])"
+    r"|(?P<hidden><!--.*?(?:-->|\Z)|(?<!\S)~~(?=[$\w])[^\n~]{1,400}(?<=\S)~~(?![\w\\])"
+    r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|^\\iffalse\b.*?(?:\\(?:fi|else)\b|\Z)"
+    r"|</?(?:br|hr|p|div|span|em|strong|details|summary|center|ul|ol|li|h\d)(?: [^<>$\n]*)?/?>|^={3,}$)"
+    r"|(?P<code>(?:```|^~~~(?=\w*$)).*?(?:```|^~~~|\Z)|\\verb(?P<mark>[^\w\s])[^\n]*?(?:(?P=mark)|$)"
+    r"|\\begin\{(?P<name>[vV]erbatim|lstlisting|minted)\}.*?(?:\\end\{(?P=name)\}|\Z))"
+    r"|(?P<picture>\\begin\{tikzpicture\}.*?(?:\\end\{tikzpicture\}|\Z)|!\[[^\]\n]{0,200}\]\([^)\n]{0,400}\)|<img\b[^>]*>?)"
+    r"|(?P<comment>%[^\n]*)"
+    r"|\\(?:(?:begin|end)\s*\{[\w*]{1,40}\}|[A-Za-z]+|.)|\$\$|.",
     re.M | re.S,
 )
-# In Markdown, "50% of" starts no comment.
-_PERCENTAGE = re.compile(r"(?<=[0-9])%(?= [a-z])")
+_UNREAD_PARTS = {"code": "code and verbatim text are not read", "picture": "a picture is not read"}
+# In Markdown, "50% of" and "is 50%, so" start no comment.
+_PERCENTAGE = re.compile(r"(?<=[0-9])%(?= [a-z]|[,.;:)!?])")
+_AFTER_A_NUMBER = re.compile(r"((?<![\\A-Za-z])[A-Za-z]{2,} |\n|\()\$?[\d.]+\$? ?\Z")
+_MAX_NUMBER = 40  # the characters before a % in which a number is sought
 
 
 class PlacedError(InputError):
@@ -56,6 +64,8 @@ class Token(NamedTuple):
     column: int
     spaced: bool = False  # white space comes before it
     words: str = ""  # what a `\text` holds
+    is_name: bool = False  # these words are a symbol of the formula, and no prose
+    order: int = 0  # its place in the text once macros are expanded
 
     def error(self, cause: str) -> PlacedError:
         error = PlacedError(f"line {self.line}, column {self.column}: {cause}")
@@ -64,7 +74,9 @@ class Token(NamedTuple):
 
     def spelled(self, *texts: str) -> list[Token]:
         """Other tokens that stand at this one's place."""
-        return [Token(text, self.line, self.column, self.spaced and not i) for i, text in enumerate(texts)]
+        return [
+            Token(text, self.line, self.column, self.spaced and not i, order=self.order) for i, text in enumerate(texts)
+        ]
 
 
 def source(tokens: Iterable[Token]) -> str:
@@ -81,7 +93,6 @@ def tokenize(text: str) -> list[Token]:
     if "\\documentclass" not in text and "$" in text:
         text = _PERCENTAGE.sub(" ", text)
     text = _MATH_FENCE.sub(r"$$\1$$", text)
-    text = _HIDDEN.sub(lambda hidden: hidden["remark"] or re.sub(r".", " ", hidden[0]), text)
     tokens: list[Token] = []
     for script, run in groupby(_scan(text), _script):
         first, *rest = run
@@ -114,24 +125,17 @@ def _spelling(text: str) -> list[str]:
 
 
 def _scan(text: str) -> Iterator[Token]:
-    walker = LatexWalker(text, latex_context=LatexContextDb(), tolerant_parsing=True)
-    state = walker.make_parsing_state()
-    position, line, line_start, counted = 0, 1, 0, 0
-    while True:
-        try:
-            found = walker.get_token(position, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        start, position, spelled = found.pos, found.pos + found.len, found.arg
-        if breaks := text.count("\n", counted, start):
-            line, line_start = line + breaks, text.rindex("\n", counted, start) + 1
-        counted = start
-        if found.tok == "macro":
-            # The library lets a macro's name run on into letters such as η, which TeX does not.
-            name = re.match(r"(?:begin|end)\s*\{[\w*]{1,40}\}|[A-Za-z]+|.", text[start + 1 : start + 80], re.S)
-            spelled = "\\" + (name[0] if name else "")
-            position = start + len(spelled)
-            spelled = "\\ " if spelled[1:].isspace() else "".join(spelled.split())
-        if found.tok != "comment":
-            spaced = start > 0 and text[start - 1].isspace()
-            yield Token(r"\par" if spelled == "\n\n" else spelled, line, start - line_start + 1, spaced)
+    line, line_start = 1, 0
+    for found in _LEXEME.finditer(text):
+        start, kind, spelled = found.start(), found.lastgroup, found[0]
+        token = Token(spelled, line, start - line_start + 1, start > 0 and text[start - 1].isspace())
+        if kind is None:
+            yield token._replace(text="\\ " if spelled[1:].isspace() else "".join(spelled.split()))
+        elif kind == "par":
+            yield token._replace(text=r"\par", spaced=True)
+        elif kind in _UNREAD_PARTS:
+            yield token._replace(text=UNREAD, words=_UNREAD_PARTS[kind])
+        elif kind == "comment" and "$" in spelled and _AFTER_A_NUMBER.search(text[max(0, start - _MAX_NUMBER) : start]):
+            yield token._replace(text=UNREAD, words=r"this % hides the rest of its line; write \% for a percentage")
+        if "\n" in spelled:
+            line, line_start = line + spelled.count("\n"), start + spelled.rindex("\n") + 1

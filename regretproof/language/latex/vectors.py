@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
-from regretproof.language.latex.cursor import Tokens, split, texts
+from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.dots import DOTS, TRANSPOSED, UNCLEAR
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tokens import Token
@@ -66,7 +66,10 @@ def fenced(reader: Reader) -> Term:
         product = reader.read(halves[0]) * reader.read(halves[1])
         return over_entries(reader, "sum", product, token) if is_vector(product) else product
     if token.text in (r"\lvert", r"\lVert"):
-        inside = reader.read(cursor.group())
+        between = cursor.group()
+        if token.text == r"\lvert" and is_wrapped(between, (r"\lvert",)):
+            return _norm(reader, reader.read(between[1:-1]), token)
+        inside = reader.read(between)
     elif (doubled := _double_bars(reader)) is not None:
         return _norm(reader, doubled, token)
     else:
@@ -129,5 +132,8 @@ def over_entries(reader: Reader, op: str, body: Term, token: Token) -> Term:
     spans = reader.symbols.spans(INDEX.name, body)
     if len(spans) != 1:
         raise token.error("the problem does not settle the length of this vector; write a sum with its range")
+    for entry in subterms(body):
+        if entry.op == "at" and entry.args[-1] is INDEX and reader.symbols.fits((entry.name, len(entry.args) - 1), "t"):
+            reader.doubt = f"{entry.name} is taken as a vector over the rounds, and may only have lost its index"
     index = unused_index(body, *spans[0])
     return app(op, index, *spans[0], substitute(body, {INDEX.name: index}))

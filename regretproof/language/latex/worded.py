@@ -6,26 +6,21 @@ import re
 from collections.abc import Collection
 
 from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.phrases import COMPARISONS, IS_OBJECT, LINKING_VERB, SIGN_WORDS
 from regretproof.language.latex.tidy import TEXT
 from regretproof.language.latex.tokens import Token
 
 # The names under which a problem's only maximum or minimum offers its best index.
 BEST = {"bigmax": "theMaximiser", "bigmin": "theMinimiser"}
 
-_SIGNS = {
-    "<=": r"at most|no (more|larger|greater) than|(less|smaller) than or equal to|(upper.)?bounded( above)? by",
-    ">=": r"at least|no (less|smaller) than|(greater|larger) than or equal to|lower.bounded by|bounded below by",
-    "<": r"(strictly )?(less|smaller) than",
-    ">": r"(strictly )?(greater|larger) than",
-    "=": r"(exactly )?equal to|exactly|equals|simplifies to|becomes",
-}
 _SUBJECT = r"(?P<term>\bX)|\b(this( \w+)?|which|the (right|last|latter)[- \w]{0,16}?|RHS)"
-_VERB = r"( (is|in turn|therefore|thus|then|also|always|can be))*"
 _NAMING = re.compile(
     r"\b(let X (be|denote|stand for|equal)|(define|choose|set|take|pick) X (to be|as|equal to|to))", re.I
 )
-_UNASSERTED = re.compile(r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|not|of X)\b", re.I)
-_LAST_WORDS = re.compile(rf"({'|'.join(_SIGNS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
+_UNASSERTED = re.compile(
+    r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|(?<!does )not|of X)\b", re.I
+)
+_LAST_WORDS = re.compile(rf"({'|'.join(COMPARISONS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
 
 
@@ -38,10 +33,23 @@ def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens)
     """The relation that a sentence states of the lone `term` in it, or of the end of the last chain, if any."""
     if (naming := _NAMING.search(sentence)) and re.fullmatch(r"( the \w+)?\W*", sentence[naming.end() :]):
         return [*term, *right[0].spelled("="), *right] if term and len(right) > 3 else []
-    for sign, words in _SIGNS.items():
-        said = re.search(rf"({_SUBJECT}){_VERB} ({words}):?$", sentence, re.I)
+    for sign, words in COMPARISONS.items():
+        said = re.search(rf"({_SUBJECT}){LINKING_VERB} ({words}):?$", sentence, re.I)
         if said and not _UNASSERTED.search(sentence) and (left := term if said["term"] else last_side):
             return [*left, *right[0].spelled(sign), *right]
+    return []
+
+
+def compared(term: Tokens, before: str, after: str) -> list[Token]:
+    """The relation in "$x$ is positive" or "$x$ is at least 2". `before` ends in the X that stands for `term`."""
+    if _UNASSERTED.search(before) or IS_OBJECT.search(before):
+        return []
+    for sign, words in SIGN_WORDS.items():
+        if re.match(rf"{LINKING_VERB}(?<=\w)( strictly)? {words}\b", f" {after}"):
+            return [*term, *term[-1].spelled(sign, "0")]
+    for sign, words in COMPARISONS.items():
+        if said := re.match(rf"{LINKING_VERB} ({words}) (?P<number>-?\d+(\.\d+)?)(?![\w/^]|[.,]\d)", f" {after}"):
+            return [*term, *term[-1].spelled(sign, *said["number"])]
     return []
 
 

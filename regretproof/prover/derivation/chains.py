@@ -3,60 +3,95 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 
 from regretproof.errors import InputError
-from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex import names
+from regretproof.language.latex.assertion import Wording
+from regretproof.language.latex.cursor import Tokens, split, texts
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.relations import link
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import DEFINES, RELATIONS
+from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS
 from regretproof.language.latex.tokens import PlacedError, Token, source
 from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app, conjunction, implies, var
+from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
+from regretproof.prover.derivation.ambiguities import looser_readings, notation_doubt
 from regretproof.prover.derivation.closing import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.instances import Instances
-from regretproof.prover.derivation.naming import Definition, definition
-from regretproof.prover.derivation.steps import Chain, Kind, Step, composed, is_mixed
+from regretproof.prover.derivation.naming import Definition, definition, name_derivatives
+from regretproof.prover.derivation.steps import Chain, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
+from regretproof.prover.kernel.domain import defined
 
 _EQUALS = ("=", *DEFINES)
+_MAX_SHOWN = 500  # tokens of a step that cannot be read
 _COUNTERS = frozenset("kmn")
 
 
 class Chains:
-    def __init__(self, symbols: Symbols, problem: Statement, parameters: Collection[str]) -> None:
-        self.symbols, self.unchosen = symbols, set(parameters)
+    def __init__(
+        self, symbols: Symbols, problem: Statement, parameters: Collection[str], wordings: Mapping[int, Wording]
+    ) -> None:
+        self.symbols, self.unchosen, self._wordings = symbols, set(parameters), wordings
+        self.remarks: list[Chain] = []
         self.supposing = Suppositions(problem)
-        self.chosen: dict[str, Term] = {}
+        self.chosen: set[str] = set()
         self.instances = Instances(symbols)
         self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
         self.lemma: tuple[Passage, frozenset[str]] | None = None  # the last claim about new letters, and those
         self.last: Passage | None = None
-        self.doubt = ""  # on every later step
 
     def read(self, found: list[Passage]) -> list[Chain]:
-        chains, self.last = [], found[-1] if found else None
+        """The chains of the argument itself. Those of side remarks are added to `remarks`."""
+        chains: list[Chain] = []
+        self.last = next((each for each in reversed(found) if not each.remark), None)
         self._count_with(found)
+        margin: list[Passage] = []  # the claims beside the last chain
         for place, passage in enumerate(found):
+            if margin and not passage.aside:
+                chains += self._read_remark(margin)
+                margin = []
+            if passage.remark:
+                chains += self._read_remark(passage.remark)
+                continue
             if passage.worded:
                 chains.append(self._chain(passage))
                 continue
-            later = [each for each in found[place + 1 :] if not each.worded]
+            later = [each for each in found[place + 1 :] if not each.worded and not each.remark]
             self.instances.enter(passage)
             self.supposing.enter(passage)
             self._look_ahead(passage, later)
             if passage.fault:
-                chains.append(Chain((_unread(passage.place, passage.tokens, passage.fault),)))
-            elif not self._is_remark(passage):
+                chains.append(Chain((self._unread(passage.place, passage, passage.tokens, passage.fault),)))
+            elif self._qualifies(passage):
+                continue
+            elif passage.aside and not self._names_something(passage):
+                margin.append(replace(passage, aside=False, beside=False))
+            elif self._names_a_set(passage):
+                self.remarks += self._with_provisos(passage)
+            else:
                 chains += [self._assumption(passage, later)] if passage.supposed else self._with_provisos(passage)
                 chains += self._applied_lemma(passage, chains[-1])
-        return chains
+        return chains + self._read_remark(margin)
+
+    def _read_remark(self, found: list[Passage]) -> list[Chain]:
+        """Read it under what holds here; what it defines or supposes stays in it. Only its choices are steps."""
+        if not found:
+            return []
+        aside = copy(self)
+        aside.symbols, aside.supposing, aside.lemma = self.symbols.fork(), self.supposing.fork(), None
+        aside.instances = self.instances.fork(aside.symbols)
+        chains = aside.read(found)
+        choices = [chain for chain in chains if chain.steps[0].kind == "choice"]
+        self.remarks.extend(chain for chain in chains if chain not in choices)
+        return choices
 
     def _applied_lemma(self, passage: Passage, chain: Chain) -> list[Chain]:
         """In "apply $2xy \\le x^2 + y^2$ to $x = a$, $y = 1$", the lemma is read again once its letters are set."""
@@ -113,30 +148,40 @@ class Chains:
             return None
         with suppress(InputError):
             found = qualifier(self.symbols, passage.tokens)
-            subjects = {side[0].text.removeprefix("\\") for side in sides if len(side) == 1}
+            written = names.letters(passage.tokens)
+            # The x of `x \le 1` is given a range. That of `\log(1 + x) \le x` is not.
+            subjects = {
+                name for side in sides if len(side) == 1 for name in names.letters(side) if written.count(name) == 1
+            }
             loose = found.names - self.symbols.arities.keys()
             is_set_aside = passage.supposed or passage.defining or passage.beside or passage.aside
             if found.formula is None or (loose & subjects and is_set_aside) or (loose and passage.supposed):
                 return found
         return None
 
-    def _is_remark(self, passage: Passage) -> bool:
-        """Whether the passage is no step: a range, a condition on a new letter, or `x \\in \\mathbb{R}`."""
+    def _qualifies(self, passage: Passage) -> bool:
+        """Take in a range, or a condition on a new letter, if that is all the passage is."""
         if found := self._about_letters(passage):
             is_hypothesis = passage.supposed and not is_simple(passage.tokens)
             self.supposing.qualify(found._replace(is_hypothesis=is_hypothesis), passage)
             return True
-        sides, signs = split(passage.tokens, RELATIONS)
-        if passage.aside and texts(signs[:1]) in (["="], [":="]):  # it may still make a choice or a definition
-            name = source(sides[0]).removeprefix("\\")
-            return name not in self.unchosen and id(passage) not in self.early
-        if texts(signs) != [r"\in"] or r"\argmax" in texts(sides[1]) or r"\argmin" in texts(sides[1]):
-            return passage.aside
-        is_new = len(sides[0]) == 1 and not self.symbols.spelled(sides[0][0].text.removeprefix("\\"))
-        if is_new:
+        sides = split(passage.tokens, RELATIONS)[0]
+        if _is_membership(passage) and len(sides[0]) == 1 and not self.symbols.spelled(*names.letters(sides[0])):
             with suppress(InputError):
                 self.supposing.qualify(qualifier(self.symbols, passage.tokens), passage)
-        return is_new or passage.aside or not is_wrapped([t for t in sides[1] if t.text != r"\,"], ("(", "[", r"\{"))
+                return True
+        return False
+
+    def _names_something(self, passage: Passage) -> bool:
+        """Whether a remark in the margin makes a choice, or a definition that its chain has used."""
+        sides, signs = split(passage.tokens, RELATIONS)
+        is_choice = texts(signs[:1]) in (["="], [":="]) and source(sides[0]).removeprefix("\\") in self.unchosen
+        return is_choice or id(passage) in self.early
+
+    def _names_a_set(self, passage: Passage) -> bool:
+        """`x \\in \\mathbb{N}`, as against an interval or a list, is said in passing."""
+        members = [text for text in texts(split(passage.tokens, RELATIONS)[0][-1]) if text != GAP]
+        return _is_membership(passage) and members[:1] not in (["("], ["["], [r"\{"]) and not passage.supposed
 
     def _assumption(self, passage: Passage, later: list[Passage]) -> Chain:
         chain = self._chain(passage)
@@ -144,9 +189,10 @@ class Chains:
             return chain
         formulas = [step.formula for step in chain.steps if step.formula]
         if len(formulas) < len(chain.steps):
-            self.doubt = f"it may rest on the assumption on line {passage.place.line}, which cannot be read"
             return chain
         self.supposing.assume(conjunction(formulas), passage, later)
+        if passage.in_heading:
+            chain = Chain(tuple(replace(step, supposed_from=step.order) for step in chain.steps))
         return _as_assumption(chain)
 
     def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> Definition | None:
@@ -167,7 +213,8 @@ class Chains:
         sides, signs = split(passage.tokens, RELATIONS)
         if not signs:
             fault = passage.place.error("a bracket is not closed, or a relation sign is unknown")
-            return Chain((_unread(passage.place, passage.tokens, str(fault)),))
+            return Chain((self._unread(passage.place, passage, passage.tokens, str(fault)),))
+        name_derivatives(self.symbols, passage.tokens)
         steps, links = [], []
         qualifiers: list[Qualifier] = []
         for place, sign in enumerate(signs):
@@ -184,28 +231,49 @@ class Chains:
                     steps.append(self._definition(made, sign, tokens, qualifiers))
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
-                link, unlikely = self.instances.readings(self._link(left, sign, right, contrary=False), ranged)
-                link = where_it_exists(link) if passage.is_sample else link
-                step = self._step(link, sign, tokens, qualifiers, passage, self._kind(link, place, passage))
-                others = [unlikely]
-                with suppress(InputError):
-                    others.append(self.instances.readings(self._link(left, sign, right, contrary=True), ranged)[0])
-                step = self._with_fallbacks(step, [other for other in others if other is not link], qualifiers, sign)
+                reader = Reader(self.symbols, sign)
+                relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
+                relation = where_it_exists(relation) if passage.is_sample else relation
+                if self._is_choice(relation, place):
+                    step = self._choice(relation, sign, tokens)
+                else:
+                    step = self._claim(relation, sign, tokens, qualifiers, passage)
+                    others = [unlikely, *self._other_readings(relation, left, sign, right, ranged)]
+                    step = self._with_fallbacks(
+                        step, [each for each in others if each is not relation], qualifiers, sign
+                    )
+                    step = replace(step, doubt=step.doubt or reader.doubt)
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
-                links.append(link)
+                links.append(relation)
             except InputError as error:
-                steps.append(_unread(sign, tokens, str(error)))
+                steps.append(self._unread(sign, passage, tokens, str(error)))
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
             with suppress(InputError):
                 conclusion = close(self.symbols, whole, qualifiers, signs[0]).formula
         if passage.worded:
-            steps = [replace(step, worded=step.kind != "choice") for step in steps]
+            steps = [replace(step, worded=step.kind != "choice", is_guess=passage.is_guess) for step in steps]
         return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
 
-    def _link(self, left: Tokens, sign: Token, right: Tokens, contrary: bool) -> Term:
-        return link(Reader(self.symbols, sign, contrary), left, sign, right)
+    def _other_readings(
+        self, relation: Term, left: Tokens, sign: Token, right: Tokens, ranged: frozenset[str]
+    ) -> list[Term]:
+        others = list(looser_readings(relation, [*left, sign, *right], self.symbols))
+        if self._wording(sign).is_quoted:
+            others.append(implies(defined(relation), relation))
+        with suppress(InputError):
+            contrary = link(Reader(self.symbols, sign, contrary=True), left, sign, right)
+            others.append(self.instances.readings(contrary, ranged)[0])
+        with suppress(InputError):
+            reader = Reader(self.symbols, sign)
+            reader.long_sums = True
+            longer = self.instances.readings(link(reader, left, sign, right), ranged)[0]
+            # An inequality with a longer sum may hold by accident, so there the problem must have that sum.
+            sums = [part for part in {*subterms(longer)} - {*subterms(relation)} if part.op == "sum"]
+            if sums and (longer.op == "=" or any(map(self.symbols.mentions, sums))):
+                others.append(longer)
+        return others
 
     def _with_fallbacks(self, step: Step, others: list[Term], qualifiers: list[Qualifier], sign: Token) -> Step:
         for other in dict.fromkeys(others):
@@ -213,40 +281,88 @@ class Chains:
                 step = replace(step, fallbacks=(close(self.symbols, other, qualifiers, sign).formula, *step.fallbacks))
         return step
 
-    def _kind(self, link: Term, place: int, passage: Passage) -> Kind:
-        if place or link.op != "=" or link.args[0].op != "var":
-            return "claim"
-        name, value = link.args[0].name, link.args[1]
-        if passage.defining and self.chosen.get(name, value) is not value:
-            self.doubt = f"line {passage.place.line} may choose {name} a second time; keep one choice"
-        if name not in self.unchosen or name in value.free or not value.free <= self.symbols.arities.keys():
-            return "claim"
-        self.unchosen.remove(name)
-        self.chosen[name] = value
-        return "choice"
+    def _wording(self, sign: Token) -> Wording:
+        return self._wordings.get(sign.order, Wording())
 
-    def _step(
-        self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, kind: Kind
-    ) -> Step:
-        formula, doubt, fallbacks = _placed(self.symbols, link, [] if kind == "choice" else qualifiers, sign)
-        doubt = doubt or passage.doubt or self.doubt
+    def _is_choice(self, link: Term, place: int) -> bool:
+        if place or link.op != "=" or link.args[0].op != "var":
+            return False
+        name, value = link.args[0].name, link.args[1]
+        return name in self.unchosen and name not in value.free and value.free <= self.symbols.arities.keys()
+
+    def _choice(self, link: Term, sign: Token, tokens: Tokens) -> Step:
+        name = link.args[0].name
+        self.unchosen.remove(name)
+        self.chosen.add(name)
+        doubt = self._wording(sign).rejection
+        if self.supposing.assumed:
+            doubt = "it may be chosen for one case only"
+        formula = _placed(self.symbols, link, [], sign).formula
+        return Step(sign.line, sign.column, source(tokens), formula, "choice", doubt=doubt, order=sign.order)
+
+    def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
+        wording = self._wording(sign)
+        formula, doubt, fallbacks = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
+        doubt = (
+            wording.doubt
+            or wording.role_doubt
+            or doubt
+            or passage.doubt
+            or notation_doubt(link, tokens, wording.is_quoted)
+        )
         if formula.op == "forall" and not passage.conditions:
-            doubt = doubt or passage.index_doubt
-        if re.search("[LR]HS", source(tokens)):
-            doubt = doubt or "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
-        if re.search(r"\\approx|\d\\dots$", source(tokens)):
-            doubt = doubt or "it is taken to hold to its last digit, and may be meant more loosely"
+            doubt = doubt or wording.index_doubt
+        if described := _described(link, tokens, wording):
+            doubt = doubt or f"{described} is described only in words"
         if lapsed := self.supposing.lapsed:
             fallbacks = (implies(conjunction(lapsed), formula), *fallbacks)
-        assumptions = tuple(self.supposing.assumed)
-        return Step(sign.line, sign.column, source(tokens), formula, kind, "", doubt, fallbacks, assumptions)
+        supposed_from = wording.supposed_from
+        if passage.worded and not passage.is_guess and link.args[1:] and not link.args[1].free:
+            supposed_from = sign.order  # "from now on $x$ is positive"
+        subject = link.args[0] if link.op == "=" else link
+        if subject.name in self.chosen:  # a second choice would hold from the start
+            supposed_from, doubt = 0, f"it may choose {subject.name} a second time; keep one choice"
+        elif sign.text in DEFINES or subject.op in ("e", "pi"):
+            supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
+        step = Step(sign.line, sign.column, source(tokens), formula, doubt=doubt, fallbacks=fallbacks, order=sign.order)
+        return replace(step, assumptions=tuple(self.supposing.assumed), supposed_from=supposed_from)
 
     def _definition(self, made: Definition, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
-        body = made.meaning.body
-        formula, doubt, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)
-        step = Step(sign.line, sign.column, source(tokens), formula, "definition", "", doubt, fallbacks)
-        return replace(step, equation=made.equation, assumptions=tuple(self.supposing.assumed))
+        body, wording = made.meaning.body, self._wording(sign)
+        formula, own_letter, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)
+        return Step(
+            sign.line,
+            sign.column,
+            source(tokens),
+            formula,
+            "definition",
+            doubt=wording.doubt,
+            fallbacks=fallbacks,
+            assumptions=tuple(self.supposing.assumed),
+            has_own_letter=bool(own_letter),
+            equation=made.equation,
+            order=sign.order,
+        )
+
+    def _unread(self, place: Token, passage: Passage, tokens: Tokens, fault: str) -> Step:
+        supposed_from = place.order if passage.supposed else self._wording(place).supposed_from
+        step = Step(place.line, place.column, source(tokens[:_MAX_SHOWN]), None, fault=fault, order=place.order)
+        return replace(step, supposed_from=supposed_from)
+
+
+def _is_membership(passage: Passage) -> bool:
+    sides, signs = split(passage.tokens, RELATIONS)
+    return texts(signs) == [r"\in"] and {r"\argmax", r"\argmin"}.isdisjoint(texts(sides[1]))
+
+
+def _described(link: Term, tokens: Tokens, wording: Wording) -> str:
+    """A letter of the relation to which only words have given a meaning, or nothing."""
+    ops = {part.op for part in subterms(link)}
+    letters = link.free | (ops & {"e", "pi"})
+    if ops & {"argmax", "argmin"}:  # "the best expert" has been filled in
+        letters |= set(names.letters(tokens))
+    return min(letters & wording.described, default="")
 
 
 def _as_assumption(chain: Chain) -> Chain:
@@ -256,12 +372,8 @@ def _as_assumption(chain: Chain) -> Chain:
     return Chain(tuple(steps))
 
 
-def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Token) -> Closed:
+def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Token, over_reals: bool = False) -> Closed:
     try:
-        return close(symbols, link, qualifiers, sign)
+        return close(symbols, link, qualifiers, sign, over_reals)
     except InputError as error:
         raise error if isinstance(error, PlacedError) else sign.error(str(error)) from None
-
-
-def _unread(place: Token, tokens: Tokens, fault: str) -> Step:
-    return Step(place.line, place.column, source(tokens[:500]), None, fault=fault)

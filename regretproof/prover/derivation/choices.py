@@ -20,7 +20,7 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.decide import decide
-from regretproof.prover.derivation.steps import BAD, Derivation, JudgedStep, Step
+from regretproof.prover.derivation.steps import Derivation, JudgedStep, Step
 from regretproof.prover.kernel.domain import defined
 
 
@@ -152,9 +152,7 @@ def judge_choices(
             raise
         except InputError as error:
             verdict = Verdict("unknown", message=str(error))
-        if verdict.status in BAD and step.doubt:
-            verdict = Verdict("unknown", message=f"as read, {verdict.message}, but {step.doubt}")
-        judged[step] = JudgedStep(step, verdict, formula)
+        judged[step] = JudgedStep(step, verdict, formula).in_doubt(step.doubt)
     if all(each.status == "proved" for each in judged.values()):
         problem = replace(problem, hypotheses=(*problem.hypotheses, *chosen.values()))
     return judged, problem

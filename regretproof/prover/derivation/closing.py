@@ -55,7 +55,9 @@ def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
     return Qualifier(ranges, None)
 
 
-def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], place: Token) -> Closed:
+def close(
+    symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], place: Token, over_reals: bool = False
+) -> Closed:
     """`qualifiers` come nearest first. Those about letters that the relation lacks do not apply."""
     check_bound(relation, place)
     loose = relation.free - symbols.arities.keys()
@@ -72,14 +74,15 @@ def close(symbols: Symbols, relation: Term, qualifiers: Sequence[Qualifier], pla
             written |= {each.name: each for each in ranges}
         elif q.formula is not None:
             conditions.append(q.formula)
-    body = implies(conjunction(conditions), relation)
+    # `x in R` says only that x = x.
+    body = implies(conjunction(c for c in conditions if c.op != "=" or c.args[0] is not c.args[1]), relation)
     ranges_in_order = _ranges(symbols, body, indices, written, place)
     generic = sorted(quantified(ranges_in_order, body).free - symbols.arities.keys())
     ints = symbols.ints | indices
     doubt = ""
     if unexplained := [name for name in generic if name not in met or name in _COUNTING_LETTERS]:
         doubt = f"{', '.join(unexplained)} is no symbol of the problem, and is not defined"
-    if generic:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
+    if generic and not over_reals:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
         domain = [part for part in conjuncts(defined(declare(relation, ints))) if part.free <= set(generic)]
         needed = [part for part in domain if part.free and part.op != "or" and not conditions]
         body = implies(conjunction(needed), body)

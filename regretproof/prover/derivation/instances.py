@@ -19,6 +19,12 @@ class Instances:
         self._current: set[str] = set()
         self._is_used = False
 
+    def fork(self, symbols: Symbols) -> Instances:
+        """A copy whose new values do not reach this one."""
+        fork = Instances(symbols)
+        fork._values, fork._current = dict(self._values), set(self._current)
+        return fork
+
     def enter(self, passage: Passage) -> None:
         if passage.general:
             self._values.clear()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from regretproof.errors import ContradictionError
@@ -30,6 +30,8 @@ def check_derivation(
     again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
     for chain in [*first, *again]:
         judge.chain(chain)
+    judge.remarks(derivation.remarks)
+    judge.weigh_suppositions()
     return _whole(derivation, judge)
 
 
@@ -54,11 +56,31 @@ class _Judge:
             self.ends[chain] = ends
             self._earlier.append(ends)
 
+    def remarks(self, chains: Iterable[Chain]) -> None:
+        """A side remark may use all the steps, and no step may use it."""
+        for chain in chains:
+            self.judged |= {step: self._step(step, []) for step in chain.steps}
+
+    def weigh_suppositions(self) -> None:
+        """A formula that may be a supposition, and is not known to hold, may be what a failing step rests on."""
+        open_ones = [
+            (each.step.supposed_from, each.step)
+            for each in self.judged.values()
+            if each.status != "proved" and each.step.supposed_from is not None and not self._is_about_own_letters(each)
+        ]
+        for step, each in self.judged.items():
+            if other := next((other for start, other in open_ones if start <= step.order and other is not step), None):
+                self.judged[step] = each.in_doubt(f"it may rest on line {other.line}, if that is a supposition")
+
+    def _is_about_own_letters(self, each: JudgedStep) -> bool:
+        formula = each.step.formula
+        return bool(formula and formula.free and {part.name for part in self.ledger.letters(formula)} == formula.free)
+
     def _step(self, step: Step, links: list[Term]) -> JudgedStep:
         if step.formula is None:
             return JudgedStep(step, Verdict("unknown", message=step.fault), None)
-        if step.equation and step.doubt:
-            return self._function(step, step.equation)
+        if step.equation and step.has_own_letter:
+            return self._function(step, step.equation).in_doubt(step.doubt)
         assumed = conjunction(part for part in step.assumptions if part not in self.ledger)
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
@@ -66,9 +88,8 @@ class _Judge:
         verdict = self.ledger.decide(formula, share, using)
         if verdict.status != "proved" and guarded is not formula:
             formula, verdict = guarded, self.ledger.decide(guarded, share, using)
-        if verdict.status in BAD and (doubt := self._doubt(step, assumed, using)):
-            verdict = Verdict("unknown", message=f"as read it fails ({verdict.message}), but {doubt}")
-        return JudgedStep(step, verdict, step.equation or formula)
+        judged = JudgedStep(step, verdict, step.equation or formula)
+        return judged.in_doubt(self._doubt(step, assumed, using)) if verdict.status in BAD else judged
 
     def _function(self, step: Step, equation: Term) -> JudgedStep:
         """A definition with a free letter is meant where it has a value. There must be such a place."""
@@ -120,15 +141,25 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
     backward = [chain for chain in reversed(derivation.chains) if chain.backward]
     facts = tuple(fact for chain in [*forward, *backward] for fact in judge.facts(chain))
     steps = _listed([judge.judged[step] for step in derivation.steps])
-    result = DerivationResult("proved", steps, derivation.problem.claim, facts=facts)
+    remarks = _remarks(derivation, judge.judged, steps)
+    unproved = [each for each in judge.judged.values() if each.step.kind == "assumption" and each.status != "proved"]
+    result = DerivationResult(
+        "proved", steps, derivation.problem.claim, facts=facts, remarks=remarks, assumptions=tuple(unproved)
+    )
     announced = {step for chain in derivation.chains if chain.announced for step in chain.steps}
     undecided = [each for each in steps if each.status == "unknown"]
     for first in [each for each in steps if each.status in BAD] + [e for e in undecided if e.step not in announced]:
         return _failing_at(first, result)
+    for remark in remarks:
+        if remark.status != "proved":
+            verdict = "cannot be read" if remark.formula is None else f"is {_WORDS[remark.status]}"
+            return replace(
+                result, status="unknown", message=f"a remark on line {remark.line} {verdict}: {remark.message}"
+            )
     conclusions = [formula for _, formula in facts]
     reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words)
     # What is only announced need not be proved for the derivation to be found wanting.
-    if undecided and reached is not False:
+    if undecided and (reached is not False or any(each.formula is None for each in undecided)):
         return _failing_at(undecided[0], result)
     if reached:
         return result
@@ -138,6 +169,10 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
     supposed = [each.formula for each in steps if each.step.kind == "assumption" and each.formula]
     if supposed and reaches(judge.ledger, conclusions + supposed, judge.timeout):
         return replace(result, status="unknown", message="the steps hold, but only what is assumed gives the goal")
+    if derivation.has_foreign_words:
+        return replace(
+            result, status="unknown", message="the steps hold, but the words that may finish them are not read"
+        )
     return replace(result, status="incomplete", message=_why_missed(derivation, judge.judged))
 
 
@@ -154,6 +189,21 @@ def _listed(judged: list[JudgedStep]) -> tuple[JudgedStep, ...]:
     return tuple(filter(is_listed, judged))
 
 
+def _remarks(
+    derivation: Derivation, judged: dict[Step, JudgedStep], listed: Iterable[JudgedStep]
+) -> tuple[JudgedStep, ...]:
+    """All that is claimed or unread, and is no numbered step. One reading of a sign that holds is enough."""
+    numbered = {each.step.order for each in listed}
+    by_sign: dict[int, JudgedStep] = {}
+    for step in [*derivation.steps, *[step for chain in derivation.remarks for step in chain.steps]]:
+        each = judged[step].in_doubt("words may be misread") if step.worded else judged[step]
+        is_first_to_hold = step.order not in by_sign or (each.status == "proved" != by_sign[step.order].status)
+        is_claimed = step.kind != "assumption" and not step.is_guess
+        if is_claimed and step.order not in numbered and is_first_to_hold:
+            by_sign[step.order] = each
+    return tuple(by_sign[order] for order in sorted(by_sign))
+
+
 def _failing_at(step: JudgedStep, result: DerivationResult) -> DerivationResult:
     message = f"step {result.steps.index(step) + 1}, on line {step.line}, is {_WORDS[step.status]}: {step.message}"
     return replace(result, status=step.status, message=message)
@@ -163,10 +213,8 @@ def _why_missed(derivation: Derivation, judged: dict[Step, JudgedStep]) -> str:
     if all(step.worded and judged[step].status != "proved" for step in derivation.steps):
         return "the text has no step: no formula in it has a relation sign"
     message = "the steps hold, but they do not reach the goal"
-    for chain in [chain for chain in derivation.chains if chain.mixed][:1]:
-        message += f"; the chain on line {chain.steps[0].line} mixes <= and >=, so it concludes nothing"
-    for step in [step for step in derivation.steps if step.kind == "assumption" and judged[step].status != "proved"][
-        :1
-    ]:
-        message += f"; line {step.line} assumes {step.formula}, which is not given"
+    if mixed := next((chain for chain in derivation.chains if chain.mixed), None):
+        message += f"; the chain on line {mixed.steps[0].line} mixes <= and >=, so it concludes nothing"
+    if added := next((s for s in derivation.steps if s.kind == "assumption" and judged[s].status != "proved"), None):
+        message += f"; line {added.line} assumes {added.formula}, which is not given"
     return message

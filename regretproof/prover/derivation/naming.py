@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from regretproof.errors import InputError
@@ -12,7 +14,9 @@ from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
 from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
+from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import Lambda, Term, at, substitute, transform, var
+from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
 
 class Definition(NamedTuple):
@@ -46,7 +50,13 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     stem, old = name.spellings[0], symbols.spelled(*name.spellings)
     labelled = f"{stem}_{name.label}"
     is_own = old is None or name.has_word or (may_replace and old in symbols.definitions)
-    if stem in ("e", "pi") or (not is_own and (not name.label or symbols.arities[old or ""] or not may_replace)):
+    is_constant = stem in ("e", "pi") and name.below is None and (not may_replace or bool(above))
+    is_derivative = stem.endswith("'") and bool(arguments) and not all(map(symbols.is_index, names.letters(arguments)))
+    if (
+        is_constant
+        or is_derivative
+        or (not is_own and (not name.label or symbols.arities[old or ""] or not may_replace))
+    ):
         return None
     if name.label and symbols.spelled(labelled) and not (may_replace and labelled in symbols.definitions):
         return None
@@ -56,6 +66,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if any(symbols.arities.get(formal.name) for formal in formals):
         return None
     term = reader.read(body)
+    if stem in ("e", "pi") and not term.free:  # "with e = 2.718" only recalls its value
+        return None
     entry = None
     if is_vector(term):  # u = y x defines each entry
         entry = unused_index(term, *formals)
@@ -73,3 +85,18 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if labels:
         symbols.labels[old or stem] = labels
     return Definition(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))
+
+
+def name_derivatives(symbols: Symbols, tokens: Tokens) -> None:
+    """Give f' and f'' their meaning, for each function of one real variable that these tokens differentiate."""
+    primed = {a.text.removeprefix("\\") for a, b in pairwise(t for t in tokens if t.text not in "^{") if b.text == "'"}
+    for name in primed & symbols.definitions.keys():
+        formals, body = symbols.definitions[name]
+        if len(formals) != 1 or formals[0].integer:
+            continue
+        for primes in ("'", "''"):
+            symbols.forget(name + primes)
+        with suppress(NotSmoothError, TooLargeError):
+            for primes in ("'", "''"):
+                body = normal(derivative(normal(body), formals[0]))
+                symbols.define(name + primes, Lambda(formals, body))

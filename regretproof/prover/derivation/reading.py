@@ -6,12 +6,13 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from regretproof.language.latex.cues import LAST_MOVE
 from regretproof.language.latex.cursor import split
-from regretproof.language.latex.passages import passages
+from regretproof.language.latex.macros import Include
+from regretproof.language.latex.passages import Passage, read_passages
+from regretproof.language.latex.phrases import LAST_MOVE
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import RELATIONS, SIGNS
-from regretproof.language.latex.tokens import PlacedError
+from regretproof.language.latex.tokens import PlacedError, Token
 from regretproof.language.latex.worded import BEST
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
@@ -23,24 +24,41 @@ _MAX_ENDING = 200  # characters
 
 
 def read_derivation(
-    text: str, problem: Statement, ints: Collection[str] = (), parameters: Collection[str] = ()
+    text: str,
+    problem: Statement,
+    ints: Collection[str] = (),
+    parameters: Collection[str] = (),
+    include: Include | None = None,
 ) -> Derivation:
-    """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose."""
+    """Read LaTeX or Markdown. `parameters` are the names of the problem that the student may choose.
+
+    `include` gives the text of a file that an `\\input` names. Without it such a file is reported as unread.
+    """
     symbols = _symbols(problem, ints, parameters)
     try:
-        found = passages(text, symbols.arities)
-        signs = [sign for passage in found for sign in split(passage.tokens, RELATIONS)[1] or [passage.place]]
-        if len(signs) > MAX_STEPS:
+        found, wordings, has_foreign_words = read_passages(text, symbols.arities, include)
+        if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        reader = Chains(symbols, problem, parameters)
+        reader = Chains(symbols, problem, parameters, wordings)
         chains = reader.read(found)
-        for name in sorted(reader.unchosen):
-            chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
-        if _may_mean_base_two(text, problem):
-            chains = [replace(chain, steps=tuple(map(_also_in_base_two, chain.steps))) for chain in chains]
     except PlacedError as error:
-        chains = [Chain((Step(error.line, 1, "", None, fault=str(error)),))]
-    return Derivation(problem, tuple(chains), bool(LAST_MOVE.search(text[-_MAX_ENDING:])))
+        return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
+    for name in sorted(reader.unchosen):
+        chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
+    chains = _with_doubtful_choice(chains)
+    remarks = reader.remarks
+    if _may_mean_base_two(text, problem):
+        chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
+    ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
+    return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), has_foreign_words)
+
+
+def _signs(found: list[Passage]) -> list[Token]:
+    return [
+        sign
+        for passage in found
+        for sign in _signs(passage.remark) or split(passage.tokens, RELATIONS)[1] or [passage.place]
+    ]
 
 
 def _symbols(problem: Statement, ints: Collection[str], parameters: Collection[str]) -> Symbols:
@@ -61,7 +79,7 @@ def _with_best_value(chains: list[Chain], name: str, symbols: Symbols) -> list[C
     """If nothing else chooses `eta`, the definition of `eta^*` does."""
     for place, chain in enumerate(chains):
         first = chain.steps[0]
-        if first.equation and not first.doubt:
+        if first.equation and not first.has_own_letter:
             head, value = first.equation.args
             if re.fullmatch(rf"{re.escape(name)}_?(star|opt|hat)", head.name) and name not in value.free:
                 choice = app("=", var(name, name in symbols.ints), value)
@@ -76,6 +94,17 @@ def _without_choice(chains: list[Chain], name: str, text: str) -> list[Chain]:
     return [chain.doubted(f"it may rest on a choice of {name} that was not read") for chain in chains]
 
 
+def _with_doubtful_choice(chains: list[Chain]) -> list[Chain]:
+    """Every step is judged under the choices, so none is surely false unless they are surely the text's."""
+    steps = [step for chain in chains for step in chain.steps]
+    for step in steps:
+        if step.kind == "choice" and step.doubt:
+            return [
+                chain.doubted(f"the choice on line {step.line} may not be the one that it rests on") for chain in chains
+            ]
+    return chains
+
+
 def _may_mean_base_two(text: str, problem: Statement) -> bool:
     """Whether the text says so, or writes only a bare \\log where the problem has only log2."""
     logs = {part.op for part in subterms(problem.claim, *problem.hypotheses)} & {"log", "log2"}
@@ -83,8 +112,11 @@ def _may_mean_base_two(text: str, problem: Statement) -> bool:
     return bool(says_so or (logs == {"log2"} and not re.search(r"\bln|log[_2₂]", text)))
 
 
-def _also_in_base_two(step: Step) -> Step:
-    if step.formula is None:
-        return step
-    other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
-    return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))
+def _also_in_base_two(chains: list[Chain]) -> list[Chain]:
+    def with_fallback(step: Step) -> Step:
+        if step.formula is None:
+            return step
+        other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
+        return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))
+
+    return [replace(chain, steps=tuple(map(with_fallback, chain.steps))) for chain in chains]

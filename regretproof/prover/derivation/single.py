@@ -30,10 +30,10 @@ def _read(text: str, symbols: Symbols, read: Callable[[Reader, Tokens], Term]) -
     found = formulas(text)
     if len(found) != 1:
         raise InputError(f"expected one formula, and found {len(found)}")
-    _, place, tokens, _, fault = found[0]
-    if fault:
-        raise place.error(fault)
-    tokens = [token for part in split(tidy(tokens, place), ("&", r"\\"))[0] for token in part]
+    place = found[0].opener
+    if found[0].fault:
+        raise place.error(found[0].fault)
+    tokens = [token for part in split(tidy(found[0].tokens, place)[0], ("&", r"\\"))[0] for token in part]
     while tokens and tokens[-1].text in (".", ",", GAP, r"\quad"):
         tokens.pop()
     term = read(Reader(symbols, place), tokens)

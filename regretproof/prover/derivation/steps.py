@@ -28,9 +28,13 @@ class Step:
     doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
+    has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value
     in_passing: bool = False  # "since $x \in [0, 1]$" in a sentence: checked, and listed only if it fails
-    worded: bool = False  # "$a$ is at most $b$": used if it is proved, and otherwise taken to be misread
+    worded: bool = False  # "$a$ is at most $b$": a step if it is proved, and otherwise a remark that is not
+    is_guess: bool = False  # the words may well state no such relation, so it counts only if it is proved
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
+    order: int = 0  # where its sign stands among the tokens of the text
+    supposed_from: int | None = None  # it may be a supposition, and if so is in force from this `order` on
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +48,7 @@ class Chain:
     backward: bool = False  # it rests on later steps, and is tried again after them
 
     def doubted(self, doubt: str) -> Chain:
-        steps = [step if step.equation else replace(step, doubt=step.doubt or doubt) for step in self.steps]
-        return replace(self, steps=tuple(steps))
+        return replace(self, steps=tuple(replace(step, doubt=step.doubt or doubt) for step in self.steps))
 
 
 def is_mixed(links: Sequence[Term]) -> bool:
@@ -68,6 +71,8 @@ class Derivation:
     problem: Statement
     chains: tuple[Chain, ...]
     ends_in_words: bool = False  # such as "now take logarithms"
+    remarks: tuple[Chain, ...] = ()  # footnotes, reasons in the margin and the like, and what could not be read at all
+    has_foreign_words: bool = False
 
     @property
     def steps(self) -> list[Step]:
@@ -79,6 +84,14 @@ class JudgedStep:
     step: Step
     verdict: Verdict
     formula: Term | None  # the step as it is shown, under its assumptions if it needs them
+    doubted: Verdict | None = None  # how it fails as read, if it is `unknown` only because it may be meant otherwise
+
+    def in_doubt(self, doubt: str) -> JudgedStep:
+        """A failure that the text may not be guilty of is left open."""
+        if self.status not in BAD or not doubt:
+            return self
+        verdict = Verdict("unknown", message=f"as read it fails ({self.message}), but {doubt}")
+        return replace(self, verdict=verdict, doubted=self.verdict)
 
     @property
     def status(self) -> Status:
@@ -109,6 +122,8 @@ class DerivationResult:
     goal: Term
     message: str = ""  # unless proved: the first failure, or why the goal is missed
     facts: tuple[tuple[Step, Term], ...] = ()  # each conclusion with its step, after those that it may use
+    remarks: tuple[JudgedStep, ...] = ()  # side remarks, and unread passages (with no formula); they have no number
+    assumptions: tuple[JudgedStep, ...] = ()  # what the text supposes beyond the givens
 
     @property
     def first_bad_step(self) -> int | None:

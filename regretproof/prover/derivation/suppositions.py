@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.passages import Passage, is_simple
@@ -20,6 +21,13 @@ class Suppositions:
         self._cases: list[Term] = []  # the latest assumption, after those that it replaced
         self._unclosed: Term | None = None  # an instance such as n = 1, which no later words end
         self._is_used = self._qualified_last = False
+
+    def fork(self) -> Suppositions:
+        """A copy whose new suppositions do not reach this one."""
+        fork = copy(self)
+        fork.assumed, fork.lapsed, fork.standing = list(self.assumed), list(self.lapsed), list(self.standing)
+        fork._cases = list(self._cases)
+        return fork
 
     def enter(self, passage: Passage) -> None:
         """Take in the words before a passage."""

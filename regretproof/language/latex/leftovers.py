@@ -1,0 +1,50 @@
+"""What is on the page, may claim something, and belongs to no chain. It is reported, and never dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from regretproof.language.latex.cursor import DEPTH, Tokens
+from regretproof.language.latex.document import OUTSIDE_DOLLARS
+from regretproof.language.latex.tidy import BREAKS, GAP, is_relation
+from regretproof.language.latex.tokens import UNREAD, Token
+
+# Arrows, a Markdown quote, simple HTML tags, and the setting of a length.
+_NO_RELATION = re.compile(r"<?[-=]+>|<-+(?!\d)|^[> ]+|</?[a-z]+>|\\\w*(skip|indent|sep|width) ?=", re.M)
+
+
+def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
+    text, starts = "", []
+    for place, token in enumerate(tokens):
+        starts_line = token.column == 1 or (place and token.line > tokens[place - 1].line)
+        text += "\n" if starts_line else " " if token.spaced or not place else ""
+        starts.append(len(text))
+        text += token.text
+    harmless = {offset for found in _NO_RELATION.finditer(text) for offset in range(*found.span())}
+    for place, token in enumerate(tokens):
+        goes_on = place > 0 and is_relation(tokens[place - 1].text)  # the = of <=
+        if token.text == UNREAD:
+            yield token, token.words
+        elif is_relation(token.text) and not goes_on and starts[place] not in harmless:
+            yield token, OUTSIDE_DOLLARS
+
+
+def unread_in_formula(tokens: Tokens, taken: Collection[int]) -> Iterator[tuple[Token, str]]:
+    """`taken` has the `order` of each token of a chain."""
+    shown = [token for token in tokens if token.text not in BREAKS and token.text != GAP]
+    in_script: list[bool] = []  # for each open bracket: whether it holds a range or an indicator's condition
+    for place, token in enumerate(shown):
+        before = shown[place - 1] if place else token._replace(text="")
+        if DEPTH.get(token.text) == 1:
+            in_script.append(before.text in ("_", "^", r"\indicator"))
+        elif DEPTH.get(token.text) == -1 and in_script:
+            in_script.pop()
+        if token.order in taken:
+            continue
+        is_repeated = before.text == token.text and before.order in taken  # at the start of the next row
+        is_limit = token.text == r"\to" and 0 < place < len(shown) - 1 and before.order not in taken
+        if token.text == UNREAD:
+            yield token, token.words
+        elif (is_limit or is_relation(token.text)) and not is_repeated and not any(in_script):
+            yield token, f"cannot tell what this {token.text} claims"
