@@ -186,7 +186,7 @@ class _Builder:
             inner._add(Formula([], place._replace(text="$"), tokens), remark.subject)
         for passage in inner.found if remark.is_heading else ():  # "Part 2: $K > 1$" names a case
             passage.in_heading = True
-            passage.supposed |= is_simple(passage.tokens)
+            passage.supposed |= is_simple(passage.tokens) and bool(inner.marks)
         if found := inner.finish():
             self.inserts.append((len(self.found), Passage([], place, remark=found)))
         self.marks += remark_marks(remark, inner.marks)
