@@ -36,6 +36,9 @@ def certify(
 
     >>> [(theorem.id, theorem.status) for theorem in certify("cosh").theorems]
     [('cosh', 'proved')]
+    >>> certificate = certify("slip-range")  # an erratum, which passes if its claim is refuted
+    >>> certificate.ok, certificate.errata[0].status
+    (True, 'refuted')
     """
     use_user_cache()
     settings = checked_settings(seed=seed, timeout=timeout, cvc5=cvc5, smt=smt, witnesses=witnesses)
