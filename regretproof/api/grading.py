@@ -198,7 +198,7 @@ class _Run:
                     result.waiting.setdefault(student, []).append(f"{mark.question.id}, {mark.proposal}: {mark.reason}")
             self._progress("writing", done, len(submissions))
         review.finish()
-        result.accepted = self.decisions.accepted
+        result.accepted = len(self.decisions.accepted)
         result.changes = changes(out / "grades.csv", assignment, result.grades)
         strays = self._download.strays
         write_text(out / "files.csv", "".join(account) + table(["", path, why] for path, why in strays))

@@ -35,7 +35,7 @@ class Decisions:
         self._to_write: list[tuple[Decision, str]] = []
         self._waiting: dict[Subject, tuple[str, float]] = {}
         self.warnings: list[str] = []
-        self.accepted = 0  # the proposals that became decisions
+        self.accepted: list[Decision] = []  # the proposals that became decisions in this run
         for decision in store.history():
             self._remember(decision)
 
@@ -111,7 +111,7 @@ class Decisions:
             comment = comment or (mark.outdated.comment if mark.outdated else "")
             accepted = Decision(subject, mark.points, question.points, comment, "accepted")
             self._record(accepted)
-            self.accepted += 1
+            self.accepted.append(accepted)
             self._applied[submission.student, question.id] = accepted
             self._to_write.append((accepted, f"accepted as proposed: {mark.reason}"))
             return replace(mark, decision=accepted)
@@ -153,8 +153,11 @@ class Decisions:
 
     def finish(self, students: Collection[str], resubmitted: Collection[str], reworded: Collection[str]) -> None:
         """Bring the file up to date, and warn of each decision that was not used or may be stale."""
+        fresh = set(self.accepted)
         for (student, question), decided in self._latest.items():
             applied = self._applied.get((student, question))
+            if applied in fresh:
+                continue
             if applied is None:
                 cause = "it is about other work than is submitted now" if student in students else "no such student"
                 for decision in decided.values():
@@ -162,8 +165,8 @@ class Decisions:
                         self._warn(f"the decision on {_about(decision.subject)} was not applied: {cause}")
             elif question in reworded:
                 self._warn(f"the decision on {_about(applied.subject)} still holds, though the question has changed")
-            elif student in resubmitted and not applied.subject.answer:
-                self._warn(f"the overrule of {_about(applied.subject)} still holds, though other work was handed in")
+            elif student in resubmitted:  # even beside the same text, a new picture may be part of the answer
+                self._warn(f"the decision on {_about(applied.subject)} still holds, though other work was handed in")
         self._write(students)
 
     def _write(self, students: Collection[str]) -> None:

@@ -131,6 +131,16 @@ def test_accepted_proposals_last_until_the_work_changes_and_blanks_still_wait(co
     assert list(result.waiting) == ["b", "c"] and "other work" in result.warnings[0]
 
 
+def test_a_decision_on_an_unchanged_answer_holds_and_new_files_are_pointed_out(course):
+    course.hand_in(a="slip")
+    course.grade()
+    course.hand_in(a="slip again")
+    assert not course.grade(accept_proposals=True).warnings
+    course.hand_in("notes.log", a="")
+    result = course.grade()
+    assert not result.waiting and "still holds, though other work" in result.warnings[0]
+
+
 def test_a_manual_question_is_blank_and_a_manual_argument_is_proposed(course):
     course.assignment.write_text(
         ASSIGNMENT + 'argument = "manual"\n[[question]]\nid = "essay"\nkind = "manual"\npoints = 3'
