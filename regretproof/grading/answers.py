@@ -14,7 +14,7 @@ from regretproof.grading.answer import Answer
 from regretproof.grading.archives import Allowance, Entry, unpacked
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.codefiles import FoundCode, find_code
-from regretproof.grading.documents import STYLE_SUFFIXES, SUFFIXES, Document, read_document
+from regretproof.grading.documents import SHEET_SUFFIXES, STYLE_SUFFIXES, SUFFIXES, Document, read_document
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Formula, Proof
 from regretproof.grading.sheets.placing import Certainty
@@ -25,6 +25,7 @@ from regretproof.grading.submitted import SubmittedFile
 from regretproof.grading.written import WrittenWork
 
 MAX_FILES = 300  # that are read for one student
+MAX_SUBMISSION_TEXT = 1_500_000  # characters that are split into answers, for one student
 MAX_CANDIDATES = 6  # past this many rival answers to one question, the staff pick
 FINGERPRINT_LENGTH = 12
 
@@ -44,6 +45,7 @@ class Candidates:
     unread: dict[str, str] = field(default_factory=dict)  # files that may hold the answer, and why they were not read
     fingerprint: str = ""  # changes whenever the work that a reviewer would look at changes
     certainty: dict[str, Certainty] = field(default_factory=dict)  # that each text is the whole answer, if not sure
+    outranked: list[str] = field(default_factory=list)  # other versions, which lost only by their names
     searched: list[str] = field(default_factory=list)  # with no answer found, the files that could still hold one
 
 
@@ -104,6 +106,7 @@ class _Search:
             candidates.certainty[path] = part.certainty
             digests.add(repr(Answer(part.text)))
             self._use([part.file], question, candidates)
+        candidates.outranked = self._written.outranked(question.id)
         # A picture under no question's name may be any answer, or the rest of one.
         stray = [file for file in self._files if file.error and self._is_free(file)]
         candidates.unread = {file.entry.path: file.error for file in (*named_unread, *stray)}
@@ -135,7 +138,7 @@ class _Search:
             return self._learners[path] != question and may_answer(
                 file.document.code, question, self._learners[path], self._contents
             )
-        return bool(file.document.code.strip()) and self._is_free(file)
+        return bool(file.document.code.strip()) and path not in self._companions and not self._written.is_host(file)
 
     def _use(self, files: Sequence[SubmittedFile], question: Question, candidates: Candidates) -> None:
         for file in files:
@@ -163,7 +166,7 @@ class _Search:
 def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[SubmittedFile], dict[str, str]]:
     files: list[SubmittedFile] = []
     fates = {}
-    allowance = Allowance()
+    allowance, text_left = Allowance(), MAX_SUBMISSION_TEXT
     for entry in unpacked(entries, allowance):
         fates[entry.path] = "a system file" if entry.is_system else "a by-product, not an answer"
         if entry.is_system or not _BY_PRODUCTS.isdisjoint((entry.suffix, PurePosixPath(entry.name).name)):
@@ -186,6 +189,9 @@ def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[Su
             if entry.suffix not in SUFFIXES | STYLE_SUFFIXES:
                 raise InputError(f"the grader cannot read {entry.suffix} files")
             document = read_document(entry.suffix, data)
+            if entry.suffix in SHEET_SUFFIXES and (text_left := text_left - len(document.prose)) < 0:
+                document = Document()
+                raise InputError(f"a submission may have at most {MAX_SUBMISSION_TEXT:,} characters of text")
         except InputError as error:
             problem = str(error)
         files.append(SubmittedFile(entry, document, problem, hashlib.sha256(data).hexdigest(), data))

@@ -109,9 +109,8 @@ class Contents:
         return Naming(name, self.addresses[name], exact=_squeezed(text) in hits, worded=True)
 
     def is_mentioned(self, question: str, text: str) -> bool:
-        """Whether the text has the question's id, title or number anywhere."""
-        squeezed = _squeezed(text)
-        if any(question in names and key in squeezed for key, names in self._worded.items()):
+        """Whether the text has the question's number anywhere, or starts a line with its id or title as a label."""
+        if any(question in self._worded.get(_squeezed(line.partition(":")[0]), ()) for line in text.split("\n")):
             return True
         labels = (read_label(text[found.start() : found.end() + MAX_LABEL]) for found in _NUMBERED.finditer(text))
         return any(label and label.address[:1] == self.addresses[question][:1] for label in labels)

@@ -60,6 +60,8 @@ def _deduction(question: Question, candidates: Candidates, path: str, outcome: O
         return _doubted(outcome, cause)
     if candidates.unread:
         return _doubted(outcome, _unread(candidates))
+    if candidates.outranked:
+        return _doubted(outcome, f"{_listed(candidates.outranked)} may be a later version of the answer.")
     certainty = candidates.certainty.get(path, Certainty.SURE)
     if certainty is Certainty.GUESSED:
         return _doubted(outcome, "The sheet does not say that this text answers this question.")

@@ -52,7 +52,7 @@ class WrittenWork:
             if has_main and file.entry.suffix in LATEX_SUFFIXES and not is_main(file):
                 self.leftovers.append(Part(file, file.document.prose, Certainty.GUESSED))
                 self._remark(file, "the main file does not include it")
-            elif file.entry.suffix in SHEET_SUFFIXES:
+            elif file.entry.suffix in SHEET_SUFFIXES and file.document.prose.strip():
                 self._take_sheet(source)
             else:
                 self._take_whole(file)
@@ -65,17 +65,32 @@ class WrittenWork:
 
     def unread_for(self, question: str) -> list[SubmittedFile]:
         """The files that are named for the question and could not be read, unless later uploads replace them."""
-        named = [file for file in self._unread if question in self._questions_of(self._namings.get(file.entry.path))]
-        rivals = [(file, None) for file in (*named, *(root for root, _ in self._offers[question]))]
+        rivals = [
+            (file, None) for file in (*self._unread_named(question), *(root for root, _ in self._offers[question]))
+        ]
         return [file for file, _ in best_offers(self._contents.questions[question], rivals) if file.error]
+
+    def outranked(self, question: str) -> list[str]:
+        """The paths of the files that lost to a better-named one, though they may be the later version."""
+        files = [root for root, part in self._offers[question] if part.text.strip()] + self._unread_named(question)
+        kept = [file for file, _ in best_offers(self._contents.questions[question], [(file, None) for file in files])]
+        paths, latest = {file.entry.path for file in kept}, max((file.entry.order for file in kept), default=0)
+        return [file.entry.path for file in files if file.entry.path not in paths and file.entry.order >= latest]
+
+    def _unread_named(self, question: str) -> list[SubmittedFile]:
+        return [file for file in self._unread if question in self._questions_of(self._namings.get(file.entry.path))]
+
+    def is_host(self, file: SubmittedFile) -> bool:
+        return file.entry.path in self._hosts
 
     def may_hold(self, file: SubmittedFile, question: str) -> bool:
         """Whether an answer that was not found could be in this file."""
-        text = file.document.prose
-        if file.entry.path in self._hosts:
-            text = text or file.document.code
-            return points_elsewhere(text) or may_answer(text, question, self._hosts[file.entry.path], self._contents)
-        return file.entry.suffix not in STYLE_SUFFIXES and (bool(file.error) or has_content(text))
+        text, host = file.document.prose + file.document.code, self._hosts.get(file.entry.path)
+        if host == question:
+            return bool(text.strip())
+        if host:
+            return points_elsewhere(text) or may_answer(text, question, host, self._contents)
+        return file.entry.suffix not in STYLE_SUFFIXES and (bool(file.error) or has_content(file.document.prose))
 
     def _questions_of(self, naming: Naming | None) -> list[str]:
         if naming is None:
@@ -92,7 +107,8 @@ class WrittenWork:
 
     def _take_whole(self, file: SubmittedFile) -> None:
         """A file without headings: a `.proof`, a table, or `eta = np.sqrt(...)` in tuning.py."""
-        naming, text = self._namings.get(file.entry.path), file.document.prose or file.document.code
+        naming = self._namings.get(file.entry.path)
+        text = file.document.prose if file.document.prose.strip() else file.document.code
         if naming and naming.question:
             self._offer(file, naming.question, Part(file, text, Certainty.SURE))
             self._hosts[file.entry.path] = naming.question
@@ -104,7 +120,7 @@ class WrittenWork:
         naming = self._namings.get(file.entry.path)
         unnamed = len(self._contents.written) - len(self._named)
         split = sheet.split(Place(), numbered=not self._is_trusted(file) if naming else unnamed > 1)
-        if naming and self._name_wins(naming, split):
+        if naming and self._name_wins(naming, split, is_trusted=self._is_trusted(file)):
             split = self._split_as_named(sheet, naming)
         for question, part in split.parts.items():
             if question in self._offers:
@@ -122,11 +138,11 @@ class WrittenWork:
         for included in source.included.values():
             self._remark(included, f"included by {file.entry.name}")
 
-    def _name_wins(self, naming: Naming, split: Split) -> bool:
+    def _name_wins(self, naming: Naming, split: Split, *, is_trusted: bool) -> bool:
         """Whether a file is what its name says, and not what its headings say."""
         own = self._questions_of(naming)
         others = [part for name, part in split.parts.items() if name not in own]
-        if all(part.certainty is Certainty.GUESSED for part in others):
+        if all(part.certainty is Certainty.GUESSED for part in (others if is_trusted else split.parts.values())):
             return True
         if len(others) < len(split.parts):
             return False
@@ -140,7 +156,7 @@ class WrittenWork:
         is_sure = self._is_trusted(file) or naming.exact
         root = Place(naming.question, naming.address, Certainty.SURE if is_sure else Certainty.INFERRED)
         split = sheet.split(root, numbered=False)
-        if not naming.question or (file.document.code and not file.document.prose.strip()):
+        if not naming.question:
             return split
         if not is_sure and (whole := split.parts.get(naming.question)):
             self.leftovers.append(replace(whole, certainty=Certainty.GUESSED))
@@ -166,7 +182,7 @@ class WrittenWork:
 
 
 def _may_be_written(file: SubmittedFile) -> bool:
-    return file.entry.suffix != ".py" or not re.search(r"(?m)^class ", file.document.code)
+    return bool(file.document.prose.strip()) or not re.search(r"(?m)^class ", file.document.code)
 
 
 def _printouts(files: Sequence[SubmittedFile]) -> dict[str, str]:

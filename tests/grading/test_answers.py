@@ -129,3 +129,21 @@ def test_a_link_is_not_followed(find, tmp_path, homework):
     found, _ = find({})
     assert not found["cover"].answers
     assert "link" in found["cover"].unread["cover.py"]
+
+
+@pytest.mark.parametrize("omitted", ["halving", "sharpness", "softmax", "tuning", "exponential-weights", "cover"])
+def test_no_other_file_of_the_solution_could_hold_an_omitted_answer(find, homework, omitted):
+    kept = [path for path in (homework / "solution").glob("*.*") if path.stem != omitted.replace("-", "_")]
+    found, _ = find({path.name: path.read_bytes() for path in kept})
+    assert (found[omitted].answers, found[omitted].unread, found[omitted].searched) == ({}, {}, [])
+
+
+def test_a_second_proof_under_no_heading_could_be_the_omitted_answer(find, homework):
+    both = "".join((homework / "solution" / name).read_text() for name in ("halving.tex", "softmax.tex"))
+    assert find({"halving.tex": both})[0]["softmax"].searched == ["halving.tex"]
+
+
+def test_a_pdf_beside_its_source_is_the_same_answer(find):
+    found, fates = find({"softmax.tex": "$x = 1$", "softmax.pdf": "%PDF"})
+    assert not any(candidates.unread for candidates in found.values())
+    assert fates["softmax.pdf"] == "taken to be softmax.tex in print"

@@ -270,6 +270,9 @@ def test_text_under_no_question_is_accounted_for(find):
             {"1.md": "@9 ![](a.png)", "2a.txt": "@2a", "2b.txt": "@2b", "3.pdf": "x"},
             "wrong-formula? correct correct unreadable?",
         ),
+        ({"1.txt": "@9", "q1_final.txt": "@1", "3.tex": "% @3"}, "wrong-formula? missing missing absent?"),
+        ({"1.md": "```python\nx = 710\n```", "3.txt": "@3\nSolution: @9"}, "correct absent? absent? wrong-formula?"),
+        ({"ex1.md": "## Problem 1\n@9\n## Tails\n@1"}, "wrong-formula? unrecognised? unrecognised? unrecognised?"),
         ({}, "missing missing missing missing"),
     ],
 )

@@ -39,7 +39,7 @@ def _parted(piece: str) -> list[str]:
 def _goes_on(piece: str, text: str, symbols: Symbols) -> bool:
     """Whether a line starts with this piece, and it is a sign and a term rather than an item of a list."""
     sign = _SIGN.match(piece)
-    if sign and re.search(rf"(?:\n|\\\\)(?:[ \t&]|\\q?quad)*{re.escape(sign[0])}", text):
+    if sign and re.search(rf"(?:\n|\\\\)(?:[ \t&$]|\\q?quad)*{re.escape(sign[0])}", text):
         with suppress(InputError):
             return term(piece[sign.end() :], symbols).free <= symbols.arities.keys()
     return False

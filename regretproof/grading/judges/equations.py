@@ -27,11 +27,12 @@ _BREAK = re.compile(
     r"[,;\n]|\.(?=\s|$)|\\\\|\\q?quad|\\implies|\\[Rr]ightarrow|\\Longrightarrow|\\iff|=>|\\text *\{[^{}]*\}"
     r"| (?:and|so|which|because|since|gives|then) "
 )
+_BULLET = re.compile(r"^[ \t]*[-•] (?=.*=)", re.MULTILINE)
 _EQUALS = re.compile(r":?(?<![<>!])==?|\\coloneqq")
 _AT_MOST = re.compile(r"[<>]=|[≤≥]|\\[lg]eq?(?![a-z])")
 # A name with its indices or star, alone or after words.
 _SUBJECT = re.compile(
-    r"(?:.*(?<![\\\w])(?P<word>[A-Za-z]{2,}):?\s+|.*:\s*|[-*>\s]*|\d+\)\s*)\\?(?P<name>[^\W\d_]\w*?)"
+    r"(?:.*(?<![\\\w])(?P<word>[A-Za-z]{2,}):?\s+|.*:\s*|[*>\s]*|\d+\)\s*)\\?(?P<name>[^\W\d_]\w*?)"
     r"(?:\*|\^\*|\^\{?(?:\*|\\star|\\ast)\}?|_\{?(?:\\\w+ ?\{)?(?:opt|star|\*)\}{0,2})?"
     r"(?P<index>\[[-\d, ]+\]|_\{[-\d, ]+\}|_\d+)?\s*"
 )
@@ -76,6 +77,7 @@ def statements(text: str) -> list[str]:
         found.append("\n".join(line for line in lines if "=" in line))
     else:
         found.append(without_layout(body(text)))
+    found[-1] = _BULLET.sub("", found[-1])
     found = [re.sub(r"&|\\(?:begin|end)\{(?:aligned|split|gathered)\}", " ", each) for each in found]
     # A row that starts with = goes on with the row above.
     found = [re.sub(r"(?:\\\\|\n)\s*=", " =", re.sub(r"\s{2,}", _gap, each)) for each in found]

@@ -18,6 +18,7 @@ MAX_SHORTHANDS = 8  # names of the student's own
 
 # What follows the value in `eta = 1/n > 0` is a remark on it.
 _REMARK = re.compile(r"[<>≤≥≈∈]|\\(?:[lg]eq?(?:slant)?|in|approx)(?![a-z])")
+_IS = re.compile(r"\$([^$=]{1,20})\$\s+(?:is|equals|(?:to|should|must) be)\s+\$(?!\$)")
 _ORDERS = ("O", "Theta", "mathcal")
 
 
@@ -51,13 +52,15 @@ class ValueReader:
 
     def values(self, text: str) -> list[Term]:
         task, pieces = self._task, clauses(text, self._symbols)
+        if not self._chains(pieces):
+            pieces = clauses(_IS.sub(r"$\1 = ", text), self._symbols)
         chains = self._chains(pieces)
         if not chains and len(pieces) != 1:
             raise InputError(f"found no line of the form {task.name} = ...")
         symbols, shorthands = self._shorthands(pieces)
 
         def read(side: str) -> Term:
-            value = term(split(side, _REMARK)[0], symbols)
+            value = term(split(side, _REMARK)[0] if chains else side, symbols)
             for _ in shorthands:  # one may be defined by another
                 value = substitute(value, shorthands)
             return value

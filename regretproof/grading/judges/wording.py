@@ -32,8 +32,10 @@ _RESERVATION = re.compile(
     r"(?<![\\\w])(?:not?|never|cannot|neither|nor|but|however|although|unfortunately|alas|instead|rather|actually|oops"
     r"|sorry|mistake\w*|error|correction|ignore|disregard|scratch|discard\w*|reject\w*|abandon\w*|bad|worse|useless"
     r"|suboptimal|blows?|diverges?|half|halve\w*|twice|double|its square|reciprocal|replace\w*|adjust\w*|modif\w+"
+    r"|yet|disagree\w*|contradict\w*|suppose|negative of|wait"
     r"|try|guess\w*|maybe|perhaps|might|could|would|either|or|nicht|kein\w*|falsch|aber|pas|mais|pero|non|não"
-    r"|niet|не|но)\b|n['’]t\b|[不错没但]|\\(?:[bx]?cancel|sout)\b|\?",
+    r"|niet|не|но)\b|n['’]t\b|[不错没但]|\\(?:[bx]?cancel|sout)\b|\?"
+    r"|(?<=[$)\]])\s+(?:times|over|plus|minus|squared|divided|multiplied|scaled)\b",
     re.IGNORECASE,
 )
 # Remarks that praise a value, or restate it, in the words of a reservation.
@@ -41,7 +43,8 @@ _HARMLESS = re.compile(
     r"(?:can ?not|can['’]t) (?:do better|be (?:improved|beaten))"
     r"|\bno (?:more|less|larger|greater|smaller|better|other)\b"
     r"|(?:\bnot|n['’]t) (?:depend|matter|exceed|affect|change|need)|\bor,? (?:equivalently|in other words|simply)"
-    r"|(?:neither|nor) too \w+|(?:twice|half)(?= (?:the|its) (?:first|second|other))|error term",
+    r"|(?:neither|nor) too \w+|(?:twice|half)(?= (?:the|its) (?:first|second|other))|error term|\bnot (?:negative|zero)"
+    r"|\b(?:any|every|an?) (?:other|larger|smaller|different) (?:choice|value|step|rate)\b[^.=]{0,200}",
     re.IGNORECASE,
 )
 

@@ -35,6 +35,9 @@ class Place:
     def is_known(self) -> bool:
         return bool(self.question or self.address)
 
+    def at_most(self, certainty: Certainty) -> Place:
+        return replace(self, certainty=min(self.certainty, certainty))
+
     def holds(self, other: Place) -> bool:
         if self.question:
             return self.question == other.question
@@ -375,7 +378,7 @@ def _reconciled(numbered: Place, naming: Naming | None, contents: Contents) -> P
     if naming is None or numbered.holds(Place(naming.question, naming.address)):
         return numbered
     if not naming.exact:
-        return replace(numbered, certainty=min(numbered.certainty, Certainty.INFERRED))
+        return numbered.at_most(Certainty.INFERRED)
     is_loose = contents.by_position or not naming.address
     return Place(naming.question, naming.address, Certainty.INFERRED if is_loose else Certainty.GUESSED)
 

@@ -16,7 +16,7 @@ from regretproof.grading.sheets.markup import without_inert
 from regretproof.grading.submitted import SubmittedFile
 
 MAX_INCLUSION_DEPTH = 8
-MAX_INCLUDED = 2 * MAX_TEXT  # characters that one document takes from other files
+MAX_INCLUDED = 5 * MAX_TEXT  # characters that all of one student's documents take from other files
 MAX_INDENT = 200  # columns that an excerpt keeps to the left of its text
 
 Span = tuple[int, int]
@@ -47,7 +47,7 @@ def is_main(file: SubmittedFile) -> bool:
 class Source:
     """Only files of the submission are included, each once. An `\\input` that is not followed stays in the text."""
 
-    def __init__(self, root: SubmittedFile, files: Sequence[SubmittedFile] = ()) -> None:
+    def __init__(self, root: SubmittedFile, files: Sequence[SubmittedFile], allowed: int) -> None:
         self.root = root
         self.included: dict[str, SubmittedFile] = {}  # by path
         self.inputs: list[tuple[int, SubmittedFile]] = []  # where each text that the root itself includes starts
@@ -60,7 +60,8 @@ class Source:
         self._pieces: list[_Piece] = []
         self._typed: list[str] = []
         self._visible: list[str] = []
-        self._length, self._allowed = 0, MAX_INCLUDED
+        self._length = 0
+        self.allowed = allowed  # characters that may still be included
         self._splice(root, 0)
         self.text = "".join(self._typed)
         self.visible = "".join(self._visible)  # with comments blanked and listings masked
@@ -96,9 +97,9 @@ class Source:
         copy(end, end)
 
     def _admit(self, file: SubmittedFile) -> bool:
-        if file is self.root or file.entry.path in self.included or len(file.document.prose) > self._allowed:
+        if file is self.root or file.entry.path in self.included or len(file.document.prose) > self.allowed:
             return False
-        self._allowed -= len(file.document.prose)
+        self.allowed -= len(file.document.prose)
         self.included[file.entry.path] = file
         return True
 
@@ -184,6 +185,6 @@ def sources(files: Sequence[SubmittedFile]) -> list[Source]:
     # Those that may include others come first, so that a file is seldom spliced and then found to be included.
     for file in sorted(files, key=lambda file: (not is_main(file), not _INCLUSION.search(file.document.prose))):
         if file.entry.path not in included and file.entry.suffix not in STYLE_SUFFIXES:
-            found.append(Source(file, files if is_latex(file) else ()))
+            found.append(Source(file, files if is_latex(file) else (), found[-1].allowed if found else MAX_INCLUDED))
             included.update(found[-1].included)
     return [source for source in found if source.root.entry.path not in included]

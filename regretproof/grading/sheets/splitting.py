@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Manual, Proof
-from regretproof.grading.sheets.labels import read_label
+from regretproof.grading.sheets.labels import ARGUMENT_WORDS, read_label
 from regretproof.grading.sheets.markers import Kind, Marker, find_markers
 from regretproof.grading.sheets.markup import Braces, has_content, without_spans
 from regretproof.grading.sheets.placing import ALL_SOLUTIONS, Certainty, Place, Stretch, Walk
@@ -65,6 +65,7 @@ class Sheet:
     def has_structure(self) -> bool:
         """Whether anything in it could be the heading of a question."""
         headings = [each for each in self._markers if each.kind in (Kind.SECTION, Kind.HEADING)]
+        headings = [each for each in headings if not ARGUMENT_WORDS.match(each.title)]
         return len(headings) > 1 or any(each.count > 1 or _is_later(each) for each in self._markers)
 
     def _file_markers(self) -> Iterator[Marker]:
@@ -181,8 +182,11 @@ def _own_work(stretches: list[Stretch], body: str, handout: Handout, *, is_one_a
         if opener and is_answer:
             for earlier in unsolved:
                 is_related = opener.style == ALL_SOLUTIONS or _is_related(earlier.place, stretch.place)
-                if is_related and (is_sure or asks(body[earlier.start : earlier.end])):
+                if is_related and asks(body[earlier.start : earlier.end]):
                     restated.add(earlier.start)
+                elif is_related and is_sure:
+                    restated.add(earlier.start)
+                    stretch = replace(stretch, place=stretch.place.at_most(Certainty.INFERRED))  # it may be working
             unsolved = []
         if not is_sure:
             length = handout.quoted_length(text)
