@@ -9,15 +9,16 @@ import difflib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regretproof.errors import InputError
+from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.language.plain.parser import parse_formula
-from regretproof.language.plain.prooffile import FORMULA_KEYWORDS, Line, ProofFile
+from regretproof.language.plain.prooffile import FORMULA_KEYWORDS, ID, Line, ProofFile, SourceLine
 from regretproof.language.plain.slips import CONSTANTS, assumed_constant, confusion, look_alikes
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, conjunction, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import Term, conjunction, conjuncts, quantifiers, substitute, subterms
 from regretproof.prover.decide import decide
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.vacuity import empty_range
@@ -51,15 +52,34 @@ def _hypotheses(proof: ProofFile) -> list[Line]:
 
 def _swallowed_steps(proof: ProofFile) -> Iterator[Pitfall]:
     """A line without a keyword continues the note above it, even if it was meant as a step."""
-    for line in proof.note_lines:
+    for note in proof.note_lines:
+        for place, line in enumerate(note):
+            following = note[place + 1].text if place + 1 < len(note) else ""
+            if finding := _lost_entry(line, following, opens_note=place == 0):
+                advice, fatal = finding
+                yield _at(proof, line.number, f"this line is part of a note, and is not checked; {advice}", fatal=fatal)
+
+
+def _lost_entry(line: SourceLine, following: str, opens_note: bool) -> tuple[str, bool] | None:
+    """The advice for a line of a note that reads like an entry of its own, and whether it surely is one."""
+
+    def starts_formula(text: str) -> bool:
+        return _is_formula(text) or _is_formula(f"{text} {following}")
+
+    if not opens_note:
         word, rest = re.split(r"[\s:,.]+|$", line.text, maxsplit=1)
         keywords = difflib.get_close_matches(word.lower(), FORMULA_KEYWORDS, cutoff=_SIMILARITY)
-        if keywords and _is_formula(rest):
-            advice = f"write `{keywords[0]}` in place of `{line.text.split()[0]}`, or reword the note"
-            yield _at(proof, line.number, f"this line is part of a note, and is not checked; {advice}", fatal=True)
-        elif _is_formula(rest) or (_is_formula(line.text) and not line.indented):
-            message = "this formula is part of a note, and is not checked; start its line with `have` if it is a step"
-            yield _at(proof, line.number, message, fatal=not line.indented)
+        if keywords and starts_formula(rest):
+            return f"write `{keywords[0]}` in place of `{line.text.split()[0]}`, or reword the note", True
+        if word.lower() in ("attack", "integers") and re.fullmatch(rf"{ID}(, ?{ID})*", rest):
+            return f"write `{word.lower()}` in place of `{line.text.split()[0]}`, or reword the note", True
+        if _is_formula(rest) or (_is_formula(line.text) and not line.indented):
+            return "start it with `have` if it is a step", not line.indented
+    # Two lines may have been joined, but "we have x > 0" is plain prose.
+    joined = re.search(rf"(?<![Ww]e )\b({'|'.join(FORMULA_KEYWORDS)}) (.+)", line.text)
+    if joined and _is_formula(joined[2]):
+        return f"`{joined[1]}` needs a line of its own", False
+    return None
 
 
 def _is_formula(text: str) -> bool:
@@ -84,42 +104,79 @@ def _redefined_inputs(proof: ProofFile) -> Iterator[Pitfall]:
     definitions = [line for line in proof.lines if line.kind == "define"]
     for name in dict.fromkeys(head(line.formula).name for line in definitions):
         clauses = [line for line in definitions if head(line.formula).name == name]
-        earlier = [line for line in _hypotheses(proof) if name in line.formula.free and line.number < clauses[0].number]
-        if earlier:
+        is_constant = all(_inputs_of_body(line.formula) <= {name} for line in clauses)
+        for hypothesis in _hypotheses(proof):
+            comes_first = hypothesis.number < clauses[0].number
+            if name in hypothesis.formula.free and comes_first:
+                advice = "if that is meant, put the definition before the hypothesis"
+            elif is_constant and _inputs_of_body(hypothesis.formula) == {name}:
+                advice = "if that is meant, drop the hypothesis"
+            else:
+                continue
             message = (
-                f"line {earlier[0].number} treats {name} as an input, but this line fixes it, so the theorem covers "
-                f"that one value of {name}; if that is meant, put the definition before the hypothesis"
+                f"line {hypothesis.number} treats {name} as an input, but this line fixes it, "
+                f"so the theorem covers that one value of {name}; {advice}"
             )
             # A hypothesis about a formula, such as a tuned step size, may well be a condition on the true inputs.
-            is_constant = all(_inputs_of_value(line.formula) <= {name} for line in clauses)
-            yield _at(proof, clauses[0].number, message, fatal=is_constant)
+            yield _at(proof, clauses[0].number, message, fatal=is_constant and comes_first)
+            break
 
 
-def _inputs_of_value(clause: Term) -> frozenset[str]:
-    ranges, equation = quantifiers(clause)
-    return equation.args[1].free - {index.name for index, _, _ in ranges}
+def _inputs_of_body(formula: Term) -> frozenset[str]:
+    ranges, body = quantifiers(formula)
+    return body.free - {index.name for index, _, _ in ranges}
 
 
 def _assumed_claim(proof: ProofFile, timeout: float) -> Iterator[Pitfall]:
-    claim, hypotheses = proof.statement.claim, _hypotheses(proof)
+    written, unfolded = proof, _unfolded(proof)
+    if line := _restatement(written):
+        yield _at(proof, line.number, "the claim is assumed here, so nothing is shown", fatal=True)
+    # With a game the definitions are the learner, so a claim that needs none of them is about no learner at all.
+    elif line := _restatement(unfolded):
+        yield _at(proof, line.number, "the claim is assumed here in other words", fatal=bool(proof.attack))
+    elif suspects := _assumed_of_definitions(written, timeout) or (
+        _assumed_of_definitions(unfolded, timeout) if proof.attack else []
+    ):
+        defined = {head(clause).name for clause in proof.statement.definitions}
+        names = ", ".join(sorted(conjunction(line.formula for line in suspects).free & defined))
+        message = f"the claim follows from what is assumed about {names}, however that is defined"
+        yield _at(proof, suspects[-1].number, message, fatal=bool(proof.attack))
+
+
+def _unfolded(proof: ProofFile) -> ProofFile:
+    """The file with each defined number written out in its hypotheses and claim."""
+    numbers = {head(clause).name: clause.args[1] for clause in proof.statement.definitions if not head(clause).args}
+
+    def written_out(formula: Term) -> Term:
+        while formula.free & numbers.keys() and formula.size <= MAX_SIZE:
+            formula = substitute(formula, numbers)
+        return formula
+
+    lines = [
+        replace(line, formula=written_out(line.formula)) if line.kind in ("assume", "show") else line
+        for line in proof.lines
+    ]
+    return replace(proof, lines=lines)
+
+
+def _restatement(proof: ProofFile) -> Line | None:
+    """A hypothesis that says what the claim does, or the first of several that do between them."""
     with suppress(TooLargeError):
-        assumed = {part: line for line in hypotheses for part in conjuncts(normal(line.formula))}
-        claimed = conjuncts(normal(claim))
-        if normal(claim) is not TRUE and all(part in assumed for part in claimed):
-            yield _at(proof, assumed[claimed[0]].number, "the claim is assumed here, so nothing is shown", fatal=True)
-            return
-    # A claim about a defined quantity that holds whatever its definition is has been assumed in other words.
+        assumed = {part: line for line in _hypotheses(proof) for part in conjuncts(normal(line.formula))}
+        claimed = conjuncts(normal(proof.statement.claim))
+        if claimed and all(part in assumed for part in claimed):
+            return assumed[claimed[0]]
+    return None
+
+
+def _assumed_of_definitions(proof: ProofFile, timeout: float) -> list[Line]:
+    """The hypotheses about the claim's defined names, if plain arithmetic leads from them to the claim."""
+    claim, hypotheses = proof.statement.claim, _hypotheses(proof)
+
+    def follows_from(lines: list[Line]) -> bool:
+        return decide(Statement(claim, tuple(line.formula for line in lines)), timeout, shallow=True).status == "proved"
+
     defined = {head(clause).name for clause in proof.statement.definitions} & claim.free
     suspects = [line for line in hypotheses if line.formula.free & defined]
-    if suspects and _follows_plainly(claim, hypotheses, timeout):
-        innocent = [line for line in hypotheses if line not in suspects]
-        if not _follows_plainly(claim, innocent, timeout):
-            names = ", ".join(sorted(conjunction(line.formula for line in suspects).free & defined))
-            message = f"the claim follows from what is assumed about {names}, however that is defined"
-            # With a game, the definitions are the learner, and the claim is then about no learner at all.
-            yield _at(proof, suspects[-1].number, message, fatal=bool(proof.attack))
-
-
-def _follows_plainly(claim: Term, hypotheses: list[Line], timeout: float) -> bool:
-    statement = Statement(claim, tuple(line.formula for line in hypotheses))
-    return decide(statement, timeout, shallow=True).status == "proved"
+    innocent = [line for line in hypotheses if line not in suspects]
+    return suspects if suspects and follows_from(hypotheses) and not follows_from(innocent) else []

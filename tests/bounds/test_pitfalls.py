@@ -41,6 +41,13 @@ FATAL = {
         "assumed",
     ),
     "stronger claim assumed of a learner": (f"{HEDGE}assume R <= 0\nshow R <= n", "what is assumed about R"),
+    "regret written out": (
+        f"{HEDGE}assume sum(sum(p[t, j] * z[t, j] for j in 1..N) for t in 1..n) <= min(L[n, j] for j in 1..N)\n"
+        "show R <= 1",
+        "what is assumed about L, p",
+    ),
+    "step on two lines": ("note A bound.\n  Have x^2 >=\n    2*x\nshow x^2 >= 0", "in place of `Have`"),
+    "attack lost": ("note A game.\nAttack hedge\nshow x^2 >= 0", "write `attack`"),
     "input fixed": ("assume x > 0\ndefine x = 1\nshow x <= 1", "treats x as an input"),
     "sequence fixed": (
         f"integers n\nassume 0 <= z[t] <= 1 for t in 1..n\ndefine z[t] = 0 for t in 1..n\nshow {SUM} <= 0",
@@ -59,6 +66,9 @@ FATAL = {
 DOUBTFUL = {
     "condition before the tuning": "assume n > 0, eta <= 1\ndefine eta = 1/sqrt(n)\nshow n >= 1",
     "definition not needed": "define m = (a + b)/2\nassume m > 1\nshow m > 0",
+    "claim assumed under its name": "define R = x*y\nassume x*y <= 1\nshow R <= 1",
+    "hypothesis about a constant": "define c = 0\nassume 0 <= c <= 1\nshow c*x <= 0",
+    "step joined to a note": "note The key step have x^2 >= 2*x\nshow x^2 >= 0",
     "one sum empty": f"integers n, k\nassume k = n\nshow {SUM} + sum(z[t] for t in k+1..n) = {SUM}",
     "formula in a note": "note The bound holds\n  when x >= 1\nshow x^2 >= 0",
 }
@@ -68,6 +78,7 @@ SOUND = {
     "e as the constant": "assume 0 < x <= e\nshow log(x) <= 1",
     "part of the claim assumed": "assume x >= 1\nshow 1 <= x <= x^2",
     "different letters": "assume nu > v, Delta > delta\nshow nu + Delta > v + delta",
+    "prose with a formula": "note As usual we have x^2 >= 0\nshow x^2 + 1 >= 0",
     "prose": "note A square is not negative:\n    (x - 1)^2 >= 0\n  Have a look.\nshow x^2 + 1 >= 2*x",
 }
 

@@ -53,25 +53,24 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Continuation:
-    """A line of the file without a keyword, which goes on with the entry above it."""
+class SourceLine:
+    """A line of the file, without its keyword and comment."""
 
     number: int
     text: str
-    indented: bool  # further than that entry's keyword
+    indented: bool = True  # whether the text starts to the right of the keyword that it belongs to
 
 
 @dataclass
 class _Entry:
     number: int
     keyword: str
-    opening: str  # the rest of the keyword's own line
     indentation: int
-    continuations: list[Continuation] = field(default_factory=list)
+    lines: list[SourceLine]
 
     @property
     def text(self) -> str:
-        return " ".join([self.opening, *(line.text for line in self.continuations)]).strip()
+        return " ".join(line.text for line in self.lines).strip()
 
 
 @dataclass
@@ -84,7 +83,7 @@ class ProofFile:
     attack: str = ""  # the rest of the `attack` line, which the prover ignores
     ints: set[str] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)
-    note_lines: list[Continuation] = field(default_factory=list, compare=False)  # where a step may have been lost
+    note_lines: list[list[SourceLine]] = field(default_factory=list, compare=False)  # each note as it was laid out
 
     def formulas(self, *kinds: str) -> tuple[Term, ...]:
         return tuple(line.formula for line in self.lines if line.kind in kinds)
@@ -121,6 +120,7 @@ def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
 
 
 def _entries(text: str, path: str) -> list[_Entry]:
+    """Each keyword with its text. A line without a keyword goes on with the one above it."""
     entries: list[_Entry] = []
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         words = raw.partition("#")[0].split()
@@ -128,10 +128,10 @@ def _entries(text: str, path: str) -> list[_Entry]:
             continue
         indentation = raw.expandtabs().index(words[0])
         if words[0] in _KEYWORDS:
-            entries.append(_Entry(number, words[0], " ".join(words[1:]), indentation))
+            entries.append(_Entry(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
         elif entries and entries[-1].keyword not in ("theorem", "erratum", "integers"):
             indented = indentation > entries[-1].indentation
-            entries[-1].continuations.append(Continuation(number, " ".join(words), indented))
+            entries[-1].lines.append(SourceLine(number, " ".join(words), indented))
         else:
             raise InputError(f"{path}:{number}: {words[0]!r} is no keyword; these are {', '.join(_KEYWORDS)}")
     return entries
@@ -150,7 +150,7 @@ def _add(proof: ProofFile, entry: _Entry) -> None:
         raise InputError("a file holds one theorem")
     if keyword == "note":
         proof.notes.append(rest)
-        proof.note_lines += entry.continuations
+        proof.note_lines.append(entry.lines)
     elif keyword == "attack":
         proof.attack = rest
     elif proof.lines and proof.lines[-1].kind == "show":

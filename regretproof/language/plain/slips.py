@@ -42,8 +42,8 @@ def look_alikes(terms: Iterable[Term]) -> tuple[str, str] | None:
 
 def confusion(earlier: str, later: str) -> str:
     odd = sorted(letter for letter in set(earlier) ^ set(later) if not letter.isascii())
-    letters = "".join(f" ({letter} is {unicodedata.name(letter).lower()})" for letter in odd)
-    return f"{earlier} and {later} look alike but are different names{letters}; use one spelling, or rename one"
+    letters = "".join(f"; {letter} is the {unicodedata.name(letter).lower()}" for letter in odd)
+    return f"{earlier} and {later} look alike but are different names{letters}. Use one spelling, or rename one"
 
 
 def _shape(name: str) -> str:
