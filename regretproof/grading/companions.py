@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from regretproof.errors import InputError
-from regretproof.grading.answer import MAIN, Answer, Project
+from regretproof.grading.answer import MAIN, Answer
 from regretproof.grading.archives import Entry
 from regretproof.grading.documents import Document, read_document
 from regretproof.grading.naming import original_stem
@@ -80,9 +80,7 @@ class _Gathering:
         path, folder = str(place.relative_to(root)), str(self._working_folder(root).relative_to(root))
         data += tuple(self._under_windows_names(folder, dict(data)))
         data += tuple((f"{name}/.keep", b"") for name in self._folders_for_output(root / folder, root))
-        if path == MAIN and not data and not self.doubts:
-            return Answer(self._home.document.code, modules)
-        return Project(self._home.document.code, modules, path, folder, data, tuple(sorted(self.doubts)))
+        return Answer(self._home.document.code, modules, data, path, folder, tuple(sorted(self.doubts)))
 
     def _follow(self, place: PurePosixPath, file: SubmittedFile) -> None:
         if file is not self._home and place.suffix not in CODE_SUFFIXES:

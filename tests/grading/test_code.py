@@ -186,11 +186,6 @@ def test_a_system_with_no_sandbox_runs_trusted_code_in_its_layout(answer_in, mon
     assert run(answer_in(LAYOUTS["a package"]), trusted=True) == (7, [])
 
 
-def test_plain_code_keeps_the_form_that_stored_decisions_were_made_for(answer_in):
-    answer = answer_in({"hw/a.py": "import b" + SHOWS, "hw/b.py": "x = 1"})
-    assert repr(answer) == f"Answer(text={'import b' + SHOWS!r}, helpers=(('b.py', 'x = 1'),))"
-
-
 def judged(code, **task):
     return judge(Learner("halving", **task), Answer(code))
 
@@ -220,8 +215,9 @@ def test_a_fault_after_a_setback_is_only_proposed_and_shows_the_first_error(part
     assert "regretproof-" not in outcome.message + outcome.detail  # the scratch folder's name
 
 
-def test_code_that_does_not_parse_is_proposed_no_marks():
-    outcome = judged("class Halving(:")
+@pytest.mark.parametrize("code", ["class Halving(:", "import sys\nsys.exit(0)"])
+def test_a_file_that_holds_no_learner_is_proposed_no_marks(code):
+    outcome = judged(code)
     assert (outcome.finding, outcome.needs_review, outcome.suggests_a_mark) == ("broken-code", True, True)
 
 

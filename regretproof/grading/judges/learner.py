@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from regretproof.auditing import AuditResult, Witness, audit_file
-from regretproof.grading.answer import Answer, Project
+from regretproof.grading.answer import Answer
 from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Learner
@@ -55,14 +55,15 @@ def _failed(result: AuditResult, witness: Witness, answer: Answer) -> Outcome:
     detail = "\n".join(dict.fromkeys(filter(None, traces)))
     if result.setbacks and not fault.message.endswith(result.setbacks[0].message):
         message = f"First, {result.setbacks[0].message.rstrip('.')}. {message}"
+    is_hindered = any(setback.kind in (WALL, MISMATCH) for setback in result.setbacks)
     if fault.kind == "load":
         # A missing library, a misnamed class or a failing script may hide a right algorithm.
         # So may tabs among spaces, which look right in the student's editor.
         is_legible = any(parse_python(answer.text.expandtabs(width)) is not None for width in _TAB_WIDTHS)
-        finding = "unreadable" if is_legible and (CLASS.search(answer.text) or result.setbacks) else "broken-code"
+        finding = "unreadable" if is_legible and (CLASS.search(answer.text) or is_hindered) else "broken-code"
         return Outcome(finding, message, detail=detail, doubt=doubt)
     finding = _FINDINGS.get(fault.kind, "broken-code")
-    if fault.kind == "error" and any(setback.kind in (WALL, MISMATCH) for setback in result.setbacks):
+    if fault.kind == "error" and is_hindered:
         finding = "unreadable"  # the algorithm never ran as its author saw it run, so no mark is proposed
     curve = result.curve if fault.kind == "guarantee" else None
     curves = dict(zip(map(repr, curve.sides), (curve.left, curve.right), strict=False)) if curve else {}
@@ -76,7 +77,7 @@ def _doubt_of_fault(result: AuditResult, witness: Witness, answer: Answer) -> st
     """A breaking game is final only against code that loaded whole, and that the sandbox did not hinder."""
     if result.setbacks:
         return _first_error(result)
-    if isinstance(answer, Project) and answer.doubts:
+    if answer.doubts:
         return f"This may not be the code as its author ran it: {answer.doubts[0]}."
     if witness.fault.kind == "load":
         return "The code did not load, so its algorithm was not tried."
