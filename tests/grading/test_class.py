@@ -99,7 +99,7 @@ def test_a_class_with_faults(course, enrol, grade):
         "'=student-04,3,2,3,2,10",
         "student-01,3,2,3,2,10",
         "student-02,0,1,0,2,3",
-        "Étudiant Ü-03,0,0,,2,2",
+        "Étudiant Ü-03,0,0,0,2,2",
     ]
     feedback = (course / "out" / "feedback" / "student-02.html").read_text(encoding="utf-8")
     assert all(part in feedback for part in ("only restates the goal", "Counterexample", "The game", "<svg"))
