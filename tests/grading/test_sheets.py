@@ -67,6 +67,25 @@ def document(body, preamble=""):
 
 
 LATEX = {
+    "titled boxes": document(
+        r"""\begin{tcolorbox}[title=Problem 1] Prove @9. \end{tcolorbox} @1 \begin{tcolorbox}[title={Problem 2(a)}] Find it. \end{tcolorbox} @2a \begin{tcolorbox}[title=Problem 2(b)]\end{tcolorbox} @2b \begin{tcolorbox}[colback=red,title=Problem 3]\end{tcolorbox} @3"""
+    ),
+    "a description list": document(
+        r"""\begin{description}\item[\textbf{Problem 1.}] @1 \item[Problem 2] \hfill \begin{description}\item[a.] @2a \item[b.] @2b\end{description}\item[Problem 3 (5 pts)] @3\end{description}"""
+    ),
+    "plain TeX macros": document(
+        r"""\pb 1 @1 \pb{2} \pt @2a \pt @2b \pb3 @3""",
+        r"\def\pb#1{\par\noindent{\bf Problem #1.}} \newcounter{c}\def\pt{\stepcounter{c}\par(\alph{c})}",
+    ),
+    "numbered proofs": document(
+        r"""\begin{proof}[Problem 1] @1\end{proof}\begin{proof}[Solution to 2(a)] @2a\end{proof}\begin{proof}[Proof of 2b] @2b\end{proof}\begin{proof}[Solution of Exercise 3] @3\end{proof}"""
+    ),
+    "questions within exercises": document(r"""\section*{Exercice n°1} @1 \section*{Exercice n\textdegree 2} \textbf{Question 1.} @2a
+
+\textbf{Question 2.} @2b \section*{Exercice 3 : projections} @3"""),
+    "questions and answers": document(
+        r"""\begin{question} Show @9. \end{question}\begin{answer} @1 \end{answer}\begin{question}\begin{subquestion}Find.\end{subquestion}\begin{answer} @2a \end{answer}\begin{subquestion}Why?\end{subquestion}\begin{answer} @2b \end{answer}\end{question}\begin{question} X \end{question}\begin{answer} @3 \end{answer}"""
+    ),
     "exam class": document(r"""\begin{questions}
 \question[4] Prove that @9.
 \begin{solution}[2in] @1 \end{solution}
@@ -193,6 +212,12 @@ Problem 1 shows that @3"""),
 \section{Tails} \subsection{An upper tail} @2a \subsection{The best exponent} @2b \section{Projections} @3"""),
 }
 MARKDOWN = {
+    "a list of ones": "1. @1\n1. Tails\n    1. @2a\n    1. @2b\n1. @3",
+    "escaped labels": "1\\. @1\n\n2\\. a\\) @2a\n\nb\\) @2b\n\n3\\. @3",
+    "ornaments": "---\ntitle: HW\n---\n### **Problem 1** [10 pts]\n@1\n\n---\n### **Problem 2**\n#### 2(a)\n@2a\n#### 2(b): best\n@2b\n\n---\n### ✏️ Problem 3\n@3",
+    "ruled headings": "=== Problem 1 ===\n@1\n--- Problem 2 ---\n[a] @2a\n[b] @2b\n*** PROBLEM 3 ***\n@3",
+    "Russian": "Задача №1.\n@1\n\nЗадача 2.\nа) @2a\nб) @2b\n\nЗадача 3.\nРешение. @3",
+    "Spanish": "**Ejercicio 1.-** @1\n\n**Ejercicio 2.-**\n\n*Apartado a)* @2a\n\n*Apartado b)* @2b\n\n**Ejercicio 3.-** @3",
     "labelled questions": """# HW 2
 1. **Question:** Is @9?
 

@@ -31,16 +31,17 @@ SHEET_WORDS = re.compile(r"\b(?:homework|hw|assignment|sheet|p?set|ps|week|lectu
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _SPELLED = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _CHINESE = "一二三四五六七八九十"
-_ORDINALS = {name: place for names in (_ROMAN, _SPELLED, _CHINESE) for place, name in enumerate(names, 1)}
+_CYRILLIC = "абвгд"
+_ORDINALS = {name: place for names in (_ROMAN, _SPELLED, _CHINESE, _CYRILLIC) for place, name in enumerate(names, 1)}
 
-_PART_WORDS = "(?:sub-?)?part|teil(?:aufgabe)?|partie|parte|item"
-_LETTER = rf"(?:{'|'.join(reversed(_ROMAN))}|[a-h])(?![^\W_])"
+_PART_WORDS = "(?:sub-?)?part|teil(?:aufgabe)?|partie|parte|apartado|inciso|item"
+_LETTER = rf"(?:{'|'.join(reversed(_ROMAN))}|[a-h{_CYRILLIC}])(?![^\W_])"
 POINTS = re.compile(r"[\[(] ?\d[\d.,/+ ]{0,9}(?:p|pts?|points?|marks?|punkte?|分|%)\.? ?[\])]", re.IGNORECASE)
 _START = re.compile(
     rf"(?:{POINTS.pattern} ?)?"
-    rf"(?P<solution>(?:{SOLUTION_WORDS}|answers?)\b[ :(]*(?:(?:to|for|of|zu|de|du) )?)?"
-    rf"(?:(?P<problem>{PROBLEM_WORDS})(?:[. _-]*[#№]? ?(?=[\d({_CHINESE}])| +)"
-    rf"|(?P<part>{_PART_WORDS})\b[ _-]*|#(?=\d))?"
+    rf"(?P<solution>(?:{SOLUTION_WORDS}|answers?|proof(?= of))\b[ :(]*(?:(?:to|for|of|zu|de|du) )?)?"
+    rf"(?:(?P<problem>{PROBLEM_WORDS})(?:[. _-]{{0,3}}(?:[#№]|n[°ºo.]?)? ?(?=[\d({_CHINESE}])| +)"
+    rf"|(?P<part>{_PART_WORDS})\b[ _-]*|(?P<sign>#)(?=\d))?"
     rf"(?P<bracket>[(\[（])?"
     rf"(?:(?P<number>\d{{1,3}}(?!\d)|[{_CHINESE}](?=[题題問、.:：]|$)|(?:{'|'.join(_SPELLED)})\b)[题題問]?"
     rf"|(?P<letter>{_LETTER}|[a-h](?=\d)))",
@@ -51,7 +52,7 @@ _SUBPART = re.compile(
     rf"|[ .]{{0,2}}[(（]({_LETTER})[)）]|[._-]?({_LETTER})| ({_LETTER})(?=[).:]|$)",
     re.IGNORECASE,
 )
-_CLOSE = re.compile(r"[)\]）]?[.:：、]?(?: ?[-–—]+(?= ))?")
+_CLOSE = re.compile(r"(?:\\?[)\]）])?(?:\\?[.:：、])?(?: ?[-–—]+(?= ))?")
 MAX_DEPTH = 3
 
 
@@ -65,6 +66,7 @@ class Label:
     length: int  # in characters
     bracketed: bool = False
     capital: bool = False  # it starts with a capital letter, as in A.2
+    initial: str = ""  # of its word for a problem, which tells "Question" from "Exercise"
 
     @property
     def is_part(self) -> bool:
@@ -81,7 +83,7 @@ def read_label(text: str) -> Label | None:
     start = _START.match(text)
     if not start:
         return None
-    word = "part" if start["part"] else "problem" if start["problem"] or start["solution"] else ""
+    word = "part" if start["part"] else "problem" if start["problem"] or start["solution"] or start["sign"] else ""
     first = start["number"] or start["letter"]
     if first.casefold() in _SPELLED and not word:
         return None
@@ -97,13 +99,14 @@ def read_label(text: str) -> Label | None:
     if start["bracket"] and not ending.startswith((")", "]", "）")):
         return None
     address, length = tuple(map(_ordinal, components)), end + len(ending)
-    return Label(address, shape, word, bool(start["solution"]), ending, length, bool(start["bracket"]), first.isupper())
+    solution, bracketed, initial = bool(start["solution"]), bool(start["bracket"]), (start["problem"] or "")[:1]
+    return Label(address, shape, word, solution, ending, length, bracketed, first.isupper(), initial.casefold())
 
 
 def _shape(component: str) -> str:
     if component.casefold() in _ROMAN:
         return "i"
-    return "a" if len(component) == 1 and component.isascii() and component.isalpha() else "1"
+    return "a" if len(component) == 1 and component.isalpha() and component not in _CHINESE else "1"
 
 
 def _ordinal(component: str) -> int:

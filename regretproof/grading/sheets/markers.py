@@ -19,6 +19,7 @@ from regretproof.grading.sheets.labels import (
 )
 from regretproof.grading.sheets.markup import MASK, Argument, Braces, Definition, as_words, without_formulas
 
+CONTINUATION = "continuation"  # the style of an item with an empty label
 BOLD_LINE = "bold line"  # the style of a bold heading that stands alone
 END_OF_STATEMENT = "end of statement"  # the style of the marker that closes a problem's environment
 MAX_HEADING = 200  # characters of a heading that are read
@@ -59,7 +60,8 @@ _EVENT = re.compile(
     rf"|(?P<line>\n)|(?<=[.;{MASK}]) +(?=\(?[b-h]\) )"
 )
 _LAYOUT = re.compile(
-    r"(?:[ \t~>]|[-*+•] |\\(?:noindent|(?:big|med|small)skip|newpage|clearpage|par|newline|q?quad|indent|hfill"
+    r"(?:[ \t~>]|[-*+•] |[=*-]{3,80} "
+    r"|\\(?:noindent|(?:big|med|small)skip|newpage|clearpage|par|newline|q?quad|indent|hfill"
     r"|centering|[lL]arge)\b|\\[hv]space\*?\{[^{}]{0,30}\}|\\label\{[^{}]{0,60}\}|\\begin\{center\}){0,80}+"
 )
 _HASHES = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z][a-z]))([^\n]*)|[ \t]*<h([1-6])\b[^<>\n]*>([^\n]*)")
@@ -69,6 +71,8 @@ _EMPHASIS = re.compile(
     r"\\(?:text(?:bf|it|sc|sl|sf)|underline|emph|centerline|fbox|textcolor\{\w+\})(?= ?\{)"
     r"|(?=\{ ?\\(?:bf|it|em|sc|[lL]arge|LARGE|[hH]uge|color|text(?:bf|it)|underline|noindent))"
 )
+_ORNAMENT = re.compile(rf"^[^\w(\[（#{MASK}]+")
+_TITLE_OPTION = re.compile(r"title *= *(\{[^{}]*\}|[^,]*)")
 _SOLUTION = re.compile(
     rf"(?:my |final )?(?:({SOLUTION_WORDS})|{ANSWER_WORDS}|a(?=:)) ?(?:[.:：]|[ \t]*(?=\n|\Z))", re.I
 )
@@ -104,7 +108,7 @@ def find_markers(body: str, definitions: list[Definition], *, latex: bool) -> li
 
 def read_heading(kind: Kind, start: int, end: int, style: str, markup: str) -> Marker:
     """A marker from a heading's text. One that says only "Solution" starts a solution."""
-    words = as_words(markup[:MAX_HEADING])
+    words = _ORNAMENT.sub("", as_words(markup[:MAX_HEADING]))
     if solution := _SOLUTION.fullmatch(words):
         return Marker(Kind.SOLUTION if solution[1] else Kind.ANSWER, start, end)
     label = read_label(words)
@@ -241,7 +245,7 @@ class _Scanner:
             return None  # the sentence goes on: "as in / Problem 1. Hence"
         points = POINTS.match(rest.lstrip())
         end = start + label.length + (len(rest) - len(rest.lstrip()) + points.end() if points else 0)
-        style = f"line {label.word or label.shape + label.ending[:1]}"
+        style = f"line {label.word or label.shape + label.ending}"
         return Marker(Kind.LINE, start, end, style, label, POINTS.sub("", rest).strip(" .:()"), word=label.word)
 
     def _inline(self, start: int) -> None:
@@ -295,22 +299,31 @@ class _Scanner:
             self._add(Marker(Kind.ITEM, start, end, "item"), inside.counter)
         else:
             markup = self._typed[option.start + 1 : option.end - 1].replace("$", "")
-            self._add(read_heading(Kind.ITEM, start, end, "item", markup))
+            self._add(read_heading(Kind.ITEM, start, end, "item" if markup.strip() else CONTINUATION, markup))
         return end
 
     def _begin(self, event: re.Match[str]) -> int:
         name, option = event["environment"], self._braces.argument(event.end())
         option = option if option and option.optional else None
         end = option.end if option else event.end()
+        options = self._braces.inside(option, MAX_HEADING) if option else ""
+        title = _TITLE_OPTION.search(options)
+        if title or name == "proof":  # a box or a proof may bear the problem's number
+            titled = read_heading(Kind.HEADING, event.start(), end, name, title[1] if title else options)
+            if titled.label and titled.label.word:
+                self._add(titled)
+                if title:
+                    self._roles[name] = "box"
+                return end
         if name == "proof":
-            is_solution = option and _SOLUTION_NAME.match(self._braces.inside(option, MAX_HEADING))
+            is_solution = _SOLUTION_NAME.match(options)
             self._add(Marker(Kind.SOLUTION if is_solution else Kind.ANSWER, event.start(), event.start()))
             return end
         body = self._definitions[name].body if name in self._definitions else ""
         is_own_list = re.search(r"\\begin\{(?:enumerate|list)\}", body) and r"\item" not in body
         is_heading = _PROBLEM_NAME.fullmatch(name) or _SOLUTION_NAME.fullmatch(name)
         if name in _LIST_NAMES or (not is_heading and (is_own_list or _FIRST_ITEM.match(self._text, end))):
-            self._open_list(name, self._braces.inside(option, MAX_HEADING) if option else "")
+            self._open_list(name, options)
             self._add(Marker(Kind.LIST, event.start(), end))
             return end
         return self._own_heading(name, event)
@@ -329,7 +342,7 @@ class _Scanner:
         if self._lists and self._lists[-1].name == name:
             self._lists.pop()
             self._add(Marker(Kind.LIST_END, *event.span()))
-        elif self._role(name) in ("problem", "part"):
+        elif self._roles.get(name) in ("problem", "part", "box"):
             self._problem_end = -1
             self._add(Marker(Kind.ANSWER, *event.span(), style=END_OF_STATEMENT))
             self._problem_end = event.end()
@@ -356,7 +369,7 @@ class _Scanner:
         if name not in self._roles:
             self._roles[name] = self._role(name)
         role, definition = self._roles[name], self._definitions.get(name)
-        if not role:
+        if role in ("", "box"):
             return event.end()
         values, end = self._arguments(event.end(), definition)
         if role == "solution":
@@ -370,12 +383,14 @@ class _Scanner:
             self._add(Marker(Kind.HEADING, event.start(), end, name, numbered, word=numbered.word))
             return end
         body = definition.body if definition else " ".join(values)
-        markup = re.sub(r"#([1-9])", lambda use: "".join(values[int(use[1]) - 1 : int(use[1])]), body)
+        section = _SECTION.search(body)
+        printed = body[section.start() :] if section else body
+        markup = re.sub(r"#([1-9])", lambda use: "".join(values[int(use[1]) - 1 : int(use[1])]), printed)
         marker = read_heading(Kind.HEADING, event.start(), end, name, re.sub(r"\\item\[|\](?=\s*$)", " ", markup))
         counted = _COUNTER.search(body)
         if role != "heading":
             marker = _called(role, marker, values, is_counted=bool(counted))
-        if section := _SECTION.search(body):
+        if section:
             if counted and not marker.label:
                 self._add(replace(marker, kind=Kind.SECTION, rank=_RANKS[section[1]]), _first(counted))
             else:

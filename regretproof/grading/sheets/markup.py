@@ -7,6 +7,7 @@ hide the headings around them.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -87,6 +88,7 @@ def has_content(text: str) -> bool:
 
 def as_words(markup: str) -> str:
     """A heading as it is printed, roughly."""
+    markup = unicodedata.normalize("NFC", markup)
     text = re.sub(r"\\[\"'`^~](?=\{?\w)", "", without_layout(markup).replace(r"\#", "#"))
     text = re.sub(r"\\(?:[a-zA-Z@]+\*?|[ ,;\\])|~|</?\w{1,6}>", " ", text)
     return " ".join(re.sub(r"[{}*`\\]|\b_+|_+\b", "", text).split())

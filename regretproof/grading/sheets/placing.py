@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from regretproof.grading.naming import Contents, Naming
 from regretproof.grading.sheets.labels import ARGUMENT_WORDS, SHEET_WORDS, Address, Label
-from regretproof.grading.sheets.markers import BOLD_LINE, END_OF_STATEMENT, MAX_HEADING, Kind, Marker
-from regretproof.grading.sheets.markup import has_content
+from regretproof.grading.sheets.markers import CONTINUATION, END_OF_STATEMENT, MAX_HEADING, Kind, Marker
+from regretproof.grading.sheets.markup import MASK, has_content
+from regretproof.grading.sheets.renumbering import renumbered
 from regretproof.grading.sheets.restating import asks
 from regretproof.grading.sheets.source import Span
+from regretproof.grading.sheets.survey import Survey
 
 ALL_SOLUTIONS = "all solutions"  # the style of a marker
 MAX_NESTING = 16  # deeper lists and headings stay with the text around them
@@ -70,26 +71,9 @@ class Walk:
 
     def __init__(self, body: str, markers: list[Marker], contents: Contents, root: Place, *, numbered: bool) -> None:
         self._body, self._contents, self._root = body, contents, root
-        markers = _lettered(markers) if contents.is_lettered else _without_sheet_number(markers, contents)
-        self._typed = {marker.label.address[0] for marker in markers if marker.label and _heads_problem(marker)}
-        titled = {naming.question for marker in markers if (naming := self._by_title(marker)) and naming.exact}
-        self._numbered = numbered
-        self._has_titles = len(titled) > 1
-        self._styles = Counter(marker.style for marker in markers)
-        self._last_counts = {marker.series: marker.count for marker in markers}
-        self._agrees = self._agreements(markers)
-        last_problem = max([2, *contents.numbers_under((), written=True)])
-        in_lists = {marker.series for marker in markers if marker.kind is Kind.ITEM}
-        counts_problems = any(
-            each.count >= last_problem and each.rank <= 1 and each.word != "part" and each.series not in in_lists
-            for each in markers
-        )
-        # With ids in words, a question's place in the assignment stands for its number. The sheet may belie that.
-        has_parts = any(each.label and each.kind is not Kind.LINE and each.label.shape != "1" for each in markers)
-        is_belied = contents.by_position and (has_parts or max(self._typed, default=0) > len(contents.questions))
-        self._by_number = Certainty.INFERRED if is_belied else Certainty.SURE
-        self._has_headings = len(self._typed) > 1 or self._has_titles or counts_problems
-        self._restarts = _restarts(markers)
+        markers = renumbered(markers, contents)
+        self._survey, self._numbered = Survey(markers, contents), numbered
+        self._by_number = Certainty.INFERRED if self._survey.belies_positions else Certainty.SURE
         self._open = [_Node(Marker(Kind.SECTION, 0, 0, rank=-2), root)]
         self._too_deep = 0  # lists that are open beyond MAX_NESTING
         self._seen: set[Address] = set()
@@ -198,7 +182,8 @@ class Walk:
 
     def _hide(self, marker: Marker) -> None:
         heading = self._body[marker.start : marker.end]
-        if "=" not in heading or asks(heading):  # `## 4. eta = 1/n` is the answer too
+        has_equation = "=" in marker.title or (MASK in marker.title and "=" in heading)
+        if marker.kind is Kind.LINE or not has_equation or asks(heading):  # `## 4. eta = 1/n` is the answer too
             self.furniture.append((marker.start, marker.end))
 
     def _depth_of(self, marker: Marker) -> int:
@@ -221,7 +206,7 @@ class Walk:
 
     def _place_of(self, marker: Marker, parent: Place, sibling: _Node | None) -> Place | None:
         """None if the marker belongs to the answer that it stands in."""
-        naming = self._by_title(marker)
+        naming = self._survey.named_by(marker)
         if marker.label:
             numbered = self._by_label(marker, marker.label, parent, sibling)
             if numbered:
@@ -236,27 +221,21 @@ class Walk:
         if marker.count and not marker.label and (counted := self._by_counter(marker, parent)):
             return counted
         if marker.kind is Kind.ITEM:
-            return parent if sibling and (marker.title or marker.end - marker.start <= len(r"\item")) else None
+            return parent if sibling and marker.style != CONTINUATION else None
         if not marker.label and (ARGUMENT_WORDS.match(marker.title) or not marker.title):
             return None
         if parent.address:
             return parent if sibling else None
         if marker.kind is not Kind.SECTION and sibling is None:
             return None
-        is_title = self._styles[marker.style] == 1 or SHEET_WORDS.search(marker.title)
+        is_title = self._survey.styles[marker.style] == 1 or SHEET_WORDS.search(marker.title)
         return Place() if is_title else _UNKNOWN
-
-    def _by_title(self, marker: Marker) -> Naming | None:
-        if not marker.title or SHEET_WORDS.search(marker.title):
-            return None
-        is_set_off = marker.kind is Kind.SECTION or marker.style == BOLD_LINE
-        return self._contents.by_words(marker.title) if is_set_off else self._contents.by_title(marker.title)
 
     def _may_name(self, naming: Naming, marker: Marker, parent: Place) -> bool:
         """A subheading may mention another question, and a heading in one problem does not start another."""
         if not parent.is_known or (not parent.question and naming.address[:1] == parent.address[:1]):
-            return naming.exact or not marker.count or self._agrees.get(marker.series) is not True
-        is_elsewhere = naming.address in self._seen or not self._typed.isdisjoint(naming.address[:1])
+            return naming.exact or not marker.count or self._survey.agrees.get(marker.series) is not True
+        is_elsewhere = naming.address in self._seen or not self._survey.typed.isdisjoint(naming.address[:1])
         return naming.exact and (naming.question == parent.question or not is_elsewhere)
 
     def _at(self, address: Address, certainty: Certainty) -> Place:
@@ -277,7 +256,7 @@ class Walk:
         if parent.address:
             return self._at(parent.address + label.address, min(parent.certainty, Certainty.INFERRED))
         is_plain = marker.kind in (Kind.LINE, Kind.ITEM)
-        if label.shape[0] != "1" or not self._numbered or (is_plain and self._has_headings and not sibling):
+        if label.shape[0] != "1" or not self._numbered or (is_plain and self._survey.has_headings and not sibling):
             return None
         if label.address in self._seen and (is_plain or parent == _UNKNOWN):
             return None  # another list, such as one of references
@@ -307,10 +286,8 @@ class Walk:
         if not self._contents.under(problem.address):
             return None
         address = problem.address + label.address
-        if marker.kind is Kind.INLINE and (address[:-1], address[-1] - 1) != (
-            current.address[:-1],
-            current.address[-1],
-        ):
+        is_next = (*address[:-1], address[-1] - 1) == current.address
+        if marker.kind is Kind.INLINE and not is_next:
             return None
         if parent.question and (label.shape[0] != "a" or not self._contents.question_at(address)):
             return None
@@ -329,7 +306,9 @@ class Walk:
         else:
             # A later line that takes up the problems' count again shows that this one was a step.
             skipped = range(sibling.marker.label.address[0] + 1, number + 1)
-            is_step = goes_on and any(self._restarts.get((marker.style, each), -1) > marker.start for each in skipped)
+            is_step = goes_on and any(
+                self._survey.restarts.get((marker.style, each), -1) > marker.start for each in skipped
+            )
         if is_step:
             self._inner_number = number
         return is_step
@@ -337,40 +316,26 @@ class Walk:
     def _by_counter(self, marker: Marker, parent: Place) -> Place | None:
         within = () if marker.word == "problem" else parent.address
         if not within and marker.word != "problem":
-            has_own_numbers = self._has_headings
+            has_own_numbers = self._survey.has_headings
             if marker.kind is Kind.SECTION:
-                has_own_numbers = len(self._typed) > 1 or (self._has_titles and marker.series not in self._agrees)
-            is_title = self._last_counts[marker.series] == 1 and marker.kind is Kind.SECTION
+                has_own_numbers = len(self._survey.typed) > 1 or (
+                    self._survey.has_titles and marker.series not in self._survey.agrees
+                )
+            is_title = self._survey.last_counts[marker.series] == 1 and marker.kind is Kind.SECTION
             if not self._numbered or has_own_numbers or is_title or marker.word == "part":
                 return None
             if (marker.count,) in self._seen:
                 return None  # another list, such as one of references
-        agrees = self._agrees.get(marker.series)
+        agrees = self._survey.agrees.get(marker.series)
         if agrees is False:
             return None
         expected = self._contents.numbers_under(within)
         if not expected:
             return None
         written = self._contents.numbers_under(within, written=True)
-        is_whole = max(written, default=0) <= self._last_counts[marker.series] <= max(expected)
+        is_whole = max(written, default=0) <= self._survey.last_counts[marker.series] <= max(expected)
         certainty = Certainty.INFERRED if agrees or is_whole else Certainty.GUESSED
         return self._at((*within, marker.count), min(certainty, parent.certainty))
-
-    def _agreements(self, markers: list[Marker]) -> dict[str, bool]:
-        """For each counter that numbers a heading with a question's title, whether it always gives the right number."""
-        agrees: dict[str, bool] = {}
-        for marker in markers:
-            if marker.count and (naming := self._by_title(marker)) and naming.exact:
-                is_right = marker.count in (naming.address[:1] + naming.address[-1:])
-                agrees[marker.series] = agrees.get(marker.series, True) and is_right
-        return agrees
-
-
-def _heads_problem(marker: Marker) -> bool:
-    label = marker.label
-    if label is None or label.is_part:
-        return False
-    return bool(label.word) or marker.kind is Kind.SECTION or (marker.kind is Kind.HEADING and label.is_explicit)
 
 
 def _reconciled(numbered: Place, naming: Naming | None, contents: Contents) -> Place:
@@ -381,48 +346,3 @@ def _reconciled(numbered: Place, naming: Naming | None, contents: Contents) -> P
         return numbered.at_most(Certainty.INFERRED)
     is_loose = contents.by_position or not naming.address
     return Place(naming.question, naming.address, Certainty.INFERRED if is_loose else Certainty.GUESSED)
-
-
-def _restarts(markers: list[Marker]) -> dict[tuple[str, int], int]:
-    """Where each number last starts a line without following the number before it."""
-    latest: dict[str, int] = {}
-    restarts = {}
-    for marker in markers:
-        if marker.kind is Kind.LINE and marker.label:
-            number = marker.label.address[0]
-            if latest.get(marker.style, 0) + 1 != number:
-                restarts[marker.style, number] = marker.start
-            latest[marker.style] = number
-    return restarts
-
-
-def _lettered(markers: list[Marker]) -> list[Marker]:
-    """Where the problems have letters, `Part A` and `B.2` number problems. Capitals tell them from parts, if any do."""
-    letters = [marker.label for marker in markers if marker.label and marker.label.shape[0] == "a"]
-    has_capitals = any(label.capital for label in letters)
-
-    def as_problem(marker: Marker) -> Marker:
-        label = marker.label
-        if label is None or label.shape[0] != "a" or label.capital != has_capitals:
-            return marker
-        return replace(marker, label=replace(label, shape=f"1{label.shape[1:]}", word="problem"), word="problem")
-
-    return list(map(as_problem, markers))
-
-
-def _without_sheet_number(markers: list[Marker], contents: Contents) -> list[Marker]:
-    """Sheet 3 may number its problems 3.1, 3.2 and so on, where the assignment has 1 and 2."""
-    labels = [marker.label for marker in markers if marker.label and marker.label.is_explicit]
-    firsts = {label.address[:1] for label in labels}
-    if len(firsts) != 1 or len(labels) < 2 or not all(label.shape.startswith("11") for label in labels):
-        return markers
-    if contents.under(firsts.pop()):
-        return markers
-
-    def shortened(marker: Marker) -> Marker:
-        label = marker.label
-        if label is None or not label.is_explicit:
-            return marker
-        return replace(marker, label=replace(label, address=label.address[1:], shape=label.shape[1:], word=""))
-
-    return list(map(shortened, markers))
