@@ -27,6 +27,7 @@ _LEXEME = re.compile(
     r"|\d+(?:\.\d+)?|n't|[^\W\d_]+?(?=n't)|[^\W\d_]+|[.,;:!?()。]"
 )
 _CONTEXT = 24  # the words on either side of a formula that lead in and out of it
+_TITLE = 2  # so few unknown words, away from any formula, are no sign of another language
 _HEADING = 8  # a paragraph of so few words is the heading of the next
 
 
@@ -101,7 +102,8 @@ class _Sentence:
         small = [mark.text for mark in self.marks if mark.text.isalpha() and not mark.text[0].isupper()]
         unknown = [word for word in small if not _is_english(word)]
         has_no_case = any(not word.islower() for word in unknown)  # Chinese, for one
-        self.is_foreign = has_no_case or (len(unknown) > 1 and 2 * len(unknown) > len(small))
+        is_a_title = len(unknown) <= _TITLE and not any(mark.signs for mark in self.marks)
+        self.is_foreign = has_no_case or (len(unknown) > 1 and 2 * len(unknown) > len(small) and not is_a_title)
         for place, mark in enumerate(self.marks):
             if mark.text.isalpha() and mark.text not in _MARKS and not _is_english(self.words[place]):
                 self._take_unknown(place)

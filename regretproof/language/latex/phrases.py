@@ -127,6 +127,7 @@ _CONDITIONING = (
 _DENYING = (
     r"not|no|never|nor|neither|cannot|false|wrong|incorrect|fails?|impossible|untrue|disprove|counterexample|oops"
     r"|would|could|might|whether|perhaps|maybe|probably|guess\w*|try|tried|trying|naive\w*|tempt\w+|conjecture|bad"
+    r"|negat(e|ing|ion)|violat\w+"
 )
 _WISHING = r"want(s|ed)?|wish|need(s|ed)?|hope|aim|should|ought|demand\w*|suffic\w+|equat(e|ing)"
 _SOLVING = r"derivatives?|differentiat\w+|slope|vanish\w*|critical|stationary|roughly|approximately|asymptotically"
@@ -171,10 +172,11 @@ DOUBTS = (
         _words(
             rf"(for|on|in|at|under|with|where|while|once|among|within|inside|outside|near|given)"
             rf"{_UNTIL_A_FORMULA}{{0,3}} ({_OF_A_KIND}|{_PLACES}|_)"
-            r"|(for|on|in|at|within|inside|outside|near|around|over)( all| every| any)? V|[XLV] ⇒ [XLV]|as long as"
+            r"|(for|on|in|at|within|inside|outside|near|around|over)( all| every| any)? V|[XLV] ⇒ [XLV]|long as"
             r"|S (and|or|but)(?! ([SF]|so|hence|thus|then))|(for|on|at|in) [XL] (with|such|where|in|near|between"
             r"|above|below)"
             r"|(positive|negative|nonnegative|nonzero|large|small) ([XL]|values)|split\w* (on|into|by)|possibilities"
+            r"|under(?! (the|a) (square )?(root|sum|log\w*)| the given)"
             r"|with (high )?probability|(once|after) [XL] (is|has|exceeds|reaches)"
         ),
         rejects=False,
@@ -185,12 +187,12 @@ DOUBTS = (
         _words(
             rf"(each|every|any) time(?! step)|(rounds?|steps?|experts?) (with|where|in which|on which|who|that)"
             rf"|{_AT_SOME_INDICES}|(round|time|expert) V|(first|last|final|this|that|those) (rounds?|experts?|time)"
-            r"|some|at the (start|beginning|end)"
+            r"|some|one (of|expert|round|index|term has)|\( name \)|at the (start|beginning|end)"
         ),
         rejects=False,
     ),
     Doubt(
-        Scope.SENTENCE, "it may be denied, asked or only tried", _words(rf"{_DENYING}|\?|too \w+|instead of F|than F")
+        Scope.SENTENCE, "it may be denied, asked or only tried", _words(rf"{_DENYING}|\?|too \w+|(instead of|than|(opposite|reverse|converse)( \w+){{0,2}}) F")
     ),
     Doubt(Scope.SENTENCE, "it may be one of several possibilities", _words(r"or|either|only|sometimes|often|usually")),
     Doubt(
@@ -207,8 +209,9 @@ DOUBTS = (
         "it may be a wish or an equation to solve",
         _words(
             rf"{_WISHING}|{_SOLVING}|m(in|ax)imi[sz]\w+|balanc\w+|solv\w+|require[sd]?|requiring|enough|ensur(e|ing)"
-            r"|would|like|to make|in order (for|that)|(the|an) equation F|remains to"
-            r"|(goal|task) is|(?<!\w )equality|(for|have|get) equality"
+            r"|(determin|find)\w* [XL]|the (_|optimum|minimum|maximum) (is|satisfies|has|occurs|lies) F"
+            r"|would|to make|in order (for|that)|(the|an) equation F|remains to"
+            r"|(goal|task) (is|:)|(?<!\w )equality|(for|have|get) equality"
             rf"|({_TAKING}|find|tune)( (?!F)\S+)* so that|sett?(ing)?( \S+){{1,6}} (to|equal)"
         ),
         rejects=False,
@@ -243,12 +246,12 @@ HARMLESS = (
         r"|in other words"
         r"|(by|with|of|is|are)( the| a)? (non )?(positive|negative|nonnegative) (number|quantity|factor|constant"
         r"|term)s?"
-        r"|(for|over)( all| every| any| each)? (real|integer)s?|in (the|any) (worst case|event)"
+        r"|(for|over)( all| every| any| each)? (real|integer)s?|in the worst case|in any event"
     ),
 )
 HARMLESS_IN_CASES = _words(r"(in )?(this|that|both|either|each|all|any|the two) cases?|either way|otherwise|else")
 # A reason is asserted with its sentence, so whatever it says conditions nothing.
-A_REASON = _words(rf"(since|because|as(?= (the|all|each|every|both|it|they|[XL] (is|are))( |$))){_UNTIL_A_FORMULA}*")
+A_REASON = _words(rf"(since|because|us(e|ed|ing)( the fact)? that|as(?= (the|all|each|every|both|it|they|[XL] (is|are))( |$))){_UNTIL_A_FORMULA}*")
 
 _ASSERTING = (
     r"so|hence|thus|then|therefore|whence|consequently|accordingly|and|but|yet|while|whereas|also|now|next|finally"
@@ -259,7 +262,8 @@ _ASSERTING = (
     r"|observ(e|ing)|recall\w*|remember|conclude|deduce|derive|show\w*|prov\w+|claim|impl(y|ies|ying)|means?"
     r"|follows|is|are"
     r"|becomes?|reads?|says?|leav(es|ing)|us|satisf(y|ies)|obeys?|appl(y|ying)|comput(e|ing)|calculate|estimate|expand"
-    r"|(leads?|reduces?|simplifies|equivalent|rearranges|telescopes|amounts|down|due|thanks|sums?) to|arrive at"
+    r"|(leads?|reduces?|simplifies|equivalent|rearranges|telescopes|amounts|down|due|thanks|sums?)( \w+ly)? to"
+    r"|arrive at"
     r"|left with"
     r"|(end|ends) up with|(start|starting|begin|together|combin\w+( \w+)?) with|iff|holds?|together|altogether|overall"
     r"|inequality|bound|identity|fact|lemma|theorem|recursion|recurrence|assumption|hypothesis|definition|rule"
@@ -271,16 +275,19 @@ _AN_ADVERBIAL = (
 )
 LEADS_IN = re.compile(rf"(^|(?<!\S)({_ASSERTING})|(^|[,;:(] |(so|and|then|hence|thus|now) ){_AN_ADVERBIAL})$")
 SETS = re.compile(
-    r"(?<!\S)(let|take|taking|set|setting|put|choose|choosing|pick|fix|consider|define|impose)( (that|us|now|X|L"
+    r"(?<!\S)(let|take|taking|set|setting|put|choose|choosing|pick|fix|consider|define|impose|choice is)( (that|us"
+    r"|now|X|L"
     r"|[,:(]))*$"
 )
+_A_PART_OF_THE_PROOF = r"(the|this|each|every|both) (\w+ )?(terms?|sums?|summands?|factors?|sides?|steps?|rounds?|lines?|bound)"
 LEADS_OUT = re.compile(
     r"($|[FSCXLV,;:/()⇒?]|(and|so|hence|thus|then|therefore|we|it|one|the|this|these|which|where|since|because|as"
     r"|by|from"
-    r"|for|with|to|in|on|at|gives?|yields?|holds?|follows|impl(y|ies)|shows?|means|leads|becomes|always|too|also"
-    r"|but|while"
-    r"|iff|if|when|whenever|provided|now|again|after|over|via|due|thanks|qed|name|ie|that|here|all|each|together"
-    r"|\w+ing|\w+ly"
+    r"|gives?|yields?|holds?|follows|impl(y|ies)|shows?|means|leads|becomes|always|too|also|but|while|iff|if|when"
+    r"|whenever"
+    r"|provided|now|again|after|over|via|due|thanks|qed|name|ie|that|here|all|each|together|\w+ing|\w+ly"
+    rf"|(for|with|to|in|on|at) ([FSCXL(]|all|any|each|every|it|this|general|total|equality|{_A_PART_OF_THE_PROOF})"
+    r"|to (get|obtain|see|find|conclude|bound|deduce|finish)"
     r"|is (true|clear|obvious|given|known|trivial|immediate|equivalent|valid|the))(?!\S))"
 )
 # `@` is a bare bound: in brackets, right after a formula, or as the label of what follows.

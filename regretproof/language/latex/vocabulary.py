@@ -41,23 +41,23 @@ verify weaken weigh work write written wrote yield
 """
 _NOUNS = """
 action adversary advice aid algebra algebraic algorithm amount analysis angle approach argument arithmetic arm
-assignment assumption bandit base basis binomial bit book boost bracket budget calculation calculator calculus chapter
-choice claim class classifier coefficient combination comparator comparison component computation concavity conclusion
-condition consequence constant constraint construction contribution convexity coordinate cor corollary cosh cost course
-data definition demotion denominator dependence derivation descent detail deviation diameter difference dimension
+assignment assumption bandit base basis binomial bit book boost bracket budget calculation calculus chapter choice claim
+class classifier coefficient combination comparator comparison component computation concavity conclusion condition
+consequence constant constraint construction contribution convexity coordinate cor corollary cosh cost course data def
+definition defn demotion denominator dependence derivation descent detail deviation diameter difference dimension
 direction display distance distribution divergence division effect element entropy entry environment epoch eq eqn
 equality equation error estimate exercise exp expansion expectation expert exponent exponential expression fact
 factorial fashion feature forecaster form formula fraction function gain game gap goal gradient growth hand hint
-homework horizon hw hypotheses hypothesis idea identity increment index indicator indices induction inequality influence
-integer integral item iteration label leader learner lecture left lemma length level lhs light likelihood limit line
-linearity link ln log logarithm loss majority manipulation manner margin mass max maximum member method midpoint min
-mind minimum mistake mixture model moment monotonicity multiplication name nature negativity norm normalisation
-normaliser normalization normalizer notation number numerator object observation opponent order outcome page parameter
-parentheses parenthesis part payoff period pf phase piece player point polynomial pool portion positivity posterior
-potential power prediction presence prior probability problem product progress projection promotion proof prop property
-proportion proposition purpose quantity question quotient radius range rate ratio reason reciprocal recurrence recursion
-regret relation relationship remainder remark rest result reward rhs right root rule sample section sense sequence
-series share side sides sign simplex simplification sinh size slide solution space sqrt statement step strategy stuff
+homework horizon hw hypotheses hypothesis idea identity increment index indicator indices induction ineq inequality
+influence integer integral item iteration label leader learner lecture left lemma length level lhs light likelihood
+limit line linearity link ln log logarithm loss majority manipulation manner margin mass max maximum member method
+midpoint min mind minimum mistake mixture model moment monotonicity multiplication name nature negativity norm
+normalisation normaliser normalization normalizer notation number numerator object observation opponent order outcome
+page parameter parentheses parenthesis part payoff period pf phase piece player point polynomial pool portion positivity
+posterior potential power prediction presence prior probability problem product progress projection promotion proof prop
+property proportion proposition purpose quantity question quotient radius range rate ratio reason reciprocal recurrence
+recursion regret relation relationship remainder remark rest result reward rhs right root rule sample section sense
+sequence series share side sides sign simplex simplification sinh size slide solution space sqrt statement step strategy
 substitution summand summary summation survivor symbol tail tangent target technique term textbook theorem thing thm
 time tool total triangle trick union upshot value variable variance vector version view vote weight whole word
 """
@@ -76,13 +76,15 @@ small smaller smallest smooth squared standard straight straightforward strict s
 sure symbolic tedious telescopic termwise tight trivial true uniform unit upper useful usual valid weak
 """
 _PEOPLE = """
-am azuma bernoulli bernstein bregman cauchy chebyshev chernoff cs euclidean gibbs gm hedge hoeffding holder ih jensen kl
-lipschitz markov massart ogd perceptron pinsker pythagoras schwartz schwarz stirling taylor winnow young
+abel am azuma bennett bernoulli bernstein bregman cauchy chebyshev chernoff cs euclidean euler fenchel freedman gauss
+gibbs gm hedge hoeffding holder hölder ih jacobi jensen kl kullback leibler lipschitz markov massart minkowski ogd
+perceptron pinsker pythagoras rademacher riemann schwartz schwarz stirling taylor winnow young
 """
 _KNOWN = frozenset(f"{_GRAMMAR} {_VERBS} {_NOUNS} {_QUALITIES} {_PEOPLE}".split())
 # Each ending, with what it may have replaced.
 _ENDINGS = {"s": [""], "es": [""], "ies": ["y"], "ed": ["", "e"], "ied": ["y"], "ing": ["", "e"], "ly": ["", "le"]}
 _ENDINGS |= {"er": ["", "e"], "est": ["", "e"], "ier": ["y"], "iest": ["y"], "ally": [""]}
+_ENDINGS |= {"ment": [""], "ion": ["", "e"], "ation": ["", "e"], "ication": ["y"]}
 _SHORTEST_STEM = 3
 
 
