@@ -24,6 +24,8 @@ GOAL = "R <= 2*sqrt(n*log(N))"
         (GOAL, [HEDGE, "eta*G <= 1"], ["eta*G <= 1"]),
         (GOAL, [HEDGE, "G <= 1/eta"], ["G <= 1/eta"]),
         (GOAL, [HEDGE, "R >= N"], [HEDGE]),
+        (GOAL, [HEDGE, "R >= 0"], ["log(N)/eta + n*eta >= 0"]),
+        ("x <= 1", ["0 <= x <= 1/eta"], ["x <= 1/eta"]),
         (GOAL, ["R <= log(2 - eta*N)"], ["2 - eta*N > 0"]),
         (GOAL, ["(1 - eta)*R <= 1/eta"], ["1 - eta > 0"]),
         (GOAL, ["R^2 <= 1 - eta*N"], ["R^2 <= 1 - eta*N"]),

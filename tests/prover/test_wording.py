@@ -116,6 +116,20 @@ $@A$ half of the time.
 Start with the easy direction, $x \ge 0$. Then $@A$.
 Split on the sign. First $x \ge 0$: then $@A$.
 There are two possibilities. \begin{itemize} \item $x \ge 0$. Then $@A$. \item $x < 0$. Then $|x| = -x$. \end{itemize}
+At least one expert has $A_k \ge A_1$.
+Mistake rounds: $@W$. Other rounds: $W_{t+1} \le W_t$.
+\[ @W \quad (\text{Fehler}) \]
+So long as $x \ge 0$, $@A$.
+In the event that $x \ge 0$, $@A$.
+Under the assumption $x \ge 0$ we have $@A$.
+Under this extra hypothesis $@A$.
+$@A$ to the right of zero.
+We determine $x$ from $2x - 2 = 0$.
+The optimum satisfies $2x - 2 = 0$.
+The vertex is $x = 1$.
+Если $x \ge 0$, то $@A$.
+Negating the claim gives $x^2 + 1 < 2x$.
+The opposite inequality is $x^2 + 1 < 2x$.
 """
 AMBIGUOUS = r"""
 $(\sum_j A_j)^2 = \sum_j A_j^2 + 2\sum_{i < j} A_i A_j$
@@ -128,6 +142,11 @@ $W_3 \le W_1$
 $\|W\| \le W_1$
 """
 SLIPS = r"""
+This simplifies nicely to \[ @F \]
+The rest is routine. We expand, collect like terms, and get $@F$.
+Here we used that the losses lie in the unit interval. Consequently $@F$.
+\begin{align*} x^2 &\ge 2x && \text{telescoping} \\ &= x + x && \text{(def. of $W_t$)} \end{align*}
+A little rearrangement then gives the desired bound $@F$.
 Squares are nonnegative, so $@T$. Expanding the bracket and moving the linear term across, we find $@F$.
 The idea is to complete the square. A short computation shows that \[ @F. \]
 We now bound the right-hand side from below. Dropping the constant term, \[ @F \] which is what we wanted.

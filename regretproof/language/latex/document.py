@@ -35,7 +35,7 @@ OUTSIDE_DOLLARS = "this relation stands outside $...$"
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
 
 
-class Formula(NamedTuple):
+class MathSpan(NamedTuple):
     words: Tokens  # the prose since the formula before
     opener: Token
     tokens: Tokens
@@ -51,17 +51,17 @@ class Formula(NamedTuple):
         return self.opener.text in ("$", r"\(")
 
 
-class Document(NamedTuple):
-    formulas: list[Formula]
+class CutText(NamedTuple):
+    formulas: list[MathSpan]
     closing: Tokens  # the prose after the last formula
     notes: list[Remark]  # footnotes, headings and captions
 
 
-def formulas(text: str) -> list[Formula]:
+def formulas(text: str) -> list[MathSpan]:
     return read_document(text).formulas
 
 
-def read_document(text: str, include: Include | None = None) -> Document:
+def read_document(text: str, include: Include | None = None) -> CutText:
     """A text that marks nothing as mathematics is taken as one display, a row to a line."""
     tokens = expand(tokenize(text), include)
     spelled = texts(tokens)
@@ -69,16 +69,16 @@ def read_document(text: str, include: Include | None = None) -> Document:
     end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
     tokens = tokens[start:end]
     if tokens and not start and {*_ENDS, *_FILES, UNREAD}.isdisjoint(spelled[:end]):
-        return Document([Formula([], tokens[0].spelled(r"\[")[0], _as_rows(tokens))], [], [])
+        return CutText([MathSpan([], tokens[0].spelled(r"\[")[0], _as_rows(tokens))], [], [])
     return cut(tokens)
 
 
-def cut(tokens: Tokens) -> Document:
+def cut(tokens: Tokens) -> CutText:
     """Prose cut at its formulas."""
     if not tokens:
-        return Document([], [], [])
+        return CutText([], [], [])
     cursor, claimed = Cursor(tokens, tokens[0]), False
-    found: list[Formula] = []
+    found: list[MathSpan] = []
     notes: list[Remark] = []
     prose: list[Token] = []
     while cursor.text:
@@ -105,16 +105,16 @@ def cut(tokens: Tokens) -> Document:
                 claimed = claim[1] == "begin"
             claimed = claimed and token.text not in _SOLUTIONS
             prose.append(token)
-    return Document(found, prose, notes)
+    return CutText(found, prose, notes)
 
 
-def _formula(cursor: Cursor, opener: Token, prose: Tokens, claimed: bool) -> Formula:
+def _formula(cursor: Cursor, opener: Token, prose: Tokens, claimed: bool) -> MathSpan:
     if opener.text in _STRAY_SIGNS:
-        return Formula(prose, opener, [opener], claimed, OUTSIDE_DOLLARS)
+        return MathSpan(prose, opener, [opener], claimed, OUTSIDE_DOLLARS)
     if _HAS_COLUMNS.search(opener.text) and cursor.text == "{":
         cursor.group()
     body, closed = _body(cursor, opener)
-    return Formula(
+    return MathSpan(
         prose, opener, body, claimed, "" if closed else f"this {opener.text} has no closing {_ENDS[opener.text]}"
     )
 

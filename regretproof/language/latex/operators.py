@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from regretproof.language.latex import dots, names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
-from regretproof.language.latex.ranges import Limits, limits, settled
+from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
 from regretproof.language.latex.tidy import RELATIONS, is_letter
@@ -86,7 +86,7 @@ def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:
     return loose.pop()
 
 
-def _reach(factors: list[Factor], written: list[Limits], matters: bool) -> tuple[list[Factor], list[Factor]]:
+def _reach(factors: list[Factor], written: list[WrittenRange], matters: bool) -> tuple[list[Factor], list[Factor]]:
     """The factors of the body and those after it. A last factor without the index may belong to either."""
     indices = {each.name for each in written}
     end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))

@@ -16,16 +16,16 @@ from regretproof.language.latex.assertion import (
     FORMULA,
     SUPPOSITION,
     VALUE,
-    Mark,
+    Cue,
     Wording,
     read_wordings,
     words_of,
 )
+from regretproof.language.latex.cues import chain_cue, cues_between_chains, remark_cues
 from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
-from regretproof.language.latex.document import Document, Formula, cut, read_document
+from regretproof.language.latex.document import CutText, MathSpan, cut, read_document
 from regretproof.language.latex.leftovers import unread_in_formula, unread_in_prose
 from regretproof.language.latex.macros import Include
-from regretproof.language.latex.marks import chain_mark, marks_between_chains, remark_marks
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.rows import Piece, pieces
 from regretproof.language.latex.tidy import RELATIONS, Remark, tidy
@@ -91,7 +91,7 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
     for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
         passage.announced = len(builder.found) == 1
     found = builder.finish()
-    wordings = read_wordings(builder.marks)
+    wordings = read_wordings(builder.cues)
     return Text(found, wordings.by_sign, wordings.has_foreign_words)
 
 
@@ -111,7 +111,7 @@ class _Builder:
         self.names, self.depth = names, depth
         self.found: list[Passage] = []
         self.inserts: list[tuple[int, Passage]] = []  # remarks and worded relations, with their places among those
-        self.marks: list[Mark] = []
+        self.cues: list[Cue] = []
         self.tidied: list[list[Token]] = []  # each formula
         self.over_reals: list[Passage] = []  # `x \in \mathbb{R}` after a chain, which adds nothing to it
         self.prose = ""  # since the last chain
@@ -120,7 +120,7 @@ class _Builder:
         self.in_conditions = False
         self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
-    def read(self, document: Document) -> None:
+    def read(self, document: CutText) -> None:
         notes = list(document.notes)
         for formula in document.formulas:
             while notes and notes[0].place.order < formula.opener.order:
@@ -145,9 +145,9 @@ class _Builder:
         formula_of = {token.order: number for number, tokens in enumerate(self.tidied) for token in tokens}
         for passage, role in roles:
             for _, part in groupby(passage.tokens, lambda token: formula_of.get(token.order)):
-                self.marks.append(chain_mark(list(part), role, self.names))
+                self.cues.append(chain_cue(list(part), role, self.names))
         for tokens in self.tidied:
-            self.marks += marks_between_chains(tokens, taken, self.names)
+            self.cues += cues_between_chains(tokens, taken, self.names)
             for token, cause in unread_in_formula(tokens, taken):
                 self._add_unread(token, cause)
         # An insert goes before the passage that has its place.
@@ -155,7 +155,7 @@ class _Builder:
         return [passage for _, passage in placed]
 
     def _add_prose(self, words: Tokens, next_formula: Tokens) -> None:
-        self.marks += words_of(words, self.names)
+        self.cues += words_of(words, self.names)
         for token, cause in unread_in_prose(words):
             self._add_unread(token, cause)
         prose = source(words)
@@ -183,15 +183,15 @@ class _Builder:
         if remark.is_prose:
             inner.read(cut(tokens))
         elif tokens:
-            inner._add(Formula([], place._replace(text="$"), tokens), remark.subject)
+            inner._add(MathSpan([], place._replace(text="$"), tokens), remark.subject)
         for passage in inner.found if remark.is_heading else ():  # "Part 2: $K > 1$" names a case
             passage.in_heading = True
-            passage.supposed |= is_simple(passage.tokens) and bool(inner.marks)
+            passage.supposed |= is_simple(passage.tokens) and bool(inner.cues)
         if found := inner.finish():
             self.inserts.append((len(self.found), Passage([], place, remark=found)))
-        self.marks += remark_marks(remark, inner.marks)
+        self.cues += remark_cues(remark, inner.cues)
 
-    def _add(self, formula: Formula, subject: Tokens = ()) -> None:
+    def _add(self, formula: MathSpan, subject: Tokens = ()) -> None:
         self.prose += f" {formula.prose}"
         try:
             if formula.fault:
@@ -199,7 +199,7 @@ class _Builder:
             tokens, remarks = tidy(formula.tokens, formula.opener)
         except InputError as error:
             self.found.append(Passage([], formula.opener, fault=str(error)))
-            self.marks.append(Mark(formula.opener.order, FORMULA, (formula.opener.order,)))
+            self.cues.append(Cue(formula.opener.order, FORMULA, (formula.opener.order,)))
             self.prose = ""
             return
         if tokens and tokens[0].text in RELATIONS:
@@ -207,11 +207,11 @@ class _Builder:
         self.tidied.append(tokens)
         self._add_pieces(formula, tokens)
         if not formula.inline and formula.tokens:
-            self.marks.append(Mark(formula.tokens[-1].order + 1, DISPLAY_END))
+            self.cues.append(Cue(formula.tokens[-1].order + 1, DISPLAY_END))
         for remark in remarks:
             self._add_remark(remark)
 
-    def _add_pieces(self, formula: Formula, tokens: Tokens) -> None:
+    def _add_pieces(self, formula: MathSpan, tokens: Tokens) -> None:
         found, rest = pieces(tokens, self.names, "multline" in formula.opener.text)
         for place, piece in enumerate(found):
             self.prose = " ".join(f"{self.prose[-_MAX_PROSE:]} {piece.words}".split())
@@ -246,7 +246,7 @@ class _Builder:
             passage = Passage(tokens, tokens[0], inline=True, worded=True, is_guess=is_guess)
             self.inserts.append((len(self.found), passage))
 
-    def _continue(self, piece: Piece, formula: Formula) -> bool:
+    def _continue(self, piece: Piece, formula: MathSpan) -> bool:
         """Join a piece to the chain that it goes on with, if there is one."""
         if not piece.goes_on:
             return False
@@ -262,7 +262,7 @@ class _Builder:
         chains[-1].tokens += piece.tokens
         return True
 
-    def _qualify(self, piece: Piece, formula: Formula) -> bool:
+    def _qualify(self, piece: Piece, formula: MathSpan) -> bool:
         """Attach a piece to the chain before, if it says where that holds."""
         goes_on = self.in_conditions and phrases.JOINED.fullmatch(self.prose) and is_simple(piece.tokens)
         trails = phrases.TRAILING.fullmatch(self.prose) and not re.match(r"\W*[.;]|\W*[A-Z]", self.prose)
@@ -278,7 +278,7 @@ class _Builder:
             (self.over_reals if is_over_reals else self.found[-1].conditions).append(condition)
         return self.in_conditions
 
-    def _start(self, piece: Piece, formula: Formula, beside: bool) -> None:
+    def _start(self, piece: Piece, formula: MathSpan, beside: bool) -> None:
         last = self.found[-1] if self.found else None
         sentence = phrases.last_sentence(self.prose)
         if last and last.conditions and re.match(r"\W*then\b", self.prose):  # "..., if a, then b"

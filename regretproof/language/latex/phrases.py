@@ -97,7 +97,7 @@ LINKING_VERB = r"( (is|in turn|therefore|thus|then|also|always|clearly|can be|mu
 # V a number or a set, X any other term, _ an unknown word, / the end of a row and ⇒ an arrow.
 
 
-class Scope(Enum):
+class Reach(Enum):
     SENTENCE = auto()
     NEXT = auto()  # and a formula that stands on its own after it
     INDEX = auto()  # the rest of the paragraph, in steps with a free index
@@ -105,8 +105,8 @@ class Scope(Enum):
     TEXT = auto()
 
 
-class Doubt(NamedTuple):
-    scope: Scope
+class DoubtingPhrase(NamedTuple):
+    reach: Reach
     effect: str
     pattern: re.Pattern[str]
     rejects: bool = True  # it also puts in doubt that a value chosen here is final
@@ -156,18 +156,20 @@ DOUBTING_WORD = re.compile(
     + r"|exists?|certain|st|m(in|ax)imi[sz]\w+|hard|difficult|regardless|matter|does|ca|wo|is|\w{4,}(ity|ness)"
 )
 DOUBTS = (
-    Doubt(Scope.TEXT, "it may rest on a supposition in words", _words(rf"(?<!base )({_SUPPOSING})")),
-    Doubt(
-        Scope.TEXT, "it may rest on a supposition in words", _words(rf"(?<!\w )say|as well \w+|{_CHANGES_THE_SETTING}")
+    DoubtingPhrase(Reach.TEXT, "it may rest on a supposition in words", _words(rf"(?<!base )({_SUPPOSING})")),
+    DoubtingPhrase(
+        Reach.TEXT, "it may rest on a supposition in words", _words(rf"(?<!\w )say|as well \w+|{_CHANGES_THE_SETTING}")
     ),
-    Doubt(
-        Scope.TEXT,
+    DoubtingPhrase(
+        Reach.TEXT,
         "it may rest on a supposition in words",
         _words(rf"({_TAKING})( (?![FSC,;:]|logs?|logarithms?|roots?|since|as|because)\S+){{0,5}} ({_OF_A_KIND})"),
     ),
-    Doubt(Scope.PARAGRAPH, "it may hold only on a condition in words", _words(rf"{_CONDITIONING}|base case|basis")),
-    Doubt(
-        Scope.PARAGRAPH,
+    DoubtingPhrase(
+        Reach.PARAGRAPH, "it may hold only on a condition in words", _words(rf"{_CONDITIONING}|base case|basis")
+    ),
+    DoubtingPhrase(
+        Reach.PARAGRAPH,
         "it may hold only on a condition in words",
         _words(
             rf"(for|on|in|at|under|with|where|while|once|among|within|inside|outside|near|given)"
@@ -181,22 +183,26 @@ DOUBTS = (
         ),
         rejects=False,
     ),
-    Doubt(
-        Scope.INDEX,
+    DoubtingPhrase(
+        Reach.INDEX,
         "it may be meant for some indices only",
         _words(
             rf"(each|every|any) time(?! step)|(rounds?|steps?|experts?) (with|where|in which|on which|who|that)"
             rf"|{_AT_SOME_INDICES}|(round|time|expert) V|(first|last|final|this|that|those) (rounds?|experts?|time)"
-            r"|some|one (of|expert|round|index|term has)|\( name \)|at the (start|beginning|end)"
+            r"|some|one (of|expert|round|index|term has)|\( (, )?name \)|at the (start|beginning|end)"
         ),
         rejects=False,
     ),
-    Doubt(
-        Scope.SENTENCE, "it may be denied, asked or only tried", _words(rf"{_DENYING}|\?|too \w+|(instead of|than|(opposite|reverse|converse)( \w+){{0,2}}) F")
+    DoubtingPhrase(
+        Reach.SENTENCE,
+        "it may be denied, asked or only tried",
+        _words(rf"{_DENYING}|\?|too \w+|(instead of|than|(opposite|reverse|converse)( \w+){{0,2}}) F"),
     ),
-    Doubt(Scope.SENTENCE, "it may be one of several possibilities", _words(r"or|either|only|sometimes|often|usually")),
-    Doubt(
-        Scope.SENTENCE,
+    DoubtingPhrase(
+        Reach.SENTENCE, "it may be one of several possibilities", _words(r"or|either|only|sometimes|often|usually")
+    ),
+    DoubtingPhrase(
+        Reach.SENTENCE,
         "it may hold for some values only",
         _words(
             r"some|exists?|there (is|are)|certain|such that|st|for which|at which|attain\w*|achiev\w*|most [XL]"
@@ -204,15 +210,15 @@ DOUBTS = (
         ),
         rejects=False,
     ),
-    Doubt(
-        Scope.NEXT,
+    DoubtingPhrase(
+        Reach.NEXT,
         "it may be a wish or an equation to solve",
         _words(
             rf"{_WISHING}|{_SOLVING}|m(in|ax)imi[sz]\w+|balanc\w+|solv\w+|require[sd]?|requiring|enough|ensur(e|ing)"
             r"|(determin|find)\w* [XL]|the (_|optimum|minimum|maximum) (is|satisfies|has|occurs|lies) F"
             r"|would|to make|in order (for|that)|(the|an) equation F|remains to"
             r"|(goal|task) (is|:)|(?<!\w )equality|(for|have|get) equality"
-            rf"|({_TAKING}|find|tune)( (?!F)\S+)* so that|sett?(ing)?( \S+){{1,6}} (to|equal)"
+            rf"|({_TAKING}|find|tune)( (?!F)\S+){{0,12}} so that|sett?(ing)?( \S+){{1,6}} (to|equal)"
         ),
         rejects=False,
     ),
@@ -251,7 +257,10 @@ HARMLESS = (
 )
 HARMLESS_IN_CASES = _words(r"(in )?(this|that|both|either|each|all|any|the two) cases?|either way|otherwise|else")
 # A reason is asserted with its sentence, so whatever it says conditions nothing.
-A_REASON = _words(rf"(since|because|us(e|ed|ing)( the fact)? that|as(?= (the|all|each|every|both|it|they|[XL] (is|are))( |$))){_UNTIL_A_FORMULA}*")
+A_REASON = _words(
+    rf"(since|because|us(e|ed|ing)( the fact)? that|as(?= (the|all|each|every|both|it|they|[XL] (is|are))( "
+    rf"|$))){_UNTIL_A_FORMULA}*"
+)
 
 _ASSERTING = (
     r"so|hence|thus|then|therefore|whence|consequently|accordingly|and|but|yet|while|whereas|also|now|next|finally"
@@ -279,7 +288,9 @@ SETS = re.compile(
     r"|now|X|L"
     r"|[,:(]))*$"
 )
-_A_PART_OF_THE_PROOF = r"(the|this|each|every|both) (\w+ )?(terms?|sums?|summands?|factors?|sides?|steps?|rounds?|lines?|bound)"
+_A_PART_OF_THE_PROOF = (
+    r"(the|this|each|every|both) (\w+ )?(terms?|sums?|summands?|factors?|sides?|steps?|rounds?|lines?|bound)"
+)
 LEADS_OUT = re.compile(
     r"($|[FSCXLV,;:/()⇒?]|(and|so|hence|thus|then|therefore|we|it|one|the|this|these|which|where|since|because|as"
     r"|by|from"

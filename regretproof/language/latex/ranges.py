@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _DOTS = r"\dots"
 
 
-class Limits(NamedTuple):
+class WrittenRange(NamedTuple):
     """A range as far as it is written."""
 
     name: str  # of the index
@@ -24,12 +24,12 @@ class Limits(NamedTuple):
     last: Term | None = None
 
 
-def limits(reader: Reader, below: Tokens, above: Tokens | None, place: Token) -> list[Limits]:
+def limits(reader: Reader, below: Tokens, above: Tokens | None, place: Token) -> list[WrittenRange]:
     """Read `i=1`, `i \\in [N]`, `1 \\le i < N`, `i=1,\\dots,N`, `i,j` and the like; `above` is the last index."""
     below = [token for token in below if token.text != GAP]
     last = None if above is None else reader.read(above)
     if not below or all(text.isdigit() for text in texts(below)):
-        return [Limits("", reader.read(below) if below else None, last)]
+        return [WrittenRange("", reader.read(below) if below else None, last)]
     pieces, signs = split(below, RELATIONS)
     first = None
     match texts(signs):
@@ -52,7 +52,7 @@ def limits(reader: Reader, below: Tokens, above: Tokens | None, place: Token) ->
                 return [each for part in parts for each in limits(reader, part, None, place)]
     if not is_index_list(indices):
         raise place.error(f"cannot read the range {source(below)}; write it as in i=1,\\dots,N or i \\in [N]")
-    return [Limits(token.text.removeprefix("\\"), first, last) for token in indices[::2]]
+    return [WrittenRange(token.text.removeprefix("\\"), first, last) for token in indices[::2]]
 
 
 def is_index_list(tokens: Tokens) -> bool:
@@ -60,7 +60,7 @@ def is_index_list(tokens: Tokens) -> bool:
     return len(spelled) % 2 == 1 and all(map(is_letter, spelled[::2])) and set(spelled[1::2]) <= {","}
 
 
-def settled(symbols: Symbols, written: Limits, body: Term, place: Token) -> Range:
+def settled(symbols: Symbols, written: WrittenRange, body: Term, place: Token) -> Range:
     """The whole range. An end that is not written is the one that the problem uses for this index."""
     index, first, last = written
     if first is None or last is None:

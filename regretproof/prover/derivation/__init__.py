@@ -7,9 +7,9 @@
 """
 
 from regretproof.language.latex.symbols import Symbols
+from regretproof.prover.derivation.expressions import read_formula, read_term
 from regretproof.prover.derivation.judging import check_derivation
 from regretproof.prover.derivation.reading import read_derivation
-from regretproof.prover.derivation.single import read_formula, read_term
 from regretproof.prover.derivation.steps import Chain, Derivation, DerivationResult, JudgedStep, Step
 
 __all__ = [

@@ -22,9 +22,9 @@ from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
 from regretproof.prover.derivation.ambiguities import looser_readings, notation_doubt
-from regretproof.prover.derivation.closing import Closed, Qualifier, close, qualifier
+from regretproof.prover.derivation.definitions import NewSymbol, definition, name_derivatives
 from regretproof.prover.derivation.instances import Instances
-from regretproof.prover.derivation.naming import Definition, definition, name_derivatives
+from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.steps import Chain, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
@@ -44,7 +44,7 @@ class Chains:
         self.supposing = Suppositions(problem)
         self.chosen: set[str] = set()
         self.instances = Instances(symbols)
-        self.early: dict[int, Definition] = {}  # "where ..." definitions already made, by the id of their passage
+        self.early: dict[int, NewSymbol] = {}  # "where ..." definitions already made, by the id of their passage
         self.lemma: tuple[Passage, frozenset[str]] | None = None  # the last claim about new letters, and those
         self.last: Passage | None = None
 
@@ -195,7 +195,7 @@ class Chains:
             chain = Chain(tuple(replace(step, supposed_from=step.order) for step in chain.steps))
         return _as_assumption(chain)
 
-    def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> Definition | None:
+    def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> NewSymbol | None:
         picks_best = sign.text == r"\in" and texts(right[:1]) in ([r"\argmax"], [r"\argmin"])
         if sign.text not in _EQUALS and not picks_best:
             return None
@@ -327,7 +327,7 @@ class Chains:
         step = Step(sign.line, sign.column, source(tokens), formula, doubt=doubt, fallbacks=fallbacks, order=sign.order)
         return replace(step, assumptions=tuple(self.supposing.assumed), supposed_from=supposed_from)
 
-    def _definition(self, made: Definition, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
+    def _definition(self, made: NewSymbol, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
         body, wording = made.meaning.body, self._wording(sign)
         formula, own_letter, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)

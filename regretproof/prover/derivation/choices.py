@@ -66,13 +66,29 @@ def _guarantees(problem: Statement, chosen: Collection[str]) -> dict[Term, list[
         if len(about) == 1 and _only_names(about[0], name):
             found[about[0]] = []
             continue
-        signs = {given: _signs_to_bound(given, name, from_above, chosen) for given in about}
+        floors = [given for given in about if given.op in (">=", "<=") and ascending(given) == (ZERO, quantity)]
+        if floors and from_above and quantity.op == "var":
+            signs = {given: _room_above_zero(given, quantity, chosen) for given in about if given not in floors}
+        else:
+            signs = {given: _signs_to_bound(given, name, from_above, chosen) for given in about}
         if goal.op != "=" and all(
             needs is not None and all(_is_evident(need, givens) for need in needs if need.free.isdisjoint(chosen))
             for needs in signs.values()
         ):
             found |= {given: needs or [] for given, needs in signs.items()}
     return {given: signs for given, signs in found.items() if not given.free.isdisjoint(chosen)}
+
+
+def _room_above_zero(given: Term, quantity: Term, chosen: Collection[str]) -> list[Term] | None:
+    """Beside `R >= 0`, a trade-off leaves room for an R if it is not negative.
+
+    With the parameter in just one place, as in `0 <= x <= 1/eta`, the x is taken for an input that limits the choice.
+    """
+    if given.op != "<=" or given.args[0] is not quantity or quantity.name in given.args[1].free:
+        return None
+    bound = given.args[1]
+    is_trade_off = any(sum(not arg.free.isdisjoint(chosen) for arg in part.args) > 1 for part in subterms(bound))
+    return [app(">=", bound, ZERO)] if is_trade_off else None
 
 
 def _only_names(given: Term, name: str) -> bool:

@@ -7,7 +7,7 @@ from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.plain.declare import declare
 from regretproof.logic.terms import Term, substitute, subterms
-from regretproof.prover.derivation.naming import Definition
+from regretproof.prover.derivation.definitions import NewSymbol
 
 
 class Instances:
@@ -31,7 +31,7 @@ class Instances:
         if passage.ends_use(self._is_used):
             self._current.clear()
 
-    def take(self, made: Definition, passage: Passage) -> bool:
+    def take(self, made: NewSymbol, passage: Passage) -> bool:
         """Whether the definition only names an instance, in which case it is kept here."""
         indices, value = made.meaning
         is_instance = self._symbols.is_index(made.name) or (passage.supposed and not value.free)

@@ -9,7 +9,7 @@ from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, subterms
-from regretproof.prover.derivation.closing import Qualifier
+from regretproof.prover.derivation.quantifying import Qualifier
 
 
 class Suppositions:

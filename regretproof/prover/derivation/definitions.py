@@ -19,7 +19,7 @@ from regretproof.logic.terms import Lambda, Term, at, substitute, transform, var
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
 
-class Definition(NamedTuple):
+class NewSymbol(NamedTuple):
     name: str
     meaning: Lambda
 
@@ -29,7 +29,7 @@ class Definition(NamedTuple):
         return Term("=", (at(self.name, *indices) if indices else var(self.name), body))
 
 
-def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) -> Definition | None:
+def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) -> NewSymbol | None:
     """The definition that `head = body` is, if the head is a new name. `may_replace` admits the student's old ones."""
     head = [token for token in head if token.text != GAP]
     if not head or not names.starts_name(head[0].text):
@@ -77,14 +77,14 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
         return None
     if name.below is not None and not (is_own and is_index_list(name.below) and term.free >= set(indices)):
         is_label = name.label and not above and not arguments
-        return Definition(labelled, Lambda((entry,) if entry else (), term)) if is_label else None
+        return NewSymbol(labelled, Lambda((entry,) if entry else (), term)) if is_label else None
     if not term.free >= {formal.name for formal in formals}:
         return None
     declared = {formal.name: formal for formal in formals}
     term = transform(term, lambda part: declared.get(part.name, part) if part.op == "var" else part)
     if labels:
         symbols.labels[old or stem] = labels
-    return Definition(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))
+    return NewSymbol(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))
 
 
 def name_derivatives(symbols: Symbols, tokens: Tokens) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.grammar import Reader
-from regretproof.language.latex.ranges import Limits, limits, settled
+from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols, used_as_index
 from regretproof.language.latex.tokens import Token
@@ -23,7 +23,7 @@ _COUNTING_LETTERS = frozenset("ijkmnstKMNT")
 class Qualifier(NamedTuple):
     """`for t in [n]` or `if x <= 1`. Which of the two readings applies depends on the relation it qualifies."""
 
-    ranges: list[Limits]
+    ranges: list[WrittenRange]
     formula: Term | None
     is_hypothesis: bool = False  # "assume 2^k > k" holds beside the range of k, where a new range replaces an old one
 
@@ -63,7 +63,7 @@ def close(
     loose = relation.free - symbols.arities.keys()
     indices = {name for name in loose if symbols.is_index(name)} | (used_as_index(relation) & loose)
     indices |= {each.name for q in qualifiers if q.formula is None for each in q.ranges} & loose
-    written: dict[str, Limits] = {}
+    written: dict[str, WrittenRange] = {}
     conditions, met = [], set[str]()
     for q in sorted(qualifiers, key=lambda q: q.is_hypothesis):
         about = q.names - symbols.arities.keys()
@@ -92,15 +92,17 @@ def close(
     return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else ())
 
 
-def _is_finite(symbols: Symbols, written: Limits, body: Term) -> bool:
+def _is_finite(symbols: Symbols, written: WrittenRange, body: Term) -> bool:
     return written.last is not None or bool(symbols.spans(written.name, body))
 
 
-def _ranges(symbols: Symbols, body: Term, indices: set[str], written: dict[str, Limits], place: Token) -> list[Range]:
+def _ranges(
+    symbols: Symbols, body: Term, indices: set[str], written: dict[str, WrittenRange], place: Token
+) -> list[Range]:
     found = []
     for name in sorted(indices):
         spans = symbols.spans(name, body)
-        limit = written.get(name, Limits(name))
+        limit = written.get(name, WrittenRange(name))
         if limit.first and limit.last:
             found.append(settled(symbols, limit, body, place))
         elif spans:

@@ -1,4 +1,4 @@
-"""Mathematics as marks among the words, so that a sentence can be read as a whole."""
+"""Mathematics as cues among the words, so that a sentence can be read as a whole."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from regretproof.language.latex.assertion import ARROW, LETTER, PARAGRAPH, ROW, TERM, VALUE, Mark, words_in
+from regretproof.language.latex.assertion import ARROW, LETTER, PARAGRAPH, ROW, TERM, VALUE, Cue, words_in
 from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
 from regretproof.language.latex.letters import ACCENTS
 from regretproof.language.latex.tidy import ARROWS, BREAKS, ELSEWHERE, GAP, RELATIONS, TEXT, Remark, is_letter
@@ -19,17 +19,17 @@ _A_VALUE = re.compile(r"[-+]?[\d./]+|(\[|\\\{|\\mathbb\{[RNZ]).*|\([^()]*,.*|.*\
 _MAX_BOUNDED = 10  # the tokens of what a bare bound is about, such as |z_{t,j}|
 
 
-def chain_mark(part: Tokens, role: str, names: Collection[str]) -> Mark:
-    """The mark for as much of a chain as stands in one formula."""
+def chain_cue(part: Tokens, role: str, names: Collection[str]) -> Cue:
+    """The cue for as much of a chain as stands in one formula."""
     sides, signs = split([token for token in part if token.text != GAP], RELATIONS)
     varying = [side for side in sides if any(is_letter(text) for text in texts(side))]
     is_bound = (len(varying) == 1 and len(varying[0]) <= _MAX_BOUNDED) or all(len(side) == 1 for side in sides)
     orders = tuple(token.order for token in signs or part[:1])
     is_real = texts(sides[-1]) == [r"\mathbb{R}"]
-    return Mark(part[0].order, role, orders, _new_letter(sides[0], names), is_bound and all(sides), is_real)
+    return Cue(part[0].order, role, orders, _new_letter(sides[0], names), is_bound and all(sides), is_real)
 
 
-def marks_between_chains(tokens: Tokens, taken: Collection[int], names: Collection[str]) -> Iterator[Mark]:
+def cues_between_chains(tokens: Tokens, taken: Collection[int], names: Collection[str]) -> Iterator[Cue]:
     """The words, stops and lone terms of a tidy formula. `taken` has the `order` of each token of a chain."""
     position = 0
     for is_taken, group in groupby(tokens, lambda token: token.order in taken):
@@ -39,11 +39,11 @@ def marks_between_chains(tokens: Tokens, taken: Collection[int], names: Collecti
         if is_taken:
             continue
         if set(texts(run)) <= {"&", r"\quad", GAP} and len(neighbours) == 2 and _JOINS.isdisjoint(neighbours):
-            yield Mark(run[0].order, ",")
-        yield from _loose_marks(run, names)
+            yield Cue(run[0].order, ",")
+        yield from _loose_cues(run, names)
 
 
-def _loose_marks(run: Tokens, names: Collection[str]) -> Iterator[Mark]:
+def _loose_cues(run: Tokens, names: Collection[str]) -> Iterator[Cue]:
     start = depth = 0
     for place, token in enumerate(run):
         is_prose = token.text == TEXT and not token.is_name and token.words not in names
@@ -54,22 +54,22 @@ def _loose_marks(run: Tokens, names: Collection[str]) -> Iterator[Mark]:
         depth += DEPTH.get(token.text, 0)
         if is_factorial or not (is_prose or is_stop or token.text in _IN_WORDS or token.text in BREAKS):
             continue
-        yield from _term_marks(run[start:place], names)
+        yield from _term_cues(run[start:place], names)
         start, depth = place + 1, 0
         if is_prose and token.words != ELSEWHERE:
-            yield from [Mark(token.order, ","), *words_in(token.words, token.order, names)]
+            yield from [Cue(token.order, ","), *words_in(token.words, token.order, names)]
         elif is_stop or token.text in _IN_WORDS:
-            yield from (Mark(token.order, word) for word in _IN_WORDS.get(token.text, token.text).split())
-    yield from _term_marks(run[start:], names)
+            yield from (Cue(token.order, word) for word in _IN_WORDS.get(token.text, token.text).split())
+    yield from _term_cues(run[start:], names)
 
 
-def _term_marks(term: Tokens, names: Collection[str]) -> list[Mark]:
+def _term_cues(term: Tokens, names: Collection[str]) -> list[Cue]:
     term = [token for token in term if token.text != GAP]
     if all(token.text in "()[]" for token in term):
-        return [Mark(token.order, "(" if token.text in "([" else ")") for token in term]
+        return [Cue(token.order, "(" if token.text in "([" else ")") for token in term]
     letter = _new_letter(term, names)
     kind = LETTER if letter else VALUE if _A_VALUE.fullmatch("".join(texts(term))) else TERM
-    return [Mark(term[0].order, kind, letter=letter)]
+    return [Cue(term[0].order, kind, letter=letter)]
 
 
 def _new_letter(term: Tokens, names: Collection[str]) -> str:
@@ -81,13 +81,13 @@ def _new_letter(term: Tokens, names: Collection[str]) -> str:
     return name if len(letters) == 1 and set(suffixes) <= {"star", "'", *ACCENTS} and name not in names else ""
 
 
-def remark_marks(remark: Remark, inside: list[Mark]) -> list[Mark]:
-    """A remark's marks as they stand in the text: a heading as a sentence, and most others in brackets."""
+def remark_cues(remark: Remark, inside: list[Cue]) -> list[Cue]:
+    """A remark's cues as they stand in the text: a heading as a sentence, and most others in brackets."""
     if not inside or "intertext" in remark.place.text:
         return inside
-    first, last = remark.place.order, max(mark.order for mark in inside)
+    first, last = remark.place.order, max(cue.order for cue in inside)
     if remark.is_heading:
-        return [Mark(first, "."), *inside, Mark(last, ".")]
-    inside = [mark._replace(text=",") if mark.text in (".", PARAGRAPH) else mark for mark in inside]
+        return [Cue(first, "."), *inside, Cue(last, ".")]
+    inside = [cue._replace(text=",") if cue.text in (".", PARAGRAPH) else cue for cue in inside]
     opening = ["(", "that"] if remark.subject else ["("]  # what a brace says of its term is claimed
-    return [*[Mark(first, text) for text in opening], *inside, Mark(last, ")")]
+    return [*[Cue(first, text) for text in opening], *inside, Cue(last, ")")]
