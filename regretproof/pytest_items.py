@@ -13,12 +13,12 @@ import pytest
 from regretproof.api.certifying import check_report_path, checked_settings
 from regretproof.certification.results import Certificate, Certified, Checked, Searched
 from regretproof.certification.running import Settings, check, guarded, joined, search
-from regretproof.certification.subjects import Subject, reading_order, subject
+from regretproof.certification.subjects import Certifiable, reading_order, subject
 from regretproof.errors import InputError
 from regretproof.reports.certificate.html import write_report
 from regretproof.reports.certificate.wording import proof_failure, search_failure
 
-_FINDING = pytest.StashKey[tuple[Subject, Checked | Searched]]()
+_FINDING = pytest.StashKey[tuple[Certifiable, Checked | Searched]]()
 
 
 def configure(config: pytest.Config) -> None:
@@ -52,7 +52,7 @@ def tests_of(file: pytest.File) -> Iterator[pytest.Item]:
 
 
 class TheoremTest(pytest.Item):
-    def __init__(self, *, theorem: Subject, **arguments: Any) -> None:
+    def __init__(self, *, theorem: Certifiable, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.theorem = theorem
         self.add_marker(self.name)

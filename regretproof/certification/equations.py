@@ -14,16 +14,16 @@ TABLE = Path(library.__file__).parent / "lectures" / "equations.toml"
 
 
 @dataclass(frozen=True)
-class Equation:
+class LectureEquation:
     number: str
     says: str
     theorem: str
     line: int | None  # of the theorem's file, if one step covers the equation
 
 
-def equations() -> list[Equation]:
+def equations() -> list[LectureEquation]:
     rows = tomllib.loads(read_text(TABLE))["equation"] if TABLE.exists() else []
-    return [Equation(str(row["number"]), row["says"], row["theorem"], _line(row)) for row in rows]
+    return [LectureEquation(str(row["number"]), row["says"], row["theorem"], _line(row)) for row in rows]
 
 
 def _line(row: dict[str, str]) -> int | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from regretproof.certification.pitfalls import Pitfall
-from regretproof.certification.subjects import Subject
+from regretproof.certification.subjects import Certifiable
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.prover.results import ProofResult
 from regretproof.prover.second_opinion import Answer
@@ -45,7 +45,7 @@ class Searched:
 class Certified:
     """One theorem or erratum. A half is None if it was not run; an erratum needs no search."""
 
-    subject: Subject
+    subject: Certifiable
     proof: Checked | None = None
     search: Searched | None = None
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from regretproof.certification.pitfalls import pitfalls
 from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
-from regretproof.certification.subjects import Subject
+from regretproof.certification.subjects import Certifiable
 from regretproof.errors import InputError
 from regretproof.properties import searching
 from regretproof.properties.findings import SearchResult
@@ -33,7 +33,7 @@ class Settings:
     witnesses: Path | None = None  # the folder for the witnesses of violations
 
 
-def check(subject: Subject, settings: Settings) -> Checked:
+def check(subject: Certifiable, settings: Settings) -> Checked:
     keep = settings.obligations or settings.cvc5
     try:
         result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep)
@@ -48,7 +48,7 @@ def check(subject: Subject, settings: Settings) -> Checked:
     return Checked(result, tuple(Obligation(lines[script], script, answer) for script, answer in pairs), found)
 
 
-def search(subject: Subject, settings: Settings) -> Searched:
+def search(subject: Certifiable, settings: Settings) -> Searched:
     try:
         result = searching.search(subject.proof, settings.seed)
     except InputError as error:
@@ -63,7 +63,7 @@ def search(subject: Subject, settings: Settings) -> Searched:
 
 
 def run(
-    subjects: Sequence[Subject], settings: Settings, jobs: int | None = None, progress: Progress | None = None
+    subjects: Sequence[Certifiable], settings: Settings, jobs: int | None = None, progress: Progress | None = None
 ) -> Certificate:
     start, entries, finished = time.perf_counter(), [Certified(subject) for subject in subjects], 0
     ids = Counter(subject.proof.id for subject in subjects)
@@ -84,13 +84,15 @@ def joined(entry: Certified, half: Checked | Searched) -> Certified:
     return replace(entry, proof=half) if isinstance(half, Checked) else replace(entry, search=half)
 
 
-_Work = Callable[[Subject, Settings], Checked | Searched]
-_Task = tuple[int, _Work, Subject, Settings]
+_Work = Callable[[Certifiable, Settings], Checked | Searched]
+_Task = tuple[int, _Work, Certifiable, Settings]
 
 
 def _apart(settings: Settings, place: int) -> Settings:
     """A witness is named for its theorem, so files that share an id each need a folder."""
-    return replace(settings, witnesses=settings.witnesses and settings.witnesses / f"witness-{place + 1}")
+    if settings.witnesses is None:
+        return settings
+    return replace(settings, witnesses=settings.witnesses / f"witness-{place + 1}")
 
 
 def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
@@ -100,7 +102,7 @@ def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | S
     # New workers for each run, since they start in the folder against which the paths are meant.
     workers, threads = Workers(warm_up), ThreadPoolExecutor(jobs)
 
-    def in_worker(place: int, work: _Work, subject: Subject, settings: Settings) -> tuple[int, Checked | Searched]:
+    def in_worker(place: int, work: _Work, subject: Certifiable, settings: Settings) -> tuple[int, Checked | Searched]:
         try:
             return place, workers.run(partial(guarded, work, subject, settings))
         except LostError as error:
@@ -116,7 +118,7 @@ def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | S
         workers.close()
 
 
-def guarded(work: _Work, subject: Subject, settings: Settings) -> Checked | Searched:
+def guarded(work: _Work, subject: Certifiable, settings: Settings) -> Checked | Searched:
     """A fault in one theorem's run fails that theorem, and leaves the report on the others."""
     try:
         return work(subject, settings)

@@ -32,7 +32,9 @@ Target = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Subject:
+class Certifiable:
+    """A theorem or erratum to certify, with the lemmas that it may use."""
+
     proof: ProofFile
     section: str
     siblings: dict[str, Path] = field(default_factory=dict)  # the files beside it that it uses as lemmas, by id
@@ -55,21 +57,21 @@ class Subject:
         return [name for name in names if name in library.paths() and not library.theorem(name).erratum]
 
 
-def select(targets: Iterable[Target] = ()) -> list[Subject]:
+def select(targets: Iterable[Target] = ()) -> list[Certifiable]:
     """The subjects for theorem ids, section names, files and folders; for no target, the whole library."""
     paths = [path for target in targets for path in _paths(target)] or library.paths().values()
     return sorted(map(subject, {path.resolve(): path for path in paths}.values()), key=reading_order)
 
 
-def subject(path: Path) -> Subject:
+def subject(path: Path) -> Certifiable:
     proof = read_proof(path)
     if _is_copy(proof):
-        return Subject(proof, _section(proof.id))
+        return Certifiable(proof, _section(proof.id))
     warning = f"{path} differs from the library's {proof.id}, and is certified as a file of your own"
-    return Subject(proof, OWN_FILES, _siblings(proof, path), (warning,) if proof.id in library.paths() else ())
+    return Certifiable(proof, OWN_FILES, _siblings(proof, path), (warning,) if proof.id in library.paths() else ())
 
 
-def reading_order(subject: Subject) -> tuple[int, str, int, str]:
+def reading_order(subject: Certifiable) -> tuple[int, str, int, str]:
     name, section = subject.proof.id, subject.section
     if not subject.in_library:
         return 0, "", 0, ""  # as the user listed them

@@ -14,7 +14,8 @@ from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.tables import Mask
 
-_TIES_CHECKED = 2
+_TIES_CONSIDERED = 64
+_TIES_CHECKED = 2  # of those, in exact arithmetic
 
 
 def links(claim: Term) -> list[GuardedFormula]:
@@ -44,7 +45,8 @@ def nearest(
         return None
     best, reached = int(share.argmax()), False
     # The first of every four drawn points has round numbers only, so an exact tie is likeliest there.
-    ties = sorted(np.flatnonzero(share > 1 - 1e-9)[:64].tolist(), key=lambda place: place % batch.count % 4 > 0)
+    near_ties = np.flatnonzero(share > 1 - 1e-9)[:_TIES_CONSIDERED]
+    ties = sorted(near_ties.tolist(), key=lambda place: place % batch.count % 4 > 0)
     for place in ties[:_TIES_CHECKED]:
         if exact := exact_at(place % batch.count):
             bound = {

@@ -11,7 +11,7 @@ import numpy as np
 from regretproof.games.referee import Transcript
 from regretproof.logic.terms import BINDERS, Term, num
 from regretproof.properties.closeness import rank
-from regretproof.properties.findings import Approach, Curve
+from regretproof.properties.findings import Approach, BoundCurve
 from regretproof.prover.numeric.arrays import Batch
 from regretproof.prover.numeric.tables import ValueTable
 
@@ -23,7 +23,7 @@ class Case(NamedTuple):
     usual: bool  # the learner chose its own parameters
 
 
-def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> Curve | None:
+def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> BoundCurve | None:
     """The two sides in the closest game, with the referee's running scores in the place of the final ones."""
     if not cases:
         return None
@@ -35,7 +35,7 @@ def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> Curve | None:
     running = {name: ValueTable(game.scores[name].astype(float)) for name in scored}
     sides = [Batch(rounds, running).values(_frozen(side, running, batch)) for side in (value, bound)]
     x = tuple(range(1, rounds + 1))
-    return Curve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)
+    return BoundCurve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)
 
 
 def _frozen(term: Term, running: Mapping[str, ValueTable], batch: Batch) -> Term:
@@ -48,7 +48,7 @@ def _frozen(term: Term, running: Mapping[str, ValueTable], batch: Batch) -> Term
     return term.with_args(_frozen(arg, running, batch) for arg in term.args)
 
 
-def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> Curve | None:
+def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> BoundCurve | None:
     """The worst value at each size that the openings have, among all games that share their other sizes."""
     numbers = [case.approach.numbers for case in openings]
     if not numbers or along not in numbers[0]:
@@ -62,4 +62,4 @@ def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> Curv
         worst[size] = max(alike, key=lambda approach: approach.left if relation.op[0] == "<" else -approach.left)
     values, bounds = tuple(a.left for a in worst.values()), tuple(a.right for a in worst.values())
     inputs = tuple(approach.numbers for approach in worst.values())
-    return Curve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held, inputs)
+    return BoundCurve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held, inputs)

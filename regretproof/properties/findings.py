@@ -53,7 +53,7 @@ class Approach:
 
 
 @dataclass(frozen=True)
-class Curve:
+class BoundCurve:
     """A quantity of the claim, beside its bound."""
 
     x_name: str  # "round", or the name of a size
@@ -79,8 +79,8 @@ class SearchResult:
     attack: str = ""  # the game that was played, or "" if inputs were drawn
     rounds: int = 0  # in all the games together
     approaches: tuple[Approach, ...] = ()  # one for each inequality in the claim
-    worst_game: Curve | None = None  # the closest game, round by round
-    by_size: Curve | None = None  # the worst value found at each size
+    worst_game: BoundCurve | None = None  # the closest game, round by round
+    by_size: BoundCurve | None = None  # the worst value found at each size
     settled: int = 0  # near-ties that exact arithmetic decided
     unsettled: int = 0  # near-ties and overflows that it was too costly to decide
     seconds: float = 0.0

@@ -63,8 +63,9 @@ class PlayedSearch:
         for program in attack.openings:
             if found is None and isinstance(outcome := self._attempt(Recipe(program, {})), Violation):
                 found = outcome
-        found = found and self._shrunk(found)
-        if found is None and not trial.cases:
+        if found is not None:
+            found = self._shrunk(found)
+        elif not trial.cases:
             reason = f"no game of the attack {trial.proof.attack} meets the hypotheses with ranges that are not empty"
             found = replace(trial.violation("untested", 0, reason, {}), witness={})
         return SearchResult(

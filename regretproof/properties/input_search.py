@@ -26,6 +26,7 @@ from regretproof.prover.numeric.tables import ArrayTooLargeError, check_size
 RECIPES = 32
 POINTS = 32  # from each recipe
 _MAX_ENTRIES = 20_000  # of one sequence in a batch; a range such as 1..2^n soon passes it
+_TIE_WORK = 5_000  # exact operations, to see whether a case reaches the bound
 _SIZES = (1, 2, 3, 4, 6, 10, 20)
 _DECADES = (0, 0, 1, 2)
 
@@ -52,11 +53,17 @@ class DrawnSearch:
 
         def admitted(column: int) -> Exact | None:
             wanted = not all(best and best.reached for best in trial.best)
-            return exact if wanted and admits(exact := exact_at(column, 5_000), trial.statement.hypotheses) else None
+            if not wanted:
+                return None
+            exact = exact_at(column, _TIE_WORK)
+            return exact if admits(exact, trial.statement.hypotheses) else None
 
         try:
             batch = sampler.draw(POINTS, Reach(size, decades))
-            extents = [batch.extent(c[:2] for c in clauses) for clauses in batch.definitions.clauses.values()]
+            extents = [
+                batch.extent((clause.ranges, clause.target) for clause in clauses)
+                for clauses in batch.definitions.clauses.values()
+            ]
             for extent in extents + [table.extent for table in batch.tables.values()]:
                 check_size([POINTS, *[last - first + 1 for first, last in extent]], _MAX_ENTRIES)
             valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
@@ -69,13 +76,13 @@ class DrawnSearch:
             return 0.0
         return float(sum(approach.closeness for approach in approaches if approach))
 
-    def _hunt(self, line: Line) -> CounterexampleSearch:
+    def _counterexamples(self, line: Line) -> CounterexampleSearch:
         return CounterexampleSearch(replace(self.trial.statement, claim=line.formula), math.inf, self.trial.statement)
 
     def _shrunk(self, found: Violation) -> Violation:
         """Hypothesis shrinks the recipe; this shrinks the numbers."""
         line = next(line for line in self.trial.lines if line.number == found.line)
-        if simple := next(self._hunt(line).follow(found.point), None):
+        if simple := next(self._counterexamples(line).follow(found.point), None):
             found = self.trial.broken(line, simple.explanation, simple.point)
         return replace(found, witness={**found.witness, "point": to_json(found.point)})
 
@@ -83,6 +90,6 @@ class DrawnSearch:
         point = from_json(witness["point"])
         given = source_of(point)
         for line in self.trial.lines:
-            for found in self._hunt(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
+            for found in self._counterexamples(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
                 return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)
         return None

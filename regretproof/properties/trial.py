@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -90,7 +91,7 @@ class Trial:
         spent = work - exact.work + 40
         if slack >= 0:
             self._work[line] -= spent
-        elif slack != slack:
+        elif math.isnan(slack):
             self._work_on_overflow -= spent
         exact.work = 10 * WORK
         if outcome is None or not admits(exact, self.statement.hypotheses):

@@ -17,7 +17,7 @@ from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import Term, conjuncts, var
 from regretproof.properties.attack import load, names
-from regretproof.properties.findings import Curve
+from regretproof.properties.findings import BoundCurve
 from regretproof.prover.numeric.exact import Exact, source_of
 from regretproof.prover.numeric.reals import ball
 from regretproof.reports.formulas import math
@@ -57,7 +57,7 @@ def charts(entry: Certified, others: Iterable[Certified]) -> list[Markup]:
     return drawn
 
 
-def sharper_bound(entry: Certified, curve: Curve, others: Iterable[Certified]) -> list[Series]:
+def sharper_bound(entry: Certified, curve: BoundCurve, others: Iterable[Certified]) -> list[Series]:
     """The lowest bound, if any is lower, that another proved theorem puts on the same quantity in the same game."""
     attack, found = entry.subject.proof.attack, []
     for other in others:
@@ -76,7 +76,7 @@ def sharper_bound(entry: Certified, curve: Curve, others: Iterable[Certified]) -
     return [max(found, key=lambda pair: pair[0])[1]] if found else []
 
 
-def lecture_bound(entry: Certified, curve: Curve) -> list[Series]:
+def lecture_bound(entry: Certified, curve: BoundCurve) -> list[Series]:
     """For one of the library's sharper bounds, what the lectures prove of the same quantity in the same game."""
     game = _game(entry.subject.proof)
     if entry.subject.section != "sharper" or game is None:
@@ -90,7 +90,7 @@ def lecture_bound(entry: Certified, curve: Curve) -> list[Series]:
     return []
 
 
-def minimax_line(entry: Certified, curve: Curve) -> list[Series]:
+def minimax_line(entry: Certified, curve: BoundCurve) -> list[Series]:
     """What the best learner can be sure of, at the sizes for which the game is solved exactly."""
     game = _game(entry.subject.proof)
     for solved in SOLVED.get(game, ()) if game else ():
@@ -109,7 +109,7 @@ def solved_games(entries: Iterable[Certified]) -> list[tuple[Solved, str]]:
     return [(solved, game.scored[0]) for game, rows in SOLVED.items() if game in played for solved in rows]
 
 
-def _is_plotted(term: Term, curve: Curve) -> bool:
+def _is_plotted(term: Term, curve: BoundCurve) -> bool:
     return str(term) == str(curve.value_term)  # one theorem may list M as an integer, and another not
 
 
@@ -137,7 +137,7 @@ def _label(term: Term) -> str:
     return str(term) if len(str(term)) <= 28 else "value"
 
 
-def _held(curve: Curve) -> Markup:
+def _held(curve: BoundCurve) -> Markup:
     return Markup(", with {}").format(values(curve.held)) if curve.held else Markup()
 
 

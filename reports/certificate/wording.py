@@ -120,10 +120,10 @@ def search_failure(entry: Certified) -> str:
         + _block("witness", violation.point)
         for violation in entry.violations
     ]
-    replay = entry.search.replay and f"replay it with: {entry.search.replay}"
+    replay = f"replay it with: {entry.search.replay}" if entry.search.replay else ""
     return "\n".join(filter(None, [*parts, replay, entry.search.error]))
 
 
 def _block(title: str, point: Point | None) -> str:
     lines = "".join(f"\n    {name} = {value}" for name, value in shown(point).items())
-    return lines and f"\n  {title}:{lines}"
+    return f"\n  {title}:{lines}" if lines else ""

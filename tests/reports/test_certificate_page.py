@@ -7,9 +7,9 @@ import pytest
 from regretproof import certify
 from regretproof.certification import equations
 from regretproof.certification.results import Certificate, Certified, Checked, Searched
-from regretproof.certification.subjects import Subject, select
+from regretproof.certification.subjects import Certifiable, select
 from regretproof.language.plain.prooffile import parse_proof
-from regretproof.properties.findings import Curve, SearchResult
+from regretproof.properties.findings import BoundCurve, SearchResult
 from regretproof.prover.results import ProofResult
 from regretproof.reports.certificate.charts import sharper_bound
 from regretproof.reports.certificate.html import write_report
@@ -135,13 +135,13 @@ def test_the_table_of_equations_links_to_a_step(tmp_path, monkeypatch):
 
 def entry(bound, attack="halving", status="proved"):
     proof = parse_proof(f"theorem t\n attack {attack}\n integers N, M\n assume N >= 3\n show M <= {bound}")
-    return Certified(Subject(proof, "sharper"), Checked(ProofResult(status)), Searched(SearchResult(1)))
+    return Certified(Certifiable(proof, "sharper"), Checked(ProofResult(status)), Searched(SearchResult(1)))
 
 
 def test_only_a_lower_proved_bound_on_the_same_game_is_drawn_as_sharper():
     own = entry("N")
     value, bound = own.subject.proof.statement.claim.args
-    curve = Curve("N", (2, 4, 8), value, (1, 1, 1), bound, (2, 4, 8))
+    curve = BoundCurve("N", (2, 4, 8), value, (1, 1, 1), bound, (2, 4, 8))
     no_better = [own, entry("2*N"), entry("N/4", attack="hedge"), entry("N/4", status="unknown"), entry("N/K")]
     assert sharper_bound(own, curve, no_better) == []
     (line,) = sharper_bound(own, curve, [*no_better, entry("N - 1"), entry("N/2")])

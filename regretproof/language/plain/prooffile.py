@@ -16,7 +16,7 @@ from regretproof.logic.terms import Lambda, Term, app, quantifiers
 
 MAX_FORMULAS = 2_000
 ID = r"[A-Za-z][\w-]*"
-HIDDEN = "_"  # before the id of a library theorem: under this key it serves other lemmas, and no file of a user
+HIDDEN = "_"  # before a library theorem's id, the key by which other lemmas find it even if it is not on offer
 
 _INPUTS = ("integers", "assume", "cite")
 FORMULA_KEYWORDS = ("assume", "define", "have", "show")
