@@ -36,7 +36,11 @@ def game_value(payments: Sequence[Sequence[Fraction | int]]) -> Fraction:
 
 
 def hedge_value(n_experts: int, rounds: int) -> Fraction:
-    """The total regret, for costs in [-1, 1]."""
+    """The total regret, for costs in [-1, 1].
+
+    >>> hedge_value(2, 3)
+    Fraction(3, 2)
+    """
     return _hedge_to_go((0,) * n_experts, rounds)
 
 
@@ -54,20 +58,32 @@ def _hedge_to_go(behind: tuple[int, ...], rounds: int) -> Fraction:
 
 
 def cover_value(rounds: int) -> Fraction:
-    """The total regret in mistakes, for two experts that always disagree, which is the worst advice of two."""
+    """The total regret in mistakes, for two experts that always disagree, which is the worst advice of two.
+
+    >>> cover_value(3)
+    Fraction(3, 4)
+    """
     return minimax_regret([[1, -1]] * rounds)
 
 
 @cache
 def halving_value(n_experts: int) -> int:
-    """The mistakes of the best deterministic learner. The opponent splits the pool, and the learner picks a side."""
+    """The mistakes of the best deterministic learner. The opponent splits the pool, and the learner picks a side.
+
+    >>> halving_value(7), halving_value(8)
+    (2, 3)
+    """
     splits = ((halving_value(few), halving_value(n_experts - few)) for few in range(1, n_experts // 2 + 1))
     return max((min(max(a + 1, b), max(a, b + 1)) for a, b in splits), default=0)
 
 
 @cache
 def ranking_value(n_teams: int) -> int:
-    """The mistakes of the best deterministic learner."""
+    """The mistakes of the best deterministic learner.
+
+    >>> ranking_value(4)
+    4
+    """
     questions = list(orders_with(n_teams).values())
 
     @cache

@@ -12,7 +12,13 @@ from regretproof.algorithms.hedge import Hedge
 
 
 class TunedHedge(Hedge):
-    """Hedge at twice the lecture's step, which halves the bound."""
+    """Hedge at twice the lecture's step, which halves the bound.
+
+    >>> learner = TunedHedge(2, horizon=100)
+    >>> learner.update([1, -1])
+    >>> learner.predict().round(2)
+    array([0.44, 0.56])
+    """
 
     def __init__(self, n_experts: int, horizon: int) -> None:
         super().__init__(n_experts, horizon)
@@ -33,7 +39,13 @@ class PriorHedge(Hedge):
 
 
 class RandomisedWeightedMajority:
-    """Follows an expert with probability in proportion to beta to the power of its total cost. Costs lie in [0, 1]."""
+    """Follows an expert with probability in proportion to beta to the power of its total cost. Costs lie in [0, 1].
+
+    >>> learner = RandomisedWeightedMajority(2, beta=0.25)
+    >>> learner.update([1, 0])
+    >>> learner.predict().round(2)
+    array([0.2, 0.8])
+    """
 
     def __init__(self, n_experts: int, beta: float = 0.5) -> None:
         self._hedge = Hedge(n_experts, 1, eta=-math.log(positive(beta, "beta", below=1)))
@@ -46,7 +58,16 @@ class RandomisedWeightedMajority:
 
 
 class DoublingHedge:
-    """Starts a `TunedHedge` afresh on blocks of 1, 2, 4, ... rounds."""
+    """Starts a `TunedHedge` afresh on blocks of 1, 2, 4, ... rounds.
+
+    >>> learner = DoublingHedge(2)
+    >>> learner.update([1, -1])  # the first block ends, and is forgotten
+    >>> learner.predict()
+    array([0.5, 0.5])
+    >>> learner.update([1, -1])
+    >>> learner.predict().round(2)
+    array([0.16, 0.84])
+    """
 
     def __init__(self, n_experts: int) -> None:
         self._hedge, self._round = TunedHedge(n_experts, 1), 1
@@ -62,7 +83,13 @@ class DoublingHedge:
 
 
 class AnytimeHedge:
-    """Weighs all the costs so far with the step sqrt(log N / t) in round t."""
+    """Weighs all the costs so far with the step sqrt(log N / t) in round t.
+
+    >>> learner = AnytimeHedge(2)
+    >>> learner.update([1, -1])
+    >>> learner.predict().round(2)
+    array([0.24, 0.76])
+    """
 
     def __init__(self, n_experts: int) -> None:
         self._first_step, self._round = math.sqrt(math.log(whole(n_experts, "n_experts"))), 1

@@ -11,7 +11,13 @@ from regretproof.algorithms.checks import Array, bounded, positive, unit_costs, 
 
 
 class FollowTheLeader:
-    """Puts all its weight on the expert with the least total cost, and on the first of them in a tie."""
+    """Puts all its weight on the expert with the least total cost, and on the first of them in a tie.
+
+    >>> learner = FollowTheLeader(3)
+    >>> learner.update([1, 0, 0])
+    >>> learner.predict()
+    array([0., 1., 0.])
+    """
 
     def __init__(self, n_experts: int) -> None:
         self.totals = np.zeros(whole(n_experts, "n_experts"))
@@ -29,6 +35,11 @@ class PerturbedLeader:
     """Follows the leader after a standard exponential over eta is taken off each total. Costs lie in [0, 1].
 
     `choose` makes that choice in time linear in the experts, and `predict` gives its law in quadratic time.
+
+    >>> learner = PerturbedLeader(2, eta=1)
+    >>> learner.update([1, 0])
+    >>> learner.predict().round(2)  # the first expert is chosen with probability 1 / (2e)
+    array([0.18, 0.82])
     """
 
     def __init__(self, n_experts: int, eta: float) -> None:

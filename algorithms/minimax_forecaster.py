@@ -51,7 +51,13 @@ class MinimaxForecaster(_Forecaster):
 
 
 class PlayoutForecaster(_Forecaster):
-    """Plays -1, 0 or 1 with the mean of `MinimaxForecaster`, from one fresh random future a round."""
+    """Plays -1, 0 or 1 with the mean of `MinimaxForecaster`, from one fresh random future a round.
+
+    >>> learner = PlayoutForecaster([[1, -1], [1, -1]], seed=0)
+    >>> learner.update(1)
+    >>> learner.predict()  # in the last round there is no future left to draw
+    1.0
+    """
 
     def __init__(self, advice: ArrayLike, *, seed: int | None = None) -> None:
         super().__init__(advice)
@@ -75,7 +81,11 @@ def _all_tails(advice: Array) -> Array:
 
 
 def minimax_regret(advice: ArrayLike) -> Fraction:
-    """The least regret in mistakes that a forecaster who knows this advice can be sure of."""
+    """The least regret in mistakes that a forecaster who knows this advice can be sure of.
+
+    >>> minimax_regret([[1, -1]] * 3)
+    Fraction(3, 4)
+    """
     tails = _all_tails(signs(advice, "advice", (None, None)))
     return Fraction(int(tails.max(axis=1).sum()), 2 * len(tails))
 

@@ -37,6 +37,10 @@ def equilibrium(payments: ArrayLike, rounds: int) -> tuple[Array, Array]:
     """The average strategies, when the row player pays `payments[i, j]` in [-1, 1].
 
     The best replies to them differ by at most sqrt(8 log N / n) + sqrt(8 log K / n), for N rows and K columns.
+
+    >>> row, column = equilibrium([[1, -0.5], [-0.5, 0]], rounds=2000)  # tends to (1/4, 3/4) for both
+    >>> row.round(2), column.round(2)
+    (array([0.23, 0.77]), array([0.31, 0.69]))
     """
     players, matrix = SelfPlay(payments, rounds), np.asarray(payments, dtype=float)
     mean = np.zeros(sum(matrix.shape))

@@ -3,54 +3,79 @@
 PYTEST_DONT_REWRITE: this package holds a pytest plugin, and without that word pytest warns if it was imported first.
 """
 
-from __future__ import annotations
-
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+# Type checkers read the imports. At run time each name loads on first use (PEP 562), so that a program that wants a
+# learner pays for no solver. They must not see `__getattr__`, or a misspelt name would pass. A test keeps the two
+# lists equal.
 if TYPE_CHECKING:
+    from regretproof.algorithms.adaboost import AdaBoost as AdaBoost
+    from regretproof.algorithms.cover import Cover as Cover
+    from regretproof.algorithms.efficient_ranking import EfficientRanking as EfficientRanking
+    from regretproof.algorithms.exponential_weights import ExponentialWeights as ExponentialWeights
+    from regretproof.algorithms.gradient_descent import GradientDescent as GradientDescent
+    from regretproof.algorithms.halving import Halving as Halving
+    from regretproof.algorithms.hedge import Hedge as Hedge
+    from regretproof.algorithms.hedge_variants import AnytimeHedge as AnytimeHedge
+    from regretproof.algorithms.hedge_variants import DoublingHedge as DoublingHedge
+    from regretproof.algorithms.hedge_variants import PriorHedge as PriorHedge
+    from regretproof.algorithms.hedge_variants import RandomisedWeightedMajority as RandomisedWeightedMajority
+    from regretproof.algorithms.hedge_variants import TunedHedge as TunedHedge
+    from regretproof.algorithms.leaders import FollowTheLeader as FollowTheLeader
+    from regretproof.algorithms.leaders import PerturbedLeader as PerturbedLeader
+    from regretproof.algorithms.minimax_forecaster import MinimaxForecaster as MinimaxForecaster
+    from regretproof.algorithms.minimax_forecaster import PlayoutForecaster as PlayoutForecaster
+    from regretproof.algorithms.perceptron import Perceptron as Perceptron
+    from regretproof.algorithms.ranking import Ranking as Ranking
+    from regretproof.algorithms.regret_matching import RegretMatching as RegretMatching
+    from regretproof.algorithms.weighted_majority import WeightedMajority as WeightedMajority
+    from regretproof.algorithms.zero_sum import equilibrium as equilibrium
+    from regretproof.api.certifying import certify as certify
+    from regretproof.api.checking import check as check
     from regretproof.api.grading import grade as grade
+    from regretproof.api.proving import prove as prove
+    from regretproof.auditing import audit as audit
+    from regretproof.errors import ContradictionError as ContradictionError
+    from regretproof.errors import InputError as InputError
+else:
+    _MODULE_OF = {
+        "AdaBoost": "regretproof.algorithms.adaboost",
+        "Cover": "regretproof.algorithms.cover",
+        "EfficientRanking": "regretproof.algorithms.efficient_ranking",
+        "ExponentialWeights": "regretproof.algorithms.exponential_weights",
+        "GradientDescent": "regretproof.algorithms.gradient_descent",
+        "Halving": "regretproof.algorithms.halving",
+        "Hedge": "regretproof.algorithms.hedge",
+        "AnytimeHedge": "regretproof.algorithms.hedge_variants",
+        "DoublingHedge": "regretproof.algorithms.hedge_variants",
+        "PriorHedge": "regretproof.algorithms.hedge_variants",
+        "RandomisedWeightedMajority": "regretproof.algorithms.hedge_variants",
+        "TunedHedge": "regretproof.algorithms.hedge_variants",
+        "FollowTheLeader": "regretproof.algorithms.leaders",
+        "PerturbedLeader": "regretproof.algorithms.leaders",
+        "MinimaxForecaster": "regretproof.algorithms.minimax_forecaster",
+        "PlayoutForecaster": "regretproof.algorithms.minimax_forecaster",
+        "Perceptron": "regretproof.algorithms.perceptron",
+        "Ranking": "regretproof.algorithms.ranking",
+        "RegretMatching": "regretproof.algorithms.regret_matching",
+        "WeightedMajority": "regretproof.algorithms.weighted_majority",
+        "equilibrium": "regretproof.algorithms.zero_sum",
+        "certify": "regretproof.api.certifying",
+        "check": "regretproof.api.checking",
+        "grade": "regretproof.api.grading",
+        "prove": "regretproof.api.proving",
+        "audit": "regretproof.auditing",
+        "ContradictionError": "regretproof.errors",
+        "InputError": "regretproof.errors",
+    }
+    __all__ = list(_MODULE_OF)
 
-# Each name loads on first use, so that a program that wants a learner pays for no solver.
-_HOMES = {
-    "prove": "regretproof.api.proving",
-    "check": "regretproof.api.checking",
-    "certify": "regretproof.api.certifying",
-    "grade": "regretproof.api.grading",
-    "audit": "regretproof.auditing",
-    "InputError": "regretproof.errors",
-    "ContradictionError": "regretproof.errors",
-    "Halving": "regretproof.algorithms.halving",
-    "ExponentialWeights": "regretproof.algorithms.exponential_weights",
-    "Hedge": "regretproof.algorithms.hedge",
-    "Cover": "regretproof.algorithms.cover",
-    "Ranking": "regretproof.algorithms.ranking",
-    "EfficientRanking": "regretproof.algorithms.efficient_ranking",
-    "TunedHedge": "regretproof.algorithms.hedge_variants",
-    "PriorHedge": "regretproof.algorithms.hedge_variants",
-    "DoublingHedge": "regretproof.algorithms.hedge_variants",
-    "AnytimeHedge": "regretproof.algorithms.hedge_variants",
-    "RandomisedWeightedMajority": "regretproof.algorithms.hedge_variants",
-    "WeightedMajority": "regretproof.algorithms.weighted_majority",
-    "MinimaxForecaster": "regretproof.algorithms.minimax_forecaster",
-    "PlayoutForecaster": "regretproof.algorithms.minimax_forecaster",
-    "FollowTheLeader": "regretproof.algorithms.leaders",
-    "PerturbedLeader": "regretproof.algorithms.leaders",
-    "RegretMatching": "regretproof.algorithms.regret_matching",
-    "Perceptron": "regretproof.algorithms.perceptron",
-    "GradientDescent": "regretproof.algorithms.gradient_descent",
-    "AdaBoost": "regretproof.algorithms.adaboost",
-    "equilibrium": "regretproof.algorithms.zero_sum",
-}
-__all__ = list(_HOMES)
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(_MODULE_OF[name]), name)
+        return globals()[name]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

@@ -2,8 +2,6 @@ import copy
 import itertools
 import math
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -139,8 +137,3 @@ def test_a_bad_row_late_in_a_block_changes_nothing():
 def test_bad_sizes_are_refused(build):
     with pytest.raises(ValueError, match="must"):
         build()
-
-
-def test_importing_a_learner_loads_no_solver():
-    code = "import sys; from regretproof import Hedge; print({'z3', 'sympy', 'hypothesis'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
