@@ -21,6 +21,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjunction, conjuncts, quantifiers, substitute, subterms
 from regretproof.prover.decide import decide
 from regretproof.prover.kernel.definitions import head
+from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.vacuity import empty_range
 
 _SIMILARITY = 0.7  # from which a word counts as a misspelt keyword, such as "hvae"
@@ -36,7 +37,8 @@ def pitfalls(proof: ProofFile, timeout: float) -> tuple[Pitfall, ...]:
     """Those of a file whose definitions are well formed and whose hypotheses can be met."""
     found = [*_swallowed_steps(proof), *_misread_names(proof), *_redefined_inputs(proof)]
     found += _assumed_claim(proof, timeout)
-    if vacuity := empty_range(proof.statement, timeout):
+    without_steps = replace(proof.statement, definitions=tuple(needed_definitions(proof.statement)))
+    if vacuity := empty_range(without_steps, timeout):
         line = next(line for line in proof.lines if vacuity.source is line.formula)
         found.append(_at(proof, line.number, vacuity.message, fatal=vacuity.certain))
     return tuple(found)

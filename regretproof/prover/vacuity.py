@@ -10,7 +10,6 @@ from regretproof.logic.ranges import occupancies
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FALSE, Term, app, conjunction, conjuncts, substitute
 from regretproof.prover.decide import decide
-from regretproof.prover.lemmas import needed_definitions
 
 _SECONDS = 10  # at most, for one range
 
@@ -24,17 +23,16 @@ class Vacuity:
 
 def empty_range(statement: Statement, timeout: float) -> Vacuity | None:
     """A range of the statement that no point was found to fill. The hypotheses themselves must be satisfiable."""
-    definitions = tuple(needed_definitions(statement))
 
     def can_hold(condition: Term, *consequences: Term) -> Literal["yes", "no", "unknown"]:
         hypotheses = tuple(dict.fromkeys([*statement.hypotheses, condition, *consequences]))
         try:
-            question = Statement(FALSE, hypotheses, definitions)
+            question = Statement(FALSE, hypotheses, statement.definitions)
             return "yes" if decide(question, min(timeout, _SECONDS)).status == "refuted" else "unknown"
         except ContradictionError:
             return "no"
 
-    claimed = (statement.claim, *definitions)
+    claimed = (statement.claim, *statement.definitions)
     everything = occupancies([*statement.hypotheses, *claimed])
     if not everything or can_hold(conjunction(each.condition for each in everything)) == "yes":
         return None
