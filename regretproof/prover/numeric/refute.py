@@ -28,18 +28,16 @@ def refute(statement: Statement, seconds: float, quick: bool = False) -> Counter
     found = _first(search, chain(_quick_schedule(search), () if quick else _deep_schedule(search)))
     if found is None or found.status == "undefined":
         return found
-    moves = chain(
-        [search.sample(Reach(3), 2_000), search.sample(Reach(3, 4), 2_000)], _on_boundaries(search, ties=False)
-    )
+    sampled = [search.sample(Reach(3), 2_000), search.sample(Reach(3, 4), 2_000)]
+    moves = chain(sampled, _on_boundaries(search, ties=False))
     return _first(search, ((f for f in move if f.status == "undefined") for move in moves)) or found
 
 
 @quiet
 def example(statement: Statement, seconds: float) -> Point | None:
     """A point that is confirmed to meet the hypotheses: a counterexample to `false`."""
-    search = CounterexampleSearch(
-        Statement(FALSE, statement.hypotheses, statement.definitions), time.monotonic() + seconds
-    )
+    absurd = Statement(FALSE, statement.hypotheses, statement.definitions)
+    search = CounterexampleSearch(absurd, time.monotonic() + seconds)
     moves = [search.sample(Reach(2), 100), search.sample(Reach(3), 8_000), search.sample(Reach(3, 6), 8_000, 20)]
     moves += [search.solve(search.hypothesis, 12), search.settle_doubtful(Reach(3, 3), 50)]
     found = _first(search, chain(moves, _across_scales(search)))
