@@ -8,24 +8,28 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from regretproof.adversaries.programs import Phase, Program, Repertoire, Setting, phase
-from regretproof.adversaries.strategies import ladder
+from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
+from regretproof.adversaries.strategies import size_ladder
+
+_SEEDS = 1000
 
 # Each `yield` of a program gives back its opponent as the game left it, or None if the game was not played.
-Pursuit = Generator[Program, Any, None]
+AdaptiveGames = Generator[Program, Any, None]
 
 
 @dataclass(frozen=True)
 class Campaign:
+    """How far an audit of one problem reaches, and the games that it plays before any are drawn at random."""
+
     max_size: int
     max_rounds: int
     probe: Program  # short, and enough to show in what precision a learner works
     openings: Callable[[Campaign, random.Random], Iterable[Program]]  # for every learner, the cheap ones first
-    follow_ups: Callable[[Campaign, random.Random], Pursuit]  # once it strays from the lecture's learner
+    follow_ups: Callable[[Campaign, random.Random], AdaptiveGames]  # once it strays from the lecture's learner
     effort: int = 20_000  # rounds for the local search around the most dangerous games
 
 
-def fits(program: Program, repertoire: Repertoire) -> bool:
+def is_allowed(program: Program, repertoire: Repertoire) -> bool:
     """Whether the repertoire allows every setting of every phase."""
     return all(
         part.move in repertoire.moves
@@ -34,25 +38,27 @@ def fits(program: Program, repertoire: Repertoire) -> bool:
     )
 
 
-def dressed(repertoire: Repertoire, rng: random.Random, size: int, *phases: Phase, **settings: Setting) -> Program:
-    """A program whose remaining settings are left to chance."""
+def random_program(
+    repertoire: Repertoire, rng: random.Random, size: int, *phases: Phase, **settings: SettingValue
+) -> Program:
+    """A program of these phases. Its seed, and each setting that is not given, are drawn at random."""
     chosen = {name: settings.get(name, rng.choice(values)) for name, values in repertoire.options.items()}
-    return Program(size, tuple(part for part in phases if part.rounds > 0), chosen, rng.randrange(1000))
+    return Program(size, tuple(part for part in phases if part.rounds > 0), chosen, rng.randrange(_SEEDS))
 
 
 def awkward_sizes(most: int) -> Iterator[int]:
     """Every small size, and those at which types, blocks and thresholds tend to change."""
     round_numbers = (size + step for size in (20, 50, 100, 200, 500, 1000) for step in (0, 1))
-    yield from sorted(size for size in {*ladder(1, most), *range(1, 21), *round_numbers} if size <= most)
+    yield from sorted(size for size in {*size_ladder(1, most), *range(1, 21), *round_numbers} if size <= most)
 
 
-def catching_up(size: int, eta: float) -> int:
+def _best_lead_length(size: int, eta: float) -> int:
     """About how long one expert must win before more is gained by alternating, against weights with this step."""
     return math.ceil((math.log(size) + math.log(1 + 4 / eta)) / (2 * eta))
 
 
-def sprint(size: int, rounds: int, eta: float, opening: str = "alternate") -> tuple[Phase, Phase]:
+def worst_known_phases(size: int, rounds: int, eta: float, opening: str = "alternate") -> tuple[Phase, Phase]:
     """The worst game known for weights with this step: two halves win in turn, then one expert alone."""
-    lead = min(rounds, catching_up(size, eta))
+    lead = min(rounds, _best_lead_length(size, eta))
     lead += (rounds - lead) % 2
     return phase(opening, rounds - lead), phase("lead", lead)

@@ -8,10 +8,17 @@ import random
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from regretproof.adversaries.campaigns import Campaign, Pursuit, awkward_sizes, dressed, fits, sprint
+from regretproof.adversaries.campaigns import (
+    AdaptiveGames,
+    Campaign,
+    awkward_sizes,
+    is_allowed,
+    random_program,
+    worst_known_phases,
+)
 from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 
-Step = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
+StepSize = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
 
 # The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
 # Each row: how many usual rounds, the hero's and the others' costs in them, and the same in the odd round.
@@ -46,17 +53,21 @@ _NARROW_DECEPTIONS = (
 _GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0.55), (-0.9, 0.9), (-0.04, 0.04))
 
 
-def cost_campaign(repertoire: Repertoire, step: Step, max_size: int, max_rounds: int, effort: int) -> Campaign:
+def cost_campaign(repertoire: Repertoire, step: StepSize, max_size: int, max_rounds: int, effort: int) -> Campaign:
     probe = Program(3, (phase("noise", 24, kind=repertoire.moves["noise"]["kind"][-1]),))
     openings, follow_ups = (partial(_allowed, games, repertoire, step) for games in (_openings, _follow_ups))
     return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort)
 
 
 def _allowed(
-    games: Callable[..., Iterator[Program]], repertoire: Repertoire, step: Step, reach: Campaign, rng: random.Random
-) -> Pursuit:
-    for program in games(partial(dressed, repertoire, rng), step, reach.max_size, reach.max_rounds):
-        if fits(program, repertoire):
+    games: Callable[..., Iterator[Program]],
+    repertoire: Repertoire,
+    step: StepSize,
+    campaign: Campaign,
+    rng: random.Random,
+) -> AdaptiveGames:
+    for program in games(partial(random_program, repertoire, rng), step, campaign.max_size, campaign.max_rounds):
+        if is_allowed(program, repertoire):
             yield program
 
 
@@ -64,7 +75,7 @@ def _cycle(rounds: int, usual: int, usual_own: float, usual_others: float, own: 
     return phase("cycle", rounds, usual=usual, usual_own=usual_own, usual_others=usual_others, own=own, others=others)
 
 
-def _openings(game: Callable[..., Program], step: Step, most: int, longest: int) -> Iterator[Program]:
+def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
     for size in (1, 2, 3):
         for rounds in (1, 2, 3, 4, 7, 12):
             yield game(size, phase("lead", rounds))
@@ -80,7 +91,7 @@ def _openings(game: Callable[..., Program], step: Step, most: int, longest: int)
     for size, rounds in ((most, 1), (most, 2), (most - 1, 3), (16, 16), (64, 64)):
         yield game(size, phase("lead", rounds))
     for size, rounds in ((2, 30), (2, 201), (5, 100), (32, 150)):
-        yield game(size, *sprint(size, rounds, step(size, rounds), "contradict"))
+        yield game(size, *worst_known_phases(size, rounds, step(size, rounds), "contradict"))
     for own, others in _GAPS:
         yield game(2, phase("lead", 100, own=own, others=others))
     for deception in _DECEPTIONS:
@@ -99,7 +110,7 @@ def _openings(game: Callable[..., Program], step: Step, most: int, longest: int)
     yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
 
 
-def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: int) -> Iterator[Program]:
+def _follow_ups(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
     for period in (2, 4, 8, 16, 50, 100):
         yield game(2, phase("alternate", 400, period=period))
     for usual, shift in itertools.product((2, 3, 4, 7, 9, 15, 19, 31), (0, -1)):
@@ -111,7 +122,7 @@ def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: in
         yield game(size, phase("push", 300))
         yield game(size, phase("punish", 200, whom="favoured"))
         for factor in (0.5, 1.5, 8):
-            yield game(size, *sprint(size, 400, factor * step(size, 400)))
+            yield game(size, *worst_known_phases(size, 400, factor * step(size, 400)))
     # Two fixed halves are only two experts, whatever N is. Some steps fail only when many experts differ.
     yield game(8, phase("contradict", 300, groups="one"))
     yield game(min(most, 128), phase("contradict", 300, groups="random"))
@@ -120,7 +131,7 @@ def _follow_ups(game: Callable[..., Program], step: Step, most: int, longest: in
     yield game(2, phase("lead", 200), phase("lead", 400, who=1))
     yield game(4, phase("lead", 600))
     yield game(most, phase("lead", 600), hero="last")
-    yield game(most, *sprint(most, 600, step(most, 600)))
+    yield game(most, *worst_known_phases(most, 600, step(most, 600)))
     yield game(2, phase("alternate", 600, start="gently"))
     yield game(2, phase("alternate", math.isqrt(longest) * 20))
     yield game(2, phase("cycle", longest, usual=19))

@@ -8,14 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from regretproof.adversaries.patterns import PATTERNS, Cast, Pattern
-from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.adversaries.patterns import PATTERNS, CostPattern, Roles
+from regretproof.adversaries.programs import (
+    Options,
+    Program,
+    Repertoire,
+    SettingValue,
+    for_rounds,
+    phase,
+    with_defaults,
+)
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.cover import Cover
 from regretproof.algorithms.hedge import Hedge
 
 _BLOCK_CELLS = 1 << 16
 _FEW_ROUNDS = 8  # fewer are not worth a block of their own
+_NEAR_TIE = 1e-6
 _OPTIONS: Options = {"hero": ("first", "last", "random")}
 _SIGNED: Options = {**_OPTIONS, "outcomes": ("all 1", "all -1", "alternating", "random")}
 
@@ -28,63 +37,69 @@ _PUNISH = {
 _REVERSING = ("contradict", "push")
 _REACTING = (*_REVERSING, *_PUNISH)
 _HEDGE_PATTERNS = PATTERNS | {
-    "punish": Pattern(
+    "punish": CostPattern(
         {"whom": tuple(_PUNISH)},
-        lambda cast, t, whom: PATTERNS["contradict"].rows(cast, t, "halves"),
-        lambda cast, whom: f"{_PUNISH[whom]} loses",
+        lambda roles, t, whom: PATTERNS["contradict"].rows(roles, t, "halves"),
+        lambda roles, whom: f"{_PUNISH[whom]} loses",
     )
 }
 
 
-def _cast(program: Program) -> Cast:
+def _roles(program: Program) -> Roles:
     rng, places = np.random.default_rng(program.seed), np.arange(program.size)
-    hero = filled(program.settings, _OPTIONS)["hero"]
-    return Cast(places if hero == "first" else places[::-1] if hero == "last" else rng.permutation(places), rng)
+    hero = with_defaults(program.settings, _OPTIONS)["hero"]
+    if hero == "last":
+        places = places[::-1]
+    elif hero == "random":
+        places = rng.permutation(places)
+    return Roles(places, rng)
 
 
 def _plan(program: Program) -> Iterator[tuple[Array, Array, str]]:
     """Blocks of rounds: the costs, the outcomes that bring them about, and how the opponent may react."""
-    cast, outcomes, done = _cast(program), filled(program.settings, _SIGNED)["outcomes"], 0
+    roles, outcomes, done = _roles(program), with_defaults(program.settings, _SIGNED)["outcomes"], 0
     coins, length = np.random.default_rng(program.seed + 1), max(1, _BLOCK_CELLS // program.size)
     for part in program.phases:
         pattern = _HEDGE_PATTERNS[part.move]
-        settings = filled(part.settings, pattern.options)
+        settings = with_defaults(part.settings, pattern.options)
         for first in range(0, part.rounds, length):
             t = np.arange(first, min(first + length, part.rounds))
             if outcomes == "random":
                 negative = coins.random(len(t)) < 0.5
+            elif outcomes == "alternating":
+                negative = (done + t) % 2 == 1
             else:
-                negative = (done + t) % 2 == 1 if outcomes == "alternating" else np.full(len(t), outcomes == "all -1")
-            yield pattern.rows(cast, t, **settings), np.where(negative, -1, 1), settings.get("whom", part.move)
+                negative = np.full(len(t), outcomes == "all -1")
+            yield pattern.rows(roles, t, **settings), np.where(negative, -1, 1), settings.get("whom", part.move)
         done += part.rounds
 
 
-def _consults_the_lecture(program: Program) -> bool:
+def _needs_reference(program: Program) -> bool:
     return any(part.move == "push" or part.settings.get("whom") == "favoured" for part in program.phases)
 
 
-def _reverses(move: str, cost: float, lecture_cost: float) -> bool:
+def _reverses(move: str, cost: float, reference_cost: float) -> bool:
     """Whether the opposite of the planned round is worse for a learner that would pay `cost` in it.
 
     The lecture's learner holds the proof's potential level to first order, so whatever a learner pays beyond it
     raises the potential. Near ties keep to the plan, so that rounding does not steer the game.
     """
-    if move == "push" and abs(cost - lecture_cost) > 1e-6:
-        return cost < lecture_cost
-    return cost < -1e-6
+    if move == "push" and abs(cost - reference_cost) > _NEAR_TIE:
+        return cost < reference_cost
+    return cost < -_NEAR_TIE
 
 
-class _Planned:
+class _PlannedOpponent:
     """Works through blocks of planned rounds. Each is its move, the shown values and the answers."""
 
     def __init__(self, program: Program, blocks: Iterator[tuple[str, tuple[Array, ...], Array]]) -> None:
         self.rounds, self._blocks = program.rounds, blocks
-        self._is_followed = _consults_the_lecture(program)  # by the lecture's learner, which needs every round
+        self._runs_reference = _needs_reference(program)  # a copy of our own learner, which must see every round
         self._used = self._length = 0
 
     def settled(self) -> tuple[tuple[Array, ...], Array] | None:
         self._refill()
-        if self._used or self._length < _FEW_ROUNDS or self._is_followed or self._move in _REACTING:
+        if self._used or self._length < _FEW_ROUNDS or self._runs_reference or self._move in _REACTING:
             return None
         self._used = self._length
         return self._shown, self._answers
@@ -100,13 +115,13 @@ class _Planned:
             self._used, self._length = 0, len(self._answers)
 
 
-class CostOpponent(_Planned):
+class CostOpponent(_PlannedOpponent):
     """For Hedge."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, ((move, (), np.ascontiguousarray(rows)) for rows, _, move in _plan(program)))
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
-        self._lecture = Hedge(*self.arguments) if self._is_followed else None
+        self._reference = Hedge(*self.arguments) if self._runs_reference else None
 
     def answer(self, prediction: Array) -> Array:
         costs: Array = self._answers[self._used - 1]
@@ -115,20 +130,20 @@ class CostOpponent(_Planned):
             if move == "heaviest":
                 loses = np.arange(len(costs)) == (prediction >= prediction.max() - 1e-9).argmax()
             else:
-                share = self._lecture.predict() if self._lecture and move == "favoured" else 1 / len(costs)
-                loses = prediction > share * (1 + 1e-6)
+                share = self._reference.predict() if self._reference and move == "favoured" else 1 / len(costs)
+                loses = prediction > share * (1 + _NEAR_TIE)
             if loses.any():
                 costs = np.where(loses, 1.0, -1.0)
         elif move in _REVERSING:
-            lecture_cost = self._lecture.predict() @ costs if self._lecture else 0
-            if _reverses(move, float(prediction @ costs), float(lecture_cost)):
+            reference_cost = self._reference.predict() @ costs if self._reference else 0
+            if _reverses(move, float(prediction @ costs), float(reference_cost)):
                 costs = -costs
-        if self._lecture:
-            self._lecture.totals += costs
+        if self._reference:
+            self._reference.totals += costs
         return costs
 
 
-class AdviceOpponent(_Planned):
+class AdviceOpponent(_PlannedOpponent):
     """For exponential weights. The advice of a round is fixed before the prediction, and the outcome after it."""
 
     def __init__(self, program: Program) -> None:
@@ -138,20 +153,20 @@ class AdviceOpponent(_Planned):
         )
         super().__init__(program, blocks)
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
-        self._lecture = Hedge(*self.arguments) if self._is_followed else None
+        self._reference = Hedge(*self.arguments) if self._runs_reference else None
 
     def answer(self, prediction: Array) -> int:
         advice, outcome = self._shown[0][self._used - 1], int(self._answers[self._used - 1])
         if self._move in _REVERSING:
-            lecture_mean = self._lecture.predict() @ advice if self._lecture else 0
-            if _reverses(self._move, -outcome * (prediction @ advice), -outcome * lecture_mean):
+            reference_mean = self._reference.predict() @ advice if self._reference else 0
+            if _reverses(self._move, -outcome * (prediction @ advice), -outcome * reference_mean):
                 outcome = -outcome
-        if self._lecture:
-            self._lecture.totals -= outcome * advice
+        if self._reference:
+            self._reference.totals -= outcome * advice
         return outcome
 
 
-class CoverOpponent(_Planned):
+class CoverOpponent(_PlannedOpponent):
     """For Cover's problem. All the advice is fixed before the game, and only the outcomes can react."""
 
     def __init__(self, program: Program) -> None:
@@ -159,53 +174,53 @@ class CoverOpponent(_Planned):
         super().__init__(program, ((move, (), outcomes) for _, outcomes, move in plan))
         advice = np.concatenate([np.where(rows < 0, 1, -1) * outcomes[:, None] for rows, outcomes, _ in plan])
         self.arguments: tuple[Any, ...] = (advice,)
-        self._lecture = Cover(advice) if self._is_followed else None
+        self._reference = Cover(advice) if self._runs_reference else None
 
     def answer(self, prediction: Array) -> int:
         outcome = int(self._answers[self._used - 1])
         if self._move in _REVERSING:
-            lecture_mean = self._lecture.predict() if self._lecture and self._move == "push" else 0
-            if _reverses(self._move, -outcome * float(prediction), -outcome * lecture_mean):
+            reference_mean = self._reference.predict() if self._reference and self._move == "push" else 0
+            if _reverses(self._move, -outcome * float(prediction), -outcome * reference_mean):
                 outcome = -outcome
-        if self._lecture:
-            self._lecture.update(outcome)
+        if self._reference:
+            self._reference.update(outcome)
         return outcome
 
 
 def _describe(program: Program, signed: bool) -> str:
-    cast, parts = _cast(program), []
+    roles, parts = _roles(program), []
     for part in program.phases:
         pattern = _HEDGE_PATTERNS[part.move]
-        parts.append(f"{pattern.words(cast, **filled(part.settings, pattern.options))} {span(part.rounds)}")
+        parts.append(
+            f"{pattern.words(roles, **with_defaults(part.settings, pattern.options))} {for_rounds(part.rounds)}"
+        )
     sentence = ", then ".join(parts)
     if not signed:
         return sentence
-    outcomes = filled(program.settings, _SIGNED)["outcomes"]
+    outcomes = with_defaults(program.settings, _SIGNED)["outcomes"]
     return f"{sentence} (a cost is -outcome * advice; the planned outcomes are {outcomes})"
 
 
-def _moves(patterns: Mapping[str, Pattern]) -> dict[str, Options]:
+def _moves(patterns: Mapping[str, CostPattern]) -> dict[str, Options]:
     return {name: pattern.options for name, pattern in patterns.items()}
 
 
-def _whole_signs(options: Options) -> Options:
+def _signs_only(options: Options) -> Options:
     """Only the settings that keep every cost at -1 or 1."""
-    levels = ("own", "others", "usual_own", "usual_others", "cost", "size")
-    return {
-        name: [
-            value
-            for value in values
-            if (value in (-1, 1) if name in levels else value not in ("pair", "gently", "fractions"))
-        ]
-        for name, values in options.items()
-    }
+
+    def keeps_signs(name: str, value: SettingValue) -> bool:
+        if name in ("own", "others", "usual_own", "usual_others", "cost", "size"):
+            return value in (-1, 1)
+        return value not in ("pair", "gently", "fractions")
+
+    return {name: [value for value in values if keeps_signs(name, value)] for name, values in options.items()}
 
 
 _REST = phase("level", 1, cost=-1)
 HEDGE = Repertoire(_moves(_HEDGE_PATTERNS), _OPTIONS, CostOpponent, partial(_describe, signed=False), _REST)
 ADVICE = Repertoire(_moves(PATTERNS), _SIGNED, AdviceOpponent, partial(_describe, signed=True), _REST)
 COVER = Repertoire(
-    {name: _whole_signs(options) for name, options in ADVICE.moves.items()},
+    {name: _signs_only(options) for name, options in ADVICE.moves.items()},
     _SIGNED,
     CoverOpponent,
     ADVICE.describe,

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from regretproof.adversaries.matches import orders_with
+from regretproof.adversaries.matches import orders_by_pair
 from regretproof.algorithms.minimax_forecaster import minimax_regret
 from regretproof.games.mistake_games import HalvingGame, RankingGame
 from regretproof.games.referee import Game
@@ -84,45 +84,46 @@ def ranking_value(n_teams: int) -> int:
     >>> ranking_value(4)
     4
     """
-    questions = list(orders_with(n_teams).values())
+    questions = list(orders_by_pair(n_teams).values())
 
     @cache
     def forces(orders: int, mistakes: int) -> bool:
         """Whether some pair leaves, after either result, orders from which one mistake fewer can be forced."""
         if not mistakes:
             return True
-        sides = (sorted((orders & ayes, orders & ~ayes), key=int.bit_count) for ayes in questions)
-        fair = [pair for pair in sides if pair[0].bit_count() >> mistakes - 1]
-        fair.sort(key=lambda pair: -pair[0].bit_count())
+        sides = (sorted((orders & agreeing, orders & ~agreeing), key=int.bit_count) for agreeing in questions)
+        # Halving makes at most log2 of the orders in mistakes, so a smaller side cannot force enough.
+        fair = [(few, many) for few, many in sides if few.bit_count() >= 2 ** (mistakes - 1)]
+        fair.sort(key=lambda split: -split[0].bit_count())  # the most even first
         return any(forces(few, mistakes - 1) and forces(many, mistakes - 1) for few, many in fair)
 
     everything = (1 << math.factorial(n_teams)) - 1
     return next(mistakes for mistakes in itertools.count() if not forces(everything, mistakes + 1))
 
 
-class Solved(NamedTuple):
+class SolvedGame(NamedTuple):
     """The minimax value of a game's first score, along one of its sizes."""
 
     name: str
-    along: str
+    along: str  # the size that varies
     sizes: Sequence[int]
     value: Callable[[int], Fraction | int]
-    held: Mapping[str, int] = {}
+    held: Mapping[str, int] = {}  # the sizes that do not
 
     def first_values(self, count: int) -> list[Fraction | int]:
         return [self.value(size) for size in self.sizes[:count]]
 
 
-_TWO = Solved("hedge", "n", range(1, 17), lambda n: hedge_value(2, n), {"N": 2})
-SOLVED: Mapping[type[Game], Sequence[Solved]] = {
+_TWO_EXPERTS = SolvedGame("hedge", "n", range(1, 17), lambda n: hedge_value(2, n), {"N": 2})
+SOLVED: Mapping[type[Game], Sequence[SolvedGame]] = {
     HedgeGame: (
-        _TWO,
-        Solved("hedge", "n", range(1, 6), lambda n: hedge_value(3, n), {"N": 3}),
-        Solved("hedge", "n", range(1, 4), lambda n: hedge_value(4, n), {"N": 4}),
+        _TWO_EXPERTS,
+        SolvedGame("hedge", "n", range(1, 6), lambda n: hedge_value(3, n), {"N": 3}),
+        SolvedGame("hedge", "n", range(1, 4), lambda n: hedge_value(4, n), {"N": 4}),
     ),
     # Hedge can play it, and two opposite experts with fair outcomes force the same regret.
-    AdviceGame: (_TWO._replace(name="exponential-weights"),),
-    CoverGame: (Solved("cover", "n", range(1, 17), cover_value, {"N": 2}),),
-    HalvingGame: (Solved("halving", "N", (1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 64, 128), halving_value),),
-    RankingGame: (Solved("ranking", "K", range(2, 8), ranking_value),),
+    AdviceGame: (_TWO_EXPERTS._replace(name="exponential-weights"),),
+    CoverGame: (SolvedGame("cover", "n", range(1, 17), cover_value, {"N": 2}),),
+    HalvingGame: (SolvedGame("halving", "N", (1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 64, 128), halving_value),),
+    RankingGame: (SolvedGame("ranking", "K", range(2, 8), ranking_value),),
 }

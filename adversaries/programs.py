@@ -1,4 +1,7 @@
-"""Opponents as short programs: a size, a few phases and a seed, which NumPy expands into a long game."""
+"""Opponents as short programs: a size, a few phases and a seed, which NumPy expands into a long game.
+
+A phase repeats one move for some rounds. Witnesses store programs, so the names of moves and settings must not change.
+"""
 
 from __future__ import annotations
 
@@ -9,22 +12,25 @@ from typing import Any
 from regretproof.algorithms.checks import whole
 from regretproof.games.referee import Opponent
 
-Setting = int | float | str
-Options = Mapping[str, Sequence[Setting]]  # the values that each setting may take, the simplest first
+SettingValue = int | float | str
+Options = Mapping[str, Sequence[SettingValue]]  # the values that each setting may take, the simplest first
+
+MAX_ROUNDS = 1_000_000
+MAX_CELLS = 50_000_000  # rounds times experts
 
 
 @dataclass(frozen=True)
 class Phase:
     move: str
     rounds: int
-    settings: Mapping[str, Setting] = field(default_factory=dict)  # one left out takes its simplest value
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)  # one left out takes its simplest value
 
 
 @dataclass(frozen=True)
 class Program:
     size: int  # how many experts or teams
     phases: tuple[Phase, ...]
-    settings: Mapping[str, Setting] = field(default_factory=dict)
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)
     seed: int = 0
 
     @property
@@ -59,11 +65,11 @@ class Program:
         return replace(self, phases=(*self.phases[:index], *phases, *self.phases[index + 1 :]))
 
 
-def phase(move: str, rounds: int, **settings: Setting) -> Phase:
+def phase(move: str, rounds: int, **settings: SettingValue) -> Phase:
     return Phase(move, rounds, settings)
 
 
-def filled(settings: Mapping[str, Setting], options: Options) -> dict[str, Any]:
+def with_defaults(settings: Mapping[str, SettingValue], options: Options) -> dict[str, Any]:
     return {name: settings.get(name, values[0]) for name, values in options.items()}
 
 
@@ -80,7 +86,7 @@ class Repertoire:
     greatest_size: int = 1 << 16
 
     def only(self, move: str, reshaped: Callable[[Program], Program]) -> Repertoire:
-        """With one move and no settings. Each program is reshaped before it is played or told."""
+        """With one move and no settings. Each program is reshaped before it is played or described."""
         return replace(
             self,
             moves={move: {}},
@@ -107,16 +113,12 @@ class Repertoire:
         return program
 
 
-MAX_ROUNDS = 1_000_000
-MAX_CELLS = 50_000_000
-
-
-def _checked(data: Any, options: Options) -> dict[str, Setting]:
+def _checked(data: Any, options: Options) -> dict[str, SettingValue]:
     for name, value in data["settings"].items():
         if value not in options[name]:
             raise ValueError(f"{name} cannot be {value!r}")
     return {name: options[name][options[name].index(value)] for name, value in data["settings"].items()}
 
 
-def span(rounds: int) -> str:
+def for_rounds(rounds: int) -> str:
     return "for 1 round" if rounds == 1 else f"for {rounds} rounds"

@@ -1,4 +1,4 @@
-"""Hypothesis at the wheel: it draws recipes, steers them by a score, and shrinks the one that fails."""
+"""Targeted property-based testing: Hypothesis draws recipes, hill-climbs on a score, and shrinks the one that fails."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
-from regretproof.adversaries.strategies import long_bytes
+from regretproof.adversaries.strategies import seeded_bytes
 
 T = TypeVar("T")
 Failure = TypeVar("Failure")
@@ -20,15 +20,18 @@ class _FailedError(Exception):
     """Tells Hypothesis that a recipe fails."""
 
 
-def dial(values: Sequence[T]) -> st.SearchStrategy[T]:
-    """One of the values, shrinking toward the first. As a draw of its own, `target` can turn it by itself."""
-    return long_bytes(1).map(lambda byte: values[byte[0] * len(values) // 256])
+def steerable_choice(values: Sequence[T]) -> st.SearchStrategy[T]:
+    """One of the values, shrinking toward the first. As a draw of its own, `target` can vary it alone."""
+    return seeded_bytes(1).map(lambda byte: values[byte[0] * len(values) // 256])
 
 
 def steer(
     recipes: st.SearchStrategy[T], attempt: Callable[[T], Failure | float], seed: int, cases: int, shrinks: float = 200
 ) -> Failure | None:
-    """The failure of the simplest failing recipe. `attempt` gives a failure, or a score to raise."""
+    """The failure of the simplest failing recipe. `attempt` gives a failure, or a score to raise.
+
+    After the first failure, at most `shrinks` more recipes are tried.
+    """
     outcomes: dict[str, Failure | float] = {}  # so that a learner with a memory or a coin cannot look flaky
     failures: list[Failure] = []
 
@@ -49,7 +52,8 @@ def steer(
         nonlocal shrinks
         key = repr(recipe)
         if key not in outcomes:
-            shrinks -= bool(failures)
+            if failures:
+                shrinks -= 1
             outcomes[key] = attempt(recipe) if shrinks >= 0 else 0.0
         outcome = outcomes[key]
         if not isinstance(outcome, float):

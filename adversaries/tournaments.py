@@ -7,25 +7,27 @@ from typing import Any
 import numpy as np
 
 from regretproof.adversaries.programs import Program
-from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.adversaries.scripted import ScriptedMove, ScriptedOpponent
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.orders import PartialOrder, members
 
 _FIRST = {"first": ("either", "the lower number", "the higher number")}
 
 
-class TournamentOpponent(Scripted):
+class TournamentOpponent(ScriptedOpponent):
     moves = {
-        "close": Move("the undecided pair that looks most even meets, with {first} first", _FIRST),
-        "insert": Move("each team in turn meets those before it, from {end} on", {"end": ("the first", "the last")}),
-        "anyone": Move("a random pair meets, with {first} first", _FIRST),
+        "close": ScriptedMove("the undecided pair that looks most even meets, with {first} first", _FIRST),
+        "insert": ScriptedMove(
+            "each team in turn meets those before it, from {end} on", {"end": ("the first", "the last")}
+        ),
+        "anyone": ScriptedMove("a random pair meets, with {first} first", _FIRST),
     }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.arguments = (program.size,)
         self.order = PartialOrder.empty(self.size)
-        self._open = np.tri(self.size, k=-1, dtype=bool)
+        self._undecided = np.tri(self.size, k=-1, dtype=bool)
 
     def show(self) -> tuple[Any, ...]:
         i, j = self._pair = self.move()
@@ -33,15 +35,16 @@ class TournamentOpponent(Scripted):
 
     def answer(self, prediction: Array) -> int:
         i, j = self._pair
-        if self._open[max(i, j), min(i, j)]:
+        if self._undecided[max(i, j), min(i, j)]:
             upper, lower = (j, i) if prediction == 1 else (i, j)
             self.order = self.order.with_result(upper, lower)
-            tops, bottoms = members(self.order.above[upper] | 1 << upper), members(self.order.below[lower] | 1 << lower)
-            self._open[np.ix_(tops, bottoms)] = self._open[np.ix_(bottoms, tops)] = False
+            tops = [upper, *members(self.order.above[upper])]
+            bottoms = [lower, *members(self.order.below[lower])]
+            self._undecided[np.ix_(tops, bottoms)] = self._undecided[np.ix_(bottoms, tops)] = False
         return int(self.order.ranks_above(i, j))
 
     def finished(self) -> bool:
-        return not self._open.any()
+        return not self._undecided.any()
 
     def close(self, first: str) -> tuple[int, int]:
         above, below = (
@@ -49,20 +52,22 @@ class TournamentOpponent(Scripted):
         )
         heights = above / (above + below)
         # Of equally close pairs, the one whose result implies the fewest others.
-        return self._least(abs(heights[:, None] - heights) + 1e-6 * np.outer(above, below), first)
+        return self._pair_with_least(abs(heights[:, None] - heights) + 1e-6 * np.outer(above, below), first)
 
     def insert(self, end: str) -> tuple[int, int]:
-        later, earlier = np.indices(self._open.shape)
-        return self._least(later * 2 * self.size + (earlier if end == "the first" else -earlier), "the higher number")
+        later, earlier = np.indices(self._undecided.shape)
+        return self._pair_with_least(
+            later * 2 * self.size + (earlier if end == "the first" else -earlier), "the higher number"
+        )
 
     def anyone(self, first: str) -> tuple[int, int]:
         low, high = sorted(self.rng.choice(self.size, 2, replace=False).tolist())
         return self._ordered(low, high, first)
 
-    def _least(self, keys: Array, first: str) -> tuple[int, int]:
+    def _pair_with_least(self, keys: Array, first: str) -> tuple[int, int]:
         if self.finished():
             return self.anyone(first)
-        high, low = divmod(int(np.where(self._open, keys, np.inf).argmin()), self.size)
+        high, low = divmod(int(np.where(self._undecided, keys, np.inf).argmin()), self.size)
         return self._ordered(low, high, first)
 
     def _ordered(self, low: int, high: int, first: str) -> tuple[int, int]:

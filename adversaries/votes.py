@@ -1,4 +1,7 @@
-"""Opponents for the halving game. They split the vote of the survivors, and always spare one of them."""
+"""Opponents for the halving game. They split the vote of the survivors, and always spare one of them.
+
+The survivors are the experts that have never erred, and the fallen are the others.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from regretproof.adversaries.programs import Options, Program, Repertoire, filled, phase, span
+from regretproof.adversaries.programs import Options, Program, Repertoire, for_rounds, phase, with_defaults
 from regretproof.algorithms.checks import Array
 
 _MINORITIES = {
@@ -41,7 +44,7 @@ class VoteOpponent:
         self.arguments: tuple[Any, ...] = (program.size,)
         self.rounds = program.rounds
         self._rng = np.random.default_rng(program.seed)
-        order, experts = filled(program.settings, _OPTIONS)["dissenters"], np.arange(program.size)
+        order, experts = with_defaults(program.settings, _OPTIONS)["dissenters"], np.arange(program.size)
         if order == "random":
             experts = self._rng.permutation(experts)
         self._survivors = experts[::-1] if order == "last" else experts
@@ -49,24 +52,26 @@ class VoteOpponent:
 
     def _plan(self, program: Program) -> Iterator[tuple[dict[str, Any], int]]:
         for part in program.phases:
-            settings = filled(part.settings, _MOVES[part.move])
+            settings = with_defaults(part.settings, _MOVES[part.move])
             for t in range(part.rounds):
                 bit = settings["bit"]
-                yield (
-                    settings,
-                    t % 2 if bit == "alternating" else int(self._rng.random() < 0.5) if bit == "random" else bit,
-                )
+                if bit == "alternating":
+                    bit = t % 2
+                elif bit == "random":
+                    bit = int(self._rng.random() < 0.5)
+                yield settings, bit
 
     def show(self) -> tuple[Any, ...]:
-        self._settings, self._bit = settings, bit = next(self._rounds)
-        self._dissent = self._minority(settings.get("minority"), len(self._survivors))
+        settings, bit = next(self._rounds)
+        self._settings, self._bit = settings, bit
+        self._n_dissenters = self._minority(settings.get("minority"), len(self._survivors))
         if settings["fallen"] == "vote at random":
             advice = (self._rng.random(self.arguments[0]) < 0.5).astype(np.int64)
         else:
             advice = np.full(self.arguments[0], bit if settings["fallen"] == "follow" else 1 - bit)
         advice[self._survivors] = bit
-        if self._dissent:
-            advice[self._survivors[: self._dissent]] = 1 - bit
+        if self._n_dissenters:
+            advice[self._survivors[: self._n_dissenters]] = 1 - bit
         return (advice,)
 
     def _minority(self, kind: str | None, pool: int) -> int:
@@ -78,26 +83,26 @@ class VoteOpponent:
         return sizes.get(kind, min(1, pool - 1))
 
     def answer(self, prediction: Array) -> int:
-        if not self._dissent:
+        if not self._n_dissenters:
             return self._bit
         outcome = self._settings["outcome"]
         if outcome == "minority" or (outcome == "contradict" and prediction == self._bit):
-            self._survivors = self._survivors[: self._dissent]
+            self._survivors = self._survivors[: self._n_dissenters]
             return 1 - self._bit
-        self._survivors = self._survivors[self._dissent :]
+        self._survivors = self._survivors[self._n_dissenters :]
         return self._bit
 
 
 def _describe(program: Program) -> str:
     parts = []
     for index, part in enumerate(program.phases):
-        settings = filled(part.settings, _MOVES[part.move])
+        settings = with_defaults(part.settings, _MOVES[part.move])
         words = f"the survivors {_MINORITIES[settings['minority']] if part.move == 'split' else 'agree'}"
         if index or (part.move == "split" and part.rounds > 1):
             words += f", the fallen {settings['fallen']}"
         if part.move == "split":
             words += f" and {_OUTCOMES[settings['outcome']]}"
-        parts.append(f"{span(part.rounds)} {words}")
+        parts.append(f"{for_rounds(part.rounds)} {words}")
     return "; then ".join(parts)
 
 

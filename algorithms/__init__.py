@@ -1,1 +1,1 @@
-"""Learners and the games they play."""
+"""The learners. They need NumPy alone."""

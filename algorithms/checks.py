@@ -12,8 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
+_SUM_TOLERANCE = 1e-6  # of a distribution, which may have been worked out in float32
+_LENGTH_TOLERANCE = 1e-9
+
 
 def whole(value: Any, name: str, least: int = 1, below: int | None = None) -> int:
+    """An integer in this range."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -51,7 +55,7 @@ def bounded(values: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Arra
     sizes = np.abs(array)
     # argmax stops at a NaN, and on a short row it is several times quicker than max.
     if sizes.size and not sizes.item(sizes.argmax()) <= 1:
-        raise ValueError(_stray(array, ~(sizes <= 1), name, "lie in [-1, 1]"))
+        raise ValueError(_first_bad_entry(array, ~(sizes <= 1), name, "lie in [-1, 1]"))
     return array
 
 
@@ -60,7 +64,7 @@ def two_valued(values: ArrayLike, name: str, shape: tuple[int | None, ...], low:
     array = numbers(values, name, shape)
     is_high: Array = array == high
     if np.count_nonzero(is_high) + np.count_nonzero(array == low) != array.size:
-        raise ValueError(_stray(array, ~is_high & (array != low), name, f"be {low} or {high}"))
+        raise ValueError(_first_bad_entry(array, ~is_high & (array != low), name, f"be {low} or {high}"))
     return is_high
 
 
@@ -103,7 +107,7 @@ def sign_table(advice: ArrayLike) -> Array:
 
 def distribution(values: ArrayLike, name: str) -> Array:
     weights = bounded(values, name, (None,))
-    if not (weights > 0).all() or abs(weights.sum() - 1) > 1e-6:
+    if not (weights > 0).all() or abs(weights.sum() - 1) > _SUM_TOLERANCE:
         raise ValueError(f"{name} must have positive entries that sum to 1")
     return np.asarray(weights / weights.sum())
 
@@ -112,11 +116,11 @@ def within(values: ArrayLike, name: str, shape: tuple[int | None, ...], length: 
     """Vectors along the last axis that are no longer than this, up to rounding."""
     vectors = finite(values, name, shape)
     longest = math.sqrt((vectors * vectors).sum(axis=-1).max(initial=0))
-    if longest > length * (1 + 1e-9):
+    if longest > length * (1 + _LENGTH_TOLERANCE):
         raise ValueError(f"{name} must have length at most {length}, not {longest:.12g}")
     return vectors
 
 
-def _stray(array: Array, wrong: Array, name: str, rule: str) -> str:
+def _first_bad_entry(array: Array, wrong: Array, name: str, rule: str) -> str:
     place = np.argwhere(wrong)[0].tolist()
     return f"every entry of {name} must {rule}, but entry {place} is {array[tuple(place)]}"

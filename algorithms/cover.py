@@ -34,21 +34,21 @@ class Cover:
         self._hedge = Hedge(n_experts, horizon, eta=self.eta)
 
     def predict(self) -> float:
-        return float(self._equalise(self._hedge.predict() @ self._coming(1)[0]))
+        return float(self._equalise(self._hedge.predict() @ self._next_advice(1)[0]))
 
     def update(self, outcome: int) -> None:
-        self._hedge.totals -= one_of(outcome, "outcome", -1, 1) * self._coming(1)[0]
+        self._hedge.totals -= one_of(outcome, "outcome", -1, 1) * self._next_advice(1)[0]
         self.round += 1
 
     def advance(self, outcomes: ArrayLike) -> Array:
         """The prediction before each of these outcomes, as stepping would give it. The learner moves past them."""
         column = signs(outcomes, "outcomes", (None,))[:, None].astype(float)
-        advice = self._coming(len(column))
+        advice = self._next_advice(len(column))
         weights = self._hedge.advance(-column * advice)
         self.round += len(column)
         return self._equalise(np.einsum("tj,tj->t", weights, advice))
 
-    def _coming(self, rounds: int) -> Array:
+    def _next_advice(self, rounds: int) -> Array:
         if self.round + rounds > len(self.advice):
             raise ValueError(f"the advice covers only {len(self.advice)} rounds")
         return self.advice[self.round : self.round + rounds]
@@ -56,7 +56,7 @@ class Cover:
     def _equalise(self, mean: Array) -> Array:
         """The lecture's difference of two soft-maxes, in terms of the weighted mean of the advice."""
         if self.eta:
-            lean = np.minimum(np.maximum(mean * math.tanh(self.eta), -_ALMOST_ONE), _ALMOST_ONE)
-            mean = np.arctanh(lean) / self.eta
+            scaled = np.minimum(np.maximum(mean * math.tanh(self.eta), -_ALMOST_ONE), _ALMOST_ONE)
+            mean = np.arctanh(scaled) / self.eta
         prediction: Array = np.minimum(np.maximum(mean, -1.0), 1.0)  # only rounding leaves the range
         return prediction

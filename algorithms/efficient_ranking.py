@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from regretproof.algorithms.extensions import uniform_extensions
+from regretproof.algorithms.linear_extensions import uniform_extensions
 from regretproof.algorithms.ranking import Ranker
 
 MAX_TEAMS = 1000  # a draw takes about K^3 log K steps
+_BATCH_CELLS = 512  # orders times teams, drawn at a time
+_LEAST_BATCH = 8
 
 
 class EfficientRanking(Ranker):
@@ -34,11 +36,14 @@ class EfficientRanking(Ranker):
         if self._shown:
             self._places = self._places[1:]
         if not len(self._places):
-            self._places = uniform_extensions(self.order, max(8, 512 // self.n_teams), self._rng).argsort(axis=1)
+            count = max(_LEAST_BATCH, _BATCH_CELLS // self.n_teams)
+            self._places = uniform_extensions(self.order, count, self._rng).argsort(axis=1)
         self._shown = {i, j}
         return bool(self._places[0, i] < self._places[0, j])
 
     def _learn(self, upper: int, lower: int) -> None:
         self.order = self.order.with_result(upper, lower)
-        places = self._places[1:] if self._shown and self._shown != {upper, lower} else self._places
-        self._places, self._shown = places[places[:, upper] < places[:, lower]], set()
+        if self._shown and self._shown != {upper, lower}:
+            self._places = self._places[1:]
+        self._places = self._places[self._places[:, upper] < self._places[:, lower]]
+        self._shown = set()

@@ -13,7 +13,8 @@ from regretproof.algorithms.checks import Array, bounded, numbers, whole
 
 _BLOCK_CELLS = 1 << 15  # a block of rounds stays in the processor's cache
 _BLOCK_EXPONENT = 200  # and moves no exponent further than this, so one shift serves all its rounds
-_FEW_EXPERTS = 8
+_FEW_EXPERTS = 8  # up to here, a block is quicker with its columns contiguous
+_WIDE_ROW = 256  # from here, adding row to row is quicker than cumsum
 
 
 class Hedge:
@@ -35,7 +36,7 @@ class Hedge:
 
     def predict(self) -> Array:
         # The leader gets weight 1, so the sum can neither overflow nor vanish.
-        return self._weigh(self.totals - self.totals[self.totals.argmin()])
+        return self._weigh(self.totals - self.totals[self.totals.argmin()])  # quicker than min on a short row
 
     def update(self, costs: ArrayLike) -> None:
         self.totals += bounded(costs, "costs", self.totals.shape)
@@ -47,21 +48,22 @@ class Hedge:
     def advance(self, costs: ArrayLike) -> Array:
         """Like `replay`, but the learner moves on past these rounds."""
         table = numbers(costs, "costs", (None, len(self.totals)))
-        played, totals = np.empty(table.shape), self.totals
+        plays, totals = np.empty(table.shape), self.totals
         rows = max(1, int(min(_BLOCK_CELLS / len(totals), _BLOCK_EXPONENT / (self.eta or 1e-9))))
         # NumPy is quick along the axis that is contiguous in memory, so make that the long one.
         scratch = np.empty((min(rows, len(table)) + 1, len(totals)), order="F" if len(totals) <= _FEW_EXPERTS else "C")
         for first in range(0, len(table), rows):
             block = table[first : first + rows]
             if not (block.min() >= -1 and block.max() <= 1):
-                bounded(table, "costs", table.shape)
-            behind, least = scratch[: len(block) + 1], totals.min()
+                bounded(table, "costs", table.shape)  # raises, and names the entry
+            least = totals.min()
+            behind = scratch[: len(block) + 1]  # each total less `least`, before each round and after the last
             behind[0], behind[1:] = totals - least, block
             running_totals(behind)
             totals = behind[-1] + least
-            _store(self._weigh(behind[:-1]), played[first : first + rows])
+            _store(self._weigh(behind[:-1]), plays[first : first + rows])
         self.totals = totals
-        return played
+        return plays
 
     def _weigh(self, behind: Array) -> Array:
         """Turn total costs into distributions along the last axis, in place."""
@@ -74,7 +76,7 @@ class Hedge:
 
 def running_totals(rows: Array) -> Array:
     """Add to each row all those before it, in place."""
-    if rows.shape[1] < 256:
+    if rows.shape[1] < _WIDE_ROW:
         return np.cumsum(rows, axis=0, out=rows)
     for before, row in itertools.pairwise(rows):  # cumsum would walk down one column at a time
         row += before

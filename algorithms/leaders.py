@@ -50,8 +50,8 @@ class PerturbedLeader:
         return int((self.totals - rng.standard_exponential(len(self.totals)) / self.eta).argmin())
 
     def predict(self) -> Array:
-        # Expert i beats the score that the leader beats with chance u, with chance a[i] u. So expert j is chosen with
-        # the integral of a[j] prod(1 - a[i] u for i != j) over [0, 1], a polynomial that Gauss's rule gets exactly.
+        # A score that the leader beats with probability u, expert i beats with probability a[i] u. So j's law is
+        # the integral of a[j] prod(1 - a[i] u for i != j) over [0, 1], a polynomial on which Gauss quadrature is exact.
         a = np.exp(-self.eta * (self.totals - self.totals.min()))
         nodes, weights = _gauss_rule(len(a) // 2 + 1)
         beaten = 1 - nodes[:, None] * a

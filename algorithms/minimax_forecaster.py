@@ -18,18 +18,18 @@ class _Forecaster:
         self.gains, self.round = np.zeros(self.advice.shape[1], dtype=np.int64), 0
 
     def update(self, outcome: int) -> None:
-        self.gains += one_of(outcome, "outcome", -1, 1) * self.coming()[0]
+        self.gains += one_of(outcome, "outcome", -1, 1) * self.remaining_advice()[0]
         self.round += 1
 
-    def coming(self) -> Array:
+    def remaining_advice(self) -> Array:
         """The advice of this round and the later ones."""
         if self.round == len(self.advice):
             raise ValueError(f"the advice covers only {len(self.advice)} rounds")
         return self.advice[self.round :]
 
-    def plays(self, tails: Array) -> Array:
+    def predictions_given(self, tails: Array) -> Array:
         """Half of what this round's outcome does to the best final gain, if the experts then gain these tails."""
-        ends, now = self.gains + tails, self.coming()[0]
+        ends, now = self.gains + tails, self.remaining_advice()[0]
         return np.asarray(((ends + now).max(axis=-1) - (ends - now).max(axis=-1)) / 2)
 
 
@@ -44,10 +44,10 @@ class MinimaxForecaster(_Forecaster):
 
     def __init__(self, advice: ArrayLike) -> None:
         super().__init__(advice)
-        _check_reach(self.advice)
+        _check_size(self.advice)
 
     def predict(self) -> float:
-        return float(self.plays(_all_tails(self.coming()[1:])).mean())
+        return float(self.predictions_given(_all_tails(self.remaining_advice()[1:])).mean())
 
 
 class PlayoutForecaster(_Forecaster):
@@ -64,16 +64,16 @@ class PlayoutForecaster(_Forecaster):
         self._rng = np.random.default_rng(seed)
 
     def predict(self) -> float:
-        return self.play(np.where(self._rng.random(len(self.coming()) - 1) < 0.5, 1, -1))
+        return self.predict_given(np.where(self._rng.random(len(self.remaining_advice()) - 1) < 0.5, 1, -1))
 
-    def play(self, future: Array) -> float:
+    def predict_given(self, future: Array) -> float:
         """What it predicts when it draws these outcomes for the later rounds."""
-        return float(self.plays(future @ self.coming()[1:]))
+        return float(self.predictions_given(future @ self.remaining_advice()[1:]))
 
 
 def _all_tails(advice: Array) -> Array:
     """What each expert gains over these rounds, with a row for each way that the outcomes can go."""
-    _check_reach(advice)
+    _check_size(advice)
     tails = np.zeros((1, advice.shape[1]), dtype=np.int8)
     for row in advice.astype(np.int8):
         tails = np.concatenate([tails + row, tails - row])
@@ -90,6 +90,6 @@ def minimax_regret(advice: ArrayLike) -> Fraction:
     return Fraction(int(tails.max(axis=1).sum()), 2 * len(tails))
 
 
-def _check_reach(advice: Array) -> None:
-    if advice.shape[1] << len(advice) > MAX_CELLS:
+def _check_size(advice: Array) -> None:
+    if advice.shape[1] * 2 ** len(advice) > MAX_CELLS:
         raise ValueError(f"{len(advice)} rounds have too many futures to list; use PlayoutForecaster or Cover")

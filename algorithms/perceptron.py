@@ -32,7 +32,8 @@ class Perceptron:
 def widest_direction(points: Array) -> Array:
     """The unit vector whose least product with the points is greatest, or 0 if none makes them all positive.
 
-    It points to the nearest point of their convex hull, which Wolfe's method finds.
+    It points to the nearest point of their convex hull, which Wolfe's method finds. The corral is its
+    active set: the points of which the nearest point so far is a convex combination, with the weights `mix`.
     """
     points = points / (np.abs(points).max() or 1)
     corral, mix = points[:1], np.ones(1)
@@ -48,7 +49,7 @@ def widest_direction(points: Array) -> Array:
             corral = np.delete(corral, steps.argmin(), axis=0)
         mix = target
     length = np.linalg.norm(nearest)
-    return np.asarray(nearest / length if length > 1e-12 and products.min() > 0 else 0 * nearest)
+    return np.asarray(nearest / length if length > 1e-12 and products.min() > 0 else np.zeros_like(nearest))
 
 
 def _nearest_in_plane(points: Array) -> Array:

@@ -13,8 +13,8 @@ MAX_TEAMS = 500  # counting recurses once for each team
 class Ranker(ABC):
     """Keeps the results as a partial order, and answers from it wherever they decide the pair."""
 
-    def __init__(self, n_teams: int, most: int) -> None:
-        self.n_teams = whole(n_teams, "n_teams", 1, most + 1)
+    def __init__(self, n_teams: int, max_teams: int) -> None:
+        self.n_teams = whole(n_teams, "n_teams", 1, max_teams + 1)
         self.order = PartialOrder.empty(self.n_teams)
 
     def predict(self, i: int, j: int) -> int:
@@ -57,9 +57,10 @@ class Ranking(Ranker):
         self._foreseen: dict[tuple[int, int], PartialOrder] = {}  # after each result of the last question, counted
 
     def _guess(self, i: int, j: int) -> bool:
-        ayes, noes = self.order.split(i, j)
-        self._foreseen = {(i, j): ayes, (j, i): noes}
-        return ayes.extensions() >= noes.extensions()
+        i_above, j_above = self.order.split(i, j)
+        self._foreseen = {(i, j): i_above, (j, i): j_above}
+        return i_above.extensions() >= j_above.extensions()
 
     def _learn(self, upper: int, lower: int) -> None:
-        self.order, self._foreseen = self._foreseen.get((upper, lower)) or self.order.with_result(upper, lower), {}
+        self.order = self._foreseen.get((upper, lower)) or self.order.with_result(upper, lower)
+        self._foreseen = {}

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from regretproof.algorithms.checks import Array, one_of, positive, two_valued, whole
 
+_CLOSE_VOTE = 1e-9
+
 
 class WeightedMajority:
     """Follows the vote in which an expert with m errors has the weight beta^m. A tie predicts 1.
@@ -23,21 +25,23 @@ class WeightedMajority:
         self.errors = np.zeros(whole(n_experts, "n_experts"), dtype=np.int64)
         self.beta = positive(beta, "beta", below=1)
 
-    def lean(self, advice: ArrayLike) -> float:
+    def weighted_vote(self, advice: ArrayLike) -> float:
         """The weighted vote, from -1 if all say 0 to 1 if all say 1."""
         weights = self.beta ** (self.errors - self.errors.min())
         return float(weights @ self._votes(advice) / weights.sum())
 
     def predict(self, advice: ArrayLike) -> int:
-        lean = self.lean(advice)
-        if abs(lean) > 1e-9:
-            return int(lean > 0)
+        vote = self.weighted_vote(advice)
+        if abs(vote) > _CLOSE_VOTE:
+            return int(vote > 0)
         # Rounding must not decide a close vote, in which the lightest expert can matter.
         net = np.bincount(self.errors - self.errors.min(), self._votes(advice))
         return int(sum(int(net[k]) * Fraction(self.beta) ** k for k in np.flatnonzero(net).tolist()) >= 0)
 
     def update(self, advice: ArrayLike, outcome: int) -> None:
-        self.errors += self._votes(advice) != 2 * one_of(outcome, "outcome", 0, 1) - 1
+        votes = self._votes(advice)
+        right_vote = 1 if one_of(outcome, "outcome", 0, 1) else -1
+        self.errors += votes != right_vote
 
     def _votes(self, advice: ArrayLike) -> Array:
         return np.where(two_valued(advice, "advice", self.errors.shape, 0, 1), 1.0, -1.0)

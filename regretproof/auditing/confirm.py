@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from regretproof.adversaries.programs import Program
-from regretproof.adversaries.variations import shrunk
+from regretproof.adversaries.shrinking import shrunk
 from regretproof.auditing.bench import Bench, Outcome, work
 from regretproof.auditing.results import Recipe
 from regretproof.auditing.search import is_costly

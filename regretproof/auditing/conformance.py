@@ -20,7 +20,7 @@ class Comparison:
     """Follows one game. A learner conforms as long as one reading of the lecture has matched every round."""
 
     def __init__(self, problem: Problem, arguments: tuple[Any, ...], rounds: int, single: bool) -> None:
-        self._readings = list(problem.lecture(arguments))
+        self._readings = list(problem.references(arguments))
         self._rounds, self._single = rounds, single
         self.distance = 0.0  # the greatest so far, to the nearest reading
         self.fault: Fault | None = None

@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regretproof.adversaries.campaigns import Pursuit
+from regretproof.adversaries.campaigns import AdaptiveGames
+from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
 from regretproof.adversaries.strategies import programs
-from regretproof.adversaries.variations import mutated
 from regretproof.auditing.bench import Bench, Outcome, work
 from regretproof.auditing.subjects import InProcess
 from regretproof.sandbox.session import TooSlow
@@ -75,7 +75,7 @@ class Search:
             if outcome and outcome.fault:
                 yield outcome
 
-    def _pursue(self, pursuit: Pursuit) -> Iterator[Outcome]:
+    def _pursue(self, pursuit: AdaptiveGames) -> Iterator[Outcome]:
         outcome = None
         with contextlib.suppress(StopIteration):
             while True:

@@ -19,8 +19,8 @@ from regretproof.games.referee import Game, Transcript
 from regretproof.language.plain.parser import parse_term
 from regretproof.logic.terms import Term, app, quantifiers
 
-# Takes each block of a game in turn, and gives the predictions that the lecture's algorithm makes in it.
-Reading = Callable[[Transcript], Array]
+# A reference implementation, for `--conform`: it takes each block of a game in turn, and gives the right predictions.
+Reference = Callable[[Transcript], Array]
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,9 @@ class Problem:
     learner: type  # ours; a submission defines a class of the same name
     repertoire: Repertoire
     campaign: Campaign
-    # From the constructor's arguments: each way to read the lecture, ours first. By default, `learner` stepped.
-    readings: Callable[..., Sequence[Reading]] | None = None
+    # From the constructor's arguments: one for each valid variant of the algorithm, ours first.
+    # By default there is one, which plays `learner` round by round.
+    variants: Callable[..., Sequence[Reference]] | None = None
     # Where the `show` line has a term that is no score: that term, and what stands for it in the game.
     aliases: Mapping[str, str] = field(default_factory=dict)
 
@@ -49,11 +50,11 @@ class Problem:
 
         return rewritten(app("<=", *claim.args) if claim.op == "=" else claim)
 
-    def lecture(self, arguments: tuple[Any, ...]) -> Sequence[Reading]:
-        return self.readings(*arguments) if self.readings else [stepping(self.learner(*arguments))]
+    def references(self, arguments: tuple[Any, ...]) -> Sequence[Reference]:
+        return self.variants(*arguments) if self.variants else [_round_by_round(self.learner(*arguments))]
 
 
-def stepping(learner: Any) -> Reading:
+def _round_by_round(learner: Any) -> Reference:
     def predictions(block: Transcript) -> Array:
         made = []
         for *shown, answer in zip(*block.shown, block.answers, strict=True):

@@ -7,21 +7,23 @@ from regretproof.adversaries.costs import COVER
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.cover import Cover, cover_step
 from regretproof.games.regret_games import CoverGame
-from regretproof.problems import Problem, Reading
+from regretproof.problems import Problem, Reference
 
 
-def _reading(lecture: Cover) -> Reading:
-    return lambda block: lecture.advance(block.answers)
+def _reference(learner: Cover) -> Reference:
+    return lambda block: learner.advance(block.answers)
 
 
-def _readings(advice: Array) -> list[Reading]:
+def _references(advice: Array) -> list[Reference]:
     """The lecture sums over a *set* of experts, so equal columns may count once, in the step too or not."""
-    lecture = Cover(advice)
-    columns = {bits.tobytes(): j for j, bits in enumerate(np.packbits(lecture.advice.T > 0, axis=1))}
+    learner = Cover(advice)
+    columns = {bits.tobytes(): j for j, bits in enumerate(np.packbits(learner.advice.T > 0, axis=1))}
     if len(columns) == advice.shape[1]:
-        return [_reading(lecture)]
+        return [_reference(learner)]
     distinct = advice[:, list(columns.values())]
-    return [_reading(lecture), _reading(Cover(distinct, eta=lecture.eta)), _reading(Cover(distinct))]
+    return [_reference(learner), _reference(Cover(distinct, eta=learner.eta)), _reference(Cover(distinct))]
 
 
-PROBLEM = Problem("cover", CoverGame, Cover, COVER, cost_campaign(COVER, cover_step, 256, 5000, 20_000), _readings)
+PROBLEM = Problem(
+    "cover", CoverGame, Cover, COVER, cost_campaign(COVER, cover_step, 256, 5000, effort=20_000), _references
+)

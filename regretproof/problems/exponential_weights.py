@@ -5,13 +5,13 @@ from regretproof.adversaries.costs import ADVICE
 from regretproof.algorithms.exponential_weights import ExponentialWeights
 from regretproof.algorithms.hedge import Hedge
 from regretproof.games.regret_games import AdviceGame
-from regretproof.problems import Problem, Reading
+from regretproof.problems import Problem, Reference
 
 
-def _readings(n_experts: int, horizon: int) -> list[Reading]:
-    lecture = Hedge(n_experts, horizon)
-    return [lambda block: lecture.advance(block.shown[0] * -block.answers[:, None].astype(float))]
+def _references(n_experts: int, horizon: int) -> list[Reference]:
+    learner = Hedge(n_experts, horizon)
+    return [lambda block: learner.advance(block.shown[0] * -block.answers[:, None].astype(float))]
 
 
 _CAMPAIGN = cost_campaign(ADVICE, lambda size, rounds: Hedge(size, rounds).eta, 1024, 20_000, effort=12_000)
-PROBLEM = Problem("exponential-weights", AdviceGame, ExponentialWeights, ADVICE, _CAMPAIGN, _readings)
+PROBLEM = Problem("exponential-weights", AdviceGame, ExponentialWeights, ADVICE, _CAMPAIGN, _references)

@@ -4,13 +4,13 @@ from regretproof.adversaries.cost_campaign import cost_campaign
 from regretproof.adversaries.costs import HEDGE
 from regretproof.algorithms.hedge import Hedge
 from regretproof.games.regret_games import HedgeGame
-from regretproof.problems import Problem, Reading
+from regretproof.problems import Problem, Reference
 
 
-def _readings(n_experts: int, horizon: int) -> list[Reading]:
-    lecture = Hedge(n_experts, horizon)
-    return [lambda block: lecture.advance(block.answers)]
+def _references(n_experts: int, horizon: int) -> list[Reference]:
+    learner = Hedge(n_experts, horizon)
+    return [lambda block: learner.advance(block.answers)]
 
 
 _CAMPAIGN = cost_campaign(HEDGE, lambda size, rounds: Hedge(size, rounds).eta, 1024, 20_000, effort=12_000)
-PROBLEM = Problem("hedge", HedgeGame, Hedge, HEDGE, _CAMPAIGN, _readings)
+PROBLEM = Problem("hedge", HedgeGame, Hedge, HEDGE, _CAMPAIGN, _references)

@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from regretproof.adversaries.classic_campaigns import plain_campaign
+from regretproof.adversaries.classic_campaigns import generic_campaign
 from regretproof.adversaries.points import POINTS
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.perceptron import Perceptron
 from regretproof.games.referee import Transcript
 from regretproof.games.vector_games import PerceptronGame
-from regretproof.problems import Problem, Reading
+from regretproof.problems import Problem, Reference
 
 
-def _reading(dimension: int, tie: int, lazy: bool) -> Reading:
-    lecture = Perceptron(dimension)
+def _reference(dimension: int, tie: int, lazy: bool) -> Reference:
+    learner = Perceptron(dimension)
 
-    def reading(block: Transcript) -> Array:
+    def reference(block: Transcript) -> Array:
         made = []
         for point, label in zip(block.shown[0], block.answers, strict=True):
-            made.append(lecture.predict(point) or tie)
+            made.append(learner.predict(point) or tie)
             if not lazy or made[-1] != label:
-                lecture.update(point, label)
+                learner.update(point, label)
         return np.array(made, dtype=float)
 
-    return reading
+    return reference
 
 
-def _readings(dimension: int) -> list[Reading]:
+def _references(dimension: int) -> list[Reference]:
     """On the boundary a learner may guess either label, and may then skip the update if it guessed right."""
     return [
-        _reading(dimension, tie, lazy) for tie, lazy in ((0, False), (1, False), (-1, False), (1, True), (-1, True))
+        _reference(dimension, tie, lazy) for tie, lazy in ((0, False), (1, False), (-1, False), (1, True), (-1, True))
     ]
 
 
-_CAMPAIGN = plain_campaign(POINTS, Program(3, (phase("cloud", 12),)), (1, 2, 3, 4, 8, 16, 32), 1000)
-PROBLEM = Problem("perceptron", PerceptronGame, Perceptron, POINTS, _CAMPAIGN, _readings)
+_CAMPAIGN = generic_campaign(POINTS, Program(3, (phase("cloud", 12),)), (1, 2, 3, 4, 8, 16, 32), 1000)
+PROBLEM = Problem("perceptron", PerceptronGame, Perceptron, POINTS, _CAMPAIGN, _references)

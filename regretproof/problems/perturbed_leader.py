@@ -1,7 +1,7 @@
 """Give the law of the perturbed leader, for costs in [0, 1] and a given eta."""
 
+from regretproof.adversaries.adapted_opponents import UNIT_ETA
 from regretproof.adversaries.classic_campaigns import experts_campaign
-from regretproof.adversaries.recast import UNIT_ETA
 from regretproof.algorithms.leaders import PerturbedLeader
 from regretproof.games.expert_games import PerturbedGame
 from regretproof.problems import Problem

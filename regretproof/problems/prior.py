@@ -1,7 +1,7 @@
 """Hedge's game from a given prior, with a bound for each expert."""
 
+from regretproof.adversaries.adapted_opponents import PRIOR
 from regretproof.adversaries.classic_campaigns import experts_campaign
-from regretproof.adversaries.recast import PRIOR
 from regretproof.algorithms.hedge_variants import PriorHedge
 from regretproof.games.expert_games import PriorGame
 from regretproof.problems import Problem

@@ -1,7 +1,7 @@
 """Play a distribution over experts whose costs lie in [0, 1], with a given beta."""
 
+from regretproof.adversaries.adapted_opponents import UNIT_BETA
 from regretproof.adversaries.classic_campaigns import experts_campaign
-from regretproof.adversaries.recast import UNIT_BETA
 from regretproof.algorithms.hedge_variants import RandomisedWeightedMajority
 from regretproof.games.expert_games import RandomisedMajorityGame
 from regretproof.problems import Problem

@@ -2,28 +2,28 @@
 
 import numpy as np
 
+from regretproof.adversaries.adapted_opponents import BITS
 from regretproof.adversaries.classic_campaigns import experts_campaign
-from regretproof.adversaries.recast import BITS
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.weighted_majority import WeightedMajority
 from regretproof.games.expert_games import MajorityGame
 from regretproof.games.referee import Transcript
-from regretproof.problems import Problem, Reading
+from regretproof.problems import Problem, Reference
 
-_CLOSE = 1e-4  # rounding, even in float32, turns no vote that leans further
+_CLOSE = 1e-4  # rounding, even in float32, turns no vote that is further from a tie
 
 
-def _readings(n_experts: int, beta: float) -> list[Reading]:
-    lecture = WeightedMajority(n_experts, beta)
+def _references(n_experts: int, beta: float) -> list[Reference]:
+    learner = WeightedMajority(n_experts, beta)
 
-    def reading(block: Transcript) -> Array:
-        leans = []
+    def reference(block: Transcript) -> Array:
+        votes = []
         for advice, outcome in zip(block.shown[0], block.answers, strict=True):
-            leans.append(lecture.lean(advice))
-            lecture.update(advice, outcome)
-        return np.where(np.abs(leans) < _CLOSE, block.predictions, np.greater(leans, 0))
+            votes.append(learner.weighted_vote(advice))
+            learner.update(advice, outcome)
+        return np.where(np.abs(votes) < _CLOSE, block.predictions, np.greater(votes, 0))
 
-    return [reading]
+    return [reference]
 
 
-PROBLEM = Problem("weighted-majority", MajorityGame, WeightedMajority, BITS, experts_campaign(BITS), _readings)
+PROBLEM = Problem("weighted-majority", MajorityGame, WeightedMajority, BITS, experts_campaign(BITS), _references)

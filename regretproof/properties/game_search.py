@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
 from regretproof.adversaries.programs import Program
-from regretproof.adversaries.steering import dial, steer
-from regretproof.adversaries.strategies import ladder, programs
-from regretproof.adversaries.variations import shrunk
+from regretproof.adversaries.shrinking import shrunk
+from regretproof.adversaries.steering import steer, steerable_choice
+from regretproof.adversaries.strategies import programs, size_ladder
 from regretproof.errors import InputError
 from regretproof.games.referee import IllegalPrediction, Transcript, play
 from regretproof.language.plain.prooffile import ProofFile
@@ -101,7 +101,7 @@ class PlayedSearch:
 
     def _recipes(self) -> st.SearchStrategy[Recipe]:
         attack, opponents = self.attack, self.attack.opponents
-        free = {name: dial(values) for name, values in attack.parameters.items() if name in self.inputs}
+        free = {name: steerable_choice(values) for name, values in attack.parameters.items() if name in self.inputs}
 
         def recipe(size: int, rounds: int, weight: float, chosen: Mapping[str, Any], program: Program) -> Recipe:
             first = replace(program.phases[0], rounds=max(1, round(program.phases[0].rounds * weight)))
@@ -110,9 +110,9 @@ class PlayedSearch:
 
         return st.builds(
             recipe,
-            dial(ladder(opponents.least_size, min(attack.max_size, opponents.greatest_size))),
-            dial(ladder(1, attack.max_rounds)),
-            dial([2 ** (k / 8) for k in range(32)]),
+            steerable_choice(size_ladder(opponents.least_size, min(attack.max_size, opponents.greatest_size))),
+            steerable_choice(size_ladder(1, attack.max_rounds)),
+            steerable_choice([2 ** (k / 8) for k in range(32)]),
             st.fixed_dictionaries(free),
             programs(opponents, attack.max_size, attack.max_rounds),
         )

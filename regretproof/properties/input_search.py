@@ -9,8 +9,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from regretproof.adversaries.steering import dial, steer
-from regretproof.adversaries.strategies import long_bytes
+from regretproof.adversaries.steering import steer, steerable_choice
+from regretproof.adversaries.strategies import seeded_bytes
 from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.trial import Trial
@@ -37,7 +37,7 @@ class DrawnSearch:
         self.plan = plan_for(self.trial.statement)
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
-        recipes = st.tuples(dial(_SIZES), dial(_DECADES), long_bytes(4))
+        recipes = st.tuples(steerable_choice(_SIZES), steerable_choice(_DECADES), seeded_bytes(4))
         found = steer(recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=20)
         return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
 

@@ -9,7 +9,7 @@ from math import isfinite, nan
 import numpy as np
 from markupsafe import Markup
 
-from regretproof.adversaries.minimax import SOLVED, Solved
+from regretproof.adversaries.minimax import SOLVED, SolvedGame
 from regretproof.bounds import library
 from regretproof.certification.results import Certified
 from regretproof.games.referee import Game
@@ -103,7 +103,7 @@ def minimax_line(entry: Certified, curve: BoundCurve) -> list[Series]:
     return []
 
 
-def solved_games(entries: Iterable[Certified]) -> list[tuple[Solved, str]]:
+def solved_games(entries: Iterable[Certified]) -> list[tuple[SolvedGame, str]]:
     """The exact values of the games that these theorems are about, each with the score that it is a value of."""
     played = {_game(entry.subject.proof) for entry in entries}
     return [(solved, game.scored[0]) for game, rows in SOLVED.items() if game in played for solved in rows]

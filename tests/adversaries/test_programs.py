@@ -10,8 +10,8 @@ from hypothesis import example, given, seed, settings
 from regretproof import Halving, Hedge, problems
 from regretproof.adversaries.costs import HEDGE
 from regretproof.adversaries.programs import Program, phase
+from regretproof.adversaries.shrinking import shrunk
 from regretproof.adversaries.strategies import programs
-from regretproof.adversaries.variations import shrunk
 from regretproof.adversaries.votes import VOTES
 from regretproof.auditing.subjects import InProcess
 from regretproof.games.mistake_games import HalvingGame

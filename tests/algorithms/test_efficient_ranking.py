@@ -8,7 +8,7 @@ import pytest
 from regretproof import EfficientRanking
 from regretproof.adversaries.programs import Program, phase
 from regretproof.adversaries.tournaments import TOURNAMENTS
-from regretproof.algorithms.extensions import _Chains, _Row, uniform_extensions
+from regretproof.algorithms.linear_extensions import _CouplingFromThePast, _PackedChains, uniform_extensions
 from regretproof.algorithms.orders import PartialOrder
 from regretproof.games.mistake_games import RankingGame
 from regretproof.games.referee import play
@@ -49,8 +49,8 @@ def test_no_chain_passes_its_bound(teams):
     for _ in range(10):
         order = order_of(teams, [pair for pair in itertools.combinations(range(teams), 2) if rng.random() < 0.25])
         above = np.array([[order.ranks_above(i, j) for j in range(teams)] for i in range(teams)])
-        follower = _Row(uniform_extensions(order, count, rng) + 1, teams + 2)
-        bound = _Chains(above | above.T, count)._run(0, 15, follower)
+        follower = _PackedChains(uniform_extensions(order, count, rng) + 1, teams + 2)
+        bound = _CouplingFromThePast(above | above.T, count)._run(0, 15, follower)
         assert 0 < bound.all(axis=1).sum() < count
         places = follower.chains().argsort(axis=1)
         chain, place = bound.nonzero()

@@ -1,6 +1,6 @@
 """AdaBoost, against weak learners that are as bad as they may be."""
 
-from regretproof.adversaries.connections import WEAK_RULES
+from regretproof.adversaries.boosting_and_zero_sum import WEAK_RULES
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.adaboost import AdaBoost
 from regretproof.games.connection_games import BoostingGame

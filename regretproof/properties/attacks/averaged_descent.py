@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.gradients import FUNCTIONS, stretched
+from regretproof.adversaries.gradients import FUNCTIONS, with_length
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.gradient_descent import GradientDescent
 from regretproof.algorithms.perceptron import widest_direction
@@ -19,7 +19,7 @@ def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     # The function is taken at the theorem's points. A learner that strays from them then disagrees, and is not skipped.
     gradients = game.answers
     points = play(DescentGame, GradientDescent, Script(game.arguments, (), gradients)).predictions
-    best, at_mean = stretched(-widest_direction(gradients), game.arguments[2]), gradients @ points.mean(axis=0)
+    best, at_mean = with_length(-widest_direction(gradients), game.arguments[2]), gradients @ points.mean(axis=0)
     return gradient_descent.moves(game) | {
         "u": best,
         "F": (gradients * points).sum(axis=1),

@@ -12,7 +12,9 @@ from regretproof.properties.attacks import cover_exact
 
 class MeanPlayout(PlayoutForecaster):
     def predict(self) -> float:
-        return fmean(self.play(np.array(future)) for future in product((-1, 1), repeat=len(self.coming()) - 1))
+        return fmean(
+            self.predict_given(np.array(future)) for future in product((-1, 1), repeat=len(self.remaining_advice()) - 1)
+        )
 
 
 ATTACK = replace(cover_exact.ATTACK, learner=MeanPlayout, openings=(), max_rounds=7)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.campaigns import sprint
+from regretproof.adversaries.adapted_opponents import ANYTIME
+from regretproof.adversaries.campaigns import worst_known_phases
 from regretproof.adversaries.programs import Program
-from regretproof.adversaries.recast import ANYTIME
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.hedge_variants import DoublingHedge, TunedHedge
 from regretproof.games.expert_games import AnytimeGame
@@ -35,7 +35,7 @@ def _inputs(game: Transcript) -> dict[str, ArrayLike | From]:
 
 def _sprints(last: int) -> Program:
     """The worst game for Hedge in every block, always with the same winner."""
-    parts = [part for k in range(last + 1) for part in sprint(2, 2**k, TunedHedge(2, 2**k).eta)]
+    parts = [part for k in range(last + 1) for part in worst_known_phases(2, 2**k, TunedHedge(2, 2**k).eta)]
     return Program(2, tuple(part for part in parts if part.rounds))
 
 

@@ -1,7 +1,7 @@
 """Follow the leader. In its theorem J[t] is the expert that the learner plays after t rounds."""
 
+from regretproof.adversaries.adapted_opponents import ANYTIME
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.recast import ANYTIME
 from regretproof.algorithms.leaders import FollowTheLeader
 from regretproof.games.expert_games import LeaderGame
 from regretproof.properties.attack import Attack, From

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.gradients import GRADIENTS, stretched
+from regretproof.adversaries.gradients import GRADIENTS, with_length
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.gradient_descent import GradientDescent
 from regretproof.games.referee import Transcript
@@ -18,7 +18,7 @@ ATTACK = Attack(
     DescentGame,
     GradientDescent,
     GRADIENTS,
-    inputs=lambda game: moves(game) | {"u": stretched(-game.answers.sum(axis=0), game.arguments[2])},
+    inputs=lambda game: moves(game) | {"u": with_length(-game.answers.sum(axis=0), game.arguments[2])},
     outputs=lambda game: {"x": game.predictions, "R": game.scores["R"][-1]},
     openings=[Program(3, (phase(move, 2**k),)) for k in range(7) for move in ("sideways", "steady")],
     max_size=8,

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from regretproof.adversaries.adapted_opponents import ANYTIME
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.recast import ANYTIME
 from regretproof.algorithms.leaders import FollowTheLeader
 from regretproof.games.expert_games import LeaderGame
 from regretproof.properties.attack import Attack

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.gradients import stretched
+from regretproof.adversaries.gradients import with_length
 from regretproof.adversaries.points import POINTS
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.perceptron import Perceptron, widest_direction
@@ -14,7 +14,7 @@ from regretproof.properties.attack import Attack
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     [points], labels = game.shown, game.answers
     signed = points * labels[:, None]
-    u, radius = stretched(widest_direction(signed), 1), game.scores["D"][-1]
+    u, radius = with_length(widest_direction(signed), 1), game.scores["D"][-1]
     gamma = (signed @ u).min() - 1e-12 * radius
     return {"d": len(u), "n": len(labels), "x": points, "y": labels, "u": u, "gamma": gamma, "D": radius}
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
+from regretproof.adversaries.adapted_opponents import UNIT_ETA, summing_to_one
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.recast import UNIT_ETA, summing_to_one
 from regretproof.algorithms.leaders import PerturbedLeader
 from regretproof.games.expert_games import PerturbedGame
 from regretproof.games.referee import Opponent, Transcript

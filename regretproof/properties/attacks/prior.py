@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from regretproof.adversaries.adapted_opponents import PRIOR
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.recast import PRIOR
 from regretproof.algorithms.hedge_variants import PriorHedge
 from regretproof.games.expert_games import PriorGame
 from regretproof.properties.attack import Attack

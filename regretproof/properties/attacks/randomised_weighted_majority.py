@@ -1,6 +1,6 @@
 """Randomised Weighted Majority, against opponents that choose costs in [0, 1]."""
 
-from regretproof.adversaries.recast import UNIT_BETA
+from regretproof.adversaries.adapted_opponents import UNIT_BETA
 from regretproof.algorithms.hedge_variants import RandomisedWeightedMajority
 from regretproof.games.expert_games import RandomisedMajorityGame
 from regretproof.properties.attack import Attack, alternate_then_lead

@@ -1,6 +1,6 @@
 """Regret matching. In its theorem p[t] is what the learner plays after t rounds."""
 
-from regretproof.adversaries.recast import ANYTIME
+from regretproof.adversaries.adapted_opponents import ANYTIME
 from regretproof.algorithms.regret_matching import RegretMatching
 from regretproof.games.expert_games import AnytimeGame
 from regretproof.properties.attack import Attack, From, alternate_then_lead

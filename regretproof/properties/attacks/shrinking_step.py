@@ -1,6 +1,6 @@
 """Hedge with a step that shrinks from round to round."""
 
-from regretproof.adversaries.recast import ANYTIME
+from regretproof.adversaries.adapted_opponents import ANYTIME
 from regretproof.algorithms.hedge_variants import AnytimeHedge
 from regretproof.games.expert_games import AnytimeGame
 from regretproof.properties.attack import Attack, alternate_then_lead

@@ -1,7 +1,7 @@
 """Weighted Majority, against opponents that contradict it."""
 
+from regretproof.adversaries.adapted_opponents import BITS
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.recast import BITS
 from regretproof.algorithms.weighted_majority import WeightedMajority
 from regretproof.games.expert_games import MajorityGame
 from regretproof.properties.attack import Attack

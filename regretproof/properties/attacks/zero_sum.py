@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.connections import MATRICES
+from regretproof.adversaries.boosting_and_zero_sum import MATRICES
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.zero_sum import SelfPlay
 from regretproof.games.connection_games import MatrixGame

@@ -1,4 +1,4 @@
-"""Exactly uniform total orders that extend a partial one, by Huber's coupling from the past.
+"""Exactly uniform linear extensions of a partial order, by Huber's coupling from the past.
 
 A chain swaps neighbours that the partial order does not compare, each pair on the toss of a coin. A bounding chain
 starts with blanks and holds, for each team that has entered it, the last place that the team can have in any chain.
@@ -26,12 +26,13 @@ def uniform_extensions(order: PartialOrder, count: int, rng: np.random.Generator
     related = np.zeros((size, size), dtype=bool)
     for team, (above, below) in enumerate(zip(order.above, order.below, strict=True)):
         related[team, list(members(above | below))] = True
-    chains = _Chains(related[np.ix_(teams, teams)], count)
-    drawn: Array = teams[chains.sample(rng, sweeps or math.ceil(size**2 * (math.log(size) + 3) / 2)) - 1]
-    return drawn
+    sampler = _CouplingFromThePast(related[np.ix_(teams, teams)], count)
+    usual_sweeps = math.ceil(size**2 * (math.log(size) + 3) / 2)
+    orders: Array = teams[sampler.sample(rng, sweeps or usual_sweeps) - 1]
+    return orders
 
 
-class _Row:
+class _PackedChains:
     """Many chains end to end, with walls between. Even places are scaled, so that a sum of neighbours names both."""
 
     def __init__(self, chains: Array, scale: int) -> None:
@@ -48,7 +49,7 @@ class _Row:
         return np.column_stack([self._even // self._scale, self._odd]).reshape(-1, self._width)[:, : self._size]
 
 
-class _Chains:
+class _CouplingFromThePast:
     """Teams are numbered from 1 along an extension. 0 is a blank, and the number after the last team is a wall."""
 
     def __init__(self, related: Array, count: int) -> None:
@@ -65,16 +66,19 @@ class _Chains:
         bound = self._run(seed, sweeps, None)
         if (bound != _BLANK).all():
             return bound
-        earlier = _Row(self.sample(rng, 2 * sweeps), self._scale)
+        earlier = _PackedChains(self.sample(rng, 2 * sweeps), self._scale)
         self._run(seed, sweeps, earlier)
         return earlier.chains()
 
-    def _run(self, seed: int, sweeps: int, follower: _Row | None) -> Array:
+    def _run(self, seed: int, sweeps: int, follower: _PackedChains | None) -> Array:
         """The bounding chains after the block that `seed` stands for. `follower` moves through the same block."""
         start = np.full((self._count, self._size), _BLANK)
         start[:, -1] = 1
-        bound, entered, scale = _Row(start, self._scale), [1] * self._count, self._scale
-        last, new_even, new_odd, heads = bound.last, self._new_even.take, self._new_odd.take, scale**2
+        scale = self._scale
+        bound = _PackedChains(start, scale)
+        entered = [1] * self._count  # how many teams each bounding chain holds
+        last, new_even, new_odd = bound.last, self._new_even.take, self._new_odd.take
+        heads = scale**2  # where the second half of the tables starts
         for tosses in _tosses(seed, sweeps, len(bound.halves[0][0]), heads):
             for half, coins in enumerate((tosses[0], tosses[1, 1:])):
                 even, odd = bound.halves[half]
@@ -100,5 +104,5 @@ def _tosses(seed: int, sweeps: int, pairs: int, heads: int) -> Iterator[Array]:
     rng, length = np.random.default_rng(seed), max(1, _TOSSES // (2 * pairs))
     for first in range(0, sweeps, length):
         count = min(length, sweeps - first) * 2 * pairs
-        bits = np.unpackbits(np.frombuffer(rng.bytes(-(-count // 8)), dtype=np.uint8), count=count)
+        bits = np.unpackbits(np.frombuffer(rng.bytes(math.ceil(count / 8)), dtype=np.uint8), count=count)
         yield from np.multiply(bits, heads, dtype=np.intp).reshape(-1, 2, pairs)

@@ -5,20 +5,20 @@ from __future__ import annotations
 import numpy as np
 
 from regretproof.adversaries.programs import Program
-from regretproof.adversaries.scripted import Move, Scripted
+from regretproof.adversaries.scripted import ScriptedMove, ScriptedOpponent
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.zero_sum import costs_of
 
 
-class WeakLearner(Scripted):
+class WeakLearner(ScriptedOpponent):
     """Each rule is right on some example and wrong on another."""
 
     moves = {
-        "barely": Move(
+        "barely": ScriptedMove(
             "the rule errs on all it can with an edge of {edge}, taking examples in {order} order",
             {"edge": (0.1, 0, 0.02, 0.25), "order": ("fixed", "random", "rising")},
         ),
-        "guess": Move("the rule errs at random, with probability {rate}", {"rate": (0.5, 0.2, 0.8)}),
+        "guess": ScriptedMove("the rule errs at random, with probability {rate}", {"rate": (0.5, 0.2, 0.8)}),
     }
 
     def __init__(self, program: Program) -> None:
@@ -32,7 +32,12 @@ class WeakLearner(Scripted):
         return np.where(wrong, -1, 1)
 
     def barely(self, weights: Array, edge: float, order: str) -> Array:
-        keys = self.rng.random(self.size) if order == "random" else weights.round(9) * (order == "rising")
+        if order == "random":
+            keys = self.rng.random(self.size)
+        elif order == "rising":
+            keys = weights.round(9)  # so that rounding breaks no tie
+        else:
+            keys = np.zeros(self.size)
         wrong, room = np.zeros(self.size, dtype=bool), 0.5 - edge + 1e-9
         for example in np.argsort(keys, kind="stable").tolist():
             if weights[example] <= room:
@@ -43,8 +48,8 @@ class WeakLearner(Scripted):
         return self.rng.random(self.size) < rate
 
 
-class MatrixOpponent(Scripted):
-    moves = {"pay": Move("each player pays against the other's mixed strategy", {})}
+class MatrixOpponent(ScriptedOpponent):
+    moves = {"pay": ScriptedMove("each player pays against the other's mixed strategy", {})}
     options = {
         "matrix": ("one best row and column", "uneven pennies", "random signs", "random", "a ladder"),
         "columns": ("as many as rows", 1, 2, 5),
