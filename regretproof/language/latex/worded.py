@@ -31,7 +31,7 @@ def may_link(prose: str) -> bool:
 
 def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens) -> list[Token]:
     """The relation that a sentence states of the lone `term` in it, or of the end of the last chain, if any."""
-    if (naming := _NAMING.search(sentence)) and re.fullmatch(r"( the \w+)?\W*", sentence[naming.end() :]):
+    if (naming := _NAMING.search(sentence)) and re.fullmatch(r"( the \w+)?[ ,:(]*", sentence[naming.end() :]):
         return [*term, *right[0].spelled("="), *right] if term and len(right) > 3 else []
     for sign, words in COMPARISONS.items():
         said = re.search(rf"({_SUBJECT}){LINKING_VERB} ({words}):?$", sentence, re.I)
