@@ -281,7 +281,7 @@ $@G$ \href{http://a.b}{$@F$}
 $\sqrt{y^2} = (\sqrt y)^2$ for all real $y$, so $@G$.
 """
 RIGHT = r"""
-Let $k$ be the best. $\max_j A_j = A_k$, and $@G$.
+Let $k$ be the best. $(x-1)^2 \ge 0$, and $@G$.
 > $@T$, so $@G$.
 $@T$ => $@G$
 \parindent=0pt $@T$ -> $@G$
