@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from regretproof.logic.normal import expand, monomial_term, normal
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, TRUE, Term, app, conjunction
 from regretproof.prover.kernel.rules import Theorem, deduce
 from regretproof.prover.search.algebra import SIGNS, atoms, body_at, degree, relation
@@ -56,7 +56,7 @@ def _prove(ctx: Context, goal: Term, sizes: bool) -> Theorem | None:
             return hence(goal, signed) if signed else None
     # A high power is multiplied out beyond the solver's reach, but its sign is that of its factors.
     is_high = goal.op in SIGNS and degree(goal) >= LIMITS.factoring_degree
-    if is_high and (theorem := signed_product(ctx, goal, ctx.holds) or _by_terms(ctx, goal)):
+    if is_high and (theorem := signed_product(ctx, goal, ctx.holds)):
         return theorem
     session = ctx.session
     session.nesting += 1
@@ -98,16 +98,6 @@ def _by_arithmetic(ctx: Context, goal: Term) -> Theorem | None:
         theorem = deduce(simple, near + comparisons(ctx, simple, near))
     theorem = theorem or deduce(simple, ctx.facts, "linear", LIMITS.quick_effort)
     return hence(goal, theorem, equivalence) if theorem else None
-
-
-def _by_terms(ctx: Context, goal: Term) -> Theorem | None:
-    terms = [monomial_term(*item) for item in expand(goal.args[0]).items()]
-    signs = conjunction(relation(term, strict=False) for term in terms)
-    if len(terms) == 1 or degree(goal) <= LIMITS.solver_degree or not ctx.allows(signs):
-        return None
-    positive = next(filter(None, (ctx.holds(relation(term, strict=True)) for term in terms)), None)
-    each = ctx.holds(signs)
-    return deduce(goal, [each, positive or each]) if each else None
 
 
 def signed_product(ctx: Context, goal: Term, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
