@@ -17,17 +17,18 @@ _LISTED_ROUNDS, _LISTED_EXPERTS = 20, 16
 
 def write_audit(path: Path, result: AuditResult, name: str) -> None:
     columns, rows = _moves(result.witness)
-    chart = result.curve and plot(result.curve)
+    chart = plot(result.curve) if result.curve else None
     write_page(path, "audit.html", result=result, name=name, chart=chart, columns=columns, rows=rows)
 
 
 def plot(curve: Curve) -> Markup:
-    rounds, (small, large) = np.arange(1, len(curve.left) + 1), curve.sides
+    rounds = np.arange(1, len(curve.left) + 1)
+    score, bound = curve.sides
     series = [
-        Series(f"{small} so far", rounds, curve.left, "points" if len(rounds) <= _LISTED_ROUNDS else "line"),
-        Series(f"the bound, {large}", rounds, curve.right),
+        Series(f"{score} so far", rounds, curve.left, "points" if len(rounds) <= _LISTED_ROUNDS else "line"),
+        Series(f"the bound, {bound}", rounds, curve.right),
     ]
-    return line_chart(series, "round", str(small))
+    return line_chart(series, "round", str(score))
 
 
 def _moves(witness: Witness | None) -> tuple[list[str], list[list[str]]]:

@@ -12,7 +12,7 @@ from regretproof.logic.terms import RELATIONS, Term, quantifiers, within
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
-_LONG = 16  # nodes in a sum that may break across lines
+_LONG_SUM = 16  # nodes in a sum that may break across lines
 
 
 def math(term: Term, display: bool = False) -> Markup:
@@ -38,17 +38,26 @@ def _space_signs(root: Element) -> None:
 def _space_words(root: Element) -> None:
     """Join the letters of a name into one word, and part it from its neighbours, or Lip*eps reads as one name."""
     for row in reversed(list(root.iter("mrow"))):
-        if len(row) > 1 and all(part.get("mathvariant") == "normal" and len(part.text or "") == 1 for part in row):
-            row.tag, row.text, row[:] = "mi", "".join(row.itertext()), []
+        if len(row) > 1 and all(map(_is_upright_letter, row)):
+            word = "".join(row.itertext())
+            del row[:]
+            row.tag, row.text = "mi", word
         for place in range(len(row) - 1, 0, -1):
             pair = _base(row[place - 1]), _base(row[place])
-            if all(part.tag in ("mi", "mn") for part in pair) and any(
-                part.tag == "mi" and len(part.text or "") > 1 for part in pair
-            ):
+            if all(part.tag in ("mi", "mn") for part in pair) and any(map(_is_word, pair)):
                 row.insert(place, Element("mspace", width="0.17em"))
 
 
+def _is_upright_letter(element: Element) -> bool:
+    return element.get("mathvariant") == "normal" and len(element.text or "") == 1
+
+
+def _is_word(element: Element) -> bool:
+    return element.tag == "mi" and len(element.text or "") > 1
+
+
 def _base(element: Element) -> Element:
+    """The first symbol, without its indices and exponents."""
     return _base(element[0]) if element.tag in ("mrow", *_SCRIPTED) and len(element) else element
 
 
@@ -84,7 +93,7 @@ def _pieces(sign: str, term: Term) -> list[tuple[str, Term]]:
     if is_chain(term):
         return _pieces(sign, args[0].args[0]) + [piece for link in args for piece in _pieces(link.op, link.args[1])]
     joins_relations = op in ("and", "implies") and all(a.op in (*RELATIONS, "in") or is_chain(a) for a in args)
-    long_sum = op in ("+", "-") and term.size > _LONG and args[1].op not in ("+", "-", "neg") and args[1].value >= 0
+    long_sum = op in ("+", "-") and term.size > _LONG_SUM and args[1].op not in ("+", "-", "neg") and args[1].value >= 0
     if op in RELATIONS or joins_relations or long_sum:
         return _pieces(sign, args[0]) + [piece for a in args[1:] for piece in _pieces(op, a)]
     return [(sign, term)]

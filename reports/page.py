@@ -18,11 +18,15 @@ from regretproof.files import write_text
 from regretproof.reports.formulas import formula, math
 from regretproof.reports.mathfont import font_face
 
+_SCIENTIFIC_FROM = 1e12
+
 
 def render(template: str, /, **values: object) -> str:
     html = _environment().get_template(template).render(values)
+    if "<math" not in html:
+        return html
     # Only the finished page tells which glyphs its mathematics needs.
-    return html.replace("</head>", f"<style>{font_face(html)}</style>\n</head>", 1) if "<math" in html else html
+    return html.replace("</head>", f"<style>{font_face(html)}</style>\n</head>", 1)
 
 
 def write_page(path: Path, template: str, /, **values: object) -> None:
@@ -31,12 +35,15 @@ def write_page(path: Path, template: str, /, **values: object) -> None:
 
 def figure(value: SupportsFloat, digits: int = 4) -> str:
     number = float(value) + 0.0  # the sum turns -0 into 0
-    whole = 10 ** (digits - 1) <= abs(number) < 1e12
-    return (f"{number:,.0f}" if whole else f"{number:.{digits}g}").replace("-", "\N{MINUS SIGN}")
+    is_written_whole = 10 ** (digits - 1) <= abs(number) < _SCIENTIFIC_FROM
+    text = f"{number:,.0f}" if is_written_whole else f"{number:.{digits}g}"
+    return text.replace("-", "\N{MINUS SIGN}")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 @cache

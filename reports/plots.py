@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_POINTS = 400  # a longer line is thinned, keeping its peaks and dips
+_DECADES_FROM = 300  # a log axis with a wider ratio than this is marked in powers of 10, and otherwise of 2
 
 # Matplotlib wants real colours. It gets these stand-ins, and the SVG gets the page's variables in their place.
 _INKS = {name: f"#01020{k}" for k, name in enumerate(("muted", "rule", "plot-0", "plot-1", "plot-2", "plot-3"))}
@@ -55,23 +56,23 @@ def line_chart(
 ) -> Markup:
     """A `<figure>` with up to four lines and their legend. A value that is not finite leaves a gap."""
     with _axes(x_label, y_label) as axes:
-        whole = True
+        whole_x = True
         for place, line in enumerate(series):
             x, y = _thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
-            whole &= bool(np.all(x == np.round(x)))
+            whole_x &= bool(np.all(x == np.round(x)))
             axes.plot(
                 x,
                 y,
-                color=_INKS[f"plot-{place % 4}"],
+                color=_INKS[f"plot-{place % len(_DASHES)}"],
                 linewidth=1.8,
-                linestyle=(0, _DASHES[place % 4]),
+                linestyle=(0, _DASHES[place % len(_DASHES)]),
                 marker="o" if line.style == "points" or len(x) == 1 else "",
                 markersize=7 if _is_ringed(place, line) else 4,
                 fillstyle="none" if _is_ringed(place, line) else "full",
             )
-        _ticks(axes, whole_x=whole, log_x=log_x, log_y=log_y)
+        _ticks(axes, whole_x=whole_x, log_x=log_x, log_y=log_y)
         svg = _svg(axes, caption or f"{y_label} against {x_label}")
-    keys = Markup().join(_key(place % 4, line) for place, line in enumerate(series))
+    keys = Markup().join(_legend_entry(place % len(_DASHES), line) for place, line in enumerate(series))
     return _figure(svg + Markup('<ul class="legend">{}</ul>').format(keys), caption)
 
 
@@ -115,7 +116,8 @@ def _ticks(axes: Axes, *, whole_x: bool, log_x: bool, log_y: bool) -> None:
         if log:
             scale("log")
             low, high = axis.get_view_interval()
-            axis.set_major_locator(LogLocator(10 if high > 300 * low else 2, numticks=7))
+            base = 10 if high > _DECADES_FROM * low else 2
+            axis.set_major_locator(LogLocator(base, numticks=7))
             axis.set_minor_locator(NullLocator())
         else:
             axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2))
@@ -129,20 +131,21 @@ def _svg(axes: Axes, description: str) -> Markup:
     rcParams["svg.hashsalt"] = str(zlib.crc32(f"{description}{axes.dataLim}".encode(errors="replace")))
     text = io.StringIO()
     axes.figure.canvas.print_figure(text, format="svg", facecolor="none", edgecolor="none")
-    whole = text.getvalue()
-    view = re.findall(r'viewBox="([\d. ]+)"', whole)[0]
-    body = whole.partition("</metadata>")[2].replace("fill: #ffffff", "fill: none")
+    document = text.getvalue()
+    view = re.findall(r'viewBox="([\d. ]+)"', document)[0]
+    body = document.partition("</metadata>")[2].replace("fill: #ffffff", "fill: none")
+    # The page gives the styles and the font, and numbered ids would clash with those of its other charts.
     body = re.sub(r"<style.*?</style>| id=\"[a-zA-Z.\d]+_\d+\"| id=\"matplotlib[^\"]*\"", "", body, flags=re.DOTALL)
     body = re.sub(r"font-family: [^;\"]*;? ?", "", body)
-    body = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(?<=\.\d)\d+", "", path[0]), re.sub(r"\s+", " ", body))
+    body = re.sub(r"\s+", " ", body)
+    body = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(?<=\.\d)\d+", "", path[0]), body)  # one decimal place
     for name, ink in _INKS.items():
         body = body.replace(f": {ink}", f": var(--{name})")
-    return Markup('<svg viewBox="{}" role="img" aria-label="{}">').format(
-        view, escape(description).striptags()
-    ) + Markup(body)
+    opening = Markup('<svg viewBox="{}" role="img" aria-label="{}">').format(view, escape(description).striptags())
+    return opening + Markup(body)
 
 
-def _key(place: int, line: Series) -> Markup:
+def _legend_entry(place: int, line: Series) -> Markup:
     dashes = " ".join(str(2 * length) for length in _DASHES[place]) or "none"
     paint = 'r="4" fill="none" stroke="currentColor"' if _is_ringed(place, line) else 'r="3" fill="currentColor"'
     dot = Markup(f'<circle cx="16" cy="5" {paint}/>' if line.style == "points" else "")

@@ -102,6 +102,9 @@ def test_the_embedded_font_sets_the_mathematics(visit, report):
     sign = page.locator("#hedge-any-step .statement munderover > mo").first.bounding_box()
     letter = page.locator("#hedge-any-step .integers mi").first.bounding_box()
     assert sign["height"] > 1.8 * letter["height"]
+    # A browser that refuses the font's MATH table still loads its glyphs, but stretches no bracket.
+    brackets = page.locator(".formula mo:text-is('(')").evaluate_all("all => all.map(mo => mo.clientHeight)")
+    assert max(brackets) > 2 * letter["height"]
 
 
 def test_the_page_follows_a_dark_theme_but_prints_light(visit, report):

@@ -1,14 +1,18 @@
+import base64
+import io
 import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
 
 from regretproof.errors import InputError
 from regretproof.files import write_text
 from regretproof.language.plain.parser import parse_formula
 from regretproof.reports.formulas import formula
 from regretproof.reports.grades import _bands
+from regretproof.reports.mathfont import font_face
 from regretproof.reports.page import count, figure
 from regretproof.reports.plots import MAX_POINTS, Series, _thinned, line_chart
 
@@ -30,12 +34,13 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path, monkeypatch):
     path = tmp_path / "page.html"
     path.write_text("old")
 
-    def full_disk(self, text, **options):
-        self.write_bytes(text[:1].encode())
+    def full_disk(self, mode):
+        with open(self, mode) as stream:
+            stream.write(b"n")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(type(path), "write_text", full_disk)
-    with pytest.raises(InputError, match="page.html: No space left"):
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="page.html: No space left"):
+        patch.setattr(type(path), "open", full_disk)
         write_text(path, "new")
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
@@ -71,6 +76,15 @@ def test_a_range_stays_with_its_own_part_of_a_conjunction():
 def test_names_of_several_letters_do_not_run_together():
     assert re.search("<mi>Lip</mi><mspace[^>]*></mspace><mi>rate</mi>", formula(parse_formula("Lip * rate > 0", ())))
     assert "mspace" not in formula(parse_formula("a * b > 0", ()))
+
+
+def test_the_font_has_the_signs_of_the_page_in_larger_sizes_and_its_licence():
+    rule = font_face("<p>∏</p><math><mo>&#x2211;</mo><mi>字</mi></math>")
+    font = TTFont(io.BytesIO(base64.b64decode(re.search("base64,([^)]*)", rule)[1])))
+    glyphs = font.getBestCmap()
+    assert {glyphs[ord(sign)] for sign in "∑√(|"} <= set(font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs)
+    assert ord("∏") not in glyphs
+    assert any("SIL Open Font License" in str(record) for record in font["name"].names)
 
 
 def test_labels_of_a_chart_stay_text():
