@@ -24,7 +24,7 @@ def command(path: Path, work: tuple[Path, ...], html: Path | None, trusted: bool
 
     assignment = read_assignment(path)
     entries = own_files(work, leave_out=[path, html] if html else [path])
-    marks, fates = mark_files(assignment, entries, trusted=trusted)
+    marks, fates = mark_files(assignment, entries, trusted=trusted, go_on_without_code=True)
     show_marks(marks, fates)
     result = grade(assignment, "self-check", (), False, marks)
     withheld = sum(mark.question.points for mark in marks if mark.outcome.finding == "withheld")

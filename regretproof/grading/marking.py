@@ -10,9 +10,14 @@ from regretproof.errors import InputError
 from regretproof.grading.answers import find_answers
 from regretproof.grading.archives import Entry, file_entry, folder_entries
 from regretproof.grading.assignment import Assignment
+from regretproof.grading.outcome import Outcome
+from regretproof.grading.questions import Learner
 from regretproof.grading.runner import local_pool, run_jobs
 from regretproof.grading.scores import Mark, jobs, mark
 from regretproof.grading.store import Store
+from regretproof.sandbox.session import can_confine
+
+_NOT_RUN = "The code was not run, since this system cannot confine it. If it is your own, pass --trusted."
 
 
 def own_files(paths: Sequence[Path], leave_out: Iterable[Path] = ()) -> list[Entry]:
@@ -30,10 +35,19 @@ def own_files(paths: Sequence[Path], leave_out: Iterable[Path] = ()) -> list[Ent
 
 
 def mark_files(
-    assignment: Assignment, entries: list[Entry], *, trusted: bool = False
+    assignment: Assignment, entries: list[Entry], *, trusted: bool = False, go_on_without_code: bool = False
 ) -> tuple[list[Mark], dict[str, str]]:
-    """A mark for each question, and the fate of each file."""
+    """A mark for each question, and the fate of each file.
+
+    Code that is not `trusted` and cannot be confined stops the run, or with `go_on_without_code` is left unrun.
+    """
     found, fates = find_answers(assignment, entries)
     with closing(Store()) as store, local_pool() as pool:
-        run_jobs((job for q in assignment.questions for job in jobs(q, found[q.id], trusted)), pool, store)
+        waiting = dict(job for q in assignment.questions for job in jobs(q, found[q.id], trusted))
+        code = [key for key, job in waiting.items() if isinstance(job.task, Learner)]
+        if code and go_on_without_code and not trusted and not can_confine():
+            for key in code:
+                store[key] = Outcome("interrupted", _NOT_RUN)
+                del waiting[key]
+        run_jobs(waiting.items(), pool, store)
         return [mark(question, found[question.id], store, trusted) for question in assignment.questions], fates

@@ -16,11 +16,14 @@ import os
 import resource
 import signal
 import socket
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from regretproof.sandbox.calls import SCRATCH_BYTES, TAPE
+
+assert sys.platform == "linux"  # and so a type check for another system stops here
 
 NOBODY = 65534
 _HARMLESS_CALLS = """

@@ -224,7 +224,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
     def interrupt(*_: object) -> NoReturn:
         raise Interrupted(f"a statement was stopped after {seconds:g} seconds")
 
-    if not seconds or not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+    if sys.platform == "win32" or not seconds or threading.current_thread() is not threading.main_thread():
         yield
         return
     signal.signal(signal.SIGPROF, interrupt)

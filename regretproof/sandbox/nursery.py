@@ -11,8 +11,11 @@ import importlib
 import os
 import signal
 import socket
+import sys
 
 from regretproof.sandbox import child
+
+assert sys.platform == "linux"  # and so a type check for another system stops here
 
 
 def main() -> None:

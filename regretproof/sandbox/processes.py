@@ -43,6 +43,11 @@ class _Nursery:
             nowhere = subprocess.DEVNULL
             self.process = _python("nursery", ["-S"], path, env, stdin=theirs, stdout=nowhere, stderr=nowhere, cwd="/")
 
+    def send_streams(self, descriptors: list[int]) -> None:
+        if sys.platform != "linux":
+            raise OSError("learners are forked on Linux only")
+        socket.send_fds(self.line, [b"."], descriptors)
+
     def number(self) -> int:
         """Raises OSError if it has ended."""
         if reply := self.line.recv(32):
@@ -63,7 +68,7 @@ class Forked:
         (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
         self.stdin, self.stdout = open(to_child, "wb"), open(from_child, "rb")  # noqa: SIM115 - the sandbox closes them
         try:
-            socket.send_fds(self._nursery.line, [b"."], [requests, replies, tape.fileno()])
+            self._nursery.send_streams([requests, replies, tape.fileno()])
         finally:
             os.close(requests)
             os.close(replies)

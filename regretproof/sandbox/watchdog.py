@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import random
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -52,7 +53,9 @@ class Watchdog:
         self.exceeded = ""  # once it has ended the process: call, game, total or scratch
         self._process, self._limits, self._stop = process, limits, threading.Event()
         self._referee = threading.get_native_id()
-        self._cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        self._cores: list[int] = []
+        if sys.platform == "linux":
+            self._cores = sorted(os.sched_getaffinity(0))
         self._share_a_core()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
@@ -67,12 +70,16 @@ class Watchdog:
         self._run_on(random.SystemRandom().sample(self._cores, bool(self._cores)), self._referee, self._process.pid)
 
     def _run_on(self, cores: list[int], *tasks: int) -> None:
-        for task in tasks if cores else ():
+        if sys.platform != "linux":
+            return
+        for task in tasks:
             with contextlib.suppress(OSError):
                 os.sched_setaffinity(task, cores)
 
     def _state(self) -> tuple[float, bool]:
         """CPU seconds so far, and whether it is asleep. Where the system does not say, all time counts as asleep."""
+        if sys.platform != "linux":
+            return 0, True
         try:
             fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
         except OSError:
