@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from regretproof.grading.assignment import Question
+from regretproof.grading.labels import PROBLEM_WORDS, Address, Label, read_label
 from regretproof.grading.questions import Learner
-from regretproof.grading.sheets.labels import PROBLEM_WORDS, Address, Label, read_label
 
 MAX_LABEL = 20  # characters
 MAX_WORDS = 25  # of a name, that are searched for an id or a title

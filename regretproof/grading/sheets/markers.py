@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from regretproof.grading.sheets.labels import (
+from regretproof.grading.labels import (
     ANSWER_WORDS,
     ARGUMENT_WORDS,
     POINTS,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from regretproof.grading.labels import ARGUMENT_WORDS, SHEET_WORDS, Address, Label
 from regretproof.grading.naming import Contents, Naming
-from regretproof.grading.sheets.labels import ARGUMENT_WORDS, SHEET_WORDS, Address, Label
 from regretproof.grading.sheets.markers import CONTINUATION, END_OF_STATEMENT, MAX_HEADING, Kind, Marker
 from regretproof.grading.sheets.markup import MASK, has_content
 from regretproof.grading.sheets.renumbering import renumbered

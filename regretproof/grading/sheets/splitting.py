@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from regretproof.grading.labels import ARGUMENT_WORDS, read_label
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Manual, Proof
-from regretproof.grading.sheets.labels import ARGUMENT_WORDS, read_label
 from regretproof.grading.sheets.markers import Kind, Marker, find_markers
 from regretproof.grading.sheets.markup import Braces, has_content, without_spans
 from regretproof.grading.sheets.placing import ALL_SOLUTIONS, Certainty, Place, Stretch, Walk

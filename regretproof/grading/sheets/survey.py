@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
+from regretproof.grading.labels import SHEET_WORDS
 from regretproof.grading.naming import Contents, Naming
-from regretproof.grading.sheets.labels import SHEET_WORDS
 from regretproof.grading.sheets.markers import BOLD_LINE, Kind, Marker
 
 
