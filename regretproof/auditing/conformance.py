@@ -10,7 +10,7 @@ import numpy as np
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.results import Fault
 from regretproof.games.referee import Transcript
-from regretproof.games.regret_games import SINGLE_ROUNDING
+from regretproof.games.regret_games import FLOAT32_ROUNDING
 from regretproof.problems import Problem
 
 DOUBLE_PRECISION = 1e-10  # a learner this close in a short game does not work in float32
@@ -49,7 +49,7 @@ class Comparison:
         if not self._single:
             return 1e-6
         # Each of t additions rounds a total of size t, and the step, near 1/sqrt(n), scales the error.
-        return np.minimum(5e-5 + SINGLE_ROUNDING * t * (2 + t / math.sqrt(self._rounds)), 0.05)
+        return np.minimum(5e-5 + FLOAT32_ROUNDING * t * (2 + t / math.sqrt(self._rounds)), 0.05)
 
 
 def _difference(round: int, predicted: Array, expected: Array) -> Fault:

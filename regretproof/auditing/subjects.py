@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.games.referee import fitting, rows_of
+from regretproof.games.referee import accepted_shapes, rows_of
 from regretproof.sandbox.calls import LearnerFailure, as_numbers, failure_of
 
 
@@ -28,7 +28,7 @@ class Subject(Protocol):
     def update(self, *arguments: Any) -> None: ...
 
     def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
-        """See `algorithms.referee.Run`."""
+        """See `games.referee.BlockPlayer`."""
 
     def finish(self) -> None:
         """Wait for the last update."""
@@ -72,7 +72,7 @@ class InProcess:
         try:
             for *given, answer in zip(*map(rows_of, (*shown, answers)), strict=True):
                 prediction = self.predict(*given)
-                if prediction.shape not in fitting(shape):
+                if prediction.shape not in accepted_shapes(shape):
                     break
                 predictions[made : made + 1], made = prediction, made + 1
                 self.update(*given, answer)

@@ -1,4 +1,4 @@
-"""Variations on the games with experts. A score that never changes, such as beta, is there for the bound to use."""
+"""Variants of the games with experts. A score that never changes, such as beta, is there for the bound to use."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from regretproof.algorithms.checks import Array, bits, bounded, distribution, po
 from regretproof.algorithms.hedge import running_totals
 from regretproof.algorithms.minimax_forecaster import minimax_regret
 from regretproof.games.mistake_games import MistakeGame
-from regretproof.games.referee import Script, Transcript
+from regretproof.games.referee import FixedOpponent, Transcript
 from regretproof.games.regret_games import CoverGame, HedgeGame
 
 
@@ -25,9 +25,9 @@ class AnytimeGame(HedgeGame):
         del self.constants["n"]
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         costs = bounded(moves["costs"], "costs", (None, None))
-        return Script((costs.shape[1],), (), costs)
+        return FixedOpponent((costs.shape[1],), (), costs)
 
 
 class LeaderGame(AnytimeGame):
@@ -60,9 +60,11 @@ class PriorGame(AnytimeGame):
         return {"R": regret, "r": self._prior[rival], "eta": np.full(len(totals), self._eta)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         prior = distribution(moves["prior"], "prior")
-        return Script((prior, positive(moves["eta"], "eta")), (), bounded(moves["costs"], "costs", (None, len(prior))))
+        return FixedOpponent(
+            (prior, positive(moves["eta"], "eta")), (), bounded(moves["costs"], "costs", (None, len(prior)))
+        )
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -70,37 +72,37 @@ class PriorGame(AnytimeGame):
         return super().write(transcript) | {"prior": tuple(transcript.arguments[0]), "eta": transcript.arguments[1]}
 
 
-class _UnitGame(AnytimeGame):
+class _UnitCostGame(AnytimeGame):
     """Costs lie in [0, 1], and the learner is given one parameter, which is the last of the scores."""
 
-    _below = np.inf
+    _parameter_limit = np.inf
 
     def __init__(self, n_experts: int, parameter: float) -> None:
         super().__init__(n_experts)
-        self._parameter = positive(parameter, self.scored[-1], self._below)
+        self._parameter = positive(parameter, self.scored[-1], self._parameter_limit)
 
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
         return super().score(shown, predictions, answers) | {self.scored[-1]: np.full(len(answers), self._parameter)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         costs, name = unit_costs(moves["costs"], (None, None)), cls.scored[-1]
-        return Script((costs.shape[1], positive(moves[name], name, cls._below)), (), costs)
+        return FixedOpponent((costs.shape[1], positive(moves[name], name, cls._parameter_limit)), (), costs)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
         return super().write(transcript) | {cls.scored[-1]: transcript.arguments[1]}
 
 
-class PerturbedGame(_UnitGame):
+class PerturbedGame(_UnitCostGame):
     scored = ("R", "L", "eta")
 
 
-class RandomisedMajorityGame(_UnitGame):
+class RandomisedMajorityGame(_UnitCostGame):
     """The learner has paid `paid`, and the best expert m."""
 
     scored = ("paid", "m", "beta")
-    _below = 1
+    _parameter_limit = 1
 
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
         scores = super().score(shown, predictions, answers)
@@ -124,10 +126,10 @@ class MajorityGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers), "m": errors.min(axis=1), "beta": beta}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         advice = bits(moves["advice"], "advice", (None, None))
         outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
-        return Script((advice.shape[1], positive(moves.get("beta", 0.5), "beta", below=1)), (advice,), outcomes)
+        return FixedOpponent((advice.shape[1], positive(moves.get("beta", 0.5), "beta", below=1)), (advice,), outcomes)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

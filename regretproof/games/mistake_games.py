@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array, bits, numbers, whole
 from regretproof.algorithms.ranking import MAX_TEAMS, Ranking
-from regretproof.games.referee import Game, Script, Transcript
+from regretproof.games.referee import FixedOpponent, Game, Transcript
 
 
 class MistakeGame(Game):
@@ -45,12 +45,12 @@ class HalvingGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers), "K": perfect.sum(axis=1)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         advice = bits(moves["advice"], "advice", (None, None))
         outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
         if not (advice == outcomes[:, None]).all(axis=0).any():
             raise ValueError("at least one expert must be right in every round")
-        return Script((advice.shape[1],), (advice,), outcomes)
+        return FixedOpponent((advice.shape[1],), (advice,), outcomes)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -70,16 +70,17 @@ class RankingGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
-        judge = Ranking(whole(moves["teams"], "teams", 1, MAX_TEAMS + 1))
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+        # Our own learner refuses a result that fits no order.
+        learner = Ranking(whole(moves["teams"], "teams", 1, MAX_TEAMS + 1))
         pairs = numbers(moves["pairs"], "pairs", (None, 2))
         outcomes = bits(moves["outcomes"], "outcomes", (len(pairs),))
         for number, ((i, j), outcome) in enumerate(zip(pairs.tolist(), outcomes.tolist(), strict=True), 1):
             try:
-                judge.update(i, j, outcome)
+                learner.update(i, j, outcome)
             except ValueError as error:
                 raise ValueError(f"round {number}: {error}") from None
-        return Script((judge.n_teams,), pairs.T, outcomes)
+        return FixedOpponent((learner.n_teams,), pairs.T, outcomes)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

@@ -15,16 +15,20 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 
-_BLOCK_CELLS = 1 << 14
+_BLOCK_CELLS = 1 << 14  # rounds times experts
+_MAX_BLOCK_ROUNDS = 2048
 
 # Plays rounds whose moves are settled, in order: (shown, answers, the shape of a prediction) -> the predictions, in
-# blocks. One whose shape is not `fitting` ends the rounds, and comes in a block of its own.
-Run = Callable[[tuple[Array, ...], Array, tuple[int, ...]], Iterator[Array]]
+# blocks. One whose shape is not among the `accepted_shapes` ends the rounds, and comes in a block of its own.
+BlockPlayer = Callable[[tuple[Array, ...], Array, tuple[int, ...]], Iterator[Array]]
 
 
 class Opponent(Protocol):
-    """It may also have `settled()`, which makes at once the moves of some coming rounds if no prediction can change
-    them, and gives the shown values and the answers. Otherwise that gives None."""
+    """Makes the moves that the learner does not.
+
+    It may also have a method `settled()`. If no prediction can change the next few rounds, that makes their moves at
+    once, and gives the shown values and the answers. Otherwise it gives None.
+    """
 
     arguments: tuple[Any, ...]
     rounds: int
@@ -34,7 +38,7 @@ class Opponent(Protocol):
     def answer(self, prediction: Any) -> Any: ...
 
 
-class Script:
+class FixedOpponent:
     """An opponent whose every move is fixed in advance."""
 
     def __init__(self, arguments: tuple[Any, ...], shown: Iterable[Array], answers: Array) -> None:
@@ -50,6 +54,7 @@ class Script:
 
 
 def rows_of(column: Array) -> list[Any]:
+    """An entry for each round: a row, or a Python number where a round has only one."""
     return list(column.tolist() if column.ndim == 1 else column)
 
 
@@ -98,7 +103,7 @@ class Game(ABC):
 
     @classmethod
     @abstractmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         """The opponent that makes these moves. Raises ValueError if they break the rules."""
 
     @classmethod
@@ -113,6 +118,7 @@ def play(game: type[Game], learner_class: Callable[..., Any], opponent: Opponent
 
 
 def joined(blocks: list[Transcript]) -> Transcript:
+    """The consecutive blocks of one game, as one transcript."""
     return Transcript(
         blocks[0].arguments,
         tuple(np.concatenate(column) for column in zip(*[block.shown for block in blocks], strict=True)),
@@ -122,11 +128,16 @@ def joined(blocks: list[Transcript]) -> Transcript:
     )
 
 
-def play_in_blocks(game: Game, learner: Any, opponent: Opponent, run: Run | None = None) -> Iterator[Transcript]:
+def play_in_blocks(
+    game: Game, learner: Any, opponent: Opponent, run: BlockPlayer | None = None
+) -> Iterator[Transcript]:
     """The game a block at a time, so that a long one needs little memory and little work in each round."""
-    show, answer, predict, update, shape = opponent.show, opponent.answer, learner.predict, learner.update, game.shape
+    # Looked up once, since a round may take only a few microseconds.
+    show, answer = opponent.show, opponent.answer
+    predict, update, shape = learner.predict, learner.update, game.shape
     settled = getattr(opponent, "settled", None) if run else None
-    length, first = min(max(_BLOCK_CELLS // game.size, 1), 2048), 0
+    length = min(max(_BLOCK_CELLS // game.size, 1), _MAX_BLOCK_ROUNDS)
+    first = 0
     while first < opponent.rounds:
         rounds: list[tuple[Any, ...]] = []
         moves = None
@@ -149,12 +160,13 @@ def play_in_blocks(game: Game, learner: Any, opponent: Opponent, run: Run | None
             yield _block(game, opponent, first, *_columns(rounds))
             first += len(rounds)
         if run and moves:
-            yield from _settled_blocks(game, opponent, first, run, *moves)
-            first += len(moves[1])
+            settled_shown, settled_answers = moves
+            yield from _settled_blocks(game, opponent, first, run, settled_shown, settled_answers)
+            first += len(settled_answers)
 
 
 def _settled_blocks(
-    game: Game, opponent: Opponent, first: int, run: Run, shown: tuple[Array, ...], answers: Array
+    game: Game, opponent: Opponent, first: int, run: BlockPlayer, shown: tuple[Array, ...], answers: Array
 ) -> Iterator[Transcript]:
     done = 0
     for predictions in filter(len, run(shown, answers, game.shape)):
@@ -165,13 +177,13 @@ def _settled_blocks(
         done = part.stop
 
 
-def fitting(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+def accepted_shapes(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
     """The shapes that pass for this one. A number may come in a sequence."""
     return [shape] if shape else [(), (1,)]
 
 
 def _reshaped(prediction: Array, shape: tuple[int, ...], round: int) -> Array:
-    if prediction.shape in fitting(shape):
+    if prediction.shape in accepted_shapes(shape):
         return prediction.reshape(shape)
     wanted = f"a sequence of {shape[0]} numbers" if shape else "one number"
     given = f"an array of shape {prediction.shape}" if prediction.shape else f"the single number {prediction}"

@@ -9,15 +9,16 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array, bounded, signs, whole
 from regretproof.algorithms.hedge import running_totals
-from regretproof.games.referee import Game, Script, Transcript
+from regretproof.games.referee import FixedOpponent, Game, Transcript
 
-SINGLE_ROUNDING = 2.0**-24  # a learner may work in float32
+FLOAT32_ROUNDING = 2.0**-24  # a learner may work in float32
+_COVER_TOLERANCE = 1e-4  # the lecture's formula divides a rounded difference by a small step, which magnifies it
 
 
 class RegretGame(Game):
     fixed_horizon = True
     scored: ClassVar[tuple[str, ...]] = ("R", "L")
-    allowance = 16 * SINGLE_ROUNDING
+    allowance = 16 * FLOAT32_ROUNDING
 
     def __init__(self, n_experts: int, horizon: int) -> None:
         self.size = whole(n_experts, "the number of experts")
@@ -41,9 +42,9 @@ class HedgeGame(RegretGame):
         self.shape, self._ones = (n_experts,), np.ones(n_experts)
 
     def legal(self, predictions: Array) -> Array:
-        legal: Array = np.abs(predictions @ self._ones - 1) <= (32 + self.size) * SINGLE_ROUNDING
+        legal: Array = np.abs(predictions @ self._ones - 1) <= (32 + self.size) * FLOAT32_ROUNDING
         if not predictions.min() >= 0:
-            legal &= predictions.min(axis=1) >= -4 * SINGLE_ROUNDING
+            legal &= predictions.min(axis=1) >= -4 * FLOAT32_ROUNDING
         return legal
 
     def objection(self, prediction: Array) -> str:
@@ -61,9 +62,10 @@ class HedgeGame(RegretGame):
         return self.tally(self.mean(predictions, answers), answers.astype(float))
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         costs = bounded(moves["costs"], "costs", (None, None))
-        return Script(costs.shape[::-1], (), costs)
+        horizon, n_experts = costs.shape
+        return FixedOpponent((n_experts, horizon), (), costs)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -79,9 +81,10 @@ class AdviceGame(HedgeGame):
         return self.tally(self.mean(predictions, losses), losses)
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         advice = bounded(moves["advice"], "advice", (None, None))
-        return Script(advice.shape[::-1], (advice,), signs(moves["outcomes"], "outcomes", (len(advice),)))
+        horizon, n_experts = advice.shape
+        return FixedOpponent((n_experts, horizon), (advice,), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -93,24 +96,25 @@ class CoverGame(RegretGame):
 
     def __init__(self, advice: Array) -> None:
         super().__init__(advice.shape[1], len(advice))
-        self._coming = advice
+        self._remaining_advice = advice
 
     def legal(self, predictions: Array) -> Array:
-        # The lecture's formula divides a rounded difference by a small step, which magnifies the rounding.
-        legal: Array = np.abs(predictions) <= 1 + 1e-4
+        legal: Array = np.abs(predictions) <= 1 + _COVER_TOLERANCE
         return legal
 
     def objection(self, prediction: Array) -> str:
         return f"predict must return a number in [-1, 1], not {prediction:.8g}"
 
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
-        advice, self._coming = self._coming[: len(answers)], self._coming[len(answers) :]
-        return self.tally((1 - predictions.clip(-1, 1) * answers) / 2, (advice != answers[:, None]).astype(float))
+        advice = self._remaining_advice[: len(answers)]
+        self._remaining_advice = self._remaining_advice[len(answers) :]
+        chance_of_mistake = (1 - predictions.clip(-1, 1) * answers) / 2
+        return self.tally(chance_of_mistake, (advice != answers[:, None]).astype(float))
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         advice = signs(moves["advice"], "advice", (None, None))
-        return Script((advice,), (), signs(moves["outcomes"], "outcomes", (len(advice),)))
+        return FixedOpponent((advice,), (), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

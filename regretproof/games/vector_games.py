@@ -10,10 +10,11 @@ import numpy as np
 from regretproof.algorithms.checks import Array, finite, positive, signs, whole, within
 from regretproof.algorithms.perceptron import widest_direction
 from regretproof.games.mistake_games import MistakeGame
-from regretproof.games.referee import Game, Script, Transcript
-from regretproof.games.regret_games import SINGLE_ROUNDING
+from regretproof.games.referee import FixedOpponent, Game, Transcript
+from regretproof.games.regret_games import FLOAT32_ROUNDING
 
-_BENEFIT = 1e-12  # of the doubt, so that rounding never takes a bound below a score that attains it
+_SLACK = 1e-12  # relative, so that rounding never takes a bound below a score that attains it
+_RADIUS_TOLERANCE = 1e-5  # relative
 
 
 class PerceptronGame(MistakeGame):
@@ -35,16 +36,16 @@ class PerceptronGame(MistakeGame):
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
         self._signed = signed = np.vstack([self._signed, shown[0] * answers[:, None]])
         longest = np.maximum.accumulate(np.linalg.norm(signed, axis=1))[-len(answers) :]
-        margins = np.minimum.accumulate(signed @ widest_direction(signed))[-len(answers) :] - _BENEFIT * longest
-        return {"M": self.mistakes(predictions, answers), "gamma": margins.clip(0), "D": longest * (1 + _BENEFIT)}
+        margins = np.minimum.accumulate(signed @ widest_direction(signed))[-len(answers) :] - _SLACK * longest
+        return {"M": self.mistakes(predictions, answers), "gamma": margins.clip(0), "D": longest * (1 + _SLACK)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         points = finite(moves["points"], "points", (None, None))
         labels = signs(moves["labels"], "labels", (len(points),))
         if not points.size or not widest_direction(points * labels[:, None]).any():
             raise ValueError("a plane through 0 must separate the points")
-        return Script((points.shape[1],), (points,), labels)
+        return FixedOpponent((points.shape[1],), (points,), labels)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class DescentGame(Game):
 
     fixed_horizon = True
     scored = ("R", "D", "G")
-    allowance = 64 * SINGLE_ROUNDING
+    allowance = 64 * FLOAT32_ROUNDING
 
     def __init__(self, dimension: int, horizon: int, radius: float, lipschitz: float) -> None:
         self.size, self.shape = whole(dimension, "the dimension"), (dimension,)
@@ -65,7 +66,7 @@ class DescentGame(Game):
         self._paid, self._total = 0.0, np.zeros(dimension)
 
     def legal(self, predictions: Array) -> Array:
-        legal: Array = np.linalg.norm(predictions, axis=1) <= self._radius * (1 + 1e-5)
+        legal: Array = np.linalg.norm(predictions, axis=1) <= self._radius * (1 + _RADIUS_TOLERANCE)
         return legal
 
     def objection(self, prediction: Array) -> str:
@@ -79,11 +80,13 @@ class DescentGame(Game):
         return {"R": regret, "D": np.full(len(paid), self._radius), "G": np.full(len(paid), self._lipschitz)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         radius, lipschitz = positive(moves.get("D", 1), "D"), positive(moves.get("G", 1), "G")
         gradients = within(moves["gradients"], "gradients", (None, None), lipschitz)
-        return Script((*gradients.shape[::-1], radius, lipschitz), (), gradients)
+        horizon, dimension = gradients.shape
+        return FixedOpponent((dimension, horizon, radius, lipschitz), (), gradients)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
-        return {"D": transcript.arguments[2], "G": transcript.arguments[3], "gradients": transcript.answers.tolist()}
+        _dimension, _horizon, radius, lipschitz = transcript.arguments
+        return {"D": radius, "G": lipschitz, "gradients": transcript.answers.tolist()}

@@ -15,7 +15,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
-from regretproof.games.referee import fitting
+from regretproof.games.referee import accepted_shapes
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import calls, installation
 from regretproof.sandbox.bundle import Bundle
@@ -108,7 +108,7 @@ class Sandbox:
             answer, self._answer = self._answer, ()
             rounds = self._tape.load(columns, shown, answers)
             try:
-                kind, body = self._request(calls.RUN, (answer, rounds, columns, fitting(shape)))
+                kind, body = self._request(calls.RUN, (answer, rounds, columns, accepted_shapes(shape)))
             except (LearnerFailure, TooSlow):
                 yield self._tape.unload()
                 raise

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from regretproof.errors import InputError
-from regretproof.games.referee import Game, Script
+from regretproof.games.referee import FixedOpponent, Game
 from regretproof.grading.judges.wording import body
 from regretproof.grading.notation import Notation
 from regretproof.language.latex.letters import GREEK
@@ -38,14 +38,14 @@ class WrittenGame:
         self._game, self._notation, self._settings = game, notation, dict[str, Any](settings)
         self.doubts: list[str] = []
 
-    def opponent(self, text: str) -> Script:
+    def opponent(self, text: str) -> FixedOpponent:
         """Raises `InputError` for text that is no game, and `ValueError` for moves that break the rules."""
         try:
             return self._read(body(text).translate(_PLAIN))
         except KeyError as error:
             raise InputError(f"add a line {error.args[0]} = ...") from None
 
-    def _read(self, text: str) -> Script:
+    def _read(self, text: str) -> FixedOpponent:
         for load in (json.loads, tomllib.loads):
             moves = None
             with suppress(ValueError, RecursionError):
@@ -101,7 +101,7 @@ class WrittenGame:
             self._settings[name] = numbers if len(numbers) > 1 or "[" in value else numbers[0]
         return bool(parts)
 
-    def _script(self, rows: list[tuple[int, list[str]]]) -> Script:
+    def _script(self, rows: list[tuple[int, list[str]]]) -> FixedOpponent:
         table = []
         for line, row in rows:
             if self._notation.bits:

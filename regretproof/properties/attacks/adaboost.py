@@ -3,7 +3,7 @@
 from regretproof.adversaries.boosting_and_zero_sum import WEAK_RULES
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.adaboost import AdaBoost
-from regretproof.games.connection_games import BoostingGame
+from regretproof.games.boosting_and_zero_sum import BoostingGame
 from regretproof.properties.attack import Attack
 
 ATTACK = Attack(

@@ -8,7 +8,7 @@ from regretproof.adversaries.gradients import FUNCTIONS, with_length
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.gradient_descent import GradientDescent
 from regretproof.algorithms.perceptron import widest_direction
-from regretproof.games.referee import Script, Transcript, play
+from regretproof.games.referee import FixedOpponent, Transcript, play
 from regretproof.games.vector_games import DescentGame
 from regretproof.properties.attacks import gradient_descent
 
@@ -18,7 +18,7 @@ _ROOM = 1e-10  # so that the hypotheses hold in exact arithmetic too
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     # The function is taken at the theorem's points. A learner that strays from them then disagrees, and is not skipped.
     gradients = game.answers
-    points = play(DescentGame, GradientDescent, Script(game.arguments, (), gradients)).predictions
+    points = play(DescentGame, GradientDescent, FixedOpponent(game.arguments, (), gradients)).predictions
     best, at_mean = with_length(-widest_direction(gradients), game.arguments[2]), gradients @ points.mean(axis=0)
     return gradient_descent.moves(game) | {
         "u": best,

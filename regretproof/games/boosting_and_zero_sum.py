@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.expert_games import AnytimeGame
-from regretproof.games.referee import Script, Transcript
+from regretproof.games.referee import FixedOpponent, Transcript
 from regretproof.games.regret_games import HedgeGame
 
 
@@ -45,11 +45,12 @@ class MatrixGame(HedgeGame):
     def score(self, shown: tuple[Array, ...], predictions: Array, answers: Array) -> dict[str, Array]:
         parts = zip(self._sides, self._split(predictions), self._split(answers), strict=True)
         rows, columns = (side.score((), plays, costs)["L"] for side, plays, costs in parts)
-        rounds, self._rounds = self._rounds + np.arange(1, len(answers) + 1), self._rounds + len(answers)
+        rounds = self._rounds + np.arange(1, len(answers) + 1)
+        self._rounds += len(answers)
         return {"gap": -(rows + columns) / rounds}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> Script:
+    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
         raise ValueError("the costs of a zero-sum game follow from the play, so they cannot be fixed in advance")
 
     @classmethod
