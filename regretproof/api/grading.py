@@ -21,6 +21,7 @@ from regretproof.grading.decisions import LATE_PENALTY, Decisions
 from regretproof.grading.gradebooks import Change, changes, grades_table, status_table, table
 from regretproof.grading.identity import claim_folder
 from regretproof.grading.jobs import Job
+from regretproof.grading.marking import with_solutions
 from regretproof.grading.platforms import FOLDERS, Download, open_download
 from regretproof.grading.rosters import read_roster
 from regretproof.grading.runner import cluster_pool, local_pool, run_jobs
@@ -95,7 +96,7 @@ def grade(
         raise InputError("--jobs must be 1 or more")
     if folder.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{folder}: the output folder must lie outside the submissions")
-    homework = read_assignment(Path(assignment))
+    homework = with_solutions(read_assignment(Path(assignment)))
     if homework.student_copy:
         raise homework.table.error("student_copy", "this copy has no answers; grade with the original")
     sheet = read_roster(Path(roster), homework, column) if roster else None

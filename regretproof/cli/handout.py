@@ -13,7 +13,7 @@ from regretproof.cli._grading import assignment_argument, write_new
 def command(path: Path, out: Path) -> None:
     """Write the students' copy of an assignment.
 
-    It has the handout and the questions, without answers, milestones, comments or the solution.
+    It has the handout and the questions, without answers, milestones, the seed, comments or the solution.
     """
     from regretproof.grading.assignment import read_assignment
     from regretproof.grading.studentcopy import portable

@@ -21,12 +21,13 @@ from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.language.plain.prooffile import ID, parse_proof
 from regretproof.logic.terms import Term
+from regretproof.prover.sizing.arguments import DEFAULT_COST, MAX_COST, StepLimit
 
 FORMAT = 1
-SECRETS = ("answer", "milestones")  # the keys that the student's copy leaves out
+SECRETS = ("answer", "bounds", "objective", "order", "milestones")  # the students' copy has those that `show` lists
 
 _TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "imports", "due", "late_penalty", "question")
-_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument")
+_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument", "show")
 _SETTING = ("given", "ints", "lemmas", "timeout")
 
 
@@ -119,8 +120,10 @@ def _question(table: Table, top: Table) -> Question:
     reader, suffix = _READERS[kind]
     task = reader(table, top)
     name = table.get("id", str)
-    if not re.fullmatch(r"\w[\w-]{0,59}", name) or name in ("student", "total"):
-        raise table.error("id", "must be a short name of letters, digits and hyphens, other than student and total")
+    if not re.fullmatch(r"\w[\w.-]{0,59}", name) or name in ("student", "total"):
+        raise table.error(
+            "id", "must be a short name of letters, digits, dots and hyphens, other than student and total"
+        )
     points = table.number("points")
     credit = table.table("credit")
     credit.allow(FAULTS[kind])
@@ -132,6 +135,11 @@ def _question(table: Table, top: Table) -> Question:
         raise table.error("file", f"must be a plain file name, such as {name}{suffix}")
     shares = {fault: credit.number(fault, most=1) for fault in credit.values}
     limit = _seconds(table, "time_limit", 300)
+    shown = set(table.strings("show"))
+    if not shown <= set(SECRETS):
+        raise table.error("show", f"may list {', '.join(SECRETS)}; students see the other keys anyway")
+    if len(shown & {"objective", "order"}) == 1:
+        raise table.error("show", "an answer is checked by `objective` and `order` together, so list both or neither")
     title = table.get("title", str, name)
     by_staff = table.choice("argument", ("ignored", "manual"), "ignored") == "manual"
     return Question(name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table)
@@ -200,7 +208,9 @@ def lemma_file(path: Path) -> tuple[str, str]:
 
 
 def _proof(table: Table, top: Table) -> Proof:
-    table.allow((*_COMMON, *_SETTING, "goal", "choose", "using", "require", "milestones", "leaps"))
+    table.allow(
+        (*_COMMON, *_SETTING, "goal", "choose", "using", "require", "milestones", "leaps", "step_limit", "large_steps")
+    )
     terms = _Terms(table)
     goal, choose, require = terms.formula("goal"), _names(table, "choose"), terms.formulas("require")
     arities = check_names(terms.seen)
@@ -219,7 +229,11 @@ def _proof(table: Table, top: Table) -> Proof:
         milestone.allow(("claim", "points"))
         milestones.append(terms.formula("claim", milestone))
     review_leaps = table.choice("leaps", ("review", "accept"), "review") == "review"
-    return Proof(terms.setting(), goal, choose, using, require, tuple(milestones), review_leaps)
+    most = table.get("step_limit", int, DEFAULT_COST)
+    if not 0 < most <= MAX_COST:
+        raise table.error("step_limit", f"must be from 1 to {MAX_COST}")
+    limit = StepLimit(most, tuple(sorted(table.strings("large_steps"))))
+    return Proof(terms.setting(), goal, choose, using, require, tuple(milestones), review_leaps, limit)
 
 
 def _formula(table: Table, top: Table) -> Formula:

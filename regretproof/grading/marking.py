@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -11,7 +12,7 @@ from regretproof.grading.answers import find_answers
 from regretproof.grading.archives import Entry, file_entry, folder_entries
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Learner
+from regretproof.grading.questions import Learner, Proof
 from regretproof.grading.runner import local_pool, run_jobs
 from regretproof.grading.scores import Mark, jobs, mark
 from regretproof.grading.store import Store
@@ -32,6 +33,21 @@ def own_files(paths: Sequence[Path], leave_out: Iterable[Path] = ()) -> list[Ent
         else:
             raise InputError(f"{path}: there is no such file or folder")
     return entries
+
+
+def with_solutions(assignment: Assignment) -> Assignment:
+    """Each proof question with the instructor's own answer, whose largest step sets the size of a small one."""
+    has_proofs = any(isinstance(question.task, Proof) for question in assignment.questions)
+    if assignment.student_copy or not has_proofs or not assignment.solution.exists():
+        return assignment
+    found, _ = find_answers(assignment, own_files([assignment.solution]))
+    questions = []
+    for question in assignment.questions:
+        answers = list(found[question.id].answers.values())
+        if isinstance(question.task, Proof) and len(answers) == 1:
+            question = replace(question, task=replace(question.task, solution=answers[0].text))
+        questions.append(question)
+    return replace(assignment, questions=tuple(questions))
 
 
 def mark_files(

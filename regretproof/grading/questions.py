@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from regretproof.logic.terms import Term
+from regretproof.prover.sizing.arguments import StepLimit
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Proof:
     require: tuple[Term, ...] = ()  # what a choice must be shown to meet
     milestones: tuple[Term, ...] = ()
     review_leaps: bool = True
+    limit: StepLimit = StepLimit()
+    solution: str = ""  # the instructor's, whose largest step may raise the limit
 
 
 @dataclass(frozen=True)

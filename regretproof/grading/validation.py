@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from regretproof.errors import InputError
+from regretproof.grading.assignment import Assignment
+from regretproof.grading.bluffs import bluffs
 from regretproof.grading.judges.formula import judge_value
-from regretproof.grading.judges.proof import checked
-from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Formula, Proof, Setting
+from regretproof.grading.judges.proof import checked, step_limit
+from regretproof.grading.judges.work import Work
+from regretproof.grading.questions import Formula, Manual, Proof, Setting
 from regretproof.grading.scores import Mark
 from regretproof.language.plain.prooffile import HIDDEN, parse_proof
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app
-from regretproof.prover.decide import check_proof, decide
+from regretproof.prover.decide import assess, check_proof, decide, lines_reach
+from regretproof.prover.derivation.choices import limiting
 from regretproof.prover.numeric.points import describe
+from regretproof.prover.sizing.arguments import Argument
+from regretproof.prover.vacuity import empty_range
+from regretproof.sandbox.libraries import unavailable
 
 
 def flaws(mark: Mark) -> Iterator[str]:
     """Each names the key to look at. A solution that earns full marks has proved the goal of its question."""
     question, task = mark.question, mark.question.task
     found = []
-    if mark.outcome.finding != "correct":
+    if mark.outcome.finding != "correct" and not isinstance(task, Manual) and not _is_only_brief(mark):
         found.append(("id", f"the solution does not earn full marks: {mark.label}"))
     if isinstance(task, Proof | Formula):
         found += _lemmas(task.setting)
@@ -30,6 +37,44 @@ def flaws(mark: Mark) -> Iterator[str]:
     if isinstance(task, Formula):
         found += _formula(task)
     return (str(question.table.error(key, problem)) for key, problem in found)
+
+
+def missing_libraries(assignment: Assignment, *, trusted: bool) -> Iterator[str]:
+    errors = unavailable(assignment.imports, trusted=trusted) if assignment.imports else {}
+    return (
+        str(assignment.table.error("imports", f"students' code cannot import {name}: {error}"))
+        for name, error in errors.items()
+    )
+
+
+def cautions(mark: Mark) -> Iterator[str]:
+    """What an instructor should know of a question, though it may be as they want it."""
+    task = mark.question.task
+    found = _about_proof(task, mark) if isinstance(task, Proof) else ()
+    return (str(mark.question.table.error(key, caution)) for key, caution in found)
+
+
+def _is_only_brief(mark: Mark) -> bool:
+    """Whether the solution is right, and does real work before a step that is too large to measure."""
+    return mark.outcome.finding == "leap" and mark.outcome.share is not None
+
+
+def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
+    if _is_only_brief(mark):
+        yield "id", "the solution's last step is large, so a proof like it will wait for review; add a line to it"
+    problem = Statement(task.goal, (*task.setting.given, *task.require))
+    if mark.outcome.finding == "correct" and (vacuity := empty_range(problem, task.setting.timeout)):
+        yield "given", vacuity.message
+    if limits := [str(limit) for limit in limiting(problem, task.choose) if limit not in task.require]:
+        yield "choose", f"besides `require`, a choice must be shown to meet {'; '.join(limits)}"
+    if not task.review_leaps:
+        yield "leaps", 'with "accept", a bluff such as the goal asserted in two cases would pass'
+        return
+    limit, lemmas = step_limit(task), dict(task.setting.lemmas)
+    for words, lines in bluffs(task.goal):
+        found = assess(Argument(problem, lines), limit, (), task.setting.timeout, lemmas)
+        if found and found.reaches:
+            yield "goal", f"a bluff would pass, since it counts as a small step here: {words}"
 
 
 def _lemmas(setting: Setting) -> Iterator[tuple[str, str]]:
@@ -58,16 +103,16 @@ def _falsehood(key: str, claim: Term, given: tuple[Term, ...], setting: Setting)
 
 def _proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
     given = (*task.setting.given, *task.require)
-    if mark.outcome.finding != "correct":
+    if mark.outcome.finding != "correct" and not _is_only_brief(mark):
         if not task.choose:
             yield from _falsehood("goal", task.goal, given, task.setting)
         return
-    work = checked(task, next(iter(mark.work.values())).text)
-    if isinstance(work, Outcome):
+    work = checked(task, next(iter(mark.work.values())).text) if task.milestones else None
+    if not isinstance(work, Work):
         return
-    exercise, facts = work.exercise(task), [fact.formula for fact in work.facts]
     for claim in task.milestones:
-        if not exercise.gives(facts, claim):
+        argument = replace(work.argument(work.orders[0]), problem=replace(work.problem, claim=claim))
+        if not lines_reach(replace(argument, ends_in_words=False), task.setting.timeout):
             yield "milestones", f"the solution does not reach {claim}, or the hypotheses give it without a step"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from regretproof.errors import InputError
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.results import ProofResult, StepResult
+from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.workers import LazyModule, LostError, Workers
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ else:
 
 _PROVERS = Workers(jobs.prepare)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
+_GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
 
 
@@ -53,6 +56,36 @@ def decide(
         return _PROVERS.run(job, timeout)
     except LostError as error:
         return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
+
+
+def assess(
+    argument: Argument, limit: StepLimit, milestones: Iterable[Term], timeout: float, lemmas: Mapping[str, str]
+) -> Assessment | None:
+    """Which lines are small steps, and whether they reach the goal, in `timeout` seconds a line."""
+    seconds = _time_for(argument, timeout)
+    with suppress(LostError):
+        job = partial(jobs.assess, argument, limit, tuple(milestones), 2 * seconds, tuple(lemmas.items()))
+        return _PROVERS.run(job, seconds)
+    return None
+
+
+def lines_reach(argument: Argument, timeout: float) -> bool | None:
+    """Whether the lines lead to the goal, however large they are. None if that is not clear."""
+    with suppress(LostError):
+        return _PROVERS.run(partial(jobs.lines_reach, argument, 2 * timeout), timeout)
+    return None
+
+
+def limit_for(solution: Argument, timeout: float, lemmas: Mapping[str, str]) -> StepLimit | None:
+    """The limit under which each step of a solution is small. None if time runs out."""
+    seconds = 2 * _time_for(solution, timeout)
+    with suppress(LostError):
+        return _PROVERS.run(partial(jobs.limit_for, solution, 2 * seconds, tuple(lemmas.items())), seconds)
+    return None
+
+
+def _time_for(argument: Argument, timeout: float) -> float:
+    return timeout * (len(argument.lines) + _GOAL_SHARE)
 
 
 def check_proof(

@@ -17,6 +17,9 @@ from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
+from regretproof.prover.sizing import assessing
+from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
+from regretproof.prover.sizing.gauge import Prover
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
@@ -54,6 +57,37 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
         proofs.append(domain)
     conclude(replace(statement, hypotheses=statement.hypotheses + known), proofs)
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
+
+
+def _sizing_prover(seconds: float, sources: Sources) -> Prover:
+    deadline, lemmas = time.monotonic() + seconds, library(sources)
+    lemmas.progress = lambda step: None
+
+    def arithmetic(statement: Statement) -> bool:
+        return Driver(statement, Session(deadline, shallow=True)).prove(statement.claim, ROUNDS[:2]) is not None
+
+    def lemma_instances(statement: Statement) -> list[Term]:
+        if not sources:
+            return []
+        session = Session(deadline, lambda: lemmas.automatic)
+        Driver(statement, session).prove(statement.claim, ROUNDS[:3])
+        return [instance.claim for instance in session.used]
+
+    return Prover(arithmetic, lemma_instances)
+
+
+def assess(
+    argument: Argument, limit: StepLimit, milestones: tuple[Term, ...], seconds: float, sources: Sources
+) -> Assessment:
+    return assessing.assess(argument, limit, milestones, _sizing_prover(seconds, sources))
+
+
+def lines_reach(argument: Argument, seconds: float) -> bool | None:
+    return assessing.reaches(argument, _sizing_prover(seconds, ()))
+
+
+def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit:
+    return assessing.limit_for(solution, _sizing_prover(seconds, sources))
 
 
 def check(proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:

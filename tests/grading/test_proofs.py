@@ -3,6 +3,7 @@ import pytest
 from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
+from regretproof.grading.judges.proof import NEARLY_ALL
 
 EXTRA = """
 title = "More"
@@ -150,7 +151,6 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("softmax", rf"$\exp\left({TOP}\right) \le \exp\left(\frac1\eta \log {SUM}\right)$, so {SOFTMAX}", "leap"),
         ("softmax", rf"Let $B = \frac1\eta \log {SUM}$. Then ${TOP} \le B = \frac1\eta \log {SUM}$.", "leap"),
         ("softmax", f"assume {SHOW[5:]}\nhave eta + 1 > 0\n{SHOW}", "leap"),
-        ("capped", rf"$2^M \le N a$, so {CAPPED}", "leap"),
         ("capped", rf"$a + 1 > 1$ and $2^M > 0$, so {CAPPED}", "leap"),
         ("short", rf"$2K \le 2N (1/2)^M$ and $\log N \ge 0$, so {HALVING}", "leap"),
         ("softmax", rf"${TOP} = \frac1\eta \max_j \eta A_j \le \frac1\eta \log {SUM}$", "leap"),
@@ -160,7 +160,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
         ("short", r"$M \le \log_2 N - \log_2 K = \log_2(N/K)$", "leap"),
         ("short", rf"$\log_2(N/K) = \log_2 N - \log_2 K$. So {HALVING}", "leap"),
         ("roots", r"$1/\sqrt t \le 1$ for all $t$, so $\sum_t 1/\sqrt t \le 2\sqrt T$", "leap"),
-        ("roots", r"Let $S = \sum_t 1/\sqrt t$. Then $2S \le S + 2\sqrt T$, so $S \le 2\sqrt T$", "leap"),
+        ("roots", r"Let $S = \sum_t 1/\sqrt t$. Then $2S \le S + 2\sqrt T$, so $S \le 2\sqrt T$", "restated"),
         ("log", r"$2(1 + x) = 2x + 2$, so $\log(1 + x) \le x$", "leap"),
         ("squares", r"$x = x$ and $x^2 \ge 0$, so $2xy \le x^2 + y^2$", "leap"),
         ("softmax", f"assume {STEP[5:]}\n{SHOW}", "leap"),
@@ -222,7 +222,7 @@ def test_a_false_step_has_its_line_and_counterexample_and_keeps_the_milestone(ju
 
 
 def test_a_leap_earns_no_milestone(judged):
-    assert judged("capped", rf"$2^M \le N a$, so {CAPPED}").milestones == ()
+    assert judged("halving", rf"$2^M \le N/K$, so {HALVING}").milestones == ()
 
 
 def test_a_step_may_use_only_the_lemmas_that_the_question_lists(assignment_of, tmp_path):
@@ -232,3 +232,55 @@ def test_a_step_may_use_only_the_lemmas_that_the_question_lists(assignment_of, t
     question += 'given = ["x > -1"]\n'
     assert judge(assignment_of(question + 'lemmas = ["tangent.proof"]').questions[0].task, proof).finding == "correct"
     assert judge(assignment_of(question).questions[0].task, proof).needs_review
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_final"),
+    [
+        ("softmax", rf"$e^{{\eta {TOP}}} \ge {SUM}$, so {SOFTMAX}", False),
+        ("softmax", SOFTMAX, False),
+        ("tuned", r"Take $\eta = -1$. " + TUNED, False),
+        ("softmax", f"have exp(eta * {PLAIN_TOP}) >= {PLAIN_SUM}\n{SHOW}", True),
+        ("softmax", SHOW, True),
+    ],
+)
+def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_final):
+    outcome = judged(name, text)
+    assert outcome.finding != "correct"
+    assert outcome.needs_review is not is_final
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "repair"),
+    [
+        ("short", r"We have $2^M < N/K$, so $M \le \log_2(N/K)$.", "2^M <= N/K"),
+        ("short", "have 2^M < N/K\nshow M <= log2(N/K)", "2^M <= N/K"),
+        ("tuned", ETA + r"Then $R = \sqrt{8 n \log N}$.", "R <= sqrt"),
+        ("halving", rf"We have $K \le W_{{n+2}}$ and {POOL}. So $2^M \le N/K$, and {HALVING}.", "K <= W["),
+    ],
+)
+def test_a_slip_is_repaired_and_proposed_a_small_deduction(judged, name, text, repair):
+    outcome = judged(name, text)
+    assert (outcome.finding, outcome.share, outcome.needs_review) == ("slip", NEARLY_ALL, True)
+    assert repair in outcome.message.partition("if one reads")[2]
+
+
+def test_a_repair_does_not_turn_a_bare_claim_into_a_proof(judged):
+    outcome = judged("short", r"We have $M < \log_2(N/K)$.")
+    assert (outcome.finding, outcome.share) == ("false-step", None)
+
+
+@pytest.mark.parametrize(("base", "finding"), [("For $T = 1$ we have $1 \\le 2$. ", "correct"), ("", "undecided")])
+def test_an_induction_needs_its_base_case(judged, base, finding):
+    step = (
+        r"Assume $\sum_{t=1}^T 1/\sqrt t \le 2\sqrt T$. Then $\sum_{t=1}^{T+1} 1/\sqrt t \le 2\sqrt T + 1/\sqrt{T+1}"
+        r" \le 2\sqrt{T+1}$."
+    )
+    assert judged("roots", f"By induction. {base}{step}").finding == finding
+
+
+@pytest.mark.parametrize("text", [r"Take $\eta = 1$. Then $N \le 5$.", "define eta = 1\nshow N <= 5"])
+def test_a_choice_must_meet_the_givens_that_limit_it_in_either_language(assignment_of, text):
+    question = 'title = "Q"\n[[question]]\nid = "q"\nkind = "proof"\npoints = 1\ngoal = "N <= 5"\n'
+    question += 'given = ["N >= 1", "eta*N <= 5"]\nchoose = ["eta"]\nrequire = ["eta > 0"]\n'
+    assert judge(assignment_of(question).questions[0].task, Answer(text)).finding == "bad-choice"

@@ -14,17 +14,15 @@ from regretproof.logic.terms import Term, app, substitute
 from regretproof.prover.decide import decide
 
 
-def ask(
-    setting: Setting, claim: Term, given: Iterable[Term], definitions: Iterable[Term] = (), *, shallow: bool = False
-) -> Verdict:
+def ask(setting: Setting, claim: Term, given: Iterable[Term], definitions: Iterable[Term] = ()) -> Verdict:
     statement = Statement(claim, tuple(dict.fromkeys(given)), tuple(definitions))
-    return _decide(statement, setting.timeout, () if shallow else setting.lemmas, shallow)
+    return _decide(statement, setting.timeout, setting.lemmas)
 
 
 @lru_cache(maxsize=4096)
-def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str], ...], shallow: bool) -> Verdict:
+def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str], ...]) -> Verdict:
     try:
-        return decide(statement, timeout, dict(lemmas), shallow=shallow)
+        return decide(statement, timeout, dict(lemmas))
     except ContradictionError as error:
         return Verdict("unknown", message=str(error))
 

@@ -1,114 +1,161 @@
-"""A proof is right if every step is proved, the steps reach the goal, and none of them is the whole exercise."""
+"""A proof earns final full marks if all of it was read and proved, and small steps lead to the goal.
+
+Any other mark is only proposed, but for a confirmed fault in the `.proof` language, which has one reading.
+"""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice, product
 
-from regretproof.errors import ContradictionError
-from regretproof.grading.judges.asking import check_choice
-from regretproof.grading.judges.blurs import same
+from regretproof.grading.judges.latexproofs import check_latex
 from regretproof.grading.judges.prooffiles import as_proof_text, check_proof_text
-from regretproof.grading.judges.work import Fact, Work, displayed
-from regretproof.grading.outcome import Outcome
+from regretproof.grading.judges.slips import repairs
+from regretproof.grading.judges.work import PlacedAssertion, Work
+from regretproof.grading.outcome import REVIEW, Outcome
 from regretproof.grading.questions import Proof
-from regretproof.logic.points import shown
-from regretproof.logic.statement import Statement
-from regretproof.logic.terms import conjuncts
-from regretproof.prover.derivation import check_derivation, read_derivation
+from regretproof.prover import decide
+from regretproof.prover.derivation.choices import limiting
+from regretproof.prover.sizing.arguments import Assessment, StepLimit, separated
+from regretproof.prover.sizing.forms import same_spelling
 
-WORDS_PER_STEP = 12  # more prose than this may be an argument in its own right, which only a person can judge
+MAX_SLIPS = 2  # a slip in the middle of a chain breaks both of its links
+MAX_REPAIRS = 2  # tried for each
+
+# The shares that a fair marker would give, where the question's `credit` and milestones do not say.
+NEARLY_ALL = 0.9
+MOST = 0.75
+HALF = 0.5
+
+_READ_BY_MACHINE = "it rests on how the text was read"
 
 
 def judge_proof(task: Proof, text: str) -> Outcome:
     work = checked(task, text)
-    return work if isinstance(work, Outcome) else replace(_assess(work, task), steps=tuple(work.steps))
+    outcome = work if isinstance(work, Outcome) else replace(_marked(work, task), steps=tuple(work.steps))
+    is_deduction = outcome.finding not in ("correct", *REVIEW)
+    if is_deduction and not outcome.doubt and as_proof_text(text, task) is None:
+        return replace(outcome, doubt=_READ_BY_MACHINE)
+    return outcome
 
 
 def checked(task: Proof, text: str) -> Work | Outcome:
     """An outcome, if the steps cannot even be checked."""
     plain = as_proof_text(text, task)
-    return _check_latex(text, task) if plain is None else check_proof_text(plain, task)
+    return check_latex(text, task) if plain is None else check_proof_text(plain, task)
 
 
-def _assess(work: Work, task: Proof) -> Outcome:
-    wordy = work.words > WORDS_PER_STEP * (len(work.claims) + 1)
+@lru_cache(maxsize=64)
+def step_limit(task: Proof) -> StepLimit:
+    """The question's own limit, raised to the largest step of the instructor's solution."""
+    work = checked(task, task.solution) if task.solution and task.review_leaps else None
+    if not isinstance(work, Work) or not work.concludes:
+        return task.limit
+    found = decide.limit_for(work.argument(work.orders[0]), task.setting.timeout, dict(task.setting.lemmas))
+    if found is None:
+        return task.limit
+    return StepLimit(max(found.cost, task.limit.cost), tuple(sorted({*found.digests, *task.limit.digests})))
+
+
+def _assessed(work: Work, task: Proof, lines: list[PlacedAssertion]) -> Assessment | None:
+    def under(limit: StepLimit) -> Assessment | None:
+        setting = task.setting
+        return decide.assess(work.argument(lines), limit, task.milestones, setting.timeout, dict(setting.lemmas))
+
+    found = under(task.limit)
+    # Most answers need no more, and so the solution is often never measured.
+    if found and not found.reaches and (raised := step_limit(task)) != task.limit:
+        return under(raised)
+    return found
+
+
+def _best_order(work: Work, task: Proof) -> tuple[list[PlacedAssertion], Assessment | None]:
+    for lines in work.orders:
+        found = _assessed(work, task, lines)
+        if found is None or found.reaches:
+            break
+    return lines, found
+
+
+def _marked(work: Work, task: Proof) -> Outcome:
     if _only_restates(work, task):
-        # With S for a sum, `2S = S + 1` has the form of `S = 1`, and is the idea of a proof.
-        rearranges = len(set(work.claims)) > 1 and any(step.status == "defined" for step in work.steps)
-        if wordy or work.argues or rearranges:
-            return Outcome(
-                "leap", "The only new formula is the goal itself, so a person must judge the argument for it."
-            )
+        if work.has_words:
+            message = "The only new formula is the goal itself, so a person must judge the argument for it."
+            return Outcome("leap", message)
         return Outcome("restated", "This states the goal, and gives no step toward it.")
-    exercise, facts = work.exercise(task), [fact.formula for fact in work.facts]
-    # Where the choice of parameters leaves only arithmetic, the choice was the exercise.
-    leap = exercise.leap(facts) if task.review_leaps and not (work.chose and exercise.is_algebra) else None
-    if work.failure is None and work.reaches and leap is None:
-        return Outcome("correct", "Every step is proved, and the steps reach the goal.")
-    reached = tuple(place for place, claim in enumerate(task.milestones) if exercise.gives(facts[:leap], claim))
-    if work.failure:
-        outcome = work.failure
-    elif leap is not None:
-        message = f"The step on line {work.facts[leap].line} is true, but it does the whole exercise at once."
-        outcome = Outcome("leap", message)
-    elif wordy or work.argues or exercise.is_all_but_done(facts):
-        outcome = Outcome(
-            "undecided", "The steps hold. As formulas they stop short of the goal, but little may be missing."
-        )
-    else:
-        outcome = Outcome("incomplete", "The steps hold, but they do not reach the goal.")
-    return replace(outcome, milestones=reached)
+    if work.concludes and not task.review_leaps:
+        return _accepted(work, task, by_induction=False)
+    lines, found = _best_order(work, task)
+    if found is None:
+        return work.failure or Outcome("undecided", "The steps hold, but time ran out in measuring them.", share=HALF)
+    if work.concludes and found.reaches:
+        return _accepted(work, task, found.by_induction)
+    if slip := _slip(work, task):
+        return slip
+    milestones = tuple(range(len(task.milestones))) if found.reaches else found.milestones
+    outcome = _failed(work, work.failure, found) if work.failure else _unfinished(work, found, lines)
+    return replace(outcome, milestones=milestones)
+
+
+def _accepted(work: Work, task: Proof, by_induction: bool) -> Outcome:
+    if by_induction and not work.mentions_base_case:
+        return Outcome("undecided", "The step of the induction holds, but no base case was found.", share=MOST)
+    unchosen = [name for name in task.choose if name not in work.chosen]
+    if any(limit.free - set(task.choose) for limit in limiting(work.problem, unchosen)):
+        message = f"The steps hold, but they take for granted a value of {unchosen[0]} that meets the hypotheses."
+        return Outcome("undecided", message, share=HALF)
+    return Outcome("correct", "Every step is proved, and the steps reach the goal.")
+
+
+def _failed(work: Work, failure: Outcome, found: Assessment) -> Outcome:
+    if failure.finding in REVIEW:
+        share = 1 if found.reaches else HALF if found.has_progress or found.milestones else None
+        return replace(failure, share=share)
+    if found.reaches:
+        return replace(failure, doubt="the other steps reach the goal without it", share=MOST)
+    if found.unearned_milestones:
+        return replace(failure, doubt="a large step gives a milestone")
+    return failure
+
+
+def _unfinished(work: Work, found: Assessment, lines: list[PlacedAssertion]) -> Outcome:
+    """Every step holds."""
+    if found.reaches or found.is_near:
+        message = "The steps hold. As formulas they stop short of the goal, but little is missing."
+        return Outcome("undecided", message, share=NEARLY_ALL)
+    share = HALF if found.has_progress else None
+    if found.leap is not None:
+        message = f"The step on line {lines[found.leap].line} is true, but it was not shown to be a small one."
+        return Outcome("leap" if work.concludes else "undecided", message, share=share)
+    if work.concludes:
+        return Outcome("leap", "The steps hold, but small steps were not shown to lead to the goal.", share=share)
+    doubt = "the rest may be in the words" if work.has_words else "the steps may be of use in a way that was not seen"
+    return Outcome("incomplete", "The steps hold, but they do not reach the goal.", doubt=doubt)
+
+
+def _slip(work: Work, task: Proof) -> Outcome | None:
+    """If the proof is right once its false steps are each changed a little."""
+    if not (work.failure and work.is_decided and 0 < len(work.false) <= MAX_SLIPS):
+        return None
+    options = [list(islice(repairs(line.assertion, work.problem, task.setting), MAX_REPAIRS)) for line in work.false]
+    for mended in product(*options):
+        placed = [PlacedAssertion(line.line, new) for line, new in zip(work.false, mended, strict=True)]
+        lines = sorted([*placed, *work.orders[-1]], key=lambda line: line.line)
+        # Within a line of the text, the repair may belong before or after the true steps.
+        found = _assessed(work, task, lines + lines)
+        may_leap = not task.review_leaps and (work.chosen or len(lines) > len(placed))
+        if found and (found.reaches or (may_leap and found.leap is not None)):
+            changes = "; ".join(f"line {line.line} as {line.assertion.formula}" for line in placed)
+            message = f"{work.failure.message} The proof is right if one reads {changes}."
+            return Outcome("slip", message, point=work.failure.point, doubt="the repair is a guess", share=NEARLY_ALL)
+    return None
 
 
 def _only_restates(work: Work, task: Proof) -> bool:
-    if work.chose or None in work.claims:
+    if work.chosen or None in work.claims:
         return False
-    given = [part for formula in work.given for part in conjuncts(formula)]
-    claims = [part for claim in work.claims if claim for part in conjuncts(claim)]
-    new = [claim for claim in claims if not any(same(claim, formula) for formula in given)]
-    return bool(new) and all(any(same(claim, part) for part in conjuncts(task.goal)) for claim in new)
-
-
-def _check_latex(text: str, task: Proof) -> Work | Outcome:
-    setting = task.setting
-    problem = Statement(task.goal, (*setting.given, *task.require))
-    derivation = read_derivation(text, problem, setting.ints, parameters=task.choose)
-    choices = [step.formula for step in derivation.steps if step.kind == "choice" and step.formula]
-    if fault := check_choice(
-        setting, {choice.args[0].name: choice.args[1] for choice in choices}, task.using, task.require
-    ):
-        return fault
-    try:
-        result = check_derivation(derivation, setting.timeout, dict(setting.lemmas))
-    except ContradictionError:
-        return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")
-    if not result.steps and all(step.worded for step in derivation.steps):
-        return Outcome("unreadable", "No formula with a relation sign was found. Put mathematics between $ signs.")
-    work = Work([*problem.hypotheses, *choices], chose=bool(choices), words=_words(text))
-    judged = {each.step: each for each in result.steps}
-    work.argues = any(step.kind == "assumption" and step not in judged for step in derivation.steps)
-    work.claims = [each.formula for each in result.steps if each.step.kind in ("claim", "assumption")]
-    for each in result.steps:
-        status = "defined" if each.step.kind in ("definition", "choice") and each.status == "proved" else each.status
-        work.steps.append(displayed(each.line, status, each.formula, each.message))
-    failures = [each for each in result.steps if each.status != "proved"]
-    if result.status not in ("proved", "incomplete"):
-        work.failure = Outcome("undecided", "The steps hold, but it was not decided whether the goal follows.")
-        for first in sorted(failures, key=lambda each: each.status == "unknown")[:1]:
-            point, read = shown(first.counterexample), first.formula is not None
-            work.failure = Work.fault(first.line, first.status, first.message, point, read)
-    work.reaches = result.status == "proved"
-    facts = list(result.facts)
-    written = sorted(facts, key=lambda fact: (fact[0].line, fact[0].column))
-    # A run of equivalences may start from either end.
-    if written != facts and work.exercise(task).leap([formula for _, formula in written]) is None:
-        facts = written
-    work.facts = [Fact(step.line, formula) for step, formula in facts]
-    return work
-
-
-def _words(text: str) -> int:
-    """Roughly: formulas are single letters and macros, and neither is counted."""
-    body = re.sub(r"(?m)(?<![\\\d])%.*$", "", text.rpartition(r"\begin{document}")[2])
-    return len(re.findall(r"(?<![\\{\w])[^\W\d_]{2,}", body))
+    given = [part for formula in work.problem.hypotheses for part in separated(formula)]
+    claims = [part for claim in work.claims if claim for part in separated(claim)]
+    new = [claim for claim in claims if not any(same_spelling(claim, formula) for formula in given)]
+    return bool(new) and all(any(same_spelling(claim, part) for part in separated(task.goal)) for claim in new)

@@ -6,19 +6,24 @@ import re
 from dataclasses import replace
 
 from regretproof.errors import InputError
-from regretproof.grading.judges.asking import check_choice
-from regretproof.grading.judges.blurs import same
-from regretproof.grading.judges.work import Fact, Work, displayed
+from regretproof.grading.judges.asking import ask, check_choice
+from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Proof
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula
 from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof
 from regretproof.logic.points import shown
-from regretproof.logic.terms import TRUE, Term, app, conjuncts, quantifiers, substitute, var
-from regretproof.prover.decide import check_proof
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, quantifiers, substitute, var
+from regretproof.prover import derivation as derivations
+from regretproof.prover.decide import check_proof, decide, lines_reach
+from regretproof.prover.derivation.choices import judge_choices
+from regretproof.prover.derivation.steps import BAD
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.results import StepResult
+from regretproof.prover.sizing.arguments import Assertion, assertions
+from regretproof.prover.sizing.forms import same_spelling
 
 MAX_STEPS = 100
 _HEADING = re.compile(r"^[ \t]*(?:theorem|erratum) +[A-Za-z][\w-]* *(?::.*)?$", re.MULTILINE)
@@ -62,32 +67,80 @@ def check_proof_text(text: str, task: Proof) -> Work | Outcome:
         return Outcome("unreadable", f"A proof may have at most {MAX_STEPS} steps.")
     if fault := check_choice(task.setting, written.choices, task.using, task.require):
         return fault
-    choices = [app("=", var(name, name in task.setting.ints), value) for name, value in written.choices.items()]
-    work = Work([*task.setting.given, *task.require, *choices], [line.formula for line in written.definitions])
-    lines = [Line("assume", formula, 0) for formula in work.given] + written.definitions
+    problem = _with_choices(task, written.choices)
+    if isinstance(problem, Outcome):
+        return problem
+    problem = replace(problem, definitions=tuple(line.formula for line in written.definitions))
+    lines = [Line("assume", formula, 0) for formula in problem.hypotheses] + written.definitions
     lines += [replace(line, kind="show" if line is written.steps[-1] else "have") for line in written.steps]
     try:
-        check_definitions(work.definitions)
+        check_definitions(problem.definitions)
         proof = ProofFile("answer", "answer", "line", ints=written.ints, lines=lines)
         result = check_proof(proof, dict(task.setting.lemmas), task.setting.timeout)
     except InputError as error:
         return Outcome("unreadable", f"The proof was not checked: {error}.")
 
-    work.chose, work.words = bool(choices), written.words
+    work = Work(problem, chosen=tuple(written.choices), orders=[[]])
     work.claims = [line.formula for line in written.steps]
-    work.argues = any(line.hints for line in written.steps)
+    work.has_words = written.has_notes or any(line.hints for line in written.steps)
+    work.mentions_base_case = any(_is_about_a_number(line.formula) for line in written.steps)
     for step in result.steps:
         line, status = step.line, step.verdict.status
         shown_as = "defined" if line.kind == "define" and status == "proved" else status
         work.steps.append(displayed(line.number, shown_as, line.formula, step.verdict.message))
-        if status != "proved":
+        is_own = line.kind != "define" and line.number not in written.assumed
+        placed = [PlacedAssertion(line.number, part) for part in assertions(line.formula) if is_own]
+        if status == "proved":
+            work.orders[0] += placed
+        else:
             work.failure = work.failure or written.fault(step)
-        elif work.failure is None and line.kind != "define" and line.number not in written.assumed:
-            work.facts += [Fact(line.number, part) for part in conjuncts(line.formula)]
+            work.false += placed if status in BAD else []
+            work.is_decided &= status in BAD and is_own
     if work.failure is None and result.status != "proved":
         work.failure = Outcome("undecided", result.message)
-    work.reaches = work.failure is None and work.exercise(task).is_reached([fact.formula for fact in work.facts])
+    work.concludes = work.failure is None and _concludes(work, task)
+    # A check stops at the first false line. Whether the rest would hold bears on the size of the fault.
+    checked = {step.line.number for step in result.steps}
+    for line in written.steps if work.false else ():
+        if line.number not in checked and line.number not in written.assumed:
+            work.orders[0] += [
+                PlacedAssertion(line.number, part) for part in assertions(line.formula) if _holds(part, work, task)
+            ]
     return work
+
+
+def _with_choices(task: Proof, values: dict[str, Term]) -> Statement | Outcome:
+    """The problem with the student's choices, which are held to the same rule as in LaTeX."""
+    problem = Statement(task.goal, (*task.setting.given, *task.require))
+    equations = [app("=", var(name, name in task.setting.ints), value) for name, value in values.items()]
+    chains = tuple(derivations.Chain((derivations.Step(0, 0, "", each, "choice"),)) for each in equations)
+    judged, problem = judge_choices(
+        derivations.Derivation(problem, chains), task.setting.timeout, dict(task.setting.lemmas)
+    )
+    for choice in judged.values():
+        if choice.status != "proved":
+            finding = "bad-choice" if choice.status in BAD else "undecided"
+            return Outcome(finding, f"With {choice.formula}, {choice.message}.", point=shown(choice.counterexample))
+    return problem
+
+
+def _is_about_a_number(formula: Term) -> bool:
+    """As a base case is."""
+    return not formula.free or any(c.op == "=" for line in assertions(formula) for c in line.assumptions)
+
+
+def _concludes(work: Work, task: Proof) -> bool:
+    timeout, lemmas = task.setting.timeout, dict(task.setting.lemmas)
+    if task.goal in work.claims:
+        return any(line.assertion in assertions(task.goal) for line in work.orders[0])
+    if not lines_reach(work.argument(work.orders[0]), timeout):
+        return False
+    return decide(work.problem, timeout, lemmas, known=filter(None, work.claims)).status == "proved"
+
+
+def _holds(line: Assertion, work: Work, task: Proof) -> bool:
+    claim = implies(conjunction(line.assumptions), line.formula)
+    return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions).status == "proved"
 
 
 class _Written:
@@ -101,7 +154,7 @@ class _Written:
         self.ints = {*task.setting.ints, *listed}.difference(self._barred)
         proof = self._parse(text)
         check_names([*question, *(line.formula for line in proof.lines)])
-        self.words = sum(len(note.split()) for note in proof.notes)
+        self.has_notes = any(note.strip() for note in proof.notes)
         self.choices: dict[str, Term] = {}
         self.definitions: list[Line] = []
         self.steps: list[Line] = []
@@ -118,7 +171,7 @@ class _Written:
                 if subject.op == "var" and (value.integer or not subject.integer):
                     values[subject.name] = substitute(value, values)
             elif line.number not in self.assumed or not all(
-                any(same(part, formula) for formula in given) for part in conjuncts(line.formula)
+                any(same_spelling(part, formula) for formula in given) for part in conjuncts(line.formula)
             ):
                 self.steps.append(line)
         self._names |= {quantifiers(line.formula)[1].args[0].name for line in self.definitions}
@@ -135,7 +188,7 @@ class _Written:
 
     def fault(self, step: StepResult) -> Outcome:
         number, verdict = step.line.number, step.verdict
-        fault = Work.fault(number, verdict.status, verdict.message, shown(verdict.counterexample))
+        fault = step_fault(number, verdict.status, verdict.message, shown(verdict.counterexample))
         if verdict.status == "unknown":
             return fault
         if strange := step.line.formula.free - self._names:

@@ -2,44 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from regretproof.grading.judges.leaps import Exercise
 from regretproof.grading.outcome import Outcome, Step
-from regretproof.grading.questions import Proof
 from regretproof.language.latex.typeset import mathml
+from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
+from regretproof.prover.sizing.arguments import Argument, Assertion
 
 
-class Fact(NamedTuple):
+class PlacedAssertion(NamedTuple):
     line: int
-    formula: Term
+    assertion: Assertion
 
 
 @dataclass
 class Work:
-    given: list[Term]  # with the student's choices
-    definitions: list[Term] = field(default_factory=list)
-    chose: bool = False
+    problem: Statement  # with the student's choices and definitions
+    chosen: tuple[str, ...] = ()
     steps: list[Step] = field(default_factory=list)
     claims: list[Term | None] = field(default_factory=list)  # all that it asserts; None for what was not read
-    facts: list[Fact] = field(default_factory=list)  # proved before the first failure, each after those it may use
-    failure: Outcome | None = None
-    reaches: bool = False
-    argues: bool = False  # it has hints or suppositions, so its formulas alone do not tell the whole argument
-    words: int = 0  # of prose
+    orders: list[list[PlacedAssertion]] = field(default_factory=list)  # the true lines, in each order that they may go
+    false: list[PlacedAssertion] = field(default_factory=list)
+    failure: Outcome | None = None  # about the first step that is not proved
+    is_decided: bool = True  # no step is unread or undecided
+    concludes: bool = False  # every step is proved, they lead to the goal, and the kernel has concluded it
+    ends_in_words: bool = False
+    has_words: bool = False  # prose, hints or suppositions, so its formulas alone may not tell the whole argument
+    mentions_base_case: bool = False
 
-    def exercise(self, task: Proof) -> Exercise:
-        return Exercise(task.setting, task.goal, self.given, self.definitions)
+    def argument(self, lines: Sequence[PlacedAssertion]) -> Argument:
+        return Argument(self.problem, tuple(line.assertion for line in lines), self.ends_in_words, bool(self.chosen))
 
-    @staticmethod
-    def fault(line: int, status: str, message: str, point: dict[str, str], read: bool = True) -> Outcome:
-        finding, words = {
-            "refuted": ("false-step", "is false"),
-            "undefined": ("undefined-step", "is not always defined"),
-        }.get(status, ("undecided", "could not be decided") if read else ("unreadable", "could not be read"))
-        return Outcome(finding, f"The step on line {line} {words}: {message.rstrip('.')}.", point=point)
+
+def step_fault(line: int, status: str, message: str, point: dict[str, str], read: bool = True) -> Outcome:
+    finding, words = {
+        "refuted": ("false-step", "is false"),
+        "undefined": ("undefined-step", "is not always defined"),
+    }.get(status, ("undecided", "could not be decided") if read else ("unreadable", "could not be read"))
+    return Outcome(finding, f"The step on line {line} {words}: {message.rstrip('.')}.", point=point)
 
 
 def displayed(line: int, status: str, formula: Term | None, message: str) -> Step:

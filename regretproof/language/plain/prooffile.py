@@ -119,6 +119,11 @@ def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
     return proof
 
 
+def without_remarks(text: str) -> str:
+    """The same file with no comment and no note."""
+    return "".join(f"{entry.keyword} {entry.text}\n" for entry in _entries(text, "<proof>") if entry.keyword != "note")
+
+
 def _entries(text: str, path: str) -> list[_Entry]:
     """Each keyword with its text. A line without a keyword goes on with the one above it."""
     entries: list[_Entry] = []

@@ -10,10 +10,11 @@ from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
 from regretproof.logic.terms import Term, conjunction, conjuncts, implies
 from regretproof.prover.derivation.choices import judge_choices
-from regretproof.prover.derivation.ledger import MAX_NEAR, Ledger, nearest
+from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.reaching import reaches
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.relevance import MAX_NEAR, nearest
 
 _RECENT_LINKS = 3  # of its own chain, that a step may use
 _WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.decide import decide
-
-MAX_NEAR = 16
 
 
 class Ledger:
@@ -37,16 +34,4 @@ class Ledger:
     def letters(self, formula: Term) -> frozenset[Term]:
         """The free variables that the problem lacks."""
         loose = formula.free - self._names
-        return frozenset(part for part in _parts(formula) if part.name in loose)
-
-
-def nearest(facts: Sequence[Term], claim: Term) -> list[Term]:
-    """The latest facts and the ones most like the claim, so that a step costs no more in a long derivation."""
-    half, parts = MAX_NEAR // 2, _parts(claim)
-    older = sorted(facts[:-half], key=lambda fact: -sum(part.size for part in _parts(fact) & parts))
-    return [*older[:half], *facts[-half:]]
-
-
-@lru_cache(maxsize=1024)
-def _parts(formula: Term) -> frozenset[Term]:
-    return frozenset(subterms(formula))
+        return frozenset(part for part in subterms(formula) if part.name in loose)

@@ -1,0 +1,185 @@
+"""Which lines of an argument are small steps, and whether they lead to the goal.
+
+A step is small if it costs no more than the limit, and less than the goal does from the givens alone. So the goal in
+any disguise is never small, and true but idle lines do not make it so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    Term,
+    quantifiers,
+    substitute,
+)
+from regretproof.prover.sizing.arguments import (
+    MAX_COST,
+    Argument,
+    Assertion,
+    Assessment,
+    StepLimit,
+    counters,
+    separated,
+)
+from regretproof.prover.sizing.forms import same_spelling
+from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover
+from regretproof.prover.sizing.record import NOTHING, ROUTINE, cost, uses_a_line
+
+
+def _includes(wider: Assertion, line: Assertion) -> bool:
+    return wider.formula is line.formula and set(wider.assumptions) <= set(line.assumptions)
+
+
+def _joins(line: Assertion, earlier: Sequence[Assertion]) -> bool:
+    """Whether it only relates the two ends of a chain of the earlier lines."""
+    ranges, body = quantifiers(line.formula)
+    if body.op not in (*INEQUALITIES, "="):
+        return False
+    reached = {body.args[0]: (0, False)}  # each side, with the links that lead to it and whether one is strict
+    for each in earlier:
+        link_ranges, link = quantifiers(each.formula)
+        fits = set(link_ranges) <= set(ranges) and set(each.assumptions) <= set(line.assumptions)
+        if fits and link.op in ("=", body.op[0], body.op[0] + "=") and link.args[0] in reached:
+            links, is_strict = reached[link.args[0]]
+            reached[link.args[1]] = links + 1, is_strict or link.op in ("<", ">")
+    links, is_strict = reached.get(body.args[1], (0, False))
+    return links > 1 and (is_strict or body.op not in ("<", ">"))
+
+
+class _Assessor:
+    """One part of the goal, and the lines that are small beside it."""
+
+    def __init__(self, gauge: Gauge, goal: Term, argument: Argument, limit: StepLimit) -> None:
+        self._gauge, self._goal, self._argument, self._limit = gauge, goal, argument, limit
+        self.outright = gauge.explain(Assertion(goal), (), limit.cost)
+        self.is_trivial = self.outright is not None and cost(self.outright) <= TRIVIAL
+        # Where a choice of parameters leaves only algebra, the choice was the exercise.
+        is_algebra = self.outright is not None and all(use.kind in (*ROUTINE, "ring") for use in self.outright)
+        self._choice_was_all = argument.chose and is_algebra
+        self._targets = gauge.targets(goal, argument.lines)
+
+    def most(self, assumptions: tuple[Term, ...]) -> int:
+        if self._choice_was_all:
+            return self._limit.cost
+        return self._gauge.ceiling(self._goal, assumptions, self._limit.cost) - 1
+
+    def is_goal(self, line: Assertion) -> bool:
+        return any(same_spelling(line.formula, target.formula) for target in self._targets)
+
+    def is_small(self, line: Assertion, small: Sequence[Assertion], own: Sequence[Assertion]) -> bool:
+        if _joins(line, small) or self._gauge.restates(line):
+            return True
+        most = self.most(line.assumptions)
+        # Where the goal is a matter of numbers, working numbers out is not free.
+        is_numeric = not self._goal.free and not line.formula.free and line.formula.op != "="
+        if is_numeric or (most < TRIVIAL and self.is_goal(line)):
+            return self._gauge.follows(line, small, TRIVIAL)
+        if self._gauge.explain(line, own, max(most, TRIVIAL), cheapest=False) is not None:
+            return True
+        return not self.is_goal(line) and self._gauge.digest(line) in self._limit.digests
+
+    def small_lines(self) -> list[Assertion]:
+        small: list[Assertion] = []
+        own: list[Assertion] = []
+        lines = self._argument.lines
+        for place, line in enumerate(lines):
+            is_known = any(_includes(each, line) for each in small)
+            if is_known or (_joins(line, lines[:place]) and not _joins(line, small)):
+                continue  # a chain is as large as its largest link
+            if self.is_small(line, small, own):
+                small.append(line)
+                own += [] if self._gauge.restates(line) else [line]
+        return small
+
+    def reached(self, lines: Sequence[Assertion], *, any_move: bool) -> Assertion | None:
+        """The goal, or the step of an induction, if the lines give it."""
+        for target in self._targets:
+            if self._gauge.follows(target, lines, max(self.most(target.assumptions), TRIVIAL), any_move=any_move):
+                return target
+        return None
+
+
+def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Assessor]:
+    gauge.bar_what_is_asked()
+    parts = [_Assessor(gauge, part, argument, limit) for part in separated(argument.problem.claim)]
+    return [part for part in parts if not part.is_trivial] or parts
+
+
+def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], prover: Prover) -> Assessment:
+    gauge, lines = Gauge(argument.problem, prover), argument.lines
+    small = {part: part.small_lines() for part in _assessors(gauge, argument, limit)}
+    ends = {part: part.reached(own, any_move=argument.ends_in_words) for part, own in small.items()}
+    missed = [part for part, end in ends.items() if end is None]
+    sound = [line for line in lines if all(line in small[part] for part in missed or small)]
+    if not missed:
+        return Assessment(reaches=True, by_induction=any(end and end.assumptions for end in ends.values()))
+    is_near = all(not any(map(part.is_goal, lines)) and part.reached(small[part], any_move=True) for part in missed)
+    is_leap = not is_near and all(part.reached(lines, any_move=True) for part in missed)
+    large = [line for line in lines if line not in sound]
+    has_progress = any(_says_something(gauge, line) for line in sound)
+    if is_leap and has_progress and all(part.reached(large, any_move=False) for part in missed):
+        # The small lines are idle, unless they prepare the large one.
+        has_progress = uses_a_line(gauge.explain(large[0], sound, MAX_COST) or NOTHING)
+
+    def given_by(some: Sequence[Assertion]) -> tuple[int, ...]:
+        return tuple(
+            place for place, claim in enumerate(milestones) if gauge.follows(Assertion(claim), some, limit.cost)
+        )
+
+    return Assessment(
+        reaches=False,
+        leap=lines.index(large[0]) if is_leap and large else None,
+        is_near=is_near,
+        has_progress=has_progress,
+        milestones=given_by(sound),
+        unearned_milestones=bool(large) and given_by(lines) != given_by(sound),
+    )
+
+
+def _says_something(gauge: Gauge, line: Assertion) -> bool:
+    return gauge.explain(line, (), TRIVIAL, cheapest=False) is None
+
+
+def reaches(argument: Argument, prover: Prover) -> bool | None:
+    """Whether the lines lead to the goal, however large they are. None if that is not clear."""
+    gauge = Gauge(argument.problem, prover)
+
+    def is_reached(goal: Term) -> bool:
+        # A line is listed without a hypothesis of induction that happens to be true.
+        shifted = [substitute(goal, {n.name: k + 1}) for n in counters(goal) for k in (n, *_loose_counters(argument))]
+        if any(same_spelling(line.formula, each) for line in argument.lines for each in shifted):
+            return True
+        targets = gauge.targets(goal, argument.lines)
+        return any(gauge.follows(each, argument.lines, ADDING_UP, any_move=argument.ends_in_words) for each in targets)
+
+    if all(map(is_reached, separated(argument.problem.claim))):
+        return True
+    return None if gauge.gave_up else False
+
+
+def _loose_counters(argument: Argument) -> list[Term]:
+    return [k for line in argument.lines for k in counters(line.formula) if k.name not in argument.problem.claim.free]
+
+
+def limit_for(solution: Argument, prover: Prover) -> StepLimit:
+    """The least limit, and no less than the default, under which each step of a solution is small."""
+    gauge, limit = Gauge(solution.problem, prover), StepLimit()
+    if assess(solution, limit, (), prover).reaches:
+        return limit
+    parts = _assessors(gauge, solution, StepLimit(MAX_COST))
+    earlier: list[Assertion] = []
+    for line in solution.lines:
+        own = [each for each in earlier if not gauge.restates(each)]
+        if not _joins(line, earlier):
+            record = gauge.explain(line, own, min(part.most(line.assumptions) for part in parts))
+            if record is not None:
+                limit = replace(limit, cost=max(limit.cost, cost(record)))
+            elif any(part.is_goal(line) for part in parts):
+                continue
+            else:
+                limit = replace(limit, digests=(*limit.digests, gauge.digest(line)))
+        earlier.append(line)
+    return limit

@@ -1,0 +1,64 @@
+"""What an explanation may still use, and how alternatives and sequences of moves share that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from regretproof.prover.sizing.record import Record, cost
+
+
+class ExhaustedError(Exception):
+    """The search has done all the work that it may."""
+
+
+class Effort:
+    """Counted in terms compared and not in seconds, so that a busy machine changes no mark."""
+
+    def __init__(self, work: int) -> None:
+        self._left = work
+
+    def spend(self, work: int) -> None:
+        self._left -= work
+        if self._left < 0:
+            raise ExhaustedError
+
+
+@dataclass(frozen=True)
+class Budget:
+    spent: Record
+    limit: int  # on the cost
+    kinds: frozenset[str]  # of the moves that may be made
+    depth: int  # how many more may be made in a row
+    made: frozenset[object] = frozenset()  # the ideas on the way here, none of which is had twice
+    only_equations: bool = False
+
+    def allows(self, record: Record) -> bool:
+        return all(use.kind in self.kinds for use in record) and cost(self.spent | record) <= self.limit
+
+    def after(self, record: Record) -> Budget:
+        return replace(self, spent=self.spent | record)
+
+
+Attempt = Callable[[Budget], Record | None]  # all that has been spent once it succeeds
+Way = tuple[Record, Sequence[Attempt]]  # what a move costs, and what is then left to explain
+
+
+def first_of(ways: Iterable[Way], budget: Budget) -> Record | None:
+    """The first way that is allowed and whose attempts all succeed."""
+    for record, attempts in ways:
+        if budget.allows(record) and (found := _all_of(attempts, budget.after(record))) is not None:
+            return found
+    return None
+
+
+def _all_of(attempts: Sequence[Attempt], budget: Budget) -> Record | None:
+    """Each but the last as cheaply as it can be done, to leave the most for the others."""
+    for place, attempt in enumerate(attempts, 1):
+        least = budget.limit if place == len(attempts) else cost(budget.spent)
+        records = (attempt(replace(budget, limit=limit)) for limit in range(least, budget.limit + 1))
+        record = next((record for record in records if record is not None), None)
+        if record is None:
+            return None
+        budget = budget.after(record)
+    return budget.spent

@@ -1,0 +1,249 @@
+"""What a step costs within one problem, what the goal costs, and whether some lines give a claim."""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from regretproof.logic.normal import TooLargeError, poly_term
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    RELATIONS,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    quantifiers,
+    substitute,
+    var,
+)
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.samples import Samples
+from regretproof.prover.relevance import nearest
+from regretproof.prover.sizing.arguments import (
+    DEFAULT_COST,
+    MAX_COST,
+    Assertion,
+    counters,
+    separated,
+)
+from regretproof.prover.sizing.bounds import from_premises
+from regretproof.prover.sizing.budget import ExhaustedError
+from regretproof.prover.sizing.explaining import Explainer
+from regretproof.prover.sizing.forms import Laws, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.record import COSTS, NOTHING, ROUTINE, STANDARD_FACTS, Record, cost, uses_a_line, using
+from regretproof.prover.sizing.ring import Arithmetic
+from regretproof.prover.sizing.scope import Premise, Scope, denied, given, is_range, premises
+
+STEP_WORK = 4_000
+GOAL_WORK = 5_000  # more, since a goal that is missed passes for a hard one
+TRIVIAL = 1  # no step can cost less than such a goal and still be a step
+ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
+ALGEBRA = ROUTINE - {"given"} | {"ring"}
+DIGEST_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class Prover:
+    """What sizing asks of the prover."""
+
+    arithmetic: Arithmetic
+    lemma_instances: Callable[[Statement], list[Term]]  # of the listed lemmas, that bear on the claim
+
+
+def _claim(line: Assertion) -> Term:
+    return implies(conjunction(line.assumptions), line.formula)
+
+
+class Gauge:
+    """Measures steps within one problem."""
+
+    def __init__(self, problem: Statement, prover: Prover) -> None:
+        self._problem, self._prover = problem, prover
+        stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
+        self._givens = [premise for formula in stated for premise in given(formula)]
+        self._names = problem.claim.free.union(*[formula.free for formula in stated])
+        self._domain = {part for formula in (problem.claim, *stated) for part in conjuncts(defined(formula))}
+        self._records: dict[object, Record | None] = {}
+        self.gave_up = False  # some search ran out of work
+        self._barred: set[str] = set()
+
+    def bar_what_is_asked(self) -> None:
+        """A standard fact is no help in proving that very fact."""
+        for goal in separated(self._problem.claim):
+            record = self.explain(Assertion(goal), (), DEFAULT_COST) or NOTHING
+            used = [use.kind for use in record if use.kind not in ("signs", "strict")]
+            if len(used) == 1 and used[0] in STANDARD_FACTS:
+                self._barred.add(used[0])
+
+    def _scopes(self, line: Assertion, known: Sequence[Assertion], *, by_laws: bool) -> Iterator[Scope]:
+        """One, unless the assumptions contradict the givens. Then one for each given that can be left out."""
+        hypotheses = [part for formula in self._problem.hypotheses for part in separated(formula)]
+        own: list[Premise] = []
+        for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
+            own += premises(formula, using("line", formula), self._names)
+        assumed = [premise for formula in line.assumptions for premise in given(formula)]
+        for left_out in [None, *[h for h in hypotheses if line.assumptions and not is_range(quantifiers(h)[1])]]:
+            kept = [hypothesis for hypothesis in hypotheses if hypothesis is not left_out]
+            statement = Statement(line.formula, (*kept, *line.assumptions), self._problem.definitions)
+            samples = Samples.draw(statement)
+            if len(samples) or not line.assumptions:
+                instances = self._prover.lemma_instances(statement) if by_laws else []
+                names = self._names | line.formula.free
+                lemmas = [premise for each in instances for premise in premises(each, using("lemma"), names)]
+                givens = [premise for premise in self._givens if premise.source is not left_out]
+                written = [line.formula, *line.assumptions]
+                everything = [*own, *assumed, *givens, *lemmas]
+                # A defined name may be best written out, or best left alone.
+                unfolded = Scope(everything, samples, written, by_laws=by_laws, unfolds=by_laws)
+                yield unfolded
+                if unfolded.laws.definitions:
+                    yield Scope(everything, samples, written, by_laws=by_laws, unfolds=False)
+                if left_out is None:
+                    return
+
+    @quiet
+    def explain(
+        self,
+        line: Assertion,
+        known: Sequence[Assertion],
+        limit: int,
+        kinds: Collection[str] = COSTS.keys(),
+        *,
+        by_laws: bool = True,
+        cheapest: bool = True,
+    ) -> Record | None:
+        """The cheapest way to the line from the givens and the known lines, if one is within the limit."""
+        kinds = frozenset(kinds) - self._barred
+        key = line, tuple(known), limit, kinds, by_laws, cheapest
+        if key not in self._records:
+            best = None
+            for scope in self._scopes(line, known, by_laws=by_laws):
+                explainer = Explainer(self._prover.arithmetic, STEP_WORK if known else GOAL_WORK)
+                try:
+                    record = explainer.explain(scope, line.formula, limit, kinds, cheapest=cheapest)
+                    if record is not None and self._hides_nothing(line, scope, explainer):
+                        best, limit = record, cost(record) - 1
+                except (ExhaustedError, TooLargeError, RecursionError):
+                    self.gave_up = True
+                if best is not None and (limit < 0 or not cheapest):
+                    break
+            self._records[key] = best
+        return self._records[key]
+
+    def _hides_nothing(self, line: Assertion, scope: Scope, explainer: Explainer) -> bool:
+        """The laws ignore domains, yet `g = sqrt(g)^2` says that g is not negative."""
+        needs = [need for need in conjuncts(defined(line.formula)) if need not in self._domain]
+        return not scope.by_laws or all(explainer.is_plainly_met(scope, need) for need in needs)
+
+    def restates(self, line: Assertion) -> bool:
+        """Whether it is a given or an assumption again, perhaps at one index."""
+        body = quantifiers(line.formula)[1]
+        if body.op not in RELATIONS:
+            return any(same_spelling(line.formula, premise.source) for premise in self._givens)
+        assumed = [premise for formula in line.assumptions for premise in given(formula)]
+        scope = Scope(
+            [*assumed, *self._givens], Samples.draw(Statement(app("true"))), [body], by_laws=False, unfolds=False
+        )
+        with suppress(TooLargeError):
+            instances = from_premises(scope, scope.algebra.gap(body))
+            return any(bound.relation and same_spelling(body, bound.relation) for bound in instances)
+        return False
+
+    def digest(self, line: Assertion) -> str:
+        """The same for lines that differ by the laws of algebra or in their own letters, and no way back to them."""
+        ranges, body = quantifiers(line.formula)
+        letters = [index.name for index, _, _ in ranges] + sorted(line.formula.free - self._names)
+        body = substitute(body, {name: var(f"letter {place}", integer=True) for place, name in enumerate(letters)})
+        spellings = [repr(body)]
+        with suppress(TooLargeError):
+            if body.op in RELATIONS:
+                gaps = [scale(Laws().gap(body), sign) for sign in ((1,) if body.op in INEQUALITIES else (1, -1))]
+                spellings = sorted(repr(poly_term(dict(up_to_scale(gap)))) for gap in gaps)
+        return hashlib.sha256(repr(spellings).encode()).hexdigest()[:DIGEST_LENGTH]
+
+    def targets(self, goal: Term, lines: Sequence[Assertion]) -> list[Assertion]:
+        """The goal, and the goal one step on from each hypothesis of an induction that the lines make."""
+        found = [Assertion(goal)]
+        for assumptions in dict.fromkeys(line.assumptions for line in lines):
+            for following in self._successors(goal, assumptions):
+                found.append(Assertion(following, assumptions))
+        return found
+
+    def _successors(self, goal: Term, assumptions: Sequence[Term]) -> Iterator[Term]:
+        stated = [part for assumption in assumptions for part in conjuncts(assumption)]
+        for n in counters(goal):
+            for value in dict.fromkeys([n, n - 1, *[k for part in stated for k in counters(part)]]):
+                hypothesis = substitute(goal, {n.name: value})
+                others = [part for part in stated if not same_spelling(part, hypothesis)]
+                if len(others) < len(stated) and all(is_range(part) and part.op != "=" for part in others):
+                    yield substitute(goal, {n.name: n if value is n - 1 else value + 1})
+
+    def ceiling(self, goal: Term, assumptions: tuple[Term, ...], limit: int) -> int:
+        """What the goal costs outright, in a case or as the step of an induction. A small step costs less."""
+
+        def outright(line: Assertion) -> int:
+            record = self.explain(line, (), limit)
+            return limit + 1 if record is None else cost(record)
+
+        whole = outright(Assertion(goal))
+        if following := next(self._successors(goal, assumptions), None):
+            return outright(Assertion(following, assumptions))
+        if conjunction(assumptions).free.isdisjoint(self._names) or _deny(assumptions, goal):
+            return whole
+        # A case in which there is next to nothing to prove needs no steps.
+        return min(whole, max(outright(Assertion(goal, assumptions)), TRIVIAL + 1))
+
+    def follows(self, target: Assertion, lines: Sequence[Assertion], limit: int, *, any_move: bool = False) -> bool:
+        """Whether adding up the lines, or algebra on them, gives the target, and the lines are of use in that."""
+        if any(
+            line.assumptions in ((), target.assumptions) and same_spelling(line.formula, target.formula)
+            for line in lines
+        ):
+            return True
+        own = [line for line in lines if not self.restates(line)]
+        if not own:
+            return False
+        # Putting in a tuned parameter and simplifying is a step of its own.
+        untuned = self._without_tunings(target.formula)
+        ways = [(untuned, ROUTINE, ADDING_UP, True), (self, ROUTINE, ADDING_UP, False), (untuned, ALGEBRA, limit, True)]
+        if any_move:
+            ways.append((self, frozenset(COSTS), min(limit, MAX_COST), True))
+        for gauge, kinds, most, by_laws in ways:
+            record = gauge.explain(target, own, most, kinds, by_laws=by_laws)
+            self.gave_up |= gauge.gave_up
+            if record is not None and uses_a_line(record):
+                return True
+        return any(self._is_absurd(line, own) for line in own if _deny(line.assumptions, target.formula))
+
+    def _without_tunings(self, goal: Term) -> Gauge:
+        """Without the hypotheses such as `eta = sqrt(log(N)/n)`, whose names the goal lacks."""
+        stated = [part for formula in self._problem.hypotheses for part in conjuncts(formula)]
+        tunings = [
+            h
+            for h in stated
+            if h.op == "=" and h.args[0].op == "var" and h.args[1].args and h.args[0].name not in goal.free
+        ]
+        if not tunings:
+            return self
+        gauge = copy.copy(self)
+        gauge._givens, gauge._records = [premise for premise in self._givens if premise.source not in tunings], {}
+        return gauge
+
+    def _is_absurd(self, line: Assertion, lines: Sequence[Assertion]) -> bool:
+        """Whether a line that follows from the denial of the goal is plainly false."""
+        denial = Assertion(denied(line.formula), line.assumptions)
+        return not same_spelling(denial.formula, denied(line.assumptions[-1])) and any(
+            self.explain(each, lines, DEFAULT_COST, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
+        )
+
+
+def _deny(assumptions: Sequence[Term], goal: Term) -> bool:
+    """Whether they are those of a proof by contradiction."""
+    return len(assumptions) == 1 and same_spelling(denied(assumptions[0]), goal)

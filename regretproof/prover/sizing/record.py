@@ -1,0 +1,56 @@
+"""What an explanation of a step used, and what that costs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+# Rearranging, scaling, and the laws of fractions, logarithms, powers and sums are free.
+COSTS = {
+    "strict": 0,  # marks an explanation that shows `>`
+    "line": 1,  # of the writer's own; the first is free
+    "given": 1,
+    "signs": 1,  # dropping terms of known sign, or using ranges such as n >= 1, however many
+    "extreme": 1,  # a maximum is at least each entry
+    "telescoping": 1,
+    "swap": 1,  # of two sums
+    "same function": 1,  # written on both sides
+    "monotone": 2,  # applied to both sides, or inside a side
+    "termwise": 2,  # adding or multiplying an inequality over a range
+    "cases": 2,
+    "lemma": 2,  # one that the question lists
+    "exp tangent": 2,
+    "log tangent": 2,
+    "two squares": 2,  # 2ab <= a^2 + b^2
+    "one term": 2,  # a sum of terms that are not negative is at least each of them
+    "ring": 3,  # any polynomial arithmetic, with roots and fractions
+    "closed sum": 4,
+}
+STANDARD_FACTS = frozenset({"exp tangent", "log tangent", "two squares", "one term"})
+CHARGED_EACH_TIME = STANDARD_FACTS | {"line", "given", "lemma"}
+# Bookkeeping. Any other kind is an idea.
+ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap"})
+
+
+class Charge(NamedTuple):
+    """A move, premise or fact. A move costs no more for being made twice."""
+
+    kind: str
+    subject: object = None
+
+
+Record = frozenset[Charge]
+NOTHING: Record = frozenset()
+STRICT = Charge("strict")
+
+
+def using(kind: str, subject: object = None) -> Record:
+    return frozenset([Charge(kind, subject)])
+
+
+def cost(record: Record) -> int:
+    total = sum(COSTS[use.kind] for use in record)
+    return total - COSTS["line"] if uses_a_line(record) else total
+
+
+def uses_a_line(record: Record) -> bool:
+    return any(use.kind == "line" for use in record)

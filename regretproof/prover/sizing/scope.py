@@ -1,0 +1,238 @@
+"""What a reader has in hand at one place of a proof: premises, and sample points at which false leads fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from regretproof.logic.normal import Monomial, TooLargeError, expand, normal
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import (
+    BINDERS,
+    INEQUALITIES,
+    RELATIONS,
+    TRUE,
+    Term,
+    app,
+    conjuncts,
+    quantifiers,
+    subterms,
+    var,
+    within,
+)
+from regretproof.prover.kernel.smt import contradiction
+from regretproof.prover.numeric.samples import Samples
+from regretproof.prover.numeric.tables import Array
+from regretproof.prover.sizing.arguments import separated
+from regretproof.prover.sizing.forms import Form, Laws, Spelling, entry, free_subterms
+from regretproof.prover.sizing.record import Record, using
+
+T = TypeVar("T")
+ROUNDING = 1e-7  # relative to the size of the terms
+NEGLIGIBLE = 1e-10  # log(1) is seldom exactly 0
+LOGIC_EFFORT = 100_000
+MAX_OPENED = 3  # indices at once
+_DENIALS = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A statement that holds for each index in its ranges and each value of its letters, if its conditions do."""
+
+    body: Term
+    record: Record  # what it costs to use
+    indices: tuple[Term, ...] = ()
+    letters: tuple[Term, ...] = ()  # as in a quoted lemma
+    conditions: tuple[Term, ...] = ()  # with the ranges of the indices
+    ranges: tuple[tuple[Term, Term], ...] = ()
+    source: Term = TRUE
+
+
+def premises(formula: Term, record: Record, names: frozenset[str] | None = None) -> list[Premise]:
+    """The parts of a formula. Any name that is not among `names` is a letter."""
+    loose = frozenset() if names is None else formula.free - names
+    letters = tuple(part for part in subterms(formula) if part.op == "var" and part.name in loose)
+
+    def parts(body: Term, binders: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterable[Premise]:
+        if body.op == "forall":
+            yield from parts(body.body, (*binders, body), (*conditions, within(*body.range)))
+        elif body.op == "implies":
+            yield from parts(body.args[1], binders, (*conditions, *conjuncts(body.args[0])))
+        elif body.op == "and":
+            yield from (premise for part in body.args for premise in parts(part, binders, conditions))
+        else:
+            for part in (body, *_ends(body)):
+                indices, ranges = tuple(b.index for b in binders), tuple(b.ends for b in binders)
+                yield Premise(part, record, indices, letters, conditions, ranges, formula)
+
+    return list(parts(formula, (), ()))
+
+
+def _ends(formula: Term) -> list[Term]:
+    """The range that `y in {-1, 1}` or `abs(x) <= b` gives."""
+    if formula.op == "in" and all(member.op == "num" for member in formula.args[1:]):
+        values = [member.value for member in formula.args[1:]]
+        return [app(">=", formula.args[0], min(values)), app("<=", formula.args[0], max(values))]
+    if formula.op in ("<=", "<") and formula.args[0].op == "abs":
+        inside, bound = formula.args[0].args[0], formula.args[1]
+        return [app(formula.op, inside, bound), app(formula.op, -bound, inside)]
+    return []
+
+
+def given(formula: Term) -> list[Premise]:
+    records = {
+        part: using("signs") if is_range(quantifiers(part)[1]) else using("given", part) for part in separated(formula)
+    }
+    return [premise for part, record in records.items() for premise in premises(part, record)]
+
+
+def denied(formula: Term) -> Term:
+    return app(_DENIALS[formula.op], *formula.args) if formula.op in _DENIALS else app("not", formula)
+
+
+def is_range(formula: Term) -> bool:
+    """`eta > 0`, `y[t] in {-1, 1}` or, between integers, `t <= n`."""
+    if formula.op in ("and", "or", "not"):
+        return all(map(is_range, formula.args))
+    if formula.op not in (*RELATIONS, "in"):
+        return False
+    sides = [side.args[0] if side.op == "abs" else side for side in formula.args]
+    try:
+        products = {factors for side in sides for factors in expand(side) if any(atom.free for atom, _ in factors)}
+    except TooLargeError:
+        return False
+    names = [factors[0][0] for factors in products if len(factors) == 1 and factors[0][1] == 1 and factors[0][0].name]
+    return len(names) == len(products) and (len(names) <= 1 or all(name.integer for name in names))
+
+
+@cache
+def _constants() -> Samples:
+    return Samples.draw(Statement(TRUE))
+
+
+def constant(factors: Monomial, coefficient: Fraction) -> float:
+    return float(coefficient) * float(np.prod([_constants().values(atom)[0] ** float(k) for atom, k in factors]))
+
+
+class Scope:
+    def __init__(
+        self, known: list[Premise], samples: Samples, written: list[Term], *, by_laws: bool, unfolds: bool
+    ) -> None:
+        """`written` are the formulas in sight, whose own terms suggest which facts and instances to try."""
+        self.samples, self.written, self.by_laws, self._unfolds = samples, written, by_laws, unfolds
+        self._all = known
+        self.indices: tuple[Term, ...] = ()  # those that the search has opened
+        equations = [premise.source for premise in known if unfolds and self._may_define(premise)]
+        self.laws = Laws(dict.fromkeys(equations))
+        self.algebra: Spelling = self.laws if by_laws else Spelling()
+        self.premises = [premise for premise in known if premise.source not in self.laws.definitions]
+        self._remembered: dict[Hashable, Any] = {}
+
+    @staticmethod
+    def _may_define(premise: Premise) -> bool:
+        is_own = any(use.kind == "line" for use in premise.record)
+        return premise.body.op == "=" and quantifiers(premise.source)[1] is premise.body and not is_own
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        found: T = self._remembered[key]
+        return found
+
+    @property
+    def may_open(self) -> bool:
+        return len(self.indices) < MAX_OPENED
+
+    @property
+    def may_arise(self) -> bool:
+        return len(self.samples) > 0
+
+    def varies(self, atom: Term) -> bool:
+        """As it is written, even log(2) is an unknown."""
+        return bool(atom.free) or not self.by_laws
+
+    def _inner(self, added: list[Premise], samples: Samples, written: list[Term]) -> Scope:
+        # A case such as y = 1 is always put in.
+        unfolds = self._unfolds or (self.by_laws and any(map(self._may_define, added)))
+        inner = Scope([*added, *self._all], samples, [*self.written, *written], by_laws=self.by_laws, unfolds=unfolds)
+        inner.indices = self.indices
+        return inner
+
+    def assuming(self, condition: Term) -> Scope:
+        def build() -> Scope:
+            added = given(condition)
+            return self._inner(added, self.samples.where(condition), [])
+
+        return self.remember(("assuming", condition), build)
+
+    def opening(self, first: Term, last: Term) -> tuple[Scope, Term]:
+        """With an arbitrary index of the range."""
+
+        def build() -> tuple[Scope, Term]:
+            index = var(f"i'{len(self.indices)}", integer=True)
+            binders = [part for part in subterms(*self.written) if part.op in BINDERS and part.free <= self.names]
+            added = given(within(index, first, last))
+            written = [entry(binder, index) for binder in binders]
+            inner = self._inner(added, self.samples.extend(index, first, last), written)
+            inner.indices = (*self.indices, index)
+            return inner, index
+
+        return self.remember(("opening", first, last), build)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset[str]().union(*[term.free for term in (*self.written, *self.indices)])
+
+    @cached_property
+    def written_terms(self) -> list[Term]:
+        return sorted(free_subterms(*self.written), key=lambda term: term.size)
+
+    def follows_from_ranges(self, condition: Term, also: Iterable[Term] = ()) -> bool:
+        """Whether logic and linear arithmetic give it from the ranges, and from the cases that are assumed."""
+        if normal(condition) is TRUE:
+            return True
+        ranges = [p.body for p in self._all if p.record == using("signs") and not p.conditions]
+        ranges += [within(part, *part.ends) for part in free_subterms(condition) if part.op == "argmax"]
+        formulas = tuple(map(normal, [*ranges, *also, app("not", condition)]))
+        return self.remember(formulas, lambda: contradiction(formulas, "linear", LOGIC_EFFORT) is not None)
+
+    def memberships(self, near: Term) -> list[Term]:
+        """Each `y[t] in {-1, 1}` about a name or an entry of the term."""
+        stated = [premise.body for premise in self.premises if premise.body.op == "in" and premise.body.args[0].name]
+        parts = free_subterms(near)
+        return [app("in", part, *each.args[1:]) for each in stated for part in parts if part.name == each.args[0].name]
+
+    def assumes(self, condition: Term) -> bool:
+        return any(not p.conditions and p.body.op in (*INEQUALITIES, "=") and p.body is condition for p in self._all)
+
+    def product_values(self, factors: Monomial) -> Array:
+        def compute() -> Array:
+            values = np.ones(len(self.samples))
+            for atom, power in factors:
+                values = values * self.samples.values(atom) ** float(power)
+            return values
+
+        return self.remember(factors, compute)
+
+    def values(self, form: Form) -> tuple[Array, Array]:
+        """Its value at each point, and how far rounding may have moved that. NaN where it is not known."""
+        numbers = np.array([float(number) for number in form.values()])
+        products = np.array([self.product_values(factors) for factors in form]).reshape(len(form), len(self.samples))
+        return numbers @ products, ROUNDING * (np.abs(numbers) @ np.abs(products)) + NEGLIGIBLE
+
+    def may_hold(self, form: Form) -> bool:
+        """False if it is negative at some point."""
+        values, error = self.values(form)
+        return not (values < -error).any()
+
+    def seems_positive(self, form: Form) -> bool:
+        return bool(form) and not (self.values(form)[0] <= 0).any()
+
+    def likely_sign(self, form: Form) -> int:
+        signs = [sign for sign in (1, -1) if self.may_hold({m: c * sign for m, c in form.items()})]
+        return signs[0] if signs else 0

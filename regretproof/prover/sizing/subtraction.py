@@ -1,0 +1,123 @@
+"""The main move: take a positive multiple of a bound from what is to be shown, so that one of its terms goes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from regretproof.logic.normal import monomial
+from regretproof.logic.terms import Term
+from regretproof.prover.sizing import bounds
+from regretproof.prover.sizing.bounds import Estimate
+from regretproof.prover.sizing.budget import Effort
+from regretproof.prover.sizing.forms import Form, atoms, cofactor, free_subterms, inverted, subtract
+from regretproof.prover.sizing.record import CHARGED_EACH_TIME, STRICT, Charge, Record, cost
+from regretproof.prover.sizing.scope import Scope
+from regretproof.prover.sizing.signs import Signs
+
+MAX_PIVOTS = 2  # atoms by which a bound is matched with a form
+MAX_RANGES = 3  # such as n >= 1, that one sign may rest on
+FEW_TERMS = 3
+
+
+class Remainder(NamedTuple):
+    record: Record
+    bound: Estimate
+    form: Form
+
+
+class Subtraction:
+    def __init__(self, signs: Signs, applies: Callable[[Scope, Estimate], bool], effort: Effort) -> None:
+        self._signs, self._applies, self._effort = signs, applies, effort
+
+    def remainders(self, scope: Scope, target: Form, wanted: Callable[[Estimate], bool]) -> list[Remainder]:
+        """What may be left after taking away each of the wanted bounds, the shortest first."""
+        known: dict[Estimate, list[Remainder]] = scope.remember(("remainders", *target.items()), dict)
+        squares = scope.remember(("squares", *target.items()), lambda: list(bounds.two_squares(scope, target)))
+        options = list(filter(wanted, [*self._bounds(scope, target), *squares]))
+        for bound in options:
+            if bound not in known:
+                known[bound] = list(self._remainders(scope, target, bound))
+        found = [rest for bound in options for rest in known[bound]]
+        return sorted(found, key=lambda rest: (len(rest.form), STRICT not in rest.record, cost(rest.record)))
+
+    def by_signs(self, scope: Scope, form: Form, ranges: int = MAX_RANGES) -> Record | None:
+        """What it takes to see that the form is not negative, from the signs of its terms and from a few ranges."""
+
+        def search() -> Record | None:
+            record = self._signs.evident(scope, form)
+            if record is not None or not ranges:
+                return record
+            for rest in self.remainders(scope, self._signs.whole(scope, form), lambda bound: bound.is_range):
+                is_progress = len(rest.form) < len(form) or len(rest.form) <= FEW_TERMS
+                record = self.by_signs(scope, rest.form, ranges - 1) if is_progress else None
+                if record is not None and self._applies(scope, rest.bound):
+                    return record | rest.record
+            return None
+
+        return scope.remember(("signs", ranges, *form.items()), search) if scope.may_hold(form) else None
+
+    def _bounds(self, scope: Scope, target: Form) -> list[Estimate]:
+        """All that share an atom with the target."""
+        mine = frozenset(filter(scope.varies, atoms(target)))
+
+        def find() -> list[Estimate]:
+            found = bounds.from_premises(scope, target)
+            if scope.by_laws:
+                if any(atom.op == "log" for atom in mine):
+                    found += [each for bound in found for each in bounds.in_logarithms(scope, bound)]
+                if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
+                    found += bounds.summed(scope, target)
+                found += bounds.standard_facts(scope, target)
+            near = [bound for bound in found if not mine.isdisjoint(atoms(bound.form))]
+            return [replace(each, form=form) for each in near for form in self._signs.cleared(scope, each.form) if form]
+
+        return scope.remember(("bounds", mine), find)
+
+    def _remainders(self, scope: Scope, target: Form, bound: Estimate) -> Iterator[Remainder]:
+        if len(bound.form) == 1 < len(target) and not bound.is_equation:
+            return  # a sign, which `by_signs` knows
+        self._effort.spend(1)
+        for multiplier in self._multipliers(scope, target, bound):
+            self._effort.spend(len(target) + len(bound.form))
+            rest = subtract(target, scope.algebra.times(multiplier, bound.form))
+            # No sample prunes the use of an equation, so it must put an atom out or shorten the form.
+            is_idle = bound.is_equation and len(rest) >= len(target) and set(atoms(target)) <= set(atoms(rest))
+            if not is_idle and scope.may_hold(rest):
+                # Using a premise with two multipliers is how one squares it, and costs twice.
+                use = frozenset(multiplier), frozenset(bound.form)
+                record = frozenset(Charge(u.kind, use) if u.kind in CHARGED_EACH_TIME else u for u in bound.record)
+                yield Remainder(record if scope.seems_positive(multiplier) else record - {STRICT}, bound, rest)
+
+    def _multipliers(self, scope: Scope, target: Form, bound: Estimate) -> Iterator[Form]:
+        pivots = _pivots(scope, target, bound.form)
+        may_be_multiple = not bound.is_range and len(target) == len(bound.form) <= FEW_TERMS
+        ratios = dict.fromkeys(
+            (monomial(ours + inverted(its)), c / d)
+            for ours, c in target.items()
+            for its, d in bound.form.items()
+            if may_be_multiple or any(x in pivots and x is y and j * k > 0 for x, j in ours for y, k in its)
+        )
+        (values, error), (taken, taken_error) = scope.values(target), scope.values(bound.form)
+        for factors, number in ratios:
+            weights = float(number) * scope.product_values(factors)
+            if (values - weights * taken < -error - abs(weights) * taken_error).any():
+                continue
+            if bound.is_equation or (not (weights < 0).any() and self._signs.of_product(scope, factors) * number > 0):
+                yield {factors: number}
+        for atom in pivots if not bound.is_range else ():
+            mine, theirs = cofactor(target, atom), cofactor(bound.form, atom)
+            if len(mine) > 1 and len(theirs) == 1:
+                bracket = scope.algebra.times(mine, {inverted(factors): 1 / c for factors, c in theirs.items()})
+                if bound.is_equation or self.by_signs(scope, bracket, ranges=1) is not None:
+                    yield bracket
+
+
+def _pivots(scope: Scope, target: Form, bound: Form) -> list[Term]:
+    """The most telling of the atoms that both have: a sum before a name, a rare name before a common factor."""
+    counts = Counter(atom for form in (target, bound) for factors in form for atom, _ in factors)
+    shared = [atom for atom in atoms(bound) if scope.varies(atom) and atom in atoms(target)]
+    compound = sorted((atom for atom in shared if atom.args), key=lambda atom: (-atom.size, counts[atom]))
+    return compound[:MAX_PIVOTS] or sorted(shared, key=counts.__getitem__)
