@@ -140,7 +140,7 @@ class Gauge:
     def _hides_nothing(self, line: Assertion, scope: Scope, explainer: Explainer) -> bool:
         """The laws ignore domains, yet `g = sqrt(g)^2` says that g is not negative."""
         needs = [need for need in conjuncts(defined(line.formula)) if need not in self._domain]
-        return not scope.by_laws or all(explainer.is_plainly_met(scope, need) for need in needs)
+        return not scope.by_laws or all(explainer.is_plainly_met(scope.seeing_only(need), need) for need in needs)
 
     def restates(self, line: Assertion) -> bool:
         """Whether it is a given or an assumption again, perhaps at one index."""

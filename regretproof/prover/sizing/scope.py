@@ -163,6 +163,10 @@ class Scope:
         inner.indices = self.indices
         return inner
 
+    def seeing_only(self, formula: Term) -> Scope:
+        """So that no square in the line itself can vouch for the formula."""
+        return Scope(self._all, self.samples, [formula], by_laws=self.by_laws, unfolds=self._unfolds)
+
     def assuming(self, condition: Term) -> Scope:
         def build() -> Scope:
             added = given(condition)
