@@ -44,6 +44,7 @@ def judged(assignment_of):
 def test_any_step_size_of_the_right_order_is_correct(example, text):
     outcome = example("tuning", text)
     assert outcome.finding == "correct", outcome.message
+    assert not outcome.doubt or "rounded" in text
 
 
 @pytest.mark.parametrize(
@@ -276,6 +277,9 @@ STEP = 'name = "eta"\nanswer = "1/sqrt(T)"\ngiven = ["T >= 1"]\n'
         "eta = T^{-1/2}",
         "- eta = 1/sqrt(T)",
         r"The best $\eta$ is $1/\sqrt T$; any smaller value would be too slow.",
+        r"Differentiating and setting the derivative to zero, we find $\eta = 1/\sqrt T$.",
+        r"The horizon is known here. Hence $\eta = 1/\sqrt T$, and both terms are then $\sqrt T$, as required.",
+        "Student One\nHomework 3\n\neta = 1/sqrt(T)",
         "\\newcommand{\\E}{x}\neta = 1/sqrt(T)\n\\bigskip",
     ],
 )
@@ -298,11 +302,46 @@ def test_a_right_value_among_ordinary_words_is_final(judged, text):
         r"It is not $1/\sqrt T$.",
         r"A tempting value, $\eta = 1/\sqrt T$, leads us astray.",
         r"$\eta = 1/\sqrt T$ geht nicht.",
+        r"The critical point $\eta = 1/\sqrt T$ is a maximum, so we go to the boundary.",
+        r"The optimum is the left endpoint. Setting the derivative to zero gives $\eta = 1/\sqrt T$.",
+        r"The minimum is at zero and the critical point is $\eta = 1/\sqrt T$.",
+        r"The answer is $1/T$. Balancing the terms gives $\eta = 1/\sqrt T$.",
+        r"The answer is not $\eta = 1/\sqrt T$.",
+        r"$\eta = 1/\sqrt T$ balances the terms, so $1/T$.",
+        r"Take $\eta = 1/\sqrt T$. Then set $\eta = \eta/2$.",
+        r"Take $\eta = 1/\sqrt T$, so $\eta' = \eta/2$.",
+        r"Divide $\eta = 1/\sqrt T$ by $2$.",
+        r"$\eta = 1/\sqrt T$. Any smaller value is better.",
+        r"$\eta = 1/\sqrt T$, $\eta = 1/T$: both fail.",
+        r"~~$\eta = 1/\sqrt T$~~",
+        "eta = 1/sqrt(T)  # no, half of this",
         r"$\eta = 1/\sqrt T$ is wrong. Take $\eta = 1/T$.",
     ],
 )
 def test_a_right_value_that_the_text_takes_back_is_not_final(judged, text):
     assert judged("formula", STEP, text).needs_review
+
+
+QUADRATIC = 'claim = "exp(x) <= 1 + x + x^2"'
+HALVING = 'problem = "halving"\nforce = "M >= 1"'
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "is_final"),
+    [
+        (QUADRATIC, "x = 2 is a counterexample.", True),
+        (QUADRATIC, "Take $x = 2$. The left side is larger than the right, so the claim fails.", True),
+        (QUADRATIC, "At $x = 2$ the left side is smaller than the right.", False),
+        (QUADRATIC, "$x = 2$ satisfies the inequality.", False),
+        (QUADRATIC, "There is no counterexample, e.g. x = 2.", False),
+        (HALVING, "Half of the experts are wrong.\n10 -> 0\nThis forces one mistake.", True),
+        (HALVING, "This attempt falls short:\n10 -> 0", False),
+        (HALVING, "10 -> 0\nI doubt that this is legal.", False),
+    ],
+)
+def test_a_right_point_or_game_is_final_only_among_known_words(judged, keys, text, is_final):
+    outcome = judged("counterexample", keys, text)
+    assert (outcome.finding, outcome.needs_review) == ("correct", not is_final)
 
 
 @pytest.mark.parametrize(

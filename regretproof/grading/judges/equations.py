@@ -25,7 +25,7 @@ _MATHEMATICS = re.compile(r"\$|\\\[|\\\(|\\begin\{")
 _DELIMITED = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\begin\{(?!document)(.*?)\}.*?\\end\{\1\}", re.S)
 _BREAK = re.compile(
     r"[,;\n]|\.(?=\s|$)|\\\\|\\q?quad|\\implies|\\[Rr]ightarrow|\\Longrightarrow|\\iff|=>|\\text *\{[^{}]*\}"
-    r"| (?:and|so|which|because|since|gives|then) "
+    r"| (?:and|so|which|because|since|gives|then|is|by) "
 )
 _BULLET = re.compile(r"^[ \t]*[-•] (?=.*=)", re.MULTILINE)
 _EQUALS = re.compile(r":?(?<![<>!])==?|\\coloneqq")

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.asking import ask, check_choice
+from regretproof.grading.judges.commitment import if_committed, value_of
 from regretproof.grading.judges.equations import check_length
 from regretproof.grading.judges.growth import growth
 from regretproof.grading.judges.values import ValueReader
+from regretproof.grading.judges.vocabulary import FORMULAS
 from regretproof.grading.judges.wording import stance, unless_bare
 from regretproof.grading.outcome import Outcome, Step
 from regretproof.grading.questions import Formula
@@ -36,8 +38,10 @@ def judge_formula(task: Formula, text: str) -> Outcome:
     if len(values) > MAX_VALUES or len({outcome.finding for outcome in outcomes}) > 1:
         return Outcome("ambiguous", f"The answer gives {task.name} several different values.", steps)
     outcome = replace(outcomes[-1], steps=steps)
-    if said.reservation and outcome.finding == "correct":
-        return replace(outcome, doubt=f"The words around the value ({said.reservation!r}) may take it back.")
+    if outcome.finding == "correct" and reader.ends_in_an_update(said.text):
+        return replace(outcome, doubt=f"The last equation for {task.name} may change its value.")
+    subjects = [task.name, *([task.bounds.name] if task.bounds and task.bounds.name else [])]
+    outcome = if_committed(outcome, said.last_word, value_of(subjects), FORMULAS, reader.names(text))
     return unless_bare(outcome, is_bare=is_bare)
 
 

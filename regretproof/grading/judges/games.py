@@ -12,8 +12,10 @@ import numpy as np
 
 from regretproof.errors import InputError
 from regretproof.games.referee import play
+from regretproof.grading.judges.commitment import if_committed
 from regretproof.grading.judges.moves import ROUND_WORDS, WrittenGame
 from regretproof.grading.judges.scoresheet import MAX_ROUNDS, scoresheet
+from regretproof.grading.judges.vocabulary import GAMES
 from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS, Outcome
@@ -26,6 +28,8 @@ from regretproof.prover.numeric.reals import ball
 ROUNDING = Fraction(1, 10**9)  # regret is added up in floating point
 EXACT_BITS = 20  # moves with no more binary places than this add up without rounding
 
+_MOVES = re.compile(r"(?<!\d)\d++(?:[ ,|&\[\]>→-]|\\to\b)++\d")
+
 
 def judge_game(task: Attack, text: str) -> Outcome:
     written = WrittenGame(find(task.problem).game, notation(task.problem), _fixed_settings(task))
@@ -33,7 +37,9 @@ def judge_game(task: Attack, text: str) -> Outcome:
     if written.doubts and outcome.finding in FAULTS["counterexample"]:
         return replace(outcome, finding="undecided", message=f"{outcome.message} But {written.doubts[0]}.")
     form = notation(task.problem)
-    return unless_bare(outcome, is_bare=not has_prose(text, (*form.columns, *form.settings, *ROUND_WORDS)))
+    names = (*form.columns, *form.settings, *ROUND_WORDS)
+    outcome = if_committed(outcome, text, _MOVES, GAMES, names)
+    return unless_bare(outcome, is_bare=not has_prose(text, names))
 
 
 def _played(task: Attack, written: WrittenGame, text: str) -> Outcome:

@@ -9,7 +9,9 @@ from contextlib import suppress
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.clauses import clauses
+from regretproof.grading.judges.commitment import if_committed, value_of
 from regretproof.grading.judges.equations import MAX_QUOTED, equations, split, term
+from regretproof.grading.judges.vocabulary import POINTS
 from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Refutation
@@ -31,7 +33,8 @@ def judge_point(task: Refutation, text: str) -> Outcome:
     except InputError as error:
         return Outcome("unreadable", f"The point was not read: {error}.")
     only_values = len(list(equations(pieces, symbols))) == len(pieces)
-    return unless_bare(_checked(task, values), is_bare=only_values and not has_prose(text, symbols.arities))
+    outcome = if_committed(_checked(task, values), text, value_of(symbols.arities), POINTS, symbols.arities)
+    return unless_bare(outcome, is_bare=only_values and not has_prose(text, symbols.arities))
 
 
 def _checked(task: Refutation, values: dict[Key, Term]) -> Outcome:

@@ -50,6 +50,16 @@ class ValueReader:
     def is_bare(self, text: str) -> bool:
         return len(statements(text)) == 1 and not has_prose(text, self._symbols.arities)
 
+    def names(self, text: str) -> list[str]:
+        """Those of the question, and the student's own."""
+        return [*self._symbols.arities, *map(subject_name, statements(text))]
+
+    def ends_in_an_update(self, text: str) -> bool:
+        """Whether the last equation for the name has it on both sides, as in `eta = eta/2`."""
+        with suppress(InputError, IndexError):
+            return self._task.name in term(self._chains(statements(text))[-1][-1], self._symbols).free
+        return False
+
     def values(self, text: str) -> list[Term]:
         task, pieces = self._task, clauses(text, self._symbols)
         if not self._chains(pieces):
