@@ -6,7 +6,7 @@ A phase repeats one move for some rounds. Witnesses store programs, so the names
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from regretproof.algorithms.checks import whole
@@ -36,9 +36,6 @@ class Program:
     @property
     def rounds(self) -> int:
         return sum(phase.rounds for phase in self.phases)
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"phases": [asdict(phase) for phase in self.phases]}
 
     def cut(self, rounds: int) -> Program:
         """Its first rounds."""
@@ -95,29 +92,29 @@ class Repertoire:
             describe=lambda program: self.describe(reshaped(program)),
         )
 
-    def from_json(self, data: Any) -> Program:
-        """Raises ValueError unless `data` is a program of this repertoire."""
-        try:
-            phases = tuple(
-                Phase(item["move"], whole(item["rounds"], "rounds"), _checked(item, self.moves[item["move"]]))
-                for item in data["phases"]
-            )
-            size = whole(data["size"], "size", self.least_size, self.greatest_size + 1)
-            program = Program(size, phases, _checked(data, self.options), whole(data["seed"], "seed", 0))
-        except KeyError as error:
-            raise ValueError(f"the program lacks or misnames {error}") from None
-        except (TypeError, AttributeError):
-            raise ValueError("the program is not an object with size, phases, settings and seed") from None
-        if not 0 < program.rounds <= MAX_ROUNDS or program.rounds * size > MAX_CELLS:
+    def checked(self, program: Program) -> Program:
+        """Raises ValueError unless it is a program of this repertoire."""
+        whole(program.size, "size", self.least_size, self.greatest_size + 1)
+        whole(program.seed, "seed", 0)
+        phases = []
+        for phase in program.phases:
+            if phase.move not in self.moves:
+                raise ValueError(f"there is no move {phase.move!r}")
+            settings = _checked(phase.settings, self.moves[phase.move])
+            phases.append(Phase(phase.move, whole(phase.rounds, "rounds"), settings))
+        if not 0 < program.rounds <= MAX_ROUNDS or program.rounds * program.size > MAX_CELLS:
             raise ValueError(f"a program has 1 to {MAX_ROUNDS} rounds, and at most {MAX_CELLS} rounds times experts")
-        return program
+        return replace(program, phases=tuple(phases), settings=_checked(program.settings, self.options))
 
 
-def _checked(data: Any, options: Options) -> dict[str, SettingValue]:
-    for name, value in data["settings"].items():
+def _checked(settings: Mapping[str, SettingValue], options: Options) -> dict[str, SettingValue]:
+    """Each value as its option spells it, since other programs' JSON may turn 1.0 into 1, or 1 into 1.0."""
+    for name, value in settings.items():
+        if name not in options:
+            raise ValueError(f"there is no setting {name!r}")
         if value not in options[name]:
             raise ValueError(f"{name} cannot be {value!r}")
-    return {name: options[name][options[name].index(value)] for name, value in data["settings"].items()}
+    return {name: options[name][options[name].index(value)] for name, value in settings.items()}
 
 
 def for_rounds(rounds: int) -> str:

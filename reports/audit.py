@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from regretproof.auditing.results import AuditResult, Curve, Witness
+from regretproof.auditing.results import AuditResult, Curve
 from regretproof.reports.page import write_page
 from regretproof.reports.plots import Series, line_chart
+from regretproof.schema.witnesses import AuditWitness
 
 _LISTED_ROUNDS, _LISTED_EXPERTS = 20, 16
 
@@ -31,7 +32,7 @@ def plot(curve: Curve) -> Markup:
     return line_chart(series, "round", str(score))
 
 
-def _moves(witness: Witness | None) -> tuple[list[str], list[list[str]]]:
+def _moves(witness: AuditWitness | None) -> tuple[list[str], list[list[str]]]:
     """The opponent's moves as a table, if there are few enough to read."""
     moves = witness.moves if witness and witness.moves else {}
     columns = {name: values for name, values in moves.items() if isinstance(values, list)}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from regretproof.bounds.library import sources
 from regretproof.errors import InputError
@@ -15,7 +16,10 @@ from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.decide import warm_up
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
-from regretproof.prover.numeric.points import describe, to_json
+from regretproof.prover.numeric.points import describe
+
+if TYPE_CHECKING:
+    from regretproof.schema.results import CheckRecord
 
 _MARKS = {"proved": "✓", "refuted": "✕", "undefined": "✕", "unknown": "?", "incomplete": "?"}
 _MARKS |= {"unread": "?", "assumed": "?"}
@@ -60,12 +64,37 @@ class CheckResult(DerivationResult):
             f"<table><tr>{head}</tr>{''.join(rows)}</table></div>"
         )
 
-    def as_json(self) -> dict[str, object]:
-        whole = {"status": self.status, "message": self.message, "first_bad_step": self.first_bad_step}
-        parts = {"steps": self.steps, "remarks": self.remarks}
-        listed = {name: [_as_json(step) for step in steps] for name, steps in parts.items()}
-        assumptions = [{"line": each.line, "reading": each.reading} for each in self.assumptions]
-        return {"version": 1, **whole, "goal": str(self.goal), **listed, "assumptions": assumptions}
+    def record(self, file: str | None = None) -> CheckRecord:
+        """What `check --json` prints. `file` is the name that the spans give to the text."""
+        from regretproof.schema.parts import VERSION, SourceSpan, point_record
+        from regretproof.schema.results import AssumptionRecord, CheckRecord, DerivationStepRecord
+
+        def span(step: JudgedStep) -> SourceSpan:
+            return SourceSpan(file, step.line, step.step.column)
+
+        def step_record(step: JudgedStep) -> DerivationStepRecord:
+            return DerivationStepRecord(
+                status=step.status,
+                message=step.message,
+                counterexample=point_record(step.counterexample),
+                lemmas=step.verdict.lemmas,
+                line=step.line,
+                span=span(step),
+                kind=step.step.kind,
+                reading=step.reading,
+                fails_as_read_at=point_record(step.doubted.counterexample if step.doubted else None),
+            )
+
+        return CheckRecord(
+            version=VERSION,
+            status=self.status,
+            message=self.message,
+            first_bad_step=self.first_bad_step,
+            goal=str(self.goal),
+            steps=[step_record(step) for step in self.steps],
+            remarks=[step_record(remark) for remark in self.remarks],
+            assumptions=[AssumptionRecord(each.line, span(each), each.reading) for each in self.assumptions],
+        )
 
 
 def check(
@@ -108,20 +137,6 @@ def _listed(items: Iterable[str]) -> list[str]:
 
 def _names(items: Iterable[str]) -> list[str]:
     return " ".join(_listed(items)).replace(",", " ").split()
-
-
-def _as_json(step: JudgedStep) -> dict[str, object]:
-    doubted = step.doubted.counterexample if step.doubted else None
-    return {
-        "status": step.status,
-        "line": step.line,
-        "kind": step.step.kind,
-        "reading": step.reading,
-        "message": step.message,
-        "counterexample": None if step.counterexample is None else to_json(step.counterexample),
-        "fails_as_read_at": None if doubted is None else to_json(doubted),
-        "lemmas": list(step.verdict.lemmas),
-    }
 
 
 def _notes(step: JudgedStep, status: str) -> list[str]:

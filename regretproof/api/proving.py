@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import assumed_constant, confusion, look_alikes
 from regretproof.logic.statement import Point, Statement, Status
 from regretproof.prover.decide import decide, warm_up
+
+if TYPE_CHECKING:
+    from regretproof.schema.results import ProveRecord
 
 
 @dataclass(frozen=True)
@@ -39,19 +42,22 @@ class Result:
             return [f"by {reasons}", *[f"warning: {warning}" for warning in self.warnings]]
         return [f"at {describe(self.counterexample)}", self.message] if self.counterexample else [self.message]
 
-    def as_json(self) -> dict[str, Any]:
-        from regretproof.prover.numeric.points import to_json
+    def record(self) -> ProveRecord:
+        """What `prove --json` prints."""
+        from regretproof.schema.parts import VERSION, point_record
+        from regretproof.schema.results import ProveRecord
 
-        return {
-            "status": self.status,
-            "claim": str(self.statement.claim),
-            "counterexample": None if self.counterexample is None else to_json(self.counterexample),
-            "message": self.message,
-            "methods": list(self.methods),
-            "lemmas": list(self.lemmas),
-            "seconds": self.seconds,
-            "warnings": list(self.warnings),
-        }
+        return ProveRecord(
+            status=self.status,
+            message=self.message,
+            counterexample=point_record(self.counterexample),
+            lemmas=self.lemmas,
+            version=VERSION,
+            claim=str(self.statement.claim),
+            methods=self.methods,
+            seconds=self.seconds,
+            warnings=self.warnings,
+        )
 
     def _repr_html_(self) -> str:
         from regretproof.language.latex.typeset import mathml

@@ -13,12 +13,13 @@ from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.conformance import DOUBLE_PRECISION, Comparison
 from regretproof.auditing.guarantee import Guarantee
-from regretproof.auditing.results import Fault, Moves, Recipe
+from regretproof.auditing.results import Recipe
 from regretproof.auditing.subjects import Subject
 from regretproof.errors import InputError
 from regretproof.games.referee import Game, IllegalPrediction, Opponent, Transcript, joined, play_in_blocks
 from regretproof.problems import Problem
 from regretproof.sandbox.calls import LearnerFailure
+from regretproof.schema.witnesses import Fault, Moves
 
 
 @dataclass

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.auditing.results import Fault
 from regretproof.games.referee import Transcript
 from regretproof.games.regret_games import FLOAT32_ROUNDING
 from regretproof.problems import Problem
+from regretproof.schema.witnesses import Fault
 
 DOUBLE_PRECISION = 1e-10  # a learner this close in a short game does not work in float32
 

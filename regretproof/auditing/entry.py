@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, Outcome, work
 from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
 from regretproof.auditing.guarantee import Guarantee
-from regretproof.auditing.results import AuditResult, Curve, Fault, GameScore, Moves, Witness
+from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import Search
 from regretproof.auditing.subjects import InProcess, Subject
 from regretproof.caching import use_user_cache
@@ -22,6 +22,8 @@ from regretproof.sandbox.bundle import Bundle, read_bundle
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.sandbox.session import Sandbox, TooSlow
 from regretproof.sandbox.watchdog import Limits
+from regretproof.schema.parts import VERSION
+from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord
 
 MAX_DEPTH = 1000
 _LISTED_CELLS = 2000  # a witness this small lists its moves too
@@ -97,7 +99,9 @@ def audit_file(
         return _Audit(problem, sandbox, conform, bound, seed).search(depth)
 
 
-def replay(witness: Witness, learner: Path | Callable[..., Any] | None = None, *, trusted: bool = False) -> AuditResult:
+def replay(
+    witness: AuditWitness, learner: Path | Callable[..., Any] | None = None, *, trusted: bool = False
+) -> AuditResult:
     """Play a witness again, against the file that it names or against another learner."""
     if learner is None:
         if witness.file is None:
@@ -162,8 +166,10 @@ class _Audit:
             gaps.append("a game failed once but not when it was replayed, so it is not held against the learner")
         return self._result(None, search.closest, gaps)
 
-    def replay(self, witness: Witness) -> AuditResult:
-        recipe = witness.program or witness.moves
+    def replay(self, witness: AuditWitness) -> AuditResult:
+        repertoire = self._bench.problem.repertoire
+        recipe = witness.program.program(repertoire) if witness.program else witness.moves
+        earlier = tuple(stored.program(repertoire, "earlier") for stored in witness.earlier)
         try:
             self._bench.subject.reset(0)
             if witness.conform:
@@ -172,21 +178,43 @@ class _Audit:
             self._bench.reach = {}
             if recipe is None:
                 return self._result(None, None)
-            outcome = self._confirmer.afresh(recipe, witness.earlier, record=witness.moves is not None)
+            outcome = self._confirmer.afresh(recipe, earlier, record=witness.moves is not None)
         except LearnerFailure as failure:
             return self._unloadable(failure)
         except TooSlow:
             outcome = Outcome(recipe or {}, dict(witness.sizes), Fault("hang", "the learner is too slow for this game"))
-        return self._failed(Confirmed(outcome, witness.earlier)) if outcome.fault else self._result(None, outcome)
+        return self._failed(Confirmed(outcome, earlier)) if outcome.fault else self._result(None, outcome)
 
     def _unloadable(self, failure: LearnerFailure) -> AuditResult:
-        return self._result(self._witness(Fault("load", failure.message, 0, failure.trace), ""), None)
+        return self._result(self._witness(Fault("load", failure.message, 0, failure.trace), "", {}), None)
 
-    def _witness(self, fault: Fault, description: str, **game: Any) -> Witness:
+    def _witness(
+        self,
+        fault: Fault,
+        description: str,
+        sizes: Mapping[str, int],
+        program: Program | None = None,
+        moves: Moves | None = None,
+        earlier: Sequence[Program] = (),
+    ) -> AuditWitness:
+        file, helpers = None, []
         if self._sandbox and self._sandbox.bundle.origin:
-            game["file"] = str(self._sandbox.bundle.origin.absolute())
-            game["helpers"] = tuple(str(helper.absolute()) for helper in self._sandbox.bundle.helpers)
-        return Witness(self._name, fault, description, conform=self._bench.conform, bound=self._bound, **game)
+            file = str(self._sandbox.bundle.origin.absolute())
+            helpers = [str(helper.absolute()) for helper in self._sandbox.bundle.helpers]
+        return AuditWitness(
+            version=VERSION,
+            problem=self._name,
+            fault=fault,
+            description=description,
+            sizes=dict(sizes),
+            program=ProgramRecord.of(program) if program else None,
+            moves=moves,
+            earlier=tuple(map(ProgramRecord.of, earlier)),
+            conform=self._bench.conform,
+            bound=self._bound,
+            file=file,
+            helpers=tuple(helpers),
+        )
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
         outcome, description = confirmed.outcome, self._describe(confirmed.outcome)
@@ -212,7 +240,7 @@ class _Audit:
         return f"{sizes}: the listed moves, fixed in advance"
 
     def _result(
-        self, witness: Witness | None, shown: Outcome | None, gaps: Sequence[str] = (), remarks: Sequence[str] = ()
+        self, witness: AuditWitness | None, shown: Outcome | None, gaps: Sequence[str] = (), remarks: Sequence[str] = ()
     ) -> AuditResult:
         bench, sandbox, curve = self._bench, self._sandbox, None
         if shown and len(shown.left):

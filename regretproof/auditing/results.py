@@ -1,78 +1,20 @@
-"""What an audit found, and the stored form of its witness."""
+"""What an audit found."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
-from regretproof.errors import InputError
 from regretproof.logic.terms import Term
-from regretproof.problems import find
 from regretproof.sandbox.setbacks import Setback
+from regretproof.schema.parts import VERSION, SourceSpan
+from regretproof.schema.results import AuditRecord
+from regretproof.schema.witnesses import AuditWitness, Moves
 
-FORMAT, VERSION = "regretproof-audit-witness", 1
-Moves = Mapping[str, Any]  # an opponent's every move, as `Game.read` takes them
 Recipe = Program | Moves
-
-
-@dataclass(frozen=True)
-class Fault:
-    kind: str  # guarantee, differs, illegal, error, hang, crash, exhausted or load
-    message: str
-    round: int = 0  # counted from 1; 0 is before the first
-    traceback: str = ""
-    predicted: Any = None  # for `differs`: the learner's prediction
-    expected: Any = None  # and the lecture's
-
-
-@dataclass(frozen=True)
-class Witness:
-    problem: str
-    fault: Fault
-    description: str  # the game, in a sentence
-    sizes: Mapping[str, int] = field(default_factory=dict)
-    program: Program | None = None
-    moves: Moves | None = None  # of a small game, or of one that has no program
-    earlier: tuple[Program, ...] = ()  # games that the same process must play first
-    conform: bool = False
-    bound: str | None = None  # the user's own
-    file: str | None = None
-    helpers: tuple[str, ...] = ()  # further files that it needs
-
-    def to_json(self) -> dict[str, Any]:
-        programs = {"program": self.program and self.program.to_json(), "earlier": [p.to_json() for p in self.earlier]}
-        return {"format": FORMAT, "version": VERSION, **asdict(self), **programs}
-
-    @classmethod
-    def from_json(cls, data: Any) -> Witness:
-        if not isinstance(data, dict) or data.get("format") != FORMAT:
-            raise InputError("this is not the witness of an audit")
-        if data.get("version") != VERSION:
-            raise InputError(f"the witness has version {data.get('version')!r}, and only {VERSION} can be read")
-        try:
-            read = find(data["problem"]).repertoire.from_json
-            if not all(isinstance(data[name], str | None) for name in ("bound", "file")):
-                raise ValueError("bound and file must be text")
-            return cls(
-                data["problem"],
-                Fault(**data["fault"]),
-                str(data["description"]),
-                dict(data["sizes"]),
-                None if data["program"] is None else read(data["program"]),
-                data["moves"],
-                tuple(read(program) for program in data["earlier"]),
-                bool(data["conform"]),
-                data["bound"],
-                data["file"],
-                tuple(map(str, data["helpers"])),
-            )
-        except KeyError as error:
-            raise InputError(f"the witness lacks {error}") from None
-        except (TypeError, ValueError) as error:
-            raise InputError(f"the witness cannot be read: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -89,7 +31,7 @@ class Curve:
 class AuditResult:
     problem: str
     guarantee: Term
-    witness: Witness | None
+    witness: AuditWitness | None
     conform: bool = False
     seed: int = 0
     games: int = 0
@@ -131,17 +73,26 @@ class AuditResult:
 
     __repr__ = __str__  # so that a failed `assert audit(...)` shows the finding
 
-    def to_json(self) -> dict[str, Any]:
-        plain = ("problem", "conform", "seed", "games", "rounds", "reach", "closest", "complete", "confinement")
-        return {
-            "version": VERSION,
-            "verdict": self.verdict,
-            "summary": self.summary,
-            "guarantee": str(self.guarantee),
-            **{name: getattr(self, name) for name in plain},
-            "notes": list(self.notes),
-            "witness": self.witness and self.witness.to_json(),
-        }
+    def record(self) -> AuditRecord:
+        """What `audit --json` prints."""
+        return AuditRecord(
+            version=VERSION,
+            verdict=self.verdict,
+            summary=self.summary,
+            span=SourceSpan(self.witness.file) if self.witness else None,
+            guarantee=str(self.guarantee),
+            problem=self.problem,
+            conform=self.conform,
+            seed=self.seed,
+            games=self.games,
+            rounds=self.rounds,
+            reach=dict(self.reach),
+            closest=self.closest,
+            complete=self.complete,
+            confinement=self.confinement,
+            notes=self.notes,
+            witness=self.witness,
+        )
 
 
 @dataclass(frozen=True)

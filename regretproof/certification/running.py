@@ -15,7 +15,7 @@ from regretproof.certification.results import Certificate, Certified, Checked, O
 from regretproof.certification.subjects import Certifiable
 from regretproof.errors import InputError
 from regretproof.properties import searching
-from regretproof.properties.findings import SearchResult
+from regretproof.properties.findings import SearchResult, save_witness
 from regretproof.prover.decide import check_proof, warm_up
 from regretproof.prover.results import ProofResult
 from regretproof.prover.second_opinion import second_opinion
@@ -53,11 +53,11 @@ def search(subject: Certifiable, settings: Settings) -> Searched:
         result = searching.search(subject.proof, settings.seed)
     except InputError as error:
         return Searched(SearchResult(0), error=str(error))
-    witnessed = next((violation for violation in result.violations if violation.witness), None)
-    if witnessed is None or settings.witnesses is None:
+    witness = next((violation.witness for violation in result.violations if violation.witness), None)
+    if witness is None or settings.witnesses is None:
         return Searched(result)
     try:
-        return Searched(result, replay=witnessed.save(settings.witnesses))
+        return Searched(result, replay=save_witness(witness, settings.witnesses))
     except OSError as error:
         return Searched(result, error=f"cannot save the witness in {settings.witnesses}: {error.strerror}")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -74,13 +73,15 @@ def refuse_to_overwrite(inputs: list[Path], *outputs: Path | None) -> None:
 
 
 def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, witness: Path | None = None) -> NoReturn:
-    click.echo(json.dumps(result.to_json()) if as_json else str(result))
+    from regretproof.schema.codec import encode
+
+    click.echo(encode(result.record()) if as_json else str(result))
     if witness is not None and result.witness:
         from regretproof.errors import InputError
         from regretproof.files import write_text
 
         try:
-            write_text(witness, json.dumps(result.witness.to_json()) + "\n")
+            write_text(witness, encode(result.witness) + "\n")
             click.echo(f"replay it: {command_line(['regretproof', 'replay', str(witness)])}", err=as_json)
         except InputError as error:  # the verdict stands
             click.echo(f"Warning: the witness was not saved: {error}", err=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,7 +52,8 @@ def command(
         return
 
     from regretproof.api.certifying import certify
-    from regretproof.reports.certificate import export
+    from regretproof.reports.certificate.export import certificate_record
+    from regretproof.schema.codec import encode
 
     certificate = certify(
         targets,
@@ -71,7 +71,7 @@ def command(
         if path is not None:
             click.echo(f"{label}: {path}", err=as_json)
     if as_json:
-        click.echo(json.dumps(export.as_json(certificate), indent=2))
+        click.echo(encode(certificate_record(certificate), indent=2))
     raise SystemExit(0 if certificate.ok else 1)
 
 

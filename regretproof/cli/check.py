@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 import click
@@ -33,5 +32,10 @@ def command(
     from regretproof.files import read_text
 
     result = check(read_text(path), goal, given, ints, timeout, choose=choose, folder=path.parent)
-    click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
+    if as_json:
+        from regretproof.schema.codec import encode
+
+        click.echo(encode(result.record(str(path)), indent=2))
+    else:
+        click.echo(result)
     raise SystemExit(result.status != "proved")

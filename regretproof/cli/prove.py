@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-
 import click
 
 
@@ -22,5 +20,10 @@ def command(claim: str, given: tuple[str, ...], ints: tuple[str, ...], timeout: 
     from regretproof.api.proving import prove
 
     result = prove(claim, given, ints, timeout)
-    click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
+    if as_json:
+        from regretproof.schema.codec import encode
+
+        click.echo(encode(result.record(), indent=2))
+    else:
+        click.echo(result)
     raise SystemExit(0 if result else 1)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -19,7 +17,8 @@ from regretproof.cli.audit import (
     trusted_option,
 )
 
-_MAX_BYTES = 20_000_000
+if TYPE_CHECKING:
+    from regretproof.schema.witnesses import TheoremWitness
 
 
 @click.command(short_help="Play a saved witness again.")
@@ -36,49 +35,39 @@ def command(
 
     Exits 1 if it still fails, 0 if it no longer does, and 2 for a wrong call.
     """
-    from regretproof.errors import InputError
-    from regretproof.properties.findings import WITNESS_FORMAT
+    from msgspec.structs import replace
 
-    data = _read(path)
-    if data.get("format") == WITNESS_FORMAT:
+    from regretproof.schema.witnesses import TheoremWitness, read_witness
+
+    witness = read_witness(path)
+    if isinstance(witness, TheoremWitness):
         if file or html or helpers:
             raise click.UsageError("a theorem's witness takes no FILE.py, --helper or --html")
-        _replay_theorem(data, as_json)
+        _replay_theorem(witness, as_json)
 
-    from regretproof.auditing import Witness, replay
+    from regretproof.auditing import replay
 
-    try:
-        witness = Witness.from_json(data.get("witness", data))  # the output of `audit --json` serves too
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     if file or helpers:  # the helpers that it names belong to the file that it names
         witness = replace(witness, file=str(file or witness.file), helpers=tuple(map(str, helpers)))
     refuse_to_overwrite([path, Path(witness.file or ""), *helpers], html)
     conclude(replay(witness, trusted=trusted), Path(witness.file or "").name, as_json, html)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    from regretproof.errors import InputError
-    from regretproof.files import read_text
-
-    try:
-        data = json.loads(read_text(path, _MAX_BYTES))
-    except InputError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not a witness, which is JSON: {error}") from None
-    if not isinstance(data, dict):
-        raise InputError(f"{path}: this is not a witness, which is one JSON object")
-    return data
-
-
-def _replay_theorem(witness: dict[str, Any], as_json: bool) -> NoReturn:
+def _replay_theorem(witness: TheoremWitness, as_json: bool) -> NoReturn:
     from regretproof.properties.searching import replay
+    from regretproof.schema.codec import encode
+    from regretproof.schema.parts import VERSION
+    from regretproof.schema.results import ReplayRecord
 
     violation = replay(witness)
-    verdict, summary = ("fail", violation.message) if violation else ("pass", "the witness no longer breaks anything")
-    if as_json:
-        click.echo(json.dumps({"version": 1, "verdict": verdict, "summary": summary}))
+    if violation:
+        record = ReplayRecord(VERSION, "fail", violation.message, violation.span(witness.path))
     else:
-        click.echo(f"{verdict}: {summary}" + (f"\ngame: {violation.story}" if violation and violation.story else ""))
+        record = ReplayRecord(VERSION, "pass", "the witness no longer breaks anything", None)
+    if as_json:
+        click.echo(encode(record))
+    else:
+        click.echo(f"{record.verdict}: {record.summary}")
+        if violation and violation.story:
+            click.echo(f"game: {violation.story}")
     raise SystemExit(1 if violation else 0)

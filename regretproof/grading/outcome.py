@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 # Faults that were shown, by the kind of question whose `credit` may give them part of the points.
@@ -58,6 +57,8 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Step:
+    """A step of an answer, as the feedback shows it."""
+
     line: int
     status: str
     reading: str  # in the plain syntax; empty if the step could not be read
@@ -67,6 +68,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What judging one answer found. outcomes.sqlite stores these fields as JSON, so a new one needs a default."""
+
     finding: str  # a key of LABELS
     message: str = ""
     steps: tuple[Step, ...] = ()
@@ -85,14 +88,3 @@ class Outcome:
     @property
     def suggests_a_mark(self) -> bool:
         return self.finding not in UNREAD or self.share is not None
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @staticmethod
-    def from_json(text: str) -> Outcome:
-        values = json.loads(text)
-        steps = tuple(Step(**step) for step in values["steps"])
-        return Outcome(
-            **values | {"steps": steps, "milestones": tuple(values["milestones"]), "also": tuple(values["also"])}
-        )

@@ -17,6 +17,7 @@ from regretproof.errors import InputError
 from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import LABELS, Outcome
 from regretproof.grading.questions import Learner, Task
+from regretproof.schema.codec import decode, encode
 
 LOCK_SECONDS = 60  # to wait for another program that is writing
 
@@ -109,13 +110,13 @@ class Store:
     def __getitem__(self, key: str) -> Outcome:
         with self._explained():
             [(text,)] = self._run("SELECT outcome FROM outcomes WHERE key = ?", key)
-            outcome = Outcome.from_json(text)
+            outcome = decode(text, Outcome)
         if outcome.finding not in LABELS:
             raise self._damaged("an outcome cannot be read")
         return outcome
 
     def __setitem__(self, key: str, outcome: Outcome) -> None:
-        self._run("REPLACE INTO outcomes VALUES (?, ?, ?)", key, outcome.finding, outcome.to_json())
+        self._run("REPLACE INTO outcomes VALUES (?, ?, ?)", key, outcome.finding, encode(outcome))
 
     def __delitem__(self, key: str) -> None:
         self._run("DELETE FROM outcomes WHERE key = ?", key)

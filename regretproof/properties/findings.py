@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from regretproof.commandline import command_line
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term
-
-WITNESS_FORMAT = "regretproof-theorem-witness"
-WITNESS_VERSION = 1
+from regretproof.schema.codec import encode
+from regretproof.schema.parts import SourceSpan
+from regretproof.schema.witnesses import TheoremWitness
 
 # claim, step: the `show` or a `have` is false or undefined
 # agreement:   the learner did not do what the definitions say
@@ -29,14 +28,18 @@ class Violation:
     line: int = 0  # of the `.proof` file; 0 if no one line is at fault
     point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names
     story: str = ""  # for a game: what the opponent did, in words
-    witness: Mapping[str, Any] = field(default_factory=dict)  # plain JSON for `searching.replay`, if any
+    witness: TheoremWitness | None = None  # for `searching.replay`
 
-    def save(self, folder: Path) -> str:
-        """Write the witness into `folder`, and return the one command that replays it."""
-        folder.mkdir(parents=True, exist_ok=True)
-        path = folder / f"{self.witness['theorem']}.witness.json"
-        path.write_text(json.dumps(self.witness, indent=1) + "\n", encoding="utf-8")
-        return command_line(["regretproof", "replay", str(path)])
+    def span(self, file: str) -> SourceSpan:
+        return SourceSpan(file, self.line or None)
+
+
+def save_witness(witness: TheoremWitness, folder: Path) -> str:
+    """Write the witness into `folder`, and return the one command that replays it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{witness.theorem}.witness.json"
+    path.write_text(encode(witness, indent=1) + "\n", encoding="utf-8")
+    return command_line(["regretproof", "replay", str(path)])
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from hypothesis import strategies as st
+from msgspec import UNSET
 from numpy.typing import ArrayLike
 
 from regretproof.adversaries.programs import Program
@@ -33,6 +34,7 @@ from regretproof.prover.numeric.reals import ball
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.sampler import Reach, Sampler
 from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
+from regretproof.schema.witnesses import ProgramRecord, TheoremWitness
 
 AGREEMENT = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
 _CONFIRMATIONS = 2  # entries of a table that are worked out exactly, of those that seem to disagree
@@ -67,7 +69,7 @@ class PlayedSearch:
             found = self._shrunk(found)
         elif not trial.cases:
             reason = f"no game of the attack {trial.proof.attack} meets the hypotheses with ranges that are not empty"
-            found = replace(trial.violation("untested", 0, reason, {}), witness={})
+            found = trial.violation("untested", 0, reason, {})
         return SearchResult(
             violations=(found,) if found else (),
             seed=seed,
@@ -78,16 +80,23 @@ class PlayedSearch:
             **trial.tally,
         )
 
-    def replay(self, witness: Mapping[str, Any]) -> Violation | None:
-        parameters = witness["parameters"]
-        if any(value not in self.attack.parameters[name] for name, value in parameters.items()):
-            raise ValueError(f"the learner is never given {parameters}")
-        outcome = self._witnessed(Recipe(self.attack.opponents.from_json(witness["program"]), parameters))
+    def replay(self, witness: TheoremWitness) -> Violation | None:
+        outcome = self._witnessed(self._recipe_of(witness))
         return outcome if isinstance(outcome, Violation) else None
+
+    def _recipe_of(self, witness: TheoremWitness) -> Recipe:
+        if witness.program is UNSET or witness.parameters is UNSET:
+            missing = "program" if witness.program is UNSET else "parameters"
+            raise InputError(f"the witness lacks `{missing}`, which a theorem with an `attack` line needs")
+        for name, value in witness.parameters.items():
+            if value not in self.attack.parameters.get(name, ()):
+                raise InputError(f"the witness's `parameters` have {name} = {value}, which the learner is never given")
+        return Recipe(witness.program.program(self.attack.opponents), witness.parameters)
 
     def _shrunk(self, found: Violation) -> Violation:
         """Hypothesis shrinks each choice of a recipe alone. This goes on to shrink the game as a whole."""
-        opponents, parameters = self.attack.opponents, found.witness["parameters"]
+        assert found.witness is not None
+        first, parameters = self._recipe_of(found.witness)
 
         def fails(program: Program) -> bool:
             nonlocal found
@@ -96,7 +105,7 @@ class PlayedSearch:
                 found = outcome
             return outcome is found
 
-        fails(shrunk(opponents.from_json(found.witness["program"]), opponents, fails))
+        fails(shrunk(first, self.attack.opponents, fails))
         return found
 
     def _recipes(self) -> st.SearchStrategy[Recipe]:
@@ -128,8 +137,8 @@ class PlayedSearch:
         outcome = self._play(recipe, story)
         if not isinstance(outcome, Violation):
             return outcome
-        moves = {"program": recipe.program.to_json(), "parameters": dict(recipe.parameters)}
-        return replace(outcome, story=story, witness={**outcome.witness, **moves})
+        witness = self.trial.witness(program=ProgramRecord.of(recipe.program), parameters=dict(recipe.parameters))
+        return replace(outcome, story=story, witness=witness)
 
     def _play(self, recipe: Recipe, story: str) -> Violation | float:
         attack, trial = self.attack, self.trial

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from hypothesis import strategies as st
+from msgspec import UNSET
 
 from regretproof.adversaries.steering import steer, steerable_choice
 from regretproof.adversaries.strategies import seeded_bytes
+from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.trial import Trial
@@ -19,9 +19,11 @@ from regretproof.prover.numeric.confirm import admits
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.exact import WORK, Exact, Source, source_of
 from regretproof.prover.numeric.plan import plan_for
-from regretproof.prover.numeric.points import column_source, from_json, to_json
+from regretproof.prover.numeric.points import column_source
 from regretproof.prover.numeric.sampler import Reach, Sampler
 from regretproof.prover.numeric.tables import ArrayTooLargeError, check_size
+from regretproof.schema.parts import exact_point, point_record
+from regretproof.schema.witnesses import TheoremWitness
 
 RECIPES = 32
 POINTS = 32  # from each recipe
@@ -84,11 +86,12 @@ class DrawnSearch:
         line = next(line for line in self.trial.lines if line.number == found.line)
         if simple := next(self._counterexamples(line).follow(found.point), None):
             found = self.trial.broken(line, simple.explanation, simple.point)
-        return replace(found, witness={**found.witness, "point": to_json(found.point)})
+        return replace(found, witness=self.trial.witness(point=point_record(found.point)))
 
-    def replay(self, witness: Mapping[str, Any]) -> Violation | None:
-        point = from_json(witness["point"])
-        given = source_of(point)
+    def replay(self, witness: TheoremWitness) -> Violation | None:
+        if witness.point is UNSET:
+            raise InputError("the witness lacks `point`, which a theorem with no `attack` line needs")
+        given = source_of(exact_point(witness.point))
         for line in self.trial.lines:
             for found in self._counterexamples(line).confirm(lambda name, indices: given(name.rstrip(DRAFT), indices)):
                 return replace(self.trial.broken(line, found.explanation, found.point), witness=witness)

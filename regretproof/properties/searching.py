@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import ProofFile, read_proof
 from regretproof.properties.attack import load
-from regretproof.properties.findings import WITNESS_FORMAT, WITNESS_VERSION, SearchResult, Violation
+from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.game_search import PlayedSearch
 from regretproof.properties.input_search import DrawnSearch
 from regretproof.prover.numeric.arrays import quiet
+from regretproof.schema.witnesses import TheoremWitness
 
 
 @quiet
@@ -31,17 +32,13 @@ def search(
 
 @quiet
 def replay(
-    witness: Mapping[str, Any], learner: Callable[..., Any] | None = None, proof: ProofFile | None = None
+    witness: TheoremWitness, learner: Callable[..., Any] | None = None, proof: ProofFile | None = None
 ) -> Violation | None:
     """Try a `Violation.witness` again, on the theorem's file as it is now. None if it no longer breaks anything."""
-    if (witness.get("format"), witness.get("version")) != (WITNESS_FORMAT, WITNESS_VERSION):
-        raise InputError(f"this is not a theorem's witness of version {WITNESS_VERSION}")
     try:
-        return _search_for(proof or read_proof(Path(witness["path"])), learner).replay(witness)
+        return _search_for(proof or read_proof(Path(witness.path)), learner).replay(witness)
     except InputError:
         raise
-    except KeyError as error:
-        raise InputError(f"the witness lacks or misnames {error}") from None
     except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
         raise InputError(f"the witness cannot be used: {error}") from None
 

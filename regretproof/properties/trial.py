@@ -15,13 +15,15 @@ from regretproof.logic.ranges import substantial
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import TRUE, conjunction
 from regretproof.properties.closeness import links, nearest, rank
-from regretproof.properties.findings import WITNESS_FORMAT, WITNESS_VERSION, Approach, Kind, Violation
+from regretproof.properties.findings import Approach, Kind, Violation
 from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.numeric.clauses import definitions_of
 from regretproof.prover.numeric.confirm import admits, failure, reported
 from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, NoValueError
 from regretproof.prover.numeric.rounding import POSSIBLY, SURELY, RoundedBatch
 from regretproof.prover.numeric.tables import Mask
+from regretproof.schema.parts import VERSION
+from regretproof.schema.witnesses import TheoremWitness
 
 ExactAt = Callable[[int, int], Exact]  # a point of a batch, and the work allowed on it
 
@@ -46,9 +48,11 @@ class Trial:
 
     def violation(self, kind: Kind, line: int, reason: str, point: Point) -> Violation:
         place = f"{self.proof.path}:{line}" if line else self.proof.path
-        path = str(Path(self.proof.path).absolute())
-        head = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, "theorem": self.proof.id, "path": path}
-        return Violation(kind, f"{place}: {reason}", line, point, witness=head)
+        return Violation(kind, f"{place}: {reason}", line, point)
+
+    def witness(self, **case: Any) -> TheoremWitness:
+        """`case` is the `point`, or the `program` and `parameters`, that broke the theorem."""
+        return TheoremWitness(VERSION, self.proof.id, str(Path(self.proof.path).absolute()), **case)
 
     def broken(self, line: Line, reason: str, point: Point) -> Violation:
         return self.violation("claim" if line.kind == "show" else "step", line.number, reason, point)

@@ -6,28 +6,36 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+
+from msgspec.structs import asdict
 
 from regretproof.certification.results import Certificate, Certified, Checked
 from regretproof.files import write_text
-from regretproof.logic.statement import Point
-from regretproof.prover.numeric.points import to_json
 from regretproof.prover.results import ProofResult
 from regretproof.reports.certificate.wording import proof_problem
+from regretproof.schema.parts import VERSION, SourceSpan, point_record
+from regretproof.schema.results import (
+    CertifyRecord,
+    ErratumRecord,
+    OpinionRecord,
+    ProofRecord,
+    ProofStepRecord,
+    TheoremRecord,
+    ViolationRecord,
+)
 
-FORMAT_VERSION = 1
 
-
-def as_json(certificate: Certificate) -> dict[str, Any]:
-    return {
-        "version": FORMAT_VERSION,
-        "ok": certificate.ok,
-        "seed": certificate.seed,
-        "seconds": round(certificate.seconds, 3),
-        "theorems": [_proof(entry, certificate.cvc5) | _search(entry) for entry in certificate.theorems],
-        "errata": [_proof(entry, False) | {"repairs": entry.subject.mentions()} for entry in certificate.errata],
-        "second_opinion": _opinion(entry.proof for entry in certificate.entries) if certificate.cvc5 else None,
-    }
+def certificate_record(certificate: Certificate) -> CertifyRecord:
+    """What `certify --json` prints."""
+    return CertifyRecord(
+        version=VERSION,
+        ok=certificate.ok,
+        seed=certificate.seed,
+        seconds=round(certificate.seconds, 3),
+        theorems=[_theorem(entry, certificate.cvc5) for entry in certificate.theorems],
+        errata=[_erratum(entry) for entry in certificate.errata],
+        second_opinion=_opinion(entry.proof for entry in certificate.entries) if certificate.cvc5 else None,
+    )
 
 
 def unique_names(entries: Iterable[Certified]) -> list[str]:
@@ -54,68 +62,65 @@ def write_obligations(certificate: Certificate, folder: Path) -> None:
             path.unlink()
 
 
-def _opinion(proofs: Iterable[Checked | None]) -> dict[str, int]:
-    answers = [obligation.answer for proof in proofs if proof for obligation in proof.obligations]
-    counts = {answer: answers.count(answer) for answer in ("confirmed", "contradicted", "undecided")}
-    return {"obligations": len(answers), **counts}
+def _opinion(proofs: Iterable[Checked | None]) -> OpinionRecord:
+    answers = Counter(obligation.answer for proof in proofs if proof for obligation in proof.obligations)
+    return OpinionRecord(answers.total(), answers["confirmed"], answers["contradicted"], answers["undecided"])
 
 
-def _proof(entry: Certified, cvc5: bool) -> dict[str, Any]:
+def _proof(entry: Certified, cvc5: bool) -> ProofRecord:
+    file = entry.subject.proof
     result = entry.proof.result if entry.proof else ProofResult("unknown")
     steps = [
-        {
-            "line": step.line.number,
-            "formula": str(step.line.formula),
-            "status": step.verdict.status,
-            "rules": list(step.verdict.rules),
-            "seconds": round(step.verdict.seconds, 3),
-            "message": step.verdict.message,
-            "counterexample": _point(step.verdict.counterexample),
-        }
+        ProofStepRecord(
+            status=step.verdict.status,
+            message=step.verdict.message,
+            counterexample=point_record(step.verdict.counterexample),
+            lemmas=step.verdict.lemmas,
+            line=step.line.number,
+            span=SourceSpan(file.path, step.line.number),
+            formula=str(step.line.formula),
+            rules=step.verdict.rules,
+            seconds=round(step.verdict.seconds, 3),
+        )
         for step in result.steps
     ]
-    return {
-        "id": entry.id,
-        "status": entry.status,
-        "ok": entry.ok,
-        "title": entry.subject.proof.title,
-        "section": entry.subject.section,
-        "path": entry.subject.proof.path,
-        "message": proof_problem(entry) or result.message,
-        "warnings": entry.warnings,
-        "counterexample": _point(result.counterexample),
-        "lemmas": list(result.lemmas),
-        "cited": list(result.cited),
-        "proof_seconds": round(result.seconds, 3),
-        "steps": steps,
-        "second_opinion": _opinion([entry.proof]) if cvc5 else None,
-    }
+    return ProofRecord(
+        status=result.status,
+        message=proof_problem(entry) or result.message,
+        counterexample=point_record(result.counterexample),
+        lemmas=result.lemmas,
+        id=entry.id,
+        ok=entry.ok,
+        title=file.title,
+        section=entry.subject.section,
+        path=file.path,
+        warnings=entry.warnings,
+        cited=result.cited,
+        proof_seconds=round(result.seconds, 3),
+        steps=steps,
+        second_opinion=_opinion([entry.proof]) if cvc5 else None,
+    )
 
 
-def _search(entry: Certified) -> dict[str, Any]:
-    search = entry.search
+def _erratum(entry: Certified) -> ErratumRecord:
+    return ErratumRecord(**asdict(_proof(entry, cvc5=False)), repairs=entry.subject.mentions())
+
+
+def _theorem(entry: Certified, cvc5: bool) -> TheoremRecord:
+    search, path = entry.search, entry.subject.proof.path
     closest = search.result.closest if search else None
     witnesses = [
-        {
-            "kind": found.kind,
-            "line": found.line,
-            "message": found.message,
-            "story": found.story,
-            "point": _point(found.point),
-        }
+        ViolationRecord(found.kind, found.line, found.span(path), found.message, found.story, point_record(found.point))
         for found in entry.violations
     ]
-    return {
-        "cases": entry.cases,
-        "violations": len(entry.violations),
-        "witnesses": witnesses,
-        "replay": search.replay if search and search.replay else None,
-        "search_error": search.error if search and search.error else None,
-        "closeness": closest.closeness if closest and math.isfinite(closest.closeness) else None,
-        "reached": bool(closest and closest.reached),
-        "search_seconds": round(search.result.seconds, 3) if search else 0,
-    }
-
-
-def _point(point: Point | None) -> dict[str, Any] | None:
-    return None if point is None else to_json(point)
+    return TheoremRecord(
+        **asdict(_proof(entry, cvc5)),
+        cases=entry.cases,
+        violations=len(entry.violations),
+        witnesses=witnesses,
+        replay=search.replay if search and search.replay else None,
+        search_error=search.error if search and search.error else None,
+        closeness=closest.closeness if closest and math.isfinite(closest.closeness) else None,
+        reached=bool(closest and closest.reached),
+        search_seconds=round(search.result.seconds, 3) if search else 0,
+    )

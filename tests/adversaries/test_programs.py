@@ -17,6 +17,8 @@ from regretproof.auditing.subjects import InProcess
 from regretproof.games.mistake_games import HalvingGame
 from regretproof.games.referee import IllegalPrediction, joined, play, play_in_blocks
 from regretproof.games.regret_games import HedgeGame
+from regretproof.schema.codec import decode, encode
+from regretproof.schema.witnesses import ProgramRecord
 
 
 @pytest.mark.parametrize("name", problems.names())
@@ -28,7 +30,7 @@ def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
     @settings(max_examples=40, deadline=None, derandomize=True, database=None)
     @given(programs(problem.repertoire, 9, min(40, problem.campaign.max_rounds)))
     def check(program):
-        stored = problem.repertoire.from_json(json.loads(json.dumps(program.to_json())))
+        stored = decode(encode(ProgramRecord.of(program)), ProgramRecord).program(problem.repertoire)
         game = play(problem.game, learner, problem.repertoire.opponent(stored))
         script = problem.game.read(json.loads(json.dumps(problem.game.write(game))))  # read enforces the rules
         assert stored == program
@@ -115,9 +117,11 @@ def test_shrinking_drops_all_that_the_failure_does_not_need():
         ({"phases": [{"move": "lead", "rounds": 10**9, "settings": {}}]}, "1 to"),
         ({"phases": [{"move": "lead", "rounds": 1, "settings": {"own": -5}}]}, "own cannot be -5"),
         ({"phases": [{"move": "cheat", "rounds": 1, "settings": {}}]}, "cheat"),
-        ({"settings": 3}, "not an object"),
+        ({"settings": {"speed": 1}}, "no setting 'speed'"),
+        ({"settings": 3}, "Expected `object`.*settings"),
     ],
 )
 def test_a_stored_program_cannot_break_the_rules(change, cause):
+    stored = json.loads(encode(Program(2, (phase("lead", 1),))))
     with pytest.raises(ValueError, match=cause):
-        HEDGE.from_json(Program(2, (phase("lead", 1),)).to_json() | change)
+        decode(json.dumps(stored | change), ProgramRecord).program(HEDGE)

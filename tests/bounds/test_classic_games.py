@@ -1,7 +1,5 @@
 """Each classic theorem's text holds on its learner, is pushed toward its bound, and catches a broken learner."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -12,6 +10,8 @@ from regretproof.certification.equations import equations
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.properties.attacks.cover_playout import MeanPlayout
 from regretproof.properties.searching import replay, search
+from regretproof.schema.codec import decode, encode
+from regretproof.schema.witnesses import TheoremWitness
 
 
 def drowsy(learner):
@@ -90,7 +90,7 @@ def test_the_real_learner_passes_and_is_pushed(name):
 def test_a_broken_learner_is_caught_with_a_witness(name):
     broken = GAMES[name][1]
     [violation] = search(library.theorem(name), seed=1, learner=broken).violations
-    witness = json.loads(json.dumps(violation.witness))
+    witness = decode(encode(violation.witness), TheoremWitness)
     assert replay(witness, broken)
     assert replay(witness) is None
 

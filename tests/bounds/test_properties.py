@@ -1,6 +1,5 @@
 """The executable properties pass on the real learners, reach the bounds, and fail when anything is broken."""
 
-import json
 import math
 import shlex
 from pathlib import Path
@@ -16,7 +15,10 @@ from regretproof.algorithms.ranking import Ranking
 from regretproof.bounds import library
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import parse_proof, read_proof
+from regretproof.properties.findings import save_witness
 from regretproof.properties.searching import replay, search
+from regretproof.schema.codec import decode, encode
+from regretproof.schema.witnesses import TheoremWitness, read_witness
 
 
 def edited(name, old, new):
@@ -130,9 +132,9 @@ def off_step(learner):
 def test_a_broken_learner_is_caught_with_a_small_witness_that_replays(name, learner, kind):
     [violation] = search(library.theorem(name), 0, learner).violations
     assert violation.kind == kind
-    witness = json.loads(json.dumps(violation.witness))
-    assert witness["program"]["size"] <= 3
-    assert learner is Forgetful or sum(phase["rounds"] for phase in witness["program"]["phases"]) <= 4
+    witness = decode(encode(violation.witness), TheoremWitness)
+    assert witness.program.size <= 3
+    assert learner is Forgetful or sum(phase.rounds for phase in witness.program.phases) <= 4
     assert replay(witness, learner).message == violation.message
     assert replay(witness) is None
 
@@ -178,9 +180,9 @@ def test_a_witness_is_saved_with_its_command_and_follows_the_file(tmp_path):
     )
     [violation] = search(read_proof(path), 0).violations
     assert violation.point == {"N": 2, "A": {1: 1, 2: 1}}
-    *command, saved = shlex.split(violation.save(tmp_path / "my witnesses"))
+    *command, saved = shlex.split(save_witness(violation.witness, tmp_path / "my witnesses"))
     assert command == ["regretproof", "replay"]
-    witness = json.loads(Path(saved).read_text())
+    witness = read_witness(Path(saved))
     assert replay(witness).message == violation.message
     path.write_text(path.read_text().replace("<= max", "<= N*max"))
     assert replay(witness) is None
@@ -219,17 +221,10 @@ def test_a_theorem_that_does_not_fit_its_attack_is_refused(proof, cause):
         search(proof(), 0)
 
 
-@pytest.mark.parametrize("damage", [{"version": 2}, {"path": 3}, {"program": {}}, {"parameters": {"eta": 7}}])
-def test_a_damaged_witness_is_refused(damage):
-    [violation] = search(library.theorem("hedge"), 0, FlippedHedge).violations
-    with pytest.raises(InputError):
-        replay({**violation.witness, **damage})
-
-
 @pytest.mark.parametrize("seed", range(1, 7))
 def test_a_witness_is_small_whatever_the_seed(seed):
     [violation] = search(library.theorem("halving-k-perfect"), seed, TiesToZero).violations
-    assert violation.witness["program"]["size"] <= 3
+    assert violation.witness.program.size <= 3
 
 
 class SmallStepsOnly(Hedge):

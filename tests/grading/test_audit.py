@@ -1,4 +1,3 @@
-import json
 import math
 import random
 
@@ -6,7 +5,9 @@ import numpy as np
 import pytest
 
 from regretproof import Cover, Halving, Hedge, InputError, Ranking, audit, problems
-from regretproof.auditing import Witness, replay, score_game
+from regretproof.auditing import replay, score_game
+from regretproof.schema.codec import decode, encode
+from regretproof.schema.witnesses import AuditWitness
 
 
 def hedge_with_step(factor):
@@ -70,7 +71,7 @@ def test_our_own_learners_pass_and_conform(name):
 def test_a_broken_learner_gets_a_witness_that_replays(problem, learner):
     result = audit(problem, learner)
     assert (result.verdict, result.witness.fault.kind) == ("fail", "guarantee")
-    witness = Witness.from_json(json.loads(json.dumps(result.witness.to_json())))
+    witness = decode(encode(result.witness), AuditWitness)
     assert replay(witness, learner).witness.fault == witness.fault
     assert replay(witness, problems.find(problem).learner)
     if witness.moves:
@@ -79,7 +80,7 @@ def test_a_broken_learner_gets_a_witness_that_replays(problem, learner):
 
 def test_the_witness_is_small_and_the_same_for_the_same_seed():
     first, second = (audit("hedge", hedge_with_step(0), seed=3) for _ in range(2))
-    assert first.to_json() == second.to_json()
+    assert first.record() == second.record()
     assert first.witness.description == "N = 2, n = 6: expert 0 leads for 6 rounds"
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from regretproof.adversaries.programs import Program, phase
-from regretproof.auditing import Fault, Witness, audit_file, replay
+from regretproof.auditing import audit_file, replay
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import installation, session
 from regretproof.sandbox.bundle import read_bundle
@@ -18,6 +18,7 @@ from regretproof.sandbox.calls import TAPE, LearnerFailure
 from regretproof.sandbox.processes import close_nurseries
 from regretproof.sandbox.session import ConfinementError, Sandbox
 from regretproof.sandbox.watchdog import Limits
+from regretproof.schema.witnesses import AuditWitness, Fault, ProgramRecord
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can become another user")
@@ -273,7 +274,9 @@ def hedge_file(folder, predict="", update=""):
 
 
 def play_mixed(learner):
-    return replay(Witness("hedge", Fault("error", ""), "", program=MIXED), learner)
+    game = {"sizes": {}, "program": ProgramRecord.of(MIXED), "moves": None, "earlier": ()}
+    options = {"conform": False, "bound": None, "file": None, "helpers": ()}
+    return replay(AuditWitness(1, "hedge", Fault("error", ""), "", **game, **options), learner)
 
 
 @METHODS

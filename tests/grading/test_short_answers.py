@@ -9,6 +9,7 @@ from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
 from regretproof.grading.judges.moves import WrittenGame
 from regretproof.grading.notation import notation
+from regretproof.schema.codec import encode
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ BOUND = 'name = "B"\nanswer = "37 * sqrt(n)"\ngiven = ["n >= 1"]\nints = ["n"]\n
 def test_a_bound_is_judged_as_asked_and_the_answer_stays_secret(judged, accept, text, finding):
     outcome = judged("formula", f'{BOUND}accept = "{accept}"', text)
     assert outcome.finding == finding, outcome.message
-    assert "37" not in outcome.to_json()
+    assert "37" not in encode(outcome)
     assert finding == "correct" or outcome.point
 
 

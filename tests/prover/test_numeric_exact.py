@@ -13,9 +13,10 @@ from regretproof.logic.terms import app, num
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.confirm import counterexample
 from regretproof.prover.numeric.exact import Exact, NotSureError, NoValueError, UndefinedError, source_of
-from regretproof.prover.numeric.points import describe, from_json, tables_of, to_json
+from regretproof.prover.numeric.points import describe, tables_of
 from regretproof.prover.numeric.reals import ball
 from regretproof.prover.numeric.rounding import RoundedBatch
+from regretproof.schema.parts import exact_point, point_record
 
 INTS = ["n", "N"]
 
@@ -115,7 +116,7 @@ def test_a_point_outside_the_hypotheses_is_no_counterexample():
 
 def test_points_survive_json_and_read_well():
     point = {"N": Fraction(2), "A": {1: Fraction(-1, 2)}, "z": {(1, 2): Fraction(3)}}
-    assert from_json(to_json(point)) == point
+    assert exact_point(point_record(point)) == point
     assert describe(point) == "N = 2, A[1] = -1/2, z[1,2] = 3"
     assert tables_of(point)["z"].first == (1, 2)
 

@@ -78,8 +78,9 @@ def test_a_witness_of_another_version_is_refused():
 
 def test_a_theorems_witness_replays_too():
     from regretproof.language.plain.prooffile import read_proof
+    from regretproof.properties.findings import save_witness
     from regretproof.properties.searching import search
 
     Path("wrong.proof").write_text("theorem wrong: Too strong\n  show cosh(x) <= exp(x^2/3)\n")
-    command = search(read_proof(Path("wrong.proof")), 0).violations[0].save(Path())
+    command = save_witness(search(read_proof(Path("wrong.proof")), 0).violations[0].witness, Path())
     assert run(*command.split()[1:]).exit_code == 1

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from dataclasses import replace
 
-from regretproof.auditing import AuditResult, Witness, audit_file
+from regretproof.auditing import AuditResult, audit_file
 from regretproof.grading.answer import Answer
 from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
@@ -15,6 +14,8 @@ from regretproof.grading.questions import Learner
 from regretproof.sandbox.libraries import ALWAYS
 from regretproof.sandbox.setbacks import MISMATCH, WALL
 from regretproof.sandbox.source import CLASS, parse_python
+from regretproof.schema.codec import encode
+from regretproof.schema.witnesses import AuditWitness
 
 MAX_WITNESS = 30_000  # characters, on a feedback page
 
@@ -48,7 +49,7 @@ def _passed(result: AuditResult) -> Outcome:
     return Outcome("correct", f"{_sentence(result.summary)} A search is not a proof.", detail=notes, doubt=doubt)
 
 
-def _failed(result: AuditResult, witness: Witness, answer: Answer) -> Outcome:
+def _failed(result: AuditResult, witness: AuditWitness, answer: Answer) -> Outcome:
     fault, doubt = witness.fault, _doubt_of_fault(result, witness, answer)
     message = " ".join(map(_sentence, filter(None, (fault.message, witness.description))))
     traces = [*(setback.traceback for setback in result.setbacks), fault.traceback]
@@ -68,12 +69,12 @@ def _failed(result: AuditResult, witness: Witness, answer: Answer) -> Outcome:
     curve = result.curve if fault.kind == "guarantee" else None
     curves = dict(zip(map(repr, curve.sides), (curve.left, curve.right), strict=False)) if curve else {}
     columns = {name: values for name, values in (witness.moves or {}).items() if isinstance(values, list)}
-    text = json.dumps(witness.to_json())
+    text = encode(witness)
     sheet = scoresheet(columns, curves) | {"witness": text if len(text) <= MAX_WITNESS else ""}
     return Outcome(finding, message, detail=detail, game=sheet, doubt=doubt)
 
 
-def _doubt_of_fault(result: AuditResult, witness: Witness, answer: Answer) -> str:
+def _doubt_of_fault(result: AuditResult, witness: AuditWitness, answer: Answer) -> str:
     """A breaking game is final only against code that loaded whole, and that the sandbox did not hinder."""
     if result.setbacks:
         return _first_error(result)

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -72,29 +71,9 @@ def tables_of(point: Point, count: int = 1) -> dict[str, ValueTable]:
     return tables
 
 
-def _index(key: int | tuple[int, ...]) -> str:
+def index_text(key: int | tuple[int, ...]) -> str:
+    """As "2" or "2,1"."""
     return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
-
-
-def to_json(point: Point) -> dict[str, str | dict[str, str]]:
-    """Values as "1/2", and indices as "2" or "2,1"."""
-    return {
-        name: {_index(key): str(entry) for key, entry in value.items()} if isinstance(value, dict) else str(value)
-        for name, value in point.items()
-    }
-
-
-def from_json(data: Mapping[str, Any]) -> Point:
-    def index(key: str) -> int | tuple[int, ...]:
-        return tuple(map(int, key.split(","))) if "," in key else int(key)
-
-    def exact(text: str) -> Fraction:
-        return Fraction(*map(int, text.split("/")))
-
-    return {
-        name: {index(key): exact(entry) for key, entry in value.items()} if isinstance(value, dict) else exact(value)
-        for name, value in data.items()
-    }
 
 
 def describe(point: Point, most: int = MAX_DESCRIBED) -> str:
@@ -102,7 +81,7 @@ def describe(point: Point, most: int = MAX_DESCRIBED) -> str:
     parts = []
     for name, value in point.items():
         if isinstance(value, dict):
-            parts += [f"{name}[{_index(key)}] = {number(entry)}" for key, entry in list(value.items())[:most]]
+            parts += [f"{name}[{index_text(key)}] = {number(entry)}" for key, entry in list(value.items())[:most]]
             if len(value) > most:
                 parts.append(f"and {len(value) - most} more entries of {name}")
         else:

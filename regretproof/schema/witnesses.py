@@ -1,0 +1,119 @@
+"""The stored form of a failure, which `regretproof replay` reads back.
+
+No key of a game has a default: a damaged witness must not be replayed as some other game, and pass.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue
+from regretproof.errors import InputError
+from regretproof.files import read_text
+from regretproof.schema.codec import to_plain
+from regretproof.schema.parts import VERSION, PointRecord, Record, Version
+
+MAX_BYTES = 20_000_000
+
+Moves = Mapping[str, Any]  # an opponent's every move, as `Game.read` takes them
+
+
+class PhaseRecord(Record, frozen=True):
+    """One move, repeated for some rounds."""
+
+    move: str
+    rounds: int
+    settings: dict[str, SettingValue]
+
+
+class ProgramRecord(Record, frozen=True):
+    """An opponent as a short program, which is expanded into a game on replay."""
+
+    size: int
+    phases: tuple[PhaseRecord, ...]
+    settings: dict[str, SettingValue]
+    seed: int
+
+    @staticmethod
+    def of(program: Program) -> ProgramRecord:
+        return msgspec.convert(to_plain(program), ProgramRecord)
+
+    def program(self, repertoire: Repertoire, field: str = "program") -> Program:
+        """Raises InputError, naming the witness's `field`, unless the repertoire allows it."""
+        phases = tuple(Phase(phase.move, phase.rounds, phase.settings) for phase in self.phases)
+        try:
+            return repertoire.checked(Program(self.size, phases, self.settings, self.seed))
+        except ValueError as error:
+            raise InputError(f"the witness cannot be played: {error} - at `$.{field}`") from None
+
+
+class Fault(Record, frozen=True):
+    """What a learner did wrong."""
+
+    kind: str  # guarantee, differs, illegal, error, hang, crash, exhausted or load
+    message: str
+    round: int = 0  # counted from 1; 0 is before the first
+    traceback: str = ""
+    predicted: Any = None  # for `differs`: the learner's prediction
+    expected: Any = None  # and the lecture's
+
+
+class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-audit-witness"):
+    """A game that a learner fails."""
+
+    version: Version
+    problem: str
+    fault: Fault
+    description: str  # the game, in a sentence
+    sizes: dict[str, int]
+    program: ProgramRecord | None
+    moves: Moves | None  # of a small game, or of one that has no program
+    earlier: tuple[ProgramRecord, ...]  # games that the same process must play first
+    conform: bool
+    bound: str | None  # the user's own
+    file: str | None
+    helpers: tuple[str, ...]  # further files that it needs
+
+
+class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-theorem-witness"):
+    """What breaks a theorem: a point, or for a theorem about a game, a program and the learner's parameters."""
+
+    version: Version
+    theorem: str
+    path: str
+    point: PointRecord | UnsetType = UNSET
+    program: ProgramRecord | UnsetType = UNSET
+    parameters: dict[str, int | float] | UnsetType = UNSET
+
+
+class _WitnessHeading(Record, frozen=True):
+    format: str
+    version: int
+
+
+def read_witness(path: Path) -> AuditWitness | TheoremWitness:
+    """The witness in a file. The output of `audit --json` serves too."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: this is not a witness, which is JSON: {error}") from None
+    if isinstance(data, dict) and "witness" in data:
+        data = data["witness"]
+        if data is None:
+            raise InputError(f"{path}: `witness` is null, as it is after an audit that passed")
+    try:
+        # The version is read first, since the other keys of a later one may differ.
+        version = msgspec.convert(data, _WitnessHeading).version
+        if version == VERSION:
+            witness: AuditWitness | TheoremWitness = msgspec.convert(data, AuditWitness | TheoremWitness)
+            return witness
+    except ValueError as error:
+        raise InputError(f"{path}: this is not a witness, or it is damaged: {error}") from None
+    raise InputError(f"{path}: the witness has version {version}, and only {VERSION} can be read")
