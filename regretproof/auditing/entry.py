@@ -170,6 +170,8 @@ class _Audit:
         repertoire = self._bench.problem.repertoire
         recipe = witness.program.program(repertoire) if witness.program else witness.moves
         earlier = tuple(stored.program(repertoire, "earlier") for stored in witness.earlier)
+        if recipe is None and witness.fault.kind != "load":
+            raise InputError("the witness holds no game: `program` and `moves` are both null")
         try:
             self._bench.subject.reset(0)
             if witness.conform:

@@ -8,10 +8,10 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, Meta, UnsetType
 
 from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue
 from regretproof.errors import InputError
@@ -22,6 +22,7 @@ from regretproof.schema.parts import VERSION, PointRecord, Record, Version
 MAX_BYTES = 20_000_000
 
 Moves = Mapping[str, Any]  # an opponent's every move, as `Game.read` takes them
+PathText = Annotated[str, Meta(pattern=r"^[^\x00]*$")]  # no system allows NUL in a path
 
 
 class PhaseRecord(Record, frozen=True):
@@ -77,8 +78,8 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     earlier: tuple[ProgramRecord, ...]  # games that the same process must play first
     conform: bool
     bound: str | None  # the user's own
-    file: str | None
-    helpers: tuple[str, ...]  # further files that it needs
+    file: PathText | None
+    helpers: tuple[PathText, ...]  # further files that it needs
 
 
 class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-theorem-witness"):
@@ -86,7 +87,7 @@ class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-t
 
     version: Version
     theorem: str
-    path: str
+    path: PathText
     point: PointRecord | UnsetType = UNSET
     program: ProgramRecord | UnsetType = UNSET
     parameters: dict[str, int | float] | UnsetType = UNSET

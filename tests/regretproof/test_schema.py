@@ -122,6 +122,7 @@ def test_the_first_releases_outcomes_are_read_whole():
         ("lazy", "fault.message", None, "`$.fault.message`"),
         ("lazy", "conform", "false", "`$.conform`"),
         ("lazy", "helpers", "helper.py", "`$.helpers`"),
+        ("lazy", "file", "lazy\0.py", "`$.file`"),
         ("false-square", "path", 3, "`$.path`"),
         ("false-square", "point", MISSING, "lacks `point`"),
         ("false-square", "point.x", "1/0", "`$.point[...]`"),
@@ -144,6 +145,13 @@ def test_a_damaged_witness_is_refused_by_its_field(name, key, value, cause):
     result = run("replay", "damaged.json", "--trusted")
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_a_witness_that_lost_its_game_does_not_pass():
+    Path("empty.json").write_text(json.dumps(stored("lazy") | {"program": None, "moves": None}))
+    result = run("replay", "empty.json", "--trusted")
+    assert result.exit_code == 2
+    assert "holds no game" in result.stderr
 
 
 def test_numbers_and_text_that_strict_json_lacks_survive():
