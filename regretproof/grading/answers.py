@@ -46,7 +46,7 @@ class Candidates:
     fingerprint: str = ""  # changes whenever the work that a reviewer would look at changes
     certainty: dict[str, Certainty] = field(default_factory=dict)  # that each text is the whole answer, if not sure
     outranked: list[str] = field(default_factory=list)  # other versions, which lost only by their names
-    searched: list[str] = field(default_factory=list)  # with no answer found, the files that could still hold one
+    searched: dict[str, Answer] = field(default_factory=dict)  # with no answer found, the files that could hold one
 
 
 def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
@@ -79,7 +79,7 @@ class _Search:
             self._add_written(question, candidates, digests)
         if not any(answer.text.strip() for answer in candidates.answers.values()):
             searched = [file for file in self._files if self._may_hold(file, question.id)]
-            candidates.searched = [file.entry.path for file in searched]
+            candidates.searched = {file.entry.path: _whole_text(file) for file in searched}
             digests.update(file.digest for file in searched if file.error or not candidates.unread)
         candidates.fingerprint = hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()[:FINGERPRINT_LENGTH]
         return candidates
@@ -110,7 +110,7 @@ class _Search:
         # A picture under no question's name may be any answer, or the rest of one.
         stray = [file for file in self._files if file.error and self._is_free(file)]
         candidates.unread = {file.entry.path: file.error for file in (*named_unread, *stray)}
-        digests.update(file.digest for file in (stray if candidates.guessed else named_unread))
+        digests.update(file.digest for file in (*named_unread, *stray))
 
     def _guesses(self, question: Question) -> list[Part]:
         loose = [part for part in self._written.loose if self._is_free(part.file)]
@@ -161,6 +161,10 @@ class _Search:
         if path in self._written.claimed or path in self._learners:
             return "replaced by a later or better-named file"
         return "answers no question"
+
+
+def _whole_text(file: SubmittedFile) -> Answer:
+    return Answer("\n".join(text for text in (file.document.prose, file.document.code) if text.strip()))
 
 
 def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[SubmittedFile], dict[str, str]]:

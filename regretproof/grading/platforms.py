@@ -39,6 +39,12 @@ _CANVAS_IDS = re.compile(r"(?=_(\d+)_(\d+)_.)")
 _CANVAS_TYPED = re.compile(r"([^/]*)_(\d+)_((?:text|link)\.html)")
 _CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_)?([^/]+)")
 _CANVAS_QUIZ = re.compile(r"((?:(?!_\d+_\d+_)[^/])*?(\d+))_question_\d+_\d+_([^/]+)")
+_SCANS = (".pdf", ".doc", ".docx", ".odt", ".jpg", ".jpeg", ".png", ".heic")
+_PART_OF_WORK = re.compile(
+    r"(?:fig(?:ure)?|im(?:g|age)|pic(?:ture)?|photo|plot|graphic|scan|page|part|pdf|doc|asset|build|out(?:put)?|result"
+    r"|report|write-?up|written|theory|code|src|source|(?:la)?tex|old|draft)s?[ _-]?\d*",
+    re.IGNORECASE,
+)
 _SHORTEST_CANVAS_ID = 3  # digits; shorter numbers are as likely a student's own, as in hw_1_2_draft.tex
 
 Answered = Callable[[list[Entry]], Collection[str]]  # the questions that some files answer
@@ -97,17 +103,13 @@ class _Sorter:
         self._stack, self._due, self._answered = stack, due, answered
 
     def sort_out(self, path: Path) -> Download:
-        folders: list[str] = []
         if path.is_dir():
             entries, folders = _listing(path)
             entries, strays = _usable(entries)
+            download = self._platform(entries) or _folders(entries, folders)
         else:
             entries, strays = _usable(list(zip_entries(self._stack.enter_context(open_zip(path)))))
-            # A zip of the class's folder has one more level than the folder had.
-            inner = _peeled(entries)
-            if inner and all("/" in entry.name or entry.suffix == ".zip" for entry in inner):
-                entries = inner
-        download = self._platform(entries) or _folders(entries, folders)
+            download = self._platform(entries) or _folders(_as_before_zipping(entries), [])
         if download.platform == FOLDERS and len(download.submissions) == 1:
             download = self._class_inside(download) or download
         elif download.platform == FOLDERS:
@@ -129,7 +131,7 @@ class _Sorter:
             strays += download.strays
             download = self._platform(files) or _folders(files, [])
             download.strays += strays
-            if _is_from_a_platform(download) or self._is_a_class(files):
+            if _is_from_a_platform(download) or self._is_a_class(files) or self._is_a_class_with_scans(files):
                 return download
             if len(download.submissions) != 1:
                 break
@@ -137,17 +139,34 @@ class _Sorter:
 
     def _is_a_class(self, files: list[Entry]) -> bool:
         """Students answer the same questions as each other, and the parts of one student's work do not."""
-        parts = _folders(files, []).submissions
-        placed = {entry.path for part in parts for entry in part.files}
-        if len(parts) < 2 or self._answered([entry for entry in files if entry.path not in placed]):
-            return False
         seen: set[str] = set()
-        for part in parts:
+        for part in self._parts(files):
             questions = self._answered(part.files)
             if not seen.isdisjoint(questions):
                 return True
             seen.update(questions)
         return False
+
+    def _is_a_class_with_scans(self, files: list[Entry]) -> bool:
+        """A scan may answer every question, unless its folder's name says that it is a part of somebody's work."""
+        scanned, typed = 0, 0
+        for part in self._parts(files):
+            scans = [replace(file, name=f"{part.student}.pdf") for file in part.files if file.suffix in _SCANS]
+            if _PART_OF_WORK.fullmatch(part.student) or self._answered(scans):
+                continue
+            if self._answered(part.files):
+                typed += 1
+            elif scans:
+                scanned += 1
+        return scanned > 0 and scanned + typed > 1
+
+    def _parts(self, files: list[Entry]) -> list[Submission]:
+        """The folders that may be students. There are none if an answer lies beside them."""
+        parts = _folders(files, []).submissions
+        placed = {entry.path for part in parts for entry in part.files}
+        if len(parts) < 2 or self._answered([entry for entry in files if entry.path not in placed]):
+            return []
+        return parts
 
     def _refuse_classes(self, submissions: list[Submission]) -> None:
         for submission in submissions:
@@ -203,6 +222,12 @@ def _peeled(entries: list[Entry]) -> list[Entry]:
     if len({folder for folder, _, _ in parts}) != 1 or not all(name for _, _, name in parts):
         return []
     return [replace(entry, name=name) for entry, (_, _, name) in zip(entries, parts, strict=True)]
+
+
+def _as_before_zipping(entries: list[Entry]) -> list[Entry]:
+    """A zip of the class's folder has one more level than the folder had."""
+    inner = _peeled(entries)
+    return inner if inner and all("/" in entry.name or entry.suffix == ".zip" for entry in inner) else entries
 
 
 def _opened(files: list[Entry], stack: ExitStack) -> list[Entry]:

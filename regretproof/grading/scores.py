@@ -92,6 +92,7 @@ def mark(question: Question, candidates: Candidates, store: Store, trusted: bool
     outcome, paths = settle(question, candidates, outcomes)
     outcome = _named_for(question, outcome)
     work = {path: candidates.answers[path] for path in paths}
+    work |= {path: whole for path, whole in candidates.searched.items() if whole.text}
     return Mark(question, outcome, _points(question, outcome), work, candidates.fingerprint)
 
 

@@ -135,15 +135,25 @@ def test_a_link_is_not_followed(find, tmp_path, homework):
 def test_no_other_file_of_the_solution_could_hold_an_omitted_answer(find, homework, omitted):
     kept = [path for path in (homework / "solution").glob("*.*") if path.stem != omitted.replace("-", "_")]
     found, _ = find({path.name: path.read_bytes() for path in kept})
-    assert (found[omitted].answers, found[omitted].unread, found[omitted].searched) == ({}, {}, [])
+    assert (found[omitted].answers, found[omitted].unread, found[omitted].searched) == ({}, {}, {})
 
 
 def test_a_second_proof_under_no_heading_could_be_the_omitted_answer(find, homework):
     both = "".join((homework / "solution" / name).read_text() for name in ("halving.tex", "softmax.tex"))
-    assert find({"halving.tex": both})[0]["softmax"].searched == ["halving.tex"]
+    assert list(find({"halving.tex": both})[0]["softmax"].searched) == ["halving.tex"]
 
 
 def test_a_pdf_beside_its_source_is_the_same_answer(find):
     found, fates = find({"softmax.tex": "$x = 1$", "softmax.pdf": "%PDF"})
     assert not any(candidates.unread for candidates in found.values())
     assert fates["softmax.pdf"] == "taken to be softmax.tex in print"
+
+
+def test_a_picture_beside_an_answer_is_part_of_its_fingerprint(find):
+    first, second = (find({"softmax.tex": "$x = 1$", "page.png": data})[0]["softmax"] for data in ("one", "two"))
+    assert first.fingerprint != second.fingerprint
+
+
+def test_a_data_file_that_code_uses_is_graded_with_it(find):
+    _, fates = find({"cover.py": f"open('table.npy')\n{COVER}", "table.npy": b"\x93NUMPY"})
+    assert fates["table.npy"] == "graded as cover"

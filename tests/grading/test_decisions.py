@@ -303,6 +303,19 @@ def test_a_time_out_is_judged_again_until_it_is_decided(course):
     assert course.grade().judged == 0
 
 
+def test_retry_forgets_a_proposal_and_no_final_outcome(course):
+    course.hand_in(a="slip", b="wrong")
+    course.grade()
+    assert (course.grade().judged, course.grade(retry=True).judged) == (0, 1)
+
+
+def test_the_review_page_shows_the_work_in_which_no_answer_was_found(course):
+    course.assignment.write_text(ASSIGNMENT + ASSIGNMENT.partition("\n")[2].replace("q1", "q2"))
+    course.hand_in("sheet.md", a="# Question 1\nright and some more words")
+    assert "no answer was found in the work" in course.grade().waiting["a"][0]
+    assert "right and some more words" in course.page("review")
+
+
 def test_code_that_ran_unconfined_has_its_own_outcome():
     assert store.key(Learner("hedge"), Answer("x"), True) != store.key(Learner("hedge"), Answer("x"), False)
     assert store.key(Manual(), Answer("x"), True) == store.key(Manual(), Answer("x"), False)

@@ -116,7 +116,7 @@ def test_a_download_without_students_is_refused(tmp_path, write_tree):
 
 
 def students(path):
-    with open_download(path, answered=lambda files: {file.name for file in files}) as download:
+    with open_download(path, answered=lambda files: {file.name for file in files if file.name[0] == "q"}) as download:
         return [submission.student for submission in download.submissions]
 
 
@@ -169,3 +169,20 @@ def test_namesakes_without_an_sid_stay_apart(sort_out):
     record = "submission_{0}:\n  :submitters:\n  - :name: student\n    :sid: ~\n    :email: s{0}@example.org\n"
     _, files = sort_out({"submission_metadata.yml": record.format(1) + record.format(2)})
     assert list(files) == ["student_s1@example.org", "student_s2@example.org"]
+
+
+def test_the_only_student_of_a_moodle_download_keeps_their_name(sort_out):
+    assert list(sort_out(["Student 01_7_assignsubmission_file/work.zip"])[1]) == ["Student 01_7"]
+
+
+@pytest.mark.parametrize(
+    ("files", "found"),
+    [
+        (["student-01/hw.pdf", "student-02/hw.pdf"], ["student-01", "student-02"]),
+        (["student-01/q1.tex", "student-02/photo.jpg"], ["student-01", "student-02"]),
+        (["q1/scan.pdf", "q2/scan.pdf"], ["work"]),
+        (["sheet/q1.tex", "figures/plot.pdf"], ["work"]),
+    ],
+)
+def test_a_wrapped_class_may_hand_in_scans(tmp_path, write_tree, files, found):
+    assert students(write_tree(tmp_path, {f"work/{name}": "" for name in files})) == found
