@@ -18,7 +18,7 @@ import pytest
 from regretproof.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 EXAMPLE = re.compile(
     r"(?:\b(?P<how>as|to the end of)\s`(?P<file>[\w/-]+\.\w+)`:\n\n)?"
