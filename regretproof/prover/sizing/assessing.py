@@ -25,8 +25,8 @@ from regretproof.prover.sizing.arguments import (
     separated,
 )
 from regretproof.prover.sizing.forms import same_spelling
-from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover
-from regretproof.prover.sizing.record import NOTHING, ROUTINE, cost, uses_a_line
+from regretproof.prover.sizing.gauge import ADDING_UP, POLYNOMIAL, TRIVIAL, Gauge, Prover
+from regretproof.prover.sizing.record import NOTHING, cost, uses_a_line
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -57,7 +57,7 @@ class _Assessor:
         self.outright = gauge.explain(Assertion(goal), (), limit.cost)
         self.is_trivial = self.outright is not None and cost(self.outright) <= TRIVIAL
         # Where a choice of parameters leaves only algebra, the choice was the exercise.
-        is_algebra = self.outright is not None and all(use.kind in (*ROUTINE, "ring") for use in self.outright)
+        is_algebra = self.outright is not None and all(use.kind in POLYNOMIAL for use in self.outright)
         self._choice_was_all = argument.chose and is_algebra
         self._targets = gauge.targets(goal, argument.lines)
 
@@ -103,7 +103,7 @@ class _Assessor:
 
 
 def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Assessor]:
-    gauge.bar_what_is_asked()
+    gauge.bar_what_is_asked(chose=argument.chose)
     parts = [_Assessor(gauge, part, argument, limit) for part in separated(argument.problem.claim)]
     return [part for part in parts if not part.is_trivial] or parts
 

@@ -12,10 +12,12 @@ from regretproof.logic.terms import (
     BINDERS,
     INEQUALITIES,
     ONE,
+    ZERO,
     SortError,
     Term,
     app,
     ascending,
+    num,
     substitute,
     subterms,
     within,
@@ -35,8 +37,9 @@ from regretproof.prover.sizing.forms import (
 from regretproof.prover.sizing.record import STRICT, Record, using
 from regretproof.prover.sizing.scope import Premise, Scope
 
+TWO = num(2)
 MAX_INSTANCES = 150  # of one premise
-MAX_LOGARITHMS = 3  # that are compared in pairs
+MAX_COMPARED = 3  # logarithms or exponentials that are compared in pairs
 MAX_VALUES = 12  # tried for a letter that shares its premise with another
 
 
@@ -132,13 +135,15 @@ def _log_ratios(scope: Scope, relation: Term) -> list[Form]:
     """The logarithm of the larger side less that of the smaller, as written and with the terms moved about."""
     laws = scope.laws
     low, high = map(laws.form, ascending(relation))
+    if any(atom.op == "log" and atom.free for atom in (*atoms(low), *atoms(high))):
+        return []
     pairs = [(high, low), sides(subtract(high, low))]
     return [subtract(laws.log(a), laws.log(b)) for a, b in pairs[: 1 if pairs[0] == pairs[1] else 2] if a and b]
 
 
 def in_logarithms(scope: Scope, bound: Estimate) -> list[Estimate]:
     def build(relation: Term) -> list[Estimate]:
-        if not all(scope.may_hold(scope.laws.form(side)) for side in relation.args):
+        if not all(scope.seems_nonnegative(scope.laws.form(side)) for side in relation.args):
             return []
         record = bound.record | using("monotone")
         return [replace(bound, form=form, record=record, relation=None) for form in _log_ratios(scope, relation)]
@@ -161,6 +166,26 @@ def summed(scope: Scope, target: Form) -> Iterator[Estimate]:
             yield from scope.remember(key, lambda: list(_summed(scope, premise, variables[0], first, last)))  # noqa: B023
 
 
+def _weights(scope: Scope, index: Term) -> list[Term]:
+    """The entries, such as p[i], that multiply the terms of a written sum."""
+    bodies = [scope.laws.form(entry(term, index)) for term in scope.written_terms if term.op == "sum"]
+    return list(dict.fromkeys(x for body in bodies for x in atoms(body) if x.op == "at" and index in x.args))
+
+
+def in_roots(scope: Scope, bound: Estimate) -> list[Estimate]:
+    """From a^2 <= b, that a and -a are at most the root of b."""
+    low, high = ascending(bound.relation) if bound.relation else (ONE, ONE)
+    if low.op != "^" or low.args[1] is not TWO or bound.is_equation:
+        return []
+    root = app("sqrt", high)
+    if high.op == "^" and high.args[1] is TWO:
+        sign = scope.likely_sign(scope.laws.form(high.args[0]))
+        root = high.args[0] * sign if sign else app("abs", high.args[0])
+    forms = [scope.laws.form(root + low.args[0] * sign) for sign in (1, -1)]
+    record = bound.record | using("monotone")
+    return [replace(bound, form=form, record=record, relation=None) for form in forms if scope.may_hold(form)]
+
+
 def ranges_in_sight(scope: Scope) -> list[tuple[Term, Term]]:
     return list(dict.fromkeys(term.ends for term in scope.written_terms if term.op in BINDERS))
 
@@ -174,7 +199,8 @@ def _summed(scope: Scope, premise: Premise, index: Term, first: Term, last: Term
     if premise.body.op in ("<", ">"):
         record |= {STRICT}
     entries = [part.name for part in subterms(*atoms(gap)) if part.op == "at" and index.name in part.free]
-    if len(set(entries)) < len(entries):
+    is_recurrence = len(set(entries)) < len(entries)
+    if is_recurrence:
         record |= using("telescoping")
     conditions = tuple(app("forall", index, first, last, condition) for condition in premise.conditions)
 
@@ -183,7 +209,12 @@ def _summed(scope: Scope, premise: Premise, index: Term, first: Term, last: Term
 
     is_equation = premise.body.op == "="
     yield Estimate(total(gap), record, conditions, is_equation)
-    for ratio in _log_ratios(scope, premise.body):
+    inner, place = scope.opening(first, last)
+    for weight in _weights(scope, index) if not is_recurrence else ():
+        if inner.seems_nonnegative(laws.form(substitute(weight, {index.name: place}))):
+            yield Estimate(total(laws.times(laws.form(weight), gap)), record - {STRICT}, conditions, is_equation)
+    signs = [laws.form(substitute(side, {index.name: place})) for side in premise.body.args]
+    for ratio in _log_ratios(scope, premise.body) if all(map(inner.seems_nonnegative, signs)) else ():
         yield Estimate(subtract(laws.exp(total(ratio)), UNIT), record, conditions, is_equation)
         yield Estimate(total(ratio), record | using("monotone"), conditions, is_equation)
 
@@ -202,13 +233,15 @@ def standard_facts(scope: Scope, target: Form) -> Iterator[Estimate]:
 def _tangents(scope: Scope, target: Form) -> Iterator[Estimate]:
     """1 + u <= exp(u) and log(u) <= u - 1, where the text has such a u."""
     laws = scope.laws
-    powers = [term.args[0] for term in scope.written_terms if term.op == "exp"]
-    powers += [atom.args[0] * power for factors in target for atom, power in factors if atom.op == "exp"]
-    for u in dict.fromkeys(powers):
-        yield Estimate(laws.form(app("exp", u) - 1 - u), using("exp tangent"))
+    written = [term.args[0] for term in scope.written_terms if term.op == "exp"]
+    powers = written + [atom.args[0] * power for factors in target for atom, power in factors if atom.op == "exp"]
+    pairs = itertools.permutations(written, 2) if len(written) <= MAX_COMPARED else ()
+    for u, v in dict.fromkeys([*[(u, ZERO) for u in powers], *pairs]):
+        yield Estimate(laws.form(app("exp", u) - app("exp", v) * (ONE + u - v)), using("exp tangent"))
     insides = [atom.args[0] for atom in atoms(target) if atom.op == "log" and atom.free]
-    ratios = [a / b for a, b in itertools.combinations(insides, 2)] if len(insides) <= MAX_LOGARITHMS else []
     written = [term.args[0] for term in scope.written_terms if term.op == "log" and term.free]
+    groups = [group for group in (insides, written) if len(group) <= MAX_COMPARED]
+    ratios = [a / b for group in groups for a, b in itertools.combinations(group, 2)]
     for u in dict.fromkeys([*written, *insides, *ratios]):
         yield Estimate(laws.form(u - 1 - app("log", u)), using("log tangent"))
         yield Estimate(laws.form(app("log", u) - 1 + ONE / u), using("log tangent"))
@@ -221,7 +254,7 @@ def two_squares(scope: Scope, target: Form) -> Iterator[Estimate]:
         middle = monomial((atom, Fraction(power) / 2) for atom, power in (*a, *b))
         if middle in target and middle not in (a, b):
             bound = {a: c, middle: target[middle], b: target[middle] ** 2 / (4 * c)}
-            if scope.may_hold({a: c}) and scope.may_hold({b: c}):
+            if scope.seems_nonnegative({a: c}) and scope.seems_nonnegative({b: c}):
                 yield Estimate(bound, using("two squares"))
 
 

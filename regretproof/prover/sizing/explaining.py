@@ -19,6 +19,7 @@ from regretproof.prover.sizing.subtraction import Subtraction
 
 DEPTHS = (1, 2, 3, 5, 8)  # how many moves an explanation may make in a row
 RING_DEPTH = 2  # the prover is slower than a few moves, so it is not asked before they have failed
+INDUCTION_DEPTH = 3
 MAX_CASES = 8
 MAX_NESTING = 3  # of side conditions
 SIDE_CONDITIONS = [Budget(NOTHING, 4, ROUTINE, depth) for depth in (1, 3)]  # they are not charged
@@ -68,9 +69,9 @@ class Explainer:
         return self._holds(scope, need)
 
     def _formula(self, scope: Scope, claim: Term, budget: Budget) -> Record | None:
-        return first_of(self._ways(scope, claim), budget)
+        return first_of(self._ways(scope, claim, budget.depth), budget)
 
-    def _ways(self, scope: Scope, claim: Term) -> Iterator[Way]:
+    def _ways(self, scope: Scope, claim: Term, depth: int) -> Iterator[Way]:
         def shown(*formulas: Term, where: Scope = scope) -> list[Attempt]:
             return [partial(self._formula, where, formula) for formula in formulas]
 
@@ -82,7 +83,8 @@ class Explainer:
             case "forall", _ if scope.may_open:
                 inner, index = scope.opening(*claim.ends)
                 yield NOTHING, shown(entry(claim, index), where=inner)
-                if any(part.op == "at" for part in free_subterms(entry(claim, index))) and not scope.indices:
+                has_entries = any(part.op == "at" for part in free_subterms(entry(claim, index)))
+                if has_entries and not scope.indices and depth >= INDUCTION_DEPTH:
                     inner, index = scope.opening(claim.first, claim.last - 1)
                     induction = app("implies", entry(claim, index), entry(claim, index + 1))
                     yield NOTHING, [*shown(entry(claim, claim.first)), *shown(induction, where=inner)]
@@ -135,7 +137,11 @@ class Explainer:
         if record is not None or not budget.allows(using("ring")) or not scope.may_hold(target):
             return record
         left = budget.after(using("ring"))
-        options = [bound for bound in from_premises(scope, target) if bound.is_range or left.allows(bound.record)]
+
+        def may_solve(bound: Estimate) -> bool:
+            return left.allows(bound.record | using("solving"))
+
+        options = [bound for bound in from_premises(scope, target) if bound.is_range or may_solve(bound)]
         usable = [bound for bound in options if bound.form and self._applies(scope, bound)]
         ask = partial(by_arithmetic, scope, target, usable, partial(self._signs.of_factor, scope), self._arithmetic)
         record = scope.remember(("ring", up_to_scale(target), *usable), ask)

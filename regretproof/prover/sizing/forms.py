@@ -29,6 +29,7 @@ from regretproof.logic.terms import (
     quantifiers,
     substitute,
     subterms,
+    transform,
     var,
 )
 
@@ -112,6 +113,13 @@ def _bound_variable(body: Term) -> Term:
     return var(f"{BOUND}{max(depths, default=-1) + 1}", integer=True)
 
 
+def _with_our_index(term: Term) -> Term:
+    if term.op not in BINDERS:
+        return term
+    index = var(fresh(_bound_variable(term.body).name, term.body.free - {term.index.name}), integer=True)
+    return term.with_args((index, *term.ends, entry(term, index)))
+
+
 def _is_ours(part: Term) -> bool:
     return part.op in BINDERS and part.index.name.startswith(BOUND)
 
@@ -159,7 +167,7 @@ class Spelling:
         if term.op == "/" and len(parts[1]) == 1:
             return self.times(parts[0], {inverted(factors): 1 / c for factors, c in parts[1].items()})
         if len(expand(term)) != 1:
-            return single(normal(app("exp", term)), Fraction(1, term.size))  # any atom that the expansion is not
+            return single(transform(term, _with_our_index))
         [(factors, coefficient)] = expand(term).items()
         return {monomial((x.args[1], -k) if x.op == "/" else (x, k) for x, k in factors): coefficient}
 

@@ -6,7 +6,7 @@ import copy
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regretproof.logic.normal import TooLargeError, poly_term
 from regretproof.logic.statement import Statement
@@ -39,13 +39,14 @@ from regretproof.prover.sizing.explaining import Explainer
 from regretproof.prover.sizing.forms import Laws, same_spelling, scale, up_to_scale
 from regretproof.prover.sizing.record import COSTS, NOTHING, ROUTINE, STANDARD_FACTS, Record, cost, uses_a_line, using
 from regretproof.prover.sizing.ring import Arithmetic
-from regretproof.prover.sizing.scope import Premise, Scope, denied, given, is_range, premises
+from regretproof.prover.sizing.scope import Outlook, Premise, Scope, denied, given, is_range, premises
 
 STEP_WORK = 4_000
 GOAL_WORK = 5_000  # more, since a goal that is missed passes for a hard one
 TRIVIAL = 1  # no step can cost less than such a goal and still be a step
 ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
-ALGEBRA = ROUTINE - {"given"} | {"ring"}
+POLYNOMIAL = ROUTINE | {"ring", "solving"}
+ALGEBRA = POLYNOMIAL - {"given"}
 DIGEST_LENGTH = 16
 
 
@@ -74,39 +75,42 @@ class Gauge:
         self.gave_up = False  # some search ran out of work
         self._barred: set[str] = set()
 
-    def bar_what_is_asked(self) -> None:
-        """A standard fact is no help in proving that very fact."""
+    def bar_what_is_asked(self, *, chose: bool) -> None:
+        """A standard fact is no help in proving that very fact, nor is a solver in an exercise in solving."""
         for goal in separated(self._problem.claim):
             record = self.explain(Assertion(goal), (), DEFAULT_COST) or NOTHING
             used = [use.kind for use in record if use.kind not in ("signs", "strict")]
             if len(used) == 1 and used[0] in STANDARD_FACTS:
                 self._barred.add(used[0])
+            solved = None if chose else self.explain(Assertion(goal), (), ADDING_UP, POLYNOMIAL, cheapest=False)
+            if solved and cost(solved) > DEFAULT_COST:
+                self._barred.add("solving")
 
     def _scopes(self, line: Assertion, known: Sequence[Assertion], *, by_laws: bool) -> Iterator[Scope]:
-        """One, unless the assumptions contradict the givens. Then one for each given that can be left out."""
-        hypotheses = [part for formula in self._problem.hypotheses for part in separated(formula)]
-        own: list[Premise] = []
+        """A defined name may be best written out, or best left alone."""
+        statement = replace(self._problem, claim=line.formula)
+        supposed = replace(statement, hypotheses=statement.hypotheses + line.assumptions)
+        samples = Samples.draw(supposed)
+        # No point meets the assumptions of a proof by contradiction, so none can rule a move out.
+        is_absurd = bool(line.assumptions) and not len(samples)
+        everything: list[Premise] = []
         for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
-            own += premises(formula, using("line", formula), self._names)
-        assumed = [premise for formula in line.assumptions for premise in given(formula)]
-        for left_out in [None, *[h for h in hypotheses if line.assumptions and not is_range(quantifiers(h)[1])]]:
-            kept = [hypothesis for hypothesis in hypotheses if hypothesis is not left_out]
-            statement = Statement(line.formula, (*kept, *line.assumptions), self._problem.definitions)
-            samples = Samples.draw(statement)
-            if len(samples) or not line.assumptions:
-                instances = self._prover.lemma_instances(statement) if by_laws else []
-                names = self._names | line.formula.free
-                lemmas = [premise for each in instances for premise in premises(each, using("lemma"), names)]
-                givens = [premise for premise in self._givens if premise.source is not left_out]
-                written = [line.formula, *line.assumptions]
-                everything = [*own, *assumed, *givens, *lemmas]
-                # A defined name may be best written out, or best left alone.
-                unfolded = Scope(everything, samples, written, by_laws=by_laws, unfolds=by_laws)
-                yield unfolded
-                if unfolded.laws.definitions:
-                    yield Scope(everything, samples, written, by_laws=by_laws, unfolds=False)
-                if left_out is None:
-                    return
+            everything += premises(formula, using("line", formula), self._names)
+        everything += [premise for formula in line.assumptions for premise in given(formula)]
+        everything += self._givens
+        for instance in self._prover.lemma_instances(supposed) if by_laws and not is_absurd else ():
+            everything += premises(instance, using("lemma"), self._names | line.formula.free)
+        written = [line.formula, *line.assumptions]
+        for unfolds in (by_laws, False):
+            scope = Scope(
+                everything,
+                Samples.draw(statement) if is_absurd else samples,
+                written,
+                Outlook(by_laws, unfolds, is_absurd),
+            )
+            yield scope
+            if not scope.laws.definitions:
+                break
 
     @quiet
     def explain(
@@ -148,9 +152,7 @@ class Gauge:
         if body.op not in RELATIONS:
             return any(same_spelling(line.formula, premise.source) for premise in self._givens)
         assumed = [premise for formula in line.assumptions for premise in given(formula)]
-        scope = Scope(
-            [*assumed, *self._givens], Samples.draw(Statement(app("true"))), [body], by_laws=False, unfolds=False
-        )
+        scope = Scope([*assumed, *self._givens], Samples.draw(Statement(app("true"))), [body], Outlook(by_laws=False))
         with suppress(TooLargeError):
             instances = from_premises(scope, scope.algebra.gap(body))
             return any(bound.relation and same_spelling(body, bound.relation) for bound in instances)

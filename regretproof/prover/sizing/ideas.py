@@ -23,7 +23,8 @@ def logarithms(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
     for high, low in [(larger, smaller), *pairs] if len(pairs) > 1 else pairs:
         gap = subtract(high, low)
         rest = subtract(target, gap)
-        is_likely = scope.may_hold(gap) and scope.may_hold(rest)
+        has_log = any(atom.op == "log" and atom.free and power == 1 for factors in gap for atom, power in factors)
+        is_likely = not has_log and scope.may_hold(gap) and scope.may_hold(rest)
         if is_likely and all(signs.of_product(scope, factors) > 0 for factors in gap):
             yield [(scope, subtract(scope.laws.log(high), scope.laws.log(low))), (scope, rest)]
 
@@ -39,6 +40,16 @@ def exponentials(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
                 rest = subtract(whole, exponent)
                 if scope.may_hold(exponent) and scope.may_hold(rest):
                     yield [(scope, subtract(*map(laws.exp, sides(exponent)))), (scope, rest)]
+
+
+def squares(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
+    """A root is at least anything whose square it is at least."""
+    laws = scope.laws
+    for factors, coefficient in target.items():
+        is_root = any(atom.free and Fraction(power).denominator == 2 for atom, power in factors)
+        if is_root and coefficient * signs.of_product(scope, factors) > 0:
+            root, other = {factors: coefficient}, subtract({factors: coefficient}, target)
+            yield [(scope, subtract(laws.times(root, root), laws.times(other, other)))]
 
 
 def termwise(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
@@ -86,7 +97,13 @@ def _branches(choice: Term) -> list[Term]:
 
 
 Idea = Callable[[Scope, Form, Signs], Iterator[Parts]]
-IDEAS: dict[Idea, str] = {logarithms: "monotone", exponentials: "monotone", termwise: "termwise", cases: "cases"}
+IDEAS: dict[Idea, str] = {
+    logarithms: "monotone",
+    exponentials: "monotone",
+    squares: "monotone",
+    termwise: "termwise",
+    cases: "cases",
+}
 
 
 def cores(claim: Term) -> Iterator[tuple[Record, Term]]:

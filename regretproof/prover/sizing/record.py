@@ -23,6 +23,7 @@ COSTS = {
     "two squares": 2,  # 2ab <= a^2 + b^2
     "one term": 2,  # a sum of terms that are not negative is at least each of them
     "ring": 3,  # any polynomial arithmetic, with roots and fractions
+    "solving": 0,  # marks polynomial arithmetic on premises
     "closed sum": 4,
 }
 STANDARD_FACTS = frozenset({"exp tangent", "log tangent", "two squares", "one term"})

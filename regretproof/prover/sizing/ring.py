@@ -10,7 +10,7 @@ from regretproof.logic.terms import FORMULAS, ONE, ZERO, Term, app, conjuncts, n
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.sizing.bounds import Estimate
 from regretproof.prover.sizing.forms import Form, atoms, is_bracket
-from regretproof.prover.sizing.record import NOTHING, STRICT, Record
+from regretproof.prover.sizing.record import NOTHING, STRICT, Record, using
 from regretproof.prover.sizing.scope import Scope
 
 MAX_PREMISES = 12
@@ -73,7 +73,8 @@ def by_arithmetic(
         return proves(Statement(claim, tuple(dict.fromkeys([*known, *conjuncts(defined(claim))]))))
 
     def record(used: Sequence[Estimate]) -> Record:
-        return NOTHING.union(*[bound.record for bound in used]) - {STRICT}
+        solving = using("solving") if used else NOTHING
+        return solving.union(*[bound.record for bound in used]) - {STRICT}
 
     near = _nearest(target, others)
     if follows([]):

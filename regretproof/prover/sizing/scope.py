@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, TypeVar
@@ -14,7 +14,6 @@ from regretproof.logic.normal import Monomial, TooLargeError, expand, normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     BINDERS,
-    INEQUALITIES,
     RELATIONS,
     TRUE,
     Term,
@@ -63,6 +62,8 @@ def premises(formula: Term, record: Record, names: frozenset[str] | None = None)
             yield from parts(body.body, (*binders, body), (*conditions, within(*body.range)))
         elif body.op == "implies":
             yield from parts(body.args[1], binders, (*conditions, *conjuncts(body.args[0])))
+        elif body.op == "not" and body.args[0].op in RELATIONS:
+            yield from parts(denied(body.args[0]), binders, conditions)
         elif body.op == "and":
             yield from (premise for part in body.args for premise in parts(part, binders, conditions))
         else:
@@ -119,17 +120,23 @@ def constant(factors: Monomial, coefficient: Fraction) -> float:
     return float(coefficient) * float(np.prod([_constants().values(atom)[0] ** float(k) for atom, k in factors]))
 
 
+@dataclass(frozen=True)
+class Outlook:
+    by_laws: bool  # or else terms count as they are spelled
+    unfolds: bool = False  # defined names are written out
+    is_absurd: bool = False  # the premises contradict each other, and the samples show only signs
+
+
 class Scope:
-    def __init__(
-        self, known: list[Premise], samples: Samples, written: list[Term], *, by_laws: bool, unfolds: bool
-    ) -> None:
+    def __init__(self, known: list[Premise], samples: Samples, written: list[Term], outlook: Outlook) -> None:
         """`written` are the formulas in sight, whose own terms suggest which facts and instances to try."""
-        self.samples, self.written, self.by_laws, self._unfolds = samples, written, by_laws, unfolds
+        self.samples, self.written, self.outlook = samples, written, outlook
+        self.by_laws = outlook.by_laws
         self._all = known
         self.indices: tuple[Term, ...] = ()  # those that the search has opened
-        equations = [premise.source for premise in known if unfolds and self._may_define(premise)]
+        equations = [premise.source for premise in known if outlook.unfolds and self._may_define(premise)]
         self.laws = Laws(dict.fromkeys(equations))
-        self.algebra: Spelling = self.laws if by_laws else Spelling()
+        self.algebra: Spelling = self.laws if self.by_laws else Spelling()
         self.premises = [premise for premise in known if premise.source not in self.laws.definitions]
         self._remembered: dict[Hashable, Any] = {}
 
@@ -158,14 +165,14 @@ class Scope:
 
     def _inner(self, added: list[Premise], samples: Samples, written: list[Term]) -> Scope:
         # A case such as y = 1 is always put in.
-        unfolds = self._unfolds or (self.by_laws and any(map(self._may_define, added)))
-        inner = Scope([*added, *self._all], samples, [*self.written, *written], by_laws=self.by_laws, unfolds=unfolds)
+        unfolds = self.outlook.unfolds or (self.by_laws and any(map(self._may_define, added)))
+        inner = Scope([*added, *self._all], samples, [*self.written, *written], replace(self.outlook, unfolds=unfolds))
         inner.indices = self.indices
         return inner
 
     def seeing_only(self, formula: Term) -> Scope:
         """So that no square in the line itself can vouch for the formula."""
-        return Scope(self._all, self.samples, [formula], by_laws=self.by_laws, unfolds=self._unfolds)
+        return Scope(self._all, self.samples, [formula], self.outlook)
 
     def assuming(self, condition: Term) -> Scope:
         def build() -> Scope:
@@ -212,7 +219,7 @@ class Scope:
         return [app("in", part, *each.args[1:]) for each in stated for part in parts if part.name == each.args[0].name]
 
     def assumes(self, condition: Term) -> bool:
-        return any(not p.conditions and p.body.op in (*INEQUALITIES, "=") and p.body is condition for p in self._all)
+        return any(condition is premise.source and not premise.letters for premise in self._all)
 
     def product_values(self, factors: Monomial) -> Array:
         def compute() -> Array:
@@ -230,7 +237,10 @@ class Scope:
         return numbers @ products, ROUNDING * (np.abs(numbers) @ np.abs(products)) + NEGLIGIBLE
 
     def may_hold(self, form: Form) -> bool:
-        """False if it is negative at some point."""
+        """False if it is negative at some point that meets the premises."""
+        return self.outlook.is_absurd or self.seems_nonnegative(form)
+
+    def seems_nonnegative(self, form: Form) -> bool:
         values, error = self.values(form)
         return not (values < -error).any()
 
@@ -238,5 +248,5 @@ class Scope:
         return bool(form) and not (self.values(form)[0] <= 0).any()
 
     def likely_sign(self, form: Form) -> int:
-        signs = [sign for sign in (1, -1) if self.may_hold({m: c * sign for m, c in form.items()})]
+        signs = [sign for sign in (1, -1) if self.seems_nonnegative({m: c * sign for m, c in form.items()})]
         return signs[0] if signs else 0

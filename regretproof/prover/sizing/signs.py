@@ -58,7 +58,9 @@ class Signs:
             moving = tuple(factor for factor in factors if scope.varies(factor[0]))
             fixed = tuple(factor for factor in factors if not scope.varies(factor[0]))
             sizes[moving] = sizes.get(moving, 0) + constant(fixed, coefficient)
-        if not all(scope.may_hold({factors: Fraction(1 if size > 0 else -1)}) for factors, size in sizes.items()):
+        if not all(
+            scope.seems_nonnegative({factors: Fraction(1 if size > 0 else -1)}) for factors, size in sizes.items()
+        ):
             return None
         record = using("signs") if any(sizes) else NOTHING
         for factors, size in sizes.items():

@@ -57,7 +57,7 @@ class Subtraction:
                     return record | rest.record
             return None
 
-        return scope.remember(("signs", ranges, *form.items()), search) if scope.may_hold(form) else None
+        return scope.remember(("signs", ranges, *form.items()), search) if scope.seems_nonnegative(form) else None
 
     def _bounds(self, scope: Scope, target: Form) -> list[Estimate]:
         """All that share an atom with the target."""
@@ -66,6 +66,7 @@ class Subtraction:
         def find() -> list[Estimate]:
             found = bounds.from_premises(scope, target)
             if scope.by_laws:
+                found += [each for bound in found for each in bounds.in_roots(scope, bound)]
                 if any(atom.op == "log" for atom in mine):
                     found += [each for bound in found for each in bounds.in_logarithms(scope, bound)]
                 if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
@@ -103,7 +104,7 @@ class Subtraction:
         (values, error), (taken, taken_error) = scope.values(target), scope.values(bound.form)
         for factors, number in ratios:
             weights = float(number) * scope.product_values(factors)
-            if (values - weights * taken < -error - abs(weights) * taken_error).any():
+            if not scope.outlook.is_absurd and (values - weights * taken < -error - abs(weights) * taken_error).any():
                 continue
             if bound.is_equation or (not (weights < 0).any() and self._signs.of_product(scope, factors) * number > 0):
                 yield {factors: number}
