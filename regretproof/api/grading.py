@@ -111,6 +111,7 @@ def grade(
         uploads.read_statuses()
         run = _Run(homework, download, store, folder, unconfined, progress)
         result = run.result
+        run.decisions.follow_renamings({each.student for each in download.submissions})
         run.decisions.read_file()  # now, so that a slip in it costs no waiting
         with cluster_pool(cluster) if cluster else local_pool(jobs) as pool:
             result.judged = run_jobs(run.jobs(retry), pool, store)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
@@ -60,6 +61,13 @@ class DecisionFile:
         if not re.search(r"""(?m)^[ \t]*comment[ \t]*=(?![ \t]*(""|'')[ \t]*$)""", block):
             block = _with_line(block, r"comment[ \t]*=.*", line=f"comment = {quoted(comment)}")
         self._put(subject, _remarked(block, remark))
+
+    def rename(self, present_name: Callable[[str], str]) -> None:
+        for place, (subject, _) in enumerate(self.entries):
+            if (name := present_name(subject.student)) != subject.student:
+                line = f"student = {quoted(name)}"
+                self._blocks[place] = _with_line(self._blocks[place], r"student[ \t]*=.*", line=line)
+                self._changed = True
 
     def save(self) -> None:
         if self._changed:

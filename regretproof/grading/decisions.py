@@ -39,6 +39,12 @@ class Decisions:
         for decision in store.history():
             self._remember(decision)
 
+    def follow_renamings(self, students: Collection[str]) -> None:
+        """Give the file's entries the names that their students have now."""
+        file = DecisionFile(self._path)
+        file.rename(lambda name: format1.present_name(name, students))
+        file.save()
+
     def read_file(self) -> None:
         """Record what is new in the file. A slip anywhere in it records nothing."""
         typed: dict[Subject, Decision] = {}

@@ -13,9 +13,10 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from importlib.util import decode_source
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from regretproof.errors import InputError
@@ -26,6 +27,7 @@ from regretproof.grading.questions import Learner
 from regretproof.problems import find
 
 _MAX_TEXT, _MAX_NAME, _MAX_WORDS, _MAX_HEADING, _MAX_OVERVIEW, _DIGITS = 300_000, 200, 25, 300, 100_000_000, 12
+_MAX_FILES = 300
 _READ = {".tex", ".latex", ".md", ".markdown", ".txt", ".text", ".proof", ".html", ".ipynb", ".py", ""}
 _READ |= {".json", ".toml", ".csv", ".tsv"}
 _SKIPPED = {".aux", ".log", ".out", ".gz", ".fls", ".fdb_latexmk", ".toc", ".bib", ".sty", ".cls", ".pyc", ".bak"}
@@ -51,7 +53,7 @@ class _Reading:
     entry: Entry
     prose: str = ""
     code: str = ""
-    unread: str = ""  # the digest of its bytes, if it could not be read
+    unread: str | None = None  # the digest of its bytes, if it could not be read
 
     @property
     def stem(self) -> str:
@@ -68,10 +70,21 @@ def title(out: Path) -> str | None:
     return html.unescape(match[1]) if match else None
 
 
+def present_name(name: str, students: Collection[str]) -> str:
+    """Of the one student whom 0.1 called so. It wrote ? for a Latin-1 letter, and took YAML's null for an SID."""
+    if name in students:
+        return name
+    pattern = re.escape(name).replace(r"\?", r"[^\x00-\x7f]")
+    pattern = re.sub(r"_(?:\\~|null)$", "_[^_]+@.+", pattern)
+    matches = [student for student in students if re.fullmatch(pattern, student)]
+    return matches[0] if len(matches) == 1 else name
+
+
 def fingerprints(assignment: Assignment, entries: Iterable[Entry]) -> dict[str, str]:
     """The fingerprint of each question's answer among one student's files."""
     questions = [question for question in assignment.questions if question.kind != "manual"]
-    files = list(_readings(assignment, entries))
+    files = list(islice(_readings(assignment, entries), _MAX_FILES + 1))
+    files[_MAX_FILES:] = [_Reading(replace(more.entry, name="?"), unread="") for more in files[_MAX_FILES:]]
     offers = {question.id: list(_offers(question, questions, files)) for question in questions}
     claimed = {file for group in offers.values() for file, _ in group}
     found = {}
@@ -81,7 +94,7 @@ def fingerprints(assignment: Assignment, entries: Iterable[Entry]) -> dict[str, 
         parts = set()
         for file, text in best or _guesses(question, files, claimed):
             helpers = _helpers(text, file, files) if question.kind == "learner" else ()
-            parts.add(file.unread or f"Answer(text={text!r}, helpers={helpers!r})")
+            parts.add(f"Answer(text={text!r}, helpers={helpers!r})" if file.unread is None else file.unread)
         found[question.id] = hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()[:_DIGITS]
     return found
 
@@ -233,7 +246,7 @@ def _guesses(question: Question, files: list[_Reading], claimed: set[_Reading]) 
         for file, text in offers
         if (file.entry.suffix != ".proof" or question.kind == "proof")
         and (file not in claimed or (file.entry.suffix == ".ipynb" and "$" in text))
-        and (file.unread or text.strip())
+        and (file.unread is not None or text.strip())
     ]
 
 

@@ -408,6 +408,14 @@ def test_the_first_releases_decisions_apply_to_the_same_work(upgraded):
     assert upgraded.column(name="step-size")["student-01"] == "1.5"
 
 
+@pytest.mark.parametrize(("before", "now"), [("st?dent", "stüdent"), ("student_~", "student_one@example.org")])
+def test_a_decision_follows_a_student_whom_the_first_release_named_otherwise(upgraded, before, now):
+    edit(upgraded.decisions, '"student-02"', f'"{before}"')
+    (upgraded.root / "class" / "student-02").rename(upgraded.root / "class" / now)
+    assert not upgraded.grade().warnings
+    assert now in decided(upgraded)["quadratic"]
+
+
 def test_the_first_releases_decisions_apply_to_no_other_work(upgraded):
     edit(upgraded.root / "class" / "student-02" / "sheet.tex", "Balance", "Weigh")
     upgraded.hand_in("scan.pdf", **{"student-03": "%PDF-1.5"})
