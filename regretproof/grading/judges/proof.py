@@ -88,7 +88,7 @@ def _marked(work: Work, task: Proof) -> Outcome:
         return _accepted(work, task, by_induction=False)
     lines, found = _best_order(work, task)
     if found is None:
-        return work.failure or Outcome("undecided", "The steps hold, but time ran out in measuring them.", share=HALF)
+        return work.failure or Outcome("undecided", "The steps hold, but their size could not be measured.", share=HALF)
     if work.concludes and found.reaches:
         return _accepted(work, task, found.by_induction)
     if slip := _slip(work, task):

@@ -26,7 +26,7 @@ from regretproof.prover.sizing.arguments import (
 )
 from regretproof.prover.sizing.forms import same_spelling
 from regretproof.prover.sizing.gauge import ADDING_UP, POLYNOMIAL, TRIVIAL, Gauge, Prover
-from regretproof.prover.sizing.record import NOTHING, cost, uses_a_line
+from regretproof.prover.sizing.record import NOTHING, ROUTINE, cost, uses_a_line
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -77,6 +77,8 @@ class _Assessor:
         is_numeric = not self._goal.free and not line.formula.free and line.formula.op != "="
         if is_numeric or (most < TRIVIAL and self.is_goal(line)):
             return self._gauge.follows(line, small, TRIVIAL)
+        if most < TRIVIAL and self._gauge.respells(line, self._goal):
+            return self._gauge.explain(line, own, self._limit.cost, ROUTINE, by_laws=False) is not None
         if self._gauge.explain(line, own, max(most, TRIVIAL), cheapest=False) is not None:
             return True
         return not self.is_goal(line) and self._gauge.digest(line) in self._limit.digests

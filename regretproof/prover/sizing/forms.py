@@ -29,7 +29,6 @@ from regretproof.logic.terms import (
     quantifiers,
     substitute,
     subterms,
-    transform,
     var,
 )
 
@@ -113,13 +112,6 @@ def _bound_variable(body: Term) -> Term:
     return var(f"{BOUND}{max(depths, default=-1) + 1}", integer=True)
 
 
-def _with_our_index(term: Term) -> Term:
-    if term.op not in BINDERS:
-        return term
-    index = var(fresh(_bound_variable(term.body).name, term.body.free - {term.index.name}), integer=True)
-    return term.with_args((index, *term.ends, entry(term, index)))
-
-
 def _is_ours(part: Term) -> bool:
     return part.op in BINDERS and part.index.name.startswith(BOUND)
 
@@ -134,6 +126,14 @@ class Spelling:
         if term not in self._forms:
             self._forms[term] = self._linear(term)
         return self._forms[term]
+
+    def tidy(self, term: Term) -> Term:
+        return poly_term(self.form(term))
+
+    def _bind(self, op: str, index: Term, first: Term, last: Term, body: Term) -> Term:
+        bound = _bound_variable(body)
+        bound = var(fresh(bound.name, body.free), integer=True)
+        return app(op, bound, first, last, self.tidy(substitute(body, {index.name: bound})))
 
     def gap(self, relation: Term) -> Form:
         """The larger side less the smaller."""
@@ -167,9 +167,15 @@ class Spelling:
         if term.op == "/" and len(parts[1]) == 1:
             return self.times(parts[0], {inverted(factors): 1 / c for factors, c in parts[1].items()})
         if len(expand(term)) != 1:
-            return single(transform(term, _with_our_index))
+            return single(self._unexpanded(term))
         [(factors, coefficient)] = expand(term).items()
         return {monomial((x.args[1], -k) if x.op == "/" else (x, k) for x, k in factors): coefficient}
+
+    def _unexpanded(self, term: Term) -> Term:
+        if term.op in BINDERS:
+            return self._bind(term.op, term.index, self.tidy(term.first), self.tidy(term.last), term.body)
+        args = [arg if arg.op in FORMULAS else self.tidy(arg) for arg in term.args]
+        return term.with_args(sorted(args, key=lambda arg: arg.key) if term.op == "*" else args)
 
 
 def same_spelling(a: Term, b: Term) -> bool:
@@ -224,9 +230,6 @@ class Laws(Spelling):
             self._forms.clear()
             return True
         return False
-
-    def tidy(self, term: Term) -> Term:
-        return poly_term(self.form(term))
 
     def _atom(self, atom: Term) -> Form:
         if atom.name in self._sequences and atom.op == "at":
@@ -338,11 +341,6 @@ class Laws(Spelling):
         index = var(fresh(f"{BOUND}i", binder.body.free), integer=True)
         return index, self.form(entry(binder, index))
 
-    def _bind(self, op: str, index: Term, first: Term, last: Term, body: Term) -> Term:
-        bound = _bound_variable(body)
-        bound = var(fresh(bound.name, body.free), integer=True)
-        return app(op, bound, first, last, self.tidy(substitute(body, {index.name: bound})))
-
     def _sum(self, total: Term) -> Form:
         """Differences of sums from 1, so that splitting, shifting and telescoping a sum change nothing."""
         index, body = self._opened(total)
@@ -395,6 +393,13 @@ class Laws(Spelling):
                 break
             body = scale(self.form(inside.args[0]), 1 if coefficient > 0 else -1)
         return self._bind("argmax", index, self.tidy(best.first), self.tidy(best.last), poly_term(body))
+
+
+class LawsOfNumbers(Laws):
+    """A sum or product is an unknown, which is never split, shifted or telescoped."""
+
+    def _nonlinear(self, term: Term) -> Form:
+        return expand(term) if term.op in ("sum", "prod") else super()._nonlinear(term)
 
 
 def _index_sizes(term: Term) -> int:

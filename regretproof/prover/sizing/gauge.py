@@ -20,6 +20,7 @@ from regretproof.logic.terms import (
     implies,
     quantifiers,
     substitute,
+    subterms,
     var,
 )
 from regretproof.prover.kernel.domain import defined
@@ -36,7 +37,7 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.bounds import from_premises
 from regretproof.prover.sizing.budget import ExhaustedError
 from regretproof.prover.sizing.explaining import Explainer
-from regretproof.prover.sizing.forms import Laws, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.forms import Form, Laws, LawsOfNumbers, same_spelling, scale, up_to_scale
 from regretproof.prover.sizing.record import COSTS, NOTHING, ROUTINE, STANDARD_FACTS, Record, cost, uses_a_line, using
 from regretproof.prover.sizing.ring import Arithmetic
 from regretproof.prover.sizing.scope import Outlook, Premise, Scope, denied, given, is_range, premises
@@ -158,6 +159,19 @@ class Gauge:
             return any(bound.relation and same_spelling(body, bound.relation) for bound in instances)
         return False
 
+    def respells(self, line: Assertion, goal: Term) -> bool:
+        """Whether it is the goal but for algebra outside its sums, and so leaves the work on them undone."""
+        ours, theirs = quantifiers(line.formula)[1], quantifiers(goal)[1]
+        with suppress(TooLargeError):
+            if {ours.op, theirs.op} <= set(RELATIONS) and any(part.op in ("sum", "prod") for part in subterms(goal)):
+                laws = LawsOfNumbers()
+                ours_summed, wanted = (_with_sums(laws.gap(each)) for each in (ours, theirs))
+                return bool(wanted) and up_to_scale(ours_summed) in (
+                    up_to_scale(wanted),
+                    up_to_scale(scale(wanted, -1)),
+                )
+        return False
+
     def digest(self, line: Assertion) -> str:
         """The same for lines that differ by the laws of algebra or in their own letters, and no way back to them."""
         ranges, body = quantifiers(line.formula)
@@ -244,6 +258,11 @@ class Gauge:
         return not same_spelling(denial.formula, denied(line.assumptions[-1])) and any(
             self.explain(each, lines, DEFAULT_COST, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
         )
+
+
+def _with_sums(form: Form) -> Form:
+    """Only its terms that have a sum or a product."""
+    return {factors: c for factors, c in form.items() if any(atom.op in ("sum", "prod") for atom, _ in factors)}
 
 
 def _deny(assumptions: Sequence[Term], goal: Term) -> bool:
