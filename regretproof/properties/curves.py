@@ -10,45 +10,45 @@ import numpy as np
 
 from regretproof.games.referee import Transcript
 from regretproof.logic.terms import BINDERS, Term, num
-from regretproof.properties.closeness import rank
+from regretproof.properties.closeness import closeness_key
 from regretproof.properties.findings import Approach, BoundCurve
 from regretproof.prover.numeric.arrays import Batch
 from regretproof.prover.numeric.tables import ValueTable
 
 
-class Case(NamedTuple):
+class JudgedGame(NamedTuple):
     approach: Approach  # to the last inequality of the claim
     batch: Batch
     game: Transcript
-    usual: bool  # the learner chose its own parameters
+    has_own_parameters: bool  # the learner chose its step, for example
 
 
-def worst_game(cases: Sequence[Case], scored: Sequence[str]) -> BoundCurve | None:
+def worst_game(cases: Sequence[JudgedGame], scored: Sequence[str]) -> BoundCurve | None:
     """The two sides in the closest game, with the referee's running scores in the place of the final ones."""
     if not cases:
         return None
-    approach, batch, game, _ = max(cases, key=lambda case: rank(case.approach))
+    approach, batch, game, _ = max(cases, key=lambda case: closeness_key(case.approach))
     value, bound = approach.relation.args
     if scored[0] not in value.free:
         return None
     rounds = len(game.answers)
     running = {name: ValueTable(game.scores[name].astype(float)) for name in scored}
-    sides = [Batch(rounds, running).values(_frozen(side, running, batch)) for side in (value, bound)]
+    sides = [Batch(rounds, running).values(_with_final_values(side, running, batch)) for side in (value, bound)]
     x = tuple(range(1, rounds + 1))
     return BoundCurve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)
 
 
-def _frozen(term: Term, running: Mapping[str, ValueTable], batch: Batch) -> Term:
+def _with_final_values(term: Term, running: Mapping[str, ValueTable], batch: Batch) -> Term:
     """The term with every part that is not a running score replaced by its final value."""
     if term.op == "var" and term.name in running:
         return term
     if term.op in BINDERS or term.name or term.free.isdisjoint(running):
         final = batch.values(term)[0]
         return num(Fraction(final)) if np.isfinite(final) else term
-    return term.with_args(_frozen(arg, running, batch) for arg in term.args)
+    return term.with_args(_with_final_values(arg, running, batch) for arg in term.args)
 
 
-def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> BoundCurve | None:
+def by_size(openings: Sequence[JudgedGame], cases: Sequence[JudgedGame], along: str) -> BoundCurve | None:
     """The worst value at each size that the openings have, among all games that share their other sizes."""
     numbers = [case.approach.numbers for case in openings]
     if not numbers or along not in numbers[0]:
@@ -58,8 +58,9 @@ def by_size(openings: Sequence[Case], cases: Sequence[Case], along: str) -> Boun
     worst: dict[int, Approach] = {}
     for size in sorted({int(other[along]) for other in numbers}):
         wanted = (held | {along: size}).items()
-        alike = [case.approach for case in cases if case.usual and wanted <= case.approach.numbers.items()]
-        worst[size] = max(alike, key=lambda approach: approach.left if relation.op[0] == "<" else -approach.left)
+        alike = [case.approach for case in cases if case.has_own_parameters and wanted <= case.approach.numbers.items()]
+        extreme = max if relation.op in ("<", "<=") else min
+        worst[size] = extreme(alike, key=lambda approach: approach.left)
     values, bounds = tuple(a.left for a in worst.values()), tuple(a.right for a in worst.values())
     inputs = tuple(approach.numbers for approach in worst.values())
     return BoundCurve(along, tuple(worst), relation.args[0], values, relation.args[1], bounds, held, inputs)

@@ -18,12 +18,12 @@ from regretproof.schema.witnesses import TheoremWitness
 # agreement:   the learner did not do what the definitions say
 # learner:     it raised, or made an illegal prediction such as NaN
 # untested:    no game met the hypotheses, so nothing was checked
-Kind = Literal["claim", "step", "agreement", "learner", "untested"]
+ViolationKind = Literal["claim", "step", "agreement", "learner", "untested"]
 
 
 @dataclass(frozen=True)
 class Violation:
-    kind: Kind
+    kind: ViolationKind
     message: str  # starts with the file and line, and gives the value of each side
     line: int = 0  # of the `.proof` file; 0 if no one line is at fault
     point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names

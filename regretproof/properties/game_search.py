@@ -22,9 +22,9 @@ from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import at, num, var
 from regretproof.properties.attack import Attack, From
-from regretproof.properties.curves import Case, by_size, worst_game
+from regretproof.properties.curves import JudgedGame, by_size, worst_game
 from regretproof.properties.findings import SearchResult, Violation
-from regretproof.properties.trial import Trial
+from regretproof.properties.trial import CONFIRMATION_WORK, Trial
 from regretproof.prover.numeric.clauses import clauses_of, definitions_of
 from regretproof.prover.numeric.confirm import admits
 from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, UndefinedError
@@ -36,17 +36,22 @@ from regretproof.prover.numeric.sampler import Reach, Sampler
 from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
 from regretproof.schema.witnesses import ProgramRecord, TheoremWitness
 
-AGREEMENT = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
+_AGREEMENT_TOLERANCE = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
 _CONFIRMATIONS = 2  # entries of a table that are worked out exactly, of those that seem to disagree
+_TIE_WORK = 20_000  # exact operations, to see whether a game reaches the bound
+_WORK_PER_CELL = 10  # about what exact arithmetic takes for each entry of the largest table
+_FIRST_PHASE_WEIGHTS = [2 ** (k / 8) for k in range(32)]  # from 1 to about 15
 _ONE_POINT = np.ones(1, dtype=bool)
 
 
 class Recipe(NamedTuple):
+    """What Hypothesis draws: the opponent's program, and keyword arguments for the learner."""
+
     program: Program
     parameters: Mapping[str, float]
 
 
-class PlayedSearch:
+class GameSearch:
     def __init__(self, proof: ProofFile, attack: Attack, learner: Callable[..., Any] | None = None) -> None:
         self.attack, self.learner = attack, learner or attack.learner
         # A cited fact is about the learner, so a game that breaks it is a finding and not a game to skip.
@@ -56,12 +61,12 @@ class PlayedSearch:
         self.definitions = definitions_of(self.trial.statement.definitions)
         self.inputs = {item.name: item.arity for item in self.plan.inputs}
         self.rounds = 0
-        self.cases: list[Case] = []
+        self.games: list[JudgedGame] = []
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
         attack, trial = self.attack, self.trial
         found = steer(self._recipes(), self._attempt, seed, attack.cases if cases is None else cases)
-        drawn = len(self.cases)
+        n_drawn = len(self.games)
         for program in attack.openings:
             if found is None and isinstance(outcome := self._attempt(Recipe(program, {})), Violation):
                 found = outcome
@@ -75,8 +80,8 @@ class PlayedSearch:
             seed=seed,
             attack=trial.proof.attack,
             rounds=self.rounds,
-            worst_game=worst_game(self.cases, attack.game.scored),
-            by_size=by_size(self.cases[drawn:], self.cases, attack.along),
+            worst_game=worst_game(self.games, attack.game.scored),
+            by_size=by_size(self.games[n_drawn:], self.games, attack.along),
             **trial.tally,
         )
 
@@ -121,7 +126,7 @@ class PlayedSearch:
             recipe,
             steerable_choice(size_ladder(opponents.least_size, min(attack.max_size, opponents.greatest_size))),
             steerable_choice(size_ladder(1, attack.max_rounds)),
-            steerable_choice([2 ** (k / 8) for k in range(32)]),
+            steerable_choice(_FIRST_PHASE_WEIGHTS),
             st.fixed_dictionaries(free),
             programs(opponents, attack.max_size, attack.max_rounds),
         )
@@ -151,22 +156,22 @@ class PlayedSearch:
             if self._is_excluded(recipe):
                 return 0.0
             trial.cases += 1
-            what = (
-                "made an illegal prediction in"
-                if isinstance(error, IllegalPrediction)
-                else f"raised {type(error).__name__}:"
-            )
+            if isinstance(error, IllegalPrediction):
+                what = "made an illegal prediction in"
+            else:
+                what = f"raised {type(error).__name__}:"
             return trial.violation("learner", 0, f"the learner {what} {error}", {})
         batch = self._batch({**attack.inputs(game), **own, **recipe.parameters}, recipe.program.seed)
         if not batch.meets(self.plan.hypothesis)[0]:
             return 0.0
         cells = max((table.data.size for table in batch.tables.values()), default=1)
-        cost = 10 * cells if opponent.rounds <= attack.exact_rounds else WORK
+        cost = _WORK_PER_CELL * cells if opponent.rounds <= attack.exact_rounds else WORK
         found = self._disagreement(batch, game) or trial.judge(batch, _ONE_POINT, self._exact_at(batch), cost)
         trial.count(batch, _ONE_POINT)
         self.rounds += opponent.rounds
-        approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, 20_000), story)
-        self.cases += [Case(approach, batch, game, not recipe.parameters) for approach in approaches[-1:] if approach]
+        approaches = trial.approach(batch, _ONE_POINT, lambda _: self._exact_at(batch)(0, _TIE_WORK), story)
+        if approaches and (last := approaches[-1]):
+            self.games.append(JudgedGame(last, batch, game, has_own_parameters=not recipe.parameters))
         return found or float(sum(approach.closeness for approach in approaches if approach))
 
     def _parameters_of(self, learner: Any) -> dict[str, float]:
@@ -224,7 +229,7 @@ class PlayedSearch:
             self._check_indices(name, len(table.first), played)
             grid = played.grid()
             error = ValueTable(np.asarray(table.error), table.first).read(grid)
-            allowed = AGREEMENT * (1 + abs(played.data)) + error
+            allowed = _AGREEMENT_TOLERANCE * (1 + abs(played.data)) + error
             wrong = ~(abs(played.data - table.read(grid)) <= allowed) | ~np.isfinite(played.data)
             for place in np.argwhere(wrong[..., 0])[:_CONFIRMATIONS].tolist():
                 indices = [k + first for k, first in zip(place, played.first, strict=True)]
@@ -236,17 +241,18 @@ class PlayedSearch:
         self, batch: RoundedBatch, name: str, indices: list[int], played: float, is_output: bool
     ) -> Violation | None:
         entry = at(name, *map(num, indices)) if indices else var(name)
-        exact = self._exact_at(batch)(0, 10 * WORK)
+        exact = self._exact_at(batch)(0, CONFIRMATION_WORK)
         try:
             value = float(ball(exact.value(entry)))
-            if abs(played - value) <= AGREEMENT * (1 + abs(value)):
+            if abs(played - value) <= _AGREEMENT_TOLERANCE * (1 + abs(value)):
                 return None
             defined = f"its definition gives {value:.10g}"
         except (NotSureError, UndefinedError) as error:
             defined = f"its definition cannot be worked out ({error})"
         point: Point = {}
         with suppress(NotSureError):
-            point = self.trial.point(exact) if admits(exact, self.plan.statement.hypotheses) else point
+            if admits(exact, self.plan.statement.hypotheses):
+                point = self.trial.point(exact)
         lines = [line for line in self.trial.proof.lines if line.kind == "define"]
         number = next(line.number for line in lines if clauses_of(line.formula)[0].target.name == name)
         what = f"the learner's {entry}" if is_output else f"{entry} is an input of the game, where it"
@@ -256,4 +262,5 @@ class PlayedSearch:
 def _table(value: ArrayLike | From) -> ValueTable:
     first, values = value if isinstance(value, From) else From(1, value)
     data = np.array(values, dtype=float, order="C")
-    return ValueTable(data[..., None], tuple(1 if axis else first for axis in range(data.ndim)))
+    first_indices = tuple(first if axis == 0 else 1 for axis in range(data.ndim))
+    return ValueTable(data[..., None], first_indices)

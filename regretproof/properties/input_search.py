@@ -29,18 +29,22 @@ RECIPES = 32
 POINTS = 32  # from each recipe
 _MAX_ENTRIES = 20_000  # of one sequence in a batch; a range such as 1..2^n soon passes it
 _TIE_WORK = 5_000  # exact operations, to see whether a case reaches the bound
+_WORK_PER_SIZE = 20  # about what exact arithmetic takes on a point, for each unit of its size
+_SHRINKS = 20  # few, since the numbers are shrunk afterwards
 _SIZES = (1, 2, 3, 4, 6, 10, 20)
 _DECADES = (0, 0, 1, 2)
 
 
-class DrawnSearch:
+class InputSearch:
     def __init__(self, proof: ProofFile) -> None:
         self.trial = Trial(proof, step_work=8_000, claim_work=12_000)
         self.plan = plan_for(self.trial.statement)
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
         recipes = st.tuples(steerable_choice(_SIZES), steerable_choice(_DECADES), seeded_bytes(4))
-        found = steer(recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=20)
+        found = steer(
+            recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=_SHRINKS
+        )
         return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
 
     def _exact(self, source: Source, work: int = WORK) -> Exact:
@@ -54,9 +58,8 @@ class DrawnSearch:
             return self._exact(column_source(batch.tables, column), work)
 
         def admitted(column: int) -> Exact | None:
-            wanted = not all(best and best.reached for best in trial.best)
-            if not wanted:
-                return None
+            if all(best and best.reached for best in trial.best):
+                return None  # each inequality is already known to be tight
             exact = exact_at(column, _TIE_WORK)
             return exact if admits(exact, trial.statement.hypotheses) else None
 
@@ -69,7 +72,7 @@ class DrawnSearch:
             for extent in extents + [table.extent for table in batch.tables.values()]:
                 check_size([POINTS, *[last - first + 1 for first, last in extent]], _MAX_ENTRIES)
             valid = batch.meets(self.plan.hypothesis) & sampler.complete(batch)
-            found = trial.judge(batch, valid, exact_at, 20 * size)
+            found = trial.judge(batch, valid, exact_at, _WORK_PER_SIZE * size)
             trial.count(batch, valid)
             if found:
                 return found

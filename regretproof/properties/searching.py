@@ -12,8 +12,8 @@ from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import ProofFile, read_proof
 from regretproof.properties.attack import load
 from regretproof.properties.findings import SearchResult, Violation
-from regretproof.properties.game_search import PlayedSearch
-from regretproof.properties.input_search import DrawnSearch
+from regretproof.properties.game_search import GameSearch
+from regretproof.properties.input_search import InputSearch
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.schema.witnesses import TheoremWitness
 
@@ -43,13 +43,13 @@ def replay(
         raise InputError(f"the witness cannot be used: {error}") from None
 
 
-def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> DrawnSearch | PlayedSearch:
+def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> InputSearch | GameSearch:
     if not proof.attack:
         if learner is not None:
             raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
-        return DrawnSearch(proof)
+        return InputSearch(proof)
     try:
         attack = load(proof.attack)
     except InputError as error:
         raise InputError(f"{proof.path}: {error}") from None
-    return PlayedSearch(proof, attack, learner)
+    return GameSearch(proof, attack, learner)

@@ -14,8 +14,8 @@ from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.logic.ranges import substantial
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import TRUE, conjunction
-from regretproof.properties.closeness import links, nearest, rank
-from regretproof.properties.findings import Approach, Kind, Violation
+from regretproof.properties.closeness import closeness_key, inequalities, nearest
+from regretproof.properties.findings import Approach, Violation, ViolationKind
 from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.numeric.clauses import definitions_of
 from regretproof.prover.numeric.confirm import admits, failure, reported
@@ -26,6 +26,10 @@ from regretproof.schema.parts import VERSION
 from regretproof.schema.witnesses import TheoremWitness
 
 ExactAt = Callable[[int, int], Exact]  # a point of a batch, and the work allowed on it
+
+CONFIRMATION_WORK = 10 * WORK  # for a case that clearly fails in floating point
+_OVERFLOW_RATIONS = 20  # the work for all cases that are NaN, as a multiple of the claim's
+_SETUP_WORK = 40  # charged for each case, however little it computes
 
 
 class Trial:
@@ -39,14 +43,14 @@ class Trial:
         self.statement = Statement(everything, proof.statement.hypotheses, proof.statement.definitions)
         claimed = [proof.statement.claim, *needed_definitions(proof.statement)]
         self._substantial = substantial(proof.statement.hypotheses, claimed)
-        self.links = links(proof.statement.claim)
-        self.best: list[Approach | None] = [None] * len(self.links)
+        self.inequalities = inequalities(proof.statement.claim)
+        self.best: list[Approach | None] = [None] * len(self.inequalities)
         self.cases = self.settled = self.unsettled = 0
         steps = len(self.lines) - 1
         self._work = {line: claim_work if line.kind == "show" else step_work // steps for line in self.lines}
-        self._work_on_overflow = self._ration_for_overflow = 20 * claim_work
+        self._work_on_overflow = self._ration_for_overflow = _OVERFLOW_RATIONS * claim_work
 
-    def violation(self, kind: Kind, line: int, reason: str, point: Point) -> Violation:
+    def violation(self, kind: ViolationKind, line: int, reason: str, point: Point) -> Violation:
         place = f"{self.proof.path}:{line}" if line else self.proof.path
         return Violation(kind, f"{place}: {reason}", line, point)
 
@@ -70,14 +74,21 @@ class Trial:
             if not doubtful.any():
                 continue
             slack = batch.slacks(line.formula, POSSIBLY)
-            for column in np.flatnonzero(doubtful)[np.argsort(np.nan_to_num(slack[doubtful], nan=-1e-300))].tolist():
+            # Clear failures come first, then NaN, then near-ties.
+            order = np.argsort(np.nan_to_num(slack[doubtful], nan=-1e-300))
+            for column in np.flatnonzero(doubtful)[order].tolist():
                 if found := self._settle(line, float(slack[column]), partial(exact_at, column), cost):
                     return found
         return None
 
     def _settle(self, line: Line, slack: float, exact_for: Callable[[int], Exact], cost: int) -> Violation | None:
         # A clear failure is always looked into. NaN may be mere overflow, and has a large ration of its own.
-        work = 10 * WORK if slack < 0 else self._work[line] if slack >= 0 else self._work_on_overflow
+        if slack < 0:
+            work = CONFIRMATION_WORK
+        elif math.isnan(slack):
+            work = self._work_on_overflow
+        else:
+            work = self._work[line]
         if not slack < 0 and work < 2 * cost:
             self.unsettled += 1
             return None
@@ -85,19 +96,20 @@ class Trial:
         outcome: tuple[bool, str] | None = None
         try:
             outcome = failure(exact, line.formula)
-            self.settled += slack >= 0
+            if slack >= 0:
+                self.settled += 1
         except NoValueError as error:
             outcome = True, str(error)
         except NotSureError:
             self.unsettled += 1
             if exact.work < 0 and work == self._ration_for_overflow:
                 outcome = True, f"{line.formula} is NaN in floating point, and too large for exact arithmetic"
-        spent = work - exact.work + 40
+        spent = work - exact.work + _SETUP_WORK
         if slack >= 0:
             self._work[line] -= spent
         elif math.isnan(slack):
             self._work_on_overflow -= spent
-        exact.work = 10 * WORK
+        exact.work = CONFIRMATION_WORK
         if outcome is None or not admits(exact, self.statement.hypotheses):
             return None
         return self.broken(line, outcome[1], self.point(exact))
@@ -109,9 +121,9 @@ class Trial:
     def approach(
         self, batch: RoundedBatch, valid: Mask, exact_at: Callable[[int], Exact | None], story: str = ""
     ) -> list[Approach | None]:
-        """How near these cases come, link by link. The best so far are kept."""
-        found = [nearest(link, batch, valid, exact_at, story) for link in self.links]
-        self.best = [max(old, new, key=rank) for old, new in zip(self.best, found, strict=True)]
+        """How near these cases come, inequality by inequality. The best so far are kept."""
+        found = [nearest(inequality, batch, valid, exact_at, story) for inequality in self.inequalities]
+        self.best = [max(old, new, key=closeness_key) for old, new in zip(self.best, found, strict=True)]
         return found
 
     @property

@@ -12,7 +12,7 @@ from regretproof.games.referee import FixedOpponent, Transcript, play
 from regretproof.games.vector_games import DescentGame
 from regretproof.properties.attacks import gradient_descent
 
-_ROOM = 1e-10  # so that the hypotheses hold in exact arithmetic too
+_SLACK = 1e-10  # so that the hypotheses hold in exact arithmetic too
 
 
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
@@ -23,8 +23,8 @@ def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     return gradient_descent.moves(game) | {
         "u": best,
         "F": (gradients * points).sum(axis=1),
-        "Fu": (gradients @ best).max() + _ROOM,
-        "Fmean": at_mean.max() - _ROOM,
+        "Fu": (gradients @ best).max() + _SLACK,
+        "Fmean": at_mean.max() - _SLACK,
         "h": gradients[at_mean.argmax()],
     }
 

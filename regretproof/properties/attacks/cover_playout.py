@@ -12,9 +12,8 @@ from regretproof.properties.attacks import cover_exact
 
 class MeanPlayout(PlayoutForecaster):
     def predict(self) -> float:
-        return fmean(
-            self.predict_given(np.array(future)) for future in product((-1, 1), repeat=len(self.remaining_advice()) - 1)
-        )
+        futures = product((-1, 1), repeat=len(self.remaining_advice()) - 1)
+        return fmean(self.predict_given(np.array(future)) for future in futures)
 
 
 ATTACK = replace(cover_exact.ATTACK, learner=MeanPlayout, openings=(), max_rounds=7)

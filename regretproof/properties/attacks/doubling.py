@@ -16,9 +16,9 @@ from regretproof.properties.attack import Attack, From
 def _blocks(rows: Array) -> Array:
     """Block k in row k, filled up with zeros."""
     count = len(rows).bit_length()
-    blocks = np.zeros((count, 1 << count - 1, *rows.shape[1:]))
+    blocks = np.zeros((count, 2 ** (count - 1), *rows.shape[1:]))
     for k in range(count):
-        block = rows[(1 << k) - 1 : (2 << k) - 1]
+        block = rows[2**k - 1 : 2 ** (k + 1) - 1]
         blocks[k, : len(block)] = block
     return blocks
 
@@ -33,7 +33,7 @@ def _inputs(game: Transcript) -> dict[str, ArrayLike | From]:
     }
 
 
-def _sprints(last: int) -> Program:
+def _worst_in_every_block(last: int) -> Program:
     """The worst game for Hedge in every block, always with the same winner."""
     parts = [part for k in range(last + 1) for part in worst_known_phases(2, 2**k, TunedHedge(2, 2**k).eta)]
     return Program(2, tuple(part for part in parts if part.rounds))
@@ -48,7 +48,7 @@ ATTACK = Attack(
         "paid": From(0, _blocks(game.predictions * game.answers).sum(axis=(1, 2))),
         "R": game.scores["R"][-1],
     },
-    openings=[_sprints(last) for last in range(9)],
+    openings=[_worst_in_every_block(last) for last in range(9)],
     along="m",
     max_size=12,
     max_rounds=64,

@@ -8,18 +8,18 @@ from numpy.typing import ArrayLike
 from regretproof.games.referee import Transcript
 from regretproof.properties.attacks import hedge
 
-_ROOM = 2.0**-30  # so that the hypotheses hold in exact arithmetic too
+_SLACK = 2.0**-30  # so that the hypotheses hold in exact arithmetic too
 
 
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     size, rounds = game.arguments
     totals = game.answers.sum(axis=0)
     slope, theta = size * np.abs(np.diff(totals)).max(initial=0), totals.argmin() / size
-    best = (totals - slope * abs((np.arange(size) + 0.5) / size - theta)).max() + _ROOM
+    best = (totals - slope * abs((np.arange(size) + 0.5) / size - theta)).max() + _SLACK
     return {
         "n": rounds,
         "z": game.answers,
-        "eps": (1 + _ROOM) / (2 * size),
+        "eps": (1 + _SLACK) / (2 * size),
         "Lip": slope / rounds,
         "theta": theta,
         "best": best,

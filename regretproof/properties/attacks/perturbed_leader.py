@@ -12,7 +12,7 @@ from regretproof.games.referee import Opponent, Transcript
 from regretproof.properties.attack import Attack, alternate_then_lead
 
 # One cited fact is often an equality. This share of the uniform law keeps rounding on the true side of it.
-_BLUR = 2.0**-36
+_UNIFORM_SHARE = 2.0**-36
 
 
 def _with_a_free_round(program: Program) -> Opponent:
@@ -22,7 +22,7 @@ def _with_a_free_round(program: Program) -> Opponent:
 
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
     size, eta = game.arguments
-    law = summing_to_one((1 - _BLUR) * game.predictions + _BLUR / size)
+    law = summing_to_one((1 - _UNIFORM_SHARE) * game.predictions + _UNIFORM_SHARE / size)
     return {"N": size, "eta": eta, "n": len(law) - 1, "z": game.answers[:-1], "p": law}
 
 
