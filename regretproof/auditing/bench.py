@@ -23,7 +23,7 @@ from regretproof.schema.witnesses import Fault, Moves
 
 
 @dataclass
-class Outcome:
+class GameOutcome:
     recipe: Recipe
     sizes: dict[str, int]
     fault: Fault | None = None
@@ -71,17 +71,17 @@ class Bench:
         self.reach: dict[str, int] = {}
         self._single = True
 
-    def calibrate(self) -> Outcome:
+    def calibrate(self) -> GameOutcome:
         """Find in what precision the learner works, so that one in double precision is held to it."""
         self._single = True
         outcome = self.play(self.problem.campaign.probe)
         self._single = outcome.distance > DOUBLE_PRECISION
         return outcome
 
-    def play(self, recipe: Recipe, *, digest: bool = False, record: bool = False) -> Outcome:
+    def play(self, recipe: Recipe, *, digest: bool = False, record: bool = False) -> GameOutcome:
         opponent = opponent_of(self.problem, recipe)
         game = self.problem.game(*opponent.arguments)
-        outcome = Outcome(recipe, {**game.constants, "n": opponent.rounds}, opponent=opponent)
+        outcome = GameOutcome(recipe, {**game.constants, "n": opponent.rounds}, opponent=opponent)
         comparison = None
         if self.conform or not self.strays:
             comparison = Comparison(self.problem, opponent.arguments, opponent.rounds, self._single)
@@ -117,7 +117,7 @@ class Bench:
         whole = joined(blocks)
         return self.problem.game.write(whole) if len(whole.answers) == opponent.rounds else None
 
-    def _judge(self, outcome: Outcome, game: Game, scores: dict[str, Array]) -> None:
+    def _judge(self, outcome: GameOutcome, game: Game, scores: dict[str, Array]) -> None:
         outcome.left, outcome.right, broken = self.guarantee.measure(game, scores)
         outcome.scores = {name: column.item(-1) for name, column in scores.items()}
         if not broken or outcome.fault:

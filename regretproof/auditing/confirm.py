@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.shrinking import shrunk
-from regretproof.auditing.bench import Bench, Outcome, work
+from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.results import Recipe
 from regretproof.auditing.search import is_costly
 from regretproof.sandbox.session import TooSlow
@@ -21,7 +21,7 @@ _RECORDED_CELLS = 200_000
 
 @dataclass(frozen=True)
 class Confirmed:
-    outcome: Outcome
+    outcome: GameOutcome
     earlier: tuple[Program, ...] = ()
     randomised: bool = False
 
@@ -33,14 +33,14 @@ class Confirmer:
         self._bench, self._seed = bench, seed
         self._spent_on_chance = 0
 
-    def afresh(self, recipe: Recipe, earlier: Sequence[Program] = (), record: bool = False) -> Outcome:
+    def afresh(self, recipe: Recipe, earlier: Sequence[Program] = (), record: bool = False) -> GameOutcome:
         self._seed += 1
         self._bench.subject.reset(self._seed)
         for program in earlier:
             self._bench.play(program)
         return self._bench.play(recipe, digest=True, record=record)
 
-    def confirm(self, suspect: Outcome, history: Sequence[Program]) -> Confirmed | None:
+    def confirm(self, suspect: GameOutcome, history: Sequence[Program]) -> Confirmed | None:
         """`history` holds the games that the process has played, ending with the suspect."""
         program, confirmed = suspect.recipe, None
         if suspect.fault is None or not isinstance(program, Program):
@@ -84,7 +84,7 @@ class Confirmer:
             earlier = half
         return earlier
 
-    def _shrink(self, program: Program, outcome: Outcome, earlier: tuple[Program, ...], reset: bool) -> Program:
+    def _shrink(self, program: Program, outcome: GameOutcome, earlier: tuple[Program, ...], reset: bool) -> Program:
         limit, known = self._bench.work + _SHRINKING_WORK, {repr(program): True}
         fault = outcome.fault
 
@@ -130,14 +130,14 @@ class Confirmer:
         self._spent_on_chance += self._bench.work - start
         return confirmed
 
-    def _always_fails(self, recipe: Recipe) -> Outcome | None:
+    def _always_fails(self, recipe: Recipe) -> GameOutcome | None:
         if all(self.afresh(recipe).fault for _ in range(CHANCES - 1)):
             outcome = self.afresh(recipe, record=True)
             return outcome if outcome.fault else None
         return None
 
 
-def _same(one: Outcome, other: Outcome) -> bool:
+def _same(one: GameOutcome, other: GameOutcome) -> bool:
     return (one.digest, one.fault and one.fault.kind) == (other.digest, other.fault and other.fault.kind)
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from regretproof.adversaries.programs import Program
-from regretproof.auditing.bench import Bench, Outcome, work
+from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
 from regretproof.auditing.guarantee import Guarantee
 from regretproof.auditing.results import AuditResult, Curve, GameScore
-from regretproof.auditing.search import Search
+from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
@@ -139,7 +139,7 @@ class _Audit:
     def search(self, depth: int) -> AuditResult:
         if not 1 <= depth <= MAX_DEPTH:
             raise InputError(f"the depth must be from 1 to {MAX_DEPTH}, not {depth}")
-        search, gaps = Search(self._bench, self._seed, depth, self._bound is not None), []
+        search, gaps = AuditSearch(self._bench, self._seed, depth, self._bound is not None), []
         try:
             self._bench.subject.reset(self._seed)
             for suspect in search.failures():
@@ -153,7 +153,7 @@ class _Audit:
             sizes = {"size": program.size, "n": program.rounds}
             if self._bench.work + work(program.size, program.rounds) <= _TINY_GAME:
                 fault = Fault("hang", f"the learner is too slow to finish a game of {program.rounds} rounds")
-                return self._failed(Confirmed(Outcome(program, sizes, fault)))
+                return self._failed(Confirmed(GameOutcome(program, sizes, fault)))
             gaps.append(f"the learner was too slow for {program.rounds} rounds at size {program.size}, or any more")
         if not self._bench.guarantee.ever_defined:
             raise InputError(f"the bound {self._bench.guarantee.claim} was undefined in every game")
@@ -184,7 +184,9 @@ class _Audit:
         except LearnerFailure as failure:
             return self._unloadable(failure)
         except TooSlow:
-            outcome = Outcome(recipe or {}, dict(witness.sizes), Fault("hang", "the learner is too slow for this game"))
+            outcome = GameOutcome(
+                recipe or {}, dict(witness.sizes), Fault("hang", "the learner is too slow for this game")
+            )
         return self._failed(Confirmed(outcome, earlier)) if outcome.fault else self._result(None, outcome)
 
     def _unloadable(self, failure: LearnerFailure) -> AuditResult:
@@ -235,14 +237,18 @@ class _Audit:
         )
         return self._result(witness, outcome, remarks=["the learner is randomised"] if confirmed.randomised else [])
 
-    def _describe(self, outcome: Outcome) -> str:
+    def _describe(self, outcome: GameOutcome) -> str:
         sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
         if isinstance(outcome.recipe, Program):
             return f"{sizes}: {self._bench.problem.repertoire.describe(outcome.recipe)}"
         return f"{sizes}: the listed moves, fixed in advance"
 
     def _result(
-        self, witness: AuditWitness | None, shown: Outcome | None, gaps: Sequence[str] = (), remarks: Sequence[str] = ()
+        self,
+        witness: AuditWitness | None,
+        shown: GameOutcome | None,
+        gaps: Sequence[str] = (),
+        remarks: Sequence[str] = (),
     ) -> AuditResult:
         bench, sandbox, curve = self._bench, self._sandbox, None
         if shown and len(shown.left):

@@ -16,7 +16,7 @@ from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
 from regretproof.adversaries.strategies import programs
-from regretproof.auditing.bench import Bench, Outcome, work
+from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.subjects import InProcess
 from regretproof.sandbox.session import TooSlow
 
@@ -33,10 +33,10 @@ class _Lead:
     left: np.ndarray
 
 
-class Search:
+class AuditSearch:
     def __init__(self, bench: Bench, seed: int, depth: int, own_bound: bool) -> None:
         self.history: list[Program] = []
-        self.closest: Outcome | None = None
+        self.closest: GameOutcome | None = None
         self.abandoned: list[Program] = []  # the learner was too slow to finish these
         self._bench, self._depth, self._own_bound = bench, depth, own_bound
         self._repertoire, self._campaign = bench.problem.repertoire, bench.problem.campaign
@@ -47,7 +47,7 @@ class Search:
         self._lecture = Bench(bench.problem, bench.guarantee, InProcess(bench.problem.learner))
         self._lecture.strays = True  # there is no need to compare it with itself
 
-    def failures(self) -> Iterator[Outcome]:
+    def failures(self) -> Iterator[GameOutcome]:
         """Games that seem to show a fault, not yet confirmed."""
         probe = self._bench.calibrate()
         self.history.append(self._campaign.probe)
@@ -69,13 +69,13 @@ class Search:
                     yield from self._lengthen()
                     yield from self._polish()
 
-    def _each(self, batch: list[Program]) -> Iterator[Outcome]:
+    def _each(self, batch: list[Program]) -> Iterator[GameOutcome]:
         for program in batch:
             outcome = self._play(program)
             if outcome and outcome.fault:
                 yield outcome
 
-    def _pursue(self, pursuit: AdaptiveGames) -> Iterator[Outcome]:
+    def _pursue(self, pursuit: AdaptiveGames) -> Iterator[GameOutcome]:
         outcome = None
         with contextlib.suppress(StopIteration):
             while True:
@@ -83,7 +83,7 @@ class Search:
                 if outcome and outcome.fault:
                     yield outcome
 
-    def _play(self, program: Program) -> Outcome | None:
+    def _play(self, program: Program) -> GameOutcome | None:
         cost = work(program.size, program.rounds)
         if any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
             return None
@@ -108,11 +108,11 @@ class Search:
                 self.closest, self._record = outcome, (lead.share, program.rounds)
         return outcome
 
-    def _drawn(self) -> Iterator[Outcome]:
+    def _drawn(self) -> Iterator[GameOutcome]:
         slow: list[TooSlow] = []
-        found: list[tuple[Outcome, int]] = []  # with the work at which shrinking stops
+        found: list[tuple[GameOutcome, int]] = []  # with the work at which shrinking stops
 
-        def attempt(program: Program) -> Outcome | float:
+        def attempt(program: Program) -> GameOutcome | float:
             if slow or (found and (self._bench.work > found[0][1] or is_costly(found[0][0]))):
                 return 0.0
             try:
@@ -137,7 +137,7 @@ class Search:
         gains = np.diff(lead.left[np.array(ends) - 1], prepend=0) / np.diff(ends, prepend=0)
         return int(np.nan_to_num(gains).round(9).argmax())
 
-    def _climb(self, longest: int, effort: int) -> Iterator[Outcome]:
+    def _climb(self, longest: int, effort: int) -> Iterator[GameOutcome]:
         """Local search from the closest short game of each order of size."""
         best: dict[int, _Lead] = {}
         for lead in self._leads:
@@ -153,7 +153,7 @@ class Search:
         program = mutated(lead.program, self._repertoire, self._rng, largest, self._hot_phase(lead))
         return program.stretched(min(program.rounds, longest))
 
-    def _improve(self, lead: _Lead, effort: int, neighbour: Callable[[_Lead], Program]) -> Iterator[Outcome]:
+    def _improve(self, lead: _Lead, effort: int, neighbour: Callable[[_Lead], Program]) -> Iterator[GameOutcome]:
         while effort > 0:
             program = neighbour(lead)
             effort -= work(program.size, program.rounds)
@@ -183,7 +183,7 @@ class Search:
         closest = max((lead for lead in self._leads if 100 <= lead.program.rounds <= 1000), key=_rank, default=None)
         return [*sorted(unlearned, key=_rank)[-3:], *worst, *([closest] if closest else [])]
 
-    def _lengthen(self) -> Iterator[Outcome]:
+    def _lengthen(self) -> Iterator[GameOutcome]:
         """A steady loss outgrows a bound of order sqrt(n), so play the suspicious games for longer."""
         suspects = self._suspects()
         longest = self._campaign.max_rounds
@@ -198,7 +198,7 @@ class Search:
             forecasts.sort(key=lambda pair: pair[0], reverse=True)
             suspects = [lead for forecast, lead in forecasts[:places] if forecast > 0.95]
 
-    def _polish(self) -> Iterator[Outcome]:
+    def _polish(self) -> Iterator[GameOutcome]:
         """Within a hair of the bound, the round at which the last phase starts decides."""
         lead = max((lead for lead in self._leads if lead.program.rounds > _CLIMBED_ROUNDS), key=_rank, default=None)
         if lead and lead.share > 0.97 and len(lead.program.phases) > 1:
@@ -209,7 +209,7 @@ class Search:
             )
 
 
-def is_costly(outcome: Outcome) -> bool:
+def is_costly(outcome: GameOutcome) -> bool:
     """Whether every further game with this fault would cost a new process."""
     return outcome.fault is not None and outcome.fault.kind in ("hang", "crash", "exhausted")
 

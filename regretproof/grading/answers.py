@@ -52,12 +52,12 @@ class Candidates:
 def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
     """The candidates for each question, and the fate of each file."""
     files, fates = _read(entries, assignment.handout.values())
-    search = _Search(assignment, files)
+    search = _AnswerFinder(assignment, files)
     found = {question.id: search.candidates(question) for question in assignment.questions}
     return found, fates | {file.entry.path: search.fate(file) for file in files}
 
 
-class _Search:
+class _AnswerFinder:
     def __init__(self, assignment: Assignment, files: list[SubmittedFile]) -> None:
         self._contents = Contents(assignment.questions)
         handed_out = (data for name, data in assignment.handout.items() if PurePosixPath(name).suffix in SUFFIXES)

@@ -15,7 +15,7 @@ from regretproof.files import read_text
 from regretproof.grading.documents import SUFFIXES
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS
-from regretproof.grading.questions import Attack, Formula, Learner, Manual, Proof, Refutation, Setting, Task
+from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Setting, Task
 from regretproof.grading.tables import Table, read_table
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import parse_formula, parse_term
@@ -276,7 +276,7 @@ def _manual(table: Table, top: Table) -> Manual:
     return Manual()
 
 
-def _counterexample(table: Table, top: Table) -> Refutation | Attack:
+def _counterexample(table: Table, top: Table) -> Refutation | GameTask:
     if "problem" not in table.values and "force" not in table.values:
         table.allow((*_COMMON, "claim", "given", "ints"))
         terms = _Terms(table)
@@ -291,7 +291,7 @@ def _counterexample(table: Table, top: Table) -> Refutation | Attack:
     for key, formulas in (("given", terms.given), ("force", [force])):
         if extra := sorted(_free(formulas) - set(names)):
             raise table.error(key, f"a game of {problem} has no {extra[0]}; it has {', '.join(names)}")
-    return Attack(terms.setting(), problem, force)
+    return GameTask(terms.setting(), problem, force)
 
 
 _READERS: dict[str, tuple[Callable[[Table, Table], Task], str]] = {

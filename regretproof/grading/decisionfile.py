@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from regretproof.files import read_text, write_text
-from regretproof.grading.store import Subject
+from regretproof.grading.store import DecisionSubject
 from regretproof.grading.tables import FREE_TEXT, MAX_BYTES, Table, parse_table, quoted
 
 FORMAT = 1
@@ -43,7 +43,7 @@ class DecisionFile:
         self._places = {subject: place for place, (subject, _) in by_weight}
         self._changed = False
 
-    def propose(self, subject: Subject, remark: str, points: float) -> None:
+    def propose(self, subject: DecisionSubject, remark: str, points: float) -> None:
         """Show a proposal in the subject's entry. A figure that the staff typed behind the # stays."""
         block = self._block_of(subject)
         shown = _PROPOSED.match(block)
@@ -51,10 +51,10 @@ class DecisionFile:
         block = re.sub(rf"(?m)^# points = {untouched}$", f"# points = {points:g}", block)
         self._put(subject, _remarked(block, remark))
 
-    def remark(self, subject: Subject, remark: str) -> None:
+    def remark(self, subject: DecisionSubject, remark: str) -> None:
         self._put(subject, _remarked(self._block_of(subject), remark))
 
-    def decide(self, subject: Subject, remark: str, points: float, out_of: float, comment: str) -> None:
+    def decide(self, subject: DecisionSubject, remark: str, points: float, out_of: float, comment: str) -> None:
         block = re.sub(r"(?m)^[ \t]*withdrawn[ \t]*=.*\n?", "", self._block_of(subject))
         block = re.sub(r"(?m)^([ \t]*out_of[ \t]*=).*", rf"\1 {_literal(out_of)}", block)
         block = _with_line(block, r"points[ \t]*=.*", r"#[ \t]*points[ \t]*=.*", line=f"points = {_literal(points)}")
@@ -73,24 +73,24 @@ class DecisionFile:
         if self._changed:
             write_text(self.path, self._head + "".join(self._blocks))
 
-    def _block_of(self, subject: Subject) -> str:
+    def _block_of(self, subject: DecisionSubject) -> str:
         if subject in self._places:
             return self._blocks[self._places[subject]]
         values = {key: value for key, value in subject._asdict().items() if value}
         return _block(values) + '# points = 0\ncomment = ""\n'
 
-    def _put(self, subject: Subject, block: str) -> None:
+    def _put(self, subject: DecisionSubject, block: str) -> None:
         place = self._places.setdefault(subject, len(self._blocks))
         if self._blocks[place : place + 1] != [block]:
             self._blocks[place : place + 1] = [block]
             self._changed = True
 
 
-def _subject(entry: Table) -> Subject:
+def _subject(entry: Table) -> DecisionSubject:
     entry.allow(_KEYS)
     # macOS spells an accented letter in a file's name otherwise than a keyboard does.
     student = unicodedata.normalize("NFC", entry.get("student", str))
-    return Subject(student, entry.get("question", str), entry.get("answer", str, ""))
+    return DecisionSubject(student, entry.get("question", str), entry.get("answer", str, ""))
 
 
 def _literal(value: object) -> str:

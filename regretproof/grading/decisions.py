@@ -16,7 +16,7 @@ from regretproof.grading.assignment import Assignment
 from regretproof.grading.decisionfile import DecisionFile
 from regretproof.grading.platforms import Submission
 from regretproof.grading.scores import Grade, Mark
-from regretproof.grading.store import Decision, Store, Subject
+from regretproof.grading.store import Decision, DecisionSubject, Store
 from regretproof.grading.tables import Table
 
 MAX_REMARK = 400  # characters beside an entry
@@ -33,7 +33,7 @@ class Decisions:
         self._listed: defaultdict[tuple[str, str], dict[str, Table]] = defaultdict(dict)  # the file's entries
         self._applied: dict[tuple[str, str], Decision] = {}
         self._to_write: list[tuple[Decision, str]] = []
-        self._waiting: dict[Subject, tuple[str, float]] = {}
+        self._waiting: dict[DecisionSubject, tuple[str, float]] = {}
         self.warnings: list[str] = []
         self.accepted: list[Decision] = []  # the proposals that became decisions in this run
         for decision in store.history():
@@ -47,7 +47,7 @@ class Decisions:
 
     def read_file(self) -> None:
         """Record what is new in the file. A slip anywhere in it records nothing."""
-        typed: dict[Subject, Decision] = {}
+        typed: dict[DecisionSubject, Decision] = {}
         self._listed.clear()
         for subject, entry in DecisionFile(self._path).entries:
             if decision := self._typed(subject, entry):
@@ -65,7 +65,7 @@ class Decisions:
                 if decision != earlier:
                     self._record(decision)
 
-    def _typed(self, subject: Subject, entry: Table) -> Decision | None:
+    def _typed(self, subject: DecisionSubject, entry: Table) -> Decision | None:
         """The decision that an entry states, if it states one."""
         earlier, comment = self._last_word(subject), entry.get("comment", str, "")
         if entry.get("withdrawn", bool, False):
@@ -89,7 +89,7 @@ class Decisions:
 
     def _names(self, submission: Submission, question: str, fingerprint: str) -> set[str]:
         """Every fingerprint of this work. Another release may have cut the answer out of the same files otherwise."""
-        subject = Subject(submission.student, question, fingerprint)
+        subject = DecisionSubject(submission.student, question, fingerprint)
         self._store.note_fingerprint(subject, submission.digest)
         used = {*self._latest[submission.student, question], *self._listed[submission.student, question]} - {""}
         strange = {answer for answer in used if not self._store.same_work(subject._replace(answer=answer))}
@@ -111,7 +111,7 @@ class Decisions:
         listed = self._listed[submission.student, question.id]
         names = self._names(submission, question.id, mark.fingerprint)
         answer = next((answer for answer in listed if answer in names), mark.fingerprint)
-        subject = Subject(submission.student, question.id, answer)
+        subject = DecisionSubject(submission.student, question.id, answer)
         if accept and not mark.is_blank:
             comment = listed[answer].get("comment", str, "") if answer in listed else ""
             comment = comment or (mark.outdated.comment if mark.outdated else "")
@@ -131,7 +131,7 @@ class Decisions:
         return mark
 
     def apply_to_penalty(self, grade: Grade) -> Grade:
-        decision = self._last_word(Subject(grade.student, LATE_PENALTY, ""))
+        decision = self._last_word(DecisionSubject(grade.student, LATE_PENALTY, ""))
         if decision is None or decision.action == "withdrawn":
             return grade
         self._choose([decision])
@@ -196,7 +196,7 @@ class Decisions:
         entry = self._listed[student, question].get(answer)
         return entry is not None and "points" in entry.values
 
-    def _last_word(self, subject: Subject) -> Decision | None:
+    def _last_word(self, subject: DecisionSubject) -> Decision | None:
         return self._latest[subject.student, subject.question].get(subject.answer)
 
     def _record(self, decision: Decision) -> None:
@@ -212,5 +212,5 @@ class Decisions:
         self.warnings.append(f"{self._path}: {text}")
 
 
-def _about(subject: Subject) -> str:
+def _about(subject: DecisionSubject) -> str:
     return f"{subject.question} for {subject.student}"

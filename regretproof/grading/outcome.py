@@ -56,7 +56,7 @@ LABELS = {
 
 
 @dataclass(frozen=True)
-class Step:
+class FeedbackStep:
     """A step of an answer, as the feedback shows it."""
 
     line: int
@@ -72,7 +72,7 @@ class Outcome:
 
     finding: str  # a key of LABELS
     message: str = ""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FeedbackStep, ...] = ()
     point: dict[str, str] = field(default_factory=dict)  # a counterexample
     milestones: tuple[int, ...] = ()  # the places of those that were reached
     also: tuple[str, ...] = ()  # other faults that describe the answer as well; the best credit counts

@@ -62,7 +62,7 @@ class Refutation:
 
 
 @dataclass(frozen=True)
-class Attack:
+class GameTask:
     """Asks for a game, of sizes that meet the hypotheses, on which the lecture's learner makes `force` true."""
 
     setting: Setting
@@ -75,4 +75,4 @@ class Manual:
     """Only a person marks it."""
 
 
-Task = Proof | Formula | Learner | Refutation | Attack | Manual
+Task = Proof | Formula | Learner | Refutation | GameTask | Manual

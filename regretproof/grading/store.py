@@ -35,7 +35,7 @@ _MIGRATIONS = (
 FORMAT = len(_MIGRATIONS)
 
 
-class Subject(NamedTuple):
+class DecisionSubject(NamedTuple):
     """What a decision is about."""
 
     student: str
@@ -45,7 +45,7 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    subject: Subject
+    subject: DecisionSubject
     points: float
     out_of: float  # what the question was worth at the time
     comment: str = ""
@@ -133,13 +133,15 @@ class Store:
         rows = self._run(
             "SELECT student, question, answer, points, out_of, comment, action FROM decisions ORDER BY number"
         )
-        return [Decision(Subject(student, question, answer), *rest) for student, question, answer, *rest in rows]
+        return [
+            Decision(DecisionSubject(student, question, answer), *rest) for student, question, answer, *rest in rows
+        ]
 
-    def note_fingerprint(self, subject: Subject, submission: str) -> None:
+    def note_fingerprint(self, subject: DecisionSubject, submission: str) -> None:
         """Remember that the submission with this digest gave this fingerprint."""
         self._run("INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?, ?)", *subject, submission)
 
-    def same_work(self, subject: Subject) -> set[str]:
+    def same_work(self, subject: DecisionSubject) -> set[str]:
         """The fingerprints that were taken from the very same files as this one; none, if it was never noted."""
         rows = self._run(
             "SELECT other.fingerprint FROM fingerprints AS own JOIN fingerprints AS other"

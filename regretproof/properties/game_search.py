@@ -32,7 +32,7 @@ from regretproof.prover.numeric.plan import plan_for
 from regretproof.prover.numeric.points import column_source
 from regretproof.prover.numeric.reals import ball
 from regretproof.prover.numeric.rounding import RoundedBatch
-from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
 from regretproof.schema.witnesses import ProgramRecord, TheoremWitness
 
@@ -194,7 +194,7 @@ class GameSearch:
         for name, table in given.items():
             self._check_indices(name, self.inputs[name], table)
         sampler = Sampler(plan_for(self.trial.statement, frozenset(given)), seed)
-        return sampler.draw(1, Reach(), given=given)
+        return sampler.draw(1, SamplingReach(), given=given)
 
     def _check_indices(self, name: str, arity: int, table: ValueTable) -> None:
         if arity != len(table.first):

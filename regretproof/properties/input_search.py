@@ -20,7 +20,7 @@ from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.exact import WORK, Exact, Source, source_of
 from regretproof.prover.numeric.plan import plan_for
 from regretproof.prover.numeric.points import column_source
-from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError, check_size
 from regretproof.schema.parts import exact_point, point_record
 from regretproof.schema.witnesses import TheoremWitness
@@ -64,7 +64,7 @@ class InputSearch:
             return exact if admits(exact, trial.statement.hypotheses) else None
 
         try:
-            batch = sampler.draw(POINTS, Reach(size, decades))
+            batch = sampler.draw(POINTS, SamplingReach(size, decades))
             extents = [
                 batch.extent((clause.ranges, clause.target) for clause in clauses)
                 for clauses in batch.definitions.clauses.values()

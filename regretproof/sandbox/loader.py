@@ -35,7 +35,7 @@ _LOADING = "loading the file"
 
 
 @dataclass
-class _Statement:
+class _CompiledStatement:
     code: CodeType | Exception  # or why it does not compile
     imports: bool
     too_slow: bool = False
@@ -53,7 +53,7 @@ class Loader:
         self._libraries = list(sys.path)
         self._folders = [parent for parent, _, _ in os.walk(root)]
         self._own: set[str] = set()  # the names of the student's modules that have been imported
-        self._compiled: dict[tuple[Path, str], list[_Statement]] = {}
+        self._compiled: dict[tuple[Path, str], list[_CompiledStatement]] = {}
         self._guarded: set[str] = set()  # names that the script has when it is run, and lacks here
         self._noted: set[tuple[str, str]] = set()  # the kinds of setback that have been reported, and the libraries
         self._first_failure: LearnerFailure | None = None
@@ -151,7 +151,7 @@ class Loader:
         package = ".".join(folder.name for folder in reversed(packages[:depth]))
         return package if stem == "__init__" else f"{package}.{stem if is_own else '__submission__'}"
 
-    def _statements(self, path: Path) -> list[_Statement]:
+    def _statements(self, path: Path) -> list[_CompiledStatement]:
         source, shown = importlib.util.decode_source(path.read_bytes()), self._shown(path)
         if (path, source) not in self._compiled:
             linecache.cache[shown] = (len(source), None, [f"{line}\n" for line in source.split("\n")], shown)
@@ -203,7 +203,7 @@ def _guarded_names(tree: ast.Module) -> Iterator[str]:
                         yield node.name
 
 
-def _compile(tree: ast.Module, file: str) -> Iterator[_Statement]:
+def _compile(tree: ast.Module, file: str) -> Iterator[_CompiledStatement]:
     """As in IPython, `await` may stand at the top, and a `__future__` import holds from wherever it stands."""
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for statement in tree.body:
@@ -211,10 +211,10 @@ def _compile(tree: ast.Module, file: str) -> Iterator[_Statement]:
         try:
             code = compile(hooks.hooked(statement), file, "exec", flags, dont_inherit=True)
         except (SyntaxError, RecursionError) as error:
-            yield _Statement(error, imports)
+            yield _CompiledStatement(error, imports)
         else:
             flags |= code.co_flags & __future__.annotations.compiler_flag
-            yield _Statement(code, imports)
+            yield _CompiledStatement(code, imports)
 
 
 @contextlib.contextmanager

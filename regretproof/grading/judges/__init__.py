@@ -5,7 +5,7 @@ from __future__ import annotations
 from regretproof.errors import InputError
 from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Attack, Formula, Learner, Manual, Proof, Refutation, Task
+from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Task
 
 
 def judge(task: Task, answer: Answer, *, trusted: bool = False) -> Outcome:
@@ -22,7 +22,7 @@ def judge(task: Task, answer: Answer, *, trusted: bool = False) -> Outcome:
         return Outcome("unreadable", "The prover refused this answer as ill-formed or too large.")
 
 
-def _judge_text(task: Proof | Formula | Refutation | Attack, text: str) -> Outcome:
+def _judge_text(task: Proof | Formula | Refutation | GameTask, text: str) -> Outcome:
     if isinstance(task, Proof):
         from regretproof.grading.judges.proof import judge_proof
 
@@ -31,7 +31,7 @@ def _judge_text(task: Proof | Formula | Refutation | Attack, text: str) -> Outco
         from regretproof.grading.judges.formula import judge_formula
 
         return judge_formula(task, text)
-    if isinstance(task, Attack):
+    if isinstance(task, GameTask):
         from regretproof.grading.judges.games import judge_game
 
         return judge_game(task, text)

@@ -12,7 +12,7 @@ from regretproof.grading.judges.growth import growth
 from regretproof.grading.judges.values import ValueReader
 from regretproof.grading.judges.vocabulary import FORMULAS
 from regretproof.grading.judges.wording import stance, unless_bare
-from regretproof.grading.outcome import Outcome, Step
+from regretproof.grading.outcome import FeedbackStep, Outcome
 from regretproof.grading.questions import Formula
 from regretproof.language.latex.typeset import mathml
 from regretproof.logic.points import shown
@@ -34,7 +34,7 @@ def judge_formula(task: Formula, text: str) -> Outcome:
         return Outcome("unreadable", f"{str(error)[0].upper()}{str(error)[1:]}.")
     outcomes = [judge_value(task, value) for value in values[:MAX_VALUES]]
     readings = [app("=", var(task.name), value) for value in values]
-    steps = tuple(Step(0, "read", repr(reading), mathml(reading)) for reading in readings[: MAX_VALUES + 1])
+    steps = tuple(FeedbackStep(0, "read", repr(reading), mathml(reading)) for reading in readings[: MAX_VALUES + 1])
     if len(values) > MAX_VALUES or len({outcome.finding for outcome in outcomes}) > 1:
         return Outcome("ambiguous", f"The answer gives {task.name} several different values.", steps)
     outcome = replace(outcomes[-1], steps=steps)

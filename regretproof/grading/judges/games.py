@@ -19,7 +19,7 @@ from regretproof.grading.judges.vocabulary import GAMES
 from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS, Outcome
-from regretproof.grading.questions import Attack
+from regretproof.grading.questions import GameTask
 from regretproof.logic.terms import Term, app, conjuncts
 from regretproof.problems import find
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError, source_of
@@ -31,7 +31,7 @@ EXACT_BITS = 20  # moves with no more binary places than this add up without rou
 _MOVES = re.compile(r"(?<!\d)\d++(?:[ ,|&\[\]>→-]|\\to\b)++\d")
 
 
-def judge_game(task: Attack, text: str) -> Outcome:
+def judge_game(task: GameTask, text: str) -> Outcome:
     written = WrittenGame(find(task.problem).game, notation(task.problem), _fixed_settings(task))
     outcome = _played(task, written, text)
     if written.doubts and outcome.finding in FAULTS["counterexample"]:
@@ -42,7 +42,7 @@ def judge_game(task: Attack, text: str) -> Outcome:
     return unless_bare(outcome, is_bare=not has_prose(text, names))
 
 
-def _played(task: Attack, written: WrittenGame, text: str) -> Outcome:
+def _played(task: GameTask, written: WrittenGame, text: str) -> Outcome:
     problem = find(task.problem)
     game = problem.game
     try:
@@ -74,7 +74,7 @@ def _played(task: Attack, written: WrittenGame, text: str) -> Outcome:
     return Outcome("correct", f"{summary}, so {task.force} holds.", game=sheet)
 
 
-def _fixed_settings(task: Attack) -> dict[str, float]:
+def _fixed_settings(task: GameTask) -> dict[str, float]:
     """A student need not repeat a hypothesis such as beta = 1/2."""
     settings = {}
     for claim in (part for given in task.setting.given for part in conjuncts(given) if part.op == "="):

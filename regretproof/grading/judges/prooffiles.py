@@ -58,7 +58,7 @@ def as_proof_text(text: str, task: Proof) -> str | None:
 
 def check_proof_text(text: str, task: Proof) -> Work | Outcome:
     try:
-        written = _Written(text, task)
+        written = _StudentLines(text, task)
     except InputError as error:
         return Outcome("unreadable", re.sub(r"^:(\d+):", lambda at: f"Line {int(at[1]) - _OFFSET}:", str(error)))
     if not written.steps:
@@ -143,7 +143,7 @@ def _holds(line: Assertion, work: Work, task: Proof) -> bool:
     return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions).status == "proved"
 
 
-class _Written:
+class _StudentLines:
     """The student's lines, sorted out. Whatever they assume beyond the question's hypotheses becomes a step."""
 
     def __init__(self, text: str, task: Proof) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from regretproof.grading.outcome import Outcome, Step
+from regretproof.grading.outcome import FeedbackStep, Outcome
 from regretproof.language.latex.typeset import mathml
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
@@ -22,7 +22,7 @@ class PlacedAssertion(NamedTuple):
 class Work:
     problem: Statement  # with the student's choices and definitions
     chosen: tuple[str, ...] = ()
-    steps: list[Step] = field(default_factory=list)
+    steps: list[FeedbackStep] = field(default_factory=list)
     claims: list[Term | None] = field(default_factory=list)  # all that it asserts; None for what was not read
     orders: list[list[PlacedAssertion]] = field(default_factory=list)  # the true lines, in each order that they may go
     false: list[PlacedAssertion] = field(default_factory=list)
@@ -45,7 +45,9 @@ def step_fault(line: int, status: str, message: str, point: dict[str, str], read
     return Outcome(finding, f"The step on line {line} {words}: {message.rstrip('.')}.", point=point)
 
 
-def displayed(line: int, status: str, formula: Term | None, message: str) -> Step:
+def displayed(line: int, status: str, formula: Term | None, message: str) -> FeedbackStep:
     if formula is None:
-        return Step(line, status, "", "", message)
-    return Step(line, status, repr(formula), mathml(formula), "" if status in ("proved", "defined") else message)
+        return FeedbackStep(line, status, "", "", message)
+    return FeedbackStep(
+        line, status, repr(formula), mathml(formula), "" if status in ("proved", "defined") else message
+    )

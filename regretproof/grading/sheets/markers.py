@@ -17,7 +17,7 @@ from regretproof.grading.labels import (
     Label,
     read_label,
 )
-from regretproof.grading.sheets.markup import MASK, Argument, Braces, Definition, as_words, without_formulas
+from regretproof.grading.sheets.markup import MASK, Braces, Definition, MacroArgument, as_words, without_formulas
 
 CONTINUATION = "continuation"  # the style of an item with an empty label
 BOLD_LINE = "bold line"  # the style of a bold heading that stands alone
@@ -270,7 +270,7 @@ class _Scanner:
             return self._item(event.start(), option.end if option else event.end(), None if in_exam else option)
         return self._own_heading(f"\\{name}", event)
 
-    def _section(self, event: re.Match[str], group: Argument | None) -> int:
+    def _section(self, event: re.Match[str], group: MacroArgument | None) -> int:
         if group and group.optional:
             group = self._braces.argument(group.end)
         if group is None:
@@ -287,13 +287,13 @@ class _Scanner:
         numbered = not starred and _RANKS[name] < _RANKS["paragraph"]
         self._add(replace(marker, rank=_RANKS[name]), name if numbered else f"{name}*" if marker.word else "")
 
-    def _set_counter(self, name: Argument, *, adds: bool) -> None:
+    def _set_counter(self, name: MacroArgument, *, adds: bool) -> None:
         value = self._braces.argument(name.end)
         if value and re.fullmatch(r"-?[0-9]{1,3}", number := self._braces.inside(value, MAX_HEADING).strip()):
             counter = self._braces.inside(name, MAX_HEADING)
             self._counters[counter] = int(number) + (self._counters[counter] if adds else 0)
 
-    def _item(self, start: int, end: int, option: Argument | None) -> int:
+    def _item(self, start: int, end: int, option: MacroArgument | None) -> int:
         inside = self._lists[-1]
         if option is None:
             self._add(Marker(Kind.ITEM, start, end, "item"), inside.counter)

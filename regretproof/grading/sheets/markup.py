@@ -95,7 +95,7 @@ def as_words(markup: str) -> str:
 
 
 @dataclass(frozen=True)
-class Argument:
+class MacroArgument:
     start: int  # at its bracket
     end: int  # after its bracket
     optional: bool
@@ -124,16 +124,16 @@ class Braces:
             elif brace[0] == "}" and unclosed:
                 self._ends[unclosed.pop()] = brace.end()
 
-    def argument(self, place: int) -> Argument | None:
+    def argument(self, place: int) -> MacroArgument | None:
         """The `[option]` or `{group}` that comes next."""
         found = _ARGUMENT.match(self._text, place)
         if found and found["option"]:
-            return Argument(*found.span("option"), optional=True)
+            return MacroArgument(*found.span("option"), optional=True)
         if found and found.end() in self._ends:
-            return Argument(found.end(), self._ends[found.end()], optional=False)
+            return MacroArgument(found.end(), self._ends[found.end()], optional=False)
         return None
 
-    def inside(self, argument: Argument, limit: int) -> str:
+    def inside(self, argument: MacroArgument, limit: int) -> str:
         return self._text[argument.start + 1 : min(argument.end - 1, argument.start + 1 + limit)]
 
     def definitions(self, limit: int) -> Iterator[Definition]:

@@ -30,7 +30,7 @@ _DOCUMENT_END = re.compile(r"\\end\{document\}|\\endinput\b")
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _SplicedPart:
     start: int  # in the spliced text
     file: SubmittedFile
     line: int  # of the file, where the piece starts
@@ -57,7 +57,7 @@ class Source:
             if not file.error:
                 for stem in {file.stem.casefold(), original_stem(file.stem).casefold()}:
                     self._by_stem.setdefault((stem, file.entry.suffix), []).append(file)
-        self._pieces: list[_Piece] = []
+        self._pieces: list[_SplicedPart] = []
         self._typed: list[str] = []
         self._visible: list[str] = []
         self._length = 0
@@ -76,7 +76,7 @@ class Source:
 
         def copy(stop: int, resume: int) -> None:
             nonlocal place, line
-            self._pieces.append(_Piece(self._length, file, line))
+            self._pieces.append(_SplicedPart(self._length, file, line))
             self._typed.append(text[place:stop])
             self._visible.append(visible[place:stop])
             self._length += stop - place

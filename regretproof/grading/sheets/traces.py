@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from regretproof.grading.naming import Contents
-from regretproof.grading.questions import Attack, Formula, Learner, Proof, Refutation, Task
+from regretproof.grading.questions import Formula, GameTask, Learner, Proof, Refutation, Task
 from regretproof.grading.sheets.markup import without_inert
 from regretproof.language.latex.letters import GREEK
 
@@ -44,8 +44,8 @@ def may_answer(text: str, question: str, host: str, contents: Contents) -> bool:
         values = re.findall(rf"(?<![a-zA-Z]){re.escape(task.name)}[^=\s]{{0,12}}\s*=", text)
         is_namesake = isinstance(own, Formula) and own.name == task.name
         return len(values) > (1 if is_namesake else 0)
-    if isinstance(task, Attack):
-        return not isinstance(own, Attack) and bool(_ROW_OF_MOVES.search(text))
+    if isinstance(task, GameTask):
+        return not isinstance(own, GameTask) and bool(_ROW_OF_MOVES.search(text))
     if not isinstance(task, (Proof, Refutation)):
         return True
     telling = (task.goal if isinstance(task, Proof) else task.claim).free - symbols(own)

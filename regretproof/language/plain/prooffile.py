@@ -62,7 +62,7 @@ class SourceLine:
 
 
 @dataclass
-class _Entry:
+class _KeywordBlock:
     number: int
     keyword: str
     indentation: int
@@ -124,16 +124,16 @@ def without_remarks(text: str) -> str:
     return "".join(f"{entry.keyword} {entry.text}\n" for entry in _entries(text, "<proof>") if entry.keyword != "note")
 
 
-def _entries(text: str, path: str) -> list[_Entry]:
+def _entries(text: str, path: str) -> list[_KeywordBlock]:
     """Each keyword with its text. A line without a keyword goes on with the one above it."""
-    entries: list[_Entry] = []
+    entries: list[_KeywordBlock] = []
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         words = raw.partition("#")[0].split()
         if not words:
             continue
         indentation = raw.expandtabs().index(words[0])
         if words[0] in _KEYWORDS:
-            entries.append(_Entry(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
+            entries.append(_KeywordBlock(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
         elif entries and entries[-1].keyword not in ("theorem", "erratum", "integers"):
             indented = indentation > entries[-1].indentation
             entries[-1].lines.append(SourceLine(number, " ".join(words), indented))
@@ -149,7 +149,7 @@ def _heading(keyword: str, rest: str, path: str) -> ProofFile:
     return ProofFile(match[1], match[2] or match[1], path, erratum=keyword == "erratum")
 
 
-def _add(proof: ProofFile, entry: _Entry) -> None:
+def _add(proof: ProofFile, entry: _KeywordBlock) -> None:
     number, keyword, rest = entry.number, entry.keyword, entry.text
     if keyword in ("theorem", "erratum"):
         raise InputError("a file holds one theorem")

@@ -121,10 +121,10 @@ _FOLDS: dict[str, tuple[np.ufunc, float]] = {
 
 
 @dataclass(eq=False)
-class Scope:
+class IndexScope:
     """The bound variables in force. A term is worked out once, in the outermost scope that can see its names."""
 
-    parent: Scope | None = None
+    parent: IndexScope | None = None
     names: frozenset[str] = frozenset()
     variable: str = ""
     index: Array = field(default_factory=UNKNOWN.copy)
@@ -132,7 +132,7 @@ class Scope:
     axes: int = 1
     cache: dict[Any, Any] = field(default_factory=dict)
 
-    def home(self, term: Term) -> Scope:
+    def home(self, term: Term) -> IndexScope:
         """The outermost scope in which the term has the same value."""
         scope = self
         while scope.parent is not None and scope.names.isdisjoint(term.free):
@@ -170,7 +170,7 @@ class Batch:
         self.count = count
         self.tables = dict(tables)
         self.definitions = definitions_of(definitions)
-        self.root = Scope()
+        self.root = IndexScope()
 
     def values(self, term: Term) -> Array:
         """One value for each point."""
@@ -180,14 +180,14 @@ class Batch:
         """A value that is the same at all points is repeated for each."""
         return values if len(values) == self.count else np.full(self.count, values[0])
 
-    def value(self, term: Term, scope: Scope) -> Array:
+    def value(self, term: Term, scope: IndexScope) -> Array:
         scope = scope.home(term)
         found: Array | None = scope.cache.get(term)
         if found is None:
             found = scope.cache[term] = self._compute(term, scope)
         return found
 
-    def _compute(self, term: Term, scope: Scope) -> Array:
+    def _compute(self, term: Term, scope: IndexScope) -> Array:
         op = term.op
         if op == "num":
             return np.array([to_float(term.value)])
@@ -205,13 +205,13 @@ class Batch:
             return UNKNOWN if table is None else table.read(args)
         return _OPERATIONS[op](*args)
 
-    def _by_definition(self, term: Term, scope: Scope) -> Array:
+    def _by_definition(self, term: Term, scope: IndexScope) -> Array:
         values, defined = self.value(unfolded(term), scope), self.value(domain_of(term), scope) == 1
         for operand in operands(term):
             defined = defined & ~np.isnan(self.value(operand, scope))
         return np.where(defined, values, np.nan)
 
-    def inside(self, bounds: Range, scope: Scope) -> Scope:
+    def inside(self, bounds: Range, scope: IndexScope) -> IndexScope:
         """The scope under a binder. Its index starts from the end that varies less, so that terms are shared."""
         variable, first, last = bounds
         if bounds not in scope.cache:
@@ -222,11 +222,11 @@ class Batch:
             steps = np.arange(longest).reshape(-1, *[1] * scope.axes)
             index = low + steps if low.size <= high.size else high - steps
             names = frozenset([variable.name])
-            scope.cache[bounds] = Scope(scope, names, variable.name, index, count, scope.axes + 1)
-        inner: Scope = scope.cache[bounds]
+            scope.cache[bounds] = IndexScope(scope, names, variable.name, index, count, scope.axes + 1)
+        inner: IndexScope = scope.cache[bounds]
         return inner
 
-    def _big(self, term: Term, scope: Scope) -> Array:
+    def _big(self, term: Term, scope: IndexScope) -> Array:
         inner = self.inside(term.range, scope)
         body = self.value(term.body, inner)
         if term.op in _FOLDS:
@@ -238,7 +238,7 @@ class Batch:
         lowest = inner.fold(np.minimum, np.where(body >= best - TIE * abs(best), inner.index, np.inf), np.nan)
         return _only(best == best, lowest)
 
-    def enter(self, ranges: Iterable[Range], outer: Scope | None = None) -> tuple[Scope, Mask]:
+    def enter(self, ranges: Iterable[Range], outer: IndexScope | None = None) -> tuple[IndexScope, Mask]:
         """The scope under all the ranges, and which places lie in them. A variable that `outer` binds is kept."""
         scope, present = outer or self.root, np.ones(1, dtype=bool)
         for variable, first, last in ranges:
@@ -250,7 +250,7 @@ class Batch:
                 present = present & (scope.steps < scope.count)
         return scope, present
 
-    def indices(self, entry: Term, scope: Scope) -> list[Array]:
+    def indices(self, entry: Term, scope: IndexScope) -> list[Array]:
         return [self.value(index, scope) for index in entry.args]
 
     def extent(self, entries: Iterable[tuple[Sequence[Range], Term]]) -> list[tuple[int, int]]:
@@ -269,7 +269,7 @@ class Batch:
                     values = np.array(
                         [np.minimum(low + step, high) for step in range(int(min(longest, _MAX_LOOKED_UP)) + 1)] + [high]
                     )
-                scope = Scope(scope, frozenset([variable.name]), variable.name, values, axes=scope.axes + 1)
+                scope = IndexScope(scope, frozenset([variable.name]), variable.name, values, axes=scope.axes + 1)
             used = [np.where(present, index, np.nan) for index in self.indices(entry, scope)]
             seen.append([(np.fmin.reduce(u, axis=None), np.fmax.reduce(u, axis=None)) for u in used])
         table: Array = np.array(seen).reshape(len(seen), -1, 2)
@@ -303,9 +303,9 @@ class Batch:
                     variable = ""
                 # The tables of the cycle are still changing, so what reads them is kept to this step.
                 names = frozenset([variable, *cycle])
-                self._store(clause, Scope(self.root, names, variable, np.array([float(step - shift)])))
+                self._store(clause, IndexScope(self.root, names, variable, np.array([float(step - shift)])))
 
-    def _store(self, clause: Clause, outer: Scope | None) -> None:
+    def _store(self, clause: Clause, outer: IndexScope | None) -> None:
         scope, present = self.enter(clause.ranges, outer)
         table = self.tables[clause.target.name]
         table.write(self.indices(clause.target, scope), self.value(clause.body, scope), present)

@@ -19,7 +19,7 @@ from regretproof.prover.numeric.local_search import CHILDREN, PARENTS, descend, 
 from regretproof.prover.numeric.plan import plan_for
 from regretproof.prover.numeric.points import ROUNDING, column_source, simplest, tables_of
 from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, SURELY, RoundedBatch, can_fail_at_a_tie
-from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import Array, Mask
 
 Found = Iterator[Counterexample]
@@ -132,12 +132,12 @@ class CounterexampleSearch:
         if self.strict:
             yield from self._report(batch, self._tied, tries + 2)
 
-    def count(self, reach: Reach, entries: int) -> int:
+    def count(self, reach: SamplingReach, entries: int) -> int:
         """How many points at this reach make arrays of about so many entries."""
         long = min(self.axes, 1) if reach.only else self.axes
         return max(_MIN_POINTS, min(_MAX_POINTS, entries // ((reach.size + 1) ** long * 3 ** (self.axes - long))))
 
-    def sample(self, reach: Reach, entries: int, generations: int = 0) -> Found:
+    def sample(self, reach: SamplingReach, entries: int, generations: int = 0) -> Found:
         """Draw points, and go downhill from the best of them and from others."""
         count = self.count(reach, entries)
         batch = self.sampler.draw(count, reach)
@@ -165,7 +165,7 @@ class CounterexampleSearch:
                 for tolerance in (1e-2, 1e-4, 1e-6, 1e-10):
                     yield from self._confirm_column(batch, line * CHILDREN, tolerance)
 
-    def settle_doubtful(self, reach: Reach, tries: int) -> Found:
+    def settle_doubtful(self, reach: SamplingReach, tries: int) -> Found:
         """Settle exactly some points at which floating point overflows or cannot tell the sides apart."""
         batch = self.sampler.draw(8 * tries, reach)
         possible = ~(batch.slacks(self.hypothesis, POSSIBLY) < 0)
@@ -175,7 +175,7 @@ class CounterexampleSearch:
 
     def follow(self, hint: Point) -> Found:
         """Try a partial point with its gaps filled in, and its neighbourhood."""
-        batch = self.sampler.draw(_HINT_COPIES, Reach(), tables_of(hint, _HINT_COPIES))
+        batch = self.sampler.draw(_HINT_COPIES, SamplingReach(), tables_of(hint, _HINT_COPIES))
         given, drawn = source_of(hint), column_source(batch.tables, int(self.met(batch).argmax()))
 
         def source(name: str, indices: tuple[int, ...]) -> Fraction | None:
@@ -186,7 +186,7 @@ class CounterexampleSearch:
         yield from self._settle(Exact(source, self.statement.definitions))
         yield from self.confirm(source)
         for near in islice(
-            descend(self.sampler, batch, np.arange(_HINT_LINES), Reach(), self._score), _HINT_GENERATIONS
+            descend(self.sampler, batch, np.arange(_HINT_LINES), SamplingReach(), self._score), _HINT_GENERATIONS
         ):
             yield from self._report(near, self._false, 2)
 
@@ -194,7 +194,7 @@ class CounterexampleSearch:
         """Ask z3 for points that satisfy the formula, at the smallest sizes."""
         from regretproof.prover.numeric.unrolled import models  # z3 is slow to load
 
-        batch = self.sampler.draw(_SIZE_DRAWS, Reach(3))
+        batch = self.sampler.draw(_SIZE_DRAWS, SamplingReach(3))
         drawn = np.array([np.zeros(_SIZE_DRAWS), *[batch.tables[name].data for name in self.sizes]]).T
         choices = sorted({tuple(row[1:]) for row in drawn if np.isfinite(row).all()}, key=lambda row: (sum(row), row))
         for choice in choices[:tries]:

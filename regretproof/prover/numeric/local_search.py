@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.prover.numeric.points import UNROUND, complexity, roundings
 from regretproof.prover.numeric.rounding import RoundedBatch
-from regretproof.prover.numeric.sampler import Reach, Sampler
+from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import Array, Columns, Mask
 
 Score = Callable[[RoundedBatch], Array]
@@ -19,7 +19,7 @@ _SIZE_WEIGHT, _IRRATIONAL_WEIGHT = 100, 150
 
 
 def descend(
-    sampler: Sampler, batch: RoundedBatch, start: Columns, reach: Reach, score: Score
+    sampler: Sampler, batch: RoundedBatch, start: Columns, reach: SamplingReach, score: Score
 ) -> Iterator[RoundedBatch]:
     """An endless evolution strategy. Each start heads its own line, so that one valley cannot draw them all."""
     rng, count = sampler.rng, len(start) * CHILDREN
@@ -107,7 +107,7 @@ def shrink(
                 new = np.take_along_axis(ladder, np.broadcast_to(rung, (1, *old.shape)), axis=0)[0]
             changed = rng.random(old.shape) < (share / 2 if item.size else share)
             wanted[item.name] = replace(parents[item.name], data=np.where(changed, new, old))
-        trial = sampler.draw(count, Reach(), wanted)
+        trial = sampler.draw(count, SamplingReach(), wanted)
         if keeps(trial).any():
             batch = best(trial)
     return batch

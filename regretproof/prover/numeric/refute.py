@@ -12,7 +12,7 @@ from regretproof.logic.terms import FALSE, app, conjunction
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.boundaries import narrowed
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch, Found
-from regretproof.prover.numeric.sampler import Reach
+from regretproof.prover.numeric.sampler import SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
 _MAX_BOUNDARIES = 24
@@ -28,7 +28,7 @@ def refute(statement: Statement, seconds: float, quick: bool = False) -> Counter
     found = _first(search, chain(_quick_schedule(search), () if quick else _deep_schedule(search)))
     if found is None or found.status == "undefined":
         return found
-    sampled = [search.sample(Reach(3), 2_000), search.sample(Reach(3, 4), 2_000)]
+    sampled = [search.sample(SamplingReach(3), 2_000), search.sample(SamplingReach(3, 4), 2_000)]
     moves = chain(sampled, _on_boundaries(search, ties=False))
     return _first(search, ((f for f in move if f.status == "undefined") for move in moves)) or found
 
@@ -38,8 +38,12 @@ def example(statement: Statement, seconds: float) -> Point | None:
     """A point that is confirmed to meet the hypotheses: a counterexample to `false`."""
     absurd = Statement(FALSE, statement.hypotheses, statement.definitions)
     search = CounterexampleSearch(absurd, time.monotonic() + seconds)
-    moves = [search.sample(Reach(2), 100), search.sample(Reach(3), 8_000), search.sample(Reach(3, 6), 8_000, 20)]
-    moves += [search.solve(search.hypothesis, 12), search.settle_doubtful(Reach(3, 3), 50)]
+    moves = [
+        search.sample(SamplingReach(2), 100),
+        search.sample(SamplingReach(3), 8_000),
+        search.sample(SamplingReach(3, 6), 8_000, 20),
+    ]
+    moves += [search.solve(search.hypothesis, 12), search.settle_doubtful(SamplingReach(3, 3), 50)]
     found = _first(search, chain(moves, _across_scales(search)))
     return found.point if found else None
 
@@ -59,23 +63,23 @@ def _first(search: CounterexampleSearch, moves: Iterable[Found]) -> Counterexamp
 
 
 def _quick_schedule(search: CounterexampleSearch) -> Iterator[Found]:
-    yield search.sample(Reach(2), 600)
-    yield search.sample(Reach(4), 1_500, 5)
-    yield search.sample(Reach(4, 8), 1_500)
+    yield search.sample(SamplingReach(2), 600)
+    yield search.sample(SamplingReach(4), 1_500, 5)
+    yield search.sample(SamplingReach(4, 8), 1_500)
     if search.sizes:
-        yield search.sample(Reach(12), 3_000)
+        yield search.sample(SamplingReach(12), 3_000)
         yield from _at_large_sizes(search, (40, 600), 2_000, 0)
 
 
 def _deep_schedule(search: CounterexampleSearch) -> Iterator[Found]:
     yield from _on_boundaries(search, ties=False)
     yield from _on_boundaries(search, ties=True)
-    yield search.settle_doubtful(Reach(3), 40)
+    yield search.settle_doubtful(SamplingReach(3), 40)
     if not search.has_sequences:  # one running total serves every length, so this is cheap
         yield from _at_large_sizes(search, (3_000, 20_000, 60_000), 100_000, 0)
     yield from _across_scales(search)
     for decades in (2, 5, 15, 60, 300):
-        yield search.settle_doubtful(Reach(3, decades), 20 if search.sizes else 120)
+        yield search.settle_doubtful(SamplingReach(3, decades), 20 if search.sizes else 120)
     yield search.solve(conjunction([search.hypothesis, app("not", search.statement.claim)]), 6)
     yield from _on_boundaries(search, ties=False, generations=30)
     yield from _at_large_sizes(search, (3_000, 20_000, 150_000), 100_000, 0)
@@ -84,9 +88,9 @@ def _deep_schedule(search: CounterexampleSearch) -> Iterator[Found]:
 
 def _across_scales(search: CounterexampleSearch) -> Iterator[Found]:
     for size, decades in ((2, 0), (4, 3), (2, 10), (3, 60), (7, 1), (2, 300)):
-        yield search.sample(Reach(size, decades), 6_000, 40)
+        yield search.sample(SamplingReach(size, decades), 6_000, 40)
     if search.sizes:
-        yield search.sample(Reach(16, 2), 20_000, 30)
+        yield search.sample(SamplingReach(16, 2), 20_000, 30)
         yield from _at_large_sizes(search, (12, 40, 150, 600), 40_000, 25)
 
 
@@ -102,10 +106,10 @@ def _at_large_sizes(
             continue
         steps = min(generations, _MAX_ROUNDS // length) if looping else generations
         for name in search.sizes:
-            yield search.sample(Reach(length, 2, name), entries // 3 if looping else entries, steps)
+            yield search.sample(SamplingReach(length, 2, name), entries // 3 if looping else entries, steps)
 
 
 def _on_boundaries(search: CounterexampleSearch, ties: bool, generations: int = 0) -> Iterator[Found]:
     for guide in narrowed(search.statement, ties)[:_MAX_BOUNDARIES]:
         narrow = CounterexampleSearch(search.statement, search.deadline, guide)
-        yield chain(narrow.sample(Reach(3, 2), 1_000, generations), narrow.settle_doubtful(Reach(3), 2))
+        yield chain(narrow.sample(SamplingReach(3, 2), 1_000, generations), narrow.settle_doubtful(SamplingReach(3), 2))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.logic.terms import BINDERS, Term, app, subterms, unfolded
-from regretproof.prover.numeric.arrays import UNKNOWN, Batch, Scope
+from regretproof.prover.numeric.arrays import UNKNOWN, Batch, IndexScope
 from regretproof.prover.numeric.tables import Array, Mask, ValueTable
 
 EPSILON = 2.0**-48  # sixteen roundings
@@ -65,7 +65,7 @@ class RoundedBatch(Batch):
         """For each point, the relative room by which the formula holds. Negative if it fails, NaN if undefined."""
         return self.each(self.slack(formula, self.root, tolerance))
 
-    def slack(self, formula: Term, scope: Scope, tolerance: Tolerance) -> Array:
+    def slack(self, formula: Term, scope: IndexScope, tolerance: Tolerance) -> Array:
         op, args, scope = formula.op, formula.args, scope.home(formula)
         if op in _RELATIONS:
             return self._gap(formula, scope, tolerance)
@@ -88,7 +88,7 @@ class RoundedBatch(Batch):
             return self.slack(negation(args[0]), scope, tolerance)
         return np.where(self.error(formula, scope) > 0, tolerance.strict, 2 * self.value(formula, scope) - 1)
 
-    def _gap(self, relation: Term, scope: Scope, tolerance: Tolerance) -> Array:
+    def _gap(self, relation: Term, scope: IndexScope, tolerance: Tolerance) -> Array:
         op = relation.op
         left, right = (self.value(side, scope) for side in relation.args)
         error = self.error(relation.args[0], scope) + self.error(relation.args[1], scope)
@@ -103,7 +103,7 @@ class RoundedBatch(Batch):
             error = np.minimum(error, _MAX_EXCUSED * (1 + sides))
         return np.asarray((gap + tolerance.weak * error) / scale)
 
-    def error(self, term: Term, scope: Scope) -> Array:
+    def error(self, term: Term, scope: IndexScope) -> Array:
         """For a formula: positive where rounding may have turned its truth."""
         scope, key = scope.home(term), (term, "error")
         found: Array | None = scope.cache.get(key)
@@ -111,7 +111,7 @@ class RoundedBatch(Batch):
             found = scope.cache[key] = self._error(term, scope)
         return found
 
-    def _error(self, term: Term, scope: Scope) -> Array:
+    def _error(self, term: Term, scope: IndexScope) -> Array:
         op, size = term.op, abs(self.value(term, scope))
         if op == "var" and term.name == scope.variable:
             return _EXACT
@@ -133,7 +133,7 @@ class RoundedBatch(Batch):
             error = self.error(unfolded(term), scope)
         return np.where((size < _ROUNDABLE) & (error < 0.5), 0, error) if term.integer else error
 
-    def _big_error(self, term: Term, scope: Scope, size: Array) -> Array | None:
+    def _big_error(self, term: Term, scope: IndexScope, size: Array) -> Array | None:
         inner = self.inside(term.range, scope)
         body, error = abs(self.value(term.body, inner)), self.error(term.body, inner)
         if term.op == "sum":

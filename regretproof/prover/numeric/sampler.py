@@ -30,7 +30,7 @@ _MAX_DRAWN = 1_000_000  # entries of one name in a batch
 _MAX_REDRAWN = 10_000_000  # and over all the passes of a recurrence
 
 
-class Reach(NamedTuple):
+class SamplingReach(NamedTuple):
     """How widely points are spread. A size is an integer that sets the length of a range."""
 
     size: int = 4  # how far a size may go above its least value
@@ -145,7 +145,7 @@ class Sampler:
     def draw(
         self,
         count: int,
-        reach: Reach,
+        reach: SamplingReach,
         wanted: Mapping[str, ValueTable] | None = None,
         given: Mapping[str, ValueTable] | None = None,
     ) -> RoundedBatch:
@@ -179,12 +179,14 @@ class Sampler:
         return drawn
 
     @staticmethod
-    def _blank(item: Input, batch: RoundedBatch, reach: Reach) -> ValueTable:
+    def _blank(item: Input, batch: RoundedBatch, reach: SamplingReach) -> ValueTable:
         extent = batch.extent(dict.fromkeys(item.entries)) if item.arity else []
         check_size([batch.count, *[last - first + 1 for first, last in extent]], _MAX_DRAWN)
         return ValueTable.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
 
-    def _fill(self, item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None, reach: Reach) -> ValueTable:
+    def _fill(
+        self, item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None, reach: SamplingReach
+    ) -> ValueTable:
         table = batch.tables[item.name]
         limits, wanted = _intervals(item, batch, picks, wanted)
         if item.size:

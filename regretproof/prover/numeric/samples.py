@@ -18,8 +18,8 @@ from regretproof.prover.numeric.sampler import (
     INTEGER_SLACK,
     ROUND_EVERY,
     Interval,
-    Reach,
     Sampler,
+    SamplingReach,
     draw_picks,
     values_within,
 )
@@ -45,7 +45,7 @@ class Samples:
         # Hypotheses that are left to chance need more tries, and are met more often at small sizes.
         for count, size in ((COUNT + COUNT // 4, 3), (6 * COUNT, 3), (20 * COUNT, 1)):
             with suppress(ArrayTooLargeError):
-                batch = sampler.draw(count, Reach(size, margin=1))
+                batch = sampler.draw(count, SamplingReach(size, margin=1))
                 chosen = np.flatnonzero(batch.meets(plan.hypothesis) & sampler.complete(batch))[:COUNT]
                 if len(chosen) > len(best):
                     batch = sampler.select(batch, chosen)

@@ -111,7 +111,7 @@ def _zeros(term: Term) -> Iterator[Term]:
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _AnchoredInterval:
     """The interval between an anchor and the variable, on one side of the anchor."""
 
     ctx: Context
@@ -149,7 +149,7 @@ def _region(ctx: Context, anchor: Term, way: int, ends: tuple[Term, ...]) -> tup
     return ctx.introducing(point, low, high, region), point, region
 
 
-def _stretch(ctx: Context, f: GoalFunction, anchor: Term, way: int) -> _Stretch | None:
+def _stretch(ctx: Context, f: GoalFunction, anchor: Term, way: int) -> _AnchoredInterval | None:
     """The stretch on one side of the anchor, if the samples allow that the function grows along it."""
     far_side = UPPER if way == _RIGHT else LOWER
     known = {end: proof for end, proof in endpoints(ctx, f.atom, far_side).items() if end is not anchor}
@@ -159,12 +159,14 @@ def _stretch(ctx: Context, f: GoalFunction, anchor: Term, way: int) -> _Stretch 
         undefined = np.isnan(inner.samples.values(slope)).sum()
         if inner.allows(app(">=", slope, 0)) and undefined <= LIMITS.undefined_slope_share * len(inner.samples):
             low, high = (anchor, f.atom) if way == _RIGHT else (f.atom, anchor)
-            return _Stretch(ctx, inner, point, region, list(known.values()), low, high, normal(f.at(point) * way))
+            return _AnchoredInterval(
+                ctx, inner, point, region, list(known.values()), low, high, normal(f.at(point) * way)
+            )
     return None
 
 
 def _prove_from_anchor(
-    goal: Goal, f: GoalFunction, anchor: Term, stretches: list[_Stretch], known: list[Theorem], budget: float
+    goal: Goal, f: GoalFunction, anchor: Term, stretches: list[_AnchoredInterval], known: list[Theorem], budget: float
 ) -> Theorem | None:
     ctx = goal.ctx
     # A strict goal needs a strict start, or else a strict rise.
