@@ -17,6 +17,11 @@ def paths() -> dict[str, Path]:
 
 @cache
 def theorem(name: str) -> ProofFile:
+    """One `.proof` file of the library, parsed.
+
+    >>> print(theorem("halving").statement.claim)
+    M <= log2(N)
+    """
     if name not in paths():
         raise InputError(f"the library has no theorem {name!r}; it has {', '.join(paths())}")
     return parse_proof(_source(name), str(paths()[name]))

@@ -7,11 +7,14 @@ import inspect
 import pytest
 
 import regretproof
-from regretproof import installation
+from regretproof import auditing, installation
 
 # What the manual documents beside the names that `regretproof` exports.
 ALSO_PUBLIC = {
     "regretproof.adversaries.minimax": ["cover_value", "halving_value", "hedge_value", "ranking_value"],
+    "regretproof.auditing": [name for name in auditing.__all__ if inspect.isfunction(getattr(auditing, name))],
+    "regretproof.bounds.library": ["theorem"],
+    "regretproof.properties": ["search"],
 }
 PUBLIC = [
     (module, name)

@@ -71,7 +71,12 @@ def audit_class(
     depth: int = 1,
     bound: str | None = None,
 ) -> AuditResult:
-    """Audit trusted code in this process."""
+    """Audit trusted code in this process.
+
+    >>> from regretproof import FollowTheLeader
+    >>> audit_class("regret-matching", FollowTheLeader).witness.fault.kind
+    'guarantee'
+    """
     return _Audit(problem, InProcess(learner_class), conform, bound, seed).search(depth)
 
 
@@ -91,6 +96,14 @@ def audit_file(
     """Audit a file in the sandbox, with further files or folders as `helpers`, or a bundle that holds them all.
 
     Raises `ConfinementError` where it cannot be confined and is not `trusted`.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "halving.py")
+    ...     _ = path.write_text("class Halving: ...")
+    ...     result = audit_file("halving", path, trusted=True)
+    >>> result.verdict, result.witness.fault.kind
+    ('fail', 'error')
     """
     bundle = path if isinstance(path, Bundle) else read_bundle(path, helpers)
     limits = limits or Limits()
@@ -102,7 +115,13 @@ def audit_file(
 def replay(
     witness: AuditWitness, learner: Path | Callable[..., Any] | None = None, *, trusted: bool = False
 ) -> AuditResult:
-    """Play a witness again, against the file that it names or against another learner."""
+    """Play a witness again, against the file that it names or against another learner.
+
+    >>> from regretproof import FollowTheLeader, RegretMatching
+    >>> witness = audit("regret-matching", FollowTheLeader).witness
+    >>> replay(witness, FollowTheLeader).verdict, replay(witness, RegretMatching).verdict
+    ('fail', 'pass')
+    """
     if learner is None:
         if witness.file is None:
             raise InputError("the witness names no file, so give the learner's")
@@ -117,7 +136,12 @@ def replay(
 def score_game(
     problem: str, moves: Moves, *, learner_class: Callable[..., Any] | None = None, bound: str | None = None
 ) -> GameScore:
-    """Play somebody's moves against a trusted learner, by default ours. Moves that break the rules raise InputError."""
+    """Play somebody's moves against a trusted learner, by default ours. Moves that break the rules raise InputError.
+
+    >>> score = score_game("halving", {"advice": [[1, 0]], "outcomes": [0]})
+    >>> score.left, score.right  # one mistake, and the bound
+    (1.0, 1.0)
+    """
     rules = find(problem)
     bench = Bench(rules, Guarantee(rules, bound), InProcess(learner_class or rules.learner))
     bench.strays = True

@@ -25,6 +25,12 @@ def search(
     """Look for a violation of the claim, of a step, or of the learner's agreement with the definitions.
 
     `learner` plays instead of the one that the `attack` line names. `cases` is how many games or inputs to draw.
+
+    >>> from regretproof.bounds import library
+    >>> search(library.theorem("cosh")).violations
+    ()
+    >>> [violation.kind for violation in search(library.theorem("slip-range")).violations]  # an erratum
+    ['claim']
     """
     start = time.perf_counter()
     return replace(_search_for(proof, learner).run(seed, cases), seconds=time.perf_counter() - start)
