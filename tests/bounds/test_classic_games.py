@@ -44,8 +44,8 @@ class LastLeader(rp.FollowTheLeader):
 
 
 class Hopeful(MeanPlayout):
-    def play(self, future):
-        return super().play(abs(future))
+    def predict_given(self, future):
+        return super().predict_given(abs(future))
 
 
 class Aloof(rp.MinimaxForecaster):
