@@ -71,7 +71,7 @@ def test_a_text_is_cut_into_these_steps(text):
 
 
 def test_later_steps_are_judged_but_never_from_a_false_one():
-    result = judged("$x \\le 0$\n$2x \\le 0$\n$x \\le x + 1$", "x <= x + 1", ["x >= -1"])
+    result = judged("So $x \\le 0$.\nSo $2x \\le 0$.\n$x \\le x + 1$", "x <= x + 1", ["x >= -1"])
     assert [(step.line, step.status) for step in result.steps] == [(1, "refuted"), (2, "refuted"), (3, "proved")]
     assert result.status == "refuted" and result.counterexample["x"] > 0
 
@@ -244,13 +244,14 @@ HABITS = [
     (MISTAKES, "unknown", r"$\log_2 3 \approx 1.7$ and $M \le \log_2 N$."),
     (SIGNED, "proved", r"$y = 1$: $|p - y| = 1 - p = 1 - py$. $y = -1$: $|p - y| = 1 + p = 1 - py$."),
     (SIGNED, "incomplete", r"$y = 1$: $|p - y| = 1 - p = 1 - py$."),
-    (SIGNED, "refuted", r"So $y = 1$: $|p - y| = 1 - p$."),
+    (SIGNED, "unknown", r"So $y = 1$: $|p - y| = 1 - p$."),
+    (SIGNED, "refuted", r"So $y = 1$. Hence $|p - y| = 1 - p$."),
     (SIGNED, "unknown", r"If the outcome is positive, $|p - y| = 1 - p$."),
-    (SIGNED, "refuted", "If the outcome is positive, $py \\le 1$.\n\nAlways $|p - y| = 1 - p$."),
+    (SIGNED, "unknown", "If the outcome is positive, $py \\le 1$.\n\nAlways $|p - y| = 1 - p$."),
     (SIGNED, "refuted", r"If we expand, $|p - y| = 1 - p$."),
     (PER_ROUND, "proved", r"For $m_t = 1$, $W_{t+1} \le W_t/2$. Always $W_1 \ge 0$."),
     (PER_ROUND, "unknown", r"Each time it errs, $W_{t+1} \le W_t/2$."),
-    (PER_ROUND, "refuted", r"Each time it errs, $W_1 \le 0$."),
+    (PER_ROUND, "unknown", r"Each time it errs, $W_1 \le 0$."),
     (PER_ROUND, "refuted", r"In every round $W_{t+1} \le W_t/2$."),
     (LARGEST, "proved", r"Pick $k$ with $A_k = \max_j A_j$. Then $A_k \ge A_1$."),
     (LARGEST, "unknown", r"Reorder so that $A_1 \ge A_j$ for all $j$."),

@@ -380,7 +380,7 @@ def test_a_false_relation_planted_anywhere_is_never_proved(seed, count):
 
 
 def test_a_remark_takes_no_number_and_is_shown():
-    result = checked(r"\[ @G \quad \text{(as $@F$)} \] \includegraphics{scan} $x^2 \le -1$")
+    result = checked(r"\[ @G \quad \text{(as $@F$)} \] \includegraphics{scan} So $x^2 \le -1$")
     assert [step.status for step in result.steps] == ["proved", "unknown"]
     assert [(each.status, each.reading) for each in result.record().remarks] == [
         ("refuted", "x^2 >= 2*x"),

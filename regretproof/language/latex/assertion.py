@@ -1,26 +1,28 @@
 """Whether the words around a formula surely assert it. Only what is recognised as a plain assertion does.
 
-The text is gathered as a row of cues (see `phrases`), and each sentence is held against the table.
+The text is gathered as a row of cues, and a formula is asserted only if it passes two tests. The sentences that could
+put a condition on it must be plain (see `sentences`). And the words next to it must put it forward as a claim, the
+more firmly the more it looks like a case or an equation to solve.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Tokens
-from regretproof.language.latex.phrases import Reach
-from regretproof.language.latex.tokens import UNREAD
-from regretproof.language.latex.vocabulary import is_known
+from regretproof.language.latex.sentences import NAME, NOTE, Caveat, Supposed, parse
+from regretproof.language.latex.tokens import PROGRAM, UNREAD
+from regretproof.language.latex.vocabulary import is_english
 
 FORMULA, SUPPOSITION, CONDITION, TERM, LETTER, VALUE = "FSCXLV"
-ROW, ARROW, PARAGRAPH, DISPLAY_END = "/⇒¶∎"
+ROW, ARROW, PARAGRAPH, DISPLAY_END, ITEM = "/⇒¶∎•"
 
-_UNKNOWN = "_"
-_STOPS = frozenset(".!?" + PARAGRAPH)
+_UNSPOKEN = {UNREAD: "", PROGRAM: "."}
+_STOPS = frozenset(".!?" + PARAGRAPH + ITEM)
 _STAND_INS = frozenset({FORMULA, SUPPOSITION, CONDITION, TERM, LETTER, VALUE})
 _LEXEME = re.compile(
     r"\\(?:begin|end)\{\w+|\\[A-Za-z]+|\\.|\b(?:[A-Za-z]\.){2,}(?:[a-z]\b)?|\b(?:[Ee]qn?|cf|etc|resp|vs)\."
@@ -28,7 +30,8 @@ _LEXEME = re.compile(
 )
 _CONTEXT = 24  # the words on either side of a formula that lead in and out of it
 _TITLE = 2  # so few unknown words, away from any formula, are no sign of another language
-_HEADING = 8  # a paragraph of so few words is the heading of the next
+_QUOTED = 3  # the words of a phrase that a message shows
+_MAX_PREMISE = 2  # the relation signs of a premise such as `0 < a < 2b`
 
 
 class Cue(NamedTuple):
@@ -40,6 +43,14 @@ class Cue(NamedTuple):
     letter: str = ""  # the new letter that the mathematics is, or starts with
     is_bound: bool = False  # `x > 0`, which looks as much like a condition as like a claim
     is_real: bool = False  # `x \in \mathbb{R}`
+    is_equation: bool = False  # a single `=`, which may be there to be solved
+    is_root: bool = False  # such an equation with a number on one side
+    is_displayed: bool = False  # a formula in a display, or a word in a formula
+
+    @property
+    def is_calculation(self) -> bool:
+        """A displayed chain. Nobody writes a case or an equation to solve that way."""
+        return self.is_displayed and len(self.signs) > 1 and not self.is_bound
 
 
 class Wording(NamedTuple):
@@ -59,9 +70,9 @@ def words_of(tokens: Tokens, names: Collection[str]) -> list[Cue]:
     """Prose as cues. Macros that only lay it out are left out, and any other counts as a word."""
     text, orders = "", list[int]()
     for token in tokens:
-        spelled = "" if token.text == UNREAD else token.text if len(token.text) == 1 else f"{token.text} "
-        starts_item = token.text in ("-", "#") and token.column == 1
-        spelled = "." if starts_item else f" {spelled}" if token.spaced else spelled
+        spelled = _UNSPOKEN.get(token.text, token.text if len(token.text) == 1 else f"{token.text} ")
+        starts_item = token.text in ("-", "*", "#") and token.column == 1
+        spelled = r"\item " if starts_item else f" {spelled}" if token.spaced else spelled
         text += spelled
         orders += [token.order] * len(spelled)
     cues = (_cue(found[0], orders[found.start()], names) for found in _LEXEME.finditer(text))
@@ -71,12 +82,12 @@ def words_of(tokens: Tokens, names: Collection[str]) -> list[Cue]:
 def words_in(words: str, order: int, names: Collection[str]) -> list[Cue]:
     """What a `\\text` holds, as cues."""
     cues = (_cue(found, order, names) for found in _LEXEME.findall(words))
-    return [cue for cue in cues if cue.text]
+    return [cue._replace(is_displayed=True) for cue in cues if cue.text]
 
 
 def _cue(lexeme: str, order: int, names: Collection[str]) -> Cue:
-    if lexeme == r"\par":
-        return Cue(order, PARAGRAPH)
+    if lexeme in (r"\par", r"\item"):
+        return Cue(order, PARAGRAPH if lexeme == r"\par" else ITEM)
     if lexeme == "。" or phrases.ENDS_SENTENCE.fullmatch(lexeme):
         return Cue(order, ".")
     if lexeme[0].isdigit():
@@ -89,45 +100,50 @@ def _cue(lexeme: str, order: int, names: Collection[str]) -> Cue:
     return Cue(order, word)
 
 
-@dataclass
 class _Sentence:
-    cues: list[Cue]
-    opens_paragraph: bool
-    words: list[str] = field(init=False)  # one for each cue, in small letters, with `_` for an unknown word
-    strange: str = ""  # the first unknown word that is not plainly a name or a noun
-    is_foreign: bool = False
+    def __init__(self, cues: list[Cue], supposed: Supposed) -> None:
+        self.cues = cues
+        self.formulas = [cue for cue in cues if cue.signs]
+        has_calculation = any(cue.is_calculation for cue in self.formulas)
+        self.words = [_word(cue, has_calculation) for cue in cues]
+        self.is_foreign = self._is_foreign()
+        stuck_at, self._caveats = parse(self.words, supposed)
+        self.doubt = ""  # why it may put a condition on any formula
+        if self.is_foreign:
+            self.doubt = "the words before it or around it are not read"
+        elif stuck_at is not None:
+            self.doubt = f"the words {self._quote(stuck_at, _QUOTED)} are not understood, and may limit it"
 
-    def __post_init__(self) -> None:
-        self.words = [cue.text if cue.text in _STAND_INS else cue.text.lower() for cue in self.cues]
+    def caveat(self, *kinds: Caveat) -> str:
+        """The doubt that the first of these gives, of those that the sentence has."""
+        found = [kind for kind in kinds if kind in self._caveats]
+        return f"with {self._quote(self._caveats[found[0]], 1)} {found[0].value}" if found else ""
+
+    def _is_foreign(self) -> bool:
         small = [cue.text for cue in self.cues if cue.text.isalpha() and not cue.text[0].isupper()]
-        unknown = [word for word in small if not _is_english(word)]
+        unknown = [word for word in small if not is_english(word)]
         has_no_case = any(not word.islower() for word in unknown)  # Chinese, for one
-        is_a_title = len(unknown) <= _TITLE and not any(cue.signs for cue in self.cues)
-        self.is_foreign = has_no_case or (len(unknown) > 1 and 2 * len(unknown) > len(small) and not is_a_title)
-        for place, cue in enumerate(self.cues):
-            if cue.text.isalpha() and cue.text not in _STAND_INS and not _is_english(self.words[place]):
-                self._take_unknown(place)
+        is_a_title = len(unknown) <= _TITLE and not self.formulas
+        return has_no_case or (len(unknown) > 1 and 2 * len(unknown) > len(small) and not is_a_title)
 
-    def _take_unknown(self, place: int) -> None:
-        word = self.cues[place].text
-        before, after = " ".join(self.words[max(0, place - 2) : place]), " ".join(self.words[place + 1 : place + 2])
-        is_name = word[0].isupper() and (
-            phrases.AFTER_A_NAME.fullmatch(after)
-            or (place and after not in _STAND_INS)
-            or (after[:1].isalpha() and self.cues[place + 1].text.istitle() and after not in _STAND_INS)
-        )
-        self.words[place] = "name" if is_name else _UNKNOWN
-        if not is_name and not phrases.BEFORE_A_NOUN.search(before):
-            self.strange = self.strange or word
+    def _quote(self, place: int, length: int) -> str:
+        cues = [cue for cue in self.cues[place : place + length] if cue.text != ROW]
+        return repr(" ".join("..." if cue.text in _STAND_INS else cue.text for cue in cues))
 
 
-def _is_english(word: str) -> bool:
-    return is_known(word) or bool(phrases.DOUBTING_WORD.fullmatch(word))
+def _word(cue: Cue, has_calculation: bool) -> str:
+    """The cue as the grammar takes it."""
+    if cue.text in _STAND_INS:
+        return cue.text
+    word = cue.text.lower()
+    if not cue.text[0].isupper() or is_english(word):
+        return word
+    return NOTE if cue.is_displayed and has_calculation else NAME
 
 
-def _sentences(cues: Sequence[Cue]) -> Iterator[_Sentence]:
+def _sentences(cues: Sequence[Cue]) -> Iterator[list[Cue]]:
+    """The first sentence of an item in a list starts with a semicolon."""
     current: list[Cue] = []
-    opens_paragraph, in_paragraph = True, 0
     for place, cue in enumerate(cues):
         following = cues[place + 1].text if place + 1 < len(cues) else ""
         if cue.text == PARAGRAPH and following == FORMULA:  # Markdown sets a display apart like a paragraph
@@ -136,43 +152,25 @@ def _sentences(cues: Sequence[Cue]) -> Iterator[_Sentence]:
             cue = cue._replace(text="." if not current or following.istitle() and following not in _STAND_INS else ROW)
         elif cue.text == "." and phrases.IS_LABEL.search(" ".join(each.text for each in current[-2:])):
             cue = cue._replace(text=":")
-        if cue.text in _STOPS:
-            if current:
-                yield _Sentence([*current, cue] if cue.text == "?" else current, opens_paragraph)
-                opens_paragraph = False
-            current = []
-        if cue.text == PARAGRAPH and in_paragraph > _HEADING:
-            opens_paragraph, in_paragraph = True, 0
-        elif cue.text not in _STOPS:
+        if cue.text not in _STOPS:
             current.append(cue)
-            in_paragraph += _HEADING if cue.signs else 1
+        elif current:
+            yield [*current, cue] if cue.text == "?" else current
+            current = []
+        if cue.text == ITEM:
+            current = [cue._replace(text=";")]
     if current:
-        yield _Sentence(current, opens_paragraph)
+        yield current
 
 
-class _Finding(NamedTuple):
-    reach: Reach
-    doubt: str
-    rejects: bool = True
+class _Scope(NamedTuple):
+    """What the other sentences leave open about the formulas of one. Each is a doubt, or empty."""
 
-
-def _findings(sentence: _Sentence, in_cases: bool) -> list[_Finding]:
-    """All that keeps a sentence from being a plain assertion. `in_cases` says that a supposition has been read."""
-    if sentence.is_foreign:
-        return [_Finding(Reach.TEXT, "the words before it or around it are not read")]
-    text = " ".join(sentence.words)
-    for harmless in (phrases.HARMLESS_IN_CASES, *phrases.HARMLESS) if in_cases else phrases.HARMLESS:
-        text = " ".join(harmless.sub(" ", text).split())
-    without_reasons = phrases.A_REASON.sub("", text)
-    found = []
-    for row in phrases.DOUBTS:
-        if match := row.pattern.search(text if row.reach in (Reach.INDEX, Reach.TEXT) else without_reasons):
-            words = re.sub(r"\b[A-Z_]\b", "...", match[0].strip(" ,:;("))
-            found.append(_Finding(row.reach, f"with {words!r} {row.effect}", row.rejects))
-    if sentence.strange and _UNKNOWN in without_reasons:
-        reach = Reach.PARAGRAPH if phrases.UNKNOWN_VERB.search(without_reasons) else Reach.SENTENCE
-        found.append(_Finding(reach, f"the word {sentence.strange!r} is not known, and may limit it"))
-    return found
+    condition: str  # from a sentence that is not plain, up to the next formula
+    afterthought: str  # from one that comes later still
+    caveat: str  # from the words between it and the formulas on either side
+    demand: str  # from any wish so far
+    some_indices: str
 
 
 class Wordings(NamedTuple):
@@ -181,35 +179,47 @@ class Wordings(NamedTuple):
 
 
 def read_wordings(cues: Sequence[Cue]) -> Wordings:
-    sentences = list(_sentences(sorted(cues, key=lambda cue: cue.order)))
-    own, in_cases = [], False
-    for sentence in sentences:
-        in_cases = in_cases or SUPPOSITION in sentence.words
-        own.append(_findings(sentence, in_cases))
-    texts = [" ".join(sentence.words) for sentence in sentences]
-    everywhere = [
-        finding
-        for sentence, text, findings in zip(sentences, texts, own, strict=True)
-        if sentence.is_foreign or phrases.OF_THE_WHOLE_TEXT.search(text)
-        for finding in findings
-        if finding.reach is Reach.TEXT
-    ]
+    sentences: list[_Sentence] = []
+    supposed = Supposed()
+    for sentence_cues in _sentences(sorted(cues, key=lambda cue: cue.order)):
+        if suppositions := [cue for cue in sentence_cues if cue.text == SUPPOSITION]:
+            supposed = Supposed(anything=True, an_instance=suppositions[-1].is_root)
+        sentences.append(_Sentence(sentence_cues, supposed))
     by_sign: dict[int, Wording] = {}
-    standing: dict[Reach, _Finding] = {}
     described = frozenset[str]()
+    scopes = _scopes(sentences)
+    last = max(scopes, default=0)
     for place, sentence in enumerate(sentences):
-        if sentence.opens_paragraph:
-            standing = {reach: finding for reach, finding in standing.items() if reach is Reach.TEXT}
-        near = list(own[place])
-        if place and sentence.words[0] == FORMULA:
-            near += [finding for finding in own[place - 1] if finding.reach is Reach.NEXT]
-        if place + 1 < len(sentences) and phrases.POINTS_BACK.match(texts[place + 1]):
-            near += own[place + 1]
-        findings = [*near, *standing.values(), *everywhere[:1]]
         described |= _described(sentence)
-        by_sign |= _of_sentence(sentence, findings, described, "".join(texts[place + 1 : place + 2]))
-        standing |= {each.reach: each for each in own[place] if each.reach not in (Reach.SENTENCE, Reach.NEXT)}
+        if place in scopes:
+            following = " ".join(sentences[place + 1].words) if place + 1 < len(sentences) else ""
+            by_sign |= _of_sentence(sentence, scopes[place], described, following, is_last=place == last)
     return Wordings(by_sign, any(sentence.is_foreign for sentence in sentences))
+
+
+def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Scope]:
+    """For the place of each sentence that has a formula."""
+
+    def latest(doubts: Iterable[str]) -> list[str]:
+        return list(accumulate(doubts, lambda old, new: new or old, initial=""))[1:]
+
+    foreign = next((each.doubt for each in sentences if each.is_foreign), "")
+    so_far = latest(each.doubt for each in sentences)
+    from_here = latest(each.doubt for each in reversed(sentences))[::-1]
+    demands = latest(each.caveat(Caveat.DEMAND) for each in sentences)
+    indices = latest(each.caveat(Caveat.SOME_INDICES, Caveat.EVENT) for each in sentences)
+    places = [place for place, sentence in enumerate(sentences) if sentence.formulas]
+    scopes = {}
+    for before, place, after in zip([-1, *places], places, [*places[1:], len(sentences)], strict=False):
+        demand_nearby = latest(each.caveat(Caveat.DEMAND) for each in sentences[before + 1 : after])[-1]
+        scopes[place] = _Scope(
+            condition=so_far[place] or so_far[min(after, len(sentences) - 1)] or foreign,
+            afterthought=from_here[place],
+            caveat=demand_nearby or sentences[place].caveat(Caveat.EVENT),
+            demand=demands[place],
+            some_indices=indices[after - 1],
+        )
+    return scopes
 
 
 def _around(sentence: _Sentence, place: int) -> tuple[str, str]:
@@ -230,12 +240,11 @@ def _described(sentence: _Sentence) -> set[str]:
 
 
 def _of_sentence(
-    sentence: _Sentence, findings: list[_Finding], described: frozenset[str], next_sentence: str
+    sentence: _Sentence, scope: _Scope, described: frozenset[str], next_sentence: str, is_last: bool
 ) -> dict[int, Wording]:
     common = Wording(
-        doubt=next((each.doubt for each in findings if each.reach is not Reach.INDEX), ""),
-        index_doubt=next((each.doubt for each in findings if each.reach is Reach.INDEX), ""),
-        rejection=next((each.doubt for each in findings if each.rejects), ""),
+        index_doubt=scope.some_indices,
+        rejection=scope.condition,
         described=described,
         is_over_reals=any(cue.is_real or cue.text in ("real", "reals") for cue in sentence.cues),
     )
@@ -245,11 +254,14 @@ def _of_sentence(
         if not cue.signs:
             continue
         before, after = _around(sentence, place)
-        wording = common._replace(is_quoted=bool(phrases.QUOTES.search(before)))
+        wording = common._replace(doubt=_doubt(cue, scope), is_quoted=bool(phrases.QUOTES.search(before)))
         if wording.doubt:
             wording = wording._replace(supposed_from=cue.order)
-        is_set = (is_set and bool(phrases.AND_ANOTHER.search(before))) or not _is_put_forward(
-            cue, before, after, next_sentence
+        stands_last = is_last and len(sentence.formulas) == 1 and not before  # there is nothing to be a case for
+        is_set = (
+            (is_set and bool(phrases.AND_ANOTHER.search(before)))
+            or not _is_put_forward(cue, before, after)
+            or (not stands_last and _may_name_a_case(cue, before, after or f". {next_sentence}"))
         )
         if is_set:
             doubt = "it may be a condition or a supposition, and no claim"
@@ -258,24 +270,51 @@ def _of_sentence(
             doubt = "it may be only the premise of what follows it"
             wording = wording._replace(role_doubt=doubt, supposed_from=cue.order)
         elif phrases.SHARES_CONDITION.match(after):
-            wording = wording._replace(role_doubt="the condition after the next formula may be on it too")
+            wording = wording._replace(role_doubt="a condition that comes after it may be on it")
         by_sign |= dict.fromkeys(cue.signs, wording)
     return by_sign
 
 
-def _is_put_forward(cue: Cue, before: str, after: str, next_sentence: str) -> bool:
+def _doubt(cue: Cue, scope: _Scope) -> str:
+    """The less a formula looks like a calculation, the more of the text must speak for it."""
+    doubts = [scope.condition, scope.caveat]
+    if not cue.is_calculation:
+        doubts.append(scope.afterthought)
+    if cue.is_bound or cue.is_equation:
+        doubts.append(scope.demand)
+    return next(filter(None, doubts), "")
+
+
+def _is_put_forward(cue: Cue, before: str, after: str) -> bool:
     """Whether the words on both sides treat the formula as a statement in its own right."""
     if cue.text != FORMULA:
         return True
-    if cue.is_bound and phrases.AS_A_CONDITION.search(f"{before} @ {after or '. ' + next_sentence}"):
-        return False
     return bool(phrases.LEADS_IN.search(before) and not phrases.SETS.search(before) and phrases.LEADS_OUT.match(after))
+
+
+def _may_name_a_case(cue: Cue, before: str, after: str) -> bool:
+    """`x > 0` and `2x - 2 = 0` are claims only where they are said to follow. Others may be labels by their place."""
+    if cue.text != FORMULA or cue.is_calculation:
+        return False
+    if cue.is_bound or cue.is_root:
+        return not phrases.INFERS.search(before)
+    is_in_a_sentence = bool(before) and not cue.is_displayed
+    if (
+        cue.is_equation
+        and is_in_a_sentence
+        and not (phrases.INFERS.search(before) or phrases.AFTER_A_MOVE.search(before))
+    ):
+        return True
+    if len(cue.signs) > _MAX_PREMISE:
+        return False
+    is_label = not cue.is_displayed and phrases.AS_A_HEADING.search(f"{before} @ {after}")
+    return bool(is_label or phrases.BESIDE_A_FORMULA.search(before))
 
 
 def _is_premise(cue: Cue, before: str, after: str) -> bool:
     """The A of `A \\implies B`. A row that is followed by an arrow on the next is a line of a deduction."""
     if cue.text != FORMULA or before.endswith(ARROW):
         return False
-    if cue.is_bound and phrases.IMPLIES_LOOSELY.match(after):
+    if cue.is_bound and phrases.IMPLIES_BELOW.match(after):
         return True
-    return len(cue.signs) == 1 and bool(phrases.IMPLIES.match(after))
+    return len(cue.signs) <= _MAX_PREMISE and bool(phrases.IMPLIES.match(after))

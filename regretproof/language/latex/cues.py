@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from regretproof.language.latex.assertion import ARROW, LETTER, PARAGRAPH, ROW, TERM, VALUE, Cue, words_in
+from regretproof.language.latex.assertion import ARROW, CONDITION, LETTER, PARAGRAPH, ROW, TERM, VALUE, Cue, words_in
 from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
 from regretproof.language.latex.letters import ACCENTS
 from regretproof.language.latex.tidy import ARROWS, BREAKS, ELSEWHERE, GAP, RELATIONS, TEXT, Remark, is_letter
@@ -19,14 +19,25 @@ _A_VALUE = re.compile(r"[-+]?[\d./]+|(\[|\\\{|\\mathbb\{[RNZ]).*|\([^()]*,.*|.*\
 _MAX_BOUNDED = 10  # the tokens of what a bare bound is about, such as |z_{t,j}|
 
 
-def chain_cue(part: Tokens, role: str, names: Collection[str]) -> Cue:
+def chain_cue(part: Tokens, role: str, is_displayed: bool, names: Collection[str]) -> Cue:
     """The cue for as much of a chain as stands in one formula."""
     sides, signs = split([token for token in part if token.text != GAP], RELATIONS)
     varying = [side for side in sides if any(is_letter(text) for text in texts(side))]
     is_bound = (len(varying) == 1 and len(varying[0]) <= _MAX_BOUNDED) or all(len(side) == 1 for side in sides)
     orders = tuple(token.order for token in signs or part[:1])
-    is_real = texts(sides[-1]) == [r"\mathbb{R}"]
-    return Cue(part[0].order, role, orders, _new_letter(sides[0], names), is_bound and all(sides), is_real)
+    is_equation = texts(signs) == ["="] and all(sides)
+    is_range = is_equation and len(sides[0]) == 1 and r",\dots" in "".join(texts(sides[1]))  # t = 1, ..., n
+    return Cue(
+        part[0].order,
+        CONDITION if is_range else role,
+        orders,
+        _new_letter(sides[0], names),
+        is_bound=is_bound and bool(signs) and all(sides),
+        is_real=texts(sides[-1]) == [r"\mathbb{R}"],
+        is_equation=is_equation,
+        is_root=is_equation and len(varying) == 1,
+        is_displayed=is_displayed,
+    )
 
 
 def cues_between_chains(tokens: Tokens, taken: Collection[int], names: Collection[str]) -> Iterator[Cue]:
@@ -34,8 +45,9 @@ def cues_between_chains(tokens: Tokens, taken: Collection[int], names: Collectio
     position = 0
     for is_taken, group in groupby(tokens, lambda token: token.order in taken):
         run = list(group)
-        neighbours = texts([*tokens[position - 1 : position], *tokens[position + len(run) :][:1]])
-        position += len(run)
+        end = position + len(run)
+        neighbours = texts([*tokens[position - 1 : position], *tokens[end : end + 1]])
+        position = end
         if is_taken:
             continue
         if set(texts(run)) <= {"&", r"\quad", GAP} and len(neighbours) == 2 and _JOINS.isdisjoint(neighbours):
@@ -49,7 +61,9 @@ def _loose_cues(run: Tokens, names: Collection[str]) -> Iterator[Cue]:
         is_prose = token.text == TEXT and not token.is_name and token.words not in names
         is_factorial = token.text == "!" and place > start
         is_stop = (
-            depth <= 0 and token.text in (",", ";", ":", ".") and not "".join(texts(run[place + 1 :][:1])).isdigit()
+            depth <= 0
+            and token.text in (",", ";", ":", ".")
+            and not "".join(texts(run[place + 1 : place + 2])).isdigit()
         )
         depth += DEPTH.get(token.text, 0)
         if is_factorial or not (is_prose or is_stop or token.text in _IN_WORDS or token.text in BREAKS):

@@ -9,11 +9,11 @@ from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Cursor, Tokens, texts
 from regretproof.language.latex.macros import Include, expand
 from regretproof.language.latex.tidy import Remark
-from regretproof.language.latex.tokens import UNREAD, Token, source, tokenize
+from regretproof.language.latex.tokens import BACKTICK, PROGRAM, UNREAD, Token, source, tokenize
 
 _DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath math dmath IEEEeqnarray"
 _DISPLAYS += " aligned array split gathered empheq"
-_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"} | {
+_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]", BACKTICK: BACKTICK} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in _DISPLAYS.split() for star in ("", "*")
 }
 _FOOTNOTES = frozenset({r"\footnote", r"\footnotetext", r"\marginpar"})
@@ -24,7 +24,7 @@ _UNSEEN = "author date label ref eqref cref Cref autoref cite citep citet url hr
 _UNSEEN += " usepackage documentclass hypersetup lstset geometry pagestyle thispagestyle setlength setcounter"
 _UNSEEN += " sout xout st"  # struck out
 _SKIPPED = frozenset("\\" + name for name in _UNSEEN.split())
-_FILES = frozenset({r"\includegraphics", r"\includepdf", r"\includesvg", r"\lstinputlisting", r"\verbatiminput"})
+_TAKES_A_FILE = re.compile(r"\\(?!important|includeonly)[a-z]*(input|include|import)[a-z]*", re.I)
 _TAKES_OPTIONS = re.compile(
     r"\\begin\{(enumerate|itemize|description|figure|table|frame|tcolorbox|mdframed|empheq)\*?\}"
 )
@@ -44,11 +44,11 @@ class MathSpan(NamedTuple):
 
     @property
     def prose(self) -> str:
-        return source(token for token in self.words if token.text != UNREAD)
+        return source(token for token in self.words if token.text not in (UNREAD, PROGRAM))
 
     @property
     def inline(self) -> bool:
-        return self.opener.text in ("$", r"\(")
+        return self.opener.text in ("$", r"\(", BACKTICK)
 
 
 class CutText(NamedTuple):
@@ -68,7 +68,8 @@ def read_document(text: str, include: Include | None = None) -> CutText:
     start = spelled.index(r"\begin{document}") + 1 if r"\begin{document}" in spelled else 0
     end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
     tokens = tokens[start:end]
-    if tokens and not start and {*_ENDS, *_FILES, UNREAD}.isdisjoint(spelled[:end]):
+    is_marked = any(each in _ENDS or each in (UNREAD, PROGRAM) or _TAKES_A_FILE.match(each) for each in spelled[:end])
+    if tokens and not start and not is_marked:
         return CutText([MathSpan([], tokens[0].spelled(r"\[")[0], _as_rows(tokens))], [], [])
     return cut(tokens)
 
@@ -92,13 +93,13 @@ def cut(tokens: Tokens) -> CutText:
         elif token.text == r"\iffalse":
             while cursor.text and cursor.take().text not in (r"\fi", r"\else"):
                 pass
-        elif token.text in _SKIPPED or token.text in _NOTES or token.text in _FILES:
+        elif token.text in _SKIPPED or token.text in _NOTES or _TAKES_A_FILE.match(token.text):
             cursor.skip("*")
             cursor.option()
             inside = cursor.group() if cursor.text == "{" else []
             if token.text in _NOTES:
                 notes.append(Remark(token, inside, is_prose=True, is_heading=token.text not in _FOOTNOTES))
-            elif token.text in _FILES:
+            elif token.text not in _SKIPPED:
                 prose.append(token._replace(text=UNREAD, words=f"the file {source(inside)} is not read"))
         else:
             if claim := _CLAIM.fullmatch(token.text):

@@ -57,6 +57,9 @@ def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
         written = [written[0]._replace(name=_only_index(reader, factors, token))]
     inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
     body = reader.multiply(inside_body)
+    strays = (used_as_index(body) & body.free) - outer.keys() - reader.symbols.arities.keys()
+    if strays and not only_if and body.free.isdisjoint(each.name for each in written):
+        reader.doubt = f"the body of {word} lacks its index, for which {min(strays)} may stand"
     body = app("if", only_if, body, int(op == "prod")) if only_if else body
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")

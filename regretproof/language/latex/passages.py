@@ -29,7 +29,7 @@ from regretproof.language.latex.macros import Include
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.rows import Piece, pieces
 from regretproof.language.latex.tidy import RELATIONS, Remark, tidy
-from regretproof.language.latex.tokens import Token, source
+from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source
 
 _MAX_REMARK_DEPTH = 4  # of remarks within remarks
 _MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
@@ -77,7 +77,7 @@ class Passage:
 class Text(NamedTuple):
     passages: list[Passage]
     wordings: dict[int, Wording]  # by the `order` of each relation sign
-    has_foreign_words: bool
+    has_unread_words: bool  # in another language, or in a program
 
 
 def read_passages(text: str, names: Collection[str], include: Include | None = None) -> Text:
@@ -86,13 +86,16 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
     Every relation sign on the page ends up in a passage. One that no chain takes in is a remark that cannot be read.
     """
     builder = _Builder(set(names), depth=0)
-    builder.read(read_document(text, include))
+    document = read_document(text, include)
+    builder.read(document)
     # What no proof follows is meant as the proof, unless it is all that the text has.
     for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
         passage.announced = len(builder.found) == 1
     found = builder.finish()
     wordings = read_wordings(builder.cues)
-    return Text(found, wordings.by_sign, wordings.has_foreign_words)
+    prose = [*[formula.words for formula in document.formulas], document.closing]
+    has_program = any(PROGRAM in texts(words) for words in prose)  # its comments may hold the rest of the argument
+    return Text(found, wordings.by_sign, wordings.has_foreign_words or has_program)
 
 
 def is_simple(tokens: Tokens) -> bool:
@@ -145,7 +148,7 @@ class _Builder:
         formula_of = {token.order: number for number, tokens in enumerate(self.tidied) for token in tokens}
         for passage, role in roles:
             for _, part in groupby(passage.tokens, lambda token: formula_of.get(token.order)):
-                self.cues.append(chain_cue(list(part), role, self.names))
+                self.cues.append(chain_cue(list(part), role, not passage.inline, self.names))
         for tokens in self.tidied:
             self.cues += cues_between_chains(tokens, taken, self.names)
             for token, cause in unread_in_formula(tokens, taken):
@@ -204,6 +207,8 @@ class _Builder:
             return
         if tokens and tokens[0].text in RELATIONS:
             tokens = [*subject, *tokens]
+        if formula.opener.text == BACKTICK:  # it may be an assignment, and no plain sentence has this word
+            self.cues.append(Cue(formula.opener.order, "`"))
         self.tidied.append(tokens)
         self._add_pieces(formula, tokens)
         if not formula.inline and formula.tokens:
@@ -252,6 +257,9 @@ class _Builder:
             return False
         if self.loose and re.search(r"X( is| are)?$", self.prose):
             piece.tokens[:0] = self.loose.tokens
+            return False
+        if subject := worded.any_of_a_kind(self.prose, piece.tokens, self.names):
+            piece.tokens[:0] = subject
             return False
         chains = [p for p in self.found if p.tokens and not (p.beside or p.aside) and (formula.inline or not p.inline)]
         if not chains:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _DERIVATIVE = re.compile(
     r"\\frac(\{d[^{}]*\}|d)\{d(\\(?!cdot|log|ln|sqrt)|[A-Za-z])[A-Za-z]*(\^2)?\}|(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]"
+    r"|(?<![a-z])d\\overd|^d\(.*=.*(?<![a-z]{2})d[A-Za-z]$"
 )
 _NUMBER_SETS = re.compile(
     r"\\mathbb\{(?P<set>[RNZ])\}(?P<above>\^\{?[A-Za-z]\}?)?([_^]\{?(?P<sign>\+|>=0|>0|\+\+|0)\}?)?"

@@ -246,7 +246,9 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
     elif text in (r"\underbrace", r"\overbrace"):
         inside = argument()
         if cursor.skip("_" if text == r"\underbrace" else "^"):
-            remarks.append(Remark(token, _script(cursor), is_prose=False, subject=inside))
+            label = _script(cursor)
+            label = [*label[0].spelled("="), *label] if source(label).isdigit() else label
+            remarks.append(Remark(token, label, is_prose=False, subject=inside))
         return grouped(inside)
     elif text in (r"\fbox", r"\framebox"):
         return grouped(_tidy([each for each in cursor.argument() if each.text != "$"], token, depth, remarks))

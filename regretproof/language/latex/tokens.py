@@ -10,10 +10,13 @@ from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.language.latex.letters import GREEK
+from regretproof.language.latex.listings import is_program
 
 MAX_LENGTH = 100_000
 
 UNREAD = r"\unread "  # stands for a part of the page that is not read; its `words` say which
+PROGRAM = r"\program "  # stands for a block of Python that claims nothing
+BACKTICK = r"\backtick "  # opens and closes a relation that is set as code
 
 _SIGNS = {letter: "\\" + name for name, letter in GREEK.items()} | {
     sign: macro
@@ -40,6 +43,7 @@ _LEXEME = re.compile(
     r"|</?(?:br|hr|p|div|span|em|strong|details|summary|center|ul|ol|li|h\d)(?: [^<>$\n]*)?/?>|^={3,}$)"
     r"|(?P<code>(?:```|^~~~(?=\w*$)).*?(?:```|^~~~|\Z)|\\verb(?P<mark>[^\w\s])[^\n]*?(?:(?P=mark)|$)"
     r"|\\begin\{(?P<name>[vV]erbatim|lstlisting|minted)\}.*?(?:\\end\{(?P=name)\}|\Z))"
+    r"|(?P<backticked>(?<!`)`(?=[^`$'\n]*[<>=≤≥≠])[^`$'\n]{1,400}`)"
     r"|(?P<picture>\\begin\{tikzpicture\}.*?(?:\\end\{tikzpicture\}|\Z)|!\[[^\]\n]{0,200}\]\([^)\n]{0,400}\)|<img\b[^>]*>?)"
     r"|(?P<comment>%[^\n]*)"
     r"|\\(?:(?:begin|end)\s*\{[\w*]{1,40}\}|[A-Za-z]+|.)|\$\$|.",
@@ -48,7 +52,7 @@ _LEXEME = re.compile(
 _UNREAD_PARTS = {"code": "code and verbatim text are not read", "picture": "a picture is not read"}
 # In Markdown, "50% of" and "is 50%, so" start no comment.
 _PERCENTAGE = re.compile(r"(?<=[0-9])%(?= [a-z]|[,.;:)!?])")
-_AFTER_A_NUMBER = re.compile(r"((?<![\\A-Za-z])[A-Za-z]{2,} |\n|\()\$?[\d.]+\$? ?\Z")
+_AFTER_A_NUMBER = re.compile(r"((?<![\\A-Za-z])[A-Za-z]{2,} |[,.:;] |\n|\()\$?[\d.]+\$? ?\Z")
 _MAX_NUMBER = 40  # the characters before a % in which a number is sought
 
 
@@ -133,6 +137,11 @@ def _scan(text: str) -> Iterator[Token]:
             yield token._replace(text="\\ " if spelled[1:].isspace() else "".join(spelled.split()))
         elif kind == "par":
             yield token._replace(text=r"\par", spaced=True)
+        elif kind == "backticked":
+            inside = [each._replace(line=line, column=token.column + each.column) for each in _scan(spelled[1:-1])]
+            yield from [*token.spelled(BACKTICK), *inside, *token.spelled(BACKTICK)]
+        elif kind == "code" and is_program(spelled):
+            yield token._replace(text=PROGRAM)
         elif kind in _UNREAD_PARTS:
             yield token._replace(text=UNREAD, words=_UNREAD_PARTS[kind])
         elif kind == "comment" and "$" in spelled and _AFTER_A_NUMBER.search(text[max(0, start - _MAX_NUMBER) : start]):

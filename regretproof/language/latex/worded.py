@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.cursor import Tokens, texts
 from regretproof.language.latex.phrases import COMPARISONS, IS_OBJECT, LINKING_VERB, SIGN_WORDS
 from regretproof.language.latex.tidy import TEXT
 from regretproof.language.latex.tokens import Token
@@ -21,6 +21,7 @@ _UNASSERTED = re.compile(
     r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|(?<!does )not|of X)\b", re.I
 )
 _LAST_WORDS = re.compile(rf"({'|'.join(COMPARISONS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
+_KINDS = {"squares": "{}^2", "exponentials": "e^{}", "absolute values": "|{}|"}
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
 
 
@@ -42,8 +43,10 @@ def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens)
 
 def compared(term: Tokens, before: str, after: str) -> list[Token]:
     """The relation in "$x$ is positive" or "$x$ is at least 2". `before` ends in the X that stands for `term`."""
-    if _UNASSERTED.search(before) or IS_OBJECT.search(before):
+    if not after or _UNASSERTED.search(before) or IS_OBJECT.search(before):
         return []
+    if re.match(rf"{LINKING_VERB}(?<=\w) an integer\b", f" {after}"):
+        return [*term, *term[-1].spelled(r"\in", r"\mathbb{Z}")]
     for sign, words in SIGN_WORDS.items():
         if re.match(rf"{LINKING_VERB}(?<=\w)( strictly)? {words}\b", f" {after}"):
             return [*term, *term[-1].spelled(sign, "0")]
@@ -51,6 +54,15 @@ def compared(term: Tokens, before: str, after: str) -> list[Token]:
         if said := re.match(rf"{LINKING_VERB} ({words}) (?P<number>-?\d+(\.\d+)?)(?![\w/^]|[.,]\d)", f" {after}"):
             return [*term, *term[-1].spelled(sign, *said["number"])]
     return []
+
+
+def any_of_a_kind(prose: str, rest: Tokens, names: Collection[str]) -> list[Token]:
+    """The left side of "squares are $\\ge 0$", in a letter of its own."""
+    said = re.search(
+        rf"(^|[.,;:(]|\b(since|because|as|that|all|and)) ?({'|'.join(_KINDS)}) are( always)?$", prose, re.I
+    )
+    letters = [letter for letter in "uvzy" if letter not in names and letter not in texts(rest)]
+    return rest[0].spelled(*_KINDS[said[3].lower()].format(letters[0])) if said and letters else []
 
 
 def picked(symbol: Tokens, before: str, after: str, names: Collection[str]) -> list[Token]:

@@ -13,6 +13,8 @@ from regretproof.logic.terms import Term, app, conjunction, implies, num, subter
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted
+_PIECEWISE = frozenset({"abs", "max", "min", "bigmax", "bigmin", "if"})
+_DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 
 
 def notation_doubt(link: Term, tokens: Tokens, is_quoted: bool) -> str:
@@ -24,6 +26,19 @@ def notation_doubt(link: Term, tokens: Tokens, is_quoted: bool) -> str:
     if is_quoted and len(link.free) == 1 and link.free <= _GENERAL_LETTERS and not _is_bare_bound(link):
         return f"it may be quoted for a {min(link.free)} of its own, whose range is not written"
     return ""
+
+
+def picks_a_branch(link: Term) -> bool:
+    """`|x| = x` and `max_j A_j = A_1` are what people write inside a case."""
+    branches = [sum(part.op in _PIECEWISE for part in subterms(side)) for side in link.args]
+    return link.op == "=" and branches[0] != branches[1]
+
+
+def are_rivals(one: Term, other: Term) -> bool:
+    """`a >= b` and `a < b`, or `|a| = a` and `|a| = -a`. Together they look like the two halves of a split."""
+    if one.op == other.op == "=":
+        return one is not other and one.args[0] is other.args[0] and picks_a_branch(one) and picks_a_branch(other)
+    return one.args == other.args and any(one.op in ops and other.op not in ops for ops in _DIRECTIONS)
 
 
 def _is_bare_bound(link: Term) -> bool:

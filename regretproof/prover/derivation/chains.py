@@ -20,8 +20,8 @@ from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS
 from regretproof.language.latex.tokens import PlacedError, Token, source
 from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
-from regretproof.prover.derivation.ambiguities import looser_readings, notation_doubt
+from regretproof.logic.terms import ZERO, Term, app, conjunction, implies, subterms, var
+from regretproof.prover.derivation.ambiguities import looser_readings, notation_doubt, picks_a_branch
 from regretproof.prover.derivation.definitions import NewSymbol, definition, name_derivatives
 from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
@@ -310,7 +310,7 @@ class Chains:
             or passage.doubt
             or notation_doubt(link, tokens, wording.is_quoted)
         )
-        if formula.op == "forall" and not passage.conditions:
+        if (formula.op == "forall" and not passage.conditions) or picks_a_branch(link):
             doubt = doubt or wording.index_doubt
         if described := _described(link, tokens, wording):
             doubt = doubt or f"{described} is described only in words"
@@ -324,6 +324,8 @@ class Chains:
             supposed_from, doubt = 0, f"it may choose {subject.name} a second time; keep one choice"
         elif sign.text in DEFINES or subject.op in ("e", "pi"):
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
+        elif link.op == "=" and ZERO in link.args and "'" in texts(passage.tokens):
+            supposed_from, doubt = sign.order, "it may set a derivative to zero"
         step = Step(sign.line, sign.column, source(tokens), formula, doubt=doubt, fallbacks=fallbacks, order=sign.order)
         return replace(step, assumptions=tuple(self.supposing.assumed), supposed_from=supposed_from)
 

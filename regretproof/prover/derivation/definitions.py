@@ -51,7 +51,9 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     labelled = f"{stem}_{name.label}"
     is_own = old is None or name.has_word or (may_replace and old in symbols.definitions)
     is_constant = stem in ("e", "pi") and name.below is None and (not may_replace or bool(above))
-    is_derivative = stem.endswith("'") and bool(arguments) and not all(map(symbols.is_index, names.letters(arguments)))
+    takes_a_real = not all(map(symbols.is_index, names.letters(arguments)))
+    primes_own = stem.rstrip("'") in symbols.definitions and not may_replace
+    is_derivative = stem.endswith("'") and bool(arguments) and (takes_a_real or primes_own)
     if (
         is_constant
         or is_derivative

@@ -170,7 +170,7 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
     supposed = [each.formula for each in steps if each.step.kind == "assumption" and each.formula]
     if supposed and reaches(judge.ledger, conclusions + supposed, judge.timeout):
         return replace(result, status="unknown", message="the steps hold, but only what is assumed gives the goal")
-    if derivation.has_foreign_words:
+    if derivation.has_unread_words:
         return replace(
             result, status="unknown", message="the steps hold, but the words that may finish them are not read"
         )

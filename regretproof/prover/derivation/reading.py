@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import permutations
 
 from regretproof.language.latex.cursor import split
 from regretproof.language.latex.macros import Include
@@ -16,6 +17,7 @@ from regretproof.language.latex.tokens import PlacedError, Token
 from regretproof.language.latex.worded import BEST
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
+from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 
@@ -36,7 +38,7 @@ def read_derivation(
     """
     symbols = _symbols(problem, ints, parameters)
     try:
-        found, wordings, has_foreign_words = read_passages(text, symbols.arities, include)
+        found, wordings, has_unread_words = read_passages(text, symbols.arities, include)
         if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
         reader = Chains(symbols, problem, parameters, wordings)
@@ -45,12 +47,12 @@ def read_derivation(
         return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
     for name in sorted(reader.unchosen):
         chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
-    chains = _with_doubtful_choice(chains)
+    chains = _with_rivals(_with_doubtful_choice(chains))
     remarks = reader.remarks
     if _may_mean_base_two(text, problem):
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
     ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
-    return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), has_foreign_words)
+    return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), has_unread_words)
 
 
 def _signs(found: list[Passage]) -> list[Token]:
@@ -103,6 +105,21 @@ def _with_doubtful_choice(chains: list[Chain]) -> list[Chain]:
                 chain.doubted(f"the choice on line {step.line} may not be the one that it rests on") for chain in chains
             ]
     return chains
+
+
+def _with_rivals(chains: list[Chain]) -> list[Chain]:
+    """Two lone formulas that exclude each other may each name a case, whatever the words say."""
+    lone = [chain.steps[0] for chain in chains if len(chain.steps) == 1 and chain.steps[0].kind == "claim"]
+    starts: dict[Step, int] = {}
+    for one, other in permutations(lone, 2):
+        if one.formula and other.formula and one.supposed_from is None and are_rivals(one.formula, other.formula):
+            starts[one] = min(one.order, other.order, starts.get(one, one.order))
+    return [
+        replace(chain, steps=(replace(step, supposed_from=starts[step]),))
+        if (step := chain.steps[0]) in starts
+        else chain
+        for chain in chains
+    ]
 
 
 def _may_mean_base_two(text: str, problem: Statement) -> bool:

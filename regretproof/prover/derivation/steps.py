@@ -72,7 +72,7 @@ class Derivation:
     chains: tuple[Chain, ...]
     ends_in_words: bool = False  # such as "now take logarithms"
     remarks: tuple[Chain, ...] = ()  # footnotes, reasons in the margin and the like, and what could not be read at all
-    has_foreign_words: bool = False
+    has_unread_words: bool = False
 
     @property
     def steps(self) -> list[Step]:

@@ -15,7 +15,7 @@ from regretproof.prover.derivation.quantifying import Qualifier
 class Suppositions:
     def __init__(self, problem: Statement) -> None:
         self.assumed: list[Term] = []  # about the problem's own symbols
-        self.lapsed: list[Term] = []  # no longer assumed, though nothing said so
+        self.lapsed: list[Term] = []  # not assumed, though the text may mean it to be
         self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
         self._listed = {part.args[0] for part in subterms(*problem.hypotheses) if part.op == "in"}
         self._cases: list[Term] = []  # the latest assumption, after those that it replaced
@@ -31,8 +31,9 @@ class Suppositions:
 
     def enter(self, passage: Passage) -> None:
         """Take in the words before a passage."""
-        if passage.general:  # the base case is over
-            self.assumed, self.lapsed = [old for old in self.assumed if not _is_instance(old)], []
+        if passage.general:  # the base case is over, and what follows may be about larger values
+            self.lapsed = [app(">", *old.args) for old in self.assumed if _is_instance(old)]
+            self.assumed = [old for old in self.assumed if not _is_instance(old)]
         if self._unclosed and passage.ends_use(self._is_used):
             self._lapse(self._unclosed)
         if passage.universal:

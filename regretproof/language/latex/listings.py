@@ -1,0 +1,26 @@
+"""Whether a block of code is a program, or mathematics that is only set like one."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+
+_PYTHON = re.compile(r"```(?:py|python3?)[ \t]*\n(?P<code>.*)```", re.I | re.S)
+
+
+def is_program(block: str) -> bool:
+    """Whether it is marked as Python, parses, and states no relation. It is never run."""
+    fenced = _PYTHON.fullmatch(block)
+    if not fenced:
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(fenced["code"])
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return bool(tree.body) and not any(map(_may_claim, ast.walk(tree)))
+
+
+def _may_claim(node: ast.AST) -> bool:
+    return isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and not isinstance(node.value, ast.Call))
