@@ -19,7 +19,7 @@ from regretproof.certification.equations import equations
 from regretproof.certification.results import Certificate, Certified
 from regretproof.certification.subjects import MENTION, SECTIONS
 from regretproof.errors import InputError
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 from regretproof.language.plain.parser import parse_term
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.points import shown

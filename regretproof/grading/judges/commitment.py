@@ -14,7 +14,7 @@ from regretproof.grading.judges.vocabulary import COMMANDS, COMMITTING, OFFERING
 from regretproof.grading.judges.wording import REJECTION, blanked, body, spellings
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.sheets.markup import MASK, Braces, without_formulas, without_layout
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 
 # A line of capitalised words, such as a name or a heading.
 _TITLE = re.compile(r"^[*#_ \t]*+(?:[A-Z][\w'-]*+[*_:,. \t]*+|\d++[,. \t]*+)++$", re.MULTILINE)

@@ -11,8 +11,8 @@ from regretproof.errors import InputError
 from regretproof.grading.judges.wording import body
 from regretproof.grading.sheets.markup import without_layout
 from regretproof.language.latex.document import formulas
-from regretproof.language.latex.letters import GREEK
 from regretproof.language.latex.tokens import source
+from regretproof.language.letters import GREEK
 from regretproof.language.plain.parser import parse_term
 from regretproof.logic.terms import FUNCTIONS, Term
 from regretproof.prover.derivation import Symbols, read_term

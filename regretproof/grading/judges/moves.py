@@ -14,7 +14,7 @@ from regretproof.errors import InputError
 from regretproof.games.referee import FixedOpponent, Game
 from regretproof.grading.judges.wording import body
 from regretproof.grading.notation import Notation
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 
 ROUND_WORDS = ("round", "advice", "outcome", "label")  # they label the moves, and argue nothing
 

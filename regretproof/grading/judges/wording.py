@@ -11,7 +11,7 @@ from typing import NamedTuple
 from regretproof.grading.judges.vocabulary import FORMULAS
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.sheets.markup import Braces, without_formulas, without_layout, without_spans
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 from regretproof.logic.terms import FUNCTIONS
 
 _COMMENT = re.compile(r"(?<![\\\d])%.*|(?<![\\{])#.*|^[ \t]*```.*", re.MULTILINE)

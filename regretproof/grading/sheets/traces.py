@@ -7,7 +7,7 @@ import re
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Formula, GameTask, Learner, Proof, Refutation, Task
 from regretproof.grading.sheets.markup import without_inert
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 
 _POINTER = re.compile(
     r"\\(?:includegraphics|includepdf|input|include|subfile|(?:sub)?import|lstinputlisting|verbatiminput)(?![a-zA-Z])"

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from regretproof.language.latex.assertion import ARROW, CONDITION, LETTER, PARAGRAPH, ROW, TERM, VALUE, Cue, words_in
 from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
-from regretproof.language.latex.letters import ACCENTS
 from regretproof.language.latex.tidy import ARROWS, BREAKS, ELSEWHERE, GAP, RELATIONS, TEXT, Remark, is_letter
+from regretproof.language.letters import ACCENTS
 
 _IN_WORDS = dict.fromkeys(ARROWS, ARROW) | {r"\therefore": "so", r"\impliedby": "suffices", r"\\": ROW, "!": "need"}
 _IN_WORDS |= {r"\forall": "for all", r"\exists": "exists", r"\nexists": "not", r"\neg": "not", r"\lnot": "not"}

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from regretproof.language.latex import names, operators
+from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tokens import Token
 from regretproof.logic.terms import ONE, ZERO, Term, app, num, within
-
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Reader
 
 NAMED = {"\\" + name: name for name in ("log", "exp", "cosh", "sinh", "tanh", "sqrt", "abs", "floor", "ceil")}
 NAMED |= {r"\ln": "log", r"\lg": "log2", "√": "sqrt"}
@@ -25,7 +22,7 @@ def binomial(n: Term, k: Term) -> Term:
     return app("if", within(k, ZERO, n), count, ZERO)
 
 
-def applied(reader: Reader, word: str) -> Term:
+def applied(reader: TermReader, word: str) -> Term:
     cursor = reader.cursor
     token = names.take_word(reader, word)
     if token.text == r"\sqrt":
@@ -58,13 +55,13 @@ class _Function:
             return app("log2", argument)
         return app(self.op, argument) if self.base.op == "e" else app("log", argument) / app("log", self.base)
 
-    def is_known(self, reader: Reader, argument: Term) -> bool:
+    def is_known(self, reader: TermReader, argument: Term) -> bool:
         """Whether the problem itself applies this function, or one of its family, to `argument`."""
         ops = next((family for family in _FAMILIES if self.op in family), (self.op,))
         return any(reader.symbols.mentions(app(op, argument)) for op in ops)
 
 
-def _root(reader: Reader) -> Term:
+def _root(reader: TermReader) -> Term:
     degree = reader.cursor.option()
     radicand = reader.read(reader.script())
     order = _TWO if degree is None else reader.read(degree)
@@ -77,7 +74,7 @@ def _root(reader: Reader) -> Term:
     return radicand ** (ONE / order)
 
 
-def _bracketed(reader: Reader, function: _Function, token: Token) -> Term:
+def _bracketed(reader: TermReader, function: _Function, token: Token) -> Term:
     cursor = reader.cursor
     argument = reader.read(cursor.group())
     if not function.op.startswith("log") or cursor.text not in ("^", "!"):
@@ -93,7 +90,7 @@ def _bracketed(reader: Reader, function: _Function, token: Token) -> Term:
     raise token.error(f"this may be {function(inside)} or ({function(argument)})^{exponent}; add brackets")
 
 
-def _bare(reader: Reader, function: _Function, token: Token) -> Term:
+def _bare(reader: TermReader, function: _Function, token: Token) -> Term:
     """log N x is log(N)*x or log(N*x): the problem's own terms settle which, or nothing does."""
     cursor = reader.cursor
     if (word := names.function_word(reader) or cursor.text) in operators.BIG:
@@ -121,7 +118,7 @@ def _bare(reader: Reader, function: _Function, token: Token) -> Term:
     return function(argument)
 
 
-def _runs_on(reader: Reader) -> bool:
+def _runs_on(reader: TermReader) -> bool:
     word = names.function_word(reader) or reader.cursor.text
     if word in (r"\sqrt", "/"):
         return True

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.language.latex import dots, functions, names, operators, vectors
 from regretproof.language.latex.cursor import CLOSERS, Cursor, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
@@ -19,7 +19,6 @@ from regretproof.logic.terms import ONE, ZERO, Term, app, num
 MAX_WORK = 20_000  # the factors read for one formula, second tries included
 
 _DIGITS = frozenset("0123456789")
-_ENDS_PRODUCT = frozenset({"", "+", "-", ","})
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _ADVICE = {
     r"\infty": "only finite sums and numbers can be checked",
@@ -31,29 +30,14 @@ _ADVICE = {
 }
 
 
-class Factor(NamedTuple):
-    sign: str  # "*", "/", or nothing where factors stand side by side
-    term: Term
-    token: Token
-    is_open: bool  # it ends in a big operator whose body has no brackets
-
-
-class Reader:
+class Reader(TermReader):
     """Reads tidy tokens into terms, which `declare` has yet to check."""
 
     def __init__(self, symbols: Symbols, place: Token, contrary: bool = False) -> None:
-        self.symbols = symbols
-        self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
-        self.long_sums = False  # a sum's body goes on over all the terms after it
-        self.doubt = ""  # why what was read may not be what is meant
-        self.cursor = Cursor([], place)
-        self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
-        self.bar = ""  # the bar that would close what is being read
-        self.is_open = False  # see Factor
+        super().__init__(symbols, place, contrary)
         self._depth = self._work = 0
 
     def read(self, tokens: Tokens) -> Term:
-        """All of `tokens`, as one term."""
         outer = self.cursor, self.bar
         self.cursor, self.bar = Cursor(tokens, self.cursor.peek(-1)), ""
         try:
@@ -68,9 +52,6 @@ class Reader:
         finally:
             (self.cursor, self.bar), self.is_open = outer, False
 
-    def read_list(self, tokens: Tokens) -> list[Term]:
-        return [self.read(piece) for piece in split(tokens, ",")[0]]
-
     def expression(self) -> Term:
         parts: list[tuple[Token, Term, bool]] = []
         while not parts or self.cursor.text in ("+", "-"):
@@ -82,7 +63,6 @@ class Reader:
         return operators.add(self, parts)
 
     def factors(self) -> list[Factor]:
-        """The factors of one product."""
         cursor = self.cursor
         found = [self._factor("")]
         while True:
@@ -114,15 +94,6 @@ class Reader:
                 term = term / factor.term if factor.sign == "/" else term * factor.term
         return term
 
-    def skip_gaps(self) -> bool:
-        start = self.cursor.position
-        while self.cursor.skip(GAP):
-            pass
-        return self.cursor.position > start
-
-    def ends_product(self) -> bool:
-        return self.cursor.text in _ENDS_PRODUCT or self.cursor.text == self.bar
-
     def _factor(self, sign: str) -> Factor:
         negative = False
         while self.skip_gaps() or self.cursor.text in ("+", "-"):
@@ -152,7 +123,6 @@ class Reader:
         raise factor.token.error(f"it is unclear whether {factor.term} is under the /; use \\frac or brackets")
 
     def power(self) -> Term:
-        """An atom with its exponent or factorial sign."""
         token = self.cursor.peek()
         self._depth, self._work, self.is_open = self._depth + 1, self._work + 1, False
         try:
@@ -177,7 +147,6 @@ class Reader:
         return app("exp", power) if base.op == "e" else base**power
 
     def script(self) -> Tokens:
-        """What follows ^, _ or \\sqrt."""
         cursor, start = self.cursor, self.cursor.position
         token = cursor.peek()
         if token.text == "{":

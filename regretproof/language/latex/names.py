@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from itertools import permutations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.language.latex import vectors
 from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, split, texts
-from regretproof.language.latex.letters import ACCENTS, GREEK
+from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
+from regretproof.language.letters import ACCENTS, GREEK
 from regretproof.logic.terms import Term, app, at, substitute, subterms, var
-
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Reader
 
 MAX_INDICES = 4
 _MAX_WORD = 30
@@ -61,7 +59,7 @@ def _run(cursor: Cursor) -> str:
     return letters
 
 
-def _longest(reader: Reader, words: list[str]) -> str:
+def _longest(reader: TermReader, words: list[str]) -> str:
     """The longest of `words` that the letters ahead start with."""
     run = _run(reader.cursor)
     word = max((word for word in words if len(word) > 1 and run.startswith(word)), key=len, default="")
@@ -70,20 +68,20 @@ def _longest(reader: Reader, words: list[str]) -> str:
     return word
 
 
-def function_word(reader: Reader) -> str:
+def function_word(reader: TermReader) -> str:
     """The macro for a function that is typed ahead without its backslash, as in logN."""
     word = _longest(reader, [*FUNCTION_WORDS, *reader.symbols.arities])
     return "\\" + word if word in FUNCTION_WORDS else ""
 
 
-def take_word(reader: Reader, macro: str) -> Token:
+def take_word(reader: TermReader, macro: str) -> Token:
     """Pass a function's name, with or without its backslash."""
     token = reader.cursor.peek()
     reader.cursor.position += 1 if token.text == macro else len(macro) - 1
     return token
 
 
-def written(reader: Reader) -> Written:
+def written(reader: TermReader) -> Written:
     cursor = reader.cursor
     token, accent = cursor.peek(), ""
     if token.text[1:] in ACCENTS:
@@ -110,14 +108,14 @@ def written(reader: Reader) -> Written:
     return Written(token, (stem + accent + suffix, accent + stem + suffix), scripts.get("_"), scripts.get("^"))
 
 
-def _has_plain_star(reader: Reader, stem: str) -> bool:
+def _has_plain_star(reader: TermReader, stem: str) -> bool:
     """L* for L^*, where the problem has such a name and no factor follows the star closely."""
     star, after = reader.cursor.peek(), reader.cursor.peek(1)
     is_apart = after.spaced or after.text in ("", "+", "-", ")", "/", r"\cdot")
     return star.text == "*" and not star.spaced and is_apart and bool(reader.symbols.spelled(f"{stem}star"))
 
 
-def _stem(reader: Reader) -> str:
+def _stem(reader: TermReader) -> str:
     cursor = reader.cursor
     if word := _longest(reader, [*reader.symbols.arities]):
         cursor.position += len(word)
@@ -130,7 +128,7 @@ def _stem(reader: Reader) -> str:
     return token.words.replace("\\_", "_") or token.text.removeprefix("\\")
 
 
-def named(reader: Reader) -> Term:
+def named(reader: TermReader) -> Term:
     symbols = reader.symbols
     name = written(reader)
     token, below, above = name.token, name.below, name.above
@@ -156,7 +154,7 @@ def named(reader: Reader) -> Term:
     return term if above is None else reader.raised(term, above)
 
 
-def _scalar(reader: Reader, name: str, token: Token, may_be_called: bool) -> Term:
+def _scalar(reader: TermReader, name: str, token: Token, may_be_called: bool) -> Term:
     symbols, cursor = reader.symbols, reader.cursor
     is_known = name in symbols.arities or name in reader.bound
     if name in symbols.labels and cursor.text == "(":
@@ -181,7 +179,7 @@ def _scalar(reader: Reader, name: str, token: Token, may_be_called: bool) -> Ter
 
 
 def _entry(
-    reader: Reader, name: str, token: Token, below: Tokens | None, above: Tokens | None
+    reader: TermReader, name: str, token: Token, below: Tokens | None, above: Tokens | None
 ) -> tuple[Term, Tokens | None]:
     """An entry of a sequence, or a row of it as a vector, and the superscript if that is left to be a power."""
     symbols, cursor = reader.symbols, reader.cursor
@@ -219,7 +217,7 @@ def _entry_indices(term: Term) -> set[str]:
     return {index.name for part in subterms(term) if part.op == "at" for index in part.args}
 
 
-def _subscripts(reader: Reader, below: Tokens, arity: int) -> list[Term]:
+def _subscripts(reader: TermReader, below: Tokens, arity: int) -> list[Term]:
     below = [token for token in below if token.text != GAP]
     if len(below) == arity > 1 and all(is_letter(t) or t.isdigit() for t in texts(below)):  # z_{tj}
         if any(text.isdigit() for text in texts(below[:1])) and reader.cursor.text in ("(", "["):
@@ -228,7 +226,7 @@ def _subscripts(reader: Reader, below: Tokens, arity: int) -> list[Term]:
     return [reader.read(piece) for piece in split(below, (",", ";"))[0]]
 
 
-def _ordered(reader: Reader, name: str, indices: list[Term], in_order: bool, token: Token) -> list[Term]:
+def _ordered(reader: TermReader, name: str, indices: list[Term], in_order: bool, token: Token) -> list[Term]:
     """The indices in the order of the declaration, going by the letters and ranges that it uses in each place."""
     symbols, places = reader.symbols, range(len(indices))
     spans = [symbols.slot_spans((name, place)) for place in places]

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from regretproof.language.latex import dots, names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.ranges import WrittenRange, limits, settled
+from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
 from regretproof.language.latex.tidy import RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token
 from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified
 
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Factor, Reader
-
 BIG = {r"\sum": "sum", r"\prod": "prod", r"\argmax": "argmax", r"\argmin": "argmin"}
 BIG |= {r"\max": "bigmax", r"\sup": "bigmax", r"\min": "bigmin", r"\inf": "bigmin"}
 
 
-def big(reader: Reader, word: str, is_argument: bool = False) -> Term:
+def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     """`is_argument` says that a function such as log stands right before it."""
     cursor, op = reader.cursor, BIG[word]
     token = names.take_word(reader, word)
@@ -81,7 +77,7 @@ def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
     return (below[:1], below) if texts(below[1:2]) == ["!="] else (below, [])
 
 
-def _only_index(reader: Reader, factors: list[Factor], token: Token) -> str:
+def _only_index(reader: TermReader, factors: list[Factor], token: Token) -> str:
     free = {name for factor in factors for name in factor.term.free if name.isidentifier()}
     loose = free - reader.symbols.arities.keys() - reader.bound.keys()
     if len(loose) != 1:
@@ -100,7 +96,7 @@ def _reach(factors: list[Factor], written: list[WrittenRange], matters: bool) ->
     return factors, []
 
 
-def add(reader: Reader, parts: list[tuple[Token, Term, bool]]) -> Term:
+def add(reader: TermReader, parts: list[tuple[Token, Term, bool]]) -> Term:
     """A sum of signed terms. A big operator's body ends at + or -, unless its index goes on."""
     if len(parts) > 1 and any(term is dots.DOTS for _, term, _ in parts):
         terms = [-term if i and sign.text == "-" else term for i, (sign, term, _) in enumerate(parts)]
@@ -132,7 +128,8 @@ def _open_indices(term: Term) -> list[str]:
     """The indices of the big operators at the right end of a product, outermost first."""
     found = []
     while term.op in ("*", "/", "neg", *BIG_OPERATORS):
-        found += [term.args[0].name] * (term.op in BIG_OPERATORS)
+        if term.op in BIG_OPERATORS:
+            found.append(term.index.name)
         term = term.args[-1]
     return found
 

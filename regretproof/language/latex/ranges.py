@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.logic.terms import ONE, Range, Term, num, var
-
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Reader
 
 _DOTS = r"\dots"
 
@@ -24,7 +22,7 @@ class WrittenRange(NamedTuple):
     last: Term | None = None
 
 
-def limits(reader: Reader, below: Tokens, above: Tokens | None, place: Token) -> list[WrittenRange]:
+def limits(reader: TermReader, below: Tokens, above: Tokens | None, place: Token) -> list[WrittenRange]:
     """Read `i=1`, `i \\in [N]`, `1 \\le i < N`, `i=1,\\dots,N`, `i,j` and the like; `above` is the last index."""
     below = [token for token in below if token.text != GAP]
     last = None if above is None else reader.read(above)
@@ -98,7 +96,7 @@ def _inward(end: Term, sign: str, step: int) -> Term:
     return end + 1 if step > 0 else end - 1
 
 
-def _ends(reader: Reader, tokens: Tokens, place: Token) -> tuple[Term, Term]:
+def _ends(reader: TermReader, tokens: Tokens, place: Token) -> tuple[Term, Term]:
     square = is_wrapped(tokens, "[") and tokens[-1].text == "]"
     inside = tokens[1:-1] if square or is_wrapped(tokens, (r"\{", "{")) else tokens
     pieces, marks = split(inside, (",", ":", _DOTS))

@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.ranges import limits
+from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.vectors import is_vector, over_entries
 from regretproof.logic.terms import Term, app, conjunction, num, within
-
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Reader
 
 _DERIVATIVE = re.compile(
     r"\\frac(\{d[^{}]*\}|d)\{d(\\(?!cdot|log|ln|sqrt)|[A-Za-z])[A-Za-z]*(\^2)?\}|(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]"
@@ -26,7 +23,7 @@ _NUMBER_SETS = re.compile(
 )
 
 
-def condition(reader: Reader, tokens: Tokens) -> Term:
+def condition(reader: TermReader, tokens: Tokens) -> Term:
     """A chain such as 0 < x <= 1 as one formula."""
     tokens = [token for token in tokens if token.text != GAP]
     if is_wrapped(tokens, ("(", "[", r"\{")):
@@ -38,7 +35,7 @@ def condition(reader: Reader, tokens: Tokens) -> Term:
     return conjunction(link(reader, left, sign, right) for left, sign, right in links)
 
 
-def link(reader: Reader, left: Tokens, sign: Token, right: Tokens) -> Term:
+def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
     """The left side may be a list, as in `a, b > 0`."""
     if _DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
         raise sign.error("a derivative cannot be checked in this form; define a function f and write f'")
@@ -48,7 +45,7 @@ def link(reader: Reader, left: Tokens, sign: Token, right: Tokens) -> Term:
     return conjunction(_relation(reader, term, sign, right) for term in terms)
 
 
-def _relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
+def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Term:
     digits = re.fullmatch(r"(-?\d{1,30}(?:\.(\d{1,30}))?)(\\dots)?", "".join(texts(right)))
     if digits and (sign.text == r"\approx" or (sign.text == "=" and digits[3])):  # it holds to its last digit
         value, unit = Fraction(digits[1]), Fraction(1, 10 ** len(digits[2] or ""))
@@ -64,7 +61,7 @@ def _relation(reader: Reader, left: Term, sign: Token, right: Tokens) -> Term:
     return _of_each_entry(reader, link, sign) if is_entrywise else link
 
 
-def _of_each_entry(reader: Reader, formula: Term, sign: Token) -> Term:
+def _of_each_entry(reader: TermReader, formula: Term, sign: Token) -> Term:
     closed = over_entries(reader, "forall", formula, sign)
     reader.doubt = "it is taken entry by entry, where a letter without its last index may stand for a total"
     return closed
@@ -80,7 +77,7 @@ def _in_number_set(term: Term, named: re.Match[str], is_integer: bool) -> Term:
     return conjunction(parts or [app("=", term, term)])
 
 
-def _member(reader: Reader, term: Term, sign: Token, tokens: Tokens) -> Term:
+def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
     named = _NUMBER_SETS.fullmatch("".join(texts(tokens)))
     if named and (is_vector(term) or not named["above"]):
         counts = all(name in reader.symbols.ints or reader.symbols.is_index(name) for name in term.free)

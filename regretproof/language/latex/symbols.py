@@ -37,10 +37,9 @@ class Symbols:
 
     def _learn(self, term: Term, bound: dict[str, tuple[Span, bool]]) -> None:
         if term.op in BINDERS:
-            index, first, last, body = term.args
-            bound = {**bound, index.name: ((first, last), term.op != "forall")}
-            self._note(index.name, *bound[index.name], bound)
-            self._learn(body, bound)
+            bound = {**bound, term.index.name: (term.ends, term.op != "forall")}
+            self._note(term.index.name, *bound[term.index.name], bound)
+            self._learn(term.body, bound)
             return
         for place, arg in enumerate(term.args):
             if term.op == "at":
@@ -112,7 +111,7 @@ class Symbols:
 def used_as_index(term: Term) -> set[str]:
     """The names that stand in an index or at the end of a range."""
     entries = [part.args for part in subterms(term) if part.op == "at"]
-    ends = [part.args[1:3] for part in subterms(term) if part.op in BINDERS]
+    ends = [part.ends for part in subterms(term) if part.op in BINDERS]
     return {name for args in entries + ends for arg in args for name in arg.free}
 
 

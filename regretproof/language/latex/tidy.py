@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import DEPTH, Cursor, Tokens, outside, split, texts
-from regretproof.language.latex.letters import GREEK
 from regretproof.language.latex.tokens import UNREAD, Token, source
+from regretproof.language.letters import GREEK
 
 MAX_NESTING = 40
 

@@ -9,8 +9,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from regretproof.errors import InputError
-from regretproof.language.latex.letters import GREEK
 from regretproof.language.latex.listings import is_program
+from regretproof.language.letters import GREEK
 
 MAX_LENGTH = 100_000
 

@@ -6,7 +6,7 @@ import re
 
 from latex2mathml.converter import convert
 
-from regretproof.language.latex.letters import ACCENTS, GREEK
+from regretproof.language.letters import ACCENTS, GREEK
 from regretproof.logic.operators import OPERATORS
 from regretproof.logic.printer import is_chain, number
 from regretproof.logic.terms import BIG_OPERATORS, Term, quantifiers

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.dots import DOTS, TRANSPOSED, UNCLEAR
+from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tokens import Token
 from regretproof.logic.terms import ONE, Term, app, at, fresh, num, substitute, subterms, var
-
-if TYPE_CHECKING:
-    from regretproof.language.latex.grammar import Factor, Reader
 
 OPENERS = ("|", r"\|", r"\lvert", r"\lVert", r"\langle")
 INDEX = var("•", integer=True)  # stands for the missing index until an inner product or a norm binds it
@@ -31,7 +27,7 @@ def transposed(term: Term) -> Term:
     return at(TRANSPOSED, term) if is_vector(term) else term
 
 
-def dot(reader: Reader, left: Term, right: Factor) -> Term:
+def dot(reader: TermReader, left: Term, right: Factor) -> Term:
     """Two vectors in a product: `p \\cdot x` or `p^\\top x`."""
     marked = left.name == TRANSPOSED or (left.args and left.args[-1].name == TRANSPOSED)
     if not (marked or right.sign == "*") or right.sign == "/":
@@ -56,7 +52,7 @@ def check_bound(term: Term, place: Token) -> None:
             raise place.error(f"{part.name} lacks an index")
 
 
-def fenced(reader: Reader) -> Term:
+def fenced(reader: TermReader) -> Term:
     cursor = reader.cursor
     token = cursor.peek()
     if token.text == r"\langle":
@@ -77,7 +73,7 @@ def fenced(reader: Reader) -> Term:
     return app("abs", inside) if token.text in ("|", r"\lvert") else _norm(reader, inside, token)
 
 
-def _between(reader: Reader, bar: Token) -> Term:
+def _between(reader: TermReader, bar: Token) -> Term:
     outer, reader.bar = reader.bar, bar.text
     try:
         inside = reader.expression()
@@ -88,7 +84,7 @@ def _between(reader: Reader, bar: Token) -> Term:
     return inside
 
 
-def _double_bars(reader: Reader) -> Term | None:
+def _double_bars(reader: TermReader) -> Term | None:
     """The x of ||x||. None for anything else, such as ||a| - |b||."""
     cursor, start = reader.cursor, reader.cursor.position
     if (cursor.text, cursor.peek(1).text) == ("|", "|"):
@@ -103,7 +99,7 @@ def _double_bars(reader: Reader) -> Term | None:
     return None
 
 
-def _norm(reader: Reader, inside: Term, token: Token) -> Term:
+def _norm(reader: TermReader, inside: Term, token: Token) -> Term:
     cursor = reader.cursor
     scripts: dict[str, Tokens] = {}
     while cursor.text in ("_", "^") and cursor.text not in scripts:
@@ -128,7 +124,7 @@ def unused_index(*terms: Term) -> Term:
     return var(next((name for name in "ijk" if name not in taken), fresh("i", taken)), integer=True)
 
 
-def over_entries(reader: Reader, op: str, body: Term, token: Token) -> Term:
+def over_entries(reader: TermReader, op: str, body: Term, token: Token) -> Term:
     spans = reader.symbols.spans(INDEX.name, body)
     if len(spans) != 1:
         raise token.error("the problem does not settle the length of this vector; write a sum with its range")

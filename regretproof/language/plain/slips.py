@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from regretproof.language.latex.letters import GREEK
+from regretproof.language.letters import GREEK
 from regretproof.logic.terms import Term, conjuncts, subterms
 
 CONSTANTS = ("e", "pi")

@@ -125,8 +125,8 @@ def _signs_to_grow(term: Term, name: str) -> list[Term] | None:
         needs = []
     elif term.op == "*" or (term.op == "/" and holders[0] is first):
         needs = [app(">", last if holders[0] is first else first, ZERO)]
-    elif term.op == "sum" and holders[0] is last:
-        needs = [app(">=", term.args[2], term.args[1])]
+    elif term.op == "sum" and holders[0] is term.body:
+        needs = [app(">=", term.last, term.first)]
     else:
         return None
     inner = _signs_to_grow(holders[0], name)
