@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ from regretproof.grading.archives import (
 
 MAX_METADATA_BYTES = 200_000_000
 MAX_WRAPPERS = 4  # folders around a download
+MAX_INFERRED_FILES = 20_000  # in a class that is found inside what looks like one student
 FOLDERS = "folders"  # the platform, where there is none
 
 _YAML_NULLS = ("", "~", "null")
@@ -42,7 +44,8 @@ _CANVAS_QUIZ = re.compile(r"((?:(?!_\d+_\d+_)[^/])*?(\d+))_question_\d+_\d+_([^/
 _SCANS = (".pdf", ".doc", ".docx", ".odt", ".jpg", ".jpeg", ".png", ".heic")
 _PART_OF_WORK = re.compile(
     r"(?:fig(?:ure)?|im(?:g|age)|pic(?:ture)?|photo|plot|graphic|scan|page|part|pdf|doc|asset|build|out(?:put)?|result"
-    r"|report|write-?up|written|theory|code|src|source|(?:la)?tex|old|draft)s?[ _-]?\d*",
+    r"|report|write-?up|(?:hand)?written|theory|code|src|source|(?:la)?tex|old|draft|proof|answer|solution|appendix)"
+    r"s?[ _-]?\d*",
     re.IGNORECASE,
 )
 _SHORTEST_CANVAS_ID = 3  # digits; shorter numbers are as likely a student's own, as in hw_1_2_draft.tex
@@ -166,7 +169,9 @@ class _Sorter:
         placed = {entry.path for part in parts for entry in part.files}
         if len(parts) < 2 or self._answered([entry for entry in files if entry.path not in placed]):
             return []
-        return parts
+        # One student's zip of zips must not get a student's allowance for each.
+        contents = (entry for part in parts for entry in unpacked(part.files, Allowance()))
+        return [] if any(islice(contents, MAX_INFERRED_FILES, None)) else parts
 
     def _refuse_classes(self, submissions: list[Submission]) -> None:
         for submission in submissions:

@@ -186,3 +186,11 @@ def test_the_only_student_of_a_moodle_download_keeps_their_name(sort_out):
 )
 def test_a_wrapped_class_may_hand_in_scans(tmp_path, write_tree, files, found):
     assert students(write_tree(tmp_path, {f"work/{name}": "" for name in files})) == found
+
+
+def test_one_students_zip_of_zips_is_no_class(tmp_path, write_tree, zipped, monkeypatch):
+    monkeypatch.setattr("regretproof.grading.platforms.MAX_INFERRED_FILES", 20)
+    inner = zipped({f"q{k}.txt": "" for k in range(10)})
+    write_tree(tmp_path, {"student-01/work.zip": zipped({f"q{k}.zip": inner for k in range(3)})})
+    with open_download(tmp_path, answered=lambda files: {"q1" for _ in files}) as download:
+        assert [submission.student for submission in download.submissions] == ["student-01"]

@@ -283,7 +283,7 @@ def test_text_under_no_question_is_accounted_for(find):
         ({"hw.md": "## Q1\n@9\n## More\n@3"}, "wrong-formula? unrecognised? unrecognised? correct?"),
         (
             {"hw.tex": r"\begin{enumerate}\item @1 \item @3\end{enumerate}"},
-            "correct? wrong-formula? wrong-formula? absent?",
+            "correct wrong-formula? wrong-formula? absent?",
         ),
         ({"1.txt": "@9", "q2a.txt": "@2a", "3.txt": ""}, "wrong-formula correct missing missing"),
         ({"1.txt": "@1", "2.md": "a) @2a\nb) @9", "3.txt": "@3"}, "correct correct wrong-formula correct"),

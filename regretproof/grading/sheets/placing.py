@@ -333,8 +333,12 @@ class Walk:
         if not expected:
             return None
         written = self._contents.numbers_under(within, written=True)
-        is_whole = max(written, default=0) <= self._survey.last_counts[marker.series] <= max(expected)
-        certainty = Certainty.INFERRED if agrees or is_whole else Certainty.GUESSED
+        # People often run out of time before the last problem or part. A list that is shorter still may count steps.
+        shortest = max(written, default=0)
+        if shortest > 2:
+            shortest -= 1
+        fits = shortest <= self._survey.last_counts[marker.series] <= max(expected)
+        certainty = Certainty.INFERRED if agrees or fits else Certainty.GUESSED
         return self._at((*within, marker.count), min(certainty, parent.certainty))
 
 
