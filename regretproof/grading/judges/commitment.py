@@ -33,6 +33,8 @@ _RIVAL_VALUE = re.compile(r"\b(?:take|choose|use|pick|(?:answer|optimum|minimum)
 _RIVAL_PLACE = re.compile(r"\b(?:is|lies|occurs|attained|achieved) at (?:zero|one|\d)")
 _SET_ASIDE = re.compile(r"\b(?:rather than|instead of|not) \$[^$=]+=[^$]+\$")
 _CHANGED = re.compile(r"[^\W\d](?:'+\s*:?=|\s*(?:\\to\b|->|→|<-))")  # eta' = eta/2, or eta -> 0
+_APPLIED = re.compile(r"\b(?:its|the) (?:log|ln|exp|sqrt)\b(?!\()")
+_CONTINUED = re.compile(r"[ \t$]*[-+*/^×][ \t]*[\d$]")
 _LOOK_BACK = 40  # characters before a term, in which the words that introduce it are sought
 
 
@@ -79,8 +81,8 @@ class _Surroundings:
         before, after = self._vocabulary.before, self._vocabulary.after
         text = blanked(self._vocabulary.phrases, self._text)
         yield from self._strange(text[self._last :], after)
-        yield from (found[0] for found in _CHANGED.finditer(text, self._last))
-        yield from (found[0] for found in _RIVAL_PLACE.finditer(text))
+        yield from _CHANGED.findall(text, self._last) + _APPLIED.findall(text, self._last)
+        yield from _RIVAL_PLACE.findall(text)
         yield from self._lone_terms()
         yield from (found[0] for found in REJECTION.finditer(text, 0, self._first) if found[0] not in before)
         neighbour = _LAST_WORD.search(text[: self._first][-_LOOK_BACK:].rpartition("\n")[2])
@@ -100,10 +102,12 @@ class _Surroundings:
                 yield token
 
     def _lone_terms(self) -> Iterator[str]:
-        """The formulas that may offer another value without naming it."""
+        """The formulas that may go on with the value, or offer another without naming it."""
         for formula in _FORMULA.finditer(self._masked):
             start, end = formula.span()
             typed, before = self._text[start:end], self._text[max(start - _LOOK_BACK, 0) : start]
+            if start <= self._last < end and (more := _CONTINUED.match(self._text, end)):
+                yield more[0]
             if _RELATION.search(typed):
                 continue
             if start > self._last and not _OTHER_VALUE.search(before):

@@ -27,6 +27,7 @@ _BREAK = re.compile(
     r"[,;\n]|\.(?=\s|$)|\\\\|\\q?quad|\\implies|\\[Rr]ightarrow|\\Longrightarrow|\\iff|=>|\\text *\{[^{}]*\}"
     r"| (?:and|so|which|because|since|gives|then|is|by) "
 )
+_UNPRINTED = re.compile(r"\\label *\{[^{}]*\}|\\(?:display|text)style\b")
 _BULLET = re.compile(r"^[ \t]*[-•] (?=.*=)", re.MULTILINE)
 _EQUALS = re.compile(r":?(?<![<>!])==?|\\coloneqq")
 _AT_MOST = re.compile(r"[<>]=|[≤≥]|\\[lg]eq?(?![a-z])")
@@ -72,7 +73,7 @@ def statements(text: str) -> list[str]:
         for formula in formulas(text):
             if formula.fault:
                 raise formula.opener.error(formula.fault)
-            found.append(source(formula.tokens))
+            found.append(_UNPRINTED.sub(" ", source(formula.tokens)))
         lines = without_layout(_DELIMITED.sub("\n", body(text))).split("\n")
         found.append("\n".join(line for line in lines if "=" in line))
     else:

@@ -38,8 +38,8 @@ def judge_formula(task: Formula, text: str) -> Outcome:
     if len(values) > MAX_VALUES or len({outcome.finding for outcome in outcomes}) > 1:
         return Outcome("ambiguous", f"The answer gives {task.name} several different values.", steps)
     outcome = replace(outcomes[-1], steps=steps)
-    if outcome.finding == "correct" and reader.ends_in_an_update(said.text):
-        return replace(outcome, doubt=f"The last equation for {task.name} may change its value.")
+    if outcome.finding == "correct" and reader.is_revised(said.text):
+        return replace(outcome, doubt=f"The last relation for {task.name} may change its value.")
     subjects = [task.name, *([task.bounds.name] if task.bounds and task.bounds.name else [])]
     outcome = if_committed(outcome, said.last_word, value_of(subjects), FORMULAS, reader.names(text))
     return unless_bare(outcome, is_bare=is_bare)

@@ -54,10 +54,15 @@ class ValueReader:
         """Those of the question, and the student's own."""
         return [*self._symbols.arities, *map(subject_name, statements(text))]
 
-    def ends_in_an_update(self, text: str) -> bool:
-        """Whether the last equation for the name has it on both sides, as in `eta = eta/2`."""
+    def is_revised(self, text: str) -> bool:
+        """Whether the last word on the name may change its value, as `eta = eta/2` or a cap `eta <= 1/G` would."""
+        name, pieces = self._task.name, statements(text)
+        relations = [each.sides for each in equations(pieces, self._symbols, bounds=True) if each.name == name]
         with suppress(InputError, IndexError):
-            return self._task.name in term(self._chains(statements(text))[-1][-1], self._symbols).free
+            last, value = relations[-1], self._chains(pieces)[-1]
+            if last[0] != split(value[0], _REMARK)[0]:  # a bound comes after the value
+                return bool(term(last[-1], self._symbols).free)
+            return name in term(value[-1], self._symbols).free
         return False
 
     def values(self, text: str) -> list[Term]:

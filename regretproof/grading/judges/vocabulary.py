@@ -78,6 +78,7 @@ _APPROVING = (
     r"or,? (?:equivalently|in other words)",
     r"(?:this|that) (?:choice|value|step size|rate)|(?:I|we) (?:claim|would(?= choose| take| pick))",
     r"(?:an?|the) (?:choice|value|step size|learning rate) of(?= \$[^$]+=)",
+    r"max(?=\()|the max(?:imum)?(?= (?:is|equals) \$)",
     r"(?:by )?setting (?:the derivative|it) (?:equal )?to (?:zero|0)",
     r"at most|up to (?:an? )?constant(?:s| factors?)?|with respect to|i\.e",
 )
@@ -127,5 +128,6 @@ _COMMANDS = """
     sum prod partial ast coloneqq implies iff Rightarrow Longrightarrow Leftrightarrow therefore boxed fbox underline
     text textbf textit textrm emph mbox intertext mathrm mathbf mathcal mathbb operatorname displaystyle bf it em sim
     lceil rceil lfloor rfloor tag nonumber notag qedhere square blacksquare checkmark hline to section subsection
+    max min
 """
 COMMANDS = frozenset(_COMMANDS.split())

@@ -15,9 +15,11 @@ from regretproof.language.letters import GREEK
 from regretproof.logic.terms import FUNCTIONS
 
 _COMMENT = re.compile(r"(?<![\\\d])%.*|(?<![\\{])#.*|^[ \t]*```.*", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from (?:math|numpy) )?import [\w, *]+$", re.MULTILINE)
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}|[\u3040-\u9fff]")
 _TEXT = re.compile(r"\\(?:text\w{0,2}|mbox|intertext) ?\{([^{}]*)\}")
-_NOTATION = {*FUNCTIONS, *GREEK, "ln", "lg", "np", "numpy", "math", "pi", "opt", "star", "and", "answer", "solution"}
+_NOTATION = {*FUNCTIONS, *GREEK, "ln", "lg", "np", "numpy", "math", "pi", "opt", "star"}
+_FILLERS = {"and", "answer", "solution"}
 _CLAUSE_START = re.compile(
     r"(?<=[.,;:!?])\s+|(?<=[。，；])|\n[ \t]*\n|\("
     r"|\s(?=(?:so|hence|thus|therefore|but|instead of|rather than|not)\b)",
@@ -43,17 +45,17 @@ def _macros(text: str) -> list[tuple[int, int]]:
 
 
 def body(text: str) -> str:
-    """What a reader sees: the text with its preamble, its macros' definitions and its comments blanked."""
+    """What a reader sees: the text with its preamble, its macros' definitions, comments and imports blanked."""
     preamble, start, _ = text.rpartition(r"\begin{document}")
     text = without_spans(text, [(0, len(preamble + start)), *_macros(text)])
-    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    return blanked(_IMPORT, blanked(_COMMENT, text))
 
 
 def has_prose(text: str, notation: Collection[str]) -> bool:
     """Whether there is any word besides the names of symbols and functions, and those in `notation`."""
     text = without_layout(body(text))
     words = _WORD.findall(" ".join([without_formulas(text), *_TEXT.findall(text)]))
-    return not spellings(notation).issuperset(word.casefold() for word in words)
+    return not (spellings(notation) | _FILLERS).issuperset(word.casefold() for word in words)
 
 
 def spellings(notation: Collection[str]) -> set[str]:
