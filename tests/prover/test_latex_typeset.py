@@ -2,7 +2,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import example, given, seed, settings
 from hypothesis import strategies as st
 
 from regretproof.errors import InputError
@@ -55,6 +55,7 @@ TERMS = st.recursive(
 @seed(3)
 @settings(max_examples=400, deadline=None, database=None)
 @given(TERMS)
+@example(app("abs", app("abs", var("x"))))
 def test_what_is_typeset_is_never_read_back_as_something_else(term):
     try:
         term = declare(term, ["N"])

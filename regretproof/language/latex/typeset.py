@@ -77,6 +77,8 @@ def latex(term: Term) -> str:
         case "forall":
             ranges, body = quantifiers(term)
             return _operand(body, _IMPLIES) + r" \quad \text{for }" + r",\; ".join(_range(*bounds) for bounds in ranges)
+    if op == "abs" and args[0].op == "abs":  # doubled bars would be a norm
+        return _fenced(_fenced(latex(args[0])), *_FENCES[op])
     if op in _FENCES:
         return _fenced(latex(args[0]), *_FENCES[op])
     if op in _NAMED:
