@@ -69,6 +69,7 @@ def settle(
     start, deadline = time.monotonic(), driver.session.deadline
     reason = "found neither a proof nor a counterexample"
     for turn in turns:
+        is_last = turn is turns[-1]
         driver.session.deadline = time.monotonic() + turn.proving * _seconds_left(driver)
         rounds = ROUNDS[: turn.rounds]
         try:
@@ -78,10 +79,11 @@ def settle(
                 methods, lemmas, scripts = driver.account([proof], earlier)
                 scripts += driver.account([domain], earlier).scripts
                 return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), [domain, proof]
-            if isinstance(domain, Term) and turn is turns[-1]:
+            if isinstance(domain, Term) and is_last:
                 reason = f"could not show that it is defined: {domain}"
-        except _GAVE_UP:
-            pass
+        except _GAVE_UP as cause:
+            if is_last and isinstance(cause, OutOfTimeError):
+                reason += " before the time ran out"
         finally:
             driver.session.deadline = deadline
         seconds = min(turn.refuting * _seconds_left(driver), LIMITS.refuting_seconds)

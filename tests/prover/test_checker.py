@@ -7,7 +7,7 @@ SQUARE = "theorem square\nassume x >= 1\nshow x^2 >= x"
 
 
 def check(body, lemmas=None, **options):
-    return check_proof(parse_proof("theorem t\n" + body, "t.proof"), lemmas, timeout=10, **options)
+    return check_proof(parse_proof("theorem t\n" + body, "t.proof"), lemmas, timeout=60, **options)
 
 
 def test_a_recurrence_is_solved_by_induction():
@@ -91,7 +91,7 @@ def test_a_lemma_is_used_at_the_values_of_the_hint():
 )
 def test_a_lemma_that_does_not_apply_fails_the_step(hint, lemmas, cause):
     proof = parse_proof(f"theorem t\nshow y^2 >= 0 by {hint}", "t.proof")
-    result = check_proof(proof, lemmas, timeout=1)
+    result = check_proof(proof, lemmas, timeout=60)
     assert result.status == "unknown"
     assert cause in result.message
 

@@ -14,6 +14,7 @@ from regretproof.language.plain.parser import parse_formula, parse_statement, pa
 from regretproof.language.plain.prooffile import MAX_FORMULAS, parse_proof
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.prover.decide import decide
+from regretproof.prover.numeric.refute import refute
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 from soundness_claims import INTS, Writer
@@ -122,18 +123,26 @@ def test_a_file_of_too_many_formulas_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("claim", "wrong"),
+    ("claim", "status"),
     [
-        ("sum(1 for j in 1..10^30) = 10^30", "refuted"),
-        ("sum(1/j for j in 1..10^30) < 10", "proved"),
-        ("9^9^9^abs(9) < 0", "proved"),
-        ("factorial(floor(10^9)) < 1", "proved"),
-        ("(((((x^64)^64)^64)^64)^64)^64 >= 0", "refuted"),
-        ("exp(" * 118 + "x" + ")" * 118 + " > 0", "refuted"),
+        ("sum(1 for j in 1..10^30) = 10^30", "proved"),
+        ("sum(1/j for j in 1..10^30) < 10", "unknown"),
+        ("9^9^9^abs(9) < 0", "unknown"),
+        ("factorial(floor(10^9)) < 1", "refuted"),
+        ("exp(" * 118 + "x" + ")" * 118 + " > 0", "proved"),
     ],
     ids=lambda value: value[:30],
 )
-def test_a_short_claim_about_huge_numbers_breaks_nothing(claim, wrong):
-    verdict = decide(parse_statement(claim), timeout=0.5)
-    assert verdict.status not in (wrong, "undefined")
-    assert "broke down" not in verdict.message
+def test_a_short_claim_about_huge_numbers_breaks_nothing(claim, status):
+    verdict = decide(parse_statement(claim), timeout=60)
+    assert verdict.status == status
+    if status == "unknown":  # the search ended by itself
+        assert verdict.message == "found neither a proof nor a counterexample"
+
+
+def test_a_search_that_would_not_end_is_stopped_and_says_so():
+    statement = parse_statement("(((((x^64)^64)^64)^64)^64)^64 >= 0")
+    verdict = decide(statement, timeout=0.5)
+    assert verdict.status == "unknown"
+    assert verdict.message.endswith("the time ran out")
+    assert refute(statement, seconds=120) is None
