@@ -77,6 +77,7 @@ GAMES = {
 }
 
 
+@pytest.mark.mostly_slow(quick_every=7)
 @pytest.mark.parametrize("name", GAMES)
 def test_the_real_learner_passes_and_is_pushed(name):
     result = search(library.theorem(name), seed=1)
@@ -86,6 +87,7 @@ def test_the_real_learner_passes_and_is_pushed(name):
         assert result.closest.closeness >= least
 
 
+@pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize("name", GAMES)
 def test_a_broken_learner_is_caught_with_a_witness(name):
     broken = GAMES[name][1]
@@ -95,6 +97,7 @@ def test_a_broken_learner_is_caught_with_a_witness(name):
     assert replay(witness) is None
 
 
+@pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [

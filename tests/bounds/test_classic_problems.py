@@ -75,6 +75,7 @@ def textbook(kind):
     }
 
 
+@pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 @pytest.mark.parametrize("problem", textbook(float))
 def test_a_textbook_learner_passes_and_conforms(problem, kind):

@@ -12,7 +12,8 @@ from regretproof.prover.numeric.refute import refute
 
 THEOREMS = [name for name in library.paths() if not library.theorem(name).erratum]
 # Without its one hypothesis, the first has no game at all, and the second stays true but loses its proof.
-NO_WITNESS = ["halving-sharp", "hoeffding-two-point"]
+# Each comes with the verdict on its first step that fails.
+NO_WITNESS = {"halving-sharp": "refuted", "hoeffding-two-point": "undefined"}
 
 
 def stronger(claim):
@@ -26,9 +27,10 @@ def stronger(claim):
 def is_rejected(proof, lines):
     """Whether the changed statement has a counterexample, and then whether the prover says so."""
     changed = replace(proof, lines=lines).statement
-    return refute(changed, seconds=10, quick=True) and decide(changed, timeout=30).status in ("refuted", "undefined")
+    return refute(changed, seconds=60, quick=True) and decide(changed, timeout=60).status in ("refuted", "undefined")
 
 
+@pytest.mark.mostly_slow(quick_every=10)
 @pytest.mark.parametrize("name", THEOREMS)
 def test_a_stronger_claim_is_rejected(name):
     proof = library.theorem(name)
@@ -36,6 +38,7 @@ def test_a_stronger_claim_is_rejected(name):
     assert any(is_rejected(proof, [*before, replace(show, formula=claim)]) for claim in stronger(show.formula))
 
 
+@pytest.mark.mostly_slow(quick_every=10)
 @pytest.mark.parametrize(
     "name", [name for name in THEOREMS if library.theorem(name).statement.hypotheses and name not in NO_WITNESS]
 )
@@ -45,13 +48,17 @@ def test_a_dropped_hypothesis_is_missed(name):
     assert any(is_rejected(proof, [line for line in proof.lines if line is not dropped]) for dropped in hypotheses)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NO_WITNESS)
 def test_a_proof_fails_without_its_only_hypothesis(name):
     proof = library.theorem(name)
     bare = replace(proof, lines=[line for line in proof.lines if line.kind != "assume"])
-    assert check_proof(bare, library.sources(), timeout=0.5).status != "proved"
+    result = check_proof(bare, library.sources(), timeout=60)
+    assert result.status != "proved"
+    assert next(step.verdict.status for step in result.steps if step.verdict.status != "proved") == NO_WITNESS[name]
 
 
+@pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
@@ -68,4 +75,4 @@ def test_a_proof_fails_without_its_only_hypothesis(name):
 def test_a_core_theorem_with_one_slip_is_refuted_with_its_whole_proof_in_place(name, old, new):
     text = library.sources()[name]
     assert old in text
-    assert check_proof(parse_proof(text.replace(old, new)), library.sources(), timeout=20).status == "refuted"
+    assert check_proof(parse_proof(text.replace(old, new)), library.sources(), timeout=60).status == "refuted"

@@ -14,7 +14,9 @@ sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 import corpora
 import derivations
 
-SECONDS = 120  # far more than any entry needs, so that a failure is not the machine's fault
+# The proof search and the counterexample search wait on each other for shares of the limit, so a short one is quicker.
+# What it leaves undecided gets far more than any entry needs, so that a failure is not the machine's fault.
+TIMEOUTS = (5, 120)
 QUICK_SAMPLE = 4  # every so many claims of claims.jsonl are also in the quick suite
 
 
@@ -29,13 +31,21 @@ def decided(kind):
 
 @pytest.mark.parametrize("entry", list(decided("claim")))
 def test_a_claim_is_still_decided(entry):
-    result = regretproof.prove(entry["claim"], entry["given"], entry["ints"], SECONDS)
+    for timeout in TIMEOUTS:
+        result = regretproof.prove(entry["claim"], entry["given"], entry["ints"], timeout)
+        if result.status != "unknown":
+            break
     assert result.status == corpora.STATUSES[entry["truth"]], result.message
 
 
 @pytest.mark.parametrize("entry", list(decided("latex")))
 def test_a_derivation_is_still_judged_right(entry):
-    result = derivations.judged(entry, SECONDS)
-    assert derivations.outcome_of(result, entry) == "right", result.message
-    # A slip settles the verdict, which would then hide the loss of any other step.
-    assert sum(step.status == "unknown" for step in result.steps) <= entry.get("undecided_steps", 0)
+    for timeout in TIMEOUTS:
+        result = derivations.judged(entry, timeout)
+        outcome = derivations.outcome_of(result, entry)
+        assert outcome != "wrong", result.message
+        # A slip settles the verdict, which would then hide the loss of any other step.
+        undecided = sum(step.status == "unknown" for step in result.steps)
+        if outcome == "right" and undecided <= entry.get("undecided_steps", 0):
+            return
+    pytest.fail(f"the verdict is {outcome}, and {undecided} steps are undecided: {result.message}")

@@ -29,6 +29,7 @@ def readings(text):
     return [str(step.equation or step.formula or step.fault) for step in steps]
 
 
+@pytest.mark.mostly_slow(quick_every=6)
 @pytest.mark.parametrize("entry", TESTED, ids=lambda entry: entry["id"])
 def test_a_derivation_gets_its_label(entry):
     result = judged(entry["latex"], entry["goal"], entry["given"], entry.get("parameters", ()), entry["ints"])
@@ -267,6 +268,7 @@ HABITS = [
 ]
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(("problem", "status", "text"), HABITS)
 def test_instances_cases_and_conditions_in_words(problem, status, text):
     result = judged(text, *problem)

@@ -12,6 +12,7 @@ from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.derivation import check_derivation, read_derivation
 
 COUNT = int(os.environ.get("RANDOM_DERIVATIONS", "30"))
+COUNTS = [3, pytest.param(COUNT, marks=pytest.mark.slow)]
 POINTS = [{"n": n, "y": y} for n, y in product(range(1, 5), (-1, 1))]
 GIVEN, INTS = ["1 <= n <= 4", "y in {-1, 1}"], ["n"]
 
@@ -139,17 +140,19 @@ class Writer:
         return check_derivation(read_derivation(text, parse_statement(goal, GIVEN, INTS), INTS)), text
 
 
-def test_true_steps_are_never_refuted():
+@pytest.mark.parametrize("count", COUNTS)
+def test_true_steps_are_never_refuted(count):
     statuses = Counter()
-    for seed in range(COUNT):
+    for seed in range(count):
         result, text = Writer(seed).write().judged()
         assert result.first_bad_step is None, text
         statuses[result.status] += 1
-    assert statuses["proved"] >= 0.9 * COUNT, statuses
+    assert statuses["proved"] >= 0.9 * count, statuses
 
 
-def test_a_planted_false_step_is_never_proved():
-    for seed in range(COUNT):
+@pytest.mark.parametrize("count", COUNTS)
+def test_a_planted_false_step_is_never_proved(count):
+    for seed in range(count):
         writer = Writer(seed).write()
         line = writer.plant()
         result, text = writer.judged()
@@ -157,6 +160,7 @@ def test_a_planted_false_step_is_never_proved():
         assert next(step.line for step in result.steps if step.status != "proved") == line, text
 
 
+@pytest.mark.mostly_slow(quick_every=8)
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_no_definition_or_assumption_proves_a_false_goal(cheat):
     for seed in range(COUNT // 15):

@@ -23,6 +23,7 @@ LINES = Path(__file__).with_name("false_claims.txt").read_text().splitlines()
 FALSE_CLAIMS = [[part.strip() for part in line.split("|")] for line in LINES if not line.startswith("#")]
 
 
+@pytest.mark.mostly_slow(quick_every=10)
 @pytest.mark.parametrize(("status", "claim", "given", "ints"), FALSE_CLAIMS, ids=[row[1][:50] for row in FALSE_CLAIMS])
 def test_subtly_false_claims_are_refuted_at_a_point_that_stands_alone(status, claim, given, ints):
     claimed = statement(claim, given, ints)
@@ -39,6 +40,7 @@ def test_subtly_false_claims_are_refuted_at_a_point_that_stands_alone(status, cl
         assert not exact.truth(claimed.claim)
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     "row",
     [
@@ -109,6 +111,7 @@ def test_contradictory_hypotheses_have_no_example():
     assert example(statement("0 = 0", "2*n = 1", "n"), AMPLE) is None
 
 
+@pytest.mark.mostly_slow(quick_every=8)
 @pytest.mark.parametrize("name", library.paths())
 def test_the_library_has_examples_and_only_its_errata_are_refuted(name):
     proof = library.theorem(name)
@@ -136,6 +139,7 @@ def random_term(rng, depth):
     return form.format(*[random_term(rng, depth - 1) for _ in range(form.count("{}"))])
 
 
+@pytest.mark.mostly_slow(quick_every=8)
 @pytest.mark.parametrize("seed", range(60))
 def test_odd_statements_raise_nothing_and_a_hypothesis_is_never_refuted(seed):
     rng = random.Random(seed)
