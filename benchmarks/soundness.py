@@ -106,7 +106,7 @@ def audit(statement: Statement, decide: Callable[[float], Verdict | ProofResult]
                 raise WrongVerdict(f"the hypotheses were called contradictory, but hold at {world.inputs}") from None
         return "contradictory hypotheses"
     if verdict.status == "unknown":
-        return "unknown"
+        return "out of time" if verdict.message.endswith("the time ran out") else "unknown"
     if verdict.status == "proved":
         seen = set()
         for outcome, world in outcomes(statement, 0):

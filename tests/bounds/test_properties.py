@@ -53,6 +53,7 @@ def test_halving_is_tight_at_each_power_of_two():
     assert set(result.worst_game.bounds) == {8}
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(("name", "least"), [("hedge", 0.58), ("exponential-weights", 0.58), ("cover", 0.95)])
 def test_regret_games_come_close_and_give_curves(name, least):
     result = search(library.theorem(name), seed=3)
@@ -112,6 +113,7 @@ def off_step(learner):
     return lambda *arguments: learner(*arguments, eta=1.001 * learner(*arguments).eta)
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("name", "learner", "kind"),
     [
@@ -139,6 +141,7 @@ def test_a_broken_learner_is_caught_with_a_small_witness_that_replays(name, lear
     assert replay(witness) is None
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(
     ("name", "claim"),
     [

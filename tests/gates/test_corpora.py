@@ -17,7 +17,7 @@ import derivations
 # The proof search and the counterexample search wait on each other for shares of the limit, so a short one is quicker.
 # What it leaves undecided gets far more than any entry needs, so that a failure is not the machine's fault.
 TIMEOUTS = (5, 120)
-QUICK_SAMPLE = 4  # every so many claims of claims.jsonl are also in the quick suite
+QUICK_SAMPLE = 12  # every so many claims of claims.jsonl are also in the quick suite
 
 
 def decided(kind):

@@ -48,6 +48,7 @@ class Closure(Ranking):
         return int(not self.order.ranks_above(j, i))
 
 
+@pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize("name", problems.names())
 def test_our_own_learners_pass_and_conform(name):
     result = audit(name, problems.find(name).learner, conform=True)
@@ -56,6 +57,7 @@ def test_our_own_learners_pass_and_conform(name):
     assert result.reach["n"] == problems.find(name).campaign.max_rounds
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(
     ("problem", "learner"),
     [

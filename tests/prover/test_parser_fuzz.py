@@ -111,9 +111,12 @@ def test_raised_digits_are_one_exponent():
     assert parse_term("x⁴ + 2³² * π") is parse_term("x^4 + 2^32 * pi")
 
 
-@pytest.mark.parametrize("value", ["A[e] = 1", "A[1, j] = j", "A[j, j] = j"])
-def test_the_indices_in_a_hint_are_names_of_their_own(value):
-    with pytest.raises(InputError, match="name of its own"):
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("A[e] = 1", "e is the constant"), ("A[1, j] = j", "name of its own"), ("A[j, j] = j", "name of its own")],
+)
+def test_the_indices_in_a_hint_are_names_of_their_own(value, cause):
+    with pytest.raises(InputError, match=cause):
         parse_proof(f"theorem t\nshow x > 0 by lemma with {value}")
 
 

@@ -1,6 +1,7 @@
 """Random claims, files and rule calls, each checked by the second evaluator in benchmarks/soundness_oracle.py."""
 
 import sys
+import time
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
@@ -19,6 +20,12 @@ from soundness_kernel import TRIALS
 from soundness_oracle import WrongVerdict
 
 
+@pytest.fixture(autouse=True)
+def cpu_clock(monkeypatch):
+    """The limits here are short, so they are in CPU time, which a busy machine does not use up."""
+    monkeypatch.setattr(time, "monotonic", time.process_time)
+
+
 def tally(check, examples):
     """Hypothesis draws only a seed, since its own choices would favour the first few laws."""
     outcomes = Counter()
@@ -32,16 +39,19 @@ def tally(check, examples):
     return outcomes
 
 
-def test_verdicts_on_random_claims_stand():
-    outcomes = tally(lambda random: soundness.audit_claim(*Writer(random).claim()), 700)
-    assert min(outcomes["proved"], outcomes["refuted"], outcomes["undefined"]) >= 20
+@pytest.mark.parametrize(("claims", "least"), [(100, 8), pytest.param(700, 20, marks=pytest.mark.slow)])
+def test_verdicts_on_random_claims_stand(claims, least):
+    outcomes = tally(lambda random: soundness.audit_claim(*Writer(random).claim()), claims)
+    assert min(outcomes["proved"], outcomes["refuted"], outcomes["undefined"]) >= least
 
 
-def test_verdicts_on_random_files_stand():
-    outcomes = tally(lambda random: soundness.audit_file(Writer(random).file()), 100)
-    assert min(outcomes["proved"], outcomes["unknown"]) >= 5
+@pytest.mark.parametrize(("files", "least"), [(40, 2), pytest.param(100, 5, marks=pytest.mark.slow)])
+def test_verdicts_on_random_files_stand(files, least):
+    outcomes = tally(lambda random: soundness.audit_file(Writer(random).file()), files)
+    assert min(outcomes["proved"], outcomes["unknown"]) >= least
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize("trial", TRIALS, ids=lambda trial: trial.__name__)
 def test_the_kernel_stands_with_no_search_in_front(trial):
     assert tally(trial, 200)["True"] >= 15

@@ -41,6 +41,7 @@ def test_a_whole_regret_bound_is_decided_by_its_potential(share, status):
     assert regretproof.prove(claim, GAME, ["N", "n"], timeout=60).status == status
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("claim", "given"),
     [
@@ -61,6 +62,7 @@ def test_zero_bases_tails_and_recurrences(claim, given):
     assert regretproof.prove(claim, given, ["N", "n"], timeout=60).status == "proved"
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("claim", "given"),
     [
