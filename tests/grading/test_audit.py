@@ -115,6 +115,7 @@ def test_an_illegal_prediction_fails(prediction):
     assert audit("halving", learner).witness.fault.kind == "illegal"
 
 
+@pytest.mark.slow
 def test_chance_does_not_accuse_a_randomised_learner():
     coin = random.Random(0)
 
@@ -141,6 +142,7 @@ def test_a_bound_of_the_users_own():
     assert not audit("hedge", Hedge, bound="R <= 1.45 * sqrt(n * log(N))")
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("bound", "cause"), [("M <= T", "not T"), ("M = 1", "one inequality"), ("M <= log(-N)", "undefined in every game")]
 )

@@ -65,10 +65,12 @@ def test_the_starter_is_valid_and_init_overwrites_nothing(course):
     assert "exists already" in run("init", course / "hw", code=2)
 
 
+@pytest.mark.slow
 def test_the_example_homework_is_valid(homework):
     assert "all 20 points" in run("validate", homework / "assignment.toml")
 
 
+@pytest.mark.slow
 def test_validate_finds_a_false_goal(course):
     path = course / "hw" / "assignment.toml"
     path.write_text(path.read_text().replace("M <= log2(N)", "M <= log(N)"))
@@ -194,6 +196,7 @@ def test_a_killed_run_resumes(course, enrol, grade):
     assert rows(course / "out" / "grades.csv")["student-01"]["total"] == "2"
 
 
+@pytest.mark.slow
 def test_a_local_dask_cluster_gives_the_same_grades(course, enrol, grade):
     distributed = pytest.importorskip("distributed")
     enrol("student-01")

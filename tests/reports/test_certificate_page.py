@@ -115,6 +115,7 @@ def test_the_page_follows_a_dark_theme_but_prints_light(visit, report):
     assert page.evaluate(brightness) < 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [360, 1400])
 def test_nothing_is_wider_than_the_screen_and_every_link_leads_somewhere(visit, report, library_report, width):
     for path in (report, library_report):
