@@ -130,6 +130,35 @@ The vertex is $x = 1$.
 Если $x \ge 0$, то $@A$.
 Negating the claim gives $x^2 + 1 < 2x$.
 The opposite inequality is $x^2 + 1 < 2x$.
+From $0$ to $1$, $x^2 \le x$.
+First the easy half: $@A$.
+\begin{itemize} \item $2x \ge N$. We get $4x \ge 2N$. \end{itemize}
+\[ 2x \ge N \\ \Longrightarrow 4x \ge 2N \] \[ 2x < N \\ \Longrightarrow 4x < 2N \]
+$2x \ge N$ => $4x \ge 2N$
+$@F$ is the same as $x(x-2) \ge 0$.
+Shrinking $\eta$, we have $\eta \le 1$.
+We have to have $\eta n \le 1$.
+Rearranging the experts, $\max_j A_j = A_1$.
+We have $\max_j A_j = A_{j^*}$, so $A_{j^*} \ge A_1$.
+We have $\max_j A_j = A_k$, so $A_k \ge A_1$.
+With two terms, $\sum_j A_j = A_1 + A_2$.
+For the terms that are positive, $@A$.
+The rate follows from \[ \eta n = 1/\eta. \]
+The idea is to have $\eta n = 1/\eta$.
+The gradient gives $2x - 2 = 0$, so $x = 1$.
+Let $f(x) = x^2 - 2x$. Then $f'(x) = 2x - 2 = 0$. So $x = 1$.
+$4x \ge 2N$, assuming $2x \ge N$.
+\[ @A. \] Here $x \ge 0$.
+$@A$. (Assume $x \ge 0$.)
+$@A$. Hence $|2x| = 2x$ when $x \ge 0$.
+We get $@A$. Hence $|x| \le x$. Hence $2|x| \le 2x$. All this was for nonnegative input.
+If $x \ge 1$ we are done. So $x < 1$.
+The claim is trivial for $x = 0$. Dividing, \[ x/x = 1 \le 2. \]
+For $n = 1$ we have $n^2 = n$. For larger values, $n^2 > n$.
+\[ |x| = x \le 2x \quad \text{(Positiv)} \]
+On average $@W$.
+$@W$ holds $N$ times.
+Since $\log(1+x) \le x$, we get $\log(1+x^2) \le x^2$.
 """
 AMBIGUOUS = r"""
 $(\sum_j A_j)^2 = \sum_j A_j^2 + 2\sum_{i < j} A_i A_j$
@@ -140,6 +169,11 @@ Recall $\log(1+x) \le x$.
 $1/x := 0$. So $x/x \le 1$.
 $W_3 \le W_1$
 $\|W\| \le W_1$
+$2^{10} = 1000$
+$\frac{\text{d}}{\text{d}x} x^2 = 2x$
+$\frac{d}{d W_t} W_t^2 = 2W_t$
+\[ \sum_{t=1}^n (W_t - W_{t-1}) = W_n - W_0 = W_n \] since $W_0 = 0$.
+$\sum_{i=1}^N A_j = \sum_j A_j$
 """
 SLIPS = r"""
 This simplifies nicely to \[ @F \]
@@ -186,12 +220,18 @@ As the exponential function is monotone, we deduce $@F$.
 We start from the given bound and simplify the expression step by step. \[ @F \]
 The left-hand side does not depend on $t$, so $@F$.
 Applying Cauchy--Schwarz and then the triangle inequality, $@F$.
-With this choice of step size, the two terms are equal, and $@F$.
+With this choice of step size, $@F$.
 Both sides are positive, so we can take logs: $@F$.
 It remains to bound the second term. We have $@F$.
 Thus the regret is bounded as follows: \[ @F \]
 Notice that the cross terms cancel, which leaves $@F$.
 Hence, for all $t$, $@W$.
+Since $@T$, $@F$.
+Summing these inequalities over $t = 1, \dots, n$, $@F$.
+Expanding, $(x+1)^2 = x^2 + 1$.
+\begin{align*} 1 &\le N (1/2)^n \\ \implies 2^n &\le N \end{align*}
+\[ x^2 = x \cdot x \ge 2x \] So $@G$. That was a pleasant afternoon.
+If $x \ge 0$, then $@A$. So $@F$.
 $1/\log_2(4/3) = 2.61$
 Let $f(x) = x^2$. Then $f'(x) = 7x^3$.
 """
@@ -207,6 +247,14 @@ def test_a_slip_in_ordinary_prose_is_refuted(text):
     assert checked(text).status == "refuted"
 
 
+def test_a_lone_bound_may_be_about_the_flagged_rounds():
+    given = ["n >= 1", "m[t] in {0, 1} for t in 1..n", "W[t] >= 1 for t in 1..n+1"]
+    given += ["W[t+1] <= W[t]*(1 - m[t]/2) for t in 1..n"]
+    for lead, status in [("The loss gives", "unknown"), ("For all $t$,", "refuted")]:
+        text = spelled_out(f"{lead} $@W$.")
+        assert check(text, "W[t+1] <= W[t] for t in 1..n", given, "n", lemmas=[]).status == status
+
+
 def test_a_doubted_step_keeps_its_counterexample():
     [step] = checked("We would like $@F$.").steps
     assert step.status == "unknown" and "would" in step.message
@@ -218,6 +266,7 @@ def test_a_doubted_step_keeps_its_counterexample():
     [
         r"$<u,v> - b \le 1$",
         r"$2<u,v> \le 2 + 2b$",
+        r"$<u,v>^2 = (\sum_i u_i v_i)^2$",
         r"$\left\vert\left\vert u \right\vert\right\vert^2 = u \cdot u$",
         r"\DeclareMathOperator*{\best}{\textup{argmin}} Let $k = \best_i u_i$. Then $u_k \le u_1$.",
         r"Let $\pi = b/2$. Then $2\pi = b$.",
@@ -279,6 +328,21 @@ $@G$ \item[$@F$]
 $@G$ <b>so</b> $@F$
 $@G$ \href{http://a.b}{$@F$}
 $\sqrt{y^2} = (\sqrt y)^2$ for all real $y$, so $@G$.
+\import{parts/}{rest} $@G$
+\[ \underbrace{(x-1)^2}_{x^2 - 1} + 2x \ge 2x \] $@G$
+\[ \underbrace{(x-1)^2}_{\text{positive}} + 2x \ge 2x \] $@G$
+\[ \underbrace{(x-1)^2}_{\text{at most } 1} + 2x \ge 2x \] $@G$
+\[ @G \text{ times } N \]
+Let $f(t) = t^2$. Then $f'(t) = 7t^3$. $@G$
+$@G$, 50%so $@F$
+$@G$, since $x$ lies in $[0,1]$.
+$@G$, as $x^2 - 2x$ is never negative.
+$@G$, as $x$ is an integer.
+$@G$. Also $2x$ is a lower bound on $x^2$.
+$@G$, as squares are $> 0$.
+$@G$¶```python¶assert x**2 >= 2*x¶```
+$@G$¶```python¶x**2 >= 2*x¶```
+$@G$¶```python¶x^2 = 2x¶```
 """
 RIGHT = r"""
 Let $k$ be the best. $(x-1)^2 \ge 0$, and $@G$.
@@ -298,6 +362,10 @@ $@G$\footnote{Indeed $@T$.}
 \[ @G \text{for all } x \]
 \[ @G \quad \forall x \in \mathbb{R} \]
 \[ x^2 + 1 \ge 2x \, \text{QED} \]
+Since `(x-1)^2 >= 0`, we get `x^2 + 1 >= 2x`.
+Squares are $\ge 0$, so $@G$.
+```python¶print([x * x + 1 - 2 * x for x in range(5)])¶```¶So $@G$.
+\[ x^2 + 1 = \underbrace{(x-1)^2}_{\text{nonnegative}} + \underbrace{x + x}_{2x} \ge \underbrace{2x}_{B} \]
 """
 
 
@@ -389,7 +457,9 @@ def test_a_remark_takes_no_number_and_is_shown():
     assert "unread" in repr(result) and "the file scan is not read" in repr(result)
 
 
-@pytest.mark.parametrize("rest", [r"\input{rest}", "so x^2 + 1 >= 2x", "und daraus folgt alles"])
+@pytest.mark.parametrize(
+    "rest", [r"\input{rest}", "so x^2 + 1 >= 2x", "und daraus folgt alles", "¶```python¶y = 1  # add 2x¶```"]
+)
 def test_a_text_is_incomplete_only_if_all_of_it_was_read(rest):
     assert checked(r"$x^2 \ge 0$.").status == "incomplete"
     assert checked(rf"$x^2 \ge 0$. {rest}").status == "unknown"

@@ -26,7 +26,7 @@ _STOPS = frozenset(".!?" + PARAGRAPH + ITEM)
 _STAND_INS = frozenset({FORMULA, SUPPOSITION, CONDITION, TERM, LETTER, VALUE})
 _LEXEME = re.compile(
     r"\\(?:begin|end)\{\w+|\\[A-Za-z]+|\\.|\b(?:[A-Za-z]\.){2,}(?:[a-z]\b)?|\b(?:[Ee]qn?|cf|etc|resp|vs)\."
-    r"|\d+(?:\.\d+)?|n't|[^\W\d_]+?(?=n't)|[^\W\d_]+|[.,;:!?()。]"
+    r"|\d+(?:\.\d+)?|n't|[^\W\d_]+?(?=n't)|[^\W\d_]+|[.,;:!?()。]|[-=]>"
 )
 _CONTEXT = 24  # the words on either side of a formula that lead in and out of it
 _TITLE = 2  # so few unknown words, away from any formula, are no sign of another language
@@ -63,6 +63,7 @@ class Wording(NamedTuple):
     supposed_from: int | None = None  # if it may be a supposition: the `order` from which that would be in force
     described: frozenset[str] = frozenset()  # the new letters that words alone have given a meaning
     is_quoted: bool = False  # "recall that ...": its letters need not be the problem's
+    is_a_reason: bool = False  # "since ...": it may be quoted too, if it looks like a standard inequality
     is_over_reals: bool = False  # "for all real x"
 
 
@@ -90,6 +91,8 @@ def _cue(lexeme: str, order: int, names: Collection[str]) -> Cue:
         return Cue(order, PARAGRAPH if lexeme == r"\par" else ITEM)
     if lexeme == "。" or phrases.ENDS_SENTENCE.fullmatch(lexeme):
         return Cue(order, ".")
+    if lexeme in ("->", "=>"):
+        return Cue(order, ARROW)
     if lexeme[0].isdigit():
         return Cue(order, VALUE)
     if phrases.LAYOUT.fullmatch(lexeme):
@@ -164,13 +167,14 @@ def _sentences(cues: Sequence[Cue]) -> Iterator[list[Cue]]:
 
 
 class _Scope(NamedTuple):
-    """What the other sentences leave open about the formulas of one. Each is a doubt, or empty."""
+    """What the other sentences leave open about the formulas of one. Each text is a doubt, or empty."""
 
     condition: str  # from a sentence that is not plain, up to the next formula
     afterthought: str  # from one that comes later still
     caveat: str  # from the words between it and the formulas on either side
-    demand: str  # from any wish so far
+    demand: str  # from any wish or talk of a parameter so far
     some_indices: str
+    last_formula: int  # the `order` at which the last sentence with a formula starts, or else this one
 
 
 class Wordings(NamedTuple):
@@ -206,7 +210,7 @@ def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Scope]:
     foreign = next((each.doubt for each in sentences if each.is_foreign), "")
     so_far = latest(each.doubt for each in sentences)
     from_here = latest(each.doubt for each in reversed(sentences))[::-1]
-    demands = latest(each.caveat(Caveat.DEMAND) for each in sentences)
+    demands = latest(each.caveat(Caveat.DEMAND, Caveat.PARAMETER) for each in sentences)
     indices = latest(each.caveat(Caveat.SOME_INDICES, Caveat.EVENT) for each in sentences)
     places = [place for place, sentence in enumerate(sentences) if sentence.formulas]
     scopes = {}
@@ -218,6 +222,7 @@ def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Scope]:
             caveat=demand_nearby or sentences[place].caveat(Caveat.EVENT),
             demand=demands[place],
             some_indices=indices[after - 1],
+            last_formula=sentences[before if before >= 0 else place].cues[0].order,
         )
     return scopes
 
@@ -249,23 +254,30 @@ def _of_sentence(
         is_over_reals=any(cue.is_real or cue.text in ("real", "reals") for cue in sentence.cues),
     )
     by_sign: dict[int, Wording] = {}
+    # "Here $x > 0$." claims nothing under its condition, which may be meant for the formula before.
+    looks_ahead = not is_last and sentence.words[0] != "(" and phrases.LOOKS_AHEAD.search(" ".join(sentence.words))
+    is_afterthought = len(sentence.formulas) == 1 and not looks_ahead
+    start = scope.last_formula if is_afterthought else sentence.cues[0].order
     is_set = False
     for place, cue in enumerate(sentence.cues):
         if not cue.signs:
             continue
         before, after = _around(sentence, place)
-        wording = common._replace(doubt=_doubt(cue, scope), is_quoted=bool(phrases.QUOTES.search(before)))
+        is_quoted, is_a_reason = bool(phrases.QUOTES.search(before)), bool(phrases.GIVES_A_REASON.search(before))
+        wording = common._replace(doubt=_doubt(cue, scope), is_quoted=is_quoted, is_a_reason=is_a_reason)
         if wording.doubt:
             wording = wording._replace(supposed_from=cue.order)
         stands_last = is_last and len(sentence.formulas) == 1 and not before  # there is nothing to be a case for
-        is_set = (
-            (is_set and bool(phrases.AND_ANOTHER.search(before)))
-            or not _is_put_forward(cue, before, after)
-            or (not stands_last and _may_name_a_case(cue, before, after or f". {next_sentence}"))
-        )
-        if is_set:
+        may_be_set = cue.is_bound or cue.is_equation or before.endswith("and")
+        is_set = is_set and may_be_set and bool(phrases.AND_ANOTHER.search(before))
+        is_set = is_set or not _is_put_forward(cue, before, after)
+        if is_set or (not stands_last and _may_name_a_case(cue, before, after or f". {next_sentence}")):
             doubt = "it may be a condition or a supposition, and no claim"
-            wording = wording._replace(role_doubt=doubt, supposed_from=sentence.cues[0].order)
+            wording = wording._replace(role_doubt=doubt, supposed_from=start)
+        elif cue.text == SUPPOSITION and is_afterthought:
+            wording = wording._replace(supposed_from=start)
+        elif cue.text == CONDITION:  # if it is about the problem's own symbols, it may reach further back
+            wording = wording._replace(supposed_from=scope.last_formula)
         elif _is_premise(cue, before, after):
             doubt = "it may be only the premise of what follows it"
             wording = wording._replace(role_doubt=doubt, supposed_from=cue.order)
@@ -296,9 +308,11 @@ def _may_name_a_case(cue: Cue, before: str, after: str) -> bool:
     """`x > 0` and `2x - 2 = 0` are claims only where they are said to follow. Others may be labels by their place."""
     if cue.text != FORMULA or cue.is_calculation:
         return False
+    if phrases.AFTER_A_REASON.search(before) and not cue.is_bound:
+        return False
     if cue.is_bound or cue.is_root:
         return not phrases.INFERS.search(before)
-    is_in_a_sentence = bool(before) and not cue.is_displayed
+    is_in_a_sentence = bool(before) and not (cue.is_displayed and before.endswith((ROW, FORMULA, ":")))
     if (
         cue.is_equation
         and is_in_a_sentence

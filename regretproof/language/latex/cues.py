@@ -16,14 +16,16 @@ _IN_WORDS |= {r"\forall": "for all", r"\exists": "exists", r"\nexists": "not", r
 _IN_WORDS |= {r"\land": "and", r"\lor": "or", r"\vee": "or", "?": "whether"}
 _JOINS = frozenset({*RELATIONS, "+", "-", r"\cdot", "/"})
 _A_VALUE = re.compile(r"[-+]?[\d./]+|(\[|\\\{|\\mathbb\{[RNZ]).*|\([^()]*,.*|.*\\infty.*")
-_MAX_BOUNDED = 10  # the tokens of what a bare bound is about, such as |z_{t,j}|
+_SUBSCRIPT = re.compile(r"_ (\{[^{}]*\}|\S+)")
+_MAX_BOUNDED = 5  # the tokens of what a bare bound is about, such as |x - y|, without its subscripts
 
 
 def chain_cue(part: Tokens, role: str, is_displayed: bool, names: Collection[str]) -> Cue:
     """The cue for as much of a chain as stands in one formula."""
     sides, signs = split([token for token in part if token.text != GAP], RELATIONS)
     varying = [side for side in sides if any(is_letter(text) for text in texts(side))]
-    is_bound = (len(varying) == 1 and len(varying[0]) <= _MAX_BOUNDED) or all(len(side) == 1 for side in sides)
+    bounded = _SUBSCRIPT.sub("", " ".join(texts(varying[0]))).split() if len(varying) == 1 else []
+    is_bound = 0 < len(bounded) <= _MAX_BOUNDED or all(len(side) == 1 for side in sides)
     orders = tuple(token.order for token in signs or part[:1])
     is_equation = texts(signs) == ["="] and all(sides)
     is_range = is_equation and len(sides[0]) == 1 and r",\dots" in "".join(texts(sides[1]))  # t = 1, ..., n

@@ -205,8 +205,8 @@ class _Builder:
             self.cues.append(Cue(formula.opener.order, FORMULA, (formula.opener.order,)))
             self.prose = ""
             return
-        if tokens and tokens[0].text in RELATIONS:
-            tokens = [*subject, *tokens]
+        if subject and tokens:
+            tokens = worded.under_a_brace(subject, tokens, self.names)
         if formula.opener.text == BACKTICK:  # it may be an assignment, and no plain sentence has this word
             self.cues.append(Cue(formula.opener.order, "`"))
         self.tidied.append(tokens)

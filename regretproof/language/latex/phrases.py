@@ -64,6 +64,7 @@ STARTS_ANSWER = _cue(r"\b(solution|proof|answer)\b\W*[.:}]")
 
 _LINKING = "so|hence|thus|then|therefore|and|or|if|iff|for|when|where|with|since|because|as|by|using|let|gives|QED"
 IS_PROSE = _cue(rf"^(\W|({_LINKING}|from|in|on|at|to|which|that|whenever|provided|otherwise|else)\b)|(\W|\bis|\bare)$")
+AN_OPERATION = re.compile("plus|minus|times|divided by|mod|choose")
 GOES_ON = re.compile(r"\W*(so|hence|thus|therefore)\b")
 REASON_IN_MARGIN = _cue(r"(\b(since|because|as|by|using|use|from|recall|note|with|that|inequality|fact)|:|\([^)]*)$")
 STARTS_CONDITION = re.compile(rf"({_FOR}|if|when(ever)?|provided( that)?|as long as) \$")
@@ -136,25 +137,34 @@ LEADS_OUT = re.compile(
 INFERS = re.compile(
     r"(?<!\S)(so|hence|thus|then|therefore|whence|consequently|since|because|as|clearly|obviously|ie|(?<!so )that( is)?"
     r"|ha(ve|s)|gets?|obtains?|giv(es?|ing)|yield(s|ing)?|know|see|find|note|notice|observe|conclude|deduce|impl(y|ies)|using|⇒"
-    r"|F( ,)? (/|and)|S( ,)?|(since|because|as)( (?![F,;:])\S+)+ ,"
+    r"|F( ,)? (/|and)|S( ,)?|(since|because|as)( (?![,;:])\S+)+ ,"
     r"|always|in general|(all|every|each)( round)?( [LXC])?|step(?= :))( [,:/])*$"
 )
-AFTER_A_MOVE = re.compile(r"(?<!F) ,$|(?<!\S)(\w+ing|by|for|we)( (?![;:])\S+)* :$")
+AFTER_A_MOVE = re.compile(
+    r"(?<!F) ,$|(?<!\S)((\w+ing|by|for|we)( (?![;:])\S+)* :"
+    r"|now|but|also|identity|becomes|reads|(expands|simplifies|telescopes) to)$"
+)
 BESIDE_A_FORMULA = re.compile(r"(\(|F( /)? [,;])( ,)*$")
+AFTER_A_REASON = re.compile(r"(?<!\S)(since|because|as|with|from|by|using|\w+ing( \w+)?) (F ,? ?(and )?)*F ,$")
 AS_A_HEADING = re.compile(
     r"^; (\( [VLai]+ \) )?@|(^|[/;]) ?@ :|(^|[,:]|first|now|next|second) ?@ [.,:] (then|here|in this)"
 )  # @ is it
+LOOKS_AHEAD = re.compile(
+    r"(?<!\S)(suppos\w+|assum\w+|case|base|let|take|set|put|choose|pick|fix|consider|now|next)(?!\S)|^(;|if|for|when)"
+)
 AND_ANOTHER = re.compile(r"F( ,)?( and)?$")
-_IMPLIES = r"(⇒|implies|iff|if and only if|is equivalent|means|gives|yields|leads)(?!\S)"
+_IMPLIES = r"(⇒|implies|iff|if and only if|is (equivalent|the same)|means|gives|yields|leads)(?!\S)"
 IMPLIES = re.compile(rf"(and F )?([),] )*{_IMPLIES}")
 IMPLIES_BELOW = re.compile(rf"(and F )?([),/] )*{_IMPLIES}")
 # A condition that follows the next formula, or a supposition that no formula follows.
 SHARES_CONDITION = re.compile(
     r"((, |and |/ )+F )+(, )?(\( )?(if|when|whenever|provided|for|as long as) C|((?!and|but|so|;)\S+ ){0,5}S(?!.* F)"
 )
+_QUOTED_NEXT = r"( that)?( [:(])?( F( ,)? and)*$"
 QUOTES = re.compile(
-    r"(?<!\S)(recall|remember|using|use|used|by|apply|applying|inequality|lemma|fact|known)( that)?( [:(])?$"
+    rf"(?<!\S)(recall|remember|using|use|used|by|apply|applying|inequality|lemma|fact|known){_QUOTED_NEXT}"
 )
+GIVES_A_REASON = re.compile(rf"(?<!\S)(since|because|as|from|know|note|bound|\(){_QUOTED_NEXT}")
 BEFORE_ANY_VALUE = re.compile(
     r"(?<!\S)(all|every|each|any|over|fix|arbitrary|on|of|in|at|after|for|from|to|by|[XLV] (,|and))"
     r"( (a|an|arbitrary|fixed|real|rounds?|times?|steps?|experts?|index|indices|coordinate))*$"

@@ -12,12 +12,10 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.vectors import is_vector, over_entries
-from regretproof.logic.terms import Term, app, conjunction, num, within
+from regretproof.logic.terms import Term, app, conjunction, num, subterms, within
 
-_DERIVATIVE = re.compile(
-    r"\\frac(\{d[^{}]*\}|d)\{d(\\(?!cdot|log|ln|sqrt)|[A-Za-z])[A-Za-z]*(\^2)?\}|(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]"
-    r"|(?<![a-z])d\\overd|^d\(.*=.*(?<![a-z]{2})d[A-Za-z]$"
-)
+_SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
+_NO_DERIVATIVE = "a derivative cannot be checked in this form; define a function f and write f'"
 _NUMBER_SETS = re.compile(
     r"\\mathbb\{(?P<set>[RNZ])\}(?P<above>\^\{?[A-Za-z]\}?)?([_^]\{?(?P<sign>\+|>=0|>0|\+\+|0)\}?)?"
 )
@@ -37,12 +35,24 @@ def condition(reader: TermReader, tokens: Tokens) -> Term:
 
 def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
     """The left side may be a list, as in `a, b > 0`."""
-    if _DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
-        raise sign.error("a derivative cannot be checked in this form; define a function f and write f'")
+    if _SLASHED_DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
+        raise sign.error(_NO_DERIVATIVE)
     terms = reader.read_list(left)
     if any(before[-1].text.isdigit() and after[0].text.isdigit() for before, after in pairwise(split(left, ",")[0])):
         raise left[0].error("a comma stands between digits; write 0.5 or 1000")
-    return conjunction(_relation(reader, term, sign, right) for term in terms)
+    relation = conjunction(_relation(reader, term, sign, right) for term in terms)
+    if any(map(_may_be_a_derivative, subterms(relation))):
+        raise sign.error(_NO_DERIVATIVE)
+    return relation
+
+
+def _may_be_a_derivative(term: Term) -> bool:
+    """A fraction with a d in front above and below, in whatever font they were set."""
+    return term.op == "/" and term.args[1].op == "*" and all(_first_factor(half).name == "d" for half in term.args)
+
+
+def _first_factor(term: Term) -> Term:
+    return _first_factor(term.args[0]) if term.op in ("*", "^") else term
 
 
 def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Term:

@@ -26,7 +26,10 @@ _MAX_WORDS = 600  # of a plain sentence, with the rows of its displays
 
 _THING = "<part>/<noun>/<document>/<person>"
 _SUBJECT = f"<determiner>/<adjective>/{_THING}/X/L/it/they/of/and"
-_OF_THE_PROOF = "<determiner>? <adjective>/<person>/given/NAME/s{0,3} <noun>? <part>/<document>"
+_OF_THE_PROOF = (
+    "the/this/these/both/each/every/all/our/its <adjective>/<person>/given/NAME/s{0,3} <noun>? <part>/<document>"
+    " | <person>/NAME s? <part> | class/lecture/part/step/line/lemma/theorem/eq/eqn/<document>"
+)
 _LABEL = "OPEN COMMA? V/L/X/a/i/<numeral> CLOSE"
 _BE = "is/are/remain/stay <link>/all/both/strictly?"
 _SIGNED = "non? <sign>"
@@ -59,7 +62,7 @@ _PLAIN = (
     # Facts in words, which are claimed and not supposed.
     f"since/because/as/that {_SUBJECT}{{1,8}} ( {_BE} <shape> and {_SUBJECT}{{1,4}} )? {_BE} {_SIGNED}",
     f"{_THING}/they/both/all are <link>/all/both/strictly? {_SIGNED} | X {_BE} {_SIGNED}",
-    f"{_THING}/it {_BE} {_SIGNED} (?= COMMA? and? {_SO} )",
+    f"{_THING}/it {_BE} {_SIGNED} (?= COMMA? and? {_SO} | ROW/CLOSE )",
     f"X COMMA which {_BE} {_SIGNED}",
     f"{_BE} non? <shape> ( and non? <shape> )? ( in X/L )? | a/an/the non? <shape> (?= function )",
     f"by/of/drop/add/discard a/the? {_SIGNED} (?= number/quantity/factor/constant/term/weight ) | non negativity",
@@ -67,9 +70,10 @@ _PLAIN = (
     "leave/keep only (?= the <adjective> )",
     "do/does not depend/change/increase/decrease/exceed/affect on? | independent of",
     "( at most/least | no? more/less/larger/smaller/greater/bigger than ( or equal to )?"
-    " | is/are? equal to | equals | exceed | by )"
-    " ( V | one (?! <noun>/<part>/of ) | the/its <extreme> )?",
-    "is/are equal (?= COMMA ) | lie above/below (?= its/the tangent/chord ) chord? | sum/add up? to V/one",
+    " | is/are? equal to | equals | exceed )"
+    " ( V | one (?! <noun>/<part>/of ) | the/its <extreme>/largest/smallest )?",
+    "by V | by the/its <extreme>",
+    "lie above/below (?= its/the tangent/chord ) chord? | sum/add up? to V/one",
     "( since/because/as/that the/all/each? <noun> lie/is | <noun> lie/are ) in ( V | the unit interval )",
     "number of mistakes/errors | mistake bound | X mistakes/errors | make (?= at most )",
     # What is done to a formula.
@@ -84,7 +88,8 @@ _PLAIN = (
     "combine/compare/together/start/begin/left/end/up/chain this/it/these/them/that? with",
     f"can/may (?= <link>/be{{0,2}} {_DOING}/conclude/deduce/see/throw/put ) | be (?= <operation> )",
     f"want/need/wish/aim/remain/suffice/enough/goal is/only? to (?= upper/lower? {_DOING} )",
-    f"if (?= we now/then? {_DOING} ) | after/upon/on/when (?= some/a/little{{0,2}} {_DOING}/<part> )",
+    f"if (?= we now/then? {_DOING} ) | when (?= {_DOING} )",
+    f"after/upon (?= some/a/little{{0,2}} {_DOING}/<part> )",
     f"some/more (?= <adjective>? algebra/arithmetic/{_DOING}/rearrangement/simplification/manipulation )",
     "one (?= can/<inference> ) | do (?= the algebra ) | look at (?= the ) | work out",
     # Stock phrases.
@@ -92,20 +97,22 @@ _PLAIN = (
     "as follows/before/above/usual/well | see above | given/hypothesis (?= CLOSE/ROW )",
     "is what we wanted/needed | the required/wanted/needed | so that (?= F ) | that is | fact that | due/thanks to",
     "in other words | in particular/total/turn/fact/short/summary/conclusion/addition/general | of course",
+    "all in all | with this/these (?= COMMA ) | to one side | top and bottom",
     "on the? one/other hand | all the way | step by step | term by term | or COMMA? equivalently | there (?= are at )",
-    "the/is/are given | the above | from/shown/proved/bound/inequality/line/display above/below",
+    "formula for | the/is/are given | the above | from/shown/proved/bound/inequality/line/display above/below",
     "by/from/use the/our? induction/inductive? assumption/hypothesis | induction/inductive hypothesis",
     "induction on X/L",
-    "with/for/by/use/plug/substitute this/our/the/that choice/value of? | choice of | step size",
+    "with/for/by/use/plug/substitute this/our/the/that choice/value of? | choice of",
     # A word that could open a condition, where it only points at a place in the proof.
     f"in/on/at/for/with/inside/under (?= {_OF_THE_PROOF} | the left/right (?! <noun> ) | {_LABEL} )",
     "in/on/with (?= the <adjective>/weighted{0,2} regret/weight/loss/majority (?! <noun> ) )",
-    f"where (?= we/L/in/by | {_LABEL} | X is/denote the | the <adjective>+ step/inequality/line/equality )",
+    f"where (?= we/L/in/by | {_LABEL} | X is/denote the | the <adjective>* step/inequality/line/equality )",
     "first/second/third/last/final equality | as (?= <determiner>/X/L/F/it/they/we/in/<part>/<noun>/<inference> )",
     # Single words. A clause that narrows a noun, as in "the terms that are small", is not among them.
     f"{_THING}/X/it/they <link>? <behaviour>",
-    f"{_THING} (?! that/which/who/whose (?! we/F ) )",
-    "<link>/<determiner>/<adjective>/<inference>/<operation>/is/are/that/which/of/from/to/into/via/over",
+    f"(?! step size ) {_THING} (?! that/which/who/whose (?! we/F ) )",
+    "(?! have/has to ) <link>/<determiner>/<adjective>/<inference>/<operation>/that/which/of/from/to/into/via/over/by",
+    f"is/are (?! to (?! {_DOING} ) | the same (?! <noun>/<part>/as ) )",
     "rearrange/regroup/group/move/bring (?! <determiner>/<adjective>{0,2} <noun> ) | reduce (?= to the/X )",
     "F/S/C/X/L/COMMA/COLON/OPEN/CLOSE/ROW | ARROW (?! X/L/V )",
 )
@@ -118,10 +125,16 @@ _AFTER_AN_INSTANCE = ("for larger/bigger/general value/X/L",)
 _ABOUT_SOME_INDICES = (
     "one/a/an/this/that (?= <adjective>? expert/round/index/coordinate/entry/term (?! is/by ) )",
     "first/last/final (?= round/expert/iteration/entry/coordinate/weight ) | in/at/for/after (?= the first step/term )",
-    "NOTE/best | keep only",
+    "a/an/each/every update | X times (?! COMMA? give/yield/we )",
+    "NOTE | best (?= <adjective>? expert/action/arm/loss/one ) | keep only",
 )
 _ABOUT_AN_EVENT = ("<event>",)
-_DEMANDS = ("<demand>", "set (?= the derivative/gradient ) | to/is zero/V")
+_ABOUT_A_PARAMETER = ("rate/parameter | step size",)
+_DEMANDS = (
+    "<demand>",
+    "set (?= the derivative/gradient ) | is/have/has to | to/is zero/V",
+    "are equal | is/are the same | best",
+)
 
 
 class Caveat(Enum):
@@ -129,6 +142,7 @@ class Caveat(Enum):
 
     SOME_INDICES = "it may be meant for some indices or cases only"
     EVENT = "it may hold only in some rounds"
+    PARAMETER = "it may be an equation or a bound for the parameter to meet"
     DEMAND = "it may be a wish or an equation to solve"
 
 
@@ -162,6 +176,7 @@ def _grammar(supposed: Supposed) -> re.Pattern[str]:
         Caveat.SOME_INDICES.name: _ABOUT_SOME_INDICES,
         "PLAIN": (*among_cases, *after_an_instance, *_PLAIN),
         Caveat.EVENT.name: _ABOUT_AN_EVENT,
+        Caveat.PARAMETER.name: _ABOUT_A_PARAMETER,
         Caveat.DEMAND.name: _DEMANDS,
     }
     return re.compile("|".join(f"(?P<{name}>{'|'.join(map(_compiled, row))})" for name, row in rows.items()))

@@ -246,13 +246,11 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
     elif text in (r"\underbrace", r"\overbrace"):
         inside = argument()
         if cursor.skip("_" if text == r"\underbrace" else "^"):
-            label = _script(cursor)
-            label = [*label[0].spelled("="), *label] if source(label).isdigit() else label
-            remarks.append(Remark(token, label, is_prose=False, subject=inside))
+            remarks.append(Remark(token, _script(cursor), is_prose=False, subject=inside))
         return grouped(inside)
     elif text in (r"\fbox", r"\framebox"):
         return grouped(_tidy([each for each in cursor.argument() if each.text != "$"], token, depth, remarks))
-    elif text in ("_", "^") and before in SIGNS:  # a reason set on the sign
+    elif text in ("_", "^") and before in SIGNS - {">"}:  # a reason set on the sign, which <u, v>^2 has not
         remarks.append(Remark(token, _script(cursor), is_prose=False))
         return []
     elif text in _WRAPPERS or text == r"\textcolor":
@@ -303,6 +301,8 @@ def _words(token: Token, cursor: Cursor, before: str, depth: int, remarks: list[
     in_math_mode = is_operator or token.text.startswith(r"\math")
     if words.replace(" ", "") in FUNCTION_WORDS:
         return token.spelled("\\" + words.replace(" ", ""))
+    if phrases.AN_OPERATION.fullmatch(words):
+        return [token._replace(text=UNREAD, words=f"write {words!r} as a sign")]
     if in_math_mode and (_is_name(inside) or words.isdigit() or re.search(r"\\[A-Za-z]|[<>=]", words)):
         content = _tidy(inside, token, depth, remarks)
         return [each._replace(is_name=True) for each in content] if is_operator else content

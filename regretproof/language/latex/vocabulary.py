@@ -28,7 +28,7 @@ _CLASSES = {
     """,
     # Nouns for the parts of a proof and its tools. A phrase such as "in the sum" says where to look, and not when.
     "part": """
-        addition additivity algebra analysis answer argument arithmetic book bound bracket calculation calculus
+        addition additivity alg algebra analysis answer argument arithmetic book bound bracket calculation calculus
         cancellation chain chord claim class coefficient combination comparison completion computation concavity
         conclusion consequence construction convexity corollary cosh course decomposition def definition defn
         denominator derivation display division eq eqn estimate everything exp expansion exponent exponential expression
@@ -45,8 +45,8 @@ _CLASSES = {
         action algorithm amount comparator coordinate cost descent diameter difference direction distance distribution
         divergence entropy entry expectation expert forecaster form function gain gap gradient growth horizon increment
         index indicator indices iterate iteration learner learning length loss majority margin mean norm normaliser
-        normalizer number parameter player pool power prediction probability projection quantity radius rate regret
-        reward round sequence size tangent time value variance vector vote weight
+        normalizer number player pool power prediction probability projection quantity radius regret reward round
+        sequence size tangent time value variance vector vote weight
     """,
     # What a heading is made of.
     "document": """
@@ -68,8 +68,8 @@ _CLASSES = {
     """,
     # Verbs for what is done to a formula. None of them changes what a letter stands for.
     "operation": """
-        absorb add apply average begin bound calculate cancel chain clear collapse collect combine compare complete
-        compute continue control distribute divide double drop end estimate evaluate expand exponentiate express factor
+        add apply average begin bound calculate cancel chain clear collapse collect combine compare complete compute
+        continue control distribute divide double drop end estimate evaluate expand exponentiate express factor
         factorise factorize finish gather induct insert integrate invert invoke isolate iterate multiply peel plug
         preserve proceed pull raise relate repeat rewrite rewritten simplify square start substitute subtract sum
         telescope unfold unroll unwind use write written
@@ -88,16 +88,16 @@ _CLASSES = {
     """,
     # After one of these, a formula may be about some rounds or experts only.
     "event": """
-        alive best consistent correct demotion eliminate err error half halve incur initial initially mistake perfect
+        alive consistent correct demotion eliminate err error half halve incur initial initially mistake perfect
         promotion remaining remove suffer survive surviving survivor
     """,
 }
 # These show a sentence to be English. In a plain one they may stand only where a phrase of the grammar names them.
 _OTHER_WORDS = """
-abbreviate able about above absurd according accumulate achieve adversary advice aforementioned after against ago agree
-aid allow almost along although among analyse analyze angle anything anyway appeal appear approach appropriate
+abbreviate able about above absorb absurd according accumulate achieve adversary advice aforementioned after against ago
+agree aid allow almost along although among analyse analyze angle anything anyway appeal appear approach appropriate
 approximate arbitrary are argue arm around arrange as ask assert assume assumption asymptotic at attain auxiliary away
-bad bandit base basis be been before behind being below besides better between beyond big bigger biggest bit boost
+bad bandit base basis be been before behind being below besides best better between beyond big bigger biggest bit boost
 boundary break brief bring budget build by call can cannot careful carry case central certain cf change cheap check
 choice choose chose chosen classifier clean clever close component condition conditional conjecture consider constraint
 contain contradict contrary contribution convention conversely convert cor could count counterexample cover crude
@@ -114,19 +114,19 @@ long look loose lose lost low made make manner many mass match matter may maybe 
 mention merely merge midpoint might mind minus mixture model moment more most move much naive nature neat necessary
 negate negativity neither never nevertheless new nice nine no non nonempty nonetheless nor normalisation normalise
 normalization normalize not notation nothing object odd of off often old on once one only onto oops open opponent
-opposite optimum or order otherwise ought ours outcome outside over own paid pair particular pass pay payoff per perform
-perhaps period phase pick place plain play plus point polynomial portion possible posterior precise presence present
-pretend pretty prior probably progress prop proportion provide pure purpose push put quite quotient random randomised
-randomized range rather re ready real really rearrange reason receive recognise recognize recover recursive regardless
-regime region regroup reindex relabel relation relationship relax relevant rely remain remainder remind rename renumber
-reorder replace rescale resolve respective restrict return reuse rigorous rough run sample say scale select sense
-separate set seven share shift should sides sign simpler simplex six slight small smaller smallest some something sort
-space split squared state stationary stay straight strict strong subcase subsequent such suitable summarise summarize
-summary suppose sure swap switch symbol symbolic symmetric symmetry tail take taken target tedious telescopic tempt ten
-than thanks that themselves there thing those though throughout throw tidy tiny to took toward towards track transform
-translate treat try turn under undo uniform unit unless until untrue upon upshot variable version versus very via view
-violate vs was weak weaken weigh were what whatever when whenever where whereas whether which whichever while who
-whoever whose why with within without wlog word work worst would wrong wrote wrt you your zero
+opposite optimum or order otherwise ought ours outcome outside over own paid pair parameter particular pass pay payoff
+per perform perhaps period phase pick place plain play plus point polynomial portion possible posterior precise presence
+present pretend pretty prior probably progress prop proportion provide pure purpose push put quite quotient random
+randomised randomized range rate rather re ready real really rearrange reason receive recognise recognize recover
+recursive regardless regime region regroup reindex relabel relation relationship relax relevant rely remain remainder
+remind rename renumber reorder replace rescale resolve respective restrict return reuse rigorous rough run sample say
+scale select sense separate set seven share shift should sides sign simpler simplex six slight small smaller smallest
+some something sort space split squared state stationary stay straight strict strong subcase subsequent such suitable
+summarise summarize summary suppose sure swap switch symbol symbolic symmetric symmetry tail take taken target tedious
+telescopic tempt ten than thanks that themselves there thing those though throughout throw tidy tiny to took toward
+towards track transform translate treat try turn under undo uniform unit unless until untrue upon upshot variable
+version versus very via view violate vs was weak weaken weigh were what whatever when whenever where whereas whether
+which whichever while who whoever whose why with within without wlog word work worst would wrong wrote wrt you your zero
 """
 _WORDS = {name: frozenset(words.split()) for name, words in _CLASSES.items()}
 _ENGLISH = frozenset(_OTHER_WORDS.split()).union(*_WORDS.values())

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from regretproof.language.latex.cursor import Tokens, texts
+from regretproof.language.latex.cursor import Tokens, is_wrapped, texts
 from regretproof.language.latex.phrases import COMPARISONS, IS_OBJECT, LINKING_VERB, SIGN_WORDS
-from regretproof.language.latex.tidy import TEXT
+from regretproof.language.latex.tidy import RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token
 
 # The names under which a problem's only maximum or minimum offers its best index.
@@ -21,6 +21,7 @@ _UNASSERTED = re.compile(
     r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|(?<!does )not|of X)\b", re.I
 )
 _LAST_WORDS = re.compile(rf"({'|'.join(COMPARISONS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
+_ARITHMETIC = frozenset({*"+-/^_(){}", r"\frac", r"\cdot", r"\sqrt"})
 _KINDS = {"squares": "{}^2", "exponentials": "e^{}", "absolute values": "|{}|"}
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
 
@@ -63,6 +64,27 @@ def any_of_a_kind(prose: str, rest: Tokens, names: Collection[str]) -> list[Toke
     )
     letters = [letter for letter in "uvzy" if letter not in names and letter not in texts(rest)]
     return rest[0].spelled(*_KINDS[said[3].lower()].format(letters[0])) if said and letters else []
+
+
+def under_a_brace(term: Tokens, label: list[Token], names: Collection[str]) -> list[Token]:
+    """What a label claims of the term that its brace embraces. One that only names it is left as it is."""
+    first, spelled = label[0], texts(label)
+    if first.text in RELATIONS:
+        return [*term, *label]
+    for sign, words in SIGN_WORDS.items():
+        if len(label) == 1 and re.fullmatch(words, first.words):
+            return [*term, *first.spelled(sign, "0")]
+    for sign, words in COMPARISONS.items():
+        if len(label) > 1 and re.fullmatch(words, first.words):
+            return [*term, *first.spelled(sign), *label[1:]]
+    has_new_letter = any(
+        is_letter(text) and text not in texts(term) and text.lstrip("\\") not in names for text in spelled
+    )
+    is_a_value = all(is_letter(text) or text.isdigit() or text in _ARITHMETIC for text in spelled)
+    is_a_count = r"\dots" in texts(term)
+    if is_a_value and not (has_new_letter or is_a_count or is_wrapped(label, "(")):
+        return [*term, *first.spelled("="), *label]
+    return label
 
 
 def picked(symbol: Tokens, before: str, after: str, names: Collection[str]) -> list[Token]:

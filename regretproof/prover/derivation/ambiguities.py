@@ -6,26 +6,49 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.assertion import Wording
+from regretproof.language.latex.cursor import Tokens, split, texts
 from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.tidy import RELATIONS
 from regretproof.language.latex.tokens import source
-from regretproof.logic.terms import Term, app, conjunction, implies, num, subterms
+from regretproof.language.letters import ACCENTS
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, implies, num, subterms
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted
+_ROUND_NUMBER = Fraction(1, 40)  # how far `2^10 = 1000` may be off, as a share of its value
 _PIECEWISE = frozenset({"abs", "max", "min", "bigmax", "bigmin", "if"})
 _DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 
 
-def notation_doubt(link: Term, tokens: Tokens, is_quoted: bool) -> str:
+def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
     text = source(tokens)
     if re.search("[LR]HS", text):
         return "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
     if re.search(r"\\approx|\d\\dots$", text):
         return "it is taken to hold to its last digit, and may be meant more loosely"
+    is_standard = any(part.op in ("log", "exp") for part in subterms(link))
+    is_quoted = wording.is_quoted or (wording.is_a_reason and is_standard)
     if is_quoted and len(link.free) == 1 and link.free <= _GENERAL_LETTERS and not _is_bare_bound(link):
         return f"it may be quoted for a {min(link.free)} of its own, whose range is not written"
     return ""
+
+
+def equation_doubt(link: Term, chain: Tokens) -> str:
+    """`2x - 2 = 0` may be there to be solved, on its own or at the end of a chain that computes a derivative."""
+    is_alone = len(split(chain, RELATIONS)[1]) == 1
+    is_set_to_zero = link.op == "=" and ZERO in link.args and bool(link.free)
+    return "it may be an equation to solve" if is_set_to_zero and (is_alone or "'" in texts(chain)) else ""
+
+
+def may_be_a_convention(link: Term) -> bool:
+    """`1/r_0 = 0` may give a value to what has none, and `\\pi = 1/m` a new meaning to a known letter."""
+    if link.op != "=":
+        return False
+    left, right = link.args
+    has_entry_zero = any(part.op == "at" and ZERO in part.args for part in subterms(left))
+    return left.op in ("e", "pi") or (has_entry_zero and not right.free)
 
 
 def picks_a_branch(link: Term) -> bool:
@@ -41,15 +64,40 @@ def are_rivals(one: Term, other: Term) -> bool:
     return one.args == other.args and any(one.op in ops and other.op not in ops for ops in _DIRECTIONS)
 
 
+def one_index_doubt(link: Term, symbols: Symbols) -> str:
+    """Why a free index that the text gives no range may stand for one value, as the k of `max_j A_j = A_k` does."""
+    for name in sorted(link.free - symbols.arities.keys()):
+        if name.endswith(("star", *ACCENTS)) or (picks_a_branch(link) and not symbols.is_index(name)):
+            return f"{name} may stand for one index, and not for all"
+    return ""
+
+
+def flags(problem: Statement) -> list[Term]:
+    """Entries such as `m[t]` that are 0 or 1. A text that is about the rounds with `m[t] = 1` often does not say so."""
+    members = [part.args for part in subterms(*problem.hypotheses) if part.op == "in"]
+    return [
+        entry for entry, *values in members if entry.op == "at" and len(entry.args) == 1 and {*values} == {ZERO, ONE}
+    ]
+
+
+def where_flagged(formula: Term, entries: list[Term]) -> Iterator[Term]:
+    """A formula about every index, for those only at which one of the `flags` is 1."""
+    for entry in entries:
+        if formula.index.name in entry.free:
+            yield formula.with_body(implies(app("=", entry, ONE), formula.body))
+
+
 def _is_bare_bound(link: Term) -> bool:
     return any(not side.free for side in link.args) and any(side.op == "var" for side in link.args)
 
 
 def looser_readings(link: Term, tokens: Tokens, symbols: Symbols) -> Iterator[Term]:
-    """With a decimal taken as rounded, and with the entries that it names taken to exist."""
+    """With its numbers taken as rounded, and with the entries that it names taken to exist."""
     decimals = [found for found in _DECIMAL.finditer(source(tokens)) if Fraction(found[0])]
-    if link.op == "=" and decimals:
-        slack = max(Fraction(1, 10 ** len(found[1])) / Fraction(found[0]) for found in decimals)
+    slacks = [Fraction(1, 10 ** len(found[1])) / Fraction(found[0]) for found in decimals]
+    slacks += [] if link.free else [_ROUND_NUMBER]
+    if link.op == "=" and slacks:
+        slack = max(slacks)
         left, right = link.args
         yield app("<=", app("abs", left - right), num(slack) * app("max", app("abs", left), app("abs", right)))
     exist = []

@@ -20,8 +20,17 @@ from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS
 from regretproof.language.latex.tokens import PlacedError, Token, source
 from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import ZERO, Term, app, conjunction, implies, subterms, var
-from regretproof.prover.derivation.ambiguities import looser_readings, notation_doubt, picks_a_branch
+from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
+from regretproof.prover.derivation.ambiguities import (
+    equation_doubt,
+    flags,
+    looser_readings,
+    may_be_a_convention,
+    notation_doubt,
+    one_index_doubt,
+    picks_a_branch,
+    where_flagged,
+)
 from regretproof.prover.derivation.definitions import NewSymbol, definition, name_derivatives
 from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
@@ -42,6 +51,7 @@ class Chains:
         self.symbols, self.unchosen, self._wordings = symbols, set(parameters), wordings
         self.remarks: list[Chain] = []
         self.supposing = Suppositions(problem)
+        self._flags = flags(problem)
         self.chosen: set[str] = set()
         self.instances = Instances(symbols)
         self.early: dict[int, NewSymbol] = {}  # "where ..." definitions already made, by the id of their passage
@@ -303,15 +313,16 @@ class Chains:
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
         formula, doubt, fallbacks = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
-        doubt = (
-            wording.doubt
-            or wording.role_doubt
-            or doubt
-            or passage.doubt
-            or notation_doubt(link, tokens, wording.is_quoted)
-        )
+        doubt = wording.doubt or wording.role_doubt or doubt or passage.doubt or notation_doubt(link, tokens, wording)
         if (formula.op == "forall" and not passage.conditions) or picks_a_branch(link):
             doubt = doubt or wording.index_doubt
+        has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
+        one_index = ""
+        if has_no_range and not passage.universal:
+            one_index = one_index_doubt(link, self.symbols)
+            fallbacks = (*where_flagged(formula, self._flags if _is_lone(passage) else []), *fallbacks)
+        unclaimed = one_index or equation_doubt(link, passage.tokens)
+        doubt = doubt or unclaimed
         if described := _described(link, tokens, wording):
             doubt = doubt or f"{described} is described only in words"
         if lapsed := self.supposing.lapsed:
@@ -322,12 +333,13 @@ class Chains:
         subject = link.args[0] if link.op == "=" else link
         if subject.name in self.chosen:  # a second choice would hold from the start
             supposed_from, doubt = 0, f"it may choose {subject.name} a second time; keep one choice"
-        elif sign.text in DEFINES or subject.op in ("e", "pi"):
+        elif sign.text in DEFINES or may_be_a_convention(link):
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
-        elif link.op == "=" and ZERO in link.args and "'" in texts(passage.tokens):
-            supposed_from, doubt = sign.order, "it may set a derivative to zero"
+        elif unclaimed and supposed_from is None and not passage.supposed:
+            supposed_from = sign.order
         step = Step(sign.line, sign.column, source(tokens), formula, doubt=doubt, fallbacks=fallbacks, order=sign.order)
-        return replace(step, assumptions=tuple(self.supposing.assumed), supposed_from=supposed_from)
+        assumed, outside = tuple(self.supposing.assumed), self.supposing.outside
+        return replace(step, assumptions=assumed, outside=outside, supposed_from=supposed_from)
 
     def _definition(self, made: NewSymbol, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
@@ -351,6 +363,10 @@ class Chains:
         supposed_from = place.order if passage.supposed else self._wording(place).supposed_from
         step = Step(place.line, place.column, source(tokens[:_MAX_SHOWN]), None, fault=fault, order=place.order)
         return replace(step, supposed_from=supposed_from)
+
+
+def _is_lone(passage: Passage) -> bool:
+    return len(split(passage.tokens, RELATIONS)[1]) == 1
 
 
 def _is_membership(passage: Passage) -> bool:

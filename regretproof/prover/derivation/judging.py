@@ -110,6 +110,10 @@ class _Judge:
         for other in () if step.doubt else step.fallbacks:
             if self.ledger.decide(implies(assumed, other), self.timeout / 2, using).status not in BAD:
                 return f"it may mean {other}; write out its brackets, ranges, bases and cases"
+        if step.formula and step.outside and step.outside.args[0] not in self.ledger and not step.doubt:
+            elsewhere = implies(step.outside, step.formula)
+            if self.ledger.decide(elsewhere, self.timeout / 2).status not in BAD:
+                return f"it may be meant for the other case, as {elsewhere}"
         return step.doubt
 
     def _ends(self, chain: Chain) -> Term | None:

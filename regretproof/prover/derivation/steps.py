@@ -28,6 +28,7 @@ class Step:
     doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
+    outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value
     in_passing: bool = False  # "since $x \in [0, 1]$" in a sentence: checked, and listed only if it fails
     worded: bool = False  # "$a$ is at most $b$": a step if it is proved, and otherwise a remark that is not

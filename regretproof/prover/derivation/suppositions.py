@@ -16,10 +16,12 @@ class Suppositions:
     def __init__(self, problem: Statement) -> None:
         self.assumed: list[Term] = []  # about the problem's own symbols
         self.lapsed: list[Term] = []  # not assumed, though the text may mean it to be
+        self.outside: Term | None = None  # the rest of the values, once the text may have left the last case for them
         self.standing: list[Qualifier] = []  # about letters that the problem lacks, the latest first
         self._listed = {part.args[0] for part in subterms(*problem.hypotheses) if part.op == "in"}
         self._cases: list[Term] = []  # the latest assumption, after those that it replaced
         self._unclosed: Term | None = None  # an instance such as n = 1, which no later words end
+        self._last_case: Term | None = None  # unless it is the hypothesis of an induction
         self._is_used = self._qualified_last = False
 
     def fork(self) -> Suppositions:
@@ -34,6 +36,10 @@ class Suppositions:
         if passage.general:  # the base case is over, and what follows may be about larger values
             self.lapsed = [app(">", *old.args) for old in self.assumed if _is_instance(old)]
             self.assumed = [old for old in self.assumed if not _is_instance(old)]
+        if passage.general or passage.otherwise or passage.rejoins or passage.universal:
+            self._last_case = self.outside = None
+        if self._last_case and passage.ends_use(self._is_used):
+            self.outside = app("not", self._last_case)
         if self._unclosed and passage.ends_use(self._is_used):
             self._lapse(self._unclosed)
         if passage.universal:
@@ -72,6 +78,7 @@ class Suppositions:
         self._cases, self._is_used, self._qualified_last = [*earlier, new], False, False
         self.assumed = [*[old for old in self.assumed if old.free != new.free], new]
         self.lapsed = [old for old in self.lapsed if old.free != new.free]
+        self._last_case, self.outside = None if passage.inductive else new, None
         if not _is_instance(new):
             return
         # n = 0 and n = 1 are base cases, where y = 1 and y = -1 are all the cases that there are.
