@@ -231,7 +231,7 @@ Summing these inequalities over $t = 1, \dots, n$, $@F$.
 Expanding, $(x+1)^2 = x^2 + 1$.
 \begin{align*} 1 &\le N (1/2)^n \\ \implies 2^n &\le N \end{align*}
 \[ x^2 = x \cdot x \ge 2x \] So $@G$. That was a pleasant afternoon.
-If $x \ge 0$, then $@A$. So $@F$.
+If $x \ge 0$, then $@A$. So $@F + 1$.
 $1/\log_2(4/3) = 2.61$
 Let $f(x) = x^2$. Then $f'(x) = 7x^3$.
 """

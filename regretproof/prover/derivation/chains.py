@@ -314,14 +314,15 @@ class Chains:
         wording = self._wording(sign)
         formula, doubt, fallbacks = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
         doubt = wording.doubt or wording.role_doubt or doubt or passage.doubt or notation_doubt(link, tokens, wording)
-        if (formula.op == "forall" and not passage.conditions) or picks_a_branch(link):
+        if formula.op == "forall" and not passage.conditions:
             doubt = doubt or wording.index_doubt
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
         one_index = ""
         if has_no_range and not passage.universal:
             one_index = one_index_doubt(link, self.symbols)
             fallbacks = (*where_flagged(formula, self._flags if _is_lone(passage) else []), *fallbacks)
-        unclaimed = one_index or equation_doubt(link, passage.tokens)
+        one_case = wording.index_doubt if picks_a_branch(link) else ""
+        unclaimed = one_index or one_case or equation_doubt(link, passage.tokens)
         doubt = doubt or unclaimed
         if described := _described(link, tokens, wording):
             doubt = doubt or f"{described} is described only in words"
