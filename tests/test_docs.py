@@ -19,6 +19,7 @@ from regretproof.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+QUICK_PAGES = ("audit.md", "results.md", "student.md")  # the examples of any other page are left to `pytest -m slow`
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 EXAMPLE = re.compile(
     r"(?:\b(?P<how>as|to the end of)\s`(?P<file>[\w/-]+\.\w+)`:\n\n)?"
@@ -43,7 +44,7 @@ def anchors(page):
 
 
 def as_case(page):
-    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name.startswith("tutorial") else [])
+    return pytest.param(page, id=page.name, marks=[] if page.name in QUICK_PAGES else [pytest.mark.slow])
 
 
 def words(text):

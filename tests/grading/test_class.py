@@ -238,6 +238,7 @@ def test_the_gradescope_zip_runs_in_the_platforms_layout(course, enrol):
     assert results["tests"][0]["name"] == "mistakes (provisional)"
 
 
+@pytest.mark.slow
 def test_one_notebook_in_a_moodle_download_answers_everything(course, grade, zipped, write_tree):
     solution = course / "hw" / "solution"
     cells = [("code", "%matplotlib inline"), ("code", (solution / "halving.py").read_text()), ("code", "input()")]

@@ -78,6 +78,7 @@ def judged(homework, assignment_of):
     return lambda name, text: judge(next(q.task for q in questions if q.id == name), Answer(text))
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -132,6 +133,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
     assert outcome.finding == "correct", outcome.message
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("name", "text", "finding"),
     [
@@ -250,6 +252,7 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
     assert outcome.needs_review is not is_final
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(
     ("name", "text", "repair"),
     [
