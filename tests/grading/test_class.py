@@ -95,7 +95,7 @@ def test_a_class_with_faults(course, enrol, grade):
     renamed = enrol("=student-04", only=["mistakes.tex", "halving.py", "quadratic.txt", "step-size.txt"])
     (renamed / "mistakes.tex").rename(renamed / "answer.md")
     (renamed / "halving.py").rename(renamed / "random.py")
-    assert "1 provisional grade" in grade()
+    assert "2 provisional grades" in grade()  # any deduction from LaTeX waits
     assert (course / "out" / "grades.csv").read_text(encoding="utf-8").splitlines() == [
         "student,mistakes,step-size,halving,quadratic,total",
         "'=student-04,3,2,3,2,10",

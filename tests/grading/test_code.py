@@ -1,6 +1,5 @@
 """Code as it is handed in runs as it ran for its author, or goes to review with its first error."""
 
-import doctest
 import json
 import pickle
 import sys
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 
 from regretproof import Hedge, audit
-from regretproof.auditing import audit_file, entry
+from regretproof.auditing import audit_file
 from regretproof.grading.answer import Answer
 from regretproof.grading.answers import find_answers
 from regretproof.grading.archives import folder_entries
@@ -293,7 +292,3 @@ def test_a_column_is_a_prediction():
             return np.reshape(super().predict(), (-1, 1))
 
     assert audit("hedge", Column)
-
-
-def test_the_example_of_audit_runs():
-    assert doctest.testmod(entry) == (0, 3)

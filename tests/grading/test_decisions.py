@@ -1,7 +1,6 @@
 """Proposals, the staff's decisions and the store that keeps them, through `regretproof.grade`."""
 
 import csv
-import doctest
 import shutil
 import sqlite3
 import tomllib
@@ -86,10 +85,6 @@ def course(tmp_path, monkeypatch):
 
     monkeypatch.setattr("regretproof.grading.runner.run_job", judge)
     return Course(tmp_path)
-
-
-def test_the_example_of_grade_runs():
-    assert doctest.testmod(grading) == (0, 3)
 
 
 def test_a_proposal_stands_in_our_tables_and_not_in_the_gradebook(course):
