@@ -129,6 +129,7 @@ def test_chance_does_not_accuse_a_randomised_learner():
     assert "randomised" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_a_randomised_learner_fails_where_every_run_does():
     coin = random.Random(0)
     result = audit("halving", type("Guesses", (Halving,), {"predict": lambda self, advice: coin.random() < 0.5}))

@@ -77,6 +77,7 @@ def test_validate_finds_a_false_goal(course):
     assert "assignment.toml:10: key `goal`: M <= log(N) is false at" in run("validate", path, code=1)
 
 
+@pytest.mark.slow
 def test_a_student_checks_against_the_copy(course):
     original = course / "hw" / "assignment.toml"
     run("handout", original, "--out", course / "copy")

@@ -279,6 +279,7 @@ def play_mixed(learner):
     return replay(AuditWitness(1, "hedge", Fault("error", ""), "", **game, **options), learner)
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @METHODS
 @pytest.mark.parametrize(
     "code",

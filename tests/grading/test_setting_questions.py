@@ -62,6 +62,7 @@ def test_the_solution_sets_the_size_of_a_step_and_the_copy_carries_only_the_limi
     assert judge(tasks[2], Answer(r"We have $e^{-\eta z} \le 1 - \eta z + \eta^2$.")).finding == "restated"
 
 
+@pytest.mark.slow
 def test_validate_warns_only_if_a_bluff_would_pass(run):
     assert "bluff" not in run("validate", {"assignment.toml": QUADRATIC, "solution/q.tex": SOLUTION})
     assert "bluff" in run("validate", {"assignment.toml": QUADRATIC + 'leaps = "accept"'})

@@ -55,12 +55,14 @@ def test_each_theorem_is_two_named_tests_and_a_failure_reads_well(pytester):
     assert "<dd>41</dd>" in report
 
 
+@pytest.mark.slow
 def test_a_report_on_searches_alone_claims_no_proof(pytester):
     result = pytester.runpytest_subprocess("-k", "square", "-m", "search", "--proof-report=report.html")
     result.assert_outcomes(passed=1, deselected=4)
     assert "square is not certified" in (pytester.path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_an_unreadable_file_is_a_collection_error_in_the_report_too(pytester):
     pytester.makefile(".proof", garbled="theorem garbled\n show x <=")
     result = pytester.runpytest_subprocess("--proof-report=report.html")
