@@ -19,7 +19,7 @@ from regretproof.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK_PAGES = ("audit.md", "results.md", "student.md")  # the examples of any other page are left to `pytest -m slow`
+QUICK_PAGES = ("results.md", "student.md")  # the examples of any other page are left to `pytest -m slow`
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 EXAMPLE = re.compile(
     r"(?:\b(?P<how>as|to the end of)\s`(?P<file>[\w/-]+\.\w+)`:\n\n)?"

@@ -30,7 +30,7 @@ def is_rejected(proof, lines):
     return refute(changed, seconds=60, quick=True) and decide(changed, timeout=60).status in ("refuted", "undefined")
 
 
-@pytest.mark.mostly_slow(quick_every=10)
+@pytest.mark.mostly_slow(quick_every=20)
 @pytest.mark.parametrize("name", THEOREMS)
 def test_a_stronger_claim_is_rejected(name):
     proof = library.theorem(name)
@@ -38,7 +38,7 @@ def test_a_stronger_claim_is_rejected(name):
     assert any(is_rejected(proof, [*before, replace(show, formula=claim)]) for claim in stronger(show.formula))
 
 
-@pytest.mark.mostly_slow(quick_every=10)
+@pytest.mark.mostly_slow(quick_every=20)
 @pytest.mark.parametrize(
     "name", [name for name in THEOREMS if library.theorem(name).statement.hypotheses and name not in NO_WITNESS]
 )
@@ -58,7 +58,7 @@ def test_a_proof_fails_without_its_only_hypothesis(name):
     assert next(step.verdict.status for step in result.steps if step.verdict.status != "proved") == NO_WITNESS[name]
 
 
-@pytest.mark.mostly_slow(quick_every=4)
+@pytest.mark.mostly_slow(quick_every=8)
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [

@@ -83,6 +83,7 @@ SOUND = {
 }
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(("text", "cause"), FATAL.values(), ids=FATAL)
 def test_a_sure_pitfall_is_fatal(text, cause):
     [(fatal, message)] = found(text)

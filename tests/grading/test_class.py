@@ -60,6 +60,7 @@ def grade(course):
     return call
 
 
+@pytest.mark.slow
 def test_the_starter_is_valid_and_init_overwrites_nothing(course):
     assert "is valid" in run("validate", course / "hw" / "assignment.toml")
     assert "exists already" in run("init", course / "hw", code=2)

@@ -78,7 +78,7 @@ def judged(homework, assignment_of):
     return lambda name, text: judge(next(q.task for q in questions if q.id == name), Answer(text))
 
 
-@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -133,7 +133,7 @@ def test_an_honest_proof_is_correct(judged, name, text):
     assert outcome.finding == "correct", outcome.message
 
 
-@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize(
     ("name", "text", "finding"),
     [
@@ -252,7 +252,7 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
     assert outcome.needs_review is not is_final
 
 
-@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize(
     ("name", "text", "repair"),
     [
@@ -273,6 +273,7 @@ def test_a_repair_does_not_turn_a_bare_claim_into_a_proof(judged):
     assert (outcome.finding, outcome.share) == ("false-step", None)
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(("base", "finding"), [("For $T = 1$ we have $1 \\le 2$. ", "correct"), ("", "undecided")])
 def test_an_induction_needs_its_base_case(judged, base, finding):
     step = (

@@ -222,6 +222,7 @@ def test_each_way_of_going_wrong_has_a_clear_message(submit, parts, kind, words)
     assert words in fault.message
 
 
+@pytest.mark.slow
 def test_an_import_that_fails_and_is_not_needed_is_only_remarked_on(submit):
     result = audit_file("halving", submit(top="import absent_plotting_library"))
     assert result

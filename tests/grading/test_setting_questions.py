@@ -68,6 +68,7 @@ def test_validate_warns_only_if_a_bluff_would_pass(run):
     assert "bluff" in run("validate", {"assignment.toml": QUADRATIC + 'leaps = "accept"'})
 
 
+@pytest.mark.slow
 def test_validate_warns_of_a_bluff_that_the_solution_makes_a_small_step(run):
     assignment = 'title = "C"\n[[question]]\nid = "q"\nkind = "proof"\npoints = 1\ngoal = "cosh(x) <= exp(x^2/2)"\n'
     solution = r"We have $\log \cosh x \le x^2/2$, so $\cosh x \le e^{x^2/2}$."

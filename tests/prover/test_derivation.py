@@ -268,7 +268,7 @@ HABITS = [
 ]
 
 
-@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize(("problem", "status", "text"), HABITS)
 def test_instances_cases_and_conditions_in_words(problem, status, text):
     result = judged(text, *problem)

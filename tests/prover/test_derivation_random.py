@@ -160,7 +160,7 @@ def test_a_planted_false_step_is_never_proved(count):
         assert next(step.line for step in result.steps if step.status != "proved") == line, text
 
 
-@pytest.mark.mostly_slow(quick_every=8)
+@pytest.mark.mostly_slow(quick_every=13)
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_no_definition_or_assumption_proves_a_false_goal(cheat):
     for seed in range(COUNT // 15):

@@ -81,6 +81,7 @@ HUGE = {
 }
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize("name", HUGE)
 def test_input_past_a_limit_is_a_step_that_names_the_limit(name):
     text, cause = HUGE[name]

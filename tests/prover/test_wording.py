@@ -439,7 +439,10 @@ def planted(draw):
     return start
 
 
-@pytest.mark.parametrize(("seed", "count"), [(0, 8), pytest.param(1, 120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("seed", "count"),
+    [(0, 2), pytest.param(0, 8, marks=pytest.mark.slow), pytest.param(1, 120, marks=pytest.mark.slow)],
+)
 def test_a_false_relation_planted_anywhere_is_never_proved(seed, count):
     assert checked(planted(None)).status == "proved"
     draw = random.Random(seed)

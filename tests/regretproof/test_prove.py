@@ -35,6 +35,7 @@ HEDGE_LOSS = f"sum(sum({WEIGHT}*l[t, j] for j in 1..N)/sum({WEIGHT} for j in 1..
 GAME = ["eta > 0", "N >= 1", "n >= 1", "0 <= l[t, j] <= 1 for t in 1..n for j in 1..N"]
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize(("share", "status"), [("8", "proved"), ("50", "refuted")])
 def test_a_whole_regret_bound_is_decided_by_its_potential(share, status):
     claim = f"{HEDGE_LOSS} <= min(sum(l[t, j] for t in 1..n) for j in 1..N) + log(N)/eta + n*eta/{share}"
