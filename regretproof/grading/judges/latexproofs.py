@@ -20,7 +20,7 @@ from regretproof.prover.sizing.arguments import Assertion, assertions, counters
 
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\(?:begin|end)\{\w+\*?\}|\\\w+", re.DOTALL)
 _FEW_LETTERS = 24  # "Hence", "so we have" and the like
-_INDUCTION = re.compile(r"\binducti", re.IGNORECASE)
+_INDUCTION = re.compile(r"\binduct", re.IGNORECASE)
 _BASE_CASE = re.compile(r"\bbas(?:e|is)\b|\b[A-Za-z]\s*=\s*[012]\s*(?:\$|\\\)|[,:])", re.IGNORECASE)
 
 

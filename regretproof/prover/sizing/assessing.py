@@ -6,7 +6,7 @@ any disguise is never small, and true but idle lines do not make it so.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regretproof.logic.terms import (
@@ -73,6 +73,8 @@ class _Assessor:
         if _joins(line, small) or self._gauge.restates(line):
             return True
         most = self.most(line.assumptions)
+        if self._gauge.by_contradiction(line.formula, own, most):
+            return True
         # Where the goal is a matter of numbers, working numbers out is not free.
         is_numeric = not self._goal.free and not line.formula.free and line.formula.op != "="
         if is_numeric or (most < TRIVIAL and self.is_goal(line)):
@@ -96,6 +98,14 @@ class _Assessor:
                 own += [] if self._gauge.restates(line) else [line]
         return small
 
+    def begging(self, small: Sequence[Assertion]) -> Iterator[Assertion]:
+        """The large lines that are the goal in disguise. The small ones may have been reasoned backward from these."""
+        shown = {line.formula for line in small}
+        for line in self._argument.lines:
+            is_large = line.formula not in shown and not self.is_goal(line)
+            if is_large and self._gauge.follows(Assertion(self._goal), [line], TRIVIAL):
+                yield line
+
     def reached(self, lines: Sequence[Assertion], *, any_move: bool) -> Assertion | None:
         """The goal, or the step of an induction, if the lines give it."""
         for target in self._targets:
@@ -117,6 +127,8 @@ def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], pro
     missed = [part for part, end in ends.items() if end is None]
     sound = [line for line in lines if all(line in small[part] for part in missed or small)]
     if not missed:
+        if begging := [line for part, own in small.items() for line in part.begging(own)]:
+            return Assessment(reaches=False, leap=lines.index(begging[0]), has_progress=True)
         return Assessment(reaches=True, by_induction=any(end and end.assumptions for end in ends.values()))
     is_near = all(not any(map(part.is_goal, lines)) and part.reached(small[part], any_move=True) for part in missed)
     is_leap = not is_near and all(part.reached(lines, any_move=True) for part in missed)

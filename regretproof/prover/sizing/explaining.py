@@ -20,6 +20,7 @@ from regretproof.prover.sizing.subtraction import Subtraction
 DEPTHS = (1, 2, 3, 5, 8)  # how many moves an explanation may make in a row
 RING_DEPTH = 2  # the prover is slower than a few moves, so it is not asked before they have failed
 INDUCTION_DEPTH = 3
+LOGIC_WORK = 10  # what a question to z3 counts for
 MAX_CASES = 8
 MAX_NESTING = 3  # of side conditions
 SIDE_CONDITIONS = [Budget(NOTHING, 4, ROUTINE, depth) for depth in (1, 3)]  # they are not charged
@@ -194,7 +195,12 @@ class Explainer:
 
     def _holds(self, scope: Scope, condition: Term) -> bool:
         """Whether a side condition is routine."""
-        if scope.assumes(condition) or (scope.samples.allows(condition) and scope.follows_from_ranges(condition)):
+
+        def is_plain() -> bool:
+            self._effort.spend(LOGIC_WORK)
+            return scope.samples.allows(condition) and scope.follows_from_ranges(condition)
+
+        if scope.assumes(condition) or scope.remember(("plain", condition), is_plain):
             return True
         return self._side_condition(scope, condition) is not None
 

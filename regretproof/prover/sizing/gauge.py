@@ -42,8 +42,8 @@ from regretproof.prover.sizing.record import COSTS, NOTHING, ROUTINE, STANDARD_F
 from regretproof.prover.sizing.ring import Arithmetic
 from regretproof.prover.sizing.scope import Outlook, Premise, Scope, denied, given, is_range, premises
 
-STEP_WORK = 4_000
-GOAL_WORK = 5_000  # more, since a goal that is missed passes for a hard one
+STEP_WORK = 5_000
+GOAL_WORK = 6_000  # more, since a goal that is missed passes for a hard one
 TRIVIAL = 1  # no step can cost less than such a goal and still be a step
 ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
 POLYNOMIAL = ROUTINE | {"ring", "solving"}
@@ -92,8 +92,10 @@ class Gauge:
         statement = replace(self._problem, claim=line.formula)
         supposed = replace(statement, hypotheses=statement.hypotheses + line.assumptions)
         samples = Samples.draw(supposed)
-        # No point meets the assumptions of a proof by contradiction, so none can rule a move out.
+        # No point meets the assumptions of a proof by contradiction. One given less may do, or no pruning at all.
         is_absurd = bool(line.assumptions) and not len(samples)
+        if is_absurd:
+            samples = _samples_without_one(statement, line.assumptions)
         everything: list[Premise] = []
         for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
             everything += premises(formula, using("line", formula), self._names)
@@ -102,16 +104,12 @@ class Gauge:
         for instance in self._prover.lemma_instances(supposed) if by_laws and not is_absurd else ():
             everything += premises(instance, using("lemma"), self._names | line.formula.free)
         written = [line.formula, *line.assumptions]
-        for unfolds in (by_laws, False):
-            scope = Scope(
-                everything,
-                Samples.draw(statement) if is_absurd else samples,
-                written,
-                Outlook(by_laws, unfolds, is_absurd),
-            )
-            yield scope
-            if not scope.laws.definitions:
-                break
+        for blind in (False, True) if is_absurd else (False,):
+            for unfolds in (by_laws, False):
+                scope = Scope(everything, samples, written, Outlook(by_laws, unfolds, blind))
+                yield scope
+                if not scope.laws.definitions:
+                    break
 
     @quiet
     def explain(
@@ -236,7 +234,11 @@ class Gauge:
             self.gave_up |= gauge.gave_up
             if record is not None and uses_a_line(record):
                 return True
-        return any(self._is_absurd(line, own) for line in own if _deny(line.assumptions, target.formula))
+        return self.by_contradiction(target.formula, own, limit)
+
+    def by_contradiction(self, claim: Term, lines: Sequence[Assertion], limit: int) -> bool:
+        supposed = [line for line in reversed(lines) if _deny(line.assumptions, claim)]
+        return any(self._is_absurd(line, lines, min(limit, DEFAULT_COST)) for line in supposed)
 
     def _without_tunings(self, goal: Term) -> Gauge:
         """Without the hypotheses such as `eta = sqrt(log(N)/n)`, whose names the goal lacks."""
@@ -252,12 +254,22 @@ class Gauge:
         gauge._givens, gauge._records = [premise for premise in self._givens if premise.source not in tunings], {}
         return gauge
 
-    def _is_absurd(self, line: Assertion, lines: Sequence[Assertion]) -> bool:
-        """Whether a line that follows from the denial of the goal is plainly false."""
+    def _is_absurd(self, line: Assertion, lines: Sequence[Assertion], limit: int) -> bool:
+        """Whether a line that follows from the denial of a claim is plainly false."""
         denial = Assertion(denied(line.formula), line.assumptions)
         return not same_spelling(denial.formula, denied(line.assumptions[-1])) and any(
-            self.explain(each, lines, DEFAULT_COST, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
+            self.explain(each, lines, limit, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
         )
+
+
+def _samples_without_one(statement: Statement, assumptions: tuple[Term, ...]) -> Samples:
+    """Points that meet the assumptions and all the givens but one, or else the givens alone."""
+    for left_out in reversed(statement.hypotheses):
+        if not is_range(quantifiers(left_out)[1]):
+            kept = [hypothesis for hypothesis in statement.hypotheses if hypothesis is not left_out]
+            if len(samples := Samples.draw(replace(statement, hypotheses=(*kept, *assumptions)))):
+                return samples
+    return Samples.draw(statement)
 
 
 def _with_sums(form: Form) -> Form:

@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
-from regretproof.logic.normal import poly_term
-from regretproof.logic.terms import BIG_OPERATORS, FUNCTIONS, Term, app, ascending, conjunction
-from regretproof.prover.sizing.bounds import ranges_in_sight, sides
-from regretproof.prover.sizing.forms import Form, add, atoms, cofactor, entry, free_subterms, inverted, subtract
-from regretproof.prover.sizing.record import NOTHING, Record, using
+from regretproof.logic.normal import normal, poly_term
+from regretproof.logic.terms import BIG_OPERATORS, FUNCTIONS, ONE, ZERO, Term, app, ascending, conjunction, substitute
+from regretproof.prover.kernel import calculus
+from regretproof.prover.kernel.calculus import NotSmoothError
+from regretproof.prover.sizing.bounds import from_premises, ranges_in_sight, sides
+from regretproof.prover.sizing.forms import (
+    Form,
+    add,
+    atoms,
+    cofactor,
+    entry,
+    free_subterms,
+    inverted,
+    scale,
+    subtract,
+    up_to_scale,
+)
+from regretproof.prover.sizing.record import NOTHING, Record, uses_a_line, using
 from regretproof.prover.sizing.scope import Scope, denied
 from regretproof.prover.sizing.signs import Signs
 
@@ -86,6 +101,22 @@ def cases(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
             yield [(inner, inner.laws.form(term)) for inner in possible]
 
 
+def derivative(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
+    """Move from a point along a slope. Only one that a line of the writer's gives, since finding it is the work."""
+    laws, term = scope.laws, poly_term(target)
+    lines = [
+        bound.form for bound in from_premises(scope, target) if uses_a_line(bound.record) and not bound.is_equation
+    ]
+    written = {up_to_scale(signs.cleared(scope, form)[-1]) for form in lines}
+    for x in (part for part in free_subterms(term) if written and part.op == "var" and not part.integer):
+        with suppress(NotSmoothError):
+            slope = laws.form(calculus.derivative(normal(term), x))
+            for start, sign in itertools.product((ZERO, ONE), (1, -1)):
+                is_written = slope and up_to_scale(signs.cleared(scope, scale(slope, sign))[-1]) in written
+                if is_written and scope.seems_nonnegative(scale(laws.form(x - start), sign)):
+                    yield [(scope, scale(slope, sign)), (scope, laws.form(substitute(term, {x.name: start})))]
+
+
 def _branches(choice: Term) -> list[Term]:
     """Each condition, with the value that it gives."""
     if choice.op == "if":
@@ -103,6 +134,7 @@ IDEAS: dict[Idea, str] = {
     squares: "monotone",
     termwise: "termwise",
     cases: "cases",
+    derivative: "derivative",
 }
 
 

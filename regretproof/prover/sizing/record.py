@@ -17,6 +17,7 @@ COSTS = {
     "monotone": 2,  # applied to both sides, or inside a side
     "termwise": 2,  # adding or multiplying an inequality over a range
     "cases": 2,
+    "derivative": 2,  # whose sign the writer has shown
     "lemma": 2,  # one that the question lists
     "exp tangent": 2,
     "log tangent": 2,

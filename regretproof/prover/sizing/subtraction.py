@@ -72,6 +72,7 @@ class Subtraction:
                 if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
                     found += bounds.summed(scope, target)
                 found += bounds.standard_facts(scope, target)
+            self._effort.spend(len(found))
             near = [bound for bound in found if not mine.isdisjoint(atoms(bound.form))]
             return [replace(each, form=form) for each in near for form in self._signs.cleared(scope, each.form) if form]
 
