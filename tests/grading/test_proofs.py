@@ -3,7 +3,7 @@ import pytest
 from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
-from regretproof.grading.judges.proof import NEARLY_ALL
+from regretproof.grading.judges.proof import MOST, NEARLY_ALL
 
 EXTRA = """
 title = "More"
@@ -290,3 +290,14 @@ def test_a_choice_must_meet_the_givens_that_limit_it_in_either_language(assignme
     question = 'title = "Q"\n[[question]]\nid = "q"\nkind = "proof"\npoints = 1\ngoal = "N <= 5"\n'
     question += 'given = ["N >= 1", "eta*N <= 5"]\nchoose = ["eta"]\nrequire = ["eta > 0"]\n'
     assert judge(assignment_of(question).questions[0].task, Answer(text)).finding == "bad-choice"
+
+
+def test_there_is_no_induction_on_a_size_that_the_givens_depend_on(judged):
+    step = r"Assume $M \le \log_2(N/K)$. Then $M \le \log_2(N/K) \le \log_2((N+1)/K)$."
+    assert judged("short", f"By induction on $N$. The base case is clear. {step}").finding != "correct"
+
+
+def test_a_milestone_goes_before_the_graders_own_estimate(judged):
+    near, nearer = judged("short", r"We have $2^M \le N/K$."), judged("halving", f"We have {POOL}.")
+    assert (near.share, near.milestones) == (MOST, ())
+    assert (nearer.share, nearer.milestones) == (0, (0,))

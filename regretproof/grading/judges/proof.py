@@ -95,6 +95,8 @@ def _marked(work: Work, task: Proof) -> Outcome:
         return slip
     milestones = tuple(range(len(task.milestones))) if found.reaches else found.milestones
     outcome = _failed(work, work.failure, found) if work.failure else _unfinished(work, found, lines)
+    if found.milestones and outcome.share is not None:  # the instructor has said what this much is worth
+        outcome = replace(outcome, share=0)
     return replace(outcome, milestones=milestones)
 
 
@@ -123,7 +125,7 @@ def _unfinished(work: Work, found: Assessment, lines: list[PlacedAssertion]) -> 
     """Every step holds."""
     if found.reaches or found.is_near:
         message = "The steps hold. As formulas they stop short of the goal, but little is missing."
-        return Outcome("undecided", message, share=NEARLY_ALL)
+        return Outcome("undecided", message, also=("incomplete",), share=NEARLY_ALL if found.reaches else MOST)
     share = HALF if found.has_progress else None
     if found.leap is not None:
         message = f"The step on line {lines[found.leap].line} is true, but it was not shown to be a small one."

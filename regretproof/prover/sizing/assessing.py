@@ -163,7 +163,8 @@ def reaches(argument: Argument, prover: Prover) -> bool | None:
 
     def is_reached(goal: Term) -> bool:
         # A line is listed without a hypothesis of induction that happens to be true.
-        shifted = [substitute(goal, {n.name: k + 1}) for n in counters(goal) for k in (n, *_loose_counters(argument))]
+        sizes, letters = gauge.inductive_counters(goal), _loose_counters(argument)
+        shifted = [substitute(goal, {n.name: k + 1}) for n in sizes for k in (n, *letters)]
         if any(same_spelling(line.formula, each) for line in argument.lines for each in shifted):
             return True
         targets = gauge.targets(goal, argument.lines)

@@ -190,9 +190,18 @@ class Gauge:
                 found.append(Assertion(following, assumptions))
         return found
 
+    def inductive_counters(self, goal: Term) -> list[Term]:
+        """Those on which an induction is sound: the givens for n + 1 must include the givens for n."""
+        stated = [
+            part for formula in (*self._problem.hypotheses, *self._problem.definitions) for part in separated(formula)
+        ]
+        bodies = [quantifiers(formula)[1] for formula in stated]
+        fixed = {name for body in bodies if not (is_range(body) and len(body.free) == 1) for name in body.free}
+        return [n for n in counters(goal) if n.name not in fixed]
+
     def _successors(self, goal: Term, assumptions: Sequence[Term]) -> Iterator[Term]:
         stated = [part for assumption in assumptions for part in conjuncts(assumption)]
-        for n in counters(goal):
+        for n in self.inductive_counters(goal):
             for value in dict.fromkeys([n, n - 1, *[k for part in stated for k in counters(part)]]):
                 hypothesis = substitute(goal, {n.name: value})
                 others = [part for part in stated if not same_spelling(part, hypothesis)]
