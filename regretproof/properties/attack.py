@@ -46,17 +46,6 @@ class Attack:
     cases: int = 200  # games drawn by Hypothesis
 
 
-def names() -> list[str]:
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(attacks.__path__)]
-
-
-def load(name: str) -> Attack:
-    if name not in names():
-        raise InputError(f"there is no attack {name!r}; there are {', '.join(names())}")
-    attack: Attack = importlib.import_module(f"{attacks.__name__}.{name.replace('-', '_')}").ATTACK
-    return attack
-
-
 def alternate_then_lead(horizons: Sequence[int] = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)) -> list[Program]:
     """The hardest kind of game for two experts: they win in turn, and then one of them wins to the end."""
     leads = [(n, min(n, 2 * round(k * math.sqrt(n)))) for n in horizons for k in (0.5, 1, 1.5)]

@@ -10,7 +10,7 @@ from typing import Any
 
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import ProofFile, read_proof
-from regretproof.properties.attack import load
+from regretproof.properties.attacks import load
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.game_search import GameSearch
 from regretproof.properties.input_search import InputSearch

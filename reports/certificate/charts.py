@@ -16,7 +16,7 @@ from regretproof.games.referee import Game
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import Term, conjuncts, var
-from regretproof.properties.attack import load, names
+from regretproof.properties.attacks import load, names
 from regretproof.properties.findings import BoundCurve
 from regretproof.prover.numeric.exact import Exact, source_of
 from regretproof.prover.numeric.reals import ball
