@@ -70,7 +70,7 @@ class CheckResult(DerivationResult):
         from regretproof.schema.results import AssumptionRecord, CheckRecord, DerivationStepRecord
 
         def span(step: JudgedStep) -> SourceSpan:
-            return SourceSpan(file, step.line, step.step.column)
+            return SourceSpan(file, step.line, step.step.column, step.step.end_line)
 
         def step_record(step: JudgedStep) -> DerivationStepRecord:
             return DerivationStepRecord(

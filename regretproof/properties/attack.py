@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
 import math
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,9 +10,7 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from regretproof.adversaries.programs import Program, Repertoire, phase
-from regretproof.errors import InputError
 from regretproof.games.referee import Game, Transcript
-from regretproof.properties import attacks
 
 
 class From(NamedTuple):

@@ -31,7 +31,6 @@ class SourceSpan(Record, frozen=True):
     line: int | None = None
     column: int | None = None
     end_line: int | None = None
-    end_column: int | None = None
 
 
 class VerdictRecord(Record, Generic[StatusT], frozen=True):

@@ -77,7 +77,7 @@ def _proof(entry: Certified, cvc5: bool) -> ProofRecord:
             counterexample=point_record(step.verdict.counterexample),
             lemmas=step.verdict.lemmas,
             line=step.line.number,
-            span=SourceSpan(file.path, step.line.number),
+            span=SourceSpan(file.path, step.line.number, end_line=step.line.end_number),
             formula=str(step.line.formula),
             rules=step.verdict.rules,
             seconds=round(step.verdict.seconds, 3),

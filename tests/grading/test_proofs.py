@@ -68,6 +68,7 @@ PLAIN_TOP = "max(A[j] for j in 1..N)"
 PLAIN_SUM = "sum(exp(eta*A[j]) for j in 1..N)"
 SHOW = f"show {PLAIN_TOP} <= log({PLAIN_SUM}) / eta"
 STEP = f"have exp(eta * {PLAIN_TOP}) <= {PLAIN_SUM}"
+ROOTS = r"We have $1/\sqrt t \le 2(\sqrt t - \sqrt{t-1})$. So \[\sum_t 1/\sqrt t \le 2LAST = 2\sqrt T.\]"
 ETA = r"Take $\eta = \sqrt{\frac{\log N}{2n}}$. "
 TUNED = r"Then $R \le \frac{\log N}{\eta} + 2n\eta = \sqrt{8 n \log N}$."
 
@@ -262,6 +263,8 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
         ("short", "have 2^M < N/K\nshow M <= log2(N/K)", "2^M <= N/K"),
         ("tuned", ETA + r"Then $R = \sqrt{8 n \log N}$.", "R <= sqrt"),
         ("halving", rf"We have $K \le W_{{n+2}}$ and {POOL}. So $2^M \le N/K$, and {HALVING}.", "K <= W["),
+        ("roots", ROOTS.replace("LAST", r"\sum_{t=1}^T (\sqrt t - \sqrt{t+1})"), "sqrt(-1 + t)"),
+        ("roots", ROOTS.replace("LAST", r"\sum_{t=2}^T (\sqrt t - \sqrt{t-1})"), "for t in 1..T"),
     ],
 )
 def test_a_slip_is_repaired_and_proposed_a_small_deduction(judged, name, text, repair):

@@ -69,3 +69,12 @@ def test_a_bare_decimal_comma_is_not_read_as_a_list():
     result = regretproof.check(r"$x \le 0,9 < 1$", "x < 1", ["x <= 0.9"])
     assert result.status == "unknown"
     assert "a comma stands between digits" in result.steps[-1].message
+
+
+def test_no_step_is_started_after_the_overall_limit(monkeypatch):
+    arguments = r"$2^M \le N$, so $M \le \log_2 N$.", "M <= log2(N)", ["1 <= N*(1/2)^M"], ["N", "M"]
+    assert regretproof.check(*arguments).status == "proved"
+    monkeypatch.setattr("regretproof.prover.derivation.judging.STEPS_IN_ALL", -1)
+    monkeypatch.setattr("regretproof.prover.derivation.judging.LEAST_SECONDS", -1)
+    result = regretproof.check(*arguments)
+    assert result.status == "unknown" and "whole derivation" in result.message

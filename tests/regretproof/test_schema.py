@@ -46,8 +46,8 @@ def stored(name):
     return json.loads((RELEASE / "certified" / f"{name}.witness.json").read_text().replace("/tmp/course/", ""))
 
 
-def span(file, line=None, column=None):
-    return {"file": file, "line": line, "column": column, "end_line": None, "end_column": None}
+def span(file, line=None, column=None, end_line=None):
+    return {"file": file, "line": line, "column": column, "end_line": end_line}
 
 
 @pytest.fixture(autouse=True)
@@ -68,16 +68,17 @@ def test_each_step_of_a_derivation_points_at_its_sign():
         "We have\n$x^2 + 1 \\ge 2x \\ge 3x$.\\footnote{Note $x^2 \\ge 0$.}\nSuppose $x > 5$.\n"
     )
     result = printed("check", "answer.tex", "--goal", "x^2 + 1 >= 3*x")
-    assert [step["span"] for step in result["steps"]] == [span("answer.tex", 2, 10), span("answer.tex", 2, 17)]
-    assert [remark["span"] for remark in result["remarks"]] == [span("answer.tex", 2, 45)]
-    assert [assumption["span"] for assumption in result["assumptions"]] == [span("answer.tex", 3, 12)]
+    assert [step["span"] for step in result["steps"]] == [span("answer.tex", 2, 10, 2), span("answer.tex", 2, 17, 2)]
+    assert [remark["span"] for remark in result["remarks"]] == [span("answer.tex", 2, 45, 2)]
+    assert [assumption["span"] for assumption in result["assumptions"]] == [span("answer.tex", 3, 12, 3)]
 
 
 def test_a_certificate_places_its_steps_and_violations_and_its_witness_replays():
     result = printed("certify", "false-square.proof", "slip-range", "--jobs", "1")
     [theorem], [erratum] = result["theorems"], result["errata"]
     show = len(Path("false-square.proof").read_text().splitlines())
-    assert theorem["steps"][-1]["span"] == theorem["witnesses"][0]["span"] == span("false-square.proof", show)
+    assert theorem["steps"][-1]["span"] == span("false-square.proof", show, end_line=show)
+    assert theorem["witnesses"][0]["span"] == span("false-square.proof", show)
     assert erratum["status"] == "refuted"
     validator("theorem-witness").validate(json.loads(Path("false-square.witness.json").read_text()))
     assert printed("replay", "false-square.witness.json")["span"] == span(

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice
 
 from regretproof.grading.judges.latexproofs import check_latex
 from regretproof.grading.judges.prooffiles import as_proof_text, check_proof_text
-from regretproof.grading.judges.slips import repairs
+from regretproof.grading.judges.slips import mended
 from regretproof.grading.judges.work import PlacedAssertion, Work
 from regretproof.grading.outcome import REVIEW, Outcome
 from regretproof.grading.questions import Proof
@@ -20,8 +20,7 @@ from regretproof.prover.derivation.choices import limiting
 from regretproof.prover.sizing.arguments import Assessment, StepLimit, separated
 from regretproof.prover.sizing.forms import same_spelling
 
-MAX_SLIPS = 2  # a slip in the middle of a chain breaks both of its links
-MAX_REPAIRS = 2  # tried for each
+MAX_REPAIRS = 4  # whose steps are measured
 
 # The shares that a fair marker would give, where the question's `credit` and milestones do not say.
 NEARLY_ALL = 0.9
@@ -138,18 +137,18 @@ def _unfinished(work: Work, found: Assessment, lines: list[PlacedAssertion]) -> 
 
 def _slip(work: Work, task: Proof) -> Outcome | None:
     """If the proof is right once its false steps are each changed a little."""
-    if not (work.failure and work.is_decided and 0 < len(work.false) <= MAX_SLIPS):
+    if not (work.failure and work.is_decided and work.false):
         return None
-    options = [list(islice(repairs(line.assertion, work.problem, task.setting), MAX_REPAIRS)) for line in work.false]
-    for mended in product(*options):
-        placed = [PlacedAssertion(line.line, new) for line, new in zip(work.false, mended, strict=True)]
-        lines = sorted([*placed, *work.orders[-1]], key=lambda line: line.line)
+    written = sorted([*work.false, *work.orders[0]], key=lambda line: line.line)
+    for lines in islice(mended(written, work.false, work.problem, task.setting), MAX_REPAIRS):
         # Within a line of the text, the repair may belong before or after the true steps.
-        found = _assessed(work, task, lines + lines)
-        may_leap = not task.review_leaps and (work.chosen or len(lines) > len(placed))
+        found = _assessed(work, task, [*lines, *lines])
+        may_leap = not task.review_leaps and (work.chosen or work.orders[0])
         if found and (found.reaches or (may_leap and found.leap is not None)):
-            changes = "; ".join(f"line {line.line} as {line.assertion.formula}" for line in placed)
-            message = f"{work.failure.message} The proof is right if one reads {changes}."
+            changed = dict.fromkeys(
+                f"line {new.line} as {new.assertion.formula}" for new in lines if new not in written
+            )
+            message = f"{work.failure.message} The proof is right if one reads {'; '.join(changed)}."
             return Outcome("slip", message, point=work.failure.point, doubt="the repair is a guess", share=NEARLY_ALL)
     return None
 

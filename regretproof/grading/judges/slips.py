@@ -1,53 +1,94 @@
-"""The small change that makes a false step true: `<=` for `<` or `=`, or one index put right."""
+"""The small changes that make a proof's false steps true: `<=` for `<` or `=`, or one index put right."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from regretproof.grading.judges.asking import ask
+from regretproof.grading.judges.work import PlacedAssertion
 from regretproof.grading.questions import Setting
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import BINDERS, TRUE, Term, conjunction, implies, subterms
-from regretproof.prover.sizing.arguments import Assertion
+from regretproof.logic.terms import BINDERS, RELATIONS, Term, conjunction, implies, quantifiers
+from regretproof.prover.sizing.arguments import Assertion, counters
 
-MAX_TRIED = 40
-SECONDS = 2  # for one of them
+MAX_SLIPS = 2
+MAX_TRIED = 60  # changes to one step
+SECONDS = 3  # to prove a changed step
 _WEAKER = {"<": ("<=",), ">": (">=",), "=": ("<=", ">=")}
 
+Lines = Sequence[PlacedAssertion]
 
-def repairs(line: Assertion, problem: Statement, setting: Setting) -> Iterator[Assertion]:
-    """Each is proved from the givens."""
+
+def mended(
+    lines: Lines, false: Collection[PlacedAssertion], problem: Statement, setting: Setting, slips: int = MAX_SLIPS
+) -> Iterator[Lines]:
+    """The lines, changed in each way that makes all of them true. `false` are those that are not."""
+    if not false:
+        yield lines
+    if not false or not slips:
+        return
     brief = replace(setting, timeout=min(setting.timeout, SECONDS))
-    sizes = [part for part in subterms(problem.claim, *problem.hypotheses) if _is_size(part, problem)]
-    for formula in islice(dict.fromkeys([*_weakened(line.formula), *_reindexed(line.formula, sizes)]), MAX_TRIED):
-        claim = implies(conjunction(line.assumptions), formula)
-        if normal(claim) is not TRUE and ask(brief, claim, problem.hypotheses, problem.definitions).status == "proved":
-            yield Assertion(formula, line.assumptions)
+
+    def holds(line: PlacedAssertion) -> bool:
+        claim = implies(conjunction(line.assertion.assumptions), line.assertion.formula)
+        return ask(brief, claim, problem.hypotheses, problem.definitions).status == "proved"
+
+    first = next(line for line in lines if line in false)
+    sizes = [size for formula in (problem.claim, *problem.hypotheses) for size in counters(formula)]
+    for changes in islice(_changes(first, lines, list(dict.fromkeys(sizes))), MAX_TRIED):
+        if holds(changes[first]) and all(holds(new) for old, new in changes.items() if old not in false):
+            still_false = [changes.get(line, line) for line in false if not (line in changes and holds(changes[line]))]
+            yield from mended([changes.get(line, line) for line in lines], still_false, problem, setting, slips - 1)
 
 
-def _is_size(part: Term, problem: Statement) -> bool:
-    return part.op == "var" and part.integer and any(part.name in t.free for t in (problem.claim, *problem.hypotheses))
+def _changes(
+    slip: PlacedAssertion, lines: Lines, sizes: list[Term]
+) -> Iterator[dict[PlacedAssertion, PlacedAssertion]]:
+    """A side that is put right changes in both links of its chain."""
+    ranges, body = quantifiers(slip.assertion.formula)
+    if body.op not in RELATIONS:
+        return
+    for op in _WEAKER.get(body.op, ()):
+        yield {slip: _with_relation(slip, Term(op, body.args))}
+    letters = [*[index for index, _, _ in ranges], *sizes]
+    for side, other in (body.args, body.args[::-1]):
+        for new in dict.fromkeys(_reindexed(side, letters)):
+            if normal(new) is not normal(other):
+                relations = {line: quantifiers(line.assertion.formula)[1] for line in lines}
+                yield {
+                    line: _with_relation(line, each.with_args(new if arg is side else arg for arg in each.args))
+                    for line, each in relations.items()
+                    if side in each.args and (line is slip or _are_linked(body, each))
+                }
 
 
-def _weakened(formula: Term) -> list[Term]:
-    if formula.op == "forall":
-        return [formula.with_body(body) for body in _weakened(formula.body)]
-    return [Term(op, formula.args) for op in _WEAKER.get(formula.op, ())]
+def _are_linked(a: Term, b: Term) -> bool:
+    return b.op in RELATIONS and (a.args[1] is b.args[0] or b.args[1] is a.args[0] or a is b)
 
 
-def _reindexed(term: Term, letters: list[Term]) -> Iterator[Term]:
-    """The term with one index or one end of a range off by one, or with another letter in it."""
-    for place, arg in enumerate(term.args):
-        is_end = term.op in BINDERS and arg is not term.index and place < len(term.args) - 1
-        if is_end or term.op == "at":
-            options = [normal(arg + 1), normal(arg - 1), *[letter for letter in letters if arg.op == "var"]]
-        elif term.op in BINDERS:
-            options = list(_reindexed(arg, [term.index, *letters])) if arg is term.body else []
-        else:
-            options = list(_reindexed(arg, letters))
-        for option in options:
-            if option is not arg:
-                yield term.with_args((*term.args[:place], option, *term.args[place + 1 :]))
+def _with_relation(line: PlacedAssertion, relation: Term) -> PlacedAssertion:
+    def put(formula: Term) -> Term:
+        return formula.with_body(put(formula.body)) if formula.op == "forall" else relation
+
+    return PlacedAssertion(line.line, Assertion(put(line.assertion.formula), line.assertion.assumptions))
+
+
+def _reindexed(term: Term, letters: list[Term], is_index: bool = False) -> Iterator[Term]:
+    """The term with one index, or one end of a range, off by one or two or with another letter."""
+    is_shifted = term.op in ("+", "-") and term.args[0] in letters and term.args[1].op == "num"
+    if is_index or is_shifted or term in letters:
+        yield from (normal(term + step) for step in ((1, -1, 2, -2) if is_shifted else (1, -1)))
+        yield from (letter for letter in letters if term in letters and letter is not term)
+    elif term.op in BINDERS:
+        for first in _reindexed(term.first, letters, is_index=True):
+            yield term.with_args((term.index, first, term.last, term.body))
+        for last in _reindexed(term.last, letters, is_index=True):
+            yield term.with_args((term.index, term.first, last, term.body))
+        yield from map(term.with_body, _reindexed(term.body, [term.index, *letters]))
+    else:
+        for place, arg in enumerate(term.args):
+            for new in _reindexed(arg, letters, is_index=term.op == "at"):
+                yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))

@@ -50,6 +50,7 @@ class Line:
     label: str = ""  # for `cite`: the name of the outside fact
     hint_text: str = ""
     hints: tuple[Hint, ...] = ()
+    end_number: int | None = None  # the last line of a step
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,9 @@ def _add(proof: ProofFile, entry: _KeywordBlock) -> None:
         step = parse_formula(text, proof.ints)
         ints = proof.ints | {index.name for index, _, _ in quantifiers(step)[0]}
         hints = tuple(_hint(hint.strip(), ints) for hint in hint_text.split(";")) if by else ()
-        proof.lines.append(Line(keyword, step, number, hint_text=hint_text, hints=hints))
+        proof.lines.append(
+            Line(keyword, step, number, hint_text=hint_text, hints=hints, end_number=entry.lines[-1].number)
+        )
     elif keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
         raise InputError(constant_as_variable(match[1]))
     elif keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):

@@ -18,5 +18,3 @@ def load(name: str) -> Attack:
         raise InputError(f"there is no attack {name!r}; there are {', '.join(names())}")
     attack: Attack = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").ATTACK
     return attack
-
-

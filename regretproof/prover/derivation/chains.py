@@ -308,7 +308,16 @@ class Chains:
         if self.supposing.assumed:
             doubt = "it may be chosen for one case only"
         formula = _placed(self.symbols, link, [], sign).formula
-        return Step(sign.line, sign.column, source(tokens), formula, "choice", doubt=doubt, order=sign.order)
+        return Step(
+            sign.line,
+            sign.column,
+            source(tokens),
+            formula,
+            "choice",
+            doubt=doubt,
+            order=sign.order,
+            end_line=_last_line(tokens),
+        )
 
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
@@ -338,7 +347,16 @@ class Chains:
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
-        step = Step(sign.line, sign.column, source(tokens), formula, doubt=doubt, fallbacks=fallbacks, order=sign.order)
+        step = Step(
+            sign.line,
+            sign.column,
+            source(tokens),
+            formula,
+            doubt=doubt,
+            fallbacks=fallbacks,
+            order=sign.order,
+            end_line=_last_line(tokens),
+        )
         assumed, outside = tuple(self.supposing.assumed), self.supposing.outside
         return replace(step, assumptions=assumed, outside=outside, supposed_from=supposed_from)
 
@@ -358,6 +376,7 @@ class Chains:
             has_own_letter=bool(own_letter),
             equation=made.equation,
             order=sign.order,
+            end_line=_last_line(tokens),
         )
 
     def _unread(self, place: Token, passage: Passage, tokens: Tokens, fault: str) -> Step:
@@ -396,3 +415,7 @@ def _placed(symbols: Symbols, link: Term, qualifiers: list[Qualifier], sign: Tok
         return close(symbols, link, qualifiers, sign, over_reals)
     except InputError as error:
         raise error if isinstance(error, PlacedError) else sign.error(str(error)) from None
+
+
+def _last_line(tokens: Tokens) -> int | None:
+    return max((token.line for token in tokens), default=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from regretproof.prover.derivation.steps import BAD, Chain, Derivation, Derivati
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
 
+STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
+LEAST_SECONDS = 60
 _RECENT_LINKS = 3  # of its own chain, that a step may use
 _WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}
 
@@ -40,7 +43,7 @@ class _Judge:
     def __init__(self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str]) -> None:
         self.timeout, self.lemmas = timeout, lemmas
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
-        self.ledger = Ledger(problem, lemmas)
+        self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
         self._earlier: list[Term] = []  # what the chains judged so far have proved
         self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
@@ -98,7 +101,7 @@ class _Judge:
         domain = conjunction(part for part in conjuncts(defined(body)) if self.ledger.letters(part))
         inside = replace(problem, hypotheses=(*problem.hypotheses, *step.assumptions, *conjuncts(domain)))
         try:
-            verdict = Ledger(inside, self.lemmas).decide(Term("=", (body, body)), self.timeout)
+            verdict = Ledger(inside, self.lemmas, self.ledger.deadline).decide(Term("=", (body, body)), self.timeout)
         except ContradictionError:
             verdict = Verdict("unknown", message="what it defines has no value anywhere")
         return JudgedStep(step, verdict, equation)

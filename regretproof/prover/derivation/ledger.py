@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -11,8 +12,8 @@ from regretproof.prover.decide import decide
 
 
 class Ledger:
-    def __init__(self, problem: Statement, lemmas: Mapping[str, str]) -> None:
-        self.problem, self._lemmas = problem, lemmas
+    def __init__(self, problem: Statement, lemmas: Mapping[str, str], deadline: float) -> None:
+        self.problem, self._lemmas, self.deadline = problem, lemmas, deadline
         self._names = problem.claim.free.union(*[term.free for term in (*problem.hypotheses, *problem.definitions)])
         self._proved: dict[Term, frozenset[Term]] = {}  # each formula with its letters
 
@@ -23,6 +24,8 @@ class Ledger:
         """Decide the claim from the givens and those of `using` that are in the ledger. If proved, it is entered."""
         if claim in self:
             return Verdict("proved", rules=("earlier step",))
+        if time.monotonic() > self.deadline:
+            return Verdict("unknown", message="the time for the whole derivation ran out before it was tried")
         # A quoted lemma about x says nothing of a step that has no x.
         letters = self.letters(claim)
         known = [fact for fact in dict.fromkeys(using) if fact in self and self._proved[fact] <= letters]

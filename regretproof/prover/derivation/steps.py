@@ -35,6 +35,7 @@ class Step:
     is_guess: bool = False  # the words may well state no such relation, so it counts only if it is proved
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
     order: int = 0  # where its sign stands among the tokens of the text
+    end_line: int | None = None  # where its right side ends, if it was read
     supposed_from: int | None = None  # it may be a supposition, and if so is in force from this `order` on
 
 
