@@ -45,7 +45,7 @@ def can_be_met(driver: Driver) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Turn:
+class Turn:
     """Some rounds of proof search, then a search for a counterexample. Each has a share of the time left."""
 
     rounds: int = 0
@@ -54,15 +54,15 @@ class _Turn:
     quick: bool = False  # the search for a counterexample
 
 
-_QUICK_REFUTATION = _Turn(refuting=1, quick=True)
-_LATER = (_Turn(rounds=4, proving=0.3, refuting=0.35), _Turn(rounds=len(ROUNDS), proving=1, refuting=0.9))
-CLAIM = (_QUICK_REFUTATION, _Turn(rounds=3, proving=0.25), *_LATER)
-STEP = (_Turn(rounds=3, proving=0.3), _QUICK_REFUTATION, *_LATER)  # a step of a file is most likely true
-SHALLOW = (_QUICK_REFUTATION, _Turn(rounds=2, proving=1))
+_QUICK_REFUTATION = Turn(refuting=1, quick=True)
+_LATER = (Turn(rounds=4, proving=0.3, refuting=0.35), Turn(rounds=len(ROUNDS), proving=1, refuting=0.9))
+CLAIM = (_QUICK_REFUTATION, Turn(rounds=3, proving=0.25), *_LATER)
+STEP = (Turn(rounds=3, proving=0.3), _QUICK_REFUTATION, *_LATER)  # a step of a file is most likely true
+SHALLOW = (_QUICK_REFUTATION, Turn(rounds=2, proving=1))
 
 
 def settle(
-    driver: Driver, formula: Term, turns: Sequence[_Turn], strategy: Strategy = prove, earlier: Sequence[Theorem] = ()
+    driver: Driver, formula: Term, turns: Sequence[Turn], strategy: Strategy = prove, earlier: Sequence[Theorem] = ()
 ) -> tuple[Verdict, list[Theorem]]:
     """The verdict, and if it is `proved`, the proofs that the formula is defined and that it is true."""
     statement = replace(driver.statement, claim=formula)

@@ -11,9 +11,9 @@ from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
-from regretproof.prover.checker import library
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.rules import Theorem, conclude
+from regretproof.prover.library import library
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session

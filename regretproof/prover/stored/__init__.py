@@ -1,0 +1,1 @@
+"""Proofs kept as the kernel's rule applications, and replayed through it."""
