@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -47,6 +47,7 @@ class _View(NamedTuple):
 
     unfolded: tuple[Term, ...]  # the equations to rewrite with
     skipped: int = 0  # how many of the earliest results are left out
+    only: tuple[Theorem, ...] | None = None  # if given, all that the view knows
 
 
 class Driver:
@@ -62,6 +63,16 @@ class Driver:
         self.assumed = tuple(theorem.claim for theorem in self.known)
         self._blank = Context(session, Procedures(simplify, side_condition, tactics.prove), statement)
         self._roots: dict[_View, tuple[Context, int]] = {}  # each with how much of `known` it has learnt
+        self._focus: tuple[Theorem, ...] | None = None
+
+    @contextmanager
+    def focused_on(self, theorems: Iterable[Theorem]) -> Iterator[None]:
+        """Within this, a goal is tried first from these known theorems and the plain signs and ranges alone."""
+        outer, self._focus = self._focus, tuple(theorems)
+        try:
+            yield
+        finally:
+            self._focus = outer
 
     @property
     def samples(self) -> Samples:
@@ -69,6 +80,8 @@ class Driver:
 
     def _root(self, view: _View) -> Context:
         """What is known so far, as the view has it."""
+        if view.only is not None:
+            return self._blank.keep(view, partial(knowing, self._blank, view.only, map(assume, view.unfolded)))
         if view not in self._roots:
             start = partial(knowing, self._blank, self.known[: self._given], map(assume, view.unfolded))
             self._roots[view] = self._blank.keep(view.unfolded, start), self._given + view.skipped
@@ -90,7 +103,13 @@ class Driver:
         options = [hypotheses + definitions, hypotheses, hypotheses + own]
         if not definitions and self._root(_View(hypotheses, skipped)).rewrite_rules:
             options.append(())
-        return list(dict.fromkeys(_View(unfolded, count) for count in (skipped, 0) for unfolded in options))
+        views = list(dict.fromkeys(_View(unfolded, count) for count in (skipped, 0) for unfolded in options))
+        if self._focus is None:
+            return views
+        named = tuple(theorem.claim for theorem in self._focus if theorem.claim in hypotheses + definitions)
+        plain = [theorem for theorem in self.known if theorem.claim not in definitions]
+        plain = [theorem for theorem in plain if len(quantifiers(theorem.claim)[1].free) <= 3]
+        return [_View(named, only=(*self._focus, *plain)), *views]
 
     def prove(self, formula: Term, rounds: Rounds, strategy: Strategy = prove) -> Theorem | None:
         """Go through the rounds in each view. The views take ever longer turns, so none can hold up the others."""
