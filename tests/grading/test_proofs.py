@@ -125,7 +125,6 @@ def judged(homework, assignment_of):
         ),
         ("log", r"We know $1 + x \le e^x$. So $\log(1 + x) \le x$."),
         ("squares", r"$0 \le (x - y)^2 = x^2 - 2xy + y^2$, so $2xy \le x^2 + y^2$."),
-        ("short", r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, so $N (1/2)^M < K$, a contradiction."),
         ("squares", r"$(x - y)^2 \ge 0$, so $2xy \le x^2 + y^2$."),
         ("short", r"$K \le N (1/2)^M \implies 2^M \le N/K \implies M \le \log_2(N/K)$"),
     ],
@@ -211,6 +210,7 @@ def test_no_contradiction_or_supposition_earns_full_marks(judged, text):
     "text",
     [
         r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, which is absurd.",
+        r"Suppose $M > \log_2(N/K)$. Then $2^M > N/K$, so $N (1/2)^M < K$, a contradiction.",
         r"Assume that no mistake was made. Then $2^M = 1$. The other case is as in the lecture.",
     ],
 )

@@ -21,6 +21,7 @@ from regretproof.prover.sizing.arguments import Assertion, assertions, counters
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\(?:begin|end)\{\w+\*?\}|\\\w+", re.DOTALL)
 _FEW_LETTERS = 24  # "Hence", "so we have" and the like
 _INDUCTION = re.compile(r"\binduct", re.IGNORECASE)
+_DERIVATIVE = re.compile(r"\b(?:derivative|differentiat|integrat)|\b[fghF]'+\(|\\frac\{(?:d|\\partial)", re.IGNORECASE)
 _BASE_CASE = re.compile(r"\bbas(?:e|is)\b|\b[A-Za-z]\s*=\s*[012]\s*(?:\$|\\\)|[,:])", re.IGNORECASE)
 
 
@@ -56,6 +57,7 @@ def check_latex(text: str, task: Proof) -> Work | Outcome:
     work.concludes, work.ends_in_words = result.status == "proved", derivation.ends_in_words
     work.has_words = sum(map(str.isalpha, _MATHEMATICS.sub("", text.rpartition(r"\begin{document}")[2]))) > _FEW_LETTERS
     work.mentions_base_case = bool(_BASE_CASE.search(text))
+    work.mentions_derivative = bool(_DERIVATIVE.search(text))
     # A run of equivalences may start from either end.
     as_written = tuple(sorted(result.facts, key=lambda fact: (fact[0].line, fact[0].column)))
     work.orders = [_lines(facts) for facts in dict.fromkeys([result.facts, as_written])]

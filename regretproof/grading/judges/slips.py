@@ -22,11 +22,16 @@ _WEAKER = {"<": ("<=",), ">": (">=",), "=": ("<=", ">=")}
 Lines = Sequence[PlacedAssertion]
 
 
-def mended(
-    lines: Lines, false: Collection[PlacedAssertion], problem: Statement, setting: Setting, slips: int = MAX_SLIPS
+def mended(lines: Lines, false: Collection[PlacedAssertion], problem: Statement, setting: Setting) -> Iterator[Lines]:
+    """The lines, changed in each way that makes all of them true, the fewest slips first. `false` are not true."""
+    for slips in range(1, MAX_SLIPS + 1):
+        yield from _with_slips(lines, false, problem, setting, slips)
+
+
+def _with_slips(
+    lines: Lines, false: Collection[PlacedAssertion], problem: Statement, setting: Setting, slips: int
 ) -> Iterator[Lines]:
-    """The lines, changed in each way that makes all of them true. `false` are those that are not."""
-    if not false:
+    if not false and not slips:
         yield lines
     if not false or not slips:
         return
@@ -41,7 +46,8 @@ def mended(
     for changes in islice(_changes(first, lines, list(dict.fromkeys(sizes))), MAX_TRIED):
         if holds(changes[first]) and all(holds(new) for old, new in changes.items() if old not in false):
             still_false = [changes.get(line, line) for line in false if not (line in changes and holds(changes[line]))]
-            yield from mended([changes.get(line, line) for line in lines], still_false, problem, setting, slips - 1)
+            changed = [changes.get(line, line) for line in lines]
+            yield from _with_slips(changed, still_false, problem, setting, slips - 1)
 
 
 def _changes(

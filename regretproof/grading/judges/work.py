@@ -32,9 +32,11 @@ class Work:
     ends_in_words: bool = False
     has_words: bool = False  # prose, hints or suppositions, so its formulas alone may not tell the whole argument
     mentions_base_case: bool = False
+    mentions_derivative: bool = False
 
     def argument(self, lines: Sequence[PlacedAssertion]) -> Argument:
-        return Argument(self.problem, tuple(line.assertion for line in lines), self.ends_in_words, bool(self.chosen))
+        asserted = tuple(line.assertion for line in lines)
+        return Argument(self.problem, asserted, self.ends_in_words, bool(self.chosen), self.mentions_derivative)
 
 
 def step_fault(line: int, status: str, message: str, point: dict[str, str], read: bool = True) -> Outcome:

@@ -166,7 +166,7 @@ def _sentences(cues: Sequence[Cue]) -> Iterator[list[Cue]]:
         yield current
 
 
-class _Setting(NamedTuple):
+class _Framing(NamedTuple):
     """What the other sentences leave open about the formulas of one. Each text is a doubt, or empty."""
 
     condition: str  # from a sentence that is not plain, up to the next formula
@@ -201,7 +201,7 @@ def read_wordings(cues: Sequence[Cue]) -> Wordings:
     return Wordings(by_sign, any(sentence.is_foreign for sentence in sentences))
 
 
-def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Setting]:
+def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Framing]:
     """For the place of each sentence that has a formula."""
 
     def latest(doubts: Iterable[str]) -> list[str]:
@@ -216,7 +216,7 @@ def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Setting]:
     scopes = {}
     for before, place, after in zip([-1, *places], places, [*places[1:], len(sentences)], strict=False):
         demand_nearby = latest(each.caveat(Caveat.DEMAND) for each in sentences[before + 1 : after])[-1]
-        scopes[place] = _Setting(
+        scopes[place] = _Framing(
             condition=so_far[place] or so_far[min(after, len(sentences) - 1)] or foreign,
             afterthought=from_here[place],
             caveat=demand_nearby or sentences[place].caveat(Caveat.EVENT),
@@ -245,7 +245,7 @@ def _described(sentence: _Sentence) -> set[str]:
 
 
 def _of_sentence(
-    sentence: _Sentence, scope: _Setting, described: frozenset[str], next_sentence: str, is_last: bool
+    sentence: _Sentence, scope: _Framing, described: frozenset[str], next_sentence: str, is_last: bool
 ) -> dict[int, Wording]:
     common = Wording(
         index_doubt=scope.some_indices,
@@ -287,7 +287,7 @@ def _of_sentence(
     return by_sign
 
 
-def _doubt(cue: Cue, scope: _Setting) -> str:
+def _doubt(cue: Cue, scope: _Framing) -> str:
     """The less a formula looks like a calculation, the more of the text must speak for it."""
     doubts = [scope.condition, scope.caveat]
     if not cue.is_calculation:

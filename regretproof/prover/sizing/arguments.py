@@ -45,6 +45,7 @@ class Argument:
     lines: tuple[Assertion, ...]  # all proved, each after those that it may use
     ends_in_words: bool = False  # such as "now take logarithms", which stands for one more step
     chose: bool = False  # it sets a parameter that the problem leaves open
+    differentiates: bool = False  # it says so. A line may be the goal's derivative by accident
 
 
 @dataclass(frozen=True)

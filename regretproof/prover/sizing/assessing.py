@@ -116,6 +116,8 @@ class _Assessor:
 
 def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Assessor]:
     gauge.bar_what_is_asked(chose=argument.chose)
+    if not argument.differentiates:
+        gauge.bar("derivative")
     parts = [_Assessor(gauge, part, argument, limit) for part in separated(argument.problem.claim)]
     return [part for part in parts if not part.is_trivial] or parts
 

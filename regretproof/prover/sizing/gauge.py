@@ -87,6 +87,9 @@ class Gauge:
             if solved and cost(solved) > DEFAULT_COST:
                 self._barred.add("solving")
 
+    def bar(self, kind: str) -> None:
+        self._barred.add(kind)
+
     def _scopes(self, line: Assertion, known: Sequence[Assertion], *, by_laws: bool) -> Iterator[Scope]:
         """A defined name may be best written out, or best left alone."""
         statement = replace(self._problem, claim=line.formula)
