@@ -47,6 +47,7 @@ class ClassResult:
     judged: int = 0  # answers that no earlier run had judged
     accepted: int = 0  # proposals that this run made into decisions
     waiting: dict[str, list[str]] = field(default_factory=dict)  # by student: each waiting answer, and why it waits
+    proposals: int = 0  # how many of the waiting answers have a proposed mark
     held_back: list[str] = field(default_factory=list)  # the students left out of the gradebook and the feedback zip
     changes: list[Change] = field(default_factory=list)  # since the last run into this folder
     gradebook: Path | None = None
@@ -197,6 +198,7 @@ class _Run:
             for mark in marks:
                 if mark.provisional:
                     review.add(student, pages[student], mark)
+                    result.proposals += not mark.is_blank
                     result.waiting.setdefault(student, []).append(f"{mark.question.id}, {mark.proposal}: {mark.reason}")
             self._progress("writing", done, len(submissions))
         review.finish()

@@ -66,7 +66,8 @@ def _report(result: ClassResult, out: Path) -> None:
         fate = ", held back from the files to upload" if result.held_back else ""
         click.echo(f"{count(len(result.waiting), 'provisional grade')}{fate}:")
         _list(f"{student}, {answer}" for student, answers in result.waiting.items() for answer in answers)
-        click.echo(f"Read {out / 'review.html'}, then decide in {out / 'decisions.toml'} or use --accept-proposals.")
+        shortcut = " or use --accept-proposals" if result.proposals else ""
+        click.echo(f"Read {out / 'review.html'}, then decide in {out / 'decisions.toml'}{shortcut}.")
 
 
 def _list(items: Iterable[str]) -> None:
