@@ -1,8 +1,9 @@
 """How many claims `prove` decides, and how fast, beside z3, cvc5 and SymPy under the same time limit.
 
-A corpus has one JSON object a line: `id`, `claim`, `given`, `ints`, `truth` and perhaps `tier`. An entry with `latex`
-is a derivation, and is scored by its steps: `check` reads the LaTeX, and the peers get the `plain` steps, each with
-the true steps before it. With no corpus named, those in corpus/ are run.
+A corpus has one JSON object a line: `id`, `claim`, `given`, `ints`, `truth` and perhaps a `suite` or a `tier`, by
+which the table is divided. An entry with `latex` is a derivation, and is scored by its steps: `check` reads the
+LaTeX, and the peers get the `plain` steps, each with the true steps before it. With no corpus named, those in corpus/
+are run.
 """
 
 from __future__ import annotations
@@ -52,6 +53,10 @@ class Answer(NamedTuple):
         return "decided" if (self.status == "proved") == (self.wanted == "proved") else "wrong"
 
 
+def tier_of(entry: Entry) -> str:
+    return entry.get("suite") or entry.get("tier", "all")
+
+
 def claims_of(entry: Entry) -> list[Claim]:
     if "latex" not in entry:
         return [Claim(entry["id"], entry["claim"], entry["given"], STATUSES[entry["truth"]])]
@@ -99,7 +104,7 @@ def run(tool: str, entries: list[Entry], timeout: float, jobs: int) -> list[Answ
             finally:
                 idle.put(peer)
         pairs = zip(claims, results, strict=False)
-        return [Answer(tool, claim.id, entry.get("tier", "all"), claim.wanted, *result) for claim, result in pairs]
+        return [Answer(tool, claim.id, tier_of(entry), claim.wanted, *result) for claim, result in pairs]
 
     with ThreadPoolExecutor(jobs) as pool:
         for started in [pool.submit(warm_up) for _ in range(jobs if tool == OURS else 0)]:
@@ -118,7 +123,7 @@ def union(columns: list[list[Answer]]) -> list[Answer]:
 
 
 def print_table(columns: list[list[Answer]]) -> None:
-    print(f"{'tool':<12} {'tier':<6} claims  decided  wrong  undecided  median ms, decided  worst s")
+    print(f"{'tool':<12} {'suite or tier':<16} claims  decided  wrong  undecided  median ms, decided  worst s")
     for answers in columns:
         for tier in [*sorted({answer.tier for answer in answers} - {"all"}), "all"]:
             chosen = [answer for answer in answers if tier in ("all", answer.tier)]
@@ -126,7 +131,7 @@ def print_table(columns: list[list[Answer]]) -> None:
             times = [answer.seconds for answer in chosen if answer.outcome == "decided"]
             median = f"{1000 * statistics.median(times):.0f}" if times else "-"
             print(
-                f"{answers[0].tool:<12} {tier:<6} {len(chosen):6}  {tally['decided']:7}  {tally['wrong']:5}"
+                f"{answers[0].tool:<12} {tier:<16} {len(chosen):6}  {tally['decided']:7}  {tally['wrong']:5}"
                 f"  {tally['undecided']:9}  {median:>18}  {max(answer.seconds for answer in chosen):7.1f}"
             )
 
@@ -145,6 +150,7 @@ def print_misses(columns: list[list[Answer]]) -> None:
 @click.option("--skip", multiple=True, type=click.Choice([OURS, *PEERS]), help="Leave a tool out. Repeat it for more.")
 @click.option("--no-peers", is_flag=True, help="Leave all three peers out.")
 @click.option("--only", default="", metavar="REGEX", help="Run the entries whose id matches.")
+@click.option("--without", multiple=True, metavar="SUITE", help="Leave a suite or a tier out. Repeat it for more.")
 @click.option("--every", default=1, type=click.IntRange(1), metavar="K", help="Run every K-th entry.")
 @click.option("--jobs", "-j", default=1, type=click.IntRange(1), help="Claims to run at once.")
 @click.option("--save", type=click.File("w"), help="Write every answer here, one JSON object a line.")
@@ -154,6 +160,7 @@ def main(
     skip: tuple[str, ...],
     no_peers: bool,
     only: str,
+    without: tuple[str, ...],
     every: int,
     jobs: int,
     save: Any,
@@ -166,7 +173,8 @@ def main(
         raise click.UsageError("no tool is left to run")
     answers: list[Answer] = []
     for path in paths or CLAIMS:
-        if not (entries := [entry for entry in load(path) if re.search(only, entry["id"])][::every]):
+        entries = [entry for entry in load(path) if re.search(only, entry["id"]) and tier_of(entry) not in without]
+        if not (entries := entries[::every]):
             continue
         print(f"\n{path.name}, {timeout:g} s a claim, wall time", flush=True)
         columns = [run(tool, entries, timeout, jobs) for tool in tools]
