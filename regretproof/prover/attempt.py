@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from regretproof.errors import ContradictionError
 from regretproof.logic.normal import TooLargeError
-from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.statement import Point, Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric.refute import example, refute
@@ -27,21 +27,26 @@ def _seconds_left(driver: Driver) -> float:
 
 def can_be_met(driver: Driver) -> bool:
     """Whether a point that meets the hypotheses was found. Raises if there is none."""
+    return meeting_point(driver) is not None
+
+
+def meeting_point(driver: Driver) -> Point | None:
+    """A point that is confirmed to meet the hypotheses, if one was found. Raises if there is none."""
     statement = driver.statement
     if not statement.hypotheses:
-        return True
+        return {}
     seconds = LIMITS.example_seconds
     if len(driver.samples):  # a point is then far likelier than a contradiction, however slow it is to confirm
         seconds = max(seconds, _seconds_left(driver) / 2)
-    if example(statement, min(seconds, _seconds_left(driver))) is not None:
-        return True
+    if (point := example(statement, min(seconds, _seconds_left(driver)))) is not None:
+        return point
     try:
         if driver.contradiction():
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
     except _GAVE_UP:
-        return False
-    return example(statement, _seconds_left(driver) / 2) is not None
+        return None
+    return example(statement, _seconds_left(driver) / 2)
 
 
 @dataclass(frozen=True, kw_only=True)
