@@ -34,6 +34,7 @@ from regretproof.prover.search.engine.goals import prove_all
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.bounds import Bound
+from regretproof.prover.search.support.reindexing import over_range
 from regretproof.prover.search.triggers import matches
 
 Values = dict[str, Term | Lambda]  # what the lemma's letters stand for
@@ -74,8 +75,10 @@ def _bounds_on_total(
 ) -> list[Bound]:
     inner, index = ctx.open(*total.ends)
     found: list[Bound] = []
-    for match in islice(_total_matches(trigger, total, index), LIMITS.trigger_matches):
+    lemma, ends = over_range(lemma, trigger, total)
+    for entries in islice(_total_matches(trigger, total, index), LIMITS.trigger_matches):
         ctx.session.tick()
+        match = ends | entries
         ready = [substitute(given, match) for given in lemma.statement.hypotheses if given.free <= set(match)]
         if all(map(ctx.allows, ready)) and (values := _completed(inner, index, lemma, match, neighbours)):
             found += _instance(ctx, lemma, values, alone(pivot))
@@ -84,13 +87,10 @@ def _bounds_on_total(
 
 def _total_matches(trigger: Term, total: Term, index: Term) -> Iterator[Values]:
     """Each way to deal the factors of the total's body among the factors of the trigger's."""
-    if trigger.first is not total.first:
-        return
-    length: Values = {trigger.last.name: total.last}
     (slots,) = expand(trigger.body)
     if [(atom.op, power) for atom, power in slots] == [("at", 1)]:
         ((entry, _),) = slots
-        yield length | {entry.name: Lambda((index,), body_at(total, index))}
+        yield {entry.name: Lambda((index,), body_at(total, index))}
         return
     body = expand(normal(body_at(total, index)))
     if len(body) != 1:
@@ -102,7 +102,7 @@ def _total_matches(trigger: Term, total: Term, index: Term) -> Iterator[Values]:
         dealt = list(zip(factors, owners, strict=True))
         shares = {slot: tuple(factor for factor, owner in dealt if owner == slot) for slot in slots}
         for choice in product(*[_factor_matches(*slot, share, index) for slot, share in shares.items()]):
-            yield length | {name: value for values in choice for name, value in values.items()}
+            yield {name: value for values in choice for name, value in values.items()}
 
 
 def _factor_matches(atom: Term, power: Fraction | int, share: Monomial, index: Term) -> Iterator[Values]:
