@@ -79,7 +79,7 @@ def _atom(term: Term) -> Poly:
     return {((term, 1),): _UNIT}
 
 
-def _order(factors: Monomial) -> list[tuple[int, Fraction | int]]:
+def monomial_order(factors: Monomial) -> list[tuple[int, Fraction | int]]:
     return [(atom.key, power) for atom, power in factors]
 
 
@@ -98,7 +98,7 @@ def monomial_term(factors: Monomial, coefficient: Fraction = _UNIT) -> Term:
 
 
 def poly_term(poly: Poly) -> Term:
-    parts = [monomial_term(factors, poly[factors]) for factors in sorted(poly, key=_order)] or [ZERO]
+    parts = [monomial_term(factors, poly[factors]) for factors in sorted(poly, key=monomial_order)] or [ZERO]
     while len(parts) > 1:  # a balanced tree stays shallow
         parts = [reduce(Term.__add__, parts[i : i + 2]) for i in range(0, len(parts), 2)]
     return parts[0]
@@ -110,7 +110,7 @@ def content(poly: Poly) -> tuple[Fraction, Monomial, Poly]:
     common = monomial((atom, min(p.get(atom, 0) for p in powers)) for atom in set().union(*powers))
     divisor = tuple((atom, -power) for atom, power in common)
     rest = _collect((monomial(factors + divisor), coefficient) for factors, coefficient in poly.items())
-    lead = rest[min(rest, key=_order)] if rest else _UNIT  # atoms that tie in the order may cancel only now
+    lead = rest[min(rest, key=monomial_order)] if rest else _UNIT  # atoms that tie in the order may cancel only now
     return lead, common, {factors: coefficient / lead for factors, coefficient in rest.items()}
 
 
@@ -241,7 +241,7 @@ def _relation(op: str, difference: Term) -> Term:
     if not any(poly):
         value = poly.get((), 0)
         return TRUE if {">=": value >= 0, ">": value > 0, "=": value == 0}[op] else FALSE
-    lead = poly[max(poly, key=_order)]
+    lead = poly[max(poly, key=monomial_order)]
     return app(op, _written({factors: c / (lead if op == "=" else abs(lead)) for factors, c in poly.items()}), ZERO)
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from regretproof.logic.normal import Monomial, expand
+from regretproof.logic.normal import Monomial, expand, monomial_order
 from regretproof.logic.terms import ZERO, Term, UnsupportedOperatorError, subterms
 
 Method = Literal["linear", "nonlinear", "algebraic", "integer"]
@@ -40,7 +40,7 @@ def _exponentials(formula: Term) -> Monomial:
     return tuple(factor for term in subterms(formula) if term.op == "exp" for factor in next(iter(expand(term))))
 
 
-class _Script:
+class Script:
     """Abstraction: each atom becomes a fresh constant, and so does each product of atoms for the linear method."""
 
     def __init__(self, formulas: Sequence[Term], method: Method) -> None:
@@ -79,7 +79,9 @@ class _Script:
         return f"({formula.op} {text} 0.0)"
 
     def term(self, term: Term) -> str:
-        parts = [_apply("*", [_number(c), *self.monomial(factors)]) for factors, c in expand(term).items()]
+        # In a fixed order: that of the expansion depends on what the process has done before.
+        ordered = sorted(expand(term).items(), key=lambda item: monomial_order(item[0]))
+        parts = [_apply("*", [_number(c), *self.monomial(factors)]) for factors, c in ordered]
         return _apply("+", parts, "0.0")
 
     def monomial(self, factors: Monomial) -> list[str]:
@@ -128,7 +130,7 @@ def contradiction(formulas: Sequence[Term], method: Method, effort: int) -> str 
     """The script that z3 found unsatisfiable, or None. `effort` counts z3's steps, so load does not change it."""
     import z3
 
-    body = "\n".join(_Script(formulas, method).lines)
+    body = "\n".join(Script(formulas, method).lines)
     milliseconds = max(effort // _STEPS_PER_MILLISECOND, _LEAST_MILLISECONDS)
     limits = f"(set-option :rlimit {effort})(set-option :timeout {milliseconds})"
     try:
