@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import MAX_SIZE
+from regretproof.language.plain.entries import FORMULA_KEYWORDS, SourceLine
 from regretproof.language.plain.parser import parse_formula
-from regretproof.language.plain.prooffile import FORMULA_KEYWORDS, ID, Line, ProofFile, SourceLine
+from regretproof.language.plain.prooffile import ID, Line, ProofFile
 from regretproof.language.plain.slips import CONSTANTS, assumed_constant, confusion, look_alikes
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.statement import Statement

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import difflib
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.declare import check_names
+from regretproof.language.plain.entries import SOFT_KEYWORDS, Entry, SourceLine, entries, first_word, split_lines
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Lambda, Term, app, quantifiers
+from regretproof.logic.terms import Lambda, Range, Term, app, quantified, quantifiers, within
 
 MAX_FORMULAS = 2_000
+MAX_SUPPOSITIONS = 20  # in force at once
 ID = r"[A-Za-z][\w-]*"
 HIDDEN = "_"  # before a library theorem's id, the key by which other lemmas find it even if it is not on offer
 
-_INPUTS = ("integers", "assume", "cite")
-FORMULA_KEYWORDS = ("assume", "define", "have", "show")
-_KEYWORDS = ("theorem", "erratum", "note", "attack", "integers", "cite", *FORMULA_KEYWORDS)
+_LABEL = r"\w[\w.-]*"
+_LABELLED = re.compile(rf"({_LABEL}) ?: ?")
+_ROUND = re.compile(r"(?:for )?(\w+) ?(?:\bin\b|∈) ?([^{ ].*)")
 
 
 @dataclass(frozen=True)
@@ -37,45 +42,72 @@ class Cases:
 class Use:
     theorem: str
     values: tuple[tuple[str, Term | Lambda], ...] = ()
+    local: bool = False  # it is a lemma of this file
 
 
-Hint = Induction | Cases | Use
+@dataclass(frozen=True)
+class Facts:
+    """The earlier lines that a step names."""
+
+    labels: tuple[str, ...]
+
+
+Hint = Induction | Cases | Use | Facts
 
 
 @dataclass(frozen=True)
 class Line:
-    kind: str  # assume, cite, define, have or show
-    formula: Term
+    kind: str  # assume, cite, define, suppose, have, show or point
+    formula: Term  # as it stands outside every block: `supposition implies step`, for each round that is fixed
     number: int  # the line of the file
     label: str = ""  # for `cite`: the name of the outside fact
     hint_text: str = ""
     hints: tuple[Hint, ...] = ()
     end_number: int | None = None  # the last line of a step
-
-
-@dataclass(frozen=True)
-class SourceLine:
-    """A line of the file, without its keyword and comment."""
-
-    number: int
-    text: str
-    indented: bool = True  # whether the text starts to the right of the keyword that it belongs to
-
-
-@dataclass
-class _KeywordBlock:
-    number: int
-    keyword: str
-    indentation: int
-    lines: list[SourceLine]
+    block: Line | None = None  # the innermost supposition in force
+    round: Range | None = None  # for `suppose t in a..b`
 
     @property
-    def text(self) -> str:
-        return " ".join(line.text for line in self.lines).strip()
+    def suppositions(self) -> tuple[Line, ...]:
+        """Those in force, outermost first."""
+        return (*self.block.suppositions, self.block) if self.block else ()
+
+    @property
+    def written(self) -> Term:
+        """The formula as it stands in its block. That of a fixed round is `a <= t <= b`."""
+        if self.round:
+            return within(*self.round)
+        formula = self.formula
+        for supposition in self.suppositions:
+            formula = formula.body if supposition.round else formula.args[1]
+        return formula
+
+    @property
+    def indices(self) -> set[str]:
+        """The names that its hints may mention beside the file's own: the fixed rounds, and its ranges' variables."""
+        return _indices(self.written, self.block)
+
+
+def closed(formula: Term, block: Line | None) -> Term:
+    """What a formula inside a block says outside every block."""
+    while block:
+        formula = quantified([block.round], formula) if block.round else app("implies", block.written, formula)
+        block = block.block
+    return formula
+
+
+def _indices(formula: Term, block: Line | None) -> set[str]:
+    return {index.name for index, _, _ in quantifiers(formula)[0]} | _rounds(block)
+
+
+def _rounds(block: Line | None) -> set[str]:
+    return {line.round[0].name for line in (*block.suppositions, block) if line.round} if block else set()
 
 
 @dataclass
 class ProofFile:
+    """A theorem. Each of its lemmas is one too, with letters and hypotheses of its own."""
+
     id: str
     title: str
     path: str
@@ -85,6 +117,8 @@ class ProofFile:
     ints: set[str] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)
     note_lines: list[list[SourceLine]] = field(default_factory=list, compare=False)  # each note as it was laid out
+    lemmas: list[ProofFile] = field(default_factory=list)  # each may use those before it
+    point: list[Line] = field(default_factory=list)  # equations that give a point which meets the hypotheses
 
     def formulas(self, *kinds: str) -> tuple[Term, ...]:
         return tuple(line.formula for line in self.lines if line.kind in kinds)
@@ -93,104 +127,328 @@ class ProofFile:
     def statement(self) -> Statement:
         return Statement(self.lines[-1].formula, self.formulas("assume", "cite"), self.formulas("define"))
 
+    @property
+    def parts(self) -> list[ProofFile]:
+        """The lemmas and then the theorem, in the order in which they are checked."""
+        return [*self.lemmas, self]
+
+    @property
+    def uses(self) -> list[str]:
+        """The theorems outside the file that its hints name."""
+        hints = [hint for part in self.parts for line in part.lines for hint in line.hints]
+        return list(dict.fromkeys(hint.theorem for hint in hints if isinstance(hint, Use) and not hint.local))
+
+    def swallowed(self) -> Iterator[tuple[str, SourceLine]]:
+        """The further lines of notes that start with a soft keyword and read as that kind of line, each with it."""
+        for line in (line for part in self.parts for note in part.note_lines for line in note[1:]):
+            keyword, _, rest = line.text.partition(" ")
+            if keyword in SOFT_KEYWORDS and _reads_as(keyword, rest):
+                yield keyword, line
+
 
 def read_proof(path: Path) -> ProofFile:
     return parse_proof(read_text(path), str(path))
 
 
-def parse_proof(text: str, path: str = "<proof>") -> ProofFile:
-    proof = None
-    for entry in _entries(text, path):
-        try:
-            if proof is None:
-                proof = _heading(entry.keyword, entry.text, path)
-            else:
-                _add(proof, entry)
-            if len(proof.lines) > MAX_FORMULAS:
-                raise InputError(f"a file may have at most {MAX_FORMULAS} formulas")
-        except InputError as error:
-            raise InputError(f"{path}:{entry.number}: {error}") from None
-    if proof is None or not proof.formulas("show"):
-        raise InputError(f"{path}: there is no `show` line with the claim")
-    arities: dict[str, int] = {}
-    for line in proof.lines:
-        for name, arity in check_names([line.formula]).items():
-            if arities.setdefault(name, arity) != arity:
-                raise InputError(f"{path}:{line.number}: {name} has {arity} indices here and {arities[name]} above")
-    return proof
+def parse_proof(text: str, path: str = "<proof>", start: int = 1) -> ProofFile:
+    """`start` is the number of the first line."""
+    return _read(text, path, start)[0]
 
 
 def without_remarks(text: str) -> str:
     """The same file with no comment and no note."""
-    return "".join(f"{entry.keyword} {entry.text}\n" for entry in _entries(text, "<proof>") if entry.keyword != "note")
+    return "".join(f"{entry.keyword} {entry.text}\n" for entry in _read(text, "<proof>")[1] if entry.keyword != "note")
 
 
-def _entries(text: str, path: str) -> list[_KeywordBlock]:
-    """Each keyword with its text. A line without a keyword goes on with the one above it."""
-    entries: list[_KeywordBlock] = []
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        words = raw.partition("#")[0].split()
-        if not words:
-            continue
-        indentation = raw.expandtabs().index(words[0])
-        if words[0] in _KEYWORDS:
-            entries.append(_KeywordBlock(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
-        elif entries and entries[-1].keyword not in ("theorem", "erratum", "integers"):
-            indented = indentation > entries[-1].indentation
-            entries[-1].lines.append(SourceLine(number, " ".join(words), indented))
+def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Entry]]:
+    """A file that can be read without the soft keywords is read so. Hence none of them changes an earlier file."""
+
+    def reading(soft: bool) -> tuple[ProofFile, list[Entry]]:
+        found = entries(text, path, soft=soft, start=start)
+        return _Reader(path).read(found), found
+
+    if any(first_word(line) in SOFT_KEYWORDS for line in split_lines(text)):
+        with suppress(InputError):
+            return reading(soft=False)
+    return reading(soft=True)
+
+
+def _reads_as(keyword: str, rest: str) -> bool:
+    if keyword in ("lemma", "end"):
+        return re.fullmatch(rf"{ID} ?(:.*)?" if keyword == "lemma" else "", rest) is not None
+    text, ints = _labelled(_split(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
+    with suppress(InputError):
+        return bool(_round(text, ints) or parse_formula(text, ints))
+    return False
+
+
+class _Reader:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._theorem: ProofFile | None = None
+        self._lemmas: list[ProofFile] = []  # those that are complete
+        self._lemma: tuple[int, ProofFile] | None = None  # the one being read, with the line of its heading
+        self._blocks: list[Line] = []  # for each `suppose` that is open, its last supposition
+        self._previous: Entry | None = None
+        self._formulas = 0
+
+    def read(self, found: list[Entry]) -> ProofFile:
+        for entry in found:
+            try:
+                self._add(entry)
+                if self._formulas > MAX_FORMULAS:
+                    raise InputError(f"a file may have at most {MAX_FORMULAS} formulas")
+            except InputError as error:
+                raise InputError(f"{self._path}:{entry.number}: {error}{self._advice(entry)}") from None
+            self._previous = entry
+        if self._lemma:
+            raise InputError(f"{self._path}:{self._lemma[0]}: the lemma {self._lemma[1].id} has no `show` line")
+        if self._theorem is None or not self._theorem.formulas("show"):
+            advice = "; a lemma's `show` ends only that lemma" if self._lemmas else ""
+            raise InputError(f"{self._path}: there is no `show` line with the claim{advice}")
+        self._theorem.lemmas = self._lemmas
+        for part in self._theorem.parts:
+            _check_names(part)
+            _check_order(part, self._lemmas[self._lemmas.index(part) + 1 :] if part in self._lemmas else self._lemmas)
+        return self._theorem
+
+    def _advice(self, entry: Entry) -> str:
+        """Where a note may have been taken for something else, or something else for a note."""
+        if entry.keyword in SOFT_KEYWORDS and self._previous and self._previous.keyword == "note":
+            return "; if this line goes on with the note above it, indent it"
+        parts = [part for part in (self._theorem, self._lemma and self._lemma[1]) if part]
+        for keyword, line in (each for part in parts for each in part.swallowed()):
+            return f"; line {line.number} is part of a note, since its `{keyword}` is indented further than `note`"
+        return ""
+
+    @property
+    def _block(self) -> Line | None:
+        return self._blocks[-1] if self._blocks else None
+
+    def _add(self, entry: Entry) -> None:
+        keyword = entry.keyword
+        proof = self._lemma[1] if self._lemma else self._theorem
+        if keyword == "lemma":
+            self._open_lemma(entry)
+        elif keyword == "end":
+            self._end(entry)
+        elif proof is None:
+            self._theorem = self._heading(entry)
+        elif self._lemma and keyword in ("theorem", "erratum"):
+            raise InputError(f"the lemma on line {self._lemma[0]} has no `show` line")
+        elif keyword in ("theorem", "erratum"):
+            raise InputError("a file holds one theorem; write `lemma` for the others")
+        elif self._lemma and keyword in ("attack", "cite"):
+            raise InputError(f"`{keyword}` belongs to the theorem, and cannot stand in a lemma")
+        elif keyword == "note":
+            proof.notes.append(entry.text)
+            proof.note_lines.append(entry.lines)
+        elif keyword == "attack":
+            proof.attack = entry.text
+        elif keyword == "point":
+            proof.point += [self._coordinate(part, entry.number, proof) for part in _split(entry.text)]
+        elif proof.lines and proof.lines[-1].kind == "show":
+            raise InputError("`show` ends the proof")
+        elif keyword == "integers":
+            names = entry.text.replace(",", " ").split()
+            if proof.lines or proof.point or not all(name.isidentifier() for name in names):
+                raise InputError("`integers` lists names, before the first formula")
+            proof.ints.update(names)
+        elif keyword in ("assume", "cite") and proof.formulas("have", "suppose"):
+            raise InputError("hypotheses come before the first step: a step cannot be assumed")
+        elif self._block and keyword in ("define", "show"):
+            what = "a definition holds everywhere" if keyword == "define" else "the claim rests on no supposition"
+            raise InputError(f"{what}, but the `suppose` on line {self._block.number} has had no `end`")
+        elif keyword == "suppose":
+            self._suppose(entry, proof)
+        elif keyword in ("have", "show"):
+            self._step(entry, proof)
         else:
-            raise InputError(f"{path}:{number}: {words[0]!r} is no keyword; these are {', '.join(_KEYWORDS)}")
-    return entries
+            self._given(entry, proof)
 
+    def _heading(self, entry: Entry) -> ProofFile:
+        match = re.fullmatch(rf"({ID}) ?(?:: ?(.*))?", entry.text)
+        if entry.keyword not in ("theorem", "erratum", "lemma") or not match:
+            starts = "a lemma starts with `lemma" if entry.keyword == "lemma" else "a proof starts with `theorem"
+            raise InputError(f"{starts} ID: title`")
+        if any(part and part.id == match[1] for part in (self._theorem, *self._lemmas)):
+            raise InputError(f"this file already has a theorem or lemma called {match[1]}")
+        return ProofFile(match[1], match[2] or match[1], self._path, erratum=entry.keyword == "erratum")
 
-def _heading(keyword: str, rest: str, path: str) -> ProofFile:
-    match = re.fullmatch(rf"({ID}) ?(?:: ?(.*))?", rest)
-    if keyword not in ("theorem", "erratum") or not match:
-        raise InputError("a proof starts with `theorem ID: title`")
-    return ProofFile(match[1], match[2] or match[1], path, erratum=keyword == "erratum")
+    def _open_lemma(self, entry: Entry) -> None:
+        lemma = self._heading(entry)
+        if self._lemma:
+            raise InputError(f"the lemma on line {self._lemma[0]} has had no `show` line, and lemmas do not nest")
+        if self._block:
+            raise InputError(
+                f"a lemma holds everywhere, but the `suppose` on line {self._block.number} has had no `end`"
+            )
+        if self._theorem and self._theorem.formulas("show"):
+            raise InputError("`show` ends the proof, so put the lemma before it")
+        self._lemma = entry.number, lemma
 
+    def _end(self, entry: Entry) -> None:
+        if entry.text:
+            raise InputError("`end` stands alone on its line")
+        if self._blocks:
+            self._blocks.pop()
+        elif not (self._previous and self._previous.keyword == "show"):  # harmless, as the last line of a lemma
+            raise InputError("there is no `suppose` for this `end` to close")
 
-def _add(proof: ProofFile, entry: _KeywordBlock) -> None:
-    number, keyword, rest = entry.number, entry.keyword, entry.text
-    if keyword in ("theorem", "erratum"):
-        raise InputError("a file holds one theorem")
-    if keyword == "note":
-        proof.notes.append(rest)
-        proof.note_lines.append(entry.lines)
-    elif keyword == "attack":
-        proof.attack = rest
-    elif proof.lines and proof.lines[-1].kind == "show":
-        raise InputError("`show` ends the proof")
-    elif keyword == "integers":
-        names = rest.replace(",", " ").split()
-        if proof.lines or not all(name.isidentifier() for name in names):
-            raise InputError("`integers` lists names, before the first formula")
-        proof.ints.update(names)
-    elif keyword in _INPUTS and proof.formulas("have"):
-        raise InputError("hypotheses come before the first step: a step cannot be assumed")
-    elif keyword == "cite":
-        label, colon, fact = rest.partition(":")
-        if not colon:
-            raise InputError("write `cite name of the fact: formula`")
-        proof.lines.append(Line(keyword, parse_formula(fact, proof.ints), number, label.strip()))
-    elif keyword in ("have", "show"):
+    def _append(self, proof: ProofFile, line: Line) -> None:
+        """The formulas of one entry may share a label."""
+        if line.label and line.kind != "cite":
+            for other in proof.lines:
+                if other.label == line.label and other.number != line.number:
+                    raise InputError(f"line {other.number} already has the label {line.label}")
+        proof.lines.append(line)
+        self._formulas += 1
+
+    def _given(self, entry: Entry, proof: ProofFile) -> None:
+        keyword, number = entry.keyword, entry.number
+        if keyword == "cite":
+            label, colon, fact = entry.text.partition(":")
+            if not colon:
+                raise InputError("write `cite name of the fact: formula`")
+            self._append(proof, Line(keyword, parse_formula(fact, proof.ints), number, label.strip()))
+            return
+        label, rest = _labelled(entry.text)
+        if keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
+            raise InputError(constant_as_variable(match[1]))
+        if keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):
+            from regretproof.language.plain.tuning import minimiser  # SymPy is slow to load
+
+            name = parse_term(match[1], proof.ints)
+            formula = app("=", name, minimiser(parse_term(match[3], proof.ints), name))
+            self._append(proof, Line(keyword, formula, number, label, f"{match[2]} (derived by SymPy)"))
+            return
+        for label, text in _labelled_parts(entry.text):
+            self._append(proof, Line(keyword, parse_formula(text, proof.ints), number, label))
+
+    def _coordinate(self, text: str, number: int, proof: ProofFile) -> Line:
+        formula = parse_formula(text, proof.ints)
+        equation = quantifiers(formula)[1]
+        if equation.op != "=" or not equation.args[0].name:
+            raise InputError(f"in {text!r}: a point gives values, as in `point n = 2, z[t] = 0 for t in 1..n`")
+        self._formulas += 1
+        return Line("point", formula, number)
+
+    def _suppose(self, entry: Entry, proof: ProofFile) -> None:
+        block = self._block
+        for label, text in _labelled_parts(entry.text):
+            ints = proof.ints | _rounds(block)
+            fixed = _round(text, ints)
+            if fixed and fixed[0].name in _rounds(block) | fixed[1].free | fixed[2].free:
+                raise InputError(f"{fixed[0]} is already in use here; give the round a name of its own")
+            formula = quantified([fixed], within(*fixed)) if fixed else parse_formula(text, ints)
+            block = Line("suppose", closed(formula, block), entry.number, label, block=block, round=fixed)
+            if len(block.suppositions) >= MAX_SUPPOSITIONS:
+                raise InputError(f"at most {MAX_SUPPOSITIONS} suppositions may be in force at once")
+            self._append(proof, block)
+        self._blocks += [block] if block else []
+
+    def _step(self, entry: Entry, proof: ProofFile) -> None:
+        block, (label, rest) = self._block, _labelled(entry.text)
         text, by, hint_text = rest.partition(" by ")
-        step = parse_formula(text, proof.ints)
-        ints = proof.ints | {index.name for index, _, _ in quantifiers(step)[0]}
-        hints = tuple(_hint(hint.strip(), ints) for hint in hint_text.split(";")) if by else ()
-        proof.lines.append(
-            Line(keyword, step, number, hint_text=hint_text, hints=hints, end_number=entry.lines[-1].number)
+        step = parse_formula(text, proof.ints | _rounds(block))
+        ints = proof.ints | _indices(step, block)
+        hints = tuple(self._hint(hint.strip(), ints, proof) for hint in hint_text.split(";")) if by else ()
+        for name in _rounds(block) - _indices(step, None):
+            if Induction(name) in hints:
+                raise InputError(f"{name} is fixed in this block; for an induction on it, put the step after `end`")
+        last = entry.lines[-1].number
+        self._append(
+            proof, Line(entry.keyword, closed(step, block), entry.number, label, hint_text, hints, last, block)
         )
-    elif keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
-        raise InputError(constant_as_variable(match[1]))
-    elif keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):
-        from regretproof.language.plain.tuning import minimiser  # SymPy is slow to load
+        if self._lemma and entry.keyword == "show":
+            self._lemmas.append(proof)
+            self._lemma = None
 
-        name = parse_term(match[1], proof.ints)
-        formula = app("=", name, minimiser(parse_term(match[3], proof.ints), name))
-        proof.lines.append(Line(keyword, formula, number, hint_text=f"{match[2]} (derived by SymPy)"))
-    else:
-        proof.lines += [Line(keyword, parse_formula(part, proof.ints), number) for part in _split(rest)]
+    def _hint(self, text: str, ints: set[str], proof: ProofFile) -> Hint:
+        if match := re.fullmatch(r"induction on (\w+)", text):
+            return Induction(match[1])
+        if match := re.fullmatch(r"cases (.+)", text):
+            return Cases(tuple(parse_formula(part, ints) for part in _split(match[1])))
+        # Alone, the name of a cited fact means the theorem of that name.
+        if any(line.label == text and line.kind != "cite" for line in proof.lines if line.label):
+            return Facts((text,))
+        if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
+            values = tuple(_value(part, ints) for part in _split(match[2])) if match[2] else ()
+            return Use(match[1], values, local=any(lemma.id == match[1] for lemma in self._lemmas))
+        if re.fullmatch(rf"{_LABEL}( ?, ?{_LABEL})*", text):
+            return _facts(text.replace(",", " ").split(), proof)
+        raise InputError(
+            f"cannot read the hint {text!r}: write `induction on t`, `cases a <= b`, `THEOREM with x = ...` "
+            "or `LABEL, LABEL`, with `;` between two hints"
+        )
+
+
+def _facts(names: list[str], proof: ProofFile) -> Facts:
+    labels = [line.label for line in proof.lines if line.label]
+    for name in names:
+        if name not in labels:
+            close = difflib.get_close_matches(name, labels, n=1)
+            advice = f"did you mean {close[0]}?" if close else "a theorem is a hint of its own, after `;`"
+            raise InputError(f"no line above has the label {name}; {advice}")
+    return Facts(tuple(dict.fromkeys(names)))
+
+
+def _check_names(proof: ProofFile) -> None:
+    """A name has one number of indices, and that of a fixed round means nothing outside its block."""
+    arities: dict[str, int] = {}
+    rounds = {line.round[0].name: line.number for line in reversed(proof.lines) if line.round}
+    for line in sorted([*proof.lines, *proof.point], key=lambda line: line.number):
+        place = f"{proof.path}:{line.number}"
+        for name, arity in check_names([line.formula]).items():
+            if arities.setdefault(name, arity) != arity:
+                raise InputError(f"{place}: {name} has {arity} indices here and {arities[name]} above")
+            if name in rounds:
+                raise InputError(
+                    f"{place}: {name} is a round that line {rounds[name]} fixes for its block alone. Give {name} a "
+                    f"range here, or, if it is one number throughout, write `suppose a <= {name} <= b` there"
+                )
+
+
+def _check_order(proof: ProofFile, later: list[ProofFile]) -> None:
+    """A hint that names something further down would otherwise be taken for the name of an outside theorem."""
+    below = {lemma.id: lemma.lines[0].number for lemma in later}
+    below |= {line.label: line.number for line in proof.lines if line.label and line.kind != "cite"}
+    for line in proof.lines:
+        for hint in line.hints:
+            if isinstance(hint, Use) and not hint.local and below.get(hint.theorem, 0) > line.number:
+                raise InputError(
+                    f"{proof.path}:{line.number}: {hint.theorem} comes later, at line {below[hint.theorem]}, "
+                    "and a step may use only what is above it"
+                )
+
+
+def _round(text: str, ints: set[str]) -> Range | None:
+    """The range of `t in a..b`. None for any other supposition."""
+    match = _ROUND.fullmatch(text)
+    if not match:
+        return None
+    try:
+        ranges, _ = quantifiers(parse_formula(f"0 = 0 for {match[1]} in {match[2]}", ints))
+    except InputError as error:
+        cause = re.sub(r"^in .*?: (column \d+: )?", "", str(error))
+        raise InputError(f"in {text!r}: {cause}; write `suppose t in 1..n, condition`") from None
+    if len(ranges) > 1:
+        raise InputError(f"in {text!r}: put a comma between two rounds, as in `suppose t in 1..n, j in 1..N`")
+    return ranges[0]
+
+
+def _labelled(text: str) -> tuple[str, str]:
+    """The label, which may be empty, and the rest."""
+    match = _LABELLED.match(text)
+    return (match[1], text[match.end() :]) if match else ("", text)
+
+
+def _labelled_parts(text: str) -> Iterator[tuple[str, str]]:
+    """A label holds for the formulas after it, up to the next label."""
+    label = ""
+    for own, part in map(_labelled, _split(text)):
+        label = own or label
+        yield label, part
 
 
 def _split(text: str) -> list[str]:
@@ -202,16 +460,6 @@ def _split(text: str) -> list[str]:
             parts.append(text[start:place].strip())
             start = place + 1
     return [*parts, text[start:].strip()]
-
-
-def _hint(text: str, ints: set[str]) -> Hint:
-    if match := re.fullmatch(r"induction on (\w+)", text):
-        return Induction(match[1])
-    if match := re.fullmatch(r"cases (.+)", text):
-        return Cases(tuple(parse_formula(part, ints) for part in _split(match[1])))
-    if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
-        return Use(match[1], tuple(_value(part, ints) for part in _split(match[2])) if match[2] else ())
-    raise InputError(f"cannot read the hint {text!r}: write `induction on t`, `cases a <= b` or `THEOREM with x = ...`")
 
 
 def _value(text: str, ints: set[str]) -> tuple[str, Term | Lambda]:
