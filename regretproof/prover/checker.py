@@ -3,39 +3,39 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from regretproof.errors import ContradictionError, InputError
-from regretproof.language.plain.prooffile import Line, ProofFile, Use
-from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import (
-    Substitution,
-    Term,
-    app,
-    quantified,
-    quantifiers,
-)
-from regretproof.prover.attempt import CLAIM, STEP, UNMET
+from regretproof.language.plain.prooffile import Facts, Line, ProofFile, Use, closed
+from regretproof.logic.normal import TooLargeError
+from regretproof.logic.statement import Counterexample, Verdict
+from regretproof.logic.terms import FALSE, TRUE, Substitution, Term, app, quantified, quantifiers, substitute
+from regretproof.prover.attempt import CLAIM, STEP, UNMET, Turn
+from regretproof.prover.given_point import PointError, broken_at_point, confirmed_point
 from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import Theorem, conclude
-from regretproof.prover.lemmas import as_lemma, meanings
+from regretproof.prover.kernel.rules import Theorem, assume, conclude, deduce
+from regretproof.prover.lemmas import as_lemma, lemma_formula, meanings
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.refute import refute
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.proving import StepProver
 from regretproof.prover.results import ProofResult, StepResult
-from regretproof.prover.search.driver import ROUNDS
+from regretproof.prover.scopes import Scope
+from regretproof.prover.search.driver import ROUNDS, Driver, Rounds
 from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.hints import Hinted
 
-AFTER_A_FAILURE = 3  # seconds for each later step, which may well have needed the failed one
+BRIEFLY = 3  # seconds for a search that is unlikely to succeed, or whose success would change little
+PATIENCE = 3  # steps that may stay undecided before the later ones are searched only briefly
 # How deep the search goes to show that a definition has a value, before the steps and after them.
 _FIRST_ROUNDS, _LAST_ROUNDS = ROUNDS[:2], ROUNDS[:5]
+_GLANCE = (Turn(rounds=3, proving=0.3, refuting=0.5, quick=True),)
+_RULING_OUT = (Turn(rounds=3, proving=1),)
 
 Progress = Callable[[StepResult | None], None]  # hears of each step, and None as a sign of life
 
@@ -55,134 +55,313 @@ class Lemmas(Protocol):
 
 
 def check_file(proof: ProofFile, lemmas: Lemmas, prover: StepProver, timeout: float, progress: Progress) -> CheckedFile:
-    return _Check(proof, lemmas, prover, timeout, progress).run()
+    start, own = time.monotonic(), dict[str, _Check]()
+    main = _Check(proof, lemmas, own, prover, timeout, progress)
+    if refusal := main.refusal():
+        return CheckedFile(ProofResult("unknown", message=f"{proof.path}:{refusal[0].number}: {refusal[1]}"))
+    for lemma in proof.lemmas:
+        progress(None)
+        check = _Check(lemma, lemmas, own, prover, timeout, progress, lemma.id)
+        if refusal := check.refusal():
+            check.record(refusal[0], Verdict("unknown", None, refusal[1]))
+        else:
+            check.run()
+        own[lemma.id] = check
+    main.run()
+    return _outcome([*own.values(), main], time.monotonic() - start)
+
+
+def _outcome(checks: Sequence[_Check], seconds: float) -> CheckedFile:
+    main, steps = checks[-1], tuple(step for check in checks for step in check.results)
+    used = tuple(dict.fromkeys(name for step in steps for name in step.outside_lemmas))
+    cited = tuple(dict.fromkeys(name for check in checks for name in check.cited))
+    result = ProofResult("proved", steps, lemmas=used, cited=cited, seconds=seconds)
+    failures = [step for step in steps if step.verdict.status != "proved"]
+    if not failures:
+        return CheckedFile(replace(result, status="conditional" if cited else "proved"), main.theorem)
+    # A false step or lemma does not refute the claim. A definition without a value leaves a theorem undefined,
+    # but an erratum must show a fault in the claim itself.
+    decisive = ("show",) if main.proof.erratum else ("show", "define")
+    fatal = [s.verdict for s in main.failures if s.line.kind in decisive and s.verdict.status != "unknown"]
+    first = min(failures, key=lambda step: bool(step.rests_on))
+    message = f"{main.proof.path}:{first.line.number}: {first.verdict.status}: {first.verdict.message}"
+    status, point = (fatal[0].status, fatal[0].counterexample) if fatal else ("unknown", None)
+    return CheckedFile(replace(result, status=status, message=message, counterexample=point))
+
+
+def _verdict_of(found: Counterexample) -> Verdict:
+    return Verdict(found.status, found.point, found.explanation)
 
 
 class _Check:
-    def __init__(
-        self, proof: ProofFile, lemmas: Lemmas, prover: StepProver, timeout: float, progress: Progress
-    ) -> None:
-        self.proof, self.lemmas, self.timeout, self.progress = proof, lemmas, timeout, progress
-        self.prover = prover
-        self.driver = prover.driver(proof.statement, time.monotonic() + timeout)
-        self.steps: dict[Line, Verdict] = {}
-        self.proofs: list[Theorem] = []
-        self.cited = [line.label for line in proof.lines if line.kind == "cite"]
+    """Of the theorem, or of one lemma of its file."""
 
-    def run(self) -> CheckedFile:
-        start, proof = time.monotonic(), self.proof
+    def __init__(
+        self,
+        proof: ProofFile,
+        lemmas: Lemmas,
+        own: dict[str, _Check],
+        prover: StepProver,
+        timeout: float,
+        progress: Progress,
+        lemma: str = "",
+    ) -> None:
+        self.proof, self.lemmas, self.own, self.lemma = proof, lemmas, own, lemma
+        self.prover, self.timeout, self.progress = prover, timeout, progress
+        self.root = Scope(prover, proof.statement)
+        self.scopes: dict[Line | None, Scope] = {None: self.root}  # by the innermost supposition
+        self.steps: dict[Line, StepResult] = {}
+        self.proofs: list[Theorem] = []  # all that is accounted for
+        self.firm: list[Theorem] = []  # those of the definitions and the claim
+        self.cited = [line.label for line in proof.lines if line.kind == "cite"]
+        self.theorem: Theorem | None = None  # `givens implies claim`, once every line is proved
+
+    @property
+    def results(self) -> list[StepResult]:
+        return [self.steps[line] for line in (*self.proof.point, *self.proof.lines) if line in self.steps]
+
+    @property
+    def failures(self) -> list[StepResult]:
+        return [step for step in self.results if step.verdict.status != "proved"]
+
+    def refusal(self) -> tuple[Line, str] | None:
+        """Why the statement is not worth checking, and the line that is to blame."""
+        proof = self.proof
         try:
             check_definitions(proof.statement.definitions)
-            if not self.prover.can_be_met(self.driver):
-                return self._refused(proof.lines[0], UNMET)
+            point = confirmed_point(proof)
+            if not self.prover.can_be_met(self.root.driver(time.monotonic() + self.timeout), point):
+                return proof.lines[0], f"{UNMET}; {_how_to_give_a_point(proof)}"
         except DefinitionError as error:
-            return self._refused(next(line for line in proof.lines if line.formula is error.clause), str(error))
+            return next(line for line in proof.lines if line.formula is error.clause), str(error)
+        except PointError as error:
+            return error.line, str(error)
         except ContradictionError as error:
-            return self._refused(proof.lines[0], str(error))
+            return proof.lines[0], str(error)
+        return None
+
+    def run(self) -> None:
+        proof = self.proof
+        for line in proof.lines:
+            if line.kind in ("assume", "cite", "define"):
+                self.root.name(line.label, assume(line.formula))
         for line in proof.lines:
             if line.kind == "define":
                 self._definition(line, last_chance=False)
+            elif line.kind == "suppose":
+                self._supposition(line)
             elif line.kind in ("have", "show"):
                 self._step(line)
         for line in proof.lines:
             if line.kind == "define" and line not in self.steps:
                 self._definition(line, last_chance=True)
-        if proof.erratum:
+        if proof.erratum or self.steps[proof.lines[-1]].rests_on:
             self._doubt_the_claim()
-        return self._outcome(time.monotonic() - start)
+        if not self.failures:
+            self.theorem = as_lemma(proof.statement, conclude(proof.statement, self.firm))
 
-    def _refused(self, line: Line, reason: str) -> CheckedFile:
-        return CheckedFile(ProofResult("unknown", message=f"{self.proof.path}:{line.number}: {reason}"))
+    def _deadline(self, *, brief: bool = False) -> float:
+        """After a false step the later ones are likely to fail too, and so they are after several undecided ones."""
+        failed = [step.verdict.status for step in self.steps.values() if step.has_failed]
+        brief = brief or len(failed) >= PATIENCE or any(status != "unknown" for status in failed)
+        return time.monotonic() + (min(self.timeout, BRIEFLY) if brief else self.timeout)
 
-    def _start_clock(self) -> None:
-        failed = any(verdict.status != "proved" for verdict in self.steps.values())
-        self.driver.session.deadline = time.monotonic() + (
-            min(self.timeout, AFTER_A_FAILURE) if failed else self.timeout
-        )
+    def record(self, line: Line, verdict: Verdict, rests_on: tuple[int, ...] = ()) -> None:
+        if rests_on:
+            verdict = replace(verdict, status="unknown", message=self._resting(line, rests_on), obligations=())
+        self.steps[line] = StepResult(line, verdict, rests_on, self.lemma)
+        self.progress(self.steps[line])
 
-    def _record(self, line: Line, verdict: Verdict) -> None:
-        self.steps[line] = verdict
-        self.progress(StepResult(line, verdict))
+    def _resting(self, line: Line, numbers: tuple[int, ...]) -> str:
+        failures = [step for check in (*self.own.values(), self) for step in check.failures if step.has_failed]
+        status = {step.line.number: step.verdict.status for step in failures}
+        words = {"refuted": "is false", "undefined": "is undefined"}
+        reasons = [f"line {number}, which {words.get(status.get(number, ''), 'is not proved')}" for number in numbers]
+        what = "follows" if line.kind in ("have", "show") else "is defined"
+        return f"it {what}, but rests on {', and on '.join(reasons)}"
+
+    # Definitions and suppositions, which need only have a value
+
+    def _domain(self, scope: Scope, formula: Term, rounds: Rounds, *, hope: bool) -> tuple[Verdict, Theorem | Term]:
+        """That the formula is defined, or else the condition that was not shown."""
+        start, domain = time.monotonic(), defined(formula)
+        for hopeful in (False, True) if hope and scope.granted else (False,):
+            driver = scope.driver(self._deadline(brief=bool(scope.granted)), hopeful=hopeful)
+            with suppress(OutOfTimeError, TooLargeError):
+                found = self.prover.prove_defined(driver, formula, rounds)
+                if isinstance(found, Theorem):
+                    scripts = driver.account([found], self.proofs).scripts
+                    self.proofs.append(found)
+                    return Verdict("proved", seconds=time.monotonic() - start, obligations=scripts), found
+                domain = found
+            self.progress(None)
+        return Verdict("unknown", None, f"could not show that it is defined: {domain}"), domain
 
     def _definition(self, line: Line, last_chance: bool) -> None:
         """Show that it is well defined. That may take later steps, so a first failure is not final."""
-        self._start_clock()
-        start = time.monotonic()
-        try:
-            domain = self.prover.prove_defined(
-                self.driver, line.formula, _LAST_ROUNDS if last_chance else _FIRST_ROUNDS
-            )
-        except OutOfTimeError:
-            domain = defined(line.formula)
-        if isinstance(domain, Theorem):
-            scripts = self.driver.account([domain], self.proofs).scripts
-            self.proofs.append(domain)
-            self._record(
-                line, Verdict("proved", rules=("definition",), seconds=time.monotonic() - start, obligations=scripts)
-            )
+        rounds = _LAST_ROUNDS if last_chance else _FIRST_ROUNDS
+        verdict, domain = self._domain(self.root, line.formula, rounds, hope=last_chance)
+        rests_on = self.root.rests_on(domain) if isinstance(domain, Theorem) else ()
+        if isinstance(domain, Theorem) and not rests_on:
+            self.firm.append(domain)
+        elif not last_chance:
             return
-        self.progress(None)
-        if last_chance:
-            self._record(line, self._why_undefined(line, domain))
+        else:
+            ranges, equation = quantifiers(line.formula)
+            if refuted := self._refuted(quantified(ranges, app("=", equation.args[1], equation.args[1]))):
+                self.record(line, refuted)
+                return
+        self.record(line, replace(verdict, rules=("definition",)) if isinstance(domain, Theorem) else verdict, rests_on)
 
-    def _why_undefined(self, line: Line, condition: Term) -> Verdict:
-        ranges, equation = quantifiers(line.formula)
-        has_value = quantified(ranges, app("=", equation.args[1], equation.args[1]))
-        found = refute(replace(self.proof.statement, claim=has_value), min(self.timeout, AFTER_A_FAILURE))
-        if found:
-            return Verdict(found.status, found.point, found.explanation)
-        return Verdict("unknown", None, f"could not show that it is defined: {condition}")
+    def _supposition(self, line: Line) -> None:
+        outer, condition = self.scopes[line.block], line.written
+        if outer.absurdity and (vacuous := _vacuously(outer.absurdity, defined(condition))):
+            verdict, domain = Verdict("proved"), vacuous
+        else:
+            verdict, found = self._domain(outer, condition, _LAST_ROUNDS, hope=True)
+            domain = found if isinstance(found, Theorem) else outer.grant(defined(condition), (line.number,))
+        inner = self.scopes[line] = outer.supposing(line, domain)
+        if verdict.status != "proved" or outer.rests_on(domain):
+            has_value = closed(app("or", condition, app("not", condition)), line.block)
+            if refuted := self._refuted(line.formula if line.round else has_value):
+                self.record(line, refuted)
+            else:
+                self.record(line, verdict, outer.rests_on(domain) if verdict.status == "proved" else ())
+            return
+        scripts = () if inner.absurdity else self._rule_out(line, outer, inner)
+        verdict = replace(verdict, rules=("supposition",), obligations=verdict.obligations + scripts)
+        self.record(line, replace(verdict, message="this case cannot arise" if inner.absurdity else ""))
+
+    def _rule_out(self, line: Line, outer: Scope, inner: Scope) -> tuple[str, ...]:
+        """Where no sample is in the case, try to show that it cannot arise. Gives what the solver was asked."""
+        if len(inner.driver(self._deadline()).samples):
+            return ()
+        self.progress(None)
+        driver, denial = outer.driver(self._deadline(brief=True)), app("not", line.written)
+        _, proofs = self.prover.settle(driver, denial, _RULING_OUT, Hinted((), {}.__getitem__), self._earlier(driver))
+        inner.absurdity = deduce(FALSE, [proofs[-1], assume(line.written)]) if proofs else None
+        if inner.absurdity is None:
+            return ()
+        scripts = driver.account([inner.absurdity], self.proofs).scripts
+        self.proofs.append(inner.absurdity)
+        if not line.round:
+            self.proofs += proofs + outer.learn(proofs[-1])
+        return scripts
+
+    # Counterexamples
+
+    def _refuted(self, formula: Term) -> Verdict | None:
+        self.progress(None)
+        statement = replace(self.proof.statement, claim=formula)
+        found = broken_at_point(self.proof, formula) or refute(statement, min(self.timeout, BRIEFLY))
+        return _verdict_of(found) if found else None
 
     @quiet
     def _doubt_the_claim(self) -> None:
-        """A proof of the claim takes the definitions to have values. Where one has none, the claim may read it."""
+        """A proof of the claim may rest on a line that fails. Where that line does, the claim may fail too."""
         show = self.proof.lines[-1]
-        if self.steps[show].status in ("refuted", "undefined"):
+        if self.steps[show].verdict.status in ("refuted", "undefined"):
             return
-        search = CounterexampleSearch(self.proof.statement, time.monotonic() + min(self.timeout, AFTER_A_FAILURE))
-        hints = [verdict.counterexample for line, verdict in self.steps.items() if line.kind == "define"]
+        search = CounterexampleSearch(self.proof.statement, self._deadline(brief=True))
+        hints = [step.verdict.counterexample for step in self.failures]
         with suppress(ArrayTooLargeError):
             if found := next((found for hint in hints if hint is not None for found in search.follow(hint)), None):
-                self._record(show, Verdict(found.status, found.point, found.explanation))
+                self.record(show, _verdict_of(found))
+
+    # Steps
 
     def _step(self, line: Line) -> None:
+        scope = self.scopes[line.block]
         try:
-            uses = {hint: self._lemma(hint, line) for hint in line.hints if isinstance(hint, Use)}
+            strategy = self._strategy(line, scope)
         except InputError as error:
-            self._record(line, Verdict("unknown", None, str(error)))
+            verdict, proofs = self._refuted(line.formula) or Verdict("unknown", None, str(error)), list[Theorem]()
+        else:
+            verdict, proofs = self._settle(line, scope, strategy)
+        if not proofs:
+            self.record(line, verdict)
+            scope.grant(line.written, (line.number,), line.label)
+            if defined(line.written) is not TRUE:
+                scope.grant(defined(line.written), (line.number,))
             return
-        self._start_clock()
-        strategy = Hinted(line.hints, uses.__getitem__)
-        doubt = self.proof.erratum or any(verdict.status != "proved" for verdict in self.steps.values())
-        verdict, proofs = self.prover.settle(self.driver, line.formula, CLAIM if doubt else STEP, strategy, self.proofs)
+        self.proofs += proofs + scope.learn(proofs[-1], line.label)
+        # A step in a block says something only if the block's suppositions are defined.
+        doubts = [opening.outer.rests_on(opening.domain) for opening in scope.openings]
+        rests_on = tuple(sorted(set(scope.rests_on(*proofs)).union(*doubts)))
+        if line.kind == "show" and not rests_on:
+            self.firm += proofs
+        self.record(line, verdict, rests_on)
+
+    def _settle(self, line: Line, scope: Scope, strategy: Hinted) -> tuple[Verdict, list[Theorem]]:
+        """The verdict, and if there is a proof, that the step is defined and that it is true."""
+        if found := broken_at_point(self.proof, line.formula):
+            return _verdict_of(found), []
+        if scope.absurdity and (proof := _vacuously(scope.absurdity, line.written)):
+            scripts = (proof.script,) if proof.script else ()
+            return Verdict("proved", rules=("impossible case",), obligations=scripts), [proof]
+        turns = CLAIM if self.proof.erratum else STEP
+        verdict, proofs = self._search(line, strategy, turns, self._deadline(), hopeful=bool(scope.granted))
+        rests_on = scope.rests_on(*proofs)
+        if not scope.granted or (verdict.status != "unknown" and not rests_on):
+            return verdict, proofs
+        # Anything follows from a false step, and a false fact may mislead the search. So look again without them.
+        self.progress(None)
+        is_suspect = line.kind == "show" or any(step.verdict.counterexample is not None for step in self.failures)
+        alone = replace(strategy, hints=tuple(hint for hint in line.hints if hint not in strategy.granted), granted={})
+        second = self._search(line, alone, CLAIM if is_suspect else _GLANCE, self._deadline(brief=True), hopeful=False)
+        return (verdict, proofs) if second[0].status == "unknown" else second
+
+    def _search(
+        self, line: Line, strategy: Hinted, turns: Sequence[Turn], deadline: float, *, hopeful: bool
+    ) -> tuple[Verdict, list[Theorem]]:
+        scope = self.scopes[line.block]
+        driver = scope.driver(deadline, hopeful=hopeful)
+        labels = {label for hint in line.hints if isinstance(hint, Facts) for label in hint.labels}
+        with driver.focused_on(scope.named(labels, hopeful=hopeful)) if labels else nullcontext():
+            verdict, proofs = self.prover.settle(driver, line.written, turns, strategy, self._earlier(driver))
         if verdict.status == "unknown" and strategy.unmet:
             name, hypothesis = next(iter(strategy.unmet.items()))
             verdict = replace(verdict, message=f"could not show what {name} needs: {hypothesis}")
-        self.proofs += proofs
-        self.driver.known += proofs[1:]
-        self._record(line, verdict)
+        return verdict, proofs
+
+    def _earlier(self, driver: Driver) -> list[Theorem]:
+        """The proofs so far that hold where the driver stands."""
+        assumed = frozenset(driver.assumed)
+        return [proof for proof in self.proofs if proof.hypotheses <= assumed]
+
+    def _strategy(self, line: Line, scope: Scope) -> Hinted:
+        uses = {hint: self._lemma(hint, line) for hint in line.hints if isinstance(hint, Use)}
+        granted = {}
+        for hint, (theorem, values) in uses.items():
+            if hint.local and (failures := self.own[hint.theorem].failures):
+                instance = quantified(quantifiers(line.written)[0], substitute(theorem.claim, values))
+                lines = {number for step in failures for number in step.rests_on or (step.line.number,)}
+                granted[hint] = scope.grant(instance, tuple(sorted(lines)))
+        return Hinted(line.hints, uses.__getitem__, granted)
 
     def _lemma(self, hint: Use, line: Line) -> tuple[Theorem, Substitution]:
+        """A lemma of this file that is not proved is given as a bare hypothesis, of which an instance is granted."""
+        if hint.local:
+            check = self.own[hint.theorem]
+            if check.proof.lines[-1] not in check.steps:
+                raise InputError(f"{hint.theorem} was not checked: see line {check.failures[0].line.number}")
+            theorem = check.theorem or assume(lemma_formula(check.proof.statement))
+            return theorem, meanings(hint, check.proof.statement, self.proof, line)
         checked, other = self.lemmas.checked(hint.theorem), self.lemmas.file(hint.theorem)
         if checked.theorem is None:
             raise InputError(f"{hint.theorem} is not proved: {checked.result.message}")
         self.cited += checked.result.cited
         return checked.theorem, meanings(hint, other.statement, self.proof, line)
 
-    def _outcome(self, seconds: float) -> CheckedFile:
-        proof = self.proof
-        steps = tuple(StepResult(line, self.steps[line]) for line in proof.lines if line in self.steps)
-        used = tuple(dict.fromkeys(name for step in steps for name in step.verdict.lemmas))
-        result = ProofResult("proved", steps, lemmas=used, cited=tuple(dict.fromkeys(self.cited)), seconds=seconds)
-        failures = [step for step in steps if step.verdict.status != "proved"]
-        if not failures:
-            theorem = as_lemma(proof.statement, conclude(proof.statement, self.proofs))
-            return CheckedFile(replace(result, status="conditional" if result.cited else "proved"), theorem)
-        # A false step does not refute the claim. A definition without a value leaves a theorem undefined,
-        # but an erratum must show a fault in the claim itself.
-        decisive = ("show",) if proof.erratum else ("show", "define")
-        fatal = [s.verdict for s in failures if s.line.kind in decisive and s.verdict.status != "unknown"]
-        first = failures[0]
-        message = f"{proof.path}:{first.line.number}: {first.verdict.status}: {first.verdict.message}"
-        status, point = (fatal[0].status, fatal[0].counterexample) if fatal else ("unknown", None)
-        return CheckedFile(replace(result, status=status, message=message, counterexample=point))
+
+def _vacuously(absurdity: Theorem, formula: Term) -> Theorem | None:
+    with suppress(TooLargeError):
+        return deduce(formula, [absurdity])
+    return None
+
+
+def _how_to_give_a_point(proof: ProofFile) -> str:
+    for keyword, line in proof.swallowed():
+        if keyword == "point":
+            return f"line {line.number} is part of the note above it, so put it before that note"
+    return "give one on a `point` line"

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.prooffile import Line, ProofFile, Use
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Lambda, SortError, Substitution, Term, at, conjunction, quantifiers, substitute, var
+from regretproof.logic.terms import (
+    Lambda,
+    SortError,
+    Substitution,
+    Term,
+    app,
+    at,
+    conjunction,
+    quantifiers,
+    substitute,
+    var,
+)
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, forget, givens
 
@@ -19,12 +32,19 @@ def needed_definitions(statement: Statement) -> list[Term]:
     return [clause for clause in statement.definitions if head(clause).name in names]
 
 
+def _kept(statement: Statement) -> list[Term]:
+    return givens(replace(statement, definitions=tuple(needed_definitions(statement))))
+
+
+def lemma_formula(statement: Statement) -> Term:
+    """What `as_lemma` concludes."""
+    return app("implies", conjunction(_kept(statement)), statement.claim)
+
+
 def as_lemma(statement: Statement, theorem: Theorem) -> Theorem:
     """`givens implies claim`, without the definitions that only the steps needed."""
-    needed = needed_definitions(statement)
-    local = [clause for clause in statement.definitions if clause not in needed]
-    theorem = forget(theorem, local)
-    kept = [formula for formula in givens(statement) if formula not in local]
+    kept = _kept(statement)
+    theorem = forget(theorem, [clause for clause in statement.definitions if clause not in kept])
     together = conjunction(kept)
     for formula in kept:
         theorem = apply(discharge(formula, theorem), assume(together))
@@ -33,7 +53,7 @@ def as_lemma(statement: Statement, theorem: Theorem) -> Theorem:
 
 def meanings(hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> Substitution:
     """Each name of the lemma means what the hint says, or else the same name here, or else its own definition."""
-    indices = {index.name for index, _, _ in quantifiers(line.formula)[0]}
+    indices = line.indices
     ours = check_names(line.formula for line in proof.lines) | dict.fromkeys(indices, 0)
     clauses = needed_definitions(lemma)
     whole = conjunction([*lemma.hypotheses, *clauses, lemma.claim])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.statement import Point, Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover import attempt
 from regretproof.prover.kernel.rules import Theorem
@@ -20,8 +20,8 @@ class StepProver:
     def driver(self, statement: Statement, deadline: float) -> Driver:
         return Driver(statement, Session(deadline, self._automatic))
 
-    def can_be_met(self, driver: Driver) -> bool:
-        return attempt.can_be_met(driver)
+    def can_be_met(self, driver: Driver, given: Point | None = None) -> bool:
+        return given is not None or attempt.can_be_met(driver)
 
     def prove_defined(self, driver: Driver, formula: Term, rounds: Rounds) -> Theorem | Term:
         return driver.prove_defined(formula, rounds)

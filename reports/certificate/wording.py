@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from regretproof.certification.results import Certificate, Certified
+from regretproof.language.plain.prooffile import Line
 from regretproof.logic.points import shown
 from regretproof.logic.statement import Point
 from regretproof.prover.results import StepResult
@@ -83,13 +84,14 @@ def proof_problem(entry: Certified) -> str:
     if contradicted := entry.proof.answered("contradicted"):
         return f"{path}:{contradicted[0].line}: cvc5 satisfies an obligation that z3 found unsatisfiable"
     if entry.subject.proof.erratum:
-        claim_holds = any(step.line.kind == "show" and step.verdict.status == "proved" for step in result.steps)
+        claim_holds = any(step.is_claim and step.verdict.status == "proved" for step in result.steps)
         reason = "its claim was proved" if claim_holds else result.message or "nothing refuted it"
         return f"{path}: an erratum must be refuted, and this one is {result.status}: {reason}"
     if result.status == "conditional":
         return f"{path}: it rests on facts that are cited and not proved: {'; '.join(result.cited)}"
     # A refuted claim matters more than an earlier step that failed.
-    fatal = [step for step in result.steps if step.line.kind != "have" and step.verdict.status == result.status]
+    decisive = [step for step in result.steps if step.line.kind in ("define", "show") and not step.lemma]
+    fatal = [step for step in decisive if step.verdict.status == result.status]
     if fatal and result.status != "unknown":
         return _step_problem(entry, fatal[0])
     return result.message or f"{path}: the claim is {result.status}"
@@ -99,12 +101,20 @@ def proof_failure(entry: Certified) -> str:
     """Each misstatement and each step that failed; or else the one reason that the proof does not pass."""
     steps = entry.proof.result.steps if entry.proof and not entry.subject.proof.erratum else ()
     failed = [
-        f"{_step_problem(entry, step)}\n  {step.line.kind} {step.line.formula}"
-        + _block("counterexample", step.verdict.counterexample)
+        f"{_step_problem(entry, step)}\n  {_quoted(step.line)}" + _block("counterexample", step.verdict.counterexample)
         for step in steps
         if step.verdict.status != "proved"
     ]
     return "\n".join([*entry.misstatements, *failed]) or proof_problem(entry)
+
+
+def _quoted(line: Line) -> str:
+    quoted = f"{line.kind} {supposed(line) if line.kind == 'suppose' else line.written}"
+    return f"{quoted}\n  supposing {', '.join(map(supposed, line.suppositions))}" if line.block else quoted
+
+
+def supposed(line: Line) -> str:
+    return "{} in {}..{}".format(*line.round) if line.round else str(line.written)
 
 
 def _step_problem(entry: Certified, step: StepResult) -> str:

@@ -87,6 +87,11 @@ class Line:
         """The names that its hints may mention beside the file's own: the fixed rounds, and its ranges' variables."""
         return _indices(self.written, self.block)
 
+    @property
+    def own_lemmas(self) -> set[str]:
+        """The lemmas of its file that its hints name."""
+        return {hint.theorem for hint in self.hints if isinstance(hint, Use) and hint.local}
+
 
 def closed(formula: Term, block: Line | None) -> Term:
     """What a formula inside a block says outside every block."""

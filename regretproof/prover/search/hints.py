@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from regretproof.language.plain.prooffile import Cases, Hint, Induction, Use
-from regretproof.logic.terms import Lambda, Substitution, Term, app, conjuncts, substitute
+from regretproof.language.plain.prooffile import Cases, Facts, Hint, Induction, Use
+from regretproof.logic.terms import Lambda, Substitution, Term, app, conjuncts, quantifiers, substitute
 from regretproof.prover.kernel.rules import Theorem, apply, discharge, induction, instantiate
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.search.derived_rules import hence
@@ -24,10 +24,13 @@ class Hinted:
 
     hints: Hints
     lemma: Callable[[Use], tuple[Theorem, Substitution]]  # `givens implies claim`, and what its names stand for
+    # For a lemma that is not proved: its instance, taken as a hypothesis, over the ranges of the step.
+    granted: Mapping[Use, Theorem] = field(default_factory=dict)
     unmet: dict[str, Term] = field(default_factory=dict)  # for each lemma, a hypothesis that is not yet shown
 
     def __call__(self, ctx: Context, formula: Term, budget: float) -> Theorem | None:
-        return self._prove(ctx, formula, budget, self.hints, {})
+        hints = tuple(hint for hint in self.hints if not isinstance(hint, Facts))  # those are for the driver
+        return self._prove(ctx, formula, budget, hints, {})
 
     def _prove(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
         if not hints:
@@ -80,9 +83,9 @@ class Hinted:
 
     def _using(self, ctx: Context, hint: Use, budget: float, names: Names) -> Context | None:
         """The context with the lemma's conclusion, if its hypotheses can be proved."""
-        theorem, values = self.lemma(hint)
-        ctx.session.used[theorem] = hint.theorem
-        instance = instantiate(theorem, {name: _renamed(value, names) for name, value in values.items()})
+        instance = self._instance(ctx, hint, names)
+        if instance is None:
+            return None
         proofs = []
         for hypothesis in conjuncts(instance.claim.args[0]):
             proof = prove(ctx, hypothesis, budget)
@@ -93,6 +96,14 @@ class Hinted:
         self.unmet.pop(hint.theorem, None)
         conclusion = apply(instance, *proofs)
         return ctx.keep(("use", conclusion.claim), lambda: knowing(ctx, [conclusion]))
+
+    def _instance(self, ctx: Context, hint: Use, names: Names) -> Theorem | None:
+        if granted := self.granted.get(hint):
+            ctx.session.used[granted] = hint.theorem
+            return ctx.instance(granted, [names[index.name] for index, _, _ in quantifiers(granted.claim)[0]])
+        theorem, values = self.lemma(hint)
+        ctx.session.used[theorem] = hint.theorem
+        return instantiate(theorem, {name: _renamed(value, names) for name, value in values.items()})
 
 
 def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:
