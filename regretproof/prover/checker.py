@@ -27,6 +27,7 @@ from regretproof.prover.proving import StepProver
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.scopes import Scope
 from regretproof.prover.search.driver import ROUNDS, Driver, Rounds
+from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.hints import Hinted
 
@@ -238,7 +239,7 @@ class _Check:
             return ()
         self.progress(None)
         driver, denial = outer.driver(self._deadline(brief=True)), app("not", line.written)
-        _, proofs = self.prover.settle(driver, denial, _RULING_OUT, Hinted((), {}.__getitem__), self._earlier(driver))
+        _, proofs = self.prover.settle(driver, denial, _RULING_OUT, prove, self._earlier(driver))
         inner.absurdity = deduce(FALSE, [proofs[-1], assume(line.written)]) if proofs else None
         if inner.absurdity is None:
             return ()
