@@ -14,6 +14,7 @@ from regretproof.bounds.library import sources
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
+from regretproof.logic.explanations import sentences
 from regretproof.prover.decide import warm_up
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from regretproof.prover.numeric.points import describe
@@ -66,7 +67,7 @@ class CheckResult(DerivationResult):
 
     def record(self, file: str | None = None) -> CheckRecord:
         """What `check --json` prints. `file` is the name that the spans give to the text."""
-        from regretproof.schema.parts import VERSION, SourceSpan, point_record
+        from regretproof.schema.parts import VERSION, SourceSpan, diagnosis_record, point_record
         from regretproof.schema.results import AssumptionRecord, CheckRecord, DerivationStepRecord
 
         def span(step: JudgedStep) -> SourceSpan:
@@ -83,6 +84,7 @@ class CheckResult(DerivationResult):
                 kind=step.step.kind,
                 reading=step.reading,
                 fails_as_read_at=point_record(step.doubted.counterexample if step.doubted else None),
+                diagnosis=diagnosis_record(step.verdict.diagnosis),
             )
 
         return CheckRecord(
@@ -143,7 +145,8 @@ def _notes(step: JudgedStep, status: str) -> list[str]:
     if status in ("proved", "assumed"):
         return []
     point = (step.doubted or step.verdict).counterexample
-    return [f"at {describe(point)}", step.message] if point else [step.message]
+    lines = sentences(step.message) if step.verdict.diagnosis else [step.message]
+    return [f"at {describe(point)}", *lines] if point else lines
 
 
 def _file_in(folder: Path, name: str) -> str | None:

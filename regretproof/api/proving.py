@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import assumed_constant, confusion, look_alikes
-from regretproof.logic.statement import Point, Statement, Status
+from regretproof.logic.explanations import sentences
+from regretproof.logic.statement import Diagnosis, Point, Statement, Status
 from regretproof.prover.decide import decide, warm_up
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Result:
     seconds: float
     statement: Statement
     warnings: tuple[str, ...] = ()
+    diagnosis: Diagnosis | None = None
 
     def __str__(self) -> str:
         return "\n".join([f"{self.status}: {self.statement.claim}", *[f"  {line}" for line in self._details()]])
@@ -40,11 +42,12 @@ class Result:
         if self.status == "proved":
             reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
             return [f"by {reasons}", *[f"warning: {warning}" for warning in self.warnings]]
-        return [f"at {describe(self.counterexample)}", self.message] if self.counterexample else [self.message]
+        lines = sentences(self.message)
+        return [f"at {describe(self.counterexample)}", *lines] if self.counterexample else lines
 
     def record(self) -> ProveRecord:
         """What `prove --json` prints."""
-        from regretproof.schema.parts import VERSION, point_record
+        from regretproof.schema.parts import VERSION, diagnosis_record, point_record
         from regretproof.schema.results import ProveRecord
 
         return ProveRecord(
@@ -57,6 +60,7 @@ class Result:
             methods=self.methods,
             seconds=self.seconds,
             warnings=self.warnings,
+            diagnosis=diagnosis_record(self.diagnosis),
         )
 
     def _repr_html_(self) -> str:
@@ -99,6 +103,7 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
         verdict.seconds,
         statement,
         (vacuity.message,) if vacuity else (),
+        verdict.diagnosis,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import FORMULAS, Term
 
 Status = Literal["proved", "refuted", "undefined", "unknown"]
 # A sequence maps an index, or a tuple of two or more, to a value.
@@ -35,6 +35,54 @@ class Counterexample:
     explanation: str  # the value of each side, or the term that is undefined
 
 
+SubgoalKind = Literal[
+    "defined", "lemma hypothesis", "lemma conclusion", "part", "direction", "case", "base", "step", "summands", "inside"
+]
+
+
+@dataclass(frozen=True)
+class Subgoal:
+    """A piece of a claim that was not proved, in the claim's own letters."""
+
+    kind: SubgoalKind
+    place: str  # in words, such as "the step of the induction on t, in part 2 of 3"
+    formula: Term
+    fails_at_a_sample: bool = False  # then that way to a proof is closed, though the claim may be true
+    proved: tuple[str, ...] = ()  # in words, the pieces beside it that are proved
+
+
+@dataclass(frozen=True)
+class MissingHypothesis:
+    """With it the kernel proves the claim, and a point was confirmed to meet it together with the givens."""
+
+    formula: Term  # or a letter alone, which is to be declared an integer
+    holds_at_samples: bool = False  # so it may follow from the givens, and want only a step of its own
+
+    @property
+    def is_declaration(self) -> bool:
+        return self.formula.op not in FORMULAS
+
+
+@dataclass(frozen=True)
+class SampleCounts:
+    """How a claim fared in floating point at points that meet the hypotheses. This proves nothing."""
+
+    tried: int
+    held: int
+    tight: int  # those at which an inequality held with its two sides equal
+    tight_at: Point | None = None  # the simplest of those, if the claim has no sequence
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What more is known about a claim that was not proved."""
+
+    stuck_at: Subgoal | None = None
+    missing: MissingHypothesis | None = None
+    samples: SampleCounts | None = None
+    out_of_time: bool = False
+
+
 @dataclass(frozen=True)
 class Verdict:
     status: Status
@@ -44,3 +92,4 @@ class Verdict:
     lemmas: tuple[str, ...] = ()  # the theorems that the proof used
     seconds: float = 0.0
     obligations: tuple[str, ...] = field(default=(), repr=False)  # SMT-LIB scripts that z3 found unsatisfiable
+    diagnosis: Diagnosis | None = None

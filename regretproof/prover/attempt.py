@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regretproof.errors import ContradictionError
-from regretproof.logic.normal import TooLargeError
-from regretproof.logic.statement import Point, Statement, Verdict
+from regretproof.logic.explanations import explained, why_unknown
+from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
+from regretproof.prover.diagnosis import DIAGNOSIS_SECONDS, diagnose, diagnose_failure
+from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric.refute import example, refute
 from regretproof.prover.search.driver import ROUNDS, Driver, Strategy
@@ -18,11 +20,10 @@ from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.limits import LIMITS
 
 UNMET = "found no point that meets the hypotheses, so a proof might say nothing"
-_GAVE_UP = (OutOfTimeError, TooLargeError, RecursionError)
 
 
-def _seconds_left(driver: Driver) -> float:
-    return max(0.0, driver.session.deadline - time.monotonic())
+def _seconds_left(driver: Driver, reserve: float = 0) -> float:
+    return max(0.0, driver.session.deadline - reserve - time.monotonic())
 
 
 def can_be_met(driver: Driver) -> bool:
@@ -44,7 +45,7 @@ def meeting_point(driver: Driver) -> Point | None:
         if driver.contradiction():
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
-    except _GAVE_UP:
+    except GAVE_UP:
         return None
     return example(statement, _seconds_left(driver) / 2)
 
@@ -57,12 +58,18 @@ class Turn:
     proving: float = 0
     refuting: float = 0
     quick: bool = False  # the search for a counterexample
+    mending: bool = False  # whether a counterexample is followed by a search for a forgotten hypothesis
+    diagnosing: float = 0  # the share of the whole time that the last turn leaves for saying why it failed
 
 
 _QUICK_REFUTATION = Turn(refuting=1, quick=True)
-_LATER = (Turn(rounds=4, proving=0.3, refuting=0.35), Turn(rounds=len(ROUNDS), proving=1, refuting=0.9))
+_LATER = (
+    Turn(rounds=4, proving=0.3, refuting=0.35),
+    Turn(rounds=len(ROUNDS), proving=1, refuting=0.9, diagnosing=0.08),
+)
 CLAIM = (_QUICK_REFUTATION, Turn(rounds=3, proving=0.25), *_LATER)
-STEP = (Turn(rounds=3, proving=0.3), _QUICK_REFUTATION, *_LATER)  # a step of a file is most likely true
+# A step of a file is most likely true, and if it is not, its author will want to mend it.
+STEP = tuple(replace(turn, mending=True) for turn in (Turn(rounds=3, proving=0.3), _QUICK_REFUTATION, *_LATER))
 SHALLOW = (_QUICK_REFUTATION, Turn(rounds=2, proving=1))
 
 
@@ -72,26 +79,31 @@ def settle(
     """The verdict, and if it is `proved`, the proofs that the formula is defined and that it is true."""
     statement = replace(driver.statement, claim=formula)
     start, deadline = time.monotonic(), driver.session.deadline
-    reason = "found neither a proof nor a counterexample"
+    is_defined = out_of_time = False
     for turn in turns:
-        is_last = turn is turns[-1]
-        driver.session.deadline = time.monotonic() + turn.proving * _seconds_left(driver)
-        rounds = ROUNDS[: turn.rounds]
+        reserve = min(turn.diagnosing * (deadline - start), DIAGNOSIS_SECONDS) if turn.diagnosing else 0
+        driver.session.deadline = time.monotonic() + turn.proving * _seconds_left(driver, reserve)
+        rounds, out_of_time = ROUNDS[: turn.rounds], False
         try:
-            domain = driver.prove_defined(formula, rounds) if rounds else None
-            if isinstance(domain, Theorem) and (proof := driver.prove(formula, rounds, strategy)):
-                conclude(Statement(formula, driver.assumed), [domain, proof])
-                methods, lemmas, scripts = driver.account([proof], earlier)
-                scripts += driver.account([domain], earlier).scripts
-                return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), [domain, proof]
-            if isinstance(domain, Term) and is_last:
-                reason = f"could not show that it is defined: {domain}"
-        except _GAVE_UP as cause:
-            if is_last and isinstance(cause, OutOfTimeError):
-                reason += " before the time ran out"
+            if rounds and isinstance(domain := driver.prove_defined(formula, rounds), Theorem):
+                is_defined = True
+                if proof := driver.prove(formula, rounds, strategy):
+                    conclude(Statement(formula, driver.assumed), [domain, proof])
+                    methods, lemmas, scripts = driver.account([proof], earlier)
+                    scripts += driver.account([domain], earlier).scripts
+                    verdict = Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts)
+                    return verdict, [domain, proof]
+        except GAVE_UP as cause:
+            out_of_time = isinstance(cause, OutOfTimeError)
         finally:
             driver.session.deadline = deadline
-        seconds = min(turn.refuting * _seconds_left(driver), LIMITS.refuting_seconds)
+        seconds = min(turn.refuting * _seconds_left(driver, reserve), LIMITS.refuting_seconds)
         if seconds and (found := refute(statement, seconds, quick=turn.quick)):
-            return Verdict(found.status, found.point, found.explanation, seconds=time.monotonic() - start), []
-    return Verdict("unknown", None, reason, seconds=time.monotonic() - start), []
+            diagnosis = diagnose_failure(driver, formula, found.point, strategy) if turn.mending else None
+            message = explained(found.explanation, diagnosis)
+            return Verdict(
+                found.status, found.point, message, seconds=time.monotonic() - start, diagnosis=diagnosis
+            ), []
+    diagnosis = diagnose(driver, formula, strategy, is_defined) if turns[-1].diagnosing else Diagnosis()
+    diagnosis = replace(diagnosis, out_of_time=out_of_time)
+    return Verdict("unknown", None, why_unknown(diagnosis), seconds=time.monotonic() - start, diagnosis=diagnosis), []

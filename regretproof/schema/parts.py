@@ -1,4 +1,4 @@
-"""What the records share: the version, a span, a point and a verdict."""
+"""What the records share: the version, a span, a point, a verdict and its diagnosis."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Annotated, Final, Generic, Literal, TypeVar, overload
 
 from msgspec import Meta, Struct
 
-from regretproof.logic.statement import Point
+from regretproof.logic.statement import Diagnosis, Point, SubgoalKind
 from regretproof.prover.numeric.points import index_text
 
 VERSION: Final = 1
@@ -40,6 +40,60 @@ class VerdictRecord(Record, Generic[StatusT], frozen=True):
     message: str
     counterexample: PointRecord | None
     lemmas: tuple[str, ...]
+
+
+class SubgoalRecord(Record, frozen=True):
+    """The piece of a claim at which the search stuck."""
+
+    kind: SubgoalKind
+    place: str
+    formula: str
+    fails_at_a_sample: bool
+    proved: tuple[str, ...]
+
+
+class MissingHypothesisRecord(Record, frozen=True):
+    """A hypothesis under which the claim is proved: a formula to assume, or a letter to declare an integer."""
+
+    kind: Literal["assume", "integer"]
+    text: str
+    holds_at_samples: bool
+
+
+class SamplesRecord(Record, frozen=True):
+    """At how many sample points the claim was tried, held, and held with equal sides. This is no proof."""
+
+    tried: int
+    held: int
+    tight: int
+    tight_at: PointRecord | None
+
+
+class DiagnosisRecord(Record, frozen=True):
+    """What more is known about a claim that was not proved."""
+
+    stuck_at: SubgoalRecord | None
+    missing_hypothesis: MissingHypothesisRecord | None
+    samples: SamplesRecord | None
+    out_of_time: bool
+
+
+def diagnosis_record(diagnosis: Diagnosis | None) -> DiagnosisRecord | None:
+    if diagnosis is None:
+        return None
+    stuck, missing, samples = diagnosis.stuck_at, diagnosis.missing, diagnosis.samples
+    hypothesis = None
+    if missing:
+        kind: Literal["assume", "integer"] = "integer" if missing.is_declaration else "assume"
+        hypothesis = MissingHypothesisRecord(kind, str(missing.formula), missing.holds_at_samples)
+    return DiagnosisRecord(
+        SubgoalRecord(stuck.kind, stuck.place, str(stuck.formula), stuck.fails_at_a_sample, stuck.proved)
+        if stuck
+        else None,
+        hypothesis,
+        SamplesRecord(samples.tried, samples.held, samples.tight, point_record(samples.tight_at)) if samples else None,
+        diagnosis.out_of_time,
+    )
 
 
 @overload

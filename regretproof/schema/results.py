@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from regretproof.logic.statement import Status
-from regretproof.schema.parts import PointRecord, Record, SourceSpan, VerdictRecord, Version
+from regretproof.schema.parts import DiagnosisRecord, PointRecord, Record, SourceSpan, VerdictRecord, Version
 from regretproof.schema.witnesses import AuditWitness
 
 
@@ -17,6 +17,7 @@ class ProveRecord(VerdictRecord[Status], frozen=True):
     methods: tuple[str, ...]
     seconds: float
     warnings: tuple[str, ...]
+    diagnosis: DiagnosisRecord | None = None
 
 
 class DerivationStepRecord(VerdictRecord[Status], frozen=True):
@@ -27,6 +28,7 @@ class DerivationStepRecord(VerdictRecord[Status], frozen=True):
     kind: str
     reading: str
     fails_as_read_at: PointRecord | None
+    diagnosis: DiagnosisRecord | None = None
 
 
 class AssumptionRecord(Record, frozen=True):
@@ -67,6 +69,7 @@ class ProofStepRecord(VerdictRecord[Status], frozen=True):
     formula: str
     rules: tuple[str, ...]
     seconds: float
+    diagnosis: DiagnosisRecord | None = None
 
 
 class ProofRecord(VerdictRecord[Literal[Status, "conditional"]], frozen=True):
