@@ -4,10 +4,12 @@ import re
 import sys
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 from random import Random
 
 import pytest
+from flint import ctx
 
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.logic import normal as normal_form
@@ -18,7 +20,7 @@ from regretproof.prover.kernel.calculus import NotSmoothError, derivative, posit
 from regretproof.prover.kernel.rules import deduce
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-from soundness_oracle import Unsure, World
+from soundness_oracle import PRECISION, Unsure, World
 
 INTS = ("k", "m", "n")
 METHODS = ("linear", "nonlinear", "algebraic", "integer")
@@ -173,6 +175,17 @@ def test_a_formula_is_no_number():
         ("log(x)", "1/x", "x > 0", "x > 0"),
         ("sqrt(x)", "x^(-1/2) / 2", "x >= 0", "x > 0"),
         ("x^(-1/7)", "-x^(-8/7) / 7", "x > 0", "x > 0"),
+        ("x^(1/7)", "x^(-6/7) / 7", "x >= 0", "x > 0"),
+        ("x^(-65)", "-65 * x^(-66)", "x > 0", "x > 0"),
+        ("exp(log(x))", "exp(log(x)) / x", "x > 0", "x > 0"),
+        ("(2*x)^n", "2*n*(2*x)^(n - 1)", "n >= 0", "n >= 0"),
+        ("sum(exp(j*x) for j in 1..n)", "sum(j*exp(j*x) for j in 1..n)", "0 = 0", "0 = 0"),
+        (
+            "sum(sqrt(x + j) for j in 1..n)",
+            "sum(1/sqrt(x + j) for j in 1..n)/2",
+            "x + j >= 0 for j in 1..n",
+            "x + j > 0 for j in 1..n",
+        ),
     ],
 )
 def test_a_derivative_and_where_it_holds(term, slope, continuous, smooth):
@@ -182,7 +195,13 @@ def test_a_derivative_and_where_it_holds(term, slope, continuous, smooth):
 
 
 @pytest.mark.parametrize(
-    "term", [t("abs(x)"), t("floor(x)"), t("2^x"), t("x^y"), t("A[floor(x)]"), var("x", True), num(2) / X], ids=str
+    "term",
+    [
+        *map(t, ["abs(x)", "floor(x)", "2^x", "x^y", "A[floor(x)]", "2^floor(x)", "prod(x for j in 1..n)"]),
+        *map(t, ["sum(j for j in 1..floor(x))", "sum(j for j in floor(x)..n)"]),
+        *[var("x", True), num(2) / X],
+    ],
+    ids=str,
 )
 def test_no_derivative_is_guessed(term):
     with pytest.raises(NotSmoothError):
@@ -220,6 +239,55 @@ def test_no_derivative_is_guessed(term):
 )
 def test_the_sign_on_a_box(term, low, high, positive):
     assert positive_on(t(term), {X: (Fraction(low), Fraction(high))}, 200) is positive
+
+
+def _interval(low, high):
+    return Fraction(low), Fraction(high)
+
+
+def test_a_taylor_model_needs_few_pieces_where_much_cancels(monkeypatch):
+    error, box = t("1/10^8 + 1 + x + x^2/2 + x^3/6 + x^4/24 + x^5/120 - exp(x)"), {X: _interval("-1/8", "1/8")}
+    assert positive_on(error, box, 8)
+    monkeypatch.setattr(ctx, "cap", 2)  # which would drop the remainder
+    assert not positive_on(error, box, 8)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        *["1/2 - x^9", "1/2 + x^9", "1/2 - x^10", "1/2 - x^14", "2 - exp(x^12)", "1/2 - log(1 + x^12)"],
+        *["1/(1 + x^12) - 0.6", "1.4 - sqrt(1 + x^12)", "1/(x^12 - 2) + 0.9", "1 - (x^2)^(3/2) * 1.1"],
+    ],
+)
+def test_a_taylor_model_keeps_its_remainder(term):
+    """Each is nearly constant about 0, and negative at an end."""
+    assert not positive_on(t(term), {X: _interval(-1, 1)}, 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_bound_that_one_point_just_breaks_is_not_shown(seed):
+    random = Random(seed)
+    parts = ["exp(2*x)", "log(x + y)", "1/(x + 1)", "sqrt(x + y^2)", "x^3", "x*y", "(x + 1)^(-2/7)", "exp(-x*y)"]
+    term = t(" + ".join(f"({random.randint(-9, 9)})*{part}" for part in random.sample(parts, 4)))
+    box = {X: _interval("1/2", 2), var("y"): _interval(1, 1 + seed % 2)}
+    grids = [[low + (high - low) * Fraction(k, 8) for k in range(9 if low < high else 1)] for low, high in box.values()]
+    with ctx.workprec(PRECISION):
+        worlds = [World(None, point={"x": x, "y": y}, total=True) for x, y in product(*grids)]
+        least = Fraction(min(float(world.value(term)) for world in worlds))
+    assert not positive_on(normal(term - least - Fraction(1, 10**12)), box, 60)
+    assert positive_on(normal(term - least + Fraction(1, 4)), box, 400)
+
+
+def test_a_term_that_is_monotone_is_judged_at_its_lowest_corner():
+    box = {X: _interval(1, 2), var("y"): _interval(3, 4)}
+    assert positive_on(t("10*x - x*y - 5.999"), box, 1)
+    assert not positive_on(t("10*x - x*y - 6"), box, 1)
+    assert not positive_on(t("x - y + 2.9"), box, 1)
+
+
+def test_a_maximum_is_positive_where_an_argument_is():
+    assert positive_on(t("max(x^2 - 2*x + 1.01, log(x))"), {X: _interval(0, 9)}, 40)
+    assert not positive_on(t("max(1/3 - x, x - 1/3)"), {X: _interval(0, 1)}, 200)
 
 
 def test_a_box_that_is_not_used_up_shows_nothing():

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, subterms
+from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction
 
 Box = Mapping[Term, tuple[Fraction, Fraction]]
 
 _PRECISION = 200  # bits
 _MAX_MULTIPLIED = 1000  # a whole power below this is worked out as a product
+_COEFFICIENTS = 10  # of a Taylor model. The last one bounds the remainder
 
 
 class NotSmoothError(ArithmeticError):
@@ -38,22 +39,32 @@ def derivative(term: Term, x: Term) -> Term:
             return derivative(a, x) / a
         case "^", (a, b) if b.op == "num":
             return derivative(a, x) * b * a ** (b.value - 1)
+        case "^", (a, b) if b.integer and x.name not in b.free:
+            return derivative(a, x) * b * a ** (b - 1)
+        case "sum", (_, first, last, body) if x.name not in first.free | last.free:
+            return term.with_body(derivative(body, x))
     raise NotSmoothError(f"{term} has no known derivative in {x}")
 
 
+@lru_cache(maxsize=20_000)
 def regular(term: Term, x: Term, smooth: bool) -> Term:
     """A condition under which a term that has a `derivative` is continuous in `x`, or differentiable."""
-    conditions = []
-    for part in subterms(term):
-        if x.name not in part.free:
-            continue
-        if part.op == "/":
-            conditions.append(app("!=", part.args[1], 0))
-        elif part.op == "log" or (part.op == "^" and part.args[1].value < 0):
-            conditions.append(app(">", part.args[0], 0))
-        elif part.op == "^" and not part.args[1].integer:
-            conditions.append(app(">" if smooth else ">=", part.args[0], 0))
-    return conjunction(conditions)
+    if x.name not in term.free:
+        return TRUE
+    own = TRUE
+    match term.op, term.args:
+        case "sum", _:
+            each = regular(term.body, x, smooth)
+            return TRUE if each is TRUE else app("forall", *term.range, each)
+        case "/", (_, b):
+            own = app("!=", b, 0)
+        case "log", (a,):
+            own = app(">", a, 0)
+        case "^", (a, b) if b.op != "num":
+            own = app(">=", b, 0)  # so the power is a product
+        case "^", (a, b) if b.value < 0 or not b.integer:
+            own = app(">" if smooth or b.value < 0 else ">=", a, 0)
+    return conjunction([own, *[regular(a, x, smooth) for a in term.args]])
 
 
 def _exact(value: Fraction) -> arb:
@@ -95,8 +106,12 @@ def _operate(term: Term, args: list[arb]) -> arb:
     return arb.nan()  # which says nothing, and so shows no sign
 
 
+def _is_multiplied(exponent: Term) -> bool:
+    return exponent.op == "num" and exponent.integer and 0 <= exponent.value < _MAX_MULTIPLIED
+
+
 def _power(a: arb, b: arb, exponent: Term) -> arb:
-    if exponent.op == "num" and exponent.integer and 0 <= exponent.value < _MAX_MULTIPLIED:
+    if _is_multiplied(exponent):
         return reduce(arb.__mul__, [a] * int(exponent.value), arb(1))  # Arb's power fails near zero
     if a > 0:
         return a**b
@@ -105,18 +120,62 @@ def _power(a: arb, b: arb, exponent: Term) -> arb:
     return arb.nan()
 
 
-def positive_on(term: Term, box: Box, pieces: int) -> bool:
-    """Whether balls show that the term is positive on the whole box, bisected into at most `pieces` parts."""
+def _series(term: Term, known: dict[Term, arb_series], x: Term, values: dict[Term, arb]) -> arb_series:
+    """Balls that hold the term's Taylor coefficients in x, about each point of the ball at which `known[x]` starts."""
+    if term in known:
+        return known[term]
+    if x.name not in term.free:
+        return arb_series([_ball(term, values)], prec=_COEFFICIENTS)
+    match term.op, [_series(a, known, x, values) for a in term.args]:
+        case "+", (a, b):
+            series = a + b
+        case "*", (a, b):
+            series = a * b
+        case "exp", (a,):
+            series = a.exp()
+        case "/", (a, b) if b[0] > 0 or b[0] < 0:
+            series = a * b.inv()
+        case "log", (a,) if a[0] > 0:
+            series = a.log()
+        case "^", (a, b) if _is_multiplied(term.args[1]):
+            series = reduce(arb_series.__mul__, [a] * int(term.args[1].value), arb_series([1], prec=_COEFFICIENTS))
+        case "^", (a, b) if a[0] > 0:
+            series = (b * a.log()).exp()
+        case _:
+            raise NotSmoothError(f"{term} may have no Taylor series in {x}")
+    known[term] = series
+    return series
+
+
+def _taylor_model(term: Term, x: Term, centre: Mapping[Term, arb], balls: Mapping[Term, arb]) -> arb:
+    """A ball that holds the term's values as x ranges over its ball, by Taylor's theorem with Lagrange's remainder."""
     try:
-        slopes = {x: derivative(term, x) for x in box}
+        middle, anywhere = (
+            _series(term, {x: arb_series([start, 1], prec=_COEFFICIENTS)}, x, dict(balls))
+            for start in (centre[x], balls[x])
+        )
     except NotSmoothError:
-        slopes = {}
+        return arb.nan()
+    if min(middle.prec, anywhere.prec) < _COEFFICIENTS:  # python-flint's `ctx.cap` was lowered
+        return arb.nan()
+    total = anywhere[_COEFFICIENTS - 1]
+    for degree in reversed(range(_COEFFICIENTS - 1)):
+        total = middle[degree] + (balls[x] - centre[x]) * total
+    return total
+
+
+def positive_on(term: Term, box: Box, pieces: int) -> bool:
+    """Whether balls show that the term is positive on the whole box, bisected into at most `pieces` parts.
+
+    A maximum is positive wherever one of its arguments is.
+    """
+    options = term.args if term.op == "max" else (term,)
     pending = [dict(box)]
     with ctx.workprec(_PRECISION):
         for _ in range(pieces):
             part = pending.pop()
-            if not _positive_at_once(term, slopes, part):
-                if not part:
+            if not any(_positive_at_once(option, part) for option in options):
+                if not part or _ball(term, _centre(part)) <= 0:
                     return False
                 x = max(part, key=lambda x: (part[x][1] - part[x][0]) / (box[x][1] - box[x][0] or 1))
                 low, high = part[x]
@@ -126,13 +185,28 @@ def positive_on(term: Term, box: Box, pieces: int) -> bool:
     return False
 
 
-def _positive_at_once(term: Term, slopes: Mapping[Term, Term], box: Box) -> bool:
+def _centre(box: Box) -> dict[Term, arb]:
+    return {x: _exact((low + high) / 2) for x, (low, high) in box.items()}
+
+
+def _positive_at_once(term: Term, box: Box) -> bool:
     balls = {x: _exact(low).union(_exact(high)) for x, (low, high) in box.items()}
-    values = dict(balls)
+    values, centre = dict(balls), _centre(box)
     rough = _ball(term, values)
-    if rough > 0 or not slopes or not rough.is_finite():
+    if rough > 0 or not rough.is_finite():
         return bool(rough > 0)
-    # The mean value theorem. A slope is nan unless the term is smooth on the whole box.
-    centre = {x: _exact((low + high) / 2) for x, (low, high) in box.items()}
-    spread = sum(_ball(slope, values) * (balls[x] - centre[x]) for x, slope in slopes.items())
-    return bool(_ball(term, dict(centre)) + spread > 0)
+    middle = _ball(term, dict(centre))
+    if not middle > 0:
+        return False
+    try:  # A slope is nan unless the term is smooth on the whole box.
+        slopes = {x: _ball(derivative(term, x), values) for x, (low, high) in box.items() if low != high}
+    except NotSmoothError:
+        return False
+    if middle + sum(slope * (balls[x] - centre[x]) for x, slope in slopes.items()) > 0:  # the mean value theorem
+        return True
+    # Where the term rises in x it is least at the low end, and where it falls, at the high end.
+    face = {x: (box[x][0], box[x][0]) for x, slope in slopes.items() if slope > 0}
+    face |= {x: (box[x][1], box[x][1]) for x, slope in slopes.items() if slope < 0}
+    if face:
+        return _positive_at_once(term, {**box, **face})
+    return len(slopes) == 1 and bool(_taylor_model(term, next(iter(slopes)), centre, balls) > 0)
