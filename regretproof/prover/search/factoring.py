@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from regretproof.logic.normal import Monomial, content, expand, factor_term, monomial, monomial_term, normal
-from regretproof.logic.terms import ZERO, Term, num
+from regretproof.logic.normal import Monomial, content, expand, factor_term, monomial, monomial_term, normal, poly_term
+from regretproof.logic.terms import Term
 from regretproof.prover.search.algebra import exp_part
 from regretproof.prover.search.limits import LIMITS
 
 
-class _PolynomialRing:
+class PolynomialRing:
     """Terms as FLINT's polynomials. exp(x) and exp(2*x) are powers of one unknown, but exp(-x) is another."""
 
     def __init__(self, *terms: Term) -> None:
@@ -41,11 +41,13 @@ class _PolynomialRing:
         return self.ring.from_dict({tuple(row.get(u, 0) for u in self.unknowns): c for row, c in rows})
 
     def term(self, poly: fmpq_mpoly) -> Term:
-        total = ZERO
+        units = [next(iter(expand(unknown))) for unknown in self.unknowns]
+        total: dict[Monomial, Fraction] = {}
         for powers, c in poly.terms():
-            factors = monomial(zip(self.unknowns, map(int, powers), strict=True))
-            total += math.prod((unknown**power for unknown, power in factors), start=num(_fraction(c)))
-        return normal(total)
+            pairs = zip(units, map(int, powers), strict=True)
+            factors = monomial((atom, power * k) for unit, k in pairs for atom, power in unit)
+            total[factors] = total.get(factors, 0) + fraction(c)
+        return normal(poly_term(total))
 
 
 @lru_cache(maxsize=5_000)
@@ -56,22 +58,22 @@ def factorise(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
     _, shared, _ = content(expand(term))
     negative_powers = monomial_term(tuple((atom, power) for atom, power in shared if power < 0))
     rest = normal(term / negative_powers)
-    ring = _PolynomialRing(rest)
+    ring = PolynomialRing(rest)
     lead, found = ring.polynomial(rest).factor()
     factors = [(ring.term(factor), int(power)) for factor, power in found]
     if [power for _, power in factors] == [1]:
         return Fraction(1), [(term, 1)]
     if negative_powers.args:
         factors.append((normal(negative_powers), 1))
-    return _fraction(lead), factors
+    return fraction(lead), factors
 
 
 @lru_cache(maxsize=5_000)
 def quotient(term: Term, divisor: Term) -> Term:
     """The whole part of a division with remainder."""
-    ring = _PolynomialRing(divisor, term)
+    ring = PolynomialRing(divisor, term)
     return ring.term(ring.polynomial(term) // ring.polynomial(divisor))
 
 
-def _fraction(value: fmpq) -> Fraction:
+def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))

@@ -19,6 +19,8 @@ _DERIVED: dict[str, tuple[str, ...]] = {
     "product-sign": ("(x >= 0 and y >= 0 implies x*y >= 0) and (x > 0 and y > 0 implies x*y > 0)",),
     "scale": ("x > 0 implies (y >= 0 implies x*y >= 0) and (y > 0 implies x*y > 0) "
               "and (y <= 0 implies x*y <= 0) and (y < 0 implies x*y < 0)",),
+    "cube-sign": ("(x^3*y > 0 implies x*y > 0) and (x*y > 0 implies x^3*y > 0) "
+                  "and (x^3*y < 0 implies x*y < 0) and (x*y < 0 implies x^3*y < 0)",),
     "product-zero": ("y = 0 implies x*y = 0",),
     "exp-scale": ("(y >= 0 implies exp(x)*y >= 0) and (y > 0 implies exp(x)*y > 0)",),
     "product-nonzero": ("x != 0 and y != 0 implies x*y != 0",),

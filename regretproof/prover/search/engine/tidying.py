@@ -5,18 +5,20 @@ from __future__ import annotations
 from fractions import Fraction
 
 from regretproof.logic.normal import expand, factor_term, monomial_term, normal, poly_term
-from regretproof.logic.terms import ZERO, Term, app
+from regretproof.logic.terms import ZERO, Term, app, conjunction
 from regretproof.prover.kernel.rules import Theorem, rewrite, same
 from regretproof.prover.search.algebra import COMPARISONS, common_factor, divided, top_atoms
 from regretproof.prover.search.derived_rules import hence, right, then
 from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.standard_facts import fact
 
 
 def tidy(ctx: Context, formula: Term) -> Theorem:
     """That the formula is equivalent to its tidy form."""
     equivalence = ctx.simplify(formula)
     while right(equivalence).op in COMPARISONS:
-        step = _without_denominator(ctx, right(equivalence)) or _without_common_factor(ctx, right(equivalence))
+        now = right(equivalence)
+        step = _without_denominator(ctx, now) or _without_common_factor(ctx, now) or _with_lower_power(now)
         if step is None:
             break
         equivalence = then(then(equivalence, step), ctx.simplify(right(step)))
@@ -35,7 +37,21 @@ def tidied(ctx: Context, theorem: Theorem) -> Theorem:
             left = normal(app("or", *[option for option in claim.args if not denials.get(option)]))
             theorem = hence(left, theorem, *filter(None, denials.values()))
     equivalence = tidy(ctx, theorem.claim)
-    return theorem if right(equivalence) is theorem.claim else hence(right(equivalence), theorem, equivalence)
+    if right(equivalence) is theorem.claim:
+        return theorem
+    signs = _signs_divided_by(ctx, theorem.claim)
+    return hence(conjunction([right(equivalence), *[sign.claim for sign in signs]]), theorem, equivalence, *signs)
+
+
+def _signs_divided_by(ctx: Context, claim: Term) -> list[Theorem]:
+    """The signs of a fact's factors and denominators may follow from that very fact, and must not go with it."""
+    simple = ctx.simple(claim)
+    if simple.op not in COMPARISONS:
+        return []
+    divisors = [atom for atom, _ in common_factor(expand(simple.args[0])) if atom.op not in ("exp", "/")]
+    divisors += [inverse.args[1] for inverse in top_atoms(simple.args[0], "/")]
+    signs = [ctx.holds(normal(app(">", u * sign, 0))) for u in divisors if u.free and (sign := ctx.sign(u))]
+    return [sign for sign in signs if sign and not any(sign.claim is known.claim is not claim for known in ctx.facts)]
 
 
 def cleared(ctx: Context, term: Term, inverse: Term) -> tuple[Term, Theorem] | None:
@@ -74,4 +90,16 @@ def _without_common_factor(ctx: Context, formula: Term) -> Theorem | None:
             rest = poly_term({divided(factors, ((atom, power),)): c * unit for factors, c in poly.items()})
             if scale := ctx.use("scale", x=factor_term(atom, power) * unit, y=rest):
                 return hence(app("=", formula, app(formula.op, rest, 0)), scale)
+    return None
+
+
+def _with_lower_power(formula: Term) -> Theorem | None:
+    """Whatever the sign of x, a factor x^7 counts as x, and x^8 as x^2."""
+    poly = expand(formula.args[0])
+    for atom, power in common_factor(poly):
+        if power > 2 and atom.op != "exp":
+            spare = range(2, int(power), 2)
+            rests = [poly_term({divided(factors, ((atom, k + 1),)): c for factors, c in poly.items()}) for k in spare]
+            steps = [fact("cube-sign", x=atom, y=rest) for rest in rests]
+            return hence(app("=", formula, app(formula.op, atom * rests[-1], 0)), *steps)
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from regretproof.logic.normal import expand
-from regretproof.logic.terms import Term, app
+from regretproof.logic.terms import ZERO, Term, app
 from regretproof.prover.search.algebra import (
     CHOICES,
     PLAIN,
@@ -45,11 +45,19 @@ def _possible_signs(ctx: Context, term: Term) -> list[Term]:
     return [case for case in cases if not ctx.holds(app("not", case))]
 
 
+def _deciding(power: Term) -> Term:
+    """What a power's value turns on: the sign of its base, or if that is 0, the sign of its exponent."""
+    base, exponent = power.args
+    return exponent if base is ZERO else base
+
+
 def _on_facts(goal: Goal) -> Iterator[Split]:
     for known in goal.ctx.facts:
         for atom in atoms(known.claim):
             if atom.op in CHOICES and not atom.free.isdisjoint(goal.formula.free):
                 yield 2, _conditions(atom)
+            elif is_opaque_power(atom) and not atom.free.isdisjoint(goal.formula.free):
+                yield 1, _possible_signs(goal.ctx, _deciding(atom))
 
 
 def _on_atoms(goal: Goal) -> Iterator[Split]:
@@ -66,8 +74,8 @@ def _on_atoms(goal: Goal) -> Iterator[Split]:
             yield 1, [app("=", atom, atom.last), app("<", atom, atom.last)]
         elif is_opaque_power(atom):
             # The case of a base 0 is over at once, and until it is, the power has no logarithm.
-            base = atom.args[0]
-            yield 0 if ctx.sign(base, strict=False) else 1, _possible_signs(ctx, base)
+            deciding = _deciding(atom)
+            yield 0 if ctx.sign(deciding, strict=False) else 1, _possible_signs(ctx, deciding)
         elif atom.op == "/" and not ctx.sign(atom.args[1]):
             yield 1, _possible_signs(ctx, atom.args[1])
         elif is_root(atom) and atom.free and not ctx.holds(app(">", atom.args[0], 0)):

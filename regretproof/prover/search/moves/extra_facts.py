@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from regretproof.logic.terms import quantifiers
+from regretproof.logic.terms import app, quantifiers
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import alone, atoms, sequences_in, top_atoms
+from regretproof.prover.search.algebra import COMPARISONS, alone, atoms, coefficient, literal, sequences_in, top_atoms
+from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.assumptions import knowing
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.engine.tidying import tidied
-from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS
+from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
+
+EXPONENTIATED_FACTS = 6
 
 
 def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
@@ -33,6 +36,23 @@ def integrality(goal: Goal) -> Iterator[ProofMove]:
     covered = {part for _, _, part in found}
     if all(atom.integer or alone(atom) in covered for atom in top_atoms(goal.term)):
         yield from _with_facts(goal, "arithmetic", [goal.ctx.use(lemma.name, **letters) for lemma, letters, _ in found])
+
+
+def exponentiated(goal: Goal) -> Iterator[ProofMove]:
+    """A fact about log(u) says something of u, once each side is exponentiated: log2(x) <= 2 gives x <= 4."""
+    ctx, bare = goal.ctx, set(top_atoms(goal.term))
+    facts: list[Theorem | None] = []
+    for known in ctx.facts:
+        if known.claim.op not in COMPARISONS or known.claim.free.isdisjoint(goal.formula.free):
+            continue
+        term = known.claim.args[0]
+        logs = [log for log in top_atoms(term, "log") if log.free]
+        scales = [literal(coefficient(term, log)) for log in logs]
+        if logs and bare.isdisjoint(logs) and all(scales):
+            power = term / min(abs(scale) for scale in scales if scale)
+            order = fact("exp-compare", x=power, y=0)
+            facts.append(hence(app(known.claim.op, app("exp", power), 1), known, order))
+    yield from _with_facts(goal, "exponentials", facts[:EXPONENTIATED_FACTS])
 
 
 def _with_facts(goal: Goal, name: str, facts: list[Theorem | None]) -> Iterator[ProofMove]:

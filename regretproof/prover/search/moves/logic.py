@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from regretproof.logic.terms import app, conjunction
+from regretproof.logic.terms import FALSE, app, conjunction
 from regretproof.prover.search.algebra import relation
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 
@@ -17,6 +17,7 @@ def to_inequalities(goal: Goal) -> Iterator[ProofMove]:
         term = formula.args[0].args[0]
         for sign in (1, -1):
             yield goal.through(0, "logic", [relation(term * sign, strict=True)])
+        yield goal.through(1, "logic", [app("implies", formula.args[0], FALSE)])
     elif formula.op == "or":
         for option in formula.args:
             yield goal.through(0, "logic", [option])

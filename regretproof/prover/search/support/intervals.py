@@ -10,7 +10,7 @@ import numpy as np
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import PLAIN, SIGNS, linear_in, literal
+from regretproof.prover.search.algebra import PLAIN, SIGNS, coefficient, linear_in, literal, top_atoms
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.instances import related
 from regretproof.prover.search.limits import LIMITS
@@ -24,15 +24,24 @@ def endpoints(ctx: Context, atom: Term, side: int) -> dict[Term, Theorem]:
     def find() -> dict[Term, Theorem]:
         found = {}
         for known in related(ctx, atom):
-            line = linear_in(known.claim.args[0], atom) if known.claim.op in SIGNS else None
-            if line and (literal(line[0]) or 0) * side > 0:
-                end = normal(-line[1] / line[0])
-                if known.claim.op == ">" and atom.integer and end.integer:
-                    end = normal(end + side)
-                found[end] = known
+            for term in _without_maxima(known.claim.args[0]) if known.claim.op in SIGNS else ():
+                line = linear_in(term, atom)
+                if line and (literal(line[0]) or 0) * side > 0:
+                    end = normal(-line[1] / line[0])
+                    if known.claim.op == ">" and atom.integer and end.integer:
+                        end = normal(end + side)
+                    found[end] = known
         return dict(sorted(found.items(), key=lambda item: -side * float(np.nansum(ctx.samples.values(item[0])))))
 
     return ctx.keep(("endpoints", atom, side), find)
+
+
+def _without_maxima(term: Term) -> list[Term]:
+    """Terms that are at least this one: c - abs(x) gives c - x and c + x."""
+    maxima = top_atoms(term, "max")
+    if len(maxima) == 1 and (scale := literal(coefficient(term, maxima[0]))) and scale < 0:
+        return [term, *[normal(term + (a - maxima[0]) * scale) for a in maxima[0].args]]
+    return [term]
 
 
 def tightest_lower(ctx: Context, atom: Term) -> Term | None:
