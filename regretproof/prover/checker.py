@@ -319,11 +319,7 @@ class _Check:
         driver = scope.driver(deadline, hopeful=hopeful)
         labels = {label for hint in line.hints if isinstance(hint, Facts) for label in hint.labels}
         with driver.focused_on(scope.named(labels, hopeful=hopeful)) if labels else nullcontext():
-            verdict, proofs = self.prover.settle(driver, line.written, turns, strategy, self._earlier(driver))
-        if verdict.status == "unknown" and strategy.unmet:
-            name, hypothesis = next(iter(strategy.unmet.items()))
-            verdict = replace(verdict, message=f"could not show what {name} needs: {hypothesis}")
-        return verdict, proofs
+            return self.prover.settle(driver, line.written, turns, strategy, self._earlier(driver))
 
     def _earlier(self, driver: Driver) -> list[Theorem]:
         """The proofs so far that hold where the driver stands."""

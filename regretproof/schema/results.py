@@ -17,7 +17,7 @@ class ProveRecord(VerdictRecord[Status], frozen=True):
     methods: tuple[str, ...]
     seconds: float
     warnings: tuple[str, ...]
-    diagnosis: DiagnosisRecord | None = None
+    diagnosis: DiagnosisRecord | None
 
 
 class DerivationStepRecord(VerdictRecord[Status], frozen=True):
@@ -28,7 +28,7 @@ class DerivationStepRecord(VerdictRecord[Status], frozen=True):
     kind: str
     reading: str
     fails_as_read_at: PointRecord | None
-    diagnosis: DiagnosisRecord | None = None
+    diagnosis: DiagnosisRecord | None
 
 
 class AssumptionRecord(Record, frozen=True):
@@ -62,14 +62,18 @@ class OpinionRecord(Record, frozen=True):
 
 
 class ProofStepRecord(VerdictRecord[Status], frozen=True):
-    """A `define`, `have` or `show` line of a `.proof` file."""
+    """A `define`, `suppose`, `have` or `show` line of a `.proof` file."""
 
     line: int
     span: SourceSpan
     formula: str
     rules: tuple[str, ...]
     seconds: float
-    diagnosis: DiagnosisRecord | None = None
+    kind: str
+    label: str
+    lemma: str
+    rests_on: tuple[int, ...]
+    diagnosis: DiagnosisRecord | None
 
 
 class ProofRecord(VerdictRecord[Literal[Status, "conditional"]], frozen=True):

@@ -13,7 +13,7 @@ from regretproof.certification.results import Certificate, Certified, Checked
 from regretproof.files import write_text
 from regretproof.prover.results import ProofResult
 from regretproof.reports.certificate.wording import proof_problem
-from regretproof.schema.parts import VERSION, SourceSpan, point_record
+from regretproof.schema.parts import VERSION, SourceSpan, diagnosis_record, point_record
 from regretproof.schema.results import (
     CertifyRecord,
     ErratumRecord,
@@ -81,6 +81,11 @@ def _proof(entry: Certified, cvc5: bool) -> ProofRecord:
             formula=str(step.line.formula),
             rules=step.verdict.rules,
             seconds=round(step.verdict.seconds, 3),
+            kind=step.line.kind,
+            label=step.line.label,
+            lemma=step.lemma,
+            rests_on=step.rests_on,
+            diagnosis=diagnosis_record(step.verdict.diagnosis),
         )
         for step in result.steps
     ]

@@ -39,6 +39,7 @@ from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.driver import Driver, Strategy
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import Session
+from regretproof.prover.search.hints import Hinted
 
 _SHORT_ROUNDS, _LONG_ROUNDS = 3, 5  # the candidates get a short search, and then the first few a longer one
 _MAX_SHORT, _MAX_LONG = 12, 4
@@ -62,6 +63,9 @@ class _HypothesisSearch:
         self.formula, self.samples = trials.formula, trials.samples
         self.statement = replace(trials.driver.statement, claim=trials.formula)
         self.letters = letters(self.statement)
+        # In a file, what is assumed beyond the givens is a failed step, on which no advice may rest.
+        driver = trials.driver
+        self.firm = driver.session.givens if isinstance(strategy, Hinted) else frozenset(driver.assumed)
         self.defined_names = {head(clause).name for clause in self.statement.definitions}
 
     def assumption(self, stuck: Subgoal | None) -> MissingHypothesis | None:
@@ -77,7 +81,7 @@ class _HypothesisSearch:
 
     def _works(self, hypothesis: Term, rounds: int) -> bool:
         guarded = implies(hypothesis, self.formula)
-        return _settles(self.trials, guarded, self.strategy, rounds) and self._can_be_met(
+        return _settles(self.trials, guarded, self.firm, self.strategy, rounds) and self._can_be_met(
             self._with(hypothesis), hypothesis
         )
 
@@ -98,13 +102,19 @@ class _HypothesisSearch:
             statement = Statement(substitute(self.formula, whole), hypotheses, definitions)
             driver = Driver(statement, Session(self.trials.deadline, self.trials.driver.session.lemmas), known)
             trials = replace(self.trials, driver=driver)
-            if _settles(trials, statement.claim, prove, _LONG_ROUNDS) and self._can_be_met(statement, TRUE):
+            if _settles(trials, statement.claim, frozenset(driver.assumed), prove, _LONG_ROUNDS) and self._can_be_met(
+                statement, TRUE
+            ):
                 return MissingHypothesis(letter)
         return None
 
     def _earlier_results(self) -> list[Term]:
         driver = self.trials.driver
-        return [known.claim for known in driver.known if known.claim not in driver.session.givens]
+        return [
+            known.claim
+            for known in driver.known
+            if known.claim not in driver.session.givens and known.hypotheses <= self.firm
+        ]
 
     def _ranked(self, stuck: Subgoal | None) -> list[MissingHypothesis]:
         """Those that no sample speaks against, with those that keep the most samples first."""
@@ -170,13 +180,14 @@ class _HypothesisSearch:
         return example(wanted, min(self.trials.seconds_each, self.trials.seconds_left)) is not None
 
 
-def _settles(trials: Trials, formula: Term, strategy: Strategy, rounds: int) -> bool:
-    """Whether the kernel accepts that the formula is defined and true."""
+def _settles(trials: Trials, formula: Term, firm: frozenset[Term], strategy: Strategy, rounds: int) -> bool:
+    """Whether the kernel accepts that the formula is defined and true, wherever `firm` holds."""
     proof = trials.proof(formula, strategy, rounds)
     domain = trials.proof(defined(formula)) if proof else None
-    if proof and domain:
-        conclude(Statement(formula, trials.driver.assumed), [domain, proof])
-    return domain is not None
+    if not (proof and domain and (proof.hypotheses | domain.hypotheses) <= firm):
+        return False
+    conclude(Statement(formula, tuple(firm)), [domain, proof])
+    return True
 
 
 def _assertions(formula: Term) -> Iterator[Term]:

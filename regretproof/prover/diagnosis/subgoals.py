@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from regretproof.language.plain.prooffile import Facts
 from regretproof.logic.statement import Subgoal
 from regretproof.logic.terms import Term, conjuncts, domain_of, subterms
 from regretproof.prover.diagnosis.pieces import ClaimPiece, Splitter, Way
@@ -23,7 +24,8 @@ def stuck_subgoal(trials: Trials, strategy: Strategy, is_defined: bool) -> Subgo
     if not is_defined and (condition := _undefined(trials)):
         return condition
     descent = _Descent(trials, strategy if isinstance(strategy, Hinted) else None)
-    piece = descent.innermost(ClaimPiece(trials.formula, descent.hinted.hints if descent.hinted else ()))
+    hints = descent.hinted.hints if descent.hinted else ()
+    piece = descent.innermost(ClaimPiece(trials.formula, tuple(hint for hint in hints if not isinstance(hint, Facts))))
     if not piece.kinds:
         return None
     place = ", in ".join(reversed(piece.places))

@@ -26,7 +26,6 @@ class Hinted:
     lemma: Callable[[Use], tuple[Theorem, Substitution]]  # `givens implies claim`, and what its names stand for
     # For a lemma that is not proved: its instance, taken as a hypothesis, over the ranges of the step.
     granted: Mapping[Use, Theorem] = field(default_factory=dict)
-    unmet: dict[str, Term] = field(default_factory=dict)  # for each lemma, a hypothesis that is not yet shown
 
     def __call__(self, ctx: Context, formula: Term, budget: float) -> Theorem | None:
         hints = tuple(hint for hint in self.hints if not isinstance(hint, Facts))  # those are for the driver
@@ -90,10 +89,8 @@ class Hinted:
         for hypothesis in conjuncts(instance.claim.args[0]):
             proof = prove(ctx, hypothesis, budget)
             if proof is None:
-                self.unmet[hint.theorem] = hypothesis
                 return None
             proofs.append(proof)
-        self.unmet.pop(hint.theorem, None)
         conclusion = apply(instance, *proofs)
         return ctx.keep(("use", conclusion.claim), lambda: knowing(ctx, [conclusion]))
 
