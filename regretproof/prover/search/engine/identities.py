@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from regretproof.logic.normal import Poly, expand, monomial_term, normal, poly_term
-from regretproof.logic.terms import ONE, ZERO, Term, app, num
+from regretproof.logic.terms import ONE, ZERO, Term, app, num, within
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import (
     CHOICES,
     TOTALS,
     atoms,
+    body_at,
     branches,
     common_factor,
     divided,
     exp_part,
     exponent,
     is_root,
+    linear_in,
     literal,
     offset,
+    replace,
     top_atoms,
 )
 from regretproof.prover.search.derived_rules import flipped, hence, replaced, right
@@ -54,6 +57,8 @@ def by_identity(ctx: Context, atom: Term) -> Theorem | None:
             return hence(app("=", atom, atom.first), only) if only else None
         case "sum", _ if atom.body is ONE:
             return ctx.use("sum-count", a=atom.first, b=atom.last)
+        case "sum", _:
+            return _without_exception(ctx, atom)
     return None
 
 
@@ -63,12 +68,49 @@ def shortened(ctx: Context, binder: Term) -> Theorem | None:
         return None
     spare = literal(binder.last - binder.first + 1)
     if spare is None:
+        if ctx.allows(app("<", binder.last, binder.first)) and (
+            empty := ctx.use(f"{binder.op}-empty", **about(binder))
+        ):
+            return empty
         base, shift = offset(binder.last)
         spare = shift - ctx.shortest.get(base, 0) if base.free else Fraction(0)
     elif spare <= 0:
         return ctx.use(f"{binder.op}-empty", **about(binder))
     if 0 < spare <= LIMITS.unrolled_terms:
         return ctx.use(f"{binder.op}-step", **about(binder))
+    return None
+
+
+def around(total: Term, place: Term) -> list[Theorem]:
+    """The facts that part a sum into the terms before a place in its range, the term there, and those after."""
+    up_to = about(total) | {"b": place}
+    return [
+        fact("sum-split", **about(total), k=place),
+        fact("sum-step", **up_to),
+        fact("sum-empty", **up_to | {"b": place - 1}),
+    ]
+
+
+def _without_exception(ctx: Context, total: Term) -> Theorem | None:
+    """A sum with `X if j = k else Y` in its terms is the sum with Y throughout, corrected at k."""
+    for choice in atoms(total.body):
+        if choice.op != "if":
+            continue
+        condition, usual = choice.args[0], choice.args[2]
+        if condition.op == "not":
+            condition, usual = condition.args[0], choice.args[1]
+        line = linear_in(condition.args[0], total.index) if condition.op == "=" else None
+        place = normal(-line[1] / line[0]) if line else None
+        if place is None or not place.integer or not (inside := ctx.holds(within(place, *total.ends))):
+            continue
+        regular = total.with_body(replace(total.body, choice, usual))
+        excess = total.with_body(total.body - regular.body)
+        others = [
+            app("sum", total.index, *ends, excess.body) for ends in ((total.first, place - 1), (place + 1, total.last))
+        ]
+        nothing = [ctx.simplify(other) for other in others]
+        if all(right(step) is ZERO for step in nothing):
+            return hence(app("=", total, regular + body_at(excess, place)), inside, *nothing, *around(excess, place))
     return None
 
 

@@ -40,6 +40,7 @@ from regretproof.prover.kernel.rules import (
 from regretproof.prover.search.algebra import body_at, is_ground
 from regretproof.prover.search.derived_rules import hence, replaced
 from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.identities import around
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.standard_facts import about, fact
 
@@ -95,16 +96,6 @@ def _argmax_shift() -> Theorem:
     for best, rival in ((p, q - _K), (q, p + _K)):
         known += [fact(name, **about(best), k=rival) for name in ("argmax-bound", "argmax-first")]
     return hence(app("implies", app("<=", _A, _B), app("=", p, q - _K)), *known)
-
-
-def around(total: Term, place: Term) -> list[Theorem]:
-    """The facts that part a sum into the terms before a place in its range, the term there, and those after."""
-    up_to = about(total) | {"b": place}
-    return [
-        fact("sum-split", **about(total), k=place),
-        fact("sum-step", **up_to),
-        fact("sum-empty", **up_to | {"b": place - 1}),
-    ]
 
 
 def shifted(total: Term, by: Term) -> Theorem:
