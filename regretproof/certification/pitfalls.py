@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import MAX_SIZE
-from regretproof.language.plain.entries import FORMULA_KEYWORDS, SourceLine
+from regretproof.language.plain.entries import FORMULA_KEYWORDS, SourceLine, labelled
 from regretproof.language.plain.parser import parse_formula
 from regretproof.language.plain.prooffile import ID, Line, ProofFile
 from regretproof.language.plain.slips import CONSTANTS, assumed_constant, confusion, look_alikes
@@ -21,6 +22,7 @@ from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjunction, conjuncts, quantifiers, substitute, subterms
 from regretproof.prover.decide import decide
+from regretproof.prover.given_point import holds_at_point
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.vacuity import empty_range
@@ -36,10 +38,11 @@ class Pitfall:
 
 def pitfalls(proof: ProofFile, timeout: float) -> tuple[Pitfall, ...]:
     """Those of a file whose definitions are well formed and whose hypotheses can be met."""
-    found = [*_swallowed_steps(proof), *_misread_names(proof), *_redefined_inputs(proof)]
-    found += _assumed_claim(proof, timeout)
+    found = [pitfall for part in proof.parts for pitfall in (*_swallowed_steps(part), *_misread_names(part))]
+    # A lemma that says less than it seems to takes nothing from what the theorem says.
+    found += [*_redefined_inputs(proof), *_assumed_claim(proof, timeout)]
     without_steps = replace(proof.statement, definitions=tuple(needed_definitions(proof.statement)))
-    if vacuity := empty_range(without_steps, timeout):
+    if vacuity := empty_range(without_steps, timeout, partial(holds_at_point, proof)):
         line = next(line for line in proof.lines if vacuity.source is line.formula)
         found.append(_at(proof, line.number, vacuity.message, fatal=vacuity.certain))
     return tuple(found)
@@ -55,10 +58,14 @@ def _hypotheses(proof: ProofFile) -> list[Line]:
 
 def _swallowed_steps(proof: ProofFile) -> Iterator[Pitfall]:
     """A line without a keyword continues the note above it, even if it was meant as a step."""
+    soft = {line: keyword for keyword, line in proof.swallowed() if not line.indented}
     for note in proof.note_lines:
         for place, line in enumerate(note):
             following = note[place + 1].text if place + 1 < len(note) else ""
-            if finding := _lost_entry(line, following, opens_note=place == 0):
+            finding = _lost_entry(line, following, opens_note=place == 0)
+            if line in soft:
+                finding = f"if it is meant as a `{soft[line]}` line, move the note below it", False
+            if finding:
                 advice, fatal = finding
                 yield _at(proof, line.number, f"this line is part of a note, and is not checked; {advice}", fatal=fatal)
 
@@ -74,6 +81,8 @@ def _lost_entry(line: SourceLine, following: str, opens_note: bool) -> tuple[str
         keywords = difflib.get_close_matches(word.lower(), FORMULA_KEYWORDS, cutoff=_SIMILARITY)
         if keywords and starts_formula(rest):
             return f"write `{keywords[0]}` in place of `{line.text.split()[0]}`, or reword the note", True
+        if keywords and starts_formula(labelled(rest)[1]):  # but "shown here: x > 0" is prose
+            return f"write `{keywords[0]}` in place of `{line.text.split()[0]}`, or reword the note", False
         if word.lower() in ("attack", "integers") and re.fullmatch(rf"{ID}(, ?{ID})*", rest):
             return f"write `{word.lower()}` in place of `{line.text.split()[0]}`, or reword the note", True
         if _is_formula(rest) or (_is_formula(line.text) and not line.indented):

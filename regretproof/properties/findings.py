@@ -14,7 +14,7 @@ from regretproof.schema.codec import encode
 from regretproof.schema.parts import SourceSpan
 from regretproof.schema.witnesses import TheoremWitness
 
-# claim, step: the `show` or a `have` is false or undefined
+# claim, step: the `show`, or a `have` or a lemma, is false or undefined
 # agreement:   the learner did not do what the definitions say
 # learner:     it raised, or made an illegal prediction such as NaN
 # untested:    no game met the hypotheses, so nothing was checked

@@ -12,8 +12,10 @@ from regretproof.adversaries.steering import steer, steerable_choice
 from regretproof.adversaries.strategies import seeded_bytes
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Line, ProofFile
+from regretproof.logic.terms import conjunction
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.trial import Trial
+from regretproof.prover.given_point import broken_at_point, holds_at_point
 from regretproof.prover.numeric.clauses import DRAFT
 from regretproof.prover.numeric.confirm import admits
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch
@@ -45,7 +47,17 @@ class InputSearch:
         found = steer(
             recipes, self._attempt, seed, RECIPES if cases is None else math.ceil(cases / POINTS), shrinks=_SHRINKS
         )
+        found = found or self._at_given_point()
         return SearchResult(violations=(self._shrunk(found),) if found else (), seed=seed, **self.trial.tally)
+
+    def _at_given_point(self) -> Violation | None:
+        """The file's own point may be the only one that is found."""
+        trial = self.trial
+        for line in trial.lines:
+            if broken := broken_at_point(trial.proof, line.formula):
+                return trial.broken(line, broken.explanation, broken.point)
+        trial.cases += holds_at_point(trial.proof, conjunction([trial.substantial, trial.statement.claim]))
+        return None
 
     def _exact(self, source: Source, work: int = WORK) -> Exact:
         return Exact(source, self.plan.statement.definitions, self.plan.equations + self.plan.adjustments, work)

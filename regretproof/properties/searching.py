@@ -22,7 +22,7 @@ from regretproof.schema.witnesses import TheoremWitness
 def search(
     proof: ProofFile, seed: int = 0, learner: Callable[..., Any] | None = None, *, cases: int | None = None
 ) -> SearchResult:
-    """Look for a violation of the claim, of a step, or of the learner's agreement with the definitions.
+    """Look for a violation of the claim, of a step or lemma, or of the learner's agreement with the definitions.
 
     `learner` plays instead of the one that the `attack` line names. `cases` is how many games or inputs to draw.
 
@@ -33,7 +33,13 @@ def search(
     ['claim']
     """
     start = time.perf_counter()
-    return replace(_search_for(proof, learner).run(seed, cases), seconds=time.perf_counter() - start)
+    result = _search_for(proof, learner).run(seed, cases)
+    in_lemmas = [
+        replace(violation, kind="step")
+        for lemma in _lemmas(proof)
+        for violation in InputSearch(lemma).run(seed, cases).violations
+    ]
+    return replace(result, violations=(*result.violations, *in_lemmas), seconds=time.perf_counter() - start)
 
 
 @quiet
@@ -42,11 +48,23 @@ def replay(
 ) -> Violation | None:
     """Try a `Violation.witness` again, on the theorem's file as it is now. None if it no longer breaks anything."""
     try:
-        return _search_for(proof or read_proof(Path(witness.path)), learner).replay(witness)
+        proof = proof or read_proof(Path(witness.path))
+        if "." not in witness.theorem:
+            return _search_for(proof, learner).replay(witness)
+        for lemma in _lemmas(proof):
+            if lemma.id == witness.theorem:
+                violation = InputSearch(lemma).replay(witness)
+                return violation and replace(violation, kind="step")
+        raise InputError(f"{proof.path}: the witness is for the lemma {witness.theorem}, which is no longer here")
     except InputError:
         raise
     except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
         raise InputError(f"the witness cannot be used: {error}") from None
+
+
+def _lemmas(proof: ProofFile) -> list[ProofFile]:
+    """Each is tested on inputs of its own. Its witness goes by the name THEOREM.LEMMA."""
+    return [replace(lemma, id=f"{proof.id}.{lemma.id}") for lemma in proof.lemmas]
 
 
 def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> InputSearch | GameSearch:

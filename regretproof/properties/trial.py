@@ -42,7 +42,7 @@ class Trial:
         everything = conjunction(line.formula for line in self.lines)
         self.statement = Statement(everything, proof.statement.hypotheses, proof.statement.definitions)
         claimed = [proof.statement.claim, *needed_definitions(proof.statement)]
-        self._substantial = substantial(proof.statement.hypotheses, claimed)
+        self.substantial = substantial(proof.statement.hypotheses, claimed)
         self.inequalities = inequalities(proof.statement.claim)
         self.best: list[Approach | None] = [None] * len(self.inequalities)
         self.cases = self.settled = self.unsettled = 0
@@ -63,8 +63,8 @@ class Trial:
 
     def count(self, batch: RoundedBatch, valid: Mask) -> None:
         """A case with empty ranges is judged like any other, but passing it is no evidence."""
-        if self._substantial is not TRUE:
-            valid = valid & batch.meets(self._substantial)
+        if self.substantial is not TRUE:
+            valid = valid & batch.meets(self.substantial)
         self.cases += int(valid.sum())
 
     def judge(self, batch: RoundedBatch, valid: Mask, exact_at: ExactAt, cost: int) -> Violation | None:

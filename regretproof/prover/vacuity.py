@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,10 +22,15 @@ class Vacuity:
     certain: bool  # it was proved that a hypothesis never applies, or that the claim is about empty ranges alone
 
 
-def empty_range(statement: Statement, timeout: float) -> Vacuity | None:
-    """A range of the statement that no point was found to fill. The hypotheses themselves must be satisfiable."""
+def empty_range(statement: Statement, timeout: float, is_met: Callable[[Term], bool] | None = None) -> Vacuity | None:
+    """A range of the statement that no point was found to fill. The hypotheses themselves must be satisfiable.
+
+    `is_met` says whether a formula holds at some point that is known to meet the hypotheses.
+    """
 
     def can_hold(condition: Term, *consequences: Term) -> Literal["yes", "no", "unknown"]:
+        if is_met and is_met(condition):
+            return "yes"
         hypotheses = tuple(dict.fromkeys([*statement.hypotheses, condition, *consequences]))
         try:
             question = Statement(FALSE, hypotheses, statement.definitions)

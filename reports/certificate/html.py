@@ -68,9 +68,8 @@ class _Links:
     def prose(self, text: str, source: Certified | None = None) -> Markup:
         """What stands between backticks is set as code, and linked if it names a theorem."""
         parts = re.split(MENTION, text)
-        names = (
-            {part.name for line in source.subject.proof.lines for part in subterms(line.formula)} if source else set()
-        )
+        lines = [line for part in source.subject.proof.parts for line in part.lines] if source else []
+        names = {term.name for line in lines for term in subterms(line.formula)}
         return Markup().join(
             self.to(part, source) if place % 2 else _typeset(part, names) for place, part in enumerate(parts)
         )

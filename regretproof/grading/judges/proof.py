@@ -34,6 +34,8 @@ def judge_proof(task: Proof, text: str) -> Outcome:
     work = checked(task, text)
     outcome = work if isinstance(work, Outcome) else replace(_marked(work, task), steps=tuple(work.steps))
     is_deduction = outcome.finding not in ("correct", *REVIEW)
+    if is_deduction and not outcome.doubt and isinstance(work, Work) and work.doubt:
+        return replace(outcome, doubt=work.doubt)
     if is_deduction and not outcome.doubt and as_proof_text(text, task) is None:
         return replace(outcome, doubt=_READ_BY_MACHINE)
     return outcome

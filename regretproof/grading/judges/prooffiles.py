@@ -11,8 +11,9 @@ from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, st
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Proof
 from regretproof.language.plain.declare import check_names
+from regretproof.language.plain.entries import first_word, split_lines
 from regretproof.language.plain.parser import parse_formula
-from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof
+from regretproof.language.plain.prooffile import ID, Line, ProofFile, parse_proof
 from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, quantifiers, substitute, var
@@ -26,19 +27,19 @@ from regretproof.prover.sizing.arguments import Assertion, assertions
 from regretproof.prover.sizing.forms import same_spelling
 
 MAX_STEPS = 100
-_HEADING = re.compile(r"^[ \t]*(?:theorem|erratum) +[A-Za-z][\w-]* *(?::.*)?$", re.MULTILINE)
-_OFFSET = 2  # the lines put before the student's
+_HEADING = re.compile(rf"\s*(?:theorem|erratum)\s+{ID}\s*(?::.*)?")
+_LEMMA = re.compile(rf"\s*lemma\s+{ID}\s*(?::.*)?")
+_STEPS = ("have", "show")
 
 
 def as_proof_text(text: str, task: Proof) -> str | None:
     """The text in the `.proof` language, line for line, if it is in that or in the plain syntax."""
-    lines = [line.partition("#")[0].strip() for line in text.split("\n")]
+    lines = [line.strip() for line in split_lines(text)]
     written = [line for line in lines if line]
-    has_latex = any(re.search(r"[$\\]", line) for line in written if not line.startswith("note "))
-    if written and (
-        _HEADING.match(written[0]) or (not has_latex and any(re.match("(have|show) ", w) for w in written))
-    ):
-        return "\n".join(lines)
+    has_latex = any(re.search(r"[$\\]", line) for line in written if first_word(line) != "note")
+    has_steps = any(re.match(r"(have|show)\s", line) for line in written)
+    if written and (_HEADING.fullmatch(written[0]) or (has_steps and not has_latex)):
+        return text
     if has_latex:
         return None
     known = task.goal.free.union(task.setting.ints, *[given.free for given in task.setting.given])
@@ -60,10 +61,17 @@ def check_proof_text(text: str, task: Proof) -> Work | Outcome:
     try:
         written = _StudentLines(text, task)
     except InputError as error:
-        return Outcome("unreadable", re.sub(r"^:(\d+):", lambda at: f"Line {int(at[1]) - _OFFSET}:", str(error)))
+        return Outcome("unreadable", re.sub(r"^:(\d+):", r"Line \1:", str(error)))
+    checked = _checked(written, task)
+    if isinstance(checked, Work):
+        return replace(checked, doubt=written.doubt)
+    return checked if checked.needs_review else replace(checked, doubt=written.doubt)
+
+
+def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
     if not written.steps:
         return Outcome("unreadable", "The proof has no `have` or `show` line.")
-    if len(written.steps) + len(written.definitions) > MAX_STEPS:
+    if len(written.argument) + len(written.definitions) + sum(len(each.lines) for each in written.lemmas) > MAX_STEPS:
         return Outcome("unreadable", f"A proof may have at most {MAX_STEPS} steps.")
     if fault := check_choice(task.setting, written.choices, task.using, task.require):
         return fault
@@ -71,24 +79,30 @@ def check_proof_text(text: str, task: Proof) -> Work | Outcome:
     if isinstance(problem, Outcome):
         return problem
     problem = replace(problem, definitions=tuple(line.formula for line in written.definitions))
-    lines = [Line("assume", formula, 0) for formula in problem.hypotheses] + written.definitions
-    lines += [replace(line, kind="show" if line is written.steps[-1] else "have") for line in written.steps]
+    lines = [Line("assume", formula, 0) for formula in problem.hypotheses] + written.definitions + written.argument
+    if lines[-1].kind == "have" and not lines[-1].block:
+        lines[-1] = replace(lines[-1], kind="show")
+    else:
+        lines.append(Line("show", parse_formula("0 = 0"), 0))
     try:
         check_definitions(problem.definitions)
-        proof = ProofFile("answer", "answer", "line", ints=written.ints, lines=lines)
+        proof = ProofFile("answer", "answer", "line", ints=written.ints, lines=lines, lemmas=written.lemmas)
         result = check_proof(proof, dict(task.setting.lemmas), task.setting.timeout)
     except InputError as error:
         return Outcome("unreadable", f"The proof was not checked: {error}.")
 
     work = Work(problem, chosen=tuple(written.choices), orders=[[]])
     work.claims = [line.formula for line in written.steps]
-    work.has_words = written.has_notes or any(line.hints for line in written.steps)
+    work.has_words = written.has_notes or bool(written.lemmas) or any(line.hints for line in written.steps)
     work.mentions_base_case = any(_is_about_a_number(line.formula) for line in written.steps)
     for step in result.steps:
         line, status = step.line, step.verdict.status
+        if status == "proved" and (line.kind == "suppose" or not line.number):
+            continue
         shown_as = "defined" if line.kind == "define" and status == "proved" else status
         work.steps.append(displayed(line.number, shown_as, line.formula, step.verdict.message))
-        is_own = line.kind != "define" and line.number not in written.assumed
+        # A lemma has hypotheses of its own, so its lines are no steps toward the goal, and earn nothing.
+        is_own = line.kind in _STEPS and not step.lemma and line.number not in written.assumed
         placed = [PlacedAssertion(line.number, part) for part in assertions(line.formula) if is_own]
         if status == "proved":
             work.orders[0] += placed
@@ -99,10 +113,10 @@ def check_proof_text(text: str, task: Proof) -> Work | Outcome:
     if work.failure is None and result.status != "proved":
         work.failure = Outcome("undecided", result.message)
     work.concludes = work.failure is None and _concludes(work, task)
-    # A check stops at the first false line. Whether the rest would hold bears on the size of the fault.
-    checked = {step.line.number for step in result.steps}
+    # A check may be cut short. Whether the rest would hold bears on the size of the fault.
+    reached = {step.line.number for step in result.steps}
     for line in written.steps if work.false else ():
-        if line.number not in checked and line.number not in written.assumed:
+        if line.number not in reached and line.number not in written.assumed:
             work.orders[0] += [
                 PlacedAssertion(line.number, part) for part in assertions(line.formula) if _holds(part, work, task)
             ]
@@ -143,28 +157,66 @@ def _holds(line: Assertion, work: Work, task: Proof) -> bool:
     return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions).status == "proved"
 
 
+def _outside_lemmas(lines: list[str]) -> dict[int, str]:
+    """The lines by number, but for those from a lemma's heading to its `show`."""
+    own = dict(enumerate(lines, 1))
+    last_step = max((number for number, line in own.items() if first_word(line) in _STEPS), default=0)
+    start = None
+    for number, line in enumerate(lines[: last_step - 1], 1):
+        if start is None and _LEMMA.fullmatch(line):
+            start = number
+        elif start and first_word(line) == "show":
+            for inside in range(start, number + 1):
+                del own[inside]
+            start = None
+    return own
+
+
+def _doubt(proof: ProofFile) -> str:
+    """Why no deduction from this answer is final."""
+    if proof.lemmas:
+        return "the steps of its lemmas are not measured"
+    if proof.point:
+        return "its `point` line plays no part in the mark"
+    for keyword, line in proof.swallowed():
+        return f"line {line.number} was read as prose, and may be meant as a `{keyword}` line"
+    return ""
+
+
 class _StudentLines:
-    """The student's lines, sorted out. Whatever they assume beyond the question's hypotheses becomes a step."""
+    """The student's lines, sorted out. Whatever they assume beyond the question's hypotheses becomes a step.
+
+    A step in a block counts as the implication that it proves, and is measured as if it had been written so.
+    """
 
     def __init__(self, text: str, task: Proof) -> None:
         question = [task.goal, *task.setting.given, *task.require]
         self._names = set(check_names(question))
-        listed = " ".join(re.findall(r"(?m)^integers (.*)$", text)).replace(",", " ").split()
+        lines = split_lines(text)
+        own = _outside_lemmas(lines)
+        declared = [line for line in own.values() if first_word(line) == "integers"]
+        listed = [name for line in declared for name in line.replace(",", " ").split()[1:]]
         self._barred = sorted(self._names.difference(task.setting.ints).intersection(listed))  # these stay real
         self.ints = {*task.setting.ints, *listed}.difference(self._barred)
-        proof = self._parse(text)
+        proof = self._parse(lines, own)
         check_names([*question, *(line.formula for line in proof.lines)])
         self.has_notes = any(note.strip() for note in proof.notes)
+        self.lemmas = proof.lemmas
+        self.doubt = _doubt(proof)
         self.choices: dict[str, Term] = {}
         self.definitions: list[Line] = []
-        self.steps: list[Line] = []
-        self.assumed = {n for n, line in enumerate(text.split("\n"), 1) if re.match("(assume|cite|define) ", line)}
+        self.argument: list[Line] = []  # the steps and the suppositions
+        self.assumed = {number for number, line in own.items() if first_word(line) in ("assume", "cite", "define")}
         given = [part for formula in question[1:] for part in conjuncts(formula)]
         values: dict[str, Term] = {}  # each scalar that the student defines, spelled out
-        for line in (replace(line, number=line.number - _OFFSET) for line in proof.lines):
+        for line in proof.lines:
+            if line.round and line.round[0].name in self._names:
+                raise InputError(f":{line.number}: the question uses {line.round[0]}; give the round another name")
             body = quantifiers(line.formula)[1]
             subject, value = body.args if body.op == "=" and line.kind != "have" else (TRUE, TRUE)
-            if subject.name in task.choose and subject.name not in self.choices and body is line.formula:
+            if line.kind == "suppose":
+                self.argument.append(line)
+            elif subject.name in task.choose and subject.name not in self.choices and body is line.formula:
                 self.choices[subject.name] = substitute(value, values)
             elif subject.name and subject.name not in self._names:
                 self.definitions.append(replace(line, kind="define"))
@@ -173,16 +225,24 @@ class _StudentLines:
             elif line.number not in self.assumed or not all(
                 any(same_spelling(part, formula) for formula in given) for part in conjuncts(line.formula)
             ):
-                self.steps.append(line)
+                self.argument.append(replace(line, kind="have"))
+        self.steps = [line for line in self.argument if line.kind == "have"]
         self._names |= {quantifiers(line.formula)[1].args[0].name for line in self.definitions}
 
-    def _parse(self, text: str) -> ProofFile:
+    def _parse(self, lines: list[str], own: dict[int, str]) -> ProofFile:
         """The heading and the `show` line are optional here, and an assumption may stand anywhere."""
-        body = re.sub(r"(?m)^integers .*$", "note", _HEADING.sub("note", text, count=1))
-        body = re.sub(r"(?m)^show ", "have ", body)
-        early, have, late = f"\n{body}".partition("\nhave ")
-        body = early + have + re.sub(r"(?m)^(?:assume|cite [^:\n]*:) ", "have ", late)
-        proof = parse_proof(f"theorem answer\nintegers {' '.join(self.ints)}{body}\nshow 0 = 0", "")
+        heading = next((number for number, line in own.items() if _HEADING.fullmatch(line)), None)
+        # Prose may follow the heading. No line is indented further than this note, so it hides no keyword.
+        empty_note = " " * max(len(line.expandtabs()) for line in lines) + "note"
+        body, has_step = list(lines), False
+        for number, line in own.items():
+            has_step |= first_word(line) in _STEPS
+            if number == heading or first_word(line) == "integers":
+                body[number - 1] = empty_note
+            elif has_step:
+                body[number - 1] = re.sub(r"^(\s*)(?:show|assume|cite\s[^:]*:)\s", r"\1have ", line)
+        text = "\n".join(["theorem student-answer", f"integers {' '.join(self.ints)}", *body, "show 0 = 0"])
+        proof = parse_proof(text, "", start=-1)
         proof.lines.pop()
         return proof
 
@@ -190,6 +250,8 @@ class _StudentLines:
         number, verdict = step.line.number, step.verdict
         fault = step_fault(number, verdict.status, verdict.message, shown(verdict.counterexample))
         if verdict.status == "unknown":
+            return fault
+        if step.lemma:
             return fault
         if strange := step.line.formula.free - self._names:
             return Outcome(

@@ -32,6 +32,7 @@ class Work:
     ends_in_words: bool = False
     has_words: bool = False  # prose, hints or suppositions, so its formulas alone may not tell the whole argument
     mentions_base_case: bool = False
+    doubt: str = ""  # why a person must confirm any deduction
     mentions_derivative: bool = False
 
     def argument(self, lines: Sequence[PlacedAssertion]) -> Argument:

@@ -11,6 +11,7 @@ FORMULA_KEYWORDS = ("assume", "define", "have", "show")
 KEYWORDS = ("theorem", "erratum", "note", "attack", "integers", "cite", *FORMULA_KEYWORDS)
 # These are ordinary words too, which may be names and may begin a further line of a note.
 SOFT_KEYWORDS = ("lemma", "suppose", "end", "point")
+LABEL = r"\w[\w.-]*"
 
 _ONE_LINE = ("theorem", "erratum", "integers", "lemma", "end")
 
@@ -43,6 +44,12 @@ def split_lines(text: str) -> list[str]:
 
 def first_word(line: str) -> str:
     return next(iter(line.split(maxsplit=1)), "")
+
+
+def labelled(text: str) -> tuple[str, str]:
+    """The label with which the text starts, if any, and the rest."""
+    match = re.match(rf"({LABEL}) ?: ?", text)
+    return (match[1], text[match.end() :]) if match else ("", text)
 
 
 def entries(text: str, path: str, *, soft: bool, start: int = 1) -> list[Entry]:

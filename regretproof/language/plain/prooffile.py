@@ -12,7 +12,16 @@ from pathlib import Path
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.declare import check_names
-from regretproof.language.plain.entries import SOFT_KEYWORDS, Entry, SourceLine, entries, first_word, split_lines
+from regretproof.language.plain.entries import (
+    LABEL,
+    SOFT_KEYWORDS,
+    Entry,
+    SourceLine,
+    entries,
+    first_word,
+    labelled,
+    split_lines,
+)
 from regretproof.language.plain.parser import parse_formula, parse_term
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.logic.statement import Statement
@@ -23,8 +32,6 @@ MAX_SUPPOSITIONS = 20  # in force at once
 ID = r"[A-Za-z][\w-]*"
 HIDDEN = "_"  # before a library theorem's id, the key by which other lemmas find it even if it is not on offer
 
-_LABEL = r"\w[\w.-]*"
-_LABELLED = re.compile(rf"({_LABEL}) ?: ?")
 _ROUND = re.compile(r"(?:for )?(\w+) ?(?:\bin\b|∈) ?([^{ ].*)")
 
 
@@ -181,7 +188,7 @@ def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Entry]]
 def _reads_as(keyword: str, rest: str) -> bool:
     if keyword in ("lemma", "end"):
         return re.fullmatch(rf"{ID} ?(:.*)?" if keyword == "lemma" else "", rest) is not None
-    text, ints = _labelled(_split(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
+    text, ints = labelled(_split(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
     with suppress(InputError):
         return bool(_round(text, ints) or parse_formula(text, ints))
     return False
@@ -303,6 +310,8 @@ class _Reader:
     def _append(self, proof: ProofFile, line: Line) -> None:
         """The formulas of one entry may share a label."""
         if line.label and line.kind != "cite":
+            if any(lemma.id == line.label for lemma in self._lemmas):
+                raise InputError(f"{line.label} is the name of a lemma, so it cannot be a label")
             for other in proof.lines:
                 if other.label == line.label and other.number != line.number:
                     raise InputError(f"line {other.number} already has the label {line.label}")
@@ -317,7 +326,7 @@ class _Reader:
                 raise InputError("write `cite name of the fact: formula`")
             self._append(proof, Line(keyword, parse_formula(fact, proof.ints), number, label.strip()))
             return
-        label, rest = _labelled(entry.text)
+        label, rest = labelled(entry.text)
         if keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
             raise InputError(constant_as_variable(match[1]))
         if keyword == "define" and (match := re.fullmatch(r"(\w+) (minimising (.+))", rest)):
@@ -353,11 +362,13 @@ class _Reader:
         self._blocks += [block] if block else []
 
     def _step(self, entry: Entry, proof: ProofFile) -> None:
-        block, (label, rest) = self._block, _labelled(entry.text)
+        block, (label, rest) = self._block, labelled(entry.text)
         text, by, hint_text = rest.partition(" by ")
         step = parse_formula(text, proof.ints | _rounds(block))
         ints = proof.ints | _indices(step, block)
         hints = tuple(self._hint(hint.strip(), ints, proof) for hint in hint_text.split(";")) if by else ()
+        if label and Use(label) in hints:
+            raise InputError(f"a step cannot use itself, and {label} is its own label")
         for name in _rounds(block) - _indices(step, None):
             if Induction(name) in hints:
                 raise InputError(f"{name} is fixed in this block; for an induction on it, put the step after `end`")
@@ -380,7 +391,7 @@ class _Reader:
         if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
             values = tuple(_value(part, ints) for part in _split(match[2])) if match[2] else ()
             return Use(match[1], values, local=any(lemma.id == match[1] for lemma in self._lemmas))
-        if re.fullmatch(rf"{_LABEL}( ?, ?{_LABEL})*", text):
+        if re.fullmatch(rf"{LABEL}( ?, ?{LABEL})*", text):
             return _facts(text.replace(",", " ").split(), proof)
         raise InputError(
             f"cannot read the hint {text!r}: write `induction on t`, `cases a <= b`, `THEOREM with x = ...` "
@@ -442,16 +453,10 @@ def _round(text: str, ints: set[str]) -> Range | None:
     return ranges[0]
 
 
-def _labelled(text: str) -> tuple[str, str]:
-    """The label, which may be empty, and the rest."""
-    match = _LABELLED.match(text)
-    return (match[1], text[match.end() :]) if match else ("", text)
-
-
 def _labelled_parts(text: str) -> Iterator[tuple[str, str]]:
     """A label holds for the formulas after it, up to the next label."""
     label = ""
-    for own, part in map(_labelled, _split(text)):
+    for own, part in map(labelled, _split(text)):
         label = own or label
         yield label, part
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from regretproof.language.plain.prooffile import Cases, Facts, Hint, Induction, Use
 from regretproof.logic.terms import Lambda, Substitution, Term, app, conjuncts, quantifiers, substitute
-from regretproof.prover.kernel.rules import Theorem, apply, discharge, induction, instantiate
+from regretproof.prover.kernel.rules import Theorem, apply, discharge, induction
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.assumptions import assuming, knowing
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import prove, prove_all
+from regretproof.prover.search.support.reindexing import lemma_instances
 
 Hints = tuple[Hint, ...]
 Names = Mapping[str, Term]  # the variable that stands for each index of the step
@@ -46,8 +47,11 @@ class Hinted:
             cases = [substitute(condition, names) for condition in hint.conditions]
             return self._by_cases(ctx, formula, budget, rest, names, cases)
         if isinstance(hint, Use):
-            informed = self._using(ctx, hint, budget, names)
-            return self._prove(informed, formula, budget, rest, names) if informed else None
+            for instance in self._instances(ctx, hint, formula, names):
+                informed = self._using(ctx, hint, instance, budget)
+                if informed and (proof := self._prove(informed, formula, budget, rest, names)):
+                    return proof
+            return None
         return self._prove(ctx, formula, budget, rest, names)  # the search finds induction on a length by itself
 
     def _for_each(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
@@ -80,11 +84,18 @@ class Hinted:
             proofs.append(proof)
         return prove_all(ctx, formula, [app("or", *cases)], budget, *proofs)
 
-    def _using(self, ctx: Context, hint: Use, budget: float, names: Names) -> Context | None:
+    def _instances(self, ctx: Context, hint: Use, formula: Term, names: Names) -> list[Theorem]:
+        """Each is `givens implies claim`, for the values of the hint."""
+        if granted := self.granted.get(hint):
+            ctx.session.used[granted] = hint.theorem
+            instance = ctx.instance(granted, [names[index.name] for index, _, _ in quantifiers(granted.claim)[0]])
+            return [instance] if instance else []
+        theorem, values = self.lemma(hint)
+        ctx.session.used[theorem] = hint.theorem
+        return lemma_instances(ctx, theorem, {name: _renamed(value, names) for name, value in values.items()}, formula)
+
+    def _using(self, ctx: Context, hint: Use, instance: Theorem, budget: float) -> Context | None:
         """The context with the lemma's conclusion, if its hypotheses can be proved."""
-        instance = self._instance(ctx, hint, names)
-        if instance is None:
-            return None
         proofs = []
         for hypothesis in conjuncts(instance.claim.args[0]):
             proof = prove(ctx, hypothesis, budget)
@@ -93,14 +104,6 @@ class Hinted:
             proofs.append(proof)
         conclusion = apply(instance, *proofs)
         return ctx.keep(("use", conclusion.claim), lambda: knowing(ctx, [conclusion]))
-
-    def _instance(self, ctx: Context, hint: Use, names: Names) -> Theorem | None:
-        if granted := self.granted.get(hint):
-            ctx.session.used[granted] = hint.theorem
-            return ctx.instance(granted, [names[index.name] for index, _, _ in quantifiers(granted.claim)[0]])
-        theorem, values = self.lemma(hint)
-        ctx.session.used[theorem] = hint.theorem
-        return instantiate(theorem, {name: _renamed(value, names) for name, value in values.items()})
 
 
 def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:
