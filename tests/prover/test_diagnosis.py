@@ -124,9 +124,18 @@ def test_no_induction_is_blamed_where_the_givens_fix_the_length():
             f"lemma big\nassume y >= 1\nshow y^2 >= 1\nshow {hard('x')} by big with y = n",
             f"could not show that it follows from what big gives: n^2 >= 1 implies {hard('x')}.",
         ),
+        (
+            f"lemma big\nassume y >= 1\nshow y^2 >= 1\nshow {hard('g[t]')} for t in 1..n by big with y = x",
+            "could not show what big needs: x >= 1.",
+        ),
+        (
+            "define L[t] = sum(exp(g[s]) - g[s] for s in 1..t) for t in 1..n\n"
+            "define B = sum(exp(g[t]^2) for t in 1..n)\nshow L[n] <= B",
+            "could not show the comparison of summands: exp(g[s]) - g[s] <= exp(g[s]^2) for s in 1..n.",
+        ),
     ],
 )
-def test_a_step_is_taken_apart_as_its_hints_say(text, opening):
+def test_a_step_is_taken_apart_by_its_hints_and_definitions(text, opening):
     assert last_step(text).message.startswith(opening)
 
 

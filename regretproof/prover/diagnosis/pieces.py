@@ -12,9 +12,11 @@ from regretproof.language.plain.prooffile import Cases, Hint, Induction, Use
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement, SubgoalKind
 from regretproof.logic.terms import (
+    ARITHMETIC,
     BINDERS,
     INEQUALITIES,
     ONE,
+    Lambda,
     Range,
     Term,
     app,
@@ -22,6 +24,7 @@ from regretproof.logic.terms import (
     conjuncts,
     implies,
     num,
+    quantifiers,
     substitute,
     subterms,
 )
@@ -36,6 +39,7 @@ from regretproof.prover.diagnosis.written import (
     shifted,
     with_factor,
 )
+from regretproof.prover.kernel.definitions import head
 from regretproof.prover.numeric.rounding import negation
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.algebra import TOTALS, body_at, offset, recurrences_in
@@ -90,7 +94,7 @@ class Way(NamedTuple):
 
 class Splitter:
     def __init__(self, statement: Statement, samples: Samples, hinted: Hinted | None) -> None:
-        self._samples, self._hinted = samples, hinted
+        self._samples, self._hinted, self._definitions = samples, hinted, statement.definitions
         givens = [part for given in (*statement.hypotheses, *statement.definitions) for part in conjuncts(given)]
         self._recurring = {name for given in givens if given.op == "forall" for name in recurrences_in(given)}
 
@@ -109,12 +113,26 @@ class Splitter:
             total = len(body.args)
             yield Way([piece.part("part", f"part {n} of {total}", part) for n, part in enumerate(body.args, 1)])
         elif body.op in _COMPARISONS and "summands" not in piece.kinds:
-            yield from _inside(piece)
-            yield from _term_by_term(piece)
-            yield from self._on_a_length(piece)
+            spelt_out = replace(piece, body=body.with_args(map(self._with_totals, body.args)))
+            for each in dict.fromkeys([piece, spelt_out]):
+                yield from _inside(each)
+                yield from _term_by_term(each)
+                yield from self._on_a_length(each)
             yield from _contrasts(piece, self._samples)
         else:
             yield from _contrasts(piece, self._samples)
+
+    def _with_totals(self, side: Term) -> Term:
+        """With each name that one plain clause defines as a sum or a product replaced by that."""
+        if side.op in ARITHMETIC:
+            return side.with_args(map(self._with_totals, side.args))
+        clauses = [clause for clause in self._definitions if head(clause).name == side.name]
+        if len(clauses) != 1:
+            return side
+        name, value = quantifiers(clauses[0])[1].args
+        if any(index.op != "var" for index in name.args) or not any(part.op in TOTALS for part in subterms(value)):
+            return side
+        return substitute(side, {side.name: Lambda(name.args, value)})
 
     def _recurs(self, piece: ClaimPiece) -> bool:
         """Whether the piece is about a recurring sequence, and is not itself about what one round does to it."""

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from regretproof.language.plain.prooffile import Facts
 from regretproof.logic.statement import Subgoal
-from regretproof.logic.terms import Term, conjuncts, domain_of, subterms
+from regretproof.logic.terms import Term, app, conjuncts, domain_of, subterms
+from regretproof.prover.diagnosis.evidence import holds_throughout
 from regretproof.prover.diagnosis.pieces import ClaimPiece, Splitter, Way
 from regretproof.prover.diagnosis.trials import Trials
 from regretproof.prover.diagnosis.written import readable
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.driver import Strategy
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.hints import Hinted
@@ -30,8 +32,20 @@ def stuck_subgoal(trials: Trials, strategy: Strategy, is_defined: bool) -> Subgo
         return None
     place = ", in ".join(reversed(piece.places))
     return Subgoal(
-        piece.kinds[-1], place, readable(piece.formula), not trials.samples.allows(piece.formula), piece.proved
+        piece.kinds[-1],
+        place,
+        readable(_without_idle_ranges(piece.formula, trials.samples)),
+        not trials.samples.allows(piece.formula),
+        piece.proved,
     )
+
+
+def _without_idle_ranges(formula: Term, samples: Samples) -> Term:
+    if formula.op != "forall":
+        return formula
+    body = _without_idle_ranges(formula.body, samples)
+    is_idle = formula.index.name not in body.free and holds_throughout(samples, app("<=", *formula.ends))
+    return body if is_idle else formula.with_body(body)
 
 
 def _undefined(trials: Trials) -> Subgoal | None:
