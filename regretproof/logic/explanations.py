@@ -59,6 +59,8 @@ def _missing(missing: MissingHypothesis) -> str:
 def _samples(counts: SampleCounts) -> list[str]:
     if not counts.tried:
         return ["No sample point was found to test the claim at"]
+    if not counts.held:
+        return [f"None of {counts.tried} sample points could be settled"]
     if counts.held < counts.tried:
         return [f"The claim seems true at {counts.held} of {counts.tried} sample points, and the rest were not settled"]
     said = [f"The claim is true at every sample point ({counts.tried} tried), which does not prove it"]

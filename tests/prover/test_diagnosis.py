@@ -75,16 +75,36 @@ def last_step(text):
     ("claim", "kind", "formula", "is_false"),
     [
         (f"0 < {hard('x')}", "part", hard("x"), False),
-        ("sum(exp(g[t]) for t in 1..n) <= sum(g[t] + exp(g[t]^2) for t in 1..n)", "summands", f"{hard('g[t]')} for t in 1..n", False),
-        ("y + sum(exp(g[t]) - exp(g[t]^2) - g[t] for t in 1..n)/2 <= y + n*c^2", "summands", "(exp(g[t]) - exp(g[t]^2) - g[t])/2 <= c^2 for t in 1..n", False),
-        ("sum(sum(a[s] for s in 1..t)^2/t^2 for t in 1..n) <= 4*sum(a[t]^2 for t in 1..n)", "summands", "sum(a[s] for s in 1..t)^2/t^2 <= 4*a[t]^2 for t in 1..n", True),
+        (
+            "sum(exp(g[t]) for t in 1..n) <= sum(g[t] + exp(g[t]^2) for t in 1..n)",
+            "summands",
+            f"{hard('g[t]')} for t in 1..n",
+            False,
+        ),
+        (
+            "y + sum(exp(g[t]) - exp(g[t]^2) - g[t] for t in 1..n)/2 <= y + n*c^2",
+            "summands",
+            "(exp(g[t]) - exp(g[t]^2) - g[t])/2 <= c^2 for t in 1..n",
+            False,
+        ),
+        (
+            "sum(sum(a[s] for s in 1..t)^2/t^2 for t in 1..n) <= 4*sum(a[t]^2 for t in 1..n)",
+            "summands",
+            "sum(a[s] for s in 1..t)^2/t^2 <= 4*a[t]^2 for t in 1..n",
+            True,
+        ),
         ("sum(1/t^2 for t in 1..n) <= 2", "step", "1/t^2 <= 0 for t in 2..n", True),
         ("sum(1/t for t in 1..n) <= 1 + log(n)", "step", "1/t <= log(t) - log(t - 1) for t in 2..n", False),
         ("prod(1 + 1/t^2 for t in 1..n) <= 4", "step", "4*(1 + 1/t^2) <= 4 for t in 2..n", True),
         ("exp(x) <= x + (exp(x^2) if x > 0 else exp(x) - x)", "case", f"x > 0 implies {hard('x')}", False),
-        ("sum(1/(1 + g[t]^2) + 0*sqrt(g[t] + exp(g[t]^2) - exp(g[t])) for t in 1..n) >= 0", "defined", "g[t] + exp(g[t]^2) - exp(g[t]) >= 0 for t in 1..n", False),
+        (
+            "sum(1/(1 + g[t]^2) + 0*sqrt(g[t] + exp(g[t]^2) - exp(g[t])) for t in 1..n) >= 0",
+            "defined",
+            "g[t] + exp(g[t]^2) - exp(g[t]) >= 0 for t in 1..n",
+            False,
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_stuck_subgoal_is_named_as_it_was_written(claim, kind, formula, is_false):
     verdict = undecided(claim, ["n >= 1"])
     stuck = verdict.diagnosis.stuck_at
