@@ -1,0 +1,60 @@
+"""Points at which each atom has a value of its own, as it has for polynomial arithmetic. log(x) need not suit x."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from regretproof.logic.normal import expand
+from regretproof.logic.terms import Term
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.samples import Samples
+from regretproof.prover.numeric.tables import Array
+from regretproof.prover.search.algebra import top_atoms
+
+STEPS = 40
+WALKERS = 128
+_SURVIVORS = 32  # the walkers that the others restart from
+_RESTART_EVERY = 8  # steps
+_STRIDES = np.array([0.003, 0.03, 0.1, 0.3, 1, 3])  # in the logarithm of a value
+_CLEAR = 1e-9  # a value, relative to the size of its terms
+
+
+@quiet
+def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], fixed: Collection[Term]) -> bool:
+    """Whether a walk downhill from the samples makes the goal negative and no fact so. Then no algebra can prove it.
+
+    Each step scales one atom that is not `fixed`, so every atom keeps its sign.
+    """
+    atoms = list(dict.fromkeys(atom for term in (goal, *facts) for atom in top_atoms(term)))
+    loose = [place for place, atom in enumerate(atoms) if atom not in fixed]
+    if not loose or not len(samples):
+        return False
+    polys = [expand(term) for term in (goal, *facts)]
+    monomials = list(dict.fromkeys(factors for poly in polys for factors in poly))
+    powers = np.array([[float(dict(factors).get(atom, 0)) for factors in monomials] for atom in atoms])
+    coefficients = np.array([[float(poly.get(factors, 0)) for poly in polys] for factors in monomials])
+
+    def height(values: Array) -> Array:
+        relative = values @ coefficients / (np.abs(values) @ np.abs(coefficients) + np.finfo(float).tiny)
+        return np.where((relative[:, 1:] >= 0).all(axis=1) & np.isfinite(relative[:, 0]), relative[:, 0], np.inf)
+
+    points = np.column_stack([np.resize(samples.values(atom), WALKERS) for atom in atoms])
+    values = np.ones((WALKERS, len(monomials)))  # of the monomials
+    for place, column in zip(*np.nonzero(powers), strict=True):
+        values[:, column] *= points[:, place] ** powers[place, column]
+    heights, random = height(values), np.random.default_rng(0)
+    moved = random.choice(loose, (STEPS, WALKERS))
+    strides = random.choice(_STRIDES, (STEPS, WALKERS)) * random.normal(size=(STEPS, WALKERS))
+    for step in range(STEPS):
+        trial = values * np.exp(strides[step, :, None] * powers[moved[step]])
+        new = height(trial)
+        lower = new < heights
+        values[lower], heights[lower] = trial[lower], new[lower]
+        if heights.min() < -_CLEAR:
+            return True
+        if (step + 1) % _RESTART_EVERY == 0:
+            best = np.resize(np.argsort(heights)[:_SURVIVORS], WALKERS)
+            values, heights = values[best], heights[best]
+    return False

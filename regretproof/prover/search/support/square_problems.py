@@ -1,0 +1,235 @@
+"""From a goal and its context to a polynomial system in their atoms, whose lack of solutions would prove the goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from regretproof.logic.normal import expand, monomial, monomial_term, normal
+from regretproof.logic.terms import ZERO, Term, app, conjunction
+from regretproof.prover.kernel.rules import Theorem, assume, deduce
+from regretproof.prover.search.algebra import (
+    COMPARISONS,
+    PLAIN,
+    SIGNS,
+    alone,
+    degree,
+    divided,
+    exp_part,
+    exponent,
+    is_root,
+    linear_in,
+    literal,
+    relation,
+    top_atoms,
+)
+from regretproof.prover.search.derived_rules import hence, normal_parts, right
+from regretproof.prover.search.engine.arithmetic import gather
+from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.goals import Goal
+from regretproof.prover.search.engine.instances import related
+from regretproof.prover.search.factoring import PolynomialRing
+from regretproof.prover.search.limits import LIMITS
+from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.search.support.abstract_points import fails_in_the_abstract
+from regretproof.prover.search.support.inner_products import Vectors, vectors_among
+from regretproof.prover.search.support.polynomial_systems import Ideal, Inequality, PolynomialSystem
+
+MAX_ATOMS = 40
+MAX_FACTS = 30
+MAX_DEGREE = 16
+MAX_MONOMIALS = 600  # of the goal
+MAX_PAIRS = 3  # of vectors, for each of which Cauchy-Schwarz is a fact
+MAX_COEFFICIENT = 10**18
+
+
+@dataclass(frozen=True, eq=False)
+class SquareProblem:
+    """A system, and what the kernel needs to know of each part of it."""
+
+    ring: PolynomialRing
+    system: PolynomialSystem
+    denial: Term  # of the goal, which the inequalities may assume
+    inequalities: Sequence[Theorem]
+    equations: Sequence[Theorem]
+    vectors: Sequence[Vectors]
+
+
+def problems(goal: Goal) -> Iterator[SquareProblem]:
+    """With the facts about the goal's own atoms, and then with those further off. None that is plainly hopeless."""
+    ctx, term = goal.ctx, goal.term
+    if not term.free or len(expand(term)) > MAX_MONOMIALS or degree(goal.formula) > MAX_DEGREE:
+        return
+    # Two sums may bear on each other with no atom in common, as dot(x, g) and norm(g)^2 do.
+    ranges = {atom.ends for atom in top_atoms(term, "sum")}
+    near = [known.claim for known in related(ctx, term) if known.claim.op in COMPARISONS] if ranges else []
+    near = [claim for claim in near if any(atom.ends in ranges for atom in top_atoms(claim.args[0], "sum"))]
+    tried: list[set[Theorem]] = []
+    for gathered in gather(ctx, conjunction([goal.formula, *near]), LIMITS.fact_distance):
+        comparisons = [known for known in gathered if known.claim.op in COMPARISONS]
+        nonzero = [known for known in gathered if known.claim.op == "not" and known.claim.args[0].op == "="]
+        # The decimal bounds on a constant are so close together that they spoil the conditioning, so they come last.
+        for facts in ([known for known in comparisons if not _is_enclosure(known)], comparisons):
+            facts = _useful(term, facts)
+            terms = [term, *map(_side, facts)]
+            if set(facts) in tried or len(facts) > MAX_FACTS or len(_atoms(terms)) > MAX_ATOMS:
+                continue
+            tried.append(set(facts))
+            vectors = list(vectors_among(ctx, _atoms(terms)))
+            if not _is_hopeless(ctx, term, facts, vectors):
+                yield _problem(goal, facts, nonzero, vectors)
+                if more := _cauchy_schwarz(ctx, vectors, _atoms(terms)):
+                    yield _problem(goal, facts + more, nonzero, vectors)
+
+
+def _cauchy_schwarz(ctx: Context, vectors: Sequence[Vectors], atoms: Sequence[Term]) -> list[Theorem]:
+    """Squares give it only times a norm, which is no use if the norm may be 0."""
+    pairs = [(family, u, v) for family in vectors for u, v in family.pairs_among(atoms)]
+    if len(pairs) > MAX_PAIRS:
+        return []
+    return [ctx.keep(("cauchy-schwarz", f.weight, f.ends, u, v), partial(f.cauchy_schwarz, u, v)) for f, u, v in pairs]
+
+
+def _side(known: Theorem) -> Term:
+    return known.claim.args[0]
+
+
+def _atoms(terms: Sequence[Term]) -> list[Term]:
+    return list(dict.fromkeys(atom for term in terms for atom in top_atoms(term)))
+
+
+def _is_linear(term: Term) -> bool:
+    """In its atoms. An exponential is never so, since exp(2*x) is a square."""
+    return all(sum(power for _, power in factors) <= 1 and not exp_part(factors) for factors in expand(term))
+
+
+def _useful(term: Term, facts: list[Theorem]) -> list[Theorem]:
+    """Without the facts that some value of an atom outside the goal would meet, whatever the other atoms are."""
+    own = top_atoms(term)
+    for atom in _atoms([_side(known) for known in facts]):
+        if atom in own or atom.op in ("sum", "exp"):
+            continue
+        with_it = [known for known in facts if atom in top_atoms(_side(known))]
+        lines = [linear_in(_side(known), atom) for known in with_it]
+        slopes = [literal(line[0]) if line else None for line in lines]
+        pulls = {slope > 0 if slope else None for slope in slopes}
+        if None not in pulls and (len(with_it) == 1 or len(pulls) == 1 and all(k.claim.op in SIGNS for k in with_it)):
+            return _useful(term, [known for known in facts if known not in with_it])
+    return facts
+
+
+def _is_enclosure(known: Theorem) -> bool:
+    return not known.claim.free and known.claim.op in SIGNS and len(expand(_side(known))) > 1
+
+
+def _inner_products(vectors: Sequence[Vectors]) -> list[Term]:
+    return list(dict.fromkeys(product for family in vectors for row in family.table() for product in row))
+
+
+def _is_hopeless(ctx: Context, term: Term, facts: Sequence[Theorem], vectors: Sequence[Vectors]) -> bool:
+    """Whether it is linear, which the solver has settled, or past floating point, or false of the bare atoms."""
+    terms = [term, *map(_side, facts)]
+    if not vectors and all(map(_is_linear, terms)):
+        return True
+    if any(not 1 / MAX_COEFFICIENT < abs(c) < MAX_COEFFICIENT for poly in map(expand, terms) for c in poly.values()):
+        return True
+    tied = {*_atoms([_side(known) for known in facts if known.claim.op == "="]), *_inner_products(vectors)}
+    return fails_in_the_abstract(ctx.samples, term, [_side(known) for known in facts if known.claim.op != "="], tied)
+
+
+def _problem(
+    goal: Goal, facts: Sequence[Theorem], nonzero: Sequence[Theorem], vectors: Sequence[Vectors]
+) -> SquareProblem:
+    ctx, denial = goal.ctx, normal(app("not", goal.formula))
+    products = _inner_products(vectors)
+    atoms = _atoms([goal.term, *map(_side, facts)])
+    signs = {atom: sign for atom in atoms if atom not in products and (sign := _sign(ctx, atom))}
+    equations = [known for known in facts if known.claim.op == "="]
+    for product in products:  # such as that the weights add up to 1
+        if right(simple := ctx.simplify(product)) is not product:
+            equations += normal_parts(simple)
+    equations = [_without_negative_powers(known) for known in equations]
+    # The sign of a squared norm is among the squares already.
+    hypotheses = [
+        known for known in facts if known.claim.op != "=" and (_side(known) not in products or _strict(known))
+    ]
+    hypotheses = _irredundant([*signs.values(), *map(_without_negative_powers, hypotheses)])
+    inequalities = [_without_negative_powers(assume(denial)), *hypotheses]
+    multiplying = len(inequalities)
+    for known in nonzero:
+        if set(atoms).issuperset(top_atoms(side := _side(known).args[0])) and not ctx.sign(side):
+            square = hence(app(">", side**2, 0), known, fact("square-sign", x=side))
+            inequalities.append(_without_negative_powers(square))
+    if not goal.strict and not any(_strict(known) and known.claim.free for known in inequalities[1:]):
+        inequalities += _away_from_zero(inequalities[0], signs, [atom for atom in atoms if atom not in products])
+
+    sides = [normal(_side(known)) for known in inequalities + equations]
+    # The order is lexicographic, so an equation is solved for the most compound of its atoms.
+    ordered = sorted(_atoms([*sides, *products]), key=lambda atom: (atom.op in PLAIN, not is_root(atom), -atom.size))
+    ring = PolynomialRing(*[atom for atom in ordered if atom.op != "exp"], *sides)
+    place = {unknown: number for number, unknown in enumerate(ring.unknowns)}
+    system = PolynomialSystem(
+        ring.ring,
+        [
+            Inequality(ring.polynomial(_side(known)), _strict(known), number < multiplying)
+            for number, known in enumerate(inequalities)
+        ],
+        Ideal(ring.ring, [ring.polynomial(_side(known)) for known in equations]),
+        frozenset(number for unknown, number in place.items() if unknown in signs or unknown.op == "exp"),
+        [np.array([[place[product] for product in row] for row in family.table()]) for family in vectors],
+    )
+    return SquareProblem(ring, system, denial, inequalities, equations, vectors)
+
+
+def _strict(known: Theorem) -> bool:
+    return known.claim.op == ">"
+
+
+def _sign(ctx: Context, atom: Term) -> Theorem | None:
+    options = (normal(relation(atom * sign, strict)) for sign in (1, -1) for strict in (True, False))
+    return next(filter(None, map(ctx.holds, options)), None)
+
+
+def _without_negative_powers(known: Theorem) -> Theorem:
+    """The comparison, multiplied by the exponential that makes it a polynomial in exponentials."""
+    lowest: dict[Term, Fraction | int] = {}
+    for factors in expand(_side(known)):
+        for atom, power in factors:
+            lowest[atom] = min(power, lowest.get(atom, 0))
+    shift = exponent(monomial((atom, -power) for atom, power in lowest.items()))
+    if shift is ZERO:
+        return known
+    side, scale = _side(known), app("exp", shift)
+    reason = fact("product-zero", x=scale, y=side) if known.claim.op == "=" else fact("exp-scale", x=shift, y=side)
+    return hence(normal(app(known.claim.op, scale * side, 0)), known, reason)
+
+
+def _irredundant(inequalities: Sequence[Theorem]) -> list[Theorem]:
+    """Without the linear ones that follow from the others. Each would double the number of products."""
+    kept = list({known.claim: known for known in inequalities}.values())
+    for known in list(kept):
+        others = [other for other in kept if other is not known and _is_linear(_side(other))]
+        covered = set(_atoms([_side(other) for other in others])).issuperset(top_atoms(_side(known)))
+        if covered and _is_linear(_side(known)) and deduce(known.claim, others):
+            kept.remove(known)
+    return kept
+
+
+def _away_from_zero(denial: Theorem, signs: dict[Term, Theorem], atoms: Sequence[Term]) -> list[Theorem]:
+    """A multiplier of the goal must be positive. If the goal holds at the origin, the distance from there will do."""
+    free = [atom for atom in atoms if atom.free and atom not in signs]
+    signed = [atom for atom in signs if atom.free]
+    monomials = list(expand(_side(denial)))
+    for group in (signed, free, signed + free):
+        zeros = [next((atom for atom, _ in factors if atom in group), None) for factors in monomials]
+        if all(zeros):
+            distance = sum((_side(signs[atom]) if atom in signs else atom**2 for atom in group), ZERO)
+            reasons = [signs.get(atom) or fact("square-sign", x=atom) for atom in group]
+            for factors, atom in zip(monomials, filter(None, zeros), strict=True):
+                reasons.append(fact("product-zero", x=monomial_term(divided(factors, alone(atom))), y=atom))
+            return [hence(normal(app(">", distance, 0)), denial, *reasons)]
+    return []
