@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,13 +23,15 @@ MAX_SOLUTIONS = 7  # for one template
 MAX_ITERATIONS = 60
 MAX_BITS = 5_000  # of a number in a certificate
 _ACCURACY = 1e-11  # asked of the solver
-_NO_MARGIN = 1e-10  # a least eigenvalue below this is taken for zero; the traces add up to 1
-_CLEAR_MARGIN = 1e-7  # past this, either way, there is no smaller face to find
-_CANCELLED = 1e-13  # what floating point may leave of terms that cancel
+_CLEAR_MARGIN = 1e-7  # a least eigenvalue nearer to zero than this may be zero; the traces add up to 1
+_CANCELLED = 1e-13  # what floating point may leave of terms that cancel, relative to them
 _DEPENDENT = 1e-10  # a pivot, relative to the first
 _MAGNIFICATION = 1e4  # of what an integer vector has outside a subspace, against its length
 _STRAYS = (2e-2, 4e-4)  # how far outside a subspace one of its integer vectors may seem to be
-_ROUNDING_BITS = range(2, 48, 3)
+_ROUNDING_BITS = range(0, 48, 3)
+_EXACT_TRIES = 2  # of one solution
+_UNEVEN_BITS = 8  # between the largest coefficient and the least, from which scaling is tried
+_MOST_SCALING_BITS = 30
 
 
 class Square(NamedTuple):
@@ -43,7 +46,7 @@ class SquareCertificate(NamedTuple):
 
 @dataclass(frozen=True)
 class _Face:
-    """A block whose Gram matrix is `basis R basis'`, where R is to be positive definite."""
+    """A block whose Gram matrix is `basis R basis'`, where R is the unknown."""
 
     block: GramBlock
     basis: Integers  # as columns
@@ -54,7 +57,9 @@ class _Face:
         return int(self.basis.shape[1])
 
     def within(self, basis: Integers) -> _Face:
-        return _Face(self.block, self.basis @ basis, self.rows, basis.T @ self.tensor @ basis)
+        tensor = basis.T @ self.tensor @ basis
+        tensor[np.abs(tensor) < _CANCELLED * (np.abs(basis.T) @ np.abs(self.tensor) @ np.abs(basis))] = 0
+        return _Face(self.block, self.basis @ basis, self.rows, tensor)
 
 
 def work(template: Template) -> int:
@@ -77,7 +82,8 @@ def certificate(template: Template, meter: Meter) -> SquareCertificate | None:
 
 
 def _by_facial_reduction(template: Template, meter: Meter) -> SquareCertificate | None:
-    waiting = [list(_whole_faces(template))]
+    whole = list(_whole_faces(template))
+    waiting = [*_rescaled(template, whole), whole]
     for _ in range(MAX_SOLUTIONS):
         if not waiting:
             break
@@ -87,11 +93,31 @@ def _by_facial_reduction(template: Template, meter: Meter) -> SquareCertificate 
         seconds = meter(_work([len(face) for face in faces], len(rows)))
         margin, primal, dual = _solve(faces, matrix[rows], seconds)
         meter(0)
-        if margin > _NO_MARGIN and (found := _rounded(template, faces, primal, matrix, rows, pivots)):
-            return found
+        if margin > -_CLEAR_MARGIN:
+            for entries in islice(_roundings(faces, primal, matrix[rows], pivots), _EXACT_TRIES):
+                if found := _exact(template, faces, entries, rows, pivots):
+                    return found
+        elif faces is whole:
+            break
         if abs(margin) < _CLEAR_MARGIN:
             waiting += _smaller_faces(faces, primal, dual)
     return None
+
+
+def _rescaled(template: Template, faces: Sequence[_Face]) -> Iterator[list[_Face]]:
+    """If the coefficients differ much in size, the faces with each monomial scaled so that they differ least."""
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.linalg import lsqr
+
+    monomial, row, column, value = template.coefficients
+    if not len(value) or np.ptp(sizes := np.log2(np.abs(value))) < _UNEVEN_BITS:
+        return
+    count = sum(map(len, faces))
+    places = np.tile(np.arange(len(value)), 3), np.r_[row, column, count + monomial]
+    bits = lsqr(csr_matrix((np.ones(3 * len(value)), places)), -sizes)[0][:count]
+    scales = 2 ** np.rint(np.minimum(bits - bits.min(), _MOST_SCALING_BITS)).astype(np.int64)
+    parts = np.split(scales, np.cumsum([len(face) for face in faces])[:-1])
+    yield [face.within(np.diag(part)) for face, part in zip(faces, parts, strict=True)]
 
 
 def _smaller_faces(faces: Sequence[_Face], primal: Sequence[Floats], dual: Sequence[Floats]) -> Iterator[list[_Face]]:
@@ -143,7 +169,8 @@ def _matrix(faces: Sequence[_Face], count: int) -> Floats:
         part[face.rows] = face.tensor[:, i, j] * np.where(i == j, 1, 2)
         parts.append(part)
     matrix = np.hstack(parts)
-    matrix[np.abs(matrix) < _CANCELLED] = 0
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    matrix /= np.where(lengths > 0, lengths, 1)
     return matrix
 
 
@@ -151,18 +178,11 @@ def _independent(matrix: Floats) -> tuple[Integers, Integers]:
     """The rows and the columns of a largest submatrix that is well conditioned."""
     from scipy.linalg import qr
 
-    matrix = _unit_rows(matrix)
     triangle, columns = qr(matrix, mode="r", pivoting=True)
     diagonal = np.abs(triangle.diagonal())
     columns = columns[: np.count_nonzero(diagonal > _DEPENDENT * diagonal.max(initial=0))]
     _, rows = qr(matrix[:, columns].T, mode="r", pivoting=True)
     return rows[: len(columns)], columns
-
-
-def _unit_rows(matrix: Floats) -> Floats:
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    scaled: Floats = matrix / np.where(lengths > 0, lengths, 1)
-    return scaled
 
 
 def _solve(faces: Sequence[_Face], matrix: Floats, seconds: float) -> tuple[float, list[Floats], list[Floats]]:
@@ -176,7 +196,7 @@ def _solve(faces: Sequence[_Face], matrix: Floats, seconds: float) -> tuple[floa
 
     _, i, j = _triangles(faces).T
     identity, stretch = (i == j).astype(float), np.where(i == j, 1, math.sqrt(2))
-    combination = np.vstack([_unit_rows(matrix) / stretch, identity]).T
+    combination = np.vstack([matrix / stretch, identity]).T
     constraints = csc_matrix(-np.vstack([identity @ combination, combination]))
     count = combination.shape[1]
     objective, limits = np.zeros(count), np.zeros(len(i) + 1)
@@ -215,33 +235,29 @@ def _range(primal: Floats, dual: Floats) -> tuple[Integers, Floats]:
     return short, np.linalg.norm(short @ kernel, axis=1)
 
 
-def _rounded(
-    template: Template,
-    faces: Sequence[_Face],
-    primal: Sequence[Floats],
-    matrix: Floats,
-    rows: Integers,
-    pivots: Integers,
-) -> SquareCertificate | None:
-    """Round all entries but the pivots, as coarsely as leaves the matrices definite, and solve for those exactly."""
+def _roundings(faces: Sequence[_Face], primal: Sequence[Floats], matrix: Floats, pivots: Integers) -> Iterator[Floats]:
+    """Whole numbers for all entries but the pivots, the smallest first, that seem to leave the matrices semidefinite.
+
+    A singular matrix may stay so, where the equations leave no freedom, as in a quadratic form.
+    """
     entries = np.concatenate([q[np.tril_indices(len(q))] for q in primal])
-    entries /= np.abs(entries).max()
     entries[pivots] = 0
-    equations = _unit_rows(matrix[rows])
-    to_pivots = -np.linalg.solve(equations[:, pivots], equations)
-    for bits in _ROUNDING_BITS:
-        whole = np.rint(entries * 2.0**bits)
+    to_pivots = -np.linalg.solve(matrix[:, pivots], matrix)
+    for bits in _ROUNDING_BITS if entries.any() else ():
+        whole = np.rint(entries * 2.0**bits / np.abs(entries).max())
         trial = whole.copy()
         trial[pivots] = to_pivots @ whole
-        if all(np.linalg.eigvalsh(q)[0] > _ACCURACY * 2.0**bits for q in _matrices(faces, trial)):
-            return _exact(template, faces, [fmpq(int(entry)) for entry in whole], rows, pivots)
-    return None
+        grams, noise = _matrices(faces, trial), _CANCELLED * np.abs(trial).max()
+        is_positive = any(face.block.is_positive and q[0, 0] > noise for face, q in zip(faces, grams, strict=True))
+        if is_positive and all(np.linalg.eigvalsh(q)[0] > -noise for q in grams):
+            yield whole
 
 
 def _exact(
-    template: Template, faces: Sequence[_Face], entries: list[fmpq], rows: Integers, pivots: Integers
+    template: Template, faces: Sequence[_Face], whole: Floats, rows: Integers, pivots: Integers
 ) -> SquareCertificate | None:
-    system, unknowns = template.system, _triangles(faces).tolist()
+    """Solve for the pivots in rational numbers."""
+    system, unknowns, entries = template.system, _triangles(faces).tolist(), [fmpq(int(entry)) for entry in whole]
     equation = {tuple(monomial): row for row, monomial in enumerate(template.monomials[rows].tolist())}
 
     def as_column(poly: fmpq_mpoly, matrix: fmpq_mat, column: int) -> None:
@@ -257,14 +273,14 @@ def _exact(
 
     def total() -> fmpq_mpoly:
         bases = [fmpq_mat(face.basis.tolist()) for face in faces]
-        whole = [np.array((v * gram * v.transpose()).tolist()) for v, gram in zip(bases, grams(), strict=True)]
-        parts = [_polynomial(system, face.block, gram) for face, gram in zip(faces, whole, strict=True)]
+        full = [np.array((v * gram * v.transpose()).tolist()) for v, gram in zip(bases, grams(), strict=True)]
+        parts = [_polynomial(system, face.block, gram) for face, gram in zip(faces, full, strict=True)]
         return sum(parts, system.ring.constant(0))
 
     square, rest = fmpq_mat(len(rows), len(rows)), fmpq_mat(len(rows), 1)
     for column, pivot in enumerate(pivots):
         k, i, j = unknowns[pivot]
-        gram = np.outer(faces[k].basis[:, i], faces[k].basis[:, j]) * (1 if i == j else 2)
+        gram = np.outer(faces[k].basis[:, i].astype(object), faces[k].basis[:, j]) * (1 if i == j else 2)
         as_column(_polynomial(system, faces[k].block, gram), square, column)
     as_column(-total(), rest, 0)
     try:
@@ -275,8 +291,14 @@ def _exact(
     remainder, multiples = system.ideal.divide(total())
     if remainder:
         return None
-    terms = [(face.block, _squares(face, gram)) for face, gram in zip(faces, grams(), strict=True)]
-    return SquareCertificate(terms, multiples) if all(squares for _, squares in terms) else None
+    terms = []
+    for face, gram in zip(faces, grams(), strict=True):
+        squares = _squares(face, gram)
+        if squares is None:
+            return None
+        if squares:
+            terms.append((face.block, squares))
+    return SquareCertificate(terms, multiples) if any(block.is_positive for block, _ in terms) else None
 
 
 def _polynomial(system: PolynomialSystem, block: GramBlock, gram: Integers) -> fmpq_mpoly:
@@ -288,19 +310,21 @@ def _polynomial(system: PolynomialSystem, block: GramBlock, gram: Integers) -> f
     return system.ring.from_dict(terms) * block.factor * block.scale
 
 
-def _squares(face: _Face, gram: fmpq_mat) -> list[Square]:
-    """The LDL' decomposition, or nothing if the matrix is not positive definite or the numbers grow too long."""
+def _squares(face: _Face, gram: fmpq_mat) -> list[Square] | None:
+    """The LDL' decomposition, or None if the matrix is not semidefinite or the numbers grow too long."""
     basis, found = fmpq_mat(face.basis.T.tolist()), []
     for k in range(len(face)):
         pivot, row = gram[k, k], fmpq_mat([[gram[k, j] for j in range(len(face))]])
+        if not any(row.entries()):
+            continue
         if pivot <= 0:
-            return []
+            return None
         gram -= row.transpose() * row / pivot
         numerators, denominator = (row * basis).numer_denom()
         whole = [int(entry) for entry in numerators.entries()]
         common = math.gcd(*whole)
         weight = face.block.scale * fmpq(common, denominator) ** 2 / pivot
         if weight.height_bits() > MAX_BITS:
-            return []
+            return None
         found.append(Square(weight, [entry // common for entry in whole]))
     return found
