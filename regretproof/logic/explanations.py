@@ -10,7 +10,7 @@ _STOP = ". "  # which no formula has in it
 _IF_FALSE = {
     "lemma hypothesis": "the lemma does not apply as it is used",
     "summands": "the sums must be compared as wholes",
-    "step": "an induction would need a stronger claim",
+    "step": "an induction would need a stronger claim or a later base",
 }
 
 

@@ -17,7 +17,8 @@ from regretproof.prover.search.driver import Driver, Strategy
 from regretproof.prover.search.engine.goals import prove
 
 DIAGNOSIS_SECONDS = 2.0  # at most
-_SUBGOAL_SHARE = 0.5  # of that time
+_MENDING_SHARE = 0.5  # of that time, for a claim that is already decided
+_SUBGOAL_SHARE = 0.5  # of the time for an undecided claim
 
 
 def diagnose(driver: Driver, formula: Term, strategy: Strategy, is_defined: bool) -> Diagnosis:
@@ -36,6 +37,7 @@ def diagnose(driver: Driver, formula: Term, strategy: Strategy, is_defined: bool
 def diagnose_failure(driver: Driver, formula: Term, point: Point, strategy: Strategy = prove) -> Diagnosis | None:
     """For a formula that is false or undefined at the point. None unless a hypothesis mends it."""
     with suppress(*GAVE_UP):
-        if missing := missing_hypothesis(Trials.within(driver, formula, DIAGNOSIS_SECONDS), strategy, fails_at=point):
+        trials = Trials.within(driver, formula, _MENDING_SHARE * DIAGNOSIS_SECONDS)
+        if missing := missing_hypothesis(trials, strategy, fails_at=point):
             return Diagnosis(missing=missing)
     return None

@@ -161,11 +161,9 @@ class _HypothesisSearch:
         samples = Samples.draw(self._with(formula))
         if len(samples.where(self._is_substantial(formula))) < _LEAST_SAMPLES:
             return False
-        return (
-            samples.allows(defined(self.formula))
-            and samples.allows(self.formula)
-            and not _restates(formula, self.formula)
-        )
+        if not (samples.allows(defined(self.formula)) and samples.allows(self.formula)):
+            return False
+        return not _restates(formula, self.formula)
 
     def _with(self, hypothesis: Term) -> Statement:
         return replace(self.statement, hypotheses=(*self.statement.hypotheses, *conjuncts(hypothesis)))
@@ -177,7 +175,7 @@ class _HypothesisSearch:
     def _can_be_met(self, statement: Statement, hypothesis: Term) -> bool:
         needs = [applies(statement.claim), *map(applies, conjuncts(hypothesis))]
         wanted = replace(statement, hypotheses=(*statement.hypotheses, *conjuncts(conjunction(needs))))
-        return example(wanted, min(self.trials.seconds_each, self.trials.seconds_left)) is not None
+        return example(wanted, self.trials.seconds_for_one) is not None
 
 
 def _settles(trials: Trials, formula: Term, firm: frozenset[Term], strategy: Strategy, rounds: int) -> bool:

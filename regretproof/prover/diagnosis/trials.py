@@ -38,13 +38,17 @@ class Trials:
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
 
+    @property
+    def seconds_for_one(self) -> float:
+        return min(self.seconds_each, self.seconds_left)
+
     def shortened(self, share: float) -> Trials:
         deadline = time.monotonic() + share * self.seconds_left
         return replace(self, deadline=deadline, seconds_each=share * self.seconds_each)
 
     def proof(self, formula: Term, strategy: Strategy = prove, rounds: int = _ROUNDS) -> Theorem | None:
         session = self.driver.session
-        own, session.deadline = session.deadline, min(self.deadline, time.monotonic() + self.seconds_each)
+        own, session.deadline = session.deadline, time.monotonic() + self.seconds_for_one
         try:
             return self.driver.prove(formula, ROUNDS[:rounds], strategy)
         except GAVE_UP:
