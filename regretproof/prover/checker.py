@@ -300,6 +300,8 @@ class _Check:
         if scope.absurdity and (proof := _vacuously(scope.absurdity, line.written)):
             scripts = (proof.script,) if proof.script else ()
             return Verdict("proved", rules=("impossible case",), obligations=scripts), [proof]
+        if self.proof.point:
+            self.progress(None)
         turns = CLAIM if self.proof.erratum else STEP
         verdict, proofs = self._search(line, strategy, turns, self._deadline(), hopeful=bool(scope.granted))
         rests_on = scope.rests_on(*proofs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from regretproof.certification.results import Certificate, Certified
 from regretproof.language.plain.prooffile import Line
+from regretproof.logic.explanations import sentences
 from regretproof.logic.points import shown
 from regretproof.logic.statement import Point
 from regretproof.prover.results import StepResult
@@ -101,7 +102,9 @@ def proof_failure(entry: Certified) -> str:
     """Each misstatement and each step that failed; or else the one reason that the proof does not pass."""
     steps = entry.proof.result.steps if entry.proof and not entry.subject.proof.erratum else ()
     failed = [
-        f"{_step_problem(entry, step)}\n  {_quoted(step.line)}" + _block("counterexample", step.verdict.counterexample)
+        _step_problem(entry, step, ".\n  ")
+        + f"\n  {_quoted(step.line)}"
+        + _block("counterexample", step.verdict.counterexample)
         for step in steps
         if step.verdict.status != "proved"
     ]
@@ -117,8 +120,9 @@ def supposed(line: Line) -> str:
     return "{} in {}..{}".format(*line.round) if line.round else str(line.written)
 
 
-def _step_problem(entry: Certified, step: StepResult) -> str:
-    return f"{entry.subject.proof.path}:{step.line.number}: {step.verdict.status}: {step.verdict.message}"
+def _step_problem(entry: Certified, step: StepResult, between_sentences: str = ". ") -> str:
+    message = between_sentences.join(sentences(step.verdict.message))
+    return f"{entry.subject.proof.path}:{step.line.number}: {step.verdict.status}: {message}"
 
 
 def search_failure(entry: Certified) -> str:
