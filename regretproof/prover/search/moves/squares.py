@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from regretproof.logic.normal import TooLargeError
+from regretproof.logic.normal import TooLargeError, expand
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import top_atoms
@@ -19,8 +19,11 @@ from regretproof.prover.search.support.square_proofs import from_certificate
 
 # What to add to the degree in the atoms that have a sign, and in the others.
 EXTRA_DEGREES = ((0, 0), (1, 0), (2, 0), (0, 2), (3, 0), (1, 2), (4, 0), (2, 2), (0, 4))
-# The units of work that one goal may take in one round: so many, times so much for each unit of the budget left.
-LEAST_WORK, WORK_PER_BUDGET, MOST_WORK = 300, 3, 20_000
+# The units of work that a goal may take in one round. A long goal gets more, since every other move is slow on it too.
+LEAST_WORK = 250
+WORK_PER_MONOMIAL = 10
+WORK_PER_BUDGET = 3  # a factor, for each unit of the budget left
+MOST_WORK = 20_000
 
 
 def sum_of_squares(goal: Goal) -> Iterator[ProofMove]:
@@ -52,7 +55,8 @@ class _CertificateSearch:
 
     def run(self, analytic: bool, budget: float) -> Theorem | None:
         chosen = [problem for problem in self.problems if _is_analytic(problem.ring.unknowns) == analytic]
-        stop = self.session.work + min(LEAST_WORK * WORK_PER_BUDGET**budget, MOST_WORK)
+        allowed = LEAST_WORK + WORK_PER_MONOMIAL * len(expand(self.goal.term))
+        stop = self.session.work + min(allowed * WORK_PER_BUDGET**budget, MOST_WORK)
         too_large: dict[SquareProblem, list[ExtraDegree]] = {problem: [] for problem in chosen}
         for extra in map(ExtraDegree._make, EXTRA_DEGREES):
             for problem in chosen:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.numeric.tables import Array
 from regretproof.prover.search.algebra import top_atoms
+from regretproof.prover.search.support.polynomial_systems import null_vectors
 
 STEPS = 40
 WALKERS = 128
@@ -22,14 +25,16 @@ _CLEAR = 1e-9  # a value, relative to the size of its terms
 
 
 @quiet
-def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], fixed: Collection[Term]) -> bool:
-    """Whether a walk downhill from the samples makes the goal negative and no fact so. Then no algebra can prove it.
+def fails_in_the_abstract(samples: Samples, goal: Term, comparisons: Sequence[Term], fixed: Collection[Term]) -> bool:
+    """Whether a walk downhill from the samples makes the goal negative and keeps the normal comparisons true.
 
-    Each step scales one atom that is not `fixed`, so every atom keeps its sign.
+    If so, no algebra can prove the goal from them. Each step scales some atoms, so every atom keeps its sign.
     """
-    atoms = list(dict.fromkeys(atom for term in (goal, *facts) for atom in top_atoms(term)))
-    loose = [place for place, atom in enumerate(atoms) if atom not in fixed]
-    if not loose or not len(samples):
+    facts = [claim.args[0] for claim in comparisons if claim.op != "="]
+    equations = [claim.args[0] for claim in comparisons if claim.op == "="]
+    atoms = list(dict.fromkeys(atom for term in (goal, *facts, *equations) for atom in top_atoms(term)))
+    directions = _directions(atoms, equations, fixed)
+    if not len(directions) or not len(samples):
         return False
     polys = [expand(term) for term in (goal, *facts)]
     monomials = list(dict.fromkeys(factors for poly in polys for factors in poly))
@@ -45,10 +50,10 @@ def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], f
     for place, column in zip(*np.nonzero(powers), strict=True):
         values[:, column] *= points[:, place] ** powers[place, column]
     heights, random = height(values), np.random.default_rng(0)
-    moved = random.choice(loose, (STEPS, WALKERS))
+    rates, moved = directions @ powers, random.integers(len(directions), size=(STEPS, WALKERS))
     strides = random.choice(_STRIDES, (STEPS, WALKERS)) * random.normal(size=(STEPS, WALKERS))
     for step in range(STEPS):
-        trial = values * np.exp(strides[step, :, None] * powers[moved[step]])
+        trial = values * np.exp(strides[step, :, None] * rates[moved[step]])
         new = height(trial)
         lower = new < heights
         values[lower], heights[lower] = trial[lower], new[lower]
@@ -58,3 +63,14 @@ def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], f
             best = np.resize(np.argsort(heights)[:_SURVIVORS], WALKERS)
             values, heights = values[best], heights[best]
     return False
+
+
+def _directions(atoms: Sequence[Term], equations: Sequence[Term], fixed: Collection[Term]) -> Array:
+    """The ways to scale the atoms that scale all the terms of each equation alike, as a row of powers for each."""
+    rows = [[Fraction(atom is other) for atom in atoms] for other in fixed]
+    for equation in equations:
+        first, *others = map(dict, expand(equation))
+        rows += [[Fraction(other.get(atom, 0) - first.get(atom, 0)) for atom in atoms] for other in others]
+    unit = math.lcm(*[entry.denominator for row in rows for entry in row])
+    found = np.array(null_vectors([[int(entry * unit) for entry in row] for row in rows], len(atoms)), dtype=float)
+    return found / np.abs(found).max(axis=1, keepdims=True) if len(found) else found

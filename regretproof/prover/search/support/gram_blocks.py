@@ -12,11 +12,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mpoly, fmpz_mat
+from flint import fmpq, fmpq_mpoly
 from numpy.typing import NDArray
 
 from regretproof.logic.normal import TooLargeError
-from regretproof.prover.search.support.polynomial_systems import Integers, PolynomialSystem, exponents
+from regretproof.prover.search.support.polynomial_systems import Integers, PolynomialSystem, exponents, null_vectors
 
 Floats = NDArray[np.float64]
 # Counts some units of work, and gives the seconds that are left. It raises if there are none.
@@ -166,9 +166,8 @@ class _Region:
             own = unit[table.diagonal()]
             steps.append((own[:, None] + own[None, :] - 2 * unit[table]).reshape(-1, self.count))
         stacked = np.vstack(steps)
-        kernel, size = fmpz_mat((stacked.T @ stacked).tolist()).nullspace()
-        columns = [_primitive([int(entry) for entry in column]) for column in kernel.transpose().tolist()[:size]]
-        return np.array(columns, dtype=np.int64).reshape(size, self.count).T
+        vectors = null_vectors((stacked.T @ stacked).tolist(), self.count)
+        return np.array(vectors, dtype=np.int64).reshape(-1, self.count).T
 
     def _products(self, start: tuple[int, ...], places: Sequence[int], repeat: bool) -> list[tuple[int, ...]]:
         """The ways to multiply `start` by these inequalities within the bounds, the shortest first."""
@@ -222,11 +221,6 @@ class _Region:
             for table, (vectors, rows) in enumerate(map(np.nonzero, tables)):
                 if len(rows):
                     yield GramBlock(places, system.product(places), candidates[rows], table=table, vectors=vectors)
-
-
-def _primitive(vector: list[int]) -> list[int]:
-    divisor = int(np.gcd.reduce(np.array(vector, dtype=object)))
-    return [entry // divisor for entry in vector]
 
 
 def _sign_classes(monomials: Integers, supports: Sequence[Integers], tables: Sequence[Integers]) -> Integers:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from flint import fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
@@ -15,6 +16,13 @@ Integers = NDArray[np.int64]
 def exponents(poly: fmpq_mpoly) -> Integers:
     """A row for each monomial, the leading one first."""
     return np.array(poly.monoms(), dtype=np.int64).reshape(len(poly), poly.context().nvars())
+
+
+def null_vectors(rows: list[list[int]], width: int) -> list[list[int]]:
+    """A basis of the vectors that are orthogonal to the rows, each in lowest terms."""
+    kernel, size = fmpz_mat(rows or [[0] * width]).nullspace()
+    vectors = [[int(entry) for entry in column] for column in kernel.transpose().tolist()[:size]]
+    return [[entry // math.gcd(*vector) for entry in vector] for vector in vectors]
 
 
 class Ideal:

@@ -137,8 +137,7 @@ def _is_hopeless(ctx: Context, term: Term, facts: Sequence[Theorem], vectors: Se
         return True
     if any(not 1 / MAX_COEFFICIENT < abs(c) < MAX_COEFFICIENT for poly in map(expand, terms) for c in poly.values()):
         return True
-    tied = {*_atoms([_side(known) for known in facts if known.claim.op == "="]), *_inner_products(vectors)}
-    return fails_in_the_abstract(ctx.samples, term, [_side(known) for known in facts if known.claim.op != "="], tied)
+    return fails_in_the_abstract(ctx.samples, term, [known.claim for known in facts], _inner_products(vectors))
 
 
 def _problem(
