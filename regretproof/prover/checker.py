@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Protocol
 
 from regretproof.errors import ContradictionError, InputError
@@ -276,7 +277,8 @@ class _Check:
         try:
             strategy = self._strategy(line, scope)
         except InputError as error:
-            verdict, proofs = self._refuted(line.formula) or Verdict("unknown", None, str(error)), list[Theorem]()
+            unusable = Verdict("unknown", None, f"{error}{_misspelt_label(self.proof, line)}")
+            verdict, proofs = self._refuted(line.formula) or unusable, list[Theorem]()
         else:
             verdict, proofs = self._settle(line, scope, strategy)
         if not proofs:
@@ -357,6 +359,15 @@ def _vacuously(absurdity: Theorem, formula: Term) -> Theorem | None:
     with suppress(TooLargeError):
         return deduce(formula, [absurdity])
     return None
+
+
+def _misspelt_label(proof: ProofFile, step: Line) -> str:
+    """A hint of one word that is no label is read as the name of a theorem."""
+    labels = [line.label for line in proof.lines if line.label and line.number < step.number and line.kind != "cite"]
+    for hint in step.hints:
+        if isinstance(hint, Use) and not hint.values and (close := get_close_matches(hint.theorem, labels, n=1)):
+            return f"; did you mean the label {close[0]}?"
+    return ""
 
 
 def _how_to_give_a_point(proof: ProofFile) -> str:

@@ -31,6 +31,11 @@ def test_a_step_may_name_hypotheses_definitions_and_steps():
     assert result.status == "proved"
 
 
+def test_a_misspelt_label_is_pointed_out():
+    message = check("assume sign: x > 0\nshow x >= 0 by sing").message
+    assert message.endswith("there is no theorem sing; did you mean the label sign?")
+
+
 def test_cases_are_known_as_implications_and_definedness_leans_on_them():
     result = check(
         "define y = (log(x) if x > 1 else 0)\n"
