@@ -174,7 +174,10 @@ def positive_on(term: Term, box: Box, pieces: int) -> bool:
     with ctx.workprec(_PRECISION):
         for _ in range(pieces):
             part = pending.pop()
-            if not any(_positive_at_once(option, part) for option in options):
+            if (doubt := _in_doubt(options[0], part)) is not None and all(
+                _in_doubt(option, part) is not None for option in options[1:]
+            ):
+                part = dict(doubt) if len(options) == 1 else part
                 if not part or _ball(term, _centre(part)) <= 0:
                     return False
                 x = max(part, key=lambda x: (part[x][1] - part[x][0]) / (box[x][1] - box[x][0] or 1))
@@ -189,24 +192,25 @@ def _centre(box: Box) -> dict[Term, arb]:
     return {x: _exact((low + high) / 2) for x, (low, high) in box.items()}
 
 
-def _positive_at_once(term: Term, box: Box) -> bool:
+def _in_doubt(term: Term, box: Box) -> Box | None:
+    """None if the term is positive on the box. Otherwise the box, or a face of it on which the term is least."""
     balls = {x: _exact(low).union(_exact(high)) for x, (low, high) in box.items()}
     values, centre = dict(balls), _centre(box)
     rough = _ball(term, values)
     if rough > 0 or not rough.is_finite():
-        return bool(rough > 0)
+        return None if rough > 0 else box
     middle = _ball(term, dict(centre))
     if not middle > 0:
-        return False
+        return box
     try:  # A slope is nan unless the term is smooth on the whole box.
         slopes = {x: _ball(derivative(term, x), values) for x, (low, high) in box.items() if low != high}
     except NotSmoothError:
-        return False
+        return box
     if middle + sum(slope * (balls[x] - centre[x]) for x, slope in slopes.items()) > 0:  # the mean value theorem
-        return True
+        return None
     # Where the term rises in x it is least at the low end, and where it falls, at the high end.
     face = {x: (box[x][0], box[x][0]) for x, slope in slopes.items() if slope > 0}
     face |= {x: (box[x][1], box[x][1]) for x, slope in slopes.items() if slope < 0}
     if face:
-        return _positive_at_once(term, {**box, **face})
-    return len(slopes) == 1 and bool(_taylor_model(term, next(iter(slopes)), centre, balls) > 0)
+        return _in_doubt(term, {**box, **face})
+    return None if len(slopes) == 1 and _taylor_model(term, next(iter(slopes)), centre, balls) > 0 else box

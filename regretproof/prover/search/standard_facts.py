@@ -25,7 +25,8 @@ _DERIVED: dict[str, tuple[str, ...]] = {
     "exp-scale": ("(y >= 0 implies exp(x)*y >= 0) and (y > 0 implies exp(x)*y > 0)",),
     "product-nonzero": ("x != 0 and y != 0 implies x*y != 0",),
     "square-sign": ("x^2 >= 0 and (x != 0 implies x^2 > 0)",),
-    "square-order": ("y >= 0 implies (x^2 <= y^2 implies x <= y) and (x^2 < y^2 implies x < y)",),
+    **{f"power-{k}-order": (f"y >= 0 implies (x^{k} <= y^{k} implies x <= y) and (x^{k} < y^{k} implies x < y)",)
+       for k in range(2, LIMITS.root_degree + 1)},
     "inverse-sign": ("(x > 0 implies 1/x > 0) and (x < 0 implies 1/x < 0)", "inverse, x"),
     "inverse-unique": ("x * y = 1 implies 1/x = y", "inverse, x"),
     "log-inverse": ("x > 0 implies log(1/x) = -log(x)", "inverse, x", "log-product, x, 1/x", "log-order, x*(1/x), 1",

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import combinations
 
-from regretproof.logic.normal import Monomial, normal
+from regretproof.logic.normal import Monomial, expand, monomial_term, normal
 from regretproof.logic.terms import ONE, ZERO, Term, app
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import (
+    PLAIN,
     alone,
     atoms,
     body_at,
+    degree,
     exp_parts,
     exponent,
     is_square_root,
@@ -22,7 +24,7 @@ from regretproof.prover.search.algebra import (
 from regretproof.prover.search.derived_rules import hence, right
 from regretproof.prover.search.engine.comparisons import swapped
 from regretproof.prover.search.engine.context import Context
-from regretproof.prover.search.engine.goals import Goal, ProofMove, prove_all
+from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.search.support.bounds import Bound, all_pivots, already_proved
@@ -33,6 +35,7 @@ from regretproof.prover.search.support.sum_signs import term_by_term
 # The increasing functions, with the standard fact that says so; and an argument that is always worth comparing with.
 _ORDER = {"exp": "exp-order", "log": "log-order", "sqrt": "root-order", "floor": "floor-order"}
 _LANDMARKS = {"exp": [ZERO], "log": [ONE]}
+COMPARED_MONOMIALS = 6
 
 
 def by_direct_bounds(goal: Goal) -> Iterator[ProofMove]:
@@ -43,7 +46,8 @@ def by_direct_bounds(goal: Goal) -> Iterator[ProofMove]:
 def by_inner_bounds(goal: Goal) -> Iterator[ProofMove]:
     """By a bound on what is inside the atom: the argument of an increasing function, or the terms of a sum."""
     ctx, term = goal.ctx, goal.term
-    return eliminations(goal, chain(_by_monotonicity(ctx, term), _maxima_above_means(ctx, term), _in_sums(ctx, term)))
+    kinds = (_by_monotonicity, _maxima_above_means, _in_sums, _between_high_powers)
+    return eliminations(goal, (bound for kind in kinds for bound in kind(ctx, term)))
 
 
 def _increasing_parts(term: Term) -> Iterator[tuple[str, Term, Monomial]]:
@@ -64,6 +68,8 @@ def _by_monotonicity(ctx: Context, term: Term) -> Iterator[Bound]:
     varying = [(function, u, pivot) for function, u, pivot in parts if u.free]
     for function, u, pivot in varying[: LIMITS.monotone_arguments]:
         others = [v for other, v, _ in parts if other == function]
+        if top_atoms(u, "/"):  # x*y/(x + y) is below x
+            others += [name for name in top_atoms(u) if name.op == "var" and not name.integer]
         for v in dict.fromkeys([*others, *_LANDMARKS.get(function, []), *neighbours(ctx, u)]):
             if v is u:
                 continue
@@ -83,6 +89,23 @@ def _prove_increase(ctx: Context, function: str, low: Term, high: Term, strict: 
     goal = relation(app(function, high) - app(function, low), strict)
     needs = [relation(high - low, strict), *_domain(function, low)]
     return prove_all(ctx, goal, needs, budget, fact(_ORDER[function], x=low, y=high))
+
+
+def _between_high_powers(ctx: Context, term: Term) -> Iterator[Bound]:
+    """The solver fails on high degrees, but the sign of one monomial and the order of two are easy."""
+    monomials = [monomial_term(factors) for factors in expand(term)]
+    high = [m for m in monomials if degree(relation(m, strict=False)) > LIMITS.solver_degree]
+    if not high or len(monomials) > COMPARED_MONOMIALS or not all(atom.op in PLAIN for atom in atoms(term)):
+        return
+    for a, b in combinations([*monomials, ZERO], 2):
+        for gap in (normal(a - b), normal(b - a)) if a in high or b in high else ():
+            if len(expand(gap)) < len(monomials) and ctx.allows(relation(gap, strict=False)):
+                pivots = tuple(next(iter(expand(m))) for m in (a, b) if m in high)
+                yield Bound(gap, partial(_prove_sign, ctx, gap), "monotonicity", pivots)
+
+
+def _prove_sign(ctx: Context, term: Term, strict: bool, budget: float) -> Theorem | None:
+    return prove(ctx, relation(term, strict), budget)
 
 
 def _maxima_above_means(ctx: Context, term: Term) -> Iterator[Bound]:

@@ -28,6 +28,12 @@ Split = tuple[int, list[Term]]  # a cost, and the cases
 
 
 def case_splits(goal: Goal) -> Iterator[ProofMove]:
+    if powers := [atom for atom in atoms(goal.formula) if is_opaque_power(atom)]:
+        # The case of a base 0 is over at once, and until it is, the power has no logarithm. So one order will do.
+        deciding = _deciding(min(powers, key=lambda power: power.size))
+        if goal.ctx.sign(deciding, strict=False) and len(cases := _possible_signs(goal.ctx, deciding)) > 1:
+            yield goal.split(0, cases)
+            return
     splits = [*_on_facts(goal), *_on_atoms(goal)]
     if goal.formula.op in SIGNS:
         splits += _on_signs(goal)
@@ -73,7 +79,6 @@ def _on_atoms(goal: Goal) -> Iterator[Split]:
         elif atom.op == "argmax" and offset(atom.last)[1] > 0 and atom.last.free:
             yield 1, [app("=", atom, atom.last), app("<", atom, atom.last)]
         elif is_opaque_power(atom):
-            # The case of a base 0 is over at once, and until it is, the power has no logarithm.
             deciding = _deciding(atom)
             yield 0 if ctx.sign(deciding, strict=False) else 1, _possible_signs(ctx, deciding)
         elif atom.op == "/" and not ctx.sign(atom.args[1]):

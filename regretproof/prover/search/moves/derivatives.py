@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from regretproof.logic.normal import expand, monomial_term, normal, poly_term
-from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction
+from regretproof.logic.terms import ONE, ZERO, Term, app, ascending, conjunction
 from regretproof.prover.kernel.rules import Theorem, deduce, discharge, increasing, slope_condition
 from regretproof.prover.search.algebra import (
     PLAIN,
@@ -26,7 +26,7 @@ from regretproof.prover.search.algebra import (
     replace,
     top_atoms,
 )
-from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.derived_rules import hence, right
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.engine.tidying import tidy
@@ -60,6 +60,22 @@ def from_anchors(goal: Goal) -> Iterator[ProofMove]:
                 yield ProofMove(1 if is_promising else 2, run, "derivative")
             elif any(stretches) and is_tight and rank < LIMITS.split_functions:
                 yield goal.split(2, [app("<=", f.atom, anchor), app(">=", f.atom, anchor)])
+
+
+def of_quotients(goal: Goal) -> Iterator[ProofMove]:
+    """Clearing the denominators may spoil a derivative that is simple, such as that of tanh."""
+    low, high = ascending(goal.formula)
+    simple = goal.ctx.simplify(high - low)
+    if any(not all(map(is_algebraic, atoms(inverse))) for inverse in top_atoms(right(simple), "/") if inverse.free):
+        uncleared = Goal(goal.ctx, relation(right(simple), goal.formula.op in ("<", ">")))
+        for move in from_anchors(uncleared):
+            if move.name == "derivative":
+                yield ProofMove(move.cost, partial(_restated, goal, move, simple), move.name)
+
+
+def _restated(goal: Goal, move: ProofMove, equation: Theorem, budget: float) -> Theorem | None:
+    shown = move.run(budget)
+    return hence(goal.formula, shown, equation) if shown else None
 
 
 def _anchors(ctx: Context, f: GoalFunction) -> Iterator[Term]:
@@ -183,4 +199,5 @@ def _prove_from_anchor(
         if rise is None:
             return None
         proofs.append(rise)
-    return deduce(goal.formula, [*proofs, *known, tidy(ctx, relation(f.at(f.atom), goal.strict))])
+    forms = dict.fromkeys([relation(f.at(f.atom), goal.strict), goal.formula])
+    return deduce(goal.formula, [*proofs, *known, *[tidy(ctx, form) for form in forms]])

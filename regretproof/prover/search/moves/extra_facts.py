@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
+from itertools import product
 
-from regretproof.logic.terms import app, quantifiers
+import numpy as np
+
+from regretproof.logic.terms import Term, app, quantifiers
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import COMPARISONS, alone, atoms, coefficient, literal, sequences_in, top_atoms
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.assumptions import knowing
+from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
+from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.engine.tidying import tidied
 from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
+from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
 EXPONENTIATED_FACTS = 6
+ROUND_NUMBERS = (-5, -2, -1, 0, 1, 2, 5, 10, 20, 50)
+GUESSED_BOUNDS = 3  # on each side of a name
 
 
 def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
@@ -53,6 +63,33 @@ def exponentiated(goal: Goal) -> Iterator[ProofMove]:
             order = fact("exp-compare", x=power, y=0)
             facts.append(hence(app(known.claim.op, app("exp", power), 1), known, order))
     yield from _with_facts(goal, "exponentials", facts[:EXPONENTIATED_FACTS])
+
+
+def numeric_bounds(goal: Goal) -> Iterator[ProofMove]:
+    """Numbers between which the facts confine each name, as x^2 + y^2 <= 1 does. Balls and the solver need them."""
+    ctx = goal.ctx
+    names = [atom for atom in atoms(goal.formula) if atom.op == "var"]
+    if sequences_in(goal.formula) or any(name.integer or is_fresh(name) for name in names):
+        return
+    facts: list[Theorem | None] = []
+    for name, side in product(names, (LOWER, UPPER)):
+        if numeric_endpoint(ctx, name, side) is None:
+            facts.append(_round_bound(ctx, name * -side))
+            if facts[-1] is None:
+                return
+    yield from _with_facts(goal, "bounds", facts)
+
+
+def _round_bound(ctx: Context, term: Term) -> Theorem | None:
+    """That the term is at most a round number, a little above its values at the samples."""
+    values = ctx.samples.values(term)
+    if not len(values) or not np.isfinite(values).all() or not (size := np.abs(values).max()):
+        return None
+    unit, highest = Fraction(10) ** math.floor(math.log10(size)), values.max()
+    bounds = [bound for step in ROUND_NUMBERS if (bound := unit * step) >= highest][:GUESSED_BOUNDS]
+    if not ctx.holds(app("<=", term, bounds[-1])):
+        return None
+    return next(filter(None, (ctx.holds(app("<=", term, bound)) for bound in bounds)))
 
 
 def _with_facts(goal: Goal, name: str, facts: list[Theorem | None]) -> Iterator[ProofMove]:

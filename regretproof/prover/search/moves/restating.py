@@ -14,7 +14,6 @@ from regretproof.prover.search.algebra import (
     exp_parts,
     is_opaque_power,
     is_root,
-    is_square_root,
     literal,
     relation,
     sides,
@@ -96,13 +95,14 @@ def exponentials(goal: Goal) -> Iterator[ProofMove]:
 
 
 def squares(goal: Goal) -> Iterator[ProofMove]:
-    """A >= B follows from A >= 0 and A^2 >= B^2, which may be free of a root."""
+    """A >= B follows from A >= 0 and A^2 >= B^2, which may be free of a root. So with cubes, and so on."""
     roots = [atom for atom in top_atoms(goal.term) if is_root(atom) and atom.free]
-    for root in filter(is_square_root, roots[: LIMITS.squared_roots]):
+    for root in roots[: LIMITS.squared_roots]:
+        k = root.args[1].value.denominator
         for a, b in _isolating(goal.term, normal(coefficient(goal.term, root) * root)):
-            parts = [app(">=", a, 0), relation(a * a - b * b, goal.strict)]
+            parts = [app(">=", a, 0), relation(a**k - b**k, goal.strict)]
             if all(map(goal.ctx.allows, parts)):
-                yield goal.through(1, "squares", parts, fact("square-order", x=b, y=a))
+                yield goal.through(1, "squares", parts, fact(f"power-{k}-order", x=b, y=a))
 
 
 def factors(goal: Goal) -> Iterator[ProofMove]:

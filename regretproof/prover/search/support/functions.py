@@ -41,9 +41,11 @@ def difficulty(term: Term) -> float:
 
 
 def goal_functions(goal: Goal) -> list[GoalFunction]:
-    """The goal as a function of each atom under an exp or a log, those with the simplest derivative first."""
+    """The goal as a function of each atom under an exp, a log or a high power, simplest derivative first."""
     found = []
     hard = [atom for atom in atoms(goal.term) if atom.op in ("exp", "log")]
+    if not hard:
+        hard = [atom for factors in expand(goal.term) for atom, power in factors if power > LIMITS.hopeless_degree]
     for atom in dict.fromkeys(inner for outer in hard for inner in atoms(outer) if inner.op in (*PLAIN, "sum")):
         f = normal(replace(goal.term, atom, X))
         if any(X.name in part.free for part in atoms(f) if part.op == "at") or atom in subterms(f):

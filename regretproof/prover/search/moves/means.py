@@ -1,0 +1,87 @@
+"""Jensen's inequality for a few terms that are written out: take each one's tangent at their weighted mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from regretproof.logic.normal import Monomial, expand, monomial_term, normal
+from regretproof.logic.terms import ONE, ZERO, Term, app
+from regretproof.prover.kernel.rules import Theorem, discharge, instantiate
+from regretproof.prover.search.algebra import TOTALS, atoms, coefficient, divided, exp_part, relation, top_atoms
+from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
+from regretproof.prover.search.standard_facts import fact
+
+TANGENT_BUDGET = 2  # for showing that a power lies on one side of its tangent at 1
+
+Weights = dict[Term, Term]  # each argument of a function, with what multiplies that value of it
+
+
+def at_the_mean(goal: Goal) -> Iterator[ProofMove]:
+    if any(atom.op in TOTALS for atom in atoms(goal.term)):
+        return
+    logs = {log.args[0]: coefficient(goal.term, log) for log in top_atoms(goal.term, "log") if log.free}
+    yield from _by_tangents(goal, logs, -1, lambda t: app("log", t) - t + 1, lambda _: ONE)
+    for p, weights in _powers(goal.term).items():
+        for sign in (1, -1):
+            yield from _by_tangents(goal, weights, sign, partial(_bernoulli, p), partial(_power, p))
+
+
+def _power(p: Term, base: Term) -> Term:
+    return app("exp", p * app("log", base))
+
+
+def _bernoulli(p: Term, t: Term) -> Term:
+    return _power(p, t) - 1 - p * (t - 1)
+
+
+def _powers(term: Term) -> dict[Term, Weights]:
+    """For each exponent p, the bases u of which the term has u^p, which is written exp(p*log(u))."""
+    found: dict[Term, Weights] = {}
+    for factors, c in expand(term).items():
+        by_base: dict[Term, Monomial] = {}
+        for factor in exp_part(factors):
+            if len(logs := [log for log in top_atoms(factor[0].args[0], "log") if log.free]) == 1:
+                by_base[logs[0]] = (*by_base.get(logs[0], ()), factor)
+        if len(by_base) == 1:
+            ((log, power),) = by_base.items()
+            weights = found.setdefault(normal(sum((coefficient(e.args[0], log) * k for e, k in power), ZERO)), {})
+            weights[log.args[0]] = normal(weights.get(log.args[0], ZERO) + monomial_term(divided(factors, power), c))
+    return found
+
+
+def _by_tangents(
+    goal: Goal, weights: Weights, sign: int, gap: Callable[[Term], Term], scale: Callable[[Term], Term]
+) -> Iterator[ProofMove]:
+    """The function at u, less its tangent at m, is `scale(m) * gap(u/m)`. The sign is 1 if it is to be convex."""
+    ctx = goal.ctx
+    weights = {u: w * sign for u, w in weights.items() if ctx.allows(app(">=", w * sign, 0))}
+    if len(weights) <= 1:
+        return
+    total = sum(weights.values(), ZERO)
+    mean = sum((w * u for u, w in weights.items()), ZERO) / (ONE if ctx.allows(app("=", total, 1)) else total)
+    gaps = {u / mean: (w * scale(mean), gap(u / mean) * sign) for u, w in weights.items()}
+    rest = relation(goal.term - sum((w * g for w, g in gaps.values()), ZERO), goal.strict)
+    if not all(map(ctx.allows, [rest, *[app(">=", g, 0) for _, g in gaps.values()]])):
+        return
+
+    def run(budget: float) -> Theorem | None:
+        t = ctx.keep(("ratio",), partial(ctx.session.fresh, "x", False))
+        tangent = _for_positive(ctx, t, app(">=", gap(t) * sign, 0))
+        positive = prove(ctx, app(">", mean, 0), budget) if tangent else None
+        if tangent is None or positive is None:
+            return None
+        known = [instantiate(tangent, {t.name: ratio}) for ratio in gaps]
+        known += [fact("product-sign", x=w, y=g) for w, g in gaps.values()]
+        needs = [*[app(">", ratio, 0) for ratio in gaps], *[app(">=", w, 0) for w, _ in gaps.values()], rest]
+        return prove_all(ctx, goal.formula, needs, budget, *known)
+
+    yield ProofMove(1, run, "Jensen")
+
+
+def _for_positive(ctx: Context, t: Term, formula: Term) -> Theorem | None:
+    positive = app(">", t, 0)
+    inner = ctx.keep(("positive", t), partial(ctx.introducing, t, ZERO, None, positive))
+    shown = prove(inner, formula, TANGENT_BUDGET)
+    return discharge(positive, shown) if shown else None
