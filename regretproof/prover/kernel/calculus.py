@@ -75,7 +75,7 @@ def _ball(term: Term, values: dict[Term, arb]) -> arb:
     """A ball that holds every value of the term, or nan."""
     if term not in values:
         args = [_ball(a, values) for a in term.args]
-        values[term] = _operate(term, args) if all(a.is_finite() for a in args) else arb.nan()
+        values[term] = _operate(term, args) if all(map(arb.is_finite, args)) else arb.nan()
     return values[term]
 
 

@@ -38,10 +38,10 @@ from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_en
 
 CONTACT_ORDER = 20
 CONTACT_POINTS = 4
-DERIVATIVE_MONOMIALS = 400
+DERIVATIVE_MONOMIALS = 150
 TAIL_DERIVATIVES = 60
-HALVINGS = 9  # of a stretch beside a point, or doublings on the way to infinity
-NEAR_PIECES = 24  # for the sign of a derivative beside a point
+HALVINGS = 10  # of a stretch beside a point, or doublings on the way to infinity
+NEAR_PIECES = 8  # for the sign of a derivative beside a point
 
 _LIKELY_POINTS = sorted(
     {Fraction(top, bottom) for bottom in (1, 2, 3, 4) for top in range(-4 * bottom, 4 * bottom + 1)}
@@ -192,7 +192,7 @@ class _Line:
             return None
         for end in _halving(anchor, way * room):
             self.ctx.session.tick(NEAR_PIECES)
-            if sign := on_box(chain[-1], _box(anchor, end), NEAR_PIECES):
+            if _is_positive_at(chain[-1], end) and (sign := on_box(chain[-1], _box(anchor, end), NEAR_PIECES)):
                 break
         else:
             return None
