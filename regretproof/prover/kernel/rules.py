@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 
 from regretproof.logic.normal import normal
@@ -28,6 +28,8 @@ from regretproof.prover.kernel.smt import Method, contradiction
 _SEAL = object()  # a theorem cannot be built without it
 _FULL_EFFORT = 10**6  # z3's steps
 
+Call = tuple[Hashable, ...]  # the name of a rule's function, then those of its arguments that are no theorems
+
 
 class RuleError(Exception):
     """A rule was given premises of the wrong shape."""
@@ -41,6 +43,7 @@ class Theorem:
     rule: str
     premises: tuple[Theorem, ...]
     script: str  # what z3 was asked, if it was
+    call: Call = ()  # with the premises, enough to apply the rule again
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
@@ -51,11 +54,11 @@ class Theorem:
 
 
 def _derive(
-    rule: str, claim: Term, *premises: Theorem, hypotheses: Iterable[Term] | None = None, script: str = ""
+    rule: str, claim: Term, *premises: Theorem, call: Call, hypotheses: Iterable[Term] | None = None, script: str = ""
 ) -> Theorem:
     if hypotheses is None:
         hypotheses = frozenset[Term]().union(*[premise.hypotheses for premise in premises])
-    return Theorem(_SEAL, claim, frozenset(hypotheses), rule, premises, script)
+    return Theorem(_SEAL, claim, frozenset(hypotheses), rule, premises, script, call)
 
 
 def _require(condition: object, reason: str) -> None:
@@ -69,23 +72,25 @@ def _require_arbitrary(names: Iterable[str], terms: Iterable[Term]) -> None:
 
 def assume(formula: Term) -> Theorem:
     """A formula holds wherever it holds. It stays a hypothesis until it is discharged."""
-    return _derive("hypothesis", formula, hypotheses=[formula])
+    return _derive("hypothesis", formula, call=("assume", formula), hypotheses=[formula])
 
 
 def discharge(formula: Term, theorem: Theorem) -> Theorem:
     """From B under the hypothesis A, conclude that A implies B."""
-    return _derive("logic", app("implies", formula, theorem.claim), theorem, hypotheses=theorem.hypotheses - {formula})
+    claim = app("implies", formula, theorem.claim)
+    return _derive("logic", claim, theorem, call=("discharge", formula), hypotheses=theorem.hypotheses - {formula})
 
 
 def axiom(name: str, /, **values: Term | Lambda) -> Theorem:
     """An instance of an axiom of the operator table."""
-    return _derive(name, substitute(AXIOMS[name], values))
+    return _derive(name, substitute(AXIOMS[name], values), call=("axiom", name, tuple(values.items())))
 
 
 def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
     """What holds for all values holds for these, in the hypotheses and the claim alike."""
     hypotheses = [substitute(hypothesis, values) for hypothesis in theorem.hypotheses]
-    return _derive("instance", substitute(theorem.claim, values), theorem, hypotheses=hypotheses)
+    call = ("instantiate", tuple(values.items()))
+    return _derive("instance", substitute(theorem.claim, values), theorem, call=call, hypotheses=hypotheses)
 
 
 def _follows_by_normal_form(goal: Term, claims: Sequence[Term]) -> bool:
@@ -104,9 +109,9 @@ def deduce(
 ) -> Theorem | None:
     """The goal, if it follows from the premises by logic and polynomial arithmetic."""
     if _follows_by_normal_form(goal, [premise.claim for premise in premises]):
-        return _derive("algebra", goal, *premises)
+        return _derive("algebra", goal, *premises, call=("deduce", goal, method))
     script = contradiction([normal(p.claim) for p in premises] + [normal(app("not", goal))], method, effort)
-    return _derive("arithmetic", goal, *premises, script=script) if script else None
+    return _derive("arithmetic", goal, *premises, call=("deduce", goal, method), script=script) if script else None
 
 
 def apply(implication: Theorem, *premises: Theorem) -> Theorem:
@@ -115,7 +120,7 @@ def apply(implication: Theorem, *premises: Theorem) -> Theorem:
     condition, conclusion = implication.claim.args
     known = {part for premise in premises for part in conjuncts(normal(premise.claim))}
     _require(known.issuperset(conjuncts(normal(condition))), "the premises do not give the condition")
-    return _derive("logic", conclusion, implication, *premises)
+    return _derive("logic", conclusion, implication, *premises, call=("apply",))
 
 
 def generalise(index: Term, first: Term, last: Term, theorem: Theorem) -> Theorem:
@@ -123,14 +128,16 @@ def generalise(index: Term, first: Term, last: Term, theorem: Theorem) -> Theore
     hypotheses = theorem.hypotheses - {within(index, first, last)}
     _require(index.op == "var", "only a variable can be generalised")
     _require_arbitrary([index.name], [*hypotheses, first, last])
-    return _derive("logic", app("forall", index, first, last, theorem.claim), theorem, hypotheses=hypotheses)
+    claim = app("forall", index, first, last, theorem.claim)
+    return _derive("logic", claim, theorem, call=("generalise", index, first, last), hypotheses=hypotheses)
 
 
 def specialise(theorem: Theorem, value: Term) -> Theorem:
     """What holds for a whole range holds for any integer in it."""
     _require(theorem.claim.op == "forall" and value.integer, "specialise needs a range and an integer")
     index, first, last, body = theorem.claim.args
-    return _derive("logic", app("implies", within(value, first, last), substitute(body, {index.name: value})), theorem)
+    claim = app("implies", within(value, first, last), substitute(body, {index.name: value}))
+    return _derive("logic", claim, theorem, call=("specialise", value))
 
 
 def induction(formula: Term) -> Theorem:
@@ -139,12 +146,12 @@ def induction(formula: Term) -> Theorem:
     index, first, last, body = formula.args
     base = app("implies", app("<=", first, last), substitute(body, {index.name: first}))
     step = app("forall", index, first, last - 1, app("implies", body, substitute(body, {index.name: index + 1})))
-    return _derive("induction", app("implies", app("and", base, step), formula))
+    return _derive("induction", app("implies", app("and", base, step), formula), call=("induction", formula))
 
 
 def same(term: Term) -> Theorem:
     """A term equals its normal form."""
-    return _derive("algebra", app("=", term, normal(term)))
+    return _derive("algebra", app("=", term, normal(term)), call=("same", term))
 
 
 def _replace(term: Term, pairs: Mapping[Term, Term]) -> Term:
@@ -164,7 +171,7 @@ def rewrite(equation: Theorem, shape: Term, steps: Sequence[Theorem]) -> Theorem
     left, right = equation.claim.args
     _require(normal(right) is normal(shape), "the shape is not a rearrangement")
     result = normal(_replace(shape, {step.claim.args[0]: step.claim.args[1] for step in steps}))
-    return _derive("algebra", app("=", left, result), equation, *steps)
+    return _derive("algebra", app("=", left, result), equation, *steps, call=("rewrite", shape))
 
 
 def termwise(op: str, theorem: Theorem) -> Theorem:
@@ -173,7 +180,8 @@ def termwise(op: str, theorem: Theorem) -> Theorem:
     bounds, equation = theorem.claim.range, theorem.claim.body
     _require(equation.op == "=", "termwise needs an equation")
     _require((op == "forall") == (equation.args[0].op in FORMULAS), "only formulas can be quantified")
-    return _derive("algebra", app("=", *[app(op, *bounds, side) for side in equation.args]), theorem)
+    claim = app("=", *[app(op, *bounds, side) for side in equation.args])
+    return _derive("algebra", claim, theorem, call=("termwise", op))
 
 
 def slope_condition(f: Term, x: Term, low: Term, high: Term, relation: str) -> Term:
@@ -189,7 +197,8 @@ def increasing(f: Term, x: Term, low: Term, high: Term, relation: str, slope: Th
     _require(slope.claim is slope_condition(f, x, low, high, relation), "this is not the slope condition")
     _require_arbitrary([x.name], [*slope.hypotheses, low, high])
     ends = [substitute(f, {x.name: end}) for end in (high, low)]
-    return _derive("derivative", app("implies", app(relation, high, low), app(relation, *ends)), slope)
+    claim = app("implies", app(relation, high, low), app(relation, *ends))
+    return _derive("derivative", claim, slope, call=("increasing", f, x, low, high, relation))
 
 
 def on_box(term: Term, box: Box, pieces: int) -> Theorem | None:
@@ -198,7 +207,8 @@ def on_box(term: Term, box: Box, pieces: int) -> Theorem | None:
     if not positive_on(normal(term), box, pieces):
         return None
     bounds = conjunction(app("and", app("<=", low, x), app("<=", x, high)) for x, (low, high) in box.items())
-    return _derive("ball arithmetic", app("implies", bounds, app(">", term, 0)))
+    call = ("on_box", term, tuple(box.items()), pieces)
+    return _derive("ball arithmetic", app("implies", bounds, app(">", term, 0)), call=call)
 
 
 def forget(theorem: Theorem, definitions: Sequence[Term]) -> Theorem:
@@ -206,7 +216,7 @@ def forget(theorem: Theorem, definitions: Sequence[Term]) -> Theorem:
     check_definitions(definitions)
     hypotheses = theorem.hypotheses.difference(definitions)
     _require_arbitrary([head(clause).name for clause in definitions], [*hypotheses, theorem.claim])
-    return _derive("logic", theorem.claim, theorem, hypotheses=hypotheses)
+    return _derive("logic", theorem.claim, theorem, call=("forget", tuple(definitions)), hypotheses=hypotheses)
 
 
 def givens(statement: Statement) -> list[Term]:
@@ -218,7 +228,7 @@ def conclude(statement: Statement, proofs: Sequence[Theorem]) -> Theorem:
     """The last word: the proofs show, from the givens alone, that all is defined and the claim is true."""
     check_definitions(statement.definitions)
     wanted = {*map(defined, statement.definitions), defined(statement.claim), statement.claim}
-    theorem = _derive("logic", statement.claim, *proofs)
+    theorem = _derive("logic", statement.claim, *proofs, call=("conclude", statement))
     _require(wanted <= {proof.claim for proof in proofs}, "what was proved is not what was claimed")
     _require(theorem.hypotheses <= set(givens(statement)), "the proof assumes more than was given")
     return theorem
