@@ -1,5 +1,6 @@
 """Bare `pytest` certifies the library as well as running the tests, on several cores."""
 
+import tempfile
 from collections import Counter
 
 import pytest
@@ -8,6 +9,14 @@ pytest_plugins = ["pytester", "regretproof.pytest_plugin"]
 collect_ignore = ["tests/release-1"]  # stored files, some of them false theorems
 
 MAX_PROCESSES = 4  # each collects every test and starts a prover of its own
+
+
+def pytest_configure(config):
+    """The tests, and the commands that they start, neither read nor write the user's own stored proofs."""
+    cache, patch = tempfile.TemporaryDirectory(prefix="regretproof-", ignore_cleanup_errors=True), pytest.MonkeyPatch()
+    patch.setenv("REGRETPROOF_CACHE", cache.name)
+    config.add_cleanup(cache.cleanup)
+    config.add_cleanup(patch.undo)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -21,6 +22,12 @@ def folders() -> dict[str, Path]:
             raise ImportError(f"regretproof.{name} is missing; install regretproof again")
         found[f"regretproof/{name}"] = Path(spec.origin).resolve().parent
     return found
+
+
+@cache
+def shipped_proofs() -> Path:
+    """The folder with the stored proofs of the library."""
+    return folders()["regretproof/bounds"] / "proofs"
 
 
 def files() -> Iterator[tuple[str, Path]]:

@@ -38,6 +38,7 @@ def _settings(config: pytest.Config) -> Settings:
         seed=config.option.proof_seed,
         timeout=config.option.proof_timeout,
         cvc5=config.option.proof_cvc5,
+        fresh=config.option.proof_fresh,
         witnesses=config.rootpath / ".pytest_cache" / "witnesses",
     )
 

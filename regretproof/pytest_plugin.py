@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-_DEFAULTS = {"proof_report": None, "proof_seed": 0, "proof_timeout": 30, "proof_cvc5": False}
+_DEFAULTS = {"proof_report": None, "proof_seed": 0, "proof_timeout": 30, "proof_cvc5": False, "proof_fresh": False}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,6 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="for one step (default: 30)",
     )
     group.addoption("--proof-cvc5", action="store_true", help="have cvc5 confirm each proof's obligations")
+    group.addoption("--proof-fresh", action="store_true", help="search for each proof, even if one is stored")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -16,9 +16,10 @@ from regretproof.certification.subjects import Certifiable
 from regretproof.errors import InputError
 from regretproof.properties import searching
 from regretproof.properties.findings import SearchResult, save_witness
-from regretproof.prover.decide import check_proof, warm_up
+from regretproof.prover.decide import check_proof, export_proof, warm_up
 from regretproof.prover.results import ProofResult
 from regretproof.prover.second_opinion import second_opinion
+from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.workers import WAKE_SECONDS, LostError, Workers, cores
 
 Progress = Callable[[Certified, int, int], None]  # a finished entry, how many are finished, and how many there are
@@ -31,12 +32,13 @@ class Settings:
     obligations: bool = False  # keep the scripts that z3 was given
     cvc5: bool = False
     witnesses: Path | None = None  # the folder for the witnesses of violations
+    store: ProofStore = SHIPPED
 
 
 def check(subject: Certifiable, settings: Settings) -> Checked:
     keep = settings.obligations or settings.cvc5
     try:
-        result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep)
+        result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep, store=settings.store)
         # A file without steps was refused whole. The library's statements are examined by its own tests.
         found = pitfalls(subject.proof, settings.timeout) if result.steps and not subject.in_library else ()
     except InputError as error:  # such as contradictory hypotheses: this theorem fails, and the others go on
@@ -62,14 +64,27 @@ def search(subject: Certifiable, settings: Settings) -> Searched:
         return Searched(result, error=f"cannot save the witness in {settings.witnesses}: {error.strerror}")
 
 
+def export(subject: Certifiable, settings: Settings) -> bytes:
+    """The proof that `check` found, which is replayed for this."""
+    return export_proof(subject.texts[0], subject.lemmas(), settings.timeout, replace(settings.store, fresh=False))
+
+
 def run(
-    subjects: Sequence[Certifiable], settings: Settings, jobs: int | None = None, progress: Progress | None = None
+    subjects: Sequence[Certifiable],
+    settings: Settings,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    earlier: Sequence[Certified] = (),
 ) -> Certificate:
-    start, entries, finished = time.perf_counter(), [Certified(subject) for subject in subjects], 0
+    """A subject that is unchanged since it passed among the `earlier` results keeps that result."""
+    start, passed = time.perf_counter(), [entry for entry in earlier if entry.ok]
+    entries = [next((e for e in passed if e.subject == subject), Certified(subject)) for subject in subjects]
+    finished = sum(entry.proof is not None for entry in entries)
     ids = Counter(subject.proof.id for subject in subjects)
     tasks: list[_Task] = [
         (place, work, subject, _apart(settings, place) if ids[subject.proof.id] > 1 else settings)
         for place, subject in enumerate(subjects)
+        if entries[place].proof is None
         for work in ((check,) if subject.proof.erratum else (check, search))
     ]
     for place, half in _completed(tasks, min(jobs or cores(), len(tasks))):

@@ -6,13 +6,14 @@ import difflib
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regretproof.bounds import library
 from regretproof.errors import InputError
 from regretproof.files import read_text
-from regretproof.language.plain.prooffile import ProofFile, Use, read_proof
+from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof, read_proof
 
 CORE = ("halving", "halving-k-perfect", "soft-max", "cosh", "exponential-weights")
 OWN_FILES = "own"  # the section of a file that is not the library's
@@ -39,6 +40,7 @@ class Certifiable:
     section: str
     siblings: dict[str, Path] = field(default_factory=dict)  # the files beside it that it uses as lemmas, by id
     warnings: tuple[str, ...] = ()
+    texts: tuple[str, ...] = field(default=(), repr=False)  # of the file and then of its siblings, as they were read
 
     @property
     def in_library(self) -> bool:
@@ -63,12 +65,25 @@ def select(targets: Iterable[Target] = ()) -> list[Certifiable]:
     return sorted(map(subject, {path.resolve(): path for path in paths}.values()), key=reading_order)
 
 
+def watched(targets: Iterable[Target]) -> list[Path]:
+    """The files whose change may alter what `select` gives: a file's neighbours may be its lemmas."""
+    found: list[Path] = []
+    for target in targets:
+        with suppress(InputError, OSError):
+            paths = _paths(target)
+            found += [*paths, *[file for folder in {path.parent for path in paths} for file in folder.glob("*.proof")]]
+    return [path for path in found if not path.name.startswith(".")]
+
+
 def subject(path: Path) -> Certifiable:
-    proof = read_proof(path)
+    text = read_text(path)
+    proof = parse_proof(text, str(path))
     if _is_copy(proof):
-        return Certifiable(proof, _section(proof.id))
+        return Certifiable(proof, _section(proof.id), texts=(text,))
+    siblings = _siblings(proof, path)
+    texts = (text, *map(read_text, siblings.values()))
     warning = f"{path} differs from the library's {proof.id}, and is certified as a file of your own"
-    return Certifiable(proof, OWN_FILES, _siblings(proof, path), (warning,) if proof.id in library.paths() else ())
+    return Certifiable(proof, OWN_FILES, siblings, (warning,) if proof.id in library.paths() else (), texts)
 
 
 def reading_order(subject: Certifiable) -> tuple[int, str, int, str]:
@@ -104,16 +119,19 @@ def _paths(target: Target) -> list[Path]:
 def _is_copy(proof: ProofFile) -> bool:
     """Whether it says what the library's file says. Layout, comments and line endings do not count."""
 
+    def bare(line: Line) -> Line:
+        return replace(line, number=0, end_number=None, hint_text="", block=line.block and bare(line.block))
+
     def content(file: ProofFile) -> ProofFile:
-        return replace(file, path="", lines=[replace(line, number=0, hint_text="") for line in file.lines])
+        lines, point = [*map(bare, file.lines)], [*map(bare, file.point)]
+        return replace(file, path="", lines=lines, point=point, lemmas=[*map(content, file.lemmas)])
 
     return proof.id in library.paths() and content(proof) == content(library.theorem(proof.id))
 
 
 def _uses(proof: ProofFile) -> list[str]:
     """The theorems that its hints name. Its own id can only mean the library's theorem of that name."""
-    names = [hint.theorem for line in proof.lines for hint in line.hints if isinstance(hint, Use)]
-    return [name for name in dict.fromkeys(names) if name != proof.id or name not in library.paths()]
+    return [name for name in proof.uses if name != proof.id or name not in library.paths()]
 
 
 def _siblings(proof: ProofFile, path: Path) -> dict[str, Path]:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from regretproof.cli import _watching
+from regretproof.errors import InputError
 
 if TYPE_CHECKING:
     from regretproof.certification.results import Certificate, Certified
@@ -21,12 +26,16 @@ _PATH = click.Path(path_type=Path)
 @click.option("--json", "as_json", is_flag=True, help="Print the results as one JSON object.")
 @click.option("--seed", default=0, show_default=True, help="The seed of the search.")
 @click.option("--smt", type=_PATH, metavar="DIR", help="Write each proof's solver obligations as SMT-LIB files.")
+@click.option("--export", type=_PATH, metavar="DIR", help="Write each proof for `regretproof verify` to check.")
+@click.option("--latex", type=_PATH, metavar="DIR", help="Write each theorem and its steps as LaTeX.")
 @click.option("--cvc5", is_flag=True, help="Have cvc5 confirm the obligations.")
 @click.option("--timeout", default=30.0, show_default=True, metavar="SECONDS", help="The time for one step.")
 @click.option("--jobs", "-j", type=int, help="How many processes to use.  [default: one a core]")
 @click.option(
     "--witnesses", type=_PATH, default=".", metavar="DIR", help="Where to save violations to replay.  [default: .]"
 )
+@click.option("--fresh", is_flag=True, help="Search for each proof, even if one is stored.")
+@click.option("--watch", is_flag=True, help="Check again each time that a file is saved, until Ctrl-C.")
 @click.option("--list", "only_list", is_flag=True, help="Name the theorems, and check nothing.")
 def command(
     targets: tuple[str, ...],
@@ -34,10 +43,14 @@ def command(
     as_json: bool,
     seed: int,
     smt: Path | None,
+    export: Path | None,
+    latex: Path | None,
     cvc5: bool,
     timeout: float,
     jobs: int | None,
     witnesses: Path,
+    fresh: bool,
+    watch: bool,
     only_list: bool,
 ) -> None:
     """Check each theorem's proof for all sizes, and search its inputs and games for a violation.
@@ -51,28 +64,48 @@ def command(
         _list(targets)
         return
 
-    from regretproof.api.certifying import certify
+    from regretproof.api.certifying import EXPORTED, certify, check_outputs, checked_settings
+    from regretproof.certification.subjects import watched
     from regretproof.reports.certificate.export import certificate_record
     from regretproof.schema.codec import encode
 
-    certificate = certify(
-        targets,
-        seed=seed,
-        html=html,
-        smt=smt,
-        cvc5=cvc5,
-        timeout=timeout,
-        jobs=jobs,
-        witnesses=witnesses,
-        progress=_progress,
-    )
-    _conclude(certificate, err=as_json)
-    for label, path in (("Obligations", smt), ("Report", html)):
-        if path is not None:
-            click.echo(f"{label}: {path}", err=as_json)
-    if as_json:
-        click.echo(encode(certificate_record(certificate), indent=2))
-    raise SystemExit(0 if certificate.ok else 1)
+    latest: Certificate | None = None
+
+    def run() -> None:
+        nonlocal latest
+        latest = certify(
+            targets,
+            seed=seed,
+            html=html,
+            smt=smt,
+            export=export,
+            latex=latex,
+            cvc5=cvc5,
+            timeout=timeout,
+            jobs=1 if jobs is None and latest is not None else jobs,  # after a save, one warm prover is the quickest
+            witnesses=witnesses,
+            fresh=fresh,
+            progress=_progress,
+            earlier=latest,
+        )
+        _conclude(latest, err=as_json)
+        proofs = export if any(entry.status in EXPORTED for entry in latest.entries) else None
+        for label, path in (("Obligations", smt), ("Proofs", proofs), ("LaTeX", latex), ("Report", html)):
+            if path is not None:
+                click.echo(f"{label}: {path}", err=as_json)
+        if as_json:
+            click.echo(encode(certificate_record(latest), indent=None if watch else 2))
+
+    if watch:
+        # A wrong option will not mend itself, as a wrong file may.
+        checked_settings(seed=seed, timeout=timeout, cvc5=cvc5, fresh=fresh, smt=smt)
+        check_outputs(jobs=jobs, html=html, folders=(export, latex))
+        if not any(map(os.path.exists, targets)):
+            raise InputError("--watch needs a .proof file, or a folder")
+        _watching.watch(partial(watched, targets), run)
+    else:
+        run()
+    raise SystemExit(0 if latest is not None and latest.ok else 1)
 
 
 def _list(targets: tuple[str, ...]) -> None:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from regretproof.errors import InputError
-from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
+from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.workers import LazyModule, LostError, Workers
 
 if TYPE_CHECKING:
@@ -21,10 +23,13 @@ if TYPE_CHECKING:
 else:
     jobs = LazyModule("regretproof.prover.jobs")
 
-_PROVERS = Workers(jobs.prepare)
+_PROVERS = Workers(jobs.start)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
+
+_T = TypeVar("_T")
+_News = StepResult | bool | None  # a step, whether work on a stored proof is going on, or a mere sign of life
 
 
 def warm_up() -> None:
@@ -58,6 +63,14 @@ def decide(
         return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
 
 
+def why_it_fails(statement: Statement, point: Point, timeout: float, lemmas: Mapping[str, str]) -> Diagnosis | None:
+    """For a claim that is false or undefined at the point: a plain hypothesis under which it is proved, if any."""
+    with suppress(LostError):
+        job = partial(jobs.why_it_fails, statement, point, _OWN_SHARE * timeout, tuple(lemmas.items()))
+        return _PROVERS.run(job, timeout)
+    return None
+
+
 def assess(
     argument: Argument, limit: StepLimit, milestones: Iterable[Term], timeout: float, lemmas: Mapping[str, str]
 ) -> Assessment | None:
@@ -89,16 +102,22 @@ def _time_for(argument: Argument, timeout: float) -> float:
 
 
 def check_proof(
-    proof: ProofFile, lemmas: Mapping[str, str] | None = None, timeout: float = 30, *, obligations: bool = False
+    proof: ProofFile,
+    lemmas: Mapping[str, str] | None = None,
+    timeout: float = 30,
+    *,
+    obligations: bool = False,
+    store: ProofStore = SHIPPED,
 ) -> ProofResult:
     """Check each step of a file, in `timeout` seconds a step. With `obligations`, keep what z3 was asked."""
     _check_timeout(timeout)
-    start, sources = time.monotonic(), tuple((lemmas or {}).items())
-    heard: list[StepResult | None] = []
+    start = time.monotonic()
+    heard: list[_News] = []
+    job = partial(jobs.check, proof, timeout, tuple((lemmas or {}).items()), obligations)
     try:
-        return _PROVERS.run(partial(jobs.check, proof, timeout, sources, obligations), timeout + _GRACE, heard.append)
+        return _despite_the_store(job, store, timeout, heard)
     except LostError as error:
-        steps = [step for step in heard if step]
+        steps = [step for step in heard if isinstance(step, StepResult)]
         last = max((step.line.number for step in steps), default=0)
         line = next(
             (line for line in proof.lines if line.number > last and line.kind in ("have", "show")), proof.lines[-1]
@@ -107,3 +126,24 @@ def check_proof(
         return ProofResult(
             "unknown", tuple(steps), f"{proof.path}:{line.number}: {error}", seconds=time.monotonic() - start
         )
+
+
+def export_proof(source: str, lemmas: Mapping[str, str], timeout: float, store: ProofStore) -> bytes:
+    """The proof of the `.proof` text, with those of its lemmas, as `regretproof verify` reads it."""
+    try:
+        return _despite_the_store(partial(jobs.export, source, timeout, tuple(lemmas.items())), store, timeout, [])
+    except LostError as error:
+        raise InputError(str(error)) from None
+
+
+def _despite_the_store(job: Callable[[ProofStore], _T], store: ProofStore, timeout: float, heard: list[_News]) -> _T:
+    """If a stored proof hangs or ends the worker, search afresh, and if storing one does, do without."""
+    *tries, last = dict.fromkeys([store, replace(store, fresh=True), ProofStore(fresh=True)])
+    for each in tries:
+        try:
+            return _PROVERS.run(partial(job, each), timeout + _GRACE, heard.append)
+        except LostError:
+            if not heard or heard[-1] is not True:
+                raise
+            heard.clear()
+    return _PROVERS.run(partial(job, last), timeout + _GRACE, heard.append)

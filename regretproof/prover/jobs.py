@@ -2,38 +2,51 @@
 
 from __future__ import annotations
 
-import gc
-import sys
 import time
 from dataclasses import replace
+from functools import cache
 
-from regretproof.language.plain.prooffile import ProofFile
-from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import Term
+from regretproof.errors import InputError
+from regretproof.language.plain.prooffile import ProofFile, parse_proof
+from regretproof.logic.ranges import occupancies
+from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
+from regretproof.logic.terms import FALSE, Term
 from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
+from regretproof.prover.checker import CheckedFile
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.rules import Theorem, conclude
-from regretproof.prover.library import library
+from regretproof.prover.kernel.smt import contradiction
+from regretproof.prover.library import Library, library
+from regretproof.prover.numeric.refute import example
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.prover.sizing.gauge import Prover
+from regretproof.prover.stored.exports import exported
+from regretproof.prover.stored.options import SHIPPED, ProofStore
+from regretproof.prover.worker_setup import prepare
+from regretproof.prover.diagnosis import diagnose_failure
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
 
 
-def prepare() -> None:
-    sys.setrecursionlimit(20_000)
-    sys.set_int_max_str_digits(0)
-    gc.set_threshold(100_000, 20, 50)  # the caches hold many small objects, and sweeping them often is slow
+def start() -> None:
+    """A worker's first job, which also imports this module."""
+    prepare()
+
+
+def _quiet_library(sources: Sources) -> Library:
+    """One that gives no sign of life, so that a lemma's check counts toward the job's time."""
+    lemmas = library(sources, SHIPPED)
+    lemmas.progress = lemmas.replaying = lambda news: None
+    return lemmas
 
 
 def decide(statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
-    start, lemmas = time.monotonic(), library(sources)
-    lemmas.progress = lambda step: None  # a lemma's check counts toward this claim's time
+    start, lemmas = time.monotonic(), _quiet_library(sources)
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)
@@ -59,9 +72,13 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
 
 
+def why_it_fails(statement: Statement, point: Point, seconds: float, sources: Sources) -> Diagnosis | None:
+    deadline, lemmas = time.monotonic() + seconds, _quiet_library(sources)
+    return diagnose_failure(Driver(statement, Session(deadline, lambda: lemmas.automatic)), statement.claim, point)
+
+
 def _sizing_prover(seconds: float, sources: Sources) -> Prover:
-    deadline, lemmas = time.monotonic() + seconds, library(sources)
-    lemmas.progress = lambda step: None
+    deadline, lemmas = time.monotonic() + seconds, _quiet_library(sources)
 
     def arithmetic(statement: Statement) -> bool:
         return Driver(statement, Session(deadline, shallow=True)).prove(statement.claim, ROUNDS[:2]) is not None
@@ -90,9 +107,39 @@ def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit
     return assessing.limit_for(solution, _sizing_prover(seconds, sources))
 
 
-def check(proof: ProofFile, seconds: float, sources: Sources, obligations: bool) -> ProofResult:
-    lemmas = library(sources)
-    lemmas.progress = report
-    result = lemmas.check(proof, seconds)
+def _checked(proof: ProofFile, seconds: float, sources: Sources, store: ProofStore) -> CheckedFile:
+    _load_solver()
+    lemmas = library(sources, store)
+    lemmas.progress = lemmas.replaying = report
+    return lemmas.check(proof, seconds)
+
+
+@cache
+def _load_solver() -> None:
+    """Once, and in time that no step is charged for."""
+    contradiction([FALSE], "linear", effort=1000)
+
+
+def export(source: str, seconds: float, sources: Sources, store: ProofStore) -> bytes:
+    proof = parse_proof(source)
+    checked = _checked(proof, seconds, sources, store)
+    if checked.theorem is None:
+        raise InputError(checked.result.message)
+    return exported(source, checked.theorem, None if proof.point else _telling_point(proof.statement, seconds))
+
+
+def _telling_point(statement: Statement, seconds: float) -> Point | None:
+    """One that meets the hypotheses, if possible with no range empty."""
+    formulas = [*statement.hypotheses, *statement.definitions, statement.claim]
+    for wishes in dict.fromkeys([tuple(each.condition for each in occupancies(formulas)), ()]):
+        report(None)
+        point = example(replace(statement, hypotheses=statement.hypotheses + wishes), seconds / 2)
+        if point is not None:
+            return point
+    return None
+
+
+def check(proof: ProofFile, seconds: float, sources: Sources, obligations: bool, store: ProofStore) -> ProofResult:
+    result = _checked(proof, seconds, sources, store).result
     bare = tuple(replace(step, verdict=replace(step.verdict, obligations=())) for step in result.steps)
     return result if obligations else replace(result, steps=bare)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache, partial
 
 from regretproof.errors import InputError
@@ -12,19 +12,25 @@ from regretproof.prover.checker import CheckedFile, Progress, check_file
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.lemmas import needed_definitions
 from regretproof.prover.proving import StepProver
-from regretproof.prover.results import ProofResult
 from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.stored.options import SHIPPED, ProofStore
+from regretproof.prover.stored.store import Shelf, shelf_in
 
 # Such a file is not worth parsing to find out that the search cannot use it.
 _NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
 LEMMA_SECONDS = 60
+_parsed = lru_cache(maxsize=1024)(parse_proof)  # a change to one lemma makes a new library of the same texts
+
+Shelves = Callable[[str, bool], Shelf]  # for a theorem's id, and whether the file is the library's
+_SHIPPED_SHELVES = partial(shelf_in, SHIPPED)
 
 
 class Library:
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        self.sources = sources
+    def __init__(self, sources: Mapping[str, str], shelves: Shelves = _SHIPPED_SHELVES) -> None:
+        self.sources, self._shelves = sources, shelves
         self.progress: Progress = lambda step: None
-        self._files: dict[str, ProofFile] = {}
+        self.replaying: Callable[[bool], None] = lambda busy: None
+        self._automatic: dict[str, Lemma | None] = {}
         self._checked: dict[str, CheckedFile] = {}
         self._open: list[str] = []  # the keys of the lemmas being checked, outermost first
 
@@ -44,10 +50,7 @@ class Library:
         return name
 
     def file(self, name: str) -> ProofFile:
-        key = self._key(name)
-        if key not in self._files:
-            self._files[key] = parse_proof(self.sources[key], f"{name}.proof")
-        return self._files[key]
+        return _parsed(self.sources[self._key(name)], f"{name}.proof")
 
     def checked(self, name: str) -> CheckedFile:
         key = self._key(name)
@@ -58,49 +61,62 @@ class Library:
             self._checked[key] = self._check_lemma(key, self.file(name), LEMMA_SECONDS, lambda _: self.progress(None))
         return self._checked[key]
 
-    def check(self, proof: ProofFile, timeout: float) -> ProofResult:
+    def check(self, proof: ProofFile, timeout: float) -> CheckedFile:
         """Check a file. If it is one of the lemmas, that serves for both."""
-        if proof.id not in self.sources or self.file(proof.id).lines != proof.lines:
-            return self._check(proof, timeout, self.progress).result
+        if proof.id not in self.sources or _checked_parts(self.file(proof.id)) != _checked_parts(proof):
+            return self._check(proof, timeout, self.progress)
         key = self._key(proof.id)
         known = self._checked.get(key)
         if known is None or known.theorem is None:
             known = self._check_lemma(key, proof, timeout, self.progress)
         if known.theorem:
             self._checked[key] = known
-        return known.result
+        return known
 
     def _check_lemma(self, key: str, proof: ProofFile, timeout: float, progress: Progress) -> CheckedFile:
         self._open.append(key)
         try:
-            return self._check(proof, timeout, progress)
+            return self._check(proof, timeout, progress, in_library=key.startswith(HIDDEN))
         finally:
             self._open.pop()
 
-    def _check(self, proof: ProofFile, timeout: float, progress: Progress) -> CheckedFile:
-        return check_file(proof, self, StepProver(self._unasked), timeout, progress)
+    def _check(self, proof: ProofFile, timeout: float, progress: Progress, in_library: bool = False) -> CheckedFile:
+        prover = StepProver(self, self._shelves(proof.id, in_library), self.replaying)
+        return check_file(proof, self, prover, timeout, progress)
 
-    def _unasked(self) -> list[Lemma]:
+    def unasked(self) -> list[Lemma]:
+        return [] if self._is_inside_automatic() else self.automatic
+
+    def unasked_theorem(self, name: str) -> Theorem | None:
+        """That of one lemma among `unasked`, found without reading the others."""
+        return self._proved(name) if self._as_automatic(name) and not self._is_inside_automatic() else None
+
+    def _is_inside_automatic(self) -> bool:
         """A lemma that may be applied unasked names all that it uses, so that no two can rest on each other."""
-        inside = {key.removeprefix(HIDDEN) for key in self._open}
-        return [] if any(lemma.name in inside for lemma in self.automatic) else self.automatic
+        return any(self._as_automatic(key.removeprefix(HIDDEN)) for key in self._open)
 
     @cached_property
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: those with a trigger, and no definition or outside fact."""
-        offered = [name for name in self.sources if not name.startswith(HIDDEN)]
-        lemmas = [
-            Lemma(name, self.file(name).statement, partial(self._proved, name))
-            for name in offered
-            if not _NOT_AUTOMATIC.search(self.sources[name])
-        ]
-        return [lemma for lemma in lemmas if lemma.trigger and not needed_definitions(lemma.statement)]
+        return [lemma for name in self.sources if (lemma := self._as_automatic(name))]
+
+    def _as_automatic(self, name: str) -> Lemma | None:
+        if name not in self.sources or name.startswith(HIDDEN) or _NOT_AUTOMATIC.search(self.sources[name]):
+            return None
+        if name not in self._automatic:
+            lemma = Lemma(name, self.file(name).statement, partial(self._proved, name))
+            self._automatic[name] = lemma if lemma.trigger and not needed_definitions(lemma.statement) else None
+        return self._automatic[name]
 
     def _proved(self, name: str) -> Theorem | None:
         checked = self.checked(name)
         return checked.theorem if checked.result.status == "proved" else None
 
 
+def _checked_parts(proof: ProofFile) -> list[object]:
+    return [(part.id, part.erratum, part.lines, part.point) for part in proof.parts]
+
+
 @lru_cache(maxsize=8)
-def library(sources: tuple[tuple[str, str], ...]) -> Library:
-    return Library(dict(sources))
+def library(sources: tuple[tuple[str, str], ...], store: ProofStore) -> Library:
+    return Library(dict(sources), partial(shelf_in, store))
