@@ -21,14 +21,14 @@ MAX_SHIPPED_BYTES = 2_000_000
 _PASSING = {False: ("proved", "conditional"), True: ("refuted", "undefined")}  # for a theorem, and for an erratum
 
 
-class Bundle(NamedTuple):
+class GatheredProofs(NamedTuple):
     theorem: str
     passes: bool
     searched: int  # how many of its entries are new
     data: bytes
 
 
-class _Gathering(Shelf):
+class _GatheringShelf(Shelf):
     """Gathers just the entries that a check uses, old or new."""
 
     def __init__(self, theorem: str, fresh: bool) -> None:
@@ -46,14 +46,14 @@ class _Gathering(Shelf):
 
 def gather(names: Sequence[str], fresh: bool) -> None:
     """In a worker: check each theorem, and report its bundle and those of the lemmas that it uses."""
-    shelves: dict[str, _Gathering] = {}
-    lemmas = Library(library.sources(), lambda name, _: shelves.setdefault(name, _Gathering(name, fresh)))
+    shelves: dict[str, _GatheringShelf] = {}
+    lemmas = Library(library.sources(), lambda name, _: shelves.setdefault(name, _GatheringShelf(name, fresh)))
     reported: set[str] = set()
     for name in names:
         lemmas.checked(name)
         for checked in [checked for checked in shelves if checked not in reported]:
             passes = lemmas.checked(checked).result.status in _PASSING[library.theorem(checked).erratum]
-            report(Bundle(checked, passes, shelves[checked].searched, packed(shelves[checked].gathered)))
+            report(GatheredProofs(checked, passes, shelves[checked].searched, packed(shelves[checked].gathered)))
             reported.add(checked)
 
 
@@ -64,7 +64,7 @@ def main(theorems: tuple[str, ...], fresh: bool) -> None:
     """Store the proofs of these theorems, or of the whole library. A file whose entries all replay is left alone."""
     failed = []
 
-    def write(bundle: Bundle) -> None:
+    def write(bundle: GatheredProofs) -> None:
         path = bundle_of(bundle.theorem)
         if not bundle.passes:
             failed.append(bundle.theorem)

@@ -13,6 +13,7 @@ from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import FALSE, Term
 from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, can_be_met, settle
 from regretproof.prover.checker import CheckedFile
+from regretproof.prover.diagnosis import diagnose_failure
 from regretproof.prover.kernel.definitions import check_definitions
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.kernel.smt import contradiction
@@ -27,7 +28,6 @@ from regretproof.prover.sizing.gauge import Prover
 from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.worker_setup import prepare
-from regretproof.prover.diagnosis import diagnose_failure
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
@@ -41,7 +41,7 @@ def start() -> None:
 def _quiet_library(sources: Sources) -> Library:
     """One that gives no sign of life, so that a lemma's check counts toward the job's time."""
     lemmas = library(sources, SHIPPED)
-    lemmas.progress = lemmas.replaying = lambda news: None
+    lemmas.progress, lemmas.replaying = lambda step: None, lambda busy: None
     return lemmas
 
 

@@ -59,9 +59,9 @@ def escaped(text: str) -> str:
 def _letter(letter: str) -> str:
     if letter in _ESCAPES or " " <= letter <= "~":
         return _ESCAPES.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFD", letter)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return rf"\texttt{{[U+{ord(letter):04X}]}}"
 
 

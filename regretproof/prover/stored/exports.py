@@ -24,22 +24,22 @@ from regretproof.prover.kernel.definitions import DefinitionError
 from regretproof.prover.kernel.rules import RuleError, Theorem, conclude
 from regretproof.prover.stored.points import PointRows, confirmed, point_rows
 from regretproof.prover.stored.replay import ReplayError, replay
-from regretproof.prover.stored.transcripts import Transcript, transcript
+from regretproof.prover.stored.transcripts import ProofTranscript, transcript
 
 EXPORT_FORMAT = "regretproof proof"
 EXPORT_VERSION = 1
 _MAX_REASON = 300  # characters
 
 
-class _Heading(Struct):
+class _ExportHeading(Struct):
     format: str
     version: int
 
 
-class ExportedProof(_Heading):
+class ExportedProof(_ExportHeading):
     source: list[str]  # the lines of the `.proof` file
     point: PointRows  # one that meets the hypotheses, unless the source gives its own
-    proof: Transcript  # of what `conclude` wants, with the proofs of the lemmas inside it
+    proof: ProofTranscript  # of what `conclude` wants, with the proofs of the lemmas inside it
 
 
 class Verification(NamedTuple):
@@ -78,7 +78,7 @@ def verify(data: bytes, path: str) -> Verification:
 
 def _decoded(data: bytes, path: str) -> ExportedProof:
     try:
-        heading = msgspec.json.decode(data, type=_Heading)
+        heading = msgspec.json.decode(data, type=_ExportHeading)
         if heading.format != EXPORT_FORMAT:
             raise InputError(f"{path} is not a proof that `certify --export` wrote")
         if heading.version != EXPORT_VERSION:

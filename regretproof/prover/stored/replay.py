@@ -11,7 +11,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FORMULAS, Lambda, Term, num
 from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.rules import Call, Theorem
-from regretproof.prover.stored.transcripts import TermRow, Transcript
+from regretproof.prover.stored.transcripts import ProofTranscript, TermRow
 
 # z3's steps for one deduction. That is far more than a search allows, so the time limit that goes with it is far off.
 REPLAY_EFFORT = 10**7
@@ -145,7 +145,7 @@ def remembered(theorem: Theorem) -> Theorem:
 
 
 def replay(
-    proof: Transcript, supplied: Sequence[Theorem] = (), tick: Callable[[], None] = lambda: None
+    proof: ProofTranscript, supplied: Sequence[Theorem] = (), tick: Callable[[], None] = lambda: None
 ) -> list[Theorem]:
     """The transcript's results. The caller must still check that they are the theorems that it wants."""
     terms: list[Term] = []

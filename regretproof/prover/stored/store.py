@@ -23,7 +23,7 @@ from regretproof.files import write_bytes
 from regretproof.installation import shipped_proofs
 from regretproof.prover.stored.options import ProofStore
 from regretproof.prover.stored.points import PointRows
-from regretproof.prover.stored.transcripts import Transcript
+from regretproof.prover.stored.transcripts import ProofTranscript
 
 FORMAT = 1  # part of every key, so that entries of another format are never met
 SUFFIX = ".json.gz"
@@ -40,7 +40,7 @@ class StoredProof(Struct, frozen=True, tag="proof"):
     lemmas: tuple[str, ...]  # the theorems that the transcript is supplied with: these by name,
     facts: tuple[int, ...]  # and then givens and earlier results, by the `key` of their claims
     methods: tuple[str, ...]  # the moves that found it, as a verdict lists them
-    transcript: Transcript
+    transcript: ProofTranscript
 
 
 class StoredPoint(Struct, frozen=True, tag="point"):

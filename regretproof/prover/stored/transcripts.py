@@ -33,7 +33,7 @@ class RuleRow(Struct, frozen=True, array_like=True):
     arguments: tuple[Any, ...] = ()
 
 
-class Transcript(Struct, frozen=True):
+class ProofTranscript(Struct, frozen=True):
     terms: tuple[TermRow, ...]
     rules: tuple[RuleRow, ...]
     results: tuple[int, ...]
@@ -53,7 +53,7 @@ def from_the_leaves(
             yield stack.pop()
 
 
-def transcript(results: Sequence[Theorem], supplied: Sequence[Theorem] = ()) -> Transcript:
+def transcript(results: Sequence[Theorem], supplied: Sequence[Theorem] = ()) -> ProofTranscript:
     """How the results follow from the supplied theorems, whose own proofs are left out."""
     terms: dict[Term, int] = {}
 
@@ -78,7 +78,7 @@ def transcript(results: Sequence[Theorem], supplied: Sequence[Theorem] = ()) -> 
         row = RuleRow(str(rule), tuple(places[p] for p in theorem.premises), tuple(map(written, arguments)))
         places[theorem] = rows.setdefault(row, len(supplied) + len(rows))
     rules = tuple(replace(row, premises=_back(place, row.premises)) for row, place in rows.items())
-    return Transcript(tuple(_row(term, terms) for term in terms), rules, tuple(places[t] for t in results))
+    return ProofTranscript(tuple(_row(term, terms) for term in terms), rules, tuple(places[t] for t in results))
 
 
 def _back(here: int, places: Iterable[int]) -> tuple[int, ...]:
