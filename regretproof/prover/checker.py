@@ -26,7 +26,7 @@ from regretproof.prover.numeric.refute import refute
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.proving import StepProver
 from regretproof.prover.results import ProofResult, StepResult
-from regretproof.prover.scopes import Scope
+from regretproof.prover.scopes import BlockScope
 from regretproof.prover.search.driver import ROUNDS, Driver, Rounds
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import OutOfTimeError
@@ -110,8 +110,8 @@ class _Check:
     ) -> None:
         self.proof, self.lemmas, self.own, self.lemma = proof, lemmas, own, lemma
         self.prover, self.timeout, self.progress = prover, timeout, progress
-        self.root = Scope(prover, proof.statement)
-        self.scopes: dict[Line | None, Scope] = {None: self.root}  # by the innermost supposition
+        self.root = BlockScope(prover, proof.statement)
+        self.scopes: dict[Line | None, BlockScope] = {None: self.root}  # by the innermost supposition
         self.steps: dict[Line, StepResult] = {}
         self.proofs: list[Theorem] = []  # all that is accounted for
         self.firm: list[Theorem] = []  # those of the definitions and the claim
@@ -184,7 +184,9 @@ class _Check:
 
     # Definitions and suppositions, which need only have a value
 
-    def _domain(self, scope: Scope, formula: Term, rounds: Rounds, *, hope: bool) -> tuple[Verdict, Theorem | Term]:
+    def _domain(
+        self, scope: BlockScope, formula: Term, rounds: Rounds, *, hope: bool
+    ) -> tuple[Verdict, Theorem | Term]:
         """That the formula is defined, or else the condition that was not shown."""
         start, domain = time.monotonic(), defined(formula)
         for hopeful in (False, True) if hope and scope.granted else (False,):
@@ -234,7 +236,7 @@ class _Check:
         verdict = replace(verdict, rules=("supposition",), obligations=verdict.obligations + scripts)
         self.record(line, replace(verdict, message="this case cannot arise" if inner.absurdity else ""))
 
-    def _rule_out(self, line: Line, outer: Scope, inner: Scope) -> tuple[str, ...]:
+    def _rule_out(self, line: Line, outer: BlockScope, inner: BlockScope) -> tuple[str, ...]:
         """Where no sample is in the case, try to show that it cannot arise. Gives what the solver was asked."""
         if len(inner.driver(self._deadline()).samples):
             return ()
@@ -295,7 +297,7 @@ class _Check:
             self.firm += proofs
         self.record(line, verdict, rests_on)
 
-    def _settle(self, line: Line, scope: Scope, strategy: Hinted) -> tuple[Verdict, list[Theorem]]:
+    def _settle(self, line: Line, scope: BlockScope, strategy: Hinted) -> tuple[Verdict, list[Theorem]]:
         """The verdict, and if there is a proof, that the step is defined and that it is true."""
         if found := broken_at_point(self.proof, line.formula):
             return _verdict_of(found), []
@@ -330,7 +332,7 @@ class _Check:
         assumed = frozenset(driver.assumed)
         return [proof for proof in self.proofs if proof.hypotheses <= assumed]
 
-    def _strategy(self, line: Line, scope: Scope) -> Hinted:
+    def _strategy(self, line: Line, scope: BlockScope) -> Hinted:
         uses = {hint: self._lemma(hint, line) for hint in line.hints if isinstance(hint, Use)}
         granted = {}
         for hint, (theorem, values) in uses.items():

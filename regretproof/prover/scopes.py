@@ -20,7 +20,7 @@ from regretproof.prover.search.driver import Driver
 class Opening:
     """How a block is entered."""
 
-    outer: Scope
+    outer: BlockScope
     supposition: Line
     domain: Theorem  # that the supposition is defined, in the outer scope
 
@@ -38,7 +38,7 @@ class Opening:
         return apply(specialise(theorem, line.round[0]) if line.round else theorem, assume(line.written))
 
 
-class Scope:
+class BlockScope:
     def __init__(self, prover: StepProver, statement: Statement, opening: Opening | None = None) -> None:
         self.statement, self.opening, self._prover = statement, opening, prover
         self._givens = frozenset(givens(statement))
@@ -48,9 +48,9 @@ class Scope:
         self.granted: dict[Term, tuple[int, ...]] = {}  # for each formula, the failed lines; all scopes share it
         self.absurdity: Theorem | None = None  # `false`, if this case cannot arise
 
-    def supposing(self, line: Line, domain: Theorem) -> Scope:
+    def supposing(self, line: Line, domain: Theorem) -> BlockScope:
         statement = replace(self.statement, hypotheses=(*self.statement.hypotheses, line.written))
-        inner = Scope(self._prover, statement, Opening(self, line, domain))
+        inner = BlockScope(self._prover, statement, Opening(self, line, domain))
         self._gather()
         inner._facts, inner._labelled = dict(self._facts), list(self._labelled)
         inner.granted, inner.absurdity = self.granted, self.absurdity

@@ -26,7 +26,7 @@ class SourceLine:
 
 
 @dataclass
-class Entry:
+class KeywordEntry:
     number: int
     keyword: str
     indentation: int
@@ -52,9 +52,9 @@ def labelled(text: str) -> tuple[str, str]:
     return (match[1], text[match.end() :]) if match else ("", text)
 
 
-def entries(text: str, path: str, *, soft: bool, start: int = 1) -> list[Entry]:
+def entries(text: str, path: str, *, soft: bool, start: int = 1) -> list[KeywordEntry]:
     """A line without a keyword goes on with the one above it. `soft` says whether the soft keywords count."""
-    found: list[Entry] = []
+    found: list[KeywordEntry] = []
     for number, line in enumerate(split_lines(text), start):
         words = line.split()
         if not words:
@@ -63,7 +63,7 @@ def entries(text: str, path: str, *, soft: bool, start: int = 1) -> list[Entry]:
         indented = bool(found) and indentation > found[-1].indentation
         is_prose = indented and found[-1].keyword == "note"
         if words[0] in KEYWORDS or (soft and words[0] in SOFT_KEYWORDS and not is_prose):
-            found.append(Entry(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
+            found.append(KeywordEntry(number, words[0], indentation, [SourceLine(number, " ".join(words[1:]))]))
         elif found and found[-1].keyword not in _ONE_LINE:
             found[-1].lines.append(SourceLine(number, " ".join(words), indented))
         else:

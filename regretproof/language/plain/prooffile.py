@@ -15,7 +15,7 @@ from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.entries import (
     LABEL,
     SOFT_KEYWORDS,
-    Entry,
+    KeywordEntry,
     SourceLine,
     entries,
     first_word,
@@ -172,12 +172,12 @@ def without_remarks(text: str) -> str:
     return "".join(f"{entry.keyword} {entry.text}\n" for entry in _read(text, "<proof>")[1] if entry.keyword != "note")
 
 
-def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Entry]]:
+def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[KeywordEntry]]:
     """A file that can be read without the soft keywords is read so. Hence none of them changes an earlier file."""
 
-    def reading(soft: bool) -> tuple[ProofFile, list[Entry]]:
+    def reading(soft: bool) -> tuple[ProofFile, list[KeywordEntry]]:
         found = entries(text, path, soft=soft, start=start)
-        return _Reader(path).read(found), found
+        return _ProofReader(path).read(found), found
 
     if any(first_word(line) in SOFT_KEYWORDS for line in split_lines(text)):
         with suppress(InputError):
@@ -194,17 +194,17 @@ def _reads_as(keyword: str, rest: str) -> bool:
     return False
 
 
-class _Reader:
+class _ProofReader:
     def __init__(self, path: str) -> None:
         self._path = path
         self._theorem: ProofFile | None = None
         self._lemmas: list[ProofFile] = []  # those that are complete
         self._lemma: tuple[int, ProofFile] | None = None  # the one being read, with the line of its heading
         self._blocks: list[Line] = []  # for each `suppose` that is open, its last supposition
-        self._previous: Entry | None = None
+        self._previous: KeywordEntry | None = None
         self._formulas = 0
 
-    def read(self, found: list[Entry]) -> ProofFile:
+    def read(self, found: list[KeywordEntry]) -> ProofFile:
         for entry in found:
             try:
                 self._add(entry)
@@ -224,7 +224,7 @@ class _Reader:
             _check_order(part, self._lemmas[self._lemmas.index(part) + 1 :] if part in self._lemmas else self._lemmas)
         return self._theorem
 
-    def _advice(self, entry: Entry) -> str:
+    def _advice(self, entry: KeywordEntry) -> str:
         """Where a note may have been taken for something else, or something else for a note."""
         if entry.keyword in SOFT_KEYWORDS and self._previous and self._previous.keyword == "note":
             return "; if this line goes on with the note above it, indent it"
@@ -237,7 +237,7 @@ class _Reader:
     def _block(self) -> Line | None:
         return self._blocks[-1] if self._blocks else None
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: KeywordEntry) -> None:
         keyword = entry.keyword
         proof = self._lemma[1] if self._lemma else self._theorem
         if keyword == "lemma":
@@ -278,7 +278,7 @@ class _Reader:
         else:
             self._given(entry, proof)
 
-    def _heading(self, entry: Entry) -> ProofFile:
+    def _heading(self, entry: KeywordEntry) -> ProofFile:
         match = re.fullmatch(rf"({ID}) ?(?:: ?(.*))?", entry.text)
         if entry.keyword not in ("theorem", "erratum", "lemma") or not match:
             starts = "a lemma starts with `lemma" if entry.keyword == "lemma" else "a proof starts with `theorem"
@@ -287,7 +287,7 @@ class _Reader:
             raise InputError(f"this file already has a theorem or lemma called {match[1]}")
         return ProofFile(match[1], match[2] or match[1], self._path, erratum=entry.keyword == "erratum")
 
-    def _open_lemma(self, entry: Entry) -> None:
+    def _open_lemma(self, entry: KeywordEntry) -> None:
         lemma = self._heading(entry)
         if self._lemma:
             raise InputError(f"the lemma on line {self._lemma[0]} has had no `show` line, and lemmas do not nest")
@@ -299,7 +299,7 @@ class _Reader:
             raise InputError("`show` ends the proof, so put the lemma before it")
         self._lemma = entry.number, lemma
 
-    def _end(self, entry: Entry) -> None:
+    def _end(self, entry: KeywordEntry) -> None:
         if entry.text:
             raise InputError("`end` stands alone on its line")
         if self._blocks:
@@ -318,7 +318,7 @@ class _Reader:
         proof.lines.append(line)
         self._formulas += 1
 
-    def _given(self, entry: Entry, proof: ProofFile) -> None:
+    def _given(self, entry: KeywordEntry, proof: ProofFile) -> None:
         keyword, number = entry.keyword, entry.number
         if keyword == "cite":
             label, colon, fact = entry.text.partition(":")
@@ -347,7 +347,7 @@ class _Reader:
         self._formulas += 1
         return Line("point", formula, number)
 
-    def _suppose(self, entry: Entry, proof: ProofFile) -> None:
+    def _suppose(self, entry: KeywordEntry, proof: ProofFile) -> None:
         block = self._block
         for label, text in _labelled_parts(entry.text):
             ints = proof.ints | _rounds(block)
@@ -361,7 +361,7 @@ class _Reader:
             self._append(proof, block)
         self._blocks += [block] if block else []
 
-    def _step(self, entry: Entry, proof: ProofFile) -> None:
+    def _step(self, entry: KeywordEntry, proof: ProofFile) -> None:
         block, (label, rest) = self._block, labelled(entry.text)
         text, by, hint_text = rest.partition(" by ")
         step = parse_formula(text, proof.ints | _rounds(block))
