@@ -50,6 +50,8 @@ TIGHT = {
     "strict": ("K*(x^4 + y^4) + t > 2*x^2*y^2", ["t > 0"]),
     "strict away from a point": ("K*(x^2 + y^2) + z^2 > 2*x*y", ["z != 0"]),
     "exponentials": ("K*(exp(2*x) + exp(-2*y) + z^2) >= exp(x - y) + z*exp(x) + z*exp(-y)", []),
+    "the sign of an exponential": ("K*(exp(2*x) + y^2) >= 2*y*exp(x)", ["exp(-x) > 0"]),
+    "uneven coefficients": ("K*(10^4*x^2 + 2*y^2/49 + z^2/10^6) >= 200*x*y/7 + y*z/3500", []),
     "a constant": ("2*x*y*log(2) <= K*0.6932*(x^2 + y^2)", []),
     "completing a square": (f"F <= K*{GG}/(2*mu)", ["mu > 0", f"F <= {XG} - mu/2*{XX}"]),
     "a contraction": (
@@ -115,6 +117,13 @@ def test_the_whole_search_completes_a_square_under_a_sum():
     proofs = [driver.prove_defined(statement.claim, ROUNDS), driver.prove(statement.claim, ROUNDS[:4])]
     conclude(statement, proofs)
     assert "sum of squares" in driver.account(proofs).methods
+
+
+def test_idle_hypotheses_about_the_same_vectors_do_not_hide_the_proof():
+    given = ["gamma > 0", "M >= 0", f"{XG} >= M*gamma", f"{XX} <= M*R^2", f"{GG} = 1"]
+    for k in range(6):
+        given += [f"{dot(f'v{k}[i]', 'x[i]')} <= B{k}", f"{square(f'v{k}[i]')} <= B{k}^2*C", f"B{k}*gamma <= 1"]
+    assert by_squares(tidy_goal("M <= R^2/gamma^2", given)[1])
 
 
 def test_the_kernel_refuses_a_certificate_with_a_wrong_weight():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -25,15 +25,13 @@ _CLEAR = 1e-9  # a value, relative to the size of its terms
 
 
 @quiet
-def fails_in_the_abstract(samples: Samples, goal: Term, comparisons: Sequence[Term], fixed: Collection[Term]) -> bool:
-    """Whether a walk downhill from the samples makes the goal negative and keeps the normal comparisons true.
+def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], balanced: Sequence[Term]) -> bool:
+    """Whether a walk downhill from the samples makes the goal negative and no fact so. Then no algebra can prove it.
 
-    If so, no algebra can prove the goal from them. Each step scales some atoms, so every atom keeps its sign.
+    Each step scales some atoms, so every atom keeps its sign. It scales all the terms of each `balanced` sum alike.
     """
-    facts = [claim.args[0] for claim in comparisons if claim.op != "="]
-    equations = [claim.args[0] for claim in comparisons if claim.op == "="]
-    atoms = list(dict.fromkeys(atom for term in (goal, *facts, *equations) for atom in top_atoms(term)))
-    directions = _directions(atoms, equations, fixed)
+    atoms = list(dict.fromkeys(atom for term in (goal, *facts, *balanced) for atom in top_atoms(term)))
+    directions = _directions(atoms, balanced)
     if not len(directions) or not len(samples):
         return False
     polys = [expand(term) for term in (goal, *facts)]
@@ -65,11 +63,11 @@ def fails_in_the_abstract(samples: Samples, goal: Term, comparisons: Sequence[Te
     return False
 
 
-def _directions(atoms: Sequence[Term], equations: Sequence[Term], fixed: Collection[Term]) -> Array:
-    """The ways to scale the atoms that scale all the terms of each equation alike, as a row of powers for each."""
-    rows = [[Fraction(atom is other) for atom in atoms] for other in fixed]
-    for equation in equations:
-        first, *others = map(dict, expand(equation))
+def _directions(atoms: Sequence[Term], balanced: Sequence[Term]) -> Array:
+    """The ways to scale the atoms, as a row of powers for each."""
+    rows = []
+    for term in balanced:
+        first, *others = map(dict, expand(term))
         rows += [[Fraction(other.get(atom, 0) - first.get(atom, 0)) for atom in atoms] for other in others]
     unit = math.lcm(*[entry.denominator for row in rows for entry in row])
     found = np.array(null_vectors([[int(entry * unit) for entry in row] for row in rows], len(atoms)), dtype=float)

@@ -40,6 +40,10 @@ class Vectors:
     def pairs_among(self, atoms: Sequence[Term]) -> list[tuple[Term, Term]]:
         return [pair for pair in combinations(self.members, 2) if self.dot(*pair) in atoms]
 
+    def gaps(self) -> list[Term]:
+        """That of Cauchy-Schwarz for each pair. To scale the terms of each alike is to scale the vectors."""
+        return [self.dot(u, u) * self.dot(v, v) - self.dot(u, v) ** 2 for u, v in combinations(self.members, 2)]
+
     def summed(self, each: Theorem) -> Theorem:
         """From `u >= 0` at the index, that the weighted sum of u is at least 0."""
         body = each.claim.args[0]

@@ -17,6 +17,8 @@ from regretproof.prover.search.algebra import (
     PLAIN,
     SIGNS,
     alone,
+    atoms,
+    coefficient,
     degree,
     divided,
     exp_part,
@@ -43,6 +45,8 @@ MAX_ATOMS = 40
 MAX_FACTS = 30
 MAX_DEGREE = 16
 MAX_MONOMIALS = 600  # of the goal
+MAX_PLAIN_MONOMIALS = 6  # of what is left of the goal when an atom is 0
+MAX_NAME_SETS = 4
 MAX_PAIRS = 3  # of vectors, for each of which Cauchy-Schwarz is a fact
 MAX_COEFFICIENT = 10**18
 
@@ -60,17 +64,13 @@ class SquareProblem:
 
 
 def problems(goal: Goal) -> Iterator[SquareProblem]:
-    """With the facts about the goal's own atoms, and then with those further off. None that is plainly hopeless."""
+    """With few facts at first, and then with more. None that is plainly hopeless."""
     ctx, term = goal.ctx, goal.term
     if not term.free or len(expand(term)) > MAX_MONOMIALS or degree(goal.formula) > MAX_DEGREE:
         return
-    # Two sums may bear on each other with no atom in common, as dot(x, g) and norm(g)^2 do.
-    ranges = {atom.ends for atom in top_atoms(term, "sum")}
-    near = [known.claim for known in related(ctx, term) if known.claim.op in COMPARISONS] if ranges else []
-    near = [claim for claim in near if any(atom.ends in ranges for atom in top_atoms(claim.args[0], "sum"))]
     tried: list[set[Theorem]] = []
-    for gathered in gather(ctx, conjunction([goal.formula, *near]), LIMITS.fact_distance):
-        comparisons = [known for known in gathered if known.claim.op in COMPARISONS]
+    for gathered in _selections(goal):
+        comparisons = [known for known in gathered if known.claim.op in COMPARISONS and not _is_exponential(known)]
         nonzero = [known for known in gathered if known.claim.op == "not" and known.claim.args[0].op == "="]
         # The decimal bounds on a constant are so close together that they spoil the conditioning, so they come last.
         for facts in ([known for known in comparisons if not _is_enclosure(known)], comparisons):
@@ -86,9 +86,35 @@ def problems(goal: Goal) -> Iterator[SquareProblem]:
                     yield _problem(goal, facts + more, nonzero, vectors)
 
 
-def _cauchy_schwarz(ctx: Context, vectors: Sequence[Vectors], atoms: Sequence[Term]) -> list[Theorem]:
+def _selections(goal: Goal) -> Iterator[list[Theorem]]:
+    """Each fact multiplies a program's size. So first those in the goal's names, then in those of one fact more."""
+    own, names = set(top_atoms(goal.term)), goal.term.free
+    by_distance = list(gather(goal.ctx, _with_related_sums(goal.ctx, goal.formula), LIMITS.fact_distance))
+    claims = [known.claim for known in by_distance[-1] if known.claim.op in COMPARISONS]
+    claims.sort(key=lambda claim: (-len(own.intersection(top_atoms(claim.args[0]))), -len(claim.free & names)))
+    nearest: dict[frozenset[str], Term] = {}
+    for claim in (goal.formula, *claims):
+        nearest.setdefault(names | claim.free, claim)
+    for allowed, claim in list(nearest.items())[:MAX_NAME_SETS]:
+        more = next(gather(goal.ctx, _with_related_sums(goal.ctx, claim), 0)) if allowed != names else []
+        yield [known for known in dict.fromkeys(by_distance[-1] + more) if known.claim.free <= allowed]
+    yield from by_distance
+
+
+def _with_related_sums(ctx: Context, comparison: Term) -> Term:
+    """Two sums may bear on each other with no atom in common, as dot(x, g) and norm(g)^2 do."""
+
+    def ranges(claim: Term) -> set[tuple[Term, Term]]:
+        return {atom.ends for atom in atoms(claim) if atom.op == "sum"} if claim.op in COMPARISONS else set()
+
+    own = ranges(comparison)
+    near = [known.claim for known in related(ctx, comparison) if ranges(known.claim) & own] if own else []
+    return conjunction([comparison, *near])
+
+
+def _cauchy_schwarz(ctx: Context, vectors: Sequence[Vectors], unknowns: Sequence[Term]) -> list[Theorem]:
     """Squares give it only times a norm, which is no use if the norm may be 0."""
-    pairs = [(family, u, v) for family in vectors for u, v in family.pairs_among(atoms)]
+    pairs = [(family, u, v) for family in vectors for u, v in family.pairs_among(unknowns)]
     if len(pairs) > MAX_PAIRS:
         return []
     return [ctx.keep(("cauchy-schwarz", f.weight, f.ends, u, v), partial(f.cauchy_schwarz, u, v)) for f, u, v in pairs]
@@ -122,6 +148,12 @@ def _useful(term: Term, facts: list[Theorem]) -> list[Theorem]:
     return facts
 
 
+def _is_exponential(known: Theorem) -> bool:
+    """Whether it gives only the sign of an exponential, which is known anyway."""
+    first, *others = expand(_side(known))
+    return not others and first == exp_part(first)
+
+
 def _is_enclosure(known: Theorem) -> bool:
     return not known.claim.free and known.claim.op in SIGNS and len(expand(_side(known))) > 1
 
@@ -137,7 +169,10 @@ def _is_hopeless(ctx: Context, term: Term, facts: Sequence[Theorem], vectors: Se
         return True
     if any(not 1 / MAX_COEFFICIENT < abs(c) < MAX_COEFFICIENT for poly in map(expand, terms) for c in poly.values()):
         return True
-    return fails_in_the_abstract(ctx.samples, term, [known.claim for known in facts], _inner_products(vectors))
+    angles = [gap for family in vectors for gap in family.gaps()]
+    equations = [_side(known) for known in facts if known.claim.op == "="]
+    inequalities = [_side(known) for known in facts if known.claim.op != "="]
+    return fails_in_the_abstract(ctx.samples, term, inequalities, equations + angles)
 
 
 def _problem(
@@ -145,31 +180,27 @@ def _problem(
 ) -> SquareProblem:
     ctx, denial = goal.ctx, normal(app("not", goal.formula))
     products = _inner_products(vectors)
-    atoms = _atoms([goal.term, *map(_side, facts)])
-    signs = {atom: sign for atom in atoms if atom not in products and (sign := _sign(ctx, atom))}
+    unknowns = _atoms([goal.term, *map(_side, facts)])
+    signs = {atom: sign for atom in unknowns if atom not in products and (sign := _sign(ctx, atom))}
+    signs = {atom: _sharpened(goal, denial, atom, sign) for atom, sign in signs.items()}
     equations = [known for known in facts if known.claim.op == "="]
     for product in products:  # such as that the weights add up to 1
         if right(simple := ctx.simplify(product)) is not product:
             equations += normal_parts(simple)
     equations = [_without_negative_powers(known) for known in equations]
     # The sign of a squared norm is among the squares already.
-    hypotheses = [
-        known for known in facts if known.claim.op != "=" and (_side(known) not in products or _strict(known))
-    ]
-    hypotheses = _irredundant([*signs.values(), *map(_without_negative_powers, hypotheses)])
-    inequalities = [_without_negative_powers(assume(denial)), *hypotheses]
-    multiplying = len(inequalities)
+    hypotheses = [known for known in facts if known.claim.op in SIGNS]
+    hypotheses = [_without_negative_powers(k) for k in hypotheses if _side(k) not in products or _strict(k)]
+    inequalities = [_without_negative_powers(assume(denial)), *_irredundant([*signs.values(), *hypotheses])]
+    multiplying = len(inequalities)  # those after these serve only to make a term positive
     for known in nonzero:
-        if set(atoms).issuperset(top_atoms(side := _side(known).args[0])) and not ctx.sign(side):
+        if set(unknowns).issuperset(top_atoms(side := _side(known).args[0])) and not ctx.sign(side):
             square = hence(app(">", side**2, 0), known, fact("square-sign", x=side))
             inequalities.append(_without_negative_powers(square))
     if not goal.strict and not any(_strict(known) and known.claim.free for known in inequalities[1:]):
-        inequalities += _away_from_zero(inequalities[0], signs, [atom for atom in atoms if atom not in products])
+        inequalities += _away_from_zero(inequalities[0], signs, [atom for atom in unknowns if atom not in products])
 
-    sides = [normal(_side(known)) for known in inequalities + equations]
-    # The order is lexicographic, so an equation is solved for the most compound of its atoms.
-    ordered = sorted(_atoms([*sides, *products]), key=lambda atom: (atom.op in PLAIN, not is_root(atom), -atom.size))
-    ring = PolynomialRing(*[atom for atom in ordered if atom.op != "exp"], *sides)
+    ring = _ring([*map(_side, inequalities + equations), *products])
     place = {unknown: number for number, unknown in enumerate(ring.unknowns)}
     system = PolynomialSystem(
         ring.ring,
@@ -184,6 +215,12 @@ def _problem(
     return SquareProblem(ring, system, denial, inequalities, equations, vectors)
 
 
+def _ring(terms: Sequence[Term]) -> PolynomialRing:
+    """Its order is lexicographic, so with the compound atoms first, an equation is solved for one of those."""
+    ordered = sorted(_atoms(terms), key=lambda atom: (atom.op in PLAIN, not is_root(atom), -atom.size))
+    return PolynomialRing(*[atom for atom in ordered if atom.op != "exp"], *terms)
+
+
 def _strict(known: Theorem) -> bool:
     return known.claim.op == ">"
 
@@ -193,6 +230,19 @@ def _sign(ctx: Context, atom: Term) -> Theorem | None:
     return next(filter(None, map(ctx.holds, options)), None)
 
 
+def _sharpened(goal: Goal, denial: Term, atom: Term, sign: Theorem) -> Theorem:
+    """The sign made strict under the denial, if the goal is plain where the atom is 0. It can then be a multiplier."""
+    if _strict(sign):
+        return sign
+    multiple = coefficient(goal.term, atom)
+    rest = goal.term - multiple * atom
+    at_zero = len(expand(rest)) <= MAX_PLAIN_MONOMIALS and goal.ctx.holds(relation(rest, goal.strict))
+    if not at_zero:
+        return sign
+    reasons = sign, assume(denial), at_zero, fact("product-zero", x=multiple, y=atom)
+    return hence(relation(_side(sign), strict=True), *reasons)
+
+
 def _without_negative_powers(known: Theorem) -> Theorem:
     """The comparison, multiplied by the exponential that makes it a polynomial in exponentials."""
     lowest: dict[Term, Fraction | int] = {}
@@ -200,9 +250,9 @@ def _without_negative_powers(known: Theorem) -> Theorem:
         for atom, power in factors:
             lowest[atom] = min(power, lowest.get(atom, 0))
     shift = exponent(monomial((atom, -power) for atom, power in lowest.items()))
-    if shift is ZERO:
-        return known
     side, scale = _side(known), app("exp", shift)
+    if shift is ZERO or literal(scale * side) is not None:
+        return known
     reason = fact("product-zero", x=scale, y=side) if known.claim.op == "=" else fact("exp-scale", x=shift, y=side)
     return hence(normal(app(known.claim.op, scale * side, 0)), known, reason)
 
@@ -218,9 +268,9 @@ def _irredundant(inequalities: Sequence[Theorem]) -> list[Theorem]:
     return kept
 
 
-def _away_from_zero(denial: Theorem, signs: dict[Term, Theorem], atoms: Sequence[Term]) -> list[Theorem]:
+def _away_from_zero(denial: Theorem, signs: dict[Term, Theorem], unknowns: Sequence[Term]) -> list[Theorem]:
     """A multiplier of the goal must be positive. If the goal holds at the origin, the distance from there will do."""
-    free = [atom for atom in atoms if atom.free and atom not in signs]
+    free = [atom for atom in unknowns if atom.free and atom not in signs]
     signed = [atom for atom in signs if atom.free]
     monomials = list(expand(_side(denial)))
     for group in (signed, free, signed + free):
