@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,8 +14,9 @@ from regretproof.bounds.library import sources
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
-from regretproof.logic.explanations import sentences
-from regretproof.prover.decide import warm_up
+from regretproof.logic.explanations import explained, sentences
+from regretproof.logic.statement import Diagnosis, Statement
+from regretproof.prover.decide import warm_up, why_it_fails
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
 from regretproof.prover.numeric.points import describe
 
@@ -31,6 +32,25 @@ _COLOURS = {"✓": "#2e8b57", "✕": "#d64545", "?": "#b8860b"}  # readable on l
 class CheckResult(DerivationResult):
     """A verdict that prints as a list of steps, and is typeset in a notebook."""
 
+    _diagnose: Callable[[], Diagnosis | None] | None = field(default=None, compare=False)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """What hypothesis would mend the first bad step. It is sought on first use, so the verdict need not wait."""
+        return self._diagnose() if self._diagnose else None
+
+    def _diagnosis_of(self, step: JudgedStep) -> Diagnosis | None:
+        is_first_bad = self.first_bad_step and step is self.steps[self.first_bad_step - 1]
+        return self.diagnosis if is_first_bad else step.verdict.diagnosis
+
+    def _notes(self, step: JudgedStep, status: str) -> list[str]:
+        if status in ("proved", "assumed"):
+            return []
+        point, diagnosis = (step.doubted or step.verdict).counterexample, self._diagnosis_of(step)
+        message = step.message if status == "unknown" else explained(step.message, diagnosis)
+        lines = sentences(message) if diagnosis else [message]
+        return [f"at {describe(point)}", *lines] if point else lines
+
     def __bool__(self) -> bool:
         """So that `assert check(...)` passes only on a proof."""
         return self.status == "proved"
@@ -39,7 +59,7 @@ class CheckResult(DerivationResult):
         lines = []
         for label, status, step in self._rows():
             lines.append(f"{label:>3}  line {step.line:<4} {status:<10} {step.reading or step.step.source}".rstrip())
-            lines += [f"{'':26}{note}" for note in _notes(step, status)]
+            lines += [f"{'':26}{note}" for note in self._notes(step, status)]
         return "\n".join([*lines, f"{self.status}: {self.message or self.goal}"])
 
     def _rows(self) -> list[tuple[str, str, JudgedStep]]:
@@ -54,7 +74,7 @@ class CheckResult(DerivationResult):
         rows = []
         for label, status, step in self._rows():
             shown = mathml(step.formula) if step.formula else f"<code>{escape(step.step.source)}</code>"
-            notes = "".join(f"<br><small>{escape(note)}</small>" for note in _notes(step, status))
+            notes = "".join(f"<br><small>{escape(note)}</small>" for note in self._notes(step, status))
             cells = (label, step.line, _badge(status), shown + notes)
             rows.append("<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>")
         head = "".join(f'<th style="text-align:left">{name}</th>' for name in ("step", "line", "status", "read as"))
@@ -84,7 +104,7 @@ class CheckResult(DerivationResult):
                 kind=step.step.kind,
                 reading=step.reading,
                 fails_as_read_at=point_record(step.doubted.counterexample if step.doubted else None),
-                diagnosis=diagnosis_record(step.verdict.diagnosis),
+                diagnosis=diagnosis_record(self._diagnosis_of(step)),
             )
 
         return CheckRecord(
@@ -129,8 +149,20 @@ def check(
             raise InputError(f"{name} is to be chosen, but neither the goal nor a given mentions it")
     include = None if folder is None else partial(_file_in, Path(folder))
     derivation = read_derivation(latex, problem, ints, choose, include)
-    result = check_derivation(derivation, timeout, sources(None if lemmas is None else _listed(lemmas)))
-    return CheckResult(**vars(result))
+    offered = sources(None if lemmas is None else _listed(lemmas))
+    result = check_derivation(derivation, timeout, offered)
+    statement, point = _first_bad_claim(derivation.problem, result), result.counterexample
+    diagnose = partial(why_it_fails, statement, point, timeout, offered) if statement and point else None
+    return CheckResult(**vars(result), _diagnose=diagnose)
+
+
+def _first_bad_claim(problem: Statement, result: DerivationResult) -> Statement | None:
+    """The first bad step, under the givens and the text's choices, unless it is itself a choice or a definition."""
+    bad = result.steps[result.first_bad_step - 1] if result.first_bad_step else None
+    if bad is None or bad.formula is None or bad.step.kind != "claim":
+        return None
+    choices = [each.formula for each in result.steps if each.step.kind == "choice" and each.formula]
+    return replace(problem, claim=bad.formula, hypotheses=(*problem.hypotheses, *choices))
 
 
 def _listed(items: Iterable[str]) -> list[str]:
@@ -139,14 +171,6 @@ def _listed(items: Iterable[str]) -> list[str]:
 
 def _names(items: Iterable[str]) -> list[str]:
     return " ".join(_listed(items)).replace(",", " ").split()
-
-
-def _notes(step: JudgedStep, status: str) -> list[str]:
-    if status in ("proved", "assumed"):
-        return []
-    point = (step.doubted or step.verdict).counterexample
-    lines = sentences(step.message) if step.verdict.diagnosis else [step.message]
-    return [f"at {describe(point)}", *lines] if point else lines
 
 
 def _file_in(folder: Path, name: str) -> str | None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING
 
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import assumed_constant, confusion, look_alikes
-from regretproof.logic.explanations import sentences
+from regretproof.logic.explanations import explained, sentences
 from regretproof.logic.statement import Diagnosis, Point, Statement, Status
-from regretproof.prover.decide import decide, warm_up
+from regretproof.prover.decide import decide, warm_up, why_it_fails
 
 if TYPE_CHECKING:
     from regretproof.schema.results import ProveRecord
@@ -27,7 +28,17 @@ class Result:
     seconds: float
     statement: Statement
     warnings: tuple[str, ...] = ()
-    diagnosis: Diagnosis | None = None
+    _diagnosis: Diagnosis | None = field(default=None, repr=False)
+    _seconds_left: float = field(default=0, repr=False)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """Why it is not proved. For a counterexample this is sought on first use, so that the verdict need not wait."""
+        if self.counterexample is None or self._seconds_left <= 0:
+            return self._diagnosis
+        from regretproof.bounds.library import sources
+
+        return why_it_fails(self.statement, self.counterexample, self._seconds_left, sources())
 
     def __str__(self) -> str:
         return "\n".join([f"{self.status}: {self.statement.claim}", *[f"  {line}" for line in self._details()]])
@@ -42,7 +53,7 @@ class Result:
         if self.status == "proved":
             reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
             return [f"by {reasons}", *[f"warning: {warning}" for warning in self.warnings]]
-        lines = sentences(self.message)
+        lines = sentences(self.message if self.status == "unknown" else explained(self.message, self.diagnosis))
         return [f"at {describe(self.counterexample)}", *lines] if self.counterexample else lines
 
     def record(self) -> ProveRecord:
@@ -104,6 +115,7 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
         statement,
         (vacuity.message,) if vacuity else (),
         verdict.diagnosis,
+        timeout - verdict.seconds,
     )
 
 

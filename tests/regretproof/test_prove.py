@@ -111,6 +111,12 @@ def test_a_refutation_gives_exact_values():
     assert sum(entries.values()) > max(entries.values())
 
 
+def test_a_forgotten_hypothesis_is_sought_only_when_it_is_asked_for():
+    result = regretproof.prove("1/eta + eta >= 2", timeout=60)
+    assert result.status == "undefined" and "diagnosis" not in vars(result)
+    assert str(result).endswith("It would be proved with the further hypothesis eta > 0")
+
+
 def test_a_claim_true_only_where_it_is_defined_is_undefined():
     result = regretproof.prove("x/x = 1")
     assert (result.status, result.counterexample) == ("undefined", {"x": Fraction(0)})

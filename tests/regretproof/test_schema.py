@@ -63,6 +63,23 @@ def test_a_counterexample_is_exact_and_the_schema_demands_that():
     assert not validator("prove").is_valid(result | {"status": "true"})
 
 
+def test_a_false_claim_or_step_is_told_its_missing_hypothesis():
+    lacks = {"kind": "assume", "text": "x >= 0", "holds_at_samples": False}
+    assert printed("prove", "x^3 >= 0")["diagnosis"]["missing_hypothesis"] == lacks
+    Path("answer.tex").write_text("$x^2 + x^3 \\ge x^2 \\ge 0$")
+    steps = printed("check", "answer.tex", "--goal", "x^2 + x^3 >= 0")["steps"]
+    assert [step["diagnosis"] and step["diagnosis"]["missing_hypothesis"] for step in steps] == [lacks, None]
+    assert "the further hypothesis x >= 0" in run("check", "answer.tex", "--goal", "x^2 + x^3 >= 0").stdout
+
+
+def test_an_unknown_step_gives_its_stuck_subgoal():
+    lemma = "lemma big\n  assume y >= 1\n  show y^2 >= 1"
+    Path("own.proof").write_text(f"theorem own\n{lemma}\nshow x^2 + 1 >= 1 by big with y = x\n")
+    diagnosis = printed("certify", "own.proof", "--jobs", "1")["theorems"][0]["steps"][-1]["diagnosis"]
+    assert (diagnosis["stuck_at"]["kind"], diagnosis["stuck_at"]["formula"]) == ("lemma hypothesis", "x >= 1")
+    assert diagnosis["samples"]["held"] == diagnosis["samples"]["tried"] > 0
+
+
 def test_each_step_of_a_derivation_points_at_its_sign():
     Path("answer.tex").write_text(
         "We have\n$x^2 + 1 \\ge 2x \\ge 3x$.\\footnote{Note $x^2 \\ge 0$.}\nSuppose $x > 5$.\n"

@@ -75,15 +75,11 @@ class _HypothesisSearch:
             if self._works(candidate.formula, _SHORT_ROUNDS):
                 return candidate
             tried.append(candidate)
-        return next(
-            (candidate for candidate in tried[:_MAX_LONG] if self._works(candidate.formula, _LONG_ROUNDS)), None
-        )
+        return next((each for each in tried[:_MAX_LONG] if self._works(each.formula, _LONG_ROUNDS)), None)
 
     def _works(self, hypothesis: Term, rounds: int) -> bool:
-        guarded = implies(hypothesis, self.formula)
-        return _settles(self.trials, guarded, self.firm, self.strategy, rounds) and self._can_be_met(
-            self._with(hypothesis), hypothesis
-        )
+        is_proved = _settles(self.trials, implies(hypothesis, self.formula), self.firm, self.strategy, rounds)
+        return is_proved and self._can_be_met(self._with(hypothesis), hypothesis)
 
     def declaration(self) -> MissingHypothesis | None:
         """A letter that was not declared an integer. The search starts anew, since the terms are other ones."""
@@ -101,10 +97,8 @@ class _HypothesisSearch:
             )
             statement = Statement(substitute(self.formula, whole), hypotheses, definitions)
             driver = Driver(statement, Session(self.trials.deadline, self.trials.driver.session.lemmas), known)
-            trials = replace(self.trials, driver=driver)
-            if _settles(trials, statement.claim, frozenset(driver.assumed), prove, _LONG_ROUNDS) and self._can_be_met(
-                statement, TRUE
-            ):
+            trials, firm = replace(self.trials, driver=driver), frozenset(driver.assumed)
+            if _settles(trials, statement.claim, firm, prove, _LONG_ROUNDS) and self._can_be_met(statement, TRUE):
                 return MissingHypothesis(letter)
         return None
 
