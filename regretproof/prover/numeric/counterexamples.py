@@ -13,14 +13,16 @@ import numpy as np
 
 from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import BINDERS, FALSE, Term
+from regretproof.prover.numeric.clauses import parts
 from regretproof.prover.numeric.confirm import counterexample
 from regretproof.prover.numeric.exact import Exact, NotSureError, Source, UndefinedError, source_of
 from regretproof.prover.numeric.local_search import CHILDREN, PARENTS, descend, difficulty, shrink
-from regretproof.prover.numeric.plan import plan_for
+from regretproof.prover.numeric.plan import Plan, plan_for
 from regretproof.prover.numeric.points import ROUNDING, column_source, simplest, tables_of
 from regretproof.prover.numeric.rounding import PLAINLY, POSSIBLY, SURELY, RoundedBatch, can_fail_at_a_tie
 from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import Array, Mask
+from regretproof.prover.relevance import names_in
 
 Found = Iterator[Counterexample]
 
@@ -38,6 +40,7 @@ _MAX_NEAR_MISSES = 4
 _HINT_COPIES = 32
 _HINT_LINES = _HINT_GENERATIONS = 4
 _SIZE_DRAWS = 256
+_FEW_TRIED = 10  # points at which the hypotheses hold and the claim has a value
 
 # Scores. A point that meets the hypotheses scores the claim's relative slack, which is at most 1 or else infinite.
 _TIE, _NEAR_MISS, _TIE_SCORE, _WORST_MET, _UNMET = 1e-11, 1e-7, 1.5, 2, 4
@@ -81,22 +84,7 @@ class CounterexampleSearch:
         return np.where(self.met(batch), np.minimum(slack, _WORST_MET), unmet)
 
     def confirm(self, source: Source) -> Found:
-        """Try the values as they stand but for those that equations fix, and then with sequences normalised."""
-        plan, work = self.plan, int(_WORK_PER_SECOND * min(max(self.seconds, _LEAST_SECONDS), _MOST_SECONDS))
-        yield from self._settle(Exact(source, self.statement.definitions, plan.equations, work))
-        if plan.adjustments:
-            yield from self._settle(Exact(source, self.statement.definitions, plan.equations + plan.adjustments, work))
-
-    def _settle(self, exact: Exact) -> Found:
-        statement = self.statement
-        names = statement.claim.free.union(*[f.free for f in statement.hypotheses + statement.definitions])
-        with suppress(NotSureError, UndefinedError):
-            for item in self.plan.inputs:  # so that the point names every number, even one that plays no part
-                if not item.arity and item.name in names:
-                    exact.value(item.first_use)
-            if found := counterexample(exact, statement.hypotheses, statement.claim):
-                point = {name: value for name, value in found.point.items() if name in names}
-                yield Counterexample(found.status, point, found.explanation)
+        return confirmed(self.statement, self.plan, source, self.seconds)
 
     def _confirm_column(self, batch: RoundedBatch, column: int, tolerance: float = ROUNDING) -> Found:
         return self.confirm(column_source(batch.tables, column, partial(simplest, tolerance=tolerance)))
@@ -157,6 +145,14 @@ class CounterexampleSearch:
         if generations > _LONG_DESCENT:
             yield from self._near_misses(batch)
 
+    def looks_false(self, reach: SamplingReach, count: int) -> bool | None:
+        """Whether floating point finds a counterexample, unconfirmed. None if too few points meet the hypotheses."""
+        batch, claim = self.sampler.draw(count, reach), self.statement.claim
+        is_strict = any(part.formula.op in ("<", ">", "!=") for part in parts(claim))
+        if (self._tied if is_strict else self._false)(batch).any():
+            return True
+        return False if (self.met(batch) & ~np.isnan(batch.values(claim))).sum() >= _FEW_TRIED else None
+
     def _near_misses(self, batch: RoundedBatch) -> Found:
         """A descent only approaches an isolated tie, or a violation that is smaller than rounding."""
         scores = self._score(batch)[::CHILDREN]
@@ -183,7 +179,7 @@ class CounterexampleSearch:
             return drawn(name, indices) if value is None else value
 
         yield from self.judge(batch)
-        yield from self._settle(Exact(source, self.statement.definitions))
+        yield from _settled(self.statement, self.plan, Exact(source, self.statement.definitions))
         yield from self.confirm(source)
         for near in islice(
             descend(self.sampler, batch, np.arange(_HINT_LINES), SamplingReach(), self._score), _HINT_GENERATIONS
@@ -202,6 +198,26 @@ class CounterexampleSearch:
                 sizes: Point = {name: Fraction(value) for name, value in zip(self.sizes, choice, strict=True)}
                 for model in models(formula, self.statement.definitions, sizes, min(self.seconds, 1)):
                     yield from self.follow(model)
+
+
+def confirmed(statement: Statement, plan: Plan, source: Source, seconds: float) -> Found:
+    """Try the values as they stand but for those that equations fix, and then with sequences normalised."""
+    work = int(_WORK_PER_SECOND * min(max(seconds, _LEAST_SECONDS), _MOST_SECONDS))
+    yield from _settled(statement, plan, Exact(source, statement.definitions, plan.equations, work))
+    if plan.adjustments:
+        fixed = plan.equations + plan.adjustments
+        yield from _settled(statement, plan, Exact(source, statement.definitions, fixed, work))
+
+
+def _settled(statement: Statement, plan: Plan, exact: Exact) -> Found:
+    names = names_in([statement.claim, *statement.hypotheses, *statement.definitions])
+    with suppress(NotSureError, UndefinedError):
+        for item in plan.inputs:  # so that the point names every number, even one that plays no part
+            if not item.arity and item.name in names:
+                exact.value(item.first_use)
+        if found := counterexample(exact, statement.hypotheses, statement.claim):
+            point = {name: value for name, value in found.point.items() if name in names}
+            yield Counterexample(found.status, point, found.explanation)
 
 
 def _axes(term: Term, bound: frozenset[str] = frozenset()) -> int:

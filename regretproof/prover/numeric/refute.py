@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from regretproof.logic.statement import Counterexample, Point, Statement
@@ -12,6 +15,7 @@ from regretproof.logic.terms import FALSE, app, conjunction
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.boundaries import narrowed
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch, Found
+from regretproof.prover.numeric.idle import part_by_part
 from regretproof.prover.numeric.sampler import SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
@@ -19,12 +23,45 @@ _MAX_BOUNDARIES = 24
 _ROUND_COST = 50  # one round of a recurrence costs as much as this many entries of an array
 _MAX_ROUNDS = 600  # of a recurrence, over all the generations of one descent
 _SCALAR_GAIN = 10  # how much longer a range may be where no sequence has to be drawn
+_TRIALS = ((SamplingReach(1), 500), (SamplingReach(4, 2), 150))  # for a guess: the spread of the points, and how many
+
+_examples: dict[Statement, Counterexample] = {}  # the latest, since each step of a derivation asks for the same one
 
 
 @quiet
 def refute(statement: Statement, seconds: float, quick: bool = False) -> Counterexample | None:
     """A confirmed point at which the claim is false or undefined; an undefined one if both are found."""
-    search = CounterexampleSearch(statement, time.monotonic() + seconds)
+    deadline = time.monotonic() + seconds
+    find = partial(_counterexample, deadline=deadline, quick=quick)
+    return part_by_part(statement, statement.claim.free, find, deadline, thorough=not quick)
+
+
+@quiet
+def example(statement: Statement, seconds: float) -> Point | None:
+    """A point that is confirmed to meet the hypotheses: a counterexample to `false`."""
+    deadline, absurd = time.monotonic() + seconds, replace(statement, claim=FALSE)
+    found = _examples.get(absurd) or part_by_part(absurd, (), partial(_example, deadline=deadline), deadline)
+    if found is None:
+        return None
+    _examples.clear()
+    _examples[absurd] = found
+    return found.point
+
+
+@quiet
+def seems_to_follow(statement: Statement) -> bool | None:
+    """A guess, to guide a search for proofs. None if the hypotheses could not be sampled."""
+    search, guess = CounterexampleSearch(statement, math.inf), None
+    for trial in _TRIALS:
+        with suppress(ArrayTooLargeError):
+            if is_false := search.looks_false(*trial):
+                return False
+            guess = guess if is_false is None else True
+    return guess
+
+
+def _counterexample(statement: Statement, deadline: float, quick: bool) -> Counterexample | None:
+    search = CounterexampleSearch(statement, deadline)
     found = _first(search, chain(_quick_schedule(search), () if quick else _deep_schedule(search)))
     if found is None or found.status == "undefined":
         return found
@@ -33,19 +70,15 @@ def refute(statement: Statement, seconds: float, quick: bool = False) -> Counter
     return _first(search, ((f for f in move if f.status == "undefined") for move in moves)) or found
 
 
-@quiet
-def example(statement: Statement, seconds: float) -> Point | None:
-    """A point that is confirmed to meet the hypotheses: a counterexample to `false`."""
-    absurd = Statement(FALSE, statement.hypotheses, statement.definitions)
-    search = CounterexampleSearch(absurd, time.monotonic() + seconds)
+def _example(absurd: Statement, deadline: float) -> Counterexample | None:
+    search = CounterexampleSearch(absurd, deadline)
     moves = [
         search.sample(SamplingReach(2), 100),
         search.sample(SamplingReach(3), 8_000),
         search.sample(SamplingReach(3, 6), 8_000, 20),
     ]
     moves += [search.solve(search.hypothesis, 12), search.settle_doubtful(SamplingReach(3, 3), 50)]
-    found = _first(search, chain(moves, _across_scales(search)))
-    return found.point if found else None
+    return _first(search, chain(moves, _across_scales(search)))
 
 
 def _first(search: CounterexampleSearch, moves: Iterable[Found]) -> Counterexample | None:

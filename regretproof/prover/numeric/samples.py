@@ -92,6 +92,12 @@ class Samples:
                 return self._batch.values(term)
         return np.full(self._count, np.nan)
 
+    @quiet
+    def failing(self, formula: Term) -> tuple[int, Mapping[str, ValueTable]]:
+        """How many points the formula fails at, if only by a tie, and the values there."""
+        chosen = self._select(np.flatnonzero(self._batch.slacks(formula, PLAINLY) < 0))
+        return len(chosen), chosen._batch.tables
+
     def allows(self, formula: Term) -> bool:
         """False only if the formula clearly fails at some point."""
         if formula not in self._allowed:

@@ -25,6 +25,7 @@ _MAX_SUM_POWER = 16  # the highest power of a sum that is multiplied out
 _MAX_FACTORED_BITS = 4096
 _FULLY_FACTORED_BITS = 48  # of a longer number, only the small prime factors are found
 _SMALL_PRIME_BITS = 12
+_MAX_NESTED = 1_500  # atoms in a divisor or under a logarithm, counting those inside other atoms
 _MAX_CLEARED = 8  # denominators, in one comparison
 
 Atom = tuple[str, Any]
@@ -95,11 +96,21 @@ def _factors(form: Form) -> list[tuple[Atom, fmpq]]:
     if len(form) == 1:
         [(monomial, coefficient)] = form.items()
         return [*monomial, *_primes(coefficient.p, 1), *_primes(coefficient.q, -1)]
+    if sum(map(_weight, form)) > _MAX_NESTED:  # as a normalised recurrence is after a few rounds
+        raise NotSureError("the expression is too deeply nested")
     # Take out the largest term, so that forms which differ by a monomial factor share their atom.
     monomial, coefficient = max(form.items(), key=lambda item: abs(_ball([item])).mid())
     rest = _multiply(form, _product(1 / abs(coefficient), [(a, -k) for a, k in monomial if a[0] != "sum"]))
     taken = _factors({frozenset(item for item in monomial if item[0][0] != "sum"): abs(coefficient)})
     return [*taken, (("sum", frozenset(rest.items())), _ONE)]
+
+
+@lru_cache(maxsize=4096)
+def _weight(monomial: Monomial) -> int:
+    inner = [content for (kind, content), _ in monomial if kind == "exp"]
+    inner += [part for (kind, content), _ in monomial if kind == "sum" for part, _ in content]
+    inner += [frozenset([(content, _ONE)]) for (kind, content), _ in monomial if kind == "log"]
+    return len(monomial) + sum(map(_weight, inner))
 
 
 def _primes(n: fmpz, exponent: int) -> list[tuple[Atom, fmpq]]:

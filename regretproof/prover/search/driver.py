@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import FALSE, TRUE, Term, app, conjuncts, quantifiers
-from regretproof.prover.kernel.definitions import head
+from regretproof.logic.terms import FALSE, TRUE, Term, app, conjuncts
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, assume, givens
+from regretproof.prover.numeric.refute import example
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.arithmetic import follows_with_effort
 from regretproof.prover.search.engine.assumptions import knowing
-from regretproof.prover.search.engine.context import Context, Procedures
+from regretproof.prover.search.engine.context import Procedures
 from regretproof.prover.search.engine.goals import prove
-from regretproof.prover.search.engine.session import PauseError, Session
+from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.engine.side_conditions import side_condition
 from regretproof.prover.search.engine.simplifier import simplify
-from regretproof.prover.search.engine.tactics import DEAD_ENDS, TacticTable
+from regretproof.prover.search.engine.tactics import TacticTable
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.moves import TACTICS
+from regretproof.prover.search.stages import Stages
+from regretproof.prover.search.turns import ROUNDS, Rounds, Strategy, Turns
+from regretproof.prover.search.views import View
 
-Rounds = Sequence[tuple[int, int]]  # for each round, the budget of moves and the solver's effort
-Strategy = Callable[[Context, Term, float], Theorem | None]
+__all__ = ["ROUNDS", "Driver", "ProofAccount", "Rounds", "Strategy"]
 
-ROUNDS: Rounds = ((0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 2), (6, 3), (8, 5), (10, 8))
 _UNNAMED_MOVES = ("logic", "fact", "lemma")  # they tell a reader nothing
 
 
@@ -40,14 +40,6 @@ class ProofAccount(NamedTuple):
     methods: tuple[str, ...]
     lemmas: tuple[str, ...]
     scripts: tuple[str, ...]  # what the solver was asked
-
-
-class _View(NamedTuple):
-    """One way to set up the context of a goal."""
-
-    unfolded: tuple[Term, ...]  # the equations to rewrite with
-    skipped: int = 0  # how many of the earliest results are left out
-    only: tuple[Theorem, ...] | None = None  # if given, all that the view knows
 
 
 class Driver:
@@ -61,9 +53,14 @@ class Driver:
         self._given = len(self.known)
         self.known += [assume(part) for formula in earlier for part in (formula, defined(formula))]
         self.assumed = tuple(theorem.claim for theorem in self.known)
-        self._blank = Context(session, Procedures(simplify, side_condition, tactics.prove), statement)
-        self._roots: dict[_View, tuple[Context, int]] = {}  # each with how much of `known` it has learnt
+        procedures = Procedures(simplify, side_condition, tactics.prove)
+        self._stages = Stages(statement, self.known[: self._given], self._results, session, procedures)
         self._focus: tuple[Theorem, ...] | None = None
+        self._latest: tuple[tuple[object, ...], Turns] | None = None  # a search, after what it was about
+
+    @property
+    def _results(self) -> list[Theorem]:
+        return self.known[self._given :]
 
     @contextmanager
     def focused_on(self, theorems: Iterable[Theorem]) -> Iterator[None]:
@@ -76,65 +73,33 @@ class Driver:
 
     @property
     def samples(self) -> Samples:
-        return self._blank.samples
+        """Points for the names that bear on the claim. There are none if the hypotheses cannot all be met."""
+        setting = self._stages.setting_for(self.statement.claim, self._results)
+        if setting.statement is not self.statement and example(self.statement, LIMITS.example_seconds) is None:
+            setting = self._stages.setting(self.statement)
+        return setting.blank.samples
 
-    def _root(self, view: _View) -> Context:
-        """What is known so far, as the view has it."""
-        if view.only is not None:
-            return self._blank.keep(view, partial(knowing, self._blank, view.only, map(assume, view.unfolded)))
-        if view not in self._roots:
-            start = partial(knowing, self._blank, self.known[: self._given], map(assume, view.unfolded))
-            self._roots[view] = self._blank.keep(view.unfolded, start), self._given + view.skipped
-        ctx, learnt = self._roots[view]
-        if new := self.known[learnt:]:
-            ctx = knowing(ctx, new, [theorem for theorem in new if _fixes_a_sum(theorem.claim)])
-            self._roots[view] = ctx, len(self.known)
-        return ctx
-
-    def _views(self, formula: Term) -> list[_View]:
-        """A name may be best unfolded or best left alone: try all unfolded, none, and the formula's own.
-
-        A long proof tries each step first with its latest results alone, and so takes linear time.
-        """
-        hypotheses, definitions = self.statement.hypotheses, self.statement.definitions
-        results, batch = len(self.known) - len(self.assumed), LIMITS.recent_results
-        skipped = max(0, results // batch - 1) * batch
-        own = tuple(clause for clause in definitions if head(clause).name in formula.free)
-        options = [hypotheses + definitions, hypotheses, hypotheses + own]
-        if not definitions and self._root(_View(hypotheses, skipped)).rewrite_rules:
-            options.append(())
-        views = list(dict.fromkeys(_View(unfolded, count) for count in (skipped, 0) for unfolded in options))
-        if self._focus is None:
-            return views
-        named = tuple(theorem.claim for theorem in self._focus if theorem.claim in hypotheses + definitions)
-        plain = [theorem for theorem in self.known if theorem.claim not in definitions]
-        plain = [theorem for theorem in plain if len(quantifiers(theorem.claim)[1].free) <= 3]
-        return [_View(named, only=(*self._focus, *plain)), *views]
+    def samples_for(self, formula: Term) -> Samples:
+        """Points for the names that bear on the formula."""
+        return self._stages.setting_for(formula, self._results).blank.samples
 
     def prove(self, formula: Term, rounds: Rounds, strategy: Strategy = prove) -> Theorem | None:
-        """Go through the rounds in each view. The views take ever longer turns, so none can hold up the others."""
+        """Go through the rounds in each view of the formula. Asked again, it goes on from where it stopped."""
         if normal(formula) is TRUE:
             return hence(formula)
-        session, turn = self.session, LIMITS.first_turn
-        waiting = {view: list(rounds) for view in self._views(formula)}
-        while waiting:
-            for view, left in list(waiting.items()):
-                ctx = self._root(view)
-                session.pause_at = session.work + turn if len(waiting) > 1 else math.inf
-                try:
-                    while left:
-                        budget, session.effort = left[0]
-                        with suppress(*DEAD_ENDS, RecursionError):
-                            if theorem := strategy(ctx, formula, budget):
-                                return theorem
-                        del left[0]
-                    del waiting[view]
-                except PauseError:
-                    pass
-                finally:
-                    session.pause_at = math.inf
-            turn *= 2
-        return None
+        stages, results = self._stages, self._results
+        setting = stages.setting_for(formula, results, self._focus or ())
+        subject = (formula, self._focus, *results)
+        if self._latest is None or self._latest[0] != subject or self._latest[1].strategy is not strategy:
+            views = stages.of(setting, formula, results, self._focus)
+            self._latest = subject, Turns(self.session, formula, strategy, views)
+        if theorem := self._latest[1].run(rounds):
+            return theorem
+        # Samples may have missed that a given which was set aside is needed.
+        if setting.statement is self.statement or not (self.session.shallow or len(rounds) >= LIMITS.whole_rounds):
+            return None
+        whole = partial(stages.with_everything, stages.setting(self.statement), formula, results)
+        return Turns(self.session, formula, strategy, [whole]).run(rounds)
 
     def prove_defined(self, formula: Term, rounds: Rounds) -> Theorem | Term:
         """That the formula is defined, or else the first condition for that which was not shown."""
@@ -147,12 +112,14 @@ class Driver:
                     return condition
                 if normal(condition) is not TRUE:
                     self.known.append(proof)
+                    self._stages.domains.add(condition)
             proofs.append(proof)
         return hence(defined(formula), *proofs)
 
     def contradiction(self) -> bool:
         """Whether the hypotheses can be shown to exclude each other."""
-        ctx = self._root(_View(()))
+        everything = View(tuple(self.known[: self._given]), (), tuple(self._results))
+        ctx = self._stages.setting(self.statement).context(everything)
         at_ends = [ctx.instance(universal, [end]) for universal in ctx.universals for end in universal.claim.ends]
         ctx = knowing(ctx, filter(None, at_ends))
         for known in ctx.facts:
@@ -192,9 +159,3 @@ class Driver:
         if not methods:
             methods.append("arithmetic" if scripts else "algebra")
         return ProofAccount(*[tuple(dict.fromkeys(names)) for names in (methods, lemmas, scripts)])
-
-
-def _fixes_a_sum(claim: Term) -> bool:
-    """Whether it is written like `sum(p[j] for j in 1..N) = 1`."""
-    _, equation = quantifiers(claim)
-    return equation.op == "=" and equation.args[0].op == "sum" and equation.args[1].op == "num"

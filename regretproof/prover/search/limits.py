@@ -15,6 +15,17 @@ class SearchLimits:
     refuting_seconds: float = 8  # at a time, between rounds of the search
     example_seconds: float = 0.3  # for a point that meets the hypotheses, before a contradiction is looked for
 
+    # Views
+    abstracted_facts: int = 12  # that are weighed for one goal, besides the plain ones
+    few_facts: int = 3  # with no more than so many and no definition, nothing is abstracted
+    likeliest_share: int = 10  # of a first turn
+    neighbour_share: int = 2
+    sampling_work: int = 50  # what one test of an abstraction counts for
+    plain_size: int = 3  # nodes in the bound of a plain fact
+    plain_fact_work: int = 600  # on one proposal
+    plain_fact_budget: int = 2
+    whole_rounds: int = 5  # a search with fewer rounds leaves the idle givens aside
+
     # Contexts
     few_samples: int = 25  # a context left with fewer draws its own
     aligned_terms: int = 3  # that a sum gives up to match a shorter one

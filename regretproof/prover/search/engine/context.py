@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Lambda, Term, app, conjuncts, within
+from regretproof.logic.terms import INEQUALITIES, Lambda, Term, app, conjuncts, fresh, quantifiers, var, within
 from regretproof.prover.kernel.rules import Theorem, apply, assume, generalise, specialise
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.derived_rules import hence, right
@@ -185,3 +185,17 @@ def split_facts(theorems: Iterable[Theorem], normalise: bool = True) -> Iterator
     for theorem in theorems:
         for part in conjuncts(normal(theorem.claim) if normalise else theorem.claim):
             yield theorem if part is theorem.claim else hence(part, theorem)
+
+
+@lru_cache(maxsize=4096)
+def separated(theorem: Theorem) -> tuple[Theorem, ...]:
+    """The parts of `(p[t, j] > 0 for j in 1..N) and W[t] = 1 for t in 1..n`, each for every t. A chain stays whole."""
+    claim = theorem.claim
+    body = quantifiers(claim)[1]
+    if body.op != "and" or all(part.op in INEQUALITIES for part in conjuncts(body)):
+        return (theorem,)
+    if claim.op == "and":
+        return tuple(part for each in conjuncts(claim) for part in separated(hence(each, theorem)))
+    index = var(fresh(claim.index.name, claim.free.union(*[each.free for each in theorem.hypotheses])), integer=True)
+    instance = apply(specialise(theorem, index), assume(within(index, *claim.ends)))
+    return tuple(generalise(index, *claim.ends, part) for part in separated(instance))

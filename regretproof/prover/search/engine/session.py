@@ -33,6 +33,7 @@ class Session:
     pause_at: float = math.inf
     nesting: int = 0  # of side conditions
     variables: int = 0
+    budget: float = 0  # of the round that the search is in
     effort: int = 1  # grows as the search goes deeper
     used: dict[Theorem, str] = field(default_factory=dict)  # the lemmas that were applied, by name
     methods: dict[Theorem, str] = field(default_factory=dict)  # the moves that closed a goal
