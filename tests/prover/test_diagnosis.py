@@ -6,6 +6,8 @@ Most searches here allow plain arithmetic alone, so that they end by themselves,
 import math
 import time
 from fractions import Fraction
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
@@ -13,12 +15,10 @@ from regretproof.language.plain.parser import parse_statement
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.logic.explanations import sentences, why_unknown
 from regretproof.logic.statement import Diagnosis, SampleCounts
-from regretproof.prover import attempt, diagnosis
+from regretproof.prover import attempt, checker, diagnosis, proving
 from regretproof.prover.attempt import CLAIM, SHALLOW, STEP, Turn, settle
-from regretproof.prover.checker import check_file
 from regretproof.prover.kernel.rules import assume
 from regretproof.prover.library import Library
-from regretproof.prover.proving import StepProver
 from regretproof.prover.search.driver import Driver
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
@@ -57,20 +57,13 @@ def mended(claim, given=()):
     return verdict.diagnosis and str(verdict.diagnosis.missing.formula)
 
 
-class PlainProver(StepProver):
-    def driver(self, statement, deadline):
-        return Driver(statement, Session(deadline, shallow=True))
-
-    def settle(self, driver, formula, turns, strategy, earlier):
-        return settle(driver, formula, BRIEF, strategy, earlier)
-
-
 def last_step(text):
     proof = parse_proof(f"theorem t\nintegers n\nassume n >= 1\n{text}", "t.proof")
-    return check_file(proof, Library({}), PlainProver(tuple), LONG_ENOUGH, lambda _: None).result.steps[-1].verdict
+    with patch.object(checker, "STEP", BRIEF), patch.object(proving, "Session", partial(Session, shallow=True)):
+        return Library({}).check(proof, LONG_ENOUGH).steps[-1].verdict
 
 
-@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("claim", "kind", "formula", "is_false"),
     [
@@ -117,7 +110,7 @@ def test_no_induction_is_blamed_where_the_givens_fix_the_length():
     assert undecided(claim, ["n >= 1", "sum(g[t] for t in 1..n) = 0"]).diagnosis.stuck_at is None
 
 
-@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("text", "opening"),
     [
@@ -177,7 +170,7 @@ def test_a_false_step_is_told_the_hypothesis_that_it_lacks(claim, given, lacks):
     assert mended(claim, given) == lacks
 
 
-@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("claim", "given"),
     [
