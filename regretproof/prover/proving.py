@@ -17,9 +17,9 @@ from regretproof.logic.statement import Point, Statement, Verdict
 from regretproof.logic.terms import FALSE, TRUE, Term, conjuncts
 from regretproof.prover import attempt
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import RuleError, Theorem, conclude
+from regretproof.prover.kernel.rules import RuleError, Theorem, assume, conclude
 from regretproof.prover.search.derived_rules import hence
-from regretproof.prover.search.driver import Driver, Rounds, Strategy
+from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, Strategy
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.hints import Hinted
@@ -27,9 +27,13 @@ from regretproof.prover.stored.points import confirmed, point_rows
 from regretproof.prover.stored.replay import ReplayError, applied, replay
 from regretproof.prover.stored.store import Postponed, Shelf, StoredPoint, StoredProof
 from regretproof.prover.stored.transcripts import from_the_leaves, transcript
-from regretproof.prover.stored.trimming import Trimmer
+from regretproof.prover.stored.trimming import Trimmer, covering
 
 REPLAY_SECONDS = 30  # of processor time for one step, which a busy machine does not use up
+# A stored proof may need a step or hypothesis that has since been changed. So many are proved again, briefly.
+MAX_RESTORED = 3
+RESTORING_SECONDS = 2
+_RESTORING_ROUNDS = ROUNDS[:2]
 _SIGNAL_SECONDS = 0.5  # between signs of life
 _METHODS = re.compile(r"([\w '-]{1,40},){0,40}")  # the names of moves are shown as stored, so they must be mere names
 
@@ -163,21 +167,36 @@ class StepProver:
         for entry in self._shelf.entries(key):
             if not isinstance(entry, StoredProof) or not _METHODS.fullmatch("".join(f"{m}," for m in entry.methods)):
                 continue
-            if proofs := self._replayed(driver, entry, formula, earlier, only_defined):
-                self._shelf.served(key, entry)
+            facts = self._facts(driver, earlier)
+            restored = self._restored(driver, entry, facts)
+            if proofs := self._replayed(driver, entry, formula, {**facts, **restored}, only_defined):
+                if restored:
+                    proofs = self._keep(driver, key, formula, proofs, entry.methods, earlier) or proofs
+                else:
+                    self._shelf.served(key, entry)
                 self._learn(driver, proofs[0])
                 return entry.methods, proofs
         return None
 
+    def _restored(self, driver: Driver, entry: StoredProof, facts: Mapping[int, Theorem]) -> Mapping[int, Theorem]:
+        """The entry's facts that the file no longer states, where they plainly follow from what it now does."""
+        restored: dict[int, Theorem] = {}
+        if not self._shelf.keeps or not 0 < len(set(entry.facts) - facts.keys()) <= MAX_RESTORED:
+            return restored
+        # A made-up claim can fail anywhere in the search, and in any way.
+        with self._off_the_clock(driver), suppress(Exception):
+            driver.session.deadline = time.monotonic() + RESTORING_SECONDS
+            for claim in [stated.claim for stated in replay(entry.claims) if stated.claim.key not in facts]:
+                restating = covering(claim, list(facts.values()))
+                theorem = driver.prove(claim, _RESTORING_ROUNDS) if restating is None else hence(claim, *restating)
+                if theorem is None:
+                    break
+                restored[claim.key] = theorem
+        return restored
+
     def _replayed(
-        self,
-        driver: Driver,
-        entry: StoredProof,
-        formula: Term,
-        earlier: Sequence[Theorem],
-        only_defined: bool,
+        self, driver: Driver, entry: StoredProof, formula: Term, facts: Mapping[int, Theorem], only_defined: bool
     ) -> list[Theorem] | None:
-        facts = self._facts(driver, earlier)
         if not facts.keys() >= set(entry.facts):
             return None
         lemmas = {theorem: name for name in entry.lemmas if (theorem := self._lemma(name))}
@@ -232,7 +251,8 @@ class StepProver:
         if not self._shelf.keeps:
             return None
         lemmas = {theorem: name for theorem, name in driver.session.used.items() if self._lemma(name) is theorem}
-        supplied = {*lemmas, *self._facts(driver, earlier).values()}
+        facts = self._facts(driver, earlier)
+        supplied = {*lemmas, *facts.values()}
         try:
             with self._off_the_clock(driver):
                 proofs = self._trimmer.trimmed(proofs, supplied)
@@ -242,10 +262,11 @@ class StepProver:
                 used = [theorem for theorem in reached if theorem in lemmas]
                 needed = [theorem for theorem in reached if theorem in supplied and theorem not in lemmas]
                 names, keys = tuple(lemmas[lemma] for lemma in used), tuple(fact.claim.key for fact in needed)
-                entry = StoredProof(names, keys, methods, transcript(proofs, [*used, *needed]))
+                claims = transcript([assume(fact.claim) for fact in needed])
+                entry = StoredProof(names, keys, claims, methods, transcript(proofs, [*used, *needed]))
         except (ArithmeticError, RecursionError, RuleError, TimeoutError, ValueError):
             return None  # the proof stands, though it could not be stored
-        replayed = self._replayed(driver, entry, formula, earlier, only_defined=len(proofs) == 1)
+        replayed = self._replayed(driver, entry, formula, facts, only_defined=len(proofs) == 1)
         if replayed:
             self._shelf.keep(key, entry)
         return replayed
@@ -263,14 +284,15 @@ class StepProver:
     @contextmanager
     def _off_the_clock(self, driver: Driver) -> Iterator[None]:
         """Work on a stored proof has a limit of its own, and leaves the search all its time."""
-        start = self._signalled = time.monotonic()
+        self._signalled = time.monotonic()
+        seconds_left = driver.session.deadline - self._signalled
         self._stop_at = time.thread_time() + REPLAY_SECONDS
         self._replaying(True)
         try:
             yield
         finally:
             self._replaying(False)
-            driver.session.deadline += time.monotonic() - start
+            driver.session.deadline = time.monotonic() + seconds_left
 
     def _tick(self) -> None:
         if time.monotonic() > self._signalled + _SIGNAL_SECONDS:

@@ -14,6 +14,7 @@ from functools import partial
 import pytest
 
 from regretproof.bounds import library, regenerate
+from regretproof.language.plain.parser import parse_formula
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.prover import attempt, decide
 from regretproof.prover.decide import check_proof
@@ -112,7 +113,8 @@ def test_a_second_check_searches_for_nothing_and_finds_the_same(check, monkeypat
         ("  have y^2 >= y\n", "", []),
         ("  have y^2", "  # a comment\n  have y > 0\n  have y^2", ["y > 0"]),
         (", idle > 3", "", []),
-        ("y >= 1", "y >= 1000", ["point", "y^2 >= y"]),
+        ("y >= 1", "y >= 1000", ["point"]),
+        ("z[t]^2 <= z[t]", "z[t] >= z[t]*z[t]", ["z[t] >= z[t]*z[t] for t in 1..n"]),
         ("have q > 0", "have q > 0 by cases x > 1", ["q > 0"]),
     ],
 )
@@ -120,6 +122,18 @@ def test_a_change_costs_only_the_steps_that_rest_on_it(check, old, new, again):
     check(FILE)
     result, searched = check(FILE.replace(old, new))
     assert (result.status, searched) == ("proved", again)
+
+
+@pytest.mark.parametrize("step", ["1 + x <= exp(x)", "exp(x) >= 1 + x + x^2/2"], ids=["respelt", "stronger"])
+def test_a_step_that_rests_on_a_changed_one_replays_if_that_says_as_much(check, tmp_path, monkeypatch, step):
+    text = "theorem t\n assume x >= 0\n have {}\n show exp(x) >= x + 1/2"
+    check(text.format("exp(x) >= 1 + x"))
+    old = parse_formula("exp(x) >= 1 + x").key
+    assert any(old in entry.get("facts", ()) for entry in entries(tmp_path).values())
+    first, searched = check(text.format(step))
+    assert (first.status, searched) == ("proved", [step])
+    monkeypatch.setattr(Driver, "prove", lambda *given: pytest.fail("it searched"))
+    assert findings(check(text.format(step))[0]) == findings(first)
 
 
 @pytest.mark.parametrize(("old", "new"), [("y >= 1", "y >= 0"), ("z[t] <= 1", "z[t] <= 2"), ("1/x", "-1/x")])
@@ -222,6 +236,7 @@ DAMAGE = {
         path,
         {
             **{"type": "proof", "lemmas": [], "facts": [], "methods": []},
+            "claims": {"terms": [], "rules": [], "results": []},
             "transcript": {"terms": DOUBLING, "rules": [["same", [], [200]]], "results": [0, 0]},
         },
     ),

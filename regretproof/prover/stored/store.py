@@ -39,6 +39,7 @@ _T = TypeVar("_T")
 class StoredProof(Struct, frozen=True, tag="proof"):
     lemmas: tuple[str, ...]  # the theorems that the transcript is supplied with: these by name,
     facts: tuple[int, ...]  # and then givens and earlier results, by the `key` of their claims
+    claims: ProofTranscript  # those claims in full, each as an `assume`, for when the file no longer has one
     methods: tuple[str, ...]  # the moves that found it, as a verdict lists them
     transcript: ProofTranscript
 

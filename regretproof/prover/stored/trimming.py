@@ -60,7 +60,7 @@ class Trimmer:
             case "rewrite", Term() as shape:
                 shorter = self._rewritten(theorem, shape)
             case ("apply",):
-                premises = [premises[0], *(_covering(premises[0].claim.args[0], premises[1:]) or ())]
+                premises = [premises[0], *(covering(premises[0].claim.args[0], premises[1:]) or ())]
         return shorter or applied(theorem.call, [self._trim(premise) for premise in premises])
 
     def _rewritten(self, theorem: Theorem, shape: Term) -> Theorem | None:
@@ -76,10 +76,10 @@ class Trimmer:
         return shorter if shorter.claim is theorem.claim else None
 
     def _deduced(self, goal: Term, premises: Sequence[Theorem], method: Method, by_solver: bool) -> Theorem | None:
-        if (enough := _covering(goal, premises)) is not None:
+        if (enough := covering(goal, premises)) is not None:
             enough = [self._trim(premise) for premise in enough]
             behind = [one for each in enough for one in self._restated(each)]
-            enough = _covering(goal, behind) or enough
+            enough = covering(goal, behind) or enough
             if len(enough) == 1 and enough[0].claim is goal:
                 return enough[0]
             return applied(("deduce", goal, "linear"), enough)
@@ -123,7 +123,7 @@ def _is_rearrangement(equation: Term) -> bool:
     return normal(equation.args[0]) is normal(equation.args[1])
 
 
-def _covering(goal: Term, premises: Sequence[Theorem]) -> list[Theorem] | None:
+def covering(goal: Term, premises: Sequence[Theorem]) -> list[Theorem] | None:
     """For each part of the goal the first premise that states it, if there always is one."""
     stating = {part: premise for premise in reversed(premises) for part in conjuncts(normal(premise.claim))}
     parts = conjuncts(normal(goal))
