@@ -106,6 +106,7 @@ def test_a_second_check_searches_for_nothing_and_finds_the_same(check, monkeypat
     assert (findings(second), searched) == (findings(first), [])
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(
     ("old", "new", "again"),
     [
@@ -124,6 +125,7 @@ def test_a_change_costs_only_the_steps_that_rest_on_it(check, old, new, again):
     assert (result.status, searched) == ("proved", again)
 
 
+@pytest.mark.mostly_slow(quick_every=2)
 @pytest.mark.parametrize("step", ["1 + x <= exp(x)", "exp(x) >= 1 + x + x^2/2"], ids=["respelt", "stronger"])
 def test_a_step_that_rests_on_a_changed_one_replays_if_that_says_as_much(check, tmp_path, monkeypatch, step):
     text = "theorem t\n assume x >= 0\n have {}\n show exp(x) >= x + 1/2"
@@ -136,6 +138,7 @@ def test_a_step_that_rests_on_a_changed_one_replays_if_that_says_as_much(check, 
     assert findings(check(text.format(step))[0]) == findings(first)
 
 
+@pytest.mark.mostly_slow(quick_every=3)
 @pytest.mark.parametrize(("old", "new"), [("y >= 1", "y >= 0"), ("z[t] <= 1", "z[t] <= 2"), ("1/x", "-1/x")])
 def test_a_proof_does_not_outlive_what_it_assumed(check, old, new):
     check(FILE)
@@ -201,7 +204,7 @@ def mutated(value, rng):
     return rng.choice([None, [], {}, 1.5, True, 10**30, rng.randrange(-3, 30), rng.randrange(-3, 3), *words])
 
 
-@pytest.mark.mostly_slow(quick_every=10)
+@pytest.mark.mostly_slow(quick_every=20)
 @pytest.mark.parametrize("seed", range(20))
 def test_mutated_entries_change_no_verdict(check, tmp_path, seed):
     rng, true = random.Random(seed), "theorem t\n assume y >= 1\n define q = log(y)\n have q >= 0\n show y^2 + q >= y"

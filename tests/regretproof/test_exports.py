@@ -69,6 +69,7 @@ def test_an_export_stands_alone_and_verify_prints_what_it_proves():
     assert "Warning" not in outcome.stdout and "100%" not in outcome.stdout
 
 
+@pytest.mark.slow
 def test_the_check_of_an_export_loads_no_search():
     script = "import sys, regretproof.cli.verify, regretproof.prover.stored.exports; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
