@@ -60,7 +60,7 @@ def mended(claim, given=()):
 def last_step(text):
     proof = parse_proof(f"theorem t\nintegers n\nassume n >= 1\n{text}", "t.proof")
     with patch.object(checker, "STEP", BRIEF), patch.object(proving, "Session", partial(Session, shallow=True)):
-        return Library({}).check(proof, LONG_ENOUGH).steps[-1].verdict
+        return Library({}).check(proof, LONG_ENOUGH).result.steps[-1].verdict
 
 
 @pytest.mark.mostly_slow(quick_every=3)
