@@ -187,6 +187,13 @@ def test_no_hypothesis_is_offered_that_begs_the_question_or_leaves_nothing(claim
     assert mended(claim, given) is None
 
 
+@pytest.mark.slow
+def test_idle_givens_do_not_crowd_out_the_missing_hypothesis():
+    idle = [f"0 <= u{i}[t] <= b{i} for t in 1..n" for i in range(30)]
+    given = [*idle, "n >= 1", "eta > 0", "c = eta*n"]
+    assert mended("c^2 <= n^2", given) == "eta <= 1"
+
+
 def test_no_advice_rests_on_a_failed_step():
     driver = driver_for("c*(x + exp(x^2) - exp(x)) >= 0")
     failed = assume(parse_statement("x + exp(x^2) - exp(x) >= 0").claim)

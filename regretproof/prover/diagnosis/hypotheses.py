@@ -62,7 +62,7 @@ class _HypothesisSearch:
         self.trials, self.strategy, self.fails_at = trials, strategy, fails_at
         self.formula, self.samples = trials.formula, trials.samples
         self.statement = replace(trials.driver.statement, claim=trials.formula)
-        self.letters = letters(self.statement)
+        self.letters = letters(trials.statement)
         # In a file, what is assumed beyond the givens is a failed step, on which no advice may rest.
         driver = trials.driver
         self.firm = driver.session.givens if isinstance(strategy, Hinted) else frozenset(driver.assumed)
@@ -79,7 +79,7 @@ class _HypothesisSearch:
 
     def _works(self, hypothesis: Term, rounds: int) -> bool:
         is_proved = _settles(self.trials, implies(hypothesis, self.formula), self.firm, self.strategy, rounds)
-        return is_proved and self._can_be_met(self._with(hypothesis), hypothesis)
+        return is_proved and self._can_be_met(_assuming(self.statement, hypothesis), hypothesis)
 
     def declaration(self) -> MissingHypothesis | None:
         """A letter that was not declared an integer. The search starts anew, since the terms are other ones."""
@@ -152,15 +152,12 @@ class _HypothesisSearch:
             return False
         if candidate.holds_at_samples:
             return not self.trials.proof(formula, rounds=1) and not _restates(formula, self.formula)
-        samples = Samples.draw(self._with(formula))
+        samples = Samples.draw(_assuming(self.trials.statement, formula))
         if len(samples.where(self._is_substantial(formula))) < _LEAST_SAMPLES:
             return False
         if not (samples.allows(defined(self.formula)) and samples.allows(self.formula)):
             return False
         return not _restates(formula, self.formula)
-
-    def _with(self, hypothesis: Term) -> Statement:
-        return replace(self.statement, hypotheses=(*self.statement.hypotheses, *conjuncts(hypothesis)))
 
     def _is_substantial(self, hypothesis: Term) -> Term:
         """That the hypothesis neither empties a range, nor shuts out the claim's own case, nor pins a letter down."""
@@ -168,8 +165,11 @@ class _HypothesisSearch:
 
     def _can_be_met(self, statement: Statement, hypothesis: Term) -> bool:
         needs = [applies(statement.claim), *map(applies, conjuncts(hypothesis))]
-        wanted = replace(statement, hypotheses=(*statement.hypotheses, *conjuncts(conjunction(needs))))
-        return example(wanted, self.trials.seconds_for_one) is not None
+        return example(_assuming(statement, conjunction(needs)), self.trials.seconds_left) is not None
+
+
+def _assuming(statement: Statement, hypothesis: Term) -> Statement:
+    return replace(statement, hypotheses=(*statement.hypotheses, *conjuncts(hypothesis)))
 
 
 def _settles(trials: Trials, formula: Term, firm: frozenset[Term], strategy: Strategy, rounds: int) -> bool:

@@ -76,7 +76,7 @@ def _term_that_needs(condition: Term, formula: Term) -> Term | None:
 class _Descent:
     def __init__(self, trials: Trials, hinted: Hinted | None) -> None:
         self.trials, self.hinted = trials, hinted
-        self._splitter = Splitter(trials.driver.statement, trials.samples, hinted)
+        self._splitter = Splitter(trials.statement, trials.samples, hinted)
 
     def innermost(self, piece: ClaimPiece) -> ClaimPiece:
         """A way that the samples close is named only if there is no other, and only for the claim itself."""

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, replace
+from functools import cache
 
 from regretproof.logic.normal import TooLargeError
+from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.numeric.idle import sufficient_part
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.driver import ROUNDS, Driver, Strategy
 from regretproof.prover.search.engine.goals import prove
@@ -22,25 +25,25 @@ _ROUNDS = 5
 @dataclass(frozen=True)
 class Trials:
     driver: Driver
-    formula: Term  # that is being diagnosed
-    samples: Samples  # with a value for each of its letters
+    statement: Statement  # the formula that is being diagnosed, without the givens that have no bearing on it
+    samples: Samples  # of that statement
     deadline: float
     seconds_each: float
 
     @staticmethod
     def within(driver: Driver, formula: Term, most: float) -> Trials:
-        now, statement = time.monotonic(), driver.statement
+        now, draw = time.monotonic(), cache(Samples.draw)
         seconds = min(most, _USED_SHARE * (driver.session.deadline - now))
-        samples = driver.samples if formula is statement.claim else Samples.draw(replace(statement, claim=formula))
-        return Trials(driver, formula, samples, now + seconds, _TRIAL_SHARE * seconds)
+        part = sufficient_part(replace(driver.statement, claim=formula), formula.free, draw)
+        return Trials(driver, part, draw(part), now + seconds, _TRIAL_SHARE * seconds)
+
+    @property
+    def formula(self) -> Term:
+        return self.statement.claim
 
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
-
-    @property
-    def seconds_for_one(self) -> float:
-        return min(self.seconds_each, self.seconds_left)
 
     def shortened(self, share: float) -> Trials:
         deadline = time.monotonic() + share * self.seconds_left
@@ -48,7 +51,7 @@ class Trials:
 
     def proof(self, formula: Term, strategy: Strategy = prove, rounds: int = _ROUNDS) -> Theorem | None:
         session = self.driver.session
-        own, session.deadline = session.deadline, time.monotonic() + self.seconds_for_one
+        own, session.deadline = session.deadline, min(self.deadline, time.monotonic() + self.seconds_each)
         try:
             return self.driver.prove(formula, ROUNDS[:rounds], strategy)
         except GAVE_UP:
