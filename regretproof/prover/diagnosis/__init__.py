@@ -17,8 +17,7 @@ from regretproof.prover.search.driver import Driver, Strategy
 from regretproof.prover.search.engine.goals import prove
 
 DIAGNOSIS_SECONDS = 2.0  # at most
-_MENDING_SHARE = 0.5  # of that time, for a claim that is already decided
-_SUBGOAL_SHARE = 0.5  # of the time for an undecided claim
+_SUBGOAL_SHARE = 0.5  # of that time
 
 
 def diagnose(driver: Driver, formula: Term, strategy: Strategy, is_defined: bool) -> Diagnosis:
@@ -37,7 +36,7 @@ def diagnose(driver: Driver, formula: Term, strategy: Strategy, is_defined: bool
 def diagnose_failure(driver: Driver, formula: Term, point: Point, strategy: Strategy = prove) -> Diagnosis | None:
     """For a formula that is false or undefined at the point. None unless a hypothesis mends it."""
     with suppress(*GAVE_UP):
-        trials = Trials.within(driver, formula, _MENDING_SHARE * DIAGNOSIS_SECONDS)
+        trials = Trials.within(driver, formula, DIAGNOSIS_SECONDS)
         if missing := missing_hypothesis(trials, strategy, fails_at=point):
             return Diagnosis(missing=missing)
     return None
