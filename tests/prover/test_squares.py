@@ -1,4 +1,4 @@
-"""Sums of squares. The search here has that one move, no library and no clock."""
+"""Sums of squares. Most tests call that move alone, with no library and no clock."""
 
 import math
 
@@ -7,13 +7,17 @@ from flint import fmpq_mpoly_ctx
 
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.normal import normal
-from regretproof.prover.kernel.rules import RuleError, conclude
+from regretproof.prover.kernel.rules import RuleError, assume, conclude, givens
 from regretproof.prover.search.derived_rules import right
 from regretproof.prover.search.driver import ROUNDS, Driver
-from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.assumptions import knowing
+from regretproof.prover.search.engine.context import Context, Procedures
 from regretproof.prover.search.engine.goals import Goal
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
+from regretproof.prover.search.engine.side_conditions import side_condition
+from regretproof.prover.search.engine.simplifier import simplify
 from regretproof.prover.search.engine.tidying import tidy
+from regretproof.prover.search.moves import TACTICS
 from regretproof.prover.search.moves.squares import sum_of_squares
 from regretproof.prover.search.support import semidefinite, square_problems
 from regretproof.prover.search.support.gram_blocks import ExtraDegree, templates
@@ -65,16 +69,12 @@ TIGHT = {
 
 
 def tidy_goal(claim, given):
-    """The statement's driver, and its tidy claim with the context in which the search would take it up."""
+    """The claim in its tidy form, in a context that knows all the givens."""
     statement = parse_statement(claim, given, ["d", "n"])
-    driver, goals = Driver(statement, Session(math.inf)), []
-    driver.prove_defined(statement.claim, ROUNDS)
-
-    def keep(ctx, formula, budget):
-        goals.append(Goal(ctx, right(tidy(ctx, normal(formula)))))
-
-    driver.prove(statement.claim, ROUNDS[:1], keep)
-    return driver, goals[0]
+    session = Session(math.inf, givens=frozenset(givens(statement)))
+    blank = Context(session, Procedures(simplify, side_condition, TACTICS.prove), statement)
+    ctx = knowing(blank, map(assume, givens(statement)), map(assume, statement.hypotheses))
+    return Goal(ctx, right(tidy(ctx, normal(statement.claim))))
 
 
 def by_squares(goal):
@@ -83,29 +83,29 @@ def by_squares(goal):
 
 @pytest.mark.parametrize(("claim", "given"), TIGHT.values(), ids=TIGHT)
 def test_a_tight_inequality_is_proved_from_the_givens(claim, given):
-    driver, goal = tidy_goal(claim.replace("K", "1"), given)
+    goal = tidy_goal(claim.replace("K", "1"), given)
     proof = by_squares(goal)
     assert proof.claim is goal.formula
-    assert proof.hypotheses <= driver.session.givens
+    assert proof.hypotheses <= goal.ctx.session.givens
 
 
 @pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize(("claim", "given"), TIGHT.values(), ids=TIGHT)
 def test_its_false_twin_gets_no_certificate_even_with_no_sample_to_stop_it(claim, given, monkeypatch):
-    _, goal = tidy_goal(claim.replace("K", "(99/100)"), given)
+    goal = tidy_goal(claim.replace("K", "(99/100)"), given)
     monkeypatch.setattr(square_problems, "fails_in_the_abstract", lambda *arguments: False)
     monkeypatch.setattr(Context, "allows", lambda ctx, formula: True)
     assert by_squares(goal) is None
 
 
 def test_a_strict_goal_that_is_tight_is_not_proved():
-    assert by_squares(tidy_goal("x^4 + y^4 + 2 > 4*x*y", [])[1]) is None
+    assert by_squares(tidy_goal("x^4 + y^4 + 2 > 4*x*y", [])) is None
 
 
 def test_sums_with_weights_of_either_sign_are_no_inner_products():
     claim = "2*sum(p[i]*x[i]*y[i] for i in 1..d) <= sum(p[i]*x[i]^2 + p[i]*y[i]^2 for i in 1..d)"
-    assert by_squares(tidy_goal(claim, DISTRIBUTION[:1])[1])
-    assert not by_squares(tidy_goal(claim, [])[1])
+    assert by_squares(tidy_goal(claim, DISTRIBUTION[:1]))
+    assert not by_squares(tidy_goal(claim, []))
 
 
 def test_the_whole_search_completes_a_square_under_a_sum():
@@ -123,11 +123,11 @@ def test_idle_hypotheses_about_the_same_vectors_do_not_hide_the_proof():
     given = ["gamma > 0", "M >= 0", f"{XG} >= M*gamma", f"{XX} <= M*R^2", f"{GG} = 1"]
     for k in range(6):
         given += [f"{dot(f'v{k}[i]', 'x[i]')} <= B{k}", f"{square(f'v{k}[i]')} <= B{k}^2*C", f"B{k}*gamma <= 1"]
-    assert by_squares(tidy_goal("M <= R^2/gamma^2", given)[1])
+    assert by_squares(tidy_goal("M <= R^2/gamma^2", given))
 
 
 def test_the_kernel_refuses_a_certificate_with_a_wrong_weight():
-    _, goal = tidy_goal("x^4 + y^4 + 2 >= 4*x*y", [])
+    goal = tidy_goal("x^4 + y^4 + 2 >= 4*x*y", [])
     problem = next(square_problems.problems(goal))
     template = next(templates(problem.system, ExtraDegree(0, 0), lambda work: math.inf))
     found = semidefinite.certificate(template, lambda work: math.inf)
@@ -139,7 +139,7 @@ def test_the_kernel_refuses_a_certificate_with_a_wrong_weight():
 
 
 def test_the_basis_is_pruned_to_half_the_newton_polytope():
-    _, goal = tidy_goal("x^4*y^2 + x^2*y^4 + x^2*y^2 + 1 >= 0", [])
+    goal = tidy_goal("x^4*y^2 + x^2*y^4 + x^2*y^2 + 1 >= 0", [])
     (template,) = templates(next(square_problems.problems(goal)).system, ExtraDegree(0, 0), lambda work: math.inf)
     squared = [row for block in template.blocks if not block.places for row in block.monomials.tolist()]
     assert sorted(squared) == [[0, 0], [1, 1], [1, 2], [2, 1]]
@@ -158,15 +158,15 @@ def test_the_basis_is_pruned_to_half_the_newton_polytope():
     ids=["analytic", "about a sum", "linear", "too many atoms", "too high a degree", "past floating point"],
 )
 def test_no_program_is_set_up_for_what_is_hopeless_or_past_the_limits(claim, given):
-    assert not list(square_problems.problems(tidy_goal(claim, given)[1]))
+    assert not list(square_problems.problems(tidy_goal(claim, given)))
 
 
 def test_work_is_counted_and_a_passed_deadline_stops_it():
-    driver, goal = tidy_goal("x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2", [])
-    before = driver.session.work
+    goal = tidy_goal("x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2", [])
+    before = goal.ctx.session.work
     assert by_squares(goal)
-    assert driver.session.work > before + 50
-    driver.session.deadline = -math.inf
+    assert goal.ctx.session.work > before + 50
+    goal.ctx.session.deadline = -math.inf
     with pytest.raises(OutOfTimeError):
         by_squares(goal)
 
