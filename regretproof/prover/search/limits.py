@@ -20,6 +20,7 @@ class SearchLimits:
     few_facts: int = 3  # with no more than so many and no definition, nothing is abstracted
     likeliest_share: int = 10  # of a first turn
     neighbour_share: int = 2
+    second_share: int = 4  # the second turn of a view that has all the facts
     sampling_work: int = 50  # what one test of an abstraction counts for
     plain_size: int = 3  # nodes in the bound of a plain fact
     plain_fact_work: int = 600  # on one proposal

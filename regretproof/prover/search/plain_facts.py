@@ -408,21 +408,24 @@ class _Search:
     def _first_value(self, name: str) -> None:
         """What a potential starts from, as in `W[0] = N`, if no input but a parameter bears on that."""
         clause, *others = self.glossary.clauses[name]
-        ranges, t = quantifiers(clause)[0], _round_variable(clause)
-        below = [each for each in self.glossary.clauses if each in self.glossary.closure([name])]
-        clauses = [clause for each in below for clause in self.glossary.clauses[each]]
-        if others or t is None or len(ranges) > 1 or ranges[0][1].free or not any(map(_has_a_start, clauses)):
+        t, names = _round_variable(clause), self.glossary.closure([name])
+        clauses = [each for other, group in self.glossary.clauses.items() if other in names for each in group]
+        first = next((low for index, low, _ in quantifiers(clause)[0] if index is t), None)
+        if others or t is None or first is None or first.free or not any(map(_has_a_start, clauses)):
             return
-        entry = normal(head(clause).replacing(t, ranges[0][1]))
+
+        def value(ctx: Context, formula: Term) -> Theorem | None:
+            if formula.op == "forall":
+                return ctx.for_each(*formula.ends, lambda inner, i: value(inner, body_at(formula, i)))
+            equation = ctx.simplify(normal(formula.args[0]))
+            return equation if right(equation).free <= self.parameters else None
 
         def find() -> Iterator[Theorem | None]:
-            ctx = self._context(self.blank, self._facts(self.glossary.closure([name]) - set(below)), clauses)
+            ctx = self._context(self.blank, self._facts(names, self.glossary.clauses), clauses)
             with self._briefly():
-                value = ctx.simplify(entry)
-                if right(value).free <= self.parameters:
-                    yield value
+                yield value(ctx, _in_round(clause, t, head(clause).args[0].replacing(t, first)))
 
-        self.kept.once((entry,), find)
+        self.kept.once(("first value", name), find)
 
     def _folded(self, name: str) -> None:
         """A fact that spells out the name's definition, with the name in its place."""

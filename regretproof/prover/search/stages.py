@@ -98,7 +98,7 @@ class Stages:
 
         def small(views: Callable[[Abstraction], Iterable[View]], share: int) -> list[SearchLine]:
             found = views(choice()) if setting.blank.allows(formula) else ()
-            return [SearchLine(setting, view, share, ROUNDS if share > 1 else None) for view in found]
+            return [SearchLine(setting, view, share, share, ROUNDS if share > 1 else None) for view in found]
 
         def at_a_glance() -> list[SearchLine]:
             return [SearchLine(setting, self._abstraction(setting, formula, results).view(), rounds=ROUNDS[:1])]
@@ -112,6 +112,7 @@ class Stages:
         if may_abstract:
             yield partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
             yield partial(small, Abstraction.neighbours, LIMITS.neighbour_share)
+            yield partial(self.with_everything, setting, formula, results)
             yield partial(small, Abstraction.wider, 1)
 
     def with_everything(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
@@ -127,7 +128,7 @@ class Stages:
         if not definitions and setting.context(View(given, hypotheses, tuple(results[skipped:]))).rewrite_rules:
             options.append(())
         views = [View(given, unfolded, tuple(results[count:])) for count in (skipped, 0) for unfolded in options]
-        return [SearchLine(setting, view) for view in views]
+        return [SearchLine(setting, view, second_share=LIMITS.second_share) for view in views]
 
     def _may_abstract(self, setting: Setting, results: Sequence[Theorem]) -> bool:
         stated = [*setting.statement.hypotheses, *[each.claim for each in results if each.claim not in self.domains]]

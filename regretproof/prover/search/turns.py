@@ -54,7 +54,8 @@ class SearchLine:
 
     setting: Setting
     view: View
-    share: float = 1  # of the first turn. Each later one is twice the one before
+    share: float = 1  # the length of its next turn, against LIMITS.first_turn
+    second_share: float | None = None  # if that is not twice the first, as each later one is
     rounds: Rounds | None = None  # in place of those asked for. They are tried only while another line has some left
     done: set[tuple[int, int]] = field(default_factory=set)
     ctx: Context | None = None
@@ -113,7 +114,7 @@ class Turns:
                         return theorem
                 line.done.add((budget, effort))
         except PauseError:
-            line.share *= 2
+            line.share, line.second_share = line.second_share or 2 * line.share, None
         finally:
             session.pause_at = math.inf
         return None
