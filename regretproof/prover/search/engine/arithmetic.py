@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from regretproof.logic.normal import expand
 from regretproof.logic.terms import TRUE, Term
 from regretproof.prover.kernel.rules import Theorem, apply, deduce, on_box
 from regretproof.prover.kernel.smt import Method
@@ -20,6 +21,7 @@ from regretproof.prover.search.limits import LIMITS
 
 # The units of work that a call of the solver counts for.
 _QUICK_CALL, _LONG_CALL = 10, 30
+_LONG_GOAL = 40  # monomials
 
 
 def gather(ctx: Context, goal: Term, reach: int) -> Iterator[list[Theorem]]:
@@ -98,6 +100,9 @@ def _solver_calls(
     richer = premises if ctx.session.shallow else premises + comparisons(ctx, goal, premises)
     yield richer + products(goal, richer), "linear"
     if degree(goal) > LIMITS.hopeless_degree and len(unknowns) > 1:
+        return
+    is_long = goal.op in SIGNS and degree(goal) > LIMITS.solver_degree and len(expand(goal.args[0])) > _LONG_GOAL
+    if is_long and effort == 1 and len(unknowns) > 1:  # z3 would run to its time limit, and hold up the moves
         return
     yield richer, "nonlinear"
     size = LIMITS.complete_size + LIMITS.complete_size_per_effort * effort

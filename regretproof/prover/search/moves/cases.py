@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from regretproof.logic.normal import expand
+from regretproof.logic.normal import expand, normal
 from regretproof.logic.terms import ZERO, Term, app
 from regretproof.prover.search.algebra import (
     CHOICES,
@@ -31,7 +31,9 @@ def case_splits(goal: Goal) -> Iterator[ProofMove]:
     if powers := [atom for atom in atoms(goal.formula) if is_opaque_power(atom)]:
         # The case of a base 0 is over at once, and until it is, the power has no logarithm. So one order will do.
         deciding = _deciding(min(powers, key=lambda power: power.size))
-        if goal.ctx.sign(deciding, strict=False) and len(cases := _possible_signs(goal.ctx, deciding)) > 1:
+        is_absolute = deciding.op == "max" and normal(sum(deciding.args, ZERO)) is ZERO
+        cases = _possible_signs(goal.ctx, deciding.args[0] if is_absolute else deciding)
+        if goal.ctx.sign(deciding, strict=False) and len(cases) > 1:
             yield goal.split(0, cases)
             return
     splits = [*_on_facts(goal), *_on_atoms(goal)]

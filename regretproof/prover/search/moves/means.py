@@ -8,7 +8,18 @@ from functools import partial
 from regretproof.logic.normal import Monomial, expand, monomial_term, normal
 from regretproof.logic.terms import ONE, ZERO, Term, app
 from regretproof.prover.kernel.rules import Theorem, discharge, instantiate
-from regretproof.prover.search.algebra import TOTALS, atoms, coefficient, divided, exp_part, relation, top_atoms
+from regretproof.prover.search.algebra import (
+    TOTALS,
+    atoms,
+    coefficient,
+    cofactor,
+    divided,
+    exp_part,
+    exp_parts,
+    exponent,
+    relation,
+    top_atoms,
+)
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
 from regretproof.prover.search.standard_facts import fact
@@ -23,9 +34,25 @@ def at_the_mean(goal: Goal) -> Iterator[ProofMove]:
         return
     logs = {log.args[0]: coefficient(goal.term, log) for log in top_atoms(goal.term, "log") if log.free}
     yield from _by_tangents(goal, logs, -1, lambda t: app("log", t) - t + 1, lambda _: ONE)
+    for part in exp_parts(goal.term):
+        yield from _by_arithmetic_mean(goal, part)
     for p, weights in _powers(goal.term).items():
         for sign in (1, -1):
             yield from _by_tangents(goal, weights, sign, partial(_bernoulli, p), partial(_power, p))
+
+
+def _by_arithmetic_mean(goal: Goal, part: Monomial) -> Iterator[ProofMove]:
+    """A weighted geometric mean is at most the arithmetic mean. In logarithms that is Jensen's inequality."""
+    ctx, power = goal.ctx, exponent(part)
+    weights = {log.args[0]: coefficient(power, log) for log in top_atoms(power, "log") if log.free}
+    if len(weights) <= 1 or not ctx.allows(app("=", sum(weights.values(), ZERO), 1)):
+        return
+    mean, scale = sum((w * u for u, w in weights.items()), ZERO), -cofactor(goal.term, part)
+    gap = mean - app("exp", power)
+    parts = [app(">", mean, 0), app(">=", scale, 0), relation(goal.term - scale * gap, goal.strict)]
+    known = fact("exp-order", x=power, y=app("log", mean)), fact("exp-log", x=mean)
+    in_logs = app("<=", power, app("log", mean))
+    yield goal.through(0, "Jensen", [*parts, in_logs], *known, fact("product-sign", x=scale, y=gap))
 
 
 def _power(p: Term, base: Term) -> Term:

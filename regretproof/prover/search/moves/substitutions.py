@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -21,6 +21,7 @@ from regretproof.prover.search.algebra import (
     exp_parts,
     exponent,
     is_algebraic,
+    is_opaque_power,
     is_root,
     linear_in,
     literal,
@@ -44,21 +45,27 @@ def _is_beyond_algebra(term: Term) -> bool:
     return any(atom.free and atom.op in ("exp", "log", "^") and not is_algebraic(atom) for atom in atoms(term))
 
 
+def by_values(goal: Goal) -> Iterator[ProofMove]:
+    """In one case of several, an equation may come to fix a name at a number."""
+    for name, value in islice(_solved(goal, lambda equation: len(equation.free) == 1), 1):
+        yield ProofMove(0, partial(_prove_without, goal, name, value), "substitution")
+
+
 def by_equations(goal: Goal) -> Iterator[ProofMove]:
     """The solver uses an equation well enough, but the moves for functions need the name gone."""
-    if not _is_beyond_algebra(goal.term):
-        return
-    names = [atom for atom in atoms(goal.term) if atom.op == "var" and not atom.integer]
-    equations = [known.claim.args[0] for known in goal.ctx.facts if known.claim.op == "="]
-    solved = [
-        (name, value)
-        for equation in equations
-        for name in names
-        if name.name in equation.free and equation.free <= goal.term.free
-        for value in _solutions(goal.ctx, equation, name)
-    ]
-    for name, value in solved[:EQUATIONS]:
-        yield ProofMove(1 if value.free else 0, partial(_prove_without, goal, name, value), "substitution")
+    if not any(map(is_opaque_power, atoms(goal.term))):
+        for name, value in islice(_solved(goal, lambda equation: len(equation.free) > 1), EQUATIONS):
+            yield ProofMove(1, partial(_prove_without, goal, name, value), "substitution")
+
+
+def _solved(goal: Goal, suits: Callable[[Term], bool]) -> Iterator[tuple[Term, Term]]:
+    """Names of the goal, with the values that equations among those names give them."""
+    for known in goal.ctx.facts:
+        claim = known.claim
+        if claim.op == "=" and claim.free <= goal.term.free and suits(claim) and _is_beyond_algebra(goal.term):
+            for name in top_atoms(claim.args[0], "var"):
+                if not name.integer:
+                    yield from ((name, value) for value in _solutions(goal.ctx, claim.args[0], name))
 
 
 def _solutions(ctx: Context, equation: Term, name: Term) -> Iterator[Term]:
