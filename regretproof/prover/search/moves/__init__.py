@@ -52,6 +52,7 @@ TACTICS = TacticTable(
         Tactic(restating.exponentials),
         Tactic(restating.logarithms),
         Tactic(restating.squares),
+        Tactic(restating.without_floor),
         Tactic(bounding.by_inner_bounds),
         Tactic(substitutions.by_equations),
         Tactic(contact.from_points_of_contact),

@@ -17,6 +17,7 @@ from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.assumptions import knowing
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
+from regretproof.prover.search.engine.instances import related
 from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.engine.tidying import tidied
 from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
@@ -52,8 +53,8 @@ def exponentiated(goal: Goal) -> Iterator[ProofMove]:
     """A fact about log(u) says something of u, once each side is exponentiated: log2(x) <= 2 gives x <= 4."""
     ctx, bare = goal.ctx, set(top_atoms(goal.term))
     facts: list[Theorem | None] = []
-    for known in ctx.facts:
-        if known.claim.op not in COMPARISONS or known.claim.free.isdisjoint(goal.formula.free):
+    for known in related(ctx, goal.formula):
+        if known.claim.op not in COMPARISONS:
             continue
         term = known.claim.args[0]
         logs = [log for log in top_atoms(term, "log") if log.free]

@@ -14,6 +14,7 @@ from regretproof.prover.search.algebra import (
     exp_parts,
     is_opaque_power,
     is_root,
+    linear_in,
     literal,
     relation,
     sides,
@@ -103,6 +104,16 @@ def squares(goal: Goal) -> Iterator[ProofMove]:
             parts = [app(">=", a, 0), relation(a**k - b**k, goal.strict)]
             if all(map(goal.ctx.allows, parts)):
                 yield goal.through(1, "squares", parts, fact(f"power-{k}-order", x=b, y=a))
+
+
+def without_floor(goal: Goal) -> Iterator[ProofMove]:
+    """For an integer k, floor(u) >= k says that u >= k, and floor(u) <= k says that u < k + 1."""
+    for floor in top_atoms(goal.term, "floor"):
+        line = linear_in(goal.term, floor)
+        if line and (slope := literal(line[0])) and (k := normal(-line[1] / slope)).integer:
+            (u,) = floor.args
+            part = app(">=", u, k + int(goal.strict)) if slope > 0 else app("<", u, k + int(not goal.strict))
+            yield goal.through(1, "floor", [part], fact("floor", x=u))
 
 
 def factors(goal: Goal) -> Iterator[ProofMove]:

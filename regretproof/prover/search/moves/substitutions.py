@@ -55,7 +55,8 @@ def by_equations(goal: Goal) -> Iterator[ProofMove]:
     """The solver uses an equation well enough, but the moves for functions need the name gone."""
     if not any(map(is_opaque_power, atoms(goal.term))):
         for name, value in islice(_solved(goal, lambda equation: len(equation.free) > 1), EQUATIONS):
-            yield ProofMove(1, partial(_prove_without, goal, name, value), "substitution")
+            cost = 0 if len(goal.term.free - {name.name}) == 1 else 1  # a function of one variable is a sure gain
+            yield ProofMove(cost, partial(_prove_without, goal, name, value), "substitution")
 
 
 def _solved(goal: Goal, suits: Callable[[Term], bool]) -> Iterator[tuple[Term, Term]]:

@@ -46,10 +46,11 @@ def _to_powers(ctx: Context, term: Term) -> Iterator[Bound]:
     powers = [part for part in exp_parts(term) if any(log.free for log in top_atoms(exponent(part), "log"))]
     if not powers:
         return
-    bases = {atom.args[0] for atom in atoms(term) if atom.op == "log"}
+    logged = [atom.args[0] for atom in atoms(term) if atom.op == "log"]
+    bases = {normal(-u): u for u in logged} | {u: u for u in logged}  # x stands for the base -x too
     algebraic = [factors for factors in expand(term) if not exp_part(factors)]
     products = dict.fromkeys(tuple((atom, k) for atom, k in factors if atom in bases) for factors in algebraic)
-    contacts = [app("log", monomial_term(factors)) for factors in products if factors]
+    contacts = [app("log", monomial_term(tuple((bases[atom], k) for atom, k in factors))) for factors in products if factors]
     for power in powers:
         for v in contacts[: LIMITS.tangent_products]:
             yield _exp_tangent(ctx, exponent(power), v, (power,))
