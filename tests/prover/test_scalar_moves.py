@@ -29,6 +29,8 @@ CASES = [
     ("exponentials", 2, "x + y <= 2*e", "x + y <= 5.43", "log(x) <= 1; log(y) <= 1"),
     ("contraposition", 3, "n >= 7", "n >= 8", "3^n >= 2000"),
     ("contraposition", 3, "u <= v", "u < v", "u^21 <= v^21"),
+    ("exponentials", 2, "x[n] <= 9", "x[n] < 9", "n >= 1; log(x[t]) <= 2*log(3) for t in 1..n"),
+    ("floor", 3, "floor(log2(x)) <= 4", "floor(log2(x)) < 4", "1 <= x < 32"),
     # signs
     ("arithmetic", 1, "a > b*c", "a > b", "u > 0; u*b*c < 0; u*a > 0"),
     ("arithmetic", 1, "p < 2", "p < 1.9", "1/(2 - p) > 0"),
@@ -40,10 +42,13 @@ CASES = [
     ("Taylor", 2, "tanh(x) <= x - x^3/3 + 2*x^5/15", "tanh(x) <= x - x^3/3 + 0.133*x^5", "x >= 0"),
     ("Taylor", 2, "sinh(x)*(x^2 + 12) > 12*x + 3*x^3", "sinh(x)*(x^2 + 12) > 12*x + 3.001*x^3", "x > 0"),
     ("substitution", 3, "log(1 + 1/x) > 1/x - 1/(2*x^2) + 1/(4*x^3)", "log(1 + 1/x) > 1/x - 1/(2.01*x^2)", "x >= 3"),
+    ("cases", 3, "abs(sinh(x) - x) <= x^3*cosh(x)/6", "abs(sinh(x) - x) <= x^3/6", "x >= 0"),
     # balls
     ("bounds", 3, "y*exp(x) < 1.5", "y*exp(x) < 1.45", "x^2 + y^2 <= 1"),
     ("balls", 1, "exp(x) > 1 + x + x^2/2 + x^3/6 + x^4/24 - 1/10^7", "exp(x) > 1 + x + x^2/2 + x^3/6 + x^4/24 - 8/10^8",
      "abs(x) <= 1/10"),
+    pytest.param("Jensen", 2, "a^u*b^v <= u*a + v*b", "a^u*b^v < u*a + v*b",
+                 "a >= 0; b > 0; u >= 0; v >= 0; u + v = 1", marks=slow),
     pytest.param("Jensen", 2, "((a + 2*b)/3)^p <= (a^p + 2*b^p)/3", "((a + 2*b)/3)^p < (a^p + 2*b^p)/3",
                  "a > 0; b > 0; p >= 1", marks=slow),
     pytest.param("substitution", 3, "log(1 + x) >= 2*y + 2*y^3/3", "log(1 + x) > 2*y + 2*y^3/3",

@@ -15,7 +15,10 @@ from regretproof.prover.search.algebra import (
     common_factor,
     is_opaque_power,
     is_root,
+    linear_in,
+    literal,
     offset,
+    relation,
     top_atoms,
 )
 from regretproof.prover.search.engine.context import Context
@@ -42,6 +45,22 @@ def case_splits(goal: Goal) -> Iterator[ProofMove]:
     for cost, cases in sorted(splits, key=lambda split: split[0])[: LIMITS.case_splits]:
         if len(cases) > 1:
             yield goal.split(cost, cases)
+
+
+def by_branches(goal: Goal) -> Iterator[ProofMove]:
+    """A maximum that is subtracted gives way to each of its arguments, and one that is added to any.
+
+    No hypothesis is gained, but one that the moves for functions cannot read is no loss.
+    """
+    for choice in top_atoms(goal.term, "max"):
+        line = linear_in(goal.term, choice)
+        if line and (slope := literal(line[0])) and any(atom.op in ("exp", "log") for atom in atoms(choice)):
+            parts = [relation(line[1] + a * slope, goal.strict) for a in choice.args]
+            if slope > 0:
+                parts = list(filter(goal.ctx.allows, parts))[:1]
+            if parts:
+                yield goal.through(0, "cases", parts)
+                return
 
 
 def _conditions(choice: Term) -> list[Term]:

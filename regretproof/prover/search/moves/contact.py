@@ -38,6 +38,7 @@ from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_en
 
 CONTACT_ORDER = 20
 CONTACT_POINTS = 4
+FREE_FROM_BUDGET = 2  # of the round. Before it, tangents and lemmas have their turn, since they read better
 DERIVATIVE_MONOMIALS = 150
 TAIL_DERIVATIVES = 60
 HALVINGS = 10  # of a stretch beside a point, or doublings on the way to infinity
@@ -74,6 +75,12 @@ def from_points_of_contact(goal: Goal) -> Iterator[ProofMove]:
         needs += [app("implies", stretch, goal.formula) for stretch in line.left_open]
         return prove_all(ctx, goal.formula, needs, budget, *[instantiate(known, {X.name: x}) for known in line.shown])
 
+    def close(budget: float) -> Theorem | None:
+        is_free = ctx.session.budget >= FREE_FROM_BUDGET and is_covered() and not line.left_open
+        return run(budget) if is_free else None
+
+    if line.leaves_nothing_open(low, high):
+        yield ProofMove(0, close, "Taylor")
     yield ProofMove(1, run, "Taylor")
 
 
@@ -139,6 +146,11 @@ class _Line:
         values = values_on_grid(self.f, {X: np.array(points, dtype=float)})
         small = [p for p, value in zip(points, values, strict=True) if abs(value) < LIMITS.box_margin ** (1 / 3)]
         return [p for p in small if self._is_smooth_at(p) and self._vanishes(self.f, p)]
+
+    def leaves_nothing_open(self, low: Fraction | None, high: Fraction | None) -> bool:
+        return all(
+            _is_exponential_polynomial(self.f) if end is None else self._is_smooth_at(end) for end in (low, high)
+        )
 
     def _is_smooth_at(self, point: Fraction) -> bool:
         return all(_is_positive_at(g * g + 1, point) for g in (self.f, derivative(self.f, X)))

@@ -199,5 +199,10 @@ def _prove_from_anchor(
         if rise is None:
             return None
         proofs.append(rise)
-    forms = dict.fromkeys([relation(f.at(f.atom), goal.strict), goal.formula])
-    return deduce(goal.formula, [*proofs, *known, *[tidy(ctx, form) for form in forms]])
+    shown = relation(f.at(f.atom), goal.strict)
+    proofs += [*known, *[tidy(ctx, form) for form in dict.fromkeys([shown, goal.formula])]]
+    if theorem := deduce(goal.formula, proofs):
+        return theorem
+    # What f was divided by may not cancel, as with a root.
+    link = prove(ctx, app("implies", shown, goal.formula), 0)
+    return deduce(goal.formula, [*proofs, link]) if link else None

@@ -24,8 +24,7 @@ from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
 EXPONENTIATED_FACTS = 6
-ROUND_NUMBERS = (-5, -2, -1, 0, 1, 2, 5, 10, 20, 50)
-GUESSED_BOUNDS = 3  # on each side of a name
+ROUND_NUMBERS = (-5, -2, -1, 0, 1, 2, 5, 10, 20, 50, 100, 1000)  # times the order of a name's samples
 
 
 def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
@@ -84,10 +83,11 @@ def numeric_bounds(goal: Goal) -> Iterator[ProofMove]:
 def _round_bound(ctx: Context, term: Term) -> Theorem | None:
     """That the term is at most a round number, a little above its values at the samples."""
     values = ctx.samples.values(term)
-    if not len(values) or not np.isfinite(values).all() or not (size := np.abs(values).max()):
+    if not np.isfinite(values).all():
         return None
-    unit, highest = Fraction(10) ** math.floor(math.log10(size)), values.max()
-    bounds = [bound for step in ROUND_NUMBERS if (bound := unit * step) >= highest][:GUESSED_BOUNDS]
+    size, highest = np.abs(values).max(initial=0) or 1, values.max(initial=-math.inf)
+    unit = Fraction(10) ** math.floor(math.log10(size))
+    bounds = [bound for step in ROUND_NUMBERS if (bound := unit * step) >= highest]
     if not ctx.holds(app("<=", term, bounds[-1])):
         return None
     return next(filter(None, (ctx.holds(app("<=", term, bound)) for bound in bounds)))

@@ -50,7 +50,9 @@ def _to_powers(ctx: Context, term: Term) -> Iterator[Bound]:
     bases = {normal(-u): u for u in logged} | {u: u for u in logged}  # x stands for the base -x too
     algebraic = [factors for factors in expand(term) if not exp_part(factors)]
     products = dict.fromkeys(tuple((atom, k) for atom, k in factors if atom in bases) for factors in algebraic)
-    contacts = [app("log", monomial_term(tuple((bases[atom], k) for atom, k in factors))) for factors in products if factors]
+    contacts = [
+        app("log", monomial_term(tuple((bases[atom], k) for atom, k in factors))) for factors in products if factors
+    ]
     for power in powers:
         for v in contacts[: LIMITS.tangent_products]:
             yield _exp_tangent(ctx, exponent(power), v, (power,))
