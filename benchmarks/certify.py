@@ -31,7 +31,7 @@ def proof_times(file: Path) -> dict:
 
 
 def time_stored_proofs(files: list[Path], folder: Path) -> None:
-    """Each file gets a new id, so that nothing is stored for it. The change adds 0 to its middle step."""
+    """Each file gets a new id, so that nothing is stored for it. The change adds 0 to one side of its middle step."""
     headings = ("steps", "first", "second", "ms a step", "changed", "that step")
     print(f"{'seconds of proof':<26}", *[f"{heading:>10}" for heading in headings], " status")
     for original in files:
@@ -39,9 +39,9 @@ def time_stored_proofs(files: list[Path], folder: Path) -> None:
         text = re.sub(r"^theorem ", "theorem own-", original.read_text("utf-8"), flags=re.M)
         file.write_text(text, "utf-8")
         first, second = proof_times(file), proof_times(file)
-        starts = [found.end() for found in re.finditer(r"^ *(?:have|show) +(?:[\w.-]+: *)?", text, re.M)]
+        starts = [found.end() for found in re.finditer(r"^ *(?:have|show) .*?(?=[<>!=])", text, re.M)]
         middle = starts[(len(starts) - 1) // 2]
-        file.write_text(f"{text[:middle]}0 + {text[middle:]}", "utf-8")
+        file.write_text(f"{text[:middle]}+ 0 {text[middle:]}", "utf-8")
         changed, line = proof_times(file), text.count("\n", 0, middle) + 1
         steps, seconds = len(first["steps"]), [run["proof_seconds"] for run in (first, second, changed)]
         own = sum(step["seconds"] for step in changed["steps"] if step["line"] == line)
