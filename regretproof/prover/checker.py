@@ -238,7 +238,7 @@ class _Check:
 
     def _rule_out(self, line: Line, outer: BlockScope, inner: BlockScope) -> tuple[str, ...]:
         """Where no sample is in the case, try to show that it cannot arise. Gives what the solver was asked."""
-        if len(inner.driver(self._deadline()).samples):
+        if len(inner.driver(self._deadline()).samples_for(line.written)):
             return ()
         self.progress(None)
         driver, denial = outer.driver(self._deadline(brief=True)), app("not", line.written)

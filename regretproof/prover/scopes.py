@@ -14,6 +14,7 @@ from regretproof.logic.terms import Term, app, quantified
 from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, generalise, givens, specialise
 from regretproof.prover.proving import StepProver
 from regretproof.prover.search.driver import Driver
+from regretproof.prover.search.views import is_plain
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ class BlockScope:
         if self.opening is None:
             return []
         outside = self.opening.outside(theorem)
+        if self.opening.supposition.round and is_plain(outside.claim):  # a sign is often needed at other rounds too
+            self._add(outside, label)
         return [outside, *self.opening.outer.learn(outside, label)]
 
     def grant(self, formula: Term, lines: tuple[int, ...], label: str = "") -> Theorem:

@@ -70,6 +70,22 @@ def test_a_fixed_round_gives_the_step_of_an_induction():
     assert result.status == "proved"
 
 
+@pytest.mark.slow
+def test_a_block_may_use_a_sign_at_other_rounds_and_prove_the_very_step_of_an_induction():
+    def bound(last):
+        return f"sum(a[s]/sqrt(S[s]) for s in 1..{last}) <= 2*sqrt(S[{last}])"
+
+    result = check(
+        "lemma step\n  assume S >= 0, a >= 0, S + a > 0\n  show 2*sqrt(S) + a/sqrt(S + a) <= 2*sqrt(S + a)\n"
+        "integers n\nassume n >= 1, a[t] > 0 for t in 1..n\ndefine S[t] = sum(a[s] for s in 1..t) for t in 0..n\n"
+        "have S[t] >= 0 for t in 0..n\n"
+        f"suppose t in 1..n\n  have S[t] = S[t-1] + a[t]\n  have S[t] > 0\n  suppose {bound('t-1')}\n"
+        "    have 2*sqrt(S[t-1]) + a[t]/sqrt(S[t]) <= 2*sqrt(S[t]) by step with S = S[t-1], a = a[t]\n"
+        f"    have {bound('t')}\n  end\nend\nshow {bound('t')} for t in 0..n by induction on t"
+    )
+    assert result.status == "proved"
+
+
 @pytest.mark.parametrize("case", ["x < 0", "exp(x) < 1", "t in 1..0"])
 def test_a_case_that_cannot_arise_is_no_contradiction_in_the_hypotheses(case):
     block = f"assume x > 0\nsuppose {case}\n  have log(-x) = 5\nend\n"

@@ -6,13 +6,25 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from regretproof.language.plain.prooffile import Cases, Facts, Hint, Induction, Use
-from regretproof.logic.terms import Lambda, Substitution, Term, app, conjuncts, quantifiers, substitute
+from regretproof.logic.normal import normal
+from regretproof.logic.terms import (
+    BIG_OPERATORS,
+    Lambda,
+    Substitution,
+    Term,
+    app,
+    conjuncts,
+    quantifiers,
+    substitute,
+    subterms,
+)
 from regretproof.prover.kernel.rules import Theorem, apply, discharge, induction
-from regretproof.prover.search.algebra import body_at
+from regretproof.prover.search.algebra import body_at, sequences_in
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.assumptions import assuming, knowing
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import prove, prove_all
+from regretproof.prover.search.engine.instances import indices_in, matching_indices
 from regretproof.prover.search.support.reindexing import lemma_instances
 
 Hints = tuple[Hint, ...]
@@ -34,7 +46,7 @@ class Hinted:
 
     def _prove(self, ctx: Context, formula: Term, budget: float, hints: Hints, names: Names) -> Theorem | None:
         if not hints:
-            return prove(ctx, formula, budget)
+            return _as_stated(ctx, formula) or prove(ctx, formula, budget)
         if formula.op == "forall":
             by_induction = Induction(formula.index.name) in hints
             return (self._by_induction if by_induction else self._for_each)(ctx, formula, budget, hints, names)
@@ -68,7 +80,9 @@ class Hinted:
         if start is None:
             return None
         rest = tuple(hint for hint in hints if hint != Induction(formula.index.name))
-        each = self._prove(ctx, step, budget, rest, names)
+        # A block may have proved just this step.
+        stated = ctx.for_each(*step.ends, lambda inner, index: _as_stated(inner, body_at(step, index)))
+        each = hence(step, stated) if stated else self._prove(ctx, step, budget, rest, names)
         return apply(rule, start, each) if each else None
 
     def _by_cases(
@@ -104,6 +118,24 @@ class Hinted:
             proofs.append(proof)
         conclusion = apply(instance, *proofs)
         return ctx.keep(("use", conclusion.claim), lambda: knowing(ctx, [conclusion]))
+
+
+def _as_stated(ctx: Context, formula: Term) -> Theorem | None:
+    """The formula, if it is an instance of a fact about sums. Simplified, the two may no longer look alike."""
+    if formula.op == "forall" or not any(part.op in BIG_OPERATORS for part in subterms(formula)):
+        return None
+    wanted = normal(formula)
+    for universal in ctx.universals:
+        if sequences_in(universal.claim) != sequences_in(wanted):
+            continue
+        ranges, body = quantifiers(universal.claim)
+        for values in matching_indices(universal.claim, indices_in([wanted])):
+            instance = substitute(
+                body, {index.name: value for (index, _, _), value in zip(ranges, values, strict=True)}
+            )
+            if normal(instance) is wanted and (theorem := ctx.instance(universal, values)):
+                return hence(formula, theorem)
+    return None
 
 
 def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:
