@@ -1,12 +1,14 @@
 """What a step's surroundings cost it: claims buried in idle givens, and whole proofs as a new user writes them.
 
 Each claim of corpus/ is decided alone, and then among a hundred hypotheses that leave its truth as it was. Half of
-those are about n and N, or about a number of the claim. Then each file of textbook/ is checked step by step.
+those are about n and N, or about a number of the claim. Then each file of textbook/ is checked, alone and
+among a hundred idle `assume` and `define` lines.
 """
 
 from __future__ import annotations
 
 import random
+import re
 import statistics
 import time
 from itertools import count, islice
@@ -40,6 +42,11 @@ _FAMILIES = (
 )
 
 
+def _idle(letters: dict[str, str], many: int) -> list[str]:
+    texts = (text.replace("#", str(k)).format(**letters) for k in count() for family in _FAMILIES for text in family)
+    return list(islice(texts, many))
+
+
 def buried(entry: Entry, idle: int = IDLE) -> Entry:
     """The claim with so many more hypotheses, in among its own."""
     statement = parse_statement(entry["claim"], entry["given"], entry["ints"])
@@ -51,10 +58,7 @@ def buried(entry: Entry, idle: int = IDLE) -> Entry:
     letters = {size: size if numbers.get(size, size not in taken) else f"q{size}" for size in "nN"}
     new_sizes = [name for name in letters.values() if name not in free]
     letters["x"] = next((name for name, is_integer in numbers.items() if not is_integer), "qx")
-    families = (
-        [text.replace("#", str(k)).format(**letters) for text in family] for k in count() for family in _FAMILIES
-    )
-    added = [*[f"{size} >= 1" for size in new_sizes], *islice((text for each in families for text in each), idle)]
+    added = [*[f"{size} >= 1" for size in new_sizes], *_idle(letters, idle)]
     given, rng = list(added), random.Random(entry["id"])
     for place, text in zip(
         sorted(rng.choices(range(idle), k=len(entry["given"])))[::-1], entry["given"][::-1], strict=True
@@ -63,8 +67,17 @@ def buried(entry: Entry, idle: int = IDLE) -> Entry:
     return entry | {"given": given, "ints": [*entry["ints"], *new_sizes]}
 
 
-def checked(path: Path, timeout: float) -> ProofResult:
-    return check_proof(parse_proof(path.read_text(encoding="utf-8"), str(path)), library.sources(), timeout)
+def buried_file(text: str, idle: int = IDLE) -> str:
+    """The proof with so many more `assume` and `define` lines, about its own sizes."""
+    head, sizes, rest = re.split(r"^ *integers +(\w+(?:, \w+)?).*\n", text, maxsplit=1, flags=re.M)
+    letters = {"n": sizes.split(", ")[-1], "N": sizes.split(", ")[0], "x": "qx"}
+    lines = [f"  {'define' if ' = ' in line else 'assume'}  {line}\n" for line in _idle(letters, idle)]
+    declared = text[len(head) : len(text) - len(rest)]
+    return "".join([head, declared, *lines, rest])
+
+
+def checked(text: str, timeout: float) -> ProofResult:
+    return check_proof(parse_proof(text, "textbook.proof"), library.sources(), timeout)
 
 
 def _timed(entry: Entry, timeout: float) -> tuple[str, float]:
@@ -92,12 +105,15 @@ def _claims(every: int, timeout: float) -> None:
 
 
 def _files(paths: list[Path], timeout: float) -> None:
-    print(f"{'file':<24}{'status':>10}{'lines':>8}{f'in {QUICK_STEP} s':>8}{'slowest':>10}")
+    print(f"{'file':<32}{'status':>10}{'steps':>8}{f'in {QUICK_STEP} s':>8}{'slowest':>10}{'in all':>10}")
     for path in paths:
-        result = checked(path, timeout)
-        times = [step.verdict.seconds for step in result.steps if step.verdict.status == "proved"]
-        quick = sum(seconds <= QUICK_STEP for seconds in times)
-        print(f"{path.stem:<24}{result.status:>10}{len(result.steps):>8}{quick:>8}{max(times, default=0):>8.1f} s")
+        text = path.read_text(encoding="utf-8")
+        for name, version in ((path.stem, text), ("  buried", buried_file(text))):
+            result = checked(version, timeout)
+            steps = [step.verdict for step in result.steps if step.line.kind != "define"]
+            quick = sum(step.status == "proved" and step.seconds <= QUICK_STEP for step in steps)
+            slowest = max((step.seconds for step in steps), default=0)
+            print(f"{name:<32}{result.status:>10}{len(steps):>8}{quick:>8}{slowest:>8.1f} s{result.seconds:>8.1f} s")
 
 
 @click.command(help=__doc__)

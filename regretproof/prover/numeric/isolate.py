@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
 from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, at, num, substitute, subterms, var
 from regretproof.prover.numeric.clauses import DRAFT
 
 
+@lru_cache(maxsize=4096)
 def isolated(relation: Term, target: Term) -> tuple[Term, Term] | None:
     """For `left <= right`, a bound and a slope: target <= bound if the slope is positive, and >= if negative."""
     left, right = relation.args
@@ -30,6 +32,7 @@ def isolated(relation: Term, target: Term) -> tuple[Term, Term] | None:
     return other, slope
 
 
+@lru_cache(maxsize=20_000)
 def _mentions(term: Term, target: Term) -> bool:
     return target.name in term.free and any(part is target for part in subterms(term))
 
@@ -118,6 +121,7 @@ def _degree(term: Term, name: str) -> Fraction | None:
     return {"*": a + b, "/": a - b, "sqrt": a / 2}.get(term.op)
 
 
+@lru_cache(maxsize=4096)
 def adjusted(relation: Term, entry: Term) -> Term:
     """A new value for `entry` that, given to every entry of its sequence, makes the two sides equal."""
     name = entry.name

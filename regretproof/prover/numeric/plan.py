@@ -70,6 +70,7 @@ class Input:
     integer: bool
     entries: list[Entry] = field(default_factory=list)
     size: bool = False  # it sets the length of a range or the place of an entry
+    scales: bool = False  # a real number on which a length depends, as in `1..floor(y)`
     constraints: list[Constraint] = field(default_factory=list)
     adjustments: list[Clause] = field(default_factory=list)  # new entries from old, as when weights are normalised
     loops: bool = False  # a constraint looks at this name or a later one
@@ -106,6 +107,11 @@ def entries(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Entry]:
     else:
         for arg in term.args:
             yield from entries(arg, ranges)
+
+
+@lru_cache(maxsize=4096)
+def _entries_of(formula: Term) -> tuple[Entry, ...]:
+    return tuple(dict.fromkeys(entries(formula)))
 
 
 def _split(formula: Term, ranges: tuple[Range, ...], guard: Term) -> Iterator[GuardedFormula]:
@@ -156,7 +162,7 @@ class _Planner:
         self.requirements = [self._requirement(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
         sizes: set[str] = set()
         for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
-            for ranges, entry in dict.fromkeys(entries(formula)):
+            for ranges, entry in _entries_of(formula):
                 if entry.name not in self.definitions.clauses and entry.name not in given:
                     self.inputs.setdefault(entry.name, Input(entry.name, entry.integer)).entries.append((ranges, entry))
                 sizes.update(*[index.free for index in entry.args])
@@ -167,6 +173,7 @@ class _Planner:
                 sizes |= requirement.inputs
         for name in self.definitions.inputs(frozenset(sizes)) & self.inputs.keys():
             self.inputs[name].size = self.inputs[name].integer and not self.inputs[name].arity
+            self.inputs[name].scales = not self.inputs[name].integer and not self.inputs[name].arity
         self.sizes = {name for name, item in self.inputs.items() if item.size}
         self.burdens = {name: _Burden() for name in self.inputs}  # of the names that have no place in the order yet
 
@@ -182,7 +189,7 @@ class _Planner:
 
     def _solved(self, requirement: Requirement, name: str) -> Constraint | None:
         ranges, guard, formula, _ = requirement
-        found = [entry for inner, entry in entries(formula) if entry.name == name and not inner]
+        found = [entry for inner, entry in _entries_of(formula) if entry.name == name and not inner]
         hidden = self.definitions.inputs(frozenset(formula.free & self.definitions.clauses.keys()))
         if not found or formula.op == "!=" or (not found[0].args and name in guard.free | hidden):
             return None
@@ -196,7 +203,7 @@ class _Planner:
 
     def _adjustment(self, requirement: Requirement, name: str) -> Clause | None:
         ranges, guard, formula, _ = requirement
-        found = [(inner, entry) for inner, entry in entries(formula) if entry.name == name and inner]
+        found = [(inner, entry) for inner, entry in _entries_of(formula) if entry.name == name and inner]
         if not found or formula.op in ("in", "!=") or self.inputs[name].integer or not found[0][1].args:
             return None
         inner, target = found[0]

@@ -5,6 +5,7 @@ These are estimates for a search. What is reported as a fact is settled in `exac
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 
 from regretproof.logic.terms import BINDERS, Term, app, subterms, unfolded
 from regretproof.prover.numeric.arrays import UNKNOWN, Batch, IndexScope
+from regretproof.prover.numeric.clauses import Clause
 from regretproof.prover.numeric.tables import Array, Mask, ValueTable
 
 EPSILON = 2.0**-48  # sixteen roundings
@@ -152,20 +154,32 @@ class RoundedBatch(Batch):
         """The table of a defined name, with a bound on its rounding."""
         table = self.table(name) or ValueTable(UNKNOWN)
         if table.error is None:
-            if self.definitions.cycle(name):
-                # Bounds carried through a recursion grow far faster than the errors do.
-                error = EPSILON * np.fmax.accumulate(abs(table.data), axis=0) * len(table.data)
-                is_rounded = (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
-                if not is_rounded:
-                    error *= 0  # an entry without a value stays NaN
+            if cycle := self.definitions.cycle(name):
+                # Bounds carried through a recursion grow far faster than the errors do. So they are carried through
+                # one round alone, which shows any cancellation, from entries that are taken to be nearly right.
+                rough = {each: replace(self.tables[each], error=_rough_error(self.tables[each])) for each in cycle}
+                outside = self.definitions.uses[name].intersection(self.definitions.clauses).difference(cycle)
+                tables = {other: self.with_error(other) for other in outside}
+                one_round = RoundedBatch(self.count, self.tables | tables | rough)
+                error = np.fmax(_rough_error(table), one_round._carried(self.definitions.clauses[name], table))
             else:
-                errors = ValueTable.filled(table.extent, self.count)
-                for ranges, target, body in self.definitions.clauses[name]:
-                    scope, present = self.enter(ranges)
-                    errors.write(self.indices(target, scope), self.error(body, scope), present)
-                error = errors.data
+                error = self._carried(self.definitions.clauses[name], table)
             table = self.tables[name] = replace(table, error=error)
         return table
+
+    def _carried(self, clauses: Iterable[Clause], table: ValueTable) -> Array:
+        """For each entry of the table, the error of the right side that sets it."""
+        errors = ValueTable.filled(table.extent, self.count)
+        for ranges, target, body in clauses:
+            scope, present = self.enter(ranges)
+            errors.write(self.indices(target, scope), self.error(body, scope), present)
+        return errors.data
+
+
+def _rough_error(table: ValueTable) -> Array:
+    error = EPSILON * np.fmax.accumulate(abs(table.data), axis=0) * len(table.data)
+    is_rounded = (table.data % 1 > 0).any() or (abs(table.data) >= _WHOLE).any()
+    return np.asarray(error if is_rounded else 0 * error)  # an entry without a value stays NaN
 
 
 def _propagate(op: str, size: Array, values: list[Array], errors: list[Array]) -> Array | None:

@@ -25,6 +25,7 @@ ROUND_EVERY = 4  # one point in so many has round numbers only
 INTEGER_SLACK = 1e-9  # an end this near to an integer is taken to be that integer
 _GOLDEN_RATIO = 0.6180339887  # its multiples are spread evenly modulo 1
 _SMALL_REACH = 8
+_LENGTH_DECADES = 2.5  # how far a real number may stray if a length depends on it
 _TWIN_CHANCE = 0.1
 _MAX_DRAWN = 1_000_000  # entries of one name in a batch
 _MAX_REDRAWN = 10_000_000  # and over all the passes of a recurrence
@@ -194,6 +195,9 @@ class Sampler:
         if self.inset and not item.integer:
             limits = _inset(limits)
         decades = 0 if item.integer and item.arity else reach.decades  # its entries may be indices
+        if item.scales:
+            decades = min(decades, _LENGTH_DECADES)
+            wanted = None if wanted is None else np.clip(wanted, -(10**_LENGTH_DECADES), 10**_LENGTH_DECADES)
         table = ValueTable(values_within(picks, limits, item.integer, decades, wanted), table.first)
         for ranges, target, body in item.adjustments:
             known = {name: old for name, old in batch.tables.items() if name not in batch.definitions.clauses}

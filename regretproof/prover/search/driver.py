@@ -111,10 +111,20 @@ class Driver:
                 if proof is None:
                     return condition
                 if normal(condition) is not TRUE:
-                    self.known.append(proof)
-                    self._stages.domains.add(condition)
+                    self._keep_condition(proof)
             proofs.append(proof)
         return hence(defined(formula), *proofs)
+
+    def learn_domain(self, domain: Theorem) -> None:
+        """Keep the conditions of a proof of definedness that came from elsewhere, as `prove_defined` keeps its own."""
+        known = {theorem.claim for theorem in self.known}
+        for condition in conjuncts(domain.claim):
+            if condition not in known and normal(condition) is not TRUE:
+                self._keep_condition(hence(condition, domain))
+
+    def _keep_condition(self, proof: Theorem) -> None:
+        self.known.append(proof)
+        self._stages.domains.add(proof.claim)
 
     def contradiction(self) -> bool:
         """Whether the hypotheses can be shown to exclude each other."""

@@ -19,6 +19,7 @@ class SearchLimits:
     abstracted_facts: int = 12  # that are weighed for one goal, besides the plain ones
     few_facts: int = 3  # with no more than so many and no definition, nothing is abstracted
     likeliest_share: int = 10  # of a first turn
+    named_share: int = 3
     neighbour_share: int = 2
     second_share: int = 4  # the second turn of a view that has all the facts
     sampling_work: int = 50  # what one test of an abstraction counts for

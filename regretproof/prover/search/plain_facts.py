@@ -24,6 +24,7 @@ from regretproof.logic.terms import (
     Term,
     app,
     conjunction,
+    conjuncts,
     quantified,
     quantifiers,
     substitute,
@@ -42,7 +43,7 @@ from regretproof.prover.search.engine.tactics import DEAD_ENDS
 from regretproof.prover.search.folding import folded, without_root
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
-from regretproof.prover.search.views import fixes_a_sum, is_plain, parameters_of, within_names
+from regretproof.prover.search.views import assumed_once, fixes_a_sum, is_a_sign, is_plain, parameters_of, within_names
 
 Ladder = list[Term]  # proposals, each weaker than the one before
 
@@ -155,9 +156,13 @@ class _Search:
         wanted = self.glossary.closure(names)
         for name in self.glossary.clauses:
             if name in wanted:
-                self._name(name)
-                self._folded(name)
-                self._first_value(name)
+                with suppress(*DEAD_ENDS):  # an equation among the hypotheses may have any shape
+                    self._name(name)
+                    self._folded(name)
+                    self._first_value(name)
+        for stated in self.usable:
+            if fixes_a_sum(stated.claim) and is_plain(stated.claim):
+                self._shares([stated, *[each for each in self._facts(stated.claim.free) if is_a_sign(each.claim)]])
 
     def _facts(self, names: frozenset[str], excluded: Iterable[str] = ()) -> tuple[Theorem, ...]:
         """What is known of these names alone."""
@@ -169,7 +174,7 @@ class _Search:
             equations = [assume(clause) for clause in clauses]
             return knowing(outer, [*facts, *equations], [*equations, *[f for f in facts if fixes_a_sum(f.claim)]])
 
-        return outer.keep(("plain", *[each.claim for each in facts], *clauses), build)
+        return outer.keep(("plain", *facts, *clauses), build)
 
     @contextmanager
     def _briefly(self) -> Iterator[None]:
@@ -275,8 +280,8 @@ class _Search:
     def _shares(self, proved: Sequence[Theorem]) -> None:
         """Terms that sum to 1, and of which none is negative, are at most 1."""
         for total in [each for each in proved if fixes_a_sum(each.claim)]:
-            signs = [each for each in proved if each is not total]
-            self.kept.once(("shares", total), partial(self._members, signs, total))
+            signs = [each for each in proved if not fixes_a_sum(each.claim)]
+            self.kept.once(("shares", total, *signs), partial(self._members, signs, total))
 
     def _members(self, signs: Sequence[Theorem], total: Theorem) -> Iterator[Theorem | None]:
         def bounded(ctx: Context, known: Theorem | None) -> Theorem | None:
@@ -284,11 +289,11 @@ class _Search:
                 return None
             if known.claim.op == "forall":
                 return ctx.for_each(*known.claim.ends, lambda inner, i: bounded(inner, inner.instance(known, [i])))
-            terms = known.claim.args[0]
+            terms, value = known.claim.args
 
             def member(inner: Context, k: Term) -> Theorem | None:
                 below = inner.use("sum-member", **about(terms), k=k)
-                return hence(app("<=", body_at(terms, k), 1), below, known) if below else None
+                return hence(app("<=", body_at(terms, k), value), below, known) if below else None
 
             return ctx.for_each(*terms.ends, member)
 
@@ -335,7 +340,7 @@ class _Search:
         def one_round(inner: Context, i: Term) -> Theorem | None:
             before, after = body_at(step, i).args
             states = list(dict.fromkeys(state for state, _ in proposals))
-            known, proofs = list(separated(assume(before))), []
+            known, proofs = [assumed_once(part) for part in conjuncts(before)], []
             later = [state.at(i + state.depth + state.first - step.first) for state in states]
             stated = {name for name in cycle if _recurrence(self.glossary.clauses[name])}
             for (clause, _), entries in self._read_by(later, set(cycle) - stated).items():
@@ -347,7 +352,12 @@ class _Search:
                     proofs.append(proof)
                 else:
                     failed.append((state, place))
-            return None if failed else discharge(before, hence(after, assume(before), *proofs))
+            if failed:
+                return None
+            theorem = hence(after, *map(assumed_once, conjuncts(before)), *proofs)
+            for part in conjuncts(before):
+                theorem = apply(discharge(part, theorem), assume(before))
+            return discharge(before, theorem)
 
         each = root.for_each(*step.ends, one_round)
         return ([hence(base, *filter(None, starts.values())), each] if each else []), failed

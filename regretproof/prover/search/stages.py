@@ -80,6 +80,10 @@ class Stages:
             return tuple(results)
         return tuple(within_names(results, names_in([formula, part.claim, *part.hypotheses, *part.definitions])))
 
+    def _steps(self, results: Sequence[Theorem]) -> list[Theorem]:
+        """The latest results that an author stated."""
+        return [each for each in results if each.claim not in self.domains][-LIMITS.recent_results :]
+
     def _theorems(self, formulas: Iterable[Term]) -> tuple[Theorem, ...]:
         return tuple(self._given[formula] for formula in formulas)
 
@@ -94,7 +98,7 @@ class Stages:
         @cache
         def choice() -> Abstraction:
             self._seek_plain_facts(setting, formula, results)
-            return self._abstraction(setting, formula, results)
+            return self._abstraction(setting, formula, results, named or ())
 
         def small(views: Callable[[Abstraction], Iterable[View]], share: int) -> list[SearchLine]:
             found = views(choice()) if setting.blank.allows(formula) else ()
@@ -103,16 +107,23 @@ class Stages:
         def at_a_glance() -> list[SearchLine]:
             return [SearchLine(setting, self._abstraction(setting, formula, results).view(), rounds=ROUNDS[:1])]
 
+        def as_named() -> list[SearchLine]:
+            views = choice().named(named) if named is not None else ()
+            return [SearchLine(setting, view, LIMITS.named_share, 1, ROUNDS) for view in views]
+
+        everything = partial(self.with_everything, setting, formula, results)
         may_abstract = self._may_abstract(setting, results)
         if named is not None:
-            yield partial(small, lambda choice: [choice.named(named)], LIMITS.likeliest_share)
+            yield as_named
         if may_abstract and (results or self._plain_facts.found):
             yield at_a_glance
-        yield partial(self.with_everything, setting, formula, results)
+        yield everything
         if may_abstract:
+            if not glossary_of(setting.statement).clauses and not self._steps(results):
+                yield from (everything, everything)  # every hypothesis of a lone claim is likely to be needed
             yield partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
             yield partial(small, Abstraction.neighbours, LIMITS.neighbour_share)
-            yield partial(self.with_everything, setting, formula, results)
+            yield everything
             yield partial(small, Abstraction.wider, 1)
 
     def with_everything(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
@@ -141,16 +152,17 @@ class Stages:
             return
         part = setting.statement
         known = [*self._theorems(givens(part)), *[each for each in results if each.hypotheses <= self._certain]]
-        steps = [each.claim for each in results[-LIMITS.recent_results :] if each.claim not in self.domains]
+        steps = [each.claim for each in self._steps(results)]
         self._plain_facts.seek(setting.blank, known, names_in([formula, *steps, *part.hypotheses]))
 
-    def _abstraction(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> Abstraction:
+    def _abstraction(
+        self, setting: Setting, formula: Term, results: Sequence[Theorem], named: Sequence[Theorem] = ()
+    ) -> Abstraction:
         known = [*self._theorems(givens(setting.statement)), *self._plain_facts.found.values(), *results]
         domains = dict.fromkeys(each for each in known if each.claim in self.domains and not is_plain(each.claim))
-        steps = [each for each in results if each.claim not in self.domains][-LIMITS.recent_results :]
-        knowledge = Knowledge(
-            [each for each in known if each not in domains], list(domains), partial(self._unused, steps)
-        )
+        stated = [each for each in self._theorems(setting.statement.hypotheses) if not is_plain(each.claim)]
+        unused = partial(list, named) if named else partial(self._unused, [*stated, *self._steps(results)])
+        knowledge = Knowledge([each for each in known if each not in domains], list(domains), unused)
         choice = Abstraction(setting.statement, knowledge, formula, self.session)
         self._idle[formula] = choice.idle
         return choice
@@ -158,7 +170,7 @@ class Stages:
     # What the author has left to use
 
     def _unused(self, steps: Sequence[Theorem]) -> list[Theorem]:
-        """The steps on which no later one rests. Of those that were proved elsewhere, only the last is known to be."""
+        """The facts on which no later step rests. Of those that were proved elsewhere, only the last is known to be."""
         used = {earlier for step in steps for earlier in self._rests_on(step, steps)}
         return [step for step in steps if step not in used and (step not in self._earlier or step is steps[-1])]
 

@@ -104,7 +104,11 @@ class Turns:
         session, left = self.session, line.left(rounds)
         if not left:
             return None
-        ctx = line.ctx = line.ctx or line.setting.context(line.view)
+        try:
+            ctx = line.ctx = line.ctx or line.setting.context(line.view)
+        except DEAD_ENDS:  # what is too large in one view may be a bare name in another
+            line.done.update(left)
+            return None
         session.pause_at = math.inf if is_alone else session.work + LIMITS.first_turn * line.share
         try:
             for budget, effort in left:

@@ -37,7 +37,7 @@ class Knowledge(NamedTuple):
 
     facts: Sequence[Theorem]
     domains: Sequence[Theorem]  # that a formula is defined: a small view has these only for its own formulas
-    unused: Callable[[], Sequence[Theorem]]  # the steps among the facts on which no later step rests
+    unused: Callable[[], Sequence[Theorem]]  # the steps and hypotheses that no proof has yet needed
 
 
 def fixes_a_sum(claim: Term) -> bool:
@@ -61,7 +61,7 @@ def _is_plain_relation(formula: Term) -> bool:
     return bool(subject.name) and all(not sequences_in(side) and side.size <= LIMITS.plain_size for side in others)
 
 
-def _is_a_sign(claim: Term) -> bool:
+def is_a_sign(claim: Term) -> bool:
     return ZERO in quantifiers(claim)[1].args
 
 
@@ -83,7 +83,7 @@ def within_names(theorems: Iterable[Theorem], names: frozenset[str]) -> list[The
 
 
 @lru_cache(maxsize=4096)
-def _assumed(formula: Term) -> Theorem:
+def assumed_once(formula: Term) -> Theorem:
     """The same object each time, so that equal views are seen to be equal."""
     return assume(formula)
 
@@ -114,17 +114,19 @@ class Abstraction:
         values = [each for each in plain if quantifiers(each.claim)[1].op == "="]
         chosen = list(dict.fromkeys([*[each for each in self.others if each in facts], *facts]))
         stated = [each for each in chosen if each.claim in self.glossary.hypotheses]
-        definitions = [_assumed(clause) for clause in clauses]
+        definitions = [assumed_once(clause) for clause in clauses]
         own = [defined(claim) for claim in (self.goal, *clauses, *[each.claim for each in chosen])]
         own += [part for domain in own for part in conjuncts(domain)]
         results = (*[each for each in within_names(self.domains, names) if all_domains or each.claim in own], *chosen)
         return View((*definitions, *plain), (*definitions, *values, *stated), results)
 
-    def named(self, theorems: Sequence[Theorem]) -> View:
-        """The view with just these facts and definitions."""
+    def named(self, theorems: Sequence[Theorem]) -> Iterator[View]:
+        """The view with just these facts and definitions, unless samples show that they are too few."""
         claims = {each.claim for each in theorems}
         unfolded = [name for name, clauses in self.glossary.clauses.items() if claims.intersection(clauses)]
-        return self.view([each for each in theorems if each.claim not in self._clauses(unfolded)], unfolded)
+        facts = [part for each in theorems if each.claim not in self._clauses(unfolded) for part in separated(each)]
+        if self._follows(facts, unfolded) is not False:
+            yield self.view(facts, unfolded)
 
     def likeliest(self) -> Iterator[View]:
         """The least view, with the unused steps about its names.
@@ -141,9 +143,9 @@ class Abstraction:
         """The least view by itself, with every fact about its names, and with one more layer of definitions."""
         if self._least:
             facts, unfolded = self._least
-            yield self.view(facts, unfolded)
-            yield self._around(facts, unfolded)
-            yield self.view(facts, [*unfolded, *self._opaque(facts, unfolded)])
+            deeper = self.view(facts, [*unfolded, *self._opaque(facts, unfolded)])
+            views = (self.view(facts, unfolded), self._around(facts, unfolded), deeper)
+            yield from (view for view in views if view not in self.likeliest())
 
     def wider(self) -> Iterator[View]:
         """All the facts, with the least view's definitions or the goal's own; and all that the goal is defined from."""
@@ -221,7 +223,7 @@ class Abstraction:
         if (verdict := guess(plain)) is not None:
             return verdict
         # An equation among the facts may leave the sampler no room to meet a total or a bound as well.
-        return guess(claim for claim in plain if claim in self.glossary.hypotheses or _is_a_sign(claim)) or None
+        return guess(claim for claim in plain if claim in self.glossary.hypotheses or is_a_sign(claim)) or None
 
     @cached_property
     def _least(self) -> tuple[list[Theorem], list[str]] | None:
