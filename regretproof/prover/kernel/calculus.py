@@ -178,7 +178,7 @@ def positive_on(term: Term, box: Box, pieces: int) -> bool:
                 _in_doubt(option, part) is not None for option in options[1:]
             ):
                 part = dict(doubt) if len(options) == 1 else part
-                if not part or _ball(term, _centre(part)) <= 0:
+                if not part or not _ball(term, _centre(part)) > 0:
                     return False
                 x = max(part, key=lambda x: (part[x][1] - part[x][0]) / (box[x][1] - box[x][0] or 1))
                 low, high = part[x]

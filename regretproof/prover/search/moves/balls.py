@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_en
 
 WIDE_DIMENSIONS = 10
 WIDE_POINTS = 4_000  # at which a wide box is sampled first
-WIDE_WORK = 150_000  # pieces times the size of the term, times the effort
+# For each cost, the pieces times the term's size times the dimensions. No deadline can stop the kernel meanwhile.
+WIDE_WORK = {0: 80_000, 2: 600_000}
+WIDE_EFFORT = 2  # the most by which the effort multiplies that
 
 Box = dict[Term, tuple[Fraction, Fraction]]
 
@@ -80,22 +83,23 @@ def _by_balls(goal: Goal, terms: list[Term], facts: list[Theorem], wide: bool) -
         term = replace(term, atom, x)
         box[x] = low, high
         names[x.name] = atom
-    efforts_tried = set()
+    tried = set()
 
-    def run(budget: float) -> Theorem | None:
+    def run(work: int | None, budget: float) -> Theorem | None:
         effort = ctx.session.effort
-        if effort in efforts_tried:
+        pieces = work * min(effort, WIDE_EFFORT) // (term.size * len(box)) if work else LIMITS.box_pieces * effort**2
+        if pieces in tried:
             return None
-        efforts_tried.add(effort)
-        pieces = LIMITS.box_pieces * effort**2
-        positive = on_box(term, box, min(pieces * len(box), WIDE_WORK * effort // term.size) if wide else pieces)
+        tried.add(pieces)
+        positive = on_box(term, box, pieces)
         if positive is None:
             return None
         theorem = instantiate(positive, names)
         return prove_all(ctx, goal.formula, [theorem.claim.args[0]], budget, theorem, *facts)
 
     if values_on_grid(term, _points(box)).min() > LIMITS.box_margin:
-        yield ProofMove(0, run, "balls")
+        for cost, work in WIDE_WORK.items() if wide else [(0, None)]:
+            yield ProofMove(cost, partial(run, work), "balls")
 
 
 def _points(box: Box) -> dict[Term, Array]:

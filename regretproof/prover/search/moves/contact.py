@@ -59,35 +59,39 @@ def from_points_of_contact(goal: Goal) -> Iterator[ProofMove]:
     x, f = next(((atom, f) for atom, f in functions if f.free == {X.name}), (None, ZERO))
     if x is None:
         return
-    line = _Line(ctx, x, normal(f), goal.strict)
+    cover = _SignCover(ctx, x, normal(f), goal.strict)
     low, high = numeric_endpoint(ctx, x, LOWER), numeric_endpoint(ctx, x, UPPER)
-    zeros = line.zeros(low, high)
-    has_tail = None in (low, high) and _is_exponential_polynomial(line.f)
+    zeros = cover.zeros(low, high)
+    has_tail = None in (low, high) and _is_exponential_polynomial(cover.f)
     if len(zeros) > CONTACT_POINTS or not (zeros or has_tail):
         return
-    is_covered = cache(lambda: line.cover(low, high, zeros))
+    is_covered = cache(lambda: cover.extend_over(low, high, zeros))
 
     def run(budget: float) -> Theorem | None:
         if not is_covered():
             return None
         needs = [app(op, x, end) for op, end in ((">=", low), ("<=", high)) if end is not None]
         needs += [app("!=", x, zero) for zero in zeros if goal.strict]
-        needs += [app("implies", stretch, goal.formula) for stretch in line.left_open]
-        return prove_all(ctx, goal.formula, needs, budget, *[instantiate(known, {X.name: x}) for known in line.shown])
+        needs += [app("implies", stretch, goal.formula) for stretch in cover.left_open]
+        return prove_all(ctx, goal.formula, needs, budget, *[instantiate(known, {X.name: x}) for known in cover.shown])
 
     def close(budget: float) -> Theorem | None:
-        is_free = ctx.session.budget >= FREE_FROM_BUDGET and is_covered() and not line.left_open
+        is_free = ctx.session.budget >= FREE_FROM_BUDGET and is_covered() and not cover.left_open
         return run(budget) if is_free else None
 
-    if line.leaves_nothing_open(low, high):
+    if cover.leaves_nothing_open(low, high):
         yield ProofMove(0, close, "Taylor")
+    elif not _has_polynomial_exponents(cover.f):  # its logarithm is the better function
+        return
     yield ProofMove(1, run, "Taylor")
 
 
+def _has_polynomial_exponents(f: Term) -> bool:
+    return all(atom is X for part in exp_parts(f) for atom in atoms(exponent(part)) if atom.free)
+
+
 def _is_exponential_polynomial(f: Term) -> bool:
-    return all(atom is X or atom.op == "exp" for atom in atoms(f) if atom.free) and all(
-        atom is X for u in map(exponent, exp_parts(f)) for atom in atoms(u) if atom.free
-    )
+    return all(atom is X or atom.op == "exp" for atom in atoms(f) if atom.free) and _has_polynomial_exponents(f)
 
 
 def _is_positive_at(f: Term, point: Fraction) -> bool:
@@ -104,7 +108,7 @@ def _box(a: Fraction, b: Fraction) -> dict[Term, tuple[Fraction, Fraction]]:
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _AnchoredStretch:
     """From an anchor to an end, if there is one. The way is 1 to the right and -1 to the left."""
 
     anchor: Fraction
@@ -129,7 +133,7 @@ class _Stretch:
 
 
 @dataclass
-class _Line:
+class _SignCover:
     """What is shown of f(X) so far, stretch by stretch, and the stretches of x that are left to other moves."""
 
     ctx: Context
@@ -160,7 +164,7 @@ class _Line:
             return False
         return self.ctx.simple(g.replacing(X, num(point))) is ZERO
 
-    def cover(self, low: Fraction | None, high: Fraction | None, zeros: list[Fraction]) -> bool:
+    def extend_over(self, low: Fraction | None, high: Fraction | None, zeros: list[Fraction]) -> bool:
         points = sorted({*zeros, *[end for end in (low, high) if end is not None]}) or [Fraction(0)]
         stops = [*([None] if low is None else []), *points, *([None] if high is None else [])]
         for a, b in pairwise(stops):
@@ -208,7 +212,7 @@ class _Line:
                 break
         else:
             return None
-        stretch = _Stretch(anchor, way, end)
+        stretch = _AnchoredStretch(anchor, way, end)
         smooth = self._smooth(stretch, chain[:-1])
         if smooth is None:
             return None
@@ -218,7 +222,7 @@ class _Line:
         self.shown.append(sign)
         return end
 
-    def _smooth(self, stretch: _Stretch, functions: list[Term]) -> Theorem | None:
+    def _smooth(self, stretch: _AnchoredStretch, functions: list[Term]) -> Theorem | None:
         """That the functions are smooth on the stretch, ends and all."""
         point = self.ctx.session.fresh("x", integer=False)
         inside = stretch.holds(point, strict=False)
@@ -236,7 +240,7 @@ class _Line:
             cut = self._past_turns(points)
             self.left_open.append(app(">=", (self.x - cut) * way, 0))
             return cut
-        stretch, known = _Stretch(start, way, None), list[Theorem]()
+        stretch, known = _AnchoredStretch(start, way, None), list[Theorem]()
         for g, lowest in reversed(chain):
             self.ctx.session.tick()
             at_start = on_box(g.replacing(X, num(start)), {}, 1)

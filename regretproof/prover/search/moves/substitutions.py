@@ -94,7 +94,7 @@ def _prove_without(goal: Goal, name: Term, value: Term, budget: float) -> Theore
 
 
 @dataclass(frozen=True)
-class _Change:
+class _ChangeOfVariable:
     """A new variable T that stands for `new`, so that `old` is `inverse`, a term in T."""
 
     old: Term
@@ -116,7 +116,7 @@ def changes_of_variable(goal: Goal) -> Iterator[ProofMove]:
         yield ProofMove(1, partial(_prove_changed, goal, change, t), "substitution")
 
 
-def _of_one_name(goal: Goal, x: Term, t: Term) -> Iterator[_Change]:
+def _of_one_name(goal: Goal, x: Term, t: Term) -> Iterator[_ChangeOfVariable]:
     """1/x brings infinity to 0, where there may be a Taylor series. A root as the variable has one at 0 too."""
     ctx, inside = goal.ctx, atoms(goal.term)
     low, high = (numeric_endpoint(ctx, x, side) for side in (LOWER, UPPER))
@@ -125,22 +125,22 @@ def _of_one_name(goal: Goal, x: Term, t: Term) -> Iterator[_Change]:
     line = linear_in(roots[0].args[0], x) if len(roots) == 1 else None
     if line and literal(line[0]):
         inverse = (t ** roots[0].args[1].value.denominator - line[1]) / line[0]
-        yield _Change(x, roots[0], inverse, (ONE, *[replace(roots[0], x, end) for end in ends]))
+        yield _ChangeOfVariable(x, roots[0], inverse, (ONE, *[replace(roots[0], x, end) for end in ends]))
     in_exponents = {atom for part in exp_parts(goal.term) for atom in top_atoms(exponent(part))}
     if (normal(ONE / x) in in_exponents or (len(ends) == 1 and x not in in_exponents)) and ctx.sign(x):
-        yield _Change(x, ONE / x, ONE / t, tuple(ONE / end for end in ends))
+        yield _ChangeOfVariable(x, ONE / x, ONE / t, tuple(ONE / end for end in ends))
 
 
-def _by_symmetry(goal: Goal, names: list[Term], t: Term) -> Iterator[_Change]:
+def _by_symmetry(goal: Goal, names: list[Term], t: Term) -> Iterator[_ChangeOfVariable]:
     """If scaling or shifting two names together only scales the goal, their ratio or difference is all that counts."""
     for x, y in permutations(names, 2):
         if x.key < y.key:
             if _only_scales(goal, {x: x * 2, y: y * 2}) and goal.ctx.sign(y):
-                yield _Change(x, x / y, t * y, (ONE, -ONE))
+                yield _ChangeOfVariable(x, x / y, t * y, (ONE, -ONE))
             elif _only_scales(goal, {x: x * 2, y: y / 2}) and goal.ctx.sign(y):
-                yield _Change(x, x * y, t / y, (ONE, -ONE))
+                yield _ChangeOfVariable(x, x * y, t / y, (ONE, -ONE))
             elif _only_scales(goal, {x: x + 1, y: y + 1}):
-                yield _Change(x, x - y, t + y)
+                yield _ChangeOfVariable(x, x - y, t + y)
 
 
 @quiet
@@ -156,7 +156,7 @@ def _only_scales(goal: Goal, images: dict[Term, Term]) -> bool:
     return bool(low > 0 and high - low <= SAME_RATIO * high)
 
 
-def _range_of(ctx: Context, change: _Change) -> list[tuple[str, Term, Theorem]]:
+def _range_of(ctx: Context, change: _ChangeOfVariable) -> list[tuple[str, Term, Theorem]]:
     """How the new variable is known to compare with each mark, and why."""
     found = []
     for mark in dict.fromkeys(map(ctx.simple, (ZERO, *change.marks))):
@@ -167,7 +167,7 @@ def _range_of(ctx: Context, change: _Change) -> list[tuple[str, Term, Theorem]]:
     return found
 
 
-def _prove_changed(goal: Goal, change: _Change, t: Term, budget: float) -> Theorem | None:
+def _prove_changed(goal: Goal, change: _ChangeOfVariable, t: Term, budget: float) -> Theorem | None:
     ctx = goal.ctx
 
     def build() -> tuple[Context, Term, list[Theorem]]:
