@@ -46,7 +46,7 @@ def test_the_engine_alone_simplifies_and_does_arithmetic():
     ("propose", "claim", "given"),
     [
         (extra_facts.at_first_indices, "u < v", ["n >= 2", "u < w[t] <= v for t in 2..n"]),
-        (series.growing_series, "sum(1/t^3 for t in 1..n) <= 3/2", ["n >= 1"]),
+        (series.growing_series, "prod(1 + 1/3^t for t in 1..n) <= 2", ["n >= 1"]),
         (summands.separately, "log(1 + x) + log(1 + y) + 1 + z <= x + y + exp(z)", ["x >= 0", "y >= 0"]),
         (restating.logarithms_of_high_powers, "(2 + u)^11*(1 + u^2) < (2 + v)^14*(1 + v^2)", ["0 < u < v"]),
         (

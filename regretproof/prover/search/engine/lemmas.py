@@ -4,14 +4,60 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
+from regretproof.language.plain.parser import parse_term
 from regretproof.logic.normal import expand, normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, conjunction, subterms
+from regretproof.logic.terms import Term, conjunction, subterms, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import TOTALS, sequences_in
 from regretproof.prover.search.triggers import is_trigger
+
+TRIGGER_INDEX = var("j", integer=True)
+
+
+@dataclass(frozen=True)
+class DeclaredTrigger:
+    """Patterns for the terms of some sums, or the factors of some products, over one range."""
+
+    op: str
+    patterns: tuple[Term, ...]
+    values: tuple[tuple[str, Term], ...]  # the lemma's sequences that are no letters of the patterns
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        return frozenset[str]().union(*[pattern.free for pattern in self.patterns]) - {TRIGGER_INDEX.name}
+
+    @cached_property
+    def sequences(self) -> frozenset[str]:
+        return frozenset[str]().union(*map(sequences_in, self.patterns))
+
+
+def _trigger(*patterns: str, op: str = "sum", **values: str) -> DeclaredTrigger:
+    term = partial(parse_term, ints=[TRIGGER_INDEX.name])
+    return DeclaredTrigger(op, tuple(map(term, patterns)), tuple((name, term(text)) for name, text in values.items()))
+
+
+@cache
+def _declared() -> dict[str, tuple[DeclaredTrigger, ...]]:
+    """The library's lemmas that are tried only on a goal as it was written, after the cheaper moves have failed.
+
+    Those with no trigger are there for the moves that find their instances.
+    """
+    return {
+        **dict.fromkeys(["holder-means", "cauchy-schwarz-terms", "holder", "holder-dual", "visits"], ()),
+        "minkowski": (
+            _trigger("w[j] * abs(f[j] + g[j])^p", x="abs(f[j])", y="abs(g[j])", z="abs(f[j] + g[j])"),
+            _trigger(*[f"w[j] * abs({name}[j])^p" for name in "hfg"], x="abs(f[j])", y="abs(g[j])", z="abs(h[j])"),
+        ),
+        "pinsker": (_trigger("abs(p[j] - q[j])"), _trigger("abs(q[j] - p[j])")),
+        "chebyshev-sum-sorted": tuple(
+            _trigger("w[j] * f[j] * g[j]", x=f"{a}f[j]", y=f"{b}g[j]") for a in ("", "-") for b in ("", "-")
+        ),
+        "chebyshev-sum": (_trigger("w[j] * x[j] * y[j]"), _trigger("w[j] * x[j] * g[j]", y="-g[j]")),
+        "weighted-geometric-mean": (_trigger("x[j]^w[j]", op="prod"),),
+    }
 
 
 @dataclass(frozen=True)
@@ -25,9 +71,26 @@ class Lemma:
         return conjunction([self.statement.claim, *self.statement.hypotheses]).free
 
     @cached_property
+    def first_total(self) -> Term | None:
+        """The claim's first sum or product up to a named length."""
+        return next(
+            (part for part in subterms(self.statement.claim) if part.op in TOTALS and part.last.op == "var"), None
+        )
+
+    @property
+    def is_declared(self) -> bool:
+        return self.name in _declared() and self.first_total is not None
+
+    @property
+    def declared_triggers(self) -> tuple[DeclaredTrigger, ...]:
+        return _declared()[self.name] if self.is_declared else ()
+
+    @cached_property
     def trigger(self) -> Term | None:
         """The part of the claim that must match an atom of a goal: a function of its only letter, or a sum."""
         claim = self.statement.claim
+        if self.is_declared:
+            return self.first_total
         if len(self.letters) == 1:
             return next((part for part in subterms(claim) if part.free == self.letters and is_trigger(part)), None)
         return _total_of_every_sequence(claim)

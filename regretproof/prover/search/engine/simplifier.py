@@ -14,6 +14,7 @@ from regretproof.prover.search.algebra import (
     divided,
     exp_part,
     exponent,
+    is_absolute_value,
     is_root,
     is_shifted,
     top_atoms,
@@ -102,18 +103,13 @@ def _cancellation(ctx: Context, factors: Monomial) -> Theorem | None:
             step = ctx.use("inverse", x=atom.args[1])
         elif is_root(atom) and power >= atom.args[1].value.denominator:
             step = ctx.use("power-power", x=atom.args[0], y=atom.args[1], z=atom.args[1].value.denominator)
-        elif power >= 2 and _is_absolute_value(atom):
+        elif power >= 2 and is_absolute_value(atom):
             step = fact("abs-square", x=atom.args[0])
         elif power >= 2 and atom.op != "exp":
             step = interpolated(ctx, atom**2, atom)
         if step:
             return step
     return None
-
-
-def _is_absolute_value(atom: Term) -> bool:
-    """The normal form of abs(x) is max(x, -x)."""
-    return atom.op == "max" and len(atom.args) == 2 and normal(atom.args[0] + atom.args[1]) is ZERO
 
 
 def _divide(ctx: Context, term: Term) -> Theorem | None:

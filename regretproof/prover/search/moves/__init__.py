@@ -9,6 +9,7 @@ from regretproof.prover.search.moves import (
     balls,
     bounding,
     cases,
+    closed_sums,
     contact,
     contraposition,
     derivatives,
@@ -31,6 +32,8 @@ from regretproof.prover.search.moves import (
 TACTICS = TacticTable(
     before_tidying=[
         Tactic(restating.logarithms_of_high_powers, tuple(INEQUALITIES), least_budget=0, shallow=True),
+        Tactic(closed_sums.written_out, (*INEQUALITIES, "=")),
+        Tactic(named_inequalities.among_norms, tuple(INEQUALITIES)),
     ],
     on_tidy_form=[
         Tactic(cases.case_splits, ("=",)),
@@ -69,6 +72,9 @@ TACTICS = TacticTable(
     after_tidy_form_fails=[
         Tactic(named_inequalities.by_name, tuple(INEQUALITIES)),
         Tactic(derivatives.of_quotients, tuple(INEQUALITIES), least_budget=2),
+        Tactic(closed_sums.by_telescoping, (*INEQUALITIES, "=")),
+        Tactic(series.first_term_apart, tuple(INEQUALITIES)),
+        Tactic(termwise.as_written, ("<=", ">=")),
         Tactic(summands.separately, ("<=", ">="), shallow=True),
     ],
 )

@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from regretproof.logic.normal import normal
-from regretproof.logic.terms import ZERO, Term, subterms
-from regretproof.prover.search.algebra import body_at, coefficient, literal, relation, top_atoms
+from regretproof.logic.normal import expand, normal
+from regretproof.logic.terms import ZERO, Term, conjuncts, subterms
+from regretproof.prover.search.algebra import (
+    SIGNS,
+    body_at,
+    coefficient,
+    cofactor,
+    literal,
+    relation,
+    replace,
+    sequences_in,
+    top_atoms,
+)
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 from regretproof.prover.search.support.lengths import by_induction, lengths
 
@@ -18,7 +28,38 @@ def on_a_length(goal: Goal) -> Iterator[ProofMove]:
         if ahead and goal.formula.op != "=":
             spare = sum((coefficient(goal.term, total) * body_at(total, n) for total in ahead), ZERO)
             yield from by_induction(goal, relation(normal(goal.term - spare), strict=False), n, cost=1)
+        if goal.formula.op != "=":
+            for spare in _abel_terms(goal, n):
+                yield from by_induction(goal, relation(normal(goal.term - spare), strict=False), n, cost=1)
         yield from by_induction(goal, goal.formula, n, cost=1)
+
+
+def _abel_terms(goal: Goal, n: Term) -> Iterator[Term]:
+    """Abel summation. If facts bound the partial sums of a, then sum(a*b) leaves b[n] times the last bound's slack."""
+    ctx = goal.ctx
+    running = [known for known in ctx.universals if _has_a_running_sum(known.claim)]
+    for known in filter(None, [ctx.instance(universal, [n]) for universal in running]):
+        for slack in [
+            gap for part in conjuncts(normal(known.claim)) if part.op in SIGNS for gap in _slacks(part.args[0])
+        ]:
+            for partial in top_atoms(slack, "sum")[:1]:
+                (factors,) = expand(normal(body_at(partial, n)))
+                added = sum(
+                    (coefficient(goal.term, total) * body_at(total, n) for total in top_atoms(goal.term, "sum")), ZERO
+                )
+                weight = normal(cofactor(normal(added), factors) / coefficient(slack, partial))
+                if sequences_in(weight) or n.name in weight.free:
+                    yield weight * slack
+
+
+def _has_a_running_sum(universal: Term) -> bool:
+    return any(part.op == "sum" and part.last is universal.index for part in subterms(universal.body))
+
+
+def _slacks(gap: Term) -> list[Term]:
+    """A bound on an absolute value is two bounds."""
+    sizes = top_atoms(gap, "max")
+    return [normal(replace(gap, sizes[0], side)) for side in sizes[0].args] if sizes else [gap]
 
 
 def _looks_ahead(total: Term) -> bool:

@@ -6,11 +6,13 @@ For a convergent series it does not. The induction hypothesis is then strengthen
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, num, substitute
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 from regretproof.prover.search.algebra import (
+    SIGNS,
     TOTALS,
     atoms,
     body_at,
@@ -22,8 +24,10 @@ from regretproof.prover.search.algebra import (
     sequences_in,
     top_atoms,
 )
+from regretproof.prover.search.derived_rules import right
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove
+from regretproof.prover.search.engine.tidying import tidy
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.lengths import base_cases, by_increments, by_induction, lengths, never_falls
@@ -37,22 +41,39 @@ def growing_series(goal: Goal) -> Iterator[ProofMove]:
             yield from _from_start(goal, starts[0], n)
 
 
-def _from_start(goal: Goal, start: Term, n: Term) -> Iterator[ProofMove]:
+def first_term_apart(goal: Goal) -> Iterator[ProofMove]:
+    """A series may need some terms before it grows. This is free, so it comes after all that costs little."""
     ctx = goal.ctx
+    if sequences_in(ctx.simple(goal.formula)) or not lengths(Goal(ctx, ctx.simple(goal.formula))):
+        return
+    tidy_goal = Goal(ctx, right(tidy(ctx, normal(goal.formula))))
+    for n in lengths(tidy_goal) if tidy_goal.formula.op in SIGNS else ():
+        for start in base_cases(tidy_goal, n)[:1]:
+            if _grows(ctx, tidy_goal.term, start, n) or _fitting(tidy_goal, start, n):
+                continue
+            terms = chain([tidy_goal.term], _strengthenings(tidy_goal, n))
+            if any(_grows(ctx, term, start, n, later=LIMITS.peeled_terms) for term in terms):
+                yield goal.split(0 if ctx.depth < LIMITS.peeled_terms else 1, [app("=", n, start), app(">", n, start)])
 
-    def grows(term: Term, later: int = 0) -> bool:
-        return ctx.allows(never_falls(ctx, Lambda((n,), term), start, n, later))
 
-    if grows(goal.term):
+def _grows(ctx: Context, term: Term, start: Term, n: Term, later: int = 0) -> bool:
+    return ctx.allows(never_falls(ctx, Lambda((n,), term), start, n, later))
+
+
+def _fitting(goal: Goal, start: Term, n: Term) -> list[Term]:
+    """The strengthenings that look true and growing."""
+    ctx = goal.ctx
+    return [
+        term for term in _strengthenings(goal, n) if _grows(ctx, term, start, n) and ctx.allows(relation(term, False))
+    ]
+
+
+def _from_start(goal: Goal, start: Term, n: Term) -> Iterator[ProofMove]:
+    if _grows(goal.ctx, goal.term, start, n):
         yield from _by_growth(goal, goal.term, start, n, cost=0)
         return
-    stronger = list(_strengthenings(goal, n))
-    fitting = [term for term in stronger if grows(term) and ctx.allows(relation(term, strict=False))]
-    for term in fitting[: LIMITS.strengthenings]:
+    for term in _fitting(goal, start, n)[: LIMITS.strengthenings]:
         yield from _by_growth(goal, term, start, n, cost=1)
-    if not fitting and any(grows(term, later=LIMITS.peeled_terms) for term in [goal.term, *stronger]):
-        cost = 0 if ctx.depth < LIMITS.peeled_terms else 1
-        yield goal.split(cost, [app("=", n, start), app(">", n, start)])
 
 
 def _by_growth(goal: Goal, term: Term, start: Term, n: Term, cost: int) -> Iterator[ProofMove]:
@@ -69,13 +90,20 @@ def _by_growth(goal: Goal, term: Term, start: Term, n: Term, cost: int) -> Itera
 
 
 def _strengthenings(goal: Goal, n: Term) -> Iterator[Term]:
-    """The goal's term, less what its convergent sums may still add."""
+    """The goal's term, less what its convergent sums and products may still add."""
     for total in top_atoms(goal.term, "sum"):
         if total.last is n:
             scale = coefficient(goal.term, total)
             size = scale if goal.ctx.allows(app(">=", scale * body_at(total, n + 1), 0)) else -scale
             for tail in _tails(goal.ctx, normal(body_at(total, n)), n):
                 yield normal(goal.term - size * tail)
+    # Later factors 1 + u raise a product by at most 1/(1 - sum(u)), and factors 1 - u lower it by at most 1 - sum(u).
+    for total in top_atoms(goal.term, "prod"):
+        if total.last is n:
+            excess = normal(body_at(total, n) - 1)
+            for tail in _tails(goal.ctx, excess, n):
+                rises = goal.ctx.allows(app(">=", excess, 0))
+                yield normal(replace(goal.term, total, total / (ONE - tail) if rises else total * (ONE + tail)))
 
 
 def _tails(ctx: Context, last: Term, n: Term) -> Iterator[Term]:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from regretproof.logic.normal import expand, monomial_term, normal
-from regretproof.logic.terms import ONE, ZERO, Term, app
+from regretproof.logic.terms import ONE, ZERO, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import alone, atoms, body_at, divided, relation, top_atoms
 from regretproof.prover.search.derived_rules import hence
@@ -15,6 +15,7 @@ from regretproof.prover.search.engine.atom_facts import positive_sums
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.limits import LIMITS
+from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.sum_signs import term_by_term
 
 
@@ -29,6 +30,20 @@ def under_one_sum(goal: Goal) -> Iterator[ProofMove]:
             total = app("sum", index, *ends, body)
             if inner.allows(relation(body, strict=False)) and ctx.allows(relation(goal.term - total, strict=False)):
                 yield ProofMove(cost, partial(_prove_from_sum, goal, total), "termwise")
+
+
+def as_written(goal: Goal) -> Iterator[ProofMove]:
+    """Compare sums of sums by their terms as written. The normal form may hide their signs."""
+    low, high = ascending(goal.formula)
+    sums = [side for side in (high, low) if side is not ZERO]
+    if {side.op for side in sums} != {"sum"} or normal(sums[0]) is sums[0] or sums[0].ends != sums[-1].ends:
+        return
+    if any(part.op == "sum" for side in sums for part in subterms(side.body)):
+        ends = normal(sums[0].first), normal(sums[0].last)
+        _, index = goal.ctx.open(*ends)
+        larger, smaller = (side if side is ZERO else body_at(side, index) for side in (high, low))
+        sign = fact("sum-sign", **about(app("sum", index, *ends, larger - smaller)))
+        yield goal.through(1, "termwise", [app("forall", index, *ends, app("<=", smaller, larger))], sign)
 
 
 def _prove_from_sum(goal: Goal, total: Term, budget: float) -> Theorem | None:

@@ -44,7 +44,7 @@ Neighbours = Callable[[Context, Term], list[Term]]
 def lemma_bounds(ctx: Context, lemma: Lemma, term: Term, neighbours: Neighbours) -> Iterator[Bound]:
     """The instances of the lemma that bound an atom of the term. `neighbours` finds the letters that no match gives."""
     trigger = lemma.trigger
-    if trigger is None:
+    if trigger is None or lemma.is_declared:
         return
     if trigger.op in TOTALS:
         yield from _bounds_on_totals(ctx, lemma, trigger, term, neighbours)
@@ -75,7 +75,7 @@ def _bounds_on_total(
 ) -> list[Bound]:
     inner, index = ctx.open(*total.ends)
     found: list[Bound] = []
-    lemma, ends = over_range(lemma, trigger, total)
+    lemma, ends = over_range(lemma, total.ends, trigger)
     for entries in islice(_total_matches(trigger, total, index), LIMITS.trigger_matches):
         ctx.session.tick()
         match = ends | entries

@@ -213,12 +213,16 @@ def _movable(lemma: Lemma, length: Term) -> Lemma:
     return Lemma(lemma.name, Statement(claim, tuple(hypotheses)), theorem)
 
 
-def over_range(lemma: Lemma, own: Term, binder: Term) -> tuple[Lemma, dict[str, Term | Lambda]]:
-    """The lemma, and the values of its letters that give its `own` sum the range of the binder."""
-    shift = normal(binder.first - own.first)
+def over_range(lemma: Lemma, ends: tuple[Term, Term], own: Term | None = None) -> tuple[Lemma, dict[str, Term]]:
+    """The lemma, and the values of its letters that give these ends to one of its `own` sums, by default the first."""
+    own = own or lemma.first_total
+    if own is None:
+        raise RuleError(f"{lemma.name} has no range")
+    first, last = ends
+    shift = normal(first - own.first)
     if shift is ZERO:
-        return lemma, {own.last.name: binder.last}
-    return _movable(lemma, own.last), {own.last.name: binder.last, SHIFT.name: shift}
+        return lemma, {own.last.name: last}
+    return _movable(lemma, own.last), {own.last.name: last, SHIFT.name: shift}
 
 
 def _ranges(formulas: Iterable[Term]) -> list[tuple[Term, ...]]:
