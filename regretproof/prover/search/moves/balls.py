@@ -19,8 +19,9 @@ from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_en
 
 WIDE_DIMENSIONS = 10
 WIDE_POINTS = 4_000  # at which a wide box is sampled first
-# For each cost, the pieces times the term's size times the dimensions. No deadline can stop the kernel meanwhile.
-WIDE_WORK = {0: 80_000, 2: 600_000}
+# The pieces times the term's size times the dimensions. No deadline can stop the kernel meanwhile.
+WIDE_WORK = 600_000
+FIRST_WORK = 80_000  # in many dimensions, before the other moves have had their turn
 WIDE_EFFORT = 2  # the most by which the effort multiplies that
 
 Box = dict[Term, tuple[Fraction, Fraction]]
@@ -98,8 +99,11 @@ def _by_balls(goal: Goal, terms: list[Term], facts: list[Theorem], wide: bool) -
         return prove_all(ctx, goal.formula, [theorem.claim.args[0]], budget, theorem, *facts)
 
     if values_on_grid(term, _points(box)).min() > LIMITS.box_margin:
-        for cost, work in WIDE_WORK.items() if wide else [(0, None)]:
-            yield ProofMove(cost, partial(run, work), "balls")
+        if wide and len(box) > LIMITS.box_dimensions:
+            yield ProofMove(0, partial(run, FIRST_WORK), "balls")
+            yield ProofMove(2, partial(run, WIDE_WORK), "balls")
+        else:
+            yield ProofMove(0, partial(run, WIDE_WORK if wide else None), "balls")
 
 
 def _points(box: Box) -> dict[Term, Array]:
