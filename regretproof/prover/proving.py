@@ -12,9 +12,8 @@ from typing import Protocol
 
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Use
-from regretproof.logic.normal import normal
 from regretproof.logic.statement import Point, Statement, Verdict
-from regretproof.logic.terms import FALSE, TRUE, Term, conjuncts
+from regretproof.logic.terms import FALSE, TRUE, Term
 from regretproof.prover import attempt
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import RuleError, Theorem, assume, conclude
@@ -231,10 +230,9 @@ class StepProver:
 
     def _learn(self, driver: Driver, domain: Theorem) -> None:
         """The search keeps each condition that it shows, and a later step may need it as much after a replay."""
-        known = {theorem.claim for theorem in driver.known}
-        learnt = [hence(c, domain) for c in conjuncts(domain.claim) if c not in known and normal(c) is not TRUE]
-        self._incidental.update(learnt)
-        driver.known += learnt
+        count = len(driver.known)
+        driver.learn_domain(domain)
+        self._incidental.update(driver.known[count:])
 
     # Keeping
 
