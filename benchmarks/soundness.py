@@ -33,6 +33,7 @@ from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import TRUE
 from regretproof.prover import jobs
 from regretproof.prover.results import ProofResult
+from regretproof.prover.stored.options import SHIPPED
 
 SECONDS = 0.05  # for a claim, or a step of a file
 POINTS = 40
@@ -106,7 +107,7 @@ def audit(statement: Statement, decide: Callable[[float], Verdict | ProofResult]
                 raise WrongVerdict(f"the hypotheses were called contradictory, but hold at {world.inputs}") from None
         return "contradictory hypotheses"
     if verdict.status == "unknown":
-        return "out of time" if verdict.message.endswith("the time ran out") else "unknown"
+        return "out of time" if "the time ran out" in verdict.message else "unknown"
     if verdict.status == "proved":
         seen = set()
         for outcome, world in outcomes(statement, 0):
@@ -140,7 +141,7 @@ def audit_file(text: str, blind: bool = True) -> str:
         proof = parse_proof(text)
     except InputError:
         return "refused"
-    return audit(proof.statement, lambda seconds: jobs.check(proof, seconds, SOURCES, False), blind)
+    return audit(proof.statement, lambda seconds: jobs.check(proof, seconds, SOURCES, False, SHIPPED), blind)
 
 
 def _stuck(*_: object) -> None:

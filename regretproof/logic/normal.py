@@ -173,7 +173,11 @@ def _sum(index: Term, first: Term, last: Term, body: Term) -> Poly:
     for factors, coefficient in expand(body).items():
         inside = monomial_term(tuple(factor for factor in factors if index.name in factor[0].free))
         outside = [factor for factor in factors if index.name not in factor[0].free]
-        terms.append((monomial([*outside, (_bind("sum", index, first, last, inside), 1)]), coefficient))
+        total = _bind("sum", index, first, last, inside)
+        if len(renamed := expand(total.body)) == 1:  # under its new name, a denominator may lead with another term
+            ((kept, scale),) = renamed.items()
+            total, coefficient = total.with_body(monomial_term(kept)), coefficient * scale
+        terms.append((monomial([*outside, (total, 1)]), coefficient))
     return _collect(terms)
 
 

@@ -145,6 +145,13 @@ def test_atoms_that_tie_in_the_order_lose_no_term():
     assert normal(num(1) / (a * b - b * a)) is num(0)
 
 
+@pytest.mark.parametrize("index", ["i", "j", "s", "u"])
+def test_no_number_stays_inside_a_sum_whatever_its_index_is_called(index):
+    text = "sum(B[?]/(2*A[?] + 5*B[?]) for ? in 1..n)"
+    assert t(text.replace("?", index)) is t(text.replace("?", "w"))
+    assert normal(t(text.replace("?", index)) * 3) is t(text.replace("B[?]/", "3*B[?]/").replace("?", "w"))
+
+
 def test_a_bound_name_of_the_normal_form_captures_nothing():
     j, taken = var("j", True), var("#0", True)
     assert taken.name in normal(app("prod", j, 1, 2, j + taken)).free
