@@ -9,6 +9,7 @@ from dataclasses import dataclass
 class SearchLimits:
     # The driver
     first_turn: int = 600  # of a view, in units of work, each about a tenth of a millisecond
+    building_work: int = 5_000  # beyond its turn, for setting up a view
     recent_results: int = 16  # a step is tried first with this many of the latest results, or up to twice as many
     contradiction_rounds: int = 4  # spent on denying one hypothesis from the others
     contradiction_effort: int = 2

@@ -145,7 +145,9 @@ class Stages:
         stated = [*setting.statement.hypotheses, *[each.claim for each in results if each.claim not in self.domains]]
         has_much = sum(not is_plain(claim) for claim in stated) > LIMITS.few_facts
         has_names = bool(glossary_of(setting.statement).clauses)
-        return (has_much or has_names or any(map(fixes_a_sum, stated))) and not self.session.shallow
+        if self.session.shallow or not (has_much or has_names or any(map(fixes_a_sum, stated))):
+            return False
+        return len(setting.blank.samples) > 0  # with none, nothing would prune the search in a view that is too small
 
     def _seek_plain_facts(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> None:
         if self.session.shallow:

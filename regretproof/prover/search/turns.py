@@ -104,19 +104,19 @@ class Turns:
         session, left = self.session, line.left(rounds)
         if not left:
             return None
+        turn = math.inf if is_alone else LIMITS.first_turn * line.share
         try:
+            session.pause_at = session.work + turn + LIMITS.building_work
             ctx = line.ctx = line.ctx or line.setting.context(line.view)
-        except DEAD_ENDS:  # what is too large in one view may be a bare name in another
-            line.done.update(left)
-            return None
-        session.pause_at = math.inf if is_alone else session.work + LIMITS.first_turn * line.share
-        try:
+            session.pause_at = session.work + turn
             for budget, effort in left:
                 session.budget, session.effort = budget, effort
                 with suppress(*DEAD_ENDS, RecursionError):
                     if theorem := self.strategy(ctx, self.formula, budget):
                         return theorem
                 line.done.add((budget, effort))
+        except DEAD_ENDS:  # what is too large to build in one view may be a bare name in another
+            line.done.update(left)
         except PauseError:
             line.share, line.second_share = line.second_share or 2 * line.share, None
         finally:

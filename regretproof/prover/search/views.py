@@ -112,6 +112,8 @@ class Abstraction:
         names, clauses = self._names(facts, unfolded), self._clauses(unfolded)
         plain = [each for each in within_names(self.plain, names) if each.claim not in clauses]
         values = [each for each in plain if quantifiers(each.claim)[1].op == "="]
+        if not any(map(sequences_in, (self.goal, *clauses))):
+            values = []  # as a fact, `P[1] = -log(d)` leads from such a goal to the sequence. As a rule it would vanish
         chosen = list(dict.fromkeys([*[each for each in self.others if each in facts], *facts]))
         stated = [each for each in chosen if each.claim in self.glossary.hypotheses]
         definitions = [assumed_once(clause) for clause in clauses]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice, product
-from typing import Literal
+from typing import Literal, TypeVar
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import BIG_OPERATORS, Term, conjuncts, quantifiers, subterms
@@ -13,9 +13,11 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import is_ground, literal, sequences_in
 from regretproof.prover.search.derived_rules import hence, normal_parts, right
 from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.engine.memo import Doubt
 from regretproof.prover.search.engine.tidying import tidied
 from regretproof.prover.search.limits import LIMITS
 
+T = TypeVar("T")
 # Where an index stands: which index of which sequence, at the end of a range over which sequences, or anywhere.
 Place = tuple[str, int] | frozenset[str] | Literal["anywhere"]
 
@@ -75,12 +77,34 @@ def instances(ctx: Context, terms: Sequence[Term], universals: Iterable[Theorem]
         sequences = sequences_in(universal.claim)
         if sequences and _unfolded_names(ctx, sequences).isdisjoint(names):
             continue
+        if universal in ctx.session.instantiating:
+            ctx.session.memo_stack.note(Doubt.CIRCULAR)
+            continue
         origin = _origin(ctx, universal)
-        simple = origin.memo.answer(("universal", universal), partial(_simplified, origin, universal), universal)
+        simplify = partial(_guarded, ctx, universal, partial(_simplified, origin, universal))
+        simple = origin.memo.answer(("universal", universal), simplify, universal)
         for values in matching_indices(simple.claim, table):
             home = ctx.home(simple.claim, *values)
             nothing: list[Theorem] = []
-            yield from home.memo.answer(("instance", simple, values), partial(_instance, home, simple, values), nothing)
+            instantiate = partial(_guarded, ctx, universal, partial(_instance, home, simple, values))
+            yield from home.memo.answer(("instance", simple, values), instantiate, nothing)
+
+
+def _guarded(ctx: Context, universal: Theorem, compute: Callable[[], T]) -> T:
+    """A fact about a running total must not be taken again at the index of its own sum, which would never end."""
+    if not _has_running_total(universal.claim):
+        return compute()
+    ctx.session.instantiating.add(universal)
+    try:
+        return compute()
+    finally:
+        ctx.session.instantiating.discard(universal)
+
+
+@lru_cache(maxsize=10_000)
+def _has_running_total(formula: Term) -> bool:
+    indices = {index.name for index, _, _ in quantifiers(formula)[0]}
+    return any(part.op in BIG_OPERATORS and not indices.isdisjoint(part.last.free) for part in subterms(formula))
 
 
 def related(ctx: Context, near: Term) -> list[Theorem]:

@@ -32,6 +32,7 @@ class Session:
     work: int = 0  # counted, not timed, so that the order of the search is the same on any machine
     pause_at: float = math.inf
     nesting: int = 0  # of side conditions
+    instantiating: set[Theorem] = field(default_factory=set)  # the facts about running totals that are being tidied
     variables: int = 0
     budget: float = 0  # of the round that the search is in
     effort: int = 1  # grows as the search goes deeper
