@@ -63,6 +63,13 @@ class Glossary:
         """The names, and all that they are defined from."""
         return _reach(names, self.reads)
 
+    def linked(self, names: Iterable[str]) -> frozenset[str]:
+        """The names, and all that a chain of hypotheses joins to them by more than a size."""
+        found = self.closure(names)
+        while new := names_in(each for each in self.hypotheses if self.closure(subjects(each)) & found) - found:
+            found = self.closure(found | new)
+        return found
+
     def cycle(self, name: str) -> list[str]:
         """The names defined by recursion together with this one, in order. Empty if it is not recursive."""
         below = self.closure(self.reads[name])

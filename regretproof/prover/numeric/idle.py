@@ -10,7 +10,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -147,11 +146,15 @@ def sufficient_part(statement: Statement, names: Iterable[str], draw: Callable[[
     names = set(names)
     for _ in range(_WIDENINGS):
         part = glossary_of(statement).part(statement.claim, names)
-        if is_whole(part, statement) or draw(part).allows(statement.claim):
+        if is_whole(part, statement):
+            return part
+        if not len(draw(part)):  # then names are all that there is to go by
+            return glossary_of(statement).part(statement.claim, glossary_of(statement).linked(names))
+        if draw(part).allows(statement.claim):
             return part
         with suppress(ArrayTooLargeError):
             count, tables = draw(part).failing(statement.claim)
-            remainder = _Remainder(statement, replace(part, claim=statement.claim))
+            remainder = _Remainder(statement, part)
             needed = remainder.excluding(remainder.draw(tables, min(count, _POINTS))[1])
             if not needed:
                 return part

@@ -26,6 +26,7 @@ from regretproof.logic.terms import (
     at,
     conjunction,
     substitute,
+    subterms,
     var,
 )
 from regretproof.prover.numeric.arrays import Batch
@@ -36,6 +37,7 @@ from regretproof.prover.numeric.rounding import negation
 # What it costs to leave a requirement to a name. The name with the least total is given its value last.
 _ALONE_ON_A_SIDE, _TO_BE_ISOLATED, _ADJUSTED, _SOLVED = -2, 0.25, 0.5, 1
 _UNSOLVED_INEQUALITY, _UNDOING, _MAY_NOT_BE_WHOLE, _UNSOLVED_EQUATION = 3, 4, 10, 20
+_ROUGHLY_ADJUSTED = 8  # shifting a sequence inside exp or log does not make two sides equal
 _SIZE_AFTER_SEQUENCE = 1000  # a sequence cannot be drawn before its length is
 _MAX_PAIRED = 3  # lower bounds of one name, and upper ones, that are compared with each other
 
@@ -221,7 +223,8 @@ class _Planner:
             if op == "!=":
                 return 0, shared
             if self._adjustment(requirement, name) is not None:
-                return _ADJUSTED if shared else 0, shared
+                is_rough = equation and name in _under_functions(requirement.formula)
+                return (_ROUGHLY_ADJUSTED if is_rough else _ADJUSTED) if shared else 0, shared
             return _UNSOLVED_EQUATION if equation else _UNSOLVED_INEQUALITY, shared
         if not shared:
             return 0, False
@@ -328,6 +331,10 @@ def _drafted(item: Input) -> Iterator[Clause]:
 
 def _has_equation(item: Input) -> bool:
     return any(constraint.relation == "=" and constraint.ranges for constraint in item.constraints)
+
+
+def _under_functions(formula: Term) -> frozenset[str]:
+    return frozenset[str]().union(*[part.free for part in subterms(formula) if part.op in ("exp", "log")])
 
 
 def _lengths(term: Term) -> frozenset[str]:
