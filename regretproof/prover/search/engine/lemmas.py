@@ -56,7 +56,9 @@ def _declared() -> dict[str, tuple[DeclaredTrigger, ...]]:
             _trigger("w[j] * f[j] * g[j]", x=f"{a}f[j]", y=f"{b}g[j]") for a in ("", "-") for b in ("", "-")
         ),
         "chebyshev-sum": (_trigger("w[j] * x[j] * y[j]"), _trigger("w[j] * x[j] * g[j]", y="-g[j]")),
-        "weighted-geometric-mean": (_trigger("x[j]^w[j]", op="prod"),),
+        **dict.fromkeys(["exp-series", "exp-remainder"], (_trigger("x^j / factorial(j)"),)),
+        "log-remainder": (_trigger("x^j / j"),),
+        "weighted-geometric-mean": (_trigger("x[j]^w[j]", op="prod"), _trigger("x[j]", op="prod", w="1")),
     }
 
 

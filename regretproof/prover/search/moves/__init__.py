@@ -20,6 +20,7 @@ from regretproof.prover.search.moves import (
     named_inequalities,
     pieces,
     potentials,
+    power_series,
     regrouping,
     restating,
     series,
@@ -33,7 +34,8 @@ TACTICS = TacticTable(
     before_tidying=[
         Tactic(restating.logarithms_of_high_powers, tuple(INEQUALITIES), least_budget=0, shallow=True),
         Tactic(closed_sums.written_out, (*INEQUALITIES, "=")),
-        Tactic(named_inequalities.among_norms, tuple(INEQUALITIES)),
+        Tactic(named_inequalities.among_powers, tuple(INEQUALITIES)),
+        Tactic(power_series.by_its_slope, ("<=", ">=")),
     ],
     on_tidy_form=[
         Tactic(cases.case_splits, ("=",)),

@@ -11,7 +11,7 @@ import numpy as np
 
 from regretproof.logic.normal import expand, normal
 from regretproof.logic.terms import INEQUALITIES, ZERO, Lambda, Term, app, ascending, conjunction, num, substitute
-from regretproof.prover.kernel.rules import Theorem, apply, discharge, generalise, instantiate, rewrite, same
+from regretproof.prover.kernel.rules import Theorem, apply, discharge, generalise, instantiate, rewrite, same, termwise
 from regretproof.prover.search.algebra import body_at, linear_in, literal, offset, sequences_in, top_atoms
 from regretproof.prover.search.derived_rules import hence, replaced, right
 from regretproof.prover.search.engine.arithmetic import follows
@@ -24,6 +24,7 @@ from regretproof.prover.search.support.antidifferences import antiderivative, an
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.new_facts import on_written_goals_first, with_new_fact
 from regretproof.prover.search.support.sums_in_sight import totals_in, with_totals_replaced
+from regretproof.prover.search.support.telescoping import closed_by, steps_past, value_at
 
 WRITTEN_NUMBERS = 2_100  # terms of a concrete sum or product of numbers
 WRITTEN_UNKNOWNS = 120  # the same, where each term is a new unknown
@@ -106,44 +107,40 @@ def _by_telescoping(goal: Goal) -> Iterator[ProofMove]:
         return  # this is the step of an induction, and the whole has been tried
     for total in sums if formula.op in INEQUALITIES else ():
         yield from islice(_comparisons(goal, formula, total), 1)
-    if exact := [total for total in sums if may_have_antidifference(total.body, total.index)]:
+    if exact := list(filter(_may_close, sums)):
         yield ProofMove(1, partial(_prove_by_closed_forms, goal, formula, exact), "closed form")
 
 
-def _steps(total: Term, primitive: Lambda, first: Term, sign: int) -> tuple[Term, list[Theorem]]:
-    """By how much a step of the primitive is past a term, and the facts that add that up from `first` on."""
-    j = total.index
-    here, following = _at(primitive, j), _at(primitive, j + 1)
-    excess = app("sum", j, first, total.last, (following - here - total.body) * sign)
-    return excess, [fact("sum-telescope", f=primitive, a=first, b=total.last), fact("sum-sign", **about(excess))]
+def _may_close(total: Term) -> bool:
+    inner = totals_in(total.body)
+    outline = with_totals_replaced(total.body, dict.fromkeys(inner, total.index))
+    return total.op == "sum" and all(map(_may_close, inner)) and may_have_antidifference(outline, total.index)
 
 
-def _at(primitive: Lambda, place: Term) -> Term:
-    return substitute(primitive.body, {primitive.indices[0].name: place})
+def _closed_form(ctx: Context, total: Term, budget: float) -> Theorem | None:
+    """An equation for the sum, with the sums in its terms closed first."""
+    inner, j = ctx.open(*total.ends)
+    body = body_at(total, j)
+    inside = [_closed_form(inner, part, budget) for part in totals_in(body)]
+    if not all(inside):
+        return None
+    equations = list(filter(None, inside))
+    flat = with_totals_replaced(body, {equation.claim.args[0]: right(equation) for equation in equations})
+    found = antidifference(flat, j)
+    closed = closed_by(ctx, app("sum", j, *total.ends, flat), Lambda((j,), found), budget) if found else None
+    if closed is None:
+        return None
+    terms = termwise("sum", generalise(j, *total.ends, replaced(body, equations)))
+    return hence(app("=", total, right(closed)), terms, closed)
 
 
 def _prove_by_closed_forms(goal: Goal, formula: Term, totals: list[Term], budget: float) -> Theorem | None:
     ctx = goal.ctx
-    equations = []
-    for total in totals:
-        found = antidifference(total.body, total.index)
-        if found and (equation := _closed(ctx, total, Lambda((total.index,), found), budget + 1)):
-            equations.append(equation)
+    equations = list(filter(None, [_closed_form(ctx, total, budget + 1) for total in totals]))
     if not equations:
         return None
     closed = replaced(formula, equations)
     return prove_all(ctx, goal.formula, [right(closed)], budget + 1, closed, ctx.simplify(goal.formula))
-
-
-def _closed(ctx: Context, total: Term, primitive: Lambda, budget: float) -> Theorem | None:
-    (excess, facts), (shortfall, opposite) = (_steps(total, primitive, total.first, sign) for sign in (1, -1))
-    inner, j = ctx.open(*total.ends)
-    exact = prove(inner, app("=", body_at(excess, j), 0), budget)
-    if exact is None:
-        return None
-    signs = [generalise(j, *total.ends, hence(app(">=", body_at(gap, j), 0), exact)) for gap in (excess, shortfall)]
-    claim = app("=", total, _at(primitive, total.last + 1) - _at(primitive, total.first))
-    return prove_all(ctx, claim, [app("<=", total.first, total.last + 1)], budget, *signs, *facts, *opposite)
 
 
 def _primitives(ctx: Context, formula: Term, total: Term) -> Iterator[Lambda]:
@@ -170,11 +167,11 @@ def _comparisons(goal: Goal, formula: Term, total: Term) -> Iterator[ProofMove]:
         ctx.session.tick()
         first = normal(total.first + count)
         head = sum((body_at(total, total.first + k) for k in range(count)), ZERO)
-        bound = head + _at(primitive, total.last + 1) - _at(primitive, first)
+        bound = head + value_at(primitive, total.last + 1) - value_at(primitive, first)
         reaches = app(">=", total.last, first - 1)
         # The samples let a tie pass, where a strict goal needs room.
         tried = with_totals_replaced(formula, {total: bound + _ROOM * sign if formula.op in ("<", ">") else bound})
-        excess, _ = _steps(total, primitive, first, sign)
+        excess, _ = steps_past(total, primitive, first, sign)
         if _still_looks_true(ctx, tried, reaches, total.last, first) and _stays_on_one_side(ctx, excess):
             rest = with_totals_replaced(formula, {total: bound})
             compared = app("and", reaches, app(">=", (bound - total) * sign, 0), rest)
@@ -223,7 +220,7 @@ def _prove_comparison(
     ctx: Context, total: Term, primitive: Lambda, count: int, sign: int, cases: list[Term], budget: float
 ) -> Theorem | None:
     first = normal(total.first + count)
-    excess, facts = _steps(total, primitive, first, sign)
+    excess, facts = steps_past(total, primitive, first, sign)
     each = _each_term(ctx, excess, budget)
     if each is None:
         return None

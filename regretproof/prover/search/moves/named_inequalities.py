@@ -13,22 +13,24 @@ from regretproof.prover.search.support.convexity import by_jensen
 from regretproof.prover.search.support.declared_triggers import by_declared_trigger
 from regretproof.prover.search.support.holder import by_holder
 from regretproof.prover.search.support.new_facts import on_written_goals_first
-from regretproof.prover.search.support.sums_in_sight import SumsInSight, sums_in_sight, totals_in
+from regretproof.prover.search.support.sums_in_sight import SumsInSight, series_variables, sums_in_sight, totals_in
 
 NAMED_MOVES = 4  # for one range of one goal
 
 
-def among_norms(goal: Goal) -> Iterator[ProofMove]:
-    """These go first. The other moves would split on the sign of each sum under a power, and lose its written form."""
-    return _by_name(goal) if _has_a_norm(goal.formula) else iter(())
+def among_powers(goal: Goal) -> Iterator[ProofMove]:
+    """These go first. The other moves would split on the sign of each base, and lose the written form."""
+    return _by_name(goal) if _has_an_open_power(goal.formula) else iter(())
 
 
 def by_name(goal: Goal) -> Iterator[ProofMove]:
-    return iter(()) if _has_a_norm(goal.formula) else on_written_goals_first(goal, _by_name)
+    return iter(()) if _has_an_open_power(goal.formula) else on_written_goals_first(goal, _by_name)
 
 
-def _has_a_norm(formula: Term) -> bool:
-    """Whether a total of sequences is raised to a power that has a letter in it."""
+def _has_an_open_power(formula: Term) -> bool:
+    """Whether a total of sequences is raised to a power with a letter in it, or a series meets exp or log."""
+    if series_variables(formula) and any(part.op in ("exp", "log") for part in subterms(formula)):
+        return True
     powers = [part.args for part in subterms(formula) if part.op == "^" and sequences_in(part.args[0])]
     return any(totals_in(base) and power.free for base, power in powers)
 

@@ -62,6 +62,7 @@ def regrouped(goal: Goal) -> Iterator[ProofMove]:
                     yield goal.through(2, name, [right(equivalence)], equivalence)
         if goal.formula.op in SIGNS:
             yield from _by_visits(goal, total)
+        yield from _by_value(goal, total, binders)
 
 
 def _is_simpler(ctx: Context, goal: Goal, equivalence: Theorem) -> bool:
@@ -120,6 +121,37 @@ def _reindexed(ctx: Context, total: Term, ranges: list[tuple[Term, Term]]) -> It
                 yield split
 
 
+def _by_value(goal: Goal, total: Term, in_sight: list[Term]) -> Iterator[ProofMove]:
+    """Group the terms by the value of an entry in them, if its values are counted somewhere in sight."""
+    ctx = goal.ctx
+    tests = [part.args[0] for part in subterms(*in_sight) if part.op == "if"]
+    if not tests or any(part.op == "if" for part in subterms(total.body)):
+        return
+    inner, t = ctx.open(*total.ends)
+    body = normal(body_at(total, t))
+    for value in _values_in(body, t):
+        ends = _range_of(inner, value, t)
+        if ends and any(value.name in test.free for test in tests):
+            k = ctx.session.fresh("k", integer=True)
+            share = app("if", app("=", value, k), 1, 0) * replace(body, value, k)
+            grouped = app("sum", k, *ends, app("sum", t, *total.ends, share))
+            swap = fact("sum-swap", f=Lambda((k, t), share), a=ends[0], b=ends[1], c=total.first, d=total.last)
+            back = ctx.simplify(right(swap) - total)
+            if right(back) is ZERO:
+                equivalence = replaced(goal.formula, [hence(app("=", total, grouped), swap, back)])
+                yield goal.through(1, "regrouping", [right(equivalence)], equivalence)
+
+
+def _values_in(body: Term, t: Term) -> list[Term]:
+    """The integer entries at the index."""
+    return [part for part in subterms(body) if part.op == "at" and part.integer and t in part.args and is_ground(part)]
+
+
+def _range_of(inner: Context, value: Term, t: Term) -> tuple[Term, Term] | None:
+    low, high = ([end for end in endpoints(inner, value, side) if t.name not in end.free] for side in (LOWER, UPPER))
+    return (low[0], high[0]) if low and high and low[0].integer and high[0].integer else None
+
+
 def _by_visits(goal: Goal, total: Term) -> Iterator[ProofMove]:
     """Each round pays by how often its value has come up, so each value pays for a sum up to its count."""
     ctx = goal.ctx
@@ -129,17 +161,14 @@ def _by_visits(goal: Goal, total: Term) -> Iterator[ProofMove]:
     inner, t = ctx.open(*total.ends)
     counting, k = inner.open(*total.ends)
     body = normal(body_at(total, t))
-    for value in [part for part in subterms(body) if part.op == "at" and part.integer and t in part.args]:
+    for value in _values_in(body, t):
         values = Lambda((t,), value)
         price = replace(body, normal(_visits(values, t, value)), k)
         price = replace(price, normal(_visits(values, t - 1, value)), k - 1)
         if lemma is None or t.name in price.free:
             continue
-        low, high = (
-            [end for end in endpoints(inner, value, side) if t.name not in end.free] for side in (LOWER, UPPER)
-        )
-        if low and high and (integral := antiderivative(counting, price, k)):
-            counts = app("sum", k, low[0], high[0], _visits(values, total.last, k))
+        if (ends := _range_of(inner, value, t)) and (integral := antiderivative(counting, price, k)):
+            counts = app("sum", k, *ends, _visits(values, total.last, k))
             for lead in (0, Fraction(1, 2)):
                 paid = Lambda((k,), substitute(integral, {X.name: k + lead}))
                 yield from _with_potential(goal, total, lemma, values, paid, counts)

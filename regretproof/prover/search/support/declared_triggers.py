@@ -82,7 +82,7 @@ def _matches(sight: SumsInSight, trigger: DeclaredTrigger, shift: Term) -> Itera
     patterns = [substitute(pattern, here) for pattern in trigger.patterns]
     matcher = _Matcher(sight.index, trigger.letters)
     for summands in permutations([each for each in sight.summands if each.op == trigger.op], len(patterns)):
-        if not any(each.places for each in summands):
+        if trigger.op == "sum" and not any(each.places for each in summands):
             continue
         for found in matcher.each(list(zip(patterns, [each.body for each in summands], strict=True)), {}):
             values = {name: Lambda((sight.index,), v) if name in trigger.sequences else v for name, v in found.items()}

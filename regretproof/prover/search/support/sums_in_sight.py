@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import BINDERS, ONE, Term, app, ascending, num
+from regretproof.logic.terms import BINDERS, ONE, Term, app, ascending, num, subterms
 from regretproof.prover.search.algebra import TOTALS, atoms, body_at, sequences_in
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal
@@ -21,6 +21,13 @@ def totals_in(term: Term) -> list[Term]:
     if term.op in BINDERS:
         return [term] if term.op in TOTALS else []
     return list(dict.fromkeys(total for arg in term.args for total in totals_in(arg)))
+
+
+def series_variables(formula: Term) -> list[Term]:
+    """The terms x for which a sum of numbers in the formula has a power of x that rises with the index."""
+    sums = [total for total in totals_in(formula) if total.op == "sum" and not sequences_in(total)]
+    powers = [(total.index.name, *part.args) for total in sums for part in subterms(total.body) if part.op == "^"]
+    return list(dict.fromkeys(x for j, x, power in powers if j in power.free and x.free and j not in x.free))
 
 
 def written_factors(term: Term) -> list[Term]:
