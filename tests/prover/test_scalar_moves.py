@@ -70,3 +70,8 @@ def test_its_false_twin_is_not_proved(method, rounds, claim, twin, given, monkey
 
 def test_a_denied_equation_is_tried_as_a_hypothesis():
     assert methods("x != 2", "x*log(x) + exp(x - 2) < 2*log(2) + 1; x > 0", 2)
+
+
+@pytest.mark.parametrize("given", ["0 <= x <= 10^400", "0 <= x <= 1/10^400"])
+def test_a_bound_beyond_floating_point_does_no_harm(given):
+    assert methods("sinh(x) >= x + x^3/6 + x^5/120", given, 2)

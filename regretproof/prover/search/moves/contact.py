@@ -171,7 +171,7 @@ class _SignCover:
             start, finish = self._leave(a, b, 1, zeros), self._leave(b, a, -1, zeros)
             if start is None or finish is None:
                 return False
-            if start <= finish:
+            if start < finish:
                 between = on_box(self.f, _box(start, finish), LIMITS.box_pieces)
                 if between is None:
                     return False
