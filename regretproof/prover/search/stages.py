@@ -121,9 +121,13 @@ class Stages:
         if may_abstract:
             if not glossary_of(setting.statement).clauses and not self._steps(results):
                 yield from (everything, everything)  # every hypothesis of a lone claim is likely to be needed
-            yield partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
-            yield partial(small, Abstraction.neighbours, LIMITS.neighbour_share)
-            yield everything
+            likeliest = partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
+            yield from (
+                likeliest,
+                partial(small, Abstraction.neighbours, LIMITS.neighbour_share),
+                likeliest,
+                everything,
+            )
             yield partial(small, Abstraction.wider, 1)
 
     def with_everything(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
