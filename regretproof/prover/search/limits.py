@@ -1,4 +1,4 @@
-"""Every cut-off of the search. Raising one may find more proofs and take longer; none bears on soundness."""
+"""The search's shared cut-offs. Raising one may find more proofs and take longer; none bears on soundness."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class SearchLimits:
     abstracted_facts: int = 12  # that are weighed for one goal, besides the plain ones
     few_facts: int = 3  # with no more than so many and no definition, nothing is abstracted
     likeliest_share: int = 10  # of a first turn
-    named_share: int = 3
+    named_share: int = 3  # the same, for the view that a step names
     neighbour_share: int = 2
     second_share: int = 4  # the second turn of a view that has all the facts
     sampling_work: int = 50  # what one test of an abstraction counts for
