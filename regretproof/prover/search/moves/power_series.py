@@ -71,7 +71,7 @@ def _closed_sums(ctx: Context, slope: Term, budget: float) -> Theorem | None:
     inner, j = ctx.open(*sums[0].ends)
     body = normal(sum((coefficient(slope, total) * body_at(total, j) for total in sums), ZERO))
     guesses = [monomial_term(factors, c * sign) for factors, c in expand(body).items() for sign in (1, -1)]
-    ratio = product_of([power.args[0] for power in top_atoms(body, "^") if j.name in power.args[1].free])
+    ratio = product_of([power.args[0] ** coefficient(power.args[1], j) for power in top_atoms(body, "^")])
     for guess in [*guesses, inner.simple(body) / (ratio - 1)]:
         if inner.allows(app("=", body, guess.replacing(j, j + 1) - guess)):
             return closed_by(ctx, app("sum", j, *sums[0].ends, body), Lambda((j,), guess), budget)

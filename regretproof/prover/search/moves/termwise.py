@@ -7,9 +7,9 @@ from functools import partial
 from itertools import permutations
 
 from regretproof.logic.normal import expand, monomial_term, normal
-from regretproof.logic.terms import ONE, ZERO, Term, app, ascending, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import alone, atoms, body_at, divided, relation, top_atoms
+from regretproof.prover.search.algebra import alone, atoms, body_at, divided, is_ground, relation, top_atoms
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.atom_facts import positive_sums
 from regretproof.prover.search.engine.context import Context
@@ -17,6 +17,7 @@ from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.sum_signs import term_by_term
+from regretproof.prover.search.support.sums_in_sight import totals_in
 
 
 def under_one_sum(goal: Goal) -> Iterator[ProofMove]:
@@ -34,16 +35,22 @@ def under_one_sum(goal: Goal) -> Iterator[ProofMove]:
 
 def as_written(goal: Goal) -> Iterator[ProofMove]:
     """Compare sums of sums by their terms as written. The normal form may hide their signs."""
-    low, high = ascending(goal.formula)
-    sums = [side for side in (high, low) if side is not ZERO]
-    if {side.op for side in sums} != {"sum"} or normal(sums[0]) is sums[0] or sums[0].ends != sums[-1].ends:
+    sides = ascending(goal.formula)
+    sums = [side for side in sides if side.op == "sum" and is_ground(side.index)]
+    if not any(totals_in(total.body) for total in sums) or sums[0].ends != sums[-1].ends:
         return
-    if any(part.op == "sum" for side in sums for part in subterms(side.body)):
-        ends = normal(sums[0].first), normal(sums[0].last)
-        _, index = goal.ctx.open(*ends)
-        larger, smaller = (side if side is ZERO else body_at(side, index) for side in (high, low))
-        sign = fact("sum-sign", **about(app("sum", index, *ends, larger - smaller)))
-        yield goal.through(1, "termwise", [app("forall", index, *ends, app("<=", smaller, larger))], sign)
+    if any(totals_in(side) for side in sides if side not in sums):
+        return
+    first, last = normal(sums[0].first), normal(sums[0].last)
+    _, index = goal.ctx.open(first, last)
+    smaller, larger = (body_at(side, index) if side in sums else _share(side, first, last) for side in sides)
+    total = app("sum", index, first, last, larger - smaller)
+    parts = [app("forall", *total.range, app("<=", smaller, larger)), app(">=", sides[1] - sides[0], total)]
+    yield goal.through(1, "termwise", parts, fact("sum-sign", **about(total)))
+
+
+def _share(side: Term, first: Term, last: Term) -> Term:
+    return side if side is ZERO else side / (last - first + 1)
 
 
 def _prove_from_sum(goal: Goal, total: Term, budget: float) -> Theorem | None:

@@ -152,11 +152,12 @@ def by_holder(goal: Goal, sight: SumsInSight, lemmas: dict[str, Lemma]) -> Itera
 
 
 def _is_given_as_a_mean(sight: SumsInSight, z: _PowerProduct, x: _PowerProduct, y: _PowerProduct) -> bool:
-    """Whether one fact speaks of the three terms, which seem to meet z^2 <= x*y."""
+    """Whether the goal or one fact speaks of all three terms, and they seem to meet z^2 <= x*y."""
     names = [sequences_in(product.body) for product in (z, x, y)]
     together = frozenset[str]().union(*names)
     is_linked = len(together) > 2 and any(together <= known.claim.free for known in sight.ctx.universals)
-    return is_linked and all(names) and sight.inner.allows(app("<=", z.body**2, x.body * y.body))
+    is_stated = all(product.summand.places for product in (z, x, y))
+    return (is_linked or is_stated) and all(names) and sight.inner.allows(app("<=", z.body**2, x.body * y.body))
 
 
 def _on_an_exponent(goal: Goal, exponents: list[Term]) -> Iterator[ProofMove]:
