@@ -14,7 +14,6 @@ from regretproof.prover.search.algebra import (
     literal,
     relation,
     replace,
-    sequences_in,
     top_atoms,
 )
 from regretproof.prover.search.engine.goals import Goal, ProofMove
@@ -37,18 +36,14 @@ def on_a_length(goal: Goal) -> Iterator[ProofMove]:
 def _abel_terms(goal: Goal, n: Term) -> Iterator[Term]:
     """Abel summation. If facts bound the partial sums of a, then sum(a*b) leaves b[n] times the last bound's slack."""
     ctx = goal.ctx
-    running = [known for known in ctx.universals if _has_a_running_sum(known.claim)]
-    for known in filter(None, [ctx.instance(universal, [n]) for universal in running]):
-        for slack in [
-            gap for part in conjuncts(normal(known.claim)) if part.op in SIGNS for gap in _slacks(part.args[0])
-        ]:
-            for partial in top_atoms(slack, "sum")[:1]:
-                (factors,) = expand(normal(body_at(partial, n)))
-                added = sum(
-                    (coefficient(goal.term, total) * body_at(total, n) for total in top_atoms(goal.term, "sum")), ZERO
-                )
-                weight = normal(cofactor(normal(added), factors) / coefficient(slack, partial))
-                if sequences_in(weight) or n.name in weight.free:
+    running = [ctx.instance(known, [n]) for known in ctx.universals if _has_a_running_sum(known.claim)]
+    bounds = [part.args[0] for known in running if known for part in conjuncts(normal(known.claim)) if part.op in SIGNS]
+    for slack in [slack for gap in bounds for slack in _slacks(gap)]:
+        last_terms = [coefficient(goal.term, total) * body_at(total, n) for total in top_atoms(goal.term, "sum")]
+        for so_far in top_atoms(slack, "sum")[:1]:
+            for factors in expand(body_at(so_far, n)):
+                weight = normal(cofactor(sum(last_terms, ZERO), factors) / coefficient(slack, so_far))
+                if n.name in weight.free:
                     yield weight * slack
 
 

@@ -62,7 +62,7 @@ def _of_a_monomial(ctx: Context, term: Term, index: Term) -> Term | None:
 
 def _is_rational(term: Term, index: Term) -> bool:
     if index.name not in term.free:
-        return term.op != "num" or abs(term.value) <= SUMMAND_NUMBER
+        return abs(normal(term).value) <= SUMMAND_NUMBER
     if term.op == "^":
         power = literal(term.args[1])
         is_low = power is not None and power.denominator == 1 and abs(power) <= SUMMAND_DEGREE
@@ -72,6 +72,8 @@ def _is_rational(term: Term, index: Term) -> bool:
 
 def _growth(factor: Term, index: Term) -> Term | None:
     """The ratio of the factor at the next index to the factor, for a power, a factorial or the inverse of one."""
+    if index.name not in factor.free:
+        return ONE
     if factor.op == "/":
         ratio = _growth(factor.args[1], index)
         return ONE / ratio if ratio else None
@@ -148,8 +150,10 @@ def _gosper(rational: Term, growth: Term, index: Term) -> Term | None:
     for part in sympy.Mul.make_args(ratio):
         base, power = part.as_base_exp()
         grown *= (sympy.gamma(base / base.coeff(j)) * base.coeff(j) ** j if base.has(j) else base**j) ** power
-    found = gosper_term(factor * grown, j) if factor != 0 else None
-    if found is None:
+    if factor.is_zero or ratio.is_zero or not (factor * ratio).is_rational_function():
+        return None
+    found = gosper_term(factor * grown, j)
+    if found is None or not found.is_rational_function():
         return None
     top, bottom = sympy.fraction(sympy.cancel(found * factor))
     scale, parts = sympy.factor_list(bottom)

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from regretproof.logic.normal import expand, monomial_term, normal
-from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, conjunction, conjuncts, num
+from regretproof.logic.terms import ONE, TRUE, ZERO, Lambda, Term, app, conjunction, conjuncts, num
 from regretproof.prover.kernel.rules import Theorem, assume, discharge, instantiate
 from regretproof.prover.search.algebra import is_absolute_value, literal, sequences_in, top_atoms
 from regretproof.prover.search.derived_rules import hence
@@ -206,79 +206,95 @@ def _by_squares(
     return with_new_fact(goal, "lemma", [claim], reason)
 
 
+@dataclass(frozen=True)
+class _PositiveMean:
+    """The case in which the sum of z is positive. Then all three are, and their logarithms obey a linear bound."""
+
+    sight: SumsInSight
+    share: Term
+    z: Term
+    x: Term
+    y: Term
+
+    @property
+    def sums(self) -> list[Term]:
+        return [self.sight.total(body) for body in (self.z, self.x, self.y)]
+
+    @property
+    def limit(self) -> Term:
+        _, low, high = self.sums
+        return _log_of_mean(self.share, low, high)
+
+    @property
+    def in_logs(self) -> Term:
+        positive = [app(">", total, 0) for total in self.sums]
+        bounds = [app("<=", app("log", self.sums[0]), self.limit), app("<=", self.sums[0], app("exp", self.limit))]
+        return conjunction([app("<=", *self.sight.ends), *positive, *bounds])
+
+    @property
+    def in_whole_powers(self) -> Term:
+        (mean, low, high), ratio = self.sums, literal(self.share)
+        if ratio is None or ratio.denominator > WHOLE_POWER:
+            return TRUE
+        top, bottom = ratio.as_integer_ratio()
+        return app("<=", mean**bottom, low**top * high ** (bottom - top))
+
+    @property
+    def facts(self) -> Term:
+        return conjunction([self.in_logs, self.in_whole_powers])
+
+    def prove(self, lemma: Lemma, bases: list[Term], budget: float) -> Theorem | None:
+        """That a positive sum of z implies the facts."""
+        sight, mean = self.sight, self.sums[0]
+        given = app(">", mean, 0)
+        terms = sight.ctx.for_each(*sight.ends, lambda inner, _: _compare(inner, bases, self, budget))
+        instance = _instance(sight, lemma, {"r": self.share}, z=self.z, x=self.x, y=self.y) if terms else None
+        powers = self._raised(budget) if instance else None
+        if terms is None or instance is None or powers is None:
+            return None
+        condition, conclusion = instance.claim.args
+        needs = [part for part in conjuncts(condition) if normal(part) not in (normal(terms.claim), normal(given))]
+        core = prove_all(assuming(sight.ctx, given), conclusion, needs, budget, instance, terms, assume(given))
+        if core is None:
+            return None
+        logs = fact("log-order", x=mean, y=app("exp", self.limit)), fact("log-exp", x=self.limit)
+        return discharge(
+            given, hence(self.facts, core, powers, assume(given), fact("sum-witness", **about(mean)), *logs)
+        )
+
+    def _raised(self, budget: float) -> Theorem | None:
+        """That the form in logarithms implies the one in whole powers."""
+        if self.in_whole_powers is TRUE:
+            return hence(TRUE)
+        there, (low, high) = assuming(self.sight.ctx, self.in_logs), self.in_whole_powers.args
+        order = there.use("log-compare", x=low, y=high)
+        needs = [app("<=", app("log", low), app("log", high))]
+        shown = prove_all(there, self.in_whole_powers, needs, budget, order) if order else None
+        return discharge(self.in_logs, shown) if shown else None
+
+
+def _log_of_mean(share: Term, x: Term, y: Term) -> Term:
+    return share * app("log", x) + (ONE - share) * app("log", y)
+
+
 def _by_means(
     goal: Goal, sight: SumsInSight, lemma: Lemma, share: Term, z: _PowerProduct, x: _PowerProduct, y: _PowerProduct
 ) -> Iterator[ProofMove]:
-    """In the case of a positive sum, all three are positive, and the inequality is linear in their logarithms."""
-    ctx, signs = sight.ctx, _signs(sight, z)
-    low, high = sight.total(x.body), sight.total(y.body)
-    limit = share * app("log", low) + (ONE - share) * app("log", high)
-    bases = list({**z.powers, **x.powers, **y.powers})
-
-    def case(sign: int) -> Term:
-        mean = sight.total(z.body * sign)
-        forms = [app("<=", app("log", mean), limit), app("<=", mean, app("exp", limit))]
-        positive = [app(">", total, 0) for total in (mean, low, high)]
-        return conjunction([app("<=", *sight.ends), *positive, *forms, *[app("<=", *pair) for pair in raised(mean)]])
-
-    def raised(mean: Term) -> list[tuple[Term, Term]]:
-        if (ratio := literal(share)) is None or ratio.denominator > WHOLE_POWER:
-            return []
-        return [(mean**ratio.denominator, low**ratio.numerator * high ** (ratio.denominator - ratio.numerator))]
-
-    def from_the_lemma(sign: int, budget: float) -> Theorem | None:
-        term = z.body * sign
-        mean = sight.total(term)
-        instance = _instance(sight, lemma, {"r": share}, z=term, x=x.body, y=y.body)
-        compared = ctx.for_each(
-            *sight.ends, lambda inner, _: _compare(inner, bases, share, term, x.body, y.body, budget)
-        )
-        if instance is None or compared is None:
-            return None
-        shown = normal(app("and", compared.claim, app(">", mean, 0)))
-        needs = [
-            part
-            for part in conjuncts(instance.claim.args[0])
-            if not set(conjuncts(normal(part))) <= set(conjuncts(shown))
-        ]
-        given = app(">", mean, 0)
-        there = assuming(ctx, given)
-        core = prove_all(there, instance.claim.args[1], needs, budget, instance, compared, assume(given))
-        if core is None:
-            return None
-        known = [core, assume(given), fact("sum-witness", **about(mean)), *_in_logs(mean, limit)]
-        in_logs = conjunction(conjuncts(case(sign))[:6])
-        for smaller, larger in raised(mean):
-            there = assuming(ctx, in_logs)
-            powers = there.simplify(app("<=", app("log", smaller), app("log", larger)))
-            order = there.use("log-compare", x=smaller, y=larger)
-            whole = (
-                prove_all(there, app("<=", smaller, larger), [powers.claim.args[1]], budget, powers, order)
-                if order
-                else None
-            )
-            if whole is None:
-                return None
-            known.append(discharge(in_logs, whole))
-        return discharge(given, hence(case(sign), *known))
+    signed = [_PositiveMean(sight, share, z.body * sign, x.body, y.body) for sign in _signs(sight, z)]
+    cases = [*[case.facts for case in signed], app("=", sight.total(z.body), 0)]
 
     def reason(budget: float) -> Theorem | None:
-        proofs = [from_the_lemma(sign, budget) for sign in signs]
-        needs = [] if len(signs) > 1 else [app(">=", sight.total(z.body), 0)]
-        return prove_all(ctx, app("or", *cases), needs, budget, *filter(None, proofs)) if all(proofs) else None
+        proofs = [case.prove(lemma, list({**z.powers, **x.powers, **y.powers}), budget) for case in signed]
+        needs = [] if len(signed) > 1 else [app(">=", sight.total(z.body), 0)]
+        return prove_all(sight.ctx, app("or", *cases), needs, budget, *filter(None, proofs)) if all(proofs) else None
 
-    cases = [*map(case, signs), app("=", sight.total(z.body), 0)]
     return with_new_fact(goal, "lemma", cases, reason)
 
 
-def _in_logs(mean: Term, limit: Term) -> list[Theorem]:
-    """The facts by which `0 < mean <= exp(limit)` gives `log(mean) <= limit`."""
-    return [fact("log-order", x=mean, y=app("exp", limit)), fact("log-exp", x=limit)]
-
-
-def _compare(ctx: Context, bases: list[Term], share: Term, z: Term, x: Term, y: Term, budget: float) -> Theorem | None:
+def _compare(ctx: Context, bases: list[Term], case: _PositiveMean, budget: float) -> Theorem | None:
     """That z is at most the geometric mean. It is 0 where a base is, and elsewhere the powers have logarithms."""
-    mean = app("exp", share * app("log", x) + (ONE - share) * app("log", y))
+    z, x, y = case.z, case.x, case.y
+    mean = app("exp", _log_of_mean(case.share, x, y))
     options = app("<=", z, 0), app("and", app(">", x, 0), app(">", y, 0), app("<=", z, mean))
     claim = app("or", *options)
     unsigned = [base for base in bases if not ctx.sign(base)]
@@ -288,14 +304,13 @@ def _compare(ctx: Context, bases: list[Term], share: Term, z: Term, x: Term, y: 
         return hence(claim, nothing)
     if not unsigned:
         return prove_all(ctx, claim, [options[1]], budget)
-    cases = [app(op, unsigned[0], 0) for op in ("=", ">", "<")]
     proofs = []
-    for case in cases:
-        proof = ctx.holds(app("not", case))
+    for sign in [app(op, unsigned[0], 0) for op in ("=", ">", "<")]:
+        proof = ctx.holds(app("not", sign))
         if proof is None:
-            shown = _compare(assuming(ctx, case), unsigned[1:], share, z, x, y, budget)
+            shown = _compare(assuming(ctx, sign), unsigned[1:], case, budget)
             if shown is None:
                 return None
-            proof = discharge(case, shown)
+            proof = discharge(sign, shown)
         proofs.append(proof)
     return hence(claim, *proofs)

@@ -26,8 +26,8 @@ def totals_in(term: Term) -> list[Term]:
 def series_variables(formula: Term) -> list[Term]:
     """The terms x for which a sum of numbers in the formula has a power of x that rises with the index."""
     sums = [total for total in totals_in(formula) if total.op == "sum" and not sequences_in(total)]
-    powers = [(total.index.name, *part.args) for total in sums for part in subterms(total.body) if part.op == "^"]
-    return list(dict.fromkeys(x for j, x, power in powers if j in power.free and x.free and j not in x.free))
+    powers = [(total.index.name, part.args) for total in sums for part in subterms(total.body) if part.op == "^"]
+    return list(dict.fromkeys(x for j, (x, power) in powers if j in power.free and x.free and j not in x.free))
 
 
 def written_factors(term: Term) -> list[Term]:
