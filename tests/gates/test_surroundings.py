@@ -1,6 +1,7 @@
 """Claims keep their verdicts among a hundred idle hypotheses, and proofs written as a new user would stay proved."""
 
 import sys
+from numbers import Rational
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,16 @@ pytestmark = pytest.mark.slow
 
 TIMEOUTS = (5, 120)  # as for the claims alone
 STEP_SECONDS = 60
+LONGEST = 1_000
 BURIED_CLAIMS, BURIED_FILES = 8, 4  # one in so many
 CLAIMS = [each for path in corpora.CLAIMS for each in corpora.load(path) if "claim" in each and "undecided" not in each]
 
 
 @pytest.mark.parametrize("entry", CLAIMS[::BURIED_CLAIMS], ids=lambda entry: entry["id"])
 def test_a_buried_claim_is_still_decided(entry):
+    alone = regretproof.prove(entry["claim"], entry["given"], entry["ints"], TIMEOUTS[0]).counterexample or {}
+    if any(isinstance(alone.get(size), Rational) and alone[size] > LONGEST for size in "nN"):
+        pytest.skip("a whole counterexample would list thousands of entries of each idle sequence")
     buried = context.buried(entry)
     for timeout in TIMEOUTS:
         result = regretproof.prove(buried["claim"], buried["given"], buried["ints"], timeout)

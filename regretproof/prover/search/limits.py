@@ -22,6 +22,7 @@ class SearchLimits:
     likeliest_share: int = 10  # of a first turn
     named_share: int = 3  # the same, for the view that a step names
     neighbour_share: int = 2
+    widest_ratio: int = 2  # between the turns of two views, once every stage has had its own
     second_share: int = 4  # the second turn of a view that has all the facts
     sampling_work: int = 50  # what one test of an abstraction counts for
     plain_size: int = 3  # nodes in the bound of a plain fact

@@ -119,8 +119,9 @@ class Stages:
             yield at_a_glance
         yield everything
         if may_abstract:
-            if not glossary_of(setting.statement).clauses and not self._steps(results):
-                yield from (everything, everything)  # every hypothesis of a lone claim is likely to be needed
+            is_lone = not setting.statement.definitions and not self._steps(results)
+            if is_lone and len(glossary_of(setting.statement).clauses) <= LIMITS.few_facts:
+                yield from (everything, everything)  # every hypothesis of such a claim is likely to be needed
             likeliest = partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
             yield from (
                 likeliest,

@@ -97,6 +97,8 @@ class Turns:
                 del self._stages[0]
             elif owing:
                 self._waiting = sorted(self._lines.values(), key=lambda line: -line.share)
+                for line in owing:  # the longer a likely view fails, the less it is to be preferred
+                    line.share = max(line.share, max(other.share for other in owing) / LIMITS.widest_ratio)
             else:
                 return None
 
