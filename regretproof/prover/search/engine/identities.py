@@ -5,10 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 from regretproof.logic.normal import Poly, expand, monomial_term, normal, poly_term
-from regretproof.logic.terms import ONE, ZERO, Term, app, num, within
-from regretproof.prover.kernel.rules import Theorem
+from regretproof.logic.terms import ONE, ZERO, Term, app, num, var, within
+from regretproof.prover.kernel.rules import (
+    Theorem,
+    apply,
+    assume,
+    generalise,
+    induction,
+    instantiate,
+    specialise,
+)
 from regretproof.prover.search.algebra import (
     CHOICES,
     TOTALS,
@@ -249,7 +258,27 @@ def _power(ctx: Context, x: Term, y: Term) -> Theorem | None:
         return replaced(x**y, [vanishes])
     if y.integer and y.free and 0 < offset(y)[1] <= LIMITS.unrolled_terms:
         return ctx.use("power-step", x=x, k=y)
+    if (half := normal(y / 2)).integer and half.free and not ctx.holds(app(">=", x, 0)):
+        return ctx.detach(instantiate(_even_power(), {"x": x, "k": half}))
     return None
+
+
+@cache
+def _even_power() -> Theorem:
+    """For k >= 0, x^(2k) = abs(x)^(2k)."""
+    x, k, m = var("x"), var("k", integer=True), var("m", integer=True)
+    size = app("abs", x)
+    rule = induction(app("forall", m, 0, k, app("=", x ** (m * 2), size ** (m * 2))))
+    base, step = rule.claim.args[0].args
+    known = [assume(within(*step.range)), fact("abs-square", x=x)]
+    for u in (x, size):
+        known += [fact("power-step", x=u, k=m * 2 + more) for more in (1, 2)]
+        known.append(fact("product-zero", x=u, y=u ** (m * 2 + 1) - u * u ** (m * 2)))
+    known.append(fact("product-zero", x=x**2, y=x ** (m * 2) - size ** (m * 2)))
+    known.append(fact("product-zero", x=size ** (m * 2), y=size**2 - x**2))
+    grown = hence(step.body, *known)
+    each = apply(rule, hence(base), generalise(*step.range, grown))
+    return hence(app("implies", app(">=", k, 0), body_at(each.claim, k)), specialise(each, k))
 
 
 def _rationalised(ctx: Context, root: Term) -> Theorem | None:

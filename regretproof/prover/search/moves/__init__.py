@@ -76,6 +76,7 @@ TACTICS = TacticTable(
         Tactic(derivatives.of_quotients, tuple(INEQUALITIES), least_budget=2),
         Tactic(closed_sums.by_telescoping, (*INEQUALITIES, "=")),
         Tactic(series.first_term_apart, tuple(INEQUALITIES)),
+        Tactic(power_series.by_one_term, ("<=", ">=")),
         Tactic(termwise.as_written, ("<=", ">=")),
         Tactic(summands.separately, ("<=", ">="), shallow=True),
     ],

@@ -8,13 +8,13 @@ from functools import partial
 from regretproof.logic.normal import expand, monomial_term, normal
 from regretproof.logic.terms import ZERO, Lambda, Term, app, ascending, conjunction, substitute, subterms
 from regretproof.prover.kernel.calculus import derivative
-from regretproof.prover.kernel.rules import Theorem, discharge, increasing, slope_condition
-from regretproof.prover.search.algebra import body_at, coefficient, exp_parts, top_atoms
+from regretproof.prover.kernel.rules import Theorem, discharge, increasing, instantiate, slope_condition
+from regretproof.prover.search.algebra import body_at, coefficient, exp_parts, is_ground, top_atoms
 from regretproof.prover.search.derived_rules import hence, right
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
-from regretproof.prover.search.standard_facts import fact
-from regretproof.prover.search.support.new_facts import REASON_BUDGET
+from regretproof.prover.search.standard_facts import about, fact
+from regretproof.prover.search.support.new_facts import REASON_BUDGET, with_new_fact
 from regretproof.prover.search.support.sums_in_sight import product_of, series_variables
 from regretproof.prover.search.support.telescoping import closed_by
 
@@ -33,6 +33,33 @@ def by_its_slope(goal: Goal) -> Iterator[ProofMove]:
             f = normal(substitute((high - low) / scale, {x.name: y}))
             if inside.allows(app(">=", derivative(f, y), 0)) and ctx.allows(app(">=", f.replacing(y, ZERO), 0)):
                 yield ProofMove(1, partial(_prove_from_zero, goal, inside, f, y, x, scale), "derivative")
+
+
+def by_one_term(goal: Goal) -> Iterator[ProofMove]:
+    """Right of 0, exp is at least any one term of its series."""
+    ctx, parts = goal.ctx, list(subterms(goal.formula))
+    for x, k in [part.args for part in parts if part.op == "^" and app("factorial", part.args[1]) in parts]:
+        if (
+            k.free
+            and k.integer
+            and is_ground(x * k)
+            and any(part.op in ("exp", "e") for part in parts)
+            and ctx.holds(app(">=", x, 0))
+        ):
+            y, j = ctx.session.fresh("x", integer=False), ctx.session.fresh("j", integer=True)
+            series = app("sum", j, 0, k, y**j / app("factorial", j))
+            claim = app("<=", body_at(series, k), app("exp", y))
+            yield from with_new_fact(
+                goal, "derivative", [claim.replacing(y, x)], partial(_prove_term, ctx, series, claim, y, x)
+            )
+
+
+def _prove_term(ctx: Context, series: Term, claim: Term, y: Term, x: Term, budget: float) -> Theorem | None:
+    right_of_zero = app(">=", y, 0)
+    member = fact("sum-member", **about(series), k=series.last)
+    needs = [member.claim.args[0], app("<=", series, app("exp", y))]
+    shown = prove_all(ctx.introducing(y, ZERO, None, right_of_zero), claim, needs, budget, member)
+    return ctx.detach(instantiate(discharge(right_of_zero, shown), {y.name: x})) if shown else None
 
 
 def _between(y: Term, x: Term) -> Term:

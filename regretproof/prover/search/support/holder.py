@@ -254,7 +254,7 @@ class _PositiveMean:
             return None
         condition, conclusion = instance.claim.args
         needs = [part for part in conjuncts(condition) if normal(part) not in (normal(terms.claim), normal(given))]
-        core = prove_all(assuming(sight.ctx, given), conclusion, needs, budget, instance, terms, assume(given))
+        core = prove_all(sight.ctx, conclusion, needs, budget, instance, terms, assume(given))
         if core is None:
             return None
         logs = fact("log-order", x=mean, y=app("exp", self.limit)), fact("log-exp", x=self.limit)
