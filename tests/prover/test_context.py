@@ -82,6 +82,10 @@ def plain_facts(statement):
             f"{SIZES}define W[t] = sum(exp(sum(z[s, j] for s in 1..t)) for j in 1..N) for t in 0..n",
             ["W[0] = N", "W[t] > 0 for t in 0..n"],
         ),
+        (
+            "assume 1 <= n <= N, w[n] >= 1\nassume w[j] >= 0 for j in 1..N\ndefine W = sum(w[j] for j in 1..N)",
+            ["W >= w[n]"],
+        ),
         ("assume sum(u[j] for j in 1..N) = 1", ["N >= 1"]),
     ],
 )

@@ -29,6 +29,7 @@ from regretproof.logic.terms import (
     quantifiers,
     substitute,
     subterms,
+    within,
 )
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.kernel.rules import Theorem, apply, assume, deduce, discharge, induction, specialise
@@ -160,6 +161,7 @@ class _Search:
                     self._name(name)
                     self._folded(name)
                     self._first_value(name)
+                    self._above_a_term(name)
         for stated in self.usable:
             if fixes_a_sum(stated.claim) and is_plain(stated.claim):
                 self._shares([stated, *[each for each in self._facts(stated.claim.free) if is_a_sign(each.claim)]])
@@ -436,6 +438,18 @@ class _Search:
                 yield value(ctx, _in_round(clause, t, head(clause).args[0].replacing(t, first)))
 
         self.kept.once(("first value", name), find)
+
+    def _above_a_term(self, name: str) -> None:
+        """A total weight is at least the weight of the expert k whom a hypothesis singles out."""
+        for clause in self.glossary.clauses[name]:
+            ranges, equation = quantifiers(clause)
+            left, total = equation.args
+            entries = [part for part in subterms(*self.glossary.hypotheses) if part.op == "at"]
+            singled_out = [k for entry in entries for k in entry.args if k.op == "var" and k.name in self.parameters]
+            for k in dict.fromkeys(singled_out) if total.op == "sum" else ():
+                goal = quantified(ranges, app(">=", left, body_at(total, k)))
+                if k.name not in clause.free and self.blank.allows(app("and", within(k, *total.ends), goal)):
+                    self._from(self._facts(clause.free, [name]), [clause], goal)
 
     def _folded(self, name: str) -> None:
         """A fact that spells out the name's definition, with the name in its place."""
