@@ -31,6 +31,7 @@ from regretproof.prover.relevance import LEAST_IDLE, glossary_of, names_in
 
 _COPIES = 32  # of a point, each with its own draw of the other names
 _POINTS = 8  # that are completed at once
+_MOST_ROUNDS = 600  # of an idle recurrence, which takes one pass of the sampler for each
 _WIDENINGS = 6  # after so many, the whole statement is taken
 
 
@@ -80,6 +81,10 @@ class _Remainder:
 
     def completed(self, found: Counterexample, deadline: float) -> Counterexample | frozenset[str]:
         """The point with values for the other names, confirmed on the whole statement; or else the names in its way."""
+        ranges = [bounds for item in self.plan.inputs if item.loops for each, _ in item.entries for bounds in each]
+        for name in names_in(last for _, _, last in ranges):
+            if isinstance(length := found.point.get(name), Fraction) and length > _MOST_ROUNDS:
+                raise ArrayTooLargeError(f"a recurrence among the hypotheses may have at most {_MOST_ROUNDS} rounds")
         batch, met = self.draw(tables_of(found.point), 1)
         if in_the_way := self.excluding(met):
             return in_the_way
