@@ -27,6 +27,7 @@ _PROVERS = Workers(jobs.start)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
+_STEPS = ("suppose", "have", "show")
 
 _T = TypeVar("_T")
 _News = StepResult | bool | None  # a step, whether work on a stored proof is going on, or a mere sign of life
@@ -118,11 +119,10 @@ def check_proof(
         return _despite_the_store(job, store, timeout, heard)
     except LostError as error:
         steps = [step for step in heard if isinstance(step, StepResult)]
-        last = max((step.line.number for step in steps), default=0)
-        line = next(
-            (line for line in proof.lines if line.number > last and line.kind in ("have", "show")), proof.lines[-1]
-        )
-        steps.append(StepResult(line, Verdict("unknown", None, str(error))))
+        done = {step.line for step in steps}
+        checked = [(line, part) for part in proof.parts for line in part.lines if line.kind in _STEPS]
+        line, part = next((each for each in checked if each[0] not in done), (proof.lines[-1], proof))
+        steps.append(StepResult(line, Verdict("unknown", None, str(error)), lemma="" if part is proof else part.id))
         return ProofResult(
             "unknown", tuple(steps), f"{proof.path}:{line.number}: {error}", seconds=time.monotonic() - start
         )

@@ -35,7 +35,7 @@ FUNCTION_SIZE = 80  # nodes in the term of such a sum
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _WeightedValue:
     """A term of a sum as `weight * function(argument)`."""
 
     weight: Term
@@ -58,18 +58,18 @@ class _End:
         return relation((point - self.value) * self.side, self.strict or strict)
 
 
-def _readings(sight: SumsInSight, body: Term) -> Iterator[_Reading]:
+def _readings(sight: SumsInSight, body: Term) -> Iterator[_WeightedValue]:
     factors = written_factors(body)
     parts = [part for part in subterms(body) if part.sort is body.sort and sight.varies(part) and sequences_in(part)]
     for argument in parts[1:]:
         changed = [replace(factor, argument, X) for factor in factors]
         function = product_of([factor for factor in changed if X.name in factor.free])
         if X.name in function.free and not sight.varies(function):
-            yield _Reading(product_of([factor for factor in changed if X.name not in factor.free]), argument, function)
+            yield _WeightedValue(product_of([factor for factor in changed if X.name not in factor.free]), argument, function)
     # The terms of a divergence, such as p*log(p/q), are q*f(p/q).
     entries = [part for part in parts if part.op == "at"]
     for top, bottom in permutations(entries, 2) if len(entries) == 2 else ():
-        reading = _Reading(bottom, top / bottom, replace(replace(body, top, X), bottom, ONE))
+        reading = _WeightedValue(bottom, top / bottom, replace(replace(body, top, X), bottom, ONE))
         if not sight.varies(reading.function) and sight.inner.allows(
             app("and", app(">", bottom, 0), app("=", body, bottom * reading.at(top / bottom)))
         ):
@@ -83,7 +83,7 @@ def by_jensen(goal: Goal, sight: SumsInSight) -> Iterator[ProofMove]:
             yield from islice(moves, READINGS)
 
 
-def _by(goal: Goal, sight: SumsInSight, summand: Summand, reading: _Reading) -> Iterator[ProofMove]:
+def _by(goal: Goal, sight: SumsInSight, summand: Summand, reading: _WeightedValue) -> Iterator[ProofMove]:
     ctx = sight.ctx
     ctx.session.tick()
     weights, moment = sight.total(reading.weight), sight.total(reading.weight * reading.argument)
@@ -100,7 +100,7 @@ def _by(goal: Goal, sight: SumsInSight, summand: Summand, reading: _Reading) -> 
         yield from with_new_fact(goal, "convexity", [claim], partial(reason, claim))
 
 
-def _reason(sight: SumsInSight, reading: _Reading, sign: int) -> Callable[[Term, float], Theorem | None] | None:
+def _reason(sight: SumsInSight, reading: _WeightedValue, sign: int) -> Callable[[Term, float], Theorem | None] | None:
     """How to show that the terms are above the tangent: by the second derivative, or else by the search."""
     ctx = sight.ctx
     weights = sight.total(reading.weight)
@@ -175,7 +175,7 @@ def _ends(sight: SumsInSight, argument: Term, side: int) -> list[_End]:
     return found
 
 
-def _convex_stretch(sight: SumsInSight, reading: _Reading, sign: int) -> _ConvexStretch | None:
+def _convex_stretch(sight: SumsInSight, reading: _WeightedValue, sign: int) -> _ConvexStretch | None:
     """An interval of the arguments on which the samples bear out the second derivative. Few ends are best."""
     if any(atom.op in CHOICES and X.name in atom.free for atom in atoms(normal(reading.function))):
         return None

@@ -26,7 +26,7 @@ Found = dict[str, Term]  # for a sequence, its entry at the index
 
 
 @dataclass(frozen=True)
-class _Matcher:
+class _TriggerMatcher:
     """Matching is loose. The samples and the kernel then judge the instance."""
 
     index: Term
@@ -80,7 +80,7 @@ class _Matcher:
 def _matches(sight: SumsInSight, trigger: DeclaredTrigger, shift: Term) -> Iterator[dict[str, Term | Lambda]]:
     here = {TRIGGER_INDEX.name: sight.index - shift}
     patterns = [substitute(pattern, here) for pattern in trigger.patterns]
-    matcher = _Matcher(sight.index, trigger.letters)
+    matcher = _TriggerMatcher(sight.index, trigger.letters)
     for summands in permutations([each for each in sight.summands if each.op == trigger.op], len(patterns)):
         if trigger.op == "sum" and not any(each.places for each in summands):
             continue
