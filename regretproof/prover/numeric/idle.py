@@ -42,7 +42,7 @@ class _Group(NamedTuple):
     hypotheses: tuple[Term, ...]
 
 
-class _Remainder:
+class _LeftOut:
     """The hypotheses that a part leaves out. Once the part's names have values, each group can be met by itself."""
 
     def __init__(self, whole: Statement, part: Statement) -> None:
@@ -134,7 +134,7 @@ def part_by_part(
         if found is None:
             return find(statement) if thorough and time.monotonic() < deadline else None
         try:
-            outcome = _Remainder(statement, part).completed(found, deadline)
+            outcome = _LeftOut(statement, part).completed(found, deadline)
         except ArrayTooLargeError:
             break
         if isinstance(outcome, Counterexample):
@@ -159,7 +159,7 @@ def sufficient_part(statement: Statement, names: Iterable[str], draw: Callable[[
             return part
         with suppress(ArrayTooLargeError):
             count, tables = draw(part).failing(statement.claim)
-            remainder = _Remainder(statement, part)
+            remainder = _LeftOut(statement, part)
             needed = remainder.excluding(remainder.draw(tables, min(count, _POINTS))[1])
             if not needed:
                 return part

@@ -1,4 +1,4 @@
-"""The search's shared cut-offs. Raising one may find more proofs and take longer; none bears on soundness."""
+"""The search's cut-offs. Raising one may find more proofs and take longer; none bears on soundness."""
 
 from __future__ import annotations
 
@@ -132,6 +132,107 @@ class SearchLimits:
     exponentiated_ratio: int = 4
     squared_roots: int = 3
     grouped_terms: int = 8
+
+    # Changes of variable
+    solved_equations: int = 3  # solved for one goal
+    changes_of_variable: int = 2  # of variable, for one goal
+    changed_names: int = 3  # the most that a goal may have
+    same_ratio: float = 1e-6  # relative spread, below which a ratio counts as constant over the samples
+
+    # Contact of high order
+    contact_order: int = 20
+    contact_points: int = 4
+    # Of the round. Before it, tangents and lemmas have their turn, since they read better.
+    contact_free_from_budget: int = 2
+    derivative_monomials: int = 150
+    tail_derivatives: int = 60
+    contact_halvings: int = 10  # of a stretch beside a point, or doublings on the way to infinity
+    near_pieces: int = 8  # for the sign of a derivative beside a point
+
+    # Wide boxes
+    wide_dimensions: int = 10
+    wide_points: int = 4_000  # at which a wide box is sampled first
+    # The pieces times the term's size times the dimensions. No deadline can stop the kernel meanwhile.
+    wide_work: int = 600_000
+    wide_first_work: int = 80_000  # in many dimensions, before the other moves have had their turn
+    wide_effort: int = 2  # the most by which the effort multiplies that
+
+    # Inverting hypotheses, and tangents at a mean
+    denied_facts: int = 2  # for one goal
+    exponentiated_facts: int = 6
+    # Times the order of a name's samples.
+    round_numbers: tuple[int, ...] = (-5, -2, -1, 0, 1, 2, 5, 10, 20, 50, 100, 1000)
+    tangent_budget: int = 2  # for showing that a power lies on one side of its tangent at 1
+    compared_monomials: int = 6
+    farthest_end: int = 10**100  # a bound past this is left out, since intervals are first sampled in floating point
+
+    # Closed and concrete sums
+    written_numbers: int = 2_100  # terms of a concrete sum or product of numbers
+    written_unknowns: int = 120  # the same, where each term is a new unknown
+    summed_at_once: int = 16  # a longer sum is halved first, which keeps the partial sums short
+    # How many first terms are kept as they are, before the rest is compared.
+    kept_heads: tuple[int, ...] = (0, 1, 2, 4, 8, 12)
+    closed_sums: int = 3  # of one goal
+    # SymPy has no time limit, so it is given only small terms, with short shifts between their factors.
+    summand_size: int = 40
+    summand_degree: int = 10
+    summand_number: int = 30
+
+    # Regrouping a sum
+    regrouped_sums: int = 4  # of one goal
+    orders_of_summation: int = 23  # of one sum of sums
+    shifted_ranges: int = 2  # to which a named lemma is moved, for each of its lengths
+
+    # Named inequalities
+    named_moves: int = 4  # for one range of one goal
+    totals_in_sight: int = 7  # over one range
+    dealt_factors: int = 4  # in the term of a sum
+    declared_matches: int = 60  # of one trigger
+    declared_instances: int = 2  # of one lemma, for one goal
+    # More than the goal has, for what the fact rests on: the samples have borne that out already.
+    reason_budget: int = 2
+    late_cost: int = 3
+    convex_readings: int = 2  # of one sum as a mean of a function's values
+    convex_function_size: int = 80  # nodes in the term of such a sum
+    signed_bases: int = 4  # whose signs are gone through, in comparing the terms
+    holder_power: int = 6  # the highest to which the inequality is raised to be rid of its roots
+
+    # Sums of squares
+    # What to add to the degree in the atoms that have a sign, and in the others.
+    square_extra_degrees: tuple[tuple[int, int], ...] = (
+        (0, 0),
+        (1, 0),
+        (2, 0),
+        (0, 2),
+        (3, 0),
+        (1, 2),
+        (4, 0),
+        (2, 2),
+        (0, 4),
+    )
+    # The work that a goal may take in one round. A long goal gets more, since every other move is slow on it too.
+    square_least_work: int = 250
+    square_work_per_monomial: int = 10
+    square_work_per_budget: int = 3  # a factor, for each unit of the budget left
+    square_most_work: int = 20_000
+    square_atoms: int = 40
+    square_facts: int = 30
+    square_degree: int = 16
+    square_monomials: int = 600  # of the goal
+    square_plain_monomials: int = 6  # of what is left of the goal when an atom is 0
+    square_name_sets: int = 4
+    square_pairs: int = 3  # of vectors, for each of which Cauchy-Schwarz is a fact
+    square_coefficient: int = 10**18
+    square_vectors: int = 8  # over one range, with one weight
+    square_candidates: int = 1_500  # monomials that might be squared
+    square_products: int = 300  # of inequalities; those of the fewest factors are kept
+    square_grades: int = 10  # at one degree; those of the shortest multipliers are kept
+    square_terms: int = 400_000  # in the identity before pruning, each entry of each Gram matrix counted apart
+    square_solutions: int = 7  # for one template
+    square_iterations: int = 60
+    square_bits: int = 5_000  # of a number in a certificate
+    walk_steps: int = 40
+    walkers: int = 128
 
 
 LIMITS = SearchLimits()

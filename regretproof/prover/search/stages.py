@@ -16,8 +16,8 @@ from regretproof.prover.search.engine.context import Context, Procedures
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.plain_facts import PlainFacts
-from regretproof.prover.search.turns import ROUNDS, SearchLine, Setting, Stage
-from regretproof.prover.search.views import Abstraction, Knowledge, View, fixes_a_sum, is_plain, within_names
+from regretproof.prover.search.turns import ROUNDS, SearchLine, SearchSetting, Stage
+from regretproof.prover.search.views import Knowledge, Narrowing, View, fixes_a_sum, is_plain, within_names
 
 
 class Stages:
@@ -36,7 +36,7 @@ class Stages:
         self._given = {theorem.claim: theorem for theorem in given}
         self._earlier = frozenset(earlier)
         self._certain = frozenset([*self._given, *[theorem.claim for theorem in earlier]])
-        self._settings: dict[Statement, Setting] = {}
+        self._settings: dict[Statement, SearchSetting] = {}
         self._parts: dict[Statement, Statement] = {}
         self._plain_facts = PlainFacts()
         self._idle: dict[Term, set[Theorem]] = {}  # for a step, those that its proof may cite and yet not need
@@ -50,14 +50,14 @@ class Stages:
 
     # Idle givens
 
-    def setting(self, part: Statement) -> Setting:
+    def setting(self, part: Statement) -> SearchSetting:
         key = replace(part, claim=TRUE)
         if key not in self._settings:
             statement = self.statement if is_whole(part, self.statement) else part
-            self._settings[key] = Setting(Context(self.session, self._procedures, statement))
+            self._settings[key] = SearchSetting(Context(self.session, self._procedures, statement))
         return self._settings[key]
 
-    def setting_for(self, formula: Term, results: Sequence[Theorem], named: Iterable[Theorem] = ()) -> Setting:
+    def setting_for(self, formula: Term, results: Sequence[Theorem], named: Iterable[Theorem] = ()) -> SearchSetting:
         """The givens that bear on the formula, or on a result that shares more than a size with it."""
         if len(self._given) < LEAST_IDLE:
             return self.setting(self.statement)
@@ -73,7 +73,7 @@ class Stages:
             self._parts[question] = sufficient_part(question, names, lambda part: self.setting(part).blank.samples)
         return self.setting(self._parts[question])
 
-    def _inside(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> tuple[Theorem, ...]:
+    def _inside(self, setting: SearchSetting, formula: Term, results: Sequence[Theorem]) -> tuple[Theorem, ...]:
         """The results that need no name from outside the setting."""
         part = setting.statement
         if part is self.statement:
@@ -90,17 +90,17 @@ class Stages:
     # Views
 
     def of(
-        self, setting: Setting, formula: Term, results: Sequence[Theorem], named: Sequence[Theorem] | None
+        self, setting: SearchSetting, formula: Term, results: Sequence[Theorem], named: Sequence[Theorem] | None
     ) -> Iterator[Stage]:
         """The cheapest and likeliest first. Each stage is worked out only once those before it have failed."""
         results = self._inside(setting, formula, results)
 
         @cache
-        def choice() -> Abstraction:
+        def choice() -> Narrowing:
             self._seek_plain_facts(setting, formula, results)
             return self._abstraction(setting, formula, results, named or ())
 
-        def small(views: Callable[[Abstraction], Iterable[View]], share: int) -> list[SearchLine]:
+        def small(views: Callable[[Narrowing], Iterable[View]], share: int) -> list[SearchLine]:
             found = views(choice()) if setting.blank.allows(formula) else ()
             return [SearchLine(setting, view, share, share, ROUNDS if share > 1 else None) for view in found]
 
@@ -122,16 +122,16 @@ class Stages:
             is_lone = not setting.statement.definitions and not self._steps(results)
             if is_lone and len(glossary_of(setting.statement).clauses) <= LIMITS.few_facts:
                 yield from (everything, everything)  # every hypothesis of such a claim is likely to be needed
-            likeliest = partial(small, Abstraction.likeliest, LIMITS.likeliest_share)
+            likeliest = partial(small, Narrowing.likeliest, LIMITS.likeliest_share)
             yield from (
                 likeliest,
-                partial(small, Abstraction.neighbours, LIMITS.neighbour_share),
+                partial(small, Narrowing.neighbours, LIMITS.neighbour_share),
                 likeliest,
                 everything,
             )
-            yield partial(small, Abstraction.wider, 1)
+            yield partial(small, Narrowing.wider, 1)
 
-    def with_everything(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
+    def with_everything(self, setting: SearchSetting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
         """All the facts, and all names unfolded, or none, or the formula's own. The steps of a file share these views.
 
         A long proof tries each step first with its latest results alone, and so takes linear time.
@@ -146,7 +146,7 @@ class Stages:
         views = [View(given, unfolded, tuple(results[count:])) for count in (skipped, 0) for unfolded in options]
         return [SearchLine(setting, view, second_share=LIMITS.second_share) for view in views]
 
-    def _may_abstract(self, setting: Setting, results: Sequence[Theorem]) -> bool:
+    def _may_abstract(self, setting: SearchSetting, results: Sequence[Theorem]) -> bool:
         stated = [*setting.statement.hypotheses, *[each.claim for each in results if each.claim not in self.domains]]
         has_much = sum(not is_plain(claim) for claim in stated) > LIMITS.few_facts
         has_names = bool(glossary_of(setting.statement).clauses)
@@ -154,7 +154,7 @@ class Stages:
             return False
         return len(setting.blank.samples) > 0  # with none, nothing would prune the search in a view that is too small
 
-    def _seek_plain_facts(self, setting: Setting, formula: Term, results: Sequence[Theorem]) -> None:
+    def _seek_plain_facts(self, setting: SearchSetting, formula: Term, results: Sequence[Theorem]) -> None:
         if self.session.shallow:
             return
         part = setting.statement
@@ -163,14 +163,14 @@ class Stages:
         self._plain_facts.seek(setting.blank, known, names_in([formula, *steps, *part.hypotheses]))
 
     def _abstraction(
-        self, setting: Setting, formula: Term, results: Sequence[Theorem], named: Sequence[Theorem] = ()
-    ) -> Abstraction:
+        self, setting: SearchSetting, formula: Term, results: Sequence[Theorem], named: Sequence[Theorem] = ()
+    ) -> Narrowing:
         known = [*self._theorems(givens(setting.statement)), *self._plain_facts.found.values(), *results]
         domains = dict.fromkeys(each for each in known if each.claim in self.domains and not is_plain(each.claim))
         stated = [each for each in self._theorems(setting.statement.hypotheses) if not is_plain(each.claim)]
         unused = partial(list, named) if named else partial(self._unused, [*stated, *self._steps(results)])
         knowledge = Knowledge([each for each in known if each not in domains], list(domains), unused)
-        choice = Abstraction(setting.statement, knowledge, formula, self.session)
+        choice = Narrowing(setting.statement, knowledge, formula, self.session)
         self._idle[formula] = choice.idle
         return choice
 

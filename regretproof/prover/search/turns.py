@@ -23,7 +23,7 @@ Strategy = Callable[[Context, Term, float], Theorem | None]
 ROUNDS: Rounds = ((0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (5, 2), (6, 3), (8, 5), (10, 8))
 
 
-class Setting:
+class SearchSetting:
     """Some or all of the givens, with the samples that meet them and the contexts that have been built on them."""
 
     def __init__(self, blank: Context) -> None:
@@ -52,7 +52,7 @@ def _parts(theorems: Iterable[Theorem]) -> list[Theorem]:
 class SearchLine:
     """The search for one goal in one view."""
 
-    setting: Setting
+    setting: SearchSetting
     view: View
     share: float = 1  # the length of its next turn, against LIMITS.first_turn
     second_share: float | None = None  # if that is not twice the first, as each later one is
@@ -79,7 +79,7 @@ class Turns:
     def __init__(self, session: Session, formula: Term, strategy: Strategy, stages: Iterable[Stage]) -> None:
         self.session, self.formula, self.strategy = session, formula, strategy
         self._stages = list(stages)
-        self._lines: dict[tuple[Setting, View], SearchLine] = {}
+        self._lines: dict[tuple[SearchSetting, View], SearchLine] = {}
         self._waiting: list[SearchLine] = []
 
     def run(self, rounds: Rounds) -> Theorem | None:

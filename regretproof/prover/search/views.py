@@ -88,7 +88,7 @@ def assumed_once(formula: Term) -> Theorem:
     return assume(formula)
 
 
-class Abstraction:
+class Narrowing:
     """The choice of facts and definitions for one goal. The plain facts about a view's names are always in it."""
 
     def __init__(self, statement: Statement, known: Knowledge, goal: Term, session: Session) -> None:

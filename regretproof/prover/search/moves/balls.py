@@ -17,13 +17,6 @@ from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.functions import values_on_grid
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
-WIDE_DIMENSIONS = 10
-WIDE_POINTS = 4_000  # at which a wide box is sampled first
-# The pieces times the term's size times the dimensions. No deadline can stop the kernel meanwhile.
-WIDE_WORK = 600_000
-FIRST_WORK = 80_000  # in many dimensions, before the other moves have had their turn
-WIDE_EFFORT = 2  # the most by which the effort multiplies that
-
 Box = dict[Term, tuple[Fraction, Fraction]]
 
 
@@ -69,7 +62,7 @@ def _is_small(goal: Goal) -> bool:
 def _by_balls(goal: Goal, terms: list[Term], facts: list[Theorem], wide: bool) -> Iterator[ProofMove]:
     """Show that all over the box, one of the terms is positive or one of the facts fails."""
     ctx, unknowns = goal.ctx, _unknowns(goal.formula)
-    if not 0 < len(unknowns) <= WIDE_DIMENSIONS:
+    if not 0 < len(unknowns) <= LIMITS.wide_dimensions:
         return
     options = [*terms, *[-known.claim.args[0] for known in facts]]
     options += [known.claim.args[0] for known in facts if known.claim.op == "="]
@@ -88,7 +81,9 @@ def _by_balls(goal: Goal, terms: list[Term], facts: list[Theorem], wide: bool) -
 
     def run(work: int | None, budget: float) -> Theorem | None:
         effort = ctx.session.effort
-        pieces = work * min(effort, WIDE_EFFORT) // (term.size * len(box)) if work else LIMITS.box_pieces * effort**2
+        pieces = (
+            work * min(effort, LIMITS.wide_effort) // (term.size * len(box)) if work else LIMITS.box_pieces * effort**2
+        )
         if pieces in tried:
             return None
         tried.add(pieces)
@@ -100,10 +95,10 @@ def _by_balls(goal: Goal, terms: list[Term], facts: list[Theorem], wide: bool) -
 
     if values_on_grid(term, _points(box)).min() > LIMITS.box_margin:
         if wide and len(box) > LIMITS.box_dimensions:
-            yield ProofMove(0, partial(run, FIRST_WORK), "balls")
-            yield ProofMove(2, partial(run, WIDE_WORK), "balls")
+            yield ProofMove(0, partial(run, LIMITS.wide_first_work), "balls")
+            yield ProofMove(2, partial(run, LIMITS.wide_work), "balls")
         else:
-            yield ProofMove(0, partial(run, WIDE_WORK if wide else None), "balls")
+            yield ProofMove(0, partial(run, LIMITS.wide_work if wide else None), "balls")
 
 
 def _points(box: Box) -> dict[Term, Array]:
@@ -113,4 +108,4 @@ def _points(box: Box) -> dict[Term, Array]:
     if len(box) <= LIMITS.box_dimensions:
         return {x: axis.ravel() for x, axis in zip(box, np.meshgrid(*axes), strict=True)}
     random = np.random.default_rng(0)
-    return {x: random.choice(axis, WIDE_POINTS) for x, axis in zip(box, axes, strict=True)}
+    return {x: random.choice(axis, LIMITS.wide_points) for x, axis in zip(box, axes, strict=True)}

@@ -35,7 +35,6 @@ from regretproof.prover.search.support.sum_signs import term_by_term
 # The increasing functions, with the standard fact that says so; and an argument that is always worth comparing with.
 _ORDER = {"exp": "exp-order", "log": "log-order", "sqrt": "root-order", "floor": "floor-order"}
 _LANDMARKS = {"exp": [ZERO], "log": [ONE]}
-COMPARED_MONOMIALS = 6
 
 
 def by_direct_bounds(goal: Goal) -> Iterator[ProofMove]:
@@ -95,7 +94,7 @@ def _between_high_powers(ctx: Context, term: Term) -> Iterator[Bound]:
     """The solver fails on high degrees, but the sign of one monomial and the order of two are easy."""
     monomials = [monomial_term(factors) for factors in expand(term)]
     high = [m for m in monomials if degree(relation(m, strict=False)) > LIMITS.solver_degree]
-    if not high or len(monomials) > COMPARED_MONOMIALS or not all(atom.op in PLAIN for atom in atoms(term)):
+    if not high or len(monomials) > LIMITS.compared_monomials or not all(atom.op in PLAIN for atom in atoms(term)):
         return
     for a, b in combinations([*monomials, ZERO], 2):
         for gap in (normal(a - b), normal(b - a)) if a in high or b in high else ():

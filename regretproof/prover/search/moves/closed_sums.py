@@ -26,12 +26,6 @@ from regretproof.prover.search.support.new_facts import on_written_goals_first, 
 from regretproof.prover.search.support.sums_in_sight import totals_in, with_totals_replaced
 from regretproof.prover.search.support.telescoping import closed_by, steps_past, value_at
 
-WRITTEN_NUMBERS = 2_100  # terms of a concrete sum or product of numbers
-WRITTEN_UNKNOWNS = 120  # the same, where each term is a new unknown
-SUMMED_AT_ONCE = 16  # a longer sum is halved first, which keeps the partial sums short
-HEADS = (0, 1, 2, 4, 8, 12)  # how many first terms are kept as they are, before the rest is compared
-CLOSED_SUMS = 3  # of one goal
-
 _PLACES = (0, 1, 2, 5, 30, 1000)  # past the head, at which a comparison is tried out
 _ROOM = Fraction(1, 10**9)
 _FAR = 10**6  # a length at which the goal is tried out, since the samples are short
@@ -52,7 +46,7 @@ def _can_be_written_out(total: Term) -> bool:
     if count is None or literal(total.first) is None or not total.first.integer or not total.last.integer:
         return False
     is_plain = not sequences_in(total) and not totals_in(total.body)
-    return LIMITS.unrolled_terms < count <= (WRITTEN_NUMBERS if is_plain else WRITTEN_UNKNOWNS)
+    return LIMITS.unrolled_terms < count <= (LIMITS.written_numbers if is_plain else LIMITS.written_unknowns)
 
 
 def _prove_written_out(goal: Goal, totals: list[Term], budget: float) -> Theorem | None:
@@ -81,7 +75,7 @@ def _value(ctx: Context, total: Term) -> Theorem:
         and (logs := ctx.use("prod-exp", **about(total)))
     ):
         return _of(total, rewrite(logs, right(logs), [_value(ctx, right(logs).args[0])]))
-    if total.op == "sum" and last - first >= SUMMED_AT_ONCE:
+    if total.op == "sum" and last - first >= LIMITS.summed_at_once:
         halves = apply(fact("sum-split", **about(total), k=(first + last) // 2))
         return _of(total, rewrite(halves, right(halves), [_value(ctx, half) for half in right(halves).args]))
     so_far = apply(fact(f"{total.op}-empty", **about(total) | {"b": num(first - 1)}))
@@ -102,7 +96,7 @@ def by_telescoping(goal: Goal) -> Iterator[ProofMove]:
 def _by_telescoping(goal: Goal) -> Iterator[ProofMove]:
     formula = goal.formula if totals_in(goal.formula) else goal.ctx.simple(goal.formula)
     sums = [total for total in totals_in(formula) if total.op == "sum" and not sequences_in(total.body)]
-    sums = [total for total in sums if total.first.integer and total.last.integer][:CLOSED_SUMS]
+    sums = [total for total in sums if total.first.integer and total.last.integer][: LIMITS.closed_sums]
     if any(is_fresh(atom) for total in sums for atom in top_atoms(total.last, "var")):
         return  # this is the step of an induction, and the whole has been tried
     for total in sums if formula.op in INEQUALITIES else ():
@@ -163,7 +157,7 @@ def _comparisons(goal: Goal, formula: Term, total: Term) -> Iterator[ProofMove]:
     sign = _side_that_matters(ctx, formula, total)
     primitives = list(_primitives(ctx, formula, total)) if sign else []
     is_enumerable = not total.first.free and offset(total.last)[0].op in ("var", "num")
-    for count, primitive in product(HEADS if is_enumerable else HEADS[:2], primitives):
+    for count, primitive in product(LIMITS.kept_heads if is_enumerable else LIMITS.kept_heads[:2], primitives):
         ctx.session.tick()
         first = normal(total.first + count)
         head = sum((body_at(total, total.first + k) for k in range(count)), ZERO)

@@ -36,14 +36,6 @@ from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.search.support.functions import X, values_on_grid
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
-CONTACT_ORDER = 20
-CONTACT_POINTS = 4
-FREE_FROM_BUDGET = 2  # of the round. Before it, tangents and lemmas have their turn, since they read better
-DERIVATIVE_MONOMIALS = 150
-TAIL_DERIVATIVES = 60
-HALVINGS = 10  # of a stretch beside a point, or doublings on the way to infinity
-NEAR_PIECES = 8  # for the sign of a derivative beside a point
-
 _LIKELY_POINTS = sorted(
     {Fraction(top, bottom) for bottom in (1, 2, 3, 4) for top in range(-4 * bottom, 4 * bottom + 1)}
 )
@@ -63,7 +55,7 @@ def from_points_of_contact(goal: Goal) -> Iterator[ProofMove]:
     low, high = numeric_endpoint(ctx, x, LOWER), numeric_endpoint(ctx, x, UPPER)
     zeros = cover.zeros(low, high)
     has_tail = None in (low, high) and _is_exponential_polynomial(cover.f)
-    if len(zeros) > CONTACT_POINTS or not (zeros or has_tail):
+    if len(zeros) > LIMITS.contact_points or not (zeros or has_tail):
         return
     is_covered = cache(lambda: cover.extend_over(low, high, zeros))
 
@@ -76,7 +68,7 @@ def from_points_of_contact(goal: Goal) -> Iterator[ProofMove]:
         return prove_all(ctx, goal.formula, needs, budget, *[instantiate(known, {X.name: x}) for known in cover.shown])
 
     def close(budget: float) -> Theorem | None:
-        is_free = ctx.session.budget >= FREE_FROM_BUDGET and is_covered() and not cover.left_open
+        is_free = ctx.session.budget >= LIMITS.contact_free_from_budget and is_covered() and not cover.left_open
         return run(budget) if is_free else None
 
     if cover.leaves_nothing_open(low, high):
@@ -100,7 +92,7 @@ def _is_positive_at(f: Term, point: Fraction) -> bool:
 
 def _halving(anchor: Fraction, step: Fraction) -> list[Fraction]:
     """Points ever nearer to the anchor."""
-    return [anchor + step / (1 << k) for k in range(HALVINGS)]
+    return [anchor + step / (1 << k) for k in range(LIMITS.contact_halvings)]
 
 
 def _box(a: Fraction, b: Fraction) -> dict[Term, tuple[Fraction, Fraction]]:
@@ -201,14 +193,14 @@ class _SignCover:
         chain = [self.f]
         while self._vanishes(chain[-1], anchor):
             self.ctx.session.tick(len(expand(chain[-1])))
-            if len(chain) > CONTACT_ORDER or len(expand(chain[-1])) > DERIVATIVE_MONOMIALS:
+            if len(chain) > LIMITS.contact_order or len(expand(chain[-1])) > LIMITS.derivative_monomials:
                 return None
             chain.append(normal(derivative(chain[-1], X) * way))
         if not _is_positive_at(chain[-1], anchor):
             return None
         for end in _halving(anchor, way * room):
-            self.ctx.session.tick(NEAR_PIECES)
-            if _is_positive_at(chain[-1], end) and (sign := on_box(chain[-1], _box(anchor, end), NEAR_PIECES)):
+            self.ctx.session.tick(LIMITS.near_pieces)
+            if _is_positive_at(chain[-1], end) and (sign := on_box(chain[-1], _box(anchor, end), LIMITS.near_pieces)):
                 break
         else:
             return None
@@ -232,7 +224,7 @@ class _SignCover:
         return instantiate(discharge(inside, shown), {point.name: X}) if shown else None
 
     def _from_infinity(self, last: Fraction, way: int) -> Fraction | None:
-        points = [last + (way << k) for k in range(HALVINGS)]
+        points = [last + (way << k) for k in range(LIMITS.contact_halvings)]
         chain = self._tail_chain(way) if _is_exponential_polynomial(self.f) else []
         starts = (point for point in points if all(_is_positive_at(g, point) for g, _ in chain))
         start = next(starts, None) if chain else None
@@ -257,7 +249,7 @@ class _SignCover:
         Each link is a function g and the exponent u that was divided out, so exp(u)*g is the slope of the link before.
         """
         chain, g = [], self.f
-        for _ in range(TAIL_DERIVATIVES):
+        for _ in range(LIMITS.tail_derivatives):
             self.ctx.session.tick(len(expand(g)))
             exponents = [_moving(exponent(part)) for part in exp_parts(g)]
             lowest = min(exponents, key=lambda u: values_on_grid(u, {X: np.array([way * _FAR])})[0], default=ZERO)

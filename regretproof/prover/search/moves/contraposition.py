@@ -19,8 +19,6 @@ from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.limits import LIMITS
 
-DENIED_FACTS = 2  # for one goal
-
 
 def against_a_fact(goal: Goal) -> Iterator[ProofMove]:
     names = [atom for atom in atoms(goal.formula) if atom.op == "var"]
@@ -33,7 +31,7 @@ def against_a_fact(goal: Goal) -> Iterator[ProofMove]:
         for x in easy
         if known.claim.op in COMPARISONS and x.name in known.claim.free and _is_hard_in(known.claim, x)
     }
-    for known, x in islice(pairs.items(), DENIED_FACTS):
+    for known, x in islice(pairs.items(), LIMITS.denied_facts):
         yield ProofMove(1, partial(_prove_contrapositive, goal, known, x), "contraposition")
 
 

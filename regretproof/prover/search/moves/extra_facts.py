@@ -20,11 +20,9 @@ from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.engine.instances import related
 from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.engine.tidying import tidied
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
-
-EXPONENTIATED_FACTS = 6
-ROUND_NUMBERS = (-5, -2, -1, 0, 1, 2, 5, 10, 20, 50, 100, 1000)  # times the order of a name's samples
 
 
 def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
@@ -62,7 +60,7 @@ def exponentiated(goal: Goal) -> Iterator[ProofMove]:
             power = term / min(abs(scale) for scale in scales if scale)
             order = fact("exp-compare", x=power, y=0)
             facts.append(hence(app(known.claim.op, app("exp", power), 1), known, order))
-    yield from _with_facts(goal, "exponentials", facts[:EXPONENTIATED_FACTS])
+    yield from _with_facts(goal, "exponentials", facts[: LIMITS.exponentiated_facts])
 
 
 def numeric_bounds(goal: Goal) -> Iterator[ProofMove]:
@@ -87,7 +85,7 @@ def _round_bound(ctx: Context, term: Term) -> Theorem | None:
         return None
     size, highest = np.abs(values).max(initial=0) or 1, values.max(initial=-math.inf)
     unit = Fraction(10) ** math.floor(math.log10(size))
-    bounds = [bound for step in ROUND_NUMBERS if (bound := unit * step) >= highest]
+    bounds = [bound for step in LIMITS.round_numbers if (bound := unit * step) >= highest]
     if not ctx.holds(app("<=", term, bounds[-1])):
         return None
     return next(filter(None, (ctx.holds(app("<=", term, bound)) for bound in bounds)))

@@ -22,9 +22,8 @@ from regretproof.prover.search.algebra import (
 )
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import fact
-
-TANGENT_BUDGET = 2  # for showing that a power lies on one side of its tangent at 1
 
 Weights = dict[Term, Term]  # each argument of a function, with what multiplies that value of it
 
@@ -110,5 +109,5 @@ def _by_tangents(
 def _for_positive(ctx: Context, t: Term, formula: Term) -> Theorem | None:
     positive = app(">", t, 0)
     inner = ctx.keep(("positive", t), partial(ctx.introducing, t, ZERO, None, positive))
-    shown = prove(inner, formula, TANGENT_BUDGET)
+    shown = prove(inner, formula, LIMITS.tangent_budget)
     return discharge(positive, shown) if shown else None

@@ -9,13 +9,12 @@ from regretproof.logic.terms import Term, app, subterms
 from regretproof.prover.search.algebra import sequences_in
 from regretproof.prover.search.engine.assumptions import assuming
 from regretproof.prover.search.engine.goals import Goal, ProofMove
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.convexity import by_jensen
 from regretproof.prover.search.support.declared_triggers import by_declared_trigger
 from regretproof.prover.search.support.holder import by_holder
 from regretproof.prover.search.support.new_facts import on_written_goals_first
 from regretproof.prover.search.support.sums_in_sight import SumsInSight, series_variables, sums_in_sight, totals_in
-
-NAMED_MOVES = 4  # for one range of one goal
 
 
 def among_powers(goal: Goal) -> Iterator[ProofMove]:
@@ -37,7 +36,7 @@ def _has_an_open_power(formula: Term) -> bool:
 
 def _by_name(goal: Goal) -> Iterator[ProofMove]:
     for sight in sums_in_sight(goal):
-        moves = list(islice(_named(goal, sight), NAMED_MOVES))
+        moves = list(islice(_named(goal, sight), LIMITS.named_moves))
         yield from moves
         # A mean needs a term, so an inequality may apply only once the empty range is out of the way.
         filled = app("<=", *sight.ends)

@@ -13,8 +13,9 @@ from regretproof.prover.search.algebra import body_at, coefficient, exp_parts, i
 from regretproof.prover.search.derived_rules import hence, right
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
-from regretproof.prover.search.support.new_facts import REASON_BUDGET, with_new_fact
+from regretproof.prover.search.support.new_facts import with_new_fact
 from regretproof.prover.search.support.sums_in_sight import product_of, series_variables
 from regretproof.prover.search.support.telescoping import closed_by
 
@@ -69,7 +70,7 @@ def _between(y: Term, x: Term) -> Term:
 def _prove_from_zero(
     goal: Goal, inside: Context, f: Term, y: Term, x: Term, scale: Term, budget: float
 ) -> Theorem | None:
-    ctx, budget = goal.ctx, budget + REASON_BUDGET
+    ctx, budget = goal.ctx, budget + LIMITS.reason_budget
     condition = slope_condition(f, y, ZERO, x, ">=")
     (closed, is_continuous), (_, has_slope) = (implication.args for implication in condition.args)
     slope = normal(derivative(f, y))

@@ -26,20 +26,18 @@ from regretproof.prover.search.engine.comparisons import swapped
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove_all
 from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.antidifferences import antiderivative
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.intervals import LOWER, UPPER, endpoints
 from regretproof.prover.search.support.reindexing import reversed_sum, shifted
 
-REGROUPED_SUMS = 4  # of one goal
-ORDERS = 23  # of one sum of sums
-
 
 def regrouped(goal: Goal) -> Iterator[ProofMove]:
     """Another form is worth a move if it makes the goal simpler, or has a sum or a range that is in sight."""
     ctx = goal.ctx
-    sums = [atom for atom in atoms(goal.formula) if atom.op == "sum"][:REGROUPED_SUMS]
+    sums = [atom for atom in atoms(goal.formula) if atom.op == "sum"][: LIMITS.regrouped_sums]
     facts = [known.claim for known in ctx.facts + ctx.universals if not known.claim.free.isdisjoint(goal.formula.free)]
     binders = [part for part in subterms(goal.formula, *facts) if part.op in BINDERS] if sums else []
     for total in sums:
@@ -74,9 +72,9 @@ def _is_simpler(ctx: Context, goal: Goal, equivalence: Theorem) -> bool:
 
 def _other_orders(ctx: Context, total: Term) -> list[Theorem]:
     """Equations for the sum with its ranges in each other order, by exchanging neighbours."""
-    seen, found = {total}, list(islice(_exchanges(ctx, total), ORDERS))
+    seen, found = {total}, list(islice(_exchanges(ctx, total), LIMITS.orders_of_summation))
     orders: list[Theorem] = []
-    while found and len(orders) < ORDERS:
+    while found and len(orders) < LIMITS.orders_of_summation:
         equation = found.pop(0)
         order = normal(right(equation))
         if order not in seen:

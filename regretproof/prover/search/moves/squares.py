@@ -12,18 +12,11 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import top_atoms
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 from regretproof.prover.search.engine.session import OutOfTimeError
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.gram_blocks import ExtraDegree, Template, templates
 from regretproof.prover.search.support.semidefinite import certificate, work
 from regretproof.prover.search.support.square_problems import SquareProblem, problems
 from regretproof.prover.search.support.square_proofs import from_certificate
-
-# What to add to the degree in the atoms that have a sign, and in the others.
-EXTRA_DEGREES = ((0, 0), (1, 0), (2, 0), (0, 2), (3, 0), (1, 2), (4, 0), (2, 2), (0, 4))
-# The units of work that a goal may take in one round. A long goal gets more, since every other move is slow on it too.
-LEAST_WORK = 250
-WORK_PER_MONOMIAL = 10
-WORK_PER_BUDGET = 3  # a factor, for each unit of the budget left
-MOST_WORK = 20_000
 
 
 def sum_of_squares(goal: Goal) -> Iterator[ProofMove]:
@@ -55,10 +48,10 @@ class _CertificateSearch:
 
     def run(self, analytic: bool, budget: float) -> Theorem | None:
         chosen = [problem for problem in self.problems if _is_analytic(problem.ring.unknowns) == analytic]
-        allowed = LEAST_WORK + WORK_PER_MONOMIAL * len(expand(self.goal.term))
-        stop = self.session.work + min(allowed * WORK_PER_BUDGET**budget, MOST_WORK)
+        allowed = LIMITS.square_least_work + LIMITS.square_work_per_monomial * len(expand(self.goal.term))
+        stop = self.session.work + min(allowed * LIMITS.square_work_per_budget**budget, LIMITS.square_most_work)
         too_large: dict[SquareProblem, list[ExtraDegree]] = {problem: [] for problem in chosen}
-        for extra in map(ExtraDegree._make, EXTRA_DEGREES):
+        for extra in map(ExtraDegree._make, LIMITS.square_extra_degrees):
             for problem in chosen:
                 if self.session.work > stop or any(map(extra.covers, too_large[problem])):
                     continue

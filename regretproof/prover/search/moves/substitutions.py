@@ -35,11 +35,6 @@ from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
-EQUATIONS = 3  # solved for one goal
-CHANGES = 2  # of variable, for one goal
-CHANGED_NAMES = 3  # the most that a goal may have
-SAME_RATIO = 1e-6  # relative spread, below which a ratio counts as constant over the samples
-
 
 def _is_beyond_algebra(term: Term) -> bool:
     return any(atom.free and atom.op in ("exp", "log", "^") and not is_algebraic(atom) for atom in atoms(term))
@@ -54,7 +49,7 @@ def by_values(goal: Goal) -> Iterator[ProofMove]:
 def by_equations(goal: Goal) -> Iterator[ProofMove]:
     """The solver uses an equation well enough, but the moves for functions need the name gone."""
     if not any(map(is_opaque_power, atoms(goal.term))):
-        for name, value in islice(_solved(goal, lambda equation: len(equation.free) > 1), EQUATIONS):
+        for name, value in islice(_solved(goal, lambda equation: len(equation.free) > 1), LIMITS.solved_equations):
             cost = 0 if len(goal.term.free - {name.name}) == 1 else 1  # a function of one variable is a sure gain
             yield ProofMove(cost, partial(_prove_without, goal, name, value), "substitution")
 
@@ -106,13 +101,13 @@ class _ChangeOfVariable:
 def changes_of_variable(goal: Goal) -> Iterator[ProofMove]:
     inside = atoms(goal.term)
     names = [atom for atom in inside if atom.op in PLAIN]
-    if len(names) > CHANGED_NAMES or not _is_beyond_algebra(goal.term):
+    if len(names) > LIMITS.changed_names or not _is_beyond_algebra(goal.term):
         return
     if any(atom.op not in ("var", "exp", "log", "/", "^", "pi") for atom in inside):
         return
     t = goal.ctx.session.fresh("y", integer=False)
     changes = _of_one_name(goal, names[0], t) if len(names) == 1 else _by_symmetry(goal, names, t)
-    for change in islice(changes, CHANGES):
+    for change in islice(changes, LIMITS.changes_of_variable):
         yield ProofMove(1, partial(_prove_changed, goal, change, t), "substitution")
 
 
@@ -153,7 +148,7 @@ def _only_scales(goal: Goal, images: dict[Term, Term]) -> bool:
     if not len(ratios):
         return False
     low, high = np.quantile(ratios, [0.25, 0.75])  # some samples are mostly rounding error
-    return bool(low > 0 and high - low <= SAME_RATIO * high)
+    return bool(low > 0 and high - low <= LIMITS.same_ratio * high)
 
 
 def _range_of(ctx: Context, change: _ChangeOfVariable) -> list[tuple[str, Term, Theorem]]:

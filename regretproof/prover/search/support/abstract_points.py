@@ -14,10 +14,9 @@ from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.numeric.tables import Array
 from regretproof.prover.search.algebra import top_atoms
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.polynomial_systems import null_vectors
 
-STEPS = 40
-WALKERS = 128
 _SURVIVORS = 32  # the walkers that the others restart from
 _RESTART_EVERY = 8  # steps
 _STRIDES = np.array([0.003, 0.03, 0.1, 0.3, 1, 3])  # in the logarithm of a value
@@ -43,14 +42,16 @@ def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], b
         relative = values @ coefficients / (np.abs(values) @ np.abs(coefficients) + np.finfo(float).tiny)
         return np.where((relative[:, 1:] >= 0).all(axis=1) & np.isfinite(relative[:, 0]), relative[:, 0], np.inf)
 
-    points = np.column_stack([np.resize(samples.values(atom), WALKERS) for atom in atoms])
-    values = np.ones((WALKERS, len(monomials)))  # of the monomials
+    points = np.column_stack([np.resize(samples.values(atom), LIMITS.walkers) for atom in atoms])
+    values = np.ones((LIMITS.walkers, len(monomials)))  # of the monomials
     for place, column in zip(*np.nonzero(powers), strict=True):
         values[:, column] *= points[:, place] ** powers[place, column]
     heights, random = height(values), np.random.default_rng(0)
-    rates, moved = directions @ powers, random.integers(len(directions), size=(STEPS, WALKERS))
-    strides = random.choice(_STRIDES, (STEPS, WALKERS)) * random.normal(size=(STEPS, WALKERS))
-    for step in range(STEPS):
+    rates, moved = directions @ powers, random.integers(len(directions), size=(LIMITS.walk_steps, LIMITS.walkers))
+    strides = random.choice(_STRIDES, (LIMITS.walk_steps, LIMITS.walkers)) * random.normal(
+        size=(LIMITS.walk_steps, LIMITS.walkers)
+    )
+    for step in range(LIMITS.walk_steps):
         trial = values * np.exp(strides[step, :, None] * rates[moved[step]])
         new = height(trial)
         lower = new < heights
@@ -58,7 +59,7 @@ def fails_in_the_abstract(samples: Samples, goal: Term, facts: Sequence[Term], b
         if heights.min() < -_CLEAR:
             return True
         if (step + 1) % _RESTART_EVERY == 0:
-            best = np.resize(np.argsort(heights)[:_SURVIVORS], WALKERS)
+            best = np.resize(np.argsort(heights)[:_SURVIVORS], LIMITS.walkers)
             values, heights = values[best], heights[best]
     return False
 

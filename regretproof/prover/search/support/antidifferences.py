@@ -13,13 +13,9 @@ from regretproof.logic.terms import ARITHMETIC, ONE, ZERO, Term, app, num, subst
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 from regretproof.prover.search.algebra import atoms, linear_in, literal, top_atoms
 from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.sums_in_sight import product_of, written_factors
-
-# SymPy has no time limit, so it is given only small terms, with short shifts between their factors.
-SUMMAND_SIZE = 40
-SUMMAND_DEGREE = 10
-SUMMAND_NUMBER = 30
 
 _OPERATIONS = {**ARITHMETIC, "^": operator.pow}
 
@@ -62,10 +58,10 @@ def _of_a_monomial(ctx: Context, term: Term, index: Term) -> Term | None:
 
 def _is_rational(term: Term, index: Term) -> bool:
     if index.name not in term.free:
-        return abs(normal(term).value) <= SUMMAND_NUMBER
+        return abs(normal(term).value) <= LIMITS.summand_number
     if term.op == "^":
         power = literal(term.args[1])
-        is_low = power is not None and power.denominator == 1 and abs(power) <= SUMMAND_DEGREE
+        is_low = power is not None and power.denominator == 1 and abs(power) <= LIMITS.summand_degree
         return is_low and term.args[0].op != "^" and _is_rational(term.args[0], index)
     return term is index or (term.op in ARITHMETIC and all(_is_rational(arg, index) for arg in term.args))
 
@@ -101,7 +97,7 @@ def _summands(term: Term, index: Term) -> Iterator[Term]:
 def may_have_antidifference(body: Term, index: Term) -> bool:
     """A quick test, which saves loading SymPy. A term with one pole, such as 1/j^2, has none."""
     factors = [factor for part in _summands(body, index) for factor in written_factors(part)]
-    if body.size > SUMMAND_SIZE or not all(_is_rational(f, index) or _growth(f, index) for f in factors):
+    if body.size > LIMITS.summand_size or not all(_is_rational(f, index) or _growth(f, index) for f in factors):
         return False
     poles = [atom.args[1] for atom in top_atoms(body, "/") if index.name in atom.free]
     return len(poles) != 1 or not linear_in(poles[0], index)

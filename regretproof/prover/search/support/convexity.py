@@ -24,14 +24,12 @@ from regretproof.prover.search.algebra import (
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.intervals import LOWER, UPPER, endpoints
 from regretproof.prover.search.support.new_facts import with_new_fact
 from regretproof.prover.search.support.sums_in_sight import Summand, SumsInSight, product_of, written_factors
-
-READINGS = 2  # of one sum as a mean of a function's values
-FUNCTION_SIZE = 80  # nodes in the term of such a sum
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,9 @@ def _readings(sight: SumsInSight, body: Term) -> Iterator[_WeightedValue]:
         changed = [replace(factor, argument, X) for factor in factors]
         function = product_of([factor for factor in changed if X.name in factor.free])
         if X.name in function.free and not sight.varies(function):
-            yield _WeightedValue(product_of([factor for factor in changed if X.name not in factor.free]), argument, function)
+            yield _WeightedValue(
+                product_of([factor for factor in changed if X.name not in factor.free]), argument, function
+            )
     # The terms of a divergence, such as p*log(p/q), are q*f(p/q).
     entries = [part for part in parts if part.op == "at"]
     for top, bottom in permutations(entries, 2) if len(entries) == 2 else ():
@@ -78,9 +78,9 @@ def _readings(sight: SumsInSight, body: Term) -> Iterator[_WeightedValue]:
 
 def by_jensen(goal: Goal, sight: SumsInSight) -> Iterator[ProofMove]:
     for summand in sight.sums:
-        if summand.body.size <= FUNCTION_SIZE:
+        if summand.body.size <= LIMITS.convex_function_size:
             moves = (move for reading in _readings(sight, summand.body) for move in _by(goal, sight, summand, reading))
-            yield from islice(moves, READINGS)
+            yield from islice(moves, LIMITS.convex_readings)
 
 
 def _by(goal: Goal, sight: SumsInSight, summand: Summand, reading: _WeightedValue) -> Iterator[ProofMove]:

@@ -14,13 +14,10 @@ from regretproof.prover.search.algebra import is_absolute_value, sequences_in
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove_all
 from regretproof.prover.search.engine.lemmas import TRIGGER_INDEX, DeclaredTrigger, Lemma
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.new_facts import with_new_fact
 from regretproof.prover.search.support.reindexing import SHIFT, over_range
 from regretproof.prover.search.support.sums_in_sight import SumsInSight, product_of, totals_in, written_factors
-
-DEALT_FACTORS = 4  # in the term of a sum
-MATCHES = 60  # of one trigger
-INSTANCES = 2  # of one lemma, for one goal
 
 Found = dict[str, Term]  # for a sequence, its entry at the index
 
@@ -72,7 +69,7 @@ class _TriggerMatcher:
             if len(factors) == 1 and factors[0].op == "/":
                 yield from self.match(slots[0].args[1], factors[0].args[1], found)
             return
-        for owners in product(range(len(slots)), repeat=len(factors)) if len(factors) <= DEALT_FACTORS else ():
+        for owners in product(range(len(slots)), repeat=len(factors)) if len(factors) <= LIMITS.dealt_factors else ():
             shares = [[f for f, owner in zip(factors, owners, strict=True) if owner == k] for k in range(len(slots))]
             yield from self.each(list(zip(slots, map(product_of, shares), strict=True)), found)
 
@@ -91,7 +88,7 @@ def _matches(sight: SumsInSight, trigger: DeclaredTrigger, shift: Term) -> Itera
 
 
 def by_declared_trigger(goal: Goal, sight: SumsInSight, lemma: Lemma) -> Iterator[ProofMove]:
-    return islice(_instances(goal, sight, lemma), INSTANCES)
+    return islice(_instances(goal, sight, lemma), LIMITS.declared_instances)
 
 
 def _instances(goal: Goal, sight: SumsInSight, declared: Lemma) -> Iterator[ProofMove]:
@@ -102,7 +99,7 @@ def _instances(goal: Goal, sight: SumsInSight, declared: Lemma) -> Iterator[Proo
     seen = set()
     has_sequences = any(sequences_in(summand.body) for summand in sight.summands)
     for trigger in [each for each in declared.declared_triggers if has_sequences or not each.sequences]:
-        for found in islice(_matches(sight, trigger, shift), MATCHES):
+        for found in islice(_matches(sight, trigger, shift), LIMITS.declared_matches):
             ctx.session.tick()
             values = found | ends
             claim = substitute(lemma.statement.claim, values)

@@ -16,16 +16,13 @@ from flint import fmpq, fmpq_mpoly
 from numpy.typing import NDArray
 
 from regretproof.logic.normal import TooLargeError
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.polynomial_systems import Integers, PolynomialSystem, exponents, null_vectors
 
 Floats = NDArray[np.float64]
 # Counts some units of work, and gives the seconds that are left. It raises if there are none.
 Meter = Callable[[int], float]
 
-MAX_CANDIDATES = 1_500  # monomials that might be squared
-MAX_PRODUCTS = 300  # of inequalities; those of the fewest factors are kept
-MAX_GRADES = 10  # at one degree; those of the shortest multipliers are kept
-MAX_TERMS = 400_000  # in the identity before pruning, each entry of each Gram matrix counted apart
 _SLACK = 1e-9
 
 
@@ -106,7 +103,7 @@ def templates(system: PolynomialSystem, extra: ExtraDegree, meter: Meter) -> Ite
     for grade in region.grades():
         blocks = list(region.blocks(grade))
         terms = sum(len(block) ** 2 * len(block.factor) for block in blocks) // 2
-        if terms > MAX_TERMS:
+        if terms > LIMITS.square_terms:
             raise TooLargeError
         meter(10 + 2 * len(blocks) + terms // 500)
         if found := _pruned(system, blocks):
@@ -175,7 +172,7 @@ class _Region:
         for product, degrees, first in found:
             for position, place in enumerate(places[first:], first):
                 more = degrees + self.degrees[place]
-                if len(found) < MAX_PRODUCTS and (more <= self.bounds).all():
+                if len(found) < LIMITS.square_products and (more <= self.bounds).all():
                     again = repeat and self.degrees[place].any()
                     found.append(((*product, place), more, position if again else position + 1))
         return [product for product, _, _ in found]
@@ -191,7 +188,7 @@ class _Region:
                 for divisor in self.divisors:
                     last = last[(last < divisor[0]).any(axis=1)]
                 found = np.vstack([found, last])
-                if len(found) > MAX_CANDIDATES:
+                if len(found) > LIMITS.square_candidates:
                     raise TooLargeError
         return found
 
@@ -201,7 +198,7 @@ class _Region:
 
     def grades(self) -> list[tuple[int, ...]]:
         """Those of the goal times a positive multiplier."""
-        return list(dict.fromkeys(map(self._grade, self.multiples)))[:MAX_GRADES]
+        return list(dict.fromkeys(map(self._grade, self.multiples)))[: LIMITS.square_grades]
 
     def blocks(self, grade: tuple[int, ...]) -> Iterator[GramBlock]:
         system, unit = self.system, np.eye(self.count, dtype=np.int64)
@@ -266,7 +263,7 @@ def _reduced(system: PolynomialSystem, monomials: Integers, table: Coefficients)
     remainders = [system.ideal.remainder(system.ring.term(1, tuple(row))) for row in monomials.tolist()]
     lengths = np.array([len(remainder) for remainder in remainders])
     counts = lengths[table.monomial]
-    if counts.sum() > MAX_TERMS:
+    if counts.sum() > LIMITS.square_terms:
         raise TooLargeError
     source = np.repeat(np.arange(len(counts)), counts)
     term = np.arange(len(source)) + (np.cumsum(lengths)[table.monomial] - np.cumsum(counts))[source]

@@ -20,13 +20,11 @@ from regretproof.prover.search.engine.assumptions import assuming
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
 from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.new_facts import with_new_fact
 from regretproof.prover.search.support.reindexing import over_range
 from regretproof.prover.search.support.sums_in_sight import Summand, SumsInSight, product_of
-
-SIGNED_BASES = 4  # whose signs are gone through, in comparing the terms
-WHOLE_POWER = 6  # the highest to which the inequality is raised to be rid of its roots
 
 _HALF = num(Fraction(1, 2))
 Powers = dict[Term, Term]  # the exponent of the size of each base
@@ -234,7 +232,7 @@ class _PositiveMean:
     @property
     def in_whole_powers(self) -> Term:
         (mean, low, high), ratio = self.sums, literal(self.share)
-        if ratio is None or ratio.denominator > WHOLE_POWER:
+        if ratio is None or ratio.denominator > LIMITS.holder_power:
             return TRUE
         top, bottom = ratio.as_integer_ratio()
         return app("<=", mean**bottom, low**top * high ** (bottom - top))
@@ -298,7 +296,7 @@ def _compare(ctx: Context, bases: list[Term], case: _PositiveMean, budget: float
     options = app("<=", z, 0), app("and", app(">", x, 0), app(">", y, 0), app("<=", z, mean))
     claim = app("or", *options)
     unsigned = [base for base in bases if not ctx.sign(base)]
-    if len(unsigned) > SIGNED_BASES:
+    if len(unsigned) > LIMITS.signed_bases:
         return None
     if nothing := prove(ctx, options[0], 0):
         return hence(claim, nothing)

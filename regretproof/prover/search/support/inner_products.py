@@ -13,9 +13,8 @@ from regretproof.prover.kernel.rules import Theorem, apply, generalise
 from regretproof.prover.search.algebra import body_at, relation
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.context import Context
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
-
-MAX_VECTORS = 8  # over one range, with one weight
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def vectors_among(ctx: Context, atoms: Sequence[Term]) -> Iterator[Vectors]:
         inner, index = ctx.open(*ends)
         if any(normal(app("sum", index, *ends, weight * member)) in sums for member in members):
             members.append(ONE)
-        if 1 < len(members) <= MAX_VECTORS and (sign := inner.holds(relation(weight, strict=False))):
+        if 1 < len(members) <= LIMITS.square_vectors and (sign := inner.holds(relation(weight, strict=False))):
             found = Vectors(index, ends, tuple(members), weight, sign)
             if linked := tuple(dict.fromkeys(member for pair in found.pairs_among(sums) for member in pair)):
                 yield replace(found, members=linked)

@@ -16,7 +16,6 @@ from regretproof.prover.search.engine.instances import related
 from regretproof.prover.search.limits import LIMITS
 
 LOWER, UPPER = 1, -1
-FARTHEST_END = 10**100  # a bound past this is left out, since intervals are first sampled in floating point
 
 
 def endpoints(ctx: Context, atom: Term, side: int) -> dict[Term, Theorem]:
@@ -61,6 +60,6 @@ def numeric_endpoint(ctx: Context, atom: Term, side: int, seen: tuple[Term, ...]
             further = numeric_endpoint(ctx, end, side, (*seen, atom))
             if further is not None:
                 found.append(further)
-        elif (exact := literal(end)) is not None and abs(exact) <= FARTHEST_END:
+        elif (exact := literal(end)) is not None and abs(exact) <= LIMITS.farthest_end:
             found.append(exact)
     return max(found, key=lambda value: value * side, default=None)

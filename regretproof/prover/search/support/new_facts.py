@@ -13,9 +13,6 @@ from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, Proposer, prove, prove_all
 from regretproof.prover.search.limits import LIMITS
 
-REASON_BUDGET = 2  # more than the goal has, for what the fact rests on: the samples have borne that out already
-LATE_COST = 3
-
 Reason = Callable[[float], Theorem | None]  # given a budget
 _HAS_A_NEW_FACT = ("new fact",)
 
@@ -49,7 +46,7 @@ def on_written_goals_first(goal: Goal, propose: Proposer) -> Iterator[ProofMove]
                 return hence(goal.formula, theorem)
         return None
 
-    yield ProofMove(LATE_COST, run, "logic")
+    yield ProofMove(LIMITS.late_cost, run, "logic")
 
 
 def with_new_fact(goal: Goal, name: str, cases: Sequence[Term], reason: Reason) -> Iterator[ProofMove]:
@@ -71,7 +68,7 @@ def with_new_fact(goal: Goal, name: str, cases: Sequence[Term], reason: Reason) 
             if proof is None:
                 return None
             proofs.append(discharge(case, proof))
-        known = reason(budget + REASON_BUDGET)
+        known = reason(budget + LIMITS.reason_budget)
         return hence(goal.formula, known, *proofs) if known else None
 
     if all(case not in ctx.statement.hypotheses for case in cases):

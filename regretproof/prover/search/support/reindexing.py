@@ -42,9 +42,8 @@ from regretproof.prover.search.derived_rules import hence, replaced
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.identities import around
 from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
-
-SHIFTED_RANGES = 2  # to which a named lemma is moved, for each of its lengths
 
 SHIFT = var("shift'", integer=True)  # how far a lemma's range has been moved
 _A, _B, _J, _K, _M = (var(name, integer=True) for name in "abjkm")
@@ -246,7 +245,7 @@ def lemma_instances(ctx: Context, theorem: Theorem, values: Substitution, formul
             later = [ends for ends in wanted if ends[0] is not ONE]
             fitting = [ends for ends in later if normal(ends[1] - ends[0] + 1 - last) is ZERO] or later
             options = [
-                _over(*option, length, ends) for option in options for ends in fitting[:SHIFTED_RANGES]
+                _over(*option, length, ends) for option in options for ends in fitting[: LIMITS.shifted_ranges]
             ] + options
     moved = [instantiate(*option) for option in options[:-1]]
     return [*[instance for instance in moved if ctx.allows(instance.claim.args[0])], plain]

@@ -16,12 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz_mat
 
+from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.gram_blocks import Floats, GramBlock, Meter, Template
 from regretproof.prover.search.support.polynomial_systems import Integers, PolynomialSystem
 
-MAX_SOLUTIONS = 7  # for one template
-MAX_ITERATIONS = 60
-MAX_BITS = 5_000  # of a number in a certificate
 _ACCURACY = 1e-11  # asked of the solver
 _CLEAR_MARGIN = 1e-7  # a least eigenvalue nearer to zero than this may be zero; the traces add up to 1
 _CANCELLED = 1e-13  # what floating point may leave of terms that cancel, relative to them
@@ -84,7 +82,7 @@ def certificate(template: Template, meter: Meter) -> SquareCertificate | None:
 def _by_facial_reduction(template: Template, meter: Meter) -> SquareCertificate | None:
     whole = list(_whole_faces(template))
     waiting = [*_rescaled(template, whole), whole]
-    for _ in range(MAX_SOLUTIONS):
+    for _ in range(LIMITS.square_solutions):
         if not waiting:
             break
         faces = waiting.pop()
@@ -204,7 +202,7 @@ def _solve(faces: Sequence[_Face], matrix: Floats, seconds: float) -> tuple[floa
     cones = [clarabel.PSDTriangleConeT(len(face)) if len(face) > 1 else clarabel.NonnegativeConeT(1) for face in faces]
     settings = clarabel.DefaultSettings()
     settings.verbose = settings.chordal_decomposition_enable = False
-    settings.max_threads, settings.max_iter, settings.time_limit = 1, MAX_ITERATIONS, seconds
+    settings.max_threads, settings.max_iter, settings.time_limit = 1, LIMITS.square_iterations, seconds
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
     program = csc_matrix((count, count)), objective, constraints, limits, [clarabel.ZeroConeT(1), *cones]
     try:
@@ -324,7 +322,7 @@ def _squares(face: _Face, gram: fmpq_mat) -> list[Square] | None:
         whole = [int(entry) for entry in numerators.entries()]
         common = math.gcd(*whole)
         weight = face.block.scale * fmpq(common, denominator) ** 2 / pivot
-        if weight.height_bits() > MAX_BITS:
+        if weight.height_bits() > LIMITS.square_bits:
             return None
         found.append(Square(weight, [entry // common for entry in whole]))
     return found

@@ -41,15 +41,6 @@ from regretproof.prover.search.support.abstract_points import fails_in_the_abstr
 from regretproof.prover.search.support.inner_products import Vectors, vectors_among
 from regretproof.prover.search.support.polynomial_systems import Ideal, Inequality, PolynomialSystem
 
-MAX_ATOMS = 40
-MAX_FACTS = 30
-MAX_DEGREE = 16
-MAX_MONOMIALS = 600  # of the goal
-MAX_PLAIN_MONOMIALS = 6  # of what is left of the goal when an atom is 0
-MAX_NAME_SETS = 4
-MAX_PAIRS = 3  # of vectors, for each of which Cauchy-Schwarz is a fact
-MAX_COEFFICIENT = 10**18
-
 
 @dataclass(frozen=True, eq=False)
 class SquareProblem:
@@ -66,7 +57,7 @@ class SquareProblem:
 def problems(goal: Goal) -> Iterator[SquareProblem]:
     """With few facts at first, and then with more. None that is plainly hopeless."""
     ctx, term = goal.ctx, goal.term
-    if not term.free or len(expand(term)) > MAX_MONOMIALS or degree(goal.formula) > MAX_DEGREE:
+    if not term.free or len(expand(term)) > LIMITS.square_monomials or degree(goal.formula) > LIMITS.square_degree:
         return
     tried: list[set[Theorem]] = []
     for gathered in _selections(goal):
@@ -76,7 +67,7 @@ def problems(goal: Goal) -> Iterator[SquareProblem]:
         for facts in ([known for known in comparisons if not _is_enclosure(known)], comparisons):
             facts = _useful(term, facts)
             terms = [term, *map(_side, facts)]
-            if set(facts) in tried or len(facts) > MAX_FACTS or len(_atoms(terms)) > MAX_ATOMS:
+            if set(facts) in tried or len(facts) > LIMITS.square_facts or len(_atoms(terms)) > LIMITS.square_atoms:
                 continue
             tried.append(set(facts))
             vectors = list(vectors_among(ctx, _atoms(terms)))
@@ -95,7 +86,7 @@ def _selections(goal: Goal) -> Iterator[list[Theorem]]:
     nearest: dict[frozenset[str], Term] = {}
     for claim in (goal.formula, *claims):
         nearest.setdefault(names | claim.free, claim)
-    for allowed, claim in list(nearest.items())[:MAX_NAME_SETS]:
+    for allowed, claim in list(nearest.items())[: LIMITS.square_name_sets]:
         more = next(gather(goal.ctx, _with_related_sums(goal.ctx, claim), 0)) if allowed != names else []
         yield [known for known in dict.fromkeys(by_distance[-1] + more) if known.claim.free <= allowed]
     yield from by_distance
@@ -115,7 +106,7 @@ def _with_related_sums(ctx: Context, comparison: Term) -> Term:
 def _cauchy_schwarz(ctx: Context, vectors: Sequence[Vectors], unknowns: Sequence[Term]) -> list[Theorem]:
     """Squares give it only times a norm, which is no use if the norm may be 0."""
     pairs = [(family, u, v) for family in vectors for u, v in family.pairs_among(unknowns)]
-    if len(pairs) > MAX_PAIRS:
+    if len(pairs) > LIMITS.square_pairs:
         return []
     return [ctx.keep(("cauchy-schwarz", f.weight, f.ends, u, v), partial(f.cauchy_schwarz, u, v)) for f, u, v in pairs]
 
@@ -167,7 +158,11 @@ def _is_hopeless(ctx: Context, term: Term, facts: Sequence[Theorem], vectors: Se
     terms = [term, *map(_side, facts)]
     if not vectors and all(map(_is_linear, terms)):
         return True
-    if any(not 1 / MAX_COEFFICIENT < abs(c) < MAX_COEFFICIENT for poly in map(expand, terms) for c in poly.values()):
+    if any(
+        not 1 / LIMITS.square_coefficient < abs(c) < LIMITS.square_coefficient
+        for poly in map(expand, terms)
+        for c in poly.values()
+    ):
         return True
     angles = [gap for family in vectors for gap in family.gaps()]
     equations = [_side(known) for known in facts if known.claim.op == "="]
@@ -236,7 +231,7 @@ def _sharpened(goal: Goal, denial: Term, atom: Term, sign: Theorem) -> Theorem:
         return sign
     multiple = coefficient(goal.term, atom)
     rest = goal.term - multiple * atom
-    at_zero = len(expand(rest)) <= MAX_PLAIN_MONOMIALS and goal.ctx.holds(relation(rest, goal.strict))
+    at_zero = len(expand(rest)) <= LIMITS.square_plain_monomials and goal.ctx.holds(relation(rest, goal.strict))
     if not at_zero:
         return sign
     reasons = sign, assume(denial), at_zero, fact("product-zero", x=multiple, y=atom)

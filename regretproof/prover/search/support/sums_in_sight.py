@@ -12,8 +12,7 @@ from regretproof.prover.search.algebra import TOTALS, atoms, body_at, sequences_
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal
 from regretproof.prover.search.engine.instances import related
-
-TOTALS_IN_SIGHT = 7  # over one range
+from regretproof.prover.search.limits import LIMITS
 
 
 def totals_in(term: Term) -> list[Term]:
@@ -103,7 +102,7 @@ class SumsInSight:
             places = (*old.places, (total, scale)) if total in own else old.places
             found[total.op, normal(body)] = Summand(total.op, old.body, places)
         count = found.pop(("sum", ONE), Summand("sum", ONE))
-        return [*list(found.values())[:TOTALS_IN_SIGHT], count]
+        return [*list(found.values())[: LIMITS.totals_in_sight], count]
 
     @property
     def sums(self) -> list[Summand]:
