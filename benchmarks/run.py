@@ -21,6 +21,7 @@ def calls_of(name: str, quick: bool, corpora: list[str], otter: str | None) -> C
     beside_otter = [["otter", otter, "1" if quick else "5"]] if otter else []
     short: dict[str, Calls] = {
         "audit": [["--only", "^halving (correct|variant)"]],
+        "context": [["--every", "30", "--timeout", "5"]],
         "derivations": [["--read-only"]],
         "grade": [["class", "3"], *beside_otter],
         "learners": [[]],
