@@ -9,7 +9,7 @@ from functools import partial
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import TRUE, Term, app, subterms, within
-from regretproof.prover.kernel.rules import Theorem, apply, on_box
+from regretproof.prover.kernel.rules import Theorem, apply, instantiate, on_box
 from regretproof.prover.search.algebra import (
     CHOICES,
     COMPARISONS,
@@ -22,12 +22,12 @@ from regretproof.prover.search.algebra import (
     relation,
     top_atoms,
 )
-from regretproof.prover.search.derived_rules import hence, normal_parts
+from regretproof.prover.search.derived_rules import hence, normal_parts, right
 from regretproof.prover.search.engine.assumptions import knowing
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.instances import related
 from regretproof.prover.search.limits import LIMITS
-from regretproof.prover.search.standard_facts import about, fact
+from regretproof.prover.search.standard_facts import about, fact, power_size
 
 
 def about_atom(ctx: Context, atom: Term) -> list[Theorem]:
@@ -53,6 +53,8 @@ def _about_atom(ctx: Context, atom: Term) -> Iterator[Theorem | None]:
             yield _detached_if_possible(ctx, fact("power-sign", x=x, y=y))
             if is_root(atom):
                 yield _detached_if_possible(ctx, fact("power-power", x=x, y=y, z=y.value.denominator))
+            elif y.integer and y.free and not ctx.holds(app(">=", x, 0)):
+                yield from _size_of_power(ctx, x, y)
         case "log", (x,) if x.free:
             yield ctx.use("log-compare", x=x, y=1)
         case "exp", (x,) if x.free:
@@ -69,6 +71,14 @@ def _about_atom(ctx: Context, atom: Term) -> Iterator[Theorem | None]:
 
 def _detached_if_possible(ctx: Context, implication: Theorem) -> Theorem:
     return ctx.detach(implication) or implication
+
+
+def _size_of_power(ctx: Context, x: Term, k: Term) -> Iterator[Theorem]:
+    if either := ctx.detach(instantiate(power_size(), {"x": x, "k": k})):
+        simple = ctx.simplify(app("abs", x) ** k)
+        options = [app("=", x**k, right(simple) * sign) for sign in (1, -1)]
+        yield hence(app("or", *options), either, simple)
+        yield _detached_if_possible(ctx, fact("power-sign", x=app("abs", x), y=k))
 
 
 def _enclosure(ctx: Context, constant: Term) -> Iterator[Theorem]:

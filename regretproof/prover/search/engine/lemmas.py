@@ -15,6 +15,7 @@ from regretproof.prover.search.algebra import TOTALS, sequences_in
 from regretproof.prover.search.triggers import is_trigger
 
 TRIGGER_INDEX = var("j", integer=True)
+LAST_SUM = var("S")  # in a trigger's limit
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class DeclaredTrigger:
     op: str
     patterns: tuple[Term, ...]
     values: tuple[tuple[str, Term], ...]  # the lemma's sequences that are no letters of the patterns
+    limit: Term | None = None  # that the lemma sets on the first sum, given the last. The goal must hold there too
 
     @cached_property
     def letters(self) -> frozenset[str]:
@@ -34,9 +36,10 @@ class DeclaredTrigger:
         return frozenset[str]().union(*map(sequences_in, self.patterns))
 
 
-def _trigger(*patterns: str, op: str = "sum", **values: str) -> DeclaredTrigger:
+def _trigger(*patterns: str, op: str = "sum", limit: str = "", **values: str) -> DeclaredTrigger:
     term = partial(parse_term, ints=[TRIGGER_INDEX.name])
-    return DeclaredTrigger(op, tuple(map(term, patterns)), tuple((name, term(text)) for name, text in values.items()))
+    entries = tuple((name, term(text)) for name, text in values.items())
+    return DeclaredTrigger(op, tuple(map(term, patterns)), entries, term(limit) if limit else None)
 
 
 @cache
@@ -51,6 +54,8 @@ def _declared() -> dict[str, tuple[DeclaredTrigger, ...]]:
             _trigger("w[j] * abs(f[j] + g[j])^p", x="abs(f[j])", y="abs(g[j])", z="abs(f[j] + g[j])"),
             _trigger(*[f"w[j] * abs({name}[j])^p" for name in "hfg"], x="abs(f[j])", y="abs(g[j])", z="abs(h[j])"),
         ),
+        "power-sum": (_trigger("x[j]^p", "x[j]", limit="S^p"),),
+        "norm-order": (_trigger("x[j]^p", "x[j]^q", limit="S^(p/q)"),),
         "pinsker": (_trigger("abs(p[j] - q[j])"), _trigger("abs(q[j] - p[j])")),
         "chebyshev-sum-sorted": tuple(
             _trigger("w[j] * f[j] * g[j]", x=f"{a}f[j]", y=f"{b}g[j]") for a in ("", "-") for b in ("", "-")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import combinations
 
@@ -29,6 +30,7 @@ from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.search.support.bounds import Bound, all_pivots, already_proved
 from regretproof.prover.search.support.elimination import eliminations
+from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 from regretproof.prover.search.support.neighbours import direct_bounds, neighbours
 from regretproof.prover.search.support.sum_signs import term_by_term
 
@@ -45,7 +47,7 @@ def by_direct_bounds(goal: Goal) -> Iterator[ProofMove]:
 def by_inner_bounds(goal: Goal) -> Iterator[ProofMove]:
     """By a bound on what is inside the atom: the argument of an increasing function, or the terms of a sum."""
     ctx, term = goal.ctx, goal.term
-    kinds = (_by_monotonicity, _maxima_above_means, _in_sums, _between_high_powers)
+    kinds = (_by_monotonicity, _maxima_above_means, _in_sums, _long_products, _between_high_powers)
     return eliminations(goal, (bound for kind in kinds for bound in kind(ctx, term)))
 
 
@@ -101,6 +103,31 @@ def _between_high_powers(ctx: Context, term: Term) -> Iterator[Bound]:
             if len(expand(gap)) < len(monomials) and ctx.allows(relation(gap, strict=False)):
                 pivots = tuple(next(iter(expand(m))) for m in (a, b) if m in high)
                 yield Bound(gap, partial(_prove_sign, ctx, gap), "monotonicity", pivots)
+
+
+def _long_products(ctx: Context, term: Term) -> Iterator[Bound]:
+    """A product of more names than the solver can take is no larger than the product of their greatest sizes."""
+    for factors, c in expand(term).items():
+        names = [atom for atom, power in factors if atom.op in PLAIN for _ in range(int(power))]
+        if len(factors) <= LIMITS.solver_degree or any(atom.op not in PLAIN for atom, _ in factors):
+            continue
+        needs, known, so_far, most = [], [], ONE, Fraction(1)
+        for x in names:
+            low, high = numeric_endpoint(ctx, x, LOWER), numeric_endpoint(ctx, x, UPPER)
+            if low is None or high is None:
+                return
+            size = max(-low, high)
+            needs += [app("<=", x * sign, size) for sign in (1, -1)]
+            known += [fact("product-sign", x=so_far * a + most, y=x * b + size) for a in (1, -1) for b in (1, -1)]
+            so_far, most = normal(so_far * x), most * size
+        gap = normal(so_far * (1 if c > 0 else -1) + most)
+        yield Bound(gap, partial(_prove_from_sizes, ctx, gap, needs, known), "monotonicity", (factors,))
+
+
+def _prove_from_sizes(
+    ctx: Context, gap: Term, needs: list[Term], known: list[Theorem], strict: bool, budget: float
+) -> Theorem | None:
+    return None if strict else prove_all(ctx, relation(gap, strict=False), needs, budget, *known)
 
 
 def _prove_sign(ctx: Context, term: Term, strict: bool, budget: float) -> Theorem | None:

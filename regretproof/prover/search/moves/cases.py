@@ -10,6 +10,7 @@ from regretproof.prover.search.algebra import (
     CHOICES,
     PLAIN,
     SIGNS,
+    TOTALS,
     atoms,
     branches,
     common_factor,
@@ -26,6 +27,7 @@ from regretproof.prover.search.engine.discrete import values_of
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.intervals import tightest_lower
+from regretproof.prover.search.support.lengths import base_cases, lengths
 
 Split = tuple[int, list[Term]]  # a cost, and the cases
 
@@ -60,6 +62,16 @@ def by_branches(goal: Goal) -> Iterator[ProofMove]:
                 parts = list(filter(goal.ctx.allows, parts))[:1]
             if parts:
                 yield goal.through(0, "cases", parts)
+                return
+
+
+def on_an_empty_range(goal: Goal) -> Iterator[ProofMove]:
+    """An induction needs a first case. If nobody said that a length is not negative, the empty range goes apart."""
+    for n in [n for n in lengths(goal) if not base_cases(goal, n)]:
+        for total in [atom for atom in atoms(goal.formula) if atom.op in TOTALS and offset(atom.last)[0] is n][:1]:
+            cases = [app("<", total.last, total.first), app(">=", total.last, total.first)]
+            if not any(map(goal.ctx.holds, cases)):
+                yield goal.split(0, cases)
                 return
 
 

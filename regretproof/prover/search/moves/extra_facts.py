@@ -10,18 +10,32 @@ from itertools import product
 
 import numpy as np
 
-from regretproof.logic.terms import Term, app, quantifiers
-from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import COMPARISONS, alone, atoms, coefficient, literal, sequences_in, top_atoms
+from regretproof.logic.normal import normal
+from regretproof.logic.terms import Term, app, conjuncts, quantifiers
+from regretproof.prover.kernel.rules import Theorem, apply, discharge
+from regretproof.prover.search.algebra import (
+    COMPARISONS,
+    SIGNS,
+    alone,
+    atoms,
+    body_at,
+    coefficient,
+    literal,
+    no_term_is_negative,
+    relation,
+    sequences_in,
+    top_atoms,
+)
 from regretproof.prover.search.derived_rules import hence
-from regretproof.prover.search.engine.assumptions import knowing
+from regretproof.prover.search.engine.assumptions import assuming, knowing
+from regretproof.prover.search.engine.atom_facts import member_bounds, sum_positive
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
-from regretproof.prover.search.engine.instances import related
+from regretproof.prover.search.engine.instances import instances, related
 from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.engine.tidying import tidied
 from regretproof.prover.search.limits import LIMITS
-from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, fact
+from regretproof.prover.search.standard_facts import INTEGRALITY_LEMMAS, about, fact
 from regretproof.prover.search.support.intervals import LOWER, UPPER, numeric_endpoint
 
 
@@ -35,6 +49,53 @@ def at_first_indices(goal: Goal) -> Iterator[ProofMove]:
         if numbers & universal.claim.free:
             ranges, _ = quantifiers(universal.claim)
             facts.append(goal.ctx.instance(universal, [first for _, first, _ in ranges]))
+    yield from _with_facts(goal, "fact", facts)
+
+
+def summed(goal: Goal) -> Iterator[ProofMove]:
+    """A bound on every term bounds their sum. If a fact speaks of that sum, this may settle a goal with no entries."""
+    if not sequences_in(goal.formula):
+        gaps = _summed_gaps(goal)
+        yield from _with_facts(goal, "termwise", [known for gap in gaps for known in _sum_of_bounds(goal.ctx, *gap)])
+
+
+def _summed_gaps(goal: Goal) -> Iterator[tuple[Term, bool]]:
+    """For each bound on every term, the sum of its gaps, if a hypothesis has a part of that; and if it is strict."""
+    ctx = goal.ctx
+    stated = {atom for given in ctx.statement.hypotheses for atom in atoms(normal(given)) if atom.op == "sum"}
+    for universal in ctx.universals if stated else ():
+        for part in [part for part in conjuncts(universal.claim.body) if part.op in SIGNS]:
+            total = app("sum", *universal.claim.range, part.args[0])
+            if stated.intersection(atoms(normal(total))) and not total.free.isdisjoint(goal.formula.free):
+                yield total, part.op == ">"
+
+
+def _sum_of_bounds(ctx: Context, total: Term, strict: bool) -> list[Theorem | None]:
+    each = ctx.holds(no_term_is_negative(total))
+    if each is None:
+        return []
+    facts: list[Theorem | None] = [apply(fact("sum-sign", **about(total)), each), fact("sum-empty", **about(total))]
+    filled = app("<=", *total.ends)
+    if strict and (first := assuming(ctx, filled).holds(relation(body_at(total, total.first), strict=True))):
+        positive = sum_positive(assuming(ctx, filled), total, each, total.first, first)
+        facts.append(discharge(filled, positive) if positive else None)
+    return facts
+
+
+def below_their_sum(goal: Goal) -> Iterator[ProofMove]:
+    """If no term is negative, a fact that bounds their sum bounds each. It shares no atom with a goal about one."""
+    ctx, own = goal.ctx, atoms(goal.formula)
+    entries = [atom for atom in own if atom.op == "at"]
+    if not entries or any(atom.op == "sum" for atom in own):
+        return
+    claims = [known.claim for known in ctx.facts if known.claim.op in COMPARISONS]
+    sums = [total for claim in claims for total in top_atoms(claim.args[0], "sum")]
+    sums = [total for total in sums if not sequences_in(total).isdisjoint(sequences_in(goal.formula))]
+    members = member_bounds(ctx, [goal.formula], [*own, *sums]) if sums else []
+    facts: list[Theorem | None] = [*instances(ctx, [goal.formula], members)]
+    for (total, _), k in product(_summed_gaps(goal), dict.fromkeys(entry.args[-1] for entry in entries)):
+        if normal(total) not in sums:
+            facts.append(ctx.use("sum-member", **about(total), k=k))
     yield from _with_facts(goal, "fact", facts)
 
 

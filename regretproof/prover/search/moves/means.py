@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from regretproof.logic.normal import Monomial, expand, monomial_term, normal
-from regretproof.logic.terms import ONE, ZERO, Term, app
-from regretproof.prover.kernel.rules import Theorem, discharge, instantiate
+from regretproof.logic.terms import ONE, ZERO, Term, app, var
+from regretproof.prover.kernel.rules import Theorem, assume, discharge, instantiate
 from regretproof.prover.search.algebra import (
     TOTALS,
     atoms,
@@ -17,13 +17,16 @@ from regretproof.prover.search.algebra import (
     exp_part,
     exp_parts,
     exponent,
+    is_opaque_power,
     relation,
     top_atoms,
 )
+from regretproof.prover.search.derived_rules import hence, replaced
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove, prove_all
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.search.support.sums_in_sight import product_of
 
 Weights = dict[Term, Term]  # each argument of a function, with what multiplies that value of it
 
@@ -52,6 +55,51 @@ def _by_arithmetic_mean(goal: Goal, part: Monomial) -> Iterator[ProofMove]:
     known = fact("exp-order", x=power, y=app("log", mean)), fact("exp-log", x=mean)
     in_logs = app("<=", power, app("log", mean))
     yield goal.through(0, "Jensen", [*parts, in_logs], *known, fact("product-sign", x=scale, y=gap))
+
+
+def with_bases_that_may_vanish(goal: Goal) -> Iterator[ProofMove]:
+    """A geometric mean whose powers have no logarithm yet. Splitting on each base would take 3^k cases."""
+    for factors, c in expand(goal.term).items():
+        powers = [atom for atom, k in factors if k == 1 and is_opaque_power(atom)]
+        if c < 0 and 1 < len(powers) == len(factors):
+            mean = sum((power.args[0] * power.args[1] for power in powers), ZERO)
+            needs = [app("=", sum((power.args[1] for power in powers), ZERO), 1)]
+            needs += [app(">=", arg, 0) for power in powers for arg in power.args]
+            needs.append(relation(goal.term + (mean - monomial_term(factors)) * c, goal.strict))
+            if all(map(goal.ctx.allows, needs)):
+                yield ProofMove(1, partial(_prove_below_mean, goal, powers, mean, needs), "Jensen")
+
+
+def _prove_below_mean(goal: Goal, powers: list[Term], mean: Term, needs: list[Term], budget: float) -> Theorem | None:
+    """At a positive mean each power is below its tangent in logarithms. At the mean 0, one of the powers is 0."""
+    known, low, rise, weight = list[Theorem](), ONE, ZERO, ZERO
+    for power in powers:
+        x, w = power.args
+        step = w * (app("log", mean) + x / mean - 1)
+        known += [instantiate(_below_tangent(), {"x": x, "w": w, "m": mean}), fact("power-sign", x=x, y=w)]
+        known += [fact("product-sign", x=power, y=other) for other in (low, app("exp", rise) - low)]
+        known += [fact("exp-scale", x=rise, y=app("exp", step) - power), fact("product-sign", x=x, y=w)]
+        known.append(fact("product-zero", x=product_of([other for other in powers if other is not power]), y=power))
+        low, rise, weight = low * power, rise + step, weight + w
+    known += [fact("product-zero", x=app("log", mean), y=weight - 1), fact("inverse", x=mean)]
+    known += [fact("exp-order", x=rise, y=app("log", mean)), fact("exp-log", x=mean)]
+    return prove_all(goal.ctx, goal.formula, needs, budget, *known)
+
+
+@cache
+def _below_tangent() -> Theorem:
+    """For x and w of 0 or more, x^w is at most its tangent in logarithms at m > 0. And it is 0 at x = 0, if w > 0."""
+    x, w, m = var("x"), var("w"), var("m")
+    tangent = app("log", m) + x / m - 1
+    bound = app("exp", w * tangent)
+    known = [fact("power-exp", x=x, y=w), fact("log-secant", x=x, y=m), fact("power-zero", y=w)]
+    known += [fact("product-sign", x=w, y=tangent - app("log", x)), fact("exp-scale", x=w * tangent, y=1)]
+    known.append(fact("exp-order", x=w * app("log", x), y=w * tangent))
+    for term, name in ((x**w, x), (x**w - bound, w)):
+        known.append(discharge(app("=", name, 0), replaced(term, [assume(app("=", name, 0))])))
+    below = app("implies", app("and", app(">=", x, 0), app(">=", w, 0), app(">", m, 0)), app("<=", x**w, bound))
+    vanishes = app("implies", app("and", app("=", x, 0), app(">", w, 0)), app("=", x**w, 0))
+    return hence(app("and", below, vanishes), *known)
 
 
 def _power(p: Term, base: Term) -> Term:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from regretproof.logic.terms import Term, app, subterms
-from regretproof.prover.search.algebra import sequences_in
+from regretproof.prover.search.algebra import TOTALS, sequences_in
 from regretproof.prover.search.engine.assumptions import assuming
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 from regretproof.prover.search.limits import LIMITS
@@ -27,11 +27,13 @@ def by_name(goal: Goal) -> Iterator[ProofMove]:
 
 
 def _has_an_open_power(formula: Term) -> bool:
-    """Whether a total of sequences is raised to a power with a letter in it, or a series meets exp or log."""
+    """Whether entries or their total are raised to one power with a letter in it, or a series meets exp or log."""
     if series_variables(formula) and any(part.op in ("exp", "log") for part in subterms(formula)):
         return True
     powers = [part.args for part in subterms(formula) if part.op == "^" and sequences_in(part.args[0])]
-    return any(totals_in(base) and power.free for base, power in powers)
+    indices = {part.index.name for part in subterms(formula) if part.op in TOTALS}
+    is_open = (power.free and (totals_in(base) or indices.isdisjoint(power.free)) for base, power in powers)
+    return bool(indices) and any(is_open)
 
 
 def _by_name(goal: Goal) -> Iterator[ProofMove]:

@@ -13,7 +13,7 @@ from regretproof.prover.kernel.rules import Theorem, instantiate
 from regretproof.prover.search.algebra import is_absolute_value, sequences_in
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove_all
-from regretproof.prover.search.engine.lemmas import TRIGGER_INDEX, DeclaredTrigger, Lemma
+from regretproof.prover.search.engine.lemmas import LAST_SUM, TRIGGER_INDEX, DeclaredTrigger, Lemma
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.support.new_facts import with_new_fact
 from regretproof.prover.search.support.reindexing import SHIFT, over_range
@@ -83,6 +83,10 @@ def _matches(sight: SumsInSight, trigger: DeclaredTrigger, shift: Term) -> Itera
             continue
         for found in matcher.each(list(zip(patterns, [each.body for each in summands], strict=True)), {}):
             values = {name: Lambda((sight.index,), v) if name in trigger.sequences else v for name, v in found.items()}
+            if trigger.limit is not None:
+                limit = substitute(trigger.limit, values | {LAST_SUM.name: sight.total(summands[-1].body)})
+                if not sight.survives(summands[0], limit):
+                    continue
             entries = {name: substitute(value, {TRIGGER_INDEX.name: sight.index}) for name, value in trigger.values}
             yield values | {name: Lambda((sight.index,), substitute(entry, values)) for name, entry in entries.items()}
 

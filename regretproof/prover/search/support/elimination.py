@@ -56,7 +56,8 @@ def _multipliers(ctx: Context, in_goal: Term, in_bound: Term, any_sign: bool) ->
     bound_number, bound_factors, bound_rest = content(expand(in_bound))
     if goal_rest == bound_rest:
         in_goal, in_bound = monomial_term(goal_factors, goal_number), monomial_term(bound_factors, bound_number)
-    sign = -1 if np.nansum(np.sign(ctx.samples.values(in_bound))) < 0 else 1
+    lean = np.nansum(np.sign(ctx.samples.values(in_bound))) if len(ctx.samples) else ctx.sign(in_bound)
+    sign = -1 if lean < 0 else 1
     a, b = normal(in_bound * sign), normal(in_goal * sign)
     return (a, b) if ctx.allows(app(">", a, 0)) and (any_sign or ctx.allows(app(">=", b, 0))) else None
 

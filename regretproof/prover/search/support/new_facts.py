@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import ZERO, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem, assume, deduce, discharge
 from regretproof.prover.search.algebra import TOTALS, is_ground
-from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.derived_rules import hence, replaced, right
 from regretproof.prover.search.engine.assumptions import assuming
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, Proposer, prove, prove_all
@@ -30,6 +31,15 @@ def _at_once(ctx: Context, formula: Term) -> Theorem | None:
         if order and (shown := prove_all(ctx, formula, [app(formula.op, app("log", a), app("log", b))], 0, order)):
             return shown
     return prove(ctx, formula, 0)
+
+
+def _with_zero(goal: Goal, case: Term) -> Theorem | None:
+    """If the case is that a sum is 0, put that in at once. It may be absurd, and the simplifier would then stray."""
+    if case.op != "=" or case.args[1] is not ZERO or (total := normal(case.args[0])).op != "sum":
+        return None
+    without = replaced(normal(goal.formula), [hence(app("=", total, 0), assume(case))])
+    shown = prove(goal.ctx, right(without), 0) if right(without) is not normal(goal.formula) else None
+    return hence(goal.formula, shown, without) if shown else None
 
 
 def on_written_goals_first(goal: Goal, propose: Proposer) -> Iterator[ProofMove]:
@@ -60,7 +70,7 @@ def with_new_fact(goal: Goal, name: str, cases: Sequence[Term], reason: Reason) 
     def run(budget: float) -> Theorem | None:
         proofs = []
         for case in cases:
-            proof = deduce(goal.formula, [assume(case)], "linear", LIMITS.quick_effort)
+            proof = deduce(goal.formula, [assume(case)], "linear", LIMITS.quick_effort) or _with_zero(goal, case)
             if proof is None:
                 inner = assuming(ctx, case)
                 inner.keep(_HAS_A_NEW_FACT, lambda: True)
