@@ -13,7 +13,7 @@ from regretproof.logic.statement import Statement
 from regretproof.prover.kernel.rules import assume, givens
 from regretproof.prover.numeric.confirm import admits, failure
 from regretproof.prover.numeric.exact import Exact, source_of
-from regretproof.prover.numeric.refute import example, refute
+from regretproof.prover.numeric.refute import example, refute, seems_to_follow
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.context import Context, Procedures
@@ -23,7 +23,7 @@ from regretproof.prover.search.engine.simplifier import simplify
 from regretproof.prover.search.folding import folded, without_root
 from regretproof.prover.search.moves import TACTICS
 from regretproof.prover.search.plain_facts import PlainFacts
-from regretproof.prover.search.views import Abstraction, Knowledge
+from regretproof.prover.search.views import Knowledge, Narrowing
 
 INTS = ["N", "n"]
 AMPLE = 600
@@ -87,6 +87,7 @@ def plain_facts(statement):
             ["W >= w[n]"],
         ),
         ("assume sum(u[j] for j in 1..N) = 1", ["N >= 1"]),
+        ("assume abs(g[t]) <= G for t in 1..n", ["-G <= g[t] <= G for t in 1..n"]),
     ],
 )
 def test_plain_facts_are_found(body, wanted):
@@ -110,9 +111,60 @@ def test_the_least_view_unfolds_only_what_the_goal_needs():
     statement = theorem(f"{WEIGHTS}define paid = sum(c[t] for t in 1..n)", "paid <= sum(b[t]^2 for t in 1..n)")
     needed, idle = map(formula, ("c[t] <= b[t]^2 for t in 1..n", "log(Z[t]) <= c[t]^2 for t in 1..n"))
     known = Knowledge([assume(each) for each in (*givens(statement), needed, idle)], [], list)
-    (view,) = Abstraction(statement, known, statement.claim, Session(math.inf)).likeliest()
+    (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).likeliest()
     assert [each.claim for each in view.unfolded] == [statement.definitions[-1]]
     assert [each.claim for each in view.results] == [needed]
+
+
+def likeliest(statement, *steps):
+    proved = [assume(formula(step)) for step in steps]
+    known = Knowledge([*map(assume, givens(statement)), *proved], [], lambda: proved)
+    (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).likeliest()
+    return view
+
+
+def test_a_step_that_gives_a_name_of_the_goal_another_formula_is_rewritten_with():
+    step = "best = sum(a[t]^2 for t in 1..n)"
+    view = likeliest(theorem(f"{SIZES}define best = sum(b[t] for t in 1..n)", "best >= 0"), step)
+    assert [each.claim for each in view.unfolded] == [formula(step)]
+
+
+def test_a_step_size_that_facts_share_stays_a_name():
+    statement = theorem(f"{SIZES}define h[t] = 1/t for t in 1..n", "R <= 2*n")
+    view = likeliest(statement, "R <= 1/h[n] + sum(h[t]*q[t] for t in 1..n)", "sum(h[t]*q[t] for t in 1..n) <= n")
+    assert statement.definitions[0] in [each.claim for each in view.given]
+    assert [normal(each.claim) for each in view.unfolded] == [normal(formula("h[n] = 1/n"))]
+
+
+def test_a_descent_finds_a_failure_that_random_points_miss():
+    statement = parse_statement("(x - 3.3)^2 + (y - 1.7)^2 + (z - 2.4)^2 >= 1/4")
+    assert seems_to_follow(statement)
+    assert seems_to_follow(statement, thorough=True) is False
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("sum(a[j] for j in 1..N) >= 1", ["1 <= n <= N", "a[n] = 1", "a[j] >= 0 for j in 1..N"]),
+        ("w[n+1] <= W[1]", ["n >= 1", "W[t+1] <= W[t] for t in 1..n", "W[t] >= w[t] for t in 1..n+1"]),
+        (
+            "W[n+1] <= W[1] * exp(-sum(c[t] for t in 1..n))",
+            ["n >= 1", "W[t] > 0 for t in 1..n+1", "W[t+1] <= W[t] * (1 - c[t]) for t in 1..n"],
+        ),
+        (
+            "sum(b[j]^2 for j in 1..N) <= sum(a[j]^2 for j in 1..N) + N",
+            [
+                "N >= 1",
+                "b[j]^2 <= (a[j] + r[j])^2 for j in 1..N",
+                "-1 <= r[j] <= 1 for j in 1..N",
+                "sum(a[j]*r[j] for j in 1..N) <= 0",
+            ],
+        ),
+    ],
+)
+def test_the_usual_steps_of_a_potential_argument_take_few_moves(claim, given):
+    statement = parse_statement(claim, given, INTS)
+    assert Driver(statement, Session(math.inf)).prove(statement.claim, ROUNDS[:4])
 
 
 def test_a_definition_that_a_fact_spells_out_is_folded():

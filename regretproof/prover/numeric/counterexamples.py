@@ -40,6 +40,7 @@ _MAX_NEAR_MISSES = 4
 _HINT_COPIES = 32
 _HINT_LINES = _HINT_GENERATIONS = 4
 _SIZE_DRAWS = 256
+_PLAIN_FAILURE = 1e-6  # relative slack
 _FEW_TRIED = 10  # points at which the hypotheses hold and the claim has a value
 
 # Scores. A point that meets the hypotheses scores the claim's relative slack, which is at most 1 or else infinite.
@@ -132,7 +133,13 @@ class CounterexampleSearch:
         yield from self.judge(batch)
         if not generations or not self.plan.inputs:
             return
-        lines = max(2, min(_MAX_LINES, count // CHILDREN))
+        batch = self._downhill(batch, reach, generations)
+        yield from self.judge(batch)
+        if generations > _LONG_DESCENT:
+            yield from self._near_misses(batch)
+
+    def _downhill(self, batch: RoundedBatch, reach: SamplingReach, generations: int) -> RoundedBatch:
+        lines = max(2, min(_MAX_LINES, batch.count // CHILDREN))
         scores = self._score(batch)
         # Exact ties are most often the equality cases of a true claim, and lead nowhere.
         order = np.argsort(np.where(abs(scores) < _TIE, _TIE_SCORE, scores), kind="stable")
@@ -141,17 +148,21 @@ class CounterexampleSearch:
         for batch in islice(descend(self.sampler, batch, start, reach, self._score), generations):  # noqa: B020
             if self._false(batch).any() or self.seconds < 0:
                 break
-        yield from self.judge(batch)
-        if generations > _LONG_DESCENT:
-            yield from self._near_misses(batch)
+        return batch
 
-    def looks_false(self, reach: SamplingReach, count: int) -> bool | None:
+    def looks_false(self, reach: SamplingReach, count: int, generations: int = 0) -> bool | None:
         """Whether floating point finds a counterexample, unconfirmed. None if too few points meet the hypotheses."""
         batch, claim = self.sampler.draw(count, reach), self.statement.claim
         is_strict = any(part.formula.op in ("<", ">", "!=") for part in parts(claim))
         if (self._tied if is_strict else self._false)(batch).any():
             return True
-        return False if (self.met(batch) & ~np.isnan(batch.values(claim))).sum() >= _FEW_TRIED else None
+        if (self.met(batch) & ~np.isnan(batch.values(claim))).sum() < _FEW_TRIED:
+            return None
+        if not generations or not self.plan.inputs:
+            return False
+        batch = self._downhill(batch, reach, generations)
+        # A descent also finds the points that meet a hypothesis only by rounding, and there the failure is slight.
+        return bool((self.met(batch) & (batch.slacks(claim, POSSIBLY) < -_PLAIN_FAILURE)).any())
 
     def _near_misses(self, batch: RoundedBatch) -> Found:
         """A descent only approaches an isolated tie, or a violation that is smaller than rounding."""

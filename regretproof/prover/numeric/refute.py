@@ -24,6 +24,7 @@ _ROUND_COST = 50  # one round of a recurrence costs as much as this many entries
 _MAX_ROUNDS = 600  # of a recurrence, over all the generations of one descent
 _SCALAR_GAIN = 10  # how much longer a range may be where no sequence has to be drawn
 _TRIALS = ((SamplingReach(1), 500), (SamplingReach(4, 2), 150))  # for a guess: the spread of the points, and how many
+_DESCENTS = ((SamplingReach(3, 2), 256, 6),)  # for a thorough one; and how many generations go downhill from them
 
 _examples: dict[Statement, Counterexample] = {}  # the latest, since each step of a derivation asks for the same one
 
@@ -49,10 +50,10 @@ def example(statement: Statement, seconds: float) -> Point | None:
 
 
 @quiet
-def seems_to_follow(statement: Statement) -> bool | None:
+def seems_to_follow(statement: Statement, thorough: bool = False) -> bool | None:
     """A guess, to guide a search for proofs. None if the hypotheses could not be sampled."""
     search, guess = CounterexampleSearch(statement, math.inf), None
-    for trial in _TRIALS:
+    for trial in _DESCENTS if thorough else _TRIALS:
         with suppress(ArrayTooLargeError):
             if is_false := search.looks_false(*trial):
                 return False

@@ -19,6 +19,7 @@ class SearchLimits:
     # Views
     abstracted_facts: int = 12  # that are weighed for one goal, besides the plain ones
     few_facts: int = 3  # with no more than so many and no definition, nothing is abstracted
+    few_names: int = 2  # with more defined names, the likeliest view goes before the full ones
     likeliest_share: int = 10  # of a first turn
     named_share: int = 3  # the same, for the view that a step names
     neighbour_share: int = 2

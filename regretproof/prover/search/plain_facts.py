@@ -17,12 +17,14 @@ import numpy as np
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import (
     BINDERS,
+    INEQUALITIES,
     ONE,
     RELATIONS,
     ZERO,
     Range,
     Term,
     app,
+    ascending,
     conjunction,
     conjuncts,
     quantified,
@@ -117,6 +119,7 @@ class PlainFacts:
 
     def __init__(self) -> None:
         self.found: dict[Term, Theorem] = {}
+        self.settled: set[str] = set()  # recurrences for which every proposal is proved, so more facts cannot help
         self._tried: dict[tuple[object, ...], list[Theorem]] = {}  # by the question and what was known for it
 
     def seek(self, blank: Context, known: Sequence[Theorem], names: Iterable[str]) -> None:
@@ -154,6 +157,9 @@ class _Search:
 
     def run(self, names: Iterable[str]) -> None:
         self._filled_ranges()
+        for stated in self.usable:
+            if is_plain(stated.claim):
+                self.kept.once(("both sides", stated), partial(_on_both_sides, self.blank, stated))
         wanted = self.glossary.closure(names)
         for name in self.glossary.clauses:
             if name in wanted:
@@ -239,7 +245,7 @@ class _Search:
             for read in sorted(self.glossary.reads[member]):
                 self._name(read)
         states = list(filter(None, [_recurrence(self.glossary.clauses[member]) for member in cycle]))
-        if states:
+        if states and states[0].name not in self.kept.settled:
             facts = self._facts(names_in(c for member in cycle for c in self.glossary.clauses[member]), cycle)
             self.kept.once(("induction", *cycle, *facts), partial(self._by_induction, states, cycle, facts))
         others = self._in_order(set(members) - {state.name for state in states})
@@ -314,14 +320,17 @@ class _Search:
             for state in states
             for place, ladder in enumerate(self._ladders(whole, _entries(state.at(r + state.first - first))))
         }
+        is_first_try = True
         while proposals := {key: ladder[0] for key, ladder in ladders.items() if ladder}:
             depth = {formula: state.depth for (state, _), formula in proposals.items()}
             invariant = conjunction(formula.replacing(r, r + k) for formula in depth for k in range(depth[formula]))
             rule = induction(app("forall", r, first, last, invariant))
             shown, failed = self._premises(root, rule, r, proposals, cycle)
             if not failed:
-                each = apply(rule, *shown)
-                return self._stated(root, each, proposals)
+                if is_first_try:
+                    self.kept.settled.update(state.name for state in states)
+                return self._stated(root, apply(rule, *shown), proposals)
+            is_first_try = False
             for key in failed:
                 del ladders[key][0]
         return []
@@ -440,11 +449,13 @@ class _Search:
         self.kept.once(("first value", name), find)
 
     def _above_a_term(self, name: str) -> None:
-        """A total weight is at least the weight of the expert k whom a hypothesis singles out."""
+        """A total weight is at least the weight of the expert k whom the theorem singles out."""
+        statement = self.blank.statement
+        stated = (statement.claim, *statement.hypotheses, *statement.definitions)
         for clause in self.glossary.clauses[name]:
             ranges, equation = quantifiers(clause)
             left, total = equation.args
-            entries = [part for part in subterms(*self.glossary.hypotheses) if part.op == "at"]
+            entries = [part for part in subterms(*stated) if part.op == "at"]
             singled_out = [k for entry in entries for k in entry.args if k.op == "var" and k.name in self.parameters]
             for k in dict.fromkeys(singled_out) if total.op == "sum" else ():
                 goal = quantified(ranges, app(">=", left, body_at(total, k)))
@@ -465,6 +476,26 @@ def _strongest(ladders: Iterable[Ladder], attempt: Callable[[Term], Theorem | No
     """The first proposal of each ladder that is proved."""
     proofs = [next(filter(None, map(attempt, ladder)), None) for ladder in ladders]
     return [proof for proof in proofs if proof]
+
+
+def _on_both_sides(blank: Context, known: Theorem) -> Iterator[Theorem | None]:
+    """`abs(g[t]) <= G` as `-G <= g[t] <= G`, which is the form that lemmas ask for."""
+    ranges, body = quantifiers(known.claim)
+    if not ranges or body.op not in INEQUALITIES or ascending(body)[0].op != "abs":
+        return
+    size, bound = ascending(body)
+    op = "<" if body.op in ("<", ">") else "<="
+
+    def both(ctx: Context, each: Theorem | None) -> Theorem | None:
+        if each is None:
+            return None
+        if each.claim.op == "forall":
+            return ctx.for_each(*each.claim.ends, lambda inner, i: both(inner, inner.instance(each, [i])))
+        entry = ascending(each.claim)[0].args[0]
+        return hence(app("and", app(op, -bound, entry), app(op, entry, bound)), each)
+
+    if size.args[0].op == "at":
+        yield both(blank, known)
 
 
 def _has_a_start(clause: Term) -> bool:

@@ -117,18 +117,16 @@ class Stages:
             yield as_named
         if may_abstract and (results or self._plain_facts.found):
             yield at_a_glance
-        yield everything
+        names = len(glossary_of(setting.statement).clauses)
+        is_crowded = may_abstract and names > LIMITS.few_names and bool(setting.statement.definitions)
+        if not is_crowded:
+            yield everything
         if may_abstract:
             is_lone = not setting.statement.definitions and not self._steps(results)
-            if is_lone and len(glossary_of(setting.statement).clauses) <= LIMITS.few_facts:
+            if is_lone and names <= LIMITS.few_facts:
                 yield from (everything, everything)  # every hypothesis of such a claim is likely to be needed
             likeliest = partial(small, Narrowing.likeliest, LIMITS.likeliest_share)
-            yield from (
-                likeliest,
-                partial(small, Narrowing.neighbours, LIMITS.neighbour_share),
-                likeliest,
-                everything,
-            )
+            yield from (likeliest, partial(small, Narrowing.neighbours, LIMITS.neighbour_share), likeliest, everything)
             yield partial(small, Narrowing.wider, 1)
 
     def with_everything(self, setting: SearchSetting, formula: Term, results: Sequence[Theorem]) -> list[SearchLine]:
@@ -169,7 +167,8 @@ class Stages:
         domains = dict.fromkeys(each for each in known if each.claim in self.domains and not is_plain(each.claim))
         stated = [each for each in self._theorems(setting.statement.hypotheses) if not is_plain(each.claim)]
         unused = partial(list, named) if named else partial(self._unused, [*stated, *self._steps(results)])
-        knowledge = Knowledge([each for each in known if each not in domains], list(domains), unused)
+        stated_or_found = [each for each in known if each not in domains]
+        knowledge = Knowledge(stated_or_found, list(domains), unused, set(self._plain_facts.found.values()))
         choice = Narrowing(setting.statement, knowledge, formula, self.session)
         self._idle[formula] = choice.idle
         return choice

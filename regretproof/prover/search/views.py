@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, TRUE, ZERO, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import RELATIONS, TRUE, ZERO, Term, conjuncts, quantifiers, subterms, within
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import Theorem, assume
+from regretproof.prover.kernel.rules import Theorem, apply, assume, deduce, specialise
 from regretproof.prover.numeric.clauses import parts
 from regretproof.prover.numeric.refute import seems_to_follow
 from regretproof.prover.relevance import glossary_of, names_in
@@ -22,6 +23,8 @@ from regretproof.prover.search.algebra import sequences_in
 from regretproof.prover.search.engine.context import separated
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.limits import LIMITS
+
+_Guess = Callable[[Sequence[Theorem], Sequence[str]], bool | None]  # from these facts, with these names unfolded
 
 
 class View(NamedTuple):
@@ -38,6 +41,7 @@ class Knowledge(NamedTuple):
     facts: Sequence[Theorem]
     domains: Sequence[Theorem]  # that a formula is defined: a small view has these only for its own formulas
     unused: Callable[[], Sequence[Theorem]]  # the steps and hypotheses that no proof has yet needed
+    derived: Collection[Theorem] = ()  # those of the facts that no author stated
 
 
 def fixes_a_sum(claim: Term) -> bool:
@@ -99,12 +103,13 @@ class Narrowing:
         groups = self.glossary.clauses.values()
         clauses = {clause for group in groups for clause in group if len(group) == 1 or not is_plain(clause)}
         facts = {part.claim: part for each in known.facts if each.claim not in clauses for part in separated(each)}
-        self.plain = [each for claim, each in facts.items() if is_plain(claim)]
+        plain = [each for claim, each in facts.items() if is_plain(claim)]
+        self.plain = list({normal(each.claim): each for each in reversed(plain)}.values())[::-1]  # each said once
         self.others = [each for claim, each in facts.items() if not is_plain(claim)]
         self.domains = known.domains
-        self._unused = known.unused
+        self._unused, self._derived = known.unused, known.derived
         self.idle: set[Theorem] = set()  # unused steps that a view holds though the goal seems to follow without them
-        self._guesses: dict[Statement, bool | None] = {}
+        self._guesses: dict[tuple[Statement, bool], bool | None] = {}
 
     # Views
 
@@ -135,11 +140,50 @@ class Narrowing:
 
         Samples miss a rare counterexample, and cannot see that a step which is true by itself is a help.
         """
-        if self._least:
-            facts, unfolded = self._least
-            unused = self._unused_about(self._names(facts, unfolded))
-            self.idle.update(step for step in unused if step not in facts)
-            yield self.view([*facts, *unused], unfolded)
+        yield from self._likeliest
+
+    @cached_property
+    def _likeliest(self) -> list[View]:
+        if not self._least:
+            return []
+        facts, unfolded = self._least
+        unused = [step for step in self._unused_about(self._names(facts, unfolded)) if step not in facts]
+        self.idle.update(unused)
+        view = self.view([*facts, *unused], unfolded)
+        clauses = self._clauses(self._opaque([*facts, *unused], []))
+        common = [assumed_once(clause) for clause in clauses if self._is_common_to([*facts, *unused], clause)]
+        rules = [each for each in view.unfolded if each not in common]
+        rules += [rule for each in common for rule in self._at_fixed_indices(each, [*facts, *unused])]
+        return [view._replace(unfolded=(*rules, *self._new_definitions(facts, unfolded)))]
+
+    def _at_fixed_indices(self, clause: Theorem, facts: Sequence[Theorem]) -> Iterator[Theorem]:
+        """The definition of h[t] for each entry such as h[n] that a fact has outside its sums and ranges."""
+        sizes = [each for each in self.plain if not sequences_in(each.claim)]
+        entries = [part for each in facts for part in subterms(each.claim) if part.name in sequences_in(clause.claim)]
+        for index in dict.fromkeys(entry.args[0] for entry in entries if entry.args[0].free <= self.parameters):
+            if inside := deduce(within(index, *clause.claim.ends), sizes):
+                yield apply(specialise(clause, index), inside)
+
+    def _is_common_to(self, facts: Sequence[Theorem], clause: Term) -> bool:
+        """Whether it defines a step size or the like, by which facts fit together. That is better left a fact."""
+        name = next((name for name, group in self.glossary.clauses.items() if list(group) == [clause]), None)
+        if name is None or name in self.goal.free or len(quantifiers(clause)[0]) != 1:
+            return False
+        divisors = [part.args[1] for each in facts for part in subterms(each.claim) if part.op == "/"]
+        is_a_rate = name in names_in(divisors) and all(part.op != "sum" for part in subterms(clause))
+        if not is_a_rate and sequences_in(clause) != {name}:
+            return False
+        return sum(name in each.claim.free for each in facts) > 1
+
+    def _new_definitions(self, facts: Iterable[Theorem], unfolded: Collection[str]) -> Iterator[Theorem]:
+        """The steps that give a bare name of the goal another formula, as `best = sum(...)` may. They are rules."""
+        bare = set(self._opaque([], [])).difference(unfolded)
+        for known in facts:
+            equation = quantifiers(known.claim)[1]
+            if equation.op == "=" and known.claim not in self.glossary.hypotheses:
+                name = equation.args[0].name
+                if name in bare and name not in equation.args[1].free:
+                    yield known
 
     def neighbours(self) -> Iterator[View]:
         """The least view by itself, with every fact about its names, and with one more layer of definitions."""
@@ -209,7 +253,7 @@ class Narrowing:
 
     # The least view
 
-    def _follows(self, facts: Sequence[Theorem], unfolded: Sequence[str]) -> bool | None:
+    def _follows(self, facts: Sequence[Theorem], unfolded: Sequence[str], thorough: bool = False) -> bool | None:
         """False if samples show that the goal does not follow from these. None if they cannot be sampled."""
         plain = [each.claim for each in within_names(self.plain, self._names(facts, unfolded))]
         declared = self.glossary.declared.intersection(unfolded)
@@ -217,30 +261,45 @@ class Narrowing:
 
         def guess(plain: Iterable[Term]) -> bool | None:
             statement = Statement(self.goal, (*plain, *stated), self._clauses(declared))
-            if statement not in self._guesses:
-                self.session.tick(LIMITS.sampling_work)
-                self._guesses[statement] = seems_to_follow(statement)
-            return self._guesses[statement]
+            for closely in (False, True) if thorough else (False,):
+                if (statement, closely) not in self._guesses:
+                    self.session.tick(LIMITS.sampling_work)
+                    self._guesses[statement, closely] = seems_to_follow(statement, closely)
+                if self._guesses[statement, closely] is False:
+                    return False
+                if self._guesses[statement, False] is None:
+                    return None
+            return True
 
         if (verdict := guess(plain)) is not None:
             return verdict
         # An equation among the facts may leave the sampler no room to meet a total or a bound as well.
-        return guess(claim for claim in plain if claim in self.glossary.hypotheses or is_a_sign(claim)) or None
+        signs = [claim for claim in plain if claim in self.glossary.hypotheses or is_a_sign(claim)]
+        return guess(signs) or None
 
     @cached_property
     def _least(self) -> tuple[list[Theorem], list[str]] | None:
+        """Random points may miss that a fact is needed. A descent seldom does, but is dear, so it comes second."""
+        least = self._narrowed(self._follows)
+        if least is None or self._follows(*least, thorough=True) is not False:
+            return least
+        return self._narrowed(partial(self._follows, thorough=True)) or least
+
+    def _narrowed(self, follows: _Guess) -> tuple[list[Theorem], list[str]] | None:
         """Facts and definitions from which the goal seems to follow, and of which none seems idle.
 
         An author's steps are meant to be used. So definitions are added last, layer by layer, and dropped first.
         """
-        if self._follows([], []):
+        if follows([], []):
             return [], []
         steps = self._unused_about(self._names([], self._opaque([], [])))
         mentions = Counter(name for claim in (self.goal, *[step.claim for step in steps]) for name in claim.free)
         unmatched = [name for name in self._opaque(steps, []) if mentions[name] == 1]  # nothing else can remove these
         facts, unfolded = self._relevant, list[str]()
-        while not (verdict := self._follows(facts, unfolded)):
-            if verdict is None and facts:
+        rates = [name for name, (clause, *_) in self.glossary.clauses.items() if self._is_common_to(facts, clause)]
+        unmatched += [name for name in self._opaque(facts, unmatched) if name in rates]
+        while not (verdict := follows(facts, unfolded)):
+            if verdict is None and facts and set(unmatched) <= set(unfolded):
                 facts = self._less_awkward(facts, unfolded)
                 continue
             layers = (unmatched, self._opaque([], []), self._opaque(facts, unfolded))
@@ -250,12 +309,15 @@ class Narrowing:
             facts, unfolded = self._relevant, unfolded + layer
         for name in sorted(unfolded, key=lambda name: (name in unmatched, -len(self.glossary.closure([name])))):
             fewer = self._in_use(facts, [other for other in unfolded if other != name])
-            if name in unfolded and self._follows(facts, fewer):
+            if name in unfolded and follows(facts, fewer):
                 unfolded = fewer
-        halves = [facts[len(facts) // 2 :]] if len(facts) > LIMITS.few_facts else []
-        for dropped in [*halves, *[[known] for known in reversed(facts)]]:
+        # A fact that has served already may give the goal too, but by a longer way than the step that it led to.
+        unused = {step for each in self._unused() for step in separated(each)}
+        order = sorted(facts, key=lambda known: (known in unused, known in self._derived, -facts.index(known)))
+        halves = [order[: (len(facts) + 1) // 2]] if len(facts) > LIMITS.few_facts else []
+        for dropped in [*halves, *[[known] for known in order]]:
             others = [each for each in facts if each not in dropped]
-            if others != facts and self._follows(others, self._in_use(others, unfolded)):
+            if others != facts and follows(others, self._in_use(others, unfolded)):
                 facts, unfolded = others, self._in_use(others, unfolded)
         return facts, unfolded
 

@@ -4,16 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-from regretproof.logic.normal import normal
+from regretproof.logic.normal import expand, normal
 from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, substitute, subterms, transform
-from regretproof.prover.search.algebra import TOTALS, body_at, no_term_is_negative, top_atoms
-from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.kernel.rules import Theorem, apply
+from regretproof.prover.search.algebra import (
+    COMPARISONS,
+    TOTALS,
+    alone,
+    body_at,
+    linear_in,
+    no_term_is_negative,
+    recurrences_in,
+    relation,
+    top_atoms,
+)
+from regretproof.prover.search.derived_rules import hence, right
 from regretproof.prover.search.engine.comparisons import in_logs
 from regretproof.prover.search.engine.context import Context
-from regretproof.prover.search.engine.goals import Goal, ProofMove
-from regretproof.prover.search.engine.instances import indices_in, matching_indices
-from regretproof.prover.search.standard_facts import about
+from regretproof.prover.search.engine.goals import Goal, ProofMove, prove_all
+from regretproof.prover.search.engine.instances import indices_in, matching_indices, related
+from regretproof.prover.search.engine.tidying import tidied
+from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.search.support.bounds import Bound, as_bound
 from regretproof.prover.search.support.elimination import eliminations
 from regretproof.prover.search.support.lengths import base_cases, by_increments, lengths
@@ -29,6 +43,60 @@ def final_weights(goal: Goal) -> Iterator[ProofMove]:
     """Bring in the potential after the last round. That is free, since few goals have one and it is then the way."""
     for move in eliminations(goal, _totals_above_members(goal.ctx, goal.term)):
         yield replace(move, cost=0)
+    for move in eliminations(goal, chain(_summed_growth(goal.ctx, goal.term), _to_potentials(goal.ctx, goal.term))):
+        yield replace(move, cost=1)
+
+
+def _to_potentials(ctx: Context, term: Term) -> Iterator[Bound]:
+    """The facts that lead from the term to a recurrence. The solver has them too, but cannot add that up."""
+    recurring = {name for universal in ctx.universals for name in recurrences_in(universal.claim)} - term.free
+    for known in related(ctx, term) if recurring else ():
+        if known.claim.op == ">=" and not recurring.isdisjoint(known.claim.free):
+            entries = top_atoms(known.claim.args[0])
+            if len(entries) == 2 and all(atom.op == "at" for atom in entries):
+                yield from as_bound(known, "potential")
+
+
+def _summed_growth(ctx: Context, term: Term) -> Iterator[Bound]:
+    """From W[t+1] <= W[t] * (1 + u[t]), that log(W) rises by at most the sum of the u[t]."""
+    logarithms = {atom.args[0].name: atom for atom in top_atoms(term, "log") if atom.args[0].op == "at"}
+    for universal in ctx.universals if logarithms else ():
+        if logarithms.keys().isdisjoint(recurrences_in(universal.claim)):
+            continue
+        inner, t = ctx.open(*universal.claim.ends)
+        step = inner.instance(universal, [t])
+        for earlier, later, ratio in _ratios(tidied(inner, step).claim, t) if step else ():
+            spare = ratio - 1 - app("log", later) + app("log", earlier)
+            if later.name in logarithms and inner.allows(relation(spare, strict=False)):
+                total = app("sum", t, *universal.claim.ends, spare)
+                simple = ctx.simplify(total)
+                prove = partial(_prove_growth, ctx, total, simple, earlier, later)
+                yield Bound(right(simple), prove, "telescoping", (alone(logarithms[later.name]),))
+
+
+def _ratios(step: Term, t: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Two entries a round apart, and the sum by which the step multiplies the earlier to reach the later."""
+    for later in top_atoms(step.args[0], "at") if step.op in COMPARISONS else ():
+        earlier, line = normal(substitute(later, {t.name: t - 1})), linear_in(step.args[0], later)
+        rest = linear_in(line[1], earlier) if line and earlier is not later else None
+        if line and rest and rest[1] is ZERO and len(expand(rest[0])) > 1:
+            yield earlier, later, -rest[0] / line[0]
+
+
+def _prove_growth(
+    ctx: Context, total: Term, simple: Theorem, earlier: Term, later: Term, strict: bool, budget: float
+) -> Theorem | None:
+    def one_round(inner: Context, _: Term) -> Theorem | None:
+        secant = inner.use("log-secant", x=later, y=earlier)
+        if secant is None:
+            return None
+        rest = total.body + app("log", later) - app("log", earlier) + 1 - later / earlier
+        return prove_all(inner, relation(total.body, strict=False), [relation(rest, strict=False)], budget, secant)
+
+    each = None if strict else ctx.for_each(*total.ends, one_round)
+    if each is None:
+        return None
+    return hence(relation(right(simple), strict=False), apply(fact("sum-sign", **about(total)), each), simple)
 
 
 def _totals_above_members(ctx: Context, term: Term) -> Iterator[Bound]:

@@ -3,19 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
 
 from regretproof.logic.normal import expand, monomial_term, normal
-from regretproof.logic.terms import ONE, ZERO, Term, app, ascending
+from regretproof.logic.terms import ONE, ZERO, Term, app, ascending, quantifiers
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import alone, atoms, body_at, divided, is_ground, relation, top_atoms
+from regretproof.prover.search.algebra import (
+    alone,
+    atoms,
+    body_at,
+    divided,
+    divides,
+    is_ground,
+    no_term_is_negative,
+    relation,
+    sequences_in,
+    top_atoms,
+)
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.atom_facts import positive_sums
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove, prove
+from regretproof.prover.search.engine.instances import indices_in, matching_indices
+from regretproof.prover.search.engine.session import is_fresh
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.standard_facts import about, fact
+from regretproof.prover.search.support.bounds import Bound, already_proved
+from regretproof.prover.search.support.elimination import eliminations
 from regretproof.prover.search.support.sum_signs import term_by_term
 from regretproof.prover.search.support.sums_in_sight import totals_in
 
@@ -31,6 +47,44 @@ def under_one_sum(goal: Goal) -> Iterator[ProofMove]:
             total = app("sum", index, *ends, body)
             if inner.allows(relation(body, strict=False)) and ctx.allows(relation(goal.term - total, strict=False)):
                 yield ProofMove(cost, partial(_prove_from_sum, goal, total), "termwise")
+    for move in eliminations(goal, chain(_facts_added_up(ctx, sums), _named_members(ctx, sums))):
+        yield replace(move, cost=1)
+
+
+def _facts_added_up(ctx: Context, sums: list[Term]) -> Iterator[Bound]:
+    """A fact that bounds the very term of a sum was stated to be added up, even if that makes the goal longer."""
+    for atom in sums[: LIMITS.bounded_sums]:
+        inner, index = ctx.open(*atom.ends)
+        body = normal(body_at(atom, index))
+        if body.op == "at" or len(expand(body)) != 1:
+            continue
+        for gap in _stated_gaps(inner, body):
+            (wanted,) = expand(body)
+            scales = [monomial_term(divided(factors, wanted)) for factors in expand(gap) if divides(wanted, factors)]
+            if len(expand(gap)) > 2 and any(index.name not in scale.free for scale in scales):
+                total = app("sum", index, *atom.ends, gap)
+                yield Bound(normal(total), partial(term_by_term, ctx, total), "termwise", (alone(atom),))
+
+
+def _stated_gaps(ctx: Context, body: Term) -> Iterator[Term]:
+    """What the facts say is at least zero at the term's indices. Denominators stay, since other facts may have them."""
+    table = indices_in([body])
+    for universal in ctx.universals:
+        if sequences_in(universal.claim).isdisjoint(body.free) or quantifiers(universal.claim)[1].op != ">=":
+            continue
+        for values in matching_indices(universal.claim, table):
+            if (known := ctx.instance(universal, values)) and (claim := normal(known.claim)).op == ">=":
+                yield ctx.simple(claim.args[0])
+
+
+def _named_members(ctx: Context, sums: list[Term]) -> Iterator[Bound]:
+    """A sum of terms of one sign is at least its term at an index that a fact singles out."""
+    table = indices_in(known.claim for known in [*ctx.facts, *ctx.universals, *[r.theorem for r in ctx.rewrite_rules]])
+    for atom in sums[: LIMITS.bounded_sums]:
+        for (k,) in matching_indices(no_term_is_negative(atom), table):
+            is_named = k.op == "var" and not is_fresh(k) and k.name not in atom.free
+            if is_named and (member := ctx.use("sum-member", **about(atom), k=k)):
+                yield Bound(normal(atom - body_at(atom, k)), already_proved(member), "termwise", (alone(atom),))
 
 
 def as_written(goal: Goal) -> Iterator[ProofMove]:
