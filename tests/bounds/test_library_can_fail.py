@@ -20,6 +20,9 @@ def stronger(claim):
     """The claim with its first relation tightened by more and more."""
     ranges, body = quantifiers(claim)
     relation = conjuncts(body)[0]
+    if relation.op == "implies":
+        condition, conclusion = relation.args
+        return [quantified(ranges, app("implies", condition, each)) for each in stronger(conclusion)]
     low, high = relation.args[:: -1 if relation.op in (">=", ">") else 1]
     return [quantified(ranges, app("<=", low + slack, high)) for slack in (1, 10, 1000)]
 
