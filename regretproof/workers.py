@@ -55,6 +55,11 @@ class OverrunError(LostError):
     """The job was silent for longer than its limit."""
 
 
+def check_timeout(timeout: float) -> None:
+    if not isinstance(timeout, int | float) or not 0 < timeout < float("inf"):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+
+
 def cores() -> int:
     """How many this process may use."""
     if sys.platform == "linux":

@@ -11,7 +11,7 @@ import click
 
 from regretproof.errors import InputError
 from regretproof.prover.worker_setup import prepare
-from regretproof.workers import LazyModule, LostError, Workers
+from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 
 if TYPE_CHECKING:
     from regretproof.prover.stored import exports
@@ -29,8 +29,7 @@ def command(path: Path, timeout: float) -> None:
 
     Exits 0 if it is proved, 1 if it is not or if it cites a fact, and 2 for a wrong call.
     """
-    if not 0 < timeout < float("inf"):
-        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    check_timeout(timeout)
     if not os.path.isfile(path):
         raise InputError(f"{path}: there is no such file")
     if path.stat().st_size > MAX_EXPORT_BYTES:

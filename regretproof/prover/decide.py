@@ -15,7 +15,7 @@ from regretproof.logic.terms import Term
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.prover.stored.options import SHIPPED, ProofStore
-from regretproof.workers import LazyModule, LostError, Workers
+from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 
 if TYPE_CHECKING:
     from regretproof.language.plain.prooffile import ProofFile
@@ -38,11 +38,6 @@ def warm_up() -> None:
     _PROVERS.warm_up()
 
 
-def _check_timeout(timeout: float) -> None:
-    if not isinstance(timeout, int | float) or not 0 < timeout < float("inf"):
-        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
-
-
 def decide(
     statement: Statement,
     timeout: float = 10,
@@ -55,7 +50,7 @@ def decide(
 
     `known` are formulas that the caller has had proved from the same hypotheses. The proof may use them.
     """
-    _check_timeout(timeout)
+    check_timeout(timeout)
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
     job = partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known))
     try:
@@ -111,7 +106,7 @@ def check_proof(
     store: ProofStore = SHIPPED,
 ) -> ProofResult:
     """Check each step of a file, in `timeout` seconds a step. With `obligations`, keep what z3 was asked."""
-    _check_timeout(timeout)
+    check_timeout(timeout)
     start = time.monotonic()
     heard: list[_News] = []
     job = partial(jobs.check, proof, timeout, tuple((lemmas or {}).items()), obligations)

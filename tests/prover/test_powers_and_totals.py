@@ -1,29 +1,19 @@
 """Real powers, zero factors and bounds on every term. Each true claim has a false twin, tried with no samples."""
 
-import math
-
 import pytest
 
 from regretproof.bounds import library
 from regretproof.language.plain.parser import parse_statement
-from regretproof.prover.kernel.rules import conclude
 from regretproof.prover.library import Library
 from regretproof.prover.numeric.samples import Samples
-from regretproof.prover.search.driver import ROUNDS, Driver
-from regretproof.prover.search.engine.session import Session
 
 
-def used(claim, given, rounds, lemmas=tuple):
-    """The methods and the lemmas of a proof that the kernel has accepted."""
-    statement = parse_statement(claim, given.split(";"), ["n", "k"])
-    driver = Driver(statement, Session(math.inf, lemmas))
-    domain = driver.prove_defined(statement.claim, ROUNDS)
-    proof = driver.prove(statement.claim, ROUNDS[:rounds])
-    if proof is None:
-        return set()
-    conclude(statement, [domain, proof])
-    account = driver.account([proof])
-    return {*account.methods, *account.lemmas}
+@pytest.fixture
+def used(proved_by):
+    def run(claim, given, rounds, lemmas=tuple):
+        return proved_by(parse_statement(claim, given.split(";"), ["n", "k"]), rounds, lemmas)
+
+    return run
 
 
 slow = pytest.mark.slow
@@ -57,13 +47,13 @@ CASES = [
 
 
 @pytest.mark.parametrize(("method", "rounds", "claim", "twin", "given"), CASES)
-def test_a_claim_is_proved_by_its_method(method, rounds, claim, twin, given):
+def test_a_claim_is_proved_by_its_method(used, method, rounds, claim, twin, given):
     assert method in used(claim, given, rounds)
 
 
 @slow
 @pytest.mark.parametrize(("method", "rounds", "claim", "twin", "given"), CASES)
-def test_its_false_twin_is_not_proved(method, rounds, claim, twin, given, monkeypatch):
+def test_its_false_twin_is_not_proved(used, method, rounds, claim, twin, given, monkeypatch):
     monkeypatch.setattr(Samples, "allows", lambda self, formula: True)
     assert not used(twin, given, min(rounds, 2))
 
@@ -77,6 +67,6 @@ def test_its_false_twin_is_not_proved(method, rounds, claim, twin, given, monkey
         ("holder-means", "sum(x[t]^r for t in 0..n) <= (n + 1)^(1 - r)", "0 < r < 1; sum(x[t] for t in 0..n) = 1"),
     ],
 )
-def test_a_lemma_about_powers_is_applied_unasked(lemma, claim, given):
+def test_a_lemma_about_powers_is_applied_unasked(used, lemma, claim, given):
     given += "; n >= 0; x[t] >= 0 for t in 0..n"
     assert lemma in used(claim, given, 3, Library(library.sources()).unasked)

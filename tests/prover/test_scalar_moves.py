@@ -1,25 +1,17 @@
 """The moves for claims without sums. Each true claim has a false twin, tried with no samples to warn the search."""
 
-import math
-
 import pytest
 
 from regretproof.language.plain.parser import parse_statement
-from regretproof.prover.kernel.rules import conclude
 from regretproof.prover.numeric.samples import Samples
-from regretproof.prover.search.driver import ROUNDS, Driver
-from regretproof.prover.search.engine.session import Session
 
 
-def methods(claim, given, rounds):
-    statement = parse_statement(claim, [part for part in given.split(";") if part], ["n"])
-    driver = Driver(statement, Session(math.inf))
-    domain = driver.prove_defined(statement.claim, ROUNDS)
-    proof = driver.prove(statement.claim, ROUNDS[:rounds])
-    if proof is None:
-        return None
-    conclude(statement, [domain, proof])
-    return driver.account([proof]).methods
+@pytest.fixture
+def methods(proved_by):
+    def run(claim, given, rounds):
+        return proved_by(parse_statement(claim, [part for part in given.split(";") if part], ["n"]), rounds)
+
+    return run
 
 
 slow = pytest.mark.slow
@@ -57,21 +49,21 @@ CASES = [
 
 
 @pytest.mark.parametrize(("method", "rounds", "claim", "twin", "given"), CASES)
-def test_a_claim_is_proved_by_its_method(method, rounds, claim, twin, given):
+def test_a_claim_is_proved_by_its_method(methods, method, rounds, claim, twin, given):
     assert method in methods(claim, given, rounds)
 
 
 @slow
 @pytest.mark.parametrize(("method", "rounds", "claim", "twin", "given"), CASES)
-def test_its_false_twin_is_not_proved(method, rounds, claim, twin, given, monkeypatch):
+def test_its_false_twin_is_not_proved(methods, method, rounds, claim, twin, given, monkeypatch):
     monkeypatch.setattr(Samples, "allows", lambda self, formula: True)
     assert methods(twin, given, min(rounds, 2)) is None
 
 
-def test_a_denied_equation_is_tried_as_a_hypothesis():
+def test_a_denied_equation_is_tried_as_a_hypothesis(methods):
     assert methods("x != 2", "x*log(x) + exp(x - 2) < 2*log(2) + 1; x > 0", 2)
 
 
 @pytest.mark.parametrize("given", ["0 <= x <= 10^400", "0 <= x <= 1/10^400"])
-def test_a_bound_beyond_floating_point_does_no_harm(given):
+def test_a_bound_beyond_floating_point_does_no_harm(methods, given):
     assert methods("sinh(x) >= x + x^3/6 + x^5/120", given, 2)

@@ -1,6 +1,5 @@
 """The moves on sums. `search` has no clock, so it fails only once its rounds are spent."""
 
-import math
 from fractions import Fraction
 
 import pytest
@@ -11,11 +10,8 @@ from regretproof.language.plain.prooffile import parse_proof
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import app, num, var
 from regretproof.prover.decide import check_proof
-from regretproof.prover.kernel.rules import conclude
 from regretproof.prover.library import Library
 from regretproof.prover.numeric.samples import Samples
-from regretproof.prover.search.driver import ROUNDS, Driver
-from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.support.antidifferences import antidifference, may_have_antidifference
 
 INTS = ["N", "n", "m", "k", "A"]
@@ -23,17 +19,12 @@ LIBRARY = Library(library.sources())
 WEIGHTS = ["w[j] >= 0 for j in 0..n", "sum(w[j] for j in 0..n) = 1"]
 
 
-def search(claim, given, lemmas=tuple, rounds=3):
-    """The methods and the lemmas of a proof that the kernel has accepted."""
-    statement = parse_statement(claim, given, INTS)
-    driver = Driver(statement, Session(math.inf, lemmas))
-    domain = driver.prove_defined(statement.claim, ROUNDS)
-    proof = driver.prove(statement.claim, ROUNDS[:rounds])
-    if proof is None:
-        return set()
-    conclude(statement, [domain, proof])
-    account = driver.account([proof])
-    return {*account.methods, *account.lemmas}
+@pytest.fixture
+def search(proved_by):
+    def run(claim, given, lemmas=tuple, rounds=3):
+        return proved_by(parse_statement(claim, given, INTS), rounds, lemmas)
+
+    return run
 
 
 @pytest.mark.mostly_slow(quick_every=2)
@@ -53,7 +44,7 @@ def search(claim, given, lemmas=tuple, rounds=3):
         ("derivative", "sum(x^j/factorial(j) for j in 0..n) <= exp(x)", ["n >= 0", "x >= 0"]),
     ],
 )
-def test_a_move_needs_no_library(method, claim, given):
+def test_a_move_needs_no_library(search, method, claim, given):
     assert method in search(claim, given)
 
 
@@ -61,7 +52,7 @@ HOLDER = "sum(w[j]*x[j] for j in 0..n)^p <= sum(w[j]*x[j]^p for j in 0..n)", ["x
 
 
 @pytest.mark.slow
-def test_holders_inequality_is_taken_only_from_a_library_that_offers_it():
+def test_holders_inequality_is_taken_only_from_a_library_that_offers_it(search):
     claim, given = HOLDER
     assert "holder-means" in search(claim, [*given, "p >= 1"], LIBRARY.unasked)
     assert not search(claim, [*given, "p >= 1"], rounds=2)
@@ -76,14 +67,14 @@ def test_holders_inequality_is_taken_only_from_a_library_that_offers_it():
         ("sum(j for j in m..n) = (n - m + 1)*(n + m)/2", []),
     ],
 )
-def test_a_false_claim_is_not_proved_even_with_no_samples_to_warn_of_it(claim, given, monkeypatch):
+def test_a_false_claim_is_not_proved_even_with_no_samples_to_warn_of_it(search, claim, given, monkeypatch):
     monkeypatch.setattr(Samples, "allows", lambda self, formula: True)
     assert not search(claim, given, rounds=2)
 
 
 @pytest.mark.mostly_slow(quick_every=4)
 @pytest.mark.parametrize("text", ["j^4", "j*3^j", "1/(j*(j+1)*(j+2))", "j/factorial(j+1)", "j*factorial(j) + 2^j"])
-def test_the_steps_of_an_antidifference_are_the_terms(text):
+def test_the_steps_of_an_antidifference_are_the_terms(search, text):
     j, body = var("j", integer=True), parse_term(text, ["j"])
     assert may_have_antidifference(body, j)
     primitive = antidifference(body, j)

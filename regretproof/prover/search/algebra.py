@@ -83,6 +83,11 @@ def is_opaque_power(atom: Term) -> bool:
     return atom.op == "^" and not is_root(atom)
 
 
+def as_exponential(base: Term, power: Term) -> Term:
+    """The form that the simplifier gives to a power of a positive base."""
+    return app("exp", power * app("log", base))
+
+
 def is_absolute_value(atom: Term) -> bool:
     """The normal form of abs(x) is max(x, -x)."""
     return atom.op == "max" and len(atom.args) == 2 and normal(atom.args[0] + atom.args[1]) is ZERO

@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import Term, app, conjuncts
-from regretproof.prover.kernel.rules import RuleError, Theorem, deduce, rewrite, same
+from regretproof.logic.terms import Term, app, conjuncts, within
+from regretproof.prover.kernel.rules import (
+    RuleError,
+    Theorem,
+    apply,
+    assume,
+    deduce,
+    generalise,
+    induction,
+    rewrite,
+    same,
+    specialise,
+)
 
 
 def hence(goal: Term, *premises: Theorem) -> Theorem:
@@ -38,3 +49,11 @@ def replaced(term: Term, equations: Sequence[Theorem]) -> Theorem:
 def normal_parts(theorem: Theorem) -> list[Theorem]:
     """A theorem for each conjunct of the claim's normal form."""
     return [hence(part, theorem) for part in conjuncts(normal(theorem.claim))]
+
+
+def along_the_range(claim: Term, first_known: list[Theorem], step_known: list[Theorem]) -> Theorem:
+    """From what gives the first case of `claim` and what gives its step, the last case, if it is in range."""
+    rule = induction(claim)
+    base, step = rule.claim.args[0].args
+    grown = generalise(*step.range, hence(step.body, assume(within(*step.range)), *step_known))
+    return specialise(apply(rule, hence(base, *first_known), grown), claim.last)

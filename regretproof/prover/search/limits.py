@@ -135,15 +135,15 @@ class SearchLimits:
     grouped_terms: int = 8
 
     # Changes of variable
-    solved_equations: int = 3  # solved for one goal
-    changes_of_variable: int = 2  # of variable, for one goal
+    solved_equations: int = 3  # for one goal
+    changes_of_variable: int = 2  # for one goal
     changed_names: int = 3  # the most that a goal may have
     same_ratio: float = 1e-6  # relative spread, below which a ratio counts as constant over the samples
 
     # Contact of high order
     contact_order: int = 20
     contact_points: int = 4
-    # Of the round. Before it, tangents and lemmas have their turn, since they read better.
+    # The round's budget from which the move is free. Before it, tangents and lemmas have their turn, and read better.
     contact_free_from_budget: int = 2
     derivative_monomials: int = 150
     tail_derivatives: int = 60

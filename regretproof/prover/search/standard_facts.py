@@ -8,22 +8,17 @@ from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 
 from regretproof.language.plain.parser import parse_formula, parse_term
-from regretproof.logic.terms import Lambda, Term, app, num, var, within
+from regretproof.logic.terms import Lambda, Term, app, num, var
 from regretproof.prover.kernel.axioms import AXIOMS
 from regretproof.prover.kernel.rules import (
     RuleError,
     Theorem,
-    apply,
-    assume,
     axiom,
     deduce,
-    generalise,
-    induction,
     instantiate,
-    specialise,
 )
 from regretproof.prover.search.algebra import body_at
-from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.triggers import TriggerMatch, matches
 
@@ -113,16 +108,14 @@ def power_size() -> Theorem:
     """For an integer k >= 0, x^k is abs(x)^k or its negative. The axioms say little else of a negative base."""
     x, k, m = var("x"), var("k", integer=True), var("m", integer=True)
     size = app("abs", x)
-    rule = induction(app("forall", m, 0, k, app("or", *[app("=", x**m, size**m * sign) for sign in (1, -1)])))
-    base, step = rule.claim.args[0].args
-    known = [assume(within(*step.range)), *[fact("power-step", x=u, k=m + 1) for u in (x, size)]]
+    claim = app("forall", m, 0, k, app("or", *[app("=", x**m, size**m * sign) for sign in (1, -1)]))
+    known = [fact("power-step", x=u, k=m + 1) for u in (x, size)]
     for sign in (1, -1):
         known += [
             fact("product-zero", x=x, y=x**m - size**m * sign),
             fact("product-zero", x=size**m, y=size - x * sign),
         ]
-    each = apply(rule, hence(base), generalise(*step.range, hence(step.body, *known)))
-    return hence(app("implies", app(">=", k, 0), body_at(each.claim, k)), specialise(each, k))
+    return hence(app("implies", app(">=", k, 0), body_at(claim, k)), along_the_range(claim, [], known))
 
 
 def about(binder: Term) -> dict[str, Term | Lambda]:

@@ -11,12 +11,7 @@ from regretproof.logic.normal import Poly, expand, monomial_term, normal, poly_t
 from regretproof.logic.terms import ONE, ZERO, Term, app, num, var, within
 from regretproof.prover.kernel.rules import (
     Theorem,
-    apply,
-    assume,
-    generalise,
-    induction,
     instantiate,
-    specialise,
 )
 from regretproof.prover.search.algebra import (
     CHOICES,
@@ -35,7 +30,7 @@ from regretproof.prover.search.algebra import (
     replace,
     top_atoms,
 )
-from regretproof.prover.search.derived_rules import flipped, hence, replaced, right
+from regretproof.prover.search.derived_rules import along_the_range, flipped, hence, replaced, right
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.discrete import interpolated
 from regretproof.prover.search.engine.tidying import cleared
@@ -268,17 +263,14 @@ def _even_power() -> Theorem:
     """For k >= 0, x^(2k) = abs(x)^(2k)."""
     x, k, m = var("x"), var("k", integer=True), var("m", integer=True)
     size = app("abs", x)
-    rule = induction(app("forall", m, 0, k, app("=", x ** (m * 2), size ** (m * 2))))
-    base, step = rule.claim.args[0].args
-    known = [assume(within(*step.range)), fact("abs-square", x=x)]
+    claim = app("forall", m, 0, k, app("=", x ** (m * 2), size ** (m * 2)))
+    known = [fact("abs-square", x=x)]
     for u in (x, size):
         known += [fact("power-step", x=u, k=m * 2 + more) for more in (1, 2)]
         known.append(fact("product-zero", x=u, y=u ** (m * 2 + 1) - u * u ** (m * 2)))
     known.append(fact("product-zero", x=x**2, y=x ** (m * 2) - size ** (m * 2)))
     known.append(fact("product-zero", x=size ** (m * 2), y=size**2 - x**2))
-    grown = hence(step.body, *known)
-    each = apply(rule, hence(base), generalise(*step.range, grown))
-    return hence(app("implies", app(">=", k, 0), body_at(each.claim, k)), specialise(each, k))
+    return hence(app("implies", app(">=", k, 0), body_at(claim, k)), along_the_range(claim, [], known))
 
 
 def _rationalised(ctx: Context, root: Term) -> Theorem | None:

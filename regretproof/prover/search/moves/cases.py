@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from regretproof.logic.normal import expand, normal
+from regretproof.logic.normal import expand
 from regretproof.logic.terms import ZERO, Term, app
 from regretproof.prover.search.algebra import (
     CHOICES,
@@ -14,6 +14,7 @@ from regretproof.prover.search.algebra import (
     atoms,
     branches,
     common_factor,
+    is_absolute_value,
     is_opaque_power,
     is_root,
     linear_in,
@@ -36,8 +37,7 @@ def case_splits(goal: Goal) -> Iterator[ProofMove]:
     if powers := [atom for atom in atoms(goal.formula) if is_opaque_power(atom)]:
         # The case of a base 0 is over at once, and until it is, the power has no logarithm. So one order will do.
         deciding = _deciding(min(powers, key=lambda power: power.size))
-        is_absolute = deciding.op == "max" and normal(sum(deciding.args, ZERO)) is ZERO
-        cases = _possible_signs(goal.ctx, deciding.args[0] if is_absolute else deciding)
+        cases = _possible_signs(goal.ctx, deciding.args[0] if is_absolute_value(deciding) else deciding)
         if goal.ctx.sign(deciding, strict=False) and len(cases) > 1:
             yield goal.split(0, cases)
             return

@@ -10,6 +10,7 @@ from regretproof.logic.terms import ONE, ZERO, Term, app, var
 from regretproof.prover.kernel.rules import Theorem, assume, discharge, instantiate
 from regretproof.prover.search.algebra import (
     TOTALS,
+    as_exponential,
     atoms,
     coefficient,
     cofactor,
@@ -40,7 +41,7 @@ def at_the_mean(goal: Goal) -> Iterator[ProofMove]:
         yield from _by_arithmetic_mean(goal, part)
     for p, weights in _powers(goal.term).items():
         for sign in (1, -1):
-            yield from _by_tangents(goal, weights, sign, partial(_bernoulli, p), partial(_power, p))
+            yield from _by_tangents(goal, weights, sign, partial(_bernoulli, p), partial(as_exponential, power=p))
 
 
 def _by_arithmetic_mean(goal: Goal, part: Monomial) -> Iterator[ProofMove]:
@@ -102,12 +103,8 @@ def _below_tangent() -> Theorem:
     return hence(app("and", below, vanishes), *known)
 
 
-def _power(p: Term, base: Term) -> Term:
-    return app("exp", p * app("log", base))
-
-
 def _bernoulli(p: Term, t: Term) -> Term:
-    return _power(p, t) - 1 - p * (t - 1)
+    return as_exponential(t, p) - 1 - p * (t - 1)
 
 
 def _powers(term: Term) -> dict[Term, Weights]:

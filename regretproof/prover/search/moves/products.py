@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app, within
-from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, generalise, induction, specialise
+from regretproof.prover.kernel.rules import Theorem, assume, discharge, specialise
 from regretproof.prover.search.algebra import atoms, body_at, top_atoms
-from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.engine.goals import Goal, ProofMove
 from regretproof.prover.search.standard_facts import about, fact
@@ -39,14 +39,6 @@ def _up_to(product: Term, last: Term) -> Term:
     return app("prod", product.index, product.first, last, product.body)
 
 
-def _along(claim: Term, first_known: list[Theorem], step_known: list[Theorem]) -> Theorem:
-    """From what gives the first case of `claim` and what gives its step, the last case, if it is in range."""
-    rule = induction(claim)
-    base, step = rule.claim.args[0].args
-    grown = generalise(*step.range, hence(step.body, assume(within(*step.range)), *step_known))
-    return specialise(apply(rule, hence(base, *first_known), grown), claim.last)
-
-
 def _vanishes(ctx: Context, product: Term, k: Term) -> Theorem:
     m = ctx.session.fresh("m", integer=True)
     given = app("and", within(k, *product.ends), app("=", body_at(product, k), 0))
@@ -55,7 +47,7 @@ def _vanishes(ctx: Context, product: Term, k: Term) -> Theorem:
     step = [fact("prod-step", **about(_up_to(product, m + 1)))]
     step.append(fact("product-zero", x=body_at(product, m + 1), y=_up_to(product, m)))
     claim = app("forall", m, k, product.last, app("=", _up_to(product, m), 0))
-    return discharge(given, _along(claim, [assume(given), *first], [assume(given), *step]))
+    return discharge(given, along_the_range(claim, [assume(given), *first], [assume(given), *step]))
 
 
 def _does_not_vanish(ctx: Context, product: Term, each: Term) -> Theorem:
@@ -63,5 +55,5 @@ def _does_not_vanish(ctx: Context, product: Term, each: Term) -> Theorem:
     step = [fact("prod-step", **about(_up_to(product, m + 1))), specialise(assume(each), m + 1)]
     step.append(fact("product-nonzero", x=body_at(product, m + 1), y=_up_to(product, m)))
     claim = app("forall", m, before, product.last, app("!=", _up_to(product, m), 0))
-    last = _along(claim, [fact("prod-empty", **about(_up_to(product, before)))], step)
+    last = along_the_range(claim, [fact("prod-empty", **about(_up_to(product, before)))], step)
     return discharge(each, hence(app("!=", product, 0), last, fact("prod-empty", **about(product))))

@@ -32,6 +32,7 @@ from regretproof.prover.search.support.antidifferences import antiderivative
 from regretproof.prover.search.support.functions import X
 from regretproof.prover.search.support.intervals import LOWER, UPPER, endpoints
 from regretproof.prover.search.support.reindexing import reversed_sum, shifted
+from regretproof.prover.search.support.telescoping import value_at
 
 
 def regrouped(goal: Goal) -> Iterator[ProofMove]:
@@ -175,9 +176,7 @@ def _by_visits(goal: Goal, total: Term) -> Iterator[ProofMove]:
 def _visits(values: Lambda, last: Term, wanted: Term) -> Term:
     """How many of the values up to the last are the one wanted."""
     s = var("s'", integer=True)
-    return app(
-        "sum", s, 1, last, app("if", app("=", substitute(values.body, {values.indices[0].name: s}), wanted), 1, 0)
-    )
+    return app("sum", s, 1, last, app("if", app("=", value_at(values, s), wanted), 1, 0))
 
 
 def _with_potential(
