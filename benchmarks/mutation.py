@@ -43,8 +43,8 @@ FIRST |= {"operators": "operators"}
 _SIGNS = {">": ">=", ">=": ">", "<": "<=", "<=": "<", "!=": ">="}
 _ORDERS = {ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Lt: ast.LtE, ast.LtE: ast.Lt}
 _CHECKS = (
-    "_require",
-    "_require_arbitrary",
+    "require",
+    "require_arbitrary",
     "_check_head",
     "_check_no_overlap",
     "_check_well_founded",

@@ -34,7 +34,7 @@ class Result:
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
         """Why it is not proved. For a counterexample this is sought on first use, so that the verdict need not wait."""
-        if self.counterexample is None or self._seconds_left <= 0:
+        if self.counterexample is None or self._seconds_left <= 0 or self.statement.wide:
             return self._diagnosis
         from regretproof.bounds.library import sources
 
@@ -104,7 +104,7 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
     statement = parse_statement(claim, hypotheses, " ".join(names).replace(",", " ").split())
     _check_names(statement)
     verdict = decide(statement, timeout, sources())
-    vacuity = empty_range(statement, timeout) if verdict.status == "proved" else None
+    vacuity = empty_range(statement, timeout) if verdict.status == "proved" and not statement.wide else None
     return Result(
         verdict.status,
         verdict.counterexample,

@@ -24,7 +24,7 @@ from regretproof.logic.terms import Term, conjunction, conjuncts, quantifiers, s
 from regretproof.prover.decide import decide
 from regretproof.prover.given_point import holds_at_point
 from regretproof.prover.kernel.definitions import head
-from regretproof.prover.lemmas import needed_definitions
+from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.vacuity import empty_range
 
 _SIMILARITY = 0.7  # from which a word counts as a misspelt keyword, such as "hvae"

@@ -24,6 +24,7 @@ from regretproof.logic.terms import (
     TRUE,
     ZERO,
     Term,
+    UnsupportedOperatorError,
     app,
     fresh,
     num,
@@ -197,7 +198,13 @@ def _written(poly: Poly) -> Term:
     return term
 
 
+def _require_core(term: Term) -> None:
+    if term.wide:
+        raise UnsupportedOperatorError(f"{term} has no normal form until it is lowered to the core")
+
+
 def _expand(term: Term) -> Poly:
+    _require_core(term)
     match term.op, term.args:
         case "num", _:
             return {(): term.value} if term.value else {}
@@ -272,6 +279,7 @@ def _negation(formula: Term) -> Term:
 @lru_cache(maxsize=_REMEMBERED)
 def normal(term: Term) -> Term:
     """An equal term, or an equivalent formula made of `and`, `or`, `not`, `forall` and `p >= 0`, `p > 0`, `p = 0`."""
+    _require_core(term)
     if term.op not in FORMULAS:
         return term if term.op in ("num", "var") else _written(expand(term))
     match term.op, term.args:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from fractions import Fraction
 from typing import Any
 
@@ -16,9 +16,21 @@ from typing import Any
 App = Callable[..., Any]
 
 
-class Sort(Enum):
-    NUMBER = "number"
-    FORMULA = "relation"  # as messages call it
+class Sort(Flag):
+    NUMBER = auto()
+    FORMULA = auto()
+    # Only the terms of wide_operators.py have these.
+    VECTOR = auto()
+    SET = auto()
+    REGION = auto()
+    FUNCTION = auto()
+    ROW = auto()
+
+    @property
+    def noun(self) -> str:
+        """As messages call it."""
+        nouns = {"FORMULA": "relation", "SET": "set of integers", "REGION": "set of points", "ROW": "sequence"}
+        return " or a ".join(nouns.get(str(each.name), str(each.name).lower()) for each in self)
 
 
 NUMBER, FORMULA = Sort.NUMBER, Sort.FORMULA

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from regretproof.logic.operators import OPERATORS, Syntax, written_as
+from regretproof.logic.wide_operators import WIDE_OPERATORS
 
 
 class Printable(Protocol):
@@ -28,7 +29,8 @@ _QUANTIFIER, _CHOICE, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIG
 _RELATIONS = frozenset(entry.name for entry in written_as(Syntax.RELATION))
 _PRECEDENCE = {
     **{"forall": _QUANTIFIER, "if": _CHOICE, "implies": _IMPLIES, "or": _OR, "and": _AND, "not": _NOT},
-    **dict.fromkeys(["in", *_RELATIONS], _RELATION),
+    **dict.fromkeys(["all", "family", "eventually", "growth"], _QUANTIFIER),
+    **dict.fromkeys(["in", "member", "draw", *_RELATIONS], _RELATION),
     **{"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "neg": _SIGN, "^": _POWER},
 }
 
@@ -69,12 +71,27 @@ def _listed(terms: Sequence[Printable], level: int) -> str:
     return ", ".join(plain(term, level) for term in terms)
 
 
-def _range(index: Printable, first: Printable, last: Printable) -> str:
-    return f" for {index.name} in {plain(first, _SUM)}..{plain(last, _SUM)}"
+def _range(index: Printable, *domain: Printable) -> str:
+    """The domain is two ends, a set or a region."""
+    if domain[0].op == "filter" and domain[0].args[0] is index:
+        return f"{_range(index, domain[0].args[1])} if {plain(domain[0].args[2], _IMPLIES)}"
+    return f" for {index.name} in {'..'.join(plain(each, _SUM) for each in domain)}"
+
+
+def _comprehension(binder: Printable, merged: Sequence[str] = ()) -> str:
+    """`body for ...`, with the ranges of any `merged` binders that stand directly inside."""
+    *outside, body = binder.args
+    ranges = _range(*outside)
+    while body.op in merged:
+        *outside, body = body.args
+        ranges += _range(*outside)
+    return plain(body, _CHOICE) + ranges
 
 
 def _bare(term: Printable) -> str:
     op, args, level = term.op, term.args, _PRECEDENCE.get(term.op, _ATOM)
+    if op in WIDE_OPERATORS and op != "all":
+        return _wide(term)
     match op:
         case "num":
             return number(term.value)
@@ -97,18 +114,55 @@ def _bare(term: Printable) -> str:
             return f"{plain(then, _IMPLIES)} if {plain(condition, _IMPLIES)} else {plain(otherwise, _CHOICE)}"
         case "in":
             return f"{plain(args[0], _SUM)} in {{{_listed(args[1:], _SUM)}}}"
-        case "forall":
-            ranges = ""
-            while term.op == "forall":
-                index, first, last, term = term.args
-                ranges += _range(index, first, last)
-            return plain(term, _CHOICE) + ranges
+        case "forall" | "all":
+            return _comprehension(term, ("forall", "all"))
     if is_chain(term):
         return plain(args[0].args[0], _SUM) + "".join(f" {link.op} {plain(link.args[1], _SUM)}" for link in args)
     if op in _PRECEDENCE:
         return f" {op} ".join(plain(a, level if op == "and" and is_chain(a) else level + 1) for a in args)
     entry = OPERATORS[op]
     if entry.binds:
-        index, first, last, body = args
-        return f"{entry.word}({plain(body, _CHOICE)}{_range(index, first, last)})"
+        return f"{entry.word}({_comprehension(term)})"
     return f"{entry.word}({_listed(args, _CHOICE)})" if args else entry.word
+
+
+def _wide(term: Printable) -> str:
+    entry, args = WIDE_OPERATORS[term.op], term.args
+    if entry.named:
+        indices = args[: len(args) - len(entry.takes)]
+        return f"{term.name}[{_listed(indices, _CHOICE)}]" if indices else term.name
+    match term.op:
+        case "origin":
+            return "0"
+        case "entry":
+            vector = f"({args[0]})" if args[0].name and len(args[0].args) > 1 else plain(args[0], _ATOM)
+            return f"{vector}[{plain(args[1], _CHOICE)}]"
+        case "norm-1" | "norm-inf":
+            return f"norm({plain(args[0], _CHOICE)}, {term.op.removeprefix('norm-')})"
+        case "span" | "interval" | "integers":
+            return f"{plain(args[0], _SUM)}..{plain(args[1], _SUM)}"
+        case "filter":
+            return f"{{{args[0].name}{_range(args[0], term)}}}"
+        case "member" | "draw":
+            return f"{plain(args[0], _SUM)} {'in' if term.op == 'member' else '~'} {plain(args[1], _SUM)}"
+        case "call":
+            return f"{args[0]}({_listed(args[1:], _CHOICE)})"
+        case "E-given" | "Pr-given" | "Var-given":
+            return f"{entry.word}[{plain(args[1], _CHOICE)}]({args[0]})"
+        case "family":
+            return _comprehension(term, ("family",))
+        case "diff":
+            return f"diff({args[2]}, {args[0]})" + ("" if args[0] is args[1] else f"[{args[0]} = {args[1]}]")
+        case "eventually":
+            return f"{args[0]} as {args[1]} -> inf"
+        case "growth":
+            return f"{args[0]} fixing {_listed(args[1:], _CHOICE)}" if args[1:] else plain(args[0])
+        case "convex_set":
+            return f"convex_set({_listed([args[0], *args[0].args[-1:]], _CHOICE)})"
+        case "strongly_convex-1":
+            return f"strongly_convex({_listed(args, _CHOICE)}, 1)"
+    if entry.binds:
+        return f"{entry.word}({_comprehension(term)})"
+    if term.op == "subgrad" or (term.op != "proj" and args and args[-1].op in ("reals", "space")):
+        args = args[:-1]  # the region goes without saying
+    return f"{entry.word}({_listed(args, _QUANTIFIER)})" if args else entry.word

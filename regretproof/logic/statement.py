@@ -25,6 +25,11 @@ class Statement:
     hypotheses: tuple[Term, ...] = ()
     definitions: tuple[Term, ...] = ()
 
+    @property
+    def wide(self) -> bool:
+        """Whether it goes beyond the core, with a vector, a set, a function, chance, calculus or growth."""
+        return any(formula.wide for formula in (self.claim, *self.hypotheses, *self.definitions))
+
 
 @dataclass(frozen=True)
 class Counterexample:
@@ -33,6 +38,7 @@ class Counterexample:
     status: Literal["refuted", "undefined"]
     point: Point
     explanation: str  # the value of each side, or the term that is undefined
+    instance: tuple[str, ...] = ()  # in words, the functions, sets and outcomes that go with the point
 
 
 SubgoalKind = Literal[
@@ -93,3 +99,4 @@ class Verdict:
     seconds: float = 0.0
     obligations: tuple[str, ...] = field(default=(), repr=False)  # SMT-LIB scripts that z3 found unsatisfiable
     diagnosis: Diagnosis | None = None
+    instance: tuple[str, ...] = ()  # the counterexample's

@@ -16,7 +16,7 @@ from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import TRUE, conjunction
 from regretproof.properties.closeness import closeness_key, inequalities, nearest
 from regretproof.properties.findings import Approach, Violation, ViolationKind
-from regretproof.prover.lemmas import needed_definitions
+from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.numeric.clauses import definitions_of
 from regretproof.prover.numeric.confirm import admits, failure, reported
 from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, NoValueError

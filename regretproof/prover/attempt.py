@@ -14,7 +14,7 @@ from regretproof.prover.diagnosis import DIAGNOSIS_SECONDS, diagnose, diagnose_f
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric.refute import example, refute
-from regretproof.prover.search.driver import ROUNDS, Driver, Strategy
+from regretproof.prover.search.driver import ROUNDS, Driver, Strategy, account
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.limits import LIMITS
@@ -89,8 +89,8 @@ def settle(
                 is_defined = True
                 if proof := driver.prove(formula, rounds, strategy):
                     conclude(Statement(formula, driver.assumed), [domain, proof])
-                    methods, lemmas, scripts = driver.account([proof], earlier)
-                    scripts += driver.account([domain], earlier).scripts
+                    methods, lemmas, scripts = account(driver.session, [proof], earlier)
+                    scripts += account(driver.session, [domain], earlier).scripts
                     verdict = Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts)
                     return verdict, [domain, proof]
         except GAVE_UP as cause:

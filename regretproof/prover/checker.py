@@ -27,7 +27,7 @@ from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.proving import StepProver
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.scopes import BlockScope
-from regretproof.prover.search.driver import ROUNDS, Driver, Rounds
+from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, account
 from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.hints import Hinted
@@ -194,7 +194,7 @@ class _Check:
             with suppress(OutOfTimeError, TooLargeError):
                 found = self.prover.prove_defined(driver, formula, rounds)
                 if isinstance(found, Theorem):
-                    scripts = driver.account([found], self.proofs).scripts
+                    scripts = account(driver.session, [found], self.proofs).scripts
                     self.proofs.append(found)
                     return Verdict("proved", seconds=time.monotonic() - start, obligations=scripts), found
                 domain = found
@@ -246,7 +246,7 @@ class _Check:
         inner.absurdity = deduce(FALSE, [proofs[-1], assume(line.written)]) if proofs else None
         if inner.absurdity is None:
             return ()
-        scripts = driver.account([inner.absurdity], self.proofs).scripts
+        scripts = account(driver.session, [inner.absurdity], self.proofs).scripts
         self.proofs.append(inner.absurdity)
         if not line.round:
             self.proofs += proofs + outer.learn(proofs[-1])

@@ -27,6 +27,7 @@ from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.prover.sizing.gauge import Prover
 from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
+from regretproof.prover.wide.deciding import decide_wide
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import report
 
@@ -47,6 +48,8 @@ def _quiet_library(sources: Sources) -> Library:
 
 def decide(statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
     start, lemmas = time.monotonic(), _quiet_library(sources)
+    if statement.wide or any(formula.wide for formula in known):
+        return decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)

@@ -22,14 +22,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, forget, givens
-
-
-def needed_definitions(statement: Statement) -> list[Term]:
-    """The definitions that the hypotheses and the claim rest on. The others serve the steps alone."""
-    names = set(conjunction([statement.claim, *statement.hypotheses]).free)
-    for _ in statement.definitions:
-        names.update(*[clause.free for clause in statement.definitions if head(clause).name in names])
-    return [clause for clause in statement.definitions if head(clause).name in names]
+from regretproof.prover.kernel.wide.definitions import needed_definitions
 
 
 def _kept(statement: Statement) -> list[Term]:

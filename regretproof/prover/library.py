@@ -10,7 +10,7 @@ from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
 from regretproof.prover.checker import CheckedFile, Progress, check_file
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.lemmas import needed_definitions
+from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.proving import StepProver
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.stored.options import SHIPPED, ProofStore

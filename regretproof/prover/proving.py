@@ -18,7 +18,7 @@ from regretproof.prover import attempt
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import RuleError, Theorem, assume, conclude
 from regretproof.prover.search.derived_rules import hence
-from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, Strategy
+from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, Strategy, account
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.hints import Hinted
@@ -127,8 +127,8 @@ class StepProver:
         domain, proof = proofs
         self._incidental.update({domain} - old)
         self._incidental.discard(proof)
-        _, lemmas, scripts = driver.account([proof], earlier)
-        scripts += driver.account([domain], earlier).scripts
+        _, lemmas, scripts = account(driver.session, [proof], earlier)
+        scripts += account(driver.session, [domain], earlier).scripts
         return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), proofs
 
     def _key(self, *parts: object) -> str:

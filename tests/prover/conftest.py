@@ -3,7 +3,7 @@ import math
 import pytest
 
 from regretproof.prover.kernel.rules import conclude
-from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.driver import ROUNDS, Driver, account
 from regretproof.prover.search.engine.session import Session
 
 
@@ -18,7 +18,7 @@ def proved_by():
         if proof is None:
             return None
         conclude(statement, [domain, proof])
-        account = driver.account([proof])
-        return {*account.methods, *account.lemmas}
+        rests_on = account(driver.session, [proof])
+        return {*rests_on.methods, *rests_on.lemmas}
 
     return search

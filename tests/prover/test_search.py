@@ -9,7 +9,7 @@ from regretproof.logic.normal import normal
 from regretproof.prover.decide import decide
 from regretproof.prover.kernel.rules import conclude
 from regretproof.prover.search import triggers
-from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.driver import ROUNDS, Driver, account
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.memo import Memo, MemoStack
 from regretproof.prover.search.engine.session import Session
@@ -29,7 +29,7 @@ def search(claim, given, tactics=TACTICS, rounds=2):
     if proof is None:
         return None
     conclude(statement, [domain, proof])
-    return driver.account([proof]).methods
+    return account(driver.session, [proof]).methods
 
 
 def without(propose):

@@ -9,7 +9,7 @@ from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.normal import normal
 from regretproof.prover.kernel.rules import RuleError, assume, conclude, givens
 from regretproof.prover.search.derived_rules import right
-from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.driver import ROUNDS, Driver, account
 from regretproof.prover.search.engine.assumptions import knowing
 from regretproof.prover.search.engine.context import Context, Procedures
 from regretproof.prover.search.engine.goals import Goal
@@ -116,7 +116,7 @@ def test_the_whole_search_completes_a_square_under_a_sum():
     driver = Driver(statement, Session(math.inf))
     proofs = [driver.prove_defined(statement.claim, ROUNDS), driver.prove(statement.claim, ROUNDS[:4])]
     conclude(statement, proofs)
-    assert "sum of squares" in driver.account(proofs).methods
+    assert "sum of squares" in account(driver.session, proofs).methods
 
 
 def test_idle_hypotheses_about_the_same_vectors_do_not_hide_the_proof():

@@ -12,8 +12,8 @@ from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
 from regretproof.language.latex.tokens import Token, source
+from regretproof.language.plain.building import MAX_DIGITS
 from regretproof.language.plain.declare import MAX_DEPTH
-from regretproof.language.plain.parser import MAX_DIGITS
 from regretproof.logic.terms import ONE, ZERO, Term, app, num
 
 MAX_WORK = 20_000  # the factors read for one formula, second tries included

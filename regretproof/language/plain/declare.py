@@ -9,9 +9,21 @@ from flint import arb
 
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
-from regretproof.logic.terms import ARITHMETIC, BINDERS, FORMULAS, Term, app, subterms
+from regretproof.logic.terms import (
+    ARITHMETIC,
+    BINDERS,
+    FORMULAS,
+    WIDE_BINDERS,
+    Term,
+    app,
+    is_infinite,
+    subterms,
+    within,
+)
+from regretproof.logic.wide_operators import SET
 
 MAX_DEPTH = 120
+TOO_DEEP = f"operations may nest at most {MAX_DEPTH} deep"
 MAX_SIZE = 5_000
 MAX_MAGNITUDE = 10_000  # the decimal digits of a constant
 
@@ -24,12 +36,17 @@ _GROWTH: dict[str, Callable[..., arb]] = {
     "exp": arb.exp,
     "factorial": lambda n: (n + 1).gamma(),
 }
+_LAST_IS_AN_INTEGER = {
+    **dict.fromkeys(["vec", "origin", "region", "space", "simplex"], "dimension"),
+    **dict.fromkeys(["E-given", "Pr-given", "Var-given", "known", "fresh", "draw"], "round"),
+    "entry": "index",
+}
 
 
 def declare(term: Term, ints: Collection[str]) -> Term:
     """Mark `ints` and all bound variables as integers, and check that the tree makes sense."""
     if term.depth > MAX_DEPTH:
-        raise InputError(f"operations may nest at most {MAX_DEPTH} deep")
+        raise InputError(TOO_DEEP)
     if term.size > MAX_SIZE:
         raise InputError(f"a statement may have at most {MAX_SIZE} symbols")
     _magnitude(term)
@@ -47,17 +64,47 @@ def _declare(term: Term, ints: frozenset[str]) -> Term:
         inner = ints | {term.index.name}
         ends = _end(_declare(term.first, ints), "ceil"), _end(_declare(term.last, ints), "floor")
         return term.with_args((_declare(term.index, inner), *ends, _declare(term.body, inner)))
+    if term.op in WIDE_BINDERS:
+        domain, own = _declare(term.domain, ints), {term.index.name}
+        inner = ints | own if domain.sort is SET or domain.op == "integers" else ints - own
+        return term.with_args((_declare(term.index, inner), domain, _declare(term.body, inner)))
     args = tuple([_declare(a, ints) for a in term.args])
     if term.op == "at":
         for index in args:
-            if not index.integer:
-                raise InputError(f"the index {index} of {term.name} must be an integer{_advice(index)}")
-    return Term(term.op, args, term.name, term.value, term.name in ints)
+            _require_integer(index, f"the index {{}} of {term.name}")
+    elif term.wide:
+        return _declare_wide(term, args, ints)
+    return Term(term.op, args, term.name, term.value, term.name in ints, term.drawn)
+
+
+def _declare_wide(term: Term, args: tuple[Term, ...], ints: frozenset[str]) -> Term:
+    own = len(term.indices) if term.name else 0
+    for index in args[:own]:
+        _require_integer(index, f"the index {{}} of {term.name}")
+    if term.op in ("span", "set", "integers"):
+        first, last = args[-2:]
+        args = (*args[:-2], _end(first, "ceil"), _end(last, "floor"))
+    elif term.op in _LAST_IS_AN_INTEGER:
+        _require_integer(args[-1], f"the {_LAST_IS_AN_INTEGER[term.op]} {{}}")
+    elif term.op == "member" and args[1].sort is SET:
+        if not args[0].integer:
+            advice = f"{_advice(args[0])}, or write an interval with <="
+            raise InputError(f"{args[1]} holds integers, so {args[0]} must be one{advice}")
+        if args[1].op == "span":
+            return within(args[0], *args[1].args)
+    if term.op == "vec" and term.name in ints:
+        raise InputError(f"{term.name} is a vector, and cannot be listed among the integers")
+    return Term(term.op, args, term.name, term.value, term.op == "var" and term.name in ints, term.drawn)
+
+
+def _require_integer(term: Term, role: str) -> None:
+    if not term.integer:
+        raise InputError(f"{role.format(term)} must be an integer{_advice(term)}")
 
 
 def _end(term: Term, rounding: str) -> Term:
     """A range holds the integers between its ends, so `1..n/2` and `1..2^k` are rounded inward."""
-    if term.integer:
+    if term.integer or is_infinite(term):
         return term
     if advice := _advice(term):
         raise InputError(f"the end {term} of a range must be an integer{advice}")
@@ -70,24 +117,29 @@ def _advice(term: Term) -> str:
 
 
 def check_names(terms: Iterable[Term]) -> dict[str, int]:
-    """The number of indices of each free name, which must be the same wherever it stands."""
+    """The number of indices of each free name, which must be the same wherever it stands.
+
+    The coordinate of a vector counts as its last index.
+    """
     arities: dict[str, int] = {}
 
-    def visit(term: Term, bound: frozenset[str]) -> None:
-        if term.name:
-            usual = 0 if term.name in bound else arities.setdefault(term.name, len(term.args))
-            if usual != len(term.args):
-                raise InputError(f"{term} has {len(term.args)} indices, but elsewhere {term.name} has {usual}")
-        if term.op in BINDERS:
-            visit(term.first, bound)
-            visit(term.last, bound)
-            visit(term.body, bound | {term.index.name})
+    def visit(term: Term, bound: dict[str, int]) -> None:
+        if term.name and term.op != "row":
+            count = len(term.indices) + (term.op == "vec") if term.wide else len(term.args)
+            usual = bound[term.name] if term.name in bound else arities.setdefault(term.name, count)
+            if usual != count:
+                raise InputError(f"{term} has {count} indices, but elsewhere {term.name} has {usual}")
+        if term.op in BINDERS or term.op in WIDE_BINDERS:
+            index, *outside, body = term.args
+            for arg in outside:
+                visit(arg, bound)
+            visit(body, bound | {index.name: len(index.args)})
         else:
             for arg in term.args:
                 visit(arg, bound)
 
     for term in terms:
-        visit(term, frozenset())
+        visit(term, {})
     return arities
 
 

@@ -44,6 +44,7 @@ class Theorem:
     premises: tuple[Theorem, ...]
     script: str  # what z3 was asked, if it was
     call: Call = ()  # with the premises, enough to apply the rule again
+    wide: bool = False  # then only the rules of wide/rules.py take it
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
@@ -58,16 +59,28 @@ def _derive(
 ) -> Theorem:
     if hypotheses is None:
         hypotheses = frozenset[Term]().union(*[premise.hypotheses for premise in premises])
+    # These rules treat a hypothesis as true or false, and a random one is neither.
+    require(not (claim.wide or any(premise.wide for premise in premises)), "this rule is for the core alone")
     return Theorem(_SEAL, claim, frozenset(hypotheses), rule, premises, script, call)
 
 
-def _require(condition: object, reason: str) -> None:
+def derive_wide(
+    rule: str, claim: Term, *premises: Theorem, call: Call, hypotheses: Iterable[Term] | None = None
+) -> Theorem:
+    """For wide/rules.py alone."""
+    assumed = frozenset[Term]().union(*[each.hypotheses for each in premises]) if hypotheses is None else hypotheses
+    formulas = [claim, *assumed]
+    require(all(formula.op in FORMULAS for formula in formulas), "a theorem is about formulas")
+    return Theorem(_SEAL, claim, frozenset(formulas[1:]), rule, premises, "", call, any(f.wide for f in formulas))
+
+
+def require(condition: object, reason: str) -> None:
     if not condition:
         raise RuleError(reason)
 
 
-def _require_arbitrary(names: Iterable[str], terms: Iterable[Term]) -> None:
-    _require(all(term.free.isdisjoint(names) for term in terms), "the variable is not arbitrary")
+def require_arbitrary(names: Iterable[str], terms: Iterable[Term]) -> None:
+    require(all(term.free.isdisjoint(names) for term in terms), "the variable is not arbitrary")
 
 
 def assume(formula: Term) -> Theorem:
@@ -89,6 +102,7 @@ def axiom(name: str, /, **values: Term | Lambda) -> Theorem:
 def instantiate(theorem: Theorem, values: Substitution) -> Theorem:
     """What holds for all values holds for these, in the hypotheses and the claim alike."""
     hypotheses = [substitute(hypothesis, values) for hypothesis in theorem.hypotheses]
+    require(not any(hypothesis.wide for hypothesis in hypotheses), "this rule is for the core alone")
     call = ("instantiate", tuple(values.items()))
     return _derive("instance", substitute(theorem.claim, values), theorem, call=call, hypotheses=hypotheses)
 
@@ -116,25 +130,25 @@ def deduce(
 
 def apply(implication: Theorem, *premises: Theorem) -> Theorem:
     """From `A implies B` and A, conclude B."""
-    _require(implication.claim.op == "implies", "apply needs an implication")
+    require(implication.claim.op == "implies", "apply needs an implication")
     condition, conclusion = implication.claim.args
     known = {part for premise in premises for part in conjuncts(normal(premise.claim))}
-    _require(known.issuperset(conjuncts(normal(condition))), "the premises do not give the condition")
+    require(known.issuperset(conjuncts(normal(condition))), "the premises do not give the condition")
     return _derive("logic", conclusion, implication, *premises, call=("apply",))
 
 
 def generalise(index: Term, first: Term, last: Term, theorem: Theorem) -> Theorem:
     """What holds for an arbitrary index in a range holds for the whole range."""
     hypotheses = theorem.hypotheses - {within(index, first, last)}
-    _require(index.op == "var", "only a variable can be generalised")
-    _require_arbitrary([index.name], [*hypotheses, first, last])
+    require(index.op == "var", "only a variable can be generalised")
+    require_arbitrary([index.name], [*hypotheses, first, last])
     claim = app("forall", index, first, last, theorem.claim)
     return _derive("logic", claim, theorem, call=("generalise", index, first, last), hypotheses=hypotheses)
 
 
 def specialise(theorem: Theorem, value: Term) -> Theorem:
     """What holds for a whole range holds for any integer in it."""
-    _require(theorem.claim.op == "forall" and value.integer, "specialise needs a range and an integer")
+    require(theorem.claim.op == "forall" and value.integer, "specialise needs a range and an integer")
     index, first, last, body = theorem.claim.args
     claim = app("implies", within(value, first, last), substitute(body, {index.name: value}))
     return _derive("logic", claim, theorem, call=("specialise", value))
@@ -142,7 +156,7 @@ def specialise(theorem: Theorem, value: Term) -> Theorem:
 
 def induction(formula: Term) -> Theorem:
     """`P[t] for t in a..b` follows from P[a] and from `P[t] implies P[t+1] for t in a..b-1`."""
-    _require(formula.op == "forall" and formula.first.integer, "induction needs a range that starts at an integer")
+    require(formula.op == "forall" and formula.first.integer, "induction needs a range that starts at an integer")
     index, first, last, body = formula.args
     base = app("implies", app("<=", first, last), substitute(body, {index.name: first}))
     step = app("forall", index, first, last - 1, app("implies", body, substitute(body, {index.name: index + 1})))
@@ -167,19 +181,19 @@ def _replace(term: Term, pairs: Mapping[Term, Term]) -> Term:
 
 def rewrite(equation: Theorem, shape: Term, steps: Sequence[Theorem]) -> Theorem:
     """From a = b, where `shape` is b rearranged, conclude that a equals `shape` with equals put for equals."""
-    _require(all(theorem.claim.op == "=" for theorem in (equation, *steps)), "rewrite needs equations")
+    require(all(theorem.claim.op == "=" for theorem in (equation, *steps)), "rewrite needs equations")
     left, right = equation.claim.args
-    _require(normal(right) is normal(shape), "the shape is not a rearrangement")
+    require(normal(right) is normal(shape), "the shape is not a rearrangement")
     result = normal(_replace(shape, {step.claim.args[0]: step.claim.args[1] for step in steps}))
     return _derive("algebra", app("=", left, result), equation, *steps, call=("rewrite", shape))
 
 
 def termwise(op: str, theorem: Theorem) -> Theorem:
     """Sums, products, maximisers and quantifiers are equal if their bodies are equal on the range."""
-    _require(op in ("sum", "prod", "argmax", "forall") and theorem.claim.op == "forall", "termwise needs a range")
+    require(op in ("sum", "prod", "argmax", "forall") and theorem.claim.op == "forall", "termwise needs a range")
     bounds, equation = theorem.claim.range, theorem.claim.body
-    _require(equation.op == "=", "termwise needs an equation")
-    _require((op == "forall") == (equation.args[0].op in FORMULAS), "only formulas can be quantified")
+    require(equation.op == "=", "termwise needs an equation")
+    require((op == "forall") == (equation.args[0].op in FORMULAS), "only formulas can be quantified")
     claim = app("=", *[app(op, *bounds, side) for side in equation.args])
     return _derive("algebra", claim, theorem, call=("termwise", op))
 
@@ -193,9 +207,9 @@ def slope_condition(f: Term, x: Term, low: Term, high: Term, relation: str) -> T
 
 def increasing(f: Term, x: Term, low: Term, high: Term, relation: str, slope: Theorem) -> Theorem:
     """The mean value theorem: from the slope condition at an arbitrary x, f(high) >= f(low), or strictly so."""
-    _require(x.op == "var" and not x.integer and relation in (">", ">="), "increasing needs a real variable")
-    _require(slope.claim is slope_condition(f, x, low, high, relation), "this is not the slope condition")
-    _require_arbitrary([x.name], [*slope.hypotheses, low, high])
+    require(x.op == "var" and not x.integer and relation in (">", ">="), "increasing needs a real variable")
+    require(slope.claim is slope_condition(f, x, low, high, relation), "this is not the slope condition")
+    require_arbitrary([x.name], [*slope.hypotheses, low, high])
     ends = [substitute(f, {x.name: end}) for end in (high, low)]
     claim = app("implies", app(relation, high, low), app(relation, *ends))
     return _derive("derivative", claim, slope, call=("increasing", f, x, low, high, relation))
@@ -203,7 +217,7 @@ def increasing(f: Term, x: Term, low: Term, high: Term, relation: str, slope: Th
 
 def on_box(term: Term, box: Box, pieces: int) -> Theorem | None:
     """That the term is positive while each variable is within its bounds, if ball arithmetic shows it."""
-    _require(all(x.op == "var" for x in box), "a box bounds variables")
+    require(all(x.op == "var" for x in box), "a box bounds variables")
     if not positive_on(normal(term), box, pieces):
         return None
     bounds = conjunction(app("and", app("<=", low, x), app("<=", x, high)) for x, (low, high) in box.items())
@@ -215,7 +229,7 @@ def forget(theorem: Theorem, definitions: Sequence[Term]) -> Theorem:
     """Definitions of names that nothing else mentions are no hypotheses, since they can always be met."""
     check_definitions(definitions)
     hypotheses = theorem.hypotheses.difference(definitions)
-    _require_arbitrary([head(clause).name for clause in definitions], [*hypotheses, theorem.claim])
+    require_arbitrary([head(clause).name for clause in definitions], [*hypotheses, theorem.claim])
     return _derive("logic", theorem.claim, theorem, call=("forget", tuple(definitions)), hypotheses=hypotheses)
 
 
@@ -229,6 +243,6 @@ def conclude(statement: Statement, proofs: Sequence[Theorem]) -> Theorem:
     check_definitions(statement.definitions)
     wanted = {*map(defined, statement.definitions), defined(statement.claim), statement.claim}
     theorem = _derive("logic", statement.claim, *proofs, call=("conclude", statement))
-    _require(wanted <= {proof.claim for proof in proofs}, "what was proved is not what was claimed")
-    _require(theorem.hypotheses <= set(givens(statement)), "the proof assumes more than was given")
+    require(wanted <= {proof.claim for proof in proofs}, "what was proved is not what was claimed")
+    require(theorem.hypotheses <= set(givens(statement)), "the proof assumes more than was given")
     return theorem

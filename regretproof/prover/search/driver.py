@@ -29,7 +29,7 @@ from regretproof.prover.search.stages import Stages
 from regretproof.prover.search.turns import ROUNDS, Rounds, Strategy, Turns
 from regretproof.prover.search.views import View
 
-__all__ = ["ROUNDS", "Driver", "ProofAccount", "Rounds", "Strategy"]
+__all__ = ["ROUNDS", "Driver", "ProofAccount", "Rounds", "Strategy", "account"]
 
 _UNNAMED_MOVES = ("logic", "fact", "lemma")  # they tell a reader nothing
 
@@ -44,12 +44,21 @@ class ProofAccount(NamedTuple):
 
 class Driver:
     def __init__(
-        self, statement: Statement, session: Session, earlier: Sequence[Term] = (), tactics: TacticTable = TACTICS
+        self,
+        statement: Statement,
+        session: Session,
+        earlier: Sequence[Term] = (),
+        tactics: TacticTable = TACTICS,
+        given: Sequence[Term] | None = None,
     ) -> None:
-        """`earlier` are formulas that were proved elsewhere from the same givens."""
+        """`earlier` are formulas that were proved elsewhere from the same givens.
+
+        `given` takes the place of the statement's givens, where its hypotheses are not known to be defined.
+        """
         self.statement, self.session = statement, session
-        session.givens = frozenset(givens(statement))
-        self.known = [assume(formula) for formula in givens(statement)]
+        given = givens(statement) if given is None else given
+        session.givens = frozenset(given)
+        self.known = [assume(formula) for formula in given]
         self._given = len(self.known)
         self.known += [assume(part) for formula in earlier for part in (formula, defined(formula))]
         self.assumed = tuple(theorem.claim for theorem in self.known)
@@ -146,26 +155,27 @@ class Driver:
                 return True
         return False
 
-    def account(self, proofs: Iterable[Theorem], earlier: Iterable[Theorem] = ()) -> ProofAccount:
-        """What the proofs rest on, not counting earlier steps or the insides of lemmas."""
-        seen, stack = set(earlier), list(proofs)
-        methods, lemmas, scripts = [], [], []
-        while stack:
-            theorem = stack.pop()
-            if theorem in seen:
-                continue
-            seen.add(theorem)
-            if theorem in self.session.used:
-                lemmas.append(self.session.used[theorem])
-                continue
-            move = self.session.methods.get(theorem)
-            if move and move not in _UNNAMED_MOVES:
-                methods.append(move)
-            if theorem.rule == "induction":
-                methods.append("induction")
-            if theorem.script:
-                scripts.append(theorem.script)
-            stack += theorem.premises
-        if not methods:
-            methods.append("arithmetic" if scripts else "algebra")
-        return ProofAccount(*[tuple(dict.fromkeys(names)) for names in (methods, lemmas, scripts)])
+
+def account(session: Session, proofs: Iterable[Theorem], earlier: Iterable[Theorem] = ()) -> ProofAccount:
+    """What the proofs rest on, not counting earlier steps or the insides of lemmas."""
+    seen, stack = set(earlier), list(proofs)
+    methods, lemmas, scripts = [], [], []
+    while stack:
+        theorem = stack.pop()
+        if theorem in seen:
+            continue
+        seen.add(theorem)
+        if theorem in session.used:
+            lemmas.append(session.used[theorem])
+            continue
+        move = session.methods.get(theorem)
+        if move and move not in _UNNAMED_MOVES:
+            methods.append(move)
+        if theorem.rule == "induction":
+            methods.append("induction")
+        if theorem.script:
+            scripts.append(theorem.script)
+        stack += theorem.premises
+    if not methods:
+        methods.append("arithmetic" if scripts else "algebra")
+    return ProofAccount(*[tuple(dict.fromkeys(names)) for names in (methods, lemmas, scripts)])

@@ -85,7 +85,7 @@ class Stages:
         return [each for each in results if each.claim not in self.domains][-LIMITS.recent_results :]
 
     def _theorems(self, formulas: Iterable[Term]) -> tuple[Theorem, ...]:
-        return tuple(self._given[formula] for formula in formulas)
+        return tuple(self._given[formula] for formula in formulas if formula in self._given)
 
     # Views
 

@@ -1,0 +1,81 @@
+"""Deciding one wide claim: look for a proof and for an instance that refutes it, by turns."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from regretproof.errors import ContradictionError
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import FALSE, Term
+from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, Turn
+from regretproof.prover.diagnosis.trials import GAVE_UP
+from regretproof.prover.instances.refuting import example, refute
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.definitions import check_wide_definitions
+from regretproof.prover.kernel.wide.rules import conclude_wide, suppose, wide_givens
+from regretproof.prover.search.driver import account
+from regretproof.prover.search.engine.session import Session
+from regretproof.prover.wide.goals import prove
+from regretproof.prover.wide.knowledge import Knowledge, WideSearch
+
+NOT_FOUND = "found neither a proof nor a counterexample"
+
+
+def knowledge_of(statement: Statement, session: Session, earlier: Sequence[Term] = ()) -> Knowledge:
+    """`earlier` are formulas that were proved elsewhere from the same givens."""
+    search = WideSearch(session, prove, frozenset(statement.definitions))
+    formulas = [*wide_givens(statement), *earlier, *map(defined, earlier)]
+    return Knowledge(search, ()).knowing(map(suppose, formulas))
+
+
+def decide_wide(statement: Statement, session: Session, earlier: Sequence[Term] = ()) -> Verdict:
+    start = time.monotonic()
+    check_wide_definitions(statement.definitions)
+    knowledge = knowledge_of(statement, session, earlier)
+    verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else CLAIM)
+    if verdict.status == "proved":
+        conclude_wide(replace(statement, hypotheses=(*statement.hypotheses, *earlier)), proofs)
+        if not can_be_met(knowledge, statement):
+            verdict = Verdict("unknown", None, UNMET)
+    return replace(verdict, seconds=time.monotonic() - start, obligations=())
+
+
+def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
+    """Whether an instance that meets the hypotheses was found. Raises if there is shown to be none."""
+    if example(statement, _seconds_left(knowledge.search.session) * 0.8) is not None:
+        return True
+    with suppress(*GAVE_UP):
+        if knowledge.only(map(suppose, statement.hypotheses)).core(FALSE, 2):
+            listed = "; ".join(map(str, statement.hypotheses))
+            raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
+    return False
+
+
+def _seconds_left(session: Session) -> float:
+    return max(0.0, session.deadline - time.monotonic())
+
+
+def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn]) -> tuple[Verdict, list[Theorem]]:
+    """The verdict, and if it is `proved`, the proofs that all is defined and that the claim is true."""
+    session = knowledge.search.session
+    goals = [*map(defined, statement.definitions), defined(statement.claim), statement.claim]
+    deadline, proofs = session.deadline, list[Theorem]()
+    for turn in turns:
+        session.deadline = time.monotonic() + turn.proving * _seconds_left(session) * 0.9
+        with suppress(*GAVE_UP):
+            while turn.rounds and len(proofs) < len(goals):
+                if (proof := knowledge.knowing(proofs).prove(goals[len(proofs)], turn.rounds)) is None:
+                    break
+                proofs.append(proof)
+        session.deadline = deadline
+        if len(proofs) == len(goals):
+            methods, lemmas, scripts = account(session, proofs[-1:], knowledge.theorems)
+            return Verdict("proved", None, "", methods, lemmas, obligations=scripts), proofs
+        seconds = turn.refuting * _seconds_left(session)
+        if seconds and (found := refute(statement, seconds, quick=turn.quick)):
+            return Verdict(found.status, found.point, found.explanation, instance=found.instance), []
+    return Verdict("unknown", None, NOT_FOUND), []
