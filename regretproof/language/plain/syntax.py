@@ -1,4 +1,4 @@
-"""Text in the plain syntax, read into a tree of phrases. What a name means is settled later. Text is never evaluated."""
+"""Text in the plain syntax, read into a tree of phrases. It is never evaluated, and names mean nothing yet."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from regretproof.logic.statement import Counterexample, Statement
 from regretproof.logic.terms import FALSE, TRUE, conjuncts
-from regretproof.prover.instances import calculus, spaces
+from regretproof.prover.instances import calculus, functions, spaces
 from regretproof.prover.instances.narrowing import Instance, Narrowed, NarrowingStage
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.lowering import LoweringError, lowered
@@ -28,7 +28,7 @@ def _exactly_lowered(statement: Statement, quick: bool) -> Iterator[Narrowed]:
         yield Narrowed(Statement(claim.formula, given, tuple(part.formula for part in definitions)))
 
 
-_STAGES: tuple[NarrowingStage, ...] = (calculus.narrowed, spaces.narrowed, _exactly_lowered)
+_STAGES: tuple[NarrowingStage, ...] = (calculus.narrowed, spaces.narrowed, functions.narrowed, _exactly_lowered)
 
 
 def _cases(statement: Statement, stages: Sequence[NarrowingStage], quick: bool) -> Iterator[Narrowed]:

@@ -1,0 +1,1 @@
+"""The steps of a `.proof` file in the wide language."""
