@@ -23,7 +23,7 @@ from regretproof.prover.search.engine.simplifier import simplify
 from regretproof.prover.search.folding import folded, without_root
 from regretproof.prover.search.moves import TACTICS
 from regretproof.prover.search.plain_facts import PlainFacts
-from regretproof.prover.search.views import Knowledge, Narrowing
+from regretproof.prover.search.views import Narrowing, PlainKnowledge
 
 INTS = ["N", "n"]
 AMPLE = 600
@@ -110,7 +110,7 @@ def test_a_step_needs_no_word_about_the_weights():
 def test_the_least_view_unfolds_only_what_the_goal_needs():
     statement = theorem(f"{WEIGHTS}define paid = sum(c[t] for t in 1..n)", "paid <= sum(b[t]^2 for t in 1..n)")
     needed, idle = map(formula, ("c[t] <= b[t]^2 for t in 1..n", "log(Z[t]) <= c[t]^2 for t in 1..n"))
-    known = Knowledge([assume(each) for each in (*givens(statement), needed, idle)], [], list)
+    known = PlainKnowledge([assume(each) for each in (*givens(statement), needed, idle)], [], list)
     (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).likeliest()
     assert [each.claim for each in view.unfolded] == [statement.definitions[-1]]
     assert [each.claim for each in view.results] == [needed]
@@ -118,7 +118,7 @@ def test_the_least_view_unfolds_only_what_the_goal_needs():
 
 def likeliest(statement, *steps):
     proved = [assume(formula(step)) for step in steps]
-    known = Knowledge([*map(assume, givens(statement)), *proved], [], lambda: proved)
+    known = PlainKnowledge([*map(assume, givens(statement)), *proved], [], lambda: proved)
     (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).likeliest()
     return view
 

@@ -17,7 +17,7 @@ from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.plain_facts import PlainFacts
 from regretproof.prover.search.turns import ROUNDS, SearchLine, SearchSetting, Stage
-from regretproof.prover.search.views import Knowledge, Narrowing, View, fixes_a_sum, is_plain, within_names
+from regretproof.prover.search.views import Narrowing, PlainKnowledge, View, fixes_a_sum, is_plain, within_names
 
 
 class Stages:
@@ -168,7 +168,7 @@ class Stages:
         stated = [each for each in self._theorems(setting.statement.hypotheses) if not is_plain(each.claim)]
         unused = partial(list, named) if named else partial(self._unused, [*stated, *self._steps(results)])
         stated_or_found = [each for each in known if each not in domains]
-        knowledge = Knowledge(stated_or_found, list(domains), unused, set(self._plain_facts.found.values()))
+        knowledge = PlainKnowledge(stated_or_found, list(domains), unused, set(self._plain_facts.found.values()))
         choice = Narrowing(setting.statement, knowledge, formula, self.session)
         self._idle[formula] = choice.idle
         return choice

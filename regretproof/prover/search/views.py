@@ -35,7 +35,7 @@ class View(NamedTuple):
     results: tuple[Theorem, ...] = ()  # learnt afterwards, so that the steps of a file share the rest
 
 
-class Knowledge(NamedTuple):
+class PlainKnowledge(NamedTuple):
     """What a goal may use, oldest first."""
 
     facts: Sequence[Theorem]
@@ -95,7 +95,7 @@ def assumed_once(formula: Term) -> Theorem:
 class Narrowing:
     """The choice of facts and definitions for one goal. The plain facts about a view's names are always in it."""
 
-    def __init__(self, statement: Statement, known: Knowledge, goal: Term, session: Session) -> None:
+    def __init__(self, statement: Statement, known: PlainKnowledge, goal: Term, session: Session) -> None:
         self.goal, self.session = goal, session
         self.glossary = glossary_of(statement)
         self.parameters = parameters_of(statement) | (goal.free - sequences_in(goal) - self.glossary.clauses.keys())

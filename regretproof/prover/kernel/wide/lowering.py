@@ -61,15 +61,15 @@ class Lowered(NamedTuple):
         return [meaning for meaning in self.names.values() if isinstance(meaning, Term)]
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     """Where in a formula a term stands."""
 
     ranges: tuple[Range, ...] = ()  # of the core, around it
     written: tuple[Range, ...] = ()  # those of them that the wide formula has, as it has them
     outcome: Term | None = None
 
-    def inside(self, lowered: Range, written: Range | None = None) -> _Place:
-        return _Place((*self.ranges, lowered), (*self.written, written) if written else self.written, self.outcome)
+    def inside(self, lowered: Range, written: Range | None = None) -> _Position:
+        return _Position((*self.ranges, lowered), (*self.written, written) if written else self.written, self.outcome)
 
     def variable(self) -> Term:
         return var(f"%i{len(self.ranges)}", integer=True)
@@ -82,7 +82,7 @@ def lowered(formula: Term, finite: bool) -> Lowered:
     if any(name.startswith("%") and name not in _USERS_MAY_WRITE for name in names):
         raise LoweringError("names that begin with % belong to the lowering")
     lowering = _Lowering(finite)
-    result = lowering.surely(formula, _Place())
+    result = lowering.surely(formula, _Position())
     return Lowered(result, tuple(lowering.facts), () if finite else tuple(lowering.needs), lowering.names)
 
 
@@ -120,7 +120,7 @@ class _Lowering:
         self.needs: dict[Term, None] = {}
         self.names: dict[str, Meaning] = {}
 
-    def surely(self, formula: Term, place: _Place) -> Term:
+    def surely(self, formula: Term, place: _Position) -> Term:
         """The formula at every outcome. The outcome is quantified as far inside as it can be."""
         if not formula.random:
             return self.term(formula, place)
@@ -135,7 +135,7 @@ class _Lowering:
         body = self.term(formula, inside)
         return app("forall", *outcomes, body) if outcomes[0].name in body.free else body
 
-    def term(self, term: Term, place: _Place) -> Term:
+    def term(self, term: Term, place: _Position) -> Term:
         """A number or a formula, at the place's outcome."""
         if term.op in ("var", "at"):
             return self._named(term, [self.term(index, place) for index in term.args], place)
@@ -159,7 +159,7 @@ class _Lowering:
                 return conjunction(parts) if term.op == "and" else implies(*parts)
         return term.with_args([self.term(arg, place) for arg in term.args])
 
-    def _wide(self, term: Term, place: _Place) -> Term:
+    def _wide(self, term: Term, place: _Position) -> Term:
         match term.op, term.args:
             case "entry", (vector, index):
                 if any(part.op in EXPECTATIONS for part in subterms(vector)):  # past the dimension they may not exist
@@ -214,7 +214,7 @@ class _Lowering:
 
     # Names
 
-    def _named(self, name: Term, indices: list[Term], place: _Place) -> Term:
+    def _named(self, name: Term, indices: list[Term], place: _Position) -> Term:
         if any(name.name == index.name for index, _, _ in place.ranges):
             if name.op != "var" or name.drawn:
                 raise LoweringError(f"{name.name} is bound, and {name} is no variable")
@@ -222,7 +222,7 @@ class _Lowering:
         _agree(self.names, name.name, (name.op == "set", name.drawn, len(indices)))
         return self._at_the_outcome(name.name, indices, name, name.drawn, place)
 
-    def _unknown(self, term: Term, place: _Place, *coordinate: Term) -> Term:
+    def _unknown(self, term: Term, place: _Position, *coordinate: Term) -> Term:
         name, pattern, integers = unknown(term)
         if any(index.name in pattern.free for index, _, _ in place.ranges):
             raise LoweringError(f"{term} depends on an index in a way that is not an integer")
@@ -231,14 +231,14 @@ class _Lowering:
         entry = self._at_the_outcome(name, indices, term, term.random, place)
         return app(">", entry, 0) if term.sort is TRUE.sort else entry
 
-    def _at_the_outcome(self, name: str, indices: list[Term], like: Term, random: bool, place: _Place) -> Term:
+    def _at_the_outcome(self, name: str, indices: list[Term], like: Term, random: bool, place: _Position) -> Term:
         if random:
             if place.outcome is None:
                 raise LoweringError(f"{like} is random, where a constant is needed")
             indices = [*indices, place.outcome]
         return at(name, *indices, integer=like.integer) if indices else var(name, like.integer)
 
-    def _enter(self, written: Range, place: _Place, reads_first: bool = False) -> tuple[Range, _Place]:
+    def _enter(self, written: Range, place: _Position, reads_first: bool = False) -> tuple[Range, _Position]:
         """An empty maximum still reads its body at the first index, so an expectation must exist there too."""
         index, first, last = written
         bounds = index, self.term(first, place), self.term(last, place)
@@ -247,17 +247,19 @@ class _Lowering:
 
     # Vectors
 
-    def _coordinatewise(self, op: str, combined: Callable[..., Term], vectors: Iterable[Term], place: _Place) -> Term:
+    def _coordinatewise(
+        self, op: str, combined: Callable[..., Term], vectors: Iterable[Term], place: _Position
+    ) -> Term:
         vectors = list(vectors)
         bounds, inside = self._enter((place.variable(), ONE, vectors[0].dimension or ZERO), place)
         if op == "bigmax" and any(part.op in EXPECTATIONS for part in subterms(*vectors)):
             self.needs[_closed(app(">=", bounds[2], 1), place.written)] = None
         return app(op, *bounds, combined(*[self._entry(vector, bounds[0], inside) for vector in vectors]))
 
-    def _entry(self, vector: Term, coordinate: Term, place: _Place) -> Term:
+    def _entry(self, vector: Term, coordinate: Term, place: _Position) -> Term:
         """The coordinate is a variable of the lowering's own, so no binder of the vector captures it."""
 
-        def part(term: Term, where: _Place) -> Term:
+        def part(term: Term, where: _Position) -> Term:
             return self._entry(term, coordinate, where) if term.sort is VECTOR else self.term(term, where)
 
         match vector.op:
@@ -279,7 +281,7 @@ class _Lowering:
                 return app(vector.op, *[part(arg, place) for arg in vector.args])
         return self._unknown(vector, place, coordinate)
 
-    def _lies_in(self, point: Term, region: Term, place: _Place) -> Term:
+    def _lies_in(self, point: Term, region: Term, place: _Position) -> Term:
         match region.op:
             case "reals":
                 return TRUE
@@ -305,7 +307,7 @@ class _Lowering:
 
     # Sets
 
-    def _holds(self, whole: Term, index: Term, place: _Place, between: tuple[Term, Term] | None = None) -> Term:
+    def _holds(self, whole: Term, index: Term, place: _Position, between: tuple[Term, Term] | None = None) -> Term:
         """That the set holds the index, which is a term of the core. It may be known to lie `between` two ends."""
         if whole.op == "filter":
             _, inside = self._enter((whole.index, *_ends(whole)), place)
@@ -322,12 +324,12 @@ class _Lowering:
         entry = self._named(whole, [*[self.term(each, place) for each in whole.indices], index], place)
         return conjunction([in_range, app(">", entry, 0)])
 
-    def _subset(self, part: Term, whole: Term, place: _Place) -> Term:
+    def _subset(self, part: Term, whole: Term, place: _Position) -> Term:
         bounds, inside = self._enter((place.variable(), *_ends(part)), place)
         before, after = [self._holds(each, bounds[0], inside, _ends(part)) for each in (part, whole)]
         return _for_all(bounds, implies(before, after))
 
-    def _over_a_set(self, binder: Term, place: _Place, lower: Callable[[Term, _Place], Term]) -> Term:
+    def _over_a_set(self, binder: Term, place: _Position, lower: Callable[[Term, _Position], Term]) -> Term:
         own = place.variable()  # the set may mention a name like the bound one
         bounds, inside = self._enter((own, *_ends(binder.domain)), place)
         member = self._holds(binder.domain, own, inside, _ends(binder.domain))
@@ -344,7 +346,7 @@ class _Lowering:
 
     # Chance
 
-    def _outcomes(self, place: _Place) -> tuple[Range, _Place]:
+    def _outcomes(self, place: _Position) -> tuple[Range, _Position]:
         outcome = var(f"%w{len(place.ranges)}", integer=True)
         self._note_weights(lambda each: at(CHANCE, each), ">", ())
         bounds = outcome, ONE, OUTCOMES
@@ -356,7 +358,7 @@ class _Lowering:
         total = app("=", app("sum", *outcomes, weight(outcomes[0])), 1)
         self.facts |= dict.fromkeys([app(">=", OUTCOMES, 1), _closed(signs, ranges), _closed(total, ranges)])
 
-    def _mean(self, average: Term, place: _Place, value: Callable[[_Place], Term]) -> Term:
+    def _mean(self, average: Term, place: _Position, value: Callable[[_Position], Term]) -> Term:
         if not average.args[0].random:
             return value(place)
         if average.op in EXPECTATIONS:
@@ -372,7 +374,7 @@ class _Lowering:
         self._note_weights(lambda each: at(GIVEN, *given, each), ">=", place.ranges)
         return app("sum", *outcomes, at(GIVEN, *given, outcomes[0]) * value(inside))
 
-    def _note_need(self, existence: Term, place: _Place) -> None:
+    def _note_need(self, existence: Term, place: _Position) -> None:
         """Under a range with a random end, there may be infinitely many expectations."""
         if _depends_on_a_random_range(existence, place):
             self.needs[FINITE] = None
@@ -380,7 +382,7 @@ class _Lowering:
             self.needs[quantified(_constant_ranges(place), existence)] = None
 
 
-def _constant_ranges(place: _Place) -> list[Range]:
+def _constant_ranges(place: _Position) -> list[Range]:
     ranges, varying = [], set[str]()
     for index, first, last in place.written:
         if first.random or last.random or not varying.isdisjoint(first.free | last.free):
@@ -390,7 +392,7 @@ def _constant_ranges(place: _Place) -> list[Range]:
     return ranges
 
 
-def _depends_on_a_random_range(term: Term, place: _Place) -> bool:
+def _depends_on_a_random_range(term: Term, place: _Position) -> bool:
     constant = _constant_ranges(place)
     return any(bounds[0].name in term.free for bounds in place.written if bounds not in constant)
 
