@@ -25,6 +25,7 @@ from regretproof.logic.wide_operators import SET
 MAX_DEPTH = 120
 TOO_DEEP = f"operations may nest at most {MAX_DEPTH} deep"
 MAX_SIZE = 5_000
+TOO_LONG = f"a statement may have at most {MAX_SIZE} symbols"
 MAX_MAGNITUDE = 10_000  # the decimal digits of a constant
 
 _HUGE = arb(10) ** MAX_MAGNITUDE
@@ -48,7 +49,7 @@ def declare(term: Term, ints: Collection[str]) -> Term:
     if term.depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     if term.size > MAX_SIZE:
-        raise InputError(f"a statement may have at most {MAX_SIZE} symbols")
+        raise InputError(TOO_LONG)
     _magnitude(term)
     term = _declare(term, frozenset(ints))
     check_names([term])

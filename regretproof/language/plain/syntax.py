@@ -13,7 +13,7 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from regretproof.errors import InputError
-from regretproof.language.plain.declare import MAX_DEPTH, TOO_DEEP
+from regretproof.language.plain.declare import MAX_DEPTH, MAX_SIZE, TOO_DEEP, TOO_LONG
 
 MAX_LENGTH = 10_000
 
@@ -39,11 +39,16 @@ class Phrase:
     word: str = ""
     column: int = 0
     depth: int = field(init=False)
+    size: int = field(init=False)  # the middle of a chain counts twice, as it will in the term
 
     def __post_init__(self) -> None:
         self.depth = 1 + max([part.depth for part in self.parts], default=0)
-        if self.depth > 2 * MAX_DEPTH:  # a big operator is two phrases. `declare` applies the limit itself
+        self.size = 1 + sum([part.size for part in self.parts])
+        # A call is two phrases. `declare` applies the limits themselves.
+        if self.depth > 2 * MAX_DEPTH:
             raise InputError(TOO_DEEP)
+        if self.size > 2 * MAX_SIZE:
+            raise InputError(TOO_LONG)
 
     def is_name(self, word: str) -> bool:
         return self.kind == "name" and self.word == word and not self.parts
