@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import Term, app, conjunction, within
 from regretproof.logic.wide_operators import POINT, SET
 from regretproof.prover.kernel.rules import require
 
 # These read nothing of a vector but its entries up to its dimension. A free choice is the same at the same values.
 _EXTENSIONAL = ("call", "grad", "subgrad", "proj", "member")
+_BY_VALUE = ("dot", "norm", "norm-1", "norm-inf", "all", "sum-over", "exists")
 
 
 def instance(universal: Term, value: Term) -> Term:
@@ -54,9 +56,26 @@ def congruence(one: Term, other: Term) -> Term:
     return app("implies", equal, app("implies" if one.op == "member" else "=", one, other))
 
 
+def _reads_only_the_value(term: Term, point: Term) -> bool:
+    """Not an entry past its dimension, nor its text, as a free choice may, nor its value at other outcomes."""
+    if term is point or point.name not in term.free:
+        return True
+    is_safe = term.op in (*_EXTENSIONAL, *_BY_VALUE) or (term.op in OPERATORS and not term.name)
+    return is_safe and all(_reads_only_the_value(arg, point) for arg in term.args)
+
+
+def equals_for_equals(point: Term, formula: Term, one: Term, other: Term) -> Term:
+    """What a formula in `point` says of one term, it says of an equal one."""
+    require(point.op in ("var", "vec") and not point.indices, "only a variable can be replaced")
+    require(_reads_only_the_value(formula, point), "the formula may read more than the point's value")
+    before, after = formula.replacing(point, one), formula.replacing(point, other)
+    return app("implies", app("=", one, other), app("implies", before, after))
+
+
 LAWS: dict[str, Callable[..., Term]] = {
     "instance": instance,
     "witness": witness,
     "induction": induction,
     "congruence": congruence,
+    "equals for equals": equals_for_equals,
 }
