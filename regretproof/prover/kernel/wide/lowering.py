@@ -162,7 +162,7 @@ class _Lowering:
     def _wide(self, term: Term, place: _Position) -> Term:
         match term.op, term.args:
             case "entry", (vector, index):
-                if any(part.op in EXPECTATIONS for part in subterms(vector)):  # past the dimension they may not exist
+                if _has_an_average(vector):  # past the dimension it may not exist, and there are endlessly many
                     self.needs[FINITE] = None
                 coordinate = place.variable()
                 entry = self._entry(vector, coordinate, place.inside((coordinate, ONE, ONE)))
@@ -184,8 +184,8 @@ class _Lowering:
             case "subset", (part, whole):
                 return self._subset(part, whole, place)
             case "card", (whole,):
-                bounds, inside = self._enter((place.variable(), *_ends(whole)), place)
-                return app("sum", *bounds, _either(self._holds(whole, bounds[0], inside, _ends(whole)), ONE, ZERO))
+                bounds, inside = self._enter((place.variable(), *span_ends(whole)), place)
+                return app("sum", *bounds, _either(self._holds(whole, bounds[0], inside, span_ends(whole)), ONE, ZERO))
             case op, (_, whole, _) if (op in _BIG or op in _EXTREMES) and whole.sort is SET:
                 return self._over_a_set(term, place, self.term)
             case "convex_set", (region,) if region.op in ("reals", "space", "simplex", "interval"):
@@ -196,6 +196,8 @@ class _Lowering:
             case "random" | "function", _:
                 return TRUE
             case "surely", (formula,):
+                if _depends_on_a_random_range(term, place):
+                    self.needs[FINITE] = None
                 return self.surely(formula, place)
             case "E" | "E-given", (value, *_):
                 return self._mean(term, place, lambda inside: self.term(value, inside))
@@ -268,7 +270,7 @@ class _Lowering:
             case "origin":
                 return ZERO
             case "vector":
-                _, inside = self._enter((vector.index, *_ends(vector.domain)), place)
+                _, inside = self._enter((vector.index, *span_ends(vector.domain)), place)
                 return self.term(vector.body, inside).replacing(vector.index, coordinate)
             case "sum":
                 bounds, inside = self._enter(vector.range, place)
@@ -310,14 +312,14 @@ class _Lowering:
     def _holds(self, whole: Term, index: Term, place: _Position, between: tuple[Term, Term] | None = None) -> Term:
         """That the set holds the index, which is a term of the core. It may be known to lie `between` two ends."""
         if whole.op == "filter":
-            _, inside = self._enter((whole.index, *_ends(whole)), place)
+            _, inside = self._enter((whole.index, *span_ends(whole)), place)
             condition = self.term(whole.body, inside).replacing(whole.index, index)
             return conjunction([self._holds(whole.domain, index, place, between), condition])
         if whole.op == "if":
             condition = self.term(whole.args[0], place)
             then, otherwise = [self._holds(branch, index, place, between) for branch in whole.args[1:]]
             return conjunction([implies(condition, then), implies(app("not", condition), otherwise)])
-        ends = _ends(whole)
+        ends = span_ends(whole)
         in_range = TRUE if ends == between else within(index, *[self.term(end, place) for end in ends])
         if whole.op == "span":
             return in_range
@@ -325,15 +327,15 @@ class _Lowering:
         return conjunction([in_range, app(">", entry, 0)])
 
     def _subset(self, part: Term, whole: Term, place: _Position) -> Term:
-        bounds, inside = self._enter((place.variable(), *_ends(part)), place)
-        before, after = [self._holds(each, bounds[0], inside, _ends(part)) for each in (part, whole)]
+        bounds, inside = self._enter((place.variable(), *span_ends(part)), place)
+        before, after = [self._holds(each, bounds[0], inside, span_ends(part)) for each in (part, whole)]
         return _for_all(bounds, implies(before, after))
 
     def _over_a_set(self, binder: Term, place: _Position, lower: Callable[[Term, _Position], Term]) -> Term:
         own = place.variable()  # the set may mention a name like the bound one
-        bounds, inside = self._enter((own, *_ends(binder.domain)), place)
-        member = self._holds(binder.domain, own, inside, _ends(binder.domain))
-        _, inside = self._enter((binder.index, *_ends(binder.domain)), inside, reads_first=binder.op in _EXTREMES)
+        bounds, inside = self._enter((own, *span_ends(binder.domain)), place)
+        member = self._holds(binder.domain, own, inside, span_ends(binder.domain))
+        _, inside = self._enter((binder.index, *span_ends(binder.domain)), inside, reads_first=binder.op in _EXTREMES)
         body = lower(binder.body, inside).replacing(binder.index, own)
         if binder.op == "all":
             return _for_all(bounds, implies(member, body))
@@ -379,31 +381,35 @@ class _Lowering:
         if _depends_on_a_random_range(existence, place):
             self.needs[FINITE] = None
         else:
-            self.needs[quantified(_constant_ranges(place), existence)] = None
+            self.needs[quantified(_constant_ranges(place)[0], existence)] = None
 
 
-def _constant_ranges(place: _Position) -> list[Range]:
+def _constant_ranges(place: _Position) -> tuple[list[Range], set[str]]:
+    """The ranges that are the same at every outcome, and the variables of the others."""
     ranges, varying = [], set[str]()
     for index, first, last in place.written:
         if first.random or last.random or not varying.isdisjoint(first.free | last.free):
             varying.add(index.name)
         else:
             ranges.append((index, first, last))
-    return ranges
+    return ranges, varying
 
 
 def _depends_on_a_random_range(term: Term, place: _Position) -> bool:
-    constant = _constant_ranges(place)
-    return any(bounds[0].name in term.free for bounds in place.written if bounds not in constant)
+    return not term.free.isdisjoint(_constant_ranges(place)[1])
 
 
-def _ends(whole: Term) -> tuple[Term, Term]:
+def _has_an_average(term: Term) -> bool:
+    return any(part.op in WIDE_OPERATORS and WIDE_OPERATORS[part.op].averages for part in subterms(term))
+
+
+def span_ends(whole: Term) -> tuple[Term, Term]:
     """Of a span that holds the set."""
     if whole.op == "filter":
-        return _ends(whole.domain)
+        return span_ends(whole.domain)
     if whole.op != "if":
         return whole.args[-2], whole.args[-1]
-    (first, last), (other_first, other_last) = map(_ends, whole.args[1:])
+    (first, last), (other_first, other_last) = map(span_ends, whole.args[1:])
     if (first, last) == (other_first, other_last):
         return first, last
     return app("min", first, other_first), app("max", last, other_last)

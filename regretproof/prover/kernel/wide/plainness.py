@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Term
+from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Term, var
 from regretproof.logic.wide_operators import SET, WIDE_OPERATORS
 
-_ROUNDS = ("E-given", "Pr-given", "Var-given", "known", "fresh", "draw")
+CONDITIONALS = ("E-given", "Pr-given", "Var-given")
+ROUND_OPERATORS = (*CONDITIONALS, "known", "fresh", "draw")
 
 _Binders = tuple[Term, ...]
 
@@ -20,9 +22,10 @@ def is_plain(statement: Statement) -> bool:
         return False
     independent, fresh = ([each for each in averages if each[0].op == op] for op in ("independent", "fresh"))
     if independent:
-        return len(independent) == 1 and not independent[0][1] and not any(t.op in _ROUNDS for t, _ in averages)
+        has_rounds = any(average.op in ROUND_OPERATORS for average, _ in averages)
+        return len(independent) == 1 and not independent[0][1] and not has_rounds
     # Two terms that are fresh in one round need not be so together, and then no one law can be put in place of theirs.
-    return len(fresh) <= 1 and all(_is_one_a_round(*each) for each in fresh)
+    return len(fresh) <= 1 and all(is_one_a_round(*each) for each in fresh)
 
 
 def _averages(term: Term, binders: _Binders) -> Iterator[tuple[Term, _Binders]]:
@@ -48,7 +51,13 @@ def _has_endlessly_many_values(average: Term, binders: _Binders) -> bool:
     return any(part.op == "family" and part.domain.random for part in average.args)
 
 
-def _is_one_a_round(fresh: Term, binders: _Binders) -> bool:
+def is_one_a_round(fresh: Term, binders: _Binders) -> bool:
+    """Whether no two of the terms that it declares can share a round: the round is their index, plus a constant."""
     value, rounds = fresh.args
-    varying = {binder.index.name for binder in binders} & value.free
-    return not varying or (rounds.op == "var" and varying == {rounds.name})
+    bound = [binder.index.name for binder in binders]
+    varying = value.free.intersection(bound)
+    if not varying:
+        return True
+    if rounds.wide or len(varying) > 1 or len(set(bound)) < len(bound):
+        return False
+    return normal(rounds - var(min(varying), integer=True)).free.isdisjoint(bound)
