@@ -108,7 +108,7 @@ def _closed(formula: Term, ranges: Iterable[Range]) -> Term:
 
 
 def _for_all(bounds: Range, body: Term) -> Term:
-    if bounds[0].name in body.free:
+    if bounds[0].name in body.free or not all(end.integer for end in bounds[1:]):
         return app("forall", *bounds, body)
     return implies(app("<=", *bounds[1:]), body)
 

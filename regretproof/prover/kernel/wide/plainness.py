@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Term, var
+from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Term, subterms, var
 from regretproof.logic.wide_operators import SET, WIDE_OPERATORS
 
 CONDITIONALS = ("E-given", "Pr-given", "Var-given")
@@ -48,7 +48,7 @@ def _has_endlessly_many_values(average: Term, binders: _Binders) -> bool:
             if any(each.random for each in domain) or (binder.op in WIDE_BINDERS and binder.domain.sort is not SET):
                 return True
             names = (names - {index.name}).union(*[each.free for each in domain])
-    return any(part.op == "family" and part.domain.random for part in average.args)
+    return any(part.op == "family" and part.domain.random for part in subterms(average))
 
 
 def is_one_a_round(fresh: Term, binders: _Binders) -> bool:
