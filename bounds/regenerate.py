@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from regretproof.bounds import library
 from regretproof.files import write_bytes
 from regretproof.installation import shipped_proofs
 from regretproof.prover.library import Library
-from regretproof.prover.stored.store import SUFFIX, Shelf, StoreEntry, bundle_of, packed
+from regretproof.prover.stored.store import SUFFIX, Shelf, StoreEntry, bundle_of, packed, read_bundle
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import LazyModule, Workers, report
 
@@ -68,7 +67,7 @@ def main(theorems: tuple[str, ...], fresh: bool) -> None:
         path = bundle_of(bundle.theorem)
         if not bundle.passes:
             failed.append(bundle.theorem)
-        if not path.is_file() or gzip.decompress(path.read_bytes()) != gzip.decompress(bundle.data):
+        if not path.is_file() or packed(read_bundle(path)) != bundle.data:
             write_bytes(path, bundle.data)
         click.echo(f"{bundle.theorem:<30} {bundle.searched:>3} searched {len(bundle.data):>8} bytes")
 

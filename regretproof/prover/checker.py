@@ -7,30 +7,27 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from regretproof.errors import ContradictionError, InputError
 from regretproof.language.plain.prooffile import Facts, Line, ProofFile, Use, closed
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Counterexample, Verdict
-from regretproof.logic.terms import FALSE, TRUE, Substitution, Term, app, quantified, quantifiers, substitute
+from regretproof.logic.terms import FALSE, TRUE, SortError, Substitution, Term, app, quantified, quantifiers, substitute
 from regretproof.prover.attempt import CLAIM, STEP, UNMET, Turn
-from regretproof.prover.given_point import PointError, broken_at_point, confirmed_point
-from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
+from regretproof.prover.given_point import PointError
+from regretproof.prover.kernel.definitions import DefinitionError
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import Theorem, assume, conclude, deduce
-from regretproof.prover.lemmas import as_lemma, lemma_formula, meanings
-from regretproof.prover.numeric.arrays import quiet
-from regretproof.prover.numeric.counterexamples import CounterexampleSearch
-from regretproof.prover.numeric.refute import refute
-from regretproof.prover.numeric.tables import ArrayTooLargeError
-from regretproof.prover.proving import StepProver
+from regretproof.prover.kernel.rules import RuleError, Theorem
+from regretproof.prover.kernel.wide.definitions import check_wide_definitions, is_draw
+from regretproof.prover.lemmas import is_wide_lemma
+from regretproof.prover.proving import StepDriver, StepProver
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.scopes import BlockScope
-from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, account
-from regretproof.prover.search.engine.goals import prove
+from regretproof.prover.search.driver import ROUNDS, Rounds, account
 from regretproof.prover.search.engine.session import OutOfTimeError
 from regretproof.prover.search.hints import Hinted
+from regretproof.prover.stored.replay import supposed
 
 BRIEFLY = 3  # seconds for a search that is unlikely to succeed, or whose success would change little
 PATIENCE = 3  # steps that may stay undecided before the later ones are searched only briefly
@@ -56,14 +53,23 @@ class Lemmas(Protocol):
     def checked(self, name: str) -> CheckedFile: ...
 
 
-def check_file(proof: ProofFile, lemmas: Lemmas, prover: StepProver, timeout: float, progress: Progress) -> CheckedFile:
+class Provers(NamedTuple):
+    core: StepProver[Any]
+    wide: StepProver[Any]
+
+
+def check_file(proof: ProofFile, lemmas: Lemmas, provers: Provers, timeout: float, progress: Progress) -> CheckedFile:
     start, own = time.monotonic(), dict[str, _Check]()
-    main = _Check(proof, lemmas, own, prover, timeout, progress)
+
+    def prover(part: ProofFile) -> StepProver[Any]:
+        return provers.wide if _is_wide(part, lemmas, proof.lemmas) else provers.core
+
+    main = _Check(proof, lemmas, own, prover(proof), timeout, progress)
     if refusal := main.refusal():
         return CheckedFile(ProofResult("unknown", message=f"{proof.path}:{refusal[0].number}: {refusal[1]}"))
     for lemma in proof.lemmas:
         progress(None)
-        check = _Check(lemma, lemmas, own, prover, timeout, progress, lemma.id)
+        check = _Check(lemma, lemmas, own, prover(lemma), timeout, progress, lemma.id)
         if refusal := check.refusal():
             check.record(refusal[0], Verdict("unknown", None, refusal[1]))
         else:
@@ -88,11 +94,22 @@ def _outcome(checks: Sequence[_Check], seconds: float) -> CheckedFile:
     first = min(failures, key=lambda step: bool(step.rests_on))
     message = f"{main.proof.path}:{first.line.number}: {first.verdict.status}: {first.verdict.message}"
     status, point = (fatal[0].status, fatal[0].counterexample) if fatal else ("unknown", None)
-    return CheckedFile(replace(result, status=status, message=message, counterexample=point))
+    instance = fatal[0].instance if fatal else ()
+    return CheckedFile(replace(result, status=status, message=message, counterexample=point, instance=instance))
 
 
 def _verdict_of(found: Counterexample) -> Verdict:
-    return Verdict(found.status, found.point, found.explanation)
+    return Verdict(found.status, found.point, found.explanation, instance=found.instance)
+
+
+def _is_wide(proof: ProofFile, lemmas: Lemmas, own: Sequence[ProofFile]) -> bool:
+    """Whether it, or the statement of a lemma that it uses, goes beyond the core."""
+    local = {lemma.id: lemma for lemma in own}
+    for hint in (hint for line in proof.lines for hint in line.hints if isinstance(hint, Use)):
+        with suppress(InputError):
+            if is_wide_lemma((local[hint.theorem] if hint.local else lemmas.file(hint.theorem)).statement):
+                return True
+    return proof.wide
 
 
 class _Check:
@@ -103,14 +120,14 @@ class _Check:
         proof: ProofFile,
         lemmas: Lemmas,
         own: dict[str, _Check],
-        prover: StepProver,
+        prover: StepProver[Any],
         timeout: float,
         progress: Progress,
         lemma: str = "",
     ) -> None:
         self.proof, self.lemmas, self.own, self.lemma = proof, lemmas, own, lemma
         self.prover, self.timeout, self.progress = prover, timeout, progress
-        self.root = BlockScope(prover, proof.statement)
+        self.root = BlockScope(prover.driver, proof.statement)
         self.scopes: dict[Line | None, BlockScope] = {None: self.root}  # by the innermost supposition
         self.steps: dict[Line, StepResult] = {}
         self.proofs: list[Theorem] = []  # all that is accounted for
@@ -130,9 +147,8 @@ class _Check:
         """Why the statement is not worth checking, and the line that is to blame."""
         proof = self.proof
         try:
-            check_definitions(proof.statement.definitions)
-            point = confirmed_point(proof)
-            if not self.prover.can_be_met(self.root.driver(time.monotonic() + self.timeout), point):
+            check_wide_definitions(proof.statement.definitions)
+            if not self.prover.can_be_met(self.root.driver(time.monotonic() + self.timeout), proof):
                 return proof.lines[0], f"{UNMET}; {_how_to_give_a_point(proof)}"
         except DefinitionError as error:
             return next(line for line in proof.lines if line.formula is error.clause), str(error)
@@ -145,14 +161,15 @@ class _Check:
     def run(self) -> None:
         proof = self.proof
         for line in proof.lines:
-            if line.kind in ("assume", "cite", "define"):
-                self.root.name(line.label, assume(line.formula))
+            if line.kind in ("assume", "cite", "define") and not _is_a_draw(line):
+                self.root.name(line.label, supposed(line.formula))
         for line in proof.lines:
             if line.kind == "define":
                 self._definition(line, last_chance=False)
             elif line.kind == "suppose":
                 self._supposition(line)
             elif line.kind in ("have", "show"):
+                self._open_draws(line)
                 self._step(line)
         for line in proof.lines:
             if line.kind == "define" and line not in self.steps:
@@ -160,7 +177,16 @@ class _Check:
         if proof.erratum or self.steps[proof.lines[-1]].rests_on:
             self._doubt_the_claim()
         if not self.failures:
-            self.theorem = as_lemma(proof.statement, conclude(proof.statement, self.firm))
+            try:
+                self.theorem = self.prover.lemma(proof.statement, self.firm)
+            except RuleError as error:  # a statement of a kind that the kernel does not take
+                self.record(proof.lines[-1], Verdict("unknown", None, str(error)))
+
+    def _open_draws(self, step: Line) -> None:
+        """A draw gives its chances only once they are shown to be a distribution, which may take a step or two."""
+        for line in self.proof.lines:
+            if _is_a_draw(line) and line not in self.steps and line.number < step.number and step.block is None:
+                self._definition(line, last_chance=False)
 
     def _deadline(self, *, brief: bool = False) -> float:
         """After a false step the later ones are likely to fail too, and so they are after several undecided ones."""
@@ -211,39 +237,41 @@ class _Check:
         elif not last_chance:
             return
         else:
-            ranges, equation = quantifiers(line.formula)
-            if refuted := self._refuted(quantified(ranges, app("=", equation.args[1], equation.args[1]))):
-                self.record(line, refuted)
+            self.progress(None)
+            if found := self.prover.without_a_value(self.proof, line.formula, min(self.timeout, BRIEFLY)):
+                self.record(line, _verdict_of(found))
                 return
         self.record(line, replace(verdict, rules=("definition",)) if isinstance(domain, Theorem) else verdict, rests_on)
 
     def _supposition(self, line: Line) -> None:
-        outer, condition = self.scopes[line.block], line.written
-        if outer.absurdity and (vacuous := _vacuously(outer.absurdity, defined(condition))):
+        outer = self.scopes[line.block]
+        condition = outer.stated(line)
+        if vacuous := self._vacuously(outer, defined(condition)):
             verdict, domain = Verdict("proved"), vacuous
         else:
             verdict, found = self._domain(outer, condition, _LAST_ROUNDS, hope=True)
             domain = found if isinstance(found, Theorem) else outer.grant(defined(condition), (line.number,))
-        inner = self.scopes[line] = outer.supposing(line, domain)
+        is_random = any(each.written.random for each in (*line.suppositions, line))
+        inner = self.scopes[line] = outer if is_random else outer.supposing(line, domain)
         if verdict.status != "proved" or outer.rests_on(domain):
-            has_value = closed(app("or", condition, app("not", condition)), line.block)
+            has_value = closed(app("or", line.written, app("not", line.written)), line.block)
             if refuted := self._refuted(line.formula if line.round else has_value):
                 self.record(line, refuted)
             else:
                 self.record(line, verdict, outer.rests_on(domain) if verdict.status == "proved" else ())
             return
-        scripts = () if inner.absurdity else self._rule_out(line, outer, inner)
+        scripts = () if inner.absurdity or is_random else self._rule_out(line, outer, inner)
         verdict = replace(verdict, rules=("supposition",), obligations=verdict.obligations + scripts)
         self.record(line, replace(verdict, message="this case cannot arise" if inner.absurdity else ""))
 
     def _rule_out(self, line: Line, outer: BlockScope, inner: BlockScope) -> tuple[str, ...]:
         """Where no sample is in the case, try to show that it cannot arise. Gives what the solver was asked."""
-        if len(inner.driver(self._deadline()).samples_for(line.written)):
+        if self.prover.is_seen(inner.driver(self._deadline()), line.written):
             return ()
         self.progress(None)
         driver, denial = outer.driver(self._deadline(brief=True)), app("not", line.written)
-        _, proofs = self.prover.settle(driver, denial, _RULING_OUT, prove, self._earlier(driver))
-        inner.absurdity = deduce(FALSE, [proofs[-1], assume(line.written)]) if proofs else None
+        _, proofs = self.prover.settle(driver, denial, _RULING_OUT, Hinted(), self._earlier(driver))
+        inner.absurdity = self.prover.vacuously(driver, FALSE, proofs[-1], supposed(line.written)) if proofs else None
         if inner.absurdity is None:
             return ()
         scripts = account(driver.session, [inner.absurdity], self.proofs).scripts
@@ -252,25 +280,31 @@ class _Check:
             self.proofs += proofs + outer.learn(proofs[-1])
         return scripts
 
+    def _vacuously(self, scope: BlockScope, formula: Term) -> Theorem | None:
+        """In a case that cannot arise."""
+        if scope.absurdity is None:
+            return None
+        with suppress(OutOfTimeError):
+            return self.prover.vacuously(scope.driver(self._deadline()), formula, scope.absurdity)
+        return None
+
     # Counterexamples
 
     def _refuted(self, formula: Term) -> Verdict | None:
         self.progress(None)
-        statement = replace(self.proof.statement, claim=formula)
-        found = broken_at_point(self.proof, formula) or refute(statement, min(self.timeout, BRIEFLY))
+        prover, seconds = self.prover, min(self.timeout, BRIEFLY)
+        found = prover.broken_at_point(self.proof, formula) or prover.refuted(self.proof.statement, formula, seconds)
         return _verdict_of(found) if found else None
 
-    @quiet
     def _doubt_the_claim(self) -> None:
         """A proof of the claim may rest on a line that fails. Where that line does, the claim may fail too."""
         show = self.proof.lines[-1]
         if self.steps[show].verdict.status in ("refuted", "undefined"):
             return
-        search = CounterexampleSearch(self.proof.statement, self._deadline(brief=True))
-        hints = [step.verdict.counterexample for step in self.failures]
-        with suppress(ArrayTooLargeError):
-            if found := next((found for hint in hints if hint is not None for found in search.follow(hint)), None):
-                self.record(show, _verdict_of(found))
+        points = [point for step in self.failures if (point := step.verdict.counterexample) is not None]
+        self.progress(None)
+        if found := self.prover.refuted_near(self.proof.statement, points, self._deadline(brief=True)):
+            self.record(show, _verdict_of(found))
 
     # Steps
 
@@ -285,9 +319,10 @@ class _Check:
             verdict, proofs = self._settle(line, scope, strategy)
         if not proofs:
             self.record(line, verdict)
-            scope.grant(line.written, (line.number,), line.label)
-            if defined(line.written) is not TRUE:
-                scope.grant(defined(line.written), (line.number,))
+            if (stated := scope.stated(line)).op != "growth":
+                scope.grant(stated, (line.number,), line.label)
+                if defined(stated) is not TRUE:
+                    scope.grant(defined(stated), (line.number,))
             return
         self.proofs += proofs + scope.learn(proofs[-1], line.label)
         # A step in a block says something only if the block's suppositions are defined.
@@ -299,9 +334,9 @@ class _Check:
 
     def _settle(self, line: Line, scope: BlockScope, strategy: Hinted) -> tuple[Verdict, list[Theorem]]:
         """The verdict, and if there is a proof, that the step is defined and that it is true."""
-        if found := broken_at_point(self.proof, line.formula):
+        if found := self.prover.broken_at_point(self.proof, line.formula):
             return _verdict_of(found), []
-        if scope.absurdity and (proof := _vacuously(scope.absurdity, line.written)):
+        if proof := self._vacuously(scope, scope.stated(line)):
             scripts = (proof.script,) if proof.script else ()
             return Verdict("proved", rules=("impossible case",), obligations=scripts), [proof]
         if self.proof.point:
@@ -325,9 +360,9 @@ class _Check:
         driver = scope.driver(deadline, hopeful=hopeful)
         labels = {label for hint in line.hints if isinstance(hint, Facts) for label in hint.labels}
         with driver.focused_on(scope.named(labels, hopeful=hopeful)) if labels else nullcontext():
-            return self.prover.settle(driver, line.written, turns, strategy, self._earlier(driver))
+            return self.prover.settle(driver, scope.stated(line), turns, strategy, self._earlier(driver))
 
-    def _earlier(self, driver: Driver) -> list[Theorem]:
+    def _earlier(self, driver: StepDriver) -> list[Theorem]:
         """The proofs so far that hold where the driver stands."""
         assumed = frozenset(driver.assumed)
         return [proof for proof in self.proofs if proof.hypotheses <= assumed]
@@ -337,10 +372,13 @@ class _Check:
         granted = {}
         for hint, (theorem, values) in uses.items():
             if hint.local and (failures := self.own[hint.theorem].failures):
-                instance = quantified(quantifiers(line.written)[0], substitute(theorem.claim, values))
+                try:
+                    instance = quantified(quantifiers(scope.stated(line))[0], substitute(theorem.claim, values))
+                except SortError:  # it was meant with E[t] for E
+                    raise InputError(f"{hint.theorem} is not proved: see line {failures[0].line.number}") from None
                 lines = {number for step in failures for number in step.rests_on or (step.line.number,)}
                 granted[hint] = scope.grant(instance, tuple(sorted(lines)))
-        return Hinted(line.hints, uses.__getitem__, granted)
+        return Hinted(line.hints, uses, granted)
 
     def _lemma(self, hint: Use, line: Line) -> tuple[Theorem, Substitution]:
         """A lemma of this file that is not proved is given as a bare hypothesis, of which an instance is granted."""
@@ -348,19 +386,17 @@ class _Check:
             check = self.own[hint.theorem]
             if check.proof.lines[-1] not in check.steps:
                 raise InputError(f"{hint.theorem} was not checked: see line {check.failures[0].line.number}")
-            theorem = check.theorem or assume(lemma_formula(check.proof.statement))
-            return theorem, meanings(hint, check.proof.statement, self.proof, line)
+            values = self.prover.meanings(hint, check.proof.statement, self.proof, line)
+            return check.theorem or check.prover.lemma(check.proof.statement, None), values
         checked, other = self.lemmas.checked(hint.theorem), self.lemmas.file(hint.theorem)
         if checked.theorem is None:
             raise InputError(f"{hint.theorem} is not proved: {checked.result.message}")
         self.cited += checked.result.cited
-        return checked.theorem, meanings(hint, other.statement, self.proof, line)
+        return checked.theorem, self.prover.meanings(hint, other.statement, self.proof, line)
 
 
-def _vacuously(absurdity: Theorem, formula: Term) -> Theorem | None:
-    with suppress(TooLargeError):
-        return deduce(formula, [absurdity])
-    return None
+def _is_a_draw(line: Line) -> bool:
+    return line.kind == "define" and is_draw(line.formula)
 
 
 def _misspelt_label(proof: ProofFile, step: Line) -> str:

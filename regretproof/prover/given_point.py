@@ -6,7 +6,7 @@ from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.logic.statement import Counterexample, Point
 from regretproof.logic.terms import Term, conjunction
-from regretproof.prover.kernel.definitions import head
+from regretproof.prover.kernel.wide.definitions import wide_head
 from regretproof.prover.numeric.clauses import clauses_of
 from regretproof.prover.numeric.confirm import admits, counterexample, failure, reported
 from regretproof.prover.numeric.exact import Exact, NotSureError, NoValueError, UndefinedError
@@ -44,13 +44,19 @@ def confirmed_point(proof: ProofFile) -> Point | None:
         raise PointError(proof.point[0], f"cannot use the point: {error}") from None
 
 
-def _check_value(exact: Exact, line: Line, proof: ProofFile) -> None:
-    name = head(line.formula).name
+def check_name(line: Line, proof: ProofFile) -> None:
+    """A line of the point gives a value to an input of the theorem."""
+    name = wide_head(line.formula).name
     for definition in proof.lines:
-        if definition.kind == "define" and head(definition.formula).name == name:
+        if definition.kind == "define" and wide_head(definition.formula).name == name:
             raise PointError(line, f"line {definition.number} defines {name}, so the point cannot give it a value")
     if name not in conjunction(each.formula for each in proof.lines).free:
         raise PointError(line, f"the point gives a value to {name}, which is no name of {proof.id}")
+
+
+def _check_value(exact: Exact, line: Line, proof: ProofFile) -> None:
+    check_name(line, proof)
+    name = wide_head(line.formula).name
     try:
         if not exact.truth(line.formula):
             raise PointError(line, f"the point gives {name} two values")

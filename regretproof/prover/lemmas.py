@@ -22,11 +22,23 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, forget, givens
-from regretproof.prover.kernel.wide.definitions import needed_definitions
+from regretproof.prover.kernel.wide.definitions import can_always_be_met, needed_definitions
+
+
+def without_helpers(statement: Statement) -> Statement:
+    """Without the definitions that only the steps needed, where the kernel can do without them."""
+    clauses = statement.definitions
+    stubborn = [clause for clause in clauses if clause.wide and not can_always_be_met(clause)]
+    whole = replace(statement, hypotheses=(*statement.hypotheses, *stubborn))
+    return replace(statement, definitions=tuple(needed_definitions(whole)))
+
+
+def is_wide_lemma(statement: Statement) -> bool:
+    return statement.wide and without_helpers(statement).wide
 
 
 def _kept(statement: Statement) -> list[Term]:
-    return givens(replace(statement, definitions=tuple(needed_definitions(statement))))
+    return givens(without_helpers(statement))
 
 
 def lemma_formula(statement: Statement) -> Term:

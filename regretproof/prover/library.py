@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache, partial
 
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
-from regretproof.prover.checker import CheckedFile, Progress, check_file
+from regretproof.prover.checker import CheckedFile, Progress, Provers, check_file
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.definitions import needed_definitions
-from regretproof.prover.proving import StepProver
+from regretproof.prover.proving import CoreProver
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.stored.store import Shelf, shelf_in
+from regretproof.prover.wide.files.prover import WideProver
 
 # Such a file is not worth parsing to find out that the search cannot use it.
 _NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
@@ -81,8 +82,8 @@ class Library:
             self._open.pop()
 
     def _check(self, proof: ProofFile, timeout: float, progress: Progress, in_library: bool = False) -> CheckedFile:
-        prover = StepProver(self, self._shelves(proof.id, in_library), self.replaying)
-        return check_file(proof, self, prover, timeout, progress)
+        sources = self, self._shelves(proof.id, in_library), self.replaying
+        return check_file(proof, self, Provers(CoreProver(*sources), WideProver(*sources)), timeout, progress)
 
     def unasked(self) -> list[Lemma]:
         return [] if self._is_inside_automatic() else self.automatic
@@ -97,7 +98,7 @@ class Library:
 
     @cached_property
     def automatic(self) -> list[Lemma]:
-        """The lemmas that the search may apply unasked: those with a trigger, and no definition or outside fact."""
+        """The lemmas that the search may apply unasked: core ones with a trigger, and no definition or outside fact."""
         return [lemma for name in self.sources if (lemma := self._as_automatic(name))]
 
     def _as_automatic(self, name: str) -> Lemma | None:
@@ -105,7 +106,8 @@ class Library:
             return None
         if name not in self._automatic:
             lemma = Lemma(name, self.file(name).statement, partial(self._proved, name))
-            self._automatic[name] = lemma if lemma.trigger and not needed_definitions(lemma.statement) else None
+            fits = not lemma.statement.wide and lemma.trigger and not needed_definitions(lemma.statement)
+            self._automatic[name] = lemma if fits else None
         return self._automatic[name]
 
     def _proved(self, name: str) -> Theorem | None:

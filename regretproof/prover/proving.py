@@ -1,29 +1,42 @@
-"""Where the check of a file gets its proofs: from the store if the kernel accepts them, and else from the search."""
+"""Where the check of a file gets its proofs: from the store if the kernel accepts them, and else from the search.
+
+`StepProver` is the same for every file. Its subclasses say how to search and to refute: `CoreProver` here, and for the
+wide language `WideProver`.
+"""
 
 from __future__ import annotations
 
 import re
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from regretproof.errors import InputError
-from regretproof.language.plain.prooffile import Use
-from regretproof.logic.statement import Point, Statement, Verdict
-from regretproof.logic.terms import FALSE, TRUE, Term
+from regretproof.language.plain.prooffile import Line, ProofFile, Use
+from regretproof.logic.normal import TooLargeError
+from regretproof.logic.statement import Counterexample, Point, Statement, Verdict
+from regretproof.logic.terms import FALSE, TRUE, Substitution, Term, app, quantified, quantifiers
 from regretproof.prover import attempt
+from regretproof.prover.given_point import broken_at_point, confirmed_point
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import RuleError, Theorem, assume, conclude
+from regretproof.prover.kernel.rules import RuleError, Theorem, conclude, deduce
+from regretproof.prover.kernel.wide.lowering import LoweringError
+from regretproof.prover.lemmas import as_lemma, lemma_formula, meanings
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.counterexamples import CounterexampleSearch
+from regretproof.prover.numeric.refute import refute
+from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.prover.search.derived_rules import hence
-from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, Strategy, account
+from regretproof.prover.search.driver import ROUNDS, Driver, Rounds, account
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.hints import Hinted
-from regretproof.prover.stored.points import confirmed, point_rows
-from regretproof.prover.stored.replay import ReplayError, applied, replay
+from regretproof.prover.stored.points import PointRows, confirmed, point_rows
+from regretproof.prover.stored.replay import ReplayError, applied, replay, supposed
 from regretproof.prover.stored.store import Postponed, Shelf, StoredPoint, StoredProof
 from regretproof.prover.stored.transcripts import from_the_leaves, transcript
 from regretproof.prover.stored.trimming import Trimmer, covering
@@ -34,6 +47,7 @@ MAX_RESTORED = 3
 RESTORING_SECONDS = 2
 _RESTORING_ROUNDS = ROUNDS[:2]
 _SIGNAL_SECONDS = 0.5  # between signs of life
+Turns = Sequence[attempt.Turn]
 _METHODS = re.compile(r"([\w '-]{1,40},){0,40}")  # the names of moves are shown as stored, so they must be mere names
 
 
@@ -45,7 +59,27 @@ class AutomaticLemmas(Protocol):
     def unasked_theorem(self, name: str) -> Theorem | None: ...
 
 
-class StepProver:
+class StepDriver(Protocol):
+    """A search from the givens of one statement and the results so far."""
+
+    statement: Statement
+    session: Session
+    known: list[Theorem]
+    assumed: tuple[Term, ...]
+
+    def focused_on(self, theorems: Iterable[Theorem]) -> AbstractContextManager[None]: ...
+
+    def prove(self, formula: Term, rounds: Rounds) -> Theorem | None: ...
+
+    def prove_defined(self, formula: Term, rounds: Rounds) -> Theorem | Term: ...
+
+    def learn_domain(self, domain: Theorem) -> None: ...
+
+
+_Driver = TypeVar("_Driver", bound=StepDriver)
+
+
+class StepProver(ABC, Generic[_Driver]):
     def __init__(self, lemmas: AutomaticLemmas, shelf: Shelf, replaying: Callable[[bool], None]) -> None:
         """`replaying` hears True now and then during work on a stored proof, and False at its end."""
         self._lemmas, self._shelf, self._replaying = lemmas, shelf, replaying
@@ -57,23 +91,60 @@ class StepProver:
         self._outermost: dict[tuple[Term, tuple[Term, ...]], Statement] = {}  # of the theorem, and of each lemma
         self._signalled = self._stop_at = 0.0
 
-    def driver(self, statement: Statement, deadline: float) -> Driver:
-        self._outermost.setdefault((statement.claim, statement.definitions), statement)
-        return Driver(statement, Session(deadline, self._lemmas.unasked))
+    def driver(self, statement: Statement, deadline: float) -> _Driver:
+        """The statement is that of the theorem or a lemma, with the suppositions in force among its hypotheses."""
+        outermost = self._outermost.setdefault((statement.claim, statement.definitions), statement)
+        return self._driver(statement, outermost, Session(deadline, self._lemmas.unasked))
 
-    def can_be_met(self, driver: Driver, given: Point | None = None) -> bool:
-        """Whether a point meets the hypotheses. `given` is one that the caller has confirmed."""
-        if given is not None or not driver.statement.hypotheses:
-            return True
-        key, absurd = self._key("point"), replace(driver.statement, claim=FALSE)
-        if self._stored_point(driver, key, absurd):
-            return True
-        point = attempt.meeting_point(driver)
-        if point is not None and self._shelf.keeps:
-            self._shelf.keep(key, StoredPoint(point_rows(point)))
-        return point is not None
+    @abstractmethod
+    def _driver(self, statement: Statement, outermost: Statement, session: Session) -> _Driver: ...
 
-    def prove_defined(self, driver: Driver, formula: Term, rounds: Rounds) -> Theorem | Term:
+    @abstractmethod
+    def _searched(
+        self, driver: _Driver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
+    ) -> tuple[Verdict, list[Theorem]]:
+        """The verdict, and if it is `proved`, the proofs that the formula is defined and that it is true."""
+
+    @abstractmethod
+    def _confirmed(self, rows: PointRows, statement: Statement) -> Counterexample | None:
+        """A stored point, if it is by itself a counterexample."""
+
+    @abstractmethod
+    def can_be_met(self, driver: _Driver, proof: ProofFile) -> bool:
+        """Whether a point meets the hypotheses. Raises if there is none, or if the file's own point does not."""
+
+    @abstractmethod
+    def is_seen(self, driver: _Driver, supposition: Term) -> bool:
+        """Whether a quick look shows a point in the driver's case, which the supposition opened."""
+
+    @abstractmethod
+    def vacuously(self, driver: _Driver, formula: Term, *contradicting: Theorem) -> Theorem | None:
+        """Any formula, from theorems that contradict each other."""
+
+    @abstractmethod
+    def broken_at_point(self, proof: ProofFile, formula: Term) -> Counterexample | None: ...
+
+    @abstractmethod
+    def refuted(self, statement: Statement, formula: Term, seconds: float) -> Counterexample | None:
+        """A counterexample to the formula, under the statement's givens."""
+
+    @abstractmethod
+    def without_a_value(self, proof: ProofFile, clause: Term, seconds: float) -> Counterexample | None:
+        """A point at which a definition has no value."""
+
+    @abstractmethod
+    def refuted_near(self, statement: Statement, points: Sequence[Point], deadline: float) -> Counterexample | None:
+        """A counterexample to the claim. The points are those at which its steps fail."""
+
+    @abstractmethod
+    def lemma(self, statement: Statement, proofs: Sequence[Theorem] | None) -> Theorem:
+        """`givens implies claim`, once the kernel has had the last word. With no proofs, as a bare hypothesis."""
+
+    @abstractmethod
+    def meanings(self, hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> Substitution:
+        """What the lemma's names stand for in the step. Raises if it does not fit."""
+
+    def prove_defined(self, driver: _Driver, formula: Term, rounds: Rounds) -> Theorem | Term:
         question = ("defined", formula, self._suppositions(driver))
         # Only a definition is sure to be asked about again.
         may_wait = formula in driver.statement.definitions and not self._asked[self._shelf.key(*question)]
@@ -98,16 +169,15 @@ class StepProver:
 
     def settle(
         self,
-        driver: Driver,
+        driver: _Driver,
         formula: Term,
-        turns: Sequence[attempt.Turn],
-        strategy: Strategy,
+        turns: Turns,
+        strategy: Hinted,
         earlier: Sequence[Theorem],
     ) -> tuple[Verdict, list[Theorem]]:
         start, statement = time.monotonic(), replace(driver.statement, claim=formula)
-        hints = strategy.hints if isinstance(strategy, Hinted) else ()
-        if isinstance(strategy, Hinted):
-            self._named |= {hint.theorem: strategy.lemma(hint)[0] for hint in hints if isinstance(hint, Use)}
+        hints = strategy.hints
+        self._named |= {hint.theorem: strategy.lemmas[hint][0] for hint in hints if isinstance(hint, Use)}
         key = self._key("step", formula, hints, self._suppositions(driver))
         old = {*driver.known, *earlier}
         if replayed := self._stored_proof(driver, key, formula, earlier):
@@ -116,7 +186,7 @@ class StepProver:
             refutation = self._shelf.key("counterexample", statement, turns)
             if verdict := self._stored_point(driver, refutation, statement):
                 return replace(verdict, seconds=time.monotonic() - start), []
-            verdict, proofs = attempt.settle(driver, formula, turns, strategy, earlier)
+            verdict, proofs = self._searched(driver, formula, turns, strategy, earlier)
             self._incidental.update(set(driver.known) - old)
             if verdict.status != "proved":
                 self._keep_counterexample(refutation, statement, verdict)
@@ -137,18 +207,18 @@ class StepProver:
         self._asked[key] += 1
         return key if self._asked[key] == 1 else self._shelf.key(key, self._asked[key])
 
-    def _suppositions(self, driver: Driver) -> tuple[Term, ...]:
+    def _suppositions(self, driver: _Driver) -> tuple[Term, ...]:
         """A key leaves out the theorem's own hypotheses, so that a change to one costs only the steps that used it."""
         statement = driver.statement
         return statement.hypotheses[len(self._outermost[statement.claim, statement.definitions].hypotheses) :]
 
     # Replaying
 
-    def _stored_point(self, driver: Driver, key: str, statement: Statement) -> Verdict | None:
+    def _stored_point(self, driver: _Driver, key: str, statement: Statement) -> Verdict | None:
         for entry in self._shelf.entries(key):
             if isinstance(entry, StoredPoint):
                 with self._off_the_clock(driver):
-                    found = confirmed(entry.rows, statement)
+                    found = self._confirmed(entry.rows, statement)
                 if found:
                     self._shelf.served(key, entry)
                     return Verdict(found.status, found.point, found.explanation)
@@ -156,7 +226,7 @@ class StepProver:
 
     def _stored_proof(
         self,
-        driver: Driver,
+        driver: _Driver,
         key: str,
         formula: Term,
         earlier: Sequence[Theorem] = (),
@@ -177,7 +247,7 @@ class StepProver:
                 return entry.methods, proofs
         return None
 
-    def _restored(self, driver: Driver, entry: StoredProof, facts: Mapping[int, Theorem]) -> Mapping[int, Theorem]:
+    def _restored(self, driver: _Driver, entry: StoredProof, facts: Mapping[int, Theorem]) -> Mapping[int, Theorem]:
         """The entry's facts that the file no longer states, where they plainly follow from what it now does."""
         restored: dict[int, Theorem] = {}
         if not self._shelf.keeps or not 0 < len(set(entry.facts) - facts.keys()) <= MAX_RESTORED:
@@ -186,7 +256,7 @@ class StepProver:
         with self._off_the_clock(driver), suppress(Exception):
             driver.session.deadline = time.monotonic() + RESTORING_SECONDS
             for claim in [stated.claim for stated in replay(entry.claims) if stated.claim.key not in facts]:
-                restating = covering(claim, list(facts.values()))
+                restating = None if claim.wide else covering(claim, [fact for fact in facts.values() if not fact.wide])
                 theorem = driver.prove(claim, _RESTORING_ROUNDS) if restating is None else hence(claim, *restating)
                 if theorem is None:
                     break
@@ -194,7 +264,7 @@ class StepProver:
         return restored
 
     def _replayed(
-        self, driver: Driver, entry: StoredProof, formula: Term, facts: Mapping[int, Theorem], only_defined: bool
+        self, driver: _Driver, entry: StoredProof, formula: Term, facts: Mapping[int, Theorem], only_defined: bool
     ) -> list[Theorem] | None:
         if not facts.keys() >= set(entry.facts):
             return None
@@ -204,15 +274,13 @@ class StepProver:
         with self._off_the_clock(driver), suppress(ReplayError, RuleError):
             proofs = replay(entry.transcript, [*lemmas, *[facts[fact] for fact in entry.facts]], self._tick)
             wanted = [defined(formula)] if only_defined else [defined(formula), formula]
-            if [proof.claim for proof in proofs] == wanted:
-                # Here too the kernel has the last word, on the hypotheses above all.
-                claim, trivial = (TRUE, [hence(TRUE)]) if only_defined else (formula, [])
-                conclude(Statement(claim, driver.assumed), [*proofs, *trivial])
+            assumed = frozenset(driver.assumed)
+            if [proof.claim for proof in proofs] == wanted and all(proof.hypotheses <= assumed for proof in proofs):
                 driver.session.used.update(lemmas)
                 return proofs
         return None
 
-    def _facts(self, driver: Driver, earlier: Sequence[Theorem] = ()) -> Mapping[int, Theorem]:
+    def _facts(self, driver: _Driver, earlier: Sequence[Theorem] = ()) -> Mapping[int, Theorem]:
         """The givens and the results that a stored proof may refer to, by the keys of their claims."""
         facts: dict[int, Theorem] = {}
         for theorem in (*driver.known, *earlier):
@@ -228,7 +296,7 @@ class StepProver:
             return self._named.get(name) or self._lemmas.unasked_theorem(name)
         return None
 
-    def _learn(self, driver: Driver, domain: Theorem) -> None:
+    def _learn(self, driver: _Driver, domain: Theorem) -> None:
         """The search keeps each condition that it shows, and a later step may need it as much after a replay."""
         count = len(driver.known)
         driver.learn_domain(domain)
@@ -238,7 +306,7 @@ class StepProver:
 
     def _keep(
         self,
-        driver: Driver,
+        driver: _Driver,
         key: str,
         formula: Term,
         proofs: Sequence[Theorem],
@@ -260,9 +328,9 @@ class StepProver:
                 used = [theorem for theorem in reached if theorem in lemmas]
                 needed = [theorem for theorem in reached if theorem in supplied and theorem not in lemmas]
                 names, keys = tuple(lemmas[lemma] for lemma in used), tuple(fact.claim.key for fact in needed)
-                claims = transcript([assume(fact.claim) for fact in needed])
+                claims = transcript([supposed(fact.claim) for fact in needed])
                 entry = StoredProof(names, keys, claims, methods, transcript(proofs, [*used, *needed]))
-        except (ArithmeticError, RecursionError, RuleError, TimeoutError, ValueError):
+        except (ArithmeticError, LoweringError, RecursionError, RuleError, TimeoutError, ValueError):
             return None  # the proof stands, though it could not be stored
         replayed = self._replayed(driver, entry, formula, facts, only_defined=len(proofs) == 1)
         if replayed:
@@ -273,14 +341,14 @@ class StepProver:
         """Only if the point alone gives the whole verdict again."""
         if self._shelf.keeps and verdict.counterexample is not None:
             rows = point_rows(verdict.counterexample)
-            found = confirmed(rows, statement)
+            found = self._confirmed(rows, statement)
             if found and Verdict(found.status, found.point, found.explanation) == replace(verdict, seconds=0):
                 self._shelf.keep(key, StoredPoint(rows))
 
     # The clock
 
     @contextmanager
-    def _off_the_clock(self, driver: Driver) -> Iterator[None]:
+    def _off_the_clock(self, driver: _Driver) -> Iterator[None]:
         """Work on a stored proof has a limit of its own, and leaves the search all its time."""
         self._signalled = time.monotonic()
         seconds_left = driver.session.deadline - self._signalled
@@ -298,3 +366,61 @@ class StepProver:
                 raise TimeoutError("it takes too long")
             self._signalled = time.monotonic()
             self._replaying(True)
+
+
+class CoreProver(StepProver[Driver]):
+    def _driver(self, statement: Statement, outermost: Statement, session: Session) -> Driver:
+        return Driver(statement, session)
+
+    def _searched(
+        self, driver: Driver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
+    ) -> tuple[Verdict, list[Theorem]]:
+        return attempt.settle(driver, formula, turns, strategy, earlier)
+
+    def _confirmed(self, rows: PointRows, statement: Statement) -> Counterexample | None:
+        return confirmed(rows, statement)
+
+    def can_be_met(self, driver: Driver, proof: ProofFile) -> bool:
+        if confirmed_point(proof) is not None or not driver.statement.hypotheses:
+            return True
+        key, absurd = self._key("point"), replace(driver.statement, claim=FALSE)
+        if self._stored_point(driver, key, absurd):
+            return True
+        point = attempt.meeting_point(driver)
+        if point is not None and self._shelf.keeps:
+            self._shelf.keep(key, StoredPoint(point_rows(point)))
+        return point is not None
+
+    def is_seen(self, driver: Driver, supposition: Term) -> bool:
+        return len(driver.samples_for(supposition)) > 0
+
+    def vacuously(self, driver: Driver, formula: Term, *contradicting: Theorem) -> Theorem | None:
+        with suppress(TooLargeError):
+            return deduce(formula, contradicting)
+        return None
+
+    def broken_at_point(self, proof: ProofFile, formula: Term) -> Counterexample | None:
+        return broken_at_point(proof, formula)
+
+    def refuted(self, statement: Statement, formula: Term, seconds: float) -> Counterexample | None:
+        return refute(replace(statement, claim=formula), seconds)
+
+    def without_a_value(self, proof: ProofFile, clause: Term, seconds: float) -> Counterexample | None:
+        ranges, equation = quantifiers(clause)
+        has_value = quantified(ranges, app("=", equation.args[1], equation.args[1]))
+        return broken_at_point(proof, has_value) or self.refuted(proof.statement, has_value, seconds)
+
+    @quiet
+    def refuted_near(self, statement: Statement, points: Sequence[Point], deadline: float) -> Counterexample | None:
+        search = CounterexampleSearch(statement, deadline)
+        with suppress(ArrayTooLargeError):
+            return next((found for point in points for found in search.follow(point)), None)
+        return None
+
+    def lemma(self, statement: Statement, proofs: Sequence[Theorem] | None) -> Theorem:
+        if proofs is None:
+            return supposed(lemma_formula(statement))
+        return as_lemma(statement, conclude(statement, proofs))
+
+    def meanings(self, hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> Substitution:
+        return meanings(hint, lemma, proof, line)

@@ -43,3 +43,4 @@ class ProofResult:
     lemmas: tuple[str, ...] = ()  # the outside theorems that its steps use
     cited: tuple[str, ...] = ()  # the outside facts it rests on, its lemmas' included
     seconds: float = 0.0
+    instance: tuple[str, ...] = ()  # in words, the functions, sets and outcomes that go with the counterexample

@@ -2,19 +2,25 @@
 
 A block is checked as a statement of its own, with the supposition among its hypotheses. The kernel then discharges it.
 A failed step is granted as a hypothesis, so the kernel's own record tells which later theorems rest on it.
+
+A random supposition is no hypothesis, since it says nothing inside an expectation. It opens no scope: each step under
+it is proved as an implication, outcome by outcome.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from regretproof.language.plain.prooffile import Line
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, quantified
-from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, generalise, givens, specialise
-from regretproof.prover.proving import StepProver
-from regretproof.prover.search.driver import Driver
+from regretproof.prover.kernel.rules import Theorem, apply, assume, discharge, generalise, specialise
+from regretproof.prover.kernel.wide.rules import detach, for_every, law, suppose, withdraw
+from regretproof.prover.proving import StepDriver
 from regretproof.prover.search.views import is_plain
+from regretproof.prover.stored.replay import supposed
 
 
 @dataclass(frozen=True)
@@ -31,38 +37,56 @@ class Opening:
 
     def outside(self, theorem: Theorem) -> Theorem:
         line = self.supposition
+        if theorem.wide or self.domain.wide or line.written.wide:
+            closed = withdraw(line.written, theorem)
+            closed = for_every(*line.round, closed) if line.round else closed
+            return detach(withdraw(self.domain.claim, closed), self.domain)
         closed = generalise(*line.round, theorem) if line.round else discharge(line.written, theorem)
         return apply(discharge(self.domain.claim, closed), self.domain)
 
     def inside(self, theorem: Theorem) -> Theorem:
         line = self.supposition
+        if theorem.wide:
+            theorem = detach(law("instance", theorem.claim, line.round[0]), theorem) if line.round else theorem
+            return detach(theorem, suppose(line.written))
         return apply(specialise(theorem, line.round[0]) if line.round else theorem, assume(line.written))
 
 
 class BlockScope:
-    def __init__(self, prover: StepProver, statement: Statement, opening: Opening | None = None) -> None:
-        self.statement, self.opening, self._prover = statement, opening, prover
-        self._givens = frozenset(givens(statement))
+    def __init__(
+        self, new_driver: Callable[[Statement, float], StepDriver], statement: Statement, opening: Opening | None = None
+    ) -> None:
+        self.statement, self.opening, self._new_driver = statement, opening, new_driver
         self._facts: dict[Theorem, None] = {}  # in the order in which they were learnt
         self._labelled: list[tuple[str, Theorem]] = []
-        self._drivers: dict[bool, tuple[Driver, int]] = {}  # each with how many theorems it started with
+        self._drivers: dict[bool, tuple[StepDriver, int]] = {}  # each with how many theorems it started with
         self.granted: dict[Term, tuple[int, ...]] = {}  # for each formula, the failed lines; all scopes share it
         self.absurdity: Theorem | None = None  # `false`, if this case cannot arise
 
+    @cached_property
+    def _givens(self) -> frozenset[Term]:
+        return frozenset(self._driver(hopeful=False).assumed)
+
+    def stated(self, line: Line) -> Term:
+        """What a line says here. Its suppositions that opened no scope stay in the formula."""
+        if line.block is (self.opening.supposition if self.opening else None):
+            return line.written
+        formula = line.formula
+        for opening in self.openings:
+            formula = formula.body if opening.supposition.round else formula.args[1]
+        return formula
+
     def supposing(self, line: Line, domain: Theorem) -> BlockScope:
         statement = replace(self.statement, hypotheses=(*self.statement.hypotheses, line.written))
-        inner = BlockScope(self._prover, statement, Opening(self, line, domain))
+        inner = BlockScope(self._new_driver, statement, Opening(self, line, domain))
         self._gather()
         inner._facts, inner._labelled = dict(self._facts), list(self._labelled)
         inner.granted, inner.absurdity = self.granted, self.absurdity
         return inner
 
-    def driver(self, deadline: float, *, hopeful: bool = False) -> Driver:
+    def driver(self, deadline: float, *, hopeful: bool = False) -> StepDriver:
         """A driver that knows what is proved here. A hopeful one also knows what is granted, and what rests on that."""
-        if hopeful not in self._drivers:
-            new = self._prover.driver(self.statement, deadline)
-            self._drivers[hopeful] = new, len(new.known)
-        driver = self._drivers[hopeful][0]
+        driver = self._driver(hopeful)
         self._gather()
         known = set(driver.known)
         driver.known += [fact for fact in self._facts if fact not in known and (hopeful or self.is_firm(fact))]
@@ -70,6 +94,12 @@ class BlockScope:
             driver.assumed = tuple(dict.fromkeys([*driver.assumed, *self.granted]))
         driver.session.deadline = deadline
         return driver
+
+    def _driver(self, hopeful: bool) -> StepDriver:
+        if hopeful not in self._drivers:
+            new = self._new_driver(self.statement, 0)
+            self._drivers[hopeful] = new, len(new.known)
+        return self._drivers[hopeful][0]
 
     def _gather(self) -> None:
         """A driver keeps the conditions of definedness that it has proved, and the others may use them too."""
@@ -91,7 +121,7 @@ class BlockScope:
     def named(self, labels: set[str], *, hopeful: bool) -> list[Theorem]:
         """The facts with these labels, and the suppositions in force."""
         found = [fact for label, fact in self._labelled if label in labels and (hopeful or self.is_firm(fact))]
-        return [*found, *[assume(opening.supposition.written) for opening in self.openings]]
+        return [*found, *[supposed(opening.supposition.written) for opening in self.openings]]
 
     @property
     def openings(self) -> list[Opening]:
@@ -103,7 +133,8 @@ class BlockScope:
         if self.opening is None:
             return []
         outside = self.opening.outside(theorem)
-        if self.opening.supposition.round and is_plain(outside.claim):  # a sign is often needed at other rounds too
+        # A sign is often needed at other rounds too.
+        if self.opening.supposition.round and not outside.claim.wide and is_plain(outside.claim):
             self._add(outside, label)
         return [outside, *self.opening.outer.learn(outside, label)]
 
@@ -112,7 +143,7 @@ class BlockScope:
         if self.opening:
             theorem = self.opening.inside(self.opening.outer.grant(self.opening.formula_outside(formula), lines, label))
         else:
-            theorem = assume(formula)
+            theorem = supposed(formula)
             self.granted.setdefault(formula, lines)
         self._add(theorem, label)
         return theorem

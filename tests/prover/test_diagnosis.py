@@ -202,7 +202,7 @@ def test_no_advice_rests_on_a_failed_step():
     point = {"c": Fraction(-1), "x": Fraction(1)}
     as_known = diagnosis.diagnose_failure(driver, driver.statement.claim, point)
     assert str(as_known.missing.formula) == "c >= 0"
-    assert diagnosis.diagnose_failure(driver, driver.statement.claim, point, Hinted((), {}.__getitem__)) is None
+    assert diagnosis.diagnose_failure(driver, driver.statement.claim, point, Hinted()) is None
 
 
 def test_a_fact_that_is_true_but_unproved_is_offered_as_a_step():

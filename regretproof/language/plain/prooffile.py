@@ -6,11 +6,12 @@ import difflib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.language.plain.declarations import Declarations, Shape
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.entries import (
     LABEL,
@@ -22,10 +23,13 @@ from regretproof.language.plain.entries import (
     labelled,
     split_lines,
 )
-from regretproof.language.plain.parser import parse_formula, parse_term
+from regretproof.language.plain.parser import declarations_in, parse_claim, parse_definition, parse_formula, parse_term
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
+from regretproof.language.plain.syntax import read
+from regretproof.language.unfolding import unfolded_in_derivatives
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Lambda, Range, Term, app, quantified, quantifiers, within
+from regretproof.logic.terms import Lambda, Range, SortError, Term, app, quantified, quantifiers, within
+from regretproof.logic.wide_operators import DOMAIN, POINT
 
 MAX_FORMULAS = 2_000
 MAX_SUPPOSITIONS = 20  # in force at once
@@ -33,6 +37,8 @@ ID = r"[A-Za-z][\w-]*"
 HIDDEN = "_"  # before a library theorem's id, the key by which other lemmas find it even if it is not on offer
 
 _ROUND = re.compile(r"(?:for )?(\w+) ?(?:\bin\b|∈) ?([^{ ].*)")
+_NOTHING = Declarations()
+_STEP_KEYWORDS = ("suppose", "have", "show", "point")
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,14 @@ def closed(formula: Term, block: Line | None) -> Term:
 
 
 def _indices(formula: Term, block: Line | None) -> set[str]:
-    return {index.name for index, _, _ in quantifiers(formula)[0]} | _rounds(block)
+    return {variable.name for variable in variables_of(formula) if variable.integer} | _rounds(block)
+
+
+def variables_of(step: Term) -> list[Term]:
+    """The indices and the points over which a step runs, outermost first."""
+    if step.op in ("forall", "all"):
+        return [step.index, *variables_of(step.body)]
+    return variables_of(step.args[1]) if step.op == "implies" and step.wide else []
 
 
 def _rounds(block: Line | None) -> set[str]:
@@ -138,6 +151,15 @@ class ProofFile:
     @property
     def statement(self) -> Statement:
         return Statement(self.lines[-1].formula, self.formulas("assume", "cite"), self.formulas("define"))
+
+    @property
+    def wide(self) -> bool:
+        """Whether a line or a hint goes beyond the core. Its lemmas do not count."""
+        hints = [hint for line in self.lines for hint in line.hints]
+        terms = [line.formula for line in (*self.lines, *self.point)]
+        terms += [condition for hint in hints if isinstance(hint, Cases) for condition in hint.conditions]
+        values = [value for hint in hints if isinstance(hint, Use) for _, value in hint.values]
+        return any(term.wide for term in terms + [each.body if isinstance(each, Lambda) else each for each in values])
 
     @property
     def parts(self) -> list[ProofFile]:
@@ -177,7 +199,11 @@ def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Keyword
 
     def reading(soft: bool) -> tuple[ProofFile, list[KeywordEntry]]:
         found = entries(text, path, soft=soft, start=start)
-        return _ProofReader(path).read(found), found
+        with suppress(InputError):  # most files declare nothing, and are read sooner so
+            proof = _ProofReader(path, {}).read(found)
+            if not any(part.wide for part in proof.parts):
+                return proof, found
+        return _ProofReader(path, _declarations(found)).read(found), found
 
     if any(first_word(line) in SOFT_KEYWORDS for line in split_lines(text)):
         with suppress(InputError):
@@ -185,18 +211,52 @@ def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Keyword
     return reading(soft=True)
 
 
+def _declarations(found: list[KeywordEntry]) -> dict[int, Declarations]:
+    """What the theorem and each lemma declare, by the line of the heading."""
+    parts: dict[int, list[KeywordEntry]] = {}
+    theorem, lemma = 0, None
+    for entry in found:
+        if entry.keyword in ("theorem", "erratum"):
+            theorem = entry.number
+        elif entry.keyword == "lemma":
+            lemma = entry.number
+        parts.setdefault(theorem if lemma is None else lemma, []).append(entry)
+        if entry.keyword == "show":
+            lemma = None
+    return {
+        heading: declarations_in(_texts(part, "assume", "cite"), _texts(part, *_STEP_KEYWORDS), _texts(part, "define"))
+        for heading, part in parts.items()
+    }
+
+
+def _texts(part: list[KeywordEntry], *keywords: str) -> Iterator[str]:
+    """The formulas of these kinds of line. One that cannot be read is left for its own line to report."""
+    for entry in (entry for entry in part if entry.keyword in keywords):
+        if entry.keyword == "cite":
+            texts = [entry.text.partition(":")[2]]
+        elif entry.keyword in ("have", "show"):
+            texts = [labelled(entry.text)[1].partition(" by ")[0]]
+        else:
+            texts = [text for _, text in _labelled_parts(entry.text)]
+        for text in texts:
+            with suppress(InputError):
+                read(text)
+                yield text
+
+
 def _reads_as(keyword: str, rest: str) -> bool:
     if keyword in ("lemma", "end"):
         return re.fullmatch(rf"{ID} ?(:.*)?" if keyword == "lemma" else "", rest) is not None
     text, ints = labelled(_split(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
     with suppress(InputError):
-        return bool(_round(text, ints) or parse_formula(text, ints))
+        return bool(_round(text, ints, _NOTHING) or parse_formula(text, ints))
     return False
 
 
 class _ProofReader:
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, path: str, declarations: dict[int, Declarations]) -> None:
+        self._path, self._declarations = path, declarations
+        self._theorem_line = 0
         self._theorem: ProofFile | None = None
         self._lemmas: list[ProofFile] = []  # those that are complete
         self._lemma: tuple[int, ProofFile] | None = None  # the one being read, with the line of its heading
@@ -220,6 +280,7 @@ class _ProofReader:
             raise InputError(f"{self._path}: there is no `show` line with the claim{advice}")
         self._theorem.lemmas = self._lemmas
         for part in self._theorem.parts:
+            _unfold_in_derivatives(part)
             _check_names(part)
             _check_order(part, self._lemmas[self._lemmas.index(part) + 1 :] if part in self._lemmas else self._lemmas)
         return self._theorem
@@ -237,6 +298,10 @@ class _ProofReader:
     def _block(self) -> Line | None:
         return self._blocks[-1] if self._blocks else None
 
+    @property
+    def _declared(self) -> Declarations:
+        return self._declarations.get(self._lemma[0] if self._lemma else self._theorem_line) or _NOTHING
+
     def _add(self, entry: KeywordEntry) -> None:
         keyword = entry.keyword
         proof = self._lemma[1] if self._lemma else self._theorem
@@ -245,7 +310,7 @@ class _ProofReader:
         elif keyword == "end":
             self._end(entry)
         elif proof is None:
-            self._theorem = self._heading(entry)
+            self._theorem, self._theorem_line = self._heading(entry), entry.number
         elif self._lemma and keyword in ("theorem", "erratum"):
             raise InputError(f"the lemma on line {self._lemma[0]} has no `show` line")
         elif keyword in ("theorem", "erratum"):
@@ -285,7 +350,8 @@ class _ProofReader:
             raise InputError(f"{starts} ID: title`")
         if any(part and part.id == match[1] for part in (self._theorem, *self._lemmas)):
             raise InputError(f"this file already has a theorem or lemma called {match[1]}")
-        return ProofFile(match[1], match[2] or match[1], self._path, erratum=entry.keyword == "erratum")
+        ints = set(self._declarations.get(entry.number, _NOTHING).integers)
+        return ProofFile(match[1], match[2] or match[1], self._path, erratum=entry.keyword == "erratum", ints=ints)
 
     def _open_lemma(self, entry: KeywordEntry) -> None:
         lemma = self._heading(entry)
@@ -324,7 +390,7 @@ class _ProofReader:
             label, colon, fact = entry.text.partition(":")
             if not colon:
                 raise InputError("write `cite name of the fact: formula`")
-            self._append(proof, Line(keyword, parse_formula(fact, proof.ints), number, label.strip()))
+            self._append(proof, Line(keyword, parse_formula(fact, proof.ints, self._declared), number, label.strip()))
             return
         label, rest = labelled(entry.text)
         if keyword == "define" and (match := re.match(rf"({'|'.join(CONSTANTS)}) ?(=|minimising )", rest)):
@@ -333,16 +399,18 @@ class _ProofReader:
             from regretproof.language.plain.tuning import minimiser  # SymPy is slow to load
 
             name = parse_term(match[1], proof.ints)
-            formula = app("=", name, minimiser(parse_term(match[3], proof.ints), name))
+            formula = app("=", name, minimiser(_objective(match[3], proof.ints, self._declared), name))
             self._append(proof, Line(keyword, formula, number, label, f"{match[2]} (derived by SymPy)"))
             return
+        parse = parse_definition if keyword == "define" else parse_formula
         for label, text in _labelled_parts(entry.text):
-            self._append(proof, Line(keyword, parse_formula(text, proof.ints), number, label))
+            self._append(proof, Line(keyword, parse(text, proof.ints, self._declared), number, label))
 
     def _coordinate(self, text: str, number: int, proof: ProofFile) -> Line:
-        formula = parse_formula(text, proof.ints)
-        equation = quantifiers(formula)[1]
-        if equation.op != "=" or not equation.args[0].name:
+        formula = equation = parse_definition(text, proof.ints, self._declared)
+        while equation.op in ("forall", "all"):
+            equation = equation.body
+        if equation.op != "=" or not (equation.args[0].name or equation.args[0].op == "call"):
             raise InputError(f"in {text!r}: a point gives values, as in `point n = 2, z[t] = 0 for t in 1..n`")
         self._formulas += 1
         return Line("point", formula, number)
@@ -351,10 +419,10 @@ class _ProofReader:
         block = self._block
         for label, text in _labelled_parts(entry.text):
             ints = proof.ints | _rounds(block)
-            fixed = _round(text, ints)
+            fixed = _round(text, ints, self._declared)
             if fixed and fixed[0].name in _rounds(block) | fixed[1].free | fixed[2].free:
                 raise InputError(f"{fixed[0]} is already in use here; give the round a name of its own")
-            formula = quantified([fixed], within(*fixed)) if fixed else parse_formula(text, ints)
+            formula = quantified([fixed], within(*fixed)) if fixed else parse_formula(text, ints, self._declared)
             block = Line("suppose", closed(formula, block), entry.number, label, block=block, round=fixed)
             if len(block.suppositions) >= MAX_SUPPOSITIONS:
                 raise InputError(f"at most {MAX_SUPPOSITIONS} suppositions may be in force at once")
@@ -364,9 +432,10 @@ class _ProofReader:
     def _step(self, entry: KeywordEntry, proof: ProofFile) -> None:
         block, (label, rest) = self._block, labelled(entry.text)
         text, by, hint_text = rest.partition(" by ")
-        step = parse_formula(text, proof.ints | _rounds(block))
-        ints = proof.ints | _indices(step, block)
-        hints = tuple(self._hint(hint.strip(), ints, proof) for hint in hint_text.split(";")) if by else ()
+        parse = parse_claim if entry.keyword == "show" else parse_formula
+        step = parse(text, proof.ints | _rounds(block), self._declared)
+        ints, declared = proof.ints | _indices(step, block), _inside(step, self._declared)
+        hints = tuple(self._hint(hint.strip(), ints, declared, proof) for hint in hint_text.split(";")) if by else ()
         if label and Use(label) in hints:
             raise InputError(f"a step cannot use itself, and {label} is its own label")
         for name in _rounds(block) - _indices(step, None):
@@ -380,16 +449,16 @@ class _ProofReader:
             self._lemmas.append(proof)
             self._lemma = None
 
-    def _hint(self, text: str, ints: set[str], proof: ProofFile) -> Hint:
+    def _hint(self, text: str, ints: set[str], declared: Declarations, proof: ProofFile) -> Hint:
         if match := re.fullmatch(r"induction on (\w+)", text):
             return Induction(match[1])
         if match := re.fullmatch(r"cases (.+)", text):
-            return Cases(tuple(parse_formula(part, ints) for part in _split(match[1])))
+            return Cases(tuple(parse_formula(part, ints, declared) for part in _split(match[1])))
         # Alone, the name of a cited fact means the theorem of that name.
         if any(line.label == text and line.kind != "cite" for line in proof.lines if line.label):
             return Facts((text,))
         if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
-            values = tuple(_value(part, ints) for part in _split(match[2])) if match[2] else ()
+            values = tuple(_value(part, ints, declared) for part in _split(match[2])) if match[2] else ()
             return Use(match[1], values, local=any(lemma.id == match[1] for lemma in self._lemmas))
         if re.fullmatch(rf"{LABEL}( ?, ?{LABEL})*", text):
             return _facts(text.replace(",", " ").split(), proof)
@@ -397,6 +466,19 @@ class _ProofReader:
             f"cannot read the hint {text!r}: write `induction on t`, `cases a <= b`, `THEOREM with x = ...` "
             "or `LABEL, LABEL`, with `;` between two hints"
         )
+
+
+def _inside(step: Term, declared: Declarations) -> Declarations:
+    """A hint may mention the points over which its step runs."""
+    points = {each.name: Shape(0, read(str(each.dimension))) for each in variables_of(step) if each.dimension}
+    return replace(declared, vectors=declared.vectors | points) if points else declared
+
+
+def _objective(text: str, ints: set[str], declared: Declarations) -> Term:
+    objective = parse_term(text, ints, declared)
+    if objective.wide:
+        raise InputError(f"in {text!r}: `minimising` takes only numbers; define a name for each norm or expectation")
+    return objective
 
 
 def _facts(names: list[str], proof: ProofFile) -> Facts:
@@ -407,6 +489,19 @@ def _facts(names: list[str], proof: ProofFile) -> Facts:
             advice = f"did you mean {close[0]}?" if close else "a theorem is a hint of its own, after `;`"
             raise InputError(f"no line above has the label {name}; {advice}")
     return Facts(tuple(dict.fromkeys(names)))
+
+
+def _unfold_in_derivatives(proof: ProofFile) -> None:
+    definitions, done = proof.formulas("define"), dict[int, Line]()
+    if not definitions or not any(line.formula.wide for line in proof.lines):
+        return
+    for line in proof.lines:
+        try:
+            formula = unfolded_in_derivatives(line.formula, definitions)
+        except (InputError, SortError) as error:
+            raise InputError(f"{proof.path}:{line.number}: {error}") from None
+        done[id(line)] = replace(line, formula=formula, block=line.block and done[id(line.block)])
+    proof.lines = list(done.values())
 
 
 def _check_names(proof: ProofFile) -> None:
@@ -438,19 +533,31 @@ def _check_order(proof: ProofFile, later: list[ProofFile]) -> None:
                 )
 
 
-def _round(text: str, ints: set[str]) -> Range | None:
+def _round(text: str, ints: set[str], declared: Declarations) -> Range | None:
     """The range of `t in a..b`. None for any other supposition."""
     match = _ROUND.fullmatch(text)
-    if not match:
+    if not match or (".." not in text and _is_membership(text, ints, declared)):
         return None
     try:
-        ranges, _ = quantifiers(parse_formula(f"0 = 0 for {match[1]} in {match[2]}", ints))
+        ranges, body = quantifiers(parse_formula(f"0 = 0 for {match[1]} in {match[2]}", ints, declared))
     except InputError as error:
         cause = re.sub(r"^in .*?: (column \d+: )?", "", str(error))
         raise InputError(f"in {text!r}: {cause}; write `suppose t in 1..n, condition`") from None
+    if not ranges or body.op != "=":
+        raise InputError(
+            f"in {text!r}: a block fixes only an index in a range, as in `suppose t in 1..n, condition`; "
+            f"end each step with `for {match[1]} in {match[2]}`"
+        )
     if len(ranges) > 1:
         raise InputError(f"in {text!r}: put a comma between two rounds, as in `suppose t in 1..n, j in 1..N`")
     return ranges[0]
+
+
+def _is_membership(text: str, ints: set[str], declared: Declarations) -> bool:
+    """As `u in K` is, for a vector of the theorem."""
+    with suppress(InputError):
+        return parse_formula(text, ints, declared).wide
+    return False
 
 
 def _labelled_parts(text: str) -> Iterator[tuple[str, str]]:
@@ -472,12 +579,26 @@ def _split(text: str) -> list[str]:
     return [*parts, text[start:].strip()]
 
 
-def _value(text: str, ints: set[str]) -> tuple[str, Term | Lambda]:
-    match = re.fullmatch(r"(\w+) ?(?:\[([\w ,]+)\])? ?= ?(.+)", text)
+def _value(text: str, ints: set[str], declared: Declarations) -> tuple[str, Term | Lambda]:
+    match = re.fullmatch(r"(\w+) ?(?:\[([\w ,]+)\])? ?(?:\((\w+)\))? ?= ?(.+)", text)
     if not match:
         raise InputError(f"cannot read {text!r}: write `x = term` or `A[j] = term`")
     names = (match[2] or "").replace(",", " ").split()
-    body, indices = parse_term(match[3], ints | set(names)), tuple(parse_term(name, names) for name in names)
+    body = _meaning(match[4], match[3], ints | set(names), declared)
+    indices = tuple(parse_term(name, names) for name in names)
     if len({index for index in indices if index.op == "var"}) < len(names):
         raise InputError(f"in {text!r}: each index of {match[1]} must be a name of its own")
     return match[1], Lambda(indices, body) if names else body
+
+
+def _meaning(text: str, argument: str | None, ints: set[str], declared: Declarations) -> Term:
+    """A number, a vector, a set, a region or a function. With an argument, the text is the function's value there."""
+    if argument:
+        value, _, space = text.rpartition(f" for {argument} in ") if f" for {argument} in " in text else (text, "", "")
+        each = parse_formula(f"0 <= ({value}) for {argument} in {space or 'reals'}", ints, declared)
+        if each.op != "all" or each.domain.op not in ("reals", "space"):
+            raise InputError(f"in {text!r}: the argument of a function runs over `reals` or `reals(d)`")
+        return app("lambda", each.index, each.domain, each.body.args[1])
+    if declared.functions and (phrase := read(text)).kind == "name" and phrase.word in declared.functions:
+        return parse_formula(f"function({text})", ints, declared).args[0]
+    return parse_term(text, ints, declared, POINT | DOMAIN)

@@ -147,7 +147,7 @@ class Splitter:
             if isinstance(hint, Cases) and not lemmas:
                 return _by_cases(piece.without(hint), list(hint.conditions))
             if isinstance(hint, Use) and self._hinted:
-                theorem, values = self._hinted.lemma(hint)
+                theorem, values = self._hinted.lemmas[hint]
                 needs, conclusion = substitute(theorem.claim, values).args
                 before = piece.without(*[h for h in piece.hints if isinstance(h, Use | Cases) and h not in lemmas])
                 place = f"what {hint.theorem} needs"

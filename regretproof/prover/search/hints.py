@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from regretproof.language.plain.prooffile import Cases, Facts, Hint, Induction, Use
@@ -35,8 +35,9 @@ Names = Mapping[str, Term]  # the variable that stands for each index of the ste
 class Hinted:
     """The strategy that a step's hints describe."""
 
-    hints: Hints
-    lemma: Callable[[Use], tuple[Theorem, Substitution]]  # `givens implies claim`, and what its names stand for
+    hints: Hints = ()
+    # For each lemma `givens implies claim`, and what its names stand for.
+    lemmas: Mapping[Use, tuple[Theorem, Substitution]] = field(default_factory=dict)
     # For a lemma that is not proved: its instance, taken as a hypothesis, over the ranges of the step.
     granted: Mapping[Use, Theorem] = field(default_factory=dict)
 
@@ -104,9 +105,9 @@ class Hinted:
             ctx.session.used[granted] = hint.theorem
             instance = ctx.instance(granted, [names[index.name] for index, _, _ in quantifiers(granted.claim)[0]])
             return [instance] if instance else []
-        theorem, values = self.lemma(hint)
+        theorem, values = self.lemmas[hint]
         ctx.session.used[theorem] = hint.theorem
-        return lemma_instances(ctx, theorem, {name: _renamed(value, names) for name, value in values.items()}, formula)
+        return lemma_instances(ctx, theorem, {name: renamed(value, names) for name, value in values.items()}, formula)
 
     def _using(self, ctx: Context, hint: Use, instance: Theorem, budget: float) -> Context | None:
         """The context with the lemma's conclusion, if its hypotheses can be proved."""
@@ -138,7 +139,7 @@ def _as_stated(ctx: Context, formula: Term) -> Theorem | None:
     return None
 
 
-def _renamed(value: Term | Lambda, names: Names) -> Term | Lambda:
+def renamed(value: Term | Lambda, names: Names) -> Term | Lambda:
     if isinstance(value, Term):
         return substitute(value, names)
     own = {index.name for index in value.indices}

@@ -18,16 +18,21 @@ from regretproof.language.plain.slips import confusion, look_alikes
 from regretproof.logic.points import shown
 from regretproof.logic.ranges import occupancies
 from regretproof.logic.statement import Point
-from regretproof.logic.terms import FALSE, Term
+from regretproof.logic.terms import FALSE, Term, subterms
+from regretproof.prover.given_instance import given_instance
 from regretproof.prover.given_point import PointError, confirmed_point, holds_at_point
+from regretproof.prover.instances.refuting import example
 from regretproof.prover.kernel.definitions import DefinitionError
 from regretproof.prover.kernel.rules import RuleError, Theorem, conclude
+from regretproof.prover.kernel.wide.rules import conclude_wide, presumptions
+from regretproof.prover.lemmas import without_helpers
 from regretproof.prover.stored.points import PointRows, confirmed, point_rows
 from regretproof.prover.stored.replay import ReplayError, replay
 from regretproof.prover.stored.transcripts import ProofTranscript, transcript
 
 EXPORT_FORMAT = "regretproof proof"
 EXPORT_VERSION = 1
+_INSTANCE_SECONDS = 60
 _MAX_REASON = 300  # characters
 
 
@@ -49,7 +54,7 @@ class Verification(NamedTuple):
 
 def exported(source: str, lemma: Theorem, point: Point | None) -> bytes:
     """`lemma` is the checked file's theorem, `givens implies claim`, which is made from its conclusion."""
-    while lemma.call[0] != "conclude":
+    while lemma.call[0] not in ("conclude", "conclude_wide"):
         lemma = lemma.premises[0]
     rows, proof = point_rows(point or {}), transcript(lemma.premises)
     return msgspec.json.encode(ExportedProof(EXPORT_FORMAT, EXPORT_VERSION, source.split("\n"), rows, proof)) + b"\n"
@@ -63,16 +68,17 @@ def verify(data: bytes, path: str) -> Verification:
     except InputError as error:
         raise InputError(_printable(str(error))) from None
     try:
-        conclude(file.statement, replay(export.proof))
+        proofs = replay(export.proof)
+        is_wide = file.wide or any(proof.wide for proof in proofs)
+        (conclude_wide if is_wide else conclude)(file.statement, proofs)
     except (ReplayError, RuleError, DefinitionError) as error:
         return Verification("rejected", f"rejected: {path}: {_printable(str(error))[:_MAX_REASON]}")
     lines = [*_statement(file), ""]
     if pair := look_alikes(file.formulas("assume", "cite", "define", "show")):
         lines.append(f"Warning: {confusion(*pair)}.")
-    point = _point(export, file)
-    if point is not None:
-        lines += _about_the_point(export, file, point)
-    status, words = _verdict(file, point is not None, len(export.proof.rules))
+    about = _about_an_instance(file) if file.wide else _about_the_point(export, file)
+    lines += about or []
+    status, words = _verdict(file, about is not None, len(export.proof.rules))
     return Verification(status, "\n".join(map(_printable, [*lines, f"{status}: {words}"])))
 
 
@@ -116,8 +122,29 @@ def _point(export: ExportedProof, file: ProofFile) -> Point | None:
     return found.point if found else None
 
 
-def _about_the_point(export: ExportedProof, file: ProofFile, point: Point) -> list[str]:
-    statement = file.statement
+def _about_an_instance(file: ProofFile) -> list[str] | None:
+    """None if no instance is confirmed to meet the hypotheses. It is more than a point, so an export holds none."""
+    statement = without_helpers(file.statement)
+    random = sorted({part.name for part in subterms(*file.formulas("assume", "cite", "define", "show")) if part.drawn})
+    lines = [f"These names are random: {', '.join(random)}."] if random else []
+    lines += [f"It is presumed that {formula}." for formula in presumptions(statement)]
+    if not (statement.hypotheses or presumptions(statement)):
+        return lines
+    try:
+        instance = given_instance(file, _INSTANCE_SECONDS) or example(statement, _INSTANCE_SECONDS)
+    except PointError:
+        return None
+    if instance is None:
+        return None
+    values = [f"{name} = {value}" for name, value in shown(instance.point).items()]
+    return [*lines, "The hypotheses hold at:", *[f"  {line}" for line in (*values, *instance.lines)]]
+
+
+def _about_the_point(export: ExportedProof, file: ProofFile) -> list[str] | None:
+    """None if no point is confirmed to meet the hypotheses."""
+    statement, point = file.statement, _point(export, file)
+    if point is None:
+        return None
 
     def holds(condition: Term) -> bool:
         if file.point:

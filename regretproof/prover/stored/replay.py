@@ -11,6 +11,8 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FORMULAS, Lambda, Term, num
 from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.rules import Call, Theorem
+from regretproof.prover.kernel.wide import lemmas
+from regretproof.prover.kernel.wide import rules as wide
 from regretproof.prover.stored.transcripts import ProofTranscript, TermRow
 
 # z3's steps for one deduction. That is far more than a search allows, so the time limit that goes with it is far off.
@@ -43,7 +45,8 @@ def _item(table: Sequence[Any], place: object) -> Any:
 def _built(row: TermRow, terms: _Terms) -> Term:
     if row.op == "num":
         return num(fraction(row.text))
-    term = Term(row.op, tuple([_item(terms, place) for place in row.args]), row.text, integer=row.integer)
+    args = tuple([_item(terms, place) for place in row.args])
+    term = Term(row.op, args, row.text, integer=row.integer, drawn=row.drawn)
     if term.size > MAX_TERM_SIZE:
         raise ValueError(f"a term may have at most {MAX_TERM_SIZE} symbols")
     return term
@@ -64,7 +67,7 @@ def _formula(data: Any, terms: _Terms) -> Term:
 
 
 def _variable(data: Any, terms: _Terms) -> Term:
-    if _term(data, terms).op != "var":
+    if _term(data, terms).op != "var" or _term(data, terms).drawn:
         raise ValueError("a variable is needed")
     return _term(data, terms)
 
@@ -73,10 +76,18 @@ def _formulas(data: Any, terms: _Terms) -> tuple[Term, ...]:
     return tuple(_formula(place, terms) for place in data)
 
 
+def _terms(data: Any, terms: _Terms) -> tuple[Term, ...]:
+    return tuple(_term(place, terms) for place in data)
+
+
 def _word(data: Any, terms: _Terms) -> str:
     if not isinstance(data, str):
         raise ValueError("a word is needed")
     return data
+
+
+def _words(data: Any, terms: _Terms) -> tuple[str, ...]:
+    return tuple(_word(each, terms) for each in data)
 
 
 def _count(data: Any, terms: _Terms) -> int:
@@ -123,6 +134,17 @@ RULES: dict[str, tuple[tuple[Callable[[Any, _Terms], Any], ...], Callable[..., T
     "on_box": ((_term, _box, _count), lambda term, box, pieces: rules.on_box(term, dict(box), pieces)),
     "forget": ((_formulas,), lambda definitions, theorem: rules.forget(theorem, definitions)),
     "conclude": ((_statement,), lambda statement, *proofs: rules.conclude(statement, proofs)),
+    "suppose": ((_formula,), wide.suppose),
+    "withdraw": ((_formula,), wide.withdraw),
+    "detach": ((), wide.detach),
+    "for_every": ((_variable, _term, _term), wide.for_every),
+    "put": ((_values,), lambda values, theorem: wide.put(theorem, dict(values))),
+    "law": ((_word, _terms), lambda name, terms: wide.law(name, *terms)),
+    "lift": ((_formula,), wide.lift),
+    "forget_wide": ((_formulas,), lambda definitions, theorem: wide.forget_wide(theorem, definitions)),
+    "conclude_wide": ((_statement,), lambda statement, *proofs: wide.conclude_wide(statement, proofs)),
+    "on_every_space": ((), lemmas.on_every_space),
+    "given_the_past": ((_words,), lambda settled, lemma: lemmas.given_the_past(lemma, settled)),
 }
 
 
@@ -142,6 +164,11 @@ def remembered(theorem: Theorem) -> Theorem:
     if len(_applied) > _REMEMBERED:
         _applied.clear()
     return _applied.setdefault((theorem.call, theorem.premises), theorem)
+
+
+def supposed(formula: Term) -> Theorem:
+    """The formula as a hypothesis, by whichever rule takes it."""
+    return applied(("suppose" if formula.wide else "assume", formula), ())
 
 
 def replay(

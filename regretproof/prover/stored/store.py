@@ -94,7 +94,7 @@ class Shelf:
 
     @cached_property
     def _shipped(self) -> Mapping[str, StoreEntry]:
-        return (_read(self._bundle, _BUNDLE) if self._bundle else None) or {}
+        return read_bundle(self._bundle) if self._bundle else {}
 
 
 def shelf_in(store: ProofStore, theorem: str, in_library: bool) -> Shelf:
@@ -113,6 +113,10 @@ def packed(content: StoreEntry | Mapping[str, StoreEntry]) -> bytes:
 def bundle_of(theorem: str) -> Path:
     """The file with the proofs of a theorem of the library."""
     return shipped_proofs() / f"{theorem}{SUFFIX}"
+
+
+def read_bundle(path: Path) -> Mapping[str, StoreEntry]:
+    return _read(path, _BUNDLE) or {}
 
 
 def _file(cache: Path, key: str) -> Path:

@@ -25,6 +25,7 @@ class TermRow(Struct, frozen=True, array_like=True):
     args: tuple[int, ...] = ()
     text: str = ""  # a name, or a number such as -3/4
     integer: bool = False  # how the name was declared
+    drawn: bool = False  # whether it was declared random
 
 
 class RuleRow(Struct, frozen=True, array_like=True):
@@ -89,4 +90,4 @@ def _row(term: Term, places: Mapping[Term, int]) -> TermRow:
     if term.op == "num":
         return TermRow("num", (), str(term.value))
     args = _back(places[term], [places[arg] for arg in term.args])
-    return TermRow(term.op, args, term.name, bool(term.name) and term.integer)
+    return TermRow(term.op, args, term.name, bool(term.name) and term.integer, term.drawn)

@@ -15,6 +15,7 @@ from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem, deduce
 from regretproof.prover.kernel.smt import Method, Script
+from regretproof.prover.kernel.wide.lowering import FINITE, lowered
 from regretproof.prover.stored.replay import applied, remembered
 
 CORE_EFFORT = 30_000  # z3's steps, to find the premises of a deduction or to confirm it from those alone
@@ -59,9 +60,24 @@ class Trimmer:
                 shorter = self._deduced(goal, premises, cast(Method, method), bool(theorem.script))
             case "rewrite", Term() as shape:
                 shorter = self._rewritten(theorem, shape)
+            case "lift", _:
+                shorter = self._lifted(theorem)
             case ("apply",):
                 premises = [premises[0], *(covering(premises[0].claim.args[0], premises[1:]) or ())]
         return shorter or applied(theorem.call, [self._trim(premise) for premise in premises])
+
+    def _lifted(self, theorem: Theorem) -> Theorem | None:
+        """Once the proof in the core is trimmed, fewer premises may give all that it assumes."""
+        proof, premises = self._trim(theorem.premises[0]), theorem.premises[1:]
+        finite = any(premise.claim is FINITE for premise in premises)
+
+        def is_needed(premise: Theorem) -> bool:
+            part = lowered(premise.claim, finite)
+            given = [part.formula, *conjuncts(part.formula), *part.facts]
+            return premise.claim is FINITE or not proof.hypotheses.isdisjoint(given)
+
+        shorter = applied(theorem.call, [proof, *map(self._trim, filter(is_needed, premises))])
+        return shorter if shorter.claim is theorem.claim else None
 
     def _rewritten(self, theorem: Theorem, shape: Term) -> Theorem | None:
         """Most of the simplifier's steps turn out to change nothing."""

@@ -35,6 +35,18 @@ def is_draw(clause: Term) -> bool:
     return _split(clause)[1].op == "draw"
 
 
+def can_always_be_met(clause: Term) -> bool:
+    """A space may be too poor for a draw, and a set's value may not fit between the ends that its name has."""
+    name, value = wide_head(clause), _split(clause)[1].args[1]
+    return not is_draw(clause) and (name.op != "set" or _lies_between(value, name.args[-2:]))
+
+
+def _lies_between(value: Term, ends: tuple[Term, ...]) -> bool:
+    if value.op == "if":
+        return all(_lies_between(branch, ends) for branch in value.args[1:])
+    return _lies_between(value.domain, ends) if value.op == "filter" else value.args[-2:] == ends
+
+
 def needed_definitions(statement: Statement) -> list[Term]:
     """The definitions that the hypotheses and the claim rest on, and the draws. The others serve the steps alone."""
     clauses = statement.definitions
@@ -46,11 +58,12 @@ def needed_definitions(statement: Statement) -> list[Term]:
 
 def check_wide_definitions(clauses: Sequence[Term]) -> None:
     """Raise unless the clauses give each entry one value, by a recursion that ends."""
-    skeletons = {_skeleton(clause) if clause.wide else clause: clause for clause in clauses}
+    skeletons = [_skeleton(clause) if clause.wide else clause for clause in clauses]
     try:
-        check_definitions([_skeleton(clause) if clause.wide else clause for clause in clauses])
+        check_definitions(skeletons)
     except DefinitionError as error:
-        raise DefinitionError(skeletons[error.clause], error.reason.replace(f", {_ANY}]", "]")) from None
+        reason = error.reason.replace(f", {_ANY}]", "]").replace(f"[{_ANY}]", "")
+        raise DefinitionError(clauses[skeletons.index(error.clause)], reason) from None
 
 
 def _skeleton(clause: Term) -> Term:
@@ -59,12 +72,15 @@ def _skeleton(clause: Term) -> Term:
     ranges = [binder.range for binder in binders if binder.op == "forall"]
     points = [binder for binder in binders if binder.op == "all"]
     arguments = list(left.args[1:]) if left.op == "call" else []
-    if len({binder.index.name for binder in binders}) < len(binders) or binders[: len(ranges)] + points != binders:
+    names = {name.name, *[binder.index.name for binder in binders]}
+    if len(names) <= len(binders) or binders[: len(ranges)] + points != binders:
         raise DefinitionError(clause, f"each range of {name} needs a name of its own, and those over points come last")
     if len(arguments) != len(points) or set(arguments) != {binder.index for binder in points}:
         raise DefinitionError(clause, f"{left} must have one variable for each argument, and ranges like 1..n")
     if any(end.wide for bounds in ranges for end in bounds) or any(index.wide for index in name.args):
         raise DefinitionError(clause, f"the indices of {name} and their ranges must be constant integers")
+    if equation.op == "draw" and (points or not name.drawn or equation.args[2] not in (name.args or (ONE,))[:1]):
+        raise DefinitionError(clause, "a draw is written A[t] ~ p[t], with the round as the only index of A")
     if not name.drawn and any(each.random for each in [*right, *[binder.domain for binder in points]]):
         raise DefinitionError(clause, f"{name} is a constant, and its value is random")
     if name.integer and equation.op == "=" and not right[0].integer:

@@ -3,12 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Substitution, Term, app, conjunction, conjuncts, substitute, subterms, within
+from regretproof.logic.terms import (
+    BINDERS,
+    ONE,
+    TRUE,
+    WIDE_BINDERS,
+    Substitution,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    quantified,
+    quantifiers,
+    substitute,
+    subterms,
+    within,
+)
+from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.domain import defined, presumed
 from regretproof.prover.kernel.rules import Theorem, derive_wide, givens, require, require_arbitrary
-from regretproof.prover.kernel.wide.definitions import check_wide_definitions, is_draw, needed_definitions, wide_head
+from regretproof.prover.kernel.wide.definitions import (
+    can_always_be_met,
+    check_wide_definitions,
+    is_draw,
+    needed_definitions,
+    wide_head,
+)
 from regretproof.prover.kernel.wide.laws import LAWS
 from regretproof.prover.kernel.wide.lowering import FINITE, check_agreement, lowered
 from regretproof.prover.kernel.wide.plainness import is_plain
@@ -19,13 +42,14 @@ def suppose(formula: Term) -> Theorem:
     return derive_wide("hypothesis", formula, call=("suppose", formula), hypotheses=[formula])
 
 
-def _whole(formula: Term) -> Term:
+def as_a_whole(formula: Term) -> Term:
+    """That it holds with probability 1, which is not itself a matter of chance."""
     return app("surely", formula) if formula.random else formula
 
 
 def withdraw(formula: Term, theorem: Theorem) -> Theorem:
     """From B under the hypothesis A, conclude that B holds if A does at almost every outcome."""
-    claim = app("implies", _whole(formula), theorem.claim)
+    claim = app("implies", as_a_whole(formula), theorem.claim)
     return derive_wide("logic", claim, theorem, call=("withdraw", formula), hypotheses=theorem.hypotheses - {formula})
 
 
@@ -34,7 +58,9 @@ def detach(implication: Theorem, *premises: Theorem) -> Theorem:
     require(implication.claim.op == "implies", "detach needs an implication")
     condition, conclusion = implication.claim.args
     parts = [part for premise in premises for part in (premise.claim, *conjuncts(premise.claim))]
-    require({*parts, *map(_whole, parts)}.issuperset(conjuncts(condition)), "the premises do not give the condition")
+    require(
+        {*parts, *map(as_a_whole, parts)}.issuperset(conjuncts(condition)), "the premises do not give the condition"
+    )
     return derive_wide("logic", conclusion, implication, *premises, call=("detach",))
 
 
@@ -85,11 +111,10 @@ def lift(goal: Term, proof: Theorem, *premises: Theorem) -> Theorem:
 
 
 def forget_wide(theorem: Theorem, definitions: Sequence[Term]) -> Theorem:
-    """Definitions of names that nothing else mentions are no hypotheses. A space may be too poor for a draw."""
+    """Definitions of names that nothing else mentions are no hypotheses, if they can always be met."""
     check_wide_definitions(definitions)
     heads = [wide_head(clause) for clause in definitions]
-    require(not any(map(is_draw, definitions)), "a draw is a hypothesis")
-    require(all(head.op != "set" for head in heads), "a set's value may not fit between its ends")
+    require(all(map(can_always_be_met, definitions)), "a draw, or a set that may pass its ends, is a hypothesis")
     hypotheses = theorem.hypotheses.difference(definitions)
     require_arbitrary([head.name for head in heads], [*hypotheses, theorem.claim])
     return derive_wide("logic", theorem.claim, theorem, call=("forget_wide", tuple(definitions)), hypotheses=hypotheses)
@@ -103,16 +128,53 @@ def presumptions(statement: Statement) -> list[Term]:
 
 def wide_givens(statement: Statement) -> list[Term]:
     """All that a proof of the statement may assume."""
-    return [*givens(statement), *presumptions(statement), *([FINITE] if is_plain(statement) else [])]
+    definitions = [each for clause in statement.definitions for each in _granted_by(clause)]
+    given = givens(replace(statement, definitions=tuple(definitions)))
+    return [*given, *presumptions(statement), *([FINITE] if is_plain(statement) else [])]
+
+
+def draw_if_lawful(clause: Term) -> Term:
+    ranges, draw = quantifiers(clause)
+    return quantified(ranges, app("implies", as_a_whole(defined(draw)), draw))
+
+
+def _granted_by(clause: Term) -> list[Term]:
+    """A draw from chances that are no distribution would prove anything, even that they are one.
+
+    So it is made only where they are one. In any other round the action is taken to be 1, which is settled too.
+    """
+    if not is_draw(clause):
+        return [clause]
+    ranges, draw = quantifiers(clause)
+    action, chances, rounds = draw.args
+    in_range = within(action, ONE, chances.dimension or ONE)
+    return [
+        draw_if_lawful(clause),
+        quantified(ranges, app("implies", app(">=", rounds, 1), app("known", action, rounds))),
+        quantified(ranges, app("implies", app(">=", chances.dimension or ONE, 1), in_range)),
+    ]
+
+
+def _has_endlessly_many_sets(statement: Statement) -> bool:
+    """Sets with no written span share two hidden ends, which only finitely many sets are sure to have."""
+    parts = list(subterms(statement.claim, *statement.hypotheses, *statement.definitions))
+    sets = [part for part in parts if part.op == "set" and "%first" in part.free]
+    if not sets:
+        return False
+    binders = [part for part in parts if part.op in BINDERS or part.op in WIDE_BINDERS]
+    endless = {each.index.name for each in binders if each.op in WIDE_BINDERS and each.domain.sort is not SET}
+    for _ in binders:  # an index whose range depends on a point takes infinitely many values too
+        endless |= {each.index.name for each in binders if any(end.free & endless for end in each.args[1:-1])}
+    is_left_to_chance = any(part.random for part in (*sets, *[end for each in binders for end in each.args[1:-1]]))
+    return any(each.free & endless for each in sets) or (is_left_to_chance and not is_plain(statement))
 
 
 def conclude_wide(statement: Statement, proofs: Sequence[Theorem]) -> Theorem:
     """The last word: the proofs show, from the givens alone, that all is defined and the claim is true."""
     check_wide_definitions(statement.definitions)
-    formulas = [statement.claim, *statement.hypotheses, *statement.definitions]
-    if any(part.op == "set" and "%first" in part.free for part in subterms(*formulas)):
-        is_endless = not is_plain(statement) or any(part.op == "integers" for part in subterms(*formulas))
-        require(not is_endless, "infinitely many sets need not lie in one span; give each by subset(S, 1..N)")
+    require(
+        not _has_endlessly_many_sets(statement), "infinitely many sets need not lie in one span; use subset(S, 1..N)"
+    )
     wanted = {*map(defined, statement.definitions), defined(statement.claim), statement.claim}
     theorem = derive_wide("logic", statement.claim, *proofs, call=("conclude_wide", statement))
     require(wanted <= {proof.claim for proof in proofs}, "what was proved is not what was claimed")

@@ -1,0 +1,149 @@
+"""Following the hints of a wide step.
+
+A constant condition of the step becomes a hypothesis. A random one would then hold inside every expectation, so it is
+kept as a *guard*: each formula is proved as `guard implies formula`, outcome by outcome.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, within
+from regretproof.logic.wide_operators import SET
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import detach, for_every, law
+from regretproof.prover.search.hints import Hinted, Hints, renamed
+from regretproof.prover.wide.files.derived import rearranged
+from regretproof.prover.wide.files.lemmas import instances
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+
+
+@dataclass(frozen=True)
+class HintedPlace:
+    """A place inside a step. Each method proves `guard implies formula`."""
+
+    knowledge: Knowledge
+    strategy: Hinted
+    effort: int
+    stuck: list[tuple[str, Term]]  # each piece that was not proved, after what it is in words
+    guard: Term = TRUE
+    names: Mapping[str, Term] = field(default_factory=dict)  # what stands for each variable of the step
+
+    def prove(self, formula: Term, hints: Hints, piece: str = "") -> Theorem | None:
+        hints = tuple(hint for hint in hints if not isinstance(hint, Facts))  # those are for the driver
+        if not hints:
+            proof = self.knowledge.prove(implies(self.guard, formula), self.effort)
+            if proof is None and piece:
+                self.stuck.append((piece, formula))
+            return proof
+        with suppress(*MISFITS):
+            if formula.op == "forall" and Induction(formula.index.name) in hints:
+                return self._by_induction(formula, hints)
+            if formula.op == "forall":
+                return self._for_each(formula, hints, piece)
+            if formula.op == "all":
+                return self._at_any_member(formula, hints, piece)
+            if formula.op == "implies":
+                return self._supposing(*formula.args, hints, piece)
+            if isinstance(hints[0], Cases):
+                return self._by_cases(formula, hints[0], hints[1:])
+            if isinstance(hints[0], Use):
+                return self._by_lemma(formula, hints[0], hints[1:])
+            return self.prove(formula, hints[1:], piece)  # the core finds an induction on a length by itself
+        return None
+
+    def _hence(self, formula: Term, *theorems: Theorem | None) -> Theorem | None:
+        if None in theorems:
+            return None
+        return rearranged(self.knowledge, implies(self.guard, formula), *filter(None, theorems))
+
+    def _supposing(self, condition: Term, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+        if condition.random:
+            proof = replace(self, guard=conjunction([self.guard, condition])).prove(formula, hints, piece)
+        else:
+            proof = self.knowledge.assuming(
+                condition, lambda inside: replace(self, knowledge=inside).prove(formula, hints, piece)
+            )
+        return self._hence(app("implies", condition, formula), proof)
+
+    def _for_each(self, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+        index, first, last, body = formula.args
+        if any(index.name in each.free for each in (*self.knowledge.formulas, self.guard, first, last)):
+            index = self.knowledge.search.session.fresh(index.name, integer=True)
+        inside = replace(self, names={**self.names, formula.index.name: index})
+        in_range, body = within(index, first, last), body.replacing(formula.index, index)
+        proof = inside._supposing(in_range, body, hints, piece)
+        if proof and self.guard is not TRUE:
+            proof = rearranged(self.knowledge, app("implies", in_range, implies(self.guard, body)), proof)
+        return self._hence(formula, for_every(index, first, last, proof)) if proof else None
+
+    def _at_any_member(self, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+        index, domain, body = formula.args
+        if domain.sort is SET:
+            whole = domain
+            while whole.op == "filter":
+                whole = whole.domain
+            spelled_out = app("forall", index, *whole.args[-2:], app("implies", app("member", index, domain), body))
+            return self._hence(formula, self._for_each(spelled_out, hints, piece))
+        rule = law("witness", formula)
+        inside = replace(self, names={**self.names, index.name: app("witness", *formula.args)})
+        return self._following(rule, inside.prove(rule.claim.args[0], hints, piece))
+
+    def _following(self, implication: Theorem, *premises: Theorem | None) -> Theorem | None:
+        """Its conclusion, from the parts of its condition."""
+        if None not in premises and self.guard is TRUE:
+            with suppress(*MISFITS):
+                return detach(implication, *filter(None, premises))
+        return self._hence(implication.claim.args[1], implication, *premises)
+
+    def _by_induction(self, formula: Term, hints: Hints) -> Theorem | None:
+        rule, index = law("induction", formula), formula.index
+        base, step = rule.claim.args[0].args
+        start = self.prove(base, (), f"the base of the induction on {index}")
+        if start is None:
+            return None
+        rest = tuple(hint for hint in hints if hint != Induction(index.name))
+        # A block may have proved just this step.
+        each = self.knowledge.core(implies(self.guard, step), 0)
+        return self._following(rule, start, each or self._for_each(step, rest, f"the step of the induction on {index}"))
+
+    def _by_cases(self, formula: Term, hint: Cases, rest: Hints) -> Theorem | None:
+        cases = [substitute(condition, self.names) for condition in hint.conditions]
+        if len(cases) == 1:
+            cases.append(app("not", cases[0]))
+        proofs = [self.prove(app("or", *cases), (), "that one of the cases holds")]
+        for case in cases:
+            if None not in proofs:
+                proofs.append(self._supposing(case, formula, rest, f"the case {case}"))
+        return self._hence(formula, *proofs)
+
+    def _by_lemma(self, formula: Term, hint: Use, rest: Hints) -> Theorem | None:
+        for instance in self._instances(hint, formula):
+            proofs: list[Theorem] = []
+            for given in conjuncts(instance.claim.args[0]):
+                if (proof := self.prove(given, (), f"what {hint.theorem} needs")) is None:
+                    break
+                proofs.append(proof)
+            else:
+                informed = replace(self, knowledge=self.knowledge.knowing([self._following(instance, *proofs)]))
+                if proof := informed.prove(formula, rest, f"the step, from the claim of {hint.theorem}"):
+                    return proof
+        return None
+
+    def _instances(self, hint: Use, formula: Term) -> Iterator[Theorem]:
+        """Each is `givens implies claim`, for the values of the hint."""
+        used = self.knowledge.search.session.used
+        if instance := self.strategy.granted.get(hint):
+            used[instance] = hint.theorem
+            while instance and instance.claim.op == "forall":
+                at_the_index = self.knowledge.instance(instance, self.names[instance.claim.index.name])
+                instance = self.knowledge.using(at_the_index, self.effort)
+            yield from filter(None, [instance])
+            return
+        lemma, values = self.strategy.lemmas[hint]
+        used[lemma] = hint.theorem
+        values = {name: renamed(value, self.names) for name, value in values.items()}
+        yield from instances(self.knowledge, lemma, values, formula)

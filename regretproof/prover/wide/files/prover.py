@@ -1,0 +1,157 @@
+"""How the steps of a wide file are proved and refuted."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from regretproof.language.plain.prooffile import Line, ProofFile, Use
+from regretproof.logic.statement import Counterexample, Point, Statement, Verdict
+from regretproof.logic.terms import Substitution, Term, app, conjunction, quantifiers, subterms
+from regretproof.prover.diagnosis.trials import GAVE_UP
+from regretproof.prover.given_instance import broken_at_instance, given_instance
+from regretproof.prover.instances.refuting import example, refute
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.rules import Theorem, givens
+from regretproof.prover.kernel.wide.definitions import needed_definitions, wide_head
+from regretproof.prover.kernel.wide.lemmas import on_every_space
+from regretproof.prover.kernel.wide.lowering import FINITE
+from regretproof.prover.kernel.wide.rules import conclude_wide, forget_wide, presumptions, wide_givens
+from regretproof.prover.lemmas import without_helpers
+from regretproof.prover.proving import StepProver, Turns
+from regretproof.prover.search.driver import ROUNDS, account
+from regretproof.prover.search.engine.session import OutOfTimeError, Session
+from regretproof.prover.search.hints import Hinted
+from regretproof.prover.stored.points import PointRows
+from regretproof.prover.stored.replay import supposed
+from regretproof.prover.wide.deciding import NOT_FOUND, can_be_met
+from regretproof.prover.wide.files.derived import all_of, as_an_implication
+from regretproof.prover.wide.files.driver import WideDriver
+from regretproof.prover.wide.files.hints import HintedPlace
+from regretproof.prover.wide.files.lemmas import wide_meanings
+
+_GLANCE_SECONDS = 1  # for an instance of a supposition
+
+
+class WideProver(StepProver[WideDriver]):
+    def _driver(self, statement: Statement, outermost: Statement, session: Session) -> WideDriver:
+        return WideDriver(statement, outermost, session)
+
+    def _key(self, *parts: object) -> str:
+        return super()._key("wide", *parts)
+
+    def _searched(
+        self, driver: WideDriver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
+    ) -> tuple[Verdict, list[Theorem]]:
+        session, start = driver.session, time.monotonic()
+        deadline, stuck, out_of_time = session.deadline, list[tuple[str, Term]](), False
+        for turn in turns:
+            session.deadline = time.monotonic() + turn.proving * (deadline - time.monotonic()) * 0.9
+            try:
+                if turn.rounds and (proofs := _proofs(driver, formula, turn.rounds, strategy, stuck)):
+                    methods, lemmas, _ = account(session, proofs[-1:], earlier)
+                    return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start), proofs
+                out_of_time = False
+            except GAVE_UP as cause:
+                out_of_time = isinstance(cause, OutOfTimeError)
+            finally:
+                session.deadline = deadline
+            seconds = turn.refuting * (deadline - time.monotonic())
+            if seconds > 0 and (found := refute(_about(driver.statement, formula), seconds, quick=turn.quick)):
+                verdict = Verdict(found.status, found.point, found.explanation, instance=found.instance)
+                return replace(verdict, seconds=time.monotonic() - start), []
+        reasons = [f"{NOT_FOUND}{' in time' if out_of_time else ''}"]
+        reasons += [f"could not prove {piece}: {part}" for piece, part in stuck[-1:]]
+        return Verdict("unknown", None, "; ".join(reasons), seconds=time.monotonic() - start), []
+
+    def _confirmed(self, rows: PointRows, statement: Statement) -> Counterexample | None:
+        return None  # an instance is more than its point
+
+    def can_be_met(self, driver: WideDriver, proof: ProofFile) -> bool:
+        if given_instance(proof, driver.session.deadline - time.monotonic()) is not None:
+            return True
+        statement = without_helpers(driver.statement)
+        return not (statement.hypotheses or presumptions(statement)) or can_be_met(driver.knowledge, statement)
+
+    def is_seen(self, driver: WideDriver, supposition: Term) -> bool:
+        return example(without_helpers(driver.statement), _GLANCE_SECONDS) is not None
+
+    def vacuously(self, driver: WideDriver, formula: Term, *contradicting: Theorem) -> Theorem | None:
+        with suppress(*GAVE_UP):
+            return driver.knowledge.only(contradicting).core(formula, 0)
+        return None
+
+    def broken_at_point(self, proof: ProofFile, formula: Term) -> Counterexample | None:
+        return broken_at_instance(proof, _about(proof.statement, formula)) if proof.point else None
+
+    def refuted(self, statement: Statement, formula: Term, seconds: float) -> Counterexample | None:
+        return refute(_about(statement, formula), seconds)
+
+    def without_a_value(self, proof: ProofFile, clause: Term, seconds: float) -> Counterexample | None:
+        """The refuter takes each definition to have a value, so this one is left out.
+
+        A recursion may then read what it would have defined, except at its first index.
+        """
+        statement, name = proof.statement, wide_head(clause).name
+        others = replace(statement, definitions=tuple(each for each in statement.definitions if each is not clause))
+        ranges, _ = quantifiers(clause)
+        domain = defined(clause)
+        if _reads(replace(others, claim=conjunction(statement.hypotheses)), name):
+            return None
+        if ranges and _reads(replace(others, claim=domain), name):
+            index, first, last = ranges[0]
+            domain = app("implies", app("<=", first, last), defined(clause.body).replacing(index, first))
+        found = refute(_needed(replace(others, claim=domain)), seconds)
+        if found is None or found.status == "undefined":
+            return found
+        return replace(found, status="undefined", explanation=f"{name} has no value: {found.explanation}")
+
+    def refuted_near(self, statement: Statement, points: Sequence[Point], deadline: float) -> Counterexample | None:
+        return refute(_needed(statement), deadline - time.monotonic())
+
+    def lemma(self, statement: Statement, proofs: Sequence[Theorem] | None) -> Theorem:
+        needed = without_helpers(statement)
+        # Whether the space may be taken to be finite was decided with the helping definitions in.
+        allowed = wide_givens(statement)
+        given = [formula for formula in wide_givens(needed) if formula in allowed]
+        if proofs is None:
+            return supposed(app("implies", all_of(given if needed.wide else givens(needed)), statement.claim))
+        helpers = [clause for clause in statement.definitions if clause not in needed.definitions]
+        lemma = as_an_implication(given, forget_wide(conclude_wide(statement, proofs), helpers))
+        is_about_chance = any(part.drawn for part in subterms(lemma.claim))
+        return lemma if is_about_chance or FINITE not in given else on_every_space(lemma)
+
+    def meanings(self, hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> Substitution:
+        return wide_meanings(hint, lemma, proof, line)
+
+
+def _proofs(
+    driver: WideDriver, formula: Term, effort: int, strategy: Hinted, stuck: list[tuple[str, Term]]
+) -> list[Theorem]:
+    """That the formula is defined, and that it is true. Or none."""
+    domain = driver.prove_defined(formula, ROUNDS[:effort])
+    if not isinstance(domain, Theorem):
+        stuck.append(("that it is defined", domain))
+        return []
+    stuck.clear()
+    for knowledge in driver.views:
+        if proof := HintedPlace(knowledge, strategy, effort, stuck).prove(formula, strategy.hints):
+            return [domain, proof]
+    return []
+
+
+def _needed(statement: Statement) -> Statement:
+    return replace(statement, definitions=tuple(needed_definitions(statement)))
+
+
+def _about(statement: Statement, formula: Term) -> Statement:
+    """The formula as a claim, wherever all that the statement presumes exists."""
+    return _needed(Statement(formula, (*statement.hypotheses, *presumptions(statement)), statement.definitions))
+
+
+def _reads(statement: Statement, name: str) -> bool:
+    """Whether the claim depends on the name, directly or through the definitions."""
+    alone = replace(statement, hypotheses=())
+    return any(name in formula.free for formula in (statement.claim, *needed_definitions(alone)))
