@@ -1,12 +1,5 @@
-"""Instances for spaces."""
+"""Finite probability spaces. On each, a statement with random names becomes one with none."""
 
-from __future__ import annotations
+from regretproof.prover.instances.spaces.cases import narrowed
 
-from collections.abc import Iterator
-
-from regretproof.logic.statement import Statement
-from regretproof.prover.instances.narrowing import Narrowed
-
-
-def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
-    yield Narrowed(statement)
+__all__ = ["narrowed"]

@@ -1,0 +1,176 @@
+"""Spaces made of coins, each tossed in some round, with layouts in which the declarations hold by construction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations, product
+from math import prod
+from typing import Literal, NamedTuple
+
+from regretproof.logic.terms import ONE, Term, num, var
+from regretproof.prover.instances.spaces.copies import MARK, is_within
+from regretproof.prover.instances.spaces.demands import Demands
+from regretproof.prover.instances.spaces.space import FiniteSpace, Key, Layout, Partition, partition
+
+CHANCE = f"chance{MARK}q"
+_NEVER = 10**6  # the round of a coin that no round shows
+_MAX_FREE, _MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
+_MAX_CHOSEN = 5  # coins among which one or two are picked
+_MAX_ARMS = 3
+
+
+class Coin(NamedTuple):
+    round: int = _NEVER
+    sides: int = 2
+    owners: tuple[Key, ...] = ()  # the entries that are independent, fresh or drawn by depending on it alone
+
+
+@dataclass(frozen=True)
+class Design:
+    coins: tuple[Coin, ...] = ()  # in the order of their rounds
+    fair: bool = True  # otherwise the chances are unknowns
+    # What the first round shows beside its own coins: how many coins fell on their first side, or all of them.
+    leak: Literal["", "count", "all"] = ""
+    pinned: bool = False  # an entry that has a coin of its own takes two set values
+    parity: Key | None = None  # an independent entry that depends on the parity of the coins
+
+    @property
+    def size(self) -> int:
+        return prod(coin.sides for coin in self.coins)
+
+
+def designs(demands: Demands, rounds: Sequence[int]) -> Iterator[tuple[float, Design]]:
+    """Each with a penalty, which is low for a design that is small and likely to serve."""
+    own, spare = _own_coins(demands), [Coin(each) for each in rounds]
+    pool = [*own, *[coin for coin in spare if all(coin.round != other.round for other in own)]]
+    needed = [coin for coin in pool if _is_needed(coin, demands)]
+    pool = pool or [Coin()]
+    for design, penalty in _variants(pool, needed, spare, demands):
+        if design.size <= (_MAX_PINNED if design.pinned else _MAX_FREE):
+            yield penalty, replace(design, coins=tuple(sorted(design.coins)))
+
+
+def _variants(
+    pool: list[Coin], needed: list[Coin], spare: list[Coin], demands: Demands
+) -> Iterator[tuple[Design, float]]:
+    whole, owned = Design(tuple(pool)), [coin for coin in pool if coin.owners]
+    yield whole, 0
+    yield replace(whole, fair=False), 1.6
+    if owned:
+        yield replace(whole, pinned=True), 2.5
+    optional = [coin for coin in pool if coin not in needed][:_MAX_CHOSEN]
+    for count in range(min(len(optional), 3)):
+        for chosen in combinations(optional, count):
+            if coins := (*needed, *chosen):
+                yield Design(coins), 0.9 + count / 2
+                yield Design(coins, fair=False), 3.5 + count
+    if len(demands.independent) > 1:  # two declarations say nothing about each other
+        shared = _shared(owned, demands)
+        yield Design((*shared, *[coin for coin in pool if not coin.owners])), 0.4
+        if len(owned) == 3:
+            yield Design(tuple(owned[:2]), parity=owned[2].owners[0]), 1.5
+    for extra in dict.fromkeys([*spare, Coin()]):
+        yield Design((*needed, extra)), 1.2
+        yield Design((*pool, extra)), 2.2
+        yield Design((*pool, extra), fair=False), 5
+    if spare and any(coin.round > spare[0].round for coin in owned):
+        yield replace(whole, leak="all"), 0.7
+        yield replace(whole, leak="count"), 0.8
+    if len(pool) <= 2:
+        wider = Design((pool[0]._replace(sides=max(3, pool[0].sides)), *pool[1:]))
+        yield wider, 2
+        yield replace(wider, fair=False), 3.2
+
+
+def _own_coins(demands: Demands) -> list[Coin]:
+    """One for each entry that is declared independent, and one for all that is fresh in a round."""
+    members = list(dict.fromkeys(key for keys in demands.independent for key in keys))
+    smallest = [key for key in members if not any(other != key and is_within(other, key) for other in members)]
+    coins = [Coin(_round_of(key, demands), 2, (key,)) for key in smallest if key not in demands.draws]
+    coins += [Coin(rounds, min(arms, _MAX_ARMS), (key,)) for key, (rounds, arms) in demands.draws.items()]
+    others = {key: each for key, each in demands.fresh.items() if key not in {*smallest, *demands.draws}}
+    for rounds in sorted(set(others.values())):
+        coins.append(Coin(rounds, 2, tuple(key for key in others if others[key] == rounds)))
+    return [coin for coin in coins if coin.sides > 1 and coin.round >= 1]
+
+
+def _round_of(key: Key, demands: Demands) -> int:
+    related = [each for other, each in demands.known if is_within(key, other) or is_within(other, key)]
+    return min(related, default=_NEVER)
+
+
+def _is_needed(coin: Coin, demands: Demands) -> bool:
+    if coin.owners:
+        return any(is_within(key, owner) or is_within(owner, key) for key in demands.varying for owner in coin.owners)
+    return any(_round_of(key, demands) == coin.round for key in demands.varying)
+
+
+def _shared(coins: list[Coin], demands: Demands) -> list[Coin]:
+    """As few coins as can be, with no two members of one declaration on the same."""
+    found: list[Coin] = []
+    for coin in coins:
+        rivals = {key for keys in demands.independent if not set(keys).isdisjoint(coin.owners) for key in keys}
+        for place, other in enumerate(found):
+            if other[:2] == coin[:2] and rivals.isdisjoint(other.owners):
+                found[place] = other._replace(owners=(*other.owners, *coin.owners))
+                break
+        else:
+            found.append(coin)
+    return found
+
+
+def built(design: Design, demands: Demands, first_round: int) -> tuple[FiniteSpace, Layout]:
+    coins = design.coins
+    tosses = list(product(*[range(coin.sides) for coin in coins]))
+
+    def seen(places: Sequence[int]) -> Partition:
+        return partition(tuple(toss[place] for place in places) for toss in tosses)
+
+    news = {
+        coin.round: seen([place for place, other in enumerate(coins) if other.round == coin.round])
+        for coin in coins
+        if coin.round != _NEVER
+    }
+    if design.leak:
+        leaked = [toss if design.leak == "all" else toss.count(0) for toss in tosses]
+        news[first_round] = partition(zip(leaked, news.get(first_round, leaked), strict=True))
+    space = FiniteSpace(tuple(_factors(design, demands, toss) for toss in tosses), news)
+
+    ties = [(key, space.settled(rounds)) for key, rounds in demands.known]
+    ties += [(key, tuple(space.outcomes)) for key in demands.computed]  # so that a recursion has no cycle of names
+    for key in dict.fromkeys([*[key for keys in demands.independent for key in keys], *demands.fresh]):
+        own = [place for place, coin in enumerate(coins) if any(is_within(each, key) for each in coin.owners)]
+        ties.append((key, partition(sum(toss) % 2 for toss in tosses) if key == design.parity else seen(own)))
+    pins = {}
+    for place, coin in enumerate(coins):
+        for key in coin.owners:
+            if values := _values(key, coin, design, demands):
+                pins[key] = tuple(values[toss[place]] for toss in tosses)
+    return space, Layout(tuple(ties), pins)
+
+
+def _values(key: Key, coin: Coin, design: Design, demands: Demands) -> Sequence[Term]:
+    """What an entry is on each side of its coin, or nothing if that is to be searched for."""
+    if key in demands.draws:
+        return [num(arm + 1) for arm in range(coin.sides)]
+    listed = demands.values.get(key, ())
+    if len(listed) == coin.sides and (design.pinned or key in demands.varying):
+        return listed[::-1]
+    return [ONE, num(-1)] if design.pinned and coin.sides == 2 else []
+
+
+def _factors(design: Design, demands: Demands, toss: tuple[int, ...]) -> tuple[Term, ...]:
+    factors = []
+    for place, (coin, side) in enumerate(zip(design.coins, toss, strict=True)):
+        if design.fair:
+            factors.append(num(Fraction(1, coin.sides)))
+            continue
+        is_free = {*demands.fresh, *[key for keys in demands.independent for key in keys]}.isdisjoint(coin.owners)
+        earlier = [toss[k] for k in range(place) if design.coins[k].round < coin.round]
+        past = "".join(map(str, earlier)) if is_free else ""
+        chances = [var(f"{CHANCE}{place}_{past}_{each}") for each in range(coin.sides - 1)]
+        factors.append([*chances, reduce(Term.__sub__, chances, ONE)][side])
+    return tuple(factors)
