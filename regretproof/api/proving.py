@@ -30,6 +30,21 @@ class Result:
     warnings: tuple[str, ...] = ()
     _diagnosis: Diagnosis | None = field(default=None, repr=False)
     _seconds_left: float = field(default=0, repr=False)
+    instance: tuple[str, ...] = ()  # in lines of text, the functions, sets and outcomes that go with the counterexample
+
+    @property
+    def random_names(self) -> tuple[str, ...]:
+        """Every other name was read as a constant."""
+        from regretproof.prover.wide.reading import random_names
+
+        return random_names(self.statement)
+
+    @property
+    def presumed(self) -> tuple[str, ...]:
+        """The expectations, subgradients and extremes that are taken to exist because the statement writes them."""
+        from regretproof.prover.wide.reading import taken_to_exist
+
+        return taken_to_exist(self.statement)
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
@@ -49,12 +64,15 @@ class Result:
 
     def _details(self) -> list[str]:
         from regretproof.prover.numeric.points import describe
+        from regretproof.prover.wide.reading import reading_notes
 
+        notes = reading_notes(self.statement, self.status == "proved")
         if self.status == "proved":
             reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
-            return [f"by {reasons}", *[f"warning: {warning}" for warning in self.warnings]]
+            return [f"by {reasons}", *notes, *[f"warning: {warning}" for warning in self.warnings]]
         lines = sentences(self.message if self.status == "unknown" else explained(self.message, self.diagnosis))
-        return [f"at {describe(self.counterexample)}", *lines] if self.counterexample else lines
+        point = [f"at {describe(self.counterexample)}"] if self.counterexample else []
+        return [*point, *self.instance, *lines, *notes]
 
     def record(self) -> ProveRecord:
         """What `prove --json` prints."""
@@ -72,6 +90,9 @@ class Result:
             seconds=self.seconds,
             warnings=self.warnings,
             diagnosis=diagnosis_record(self.diagnosis),
+            instance=self.instance,
+            random_names=self.random_names,
+            presumed=self.presumed,
         )
 
     def _repr_html_(self) -> str:
@@ -80,7 +101,11 @@ class Result:
         lines = [f"<b>{self.status}</b>: {mathml(self.statement.claim)}"]
         if self.statement.hypotheses:
             lines.append(f"given {', '.join(map(mathml, self.statement.hypotheses))}")
-        return f"<div>{'<br>'.join([*lines, *map(escape, self._details())])}</div>"
+        for line in self._details():  # the columns of a table must stay aligned
+            lines.append(
+                f'<code style="white-space: pre">{escape(line)}</code>' if line in self.instance else escape(line)
+            )
+        return f"<div>{'<br>'.join(lines)}</div>"
 
 
 def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeout: float = 10) -> Result:
@@ -116,6 +141,7 @@ def prove(claim: str, given: Iterable[str] = (), ints: Iterable[str] = (), timeo
         (vacuity.message,) if vacuity else (),
         verdict.diagnosis,
         timeout - verdict.seconds,
+        verdict.instance,
     )
 
 

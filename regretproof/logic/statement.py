@@ -26,9 +26,13 @@ class Statement:
     definitions: tuple[Term, ...] = ()
 
     @property
+    def formulas(self) -> tuple[Term, ...]:
+        return self.claim, *self.hypotheses, *self.definitions
+
+    @property
     def wide(self) -> bool:
         """Whether it goes beyond the core, with a vector, a set, a function, chance, calculus or growth."""
-        return any(formula.wide for formula in (self.claim, *self.hypotheses, *self.definitions))
+        return any(formula.wide for formula in self.formulas)
 
 
 @dataclass(frozen=True)

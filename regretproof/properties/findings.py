@@ -29,6 +29,7 @@ class Violation:
     point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names
     story: str = ""  # for a game: what the opponent did, in words
     witness: TheoremWitness | None = None  # for `searching.replay`
+    instance: tuple[str, ...] = ()  # in lines of text, the functions, sets and outcomes that go with the point
 
     def span(self, file: str) -> SourceSpan:
         return SourceSpan(file, self.line or None)

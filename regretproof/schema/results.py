@@ -18,6 +18,9 @@ class ProveRecord(VerdictRecord[Status], frozen=True):
     seconds: float
     warnings: tuple[str, ...]
     diagnosis: DiagnosisRecord | None
+    instance: tuple[str, ...] = ()
+    random_names: tuple[str, ...] = ()
+    presumed: tuple[str, ...] = ()
 
 
 class DerivationStepRecord(VerdictRecord[Status], frozen=True):
@@ -74,9 +77,10 @@ class ProofStepRecord(VerdictRecord[Status], frozen=True):
     lemma: str
     rests_on: tuple[int, ...]
     diagnosis: DiagnosisRecord | None
+    instance: tuple[str, ...] = ()
 
 
-class ProofRecord(VerdictRecord[Literal[Status, "conditional"]], frozen=True):
+class ProofRecord(VerdictRecord[Literal[Status, "conditional"]], frozen=True, kw_only=True):
     """What checking a `.proof` file found."""
 
     id: str
@@ -89,6 +93,9 @@ class ProofRecord(VerdictRecord[Literal[Status, "conditional"]], frozen=True):
     proof_seconds: float
     steps: list[ProofStepRecord]
     second_opinion: OpinionRecord | None
+    instance: tuple[str, ...] = ()
+    random_names: tuple[str, ...] = ()
+    presumed: tuple[str, ...] = ()
 
 
 class ErratumRecord(ProofRecord, frozen=True):
@@ -106,6 +113,7 @@ class ViolationRecord(Record, frozen=True):
     message: str
     story: str
     point: PointRecord
+    instance: tuple[str, ...] = ()
 
 
 class TheoremRecord(ProofRecord, frozen=True):

@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from regretproof.certification.results import Certificate, Certified, Checked
 from regretproof.files import write_text
 from regretproof.prover.results import ProofResult
+from regretproof.prover.wide.reading import random_names, taken_to_exist
 from regretproof.reports.certificate.wording import proof_problem
 from regretproof.schema.parts import VERSION, SourceSpan, diagnosis_record, point_record
 from regretproof.schema.results import (
@@ -86,6 +87,7 @@ def _proof(entry: Certified, cvc5: bool) -> ProofRecord:
             lemma=step.lemma,
             rests_on=step.rests_on,
             diagnosis=diagnosis_record(step.verdict.diagnosis),
+            instance=step.verdict.instance,
         )
         for step in result.steps
     ]
@@ -104,6 +106,9 @@ def _proof(entry: Certified, cvc5: bool) -> ProofRecord:
         proof_seconds=round(result.seconds, 3),
         steps=steps,
         second_opinion=_opinion([entry.proof]) if cvc5 else None,
+        instance=result.instance,
+        random_names=random_names(file.statement),
+        presumed=taken_to_exist(file.statement),
     )
 
 
@@ -115,7 +120,15 @@ def _theorem(entry: Certified, cvc5: bool) -> TheoremRecord:
     search, path = entry.search, entry.subject.proof.path
     closest = search.result.closest if search else None
     witnesses = [
-        ViolationRecord(found.kind, found.line, found.span(path), found.message, found.story, point_record(found.point))
+        ViolationRecord(
+            found.kind,
+            found.line,
+            found.span(path),
+            found.message,
+            found.story,
+            point_record(found.point),
+            found.instance,
+        )
         for found in entry.violations
     ]
     return TheoremRecord(

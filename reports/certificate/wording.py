@@ -104,7 +104,7 @@ def proof_failure(entry: Certified) -> str:
     failed = [
         _step_problem(entry, step, ".\n  ")
         + f"\n  {_quoted(step.line)}"
-        + _block("counterexample", step.verdict.counterexample)
+        + _block("counterexample", step.verdict.counterexample, step.verdict.instance)
         for step in steps
         if step.verdict.status != "proved"
     ]
@@ -131,13 +131,14 @@ def search_failure(entry: Certified) -> str:
     parts = [
         violation.message
         + (f"\n  the game: {violation.story}" if violation.story else "")
-        + _block("witness", violation.point)
+        + _block("witness", violation.point, violation.instance)
         for violation in entry.violations
     ]
     replay = f"replay it with: {entry.search.replay}" if entry.search.replay else ""
     return "\n".join(filter(None, [*parts, replay, entry.search.error]))
 
 
-def _block(title: str, point: Point | None) -> str:
-    lines = "".join(f"\n    {name} = {value}" for name, value in shown(point).items())
+def _block(title: str, point: Point | None, instance: tuple[str, ...]) -> str:
+    values = [f"{name} = {value}" for name, value in shown(point).items()]
+    lines = "".join(f"\n    {line}" for line in (*values, *instance))
     return f"\n  {title}:{lines}" if lines else ""
