@@ -490,6 +490,8 @@ def _value_of(named: Term, args: list[Term], value: Term | Lambda) -> Term:
     if result.sort is not named.sort or result.dimension is not named.dimension:
         size = f" in {named.dimension} dimensions" if named.dimension else ""
         raise SortError(f"{named.name} is a {named.sort.noun}{size}, and {result} is not")
+    if is_infinite(result) or result.op == "family":  # as an end, and in `independent`, they mean more than a name does
+        raise SortError(f"{result} cannot take the place of {named.name}")
     if named.integer and not result.integer:
         raise SortError(f"{named.name} is an integer, and {result} need not be")
     if named.op == "set" and (result.op != "set" or result.args[-2:] != named.args[-2:]):

@@ -158,13 +158,15 @@ class TermBuilder:
 
     def _outside(self, phrase: Phrase, user: Phrase) -> Term:
         """A part of a declaration, which means here what it meant there."""
+        if any(part.kind == "name" and self._declared.has_a_size(part.word) for part in phrase.walk()):
+            raise _error(user, f"{user.word} is declared with a size or an end that itself holds a vector or a set")
         term = TermBuilder(self._declared, self._ints).term(phrase) if phrase.kind != "name" else self._size(phrase)
         if hidden := sorted(term.free & self._bound.keys()):
             raise _error(user, f"{user.word} is declared in terms of {hidden[0]}, which is also the name of an index")
         return term
 
     def _size(self, name: Phrase) -> Term:
-        if name.parts or name.word in self._declared.random or name.word in self._declared.vectors:
+        if name.parts or name.word in self._declared.random:
             raise _error(name, f"a dimension, or the end of a span that holds a set, cannot be {name.word}")
         return var(name.word)
 

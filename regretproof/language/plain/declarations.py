@@ -80,6 +80,9 @@ class Declarations:
                 return parts[1].parts[0].parts[1]
         return None
 
+    def has_a_size(self, word: str) -> bool:
+        return word in self.vectors or word in self.sets or word in self.regions
+
     def is_set(self, phrase: Phrase) -> bool:
         if phrase.kind in ("filter", "if"):
             return any(map(self.is_set, phrase.parts))
@@ -228,7 +231,10 @@ def _note_span(declared: Declarations, name: Phrase, larger: Phrase, bound: Boun
         larger = larger.parts[0]
     span = declared.sets.get(larger.word) if larger.kind == "name" else larger
     if name.kind == "name" and not (bound or name.parts or declared.sets.get(name.word)) and span:
-        declared.sets[name.word] = span if span.kind == "span" else None
+        is_simple = span.kind == "span" and not any(
+            part.kind == "call" or part.parts and part.kind == "name" for part in span.walk()
+        )
+        declared.sets[name.word] = span if is_simple else None
 
 
 def _note_arguments(declared: Declarations, phrase: Phrase, bound: Bound) -> None:

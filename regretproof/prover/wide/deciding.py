@@ -6,10 +6,11 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from regretproof.errors import ContradictionError
-from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import FALSE, Term
+from regretproof.logic.statement import Counterexample, Statement, Verdict
+from regretproof.logic.terms import FALSE, TRUE, Term
 from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, Turn
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example, refute
@@ -19,8 +20,10 @@ from regretproof.prover.kernel.wide.definitions import check_wide_definitions
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose, wide_givens
 from regretproof.prover.search.driver import account
 from regretproof.prover.search.engine.session import Session
+from regretproof.prover.wide.evaluating import in_closed_form, refute_with_limits
 from regretproof.prover.wide.goals import prove
 from regretproof.prover.wide.knowledge import Knowledge, WideSearch
+from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 
 NOT_FOUND = "found neither a proof nor a counterexample"
 
@@ -46,13 +49,28 @@ def decide_wide(statement: Statement, session: Session, earlier: Sequence[Term] 
 
 def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
     """Whether an instance that meets the hypotheses was found. Raises if there is shown to be none."""
-    if example(statement, _seconds_left(knowledge.search.session) * 0.8) is not None:
-        return True
+    session, givens = knowledge.search.session, replace(statement, claim=TRUE)
     with suppress(*GAVE_UP):
+        closed = in_closed_form(givens, partial(knowledge_of, session=session)) if _takes_limits(givens) else None
+        if example(replace(closed[0], claim=statement.claim) if closed else statement, _seconds_left(session) * 0.8):
+            return True
         if knowledge.only(map(suppose, statement.hypotheses)).core(FALSE, 2):
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
     return False
+
+
+def _takes_limits(statement: Statement) -> bool:
+    return any(map(takes_a_limit, [statement.claim, *statement.hypotheses, *statement.definitions]))
+
+
+def _counterexample(statement: Statement, session: Session, seconds: float, quick: bool) -> Counterexample | None:
+    if not _takes_limits(statement):
+        return refute(statement, seconds, quick)
+    own = Session(time.monotonic() + seconds, session.lemmas)
+    with suppress(*GAVE_UP):
+        return refute_with_limits(statement, partial(knowledge_of, session=own), seconds, quick)
+    return None
 
 
 def _seconds_left(session: Session) -> float:
@@ -76,6 +94,6 @@ def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn
             methods, lemmas, scripts = account(session, proofs[-1:], knowledge.theorems)
             return Verdict("proved", None, "", methods, lemmas, obligations=scripts), proofs
         seconds = turn.refuting * _seconds_left(session)
-        if seconds and (found := refute(statement, seconds, quick=turn.quick)):
+        if seconds and (found := _counterexample(statement, session, seconds, turn.quick)):
             return Verdict(found.status, found.point, found.explanation, instance=found.instance), []
     return Verdict("unknown", None, NOT_FOUND), []
