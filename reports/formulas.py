@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
 
-from regretproof.language.latex.typeset import mathml
+from regretproof.language.latex.typeset import conditions, mathml
 from regretproof.logic.printer import is_chain
-from regretproof.logic.terms import RELATIONS, Term, quantifiers, within
+from regretproof.logic.terms import RELATIONS, Term
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
@@ -63,19 +63,19 @@ def _base(element: Element) -> Element:
 
 def formula(term: Term) -> Markup:
     """Set large, and in pieces that wrap: a browser never breaks a line inside one `<math>`."""
-    if term.op == "and" and any(part.op == "forall" for part in term.args):
+    if term.op == "and" and any(part.op in ("forall", "all") for part in term.args):
         return Markup().join(_line("and" if place else "", part) for place, part in enumerate(term.args))
     return _line("", term)
 
 
 def _line(opening: str, term: Term) -> Markup:
-    ranges, body = quantifiers(term)
+    ranges, body = conditions(term)
     pieces = [
         Markup("<span>{}{}</span>").format(_sign(sign), math(part, display=True))
         for sign, part in _pieces(opening, body)
     ]
     if ranges:
-        limits = Markup(", ").join(math(within(*bounds)) for bounds in ranges)
+        limits = Markup(", ").join(map(math, ranges))
         pieces.append(Markup('<span class="range">for {}</span>').format(limits))
     return Markup('<div class="formula">{}</div>').format(Markup().join(pieces))
 

@@ -25,7 +25,7 @@ _ALWAYS = frozenset({*map(chr, range(0x20, 0x7F)), *_ITALICS, *"√−"})
 _TEXT_FILE = "STIXGeneral"
 _LARGER_FILES = ("STIXSizOneSymReg", "STIXSizTwoSymReg", "STIXSizThreeSymReg")
 _STRETCHY = frozenset("()[]{}|‖⌊⌋⌈⌉⟨⟩√")
-_LARGE_OPERATORS = frozenset("∑∏⋃⋂")
+_LARGE_OPERATORS = frozenset("∑∏∫⋃⋂")
 
 # Lengths are in thousandths of an em.
 _EM = 1000

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from regretproof.errors import InputError
 from regretproof.language.latex.typeset import latex, mathml
 from regretproof.language.plain.declare import declare
-from regretproof.language.plain.parser import parse_formula
+from regretproof.language.plain.parser import parse_formula, parse_statement
 from regretproof.logic.normal import normal
 from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import FUNCTIONS, app, at, num, var
@@ -69,3 +69,20 @@ def test_what_is_typeset_is_never_read_back_as_something_else(term):
 def _with_exp(term):
     args = [_with_exp(arg) for arg in term.args]
     return app("exp", args[1]) if term.op == "^" and args[0].op == "e" else term.with_args(args)
+
+
+WIDE = {
+    "E[t-1](norm(g)^2) <= Pr(X > 0)": r"\mathbb{E}_{t - 1}{[{\|g\|}^{2}]} \le \mathbb{P}{(X > 0)}",
+    "dot(grad(f, g), proj(K, g)) >= g[1]": r"{\langle \nabla f{(g)}, \Pi_{K}{(g)}\rangle } \ge g_{1}",
+    "smooth(f, L, K)": r"f \text{ is } L\text{-smooth}\text{ on } K",
+    "f(y) >= 0 for y in K": r"f{(y)} \ge 0 \quad \text{for }y \in K",
+    "integral(1/x for x in 1..inf) > 0": r"\int_{1}^{\infty} \frac{1}{x} \, dx > 0",
+    "L = o(t) as t -> inf": r"L = o{(t)} \quad \text{as } t \to \infty",
+}
+
+
+@pytest.mark.parametrize("text", WIDE)
+def test_a_wide_formula_is_set_as_in_a_lecture(text):
+    claim = parse_statement(text, ["random(X)", "convex_set(K, d)", "g in K", "convex(f)"], ["t"]).claim
+    assert latex(claim) == WIDE[text]
+    ElementTree.fromstring(mathml(claim))

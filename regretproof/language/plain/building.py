@@ -15,9 +15,24 @@ from regretproof.language.plain.declarations import (
     Declarations,
     region_of,
 )
+from regretproof.language.plain.declare import MAX_SIZE, TOO_LONG
 from regretproof.language.plain.syntax import Phrase
 from regretproof.logic.operators import OPERATORS, Syntax, written_as
-from regretproof.logic.terms import ONE, ZERO, Term, app, at, is_infinite, num, substitute, var
+from regretproof.logic.terms import (
+    ONE,
+    ZERO,
+    Lambda,
+    Term,
+    app,
+    at,
+    conjunction,
+    is_infinite,
+    num,
+    quantifiers,
+    substitute,
+    var,
+    within,
+)
 from regretproof.logic.wide_operators import ORDERS, REGION, SET, VECTOR
 
 MAX_DIGITS = 1_000
@@ -62,6 +77,7 @@ class TermBuilder:
     def __init__(self, declared: Declarations, ints: Collection[str]) -> None:
         self._declared, self._ints = declared, ints
         self._bound: dict[str, Term] = {}
+        self._differentiated = frozenset[str]()  # of the bound names, those that only a derivative binds
         self._orders: int | None = None  # how many were met, where they are allowed
 
     def claim(self, phrase: Phrase) -> Term:
@@ -232,11 +248,12 @@ class TermBuilder:
             raise _error(name, f"{name.word} is a function; write {name.word}(...)")
         if domain.dimension and name.word in domain.dimension.free:
             raise _error(name, f"{name.word} is the dimension, and cannot also name a point")
-        outer = self._bound
+        outer, differentiated = self._bound, self._differentiated
+        self._differentiated -= {name.word}
         variable = Term("vec", (domain.dimension,), name.word) if domain.dimension else var(name.word)
         self._bound = {**outer, name.word: variable}
         yield variable
-        self._bound = outer
+        self._bound, self._differentiated = outer, differentiated
 
     @contextmanager
     def _ranging(self, each: Phrase, span: str = "span") -> Iterator[tuple[Term, Term]]:
@@ -398,8 +415,38 @@ class TermBuilder:
         point = self.term(name)
         if point.op != "var" or (point.name in self._ints and point.name not in self._bound):
             raise _error(name, f"a derivative is taken in a real variable, and {point} is none")
+        is_global = point.name not in self._bound or point.name in self._differentiated
         with self._binding(name, app("reals")) as variable:
-            return app("diff", variable, point, self.term(body))
+            self._differentiated |= {point.name} if is_global else set()
+            term = self.term(body)
+        return app("diff", variable, point, self._unfolded(term, name) if is_global else term)
+
+    def _unfolded(self, term: Term, variable: Phrase) -> Term:
+        """A defined name moves with the variable in which it is defined, so its definition takes its place."""
+        moving = self._declared.defined_through(variable.word)
+        for _ in moving:
+            term = substitute(term, {word: self._meaning(word, variable) for word in sorted(moving & term.free)})
+            if term.size > MAX_SIZE:
+                raise InputError(TOO_LONG)
+        if left := sorted(moving & term.free):
+            raise _error(variable, f"{left[0]} is defined by a recursion, so it has no derivative here")
+        return term
+
+    def _meaning(self, word: str, variable: Phrase) -> Lambda:
+        clause, *others = self._declared.clauses[word]
+        builder = TermBuilder(self._declared, self._ints)
+        ranges, equation = quantifiers(builder.term(clause)) if word not in self._declared.functions else ([], ZERO)
+        places = equation.args[0].args if equation.op == "=" and equation.args[0].op in ("var", "at") else None
+        if others or places is None or len(places) != len(ranges) or set(places) != {index for index, _, _ in ranges}:
+            raise _error(variable, f"{word} depends on {variable.word}; write its definition out under diff")
+        # Outside its ranges an entry has no definition, and the root of -1 makes the claim undefined there.
+        inside = conjunction(within(*bounds) for bounds in ranges)
+        meaning = Lambda(
+            places, equation.args[1] + app("if", inside, 0, app("sqrt", -ONE)) if ranges else equation.args[1]
+        )
+        if hidden := sorted(meaning.free & self._bound.keys() - {variable.word}):
+            raise _error(variable, f"{word} is defined in terms of {hidden[0]}, which is also the name of an index")
+        return meaning
 
     def _draw(self, name: Phrase, chances: Phrase) -> Term:
         action = self.term(name)

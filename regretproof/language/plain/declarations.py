@@ -47,6 +47,7 @@ class Declarations:
     convex: dict[str, list[Convexity]] = field(default_factory=dict)
     random: set[str] = field(default_factory=set)
     integers: set[str] = field(default_factory=set)  # dimensions, and the names that are drawn with ~
+    clauses: dict[str, list[Phrase]] = field(default_factory=dict)  # the definitions of each defined name
     ranks: dict[str, int] = field(default_factory=dict)  # the most indices with which a name is written
 
     def dimension(self, phrase: Phrase, bound: Bound) -> Phrase | None:
@@ -80,6 +81,16 @@ class Declarations:
                 return parts[1].parts[0].parts[1]
         return None
 
+    def defined_through(self, word: str) -> set[str]:
+        """The defined names whose definitions mention the word, at first hand or through others."""
+        mentions = {
+            name: {part.word for each in clauses for part in each.walk()} for name, clauses in self.clauses.items()
+        }
+        found = {word}
+        for _ in mentions:
+            found |= {name for name, words in mentions.items() if words & found}
+        return found - {word}
+
     def has_a_size(self, word: str) -> bool:
         return word in self.vectors or word in self.sets or word in self.regions
 
@@ -103,9 +114,12 @@ def read_declarations(
 ) -> Declarations:
     """The `others`, such as the claim, declare nothing. They may show what a declared function is applied to."""
     declared, hypotheses = Declarations(), [*hypotheses, *definitions]
-    for clause, _ in (fact for definition in definitions for fact in _facts(definition, {})):
-        if clause.kind == "=" and clause.parts[0].kind == "call":
-            declared.functions[clause.parts[0].function] = ()
+    for definition in definitions:
+        for clause, _ in _facts(definition, {}):
+            if clause.kind == "=":
+                declared.clauses.setdefault(clause.parts[0].function or clause.parts[0].word, []).append(definition)
+            if clause.kind == "=" and clause.parts[0].kind == "call":
+                declared.functions[clause.parts[0].function] = ()
     facts = [fact for hypothesis in hypotheses for fact in _facts(hypothesis, {})]
     for fact, bound in facts:
         _note_words(declared, fact, bound)
@@ -231,9 +245,7 @@ def _note_span(declared: Declarations, name: Phrase, larger: Phrase, bound: Boun
         larger = larger.parts[0]
     span = declared.sets.get(larger.word) if larger.kind == "name" else larger
     if name.kind == "name" and not (bound or name.parts or declared.sets.get(name.word)) and span:
-        is_simple = span.kind == "span" and not any(
-            part.kind == "call" or part.parts and part.kind == "name" for part in span.walk()
-        )
+        is_simple = span.kind == "span" and not any(part.kind == "call" for part in span.walk())
         declared.sets[name.word] = span if is_simple else None
 
 

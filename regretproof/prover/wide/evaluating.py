@@ -14,6 +14,7 @@ from regretproof.logic.terms import TRUE, WIDE_BINDERS, Term, app, num, substitu
 from regretproof.prover.instances.refuting import example, refute
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.definitions import wide_head
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.calculus import limits_in
 from regretproof.prover.wide.theories.calculus.values import absence, takes_a_limit, value, worth_of
@@ -53,9 +54,8 @@ def in_closed_form(statement: Statement, knowledge_of: KnowledgeOf) -> tuple[Sta
         if total.op != "diff" and (total in values or knowledge.for_each(ranges, total, evaluated) is None):
             return None
     closed = _changed(statement, partial(_replaced, values=values))
-    if any(
-        part.op in ("integral", "series") for part in subterms(closed.claim, *closed.hypotheses, *closed.definitions)
-    ):
+    formulas = [closed.claim, *closed.hypotheses, *closed.definitions]
+    if any(part.op in ("integral", "series") for part in subterms(*formulas)):
         return None
     return closed, [f"{total} = {worth}" for total, worth in values.items()]
 
@@ -99,10 +99,8 @@ def _refuted(closed: Statement, lines: list[str], seconds: float, quick: bool) -
 def _simple_points(statement: Statement, deadline: float) -> Iterator[dict[str, Fraction]]:
     """Values for the numbers that the limits depend on, which the other hypotheses may allow."""
     limits, rest = [each.term for each in limits_in(statement.claim)], _without_limits(statement)
-    defined_names = frozenset[str]().union(
-        *[clause.args[0].free for clause in statement.definitions if clause.op == "="]
-    )
-    whole = statement.claim.free & frozenset[str]().union(*[term.free for term in limits]) - defined_names
+    whole = statement.claim.free & frozenset[str]().union(*[term.free for term in limits])
+    whole -= {wide_head(clause).name for clause in statement.definitions}
     names = list({part.name: part for part in subterms(*limits) if part.op == "var" and part.name in whole}.values())
     names = [name for name in names if not name.drawn]
     choices = [[at for at in _SIMPLE_VALUES if at.denominator == 1 or not name.integer] for name in names[:4]]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Range, SortError, Term, conjuncts, within
+from regretproof.logic.terms import TRUE, Range, SortError, Term, conjuncts, var, within
 from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
 from regretproof.prover.kernel.rules import RuleError, Theorem, assume, deduce
 from regretproof.prover.kernel.wide.lowering import FINITE, Lowered, LoweringError, lowered
@@ -56,6 +56,10 @@ class Knowledge:
         """A smaller view, which is quicker to search."""
         return replace(self, theorems=()).knowing([self.finite, *theorems])
 
+    def new_variable(self, stem: str, integer: bool) -> Term:
+        """No user can write its name. It has no prime, with which the core's search would spare it some moves."""
+        return var(self.search.session.fresh(stem, integer).name.replace("'", "#"), integer)
+
     def prove(self, goal: Term, effort: int) -> Theorem | None:
         """By every means: the goal's structure, the theories and the core."""
         return self.search.prove(self, goal, effort)
@@ -75,7 +79,7 @@ class Knowledge:
         if first.random or last.random:
             return None
         if any(index.name in formula.free for formula in (*self.formulas, first, last)):
-            renamed = self.search.session.fresh(index.name, integer=True)
+            renamed = self.new_variable(index.name, integer=True)
             inner = [(each, low.replacing(index, renamed), high.replacing(index, renamed)) for each, low, high in inner]
             index, term = renamed, term.replacing(index, renamed)
         theorem = self.assuming(within(index, first, last), lambda inside: inside.for_each(inner, term, prove))
@@ -139,6 +143,7 @@ class Knowledge:
         outer = self.search.session
         if statement not in self.search.drivers:
             session = Session(outer.deadline, outer.lemmas, outer.shallow, used=outer.used, methods=outer.methods)
+            session.variables = outer.variables  # the statement may hold new names of the outer search's
             self.search.drivers[statement] = Driver(statement, session, given=known)
         driver = self.search.drivers[statement]
         driver.session.deadline = outer.deadline

@@ -19,6 +19,8 @@ def falls_faster(term: Term, x: Term, power: int) -> Term:
 
 def _degree(term: Term, x: Term, side: int, conditions: list[Term]) -> Term:
     """A d such that, for each small h > 0, |term| is in the end at most x^(d + h), or on side -1 at least x^(d - h)."""
+    if term is ZERO and side > 0:
+        return num(-_STEEP)
     if polynomial := _leading(term, x):
         conditions += [app("!=", polynomial[1], 0)] if side < 0 else []
         return num(polynomial[0])

@@ -19,6 +19,7 @@ from regretproof.logic.terms import (
     fresh,
     implies,
     is_infinite,
+    num,
     substitute,
     var,
 )
@@ -195,9 +196,10 @@ def split(total: Term, middle: Term) -> Term:
         parts = [app("integral", x, app("interval", *ends), total.body) for ends in ((first, middle), (middle, last))]
         fits, pieces_exist = app("member", middle, total.domain), conjunction(map(_exists, parts))
     else:
+        start = num(middle.value + 1) if middle.op == "num" else middle + 1
         parts = [
             app("sum", x, first, middle, total.body),
-            app("series", x, app("integers", middle + 1, last), total.body),
+            app("series", x, app("integers", start, last), total.body),
         ]
         fits, pieces_exist = app(">=", middle + 1, first), _exists(parts[1])
     either = app("or", _exists(total), pieces_exist)

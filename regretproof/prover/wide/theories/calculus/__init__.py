@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import INEQUALITIES, Term, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import Occurrence, occurrences
@@ -17,10 +17,12 @@ def limits_in(*formulas: Term) -> list[Occurrence]:
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
+    if goal.op in INEQUALITIES and {"series", "sum"} <= {part.op for part in subterms(goal)}:
+        return []  # the sum is likely a part of the series, and a closed form would hide that
     is_existence = goal.op == "exists" and goal.args[0].op in LIMITS_TAKEN
     find = partial(existence if is_existence else value, effort=effort)
-    known = [] if goal.op == "exists" else [each for each in knowledge.formulas if each.op != "exists"]
-    found = [knowledge.for_each(each.ranges, each.term, find) for each in limits_in(goal, *known)]
+    given = [each.claim for each in knowledge.theorems if each.rule == "hypothesis" and goal.op != "exists"]
+    found = [knowledge.for_each(each.ranges, each.term, find) for each in limits_in(goal, *given)]
     return list(filter(None, found))
 
 
@@ -28,9 +30,11 @@ def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     totals = [each.term for each in limits_in(goal) if each.term.op != "diff" and not each.ranges]
     if not totals:
         return None
-    informed = knowledge.knowing(value(knowledge, total, effort) for total in totals)
+    informed = knowledge
     for fact in filter(None, comparisons(knowledge, goal, totals, effort)):
         informed = informed.knowing([fact])
-        if theorem := informed.core(goal, min(effort, 3)):
+        if theorem := informed.core(goal, 1):
             return theorem
-    return None
+    if informed is knowledge:
+        return None
+    return informed.knowing(value(knowledge, total, effort) for total in totals).core(goal, effort)

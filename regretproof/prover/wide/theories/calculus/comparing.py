@@ -79,7 +79,7 @@ def _series_against(
 ) -> _Facts:
     """`above` says that the bound is to lie above the series."""
     if above:
-        yield by_law(knowledge, effort, "partial-sums-below", series, bound, ZERO, given=exists)
+        yield by_law(knowledge, effort, "partial-sums", series, bound, given=exists)
         return
     # Terms that are not negative may be left out, from the end of a sum in the bound or after the first few.
     first = series.domain.args[0]
@@ -117,7 +117,7 @@ def against_rectangles(knowledge: Knowledge, integral: Term, exists: Theorem, ef
     """A monotone integrand lies between its values at the two ends of each unit step."""
     first, last = integral.domain.args
     if first.integer and last.integer:
-        t = knowledge.search.session.fresh("t", integer=True)
+        t = knowledge.new_variable("t", integer=True)
         for name in ("rectangles-above", "rectangles-below"):
             sums = [app("sum", t, first, last - 1, integral.body.replacing(integral.index, at)) for at in (t, t + 1)]
             found = (by_law(knowledge, min(effort, 3), name, integral, heights, given=exists) for heights in sums)

@@ -54,12 +54,12 @@ def classical_values(total: Term) -> Iterator[tuple[str, tuple[Term, ...], Term]
         if any(part.op == "factorial" for part in varying):
             base = next((base for base, power in powers if power is x), ONE)
             yield "exponential-series", (base,), body.replacing(x, ZERO)
-        else:
+        elif not exponents and all(x.name not in power.free for _, power in powers):
             yield "basel", (), body.replacing(x, ONE)
     elif len(exponents) == 1 and is_infinite(last):
         with suppress(RuleError):
             yield from _exponential(total, exponents[0], _power_of(x, varying, powers))
-    elif first is ZERO and last is ONE:
+    elif first is ZERO and last is ONE and not exponents:
         rest = next((part for part in varying if not part.wide and normal(part) is normal(ONE - x)), None)
         a, b = _power_of(x, varying, powers), _power_of(rest, varying, powers) if rest else ZERO
         if a.integer and b.integer:

@@ -71,9 +71,7 @@ def with_the_primitive(knowledge: Knowledge, integral: Term, primitive: Term, ef
         integrable = knowledge.core(app("exists", integral), 0) or by_law(knowledge, effort, "convergence", integral)
         for sign in one_sign:
             integrable = integrable or knowledge.prove(sign, effort)
-        return (
-            by_law(knowledge, effort, "antiderivative", integral, primitive, given=integrable) if integrable else None
-        )
+        return integrable and by_law(knowledge, effort, "antiderivative", integral, primitive, given=integrable)
     return None
 
 
@@ -84,7 +82,7 @@ def _by_its_tail(knowledge: Knowledge, series: Term, effort: int) -> Theorem | N
 
 
 def _concluded(knowledge: Knowledge, total: Term, worth: Term, *facts: Theorem | None) -> Theorem | None:
-    return knowledge.only(facts).core(app("and", app("exists", total), app("=", total, worth)), 1)
+    return knowledge.only(facts).core(app("and", app("exists", total), app("=", total, worth)), 2)
 
 
 def worth_of(theorem: Theorem) -> Term:
@@ -108,7 +106,7 @@ def _by_a_classical_value(knowledge: Knowledge, total: Term, effort: int) -> The
 
 
 def _from_a_later_start(knowledge: Knowledge, series: Term, whole: Theorem, effort: int) -> Theorem | None:
-    longer, cut = whole.claim.args[0].args[0], series.domain.args[0] - 1
+    longer, cut = whole.claim.args[0].args[0], normal(series.domain.args[0] - 1)
     parts = by_law(knowledge, effort, "split-total", longer, cut, given=whole)
     if parts is None:
         return None
@@ -118,6 +116,8 @@ def _from_a_later_start(knowledge: Knowledge, series: Term, whole: Theorem, effo
 
 def absence(knowledge: Knowledge, term: Term, effort: int) -> Theorem | None:
     """`not exists(term)`."""
+    if existence(knowledge, term, effort):
+        return None
     attempts = borders(term) if term.op == "diff" else _divergences(term)
     return next(filter(None, (by_law(knowledge, effort, name, term, *terms) for name, terms in attempts)), None)
 
