@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from regretproof.errors import InputError
-from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
+from regretproof.installation import shipped_theorems
+from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof, written_out
 
 
-@cache
 def paths() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(__file__).parent.rglob("*.proof"))}
+    return shipped_theorems()
 
 
 @cache
@@ -39,4 +39,4 @@ def sources(names: Iterable[str] | None = None) -> dict[str, str]:
 
 @cache
 def _source(name: str) -> str:
-    return paths()[name].read_text(encoding="utf-8")
+    return written_out(paths()[name].read_text(encoding="utf-8"), str(paths()[name]))

@@ -30,6 +30,12 @@ def shipped_proofs() -> Path:
     return folders()["regretproof/bounds"] / "proofs"
 
 
+@cache
+def shipped_theorems() -> dict[str, Path]:
+    """The `.proof` files of the library, by id."""
+    return {path.stem: path for path in sorted(shipped_proofs().parent.rglob("*.proof"))}
+
+
 def files() -> Iterator[tuple[str, Path]]:
     """Each file of the package once, in a fixed order, with its path in a wheel."""
     for prefix, folder in folders().items():

@@ -23,8 +23,8 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjunction, conjuncts, quantifiers, substitute, subterms
 from regretproof.prover.decide import decide
 from regretproof.prover.given_point import holds_at_point
-from regretproof.prover.kernel.definitions import head
-from regretproof.prover.kernel.wide.definitions import needed_definitions
+from regretproof.prover.kernel.wide.definitions import is_draw, needed_definitions, wide_head
+from regretproof.prover.kernel.wide.lowering import LoweringError, lowered
 from regretproof.prover.vacuity import empty_range
 
 _SIMILARITY = 0.7  # from which a word counts as a misspelt keyword, such as "hvae"
@@ -42,7 +42,7 @@ def pitfalls(proof: ProofFile, timeout: float) -> tuple[Pitfall, ...]:
     # A lemma that says less than it seems to takes nothing from what the theorem says.
     found += [*_redefined_inputs(proof), *_assumed_claim(proof, timeout)]
     without_steps = replace(proof.statement, definitions=tuple(needed_definitions(proof.statement)))
-    if vacuity := empty_range(without_steps, timeout, partial(holds_at_point, proof)):
+    if vacuity := empty_range(without_steps, timeout, None if proof.wide else partial(holds_at_point, proof)):
         line = next(line for line in proof.lines if vacuity.source is line.formula)
         found.append(_at(proof, line.number, vacuity.message, fatal=vacuity.certain))
     return tuple(found)
@@ -114,9 +114,9 @@ def _misread_names(proof: ProofFile) -> Iterator[Pitfall]:
 def _redefined_inputs(proof: ProofFile) -> Iterator[Pitfall]:
     """A name that the hypotheses introduce looks like an input, of which the theorem would hold for every value."""
     definitions = [line for line in proof.lines if line.kind == "define"]
-    for name in dict.fromkeys(head(line.formula).name for line in definitions):
-        clauses = [line for line in definitions if head(line.formula).name == name]
-        is_constant = all(_inputs_of_body(line.formula) <= {name} for line in clauses)
+    for name in dict.fromkeys(wide_head(line.formula).name for line in definitions):
+        clauses = [line for line in definitions if wide_head(line.formula).name == name]
+        is_constant = all(_inputs_of_body(line.formula) <= {name} and not is_draw(line.formula) for line in clauses)
         for hypothesis in _hypotheses(proof):
             comes_first = hypothesis.number < clauses[0].number
             if name in hypothesis.formula.free and comes_first:
@@ -149,7 +149,7 @@ def _assumed_claim(proof: ProofFile, timeout: float) -> Iterator[Pitfall]:
     elif suspects := _assumed_of_definitions(written, timeout) or (
         _assumed_of_definitions(unfolded, timeout) if proof.attack else []
     ):
-        defined = {head(clause).name for clause in proof.statement.definitions}
+        defined = {wide_head(clause).name for clause in proof.statement.definitions}
         names = ", ".join(sorted(conjunction(line.formula for line in suspects).free & defined))
         message = f"the claim follows from what is assumed about {names}, however that is defined"
         yield _at(proof, suspects[-1].number, message, fatal=bool(proof.attack))
@@ -157,7 +157,8 @@ def _assumed_claim(proof: ProofFile, timeout: float) -> Iterator[Pitfall]:
 
 def _unfolded(proof: ProofFile) -> ProofFile:
     """The file with each defined number written out in its hypotheses and claim."""
-    numbers = {head(clause).name: clause.args[1] for clause in proof.statement.definitions if not head(clause).args}
+    equations = [clause.args for clause in proof.statement.definitions if clause.op == "="]
+    numbers = {name.name: value for name, value in equations if name.op == "var"}
 
     def written_out(formula: Term) -> Term:
         while formula.free & numbers.keys() and formula.size <= MAX_SIZE:
@@ -174,11 +175,18 @@ def _unfolded(proof: ProofFile) -> ProofFile:
 def _restatement(proof: ProofFile) -> Line | None:
     """A hypothesis that says what the claim does, or the first of several that do between them."""
     with suppress(TooLargeError):
-        assumed = {part: line for line in _hypotheses(proof) for part in conjuncts(normal(line.formula))}
-        claimed = conjuncts(normal(proof.statement.claim))
+        assumed = {part: line for line in _hypotheses(proof) for part in _parts(line.formula)}
+        claimed = _parts(proof.statement.claim)
         if claimed and all(part in assumed for part in claimed):
             return assumed[claimed[0]]
     return None
+
+
+def _parts(formula: Term) -> list[Term]:
+    """In normal form, as far as they have one."""
+    with suppress(LoweringError):
+        return conjuncts(normal(lowered(formula, True).formula if formula.wide else formula))
+    return conjuncts(formula)
 
 
 def _assumed_of_definitions(proof: ProofFile, timeout: float) -> list[Line]:
@@ -188,7 +196,7 @@ def _assumed_of_definitions(proof: ProofFile, timeout: float) -> list[Line]:
     def follows_from(lines: list[Line]) -> bool:
         return decide(Statement(claim, tuple(line.formula for line in lines)), timeout, shallow=True).status == "proved"
 
-    defined = {head(clause).name for clause in proof.statement.definitions} & claim.free
+    defined = {wide_head(clause).name for clause in proof.statement.definitions} & claim.free
     suspects = [line for line in hypotheses if line.formula.free & defined]
     innocent = [line for line in hypotheses if line not in suspects]
     return suspects if suspects and follows_from(hypotheses) and not follows_from(innocent) else []

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from regretproof.bounds import library
 from regretproof.errors import InputError
-from regretproof.files import read_text
-from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof, read_proof
+from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof, proof_text, read_proof
 
 CORE = ("halving", "halving-k-perfect", "soft-max", "cosh", "exponential-weights")
 OWN_FILES = "own"  # the section of a file that is not the library's
@@ -48,7 +47,7 @@ class Certifiable:
         return self.section != OWN_FILES
 
     def lemmas(self) -> dict[str, str]:
-        return library.sources() | {name: read_text(path) for name, path in self.siblings.items()}
+        return library.sources() | {name: proof_text(path) for name, path in self.siblings.items()}
 
     def lemma(self, name: str) -> ProofFile:
         return read_proof(self.siblings[name]) if name in self.siblings else library.theorem(name)
@@ -76,12 +75,12 @@ def watched(targets: Iterable[Target]) -> list[Path]:
 
 
 def subject(path: Path) -> Certifiable:
-    text = read_text(path)
+    text = proof_text(path)
     proof = parse_proof(text, str(path))
     if _is_copy(proof):
         return Certifiable(proof, _section(proof.id), texts=(text,))
     siblings = _siblings(proof, path)
-    texts = (text, *map(read_text, siblings.values()))
+    texts = (text, *map(proof_text, siblings.values()))
     warning = f"{path} differs from the library's {proof.id}, and is certified as a file of your own"
     return Certifiable(proof, OWN_FILES, siblings, (warning,) if proof.id in library.paths() else (), texts)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regretproof.errors import InputError
+from regretproof.language.borrowing import left_side
 from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Lambda, Term, app, substitute, subterms
 
 _MAX_SIZE = 5_000  # symbols, of a term that is written out
@@ -28,7 +29,7 @@ def unfolded_in_derivatives(term: Term, definitions: Sequence[Term], bound: froz
 def _written_out(body: Term, x: str, definitions: Sequence[Term], bound: frozenset[str]) -> Term:
     moving = {x}
     for _ in definitions:
-        moving |= {_left(clause).name for clause in definitions if _reads(clause) & moving}
+        moving |= {left_side(clause).name for clause in definitions if _reads(clause) & moving}
     for _ in range(len(definitions) + 1):
         if not (names := sorted((body.free - bound - {x}) & moving)):
             return body
@@ -43,18 +44,13 @@ def _equation(clause: Term) -> Term:
     return _equation(clause.body) if clause.op in ("forall", "all") else clause
 
 
-def _left(clause: Term) -> Term:
-    left = next(iter(_equation(clause).args), clause)
-    return left.args[0] if left.op == "call" else left
-
-
 def _reads(clause: Term) -> frozenset[str]:
-    return clause.free - {_left(clause).name}
+    return clause.free - {left_side(clause).name}
 
 
 def _value(name: str, x: str, definitions: Sequence[Term]) -> Term | Lambda:
-    clause, *others = [each for each in definitions if _left(each).name == name]
-    equation, indices = _equation(clause), _left(clause).indices
+    clause, *others = [each for each in definitions if left_side(each).name == name]
+    equation, indices = _equation(clause), left_side(clause).indices
     is_simple = not others and equation.op == "=" and all(index.op == "var" for index in indices)
     if not is_simple or any(part.op == "diff" for part in subterms(equation)):
         raise _too_hard(name, x)

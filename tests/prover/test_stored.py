@@ -19,6 +19,7 @@ from regretproof.language.plain.prooffile import parse_proof
 from regretproof.prover import attempt, decide
 from regretproof.prover.decide import check_proof
 from regretproof.prover.kernel import rules
+from regretproof.prover.kernel.wide import conditioning
 from regretproof.prover.kernel.wide import lemmas as wide_lemmas
 from regretproof.prover.kernel.wide import rules as wide_rules
 from regretproof.prover.library import Library
@@ -92,9 +93,8 @@ def write(path, entry):
 
 
 def test_every_rule_of_the_kernel_can_be_replayed():
-    functions = [
-        each for part in (rules, wide_rules, wide_lemmas) for each in inspect.getmembers(part, inspect.isfunction)
-    ]
+    modules = (rules, wide_rules, wide_lemmas, conditioning)
+    functions = [each for module in modules for each in inspect.getmembers(module, inspect.isfunction)]
     makers = {name for name, f in functions if "Theorem" in f.__annotations__.get("return", "") and name[0] != "_"}
     assert makers - {"derive_wide"} == set(replay.RULES)
 

@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.installation import shipped_theorems
+from regretproof.language.borrowing import borrowed
 from regretproof.language.plain.declarations import Declarations, Shape
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.entries import (
@@ -37,6 +40,8 @@ ID = r"[A-Za-z][\w-]*"
 HIDDEN = "_"  # before a library theorem's id, the key by which other lemmas find it even if it is not on offer
 
 _ROUND = re.compile(r"(?:for )?(\w+) ?(?:\bin\b|∈) ?([^{ ].*)")
+_BORROWING = re.compile(rf"(\w+(?: ?, ?\w+)*) as in ({ID})((?: for .+?)?)(?: with (.+))?")
+_MAX_BORROWING = 20  # files in a chain, each with definitions from the next
 _NOTHING = Declarations()
 _STEP_KEYWORDS = ("suppose", "have", "show", "point")
 
@@ -181,7 +186,75 @@ class ProofFile:
 
 
 def read_proof(path: Path) -> ProofFile:
-    return parse_proof(read_text(path), str(path))
+    return parse_proof(proof_text(path), str(path))
+
+
+def proof_text(path: Path) -> str:
+    """A text that stands alone: the definitions that it takes from a file beside it or the library are written out."""
+    return written_out(read_text(path), str(path), folder=path.parent)
+
+
+def written_out(text: str, path: str, start: int = 1, folder: Path | None = None, chain: tuple[Path, ...] = ()) -> str:
+    """The text with the definitions themselves in place of each `define NAMES as in ID`. No line changes its number.
+
+    The file ID is looked for in the folder, if there is one, and then in the library.
+    """
+    if not re.search(r"\bas\s+in\b", text):
+        return text
+    found: list[KeywordEntry] = []
+    for soft in (False, True):  # a text that has no entries either way is left for the reader to report
+        with suppress(InputError):
+            found = entries(text, path, soft=soft, start=start)
+    lines, is_changed = re.split(r"\r\n|\r|\n", text), False
+    for part in _parts(found).values():
+        for entry in (entry for entry in part if entry.keyword == "define"):
+            label, rest = labelled(entry.text)
+            if not (match := _BORROWING.fullmatch(rest)):
+                continue
+            try:
+                clauses = _borrowed(match, _lender(match[2], path, folder, chain), part)
+            except InputError as error:
+                raise InputError(f"{path}:{entry.number}: cannot take definitions from {match[2]}: {error}") from None
+            for line in entry.lines:
+                lines[line.number - start] = ""
+            formulas = f"{label and f'{label}: '}{',  '.join(map(str, clauses))}"
+            lines[entry.number - start] = f"{' ' * entry.indentation}define  {formulas}   # as in {match[2]}"
+            is_changed = True
+    return "\n".join(lines) if is_changed else text
+
+
+def _lender(name: str, path: str, folder: Path | None, chain: tuple[Path, ...]) -> ProofFile:
+    """A file that names its own id means the library's theorem, and the library's files mean only each other."""
+    beside = folder / f"{name}.proof" if folder else None
+    if beside is None or not beside.is_file() or beside.resolve() == Path(path).resolve():
+        beside, folder = shipped_theorems().get(name), None
+    if beside is None:
+        raise InputError("there is no such file beside this one, and no such theorem in the library")
+    if beside in chain or len(chain) >= _MAX_BORROWING:
+        raise InputError("the files take their definitions from each other")
+    return _parsed_lender(written_out(read_text(beside), str(beside), 1, folder, (*chain, beside)), str(beside))
+
+
+@lru_cache(maxsize=32)
+def _parsed_lender(text: str, path: str) -> ProofFile:
+    return parse_proof(text, path)
+
+
+def _borrowed(line: re.Match[str], lender: ProofFile, part: list[KeywordEntry]) -> list[Term]:
+    ints = {name for entry in part if entry.keyword == "integers" for name in entry.text.replace(",", " ").split()}
+    try:
+        return _in_these_letters(line, lender, ints, _NOTHING)
+    except InputError:
+        return _in_these_letters(line, lender, ints, _declared_in(part))
+
+
+def _in_these_letters(line: re.Match[str], lender: ProofFile, ints: set[str], declared: Declarations) -> list[Term]:
+    ranges, body = quantifiers(parse_formula(f"0 = 0{line[3]}", ints, declared)) if line[3] else ([], None)
+    if body is not None and body.op != "=":
+        raise InputError(f"`{line[3].strip()}` must be a range such as `for k in 1..m`")
+    ints = ints | {index.name for index, _, _ in ranges}
+    values = dict(_value(each, ints, declared) for each in _split(line[4])) if line[4] else {}
+    return borrowed(lender.formulas("define"), line[1].replace(",", " ").split(), values, ranges)
 
 
 def parse_proof(text: str, path: str = "<proof>", start: int = 1) -> ProofFile:
@@ -196,6 +269,7 @@ def without_remarks(text: str) -> str:
 
 def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[KeywordEntry]]:
     """A file that can be read without the soft keywords is read so. Hence none of them changes an earlier file."""
+    text = written_out(text, path, start)
 
     def reading(soft: bool) -> tuple[ProofFile, list[KeywordEntry]]:
         found = entries(text, path, soft=soft, start=start)
@@ -203,7 +277,7 @@ def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Keyword
             proof = _ProofReader(path, {}).read(found)
             if not any(part.wide for part in proof.parts):
                 return proof, found
-        return _ProofReader(path, _declarations(found)).read(found), found
+        return _ProofReader(path, {line: _declared_in(part) for line, part in _parts(found).items()}).read(found), found
 
     if any(first_word(line) in SOFT_KEYWORDS for line in split_lines(text)):
         with suppress(InputError):
@@ -211,8 +285,8 @@ def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[Keyword
     return reading(soft=True)
 
 
-def _declarations(found: list[KeywordEntry]) -> dict[int, Declarations]:
-    """What the theorem and each lemma declare, by the line of the heading."""
+def _parts(found: list[KeywordEntry]) -> dict[int, list[KeywordEntry]]:
+    """The entries of the theorem and of each lemma, by the line of the heading."""
     parts: dict[int, list[KeywordEntry]] = {}
     theorem, lemma = 0, None
     for entry in found:
@@ -223,10 +297,11 @@ def _declarations(found: list[KeywordEntry]) -> dict[int, Declarations]:
         parts.setdefault(theorem if lemma is None else lemma, []).append(entry)
         if entry.keyword == "show":
             lemma = None
-    return {
-        heading: declarations_in(_texts(part, "assume", "cite"), _texts(part, *_STEP_KEYWORDS), _texts(part, "define"))
-        for heading, part in parts.items()
-    }
+    return parts
+
+
+def _declared_in(part: list[KeywordEntry]) -> Declarations:
+    return declarations_in(_texts(part, "assume", "cite"), _texts(part, *_STEP_KEYWORDS), _texts(part, "define"))
 
 
 def _texts(part: list[KeywordEntry], *keywords: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from regretproof.prover.kernel import rules
 from regretproof.prover.kernel.rules import Call, Theorem
 from regretproof.prover.kernel.wide import lemmas
 from regretproof.prover.kernel.wide import rules as wide
+from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.stored.transcripts import ProofTranscript, TermRow
 
 # z3's steps for one deduction. That is far more than a search allows, so the time limit that goes with it is far off.
@@ -144,7 +145,7 @@ RULES: dict[str, tuple[tuple[Callable[[Any, _Terms], Any], ...], Callable[..., T
     "forget_wide": ((_formulas,), lambda definitions, theorem: wide.forget_wide(theorem, definitions)),
     "conclude_wide": ((_statement,), lambda statement, *proofs: wide.conclude_wide(statement, proofs)),
     "on_every_space": ((), lemmas.on_every_space),
-    "given_the_past": ((_words,), lambda settled, lemma: lemmas.given_the_past(lemma, settled)),
+    "conditioned": ((_term, _words, _formula, _formulas), lambda *given: conditioned(given[-1], *given[:-1])),
 }
 
 

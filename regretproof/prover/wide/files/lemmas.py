@@ -25,14 +25,17 @@ from regretproof.logic.terms import (
     var,
 )
 from regretproof.prover.kernel.rules import RuleError, Theorem
+from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
-from regretproof.prover.kernel.wide.lemmas import PAST, given_the_past, on_every_space
+from regretproof.prover.kernel.wide.lemmas import on_every_space
 from regretproof.prover.kernel.wide.lowering import FINITE
-from regretproof.prover.kernel.wide.rules import put
+from regretproof.prover.kernel.wide.rules import detach, put, suppose
 from regretproof.prover.lemmas import without_helpers
+from regretproof.prover.wide.files.derived import as_an_implication
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 
 _CONDITIONAL = ("E-given", "Pr-given", "Var-given")
+_PAST = var("#past", integer=True)  # the round, until the lemma's own letters are out of the way
 _SIZED = ("vec", "region")
 
 _Values = dict[str, Term | Lambda]
@@ -77,9 +80,14 @@ def instances(knowledge: Knowledge, lemma: Theorem, values: Substitution, goal: 
     is_about_chance = any(part.drawn for part in subterms(lemma.claim))
     for past in _rounds_given([goal]) if is_about_chance else ():
         with suppress(*MISFITS):
-            yield put(given_the_past(lemma, _settled(lemma.claim, values)), {**values, PAST.name: past})
+            yield put(_given_the_past(lemma, _settled(lemma.claim, values)), {**values, _PAST.name: past})
     with suppress(*MISFITS):
         yield put(lemma, values)
+
+
+def _given_the_past(lemma: Theorem, settled: list[str]) -> Theorem:
+    theorem = conditioned(detach(lemma, *map(suppose, conjuncts(lemma.claim.args[0]))), _PAST, settled)
+    return as_an_implication(sorted(theorem.hypotheses, key=lambda given: (given.size, given.key)), theorem)
 
 
 def _rounds_given(formulas: Iterable[Term]) -> list[Term]:
