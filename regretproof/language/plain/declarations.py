@@ -128,12 +128,12 @@ def read_declarations(
             _note_row(declared, phrase, bound)
     everything = [*hypotheses, *others]
     while True:
-        before = len(declared.vectors), len(declared.sets), len(declared.random), dict(declared.functions)
+        before = len(declared.vectors), dict(declared.sets), len(declared.random), dict(declared.functions)
         for fact, bound in facts:
             _note_consequences(declared, fact, bound)
         for phrase, bound in (each for text in everything if declared.functions for each in _within(text, {})):
             _note_arguments(declared, phrase, bound)
-        if before == (len(declared.vectors), len(declared.sets), len(declared.random), declared.functions):
+        if before == (len(declared.vectors), declared.sets, len(declared.random), declared.functions):
             break
     for phrase in (each for text in everything if declared.random for each in text.walk()):
         if phrase.kind == "name":

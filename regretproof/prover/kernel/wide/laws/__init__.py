@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from regretproof.logic.terms import Term
-from regretproof.prover.kernel.wide.laws import calculus, chance, convexity, logic, rounds
+from regretproof.prover.kernel.wide.laws import calculus, chance, convexity, logic, rounds, sets
 
 LAWS: dict[str, Callable[..., Term]] = {
     **logic.LAWS,
+    **sets.LAWS,
     **chance.LAWS,
     **rounds.LAWS,
     **convexity.LAWS,
