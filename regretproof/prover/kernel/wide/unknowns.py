@@ -25,17 +25,25 @@ class Unknown(NamedTuple):
 @lru_cache(maxsize=20_000)
 def unknown(term: Term) -> Unknown:
     integers: list[Term] = []
-    pattern = _pattern(term, integers, frozenset(), shared=False)
+    pattern = _pattern(term, integers, frozenset(), shared=False, is_whole=True)
     if len(integers) > _MANY_HOLES:
         integers = []
-        pattern = _pattern(term, integers, frozenset(), shared=True)
+        pattern = _pattern(term, integers, frozenset(), shared=True, is_whole=True)
     stem = term.args[0].name if term.op == "call" else term.op
     return Unknown(f"%{stem}_{pattern.key % 16**12:x}", pattern, tuple(integers))
 
 
-def _pattern(term: Term, integers: list[Term], bound: frozenset[str], shared: bool, is_index: bool = False) -> Term:
+def _pattern(
+    term: Term,
+    integers: list[Term],
+    bound: frozenset[str],
+    shared: bool,
+    is_index: bool = False,
+    is_whole: bool = False,
+) -> Term:
     """A number is a hole only as an index or an end, since the 2 of a square has no other values."""
-    if term.integer and not term.random and term.free.isdisjoint(bound) and (is_index or term.free):
+    is_hole = term.integer and not term.random and term.free.isdisjoint(bound) and (is_index or term.free)
+    if is_hole and not is_whole:
         if not (shared and term in integers):
             integers.append(term)
         return var(f"%hole{integers.index(term) if shared else len(integers) - 1}", integer=True)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz_mat
@@ -183,6 +183,27 @@ def _independent(matrix: Floats) -> tuple[Integers, Integers]:
     return rows[: len(columns)], columns
 
 
+def solve_cone_program(
+    objective: Floats, constraints: object, limits: Floats, cones: Sequence[object], seconds: float, accuracy: float
+) -> Any:
+    """Clarabel's solution: the least `objective @ x` for which `limits - constraints @ x` lies in the cones."""
+    import clarabel
+    from scipy.sparse import csc_matrix
+
+    settings = clarabel.DefaultSettings()
+    settings.verbose = settings.chordal_decomposition_enable = False
+    settings.max_threads, settings.max_iter, settings.time_limit = 1, LIMITS.square_iterations, seconds
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = accuracy
+    program = csc_matrix((len(objective), len(objective))), objective, constraints, limits, cones
+    try:
+        return clarabel.DefaultSolver(*program, settings).solve()
+    except BaseException as error:
+        # Clarabel panics where LAPACK does not converge, and Rust's panics have no class that can be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise np.linalg.LinAlgError(str(error)) from error
+
+
 def _solve(faces: Sequence[_Face], matrix: Floats, seconds: float) -> tuple[float, list[Floats], list[Floats]]:
     """The solution with the greatest least eigenvalue, given that the traces add up to 1: that, it, and its dual.
 
@@ -200,18 +221,7 @@ def _solve(faces: Sequence[_Face], matrix: Floats, seconds: float) -> tuple[floa
     objective, limits = np.zeros(count), np.zeros(len(i) + 1)
     objective[-1], limits[0] = 1, -1
     cones = [clarabel.PSDTriangleConeT(len(face)) if len(face) > 1 else clarabel.NonnegativeConeT(1) for face in faces]
-    settings = clarabel.DefaultSettings()
-    settings.verbose = settings.chordal_decomposition_enable = False
-    settings.max_threads, settings.max_iter, settings.time_limit = 1, LIMITS.square_iterations, seconds
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
-    program = csc_matrix((count, count)), objective, constraints, limits, [clarabel.ZeroConeT(1), *cones]
-    try:
-        solution = clarabel.DefaultSolver(*program, settings).solve()
-    except BaseException as error:
-        # Clarabel panics where LAPACK does not converge, and Rust's panics have no class that can be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        raise np.linalg.LinAlgError(str(error)) from error
+    solution = solve_cone_program(objective, constraints, limits, [clarabel.ZeroConeT(1), *cones], seconds, _ACCURACY)
     z, s = np.array(solution.z), np.array(solution.s)
     return solution.obj_val, _matrices(faces, z[1:] / stretch + z[0] * identity), _matrices(faces, s[1:] / stretch)
 

@@ -42,6 +42,12 @@ def induction(universal: Term) -> Term:
     return app("implies", app("and", base, step), universal)
 
 
+def _equal(one: Term, other: Term) -> Term:
+    """With no dimensions any two vectors are equal, and yet an empty maximum reads their first entries."""
+    equation = app("=", one, other)
+    return app("and", app(">=", one.dimension, 1), equation) if one.dimension else equation
+
+
 def congruence(one: Term, other: Term) -> Term:
     """Equal arguments give equal values. The indices of a function or a region count among the arguments."""
     require(one.op == other.op and one.op in _EXTENSIONAL and len(one.args) == len(other.args), "they differ in kind")
@@ -52,7 +58,7 @@ def congruence(one: Term, other: Term) -> Term:
         elif a is not b:
             require(a.op in ("fn", "region") and a.with_args(b.args) is b, "they differ in more than their indices")
             pairs += zip(a.args, b.args, strict=True)
-    equal = conjunction(app("=", a, b) for a, b in pairs if a is not b)
+    equal = conjunction(_equal(a, b) for a, b in pairs if a is not b)
     return app("implies", equal, app("implies" if one.op == "member" else "=", one, other))
 
 
@@ -69,7 +75,7 @@ def equals_for_equals(point: Term, formula: Term, one: Term, other: Term) -> Ter
     require(point.op in ("var", "vec") and not point.indices, "only a variable can be replaced")
     require(_reads_only_the_value(formula, point), "the formula may read more than the point's value")
     before, after = formula.replacing(point, one), formula.replacing(point, other)
-    return app("implies", app("=", one, other), app("implies", before, after))
+    return app("implies", _equal(one, other), app("implies", before, after))
 
 
 LAWS: dict[str, Callable[..., Term]] = {

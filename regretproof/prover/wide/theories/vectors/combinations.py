@@ -1,0 +1,287 @@
+"""Proving a comparison of the core as a combination of known ones, squares and instances of Cauchy-Schwarz.
+
+This is the shape of nearly every step about gradients and projections, and it needs no sample points.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial, reduce
+from itertools import combinations
+from typing import NamedTuple
+
+from regretproof.logic.normal import Monomial, Poly, expand, monomial_term, normal
+from regretproof.logic.terms import TRUE, ZERO, Term, app, conjuncts, within
+from regretproof.prover.kernel.rules import Theorem, apply, assume, deduce, discharge, generalise, specialise
+from regretproof.prover.search.algebra import COMPARISONS, SIGNS, atoms, body_at, is_absolute_value, is_square_root
+from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.search.engine.context import split_facts
+from regretproof.prover.search.engine.session import Session
+from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.wide.theories.vectors.equations import Equations, Reasons, Zero, power_term
+from regretproof.prover.wide.theories.vectors.multipliers import Candidate, Multiple, WeightedSquare, explanation
+from regretproof.prover.wide.theories.vectors.signs import Signs
+from regretproof.prover.wide.theories.vectors.squares import (
+    INDEX,
+    cauchy_schwarz,
+    square_root_of,
+    sum_of_squares,
+    written_squares,
+)
+
+_FEW_MULTIPLES, _MANY_MULTIPLES = 120, 500
+_MOST_NORMS = 8  # between which Cauchy-Schwarz is offered
+_MOST_SPLITS = 3  # atoms, on each of which cases are tried
+_MOST_FACTORS = 4  # bounds on parameters, by which the other bounds are multiplied
+_SHORT = 3  # monomials
+
+
+class _Bound(NamedTuple):
+    """That the term is not negative, or zero."""
+
+    term: Term
+    reasons: Reasons
+    is_zero: bool = False
+
+
+def combination(session: Session, goal: Term, known: Sequence[Theorem], splits: int = 2) -> Theorem | None:
+    """All of the core, and as written. `splits` is how deeply cases may be nested."""
+    known = list(split_facts(known, normalise=False))
+    if normal(goal) is TRUE:
+        return hence(goal)
+    if goal.op == "and":
+        proofs = []
+        for part in conjuncts(goal):
+            if (proof := combination(session, part, known, splits)) is None:
+                return None
+            proofs.append(proof)
+        return hence(goal, *proofs)
+    if goal.op == "forall":
+        index = session.fresh("i", integer=True)
+        inside = assume(within(index, *goal.ends))
+        alike = [each for each in known if each.claim.op == "forall" and each.claim.ends == goal.ends]
+        there = [apply(specialise(each, index), inside) for each in alike]
+        proof = combination(session, body_at(goal, index), [*known, *there], splits)
+        return hence(goal, generalise(index, *goal.ends, proof)) if proof else None
+    if normal(goal).op == "and":
+        proof = combination(session, normal(goal), known, splits)
+        return hence(goal, proof) if proof else None
+    return _Problem(session, goal, known).proof(splits) if normal(goal).op in COMPARISONS else None
+
+
+class _Problem:
+    def __init__(self, session: Session, goal: Term, known: Sequence[Theorem]) -> None:
+        self._session, self._goal, self._known = session, goal, known
+        parts = list(split_facts(known))
+        self._facts = [each for each in parts if each.claim.op in COMPARISONS]
+        self._alternatives = [each for each in parts if each.claim.op == "or"]
+        formulas = [normal(goal), *[each.claim for each in self._facts]]
+        self._atoms = list(dict.fromkeys(atom for formula in formulas for atom in atoms(formula)))
+        written = [total for formula in (goal, *[each.claim for each in known]) for total in written_squares(formula)]
+        self._squares = {normal(total): total for total in written}
+        self._signs = Signs(self._facts, self._atoms, written)
+        entrywise = [each for each in parts if each.claim.op == "forall" and each.claim.body.op == "="]
+        self._equations = Equations(self._signs, entrywise)
+        self._solve_equations()
+
+    def proof(self, splits: int) -> Theorem | None:
+        relation, term = normal(self._goal).op, normal(self._goal).args[0]
+        if not self._equations.reduced(term):
+            return deduce(self._goal, self._equations.reasons(term))
+        if relation == "=":
+            sides = app("and", app(">=", term, 0), app("<=", term, 0))
+            proof = combination(self._session, sides, self._known, splits)
+            return hence(self._goal, proof) if proof else self._by_its_square(term)
+        if proof := self._combining(self._bounds, _FEW_MULTIPLES):
+            return proof
+        if proof := self._combining([*self._bounds, *self._products()], _MANY_MULTIPLES):
+            return proof
+        for cases, left in self._splits(term, splits) if splits else ():
+            if proof := self._by_cases(cases, left):
+                return proof
+        return None
+
+    def _by_its_square(self, term: Term) -> Theorem | None:
+        proof = combination(self._session, app("<=", term**2, 0), self._known, 0)
+        return hence(self._goal, proof, fact("square-sign", x=term)) if proof else None
+
+    # Cases
+
+    def _splits(self, term: Term, splits: int) -> Iterator[tuple[list[Term], int]]:
+        """To be bounded from above, a maximum is one of its arguments, and a norm is 0 or can be divided by."""
+        lowering = [atom for factors, c in self._equations.reduced(term).items() if c < 0 for atom, _ in factors]
+        for atom in list(dict.fromkeys(each for each in lowering if each.op == "max"))[:1]:
+            yield [app("=", atom, arg) for arg in atom.args], splits - 1
+        sizes = [atom for atom in lowering if atom.op != "sum" and self._signs.is_signed(((atom, 1),))]
+        sizes = [atom for atom in dict.fromkeys(sizes) if atom.args and not self._signs.is_positive(atom)]
+        for atom in sizes[:_MOST_SPLITS]:
+            yield [app(">", atom, 0), app("=", atom, 0)], 0
+
+    def _by_cases(self, cases: Sequence[Term], splits: int) -> Theorem | None:
+        sign = self._signs.of(cases[0].args[0])
+        proofs = list(sign.reasons if sign else ())
+        for case in cases:
+            if (proof := combination(self._session, self._goal, [*self._known, assume(case)], splits)) is None:
+                return None
+            proofs.append(discharge(case, proof))
+        return deduce(self._goal, proofs)
+
+    # What is known, as polynomials
+
+    def _solve_equations(self) -> None:
+        equations = self._equations
+        for each in self._facts:
+            if each.claim.op == "=":
+                equations.add(Zero(each.claim.args[0], partial(list, [each])))
+        for atom in self._atoms:
+            if atom.op == "/" and self._signs.is_positive(atom) and len(expand(atom.args[1])) > 1:
+                equations.unsolved.append(equations.inverse(atom.args[1]))
+        alike: dict[object, Term] = {frozenset(): ZERO}
+        for root in self._roots:
+            other = alike.setdefault(frozenset(equations.reduced(root.args[0]).items()), root.args[0])
+            if other is not root.args[0]:
+                pair = root.args[0], other
+                reasons = [each for u in pair for each in (*self._sign(u), *equations.reasons(u))]
+                reasons += [fact("root-order", x=u, y=v) for u, v in (pair, pair[::-1])]
+                equations.add(Zero(root - app("sqrt", other), partial(list, reasons)))
+
+    def _sign(self, term: Term) -> Sequence[Theorem]:
+        sign = self._signs.of(term)
+        return sign.reasons if sign else ()
+
+    @cached_property
+    def _roots(self) -> list[Term]:
+        return [atom for atom in self._atoms if is_square_root(atom) and self._signs.of(atom.args[0])]
+
+    @cached_property
+    def _bounds(self) -> list[_Bound]:
+        stated = [_Bound(each.claim.args[0], partial(list, [each])) for each in self._facts if each.claim.op in SIGNS]
+        bounds = [*stated, *[_Bound(*zero, is_zero=True) for zero in self._equations.unsolved]]
+        for root in self._roots:
+            bounds.append(_Bound(root**2 - root.args[0], partial(self._squared_root, root.args[0]), is_zero=True))
+        for atom in self._atoms:
+            bounds += [_Bound(atom - arg, list) for arg in atom.args if atom.op == "max"]
+            if is_absolute_value(atom):
+                size = atom.args[0]
+                bounds.append(_Bound(atom**2 - size**2, partial(list, [fact("abs-square", x=size)]), is_zero=True))
+        for each in self._alternatives:
+            if len(each.claim.args) == 2 and all(part.op == "=" for part in each.claim.args):
+                u, v = [part.args[0] for part in each.claim.args]
+                reasons = [each, fact("product-zero", x=u, y=v), fact("product-zero", x=v, y=u)]
+                bounds.append(_Bound(u * v, partial(list, reasons), is_zero=True))
+        bounds += [each for bound in stated for each in self._squared(bound)]
+        return [*bounds, *self._about_norms(stated)]
+
+    def _squared_root(self, radicand: Term) -> list[Theorem]:
+        return [fact("square", x=radicand), *self._sign(radicand)]
+
+    def _squared(self, bound: _Bound) -> Iterator[_Bound]:
+        """From `norm(v) <= B`, that `norm(v)^2 <= B^2`."""
+        poly = expand(bound.term)
+        below = [(factors, -c) for factors, c in poly.items() if c < 0]
+        if len(below) != 1 or not 1 < len(poly) <= _SHORT or not self._signs.is_signed(below[0][0]):
+            return
+        if any(atom.op in ("^", "max", "sum", "at") and atom.size > _SHORT for atom, _ in below[0][0]):
+            size = monomial_term(*below[0])
+            yield _product(bound, _Bound(bound.term + size * 2, lambda: [*bound.reasons(), *self._sign(size)]))
+
+    def _about_norms(self, stated: Sequence[_Bound]) -> Iterator[_Bound]:
+        """Cauchy-Schwarz, for the vectors whose norms are written or have their squares bounded by squares."""
+        totals = [self._squares[root.args[0]] for root in self._roots if root.args[0] in self._squares]
+        for bound in stated if totals or len(self._squares) > 1 else ():
+            for square, total in self._squares.items():
+                rest = normal(bound.term + square)
+                if len(expand(rest)) == 1 and (limit := square_root_of(rest)) and self._signs.of(limit):
+                    totals.append(total)
+                    yield _Bound(limit - app("sqrt", total), partial(self._rooted, bound, total, limit))
+                    yield _Bound(app("sqrt", total) ** 2 - total, partial(self._squared_root, total), is_zero=True)
+                    self._signs.learn(normal(app("sqrt", total)))
+        for one, other in combinations(list(dict.fromkeys(totals))[:_MOST_NORMS], 2):
+            for sign in (1, -1) if one.ends == other.ends else ():
+                u, v = one.body.args[0], other.body.args[0] * sign
+                gap = app("sqrt", one) * app("sqrt", other) - app("sum", INDEX, *one.ends, u * v)
+                yield _Bound(gap, partial(_cauchy_schwarz, u, v, one.ends))
+        sizes = [atom for atom in self._atoms if is_absolute_value(atom)][:_MOST_FACTORS]
+        for one, other in combinations(sizes, 2):
+            for u, v in [other.args, other.args[::-1]]:
+                pairs = [(one.args[0], u), (one.args[1], v)]
+                yield _sum([_product(_Bound(one - a, list), _Bound(other - b, list)) for a, b in pairs])
+
+    def _rooted(self, bound: _Bound, total: Term, limit: Term) -> list[Theorem]:
+        order = [fact("root-order", x=total, y=limit**2), fact("root-of-square", x=limit)]
+        return [*bound.reasons(), *order, *self._sign(total), *self._sign(limit)]
+
+    def _products(self) -> list[_Bound]:
+        """A bound on parameters, such as `1 - eta*L >= 0`, times each other bound and each written square."""
+        polys = [
+            self._equations.reduced(term) for term in (normal(self._goal).args[0], *[b.term for b in self._bounds])
+        ]
+        parameters = {atom for poly in polys for row in poly if len(row) > 1 for atom, _ in row if atom.op != "sum"}
+        totals = list(self._squares.values())
+        for one, other in combinations(totals[:_MOST_FACTORS], 2):
+            if one.ends == other.ends:
+                totals.append(one.with_body((one.body.args[0] - other.body.args[0]) ** 2))
+        squares = [_Bound(total, partial(_sum_of_squares, total)) for total in totals]
+        factors, others = [], list(squares)
+        for bound, poly in zip(self._bounds, polys[1:], strict=True):
+            if not bound.is_zero and len(poly) > 1:
+                is_plain = all(atom in parameters and atom.size <= _SHORT for row in poly for atom, _ in row)
+                (factors if is_plain and len(poly) <= _SHORT else others).append(bound)
+        factors = factors[:_MOST_FACTORS]
+        pairs = [*[(factor, other) for factor in factors for other in others], *combinations(factors, 2)]
+        products = [_product(*pair) for pair in pairs]
+        return [*products, *[_product(_product(*pair), each) for pair in combinations(factors, 2) for each in squares]]
+
+    # The combination
+
+    def _combining(self, bounds: Sequence[_Bound], most: int) -> Theorem | None:
+        self._session.tick()
+        equations, goal = self._equations, normal(self._goal)
+        usable = [(bound, poly) for bound in bounds if (poly := equations.reduced(bound.term))]
+        usable = [(bound, poly) for bound, poly in usable if not self._is_evident(poly, bound.is_zero)]
+        candidates = [Candidate(poly, bound.is_zero) for bound, poly in usable]
+        parts = explanation(equations.reduced(goal.args[0]), candidates, self._signs, most, goal.op == ">")
+        if parts is None:
+            return None
+        reasons = equations.reasons(goal.args[0])
+        for part in parts:
+            if isinstance(part, Multiple):
+                reasons += self._scaled(part.factors, usable[part.place][0])
+            elif isinstance(part, WeightedSquare):
+                sign = sum_of_squares(part.square) if part.ends else fact("square-sign", x=part.root)
+                reasons += self._scaled(part.weight, _Bound(part.square, partial(list, [sign])))
+            elif signed := self._signs.of_monomial(part):
+                reasons += signed.reasons
+        return deduce(self._goal, list(dict.fromkeys(reasons)))
+
+    def _is_evident(self, poly: Poly, is_zero: bool) -> bool:
+        return not is_zero and all(c > 0 and self._signs.is_signed(factors) for factors, c in poly.items())
+
+    def _scaled(self, factors: Monomial, bound: _Bound) -> list[Theorem]:
+        scale = power_term(factors)
+        reasons = [*bound.reasons(), *self._equations.reasons(scale * bound.term)]
+        if factors:
+            sign = None if bound.is_zero else self._signs.of_monomial(factors)
+            reasons += [fact("product-sign" if sign else "product-zero", x=scale, y=bound.term)]
+            reasons += sign.reasons if sign else ()
+        return reasons
+
+
+def _sum_of_squares(total: Term) -> list[Theorem]:
+    return [sum_of_squares(total)]
+
+
+def _cauchy_schwarz(u: Term, v: Term, ends: tuple[Term, Term]) -> list[Theorem]:
+    return [cauchy_schwarz(u, v, *ends)]
+
+
+def _product(one: _Bound, other: _Bound) -> _Bound:
+    def reasons() -> list[Theorem]:
+        return [*one.reasons(), *other.reasons(), fact("product-sign", x=one.term, y=other.term)]
+
+    return _Bound(one.term * other.term, reasons)
+
+
+def _sum(bounds: Sequence[_Bound]) -> _Bound:
+    total = reduce(Term.__add__, [bound.term for bound in bounds])
+    return _Bound(total, lambda: [each for bound in bounds for each in bound.reasons()])
