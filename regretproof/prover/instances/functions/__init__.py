@@ -1,12 +1,5 @@
-"""Concrete functions and convex sets."""
+"""Concrete functions and convex sets, in a few dimensions. A fault here could give a wrong `refuted`."""
 
-from __future__ import annotations
+from regretproof.prover.instances.functions.cases import narrowed
 
-from collections.abc import Iterator
-
-from regretproof.logic.statement import Statement
-from regretproof.prover.instances.narrowing import Narrowed
-
-
-def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
-    yield Narrowed(statement)
+__all__ = ["narrowed"]

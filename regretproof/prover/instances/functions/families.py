@@ -1,0 +1,88 @@
+"""What a declared function or convex set is taken to be: a member of a family, chosen by hidden parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import combinations
+
+from regretproof.logic.terms import ONE, ZERO, Term, at, num, var
+from regretproof.prover.instances.functions.building import make, total
+from regretproof.prover.instances.functions.shapes import BoxShape, DiagonalShape, Entries, Interval, Shape
+from regretproof.prover.instances.narrowing import HIDDEN
+
+
+class FunctionFamily(Enum):
+    CONSTANT = auto()
+    AFFINE = auto()
+    PARABOLA = auto()  # a quadratic with no product of two entries
+    CORNER = auto()  # affine, but for a kink where an entry is 0
+    KINK = auto()  # the same with the kink anywhere
+    KINKED_PARABOLA = auto()
+    QUADRATIC = auto()
+    RISING = auto()  # a constant and an exponential
+    FALLING = auto()
+
+
+class SetFamily(Enum):
+    UNIT = auto()  # from 0 to 1 on the first axis
+    ORIGIN = auto()
+    SEGMENT = auto()  # anywhere on the first axis
+    BOX = auto()
+    RAY = auto()  # the first axis, from some point on
+    WHOLE = auto()
+    DIAGONAL = auto()
+
+
+_CURVED = (FunctionFamily.PARABOLA, FunctionFamily.KINKED_PARABOLA, FunctionFamily.QUADRATIC)
+_KINKED = (FunctionFamily.CORNER, FunctionFamily.KINK, FunctionFamily.KINKED_PARABOLA)
+
+
+def parameter(owner: Term, role: str) -> Term:
+    """It has the indices of the function or set that it belongs to."""
+    name = f"{owner.name}{HIDDEN}{role}"
+    return at(name, *owner.indices) if owner.name and owner.indices else var(name)
+
+
+def value_in(family: FunctionFamily, function: Term, point: Entries) -> Term:
+    return total(make("*", parameter(function, role), part) for role, part in parts_in(family, function, point))
+
+
+def parts_in(family: FunctionFamily, function: Term, point: Entries) -> Iterator[tuple[str, Term]]:
+    """The terms that a function of the family is made of, each with the role of its coefficient."""
+    if family in _CURVED:
+        yield from [(f"square{k}", make("^", entry, 2)) for k, entry in enumerate(point)]
+    if family is FunctionFamily.QUADRATIC:
+        yield from [(f"product{j}_{k}", make("*", a, b)) for (j, a), (k, b) in combinations(enumerate(point), 2)]
+    if family in _KINKED:
+        for k, entry in enumerate(point):
+            place = ZERO if family is FunctionFamily.CORNER else parameter(function, f"place{k}")
+            yield f"kink{k}", make("abs", make("-", entry, place))
+    if family in (FunctionFamily.RISING, FunctionFamily.FALLING):
+        yield "exp", make("exp", point[0] if family is FunctionFamily.RISING else make("neg", point[0]))
+    elif family is not FunctionFamily.CONSTANT:
+        yield from [(f"slope{k}", entry) for k, entry in enumerate(point)]
+    yield "constant", ONE
+
+
+def shape_in(family: SetFamily, region: Term, size: int) -> Shape:
+    """It is never empty."""
+
+    def side(place: int) -> Interval:
+        low = parameter(region, f"low{place}")
+        return Interval(low, low + make("abs", parameter(region, f"width{place}")))
+
+    match family:
+        case SetFamily.WHOLE:
+            return BoxShape((Interval(None, None),) * size)
+        case SetFamily.BOX:
+            return BoxShape(tuple(map(side, range(size))))
+        case SetFamily.DIAGONAL:
+            return DiagonalShape(side(0), size)
+    first = {
+        SetFamily.UNIT: Interval(ZERO, num(1)),
+        SetFamily.ORIGIN: Interval(ZERO, ZERO),
+        SetFamily.SEGMENT: side(0),
+        SetFamily.RAY: Interval(side(0).low, None),
+    }[family]
+    return BoxShape((first, *[Interval(ZERO, ZERO)] * (size - 1)))
