@@ -48,7 +48,9 @@ class _Question(NamedTuple):
     case: Narrowed
 
 
-def refute(statement: Statement, seconds: float, quick: bool = False, is_defined: bool = False) -> Counterexample | None:
+def refute(
+    statement: Statement, seconds: float, quick: bool = False, is_defined: bool = False
+) -> Counterexample | None:
     """A confirmed instance at which the claim is undefined or false. It may be known that the claim `is_defined`."""
     whole, domain = _spelled_out(statement), conjuncts(defined(statement.claim))
     unsure = TRUE if is_defined else conjunction(each for each in domain if each not in whole.hypotheses)
@@ -65,7 +67,9 @@ def refute(statement: Statement, seconds: float, quick: bool = False, is_defined
     if answer is None:
         return None
     status, instance, note = answer
-    explanation = why_false(instance, falsity.claim) if status == "refuted" else why_undefined(instance, statement.claim)
+    explanation = (
+        why_false(instance, falsity.claim) if status == "refuted" else why_undefined(instance, statement.claim)
+    )
     return Counterexample(status, instance.point, explanation + note, instance.lines)
 
 

@@ -12,7 +12,10 @@ _BY_TWO_POINTS = ("convex", "concave", "strongly_convex", "strongly_convex-1", "
 def witnessed(statement: Statement) -> Statement:
     """A statement whose counterexamples are counterexamples to this one."""
     witnesses = _Witnesses(conjunction([statement.claim, *statement.hypotheses, *statement.definitions]).free)
-    claim, hypotheses = witnesses.of(statement.claim, False), [witnesses.of(each, True) for each in statement.hypotheses]
+    claim, hypotheses = (
+        witnesses.of(statement.claim, False),
+        [witnesses.of(each, True) for each in statement.hypotheses],
+    )
     while claim.op == "implies" and not claim.args[0].random:
         condition, claim = claim.args
         hypotheses += conjuncts(condition)
@@ -27,12 +30,14 @@ class _Witnesses:
     def of(self, formula: Term, holds: bool, bound: frozenset[str] = frozenset()) -> Term:
         """A formula that implies this one if it `holds`, and otherwise one that follows from it."""
         op, args = formula.op, formula.args
-        if not formula.wide:
+        if not formula.wide or (op == "implies" and args[1].op == "exists"):  # a presumption needs no witness
             return formula
         if op in ("and", "or"):
             return formula.with_args([self.of(part, holds, bound) for part in args])
         if op in ("not", "implies"):
-            return formula.with_args([self.of(args[0], not holds, bound), *[self.of(part, holds, bound) for part in args[1:]]])
+            return formula.with_args(
+                [self.of(args[0], not holds, bound), *[self.of(part, holds, bound) for part in args[1:]]]
+            )
         if op == "all" and formula.domain.sort is REGION and not holds:
             point = self._point(formula.index.name, formula.domain, bound)
             return self._inside(formula.domain, [point], formula.body.replacing(formula.index, point), bound)

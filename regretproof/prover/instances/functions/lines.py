@@ -92,7 +92,8 @@ def _in_words(shape: Shape, inner: Instance) -> str:
         return f"reals({len(sides)})"
     low, high = [_point([side.ends[end] for side in sides], inner) for end in (0, -1)]
     if not sides[0].is_bounded:
-        return f"the half-line from {low} toward {_point([make('+', sides[0].ends[0], 1), *[ZERO] * (len(sides) - 1)], inner)}"
+        further = _point([make("+", sides[0].ends[0], 1), *[ZERO] * (len(sides) - 1)], inner)
+        return f"the half-line from {low} through {further}"
     wide = [side for side in sides if inner.truth(app("<", *side.ends))]
     if len(wide) > 1 and isinstance(shape, BoxShape):
         return f"the box with opposite corners {low} and {high}"

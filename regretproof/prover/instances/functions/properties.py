@@ -74,7 +74,9 @@ class Behaviour:
 
     def is_lipschitz(self, constant: Term) -> Term:
         """The length of the quadratic's gradient is convex, and each bend adds no more than its steepest slope."""
-        moving = [any(direction[k] is not ZERO for direction in self._directions) for k in range(len(self._chart.point))]
+        moving = [
+            any(direction[k] is not ZERO for direction in self._directions) for k in range(len(self._chart.point))
+        ]
         variables = [variable for variable, moves in zip(self._graph.variables, moving, strict=True) if moves]
         gradient = [self._on_the_set(slope(self._quadratic, variable)) for variable in variables]
         bends = total(self._steepest(bend, 1) for bend in self._bends) if variables else ZERO

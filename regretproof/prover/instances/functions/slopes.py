@@ -50,7 +50,11 @@ def slope(term: Term, variable: Term, side: int = RIGHT) -> Term:
             return _of_a_maximum(a, ZERO, of(a), make("neg", of(a)), side)
         case "max" | "min", (a, *rest):
             b = make(term.op, *rest)
-            return _of_a_maximum(a, b, of(a), of(b), side) if term.op == "max" else _of_a_maximum(b, a, of(a), of(b), -side)
+            return (
+                _of_a_maximum(a, b, of(a), of(b), side)
+                if term.op == "max"
+                else _of_a_maximum(b, a, of(a), of(b), -side)
+            )
         case "if", (condition, then, otherwise):
             return make("if", condition, of(then), of(otherwise))
         case "sum", (index, first, last, body) if variable.name not in first.free | last.free:
@@ -110,7 +114,7 @@ class Graph:
         return make("and", *[make("=", left, right) for left, right in pairs])
 
     def subgradient(self, point: Entries, shape: Shape, favourite: Entries) -> Entries:
-        """On a box, the nearest to the favourite. It is one wherever `has_subgradient` holds and the function is convex."""
+        """Of a convex function, wherever `has_subgradient` holds. On a box it is the nearest to the favourite."""
         if not isinstance(shape, BoxShape):
             return self.gradient(point)
         slopes = self.gradient(point, LEFT), self.gradient(point, RIGHT)

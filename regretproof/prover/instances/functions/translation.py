@@ -120,7 +120,9 @@ class Translation:
         if not args or term.name:
             return term.with_args(map(self.term, args))
         if op in BINDERS:
-            return self._over_indices(term, lambda body: self.term(body, polarity if op == "forall" else Polarity.EXACT))
+            return self._over_indices(
+                term, lambda body: self.term(body, polarity if op == "forall" else Polarity.EXACT)
+            )
         if op in ("and", "or"):
             return make(op, *[self.term(part, polarity) for part in args])
         if op in ("not", "implies"):
@@ -174,15 +176,17 @@ class Translation:
                 return self._for_all(term, polarity)
             case "exists", (value,) if value.op not in _KEPT:
                 return self._exists(value, polarity)
-            case op, _ if op in PROPERTIES and polarity is Polarity.STRONGER:
-                return self._has_property(term)
+            case op, _ if op in PROPERTIES and polarity is not Polarity.EXACT:
+                return self._has_property(term) if polarity is Polarity.STRONGER else TRUE
             case "least" | "inf" | "greatest" | "sup", (_, region, _) if region.sort is REGION:
                 value = self._infimum(term).value
                 return value if term.op in _LOWEST else make("neg", value)
             case "grad" | "subgrad" | "proj" | "minimiser" | "maximiser", (_, second, *_) if second.sort is not SET:
                 return self._entries(term)[0]
             case op, (_, domain, _) if op in WIDE_BINDERS and (domain.sort is SET or op in _KEPT):
-                return self._over_indices(term, lambda body: self.term(body, polarity if op == "all" else Polarity.EXACT))
+                return self._over_indices(
+                    term, lambda body: self.term(body, polarity if op == "all" else Polarity.EXACT)
+                )
             case op, args if op in (*_KEPT, "exists") and not term.drawn:
                 return term.with_args(map(self.term, args))
         raise OutOfReachError(f"{term} has no concrete form")
@@ -235,7 +239,9 @@ class Translation:
                 return BoxShape((Interval(None, None),) * size), TRUE
             case "simplex":
                 return SimplexShape(size), TRUE
-            case "interval" if not (_is_plus_infinity(region.args[0]) or _is_plus_infinity(make("neg", region.args[1]))):
+            case "interval" if not (
+                _is_plus_infinity(region.args[0]) or _is_plus_infinity(make("neg", region.args[1]))
+            ):
                 side = Interval(*[None if is_infinite(end) else self.term(end) for end in region.args])
                 return BoxShape((side,)), make("<=", *side.ends) if side.is_bounded else TRUE
         raise OutOfReachError(f"{region} has no concrete form")
