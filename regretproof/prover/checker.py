@@ -251,16 +251,16 @@ class _Check:
         else:
             verdict, found = self._domain(outer, condition, _LAST_ROUNDS, hope=True)
             domain = found if isinstance(found, Theorem) else outer.grant(defined(condition), (line.number,))
-        is_random = any(each.written.random for each in (*line.suppositions, line))
-        inner = self.scopes[line] = outer if is_random else outer.supposing(line, domain)
+        stays_in_steps = any(each.member or each.written.random for each in (*line.suppositions, line))
+        inner = self.scopes[line] = outer if stays_in_steps else outer.supposing(line, domain)
         if verdict.status != "proved" or outer.rests_on(domain):
             has_value = closed(app("or", line.written, app("not", line.written)), line.block)
-            if refuted := self._refuted(line.formula if line.round else has_value):
+            if refuted := self._refuted(line.formula if line.fixed else has_value):
                 self.record(line, refuted)
             else:
                 self.record(line, verdict, outer.rests_on(domain) if verdict.status == "proved" else ())
             return
-        scripts = () if inner.absurdity or is_random else self._rule_out(line, outer, inner)
+        scripts = () if inner.absurdity or stays_in_steps else self._rule_out(line, outer, inner)
         verdict = replace(verdict, rules=("supposition",), obligations=verdict.obligations + scripts)
         self.record(line, replace(verdict, message="this case cannot arise" if inner.absurdity else ""))
 

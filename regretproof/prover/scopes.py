@@ -4,7 +4,7 @@ A block is checked as a statement of its own, with the supposition among its hyp
 A failed step is granted as a hypothesis, so the kernel's own record tells which later theorems rest on it.
 
 A random supposition is no hypothesis, since it says nothing inside an expectation. It opens no scope: each step under
-it is proved as an implication, outcome by outcome.
+it is proved as an implication, outcome by outcome. Nor does one that fixes a member of a set, which may be random too.
 """
 
 from __future__ import annotations
@@ -69,12 +69,9 @@ class BlockScope:
 
     def stated(self, line: Line) -> Term:
         """What a line says here. Its suppositions that opened no scope stay in the formula."""
-        if line.block is (self.opening.supposition if self.opening else None):
+        if line.round and len(line.suppositions) == len(self.openings):
             return line.written
-        formula = line.formula
-        for opening in self.openings:
-            formula = formula.body if opening.supposition.round else formula.args[1]
-        return formula
+        return line.inside(len(self.openings))
 
     def supposing(self, line: Line, domain: Theorem) -> BlockScope:
         statement = replace(self.statement, hypotheses=(*self.statement.hypotheses, line.written))

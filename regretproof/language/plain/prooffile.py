@@ -29,9 +29,8 @@ from regretproof.language.plain.entries import (
 from regretproof.language.plain.parser import declarations_in, parse_claim, parse_definition, parse_formula, parse_term
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.language.plain.syntax import read
-from regretproof.language.unfolding import unfolded_in_derivatives
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Lambda, Range, SortError, Term, app, quantified, quantifiers, within
+from regretproof.logic.terms import Lambda, Range, Term, app, quantified, quantifiers, within
 from regretproof.logic.wide_operators import DOMAIN, POINT
 
 MAX_FORMULAS = 2_000
@@ -84,6 +83,7 @@ class Line:
     end_number: int | None = None  # the last line of a step
     block: Line | None = None  # the innermost supposition in force
     round: Range | None = None  # for `suppose t in a..b`
+    member: tuple[Term, Term] | None = None  # for `suppose y in K`, if that fixes y: the variable and the set
 
     @property
     def suppositions(self) -> tuple[Line, ...]:
@@ -95,9 +95,18 @@ class Line:
         """The formula as it stands in its block. That of a fixed round is `a <= t <= b`."""
         if self.round:
             return within(*self.round)
+        return app("member", *self.member) if self.member else self.inside(len(self.suppositions))
+
+    @property
+    def fixed(self) -> Term | None:
+        """The index or the point that a supposition fixes for its block."""
+        return next(iter(self.round or self.member or ()), None)
+
+    def inside(self, depth: int) -> Term:
+        """The formula as it stands under so many of its suppositions."""
         formula = self.formula
-        for supposition in self.suppositions:
-            formula = formula.body if supposition.round else formula.args[1]
+        for _ in range(depth):
+            formula = formula.args[-1]
         return formula
 
     @property
@@ -114,7 +123,10 @@ class Line:
 def closed(formula: Term, block: Line | None) -> Term:
     """What a formula inside a block says outside every block."""
     while block:
-        formula = quantified([block.round], formula) if block.round else app("implies", block.written, formula)
+        if block.fixed:
+            formula = quantified([block.round], formula) if block.round else app("all", *block.member or (), formula)
+        else:
+            formula = app("implies", block.written, formula)
         block = block.block
     return formula
 
@@ -131,7 +143,11 @@ def variables_of(step: Term) -> list[Term]:
 
 
 def _rounds(block: Line | None) -> set[str]:
-    return {line.round[0].name for line in (*block.suppositions, block) if line.round} if block else set()
+    return {variable.name for variable in _fixed(block) if variable.integer}
+
+
+def _fixed(block: Line | None) -> list[Term]:
+    return [line.fixed for line in (*block.suppositions, block) if line.fixed] if block else []
 
 
 @dataclass
@@ -355,7 +371,6 @@ class _ProofReader:
             raise InputError(f"{self._path}: there is no `show` line with the claim{advice}")
         self._theorem.lemmas = self._lemmas
         for part in self._theorem.parts:
-            _unfold_in_derivatives(part)
             _check_names(part)
             _check_order(part, self._lemmas[self._lemmas.index(part) + 1 :] if part in self._lemmas else self._lemmas)
         return self._theorem
@@ -493,23 +508,35 @@ class _ProofReader:
     def _suppose(self, entry: KeywordEntry, proof: ProofFile) -> None:
         block = self._block
         for label, text in _labelled_parts(entry.text):
-            ints = proof.ints | _rounds(block)
-            fixed = _round(text, ints, self._declared)
-            if fixed and fixed[0].name in _rounds(block) | fixed[1].free | fixed[2].free:
-                raise InputError(f"{fixed[0]} is already in use here; give the round a name of its own")
-            formula = quantified([fixed], within(*fixed)) if fixed else parse_formula(text, ints, self._declared)
-            block = Line("suppose", closed(formula, block), entry.number, label, block=block, round=fixed)
+            block = self._supposition(text, entry.number, label, block, proof)
             if len(block.suppositions) >= MAX_SUPPOSITIONS:
                 raise InputError(f"at most {MAX_SUPPOSITIONS} suppositions may be in force at once")
             self._append(proof, block)
         self._blocks += [block] if block else []
 
+    def _supposition(self, text: str, number: int, label: str, block: Line | None, proof: ProofFile) -> Line:
+        ints, declared = proof.ints | _rounds(block), _inside(_fixed(block), self._declared)
+        taken = {variable.name for variable in _fixed(block)}
+        match, names = _ROUND.fullmatch(text), taken.union(*[line.formula.free for line in proof.lines])
+        if match and (every := _over_a_set(match[1], match[2], ints, declared)):
+            if match[1] in names:  # it is a name of the theorem, so this is a condition
+                return Line("suppose", closed(parse_formula(text, ints, declared), block), number, label, block=block)
+            member = every.index, every.domain
+            formula = closed(every.with_body(app("member", *member)), block)
+            return Line("suppose", formula, number, label, block=block, member=member)
+        fixed = _round(text, ints, declared)
+        if fixed and fixed[0].name in taken | fixed[1].free | fixed[2].free:
+            raise InputError(f"{fixed[0]} is already in use here; give the round a name of its own")
+        formula = quantified([fixed], within(*fixed)) if fixed else parse_formula(text, ints, declared)
+        return Line("suppose", closed(formula, block), number, label, block=block, round=fixed)
+
     def _step(self, entry: KeywordEntry, proof: ProofFile) -> None:
         block, (label, rest) = self._block, labelled(entry.text)
         text, by, hint_text = rest.partition(" by ")
         parse = parse_claim if entry.keyword == "show" else parse_formula
-        step = parse(text, proof.ints | _rounds(block), self._declared)
-        ints, declared = proof.ints | _indices(step, block), _inside(step, self._declared)
+        declared = _inside(_fixed(block), self._declared)
+        step = parse(text, proof.ints | _rounds(block), declared)
+        ints, declared = proof.ints | _indices(step, block), _inside(variables_of(step), declared)
         hints = tuple(self._hint(hint.strip(), ints, declared, proof) for hint in hint_text.split(";")) if by else ()
         if label and Use(label) in hints:
             raise InputError(f"a step cannot use itself, and {label} is its own label")
@@ -543,9 +570,9 @@ class _ProofReader:
         )
 
 
-def _inside(step: Term, declared: Declarations) -> Declarations:
-    """A hint may mention the points over which its step runs."""
-    points = {each.name: Shape(0, read(str(each.dimension))) for each in variables_of(step) if each.dimension}
+def _inside(variables: list[Term], declared: Declarations) -> Declarations:
+    """A step may mention the points that its blocks fix, and a hint also those over which the step runs."""
+    points = {each.name: Shape(0, read(str(each.dimension))) for each in variables if each.dimension}
     return replace(declared, vectors=declared.vectors | points) if points else declared
 
 
@@ -566,23 +593,10 @@ def _facts(names: list[str], proof: ProofFile) -> Facts:
     return Facts(tuple(dict.fromkeys(names)))
 
 
-def _unfold_in_derivatives(proof: ProofFile) -> None:
-    definitions, done = proof.formulas("define"), dict[int, Line]()
-    if not definitions or not any(line.formula.wide for line in proof.lines):
-        return
-    for line in proof.lines:
-        try:
-            formula = unfolded_in_derivatives(line.formula, definitions)
-        except (InputError, SortError) as error:
-            raise InputError(f"{proof.path}:{line.number}: {error}") from None
-        done[id(line)] = replace(line, formula=formula, block=line.block and done[id(line.block)])
-    proof.lines = list(done.values())
-
-
 def _check_names(proof: ProofFile) -> None:
     """A name has one number of indices, and that of a fixed round means nothing outside its block."""
     arities: dict[str, int] = {}
-    rounds = {line.round[0].name: line.number for line in reversed(proof.lines) if line.round}
+    rounds = {line.fixed.name: line.number for line in reversed(proof.lines) if line.fixed}
     for line in sorted([*proof.lines, *proof.point], key=lambda line: line.number):
         place = f"{proof.path}:{line.number}"
         for name, arity in check_names([line.formula]).items():
@@ -611,7 +625,7 @@ def _check_order(proof: ProofFile, later: list[ProofFile]) -> None:
 def _round(text: str, ints: set[str], declared: Declarations) -> Range | None:
     """The range of `t in a..b`. None for any other supposition."""
     match = _ROUND.fullmatch(text)
-    if not match or (".." not in text and _is_membership(text, ints, declared)):
+    if not match:
         return None
     try:
         ranges, body = quantifiers(parse_formula(f"0 = 0 for {match[1]} in {match[2]}", ints, declared))
@@ -619,20 +633,18 @@ def _round(text: str, ints: set[str], declared: Declarations) -> Range | None:
         cause = re.sub(r"^in .*?: (column \d+: )?", "", str(error))
         raise InputError(f"in {text!r}: {cause}; write `suppose t in 1..n, condition`") from None
     if not ranges or body.op != "=":
-        raise InputError(
-            f"in {text!r}: a block fixes only an index in a range, as in `suppose t in 1..n, condition`; "
-            f"end each step with `for {match[1]} in {match[2]}`"
-        )
+        raise InputError(f"in {text!r}: put a comma before a condition, as in `suppose t in 1..n, x[t] > 0`")
     if len(ranges) > 1:
         raise InputError(f"in {text!r}: put a comma between two rounds, as in `suppose t in 1..n, j in 1..N`")
     return ranges[0]
 
 
-def _is_membership(text: str, ints: set[str], declared: Declarations) -> bool:
-    """As `u in K` is, for a vector of the theorem."""
+def _over_a_set(name: str, domain: str, ints: set[str], declared: Declarations) -> Term | None:
+    """A quantifier over the domain, if that is a set or a region."""
     with suppress(InputError):
-        return parse_formula(text, ints, declared).wide
-    return False
+        every = parse_formula(f"0 = 0 for {name} in {domain}", ints, declared)
+        return every if every.op == "all" and every.body.op == "=" else None
+    return None
 
 
 def _labelled_parts(text: str) -> Iterator[tuple[str, str]]:

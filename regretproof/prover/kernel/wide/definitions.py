@@ -8,6 +8,7 @@ from functools import reduce
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, ONE, WIDE_BINDERS, ZERO, Term, app, at, conjunction, quantified, var
 from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
+from regretproof.prover.kernel.wide.lowering import span_ends
 
 _ANY = var("%any", integer=True)  # an index of which nothing is known
 
@@ -38,13 +39,7 @@ def is_draw(clause: Term) -> bool:
 def can_always_be_met(clause: Term) -> bool:
     """A space may be too poor for a draw, and a set's value may not fit between the ends that its name has."""
     name, value = wide_head(clause), _split(clause)[1].args[1]
-    return not is_draw(clause) and (name.op != "set" or _lies_between(value, name.args[-2:]))
-
-
-def _lies_between(value: Term, ends: tuple[Term, ...]) -> bool:
-    if value.op == "if":
-        return all(_lies_between(branch, ends) for branch in value.args[1:])
-    return _lies_between(value.domain, ends) if value.op == "filter" else value.args[-2:] == ends
+    return not is_draw(clause) and (name.op != "set" or span_ends(value) == name.args[-2:])
 
 
 def needed_definitions(statement: Statement) -> list[Term]:

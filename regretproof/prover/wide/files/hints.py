@@ -14,6 +14,7 @@ from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
 from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, within
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.lowering import span_ends
 from regretproof.prover.kernel.wide.rules import detach, for_every, law
 from regretproof.prover.search.hints import Hinted, Hints, renamed
 from regretproof.prover.wide.files.derived import rearranged
@@ -83,10 +84,7 @@ class HintedPlace:
     def _at_any_member(self, formula: Term, hints: Hints, piece: str) -> Theorem | None:
         index, domain, body = formula.args
         if domain.sort is SET:
-            whole = domain
-            while whole.op == "filter":
-                whole = whole.domain
-            spelled_out = app("forall", index, *whole.args[-2:], app("implies", app("member", index, domain), body))
+            spelled_out = app("forall", index, *span_ends(domain), app("implies", app("member", index, domain), body))
             return self._hence(formula, self._for_each(spelled_out, hints, piece))
         rule = law("witness", formula)
         inside = replace(self, names={**self.names, index.name: app("witness", *formula.args)})

@@ -24,11 +24,12 @@ from regretproof.logic.terms import (
     subterms,
     var,
 )
+from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import RuleError, Theorem
 from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 from regretproof.prover.kernel.wide.lemmas import on_every_space
-from regretproof.prover.kernel.wide.lowering import FINITE
+from regretproof.prover.kernel.wide.lowering import FINITE, span_ends
 from regretproof.prover.kernel.wide.rules import detach, put, suppose
 from regretproof.prover.lemmas import without_helpers
 from regretproof.prover.wide.files.derived import as_an_implication
@@ -66,7 +67,8 @@ def wide_meanings(hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> 
                 if value is None:
                     raise InputError(f"say what {name} of {hint.theorem} stands for: `with {name} = ...`")
                 values[name] = value
-        values = {name: value for name, value in values.items() if not _is_itself(theirs.get(name), value)}
+        values = {name: value for name, value in values.items() if not _is_itself(theirs[name], value)}
+        values |= {name: _within_its_ends(theirs[name], values) for name in values if theirs[name].op == "set"}
         _check_fit(whole, values, line)
     except (SortError, RuleError) as error:
         raise InputError(f"{hint.theorem} does not fit: {error}") from None
@@ -148,9 +150,9 @@ def _namesake(theirs: Term, ours: Term) -> Term | Lambda | None:
     return _in_general(ours) if theirs.op == ours.op or (theirs.op, ours.op) == ("vec", "at") else None
 
 
-def _is_itself(name: Term | None, value: Term | Lambda) -> bool:
+def _is_itself(name: Term, value: Term | Lambda) -> bool:
     """Such a name is left alone, so that it may also stand for a whole row."""
-    return name is not None and name.op in ("var", "at") and _in_general(name) == value
+    return name.op in ("var", "at") and _in_general(name) == value
 
 
 def _sizes(whole: Term, theirs: Mapping[str, Term], values: _Values, written: _Values) -> _Values:
@@ -160,14 +162,29 @@ def _sizes(whole: Term, theirs: Mapping[str, Term], values: _Values, written: _V
         body, named = value.body if isinstance(value, Lambda) else value, theirs[name]
         if named.op in _SIZED and body.dimension:
             pairs = [(named.args[-1], body.dimension)]
-        elif named.op == "set" and body.op == "set":
-            pairs = list(zip(named.args[-2:], body.args[-2:], strict=True))
+        elif named.op == "set" and body.sort is SET:
+            ends = zip(named.args[-2:], span_ends(body), strict=True)
+            pairs = [(own, end) for own, end in ends if _is_hidden(own) or not _is_hidden(end)]
         elif named.op == "at" and body.dimension:
             pairs = [(last, body.dimension) for last in _lengths(whole, name)]
         else:
             continue
         sizes |= {own.name: size for own, size in pairs if own.op == "var" and own.name not in written}
     return sizes
+
+
+def _is_hidden(end: Term) -> bool:
+    return end.name.startswith("%")
+
+
+def _within_its_ends(named: Term, values: _Values) -> Term | Lambda:
+    """The value of a set of the lemma. That set lies between two ends, so no more of the value counts."""
+    value, span = values[named.name], substitute(app("span", *named.args[-2:]), values)
+    body = value.body if isinstance(value, Lambda) else value
+    if body.sort is SET and span_ends(body) != span.args:
+        index = var("#member", integer=True)
+        body = app("filter", index, span, app("member", index, body))
+    return Lambda(value.indices, body) if isinstance(value, Lambda) else body
 
 
 def _lengths(formula: Term, sequence: str) -> Iterator[Term]:
