@@ -494,6 +494,12 @@ def _value_of(named: Term, args: list[Term], value: Term | Lambda) -> Term:
         raise SortError(f"{result} cannot take the place of {named.name}")
     if named.integer and not result.integer:
         raise SortError(f"{named.name} is an integer, and {result} need not be")
-    if named.op == "set" and (result.op != "set" or result.args[-2:] != named.args[-2:]):
-        raise SortError(f"the set {named.name} can be replaced only by a named set between the same ends")
+    if named.op == "set" and not _lies_between(result, named.args[-2:]):
+        raise SortError(f"the set {named.name} can be replaced only by a set between the same ends")
     return result
+
+
+def _lies_between(whole: Term, ends: tuple[Term, ...]) -> bool:
+    if whole.op == "if":
+        return all(_lies_between(branch, ends) for branch in whole.args[1:])
+    return _lies_between(whole.domain, ends) if whole.op == "filter" else whole.args[-2:] == ends

@@ -46,10 +46,17 @@ def _quiet_library(sources: Sources) -> Library:
     return lemmas
 
 
-def decide(statement: Statement, seconds: float, sources: Sources, shallow: bool, known: tuple[Term, ...]) -> Verdict:
+def decide(
+    statement: Statement,
+    seconds: float,
+    sources: Sources,
+    shallow: bool,
+    known: tuple[Term, ...],
+    goal: Term | None = None,
+) -> Verdict:
     start, lemmas = time.monotonic(), _quiet_library(sources)
     if statement.wide or any(formula.wide for formula in known):
-        return decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
+        return decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known, goal)
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)

@@ -15,7 +15,7 @@ from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, Turn
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example, refute
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.definitions import check_wide_definitions
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose, wide_givens
 from regretproof.prover.search.driver import account
@@ -35,13 +35,17 @@ def knowledge_of(statement: Statement, session: Session, earlier: Sequence[Term]
     return Knowledge(search, ()).knowing(map(suppose, formulas))
 
 
-def decide_wide(statement: Statement, session: Session, earlier: Sequence[Term] = ()) -> Verdict:
+def decide_wide(
+    statement: Statement, session: Session, earlier: Sequence[Term] = (), goal: Term | None = None
+) -> Verdict:
+    """If the claim is a step toward a `goal`, then that settles what is plain, and what is presumed to exist."""
     start = time.monotonic()
     check_wide_definitions(statement.definitions)
-    knowledge = knowledge_of(statement, session, earlier)
+    knowledge = knowledge_of(replace(statement, claim=goal or statement.claim), session, earlier)
     verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else CLAIM)
     if verdict.status == "proved":
-        conclude_wide(replace(statement, hypotheses=(*statement.hypotheses, *earlier)), proofs)
+        theorem = conclude_wide(replace(statement, hypotheses=knowledge.formulas), proofs)
+        require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")
         if not can_be_met(knowledge, statement):
             verdict = Verdict("unknown", None, UNMET)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
@@ -64,9 +68,11 @@ def _takes_limits(statement: Statement) -> bool:
     return any(map(takes_a_limit, [statement.claim, *statement.hypotheses, *statement.definitions]))
 
 
-def _counterexample(statement: Statement, session: Session, seconds: float, quick: bool) -> Counterexample | None:
+def _counterexample(
+    statement: Statement, session: Session, seconds: float, quick: bool, is_defined: bool
+) -> Counterexample | None:
     if not _takes_limits(statement):
-        return refute(statement, seconds, quick)
+        return refute(statement, seconds, quick, is_defined=is_defined)
     own = Session(time.monotonic() + seconds, session.lemmas)
     with suppress(*GAVE_UP):
         return refute_with_limits(statement, partial(knowledge_of, session=own), seconds, quick)
@@ -94,6 +100,7 @@ def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn
             methods, lemmas, scripts = account(session, proofs[-1:], knowledge.theorems)
             return Verdict("proved", None, "", methods, lemmas, obligations=scripts), proofs
         seconds = turn.refuting * _seconds_left(session)
-        if seconds and (found := _counterexample(statement, session, seconds, turn.quick)):
+        is_defined = len(proofs) >= len(goals) - 1
+        if seconds and (found := _counterexample(statement, session, seconds, turn.quick, is_defined)):
             return Verdict(found.status, found.point, found.explanation, instance=found.instance), []
     return Verdict("unknown", None, NOT_FOUND), []
