@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import BINDERS, FALSE, Term, num, subterms
+from regretproof.logic.terms import BINDERS, FALSE, INEQUALITIES, ONE, Term, ascending, num, subterms
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.instances.spaces.folding import constant, instances
 from regretproof.prover.instances.spaces.space import Key
@@ -28,6 +28,8 @@ class Demands:
     fresh: dict[Key, int] = field(default_factory=dict)
     draws: dict[Key, tuple[int, int]] = field(default_factory=dict)  # the round, and how many arms there are
     values: dict[Key, tuple[Term, ...]] = field(default_factory=dict)  # from `X in {a, b}`
+    lows: dict[Key, Term] = field(default_factory=dict)  # from `a <= X <= b` and `abs(X) <= c`
+    highs: dict[Key, Term] = field(default_factory=dict)
     averaged: set[str] = field(default_factory=set)  # names in an equation about a mean or a chance
     computed: list[Key] = field(default_factory=list)  # entries that an equation sets
     lawful: list[Key] = field(default_factory=list)  # those whose law a hypothesis bounds at all points
@@ -36,6 +38,13 @@ class Demands:
     def varying(self) -> list[Key]:
         """Entries such as fair signs, which are unlikely to meet the hypotheses as constants."""
         return [key for key in self.values if key[0] in self.averaged]
+
+    def extremes(self, key: Key) -> tuple[Term, ...]:
+        """Two values far apart that the entry may take, the larger first."""
+        if len(listed := self.values.get(key, ())) >= 2:
+            return listed[-1], listed[0]
+        low, high = self.lows.get(key), self.highs.get(key)
+        return high or (low + 1 if low else ONE), low or (high - 2 if high else num(-1))
 
 
 def key_of(value: Term) -> Key | None:
@@ -51,7 +60,7 @@ def facts(formula: Term) -> Iterator[Term]:
     if not mentions_chance(formula):
         return
     if formula.op in ("and", "surely"):
-        parts = list(formula.args)
+        parts: Sequence[Term] = formula.args
     elif formula.op == "forall":
         parts = instances(*formula.args) or ([formula.body] if formula.first.free | formula.last.free else [])
     elif formula.op == "implies" and not (formula.args[0].free or formula.args[0].wide):
@@ -87,19 +96,37 @@ def _note(found: Demands, fact: Term) -> None:
                 found.draws[key] = rounds, constant(args[1].dimension or args[1]) or 1
     elif op == "in" and not any(each.wide for each in args[1:]):
         found.values |= dict.fromkeys(_keys(args[:1]), args[1:])
+    elif op in INEQUALITIES:
+        _note_bound(found, *ascending(fact))
     elif op == "=" and args[0].drawn:
         found.computed += [(name, indices[:1]) for name, indices in _keys(args[:1])]
     elif op == "=" and any(side.op in _AVERAGES for side in args):
         found.averaged.update(part.name for part in subterms(fact) if part.drawn)
-    elif op == "all" and fact.domain.sort is not SET:
-        averages = [part for part in subterms(fact) if part.op in _AVERAGES and fact.index.name in part.free]
-        found.lawful += [key for part in subterms(*averages) if (key := key_of(part))]
+    else:
+        found.lawful += [key for part in subterms(*_law_of(fact)) if (key := key_of(part))]
+
+
+def _law_of(formula: Term) -> list[Term]:
+    """The averages of which a formula speaks at all points."""
+    if formula.op != "all" or formula.domain.sort is SET:
+        return []
+    return [part for part in subterms(formula) if part.op in _AVERAGES and formula.index.name in part.free]
+
+
+def _note_bound(found: Demands, low: Term, high: Term) -> None:
+    if low.op == "abs" and not high.wide:
+        _note_bound(found, -high, low.args[0])
+        _note_bound(found, low.args[0], high)
+    elif not high.wide:
+        found.highs |= dict.fromkeys(_keys([low]), high)
+    elif not low.wide:
+        found.lows |= dict.fromkeys(_keys([high]), low)
 
 
 def size_names(formulas: Iterable[Term]) -> list[str]:
     """The constant integers that say which entries are independent or known, and in which rounds."""
     formulas = list(formulas)
-    structured = [each for each in formulas if any(part.op in STRUCTURE for part in subterms(each))]
+    structured = [each for each in formulas if any(part.op in STRUCTURE or _law_of(part) for part in subterms(each))]
     places: list[Term] = []
     for part in subterms(*structured):
         if part.op in BINDERS:

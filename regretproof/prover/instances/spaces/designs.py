@@ -17,7 +17,7 @@ from regretproof.prover.instances.spaces.space import FiniteSpace, Key, Layout, 
 
 CHANCE = f"chance{MARK}q"
 _NEVER = 10**6  # the round of a coin that no round shows
-_MAX_FREE, _MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
+_MAX_FREE, MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
 _MAX_CHOSEN = 5  # coins among which one or two are picked
 _MAX_ARMS = 3
 
@@ -31,7 +31,7 @@ class Coin(NamedTuple):
 @dataclass(frozen=True)
 class Design:
     coins: tuple[Coin, ...] = ()  # in the order of their rounds
-    fair: bool = True  # otherwise the chances are unknowns
+    chances: Literal["fair", "free", "alike"] = "fair"  # the others are unknowns, for each coin or one for all
     # What the first round shows beside its own coins: how many coins fell on their first side, or all of them.
     leak: Literal["", "count", "all"] = ""
     pinned: bool = False  # an entry that has a coin of its own takes two set values
@@ -44,13 +44,21 @@ class Design:
 
 def designs(demands: Demands, rounds: Sequence[int]) -> Iterator[tuple[float, Design]]:
     """Each with a penalty, which is low for a design that is small and likely to serve."""
-    own, spare = _own_coins(demands), [Coin(each) for each in rounds]
-    pool = [*own, *[coin for coin in spare if all(coin.round != other.round for other in own)]]
+    pool = _pool(demands, rounds)
     needed = [coin for coin in pool if _is_needed(coin, demands)]
-    pool = pool or [Coin()]
-    for design, penalty in _variants(pool, needed, spare, demands):
-        if design.size <= (_MAX_PINNED if design.pinned else _MAX_FREE):
+    for design, penalty in _variants(pool, needed, [Coin(each) for each in rounds], demands):
+        if design.size <= (MAX_PINNED if design.pinned else _MAX_FREE):
             yield penalty, replace(design, coins=tuple(sorted(design.coins)))
+
+
+def every_coin(demands: Demands, rounds: Sequence[int]) -> Design:
+    """The design in which all that can vary does, between two set values."""
+    return Design(tuple(sorted(_pool(demands, rounds))), pinned=True)
+
+
+def _pool(demands: Demands, rounds: Sequence[int]) -> list[Coin]:
+    own = _own_coins(demands)
+    return [*own, *[Coin(each) for each in rounds if all(coin.round != each for coin in own)]] or [Coin()]
 
 
 def _variants(
@@ -58,15 +66,18 @@ def _variants(
 ) -> Iterator[tuple[Design, float]]:
     whole, owned = Design(tuple(pool)), [coin for coin in pool if coin.owners]
     yield whole, 0
-    yield replace(whole, fair=False), 1.6
-    if owned:
+    yield replace(whole, chances="free"), 1.6
+    if demands.lawful:  # a search for values would seldom meet a bound at all points
+        yield replace(whole, pinned=True), -0.2
+        yield Design((pool[-1]._replace(owners=()),), pinned=True), 0.3
+    elif len(pool) > 2:
         yield replace(whole, pinned=True), 2.5
     optional = [coin for coin in pool if coin not in needed][:_MAX_CHOSEN]
     for count in range(min(len(optional), 3)):
         for chosen in combinations(optional, count):
             if coins := (*needed, *chosen):
                 yield Design(coins), 0.9 + count / 2
-                yield Design(coins, fair=False), 3.5 + count
+                yield Design(coins, chances="free"), 3.5 + count
     if len(demands.independent) > 1:  # two declarations say nothing about each other
         shared = _shared(owned, demands)
         yield Design((*shared, *[coin for coin in pool if not coin.owners])), 0.4
@@ -75,14 +86,14 @@ def _variants(
     for extra in dict.fromkeys([*spare, Coin()]):
         yield Design((*needed, extra)), 1.2
         yield Design((*pool, extra)), 2.2
-        yield Design((*pool, extra), fair=False), 5
+        yield Design((*pool, extra), chances="free"), 5
     if spare and any(coin.round > spare[0].round for coin in owned):
         yield replace(whole, leak="all"), 0.7
         yield replace(whole, leak="count"), 0.8
     if len(pool) <= 2:
         wider = Design((pool[0]._replace(sides=max(3, pool[0].sides)), *pool[1:]))
         yield wider, 2
-        yield replace(wider, fair=False), 3.2
+        yield replace(wider, chances="free"), 3.2
 
 
 def _own_coins(demands: Demands) -> list[Coin]:
@@ -144,33 +155,41 @@ def built(design: Design, demands: Demands, first_round: int) -> tuple[FiniteSpa
     for key in dict.fromkeys([*[key for keys in demands.independent for key in keys], *demands.fresh]):
         own = [place for place, coin in enumerate(coins) if any(is_within(each, key) for each in coin.owners)]
         ties.append((key, partition(sum(toss) % 2 for toss in tosses) if key == design.parity else seen(own)))
-    pins = {}
-    for place, coin in enumerate(coins):
-        for key in coin.owners:
-            if values := _values(key, coin, design, demands):
-                pins[key] = tuple(values[toss[place]] for toss in tosses)
+    pins = {key: tuple(values[toss[place]] for toss in tosses) for key, place, values in _pins(design, demands)}
     return space, Layout(tuple(ties), pins)
 
 
-def _values(key: Key, coin: Coin, design: Design, demands: Demands) -> Sequence[Term]:
-    """What an entry is on each side of its coin, or nothing if that is to be searched for."""
-    if key in demands.draws:
-        return [num(arm + 1) for arm in range(coin.sides)]
-    listed = demands.values.get(key, ())
-    if len(listed) == coin.sides and (design.pinned or key in demands.varying):
-        return listed[::-1]
-    return [ONE, num(-1)] if design.pinned and coin.sides == 2 else []
+def _pins(design: Design, demands: Demands) -> Iterator[tuple[Key, int, Sequence[Term]]]:
+    """The entries whose values are not searched for, each with its coin and its value on each side."""
+    varying, owners = demands.varying, [key for coin in design.coins for key in coin.owners]
+    for place, coin in enumerate(design.coins):
+        for key in coin.owners:
+            if key in demands.draws:
+                yield key, place, [num(arm + 1) for arm in range(coin.sides)]
+            elif coin.sides == 2 and (design.pinned or (key in varying and len(demands.values[key]) == 2)):
+                yield key, place, demands.extremes(key)
+    if not design.pinned:
+        return
+    # Such as the steps of a martingale. Those that share a coin take turns in their sign.
+    centred = [key for key, _ in demands.known if key[0] in demands.averaged]
+    others = [key for key in dict.fromkeys([*centred, *demands.lawful]) if key not in owners]
+    for count, key in enumerate(others):
+        places = [place for place, coin in enumerate(design.coins) if coin.round <= _round_of(key, demands)]
+        if places and design.coins[places[-1]].sides == 2:
+            is_flipped = key in demands.lawful and count % 2
+            yield key, places[-1], demands.extremes(key)[:: -1 if is_flipped else 1]
 
 
 def _factors(design: Design, demands: Demands, toss: tuple[int, ...]) -> tuple[Term, ...]:
     factors = []
     for place, (coin, side) in enumerate(zip(design.coins, toss, strict=True)):
-        if design.fair:
+        if design.chances == "fair":
             factors.append(num(Fraction(1, coin.sides)))
             continue
         is_free = {*demands.fresh, *[key for keys in demands.independent for key in keys]}.isdisjoint(coin.owners)
         earlier = [toss[k] for k in range(place) if design.coins[k].round < coin.round]
         past = "".join(map(str, earlier)) if is_free else ""
-        chances = [var(f"{CHANCE}{place}_{past}_{each}") for each in range(coin.sides - 1)]
+        own = f"{place}_{past}" if design.chances == "free" else ""
+        chances = [var(f"{CHANCE}{own}_{each}") for each in range(coin.sides - 1)]
         factors.append([*chances, reduce(Term.__sub__, chances, ONE)][side])
     return tuple(factors)

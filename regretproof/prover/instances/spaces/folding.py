@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from collections.abc import Sequence
+from functools import lru_cache, reduce
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ARITHMETIC, FALSE, ONE, RELATIONS, TRUE, ZERO, Term, app, conjunction, num
@@ -57,7 +58,8 @@ def constant(term: Term) -> int | None:
     return int(value.value) if value.op == "num" and value.integer else None
 
 
-def instances(index: Term, first: Term, last: Term, body: Term) -> list[Term] | None:
+@lru_cache(maxsize=4096)
+def instances(index: Term, first: Term, last: Term, body: Term) -> Sequence[Term] | None:
     """The body at each index of a short range whose ends are numbers."""
     low, high = constant(first), constant(last)
     if low is None or high is None or high - low >= MAX_UNROLLED:

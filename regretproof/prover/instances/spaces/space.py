@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
+from typing import NamedTuple
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, ZERO, Term, app
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import ZERO, Substitution, Term, app, num, substitute
 
 Partition = tuple[int, ...]  # for each outcome, the first outcome of its cell
 Key = tuple[str, tuple[int, ...]]  # a random name and its first indices, perhaps none. It stands for all such entries
@@ -19,7 +22,8 @@ def partition(labels: Iterable[Hashable]) -> Partition:
     return tuple(first.setdefault(label, outcome) for outcome, label in enumerate(labels))
 
 
-def cells(parts: Partition) -> dict[int, list[int]]:
+@lru_cache(maxsize=64)
+def cells(parts: Partition) -> Mapping[int, Sequence[int]]:
     found: dict[int, list[int]] = {}
     for outcome, first in enumerate(parts):
         found.setdefault(first, []).append(outcome)
@@ -28,12 +32,17 @@ def cells(parts: Partition) -> dict[int, list[int]]:
 
 def merged(one: Partition, other: Partition) -> Partition:
     """The finest partition whose cells are unions of cells of either."""
-    labels = one
-    for cell in cells(other).values():
-        joined = {labels[outcome] for outcome in cell}
-        if len(joined) > 1:
-            labels = tuple(min(joined) if label in joined else label for label in labels)
-    return labels
+    leader = list(one)
+
+    def root(outcome: int) -> int:
+        while leader[outcome] != outcome:
+            outcome = leader[outcome]
+        return outcome
+
+    for outcome, first in enumerate(other):
+        low, high = sorted([root(outcome), root(first)])
+        leader[high] = low
+    return tuple(map(root, range(len(one))))
 
 
 @dataclass(frozen=True)
@@ -64,8 +73,8 @@ class FiniteSpace:
 
     def weight(self, outcomes: Iterable[int], skipped: int = 0) -> Term:
         """The chance of these outcomes, without the first so many factors of each."""
-        products = [reduce(Term.__mul__, self.factors[outcome][skipped:], ONE) for outcome in outcomes]
-        return normal(total([normal(each) for each in products]))
+        products = Counter(self.factors[outcome][skipped:] for outcome in outcomes)
+        return normal(total([normal(reduce(Term.__mul__, each, num(count))) for each, count in products.items()]))
 
     def chances_given(self, cell: Sequence[int], parts: Iterable[Sequence[int]]) -> list[Term]:
         """The chance of each part of the cell, given the cell. The factors with which all begin are cancelled."""
@@ -89,3 +98,16 @@ class Layout:
 
     ties: tuple[tuple[Key, Partition], ...] = ()  # these entries are constant on each cell
     pins: Mapping[Key, tuple[Term, ...]] = field(default_factory=dict)  # their number at each outcome
+    notes: tuple[str, ...] = ()  # for a reader, where a table would be too long
+
+
+class SpaceChoice(NamedTuple):
+    sizes: dict[str, Term]  # numbers for some of the constant integers
+    space: FiniteSpace
+    layout: Layout
+
+
+def with_sizes(statement: Statement, sizes: Substitution) -> Statement:
+    parts = (statement.hypotheses, statement.definitions)
+    hypotheses, definitions = [tuple(substitute(each, sizes) for each in part) for part in parts]
+    return Statement(substitute(statement.claim, sizes), hypotheses, definitions)

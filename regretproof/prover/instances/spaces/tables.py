@@ -13,7 +13,7 @@ from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term, num, substitute
 from regretproof.prover.instances.narrowing import Instance
 from regretproof.prover.instances.spaces.copies import MARK, Copy, is_within
-from regretproof.prover.instances.spaces.space import FiniteSpace, Key, cells
+from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceChoice, cells
 from regretproof.prover.instances.spaces.translation import Translation
 
 _MAX_ROWS = 32
@@ -21,12 +21,12 @@ _FREE = "any"  # an entry that nothing reads at that outcome
 _COPY = re.compile(rf"[\w']+{MARK}\d+")
 
 
-def widened(sizes: dict[str, Term], translation: Translation, instance: Instance) -> Instance:
+def widened(choice: SpaceChoice, translation: Translation, instance: Instance) -> Instance:
     """The constants stay in the point, and the random names go into a table."""
     meanings = translation.copies.meanings
     point: Point = {name: value for name, value in instance.point.items() if MARK not in name}
-    point |= {name: size.value for name, size in sizes.items()}
-    lines = [*_table(translation, instance.point), *_news(translation.space)]
+    point |= {name: size.value for name, size in choice.sizes.items()}
+    lines = [*_table(translation, instance.point), *_news(translation.space), *choice.layout.notes]
     lines += [_in_own_names(line, meanings, len(translation.space.outcomes)) for line in instance.lines]
     return replace(instance, point=point, lines=tuple(lines))
 

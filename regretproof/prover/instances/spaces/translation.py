@@ -6,7 +6,7 @@ Each term and formula is translated exactly, whatever the layout, or `NotExpress
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction, fresh, num, var
@@ -53,6 +53,7 @@ def members(value: Term) -> list[Term] | None:
 class Translation:
     def __init__(self, space: FiniteSpace, layout: Layout) -> None:
         self.space, self.copies = space, Copies(space, layout)
+        self._settled = cache(space.settled)
         self._memo: dict[tuple[Term, int], Term] = {}
         self._means: dict[tuple[Term, tuple[int, ...]], Term] = {}
 
@@ -114,10 +115,10 @@ class Translation:
         """What `given` makes of the cells after so many rounds, which may not be a number."""
         rounds = self.at(rounds, 0)
         if (count := constant(rounds)) is not None:
-            return given(self.space.settled(count))
-        result = given(self.space.settled(0))
+            return given(self._settled(count))
+        result = given(self._settled(0))
         for each in self.space.rounds:
-            reached, later = app(">=", rounds, each), given(self.space.settled(each))
+            reached, later = app(">=", rounds, each), given(self._settled(each))
             if later.sort is TRUE.sort:
                 cases = [app("implies", reached, later), app("implies", app("<", rounds, each), result)]
                 result = every([folded(case) for case in cases])
