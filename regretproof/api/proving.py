@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import assumed_constant, confusion, look_alikes
 from regretproof.logic.explanations import explained, sentences
+from regretproof.logic.points import beside
 from regretproof.logic.statement import Diagnosis, Point, Statement, Status
 from regretproof.prover.decide import decide, warm_up, why_it_fails
 
@@ -71,8 +72,8 @@ class Result:
             reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
             return [f"by {reasons}", *notes, *[f"warning: {warning}" for warning in self.warnings]]
         lines = sentences(self.message if self.status == "unknown" else explained(self.message, self.diagnosis))
-        point = [f"at {describe(self.counterexample)}"] if self.counterexample else []
-        return [*point, *self.instance, *lines, *notes]
+        point = beside(self.counterexample, self.instance)
+        return [*([f"at {describe(point)}"] if point else []), *self.instance, *lines, *notes]
 
     def record(self) -> ProveRecord:
         """What `prove --json` prints."""

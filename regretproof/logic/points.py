@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from itertools import groupby
 
 from regretproof.logic.printer import number
 from regretproof.logic.statement import Point
 
 MAX_SHOWN = 48  # entries of one sequence in a counterexample
+
+
+def beside(point: Point | None, instance: Sequence[str]) -> Point:
+    """The point without the vectors and sets to which the instance gives lines of their own."""
+    starts = [re.match(r"([\w']+)(?:\[.*?\])? = ", line) for line in instance]
+    names = {start[1] for start in starts if start}
+    return {name: value for name, value in (point or {}).items() if name not in names}
 
 
 def shown(point: Point | None) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from regretproof.certification.results import Certificate, Certified
 from regretproof.language.plain.prooffile import Line
 from regretproof.logic.explanations import sentences
-from regretproof.logic.points import shown
+from regretproof.logic.points import beside, shown
 from regretproof.logic.statement import Point
 from regretproof.prover.results import StepResult
 from regretproof.reports.page import count
@@ -139,6 +139,6 @@ def search_failure(entry: Certified) -> str:
 
 
 def _block(title: str, point: Point | None, instance: tuple[str, ...]) -> str:
-    values = [f"{name} = {value}" for name, value in shown(point).items()]
+    values = [f"{name} = {value}" for name, value in shown(beside(point, instance)).items()]
     lines = "".join(f"\n    {line}" for line in (*values, *instance))
     return f"\n  {title}:{lines}" if lines else ""

@@ -8,11 +8,24 @@ from functools import partial
 from itertools import islice
 
 from regretproof.logic.normal import TooLargeError
+from regretproof.logic.operators import FORMULA
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import FALSE, TRUE, SortError, Term, app, conjuncts, subterms, var
-from regretproof.prover.instances.narrowing import Narrowed
+from regretproof.logic.terms import (
+    FALSE,
+    TRUE,
+    SortError,
+    Substitution,
+    Term,
+    app,
+    conjuncts,
+    substitute,
+    subterms,
+    var,
+)
+from regretproof.prover.instances.narrowing import Narrowed, OutOfReachError
 from regretproof.prover.instances.spaces.choosing import large_spaces, small_spaces
 from regretproof.prover.instances.spaces.copies import MARK
+from regretproof.prover.instances.spaces.folding import either
 from regretproof.prover.instances.spaces.space import SpaceChoice, with_sizes
 from regretproof.prover.instances.spaces.tables import widened
 from regretproof.prover.instances.spaces.translation import NotExpressibleError, Translation, mentions_chance
@@ -80,4 +93,23 @@ def case_on(statement: Statement, choice: SpaceChoice) -> Narrowed | None:
         translation.clause_at(clause, outcome) for clause in fixed.definitions for outcome in space.outcomes
     )
     case = Statement(claim, tuple(hypotheses), tuple(definitions))
-    return Narrowed(case, partial(widened, choice, translation))
+    return Narrowed(
+        case,
+        partial(widened, choice, translation, fixed.claim),
+        partial(_where_it_fails, fixed.claim, sizes, translation),
+    )
+
+
+def _where_it_fails(claim: Term, sizes: Substitution, translation: Translation, term: Term) -> Term:
+    """A term at the first outcome at which the claim fails. Under a claim that is not random, a formula at all."""
+    term = substitute(term, sizes)
+    *outcomes, last = translation.space.outcomes
+    try:
+        if not (term.random and claim.random):
+            return translation.surely(term) if term.sort is FORMULA else translation.at(term, 0)
+        result = translation.at(term, last)
+        for outcome in reversed(outcomes):
+            result = either(translation.at(claim, outcome), result, translation.at(term, outcome))
+    except (NotExpressibleError, SortError) as error:
+        raise OutOfReachError(str(error)) from None
+    return result

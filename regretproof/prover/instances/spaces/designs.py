@@ -88,8 +88,8 @@ def _variants(
         yield Design((*pool, extra)), 2.2
         yield Design((*pool, extra), chances="free"), 5
     if spare and any(coin.round > spare[0].round for coin in owned):
-        yield replace(whole, leak="all"), 0.7
-        yield replace(whole, leak="count"), 0.8
+        yield Design(tuple(owned), leak="all"), 0.7
+        yield Design(tuple(owned), leak="count"), 0.8
     if len(pool) <= 2:
         wider = Design((pool[0]._replace(sides=max(3, pool[0].sides)), *pool[1:]))
         yield wider, 2

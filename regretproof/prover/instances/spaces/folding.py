@@ -50,6 +50,13 @@ def every(formulas: list[Term]) -> Term:
     return FALSE if FALSE in formulas else conjunction(formulas)
 
 
+def either(condition: Term, then: Term, otherwise: Term) -> Term:
+    """`if`, for formulas too."""
+    if then.sort is not TRUE.sort or then is otherwise:
+        return then if then is otherwise else folded(app("if", condition, then, otherwise))
+    return every([folded(app("implies", condition, then)), folded(app("or", condition, otherwise))])
+
+
 def constant(term: Term) -> int | None:
     """The value of an integer term with no names in it."""
     if term.free or term.wide:

@@ -5,65 +5,85 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from regretproof.logic.normal import normal
-from regretproof.logic.printer import number
 from regretproof.logic.statement import Point
-from regretproof.logic.terms import Term, num, substitute
+from regretproof.logic.terms import Term, num
 from regretproof.prover.instances.narrowing import Instance
-from regretproof.prover.instances.spaces.copies import MARK, Copy, is_within
+from regretproof.prover.instances.showing import written
+from regretproof.prover.instances.spaces.copies import MARK, Copies, is_within
 from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceChoice, cells
 from regretproof.prover.instances.spaces.translation import Translation
 
-_MAX_ROWS = 32
+_MAX_ROWS = 16
 _FREE = "any"  # an entry that nothing reads at that outcome
-_COPY = re.compile(rf"[\w']+{MARK}\d+")
+_COPY = re.compile(rf"([\w']+{MARK}\d+)(?:\[(-?\d+(?:, -?\d+)*)\])?")  # with its indices, if they are numbers
+_VALUE = re.compile(rf"{_COPY.pattern} = ([({{].*[)}}])")  # a line that gives a vector or a set
+
+_Columns = dict[Key, dict[int, str]]  # each entry, at each outcome at which it was read
 
 
-def widened(choice: SpaceChoice, translation: Translation, instance: Instance) -> Instance:
+def widened(choice: SpaceChoice, translation: Translation, claim: Term, instance: Instance) -> Instance:
     """The constants stay in the point, and the random names go into a table."""
-    meanings = translation.copies.meanings
-    point: Point = {name: value for name, value in instance.point.items() if MARK not in name}
-    point |= {name: size.value for name, size in choice.sizes.items()}
-    lines = [*_table(translation, instance.point), *_news(translation.space), *choice.layout.notes]
-    lines += [_in_own_names(line, meanings, len(translation.space.outcomes)) for line in instance.lines]
+    space, copies = choice.space, translation.copies
+    point: Point = {name: size.value for name, size in choice.sizes.items()}
+    point |= {name: value for name, value in instance.point.items() if MARK not in name}
+    others = [line for line in instance.lines if not _is_tabulated(line, copies)]
+    lines = [_in_own_names(line, copies, len(space.outcomes)) for line in others]
+    lines += [*_table(space, _columns(copies, instance), instance), *_news(space), *choice.layout.notes]
+    if claim.random and len(space.outcomes) > 1:
+        failing = [outcome for outcome in space.outcomes if not instance.truth(translation.at(claim, outcome))]
+        lines += [f"it fails at outcome {outcome + 1}" for outcome in failing[:1]]
     return replace(instance, point=point, lines=tuple(lines))
+
+
+def _is_tabulated(line: str, copies: Copies) -> bool:
+    return bool((match := _VALUE.fullmatch(line)) and match[1] in copies.meanings)
 
 
 def _written(key: Key) -> str:
     return f"{key[0]}{list(key[1])}" if key[1] else key[0]
 
 
-def _columns(translation: Translation, point: Point) -> dict[Key, dict[int, str]]:
-    """Each entry that was read, at each outcome at which it was."""
-    columns: dict[Key, dict[int, str]] = {}
-    for name, (key, outcomes) in translation.copies.meanings.items():
-        value = point.get(name, {})
+def _entry(match: re.Match[str], copies: Copies) -> Key:
+    name, indices = copies.meanings[match[1]].key
+    return name, (*indices, *map(int, match[2].split(",") if match[2] else ()))
+
+
+def _columns(copies: Copies, instance: Instance) -> _Columns:
+    found: list[tuple[str, Key, str]] = []
+    for match in filter(None, map(_VALUE.fullmatch, instance.lines)):
+        if match[1] in copies.meanings:
+            found.append((match[1], _entry(match, copies), match[3]))
+    wholes = {name for name, _, _ in found}
+    for name, ((own, indices), _) in copies.meanings.items():
+        value = {} if name in wholes else instance.point.get(name, {})
         for rest, entry in value.items() if isinstance(value, dict) else [((), value)]:
-            whole = key[0], (*key[1], *(rest if isinstance(rest, tuple) else (rest,)))
-            owner = [each for each in translation.copies.keys(key[0]) if is_within(whole, (key[0], each))][-1]
-            if owner == key[1]:
-                columns.setdefault(whole, {}).update(dict.fromkeys(outcomes, number(entry)))
-    for key, values in translation.copies.pins.items():
-        columns[key] = {outcome: str(_at(value, point)) for outcome, value in enumerate(values)}
+            found.append(
+                (
+                    name,
+                    (own, (*indices, *(rest if isinstance(rest, tuple) else (rest,)))),
+                    written(instance.value(num(entry))),
+                )
+            )
+    columns: _Columns = {}
+    for name, entry_key, text in found:
+        key, outcomes = copies.meanings[name]
+        if [each for each in copies.keys(key[0]) if is_within(entry_key, (key[0], each))][-1] == key[1]:
+            columns.setdefault(entry_key, {}).update(dict.fromkeys(outcomes, text))
+    for key, values in copies.pins.items():
+        columns[key] = {outcome: written(instance.value(value)) for outcome, value in enumerate(values[:_MAX_ROWS])}
     return dict(sorted(columns.items()))
 
 
-def _at(term: Term, point: Point) -> Term:
-    return normal(substitute(term, {name: num(value) for name, value in point.items() if isinstance(value, Fraction)}))
-
-
-def _table(translation: Translation, point: Point) -> list[str]:
-    space, columns = translation.space, _columns(translation, point)
+def _table(space: FiniteSpace, columns: _Columns, instance: Instance) -> list[str]:
     rows = [["outcome", "chance", *map(_written, columns)]]
     for outcome in space.outcomes[:_MAX_ROWS]:
         values = [column.get(outcome, _FREE) for column in columns.values()]
-        rows.append([str(outcome + 1), str(_at(space.weight([outcome]), point)), *values])
+        rows.append([str(outcome + 1), written(instance.value(space.weight([outcome]))), *values])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
-    if (hidden := len(space.outcomes) - _MAX_ROWS) > 0:
-        lines.append(f"and {hidden} more outcomes")
+    if len(space.outcomes) > _MAX_ROWS:
+        lines.append(f"and so on, for {len(space.outcomes)} outcomes in all")
     return lines
 
 
@@ -74,15 +94,18 @@ def _listed(outcomes: Sequence[int]) -> str:
 def _news(space: FiniteSpace) -> list[str]:
     lines = []
     for rounds in space.rounds:
-        groups = " ".join(f"{{{_listed(cell)}}}" for cell in cells(space.settled(rounds)).values())
-        lines.append(f"round {rounds} shows which of these holds the outcome: {groups}")
+        groups = cells(space.settled(rounds)).values()
+        if len(groups) == len(space.outcomes):
+            return [*lines, f"round {rounds} shows the outcome"]
+        listed = " ".join(f"{{{_listed(cell)}}}" for cell in groups)
+        lines.append(f"round {rounds} shows which of these holds the outcome: {listed}")
     return lines
 
 
-def _in_own_names(line: str, meanings: dict[str, Copy], outcomes: int) -> str:
+def _in_own_names(line: str, copies: Copies, outcomes: int) -> str:
     """A line about a copy, such as a random function's, says at which outcomes it holds."""
-    found = [meanings[name] for name in _COPY.findall(line) if name in meanings]
-    line = _COPY.sub(lambda match: _written(meanings[match[0]].key) if match[0] in meanings else match[0], line)
+    found = [copies.meanings[match[1]] for match in _COPY.finditer(line) if match[1] in copies.meanings]
+    line = _COPY.sub(lambda match: _written(_entry(match, copies)) if match[1] in copies.meanings else match[0], line)
     if not found or len(found[0].outcomes) == outcomes:
         return line
     return f"at outcome{'s' if len(found[0].outcomes) > 1 else ''} {_listed(found[0].outcomes)}: {line}"

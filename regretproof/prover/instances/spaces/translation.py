@@ -12,7 +12,7 @@ from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction, fresh, num, var
 from regretproof.logic.wide_operators import EXPECTATIONS, FUNCTION, ROW, WIDE_OPERATORS
 from regretproof.prover.instances.spaces.copies import Copies
-from regretproof.prover.instances.spaces.folding import UNROLLED, combined, constant, every, folded, instances
+from regretproof.prover.instances.spaces.folding import UNROLLED, combined, constant, either, every, folded, instances
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout, Partition, cells, partition
 
 _MAX_COMPARED = 64  # pairs of cells, where independence is left for the values to show
@@ -118,12 +118,7 @@ class Translation:
             return given(self._settled(count))
         result = given(self._settled(0))
         for each in self.space.rounds:
-            reached, later = app(">=", rounds, each), given(self._settled(each))
-            if later.sort is TRUE.sort:
-                cases = [app("implies", reached, later), app("implies", app("<", rounds, each), result)]
-                result = every([folded(case) for case in cases])
-            else:
-                result = folded(app("if", reached, later, result))
+            result = either(app(">=", rounds, each), given(self._settled(each)), result)
         return result
 
     def _moment(self, average: Term, cell: tuple[int, ...]) -> Term:
