@@ -45,14 +45,16 @@ def decide(
     *,
     shallow: bool = False,
     known: Iterable[Term] = (),
+    goal: Term | None = None,
 ) -> Verdict:
     """Prove or refute the statement. `lemmas` maps ids to `.proof` texts. `shallow` allows only plain arithmetic.
 
     `known` are formulas that the caller has had proved from the same hypotheses. The proof may use them.
+    If the claim is a step toward a `goal`, only what the goal writes is presumed to exist.
     """
     check_timeout(timeout)
     start, sources = time.monotonic(), tuple((lemmas or {}).items())
-    job = partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known))
+    job = partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known), goal)
     try:
         return _PROVERS.run(job, timeout)
     except LostError as error:
