@@ -70,7 +70,8 @@ class Result:
         notes = reading_notes(self.statement, self.status == "proved")
         if self.status == "proved":
             reasons = ", ".join([*self.methods, *[f"the lemma {name}" for name in self.lemmas]])
-            return [f"by {reasons}", *notes, *[f"warning: {warning}" for warning in self.warnings]]
+            said = [self.message] if self.message else []
+            return [*said, f"by {reasons}", *notes, *[f"warning: {warning}" for warning in self.warnings]]
         lines = sentences(self.message if self.status == "unknown" else explained(self.message, self.diagnosis))
         point = beside(self.counterexample, self.instance)
         return [*([f"at {describe(point)}"] if point else []), *self.instance, *lines, *notes]

@@ -15,7 +15,7 @@ from regretproof.prover.instances.spaces.demands import (
     demands_of,
     size_names,
 )
-from regretproof.prover.instances.spaces.designs import MAX_PINNED, Design, built, designs, every_coin
+from regretproof.prover.instances.spaces.designs import MAX_FREE, MAX_PINNED, Design, built, designs, every_coin
 from regretproof.prover.instances.spaces.folding import constant
 from regretproof.prover.instances.spaces.hindsight import with_hindsight
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout, SpaceChoice, with_sizes
@@ -56,6 +56,12 @@ def _sizes(statement: Statement) -> list[dict[str, Term]]:
     return choices_of_sizes(names, statement.hypotheses)
 
 
+def _is_all_set(statement: Statement, layout: Layout) -> bool:
+    """Whether no value is left to be searched for, of which a large space would have too many."""
+    settled = {name for name, _ in layout.pins} | _defined_names(statement)
+    return all(part.name in settled for part in subterms(*statement.formulas) if part.drawn)
+
+
 def small_spaces(statement: Statement, quick: bool) -> Iterator[SpaceChoice]:
     single, is_lively = SpaceChoice({}, FiniteSpace(), Layout()), bool(demands_of(statement.hypotheses).varying)
     if not is_lively:
@@ -70,7 +76,9 @@ def small_spaces(statement: Statement, quick: bool) -> Iterator[SpaceChoice]:
         waiting.sort(key=lambda each: each[0])
         while waiting and (place + 1 == len(choices) or waiting[0][0] <= bulk(choices[place + 1])):
             _, sized, design = waiting.pop(0)
-            yield sized.choice(design)
+            choice = sized.choice(design)
+            if design.size <= MAX_FREE or _is_all_set(statement, choice.layout):
+                yield choice
     if is_lively:
         yield single
 
@@ -86,8 +94,7 @@ def large_spaces(statement: Statement) -> Iterator[SpaceChoice]:
                 continue
             _, space, layout = sized.choice(design)
             layout = with_hindsight(sized.statement, sized.demands, space, layout)
-            random = {part.name for part in subterms(*statement.formulas) if part.drawn}
-            if random <= {name for name, _ in layout.pins}:
+            if _is_all_set(statement, layout):
                 yield SpaceChoice(sized.sizes, space, layout)
                 if count < _COINS[-1]:
                     yield SpaceChoice(sized.sizes, sized.choice(replace(design, chances="alike")).space, layout)

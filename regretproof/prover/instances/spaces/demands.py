@@ -41,10 +41,11 @@ class Demands:
 
     def extremes(self, key: Key) -> tuple[Term, ...]:
         """Two values far apart that the entry may take, the larger first."""
-        if len(listed := self.values.get(key, ())) >= 2:
-            return listed[-1], listed[0]
         low, high = self.lows.get(key), self.highs.get(key)
-        return high or (low + 1 if low else ONE), low or (high - 2 if high else num(-1))
+        if len(listed := self.values.get(key, ())) >= 2:
+            low, high = listed[0], listed[-1]
+        ends = high or (low + 1 if low else ONE), low or (high - 2 if high else -ONE)
+        return tuple(end if end.free else normal(end) for end in ends)
 
 
 def key_of(value: Term) -> Key | None:
@@ -114,13 +115,14 @@ def _law_of(formula: Term) -> list[Term]:
 
 
 def _note_bound(found: Demands, low: Term, high: Term) -> None:
+    """The first bound is kept, since the user's come before those under which the claim is defined."""
     if low.op == "abs" and not high.wide:
         _note_bound(found, -high, low.args[0])
         _note_bound(found, low.args[0], high)
     elif not high.wide:
-        found.highs |= dict.fromkeys(_keys([low]), high)
+        found.highs = dict.fromkeys(_keys([low]), high) | found.highs
     elif not low.wide:
-        found.lows |= dict.fromkeys(_keys([high]), low)
+        found.lows = dict.fromkeys(_keys([high]), low) | found.lows
 
 
 def size_names(formulas: Iterable[Term]) -> list[str]:

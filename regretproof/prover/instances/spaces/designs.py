@@ -17,7 +17,7 @@ from regretproof.prover.instances.spaces.space import FiniteSpace, Key, Layout, 
 
 CHANCE = f"chance{MARK}q"
 _NEVER = 10**6  # the round of a coin that no round shows
-_MAX_FREE, MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
+MAX_FREE, MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
 _MAX_CHOSEN = 5  # coins among which one or two are picked
 _MAX_ARMS = 3
 
@@ -47,7 +47,7 @@ def designs(demands: Demands, rounds: Sequence[int]) -> Iterator[tuple[float, De
     pool = _pool(demands, rounds)
     needed = [coin for coin in pool if _is_needed(coin, demands)]
     for design, penalty in _variants(pool, needed, [Coin(each) for each in rounds], demands):
-        if design.size <= (MAX_PINNED if design.pinned else _MAX_FREE):
+        if design.size <= (MAX_PINNED if design.pinned else MAX_FREE):
             yield penalty, replace(design, coins=tuple(sorted(design.coins)))
 
 
