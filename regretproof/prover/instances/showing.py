@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, ZERO, SortError, Term, app, domain_of, num, subterms
+from regretproof.logic.terms import (
+    ARITHMETIC,
+    RELATIONS,
+    ZERO,
+    SortError,
+    Term,
+    app,
+    conjuncts,
+    num,
+    subterms,
+    transform,
+)
 from regretproof.logic.wide_operators import SET, VECTOR, WIDE_OPERATORS
 from regretproof.prover.instances.narrowing import Instance
 from regretproof.prover.kernel.domain import defined
@@ -16,6 +27,10 @@ from regretproof.prover.numeric.reals import Number
 
 UNSETTLED = (NotSureError, UndefinedError, SortError)
 MAX_ROWS = 12  # of one name that are written out
+_NO_VALUE = {
+    **dict.fromkeys(["grad", "diff"], "there is no derivative there"),
+    **dict.fromkeys(["inf", "sup", "integral", "series"], "it has no finite value"),
+}
 
 
 def written(value: Number) -> str:
@@ -41,7 +56,8 @@ def value_in_words(instance: Instance, term: Term, digits: int = _SHOWN_DIGITS[0
         return "{" + ", ".join(map(str, members(instance, term))) + "}"
     if term.sort is VECTOR:
         places = range(1, whole(instance, term.dimension or ZERO) + 1)
-        return "(" + ", ".join(value_in_words(instance, app("entry", term, each), digits) for each in places) + ")"
+        entries = ", ".join(value_in_words(instance, app("entry", term, each), digits) for each in places)
+        return f"({entries})" if len(places) > 1 else entries
     return _written(instance.value(term), digits)
 
 
@@ -87,6 +103,9 @@ def _why_false(instance: Instance, formula: Term, bound: dict[str, int]) -> str:
         return _why_false(instance, *next(failing))
     if formula.op == "or":
         return "; and ".join(_why_false(instance, part, bound) for part in formula.args)
+    if formula.op in ("member", "subset"):
+        value, (part, region) = value_in_words(instance, closed(formula.args[0], bound)), formula.args
+        return f"{part} is {value}{_at(bound)}, which is not {'in' if formula.op == 'member' else 'within'} {region}"
     if formula.op not in RELATIONS:
         return f"{formula} is false{_at(bound)}"
     for digits in (*_SHOWN_DIGITS, _SHOWN_DIGITS[0]):
@@ -105,15 +124,30 @@ def why_undefined(instance: Instance, formula: Term) -> str:
 
 def _why_undefined(instance: Instance, term: Term, bound: dict[str, int]) -> str:
     for part, inner in parts_read(instance, term, bound):
-        with suppress(*UNSETTLED):
-            if not instance.truth(closed(defined(part), inner)):
-                return _why_undefined(instance, part, inner)
-    if term.op not in WIDE_OPERATORS:
-        cause = f": it needs {domain_of(term)}" if domain_of(term).args else ""
+        if _unmet_need(instance, part, inner):
+            return _why_undefined(instance, part, inner)
+    need = _unmet_need(instance, term, bound)
+    if need is None:
+        return f"{term} is undefined{_at(bound)}"
+    if need.op == "exists":
+        cause = _NO_VALUE.get(need.args[0].op, "no point attains it")
     else:
-        is_empty = term.op in ("least", "greatest", "minimiser", "maximiser") and term.domain.sort is SET
-        cause = ": its range is empty" if is_empty else ""
-    return f"{term} is undefined{_at(bound)}{cause}"
+        cause = "its range is empty" if need.args and need.args[0].op == "card" else f"it needs {need}"
+    return f"{term} is undefined{_at(bound)}: {cause}"
+
+
+def _unmet_need(instance: Instance, term: Term, bound: dict[str, int]) -> Term | None:
+    """The first condition for the term to be defined that is seen to fail."""
+    for need in conjuncts(defined(term)):
+        with suppress(*UNSETTLED):
+            if not instance.truth(closed(need, bound)):
+                return need
+        # A need may not be settled as a whole, though one of its instances fails.
+        with suppress(*UNSETTLED):
+            parts = parts_read(instance, term, bound)
+            if need.op in ("forall", "all") and any(_unmet_need(instance, *part) for part in parts):
+                return need
+    return None
 
 
 def _is_over_indices(term: Term) -> bool:
@@ -141,6 +175,13 @@ def parts_read(instance: Instance, term: Term, bound: dict[str, int]) -> Iterato
 def closed(term: Term, bound: dict[str, int]) -> Term:
     for name, value in bound.items():
         term = term.replacing(Term("var", name=name), num(value))
+    return transform(term, _worked_out) if bound else term
+
+
+def _worked_out(term: Term) -> Term:
+    """So that `x[t + 1]` reads `x[2]`."""
+    if term.op in ("+", "-") and all(arg.op == "num" for arg in term.args):
+        return num(ARITHMETIC[term.op](*[arg.value for arg in term.args]))
     return term
 
 

@@ -45,16 +45,22 @@ _PLANS = (
     (0, F.PARABOLA, S.ORIGIN),
     (1, F.PARABOLA, S.BOX),
     (0, F.RISING, S.WHOLE),
+    (0, F.GAP, S.UNIT),
+    (0, F.SPLINE, S.SEGMENT),
+    (0, F.CORNER, S.SEGMENT),
     (0, F.PARABOLA, S.WHOLE),
     (1, F.CORNER, S.BOX),
-    (1, F.AFFINE, S.DIAGONAL),
+    (1, F.AFFINE, S.SLANTED),
     (0, F.KINKED_PARABOLA, S.SEGMENT),
     (0, F.FALLING, S.RAY),
     (0, F.KINK, S.WHOLE),
+    (0, F.HUBER, S.UNIT),
+    (0, F.RAMP, S.SEGMENT),
+    (0, F.QUADRATIC, S.UNIT),
     (0, F.AFFINE, S.RAY),
     (0, F.RISING, S.SEGMENT),
     (1, F.QUADRATIC, S.BOX),
-    (1, F.QUADRATIC, S.DIAGONAL),
+    (1, F.QUADRATIC, S.SLANTED),
     (1, F.PARABOLA, S.WHOLE),
     (2, F.AFFINE, S.BOX),
     (2, F.PARABOLA, S.UNIT),
@@ -94,7 +100,7 @@ def _cases(statement: Statement, plans: Iterable[tuple[int, F, S]]) -> Iterator[
     for place, function_family, set_family in plans:
         sizes = dimensions[min(place, len(dimensions) - 1)] if dimensions else None
         names = [part.name for part in parts if part.op == "fn" and part.name not in equations]
-        functions = {name: _suited(function_family, name, statement) for name in names}
+        functions = {name: _suited(function_family, set_family, name, statement) for name in names}
         sets = {part.name: set_family for part in parts if part.op == "region"}
         if sizes is None or (key := (*sizes.items(), *functions.items(), *sets.items())) in tried:
             continue
@@ -131,18 +137,23 @@ def _at_sizes(term: Term, sizes: Sizes) -> Term:
     return substitute(term, {name: num(size) for name, size in sizes.items()})
 
 
-def _suited(family: F, name: str, statement: Statement) -> F:
+def _suited(family: F, sets: S, name: str, statement: Statement) -> F:
     """The nearest family that leaves room for what the hypotheses say of the function."""
+    parts = list(subterms(*_formulas(statement)))
     said = [part for part in subterms(*statement.hypotheses) if part.op in PROPERTIES and part.args[0].name == name]
     anywhere = {part.op.removesuffix("-1") for part in said}
     everywhere = {part.op for part in said if part.args[-1].op in ("reals", "space")}
+    if family is F.GAP and not any(part.op == "call" and part.args[0].name == name and part.args[2:] for part in parts):
+        family = F.PARABOLA
+    if family is F.RAMP and not anywhere <= {"lipschitz"}:
+        family = F.HUBER
     is_kinked = family in (F.CORNER, F.KINK, F.KINKED_PARABOLA)
-    is_curved = family in (F.PARABOLA, F.QUADRATIC, F.KINKED_PARABOLA)
+    is_curved = family in (F.PARABOLA, F.QUADRATIC, F.KINKED_PARABOLA, F.SPLINE)
     is_exponential = family in (F.RISING, F.FALLING)
-    may_kink = anywhere.isdisjoint(["smooth", "differentiable"])
-    if "strongly_convex" in anywhere:
-        return F.KINKED_PARABOLA if is_kinked and may_kink else F.QUADRATIC if family is F.QUADRATIC else F.PARABOLA
-    if "lipschitz" in everywhere and (is_curved or is_exponential or not may_kink):
+    may_kink = (everywhere if sets is S.SEGMENT else anywhere).isdisjoint(["smooth", "differentiable"])
+    if "strongly_convex" in anywhere and family not in (F.QUADRATIC, F.SPLINE):
+        return F.KINKED_PARABOLA if is_kinked and may_kink else F.PARABOLA
+    if "lipschitz" in everywhere and (is_curved or is_exponential or (is_kinked and not may_kink)):
         return F.KINK if is_kinked and may_kink else F.AFFINE
     if (is_kinked and not may_kink) or (is_exponential and "smooth" in everywhere):
         return F.PARABOLA

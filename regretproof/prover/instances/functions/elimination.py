@@ -42,6 +42,10 @@ def _lows(term: Term, variable: Term, interval: Interval) -> _Lows:
     monomials = expansion(term, names)
     if interval.is_bounded and all(_is_concave(factors, each, names) for factors, each in monomials.items()):
         return _Lows(distinct(interval.ends), [], TRUE)
+    square, is_quadratic = monomials.get((variable, variable), ZERO), all(is_polynomial(each, 2) for each in monomials)
+    if is_quadratic and square.op == "num" and square.value > 0:
+        vertex = make("/", monomials.get((variable,), ZERO), make("*", -2, square))
+        return _Lows([clamped(vertex, *interval)], [], TRUE)
     varying = [factors for factors in monomials if factors]
     if len(varying) == 1 and [factor.op for factor in varying[0]] == ["exp"]:
         return _of_an_exponential(monomials.get((), ZERO), monomials[varying[0]], varying[0][0], variable, interval)
@@ -55,8 +59,8 @@ def _lows(term: Term, variable: Term, interval: Interval) -> _Lows:
             outermost = make(last, *places)
             there, beyond = [put(term, [variable], [make("+", outermost, each)]) for each in (0, step)]
             rising.append(make("<=", there, beyond))
-    if all(is_polynomial(factors, 2) for factors in monomials):
-        rising = [_polynomial_is_bounded(*[monomials.get((variable,) * k, ZERO) for k in (2, 1)], interval)]
+    if is_quadratic:
+        rising = [_polynomial_is_bounded(square, monomials.get((variable,), ZERO), interval)]
     return _Lows(places, [], make("and", *rising))
 
 

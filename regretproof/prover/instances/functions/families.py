@@ -8,7 +8,7 @@ from itertools import combinations
 
 from regretproof.logic.terms import ONE, ZERO, Term, at, num, var
 from regretproof.prover.instances.functions.building import make, total
-from regretproof.prover.instances.functions.shapes import BoxShape, DiagonalShape, Entries, Interval, Shape
+from regretproof.prover.instances.functions.shapes import BoxShape, Entries, Interval, Shape, SlantedShape
 from regretproof.prover.instances.narrowing import HIDDEN
 
 
@@ -20,6 +20,10 @@ class FunctionFamily(Enum):
     KINK = auto()  # the same with the kink anywhere
     KINKED_PARABOLA = auto()
     QUADRATIC = auto()
+    SPLINE = auto()  # two parabolas that meet smoothly
+    HUBER = auto()  # a parabola that goes on along its tangents
+    RAMP = auto()  # bounded and not constant
+    GAP = auto()  # the squared distance between the two halves of the arguments
     RISING = auto()  # a constant and an exponential
     FALLING = auto()
 
@@ -31,10 +35,10 @@ class SetFamily(Enum):
     BOX = auto()
     RAY = auto()  # the first axis, from some point on
     WHOLE = auto()
-    DIAGONAL = auto()
+    SLANTED = auto()  # a segment on which the entries are as 1 to 2 to 3
 
 
-_CURVED = (FunctionFamily.PARABOLA, FunctionFamily.KINKED_PARABOLA, FunctionFamily.QUADRATIC)
+_CURVED = (FunctionFamily.PARABOLA, FunctionFamily.SPLINE, FunctionFamily.KINKED_PARABOLA, FunctionFamily.QUADRATIC)
 _KINKED = (FunctionFamily.CORNER, FunctionFamily.KINK, FunctionFamily.KINKED_PARABOLA)
 
 
@@ -45,11 +49,19 @@ def parameter(owner: Term, role: str) -> Term:
 
 
 def value_in(family: FunctionFamily, function: Term, point: Entries) -> Term:
-    return total(make("*", parameter(function, role), part) for role, part in parts_in(family, function, point))
+    return total(make("*", weight, part) for weight, part in parts_in(family, function, point))
 
 
-def parts_in(family: FunctionFamily, function: Term, point: Entries) -> Iterator[tuple[str, Term]]:
-    """The terms that a function of the family is made of, each with the role of its coefficient."""
+def parts_in(family: FunctionFamily, function: Term, point: Entries) -> Iterator[tuple[Term, Term]]:
+    """The terms that a function of the family is made of, each after its coefficient."""
+    if family is FunctionFamily.GAP:  # it has no parameter, so that even nested extremes stay short
+        half = len(point) // 2
+        return ((ONE, make("^", make("-", a, b), 2)) for a, b in zip(point[:half], point[half:], strict=False))
+    return ((parameter(function, role), part) for role, part in _roles(family, function, point))
+
+
+def _roles(family: FunctionFamily, function: Term, point: Entries) -> Iterator[tuple[str, Term]]:
+    first = point[0]
     if family in _CURVED:
         yield from [(f"square{k}", make("^", entry, 2)) for k, entry in enumerate(point)]
     if family is FunctionFamily.QUADRATIC:
@@ -58,8 +70,14 @@ def parts_in(family: FunctionFamily, function: Term, point: Entries) -> Iterator
         for k, entry in enumerate(point):
             place = ZERO if family is FunctionFamily.CORNER else parameter(function, f"place{k}")
             yield f"kink{k}", make("abs", make("-", entry, place))
+    if family is FunctionFamily.SPLINE:
+        yield "bend", make("^", make("max", 0, first), 2)
+    if family is FunctionFamily.HUBER:
+        yield "bend", make("-", make("^", first, 2), make("^", make("max", 0, make("-", make("abs", first), 1)), 2))
     if family in (FunctionFamily.RISING, FunctionFamily.FALLING):
-        yield "exp", make("exp", point[0] if family is FunctionFamily.RISING else make("neg", point[0]))
+        yield "exp", make("exp", first if family is FunctionFamily.RISING else make("neg", first))
+    elif family is FunctionFamily.RAMP:
+        yield "ramp", make("min", 1, make("max", 0, first))
     elif family is not FunctionFamily.CONSTANT:
         yield from [(f"slope{k}", entry) for k, entry in enumerate(point)]
     yield "constant", ONE
@@ -77,8 +95,8 @@ def shape_in(family: SetFamily, region: Term, size: int) -> Shape:
             return BoxShape((Interval(None, None),) * size)
         case SetFamily.BOX:
             return BoxShape(tuple(map(side, range(size))))
-        case SetFamily.DIAGONAL:
-            return DiagonalShape(side(0), size)
+        case SetFamily.SLANTED:
+            return SlantedShape(side(0), size)
     first = {
         SetFamily.UNIT: Interval(ZERO, num(1)),
         SetFamily.ORIGIN: Interval(ZERO, ZERO),

@@ -10,8 +10,8 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import ONE, ZERO, Term, app, at, num, subterms, var
 from regretproof.logic.wide_operators import REGION
 from regretproof.prover.instances.functions.building import make
-from regretproof.prover.instances.functions.families import parameter, parts_in
-from regretproof.prover.instances.functions.shapes import BoxShape, DiagonalShape, Interval, Shape
+from regretproof.prover.instances.functions.families import parts_in
+from regretproof.prover.instances.functions.shapes import BoxShape, Shape, SlantedShape
 from regretproof.prover.instances.functions.translation import Translation
 from regretproof.prover.instances.narrowing import HIDDEN, Instance
 from regretproof.prover.instances.showing import (
@@ -59,11 +59,11 @@ def _function(function: Term, translation: Translation, inner: Instance) -> str:
     point = [
         entry
         for letter, size in zip(letters, sizes, strict=True)
-        for entry in ([at(letter, num(k + 1)) for k in range(size)] if size else [var(letter)])
+        for entry in ([at(letter, num(k + 1)) for k in range(size)] if size and size > 1 else [var(letter)])
     ]
     text = ""
-    for role, part in parts_in(translation.functions[function.name], function, point):
-        weight = written(inner.value(parameter(function, role)))
+    for coefficient, part in parts_in(translation.functions[function.name], function, point):
+        weight = written(inner.value(coefficient))
         if weight != "0":
             size, shown = weight.replace("-", "", 1), _with_its_place(part, inner)
             product = size if part is ONE else shown if size == "1" else f"{size}*{shown}"
@@ -74,7 +74,7 @@ def _function(function: Term, translation: Translation, inner: Instance) -> str:
 
 def _with_its_place(part: Term, inner: Instance) -> str:
     if part.op != "abs" or part.args[0].op != "-":
-        return str(part)
+        return f"({part})" if part.op == "-" else str(part)
     entry, place = part.args[0].args
     text = written(inner.value(place))
     return f"abs({entry})" if text == "0" else f"abs({entry} - {text})".replace("- -", "+ ")
@@ -85,9 +85,10 @@ def _set(region: Term, translation: Translation, inner: Instance) -> str:
 
 
 def _in_words(shape: Shape, inner: Instance) -> str:
-    sides: Sequence[Interval] = ()
-    if isinstance(shape, BoxShape | DiagonalShape):
-        sides = shape.sides if isinstance(shape, BoxShape) else [shape.side] * shape.size
+    if isinstance(shape, SlantedShape):
+        low, high = [_point(shape.at(end), inner) for end in shape.side.ends]
+        return f"the single point {low}" if low == high else f"the segment from {low} to {high}"
+    sides = shape.sides if isinstance(shape, BoxShape) else ()
     if not any(side.ends for side in sides):
         return f"reals({len(sides)})"
     low, high = [_point([side.ends[end] for side in sides], inner) for end in (0, -1)]
@@ -95,7 +96,7 @@ def _in_words(shape: Shape, inner: Instance) -> str:
         further = _point([make("+", sides[0].ends[0], 1), *[ZERO] * (len(sides) - 1)], inner)
         return f"the half-line from {low} through {further}"
     wide = [side for side in sides if inner.truth(app("<", *side.ends))]
-    if len(wide) > 1 and isinstance(shape, BoxShape):
+    if len(wide) > 1:
         return f"the box with opposite corners {low} and {high}"
     return f"the segment from {low} to {high}" if wide else f"the single point {low}"
 
@@ -112,9 +113,9 @@ def _visits(
     if not term.wide or (term.op == "all" and term.domain.sort is REGION):
         return
     yield term, bound
-    if term.op == "call" and (equation := translation.equations.get(term.args[0].name)):
-        yield from _visits(equation.value_of(term.args[0], term.args[1:]), bound, translation, outer)
     with suppress(*UNSETTLED):
+        if term.op == "call" and (equation := translation.equations.get(term.args[0].name)):
+            yield from _visits(equation.value_of(term.args[0], term.args[1:]), bound, translation, outer)
         for part, inside in parts_read(outer, term, bound):
             yield from _visits(part, inside, translation, outer)
 

@@ -1,7 +1,4 @@
-"""Conditions that are enough for a concrete function to be convex, smooth or Lipschitz on a set.
-
-The function is read as a quadratic, plus multiples of `abs` and `exp` of affine terms.
-"""
+"""Conditions that are enough for a concrete function to be convex, smooth or Lipschitz on a set."""
 
 from __future__ import annotations
 
@@ -21,7 +18,7 @@ from regretproof.prover.instances.functions.polynomials import (
     names_of,
 )
 from regretproof.prover.instances.functions.shapes import Chart
-from regretproof.prover.instances.functions.slopes import Graph, slope
+from regretproof.prover.instances.functions.slopes import LEFT, RIGHT, Graph, slope
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 Matrix = Sequence[Sequence[Term]]
@@ -33,23 +30,37 @@ class _Bend(NamedTuple):
 
 
 class Behaviour:
-    """Of one function on one set."""
+    """Of a function that is a quadratic, plus multiples of `abs` and `exp` of affine terms."""
 
     def __init__(self, graph: Graph, chart: Chart) -> None:
         self._graph, self._chart = graph, chart
         self._directions = [[slope(entry, variable) for entry in chart.point] for variable in chart.variables]
-        names = names_of(graph.variables)
-        monomials = expansion(graph.value, names)
-        self._quadratic = as_term({factors: each for factors, each in monomials.items() if is_polynomial(factors, 2)})
-        self._bends = []
+        self._curve, self._bends = self._split()
+
+    def _split(self) -> tuple[Term, list[_Bend]]:
+        """The quadratic, and the rest."""
+        names = names_of(self._graph.variables)
+        monomials, bends = expansion(self._graph.value, names), []
         for factors, weight in monomials.items():
             if not is_polynomial(factors, 2):
                 atom = monomial(factors)
                 if atom.op not in ("abs", "exp") or not is_affine(atom.args[0], names):
                     raise OutOfReachError(f"nothing is known of the shape of {atom}")
-                self._bends.append(_Bend(weight, atom))
+                bends.append(_Bend(weight, atom))
+        return as_term({factors: each for factors, each in monomials.items() if is_polynomial(factors, 2)}), bends
 
-    def is_strongly_convex(self, modulus: Term, one_norm: bool = False) -> Term:
+    def has(self, word: str, constant: Term) -> Term:
+        """`constant` is 0 if the property has none."""
+        match word:
+            case "differentiable":
+                return self._is_differentiable()
+            case "smooth":
+                return self._is_smooth(constant)
+            case "lipschitz":
+                return self._is_lipschitz(constant)
+        return self._is_strongly_convex(constant, one_norm=word == "strongly_convex-1")
+
+    def _is_strongly_convex(self, modulus: Term, one_norm: bool) -> Term:
         gram = _products(self._directions, self._directions)
         if one_norm:  # it is at least the Euclidean norm, and at most the root of the dimension times that
             widest = len(self._chart.point)
@@ -58,11 +69,11 @@ class Behaviour:
         bends = [make("or", self._is_idle(bend, "<="), make(">=", bend.weight, 0)) for bend in self._bends]
         return make("and", _dominates(curvature, _times(modulus, gram)), *bends)
 
-    def is_differentiable(self) -> Term:
+    def _is_differentiable(self) -> Term:
         kinks = [bend for bend in self._bends if bend.atom.op == "abs"]
         return make("and", *[make("or", self._is_idle(bend, "<"), make("=", bend.weight, 0)) for bend in kinks])
 
-    def is_smooth(self, constant: Term) -> Term:
+    def _is_smooth(self, constant: Term) -> Term:
         room = make("-", constant, total(self._steepest(bend, 2) for bend in self._bends if bend.atom.op == "exp"))
         turning = self._turning()
         if len(turning) == 1 and length(self._directions[0]).op == "num":
@@ -70,15 +81,15 @@ class Behaviour:
         else:
             allowed = _times(make("^", room, 2), _products(self._directions, self._directions))
             bounded = make("and", make(">=", room, 0), _dominates(allowed, _products(turning, turning)))
-        return make("and", self.is_differentiable(), self._fades_if_unbounded(), bounded)
+        return make("and", self._is_differentiable(), self._fades_if_unbounded(), bounded)
 
-    def is_lipschitz(self, constant: Term) -> Term:
+    def _is_lipschitz(self, constant: Term) -> Term:
         """The length of the quadratic's gradient is convex, and each bend adds no more than its steepest slope."""
         moving = [
             any(direction[k] is not ZERO for direction in self._directions) for k in range(len(self._chart.point))
         ]
         variables = [variable for variable, moves in zip(self._graph.variables, moving, strict=True) if moves]
-        gradient = [self._on_the_set(slope(self._quadratic, variable)) for variable in variables]
+        gradient = [self._on_the_set(slope(self._curve, variable)) for variable in variables]
         bends = total(self._steepest(bend, 1) for bend in self._bends) if variables else ZERO
         if self._is_bounded():
             return make("and", for_all(make("<=", make("+", length(gradient), bends), constant), self._chart))
@@ -94,9 +105,9 @@ class Behaviour:
         return all(interval.is_bounded for interval in self._chart.intervals)
 
     def _turning(self) -> Matrix:
-        """The quadratic's Hessian, times each direction of the set."""
+        """The curve's Hessian, times each direction of the set."""
         variables = self._graph.variables
-        hessian = [[slope(slope(self._quadratic, a), b) for b in variables] for a in variables]
+        hessian = [[self._on_the_set(slope(slope(self._curve, a), b)) for b in variables] for a in variables]
         return _products(self._directions, hessian)
 
     def _is_idle(self, bend: _Bend, relation: str) -> Term:
@@ -121,6 +132,31 @@ class Behaviour:
         for variable, interval in reversed(list(zip(self._chart.variables, self._chart.intervals, strict=True))):
             corners = [put(corner, [variable], [end]) for corner in corners for end in interval.ends]
         return make("*", size, make("max", *corners))
+
+
+class LocalBehaviour(Behaviour):
+    """For any other function: conditions on its derivatives, which must hold at every point of the chart.
+
+    A function of one number may have kinks. They are isolated, so second derivatives say all but what happens there.
+    """
+
+    def _split(self) -> tuple[Term, list[_Bend]]:
+        return self._graph.value, []
+
+    def has(self, word: str, constant: Term) -> Term:
+        is_regular = self._graph.is_regular(self._chart.point, kinks=len(self._graph.variables) == 1)
+        return make("and", is_regular, super().has(word, constant))
+
+    def _is_strongly_convex(self, modulus: Term, one_norm: bool) -> Term:
+        sides = [self._graph.gradient(self._chart.point, side) for side in (LEFT, RIGHT)]
+        turns_up = [make("<=", left, right) for left, right in zip(*sides, strict=True)]
+        return make("and", *turns_up, super()._is_strongly_convex(modulus, one_norm))
+
+    def _is_differentiable(self) -> Term:
+        return self._graph.sides_agree(self._chart.point)
+
+    def _is_lipschitz(self, constant: Term) -> Term:
+        return make("<=", length(self._graph.gradient(self._chart.point)), constant)
 
 
 def _products(rows: Matrix, columns: Matrix) -> Matrix:

@@ -1,4 +1,4 @@
-"""Concrete convex sets: boxes, diagonal segments and simplices."""
+"""Concrete convex sets: boxes, slanted segments and simplices."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term
-from regretproof.prover.instances.functions.building import clamped, make, total
+from regretproof.prover.instances.functions.building import clamped, inner, make, total
 
 Entries = Sequence[Term]  # of a point. A number has one
 
@@ -80,21 +80,26 @@ class BoxShape(Shape):
 
 
 @dataclass(frozen=True)
-class DiagonalShape(Shape):
-    """The points whose entries are all equal."""
+class SlantedShape(Shape):
+    """The multiples of (1, 2, ..., size) by the numbers of an interval."""
 
     side: Interval
     size: int
 
+    def at(self, multiple: Term) -> Entries:
+        return [make("*", place + 1, multiple) for place in range(self.size)]
+
     def chart(self, new_variable: Callable[[], Term]) -> Chart:
         variable = new_variable()
-        return Chart((variable,), (self.side,), [variable] * self.size)
+        return Chart((variable,), (self.side,), self.at(variable))
 
     def holds(self, point: Entries) -> Term:
-        return make("and", self.side.holds(point[0]), *[make("=", entry, point[0]) for entry in point[1:]])
+        on_the_line = [make("=", a, b) for a, b in zip(point, self.at(point[0]), strict=True)]
+        return make("and", self.side.holds(point[0]), *on_the_line)
 
     def nearest(self, point: Entries) -> Entries:
-        return [clamped(make("/", total(point), self.size), *self.side)] * self.size
+        direction = self.at(ONE)
+        return self.at(clamped(make("/", inner(point, direction), inner(direction, direction)), *self.side))
 
 
 @dataclass(frozen=True)

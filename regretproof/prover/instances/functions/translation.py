@@ -6,8 +6,9 @@ What comes out speaks of numbers and finite sets alone.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from enum import Enum
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 
 from regretproof.logic.terms import (
@@ -29,7 +30,7 @@ from regretproof.prover.instances.functions.building import WRITTEN_OUT, inner, 
 from regretproof.prover.instances.functions.elimination import Infimum, for_all, infimum, minimiser, narrowed_by
 from regretproof.prover.instances.functions.equations import FunctionEquation
 from regretproof.prover.instances.functions.families import FunctionFamily, SetFamily, parameter, shape_in, value_in
-from regretproof.prover.instances.functions.properties import Behaviour
+from regretproof.prover.instances.functions.properties import Behaviour, LocalBehaviour
 from regretproof.prover.instances.functions.shapes import BoxShape, Chart, Entries, Interval, Shape, SimplexShape
 from regretproof.prover.instances.functions.slopes import Graph
 from regretproof.prover.instances.narrowing import ARBITRARY, HIDDEN, OutOfReachError
@@ -105,9 +106,13 @@ class Translation:
                 return make("implies", self.term(formula.args[0], Polarity.WEAKER), self.hypothesis(formula.args[1]))
             if formula.op == "forall" or (formula.op == "all" and formula.domain.sort is SET):
                 return self._over_indices(formula, self.hypothesis)
-            if formula.op != "all":
+            if formula.op not in ("all", *PROPERTIES):
                 raise
-        chart, point, condition = self._opened(formula, lambda: self._variable(ARBITRARY))
+        arbitrary = partial(self._variable, ARBITRARY)
+        if formula.op != "all":
+            condition, chart = self._behaves(formula, LocalBehaviour, arbitrary)
+            return make("and", self.shape(formula.args[-1])[1], make("implies", chart.holds(), condition))
+        chart, point, condition = self._opened(formula, arbitrary)
         inside = make("and", chart.holds(), self.term(condition, Polarity.WEAKER))
         return make("implies", inside, self.hypothesis(formula.body.replacing(formula.index, point)))
 
@@ -322,21 +327,17 @@ class Translation:
         return self._graphs[key]
 
     def _has_property(self, formula: Term) -> Term:
+        with suppress(OutOfReachError):
+            return self._behaves(formula, Behaviour, self._variable)[0]
+        return for_all(*self._behaves(formula, LocalBehaviour, self._variable))
+
+    def _behaves(self, formula: Term, kind: type[Behaviour], new_variable: Callable[[], Term]) -> tuple[Term, Chart]:
         function, *constants, region = formula.args
         graph, (shape, is_not_empty) = self._graph(function, region), self.shape(region)
         if formula.op == "concave":
             graph = Graph(make("neg", graph.value), graph.variables)
-        behaviour, constant = Behaviour(graph, shape.chart(self._variable)), self.term(*constants or [ZERO])
-        match formula.op:
-            case "differentiable":
-                enough = behaviour.is_differentiable()
-            case "smooth":
-                enough = behaviour.is_smooth(constant)
-            case "lipschitz":
-                enough = behaviour.is_lipschitz(constant)
-            case _:
-                enough = behaviour.is_strongly_convex(constant, one_norm=formula.op == "strongly_convex-1")
-        return make("and", is_not_empty, enough)
+        chart, constant = shape.chart(new_variable), self.term(*constants or [ZERO])
+        return make("and", is_not_empty, kind(graph, chart).has(formula.op, constant)), chart
 
 
 def _chosen(entries: Entries, index: Term) -> Term:
