@@ -135,7 +135,8 @@ def export(source: str, seconds: float, sources: Sources, store: ProofStore) -> 
     checked = _checked(proof, seconds, sources, store)
     if checked.theorem is None:
         raise InputError(checked.result.message)
-    return exported(source, checked.theorem, None if proof.point else _telling_point(proof.statement, seconds))
+    point = None if proof.point or proof.wide else _telling_point(proof.statement, seconds)
+    return exported(source, checked.theorem, point)
 
 
 def _telling_point(statement: Statement, seconds: float) -> Point | None:
