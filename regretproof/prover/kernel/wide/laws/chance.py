@@ -107,7 +107,9 @@ def _place(argument: Term, read: _Read) -> tuple[Term, tuple[Term, ...]]:
     same = [app("=", one, other) for one, other in zip(member.indices, named, strict=True) if one is not other]
     if member.op == "vec" and entry.op == "at" and len(further) == 1 and _is_constant(further[0], read.varying):
         return conjunction([*same, within(further[0], ONE, member.args[-1])]), ()
-    is_whole = member.op == "row" or (member.op == entry.op and entry.args[written:] == member.args[written:])
+    ends = entry.args[written:]  # of a set
+    is_same = member.op == entry.op and ends == member.args[written:] and all(_is_constant(e, read.varying) for e in ends)
+    is_whole = member.op == "row" or is_same
     return conjunction(same) if is_whole else FALSE, ()
 
 
@@ -147,8 +149,9 @@ def product(declaration: Term, one: Term, other: Term) -> Term:
 
 
 def long_product(declaration: Term, total: Term) -> Term:
-    """E(prod(A[t] for t in a..b)) = prod(E(A[t]) for t in a..b)."""
-    require(total.op == "prod" and not (total.first.random or total.last.random), "it needs a constant range")
+    """E(prod(A[t] for t in a..b)) = prod(E(A[t]) for t in a..b), and the like for Pr(F[t] for t in a..b)."""
+    require(total.op in ("prod", "forall"), "it needs a product or a quantifier")
+    require(not (total.first.random or total.last.random), "it needs a constant range")
     require(declaration.op == "independent", "the product rule needs a declaration of independence")
     reader = _Reader(declaration, total)
     s, t = reader.variable(), reader.variable()
@@ -156,9 +159,12 @@ def long_product(declaration: Term, total: Term) -> Term:
         list(dict.fromkeys(reader.reads(total.body.replacing(total.index, index), ((index, span),))))
         for index, span in [(s, app("span", *total.ends)), (t, app("span", s + 1, total.last))]
     ]
-    conditions = [declaration, app("forall", *total.range, has_a_mean(total.body))]
-    conditions += [_declared(declaration, read) for read in left]
+    conditions = [declaration, *[_declared(declaration, read) for read in left]]
     conditions += [formula for a in left for b in right for formula in _apart(declaration, a, b)]
+    if total.op == "forall":
+        chances = app("prod", *total.range, app("Pr", total.body))
+        return app("implies", conjunction(conditions), app("=", app("Pr", total), chances))
+    conditions.append(app("forall", *total.range, has_a_mean(total.body)))
     rule = app("=", app("E", total), total.with_body(app("E", total.body)))
     return app("implies", conjunction(conditions), app("and", has_a_mean(total), rule))
 

@@ -1,0 +1,42 @@
+"""Monotonicity: a relation that is linear in its expectations holds if it does at each outcome."""
+
+from __future__ import annotations
+
+from regretproof.logic.terms import INEQUALITIES, ZERO, Term, app, ascending
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS
+from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.steps import averages_in, constant_facts, surely, through_means
+from regretproof.prover.wide.theories.chance.tails import MONOTONE
+
+
+def _before_averaging(term: Term) -> Term:
+    """A random term of which this constant is the mean."""
+    match term.op, term.args:
+        case "E", (value,):
+            return value
+        case "Pr", (event,):
+            return indicator(event)
+        case "Var", (value,):
+            return (value - app("E", value)) ** 2
+        case "+" | "-" | "neg", parts:
+            return term.with_args(map(_before_averaging, parts))
+        case "*", (one, other) if averages_in(other):
+            return one * _before_averaging(other)
+        case "*" | "/", (one, other):
+            return term.with_args((_before_averaging(one), other))
+        case "sum" | "sum-over", _:
+            return term.with_body(_before_averaging(term.body))
+    return term
+
+
+def by_averaging(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    if goal.op not in ("<=", ">=", "=") or goal.args[0].sort is not ZERO.sort:
+        return None
+    small, large = map(_before_averaging, ascending(goal) if goal.op in INEQUALITIES else goal.args)
+    if not (small.random or large.random):
+        return None
+    at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large), effort)
+    means = (MEANS_OF_EQUALS if goal.op == "=" else MONOTONE).apply(knowledge, at_each, A=small, B=large)
+    return means and through_means(knowledge, goal, [means, *constant_facts(knowledge)], effort)

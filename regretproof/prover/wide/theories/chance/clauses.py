@@ -1,0 +1,161 @@
+"""Finding the known facts that speak of a term, and what they say of its value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice, product
+from typing import NamedTuple
+
+from regretproof.logic.normal import expand, monomial_order, normal
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, conjuncts, num, substitute, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import detach
+from regretproof.prover.search.algebra import cofactor
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.chance.shadows import divided, for_reading, ratio, sign_of, spread
+from regretproof.prover.wide.theories.chance.steps import ROUTINE, part_of, pointwise
+
+_MOST_MATCHES = 9  # of one fact with one term
+
+
+class Clause(NamedTuple):
+    """A part of a known formula that is no conjunction, implication or quantifier."""
+
+    theorem: Theorem
+    path: tuple[int, ...]  # which part is taken at each step down
+    variables: tuple[Term, ...]
+    body: Term
+
+    @property
+    def points(self) -> list[Term]:
+        return [each for each in self.variables if not each.integer]
+
+    def matches(self, term: Term) -> Iterator[dict[str, Term]]:
+        """Values for the integer variables, at which the body has entries of the term."""
+        choices = {each.name: list[Term]() for each in self.variables if each.integer}
+        entries = [part for part in subterms(term) if part.name and part.args]
+        for pattern in subterms(self.body) if choices else ():
+            for entry in entries:
+                pairs = zip(pattern.indices, entry.indices, strict=False) if entry.name == pattern.name else ()
+                for index, value in pairs:
+                    if index.op == "var" and index.name in choices and value.integer and value.free <= term.free:
+                        choices[index.name].append(value)
+        for values in islice(product(*map(dict.fromkeys, choices.values())), _MOST_MATCHES):
+            yield dict(zip(choices, values, strict=True))
+
+    def at(self, knowledge: Knowledge, values: Mapping[str, Term]) -> Theorem | None:
+        """The body at these values, if they can be shown to meet its ranges and conditions."""
+        theorem, names = self.theorem, iter(self.variables)
+        for place in self.path:
+            formula = theorem.claim
+            if formula.op in ("and", "surely"):
+                theorem = part_of(theorem, _parts(formula)[place])
+                continue
+            if formula.op != "implies":
+                theorem = knowledge.instance(theorem, values[next(names).name])
+            if (condition := side_condition(knowledge, theorem.claim.args[0])) is None:
+                return None
+            theorem = detach(theorem, condition)
+        return theorem
+
+
+def side_condition(knowledge: Knowledge, formula: Term) -> Theorem | None:
+    """One about indices and signs."""
+    if any(part.op in ("member", "all") for part in subterms(formula)):
+        return knowledge.core(formula, ROUTINE)
+    return pointwise(knowledge, formula)
+
+
+def _parts(formula: Term) -> list[Term]:
+    return conjuncts(formula) if formula.op == "and" else [formula.args[-1]]
+
+
+@lru_cache(maxsize=5_000)
+def _clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
+    def within(clause: Clause) -> Iterator[Clause]:
+        formula = clause.body
+        if formula.op not in ("and", "surely", "implies", "forall", "all"):
+            yield clause
+            return
+        variables = (*clause.variables, formula.index) if formula.op in ("forall", "all") else clause.variables
+        for place, part in enumerate(_parts(formula)):
+            yield from within(Clause(theorem, (*clause.path, place), variables, part))
+
+    return tuple(within(Clause(theorem, (), (), theorem.claim)))
+
+
+def clauses(knowledge: Knowledge, *ops: str) -> list[Clause]:
+    return [clause for theorem in knowledge.theorems for clause in _clauses_of(theorem) if clause.body.op in ops]
+
+
+def statements_on(knowledge: Knowledge, term: Term) -> list[Term]:
+    """Relations that may hold of parts of the term. They are hints: their conditions have not been looked at."""
+    found = []
+    for clause in clauses(knowledge, "=", "in", "member", *INEQUALITIES):
+        if not clause.points and not clause.body.free.isdisjoint(term.free):
+            for values in clause.matches(term):
+                with suppress(*MISFITS):
+                    found.append(substitute(clause.body, values))
+    return list(dict.fromkeys(found))
+
+
+class Comparison(NamedTuple):
+    side: int  # 1 if the value is above the term, -1 if it is below, and 0 if they are equal
+    value: Term
+
+
+def comparisons(knowledge: Knowledge, term: Term) -> Iterator[Comparison]:
+    """What the known relations give when they are solved for the term. Equations come first."""
+    relations = [each for statement in statements_on(knowledge, term) for each in _relations(statement)]
+    for gap, is_equation in sorted(relations, key=lambda each: not each[1]):
+        if solution := _solved(gap, term):
+            slope, value = solution
+            if is_equation or sign_of(slope):
+                yield Comparison(0 if is_equation else -sign_of(slope), value)
+
+
+def _relations(statement: Term) -> Iterator[tuple[Term, bool]]:
+    """Terms that are not negative, each with whether it is 0."""
+    if statement.op == "in":
+        subject, *members = statement.args
+        if len(members) > 1:
+            yield subject - app("min", *members), False
+            yield app("max", *members) - subject, False
+    elif statement.op == "member":
+        if statement.args[1].op in ("span", "interval"):
+            yield statement.args[0] - statement.args[1].args[0], False
+            yield statement.args[1].args[1] - statement.args[0], False
+    elif statement.args[0].sort is ZERO.sort:
+        small, large = statement.args if statement.op == "=" else ascending(statement)
+        yield large - small, statement.op == "="
+        if small.op == "abs":
+            yield from [(large - small.args[0], False), (large + small.args[0], False)]
+        elif small.op in ("norm", "sqrt"):
+            yield large**2 - (small**2 if small.op == "norm" else small.args[0]), statement.op == "="
+
+
+def _solved(gap: Term, term: Term) -> tuple[Term, Term] | None:
+    """The constants k and v for which the gap is k*(term - v)."""
+    shadows = for_reading()
+    whole, unknown = [normal(shadows.of(spread(each))) for each in (gap, term)]
+    if not any(poly := expand(unknown)):
+        return None
+    lead = max(poly, key=monomial_order)
+    slope = normal(cofactor(whole, lead) / num(poly[lead]))
+    rest = normal(whole - slope * unknown)
+    if slope is ZERO or shadows.is_random(slope + rest) or {atom for atom, _ in lead} & {*subterms(slope, rest)}:
+        return None
+    return shadows.restored(slope), divided(shadows.restored(-rest), shadows.restored(slope))
+
+
+def at_the_exponent(knowledge: Knowledge, clause: Clause, pattern: Term, exponent: Term) -> Theorem | None:
+    """The instance of the clause in which the pattern differs from the exponent by a constant."""
+    for values in clause.matches(exponent) if len(clause.points) <= 1 else ():
+        at_one = substitute(pattern, values | {point.name: ONE for point in clause.points})
+        scale = ratio(exponent, at_one)
+        fits = scale is not None and (clause.points or scale is ONE)
+        if fits and (known := clause.at(knowledge, values | {point.name: scale or ONE for point in clause.points})):
+            return known
+    return None

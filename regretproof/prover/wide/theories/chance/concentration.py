@@ -1,0 +1,256 @@
+"""Goals that bound a chance, an exponential moment or the mean of a maximum: which bounds to try, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Term,
+    app,
+    ascending,
+    conjunction,
+    conjuncts,
+    num,
+    quantifiers,
+    substitute,
+    subterms,
+)
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.theories.chance import tails
+from regretproof.prover.wide.theories.chance.clauses import clauses
+from regretproof.prover.wide.theories.chance.estimates import EXACTLY, Estimator, value_in, worked_out
+from regretproof.prover.wide.theories.chance.events import denial, excess
+from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
+from regretproof.prover.wide.theories.chance.moments import (
+    MEAN_OF_EXP_IS_POSITIVE,
+    Leaf,
+    Moments,
+    bernstein,
+    exponent_in,
+    hoeffding,
+    poisson,
+    second_moment,
+)
+from regretproof.prover.wide.theories.chance.shadows import (
+    constant_part,
+    divided,
+    indicator,
+    random_part,
+    ratio,
+    replaced,
+    tidy,
+)
+from regretproof.prover.wide.theories.chance.steps import (
+    AVERAGES,
+    THOROUGH,
+    averages_in,
+    constant_facts,
+    pointwise,
+    through_means,
+)
+
+_Bounding = Callable[[Knowledge, Term], Theorem | None]  # gives an upper bound on an average
+
+
+def _outermost(term: Term, side: int) -> Iterator[tuple[Term, int]]:
+    """The averages in no other, each with whether the term seems to rise or to fall with it."""
+    if term.op in AVERAGES:
+        yield term, side
+    elif term.wide:
+        for place, arg in enumerate(term.args):
+            is_reversed = term.op == "neg" or (term.op in "-/" and place == 1)
+            yield from _outermost(arg, -side if is_reversed else side)
+
+
+def _names_outside(goal: Term, averages: list[Term]) -> frozenset[str]:
+    return replaced(goal, dict.fromkeys(averages, ZERO)).free
+
+
+def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: _Bounding) -> Theorem | None:
+    """The goal, from a bound on each of these averages."""
+    bounds, values = [], {}
+    for average, ranges in dict.fromkeys(each for each in occurrences(goal) if each.term in averages):
+        if (bound := knowledge.for_each(ranges, average, bounding)) is None:
+            return None
+        own, body = quantifiers(bound.claim)
+        bounds.append(bound)
+        if body.op in INEQUALITIES:
+            renaming = {new[0].name: old[0] for new, old in zip(own, ranges, strict=True)}
+            values[average] = substitute(body.args[1], renaming)
+    if any(map(averages_in, values.values())):
+        if (weaker := worked_out(knowledge, replaced(goal, values), must_change=False)) is None:
+            return None
+        bounds.append(weaker)
+    return pointwise(knowledge.only([*constant_facts(knowledge), *bounds]), goal, THOROUGH)
+
+
+def _mentions(goal: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in subterms(goal))
+
+
+def _moments_known(knowledge: Knowledge, goal: Term) -> list[Term]:
+    """The integrands of the means in the goal and in the relations that are known, about the same random names."""
+    drawn = {part.name for part in subterms(goal) if part.drawn}
+    relations = [clause.body for clause in clauses(knowledge, "=", *INEQUALITIES)]
+    means = [each for each in averages_in(goal, *relations) if each.op != "Pr" and not each.free.isdisjoint(drawn)]
+    return [each.args[0] ** 2 if each.op == "Var" else each.args[0] for each in means]
+
+
+def _powers_in(integrands: list[Term]) -> list[int]:
+    powers = [each.args[1] for each in integrands if each.op == "^"]
+    return sorted({int(power.value) for power in powers if power.op == "num" and power.integer and power.value > 1})
+
+
+def _leaves(knowledge: Knowledge, goal: Term) -> list[Leaf]:
+    has_variances = 2 in _powers_in(_moments_known(knowledge, goal))
+    return [second_moment, bernstein, hoeffding] if has_variances else [hoeffding, poisson, second_moment]
+
+
+def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    small, large = ascending(goal)
+    means = [each for each, side in _outermost(small - large, 1) if side > 0 and each.op == "E"]
+    moments = [each for each in means if each.args[0].op == "exp"]
+    kept = _names_outside(goal, means)
+    for leaf in _leaves(knowledge, goal) if moments else ():
+        is_exponential, is_logarithmic = small in moments and large.op == "exp", small.op == "log"
+        if is_exponential or (is_logarithmic and small.args[0] in moments):
+            bound = Moments(knowledge, leaf, kept).raw_bound(moments[0].args[0].args[0])
+            exponents = bound and app("<=", exponent_in(bound), large.args[0] if is_exponential else large)
+            order = exponents and worked_out(knowledge, exponents, must_change=False)
+            sign = order and MEAN_OF_EXP_IS_POSITIVE.apply(knowledge, A=moments[0].args[0].args[0])
+            proof = sign and pointwise(knowledge.only([bound, order, sign]), goal)
+        else:
+            proof = _finished(knowledge, goal, moments, partial(_of_a_moment, leaf=leaf, kept=kept))
+        if proof:
+            return proof
+    return None
+
+
+def _of_a_moment(knowledge: Knowledge, mean: Term, leaf: Leaf, kept: frozenset[str]) -> Theorem | None:
+    return Moments(knowledge, leaf, kept).bound(mean.args[0].args[0])
+
+
+def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """The maximal inequality, and the mean size of a sum."""
+    small, large = ascending(goal)
+    means = [each for each, side in _outermost(small - large, 1) if side > 0 and each.op == "E"]
+    if not means or not all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm") for each in means):
+        return None
+    kept = _names_outside(goal, means)
+    ways: list[_Bounding] = [lambda inside, mean: tails.mean_bound(inside, mean.args[0], kept), tails.root_mean_square]
+    for way in ways if _mentions(goal, "log", "bigmax") else ways[::-1]:
+        if proof := _finished(knowledge, goal, means, way):
+            return proof
+    return None
+
+
+def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    small, large = ascending(goal)
+    sides = {each: side for each, side in _outermost(small - large, 1) if each.op == "Pr"}
+    # With chances on both sides, those on the larger one are what the others are to be compared with.
+    chances = [each for each, side in sides.items() if side > 0] or list(sides)
+    if not chances:
+        return None
+    for method, splits_sizes in _methods(knowledge, goal, chances):
+
+        def bounding(inside: Knowledge, chance: Term) -> Theorem | None:
+            event = chance.args[0] if sides.get(chance, sides[chances[0]]) > 0 else denial(chance.args[0])
+            bound = tails.by_union(inside, event, method, splits_sizes)  # noqa: B023
+            return bound if bound is None or event is chance.args[0] else _of_the_complement(inside, chance, bound)
+
+        with suppress(*MISFITS):
+            if proof := _finished(knowledge, goal, chances, bounding):
+                return proof
+    return None
+
+
+def _of_the_complement(knowledge: Knowledge, chance: Term, bound: Theorem) -> Theorem | None:
+    """Lower bounds on the chance."""
+    upper = [each.args for each in conjuncts(bound.claim)]
+    means = MEANS_OF_EQUALS.apply(knowledge, A=indicator(chance.args[0]), B=ONE - indicator(upper[0][0].args[0]))
+    goal = conjunction(app(">=", chance, ONE - value) for _, value in upper)
+    return means and through_means(knowledge, goal, [means, bound], 1)
+
+
+def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[tuple[tails.Method, bool]]:
+    """Each with whether it takes the two sides of `abs` apart."""
+    kept, known = _names_outside(goal, chances), _moments_known(knowledge, goal)
+    equations = [clause.body for clause in clauses(knowledge, "=", *INEQUALITIES) if not clause.body.random]
+    near = [each for each in equations if not each.free.isdisjoint(goal.free) and not averages_in(each)]
+    if any(_mentions(each, "exp", "log") for each in [goal, *near]) or any(each.op == "exp" for each in known):
+        exponentials = [
+            part.args[0] for part in subterms(replaced(goal, dict.fromkeys(chances, ZERO))) if part.op == "exp"
+        ]
+        if 2 in _powers_in(known):
+            yield from [(_at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
+        yield tails.sub_gaussian(kept), True
+        yield tails.multiplicative(kept), True
+        yield from [(_at_a_guess(hoeffding, kept, each), True) for each in exponentials[:1]]
+        yield from [(_by_a_known_moment(each), True) for each in known if each.op == "exp"]
+    if any(each.op == "Pr" for each in averages_in(*equations)):
+        yield _as_it_stands, True
+    powers = _powers_in(known) or [2] * has_independence(knowledge)
+    for power in reversed(powers):
+        yield tails.markov(power), False
+    if 2 in powers:
+        yield tails.chebyshev(is_one_sided=False), False
+        yield tails.chebyshev(is_one_sided=True), False
+    yield tails.markov(1), False
+
+
+def _as_it_stands(knowledge: Knowledge, event: Term) -> Theorem | None:
+    """From a known bound on the chance of the event, or of one that it implies."""
+    for clause in clauses(knowledge, "<=", "<", ">=", "="):
+        small, large = clause.body.args if clause.body.op == "=" else ascending(clause.body)
+        if small.op != "Pr" or clause.points:
+            continue
+        for values in clause.matches(event):
+            if known := clause.at(knowledge, values):
+                bound = through_means(knowledge, substitute(app("<=", small, large), values), [known], 0)
+                if found := tails.included(knowledge, event, bound):
+                    return found
+    return None
+
+
+def _at_a_guess(leaf: Leaf, kept: frozenset[str], exponent: Term) -> tails.Method:
+    """A bound exp(-R) on a deviation u most often comes from the rate 2R/u. Other theories may know the moment."""
+
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        if event.op not in INEQUALITIES:
+            return None
+        gap, moments = excess(event), Moments(knowledge, leaf, kept)
+        mean = Estimator(knowledge).bound(app("E", gap), EXACTLY)
+        deviation = -(value_in(mean) if mean and not averages_in(value_in(mean)) else constant_part(gap))
+        rate = divided(num(-2) * exponent, deviation)
+        if raw := moments.raw_bound(rate * gap):
+            order = worked_out(knowledge, app("<=", exponent_in(raw), exponent), must_change=False)
+            bound = order and moments.weakened(raw, exponent, order)
+        elif leaf is hoeffding and clauses(knowledge, "known", "fresh", "draw"):
+            wanted = app("<=", app("E", app("exp", rate * random_part(gap))), app("exp", tidy(-exponent)))
+            known = knowledge.prove(wanted, THOROUGH)
+            raw = known and Moments(knowledge.knowing([known]), leaf, kept).raw_bound(rate * gap)
+            bound = raw and moments.weakened(raw, exponent)
+        else:
+            return None
+        return tails.at_a_rate(knowledge, event, gap, rate, bound)
+
+    return method
+
+
+def _by_a_known_moment(moment: Term) -> tails.Method:
+    """Chernoff's step at the rate that is written."""
+
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        if event.op not in INEQUALITIES or (rate := ratio(moment.args[0], excess(event))) is None:
+            return None
+        mean = app("E", app("exp", rate * excess(event)))
+        return tails.at_a_rate(knowledge, event, excess(event), rate, pointwise(knowledge, app("<=", mean, mean), 0))
+
+    return method

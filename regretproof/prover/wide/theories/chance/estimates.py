@@ -1,0 +1,177 @@
+"""Working out a constant that is written with expectations: one at a time, each gives way to what is known of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from regretproof.logic.normal import expand, factor_term, normal
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.search.algebra import cofactor, linear_in, top_atoms
+from regretproof.prover.search.algebra import replace as with_atom_replaced
+from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.theories.chance.clauses import comparisons
+from regretproof.prover.wide.theories.chance.events import excess
+from regretproof.prover.wide.theories.chance.independence import factorised
+from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent, two_values
+from regretproof.prover.wide.theories.chance.shadows import (
+    for_reading,
+    indicator,
+    sign_of,
+    spread,
+    summands,
+    tidy,
+)
+from regretproof.prover.wide.theories.chance.steps import (
+    ROUTINE,
+    Rule,
+    averages_in,
+    constant_facts,
+    facts_about,
+    pointwise,
+    surely,
+    through_means,
+)
+
+ABOVE, EXACTLY, BELOW = 1, 0, -1
+_RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
+_MOST_REPLACEMENTS = 12
+_SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
+_SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
+_MEAN_OF_TWO_VALUES = Rule("E(Z) = a + (b - a)*Pr(Z = b)", ["Z in {a, b}"], ["Z = a + (b - a)*(1 if Z = b else 0)"])
+
+
+def value_in(theorem: Theorem) -> Term:
+    return theorem.claim.args[1]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    knowledge: Knowledge
+    kept: Collection[str] = ()  # the names in which the answer may be written
+
+    def bound(self, term: Term, side: int) -> Theorem | None:
+        """`term <= simpler`, or the like for another side. None if nothing is known of its parts."""
+        steps = list(self._steps(term, side))
+        if len(steps) <= 1:
+            return steps[0] if steps else None
+        return through_means(self.knowledge, app(_RELATION[side], term, value_in(steps[-1])), steps, 0)
+
+    def _steps(self, term: Term, side: int) -> Iterator[Theorem]:
+        failed = set[tuple[Term, int]]()
+        for _ in range(_MOST_REPLACEMENTS):
+            if (step := self._step(term, side, failed)) is None:
+                return
+            yield step
+            term = value_in(step)
+
+    def _step(self, term: Term, side: int, failed: set[tuple[Term, int]]) -> Theorem | None:
+        shadows = for_reading()
+        shadow = normal(shadows.of(spread(term)))
+        factors = {factor for monomial in expand(shadow) for factor in monomial}
+        squares = [factor_term(atom, 2) for atom, power in factors if power == 2 and atom.op == "at"]
+        units = {shadows.restored(each): each for each in [*top_atoms(shadow), *squares]}
+        for part in sorted(units, key=lambda each: (-each.size, each.key)):
+            if part.op not in ("E", "sum", "^"):
+                continue
+            line = linear_in(shadow, units[part]) if part.op != "^" else _line_in_a_square(shadow, units[part])
+            wanted = side * self._sign(shadows.restored(line[0])) if line and side else EXACTLY
+            if (part, wanted) in failed:
+                continue
+            if known := self._of_a_part(part, wanted):
+                value = shadows.of(spread(value_in(known)))
+                changed = line[0] * value + line[1] if line else with_atom_replaced(shadow, units[part], value)
+                goal = app(_RELATION[side], term, tidy(shadows.restored(changed)))
+                if step := through_means(self.knowledge, goal, [known, *constant_facts(self.knowledge)]):
+                    return step
+            failed.add((part, wanted))
+        return None
+
+    def _sign(self, term: Term) -> int:
+        if sign := sign_of(term):
+            return sign
+        return next((side for side in (1, -1) if pointwise(self.knowledge, app(">=", num(side) * term, 0), 2)), 0)
+
+    def _of_a_part(self, part: Term, side: int) -> Theorem | None:
+        if part.op == "^":
+            return self._of_a_square(part, side)
+        if part.op == "sum" and part.body is ONE:
+            return pointwise(self.knowledge, app("=", part, part.last - part.first + 1))
+        if part.op == "sum" and not averages_in(part) and part.free <= set(self.kept):
+            return None
+        if stated := self._stated(part, side):
+            return stated
+        return self._of_a_sum(part, side) if part.op == "sum" else self._of_a_mean(part.args[0], side)
+
+    def _stated(self, part: Term, side: int) -> Theorem | None:
+        for found, value in comparisons(self.knowledge, part):
+            is_simpler = _difficulty(value) < _difficulty(part)
+            if found in (EXACTLY, side) and is_simpler:
+                facts = [each for each in facts_about(self.knowledge, part) if not each.claim.random]
+                if proof := through_means(self.knowledge, app(_RELATION[found], part, value), facts):
+                    return proof
+        return None
+
+    def _of_a_sum(self, part: Term, side: int) -> Theorem | None:
+        def of_a_term(inside: Knowledge, body: Term) -> Theorem | None:
+            return replace(self, knowledge=inside).bound(body, side)
+
+        if (terms := self.knowledge.for_each([part.range], part.body, of_a_term)) is None:
+            return None
+        whole = app("sum", *terms.claim.range, terms.claim.body.args[1])
+        return through_means(self.knowledge, app(_RELATION[side], part, whole), [terms])
+
+    def _of_a_square(self, square: Term, side: int) -> Theorem | None:
+        """Of an entry of a constant sequence that the answer is not to mention."""
+        base = square.args[0]
+        if base.op != "at" or base.name in self.kept or (found := stated_extent(self.knowledge, base)) is None:
+            return None
+        side = EXACTLY if two_values(self.knowledge, base) and tidy(found.low + found.high) is ZERO else side
+        return surely(self.knowledge, app(_RELATION[side], square, found.size**2)) if side != BELOW else None
+
+    def _of_a_mean(self, value: Term, side: int) -> Theorem | None:
+        knowledge = self.knowledge
+        if equation := factorised(knowledge, summands(value)[0].factors):
+            return equation
+        if value.op == "^" and value.args[1] is num(2):
+            base = value.args[0]
+            if values := two_values(knowledge, base):
+                return _SQUARE_OF_TWO_VALUES.apply(knowledge, Z=base, a=values[0], b=values[1])
+            found = extent(knowledge, base) if side == ABOVE else None
+            return found and _SECOND_MOMENT.apply(knowledge, Z=base, a=found.low, b=found.high)
+        values = two_values(knowledge, value) if value.op != "if" else None
+        for a, b in (values, values[::-1]) if values else ():
+            chance = tidy(app("E", indicator(app("=", value, b))))
+            if known := self._stated(chance, EXACTLY):
+                rule = _MEAN_OF_TWO_VALUES.apply(knowledge, Z=value, a=a, b=b)
+                goal = app("=", app("E", value), a + (b - a) * value_in(known))
+                return rule and through_means(knowledge, goal, [rule, known])
+        return None
+
+
+def _line_in_a_square(shadow: Term, square: Term) -> tuple[Term, Term]:
+    slope = cofactor(shadow, next(iter(expand(square))))
+    return slope, normal(shadow - slope * square)
+
+
+def _difficulty(term: Term) -> tuple[int, int]:
+    """The size of its largest mean, and then how many sums it has."""
+    sums = [part for part in subterms(term) if part.op == "sum"]
+    return max([each.size for each in averages_in(term)], default=0), len(sums)
+
+
+def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Theorem | None:
+    """A relation between constants, from what is known of the means in it."""
+    if goal.op not in (*INEQUALITIES, "="):
+        return None
+    side = EXACTLY if goal.op == "=" else BELOW
+    gap = goal.args[0] - goal.args[1] if goal.op == "=" else excess(goal)
+    estimate = Estimator(knowledge).bound(gap, side)
+    if estimate is None and must_change:
+        return None
+    left = value_in(estimate) if estimate else gap
+    rest = app(goal.op if goal.op == "=" else goal.op.replace("<", ">"), left, 0)
+    facts = constant_facts(knowledge) if not averages_in(tidy(left)) else facts_about(knowledge, left)
+    proof = through_means(knowledge, rest, facts, ROUTINE + 1)
+    return proof and through_means(knowledge, goal, [estimate, proof], 0)

@@ -1,0 +1,202 @@
+"""Single steps of an argument about chance: outcome by outcome, through the lowering, or by a derived rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from regretproof.language.plain.parser import parse_statement
+from regretproof.logic.terms import TRUE, Lambda, Term, conjunction, conjuncts, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.lowering import lowered
+from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.chance.shadows import Shadows
+
+ROUTINE, THOROUGH = 3, 5  # efforts: for a step that may be false, and for one that is known to be true
+AVERAGES = ("E", "Pr", "Var")
+_DECLARATIONS = ("exists", "independent", "random", "known", "fresh", "draw", "finite-space")
+_INTEGERS = ("m", "n")  # in the text of a rule
+
+
+def averages_in(*terms: Term) -> list[Term]:
+    return [part for part in subterms(*terms) if part.op in AVERAGES]
+
+
+@lru_cache(maxsize=5_000)
+def part_of(theorem: Theorem, part: Term) -> Theorem:
+    """A conjunct of the theorem, or F from `surely(F)`. Nothing is lowered, so nothing need exist."""
+    return theorem if theorem.claim is part else detach(withdraw(part, suppose(part)), theorem)
+
+
+def pointwise(knowledge: Knowledge, goal: Term, effort: int = ROUTINE) -> Theorem | None:
+    """By arithmetic at one outcome, where each random name and each expectation is just a number."""
+    shadows = Shadows()
+    with suppress(*MISFITS):
+        wanted = shadows.of(goal)
+        known = _bearing_on(wanted, _shadows_of_facts(knowledge, shadows), shadows)
+        proof = Knowledge(knowledge.search, tuple(map(suppose, known))).core(wanted, effort)
+        if proof is None:
+            return None
+        used = [fact for fact in known if fact in proof.hypotheses]
+        for fact in reversed(used):
+            proof = withdraw(fact, proof)
+        proof = put(proof, {name: value for name, value in shadows.values.items() if name in proof.claim.free})
+        for fact in used:
+            proof = detach(proof, known[fact])
+        return proof if proof.claim is goal else None
+    return None
+
+
+def _shadows_of_facts(knowledge: Knowledge, shadows: Shadows) -> dict[Term, Theorem]:
+    found: dict[Term, Theorem] = {}
+    for theorem in knowledge.theorems:
+        for part in conjuncts(theorem.claim):
+            with suppress(*MISFITS):
+                if part.op == "surely":
+                    found.setdefault(shadows.of(part.args[0]), part_of(part_of(theorem, part), part.args[0]))
+                else:
+                    found.setdefault(shadows.of(part), theorem)
+    return found
+
+
+def _bearing_on(goal: Term, facts: dict[Term, Theorem], shadows: Shadows) -> dict[Term, Theorem]:
+    """A fact about other random names or expectations is left out, however many constants it shares."""
+    names, chosen = set(goal.free), set[Term]()
+    for _ in range(3):
+        for fact in facts:
+            letters = fact.free & shadows.values.keys()
+            is_definition = fact.op == "=" and fact.args[0].name in names
+            if is_definition or not names.isdisjoint(letters or fact.free):
+                chosen.add(fact)
+        names.update(*[fact.free for fact in chosen])
+    return {fact: theorem for fact, theorem in facts.items() if fact in chosen}
+
+
+def through_means(
+    knowledge: Knowledge, goal: Term, premises: Iterable[Theorem | None], effort: int = ROUTINE
+) -> Theorem | None:
+    """From these premises alone, by all that the lowering knows of E. The rest serves to show that means exist."""
+    chosen = list(filter(None, premises))
+    with suppress(*MISFITS):
+        if knowledge.finite is None:
+            formulas = [goal, *[each.claim for each in chosen]]
+            chosen += filter(None, [knowledge.prove(need, ROUTINE) for need in _needs(formulas)])
+        return knowledge.only(chosen).core(goal, effort)
+    return None
+
+
+def _needs(formulas: Iterable[Term]) -> list[Term]:
+    return conjuncts(conjunction(need for formula in formulas for need in lowered(formula, False).needs))
+
+
+def facts_about(knowledge: Knowledge, goal: Term) -> list[Theorem]:
+    """Those that mention no random name but the goal's, and are no declaration or matter of existence."""
+    drawn = {part.name for part in subterms(goal) if part.drawn}
+    return [
+        part_of(theorem, fact)
+        for theorem in knowledge.theorems
+        for fact in conjuncts(theorem.claim)
+        if not any(part.op in _DECLARATIONS or (part.drawn and part.name not in drawn) for part in subterms(fact))
+    ]
+
+
+def constant_facts(knowledge: Knowledge) -> list[Theorem]:
+    """Those that have nothing to do with chance."""
+    return facts_about(knowledge, TRUE)
+
+
+def surely(knowledge: Knowledge, goal: Term, effort: int = ROUTINE) -> Theorem | None:
+    """As `pointwise`, but facts about sets and vectors count too."""
+    if proof := pointwise(knowledge, goal, effort):
+        return proof
+    facts = [each for each in facts_about(knowledge, goal) if not averages_in(each.claim)]
+    parts = subterms(goal, *[each.claim for each in facts if not each.claim.free.isdisjoint(goal.free)])
+    if any(part.op in ("member", "subset", "vec") for part in parts):
+        return through_means(knowledge, goal, facts, effort)
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A derived rule. The search proves it, by these steps, the first time that a process needs it.
+
+    The names A, B and Z stand for any terms, and the others for constants. `m` and `n` are integers.
+    """
+
+    claim: str
+    given: Sequence[str] = ()
+    steps: Sequence[str] = ()
+    # Each proof, with the library's lemmas that it rests on. Another search may not be allowed them.
+    _proofs: list[tuple[Theorem, dict[Theorem, str]]] = field(default_factory=list)
+
+    @cached_property
+    def _formulas(self) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+        """The conditions; the steps and then the claim."""
+        texts = ["random(A, B, Z)", *self.given, *self.steps]
+        statement = parse_statement(self.claim, texts, _INTEGERS)
+        formulas = statement.hypotheses[1:]
+        return formulas[: len(self.given)], (*formulas[len(self.given) :], statement.claim)
+
+    def apply(self, knowledge: Knowledge, *premises: Theorem | None, **values: Term | Lambda) -> Theorem | None:
+        """The claim at these values. A condition that is no premise is proved. A premise of None is a failure."""
+        given = list(filter(None, premises))
+        if len(given) < len(premises) or (theorem := self.theorem(knowledge)) is None:
+            return None
+        theorem = put(theorem, values)
+        for _ in range(len(self._conditions)):
+            if (proof := _established(knowledge, theorem.claim.args[0], given)) is None:
+                return None
+            theorem = detach(theorem, proof)
+        return theorem
+
+    @cached_property
+    def _conditions(self) -> list[Term]:
+        given, steps = self._formulas
+        return [*given, *_needs([*given, *steps])]
+
+    def theorem(self, knowledge: Knowledge) -> Theorem | None:
+        """`condition implies (condition implies ... claim)`."""
+        session = knowledge.search.session
+        for theorem, lemmas in self._proofs:
+            if not lemmas or {lemma.name for lemma in session.lemmas()}.issuperset(lemmas.values()):
+                session.used.update(lemmas)
+                return theorem
+        inside = Knowledge(knowledge.search, tuple(map(suppose, self._conditions)))
+        for formula in self._formulas[1]:
+            is_scalar = formula.random or not averages_in(formula)
+            proof = pointwise(inside, formula, THOROUGH) if is_scalar else None
+            if (proof := proof or inside.core(formula, THOROUGH)) is None:
+                return None
+            inside = inside.knowing([proof])
+        assert proof is not None
+        for condition in reversed(self._conditions):
+            proof = withdraw(condition, proof)
+        self._proofs.append((proof, {each: session.used[each] for each in _ancestors(proof) if each in session.used}))
+        return proof
+
+
+def _ancestors(theorem: Theorem) -> set[Theorem]:
+    seen, stack = set(), [theorem]
+    while stack:
+        if (each := stack.pop()) not in seen:
+            seen.add(each)
+            stack += each.premises
+    return seen
+
+
+def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theorem]) -> Theorem | None:
+    """What `detach` takes for the condition."""
+    bare = condition.args[0] if condition.op == "surely" else condition
+    if known := next((each for each in premises if each.claim is bare and bare.random), None):
+        return known
+    if known := next((each for each in premises if each.claim is condition), None):
+        return known
+    if any(part.op in ("exists", "finite-space") for part in subterms(condition)):
+        return knowledge.prove(condition, ROUTINE)
+    proof = through_means(knowledge, bare, premises, 0) or surely(knowledge.knowing(premises), bare)
+    if proof is None or bare.random or bare is condition:
+        return proof
+    return through_means(knowledge, condition, [proof], 0)

@@ -1,0 +1,282 @@
+"""Bounds on the chance of an event: the union bound, and the inequalities of Markov, Chebyshev and Chernoff."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import put
+from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Estimator, value_in
+from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
+from regretproof.prover.wide.theories.chance.moments import Moments, exponent_in, hoeffding, poisson
+from regretproof.prover.wide.theories.chance.ranges import stated_extent
+from regretproof.prover.wide.theories.chance.shadows import (
+    constant_part,
+    divided,
+    has_constant_ends,
+    indicator,
+    powers_of,
+    product,
+    random_part,
+    replaced,
+    sign_of,
+    summands,
+    tidy,
+    total,
+)
+from regretproof.prover.wide.theories.chance.steps import (
+    Rule,
+    constant_facts,
+    facts_about,
+    pointwise,
+    through_means,
+)
+
+MONOTONE = Rule("E(A) <= E(B)", ["A <= B"])
+_MARKOV = Rule("Pr(A >= u) <= E(A)/u", ["u > 0", "A >= 0"], ["(1 if A >= u else 0) <= A/u"])
+_CHEBYSHEV = Rule(
+    "Pr(A - c >= u) <= Var(A)/u^2",
+    ["u > 0", "E(A) = c"],
+    ["(1 if A - c >= u else 0) <= (A - c)^2/u^2", "Pr(A - c >= u) <= E((A - c)^2)/u^2", "E((A - c)^2) = Var(A)"],
+)
+_CANTELLI = Rule(
+    "Pr(A - c >= u) <= v/(v + u^2)",
+    ["u > 0", "E((A - c)^2) <= v", "E(A) = c"],
+    [
+        "v >= 0",
+        "(1 if A - c >= u else 0)*(u^2 + v)^2 <= (u*(A - c) + v)^2",
+        "Pr(A - c >= u)*(u^2 + v)^2 <= u^2*E((A - c)^2) + 2*u*v*(E(A) - c) + v^2",
+        "Pr(A - c >= u)*(u^2 + v)^2 <= v*(u^2 + v)",
+    ],
+)
+_CHERNOFF = Rule("Pr(A >= 0) <= q", ["E(exp(c*A)) <= q", "c >= 0"], ["(1 if A >= 0 else 0) <= exp(c*A)"])
+_BEST_RATE = Rule("P <= exp(L - u^2/(2*v))", ["v > 0", "u >= 0", "u/v >= 0 implies P <= exp(L - u/v*u + (u/v)^2*v/2)"])
+_BEST_RATE_FOR_A_MEAN = Rule(
+    "x <= sqrt(2*v*L)",
+    ["v >= 0", "L >= 0", "r = (x/v if v > 0 else (L + 1)/x)", "r >= 0 implies r*x <= L + r^2*v/2"],
+    ["x > 0 and v > 0 implies x^2 <= 2*v*L", "v = 0 implies x <= 0"],
+)
+_ROOT_MEAN_SQUARE = Rule("E(A) <= sqrt(v)", ["E(B) <= v", "A^2 = B"], ["E(A)^2 <= E(A^2)", "E(A^2) = E(B)"])
+_JENSEN = Rule(
+    "E(A) <= p",
+    ["E(exp(A)) <= exp(p)"],
+    ["1 + A - p <= exp(A - p)", "1 + E(A) - p <= E(exp(A - p))", "E(exp(A - p)) <= 1"],
+)
+_ABOVE_THE_MEAN = Rule(
+    "P <= exp(M*(d - (1 + d)*log(1 + d))) and P <= exp(-M*d^2/(2 + 2*d/3))",
+    ["d >= 0", "M >= 0", "log(1 + d) >= 0 implies P <= exp((exp(log(1 + d)) - 1)*M - log(1 + d)*(1 + d)*M)"],
+    ["P <= exp(M*(d - (1 + d)*log(1 + d)))", "d - (1 + d)*log(1 + d) <= -d^2/(2 + 2*d/3)"],
+)
+_BELOW_THE_MEAN = Rule(
+    "P <= exp(-M*d^2/2)",
+    ["d >= 0", "M >= 0", "d >= 0 implies P <= exp((exp(-d) - 1)*M + d*(1 - d)*M)"],
+    ["exp(-d) <= 1 - d + d^2/2"],
+)
+
+Method = Callable[[Knowledge, Term], Theorem | None]  # gives `Pr(event) <= ...`
+
+
+def included(knowledge: Knowledge, event: Term, larger: Theorem | None) -> Theorem | None:
+    """The bound on the chance of another event, which this one implies."""
+    if larger is None or larger.claim.args[0].args[0] is event:
+        return larger
+    other = larger.claim.args[0].args[0]
+    order = MONOTONE.apply(knowledge, A=indicator(event), B=indicator(other))
+    return order and through_means(knowledge, app("<=", app("Pr", event), value_in(larger)), [order, larger], 0)
+
+
+def by_union(knowledge: Knowledge, event: Term, method: Method, splits_sizes: bool) -> Theorem | None:
+    """The sum of the method's bounds for the events of which this one is the union."""
+
+    def of_a_part(inside: Knowledge, part: Term) -> Theorem | None:
+        return by_union(inside, part, method, splits_sizes)
+
+    none_of = as_all(denial(event))
+    if none_of.op == "and" and (splits_sizes or denial(event).op == "and"):
+        parts = [denial(each) for each in none_of.args]
+        bounds = []
+        for part in parts:
+            if (bound := of_a_part(knowledge, part)) is None:
+                return None
+            bounds.append(bound)
+        count, whole = total(map(indicator, parts)), total(map(value_in, bounds))
+    elif cover := _cover(knowledge, event, none_of):
+        if (terms := knowledge.for_each([cover.range], cover.body, of_a_part)) is None:
+            return None
+        bounds, count = [terms], app("sum", *cover.range, indicator(cover.body))
+        whole = app("sum", *terms.claim.range, terms.claim.body.args[1])
+    else:
+        return method(knowledge, event)
+    order = MONOTONE.apply(knowledge, A=indicator(event), B=count)
+    return order and through_means(knowledge, app("<=", app("Pr", event), whole), [order, *bounds])
+
+
+def _cover(knowledge: Knowledge, event: Term, none_of: Term) -> Term | None:
+    """A quantifier over events, one of which happens if this one does."""
+    if none_of.op == "forall" and has_constant_ends(none_of):
+        return none_of.with_body(denial(none_of.body))
+    ends = [part.last for part in subterms(event) if part.op == "sum"]
+    indices = [index for part in subterms(event) if part.op == "at" and part.drawn for index in part.args]
+    for chosen in dict.fromkeys(ends + indices):
+        if chosen.random and chosen.free <= event.free and (found := stated_extent(knowledge, chosen)):
+            index = knowledge.new_variable("m", integer=True)
+            return app("forall", index, *found, replaced(event, {chosen: index}))
+    return None
+
+
+def _threshold(event: Term) -> tuple[Term, Term] | None:
+    """The A and u for which the event is `A >= u`, with a constant factor of A moved across."""
+    if event.op not in INEQUALITIES:
+        return None
+    gap = excess(event)
+    parts = [each for each in summands(gap) if each.factors]
+    if len(parts) == 1 and sign_of(parts[0].coefficient) > 0:
+        return product(parts[0].factors), divided(-constant_part(gap), parts[0].coefficient)
+    return (random_part(gap), tidy(-constant_part(gap))) if parts else None
+
+
+def markov(power: int) -> Method:
+    """For the size of the term to this power."""
+
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        if (found := _threshold(event)) is None:
+            return None
+        value, level = found
+        if power % 2 == 0 and value.op == "abs":
+            value = value.args[0]
+        if power > 1 and pointwise(knowledge, app(">", level, 0)) is None:
+            return None
+        value, level = (value**power, level**power) if power > 1 else (value, level)
+        return included(knowledge, event, _MARKOV.apply(knowledge, A=value, u=level))
+
+    return method
+
+
+def chebyshev(is_one_sided: bool) -> Method:
+    """About the mean. On one side it is Cantelli's inequality, which is Markov's for a shifted square."""
+
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        if event.op == "=":
+            event_above = app("<=", *event.args)
+            return included(knowledge, event, method(knowledge, event_above))
+        if (found := _threshold(event)) is None or found[0].op == "abs":
+            return None
+        value, level = found
+        mean = Estimator(knowledge).bound(app("E", value), EXACTLY)
+        centre = value_in(mean) if mean else app("E", value)
+        distance, inside = divided(level - centre), knowledge.knowing([mean])
+        if is_one_sided:
+            square = app("E", (value - centre) ** 2)
+            estimate = Estimator(inside).bound(square, ABOVE)
+            v = value_in(estimate) if estimate else square
+            rule = _CANTELLI.apply(inside.knowing([estimate]), A=value, c=centre, u=distance, v=v)
+        else:
+            rule = _CHEBYSHEV.apply(inside, A=value, c=centre, u=distance)
+        return included(inside, event, rule)
+
+    return method
+
+
+def _with_a_rate(
+    knowledge: Knowledge, prove: Callable[[Knowledge, Term], Theorem | None]
+) -> tuple[Term, Theorem | None]:
+    """A new variable, and `it is not negative implies ...`."""
+    rate = knowledge.new_variable("rate", integer=False)
+    return rate, knowledge.assuming(app(">=", rate, 0), lambda inside: prove(inside, rate))
+
+
+def at_a_rate(knowledge: Knowledge, event: Term, gap: Term, rate: Term, bound: Theorem | None) -> Theorem | None:
+    """Chernoff's step, from the bound on E(exp(rate*gap))."""
+    step = bound and _CHERNOFF.apply(knowledge, bound, A=gap, c=rate, q=value_in(bound))
+    return included(knowledge, event, step)
+
+
+def sub_gaussian(kept: Collection[str]) -> Method:
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        if event.op not in INEQUALITIES:
+            return None
+        values: dict[str, Term] = {"P": app("Pr", event)}
+
+        def at_any_rate(inside: Knowledge, rate: Term) -> Theorem | None:
+            moments = Moments(inside, hoeffding, kept, rate)
+            bound = moments.bound(rate * excess(event))
+            if bound is None or (powers := powers_of(exponent_in(bound), rate)) is None:
+                return None
+            values.update(L=powers[0], u=tidy(-powers[1]), v=tidy(num(2) * powers[2]))
+            exponent = values["L"] - rate * values["u"] + rate**2 * values["v"] / 2
+            return at_a_rate(inside, event, excess(event), rate, moments.weakened(bound, exponent))
+
+        rate, general = _with_a_rate(knowledge, at_any_rate)
+        if general is None:
+            return None
+        best = _BEST_RATE.apply(knowledge, put(general, {rate.name: values["u"] / values["v"]}), **values)
+        return best and (Moments(knowledge, hoeffding, kept).weakened(best, divided(exponent_in(best))) or best)
+
+    return method
+
+
+def multiplicative(kept: Collection[str]) -> Method:
+    """Chernoff's bounds for a sum of terms between 0 and 1, relative to its mean."""
+
+    def method(knowledge: Knowledge, event: Term) -> Theorem | None:
+        parts = [each for each in summands(excess(event)) if each.factors] if event.op in INEQUALITIES else []
+        if not parts or not (side := sign_of(parts[0].coefficient)):
+            return None
+        gap = divided(excess(event), num(side) * parts[0].coefficient)
+        values: dict[str, Term] = {"P": app("Pr", event)}
+
+        def at_any_rate(inside: Knowledge, rate: Term) -> Theorem | None:
+            moments = Moments(inside, poisson, kept)
+            if (bound := moments.bound(rate * gap)) is None:
+                return None
+            growth = app("exp", rate if side > 0 else -rate) - 1
+            mean = divided(exponent_in(bound) - rate * constant_part(gap), growth)
+            if rate.name in mean.free:
+                return None
+            d = divided(-constant_part(gap) - num(side) * mean, mean)
+            values.update(M=mean, d=d)
+            exponent = growth * mean - rate * (ONE + d) * mean if side > 0 else growth * mean + rate * (ONE - d) * mean
+            return at_a_rate(inside, event, gap, rate, moments.weakened(bound, exponent))
+
+        rate, general = _with_a_rate(knowledge, at_any_rate)
+        if general is None:
+            return None
+        is_positive = app(">=", values["M"], 0)
+        sign = pointwise(knowledge, is_positive) or through_means(knowledge, is_positive, facts_about(knowledge, event))
+        chosen = put(general, {rate.name: app("log", ONE + values["d"]) if side > 0 else values["d"]})
+        return (_ABOVE_THE_MEAN if side > 0 else _BELOW_THE_MEAN).apply(knowledge, chosen, sign, **values)
+
+    return method
+
+
+def root_mean_square(knowledge: Knowledge, mean: Term) -> Theorem | None:
+    """The mean is at most the root of the mean square, as far as that is known."""
+    value = mean.args[0]
+    square = app("E", (value.args[0] if value.op == "abs" else value) ** 2)
+    if value.op not in ("abs", "norm") or (estimate := Estimator(knowledge).bound(square, ABOVE)) is None:
+        return None
+    return _ROOT_MEAN_SQUARE.apply(knowledge, estimate, A=value, B=square.args[0], v=value_in(estimate))
+
+
+def mean_bound(knowledge: Knowledge, value: Term, kept: Collection[str]) -> Theorem | None:
+    """By Jensen's inequality for exp, at the best rate. For a maximum this is the maximal inequality."""
+    values: dict[str, Term] = {}
+
+    def at_any_rate(inside: Knowledge, rate: Term) -> Theorem | None:
+        bound = Moments(inside, hoeffding, kept, rate).bound(rate * value)
+        if bound is None or (powers := powers_of(exponent_in(bound), rate)) is None:
+            return None
+        values.update(L=powers[0], x=app("E", value) - powers[1], v=tidy(num(2) * powers[2]))
+        step = _JENSEN.apply(inside, bound, A=rate * value, p=exponent_in(bound))
+        goal = app("<=", rate * values["x"], values["L"] + rate**2 * values["v"] / 2)
+        return step and through_means(inside, goal, [step, *constant_facts(inside)])
+
+    rate, general = _with_a_rate(knowledge, at_any_rate)
+    if general is None:
+        return None
+    x, v = values["x"], values["v"]
+    best = app("if", app(">", v, 0), x / v, (values["L"] + 1) / x)
+    found = _BEST_RATE_FOR_A_MEAN.apply(knowledge, put(general, {rate.name: best}), r=best, **values)
+    return found and through_means(knowledge, app("<=", x.args[0], x.args[1] + value_in(found)), [found], 0)
