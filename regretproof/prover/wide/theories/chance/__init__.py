@@ -10,56 +10,85 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.averaging import by_averaging
+from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.concentration import bound_on_chances, bound_on_means, bound_on_moments
 from regretproof.prover.wide.theories.chance.estimates import worked_out
 from regretproof.prover.wide.theories.chance.existence import exists
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS
+from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import AVERAGES, ROUTINE, averages_in, pointwise, through_means
+from regretproof.prover.wide.theories.chance.steps import AVERAGES, averages_in, pointwise, through_means
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
+    """The core may search long where a named inequality is called for, so those go first."""
     if goal.op == "exists":
         return list(filter(None, [exists(knowledge, goal.args[0])]))
+    with suppress(*MISFITS):
+        if _is_about_means(knowledge, goal) and _calls_for_a_law(knowledge, goal):
+            return list(filter(None, [_in_parts(knowledge, goal)]))
     return []
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    if knowledge.search.session.shallow or goal.random or not any(each.args[0].random for each in averages_in(goal)):
+    if not _is_about_means(knowledge, goal) or _calls_for_a_law(knowledge, goal):
         return None
-    if goal.op == "forall":
-        proof = knowledge.for_each([goal.range], goal.body, lambda inside, body: inside.prove(body, effort))
-        return proof and through_means(knowledge, goal, [proof], 0)
-    if goal.op == "implies":
-        return knowledge.assuming(goal.args[0], lambda inside: inside.prove(goal.args[1], effort))
-    if goal.op not in (*INEQUALITIES, "=") or goal.args[0].sort is not ZERO.sort:
-        return None
-    # These methods have efforts of their own, so a later turn would only repeat them.
+    return _in_parts(knowledge, goal)
+
+
+def _is_about_means(knowledge: Knowledge, goal: Term) -> bool:
+    has_means = any(each.args[0].random for each in averages_in(goal))
+    return has_means and not (goal.random or knowledge.search.session.shallow)
+
+
+def _calls_for_a_law(knowledge: Knowledge, goal: Term) -> bool:
+    means = [each.args[0] for each in averages_in(goal) if each.op == "E"]
+    is_a_tail = any(each.op == "Pr" for each in averages_in(goal))
+    is_stated = any(clause.points for clause in clauses(knowledge, *INEQUALITIES) if averages_in(clause.body))
+    return has_independence(knowledge) or is_a_tail or is_stated or [each.op for each in means].count("exp") == 1
+
+
+def _in_parts(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """The methods have efforts of their own, so a later turn would only repeat them."""
     answers, key = knowledge.search.answers, ("chance", goal, knowledge.theorems)
     if key not in answers:
-        answers[key] = _relation(knowledge, goal) or _with_names_unfolded(knowledge, goal)
+        answers[key] = None  # they may ask for their own goal
+        try:
+            answers[key] = _taken_apart(knowledge, goal)
+        except BaseException:
+            del answers[key]
+            raise
     return answers[key]
 
 
-def _relation(knowledge: Knowledge, goal: Term) -> Theorem | None:
-    methods = [worked_out, lambda *place: by_averaging(*place, ROUTINE)]
-    if goal.op != "=":
-        methods = [bound_on_moments, *methods, bound_on_chances, bound_on_means]
-    for method in methods:
+def _taken_apart(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    if goal.op == "forall":
+        proof = knowledge.for_each([goal.range], goal.body, _taken_apart)
+        return proof and through_means(knowledge, goal, [proof], 0)
+    if goal.op == "implies":
+        return knowledge.assuming(goal.args[0], lambda inside: _taken_apart(inside, goal.args[1]))
+    if goal.op not in (*INEQUALITIES, "=") or goal.args[0].sort is not ZERO.sort:
+        return None
+    plainer = unfolded(knowledge, goal)
+    if plainer is not goal and (proof := _with_names_unfolded(knowledge, goal, plainer)):
+        return proof
+    return _by_any_method(knowledge, goal)
+
+
+def _by_any_method(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    bounds = [bound_on_moments, bound_on_chances, worked_out, bound_on_means] if goal.op != "=" else [worked_out]
+    for method in [by_averaging, *bounds]:
         with suppress(*MISFITS):
             if proof := method(knowledge, goal):
                 return proof
     return None
 
 
-def _with_names_unfolded(knowledge: Knowledge, goal: Term) -> Theorem | None:
-    if (plainer := unfolded(knowledge, goal)) is goal:
-        return None
+def _with_names_unfolded(knowledge: Knowledge, goal: Term, plainer: Term) -> Theorem | None:
     facts = [each for each in knowledge.formulas if not each.random and averages_in(each)]
     inside = knowledge.knowing(_equal_averages(knowledge, goal, *facts))
     restated = [pointwise(inside, unfolded(knowledge, each)) for each in facts]
-    proof = _relation(knowledge.knowing(restated), plainer)
+    proof = _by_any_method(knowledge.knowing(restated), plainer)
     return proof and pointwise(inside.knowing([proof]), goal)
 
 

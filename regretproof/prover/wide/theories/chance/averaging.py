@@ -31,12 +31,12 @@ def _before_averaging(term: Term) -> Term:
     return term
 
 
-def by_averaging(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+def by_averaging(knowledge: Knowledge, goal: Term) -> Theorem | None:
     if goal.op not in ("<=", ">=", "=") or goal.args[0].sort is not ZERO.sort:
         return None
     small, large = map(_before_averaging, ascending(goal) if goal.op in INEQUALITIES else goal.args)
     if not (small.random or large.random):
         return None
-    at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large), effort)
+    at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large))
     means = (MEANS_OF_EQUALS if goal.op == "=" else MONOTONE).apply(knowledge, at_each, A=small, B=large)
-    return means and through_means(knowledge, goal, [means, *constant_facts(knowledge)], effort)
+    return means and through_means(knowledge, goal, [means, *constant_facts(knowledge)])

@@ -25,8 +25,12 @@ class Clause(NamedTuple):
 
     theorem: Theorem
     path: tuple[int, ...]  # which part is taken at each step down
-    variables: tuple[Term, ...]
+    binders: tuple[Term, ...]
     body: Term
+
+    @property
+    def variables(self) -> list[Term]:
+        return [binder.index for binder in self.binders]
 
     @property
     def points(self) -> list[Term]:
@@ -79,9 +83,9 @@ def _clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
         if formula.op not in ("and", "surely", "implies", "forall", "all"):
             yield clause
             return
-        variables = (*clause.variables, formula.index) if formula.op in ("forall", "all") else clause.variables
+        binders = (*clause.binders, formula) if formula.op in ("forall", "all") else clause.binders
         for place, part in enumerate(_parts(formula)):
-            yield from within(Clause(theorem, (*clause.path, place), variables, part))
+            yield from within(Clause(theorem, (*clause.path, place), binders, part))
 
     return tuple(within(Clause(theorem, (), (), theorem.claim)))
 

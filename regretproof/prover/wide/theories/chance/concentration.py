@@ -25,7 +25,13 @@ from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance import tails
 from regretproof.prover.wide.theories.chance.clauses import clauses
-from regretproof.prover.wide.theories.chance.estimates import EXACTLY, Estimator, value_in, worked_out
+from regretproof.prover.wide.theories.chance.estimates import (
+    EXACTLY,
+    Estimator,
+    ranges_of_named_means,
+    value_in,
+    worked_out,
+)
 from regretproof.prover.wide.theories.chance.events import denial, excess
 from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
 from regretproof.prover.wide.theories.chance.moments import (
@@ -158,6 +164,7 @@ def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
     chances = [each for each, side in sides.items() if side > 0] or list(sides)
     if not chances:
         return None
+    knowledge = knowledge.knowing(ranges_of_named_means(knowledge))
     for method, splits_sizes in _methods(knowledge, goal, chances):
 
         def bounding(inside: Knowledge, chance: Term) -> Theorem | None:

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from regretproof.logic.normal import expand, factor_term, normal
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.algebra import cofactor, linear_in, top_atoms
 from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.chance.clauses import comparisons
+from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
 from regretproof.prover.wide.theories.chance.events import excess
 from regretproof.prover.wide.theories.chance.independence import factorised
 from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent, two_values
@@ -37,6 +37,7 @@ from regretproof.prover.wide.theories.chance.steps import (
 ABOVE, EXACTLY, BELOW = 1, 0, -1
 _RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
 _MOST_REPLACEMENTS = 12
+_MEAN_IN_RANGE = Rule("a <= x <= b", ["E(Z) = x", "a <= Z <= b"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
 _SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
 _MEAN_OF_TWO_VALUES = Rule("E(Z) = a + (b - a)*Pr(Z = b)", ["Z in {a, b}"], ["Z = a + (b - a)*(1 if Z = b else 0)"])
@@ -159,6 +160,20 @@ def _difficulty(term: Term) -> tuple[int, int]:
     """The size of its largest mean, and then how many sums it has."""
     sums = [part for part in subterms(term) if part.op == "sum"]
     return max([each.size for each in averages_in(term)], default=0), len(sums)
+
+
+def ranges_of_named_means(knowledge: Knowledge) -> Iterator[Theorem | None]:
+    """That a constant which is said to equal a mean lies where the random term does. Givens seldom say so."""
+    for clause in clauses(knowledge, "="):
+        mean, name = sorted(clause.body.args, key=lambda side: side.op not in ("E", "Pr"))
+        if mean.op not in ("E", "Pr") or name.op != "var" or any(each.op != "forall" for each in clause.binders):
+            continue
+        if stated_extent(knowledge, name) is None:
+            firsts = {binder.index.name: binder.first for binder in clause.binders}
+            mean = substitute(mean, firsts)
+            value = mean.args[0] if mean.op == "E" else indicator(mean.args[0])
+            if (found := extent(knowledge, value)) and (known := clause.at(knowledge, firsts)):
+                yield _MEAN_IN_RANGE.apply(knowledge, known, Z=value, x=name, a=found.low, b=found.high)
 
 
 def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Theorem | None:

@@ -68,7 +68,7 @@ class Shadows:
             return self._letter(term)
 
     def restored(self, shadow: Term) -> Term:
-        return substitute(shadow, self.values)
+        return substitute(_with_plain_variables(shadow), self.values)
 
     def is_random(self, shadow: Term) -> bool:
         return any(self.values[name].random for name in shadow.free & self.values.keys())
@@ -88,6 +88,14 @@ class Shadows:
         holes = tuple(var(f"%hole{place}", integer=True) for place, _ in enumerate(integers))
         self.values[name] = Lambda(holes, pattern) if holes else pattern
         return at(name, *map(self.of, integers), integer=term.integer) if holes else var(name, term.integer)
+
+
+def _with_plain_variables(term: Term) -> Term:
+    """The normal form's names for bound variables must never become free, as they would in a proof term by term."""
+    if term.op in BINDERS:
+        index = var(fresh("i", term.body.free - {term.index.name}), integer=True)
+        term = app(term.op, index, *term.ends, term.body.replacing(term.index, index))
+    return term.with_args(map(_with_plain_variables, term.args))
 
 
 def _with_the_variables_of(term: Term, pattern: Term) -> Term:
