@@ -108,8 +108,8 @@ def _place(argument: Term, read: _Read) -> tuple[Term, tuple[Term, ...]]:
     if member.op == "vec" and entry.op == "at" and len(further) == 1 and _is_constant(further[0], read.varying):
         return conjunction([*same, within(further[0], ONE, member.args[-1])]), ()
     ends = entry.args[written:]  # of a set
-    is_same = member.op == entry.op and ends == member.args[written:] and all(_is_constant(e, read.varying) for e in ends)
-    is_whole = member.op == "row" or is_same
+    has_its_ends = ends == member.args[written:] and all(_is_constant(end, read.varying) for end in ends)
+    is_whole = member.op == "row" or (member.op == entry.op and has_its_ends)
     return conjunction(same) if is_whole else FALSE, ()
 
 
