@@ -17,11 +17,13 @@ from regretproof.prover.instances.refuting import example, refute
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.definitions import check_wide_definitions
+from regretproof.prover.kernel.wide.growth import GrowthConstants, explicit
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose, wide_givens
 from regretproof.prover.search.driver import account
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.evaluating import in_closed_form, refute_with_limits
 from regretproof.prover.wide.goals import prove
+from regretproof.prover.wide.growth.deciding import settle_growth
 from regretproof.prover.wide.knowledge import Knowledge, WideSearch
 from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 
@@ -42,12 +44,16 @@ def decide_wide(
     start = time.monotonic()
     check_wide_definitions(statement.definitions)
     knowledge = knowledge_of(replace(statement, claim=goal or statement.claim), session, earlier)
-    verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else CLAIM)
-    if verdict.status == "proved":
-        theorem = conclude_wide(replace(statement, hypotheses=knowledge.formulas), proofs)
-        require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")
-        if not can_be_met(knowledge, statement):
-            verdict = Verdict("unknown", None, UNMET)
+    if statement.claim.op == "growth":
+        verdict, _ = settle_growth(knowledge, statement, earlier)
+        statement = explicit(statement, GrowthConstants())
+    else:
+        verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else CLAIM)
+        if verdict.status == "proved":
+            theorem = conclude_wide(replace(statement, hypotheses=knowledge.formulas), proofs)
+            require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")
+    if verdict.status == "proved" and not can_be_met(knowledge, statement):
+        verdict = Verdict("unknown", None, UNMET)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
 
 

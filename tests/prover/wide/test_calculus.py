@@ -77,6 +77,7 @@ def conditions(name, *texts):
 
 def test_a_pole_that_cancels_still_has_no_derivative():
     assert "x != 0" in conditions("derivative", "diff(x/x, x)")
+    assert "a > 0" in conditions("derivative", "diff(a^x, x)")
     assert "x > 0" in conditions("derivative", "diff(diff(0*log(x), x), x)")
 
 

@@ -54,12 +54,15 @@ def _elementary(term: Term, x: Term, conditions: list[Term]) -> Term:
             if power.op == "num" and power.integer and power.value < 0:
                 return ONE / inner(a) ** -power.value
             is_fixed = power.op == "num" or (power.integer and x.name not in power.free)
-            return inner(a) ** power if is_fixed else inner(app("exp", b * app("log", a)))
+            if is_fixed:
+                return inner(a) ** power
+            conditions += [] if x.name in a.free else [app(">", a, 0)]  # `regular` asks nothing of a constant
+            return inner(app("exp", b * app("log", a)))
         case "abs", (a,):
             return (inner(a) ** 2) ** Fraction(1, 2)
         case "max", (a, b):
             return inner((a + b + app("abs", a - b)) / 2)
-        case "prod", _:
+        case "prod", _ if x.name in term.body.free and term.index.name != x.name:
             return inner(app("exp", app("sum", *term.range, app("log", term.body))))
         case "sum", (_, first, last, body) if x.name not in first.free | last.free:
             each: list[Term] = []
