@@ -11,13 +11,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regretproof.logic.normal import Monomial, Poly, expand, monomial_term, normal
-from regretproof.logic.terms import TRUE, ZERO, Term, app, conjuncts, within
+from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjuncts, within
 from regretproof.prover.kernel.rules import Theorem, apply, assume, deduce, discharge, generalise, specialise
 from regretproof.prover.search.algebra import COMPARISONS, SIGNS, atoms, body_at, is_absolute_value, is_square_root
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.context import split_facts
 from regretproof.prover.search.engine.session import Session
-from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.wide.theories.vectors.equations import Equations, Reasons, Zero, power_term
 from regretproof.prover.wide.theories.vectors.multipliers import Candidate, Multiple, WeightedSquare, explanation
 from regretproof.prover.wide.theories.vectors.signs import Signs
@@ -75,6 +75,7 @@ class _Problem:
         parts = list(split_facts(known))
         self._facts = [each for each in parts if each.claim.op in COMPARISONS]
         self._alternatives = [each for each in parts if each.claim.op == "or"]
+        self._facts += _added_up(normal(goal), parts)
         formulas = [normal(goal), *[each.claim for each in self._facts]]
         self._atoms = list(dict.fromkeys(atom for formula in formulas for atom in atoms(formula)))
         written = [total for formula in (goal, *[each.claim for each in known]) for total in written_squares(formula)]
@@ -265,6 +266,26 @@ class _Problem:
             reasons += [fact("product-sign" if sign else "product-zero", x=scale, y=bound.term)]
             reasons += sign.reasons if sign else ()
         return reasons
+
+
+def _added_up(goal: Term, known: Sequence[Theorem]) -> list[Theorem]:
+    """Over the range of each sum in play: the sum of each bound on all its terms, and the number of its terms."""
+    ground = [each for each in known if each.claim.op in COMPARISONS]
+    ranges = {
+        atom.ends for each in (goal, *[each.claim for each in ground]) for atom in atoms(each) if atom.op == "sum"
+    }
+    found = []
+    for each in known:
+        if each.claim.op == "forall" and each.claim.ends in ranges and each.claim.body.op == ">=":
+            total = app("sum", *each.claim.range, each.claim.body.args[0])
+            found += split_facts([apply(fact("sum-sign", **about(total)), each)])
+    claims = [goal, *[each.claim for each in (*ground, *found)]]
+    for count in dict.fromkeys(atom for claim in claims for atom in atoms(claim) if atom.op == "sum"):
+        if count.body is ONE:
+            rule = fact("sum-count", a=count.first, b=count.last)
+            ordered = deduce(rule.claim.args[0], [each for each in ground if each.claim.free & count.free])
+            found += split_facts([apply(rule, ordered)]) if ordered else ()
+    return [each for each in found if each.claim.op in COMPARISONS]
 
 
 def _sum_of_squares(total: Term) -> list[Theorem]:

@@ -1,0 +1,81 @@
+"""Proving a comparison from a scene, to which the dearer and less likely facts are added only after a failure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from regretproof.logic.terms import INEQUALITIES, Term, app, ascending
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import law
+from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, summing
+from regretproof.prover.wide.theories.convexity.congruences import congruences
+from regretproof.prover.wide.theories.convexity.scene import Law, Scene
+from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.shapes import linear_parts, times, total
+
+_LAYERS = 4
+_SAME_VECTORS_EFFORT = 2
+
+Stages = Sequence[Sequence[Law]]
+
+_PLAIN: Sequence[Law] = (congruences, summing.last_terms)
+_CHORDS = (*_PLAIN, mixtures.jensen)
+_WRITTEN = (*_CHORDS, extremes.extremes, gradients.projections, gradients.tangents, gradients.rates_of_change)
+_OPTIMAL = (*_WRITTEN, extremes.optimality, partial(summing.at_each_term, laws=_WRITTEN))
+_CONSTRUCTED = (gradients.unwritten_gradients, gradients.gradient_steps, gradients.steps_along_vectors, mixtures.chords)
+
+BY_KNOWN_FACTS: Stages = (_PLAIN,)
+BY_CHORDS: Stages = (_CHORDS, (*_CHORDS, partial(summing.at_each_term, laws=_CHORDS)))
+BY_RATES: Stages = ((*_PLAIN, gradients.rates_of_change),)
+BY_WRITTEN_POINTS: Stages = (_WRITTEN, _OPTIMAL)
+BY_ALL_LAWS: Stages = (*BY_WRITTEN_POINTS, (*_CONSTRUCTED, *_OPTIMAL))
+
+
+def compare(setting: Setting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:
+    return from_the_scene(Scene(setting, [goal], known), goal, stages)
+
+
+def from_the_scene(scene: Scene, goal: Term, stages: Stages) -> Theorem | None:
+    count = -1
+    for laws in stages:
+        scene.grow(laws, _LAYERS)
+        if count < len(scene.facts):
+            count = len(scene.facts)
+            if proof := scene.setting.combined(goal, scene.theorems()) or _with_no_distance(scene, goal):
+                return proof
+    return _by_tightness(scene.setting, goal, stages) if goal.op in ("<=", ">=") else None
+
+
+def _with_no_distance(scene: Scene, goal: Term) -> Theorem | None:
+    if goal.op != "=" or not goal.args[0].dimension:
+        return None
+    close = scene.setting.combined(app("<=", app("norm", goal.args[0] - goal.args[1]) ** 2, 0), scene.theorems())
+    return close and scene.setting.knowledge.only([close]).core(goal, _SAME_VECTORS_EFFORT)
+
+
+def _by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
+    """To bound an infimum from below, bound its body at every point."""
+
+    def has_a_bound(term: Term) -> bool:
+        return term.op in ("inf", "sup") or any(map(has_a_bound, term.args))
+
+    low, high = ascending(goal)
+    parts = list(linear_parts(high - low, has_a_bound))
+    for place, (weight, bound) in enumerate(parts):
+        if bound.op in ("inf", "sup") and setting.holds(app(">" if bound.op == "inf" else "<", weight, 0)):
+            rest = total([times(*part) for part in parts[:place] + parts[place + 1 :]])
+            rule = law("extreme is tight", bound, -rest / weight)
+            below = setting.taking_apart(rule.claim.args[0].args[-1], partial(_compare_or_hold, stages=stages))
+            if tight := below and setting.granted(rule, below):
+                return setting.combined(goal, [tight, *setting.plain])
+    return None
+
+
+def _compare_or_hold(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
+    return compare(setting, goal, stages) if goal.op in (*INEQUALITIES, "=") else setting.holds(goal)
+
+
+def show(setting: Setting, goal: Term, stages: Stages = BY_ALL_LAWS) -> Theorem | None:
+    """A formula of any shape."""
+    return setting.taking_apart(goal, partial(_compare_or_hold, stages=stages))

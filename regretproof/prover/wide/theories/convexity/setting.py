@@ -1,0 +1,268 @@
+"""What is known, cut into clauses that can be instantiated, and the small proofs that instances need."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from regretproof.logic.terms import INEQUALITIES, TRUE, Term, app, at, conjuncts, substitute, var, within
+from regretproof.logic.wide_operators import SET
+from regretproof.prover.kernel.rules import Theorem, assume
+from regretproof.prover.kernel.wide.laws.convexity import CLASSES
+from regretproof.prover.kernel.wide.lowering import lowered
+from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, lift, put, suppose, withdraw
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.convexity.shapes import Values, matched, replaced
+from regretproof.prover.wide.theories.vectors.combinations import combination
+
+ARITHMETICAL = frozenset({*INEQUALITIES, "=", "in"})
+_DEEPEST = 12  # conditions inside conditions
+_EXISTENCE_EFFORT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    """A part of a theorem. The path holds the formulas above it, each with the place of the next among its parts."""
+
+    theorem: Theorem
+    path: tuple[tuple[Term, int], ...]
+    body: Term
+
+    @cached_property
+    def binders(self) -> tuple[Term, ...]:
+        return tuple(formula for formula, _ in self.path if formula.op in ("forall", "all"))
+
+    @cached_property
+    def variables(self) -> dict[str, Term]:
+        return {binder.index.name: binder.index for binder in self.binders}
+
+    @cached_property
+    def over_points(self) -> tuple[Term, ...]:
+        return tuple(binder for binder in self.binders if binder.op == "all" and binder.domain.sort is not SET)
+
+    @cached_property
+    def defined(self) -> Term | None:
+        """The `F(y)` of `F(y) = ... for y in K`."""
+        left = self.body.args[0]
+        points = {binder.index for binder in self.over_points}
+        return left if self.body.op == "=" and left.op == "call" and points and points <= set(left.args) else None
+
+
+def _entries_are_signed(membership: Term) -> Term | None:
+    point, region = membership.args
+    if region.op != "simplex" or point.op != "vec":
+        return None
+    index = var("entry'", integer=True)
+    entry = at(point.name, *point.indices, index, integer=point.integer, drawn=point.drawn)
+    return app("forall", index, 1, region.args[0], app(">=", entry, 0))
+
+
+@lru_cache(maxsize=4096)
+def clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
+    def below(formula: Term, path: tuple[tuple[Term, int], ...]) -> Iterator[Clause]:
+        if formula.op == "and":
+            for place, part in enumerate(conjuncts(formula)):
+                yield from below(part, (*path, (formula, place)))
+        elif formula.op in ("forall", "all", "implies", "surely"):
+            yield from below(formula.args[-1], (*path, (formula, 0)))
+        elif formula.args:
+            yield Clause(theorem, path, formula)
+            if formula.op == "member" and (signs := _entries_are_signed(formula)):
+                yield from below(signs, (*path, (formula, 0)))
+
+    return tuple(below(theorem.claim, ()))
+
+
+class Setting:
+    def __init__(self, knowledge: Knowledge, derive: Callable[[Setting, Term], Theorem | None], depth: int = 0) -> None:
+        """`derive` is asked for a condition that no clause states."""
+        self.knowledge, self._derive, self._depth = knowledge, derive, depth
+        self.clauses = [clause for theorem in knowledge.theorems for clause in clauses_of(theorem)]
+        self._by_operator: dict[str, list[Clause]] = defaultdict(list)
+        for clause in self.clauses:
+            self._by_operator[clause.body.op].append(clause)
+        self._answers: dict[Term, Theorem | None] = {each.claim: each for each in knowledge.theorems}
+
+    def within(self, knowledge: Knowledge) -> Setting:
+        """With more known. What was proved here still stands."""
+        inner = Setting(knowledge, self._derive, self._depth)
+        inner._answers |= {formula: proof for formula, proof in self._answers.items() if proof}
+        return inner
+
+    def stating(self, *operators: str) -> list[Clause]:
+        return [clause for op in operators for clause in self._by_operator[op]]
+
+    @cached_property
+    def plain(self) -> list[Theorem]:
+        """The unconditional facts about numbers alone, and those that bound a dimension."""
+        bare = [each for each in self.clauses if all(formula.op == "and" for formula, _ in each.path)]
+        kept = [each for each in bare if not each.body.wide and each.body.free]
+        sizes = {each.body.args[-1].dimension: each for each in bare if each.body.op in ("member", "convex_set")}
+        sizes |= {each.body.args[0].dimension: each for each in bare if each.body.op == "convex_set"}
+        kept += [each for size, each in sizes.items() if size and not each.body.random]
+        return list(filter(None, [self.instance(each, {}) for each in kept]))
+
+    # Instances
+
+    def instance(self, clause: Clause, values: Values) -> Theorem | None:
+        """The clause at these values. It stays quantified from the first variable that has none."""
+        theorem: Theorem | None = clause.theorem
+        with suppress(*MISFITS):
+            for formula, place in clause.path:
+                if theorem is None or (formula in clause.binders and formula.index.name not in values):
+                    break
+                theorem = self._step(theorem, place, values[formula.index.name] if formula in clause.binders else TRUE)
+            return theorem
+        return None
+
+    def _step(self, theorem: Theorem, place: int, value: Term) -> Theorem | None:
+        match theorem.claim.op:
+            case "and":
+                return part_of(theorem, conjuncts(theorem.claim)[place])
+            case "forall" | "all":
+                return self.granted(self.knowledge.instance(theorem, value))
+            case "implies":
+                return self.granted(theorem)
+            case "surely":
+                return self.restated(theorem.claim.args[0], theorem)
+        return self.restated(_entries_are_signed(theorem.claim) or TRUE, theorem)
+
+    def granted(self, rule: Theorem, *known: Theorem) -> Theorem | None:
+        """The conclusion of a rule, if each of its conditions holds or is among the `known`."""
+        proofs = list(known)
+        for part in conjuncts(rule.claim.args[0]):
+            if all(part is not each.claim and part is not as_a_whole(each.claim) for each in known):
+                if (proof := self.holds(part)) is None:
+                    return None
+                proofs.append(proof)
+        return detach(rule, *proofs)
+
+    def by_law(self, name: str, *terms: Term) -> Theorem | None:
+        with suppress(*MISFITS):
+            return self.granted(law(name, *terms))
+        return None
+
+    def holds(self, formula: Term) -> Theorem | None:
+        """A condition that is asked for while it is being proved fails."""
+        if formula not in self._answers and self._depth < _DEEPEST:
+            self.knowledge.search.session.tick()
+            self._answers[formula] = None
+            self._depth += 1
+            try:
+                with suppress(*MISFITS):
+                    self._answers[formula] = self.stated(formula) or self._derive(self, formula)
+            finally:
+                self._depth -= 1
+        return self._answers.get(formula)
+
+    def stated(self, formula: Term) -> Theorem | None:
+        for clause in self._by_operator[formula.op] if formula.wide else ():
+            values = matched(clause.body, formula, clause.variables)
+            found = None if values is None else self.instance(clause, self.completed(clause, values))
+            if found and (proof := self.restated(formula, found)):
+                return proof
+        return None
+
+    def completed(self, clause: Clause, values: Values) -> Values:
+        """Any value will do for a variable on which the body does not depend."""
+        values = dict(values)
+        for binder in clause.binders:
+            if binder.index.name not in values and binder.index.name not in clause.body.free:
+                alike = [each for each in values.values() if each.dimension is binder.index.dimension]
+                if binder.op == "forall" or alike:
+                    values[binder.index.name] = substitute(binder.first, values) if binder.op == "forall" else alike[-1]
+        return values
+
+    def classes(self, function: Term, *operators: str) -> list[Theorem]:
+        """What is stated of the function."""
+        found = []
+        for clause in self.stating(*(operators or CLASSES)):
+            if (values := matched(clause.body.args[0], function, clause.variables)) is not None:
+                theorem = self.instance(clause, values)
+                if theorem and theorem.claim.op in CLASSES:
+                    found.append(self.restated(theorem.claim.with_args((function, *theorem.claim.args[1:])), theorem))
+        return list(filter(None, found))
+
+    def has_classes(self, function: Term) -> bool:
+        return any(clause.body.args[0].name == function.name for clause in self.stating(*CLASSES))
+
+    def unfolded(self, term: Term) -> Term:
+        """With definitions in place of the functions of which nothing else is stated. This proves nothing."""
+
+        def definition(part: Term) -> Term | None:
+            if part.op != "call" or self.has_classes(part.args[0]):
+                return None
+            for clause in self.stating("="):
+                values = matched(clause.defined, part, clause.variables) if clause.defined else None
+                if values is not None and part.args[0].name not in clause.body.args[1].free:
+                    return substitute(clause.body.args[1], values)
+            return None
+
+        for _ in range(_DEEPEST):
+            if term is (term := replaced(term, definition)):
+                break
+        return term
+
+    # Small proofs
+
+    def restated(self, formula: Term, *theorems: Theorem) -> Theorem | None:
+        """By logic and linear arithmetic."""
+        return self.knowledge.only(theorems).core(formula, 0)
+
+    def combined(self, goal: Term, theorems: Iterable[Theorem]) -> Theorem | None:
+        """As a combination of these theorems and squares."""
+        finite = [each for each in [self.knowledge.finite] if each]
+        sources: dict[Term, Theorem] = {}
+        for theorem in theorems:
+            with suppress(*MISFITS):
+                sources |= dict.fromkeys(conjuncts(lowered(theorem.claim, bool(finite)).formula), theorem)
+        known = [assume(formula) for formula in sources]
+        proof = combination(self.knowledge.search.session, lowered(goal, bool(finite)).formula, known)
+        if proof is None:
+            return None
+        lifted = lift(
+            goal, proof, *finite, *dict.fromkeys(sources[each] for each in sources if each in proof.hypotheses)
+        )
+        return lifted if lifted.claim is goal else self.knowledge.using(lifted, _EXISTENCE_EFFORT)
+
+    def taking_apart(self, goal: Term, prove: Callable[[Setting, Term], Theorem | None]) -> Theorem | None:
+        """Go through `and`, `implies` and the quantifiers, and leave what is inside to `prove`."""
+
+        def inside(knowledge: Knowledge, part: Term) -> Theorem | None:
+            return self.within(knowledge).taking_apart(part, prove)
+
+        proofs: Sequence[Theorem | None]
+        match goal.op:
+            case "and" | "surely":
+                proofs = []
+                for part in conjuncts(goal) if goal.op == "and" else goal.args:
+                    proofs = [*proofs, self.taking_apart(part, prove)]
+                    if proofs[-1] is None:
+                        return None
+            case "implies" if not goal.args[0].random:
+                proofs = [self.knowledge.assuming(goal.args[0], lambda knowledge: inside(knowledge, goal.args[1]))]
+            case "forall":
+                proofs = [self.knowledge.for_each([goal.range], goal.body, inside)]
+            case "all" if goal.domain.sort is not SET and not goal.random:
+                name = self.knowledge.new_variable(goal.index.name, goal.index.integer).name
+                point = Term(goal.index.op, goal.index.args, name, integer=goal.index.integer)
+                there = app("implies", app("member", point, goal.domain), goal.body.replacing(goal.index, point))
+                proof = self.taking_apart(there, prove)
+                return detach(law("witness", goal), put(proof, {name: app("witness", *goal.args)})) if proof else None
+            case _:
+                return prove(self, goal)
+        return self.restated(goal, *filter(None, proofs)) if all(proofs) else None
+
+    def at_any_index(self, first: Term, last: Term) -> tuple[Setting, Term]:
+        index = self.knowledge.new_variable("t", integer=True)
+        return self.knowing(suppose(within(index, first, last))), index
+
+    def knowing(self, theorem: Theorem) -> Setting:
+        return self.within(self.knowledge.knowing([theorem]))
+
+
+def part_of(theorem: Theorem, part: Term) -> Theorem:
+    return detach(withdraw(part, suppose(part)), theorem)

@@ -1,0 +1,327 @@
+"""Bounds on a sum over rounds: bound each round by the fall of a potential, or go by induction on their number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from regretproof.language.plain.parser import parse_formula
+from regretproof.logic.normal import normal
+from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, at, conjuncts, subterms, within
+from regretproof.prover.kernel.rules import Theorem, assume, discharge, specialise
+from regretproof.prover.kernel.wide.laws.convexity import length, square
+from regretproof.prover.kernel.wide.rules import put, suppose
+from regretproof.prover.search.algebra import coefficient
+from regretproof.prover.search.derived_rules import along_the_range, hence
+from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.wide.theories.convexity.comparisons import BY_WRITTEN_POINTS, compare, show
+from regretproof.prover.wide.theories.convexity.extremes import place_of
+from regretproof.prover.wide.theories.convexity.recurrences import Recurrence, by_induction, recurrences
+from regretproof.prover.wide.theories.convexity.scene import Scene
+from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.shapes import (
+    NAMES,
+    SLOPES,
+    closed_parts,
+    is_extreme,
+    key,
+    linear_parts,
+    replaced,
+    times,
+    total,
+)
+
+_INTEGERS = frozenset("abm")
+_SCALAR_EFFORT = 4
+_MOST_COMPARATORS = 2
+
+
+@cache
+def _telescope() -> Theorem:
+    claim = parse_formula(
+        "a <= b + 1 and (e[m] <= P[m] - P[m+1] for m in a..b) implies sum(e[m] for m in a..b) <= P[a] - P[b+1]",
+        _INTEGERS,
+    )
+    ordered, rounds = claim.args[0].args
+    m, a, b = rounds.range
+    gap = Lambda((m,), rounds.body.args[1] - rounds.body.args[0])
+    signs = fact("sum-sign", f=gap, a=a, b=b)
+    return hence(claim, signs, fact("sum-telescope", f=Lambda((m,), at("P", m)), a=a, b=b))
+
+
+@cache
+def _by_parts() -> Theorem:
+    """Abel's summation: with weights that rise, the falls of a bounded sequence add up to little."""
+    claim = parse_formula(
+        "a <= b and w[a] >= 0 and (w[m] <= w[m+1] for m in a..b-1) and (P[m] <= B for m in a..b) and "
+        "(e[m] <= w[m]*(P[m] - P[m+1]) for m in a..b) implies sum(e[m] for m in a..b) <= w[b]*(B - P[b+1])",
+        _INTEGERS,
+    )
+    condition = claim.args[0]
+    rising, bounded, rounds = [hence(part, assume(condition)) for part in conjuncts(condition)[2:]]
+    m, a, b = rounds.claim.range
+    invariant = app("forall", m, a, b, claim.args[1].replacing(b, m))
+
+    def known(t: Term, gain: Term) -> list[Theorem]:
+        last = fact("sum-step", f=Lambda((m,), at("e", m)), a=a, b=t)
+        room = fact("product-sign", x=gain, y=bounded.claim.body.args[1] - at("P", t))
+        return [assume(condition), last, room, specialise(bounded, t), specialise(rounds, t)]
+
+    first = [*known(a, at("w", a)), fact("sum-empty", f=Lambda((m,), at("e", m)), a=a, b=a - 1)]
+    step = [*known(m + 1, at("w", m + 1) - at("w", m)), specialise(rising, m)]
+    return discharge(condition, hence(claim.args[1], along_the_range(invariant, first, step), assume(condition)))
+
+
+@cache
+def _slow_sums() -> dict[Term, Theorem]:
+    """By their terms, the bounds on the two sums that the usual shrinking steps leave."""
+    found = {}
+    for text, reasons in [
+        ("sum(1/m for m in 1..b) <= 1 + log(b)", _harmonic_step),
+        ("sum(1/sqrt(m) for m in 1..b) <= 2*sqrt(b)", _root_step),
+    ]:
+        claim = parse_formula(text, _INTEGERS)
+        m, _, b = claim.args[0].range
+        term = Lambda((m,), claim.args[0].body)
+        first = [fact("sum-step", f=term, a=1, b=1), fact("sum-empty", f=term, a=1, b=0)]
+        step = [fact("sum-step", f=term, a=1, b=m + 1), *reasons(m)]
+        last = along_the_range(app("forall", m, 1, b, claim.replacing(b, m)), first, step)
+        found[normal(claim.args[0].body.replacing(m, b))] = hence(app("implies", app(">=", b, 1), claim), last)
+    return found
+
+
+def _harmonic_step(m: Term) -> list[Theorem]:
+    return [fact("log-secant", x=m, y=m + 1), fact("inverse", x=m + 1)]
+
+
+def _root_step(m: Term) -> list[Theorem]:
+    low, high = app("sqrt", m), app("sqrt", m + 1)
+    known = [fact("square", x=m), fact("square", x=m + 1), fact("root-order", x=0, y=m + 1), fact("inverse", x=high)]
+    known += [fact("square-sign", x=high - low), fact("scale", x=high, y=(high - low) * 2 - ONE / high)]
+    return known
+
+
+class _Bound(NamedTuple):
+    """A goal as `sum(excess for index in first..last) <= rest`."""
+
+    index: Term
+    first: Term
+    last: Term
+    excess: Term
+    rest: list[tuple[Term, Term]]
+
+
+def _has_a_sum(term: Term) -> bool:
+    return (term.op == "sum" and term.wide and not term.dimension) or (
+        term.op in ("+", "-", "*", "/", "neg") and any(map(_has_a_sum, term.args))
+    )
+
+
+def _as_a_sum(scene: Scene, goal: Term) -> _Bound | None:
+    low, high = ascending(goal)
+    parts = list(linear_parts(low - high, _has_a_sum))
+    if not any(_has_a_sum(part) for _, part in parts):
+        parts = list(linear_parts(scene.value(low - high), _has_a_sum))
+    sums = [(weight, part) for weight, part in parts if part.op == "sum" and not (part.first.wide or part.last.wide)]
+    if not (leading := [each for each in sums if each[1].wide]):
+        return None
+    scale, lead = leading[0]
+    scale = -scale if scene.setting.holds(app("<", scale, 0)) else scale
+    index = scene.setting.knowledge.new_variable("t", integer=True)
+    alike = [(weight, part) for weight, part in sums if list(map(key, part.ends)) == list(map(key, lead.ends))]
+    excess = total([times(_ratio(weight, scale), part.body.replacing(part.index, index)) for weight, part in alike])
+    rest = [(-_ratio(weight, scale), part) for weight, part in parts if (weight, part) not in alike]
+    return _Bound(index, *lead.ends, excess, rest)
+
+
+def _ratio(weight: Term, scale: Term) -> Term:
+    return weight if scale is ONE else ONE if weight is scale else weight / scale
+
+
+def _summed(setting: Setting, bound: _Bound, allowance: Term, potential: Term) -> Theorem | None:
+    excess, index = bound.excess - allowance, (bound.index,)
+    values = {"e": Lambda(index, excess), "P": Lambda(index, potential), "a": bound.first, "b": bound.last}
+    return _with_rounds_shown(setting, put(_telescope(), values))
+
+
+def _with_rounds_shown(setting: Setting, rule: Theorem) -> Theorem | None:
+    """The last condition is the one about a round."""
+    *others, rounds = conjuncts(rule.claim.args[0])
+    proofs = [show(setting, rounds, BY_WRITTEN_POINTS)]
+    for part in others:
+        if proofs[-1] is None:
+            return None
+        proof = setting.holds(part) or show(setting, part, BY_WRITTEN_POINTS)
+        if proof is None and not part.wide and part.op == "forall":
+            proof = setting.knowledge.only(each for each in setting.knowledge.theorems if not each.claim.wide).core(
+                part, _SCALAR_EFFORT
+            )
+        proofs.append(proof)
+    return setting.granted(rule, *filter(None, proofs)) if all(proofs) else None
+
+
+def _share_of_a_round(bound: _Bound) -> Term:
+    """Of the terms of the bound that are multiples of the number of rounds."""
+    plain = total([times(*part) for part in bound.rest if not times(*part).wide])
+    return coefficient(normal(plain), bound.last) if bound.last.op == "var" else ZERO
+
+
+def _written_potential(bound: _Bound, recurrence: Recurrence) -> Term | None:
+    """What the bound says of the first point, said of any."""
+    start, current = key(recurrence.at(bound.first)), recurrence.at(bound.index)
+
+    def moved(part: Term) -> Term | None:
+        return current if part.op == current.op and key(part) is start else None
+
+    parts = [(weight, replaced(part, moved)) for weight, part in bound.rest]
+    return total(kept) if (kept := [times(*part) for part in parts if bound.index.name in part[1].free]) else None
+
+
+class _Descent(NamedTuple):
+    """`x[t+1]` is `x[t] - step*slope`, perhaps projected."""
+
+    point: Term
+    step: Term
+    slope: Term
+    limits: list[Term]  # on the square of the slope's norm
+
+
+def _descent(setting: Setting, recurrence: Recurrence, index: Term) -> _Descent | None:
+    inside = setting.knowing(suppose(within(index, recurrence.first, recurrence.last)))
+    point, update = recurrence.at(index), recurrence.update.replacing(recurrence.index, index)
+    scene = Scene(inside, [update])
+    scene.grow((), 2)
+    moved = update.args[1] if update.op == "proj" else update
+    moved = moved if moved.op not in NAMES else scene.value(moved, 1)
+
+    def is_a_direction(term: Term) -> bool:
+        return bool(term.dimension) if point.dimension else any(p.op in SLOPES for p in subterms(scene.value(term)))
+
+    parts = [(weight, part) for weight, part in linear_parts(moved, is_a_direction) if key(part) is not key(point)]
+    if len(parts) != 1 or (step := scene.value(-parts[0][0])).wide:
+        return None
+    slope, limits = parts[0][1], []
+    sizes = {key(scene.value(size)): power for size, power in [(length(slope), 2), (square(slope), 1)]}
+    for claim in scene.facts:
+        if claim.op in ("<=", ">=") and (power := sizes.get(key(scene.value(ascending(claim)[0])))):
+            limits.append(ascending(claim)[1] ** power)
+    if (gradient := scene.value(slope)).op in SLOPES:
+        limits += [known.claim.args[1] ** 2 for known in inside.classes(gradient.args[0], "lipschitz")]
+    return _Descent(point, step, slope, limits)
+
+
+def _comparators(scene: Scene, goal: Term, like: Term, index: Term) -> list[Term]:
+    """The points that stay put while the sequence moves."""
+    parts = closed_parts(scene.value(ascending(goal)[0] - ascending(goal)[1]))
+    found = [arg for part in parts if part.op == "call" for arg in part.args[1:]]
+    found += [part for part in (*closed_parts(goal), *parts) if part.op in ("vec", "minimiser")]
+    found += [
+        part
+        for total in parts
+        if total.op == "sum"
+        for call in subterms(total)
+        if call.op == "call"
+        for part in call.args[1:]
+        if part in parts
+    ]
+    found += [place_of(part) for part in parts if part.op == "least" and is_extreme(part)]
+    alike = [each for each in found if each.dimension is like.dimension and like.name not in each.free]
+    return list(dict.fromkeys(alike))[:_MOST_COMPARATORS]
+
+
+def _diameters(setting: Setting, distance: Term, bound: _Bound) -> list[Term]:
+    """Known bounds on the square of a distance, throughout the rounds."""
+    inside = setting.knowing(suppose(within(bound.index, bound.first, bound.last)))
+    scene = Scene(inside, [distance])
+    scene.grow((), 1)
+    found = []
+    for claim in scene.facts:
+        if claim.op in ("<=", ">=") and bound.index.name not in (sides := ascending(claim))[1].free:
+            found += [sides[1]] if key(sides[0]) is key(distance) else []
+            found += [sides[1] ** 2] if key(sides[0] ** 2) is key(distance) else []
+    return list(dict.fromkeys(found))[:1]
+
+
+def _by_descent(scene: Scene, goal: Term, bound: _Bound | None, recurrence: Recurrence) -> Iterator[Theorem | None]:
+    setting = scene.setting
+    index = bound.index if bound else setting.knowledge.new_variable("t", integer=True)
+    if (descent := _descent(setting, recurrence, index)) is None:
+        return
+    weight = normal(ONE / (descent.step * 2))
+    for u in _comparators(scene, goal, descent.point, index):
+        distance = square(descent.point - u)
+        allowances = [descent.step / 2 * limit for limit in descent.limits[:1]]
+        tries = [(bound, each) for each in dict.fromkeys([*allowances, _share_of_a_round(bound)])] if bound else []
+        slope = descent.slope
+        if slope.op in SLOPES:
+            regret = app("call", slope.args[0], descent.point) - app("call", slope.args[0], u)
+            standard = _Bound(index, recurrence.first, recurrence.last, regret, [])
+            if bound is None or key(bound.excess) is not key(regret):
+                tries += [(standard, each) for each in allowances or [descent.step / 2 * square(slope)]]
+        for each, allowance in tries:
+            yield _summed(setting, each, allowance, weight.replacing(index, index - 1) * distance)
+            for diameter in _diameters(setting, distance, each) if index.name in weight.free else ():
+                sequences = {"e": each.excess - allowance, "w": weight, "P": distance}
+                values = {name: Lambda((index,), term) for name, term in sequences.items()}
+                rule = put(_by_parts(), {**values, "B": diameter, "a": each.first, "b": each.last})
+                yield _with_rounds_shown(setting, rule)
+
+
+def _sums_of_rounds(scene: Scene, goal: Term) -> Iterator[Theorem | None]:
+    setting, bound = scene.setting, _as_a_sum(scene, goal)
+    moving = [each for each in recurrences(setting) if scene.mentions(each.current.name)]
+    for recurrence in moving:
+        if bound and (potential := _written_potential(bound, recurrence)):
+            yield _summed(setting, bound, _share_of_a_round(bound), potential)
+        yield from _by_descent(scene, goal, bound, recurrence)
+    if bound:
+        rest = total([times(*part) for part in bound.rest])
+        for allowance in dict.fromkeys([_share_of_a_round(bound), rest / (bound.last - bound.first + 1)]):
+            yield _summed(setting, bound, allowance, ZERO)
+
+
+def _closed_bounds(setting: Setting, formula: Term) -> Iterator[Theorem]:
+    """On the sums of `1/t` and `1/sqrt(t)` that the formula may hide."""
+    for part in closed_parts(formula):
+        for lemma in _slow_sums().values() if part.op == "sum" and part.first is ONE else ():
+            term = lemma.claim.args[1].args[0]
+            atom = normal(term.body.replacing(term.index, part.index))
+            if any(atom in subterms(normal(each)) for each in subterms(part.body) if not each.wide and each.op == "/"):
+                yield from filter(None, [setting.granted(put(lemma, {"b": part.last}))])
+
+
+def by_rounds(setting: Setting, goal: Term) -> Theorem | None:
+    scene = Scene(setting, [goal])
+    scene.grow((), 2)
+    for summed in filter(None, _sums_of_rounds(scene, goal)):
+        if proof := compare(setting, goal, BY_WRITTEN_POINTS, [summed, *_closed_bounds(setting, summed.claim)]):
+            return proof
+    return None
+
+
+def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
+    """Induction, with the newest point in place of the comparator if need be: that is how be-the-leader goes."""
+    m = setting.knowledge.new_variable("m", integer=True)
+    for recurrence in recurrences(setting):
+        names = [part for part in subterms(recurrence.last) if part.op == "var"]
+        if len(names) != 1 or (n := names[0]).name not in goal.free or recurrence.current.name not in goal.free:
+            continue
+        newest, claims = recurrence.at(recurrence.last + 1), [goal]
+        if recurrence.update.op in ("minimiser", "maximiser"):
+            others = _comparators(Scene(setting, [goal]), goal, newest, m)
+            claims = [replaced(goal, partial(_swap, u, newest)) for u in others[:1]] + claims
+        for claim in claims:
+            for start in (ONE, ZERO) if not setting.holds(app(">=", n, 1)) else (ONE,):
+                if not setting.holds(app(">=", n, start)):
+                    continue
+                universal = app("forall", m, start, n, claim.replacing(n, m))
+                proof = by_induction(setting, universal, partial(show, stages=BY_WRITTEN_POINTS))
+                last = proof and setting.granted(setting.knowledge.instance(proof, n))
+                if last and (finish := compare(setting, goal, BY_WRITTEN_POINTS, [last])):
+                    return finish
+    return None
+
+
+def _swap(old: Term, new: Term, part: Term) -> Term | None:
+    return new if part is old else None
