@@ -31,7 +31,7 @@ _MEMBER = var(f"{HIDDEN}member", integer=True)
 
 def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
     if not statement.wide:
-        yield Narrowed(statement)
+        yield Narrowed(statement, translated=in_core)
         return
     for ends in _choices_of_ends(statement):
         with suppress(OutOfReachError, SortError):

@@ -13,18 +13,19 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
+from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Counterexample, Point, Statement
-from regretproof.logic.terms import FALSE, TRUE, conjunction, conjuncts
+from regretproof.logic.terms import FALSE, TRUE, Term, conjunction, conjuncts
 from regretproof.prover.instances import calculus, entries, functions, spaces
 from regretproof.prover.instances.narrowing import Instance, Narrowed, NarrowingStage, OutOfReachError
 from regretproof.prover.instances.pending import at_samples, objection
 from regretproof.prover.instances.showing import why_false, why_undefined
 from regretproof.prover.instances.witnesses import witnessed
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.rules import assume, deduce
 from regretproof.prover.kernel.wide.rules import presumptions
 from regretproof.prover.numeric import refute as core
 from regretproof.prover.numeric.arrays import quiet
-from regretproof.prover.numeric.confirm import counterexample
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.exact import Exact, source_of
 from regretproof.prover.numeric.idle import part_by_part
@@ -35,62 +36,91 @@ _STAGES: tuple[NarrowingStage, ...] = (calculus.narrowed, spaces.narrowed, funct
 _GLANCE = ((SamplingReach(2), 300), (SamplingReach(3), 1_500))  # the spread of the points, and entries of an array
 _MAX_OBJECTIONS = 4  # to the points of one case
 _LEAST_SHARE = 1 / 6  # of the time that is left in a pass, for one case
+_PLAIN_EFFORT = 5_000  # z3's steps
 _ROUNDED = "; this holds at the exact value"  # how the core's explanation goes on if its point is irrational
 
 Finder = Callable[[Statement, float], Counterexample | None]  # it is given seconds
+_Pass = tuple[Finder, float]  # with its share of the time that is left
 _T = TypeVar("_T")
 
 
-class _Question(NamedTuple):
-    """A case, and the verdict that a counterexample to it gives."""
+class Question(NamedTuple):
+    """A case in the core, and what a counterexample to it shows of the wide statement."""
 
-    status: Literal["refuted", "undefined"]
     case: Narrowed
+    status: Literal["refuted", "undefined"]
+    explained: Callable[[Instance], str]
+
+    @property
+    def statement(self) -> Statement:
+        """In which to look for a point. `answer` has the last word on it."""
+        return _assuming(self.case.statement, at_samples(self.case.pending))
 
 
 def refute(
     statement: Statement, seconds: float, quick: bool = False, is_defined: bool = False
 ) -> Counterexample | None:
     """A confirmed instance at which the claim is undefined or false. It may be known that the claim `is_defined`."""
-    whole, domain = _spelled_out(statement), conjuncts(defined(statement.claim))
-    unsure = TRUE if is_defined else conjunction(each for each in domain if each not in whole.hypotheses)
-    falsity = witnessed(replace(whole, hypotheses=tuple(dict.fromkeys([*whole.hypotheses, *domain]))))
-    undefinedness = witnessed(replace(whole, claim=unsure))
-    questions = _by_turns(
-        [
-            (_Question("undefined", case) for case in _cases(undefinedness, _STAGES, quick)),
-            (_Question("refuted", case) for case in _cases(falsity, _STAGES, quick)),
-        ]
-    )
-    passes: list[tuple[Finder, float]] = [(_glance, 0.4), (partial(core.refute, quick=True), 0.5), (core.refute, 1)]
-    answer = _search(questions, [(_glance, 1)] if quick else passes, seconds)
-    if answer is None:
-        return None
-    status, instance, note = answer
-    explanation = (
-        why_false(instance, falsity.claim) if status == "refuted" else why_undefined(instance, statement.claim)
-    )
-    return Counterexample(status, instance.point, explanation + note, instance.lines)
+    asked = questions(statement, quick, is_defined)
+    if quick:  # a pending hypothesis takes a search for a proof
+        return _search((each for each in asked if not each.case.pending), [(_glance, 1)], seconds)
+    return _search(asked, [(_glance, 0.4), (partial(core.refute, quick=True), 0.5), (core.refute, 1)], seconds)
 
 
 def example(statement: Statement, seconds: float) -> Instance | None:
     """An instance that is confirmed to meet the hypotheses, and in which all that is presumed exists."""
     absurd = witnessed(replace(_spelled_out(statement), claim=FALSE))
-    questions = (_Question("refuted", case) for case in _cases(absurd, _STAGES, False))
-    answer = _search(questions, [(_glance, 0.5), (_long_example, 1)], seconds)
-    return answer and Instance(answer[1].point, answer[1].lines)
+    asked = (Question(case, "refuted", lambda _: "") for case in _cases(absurd, _STAGES, False))
+    found = _search(asked, [(_glance, 0.5), (_long_example, 1)], seconds)
+    return found and Instance(found.point, found.instance)
 
 
-def cases(statement: Statement, quick: bool = False) -> Iterator[Narrowed]:
-    """Statements of the core, simplest first. A point that meets the hypotheses of one is an instance of this."""
-    whole = _spelled_out(statement)
-    whole = witnessed(replace(whole, hypotheses=(*whole.hypotheses, *conjuncts(defined(statement.claim)))))
-    return (case for case in _cases(whole, _STAGES, quick, keeps_true=True) if not case.pending)
+def questions(statement: Statement, quick: bool = False, is_defined: bool = False) -> Iterator[Question]:
+    """The cases of a statement, simplest first. Those about its domain and those about its truth take turns."""
+    whole, domain = _spelled_out(statement), conjuncts(defined(statement.claim))
+    unsure = TRUE if is_defined else conjunction(each for each in domain if not _plainly_follows(each, whole))
+    undefinedness, falsity = witnessed(replace(whole, claim=unsure)), witnessed(_assuming(whole, domain))
+    no_value, no_truth = partial(why_undefined, formula=statement.claim), partial(why_false, formula=falsity.claim)
+    return _by_turns(
+        [
+            (Question(case, "undefined", no_value) for case in _cases(undefinedness, _STAGES, quick)),
+            (Question(case, "refuted", no_truth) for case in _cases(falsity, _STAGES, quick)),
+        ]
+    )
 
 
-def instance_at(case: Narrowed, point: Point) -> Instance:
-    """The instance for which a point of a case stands."""
-    return case.wider(Instance(point, exact=_completed(case, point)))
+def answer(question: Question, find: Finder, seconds: float) -> Counterexample | None:
+    """The instance for a point that `find` gives and confirms, if the pending hypotheses hold there."""
+    deadline, case, statement = time.monotonic() + seconds, question.case, question.statement
+    for _ in range(_MAX_OBJECTIONS):
+        found = find(statement, deadline - time.monotonic())
+        # All that has to be defined is spelt out, so a point at which the core's claim is undefined says nothing.
+        if found is None or found.status != "refuted":
+            return None
+        exact, note = _completed(statement, found.point), "".join(found.explanation.partition(_ROUNDED)[1:])
+        if note and case.pending:
+            return None
+        objected = objection(case.pending, exact, max(deadline, time.monotonic() + seconds / 2))
+        if objected is None:
+            instance = case.wider(Instance(found.point, exact=exact))
+            return Counterexample(question.status, instance.point, question.explained(instance) + note, instance.lines)
+        if not objected:
+            break
+        statement = _assuming(statement, objected)
+    return None
+
+
+def _plainly_follows(formula: Term, statement: Statement) -> bool:
+    if formula in statement.hypotheses:
+        return True
+    with suppress(TooLargeError):
+        near = [assume(each) for each in statement.hypotheses if not each.wide and each.free <= formula.free]
+        return not formula.wide and deduce(formula, near, effort=_PLAIN_EFFORT) is not None
+    return False
+
+
+def _assuming(statement: Statement, hypotheses: Iterable[Term]) -> Statement:
+    return replace(statement, hypotheses=tuple(dict.fromkeys([*statement.hypotheses, *hypotheses])))
 
 
 def _spelled_out(statement: Statement) -> Statement:
@@ -100,16 +130,14 @@ def _spelled_out(statement: Statement) -> Statement:
     return replace(statement, hypotheses=tuple(conjuncts(conjunction(given))))
 
 
-def _cases(
-    statement: Statement, stages: Sequence[NarrowingStage], quick: bool, keeps_true: bool = False
-) -> Iterator[Narrowed]:
-    if statement.claim is TRUE and not keeps_true:
+def _cases(statement: Statement, stages: Sequence[NarrowingStage], quick: bool) -> Iterator[Narrowed]:
+    if statement.claim is TRUE:
         return iter([])
     if not stages:
         return iter([Narrowed(statement)])
 
     def within(outer: Narrowed) -> Iterator[Narrowed]:
-        for inner in _cases(outer.statement, stages[1:], quick, keeps_true):
+        for inner in _cases(outer.statement, stages[1:], quick):
             with suppress(OutOfReachError):
                 yield _composed(outer, inner)
 
@@ -136,49 +164,28 @@ def _by_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
                 running.remove(source)
 
 
-def _search(
-    questions: Iterable[_Question], passes: Sequence[tuple[Finder, float]], seconds: float
-) -> tuple[Literal["refuted", "undefined"], Instance, str] | None:
-    """Each pass has a share of the time that is left. The first makes the cases, and later ones take what it made."""
-    deadline, made = time.monotonic() + seconds, list[_Question]()
+def _search(asked: Iterable[Question], passes: Sequence[_Pass], seconds: float) -> Counterexample | None:
+    """The first pass makes the cases, and later ones take what it made."""
+    deadline, made = time.monotonic() + seconds, list[Question]()
     for number, (find, share) in enumerate(passes):
         end = time.monotonic() + share * (deadline - time.monotonic())
-        for place, question in enumerate(made if number else questions):
+        for place, question in enumerate(made if number else asked):
             if not number:
                 made.append(question)
             own = max(_LEAST_SHARE, 1 / (len(made) - place)) if number else 1 / 2
-            if found := _confirmed(question.case, find, own * (end - time.monotonic()), deadline):
-                note = "".join(found.explanation.partition(_ROUNDED)[1:])
-                return question.status, instance_at(question.case, found.point), note
+            if found := answer(question, find, own * (end - time.monotonic())):
+                return found
             if time.monotonic() > end:
                 break
+        if number:  # an undefined point is seldom hard to find
+            made.sort(key=lambda question: question.status == "undefined")
     return None
 
 
-def _confirmed(case: Narrowed, find: Finder, seconds: float, deadline: float) -> Counterexample | None:
-    """All that has to be defined is spelt out, so a point at which the core's claim is undefined says nothing."""
-    end, statement, samples = time.monotonic() + seconds, case.statement, at_samples(case.pending)
-    for _ in range(_MAX_OBJECTIONS):
-        statement = replace(statement, hypotheses=(*statement.hypotheses, *samples))
-        found = find(statement, end - time.monotonic())
-        if found is None or found.status != "refuted":
-            return None
-        if not case.pending:
-            return found
-        exact = _completed(case, found.point)  # in which an irrational input has been rounded
-        again = counterexample(exact, statement.hypotheses, statement.claim)
-        objected = objection(case.pending, exact, (end + deadline) / 2) if again and again.status == "refuted" else []
-        if objected is None:
-            return again and Counterexample(again.status, found.point, again.explanation)
-        if not (samples := objected):
-            break
-    return None
-
-
-def _completed(case: Narrowed, point: Point) -> Exact:
+def _completed(statement: Statement, point: Point) -> Exact:
     """An entry that the confirmation did not read may have any value."""
     given = source_of(point)
-    return Exact(lambda name, indices: given(name, indices) or Fraction(0), case.statement.definitions)
+    return Exact(lambda name, indices: given(name, indices) or Fraction(0), statement.definitions)
 
 
 @quiet

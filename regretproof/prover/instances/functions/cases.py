@@ -94,6 +94,8 @@ def _cases(statement: Statement, plans: Iterable[tuple[int, F, S]]) -> Iterator[
     formulas, tried, made = _formulas(statement), set(), set()
     parts, free = list(subterms(*formulas)), conjunction(formulas).free
     dimensions = list(islice(_allowed(statement, _names(each.dimension for each in parts) & free), 3))
+    if any(part.op == "simplex" for part in parts) and dimensions[1:] and 1 in dimensions[0].values():
+        dimensions[:2] = dimensions[1::-1]  # in one dimension a simplex is a single point
     lengths = _names(end for part in parts if part.op in BINDERS and part.wide for end in part.ends) & free
     lengths &= {part.name for part in parts if part.op == "var" and part.integer}
     equations = function_equations([*statement.definitions, *statement.hypotheses])
