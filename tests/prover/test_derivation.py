@@ -167,7 +167,7 @@ def test_a_name_with_sequences_in_brackets_stands_only_for_those():
 def test_a_proved_goal_rests_only_on_what_the_kernel_concluded(monkeypatch):
     concluded = []
 
-    def watched(statement, *args, known):
+    def watched(statement, *args, known, goal):
         assert set(known) <= set(concluded) and len(known) <= 20
         verdict = decide(statement, *args, known=known)
         concluded.extend([statement.claim] * (verdict.status == "proved"))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 
 from regretproof.errors import InputError
-from regretproof.language.latex import dots, functions, names, operators, vectors
-from regretproof.language.latex.cursor import CLOSERS, Cursor, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex import calculus, chance, dots, functions, names, operators, sets, vectors
+from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols
@@ -14,17 +14,15 @@ from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.plain.building import MAX_DIGITS
 from regretproof.language.plain.declare import MAX_DEPTH
-from regretproof.logic.terms import ONE, ZERO, Term, app, num
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, num
 
 MAX_WORK = 20_000  # the factors read for one formula, second tries included
 
 _DIGITS = frozenset("0123456789")
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _ADVICE = {
-    r"\infty": "only finite sums and numbers can be checked",
-    r"\int": "integrals cannot be checked",
+    r"\infty": "it stands only as an end of a sum or an integral",
     r"\lim": "limits cannot be checked",
-    r"\mathbb{E}": "write the expectation as a sum",
     r"\lg": "write \\log_2 or \\ln",
     r"\pm": "write the two cases apart",
 }
@@ -38,19 +36,26 @@ class Reader(TermReader):
         self._depth = self._work = 0
 
     def read(self, tokens: Tokens) -> Term:
-        outer = self.cursor, self.bar
-        self.cursor, self.bar = Cursor(tokens, self.cursor.peek(-1)), ""
         try:
-            halves, overs = split(tokens, (r"\over", r"\choose"))
-            if len(overs) == 1:
-                top, bottom = map(self.read, halves)
-                return top / bottom if overs[0].text == r"\over" else functions.binomial(top, bottom)
-            term = self.expression()
-            if self.cursor.text:
-                raise self.unexpected()
-            return term
+            with self.reading(tokens):
+                halves, overs = split(tokens, (r"\over", r"\choose"))
+                if len(overs) == 1:
+                    top, bottom = map(self.read, halves)
+                    return top / bottom if overs[0].text == r"\over" else functions.binomial(top, bottom)
+                term = self.expression()
+                if self.cursor.text:
+                    raise self.unexpected()
+                return term
+        except SortError as error:
+            raise (tokens[0] if tokens else self.cursor.peek()).error(str(error)) from None
         finally:
-            (self.cursor, self.bar), self.is_open = outer, False
+            self.is_open = self.is_transposed = False
+
+    def domain(self, tokens: Tokens) -> Term | None:
+        return sets.domain(self, tokens)
+
+    def entry_of(self, vector: Term, index: Term) -> Term:
+        return vectors.entry_of(vector, index)
 
     def expression(self) -> Term:
         parts: list[tuple[Token, Term, bool]] = []
@@ -87,11 +92,17 @@ class Reader(TermReader):
             start, end, product = dots.filled("prod", terms, factors[0].token)
             factors = [*factors[:start], factors[start]._replace(term=product), *factors[end:]]
         term = factors[0].term
+        is_transposed = factors[0].is_transposed
         for factor in factors[1:]:
-            if vectors.is_vector(term) and vectors.is_vector(factor.term):
+            if term.dimension and factor.term.dimension:
+                if factor.sign == "/" or factor.is_transposed or not (is_transposed or factor.sign == "*"):
+                    raise factor.token.error("two vectors stand side by side; write an inner product")
+                term = app("dot", term, factor.term)
+            elif vectors.is_vector(term) and vectors.is_vector(factor.term):
                 term = vectors.dot(self, term, factor)
             else:
                 term = term / factor.term if factor.sign == "/" else term * factor.term
+            is_transposed = bool(term.dimension) and (is_transposed or factor.is_transposed)
         return term
 
     def _factor(self, sign: str) -> Factor:
@@ -101,7 +112,7 @@ class Reader(TermReader):
             self.cursor.skip("+", "-")
         token = self.cursor.peek()
         term = self.power()
-        return Factor(sign, -term if negative else term, token, self.is_open)
+        return Factor(sign, -term if negative else term, token, self.is_open, self.is_transposed)
 
     def _check_neighbours(self, found: list[Factor], factor: Factor, gap: bool) -> None:
         last, term = found[-1], factor.term
@@ -125,6 +136,7 @@ class Reader(TermReader):
     def power(self) -> Term:
         token = self.cursor.peek()
         self._depth, self._work, self.is_open = self._depth + 1, self._work + 1, False
+        self.is_transposed = False
         try:
             if self._depth > MAX_NESTING or self._work > MAX_WORK:
                 raise token.error(f"a formula may nest at most {MAX_NESTING} deep and have {MAX_WORK} factors")
@@ -141,6 +153,9 @@ class Reader(TermReader):
             self._depth -= 1
 
     def raised(self, base: Term, exponent: Tokens) -> Term:
+        if base.dimension and vectors.may_transpose(exponent):
+            self.is_transposed = True
+            return base
         if vectors.is_transpose(self.symbols, exponent):
             return vectors.transposed(base)
         power = self.read(exponent)
@@ -183,12 +198,21 @@ class Reader(TermReader):
             return vectors.fenced(self)
         if text in (r"\frac", r"\binom"):
             cursor.take()
-            top, bottom = self.read(cursor.argument()), self.read(self.script())
+            halves = cursor.argument(), self.script()
+            if text == r"\frac" and (slope := calculus.derivative(self, *halves, token)):
+                return slope
+            top, bottom = map(self.read, halves)
             return top / bottom if text == r"\frac" else functions.binomial(top, bottom)
         if text == r"\indicator":
             return self._indicator()
         if text == r"\begin{cases}":
             return self._cases()
+        if text == r"\#" and cursor.take():
+            return app("card", self.power())
+        if found := chance.average_ahead(self):
+            return chance.average(self, *found)
+        if term := calculus.rule_ahead(self):
+            return term
         word = names.function_word(self) or text
         if word in operators.BIG:
             return operators.big(self, word)
@@ -224,7 +248,8 @@ class Reader(TermReader):
 
     def _bracket(self) -> Term:
         """Perhaps with the subscript + of a positive part."""
-        term, start = self.read(self.cursor.group()), self.cursor.position
+        is_curly, inside = self.cursor.text == r"\{", self.cursor.group()
+        term, start = (sets.builder(self, inside) if is_curly else None) or self.read(inside), self.cursor.position
         if self.cursor.skip("_", "^") and texts(self.cursor.argument()) == ["+"]:
             return app("max", term, ZERO)
         self.cursor.position = start
@@ -248,7 +273,7 @@ class Reader(TermReader):
         inside = self.script() if self.cursor.skip("_") else None
         if inside is None and self.cursor.text not in ("(", "[", r"\{", "{"):
             raise token.error("an indicator needs its condition in brackets")
-        return app("if", condition(self, self.cursor.group() if inside is None else inside), ONE, ZERO)
+        return app("if", chance.event(self, self.cursor.group() if inside is None else inside), ONE, ZERO)
 
     def _cases(self) -> Term:
         token = self.cursor.peek()

@@ -12,7 +12,7 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.letters import ACCENTS, GREEK
-from regretproof.logic.terms import Term, app, at, substitute, subterms, var
+from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, var
 
 MAX_INDICES = 4
 _MAX_WORD = 30
@@ -133,7 +133,15 @@ def named(reader: TermReader) -> Term:
     name = written(reader)
     token, below, above = name.token, name.below, name.above
     stem = name.spellings[0]
-    plain = None if stem in reader.bound else symbols.spelled(*name.spellings)
+    if point := reader.points.get(stem):
+        term = point if below is None else vectors.entry_of(point, reader.read(below))
+        return term if above is None else reader.raised(term, above)
+    plain = None if stem in reader.bound else symbols.spelled(*name.spellings, stem.removeprefix("cal"))
+    if (like := symbols.objects.get(plain or "")) and plain not in symbols.definitions:
+        term, above = _object(reader, like, name)
+        return term if above is None else reader.raised(term, above)
+    if (like := symbols.objects.get(stem.removesuffix("'"))) and like.op == "fn" and stem.endswith("'"):
+        return symbols.gradient(*_object(reader, like, name)[0].args[:2])
     labelled = symbols.spelled(*[f"{s}_{name.label}" for s in name.spellings]) if name.label else None
     if labelled and plain and symbols.arities[plain] and not name.has_word:
         raise token.error(f"this may be the name {labelled} or an entry of {plain}")
@@ -152,6 +160,38 @@ def named(reader: TermReader) -> Term:
         if is_count and stem[0].isupper() and not term.integer:
             reader.doubt = f"the raised letter on {stem} is taken as a power, and may only name a round"
     return term if above is None else reader.raised(term, above)
+
+
+def _object(reader: TermReader, like: Term, name: Written) -> tuple[Term, Tokens | None]:
+    """A vector, a set, a region or a function's value, with the indices that `like` has. Then what is left raised."""
+    cursor, rank, above = reader.cursor, len(like.indices), name.above
+    indices = [] if name.below is None else _subscripts(reader, name.below, rank + (like.op == "vec"))
+    if above is not None and len(indices) < rank:
+        indices, above = [reader.read(above), *indices], None
+    elif above is not None and like.op == "vec" and len(indices) == rank == 1 and is_wrapped(above, "("):
+        indices, above = _ordered(reader, like.name, [reader.read(above), *indices], False, name.token), None
+    if like.op == "vec" and len(indices) == rank and cursor.text in ("(", "[") and cursor.peek(2).text in (")", "]"):
+        start = cursor.position
+        if (coordinate := reader.read(cursor.group())).integer:
+            indices.append(coordinate)
+        else:
+            cursor.position = start
+    if like.op == "vec" and len(indices) == rank + 1:
+        return at(like.name, *_ordered(reader, like.name, indices, True, name.token), drawn=like.drawn), above
+    if len(indices) != rank:
+        raise name.token.error(f"{like.name} takes {rank} {'index' if rank == 1 else 'indices'}, not {len(indices)}")
+    term = like.with_args([*indices, *like.args[rank:]])
+    if like.op != "fn":
+        return term, above
+    if cursor.text not in ("(", "["):
+        raise name.token.error(f"{like.name} is a function; write {like.name}(...)")
+    sizes = reader.symbols.arguments.get(like.name, ())
+    points = reader.read_list(cursor.group())
+    if len(points) == len(sizes):
+        points = [app("origin", size) if size and x is ZERO else x for x, size in zip(points, sizes, strict=True)]
+    if sizes and tuple(point.dimension for point in points) != sizes:
+        raise name.token.error(f"{like.name} takes other arguments in the problem")
+    return app("call", term, *points), above
 
 
 def _scalar(reader: TermReader, name: str, token: Token, may_be_called: bool) -> Term:
@@ -175,7 +215,7 @@ def _scalar(reader: TermReader, name: str, token: Token, may_be_called: bool) ->
         return symbols.definitions[name].body
     if name in ("e", "pi"):
         return app(name)
-    return var(name, integer=name in symbols.ints or (not is_known and len(name) == 1))
+    return var(name, name in symbols.ints or (not is_known and len(name) == 1), name in symbols.random)
 
 
 def _entry(
@@ -207,7 +247,7 @@ def _entry(
         raise token.error(f"{name} takes {arity} {'index' if arity == 1 else 'indices'}, and has {len(indices)} here")
     indices = _ordered(reader, name, indices, in_order, token)
     if meaning is None:
-        return at(name, *indices, integer=name in symbols.ints), above
+        return at(name, *indices, integer=name in symbols.ints, drawn=name in symbols.random), above
     if any(formal.integer and not index.integer for formal, index in zip(meaning.indices, indices, strict=True)):
         raise token.error(f"an index of {name} must be an integer")
     return substitute(meaning.body, {f.name: i for f, i in zip(meaning.indices, indices, strict=True)}), above

@@ -10,20 +10,21 @@ from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
 from regretproof.language.latex.tidy import RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token
-from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified
+from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified, var
+from regretproof.logic.wide_operators import SET
 
 BIG = {r"\sum": "sum", r"\prod": "prod", r"\argmax": "argmax", r"\argmin": "argmin"}
 BIG |= {r"\max": "bigmax", r"\sup": "bigmax", r"\min": "bigmin", r"\inf": "bigmin"}
+_OVER_A_DOMAIN = {"sum": "sum-over", "prod": "prod-over", "bigmax": "greatest", "bigmin": "least"}
+_OVER_A_DOMAIN |= {"argmax": "maximiser", "argmin": "minimiser"}
+_OPEN = (*BIG_OPERATORS, *_OVER_A_DOMAIN.values(), "series", "sup", "inf")  # their bodies may have no brackets
 
 
 def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     """`is_argument` says that a function such as log stands right before it."""
     cursor, op = reader.cursor, BIG[word]
     token = names.take_word(reader, word)
-    scripts: dict[str, Tokens] = {}
-    while cursor.text in ("_", "^") and cursor.text not in scripts:
-        mark = cursor.take().text
-        scripts[mark] = reader.script()
+    scripts = reader.scripts()
     reader.skip_gaps()
     if not scripts and op.startswith("big") and cursor.text in ("(", "[", r"\{", "{"):
         start = cursor.position
@@ -37,14 +38,12 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
             return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
         cursor.position = start
     below, test = _filtered(scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
-    written = limits(reader, below, scripts.get("^"), token)
-    outer = reader.bound
-    reader.bound = outer | {each.name: each.last.free if each.last else frozenset() for each in written if each.name}
-    try:
+    if whole := _wide_domain(reader, op, below, scripts.get("^")):
+        return _over_a_domain(reader, op, token, below[0], whole, test, is_argument)
+    written, outer = limits(reader, below, scripts.get("^"), token), reader.bound
+    with reader.binding(**{each.name: each.last.free if each.last else frozenset() for each in written if each.name}):
         only_if = condition(reader, test) if test else None
         factors = reader.factors()
-    finally:
-        reader.bound = outer
     other_indices = set(filter(is_letter, texts(scripts.get("_", [])))) - reader.symbols.arities.keys()
     other_indices -= {*outer, *[each.name for each in written]}
     if any(other_indices & factor.term.free for factor in factors) and "^" not in scripts:
@@ -56,7 +55,7 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     strays = (used_as_index(body) & body.free) - outer.keys() - reader.symbols.arities.keys()
     if strays and not only_if and body.free.isdisjoint(each.name for each in written):
         reader.doubt = f"the body of {word} lacks its index, for which {min(strays)} may stand"
-    body = app("if", only_if, body, int(op == "prod")) if only_if else body
+    body = _where(only_if, body, op)
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")
     for each in written if op not in ("sum", "prod") else ():
@@ -67,6 +66,48 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
         raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
     reader.is_open = True
     return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _where(only_if: Term | None, body: Term, op: str) -> Term:
+    nothing = app("origin", body.dimension) if body.dimension else int(op == "prod")
+    return app("if", only_if, body, nothing) if only_if else body
+
+
+def _wide_domain(reader: TermReader, op: str, below: Tokens, above: Tokens | None) -> Term | None:
+    """What the index runs over, if it is a set, a region, or the integers up to infinity."""
+    if not below or not is_letter(below[0].text):
+        return None
+    if op == "sum" and texts(below[1:2]) == ["="] and texts(above or [])[-1:] == [r"\infty"]:
+        return app("integers", reader.read(below[2:]), app("infinity"))
+    return reader.domain(below[2:]) if texts(below[1:2]) == [r"\in"] and above is None else None
+
+
+def _over_a_domain(
+    reader: TermReader, op: str, token: Token, letter: Token, whole: Term, test: Tokens, is_argument: bool
+) -> Term:
+    name, is_index = letter.text.removeprefix("\\"), whole.sort is SET or whole.op == "integers"
+    variable = Term("vec", (whole.dimension,), name) if whole.dimension else var(name, integer=is_index)
+    with reader.binding(name) if is_index else reader.binding_point(variable):
+        only_if = condition(reader, test) if test else None
+        factors = reader.factors()
+        while not is_index and _goes_on(reader, letter):
+            sign, body = reader.cursor.take().text, reader.multiply(factors)
+            factors = [factors[0]._replace(term=app(sign, body, reader.multiply(reader.factors())))]
+    inside, beyond = _reach(factors, [WrittenRange(name)], op == "prod" or is_argument)
+    wide = {"integers": "series"}.get(whole.op) or _OVER_A_DOMAIN[op]
+    if not is_index and token.text in (r"\sup", r"\inf"):
+        wide = token.text[1:]
+    term = app(wide, variable, whole, _where(only_if, reader.multiply(inside), op))
+    reader.is_open = True
+    return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _goes_on(reader: TermReader, letter: Token) -> bool:
+    """Whether the next term of a sum still uses the point, and does not bind it anew."""
+    if reader.cursor.text not in ("+", "-"):
+        return False
+    spelled = texts(split(reader.cursor.tokens[reader.cursor.position + 1 :], ("+", "-"))[0][0])
+    return letter.text in spelled and spelled[spelled.index(letter.text) + 1 :][:1] != [r"\in"]
 
 
 def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
@@ -89,7 +130,7 @@ def _reach(factors: list[Factor], written: list[WrittenRange], matters: bool) ->
     """The factors of the body and those after it. A last factor without the index may belong to either."""
     indices = {each.name for each in written}
     end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))
-    if end == len(factors) or factors[end].term.op in BIG_OPERATORS:
+    if end == len(factors) or factors[end].term.op in _OPEN:
         return factors[:end], factors[end:]
     if matters:
         raise factors[end].token.error(f"it is unclear how far the body reaches at {factors[end].term}; add brackets")
@@ -127,8 +168,8 @@ def _total(first: Term, rest: list[tuple[Token, Term, bool]]) -> Term:
 def _open_indices(term: Term) -> list[str]:
     """The indices of the big operators at the right end of a product, outermost first."""
     found = []
-    while term.op in ("*", "/", "neg", *BIG_OPERATORS):
-        if term.op in BIG_OPERATORS:
+    while term.op in ("*", "/", "neg", *_OPEN):
+        if term.op in _OPEN:
             found.append(term.index.name)
         term = term.args[-1]
     return found
@@ -137,7 +178,5 @@ def _open_indices(term: Term) -> list[str]:
 def _extended(term: Term, later: list[tuple[Token, Term, bool]]) -> Term:
     """`term` with the later terms moved into the innermost body whose index they use."""
     *others, last = term.args
-    deeper = term.op not in BIG_OPERATORS or any(
-        name in part.free for name in _open_indices(last) for _, part, _ in later
-    )
+    deeper = term.op not in _OPEN or any(name in part.free for name in _open_indices(last) for _, part, _ in later)
     return term.with_args([*others, _extended(last, later) if deeper else _total(last, later)])

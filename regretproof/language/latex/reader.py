@@ -7,6 +7,8 @@ nothing of `grammar`, which knows all the rules.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from regretproof.language.latex.cursor import Cursor, Tokens, split
@@ -23,6 +25,7 @@ class Factor(NamedTuple):
     term: Term
     token: Token
     is_open: bool  # it ends in a big operator whose body has no brackets
+    is_transposed: bool = False
 
 
 class TermReader(ABC):
@@ -35,8 +38,9 @@ class TermReader(ABC):
         self.doubt = ""  # why what was read may not be what is meant
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
+        self.points: dict[str, Term] = {}  # each variable in scope that runs over numbers or vectors
         self.bar = ""  # the bar that would close what is being read
-        self.is_open = False  # see Factor
+        self.is_open = self.is_transposed = False  # see Factor
 
     @abstractmethod
     def read(self, tokens: Tokens) -> Term:
@@ -65,6 +69,47 @@ class TermReader(ABC):
     @abstractmethod
     def script(self) -> Tokens:
         """What follows ^, _ or \\sqrt."""
+
+    @abstractmethod
+    def domain(self, tokens: Tokens) -> Term | None:
+        """A finite set or a convex region, if that is what the tokens are."""
+
+    @abstractmethod
+    def entry_of(self, vector: Term, index: Term) -> Term:
+        """Of a vector of either kind."""
+
+    def scripts(self) -> dict[str, Tokens]:
+        """The subscript and the superscript at the cursor, in either order."""
+        found: dict[str, Tokens] = {}
+        while self.cursor.text in ("_", "^") and self.cursor.text not in found:
+            mark = self.cursor.take().text
+            found[mark] = self.script()
+        return found
+
+    @contextmanager
+    def reading(self, tokens: Tokens) -> Iterator[Cursor]:
+        outer = self.cursor, self.bar
+        self.cursor, self.bar = Cursor(tokens, self.cursor.peek(-1)), ""
+        try:
+            yield self.cursor
+        finally:
+            self.cursor, self.bar = outer
+
+    @contextmanager
+    def binding(self, *indices: str, **ends: frozenset[str]) -> Iterator[None]:
+        outer = self.bound, self.points
+        self.bound = self.bound | dict.fromkeys(indices, frozenset[str]()) | ends
+        self.points = {name: point for name, point in self.points.items() if name not in (*indices, *ends)}
+        try:
+            yield
+        finally:
+            self.bound, self.points = outer
+
+    @contextmanager
+    def binding_point(self, point: Term) -> Iterator[None]:
+        with self.binding(point.name):
+            self.points[point.name] = point
+            yield
 
     def read_list(self, tokens: Tokens) -> list[Term]:
         return [self.read(piece) for piece in split(tokens, ",")[0]]

@@ -12,10 +12,10 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.vectors import is_vector, over_entries
-from regretproof.logic.terms import Term, app, conjunction, num, subterms, within
+from regretproof.logic.terms import ZERO, SortError, Term, app, conjunction, num, subterms, within
 
 _SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
-_NO_DERIVATIVE = "a derivative cannot be checked in this form; define a function f and write f'"
+_NO_DERIVATIVE = "a derivative cannot be checked in this form; write \\frac{d}{dx} before the whole term"
 _NUMBER_SETS = re.compile(
     r"\\mathbb\{(?P<set>[RNZ])\}(?P<above>\^\{?[A-Za-z]\}?)?([_^]\{?(?P<sign>\+|>=0|>0|\+\+|0)\}?)?"
 )
@@ -40,7 +40,10 @@ def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
     terms = reader.read_list(left)
     if any(before[-1].text.isdigit() and after[0].text.isdigit() for before, after in pairwise(split(left, ",")[0])):
         raise left[0].error("a comma stands between digits; write 0.5 or 1000")
-    relation = conjunction(_relation(reader, term, sign, right) for term in terms)
+    try:
+        relation = conjunction(_relation(reader, term, sign, right) for term in terms)
+    except SortError as error:
+        raise sign.error(str(error)) from None
     if any(map(_may_be_a_derivative, subterms(relation))):
         raise sign.error(_NO_DERIVATIVE)
     return relation
@@ -66,7 +69,10 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
         member = _member(reader, left, sign, [token for token in right if token.text != GAP])
         member = _of_each_entry(reader, member, sign) if is_vector(member) else member
         return member if sign.text == r"\in" else app("not", member)
-    link = app("=" if sign.text in DEFINES else sign.text, left, reader.read(right))
+    sides = [left, reader.read(right)]
+    if size := sides[0].dimension or sides[1].dimension:
+        sides = [app("origin", size) if side is ZERO else side for side in sides]
+    link = app("=" if sign.text in DEFINES else sign.text, *sides)
     is_entrywise = all(map(is_vector, link.args)) if link.op == "=" else is_vector(left) and not link.args[1].free
     return _of_each_entry(reader, link, sign) if is_entrywise else link
 
@@ -88,6 +94,8 @@ def _in_number_set(term: Term, named: re.Match[str], is_integer: bool) -> Term:
 
 
 def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
+    if not is_vector(term) and (whole := reader.domain(tokens)):
+        return app("member", term, whole)
     named = _NUMBER_SETS.fullmatch("".join(texts(tokens)))
     if named and (is_vector(term) or not named["above"]):
         counts = all(name in reader.symbols.ints or reader.symbols.is_index(name) for name in term.free)

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from copy import copy
 
+from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
-from regretproof.logic.terms import BINDERS, Lambda, Term, subterms
+from regretproof.logic.terms import BINDERS, ONE, Lambda, Term, app, conjuncts, subterms
+from regretproof.logic.wide_operators import POINT
 
 Span = tuple[Term, Term]  # first and last index
 Slot = tuple[str, int]  # a sequence, and the place of one of its indices
@@ -29,11 +31,37 @@ class Symbols:
         self._shapes = {plain(part) for part in subterms(*terms) if part.size < 40}
         self.has_base_two = any(part.op == "log2" for part in subterms(*terms))
         self._divisors = {plain(part.args[1]) for part in subterms(*terms) if part.op == "/"}
+        self._learn_wide([part for term in terms for part in subterms(term) if part.wide and part.free & term.free])
+        self.equated = {side.name for term in terms for part in conjuncts(term) if part.op == "=" for side in part.args}
         for term in terms:
             self._learn(term, {})
         for name in set(ints) - {free for term in terms for free in term.free}:
             if name in self._spans:  # listed as an integer, but only ever an index
                 del self.arities[name]
+
+    def _learn_wide(self, parts: list[Term]) -> None:
+        named = [part for part in parts if part.name in self.arities]
+        self.random = {part.name for part in parts if part.drawn}
+        # One term for each vector, set, region and function, from which the others differ only in their indices.
+        self.objects = {part.name: part for part in named if part.op in ("vec", "set", "region", "fn")}
+        self.sets, self.regions = ({k: v for k, v in self.objects.items() if v.op == op} for op in ("set", "region"))
+        self.dimensions = {part.dimension: None for part in parts if part.dimension}
+        calls = [part for part in parts if part.op in ("call", "grad", "subgrad")]
+        self.arguments = {c.args[0].name: tuple(x.dimension for x in c.args[1:] if x.sort in POINT) for c in calls}
+        self._classes = [part for part in parts if part.op in ("convex", "strongly_convex", "smooth", "differentiable")]
+        rounds = [part.args[1] for part in parts if part.op.endswith("-given") or part.op == "known"]
+        given = [part.args[1] for part in parts if part.op.endswith("-given")] or rounds
+        self.conditions_on_the_round_before = any(each.op == "-" for each in given) or "draw" in {p.op for p in parts}
+
+    def gradient(self, function: Term, point: Term) -> Term:
+        """As `grad` in the plain syntax: the gradient, or a subgradient relative to where the function is convex."""
+        said = [each for each in self._classes if each.args[0].name == function.name]
+        regions = {each.args[-1] for each in said}
+        if any(each.op in ("smooth", "differentiable") for each in said) or not said:
+            return app("grad", function, point)
+        if len(regions) > 1 or not next(iter(regions)).free <= self.arities.keys():
+            raise InputError(f"cannot tell relative to which set the subgradient of {function} is taken")
+        return app("subgrad", function, point, *regions)
 
     def _learn(self, term: Term, bound: dict[str, tuple[Span, bool]]) -> None:
         if term.op in BINDERS:
@@ -41,8 +69,12 @@ class Symbols:
             self._note(term.index.name, *bound[term.index.name], bound)
             self._learn(term.body, bound)
             return
+        if term.op == "vec":
+            self._note((term.name, len(term.indices)), (ONE, term.args[-1]), True, bound)
+        elif term.op == "family" and term.domain.op == "span":
+            bound = {**bound, term.index.name: ((term.domain.args[0], term.domain.args[1]), False)}
         for place, arg in enumerate(term.args):
-            if term.op == "at":
+            if term.name and place < len(term.indices):
                 self._marks[term.name, place] |= arg.free
                 if arg.op == "var" and arg.name in bound:
                     span, summed = bound[arg.name]
@@ -97,7 +129,7 @@ class Symbols:
         by_name = self._spans.get(index, {})
         by_slot: dict[Span, bool] = {}
         for entry in subterms(body):
-            for place, arg in enumerate(entry.args if entry.op == "at" else ()):
+            for place, arg in enumerate(entry.indices if entry.name else ()):
                 if arg.name == index:
                     for span, summed in self._spans.get((entry.name, place), {}).items():
                         by_slot[span] = summed or by_slot.get(span, False)
@@ -110,7 +142,8 @@ class Symbols:
 
 def used_as_index(term: Term) -> set[str]:
     """The names that stand in an index or at the end of a range."""
-    entries = [part.args for part in subterms(term) if part.op == "at"]
+    entries = [part.indices for part in subterms(term) if part.name]
+    entries += [part.args[1:] for part in subterms(term) if part.op.endswith("-given")]
     ends = [part.ends for part in subterms(term) if part.op in BINDERS]
     return {name for args in entries + ends for arg in args for name in arg.free}
 

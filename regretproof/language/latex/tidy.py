@@ -100,6 +100,7 @@ _SIDED = {
     "l": {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"},
     "r": {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"},
 }
+_AVERAGE = re.compile(r"[EP]|\\(Pr|Var|mathbb\{[EPV]\})")
 _BY_DEFINITION = re.compile(r"(\\[a-z]+|[{ ])*(def\.?|\\triangle|\\Delta)[} ]*")
 _LAYOUT = re.compile(r"\\(begin|end)\{(align|alignat|aligned|alignedat|split|gather|gathered|multlined|array)\*?\}")
 
@@ -202,7 +203,8 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
         # Braces that hold a relation, or a letter that takes an index, group nothing.
         named = cursor.text in ("_", "^", "'") and _is_name(inside) and before not in ("_", "^")
         is_script = before in ("_", "^")
-        is_operator = len(inside) == 1 and inside[0].text[1:] in FUNCTION_WORDS
+        is_operator = len(inside) == 1 and (inside[0].text[1:] in FUNCTION_WORDS or _AVERAGE.fullmatch(inside[0].text))
+        is_operator = is_operator and (inside[0].text[0] == "\\" or cursor.text in ("(", "[", r"\left", "_"))
         if not is_script and (named or is_operator or not inside or any(True for _ in outside(inside, RELATIONS))):
             return inside
         return [*token.spelled("{"), *inside, *token.spelled("}")]
@@ -261,6 +263,8 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
         inside = argument()
         if texts(inside) == ["1"] or (texts(inside) == ["I"] and text in _ALPHABETS):
             return token.spelled(r"\indicator")
+        if source(inside) in ("Pr", "Prob", "Var"):
+            return token.spelled(r"\Var" if source(inside) == "Var" else r"\Pr")
         if text in _ALPHABETS:
             return token.spelled(f"{text}{{{source(inside)}}}") if len(inside) == 1 else [token, *inside]
         return inside if _is_name(inside) else grouped(inside)

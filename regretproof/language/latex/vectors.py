@@ -1,4 +1,7 @@
-"""Absolute values, norms and inner products. A sequence that lacks its last index is a vector."""
+"""Absolute values, norms and inner products.
+
+A vector that the problem declares is a term of its own. So is, in effect, any sequence that lacks its last index.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +12,10 @@ from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tokens import Token
 from regretproof.logic.terms import ONE, Term, app, at, fresh, num, substitute, subterms, var
+from regretproof.logic.wide_operators import NUMBER, SET
 
 OPENERS = ("|", r"\|", r"\lvert", r"\lVert", r"\langle")
+_NORMS = {"2": "norm", "1": "norm-1", r"\infty": "norm-inf"}
 INDEX = var("•", integer=True)  # stands for the missing index until an inner product or a norm binds it
 
 
@@ -18,9 +23,18 @@ def is_vector(term: Term) -> bool:
     return INDEX.name in term.free
 
 
+def may_transpose(script: Tokens) -> bool:
+    return [token.words or token.text for token in script] in ([r"\top"], ["T"])
+
+
 def is_transpose(symbols: Symbols, script: Tokens) -> bool:
-    spelled = [token.words or token.text for token in script]
-    return spelled == [r"\top"] or (spelled == ["T"] and "T" not in symbols.arities)
+    return may_transpose(script) and (script[0].text == r"\top" or "T" not in symbols.arities)
+
+
+def entry_of(vector: Term, index: Term) -> Term:
+    if vector.op == "vec":
+        return at(vector.name, *vector.indices, index, drawn=vector.drawn)
+    return substitute(vector, {INDEX.name: index}) if is_vector(vector) else app("entry", vector, index)
 
 
 def transposed(term: Term) -> Term:
@@ -59,7 +73,10 @@ def fenced(reader: TermReader) -> Term:
         halves = split(cursor.group(), ",")[0]
         if len(halves) != 2:
             raise token.error("an inner product takes two terms with a comma between them")
-        product = reader.read(halves[0]) * reader.read(halves[1])
+        left, right = map(reader.read, halves)
+        if left.dimension and right.dimension:
+            return app("dot", left, right)
+        product = left * right
         return over_entries(reader, "sum", product, token) if is_vector(product) else product
     if token.text in (r"\lvert", r"\lVert"):
         between = cursor.group()
@@ -70,7 +87,8 @@ def fenced(reader: TermReader) -> Term:
         return _norm(reader, doubled, token)
     else:
         inside = _between(reader, cursor.take())
-    return app("abs", inside) if token.text in ("|", r"\lvert") else _norm(reader, inside, token)
+    is_single = token.text in ("|", r"\lvert") and inside.sort is NUMBER
+    return app("abs", inside) if is_single else _norm(reader, inside, token)
 
 
 def _between(reader: TermReader, bar: Token) -> Term:
@@ -100,14 +118,14 @@ def _double_bars(reader: TermReader) -> Term | None:
 
 
 def _norm(reader: TermReader, inside: Term, token: Token) -> Term:
-    cursor = reader.cursor
-    scripts: dict[str, Tokens] = {}
-    while cursor.text in ("_", "^") and cursor.text not in scripts:
-        mark = cursor.take().text
-        scripts[mark] = reader.script()
+    scripts = reader.scripts()
     power = reader.read(scripts["^"]) if "^" in scripts else None
     kind, two = "".join(texts(scripts.get("_", []))) or "2", num(2)
-    if not is_vector(inside):
+    if inside.sort is SET:
+        norm = app("card", inside)
+    elif inside.dimension and kind in _NORMS:
+        norm = app(_NORMS[kind], inside)
+    elif inside.sort is NUMBER and not is_vector(inside):
         norm = app("abs", inside)
     elif kind in ("1", r"\infty"):
         norm = over_entries(reader, "sum" if kind == "1" else "bigmax", app("abs", inside), token)

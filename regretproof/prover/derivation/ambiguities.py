@@ -28,11 +28,17 @@ def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
         return "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
     if re.search(r"\\approx|\d\\dots$", text):
         return "it is taken to hold to its last digit, and may be meant more loosely"
+    if link.random and takes_an_average(link):
+        return "one side is random, so the expectation may be meant given what is known by then"
     is_standard = any(part.op in ("log", "exp") for part in subterms(link))
     is_quoted = wording.is_quoted or (wording.is_a_reason and is_standard)
     if is_quoted and len(link.free) == 1 and link.free <= _GENERAL_LETTERS and not _is_bare_bound(link):
         return f"it may be quoted for a {min(link.free)} of its own, whose range is not written"
     return ""
+
+
+def takes_an_average(formula: Term) -> bool:
+    return any(part.op in ("E", "Pr", "Var") for part in subterms(formula))
 
 
 def equation_doubt(link: Term, chain: Tokens) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.language.latex import names
+from regretproof.language.latex.chance import average_ahead
 from regretproof.language.latex.cursor import Cursor, Tokens
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.ranges import is_index_list
@@ -15,7 +16,8 @@ from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
 from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
 from regretproof.logic.normal import TooLargeError, normal
-from regretproof.logic.terms import Lambda, Term, at, substitute, transform, var
+from regretproof.logic.terms import ONE, Lambda, Term, at, substitute, transform, var
+from regretproof.logic.wide_operators import NUMBER, REGION
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
 
@@ -26,6 +28,9 @@ class NewSymbol(NamedTuple):
     @property
     def equation(self) -> Term:
         indices, body = self.meaning
+        if body.sort is not NUMBER:
+            size = (body.dimension,) if body.dimension else (ONE, ONE)
+            return Term("=", (Term("vec" if body.dimension else "set", (*indices, *size), self.name), body))
         return Term("=", (at(self.name, *indices) if indices else var(self.name), body))
 
 
@@ -36,6 +41,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
         return None
     reader = Reader(symbols, head[0])
     reader.cursor = cursor = Cursor(head, head[0])
+    if average_ahead(reader):
+        return None
     try:
         name = names.written(reader)
         arguments = cursor.group() if cursor.text in ("(", "[") else None
@@ -68,6 +75,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if any(symbols.arities.get(formal.name) for formal in formals):
         return None
     term = reader.read(body)
+    if term.sort is REGION:
+        return None
     if stem in ("e", "pi") and not term.free:  # "with e = 2.718" only recalls its value
         return None
     entry = None
@@ -94,7 +103,7 @@ def name_derivatives(symbols: Symbols, tokens: Tokens) -> None:
     primed = {a.text.removeprefix("\\") for a, b in pairwise(t for t in tokens if t.text not in "^{") if b.text == "'"}
     for name in primed & symbols.definitions.keys():
         formals, body = symbols.definitions[name]
-        if len(formals) != 1 or formals[0].integer:
+        if len(formals) != 1 or formals[0].integer or body.wide:
             continue
         for primes in ("'", "''"):
             symbols.forget(name + primes)

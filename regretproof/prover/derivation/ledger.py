@@ -29,7 +29,9 @@ class Ledger:
         # A quoted lemma about x says nothing of a step that has no x.
         letters = self.letters(claim)
         known = [fact for fact in dict.fromkeys(using) if fact in self and self._proved[fact] <= letters]
-        verdict = decide(replace(self.problem, claim=claim), timeout, self._lemmas, known=known)
+        verdict = decide(
+            replace(self.problem, claim=claim), timeout, self._lemmas, known=known, goal=self.problem.claim
+        )
         if verdict.status == "proved":
             self._proved[claim] = letters
         return verdict

@@ -1,0 +1,180 @@
+"""Expectations, variances and probabilities, with what they are conditioned on, and events."""
+
+from __future__ import annotations
+
+import re
+
+from regretproof.language.latex.cursor import Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.ranges import limits, settled
+from regretproof.language.latex.reader import TermReader
+from regretproof.language.latex.relations import condition
+from regretproof.language.latex.tidy import GAP, RELATIONS
+from regretproof.language.latex.tokens import Token, source
+from regretproof.logic.terms import ONE, ZERO, Term, app, quantified, subterms, var
+
+_SPELLINGS = {
+    **dict.fromkeys([r"\mathbb{E}", r"\mathcal{E}", r"\E", "E", "Ex"], "E"),
+    **dict.fromkeys([r"\mathbb{P}", r"\Pr", r"\P", "Pr", "Prob", "P"], "Pr"),
+    **dict.fromkeys([r"\mathbb{V}", r"\Var", "Var", "var"], "Var"),
+}
+_BRACKETS = ("(", "[", r"\{", "{")
+_HISTORY = re.compile(r"(\\math(cal|scr|frak)\{[FGH]\}|[FGH])_")
+_AND, _OR = (r"\land", r"\cap", ",", "and"), (r"\lor", r"\vee", r"\cup", "or")
+_SOME, _EVERY = (r"\exists", r"\bigcup"), (r"\forall", r"\bigcap")
+
+
+def average_ahead(reader: TermReader) -> tuple[str, int] | None:
+    """Which of E, Pr and Var starts at the cursor, and how many tokens spell it. A name of the problem is none."""
+    cursor = reader.cursor
+    for length in (4, 3, 2, 1):
+        tokens = [cursor.peek(place) for place in range(length)]
+        word = "".join(token.words or token.text for token in tokens)
+        if word in _SPELLINGS and tokens[-1].text and not any(token.spaced for token in tokens[1:]):
+            is_taken = word in reader.symbols.arities or word in reader.bound
+            is_applied = cursor.peek(length).text in (*_BRACKETS, "_") or (word == "E" and bool(reader.symbols.random))
+            if word.startswith("\\") or (is_applied and not is_taken and reader.symbols.random):
+                return _SPELLINGS[word], length
+    return None
+
+
+def average(reader: TermReader, op: str, length: int) -> Term:
+    cursor, token = reader.cursor, reader.cursor.peek()
+    cursor.position += length
+    below = [each for each in reader.script() if each.text != GAP] if cursor.skip("_") else []
+    reader.skip_gaps()
+    if r"\sim" in texts(below) and (weighted := _under_weights(reader, op, below, token)):
+        return weighted
+    if not reader.symbols.random:
+        raise token.error("nothing in the problem is random; write the expectation as a sum")
+    body, given = _argument(reader, op, token)
+    rounds = _rounds(reader, below, body, token)
+    if not body.random:
+        reader.doubt = f"{body} is not random in this problem, and may be meant to be"
+    if given and rounds is None and (history := _HISTORY.match("".join(texts(given)))) and history[1] != source(given):
+        rounds = _round_of(reader, given)
+    elif given:
+        return _given_an_event(op, body, event(reader, given), rounds, token)
+    return app(op, body) if rounds is None else app(f"{op}-given", body, rounds)
+
+
+def _argument(reader: TermReader, op: str, token: Token) -> tuple[Term, Tokens]:
+    """What is averaged, and what stands after its bar."""
+    cursor = reader.cursor
+    if cursor.text not in _BRACKETS:
+        if op != "E":
+            raise token.error(f"{op} needs its argument in brackets")
+        return _bare(reader), []
+    inside, given = _parted(cursor.group())
+    if op == "Pr":
+        return event(reader, inside), given
+    body = reader.read(inside)
+    if op == "E" and cursor.text == "^" and cursor.peek(-1).text == ")":
+        reader.doubt = "the power may be meant inside the expectation"
+        body = reader.raised(body, reader.script()) if reader.contrary and cursor.skip("^") else body
+    return body, given
+
+
+def _bare(reader: TermReader) -> Term:
+    """E X Y is E(X*Y), and E X E Y is E(X)*E(Y)."""
+    body = reader.power()
+    while not reader.ends_product() and reader.cursor.text not in ("/", r"\cdot", "*", GAP):
+        if average_ahead(reader):
+            break
+        body = body * reader.power()
+    return body
+
+
+def _parted(tokens: Tokens) -> tuple[Tokens, Tokens]:
+    """At the bar that pairs with no other, if there is one."""
+    bars = list(outside(tokens, "|"))
+    if len(bars) % 2 == 0:
+        return tokens, []
+    history = [bar for bar in bars if _HISTORY.match("".join(texts([t for t in tokens[bar + 1 :] if t.text != GAP])))]
+    if len(bars) > 1 and not history:
+        raise tokens[bars[0]].error("it is unclear which bar is that of the condition; use \\lvert and \\rvert")
+    bar = (history or bars)[-1]
+    return tokens[:bar], [token for token in tokens[bar + 1 :] if token.text != GAP]
+
+
+def _round_of(reader: TermReader, history: Tokens) -> Term:
+    rounds = reader.read(history[2:])
+    if not rounds.integer:
+        raise history[0].error(f"cannot tell how many rounds {source(history)} holds")
+    return rounds
+
+
+def _rounds(reader: TermReader, below: Tokens, body: Term, token: Token) -> Term | None:
+    """A subscript is a round, or names all that is random in the term."""
+    if not below:
+        return None
+    named = {text.removeprefix("\\") for text in texts(below)} & reader.symbols.random
+    if named:
+        if not {part.name for part in subterms(body) if part.drawn} <= named or len(below) > 2 * len(named) - 1:
+            raise token.error(f"an average over {source(below)} alone cannot be read; condition on a round instead")
+        return None
+    rounds = reader.read(below)
+    if not rounds.integer:
+        raise token.error(f"the subscript {source(below)} is neither a round nor a random name")
+    # Books differ on whether E_t knows round t. The problem's own habit is the likelier one.
+    is_before = rounds.op == "var" and reader.symbols.conditions_on_the_round_before != reader.contrary
+    return rounds - 1 if is_before else rounds
+
+
+def _given_an_event(op: str, body: Term, given: Term, rounds: Term | None, token: Token) -> Term:
+    if op == "Var" or rounds is not None:
+        raise token.error("this kind of condition cannot be read")
+    joint = app("Pr", app("and", body, given)) if op == "Pr" else app("E", app("if", given, body, ZERO))
+    return joint / app("Pr", given)
+
+
+def _under_weights(reader: TermReader, op: str, below: Tokens, token: Token) -> Term | None:
+    """The mean over `i \\sim p` of a letter that the problem lacks is a sum."""
+    letter, weights = split(below, (r"\sim",))[0][:2]
+    name = source(letter).removeprefix("\\")
+    if len(letter) != 1 or name in reader.symbols.arities or op == "Var":
+        return None
+    index = var(name, integer=True)
+    chance = reader.entry_of(reader.read(weights), index)
+    with reader.binding(name):
+        body, given = _argument(reader, op, token)
+    if given or len(spans := reader.symbols.spans(name, chance)) != 1:
+        raise token.error(f"cannot tell over what {name} runs; write the mean as a sum")
+    return app("sum", index, *spans[0], chance * (app("if", body, ONE, ZERO) if op == "Pr" else body))
+
+
+def event(reader: TermReader, tokens: Tokens) -> Term:
+    tokens = [each._replace(text=each.words.strip()) if each.words.strip() in _AND + _OR else each for each in tokens]
+    tokens = [each for each in tokens if each.text not in (GAP, r"\quad")]
+    if not tokens:
+        raise reader.cursor.peek().error("an event is missing here")
+    if tokens[0].text in (*_SOME, *_EVERY):
+        return _quantified(reader, tokens)
+    for marks, op in ((_OR, "or"), (_AND, "and")):
+        if len(parts := split(tokens, marks)[0]) > 1 and all(map(_is_an_event, parts)):
+            return app(op, *[event(reader, part) for part in parts])
+    if is_wrapped(tokens, _BRACKETS):
+        return event(reader, tokens[1:-1])
+    return condition(reader, tokens)
+
+
+def _is_an_event(tokens: Tokens) -> bool:
+    return any(token.text in RELATIONS for token in tokens)
+
+
+def _quantified(reader: TermReader, tokens: Tokens) -> Term:
+    """`\\exists j \\in [N] : ...` or `\\bigcup_{j=1}^N \\{...\\}`."""
+    sign = tokens[0]
+    with reader.reading(tokens[1:]) as cursor:
+        scripts = reader.scripts()
+        rest = cursor.tokens[cursor.position :]
+    below = scripts.get("_")
+    if below is None:
+        cut = next(outside(rest, (":", ",", "|")), None)
+        if cut is None:
+            raise sign.error(f"put a colon after the range of {sign.text}")
+        below, rest = rest[:cut], rest[cut + 1 :]
+    written = limits(reader, below, scripts.get("^"), sign)
+    with reader.binding(*[each.name for each in written]):
+        body = event(reader, rest)
+    ranges = [settled(reader.symbols, each, body, sign) for each in written]
+    return quantified(ranges, body) if sign.text in _EVERY else app("not", quantified(ranges, app("not", body)))
