@@ -70,4 +70,6 @@ def _replay_theorem(witness: TheoremWitness, as_json: bool) -> NoReturn:
         click.echo(f"{record.verdict}: {record.summary}")
         if violation and violation.story:
             click.echo(f"game: {violation.story}")
+        for line in violation.instance if violation else ():
+            click.echo(f"  {line}")
     raise SystemExit(1 if violation else 0)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from regretproof.commandline import command_line
+from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term
 from regretproof.schema.codec import encode
-from regretproof.schema.parts import SourceSpan
+from regretproof.schema.parts import VERSION, SourceSpan
 from regretproof.schema.witnesses import TheoremWitness
 
 # claim, step: the `show`, or a `have` or a lemma, is false or undefined
@@ -33,6 +34,20 @@ class Violation:
 
     def span(self, file: str) -> SourceSpan:
         return SourceSpan(file, self.line or None)
+
+
+def located(proof: ProofFile, kind: ViolationKind, line: int, reason: str, point: Point) -> Violation:
+    place = f"{proof.path}:{line}" if line else proof.path
+    return Violation(kind, f"{place}: {reason}", line, point)
+
+
+def broken(proof: ProofFile, line: Line, reason: str, point: Point) -> Violation:
+    return located(proof, "claim" if line.kind == "show" else "step", line.number, reason, point)
+
+
+def witness_of(proof: ProofFile, **case: Any) -> TheoremWitness:
+    """`case` is the `point`, the `program` and `parameters`, or the `recipe` that broke the theorem."""
+    return TheoremWitness(VERSION, proof.id, str(Path(proof.path).absolute()), **case)
 
 
 def save_witness(witness: TheoremWitness, folder: Path) -> str:

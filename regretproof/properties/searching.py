@@ -14,6 +14,8 @@ from regretproof.properties.attacks import load
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.game_search import GameSearch
 from regretproof.properties.input_search import InputSearch
+from regretproof.properties.instance_search import InstanceSearch
+from regretproof.properties.wide_games import WideGameSearch
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.schema.witnesses import TheoremWitness
 
@@ -37,7 +39,7 @@ def search(
     in_lemmas = [
         replace(violation, kind="step")
         for lemma in _lemmas(proof)
-        for violation in InputSearch(lemma).run(seed, cases).violations
+        for violation in _search_for(lemma, None).run(seed, cases).violations
     ]
     return replace(result, violations=(*result.violations, *in_lemmas), seconds=time.perf_counter() - start)
 
@@ -53,7 +55,7 @@ def replay(
             return _search_for(proof, learner).replay(witness)
         for lemma in _lemmas(proof):
             if lemma.id == witness.theorem:
-                violation = InputSearch(lemma).replay(witness)
+                violation = _search_for(lemma, None).replay(witness)
                 return violation and replace(violation, kind="step")
         raise InputError(f"{proof.path}: the witness is for the lemma {witness.theorem}, which is no longer here")
     except InputError:
@@ -64,16 +66,19 @@ def replay(
 
 def _lemmas(proof: ProofFile) -> list[ProofFile]:
     """Each is tested on inputs of its own. Its witness goes by the name THEOREM.LEMMA."""
-    return [replace(lemma, id=f"{proof.id}.{lemma.id}") for lemma in proof.lemmas]
+    return [replace(lemma, id=f"{proof.id}.{lemma.id}", attack="") for lemma in proof.lemmas]
 
 
-def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> InputSearch | GameSearch:
+def _search_for(
+    proof: ProofFile, learner: Callable[..., Any] | None
+) -> InputSearch | InstanceSearch | GameSearch | WideGameSearch:
+    is_wide = any(line.formula.wide for line in proof.lines)
     if not proof.attack:
         if learner is not None:
             raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
-        return InputSearch(proof)
+        return InstanceSearch(proof) if is_wide else InputSearch(proof)
     try:
         attack = load(proof.attack)
     except InputError as error:
         raise InputError(f"{proof.path}: {error}") from None
-    return GameSearch(proof, attack, learner)
+    return (WideGameSearch if is_wide else GameSearch)(proof, attack, learner)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,15 +14,13 @@ from regretproof.logic.ranges import substantial
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import TRUE, conjunction
 from regretproof.properties.closeness import closeness_key, inequalities, nearest
-from regretproof.properties.findings import Approach, Violation, ViolationKind
+from regretproof.properties.findings import Approach, Violation, broken, located, witness_of
 from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.numeric.clauses import definitions_of
 from regretproof.prover.numeric.confirm import admits, failure, reported
 from regretproof.prover.numeric.exact import WORK, Exact, NotSureError, NoValueError
 from regretproof.prover.numeric.rounding import POSSIBLY, SURELY, RoundedBatch
 from regretproof.prover.numeric.tables import Mask
-from regretproof.schema.parts import VERSION
-from regretproof.schema.witnesses import TheoremWitness
 
 ExactAt = Callable[[int, int], Exact]  # a point of a batch, and the work allowed on it
 
@@ -37,6 +34,8 @@ class Trial:
 
     def __init__(self, proof: ProofFile, step_work: int, claim_work: int) -> None:
         self.proof = proof
+        self.violation, self.broken = partial(located, proof), partial(broken, proof)
+        self.witness = partial(witness_of, proof)
         self.lines = [line for line in proof.lines if line.kind == "show"]
         self.lines += [line for line in proof.lines if line.kind == "have"]
         everything = conjunction(line.formula for line in self.lines)
@@ -49,17 +48,6 @@ class Trial:
         steps = len(self.lines) - 1
         self._work = {line: claim_work if line.kind == "show" else step_work // steps for line in self.lines}
         self._work_on_overflow = self._ration_for_overflow = _OVERFLOW_RATIONS * claim_work
-
-    def violation(self, kind: ViolationKind, line: int, reason: str, point: Point) -> Violation:
-        place = f"{self.proof.path}:{line}" if line else self.proof.path
-        return Violation(kind, f"{place}: {reason}", line, point)
-
-    def witness(self, **case: Any) -> TheoremWitness:
-        """`case` is the `point`, or the `program` and `parameters`, that broke the theorem."""
-        return TheoremWitness(VERSION, self.proof.id, str(Path(self.proof.path).absolute()), **case)
-
-    def broken(self, line: Line, reason: str, point: Point) -> Violation:
-        return self.violation("claim" if line.kind == "show" else "step", line.number, reason, point)
 
     def count(self, batch: RoundedBatch, valid: Mask) -> None:
         """A case with empty ranges is judged like any other, but passing it is no evidence."""

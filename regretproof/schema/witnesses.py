@@ -82,6 +82,15 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     helpers: tuple[PathText, ...]  # further files that it needs
 
 
+class InstanceRecipe(Record, frozen=True):
+    """Which of a wide theorem's concrete cases to take, and how to draw points on it."""
+
+    case: Annotated[int, Meta(ge=0)]
+    size: Annotated[int, Meta(ge=1, le=20)]
+    decades: Annotated[int, Meta(ge=0, le=20)]
+    seed: Annotated[int, Meta(ge=0)]
+
+
 class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-theorem-witness"):
     """What breaks a theorem: a point, or for a theorem about a game, a program and the learner's parameters."""
 
@@ -91,6 +100,7 @@ class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-t
     point: PointRecord | UnsetType = UNSET
     program: ProgramRecord | UnsetType = UNSET
     parameters: dict[str, int | float] | UnsetType = UNSET
+    recipe: InstanceRecipe | UnsetType = UNSET
 
 
 class _WitnessHeading(Record, frozen=True):

@@ -22,9 +22,9 @@ from regretproof.errors import InputError
 from regretproof.language.letters import GREEK
 from regretproof.language.plain.parser import parse_term
 from regretproof.language.plain.prooffile import ProofFile
-from regretproof.logic.points import shown
 from regretproof.logic.terms import subterms, var
 from regretproof.prover.kernel.axioms import AXIOMS
+from regretproof.prover.wide.reading import reading_notes
 from regretproof.reports.certificate import wording
 from regretproof.reports.certificate.charts import charts, solved_games, values
 from regretproof.reports.certificate.export import unique_names
@@ -125,7 +125,7 @@ def write_report(certificate: Certificate, path: Path) -> None:
         equations=equations() if whole_library else [],
         solved=solved_games(entries),
         words=wording,
-        shown=shown,
+        reading_notes=reading_notes,
         variable=var,
         values=values,
         brief=_brief,

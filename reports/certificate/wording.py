@@ -36,7 +36,12 @@ def search_verdict(entry: Certified) -> Verdict:
         return "search failed", "bad"
     if not entry.cases:
         return "no case found", "quiet"
-    return f"tested on {count(entry.cases, 'game' if entry.search.result.attack else 'input')}", "tested"
+    return f"tested on {count(entry.cases, case_noun(entry))}", "tested"
+
+
+def case_noun(entry: Certified) -> str:
+    proof = entry.subject.proof
+    return "game" if proof.attack else "instance" if proof.statement.wide else "input"
 
 
 def headline(certificate: Certificate) -> str:
@@ -138,7 +143,10 @@ def search_failure(entry: Certified) -> str:
     return "\n".join(filter(None, [*parts, replay, entry.search.error]))
 
 
+def point_lines(point: Point | None, instance: tuple[str, ...]) -> list[str]:
+    return [*[f"{name} = {value}" for name, value in shown(beside(point, instance)).items()], *instance]
+
+
 def _block(title: str, point: Point | None, instance: tuple[str, ...]) -> str:
-    values = [f"{name} = {value}" for name, value in shown(beside(point, instance)).items()]
-    lines = "".join(f"\n    {line}" for line in (*values, *instance))
+    lines = "".join(f"\n    {line}" for line in point_lines(point, instance))
     return f"\n  {title}:{lines}" if lines else ""

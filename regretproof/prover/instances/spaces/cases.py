@@ -28,7 +28,7 @@ from regretproof.prover.instances.spaces.copies import MARK
 from regretproof.prover.instances.spaces.folding import either
 from regretproof.prover.instances.spaces.space import SpaceChoice, with_sizes
 from regretproof.prover.instances.spaces.tables import widened
-from regretproof.prover.instances.spaces.translation import NotExpressibleError, Translation, mentions_chance
+from regretproof.prover.instances.spaces.translation import NotExpressibleError, SpaceTranslation, mentions_chance
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 
 _QUICK_CASES, _EARLY_CASES, _LATE_CASES = 7, 12, 30
@@ -82,7 +82,7 @@ def case_on(statement: Statement, choice: SpaceChoice) -> Narrowed | None:
     defined = {wide_head(clause).name for clause in statement.definitions}
     if not defined.isdisjoint([*sizes, *[name for name, _ in (*dict(layout.ties), *layout.pins)]]):
         raise NotExpressibleError("a defined name is not free to be chosen")
-    fixed, translation = with_sizes(statement, sizes), Translation(space, layout)
+    fixed, translation = with_sizes(statement, sizes), SpaceTranslation(space, layout)
     if (claim := translation.surely(fixed.claim)) is TRUE:
         return None
     given = [translation.surely(each) for each in (*space.conditions(), *fixed.hypotheses)]
@@ -100,7 +100,7 @@ def case_on(statement: Statement, choice: SpaceChoice) -> Narrowed | None:
     )
 
 
-def _where_it_fails(claim: Term, sizes: Substitution, translation: Translation, term: Term) -> Term:
+def _where_it_fails(claim: Term, sizes: Substitution, translation: SpaceTranslation, term: Term) -> Term:
     """A term at the first outcome at which the claim fails. Under a claim that is not random, a formula at all."""
     term = substitute(term, sizes)
     *outcomes, last = translation.space.outcomes

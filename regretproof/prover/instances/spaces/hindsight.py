@@ -12,7 +12,7 @@ from regretproof.logic.terms import Term, num, subterms
 from regretproof.prover.instances.spaces.demands import Demands
 from regretproof.prover.instances.spaces.folding import MAX_UNROLLED, constant
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout
-from regretproof.prover.instances.spaces.translation import Translation
+from regretproof.prover.instances.spaces.translation import SpaceTranslation
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 
 
@@ -21,7 +21,7 @@ def with_hindsight(statement: Statement, demands: Demands, space: FiniteSpace, l
     if (found := next(_free_indices(statement, demands), None)) is None:
         return layout
     event, index, values = found
-    translation, exact = Translation(space, layout), Exact(lambda name, indices: Fraction(1))
+    translation, exact = SpaceTranslation(space, layout), Exact(lambda name, indices: Fraction(1))
     events = {value: event.replacing(index, value) for value in values}
 
     def first(outcome: int) -> Term:

@@ -12,7 +12,7 @@ from regretproof.prover.instances.narrowing import Instance
 from regretproof.prover.instances.showing import written
 from regretproof.prover.instances.spaces.copies import MARK, Copies, is_within
 from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceChoice, cells
-from regretproof.prover.instances.spaces.translation import Translation
+from regretproof.prover.instances.spaces.translation import SpaceTranslation
 
 _MAX_ROWS = 16
 _FREE = "any"  # an entry that nothing reads at that outcome
@@ -22,7 +22,7 @@ _VALUE = re.compile(rf"{_COPY.pattern} = ([({{].*[)}}])")  # a line that gives a
 _Columns = dict[Key, dict[int, str]]  # each entry, at each outcome at which it was read
 
 
-def widened(choice: SpaceChoice, translation: Translation, claim: Term, instance: Instance) -> Instance:
+def widened(choice: SpaceChoice, translation: SpaceTranslation, claim: Term, instance: Instance) -> Instance:
     """The constants stay in the point, and the random names go into a table."""
     space, copies = choice.space, translation.copies
     point: Point = {name: size.value for name, size in choice.sizes.items()}

@@ -50,7 +50,7 @@ def members(value: Term) -> list[Term] | None:
     return None if found is None or None in inner else [each for part in inner for each in part or []]
 
 
-class Translation:
+class SpaceTranslation:
     def __init__(self, space: FiniteSpace, layout: Layout) -> None:
         self.space, self.copies = space, Copies(space, layout)
         self._settled = cache(space.settled)
