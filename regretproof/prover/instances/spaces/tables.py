@@ -17,7 +17,7 @@ from regretproof.prover.instances.spaces.translation import SpaceTranslation
 _MAX_ROWS = 16
 _FREE = "any"  # an entry that nothing reads at that outcome
 _COPY = re.compile(rf"([\w']+{MARK}\d+)(?:\[(-?\d+(?:, -?\d+)*)\])?")  # with its indices, if they are numbers
-_VALUE = re.compile(rf"{_COPY.pattern} = ([({{].*[)}}])")  # a line that gives a vector or a set
+_VALUE = re.compile(rf"{_COPY.pattern} = (.*)")  # a line that gives a vector or a set
 
 _Columns = dict[Key, dict[int, str]]  # each entry, at each outcome at which it was read
 
