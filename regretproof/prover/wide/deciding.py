@@ -74,7 +74,7 @@ def _takes_limits(statement: Statement) -> bool:
     return any(map(takes_a_limit, [statement.claim, *statement.hypotheses, *statement.definitions]))
 
 
-def _counterexample(
+def counterexample_to(
     statement: Statement, session: Session, seconds: float, quick: bool, is_defined: bool
 ) -> Counterexample | None:
     if not _takes_limits(statement):
@@ -107,6 +107,6 @@ def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn
             return Verdict("proved", None, "", methods, lemmas, obligations=scripts), proofs
         seconds = turn.refuting * _seconds_left(session)
         is_defined = len(proofs) >= len(goals) - 1
-        if seconds and (found := _counterexample(statement, session, seconds, turn.quick, is_defined)):
+        if seconds and (found := counterexample_to(statement, session, seconds, turn.quick, is_defined)):
             return Verdict(found.status, found.point, found.explanation, instance=found.instance), []
     return Verdict("unknown", None, NOT_FOUND), []
