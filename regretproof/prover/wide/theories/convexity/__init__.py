@@ -10,15 +10,23 @@ from regretproof.logic.terms import INEQUALITIES, Term, quantifiers, subterms
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.convexity.comparisons import BY_ALL_LAWS, BY_WRITTEN_POINTS, from_the_scene, show
+from regretproof.prover.wide.theories.convexity.comparisons import (
+    BY_ALL_LAWS,
+    BY_KNOWN_FACTS,
+    FOR_THE_CORE,
+    compare,
+    from_the_scene,
+    show,
+)
 from regretproof.prover.wide.theories.convexity.conditions import derive
 from regretproof.prover.wide.theories.convexity.recurrences import by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
 from regretproof.prover.wide.theories.convexity.shapes import NORMS, is_extreme
-from regretproof.prover.wide.theories.convexity.telescoping import by_rounds, by_their_number
+from regretproof.prover.wide.theories.convexity.telescoping import by_rounds, by_squaring, by_their_number, drifts
 
 _MOST_FACTS = 24  # that are handed on to the core and the other theories
+_CLOSING_EFFORT = 3
 _DEAD_ENDS = (*MISFITS, TooLargeError)
 
 
@@ -65,7 +73,7 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
             return [proof]
         if effort and any(map(_needs_laws, knowledge.formulas)):
             scene = Scene(setting, [goal])
-            scene.grow(BY_WRITTEN_POINTS[-1], 3)
+            scene.grow(FOR_THE_CORE, 3)
             return [each for claim, each in scene.facts.items() if claim.wide][:_MOST_FACTS]
     return []
 
@@ -88,4 +96,10 @@ def _along_the_rounds(setting: Setting, goal: Term) -> Theorem | None:
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    return None
+    """The Perceptron's argument, whose last step is left to the core."""
+    if goal.op not in ("<=", ">=") or effort < _CLOSING_EFFORT or not _is_ours(knowledge, goal, effort):
+        return None
+    setting = Setting(knowledge, derive)
+    if not (bounds := drifts(setting, goal)):
+        return None
+    return compare(setting, goal, BY_KNOWN_FACTS, bounds) or by_squaring(setting, goal, bounds, effort)

@@ -8,28 +8,33 @@ from functools import partial
 from regretproof.logic.terms import INEQUALITIES, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
-from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, summing
+from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, norms, summing
 from regretproof.prover.wide.theories.convexity.congruences import congruences
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
 from regretproof.prover.wide.theories.convexity.shapes import linear_parts, times, total
 
 _LAYERS = 4
-_SAME_VECTORS_EFFORT = 2
 
 Stages = Sequence[Sequence[Law]]
 
 _PLAIN: Sequence[Law] = (congruences, summing.last_terms)
 _CHORDS = (*_PLAIN, mixtures.jensen)
-_WRITTEN = (*_CHORDS, extremes.extremes, gradients.projections, gradients.tangents, gradients.rates_of_change)
-_OPTIMAL = (*_WRITTEN, extremes.optimality, partial(summing.at_each_term, laws=_WRITTEN))
-_CONSTRUCTED = (gradients.unwritten_gradients, gradients.gradient_steps, gradients.steps_along_vectors, mixtures.chords)
+_GRADIENTS = (gradients.projections, gradients.tangents, gradients.rates_of_change)
+_WRITTEN = (*_CHORDS, extremes.extremes, *_GRADIENTS, norms.dual_norms)
+_TERMWISE = partial(summing.at_each_term, laws=(congruences, mixtures.jensen, *_GRADIENTS, norms.dual_norms))
+_OPTIMAL = (*_WRITTEN, extremes.optimality, norms.sums_of_vectors, _TERMWISE)
+_CONSTRUCTED = (
+    *(gradients.unwritten_gradients, gradients.gradient_steps, gradients.steps_along_vectors),
+    *(mixtures.chords, extremes.corners, norms.comparisons_of_norms),
+)
 
 BY_KNOWN_FACTS: Stages = (_PLAIN,)
 BY_CHORDS: Stages = (_CHORDS, (*_CHORDS, partial(summing.at_each_term, laws=_CHORDS)))
 BY_RATES: Stages = ((*_PLAIN, gradients.rates_of_change),)
 BY_WRITTEN_POINTS: Stages = (_WRITTEN, _OPTIMAL)
 BY_ALL_LAWS: Stages = (*BY_WRITTEN_POINTS, (*_CONSTRUCTED, *_OPTIMAL))
+FOR_THE_CORE = (*_OPTIMAL, extremes.corners)
 
 
 def compare(setting: Setting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:
@@ -42,16 +47,9 @@ def from_the_scene(scene: Scene, goal: Term, stages: Stages) -> Theorem | None:
         scene.grow(laws, _LAYERS)
         if count < len(scene.facts):
             count = len(scene.facts)
-            if proof := scene.setting.combined(goal, scene.theorems()) or _with_no_distance(scene, goal):
+            if proof := scene.setting.combined(goal, scene.theorems()):
                 return proof
     return _by_tightness(scene.setting, goal, stages) if goal.op in ("<=", ">=") else None
-
-
-def _with_no_distance(scene: Scene, goal: Term) -> Theorem | None:
-    if goal.op != "=" or not goal.args[0].dimension:
-        return None
-    close = scene.setting.combined(app("<=", app("norm", goal.args[0] - goal.args[1]) ** 2, 0), scene.theorems())
-    return close and scene.setting.knowledge.only([close]).core(goal, _SAME_VECTORS_EFFORT)
 
 
 def _by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:

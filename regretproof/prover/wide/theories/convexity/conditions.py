@@ -11,15 +11,16 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES, HIGHEST, LOWEST, STRONG, everywhere
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.comparisons import BY_CHORDS, BY_KNOWN_FACTS, BY_RATES, compare, show
-from regretproof.prover.wide.theories.convexity.extremes import stationary_point
+from regretproof.prover.wide.theories.convexity.extremes import likely_places
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.mixtures import among, by_mixing, mixtures_for
 from regretproof.prover.wide.theories.convexity.recurrences import recurrences, throughout
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, Setting, part_of
-from regretproof.prover.wide.theories.convexity.shapes import NAMES, is_extreme, key, matched
+from regretproof.prover.wide.theories.convexity.shapes import NAMES, is_extreme, key, matched, origin
 
 _EXISTENCE_EFFORT = 2
+_ENTRIES_EFFORT = 3
 _MOST_CANDIDATES = 4  # for the place of an extreme
 
 
@@ -31,7 +32,7 @@ def derive(setting: Setting, formula: Term) -> Theorem | None:
             return _membership(setting, point, region)
         case "exists", (value,):
             return _existence(setting, value)
-        case "convex_set", (region,) if region.op != "region":
+        case "convex_set", (region,) if region.op in ("reals", "space", "simplex", "interval"):
             return _by_dimension(setting, formula, region) or _arithmetic(setting, formula)
         case op, _ if op in CLASSES:
             return _class(setting, formula)
@@ -82,6 +83,8 @@ def _membership(setting: Setting, point: Term, region: Term) -> Theorem | None:
             return setting.restated(goal, *filter(None, parts))
     if region.op in ("interval", "integers") and (proof := _arithmetic(setting, goal)):
         return proof
+    if region.op == "simplex" and point.op == "vector":
+        return setting.knowledge.only(setting.plain).core(goal, _ENTRIES_EFFORT)
     if point.op == "proj" and (both := setting.by_law("projection", point, point)):
         return setting.restated(goal, part_of(both, both.claim.args[0]))
     if is_extreme(point) and point.op in ("minimiser", "maximiser"):
@@ -168,13 +171,11 @@ def _extreme_exists(setting: Setting, extreme: Term) -> Iterator[Theorem | None]
             attained = setting.granted(law("extreme attained", sibling), known)
             yield attained and part_of(attained, goal)
     region = extreme.domain
-    guesses = [stationary_point(setting, extreme), app("origin", region.dimension) if region.dimension else ZERO]
+    guesses = [*likely_places(setting, extreme), origin(region)]
     if region.op == "interval":
         guesses += [end for end in region.args if not any(part.op == "infinity" for part in subterms(end))]
-    scene = Scene(setting, [extreme.body.replacing(extreme.index, extreme.index * 0), *setting.knowledge.formulas])
-    points = [
-        each for each in [*filter(None, guesses), *scene.points(region), ONE] if each.dimension is region.dimension
-    ]
+    scene = Scene(setting, [extreme, *setting.knowledge.formulas])
+    points = [each for each in [*guesses, *scene.points(region), ONE] if each.dimension is region.dimension]
     for v in islice((each for each in dict.fromkeys(points) if scene.lies_in(each, region)), _MOST_CANDIDATES):
         levels = [extreme.body.replacing(extreme.index, v), *([ZERO] if extreme.op == kinds[2] else [])]
         for level in levels:

@@ -5,13 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, fresh, substitute
+from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, ascending, fresh, substitute, var
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, STRONG, everywhere, point_named
+from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, STRONG, everywhere, length, point_named
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Clause, Setting
-from regretproof.prover.wide.theories.convexity.shapes import is_extreme, key, linear_parts, matched, times, total
+from regretproof.prover.wide.theories.convexity.shapes import (
+    is_extreme,
+    key,
+    linear_parts,
+    matched,
+    origin,
+    times,
+    total,
+)
+
+_MOST_VERTICES = 2
 
 
 def place_of(extreme: Term) -> Term:
@@ -127,13 +137,38 @@ def _gradient(objective: _Objective, x: Term) -> Term | None:
     return total(slopes) if slopes else None
 
 
-def stationary_point(setting: Setting, extreme: Term) -> Term | None:
-    """A guess at the place of the extreme of a quadratic: one step of Newton's from 0."""
-    y = extreme.index
+def likely_places(setting: Setting, extreme: Term) -> list[Term]:
+    """For an explicit term: where a quadratic is flat, and where a linear term is extreme in a ball."""
+    y, domain = extreme.index, extreme.domain
     objective = _objective(setting, y, extreme.body)
     curvature = [weight * 2 for weight, part in objective.rest if _centred(part, y) is not None]
-    slope = _gradient(objective, app("origin", y.dimension) if y.dimension else ZERO)
-    return -slope / total(curvature) if curvature and slope and not objective.smooth else None
+    slope = _gradient(objective, origin(y))
+    if slope is None or objective.smooth:
+        return []
+    if curvature:
+        return [-slope / total(curvature)]
+    if domain.op != "filter" or domain.body.op != "<=" or domain.body.args[0] is not length(domain.index):
+        return []
+    radius = domain.body.args[1]
+    return [(-radius if extreme.op in LOWEST else radius) / length(slope) * slope]
+
+
+def corners(scene: Scene) -> None:
+    """Compare an extreme with the value at a likely place, and what holds on the simplex with that at a vertex."""
+    for extreme in filter(is_extreme, scene.terms(*LOWEST, *HIGHEST)):
+        for place in likely_places(scene.setting, extreme) if scene.is_new("likely", extreme) else ():
+            for clause in scene.over_points:
+                if [binder.domain for binder in clause.over_points] == [extreme.domain]:
+                    scene.take_at(clause, place)
+    indices = [app("arg" + each.op[3:], *each.args) for each in scene.terms("bigmin", "bigmax")]
+    indices += [entry.args[-1] for entry in scene.terms("at") if entry.args[-1].op == "var"]
+    for clause in scene.over_points:
+        region = clause.over_points[0].domain
+        for index in indices[:_MOST_VERTICES] if len(clause.over_points) == 1 and region.op == "simplex" else ():
+            entry = var(fresh("i", index.free), integer=True)
+            scene.take_at(
+                clause, app("vector", entry, app("span", 1, *region.args), app("if", app("=", entry, index), 1, 0))
+            )
 
 
 def _minimisers(scene: Scene, clause: Clause) -> Iterator[tuple[Term, Term]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations, permutations
 
-from regretproof.logic.terms import Term, app, conjuncts
+from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG, everywhere
 from regretproof.prover.wide.theories.convexity.scene import Scene
@@ -75,6 +75,13 @@ def projections(scene: Scene) -> None:
 
 def unwritten_gradients(scene: Scene) -> None:
     """Bring into sight the gradients of a function that has them, where only its values are written."""
+    for clause in scene.setting.stating("smooth", "lipschitz") if not scene.terms("call", *SLOPES) else ():
+        function, constant, region = clause.body.args
+        if not clause.variables and region is everywhere(region) and any(map(scene.mentions, constant.free)):
+            entry = var("i", integer=True)
+            for level in (ZERO, ONE):  # to compare the constants of its classes, any two points will do
+                point = app("vector", entry, app("span", 1, *region.args), level) if region.args else level
+                scene.notice(app("call", function, point))
     for function in scene.terms("fn"):
         if scene.setting.classes(function, "smooth", "differentiable") and not _slopes(scene, function):
             for x in scene.arguments(function)[:_MOST_SLOPES]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, subterms
+from regretproof.logic.terms import ONE, Term, app, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
-from regretproof.prover.wide.theories.convexity.shapes import key, linear_parts, times, total
+from regretproof.prover.wide.theories.convexity.shapes import key, linear_parts, origin, times, total
 
 _MEANS = ("E", "E-given")
 _WEIGHTS_EFFORT = 3
@@ -44,7 +44,7 @@ def mixtures_for(point: Term, is_point: Callable[[Term], bool]) -> Iterator[Term
     elif others:
         yield total([weight * part for part, weight in [(first, scale), *others]])
     elif scale is not ONE:
-        yield scale * first + (ONE - scale) * (app("origin", point.dimension) if point.dimension else ZERO)
+        yield scale * first + (ONE - scale) * origin(point)
 
 
 def by_mixing(setting: Setting, name: str, *terms: Term) -> Theorem | None:

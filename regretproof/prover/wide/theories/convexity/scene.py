@@ -155,6 +155,8 @@ class Scene:
         elif claim.op == "all":
             if self.is_new(claim):
                 self.over_points += [each for each in clauses_of(theorem) if each.body.op in ARITHMETICAL]
+        elif claim.op in ("<=", ">=") and key(claim.args[0]) is key(claim.args[1]):
+            return
         elif claim.op != "exists" and (claim.op != "member" or claim.args[1].op != "region"):
             self.facts[claim] = theorem
             if claim.op == "=" and claim.args[0].op not in FORMULAS and claim.args[0].sort in POINT:

@@ -10,17 +10,15 @@ from functools import cached_property, lru_cache
 
 from regretproof.logic.terms import INEQUALITIES, TRUE, Term, app, at, conjuncts, substitute, var, within
 from regretproof.logic.wide_operators import SET
-from regretproof.prover.kernel.rules import Theorem, assume
+from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
-from regretproof.prover.kernel.wide.lowering import lowered
-from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, lift, put, suppose, withdraw
+from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose, withdraw
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.convexity.shapes import Values, matched, replaced
-from regretproof.prover.wide.theories.vectors.combinations import combination
+from regretproof.prover.wide.theories.vectors.lemmas import combined
 
 ARITHMETICAL = frozenset({*INEQUALITIES, "=", "in"})
 _DEEPEST = 12  # conditions inside conditions
-_EXISTENCE_EFFORT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +131,9 @@ class Setting:
     def granted(self, rule: Theorem, *known: Theorem) -> Theorem | None:
         """The conclusion of a rule, if each of its conditions holds or is among the `known`."""
         proofs = list(known)
+        given = {form for each in known for part in conjuncts(each.claim) for form in (part, as_a_whole(part))}
         for part in conjuncts(rule.claim.args[0]):
-            if all(part is not each.claim and part is not as_a_whole(each.claim) for each in known):
+            if part not in given:
                 if (proof := self.holds(part)) is None:
                     return None
                 proofs.append(proof)
@@ -213,20 +212,7 @@ class Setting:
         return self.knowledge.only(theorems).core(formula, 0)
 
     def combined(self, goal: Term, theorems: Iterable[Theorem]) -> Theorem | None:
-        """As a combination of these theorems and squares."""
-        finite = [each for each in [self.knowledge.finite] if each]
-        sources: dict[Term, Theorem] = {}
-        for theorem in theorems:
-            with suppress(*MISFITS):
-                sources |= dict.fromkeys(conjuncts(lowered(theorem.claim, bool(finite)).formula), theorem)
-        known = [assume(formula) for formula in sources]
-        proof = combination(self.knowledge.search.session, lowered(goal, bool(finite)).formula, known)
-        if proof is None:
-            return None
-        lifted = lift(
-            goal, proof, *finite, *dict.fromkeys(sources[each] for each in sources if each in proof.hypotheses)
-        )
-        return lifted if lifted.claim is goal else self.knowledge.using(lifted, _EXISTENCE_EFFORT)
+        return combined(self.knowledge, goal, theorems)
 
     def taking_apart(self, goal: Term, prove: Callable[[Setting, Term], Theorem | None]) -> Theorem | None:
         """Go through `and`, `implies` and the quantifiers, and leave what is inside to `prove`."""

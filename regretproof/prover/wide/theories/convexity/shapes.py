@@ -87,6 +87,10 @@ def matched(pattern: Term, term: Term, variables: Mapping[str, Term], values: Va
     return values if all(key(substitute(a, values)) is key(b) for a, b in settled) else None
 
 
+def origin(like: Term) -> Term:
+    return app("origin", like.dimension) if like.dimension else ZERO
+
+
 def times(factor: Term, term: Term) -> Term:
     return term if factor is ONE else factor if term is ONE else factor * term
 

@@ -15,7 +15,7 @@ from regretproof.prover.kernel.wide.rules import put, suppose
 from regretproof.prover.search.algebra import coefficient
 from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.standard_facts import fact
-from regretproof.prover.wide.theories.convexity.comparisons import BY_WRITTEN_POINTS, compare, show
+from regretproof.prover.wide.theories.convexity.comparisons import BY_KNOWN_FACTS, BY_WRITTEN_POINTS, compare, show
 from regretproof.prover.wide.theories.convexity.extremes import place_of
 from regretproof.prover.wide.theories.convexity.recurrences import Recurrence, by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
@@ -321,6 +321,44 @@ def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
                 if last and (finish := compare(setting, goal, BY_WRITTEN_POINTS, [last])):
                     return finish
     return None
+
+
+def drifts(setting: Setting, goal: Term) -> list[Theorem]:
+    """For a vector that moves by bounded steps: how far it can get, and how far it must along a fixed vector."""
+    found, index = list[Theorem | None](), setting.knowledge.new_variable("t", integer=True)
+    for recurrence in recurrences(setting):
+        point = recurrence.at(index)
+        if not point.dimension or recurrence.update.op not in ("+", "-") or goal.free.isdisjoint(recurrence.last.free):
+            continue
+        scene = Scene(setting.knowing(suppose(within(index, recurrence.first, recurrence.last))), [point])
+        scene.grow((), 3)
+        rounds = _Bound(index, recurrence.first, recurrence.last, ZERO, [])
+        for low, high in [ascending(claim) for claim in scene.facts if claim.op in ("<=", ">=") and claim.wide]:
+            if (
+                index.name not in high.free
+                and any(part.op == "norm" for part in subterms(low))
+                and index.name in low.free
+            ):
+                found.append(_summed(setting, rounds, high**2 if low.op == "norm" else high, square(point)))
+            fixed = [part for part in subterms(high) if part.op == "vec" and index.name not in part.free]
+            if index.name not in low.free and index.name in high.free and fixed:
+                found.append(_summed(setting, rounds, -low, -app("dot", fixed[0], point)))
+    return list(filter(None, found))
+
+
+def by_squaring(setting: Setting, goal: Term, bounds: list[Theorem], effort: int) -> Theorem | None:
+    """Cauchy-Schwarz joins the two drifts in one bound on numbers, from which the core goes on."""
+    falls = [ascending(each.claim) for each in bounds]
+    counts = [(low.last - low.first + 1) * low.body for low, _ in falls]
+    known: list[Theorem | None] = []
+    for gain, (_, along) in zip(counts, falls, strict=True):
+        for loss, (_, away) in zip(counts, falls, strict=True):
+            if along.args[0].op == "neg" and away.args[0].op == "^":
+                size = app("norm", along.args[0].args[0].args[0])
+                known += [compare(setting, app("<=", gain, size * app("sqrt", -loss)), BY_KNOWN_FACTS, bounds)]
+    scene = Scene(setting, [goal], filter(None, known))
+    scene.grow((), 1)
+    return setting.knowledge.only(scene.theorems()).core(goal, effort) if any(known) else None
 
 
 def _swap(old: Term, new: Term, part: Term) -> Term | None:

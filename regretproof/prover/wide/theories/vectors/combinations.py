@@ -62,11 +62,23 @@ def combination(session: Session, goal: Term, known: Sequence[Theorem], splits: 
         alike = [each for each in known if each.claim.op == "forall" and each.claim.ends == goal.ends]
         there = [apply(specialise(each, index), inside) for each in alike]
         proof = combination(session, body_at(goal, index), [*known, *there], splits)
+        if proof is None and normal(body := body_at(goal, index)).op == "=":
+            proof = _by_no_distance(session, app("sum", index, *goal.ends, normal(body).args[0] ** 2), body, known)
         return hence(goal, generalise(index, *goal.ends, proof)) if proof else None
     if normal(goal).op == "and":
         proof = combination(session, normal(goal), known, splits)
         return hence(goal, proof) if proof else None
     return _Problem(session, goal, known).proof(splits) if normal(goal).op in COMPARISONS else None
+
+
+def _by_no_distance(session: Session, squares: Term, equation: Term, known: Sequence[Theorem]) -> Theorem | None:
+    """An entry is 0 if the sum of the squares of all entries is."""
+    if (close := combination(session, app("<=", squares, 0), known, 0)) is None:
+        return None
+    sign = fact("square-sign", x=squares.body.args[0])
+    each = generalise(*squares.range, hence(app(">=", squares.body, 0), sign))
+    member = fact("sum-member", k=squares.index, **about(squares))
+    return hence(equation, close, sign, each, member, assume(within(*squares.range)))
 
 
 class _Problem:
@@ -110,13 +122,16 @@ class _Problem:
 
     def _splits(self, term: Term, splits: int) -> Iterator[tuple[list[Term], int]]:
         """To be bounded from above, a maximum is one of its arguments, and a norm is 0 or can be divided by."""
-        lowering = [atom for factors, c in self._equations.reduced(term).items() if c < 0 for atom, _ in factors]
-        for atom in list(dict.fromkeys(each for each in lowering if each.op == "max"))[:1]:
+        poly = self._equations.reduced(term)
+        lowering, raising = [[atom for row, c in poly.items() if c * sign < 0 for atom, _ in row] for sign in (1, -1)]
+        for atom in sorted([each for each in lowering if each.op == "max"], key=raising.__contains__)[:1]:
             yield [app("=", atom, arg) for arg in atom.args], splits - 1
-        sizes = [atom for atom in lowering if atom.op != "sum" and self._signs.is_signed(((atom, 1),))]
+        divisors = [atom.args[1] for atom in self._atoms if atom.op == "/" and is_square_root(atom.args[1])]
+        sizes = [atom for atom in (*divisors, *lowering) if self._signs.is_signed(((atom, 1),))]
+        sizes = [atom for atom in sizes if atom.op != "sum" or not square_root_of(atom.body)]
         sizes = [atom for atom in dict.fromkeys(sizes) if atom.args and not self._signs.is_positive(atom)]
         for atom in sizes[:_MOST_SPLITS]:
-            yield [app(">", atom, 0), app("=", atom, 0)], 0
+            yield [app(">", atom, 0), app("=", atom, 0)], splits - 1 if atom in divisors else 0
 
     def _by_cases(self, cases: Sequence[Term], splits: int) -> Theorem | None:
         sign = self._signs.of(cases[0].args[0])
@@ -196,7 +211,6 @@ class _Problem:
                     totals.append(total)
                     yield _Bound(limit - app("sqrt", total), partial(self._rooted, bound, total, limit))
                     yield _Bound(app("sqrt", total) ** 2 - total, partial(self._squared_root, total), is_zero=True)
-                    self._signs.learn(normal(app("sqrt", total)))
         for one, other in combinations(list(dict.fromkeys(totals))[:_MOST_NORMS], 2):
             for sign in (1, -1) if one.ends == other.ends else ():
                 u, v = one.body.args[0], other.body.args[0] * sign

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from regretproof.logic.normal import Monomial, Poly, expand, monomial, monomial_term, normal, poly_term
 from regretproof.logic.terms import ONE, Term, app, within
 from regretproof.prover.kernel.rules import Theorem, apply, assume, generalise, specialise, termwise
-from regretproof.prover.search.algebra import body_at
+from regretproof.prover.search.algebra import PLAIN, body_at
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.wide.theories.vectors.signs import Signs
@@ -57,10 +57,12 @@ class Equations:
         for factors in poly:
             for atom, power in factors:
                 rest = tuple(factor for factor in factors if factor[0] is not atom)
-                is_free = all(self._signs.is_positive(each) for each, _ in rest) and atom.op != "exp"
+                is_free = all(self._signs.is_positive(each) for each, _ in rest) and atom.op not in ("exp", "max")
                 is_plain = not self._signs.is_positive(atom) or (len(poly) == 2 and not rest and atom.op != "^")
                 if power == 1 and count[atom] == 1 and is_free and (is_plain or atom.op == "/") and may_go(atom):
-                    options.append((atom.op != "/", len(rest), atom.op == "sum", -atom.size, atom.key, atom, factors))
+                    options.append(
+                        (atom.op != "/", atom.op not in PLAIN, len(rest), -atom.size, atom.key, atom, factors)
+                    )
         if not options:
             self.unsolved += [zero] if poly else []
             return

@@ -33,6 +33,7 @@ class Signs:
         self._squares = {normal(total): total for total in squares}
         self._known: dict[Term, Sign] = {}
         atoms = sorted(atoms, key=lambda atom: atom.size)
+        self._seen = set(atoms)
         for _ in range(_PASSES):
             before = dict(self._known)
             for each in self._facts:
@@ -44,12 +45,16 @@ class Signs:
                 break
 
     def learn(self, atom: Term) -> None:
+        self._seen.add(atom)
         self._note(atom, self._by_its_form(atom))
 
     def is_positive(self, atom: Term) -> bool:
         return atom in self._known and self._known[atom].strict
 
     def is_signed(self, factors: Monomial) -> bool:
+        for atom, _ in factors:
+            if atom not in self._seen:  # rewriting makes new sums
+                self.learn(atom)
         return all(atom in self._known or power % 2 == 0 for atom, power in factors)
 
     def of_monomial(self, factors: Monomial) -> Sign | None:
