@@ -13,7 +13,7 @@ from regretproof.errors import ContradictionError, InputError
 from regretproof.language.plain.prooffile import Facts, Line, ProofFile, Use, closed
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Counterexample, Verdict
-from regretproof.logic.terms import FALSE, TRUE, SortError, Substitution, Term, app, quantified, quantifiers, substitute
+from regretproof.logic.terms import FALSE, TRUE, SortError, Substitution, Term, app, substitute
 from regretproof.prover.attempt import CLAIM, STEP, UNMET, Turn
 from regretproof.prover.given_point import PointError
 from regretproof.prover.kernel.definitions import DefinitionError
@@ -156,6 +156,8 @@ class _Check:
             return error.line, str(error)
         except ContradictionError as error:
             return proof.lines[0], str(error)
+        except InputError as error:  # an order of growth that has no meaning
+            return proof.lines[-1], str(error)
         return None
 
     def run(self) -> None:
@@ -324,7 +326,8 @@ class _Check:
                 if defined(stated) is not TRUE:
                     scope.grant(defined(stated), (line.number,))
             return
-        self.proofs += proofs + scope.learn(proofs[-1], line.label)
+        if line.formula.op != "growth":  # nothing follows from an order of growth
+            self.proofs += proofs + scope.learn(proofs[-1], line.label)
         # A step in a block says something only if the block's suppositions are defined.
         doubts = [opening.outer.rests_on(opening.domain) for opening in scope.openings]
         rests_on = tuple(sorted(set(scope.rests_on(*proofs)).union(*doubts)))
@@ -373,7 +376,7 @@ class _Check:
         for hint, (theorem, values) in uses.items():
             if hint.local and (failures := self.own[hint.theorem].failures):
                 try:
-                    instance = quantified(quantifiers(scope.stated(line))[0], substitute(theorem.claim, values))
+                    instance = _throughout(scope.stated(line), substitute(theorem.claim, values))
                 except SortError:  # it was meant with E[t] for E
                     raise InputError(f"{hint.theorem} is not proved: see line {failures[0].line.number}") from None
                 lines = {number for step in failures for number in step.rests_on or (step.line.number,)}
@@ -393,6 +396,13 @@ class _Check:
             raise InputError(f"{hint.theorem} is not proved: {checked.result.message}")
         self.cited += checked.result.cited
         return checked.theorem, self.prover.meanings(hint, other.statement, self.proof, line)
+
+
+def _throughout(step: Term, formula: Term) -> Term:
+    """The formula for all the indices and points over which the step runs."""
+    if step.op in ("forall", "all"):
+        return step.with_body(_throughout(step.body, formula))
+    return _throughout(step.args[1], formula) if step.op == "implies" and step.wide else formula
 
 
 def _is_a_draw(line: Line) -> bool:

@@ -19,7 +19,7 @@ from regretproof.language.plain.prooffile import parse_proof
 from regretproof.prover import attempt, decide
 from regretproof.prover.decide import check_proof
 from regretproof.prover.kernel import rules
-from regretproof.prover.kernel.wide import conditioning
+from regretproof.prover.kernel.wide import conditioning, growth
 from regretproof.prover.kernel.wide import lemmas as wide_lemmas
 from regretproof.prover.kernel.wide import rules as wide_rules
 from regretproof.prover.library import Library
@@ -93,10 +93,10 @@ def write(path, entry):
 
 
 def test_every_rule_of_the_kernel_can_be_replayed():
-    modules = (rules, wide_rules, wide_lemmas, conditioning)
+    modules = (rules, wide_rules, wide_lemmas, conditioning, growth)
     functions = [each for module in modules for each in inspect.getmembers(module, inspect.isfunction)]
     makers = {name for name, f in functions if "Theorem" in f.__annotations__.get("return", "") and name[0] != "_"}
-    assert makers - {"derive_wide"} == set(replay.RULES)
+    assert makers - {"derive_wide", "conclude_family"} == set(replay.RULES)
 
 
 @pytest.mark.parametrize(

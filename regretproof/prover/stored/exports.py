@@ -18,21 +18,18 @@ from regretproof.language.plain.slips import confusion, look_alikes
 from regretproof.logic.points import shown
 from regretproof.logic.ranges import occupancies
 from regretproof.logic.statement import Point
-from regretproof.logic.terms import FALSE, Term, subterms
-from regretproof.prover.given_instance import given_instance
+from regretproof.logic.terms import FALSE, Term
 from regretproof.prover.given_point import PointError, confirmed_point, holds_at_point
-from regretproof.prover.instances.refuting import example
 from regretproof.prover.kernel.definitions import DefinitionError
 from regretproof.prover.kernel.rules import RuleError, Theorem, conclude
-from regretproof.prover.kernel.wide.rules import conclude_wide, presumptions
-from regretproof.prover.lemmas import without_helpers
+from regretproof.prover.kernel.wide.growth import GrowthConstants
+from regretproof.prover.kernel.wide.rules import conclude_wide
 from regretproof.prover.stored.points import PointRows, confirmed, point_rows
 from regretproof.prover.stored.replay import ReplayError, replay
 from regretproof.prover.stored.transcripts import ProofTranscript, transcript
 
 EXPORT_FORMAT = "regretproof proof"
 EXPORT_VERSION = 1
-_INSTANCE_SECONDS = 60
 _MAX_REASON = 300  # characters
 
 
@@ -54,9 +51,9 @@ class Verification(NamedTuple):
 
 def exported(source: str, lemma: Theorem, point: Point | None) -> bytes:
     """`lemma` is the checked file's theorem, `givens implies claim`, which is made from its conclusion."""
-    while lemma.call[0] not in ("conclude", "conclude_wide"):
+    while lemma.call[0] not in ("conclude", "conclude_wide", "conclude_growth"):
         lemma = lemma.premises[0]
-    rows, proof = point_rows(point or {}), transcript(lemma.premises)
+    rows, proof = point_rows(point or {}), transcript([lemma] if lemma.claim.op == "growth" else lemma.premises)
     return msgspec.json.encode(ExportedProof(EXPORT_FORMAT, EXPORT_VERSION, source.split("\n"), rows, proof)) + b"\n"
 
 
@@ -68,18 +65,36 @@ def verify(data: bytes, path: str) -> Verification:
     except InputError as error:
         raise InputError(_printable(str(error))) from None
     try:
-        proofs = replay(export.proof)
-        is_wide = file.wide or any(proof.wide for proof in proofs)
-        (conclude_wide if is_wide else conclude)(file.statement, proofs)
+        constants = _concluded(file, replay(export.proof))
     except (ReplayError, RuleError, DefinitionError) as error:
         return Verification("rejected", f"rejected: {path}: {_printable(str(error))[:_MAX_REASON]}")
     lines = [*_statement(file), ""]
     if pair := look_alikes(file.formulas("assume", "cite", "define", "show")):
         lines.append(f"Warning: {confusion(*pair)}.")
-    about = _about_an_instance(file) if file.wide else _about_the_point(export, file)
+    if file.wide:
+        from regretproof.prover.given_instance import about_an_instance  # this alone searches, and not for the proof
+
+        about = about_an_instance(file, constants)
+    else:
+        about = _about_the_point(export, file)
     lines += about or []
     status, words = _verdict(file, about is not None, len(export.proof.rules))
     return Verification(status, "\n".join(map(_printable, [*lines, f"{status}: {words}"])))
+
+
+def _concluded(file: ProofFile, proofs: list[Theorem]) -> GrowthConstants | None:
+    """Raises unless the proofs show the file's statement. Gives the constants that an order of growth hides."""
+    statement = file.statement
+    if statement.claim.op != "growth":
+        is_wide = file.wide or any(proof.wide for proof in proofs)
+        (conclude_wide if is_wide else conclude)(statement, proofs)
+        return None
+    match [proof.call for proof in proofs]:
+        case [("conclude_growth", concluded, Term() as upper, Term() as lower, Term() as threshold)] if (
+            concluded == statement
+        ):
+            return GrowthConstants(upper, lower, threshold)
+    raise RuleError("what was proved is not what was claimed")
 
 
 def _decoded(data: bytes, path: str) -> ExportedProof:
@@ -120,24 +135,6 @@ def _point(export: ExportedProof, file: ProofFile) -> Point | None:
         return None
     found = confirmed(export.point, replace(file.statement, claim=FALSE))
     return found.point if found else None
-
-
-def _about_an_instance(file: ProofFile) -> list[str] | None:
-    """None if no instance is confirmed to meet the hypotheses. It is more than a point, so an export holds none."""
-    statement = without_helpers(file.statement)
-    random = sorted({part.name for part in subterms(*file.formulas("assume", "cite", "define", "show")) if part.drawn})
-    lines = [f"These names are random: {', '.join(random)}."] if random else []
-    lines += [f"It is presumed that {formula}." for formula in presumptions(statement)]
-    if not (statement.hypotheses or presumptions(statement)):
-        return lines
-    try:
-        instance = given_instance(file, _INSTANCE_SECONDS) or example(statement, _INSTANCE_SECONDS)
-    except PointError:
-        return None
-    if instance is None:
-        return None
-    values = [f"{name} = {value}" for name, value in shown(instance.point).items()]
-    return [*lines, "The hypotheses hold at:", *[f"  {line}" for line in (*values, *instance.lines)]]
 
 
 def _about_the_point(export: ExportedProof, file: ProofFile) -> list[str] | None:

@@ -14,6 +14,7 @@ from regretproof.prover.kernel.rules import Call, Theorem
 from regretproof.prover.kernel.wide import lemmas
 from regretproof.prover.kernel.wide import rules as wide
 from regretproof.prover.kernel.wide.conditioning import conditioned
+from regretproof.prover.kernel.wide.growth import conclude_growth
 from regretproof.prover.stored.transcripts import ProofTranscript, TermRow
 
 # z3's steps for one deduction. That is far more than a search allows, so the time limit that goes with it is far off.
@@ -144,6 +145,7 @@ RULES: dict[str, tuple[tuple[Callable[[Any, _Terms], Any], ...], Callable[..., T
     "lift": ((_formula,), wide.lift),
     "forget_wide": ((_formulas,), lambda definitions, theorem: wide.forget_wide(theorem, definitions)),
     "conclude_wide": ((_statement,), lambda statement, *proofs: wide.conclude_wide(statement, proofs)),
+    "conclude_growth": ((_statement, _term, _term, _term), conclude_growth),
     "on_every_space": ((), lemmas.on_every_space),
     "conditioned": ((_term, _words, _formula, _formulas), lambda *given: conditioned(given[-1], *given[:-1])),
 }

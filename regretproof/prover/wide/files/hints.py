@@ -11,7 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, within
+from regretproof.logic.explanations import why_unknown
+from regretproof.logic.statement import Diagnosis, Subgoal, SubgoalKind, Verdict
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, var, within
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import span_ends
@@ -21,6 +23,13 @@ from regretproof.prover.wide.files.derived import rearranged
 from regretproof.prover.wide.files.lemmas import instances
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 
+_Piece = tuple[SubgoalKind, str] | None  # what a formula is to its step, and that in words
+
+
+def undecided(stuck: list[Subgoal], out_of_time: bool = False) -> Verdict:
+    diagnosis = Diagnosis(stuck[-1] if stuck else None, out_of_time=out_of_time)
+    return Verdict("unknown", None, why_unknown(diagnosis), diagnosis=diagnosis)
+
 
 @dataclass(frozen=True)
 class HintedPlace:
@@ -29,16 +38,16 @@ class HintedPlace:
     knowledge: Knowledge
     strategy: Hinted
     effort: int
-    stuck: list[tuple[str, Term]]  # each piece that was not proved, after what it is in words
+    stuck: list[Subgoal]  # each piece that was not proved
     guard: Term = TRUE
     names: Mapping[str, Term] = field(default_factory=dict)  # what stands for each variable of the step
 
-    def prove(self, formula: Term, hints: Hints, piece: str = "") -> Theorem | None:
+    def prove(self, formula: Term, hints: Hints, piece: _Piece = None) -> Theorem | None:
         hints = tuple(hint for hint in hints if not isinstance(hint, Facts))  # those are for the driver
         if not hints:
             proof = self.knowledge.prove(implies(self.guard, formula), self.effort)
             if proof is None and piece:
-                self.stuck.append((piece, formula))
+                self.stuck.append(Subgoal(*piece, self._as_written(formula)))
             return proof
         with suppress(*MISFITS):
             if formula.op == "forall" and Induction(formula.index.name) in hints:
@@ -56,12 +65,19 @@ class HintedPlace:
             return self.prove(formula, hints[1:], piece)  # the core finds an induction on a length by itself
         return None
 
+    def _as_written(self, term: Term) -> Term:
+        """In the step's own letters."""
+        name = next((name for name, value in self.names.items() if value is term), None)
+        if name is None:
+            return term.with_args(map(self._as_written, term.args))
+        return term.index if term.op == "witness" else var(name, integer=True)
+
     def _hence(self, formula: Term, *theorems: Theorem | None) -> Theorem | None:
         if None in theorems:
             return None
         return rearranged(self.knowledge, implies(self.guard, formula), *filter(None, theorems))
 
-    def _supposing(self, condition: Term, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+    def _supposing(self, condition: Term, formula: Term, hints: Hints, piece: _Piece) -> Theorem | None:
         if condition.random:
             proof = replace(self, guard=conjunction([self.guard, condition])).prove(formula, hints, piece)
         else:
@@ -70,7 +86,7 @@ class HintedPlace:
             )
         return self._hence(app("implies", condition, formula), proof)
 
-    def _for_each(self, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+    def _for_each(self, formula: Term, hints: Hints, piece: _Piece) -> Theorem | None:
         index, first, last, body = formula.args
         if any(index.name in each.free for each in (*self.knowledge.formulas, self.guard, first, last)):
             index = self.knowledge.search.session.fresh(index.name, integer=True)
@@ -81,7 +97,7 @@ class HintedPlace:
             proof = rearranged(self.knowledge, app("implies", in_range, implies(self.guard, body)), proof)
         return self._hence(formula, for_every(index, first, last, proof)) if proof else None
 
-    def _at_any_member(self, formula: Term, hints: Hints, piece: str) -> Theorem | None:
+    def _at_any_member(self, formula: Term, hints: Hints, piece: _Piece) -> Theorem | None:
         index, domain, body = formula.args
         if domain.sort is SET:
             spelled_out = app("forall", index, *span_ends(domain), app("implies", app("member", index, domain), body))
@@ -100,43 +116,48 @@ class HintedPlace:
     def _by_induction(self, formula: Term, hints: Hints) -> Theorem | None:
         rule, index = law("induction", formula), formula.index
         base, step = rule.claim.args[0].args
-        start = self.prove(base, (), f"the base of the induction on {index}")
+        start = self.prove(base, (), ("base", f"the base of the induction on {index}"))
         if start is None:
             return None
         rest = tuple(hint for hint in hints if hint != Induction(index.name))
         # A block may have proved just this step.
         each = self.knowledge.core(implies(self.guard, step), 0)
-        return self._following(rule, start, each or self._for_each(step, rest, f"the step of the induction on {index}"))
+        each = each or self._for_each(step, rest, ("step", f"the step of the induction on {index}"))
+        return self._following(rule, start, each)
 
     def _by_cases(self, formula: Term, hint: Cases, rest: Hints) -> Theorem | None:
         cases = [substitute(condition, self.names) for condition in hint.conditions]
         if len(cases) == 1:
             cases.append(app("not", cases[0]))
-        proofs = [self.prove(app("or", *cases), (), "that one of the cases holds")]
+        proofs = [self.prove(app("or", *cases), (), ("case", "that one of the cases holds"))]
         for case in cases:
             if None not in proofs:
-                proofs.append(self._supposing(case, formula, rest, f"the case {case}"))
+                proofs.append(self._supposing(case, formula, rest, ("case", f"the case {case}")))
         return self._hence(formula, *proofs)
 
     def _by_lemma(self, formula: Term, hint: Use, rest: Hints) -> Theorem | None:
+        for informed in self.using(hint, formula):
+            if proof := informed.prove(formula, rest, ("lemma conclusion", f"the step from what {hint.theorem} gives")):
+                return proof
+        return None
+
+    def using(self, hint: Use, formula: Term) -> Iterator[HintedPlace]:
+        """This place with the lemma's claim, for each instance whose givens are proved."""
         for instance in self._instances(hint, formula):
             proofs: list[Theorem] = []
             for given in conjuncts(instance.claim.args[0]):
-                if (proof := self.prove(given, (), f"what {hint.theorem} needs")) is None:
+                if (proof := self.prove(given, (), ("lemma hypothesis", f"what {hint.theorem} needs"))) is None:
                     break
                 proofs.append(proof)
             else:
-                informed = replace(self, knowledge=self.knowledge.knowing([self._following(instance, *proofs)]))
-                if proof := informed.prove(formula, rest, f"the step, from the claim of {hint.theorem}"):
-                    return proof
-        return None
+                yield replace(self, knowledge=self.knowledge.knowing([self._following(instance, *proofs)]))
 
     def _instances(self, hint: Use, formula: Term) -> Iterator[Theorem]:
         """Each is `givens implies claim`, for the values of the hint."""
         used = self.knowledge.search.session.used
         if instance := self.strategy.granted.get(hint):
             used[instance] = hint.theorem
-            while instance and instance.claim.op == "forall":
+            while instance and instance.claim.op in ("forall", "all"):
                 at_the_index = self.knowledge.instance(instance, self.names[instance.claim.index.name])
                 instance = self.knowledge.using(at_the_index, self.effort)
             yield from filter(None, [instance])

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.language.plain.prooffile import Line, ProofFile, Use
-from regretproof.logic.statement import Counterexample, Point, Statement, Verdict
+from regretproof.logic.statement import Counterexample, Point, Statement, Subgoal, Verdict
 from regretproof.logic.terms import Substitution, Term, app, conjunction, quantifiers, subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
-from regretproof.prover.given_instance import broken_at_instance, given_instance
+from regretproof.prover.given_instance import broken_at_instance, given_instance, with_constants
 from regretproof.prover.instances.refuting import example, refute
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, givens
@@ -26,10 +26,11 @@ from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.search.hints import Hinted
 from regretproof.prover.stored.points import PointRows
 from regretproof.prover.stored.replay import supposed
-from regretproof.prover.wide.deciding import NOT_FOUND, can_be_met
+from regretproof.prover.wide.deciding import can_be_met, counterexample_to
 from regretproof.prover.wide.files.derived import all_of, as_an_implication
 from regretproof.prover.wide.files.driver import WideDriver
-from regretproof.prover.wide.files.hints import HintedPlace
+from regretproof.prover.wide.files.growth import settle_order
+from regretproof.prover.wide.files.hints import HintedPlace, undecided
 from regretproof.prover.wide.files.lemmas import wide_meanings
 
 _GLANCE_SECONDS = 1  # for an instance of a supposition
@@ -42,11 +43,20 @@ class WideProver(StepProver[WideDriver]):
     def _key(self, *parts: object) -> str:
         return super()._key("wide", *parts)
 
+    def settle(
+        self, driver: WideDriver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
+    ) -> tuple[Verdict, list[Theorem]]:
+        """An order of growth is never stored, since the search also checks that its variable can grow."""
+        if formula.op == "growth":
+            return settle_order(driver, strategy, earlier)
+        return super().settle(driver, formula, turns, strategy, earlier)
+
     def _searched(
         self, driver: WideDriver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
     ) -> tuple[Verdict, list[Theorem]]:
         session, start = driver.session, time.monotonic()
-        deadline, stuck, out_of_time = session.deadline, list[tuple[str, Term]](), False
+        deadline, stuck, out_of_time = session.deadline, list[Subgoal](), False
+        question = _about(driver.statement, formula)
         for turn in turns:
             session.deadline = time.monotonic() + turn.proving * (deadline - time.monotonic()) * 0.9
             try:
@@ -59,12 +69,10 @@ class WideProver(StepProver[WideDriver]):
             finally:
                 session.deadline = deadline
             seconds = turn.refuting * (deadline - time.monotonic())
-            if seconds > 0 and (found := refute(_about(driver.statement, formula), seconds, quick=turn.quick)):
+            if seconds > 0 and (found := counterexample_to(question, session, seconds, turn.quick, is_defined=False)):
                 verdict = Verdict(found.status, found.point, found.explanation, instance=found.instance)
                 return replace(verdict, seconds=time.monotonic() - start), []
-        reasons = [f"{NOT_FOUND}{' in time' if out_of_time else ''}"]
-        reasons += [f"could not prove {piece}: {part}" for piece, part in stuck[-1:]]
-        return Verdict("unknown", None, "; ".join(reasons), seconds=time.monotonic() - start), []
+        return replace(undecided(stuck, out_of_time), seconds=time.monotonic() - start), []
 
     def _confirmed(self, rows: PointRows, statement: Statement) -> Counterexample | None:
         return None  # an instance is more than its point
@@ -72,11 +80,11 @@ class WideProver(StepProver[WideDriver]):
     def can_be_met(self, driver: WideDriver, proof: ProofFile) -> bool:
         if given_instance(proof, driver.session.deadline - time.monotonic()) is not None:
             return True
-        statement = without_helpers(driver.statement)
+        statement = without_helpers(with_constants(driver.statement))
         return not (statement.hypotheses or presumptions(statement)) or can_be_met(driver.knowledge, statement)
 
     def is_seen(self, driver: WideDriver, supposition: Term) -> bool:
-        return example(without_helpers(driver.statement), _GLANCE_SECONDS) is not None
+        return example(without_helpers(with_constants(driver.statement)), _GLANCE_SECONDS) is not None
 
     def vacuously(self, driver: WideDriver, formula: Term, *contradicting: Theorem) -> Theorem | None:
         with suppress(*GAVE_UP):
@@ -84,10 +92,12 @@ class WideProver(StepProver[WideDriver]):
         return None
 
     def broken_at_point(self, proof: ProofFile, formula: Term) -> Counterexample | None:
-        return broken_at_instance(proof, _about(proof.statement, formula)) if proof.point else None
+        if not proof.point or formula.op == "growth":
+            return None
+        return broken_at_instance(proof, _about(proof.statement, formula))
 
     def refuted(self, statement: Statement, formula: Term, seconds: float) -> Counterexample | None:
-        return refute(_about(statement, formula), seconds)
+        return None if formula.op == "growth" else refute(_about(statement, formula), seconds)
 
     def without_a_value(self, proof: ProofFile, clause: Term, seconds: float) -> Counterexample | None:
         """The refuter takes each definition to have a value, so this one is left out.
@@ -109,9 +119,11 @@ class WideProver(StepProver[WideDriver]):
         return replace(found, status="undefined", explanation=f"{name} has no value: {found.explanation}")
 
     def refuted_near(self, statement: Statement, points: Sequence[Point], deadline: float) -> Counterexample | None:
-        return refute(_needed(statement), deadline - time.monotonic())
+        return self.refuted(statement, statement.claim, deadline - time.monotonic())
 
     def lemma(self, statement: Statement, proofs: Sequence[Theorem] | None) -> Theorem:
+        if proofs and statement.claim.op == "growth":  # no hint may use it, so it stays as the kernel concluded it
+            return next(proof for proof in proofs if proof.call[:2] == ("conclude_growth", statement))
         needed = without_helpers(statement)
         # Whether the space may be taken to be finite was decided with the helping definitions in.
         allowed = wide_givens(statement)
@@ -127,13 +139,11 @@ class WideProver(StepProver[WideDriver]):
         return wide_meanings(hint, lemma, proof, line)
 
 
-def _proofs(
-    driver: WideDriver, formula: Term, effort: int, strategy: Hinted, stuck: list[tuple[str, Term]]
-) -> list[Theorem]:
+def _proofs(driver: WideDriver, formula: Term, effort: int, strategy: Hinted, stuck: list[Subgoal]) -> list[Theorem]:
     """That the formula is defined, and that it is true. Or none."""
     domain = driver.prove_defined(formula, ROUNDS[:effort])
     if not isinstance(domain, Theorem):
-        stuck.append(("that it is defined", domain))
+        stuck.append(Subgoal("defined", "that it is defined", domain))
         return []
     stuck.clear()
     for knowledge in driver.views:
