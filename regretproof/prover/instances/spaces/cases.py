@@ -25,6 +25,7 @@ from regretproof.logic.terms import (
 from regretproof.prover.instances.narrowing import Narrowed, OutOfReachError
 from regretproof.prover.instances.spaces.choosing import large_spaces, small_spaces
 from regretproof.prover.instances.spaces.copies import MARK
+from regretproof.prover.instances.spaces.demands import STRUCTURE
 from regretproof.prover.instances.spaces.folding import either
 from regretproof.prover.instances.spaces.space import SpaceChoice, with_sizes
 from regretproof.prover.instances.spaces.tables import widened
@@ -49,10 +50,31 @@ def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
 def _prepared(statement: Statement) -> Statement:
     """A draw is a hypothesis, wherever it is written."""
     draws = [clause for clause in statement.definitions if is_draw(clause)]
-    hypotheses = dict.fromkeys(part for each in (*statement.hypotheses, *draws) for part in conjuncts(each))
+    hypotheses = dict.fromkeys(
+        _over_spans(part) for each in (*statement.hypotheses, *draws) for part in conjuncts(each)
+    )
     definitions = tuple(clause for clause in statement.definitions if clause not in draws)
     entries = {part.name: part for part in subterms(*statement.formulas) if part.op == "at" and part.drawn}
     return Statement(_with_entries(statement.claim, entries), tuple(hypotheses), definitions)
+
+
+def _over_spans(hypothesis: Term) -> Term:
+    """One that is at least as strong, in which the members of each declaration can be listed once sizes are fixed."""
+    op, args = hypothesis.op, hypothesis.args
+    if op in ("and", "forall", "independent", "known", "fresh"):
+        return hypothesis.with_args(map(_over_spans, args))
+    if op not in ("all", "family") or hypothesis.domain.random:
+        return hypothesis
+    index, domain, body = hypothesis.index, hypothesis.domain, _over_spans(hypothesis.body)
+    is_declaration = op == "family" or body.op in STRUCTURE
+    if is_declaration and domain.op == "set":  # all between its ends
+        domain = app("span", *domain.args[-2:])
+        return app("family", index, domain, body) if op == "family" else app("forall", index, *domain.args, body)
+    if op == "all" and domain.op == "filter" and domain.domain.op == "span" and mentions_chance(body):
+        condition = domain.body.replacing(domain.index, index)
+        if index.name not in domain.free:
+            return app("forall", index, *domain.domain.args, app("implies", condition, body))
+    return app(op, index, domain, body)
 
 
 def _with_entries(claim: Term, entries: dict[str, Term]) -> Term:

@@ -19,6 +19,7 @@ CONDITIONALS = ("E-given", "Pr-given", "Var-given")
 _AVERAGES = ("E", "Pr", "Var", *CONDITIONALS)
 _VALUES = (1, 2, 3, 0, 4, 5, 6, 8, 10, 12, 16, 20)  # for a size, the likeliest first
 _MAX_PARTIAL = 40  # choices of the first few sizes that are carried on
+_MAX_LISTED = 20  # values of a random integer
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Demands:
     known: list[tuple[Key, int]] = field(default_factory=list)  # with the round; fresh and drawn entries too
     fresh: dict[Key, int] = field(default_factory=dict)
     draws: dict[Key, tuple[int, int]] = field(default_factory=dict)  # the round, and how many arms there are
-    values: dict[Key, tuple[Term, ...]] = field(default_factory=dict)  # from `X in {a, b}`
+    values: dict[Key, tuple[Term, ...]] = field(default_factory=dict)  # from `X in {a, b}`, or an integer's bounds
     lows: dict[Key, Term] = field(default_factory=dict)  # from `a <= X <= b` and `abs(X) <= c`
     highs: dict[Key, Term] = field(default_factory=dict)
     averaged: set[str] = field(default_factory=set)  # names in an equation about a mean or a chance
@@ -74,9 +75,14 @@ def facts(formula: Term) -> Iterator[Term]:
 
 
 def demands_of(hypotheses: Iterable[Term]) -> Demands:
-    found = Demands()
-    for fact in dict.fromkeys(fact for hypothesis in hypotheses for fact in facts(hypothesis)):
+    found, known = Demands(), dict.fromkeys(fact for hypothesis in hypotheses for fact in facts(hypothesis))
+    for fact in known:
         _note(found, fact)
+    integers = {part.name for part in subterms(*known) if part.drawn and part.integer}
+    for key in [key for key in found.lows if key in found.highs and key[0] in integers]:
+        low, high = constant(found.lows[key]), constant(found.highs[key])
+        if low is not None and high is not None and 0 < high - low < _MAX_LISTED:
+            found.values.setdefault(key, tuple(map(num, range(low, high + 1))))
     return found
 
 

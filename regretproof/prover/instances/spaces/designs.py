@@ -10,6 +10,7 @@ from itertools import combinations, product
 from math import prod
 from typing import Literal, NamedTuple
 
+from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, Term, num, var
 from regretproof.prover.instances.spaces.copies import MARK, is_within
 from regretproof.prover.instances.spaces.demands import Demands
@@ -19,7 +20,7 @@ CHANCE = f"chance{MARK}q"
 _NEVER = 10**6  # the round of a coin that no round shows
 MAX_FREE, MAX_PINNED = 32, 1024  # outcomes: where values are searched for, and where they are set
 _MAX_CHOSEN = 5  # coins among which one or two are picked
-_MAX_ARMS = 3
+_MAX_ARMS = 8
 
 
 class Coin(NamedTuple):
@@ -94,6 +95,15 @@ def _variants(
         wider = Design((pool[0]._replace(sides=max(3, pool[0].sides)), *pool[1:]))
         yield wider, 2
         yield replace(wider, chances="free"), 3.2
+    if len(pool) == 1 and pool[0].sides == 2:
+        widest = Design((pool[0]._replace(sides=4),))
+        yield widest, 3
+        yield replace(widest, chances="free"), 4
+    for key in [key for key in demands.varying if len(demands.values[key]) > 2][:1]:  # a die
+        others = [coin for coin in needed if coin.owners not in ((), (key,))]
+        die = Design((Coin(_round_of(key, demands), len(demands.values[key]), (key,)), *others))
+        yield die, 0.1
+        yield replace(die, chances="free"), 1
 
 
 def _own_coins(demands: Demands) -> list[Coin]:
@@ -166,7 +176,9 @@ def _pins(design: Design, demands: Demands) -> Iterator[tuple[Key, int, Sequence
         for key in coin.owners:
             if key in demands.draws:
                 yield key, place, [num(arm + 1) for arm in range(coin.sides)]
-            elif coin.sides == 2 and (design.pinned or (key in varying and len(demands.values[key]) == 2)):
+            elif key in varying and len(demands.values[key]) == coin.sides:
+                yield key, place, [each if each.free else normal(each) for each in demands.values[key][::-1]]
+            elif coin.sides == 2 and design.pinned:
                 yield key, place, demands.extremes(key)
     if not design.pinned:
         return

@@ -8,9 +8,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, num, subterms
+from regretproof.logic.terms import Term, subterms
 from regretproof.prover.instances.spaces.demands import Demands
-from regretproof.prover.instances.spaces.folding import MAX_UNROLLED, constant
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout
 from regretproof.prover.instances.spaces.translation import SpaceTranslation
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
@@ -40,13 +39,12 @@ def _holds(exact: Exact, event: Term) -> bool:
     return False
 
 
-def _free_indices(statement: Statement, demands: Demands) -> Iterator[tuple[Term, Term, list[Term]]]:
+def _free_indices(statement: Statement, demands: Demands) -> Iterator[tuple[Term, Term, tuple[Term, ...]]]:
     """Each event of the claim, with a random integer in it that has bounds and nothing more, and its values."""
     restrained = {key[0] for key in [*dict(demands.known), *[key for keys in demands.independent for key in keys]]}
     for event in [part.args[0] for part in subterms(statement.claim) if part.op == "Pr"]:
         for index in subterms(event):
-            key = index.name, ()
             if index.op == "var" and index.drawn and index.integer and index.name not in restrained:
-                low, high = [constant(ends[key]) if key in ends else None for ends in (demands.lows, demands.highs)]
-                if low is not None and high is not None and 0 <= high - low < MAX_UNROLLED:
-                    yield event, index, [num(each) for each in range(low, high + 1)]
+                values = demands.values.get((index.name, ()), ())
+                if values and all(value.op == "num" and value.integer for value in values):
+                    yield event, index, values

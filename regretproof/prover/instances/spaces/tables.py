@@ -15,7 +15,6 @@ from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceCho
 from regretproof.prover.instances.spaces.translation import SpaceTranslation
 
 _MAX_ROWS = 16
-_FREE = "any"  # an entry that nothing reads at that outcome
 _COPY = re.compile(rf"([\w']+{MARK}\d+)(?:\[(-?\d+(?:, -?\d+)*)\])?")  # with its indices, if they are numbers
 _VALUE = re.compile(rf"{_COPY.pattern} = (.*)")  # a line that gives a vector or a set
 
@@ -25,8 +24,8 @@ _Columns = dict[Key, dict[int, str]]  # each entry, at each outcome at which it 
 def widened(choice: SpaceChoice, translation: SpaceTranslation, claim: Term, instance: Instance) -> Instance:
     """The constants stay in the point, and the random names go into a table."""
     space, copies = choice.space, translation.copies
-    point: Point = {name: size.value for name, size in choice.sizes.items()}
-    point |= {name: value for name, value in instance.point.items() if MARK not in name}
+    values: Point = {name: size.value for name, size in choice.sizes.items()} | instance.point
+    point = {name: value for name, value in values.items() if MARK not in name}
     others = [line for line in instance.lines if not _is_tabulated(line, copies)]
     lines = [_in_own_names(line, copies, len(space.outcomes)) for line in others]
     lines += [*_table(space, _columns(copies, instance), instance), *_news(space), *choice.layout.notes]
@@ -75,10 +74,17 @@ def _columns(copies: Copies, instance: Instance) -> _Columns:
     return dict(sorted(columns.items()))
 
 
+def _unread(column: dict[int, str]) -> str:
+    """A value for an entry at the outcomes at which nothing reads it."""
+    return "{}" if next(iter(column.values())).startswith("{") else "0"
+
+
 def _table(space: FiniteSpace, columns: _Columns, instance: Instance) -> list[str]:
+    if len(space.outcomes) == 1 and not columns:
+        return ["there is one outcome"]
     rows = [["outcome", "chance", *map(_written, columns)]]
     for outcome in space.outcomes[:_MAX_ROWS]:
-        values = [column.get(outcome, _FREE) for column in columns.values()]
+        values = [column.get(outcome) or _unread(column) for column in columns.values()]
         rows.append([str(outcome + 1), written(instance.value(space.weight([outcome]))), *values])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
