@@ -9,7 +9,7 @@ from regretproof.logic.terms import INEQUALITIES, ZERO, Term, app
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
-from regretproof.prover.wide.theories.chance.averaging import by_averaging
+from regretproof.prover.wide.theories.chance.averaging import by_averaging, norm_of_a_mean
 from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.concentration import bound_on_chances, bound_on_means, bound_on_moments
 from regretproof.prover.wide.theories.chance.estimates import worked_out
@@ -24,10 +24,14 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     """The core may search long where a named inequality is called for, so those go first."""
     if goal.op == "exists":
         return list(filter(None, [exists(knowledge, goal.args[0])]))
+    found: list[Theorem | None] = []
     with suppress(*MISFITS):
         if _is_about_means(knowledge, goal) and _calls_for_a_law(knowledge, goal):
-            return list(filter(None, [_in_parts(knowledge, goal)]))
-    return []
+            found.append(_in_parts(knowledge, goal))
+        if _is_about_means(knowledge, goal) and not any(found):
+            norms = [each for each in occurrences(goal) if each.term.op == "norm" and not each.term.random]
+            found += [knowledge.for_each(ranges, norm, norm_of_a_mean) for norm, ranges in norms if averages_in(norm)]
+    return list(filter(None, found))
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:

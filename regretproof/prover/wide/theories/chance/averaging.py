@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from regretproof.logic.terms import INEQUALITIES, ZERO, Term, app, ascending
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Lambda, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS
-from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import averages_in, constant_facts, surely, through_means
+from regretproof.prover.wide.theories.chance.shadows import entry, indicator
+from regretproof.prover.wide.theories.chance.steps import Rule, averages_in, constant_facts, surely, through_means
 from regretproof.prover.wide.theories.chance.tails import MONOTONE
+
+_NORM = "sqrt(sum({}^2 for t in m..n))".format
+_MEAN_NORM = Rule(
+    f"{_NORM('E(A[t])')} <= E({_NORM('A[t]')})",
+    steps=[
+        f"sum(E(A[t])*A[t] for t in m..n) <= {_NORM('E(A[t])')}*{_NORM('A[t]')}",
+        f"E(sum(E(A[t])*A[t] for t in m..n)) <= {_NORM('E(A[t])')}*E({_NORM('A[t]')})",
+        "E(sum(E(A[t])*A[t] for t in m..n)) = sum(E(A[t])^2 for t in m..n)",
+        f"E({_NORM('A[t]')}) >= 0",
+    ],
+)
 
 
 def _before_averaging(term: Term) -> Term:
@@ -40,3 +51,13 @@ def by_averaging(knowledge: Knowledge, goal: Term) -> Theorem | None:
     at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large))
     means = (MEANS_OF_EQUALS if goal.op == "=" else MONOTONE).apply(knowledge, at_each, A=small, B=large)
     return means and through_means(knowledge, goal, [means, *constant_facts(knowledge)])
+
+
+def norm_of_a_mean(knowledge: Knowledge, norm: Term) -> Theorem | None:
+    """Jensen's inequality for the norm of a vector that is linear in its means."""
+    vector, index = _before_averaging(norm.args[0]), knowledge.new_variable("k", integer=True)
+    if not vector.random or vector.dimension is None:
+        return None
+    rule = _MEAN_NORM.apply(knowledge, A=Lambda((index,), entry(vector, index)), m=ONE, n=vector.dimension)
+    same = through_means(knowledge, app("=", norm**2, app("norm", app("E", vector)) ** 2), [])
+    return rule and through_means(knowledge, app("<=", norm, app("E", app("norm", vector))), [rule, same])

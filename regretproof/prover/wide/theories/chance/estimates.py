@@ -13,11 +13,12 @@ from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
 from regretproof.prover.wide.theories.chance.events import excess
-from regretproof.prover.wide.theories.chance.independence import factorised
+from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, factorised
 from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent, two_values
 from regretproof.prover.wide.theories.chance.shadows import (
     for_reading,
     indicator,
+    replaced,
     sign_of,
     spread,
     summands,
@@ -38,6 +39,7 @@ ABOVE, EXACTLY, BELOW = 1, 0, -1
 _RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
 _MOST_REPLACEMENTS = 12
 _MEAN_IN_RANGE = Rule("a <= x <= b", ["E(Z) = x", "a <= Z <= b"])
+_POWER = Rule("prod(x for t in m..n) = x^(n - m + 1)", ["m <= n + 1"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
 _SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
 _MEAN_OF_TWO_VALUES = Rule("E(Z) = a + (b - a)*Pr(Z = b)", ["Z in {a, b}"], ["Z = a + (b - a)*(1 if Z = b else 0)"])
@@ -74,7 +76,7 @@ class Estimator:
         squares = [factor_term(atom, 2) for atom, power in factors if power == 2 and atom.op == "at"]
         units = {shadows.restored(each): each for each in [*top_atoms(shadow), *squares]}
         for part in sorted(units, key=lambda each: (-each.size, each.key)):
-            if part.op not in ("E", "sum", "^"):
+            if part.op not in ("E", "sum", "prod", "^"):
                 continue
             line = linear_in(shadow, units[part]) if part.op != "^" else _line_in_a_square(shadow, units[part])
             wanted = side * self._sign(shadows.restored(line[0])) if line and side else EXACTLY
@@ -99,11 +101,13 @@ class Estimator:
             return self._of_a_square(part, side)
         if part.op == "sum" and part.body is ONE:
             return pointwise(self.knowledge, app("=", part, part.last - part.first + 1))
-        if part.op == "sum" and not averages_in(part) and part.free <= set(self.kept):
+        if part.op == "prod" and part.index.name not in part.body.free:
+            return _POWER.apply(self.knowledge, x=part.body, m=part.first, n=part.last)
+        if part.op != "E" and not averages_in(part) and part.free <= set(self.kept):
             return None
         if stated := self._stated(part, side):
             return stated
-        return self._of_a_sum(part, side) if part.op == "sum" else self._of_a_mean(part.args[0], side)
+        return self._of_a_mean(part.args[0], side) if part.op == "E" else self._term_by_term(part, side)
 
     def _stated(self, part: Term, side: int) -> Theorem | None:
         for found, value in comparisons(self.knowledge, part):
@@ -114,13 +118,13 @@ class Estimator:
                     return proof
         return None
 
-    def _of_a_sum(self, part: Term, side: int) -> Theorem | None:
+    def _term_by_term(self, part: Term, side: int) -> Theorem | None:
         def of_a_term(inside: Knowledge, body: Term) -> Theorem | None:
             return replace(self, knowledge=inside).bound(body, side)
 
         if (terms := self.knowledge.for_each([part.range], part.body, of_a_term)) is None:
             return None
-        whole = app("sum", *terms.claim.range, terms.claim.body.args[1])
+        whole = app(part.op, *terms.claim.range, terms.claim.body.args[1])
         return through_means(self.knowledge, app(_RELATION[side], part, whole), [terms])
 
     def _of_a_square(self, square: Term, side: int) -> Theorem | None:
@@ -135,6 +139,9 @@ class Estimator:
         knowledge = self.knowledge
         if equation := factorised(knowledge, summands(value)[0].factors):
             return equation
+        if line := _through_two_values(knowledge, value):
+            same = MEANS_OF_EQUALS.apply(knowledge, A=value, B=line)
+            return same and through_means(knowledge, app("=", app("E", value), spread(app("E", line))), [same])
         if value.op == "^" and value.args[1] is num(2):
             base = value.args[0]
             if values := two_values(knowledge, base):
@@ -149,6 +156,18 @@ class Estimator:
                 goal = app("=", app("E", value), a + (b - a) * value_in(known))
                 return rule and through_means(knowledge, goal, [rule, known])
         return None
+
+
+def _through_two_values(knowledge: Knowledge, value: Term) -> Term | None:
+    """A function of one entry that is one of two numbers, as the line through its two values."""
+    entries = [part for part in subterms(value) if part.drawn]
+    if len(entries) != 1 or entries[0] is value or not entries[0].free <= value.free or averages_in(value):
+        return None
+    ends = two_values(knowledge, entries[0])
+    if ends is None or tidy(ends[1] - ends[0]).op != "num":
+        return None
+    low, high = [replaced(value, {entries[0]: end}) for end in ends]
+    return low + (high - low) / (ends[1] - ends[0]) * (entries[0] - ends[0])
 
 
 def _line_in_a_square(shadow: Term, square: Term) -> tuple[Term, Term]:

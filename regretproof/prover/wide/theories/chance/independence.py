@@ -18,8 +18,8 @@ from regretproof.prover.wide.theories.chance.steps import (
     ROUTINE,
     Rule,
     constant_facts,
+    entailed,
     part_of,
-    pointwise,
     through_means,
 )
 
@@ -180,7 +180,8 @@ def _of_an_event(knowledge: Knowledge, event: Term) -> list[Theorem | None]:
         if rule is None:
             continue
         value = ONE - chance if is_denied else chance
-        same = pointwise(knowledge, app("=", indicator(event), value))
+        named = denial(event) if is_denied else event
+        same = entailed(knowledge, app("=", indicator(event), value), (named, joint), (joint, named))
         means = MEANS_OF_EQUALS.apply(knowledge, same, A=indicator(event), B=value)
         result = ONE - rule.claim.args[1] if is_denied else rule.claim.args[1]
         return [means and through_means(knowledge, app("=", app("Pr", event), result), [means, rule])]

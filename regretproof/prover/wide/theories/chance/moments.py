@@ -66,6 +66,8 @@ _OF_A_SUM = Rule(
         f"exp(sum(A[t] {_T})) = prod(exp(A[t]) {_T})",
         f"E(exp(A[t])) > 0 {_T}",
         f"log(E(exp(A[t]))) <= p[t] {_T}",
+        f"prod(E(exp(A[t])) {_T}) = exp(sum(log(E(exp(A[t]))) {_T}))",
+        f"sum(log(E(exp(A[t]))) {_T}) <= sum(p[t] {_T})",
         f"prod(E(exp(A[t])) {_T}) <= exp(sum(p[t] {_T}))",
         f"E(exp(sum(A[t] {_T}))) = E(prod(exp(A[t]) {_T}))",
     ],
@@ -147,7 +149,7 @@ class Moments:
         own = found.claim.args[0].args[0].args[0]
         if own is exponent:
             return found
-        shift = divided(constant_part(exponent - own))
+        shift = constant_part(exponent - own)
         return _SHIFTED.apply(self.knowledge, found, A=own, B=exponent, p=exponent_in(found), k=shift)
 
     def _stated(self, exponent: Term) -> Theorem | None:

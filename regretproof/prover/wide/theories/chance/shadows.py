@@ -147,7 +147,7 @@ class Summand(NamedTuple):
 def summands(term: Term) -> tuple[Summand, ...]:
     """The term multiplied out, with one summand for each product of random factors."""
     shadows = for_reading()
-    poly = expand(shadows.of(spread(term)))
+    poly = expand(shadows.of(_written_out(term)))
     groups: dict[Monomial, dict[Monomial, Fraction]] = {}
     for factors in sorted(poly, key=monomial_order):
         random = tuple(factor for factor in factors if shadows.is_random(factor[0]))
@@ -212,19 +212,27 @@ def _cancelled(factors: Monomial) -> Monomial:
 @lru_cache(maxsize=5_000)
 def spread(term: Term) -> Term:
     """With inner products written as sums, and each E taken inside sums and past constants."""
+    term = _written_out(term)
+    match term.op, term.args:
+        case "E", (value,) if term.sort is NUMBER:
+            return total(spread(each.coefficient) * _mean_of(each.factors) for each in summands(value))
+        case "Pr", (event,):
+            return spread(app("E", indicator(event)))
+        case "Var", (value,):
+            return spread(app("E", value**2) - app("E", value) ** 2)
+    return term.with_args(map(spread, term.args)) if term.wide and term.op in OPERATORS else term
+
+
+@lru_cache(maxsize=5_000)
+def _written_out(term: Term) -> Term:
+    """With inner products as sums, and the normal form inside each size."""
     if not term.wide:
         return term
-    if (written_out := _in_coordinates(term)) is not None:
-        return spread(written_out)
-    if term.op == "E" and term.sort is NUMBER:
-        return total(each.coefficient * _mean_of(each.factors) for each in summands(term.args[0]))
-    if term.op == "Pr":
-        return spread(app("E", indicator(term.args[0])))
-    if term.op == "Var":
-        return spread(app("E", term.args[0] ** 2) - app("E", term.args[0]) ** 2)
+    if (in_coordinates := _in_coordinates(term)) is not None:
+        return _written_out(in_coordinates)
     if term.op == "abs":
-        return term.with_args([tidy(term.args[0])])
-    return term.with_args(map(spread, term.args)) if term.op in OPERATORS else term
+        return term.with_args([total(each.value for each in summands(term.args[0]))])
+    return term.with_args(map(_written_out, term.args)) if term.op in OPERATORS else term
 
 
 def _mean_of(factors: tuple[Term, ...]) -> Term:

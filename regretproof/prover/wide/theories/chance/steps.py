@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from regretproof.language.plain.parser import parse_statement
-from regretproof.logic.terms import TRUE, Lambda, Term, conjunction, conjuncts, subterms
+from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
@@ -101,6 +101,16 @@ def facts_about(knowledge: Knowledge, goal: Term) -> list[Theorem]:
         for fact in conjuncts(theorem.claim)
         if not any(part.op in _DECLARATIONS or (part.drawn and part.name not in drawn) for part in subterms(fact))
     ]
+
+
+def entailed(knowledge: Knowledge, goal: Term, *implications: tuple[Term, Term]) -> Theorem | None:
+    """A relation between indicators, from implications between their events. The core sees no quantifier in an `if`."""
+    proofs: list[Theorem] = []
+    for one, other in implications:
+        if (proof := surely(knowledge, app("implies", one, other))) is None:
+            return None
+        proofs.append(proof)
+    return pointwise(knowledge.only(proofs), goal, 0) or through_means(knowledge, goal, proofs, 2)
 
 
 def constant_facts(knowledge: Knowledge) -> list[Theorem]:
@@ -197,6 +207,8 @@ def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theor
     if any(part.op in ("exists", "finite-space") for part in subterms(condition)):
         return knowledge.prove(condition, ROUTINE)
     proof = through_means(knowledge, bare, premises, 0) or surely(knowledge.knowing(premises), bare)
+    if proof is None and averages_in(bare) and not bare.random:
+        proof = through_means(knowledge, bare, [*premises, *constant_facts(knowledge)], 2)
     if proof is None or bare.random or bare is condition:
         return proof
     return through_means(knowledge, condition, [proof], 0)

@@ -10,6 +10,7 @@ from regretproof.prover.kernel.wide.rules import put
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Estimator, value_in
 from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
+from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.moments import Moments, exponent_in, hoeffding, poisson
 from regretproof.prover.wide.theories.chance.ranges import stated_extent
 from regretproof.prover.wide.theories.chance.shadows import (
@@ -29,12 +30,18 @@ from regretproof.prover.wide.theories.chance.shadows import (
 from regretproof.prover.wide.theories.chance.steps import (
     Rule,
     constant_facts,
+    entailed,
     facts_about,
     pointwise,
+    surely,
     through_means,
 )
 
 MONOTONE = Rule("E(A) <= E(B)", ["A <= B"])
+_NONE_COUNTED = Rule(
+    "(sum(a[t] for t in m..n) < 1 implies (a[t] < 1 for t in m..n)) and sum(a[t] for t in m..n) >= 0",
+    ["a[t] >= 0 for t in m..n"],
+)
 _MARKOV = Rule("Pr(A >= u) <= E(A)/u", ["u > 0", "A >= 0"], ["(1 if A >= u else 0) <= A/u"])
 _CHEBYSHEV = Rule(
     "Pr(A - c >= u) <= Var(A)/u^2",
@@ -83,7 +90,8 @@ def included(knowledge: Knowledge, event: Term, larger: Theorem | None) -> Theor
     if larger is None or larger.claim.args[0].args[0] is event:
         return larger
     other = larger.claim.args[0].args[0]
-    order = MONOTONE.apply(knowledge, A=indicator(event), B=indicator(other))
+    a, b = indicator(event), indicator(other)
+    order = MONOTONE.apply(knowledge, entailed(knowledge, app("<=", a, b), (event, other)), A=a, B=b)
     return order and through_means(knowledge, app("<=", app("Pr", event), value_in(larger)), [order, larger], 0)
 
 
@@ -102,15 +110,26 @@ def by_union(knowledge: Knowledge, event: Term, method: Method, splits_sizes: bo
                 return None
             bounds.append(bound)
         count, whole = total(map(indicator, parts)), total(map(value_in, bounds))
+        counted = entailed(knowledge, app("<=", indicator(event), count), (none_of, denial(event)))
     elif cover := _cover(knowledge, event, none_of):
         if (terms := knowledge.for_each([cover.range], cover.body, of_a_part)) is None:
             return None
         bounds, count = [terms], app("sum", *cover.range, indicator(cover.body))
         whole = app("sum", *terms.claim.range, terms.claim.body.args[1])
+        counted = _counted(knowledge, event, count)
     else:
         return method(knowledge, event)
-    order = MONOTONE.apply(knowledge, A=indicator(event), B=count)
+    order = MONOTONE.apply(knowledge, counted, A=indicator(event), B=count)
     return order and through_means(knowledge, app("<=", app("Pr", event), whole), [order, *bounds])
+
+
+def _counted(knowledge: Knowledge, event: Term, count: Term) -> Theorem | None:
+    """That the event's indicator is at most this sum of indicators."""
+    none = _NONE_COUNTED.apply(knowledge, a=sequence(count), m=count.first, n=count.last)
+    if none is None:
+        return None
+    denied = surely(knowledge, app("implies", none.claim.args[0].args[1], denial(event)))
+    return denied and surely(knowledge.only([none, denied]), app("<=", indicator(event), count), 1)
 
 
 def _cover(knowledge: Knowledge, event: Term, none_of: Term) -> Term | None:
