@@ -10,14 +10,19 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.averaging import by_averaging, norm_of_a_mean
-from regretproof.prover.wide.theories.chance.clauses import clauses
-from regretproof.prover.wide.theories.chance.concentration import bound_on_chances, bound_on_means, bound_on_moments
+from regretproof.prover.wide.theories.chance.concentration import (
+    bound_on_chances,
+    bound_on_means,
+    bound_on_moments,
+    has_stated_moments,
+)
 from regretproof.prover.wide.theories.chance.estimates import worked_out
 from regretproof.prover.wide.theories.chance.existence import exists
 from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import AVERAGES, averages_in, pointwise, through_means
+from regretproof.prover.wide.theories.chance.tails import mean_at_the_best_rate
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
@@ -48,8 +53,8 @@ def _is_about_means(knowledge: Knowledge, goal: Term) -> bool:
 def _calls_for_a_law(knowledge: Knowledge, goal: Term) -> bool:
     means = [each.args[0] for each in averages_in(goal) if each.op == "E"]
     is_a_tail = any(each.op == "Pr" for each in averages_in(goal))
-    is_stated = any(clause.points for clause in clauses(knowledge, *INEQUALITIES) if averages_in(clause.body))
-    return has_independence(knowledge) or is_a_tail or is_stated or [each.op for each in means].count("exp") == 1
+    has_one_moment = [each.op for each in means].count("exp") == 1
+    return is_a_tail or has_one_moment or has_independence(knowledge) or has_stated_moments(knowledge)
 
 
 def _in_parts(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -80,12 +85,25 @@ def _taken_apart(knowledge: Knowledge, goal: Term) -> Theorem | None:
 
 
 def _by_any_method(knowledge: Knowledge, goal: Term) -> Theorem | None:
-    bounds = [bound_on_moments, bound_on_chances, worked_out, bound_on_means] if goal.op != "=" else [worked_out]
+    bounds = (
+        [bound_on_moments, bound_on_chances, worked_out, bound_on_means]
+        if goal.op != "="
+        else [worked_out, _from_both_sides]
+    )
     for method in [by_averaging, *bounds]:
         with suppress(*MISFITS):
             if proof := method(knowledge, goal):
                 return proof
     return None
+
+
+def _from_both_sides(knowledge: Knowledge, equation: Term) -> Theorem | None:
+    """That a sub-Gaussian term has mean 0."""
+    means = [each.args[0] for each in averages_in(equation)]
+    if len(means) != 1 or means[0].sort is not ZERO.sort or not has_stated_moments(knowledge):
+        return None
+    bounds = [mean_at_the_best_rate(knowledge, app("E", value), ()) for value in (means[0], -means[0])]
+    return through_means(knowledge, equation, bounds) if all(bounds) else None
 
 
 def _with_names_unfolded(knowledge: Knowledge, goal: Term, plainer: Term) -> Theorem | None:

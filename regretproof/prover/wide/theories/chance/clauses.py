@@ -14,7 +14,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.search.algebra import cofactor
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.shadows import divided, for_reading, ratio, sign_of, spread
+from regretproof.prover.wide.theories.chance.shadows import divided, entry, for_reading, ratio, sign_of, spread
 from regretproof.prover.wide.theories.chance.steps import ROUTINE, part_of, pointwise
 
 _MOST_MATCHES = 9  # of one fact with one term
@@ -102,7 +102,15 @@ def statements_on(knowledge: Knowledge, term: Term) -> list[Term]:
             for values in clause.matches(term):
                 with suppress(*MISFITS):
                     found.append(substitute(clause.body, values))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(each for statement in found for each in _at_coordinates(statement, term)))
+
+
+def _at_coordinates(statement: Term, term: Term) -> list[Term]:
+    """An equation between vectors, at the coordinates that the term reads."""
+    if statement.op != "=" or statement.args[0].dimension is None:
+        return [statement]
+    last = [part.args[-1] for part in subterms(term) if part.op == "at" and part.name in statement.free]
+    return [statement.with_args(entry(side, index) for side in statement.args) for index in last]
 
 
 class Comparison(NamedTuple):

@@ -13,8 +13,6 @@ from regretproof.logic.terms import (
     Term,
     app,
     ascending,
-    conjunction,
-    conjuncts,
     num,
     quantifiers,
     substitute,
@@ -28,7 +26,7 @@ from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.estimates import (
     EXACTLY,
     Estimator,
-    ranges_of_named_means,
+    implied_ranges,
     value_in,
     worked_out,
 )
@@ -90,11 +88,15 @@ def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: 
         if body.op in INEQUALITIES:
             renaming = {new[0].name: old[0] for new, old in zip(own, ranges, strict=True)}
             values[average] = substitute(body.args[1], renaming)
-    if any(map(averages_in, values.values())):
+    if any(each.wide for each in values.values()) or replaced(goal, values).wide or _has_vectors(knowledge):
         if (weaker := worked_out(knowledge, replaced(goal, values), must_change=False)) is None:
             return None
         bounds.append(weaker)
     return pointwise(knowledge.only([*constant_facts(knowledge), *bounds]), goal, THOROUGH)
+
+
+def _has_vectors(knowledge: Knowledge) -> bool:
+    return any(_mentions(each.claim, "norm", "dot") for each in constant_facts(knowledge))
 
 
 def _mentions(goal: Term, *ops: str) -> bool:
@@ -107,6 +109,11 @@ def _moments_known(knowledge: Knowledge, goal: Term) -> list[Term]:
     relations = [clause.body for clause in clauses(knowledge, "=", *INEQUALITIES)]
     means = [each for each in averages_in(goal, *relations) if each.op != "Pr" and not each.free.isdisjoint(drawn)]
     return [each.args[0] ** 2 if each.op == "Var" else each.args[0] for each in means]
+
+
+def has_stated_moments(knowledge: Knowledge) -> bool:
+    """Whether a mean is bounded at every rate, as that of a sub-Gaussian term is."""
+    return any(clause.points and averages_in(clause.body) for clause in clauses(knowledge, "=", *INEQUALITIES))
 
 
 def _powers_in(integrands: list[Term]) -> list[int]:
@@ -147,11 +154,16 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
     """The maximal inequality, and the mean size of a sum."""
     small, large = ascending(goal)
     means = [each for each, side in _outermost(small - large, 1) if side > 0 and each.op == "E"]
-    if not means or not all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm") for each in means):
+    has_extremes = all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm") for each in means)
+    if not means or not (has_extremes or has_stated_moments(knowledge)):
         return None
-    kept = _names_outside(goal, means)
-    ways: list[_Bounding] = [lambda inside, mean: tails.mean_bound(inside, mean.args[0], kept), tails.root_mean_square]
-    for way in ways if _mentions(goal, "log", "bigmax") else ways[::-1]:
+    kept, knowledge = _names_outside(goal, means), knowledge.knowing(implied_ranges(knowledge))
+    ways: list[_Bounding] = [partial(tails.mean_at_the_best_rate, kept=kept), tails.root_mean_square]
+    if not _mentions(goal, "log", "bigmax"):
+        ways.reverse()
+    divisors = [part.args[1] for part in subterms(large) if part.op == "/" and part.args[1].op == "var"]
+    rates = [each for each in dict.fromkeys(divisors) if not each.integer]
+    for way in [*[partial(tails.mean_at_a_rate, rate=rate, kept=kept) for rate in rates], *ways]:
         if proof := _finished(knowledge, goal, means, way):
             return proof
     return None
@@ -164,7 +176,7 @@ def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
     chances = [each for each, side in sides.items() if side > 0] or list(sides)
     if not chances:
         return None
-    knowledge = knowledge.knowing(ranges_of_named_means(knowledge))
+    knowledge = knowledge.knowing(implied_ranges(knowledge))
     for method, splits_sizes in _methods(knowledge, goal, chances):
 
         def bounding(inside: Knowledge, chance: Term) -> Theorem | None:
@@ -180,10 +192,9 @@ def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
 
 def _of_the_complement(knowledge: Knowledge, chance: Term, bound: Theorem) -> Theorem | None:
     """Lower bounds on the chance."""
-    upper = [each.args for each in conjuncts(bound.claim)]
-    means = MEANS_OF_EQUALS.apply(knowledge, A=indicator(chance.args[0]), B=ONE - indicator(upper[0][0].args[0]))
-    goal = conjunction(app(">=", chance, ONE - value) for _, value in upper)
-    return means and through_means(knowledge, goal, [means, bound], 1)
+    other = indicator(bound.claim.args[0].args[0])
+    means = MEANS_OF_EQUALS.apply(knowledge, A=indicator(chance.args[0]), B=ONE - other)
+    return means and through_means(knowledge, app(">=", chance, ONE - value_in(bound)), [means, bound], 1)
 
 
 def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[tuple[tails.Method, bool]]:
@@ -198,11 +209,11 @@ def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[
         if 2 in _powers_in(known):
             yield from [(_at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
         yield tails.sub_gaussian(kept), True
-        yield tails.multiplicative(kept), True
+        yield from [(tails.multiplicative(kept, is_sharp), True) for is_sharp in (False, True)]
         yield from [(_at_a_guess(hoeffding, kept, each), True) for each in exponentials[:1]]
         yield from [(_by_a_known_moment(each), True) for each in known if each.op == "exp"]
     if any(each.op == "Pr" for each in averages_in(*equations)):
-        yield _as_it_stands, True
+        yield from [(_as_it_stands, False), (_as_it_stands, True)]
     powers = _powers_in(known) or [2] * has_independence(knowledge)
     for power in reversed(powers):
         yield tails.markov(power), False

@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from regretproof.logic.normal import expand, factor_term, normal
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, substitute, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, num, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.search.algebra import cofactor, linear_in, top_atoms
+from regretproof.prover.search.algebra import body_at, cofactor, linear_in, top_atoms
 from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
 from regretproof.prover.wide.theories.chance.events import excess
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, factorised
-from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent, two_values
+from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, factorised, has_independence
+from regretproof.prover.wide.theories.chance.ranges import extent, random_index, stated_extent, two_values
 from regretproof.prover.wide.theories.chance.shadows import (
     for_reading,
     indicator,
@@ -107,7 +107,18 @@ class Estimator:
             return None
         if stated := self._stated(part, side):
             return stated
-        return self._of_a_mean(part.args[0], side) if part.op == "E" else self._term_by_term(part, side)
+        if part.op == "E":
+            return self._of_a_mean(part.args[0], side)
+        return self._term_by_term(part, side) or self._in_the_other_order(part, side)
+
+    def _in_the_other_order(self, part: Term, side: int) -> Theorem | None:
+        """What is known of a vector is known of the sum over its coordinates, which may be the outer one."""
+        inner = part.body
+        if (part.op, inner.op) != ("sum", "sum") or part.index.name in inner.first.free | inner.last.free:
+            return None
+        if (found := self._term_by_term(app("sum", *inner.range, part.with_body(inner.body)), side)) is None:
+            return None
+        return through_means(self.knowledge, app(_RELATION[side], part, value_in(found)), [found])
 
     def _stated(self, part: Term, side: int) -> Theorem | None:
         for found, value in comparisons(self.knowledge, part):
@@ -139,7 +150,7 @@ class Estimator:
         knowledge = self.knowledge
         if equation := factorised(knowledge, summands(value)[0].factors):
             return equation
-        if line := _through_two_values(knowledge, value):
+        if line := _through_two_values(knowledge, value) or _by_indicators(knowledge, value):
             same = MEANS_OF_EQUALS.apply(knowledge, A=value, B=line)
             return same and through_means(knowledge, app("=", app("E", value), spread(app("E", line))), [same])
         if value.op == "^" and value.args[1] is num(2):
@@ -170,6 +181,16 @@ def _through_two_values(knowledge: Knowledge, value: Term) -> Term | None:
     return low + (high - low) / (ends[1] - ends[0]) * (entries[0] - ends[0])
 
 
+def _by_indicators(knowledge: Knowledge, value: Term) -> Term | None:
+    """With a random end or index written as a sum over its values, so that the product rule may apply."""
+    if not has_independence(knowledge) or (choice := random_index(knowledge, value)) is None:
+        return None
+    chosen, (low, high), index = *choice, knowledge.new_variable("m", integer=True)
+    if value.op == "sum" and value.last is chosen and chosen not in subterms(value.body):
+        return app("sum", index, value.first, high, indicator(app("<=", index, chosen)) * body_at(value, index))
+    return app("sum", index, low, high, indicator(app("=", chosen, index)) * replaced(value, {chosen: index}))
+
+
 def _line_in_a_square(shadow: Term, square: Term) -> tuple[Term, Term]:
     slope = cofactor(shadow, next(iter(expand(square))))
     return slope, normal(shadow - slope * square)
@@ -181,18 +202,25 @@ def _difficulty(term: Term) -> tuple[int, int]:
     return max([each.size for each in averages_in(term)], default=0), len(sums)
 
 
-def ranges_of_named_means(knowledge: Knowledge) -> Iterator[Theorem | None]:
-    """That a constant which is said to equal a mean lies where the random term does. Givens seldom say so."""
-    for clause in clauses(knowledge, "="):
-        mean, name = sorted(clause.body.args, key=lambda side: side.op not in ("E", "Pr"))
-        if mean.op not in ("E", "Pr") or name.op != "var" or any(each.op != "forall" for each in clause.binders):
+def implied_ranges(knowledge: Knowledge) -> Iterator[Theorem | None]:
+    """Where a constant lies, if it equals a mean or bounds a size. Givens seldom say so."""
+    for clause in clauses(knowledge, "=", *INEQUALITIES):
+        if any(binder.op != "forall" for binder in clause.binders):
             continue
-        if stated_extent(knowledge, name) is None:
-            firsts = {binder.index.name: binder.first for binder in clause.binders}
-            mean = substitute(mean, firsts)
-            value = mean.args[0] if mean.op == "E" else indicator(mean.args[0])
-            if (found := extent(knowledge, value)) and (known := clause.at(knowledge, firsts)):
+        firsts = {binder.index.name: binder.first for binder in clause.binders}
+        relation = substitute(clause.body, firsts)
+        is_equation = relation.op == "="
+        subject, name = sorted(relation.args, key=lambda side: side.op == "var") if is_equation else ascending(relation)
+        if name.op != "var" or name.random or any(each.side == BELOW for each in comparisons(knowledge, name)):
+            continue
+        value = subject.args[0] if subject.op == "E" else indicator(subject.args[0]) if subject.op == "Pr" else subject
+        is_a_size = value.op in ("abs", "norm", "Var") or (value.op == "^" and value.args[1] is num(2))
+        found = extent(knowledge, value) if is_equation and value is not subject and value.sort is ZERO.sort else None
+        if (found or is_a_size) and (known := clause.at(knowledge, firsts)):
+            if found:
                 yield _MEAN_IN_RANGE.apply(knowledge, known, Z=value, x=name, a=found.low, b=found.high)
+            else:
+                yield through_means(knowledge, app(">=", name, 0), [known])
 
 
 def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Theorem | None:

@@ -102,3 +102,13 @@ def two_values(knowledge: Knowledge, term: Term) -> tuple[Term, Term] | None:
         return term.args[2], term.args[1]
     listed = (each.args for each in statements_on(knowledge, term) if each.op == "in" and len(each.args) == 3)
     return next(((one, other) for subject, one, other in listed if subject is term), None)
+
+
+def random_index(knowledge: Knowledge, term: Term) -> tuple[Term, Extent] | None:
+    """A random end of a sum in the term, or a random index of a random entry, with its stated range."""
+    ends = [part.last for part in subterms(term) if part.op == "sum"]
+    indices = [index for part in subterms(term) if part.op == "at" and part.drawn for index in part.args]
+    for chosen in dict.fromkeys(ends + indices):
+        if chosen.random and chosen.free <= term.free and (found := stated_extent(knowledge, chosen)):
+            return chosen, found
+    return None

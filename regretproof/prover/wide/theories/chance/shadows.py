@@ -281,3 +281,10 @@ def powers_of(term: Term, variable: Term) -> list[Term] | None:
         rows[power][rest] = c
     found = [divided(shadows.restored(poly_term(row))) for row in rows]
     return None if any(variable.name in each.free for each in found) else found
+
+
+def free_of(term: Term, variable: Term) -> Term:
+    """The monomials that do not mention the variable."""
+    shadows = for_reading()
+    parts = [shadows.restored(monomial_term(*each)) for each in expand(shadows.of(spread(term))).items()]
+    return tidy(total(each for each in parts if variable.name not in each.free))

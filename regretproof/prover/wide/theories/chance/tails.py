@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import put
 from regretproof.prover.wide.knowledge import Knowledge
@@ -12,10 +12,11 @@ from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Es
 from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
 from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.moments import Moments, exponent_in, hoeffding, poisson
-from regretproof.prover.wide.theories.chance.ranges import stated_extent
+from regretproof.prover.wide.theories.chance.ranges import random_index
 from regretproof.prover.wide.theories.chance.shadows import (
     constant_part,
     divided,
+    free_of,
     has_constant_ends,
     indicator,
     powers_of,
@@ -41,6 +42,11 @@ MONOTONE = Rule("E(A) <= E(B)", ["A <= B"])
 _NONE_COUNTED = Rule(
     "(sum(a[t] for t in m..n) < 1 implies (a[t] < 1 for t in m..n)) and sum(a[t] for t in m..n) >= 0",
     ["a[t] >= 0 for t in m..n"],
+)
+_UNION = Rule(
+    "E(B) <= sum(p[t] for t in m..n)",
+    ["E(A[t]) <= p[t] for t in m..n", "B <= sum(A[t] for t in m..n)"],
+    ["E(B) <= E(sum(A[t] for t in m..n))", "E(sum(A[t] for t in m..n)) = sum(E(A[t]) for t in m..n)"],
 )
 _MARKOV = Rule("Pr(A >= u) <= E(A)/u", ["u > 0", "A >= 0"], ["(1 if A >= u else 0) <= A/u"])
 _CHEBYSHEV = Rule(
@@ -72,9 +78,13 @@ _JENSEN = Rule(
     ["1 + A - p <= exp(A - p)", "1 + E(A) - p <= E(exp(A - p))", "E(exp(A - p)) <= 1"],
 )
 _ABOVE_THE_MEAN = Rule(
-    "P <= exp(M*(d - (1 + d)*log(1 + d))) and P <= exp(-M*d^2/(2 + 2*d/3))",
-    ["d >= 0", "M >= 0", "log(1 + d) >= 0 implies P <= exp((exp(log(1 + d)) - 1)*M - log(1 + d)*(1 + d)*M)"],
-    ["P <= exp(M*(d - (1 + d)*log(1 + d)))", "d - (1 + d)*log(1 + d) <= -d^2/(2 + 2*d/3)"],
+    "P <= exp(M*(d - (1 + d)*log(1 + d)))",
+    ["d >= 0", "log(1 + d) >= 0 implies P <= exp((exp(log(1 + d)) - 1)*M - log(1 + d)*(1 + d)*M)"],
+)
+_WITHOUT_THE_LOGARITHM = Rule(
+    "P <= exp(-M*d^2/(2 + 2*d/3))",
+    ["d >= 0", "M >= 0", "P <= exp(M*(d - (1 + d)*log(1 + d)))"],
+    ["d - (1 + d)*log(1 + d) <= -d^2/(2 + 2*d/3)"],
 )
 _BELOW_THE_MEAN = Rule(
     "P <= exp(-M*d^2/2)",
@@ -111,16 +121,16 @@ def by_union(knowledge: Knowledge, event: Term, method: Method, splits_sizes: bo
             bounds.append(bound)
         count, whole = total(map(indicator, parts)), total(map(value_in, bounds))
         counted = entailed(knowledge, app("<=", indicator(event), count), (none_of, denial(event)))
-    elif cover := _cover(knowledge, event, none_of):
-        if (terms := knowledge.for_each([cover.range], cover.body, of_a_part)) is None:
-            return None
-        bounds, count = [terms], app("sum", *cover.range, indicator(cover.body))
-        whole = app("sum", *terms.claim.range, terms.claim.body.args[1])
-        counted = _counted(knowledge, event, count)
-    else:
+        order = MONOTONE.apply(knowledge, counted, A=indicator(event), B=count)
+        return order and through_means(knowledge, app("<=", app("Pr", event), whole), [order, *bounds], 0)
+    if (cover := _cover(knowledge, event, none_of)) is None:
         return method(knowledge, event)
-    order = MONOTONE.apply(knowledge, counted, A=indicator(event), B=count)
-    return order and through_means(knowledge, app("<=", app("Pr", event), whole), [order, *bounds])
+    if (terms := knowledge.for_each([cover.range], cover.body, of_a_part)) is None:
+        return None
+    count, p = app("sum", *cover.range, indicator(cover.body)), sequence(terms.claim, terms.claim.body.args[1])
+    values = {"A": sequence(count), "p": p, "B": indicator(event), "m": count.first, "n": count.last}
+    bound = _UNION.apply(knowledge, terms, _counted(knowledge, event, count), **values)
+    return bound and through_means(knowledge, app("<=", app("Pr", event), value_in(bound)), [bound], 0)
 
 
 def _counted(knowledge: Knowledge, event: Term, count: Term) -> Theorem | None:
@@ -136,13 +146,10 @@ def _cover(knowledge: Knowledge, event: Term, none_of: Term) -> Term | None:
     """A quantifier over events, one of which happens if this one does."""
     if none_of.op == "forall" and has_constant_ends(none_of):
         return none_of.with_body(denial(none_of.body))
-    ends = [part.last for part in subterms(event) if part.op == "sum"]
-    indices = [index for part in subterms(event) if part.op == "at" and part.drawn for index in part.args]
-    for chosen in dict.fromkeys(ends + indices):
-        if chosen.random and chosen.free <= event.free and (found := stated_extent(knowledge, chosen)):
-            index = knowledge.new_variable("m", integer=True)
-            return app("forall", index, *found, replaced(event, {chosen: index}))
-    return None
+    if (choice := random_index(knowledge, event)) is None:
+        return None
+    index = knowledge.new_variable("m", integer=True)
+    return app("forall", index, *choice[1], replaced(event, {choice[0]: index}))
 
 
 def _threshold(event: Term) -> tuple[Term, Term] | None:
@@ -236,7 +243,7 @@ def sub_gaussian(kept: Collection[str]) -> Method:
     return method
 
 
-def multiplicative(kept: Collection[str]) -> Method:
+def multiplicative(kept: Collection[str], is_sharp: bool) -> Method:
     """Chernoff's bounds for a sum of terms between 0 and 1, relative to its mean."""
 
     def method(knowledge: Knowledge, event: Term) -> Theorem | None:
@@ -251,9 +258,7 @@ def multiplicative(kept: Collection[str]) -> Method:
             if (bound := moments.bound(rate * gap)) is None:
                 return None
             growth = app("exp", rate if side > 0 else -rate) - 1
-            mean = divided(exponent_in(bound) - rate * constant_part(gap), growth)
-            if rate.name in mean.free:
-                return None
+            mean = -free_of(exponent_in(bound), rate)
             d = divided(-constant_part(gap) - num(side) * mean, mean)
             values.update(M=mean, d=d)
             exponent = growth * mean - rate * (ONE + d) * mean if side > 0 else growth * mean + rate * (ONE - d) * mean
@@ -265,7 +270,10 @@ def multiplicative(kept: Collection[str]) -> Method:
         is_positive = app(">=", values["M"], 0)
         sign = pointwise(knowledge, is_positive) or through_means(knowledge, is_positive, facts_about(knowledge, event))
         chosen = put(general, {rate.name: app("log", ONE + values["d"]) if side > 0 else values["d"]})
-        return (_ABOVE_THE_MEAN if side > 0 else _BELOW_THE_MEAN).apply(knowledge, chosen, sign, **values)
+        if side < 0:
+            return _BELOW_THE_MEAN.apply(knowledge, chosen, sign, **values)
+        sharp = _ABOVE_THE_MEAN.apply(knowledge, chosen, **values)
+        return sharp if is_sharp else _WITHOUT_THE_LOGARITHM.apply(knowledge, sharp, sign, **values)
 
     return method
 
@@ -279,8 +287,17 @@ def root_mean_square(knowledge: Knowledge, mean: Term) -> Theorem | None:
     return _ROOT_MEAN_SQUARE.apply(knowledge, estimate, A=value, B=square.args[0], v=value_in(estimate))
 
 
-def mean_bound(knowledge: Knowledge, value: Term, kept: Collection[str]) -> Theorem | None:
-    """By Jensen's inequality for exp, at the best rate. For a maximum this is the maximal inequality."""
+def mean_at_a_rate(knowledge: Knowledge, mean: Term, rate: Term, kept: Collection[str]) -> Theorem | None:
+    """By Jensen's inequality for exp."""
+    bound = Moments(knowledge, hoeffding, kept).bound(rate * mean.args[0])
+    step = bound and _JENSEN.apply(knowledge, bound, A=rate * mean.args[0], p=exponent_in(bound))
+    goal = step and app("<=", mean, value_in(step) / rate)
+    return goal and through_means(knowledge, goal, [step, *constant_facts(knowledge)])
+
+
+def mean_at_the_best_rate(knowledge: Knowledge, mean: Term, kept: Collection[str]) -> Theorem | None:
+    """For a maximum this is the maximal inequality."""
+    value = mean.args[0]
     values: dict[str, Term] = {}
 
     def at_any_rate(inside: Knowledge, rate: Term) -> Theorem | None:
