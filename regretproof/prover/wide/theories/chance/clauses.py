@@ -41,8 +41,8 @@ class Clause(NamedTuple):
         choices = {each.name: list[Term]() for each in self.variables if each.integer}
         entries = [part for part in subterms(term) if part.name and part.args]
         for pattern in subterms(self.body) if choices else ():
-            for entry in entries:
-                pairs = zip(pattern.indices, entry.indices, strict=False) if entry.name == pattern.name else ()
+            for read in entries:
+                pairs = zip(pattern.indices, read.indices, strict=False) if read.name == pattern.name else ()
                 for index, value in pairs:
                     if index.op == "var" and index.name in choices and value.integer and value.free <= term.free:
                         choices[index.name].append(value)

@@ -80,15 +80,16 @@ class Estimator:
                 continue
             line = linear_in(shadow, units[part]) if part.op != "^" else _line_in_a_square(shadow, units[part])
             wanted = side * self._sign(shadows.restored(line[0])) if line and side else EXACTLY
-            if (part, wanted) in failed:
-                continue
-            if known := self._of_a_part(part, wanted):
+            for attempt in dict.fromkeys([wanted, EXACTLY]):  # the sign was a guess
+                if (part, attempt) in failed or (known := self._of_a_part(part, attempt)) is None:
+                    failed |= {(part, attempt), (part, EXACTLY)}
+                    break
                 value = shadows.of(spread(value_in(known)))
                 changed = line[0] * value + line[1] if line else with_atom_replaced(shadow, units[part], value)
                 goal = app(_RELATION[side], term, tidy(shadows.restored(changed)))
                 if step := through_means(self.knowledge, goal, [known, *constant_facts(self.knowledge)]):
                     return step
-            failed.add((part, wanted))
+                failed.add((part, attempt))
         return None
 
     def _sign(self, term: Term) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.rules import put
+from regretproof.prover.kernel.wide.rules import law, put
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Estimator, value_in
 from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
@@ -138,7 +138,9 @@ def _counted(knowledge: Knowledge, event: Term, count: Term) -> Theorem | None:
     none = _NONE_COUNTED.apply(knowledge, a=sequence(count), m=count.first, n=count.last)
     if none is None:
         return None
-    denied = surely(knowledge, app("implies", none.claim.args[0].args[1], denial(event)))
+    universal, choice = none.claim.args[0].args[1], random_index(knowledge, event)
+    at_the_choice = choice and law("instance", universal, choice[0])
+    denied = surely(knowledge.knowing([at_the_choice]), app("implies", universal, denial(event)))
     return denied and surely(knowledge.only([none, denied]), app("<=", indicator(event), count), 1)
 
 
