@@ -1,6 +1,7 @@
 """A wide formula as a formula of the core.
 
-- A vector is its entries. A set holds `i` if its entry at `i` is positive, and `i` is between its ends.
+- A vector is its entries, and is 0 past its dimension.
+- A set holds `i` if its entry at `i` is positive, and `i` is between its ends.
 - A random name gains the outcome as its last index, and an expectation is a sum over finitely many outcomes.
 - All else, such as a function's value or a quantifier over points, is an unknown. See unknowns.py.
 
@@ -162,11 +163,11 @@ class _Lowering:
     def _wide(self, term: Term, place: _Position) -> Term:
         match term.op, term.args:
             case "entry", (vector, index):
-                if _has_an_average(vector):  # past the dimension it may not exist, and there are endlessly many
-                    self.needs[FINITE] = None
-                coordinate = place.variable()
+                coordinate, position = place.variable(), self.term(index, place)
                 entry = self._entry(vector, coordinate, place.inside((coordinate, ONE, ONE)))
-                return entry.replacing(coordinate, self.term(index, place))
+                inside = within(position, ONE, self.term(vector.dimension or ZERO, place))
+                is_coordinate = _runs_over(index, vector.dimension or ZERO, place)
+                return _either(TRUE if is_coordinate else inside, entry.replacing(coordinate, position), ZERO)
             case "dot", vectors:
                 return self._coordinatewise("sum", Term.__mul__, vectors, place)
             case "norm", vectors:
@@ -174,7 +175,8 @@ class _Lowering:
             case "norm-1", vectors:
                 return self._coordinatewise("sum", lambda x: app("abs", x), vectors, place)
             case "norm-inf", vectors:
-                return self._coordinatewise("bigmax", lambda x: app("abs", x), vectors, place)
+                largest = self._coordinatewise("bigmax", lambda x: app("abs", x), vectors, place)
+                return _either(app(">=", largest.last, 1), largest, ZERO)
             case "member", (index, whole) if whole.sort is SET:
                 return (
                     self._holds(whole, self.term(index, place), place) if index.integer else self._unknown(term, place)
@@ -254,8 +256,6 @@ class _Lowering:
     ) -> Term:
         vectors = list(vectors)
         bounds, inside = self._enter((place.variable(), ONE, vectors[0].dimension or ZERO), place)
-        if op == "bigmax" and any(part.op in EXPECTATIONS for part in subterms(*vectors)):
-            self.needs[_closed(app(">=", bounds[2], 1), place.written)] = None
         return app(op, *bounds, combined(*[self._entry(vector, bounds[0], inside) for vector in vectors]))
 
     def _entry(self, vector: Term, coordinate: Term, place: _Position) -> Term:
@@ -334,7 +334,8 @@ class _Lowering:
     def _over_a_set(self, binder: Term, place: _Position, lower: Callable[[Term, _Position], Term]) -> Term:
         own = place.variable()  # the set may mention a name like the bound one
         bounds, inside = self._enter((own, *span_ends(binder.domain)), place)
-        member = self._holds(binder.domain, own, inside, span_ends(binder.domain))
+        # An extreme reads its first index even if the span is empty.
+        member = self._holds(binder.domain, own, inside, None if binder.op in _EXTREMES else span_ends(binder.domain))
         _, inside = self._enter((binder.index, *span_ends(binder.domain)), inside, reads_first=binder.op in _EXTREMES)
         body = lower(binder.body, inside).replacing(binder.index, own)
         if binder.op == "all":
@@ -399,8 +400,10 @@ def _depends_on_a_random_range(term: Term, place: _Position) -> bool:
     return not term.free.isdisjoint(_constant_ranges(place)[1])
 
 
-def _has_an_average(term: Term) -> bool:
-    return any(part.op in WIDE_OPERATORS and WIDE_OPERATORS[part.op].averages for part in subterms(term))
+def _runs_over(index: Term, dimension: Term, place: _Position) -> bool:
+    """Whether the index is a variable that is bound to run from 1 to the dimension."""
+    rebinding = [bounds for bounds in place.written if bounds[0].name in index.free | dimension.free]
+    return rebinding[-1:] == [(index, ONE, dimension)] and index.name not in dimension.free
 
 
 def span_ends(whole: Term) -> tuple[Term, Term]:

@@ -9,7 +9,6 @@ from regretproof.logic.terms import (
     ONE,
     TRUE,
     WIDE_BINDERS,
-    ZERO,
     Term,
     app,
     conjunction,
@@ -39,12 +38,7 @@ def wherever_read(term: Term, demand: Demand, outside: frozenset[str]) -> Term:
         test, then, otherwise = [wherever_read(arg, demand, outside) for arg in term.args]
         return conjunction([test, implies(term.args[0], then), implies(app("not", term.args[0]), otherwise)])
     if term.op not in BINDERS and term.op not in WIDE_BINDERS:
-        inner = conjunction(wherever_read(arg, demand, outside) for arg in term.args)
-        if inner is TRUE or term.op not in ("entry", "norm-inf"):
-            return inner
-        # Past its dimension, nothing is known of a vector.
-        coordinate = term.args[1] if term.op == "entry" else ONE
-        return conjunction([inner, almost_surely(within(coordinate, ONE, term.args[0].dimension or ZERO))])
+        return conjunction(wherever_read(arg, demand, outside) for arg in term.args)
     index, *domain, body = term.args
     if index.name in outside:
         renamed = Term(index.op, index.args, fresh(index.name, outside | body.free), integer=index.integer)
@@ -71,7 +65,7 @@ def almost_surely(formula: Term) -> Term:
 def is_part(part: Term, whole: Term) -> Term:
     """The condition for an entry, a vector or a row of a random name to lie in another."""
     require(part.drawn and whole.drawn and part.name == whole.name, "they are not of one random name")
-    require(not any(index.random for index in (*part.args, *whole.args)), "an index is random")
+    require(not any(index.wide for index in (*part.args, *whole.args)), "an index is not of the core")
     if whole.op == "row":
         require(len(part.indices) >= len(whole.args), "the part has too few indices")
         pairs, bounds = zip(part.indices, whole.args, strict=False), TRUE

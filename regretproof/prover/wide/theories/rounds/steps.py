@@ -1,0 +1,234 @@
+"""Small steps of a proof. Each shows the core only the few formulas that it needs, so it is quick and sure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from regretproof.logic.terms import (
+    BINDERS,
+    WIDE_BINDERS,
+    Lambda,
+    Range,
+    Term,
+    app,
+    at,
+    conjuncts,
+    quantified,
+    quantifiers,
+    substitute,
+    subterms,
+    transform,
+    var,
+)
+from regretproof.logic.wide_operators import POINT
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.plainness import ROUND_OPERATORS
+from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
+from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.places import bearing_on
+
+ROUTINE = 2  # rounds of the core's search, for a step that is sure to be easy
+
+Prover = Callable[[Knowledge, Term], Theorem | None]
+
+
+@lru_cache(maxsize=2_000)
+def has_rounds(term: Term) -> bool:
+    return term.wide and any(part.op in ROUND_OPERATORS for part in subterms(term))
+
+
+def remembered(knowledge: Knowledge, key: tuple[object, ...], find: Callable[[], Theorem | None]) -> Theorem | None:
+    """Asked again while it is being answered, a question fails."""
+    answers, key = knowledge.search.answers, (*key, knowledge.theorems)
+    if key not in answers:
+        answers[key] = None
+        try:
+            answers[key] = find()
+        except BaseException:
+            del answers[key]
+            raise
+    return answers[key]
+
+
+def supposed(knowledge: Knowledge, formula: Term) -> Theorem:
+    """The same theorem each time, so that what follows from it is remembered."""
+    return knowledge.search.answers.setdefault(("supposed", formula), suppose(formula)) or suppose(formula)
+
+
+def by_arithmetic(knowledge: Knowledge, goal: Term, *premises: Theorem) -> Theorem | None:
+    """From the premises and the plain facts about constants, such as the ranges of the indices."""
+    plain = [each for each in knowledge.theorems if not each.claim.wide and each.claim.op not in ("forall", "true")]
+    return knowledge.only([*plain, *premises]).core(goal, 0)
+
+
+def by_logic(knowledge: Knowledge, goal: Term, *premises: Theorem | None, effort: int = 1) -> Theorem | None:
+    """From these premises alone, if each was proved. Which expectations exist may be shown from all that is known."""
+    if not all(premises):
+        return None
+    if knowledge.finite is None:
+        premises += tuple(each for each in knowledge.theorems if not each.claim.wide or _is_about_existence(each.claim))
+    return knowledge.only(premises).core(goal, effort)
+
+
+def _is_about_existence(formula: Term) -> bool:
+    return formula.op == "exists" or (not formula.name and any(map(_is_about_existence, formula.args)))
+
+
+def applied(knowledge: Knowledge, rule: Theorem, conclusion: str, prove: Prover) -> Theorem | None:
+    """What a law concludes, which has this operator outermost, once each of its conditions is proved."""
+    if rule.claim.op == conclusion:
+        return rule
+    proofs = []
+    for part in conjuncts(rule.claim.args[0]):
+        if (proof := prove(knowledge, part)) is None:
+            return None
+        proofs.append(proof)
+    return detach(rule, *proofs)
+
+
+def exactly(knowledge: Knowledge, goal: Term, theorem: Theorem | None) -> Theorem | None:
+    """The goal as it is written, from a theorem that differs in its bound letters or by a rearrangement."""
+    return theorem if theorem is None or theorem.claim is goal else by_logic(knowledge, goal, theorem)
+
+
+def cut(theorem: Theorem, proof: Theorem) -> Theorem:
+    """The theorem without the hypothesis that has now been proved."""
+    return detach(withdraw(proof.claim, theorem), proof) if proof.claim in theorem.hypotheses else theorem
+
+
+def letter(stem: str, like: Term, indices: Sequence[Term], drawn: bool) -> Term:
+    """A name that can stand in for the term."""
+    if like.dimension:
+        return Term("vec", (*indices, like.dimension), stem, drawn=drawn)
+    return at(stem, *indices, integer=like.integer, drawn=drawn) if indices else var(stem, like.integer, drawn)
+
+
+def in_general(
+    knowledge: Knowledge, goal: Term, premises: Sequence[tuple[Term, Theorem]], values: dict[str, Lambda], effort: int
+) -> Theorem | None:
+    """Prove a goal about letters from premises about them, and then give the letters their values.
+
+    Each premise comes with the theorem that it then becomes. The core never sees how large the values are.
+    """
+    general = [supposed(knowledge, formula) for formula, _ in premises]
+    if (theorem := knowledge.only(general).core(goal, effort)) is None:
+        return None
+    theorem = put(theorem, values)
+    for premise, (_, proof) in zip(general, premises, strict=True):
+        if (wanted := exactly(knowledge, put(premise, values).claim, proof)) is None:
+            return None
+        theorem = cut(theorem, wanted)
+    return theorem
+
+
+class Site(NamedTuple):
+    """A part of a term that is replaced."""
+
+    letters: tuple[Term, Term]  # for the old part and the new
+    equation: Theorem  # under the part's ranges
+
+
+class Rewriting:
+    """A term or a formula, with the outermost parts for which `step` proves an equation replaced by their right sides."""
+
+    def __init__(self, knowledge: Knowledge, term: Term, wanted: Callable[[Term], bool], step: Prover) -> None:
+        self._knowledge, self._wanted, self._step = knowledge, wanted, step
+        self._sites: dict[tuple[Term, tuple[Range, ...]], Site | None] = {}
+        self._values: dict[str, Lambda] = {}
+        self.old = term
+        self._before, self._after = self._walk(term, (), frozenset())
+        self.changed = bool(self._values)
+        self.new = substitute(self._after, self._values)
+
+    def _walk(self, term: Term, ranges: tuple[Range, ...], hidden: frozenset[str]) -> tuple[Term, Term]:
+        if not term.wide or term.op in ("call", "exists", "known"):
+            return term, term
+        is_wanted = term.sort in POINT and term.free.isdisjoint(hidden) and self._wanted(term)
+        if is_wanted and (site := self._site(term, bearing_on(term.free, ranges))):
+            return site.letters
+        if term.op in BINDERS or term.op in WIDE_BINDERS:
+            ends = term.ends if term.op in BINDERS else term.domain.args if term.domain.op == "span" else None
+            if ends and not any(end.wide or not end.free.isdisjoint(hidden) for end in ends):
+                bodies = self._walk(term.body, (*ranges, (term.index, ends[0], ends[1])), hidden - {term.index.name})
+            else:
+                bodies = self._walk(term.body, ranges, hidden | {term.index.name})
+            return term.with_body(bodies[0]), term.with_body(bodies[1])
+        if term.name:
+            return term, term
+        pairs = [self._walk(arg, ranges, hidden) for arg in term.args]
+        return term.with_args([pair[0] for pair in pairs]), term.with_args([pair[1] for pair in pairs])
+
+    def _site(self, term: Term, ranges: tuple[Range, ...]) -> Site | None:
+        if (term, ranges) not in self._sites:
+            self._sites[term, ranges] = None
+            if equation := self._knowledge.for_each(ranges, term, self._step):
+                own, body = quantifiers(equation.claim)
+                names = f"old'{len(self._values)}'", f"new'{len(self._values)}'"
+                for name, side in zip(names, body.args, strict=True):
+                    self._values[name] = Lambda(tuple(index for index, _, _ in own), side)
+                self._sites[term, ranges] = Site(_letters(names, body, ranges), equation)
+        return self._sites[term, ranges]
+
+    def _premises(self) -> list[tuple[Term, Theorem]]:
+        premises = []
+        for site in filter(None, self._sites.values()):
+            ranges, body = quantifiers(site.equation.claim)
+            names = site.letters[0].name, site.letters[1].name
+            premises.append((quantified(ranges, app("=", *_letters(names, body, ranges))), site.equation))
+        ends = [each for each in self._knowledge.theorems if not each.claim.wide and each.claim.op != "forall"]
+        has_extremes = any(part.op in ("bigmax", "bigmin") for part in subterms(self._before))
+        return premises + [(each.claim, each) for each in ends if has_extremes]
+
+    def equation(self) -> Theorem | None:
+        """That the old term equals the new."""
+        goal = app("=", self._before, self._after)
+        theorem = in_general(self._knowledge, goal, self._premises(), self._values, ROUTINE)
+        return exactly(self._knowledge, app("=", self.old, self.new), theorem)
+
+    def undone(self, proof: Theorem | None) -> Theorem | None:
+        """The old formula, from a proof of the new."""
+        if proof is None:
+            return None
+        premises = [*self._premises(), (self._after, proof)]
+        return exactly(
+            self._knowledge, self.old, in_general(self._knowledge, self._before, premises, self._values, ROUTINE)
+        )
+
+
+def _letters(names: tuple[str, str], equation: Term, ranges: Sequence[Range]) -> tuple[Term, Term]:
+    indices = [index for index, _, _ in ranges]
+    old, new = [letter(name, side, indices, side.random) for name, side in zip(names, equation.args, strict=True)]
+    return old, new
+
+
+def rewritten(knowledge: Knowledge, term: Term, wanted: Callable[[Term], bool], step: Prover) -> Theorem | None:
+    """That the term equals what rewriting makes of it, if that changes it."""
+    rewriting = Rewriting(knowledge, term, wanted, step)
+    return rewriting.equation() if rewriting.changed else None
+
+
+def replaced(knowledge: Knowledge, term: Term, equation: Theorem | None) -> Theorem | None:
+    """That the term equals itself with the equation's right side for its left."""
+    if equation is None:
+        return None
+    return rewritten(knowledge, term, lambda part: part is equation.claim.args[0], lambda *_: equation)
+
+
+def swapped(term: Term, old: Term, new: Term) -> Term:
+    """It knows nothing of scope, so it serves only to make guesses."""
+    return transform(term, lambda part: new if part is old else part)
+
+
+def chained(knowledge: Knowledge, first: Theorem | None, second: Theorem | None) -> Theorem | None:
+    """From a = b and b = c, that a = c. Either may be missing."""
+    if first is None or second is None:
+        return first or second
+    terms = *first.claim.args, second.claim.args[1]
+    is_random = any(term.random for term in terms)
+    a, b, c = letters = [
+        letter(name, term, (), is_random) for name, term in zip(("a'", "b'", "c'"), terms, strict=True)
+    ]
+    values = {each.name: Lambda((), term) for each, term in zip(letters, terms, strict=True)}
+    return in_general(knowledge, app("=", a, c), [(app("=", a, b), first), (app("=", b, c), second)], values, ROUTINE)
