@@ -109,7 +109,7 @@ def _closed(formula: Term, ranges: Iterable[Range]) -> Term:
 
 
 def _for_all(bounds: Range, body: Term) -> Term:
-    if bounds[0].name in body.free or not all(end.integer for end in bounds[1:]):
+    if bounds[0].name in body.free:
         return app("forall", *bounds, body)
     return implies(app("<=", *bounds[1:]), body)
 
@@ -245,6 +245,8 @@ class _Lowering:
     def _enter(self, written: Range, place: _Position, reads_first: bool = False) -> tuple[Range, _Position]:
         """An empty maximum still reads its body at the first index, so an expectation must exist there too."""
         index, first, last = written
+        if not (first.integer and last.integer):
+            raise LoweringError(f"the ends of {first}..{last} must be integers")
         bounds = index, self.term(first, place), self.term(last, place)
         reached = (index, first, app("max", first, last)) if reads_first else written
         return bounds, place.inside(bounds, None if index.name.startswith("%") else reached)

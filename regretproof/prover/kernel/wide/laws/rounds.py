@@ -10,8 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction, fresh, implies, var, within
+from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.domain import lawful
 from regretproof.prover.kernel.rules import require
+from regretproof.prover.kernel.wide.laws.existence import has_a_mean
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.reading import almost_surely, is_part, wherever_read
 
@@ -92,6 +94,14 @@ def tower(mean: Term, rounds: Term) -> Term:
     return implies(conjunction([*in_order, app("exists", mean)]), app("=", mean, outer))
 
 
+def settled_factor(factor: Term, mean: Term) -> Term:
+    """Tonelli's theorem: for a settled W and an integrable Y >= 0, W*Y is integrable if W*E[t](Y) is."""
+    require(mean.op == "E-given" and factor.sort is mean.sort is NUMBER, "this is no number and conditional mean")
+    term, rounds = mean.args
+    needs = [_known(factor, rounds), almost_surely(app(">=", term, 0)), has_a_mean(term), has_a_mean(factor * mean)]
+    return implies(conjunction(needs), has_a_mean(factor * term))
+
+
 def _drawn(draw: Term) -> Term:
     """A draw says nothing unless its chances are lawful, so that a definition cannot assume what it must show."""
     require(draw.op == "draw" and draw.args[0].integer, "this is no draw of an integer")
@@ -130,6 +140,7 @@ LAWS: dict[str, Callable[..., Term]] = {
     "settled-fresh": settled_fresh,
     "at-the-start": at_the_start,
     "tower": tower,
+    "settled-factor": settled_factor,
     "draw-settles": draw_settles,
     "draw-mean": draw_mean,
 }

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
-from regretproof.logic.terms import Term, conjunction, subterms
+from regretproof.logic.terms import INEQUALITIES, Term, app, conjunction, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.rounds.clauses import clauses, throughout
 from regretproof.prover.wide.theories.rounds.freezing import facts_about, frozen_proof
+from regretproof.prover.wide.theories.rounds.induction import round_by_round
 from regretproof.prover.wide.theories.rounds.means import existence_in
+from regretproof.prover.wide.theories.rounds.moments import moment_bound
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw, settle
-from regretproof.prover.wide.theories.rounds.steps import Rewriting, by_logic, has_rounds, remembered
-from regretproof.prover.wide.theories.rounds.towers import averaged_hypotheses, collapsed, compensated, is_average
+from regretproof.prover.wide.theories.rounds.steps import Rewriting, by_arithmetic, by_logic, has_rounds
+from regretproof.prover.wide.theories.rounds.towers import (
+    averaged_hypotheses,
+    collapsed,
+    compensated,
+    is_average,
+    latest,
+    mean_of_each_side,
+    news,
+    tower,
+)
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
@@ -42,7 +53,7 @@ def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
         return None
     if ("worked out", goal) in knowledge.search.answers:
         return _by_freezing(knowledge, goal, effort)
-    for method in (_by_collapsing, _by_working_out, _by_freezing, _by_averaging):
+    for method in (moment_bound, _by_collapsing, _directly, _by_conditioning, _by_order, _by_induction):
         with suppress(*MISFITS):
             if theorem := method(knowledge, goal, effort):
                 return theorem
@@ -65,12 +76,18 @@ def _by_collapsing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | N
     return rewriting.undone(knowledge.prove(rewriting.new, effort)) if rewriting.changed else None
 
 
-def _by_working_out(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """With its means worked out, or else as it is."""
     rewriting = Rewriting(knowledge, goal, is_average, compensated)
-    if not rewriting.changed:
-        return None
-    knowledge.search.answers["worked out", rewriting.new] = None
-    return rewriting.undone(_without_rounds(knowledge, rewriting.new, effort).prove(rewriting.new, effort))
+    averaged = averaged_hypotheses(knowledge) if averages_in(rewriting.new) else []
+    if rewriting.changed:
+        knowledge.search.answers["worked out", rewriting.new] = None
+        plain = _without_rounds(knowledge, rewriting.new, effort).knowing(averaged)
+        if theorem := rewriting.undone(plain.prove(rewriting.new, effort)):
+            return theorem
+    if has_rounds(goal):
+        return _by_freezing(knowledge, goal, effort)
+    return _without_rounds(knowledge, goal, effort).knowing(averaged).prove(goal, effort) if averaged else None
 
 
 def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -84,7 +101,36 @@ def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | Non
     return None
 
 
-def _by_averaging(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    if has_rounds(goal) or not (averaged := averaged_hypotheses(knowledge)):
+def _by_conditioning(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """A comparison of two means, from that of the means given the round before their last news."""
+    if goal.op not in ("=", *INEQUALITIES) or has_rounds(goal):
         return None
-    return _without_rounds(knowledge, goal, effort).knowing(averaged).prove(goal, effort)
+    means = [side for side in goal.args if side.op == "E"]
+    rounds = latest(knowledge, [each for mean in means for each in news(knowledge, mean.args[0])])
+    if rounds is None or any(side.wide for side in goal.args if side not in means):
+        return None
+    given = goal.with_args(app("E-given", side.args[0], rounds) if side in means else side for side in goal.args)
+    if (theorem := _by_freezing(knowledge, given, effort)) is None:
+        return None
+    towers = [tower(knowledge, mean, rounds) for mean in means]
+    return by_logic(knowledge, goal, mean_of_each_side(knowledge, theorem), *towers)
+
+
+def _by_order(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """By cases on which of two rounds comes first."""
+    for mean in (part for part in subterms(goal) if part.op == "E" and part.free <= goal.free):
+        rounds = news(knowledge, mean.args[0])
+        if len(rounds) != 2 or latest(knowledge, rounds):
+            continue
+        cases = []
+        for order in (app(op, *rounds) for op in ("<", ">", "=")):
+            denial = by_arithmetic(knowledge, app("not", order))
+            if (case := denial or knowledge.assuming(order, lambda inside: inside.prove(goal, effort))) is None:
+                return None
+            cases.append(case)
+        return by_logic(knowledge, goal, *cases)
+    return None
+
+
+def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    return round_by_round(knowledge, goal, lambda inside, claim: _directly(inside, claim, effort))

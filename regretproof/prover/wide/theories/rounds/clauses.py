@@ -11,7 +11,8 @@ from regretproof.logic.terms import BINDERS, WIDE_BINDERS, ZERO, Range, Term, ap
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.rounds.steps import by_arithmetic, by_logic
+from regretproof.prover.wide.theories.chance.steps import part_of
+from regretproof.prover.wide.theories.rounds.steps import by_arithmetic_on
 
 Values = dict[str, Term]
 
@@ -74,13 +75,8 @@ def instance(knowledge: Knowledge, clause: Clause, values: Values) -> Theorem | 
         elif theorem.claim.op == "known":
             theorem = detach(law("settled-members", *theorem.claim.args), theorem)
         else:
-            theorem = by_logic(knowledge, theorem.claim.args[place], theorem)
+            theorem = part_of(theorem, theorem.claim.args[place])
     return theorem
-
-
-def by_arithmetic_on(knowledge: Knowledge, implication: Theorem) -> Theorem | None:
-    condition = by_arithmetic(knowledge, implication.claim.args[0])
-    return detach(implication, condition) if condition else None
 
 
 def throughout(
@@ -89,7 +85,7 @@ def throughout(
     """What `then` makes of the body at these values, under the ranges of the variables that have none."""
     rest = [bounds for bounds in clause.ranges if bounds[0].name not in values]
     if any(index.name in value.free for index, _, _ in rest for value in values.values()):
-        renamed = {index.name: knowledge.search.session.fresh(index.name, integer=True) for index, _, _ in rest}
+        renamed = {index.name: knowledge.new_variable(index.name, integer=True) for index, _, _ in rest}
     else:
         renamed = {}
     ranges = [

@@ -42,7 +42,7 @@ def is_same_round(one: Term, other: Term) -> bool:
 
 
 def inside_of(knowledge: Knowledge, binder: Term) -> tuple[Knowledge, Term]:
-    """A binder with a variable that is new, and what is known of that. It serves to make guesses, and proves nothing."""
+    """A binder with a new variable, and what is known of that. It serves to make guesses, and proves nothing."""
     ends = binder.ends if binder.op in BINDERS else binder.domain.args if binder.domain.op == "span" else None
     if any(binder.index.name in formula.free for formula in knowledge.formulas):
         index = Term(
@@ -74,9 +74,9 @@ class _Freezer:
         knowledge = knowledge or self._knowledge
         if not term.wide:
             return term
-        if term.op in CONDITIONALS and is_same_round(term.args[1], self._rounds):
-            if self._rounds.free.isdisjoint(index.name for index in bound):
-                return app(term.op.removesuffix("-given"), self.frozen(term.args[0], knowledge, bound))
+        is_now = term.op in CONDITIONALS and is_same_round(term.args[1], self._rounds)
+        if is_now and self._rounds.free.isdisjoint(index.name for index in bound):
+            return app(term.op.removesuffix("-given"), self.frozen(term.args[0], knowledge, bound))
         if term.op in ("E", "Pr", "Var", *CONDITIONALS):
             return self._letter(term, bound, is_settled(knowledge, term, self._rounds))
         require(term.op not in (*ROUND_OPERATORS, "independent"), "this formula says nothing given the rounds")
@@ -121,7 +121,7 @@ def frozen_proof(
     freshness: Theorem | None = None,
     kept: Sequence[Theorem] = (),
 ) -> Theorem | None:
-    """The goal, if `prove` shows its frozen form from those of the facts. What is `kept` is about `fresh` terms alone."""
+    """The goal, if `prove` shows its frozen form from those of the facts. What is `kept` is about fresh terms."""
     freezer = _Freezer(knowledge, rounds)
     wanted = freezer.frozen(goal)
     sources = {theorem.claim: theorem for theorem in kept}

@@ -15,6 +15,7 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law, put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.rounds.clauses import (
     aligned,
     bound_names,
@@ -25,7 +26,7 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     throughout,
 )
 from regretproof.prover.wide.theories.rounds.freezing import PLACE, discharged, frozen_proof, inside_of, is_same_round
-from regretproof.prover.wide.theories.rounds.settling import condition, entrywise, indicator, is_settled
+from regretproof.prover.wide.theories.rounds.settling import condition, entrywise, is_settled
 from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
     applied,
@@ -47,7 +48,7 @@ _COMPOUND = ("+", "-", "neg", "*", "/", "sum", "if", "exp")
 
 
 class Spreading:
-    """A mean as a combination of the means of products that cannot be taken apart. It is a guess, and proves nothing."""
+    """A mean as a combination of the means of products that cannot be taken apart. It is only a guess."""
 
     def __init__(self, mean: Term) -> None:
         self._mean = mean
@@ -171,13 +172,10 @@ def definition(knowledge: Knowledge, name: Term) -> Theorem | None:
         if (head.op, name.op) == ("at", "vec"):
             return by_logic(knowledge, app("=", name, entrywise(name)))
         values = aligned(head, name, clause.variables)
-        if (
-            head.op == name.op
-            and values.keys() >= clause.variables
-            and (theorem := instance(knowledge, clause, values))
-        ):
-            if all(map(is_same_round, theorem.claim.args[0].args, name.args)):
-                return exactly(knowledge, app("=", name, theorem.claim.args[1]), theorem)
+        fits = head.op == name.op and values.keys() >= clause.variables
+        theorem = instance(knowledge, clause, values) if fits else None
+        if theorem and all(map(is_same_round, theorem.claim.args[0].args, name.args)):
+            return exactly(knowledge, app("=", name, theorem.claim.args[1]), theorem)
     return None
 
 
@@ -251,13 +249,14 @@ def by_freshness(knowledge: Knowledge, mean: Term) -> Theorem | None:
 def as_given(knowledge: Knowledge, mean: Term) -> Theorem | None:
     """Its value by a hypothesis."""
     for clause in clauses(knowledge, "="):
-        for place, side in enumerate(clause.body.args):
-            if side.op in ("E-given", "Pr-given") and (values := matched(side, mean, clause.variables)) is not None:
-                value = substitute(clause.body.args[1 - place], values)
-                is_now = is_same_round(substitute(side.args[1], values), mean.args[1])
-                if is_now and value.dimension is mean.dimension and not has_rounds(value):
-                    if theorem := by_logic(knowledge, app("=", mean, value), instance(knowledge, clause, values)):
-                        return theorem
+        for place, pattern in enumerate(clause.body.args):
+            values = matched(pattern, mean, clause.variables) if pattern.op in ("E-given", "Pr-given") else None
+            if values is None or pattern.dimension is not mean.dimension:
+                continue
+            side, value = substitute(pattern, values), substitute(clause.body.args[1 - place], values)
+            is_now = is_same_round(side.args[1], mean.args[1]) and not has_rounds(value)
+            if is_now and by_logic(knowledge, app("=", mean, side), effort=0):
+                return by_logic(knowledge, app("=", mean, value), instance(knowledge, clause, values))
     return None
 
 

@@ -28,10 +28,11 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.reading import is_part
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.rounds.clauses import (
     Clause,
     aligned,
-    by_arithmetic_on,
     clauses,
     equations,
     instance,
@@ -42,6 +43,7 @@ from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
     applied,
     by_arithmetic,
+    by_induction,
     by_logic,
     exactly,
     has_rounds,
@@ -67,10 +69,6 @@ def settle(knowledge: Knowledge, term: Term, rounds: Term, inducting: frozenset[
 
 def is_settled(knowledge: Knowledge, term: Term, rounds: Term) -> bool:
     return not term.random or settle(knowledge, indicator(term) if term.sort is TRUE.sort else term, rounds) is not None
-
-
-def indicator(formula: Term) -> Term:
-    return app("if", formula, 1, 0)
 
 
 def condition(knowledge: Knowledge, goal: Term, inducting: frozenset[str] = frozenset()) -> Theorem | None:
@@ -118,7 +116,7 @@ def _declared(knowledge: Knowledge, declaration: Theorem) -> Theorem | None:
         return detach(law("settled-fresh", declaration.claim), declaration)
     if declaration.claim.op == "draw":
         theorem = after_the_draw(knowledge, declaration)
-        return by_logic(knowledge, theorem.claim.args[0], theorem) if theorem else None
+        return part_of(theorem, theorem.claim.args[0]) if theorem else None
     return declaration
 
 
@@ -134,14 +132,11 @@ def _by_declaration(knowledge: Knowledge, term: Term, rounds: Term, inducting: f
     if term.drawn and not any(index.random for index in term.args):
         return _name(knowledge, term, rounds, inducting)
     for clause in clauses(knowledge, "known", "fresh") if term.random else ():
-        if (
-            clause.body.args[0].op == term.op
-            and (values := matched(clause.body.args[0], term, clause.variables)) is not None
-        ):
-            known = instance(knowledge, clause, values)
-            if known := _later(knowledge, known and _declared(knowledge, known), rounds):
-                if same := by_logic(knowledge, app("=", term, known.claim.args[0])):
-                    return detach(law("settled-equal", term, known.claim.args[0], rounds), same, known)
+        values = matched(clause.body.args[0], term, clause.variables) if clause.body.args[0].op == term.op else None
+        known = None if values is None else instance(knowledge, clause, values)
+        known = _later(knowledge, known and _declared(knowledge, known), rounds)
+        if known and (same := by_logic(knowledge, app("=", term, known.claim.args[0]))):
+            return detach(law("settled-equal", term, known.claim.args[0], rounds), same, known)
     return None
 
 
@@ -174,9 +169,9 @@ def _name(knowledge: Knowledge, name: Term, rounds: Term, inducting: frozenset[s
             cases.append(case)
             if theorem := case if case.claim is goal else by_arithmetic(knowledge, goal, *cases):
                 return theorem
-    if recursive and name.indices and name.name not in inducting:
-        if lemma := _by_induction(knowledge, recursive, name.indices[0], rounds, inducting | {name.name}):
-            return _name(knowledge.knowing([lemma]), name, rounds, inducting | {name.name})
+    may_induct, inner = recursive and name.indices and name.name not in inducting, inducting | {name.name}
+    if may_induct and (lemma := _by_induction(knowledge, recursive, name.indices[0], rounds, inner)):
+        return _name(knowledge.knowing([lemma]), name, rounds, inner)
     return _in_another_shape(knowledge, name, rounds, inducting, [each.body.args[0] for each in declaring + defining])
 
 
@@ -235,9 +230,8 @@ def _in_another_shape(
 def _by_induction(
     knowledge: Knowledge, recursive: Sequence[Clause], last: Term, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
-    """That all which these clauses define, up to this first index, is settled. A name that they read has its own turn."""
-    session = knowledge.search.session
-    level = session.fresh("m", integer=True)
+    """That all which the clauses define, up to this first index, is settled. Another name has its own induction."""
+    level = knowledge.new_variable("m", integer=True)
 
     def up_to(clause: Clause, bound: Term) -> Term:
         own = {index.name: var(f"{index.name}'{level.name}", integer=True) for index, _, _ in clause.ranges}
@@ -261,20 +255,14 @@ def _by_induction(
 
     lowest = {index.name: first for index, first, _ in recursive[0].ranges}
     start = normal(substitute(recursive[0].body.args[0].indices[0], lowest) - 1)
-    end = app("max", start, last)
-    rule = law("induction", app("forall", level, start, end, statement(level)))
-
-    def step(inside: Knowledge, formula: Term) -> Theorem | None:
-        return inside.assuming(formula.args[0], lambda known: exactly(known, formula.args[1], shown(known, level + 1)))
-
-    base, steps = rule.claim.args[0].args
-    if (second := exactly(knowledge, steps, knowledge.for_each([steps.range], steps.body, step))) is None:
-        return None
-    if (
-        first := knowledge.assuming(base.args[0], lambda known: exactly(known, base.args[1], shown(known, start)))
-    ) is None:
-        return None
-    return by_arithmetic_on(knowledge, knowledge.instance(detach(rule, first, second), end))
+    bounds = level, start, app("max", start, last)
+    return by_induction(
+        knowledge,
+        bounds,
+        statement(level),
+        lambda known, _: shown(known, start),
+        lambda known, _: shown(known, level + 1),
+    )
 
 
 def _one_entry(
@@ -311,7 +299,7 @@ def _by_cases(knowledge: Knowledge, term: Term, rounds: Term, inducting: frozens
     choice = next((part for part in subterms(*places) if part.drawn and part.integer), None)
     if choice is None or settle(knowledge, choice, rounds, inducting) is None:
         return None
-    index = knowledge.search.session.fresh("i", integer=True)
+    index = knowledge.new_variable("i", integer=True)
     general = swapped(term, choice, index)
     for first, last in ranges_of(knowledge, choice):
         rule = law("settled-choice", app("forall", index, first, last, app("known", general, rounds)), choice)
@@ -333,7 +321,7 @@ def _as_an_indicator(knowledge: Knowledge, term: Term, rounds: Term, inducting: 
             continue
         index, first, _ = clause.ranges[0]
         now = normal(rounds - clause.body.args[1] + index)
-        earlier = knowledge.search.session.fresh("s", integer=True)
+        earlier = knowledge.new_variable("s", integer=True)
         latest = app("if", app(">=", now, first), declared.replacing(index, now), 0)
         so_far = app("sum", earlier, first, now, declared.replacing(index, earlier))
         facts = [each for each in knowledge.theorems if not has_rounds(each.claim)]

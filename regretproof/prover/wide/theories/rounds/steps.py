@@ -14,6 +14,7 @@ from regretproof.logic.terms import (
     Term,
     app,
     at,
+    conjunction,
     conjuncts,
     quantified,
     quantifiers,
@@ -24,10 +25,12 @@ from regretproof.logic.terms import (
 )
 from regretproof.logic.wide_operators import POINT
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.plainness import ROUND_OPERATORS
-from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
+from regretproof.prover.kernel.wide.rules import detach, law, put, suppose, withdraw
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import bearing_on
+from regretproof.prover.wide.theories.chance.steps import through_means
 
 ROUTINE = 2  # rounds of the core's search, for a step that is sure to be easy
 
@@ -64,16 +67,8 @@ def by_arithmetic(knowledge: Knowledge, goal: Term, *premises: Theorem) -> Theor
 
 
 def by_logic(knowledge: Knowledge, goal: Term, *premises: Theorem | None, effort: int = 1) -> Theorem | None:
-    """From these premises alone, if each was proved. Which expectations exist may be shown from all that is known."""
-    if not all(premises):
-        return None
-    if knowledge.finite is None:
-        premises += tuple(each for each in knowledge.theorems if not each.claim.wide or _is_about_existence(each.claim))
-    return knowledge.only(premises).core(goal, effort)
-
-
-def _is_about_existence(formula: Term) -> bool:
-    return formula.op == "exists" or (not formula.name and any(map(_is_about_existence, formula.args)))
+    """From these premises alone, if each was proved."""
+    return through_means(knowledge, goal, premises, effort) if all(premises) else None
 
 
 def applied(knowledge: Knowledge, rule: Theorem, conclusion: str, prove: Prover) -> Theorem | None:
@@ -112,6 +107,10 @@ def in_general(
 
     Each premise comes with the theorem that it then becomes. The core never sees how large the values are.
     """
+    if knowledge.finite is None:
+        needs = conjuncts(conjunction(need for each in (goal, *dict(premises)) for need in lowered(each, False).needs))
+        proofs = [knowledge.prove(substitute(need, values), ROUTINE) for need in needs]
+        premises = [*premises, *[(need, proof) for need, proof in zip(needs, proofs, strict=True) if proof]]
     general = [supposed(knowledge, formula) for formula, _ in premises]
     if (theorem := knowledge.only(general).core(goal, effort)) is None:
         return None
@@ -131,7 +130,7 @@ class Site(NamedTuple):
 
 
 class Rewriting:
-    """A term or a formula, with the outermost parts for which `step` proves an equation replaced by their right sides."""
+    """A term or a formula in which the outermost parts for which `step` proves an equation are replaced."""
 
     def __init__(self, knowledge: Knowledge, term: Term, wanted: Callable[[Term], bool], step: Prover) -> None:
         self._knowledge, self._wanted, self._step = knowledge, wanted, step
@@ -232,3 +231,25 @@ def chained(knowledge: Knowledge, first: Theorem | None, second: Theorem | None)
     ]
     values = {each.name: Lambda((), term) for each, term in zip(letters, terms, strict=True)}
     return in_general(knowledge, app("=", a, c), [(app("=", a, b), first), (app("=", b, c), second)], values, ROUTINE)
+
+
+def by_induction(knowledge: Knowledge, bounds: Range, claim: Term, base: Prover, step: Prover) -> Theorem | None:
+    """The claim at the end of the range. `step` is given it at one index, and is asked for it at the next."""
+    rule = law("induction", app("forall", *bounds, claim))
+    first, steps = rule.claim.args[0].args
+
+    def under(prove: Prover) -> Prover:
+        return lambda outer, goal: outer.assuming(
+            goal.args[0], lambda inside: exactly(inside, goal.args[1], prove(inside, goal.args[1]))
+        )
+
+    if not by_arithmetic(knowledge, first.args[0]) or (start := under(base)(knowledge, first)) is None:
+        return None
+    if (rest := exactly(knowledge, steps, knowledge.for_each([steps.range], steps.body, under(step)))) is None:
+        return None
+    return by_arithmetic_on(knowledge, knowledge.instance(detach(rule, start, rest), bounds[2]))
+
+
+def by_arithmetic_on(knowledge: Knowledge, implication: Theorem) -> Theorem | None:
+    condition = by_arithmetic(knowledge, implication.claim.args[0])
+    return detach(implication, condition) if condition else None

@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import INEQUALITIES, Term, app, substitute, subterms
+from regretproof.logic.terms import INEQUALITIES, Lambda, Term, app, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.rounds.clauses import (
     aligned,
     bound_names,
@@ -32,7 +33,7 @@ from regretproof.prover.wide.theories.rounds.means import (
     summands,
     worked_out,
 )
-from regretproof.prover.wide.theories.rounds.settling import condition, indicator, is_settled, ranges_of
+from regretproof.prover.wide.theories.rounds.settling import condition, is_settled, ranges_of
 from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
     applied,
@@ -40,6 +41,8 @@ from regretproof.prover.wide.theories.rounds.steps import (
     by_logic,
     chained,
     has_rounds,
+    in_general,
+    letter,
     remembered,
     replaced,
     rewritten,
@@ -127,7 +130,7 @@ def _to_a_constant_end(knowledge: Knowledge, total: Term) -> Theorem | None:
     return None
 
 
-def _prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) -> Theorem | None:
+def prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) -> Theorem | None:
     """With names that stand for sums over rounds unfolded, and with constant ends."""
 
     def wanted(part: Term) -> bool:
@@ -146,7 +149,7 @@ def _prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) ->
 
     theorem = rewritten(knowledge, mean, wanted, step)
     return (
-        chained(knowledge, theorem, _prepared(knowledge, theorem.claim.args[1], depth - 1))
+        chained(knowledge, theorem, prepared(knowledge, theorem.claim.args[1], depth - 1))
         if theorem and depth
         else theorem
     )
@@ -167,7 +170,7 @@ def compensated(knowledge: Knowledge, mean: Term, depth: int = _MAX_TOWERS) -> T
         ):
             plain = applied(knowledge, law("at-the-start", mean), "=", condition)
             return chained(knowledge, plain, plain and compensated(knowledge, plain.claim.args[1], depth))
-        ready = _prepared(knowledge, mean)
+        ready = prepared(knowledge, mean)
         current = ready.claim.args[1] if ready else mean
         if mean.op == "E-given" and (whole := worked_out(knowledge, current)):
             later = rewritten(knowledge, whole.claim.args[1], partial(_is_like, mean), partial(_one_tower, depth=depth))
@@ -195,10 +198,7 @@ def averaged_hypotheses(knowledge: Knowledge) -> list[Theorem]:
         terms = {mean: indicator(mean.args[0]) if mean.op == "Pr-given" else mean.args[0] for mean in means}
         towers = [tower(inside, app("E", terms[mean]), mean.args[1]) for mean in means]
         sides = [app("E", terms.get(side, side)) if side.random else side for side in theorem.claim.args]
-        whole = by_logic(
-            inside, theorem.claim.with_args(app("E", side) for side in theorem.claim.args), theorem, effort=ROUTINE
-        )
-        return by_logic(inside, theorem.claim.with_args(sides), whole, *towers)
+        return by_logic(inside, theorem.claim.with_args(sides), mean_of_each_side(inside, theorem), *towers)
 
     found = []
     for clause in clauses(knowledge, "=", *INEQUALITIES):
@@ -237,3 +237,11 @@ def collapsed(knowledge: Knowledge, mean: Term) -> Theorem | None:
 
 def _is_like(mean: Term, other: Term) -> bool:
     return other.op == mean.op and other.args[1:] == mean.args[1:]
+
+
+def mean_of_each_side(knowledge: Knowledge, comparison: Theorem) -> Theorem | None:
+    sides = comparison.claim.args
+    letters = [letter(name, side, (), side.random) for name, side in zip(("left'", "right'"), sides, strict=True)]
+    values = {each.name: Lambda((), side) for each, side in zip(letters, sides, strict=True)}
+    goal = comparison.claim.with_args(app("E", each) if each.random else each for each in letters)
+    return in_general(knowledge, goal, [(comparison.claim.with_args(letters), comparison)], values, ROUTINE)

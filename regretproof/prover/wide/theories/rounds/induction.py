@@ -1,0 +1,49 @@
+"""Induction on the horizon, in which the last round is conditioned on those before it."""
+
+from __future__ import annotations
+
+from regretproof.logic.terms import ONE, ZERO, Term, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.theories.rounds.clauses import equations, names_behind
+from regretproof.prover.wide.theories.rounds.means import definition, last_term_apart
+from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Prover, Rewriting, by_induction, exactly, has_rounds
+
+
+def _horizon(goal: Term) -> Term | None:
+    """The letter at which a random sum, a product or a recursion ends, under a mean."""
+    for part in subterms(*[each for each in subterms(goal) if each.op in ("E", "Var")]):
+        is_total = part.op in ("sum", "prod") and part.random and not part.last.random
+        end = part.last if is_total else part.indices[0] if part.drawn and part.indices else ZERO
+        letters = [each for each in subterms(end) if each.op == "var" and each.name in goal.free and not each.drawn]
+        if len(letters) == 1:
+            return letters[0]
+    return None
+
+
+def round_by_round(knowledge: Knowledge, goal: Term, prove: Prover) -> Theorem | None:
+    """In the step, each sum has its last term apart, and each recursion is unfolded once."""
+    if goal.random or (horizon := _horizon(goal)) is None:
+        return None
+    level = knowledge.new_variable("m", integer=True)
+
+    def is_last(part: Term) -> bool:
+        if part.op in ("sum", "prod"):
+            return not part.last.wide and level.name in part.last.free
+        values = [clause.body.args[1] for clause in equations(knowledge, part.name)] if part.drawn else []
+        return level.name in part.free and any(part.name in names_behind(knowledge, each) for each in values)
+
+    def apart(inside: Knowledge, part: Term) -> Theorem | None:
+        return definition(inside, part) if part.drawn else last_term_apart(inside, part)
+
+    def step(inside: Knowledge, claim: Term) -> Theorem | None:
+        rewriting = Rewriting(inside, claim, is_last, apart)
+        return rewriting.undone(prove(inside, rewriting.new)) if rewriting.changed else prove(inside, claim)
+
+    def base(inside: Knowledge, claim: Term) -> Theorem | None:
+        plain = inside.only([each for each in inside.theorems if not has_rounds(each.claim)])
+        return plain.core(claim, ROUTINE) or prove(inside, claim)
+
+    claim = goal.replacing(horizon, level)
+    start = ZERO if base(knowledge, goal.replacing(horizon, ZERO)) else ONE
+    return exactly(knowledge, goal, by_induction(knowledge, (level, start, horizon), claim, base, step))
