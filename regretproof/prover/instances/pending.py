@@ -17,7 +17,7 @@ from regretproof.logic.terms import BINDERS, TRUE, Term, conjunction, conjuncts,
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.functions.building import WRITTEN_OUT, make, put
 from regretproof.prover.instances.narrowing import ARBITRARY, OutOfReachError
-from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric import reals
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 from regretproof.prover.numeric.refute import refute
@@ -67,9 +67,13 @@ def _is_proved(goal: Term, deadline: float) -> bool:
     hypotheses: list[Term] = []
     while goal.op == "implies":
         hypotheses, goal = [*hypotheses, *conjuncts(goal.args[0])], goal.args[1]
-    driver = Driver(Statement(goal, tuple(hypotheses)), Session(deadline), given=hypotheses)
-    # No verdict may rest on the value of an undefined term.
-    return all(each is TRUE or driver.prove(each, ROUNDS[:_ROUNDS]) for each in (defined(goal), goal))
+    statement = Statement(goal, tuple(hypotheses))
+    driver = Driver(statement, Session(deadline))
+    domain = driver.prove_defined(goal, ROUNDS[:_ROUNDS])
+    if not isinstance(domain, Theorem) or (proof := driver.prove(goal, ROUNDS[:_ROUNDS])) is None:
+        return False
+    conclude(statement, [domain, proof])
+    return True
 
 
 def _at_the_point(term: Term, exact: Exact) -> Term:

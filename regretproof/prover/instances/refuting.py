@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Counterexample, Point, Statement
-from regretproof.logic.terms import FALSE, TRUE, Term, conjunction, conjuncts
+from regretproof.logic.terms import FALSE, TRUE, Term, conjunction, conjuncts, subterms
 from regretproof.prover.instances import calculus, entries, functions, spaces
 from regretproof.prover.instances.narrowing import Instance, Narrowed, NarrowingStage, OutOfReachError
 from regretproof.prover.instances.pending import at_samples, objection
@@ -23,6 +23,7 @@ from regretproof.prover.instances.showing import why_false, why_undefined
 from regretproof.prover.instances.witnesses import witnessed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import assume, deduce
+from regretproof.prover.kernel.smt import Method
 from regretproof.prover.kernel.wide.rules import presumptions
 from regretproof.prover.numeric import refute as core
 from regretproof.prover.numeric.arrays import quiet
@@ -32,7 +33,6 @@ from regretproof.prover.numeric.idle import part_by_part
 from regretproof.prover.numeric.sampler import SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
-_STAGES: tuple[NarrowingStage, ...] = (calculus.narrowed, spaces.narrowed, functions.narrowed, entries.narrowed)
 _GLANCE = ((SamplingReach(2), 300), (SamplingReach(3), 1_500))  # the spread of the points, and entries of an array
 _MAX_OBJECTIONS = 4  # to the points of one case
 _LEAST_SHARE = 1 / 6  # of the time that is left in a pass, for one case
@@ -64,13 +64,13 @@ def refute(
     asked = questions(statement, quick, is_defined)
     if quick:  # a pending hypothesis takes a search for a proof
         return _search((each for each in asked if not each.case.pending), [(_glance, 1)], seconds)
-    return _search(asked, [(_glance, 0.4), (partial(core.refute, quick=True), 0.5), (core.refute, 1)], seconds)
+    return _search(asked, [(_glance, 0.4), (partial(core.refute, quick=True), 0.5), (_long_search, 1)], seconds)
 
 
 def example(statement: Statement, seconds: float) -> Instance | None:
     """An instance that is confirmed to meet the hypotheses, and in which all that is presumed exists."""
     absurd = witnessed(replace(_spelled_out(statement), claim=FALSE))
-    asked = (Question(case, "refuted", lambda _: "") for case in _cases(absurd, _STAGES, False))
+    asked = (Question(case, "refuted", lambda _: "") for case in _cases(absurd, _stages_for(statement), False))
     found = _search(asked, [(_glance, 0.5), (_long_example, 1)], seconds)
     return found and Instance(found.point, found.instance)
 
@@ -81,10 +81,11 @@ def questions(statement: Statement, quick: bool = False, is_defined: bool = Fals
     unsure = TRUE if is_defined else conjunction(each for each in domain if not _plainly_follows(each, whole))
     undefinedness, falsity = witnessed(replace(whole, claim=unsure)), witnessed(_assuming(whole, domain))
     no_value, no_truth = partial(why_undefined, formula=statement.claim), partial(why_false, formula=falsity.claim)
+    stages = _stages_for(statement)
     return _by_turns(
         [
-            (Question(case, "undefined", no_value) for case in _cases(undefinedness, _STAGES, quick)),
-            (Question(case, "refuted", no_truth) for case in _cases(falsity, _STAGES, quick)),
+            (Question(case, "undefined", no_value) for case in _cases(undefinedness, stages, quick)),
+            (Question(case, "refuted", no_truth) for case in _cases(falsity, stages, quick)),
         ]
     )
 
@@ -110,12 +111,13 @@ def answer(question: Question, find: Finder, seconds: float) -> Counterexample |
     return None
 
 
-def _plainly_follows(formula: Term, statement: Statement) -> bool:
+def _plainly_follows(formula: Term, statement: Statement, method: Method = "linear") -> bool:
+    """It only saves the search some work."""
     if formula in statement.hypotheses:
         return True
     with suppress(TooLargeError):
-        near = [assume(each) for each in statement.hypotheses if not each.wide and each.free <= formula.free]
-        return not formula.wide and deduce(formula, near, effort=_PLAIN_EFFORT) is not None
+        near = [assume(each) for each in statement.hypotheses if not each.wide and each.free & formula.free]
+        return not formula.wide and deduce(formula, near, method, _PLAIN_EFFORT) is not None
     return False
 
 
@@ -128,6 +130,14 @@ def _spelled_out(statement: Statement) -> Statement:
     given = [part for each in statement.hypotheses for part in (defined(each), each)]
     given += [*map(defined, statement.definitions), *presumptions(statement)]
     return replace(statement, hypotheses=tuple(conjuncts(conjunction(given))))
+
+
+def _stages_for(statement: Statement) -> Sequence[NarrowingStage]:
+    """A declared function can be differentiated only once it is concrete."""
+    parts = subterms(statement.claim, *statement.hypotheses, *statement.definitions)
+    if any(inner.op == "call" for part in parts if part.op == "diff" for inner in subterms(part.body)):
+        return spaces.narrowed, functions.narrowed, calculus.narrowed, entries.narrowed
+    return calculus.narrowed, spaces.narrowed, functions.narrowed, entries.narrowed
 
 
 def _cases(statement: Statement, stages: Sequence[NarrowingStage], quick: bool) -> Iterator[Narrowed]:
@@ -199,6 +209,10 @@ def _glance(statement: Statement, seconds: float) -> Counterexample | None:
         return None
 
     return part_by_part(statement, statement.claim.free, sampled, deadline, thorough=False)
+
+
+def _long_search(statement: Statement, seconds: float) -> Counterexample | None:
+    return None if _plainly_follows(statement.claim, statement, "nonlinear") else core.refute(statement, seconds)
 
 
 def _long_example(statement: Statement, seconds: float) -> Counterexample | None:

@@ -103,6 +103,8 @@ def _why_false(instance: Instance, formula: Term, bound: dict[str, int]) -> str:
         return _why_false(instance, *next(failing))
     if formula.op == "or":
         return "; and ".join(_why_false(instance, part, bound) for part in formula.args)
+    if formula.op == "not":
+        return f"{formula.args[0]} is true{_at(bound)}"
     if formula.op in ("member", "subset"):
         value, (part, region) = value_in_words(instance, closed(formula.args[0], bound)), formula.args
         return f"{part} is {value}{_at(bound)}, which is not {'in' if formula.op == 'member' else 'within'} {region}"

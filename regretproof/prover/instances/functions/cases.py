@@ -41,12 +41,12 @@ _PLANS = (
     (1, F.QUADRATIC, S.UNIT),
     (0, F.KINK, S.SEGMENT),
     (0, F.PARABOLA, S.SEGMENT),
+    (0, F.SPLINE, S.SEGMENT),
     (0, F.CORNER, S.ORIGIN),
     (0, F.PARABOLA, S.ORIGIN),
     (1, F.PARABOLA, S.BOX),
     (0, F.RISING, S.WHOLE),
     (0, F.GAP, S.UNIT),
-    (0, F.SPLINE, S.SEGMENT),
     (0, F.CORNER, S.SEGMENT),
     (0, F.PARABOLA, S.WHOLE),
     (1, F.CORNER, S.BOX),
@@ -131,7 +131,7 @@ def _allowed(statement: Statement, names: frozenset[str]) -> Iterator[dict[str, 
     for values in dict.fromkeys([*equal, *others]):
         sizes = dict(zip(sorted(names), values, strict=True))
         with suppress(SortError):
-            if Translation(names, {}, {}, {}).term(_at_sizes(own, sizes)) is not FALSE:
+            if Translation((), {}, {}, {}).term(_at_sizes(own, sizes)) is not FALSE:
                 yield sizes
 
 
@@ -150,16 +150,13 @@ def _suited(family: F, sets: S, name: str, statement: Statement) -> F:
     if family is F.RAMP and not anywhere <= {"lipschitz"}:
         family = F.HUBER
     is_kinked = family in (F.CORNER, F.KINK, F.KINKED_PARABOLA)
-    is_curved = family in (F.PARABOLA, F.QUADRATIC, F.KINKED_PARABOLA, F.SPLINE)
-    is_exponential = family in (F.RISING, F.FALLING)
-    may_kink = (everywhere if sets is S.SEGMENT else anywhere).isdisjoint(["smooth", "differentiable"])
+    if is_kinked and not (everywhere if sets is S.SEGMENT else anywhere).isdisjoint(["smooth", "differentiable"]):
+        return F.HUBER if "lipschitz" in everywhere else F.SPLINE
     if "strongly_convex" in anywhere and family not in (F.QUADRATIC, F.SPLINE):
-        return F.KINKED_PARABOLA if is_kinked and may_kink else F.PARABOLA
-    if "lipschitz" in everywhere and (is_curved or is_exponential or (is_kinked and not may_kink)):
-        return F.KINK if is_kinked and may_kink else F.AFFINE
-    if (is_kinked and not may_kink) or (is_exponential and "smooth" in everywhere):
-        return F.PARABOLA
-    return family
+        return F.KINKED_PARABOLA if is_kinked else F.PARABOLA
+    if "lipschitz" in everywhere and family not in (F.CONSTANT, F.CORNER, F.HUBER, F.RAMP):
+        return F.KINK if is_kinked else F.AFFINE
+    return F.PARABOLA if family in (F.RISING, F.FALLING) and "smooth" in everywhere else family
 
 
 def _case(statement: Statement, sizes: Sizes, functions: Mapping[str, F], sets: Mapping[str, S]) -> Narrowed:
@@ -168,7 +165,7 @@ def _case(statement: Statement, sizes: Sizes, functions: Mapping[str, F], sets: 
     kept = [_at_sizes(each, sizes) for each in statement.definitions if each not in demoted]
     given = [_at_sizes(each, sizes) for each in (*demoted, *statement.hypotheses)]
     sized = Statement(_at_sizes(statement.claim, sizes), tuple(given), tuple(kept))
-    translation = Translation(conjunction(_formulas(sized)).free, function_equations(given), functions, sets)
+    translation = Translation(_formulas(sized), function_equations(given), functions, sets)
     hypotheses = dict.fromkeys(part for each in given for part in _clauses(translation.hypothesis(each)))
     pending = tuple(each for each in hypotheses if any(name.startswith(ARBITRARY) for name in each.free))
     claim = translation.term(sized.claim, Polarity.WEAKER)

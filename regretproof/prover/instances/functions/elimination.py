@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regretproof.logic.terms import INEQUALITIES, TRUE, ZERO, Term, ascending, conjuncts
-from regretproof.prover.instances.functions.building import clamped, make, put, total
+from regretproof.prover.instances.functions.building import clamped, length, make, put, total
 from regretproof.prover.instances.functions.pieces import changes, distinct, pieces
 from regretproof.prover.instances.functions.polynomials import (
     Factors,
@@ -119,7 +119,7 @@ def _throughout(formula: Term, variable: Term, interval: Interval) -> Term:
         return make("forall", *formula.range, _throughout(formula.body, variable, interval))
     if op == "or" and sum(name in part.free for part in args) == 1:
         return make("or", *[_throughout(part, variable, interval) for part in args])
-    if op == "implies" and (cut := narrowed_by(args[0], variable, interval)):
+    if op == "implies" and (cut := _narrowed_by(args[0], variable, interval)):
         return make("implies", cut[1], _throughout(args[1], variable, cut[0]))
     if op == "=":
         return _vanishes(make("-", *args), variable, interval)
@@ -163,7 +163,40 @@ def _in_each_cell(formula: Term, variable: Term, interval: Interval) -> Term:
     return make("and", *[put(formula, [variable], [place]) for place in places])
 
 
-def narrowed_by(
+def restricted(chart: Chart, condition: Term, closure: bool) -> tuple[Chart, Term]:
+    """The box in which the condition holds, or else its `closure`, and that it is not empty."""
+    names, intervals = names_of(chart.variables), []
+    for variable, interval in zip(chart.variables, chart.intervals, strict=True):
+        cut = _narrowed_by(condition, variable, interval, closure)
+        if cut is None:
+            raise OutOfReachError(f"{condition} does not describe a box")
+        condition = cut[1]
+        intervals.append(cut[0])
+    if condition.free & names or any(end.free & names for each in intervals for end in each.ends):
+        raise OutOfReachError(f"{condition} does not describe a box")
+    return chart._replace(intervals=tuple(intervals)), condition
+
+
+def on_a_ball(term: Term, chart: Chart, condition: Term) -> Infimum | None:
+    """For an affine term, on a ball about the origin in the Euclidean norm or the 1-norm."""
+    names = names_of(chart.variables)
+    if condition.op != "<=" or condition.args[1].free & names or any(each.ends for each in chart.intervals):
+        return None
+    if not is_affine(term, names):
+        return None
+    (norm, radius), monomials = condition.args, expansion(term, names)
+    slopes = [monomials.get((variable,), ZERO) for variable in chart.variables]
+    duals = {
+        length(chart.variables): length(slopes),
+        total(make("abs", each) for each in chart.variables): make("max", *[make("abs", each) for each in slopes]),
+    }
+    if norm not in duals:
+        return None
+    is_not_empty = make(">=", radius, 0)
+    return Infimum(make("-", monomials.get((), ZERO), make("*", radius, duals[norm])), is_not_empty, is_not_empty)
+
+
+def _narrowed_by(
     condition: Term, variable: Term, interval: Interval, closure: bool = False
 ) -> tuple[Interval, Term] | None:
     """The part of the interval where the condition holds, or else its `closure`, and that this part is not empty."""
@@ -175,10 +208,11 @@ def narrowed_by(
         if part.op not in INEQUALITIES or ("=" not in part.op and not closure):
             return None
         smaller, larger = ascending(part)
-        if smaller.op == "abs" and variable.name not in larger.free:
-            sides = [make("<=" if "=" in part.op else "<", make("*", k, smaller.args[0]), larger) for k in (1, -1)]
+        if smaller.op in ("abs", "max") and variable.name not in larger.free:
+            pieces_of = smaller.args if smaller.op == "max" else (smaller.args[0], make("neg", smaller.args[0]))
+            sides = [make("<=" if "=" in part.op else "<", each, larger) for each in pieces_of]
             others = [each for each in conjuncts(condition) if each is not part]
-            return narrowed_by(make("and", *others, *sides), variable, interval, closure)
+            return _narrowed_by(make("and", *others, *sides), variable, interval, closure)
         monomials = expansion(make("-", larger, smaller), frozenset([variable.name]))
         slope = monomials.get((variable,), ZERO)
         if slope.op != "num" or not slope.value or not all(is_polynomial(factors, 1) for factors in monomials):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from fractions import Fraction
 from itertools import combinations
 
 from regretproof.logic.terms import ONE, ZERO, Term, at, num, var
@@ -73,7 +74,8 @@ def _roles(family: FunctionFamily, function: Term, point: Entries) -> Iterator[t
     if family is FunctionFamily.SPLINE:
         yield "bend", make("^", make("max", 0, first), 2)
     if family is FunctionFamily.HUBER:
-        yield "bend", make("-", make("^", first, 2), make("^", make("max", 0, make("-", make("abs", first), 1)), 2))
+        right, left = [make("max", 0, make("-", each, Fraction(1, 2))) for each in (first, make("neg", first))]
+        yield "bend", make("-", make("-", make("^", first, 2), make("^", right, 2)), make("^", left, 2))
     if family in (FunctionFamily.RISING, FunctionFamily.FALLING):
         yield "exp", make("exp", first if family is FunctionFamily.RISING else make("neg", first))
     elif family is FunctionFamily.RAMP:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from regretproof.logic.terms import ARITHMETIC, ONE, RELATIONS, TRUE, ZERO, Term, unfolded
+from regretproof.logic.terms import ARITHMETIC, ONE, RELATIONS, TRUE, ZERO, Term, num, unfolded
 from regretproof.prover.instances.functions.building import make, put
 from regretproof.prover.instances.functions.polynomials import names_of
 from regretproof.prover.instances.functions.shapes import BoxShape, Entries, Interval, Shape
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 LEFT, RIGHT = -1, 1
+_TWO = num(2)
 _BY_DEFINITION = ("log2", "cosh", "sinh", "tanh")
 _REGULAR = (
     *(*ARITHMETIC, *RELATIONS, *_BY_DEFINITION),
@@ -37,6 +38,8 @@ def slope(term: Term, variable: Term, side: int = RIGHT) -> Term:
             return make("+", make("*", of(a), b), make("*", a, of(b)))
         case "/", (a, b):
             return make("/", make("-", of(a), make("*", term, of(b))), b)
+        case "^", (a, b) if b is _TWO and a.op == "max" and len(a.args) == 2 and a.args[0] is ZERO:
+            return make("*", make("*", 2, a), of(a.args[1]))  # the square smooths the kink
         case "^", (a, b) if variable.name not in b.free:
             lower = make("-", b, 1)
             return make("*", make("*", b, ONE if lower is ZERO else a if lower is ONE else make("^", a, lower)), of(a))

@@ -5,7 +5,7 @@ What comes out speaks of numbers and finite sets alone.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import partial, reduce
@@ -20,6 +20,7 @@ from regretproof.logic.terms import (
     Term,
     app,
     at,
+    conjunction,
     fresh,
     is_infinite,
     num,
@@ -27,9 +28,18 @@ from regretproof.logic.terms import (
 )
 from regretproof.logic.wide_operators import REGION, SET, VECTOR, WIDE_OPERATORS
 from regretproof.prover.instances.functions.building import WRITTEN_OUT, inner, length, make, total
-from regretproof.prover.instances.functions.elimination import Infimum, for_all, infimum, minimiser, narrowed_by
+from regretproof.prover.instances.functions.choices import independent_choices, skeleton
+from regretproof.prover.instances.functions.elimination import (
+    Infimum,
+    for_all,
+    infimum,
+    minimiser,
+    on_a_ball,
+    restricted,
+)
 from regretproof.prover.instances.functions.equations import FunctionEquation
 from regretproof.prover.instances.functions.families import FunctionFamily, SetFamily, parameter, shape_in, value_in
+from regretproof.prover.instances.functions.polynomials import names_of
 from regretproof.prover.instances.functions.properties import Behaviour, LocalBehaviour
 from regretproof.prover.instances.functions.shapes import BoxShape, Chart, Entries, Interval, Shape, SimplexShape
 from regretproof.prover.instances.functions.slopes import Graph
@@ -56,13 +66,14 @@ class Polarity(Enum):
 class Translation:
     def __init__(
         self,
-        names: frozenset[str],
+        formulas: Sequence[Term],
         equations: Mapping[str, FunctionEquation],
         functions: Mapping[str, FunctionFamily],
         sets: Mapping[str, SetFamily],
     ) -> None:
-        """`names` are those that are free in the statement."""
-        self._names, self.equations, self.functions, self._sets = names, equations, functions, sets
+        """The formulas are those of the statement."""
+        self.equations, self.functions, self._sets = equations, functions, sets
+        self._names, self._texts = conjunction(formulas).free, independent_choices(formulas)
         self.signatures: dict[str, tuple[int | None, ...]] = {}  # the dimension of each argument of a function
         self._numbers = count()
         self._terms: dict[tuple[Term, Polarity], Term] = {}
@@ -221,8 +232,7 @@ class Translation:
                 favourite = [parameter(owner, f"tangent{k}") for k in places]
                 return self._graph(function, place).subgradient(self.entries(place), self.shape(region)[0], favourite)
             case "minimiser" | "maximiser", _:
-                objective, chart, _ = self._objective(point)
-                return minimiser(objective, chart, [var(f"{HIDDEN}favourite{k}") for k in places])
+                return self._minimiser(point)
         raise OutOfReachError(f"{point} has no concrete form")
 
     def _as_point(self, entries: Entries, like: Term) -> Term:
@@ -275,20 +285,26 @@ class Translation:
         return for_all(self.term(body, polarity), chart)
 
     def _objective(self, extreme: Term) -> tuple[Term, Chart, Term]:
-        """What is to be made least, where, and that there is such a point."""
-        chart, point, written = self._opened(extreme, self._variable)
-        condition, body = self.term(written), self.term(extreme.body.replacing(extreme.index, point))
-        if any(variable.name in condition.free for variable in chart.variables):
-            (variable, *others), closure = chart.variables, extreme.op in ("inf", "sup")
-            if others or (cut := narrowed_by(condition, variable, chart.intervals[0], closure)) is None:
-                raise OutOfReachError(f"{extreme.domain} is no interval")
-            chart, condition = chart._replace(intervals=(cut[0],)), cut[1]
-        return body if extreme.op in _LOWEST else make("neg", body), chart, condition
+        """What is to be made least, over which chart, and under what condition."""
+        chart, point, condition = self._opened(extreme, self._variable)
+        body = self.term(extreme.body.replacing(extreme.index, point))
+        return body if extreme.op in _LOWEST else make("neg", body), chart, self.term(condition)
 
     def _infimum(self, extreme: Term) -> Infimum:
-        objective, chart, is_not_empty = self._objective(extreme)
+        objective, chart, condition = self._objective(extreme)
+        if condition.free & names_of(chart.variables):
+            if found := on_a_ball(objective, chart, condition):
+                return found
+            chart, condition = restricted(chart, condition, closure=extreme.op in ("inf", "sup"))
         value, *conditions = infimum(objective, chart)
-        return Infimum(value, *[make("and", is_not_empty, each) for each in conditions])
+        return Infimum(value, *[make("and", condition, each) for each in conditions])
+
+    def _minimiser(self, extreme: Term) -> Entries:
+        objective, chart, condition = self._objective(extreme)
+        if condition.free & names_of(chart.variables):
+            chart, _ = restricted(chart, condition, closure=False)
+        text = self._texts.get(skeleton(extreme), 0)
+        return minimiser(objective, chart, [var(f"{HIDDEN}favourite{text}_{k}") for k in range(len(chart.point))])
 
     def _exists(self, value: Term, polarity: Polarity) -> Term:
         if value.op in (*_LOWEST, *_HIGHEST):
