@@ -70,6 +70,8 @@ def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
     labels = {"goal": "Goal", "answer": "Answer", "objective": "Bound", "order": "Order wanted"}
     labels |= {"claim": "To refute", "force": "To force"}
     rows = [(label, (term,)) for key, label in labels.items() if (term := getattr(task, key, None)) is not None]
+    if growth := getattr(task, "growth", None):
+        rows.append(("Up to", (growth,)))
     return [("Given", task.setting.given), *rows] if task.setting.given else [*rows]
 
 

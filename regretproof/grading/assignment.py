@@ -5,22 +5,25 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from regretproof import problems
 from regretproof.bounds import library
-from regretproof.files import read_text
 from regretproof.grading.documents import SUFFIXES
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS
 from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Setting, Task
 from regretproof.grading.tables import Table, read_table
+from regretproof.language.plain.declarations import Declarations
 from regretproof.language.plain.declare import check_names
-from regretproof.language.plain.parser import parse_formula, parse_term
-from regretproof.language.plain.prooffile import ID, parse_proof
+from regretproof.language.plain.parser import declarations_in, parse_claim, parse_formula, parse_term
+from regretproof.language.plain.prooffile import ID, parse_proof, proof_text
+from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
+from regretproof.logic.wide_operators import ORDERS
+from regretproof.prover.kernel.wide.growth import growth_claim
 from regretproof.prover.sizing.arguments import DEFAULT_COST, MAX_COST, StepLimit
 
 FORMAT = 1
@@ -29,6 +32,9 @@ SECRETS = ("answer", "bounds", "objective", "order", "milestones")  # the studen
 _TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "imports", "due", "late_penalty", "question")
 _COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument", "show")
 _SETTING = ("given", "ints", "lemmas", "timeout")
+_ORDER = re.compile(rf"\s*({'|'.join(ORDERS)})\s*\(")
+
+_Parser = Callable[[str, Collection[str], Declarations], Term]
 
 
 @dataclass(frozen=True)
@@ -153,17 +159,29 @@ def _seconds(table: Table, key: str, default: float) -> float:
 
 
 class _Terms:
-    """Reads the mathematics of one question, in which a name has one number of indices throughout."""
+    """Reads the mathematics of one question, in which a name is of one kind, with one number of indices, throughout."""
 
     def __init__(self, table: Table, ints: Iterable[str] = ()) -> None:
         self.table = table
-        self.ints = tuple(dict.fromkeys([*_names(table, "ints"), *ints]))
+        self._declaring = self._readable("given", "require")
+        self._others = self._readable("goal", "claim", "objective", "bounds")
+        self._declared = declarations_in(self._declaring, self._others)
+        self.ints = tuple(dict.fromkeys([*_names(table, "ints"), *ints, *sorted(self._declared.integers)]))
         self.seen: list[Term] = []
         self.given = self.formulas("given")
 
-    def _parse(self, table: Table, key: str, text: str, parse: Callable[[str, Collection[str]], Term]) -> Term:
+    def _readable(self, *keys: str) -> tuple[str, ...]:
+        texts: list[str] = []
+        for key in (key for key in keys if key in self.table.values):
+            own = self.table.strings(key) if key in ("given", "require") else (self.table.get(key, str),)
+            with self.table.blame(key):
+                declarations_in((), own)
+            texts += own
+        return tuple(texts)
+
+    def _parse(self, table: Table, key: str, text: str, parse: _Parser) -> Term:
         with table.blame(key):
-            self.seen.append(parse(text, self.ints))
+            self.seen.append(parse(text, self.ints, self._declared))
             check_names(self.seen)
         return self.seen[-1]
 
@@ -171,14 +189,32 @@ class _Terms:
         table = table or self.table
         return self._parse(table, key, table.get(key, str), parse_formula)
 
+    def claim(self, key: str, text: str) -> Term:
+        """A formula, or an order of growth."""
+        claim = self._parse(self.table, key, text, parse_claim)
+        if claim.op == "growth":
+            with self.table.blame(key):
+                growth_claim(Statement(claim, self.given))
+        return claim
+
     def formulas(self, key: str) -> tuple[Term, ...]:
         return tuple(self._parse(self.table, key, text, parse_formula) for text in self.table.strings(key))
 
     def term(self, key: str) -> Term | None:
         return self._parse(self.table, key, self.table.get(key, str), parse_term) if key in self.table.values else None
 
+    def order(self, key: str, subject: str) -> tuple[Term | None, Term | None]:
+        """A term, and if it is written inside O, Omega, Theta or o, the claim that the subject is of that order."""
+        if key not in self.table.values or not _ORDER.match(text := self.table.get(key, str)):
+            return self.term(key), None
+        claim = self.claim(key, f"{subject} = {text}")
+        return growth_claim(Statement(claim, self.given)).scale, claim
+
     def setting(self) -> Setting:
-        return Setting(self.given, self.ints, tuple(_lemmas(self.table)), _seconds(self.table, "timeout", 10))
+        setting = Setting(self.given, self.ints, tuple(_lemmas(self.table)), _seconds(self.table, "timeout", 10))
+        if not any(term.wide for term in self.seen):
+            return setting
+        return replace(setting, declaring=self._declaring, other_texts=self._others)
 
 
 def _names(table: Table, key: str) -> tuple[str, ...]:
@@ -203,7 +239,7 @@ def _lemmas(table: Table) -> Iterable[tuple[str, str]]:
 
 def lemma_file(path: Path) -> tuple[str, str]:
     """The id and the text of an instructor's own lemma."""
-    text = read_text(path)
+    text = proof_text(path)
     return parse_proof(text, str(path)).id, text
 
 
@@ -212,7 +248,11 @@ def _proof(table: Table, top: Table) -> Proof:
         (*_COMMON, *_SETTING, "goal", "choose", "using", "require", "milestones", "leaps", "step_limit", "large_steps")
     )
     terms = _Terms(table)
-    goal, choose, require = terms.formula("goal"), _names(table, "choose"), terms.formulas("require")
+    goal, choose, require = (
+        terms.claim("goal", table.get("goal", str)),
+        _names(table, "choose"),
+        terms.formulas("require"),
+    )
     arities = check_names(terms.seen)
     for name in choose:
         if arities.get(name) != 0:
@@ -238,29 +278,43 @@ def _proof(table: Table, top: Table) -> Proof:
 
 def _formula(table: Table, top: Table) -> Formula:
     tuning = "objective" in table.values or "order" in table.values
-    own = ("objective", "order") if tuning else ("answer", "accept", "side", "bounds")
-    table.allow((*_COMMON, *_SETTING, "name", "using", "require", *own))
+    own = ("objective", "order", "choose") if tuning else ("answer", "accept", "side", "bounds")
+    withheld = ("choose",) if top.get("student_copy", bool, False) else ()  # its objective may be left out
+    table.allow((*_COMMON, *_SETTING, "name", "using", "require", *own, *withheld))
     terms = _Terms(table)
-    name, require = table.get("name", str), terms.formulas("require")
+    if "choose" in table.values and ("name" in table.values or not table.strings("choose")):
+        raise table.error("choose", "takes the place of `name`, and lists all the parameters")
+    names = _names(table, "choose") or (table.get("name", str),)
+    name, require = names[0], terms.formulas("require")
     if not name.isidentifier():
         raise table.error("name", "must be the name of what is asked for, such as eta")
-    if name in _free(terms.given):
-        raise table.error("given", f"must not speak of {name}; what the answer has to meet goes in `require`")
-    answer, bounds, objective, order = (terms.term(key) for key in ("answer", "bounds", "objective", "order"))
+    if spoken := sorted(_free(terms.given).intersection(names)):
+        raise table.error("given", f"must not speak of {spoken[0]}; what the answer has to meet goes in `require`")
+    (answer, of_the_answer), bounds, objective = (
+        terms.order("answer", name),
+        terms.term("bounds"),
+        terms.term("objective"),
+    )
     for key in ("objective", "order") if tuning else () if top.get("student_copy", bool, False) else ("answer",):
         table.get(key, str)
-    if objective is not None and name not in objective.free:
-        raise table.error("objective", f"does not depend on {name}")
-    if order is not None and name in order.free:
-        raise table.error("order", f"must not depend on {name}")
+    order, of_the_objective = terms.order("order", f"({table.get('objective', str, '')})")
+    for each in names:
+        if objective is not None and each not in objective.free:
+            raise table.error("objective", f"does not depend on {each}")
+        if order is not None and each in order.free:
+            raise table.error("order", f"must not depend on {each}")
+    if of_the_answer and table.values.get("accept") == "equal":
+        raise table.error("accept", "an answer that is an order of growth is met up to a constant, so leave this out")
     # The default does not look at the answer, so that it is the same in the student's copy.
     usable = (_free([*terms.given, objective, order]) | set(terms.ints)) - _free([bounds])
-    using = _names(table, "using") if "using" in table.values else tuple(sorted(usable - {name}))
+    using = _names(table, "using") if "using" in table.values else tuple(sorted(usable - set(names)))
     if answer is not None and (extra := sorted(answer.free - set(using))):
         raise table.error("answer", f"uses {', '.join(extra)}; list all the names that an answer may use in `using`")
-    accept = table.choice("accept", ("equal", "looser", "constant"), "equal")
-    lower = table.choice("side", ("upper", "lower"), "upper") == "lower"
-    return Formula(terms.setting(), name, using, require, answer, accept, lower, bounds, objective, order)
+    accept = table.choice("accept", ("equal", "looser", "constant"), "constant" if of_the_answer else "equal")
+    is_omega = of_the_answer and growth_claim(Statement(of_the_answer, terms.given)).order == "Omega"
+    lower = table.choice("side", ("upper", "lower"), "lower" if is_omega else "upper") == "lower"
+    task = Formula(terms.setting(), name, using, require, answer, accept, lower, bounds, objective, order)
+    return replace(task, growth=of_the_answer or of_the_objective, further=names[1:])
 
 
 def _learner(table: Table, top: Table) -> Learner:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from regretproof.language.plain.declarations import Declarations
+from regretproof.language.plain.parser import declarations_in
 from regretproof.logic.terms import Term
 from regretproof.prover.sizing.arguments import StepLimit
 
@@ -14,6 +16,13 @@ class Setting:
     ints: tuple[str, ...] = ()
     lemmas: tuple[tuple[str, str], ...] = ()  # the id and the `.proof` text of each
     timeout: float = 10.0  # for one step
+    # If the question is wide: the texts of its hypotheses, which declare its names, and those of its other formulas.
+    declaring: tuple[str, ...] = ()
+    other_texts: tuple[str, ...] = ()
+
+    @property
+    def declared(self) -> Declarations:
+        return declarations_in(self.declaring, self.other_texts)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,13 @@ class Formula:
     bounds: Term | None = None  # what the answer is a bound on, if the hypotheses speak of it
     objective: Term | None = None
     order: Term | None = None
+    # If `order` or `answer` is written as an order of growth: that claim, about the objective or the name.
+    growth: Term | None = None
+    further: tuple[str, ...] = ()  # more parameters, which are chosen together with `name`
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.further
 
 
 @dataclass(frozen=True)

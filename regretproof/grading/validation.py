@@ -9,15 +9,17 @@ from regretproof.errors import InputError
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.bluffs import bluffs
 from regretproof.grading.judges.formula import judge_value
+from regretproof.grading.judges.growth import order_asked
 from regretproof.grading.judges.proof import checked, step_limit
 from regretproof.grading.judges.work import Work
 from regretproof.grading.questions import Formula, Manual, Proof, Setting
 from regretproof.grading.scores import Mark
 from regretproof.language.plain.prooffile import HIDDEN, parse_proof
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app
+from regretproof.logic.terms import Term, app, conjunction, conjuncts
 from regretproof.prover.decide import assess, check_proof, decide, lines_reach
 from regretproof.prover.derivation.choices import limiting
+from regretproof.prover.derivation.orders import in_the_manner_of
 from regretproof.prover.numeric.points import describe
 from regretproof.prover.sizing.arguments import Argument
 from regretproof.prover.vacuity import empty_range
@@ -28,7 +30,12 @@ def flaws(mark: Mark) -> Iterator[str]:
     """Each names the key to look at. A solution that earns full marks has proved the goal of its question."""
     question, task = mark.question, mark.question.task
     found = []
-    if mark.outcome.finding != "correct" and not isinstance(task, Manual) and not _is_only_brief(mark):
+    if (
+        mark.outcome.finding != "correct"
+        and not isinstance(task, Manual)
+        and not _is_only_brief(mark)
+        and not _is_left_open(mark)
+    ):
         found.append(("id", f"the solution does not earn full marks: {mark.label}"))
     if isinstance(task, Proof | Formula):
         found += _lemmas(task.setting)
@@ -59,19 +66,36 @@ def _is_only_brief(mark: Mark) -> bool:
     return mark.outcome.finding == "leap" and mark.outcome.share is not None
 
 
+def _is_left_open(mark: Mark) -> bool:
+    """Whether nothing was shown against the solution of a wide question, though not all of it was read or measured."""
+    task, outcome = mark.question.task, mark.outcome
+    is_wide = isinstance(task, Proof) and Statement(task.goal, task.setting.given).wide
+    return is_wide and bool(outcome.steps) and outcome.finding in ("unreadable", "undecided", "leap")
+
+
 def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
     if _is_only_brief(mark):
         yield "id", "the solution's last step is large, so a proof like it will wait for review; add a line to it"
+    elif _is_left_open(mark):
+        yield (
+            "id",
+            f"the solution is not accepted unseen, so a proof like it will wait for review. {mark.outcome.message}",
+        )
     problem = Statement(task.goal, (*task.setting.given, *task.require))
-    if mark.outcome.finding == "correct" and (vacuity := empty_range(problem, task.setting.timeout)):
+    if (
+        mark.outcome.finding == "correct"
+        and not problem.wide
+        and (vacuity := empty_range(problem, task.setting.timeout))
+    ):
         yield "given", vacuity.message
-    if limits := [str(limit) for limit in limiting(problem, task.choose) if limit not in task.require]:
+    required = conjuncts(conjunction(task.require))
+    if limits := [str(limit) for limit in limiting(problem, task.choose) if limit not in required]:
         yield "choose", f"besides `require`, a choice must be shown to meet {'; '.join(limits)}"
     if not task.review_leaps:
         yield "leaps", 'with "accept", a bluff such as the goal asserted in two cases would pass'
         return
     limit, lemmas = step_limit(task), dict(task.setting.lemmas)
-    for words, lines in bluffs(task.goal):
+    for words, lines in bluffs(task.goal) if task.goal.op != "growth" else ():
         found = assess(Argument(problem, lines), limit, (), task.setting.timeout, lemmas)
         if found and found.reaches:
             yield "goal", f"a bluff would pass, since it counts as a small step here: {words}"
@@ -97,7 +121,7 @@ def _falsehood(key: str, claim: Term, given: tuple[Term, ...], setting: Setting)
         yield "given", str(error)
         return
     if verdict.status in ("refuted", "undefined"):
-        point = describe(verdict.counterexample or {})
+        point = "; ".join(filter(None, [describe(verdict.counterexample or {}), *verdict.instance]))
         yield key, f"{claim} is {'false' if verdict.status == 'refuted' else 'undefined'} at {point}"
 
 
@@ -112,7 +136,8 @@ def _proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
         return
     for claim in task.milestones:
         argument = replace(work.argument(work.orders[0]), problem=replace(work.problem, claim=claim))
-        if not lines_reach(replace(argument, ends_in_words=False), task.setting.timeout):
+        reaches = lines_reach(replace(argument, ends_in_words=False), task.setting.timeout)
+        if not reaches and (reaches is not None or not argument.problem.wide):
             yield "milestones", f"the solution does not reach {claim}, or the hypotheses give it without a step"
 
 
@@ -124,6 +149,10 @@ def _formula(task: Formula) -> Iterator[tuple[str, str]]:
         )
     if task.answer and task.bounds:
         claim = app(">=" if task.lower else "<=", task.bounds, task.answer)
+        if task.growth:
+            order = "o" if order_asked(task) == "o" else "Omega" if task.lower else "O"
+            claim = in_the_manner_of(task.growth, app("=", task.bounds, app(order, task.answer)))
         yield from _falsehood("answer", claim, task.setting.given, task.setting)
-    if task.answer and (outcome := judge_value(task, task.answer)).finding != "correct":
+    written = app(order_asked(task), task.answer) if task.answer and task.growth else task.answer
+    if written and (outcome := judge_value(task, written)).finding != "correct":
         yield "answer", f"it is not accepted itself: {outcome.message}"

@@ -14,15 +14,18 @@ from regretproof.logic.terms import Term, app, substitute
 from regretproof.prover.decide import decide
 
 
-def ask(setting: Setting, claim: Term, given: Iterable[Term], definitions: Iterable[Term] = ()) -> Verdict:
+def ask(
+    setting: Setting, claim: Term, given: Iterable[Term], definitions: Iterable[Term] = (), goal: Term | None = None
+) -> Verdict:
+    """A step toward a `goal` presumes nothing to exist but what the givens and the goal write."""
     statement = Statement(claim, tuple(dict.fromkeys(given)), tuple(definitions))
-    return _decide(statement, setting.timeout, setting.lemmas)
+    return _decide(statement, setting.timeout, setting.lemmas, goal)
 
 
 @lru_cache(maxsize=4096)
-def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str], ...]) -> Verdict:
+def _decide(statement: Statement, timeout: float, lemmas: tuple[tuple[str, str], ...], goal: Term | None) -> Verdict:
     try:
-        return decide(statement, timeout, dict(lemmas))
+        return decide(statement, timeout, dict(lemmas), goal=goal)
     except ContradictionError as error:
         return Verdict("unknown", message=str(error))
 
@@ -33,6 +36,8 @@ def check_choice(
     """What is wrong with these values of the parameters, if anything. They may rest on no hypothesis about them."""
     given = [formula for formula in setting.given if formula.free.isdisjoint(values)]
     for name, value in values.items():
+        if value.random:
+            return Outcome("undecided", f"{name} is a constant, and this value for it is random.")
         if name in setting.ints and not value.integer:
             return Outcome("undecided", f"{name} must be an integer; round it with floor or ceil.")
     for _ in values:  # one parameter may be set in terms of another

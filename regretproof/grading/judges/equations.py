@@ -13,6 +13,7 @@ from regretproof.grading.sheets.markup import without_layout
 from regretproof.language.latex.document import formulas
 from regretproof.language.latex.tokens import source
 from regretproof.language.letters import GREEK
+from regretproof.language.plain.declarations import Declarations
 from regretproof.language.plain.parser import parse_term
 from regretproof.logic.terms import FUNCTIONS, Term
 from regretproof.prover.derivation import Symbols, read_term
@@ -27,6 +28,8 @@ _BREAK = re.compile(
     r"[,;\n]|\.(?=\s|$)|\\\\|\\q?quad|\\implies|\\[Rr]ightarrow|\\Longrightarrow|\\iff|=>|\\text *\{[^{}]*\}"
     r"| (?:and|so|which|because|since|gives|then|is|by) "
 )
+# A choice by cases is one piece, whatever signs are in it: the LaTeX environment, or a condition of the plain syntax.
+_CASES = re.compile(r"\\begin *\{cases\}.*?\\end *\{cases\}|(?<= )if [^\n]{1,200}? else(?= )", re.DOTALL)
 _UNPRINTED = re.compile(r"\\label *\{[^{}]*\}|\\(?:display|text)style\b")
 _BULLET = re.compile(r"^[ \t]*[-•] (?=.*=)", re.MULTILINE)
 _EQUALS = re.compile(r":?(?<![<>!])==?|\\coloneqq")
@@ -50,6 +53,9 @@ def split(text: str, marks: re.Pattern[str]) -> list[str]:
     """Cut at the marks that stand outside all brackets."""
     pieces, depth, start, place = [], 0, 0, 0
     while place < len(text):
+        if cases := _CASES.match(text, place):
+            place = cases.end()
+            continue
         if depth == 0 and (mark := marks.match(text, place)):
             pieces.append(text[start:place].strip())
             start = place = mark.end()
@@ -79,10 +85,14 @@ def statements(text: str) -> list[str]:
     else:
         found.append(without_layout(body(text)))
     found[-1] = _BULLET.sub("", found[-1])
-    found = [re.sub(r"&|\\(?:begin|end)\{(?:aligned|split|gathered)\}", " ", each) for each in found]
+    found = [_outside_cases(r"&|\\(?:begin|end)\{(?:aligned|split|gathered)\}", " ", each) for each in found]
     # A row that starts with = goes on with the row above.
     found = [re.sub(r"(?:\\\\|\n)\s*=", " =", re.sub(r"\s{2,}", _gap, each)) for each in found]
     return [_unboxed(piece) for each in found for piece in split(each, _BREAK) if piece]
+
+
+def _outside_cases(pattern: str, replacement: str, text: str) -> str:
+    return re.sub(f"({_CASES.pattern})|{pattern}", lambda found: found[1] or replacement, text, flags=re.DOTALL)
 
 
 def _gap(spaces: re.Match[str]) -> str:
@@ -109,7 +119,7 @@ def _subject(left: str) -> re.Match[str] | None:
 def equations(pieces: list[str], symbols: Symbols, *, bounds: bool = False) -> Iterator[Equation]:
     """Those with a declared name alone on the left. With `bounds`, an inequality sign stands for = too."""
     for piece in pieces:
-        left, *sides = split(_AT_MOST.sub("=", piece) if bounds else piece, _EQUALS)
+        left, *sides = split(_outside_cases(_AT_MOST.pattern, "=", piece) if bounds else piece, _EQUALS)
         subject = _subject(left)
         if not sides or not subject:
             continue
@@ -120,12 +130,13 @@ def equations(pieces: list[str], symbols: Symbols, *, bounds: bool = False) -> I
             yield Equation(name, tuple(map(int, re.findall(r"-?\d{1,9}", index))), sides)
 
 
-def term(text: str, symbols: Symbols) -> Term:
+def term(text: str, symbols: Symbols, declared: Declarations | None = None) -> Term:
     """Plain syntax that uses only declared names is taken as that, and anything else as LaTeX."""
     text = re.sub(r"\b(?:np|numpy|math)\.", "", _unboxed(text))
     with suppress(InputError):
         # A typed superscript arrives in braces.
-        plain = parse_term(re.sub(r"\^\{([^{}]*)\}", r"^(\1)", text).translate(_SPELLED), symbols.ints)
+        spelled = re.sub(r"\^\{([^{}]*)\}", r"^(\1)", text).translate(_SPELLED)
+        plain = parse_term(spelled, symbols.ints, declared or Declarations())
         if plain.free <= symbols.arities.keys():
             return plain
     try:

@@ -15,6 +15,7 @@ from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, substitute, subterms
 from regretproof.prover import derivation as derivations
+from regretproof.prover.derivation.orders import has_order
 from regretproof.prover.derivation.steps import BAD
 from regretproof.prover.sizing.arguments import Assertion, assertions, counters
 
@@ -61,9 +62,10 @@ def check_latex(text: str, task: Proof) -> Work | Outcome:
     # A run of equivalences may start from either end.
     as_written = tuple(sorted(result.facts, key=lambda fact: (fact[0].line, fact[0].column)))
     work.orders = [_lines(facts) for facts in dict.fromkeys([result.facts, as_written])]
-    if _INDUCTION.search(text):
+    if _INDUCTION.search(text) and task.goal.op != "growth":
         work.orders += _under_unstated_hypotheses(work.orders[0], task.goal)
-    false = [each.step for each in result.steps if each.status in BAD]
+    false = [each.step for each in result.steps if each.status in BAD and not has_order(each.formula)]
+    work.is_decided &= len(false) == sum(each.status in BAD for each in result.steps)
     work.false = [line for step in false if step.formula for line in _placed(step, step.formula, step.assumptions)]
     return work
 

@@ -17,6 +17,7 @@ from regretproof.grading.outcome import REVIEW, Outcome
 from regretproof.grading.questions import Proof
 from regretproof.prover import decide
 from regretproof.prover.derivation.choices import limiting
+from regretproof.prover.derivation.orders import is_settled_by_the_choice, is_the_goal, own_bounds
 from regretproof.prover.sizing.arguments import Assessment, StepLimit, separated
 from regretproof.prover.sizing.forms import same_spelling
 
@@ -44,14 +45,18 @@ def judge_proof(task: Proof, text: str) -> Outcome:
 def checked(task: Proof, text: str) -> Work | Outcome:
     """An outcome, if the steps cannot even be checked."""
     plain = as_proof_text(text, task)
-    return check_latex(text, task) if plain is None else check_proof_text(plain, task)
+    work = check_latex(text, task) if plain is None else check_proof_text(plain, task)
+    if isinstance(work, Work) and task.goal.op == "growth":
+        lines = [line.assertion.formula for line in work.orders[0] if not line.assertion.assumptions]
+        work.bounds = own_bounds(work.problem, lines, task.setting.timeout)
+    return work
 
 
 @lru_cache(maxsize=64)
 def step_limit(task: Proof) -> StepLimit:
     """The question's own limit, raised to the largest step of the instructor's solution."""
     work = checked(task, task.solution) if task.solution and task.review_leaps else None
-    if not isinstance(work, Work) or not work.concludes:
+    if not isinstance(work, Work) or not work.concludes or not work.is_measurable:
         return task.limit
     found = decide.limit_for(work.argument(work.orders[0]), task.setting.timeout, dict(task.setting.lemmas))
     if found is None:
@@ -64,7 +69,7 @@ def _assessed(work: Work, task: Proof, lines: list[PlacedAssertion]) -> Assessme
         setting = task.setting
         return decide.assess(work.argument(lines), limit, task.milestones, setting.timeout, dict(setting.lemmas))
 
-    found = under(task.limit)
+    found = under(task.limit) if work.is_measurable else None
     # Most answers need no more, and so the solution is often never measured.
     if found and not found.reaches and (raised := step_limit(task)) != task.limit:
         return under(raised)
@@ -87,9 +92,11 @@ def _marked(work: Work, task: Proof) -> Outcome:
         return Outcome("restated", "This states the goal, and gives no step toward it.")
     if work.concludes and not task.review_leaps:
         return _accepted(work, task, by_induction=False)
+    if work.chosen and is_settled_by_the_choice(work.problem, task.setting.timeout):
+        return _tuned(work, task)
     lines, found = _best_order(work, task)
     if found is None:
-        return work.failure or Outcome("undecided", "The steps hold, but their size could not be measured.", share=HALF)
+        return _unmeasured(work, task)
     if work.concludes and found.reaches:
         return _accepted(work, task, found.by_induction)
     if slip := _slip(work, task):
@@ -99,6 +106,27 @@ def _marked(work: Work, task: Proof) -> Outcome:
     if found.milestones and outcome.share is not None:  # the instructor has said what this much is worth
         outcome = replace(outcome, share=0)
     return replace(outcome, milestones=milestones)
+
+
+def _tuned(work: Work, task: Proof) -> Outcome:
+    """The choice was the exercise, since it leaves only powers and logarithms to compare."""
+    if work.failure is None and work.concludes and any(work.claims):
+        return _accepted(work, task, by_induction=False)
+    if work.failure is None:
+        return Outcome("undecided", "The choice gives the order, but the text does not say that it does.", share=MOST)
+    if work.failure.finding in REVIEW:
+        return replace(work.failure, share=1)
+    return _slip(work, task) or replace(work.failure, doubt="the choice gives the order without this step", share=MOST)
+
+
+def _unmeasured(work: Work, task: Proof) -> Outcome:
+    if work.failure is not None:
+        is_wide = work.problem.wide and work.failure.finding not in REVIEW
+        return replace(work.failure, doubt="the worth of the other steps was not measured") if is_wide else work.failure
+    if work.is_measurable:
+        return Outcome("undecided", "The steps hold, but their size could not be measured.", share=HALF)
+    message = "The steps hold, but they were not seen to end in an explicit bound of the order asked for."
+    return Outcome("undecided", message, also=("incomplete",))
 
 
 def _accepted(work: Work, task: Proof, by_induction: bool) -> Outcome:
@@ -117,6 +145,8 @@ def _failed(work: Work, failure: Outcome, found: Assessment) -> Outcome:
         return replace(failure, share=share)
     if found.reaches:
         return replace(failure, doubt="the other steps reach the goal without it", share=MOST)
+    if work.problem.wide:  # only its lowering was measured, in which a sound step may look large
+        return replace(failure, doubt="the other steps may be worth more than was measured")
     if found.unearned_milestones:
         return replace(failure, doubt="a large step gives a milestone")
     return failure
@@ -158,6 +188,8 @@ def _slip(work: Work, task: Proof) -> Outcome | None:
 def _only_restates(work: Work, task: Proof) -> bool:
     if work.chosen or None in work.claims:
         return False
+    if task.goal.op == "growth":
+        return bool(work.claims) and all(claim and is_the_goal(claim, task.goal) for claim in work.claims)
     given = [part for formula in work.problem.hypotheses for part in separated(formula)]
     claims = [part for claim in work.claims if claim for part in separated(claim)]
     new = [claim for claim in claims if not any(same_spelling(claim, formula) for formula in given)]

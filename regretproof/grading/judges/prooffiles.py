@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.asking import ask, check_choice
 from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Proof
+from regretproof.grading.questions import Proof, Setting
 from regretproof.language.plain.declare import check_names
-from regretproof.language.plain.entries import first_word, split_lines
-from regretproof.language.plain.parser import parse_formula
+from regretproof.language.plain.entries import first_word, labelled, split_lines
+from regretproof.language.plain.parser import parse_claim, parse_formula
 from regretproof.language.plain.prooffile import ID, Line, ProofFile, parse_proof
 from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, quantifiers, substitute, var
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, subterms, var
 from regretproof.prover import derivation as derivations
-from regretproof.prover.decide import check_proof, decide, lines_reach
+from regretproof.prover.decide import check_proof, decide
 from regretproof.prover.derivation.choices import judge_choices
+from regretproof.prover.derivation.orders import decide_order, without_constants
+from regretproof.prover.derivation.reaching import lead_to_the_goal
 from regretproof.prover.derivation.steps import BAD
-from regretproof.prover.kernel.definitions import check_definitions
+from regretproof.prover.kernel.wide.definitions import check_wide_definitions, is_draw
+from regretproof.prover.kernel.wide.rules import presumptions
 from regretproof.prover.results import StepResult
 from regretproof.prover.sizing.arguments import Assertion, assertions
 from regretproof.prover.sizing.forms import same_spelling
@@ -43,11 +47,11 @@ def as_proof_text(text: str, task: Proof) -> str | None:
     if has_latex:
         return None
     known = task.goal.free.union(task.setting.ints, *[given.free for given in task.setting.given])
-    steps = []
+    steps, declared = [], task.setting.declared
     for line in lines:
         step = re.sub(r"^(?:let|take|define) ", "", line, flags=re.IGNORECASE)
         try:
-            formula = parse_formula(step, task.setting.ints) if step else TRUE
+            formula = parse_claim(step, task.setting.ints, declared) if step else TRUE
         except InputError:
             return None
         if step == line and not formula.free <= known:
@@ -69,9 +73,15 @@ def check_proof_text(text: str, task: Proof) -> Work | Outcome:
 
 
 def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
-    if not written.steps:
+    if not written.steps and not written.orders:
         return Outcome("unreadable", "The proof has no `have` or `show` line.")
-    if len(written.argument) + len(written.definitions) + sum(len(each.lines) for each in written.lemmas) > MAX_STEPS:
+    if (
+        len(written.argument)
+        + len(written.definitions)
+        + len(written.orders)
+        + sum(len(each.lines) for each in written.lemmas)
+        > MAX_STEPS
+    ):
         return Outcome("unreadable", f"A proof may have at most {MAX_STEPS} steps.")
     if fault := check_choice(task.setting, written.choices, task.using, task.require):
         return fault
@@ -80,12 +90,18 @@ def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
         return problem
     problem = replace(problem, definitions=tuple(line.formula for line in written.definitions))
     lines = [Line("assume", formula, 0) for formula in problem.hypotheses] + written.definitions + written.argument
-    if lines[-1].kind == "have" and not lines[-1].block:
+    if problem.wide or any(line.formula.wide for line in lines):
+        # The goal alone settles what is presumed to exist and whether the statement is plain. This last line has its
+        # terms, and says nothing.
+        goal = without_constants(task.goal)
+        lines[:0] = [Line("assume", formula, 0) for formula in presumptions(replace(problem, claim=goal))]
+        lines.append(Line("show", app("implies", parse_formula("0 = 1"), goal), 0))
+    elif lines[-1].kind == "have" and not lines[-1].block:
         lines[-1] = replace(lines[-1], kind="show")
     else:
         lines.append(Line("show", parse_formula("0 = 0"), 0))
     try:
-        check_definitions(problem.definitions)
+        check_wide_definitions(problem.definitions)
         proof = ProofFile("answer", "answer", "line", ints=written.ints, lines=lines, lemmas=written.lemmas)
         result = check_proof(proof, dict(task.setting.lemmas), task.setting.timeout)
     except InputError as error:
@@ -112,6 +128,7 @@ def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
             work.is_decided &= status in BAD and is_own
     if work.failure is None and result.status != "proved":
         work.failure = Outcome("undecided", result.message)
+    _judge_orders(written, work, task)
     work.concludes = work.failure is None and _concludes(work, task)
     # A check may be cut short. Whether the rest would hold bears on the size of the fault.
     reached = {step.line.number for step in result.steps}
@@ -121,6 +138,17 @@ def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
                 PlacedAssertion(line.number, part) for part in assertions(line.formula) if _holds(part, work, task)
             ]
     return work
+
+
+def _judge_orders(written: _StudentLines, work: Work, task: Proof) -> None:
+    known = [implies(conjunction(line.assumptions), line.formula) for _, line in work.orders[0]]
+    for number, claim in written.orders.items():
+        verdict = decide_order(claim, work.problem, known, task.setting.timeout, dict(task.setting.lemmas))
+        work.claims.append(claim)
+        work.steps.append(displayed(number, verdict.status, claim, verdict.message))
+        if verdict.status != "proved":
+            work.is_decided = False
+            work.failure = work.failure or written.fault(StepResult(Line("have", claim, number), verdict))
 
 
 def _with_choices(task: Proof, values: dict[str, Term]) -> Statement | Outcome:
@@ -145,16 +173,18 @@ def _is_about_a_number(formula: Term) -> bool:
 
 def _concludes(work: Work, task: Proof) -> bool:
     timeout, lemmas = task.setting.timeout, dict(task.setting.lemmas)
-    if task.goal in work.claims:
+    if task.goal in work.claims and task.goal.op != "growth":
         return any(line.assertion in assertions(task.goal) for line in work.orders[0])
-    if not lines_reach(work.argument(work.orders[0]), timeout):
+    proved = [implies(conjunction(line.assumptions), line.formula) for _, line in work.orders[0]]
+    if not lead_to_the_goal(work.problem, proved, timeout, chose=bool(work.chosen)):
         return False
-    return decide(work.problem, timeout, lemmas, known=filter(None, work.claims)).status == "proved"
+    known = [claim for claim in work.claims if claim and claim.op != "growth"]
+    return decide(work.problem, timeout, lemmas, known=known).status == "proved"
 
 
 def _holds(line: Assertion, work: Work, task: Proof) -> bool:
     claim = implies(conjunction(line.assumptions), line.formula)
-    return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions).status == "proved"
+    return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions, task.goal).status == "proved"
 
 
 def _outside_lemmas(lines: list[str]) -> dict[int, str]:
@@ -183,6 +213,29 @@ def _doubt(proof: ProofFile) -> str:
     return ""
 
 
+def _equation(formula: Term) -> tuple[Term, Term, Term]:
+    """What stands under the quantifiers, and if that is an equation, the name on its left and its right side."""
+    while formula.op in ("forall", "all"):
+        formula = formula.body
+    left, right = formula.args if formula.op == "=" else (TRUE, TRUE)
+    return formula, left.args[0] if left.op == "call" else left, right
+
+
+def _kinds(*formulas: Term) -> set[tuple[str, bool, bool]]:
+    """Each free name, with whether it is random and whether it is a number or a vector."""
+    named = [part for formula in formulas for part in subterms(formula) if part.name in formula.free]
+    return {(part.name, part.drawn, part.op in ("var", "at", "vec")) for part in named if part.op != "row"}
+
+
+def _check_kinds(question: list[Term], lines: list[Line]) -> None:
+    """The student's assumptions are read as declarations too, and must not change what the question's names are."""
+    kinds = _kinds(*question)
+    names = {name for name, _, _ in kinds}
+    for line in lines:
+        if changed := sorted(name for name, _, _ in _kinds(line.formula) - kinds if name in names):
+            raise InputError(f":{line.number}: {changed[0]} is declared here as it is not in the question")
+
+
 class _StudentLines:
     """The student's lines, sorted out. Whatever they assume beyond the question's hypotheses becomes a step.
 
@@ -198,8 +251,10 @@ class _StudentLines:
         listed = [name for line in declared for name in line.replace(",", " ").split()[1:]]
         self._barred = sorted(self._names.difference(task.setting.ints).intersection(listed))  # these stay real
         self.ints = {*task.setting.ints, *listed}.difference(self._barred)
-        proof = self._parse(lines, own)
-        check_names([*question, *(line.formula for line in proof.lines)])
+        self.orders: dict[int, Term] = {}  # the steps that are orders of growth, by line. No other step uses them
+        proof = self._parse(lines, own, task.setting)
+        check_names([*question, *self.orders.values(), *(line.formula for line in proof.lines)])
+        _check_kinds(question, proof.lines)
         self.has_notes = any(note.strip() for note in proof.notes)
         self.lemmas = proof.lemmas
         self.doubt = _doubt(proof)
@@ -210,26 +265,29 @@ class _StudentLines:
         given = [part for formula in question[1:] for part in conjuncts(formula)]
         values: dict[str, Term] = {}  # each scalar that the student defines, spelled out
         for line in proof.lines:
-            if line.round and line.round[0].name in self._names:
-                raise InputError(f":{line.number}: the question uses {line.round[0]}; give the round another name")
-            body = quantifiers(line.formula)[1]
-            subject, value = body.args if body.op == "=" and line.kind != "have" else (TRUE, TRUE)
+            if line.fixed and line.fixed.name in self._names:
+                raise InputError(f":{line.number}: the question uses {line.fixed}; give the round another name")
+            if line.kind == "define" and is_draw(line.formula):
+                raise InputError(f":{line.number}: an answer cannot add a random draw to the question")
+            body, subject, value = _equation(line.formula)
+            if line.kind == "have":
+                subject = value = TRUE
             if line.kind == "suppose":
                 self.argument.append(line)
             elif subject.name in task.choose and subject.name not in self.choices and body is line.formula:
                 self.choices[subject.name] = substitute(value, values)
             elif subject.name and subject.name not in self._names:
                 self.definitions.append(replace(line, kind="define"))
-                if subject.op == "var" and (value.integer or not subject.integer):
+                if subject.op == "var" and subject is body.args[0] and (value.integer or not subject.integer):
                     values[subject.name] = substitute(value, values)
             elif line.number not in self.assumed or not all(
                 any(same_spelling(part, formula) for formula in given) for part in conjuncts(line.formula)
             ):
                 self.argument.append(replace(line, kind="have"))
         self.steps = [line for line in self.argument if line.kind == "have"]
-        self._names |= {quantifiers(line.formula)[1].args[0].name for line in self.definitions}
+        self._names |= {_equation(line.formula)[1].name for line in self.definitions}
 
-    def _parse(self, lines: list[str], own: dict[int, str]) -> ProofFile:
+    def _parse(self, lines: list[str], own: dict[int, str], setting: Setting) -> ProofFile:
         """The heading and the `show` line are optional here, and an assumption may stand anywhere."""
         heading = next((number for number, line in own.items() if _HEADING.fullmatch(line)), None)
         # Prose may follow the heading. No line is indented further than this note, so it hides no keyword.
@@ -239,12 +297,24 @@ class _StudentLines:
             has_step |= first_word(line) in _STEPS
             if number == heading or first_word(line) == "integers":
                 body[number - 1] = empty_note
+            elif order := self._order(line, setting):
+                self.orders[number], body[number - 1] = order, empty_note
             elif has_step:
                 body[number - 1] = re.sub(r"^(\s*)(?:show|assume|cite\s[^:]*:)\s", r"\1have ", line)
-        text = "\n".join(["theorem student-answer", f"integers {' '.join(self.ints)}", *body, "show 0 = 0"])
-        proof = parse_proof(text, "", start=-1)
-        proof.lines.pop()
+        # The question's hypotheses stand above the first line, so that they declare its names.
+        above = ["theorem student-answer", f"integers {' '.join(self.ints)}"]
+        above += [f"assume {' '.join(text.split())}" for text in setting.declaring]
+        proof = parse_proof("\n".join([*above, *body, "show 0 = 0"]), "", start=1 - len(above))
+        proof.lines = [line for line in proof.lines[:-1] if line.number > 0]
         return proof
+
+    def _order(self, line: str, setting: Setting) -> Term | None:
+        if first_word(line) in _STEPS:
+            with suppress(InputError):
+                text = labelled(line.split("#")[0].strip().removeprefix(first_word(line)).strip())[1]
+                claim = parse_claim(text.partition(" by ")[0], self.ints, setting.declared)
+                return claim if claim.op == "growth" else None
+        return None
 
     def fault(self, step: StepResult) -> Outcome:
         number, verdict = step.line.number, step.verdict

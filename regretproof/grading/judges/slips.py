@@ -10,6 +10,7 @@ from regretproof.grading.judges.asking import ask
 from regretproof.grading.judges.work import PlacedAssertion
 from regretproof.grading.questions import Setting
 from regretproof.logic.normal import normal
+from regretproof.logic.operators import NUMBER
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, RELATIONS, Term, conjunction, implies, quantifiers
 from regretproof.prover.sizing.arguments import Assertion, counters
@@ -39,7 +40,7 @@ def _with_slips(
 
     def holds(line: PlacedAssertion) -> bool:
         claim = implies(conjunction(line.assertion.assumptions), line.assertion.formula)
-        return ask(brief, claim, problem.hypotheses, problem.definitions).status == "proved"
+        return ask(brief, claim, problem.hypotheses, problem.definitions, problem.claim).status == "proved"
 
     first = next(line for line in lines if line in false)
     sizes = [size for formula in (problem.claim, *problem.hypotheses) for size in counters(formula)]
@@ -57,8 +58,10 @@ def _changes(
     ranges, body = quantifiers(slip.assertion.formula)
     if body.op not in RELATIONS:
         return
-    for op in _WEAKER.get(body.op, ()):
+    for op in _WEAKER.get(body.op, ()) if body.args[0].sort is NUMBER else ():
         yield {slip: _with_relation(slip, Term(op, body.args))}
+    if body.wide:
+        return
     letters = [*[index for index, _, _ in ranges], *sizes]
     for side, other in (body.args, body.args[::-1]):
         for new in dict.fromkeys(_reindexed(side, letters)):

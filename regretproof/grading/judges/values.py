@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import accumulate
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.clauses import clauses
@@ -11,7 +12,7 @@ from regretproof.grading.judges.equations import equations, split, statements, s
 from regretproof.grading.judges.wording import has_prose
 from regretproof.grading.questions import Formula
 from regretproof.language.plain.declare import check_names
-from regretproof.logic.terms import FUNCTIONS, Term, substitute
+from regretproof.logic.terms import FUNCTIONS, Term, app, substitute
 from regretproof.prover.derivation import Symbols
 
 MAX_SHORTHANDS = 8  # names of the student's own
@@ -19,7 +20,21 @@ MAX_SHORTHANDS = 8  # names of the student's own
 # What follows the value in `eta = 1/n > 0` is a remark on it.
 _REMARK = re.compile(r"[<>≤≥≈∈]|\\(?:[lg]eq?(?:slant)?|in|approx)(?![a-z])")
 _IS = re.compile(r"\$([^$=]{1,20})\$\s+(?:is|equals|(?:to|should|must) be)\s+\$(?!\$)")
-_ORDERS = ("O", "Theta", "mathcal")
+_ORDER = re.compile(
+    r"(?:\\math(?:cal|rm) *)?(?:\{ *(O|o) *\}|\\?(O|o|Theta|Omega|Θ|Ω))\s*(?:\\[,!])?\s*(?:\\(?:left|[bB]igg?l?) *)?"
+    r"\((.*?)(?:\\(?:right|[bB]igg?r?) *)?\)",
+    re.DOTALL,
+)
+_CONDITION = re.compile(r"\sif\s")
+
+
+def _order_in(text: str) -> tuple[str, str] | None:
+    """The order and its argument, if the text is one order of growth."""
+    if not (found := _ORDER.fullmatch(text.strip())):
+        return None
+    depths = accumulate((character == "(") - (character == ")") for character in found[3])
+    word = found[1] or found[2]
+    return ({"Θ": "Theta", "Ω": "Omega"}.get(word, word), found[3]) if min(depths, default=0) >= 0 else None
 
 
 class ValueReader:
@@ -47,8 +62,8 @@ class ValueReader:
             return bool(re.search(r"[=≤≥]|\\[lg]e", clause) and self._chains(statements(clause)))
         return False
 
-    def is_bare(self, text: str) -> bool:
-        return len(statements(text)) == 1 and not has_prose(text, self._symbols.arities)
+    def is_bare(self, text: str, count: int = 1) -> bool:
+        return len(statements(text)) == count and not has_prose(text, self._symbols.arities)
 
     def names(self, text: str) -> list[str]:
         """Those of the question, and the student's own."""
@@ -60,9 +75,9 @@ class ValueReader:
         relations = [each.sides for each in equations(pieces, self._symbols, bounds=True) if each.name == name]
         with suppress(InputError, IndexError):
             last, value = relations[-1], self._chains(pieces)[-1]
-            if last[0] != split(value[0], _REMARK)[0]:  # a bound comes after the value
+            if last[0] != split(value[0], _REMARK)[0] and last != value:  # a bound comes after the value
                 return bool(term(last[-1], self._symbols).free)
-            return name in term(value[-1], self._symbols).free
+            return name in self._value(value[-1], self._symbols, has_remarks=False).free
         return False
 
     def values(self, text: str) -> list[Term]:
@@ -75,7 +90,7 @@ class ValueReader:
         symbols, shorthands = self._shorthands(pieces)
 
         def read(side: str) -> Term:
-            value = term(split(side, _REMARK)[0] if chains else side, symbols)
+            value = self._value(side, symbols, has_remarks=bool(chains))
             for _ in shorthands:  # one may be defined by another
                 value = substitute(value, shorthands)
             return value
@@ -86,12 +101,8 @@ class ValueReader:
                 if others and (start := read(first)).free <= set(task.using):
                     values.append(start)
             sides = [first, *others]
-            try:
-                values.append(read(sides[-1]))
-            except InputError:
-                if not others or not sides[-1].lstrip("\\").startswith(_ORDERS):
-                    raise
-                values.append(read(sides[-2]))
+            # In `eta = 2/n = O(1/n)` the order is a remark on the value.
+            values.append(read(sides[-2] if others and _order_in(sides[-1]) else sides[-1]))
         # `eta = 1/(n eta)` is an equation on the way to the value.
         values = [value for value in values if task.name not in value.free] or values
         for value in values:
@@ -99,6 +110,14 @@ class ValueReader:
                 raise InputError(f"the question has no symbol {strange[0]}; use {', '.join(task.using) or 'numbers'}")
             check_names([value, *self._known])
         return list(dict.fromkeys(values))
+
+    def _value(self, text: str, symbols: Symbols, *, has_remarks: bool = True) -> Term:
+        declared = self._task.setting.declared
+        if has_remarks and not _CONDITION.search(text):
+            text = split(text, _REMARK)[0]
+        if (order := _order_in(text)) and order[0] not in symbols.arities:
+            return app(order[0], term(order[1], symbols, declared))
+        return term(text, symbols, declared)
 
     def _shorthands(self, pieces: list[str]) -> tuple[Symbols, dict[str, Term]]:
         """The student's own names that have one meaning, as the mu of `lambda = log(a/mu), where mu = n p`."""

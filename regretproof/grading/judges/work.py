@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from regretproof.grading.outcome import FeedbackStep, Outcome
@@ -34,10 +34,19 @@ class Work:
     mentions_base_case: bool = False
     doubt: str = ""  # why a person must confirm any deduction
     mentions_derivative: bool = False
+    bounds: Term | None = None  # if the goal is an order of growth, the explicit bounds that stand for it
+
+    @property
+    def is_measurable(self) -> bool:
+        return self.problem.claim.op != "growth" or self.bounds is not None
+
+    @property
+    def measured(self) -> Statement:
+        return replace(self.problem, claim=self.bounds or self.problem.claim)
 
     def argument(self, lines: Sequence[PlacedAssertion]) -> Argument:
         asserted = tuple(line.assertion for line in lines)
-        return Argument(self.problem, asserted, self.ends_in_words, bool(self.chosen), self.mentions_derivative)
+        return Argument(self.measured, asserted, self.ends_in_words, bool(self.chosen), self.mentions_derivative)
 
 
 def step_fault(line: int, status: str, message: str, point: dict[str, str], read: bool = True) -> Outcome:

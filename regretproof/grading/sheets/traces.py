@@ -28,7 +28,7 @@ def symbols(task: Task) -> set[str]:
     if isinstance(task, Proof):
         return set(task.goal.free).union(*(given.free for given in task.setting.given))
     if isinstance(task, Formula):
-        return {task.name, *task.using}
+        return {*task.names, *task.using}
     return set(task.claim.free) if isinstance(task, Refutation) else set()
 
 

@@ -20,6 +20,7 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.decide import decide
+from regretproof.prover.derivation.orders import without_constants
 from regretproof.prover.derivation.steps import Derivation, JudgedStep, Step
 from regretproof.prover.kernel.domain import defined
 
@@ -44,7 +45,7 @@ def _givens(problem: Statement) -> list[Term]:
 
 def _sides(goal: Term) -> tuple[Term, Term] | None:
     """The quantity that the goal bounds, and its bound."""
-    body = quantifiers(goal)[1]
+    body = quantifiers(without_constants(goal))[1]
     if body.op not in INEQUALITIES and body.op != "=":
         return None
     left, right = body.args
@@ -57,12 +58,12 @@ def _guarantees(problem: Statement, chosen: Collection[str]) -> dict[Term, list[
     if sides is None:
         return {}
     quantity, bound = sides
-    goal, givens = quantifiers(problem.claim)[1], _givens(problem)
+    goal, givens = quantifiers(without_constants(problem.claim))[1], _givens(problem)
     from_above = goal.op != "=" and ascending(goal)[0] is quantity
     tied = bound.free.union(chosen, *[definition.free for definition in problem.definitions])
     found: dict[Term, list[Term]] = {}
     for name in sorted(quantity.free - tied):
-        about = [given for given in givens if name in given.free]
+        about = [given for given in givens if name in given.free and given.op != "random"]
         if len(about) == 1 and _only_names(about[0], name):
             found[about[0]] = []
             continue
@@ -121,7 +122,7 @@ def _signs_to_grow(term: Term, name: str) -> list[Term] | None:
     if len(holders) != 1:
         return None
     first, last = term.args[0], term.args[-1]
-    if term.op == "+" or (term.op == "-" and holders[0] is first):
+    if term.op in ("+", "E") or (term.op == "-" and holders[0] is first):
         needs = []
     elif term.op == "*" or (term.op == "/" and holders[0] is first):
         needs = [app(">", last if holders[0] is first else first, ZERO)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
@@ -12,6 +13,7 @@ from regretproof.logic.statement import Verdict
 from regretproof.logic.terms import Term, conjunction, conjuncts, implies
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
+from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
 from regretproof.prover.derivation.reaching import reaches
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
@@ -27,6 +29,7 @@ def check_derivation(
     derivation: Derivation, timeout: float = 10, lemmas: Mapping[str, str] | None = None
 ) -> DerivationResult:
     """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them."""
+    derivation = replace(derivation, chains=tuple(map(explicit_part, derivation.chains)))
     judge = _Judge(derivation, timeout, lemmas or {})
     first = [
         chain for chain in derivation.chains if not (chain.announced and chain.conclusion is derivation.problem.claim)
@@ -85,6 +88,8 @@ class _Judge:
             return JudgedStep(step, Verdict("unknown", message=step.fault), None)
         if step.equation and step.has_own_letter:
             return self._function(step, step.equation).in_doubt(step.doubt)
+        if has_order(step.formula):
+            return self._order(step, step.formula, links)
         assumed = conjunction(part for part in step.assumptions if part not in self.ledger)
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
@@ -94,6 +99,18 @@ class _Judge:
             formula, verdict = guarded, self.ledger.decide(guarded, share, using)
         judged = JudgedStep(step, verdict, step.equation or formula)
         return judged.in_doubt(self._doubt(step, assumed, using)) if verdict.status in BAD else judged
+
+    def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
+        problem = self.ledger.problem
+        known = [each for each in [*nearest(self._earlier, formula), *links] if not self.ledger.letters(each)]
+        verdict = decide_order(formula, problem, known, self.timeout, dict(self.lemmas))
+        if self._is_unsettled:
+            doubt = "it may rest on a choice that did not pass"
+        elif step.assumptions or problem.claim.op != "growth" or self.ledger.letters(formula):
+            doubt = "the text does not say what its constant may depend on, or from where on it holds"
+        else:
+            doubt = step.doubt
+        return JudgedStep(step, verdict, formula).in_doubt(doubt)
 
     def _function(self, step: Step, equation: Term) -> JudgedStep:
         """A definition with a free letter is meant where it has a value. There must be such a place."""
@@ -121,13 +138,14 @@ class _Judge:
 
     def _ends(self, chain: Chain) -> Term | None:
         """The kernel joins the links too. They need not compose: a <= p[i] <= b says nothing if there is no i."""
-        judged = [self.judged[step] for step in chain.steps]
+        steps = list(takewhile(lambda step: not has_order(step.formula), chain.steps))
+        judged = [self.judged[step] for step in steps]
         if chain.conclusion is None or len(judged) < 2 or any(each.status != "proved" for each in judged):
             return None
         guarded = [each.step for each in judged if each.formula is not each.step.formula]
         needed = conjunction(part for step in guarded for part in step.assumptions if part not in self.ledger)
         links = [each.formula for each in judged if each.formula]
-        bare = [step.formula for step in chain.steps if step.formula]
+        bare = [step.formula for step in steps if step.formula]
         while len(links) > MAX_NEAR and is_chain(Term("and", tuple(bare[:MAX_NEAR]))):
             bare[:MAX_NEAR] = [composed(bare[:MAX_NEAR]) or bare[0]]
             self.ledger.decide(implies(needed, bare[0]), self.timeout, links[:MAX_NEAR])
@@ -138,7 +156,7 @@ class _Judge:
     def facts(self, chain: Chain) -> list[tuple[Step, Term]]:
         if chain.mixed or chain.announced:
             return []
-        proved = [self.judged[step] for step in chain.steps if step.kind == "claim"]
+        proved = [self.judged[step] for step in chain.steps if step.kind == "claim" and not has_order(step.formula)]
         facts = [(each.step, each.formula) for each in proved if each.formula and each.status == "proved"]
         return [*facts, (chain.steps[-1], self.ends[chain])] if chain in self.ends else facts
 
@@ -165,7 +183,8 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
                 result, status="unknown", message=f"a remark on line {remark.line} {verdict}: {remark.message}"
             )
     conclusions = [formula for _, formula in facts]
-    reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words)
+    chose = any(step.kind == "choice" for step in derivation.steps)
+    reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words, chose=chose)
     # What is only announced need not be proved for the derivation to be found wanting.
     if undecided and (reached is not False or any(each.formula is None for each in undecided)):
         return _failing_at(undecided[0], result)
@@ -175,6 +194,7 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
         return replace(result, status="unknown", message="the steps hold, but it was not decided if the goal follows")
     # A true assumption may be the hypothesis of an induction, or it may beg the question.
     supposed = [each.formula for each in steps if each.step.kind == "assumption" and each.formula]
+    supposed = [formula for formula in supposed if not has_order(formula)]
     if supposed and reaches(judge.ledger, conclusions + supposed, judge.timeout):
         return replace(result, status="unknown", message="the steps hold, but only what is assumed gives the goal")
     if derivation.has_unread_words:

@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover.decide import lines_reach
 from regretproof.prover.derivation.ledger import Ledger
+from regretproof.prover.derivation.orders import is_settled_by_the_choice, own_bounds
 from regretproof.prover.derivation.steps import BAD
 from regretproof.prover.relevance import nearest
 from regretproof.prover.sizing.arguments import Argument, assertions
 
 
-def reaches(ledger: Ledger, conclusions: Sequence[Term], timeout: float, ends_in_words: bool = False) -> bool | None:
+def lead_to_the_goal(
+    problem: Statement, conclusions: Sequence[Term], timeout: float, ends_in_words: bool = False, *, chose: bool = False
+) -> bool | None:
+    """However large the steps are. None if that is not clear."""
+    if problem.claim.op == "growth":
+        if chose and is_settled_by_the_choice(problem, timeout):
+            return True
+        if (bounds := own_bounds(problem, conclusions, timeout)) is None:
+            return None
+        problem = replace(problem, claim=bounds)
+    lines = tuple(line for formula in conclusions for line in assertions(formula))
+    return problem.claim in conclusions or lines_reach(Argument(problem, lines, ends_in_words), timeout)
+
+
+def reaches(
+    ledger: Ledger, conclusions: Sequence[Term], timeout: float, ends_in_words: bool = False, *, chose: bool = False
+) -> bool | None:
     """True only if the goal is then in the ledger. None if it could not be decided."""
     goal = ledger.problem.claim
-    lines = tuple(line for formula in conclusions for line in assertions(formula))
-    follows = goal in conclusions or lines_reach(Argument(ledger.problem, lines, ends_in_words), timeout)
+    follows = lead_to_the_goal(ledger.problem, conclusions, timeout, ends_in_words, chose=chose)
     if follows is False:
         return False
     # That says whose work it is. That the goal is defined and true is the kernel's to say.

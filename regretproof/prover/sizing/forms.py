@@ -180,6 +180,8 @@ class Spelling:
 
 def same_spelling(a: Term, b: Term) -> bool:
     """Whether two formulas differ only by moving terms about. Multiplying out a bracket is more than that."""
+    if a.wide or b.wide:
+        return a is b
     (ranges, x), (others, y) = quantifiers(a), quantifiers(b)
     if a is b or [ends for _, *ends in ranges] != [ends for _, *ends in others] or not {x.op, y.op} <= set(RELATIONS):
         return a is b

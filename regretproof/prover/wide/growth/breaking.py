@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from regretproof.logic.statement import Verdict
 from regretproof.logic.terms import Lambda, Substitution, Term, conjuncts, fresh, implies, substitute, var
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.growth import FACTOR, STAGE, GrowthClaim, along, beyond, conclude_family, denial
@@ -31,18 +32,19 @@ class BreakingFamily:
     from_below: bool
     share: Fraction = Fraction(1)  # for o
 
-    def described(self, claim: GrowthClaim) -> str:
+    def verdict(self, claim: GrowthClaim) -> Verdict:
         letter = var(fresh("m", self.values), integer=True)
         lines = []
         for name, value in sorted(self.values.items()):
             indices, body = value if isinstance(value, Lambda) else ((), value)
-            places = ", ".join("." if "#" in index.name else index.name for index in indices)
+            places = ", ".join(index.name.replace("#", "") for index in indices)
             lines.append(f"{name}{f'[{places}]' if places else ''} = {body.replacing(STAGE, letter)}")
         if claim.order == "o":
             fate = f"stays above {self.share} times {claim.scale}"
         else:
             fate = f"{'falls below' if self.from_below else 'exceeds'} every positive multiple of {claim.scale}"
-        return f"along {', '.join(lines)}, as {letter} grows, {claim.excess} {fate}"
+        message = f"no constant serves: along these points, as {letter} grows, {claim.excess} {fate}"
+        return Verdict("refuted", None, message, instance=tuple(lines))
 
 
 def proposals(claim: GrowthClaim, givens: Sequence[Term]) -> Iterator[BreakingFamily]:

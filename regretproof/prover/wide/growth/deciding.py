@@ -22,6 +22,7 @@ from regretproof.prover.kernel.wide.growth import (
     explicit,
     growth_claim,
 )
+from regretproof.prover.kernel.wide.rules import wide_givens
 from regretproof.prover.search.driver import account
 from regretproof.prover.search.support.sums_in_sight import product_of
 from regretproof.prover.wide.growth.abstraction import is_about_numbers, is_opaque, outer_terms
@@ -66,7 +67,9 @@ def settle_growth(
 class _GrowthSearch:
     def __init__(self, knowledge: Knowledge, statement: Statement, earlier: Sequence[Term]) -> None:
         self.knowledge, self.statement, self.session = knowledge, statement, knowledge.search.session
-        self.supposed = replace(statement, hypotheses=(*statement.hypotheses, *earlier))
+        given = set(wide_givens(statement))
+        supposed = [*earlier, *[each.claim for each in knowledge.theorems if each.hypotheses == {each.claim}]]
+        self.supposed = replace(statement, hypotheses=(*statement.hypotheses, *[f for f in supposed if f not in given]))
         self.claim = claim = growth_claim(statement)
         self.prover = EventualProver(knowledge, claim.variable, claim.fixed, with_factor=claim.order == "o")
         self.givens = [*statement.hypotheses, *needed_definitions(statement)]
@@ -145,7 +148,7 @@ class _GrowthSearch:
             self.families = [*itertools.islice(proposals(self.claim, self.givens), MAX_TRIED)] if is_core else []
         for family in self.families:
             if confirms(self.knowledge, self.claim, self.givens, family, effort):
-                return Verdict("refuted", None, family.described(self.claim))
+                return family.verdict(self.claim)
         return self._at_a_point(quick=False) if effort == _EFFORTS[-1] else None
 
     def _at_a_point(self, quick: bool) -> Verdict | None:
@@ -160,13 +163,21 @@ class _GrowthSearch:
                 "or", app(">", claim.excess, 0), app("and", app("<=", claim.scale, 0), app(">=", claim.excess, 0))
             ),
         }
-        sign = app(">=", claim.scale, 0)
-        formula = conjunction([sign, app("=", claim.excess, claim.excess), *[necessary[side] for side in self.bounds]])
+        has_a_value = app("=", claim.excess, claim.excess)
+        formula = conjunction(
+            [app("=", claim.scale, claim.scale), has_a_value, *[necessary[side] for side in self.bounds]]
+        )
         question = Statement(formula, self.statement.hypotheses, tuple(needed_definitions(self.statement)))
-        if (found := refute(question, self._seconds_left() * (0.5 if quick else 1), quick)) is None:
-            return None
-        reason = f"no constant serves here: {found.explanation}" if found.status == "refuted" else found.explanation
-        return Verdict(found.status, found.point, reason, instance=found.instance)
+        if found := refute(question, self._seconds_left() / 2, quick):
+            reason = f"no constant serves here: {found.explanation}" if found.status == "refuted" else found.explanation
+            return Verdict(found.status, found.point, reason, instance=found.instance)
+        sign = app(">=", claim.scale, 0)
+        if not self.prover.everywhere(sign, 0) and (
+            found := refute(replace(question, claim=sign), self._seconds_left() / 2, quick)
+        ):
+            reason = f"{claim.order}({claim.scale}) has no meaning here, since {claim.scale} is negative"
+            return Verdict("undefined", found.point, reason, instance=found.instance)
+        return None
 
     def why_not(self) -> str:
         if self.found.keys() >= self.bounds.keys():

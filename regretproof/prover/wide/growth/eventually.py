@@ -114,7 +114,7 @@ class EventualProver:
         """What the logarithms are told of an opaque term: the order of a sum, or else a sign."""
         if term not in self._about:
             found: list[Theorem] = []
-            if term.op == "sum" and not term.wide:
+            if term.op == "sum" and not term.wide and not self._session.shallow:
                 prove = partial(self._search, effort=_SUM_ROUNDS, knowledge=replace(self.knowledge, theorems=()))
                 parts = [term] if term.body.free <= {term.index.name} else outer_terms(normal(term))
                 found += [bound for part in parts if part.op == "sum" for bound in bounds_on_sum(part, prove)]
@@ -151,6 +151,8 @@ class EventualProver:
         if not is_about_numbers(bare):
             return None
         known = self._known_about(bare, more)
+        if self._session.shallow and any(term.op in ("factorial", "binom") for term in subterms(bare, *known)):
+            return None  # Stirling's formula is no plain arithmetic
         problem = NumberProblem(known)
         has_choice = wanted.has_constant or self.variable is not None
         factors = self._fixed_factors([bare, *known]) if has_choice else []
