@@ -11,6 +11,7 @@ from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
 from regretproof.logic.terms import Term, conjunction, conjuncts, implies
+from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
@@ -127,6 +128,8 @@ class _Judge:
         """A counterexample counts only if it cannot be due to how we filled in what the text leaves open."""
         if self._is_unsettled:
             return "it may rest on a choice that did not pass"
+        if assumed.random and step.formula and takes_an_average(step.formula):
+            return "it may be meant given the case that is supposed, which says nothing inside an expectation"
         for other in () if step.doubt else step.fallbacks:
             if self.ledger.decide(implies(assumed, other), self.timeout / 2, using).status not in BAD:
                 return f"it may mean {other}; write out its brackets, ranges, bases and cases"
