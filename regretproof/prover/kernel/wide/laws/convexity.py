@@ -97,7 +97,7 @@ def meaning(membership: Term) -> Term:
             body = app("and", body, app("all", y, region, app("<=", change, constant * length(x - y))))
     spelt_out = app("all", x, region, body)
     both_ways = app("and", app("implies", membership, spelt_out), app("implies", spelt_out, membership))
-    return app("implies", app("convex_set", region), both_ways)
+    return app("implies", TRUE if region is everywhere(region) else app("convex_set", region), both_ways)
 
 
 def restriction(membership: Term, smaller: Term) -> Term:
@@ -147,6 +147,16 @@ def subgradient_exists(slope: Term) -> Term:
     require(slope.op == "subgrad", "this is no subgradient")
     f, x, region = slope.args
     return _given([app("convex", f, everywhere(x)), app("member", x, region)], app("exists", slope))
+
+
+def squeezed_gradient(slope: Term, guess: Term, constant: Term) -> Term:
+    """A function that stays within a parabola of a line through its value has that line for its tangent."""
+    require(slope.op == "grad", "this is no gradient")
+    (f, x), space = slope.args, everywhere(slope)
+    y = _new_point(space, slope, guess, constant)
+    error = app("abs", value_at(f, y) - value_at(f, x) - inner(guess, y - x))
+    squeezed = app("all", y, space, app("<=", error, constant * square(y - x)))
+    return _given([app("convex_set", space), squeezed], app("and", app("exists", slope), app("=", slope, guess)))
 
 
 def _linearised(term: Term, y: Term, x: Term, step: Term) -> tuple[Term, Term]:
@@ -292,6 +302,7 @@ LAWS: dict[str, Callable[..., Term]] = {
     "tangent": tangent,
     "slope bound": slope_bound,
     "subgradient exists": subgradient_exists,
+    "gradient by squeezing": squeezed_gradient,
     "optimality": optimality,
     "projection": projection,
     "mixture": mixture_inside,

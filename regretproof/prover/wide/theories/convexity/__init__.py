@@ -9,24 +9,24 @@ from regretproof.logic.normal import TooLargeError
 from regretproof.logic.terms import INEQUALITIES, Term, quantifiers, subterms
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.laws.convexity import CLASSES
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.convexity.comparisons import (
     BY_ALL_LAWS,
-    BY_KNOWN_FACTS,
+    BY_WRITTEN_POINTS,
     FOR_THE_CORE,
-    compare,
+    by_tightness,
     from_the_scene,
     show,
 )
-from regretproof.prover.wide.theories.convexity.conditions import derive
+from regretproof.prover.wide.theories.convexity.conditions import by_its_meaning, derive
 from regretproof.prover.wide.theories.convexity.recurrences import by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
 from regretproof.prover.wide.theories.convexity.shapes import NORMS, is_extreme
-from regretproof.prover.wide.theories.convexity.telescoping import by_rounds, by_squaring, by_their_number, drifts
+from regretproof.prover.wide.theories.convexity.telescoping import by_drifting, by_rounds, by_their_number
 
 _MOST_FACTS = 24  # that are handed on to the core and the other theories
-_CLOSING_EFFORT = 3
 _DEAD_ENDS = (*MISFITS, TooLargeError)
 
 
@@ -66,9 +66,8 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
             if mark not in answers:
                 answers[mark] = _formula(setting, goal)
             return [proof] if (proof := answers[mark]) else []
-        scene = Scene(setting, [goal])
         if mark not in answers:
-            answers[mark] = from_the_scene(scene, goal, BY_ALL_LAWS) or _along_the_rounds(setting, goal)
+            answers[mark] = _comparison(setting, goal)
         if proof := answers[mark]:
             return [proof]
         if effort and any(map(_needs_laws, knowledge.formulas)):
@@ -89,17 +88,15 @@ def _formula(setting: Setting, goal: Term) -> Theorem | None:
     return by_induction(setting, goal, show) if quantifiers(goal)[1].op != "exists" else None
 
 
-def _along_the_rounds(setting: Setting, goal: Term) -> Theorem | None:
-    if goal.op not in ("<=", ">=") or setting.knowledge.search.session.shallow:
-        return None
-    return by_rounds(setting, goal) or by_their_number(setting, goal)
+def _comparison(setting: Setting, goal: Term) -> Theorem | None:
+    scene = Scene(setting, [goal])
+    proof = from_the_scene(scene, goal, BY_WRITTEN_POINTS)
+    if proof is None and goal.op in ("<=", ">=") and not setting.knowledge.search.session.shallow:
+        proof = by_rounds(setting, goal) or by_their_number(setting, goal) or by_drifting(setting, goal)
+    return proof or from_the_scene(scene, goal, BY_ALL_LAWS[-1:]) or by_tightness(setting, goal, BY_ALL_LAWS)
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    """The Perceptron's argument, whose last step is left to the core."""
-    if goal.op not in ("<=", ">=") or effort < _CLOSING_EFFORT or not _is_ours(knowledge, goal, effort):
-        return None
-    setting = Setting(knowledge, derive)
-    if not (bounds := drifts(setting, goal)):
-        return None
-    return compare(setting, goal, BY_KNOWN_FACTS, bounds) or by_squaring(setting, goal, bounds, effort)
+    """That an explicit function is of a class: its definition is left to the core's search."""
+    rule = by_its_meaning(Setting(knowledge, derive), goal) if effort and goal.op in CLASSES else None
+    return rule and knowledge.using(rule, effort)

@@ -8,7 +8,7 @@ from functools import partial
 from regretproof.logic.terms import INEQUALITIES, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
-from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, norms, summing
+from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, norms, objectives, summing
 from regretproof.prover.wide.theories.convexity.congruences import congruences
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
@@ -23,7 +23,7 @@ _CHORDS = (*_PLAIN, mixtures.jensen)
 _GRADIENTS = (gradients.projections, gradients.tangents, gradients.rates_of_change)
 _WRITTEN = (*_CHORDS, extremes.extremes, *_GRADIENTS, norms.dual_norms)
 _TERMWISE = partial(summing.at_each_term, laws=(congruences, mixtures.jensen, *_GRADIENTS, norms.dual_norms))
-_OPTIMAL = (*_WRITTEN, extremes.optimality, norms.sums_of_vectors, _TERMWISE)
+_OPTIMAL = (*_WRITTEN, objectives.optimality, objectives.explicit_gradients, norms.sums_of_vectors, _TERMWISE)
 _CONSTRUCTED = (
     *(gradients.unwritten_gradients, gradients.gradient_steps, gradients.steps_along_vectors),
     *(mixtures.chords, extremes.corners, norms.comparisons_of_norms),
@@ -31,29 +31,28 @@ _CONSTRUCTED = (
 
 BY_KNOWN_FACTS: Stages = (_PLAIN,)
 BY_CHORDS: Stages = (_CHORDS, (*_CHORDS, partial(summing.at_each_term, laws=_CHORDS)))
-BY_RATES: Stages = ((*_PLAIN, gradients.rates_of_change),)
+BY_RATES: Stages = ((*_PLAIN, objectives.explicit_gradients, gradients.rates_of_change, gradients.tangents),)
 BY_WRITTEN_POINTS: Stages = (_WRITTEN, _OPTIMAL)
 BY_ALL_LAWS: Stages = (*BY_WRITTEN_POINTS, (*_CONSTRUCTED, *_OPTIMAL))
-FOR_THE_CORE = (*_OPTIMAL, extremes.corners)
+FOR_THE_CORE = (*_OPTIMAL, extremes.corners, mixtures.chords)
 
 
 def compare(setting: Setting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:
-    return from_the_scene(Scene(setting, [goal], known), goal, stages)
+    return from_the_scene(Scene(setting, [goal], known), goal, stages) or by_tightness(setting, goal, stages)
 
 
 def from_the_scene(scene: Scene, goal: Term, stages: Stages) -> Theorem | None:
-    count = -1
     for laws in stages:
         scene.grow(laws, _LAYERS)
-        if count < len(scene.facts):
-            count = len(scene.facts)
-            if proof := scene.setting.combined(goal, scene.theorems()):
-                return proof
-    return _by_tightness(scene.setting, goal, stages) if goal.op in ("<=", ">=") else None
+        if scene.is_new("combination", len(scene.facts)) and (proof := scene.setting.combined(goal, scene.theorems())):
+            return proof
+    return None
 
 
-def _by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
+def by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
     """To bound an infimum from below, bound its body at every point."""
+    if goal.op not in ("<=", ">="):
+        return None
 
     def has_a_bound(term: Term) -> bool:
         return term.op in ("inf", "sup") or any(map(has_a_bound, term.args))

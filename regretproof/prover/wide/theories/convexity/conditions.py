@@ -14,6 +14,7 @@ from regretproof.prover.wide.theories.convexity.comparisons import BY_CHORDS, BY
 from regretproof.prover.wide.theories.convexity.extremes import likely_places
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.mixtures import among, by_mixing, mixtures_for
+from regretproof.prover.wide.theories.convexity.objectives import explicit_gradient
 from regretproof.prover.wide.theories.convexity.recurrences import recurrences, throughout
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, Setting, part_of
@@ -130,6 +131,12 @@ def _as_its_equal(setting: Setting, goal: Term, other: Term, *equations: Theorem
 # Classes of functions
 
 
+def by_its_meaning(setting: Setting, membership: Term) -> Theorem | None:
+    """That the definition of the class implies it."""
+    both_ways = setting.by_law("meaning of a class", membership)
+    return both_ways and part_of(both_ways, conjuncts(both_ways.claim)[1])
+
+
 def _class(setting: Setting, goal: Term) -> Theorem | None:
     function, region = goal.args[0], goal.args[-1]
     stated = [each.claim for each in setting.classes(function)] if function.op == "fn" else []
@@ -141,10 +148,8 @@ def _class(setting: Setting, goal: Term) -> Theorem | None:
             proof = setting.by_law("strong is convex", on_the_region)
         if proof:
             return proof
-    both_ways = setting.by_law("meaning of a class", goal)
-    if both_ways is None:
+    if (rule := by_its_meaning(setting, goal)) is None:
         return None
-    rule = part_of(both_ways, conjuncts(both_ways.claim)[1])
     stages = BY_CHORDS if goal.op not in ("lipschitz", "smooth") else BY_RATES
     spelt = show(setting, rule.claim.args[0], stages)
     return spelt and setting.granted(rule, spelt)
@@ -156,7 +161,10 @@ def _class(setting: Setting, goal: Term) -> Theorem | None:
 def _existence(setting: Setting, value: Term) -> Theorem | None:
     if value.op == "grad":
         classes = setting.classes(value.args[0], "smooth", "differentiable") if value.args[0].op == "fn" else []
-        return next(filter(None, (spelt_out(setting, known.claim, value.args[1]) for known in classes)), None)
+        if proof := next(filter(None, (spelt_out(setting, known.claim, value.args[1]) for known in classes)), None):
+            return proof
+        found = explicit_gradient(setting, value)
+        return found and part_of(found, app("exists", value))
     if value.op == "subgrad":
         return setting.by_law("subgradient exists", value)
     if is_extreme(value):

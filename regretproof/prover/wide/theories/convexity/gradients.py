@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 
 from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, var
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG, everywhere
+from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG, everywhere, inner, square
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting, clauses_of, part_of
 from regretproof.prover.wide.theories.convexity.shapes import SLOPES, key
@@ -98,11 +98,18 @@ def gradient_steps(scene: Scene) -> None:
             for slope in slopes:
                 _tangent(scene, smooth, slope, slope.args[1] - slope / smooth.args[1])
             for one, other in permutations(slopes, 2) if curved else ():
-                point = one.args[1] - (one - other) / smooth.args[1]
-                _tangent(scene, smooth, one, point, quietly=True)
-                _tangent(scene, curved[0], other, point, quietly=True)
-                if len(curved) > 1 or curved[0].op in STRONG:
-                    _tangent(scene, app("convex", function, curved[0].args[-1]), other, point, quietly=True)
+                scene.add(_interpolation(setting, smooth, one, other), quietly=True)
+
+
+def _interpolation(setting: Setting, smooth: Term, one: Term, other: Term) -> Theorem | None:
+    """A convex smooth function lies above its tangent by a multiple of the squared change of its gradient."""
+    (function, x), y, constant = other.args[:2], one.args[1], smooth.args[1]
+    point, space = y - (one - other) / constant, everywhere(x)
+    above = setting.by_law("tangent", smooth, one, point)
+    below = above and setting.by_law("tangent", app("convex", function, space), other, point)
+    line = app("call", function, x) + inner(other, y - x) + square(one - other) / (constant * 2)
+    goal = app("<=", line, app("call", function, y))
+    return above and below and setting.combined(goal, [above, below, *setting.plain])
 
 
 def steps_along_vectors(scene: Scene) -> None:

@@ -12,7 +12,7 @@ from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
-from regretproof.prover.wide.theories.convexity.shapes import key, linear_parts, origin, times, total
+from regretproof.prover.wide.theories.convexity.shapes import NAMES, binds, key, linear_parts, origin, total
 
 _MEANS = ("E", "E-given")
 _WEIGHTS_EFFORT = 3
@@ -47,20 +47,29 @@ def mixtures_for(point: Term, is_point: Callable[[Term], bool]) -> Iterator[Term
         yield scale * first + (ONE - scale) * origin(point)
 
 
+def _by_search(setting: Setting, formula: Term, *known: Theorem) -> Theorem | None:
+    """A condition on weights, for which the core may search among the facts about numbers."""
+    if proof := setting.holds(formula):
+        return proof
+    if not any(part.op in ("sum", "sum-over", "if") for part in subterms(formula)):
+        return None
+    near = [each for each in setting.knowledge.theorems if not each.claim.free.isdisjoint(formula.free)]
+    numerical = [each for each in near if not any(part.op in ("fn", "region") for part in subterms(each.claim))]
+    return setting.knowledge.only([*numerical, *known]).core(formula, _WEIGHTS_EFFORT)
+
+
 def by_mixing(setting: Setting, name: str, *terms: Term) -> Theorem | None:
-    """A law about a mixture. Once all else holds, the core may search for why the weights add up to 1."""
+    """A law about a mixture. Its points are checked before its weights, which cost more."""
     rule = law(name, *terms)
     conditions = conjuncts(rule.claim.args[0])
-    if not all(setting.holds(part) for part in conditions if part.op != "="):
-        return None
-    proofs = []
+    placing = [part.with_body(conjuncts(part.body)[-1]) if binds(part) else part for part in conditions]
+    proofs: list[Theorem] = []
+    for part in [each for each in placing if each.op not in ("=", ">=")]:
+        if (proof := setting.holds(part)) is None:
+            return None
+        proofs.append(proof)
     for part in conditions:
-        proof = setting.holds(part)
-        if proof is None and any(each.op in ("sum", "sum-over") for each in subterms(part)):
-            near = [each for each in setting.knowledge.theorems if not each.claim.free.isdisjoint(part.free)]
-            numerical = [each for each in near if not any(p.op in ("fn", "region") for p in subterms(each.claim))]
-            proof = setting.knowledge.only(numerical).core(part, _WEIGHTS_EFFORT)
-        if proof is None:
+        if (proof := _by_search(setting, part, *proofs)) is None:
             return None
         proofs.append(proof)
     return setting.granted(rule, *proofs)
@@ -84,7 +93,9 @@ def jensen(scene: Scene) -> None:
         for known in scene.setting.classes(function, *CURVED):
             values = [term for term in scene.terms("call") if key(term.args[0]) is key(function)]
             for x in scene.arguments(function):
-                for mixture in mixtures_for(scene.value(x), among(_other_points(scene, function, x))):
+                for mixture in mixtures_for(
+                    scene.value(x, 1) if x.op in NAMES else x, among(_other_points(scene, function, x))
+                ):
                     _jensen(scene, known.claim, mixture)
             for mean in scene.terms(*_MEANS):
                 for value in values:
@@ -109,15 +120,24 @@ def chords(scene: Scene) -> None:
                 if key(a / 2 + b / 2) is key(x):
                     _jensen(scene, known.claim, ONE / 2 * a + ONE / 2 * b)
                 for low, high in ((a, b), (b, a)) if not x.dimension else ():
-                    order = app("<", low, high), app("<=", low, x), app("<=", x, high)
+                    order = app("<=", low, x), app("<=", x, high)
                     if all(map(scene.setting.holds, order)):
                         _chord(scene, known.claim, low, x, high)
 
 
 def _chord(scene: Scene, membership: Term, low: Term, x: Term, high: Term) -> None:
-    weight = (high - x) / (high - low)
-    mixture, function = times(weight, low) + (ONE - weight) * high, membership.args[0]
-    scene.add(spelt_out(scene.setting, membership, low, high, weight), quietly=True)
-    scene.add(
-        scene.setting.by_law("congruence", app("call", function, mixture), app("call", function, x)), quietly=True
-    )
+    if not scene.is_new("chord", membership, low, x, high):
+        return
+    setting, weight = scene.setting, (high - x) / (high - low)
+    if not setting.holds(app("<", low, high)):
+        weight = app("if", app("<", low, high), weight, 1)
+    mixture, function = weight * low + (ONE - weight) * high, membership.args[0]
+    needs = app("member", weight, app("interval", 0, 1)), app("=", mixture, x)
+    for need in needs:
+        if (proof := setting.holds(need) or setting.knowledge.only(setting.plain).core(need, _WEIGHTS_EFFORT)) is None:
+            return
+        setting = setting.knowing(proof)
+    values = [app("call", function, point) for point in (mixture, x)]
+    scene.add(setting.holds(needs[0]), quietly=True)
+    scene.add(spelt_out(setting, membership, low, high, weight), quietly=True)
+    scene.add(setting.by_law("congruence", *values), quietly=True)

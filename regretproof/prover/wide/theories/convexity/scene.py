@@ -95,7 +95,7 @@ class Scene:
         found += [name for name in self.terms(*NAMES) if name.sort is not NUMBER or region.op != "reals" or not found]
         named = {key(term) for term in self._equal.values()}
         found += [term for term in self.terms("proj", "minimiser", "maximiser") if key(term) not in named]
-        alike = _distinct(term for term in found if term.dimension is region.dimension)
+        alike = _distinct((term for term in found if term.dimension is region.dimension), self.value)
         alike = [term for term in alike if region.op == "integers" or term.op != "var" or not term.integer]
         return list(islice((term for term in alike if self.lies_in(term, region)), _MOST_POINTS))
 
@@ -262,8 +262,8 @@ def _is_concrete(clause: Clause) -> bool:
     return clause.body.op == "member" and clause.body.args[1].op in ("simplex", "interval", "filter")
 
 
-def _distinct(terms: Iterable[Term]) -> list[Term]:
+def _distinct(terms: Iterable[Term], meaning: Callable[[Term], Term] = lambda term: term) -> list[Term]:
     found: dict[Term, Term] = {}
     for term in terms:
-        found.setdefault(key(term), term)
+        found.setdefault(key(meaning(term)), term)
     return list(found.values())

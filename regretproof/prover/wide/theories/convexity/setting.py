@@ -188,17 +188,19 @@ class Setting:
     def has_classes(self, function: Term) -> bool:
         return any(clause.body.args[0].name == function.name for clause in self.stating(*CLASSES))
 
+    def definition(self, value: Term) -> Term | None:
+        """What an equation for all points gives for this value of a function."""
+        for clause in self.stating("="):
+            values = matched(clause.defined, value, clause.variables) if clause.defined else None
+            if values is not None and value.args[0].name not in clause.body.args[1].free:
+                return substitute(clause.body.args[1], values)
+        return None
+
     def unfolded(self, term: Term) -> Term:
         """With definitions in place of the functions of which nothing else is stated. This proves nothing."""
 
         def definition(part: Term) -> Term | None:
-            if part.op != "call" or self.has_classes(part.args[0]):
-                return None
-            for clause in self.stating("="):
-                values = matched(clause.defined, part, clause.variables) if clause.defined else None
-                if values is not None and part.args[0].name not in clause.body.args[1].free:
-                    return substitute(clause.body.args[1], values)
-            return None
+            return self.definition(part) if part.op == "call" and not self.has_classes(part.args[0]) else None
 
         for _ in range(_DEEPEST):
             if term is (term := replaced(term, definition)):

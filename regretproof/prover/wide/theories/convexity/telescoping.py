@@ -259,6 +259,11 @@ def _by_descent(scene: Scene, goal: Term, bound: _Bound | None, recurrence: Recu
             standard = _Bound(index, recurrence.first, recurrence.last, regret, [])
             if bound is None or key(bound.excess) is not key(regret):
                 tries += [(standard, each) for each in allowances or [descent.step / 2 * square(slope)]]
+        if slope.op in SLOPES and bound is None and index.name not in slope.args[0].free | weight.free:
+            # The last point of a descent that never rises is the best, so it stands for all of them.
+            idle = _Bound(index, recurrence.first, recurrence.last, ZERO, [])
+            if key(app("call", slope.args[0], recurrence.at(recurrence.last + 1))) in map(key, closed_parts(goal)):
+                yield _summed(setting, idle, ZERO, (index - recurrence.first) * regret + weight * distance)
         for each, allowance in tries:
             yield _summed(setting, each, allowance, weight.replacing(index, index - 1) * distance)
             for diameter in _diameters(setting, distance, each) if index.name in weight.free else ():
@@ -323,7 +328,7 @@ def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
     return None
 
 
-def drifts(setting: Setting, goal: Term) -> list[Theorem]:
+def _drifts(setting: Setting, goal: Term) -> list[Theorem]:
     """For a vector that moves by bounded steps: how far it can get, and how far it must along a fixed vector."""
     found, index = list[Theorem | None](), setting.knowledge.new_variable("t", integer=True)
     for recurrence in recurrences(setting):
@@ -346,19 +351,15 @@ def drifts(setting: Setting, goal: Term) -> list[Theorem]:
     return list(filter(None, found))
 
 
-def by_squaring(setting: Setting, goal: Term, bounds: list[Theorem], effort: int) -> Theorem | None:
-    """Cauchy-Schwarz joins the two drifts in one bound on numbers, from which the core goes on."""
-    falls = [ascending(each.claim) for each in bounds]
-    counts = [(low.last - low.first + 1) * low.body for low, _ in falls]
-    known: list[Theorem | None] = []
-    for gain, (_, along) in zip(counts, falls, strict=True):
-        for loss, (_, away) in zip(counts, falls, strict=True):
-            if along.args[0].op == "neg" and away.args[0].op == "^":
-                size = app("norm", along.args[0].args[0].args[0])
-                known += [compare(setting, app("<=", gain, size * app("sqrt", -loss)), BY_KNOWN_FACTS, bounds)]
-    scene = Scene(setting, [goal], filter(None, known))
-    scene.grow((), 1)
-    return setting.knowledge.only(scene.theorems()).core(goal, effort) if any(known) else None
+def by_drifting(setting: Setting, goal: Term) -> Theorem | None:
+    """The Perceptron's argument: Cauchy-Schwarz joins the two drifts."""
+    bounds = _drifts(setting, goal)
+    for low, high in [ascending(each.claim) for each in bounds]:
+        if high.args[1].op == "neg":
+            fixed, last = high.args[1].args[0].args
+            reach = app("<=", (low.last - low.first + 1) * low.body, length(fixed) * length(last))
+            bounds += filter(None, [compare(setting, reach, BY_KNOWN_FACTS, bounds)])
+    return compare(setting, goal, BY_KNOWN_FACTS, bounds) if bounds else None
 
 
 def _swap(old: Term, new: Term, part: Term) -> Term | None:

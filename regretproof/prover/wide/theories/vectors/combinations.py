@@ -109,6 +109,8 @@ class _Problem:
             return proof
         if proof := self._combining([*self._bounds, *self._products()], _MANY_MULTIPLES):
             return proof
+        if splits and (proof := self._by_squaring(term)):
+            return proof
         for cases, left in self._splits(term, splits) if splits else ():
             if proof := self._by_cases(cases, left):
                 return proof
@@ -117,6 +119,17 @@ class _Problem:
     def _by_its_square(self, term: Term) -> Theorem | None:
         proof = combination(self._session, app("<=", term**2, 0), self._known, 0)
         return hence(self._goal, proof, fact("square-sign", x=term)) if proof else None
+
+    def _by_squaring(self, term: Term) -> Theorem | None:
+        """Compare the squares of a norm and of its bound."""
+        below = [(factors, -c) for factors, c in expand(term).items() if c < 0]
+        if len(below) != 1 or not any(is_square_root(atom) for atom, _ in below[0][0]):
+            return None
+        size = monomial_term(*below[0])
+        if (sign := self._signs.of(term + size)) is None:
+            return None
+        proof = combination(self._session, app(normal(self._goal).op, (term + size) ** 2, size**2), self._known, 0)
+        return proof and hence(self._goal, proof, fact("power-2-order", x=size, y=term + size), *sign.reasons)
 
     # Cases
 
@@ -127,7 +140,8 @@ class _Problem:
         for atom in sorted([each for each in lowering if each.op == "max"], key=raising.__contains__)[:1]:
             yield [app("=", atom, arg) for arg in atom.args], splits - 1
         divisors = [atom.args[1] for atom in self._atoms if atom.op == "/" and is_square_root(atom.args[1])]
-        sizes = [atom for atom in (*divisors, *lowering) if self._signs.is_signed(((atom, 1),))]
+        bounding = [atom for atom in self._roots if atom not in raising and atom.args[0] in self._squares]
+        sizes = [atom for atom in (*divisors, *lowering, *bounding) if self._signs.is_signed(((atom, 1),))]
         sizes = [atom for atom in sizes if atom.op != "sum" or not square_root_of(atom.body)]
         sizes = [atom for atom in dict.fromkeys(sizes) if atom.args and not self._signs.is_positive(atom)]
         for atom in sizes[:_MOST_SPLITS]:
@@ -197,7 +211,7 @@ class _Problem:
         below = [(factors, -c) for factors, c in poly.items() if c < 0]
         if len(below) != 1 or not 1 < len(poly) <= _SHORT or not self._signs.is_signed(below[0][0]):
             return
-        if any(atom.op in ("^", "max", "sum", "at") and atom.size > _SHORT for atom, _ in below[0][0]):
+        if any(_is_a_size(atom) for factors in poly for atom, _ in factors):
             size = monomial_term(*below[0])
             yield _product(bound, _Bound(bound.term + size * 2, lambda: [*bound.reasons(), *self._sign(size)]))
 
@@ -216,6 +230,12 @@ class _Problem:
                 u, v = one.body.args[0], other.body.args[0] * sign
                 gap = app("sqrt", one) * app("sqrt", other) - app("sum", INDEX, *one.ends, u * v)
                 yield _Bound(gap, partial(_cauchy_schwarz, u, v, one.ends))
+        compared = [normal(self._goal).args[0], *[arg for atom in self._atoms if atom.op == "max" for arg in atom.args]]
+        if any(sum(k for atom, k in row if atom.op == "sum") > 1 for side in compared for row in expand(side)):
+            for one, other in combinations(list(self._squares.values())[:_MOST_FACTORS], 2):
+                if one.ends == other.ends:
+                    inner = app("sum", INDEX, *one.ends, one.body.args[0] * other.body.args[0])
+                    yield _Bound(one * other - inner**2, partial(_squared_cauchy_schwarz, one, other))
         sizes = [atom for atom in self._atoms if is_absolute_value(atom)][:_MOST_FACTORS]
         for one, other in combinations(sizes, 2):
             for u, v in [other.args, other.args[::-1]]:
@@ -302,12 +322,27 @@ def _added_up(goal: Term, known: Sequence[Theorem]) -> list[Theorem]:
     return [each for each in found if each.claim.op in COMPARISONS]
 
 
+def _is_a_size(atom: Term) -> bool:
+    """Whether it may be a norm, and not the square of one."""
+    return atom.op in ("^", "max") or (atom.op == "sum" and atom.body.op == "max")
+
+
 def _sum_of_squares(total: Term) -> list[Theorem]:
     return [sum_of_squares(total)]
 
 
 def _cauchy_schwarz(u: Term, v: Term, ends: tuple[Term, Term]) -> list[Theorem]:
     return [cauchy_schwarz(u, v, *ends)]
+
+
+def _squared_cauchy_schwarz(one: Term, other: Term) -> list[Theorem]:
+    u, v = one.body.args[0], other.body.args[0]
+    both = [cauchy_schwarz(u, each, *one.ends) for each in (v, -v)]
+    gaps = [each.claim.args[1] - each.claim.args[0] for each in both]
+    roots = [app("sqrt", one) ** 2, app("sqrt", other) ** 2]
+    squares = [fact("product-zero", x=roots[1], y=roots[0] - one), fact("product-zero", x=one, y=roots[1] - other)]
+    squares += [each for total in (one, other) for each in (sum_of_squares(total), fact("square", x=total))]
+    return [*both, fact("product-sign", x=gaps[0], y=gaps[1]), *squares]
 
 
 def _product(one: _Bound, other: _Bound) -> _Bound:
