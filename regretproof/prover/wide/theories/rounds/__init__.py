@@ -13,10 +13,17 @@ from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.rounds.clauses import clauses, throughout
 from regretproof.prover.wide.theories.rounds.freezing import facts_about, frozen_proof
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
-from regretproof.prover.wide.theories.rounds.means import existence_in
+from regretproof.prover.wide.theories.rounds.means import as_expectations, existence_in
 from regretproof.prover.wide.theories.rounds.moments import moment_bound
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw, settle
-from regretproof.prover.wide.theories.rounds.steps import Rewriting, by_arithmetic, by_logic, has_rounds
+from regretproof.prover.wide.theories.rounds.steps import (
+    Rewriting,
+    by_arithmetic,
+    by_logic,
+    exactly,
+    has_rounds,
+    remembered,
+)
 from regretproof.prover.wide.theories.rounds.towers import (
     averaged_hypotheses,
     collapsed,
@@ -30,10 +37,16 @@ from regretproof.prover.wide.theories.rounds.towers import (
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
+    """The core knows nothing of rounds, and would search long in vain. So the goal itself is tried first."""
+    theorem = prove(knowledge, goal, effort)
+    return [theorem] if theorem else _about_draws(knowledge, goal)
+
+
+def _about_draws(knowledge: Knowledge, goal: Term) -> list[Theorem]:
     """That each arm which is drawn is in range, and has a positive chance."""
     found = []
     for clause in clauses(knowledge, "draw"):
-        if clause.body.args[0].name in goal.free and goal.op != "member":
+        if clause.body.args[0].name in goal.free:
             with suppress(*MISFITS):
                 found.append(throughout(knowledge, clause, {}, _possible_arms))
     return [each for each in found if each]
@@ -47,20 +60,33 @@ def _possible_arms(knowledge: Knowledge, draw: Theorem) -> Theorem | None:
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if goal.op == "known":
         return settle(knowledge, *goal.args)
-    if goal.op in ("exists", "and", "forall", "surely") or not any(map(is_average, subterms(goal))):
+    if goal.op in ("exists", "and", "surely") or not any(map(is_average, subterms(goal))):
         return None
-    if not has_rounds(goal) and not any(map(has_rounds, knowledge.formulas)):
+    if knowledge.search.session.shallow or not any(map(has_rounds, (goal, *knowledge.formulas))):
         return None
-    if ("worked out", goal) in knowledge.search.answers:
-        return _by_freezing(knowledge, goal, effort)
-    for method in (moment_bound, _by_collapsing, _directly, _by_conditioning, _by_order, _by_induction):
+    return remembered(knowledge, ("rounds", goal, effort), lambda: _by_any_method(knowledge, goal, effort))
+
+
+def _by_any_method(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    if goal.op == "forall" or (goal.op == "implies" and not goal.args[0].random):
+        return None if has_rounds(goal) else _in_parts(knowledge, goal, effort)
+    methods = (moment_bound, _by_collapsing, _directly, _by_conditioning, _by_order, _by_induction)
+    for method in (_by_freezing,) if ("worked out", goal) in knowledge.search.answers else methods:
         with suppress(*MISFITS):
             if theorem := method(knowledge, goal, effort):
                 return theorem
     return None
 
 
-def _without_rounds(knowledge: Knowledge, goal: Term, effort: int) -> Knowledge:
+def _in_parts(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    if goal.op == "implies":
+        return knowledge.assuming(goal.args[0], lambda inside: inside.prove(goal.args[1], effort))
+    return exactly(
+        knowledge, goal, knowledge.for_each([goal.range], goal.body, lambda inside, body: inside.prove(body, effort))
+    )
+
+
+def _without_rounds(knowledge: Knowledge, goal: Term) -> Knowledge:
     """Conditional means stay only if the goal has one."""
     kept = [each for each in knowledge.theorems if not has_rounds(each.claim)]
     for clause in clauses(knowledge):
@@ -68,11 +94,15 @@ def _without_rounds(knowledge: Knowledge, goal: Term, effort: int) -> Knowledge:
             is_needed = knowledge.finite is None if clause.body.op == "exists" else has_rounds(goal)
             if is_needed or not has_rounds(clause.body):
                 kept.append(throughout(knowledge, clause, {}, lambda _, theorem: theorem))
-    return knowledge.only([*kept, *facts(knowledge, goal, effort)])
+    return knowledge.only([*kept, *_about_draws(knowledge, goal)])
 
 
 def _by_collapsing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    rewriting = Rewriting(knowledge, goal, is_average, collapsed)
+    if not any(is_average(part) and has_rounds(part.args[0]) for part in subterms(goal)):
+        return None
+    rewriting = Rewriting(knowledge, goal, lambda part: part.op.startswith("Var"), as_expectations)
+    if not rewriting.changed:
+        rewriting = Rewriting(knowledge, goal, is_average, collapsed)
     return rewriting.undone(knowledge.prove(rewriting.new, effort)) if rewriting.changed else None
 
 
@@ -82,12 +112,12 @@ def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     averaged = averaged_hypotheses(knowledge) if averages_in(rewriting.new) else []
     if rewriting.changed:
         knowledge.search.answers["worked out", rewriting.new] = None
-        plain = _without_rounds(knowledge, rewriting.new, effort).knowing(averaged)
+        plain = _without_rounds(knowledge, rewriting.new).knowing(averaged)
         if theorem := rewriting.undone(plain.prove(rewriting.new, effort)):
             return theorem
     if has_rounds(goal):
         return _by_freezing(knowledge, goal, effort)
-    return _without_rounds(knowledge, goal, effort).knowing(averaged).prove(goal, effort) if averaged else None
+    return _without_rounds(knowledge, goal).knowing(averaged).prove(goal, effort) if averaged else None
 
 
 def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
