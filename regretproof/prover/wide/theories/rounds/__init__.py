@@ -10,6 +10,7 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.steps import averages_in
+from regretproof.prover.wide.theories.rounds.averaging import averaged_hypotheses, by_linearity, mean_of_each_side
 from regretproof.prover.wide.theories.rounds.clauses import clauses, throughout
 from regretproof.prover.wide.theories.rounds.freezing import facts_about, frozen_proof
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
@@ -25,12 +26,10 @@ from regretproof.prover.wide.theories.rounds.steps import (
     remembered,
 )
 from regretproof.prover.wide.theories.rounds.towers import (
-    averaged_hypotheses,
     collapsed,
     compensated,
     is_average,
     latest,
-    mean_of_each_side,
     news,
     tower,
 )
@@ -38,7 +37,7 @@ from regretproof.prover.wide.theories.rounds.towers import (
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     """The core knows nothing of rounds, and would search long in vain. So the goal itself is tried first."""
-    theorem = prove(knowledge, goal, effort)
+    theorem = None if _is_a_plain_tail(goal) else prove(knowledge, goal, effort)
     return [theorem] if theorem else _about_draws(knowledge, goal)
 
 
@@ -109,15 +108,22 @@ def _by_collapsing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | N
 def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """With its means worked out, or else as it is."""
     rewriting = Rewriting(knowledge, goal, is_average, compensated)
-    averaged = averaged_hypotheses(knowledge) if averages_in(rewriting.new) else []
     if rewriting.changed:
         knowledge.search.answers["worked out", rewriting.new] = None
-        plain = _without_rounds(knowledge, rewriting.new).knowing(averaged)
-        if theorem := rewriting.undone(plain.prove(rewriting.new, effort)):
+        if theorem := rewriting.undone(_with_the_hypotheses_averaged(knowledge, rewriting.new, effort)):
             return theorem
     if has_rounds(goal):
         return _by_freezing(knowledge, goal, effort)
-    return _without_rounds(knowledge, goal).knowing(averaged).prove(goal, effort) if averaged else None
+    return _with_the_hypotheses_averaged(knowledge, goal, effort) if averaged_hypotheses(knowledge) else None
+
+
+def _with_the_hypotheses_averaged(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    plain = _without_rounds(knowledge, goal)
+    if averages_in(goal) and (averaged := averaged_hypotheses(knowledge)):
+        plain = plain.knowing(averaged)
+        if theorem := by_linearity(plain, goal, effort):
+            return theorem
+    return plain.prove(goal, effort)
 
 
 def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -164,3 +170,8 @@ def _by_order(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 
 def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     return round_by_round(knowledge, goal, lambda inside, claim: _directly(inside, claim, effort))
+
+
+def _is_a_plain_tail(goal: Term) -> bool:
+    """The theory of chance turns it into a question about a mean."""
+    return not has_rounds(goal) and any(part.op == "Pr" and part.args[0].op in INEQUALITIES for part in subterms(goal))

@@ -125,7 +125,7 @@ def frozen_proof(
     freezer = _Freezer(knowledge, rounds)
     wanted = freezer.frozen(goal)
     sources = {theorem.claim: theorem for theorem in kept}
-    for fact in facts:
+    for fact in (each for each in facts if each is not knowledge.finite):
         with suppress(*MISFITS):
             sources.setdefault(freezer.frozen(fact.claim), fact)
     theorem = prove(knowledge.only([supposed(knowledge, formula) for formula in sources]), wanted)

@@ -186,6 +186,13 @@ class Rewriting:
         theorem = in_general(self._knowledge, goal, self._premises(), self._values, ROUTINE)
         return exactly(self._knowledge, app("=", self.old, self.new), theorem)
 
+    def done(self, proof: Theorem) -> Theorem | None:
+        """The new formula, from a proof of the old."""
+        premises = [*self._premises(), (self._before, proof)]
+        return exactly(
+            self._knowledge, self.new, in_general(self._knowledge, self._after, premises, self._values, ROUTINE)
+        )
+
     def undone(self, proof: Theorem | None) -> Theorem | None:
         """The old formula, from a proof of the new."""
         if proof is None:

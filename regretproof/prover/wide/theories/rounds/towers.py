@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import INEQUALITIES, Lambda, Term, app, substitute, subterms
+from regretproof.logic.terms import Term, app, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
@@ -20,10 +20,10 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     clauses,
     equations,
     names_behind,
-    throughout,
 )
 from regretproof.prover.wide.theories.rounds.freezing import frozen_proof, is_same_round
 from regretproof.prover.wide.theories.rounds.means import (
+    Spreading,
     as_expectations,
     as_given,
     definition,
@@ -41,8 +41,6 @@ from regretproof.prover.wide.theories.rounds.steps import (
     by_logic,
     chained,
     has_rounds,
-    in_general,
-    letter,
     remembered,
     replaced,
     rewritten,
@@ -175,6 +173,9 @@ def compensated(knowledge: Knowledge, mean: Term, depth: int = _MAX_TOWERS) -> T
         if mean.op == "E-given" and (whole := worked_out(knowledge, current)):
             later = rewritten(knowledge, whole.claim.args[1], partial(_is_like, mean), partial(_one_tower, depth=depth))
             return chained(knowledge, chained(knowledge, ready, whole), later)
+        guess = Spreading(current).of(knowledge, current.args[0])
+        if not any(news(knowledge, part.args[0]) for part in subterms(guess) if _is_like(mean, part)):
+            return None
         if (parts := spread(knowledge, current)) is None:
             whole = _one_tower(knowledge, current, depth)
             return chained(knowledge, ready, whole) if whole else None
@@ -188,24 +189,6 @@ def compensated(knowledge: Knowledge, mean: Term, depth: int = _MAX_TOWERS) -> T
 
 def is_average(term: Term) -> bool:
     return term.op in ("E", "Pr", "Var", *CONDITIONALS)
-
-
-def averaged_hypotheses(knowledge: Knowledge) -> list[Theorem]:
-    """From each comparison of a conditional mean, the comparison of the means of its sides."""
-
-    def averaged(inside: Knowledge, theorem: Theorem) -> Theorem | None:
-        means = [part for part in theorem.claim.args if part.op in ("E-given", "Pr-given")]
-        terms = {mean: indicator(mean.args[0]) if mean.op == "Pr-given" else mean.args[0] for mean in means}
-        towers = [tower(inside, app("E", terms[mean]), mean.args[1]) for mean in means]
-        sides = [app("E", terms.get(side, side)) if side.random else side for side in theorem.claim.args]
-        return by_logic(inside, theorem.claim.with_args(sides), mean_of_each_side(inside, theorem), *towers)
-
-    found = []
-    for clause in clauses(knowledge, "=", *INEQUALITIES):
-        if any(side.op in ("E-given", "Pr-given") for side in clause.body.args):
-            with suppress(*MISFITS):
-                found.append(throughout(knowledge, clause, {}, averaged))
-    return [each for each in found if each]
 
 
 def _collapsed_product(knowledge: Knowledge, mean: Term) -> Theorem | None:
@@ -237,11 +220,3 @@ def collapsed(knowledge: Knowledge, mean: Term) -> Theorem | None:
 
 def _is_like(mean: Term, other: Term) -> bool:
     return other.op == mean.op and other.args[1:] == mean.args[1:]
-
-
-def mean_of_each_side(knowledge: Knowledge, comparison: Theorem) -> Theorem | None:
-    sides = comparison.claim.args
-    letters = [letter(name, side, (), side.random) for name, side in zip(("left'", "right'"), sides, strict=True)]
-    values = {each.name: Lambda((), side) for each, side in zip(letters, sides, strict=True)}
-    goal = comparison.claim.with_args(app("E", each) if each.random else each for each in letters)
-    return in_general(knowledge, goal, [(comparison.claim.with_args(letters), comparison)], values, ROUTINE)
