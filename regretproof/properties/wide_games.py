@@ -45,8 +45,8 @@ class WideGameSearch:
         played = [line for line in proof.lines if line.kind in _TESTED and is_met and self._is_concrete(line)]
         rest = [line for line in proof.lines if line.kind in ("have", "show") and line not in played]
         self.instances = InstanceSearch(proof, rest)
-        kept = [[line for line in each if self._is_concrete(line)] for each in (hypotheses, definitions)]
-        self.games = GameSearch(self._in_core(*kept, played), attack, learner)
+        hypotheses, definitions = [list(filter(self._is_concrete, each)) for each in (hypotheses, definitions)]
+        self.games = GameSearch(self._in_core(hypotheses, definitions, played), attack, learner)
 
     def _defines_a_function(self, line: Line) -> bool:
         return wide_head(line.formula).name in self._functions

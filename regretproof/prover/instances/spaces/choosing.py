@@ -34,6 +34,7 @@ class _Sized:
         self.demands = demands_of(self.statement.hypotheses)
         parts = subterms(*self.statement.formulas)
         rounds = [constant(part.args[-1]) or 1 for part in parts if part.op in (*CONDITIONALS, *STRUCTURE[1:])]
+        rounds += [constant(part.args[-1] - 1) or 1 for part in subterms(self.statement.claim) if part.op == "fresh"]
         # Those in which something may be shown.
         self.rounds = sorted({max(1, each) for each in [*rounds, *[each for _, each in self.demands.known]]})
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import reduce
 from typing import NamedTuple
 
-from regretproof.logic.terms import NUMBER, SortError, Term, app, conjunction, fresh, num, var
+from regretproof.logic.operators import NUMBER
+from regretproof.logic.terms import SortError, Term, app, conjunction, fresh, num, var
 from regretproof.prover.instances.spaces.space import FiniteSpace, Key, Layout, Partition, merged
 
 MARK = "%"  # between a name and the number of its copy. No user's name has it

@@ -110,7 +110,7 @@ def _note(found: Demands, fact: Term) -> None:
     elif op == "=" and any(side.op in _AVERAGES for side in args):
         found.averaged.update(part.name for part in subterms(fact) if part.drawn)
     else:
-        found.lawful += [key for part in subterms(*_law_of(fact)) if (key := key_of(part))]
+        found.lawful += filter(None, map(key_of, subterms(*_law_of(fact))))
 
 
 def _law_of(formula: Term) -> list[Term]:

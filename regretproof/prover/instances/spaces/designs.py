@@ -99,10 +99,11 @@ def _variants(
         widest = Design((pool[0]._replace(sides=4),))
         yield widest, 3
         yield replace(widest, chances="free"), 4
-    for key in [key for key in demands.varying if len(demands.values[key]) > 2][:1]:  # a die
+    for key in demands.varying[:1]:  # a die, with a side for each value
         others = [coin for coin in needed if coin.owners not in ((), (key,))]
         die = Design((Coin(_round_of(key, demands), len(demands.values[key]), (key,)), *others))
-        yield die, 0.1
+        if len(demands.values[key]) > 2:
+            yield die, 0.1
         yield replace(die, chances="free"), 1
 
 

@@ -98,7 +98,7 @@ def _listed(outcomes: Sequence[int]) -> str:
 
 
 def _news(space: FiniteSpace) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for rounds in space.rounds:
         groups = cells(space.settled(rounds)).values()
         if len(groups) == len(space.outcomes):
