@@ -28,10 +28,13 @@ from regretproof.prover.sizing.gauge import Prover
 from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.wide.deciding import decide_wide
+from regretproof.prover.wide.measuring import LoweredArgument, in_the_core
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
+
+_LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 
 
 def start() -> None:
@@ -87,34 +90,43 @@ def why_it_fails(statement: Statement, point: Point, seconds: float, sources: So
     return diagnose_failure(Driver(statement, Session(deadline, lambda: lemmas.automatic)), statement.claim, point)
 
 
-def _sizing_prover(seconds: float, sources: Sources) -> Prover:
+def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:
     deadline, lemmas = time.monotonic() + seconds, _quiet_library(sources)
 
     def arithmetic(statement: Statement) -> bool:
         return Driver(statement, Session(deadline, shallow=True)).prove(statement.claim, ROUNDS[:2]) is not None
 
     def lemma_instances(statement: Statement) -> list[Term]:
-        if not sources:
-            return []
         session = Session(deadline, lambda: lemmas.automatic)
-        Driver(statement, session).prove(statement.claim, ROUNDS[:3])
-        return [instance.claim for instance in session.used]
+        if sources:
+            Driver(statement, session).prove(statement.claim, ROUNDS[:3])
+        return [*[instance.claim for instance in session.used], *core.laws_for(statement)]
 
     return Prover(arithmetic, lemma_instances)
 
 
+def _for_sizing(argument: Argument, milestones: tuple[Term, ...], seconds: float) -> LoweredArgument | None:
+    return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE))
+
+
 def assess(
     argument: Argument, limit: StepLimit, milestones: tuple[Term, ...], seconds: float, sources: Sources
-) -> Assessment:
-    return assessing.assess(argument, limit, milestones, _sizing_prover(seconds, sources))
+) -> Assessment | None:
+    if (core := _for_sizing(argument, milestones, seconds)) is None:
+        return None
+    return assessing.assess(core.argument, limit, core.milestones, _sizing_prover(seconds, sources, core))
 
 
 def lines_reach(argument: Argument, seconds: float) -> bool | None:
-    return assessing.reaches(argument, _sizing_prover(seconds, ()))
+    if (core := _for_sizing(argument, (), seconds)) is None:
+        return None
+    reaches = assessing.reaches(core.argument, _sizing_prover(seconds, (), core))
+    return reaches if core.argument is argument else reaches or None  # lowering may have hidden the way
 
 
-def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit:
-    return assessing.limit_for(solution, _sizing_prover(seconds, sources))
+def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit | None:
+    core = _for_sizing(solution, (), seconds)
+    return core and assessing.limit_for(core.argument, _sizing_prover(seconds, sources, core))
 
 
 def _checked(proof: ProofFile, seconds: float, sources: Sources, store: ProofStore) -> CheckedFile:

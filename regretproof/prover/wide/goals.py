@@ -40,6 +40,8 @@ def _prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     informed = knowledge
     for theory in THEORIES:
         informed = informed.knowing(theory.facts(informed, goal, effort))
+        if goal in informed.formulas:
+            break
     if theorem := informed.core(goal, min(effort, _CORE_FIRST)):
         return theorem
     for theory in THEORIES:

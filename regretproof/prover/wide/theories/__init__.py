@@ -18,4 +18,4 @@ class Theory(Protocol):
         """By a method of its own."""
 
 
-THEORIES: tuple[Theory, ...] = (vectors, sets, convexity, calculus, chance, rounds)
+THEORIES: tuple[Theory, ...] = (rounds, vectors, sets, convexity, calculus, chance)
