@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from regretproof.errors import ContradictionError, InputError
 from regretproof.language.plain.prooffile import Facts, Line, ProofFile, Use, closed
@@ -37,6 +37,7 @@ _GLANCE = (Turn(rounds=3, proving=0.3, refuting=0.5, quick=True),)
 _RULING_OUT = (Turn(rounds=3, proving=1),)
 
 Progress = Callable[[StepResult | None], None]  # hears of each step, and None as a sign of life
+Provers = Callable[[bool], StepProver[Any]]  # for the wide language, or else for the core
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,11 @@ class Lemmas(Protocol):
     def checked(self, name: str) -> CheckedFile: ...
 
 
-class Provers(NamedTuple):
-    core: StepProver[Any]
-    wide: StepProver[Any]
-
-
 def check_file(proof: ProofFile, lemmas: Lemmas, provers: Provers, timeout: float, progress: Progress) -> CheckedFile:
     start, own = time.monotonic(), dict[str, _Check]()
 
     def prover(part: ProofFile) -> StepProver[Any]:
-        return provers.wide if _is_wide(part, lemmas, proof.lemmas) else provers.core
+        return provers(_is_wide(part, lemmas, proof.lemmas))
 
     main = _Check(proof, lemmas, own, prover(proof), timeout, progress)
     if refusal := main.refusal():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.points import shown
+from regretproof.logic.ranges import occupancies
 from regretproof.logic.statement import Counterexample, Statement
 from regretproof.logic.terms import ONE, app, conjunction, conjuncts, subterms
 from regretproof.prover.given_point import PointError, check_name
@@ -16,7 +18,7 @@ from regretproof.prover.kernel.wide.growth import FACTOR, GrowthConstants, expli
 from regretproof.prover.kernel.wide.rules import presumptions
 from regretproof.prover.lemmas import without_helpers
 
-_INSTANCE_SECONDS = 60
+_INSTANCE_SECONDS = 30
 _SECONDS = 1  # for one question about a point
 
 
@@ -73,10 +75,14 @@ def about_an_instance(file: ProofFile, constants: GrowthConstants | None) -> lis
             statement, file = replace(statement, hypotheses=(*statement.hypotheses, far_out)), replace(file, point=[])
     if not (statement.hypotheses or presumptions(statement)):
         return lines
-    try:
-        instance = given_instance(file, _INSTANCE_SECONDS) or example(statement, _INSTANCE_SECONDS)
-    except PointError:
-        return None
+    filled = tuple(each.condition for each in occupancies(statement.formulas))
+    instance = (
+        None if file.point else example(replace(statement, hypotheses=statement.hypotheses + filled), _INSTANCE_SECONDS)
+    )
+    if instance is None:
+        lines += ["Warning: this instance may leave a range empty."] if filled else []
+        with suppress(PointError):
+            instance = given_instance(file, _INSTANCE_SECONDS) or example(statement, _INSTANCE_SECONDS)
     if instance is None:
         return None
     values = [f"{name} = {value}" for name, value in shown(instance.point).items()]

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from typing import Any
 
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
-from regretproof.prover.checker import CheckedFile, Progress, Provers, check_file
+from regretproof.prover.checker import CheckedFile, Progress, check_file
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.definitions import needed_definitions
-from regretproof.prover.proving import CoreProver
+from regretproof.prover.proving import CoreProver, StepProver
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.stored.store import Shelf, shelf_in
-from regretproof.prover.wide.files.prover import WideProver
 
 # Such a file is not worth parsing to find out that the search cannot use it.
 _NOT_AUTOMATIC = re.compile(r"^\s*(attack|cite|erratum|define\s+\S+\s+minimising)\b", re.M)
@@ -82,8 +82,17 @@ class Library:
             self._open.pop()
 
     def _check(self, proof: ProofFile, timeout: float, progress: Progress, in_library: bool = False) -> CheckedFile:
-        sources = self, self._shelves(proof.id, in_library), self.replaying
-        return check_file(proof, self, Provers(CoreProver(*sources), WideProver(*sources)), timeout, progress)
+        shelf = self._shelves(proof.id, in_library)
+
+        @cache
+        def prover(is_wide: bool) -> StepProver[Any]:
+            if not is_wide:
+                return CoreProver(self, shelf, self.replaying)
+            from regretproof.prover.wide.files.prover import WideProver  # the theories are slow to load
+
+            return WideProver(self, shelf, self.replaying)
+
+        return check_file(proof, self, prover, timeout, progress)
 
     def unasked(self) -> list[Lemma]:
         return [] if self._is_inside_automatic() else self.automatic

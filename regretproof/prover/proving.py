@@ -147,7 +147,7 @@ class StepProver(ABC, Generic[_Driver]):
     def prove_defined(self, driver: _Driver, formula: Term, rounds: Rounds) -> Theorem | Term:
         question = ("defined", formula, self._suppositions(driver))
         # Only a definition is sure to be asked about again.
-        may_wait = formula in driver.statement.definitions and not self._asked[self._shelf.key(*question)]
+        may_wait = formula in driver.statement.definitions and not self._asked[self._first_key(*question)]
         key = self._key(*question)
         if replayed := self._stored_proof(driver, key, formula, only_defined=True):
             return replayed[1][0]
@@ -201,9 +201,12 @@ class StepProver(ABC, Generic[_Driver]):
         scripts += account(driver.session, [domain], earlier).scripts
         return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), proofs
 
+    def _first_key(self, *parts: object) -> str:
+        return self._shelf.key(*parts)
+
     def _key(self, *parts: object) -> str:
         """A file may ask the same thing twice, and each time has an entry of its own."""
-        key = self._shelf.key(*parts)
+        key = self._first_key(*parts)
         self._asked[key] += 1
         return key if self._asked[key] == 1 else self._shelf.key(key, self._asked[key])
 

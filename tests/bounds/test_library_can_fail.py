@@ -8,6 +8,7 @@ from regretproof.bounds import library
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.logic.terms import app, conjuncts, quantified, quantifiers
 from regretproof.prover.decide import check_proof, decide
+from regretproof.prover.instances import refuting as instances
 from regretproof.prover.numeric.refute import refute
 
 THEOREMS = [name for name in library.paths() if not library.theorem(name).erratum]
@@ -30,7 +31,8 @@ def stronger(claim):
 def is_rejected(proof, lines):
     """Whether the changed statement has a counterexample, and then whether the prover says so."""
     changed = replace(proof, lines=lines).statement
-    return refute(changed, seconds=60, quick=True) and decide(changed, timeout=60).status in ("refuted", "undefined")
+    found = (instances.refute if changed.wide else refute)(changed, seconds=60, quick=True)
+    return found and decide(changed, timeout=60).status in ("refuted", "undefined")
 
 
 @pytest.mark.mostly_slow(quick_every=20)

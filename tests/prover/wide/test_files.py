@@ -87,6 +87,18 @@ PROVED = {
         assume n >= 1,  v[t] in reals(d) for t in 1..n
         define F[t](y) = norm(y - v[t])^2   for t in 1..n
         show   F[t](v[t]) = 0   for t in 1..n""",
+    "a draw": """
+        assume p in simplex(K)
+        define A ~ p
+        show   Pr(A = 1) = p[1]""",
+    "a draw from what was drawn before": """
+        integers K, n
+        assume K >= 2,  n >= 1
+        define p[t, j] = exp(-H[t-1, j]) / sum(exp(-H[t-1, a]) for a in 1..K)   for t in 1..n for j in 1..K
+        define A[t] ~ p[t]   for t in 1..n
+        define H[0, j] = 0   for j in 1..K
+        define H[t, j] = H[t-1, j] + (1 if A[t] = j else 0)   for t in 1..n for j in 1..K
+        show   E[t-1](z[t, A[t]]) = sum(p[t, j] * z[t, j] for j in 1..K)   for t in 1..n""",
     "a core lemma, outcome by outcome": """
         assume random(X)
         have   (exp(X) + exp(-X))/2 <= exp(X^2/2)   by cosh with x = X

@@ -13,16 +13,17 @@ from dataclasses import dataclass, field, replace
 from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
 from regretproof.logic.explanations import why_unknown
 from regretproof.logic.statement import Diagnosis, Subgoal, SubgoalKind, Verdict
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, var, within
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, within
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import span_ends
-from regretproof.prover.kernel.wide.rules import detach, for_every, law
+from regretproof.prover.kernel.wide.rules import detach, for_every, law, put
 from regretproof.prover.search.hints import Hinted, Hints, renamed
 from regretproof.prover.wide.files.derived import rearranged
 from regretproof.prover.wide.files.lemmas import instances
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 
+_FROM_EARLIER_STEPS = 2  # rounds of the core's search, with no theory
 _Piece = tuple[SubgoalKind, str] | None  # what a formula is to its step, and that in words
 
 
@@ -57,7 +58,7 @@ class HintedPlace:
             if formula.op == "all":
                 return self._at_any_member(formula, hints, piece)
             if formula.op == "implies":
-                return self._supposing(*formula.args, hints, piece)
+                return self._supposing(formula.args[0], formula.args[1], hints, piece)
             if isinstance(hints[0], Cases):
                 return self._by_cases(formula, hints[0], hints[1:])
             if isinstance(hints[0], Use):
@@ -70,7 +71,7 @@ class HintedPlace:
         name = next((name for name, value in self.names.items() if value is term), None)
         if name is None:
             return term.with_args(map(self._as_written, term.args))
-        return term.index if term.op == "witness" else var(name, integer=True)
+        return Term(term.op, term.args, name, integer=term.integer)
 
     def _hence(self, formula: Term, *theorems: Theorem | None) -> Theorem | None:
         if None in theorems:
@@ -89,7 +90,7 @@ class HintedPlace:
     def _for_each(self, formula: Term, hints: Hints, piece: _Piece) -> Theorem | None:
         index, first, last, body = formula.args
         if any(index.name in each.free for each in (*self.knowledge.formulas, self.guard, first, last)):
-            index = self.knowledge.search.session.fresh(index.name, integer=True)
+            index = self.knowledge.new_variable(index.name, integer=True)
         inside = replace(self, names={**self.names, formula.index.name: index})
         in_range, body = within(index, first, last), body.replacing(formula.index, index)
         proof = inside._supposing(in_range, body, hints, piece)
@@ -102,9 +103,12 @@ class HintedPlace:
         if domain.sort is SET:
             spelled_out = app("forall", index, *span_ends(domain), app("implies", app("member", index, domain), body))
             return self._hence(formula, self._for_each(spelled_out, hints, piece))
-        rule = law("witness", formula)
-        inside = replace(self, names={**self.names, index.name: app("witness", *formula.args)})
-        return self._following(rule, inside.prove(rule.claim.args[0], hints, piece))
+        name = self.knowledge.new_variable(index.name, integer=index.integer).name
+        point = Term(index.op, index.args, name, integer=index.integer, drawn=formula.random)
+        inside = replace(self, names={**self.names, index.name: point})
+        proof = inside._supposing(app("member", point, domain), body.replacing(index, point), hints, piece)
+        at_the_witness = put(proof, {name: app("witness", *formula.args)}) if proof else None
+        return self._following(law("witness", formula), at_the_witness)
 
     def _following(self, implication: Theorem, *premises: Theorem | None) -> Theorem | None:
         """Its conclusion, from the parts of its condition."""
@@ -121,7 +125,7 @@ class HintedPlace:
             return None
         rest = tuple(hint for hint in hints if hint != Induction(index.name))
         # A block may have proved just this step.
-        each = self.knowledge.core(implies(self.guard, step), 0)
+        each = self.knowledge.core(implies(self.guard, step), _FROM_EARLIER_STEPS)
         each = each or self._for_each(step, rest, ("step", f"the step of the induction on {index}"))
         return self._following(rule, start, each)
 

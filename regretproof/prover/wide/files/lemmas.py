@@ -24,7 +24,7 @@ from regretproof.logic.terms import (
     subterms,
     var,
 )
-from regretproof.logic.wide_operators import SET
+from regretproof.logic.wide_operators import SET, WIDE_OPERATORS
 from regretproof.prover.kernel.rules import RuleError, Theorem
 from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
@@ -32,11 +32,12 @@ from regretproof.prover.kernel.wide.lemmas import on_every_space
 from regretproof.prover.kernel.wide.lowering import FINITE, span_ends
 from regretproof.prover.kernel.wide.rules import detach, put, suppose
 from regretproof.prover.lemmas import without_helpers
-from regretproof.prover.wide.files.derived import as_an_implication
+from regretproof.prover.wide.files.derived import all_of, as_an_implication
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 
 _CONDITIONAL = ("E-given", "Pr-given", "Var-given")
 _PAST = var("#past", integer=True)  # the round, until the lemma's own letters are out of the way
+_AVERAGES = frozenset(name for name, operator in WIDE_OPERATORS.items() if operator.averages)
 _SIZED = ("vec", "region")
 
 _Values = dict[str, Term | Lambda]
@@ -69,7 +70,7 @@ def wide_meanings(hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> 
                 values[name] = value
         values = {name: value for name, value in values.items() if not _is_itself(theirs[name], value)}
         values |= {name: _within_its_ends(theirs[name], values) for name in values if theirs[name].op == "set"}
-        _check_fit(whole, values, line)
+        _check_fit(app("implies", all_of([*lemma.hypotheses, *lemma.definitions]), lemma.claim), values, line)
     except (SortError, RuleError) as error:
         raise InputError(f"{hint.theorem} does not fit: {error}") from None
     return values
@@ -78,7 +79,8 @@ def wide_meanings(hint: Use, lemma: Statement, proof: ProofFile, line: Line) -> 
 def instances(knowledge: Knowledge, lemma: Theorem, values: Substitution, goal: Term) -> Iterator[Theorem]:
     """The lemma for these values: with E[t] for E, for each round t that the goal is given, and then as it stands."""
     if knowledge.finite is None and FINITE in conjuncts(lemma.claim.args[0]):
-        lemma = on_every_space(lemma)
+        with suppress(RuleError):
+            lemma = on_every_space(lemma)
     is_about_chance = any(part.drawn for part in subterms(lemma.claim))
     for past in _rounds_given([goal]) if is_about_chance else ():
         with suppress(*MISFITS):
@@ -102,18 +104,20 @@ def _settled(lemma: Term, values: Substitution) -> list[str]:
     return sorted(name for name, value in values.items() if value.random and name in names and not names[name].drawn)
 
 
-def _check_fit(whole: Term, values: Substitution, line: Line) -> None:
+def _check_fit(lemma: Term, values: Substitution, line: Line) -> None:
     """Raise with the reason, if no instance of the lemma could be made."""
-    settled = _settled(whole, values)
-    if settled and any(part.drawn for part in subterms(whole)):
-        if not _rounds_given([line.formula]):
-            value = values[settled[0]]
+    settled = _settled(lemma, values)
+    if settled and _rounds_given([line.formula]):
+        return
+    averaged = [part for part in subterms(lemma) if part.op in _AVERAGES]
+    for name in settled:
+        if lemma.random or any(name in average.free for average in averaged):
+            value = values[name]
             raise SortError(
-                f"its {settled[0]} is a constant, and {value.body if isinstance(value, Lambda) else value} is random. "
+                f"its {name} is a constant, and {value.body if isinstance(value, Lambda) else value} is random. "
                 "Only a step about E[t], Pr[t] or Var[t] may put a term that is settled by round t for a constant"
             )
-        return
-    substitute(whole, values)
+    substitute(lemma, values)
 
 
 def _free_names(formulas: Iterable[Term]) -> dict[str, Term]:

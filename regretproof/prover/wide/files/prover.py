@@ -40,8 +40,9 @@ class WideProver(StepProver[WideDriver]):
     def _driver(self, statement: Statement, outermost: Statement, session: Session) -> WideDriver:
         return WideDriver(statement, outermost, session)
 
-    def _key(self, *parts: object) -> str:
-        return super()._key("wide", *parts)
+    def _first_key(self, *parts: object) -> str:
+        """A lemma of the core in the same file may ask the same thing."""
+        return super()._first_key("wide", *parts)
 
     def settle(
         self, driver: WideDriver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
@@ -61,7 +62,7 @@ class WideProver(StepProver[WideDriver]):
             session.deadline = time.monotonic() + turn.proving * (deadline - time.monotonic()) * 0.9
             try:
                 if turn.rounds and (proofs := _proofs(driver, formula, turn.rounds, strategy, stuck)):
-                    methods, lemmas, _ = account(session, proofs[-1:], earlier)
+                    methods, lemmas, _ = account(session, proofs[-1:], [*earlier, *driver.known])
                     return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start), proofs
                 out_of_time = False
             except GAVE_UP as cause:
