@@ -36,7 +36,8 @@ def recurrences(setting: Setting) -> list[Recurrence]:
         if len(name.indices) != 1 or name.indices[0].wide or first.wide or last.wide:
             continue
         base, shift = offset(name.indices[0])
-        if base is index and (name.dimension or update.wide) and index.name in update.free:
+        moves_on = shift == 1 or name.name in update.free or update.op in ("proj", "minimiser", "maximiser")
+        if base is index and (name.dimension or update.wide) and index.name in update.free and moves_on:
             current = name.with_args((index, *name.args[1:]))
             update = update if shift == 1 else update.replacing(index, normal(index + 1 - shift))
             found.append(Recurrence(index, normal(first + shift - 1), normal(last + shift - 1), current, update))

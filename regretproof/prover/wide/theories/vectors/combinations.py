@@ -5,6 +5,7 @@ This is the shape of nearly every step about gradients and projections, and it n
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import combinations
@@ -13,7 +14,15 @@ from typing import NamedTuple
 from regretproof.logic.normal import Monomial, Poly, expand, monomial_term, normal
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjuncts, within
 from regretproof.prover.kernel.rules import Theorem, apply, assume, deduce, discharge, generalise, specialise
-from regretproof.prover.search.algebra import COMPARISONS, SIGNS, atoms, body_at, is_absolute_value, is_square_root
+from regretproof.prover.search.algebra import (
+    COMPARISONS,
+    PLAIN,
+    SIGNS,
+    atoms,
+    body_at,
+    is_absolute_value,
+    is_square_root,
+)
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.engine.context import split_facts
 from regretproof.prover.search.engine.session import Session
@@ -105,6 +114,8 @@ class _Problem:
             sides = app("and", app(">=", term, 0), app("<=", term, 0))
             proof = combination(self._session, sides, self._known, splits)
             return hence(self._goal, proof) if proof else self._by_its_square(term)
+        if self._is_hopeless(term):
+            return None
         if proof := self._combining(self._bounds, _FEW_MULTIPLES):
             return proof
         if proof := self._combining([*self._bounds, *self._products()], _MANY_MULTIPLES):
@@ -115,6 +126,16 @@ class _Problem:
             if proof := self._by_cases(cases, left):
                 return proof
         return None
+
+    def _is_hopeless(self, term: Term) -> bool:
+        """Whether it is linear in a value of which nothing is known."""
+        poly = self._equations.reduced(term)
+        counts = Counter(atom for row in poly for atom, _ in row)
+        for bound in self._bounds:
+            counts.update(atom for row in self._equations.reduced(bound.term) for atom, _ in row)
+        lone = [atom for row in poly for atom, power in row if power == 1]
+        values = [atom for atom in lone if atom.op in PLAIN or (atom.op == "sum" and atom.body.op in PLAIN)]
+        return any(counts[atom] == 1 for atom in values if not self._signs.is_signed(((atom, 1),)))
 
     def _by_its_square(self, term: Term) -> Theorem | None:
         proof = combination(self._session, app("<=", term**2, 0), self._known, 0)
@@ -140,7 +161,8 @@ class _Problem:
         for atom in sorted([each for each in lowering if each.op == "max"], key=raising.__contains__)[:1]:
             yield [app("=", atom, arg) for arg in atom.args], splits - 1
         divisors = [atom.args[1] for atom in self._atoms if atom.op == "/" and is_square_root(atom.args[1])]
-        bounding = [atom for atom in self._roots if atom not in raising and atom.args[0] in self._squares]
+        others = self._roots if any(map(is_square_root, raising)) else []
+        bounding = [atom for atom in others if atom not in raising and atom.args[0] in self._squares]
         sizes = [atom for atom in (*divisors, *lowering, *bounding) if self._signs.is_signed(((atom, 1),))]
         sizes = [atom for atom in sizes if atom.op != "sum" or not square_root_of(atom.body)]
         sizes = [atom for atom in dict.fromkeys(sizes) if atom.args and not self._signs.is_positive(atom)]

@@ -45,6 +45,7 @@ class Equations:
         self._rules: dict[Term, tuple[Term, _Steps] | None] = {}
         self._inside: dict[tuple[Term, Term], Equations] = {}
         self._reduced: dict[Monomial, tuple[Poly, _Steps]] = {}
+        self._results: dict[Term, Poly] = {}
 
     def add(self, zero: Zero, may_go: Callable[[Term], bool] = lambda _: True) -> None:
         """Solve it for an atom that it has just once, with nothing but positive factors."""
@@ -72,6 +73,7 @@ class Equations:
         product, steps = self._reduce(expand(scale * zero.term))
         self._rules[atom] = atom - _term(product), [(scale, zero), *[(-cofactor, each) for cofactor, each in steps]]
         self._reduced.clear()
+        self._results.clear()
         if self._signs.is_positive(atom) and atom.op != "/":
             self.add(self.inverse(atom), lambda each: each is ONE / atom)
 
@@ -83,7 +85,9 @@ class Equations:
         return Zero(divisor * (ONE / divisor) - 1, reasons)
 
     def reduced(self, term: Term) -> Poly:
-        return self._reduce(expand(term))[0]
+        if term not in self._results:
+            self._results[term] = self._reduce(expand(term))[0]
+        return self._results[term]
 
     def reasons(self, term: Term) -> list[Theorem]:
         """From these, the term equals its reduced form by linear arithmetic."""

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.logic.normal import Monomial, Poly, expand, monomial, normal
+from regretproof.logic.normal import Monomial, Poly, expand, monomial
 from regretproof.logic.terms import ONE, ZERO, Term, app
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.search.support.gram_blocks import Floats
@@ -31,6 +31,7 @@ _LARGEST_BLOCK = 14
 _NEGLIGIBLE = 1e-6
 _PIVOT = 1e-3  # a smaller one, relative to the first, is the solver's noise
 _DENOMINATORS = (2, 8, 48)
+_MOST_MIXED = 4  # of a basis, whose sums and differences are squared too
 _SECONDS = 1.0
 
 
@@ -57,8 +58,18 @@ class WeightedSquare(NamedTuple):
 
 
 _Reason = Multiple | WeightedSquare | Monomial  # a monomial is not negative by its own sign
-_Columns = dict[tuple[_Reason, int], Poly]  # with the sign with which an equation is taken
+_Column = dict[Monomial, float]
+_Columns = dict[tuple[_Reason, int], _Column]  # with the sign with which an equation is taken
 _Member = tuple[Monomial, Term]  # a multiple of a vector. The vector of a number is 1
+
+
+class _Term(NamedTuple):
+    """A term of a candidate, or of the negative of one that is zero."""
+
+    place: int
+    sign: int
+    fixed: Monomial  # its factors by which one cannot divide
+    inverse: Monomial
 
 
 class _Block(NamedTuple):
@@ -68,7 +79,7 @@ class _Block(NamedTuple):
 
     def entry(self, one: _Member, other: _Member) -> Monomial:
         product = _inner(one[1], other[1], self.ends) if self.ends else ()
-        return monomial([*self.weight, *one[0], *other[0], *product])
+        return _times(_times(_times(self.weight, one[0]), other[0]), product)
 
 
 @lru_cache(maxsize=20_000)
@@ -82,7 +93,7 @@ def explanation(
     """What the goal seems to be a positive combination of, from at most so many multiples."""
     columns = _multiples(goal, candidates, signs, most)
     rows = list(dict.fromkeys([*goal, *[factors for poly in columns.values() for factors in poly]]))
-    columns |= {(factors, 1): {factors: Fraction(1)} for factors in rows if signs.is_signed(factors)}
+    columns |= {(factors, 1): {factors: 1.0} for factors in rows if signs.is_signed(factors)}
     blocks = list(_blocks(rows, signs))
     if (kept := _without_dead_ends(goal, columns, blocks)) is None:
         return None
@@ -104,44 +115,52 @@ def explanation(
 
 def _multiples(goal: Poly, candidates: Sequence[Candidate], signs: Signs, most: int) -> _Columns:
     """The nearest to the goal first. A term of a candidate is filed under an atom that its multiples must have."""
-    filed: dict[Term, list[tuple[int, Monomial, bool]]] = defaultdict(list)
-    for place, candidate in enumerate(candidates):
-        for factors, coefficient in candidate.poly.items():
-            fixed = [atom for atom, _ in factors if not signs.is_positive(atom)]
-            for atom in fixed[:1] or [atom for atom, _ in factors]:
-                filed[atom].append((place, factors, coefficient > 0))
+    polys = [{factors: float(c) for factors, c in candidate.poly.items()} for candidate in candidates]
+    filed: dict[tuple[Term, bool], list[_Term]] = defaultdict(list)
+    for place, poly in enumerate(polys):
+        for factors, c in poly.items():
+            fixed = tuple(factor for factor in factors if not signs.is_positive(factor[0]))
+            for atom, _ in fixed[-1:] or factors:
+                for sign in (1, -1) if candidates[place].is_zero else (1,):
+                    filed[atom, c * sign > 0].append(_Term(place, sign, fixed, inverted(factors)))
     columns: _Columns = {}
     order, seen = count(), set[tuple[Monomial, bool]]()
-    waiting: list[tuple[float, int, Multiple, int]] = []
+    waiting: list[tuple[float, int, Monomial, _Term]] = []
 
     def want(factors: Monomial, positive: bool, distance: float) -> None:
-        if (factors, positive) in seen:
-            return
         seen.add((factors, positive))
-        for place, term, is_positive in dict.fromkeys(each for atom, _ in factors for each in filed[atom]):
-            is_zero = candidates[place].is_zero
-            if not is_zero and is_positive != positive:
+        powers = dict(factors)
+        for term in [each for atom in powers for each in filed[atom, positive]]:
+            if any(powers.get(atom, 0) < power for atom, power in term.fixed):
                 continue
-            multiplier = monomial([*factors, *inverted(term)])
-            degree = sum(abs(power) for _, power in multiplier)
-            if degree > _MOST_DEGREE or any(power < 0 and not signs.is_positive(atom) for atom, power in multiplier):
-                continue
-            if is_zero or signs.is_signed(multiplier):
-                is_loose = all(signs.is_positive(atom) for atom, _ in term)
-                cost = distance + 1 + float(degree) / 3 + is_loose
-                sign = 1 if is_positive == positive else -1
-                heapq.heappush(waiting, (cost, next(order), Multiple(multiplier, place), sign))
+            degree = sum(map(abs, powers.values()))
+            for atom, power in term.inverse:
+                own = powers.get(atom, 0)
+                degree += abs(own + power) - abs(own)
+            if degree <= _MOST_DEGREE:
+                cost = distance + float(degree) / 3 + (1 if term.fixed else 2)
+                heapq.heappush(waiting, (cost, next(order), factors, term))
 
     for factors, coefficient in goal.items():
         want(factors, coefficient > 0, 0)
     while waiting and len(columns) < most:
-        distance, _, multiple, sign = heapq.heappop(waiting)
-        if (multiple, sign) not in columns:
-            poly = candidates[multiple.place].poly
-            columns[multiple, sign] = {monomial(multiple.factors + term): c * sign for term, c in poly.items()}
-            for factors, coefficient in columns[multiple, sign].items():
-                want(factors, coefficient < 0, distance)
+        distance, _, factors, term = heapq.heappop(waiting)
+        multiple = Multiple(monomial(factors + term.inverse), term.place)
+        if (multiple, term.sign) in columns or not (
+            candidates[term.place].is_zero or signs.is_signed(multiple.factors)
+        ):
+            continue
+        column = {_times(multiple.factors, row): c * term.sign for row, c in polys[term.place].items()}
+        columns[multiple, term.sign] = column
+        for row, c in column.items():
+            if (row, c < 0) not in seen:
+                want(row, c < 0, distance)
     return columns
+
+
+@lru_cache(maxsize=50_000)
+def _times(one: Monomial, other: Monomial) -> Monomial:
+    return monomial(one + other) if one else other
 
 
 def _blocks(rows: Sequence[Monomial], signs: Signs) -> Iterator[_Block]:
@@ -189,16 +208,14 @@ def _without_dead_ends(goal: Poly, columns: _Columns, blocks: Sequence[_Block]) 
 
 
 def _solve(
-    goal: Poly, columns: Sequence[Poly], blocks: Sequence[_Block], is_sparse: bool
+    goal: Poly, columns: Sequence[_Column], blocks: Sequence[_Block], is_sparse: bool
 ) -> tuple[Floats, list[Floats]] | None:
     """The columns' weights and the blocks' matrices: the least in sum, or else some that are far from the edges."""
     import clarabel
     from scipy.sparse import csc_matrix
 
     rows = {factors: place for place, factors in enumerate(goal)}
-    entries = [
-        (float(c), rows.setdefault(row, len(rows)), k) for k, poly in enumerate(columns) for row, c in poly.items()
-    ]
+    entries = [(c, rows.setdefault(row, len(rows)), k) for k, poly in enumerate(columns) for row, c in poly.items()]
     costs = [1 + k / (7 * len(columns)) for k in range(len(columns))]  # unequal, so that one solution is the best
     for block in blocks:
         for j, one in enumerate(block.members):
@@ -247,25 +264,23 @@ def _rounded_squares(block: _Block, matrix: Floats) -> _Columns:
     # The range has a basis with short entries, even where the matrix has none.
     mixing = np.array(directions)[:, pivots]
     basis = np.linalg.solve(mixing, np.array(directions))
-    columns: _Columns = {}
+    roots = []
     for most in _DENOMINATORS:
         short = [_rounded(row, most) for row in basis]
-        roots = [*short, *[_rounded(row, most) @ np.array(short) for row in mixing]]
-        roots += [one + other * sign for one, other in combinations(short, 2) for sign in (1, -1)]
-        for root in roots:
-            columns |= _square(block, root)
-    return columns
+        roots += [*short, *[_rounded(row, most) @ np.array(short) for row in mixing]]
+        roots += [one + other * sign for one, other in combinations(short[:_MOST_MIXED], 2) for sign in (1, -1)]
+    return dict(_square(block, root) for root in dict.fromkeys(map(tuple, roots)))
 
 
 def _rounded(row: Floats, most: int) -> np.typing.NDArray[np.object_]:
     return np.array([Fraction(value).limit_denominator(most) for value in row])
 
 
-def _square(block: _Block, coefficients: np.typing.NDArray[np.object_]) -> _Columns:
+def _square(block: _Block, coefficients: Sequence[Fraction]) -> tuple[tuple[_Reason, int], _Column]:
     parts = [(member, c) for member, c in zip(block.members, coefficients, strict=True) if c]
-    poly: dict[Monomial, Fraction] = defaultdict(Fraction)
+    poly: _Column = defaultdict(float)
     for one, c in parts:
         for other, d in parts:
-            poly[block.entry(one, other)] += c * d
+            poly[block.entry(one, other)] += float(c) * float(d)
     root = reduce(Term.__add__, [power_term(factors) * vector * c for (factors, vector), c in parts], ZERO)
-    return {(WeightedSquare(block.weight, normal(root), block.ends), 1): {k: c for k, c in poly.items() if c}}
+    return (WeightedSquare(block.weight, root, block.ends), 1), poly
