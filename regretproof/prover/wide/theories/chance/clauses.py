@@ -20,7 +20,7 @@ from regretproof.prover.wide.theories.chance.steps import ROUTINE, part_of, poin
 _MOST_MATCHES = 9  # of one fact with one term
 
 
-class Clause(NamedTuple):
+class KnownPart(NamedTuple):
     """A part of a known formula that is no conjunction, implication or quantifier."""
 
     theorem: Theorem
@@ -77,20 +77,20 @@ def _parts(formula: Term) -> list[Term]:
 
 
 @lru_cache(maxsize=5_000)
-def _clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
-    def within(clause: Clause) -> Iterator[Clause]:
+def _clauses_of(theorem: Theorem) -> tuple[KnownPart, ...]:
+    def within(clause: KnownPart) -> Iterator[KnownPart]:
         formula = clause.body
         if formula.op not in ("and", "surely", "implies", "forall", "all"):
             yield clause
             return
         binders = (*clause.binders, formula) if formula.op in ("forall", "all") else clause.binders
         for place, part in enumerate(_parts(formula)):
-            yield from within(Clause(theorem, (*clause.path, place), binders, part))
+            yield from within(KnownPart(theorem, (*clause.path, place), binders, part))
 
-    return tuple(within(Clause(theorem, (), (), theorem.claim)))
+    return tuple(within(KnownPart(theorem, (), (), theorem.claim)))
 
 
-def clauses(knowledge: Knowledge, *ops: str) -> list[Clause]:
+def clauses(knowledge: Knowledge, *ops: str) -> list[KnownPart]:
     return [clause for theorem in knowledge.theorems for clause in _clauses_of(theorem) if clause.body.op in ops]
 
 
@@ -113,19 +113,19 @@ def _at_coordinates(statement: Term, term: Term) -> list[Term]:
     return [statement.with_args(entry(side, index) for side in statement.args) for index in last]
 
 
-class Comparison(NamedTuple):
+class StatedBound(NamedTuple):
     side: int  # 1 if the value is above the term, -1 if it is below, and 0 if they are equal
     value: Term
 
 
-def comparisons(knowledge: Knowledge, term: Term) -> Iterator[Comparison]:
+def comparisons(knowledge: Knowledge, term: Term) -> Iterator[StatedBound]:
     """What the known relations give when they are solved for the term. Equations come first."""
     relations = [each for statement in statements_on(knowledge, term) for each in _relations(statement)]
     for gap, is_equation in sorted(relations, key=lambda each: not each[1]):
         if solution := _solved(gap, term):
             slope, value = solution
             if is_equation or sign_of(slope):
-                yield Comparison(0 if is_equation else -sign_of(slope), value)
+                yield StatedBound(0 if is_equation else -sign_of(slope), value)
 
 
 def _relations(statement: Term) -> Iterator[tuple[Term, bool]]:
@@ -162,7 +162,7 @@ def _solved(gap: Term, term: Term) -> tuple[Term, Term] | None:
     return shadows.restored(slope), divided(shadows.restored(-rest), shadows.restored(slope))
 
 
-def at_the_exponent(knowledge: Knowledge, clause: Clause, pattern: Term, exponent: Term) -> Theorem | None:
+def at_the_exponent(knowledge: Knowledge, clause: KnownPart, pattern: Term, exponent: Term) -> Theorem | None:
     """The instance of the clause in which the pattern differs from the exponent by a constant."""
     for values in clause.matches(exponent) if len(clause.points) <= 1 else ():
         at_one = substitute(pattern, values | {point.name: ONE for point in clause.points})

@@ -11,7 +11,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.existence import has_a_mean, integrand
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.clauses import Clause, at_the_exponent, clauses
+from regretproof.prover.wide.theories.chance.clauses import KnownPart, at_the_exponent, clauses
 from regretproof.prover.wide.theories.chance.independence import (
     as_one_sum,
     exp_as_a_product,
@@ -61,7 +61,7 @@ def exists(knowledge: Knowledge, mean: Term) -> Theorem | None:
     return None
 
 
-def _written(knowledge: Knowledge, term: Term) -> list[Clause]:
+def _written(knowledge: Knowledge, term: Term) -> list[KnownPart]:
     drawn = {part.name for part in subterms(term) if part.drawn}
     found = clauses(knowledge, "exists")
     return [each for each in found if each.body.args[0].op in EXPECTATIONS and not each.body.free.isdisjoint(drawn)]
@@ -73,7 +73,7 @@ def _as_a_plain_mean(known: Theorem) -> Theorem:
     return known if mean.op == "E" else detach(part_of(rule, rule.claim.args[0]), known)
 
 
-def _instances(knowledge: Knowledge, term: Term) -> Iterator[tuple[Term, Clause, dict[str, Term]]]:
+def _instances(knowledge: Knowledge, term: Term) -> Iterator[tuple[Term, KnownPart, dict[str, Term]]]:
     """The written integrands that have entries of the term."""
     for clause in _written(knowledge, term):
         for values in () if clause.points else clause.matches(term):

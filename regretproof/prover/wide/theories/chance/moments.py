@@ -22,7 +22,7 @@ from regretproof.prover.wide.theories.chance.independence import (
 )
 from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent
 from regretproof.prover.wide.theories.chance.shadows import (
-    Summand,
+    RandomMonomial,
     constant_part,
     divided,
     has_constant_ends,
@@ -172,7 +172,7 @@ class Moments:
             return through_means(self.knowledge, app("<=", small, large), [known], 0)
         return _AS_AN_EXPONENTIAL.apply(self.knowledge, known, A=small.args[0].args[0], b=large)
 
-    def _of_parts(self, parts: list[Summand]) -> Theorem | None:
+    def _of_parts(self, parts: list[RandomMonomial]) -> Theorem | None:
         whole, (c, factors) = total(each.value for each in parts), parts[0]
         unit = product(factors) if len(parts) == 1 else divided(whole, c)
         if stated_extent(self.knowledge, unit):

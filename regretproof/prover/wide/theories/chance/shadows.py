@@ -134,7 +134,7 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     return term.with_args(replaced(arg, values) for arg in term.args)
 
 
-class Summand(NamedTuple):
+class RandomMonomial(NamedTuple):
     coefficient: Term  # a constant
     factors: tuple[Term, ...]  # each is random
 
@@ -144,7 +144,7 @@ class Summand(NamedTuple):
 
 
 @lru_cache(maxsize=5_000)
-def summands(term: Term) -> tuple[Summand, ...]:
+def summands(term: Term) -> tuple[RandomMonomial, ...]:
     """The term multiplied out, with one summand for each product of random factors."""
     shadows = for_reading()
     poly = expand(shadows.of(_written_out(term)))
@@ -153,7 +153,9 @@ def summands(term: Term) -> tuple[Summand, ...]:
         random = tuple(factor for factor in factors if shadows.is_random(factor[0]))
         groups.setdefault(random, {})[tuple(factor for factor in factors if factor not in random)] = poly[factors]
     return tuple(
-        Summand(shadows.restored(poly_term(rest)), tuple(shadows.restored(factor_term(*each)) for each in random))
+        RandomMonomial(
+            shadows.restored(poly_term(rest)), tuple(shadows.restored(factor_term(*each)) for each in random)
+        )
         for random, rest in groups.items()
     )
 
