@@ -18,10 +18,16 @@ from regretproof.prover.wide.theories.chance.concentration import (
 )
 from regretproof.prover.wide.theories.chance.estimates import worked_out
 from regretproof.prover.wide.theories.chance.existence import exists
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
+from regretproof.prover.wide.theories.chance.independence import has_independence
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import AVERAGES, averages_in, pointwise, through_means
+from regretproof.prover.wide.theories.chance.steps import (
+    AVERAGES,
+    MEANS_OF_EQUALS,
+    averages_in,
+    pointwise,
+    through_means,
+)
 from regretproof.prover.wide.theories.chance.tails import mean_at_the_best_rate
 
 

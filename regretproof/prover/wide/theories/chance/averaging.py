@@ -5,10 +5,16 @@ from __future__ import annotations
 from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Lambda, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS
 from regretproof.prover.wide.theories.chance.shadows import entry, indicator
-from regretproof.prover.wide.theories.chance.steps import Rule, averages_in, constant_facts, surely, through_means
-from regretproof.prover.wide.theories.chance.tails import MONOTONE
+from regretproof.prover.wide.theories.chance.steps import (
+    MEANS_OF_EQUALS,
+    MONOTONE,
+    Rule,
+    averages_in,
+    constant_facts,
+    surely,
+    through_means,
+)
 
 _NORM = "sqrt(sum({}^2 for t in m..n))".format
 _MEAN_NORM = Rule(

@@ -46,6 +46,8 @@ class KnownPart(NamedTuple):
                 for index, value in pairs:
                     if index.op == "var" and index.name in choices and value.integer and value.free <= term.free:
                         choices[index.name].append(value)
+        for found in choices.values():  # one that is no index, as the k of Pr(Z = k) is
+            found += [] if found else [part for part in subterms(term) if _is_a_free_integer(part, term)]
         for values in islice(product(*map(dict.fromkeys, choices.values())), _MOST_MATCHES):
             yield dict(zip(choices, values, strict=True))
 
@@ -63,6 +65,10 @@ class KnownPart(NamedTuple):
                 return None
             theorem = detach(theorem, condition)
         return theorem
+
+
+def _is_a_free_integer(part: Term, term: Term) -> bool:
+    return part.op == "var" and part.integer and not part.random and part.name in term.free
 
 
 def side_condition(knowledge: Knowledge, formula: Term) -> Theorem | None:

@@ -31,11 +31,12 @@ from regretproof.prover.wide.theories.chance.estimates import (
     worked_out,
 )
 from regretproof.prover.wide.theories.chance.events import denial, excess
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, has_independence
+from regretproof.prover.wide.theories.chance.independence import has_independence
 from regretproof.prover.wide.theories.chance.moments import (
     MEAN_OF_EXP_IS_POSITIVE,
     Leaf,
     Moments,
+    bennett,
     bernstein,
     exponent_in,
     hoeffding,
@@ -53,6 +54,7 @@ from regretproof.prover.wide.theories.chance.shadows import (
 )
 from regretproof.prover.wide.theories.chance.steps import (
     AVERAGES,
+    MEANS_OF_EQUALS,
     THOROUGH,
     averages_in,
     constant_facts,
@@ -123,7 +125,7 @@ def _powers_in(integrands: list[Term]) -> list[int]:
 
 def _leaves(knowledge: Knowledge, goal: Term) -> list[Leaf]:
     has_variances = 2 in _powers_in(_moments_known(knowledge, goal))
-    return [second_moment, bernstein, hoeffding] if has_variances else [hoeffding, poisson, second_moment]
+    return [second_moment, bernstein, bennett, hoeffding] if has_variances else [hoeffding, poisson, second_moment]
 
 
 def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -153,7 +155,8 @@ def _of_a_moment(knowledge: Knowledge, mean: Term, leaf: Leaf, kept: frozenset[s
 def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
     """The maximal inequality, and the mean size of a sum."""
     small, large = ascending(goal)
-    means = [each for each, side in _outermost(small - large, 1) if side > 0 and each.op == "E"]
+    sides = {each: side for each, side in _outermost(small - large, 1) if each.op == "E"}
+    means = [each for each, side in sides.items() if side > 0] or list(sides)
     has_extremes = all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm") for each in means)
     if not means or not (has_extremes or has_stated_moments(knowledge)):
         return None
@@ -163,10 +166,20 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
         ways.reverse()
     divisors = [part.args[1] for part in subterms(large) if part.op == "/" and part.args[1].op == "var"]
     rates = [each for each in dict.fromkeys(divisors) if not each.integer]
-    for way in [*[partial(tails.mean_at_a_rate, rate=rate, kept=kept) for rate in rates], *ways]:
-        if proof := _finished(knowledge, goal, means, way):
+    at_rates = [
+        partial(way, rate=rate)
+        for rate in rates
+        for way in (partial(tails.mean_at_a_rate, kept=kept), tails.soft_maximum)
+    ]
+    for way in [*at_rates, *ways]:
+        if proof := _finished(knowledge, goal, means, way if sides[means[0]] > 0 else partial(_from_below, way=way)):
             return proof
     return None
+
+
+def _from_below(knowledge: Knowledge, mean: Term, way: _Bounding) -> Theorem | None:
+    bound = way(knowledge, app("E", -mean.args[0]))
+    return bound and through_means(knowledge, app(">=", mean, -value_in(bound)), [bound], 0)
 
 
 def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -187,7 +200,7 @@ def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
         with suppress(*MISFITS):
             if proof := _finished(knowledge, goal, chances, bounding):
                 return proof
-    return None
+    return _finished(knowledge, goal, chances, tails.paley_zygmund) if sides[chances[0]] < 0 else None
 
 
 def _of_the_complement(knowledge: Knowledge, chance: Term, bound: Theorem) -> Theorem | None:

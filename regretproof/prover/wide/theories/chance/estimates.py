@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from regretproof.logic.normal import expand, factor_term, normal
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, num, substitute, subterms
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Term,
+    app,
+    ascending,
+    conjunction,
+    num,
+    substitute,
+    subterms,
+)
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.search.algebra import body_at, cofactor, linear_in, top_atoms
 from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
-from regretproof.prover.wide.theories.chance.events import excess
-from regretproof.prover.wide.theories.chance.independence import MEANS_OF_EQUALS, factorised, has_independence
-from regretproof.prover.wide.theories.chance.ranges import extent, random_index, stated_extent, two_values
+from regretproof.prover.wide.theories.chance.events import denial, excess
+from regretproof.prover.wide.theories.chance.independence import factorised, has_independence, sequence
+from regretproof.prover.wide.theories.chance.ranges import Extent, extent, random_index, stated_extent, two_values
 from regretproof.prover.wide.theories.chance.shadows import (
     for_reading,
     indicator,
@@ -25,6 +38,8 @@ from regretproof.prover.wide.theories.chance.shadows import (
     tidy,
 )
 from regretproof.prover.wide.theories.chance.steps import (
+    MEANS_OF_EQUALS,
+    MONOTONE,
     ROUTINE,
     Rule,
     averages_in,
@@ -38,8 +53,11 @@ from regretproof.prover.wide.theories.chance.steps import (
 ABOVE, EXACTLY, BELOW = 1, 0, -1
 _RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
 _MOST_REPLACEMENTS = 12
-_MEAN_IN_RANGE = Rule("a <= x <= b", ["E(Z) = x", "a <= Z <= b"])
-_POWER = Rule("prod(x for t in m..n) = x^(n - m + 1)", ["m <= n + 1"])
+_MEAN_IN_RANGE = Rule("a <= E(Z) <= b", ["a <= Z <= b"])
+_LARGER_FACTORS = Rule(
+    "prod(a[t] for t in m..n) <= prod(b[t] for t in m..n)", ["a[t] <= b[t] for t in m..n", "a[t] >= 0 for t in m..n"]
+)
+_POWER = Rule("prod(x for t in 1..n) = x^n", ["n >= 0"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
 _SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
 _MEAN_OF_TWO_VALUES = Rule("E(Z) = a + (b - a)*Pr(Z = b)", ["Z in {a, b}"], ["Z = a + (b - a)*(1 if Z = b else 0)"])
@@ -102,8 +120,8 @@ class Estimator:
             return self._of_a_square(part, side)
         if part.op == "sum" and part.body is ONE:
             return pointwise(self.knowledge, app("=", part, part.last - part.first + 1))
-        if part.op == "prod" and part.index.name not in part.body.free:
-            return _POWER.apply(self.knowledge, x=part.body, m=part.first, n=part.last)
+        if part.op == "prod" and part.first is ONE and part.index.name not in part.body.free:
+            return _POWER.apply(self.knowledge, x=part.body, n=part.last)
         if part.op != "E" and not averages_in(part) and part.free <= set(self.kept):
             return None
         if stated := self._stated(part, side):
@@ -137,6 +155,9 @@ class Estimator:
         if (terms := self.knowledge.for_each([part.range], part.body, of_a_term)) is None:
             return None
         whole = app(part.op, *terms.claim.range, terms.claim.body.args[1])
+        if part.op == "prod" and side == ABOVE:
+            ends = {"m": part.first, "n": part.last}
+            return _LARGER_FACTORS.apply(self.knowledge, terms, a=sequence(part), b=sequence(whole), **ends)
         return through_means(self.knowledge, app(_RELATION[side], part, whole), [terms])
 
     def _of_a_square(self, square: Term, side: int) -> Theorem | None:
@@ -147,12 +168,27 @@ class Estimator:
         side = EXACTLY if two_values(self.knowledge, base) and tidy(found.low + found.high) is ZERO else side
         return surely(self.knowledge, app(_RELATION[side], square, found.size**2)) if side != BELOW else None
 
+    def _of_the_complement(self, value: Term, side: int) -> Theorem | None:
+        other = indicator(denial(value.args[0]))
+        if value is not indicator(value.args[0]) or (known := self._stated(tidy(app("E", other)), -side)) is None:
+            return None
+        same = MEANS_OF_EQUALS.apply(self.knowledge, A=value, B=ONE - other)
+        goal = app(_RELATION[side if known.claim.op != "=" else EXACTLY], app("E", value), ONE - value_in(known))
+        return same and through_means(self.knowledge, goal, [same, known], 1)
+
     def _of_a_mean(self, value: Term, side: int) -> Theorem | None:
         knowledge = self.knowledge
+        if value.op == "if" and (complement := self._of_the_complement(value, side)):
+            return complement
+        if (value.op, side) in (("bigmax", BELOW), ("bigmin", ABOVE)) and has_independence(knowledge):
+            a, b = [body_at(value, value.first), value][::-side]
+            order = MONOTONE.apply(knowledge, A=a, B=b)
+            goal = app(_RELATION[side], app("E", value), app("E", body_at(value, value.first)))
+            return order and through_means(knowledge, goal, [order], 0)
         if equation := factorised(knowledge, summands(value)[0].factors):
             return equation
         if line := _through_two_values(knowledge, value) or _by_indicators(knowledge, value):
-            same = MEANS_OF_EQUALS.apply(knowledge, A=value, B=line)
+            same = MEANS_OF_EQUALS.apply(knowledge.knowing(_congruences(value, line)), A=value, B=line)
             return same and through_means(knowledge, app("=", app("E", value), spread(app("E", line))), [same])
         if value.op == "^" and value.args[1] is num(2):
             base = value.args[0]
@@ -182,14 +218,34 @@ def _through_two_values(knowledge: Knowledge, value: Term) -> Term | None:
     return low + (high - low) / (ends[1] - ends[0]) * (entries[0] - ends[0])
 
 
+def _congruences(value: Term, line: Term) -> Iterator[Theorem]:
+    """That a function at a random point has its value at whichever constant that point is."""
+    calls = [part for part in subterms(value, line) if part.op == "call"]
+    for one, other in combinations(calls, 2):
+        if one.random != other.random and one.args[0] is other.args[0] and one.free | other.free <= value.free:
+            yield law("congruence", one, other)
+
+
 def _by_indicators(knowledge: Knowledge, value: Term) -> Term | None:
     """With a random end or index written as a sum over its values, so that the product rule may apply."""
-    if not has_independence(knowledge) or (choice := random_index(knowledge, value)) is None:
+    choice = random_index(knowledge, value) if has_independence(knowledge) else None
+    if (choice := choice or _with_stated_chances(knowledge, value)) is None:
         return None
     chosen, (low, high), index = *choice, knowledge.new_variable("m", integer=True)
     if value.op == "sum" and value.last is chosen and chosen not in subterms(value.body):
         return app("sum", index, value.first, high, indicator(app("<=", index, chosen)) * body_at(value, index))
     return app("sum", index, low, high, indicator(app("=", chosen, index)) * replaced(value, {chosen: index}))
+
+
+def _with_stated_chances(knowledge: Knowledge, value: Term) -> tuple[Term, Extent] | None:
+    """The term's one random entry, if it is an integer whose every value has a stated chance."""
+    entries = [part for part in subterms(value) if part.drawn]
+    if len(entries) != 1 or not entries[0].integer or value.op == "if":
+        return None
+    tables = [each.body.args[0] for each in clauses(knowledge, "=") if each.binders and each.body.args[0].op == "Pr"]
+    is_stated = any(each.args[0].op == "=" and each.args[0].args[0].name == entries[0].name for each in tables)
+    found = stated_extent(knowledge, entries[0]) if is_stated else None
+    return found and (entries[0], found)
 
 
 def _line_in_a_square(shadow: Term, square: Term) -> tuple[Term, Term]:
@@ -210,18 +266,21 @@ def implied_ranges(knowledge: Knowledge) -> Iterator[Theorem | None]:
             continue
         firsts = {binder.index.name: binder.first for binder in clause.binders}
         relation = substitute(clause.body, firsts)
-        is_equation = relation.op == "="
-        subject, name = sorted(relation.args, key=lambda side: side.op == "var") if is_equation else ascending(relation)
-        if name.op != "var" or name.random or any(each.side == BELOW for each in comparisons(knowledge, name)):
+        subject, name = sorted(relation.args, key=lambda side: side.op == "var")
+        if name.op != "var" or name.random or not subject.wide or stated_extent(knowledge, name):
             continue
+        is_above, is_below = [relation.op == "=" or name is side for side in ascending(relation)[::-1]]
         value = subject.args[0] if subject.op == "E" else indicator(subject.args[0]) if subject.op == "Pr" else subject
         is_a_size = value.op in ("abs", "norm", "Var") or (value.op == "^" and value.args[1] is num(2))
-        found = extent(knowledge, value) if is_equation and value is not subject and value.sort is ZERO.sort else None
-        if (found or is_a_size) and (known := clause.at(knowledge, firsts)):
-            if found:
-                yield _MEAN_IN_RANGE.apply(knowledge, known, Z=value, x=name, a=found.low, b=found.high)
-            else:
-                yield through_means(knowledge, app(">=", name, 0), [known])
+        if value is not subject and value.sort is ZERO.sort and (found := extent(knowledge, value)):
+            reasons = [_MEAN_IN_RANGE.apply(knowledge, Z=value, a=found.low, b=found.high)]
+            ends = [(is_above, found.low, name), (is_below, name, found.high)]
+            goal = conjunction(app("<=", small, large) for holds, small, large in ends if holds)
+        elif is_a_size and is_above and not any(each.side == BELOW for each in comparisons(knowledge, name)):
+            reasons, goal = [], app(">=", name, 0)
+        else:
+            continue
+        yield through_means(knowledge, goal, [clause.at(knowledge, firsts), *reasons])
 
 
 def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Theorem | None:
@@ -235,6 +294,7 @@ def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Th
         return None
     left = value_in(estimate) if estimate else gap
     rest = app(goal.op if goal.op == "=" else goal.op.replace("<", ">"), left, 0)
+    knowledge = knowledge.knowing(implied_ranges(knowledge))
     facts = constant_facts(knowledge) if not averages_in(tidy(left)) else facts_about(knowledge, left)
     proof = through_means(knowledge, rest, facts, ROUTINE + 1)
     return proof and through_means(knowledge, goal, [estimate, proof], 0)

@@ -15,6 +15,7 @@ from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.events import as_all, denial
 from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, indicator, product, summands, total
 from regretproof.prover.wide.theories.chance.steps import (
+    MEANS_OF_EQUALS,
     ROUTINE,
     Rule,
     constant_facts,
@@ -25,7 +26,6 @@ from regretproof.prover.wide.theories.chance.steps import (
 
 _MOST_FACTORS = 5
 _T = "for t in m..n"
-MEANS_OF_EQUALS = Rule("E(A) = E(B)", ["A = B"])
 EXP_OF_A_SUM = Rule(f"exp(sum(a[t] {_T})) = prod(exp(a[t]) {_T})")
 _CROSS_TERMS = Rule(f"E(sum(A[t] {_T})*sum(B[t] {_T})) = sum(sum(E(A[s]*B[t]) {_T}) for s in m..n)")
 _DIAGONAL = Rule(

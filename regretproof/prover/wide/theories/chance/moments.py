@@ -48,6 +48,14 @@ _QUADRATIC = Rule(
     ["E(exp(c*Z)) <= 1 + c*E(Z) + k*c^2*E(Z^2)"],
 )
 _BERNSTEIN = Rule("exp(x) <= 1 + x + 1/(2*(1 - b/3))*x^2", ["x <= b", "b < 3"], ["(1 - x/3)*(exp(x) - 1 - x) <= x^2/2"])
+_BENNETT = Rule(
+    "E(exp(c*Z)) <= exp(c*E(Z) + (exp(c*b) - 1 - c*b)*E(Z^2)/b^2)",
+    ["Z <= b", "c >= 0", "b > 0"],
+    [
+        "b^2*(exp(c*Z) - 1 - c*Z) <= (exp(c*b) - 1 - c*b)*Z^2",
+        "E(exp(c*Z)) <= 1 + c*E(Z) + (exp(c*b) - 1 - c*b)*E(Z^2)/b^2",
+    ],
+)
 _UP_TO_ONE = Rule("exp(x) <= 1 + x + (e - 2)*x^2", ["x <= 1"])
 _UP_TO_ZERO = Rule("exp(x) <= 1 + x + 1/2*x^2", ["x <= 0"])
 _SHIFTED = Rule("E(exp(B)) <= exp(p + k)", ["E(exp(A)) <= exp(p)", "B <= A + k"], ["exp(B) <= exp(k)*exp(A)"])
@@ -113,14 +121,24 @@ def second_moment(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
     return _quadratic(knowledge, c, value, below)
 
 
-def bernstein(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
-    """About the mean, if that is how the bound on the term is stated."""
+def _with_its_end(knowledge: Knowledge, c: Term, value: Term) -> tuple[Term, Term] | None:
+    """The term and its bound on the side of c. It is centred, if that is how the bound is stated."""
     side = sign_of(c)
-    for centred in (value, value - app("E", value)):
-        bounds = (each.value for each in comparisons(knowledge, centred) if each.side == side)
-        if side and (end := next((each for each in bounds if not averages_in(each)), None)) is not None:
-            return _quadratic(knowledge, c, centred, _BERNSTEIN.apply(knowledge, x=c * centred, b=c * end))
+    for centred in (value, value - app("E", value)) if side else ():
+        for found, end in comparisons(knowledge, centred):
+            if found == side and not averages_in(end):
+                return centred, end
     return None
+
+
+def bernstein(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
+    found = _with_its_end(knowledge, c, value)
+    return found and _quadratic(knowledge, c, found[0], _BERNSTEIN.apply(knowledge, x=c * found[0], b=c * found[1]))
+
+
+def bennett(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
+    found = _with_its_end(knowledge, c, value)
+    return found and _BENNETT.apply(knowledge, c=c, Z=found[0], b=found[1])
 
 
 @dataclass(frozen=True)

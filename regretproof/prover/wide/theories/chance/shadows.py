@@ -83,10 +83,9 @@ class Shadows:
         _, pattern, integers = unknown(term)
         if pattern.op == "var":
             pattern, integers = term, ()
-        pattern = _with_the_variables_of(term, pattern)
-        name = f"{term.op}#{pattern.key % 16**12:x}"
+        name, pattern = f"{term.op}#{pattern.key % 16**12:x}", _with_the_variables_of(term, pattern)
         holes = tuple(var(f"%hole{place}", integer=True) for place, _ in enumerate(integers))
-        self.values[name] = Lambda(holes, pattern) if holes else pattern
+        self.values.setdefault(name, Lambda(holes, pattern) if holes else pattern)
         return at(name, *map(self.of, integers), integer=term.integer) if holes else var(name, term.integer)
 
 
@@ -99,7 +98,7 @@ def _with_plain_variables(term: Term) -> Term:
 
 
 def _with_the_variables_of(term: Term, pattern: Term) -> Term:
-    """The kernel compares terms as they are written, so bound variables must get their own names back."""
+    """The kernel compares terms as they are written, so bound variables get their own names back."""
     if pattern.op == "var":
         return pattern
     if pattern.op in BINDERS or pattern.op in WIDE_BINDERS:

@@ -45,9 +45,16 @@ def pointwise(knowledge: Knowledge, goal: Term, effort: int = ROUTINE) -> Theore
             proof = withdraw(fact, proof)
         proof = put(proof, {name: value for name, value in shadows.values.items() if name in proof.claim.free})
         for fact in used:
-            proof = detach(proof, known[fact])
-        return proof if proof.claim is goal else None
+            if (premise := _reworded(knowledge, known[fact], proof.claim.args[0])) is None:
+                return None
+            proof = detach(proof, premise)
+        return _reworded(knowledge, proof, goal)
     return None
+
+
+def _reworded(knowledge: Knowledge, theorem: Theorem, formula: Term) -> Theorem | None:
+    """Means that differ in the names of bound variables have one letter, which turns back into just one of them."""
+    return theorem if theorem.claim is formula else through_means(knowledge, formula, [theorem], 0)
 
 
 def _shadows_of_facts(knowledge: Knowledge, shadows: Shadows) -> dict[Term, Theorem]:
@@ -58,7 +65,7 @@ def _shadows_of_facts(knowledge: Knowledge, shadows: Shadows) -> dict[Term, Theo
                 if part.op == "surely":
                     found.setdefault(shadows.of(part.args[0]), part_of(part_of(theorem, part), part.args[0]))
                 else:
-                    found.setdefault(shadows.of(part), theorem)
+                    found.setdefault(shadows.of(part), part_of(theorem, part))
     return found
 
 
@@ -212,3 +219,7 @@ def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theor
     if proof is None or bare.random or bare is condition:
         return proof
     return through_means(knowledge, condition, [proof], 0)
+
+
+MONOTONE = Rule("E(A) <= E(B)", ["A <= B"])
+MEANS_OF_EQUALS = Rule("E(A) = E(B)", ["A = B"])

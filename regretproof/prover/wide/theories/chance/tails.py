@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, within
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law, put
 from regretproof.prover.wide.knowledge import Knowledge
@@ -29,6 +29,7 @@ from regretproof.prover.wide.theories.chance.shadows import (
     total,
 )
 from regretproof.prover.wide.theories.chance.steps import (
+    MONOTONE,
     Rule,
     constant_facts,
     entailed,
@@ -38,7 +39,6 @@ from regretproof.prover.wide.theories.chance.steps import (
     through_means,
 )
 
-MONOTONE = Rule("E(A) <= E(B)", ["A <= B"])
 _NONE_COUNTED = Rule(
     "(sum(a[t] for t in m..n) < 1 implies (a[t] < 1 for t in m..n)) and sum(a[t] for t in m..n) >= 0",
     ["a[t] >= 0 for t in m..n"],
@@ -77,6 +77,24 @@ _JENSEN = Rule(
     ["E(exp(A)) <= exp(p)"],
     ["1 + A - p <= exp(A - p)", "1 + E(A) - p <= E(exp(A - p))", "E(exp(A - p)) <= 1"],
 )
+_SOFT_MAXIMUM = Rule(
+    "E(max(A[t] for t in m..n)) <= log(sum(E(exp(c*A[t])) for t in m..n))/c",
+    ["c > 0", "m <= n"],
+    [
+        "exp(c*max(A[t] for t in m..n)) <= sum(exp(c*A[t]) for t in m..n)",
+        "E(exp(c*max(A[t] for t in m..n))) <= sum(E(exp(c*A[t])) for t in m..n)",
+        "exp(c*E(max(A[t] for t in m..n))) <= E(exp(c*max(A[t] for t in m..n)))",
+        "exp(c*E(max(A[t] for t in m..n))) <= sum(E(exp(c*A[t])) for t in m..n)",
+    ],
+)
+_PALEY_ZYGMUND = Rule(
+    "Pr(A > u) >= (E(A) - u)^2/v",
+    ["0 <= u <= E(A)", "v > 0", "E(A^2) <= v"],
+    [
+        "2*(E(A) - u)*v*(A - u) <= (E(A) - u)^2*A^2 + v^2*(1 if A > u else 0)",
+        "2*(E(A) - u)^2*v <= (E(A) - u)^2*E(A^2) + v^2*Pr(A > u)",
+    ],
+)
 _ABOVE_THE_MEAN = Rule(
     "P <= exp(M*(d - (1 + d)*log(1 + d)))",
     ["d >= 0", "log(1 + d) >= 0 implies P <= exp((exp(log(1 + d)) - 1)*M - log(1 + d)*(1 + d)*M)"],
@@ -95,13 +113,16 @@ _BELOW_THE_MEAN = Rule(
 Method = Callable[[Knowledge, Term], Theorem | None]  # gives `Pr(event) <= ...`
 
 
+def _in_order(knowledge: Knowledge, event: Term, other: Term) -> Theorem | None:
+    a, b = indicator(event), indicator(other)
+    return MONOTONE.apply(knowledge, entailed(knowledge, app("<=", a, b), (event, other)), A=a, B=b)
+
+
 def included(knowledge: Knowledge, event: Term, larger: Theorem | None) -> Theorem | None:
     """The bound on the chance of another event, which this one implies."""
     if larger is None or larger.claim.args[0].args[0] is event:
         return larger
-    other = larger.claim.args[0].args[0]
-    a, b = indicator(event), indicator(other)
-    order = MONOTONE.apply(knowledge, entailed(knowledge, app("<=", a, b), (event, other)), A=a, B=b)
+    order = _in_order(knowledge, event, larger.claim.args[0].args[0])
     return order and through_means(knowledge, app("<=", app("Pr", event), value_in(larger)), [order, larger], 0)
 
 
@@ -207,6 +228,18 @@ def chebyshev(is_one_sided: bool) -> Method:
     return method
 
 
+def paley_zygmund(knowledge: Knowledge, chance: Term) -> Theorem | None:
+    """The second moment method, which bounds a chance from below."""
+    if (found := _threshold(chance.args[0])) is None:
+        return None
+    (value, level), square = found, app("E", found[0] ** 2)
+    sign = through_means(knowledge, within(level, ZERO, app("E", value)), facts_about(knowledge, chance))
+    if (bound := _PALEY_ZYGMUND.apply(knowledge, sign, A=value, u=level, v=square)) is None:
+        return None
+    order = _in_order(knowledge, bound.claim.args[0].args[0], chance.args[0])
+    return order and through_means(knowledge, app(">=", chance, value_in(bound)), [order, bound], 0)
+
+
 def _with_a_rate(
     knowledge: Knowledge, prove: Callable[[Knowledge, Term], Theorem | None]
 ) -> tuple[Term, Theorem | None]:
@@ -295,6 +328,13 @@ def mean_at_a_rate(knowledge: Knowledge, mean: Term, rate: Term, kept: Collectio
     step = bound and _JENSEN.apply(knowledge, bound, A=rate * mean.args[0], p=exponent_in(bound))
     goal = step and app("<=", mean, value_in(step) / rate)
     return goal and through_means(knowledge, goal, [step, *constant_facts(knowledge)])
+
+
+def soft_maximum(knowledge: Knowledge, mean: Term, rate: Term) -> Theorem | None:
+    """The same with the moments left as they are."""
+    if (extreme := mean.args[0]).op != "bigmax" or not has_constant_ends(extreme):
+        return None
+    return _SOFT_MAXIMUM.apply(knowledge, A=sequence(extreme), c=rate, m=extreme.first, n=extreme.last)
 
 
 def mean_at_the_best_rate(knowledge: Knowledge, mean: Term, kept: Collection[str]) -> Theorem | None:
