@@ -41,7 +41,7 @@ def conditioned(
         require(not any(index.random for index in part.args), "a settled name is read at a random index")
         return app("known", part, rounds)
 
-    claim, *hypotheses = changed = [_given(formula, rounds, names, is_whole=True) for formula in formulas]
+    claim, *hypotheses = changed = [given_rounds(formula, rounds, names, is_whole=True) for formula in formulas]
     needs = [wherever_read(formula, demand, rounds.free) for formula in changed]
     needs += [_has_the_same_law(formula, fresh, rounds) for formula in kept]
     hypotheses += [*kept, *(theorem.hypotheses & {FINITE}), *conjuncts(conjunction(needs))]
@@ -53,7 +53,7 @@ def _is_integrability(term: Term) -> bool:
     return term.op == "exists" and term.args[0].op in EXPECTATIONS
 
 
-def _given(term: Term, rounds: Term, names: Sequence[str], is_whole: bool = False) -> Term:
+def given_rounds(term: Term, rounds: Term, names: Sequence[str], is_whole: bool = False) -> Term:
     """What holds almost surely does so under almost every conditional law, and what is integrable is so there.
 
     `surely` and `exists` speak of all those laws at once, so they may stand only as whole formulas: under `and`,
@@ -63,10 +63,10 @@ def _given(term: Term, rounds: Term, names: Sequence[str], is_whole: bool = Fals
     if term.op == "surely" or _is_integrability(term):
         require(is_whole, f"{term} stands under a condition that may be random")
     if term.op in ("forall", "implies"):
-        around = [_given(arg, rounds, names) for arg in term.args[:-1]]
+        around = [given_rounds(arg, rounds, names) for arg in term.args[:-1]]
         is_whole = is_whole and not any(each.random for each in around)
-        return term.with_args([*around, _given(term.args[-1], rounds, names, is_whole)])
-    args = tuple([_given(arg, rounds, names, is_whole and term.op in ("and", "surely")) for arg in term.args])
+        return term.with_args([*around, given_rounds(term.args[-1], rounds, names, is_whole)])
+    args = tuple([given_rounds(arg, rounds, names, is_whole and term.op in ("and", "surely")) for arg in term.args])
     if term.op in ("E", "Pr", "Var"):
         return app(f"{term.op}-given", *args, rounds)
     return Term(term.op, args, term.name, term.value, term.integer, term.drawn or term.name in names)

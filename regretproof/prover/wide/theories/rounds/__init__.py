@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from regretproof.logic.terms import INEQUALITIES, Term, app, conjunction, subterms
+from regretproof.logic.terms import INEQUALITIES, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.rounds.averaging import averaged_hypotheses, by_linearity, mean_of_each_side
-from regretproof.prover.wide.theories.rounds.clauses import clauses, throughout
 from regretproof.prover.wide.theories.rounds.freezing import facts_about, frozen_proof
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
 from regretproof.prover.wide.theories.rounds.means import as_expectations, existence_in
 from regretproof.prover.wide.theories.rounds.moments import moment_bound
-from regretproof.prover.wide.theories.rounds.settling import after_the_draw, settle
+from regretproof.prover.wide.theories.rounds.settling import settle
 from regretproof.prover.wide.theories.rounds.steps import (
     Rewriting,
     by_arithmetic,
@@ -33,27 +32,15 @@ from regretproof.prover.wide.theories.rounds.towers import (
     news,
     tower,
 )
+from regretproof.prover.wide.theories.rounds.views import about_draws, narrowed, positive_chances, without_rounds
+
+_SURE_EFFORT = 3  # with no more, only the facts about the goal's own names are used
 
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     """The core knows nothing of rounds, and would search long in vain. So the goal itself is tried first."""
     theorem = None if _is_a_plain_tail(goal) else prove(knowledge, goal, effort)
-    return [theorem] if theorem else _about_draws(knowledge, goal)
-
-
-def _about_draws(knowledge: Knowledge, goal: Term) -> list[Theorem]:
-    """That each arm which is drawn is in range, and has a positive chance."""
-    found = []
-    for clause in clauses(knowledge, "draw"):
-        if clause.body.args[0].name in goal.free:
-            with suppress(*MISFITS):
-                found.append(throughout(knowledge, clause, {}, _possible_arms))
-    return [each for each in found if each]
-
-
-def _possible_arms(knowledge: Knowledge, draw: Theorem) -> Theorem | None:
-    theorem = after_the_draw(knowledge, draw)
-    return by_logic(knowledge, conjunction(theorem.claim.args[1:]), theorem) if theorem else None
+    return [theorem] if theorem else about_draws(knowledge, goal)
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -85,17 +72,6 @@ def _in_parts(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     )
 
 
-def _without_rounds(knowledge: Knowledge, goal: Term) -> Knowledge:
-    """Conditional means stay only if the goal has one."""
-    kept = [each for each in knowledge.theorems if not has_rounds(each.claim)]
-    for clause in clauses(knowledge):
-        if has_rounds(clause.theorem.claim) and clause.body.op not in ("known", "fresh", "draw"):
-            is_needed = knowledge.finite is None if clause.body.op == "exists" else has_rounds(goal)
-            if is_needed or not has_rounds(clause.body):
-                kept.append(throughout(knowledge, clause, {}, lambda _, theorem: theorem))
-    return knowledge.only([*kept, *_about_draws(knowledge, goal)])
-
-
 def _by_collapsing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if not any(is_average(part) and has_rounds(part.args[0]) for part in subterms(goal)):
         return None
@@ -118,12 +94,15 @@ def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 
 
 def _with_the_hypotheses_averaged(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    plain = _without_rounds(knowledge, goal)
-    if averages_in(goal) and (averaged := averaged_hypotheses(knowledge)):
-        plain = plain.knowing(averaged)
-        if theorem := by_linearity(plain, goal, effort):
-            return theorem
-    return plain.prove(goal, effort)
+    averaged = averaged_hypotheses(knowledge) if averages_in(goal) else []
+    plain = without_rounds(knowledge, goal).knowing(averaged)
+    near = narrowed(plain, goal)
+    if averaged and (theorem := by_linearity(plain, goal, effort)):
+        return theorem
+    has_more = len(near.theorems) < len(plain.theorems)
+    return near.knowing(positive_chances(knowledge, goal)).prove(goal, effort) or (
+        plain.prove(goal, effort) if has_more and effort > _SURE_EFFORT else None
+    )
 
 
 def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -148,12 +148,22 @@ def equations(knowledge: Knowledge, name: str) -> list[Clause]:
     return [each for each in clauses(knowledge, "=") if each.body.args[0].drawn and each.body.args[0].name == name]
 
 
-def names_behind(knowledge: Knowledge, term: Term) -> set[str]:
-    """The term's names, and those that their equations read in turn."""
+def names_behind(knowledge: Knowledge, term: Term, opaque: Collection[str] = ()) -> set[str]:
+    """The term's names, and those that their equations read in turn. The equations of `opaque` names are not read."""
     names, waiting = set(term.free), [part.name for part in subterms(term) if part.drawn]
     while waiting:
-        for clause in equations(knowledge, waiting.pop()):
+        name = waiting.pop()
+        for clause in () if name in opaque else equations(knowledge, name):
             new = clause.body.args[1].free - clause.variables - names
             names |= new
             waiting += new
     return names
+
+
+def recursions(knowledge: Knowledge, name: str, opaque: Collection[str] = ()) -> list[Clause]:
+    """The equations that lead back to the name. A way through a name that reads itself is left to that name."""
+    own = {
+        each.body.args[0].name for each in clauses(knowledge, "=") if each.body.args[0].name in each.body.args[1].free
+    }
+    opaque = (own | set(opaque)) - {name}
+    return [each for each in equations(knowledge, name) if name in names_behind(knowledge, each.body.args[1], opaque)]

@@ -14,14 +14,15 @@ from regretproof.logic.terms import (
     Term,
     app,
     fresh,
+    substitute,
     subterms,
     var,
     within,
 )
 from regretproof.prover.kernel.rules import Theorem, require
-from regretproof.prover.kernel.wide.conditioning import conditioned
+from regretproof.prover.kernel.wide.conditioning import conditioned, given_rounds
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS, ROUND_OPERATORS
-from regretproof.prover.kernel.wide.rules import put, suppose
+from regretproof.prover.kernel.wide.rules import put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.rounds.clauses import aligned, bound_names, clauses, throughout
 from regretproof.prover.wide.theories.rounds.settling import condition, is_settled, may_be_settled_whole
@@ -138,7 +139,7 @@ def frozen_proof(
         conditioned(theorem, PLACE, names, freshness.claim if freshness and unchanged else TRUE, unchanged), values
     )
     for formula in used:
-        needed = put(conditioned(suppose(formula), PLACE, names), values).claim
+        needed = substitute(given_rounds(formula, PLACE, names, is_whole=True), values)
         if (proof := exactly(knowledge, needed, sources[formula])) is None:
             return None
         result = cut(result, proof)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from regretproof.logic.terms import ONE, ZERO, Term, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.rounds.clauses import equations, names_behind
+from regretproof.prover.wide.theories.rounds.clauses import recursions
 from regretproof.prover.wide.theories.rounds.means import definition, last_term_apart
-from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Prover, Rewriting, by_induction, exactly, has_rounds
+from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Prover, Rewriting, by_induction, exactly
+from regretproof.prover.wide.theories.rounds.views import narrowed, without_rounds
 
 
 def _horizon(goal: Term) -> Term | None:
@@ -30,8 +31,7 @@ def round_by_round(knowledge: Knowledge, goal: Term, prove: Prover) -> Theorem |
     def is_last(part: Term) -> bool:
         if part.op in ("sum", "prod"):
             return not part.last.wide and level.name in part.last.free
-        values = [clause.body.args[1] for clause in equations(knowledge, part.name)] if part.drawn else []
-        return level.name in part.free and any(part.name in names_behind(knowledge, each) for each in values)
+        return part.drawn and level.name in part.free and bool(recursions(knowledge, part.name))
 
     def apart(inside: Knowledge, part: Term) -> Theorem | None:
         return definition(inside, part) if part.drawn else last_term_apart(inside, part)
@@ -41,9 +41,13 @@ def round_by_round(knowledge: Knowledge, goal: Term, prove: Prover) -> Theorem |
         return rewriting.undone(prove(inside, rewriting.new)) if rewriting.changed else prove(inside, claim)
 
     def base(inside: Knowledge, claim: Term) -> Theorem | None:
-        plain = inside.only([each for each in inside.theorems if not has_rounds(each.claim)])
-        return plain.core(claim, ROUTINE) or prove(inside, claim)
+        rewriting = Rewriting(
+            inside, claim, lambda part: part.drawn and bool(recursions(knowledge, part.name)), definition
+        )
+        proof = narrowed(without_rounds(inside, claim), rewriting.new).core(rewriting.new, ROUTINE)
+        return (rewriting.undone(proof) if rewriting.changed else proof) or prove(inside, claim)
 
     claim = goal.replacing(horizon, level)
-    start = ZERO if base(knowledge, goal.replacing(horizon, ZERO)) else ONE
+    divides = any(part.op == "/" and horizon.name in part.args[1].free for part in subterms(goal))
+    start = ZERO if not divides and base(knowledge, goal.replacing(horizon, ZERO)) else ONE
     return exactly(knowledge, goal, by_induction(knowledge, (level, start, horizon), claim, base, step))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial, reduce
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, TRUE, Term, app, fresh, substitute, subterms, var
+from regretproof.logic.terms import ONE, TRUE, Lambda, Term, app, at, fresh, substitute, subterms, transform, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
@@ -16,6 +16,7 @@ from regretproof.prover.kernel.wide.rules import law, put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.steps import Rule
 from regretproof.prover.wide.theories.rounds.clauses import (
     aligned,
     bound_names,
@@ -44,6 +45,7 @@ from regretproof.prover.wide.theories.rounds.steps import (
 
 _MAX_POWER = 4  # that is multiplied out
 _MAX_UNFOLDINGS = 3
+_MEAN_OF_A_SUM = Rule("E(sum(A[t] for t in m..n)) = sum(E(A[t]) for t in m..n)")
 _COMPOUND = ("+", "-", "neg", "*", "/", "sum", "if", "exp")
 
 
@@ -132,7 +134,15 @@ def summands(term: Term) -> list[Term]:
 
 def spread(knowledge: Knowledge, mean: Term) -> Theorem | None:
     """Linearity, with settled factors for constants."""
-    result = Spreading(mean).of(knowledge, mean.args[0])
+    term = mean.args[0]
+    if mean.op == "E" and term.op == "sum" and term.sort is ONE.sort and not (term.first.wide or term.last.wide):
+        whole = _MEAN_OF_A_SUM.apply(knowledge, A=Lambda((term.index,), term.body), m=term.first, n=term.last)
+        if whole and whole.claim.args[0] is not mean:  # its bound letter differs
+            whole = by_logic(knowledge, app("=", mean, term.with_body(app("E", term.body))), whole, effort=0)
+        return whole and chained(
+            knowledge, whole, rewritten(knowledge, whole.claim.args[1], lambda part: part.op == "E", spread)
+        )
+    result = Spreading(mean).of(knowledge, term)
     if result is mean:
         return None
     goal = app("=", mean, result)
@@ -223,8 +233,16 @@ def by_the_draw(knowledge: Knowledge, mean: Term) -> Theorem | None:
                 at_the_arm = swapped(term, action, arm)
                 rule = law("draw-mean", draw.claim, arm, at_the_arm)
                 if theorem := applied(knowledge.knowing([draw]), rule, "=", condition):
-                    return exactly(knowledge, app("=", mean, theorem.claim.args[1]), theorem)
+                    return exactly(knowledge, app("=", mean, transform(theorem.claim.args[1], _as_a_name)), theorem)
     return None
+
+
+def _as_a_name(term: Term) -> Term:
+    """An entry of a named vector, as the user would write it."""
+    if term.op != "entry" or term.args[0].op != "vec":
+        return term
+    vector, index = term.args
+    return at(vector.name, *vector.indices, index, drawn=vector.drawn)
 
 
 def by_freshness(knowledge: Knowledge, mean: Term) -> Theorem | None:

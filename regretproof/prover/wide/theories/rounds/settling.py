@@ -38,6 +38,7 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     instance,
     matched,
     names_behind,
+    recursions,
 )
 from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
@@ -162,7 +163,7 @@ def _name(knowledge: Knowledge, name: Term, rounds: Term, inducting: frozenset[s
     defining = equations(knowledge, name.name)
     declaring = [each for each in clauses(knowledge, *_DECLARATIONS) if each.body.args[0].name == name.name]
     declaring.sort(key=lambda clause: clause.body.op == "draw")
-    recursive = [each for each in defining if name.name in names_behind(knowledge, each.body.args[1])]
+    recursive = recursions(knowledge, name.name, inducting)
     goal, cases = app("known", name, rounds), list[Theorem]()
     for clause in [*declaring, *[each for each in defining if each not in recursive]]:
         if case := _by_clause(knowledge, clause, name, rounds, inducting):

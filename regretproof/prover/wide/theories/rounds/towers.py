@@ -19,7 +19,7 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     bound_names,
     clauses,
     equations,
-    names_behind,
+    recursions,
 )
 from regretproof.prover.wide.theories.rounds.freezing import frozen_proof, is_same_round
 from regretproof.prover.wide.theories.rounds.means import (
@@ -83,7 +83,7 @@ def news(knowledge: Knowledge, term: Term, depth: int = _MAX_UNFOLDINGS) -> list
                     found.append(normal(substitute(rounds, values)))
         for clause in equations(knowledge, name.name) if depth and not is_described(knowledge, name.name) else ():
             values = aligned(clause.body.args[0], name, clause.variables)
-            if name.name not in clause.body.args[1].free and values.keys() >= clause.variables:
+            if values.keys() >= clause.variables and not recursions(knowledge, name.name):
                 found += news(knowledge, substitute(clause.body.args[1], values), depth - 1)
     return [
         each for each in dict.fromkeys(found) if each.free.isdisjoint(bound) and not is_settled(knowledge, term, each)
@@ -134,7 +134,7 @@ def prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) -> 
     def wanted(part: Term) -> bool:
         if part.drawn:
             values = [clause.body.args[1] for clause in equations(knowledge, part.name)]
-            is_plain = len(values) == 1 and part.name not in names_behind(knowledge, values[0])
+            is_plain = len(values) == 1 and not recursions(knowledge, part.name)
             return (
                 is_plain
                 and not is_described(knowledge, part.name)
