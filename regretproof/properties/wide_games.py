@@ -17,12 +17,13 @@ from regretproof.properties.closeness import inequalities
 from regretproof.properties.findings import BoundCurve, SearchResult, Violation, broken
 from regretproof.properties.game_search import GameSearch
 from regretproof.properties.instance_search import InstanceSearch
+from regretproof.properties.signs import fair_signs
 from regretproof.prover.instances import entries
 from regretproof.prover.instances.functions.equations import function_equations
 from regretproof.prover.instances.narrowing import Instance, OutOfReachError
 from regretproof.prover.instances.showing import UNSETTLED, why_false, why_undefined
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.wide.definitions import wide_head
+from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 from regretproof.prover.numeric.exact import Exact, source_of
 from regretproof.schema.witnesses import TheoremWitness
 
@@ -31,11 +32,13 @@ _T = TypeVar("_T")
 
 
 class WideGameSearch:
-    """A game gives no value to a declared function or a random name. Lines that rest on one get instances instead."""
+    """A game gives no value to a declared function or an unknown law. Lines that rest on one get instances instead."""
 
     def __init__(self, proof: ProofFile, attack: Attack, learner: Callable[..., Any] | None = None) -> None:
         self.proof = proof
         self._functions = function_equations(proof.statement.definitions)
+        names = [wide_head(clause).name for clause in proof.statement.definitions if not is_draw(clause)]
+        self._signs = fair_signs(proof.statement.hypotheses, names)
         hypotheses = [line for line in proof.lines if line.kind == "assume"]
         definitions = [line for line in proof.lines if line.kind == "define" and not self._defines_a_function(line)]
         self._lost: dict[str, Line] = {}  # the defined names that have no value in a game
@@ -52,10 +55,15 @@ class WideGameSearch:
         return wide_head(line.formula).name in self._functions
 
     def _unfolded(self, formula: Term) -> Term:
+        """With no defined function, and no expectation over fair signs."""
+        formula = self._without_functions(formula)
+        return self._signs.surely(formula) if self._signs else formula
+
+    def _without_functions(self, formula: Term) -> Term:
         def unfold(term: Term) -> Term:
             if term.op != "call" or term.args[0].name not in self._functions:
                 return term
-            return self._unfolded(self._functions[term.args[0].name].value_of(term.args[0], term.args[1:]))
+            return self._without_functions(self._functions[term.args[0].name].value_of(term.args[0], term.args[1:]))
 
         return transform(formula, unfold) if not formula.free.isdisjoint(self._functions) else formula
 

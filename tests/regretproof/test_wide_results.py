@@ -28,6 +28,23 @@ DESCENT = """theorem descent
   define  x[t+1] = D / max(D, length(x[t] - eta * g[t])) * (x[t] - eta * g[t])   for t in 1..n
   show    sum(dot(g[t], x[t] - u) for t in 1..n) <= D * G * sqrt(n)
 """
+PLAYOUT = """theorem playout
+  attack  cover-playout
+  integers N, n
+  assume  N >= 1,  n >= 1
+  assume  y[t] in {-1, 1}                                for t in 1..n
+  assume  f[t, j] in {-1, 1}                             for t in 1..n for j in 1..N
+  assume  independent(sg[t] for t in 1..n)
+  assume  sg[t] in {-1, 1} and E(sg[t]) = 0              for t in 1..n
+  define  G[t, j] = sum(f[s, j] * y[s] for s in 1..t)    for t in 0..n for j in 1..N
+  define  tail[t, j] = sum(f[s, j] * sg[s] for s in t+1..n)    for t in 0..n for j in 1..N
+  define  play[t] = (max(G[t-1, j] + f[t, j] + tail[t, j] for j in 1..N)
+                     - max(G[t-1, j] - f[t, j] + tail[t, j] for j in 1..N)) / 2   for t in 1..n
+  define  q[t] = E(play[t])   for t in 1..n
+  define  R = sum((1 - q[t] * y[t]) / 2 for t in 1..n) - min((n - G[n, j]) / 2 for j in 1..N)
+  have    -1 <= play[t] <= 1                          for t in 1..n
+  show    R = E(max(tail[0, j] for j in 1..N)) / 2
+"""
 
 
 def run(*arguments):
@@ -129,6 +146,16 @@ def test_a_game_that_breaks_a_claim_about_vectors_is_told_in_its_words():
     [violation] = search(false, cases=10).violations
     assert f"in {false.statement.claim}, the left side is" in violation.message
     assert replay(violation.witness, proof=false).message == violation.message
+
+
+def test_an_expectation_over_fair_signs_is_evaluated_on_games():
+    result = search(parse_proof(PLAYOUT), cases=20)
+    assert (result.violations, result.cases > 0) == ((), True)
+    [violation] = search(parse_proof(PLAYOUT.replace("E(play[t])", "E(play[t])/2")), cases=20).violations
+    assert (violation.kind, "the learner's q[1]" in violation.message) == ("agreement", True)
+    false = parse_proof(PLAYOUT.replace("1..N)) / 2\n", "1..N)) / 3\n"))
+    [violation] = search(false, cases=20).violations
+    assert f"in {false.statement.claim}, the left side is" in violation.message
 
 
 def test_a_line_to_which_a_game_gives_no_value_is_tested_on_instances():
