@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from regretproof.api.certifying import certify as certify
     from regretproof.api.checking import check as check
     from regretproof.api.grading import grade as grade
+    from regretproof.api.proofreading import proofread as proofread
     from regretproof.api.proving import prove as prove
     from regretproof.auditing import audit as audit
     from regretproof.errors import ContradictionError as ContradictionError
@@ -64,6 +65,7 @@ else:
         "certify": "regretproof.api.certifying",
         "check": "regretproof.api.checking",
         "grade": "regretproof.api.grading",
+        "proofread": "regretproof.api.proofreading",
         "prove": "regretproof.api.proving",
         "audit": "regretproof.auditing",
         "ContradictionError": "regretproof.errors",

@@ -147,7 +147,7 @@ def check(
     for name in choose:
         if not any(name in term.free for term in (problem.claim, *problem.hypotheses)):
             raise InputError(f"{name} is to be chosen, but neither the goal nor a given mentions it")
-    include = None if folder is None else partial(_file_in, Path(folder))
+    include = None if folder is None else partial(file_in, Path(folder))
     derivation = read_derivation(latex, problem, ints, choose, include)
     offered = sources(None if lemmas is None else _listed(lemmas))
     result = check_derivation(derivation, timeout, offered)
@@ -173,7 +173,7 @@ def _names(items: Iterable[str]) -> list[str]:
     return " ".join(_listed(items)).replace(",", " ").split()
 
 
-def _file_in(folder: Path, name: str) -> str | None:
+def file_in(folder: Path, name: str) -> str | None:
     """The text of a file that an \\input names, if it lies within the folder."""
     for path in (folder / f"{name}.tex", folder / name):
         if os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve()):

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
 
-from regretproof.logic.operators import FORMULA, NUMBER, Sort
+from regretproof.logic.operators import Sort
 
+FORMULA, NUMBER = Sort.FORMULA, Sort.NUMBER
 VECTOR, SET, REGION, FUNCTION, ROW = Sort.VECTOR, Sort.SET, Sort.REGION, Sort.FUNCTION, Sort.ROW
 POINT = NUMBER | VECTOR
 DOMAIN = SET | REGION

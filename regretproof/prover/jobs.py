@@ -19,6 +19,8 @@ from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.library import Library, library
 from regretproof.prover.numeric.refute import example
+from regretproof.prover.proofreading.judging import judge
+from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
@@ -83,6 +85,12 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
         proofs.append(domain)
     conclude(replace(statement, hypotheses=statement.hypotheses + known), proofs)
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
+
+
+def judge_line(task: LineTask, seconds: float, sources: Sources) -> LineVerdict:
+    lemmas = _quiet_library(sources)
+    automatic = lemmas.automatic  # loaded once, and not in the line's own time
+    return judge(task, seconds, lambda: automatic)
 
 
 def why_it_fails(statement: Statement, point: Point, seconds: float, sources: Sources) -> Diagnosis | None:

@@ -107,7 +107,8 @@ def derivative(reader: TermReader, top: Tokens, bottom: Tokens, token: Token) ->
     x = var(name)
     if name in reader.symbols.ints or reader.symbols.arities.get(name) or name in reader.symbols.definitions:
         raise token.error(f"a derivative is taken in a real variable, and {name} is none")
-    body = reader.read(rest) if rest else reader.multiply(reader.factors())
+    with reader.binding_point(x):
+        body = reader.read(rest) if rest else reader.multiply(reader.factors())
     if name not in body.free or body.free & reader.symbols.equated - {name}:
         raise token.error(f"cannot tell how {source(rest) or body} depends on {name}; write it out")
     if not rest and reader.cursor.text in ("+", "-") and body.op not in ("+", "-"):

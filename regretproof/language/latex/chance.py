@@ -32,9 +32,17 @@ def average_ahead(reader: TermReader) -> tuple[str, int] | None:
         if word in _SPELLINGS and tokens[-1].text and not any(token.spaced for token in tokens[1:]):
             is_taken = word in reader.symbols.arities or word in reader.bound
             is_applied = cursor.peek(length).text in (*_BRACKETS, "_") or (word == "E" and bool(reader.symbols.random))
-            if word.startswith("\\") or (is_applied and not is_taken and reader.symbols.random):
+            if word.startswith("\\") or (
+                is_applied and not is_taken and (reader.symbols.random or _is_meant(reader, length))
+            ):
                 return _SPELLINGS[word], length
     return None
+
+
+def _is_meant(reader: TermReader, length: int) -> bool:
+    """With no problem to go by: a plain E is an expectation, and a plain P a probability if an event follows."""
+    ahead = texts(reader.cursor.tokens[reader.cursor.position :])
+    return reader.symbols.is_open and (ahead[:length] != ["P"] or not RELATIONS.isdisjoint(ahead))
 
 
 def average(reader: TermReader, op: str, length: int) -> Term:
@@ -42,13 +50,17 @@ def average(reader: TermReader, op: str, length: int) -> Term:
     cursor.position += length
     below = [each for each in reader.script() if each.text != GAP] if cursor.skip("_") else []
     reader.skip_gaps()
-    if r"\sim" in texts(below) and (weighted := _under_weights(reader, op, below, token)):
+    if (
+        r"\sim" in texts(below)
+        and not reader.symbols.is_open
+        and (weighted := _under_weights(reader, op, below, token))
+    ):
         return weighted
-    if not reader.symbols.random:
+    if not (reader.symbols.random or reader.symbols.is_open):
         raise token.error("nothing in the problem is random; write the expectation as a sum")
     body, given = _argument(reader, op, token)
     rounds = _rounds(reader, below, body, token)
-    if not body.random:
+    if not (body.random or reader.symbols.is_open):
         reader.doubt = f"{body} is not random in this problem, and may be meant to be"
     if given and rounds is None and (history := _HISTORY.match("".join(texts(given)))) and history[1] != source(given):
         rounds = _round_of(reader, given)
@@ -98,7 +110,7 @@ def _parted(tokens: Tokens) -> tuple[Tokens, Tokens]:
 
 def _round_of(reader: TermReader, history: Tokens) -> Term:
     rounds = reader.read(history[2:])
-    if not rounds.integer:
+    if not (rounds.integer or reader.symbols.is_open):
         raise history[0].error(f"cannot tell how many rounds {source(history)} holds")
     return rounds
 
@@ -107,13 +119,17 @@ def _rounds(reader: TermReader, below: Tokens, body: Term, token: Token) -> Term
     """A subscript is a round, or names all that is random in the term."""
     if not below:
         return None
+    if reader.symbols.is_open and not reader.symbols.is_index(below[0].text):
+        # Whatever else it is, an average over part of the chance is one that is given the rest.
+        reader.is_abstract = True
+        return var(f"‹{source(below)}›".replace("'", "′"), integer=True)
     named = {text.removeprefix("\\") for text in texts(below)} & reader.symbols.random
     if named:
         if not {part.name for part in subterms(body) if part.drawn} <= named or len(below) > 2 * len(named) - 1:
             raise token.error(f"an average over {source(below)} alone cannot be read; condition on a round instead")
         return None
     rounds = reader.read(below)
-    if not rounds.integer:
+    if not (rounds.integer or reader.symbols.is_open):
         raise token.error(f"the subscript {source(below)} is neither a round nor a random name")
     # Books differ on whether E_t knows round t. The problem's own habit is the likelier one.
     is_before = rounds.op == "var" and reader.symbols.conditions_on_the_round_before != reader.contrary

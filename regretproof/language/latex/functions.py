@@ -85,6 +85,8 @@ def _bracketed(reader: TermReader, function: _Function, token: Token) -> Term:
     exponent = reader.read(reader.script())
     inside, beyond = argument**exponent, function(argument) ** exponent
     # A logarithm to the power M is all but unheard of, unless the problem has one.
+    if reader.symbols.is_open:
+        return beyond if (exponent.op == "num") != reader.contrary else function(inside)
     if reader.symbols.mentions(beyond) != (reader.symbols.mentions(inside) or exponent.op != "num"):
         return beyond if reader.symbols.mentions(beyond) != reader.contrary else function(inside)
     raise token.error(f"this may be {function(inside)} or ({function(argument)})^{exponent}; add brackets")
@@ -110,6 +112,8 @@ def _bare(reader: TermReader, function: _Function, token: Token) -> Term:
         is_whole = shortest is ONE or (is_multiple and not after.spaced)  # log 1/x, log 2N
         if is_whole and len(options) == 2 and function.op != "sqrt":
             known = options[1:]
+        if reader.symbols.is_open and not known:
+            known = options[:1] if after.spaced or after.text == "/" else options[-1:]
         if len(known) != 1:
             other = app(longer.op, function(shortest), longer.args[1])
             raise token.error(f"this may be {function(longer)} or {other}; add brackets")

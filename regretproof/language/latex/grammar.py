@@ -5,8 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 
 from regretproof.errors import InputError
-from regretproof.language.latex import calculus, chance, dots, functions, names, operators, sets, vectors
+from regretproof.language.latex import calculus, chance, dots, functions, names, open_names, operators, sets, vectors
 from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.open_symbols import OpenSymbols
 from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols
@@ -14,7 +15,7 @@ from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.plain.building import MAX_DIGITS
 from regretproof.language.plain.declare import MAX_DEPTH
-from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, num
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, at, num
 
 MAX_WORK = 20_000  # the factors read for one formula, second tries included
 
@@ -140,7 +141,7 @@ class Reader(TermReader):
         try:
             if self._depth > MAX_NESTING or self._work > MAX_WORK:
                 raise token.error(f"a formula may nest at most {MAX_NESTING} deep and have {MAX_WORK} factors")
-            term = self._atom()
+            term = self._atom_or_stand_in()
             while self.cursor.text in ("^", "!") and term.depth <= MAX_DEPTH:
                 mark = self.cursor.take()
                 term = app("factorial", term) if mark.text == "!" else self.raised(term, self.script())
@@ -156,7 +157,11 @@ class Reader(TermReader):
         if base.dimension and vectors.may_transpose(exponent):
             self.is_transposed = True
             return base
-        if vectors.is_transpose(self.symbols, exponent):
+        if self.symbols.is_open and vectors.may_transpose(exponent):
+            is_followed = names.starts_name(self.cursor.text) or self.cursor.text in ("(", r"\nabla")
+            if exponent[0].text != "T" or (is_followed and base.free and base.op != "/"):
+                return at(dots.TRANSPOSED, base)
+        elif vectors.is_transpose(self.symbols, exponent):
             return vectors.transposed(base)
         power = self.read(exponent)
         return app("exp", power) if base.op == "e" else base**power
@@ -179,6 +184,17 @@ class Reader(TermReader):
     def digit_follows(self) -> bool:
         after = self.cursor.peek(self.cursor.text == ".")
         return after.text in _DIGITS and not after.spaced
+
+    def _atom_or_stand_in(self) -> Term:
+        if not isinstance(self.symbols, OpenSymbols):
+            return self._atom()
+        cursor, tokens, start = self.cursor, self.cursor.tokens, self.cursor.position
+        try:
+            return self._atom()
+        except (InputError, SortError) as error:
+            cursor.tokens, cursor.position, self.is_open = tokens, start, False
+            cause = error if isinstance(error, InputError) else cursor.peek().error(str(error))
+            return open_names.opaque(self, self.symbols, cause)
 
     def _atom(self) -> Term:
         cursor = self.cursor
@@ -216,8 +232,10 @@ class Reader(TermReader):
         word = names.function_word(self) or text
         if word in operators.BIG:
             return operators.big(self, word)
-        if word in functions.NAMED and (word != r"\lg" or self.symbols.has_base_two):
+        if word in functions.NAMED and (word != r"\lg" or self.symbols.has_base_two or self.symbols.is_open):
             return functions.applied(self, word)
+        if names.starts_name(text) and isinstance(self.symbols, OpenSymbols):
+            return open_names.named(self, self.symbols)
         if names.starts_name(text):
             return names.named(self)
         raise self.unexpected()

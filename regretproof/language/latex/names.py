@@ -11,6 +11,7 @@ from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, split,
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
+from regretproof.language.latex.usage import stem_of
 from regretproof.language.letters import ACCENTS, GREEK
 from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, var
 
@@ -63,9 +64,18 @@ def _longest(reader: TermReader, words: list[str]) -> str:
     """The longest of `words` that the letters ahead start with."""
     run = _run(reader.cursor)
     word = max((word for word in words if len(word) > 1 and run.startswith(word)), key=len, default="")
-    if word and all(letter in reader.symbols.arities or letter in reader.bound for letter in word):
+    if (
+        word
+        and not reader.symbols.is_open
+        and all(letter in reader.symbols.arities or letter in reader.bound for letter in word)
+    ):
         raise reader.cursor.peek().error(f"{word} may be one name or a product; write \\mathrm{{{word}}} or \\cdot")
     return word
+
+
+def word_ahead(reader: TermReader) -> str:
+    """The name of several letters that starts at the cursor, if one does."""
+    return _longest(reader, [*reader.symbols.arities])
 
 
 def function_word(reader: TermReader) -> str:
@@ -117,12 +127,12 @@ def _has_plain_star(reader: TermReader, stem: str) -> bool:
 
 def _stem(reader: TermReader) -> str:
     cursor = reader.cursor
-    if word := _longest(reader, [*reader.symbols.arities]):
+    if word := word_ahead(reader):
         cursor.position += len(word)
         return word
     token = cursor.take()
     if token.text.startswith(r"\mathcal"):
-        return "cal" + "".join(filter(str.isalnum, token.text.removeprefix(r"\mathcal")))
+        return stem_of(token.text)
     if token.text == TEXT and not token.words.replace("\\_", "_").isidentifier():
         raise token.error(f"the words {token.words!r} stand inside a formula")
     return token.words.replace("\\_", "_") or token.text.removeprefix("\\")

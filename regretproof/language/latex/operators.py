@@ -10,6 +10,7 @@ from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
 from regretproof.language.latex.tidy import RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token
+from regretproof.language.latex.vectors import INNER, NORMS
 from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified, var
 from regretproof.logic.wide_operators import SET
 
@@ -50,12 +51,19 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
         reader.doubt = f"{word} may run over pairs, and so over {min(other_indices)} too"
     if not written[0].name:
         written = [written[0]._replace(name=_only_index(reader, factors, token))]
-    inside_body, beyond = _reach(factors, written, op == "prod" or is_argument)
+    inside_body, beyond = _reach(reader, factors, written, op == "prod" or is_argument)
     body = reader.multiply(inside_body)
     strays = (used_as_index(body) & body.free) - outer.keys() - reader.symbols.arities.keys()
     if strays and not only_if and body.free.isdisjoint(each.name for each in written):
         reader.doubt = f"the body of {word} lacks its index, for which {min(strays)} may stand"
     body = _where(only_if, body, op)
+    is_unlisted = [
+        each for each in written if each.last is None or (r"\in" in texts(below) and "[" not in texts(below))
+    ]
+    if reader.symbols.is_open and any(
+        each.name not in "ijknt" and _is_a_number_in(body, each.name) for each in is_unlisted
+    ):
+        raise token.error("the members of this set are not known")
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")
     for each in written if op not in ("sum", "prod") else ():
@@ -66,6 +74,13 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
         raise beyond[0].token.error(f"it is unclear whether {beyond[0].term} is inside the function; add brackets")
     reader.is_open = True
     return reader.multiply([factors[0]._replace(term=term), *beyond])
+
+
+def _is_a_number_in(term: Term, index: str) -> bool:
+    """Whether the index stands anywhere but in the place of an index."""
+    if term.op == "at" and term.name not in (*NORMS.values(), INNER, dots.TRANSPOSED):
+        return False
+    return term.name == index or any(_is_a_number_in(arg, index) for arg in term.args if index in arg.free)
 
 
 def _where(only_if: Term | None, body: Term, op: str) -> Term:
@@ -93,7 +108,7 @@ def _over_a_domain(
         while not is_index and _goes_on(reader, letter):
             sign, body = reader.cursor.take().text, reader.multiply(factors)
             factors = [factors[0]._replace(term=app(sign, body, reader.multiply(reader.factors())))]
-    inside, beyond = _reach(factors, [WrittenRange(name)], op == "prod" or is_argument)
+    inside, beyond = _reach(reader, factors, [WrittenRange(name)], op == "prod" or is_argument)
     wide = {"integers": "series"}.get(whole.op) or _OVER_A_DOMAIN[op]
     if not is_index and token.text in (r"\sup", r"\inf"):
         wide = token.text[1:]
@@ -112,7 +127,7 @@ def _goes_on(reader: TermReader, letter: Token) -> bool:
 
 def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
     """The range and the condition of `i : x_i > 0` or `i \\ne k`."""
-    halves = split(below, (":", "|"))[0]
+    halves = split(below, (":", "|", ";"))[0]
     if len(halves) == 2 and split(halves[1], RELATIONS)[1]:
         return halves[0], halves[1]
     return (below[:1], below) if texts(below[1:2]) == ["!="] else (below, [])
@@ -121,17 +136,23 @@ def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
 def _only_index(reader: TermReader, factors: list[Factor], token: Token) -> str:
     free = {name for factor in factors for name in factor.term.free if name.isidentifier()}
     loose = free - reader.symbols.arities.keys() - reader.bound.keys()
+    if reader.symbols.is_open:
+        loose = {name for name in loose if name.islower() and any(name in used_as_index(f.term) for f in factors)}
     if len(loose) != 1:
         raise token.error("it is unclear which index this runs over; write it below the sign")
     return loose.pop()
 
 
-def _reach(factors: list[Factor], written: list[WrittenRange], matters: bool) -> tuple[list[Factor], list[Factor]]:
+def _reach(
+    reader: TermReader, factors: list[Factor], written: list[WrittenRange], matters: bool
+) -> tuple[list[Factor], list[Factor]]:
     """The factors of the body and those after it. A last factor without the index may belong to either."""
     indices = {each.name for each in written}
     end = max((i + 1 for i, factor in enumerate(factors) if indices & factor.term.free), default=len(factors))
     if end == len(factors) or factors[end].term.op in _OPEN:
         return factors[:end], factors[end:]
+    if matters and reader.symbols.is_open:
+        return (factors[:end], factors[end:]) if reader.contrary else (factors, [])
     if matters:
         raise factors[end].token.error(f"it is unclear how far the body reaches at {factors[end].term}; add brackets")
     return factors, []

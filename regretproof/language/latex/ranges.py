@@ -69,8 +69,8 @@ def settled(symbols: Symbols, written: WrittenRange, body: Term, place: Token) -
             cause = f"{index} may run over {options}" if spans else f"the problem gives {index} no range"
             raise place.error(f"{cause}; write the range")
         first, last = first or firsts.pop(), last or lasts.pop()
-    elif (first.free | last.free) <= symbols.arities.keys():
-        symbols.written[index] = first, last
+    else:
+        symbols.note_range(index, first, last)
     return var(index, integer=True), first, last
 
 
@@ -109,4 +109,11 @@ def _ends(reader: TermReader, tokens: Tokens, place: Token) -> tuple[Term, Term]
     leading = terms[:-1]
     if runs and leading and all(t.op == "num" and t.value == leading[0].value + i for i, t in enumerate(leading)):
         return terms[0], terms[-1]
+    if (
+        reader.symbols.is_open
+        and not is_wrapped(tokens, ("(", "[", r"\{"))
+        and not tokens[0].text.startswith(r"\mathbb")
+    ):
+        reader.is_abstract = True  # a set is taken as its members in some order, and its name as their number
+        return ONE, reader.read(tokens)
     raise place.error(f"cannot read {source(tokens)} as a range of integers; write [N] or \\{{1,\\dots,N\\}}")

@@ -36,6 +36,8 @@ class TermReader(ABC):
         self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
         self.long_sums = False  # a sum's body goes on over all the terms after it
         self.doubt = ""  # why what was read may not be what is meant
+        self.is_abstract = False  # part of it was read as something simpler, at which a counterexample means nothing
+        self.last_call: tuple[str, tuple[Term, ...], tuple[Term, ...]] | None = None  # name, indices and arguments
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
         self.points: dict[str, Term] = {}  # each variable in scope that runs over numbers or vectors

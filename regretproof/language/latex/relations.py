@@ -12,7 +12,7 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.vectors import is_vector, over_entries
-from regretproof.logic.terms import ZERO, SortError, Term, app, conjunction, num, subterms, within
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, var, within
 
 _SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
 _NO_DERIVATIVE = "a derivative cannot be checked in this form; write \\frac{d}{dx} before the whole term"
@@ -93,6 +93,14 @@ def _in_number_set(term: Term, named: re.Match[str], is_integer: bool) -> Term:
     return conjunction(parts or [app("=", term, term)])
 
 
+def _in_an_unknown_set(reader: TermReader, term: Term, tokens: Tokens) -> Term:
+    """An index lies between 1 and the set's size, as under a sum. Of anything else, nothing more is known."""
+    reader.is_abstract = True
+    if term.op == "var" and reader.symbols.is_index(term.name):
+        return within(term, ONE, reader.read(tokens))
+    return app("=", var(f"‹{term} in {source(tokens)}›".replace("'", "′")), ONE)
+
+
 def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
     if not is_vector(term) and (whole := reader.domain(tokens)):
         return app("member", term, whole)
@@ -114,8 +122,10 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
         bounds = [] if texts(ends[0]) == ["-", r"\infty"] else [app(low, reader.read(ends[0]), term)]
         bounds += [] if texts(ends[1])[-1:] == [r"\infty"] else [app(high, term, reader.read(ends[1]))]
         return conjunction(bounds)
-    if term.integer and is_wrapped(tokens, ("[", r"\{")):
+    if (term.integer or reader.symbols.is_open) and is_wrapped(tokens, ("[", r"\{")):
         _, first, last = limits(reader, [*sign.spelled("i"), sign, *tokens], None, sign)[0]
         if first and last:
             return within(term, first, last)
+    if reader.symbols.is_open:
+        return _in_an_unknown_set(reader, term, tokens)
     raise sign.error(f"cannot read the set {source(tokens)}; write an interval or list its members")

@@ -19,6 +19,8 @@ Slot = tuple[str, int]  # a sequence, and the place of one of its indices
 class Symbols:
     """The names in `terms`, with the indices and ranges that they take there. `names` adds more scalars."""
 
+    is_open = False  # see OpenSymbols
+
     def __init__(self, terms: Iterable[Term], ints: Collection[str] = (), names: Collection[str] = ()) -> None:
         terms = list(terms)
         self.arities = dict.fromkeys([*ints, *names], 0) | check_names(terms)
@@ -85,6 +87,10 @@ class Symbols:
     def _note(self, key: str | Slot, span: Span, summed: bool, bound: Collection[str]) -> None:
         if (span[0].free | span[1].free).isdisjoint(bound):
             self._spans[key][span] = summed or self._spans[key].get(span, False)
+
+    def note_range(self, index: str, first: Term, last: Term) -> None:
+        if (first.free | last.free) <= self.arities.keys():
+            self.written[index] = first, last
 
     def define(self, name: str, meaning: Lambda) -> None:
         self.definitions[name] = meaning

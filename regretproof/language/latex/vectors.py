@@ -16,6 +16,8 @@ from regretproof.logic.wide_operators import NUMBER, SET
 
 OPENERS = ("|", r"\|", r"\lvert", r"\lVert", r"\langle")
 _NORMS = {"2": "norm", "1": "norm-1", r"\infty": "norm-inf"}
+# In a text with no problem, entries of these sequences stand for norms and inner products until the vectors are known.
+NORMS, INNER = {op: f"‖{kind}" for kind, op in _NORMS.items()}, "⟨"
 INDEX = var("•", integer=True)  # stands for the missing index until an inner product or a norm binds it
 
 
@@ -74,6 +76,8 @@ def fenced(reader: TermReader) -> Term:
         if len(halves) != 2:
             raise token.error("an inner product takes two terms with a comma between them")
         left, right = map(reader.read, halves)
+        if reader.symbols.is_open:
+            return at(INNER, left, right)
         if left.dimension and right.dimension:
             return app("dot", left, right)
         product = left * right
@@ -121,7 +125,11 @@ def _norm(reader: TermReader, inside: Term, token: Token) -> Term:
     scripts = reader.scripts()
     power = reader.read(scripts["^"]) if "^" in scripts else None
     kind, two = "".join(texts(scripts.get("_", []))) or "2", num(2)
-    if inside.sort is SET:
+    if reader.symbols.is_open and kind in _NORMS:
+        norm = at(NORMS[_NORMS[kind]], inside)
+    elif reader.symbols.is_open:
+        raise token.error("only the norms 1, 2 and \\infty can be read")
+    elif inside.sort is SET:
         norm = app("card", inside)
     elif inside.dimension and kind in _NORMS:
         norm = app(_NORMS[kind], inside)

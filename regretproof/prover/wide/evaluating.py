@@ -20,7 +20,7 @@ from regretproof.prover.wide.theories.calculus import limits_in
 from regretproof.prover.wide.theories.calculus.values import absence, takes_a_limit, value, worth_of
 
 _EFFORT = 3
-_SIMPLE_VALUES = tuple(map(Fraction, (1, 0, 2, "1/2", -1, 3, -2)))
+_SIMPLE_VALUES = tuple(map(Fraction, ["1", "0", "2", "1/2", "-1", "3", "-2"]))
 _MAX_POINTS, _MAX_QUICK_POINTS = 60, 4  # tried for the parameters of the limits
 
 KnowledgeOf = Callable[[Statement], Knowledge]
