@@ -18,12 +18,21 @@ _LAYERS = 4
 
 Stages = Sequence[Sequence[Law]]
 
-_PLAIN: Sequence[Law] = (congruences, summing.last_terms)
+_PLAIN: Sequence[Law] = (congruences, norms.distinct_vectors, summing.last_terms)
 _CHORDS = (*_PLAIN, mixtures.jensen)
 _GRADIENTS = (gradients.projections, gradients.tangents, gradients.rates_of_change)
 _WRITTEN = (*_CHORDS, extremes.extremes, *_GRADIENTS, norms.dual_norms)
-_TERMWISE = partial(summing.at_each_term, laws=(congruences, mixtures.jensen, *_GRADIENTS, norms.dual_norms))
-_OPTIMAL = (*_WRITTEN, objectives.optimality, objectives.explicit_gradients, norms.sums_of_vectors, _TERMWISE)
+_TERMWISE = partial(
+    summing.at_each_term, laws=(congruences, mixtures.jensen, extremes.extreme_values, *_GRADIENTS, norms.dual_norms)
+)
+_OPTIMAL = (
+    *_WRITTEN,
+    objectives.optimality,
+    objectives.explicit_gradients,
+    norms.sums_of_vectors,
+    norms.triangles,
+    _TERMWISE,
+)
 _CONSTRUCTED = (
     *(gradients.unwritten_gradients, gradients.gradient_steps, gradients.steps_along_vectors),
     *(mixtures.chords, extremes.corners, norms.comparisons_of_norms),
@@ -70,7 +79,7 @@ def by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None
 
 
 def _compare_or_hold(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
-    return compare(setting, goal, stages) if goal.op in (*INEQUALITIES, "=") else setting.holds(goal)
+    return compare(setting, goal, stages) if goal.op in (*INEQUALITIES, "=", "!=") else setting.holds(goal)
 
 
 def show(setting: Setting, goal: Term, stages: Stages = BY_ALL_LAWS) -> Theorem | None:

@@ -46,8 +46,12 @@ def _bounds_everywhere(setting: Setting, extreme: Term, name: Theorem | None) ->
     return (renaming and setting.granted(renaming, detach(rule, there))) or detach(rule, there)
 
 
-def extremes(scene: Scene) -> None:
-    for extreme in filter(is_extreme, scene.terms(*LOWEST, *HIGHEST)):
+def extreme_values(scene: Scene) -> None:
+    extremes(scene, ("least", "greatest", "inf", "sup"))
+
+
+def extremes(scene: Scene, kinds: tuple[str, ...] = (*LOWEST, *HIGHEST)) -> None:
+    for extreme in filter(is_extreme, scene.terms(*kinds)):
         if not scene.is_new("extreme", extreme):
             continue
         if extreme.op in ("least", "greatest"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from regretproof.logic.terms import ONE, Term, app, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem
@@ -12,7 +12,15 @@ from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import Setting
-from regretproof.prover.wide.theories.convexity.shapes import NAMES, binds, key, linear_parts, origin, total
+from regretproof.prover.wide.theories.convexity.shapes import (
+    NAMES,
+    binds,
+    closed_parts,
+    key,
+    linear_parts,
+    origin,
+    total,
+)
 
 _MEANS = ("E", "E-given")
 _WEIGHTS_EFFORT = 3
@@ -97,10 +105,21 @@ def jensen(scene: Scene) -> None:
                     scene.value(x, 1) if x.op in NAMES else x, among(_other_points(scene, function, x))
                 ):
                     _jensen(scene, known.claim, mixture)
+                for mixture in _through_an_affine_map(x, scene.arguments(function)):
+                    _jensen(scene, known.claim, mixture)
             for mean in scene.terms(*_MEANS):
                 for value in values:
                     if value.random and not function.random and value in subterms(mean):
                         _jensen(scene, known.claim, mean.with_args((value.args[1], *mean.args[1:])))
+
+
+def _through_an_affine_map(x: Term, points: list[Term]) -> Iterator[Term]:
+    """A mixture of two other points may be hidden, as in `dot(s*v + (1 - s)*w, a) + b`."""
+    weights = [part.args[1] for part in closed_parts(x) if part.op == "-" and part.args[0] is ONE]
+    for weight in weights[:1]:
+        for a, b in permutations([each for each in points if each is not x], 2):
+            if key(mixture := weight * a + (ONE - weight) * b) is key(x):
+                yield mixture
 
 
 def _other_points(scene: Scene, function: Term, x: Term) -> list[Term]:

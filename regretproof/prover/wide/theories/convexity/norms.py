@@ -9,7 +9,7 @@ from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.shapes import NORMS, key, linear_parts
 from regretproof.prover.wide.theories.vectors.lemmas import lemma
 
-_MOST_VECTORS = 4  # for each norm
+_MOST_VECTORS = 6  # for each norm
 _ORDERED = (("norm-inf", "norm"), ("norm", "norm-1"), ("norm-inf", "norm-1"))
 
 
@@ -60,8 +60,17 @@ def comparisons_of_norms(scene: Scene) -> None:
         for a, b in product(_measured(scene, smaller), _measured(scene, larger)):
             if _are_alike(a, b):
                 _use(scene, f"{smaller}, {larger}", a.dimension, a=a)
+
+
+def distinct_vectors(scene: Scene) -> None:
+    for claim in [each for each in scene.facts if each.op == "!=" and each.args[0].dimension]:
+        _use(scene, "distinct", claim.args[0].dimension, a=claim.args[0], b=claim.args[1])
+
+
+def triangles(scene: Scene) -> None:
+    """The square of the Euclidean norm is simply multiplied out."""
     for norm in NORMS:
-        vectors = _measured(scene, norm)
+        vectors = _measured(scene, norm) if norm != "norm" else list(scene.unsquared.values())[:_MOST_VECTORS]
         for a, b in combinations(vectors, 2):
             for other in (b, -b) if a.dimension is b.dimension else ():
                 if any(_are_alike(a + other, c) for c in vectors):

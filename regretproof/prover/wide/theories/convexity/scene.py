@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, permutations
 
-from regretproof.logic.terms import FORMULAS, Term, conjuncts, subterms
+from regretproof.logic.terms import FORMULAS, Term, app, conjuncts, subterms
 from regretproof.logic.wide_operators import NUMBER, POINT
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS
@@ -58,6 +58,7 @@ class Scene:
         self.setting = setting
         self.facts: dict[Term, Theorem] = {}
         self.over_points: list[Clause] = []  # at fixed indices
+        self.unsquared: dict[Term, Term] = {}  # by key, the vectors whose norms are in sight other than as squares
         self._clauses = [clause for clause in setting.clauses if clause.body.op in ARITHMETICAL or _is_concrete(clause)]
         self._is_small = sum(clause.body.wide for clause in self._clauses) <= _FEW_CLAUSES
         self._terms: dict[str, dict[Term, Term]] = defaultdict(dict)  # by operator, and then by key
@@ -65,6 +66,8 @@ class Scene:
         self._equal: dict[Term, Term] = {}  # from a key to a term
         self._tried: set[Hashable] = set()
         self._settings: dict[Clause, Setting] = {}
+        formulas = list(formulas)
+        self._wants_sizes = any(part.op == "abs" for part in subterms(*formulas))
         for formula in formulas:
             self.notice(formula)
         for theorem in known:
@@ -77,6 +80,7 @@ class Scene:
             if part.op in (*NAMES, *APPLICATIONS, "fn") or (part.sort in POINT and (binds(part) or _is_wide(part))):
                 self._terms[part.op].setdefault(key(part), part)
         self._names |= formula.free
+        self.unsquared |= {key(vector): vector for vector in _unsquared(formula)}
 
     def mentions(self, name: str) -> bool:
         return name in self._names
@@ -163,6 +167,14 @@ class Scene:
                 self._orient(claim)
             if not quietly:
                 self.notice(claim)
+            if (
+                claim.op == "<=" and claim.wide and claim.args[0].op == "abs" and _has_values(claim)
+            ):  # each side can be added up
+                inside, bound = claim.args[0].args[0], claim.args[1]
+                for side in (inside, -inside):
+                    self.add(self.setting.restated(app("<=", side, bound), theorem), quietly=True)
+                if not self._wants_sizes:
+                    del self.facts[claim]
 
     def grow(self, laws: Sequence[Law], layers: int) -> None:
         for _ in range(layers):
@@ -251,6 +263,17 @@ class Scene:
         if self.is_new(clause, *map(key, points)):
             values = {binder.index.name: point for binder, point in zip(clause.over_points, points, strict=True)}
             self.add(self.setting.instance(clause, values))
+
+
+@lru_cache(maxsize=4096)
+def _unsquared(term: Term) -> tuple[Term, ...]:
+    if not term.wide or binds(term) or (term.op == "^" and term.args[0].op == "norm"):
+        return ()
+    return term.args if term.op == "norm" else tuple(each for arg in term.args for each in _unsquared(arg))
+
+
+def _has_values(claim: Term) -> bool:
+    return any(part.op == "call" for part in closed_parts(claim.args[0]))
 
 
 def _is_wide(term: Term) -> bool:

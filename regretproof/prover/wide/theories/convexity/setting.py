@@ -14,10 +14,10 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
 from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose, withdraw
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.convexity.shapes import Values, matched, replaced
+from regretproof.prover.wide.theories.convexity.shapes import Values, matched, origin, replaced
 from regretproof.prover.wide.theories.vectors.lemmas import combined
 
-ARITHMETICAL = frozenset({*INEQUALITIES, "=", "in"})
+ARITHMETICAL = frozenset({*INEQUALITIES, "=", "!=", "in"})
 _DEEPEST = 12  # conditions inside conditions
 
 
@@ -170,9 +170,11 @@ class Setting:
         values = dict(values)
         for binder in clause.binders:
             if binder.index.name not in values and binder.index.name not in clause.body.free:
-                alike = [each for each in values.values() if each.dimension is binder.index.dimension]
-                if binder.op == "forall" or alike:
-                    values[binder.index.name] = substitute(binder.first, values) if binder.op == "forall" else alike[-1]
+                domain = substitute(binder.args[1], values)
+                if binder.op == "forall":
+                    values[binder.index.name] = domain
+                elif domain.sort is not SET and not binder.index.integer:
+                    values[binder.index.name] = app("proj", domain, origin(domain))
         return values
 
     def classes(self, function: Term, *operators: str) -> list[Theorem]:

@@ -27,6 +27,7 @@ from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
     linear_parts,
+    matched,
     replaced,
     times,
     total,
@@ -211,7 +212,7 @@ def _descent(setting: Setting, recurrence: Recurrence, index: Term) -> _Descent 
     return _Descent(point, step, slope, limits)
 
 
-def _comparators(scene: Scene, goal: Term, like: Term, index: Term) -> list[Term]:
+def _comparators(scene: Scene, goal: Term, like: Term) -> list[Term]:
     """The points that stay put while the sequence moves."""
     parts = closed_parts(scene.value(ascending(goal)[0] - ascending(goal)[1]))
     found = [arg for part in parts if part.op == "call" for arg in part.args[1:]]
@@ -249,7 +250,7 @@ def _by_descent(scene: Scene, goal: Term, bound: _Bound | None, recurrence: Recu
     if (descent := _descent(setting, recurrence, index)) is None:
         return
     weight = normal(ONE / (descent.step * 2))
-    for u in _comparators(scene, goal, descent.point, index):
+    for u in _comparators(scene, goal, descent.point):
         distance = square(descent.point - u)
         allowances = [descent.step / 2 * limit for limit in descent.limits[:1]]
         tries = [(bound, each) for each in dict.fromkeys([*allowances, _share_of_a_round(bound)])] if bound else []
@@ -305,26 +306,42 @@ def by_rounds(setting: Setting, goal: Term) -> Theorem | None:
     return None
 
 
-def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
-    """Induction, with the newest point in place of the comparator if need be: that is how be-the-leader goes."""
-    m = setting.knowledge.new_variable("m", integer=True)
+def _newest_points(setting: Setting, goal: Term) -> Iterator[tuple[Term, Term | None]]:
+    """The end of a range along which a sequence of the goal's is given, and its last point if that is a leader."""
     for recurrence in recurrences(setting):
-        names = [part for part in subterms(recurrence.last) if part.op == "var"]
-        if len(names) != 1 or (n := names[0]).name not in goal.free or recurrence.current.name not in goal.free:
-            continue
-        newest, claims = recurrence.at(recurrence.last + 1), [goal]
-        if recurrence.update.op in ("minimiser", "maximiser"):
-            others = _comparators(Scene(setting, [goal]), goal, newest, m)
-            claims = [replaced(goal, partial(_swap, u, newest)) for u in others[:1]] + claims
-        for claim in claims:
-            for start in (ONE, ZERO) if not setting.holds(app(">=", n, 1)) else (ONE,):
-                if not setting.holds(app(">=", n, start)):
-                    continue
-                universal = app("forall", m, start, n, claim.replacing(n, m))
-                proof = by_induction(setting, universal, partial(show, stages=BY_WRITTEN_POINTS))
-                last = proof and setting.granted(setting.knowledge.instance(proof, n))
-                if last and (finish := compare(setting, goal, BY_WRITTEN_POINTS, [last])):
-                    return finish
+        if recurrence.current.name in goal.free:
+            is_leader = recurrence.update.op in ("minimiser", "maximiser")
+            yield recurrence.last, recurrence.at(recurrence.last + 1) if is_leader else None
+    for clause in setting.stating("<=", ">="):
+        if [binder.op for binder in clause.binders] == ["forall", "all"] and clause.over_points:
+            rounds, y = clause.binders[0], clause.over_points[0].index
+            sides = sorted(clause.body.args, key=lambda side: y.name not in side.free)
+            leader = (matched(*sides, {y.name: y}) or {}).get(y.name)
+            if leader is not None and leader.name in goal.free:
+                yield rounds.last, leader.replacing(rounds.index, rounds.last)
+    parts = closed_parts(goal)
+    for last in [part.last for part in parts if part.op == "sum" and part.wide]:
+        if any(part.op == "vec" and any(last.free & each.free for each in part.indices) for part in parts):
+            yield last, None
+
+
+def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
+    """Induction, with the newest leader in place of the comparator: that is how be-the-leader goes."""
+    m = setting.knowledge.new_variable("m", integer=True)
+    claims: list[tuple[Term, Term]] = []
+    for last, leader in _newest_points(setting, goal):
+        names = [part for part in subterms(last) if part.op == "var"]
+        if len(names) == 1 and names[0].name in goal.free:
+            others = _comparators(Scene(setting, [goal]), goal, leader)[:1] if leader else []
+            claims += [(names[0], replaced(goal, partial(_swap, u, leader))) for u in others if leader]
+            claims.append((names[0], goal))
+    for n, claim in dict.fromkeys(claims):
+        if start := next((low for low in (ONE, ZERO) if setting.holds(app(">=", n, low))), None):
+            universal = app("forall", m, start, n, claim.replacing(n, m))
+            proof = by_induction(setting, universal, partial(show, stages=BY_WRITTEN_POINTS))
+            last_case = proof and setting.granted(setting.knowledge.instance(proof, n))
+            if last_case and (finish := compare(setting, goal, BY_WRITTEN_POINTS, [last_case])):
+                return finish
     return None
 
 
@@ -363,4 +380,6 @@ def by_drifting(setting: Setting, goal: Term) -> Theorem | None:
 
 
 def _swap(old: Term, new: Term, part: Term) -> Term | None:
+    if part.op in ("least", "greatest") and is_extreme(part) and place_of(part) is old:
+        return part.body.replacing(part.index, new)
     return new if part is old else None

@@ -65,6 +65,12 @@ def combination(session: Session, goal: Term, known: Sequence[Theorem], splits: 
                 return None
             proofs.append(proof)
         return hence(goal, *proofs)
+    if goal.op == "implies":
+        proof = combination(session, goal.args[1], [*known, assume(goal.args[0])], splits)
+        return proof and discharge(goal.args[0], proof)
+    if goal.op == "!=":
+        sides = (combination(session, app(op, *goal.args), known, splits) for op in "><")
+        return next((hence(goal, proof) for proof in sides if proof), None)
     if goal.op == "forall":
         index = session.fresh("i", integer=True)
         inside = assume(within(index, *goal.ends))
@@ -160,6 +166,10 @@ class _Problem:
         lowering, raising = [[atom for row, c in poly.items() if c * sign < 0 for atom, _ in row] for sign in (1, -1)]
         for atom in sorted([each for each in lowering if each.op == "max"], key=raising.__contains__)[:1]:
             yield [app("=", atom, arg) for arg in atom.args], splits - 1
+        if any(map(is_square_root, raising)) and not any(atom.op == "max" for atom in lowering):
+            for atom in [each for each in self._atoms if is_absolute_value(each) and each not in raising][:1]:
+                if not any(each.claim.op == "=" and atom in atoms(each.claim) for each in self._facts):
+                    yield [app("=", atom, arg) for arg in atom.args], 0
         divisors = [atom.args[1] for atom in self._atoms if atom.op == "/" and is_square_root(atom.args[1])]
         others = self._roots if any(map(is_square_root, raising)) else []
         bounding = [atom for atom in others if atom not in raising and atom.args[0] in self._squares]
@@ -188,6 +198,12 @@ class _Problem:
         for atom in self._atoms:
             if atom.op == "/" and self._signs.is_positive(atom) and len(expand(atom.args[1])) > 1:
                 equations.unsolved.append(equations.inverse(atom.args[1]))
+        powers = [atom for atom in self._atoms if atom.op == "^" and atom.args[1].integer]
+        for higher in powers:
+            base, exponent = higher.args
+            if normal(base ** (exponent - 1)) in (*powers, base) and (sign := self._signs.of(exponent - 1)):
+                step = [fact("power-step", x=base, k=exponent), *sign.reasons]
+                equations.add(Zero(higher - base * base ** (exponent - 1), partial(list, step)))
         alike: dict[object, Term] = {frozenset(): ZERO}
         for root in self._roots:
             other = alike.setdefault(frozenset(equations.reduced(root.args[0]).items()), root.args[0])

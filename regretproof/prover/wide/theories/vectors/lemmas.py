@@ -32,6 +32,7 @@ _LEMMAS = {
     "multiple norm-1": ["norm(c*a, 1) = abs(c)*norm(a, 1)"],
     "multiple norm-inf": ["norm(c*a, inf) = abs(c)*norm(a, inf)"],
     "multiple norm": ["norm(c*a) = abs(c)*norm(a)"],
+    "distinct": ["norm(a - b)^2 <= 0 implies a = b", "a != b implies norm(a - b)^2 > 0"],
     "simplex": ["a in simplex(d) implies norm(a, 1) = 1"],
     "inner sum": [f"dot({_SUM}, b) = sum(dot(g[t], b) for t in m..n)"],
     "long triangle": [
@@ -67,7 +68,11 @@ def lemma(knowledge: Knowledge, name: str, **values: Term | Lambda) -> Theorem |
         ]
         known = Knowledge(knowledge.search, (suppose(condition),))
         for step in steps:
-            proof = combined(known, step, known.theorems) or known.only(known.theorems[:1]).core(step, _EFFORT)
+            proof = (
+                known.core(step, 0)
+                or combined(known, step, known.theorems)
+                or known.only(known.theorems[:1]).core(step, _EFFORT)
+            )
             if proof is None:
                 return None
             known = known.knowing([proof])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from regretproof.logic.normal import Monomial, expand, monomial_term, normal
 from regretproof.logic.terms import ONE, Term, app
 from regretproof.prover.kernel.rules import Theorem, deduce
-from regretproof.prover.search.algebra import COMPARISONS, body_at, is_absolute_value, relation
+from regretproof.prover.search.algebra import COMPARISONS, body_at, is_absolute_value, linear_in, relation, top_atoms
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.wide.theories.vectors.squares import INDEX, square_root_of, sum_of_squares
 
@@ -88,6 +88,16 @@ class Signs:
         for strict in (True, False) if near and len(expand(term)) > 1 else ():
             if proof := deduce(relation(term, strict), near):
                 return Sign(strict, (proof,))
+        return self._by_clearing(term)
+
+    def _by_clearing(self, term: Term) -> Sign | None:
+        """Such as `1 - mu/L`, from `mu <= L`."""
+        for inverse in [atom for atom in top_atoms(term, "/") if self.is_positive(atom)][:1]:
+            divisor, (scaled, rest) = inverse.args[1], linear_in(term, inverse) or (None, None)
+            if scaled and rest and (sign := self.of(cleared := scaled + rest * divisor)) and (own := self.of(divisor)):
+                steps = [fact("inverse", x=divisor), fact("product-zero", x=rest, y=divisor * inverse - 1)]
+                steps += [fact("product-sign", x=inverse, y=cleared), *self._known[inverse].reasons]
+                return Sign(sign.strict, (*sign.reasons, *own.reasons, *steps))
         return None
 
     def _of_parts(self, parts: Iterable[tuple[Monomial, Fraction]]) -> Sign | None:
@@ -122,6 +132,8 @@ class Signs:
                 if sign.strict and power.value == Fraction(1, 2):
                     return Sign(True, (*reasons, fact("root-order", x=0, y=base)))
                 return Sign(False, reasons)
+            case "^", (base, power) if (sign := self.of(base)) and (other := self.of(power)):
+                return Sign(False, (*sign.reasons, *other.reasons, fact("power-sign", x=base, y=power)))
             case "max", args:
                 return Sign(False, ()) if is_absolute_value(atom) else next(filter(None, map(self.of, args)), None)
             case "sum", _ if root := square_root_of(body_at(atom, INDEX)):
