@@ -81,13 +81,20 @@ PAIRS = [
 ]
 FALSE = [(claim, given) for claim, given, _, _ in PAIRS]
 TRUE = [(true_claim or claim, true_given or given) for claim, given, true_claim, true_given in PAIRS]
+EXPONENTIAL_WEIGHTS = (
+    f"{DRAWS}; n >= 2; random(L); 0 <= z[t, i] <= 1 for t in 1..n for i in 1..K"
+    "; L[t, i] = sum((z[s, i]/p[s, i] if A[s] = i else 0) for s in 1..t) for t in 0..n for i in 1..K"
+    "; p[t, i] = exp(-L[t-1, i])/sum(exp(-L[t-1, k]) for k in 1..K) for t in 1..n for i in 1..K"
+)
 SLOW_FALSE = [
+    ("E(p[2, 1]) = 1/K", EXPONENTIAL_WEIGHTS),
     ("Pr(X >= u) <= exp(-u^2/c^2)", SUB_GAUSSIAN),
     ("E(prod(X[i] for i in 1..n)) = prod(E(X[i]) for i in 1..n)", PAIRWISE),
     ("independent(A[t] for t in 1..n)", DRAWS),
     ("Pr(sum(sg[t] for t in 1..T) >= c*sqrt(T)) <= exp(-c^2/2)", f"c > 0; {SIGNS}; random(T); 1 <= T <= n"),
 ]
 SLOW_TRUE = [
+    ("E(L[2, 1]) = z[1, 1] + z[2, 1]", EXPONENTIAL_WEIGHTS),
     ("Pr(X >= u) <= exp(-u^2/(2*c^2))", SUB_GAUSSIAN),
     ("Var(sum(X[i] for i in 1..n)) = sum(Var(X[i]) for i in 1..n)", PAIRWISE),
     ("Pr(sum(sg[t] for t in 1..n) >= c*sqrt(n)) <= exp(-c^2/2)", f"c > 0; n >= 1; {SIGNS}"),

@@ -17,6 +17,7 @@ from regretproof.logic.terms import (
     Substitution,
     Term,
     app,
+    conjunction,
     conjuncts,
     substitute,
     subterms,
@@ -100,7 +101,7 @@ def _distinct_cases(statement: Statement, choices: Iterable[SpaceChoice], seen: 
 
 def case_on(statement: Statement, choice: SpaceChoice) -> Narrowed | None:
     """The statement, which defines no draw, on one space. None if there it plainly has no counterexample."""
-    sizes, space, layout = choice
+    sizes, space, layout, computed = choice
     defined = {wide_head(clause).name for clause in statement.definitions}
     if not defined.isdisjoint([*sizes, *[name for name, _ in (*dict(layout.ties), *layout.pins)]]):
         raise NotExpressibleError("a defined name is not free to be chosen")
@@ -114,12 +115,30 @@ def case_on(statement: Statement, choice: SpaceChoice) -> Narrowed | None:
     definitions = dict.fromkeys(
         translation.clause_at(clause, outcome) for clause in fixed.definitions for outcome in space.outcomes
     )
-    case = Statement(claim, tuple(hypotheses), tuple(definitions))
+    copies = {name for name, copy in translation.copies.meanings.items() if copy.key[0] in computed}
+    chances = conjunction(space.conditions()).free  # the equations of a draw are to set these
+    followed = _as_definitions([each for each in hypotheses if chances.isdisjoint(each.free)], copies)
+    case = Statement(claim, tuple(each for each in hypotheses if each not in followed), (*followed, *definitions))
     return Narrowed(
         case,
-        partial(widened, choice, translation, fixed.claim),
+        partial(widened, choice, translation, fixed.claim, followed),
         partial(_where_it_fails, fixed.claim, sizes, translation),
     )
+
+
+def _as_definitions(hypotheses: Iterable[Term], names: set[str]) -> list[Term]:
+    """The first equation that sets each entry of these names, as far as no name then depends on itself."""
+    equations: dict[Term, Term] = {}
+    reads: dict[str, set[str]] = {}  # directly or not
+    for equation in [each for each in hypotheses if each.op == "=" and each.args[0].name in names]:
+        entry, value = equation.args
+        reached = set(value.free).union(*[reads.get(name, ()) for name in value.free])
+        is_entry = entry.op in ("var", "at") and all(index.op == "num" for index in entry.args)
+        if is_entry and entry not in equations and entry.name not in reached and (value.integer or not entry.integer):
+            equations[entry] = equation
+            for name in [entry.name, *[name for name in reads if entry.name in reads[name]]]:
+                reads.setdefault(name, set()).update(reached)
+    return list(equations.values())
 
 
 def _where_it_fails(claim: Term, sizes: Substitution, translation: SpaceTranslation, term: Term) -> Term:

@@ -44,7 +44,9 @@ class _Sized:
         defined = _defined_names(self.statement)
         ties = tuple(tie for tie in layout.ties if tie[0][0] not in defined)
         pins = {key: pin for key, pin in layout.pins.items() if key[0] not in defined}
-        return SpaceChoice(self.sizes, space, Layout(ties, pins))
+        # The chances of a draw follow from the past. Left to itself, a search would solve for the past instead.
+        computed = {name for name, _ in self.demands.computed if self.demands.draws and design.chances == "free"}
+        return SpaceChoice(self.sizes, space, Layout(ties, pins), frozenset(computed))
 
 
 def _defined_names(statement: Statement) -> set[str]:
@@ -93,7 +95,7 @@ def large_spaces(statement: Statement) -> Iterator[SpaceChoice]:
             design = every_coin(sized.demands, sized.rounds)
             if not 2**count <= design.size <= MAX_PINNED:
                 continue
-            _, space, layout = sized.choice(design)
+            _, space, layout, _ = sized.choice(design)
             layout = with_hindsight(sized.statement, sized.demands, space, layout)
             if _is_all_set(statement, layout):
                 yield SpaceChoice(sized.sizes, space, layout)

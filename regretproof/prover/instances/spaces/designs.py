@@ -47,9 +47,10 @@ def designs(demands: Demands, rounds: Sequence[int]) -> Iterator[tuple[float, De
     """Each with a penalty, which is low for a design that is small and likely to serve."""
     pool = _pool(demands, rounds)
     needed = [coin for coin in pool if _is_needed(coin, demands)]
+    one_arm = 1.5 if any(arms == 1 for _, arms in demands.draws.values()) else 0  # nothing is then drawn
     for design, penalty in _variants(pool, needed, [Coin(each) for each in rounds], demands):
         if design.size <= (MAX_PINNED if design.pinned else MAX_FREE):
-            yield penalty, replace(design, coins=tuple(sorted(design.coins)))
+            yield penalty + one_arm, replace(design, coins=tuple(sorted(design.coins)))
 
 
 def every_coin(demands: Demands, rounds: Sequence[int]) -> Design:

@@ -105,6 +105,7 @@ class SpaceChoice(NamedTuple):
     sizes: dict[str, Term]  # numbers for some of the constant integers
     space: FiniteSpace
     layout: Layout
+    computed: frozenset[str] = frozenset()  # random names whose equations are to be followed, and not solved
 
 
 def with_sizes(statement: Statement, sizes: Substitution) -> Statement:

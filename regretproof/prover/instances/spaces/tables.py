@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term, num
 from regretproof.prover.instances.narrowing import Instance
-from regretproof.prover.instances.showing import written
+from regretproof.prover.instances.showing import UNSETTLED, written
 from regretproof.prover.instances.spaces.copies import MARK, Copies, is_within
 from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceChoice, cells
 from regretproof.prover.instances.spaces.translation import SpaceTranslation
@@ -21,14 +22,20 @@ _VALUE = re.compile(rf"{_COPY.pattern} = (.*)")  # a line that gives a vector or
 _Columns = dict[Key, dict[int, str]]  # each entry, at each outcome at which it was read
 
 
-def widened(choice: SpaceChoice, translation: SpaceTranslation, claim: Term, instance: Instance) -> Instance:
-    """The constants stay in the point, and the random names go into a table."""
+def widened(
+    choice: SpaceChoice, translation: SpaceTranslation, claim: Term, followed: list[Term], instance: Instance
+) -> Instance:
+    """The constants stay in the point, and the random names go into a table. `followed` are equations that set some."""
     space, copies = choice.space, translation.copies
     values: Point = {name: size.value for name, size in choice.sizes.items()} | instance.point
     point = {name: value for name, value in values.items() if MARK not in name}
     others = [line for line in instance.lines if not _is_tabulated(line, copies)]
     lines = [_in_own_names(line, copies, len(space.outcomes)) for line in others]
-    lines += [*_table(space, _columns(copies, instance), instance), *_news(space), *choice.layout.notes]
+    lines += [
+        *_table(space, _columns(copies, [each.args[0] for each in followed], instance), instance),
+        *_news(space),
+        *choice.layout.notes,
+    ]
     if claim.random and len(space.outcomes) > 1:
         failing = [outcome for outcome in space.outcomes if not instance.truth(translation.at(claim, outcome))]
         lines += [f"it fails at outcome {outcome + 1}" for outcome in failing[:1]]
@@ -48,22 +55,21 @@ def _entry(match: re.Match[str], copies: Copies) -> Key:
     return name, (*indices, *map(int, match[2].split(",") if match[2] else ()))
 
 
-def _columns(copies: Copies, instance: Instance) -> _Columns:
+def _columns(copies: Copies, computed: list[Term], instance: Instance) -> _Columns:
     found: list[tuple[str, Key, str]] = []
     for match in filter(None, map(_VALUE.fullmatch, instance.lines)):
         if match[1] in copies.meanings:
             found.append((match[1], _entry(match, copies), match[3]))
     wholes = {name for name, _, _ in found}
-    for name, ((own, indices), _) in copies.meanings.items():
-        value = {} if name in wholes else instance.point.get(name, {})
+    values = {(entry.name, tuple(int(index.value) for index in entry.args)): entry for entry in computed}
+    for name, value in instance.point.items():
         for rest, entry in value.items() if isinstance(value, dict) else [((), value)]:
-            found.append(
-                (
-                    name,
-                    (own, (*indices, *(rest if isinstance(rest, tuple) else (rest,)))),
-                    written(instance.value(num(entry))),
-                )
-            )
+            values[name, rest if isinstance(rest, tuple) else (rest,)] = num(entry)
+    for (name, rest), term in values.items():
+        if name in copies.meanings and name not in wholes:
+            own, indices = copies.meanings[name].key
+            with suppress(*UNSETTLED):
+                found.append((name, (own, (*indices, *rest)), written(instance.value(term))))
     columns: _Columns = {}
     for name, entry_key, text in found:
         key, outcomes = copies.meanings[name]

@@ -10,11 +10,12 @@ from functools import cache, lru_cache
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction, fresh, num, var
-from regretproof.logic.wide_operators import EXPECTATIONS, FUNCTION, ROW, WIDE_OPERATORS
+from regretproof.logic.wide_operators import EXPECTATIONS, FUNCTION, ROW, VECTOR, WIDE_OPERATORS
 from regretproof.prover.instances.spaces.copies import Copies
 from regretproof.prover.instances.spaces.folding import UNROLLED, combined, constant, either, every, folded, instances
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout, Partition, cells, partition
 
+_OVER_NOTHING = {"forall": TRUE, "sum": ZERO, "prod": ONE}
 _MAX_COMPARED = 64  # pairs of cells, where independence is left for the values to show
 # What an object is at each outcome: terms that can be compared, and labels that say no more than "the same".
 _Observation = list[tuple[Hashable, ...]]
@@ -84,7 +85,9 @@ class SpaceTranslation:
         if term.op in UNROLLED and mentions_chance(term.body):
             first, last = [self.at(end, outcome) for end in term.ends]
             parts = instances(term.index, first, last, term.body)
-            if parts or (parts is not None and term.op == "forall"):
+            if parts is not None and not parts and term.sort is not VECTOR and term.op in _OVER_NOTHING:
+                return _OVER_NOTHING[term.op]
+            if parts:
                 return combined(term.op, [self.at(part, outcome) for part in parts])
         rebuilt = term.with_args([self.at(arg, outcome) for arg in term.args])
         return self.copies.at(rebuilt, outcome) if term.drawn else folded(rebuilt)
