@@ -34,11 +34,13 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     Clause,
     aligned,
     clauses,
+    clauses_of,
     equations,
     instance,
     matched,
     names_behind,
     recursions,
+    throughout,
 )
 from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
@@ -53,6 +55,8 @@ from regretproof.prover.wide.theories.rounds.steps import (
 )
 
 _DECLARATIONS = ("known", "fresh", "draw")
+_LAGS = (-1, 0, 1)  # of the round by which an entry is settled, after its first index
+_UNFOLDING = frozenset([""])  # no name has an induction under way, but a timetable is being made
 
 
 def settle(knowledge: Knowledge, term: Term, rounds: Term, inducting: frozenset[str] = frozenset()) -> Theorem | None:
@@ -161,9 +165,12 @@ def may_be_settled_whole(knowledge: Knowledge, part: Term) -> bool:
 def _name(knowledge: Knowledge, name: Term, rounds: Term, inducting: frozenset[str]) -> Theorem | None:
     """Several clauses may each cover some of the indices, as the start and the step of a recursion do."""
     defining = equations(knowledge, name.name)
+    if not inducting and (timetable := _timetable(knowledge, name.name)):
+        knowledge, defining = knowledge.knowing(timetable), []
+
     declaring = [each for each in clauses(knowledge, *_DECLARATIONS) if each.body.args[0].name == name.name]
     declaring.sort(key=lambda clause: clause.body.op == "draw")
-    recursive = recursions(knowledge, name.name, inducting)
+    recursive = recursions(knowledge, name.name, inducting) if defining else []
     goal, cases = app("known", name, rounds), list[Theorem]()
     for clause in [*declaring, *[each for each in defining if each not in recursive]]:
         if case := _by_clause(knowledge, clause, name, rounds, inducting):
@@ -174,6 +181,35 @@ def _name(knowledge: Knowledge, name: Term, rounds: Term, inducting: frozenset[s
     if may_induct and (lemma := _by_induction(knowledge, recursive, name.indices[0], rounds, inner)):
         return _name(knowledge.knowing([lemma]), name, rounds, inner)
     return _in_another_shape(knowledge, name, rounds, inducting, [each.body.args[0] for each in declaring + defining])
+
+
+def _timetable(knowledge: Knowledge, name: str) -> list[Theorem]:
+    """For a name in a recursion, how soon each of its clauses is settled. One induction then serves every question."""
+    own = equations(knowledge, name)
+    if not any(name in names_behind(knowledge, clause.body.args[1]) for clause in own):
+        return []
+    sources = {clause.theorem: None for clause in clauses(knowledge, "=", "member", *_DECLARATIONS)}
+    relevant = [
+        each
+        for each in sources
+        if has_rounds(each.claim) or any(clause.body.args[0].drawn for clause in clauses_of(each))
+    ]
+    names = frozenset[str]().union(*[each.claim.free for each in relevant])
+    general = knowledge.only(
+        [*relevant, *[each for each in knowledge.theorems if not each.claim.wide and each.claim.free <= names]]
+    )
+
+    def soonest(inside: Knowledge, equation: Theorem) -> Theorem | None:
+        head = equation.claim.args[0]
+        for lag in _LAGS if head.indices and not head.indices[0].wide else ():
+            if theorem := settle(inside, head, normal(head.indices[0] + lag), _UNFOLDING):
+                return theorem
+        return None
+
+    found = [
+        remembered(general, ("timetable", clause), partial(throughout, general, clause, {}, soonest)) for clause in own
+    ]
+    return [each for each in found if each] if all(found) else []
 
 
 def _by_clause(
@@ -222,7 +258,7 @@ def _in_another_shape(
         same = by_logic(knowledge, app("=", name, entrywise(name)))
         return _by_equation(knowledge, same, rounds, inducting) if same else None
     vector = next((head for head in heads if head.op == "vec" and len(head.args) == len(name.args)), None)
-    if name.op == "at" and vector and equations(knowledge, name.name):
+    if name.op == "at" and vector and equations(knowledge, name.name) and all(head.op != "at" for head in heads):
         rule = law("settled-part", name, vector.with_args((*name.args[:-1], vector.args[-1])), rounds)
         return applied(knowledge, rule, "known", partial(condition, inducting=inducting))
     return None

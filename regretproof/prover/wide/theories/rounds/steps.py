@@ -34,6 +34,8 @@ from regretproof.prover.wide.theories.chance.steps import through_means
 
 ROUTINE = 2  # rounds of the core's search, for a step that is sure to be easy
 
+_REACH = 2  # of a chain of facts about indices, from one that shares a name with the goal
+
 Prover = Callable[[Knowledge, Term], Theorem | None]
 
 
@@ -44,7 +46,8 @@ def has_rounds(term: Term) -> bool:
 
 def remembered(knowledge: Knowledge, key: tuple[object, ...], find: Callable[[], Theorem | None]) -> Theorem | None:
     """Asked again while it is being answered, a question fails."""
-    answers, key = knowledge.search.answers, (*key, knowledge.theorems)
+    known = frozenset((each.claim, each.hypotheses) for each in knowledge.theorems)
+    answers, key = knowledge.search.answers, (*key, known)
     if key not in answers:
         answers[key] = None
         try:
@@ -63,7 +66,11 @@ def supposed(knowledge: Knowledge, formula: Term) -> Theorem:
 def by_arithmetic(knowledge: Knowledge, goal: Term, *premises: Theorem) -> Theorem | None:
     """From the premises and the plain facts about constants, such as the ranges of the indices."""
     plain = [each for each in knowledge.theorems if not each.claim.wide and each.claim.op not in ("forall", "true")]
-    return knowledge.only([*plain, *premises]).core(goal, 0)
+    names = goal.free.union(*[each.claim.free for each in premises])
+    for _ in range(_REACH):
+        names = names.union(*[each.claim.free for each in plain if not each.claim.free.isdisjoint(names)])
+    near = knowledge.only([*[each for each in plain if each.claim.free <= names], *premises])
+    return remembered(near, ("arithmetic", goal), lambda: near.core(goal, 0))
 
 
 def by_logic(knowledge: Knowledge, goal: Term, *premises: Theorem | None, effort: int = 1) -> Theorem | None:
