@@ -56,7 +56,7 @@ def _case(statement: Statement, ends: dict[str, Term]) -> Narrowed:
     def translated(term: Term) -> Term:
         return substitute(in_core(term), ends)
 
-    hypotheses, definitions = [], []
+    hypotheses, definitions = list[Term](), list[Term]()
     for formula in statement.hypotheses:
         hypotheses += _entry_by_entry(formula) or conjuncts(in_core(formula))
     for formula in statement.definitions:

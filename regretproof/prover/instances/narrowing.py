@@ -52,6 +52,15 @@ class Narrowed:
     translated: Callable[[Term], Term] = _unchanged  # a term of the wider statement, as one of this case
     pending: tuple[Term, ...] = ()  # each must hold for all values of its names that begin with ARBITRARY
 
+    def then(self, inner: Narrowed) -> Narrowed:
+        """A case of this case, as a case of the wider statement."""
+        return Narrowed(
+            inner.statement,
+            lambda instance: self.widened(inner.wider(instance)),
+            lambda term: inner.translated(self.translated(term)),
+            (*map(inner.translated, self.pending), *inner.pending),
+        )
+
     def wider(self, instance: Instance) -> Instance:
         """The instance of the wider statement, in which that statement's terms have values."""
         return replace(

@@ -15,7 +15,7 @@ from itertools import islice, product
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, TRUE, Term, conjunction, conjuncts, num, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
-from regretproof.prover.instances.functions.building import WRITTEN_OUT, make, put
+from regretproof.prover.instances.building import WRITTEN_OUT, make, put
 from regretproof.prover.instances.narrowing import ARBITRARY, OutOfReachError
 from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.numeric import reals

@@ -44,7 +44,7 @@ _Pass = tuple[Finder, float]  # with its share of the time that is left
 _T = TypeVar("_T")
 
 
-class Question(NamedTuple):
+class Inquiry(NamedTuple):
     """A case in the core, and what a counterexample to it shows of the wide statement."""
 
     case: Narrowed
@@ -70,12 +70,12 @@ def refute(
 def example(statement: Statement, seconds: float) -> Instance | None:
     """An instance that is confirmed to meet the hypotheses, and in which all that is presumed exists."""
     absurd = witnessed(replace(_spelled_out(statement), claim=FALSE))
-    asked = (Question(case, "refuted", lambda _: "") for case in _cases(absurd, _stages_for(statement), False))
+    asked = (Inquiry(case, "refuted", lambda _: "") for case in _cases(absurd, _stages_for(statement), False))
     found = _search(asked, [(_glance, 0.5), (_long_example, 1)], seconds)
-    return found and Instance(found.point, found.instance)
+    return Instance(found.point, found.instance) if found else None
 
 
-def questions(statement: Statement, quick: bool = False, is_defined: bool = False) -> Iterator[Question]:
+def questions(statement: Statement, quick: bool = False, is_defined: bool = False) -> Iterator[Inquiry]:
     """The cases of a statement, simplest first. Those about its domain and those about its truth take turns."""
     whole, domain = _spelled_out(statement), conjuncts(defined(statement.claim))
     unsure = TRUE if is_defined else conjunction(each for each in domain if not _plainly_follows(each, whole))
@@ -84,13 +84,13 @@ def questions(statement: Statement, quick: bool = False, is_defined: bool = Fals
     stages = _stages_for(statement)
     return _by_turns(
         [
-            (Question(case, "undefined", no_value) for case in _cases(undefinedness, stages, quick)),
-            (Question(case, "refuted", no_truth) for case in _cases(falsity, stages, quick)),
+            (Inquiry(case, "undefined", no_value) for case in _cases(undefinedness, stages, quick)),
+            (Inquiry(case, "refuted", no_truth) for case in _cases(falsity, stages, quick)),
         ]
     )
 
 
-def answer(question: Question, find: Finder, seconds: float) -> Counterexample | None:
+def answer(question: Inquiry, find: Finder, seconds: float) -> Counterexample | None:
     """The instance for a point that `find` gives and confirms, if the pending hypotheses hold there."""
     deadline, case, statement = time.monotonic() + seconds, question.case, question.statement
     for _ in range(_MAX_OBJECTIONS):
@@ -149,18 +149,9 @@ def _cases(statement: Statement, stages: Sequence[NarrowingStage], quick: bool) 
     def within(outer: Narrowed) -> Iterator[Narrowed]:
         for inner in _cases(outer.statement, stages[1:], quick):
             with suppress(OutOfReachError):
-                yield _composed(outer, inner)
+                yield outer.then(inner)
 
     return _by_turns(map(within, stages[0](statement, quick)))
-
-
-def _composed(outer: Narrowed, inner: Narrowed) -> Narrowed:
-    return Narrowed(
-        inner.statement,
-        lambda instance: outer.widened(inner.wider(instance)),
-        lambda term: inner.translated(outer.translated(term)),
-        (*map(inner.translated, outer.pending), *inner.pending),
-    )
 
 
 def _by_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
@@ -174,9 +165,9 @@ def _by_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
                 running.remove(source)
 
 
-def _search(asked: Iterable[Question], passes: Sequence[_Pass], seconds: float) -> Counterexample | None:
+def _search(asked: Iterable[Inquiry], passes: Sequence[_Pass], seconds: float) -> Counterexample | None:
     """The first pass makes the cases, and later ones take what it made."""
-    deadline, made = time.monotonic() + seconds, list[Question]()
+    deadline, made = time.monotonic() + seconds, list[Inquiry]()
     for number, (find, share) in enumerate(passes):
         end = time.monotonic() + share * (deadline - time.monotonic())
         for place, question in enumerate(made if number else asked):

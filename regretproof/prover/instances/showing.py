@@ -21,9 +21,8 @@ from regretproof.logic.terms import (
 from regretproof.logic.wide_operators import SET, VECTOR, WIDE_OPERATORS
 from regretproof.prover.instances.narrowing import Instance
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.numeric.confirm import _SHOWN_DIGITS, _written
+from regretproof.prover.numeric.confirm import SHOWN_DIGITS, written
 from regretproof.prover.numeric.exact import NotSureError, UndefinedError
-from regretproof.prover.numeric.reals import Number
 
 UNSETTLED = (NotSureError, UndefinedError, SortError)
 MAX_ROWS = 12  # of one name that are written out
@@ -31,10 +30,6 @@ _NO_VALUE = {
     **dict.fromkeys(["grad", "diff"], "there is no derivative there"),
     **dict.fromkeys(["inf", "sup", "integral", "series"], "it has no finite value"),
 }
-
-
-def written(value: Number) -> str:
-    return _written(value, _SHOWN_DIGITS[0])
 
 
 def whole(instance: Instance, term: Term) -> int:
@@ -50,7 +45,7 @@ def members(instance: Instance, indices: Term) -> list[int]:
     return [each for each in range(first, last + 1) if instance.truth(app("member", each, indices))]
 
 
-def value_in_words(instance: Instance, term: Term, digits: int = _SHOWN_DIGITS[0]) -> str:
+def value_in_words(instance: Instance, term: Term, digits: int = SHOWN_DIGITS[0]) -> str:
     """Of a number, a vector or a finite set."""
     if term.sort is SET:
         return "{" + ", ".join(map(str, members(instance, term))) + "}"
@@ -58,7 +53,7 @@ def value_in_words(instance: Instance, term: Term, digits: int = _SHOWN_DIGITS[0
         places = range(1, whole(instance, term.dimension or ZERO) + 1)
         entries = ", ".join(value_in_words(instance, app("entry", term, each), digits) for each in places)
         return f"({entries})" if len(places) > 1 else entries
-    return _written(instance.value(term), digits)
+    return written(instance.value(term), digits)
 
 
 def object_lines(statement: Statement, instance: Instance, op: str) -> list[str]:
@@ -110,7 +105,7 @@ def _why_false(instance: Instance, formula: Term, bound: dict[str, int]) -> str:
         return f"{part} is {value}{_at(bound)}, which is not {'in' if formula.op == 'member' else 'within'} {region}"
     if formula.op not in RELATIONS:
         return f"{formula} is false{_at(bound)}"
-    for digits in (*_SHOWN_DIGITS, _SHOWN_DIGITS[0]):
+    for digits in (*SHOWN_DIGITS, SHOWN_DIGITS[0]):
         left, right = [value_in_words(instance, closed(side, bound), digits) for side in formula.args]
         if left != right:
             break

@@ -18,7 +18,7 @@ from regretproof.prover.numeric.reals import Number
 DIGITS = 40  # of an irrational input, in a reported point
 _MAX_BITS = 4_000  # of a number in a reported point
 _SHORT_BITS = 32  # a longer fraction is shown as a decimal
-_SHOWN_DIGITS = (6, 12, 24, 48, 96)  # a message takes the fewest that tell two sides apart
+SHOWN_DIGITS = (6, 12, 24, 48, 96)  # a message takes the fewest that tell two sides apart
 
 
 def admits(exact: Exact, hypotheses: Iterable[Term]) -> bool:
@@ -66,8 +66,8 @@ def _why_false(exact: Exact, formula: Term, bound: Bound) -> str:
     if formula.op not in RELATIONS:
         return f"{formula} is false{_at(bound)}"
     left, right = (exact.value(side, bound) for side in formula.args)
-    digits = next((d for d in _SHOWN_DIGITS if _written(left, d) != _written(right, d)), _SHOWN_DIGITS[0])
-    left_text, right_text = _written(left, digits), _written(right, digits)
+    digits = next((d for d in SHOWN_DIGITS if written(left, d) != written(right, d)), SHOWN_DIGITS[0])
+    left_text, right_text = written(left, digits), written(right, digits)
     return f"in {formula}{_at(bound)}, the left side is {left_text} and the right side is {right_text}"
 
 
@@ -75,7 +75,7 @@ def _at(bound: Bound) -> str:
     return " at " + ", ".join(f"{name} = {value}" for name, value in bound.items()) if bound else ""
 
 
-def _written(value: Number, digits: int) -> str:
+def written(value: Number, digits: int = SHOWN_DIGITS[0]) -> str:
     ratio = reals.rational(value)
     if ratio is not None and ratio.height_bits() <= _SHORT_BITS:
         return number(_fraction(ratio))

@@ -8,7 +8,7 @@ import pytest
 from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.instances import refuting
 from regretproof.prover.instances.narrowing import Narrowed
-from regretproof.prover.instances.refuting import Question, answer, example, questions, refute
+from regretproof.prover.instances.refuting import Inquiry, answer, example, questions, refute
 from regretproof.prover.numeric import refute as core
 
 K, X, Y, U = "convex_set(K, d)", "x in reals(d)", "y in reals(d)", "u in reals(d)"
@@ -47,6 +47,8 @@ FALSE_CLAIMS = [
     ("max(dot(g, y) for y in reals(d) if norm(y) <= 1) = norm(g, 1)", "g in reals(d)"),
     ("min(max(F(a, b) for b in K) for a in K) <= max(min(F(a, b) for a in K) for b in K)", f"{K}; function(F)"),
     ("h(x) <= 1", f"convex(h); {LOGISTIC}"),
+    ("min(a/s + b*s for s in reals if s > 0) = sqrt(a*b)", "a > 0; b > 0"),
+    ("argmin(sum(abs(y - a[t]) for t in 1..n) for y in reals) = sum(a[t] for t in 1..n)/n", "n >= 3"),
     ("diff(f(x), x) >= 0", "convex(f); differentiable(f)"),
     ("subset(A, B) or subset(B, A)", "N >= 1; subset(A, 1..N); subset(B, 1..N)"),
     ("dot(g, x)*dot(g, y) = norm(g)^2*dot(x, y)", f"g in reals(d); {X}; {Y}"),
@@ -55,6 +57,7 @@ UNDEFINED_CLAIMS = [
     ("norm(grad(f, x)) >= 0", f"{K}; convex(f, K); {X}", "grad(f, x) is undefined: it needs x in K"),
     ("norm(grad(f, x)) >= 0", f"{K}; differentiable(f, K); {X}", "there is no derivative there"),
     ("min(dot(g, y) for y in reals(d)) <= 0", "g in reals(d)", "no point attains it"),
+    ("min(s for s in reals if s > c) = c", "c >= 0", "no point attains it"),
     ("sup(g*y - abs(y) for y in reals) = 0", "g >= 0", "it has no finite value"),
     ("max(a[i] for i in S) <= max(a[i] for i in 1..N)", "N >= 1; subset(S, 1..N)", "its range is empty"),
 ]
@@ -82,6 +85,9 @@ TRUE_CLAIMS = [
     ("f(x) = f(y)", "convex(f); f(s) <= 1 for s in reals"),
     ("strongly_convex(F, mu)", "strongly_convex(f, mu); convex(g); function(F); F(s) = f(s) + g(s) for s in reals"),
     ("smooth(F, 2*L)", "smooth(f, L); smooth(g, L); function(F); F(s) = f(s) - g(s) for s in reals"),
+    ("min(a/s + b*s for s in reals if s > 0) = 2*sqrt(a*b)", "a > 0; b > 0"),
+    ("min(max(0, s) for s in reals if -1 < s < c) = 0", "c > -1"),
+    ("f(x) >= f(y) + dot(grad(f, y), x - y)", "convex(f); x in reals(20); y in reals(20)"),
     ("c <= 1", "exp(s) >= c + s for s in reals"),
     ("c <= 1", "exp(s - 37) >= c + s - 37 for s in reals"),  # at the first samples, far larger values of c pass
     ("L >= 1/4", f"smooth(h, L); {LOGISTIC}"),
@@ -163,7 +169,7 @@ def test_a_defined_set_and_a_defined_function_are_worked_out():
 
 def test_no_case_is_given_all_the_time():
     shares = []
-    asked = [Question(Narrowed(statement("x <= x + 1", "x >= 0")), "refuted", str)] * 8
+    asked = [Inquiry(Narrowed(statement("x <= x + 1", "x >= 0")), "refuted", str)] * 8
     refuting._search(asked, [(lambda *_: None, 0.5), (lambda _, seconds: shares.append(seconds), 1)], 1000)
     assert len(shares) == 8
     assert shares[0] < 1000 / 5

@@ -22,11 +22,12 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.logic.wide_operators import REGION
+from regretproof.prover.instances.functions.attaining import attained
 from regretproof.prover.instances.functions.equations import function_equations
 from regretproof.prover.instances.functions.families import FunctionFamily as F
 from regretproof.prover.instances.functions.families import SetFamily as S
 from regretproof.prover.instances.functions.lines import lines_of
-from regretproof.prover.instances.functions.translation import PROPERTIES, Polarity, Translation
+from regretproof.prover.instances.functions.translation import MAX_DIMENSION, PROPERTIES, Concretion, Polarity
 from regretproof.prover.instances.narrowing import ARBITRARY, HIDDEN, Instance, Narrowed, OutOfReachError
 from regretproof.prover.instances.witnesses import witnessed
 from regretproof.prover.kernel.wide.definitions import wide_head
@@ -67,21 +68,28 @@ _PLANS = (
 )
 _PLAINEST = ((0, F.CONSTANT, S.ORIGIN), (0, F.AFFINE, S.UNIT))  # for an example, any instance will do
 _QUICK_CASES = 2
-_LARGEST_DIMENSION = 12
+_LARGEST_DIMENSION = 12  # that is tried unless the hypotheses name a larger one
 _MAX_TRIED = 200  # choices of the dimensions
-_LENGTHS = (2, 1, 3)  # of all ranges, where a sum has to be written out
+_MISFITS = (OutOfReachError, SortError)
+_LENGTHS = (1, 2, 3)  # of all ranges, where a sum has to be written out
 
 
 def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
     if not any(map(_needs_narrowing, subterms(*_formulas(statement)))):
         return iter([Narrowed(statement)])
     is_example = statement.claim is FALSE
+    if quick and any(size.op == "num" and size.value > _LARGEST_DIMENSION for size in _dimensions(statement)):
+        return iter([])
     cases = _cases(witnessed(statement), _PLAINEST + _PLANS if is_example else _PLANS)
     return islice(cases, _QUICK_CASES) if quick and not is_example else cases
 
 
 def _formulas(statement: Statement) -> tuple[Term, ...]:
     return statement.claim, *statement.hypotheses, *statement.definitions
+
+
+def _dimensions(statement: Statement) -> set[Term]:
+    return {part.dimension for part in subterms(*_formulas(statement)) if part.dimension is not None}
 
 
 def _needs_narrowing(term: Term) -> bool:
@@ -93,10 +101,10 @@ def _needs_narrowing(term: Term) -> bool:
 def _cases(statement: Statement, plans: Iterable[tuple[int, F, S]]) -> Iterator[Narrowed]:
     formulas, tried, made = _formulas(statement), set(), set()
     parts, free = list(subterms(*formulas)), conjunction(formulas).free
-    dimensions = list(islice(_allowed(statement, _names(each.dimension for each in parts) & free), 3))
+    dimensions = list(islice(_allowed(statement, _names(_dimensions(statement)) & free), 3))
     if any(part.op == "simplex" for part in parts) and dimensions[1:] and 1 in dimensions[0].values():
         dimensions[:2] = dimensions[1::-1]  # in one dimension a simplex is a single point
-    lengths = _names(end for part in parts if part.op in BINDERS and part.wide for end in part.ends) & free
+    lengths = _names(end for part in parts if part.op in BINDERS for end in part.ends) & free
     lengths &= {part.name for part in parts if part.op == "var" and part.integer}
     equations = function_equations([*statement.definitions, *statement.hypotheses])
     for place, function_family, set_family in plans:
@@ -107,31 +115,48 @@ def _cases(statement: Statement, plans: Iterable[tuple[int, F, S]]) -> Iterator[
         if sizes is None or (key := (*sizes.items(), *functions.items(), *sets.items())) in tried:
             continue
         tried.add(key)
-        for fixed in [sizes, *[dict.fromkeys(lengths, each) | sizes for each in _LENGTHS if lengths - sizes.keys()]]:
-            with suppress(OutOfReachError, SortError):
-                case = _case(statement, fixed, functions, sets)
-                if FALSE in case.statement.hypotheses and fixed is not sizes:
-                    continue
-                if FALSE not in case.statement.hypotheses and (case.statement, case.pending) not in made:
-                    made.add((case.statement, case.pending))
-                    yield case
-                break
+        for case in _attempts(statement, sizes, lengths - sizes.keys(), functions, sets):
+            if (case.statement, case.pending) not in made:
+                made.add((case.statement, case.pending))
+                yield case
 
 
-def _names(terms: Iterable[Term | None]) -> frozenset[str]:
-    return frozenset[str]().union(*[term.free for term in terms if term is not None])
+def _attempts(
+    statement: Statement, sizes: Sizes, lengths: frozenset[str], functions: Mapping[str, F], sets: Mapping[str, S]
+) -> list[Narrowed]:
+    """The statement as it stands. Failing that, with its sums written out, or else with its extremes attained."""
+
+    def possible(cases: Iterable[Narrowed]) -> list[Narrowed]:
+        return [case for case in cases if FALSE not in case.statement.hypotheses]
+
+    with suppress(*_MISFITS):
+        return possible([_case(statement, sizes, functions, sets)])
+    cases = []
+    for length in _LENGTHS if lengths else ():
+        with suppress(*_MISFITS):
+            cases.append(_case(statement, dict.fromkeys(lengths, length) | dict(sizes), functions, sets))
+    for outer in [] if cases else attained(statement):
+        with suppress(*_MISFITS):
+            cases.append(outer.then(_case(outer.statement, sizes, functions, sets)))
+    return possible(cases)
+
+
+def _names(terms: Iterable[Term]) -> frozenset[str]:
+    return frozenset[str]().union(*[term.free for term in terms])
 
 
 def _allowed(statement: Statement, names: frozenset[str]) -> Iterator[dict[str, int]]:
     """Small values of the names, which no hypothesis about them alone rules out."""
     given = [part for each in (*statement.hypotheses, *statement.definitions) for part in conjuncts(each)]
     own = conjunction(part for part in given if part.free <= names and not part.wide)
-    equal = [(size,) * len(names) for size in range(1, _LARGEST_DIMENSION + 1)]
+    written = sorted(int(part.value) + step for part in subterms(own) if part.op == "num" for step in (0, 1))
+    sizes_to_try = [*range(1, _LARGEST_DIMENSION + 1), *[size for size in written if 1 <= size <= MAX_DIMENSION]]
+    equal = [(size,) * len(names) for size in sizes_to_try]
     others = islice(product(range(1, _LARGEST_DIMENSION // 2), repeat=len(names)), _MAX_TRIED)
     for values in dict.fromkeys([*equal, *others]):
         sizes = dict(zip(sorted(names), values, strict=True))
         with suppress(SortError):
-            if Translation((), {}, {}, {}).term(_at_sizes(own, sizes)) is not FALSE:
+            if Concretion((), {}, {}, {}).term(_at_sizes(own, sizes)) is not FALSE:
                 yield sizes
 
 
@@ -165,7 +190,7 @@ def _case(statement: Statement, sizes: Sizes, functions: Mapping[str, F], sets: 
     kept = [_at_sizes(each, sizes) for each in statement.definitions if each not in demoted]
     given = [_at_sizes(each, sizes) for each in (*demoted, *statement.hypotheses)]
     sized = Statement(_at_sizes(statement.claim, sizes), tuple(given), tuple(kept))
-    translation = Translation(_formulas(sized), function_equations(given), functions, sets)
+    translation = Concretion(_formulas(sized), function_equations(given), functions, sets)
     hypotheses = dict.fromkeys(part for each in given for part in _clauses(translation.hypothesis(each)))
     pending = tuple(each for each in hypotheses if any(name.startswith(ARBITRARY) for name in each.free))
     claim = translation.term(sized.claim, Polarity.WEAKER)

@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import combinations
 
 from regretproof.logic.terms import ONE, ZERO, Term, at, num, var
-from regretproof.prover.instances.functions.building import make, total
-from regretproof.prover.instances.functions.shapes import BoxShape, Entries, Interval, Shape, SlantedShape
+from regretproof.prover.instances.building import make, total
+from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, SlantedShape, Stretch
 from regretproof.prover.instances.narrowing import HIDDEN
 
 
@@ -39,6 +39,7 @@ class SetFamily(Enum):
     SLANTED = auto()  # a segment on which the entries are as 1 to 2 to 3
 
 
+_MAX_MIXED = 3  # entries that a quadratic multiplies by each other
 _CURVED = (FunctionFamily.PARABOLA, FunctionFamily.SPLINE, FunctionFamily.KINKED_PARABOLA, FunctionFamily.QUADRATIC)
 _KINKED = (FunctionFamily.CORNER, FunctionFamily.KINK, FunctionFamily.KINKED_PARABOLA)
 
@@ -66,7 +67,9 @@ def _roles(family: FunctionFamily, function: Term, point: Entries) -> Iterator[t
     if family in _CURVED:
         yield from [(f"square{k}", make("^", entry, 2)) for k, entry in enumerate(point)]
     if family is FunctionFamily.QUADRATIC:
-        yield from [(f"product{j}_{k}", make("*", a, b)) for (j, a), (k, b) in combinations(enumerate(point), 2)]
+        yield from [
+            (f"product{j}_{k}", make("*", a, b)) for (j, a), (k, b) in combinations(enumerate(point[:_MAX_MIXED]), 2)
+        ]
     if family in _KINKED:
         for k, entry in enumerate(point):
             place = ZERO if family is FunctionFamily.CORNER else parameter(function, f"place{k}")
@@ -85,24 +88,24 @@ def _roles(family: FunctionFamily, function: Term, point: Entries) -> Iterator[t
     yield "constant", ONE
 
 
-def shape_in(family: SetFamily, region: Term, size: int) -> Shape:
+def shape_in(family: SetFamily, region: Term, size: int) -> ConvexShape:
     """It is never empty."""
 
-    def side(place: int) -> Interval:
+    def side(place: int) -> Stretch:
         low = parameter(region, f"low{place}")
-        return Interval(low, low + make("abs", parameter(region, f"width{place}")))
+        return Stretch(low, low + make("abs", parameter(region, f"width{place}")))
 
     match family:
         case SetFamily.WHOLE:
-            return BoxShape((Interval(None, None),) * size)
+            return BoxShape((Stretch(None, None),) * size)
         case SetFamily.BOX:
             return BoxShape(tuple(map(side, range(size))))
         case SetFamily.SLANTED:
             return SlantedShape(side(0), size)
     first = {
-        SetFamily.UNIT: Interval(ZERO, num(1)),
-        SetFamily.ORIGIN: Interval(ZERO, ZERO),
+        SetFamily.UNIT: Stretch(ZERO, num(1)),
+        SetFamily.ORIGIN: Stretch(ZERO, ZERO),
         SetFamily.SEGMENT: side(0),
-        SetFamily.RAY: Interval(side(0).low, None),
+        SetFamily.RAY: Stretch(side(0).low, None),
     }[family]
-    return BoxShape((first, *[Interval(ZERO, ZERO)] * (size - 1)))
+    return BoxShape((first, *[Stretch(ZERO, ZERO)] * (size - 1)))

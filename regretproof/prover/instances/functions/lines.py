@@ -9,10 +9,10 @@ from itertools import islice
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import ONE, ZERO, Term, app, at, num, subterms, var
 from regretproof.logic.wide_operators import REGION
-from regretproof.prover.instances.functions.building import make
+from regretproof.prover.instances.building import make
 from regretproof.prover.instances.functions.families import parts_in
-from regretproof.prover.instances.functions.shapes import BoxShape, Shape, SlantedShape
-from regretproof.prover.instances.functions.translation import Translation
+from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, SlantedShape
+from regretproof.prover.instances.functions.translation import Concretion
 from regretproof.prover.instances.narrowing import HIDDEN, Instance
 from regretproof.prover.instances.showing import (
     MAX_ROWS,
@@ -22,14 +22,14 @@ from regretproof.prover.instances.showing import (
     parts_read,
     rows_of,
     value_in_words,
-    written,
 )
+from regretproof.prover.numeric.confirm import written
 
 _CHOICES = ("subgrad", "minimiser", "maximiser")
 _MAX_VISITS = 2_000  # of terms, in the search for choices
 
 
-def lines_of(statement: Statement, translation: Translation, inner: Instance, outer: Instance) -> list[str]:
+def lines_of(statement: Statement, translation: Concretion, inner: Instance, outer: Instance) -> list[str]:
     """The terms of the narrowed statement have values in `inner`, and those of this statement in `outer`."""
     formulas = (*statement.hypotheses, *statement.definitions, statement.claim)
     owners = {part.name: part for part in subterms(*formulas) if part.op in ("fn", "region")}
@@ -53,7 +53,7 @@ def _members_of(owner: Term, inner: Instance) -> list[Term]:
     return [owner.with_args([*row, *owner.args[count:]]) for row in rows] or [owner]
 
 
-def _function(function: Term, translation: Translation, inner: Instance) -> str:
+def _function(function: Term, translation: Concretion, inner: Instance) -> str:
     sizes = translation.signatures.get(function.name, (None,))
     letters = ["x", "y", "z"][: len(sizes)] if len(sizes) <= 3 else [f"x{k + 1}" for k in range(len(sizes))]
     point = [
@@ -80,11 +80,11 @@ def _with_its_place(part: Term, inner: Instance) -> str:
     return f"abs({entry})" if text == "0" else f"abs({entry} - {text})".replace("- -", "+ ")
 
 
-def _set(region: Term, translation: Translation, inner: Instance) -> str:
+def _set(region: Term, translation: Concretion, inner: Instance) -> str:
     return f"{region} = {_in_words(translation.shape(region)[0], inner)}"
 
 
-def _in_words(shape: Shape, inner: Instance) -> str:
+def _in_words(shape: ConvexShape, inner: Instance) -> str:
     if isinstance(shape, SlantedShape):
         low, high = [_point(shape.at(end), inner) for end in shape.side.ends]
         return f"the single point {low}" if low == high else f"the segment from {low} to {high}"
@@ -107,7 +107,7 @@ def _point(entries: Sequence[Term], inner: Instance) -> str:
 
 
 def _visits(
-    term: Term, bound: dict[str, int], translation: Translation, outer: Instance
+    term: Term, bound: dict[str, int], translation: Concretion, outer: Instance
 ) -> Iterator[tuple[Term, dict[str, int]]]:
     """The wide terms that are read, but for those under a variable that runs over points."""
     if not term.wide or (term.op == "all" and term.domain.sort is REGION):

@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from regretproof.logic.terms import ONE, RELATIONS, ZERO, Term, num
-from regretproof.prover.instances.functions.building import make
+from regretproof.prover.instances.building import make
 from regretproof.prover.instances.functions.polynomials import Expansion, added, expansion, multiplied, scaled
 from regretproof.prover.instances.narrowing import OutOfReachError
 

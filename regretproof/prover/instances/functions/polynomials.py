@@ -10,14 +10,14 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 
 from regretproof.logic.terms import ONE, ZERO, Term, num
-from regretproof.prover.instances.functions.building import make, total
+from regretproof.prover.instances.building import make, total
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 Factors = tuple[Term, ...]  # each is a variable, an `abs`, or any other term in the variables
 Expansion = Mapping[Factors, Term]
 
 _MAX_POWER = 4
-_MAX_MONOMIALS = 60
+_MAX_MONOMIALS = 400
 
 
 @lru_cache(maxsize=20_000)

@@ -7,8 +7,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regretproof.logic.terms import FALSE, TRUE, ZERO, Term, num
-from regretproof.prover.instances.functions.building import inner, length, make, put, total
+from regretproof.prover.instances.building import inner, length, make, put, total
 from regretproof.prover.instances.functions.elimination import for_all
+from regretproof.prover.instances.functions.pieces import distinct
 from regretproof.prover.instances.functions.polynomials import (
     as_term,
     expansion,
@@ -20,6 +21,8 @@ from regretproof.prover.instances.functions.polynomials import (
 from regretproof.prover.instances.functions.shapes import Chart
 from regretproof.prover.instances.functions.slopes import LEFT, RIGHT, Graph, slope
 from regretproof.prover.instances.narrowing import OutOfReachError
+
+_MAX_MINOR = 3
 
 Matrix = Sequence[Sequence[Term]]
 
@@ -35,6 +38,8 @@ class Behaviour:
     def __init__(self, graph: Graph, chart: Chart) -> None:
         self._graph, self._chart = graph, chart
         self._directions = [[slope(entry, variable) for entry in chart.point] for variable in chart.variables]
+        if len(self._directions) > _MAX_MINOR:  # all directions then, for which the matrices are often diagonal
+            self._directions = [[slope(a, b) for a in graph.variables] for b in graph.variables]
         self._curve, self._bends = self._split()
 
     def _split(self) -> tuple[Term, list[_Bend]]:
@@ -107,7 +112,9 @@ class Behaviour:
     def _turning(self) -> Matrix:
         """The curve's Hessian, times each direction of the set."""
         variables = self._graph.variables
-        hessian = [[self._on_the_set(slope(slope(self._curve, a), b)) for b in variables] for a in variables]
+        gradient = [slope(self._curve, variable) for variable in variables]
+        rows = [[slope(entry, variable) for variable in variables] for entry in gradient]
+        hessian = [[self._on_the_set(entry) if entry.free else entry for entry in row] for row in rows]
         return _products(self._directions, hessian)
 
     def _is_idle(self, bend: _Bend, relation: str) -> Term:
@@ -130,7 +137,7 @@ class Behaviour:
             return size
         corners = [self._on_the_set(bend.atom)]
         for variable, interval in reversed(list(zip(self._chart.variables, self._chart.intervals, strict=True))):
-            corners = [put(corner, [variable], [end]) for corner in corners for end in interval.ends]
+            corners = distinct(put(corner, [variable], [end]) for corner in corners for end in interval.ends)
         return make("*", size, make("max", *corners))
 
 
@@ -160,7 +167,8 @@ class LocalBehaviour(Behaviour):
 
 
 def _products(rows: Matrix, columns: Matrix) -> Matrix:
-    return [[inner(row, column) for column in columns] for row in rows]
+    sparse = [{place: entry for place, entry in enumerate(row) if entry is not ZERO} for row in rows]
+    return [[inner(row.values(), [column[place] for place in row]) for column in columns] for row in sparse]
 
 
 def _times(factor: Term, matrix: Matrix) -> Matrix:
@@ -174,6 +182,8 @@ def _dominates(larger: Matrix, smaller: Matrix) -> Term:
     difference = [[make("-", larger[j][k], smaller[j][k]) for k in places] for j in places]
     if all(difference[j][k] is ZERO for j, k in combinations(places, 2)):
         return make("and", *diagonal)
+    if len(larger) > _MAX_MINOR:
+        raise OutOfReachError("the matrix is too large")
     subsets = [each for count in range(2, len(larger) + 1) for each in combinations(places, count)]
     minors = [_determinant([[difference[j][k] for k in each] for j in each]) for each in subsets]
     return make("and", *diagonal, *[make(">=", minor, 0) for minor in minors])

@@ -9,12 +9,15 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term
-from regretproof.prover.instances.functions.building import clamped, inner, make, total
+from regretproof.prover.instances.building import clamped, inner, make, total
+from regretproof.prover.instances.narrowing import OutOfReachError
+
+_MAX_PROJECTED = 6  # entries of a point that is projected on a simplex
 
 Entries = Sequence[Term]  # of a point. A number has one
 
 
-class Interval(NamedTuple):
+class Stretch(NamedTuple):
     """It is closed, and an end that is None is infinite."""
 
     low: Term | None
@@ -44,15 +47,15 @@ class Chart(NamedTuple):
     """A set as the affine image of variables. The interval of each may depend on those before it, and is not empty."""
 
     variables: tuple[Term, ...]
-    intervals: tuple[Interval, ...]
+    intervals: tuple[Stretch, ...]
     point: Entries
 
     def holds(self) -> Term:
         """That each variable lies in its interval."""
-        return make("and", *map(Interval.holds, self.intervals, self.variables))
+        return make("and", *map(Stretch.holds, self.intervals, self.variables))
 
 
-class Shape(ABC):
+class ConvexShape(ABC):
     @abstractmethod
     def chart(self, new_variable: Callable[[], Term]) -> Chart: ...
 
@@ -64,8 +67,8 @@ class Shape(ABC):
 
 
 @dataclass(frozen=True)
-class BoxShape(Shape):
-    sides: tuple[Interval, ...]
+class BoxShape(ConvexShape):
+    sides: tuple[Stretch, ...]
 
     def chart(self, new_variable: Callable[[], Term]) -> Chart:
         point = [side.ends[0] if side.is_point else new_variable() for side in self.sides]
@@ -80,10 +83,10 @@ class BoxShape(Shape):
 
 
 @dataclass(frozen=True)
-class SlantedShape(Shape):
+class SlantedShape(ConvexShape):
     """The multiples of (1, 2, ..., size) by the numbers of an interval."""
 
-    side: Interval
+    side: Stretch
     size: int
 
     def at(self, multiple: Term) -> Entries:
@@ -103,13 +106,13 @@ class SlantedShape(Shape):
 
 
 @dataclass(frozen=True)
-class SimplexShape(Shape):
+class SimplexShape(ConvexShape):
     size: int
 
     def chart(self, new_variable: Callable[[], Term]) -> Chart:
         variables = tuple(new_variable() for _ in range(self.size - 1))
         left = [make("-", ONE, total(variables[:count])) for count in range(self.size)]
-        return Chart(variables, tuple(Interval(ZERO, each) for each in left[:-1]), [*variables, left[-1]])
+        return Chart(variables, tuple(Stretch(ZERO, each) for each in left[:-1]), [*variables, left[-1]])
 
     def holds(self, point: Entries) -> Term:
         last = make("=", point[-1], make("-", ONE, total(point[:-1])))
@@ -118,6 +121,8 @@ class SimplexShape(Shape):
 
     def nearest(self, point: Entries) -> Entries:
         """Lower every entry by the least amount at which the positive parts add up to at most 1."""
+        if self.size > _MAX_PROJECTED:
+            raise OutOfReachError("the simplex has too many faces")
         subsets = [each for count in range(1, self.size + 1) for each in combinations(point, count)]
         shift = make("max", *[make("/", make("-", total(each), 1), len(each)) for each in subsets])
         return [make("max", 0, make("-", entry, shift)) for entry in point]

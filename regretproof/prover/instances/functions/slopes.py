@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from regretproof.logic.terms import ARITHMETIC, ONE, RELATIONS, TRUE, ZERO, Term, num, unfolded
-from regretproof.prover.instances.functions.building import make, put
+from regretproof.prover.instances.building import make, put
 from regretproof.prover.instances.functions.polynomials import names_of
-from regretproof.prover.instances.functions.shapes import BoxShape, Entries, Interval, Shape
+from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, Stretch
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 LEFT, RIGHT = -1, 1
@@ -116,18 +116,18 @@ class Graph:
         pairs = zip(self.gradient(point, LEFT), self.gradient(point, RIGHT), strict=True)
         return make("and", *[make("=", left, right) for left, right in pairs])
 
-    def subgradient(self, point: Entries, shape: Shape, favourite: Entries) -> Entries:
+    def subgradient(self, point: Entries, shape: ConvexShape, favourite: Entries) -> Entries:
         """Of a convex function, wherever `has_subgradient` holds. On a box it is the nearest to the favourite."""
         if not isinstance(shape, BoxShape):
             return self.gradient(point)
         slopes = self.gradient(point, LEFT), self.gradient(point, RIGHT)
         return list(map(_between, favourite, *slopes, point, shape.sides))
 
-    def has_subgradient(self, point: Entries, shape: Shape) -> Term:
+    def has_subgradient(self, point: Entries, shape: ConvexShape) -> Term:
         return self.is_regular(point, kinks=isinstance(shape, BoxShape))
 
 
-def _between(favourite: Term, left: Term, right: Term, entry: Term, side: Interval) -> Term:
+def _between(favourite: Term, left: Term, right: Term, entry: Term, side: Stretch) -> Term:
     """At an end of the interval nothing bounds the slope from that side."""
     if side.is_point:
         return favourite

@@ -27,7 +27,7 @@ from regretproof.logic.terms import (
     var,
 )
 from regretproof.logic.wide_operators import REGION, SET, VECTOR, WIDE_OPERATORS
-from regretproof.prover.instances.functions.building import WRITTEN_OUT, inner, length, make, total
+from regretproof.prover.instances.building import WRITTEN_OUT, inner, length, make, total
 from regretproof.prover.instances.functions.choices import independent_choices, skeleton
 from regretproof.prover.instances.functions.elimination import (
     Infimum,
@@ -35,19 +35,21 @@ from regretproof.prover.instances.functions.elimination import (
     infimum,
     minimiser,
     on_a_ball,
+    on_a_part,
     restricted,
 )
 from regretproof.prover.instances.functions.equations import FunctionEquation
 from regretproof.prover.instances.functions.families import FunctionFamily, SetFamily, parameter, shape_in, value_in
 from regretproof.prover.instances.functions.polynomials import names_of
 from regretproof.prover.instances.functions.properties import Behaviour, LocalBehaviour
-from regretproof.prover.instances.functions.shapes import BoxShape, Chart, Entries, Interval, Shape, SimplexShape
+from regretproof.prover.instances.functions.shapes import BoxShape, Chart, ConvexShape, Entries, SimplexShape, Stretch
 from regretproof.prover.instances.functions.slopes import Graph
 from regretproof.prover.instances.narrowing import ARBITRARY, HIDDEN, OutOfReachError
 
 PROPERTIES = ("convex", "concave", "differentiable", "smooth", "lipschitz", "strongly_convex", "strongly_convex-1")
-_LOWEST, _HIGHEST = ("least", "minimiser", "inf"), ("greatest", "maximiser", "sup")
-_MAX_UNROLLED = 12
+LOWEST, HIGHEST = ("least", "minimiser", "inf"), ("greatest", "maximiser", "sup")
+MAX_DIMENSION = 128
+_MAX_UNROLLED = 12  # values of one index
 _KEPT = ("set", "span", "subset", "card", "diff", "integral", "series", "interval", "integers", "infinity")
 
 
@@ -63,7 +65,7 @@ class Polarity(Enum):
         return Polarity(-self.value)
 
 
-class Translation:
+class Concretion:
     def __init__(
         self,
         formulas: Sequence[Term],
@@ -99,7 +101,7 @@ class Translation:
         if term.dimension is None:
             return None
         size = self.term(term.dimension)
-        if size.op != "num" or not size.integer or not 1 <= size.value <= _MAX_UNROLLED:
+        if size.op != "num" or not size.integer or not 1 <= size.value <= MAX_DIMENSION:
             raise OutOfReachError(f"{size} is no small dimension")
         return int(size.value)
 
@@ -196,7 +198,7 @@ class Translation:
                 return self._has_property(term) if polarity is Polarity.STRONGER else TRUE
             case "least" | "inf" | "greatest" | "sup", (_, region, _) if region.sort is REGION:
                 value = self._infimum(term).value
-                return value if term.op in _LOWEST else make("neg", value)
+                return value if term.op in LOWEST else make("neg", value)
             case "grad" | "subgrad" | "proj" | "minimiser" | "maximiser", (_, second, *_) if second.sort is not SET:
                 return self._entries(term)[0]
             case op, (_, domain, _) if op in WIDE_BINDERS and (domain.sort is SET or op in _KEPT):
@@ -240,24 +242,26 @@ class Translation:
         if like.dimension is None:
             return entries[0]
         place = var(fresh(f"{HIDDEN}place", frozenset().union(*[entry.free for entry in entries])), integer=True)
-        return app("vector", place, app("span", ONE, like.dimension), _chosen(entries, place))
+        vector = app("vector", place, app("span", ONE, like.dimension), _chosen(entries, place))
+        self._vectors[vector] = entries
+        return vector
 
     # Regions
 
-    def shape(self, region: Term) -> tuple[Shape, Term]:
+    def shape(self, region: Term) -> tuple[ConvexShape, Term]:
         """And that it is not empty."""
         size = self.size(region) or 1
         match region.op:
             case "region" if not region.drawn:
                 return shape_in(self._sets[region.name], region.with_args(map(self.term, region.args)), size), TRUE
             case "reals" | "space":
-                return BoxShape((Interval(None, None),) * size), TRUE
+                return BoxShape((Stretch(None, None),) * size), TRUE
             case "simplex":
                 return SimplexShape(size), TRUE
             case "interval" if not (
                 _is_plus_infinity(region.args[0]) or _is_plus_infinity(make("neg", region.args[1]))
             ):
-                side = Interval(*[None if is_infinite(end) else self.term(end) for end in region.args])
+                side = Stretch(*[None if is_infinite(end) else self.term(end) for end in region.args])
                 return BoxShape((side,)), make("<=", *side.ends) if side.is_bounded else TRUE
         raise OutOfReachError(f"{region} has no concrete form")
 
@@ -271,7 +275,7 @@ class Translation:
 
     def _opened(self, binder: Term, new_variable: Callable[[], Term]) -> tuple[Chart, Term, Term]:
         """A chart of a binder's region, its point as a term, and the condition on it, with all filters in that."""
-        region, filters = binder.domain, []
+        region, filters = binder.domain, list[Term]()
         while region.op == "filter":
             region, filters = region.domain, [region, *filters]
         shape, is_not_empty = self.shape(region)
@@ -288,14 +292,12 @@ class Translation:
         """What is to be made least, over which chart, and under what condition."""
         chart, point, condition = self._opened(extreme, self._variable)
         body = self.term(extreme.body.replacing(extreme.index, point))
-        return body if extreme.op in _LOWEST else make("neg", body), chart, self.term(condition)
+        return body if extreme.op in LOWEST else make("neg", body), chart, self.term(condition)
 
     def _infimum(self, extreme: Term) -> Infimum:
         objective, chart, condition = self._objective(extreme)
         if condition.free & names_of(chart.variables):
-            if found := on_a_ball(objective, chart, condition):
-                return found
-            chart, condition = restricted(chart, condition, closure=extreme.op in ("inf", "sup"))
+            return on_a_ball(objective, chart, condition) or on_a_part(objective, chart, condition)
         value, *conditions = infimum(objective, chart)
         return Infimum(value, *[make("and", condition, each) for each in conditions])
 
@@ -307,7 +309,7 @@ class Translation:
         return minimiser(objective, chart, [var(f"{HIDDEN}favourite{text}_{k}") for k in range(len(chart.point))])
 
     def _exists(self, value: Term, polarity: Polarity) -> Term:
-        if value.op in (*_LOWEST, *_HIGHEST):
+        if value.op in (*LOWEST, *HIGHEST):
             return self._infimum(value).is_finite if value.op in ("inf", "sup") else self._infimum(value).is_attained
         if value.op not in ("grad", "subgrad"):
             raise OutOfReachError(f"{value} has no concrete form")
@@ -352,7 +354,7 @@ class Translation:
         graph, (shape, is_not_empty) = self._graph(function, region), self.shape(region)
         if formula.op == "concave":
             graph = Graph(make("neg", graph.value), graph.variables)
-        chart, constant = shape.chart(new_variable), self.term(*constants or [ZERO])
+        chart, constant = shape.chart(new_variable), self.term(constants[0]) if constants else ZERO
         return make("and", is_not_empty, kind(graph, chart).has(formula.op, constant)), chart
 
 

@@ -1,7 +1,8 @@
-"""Terms of the core, built with numbers worked out. Every operator is read as total, so `0*x` is 0."""
+"""Terms built with numbers worked out. Every operator is read as total, so `0*x` is 0."""
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -20,6 +21,7 @@ from regretproof.logic.terms import (
     num,
     substitute,
 )
+from regretproof.logic.wide_operators import VECTOR
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 WRITTEN_OUT = {"sum": "+", "prod": "*", "forall": "and", "bigmax": "max", "bigmin": "min"}
@@ -44,6 +46,13 @@ def make(op: str, *operands: Operand) -> Term:
     return term
 
 
+def folded(term: Term) -> Term:
+    """An equal term. Only the outermost operator is looked at."""
+    return (
+        term if term.name or not term.args else _computed(term.op, term.args) or _shortened(term.op, term.args) or term
+    )
+
+
 def _computed(op: str, args: Sequence[Term]) -> Term | None:
     if not args or any(arg.op != "num" for arg in args):
         return None
@@ -56,6 +65,10 @@ def _computed(op: str, args: Sequence[Term]) -> Term | None:
         return num(abs(values[0]) if op == "abs" else max(values) if op == "max" else min(values))
     if op == "^" and args[1].integer and 0 < values[1] <= _MAX_POWER:
         return num(values[0] ** int(values[1]))
+    if op in ("floor", "ceil"):
+        return num(math.floor(values[0]) if op == "floor" else math.ceil(values[0]))
+    if op == "in":
+        return TRUE if values[0] in values[1:] else FALSE
     if op == "sqrt" and values[0] in (0, 1):
         return args[0]
     return ONE if op == "exp" and not values[0] else None
@@ -63,6 +76,8 @@ def _computed(op: str, args: Sequence[Term]) -> Term | None:
 
 def _shortened(op: str, args: Sequence[Term]) -> Term | None:
     match op, args:
+        case _ if op in ARITHMETIC and any(arg.sort is VECTOR for arg in args):
+            return args[args[0] is ONE] if op == "*" and ONE in args else None
         case "+", (a, b) if ZERO in args:
             return a if b is ZERO else b
         case "-", (a, b) if ZERO in args or a is b:
@@ -92,7 +107,7 @@ def _shortened(op: str, args: Sequence[Term]) -> Term | None:
             return TRUE if TRUE in rest else app("or", *rest) if len(rest) > 1 else rest[0] if rest else FALSE
         case "implies", (condition, formula) if condition in (TRUE, FALSE, formula) or formula is TRUE:
             return formula if condition is TRUE else TRUE
-        case "forall" | "sum", (*_, body) if body is (TRUE if op == "forall" else ZERO):
+        case "forall" | "all" | "sum", (*_, body) if body is (ZERO if op == "sum" else TRUE):
             return body
     return None
 
@@ -102,7 +117,8 @@ def total(terms: Iterable[Term]) -> Term:
 
 
 def inner(left: Iterable[Term], right: Iterable[Term]) -> Term:
-    return total(make("^", a, 2) if a is b else make("*", a, b) for a, b in zip(left, right, strict=True))
+    pairs = [(a, b) for a, b in zip(left, right, strict=True) if a is not ZERO and b is not ZERO]
+    return total(make("^", a, 2) if a is b else make("*", a, b) for a, b in pairs)
 
 
 def length(entries: Sequence[Term]) -> Term:
