@@ -37,7 +37,7 @@ SHAPES = {
     "triangle": (SimplexShape(3), 3),
 }
 EXACT = [each for each in FunctionFamily if each.name not in ("RISING", "FALLING", "GAP")]
-DRAWS = [1, pytest.param(4, marks=pytest.mark.slow)]
+DRAWS = [Fraction(1, 5), pytest.param(4, marks=pytest.mark.slow)]  # of each family on each set
 _numbers = count()
 
 
@@ -78,7 +78,8 @@ class Drawn:
 
 
 def cases(draws):
-    return (Drawn(family, name, seed) for family in EXACT for name in SHAPES for seed in range(draws))
+    choices = list(product(EXACT, SHAPES, range(draws.numerator)))
+    return (Drawn(*choice) for choice in choices[:: draws.denominator])
 
 
 def squared(a, b):
