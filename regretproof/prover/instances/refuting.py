@@ -34,10 +34,12 @@ from regretproof.prover.numeric.sampler import SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
 _GLANCE = ((SamplingReach(2), 300), (SamplingReach(3), 1_500))  # the spread of the points, and entries of an array
+_FURTHER = (SamplingReach(12), 3_000)  # long ranges are cheap where there is no recurrence
 _MAX_OBJECTIONS = 4  # to the points of one case
 _LEAST_SHARE = 1 / 6  # of the time that is left in a pass, for one case
 _PLAIN_EFFORT = 5_000  # z3's steps
 _ROUNDED = "; this holds at the exact value"  # how the core's explanation goes on if its point is irrational
+_ROUNDED_NOTE = f"{_ROUNDED}s of some irrational inputs, which are shown rounded"  # their names may be a stage's own
 
 Finder = Callable[[Statement, float], Counterexample | None]  # it is given seconds
 _Pass = tuple[Finder, float]  # with its share of the time that is left
@@ -101,7 +103,7 @@ def answer(question: Inquiry, find: Finder, seconds: float) -> Counterexample | 
         # All that has to be defined is spelt out, so a point at which the core's claim is undefined says nothing.
         if found is None or found.status != "refuted":
             return None
-        exact, note = _completed(statement, found.point), "".join(found.explanation.partition(_ROUNDED)[1:])
+        exact, note = _completed(statement, found.point), _ROUNDED_NOTE if _ROUNDED in found.explanation else ""
         if note and case.pending:
             return None
         objected = objection(case.pending, exact, max(deadline, time.monotonic() + seconds / 2))
@@ -198,8 +200,10 @@ def _glance(statement: Statement, seconds: float) -> Counterexample | None:
 
     def sampled(part: Statement) -> Counterexample | None:
         search = CounterexampleSearch(part, deadline)
+        is_recurrent = part.definitions or any(item.loops for item in search.plan.inputs)
+        reaches = [*_GLANCE, _FURTHER] if search.sizes and not is_recurrent else _GLANCE
         with suppress(ArrayTooLargeError):
-            return next((found for reach in _GLANCE for found in search.sample(*reach)), None)
+            return next((found for reach in reaches for found in search.sample(*reach)), None)
         return None
 
     return part_by_part(statement, statement.claim.free, sampled, deadline, thorough=False)

@@ -111,12 +111,13 @@ def test_an_infimum_is_below_every_value_and_a_minimiser_attains_it(draws):
 def test_a_quantifier_that_is_said_to_hold_holds_on_the_grid(relation, draws):
     held = 0
     for each in cases(draws):
+        level = each.at(each.points[0]) if relation == "=" else 0
         try:
-            said = each.exact.truth(for_all(make(relation, each.on_the_set, 0), each.chart))
+            said = each.exact.truth(for_all(make(relation, each.on_the_set, level), each.chart))
         except (OutOfReachError, NotSureError):
             continue
         if said:
-            assert all(make(relation, each.at(point), 0).op == "true" for point in each.points), each.values
+            assert all(make(relation, each.at(point), level).op == "true" for point in each.points), each.values
             held += 1
     assert held > draws
 
