@@ -1,8 +1,8 @@
 """Decide random claims and `.proof` files, and check each verdict with a second evaluator.
 
-    python benchmarks/soundness.py [COUNT [FIRST [MINUTES]]]
+    python benchmarks/soundness.py [wide] [COUNT [FIRST [MINUTES]]]
 
-First the kernel is tried directly, a twentieth as often.
+First the kernel is tried directly, a twentieth as often. With `wide` the cases are those of soundness_wide/running.py.
 Case N is the same on every run, so `soundness.py 1 N` repeats it. The exit code is 1 after a wrong verdict.
 The random terms use every operator of the table, and the run stops at once if the second evaluator lacks one.
 """
@@ -25,6 +25,7 @@ from unittest.mock import patch
 from soundness_claims import INTS, LEMMAS, Writer
 from soundness_kernel import TRIALS, require_every_operator
 from soundness_oracle import Undefined, Unsolvable, Unsure, World, WrongVerdict
+from soundness_wide.running import wide_case
 
 from regretproof.errors import ContradictionError, InputError
 from regretproof.language.plain.parser import parse_statement
@@ -148,12 +149,17 @@ def _stuck(*_: object) -> None:
     raise Stuck
 
 
-def run_case(number: int) -> str:
+def core_case(number: int) -> tuple[object, Callable[[], str]]:
     writer, blind = Writer(Random(number)), number % BLIND_EVERY == 0
     check, case = (audit_file, (writer.file(),)) if number % FILE_EVERY == 0 else (audit_claim, tuple(writer.claim()))
+    return case, lambda: check(*case, blind)
+
+
+def run_case(number: int, is_wide: bool = False) -> str:
+    case, check = (wide_case if is_wide else core_case)(number)
     signal.setitimer(signal.ITIMER_VIRTUAL, STUCK)
     try:
-        return check(*case, blind)
+        return check()
     except (Exception, Stuck) as error:
         kind = {WrongVerdict: "WRONG", Stuck: "stuck"}.get(type(error), "crashed")
         print(f"case {number}: {kind}: {case}\n{traceback.format_exc(limit=-3)}", flush=True)
@@ -162,7 +168,7 @@ def run_case(number: int) -> str:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
+def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60, is_wide: bool = False) -> int:
     signal.signal(signal.SIGVTALRM, _stuck)
     faulthandler.enable()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
@@ -170,22 +176,23 @@ def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60) -> int:
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000, 20, 50)
     require_every_operator()
-    for trial in TRIALS:
+    for trial in () if is_wide else TRIALS:
         checked = sum(trial(Random(number)) for number in range(first, first + count // CASES_PER_TRIAL))
-        print(f"{f'direct: {trial.__name__}, cases checked':<56} {checked:>7}", flush=True)
-    tally, end = Counter[str](), time.monotonic() + 60 * minutes
+        print(f"{f'direct: {trial.__name__}, cases checked':<72} {checked:>7}", flush=True)
+    tally, end = Counter[str](), time.time() + 60 * minutes
+    time.monotonic = time.process_time  # the limits are short, so a busy machine must not use them up
     for number in range(first, first + count):
-        tally[run_case(number)] += 1
+        tally[run_case(number, is_wide)] += 1
         if tally.total() % 1000 == 0:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
             print(f"{tally.total()} cases, {tally['WRONG']} wrong, {peak} MB", file=sys.stderr)
-        if time.monotonic() > end:
+        if time.time() > end:
             break
     for outcome, cases in [*sorted(tally.items()), ("all", tally.total())]:
-        print(f"{outcome:<56} {cases:>7}")
-    print(f"{'CPU seconds':<56} {time.process_time():>7.0f}")
+        print(f"{outcome:<72} {cases:>7}")
+    print(f"{'CPU seconds':<72} {time.process_time():>7.0f}")
     return int(tally["WRONG"] > 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*[int(each) for each in sys.argv[1:] if each != "wide"], is_wide="wide" in sys.argv))
