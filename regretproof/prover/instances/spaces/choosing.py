@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, num, subterms
+from regretproof.logic.terms import TRUE, Term, num, subterms, transform
 from regretproof.prover.instances.spaces.demands import (
+    AVERAGES,
     CONDITIONALS,
     STRUCTURE,
     bulk,
@@ -88,6 +89,9 @@ def small_spaces(statement: Statement, quick: bool) -> Iterator[SpaceChoice]:
 
 def large_spaces(statement: Statement) -> Iterator[SpaceChoice]:
     """A tail bound with a wrong constant may hold for a few coins. With their values set, many are affordable."""
+    claim = transform(statement.claim, lambda part: TRUE if part.op == "exists" else part)
+    if not any(part.op in AVERAGES for part in subterms(claim)):
+        return
     smallest = next(iter(_sizes(statement)), {})
     for count in _COINS:
         for name in smallest:

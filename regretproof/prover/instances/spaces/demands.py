@@ -16,7 +16,7 @@ from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError
 
 STRUCTURE = ("independent", "known", "fresh", "draw")
 CONDITIONALS = ("E-given", "Pr-given", "Var-given")
-_AVERAGES = ("E", "Pr", "Var", *CONDITIONALS)
+AVERAGES = ("E", "Pr", "Var", *CONDITIONALS)
 _VALUES = (1, 2, 3, 0, 4, 5, 6, 8, 10, 12, 16, 20)  # for a size, the likeliest first
 _MAX_PARTIAL = 40  # choices of the first few sizes that are carried on
 _MAX_LISTED = 20  # values of a random integer
@@ -107,7 +107,7 @@ def _note(found: Demands, fact: Term) -> None:
         _note_bound(found, *ascending(fact))
     elif op == "=" and args[0].drawn:
         found.computed += [(name, indices[:1]) for name, indices in _keys(args[:1])]
-    elif op == "=" and any(side.op in _AVERAGES for side in args):
+    elif op == "=" and any(side.op in AVERAGES for side in args):
         found.averaged.update(part.name for part in subterms(fact) if part.drawn)
     else:
         found.lawful += filter(None, map(key_of, subterms(*_law_of(fact))))
@@ -117,7 +117,7 @@ def _law_of(formula: Term) -> list[Term]:
     """The averages of which a formula speaks at all points."""
     if formula.op != "all" or formula.domain.sort is SET:
         return []
-    return [part for part in subterms(formula) if part.op in _AVERAGES and formula.index.name in part.free]
+    return [part for part in subterms(formula) if part.op in AVERAGES and formula.index.name in part.free]
 
 
 def _note_bound(found: Demands, low: Term, high: Term) -> None:

@@ -75,8 +75,8 @@ def _columns(copies: Copies, computed: list[Term], instance: Instance) -> _Colum
         key, outcomes = copies.meanings[name]
         if [each for each in copies.keys(key[0]) if is_within(entry_key, (key[0], each))][-1] == key[1]:
             columns.setdefault(entry_key, {}).update(dict.fromkeys(outcomes, text))
-    for key, values in copies.pins.items():
-        columns[key] = {outcome: written(instance.value(value)) for outcome, value in enumerate(values[:_MAX_ROWS])}
+    for key, pinned in copies.pins.items():
+        columns[key] = {outcome: written(instance.value(value)) for outcome, value in enumerate(pinned[:_MAX_ROWS])}
     return dict(sorted(columns.items()))
 
 
