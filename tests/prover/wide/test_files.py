@@ -1,13 +1,19 @@
 """Proof files in the wide language: each kind of line and hint, and the steps that must not pass."""
 
+import subprocess
+import sys
 from functools import partial
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from click.testing import CliRunner
 
 from regretproof.bounds import library
+from regretproof.cli import main
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import parse_proof
+from regretproof.logic.terms import subterms
 from regretproof.prover.library import Library
 from regretproof.prover.stored import replay
 from regretproof.prover.stored.exports import exported, verify
@@ -346,3 +352,38 @@ def test_a_lemma_and_its_theorem_declare_apart():
 
 def test_a_step_declares_nothing():
     assert not parse_proof("theorem t\nhave random(X)\nshow X = X").statement.wide
+
+
+@pytest.mark.slow
+def test_one_wide_step_leaves_the_other_steps_as_easy_as_they_were():
+    text = library.sources()["hedge-any-step"].replace("  show ", "  have card(1..2) = 2\n  show ")
+    assert checked(text[text.index("\n") :]).result.status == "proved"
+
+
+def test_an_attack_line_may_hold_formulas_and_a_definition_may_declare_a_row():
+    proof = parse_proof("""theorem exp3
+        attack   Exp3(K, n): predict() -> p[t] in simplex(K); update(A[t], z[t, A[t]])   for t in 1..n
+        integers K, n
+        define   p[t, j] = (1 + H[t-1]) / K   for t in 1..n for j in 1..K
+        define   A[t] ~ p[t]   for t in 1..n
+        define   H[0] = 0,  H[t] = H[t-1] + 0*A[t]   for t in 1..n
+        show     E(z[1, A[1]]) <= 1""")
+    assert proof.attack.startswith("Exp3(K, n): predict()")
+    assert {part.name for part in subterms(*proof.statement.definitions) if part.drawn} == {"p", "A", "H"}
+
+
+@pytest.mark.slow
+def test_a_wide_file_goes_through_certify_verify_and_pytest(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    body = PROVED["a lemma's function takes the file's"]
+    Path("right.proof").write_text("theorem right" + dedent(body))
+    Path("wrong.proof").write_text("theorem wrong\nassume random(X)\nshow E(X^2) <= E(X)^2")
+    arguments = ["certify", ".", "--export", "out", "--html", "report.html", "--latex", "out", "-j", "1"]
+    output = CliRunner().invoke(main, arguments, catch_exceptions=False).output
+    assert "wrong is not certified" in output
+    assert "right is not certified" not in output
+    assert "outcome  chance" in output
+    assert CliRunner().invoke(main, ["verify", "out/right.proof.json"]).exit_code == 0
+    assert not Path("out/wrong.proof.json").exists()
+    run = subprocess.run([sys.executable, "-m", "pytest", "-q", "."], capture_output=True, text=True, check=False)
+    assert "2 failed, 2 passed" in run.stdout

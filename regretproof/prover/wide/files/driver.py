@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property, partial
 
-from regretproof.logic.statement import Statement
+from regretproof.logic.statement import Statement, Subgoal
 from regretproof.logic.terms import TRUE, Term, conjuncts, quantifiers
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
@@ -13,12 +14,18 @@ from regretproof.prover.kernel.wide.definitions import is_draw
 from regretproof.prover.kernel.wide.rules import wide_givens
 from regretproof.prover.search.driver import Rounds
 from regretproof.prover.search.engine.session import Session
+from regretproof.prover.search.hints import Hinted
 from regretproof.prover.search.views import is_plain
 from regretproof.prover.stored.replay import supposed
 from regretproof.prover.wide.files.derived import drawn, joined, part_of
+from regretproof.prover.wide.files.hints import HintedPlace
+from regretproof.prover.wide.files.lowered import LoweredSearch
 from regretproof.prover.wide.goals import prove
+from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import Knowledge, WideSearch
 
+_NO_HINTS = Hinted()
+_FIRST_SHARE = 0.7  # of the time left, for a way to a proof that is not the last
 _RELATIONS = ("=", "<=", "<", ">=", ">")
 
 
@@ -30,6 +37,7 @@ class WideDriver:
         given = [*wide_givens(outermost), *suppositions, *map(defined, suppositions)]
         self.assumed = tuple(dict.fromkeys(formula for formula in given if formula is not TRUE))
         self.known = [supposed(formula) for formula in self.assumed]
+        self._givens = tuple(self.known)
         self._search = WideSearch(session, prove, frozenset(statement.definitions))
         self._focus: tuple[Theorem, ...] | None = None
 
@@ -37,13 +45,9 @@ class WideDriver:
     def knowledge(self) -> Knowledge:
         return Knowledge(self._search, ()).knowing(self.known)
 
-    @property
-    def views(self) -> list[Knowledge]:
-        """The facts that a step names, with the declarations, signs and ranges. Then all that is known."""
-        whole = self.knowledge
-        if self._focus is None:
-            return [whole]
-        return [whole.only([*[fact for fact in self.known if _is_background(fact.claim)], *self._focus]), whole]
+    @cached_property
+    def _lowered(self) -> LoweredSearch:
+        return LoweredSearch(self.statement, self._givens, self.session)
 
     @contextmanager
     def focused_on(self, theorems: Iterable[Theorem]) -> Iterator[None]:
@@ -54,7 +58,22 @@ class WideDriver:
             self._focus = outer
 
     def prove(self, formula: Term, rounds: Rounds) -> Theorem | None:
-        return self.knowledge.prove(formula, len(rounds))
+        return self.by_hints(formula, len(rounds), _NO_HINTS, [])
+
+    def by_hints(self, formula: Term, effort: int, strategy: Hinted, stuck: list[Subgoal]) -> Theorem | None:
+        """By the theories and by the core's own search. The one that suits the formula goes first."""
+        whole = self.knowledge
+        views = [whole]
+        if self._focus is not None:  # the facts that the step names, with the declarations, signs and ranges
+            views.insert(0, whole.only([*[fact for fact in self.known if _is_background(fact.claim)], *self._focus]))
+        ways = [partial(HintedPlace(view, strategy, effort, stuck).prove, formula, strategy.hints) for view in views]
+        in_the_core = partial(self._lowered.prove, whole, formula, effort, strategy, self._focus)
+        *first, last = [*ways, in_the_core] if formula.wide else [in_the_core, *ways]
+        for way in first:
+            with within_share(self.session, _FIRST_SHARE):
+                if proof := way():
+                    return proof
+        return last()
 
     def prove_defined(self, formula: Term, rounds: Rounds) -> Theorem | Term:
         """That the formula is defined, or else the first condition for that which was not shown."""

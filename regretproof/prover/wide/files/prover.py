@@ -30,7 +30,7 @@ from regretproof.prover.wide.deciding import can_be_met, counterexample_to
 from regretproof.prover.wide.files.derived import all_of, as_an_implication
 from regretproof.prover.wide.files.driver import WideDriver
 from regretproof.prover.wide.files.growth import settle_order
-from regretproof.prover.wide.files.hints import HintedPlace, undecided
+from regretproof.prover.wide.files.hints import undecided
 from regretproof.prover.wide.files.lemmas import wide_meanings
 
 _GLANCE_SECONDS = 1  # for an instance of a supposition
@@ -147,10 +147,8 @@ def _proofs(driver: WideDriver, formula: Term, effort: int, strategy: Hinted, st
         stuck.append(Subgoal("defined", "that it is defined", domain))
         return []
     stuck.clear()
-    for knowledge in driver.views:
-        if proof := HintedPlace(knowledge, strategy, effort, stuck).prove(formula, strategy.hints):
-            return [domain, proof]
-    return []
+    proof = driver.by_hints(formula, effort, strategy, stuck)
+    return [domain, proof] if proof else []
 
 
 def _needed(statement: Statement) -> Statement:
