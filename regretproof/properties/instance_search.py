@@ -20,7 +20,7 @@ from regretproof.logic.terms import INEQUALITIES
 from regretproof.properties.closeness import closeness_key, inequalities, nearest
 from regretproof.properties.findings import Approach, SearchResult, Violation, broken, witness_of
 from regretproof.properties.input_search import POINTS, RECIPES
-from regretproof.prover.instances.refuting import Question, answer, questions
+from regretproof.prover.instances.refuting import Inquiry, answer, questions
 from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.sampler import Sampler, SamplingReach
@@ -45,7 +45,7 @@ class InstanceSearch:
         self.lines = sorted(tested, key=lambda line: line.kind != "show")
         self.cases = 0
         self.best: Approach | None = None
-        self._questions: dict[Line, list[Question]] = {}
+        self._questions: dict[Line, list[Inquiry]] = {}
         self._closeness = 0.0  # in the latest attempt
 
     def run(self, seed: int, cases: int | None) -> SearchResult:
@@ -61,7 +61,7 @@ class InstanceSearch:
         outcomes = (self._attempt(line, witness.recipe) for line in self.lines if self._questions_about(line))
         return next((outcome for outcome in outcomes if isinstance(outcome, Violation)), None)
 
-    def _questions_about(self, line: Line) -> list[Question]:
+    def _questions_about(self, line: Line) -> list[Inquiry]:
         if line not in self._questions:
             is_claim = line.kind == "show"
             asked = questions(replace(self.proof.statement, claim=line.formula), quick=not is_claim)
@@ -90,7 +90,7 @@ class InstanceSearch:
         return replace(violation, witness=witness, instance=found.instance)
 
     def _drawn(
-        self, line: Line, question: Question, recipe: InstanceRecipe, statement: Statement, seconds: float
+        self, line: Line, question: Inquiry, recipe: InstanceRecipe, statement: Statement, seconds: float
     ) -> Counterexample | None:
         """The effort is counted in points, and not in `seconds`."""
         search = CounterexampleSearch(statement, math.inf)

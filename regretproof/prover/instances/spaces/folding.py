@@ -6,44 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ARITHMETIC, FALSE, ONE, RELATIONS, TRUE, ZERO, Term, app, conjunction, num
+from regretproof.logic.terms import FALSE, TRUE, Term, app, conjunction, num
+from regretproof.prover.instances.building import WRITTEN_OUT, folded
 from regretproof.prover.instances.spaces.space import total
 
 MAX_UNROLLED = 24  # values of one index
-_EXACT = frozenset({*ARITHMETIC, *RELATIONS, "in", "max", "min", "abs", "floor", "ceil"})
-UNROLLED = ("forall", "sum", "prod", "bigmax", "bigmin")
-
-
-def folded(term: Term) -> Term:
-    """An equal term, every operator being total. Only the outermost operator is looked at."""
-    op, args = term.op, term.args
-    if op in _EXACT and all(arg.op == "num" for arg in args):
-        return normal(term)
-    match op, args:
-        case "=" | "<=" | ">=", (a, b) if a is b:
-            return TRUE
-        case "!=" | "<" | ">", (a, b) if a is b:
-            return FALSE
-        case "if", (condition, a, b) if condition in (TRUE, FALSE) or a is b:
-            return b if condition is FALSE else a
-        case "not", (a,) if a in (TRUE, FALSE):
-            return FALSE if a is TRUE else TRUE
-        case "and", _:
-            return FALSE if FALSE in args else conjunction(args)
-        case "or", _ if TRUE in args or FALSE in args:
-            rest = [arg for arg in args if arg is not FALSE]
-            return TRUE if TRUE in args else app("or", *rest) if len(rest) > 1 else next(iter(rest), FALSE)
-        case "implies", (a, b) if a in (TRUE, FALSE) or b is TRUE:
-            return TRUE if a is FALSE else b
-        case "forall" | "all", (*_, body) if body is TRUE:
-            return TRUE
-        case "*", (a, b) if ONE in args:
-            return b if a is ONE else a
-        case "*", (a, b) if ZERO in args and not term.wide:
-            return ZERO
-        case "+", (a, b) if ZERO in args:
-            return b if a is ZERO else a
-    return term
 
 
 def every(formulas: list[Term]) -> Term:
@@ -80,5 +47,4 @@ def combined(op: str, parts: list[Term]) -> Term:
         return every(parts)
     if op == "sum" and any(part.op != "num" for part in parts):
         return total(parts)
-    two = {"sum": "+", "prod": "*", "bigmax": "max", "bigmin": "min"}[op]
-    return reduce(lambda a, b: folded(app(two, a, b)), parts)
+    return reduce(lambda a, b: folded(app(WRITTEN_OUT[op], a, b)), parts)

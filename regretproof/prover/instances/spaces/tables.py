@@ -10,10 +10,11 @@ from dataclasses import replace
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term, num
 from regretproof.prover.instances.narrowing import Instance
-from regretproof.prover.instances.showing import UNSETTLED, written
+from regretproof.prover.instances.showing import UNSETTLED
 from regretproof.prover.instances.spaces.copies import MARK, Copies, is_within
 from regretproof.prover.instances.spaces.space import FiniteSpace, Key, SpaceChoice, cells
 from regretproof.prover.instances.spaces.translation import SpaceTranslation
+from regretproof.prover.numeric.confirm import written
 
 _MAX_ROWS = 16
 _COPY = re.compile(rf"([\w']+{MARK}\d+)(?:\[(-?\d+(?:, -?\d+)*)\])?")  # with its indices, if they are numbers

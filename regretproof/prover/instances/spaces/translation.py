@@ -11,8 +11,9 @@ from functools import cache, lru_cache
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, conjunction, fresh, num, var
 from regretproof.logic.wide_operators import EXPECTATIONS, FUNCTION, ROW, VECTOR, WIDE_OPERATORS
+from regretproof.prover.instances.building import WRITTEN_OUT, folded
 from regretproof.prover.instances.spaces.copies import Copies
-from regretproof.prover.instances.spaces.folding import UNROLLED, combined, constant, either, every, folded, instances
+from regretproof.prover.instances.spaces.folding import combined, constant, either, every, instances
 from regretproof.prover.instances.spaces.space import FiniteSpace, Layout, Partition, cells, partition
 
 _OVER_NOTHING = {"forall": TRUE, "sum": ZERO, "prod": ONE}
@@ -82,7 +83,7 @@ class SpaceTranslation:
             return self._average(term, outcome)
         if term.op == "exists" and term.args[0].op in EXPECTATIONS:
             return TRUE
-        if term.op in UNROLLED and mentions_chance(term.body):
+        if term.op in WRITTEN_OUT and mentions_chance(term.body):
             first, last = [self.at(end, outcome) for end in term.ends]
             parts = instances(term.index, first, last, term.body)
             if parts is not None and not parts and term.sort is not VECTOR and term.op in _OVER_NOTHING:
