@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.terms import INEQUALITIES, Term, quantifiers, subterms
-from regretproof.logic.wide_operators import SET
+from regretproof.logic.wide_operators import EXPECTATIONS, SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
@@ -22,9 +22,14 @@ from regretproof.prover.wide.theories.convexity.comparisons import (
 from regretproof.prover.wide.theories.convexity.conditions import by_its_meaning, derive
 from regretproof.prover.wide.theories.convexity.recurrences import by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import NORMS, is_extreme
-from regretproof.prover.wide.theories.convexity.telescoping import by_drifting, by_rounds, by_their_number
+from regretproof.prover.wide.theories.convexity.telescoping import (
+    by_contraction,
+    by_drifting,
+    by_rounds,
+    by_their_number,
+)
 
 _MOST_FACTS = 24  # that are handed on to the core and the other theories
 _DEAD_ENDS = (*MISFITS, TooLargeError)
@@ -57,10 +62,13 @@ def _is_ours(knowledge: Knowledge, goal: Term, effort: int) -> bool:
 
 def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     """The goal itself if it is a combination of such instances, which is quicker to find than the core's failure."""
+    if goal.op == "exists" and goal.args[0].op in EXPECTATIONS:  # perhaps at a point where a statement has them all
+        with suppress(*_DEAD_ENDS):
+            return list(filter(None, [ProofSetting(knowledge, derive).stated(goal)] if _needs_laws(goal) else []))
     if not _is_ours(knowledge, goal, effort):
         return []
     answers, mark = knowledge.search.answers, ("convexity", goal, knowledge.theorems)
-    setting = Setting(knowledge, derive)
+    setting = ProofSetting(knowledge, derive)
     with suppress(*_DEAD_ENDS):
         if goal.op not in (*INEQUALITIES, "="):
             if mark not in answers:
@@ -77,7 +85,7 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     return []
 
 
-def _formula(setting: Setting, goal: Term) -> Theorem | None:
+def _formula(setting: ProofSetting, goal: Term) -> Theorem | None:
     """The wide search has already taken apart a formula that needs laws, and has failed on a part."""
     is_compound = goal.op in ("and", "all", "forall", "implies", "surely")
     if not (is_compound and _needs_laws(goal)) and (proof := show(setting, goal)):
@@ -88,15 +96,16 @@ def _formula(setting: Setting, goal: Term) -> Theorem | None:
     return by_induction(setting, goal, show) if quantifiers(goal)[1].op != "exists" else None
 
 
-def _comparison(setting: Setting, goal: Term) -> Theorem | None:
+def _comparison(setting: ProofSetting, goal: Term) -> Theorem | None:
     scene = Scene(setting, [goal])
     proof = from_the_scene(scene, goal, BY_WRITTEN_POINTS)
     if proof is None and goal.op in ("<=", ">=") and not setting.knowledge.search.session.shallow:
-        proof = by_rounds(setting, goal) or by_their_number(setting, goal) or by_drifting(setting, goal)
+        methods = by_contraction, by_rounds, by_their_number, by_drifting
+        proof = next(filter(None, (method(setting, goal) for method in methods)), None)
     return proof or from_the_scene(scene, goal, BY_ALL_LAWS[-1:]) or by_tightness(setting, goal, BY_ALL_LAWS)
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """That an explicit function is of a class: its definition is left to the core's search."""
-    rule = by_its_meaning(Setting(knowledge, derive), goal) if effort and goal.op in CLASSES else None
+    rule = by_its_meaning(ProofSetting(knowledge, derive), goal) if effort and goal.op in CLASSES else None
     return rule and knowledge.using(rule, effort)

@@ -11,7 +11,7 @@ from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, norms, objectives, summing
 from regretproof.prover.wide.theories.convexity.congruences import congruences
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import linear_parts, times, total
 
 _LAYERS = 4
@@ -25,7 +25,7 @@ _WRITTEN = (*_CHORDS, extremes.extremes, *_GRADIENTS, norms.dual_norms)
 _TERMWISE = partial(
     summing.at_each_term, laws=(congruences, mixtures.jensen, extremes.extreme_values, *_GRADIENTS, norms.dual_norms)
 )
-_OPTIMAL = (
+_OPTIMAL: Sequence[Law] = (
     *_WRITTEN,
     objectives.optimality,
     objectives.explicit_gradients,
@@ -46,7 +46,7 @@ BY_ALL_LAWS: Stages = (*BY_WRITTEN_POINTS, (*_CONSTRUCTED, *_OPTIMAL))
 FOR_THE_CORE = (*_OPTIMAL, extremes.corners, mixtures.chords)
 
 
-def compare(setting: Setting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:
+def compare(setting: ProofSetting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:
     return from_the_scene(Scene(setting, [goal], known), goal, stages) or by_tightness(setting, goal, stages)
 
 
@@ -58,7 +58,7 @@ def from_the_scene(scene: Scene, goal: Term, stages: Stages) -> Theorem | None:
     return None
 
 
-def by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
+def by_tightness(setting: ProofSetting, goal: Term, stages: Stages) -> Theorem | None:
     """To bound an infimum from below, bound its body at every point."""
     if goal.op not in ("<=", ">="):
         return None
@@ -78,10 +78,10 @@ def by_tightness(setting: Setting, goal: Term, stages: Stages) -> Theorem | None
     return None
 
 
-def _compare_or_hold(setting: Setting, goal: Term, stages: Stages) -> Theorem | None:
+def _compare_or_hold(setting: ProofSetting, goal: Term, stages: Stages) -> Theorem | None:
     return compare(setting, goal, stages) if goal.op in (*INEQUALITIES, "=", "!=") else setting.holds(goal)
 
 
-def show(setting: Setting, goal: Term, stages: Stages = BY_ALL_LAWS) -> Theorem | None:
+def show(setting: ProofSetting, goal: Term, stages: Stages = BY_ALL_LAWS) -> Theorem | None:
     """A formula of any shape."""
     return setting.taking_apart(goal, partial(_compare_or_hold, stages=stages))

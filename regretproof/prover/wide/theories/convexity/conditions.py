@@ -10,6 +10,7 @@ from regretproof.logic.wide_operators import EXPECTATIONS, SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES, HIGHEST, LOWEST, STRONG, everywhere
 from regretproof.prover.kernel.wide.rules import law
+from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.convexity.comparisons import BY_CHORDS, BY_KNOWN_FACTS, BY_RATES, compare, show
 from regretproof.prover.wide.theories.convexity.extremes import likely_places
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
@@ -17,7 +18,7 @@ from regretproof.prover.wide.theories.convexity.mixtures import among, by_mixing
 from regretproof.prover.wide.theories.convexity.objectives import explicit_gradient
 from regretproof.prover.wide.theories.convexity.recurrences import recurrences, throughout
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, Setting, part_of
+from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import NAMES, is_extreme, key, matched, origin
 
 _EXISTENCE_EFFORT = 2
@@ -25,7 +26,7 @@ _ENTRIES_EFFORT = 3
 _MOST_CANDIDATES = 4  # for the place of an extreme
 
 
-def derive(setting: Setting, formula: Term) -> Theorem | None:
+def derive(setting: ProofSetting, formula: Term) -> Theorem | None:
     match formula.op, formula.args:
         case "all" | "forall" | "implies" | "and" | "surely", _:
             return setting.taking_apart(formula, lambda inside, part: None if part is formula else inside.holds(part))
@@ -42,7 +43,7 @@ def derive(setting: Setting, formula: Term) -> Theorem | None:
     return None
 
 
-def _arithmetic(setting: Setting, formula: Term) -> Theorem | None:
+def _arithmetic(setting: ProofSetting, formula: Term) -> Theorem | None:
     near = [each for each in setting.plain if not each.claim.free.isdisjoint(formula.free)]
     if proof := setting.restated(formula, *near):
         return proof
@@ -54,7 +55,7 @@ def _arithmetic(setting: Setting, formula: Term) -> Theorem | None:
     )
 
 
-def _by_dimension(setting: Setting, formula: Term, region: Term) -> Theorem | None:
+def _by_dimension(setting: ProofSetting, formula: Term, region: Term) -> Theorem | None:
     """What needs only that the dimension is at least 1, which any point of a region shows."""
     if proof := setting.restated(formula, *[each for each in setting.plain if each.claim.free & region.free]):
         return proof
@@ -63,7 +64,7 @@ def _by_dimension(setting: Setting, formula: Term, region: Term) -> Theorem | No
             indices = [
                 name for each in setting.plain for name in subterms(each.claim) if name.op == "var" and name.integer
             ]
-            for value in [*[binder.first for binder in clause.binders[:1] if binder.op == "forall"], *indices]:
+            for value in [*[binder.first for binder in clause.binders[:1] if binder.op == "forall"], *indices, ONE]:
                 known = setting.instance(clause, dict.fromkeys(clause.variables, value))
                 if known and (proof := setting.restated(formula, known)):
                     return proof
@@ -73,7 +74,7 @@ def _by_dimension(setting: Setting, formula: Term, region: Term) -> Theorem | No
 # Membership
 
 
-def _membership(setting: Setting, point: Term, region: Term) -> Theorem | None:
+def _membership(setting: ProofSetting, point: Term, region: Term) -> Theorem | None:
     goal = app("member", point, region)
     if region is everywhere(region):
         return _by_dimension(setting, goal, region)
@@ -99,7 +100,7 @@ def _membership(setting: Setting, point: Term, region: Term) -> Theorem | None:
     return next(filter(None, _memberships(setting, point, region)), None)
 
 
-def _memberships(setting: Setting, point: Term, region: Term) -> Iterator[Theorem | None]:
+def _memberships(setting: ProofSetting, point: Term, region: Term) -> Iterator[Theorem | None]:
     goal = app("member", point, region)
     members = [each.body.args[0] for each in setting.stating("member") if each.body.args[1].op == region.op]
     others = [each for each in members if each is not point and key(each) is key(point)]
@@ -111,7 +112,7 @@ def _memberships(setting: Setting, point: Term, region: Term) -> Iterator[Theore
         for recurrence in recurrences(setting):
             if recurrence.current.name == point.name and point.indices and not point.indices[0].wide:
                 claim = app("member", recurrence.current, region)
-                universal = throughout(setting, recurrence, claim, Setting.holds)
+                universal = throughout(setting, recurrence, claim, ProofSetting.holds)
                 yield universal and setting.knowing(universal).stated(goal)
     for other in others:
         yield _as_its_equal(setting, goal, other)
@@ -120,7 +121,7 @@ def _memberships(setting: Setting, point: Term, region: Term) -> Iterator[Theore
             yield _as_its_equal(setting.knowing(inside), goal, mixture)
 
 
-def _as_its_equal(setting: Setting, goal: Term, other: Term, *equations: Theorem) -> Theorem | None:
+def _as_its_equal(setting: ProofSetting, goal: Term, other: Term, *equations: Theorem) -> Theorem | None:
     if (known := setting.holds(app("member", other, goal.args[1]))) is None or known.claim is goal:
         return known
     equal = setting.combined(app("=", other, goal.args[0]), [*equations, *setting.plain])
@@ -131,13 +132,13 @@ def _as_its_equal(setting: Setting, goal: Term, other: Term, *equations: Theorem
 # Classes of functions
 
 
-def by_its_meaning(setting: Setting, membership: Term) -> Theorem | None:
+def by_its_meaning(setting: ProofSetting, membership: Term) -> Theorem | None:
     """That the definition of the class implies it."""
     both_ways = setting.by_law("meaning of a class", membership)
     return both_ways and part_of(both_ways, conjuncts(both_ways.claim)[1])
 
 
-def _class(setting: Setting, goal: Term) -> Theorem | None:
+def _class(setting: ProofSetting, goal: Term) -> Theorem | None:
     function, region = goal.args[0], goal.args[-1]
     stated = [each.claim for each in setting.classes(function)] if function.op == "fn" else []
     for known in stated:
@@ -158,7 +159,7 @@ def _class(setting: Setting, goal: Term) -> Theorem | None:
 # Existence
 
 
-def _existence(setting: Setting, value: Term) -> Theorem | None:
+def _existence(setting: ProofSetting, value: Term) -> Theorem | None:
     if value.op == "grad":
         classes = setting.classes(value.args[0], "smooth", "differentiable") if value.args[0].op == "fn" else []
         if proof := next(filter(None, (spelt_out(setting, known.claim, value.args[1]) for known in classes)), None):
@@ -172,7 +173,7 @@ def _existence(setting: Setting, value: Term) -> Theorem | None:
     return setting.knowledge.prove(app("exists", value), _EXISTENCE_EFFORT) if value.op in EXPECTATIONS else None
 
 
-def _extreme_exists(setting: Setting, extreme: Term) -> Iterator[Theorem | None]:
+def _extreme_exists(setting: ProofSetting, extreme: Term) -> Iterator[Theorem | None]:
     goal, kinds = app("exists", extreme), LOWEST if extreme.op in LOWEST else HIGHEST
     for sibling in [app(op, *extreme.args) for op in kinds[:2]]:
         if sibling is not extreme and (known := setting.stated(app("exists", sibling))):

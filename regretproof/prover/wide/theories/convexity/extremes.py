@@ -8,7 +8,7 @@ from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, lengt
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.wide.theories.convexity.objectives import expansion
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
@@ -27,7 +27,7 @@ def _variable(extreme: Term, stem: str, *beside: Term) -> Term:
     return Term(extreme.index.op, extreme.index.args, fresh(stem, taken), integer=extreme.index.integer)
 
 
-def _bounds_everywhere(setting: Setting, extreme: Term, name: Theorem | None) -> Theorem | None:
+def _bounds_everywhere(setting: ProofSetting, extreme: Term, name: Theorem | None) -> Theorem | None:
     """For a minimiser, `f(it) <= f(y) for y in K`, under its name if it has one."""
     if (exists := setting.holds(app("exists", extreme))) is None:
         return None
@@ -65,7 +65,7 @@ def extremes(scene: Scene, kinds: tuple[str, ...] = (*LOWEST, *HIGHEST)) -> None
         scene.add(_bounds_everywhere(scene.setting, extreme, names[0] if names else None))
 
 
-def likely_places(setting: Setting, extreme: Term) -> list[Term]:
+def likely_places(setting: ProofSetting, extreme: Term) -> list[Term]:
     """For an explicit term: where a quadratic is flat, and where a linear term is extreme in a ball."""
     y, domain = extreme.index, extreme.domain
     tangent = expansion(setting, y, extreme.body, origin(y))

@@ -7,14 +7,15 @@ from itertools import combinations, permutations
 from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG, everywhere, inner, square
+from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting, clauses_of, part_of
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting, clauses_of
 from regretproof.prover.wide.theories.convexity.shapes import SLOPES, key
 
 _MOST_SLOPES = 4  # of one function
 
 
-def spelt_out(setting: Setting, membership: Term, *points: Term, part: int = 0) -> Theorem | None:
+def spelt_out(setting: ProofSetting, membership: Term, *points: Term, part: int = 0) -> Theorem | None:
     """What a function's class says at these points. That of a smooth function has two parts."""
     both_ways = setting.by_law("meaning of a class", membership)
     universal = both_ways and setting.granted(part_of(both_ways, conjuncts(both_ways.claim)[0]))
@@ -101,7 +102,7 @@ def gradient_steps(scene: Scene) -> None:
                 scene.add(_interpolation(setting, smooth, one, other), quietly=True)
 
 
-def _interpolation(setting: Setting, smooth: Term, one: Term, other: Term) -> Theorem | None:
+def _interpolation(setting: ProofSetting, smooth: Term, one: Term, other: Term) -> Theorem | None:
     """A convex smooth function lies above its tangent by a multiple of the squared change of its gradient."""
     (function, x), y, constant = other.args[:2], one.args[1], smooth.args[1]
     point, space = y - (one - other) / constant, everywhere(x)

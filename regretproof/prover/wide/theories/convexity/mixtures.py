@@ -11,7 +11,7 @@ from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
     NAMES,
     binds,
@@ -55,7 +55,7 @@ def mixtures_for(point: Term, is_point: Callable[[Term], bool]) -> Iterator[Term
         yield scale * first + (ONE - scale) * origin(point)
 
 
-def _by_search(setting: Setting, formula: Term, *known: Theorem) -> Theorem | None:
+def _by_search(setting: ProofSetting, formula: Term, *known: Theorem) -> Theorem | None:
     """A condition on weights, for which the core may search among the facts about numbers."""
     if proof := setting.holds(formula):
         return proof
@@ -66,7 +66,7 @@ def _by_search(setting: Setting, formula: Term, *known: Theorem) -> Theorem | No
     return setting.knowledge.only([*numerical, *known]).core(formula, _WEIGHTS_EFFORT)
 
 
-def by_mixing(setting: Setting, name: str, *terms: Term) -> Theorem | None:
+def by_mixing(setting: ProofSetting, name: str, *terms: Term) -> Theorem | None:
     """A law about a mixture. Its points are checked before its weights, which cost more."""
     rule = law(name, *terms)
     conditions = conjuncts(rule.claim.args[0])
@@ -89,8 +89,8 @@ def _jensen(scene: Scene, membership: Term, mixture: Term) -> None:
     function, region = membership.args[0], membership.args[-1]
     if membership.op in STRONG:
         if mixture.op == "+" and all(part.op == "*" for part in mixture.args):
-            (weight, x), (_, y) = [part.args for part in mixture.args]
-            scene.add(spelt_out(scene.setting, membership, x, y, weight))
+            (weight, x), (rest, y) = [part.args for part in mixture.args]
+            scene.add(spelt_out(scene.setting, membership, x, y, weight) if key(weight + rest) is ONE else None)
             return
         membership = app("convex", function, region)
     scene.add(by_mixing(scene.setting, "convex Jensen", membership, mixture))

@@ -34,7 +34,11 @@ def sums_of_vectors(scene: Scene) -> None:
             for _, total in linear_parts(scene.value(vector), lambda part: bool(part.dimension)):
                 if total.op != "sum":
                     continue
-                values = {"g": Lambda((total.index,), total.body), "m": total.first, "n": total.last}
+                values: dict[str, Term | Lambda] = {
+                    "g": Lambda((total.index,), total.body),
+                    "m": total.first,
+                    "n": total.last,
+                }
                 if term.op == "dot":
                     _use(scene, "inner sum", total.dimension, False, b=other, **values)
                 else:

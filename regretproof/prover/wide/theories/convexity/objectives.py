@@ -16,7 +16,7 @@ from regretproof.prover.kernel.wide.laws.convexity import (
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.theories.convexity.gradients import tangents
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Clause, Setting
+from regretproof.prover.wide.theories.convexity.setting import KnownClause, ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
     SLOPES,
     key,
@@ -28,7 +28,7 @@ from regretproof.prover.wide.theories.convexity.shapes import (
 )
 
 
-class _Objective(NamedTuple):
+class _SplitObjective(NamedTuple):
     """A term in y, as a differentiable part and a part that should be convex."""
 
     y: Term
@@ -39,7 +39,7 @@ class _Objective(NamedTuple):
         return app("lambda", self.y, everywhere(self.y), total([times(*part) for part in parts]))
 
 
-def _classes_in(setting: Setting, part: Term, y: Term, *operators: str) -> list[Term]:
+def _classes_in(setting: ProofSetting, part: Term, y: Term, *operators: str) -> list[Term]:
     """What is stated of f, for `f(y)` or a sum of `f[t](y)`. Under the sum it may still mention t."""
     if part.op == "call" and part.args[1:] == (y,):
         return [known.claim for known in setting.classes(part.args[0], *operators)]
@@ -50,15 +50,15 @@ def _classes_in(setting: Setting, part: Term, y: Term, *operators: str) -> list[
     return [substitute(claim, {index.name: part.index}) for claim in found]
 
 
-def _objective(setting: Setting, y: Term, body: Term) -> _Objective:
-    objective = _Objective(y, [], [])
+def _objective(setting: ProofSetting, y: Term, body: Term) -> _SplitObjective:
+    objective = _SplitObjective(y, [], [])
     for weight, part in linear_parts(setting.unfolded(body), lambda term: y.name in term.free):
         is_smooth = _classes_in(setting, part, y, "smooth", "differentiable")
         (objective.smooth if is_smooth else objective.rest).append((weight, part))
     return objective
 
 
-def _convexity(setting: Setting, objective: _Objective, region: Term) -> Term:
+def _convexity(setting: ProofSetting, objective: _SplitObjective, region: Term) -> Term:
     """The class that the second part should have, with the moduli of its terms added up."""
     moduli: dict[str, list[Term]] = {op: [] for op in STRONG}
     for weight, part in objective.rest:
@@ -88,7 +88,7 @@ class Expansion(NamedTuple):
     curvature: Term
 
 
-def expansion(setting: Setting, y: Term, body: Term, x: Term) -> Expansion | None:
+def expansion(setting: ProofSetting, y: Term, body: Term, x: Term) -> Expansion | None:
     """Of a combination of linear terms, their squares and differentiable functions."""
     slopes, curvatures = [origin(y)], []
     for weight, part in linear_parts(setting.unfolded(body), lambda term: y.name in term.free):
@@ -101,7 +101,7 @@ def expansion(setting: Setting, y: Term, body: Term, x: Term) -> Expansion | Non
     return Expansion(total(slopes[1:] or slopes), total(curvatures))
 
 
-def _expansion_of_a_part(setting: Setting, y: Term, part: Term, x: Term) -> Expansion | None:
+def _expansion_of_a_part(setting: ProofSetting, y: Term, part: Term, x: Term) -> Expansion | None:
     if part is y:
         return Expansion(ONE, ZERO)
     if (offset := _centred(part, y)) is not None:
@@ -119,14 +119,14 @@ def _expansion_of_a_part(setting: Setting, y: Term, part: Term, x: Term) -> Expa
     return None
 
 
-def _definition(setting: Setting, slope: Term) -> tuple[Term, Term] | None:
+def _definition(setting: ProofSetting, slope: Term) -> tuple[Term, Term] | None:
     """A variable, and the value there of the function whose gradient this is, if an equation gives it."""
     y = point_named(fresh("z'", slope.free), slope)
     body = setting.definition(app("call", slope.args[0], y))
     return (y, body) if body is not None else None
 
 
-def explicit_gradient(setting: Setting, slope: Term) -> Theorem | None:
+def explicit_gradient(setting: ProofSetting, slope: Term) -> Theorem | None:
     """That it exists and what it is, for a defined function that stays within a parabola of its tangent."""
     defined = _definition(setting, slope)
     if not (tangent := defined and expansion(setting, *defined, slope.args[1])):
@@ -136,7 +136,7 @@ def explicit_gradient(setting: Setting, slope: Term) -> Theorem | None:
     return squeezed and setting.granted(rule, squeezed)
 
 
-def _by_tangents(setting: Setting, goal: Term) -> Theorem | None:
+def _by_tangents(setting: ProofSetting, goal: Term) -> Theorem | None:
     scene = Scene(setting, [goal])
     scene.grow([tangents], 2)
     return setting.combined(goal, scene.theorems())
@@ -165,7 +165,7 @@ def _step_divisor(tangent: Expansion) -> Term:
     return ONE if key(tangent.curvature) is ZERO else tangent.curvature
 
 
-def _minimisers(scene: Scene, clause: Clause) -> Iterator[tuple[Term, Term]]:
+def _minimisers(scene: Scene, clause: KnownClause) -> Iterator[tuple[Term, Term]]:
     """If the clause says that a term in its variable is least at some point: that term, and the point."""
     y, (low, high) = clause.over_points[0].index, ascending(clause.body)
     if (y.name in low.free) == (y.name in high.free):

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.search.algebra import offset
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 
 
-class Recurrence(NamedTuple):
+@dataclass(frozen=True)
+class PointRecurrence:
     """`x[t+1] = update for t in first..last`, with `x[t]` as `current`."""
 
     index: Term
@@ -26,7 +27,7 @@ class Recurrence(NamedTuple):
         return self.current.replacing(self.index, index)
 
 
-def recurrences(setting: Setting) -> list[Recurrence]:
+def recurrences(setting: ProofSetting) -> list[PointRecurrence]:
     found = []
     for clause in setting.stating("="):
         name, update = clause.body.args
@@ -40,11 +41,13 @@ def recurrences(setting: Setting) -> list[Recurrence]:
         if base is index and (name.dimension or update.wide) and index.name in update.free and moves_on:
             current = name.with_args((index, *name.args[1:]))
             update = update if shift == 1 else update.replacing(index, normal(index + 1 - shift))
-            found.append(Recurrence(index, normal(first + shift - 1), normal(last + shift - 1), current, update))
+            found.append(PointRecurrence(index, normal(first + shift - 1), normal(last + shift - 1), current, update))
     return found
 
 
-def by_induction(setting: Setting, universal: Term, prove: Callable[[Setting, Term], Theorem | None]) -> Theorem | None:
+def by_induction(
+    setting: ProofSetting, universal: Term, prove: Callable[[ProofSetting, Term], Theorem | None]
+) -> Theorem | None:
     rule = law("induction", universal)
     cases = (
         setting.taking_apart(rule.claim.args[0], prove) if not universal.random else _at_random(setting, rule, prove)
@@ -52,7 +55,9 @@ def by_induction(setting: Setting, universal: Term, prove: Callable[[Setting, Te
     return cases and setting.granted(rule, cases)
 
 
-def _at_random(setting: Setting, rule: Theorem, prove: Callable[[Setting, Term], Theorem | None]) -> Theorem | None:
+def _at_random(
+    setting: ProofSetting, rule: Theorem, prove: Callable[[ProofSetting, Term], Theorem | None]
+) -> Theorem | None:
     """A random formula cannot be supposed inside the step, so the step must not need it."""
     base, step = rule.claim.args[0].args
     first = setting.taking_apart(base, prove)
@@ -61,7 +66,10 @@ def _at_random(setting: Setting, rule: Theorem, prove: Callable[[Setting, Term],
 
 
 def throughout(
-    setting: Setting, recurrence: Recurrence, claim: Term, prove: Callable[[Setting, Term], Theorem | None]
+    setting: ProofSetting,
+    recurrence: PointRecurrence,
+    claim: Term,
+    prove: Callable[[ProofSetting, Term], Theorem | None],
 ) -> Theorem | None:
     """The claim about round t, from the first round to the one after the last. It is tried once in a search."""
     universal = app("forall", recurrence.index, recurrence.first, recurrence.last + 1, claim)

@@ -12,7 +12,8 @@ from regretproof.logic.terms import FORMULAS, Term, app, conjuncts, subterms
 from regretproof.logic.wide_operators import NUMBER, POINT
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS
-from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, Clause, Setting, clauses_of, part_of
+from regretproof.prover.wide.theories.chance.steps import part_of
+from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, KnownClause, ProofSetting, clauses_of
 from regretproof.prover.wide.theories.convexity.shapes import (
     APPLICATIONS,
     NAMES,
@@ -34,7 +35,7 @@ Law = Callable[["Scene"], None]
 
 
 @lru_cache(maxsize=4096)
-def _triggers(clause: Clause) -> tuple[Term, ...]:
+def _triggers(clause: KnownClause) -> tuple[Term, ...]:
     """The parts of a clause that say for which values it is wanted."""
     if clause.defined:
         return (clause.defined,)
@@ -54,10 +55,10 @@ def _is_telling(term: Term) -> bool:
 
 
 class Scene:
-    def __init__(self, setting: Setting, formulas: Iterable[Term], known: Iterable[Theorem] = ()) -> None:
+    def __init__(self, setting: ProofSetting, formulas: Iterable[Term], known: Iterable[Theorem] = ()) -> None:
         self.setting = setting
         self.facts: dict[Term, Theorem] = {}
-        self.over_points: list[Clause] = []  # at fixed indices
+        self.over_points: list[KnownClause] = []  # at fixed indices
         self.unsquared: dict[Term, Term] = {}  # by key, the vectors whose norms are in sight other than as squares
         self._clauses = [clause for clause in setting.clauses if clause.body.op in ARITHMETICAL or _is_concrete(clause)]
         self._is_small = sum(clause.body.wide for clause in self._clauses) <= _FEW_CLAUSES
@@ -65,7 +66,7 @@ class Scene:
         self._names: set[str] = set()
         self._equal: dict[Term, Term] = {}  # from a key to a term
         self._tried: set[Hashable] = set()
-        self._settings: dict[Clause, Setting] = {}
+        self._settings: dict[KnownClause, ProofSetting] = {}
         formulas = list(formulas)
         self._wants_sizes = any(part.op == "abs" for part in subterms(*formulas))
         for formula in formulas:
@@ -106,7 +107,7 @@ class Scene:
     def lies_in(self, point: Term, region: Term) -> bool:
         return self.setting.holds(Term("member", (point, region))) is not None
 
-    def with_clause(self, clause: Clause) -> Setting:
+    def with_clause(self, clause: KnownClause) -> ProofSetting:
         """The setting, in which one of the scene's own clauses is known too."""
         if clause not in self._settings:
             self._settings[clause] = self.setting.knowing(clause.theorem)
@@ -215,7 +216,7 @@ class Scene:
             return True
         return any(self._sees(part) for part in closed_parts(formula) if _is_telling(part))
 
-    def _take_instances(self, clause: Clause) -> None:
+    def _take_instances(self, clause: KnownClause) -> None:
         points = {binder.index.name for binder in clause.over_points}
         indices = clause.variables.keys() - points
         if not indices and not clause.defined and not self._bears_at_any_point(clause):
@@ -230,12 +231,12 @@ class Scene:
                 is_near = theorem is not None and (bool(clause.defined) or self._is_about_the_same(theorem.claim))
                 self.add(theorem, quietly=not is_near)
 
-    def _bears_at_any_point(self, clause: Clause) -> bool:
+    def _bears_at_any_point(self, clause: KnownClause) -> bool:
         """A clause about a region alone, such as a bound on its diameter, bears on all its points."""
         functions = {part.name for part in subterms(clause.body) if part.op == "fn"}
         return not functions or not self._names.isdisjoint(clause.body.free - clause.variables.keys())
 
-    def _matches(self, clause: Clause, wanted: set[str], values: Values | None = None) -> Iterator[Values]:
+    def _matches(self, clause: KnownClause, wanted: set[str], values: Values | None = None) -> Iterator[Values]:
         """Values for the wanted variables, from as many triggers as it takes."""
         values = values or {}
         missing = (wanted & clause.body.free) - values.keys()
@@ -259,7 +260,7 @@ class Scene:
                 for points in islice(permutations(self.points(region), count), _MOST_INSTANCES):
                     self.take_at(clause, *points)
 
-    def take_at(self, clause: Clause, *points: Term) -> None:
+    def take_at(self, clause: KnownClause, *points: Term) -> None:
         if self.is_new(clause, *map(key, points)):
             values = {binder.index.name: point for binder, point in zip(clause.over_points, points, strict=True)}
             self.add(self.setting.instance(clause, values))
@@ -280,7 +281,7 @@ def _is_wide(term: Term) -> bool:
     return term.op in ("dot", "norm", "norm-1", "norm-inf", "E", "E-given")
 
 
-def _is_concrete(clause: Clause) -> bool:
+def _is_concrete(clause: KnownClause) -> bool:
     """A membership that says something in numbers."""
     return clause.body.op == "member" and clause.body.args[1].op in ("simplex", "interval", "filter")
 

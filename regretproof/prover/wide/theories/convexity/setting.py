@@ -12,8 +12,9 @@ from regretproof.logic.terms import INEQUALITIES, TRUE, Term, app, at, conjuncts
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
-from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose, withdraw
+from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.convexity.shapes import Values, matched, origin, replaced
 from regretproof.prover.wide.theories.vectors.lemmas import combined
 
@@ -22,7 +23,7 @@ _DEEPEST = 12  # conditions inside conditions
 
 
 @dataclass(frozen=True, eq=False)
-class Clause:
+class KnownClause:
     """A part of a theorem. The path holds the formulas above it, each with the place of the next among its parts."""
 
     theorem: Theorem
@@ -59,38 +60,40 @@ def _entries_are_signed(membership: Term) -> Term | None:
 
 
 @lru_cache(maxsize=4096)
-def clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
-    def below(formula: Term, path: tuple[tuple[Term, int], ...]) -> Iterator[Clause]:
+def clauses_of(theorem: Theorem) -> tuple[KnownClause, ...]:
+    def below(formula: Term, path: tuple[tuple[Term, int], ...]) -> Iterator[KnownClause]:
         if formula.op == "and":
             for place, part in enumerate(conjuncts(formula)):
                 yield from below(part, (*path, (formula, place)))
         elif formula.op in ("forall", "all", "implies", "surely"):
             yield from below(formula.args[-1], (*path, (formula, 0)))
         elif formula.args:
-            yield Clause(theorem, path, formula)
+            yield KnownClause(theorem, path, formula)
             if formula.op == "member" and (signs := _entries_are_signed(formula)):
                 yield from below(signs, (*path, (formula, 0)))
 
     return tuple(below(theorem.claim, ()))
 
 
-class Setting:
-    def __init__(self, knowledge: Knowledge, derive: Callable[[Setting, Term], Theorem | None], depth: int = 0) -> None:
+class ProofSetting:
+    def __init__(
+        self, knowledge: Knowledge, derive: Callable[[ProofSetting, Term], Theorem | None], depth: int = 0
+    ) -> None:
         """`derive` is asked for a condition that no clause states."""
         self.knowledge, self._derive, self._depth = knowledge, derive, depth
         self.clauses = [clause for theorem in knowledge.theorems for clause in clauses_of(theorem)]
-        self._by_operator: dict[str, list[Clause]] = defaultdict(list)
+        self._by_operator: dict[str, list[KnownClause]] = defaultdict(list)
         for clause in self.clauses:
             self._by_operator[clause.body.op].append(clause)
         self._answers: dict[Term, Theorem | None] = {each.claim: each for each in knowledge.theorems}
 
-    def within(self, knowledge: Knowledge) -> Setting:
+    def within(self, knowledge: Knowledge) -> ProofSetting:
         """With more known. What was proved here still stands."""
-        inner = Setting(knowledge, self._derive, self._depth)
+        inner = ProofSetting(knowledge, self._derive, self._depth)
         inner._answers |= {formula: proof for formula, proof in self._answers.items() if proof}
         return inner
 
-    def stating(self, *operators: str) -> list[Clause]:
+    def stating(self, *operators: str) -> list[KnownClause]:
         return [clause for op in operators for clause in self._by_operator[op]]
 
     @cached_property
@@ -98,14 +101,15 @@ class Setting:
         """The unconditional facts about numbers alone, and those that bound a dimension."""
         bare = [each for each in self.clauses if all(formula.op == "and" for formula, _ in each.path)]
         kept = [each for each in bare if not each.body.wide and each.body.free]
+        bare = [each for each in bare if not each.body.random]
         sizes = {each.body.args[-1].dimension: each for each in bare if each.body.op in ("member", "convex_set")}
         sizes |= {each.body.args[0].dimension: each for each in bare if each.body.op == "convex_set"}
-        kept += [each for size, each in sizes.items() if size and not each.body.random]
+        kept += [each for size, each in sizes.items() if size]
         return list(filter(None, [self.instance(each, {}) for each in kept]))
 
     # Instances
 
-    def instance(self, clause: Clause, values: Values) -> Theorem | None:
+    def instance(self, clause: KnownClause, values: Values) -> Theorem | None:
         """The clause at these values. It stays quantified from the first variable that has none."""
         theorem: Theorem | None = clause.theorem
         with suppress(*MISFITS):
@@ -165,7 +169,7 @@ class Setting:
                 return proof
         return None
 
-    def completed(self, clause: Clause, values: Values) -> Values:
+    def completed(self, clause: KnownClause, values: Values) -> Values:
         """Any value will do for a variable on which the body does not depend."""
         values = dict(values)
         for binder in clause.binders:
@@ -212,13 +216,15 @@ class Setting:
     # Small proofs
 
     def restated(self, formula: Term, *theorems: Theorem) -> Theorem | None:
-        """By logic and linear arithmetic."""
-        return self.knowledge.only(theorems).core(formula, 0)
+        """By logic and linear arithmetic, which at each outcome takes a round of the core's search."""
+        known = self.knowledge.only(theorems)
+        is_random = formula.random and any(each.claim.random for each in theorems)
+        return known.core(formula, 0) or (known.core(formula, 1) if is_random else None)
 
     def combined(self, goal: Term, theorems: Iterable[Theorem]) -> Theorem | None:
         return combined(self.knowledge, goal, theorems)
 
-    def taking_apart(self, goal: Term, prove: Callable[[Setting, Term], Theorem | None]) -> Theorem | None:
+    def taking_apart(self, goal: Term, prove: Callable[[ProofSetting, Term], Theorem | None]) -> Theorem | None:
         """Go through `and`, `implies` and the quantifiers, and leave what is inside to `prove`."""
 
         def inside(knowledge: Knowledge, part: Term) -> Theorem | None:
@@ -246,13 +252,9 @@ class Setting:
                 return prove(self, goal)
         return self.restated(goal, *filter(None, proofs)) if all(proofs) else None
 
-    def at_any_index(self, first: Term, last: Term) -> tuple[Setting, Term]:
+    def at_any_index(self, first: Term, last: Term) -> tuple[ProofSetting, Term]:
         index = self.knowledge.new_variable("t", integer=True)
         return self.knowing(suppose(within(index, first, last))), index
 
-    def knowing(self, theorem: Theorem) -> Setting:
+    def knowing(self, theorem: Theorem) -> ProofSetting:
         return self.within(self.knowledge.knowing([theorem]))
-
-
-def part_of(theorem: Theorem, part: Term) -> Theorem:
-    return detach(withdraw(part, suppose(part)), theorem)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
-from regretproof.logic.terms import Lambda, Term, subterms, within
+from regretproof.logic.terms import Term, subterms, within
 from regretproof.prover.kernel.wide.rules import for_every, put, withdraw
-from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
 from regretproof.prover.wide.theories.convexity.shapes import APPLICATIONS, key
 
@@ -52,5 +52,4 @@ def last_terms(scene: Scene) -> None:
 
 def _use(scene: Scene, name: str, total: Term) -> None:
     if scene.is_new(name, total):
-        values = {"f": Lambda((total.index,), total.body), "a": total.first, "b": total.last}
-        scene.add(scene.setting.granted(put(fact(name), values)))
+        scene.add(scene.setting.granted(put(fact(name), about(total))))

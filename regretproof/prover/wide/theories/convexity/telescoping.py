@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -15,11 +16,17 @@ from regretproof.prover.kernel.wide.rules import put, suppose
 from regretproof.prover.search.algebra import coefficient
 from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.standard_facts import fact
-from regretproof.prover.wide.theories.convexity.comparisons import BY_KNOWN_FACTS, BY_WRITTEN_POINTS, compare, show
+from regretproof.prover.wide.theories.convexity.comparisons import (
+    BY_KNOWN_FACTS,
+    BY_WRITTEN_POINTS,
+    Stages,
+    compare,
+    show,
+)
 from regretproof.prover.wide.theories.convexity.extremes import place_of
-from regretproof.prover.wide.theories.convexity.recurrences import Recurrence, by_induction, recurrences
+from regretproof.prover.wide.theories.convexity.recurrences import PointRecurrence, by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import Setting
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
     NAMES,
     SLOPES,
@@ -103,7 +110,8 @@ def _root_step(m: Term) -> list[Theorem]:
     return known
 
 
-class _Bound(NamedTuple):
+@dataclass(frozen=True)
+class _SumOfRounds:
     """A goal as `sum(excess for index in first..last) <= rest`."""
 
     index: Term
@@ -119,7 +127,7 @@ def _has_a_sum(term: Term) -> bool:
     )
 
 
-def _as_a_sum(scene: Scene, goal: Term) -> _Bound | None:
+def _as_a_sum(scene: Scene, goal: Term) -> _SumOfRounds | None:
     low, high = ascending(goal)
     parts = list(linear_parts(low - high, _has_a_sum))
     if not any(_has_a_sum(part) for _, part in parts):
@@ -133,20 +141,22 @@ def _as_a_sum(scene: Scene, goal: Term) -> _Bound | None:
     alike = [(weight, part) for weight, part in sums if list(map(key, part.ends)) == list(map(key, lead.ends))]
     excess = total([times(_ratio(weight, scale), part.body.replacing(part.index, index)) for weight, part in alike])
     rest = [(-_ratio(weight, scale), part) for weight, part in parts if (weight, part) not in alike]
-    return _Bound(index, *lead.ends, excess, rest)
+    return _SumOfRounds(index, *lead.ends, excess, rest)
 
 
 def _ratio(weight: Term, scale: Term) -> Term:
     return weight if scale is ONE else ONE if weight is scale else weight / scale
 
 
-def _summed(setting: Setting, bound: _Bound, allowance: Term, potential: Term) -> Theorem | None:
+def _summed(setting: ProofSetting, bound: _SumOfRounds, allowance: Term, potential: Term) -> Theorem | None:
     excess, index = bound.excess - allowance, (bound.index,)
-    values = {"e": Lambda(index, excess), "P": Lambda(index, potential), "a": bound.first, "b": bound.last}
-    return _with_rounds_shown(setting, put(_telescope(), values))
+    rule = put(
+        _telescope(), {"e": Lambda(index, excess), "P": Lambda(index, potential), "a": bound.first, "b": bound.last}
+    )
+    return _with_rounds_shown(setting, rule)
 
 
-def _with_rounds_shown(setting: Setting, rule: Theorem) -> Theorem | None:
+def _with_rounds_shown(setting: ProofSetting, rule: Theorem) -> Theorem | None:
     """The last condition is the one about a round."""
     *others, rounds = conjuncts(rule.claim.args[0])
     proofs = [show(setting, rounds, BY_WRITTEN_POINTS)]
@@ -162,13 +172,13 @@ def _with_rounds_shown(setting: Setting, rule: Theorem) -> Theorem | None:
     return setting.granted(rule, *filter(None, proofs)) if all(proofs) else None
 
 
-def _share_of_a_round(bound: _Bound) -> Term:
+def _share_of_a_round(bound: _SumOfRounds) -> Term:
     """Of the terms of the bound that are multiples of the number of rounds."""
     plain = total([times(*part) for part in bound.rest if not times(*part).wide])
     return coefficient(normal(plain), bound.last) if bound.last.op == "var" else ZERO
 
 
-def _written_potential(bound: _Bound, recurrence: Recurrence) -> Term | None:
+def _written_potential(bound: _SumOfRounds, recurrence: PointRecurrence) -> Term | None:
     """What the bound says of the first point, said of any."""
     start, current = key(recurrence.at(bound.first)), recurrence.at(bound.index)
 
@@ -179,7 +189,7 @@ def _written_potential(bound: _Bound, recurrence: Recurrence) -> Term | None:
     return total(kept) if (kept := [times(*part) for part in parts if bound.index.name in part[1].free]) else None
 
 
-class _Descent(NamedTuple):
+class _GradientStep(NamedTuple):
     """`x[t+1]` is `x[t] - step*slope`, perhaps projected."""
 
     point: Term
@@ -188,7 +198,7 @@ class _Descent(NamedTuple):
     limits: list[Term]  # on the square of the slope's norm
 
 
-def _descent(setting: Setting, recurrence: Recurrence, index: Term) -> _Descent | None:
+def _descent(setting: ProofSetting, recurrence: PointRecurrence, index: Term) -> _GradientStep | None:
     inside = setting.knowing(suppose(within(index, recurrence.first, recurrence.last)))
     point, update = recurrence.at(index), recurrence.update.replacing(recurrence.index, index)
     scene = Scene(inside, [update])
@@ -209,7 +219,7 @@ def _descent(setting: Setting, recurrence: Recurrence, index: Term) -> _Descent 
             limits.append(ascending(claim)[1] ** power)
     if (gradient := scene.value(slope)).op in SLOPES:
         limits += [known.claim.args[1] ** 2 for known in inside.classes(gradient.args[0], "lipschitz")]
-    return _Descent(point, step, slope, limits)
+    return _GradientStep(point, step, slope, limits)
 
 
 def _comparators(scene: Scene, goal: Term, like: Term) -> list[Term]:
@@ -231,7 +241,7 @@ def _comparators(scene: Scene, goal: Term, like: Term) -> list[Term]:
     return list(dict.fromkeys(alike))[:_MOST_COMPARATORS]
 
 
-def _diameters(setting: Setting, distance: Term, bound: _Bound) -> list[Term]:
+def _diameters(setting: ProofSetting, distance: Term, bound: _SumOfRounds) -> list[Term]:
     """Known bounds on the square of a distance, throughout the rounds."""
     inside = setting.knowing(suppose(within(bound.index, bound.first, bound.last)))
     scene = Scene(inside, [distance])
@@ -244,7 +254,9 @@ def _diameters(setting: Setting, distance: Term, bound: _Bound) -> list[Term]:
     return list(dict.fromkeys(found))[:1]
 
 
-def _by_descent(scene: Scene, goal: Term, bound: _Bound | None, recurrence: Recurrence) -> Iterator[Theorem | None]:
+def _by_descent(
+    scene: Scene, goal: Term, bound: _SumOfRounds | None, recurrence: PointRecurrence
+) -> Iterator[Theorem | None]:
     setting = scene.setting
     index = bound.index if bound else setting.knowledge.new_variable("t", integer=True)
     if (descent := _descent(setting, recurrence, index)) is None:
@@ -257,12 +269,12 @@ def _by_descent(scene: Scene, goal: Term, bound: _Bound | None, recurrence: Recu
         slope = descent.slope
         if slope.op in SLOPES:
             regret = app("call", slope.args[0], descent.point) - app("call", slope.args[0], u)
-            standard = _Bound(index, recurrence.first, recurrence.last, regret, [])
+            standard = _SumOfRounds(index, recurrence.first, recurrence.last, regret, [])
             if bound is None or key(bound.excess) is not key(regret):
                 tries += [(standard, each) for each in allowances or [descent.step / 2 * square(slope)]]
         if slope.op in SLOPES and bound is None and index.name not in slope.args[0].free | weight.free:
             # The last point of a descent that never rises is the best, so it stands for all of them.
-            idle = _Bound(index, recurrence.first, recurrence.last, ZERO, [])
+            idle = _SumOfRounds(index, recurrence.first, recurrence.last, ZERO, [])
             if key(app("call", slope.args[0], recurrence.at(recurrence.last + 1))) in map(key, closed_parts(goal)):
                 yield _summed(setting, idle, ZERO, (index - recurrence.first) * regret + weight * distance)
         for each, allowance in tries:
@@ -287,7 +299,7 @@ def _sums_of_rounds(scene: Scene, goal: Term) -> Iterator[Theorem | None]:
             yield _summed(setting, bound, allowance, ZERO)
 
 
-def _closed_bounds(setting: Setting, formula: Term) -> Iterator[Theorem]:
+def _closed_bounds(setting: ProofSetting, formula: Term) -> Iterator[Theorem]:
     """On the sums of `1/t` and `1/sqrt(t)` that the formula may hide."""
     for part in closed_parts(formula):
         for lemma in _slow_sums().values() if part.op == "sum" and part.first is ONE else ():
@@ -297,7 +309,7 @@ def _closed_bounds(setting: Setting, formula: Term) -> Iterator[Theorem]:
                 yield from filter(None, [setting.granted(put(lemma, {"b": part.last}))])
 
 
-def by_rounds(setting: Setting, goal: Term) -> Theorem | None:
+def by_rounds(setting: ProofSetting, goal: Term) -> Theorem | None:
     scene = Scene(setting, [goal])
     scene.grow((), 2)
     for summed in filter(None, _sums_of_rounds(scene, goal)):
@@ -306,17 +318,19 @@ def by_rounds(setting: Setting, goal: Term) -> Theorem | None:
     return None
 
 
-def _newest_points(setting: Setting, goal: Term) -> Iterator[tuple[Term, Term | None]]:
+def _newest_points(setting: ProofSetting, goal: Term) -> Iterator[tuple[Term, Term | None]]:
     """The end of a range along which a sequence of the goal's is given, and its last point if that is a leader."""
     for recurrence in recurrences(setting):
         if recurrence.current.name in goal.free:
             is_leader = recurrence.update.op in ("minimiser", "maximiser")
             yield recurrence.last, recurrence.at(recurrence.last + 1) if is_leader else None
+            entries = [part for part in closed_parts(goal) if part.name == recurrence.current.name and part.indices]
+            yield from ((entry.indices[0], None) for entry in entries[:1] if recurrence.last.free.isdisjoint(goal.free))
     for clause in setting.stating("<=", ">="):
         if [binder.op for binder in clause.binders] == ["forall", "all"] and clause.over_points:
             rounds, y = clause.binders[0], clause.over_points[0].index
             sides = sorted(clause.body.args, key=lambda side: y.name not in side.free)
-            leader = (matched(*sides, {y.name: y}) or {}).get(y.name)
+            leader = (matched(sides[0], sides[1], {y.name: y}) or {}).get(y.name)
             if leader is not None and leader.name in goal.free:
                 yield rounds.last, leader.replacing(rounds.index, rounds.last)
     parts = closed_parts(goal)
@@ -325,9 +339,8 @@ def _newest_points(setting: Setting, goal: Term) -> Iterator[tuple[Term, Term | 
             yield last, None
 
 
-def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
+def by_their_number(setting: ProofSetting, goal: Term) -> Theorem | None:
     """Induction, with the newest leader in place of the comparator: that is how be-the-leader goes."""
-    m = setting.knowledge.new_variable("m", integer=True)
     claims: list[tuple[Term, Term]] = []
     for last, leader in _newest_points(setting, goal):
         names = [part for part in subterms(last) if part.op == "var"]
@@ -335,17 +348,33 @@ def by_their_number(setting: Setting, goal: Term) -> Theorem | None:
             others = _comparators(Scene(setting, [goal]), goal, leader)[:1] if leader else []
             claims += [(names[0], replaced(goal, partial(_swap, u, leader))) for u in others if leader]
             claims.append((names[0], goal))
-    for n, claim in dict.fromkeys(claims):
-        if start := next((low for low in (ONE, ZERO) if setting.holds(app(">=", n, low))), None):
-            universal = app("forall", m, start, n, claim.replacing(n, m))
-            proof = by_induction(setting, universal, partial(show, stages=BY_WRITTEN_POINTS))
-            last_case = proof and setting.granted(setting.knowledge.instance(proof, n))
-            if last_case and (finish := compare(setting, goal, BY_WRITTEN_POINTS, [last_case])):
-                return finish
+    proofs = (_by_induction_on(setting, n, claim, goal, BY_WRITTEN_POINTS) for n, claim in dict.fromkeys(claims))
+    return next(filter(None, proofs), None)
+
+
+def _by_induction_on(setting: ProofSetting, n: Term, claim: Term, goal: Term, stages: Stages) -> Theorem | None:
+    """The claim with each number up to n in place of n, and the goal from the last case."""
+    if (start := next((low for low in (ONE, ZERO) if setting.holds(app(">=", n, low))), None)) is None:
+        return None
+    m = setting.knowledge.new_variable("m", integer=True)
+    proof = by_induction(setting, app("forall", m, start, n, claim.replacing(n, m)), partial(show, stages=stages))
+    last_case = proof and setting.granted(setting.knowledge.instance(proof, n))
+    return last_case and compare(setting, goal, stages, [last_case])
+
+
+def by_contraction(setting: ProofSetting, goal: Term) -> Theorem | None:
+    """For a bound with a factor `q^n`, show that each round multiplies by at most q."""
+    low, high = ascending(goal)
+    for ratio, n in [part.args for part in closed_parts(high) if part.op == "^" and part.args[1].op == "var"][:1]:
+        if n.integer and n.name in low.free - ratio.free and recurrences(setting):
+            m = setting.knowledge.new_variable("m", integer=True)
+            step = app("<=", low.replacing(n, m), ratio * low.replacing(n, m - 1))
+            if each := show(setting, app("forall", m, 1, n, step)):
+                return _by_induction_on(setting.knowing(each), n, goal, goal, BY_KNOWN_FACTS)
     return None
 
 
-def _drifts(setting: Setting, goal: Term) -> list[Theorem]:
+def _drifts(setting: ProofSetting, goal: Term) -> list[Theorem]:
     """For a vector that moves by bounded steps: how far it can get, and how far it must along a fixed vector."""
     found, index = list[Theorem | None](), setting.knowledge.new_variable("t", integer=True)
     for recurrence in recurrences(setting):
@@ -354,7 +383,7 @@ def _drifts(setting: Setting, goal: Term) -> list[Theorem]:
             continue
         scene = Scene(setting.knowing(suppose(within(index, recurrence.first, recurrence.last))), [point])
         scene.grow((), 3)
-        rounds = _Bound(index, recurrence.first, recurrence.last, ZERO, [])
+        rounds = _SumOfRounds(index, recurrence.first, recurrence.last, ZERO, [])
         for low, high in [ascending(claim) for claim in scene.facts if claim.op in ("<=", ">=") and claim.wide]:
             if (
                 index.name not in high.free
@@ -368,7 +397,7 @@ def _drifts(setting: Setting, goal: Term) -> list[Theorem]:
     return list(filter(None, found))
 
 
-def by_drifting(setting: Setting, goal: Term) -> Theorem | None:
+def by_drifting(setting: ProofSetting, goal: Term) -> Theorem | None:
     """The Perceptron's argument: Cauchy-Schwarz joins the two drifts."""
     bounds = _drifts(setting, goal)
     for low, high in [ascending(each.claim) for each in bounds]:

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial, reduce
-from itertools import combinations
+from itertools import combinations, permutations
+from operator import is_
 from typing import NamedTuple
 
 from regretproof.logic.normal import Monomial, Poly, expand, monomial_term, normal
@@ -21,6 +22,7 @@ from regretproof.prover.search.algebra import (
     atoms,
     body_at,
     is_absolute_value,
+    is_shifted,
     is_square_root,
 )
 from regretproof.prover.search.derived_rules import hence
@@ -28,8 +30,13 @@ from regretproof.prover.search.engine.context import split_facts
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.standard_facts import about, fact
 from regretproof.prover.wide.theories.vectors.equations import Equations, Reasons, Zero, power_term
-from regretproof.prover.wide.theories.vectors.multipliers import Candidate, Multiple, WeightedSquare, explanation
-from regretproof.prover.wide.theories.vectors.signs import Signs
+from regretproof.prover.wide.theories.vectors.multipliers import (
+    BoundMultiple,
+    BoundPolynomial,
+    WeightedSquare,
+    explanation,
+)
+from regretproof.prover.wide.theories.vectors.signs import AtomSigns
 from regretproof.prover.wide.theories.vectors.squares import (
     INDEX,
     cauchy_schwarz,
@@ -45,7 +52,7 @@ _MOST_FACTORS = 4  # bounds on parameters, by which the other bounds are multipl
 _SHORT = 3  # monomials
 
 
-class _Bound(NamedTuple):
+class _KnownBound(NamedTuple):
     """That the term is not negative, or zero."""
 
     term: Term
@@ -83,7 +90,7 @@ def combination(session: Session, goal: Term, known: Sequence[Theorem], splits: 
     if normal(goal).op == "and":
         proof = combination(session, normal(goal), known, splits)
         return hence(goal, proof) if proof else None
-    return _Problem(session, goal, known).proof(splits) if normal(goal).op in COMPARISONS else None
+    return _Combiner(session, goal, known).proof(splits) if normal(goal).op in COMPARISONS else None
 
 
 def _by_no_distance(session: Session, squares: Term, equation: Term, known: Sequence[Theorem]) -> Theorem | None:
@@ -96,7 +103,7 @@ def _by_no_distance(session: Session, squares: Term, equation: Term, known: Sequ
     return hence(equation, close, sign, each, member, assume(within(*squares.range)))
 
 
-class _Problem:
+class _Combiner:
     def __init__(self, session: Session, goal: Term, known: Sequence[Theorem]) -> None:
         self._session, self._goal, self._known = session, goal, known
         parts = list(split_facts(known))
@@ -107,7 +114,7 @@ class _Problem:
         self._atoms = list(dict.fromkeys(atom for formula in formulas for atom in atoms(formula)))
         written = [total for formula in (goal, *[each.claim for each in known]) for total in written_squares(formula)]
         self._squares = {normal(total): total for total in written}
-        self._signs = Signs(self._facts, self._atoms, written)
+        self._signs = AtomSigns(self._facts, self._atoms, written)
         entrywise = [each for each in parts if each.claim.op == "forall" and each.claim.body.op == "="]
         self._equations = Equations(self._signs, entrywise)
         self._solve_equations()
@@ -167,9 +174,10 @@ class _Problem:
         for atom in sorted([each for each in lowering if each.op == "max"], key=raising.__contains__)[:1]:
             yield [app("=", atom, arg) for arg in atom.args], splits - 1
         if any(map(is_square_root, raising)) and not any(atom.op == "max" for atom in lowering):
-            for atom in [each for each in self._atoms if is_absolute_value(each) and each not in raising][:1]:
-                if not any(each.claim.op == "=" and atom in atoms(each.claim) for each in self._facts):
-                    yield [app("=", atom, arg) for arg in atom.args], 0
+            polys = [self._equations.reduced(each.claim.args[0]) for each in self._facts]
+            upper = [atom for each in polys for row, c in each.items() if c > 0 and len(row) > 1 for atom, _ in row]
+            for atom in [each for each in upper if is_absolute_value(each) and each not in raising][:1]:
+                yield [app("=", atom, arg) for arg in atom.args], 0
         divisors = [atom.args[1] for atom in self._atoms if atom.op == "/" and is_square_root(atom.args[1])]
         others = self._roots if any(map(is_square_root, raising)) else []
         bounding = [atom for atom in others if atom not in raising and atom.args[0] in self._squares]
@@ -192,9 +200,13 @@ class _Problem:
 
     def _solve_equations(self) -> None:
         equations = self._equations
-        for each in self._facts:
-            if each.claim.op == "=":
-                equations.add(Zero(each.claim.args[0], partial(list, [each])))
+        cases = {normal(app("=", atom, arg)): atom for atom in self._atoms if atom.op == "max" for arg in atom.args}
+        for each in [each for each in self._facts if each.claim.op == "="]:
+            zero = Zero(each.claim.args[0], partial(list, [each]))
+            if each.claim in cases:
+                equations.add(zero, partial(is_, cases[each.claim]))
+            else:
+                equations.add(zero)
         for atom in self._atoms:
             if atom.op == "/" and self._signs.is_positive(atom) and len(expand(atom.args[1])) > 1:
                 equations.unsolved.append(equations.inverse(atom.args[1]))
@@ -222,28 +234,30 @@ class _Problem:
         return [atom for atom in self._atoms if is_square_root(atom) and self._signs.of(atom.args[0])]
 
     @cached_property
-    def _bounds(self) -> list[_Bound]:
-        stated = [_Bound(each.claim.args[0], partial(list, [each])) for each in self._facts if each.claim.op in SIGNS]
-        bounds = [*stated, *[_Bound(*zero, is_zero=True) for zero in self._equations.unsolved]]
+    def _bounds(self) -> list[_KnownBound]:
+        stated = [
+            _KnownBound(each.claim.args[0], partial(list, [each])) for each in self._facts if each.claim.op in SIGNS
+        ]
+        bounds = [*stated, *[_KnownBound(*zero, is_zero=True) for zero in self._equations.unsolved]]
         for root in self._roots:
-            bounds.append(_Bound(root**2 - root.args[0], partial(self._squared_root, root.args[0]), is_zero=True))
+            bounds.append(_KnownBound(root**2 - root.args[0], partial(self._squared_root, root.args[0]), is_zero=True))
         for atom in self._atoms:
-            bounds += [_Bound(atom - arg, list) for arg in atom.args if atom.op == "max"]
+            bounds += [_KnownBound(atom - arg, list) for arg in atom.args if atom.op == "max"]
             if is_absolute_value(atom):
                 size = atom.args[0]
-                bounds.append(_Bound(atom**2 - size**2, partial(list, [fact("abs-square", x=size)]), is_zero=True))
+                bounds.append(_KnownBound(atom**2 - size**2, partial(list, [fact("abs-square", x=size)]), is_zero=True))
         for each in self._alternatives:
             if len(each.claim.args) == 2 and all(part.op == "=" for part in each.claim.args):
                 u, v = [part.args[0] for part in each.claim.args]
                 reasons = [each, fact("product-zero", x=u, y=v), fact("product-zero", x=v, y=u)]
-                bounds.append(_Bound(u * v, partial(list, reasons), is_zero=True))
+                bounds.append(_KnownBound(u * v, partial(list, reasons), is_zero=True))
         bounds += [each for bound in stated for each in self._squared(bound)]
         return [*bounds, *self._about_norms(stated)]
 
     def _squared_root(self, radicand: Term) -> list[Theorem]:
         return [fact("square", x=radicand), *self._sign(radicand)]
 
-    def _squared(self, bound: _Bound) -> Iterator[_Bound]:
+    def _squared(self, bound: _KnownBound) -> Iterator[_KnownBound]:
         """From `norm(v) <= B`, that `norm(v)^2 <= B^2`."""
         poly = expand(bound.term)
         below = [(factors, -c) for factors, c in poly.items() if c < 0]
@@ -251,9 +265,9 @@ class _Problem:
             return
         if any(_is_a_size(atom) for factors in poly for atom, _ in factors):
             size = monomial_term(*below[0])
-            yield _product(bound, _Bound(bound.term + size * 2, lambda: [*bound.reasons(), *self._sign(size)]))
+            yield _product(bound, _KnownBound(bound.term + size * 2, lambda: [*bound.reasons(), *self._sign(size)]))
 
-    def _about_norms(self, stated: Sequence[_Bound]) -> Iterator[_Bound]:
+    def _about_norms(self, stated: Sequence[_KnownBound]) -> Iterator[_KnownBound]:
         """Cauchy-Schwarz, for the vectors whose norms are written or have their squares bounded by squares."""
         totals = [self._squares[root.args[0]] for root in self._roots if root.args[0] in self._squares]
         for bound in stated if totals or len(self._squares) > 1 else ():
@@ -261,30 +275,30 @@ class _Problem:
                 rest = normal(bound.term + square)
                 if len(expand(rest)) == 1 and (limit := square_root_of(rest)) and self._signs.of(limit):
                     totals.append(total)
-                    yield _Bound(limit - app("sqrt", total), partial(self._rooted, bound, total, limit))
-                    yield _Bound(app("sqrt", total) ** 2 - total, partial(self._squared_root, total), is_zero=True)
+                    yield _KnownBound(limit - app("sqrt", total), partial(self._rooted, bound, total, limit))
+                    yield _KnownBound(app("sqrt", total) ** 2 - total, partial(self._squared_root, total), is_zero=True)
         for one, other in combinations(list(dict.fromkeys(totals))[:_MOST_NORMS], 2):
             for sign in (1, -1) if one.ends == other.ends else ():
                 u, v = one.body.args[0], other.body.args[0] * sign
                 gap = app("sqrt", one) * app("sqrt", other) - app("sum", INDEX, *one.ends, u * v)
-                yield _Bound(gap, partial(_cauchy_schwarz, u, v, one.ends))
+                yield _KnownBound(gap, partial(_cauchy_schwarz, u, v, one.ends))
         compared = [normal(self._goal).args[0], *[arg for atom in self._atoms if atom.op == "max" for arg in atom.args]]
         if any(sum(k for atom, k in row if atom.op == "sum") > 1 for side in compared for row in expand(side)):
             for one, other in combinations(list(self._squares.values())[:_MOST_FACTORS], 2):
                 if one.ends == other.ends:
                     inner = app("sum", INDEX, *one.ends, one.body.args[0] * other.body.args[0])
-                    yield _Bound(one * other - inner**2, partial(_squared_cauchy_schwarz, one, other))
+                    yield _KnownBound(one * other - inner**2, partial(_squared_cauchy_schwarz, one, other))
         sizes = [atom for atom in self._atoms if is_absolute_value(atom)][:_MOST_FACTORS]
         for one, other in combinations(sizes, 2):
             for u, v in [other.args, other.args[::-1]]:
                 pairs = [(one.args[0], u), (one.args[1], v)]
-                yield _sum([_product(_Bound(one - a, list), _Bound(other - b, list)) for a, b in pairs])
+                yield _sum([_product(_KnownBound(one - a, list), _KnownBound(other - b, list)) for a, b in pairs])
 
-    def _rooted(self, bound: _Bound, total: Term, limit: Term) -> list[Theorem]:
+    def _rooted(self, bound: _KnownBound, total: Term, limit: Term) -> list[Theorem]:
         order = [fact("root-order", x=total, y=limit**2), fact("root-of-square", x=limit)]
         return [*bound.reasons(), *order, *self._sign(total), *self._sign(limit)]
 
-    def _products(self) -> list[_Bound]:
+    def _products(self) -> list[_KnownBound]:
         """A bound on parameters, such as `1 - eta*L >= 0`, times each other bound and each written square."""
         polys = [
             self._equations.reduced(term) for term in (normal(self._goal).args[0], *[b.term for b in self._bounds])
@@ -294,8 +308,8 @@ class _Problem:
         for one, other in combinations(totals[:_MOST_FACTORS], 2):
             if one.ends == other.ends:
                 totals.append(one.with_body((one.body.args[0] - other.body.args[0]) ** 2))
-        squares = [_Bound(total, partial(_sum_of_squares, total)) for total in totals]
-        factors, others = [], list(squares)
+        squares = [_KnownBound(total, partial(_sum_of_squares, total)) for total in totals]
+        factors, others = list[_KnownBound](), list(squares)
         for bound, poly in zip(self._bounds, polys[1:], strict=True):
             if not bound.is_zero and len(poly) > 1:
                 is_plain = all(atom in parameters and atom.size <= _SHORT for row in poly for atom, _ in row)
@@ -307,22 +321,22 @@ class _Problem:
 
     # The combination
 
-    def _combining(self, bounds: Sequence[_Bound], most: int) -> Theorem | None:
+    def _combining(self, bounds: Sequence[_KnownBound], most: int) -> Theorem | None:
         self._session.tick()
         equations, goal = self._equations, normal(self._goal)
         usable = [(bound, poly) for bound in bounds if (poly := equations.reduced(bound.term))]
         usable = [(bound, poly) for bound, poly in usable if not self._is_evident(poly, bound.is_zero)]
-        candidates = [Candidate(poly, bound.is_zero) for bound, poly in usable]
+        candidates = [BoundPolynomial(poly, bound.is_zero) for bound, poly in usable]
         parts = explanation(equations.reduced(goal.args[0]), candidates, self._signs, most, goal.op == ">")
         if parts is None:
             return None
         reasons = equations.reasons(goal.args[0])
         for part in parts:
-            if isinstance(part, Multiple):
+            if isinstance(part, BoundMultiple):
                 reasons += self._scaled(part.factors, usable[part.place][0])
             elif isinstance(part, WeightedSquare):
                 sign = sum_of_squares(part.square) if part.ends else fact("square-sign", x=part.root)
-                reasons += self._scaled(part.weight, _Bound(part.square, partial(list, [sign])))
+                reasons += self._scaled(part.weight, _KnownBound(part.square, partial(list, [sign])))
             elif signed := self._signs.of_monomial(part):
                 reasons += signed.reasons
         return deduce(self._goal, list(dict.fromkeys(reasons)))
@@ -330,7 +344,7 @@ class _Problem:
     def _is_evident(self, poly: Poly, is_zero: bool) -> bool:
         return not is_zero and all(c > 0 and self._signs.is_signed(factors) for factors, c in poly.items())
 
-    def _scaled(self, factors: Monomial, bound: _Bound) -> list[Theorem]:
+    def _scaled(self, factors: Monomial, bound: _KnownBound) -> list[Theorem]:
         scale = power_term(factors)
         reasons = [*bound.reasons(), *self._equations.reasons(scale * bound.term)]
         if factors:
@@ -346,17 +360,21 @@ def _added_up(goal: Term, known: Sequence[Theorem]) -> list[Theorem]:
     ranges = {
         atom.ends for each in (goal, *[each.claim for each in ground]) for atom in atoms(each) if atom.op == "sum"
     }
-    found = []
+    found: list[Theorem] = []
     for each in known:
         if each.claim.op == "forall" and each.claim.ends in ranges and each.claim.body.op == ">=":
             total = app("sum", *each.claim.range, each.claim.body.args[0])
             found += split_facts([apply(fact("sum-sign", **about(total)), each)])
     claims = [goal, *[each.claim for each in (*ground, *found)]]
-    for count in dict.fromkeys(atom for claim in claims for atom in atoms(claim) if atom.op == "sum"):
-        if count.body is ONE:
-            rule = fact("sum-count", a=count.first, b=count.last)
-            ordered = deduce(rule.claim.args[0], [each for each in ground if each.claim.free & count.free])
-            found += split_facts([apply(rule, ordered)]) if ordered else ()
+    sums = list(dict.fromkeys(atom for claim in claims for atom in atoms(claim) if atom.op == "sum"))
+    rules = [fact("sum-count", a=count.first, b=count.last) for count in sums if count.body is ONE]
+    if found:
+        rules += [fact("sum-telescope", **about(one)) for one, other in permutations(sums, 2) if is_shifted(one, other)]
+    for rule in rules:
+        condition = rule.claim.args[0]
+        ordered = deduce(condition, [each for each in ground if each.claim.free <= condition.free])
+        ordered = ordered or deduce(condition, [each for each in ground if each.claim.free & condition.free])
+        found += split_facts([apply(rule, ordered)]) if ordered else ()
     return [each for each in found if each.claim.op in COMPARISONS]
 
 
@@ -383,13 +401,13 @@ def _squared_cauchy_schwarz(one: Term, other: Term) -> list[Theorem]:
     return [*both, fact("product-sign", x=gaps[0], y=gaps[1]), *squares]
 
 
-def _product(one: _Bound, other: _Bound) -> _Bound:
+def _product(one: _KnownBound, other: _KnownBound) -> _KnownBound:
     def reasons() -> list[Theorem]:
         return [*one.reasons(), *other.reasons(), fact("product-sign", x=one.term, y=other.term)]
 
-    return _Bound(one.term * other.term, reasons)
+    return _KnownBound(one.term * other.term, reasons)
 
 
-def _sum(bounds: Sequence[_Bound]) -> _Bound:
+def _sum(bounds: Sequence[_KnownBound]) -> _KnownBound:
     total = reduce(Term.__add__, [bound.term for bound in bounds])
-    return _Bound(total, lambda: [each for bound in bounds for each in bound.reasons()])
+    return _KnownBound(total, lambda: [each for bound in bounds for each in bound.reasons()])

@@ -14,7 +14,7 @@ from regretproof.prover.kernel.rules import Theorem, apply, assume, generalise, 
 from regretproof.prover.search.algebra import PLAIN, body_at
 from regretproof.prover.search.derived_rules import hence
 from regretproof.prover.search.standard_facts import fact
-from regretproof.prover.wide.theories.vectors.signs import Signs
+from regretproof.prover.wide.theories.vectors.signs import AtomSigns
 from regretproof.prover.wide.theories.vectors.squares import INDEX
 
 Reasons = Callable[[], Sequence[Theorem]]  # worked out only if a proof needs them
@@ -38,7 +38,7 @@ def inverted(factors: Monomial) -> Monomial:
 
 
 class Equations:
-    def __init__(self, signs: Signs, entrywise: Sequence[Theorem] = ()) -> None:
+    def __init__(self, signs: AtomSigns, entrywise: Sequence[Theorem] = ()) -> None:
         """`entrywise` are equations for each index of a range, which rewrite the sums over that range."""
         self.unsolved: list[Zero] = []
         self._signs, self._entrywise = signs, entrywise
@@ -47,8 +47,8 @@ class Equations:
         self._reduced: dict[Monomial, tuple[Poly, _Steps]] = {}
         self._results: dict[Term, Poly] = {}
 
-    def add(self, zero: Zero, may_go: Callable[[Term], bool] = lambda _: True) -> None:
-        """Solve it for an atom that it has just once, with nothing but positive factors."""
+    def add(self, zero: Zero, may_go: Callable[[Term], bool] = lambda atom: atom.op != "max") -> None:
+        """Solve it for an atom that it has once, with only positive factors. A maximum is kept, for its cases."""
         poly, steps = self._reduce(expand(zero.term))
         count: dict[Term, int] = defaultdict(int)
         for factors in poly:
@@ -58,7 +58,7 @@ class Equations:
         for factors in poly:
             for atom, power in factors:
                 rest = tuple(factor for factor in factors if factor[0] is not atom)
-                is_free = all(self._signs.is_positive(each) for each, _ in rest) and atom.op not in ("exp", "max")
+                is_free = all(self._signs.is_positive(each) for each, _ in rest) and atom.op != "exp"
                 is_plain = not self._signs.is_positive(atom) or (len(poly) == 2 and not rest and atom.op != "^")
                 if power == 1 and count[atom] == 1 and is_free and (is_plain or atom.op == "/") and may_go(atom):
                     options.append(

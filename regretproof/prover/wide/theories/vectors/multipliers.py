@@ -23,7 +23,7 @@ from regretproof.prover.search.algebra import body_at
 from regretproof.prover.search.support.gram_blocks import Floats
 from regretproof.prover.search.support.semidefinite import solve_cone_program
 from regretproof.prover.wide.theories.vectors.equations import inverted, power_term
-from regretproof.prover.wide.theories.vectors.signs import Signs
+from regretproof.prover.wide.theories.vectors.signs import AtomSigns
 from regretproof.prover.wide.theories.vectors.squares import INDEX, square_root_of
 
 _MOST_DEGREE = 6  # of a multiplier
@@ -35,14 +35,14 @@ _MOST_MIXED = 4  # of a basis, whose sums and differences are squared too
 _SECONDS = 1.0
 
 
-class Candidate(NamedTuple):
+class BoundPolynomial(NamedTuple):
     """A polynomial that is not negative. If it is zero, its multiplier may have any sign."""
 
     poly: Poly
     is_zero: bool
 
 
-class Multiple(NamedTuple):
+class BoundMultiple(NamedTuple):
     factors: Monomial
     place: int  # among the candidates
 
@@ -57,13 +57,13 @@ class WeightedSquare(NamedTuple):
         return app("sum", INDEX, *self.ends, self.root**2) if self.ends else self.root**2
 
 
-_Reason = Multiple | WeightedSquare | Monomial  # a monomial is not negative by its own sign
+_Reason = BoundMultiple | WeightedSquare | Monomial  # a monomial is not negative by its own sign
 _Column = dict[Monomial, float]
 _Columns = dict[tuple[_Reason, int], _Column]  # with the sign with which an equation is taken
 _Member = tuple[Monomial, Term]  # a multiple of a vector. The vector of a number is 1
 
 
-class _Term(NamedTuple):
+class _FiledTerm(NamedTuple):
     """A term of a candidate, or of the negative of one that is zero."""
 
     place: int
@@ -72,7 +72,7 @@ class _Term(NamedTuple):
     inverse: Monomial
 
 
-class _Block(NamedTuple):
+class _SquaresBlock(NamedTuple):
     weight: Monomial
     ends: tuple[Term, ...]
     members: tuple[_Member, ...]
@@ -88,8 +88,8 @@ def _inner(u: Term, v: Term, ends: tuple[Term, ...]) -> Monomial:
 
 
 def explanation(
-    goal: Poly, candidates: Sequence[Candidate], signs: Signs, most: int, strict: bool
-) -> list[Multiple | WeightedSquare | Monomial] | None:
+    goal: Poly, candidates: Sequence[BoundPolynomial], signs: AtomSigns, most: int, strict: bool
+) -> list[BoundMultiple | WeightedSquare | Monomial] | None:
     """What the goal seems to be a positive combination of, from at most so many multiples."""
     columns = _multiples(goal, candidates, signs, most)
     rows = list(dict.fromkeys([*goal, *[factors for poly in columns.values() for factors in poly]]))
@@ -113,19 +113,19 @@ def explanation(
     return None
 
 
-def _multiples(goal: Poly, candidates: Sequence[Candidate], signs: Signs, most: int) -> _Columns:
+def _multiples(goal: Poly, candidates: Sequence[BoundPolynomial], signs: AtomSigns, most: int) -> _Columns:
     """The nearest to the goal first. A term of a candidate is filed under an atom that its multiples must have."""
     polys = [{factors: float(c) for factors, c in candidate.poly.items()} for candidate in candidates]
-    filed: dict[tuple[Term, bool], list[_Term]] = defaultdict(list)
+    filed: dict[tuple[Term, bool], list[_FiledTerm]] = defaultdict(list)
     for place, poly in enumerate(polys):
         for factors, c in poly.items():
             fixed = tuple(factor for factor in factors if not signs.is_positive(factor[0]))
             for atom, _ in fixed[-1:] or factors:
                 for sign in (1, -1) if candidates[place].is_zero else (1,):
-                    filed[atom, c * sign > 0].append(_Term(place, sign, fixed, inverted(factors)))
+                    filed[atom, c * sign > 0].append(_FiledTerm(place, sign, fixed, inverted(factors)))
     columns: _Columns = {}
     order, seen = count(), set[tuple[Monomial, bool]]()
-    waiting: list[tuple[float, int, Monomial, _Term]] = []
+    waiting: list[tuple[float, int, Monomial, _FiledTerm]] = []
 
     def want(factors: Monomial, positive: bool, distance: float) -> None:
         seen.add((factors, positive))
@@ -133,19 +133,19 @@ def _multiples(goal: Poly, candidates: Sequence[Candidate], signs: Signs, most: 
         for term in [each for atom in powers for each in filed[atom, positive]]:
             if any(powers.get(atom, 0) < power for atom, power in term.fixed):
                 continue
-            degree = sum(map(abs, powers.values()))
+            degree = sum(abs(float(power)) for power in powers.values())
             for atom, power in term.inverse:
-                own = powers.get(atom, 0)
-                degree += abs(own + power) - abs(own)
+                own = float(powers.get(atom, 0))
+                degree += abs(own + float(power)) - abs(own)
             if degree <= _MOST_DEGREE:
-                cost = distance + float(degree) / 3 + (1 if term.fixed else 2)
+                cost = distance + degree / 3 + (1 if term.fixed else 2)
                 heapq.heappush(waiting, (cost, next(order), factors, term))
 
     for factors, coefficient in goal.items():
         want(factors, coefficient > 0, 0)
     while waiting and len(columns) < most:
         distance, _, factors, term = heapq.heappop(waiting)
-        multiple = Multiple(monomial(factors + term.inverse), term.place)
+        multiple = BoundMultiple(monomial(factors + term.inverse), term.place)
         if (multiple, term.sign) in columns or not (
             candidates[term.place].is_zero or signs.is_signed(multiple.factors)
         ):
@@ -163,7 +163,7 @@ def _times(one: Monomial, other: Monomial) -> Monomial:
     return monomial(one + other) if one else other
 
 
-def _blocks(rows: Sequence[Monomial], signs: Signs) -> Iterator[_Block]:
+def _blocks(rows: Sequence[Monomial], signs: AtomSigns) -> Iterator[_SquaresBlock]:
     """The rows that are a weight times a square, in groups that the other rows join by cross terms."""
     groups: dict[tuple[Monomial, tuple[Term, ...]], list[_Member]] = defaultdict(list)
     for factors in rows:
@@ -175,7 +175,7 @@ def _blocks(rows: Sequence[Monomial], signs: Signs) -> Iterator[_Block]:
             groups[odd, total.ends if total else ()].append((half, vector))
     present = set(rows)
     for (weight, ends), members in groups.items():
-        whole = _Block(weight, ends, tuple(members[: 2 * _LARGEST_BLOCK]))
+        whole = _SquaresBlock(weight, ends, tuple(members[: 2 * _LARGEST_BLOCK]))
         joined = {member: {member} for member in whole.members}
         for one, other in combinations(whole.members, 2):
             is_telling = bool(ends) or not signs.is_signed(whole.entry(one, other)) or len(members) < _LARGEST_BLOCK
@@ -183,7 +183,7 @@ def _blocks(rows: Sequence[Monomial], signs: Signs) -> Iterator[_Block]:
                 union = joined[one] | joined[other]
                 joined |= dict.fromkeys(union, union)
         parts = dict.fromkeys(tuple(each for each in whole.members if each in part) for part in joined.values())
-        yield from (_Block(weight, ends, part[:_LARGEST_BLOCK]) for part in parts if len(part) > 1)
+        yield from (_SquaresBlock(weight, ends, part[:_LARGEST_BLOCK]) for part in parts if len(part) > 1)
 
 
 @lru_cache(maxsize=4096)
@@ -191,7 +191,7 @@ def _squared_vector(atom: Term) -> Term | None:
     return square_root_of(body_at(atom, INDEX)) if atom.op == "sum" else None
 
 
-def _without_dead_ends(goal: Poly, columns: _Columns, blocks: Sequence[_Block]) -> _Columns | None:
+def _without_dead_ends(goal: Poly, columns: _Columns, blocks: Sequence[_SquaresBlock]) -> _Columns | None:
     """Drop each column with a term that nothing can cancel. None if the goal has such a term."""
     crossed = {block.entry(*pair) for block in blocks for pair in combinations(block.members, 2)}
     wanted = {(factors, coefficient > 0) for factors, coefficient in goal.items()}
@@ -208,7 +208,7 @@ def _without_dead_ends(goal: Poly, columns: _Columns, blocks: Sequence[_Block]) 
 
 
 def _solve(
-    goal: Poly, columns: Sequence[_Column], blocks: Sequence[_Block], is_sparse: bool
+    goal: Poly, columns: Sequence[_Column], blocks: Sequence[_SquaresBlock], is_sparse: bool
 ) -> tuple[Floats, list[Floats]] | None:
     """The columns' weights and the blocks' matrices: the least in sum, or else some that are far from the edges."""
     import clarabel
@@ -244,14 +244,14 @@ def _solve(
     start, matrices = len(columns), []
     for block in blocks:
         lower = np.zeros((len(block.members),) * 2)
-        i, j = np.tril_indices(len(block.members))
-        lower[i, j] = found[start : start + len(i)] / np.where(i == j, 2, math.sqrt(2))
+        low, high = np.tril_indices(len(block.members))
+        lower[low, high] = found[start : start + len(low)] / np.where(low == high, 2, math.sqrt(2))
         matrices.append(lower + lower.T)
-        start += len(i)
+        start += len(low)
     return found[: len(columns)], matrices
 
 
-def _rounded_squares(block: _Block, matrix: Floats) -> _Columns:
+def _rounded_squares(block: _SquaresBlock, matrix: Floats) -> _Columns:
     """Squares with short coefficients, of which the matrix may be a positive combination."""
     directions, pivots = list[Floats](), list[int]()
     least = max(matrix.diagonal().max() * _PIVOT, _NEGLIGIBLE * 10)
@@ -276,7 +276,7 @@ def _rounded(row: Floats, most: int) -> np.typing.NDArray[np.object_]:
     return np.array([Fraction(value).limit_denominator(most) for value in row])
 
 
-def _square(block: _Block, coefficients: Sequence[Fraction]) -> tuple[tuple[_Reason, int], _Column]:
+def _square(block: _SquaresBlock, coefficients: Sequence[Fraction]) -> tuple[tuple[_Reason, int], _Column]:
     parts = [(member, c) for member, c in zip(block.members, coefficients, strict=True) if c]
     poly: _Column = defaultdict(float)
     for one, c in parts:

@@ -24,12 +24,13 @@ class Sign(NamedTuple):
     reasons: tuple[Theorem, ...]
 
 
-class Signs:
+class AtomSigns:
     def __init__(self, facts: Sequence[Theorem], atoms: Iterable[Term], squares: Iterable[Term]) -> None:
         """The facts are normal. Each of the `squares` is a sum of squares, as it was written."""
         self._facts = [
             each for each in facts if each.claim.op in COMPARISONS and len(expand(each.claim.args[0])) <= _SHORT
         ]
+        self._strict = [each for each in facts if each.claim.op == ">"]
         self._squares = {normal(total): total for total in squares}
         self._known: dict[Term, Sign] = {}
         atoms = sorted(atoms, key=lambda atom: atom.size)
@@ -81,7 +82,8 @@ class Signs:
     def of(self, term: Term) -> Sign | None:
         term = normal(term)
         if term in self._squares:
-            return Sign(False, (sum_of_squares(self._squares[term]),))
+            positive = [each for each in self._strict if each.claim is normal(app(">", term, 0))]
+            return Sign(bool(positive), (sum_of_squares(self._squares[term]), *positive))
         if found := self._of_parts(expand(term).items()):
             return found
         near = [each for each in self._facts if each.claim.free <= term.free]
