@@ -25,7 +25,8 @@ def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
     claims = [conjunction(simple)] if 0 < len(simple) < len(parts) else []
     for claim in [*claims, statement.claim]:
         with suppress(RuleError, SortError):
-            yield Narrowed(_differentiated(Statement(claim, statement.hypotheses, statement.definitions)))
+            case = _differentiated(Statement(claim, statement.hypotheses, statement.definitions))
+            yield Narrowed(case, translated=lambda term: _worked_out(term)[0])
 
 
 def _differentiated(statement: Statement) -> Statement:
