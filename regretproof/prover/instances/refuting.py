@@ -59,9 +59,6 @@ class Inquiry(NamedTuple):
         return _assuming(self.case.statement, at_samples(self.case.pending))
 
 
-Question = Inquiry
-
-
 def refute(
     statement: Statement, seconds: float, quick: bool = False, is_defined: bool = False
 ) -> Counterexample | None:
