@@ -21,7 +21,7 @@ def attained(statement: Statement) -> Iterator[Narrowed]:
         return
     if sum(each.op in ("minimiser", "maximiser") for each in extremes) > 1:  # they might have to choose alike
         return
-    values, best, level = {}, [], []
+    values, best, level = dict[Term, Term](), list[Term](), list[Term]()
     for extreme in extremes:
         index, domain, body = extreme.args
         point = Term(index.op, index.args, fresh(index.name, taken | bound))
