@@ -86,4 +86,5 @@ def about_an_instance(file: ProofFile, constants: GrowthConstants | None) -> lis
     if instance is None:
         return None
     values = [f"{name} = {value}" for name, value in shown(instance.point).items()]
+    values += [str(line.formula) for line in file.point if line.formula.op == "all"]  # a function that the file gives
     return [*lines, "The hypotheses hold at:", *[f"  {line}" for line in (*values, *instance.lines)]]

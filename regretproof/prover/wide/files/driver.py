@@ -68,7 +68,9 @@ class WideDriver:
             views.insert(0, whole.only([*[fact for fact in self.known if _is_background(fact.claim)], *self._focus]))
         ways = [partial(HintedPlace(view, strategy, effort, stuck).prove, formula, strategy.hints) for view in views]
         in_the_core = partial(self._lowered.prove, whole, formula, effort, strategy, self._focus)
-        *first, last = [*ways, in_the_core] if formula.wide else [in_the_core, *ways]
+        # The laws alone often settle a step at once, and a view that lacks a fact would keep the core busy for long.
+        glances = [partial(HintedPlace(view, strategy, 0, []).prove, formula, strategy.hints) for view in views]
+        *first, last = [*glances, *ways, in_the_core] if formula.wide else [in_the_core, *ways]
         for way in first:
             with within_share(self.session, _FIRST_SHARE):
                 if proof := way():
