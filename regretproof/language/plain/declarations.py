@@ -245,7 +245,9 @@ def _note_span(declared: Declarations, name: Phrase, larger: Phrase, bound: Boun
         larger = larger.parts[0]
     span = declared.sets.get(larger.word) if larger.kind == "name" else larger
     if name.kind == "name" and not (bound or name.parts or declared.sets.get(name.word)) and span:
-        is_simple = span.kind == "span" and not any(part.kind == "call" for part in span.walk())
+        is_simple = span.kind == "span" and not any(
+            part.kind == "call" or part.word in declared.random for part in span.walk()
+        )
         declared.sets[name.word] = span if is_simple else None
 
 

@@ -10,7 +10,7 @@ from functools import partial
 
 from regretproof.errors import ContradictionError
 from regretproof.logic.statement import Counterexample, Statement, Verdict
-from regretproof.logic.terms import FALSE, TRUE, Term
+from regretproof.logic.terms import FALSE, RELATIONS, TRUE, Term, app, conjunction, conjuncts
 from regretproof.prover.attempt import CLAIM, SHALLOW, UNMET, Turn
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example, refute
@@ -62,11 +62,25 @@ def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
     session, givens = knowledge.search.session, replace(statement, claim=TRUE)
     with suppress(*GAVE_UP):
         closed = in_closed_form(givens, partial(knowledge_of, session=session)) if _takes_limits(givens) else None
-        if example(replace(closed[0], claim=statement.claim) if closed else statement, _seconds_left(session) * 0.8):
-            return True
-        if knowledge.only(map(suppose, statement.hypotheses)).core(FALSE, 2):
+        statement = replace(closed[0], claim=statement.claim) if closed else statement
+    if example(statement, _seconds_left(session) * 0.3):
+        return True
+    with suppress(*GAVE_UP):
+        if _contradict_each_other(statement.hypotheses, Session(time.monotonic() + _seconds_left(session) * 0.3)):
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
+    return example(statement, _seconds_left(session) * 0.8) is not None
+
+
+def _contradict_each_other(hypotheses: Sequence[Term], session: Session) -> bool:
+    """Whether the others deny one of them at almost every outcome."""
+    nothing, parts = Knowledge(WideSearch(session, prove), ()), conjuncts(conjunction(hypotheses))
+    if nothing.knowing(map(suppose, parts)).core(FALSE, 2):
+        return True
+    for suspect in (part for part in parts if part.op in RELATIONS):
+        others = [*[part for part in parts if part is not suspect], *map(defined, hypotheses)]
+        if nothing.knowing(map(suppose, others)).prove(app("not", suspect), 2):
+            return True
     return False
 
 

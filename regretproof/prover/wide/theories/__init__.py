@@ -7,7 +7,7 @@ from typing import Protocol
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories import calculus, chance, convexity, rounds, sets, vectors
+from regretproof.prover.wide.theories import calculus, chance, convexity, rounds, sets
 
 
 class Theory(Protocol):
@@ -18,4 +18,4 @@ class Theory(Protocol):
         """By a method of its own."""
 
 
-THEORIES: tuple[Theory, ...] = (rounds, vectors, sets, convexity, calculus, chance)
+THEORIES: tuple[Theory, ...] = (rounds, sets, convexity, calculus, chance)
