@@ -43,7 +43,7 @@ BY_CHORDS: Stages = (_CHORDS, (*_CHORDS, partial(summing.at_each_term, laws=_CHO
 BY_RATES: Stages = ((*_PLAIN, objectives.explicit_gradients, gradients.rates_of_change, gradients.tangents),)
 BY_WRITTEN_POINTS: Stages = (_WRITTEN, _OPTIMAL)
 BY_ALL_LAWS: Stages = (*BY_WRITTEN_POINTS, (*_CONSTRUCTED, *_OPTIMAL))
-FOR_THE_CORE = (*_OPTIMAL, extremes.corners, mixtures.chords)
+FOR_THE_CORE = (*_OPTIMAL, extremes.corners, mixtures.chords, gradients.unwritten_gradients)
 
 
 def compare(setting: ProofSetting, goal: Term, stages: Stages, known: Sequence[Theorem] = ()) -> Theorem | None:

@@ -83,10 +83,16 @@ def unwritten_gradients(scene: Scene) -> None:
             for level in (ZERO, ONE):  # to compare the constants of its classes, any two points will do
                 point = app("vector", entry, app("span", 1, *region.args), level) if region.args else level
                 scene.notice(app("call", function, point))
-    for function in scene.terms("fn"):
-        if scene.setting.classes(function, "smooth", "differentiable") and not _slopes(scene, function):
-            for x in scene.arguments(function)[:_MOST_SLOPES]:
+    for function in [each for each in scene.terms("fn") if not _slopes(scene, each)]:
+        points = scene.arguments(function)
+        points = [x for x in points if not x.random] or points
+        is_smooth = scene.setting.classes(function, "smooth", "differentiable")
+        regions = [known.claim.args[-1] for known in scene.setting.classes(function, *STRONG)]
+        for x in points[:_MOST_SLOPES]:
+            if is_smooth:
                 scene.notice(app("grad", function, x))
+            elif everywhere(x) in regions:
+                scene.notice(app("subgrad", function, x, everywhere(x)))
 
 
 def gradient_steps(scene: Scene) -> None:

@@ -110,7 +110,25 @@ def jensen(scene: Scene) -> None:
             for mean in scene.terms(*_MEANS):
                 for value in values:
                     if value.random and not function.random and value in subterms(mean):
-                        _jensen(scene, known.claim, mean.with_args((value.args[1], *mean.args[1:])))
+                        centre = mean.with_args((value.args[1], *mean.args[1:]))
+                        _jensen(scene, known.claim, centre)
+                        _as_a_written_point(scene, function, centre)
+
+
+def _as_a_written_point(scene: Scene, function: Term, centre: Term) -> None:
+    """A mean such as `E(x + Z)` may equal a point at which the function is taken."""
+    points, setting = scene.arguments(function), scene.setting
+    for x in points if centre.args[0].op not in NAMES else ():
+        if (
+            x.random == centre.random
+            and x.free <= centre.free
+            and key(x) is not key(centre)
+            and scene.is_new(x, centre)
+        ):
+            means = [each for each in scene.equations() if each.claim.args[0].op in _MEANS]
+            if equal := setting.knowledge.only([*means, *setting.plain]).core(app("=", centre, x), _WEIGHTS_EFFORT):
+                rule = law("congruence", app("call", function, centre), app("call", function, x))
+                scene.add(setting.granted(rule, equal))
 
 
 def _through_an_affine_map(x: Term, points: list[Term]) -> Iterator[Term]:

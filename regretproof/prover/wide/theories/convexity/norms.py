@@ -13,11 +13,15 @@ _MOST_VECTORS = 6  # for each norm
 _ORDERED = (("norm-inf", "norm"), ("norm", "norm-1"), ("norm-inf", "norm-1"))
 
 
-def _use(scene: Scene, name: str, size: Term | None, quietly: bool = True, **values: Term | Lambda) -> None:
+def use_lemma(scene: Scene, name: str, size: Term | None, quietly: bool = True, **values: Term | Lambda) -> None:
     if size is not None and scene.is_new(name, *values.values()):
         rule = lemma(scene.setting.knowledge, name, d=size, **values)
         found = rule and scene.setting.granted(rule)
         scene.add(scene.setting.granted(found) if found and found.claim.op == "implies" else found, quietly)
+
+
+def as_a_sum(total: Term) -> dict[str, Term | Lambda]:
+    return {"g": Lambda((total.index,), total.body), "m": total.first, "n": total.last}
 
 
 def _measured(scene: Scene, norm: str) -> list[Term]:
@@ -34,41 +38,36 @@ def sums_of_vectors(scene: Scene) -> None:
             for _, total in linear_parts(scene.value(vector), lambda part: bool(part.dimension)):
                 if total.op != "sum":
                     continue
-                values: dict[str, Term | Lambda] = {
-                    "g": Lambda((total.index,), total.body),
-                    "m": total.first,
-                    "n": total.last,
-                }
                 if term.op == "dot":
-                    _use(scene, "inner sum", total.dimension, False, b=other, **values)
+                    use_lemma(scene, "inner sum", total.dimension, False, b=other, **as_a_sum(total))
                 else:
-                    _use(scene, "long triangle", total.dimension, False, **values)
+                    use_lemma(scene, "long triangle", total.dimension, False, **as_a_sum(total))
 
 
 def dual_norms(scene: Scene) -> None:
     """Hölder's inequality. A vector in the simplex counts as one whose 1-norm is written."""
     short, flat = _measured(scene, "norm-1"), _measured(scene, "norm-inf")
     for vector in (*short, *flat):
-        _use(scene, "signs", vector.dimension, a=vector)
+        use_lemma(scene, "signs", vector.dimension, a=vector)
     for claim in list(scene.facts) if short or flat else ():
         if claim.op == "member" and claim.args[1].op == "simplex":
-            _use(scene, "simplex", claim.args[0].dimension, a=claim.args[0])
+            use_lemma(scene, "simplex", claim.args[0].dimension, a=claim.args[0])
             short.append(claim.args[0])
     for a, b in product(short, flat):
         if a.dimension is b.dimension:
-            _use(scene, "Hölder", a.dimension, a=a, b=b)
+            use_lemma(scene, "Hölder", a.dimension, a=a, b=b)
 
 
 def comparisons_of_norms(scene: Scene) -> None:
     for smaller, larger in _ORDERED:
         for a, b in product(_measured(scene, smaller), _measured(scene, larger)):
             if _are_alike(a, b):
-                _use(scene, f"{smaller}, {larger}", a.dimension, a=a)
+                use_lemma(scene, f"{smaller}, {larger}", a.dimension, a=a)
 
 
 def distinct_vectors(scene: Scene) -> None:
     for claim in [each for each in scene.facts if each.op == "!=" and each.args[0].dimension]:
-        _use(scene, "distinct", claim.args[0].dimension, a=claim.args[0], b=claim.args[1])
+        use_lemma(scene, "distinct", claim.args[0].dimension, a=claim.args[0], b=claim.args[1])
 
 
 def triangles(scene: Scene) -> None:
@@ -78,7 +77,7 @@ def triangles(scene: Scene) -> None:
         for a, b in combinations(vectors, 2):
             for other in (b, -b) if a.dimension is b.dimension else ():
                 if any(_are_alike(a + other, c) for c in vectors):
-                    _use(scene, f"triangle {norm}", a.dimension, a=a, b=other)
+                    use_lemma(scene, f"triangle {norm}", a.dimension, a=a, b=other)
         for vector in vectors:
             _by_its_parts(scene, norm, scene.value(vector), vector)
 
@@ -91,7 +90,7 @@ def _by_its_parts(scene: Scene, norm: str, value: Term, vector: Term) -> None:
     ]
     for c, a in measured:
         if key(c) not in (ONE, key(-ONE)):
-            _use(scene, f"multiple {norm}", a.dimension, c=c, a=a)
+            use_lemma(scene, f"multiple {norm}", a.dimension, c=c, a=a)
     if len(parts) == len(measured) == 2:
         a, b = [app("*", c, a) for c, a in parts]
-        _use(scene, f"triangle {norm}", a.dimension, a=a, b=b)
+        use_lemma(scene, f"triangle {norm}", a.dimension, a=a, b=b)

@@ -11,6 +11,9 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.search.algebra import offset
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
+from regretproof.prover.wide.theories.convexity.shapes import closed_parts
+
+_LOOKING_BACK = ("proj", "minimiser", "maximiser", "sum")  # they mark a round that goes on from those before it
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ def recurrences(setting: ProofSetting) -> list[PointRecurrence]:
         if len(name.indices) != 1 or name.indices[0].wide or first.wide or last.wide:
             continue
         base, shift = offset(name.indices[0])
-        moves_on = shift == 1 or name.name in update.free or update.op in ("proj", "minimiser", "maximiser")
+        moves_on = (
+            shift == 1 or name.name in update.free or any(part.op in _LOOKING_BACK for part in closed_parts(update))
+        )
         if base is index and (name.dimension or update.wide) and index.name in update.free and moves_on:
             current = name.with_args((index, *name.args[1:]))
             update = update if shift == 1 else update.replacing(index, normal(index + 1 - shift))

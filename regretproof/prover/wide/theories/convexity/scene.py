@@ -23,6 +23,7 @@ from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
     matched,
+    origin,
 )
 
 _MOST_FACTS = 120
@@ -102,7 +103,8 @@ class Scene:
         found += [term for term in self.terms("proj", "minimiser", "maximiser") if key(term) not in named]
         alike = _distinct((term for term in found if term.dimension is region.dimension), self.value)
         alike = [term for term in alike if region.op == "integers" or term.op != "var" or not term.integer]
-        return list(islice((term for term in alike if self.lies_in(term, region)), _MOST_POINTS))
+        inside = list(islice((term for term in alike if self.lies_in(term, region)), _MOST_POINTS))
+        return inside or ([app("proj", region, origin(region))] if region.op == "region" else [])
 
     def lies_in(self, point: Term, region: Term) -> bool:
         return self.setting.holds(Term("member", (point, region))) is not None

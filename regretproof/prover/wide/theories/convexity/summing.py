@@ -9,6 +9,7 @@ from itertools import permutations
 from regretproof.logic.terms import Term, subterms, within
 from regretproof.prover.kernel.wide.rules import for_every, put, withdraw
 from regretproof.prover.search.standard_facts import about, fact
+from regretproof.prover.wide.theories.convexity.norms import as_a_sum, use_lemma
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
 from regretproof.prover.wide.theories.convexity.shapes import APPLICATIONS, key
 
@@ -16,14 +17,14 @@ _LAYERS = 2
 
 
 def _sums(scene: Scene) -> list[Term]:
-    return [each for each in scene.terms("sum") if not (each.dimension or each.first.random or each.last.random)]
+    return [each for each in scene.terms("sum") if not (each.first.random or each.last.random)]
 
 
 def at_each_term(scene: Scene, laws: Sequence[Law]) -> None:
     """The facts come with a quantifier, and are added up when they are combined."""
     by_range: dict[tuple[Term, Term], list[Term]] = defaultdict(list)
     for total in _sums(scene):
-        if any(part.op in (*APPLICATIONS, "dot", "norm") for part in subterms(total.body)):
+        if not total.dimension and any(part.op in (*APPLICATIONS, "dot", "norm") for part in subterms(total.body)):
             by_range[key(total.first), key(total.last)].append(total)
     for sums in by_range.values():
         if not scene.is_new("each term", *sums):
@@ -46,10 +47,16 @@ def last_terms(scene: Scene) -> None:
         if key(total.last) is key(total.first):
             _use(scene, "sum-step", total)
     for longer, shorter in permutations(_sums(scene), 2):
-        if key(longer.first) is key(shorter.first) and key(longer.last - 1) is key(shorter.last):
+        if (
+            longer.sort is shorter.sort
+            and key(longer.first) is key(shorter.first)
+            and key(longer.last - 1) is key(shorter.last)
+        ):
             _use(scene, "sum-step", longer)
 
 
 def _use(scene: Scene, name: str, total: Term) -> None:
-    if scene.is_new(name, total):
+    if total.dimension:
+        use_lemma(scene, name, total.dimension, False, **as_a_sum(total))
+    elif scene.is_new(name, total):
         scene.add(scene.setting.granted(put(fact(name), about(total))))

@@ -13,7 +13,7 @@ from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, at,
 from regretproof.prover.kernel.rules import Theorem, assume, discharge, specialise
 from regretproof.prover.kernel.wide.laws.convexity import length, square
 from regretproof.prover.kernel.wide.rules import put, suppose
-from regretproof.prover.search.algebra import coefficient
+from regretproof.prover.search.algebra import body_at, coefficient
 from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.wide.theories.convexity.comparisons import (
@@ -210,6 +210,12 @@ def _descent(setting: ProofSetting, recurrence: PointRecurrence, index: Term) ->
         return bool(term.dimension) if point.dimension else any(p.op in SLOPES for p in subterms(scene.value(term)))
 
     parts = [(weight, part) for weight, part in linear_parts(moved, is_a_direction) if key(part) is not key(point)]
+    if len(parts) == 1 and parts[0][1].op == "sum" and update.op != "proj":  # the steps so far, added up
+        scale, steps = parts[0]
+        point = update.replacing(index, index - 1)
+        parts = [(scale * weight, part) for weight, part in linear_parts(body_at(steps, steps.last), is_a_direction)]
+        scene = Scene(setting.knowing(suppose(within(index, recurrence.first + 1, recurrence.last))), [parts[0][1]])
+        scene.grow((), 1)
     if len(parts) != 1 or (step := scene.value(-parts[0][0])).wide:
         return None
     slope, limits = parts[0][1], []
@@ -262,7 +268,7 @@ def _by_descent(
     if (descent := _descent(setting, recurrence, index)) is None:
         return
     weight = normal(ONE / (descent.step * 2))
-    for u in _comparators(scene, goal, descent.point):
+    for u in _comparators(scene, goal, recurrence.current):
         distance = square(descent.point - u)
         allowances = [descent.step / 2 * limit for limit in descent.limits[:1]]
         tries = [(bound, each) for each in dict.fromkeys([*allowances, _share_of_a_round(bound)])] if bound else []

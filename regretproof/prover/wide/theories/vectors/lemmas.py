@@ -34,6 +34,8 @@ _LEMMAS = {
     "multiple norm": ["norm(c*a) = abs(c)*norm(a)"],
     "distinct": ["norm(a - b)^2 <= 0 implies a = b", "a != b implies norm(a - b)^2 > 0"],
     "simplex": ["a in simplex(d) implies norm(a, 1) = 1"],
+    "sum-step": [f"m <= n implies {_SUM} = sum(g[t] for t in m..n-1) + g[n]"],
+    "sum-empty": [f"n < m implies {_SUM} = 0"],
     "inner sum": [f"dot({_SUM}, b) = sum(dot(g[t], b) for t in m..n)"],
     "long triangle": [
         f"norm({_SUM})^2 = sum(dot(g[t], {_SUM}) for t in m..n)",
