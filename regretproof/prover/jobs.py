@@ -19,8 +19,6 @@ from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.library import Library, library
 from regretproof.prover.numeric.refute import example
-from regretproof.prover.proofreading.judging import judge
-from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
@@ -44,7 +42,7 @@ def start() -> None:
     prepare()
 
 
-def _quiet_library(sources: Sources) -> Library:
+def quiet_library(sources: Sources) -> Library:
     """One that gives no sign of life, so that a lemma's check counts toward the job's time."""
     lemmas = library(sources, SHIPPED)
     lemmas.progress, lemmas.replaying = lambda step: None, lambda busy: None
@@ -59,7 +57,7 @@ def decide(
     known: tuple[Term, ...],
     goal: Term | None = None,
 ) -> Verdict:
-    start, lemmas = time.monotonic(), _quiet_library(sources)
+    start, lemmas = time.monotonic(), quiet_library(sources)
     if statement.wide or any(formula.wide for formula in known):
         return decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known, goal)
     check_definitions(statement.definitions)
@@ -87,19 +85,13 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
     return verdict if can_be_met(driver) else Verdict("unknown", None, UNMET)
 
 
-def judge_line(task: LineTask, seconds: float, sources: Sources) -> LineVerdict:
-    lemmas = _quiet_library(sources)
-    automatic = lemmas.automatic  # loaded once, and not in the line's own time
-    return judge(task, seconds, lambda: automatic)
-
-
 def why_it_fails(statement: Statement, point: Point, seconds: float, sources: Sources) -> Diagnosis | None:
-    deadline, lemmas = time.monotonic() + seconds, _quiet_library(sources)
+    deadline, lemmas = time.monotonic() + seconds, quiet_library(sources)
     return diagnose_failure(Driver(statement, Session(deadline, lambda: lemmas.automatic)), statement.claim, point)
 
 
 def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:
-    deadline, lemmas = time.monotonic() + seconds, _quiet_library(sources)
+    deadline, lemmas = time.monotonic() + seconds, quiet_library(sources)
 
     def arithmetic(statement: Statement) -> bool:
         return Driver(statement, Session(deadline, shallow=True)).prove(statement.claim, ROUNDS[:2]) is not None

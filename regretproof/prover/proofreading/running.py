@@ -12,9 +12,9 @@ from regretproof.prover.proofreading.lines import LineTask, LineVerdict, Premise
 from regretproof.workers import LazyModule, LostError, Workers, cores
 
 if TYPE_CHECKING:
-    from regretproof.prover import jobs
+    from regretproof.prover.proofreading import jobs
 else:
-    jobs = LazyModule("regretproof.prover.jobs")
+    jobs = LazyModule("regretproof.prover.proofreading.jobs")
 
 JUDGES = Workers(jobs.start)
 _GRACE = 3.0  # seconds past its own limit, after which a worker is ended

@@ -26,3 +26,7 @@ def test_a_step_presumes_only_what_its_goal_does():
 
 def test_a_set_may_have_a_random_end():
     assert parse_statement("card(T) <= J", ["random(J)", "J >= 0", "T = {i for i in 1..J if i > 2}"], ["J"]).wide
+
+
+def test_a_dimension_is_positive_even_under_an_empty_range():
+    assert prove("d >= 1", ["g[t] in reals(d) for t in 1..n"], ["n"], timeout=30).status == "proved"

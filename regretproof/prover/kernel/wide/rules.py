@@ -123,7 +123,15 @@ def forget_wide(theorem: Theorem, definitions: Sequence[Term]) -> Theorem:
 def presumptions(statement: Statement) -> list[Term]:
     """What is taken to exist because the claim, or a definition that it needs, writes it."""
     written = [*needed_definitions(statement), statement.claim]
-    return conjuncts(conjunction(map(presumed, written)))
+    return conjuncts(conjunction([*map(presumed, written), *map(_dimensions_declared, statement.hypotheses)]))
+
+
+def _dimensions_declared(hypothesis: Term) -> Term:
+    """A dimension is at least 1, even if it is declared under a range that is empty."""
+    bodies = [part for each in conjuncts(hypothesis) if each.op == "forall" for part in conjuncts(quantifiers(each)[1])]
+    regions = [body.args[-1] for body in bodies if body.op in ("member", "convex_set")]
+    sizes = [region.dimension for region in regions if region.dimension and region.dimension.free <= hypothesis.free]
+    return conjunction(app(">=", size, 1) for size in sizes if size.free)
 
 
 def wide_givens(statement: Statement) -> list[Term]:

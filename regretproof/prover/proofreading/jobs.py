@@ -1,0 +1,17 @@
+"""What a worker does for a proofreader."""
+
+from __future__ import annotations
+
+from regretproof.prover.jobs import Sources, quiet_library
+from regretproof.prover.proofreading.judging import judge
+from regretproof.prover.proofreading.lines import LineTask, LineVerdict
+from regretproof.prover.worker_setup import prepare
+
+
+def start() -> None:
+    prepare()
+
+
+def judge_line(task: LineTask, seconds: float, sources: Sources) -> LineVerdict:
+    automatic = quiet_library(sources).automatic  # loaded once, and not in the line's own time
+    return judge(task, seconds, lambda: automatic)
