@@ -10,10 +10,16 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.steps import averages_in
-from regretproof.prover.wide.theories.rounds.averaging import averaged_hypotheses, by_linearity, mean_of_each_side
-from regretproof.prover.wide.theories.rounds.freezing import facts_about, frozen_proof
+from regretproof.prover.wide.theories.rounds.averaging import (
+    averaged_hypotheses,
+    by_linearity,
+    mean_of_each_side,
+    with_the_bounds_put_in,
+)
+from regretproof.prover.wide.theories.rounds.clauses import Clause, clauses, recursions
+from regretproof.prover.wide.theories.rounds.freezing import about_the_fresh, facts_about, frozen_proof, is_same_round
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
-from regretproof.prover.wide.theories.rounds.means import as_expectations, existence_in
+from regretproof.prover.wide.theories.rounds.means import as_expectations, definition, existence_in
 from regretproof.prover.wide.theories.rounds.moments import moment_bound
 from regretproof.prover.wide.theories.rounds.settling import settle
 from regretproof.prover.wide.theories.rounds.steps import (
@@ -56,7 +62,16 @@ def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 def _by_any_method(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if goal.op == "forall" or (goal.op == "implies" and not goal.args[0].random):
         return None if has_rounds(goal) else _in_parts(knowledge, goal, effort)
-    methods = (moment_bound, _by_collapsing, _directly, _by_conditioning, _by_order, _by_induction)
+    methods = (
+        _from_earlier_steps,
+        moment_bound,
+        _by_collapsing,
+        _by_one_update,
+        _directly,
+        _by_conditioning,
+        _by_order,
+        _by_induction,
+    )
     for method in (_by_freezing,) if ("worked out", goal) in knowledge.search.answers else methods:
         with suppress(*MISFITS):
             if theorem := method(knowledge, goal, effort):
@@ -94,7 +109,7 @@ def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 
 
 def _with_the_hypotheses_averaged(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    averaged = averaged_hypotheses(knowledge) if averages_in(goal) else []
+    averaged = [*averaged_hypotheses(knowledge), *with_the_bounds_put_in(knowledge, goal)] if averages_in(goal) else []
     plain = without_rounds(knowledge, goal).knowing(averaged)
     near = narrowed(plain, goal)
     if averaged and (theorem := by_linearity(plain, goal, effort)):
@@ -111,7 +126,11 @@ def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | Non
     ]
     for rounds in dict.fromkeys(given):
         known = [*facts_about(knowledge, goal), *existence_in(knowledge, goal)]
-        if theorem := frozen_proof(knowledge, goal, rounds, known, lambda inside, frozen: inside.prove(frozen, effort)):
+        freshness, kept = about_the_fresh(knowledge, goal, rounds, known)
+        rest = [each for each in known if each not in kept]
+        if theorem := frozen_proof(
+            knowledge, goal, rounds, rest, lambda inside, frozen: inside.prove(frozen, effort), freshness, kept
+        ):
             return theorem
     return None
 
@@ -148,9 +167,40 @@ def _by_order(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 
 
 def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    return round_by_round(knowledge, goal, lambda inside, claim: _directly(inside, claim, effort))
+    rewriting = Rewriting(knowledge, goal, lambda part: part.op == "Var", compensated)
+    proof = round_by_round(knowledge, rewriting.new, lambda inside, claim: _directly(inside, claim, effort))
+    return rewriting.undone(proof) if rewriting.changed else proof
 
 
 def _is_a_plain_tail(goal: Term) -> bool:
     """The theory of chance turns it into a question about a mean."""
     return not has_rounds(goal) and any(part.op == "Pr" and part.args[0].op in INEQUALITIES for part in subterms(goal))
+
+
+def _from_earlier_steps(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """What has been shown about the goal's own means and terms would no longer fit once they are worked out."""
+
+    def bears(clause: Clause) -> bool:
+        names = {part.name for part in subterms(clause.body) if part.drawn}
+        if clause.body.random:
+            return clause.body.op != "=" and len(names) > 1 and names <= goal.free
+        return bool(averages_in(clause.body))
+
+    steps = [
+        each.theorem
+        for each in clauses(knowledge, "=", *INEQUALITIES)
+        if not has_rounds(each.theorem.claim) and bears(each)
+    ]
+    if not averages_in(goal) or not steps or has_rounds(goal):
+        return None
+    return by_linearity(
+        knowledge.only([*steps, *[each for each in knowledge.theorems if not each.claim.wide]]), goal, effort
+    )
+
+
+def _by_one_update(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """Where two neighbouring entries of a recursion are compared, the later is written in terms of the earlier."""
+    names = [part for part in subterms(goal) if part.drawn and part.indices and recursions(knowledge, part.name)]
+    later = {a for a in names for b in names if a.name == b.name and is_same_round(a.indices[0], b.indices[0] + 1)}
+    rewriting = Rewriting(knowledge, goal, later.__contains__, definition)
+    return rewriting.undone(knowledge.prove(rewriting.new, effort)) if rewriting.changed else None

@@ -7,12 +7,14 @@ from contextlib import suppress
 
 from regretproof.logic.terms import INEQUALITIES, ZERO, Lambda, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import averages_in, pointwise
-from regretproof.prover.wide.theories.rounds.clauses import clauses, throughout
+from regretproof.prover.wide.theories.rounds.clauses import clauses, instance, matched, throughout
 from regretproof.prover.wide.theories.rounds.means import spread
-from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Rewriting, by_logic, in_general, letter
+from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Rewriting, by_logic, in_general, letter, swapped
 from regretproof.prover.wide.theories.rounds.towers import tower
 
 
@@ -74,9 +76,40 @@ def by_linearity(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | Non
     facts: list[Theorem | None] = [each for each in knowledge.theorems if not each.claim.wide]
     for clause in clauses(informed, "=", *INEQUALITIES):
         is_a_range = any(side.drawn for side in clause.body.args) and not all(side.random for side in clause.body.args)
-        if clause.body.args[0].sort is ZERO.sort and not is_a_range:
+        if clause.body.args[0].sort is ZERO.sort and not is_a_range and clause.body.args[0].op not in CONDITIONALS:
             with suppress(*MISFITS):
                 facts.append(throughout(informed, clause, {}, _averaged_out))
     rewriting = Rewriting(knowledge, goal, lambda part: part.op == "E", spread)
     proof = pointwise(knowledge.only(facts), rewriting.new)
     return rewriting.undone(proof) if rewriting.changed else proof
+
+
+def with_the_bounds_put_in(knowledge: Knowledge, goal: Term) -> list[Theorem]:
+    """How each mean of the goal changes if a conditional mean in it gives way to its known bound."""
+
+    def compared(inside: Knowledge, mean: Term) -> Theorem | None:
+        inner = next(part for part in subterms(mean) if part.op == "E-given")
+        for clause in clauses(inside, "<=", ">="):
+            place = int(clause.body.args[0].op != "E-given")
+            values = matched(clause.body.args[place], inner, clause.variables)
+            if values is None or (known := instance(inside, clause, values)) is None:
+                continue
+            bound = by_logic(
+                inside,
+                known.claim.with_args(
+                    [inner if each is known.claim.args[place] else each for each in known.claim.args]
+                ),
+                known,
+            )
+            other = swapped(mean.args[0], inner, known.claim.args[1 - place])
+            for op in ("<=", ">=") if bound else ():
+                if theorem := pointwise(inside.knowing([bound]), app(op, mean.args[0], other)):
+                    return mean_of_each_side(inside, theorem)
+        return None
+
+    means = [
+        each
+        for each in occurrences(goal)
+        if each.term.op == "E" and any(part.op == "E-given" for part in subterms(each.term))
+    ]
+    return [theorem for mean, ranges in means if (theorem := knowledge.for_each(ranges, mean, compared))]

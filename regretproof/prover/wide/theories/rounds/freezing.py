@@ -30,6 +30,7 @@ from regretproof.prover.wide.theories.rounds.steps import (
     Prover,
     cut,
     exactly,
+    has_rounds,
     letter,
     supposed,
 )
@@ -183,3 +184,23 @@ def facts_about(knowledge: Knowledge, goal: Term) -> list[Theorem]:
                         facts[fact.claim] = fact
                         formulas.append(fact.claim)
     return list(facts.values())
+
+
+def about_the_fresh(
+    knowledge: Knowledge, goal: Term, rounds: Term, facts: Sequence[Theorem]
+) -> tuple[Theorem | None, list[Theorem]]:
+    """A declaration that a name of the goal is fresh, and the facts that speak only of its law in later rounds."""
+    clause = next((each for each in clauses(knowledge, "fresh") if each.body.args[0].name in goal.free), None)
+    if clause is None:
+        return None, []
+
+    def is_kept(formula: Term) -> bool:
+        names = [part for part in subterms(formula) if part.drawn]
+        is_later = all(
+            name.name == clause.body.args[0].name and not is_settled(knowledge, name, rounds) for name in names
+        )
+        return bool(names) and is_later and not formula.random and not has_rounds(formula)
+
+    return throughout(knowledge, clause, {}, lambda _, theorem: theorem), [
+        each for each in facts if is_kept(each.claim)
+    ]

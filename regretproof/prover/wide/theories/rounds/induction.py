@@ -13,7 +13,7 @@ from regretproof.prover.wide.theories.rounds.views import narrowed, without_roun
 
 def _horizon(goal: Term) -> Term | None:
     """The letter at which a random sum, a product or a recursion ends, under a mean."""
-    for part in subterms(*[each for each in subterms(goal) if each.op in ("E", "Var")]):
+    for part in subterms(*[each for each in subterms(goal) if each.op in ("E", "Var", "E-given")]):
         is_total = part.op in ("sum", "prod") and part.random and not part.last.random
         end = part.last if is_total else part.indices[0] if part.drawn and part.indices else ZERO
         letters = [each for each in subterms(end) if each.op == "var" and each.name in goal.free and not each.drawn]
@@ -24,7 +24,7 @@ def _horizon(goal: Term) -> Term | None:
 
 def round_by_round(knowledge: Knowledge, goal: Term, prove: Prover) -> Theorem | None:
     """In the step, each sum has its last term apart, and each recursion is unfolded once."""
-    if goal.random or (horizon := _horizon(goal)) is None:
+    if (horizon := _horizon(goal)) is None:
         return None
     level = knowledge.new_variable("m", integer=True)
 
@@ -49,5 +49,8 @@ def round_by_round(knowledge: Knowledge, goal: Term, prove: Prover) -> Theorem |
 
     claim = goal.replacing(horizon, level)
     divides = any(part.op == "/" and horizon.name in part.args[1].free for part in subterms(goal))
-    start = ZERO if not divides and base(knowledge, goal.replacing(horizon, ZERO)) else ONE
+    given = [part.args[1] for part in subterms(goal) if part.op == "E-given" and part.args[1].free <= goal.free]
+    if any(horizon.name in each.free for each in given):
+        return None
+    start = given[0] if given else ZERO if not divides and base(knowledge, goal.replacing(horizon, ZERO)) else ONE
     return exactly(knowledge, goal, by_induction(knowledge, (level, start, horizon), claim, base, step))

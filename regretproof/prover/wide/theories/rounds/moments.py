@@ -186,9 +186,7 @@ def _multiplied(knowledge: Knowledge, settled: Theorem, bounded: Theorem) -> The
 
     ranges = [each for each in knowledge.theorems if not each.claim.wide and each.claim.op != "forall"]
     general = knowledge.only([*given, *ranges])
-    theorem = by_induction(
-        general, (level, first - 1, last), claim, lambda inside, goal: inside.prove(goal, ROUTINE), step
-    )
+    theorem = by_induction(general, (level, first - 1, last), claim, _before_any_round, step)
     if theorem is None:
         return None
     theorem = put(part_of(theorem, conjuncts(theorem.claim)[-1]), values)
@@ -204,6 +202,7 @@ def _one_more_round(knowledge: Knowledge, goal: Term, so_far: Term, allowed: Ter
     before, whole = app("exp", so_far), app("E", app("exp", so_far) * mean.args[0])
     if knowledge.finite is None:
         knowledge = _with_the_product_integrable(knowledge, before, bounded)
+        knowledge = knowledge.knowing([_integrable(knowledge, goal.args[0].args[0], whole.args[0])])
     nested = tower(knowledge, whole, mean.args[1])
     pulled = nested and replaced(knowledge, nested.claim.args[1], spread(knowledge, nested.claim.args[1].args[0]))
     bound = _ONE_MORE_FACTOR.apply(knowledge, bounded, A=so_far, B=mean, a=allowed, b=limit.args[0])
@@ -221,3 +220,16 @@ def _with_the_product_integrable(knowledge: Knowledge, before: Term, bounded: Th
     for rule in (law("domination", app("E", before * mean), limit * before), law("settled-factor", before, mean)):
         knowledge = knowledge.knowing([applied(knowledge.knowing([size]), rule, "exists", condition)])
     return knowledge
+
+
+def _before_any_round(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    if goal.op == "and":
+        knowledge = knowledge.knowing([_integrable(knowledge, goal.args[0].args[0], ONE)])
+    return knowledge.prove(goal, ROUTINE)
+
+
+def _integrable(knowledge: Knowledge, mean: Term, equal: Term) -> Theorem | None:
+    """That the mean of a positive term exists, since that of an equal term does."""
+    ranges = [each for each in knowledge.theorems if not each.claim.wide]
+    size = by_logic(knowledge, app("<=", app("abs", mean.args[0]), equal), *ranges, effort=THOROUGH)
+    return applied(knowledge.knowing([size]), law("domination", mean, equal), "exists", condition)

@@ -81,7 +81,7 @@ def condition(knowledge: Knowledge, goal: Term, inducting: frozenset[str] = froz
     prove = partial(condition, inducting=inducting)
     if known := next((each for each in knowledge.theorems if each.claim is goal), None):
         return known
-    if not goal.wide:
+    if not goal.wide and goal.op != "forall":
         return by_arithmetic(knowledge, goal)
     match goal.op:
         case "known":
@@ -98,7 +98,7 @@ def condition(knowledge: Knowledge, goal: Term, inducting: frozenset[str] = froz
 
 
 def _as_given(knowledge: Knowledge, goal: Term) -> Theorem | None:
-    for clause in clauses(knowledge, goal.op):
+    for clause in clauses(knowledge, goal.op) if goal.op != "exists" else ():
         names = zip(subterms(clause.body), subterms(goal), strict=False)
         values = {}
         for own, other in names:

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import Term, app, substitute, subterms
+from regretproof.logic.terms import ZERO, Lambda, Term, app, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.steps import THOROUGH, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import (
     aligned,
     bound_names,
@@ -40,7 +41,8 @@ from regretproof.prover.wide.theories.rounds.steps import (
     by_arithmetic,
     by_logic,
     chained,
-    has_rounds,
+    in_general,
+    letter,
     remembered,
     replaced,
     rewritten,
@@ -118,20 +120,35 @@ def _one_tower(knowledge: Knowledge, mean: Term, depth: int) -> Theorem | None:
 def _to_a_constant_end(knowledge: Knowledge, total: Term) -> Theorem | None:
     """A sum up to a bounded random time, as one over all the rounds."""
     index, first, time, body = total.args
-    if index.name in time.free:
-        return None
-    facts = [each for each in knowledge.theorems if not has_rounds(each.claim) and each.claim.op != "forall"]
-    for _, last in ranges_of(knowledge, time):
-        goal = app("=", total, app("sum", index, first, last, indicator(app("<=", index, time)) * body))
-        if theorem := by_logic(knowledge, goal, *facts, effort=ROUTINE):
-            return theorem
+    term = letter("term'", body, [index], drawn=True)
+    for _, last in ranges_of(knowledge, time) if index.name not in time.free else ():
+        goal = app("=", total.with_body(term), app("sum", index, first, last, indicator(app("<=", index, time)) * term))
+        if bounded := pointwise(knowledge, app("<=", time, last)):
+            return in_general(
+                knowledge, goal, [(bounded.claim, bounded)], {term.name: Lambda((index,), body)}, THOROUGH
+            )
     return None
+
+
+def _by_its_increments(knowledge: Knowledge, name: Term) -> Theorem | None:
+    """An entry at a random time, as the entry at 0 and the steps since."""
+    time, *others = name.args
+    index = knowledge.new_variable("t", integer=True)
+    start, before, after = [name.with_args((each, *others)) for each in (ZERO, index - 1, index)]
+    return by_logic(
+        knowledge,
+        app("=", name, start + app("sum", index, 1, time, after - before)),
+        pointwise(knowledge, app(">=", time, 0)),
+        effort=ROUTINE,
+    )
 
 
 def prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) -> Theorem | None:
     """With names that stand for sums over rounds unfolded, and with constant ends."""
 
     def wanted(part: Term) -> bool:
+        if part.drawn and part.args and part.args[0].drawn:
+            return part.op == "at" and is_described(knowledge, part.name)
         if part.drawn:
             values = [clause.body.args[1] for clause in equations(knowledge, part.name)]
             is_plain = len(values) == 1 and not recursions(knowledge, part.name)
@@ -143,7 +160,9 @@ def prepared(knowledge: Knowledge, mean: Term, depth: int = _MAX_UNFOLDINGS) -> 
         return part.op == "sum" and part.last.drawn and not part.first.random
 
     def step(inside: Knowledge, part: Term) -> Theorem | None:
-        return definition(inside, part) if part.drawn else _to_a_constant_end(inside, part)
+        if not part.drawn:
+            return _to_a_constant_end(inside, part)
+        return _by_its_increments(inside, part) if part.args and part.args[0].drawn else definition(inside, part)
 
     theorem = rewritten(knowledge, mean, wanted, step)
     return (
@@ -172,6 +191,9 @@ def compensated(knowledge: Knowledge, mean: Term, depth: int = _MAX_TOWERS) -> T
         current = ready.claim.args[1] if ready else mean
         if mean.op == "E-given" and (whole := worked_out(knowledge, current)):
             later = rewritten(knowledge, whole.claim.args[1], partial(_is_like, mean), partial(_one_tower, depth=depth))
+            # Freezing takes settled factors out too, and leaves the term in the shape that the user gave it.
+            if not later and whole.claim.args[1] is Spreading(current).of(knowledge, current.args[0]):
+                return None
             return chained(knowledge, chained(knowledge, ready, whole), later)
         guess = Spreading(current).of(knowledge, current.args[0])
         if not any(news(knowledge, part.args[0]) for part in subterms(guess) if _is_like(mean, part)):
