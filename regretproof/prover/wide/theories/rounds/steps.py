@@ -27,6 +27,7 @@ from regretproof.logic.wide_operators import POINT
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.plainness import ROUND_OPERATORS
+from regretproof.prover.kernel.wide.reading import almost_surely
 from regretproof.prover.kernel.wide.rules import detach, law, put, suppose, withdraw
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import bearing_on
@@ -249,13 +250,14 @@ def chained(knowledge: Knowledge, first: Theorem | None, second: Theorem | None)
 
 def by_induction(knowledge: Knowledge, bounds: Range, claim: Term, base: Prover, step: Prover) -> Theorem | None:
     """The claim at the end of the range. `step` is given it at one index, and is asked for it at the next."""
-    rule = law("induction", app("forall", *bounds, claim))
+    rule = law("induction", app("forall", *bounds, almost_surely(claim)))
     first, steps = rule.claim.args[0].args
 
     def under(prove: Prover) -> Prover:
-        return lambda outer, goal: outer.assuming(
-            goal.args[0], lambda inside: exactly(inside, goal.args[1], prove(inside, goal.args[1]))
-        )
+        def shown(inside: Knowledge, goal: Term) -> Theorem | None:
+            return exactly(inside, goal, prove(inside, goal.args[0] if claim.random else goal))
+
+        return lambda outer, goal: outer.assuming(goal.args[0], lambda inside: shown(inside, goal.args[1]))
 
     if not by_arithmetic(knowledge, first.args[0]) or (start := under(base)(knowledge, first)) is None:
         return None

@@ -7,14 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ZERO, Lambda, Term, app, substitute, subterms
+from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import THOROUGH, pointwise
+from regretproof.prover.wide.theories.chance.steps import Rule, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import (
     aligned,
     bound_names,
@@ -41,8 +41,7 @@ from regretproof.prover.wide.theories.rounds.steps import (
     by_arithmetic,
     by_logic,
     chained,
-    in_general,
-    letter,
+    exactly,
     remembered,
     replaced,
     rewritten,
@@ -51,6 +50,17 @@ from regretproof.prover.wide.theories.rounds.steps import (
 
 _MAX_TOWERS = 4  # one inside another
 _MAX_UNFOLDINGS = 3
+_STOPPED_SUM = {
+    first: Rule(
+        f"sum(a[t] for t in {first}..m) = sum((1 if t <= m else 0)*a[t] for t in {first}..n)",
+        [f"{first} - 1 <= m", "m <= n"],
+        [
+            f"sum(a[t] for t in {first}..m) = sum((1 if t <= m else 0)*a[t] for t in {first}..m)",
+            "sum((1 if t <= m else 0)*a[t] for t in m+1..n) = 0",
+        ],
+    )
+    for first in (ZERO, ONE)
+}
 
 
 def _descriptions(knowledge: Knowledge) -> Iterator[tuple[Term, Term, frozenset[str]]]:
@@ -120,13 +130,10 @@ def _one_tower(knowledge: Knowledge, mean: Term, depth: int) -> Theorem | None:
 def _to_a_constant_end(knowledge: Knowledge, total: Term) -> Theorem | None:
     """A sum up to a bounded random time, as one over all the rounds."""
     index, first, time, body = total.args
-    term = letter("term'", body, [index], drawn=True)
-    for _, last in ranges_of(knowledge, time) if index.name not in time.free else ():
-        goal = app("=", total.with_body(term), app("sum", index, first, last, indicator(app("<=", index, time)) * term))
-        if bounded := pointwise(knowledge, app("<=", time, last)):
-            return in_general(
-                knowledge, goal, [(bounded.claim, bounded)], {term.name: Lambda((index,), body)}, THOROUGH
-            )
+    rule = _STOPPED_SUM.get(first)
+    for _, last in ranges_of(knowledge, time) if rule else ():
+        if rule and (theorem := rule.apply(knowledge, a=Lambda((index,), body), m=time, n=last)):
+            return exactly(knowledge, app("=", total, theorem.claim.args[1]), theorem)
     return None
 
 
