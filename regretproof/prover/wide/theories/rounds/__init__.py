@@ -16,7 +16,7 @@ from regretproof.prover.wide.theories.rounds.averaging import (
     mean_of_each_side,
     with_the_bounds_put_in,
 )
-from regretproof.prover.wide.theories.rounds.clauses import Clause, clauses, recursions
+from regretproof.prover.wide.theories.rounds.clauses import RangedFact, clauses, recursions
 from regretproof.prover.wide.theories.rounds.freezing import about_the_fresh, facts_about, frozen_proof, is_same_round
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
 from regretproof.prover.wide.theories.rounds.means import as_expectations, definition, existence_in
@@ -180,7 +180,7 @@ def _is_a_plain_tail(goal: Term) -> bool:
 def _from_earlier_steps(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """What has been shown about the goal's own means and terms would no longer fit once they are worked out."""
 
-    def bears(clause: Clause) -> bool:
+    def bears(clause: RangedFact) -> bool:
         names = {part.name for part in subterms(clause.body) if part.drawn}
         if clause.body.random:
             return clause.body.op != "=" and len(names) > 1 and names <= goal.free

@@ -17,7 +17,9 @@ from regretproof.prover.wide.theories.rounds.steps import by_arithmetic_on
 Values = dict[str, Term]
 
 
-class Clause(NamedTuple):
+class RangedFact(NamedTuple):
+    """A clause whose ranges and conditions are of the core, so that arithmetic alone decides where it holds."""
+
     theorem: Theorem
     path: tuple[int, ...]  # the arguments that lead from the theorem's claim to the body
     ranges: tuple[Range, ...]
@@ -32,18 +34,18 @@ class Clause(NamedTuple):
         return [substitute(each, values) for each in (*[within(*bounds) for bounds in self.ranges], *self.guards)]
 
 
-def clauses(knowledge: Knowledge, *ops: str) -> list[Clause]:
+def clauses(knowledge: Knowledge, *ops: str) -> list[RangedFact]:
     """The wide ones. If operators are named, those whose body has one of them outermost."""
     found = [clause for theorem in knowledge.theorems for clause in clauses_of(theorem)]
     return [clause for clause in found if not ops or clause.body.op in ops]
 
 
 @lru_cache(maxsize=2_000)
-def clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
-    return tuple(_cut(Clause(theorem, (), (), (), theorem.claim)))
+def clauses_of(theorem: Theorem) -> tuple[RangedFact, ...]:
+    return tuple(_cut(RangedFact(theorem, (), (), (), theorem.claim)))
 
 
-def _cut(clause: Clause) -> Iterator[Clause]:
+def _cut(clause: RangedFact) -> Iterator[RangedFact]:
     _, path, ranges, guards, body = clause
     if not body.wide:
         return
@@ -61,7 +63,7 @@ def _cut(clause: Clause) -> Iterator[Clause]:
         yield clause
 
 
-def instance(knowledge: Knowledge, clause: Clause, values: Values) -> Theorem | None:
+def instance(knowledge: Knowledge, clause: RangedFact, values: Values) -> Theorem | None:
     """The body at these values of all its variables, if arithmetic shows that they meet its conditions."""
     theorem: Theorem | None = clause.theorem
     indices = iter([values[index.name] for index, _, _ in clause.ranges])
@@ -80,7 +82,7 @@ def instance(knowledge: Knowledge, clause: Clause, values: Values) -> Theorem | 
 
 
 def throughout(
-    knowledge: Knowledge, clause: Clause, values: Values, then: Callable[[Knowledge, Theorem], Theorem | None]
+    knowledge: Knowledge, clause: RangedFact, values: Values, then: Callable[[Knowledge, Theorem], Theorem | None]
 ) -> Theorem | None:
     """What `then` makes of the body at these values, under the ranges of the variables that have none."""
     rest = [bounds for bounds in clause.ranges if bounds[0].name not in values]
@@ -116,6 +118,13 @@ def aligned(pattern: Term, name: Term, variables: frozenset[str]) -> Values:
     return values
 
 
+def at_the_round(clause: RangedFact, rounds: Term) -> Values | None:
+    """Values for all the variables of a declaration, at which it speaks of this round."""
+    values: Values = {}
+    _solve(clause.body.args[-1], rounds, clause.variables, values)
+    return values if values.keys() >= clause.variables else None
+
+
 def _solve(pattern: Term, index: Term, variables: frozenset[str], values: Values) -> None:
     unset = [part for part in subterms(pattern) if part.op == "var" and part.name in variables - values.keys()]
     if len(unset) == 1 and not pattern.wide and not index.wide:
@@ -143,7 +152,7 @@ def bound_names(*terms: Term) -> frozenset[str]:
     return frozenset(part.index.name for part in subterms(*terms) if part.op in BINDERS or part.op in WIDE_BINDERS)
 
 
-def equations(knowledge: Knowledge, name: str) -> list[Clause]:
+def equations(knowledge: Knowledge, name: str) -> list[RangedFact]:
     """The clauses that set a random name equal to a term."""
     return [each for each in clauses(knowledge, "=") if each.body.args[0].drawn and each.body.args[0].name == name]
 
@@ -160,7 +169,7 @@ def names_behind(knowledge: Knowledge, term: Term, opaque: Collection[str] = ())
     return names
 
 
-def recursions(knowledge: Knowledge, name: str, opaque: Collection[str] = ()) -> list[Clause]:
+def recursions(knowledge: Knowledge, name: str, opaque: Collection[str] = ()) -> list[RangedFact]:
     """The equations that lead back to the name. A way through a name that reads itself is left to that name."""
     own = {
         each.body.args[0].name for each in clauses(knowledge, "=") if each.body.args[0].name in each.body.args[1].free

@@ -31,8 +31,9 @@ from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.rounds.clauses import (
-    Clause,
+    RangedFact,
     aligned,
+    at_the_round,
     clauses,
     clauses_of,
     equations,
@@ -137,7 +138,9 @@ def _by_declaration(knowledge: Knowledge, term: Term, rounds: Term, inducting: f
     if term.drawn and not any(index.random for index in term.args):
         return _name(knowledge, term, rounds, inducting)
     for clause in clauses(knowledge, "known", "fresh") if term.random else ():
-        values = matched(clause.body.args[0], term, clause.variables) if clause.body.args[0].op == term.op else None
+        if clause.body.args[0].op != term.op or not clause.body.args[0].free <= term.free | clause.variables:
+            continue
+        values = matched(clause.body.args[0], term, clause.variables) or at_the_round(clause, rounds)
         known = None if values is None else instance(knowledge, clause, values)
         known = _later(knowledge, known and _declared(knowledge, known), rounds)
         if known and (same := by_logic(knowledge, app("=", term, known.claim.args[0]))):
@@ -213,7 +216,7 @@ def _timetable(knowledge: Knowledge, name: str) -> list[Theorem]:
 
 
 def _by_clause(
-    knowledge: Knowledge, clause: Clause, name: Term, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, clause: RangedFact, name: Term, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """That the name is settled, perhaps on the condition that the clause covers it."""
     values = aligned(clause.body.args[0], name, clause.variables)
@@ -265,12 +268,12 @@ def _in_another_shape(
 
 
 def _by_induction(
-    knowledge: Knowledge, recursive: Sequence[Clause], last: Term, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, recursive: Sequence[RangedFact], last: Term, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """That all which the clauses define, up to this first index, is settled. Another name has its own induction."""
     level = knowledge.new_variable("m", integer=True)
 
-    def up_to(clause: Clause, bound: Term) -> Term:
+    def up_to(clause: RangedFact, bound: Term) -> Term:
         own = {index.name: var(f"{index.name}'{level.name}", integer=True) for index, _, _ in clause.ranges}
         head = substitute(clause.body.args[0], own)
         guard = conjunction([app("<=", head.indices[0], bound), *[substitute(each, own) for each in clause.guards]])
@@ -303,7 +306,7 @@ def _by_induction(
 
 
 def _one_entry(
-    knowledge: Knowledge, goal: Term, clause: Clause, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, goal: Term, clause: RangedFact, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """`guard implies known(head)`, by the head's own equation."""
     guard, (head, _) = goal.args[0], goal.args[1].args
