@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from regretproof.logic.terms import INEQUALITIES, Term, app, subterms
+from regretproof.logic.terms import INEQUALITIES, Term, subterms
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.rounds.averaging import (
     averaged_hypotheses,
     by_linearity,
-    mean_of_each_side,
     with_the_bounds_put_in,
 )
 from regretproof.prover.wide.theories.rounds.clauses import RangedFact, clauses, recursions
-from regretproof.prover.wide.theories.rounds.freezing import about_the_fresh, facts_about, frozen_proof, is_same_round
+from regretproof.prover.wide.theories.rounds.comparing import (
+    by_conditioning,
+    by_freezing,
+    by_order,
+    from_the_start,
+    online_to_batch,
+    termwise,
+)
+from regretproof.prover.wide.theories.rounds.freezing import is_same_round
 from regretproof.prover.wide.theories.rounds.induction import round_by_round
-from regretproof.prover.wide.theories.rounds.means import as_expectations, definition, existence_in
+from regretproof.prover.wide.theories.rounds.means import as_expectations, definition
 from regretproof.prover.wide.theories.rounds.moments import moment_bound
 from regretproof.prover.wide.theories.rounds.settling import settle
 from regretproof.prover.wide.theories.rounds.steps import (
     Rewriting,
-    by_arithmetic,
-    by_logic,
     exactly,
     has_rounds,
     remembered,
@@ -34,9 +37,6 @@ from regretproof.prover.wide.theories.rounds.towers import (
     collapsed,
     compensated,
     is_average,
-    latest,
-    news,
-    tower,
 )
 from regretproof.prover.wide.theories.rounds.views import about_draws, narrowed, positive_chances, without_rounds
 
@@ -62,17 +62,7 @@ def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 def _by_any_method(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if goal.op == "forall" or (goal.op == "implies" and not goal.args[0].random):
         return None if has_rounds(goal) else _in_parts(knowledge, goal, effort)
-    methods = (
-        _from_earlier_steps,
-        moment_bound,
-        _by_collapsing,
-        _by_one_update,
-        _directly,
-        _by_conditioning,
-        _by_order,
-        _by_induction,
-    )
-    for method in (_by_freezing,) if ("worked out", goal) in knowledge.search.answers else methods:
+    for method in (by_freezing,) if ("worked out", goal) in knowledge.search.answers else _METHODS:
         with suppress(*MISFITS):
             if theorem := method(knowledge, goal, effort):
                 return theorem
@@ -104,7 +94,7 @@ def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
         if theorem := rewriting.undone(_with_the_hypotheses_averaged(knowledge, rewriting.new, effort)):
             return theorem
     if has_rounds(goal):
-        return _by_freezing(knowledge, goal, effort)
+        return by_freezing(knowledge, goal, effort)
     return _with_the_hypotheses_averaged(knowledge, goal, effort) if averaged_hypotheses(knowledge) else None
 
 
@@ -120,52 +110,6 @@ def _with_the_hypotheses_averaged(knowledge: Knowledge, goal: Term, effort: int)
     )
 
 
-def _by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    given = [
-        term.args[1] for term, ranges in occurrences(goal) if term.op in CONDITIONALS and term.args[1].free <= goal.free
-    ]
-    for rounds in dict.fromkeys(given):
-        known = [*facts_about(knowledge, goal), *existence_in(knowledge, goal)]
-        freshness, kept = about_the_fresh(knowledge, goal, rounds, known)
-        rest = [each for each in known if each not in kept]
-        if theorem := frozen_proof(
-            knowledge, goal, rounds, rest, lambda inside, frozen: inside.prove(frozen, effort), freshness, kept
-        ):
-            return theorem
-    return None
-
-
-def _by_conditioning(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    """A comparison of two means, from that of the means given the round before their last news."""
-    if goal.op not in ("=", *INEQUALITIES) or has_rounds(goal):
-        return None
-    means = [side for side in goal.args if side.op == "E"]
-    rounds = latest(knowledge, [each for mean in means for each in news(knowledge, mean.args[0])])
-    if rounds is None or any(side.wide for side in goal.args if side not in means):
-        return None
-    given = goal.with_args(app("E-given", side.args[0], rounds) if side in means else side for side in goal.args)
-    if (theorem := _by_freezing(knowledge, given, effort)) is None:
-        return None
-    towers = [tower(knowledge, mean, rounds) for mean in means]
-    return by_logic(knowledge, goal, mean_of_each_side(knowledge, theorem), *towers)
-
-
-def _by_order(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    """By cases on which of two rounds comes first."""
-    for mean in (part for part in subterms(goal) if part.op == "E" and part.free <= goal.free):
-        rounds = news(knowledge, mean.args[0])
-        if len(rounds) != 2 or latest(knowledge, rounds):
-            continue
-        cases = []
-        for order in (app(op, *rounds) for op in ("<", ">", "=")):
-            denial = by_arithmetic(knowledge, app("not", order))
-            if (case := denial or knowledge.assuming(order, lambda inside: inside.prove(goal, effort))) is None:
-                return None
-            cases.append(case)
-        return by_logic(knowledge, goal, *cases)
-    return None
-
-
 def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     rewriting = Rewriting(knowledge, goal, lambda part: part.op == "Var", compensated)
     proof = round_by_round(knowledge, rewriting.new, lambda inside, claim: _directly(inside, claim, effort))
@@ -173,8 +117,12 @@ def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | No
 
 
 def _is_a_plain_tail(goal: Term) -> bool:
-    """The theory of chance turns it into a question about a mean."""
-    return not has_rounds(goal) and any(part.op == "Pr" and part.args[0].op in INEQUALITIES for part in subterms(goal))
+    """Or a maximal inequality. The theory of chance turns either into a question about the mean of an exponential."""
+    parts = list(subterms(goal))
+    is_maximal = {"bigmax", "log"} <= {part.op for part in parts}
+    return not has_rounds(goal) and (
+        is_maximal or any(part.op == "Pr" and part.args[0].op in INEQUALITIES for part in parts)
+    )
 
 
 def _from_earlier_steps(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -204,3 +152,18 @@ def _by_one_update(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | N
     later = {a for a in names for b in names if a.name == b.name and is_same_round(a.indices[0], b.indices[0] + 1)}
     rewriting = Rewriting(knowledge, goal, later.__contains__, definition)
     return rewriting.undone(knowledge.prove(rewriting.new, effort)) if rewriting.changed else None
+
+
+_METHODS = (
+    _from_earlier_steps,
+    moment_bound,
+    _by_collapsing,
+    _by_one_update,
+    online_to_batch,
+    _directly,
+    by_conditioning,
+    termwise,
+    by_order,
+    _by_induction,
+    from_the_start,
+)

@@ -44,8 +44,8 @@ def averaged_hypotheses(knowledge: Knowledge) -> list[Theorem]:
     return [each for each in found if each]
 
 
-def _at_a_mean_point(knowledge: Knowledge, goal: Term, effort: int) -> Iterator[Theorem | None]:
-    """Jensen's inequality for a function at the mean of the rounds' points, as in online-to-batch conversion."""
+def at_mean_points(knowledge: Knowledge, goal: Term) -> Iterator[Term]:
+    """Jensen's inequality for each function that the goal takes at the mean of the rounds' points."""
     for call in subterms(*averages_in(goal)):
         point = call.args[-1] if call.op == "call" and call.random and call.free <= goal.free else ZERO
         place = next((place for place, arg in enumerate(point.args) if arg.op == "sum" and arg.random), None)
@@ -56,7 +56,7 @@ def _at_a_mean_point(knowledge: Knowledge, goal: Term, effort: int) -> Iterator[
         mean = point.with_args((*point.args[:place], values, *point.args[place + 1 :]))
         for clause in clauses(knowledge, "convex", "concave", "strongly_convex"):
             if clause.body.args[0].name == call.args[0].name:
-                yield knowledge.prove(app(">=" if clause.body.op == "concave" else "<=", call, mean), effort)
+                yield app(">=" if clause.body.op == "concave" else "<=", call, mean)
 
 
 def _spread_out(knowledge: Knowledge, theorem: Theorem | None) -> Theorem | None:
@@ -72,7 +72,7 @@ def _averaged_out(knowledge: Knowledge, comparison: Theorem) -> Theorem | None:
 
 def by_linearity(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """From the means of the known comparisons. Each is spread over its terms, whose means are then just numbers."""
-    informed = knowledge.knowing(_at_a_mean_point(knowledge, goal, effort))
+    informed = knowledge.knowing(knowledge.prove(each, effort) for each in at_mean_points(knowledge, goal))
     facts: list[Theorem | None] = [each for each in knowledge.theorems if not each.claim.wide]
     for clause in clauses(informed, "=", *INEQUALITIES):
         is_a_range = any(side.drawn for side in clause.body.args) and not all(side.random for side in clause.body.args)

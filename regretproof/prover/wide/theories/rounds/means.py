@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial, reduce
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, TRUE, Lambda, Term, app, at, fresh, substitute, subterms, transform, var
+from regretproof.logic.terms import ONE, TRUE, Lambda, Range, Term, app, at, fresh, substitute, subterms, transform, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
@@ -84,7 +84,7 @@ class Spreading:
                 # The square of a sum over rounds is left whole, since its terms are settled at different times.
                 is_open = base.op in _COMPOUND and base.op not in ("sum", "if")
                 return mean(*[base] * int(power.value), *rest) if is_open else None
-            case "sum", (index, first, last, _) if not (first.random or last.random):
+            case "sum", (index, first, last, _) if not (first.random or last.random or _stays_whole(factor, rest)):
                 taken = self._mean.free.union(*[each.free for each in rest])
                 if index.name in taken:
                     new = var(fresh(index.name, taken | factor.body.free), integer=True)
@@ -114,6 +114,14 @@ class Spreading:
                 vector, scale = a.args if a.args[0].dimension else a.args[::-1]
                 return self.of(knowledge, scale if a.op == "*" else ONE / scale, app("dot", vector, b), *rest)
         return self.of(knowledge, app("norm", one) ** 2, *rest) if one is other and one.op not in _COMPOUND else None
+
+
+def _stays_whole(total: Term, rest: Sequence[Term]) -> bool:
+    """A sum over rounds is not shared out over another, nor over news that comes after all its rounds."""
+    later = [
+        part for part in subterms(*rest) if part.drawn and part.args and is_same_round(part.args[0], total.last + 1)
+    ]
+    return total in rest or bool(later)
 
 
 def summands(term: Term) -> list[Term]:
@@ -317,3 +325,13 @@ def as_expectations(knowledge: Knowledge, average: Term) -> Theorem | None:
     else:
         value = app(op, term**2, *given) - app(op, term, *given) ** 2
     return by_logic(knowledge, app("=", average, value))
+
+
+def inside_a_sum(term: Term, index: Term) -> tuple[Range, Term] | None:
+    """A multiple of a sum, as its range and a summand."""
+    if term.op == "sum" and not (term.first.wide or term.last.wide):
+        return (index, *term.ends), term.body.replacing(term.index, index)
+    for place, arg in enumerate(term.args if term.op in ("*", "neg") else term.args[:1] if term.op == "/" else ()):
+        if (arg.random or not term.random) and (found := inside_a_sum(arg, index)):
+            return found[0], term.with_args((*term.args[:place], found[1], *term.args[place + 1 :]))
+    return None

@@ -30,8 +30,8 @@ from regretproof.prover.wide.theories.chance.clauses import comparisons
 from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, part_of, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import clauses, matched
 from regretproof.prover.wide.theories.rounds.freezing import inside_of
-from regretproof.prover.wide.theories.rounds.means import spread, summands
-from regretproof.prover.wide.theories.rounds.settling import condition
+from regretproof.prover.wide.theories.rounds.means import inside_a_sum, spread, summands
+from regretproof.prover.wide.theories.rounds.settling import condition, is_settled
 from regretproof.prover.wide.theories.rounds.steps import (
     ROUTINE,
     applied,
@@ -54,20 +54,10 @@ _ONE_MORE_FACTOR = Rule(
 _BOUNDED_FACTOR = Rule("abs(exp(x)*y) <= exp(b)*exp(x)", ["0 <= y", "y <= exp(b)"])
 
 
-def _inside_a_sum(term: Term, index: Term) -> tuple[Range, Term] | None:
-    """A multiple of a sum, as its range and a summand."""
-    if term.op == "sum" and not (term.first.wide or term.last.wide):
-        return (index, *term.ends), term.body.replacing(term.index, index)
-    for place, arg in enumerate(term.args if term.op in ("*", "neg") else term.args[:1] if term.op == "/" else ()):
-        if (arg.random or not term.random) and (found := _inside_a_sum(arg, index)):
-            return found[0], term.with_args((*term.args[:place], found[1], *term.args[place + 1 :]))
-    return None
-
-
 def _increments(exponent: Term, index: Term) -> tuple[Range, Term] | None:
     """The rounds over which a random exponent is added up, and what each adds."""
     parts = [part for part in summands(exponent) if part.random]
-    sums = [found for part in parts if (found := _inside_a_sum(part, index))]
+    sums = [found for part in parts if (found := inside_a_sum(part, index))]
     if sums:
         return (sums[0][0], shadows.total(body for _, body in sums)) if len(sums) == len(parts) else None
     end = next((part.args[0] for part in subterms(exponent) if part.drawn and part.args and part.args[0].free), None)
@@ -95,8 +85,14 @@ def _stated_bounds(knowledge: Knowledge, step: Term) -> Iterator[Term]:
         yield substitute(large.args[0] if large.op == "exp" else app("log", large), values)
 
 
-def _bounds_from_a_range(knowledge: Knowledge, step: Term) -> Iterator[Term]:
-    """Hoeffding's, for a step of mean 0."""
+def _bounds_from_a_range(knowledge: Knowledge, step: Term, rounds: Term) -> Iterator[Term]:
+    """Hoeffding's, for a step of mean 0. What is settled moves its range, and leaves it as wide."""
+    news_alone = shadows.total(part for part in summands(step) if not is_settled(knowledge, part, rounds))
+    for part in dict.fromkeys([step, news_alone]):
+        yield from _from_the_width(knowledge, part)
+
+
+def _from_the_width(knowledge: Knowledge, step: Term) -> Iterator[Term]:
     for rate in [each.coefficient for each in shadows.summands(step) if each.factors][:1]:
         found = list(comparisons(knowledge, shadows.divided(shadows.random_part(step), rate)))
         for low, high in product(found, repeat=2):
@@ -110,7 +106,7 @@ def _share_of(goal: Term, bounds: Range) -> Term:
     if large.wide or not (large.op == "exp" or small.op == "log"):
         return ZERO
     total = large.args[0] if large.op == "exp" else large
-    found = _inside_a_sum(total, bounds[0])
+    found = inside_a_sum(total, bounds[0])
     return found[1] if found and found[0] == bounds else total / normal(bounds[2] - bounds[1] + 1)
 
 
@@ -129,7 +125,7 @@ def moment_bound(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | Non
     if (settled := condition(knowledge, app("forall", *bounds, app("known", step, rounds + 1)))) is None:
         return None
     for guess in dict.fromkeys(
-        [*_stated_bounds(inside, step), *_bounds_from_a_range(inside, step), _share_of(goal, bounds)]
+        [*_stated_bounds(inside, step), *_bounds_from_a_range(inside, step, rounds), _share_of(goal, bounds)]
     ):
         each = app("forall", *bounds, app("<=", app("E-given", app("exp", step), rounds), app("exp", guess)))
         total = app("<=", app("E", app("exp", app("sum", *bounds, step))), app("exp", app("sum", *bounds, guess)))

@@ -86,7 +86,8 @@ def _open_names(term: Term) -> Iterator[Term]:
 
 def news(knowledge: Knowledge, term: Term, depth: int = _MAX_UNFOLDINGS) -> list[Term]:
     """The rounds given which something is known of a name in the term."""
-    found, bound = [], bound_names(term) - term.free
+    bound = bound_names(term) - term.free
+    found = [normal(part.args[1]) for part in subterms(term) if part.op in CONDITIONALS and not part.args[1].wide]
     for name in dict.fromkeys(_open_names(term)):
         for described, rounds, variables in _descriptions(knowledge):
             for own in (part for part in _open_names(described) if part.name == name.name):
