@@ -29,7 +29,7 @@ _BREAK = re.compile(
     r"| (?:and|so|which|because|since|gives|then|is|by) "
 )
 # A choice by cases is one piece, whatever signs are in it: the LaTeX environment, or a condition of the plain syntax.
-_CASES = re.compile(r"\\begin *\{cases\}.*?\\end *\{cases\}|(?<= )if [^\n]{1,200}? else(?= )", re.DOTALL)
+_CASES = re.compile(r"\\begin *\{cases\}.*?\\end *\{cases\}| if [^\n]{1,200}? else(?= )", re.DOTALL)
 _UNPRINTED = re.compile(r"\\label *\{[^{}]*\}|\\(?:display|text)style\b")
 _BULLET = re.compile(r"^[ \t]*[-•] (?=.*=)", re.MULTILINE)
 _EQUALS = re.compile(r":?(?<![<>!])==?|\\coloneqq")

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from regretproof.errors import InputError
 from regretproof.grading.judges.asking import ask, check_choice
+from regretproof.grading.judges.equations import split
 from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Proof, Setting
@@ -33,6 +34,9 @@ from regretproof.prover.sizing.forms import same_spelling
 MAX_STEPS = 100
 _HEADING = re.compile(rf"\s*(?:theorem|erratum)\s+{ID}\s*(?::.*)?")
 _LEMMA = re.compile(rf"\s*lemma\s+{ID}\s*(?::.*)?")
+_DEFINING = re.compile(r"(\s*(?:let|take|define|assume)\s+)([^#]*).*", re.IGNORECASE)
+_BY_CASES = re.compile(r"^(\w+ *= *)((?!.* for ).+ if .+ else .+)$")
+_COMMA = re.compile(",")
 _STEPS = ("have", "show")
 
 
@@ -49,6 +53,7 @@ def as_proof_text(text: str, task: Proof) -> str | None:
     known = task.goal.free.union(task.setting.ints, *[given.free for given in task.setting.given])
     steps, declared = [], task.setting.declared
     for line in lines:
+        line = _with_cases_bracketed(line)
         step = re.sub(r"^(?:let|take|define) ", "", line, flags=re.IGNORECASE)
         try:
             formula = parse_claim(step, task.setting.ints, declared) if step else TRUE
@@ -59,6 +64,14 @@ def as_proof_text(text: str, task: Proof) -> str | None:
         known |= formula.free
         steps.append(step and f"{'have' if step == line else 'define'} {step}")
     return "\n".join(steps)
+
+
+def _with_cases_bracketed(line: str) -> str:
+    """A choice by cases may be written `eta = a if F else b`, though the plain syntax wants brackets round its value."""
+    if not (found := _DEFINING.fullmatch(line)):
+        return line
+    parts = [_BY_CASES.sub(r"\1(\2)", part) for part in split(found[2], _COMMA)]
+    return f"{found[1]}{', '.join(parts)}" if " else " in line else line
 
 
 def check_proof_text(text: str, task: Proof) -> Work | Outcome:
@@ -245,7 +258,7 @@ class _StudentLines:
     def __init__(self, text: str, task: Proof) -> None:
         question = [task.goal, *task.setting.given, *task.require]
         self._names = set(check_names(question))
-        lines = split_lines(text)
+        lines = [*map(_with_cases_bracketed, split_lines(text))]
         own = _outside_lemmas(lines)
         declared = [line for line in own.values() if first_word(line) == "integers"]
         listed = [name for line in declared for name in line.replace(",", " ").split()[1:]]

@@ -25,7 +25,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.logic.wide_operators import ORDERS
 from regretproof.prover.kernel.rules import Theorem, conclude, derive_wide, require, require_arbitrary
-from regretproof.prover.kernel.wide.rules import conclude_wide
+from regretproof.prover.kernel.wide.rules import conclude_wide, presumptions, wide_givens
 
 # No user can write these names.
 FACTOR = var("k#")  # any real from 1 on, by which one side is to outgrow the other
@@ -156,11 +156,10 @@ def explicit(statement: Statement, constants: GrowthConstants) -> Statement:
 
 
 def conclude_growth(statement: Statement, upper: Term, lower: Term, threshold: Term, *proofs: Theorem) -> Theorem:
-    """The last word on an order of growth: the proofs conclude its explicit form.
-
-    The theorem keeps all of the givens, and is no premise for anything: its claim has no lowering.
-    """
-    theorem = conclude_wide(explicit(statement, GrowthConstants(upper, lower, threshold)), proofs)
+    """The last word on an order of growth: the proofs conclude its explicit form, from its own givens."""
+    written_out = explicit(statement, GrowthConstants(upper, lower, threshold))
+    theorem = conclude_wide(replace(written_out, hypotheses=(*statement.hypotheses, *presumptions(statement))), proofs)
+    require(theorem.hypotheses <= set(wide_givens(statement)), "the proof assumes more than was given")
     call = ("conclude_growth", statement, upper, lower, threshold)
     return derive_wide("growth", statement.claim, *proofs, call=call, hypotheses=theorem.hypotheses)
 

@@ -73,7 +73,7 @@ class NumberProblem:
             sides = [side for each in conjuncts(self._condition) if each.op in RELATIONS for side in each.args]
             parts = [part for side in sides if side.op in ("+", "-") for part in summands(side)]
             parts += [monomial_term(each) for side in comparison.args if side.op == "-" for each in expand(side)]
-            for part in parts:
+            for part in [*parts, *facts.exponents]:
                 for side in comparison.args:
                     facts.compare(part, side)
         return facts

@@ -13,6 +13,7 @@ from regretproof.logic.statement import Verdict
 from regretproof.logic.terms import Lambda, Substitution, Term, conjuncts, fresh, implies, substitute, var
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.growth import FACTOR, STAGE, GrowthClaim, along, beyond, conclude_family, denial
+from regretproof.prover.wide.growth.cases import ONLY_OUTCOME, OWN
 from regretproof.prover.wide.growth.eventually import EventualProver, Wanted, as_it_stands, largest, within_share
 from regretproof.prover.wide.growth.families import Family, FamilySearch
 from regretproof.prover.wide.growth.magnitudes import proposed_limit
@@ -36,14 +37,17 @@ class BreakingFamily:
         letter = var(fresh("m", self.values), integer=True)
         lines = []
         for name, value in sorted(self.values.items()):
+            if name.startswith(OWN):
+                continue
             indices, body = value if isinstance(value, Lambda) else ((), value)
             places = ", ".join(index.name.replace("#", "") for index in indices)
-            lines.append(f"{name}{f'[{places}]' if places else ''} = {body.replacing(STAGE, letter)}")
+            lines.append(f"{name.removesuffix(ONLY_OUTCOME)}{f'[{places}]' if places else ''} = {body.replacing(STAGE, letter)}")
         if claim.order == "o":
             fate = f"stays above {self.share} times {claim.scale}"
         else:
             fate = f"{'falls below' if self.from_below else 'exceeds'} every positive multiple of {claim.scale}"
-        message = f"no constant serves: along these points, as {letter} grows, {claim.excess} {fate}"
+        space = " with no chance in them" if any(name.endswith(ONLY_OUTCOME) for name in self.values) else ""
+        message = f"no constant serves: along these points{space}, as {letter} grows, {claim.excess} {fate}"
         return Verdict("refuted", None, message, instance=tuple(lines))
 
 

@@ -6,6 +6,7 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from regretproof.errors import InputError
 from regretproof.logic.statement import Statement, Verdict
@@ -27,6 +28,7 @@ from regretproof.prover.search.driver import account
 from regretproof.prover.search.support.sums_in_sight import product_of
 from regretproof.prover.wide.growth.abstraction import is_about_numbers, is_opaque, outer_terms
 from regretproof.prover.wide.growth.breaking import MAX_TRIED, BreakingFamily, confirms, is_unbounded, proposals
+from regretproof.prover.wide.growth.cases import CoreGrowth, simplest_case
 from regretproof.prover.wide.growth.eventually import (
     Established,
     EventualProver,
@@ -77,7 +79,6 @@ class _GrowthSearch:
         domain = conjuncts(conjunction([defined(claim.excess), defined(claim.scale)]))
         self.conditions = [*domain, app(">=", claim.scale, 0)]
         self.found: dict[str | Term, Established] = {}
-        self.families: list[BreakingFamily] | None = None
 
     def proof(self, effort: int) -> tuple[GrowthConstants, Theorem] | None:
         for name, wanted in self.bounds.items():
@@ -140,14 +141,17 @@ class _GrowthSearch:
     def _seconds_left(self) -> float:
         return max(0.0, self.session.deadline - time.monotonic())
 
+    @cached_property
+    def _families(self) -> list[tuple[CoreGrowth, BreakingFamily]]:
+        if (case := simplest_case(self.claim, self.statement)) is None:
+            return []
+        return [(case, family) for family in itertools.islice(proposals(case.claim, case.givens), MAX_TRIED)]
+
     def refutation(self, effort: int) -> Verdict | None:
         if effort == 0 and (verdict := self._at_a_point(quick=True)):
             return verdict
-        if self.families is None:
-            is_core = not any(term.wide for term in (self.claim.excess, self.claim.scale, *self.givens))
-            self.families = [*itertools.islice(proposals(self.claim, self.givens), MAX_TRIED)] if is_core else []
-        for family in self.families:
-            if confirms(self.knowledge, self.claim, self.givens, family, effort):
+        for case, family in self._families:
+            if confirms(self.knowledge, case.claim, case.givens, family, effort):
                 return family.verdict(self.claim)
         return self._at_a_point(quick=False) if effort == _EFFORTS[-1] else None
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, lru_cache
 
-from regretproof.logic.normal import expand, monomial_term, normal
+from regretproof.logic.normal import Monomial, expand, monomial, monomial_term, normal
 from regretproof.logic.operators import NUMBER
 from regretproof.logic.terms import (
     ONE,
@@ -26,7 +26,7 @@ from regretproof.logic.terms import (
     var,
 )
 from regretproof.prover.kernel.rules import Theorem, assume, discharge, instantiate, on_box
-from regretproof.prover.search.algebra import literal
+from regretproof.prover.search.algebra import divided, literal
 from regretproof.prover.search.derived_rules import hence, replaced
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.wide.growth.magnitudes import magnitude
@@ -143,12 +143,16 @@ class LogFacts:
         if self._exponents:
             for name in [term for term in self.terms if term.op == "var"]:
                 self._visit(_log(name))
-        for one, other in itertools.combinations(list(self._exponents.values())[:_MAX_EXPONENTS], 2):
+        for one, other in itertools.combinations(self.exponents, 2):
             self.compare(one, other)
 
     @property
     def theorems(self) -> list[Theorem]:
         return list(self._facts)
+
+    @property
+    def exponents(self) -> list[Term]:
+        return list(self._exponents.values())[:_MAX_EXPONENTS]
 
     def compare(self, one: Term, other: Term) -> None:
         self._visit(one)
@@ -242,6 +246,7 @@ class LogFacts:
         if term.free:
             self._exponents.setdefault(normal(term), term)
         for factors in expand(_with_logarithms_spread(term)):
+            self._unrounded(factors)
             named = monomial_term(tuple(factor for factor in factors if factor[0].free))
             if named.free:
                 self._visit(named)
@@ -250,6 +255,19 @@ class LogFacts:
                 if number is not ONE and (found := _enclosure(number)):
                     low, high, bounds = found
                     self._add(bounds, fact("scale", x=number - low, y=named), fact("scale", x=-number + high, y=named))
+
+    def _unrounded(self, factors: Monomial) -> None:
+        """In 2^ceil(log2(T)) the exponent is log(2) times a rounding of log(T)/log(2)."""
+        atoms = [atom for atom, _ in factors]
+        for atom, power in factors:
+            rest = monomial_term(tuple(factor for factor in factors if factor[0] is not atom))
+            if atom.op == "floor" and power == 1:
+                gap = atom.args[0] - atom
+                self._add(fact("floor", x=atom.args[0]), fact("scale", x=rest, y=gap), fact("scale", x=rest, y=ONE - gap))
+                self._exponent(normal(rest * atom.args[0]))
+            elif atom.op == "/" and power == 1 and atom.args[1] in atoms:
+                others = monomial_term(divided(factors, monomial([(atom, 1), (atom.args[1], 1)])))
+                self._add(fact("inverse", x=atom.args[1]), fact("product-zero", x=others, y=atom * atom.args[1] - 1))
 
 
 def _with_logarithms_spread(term: Term) -> Term:
