@@ -81,7 +81,9 @@ def is_accepted(outcome):
 @pytest.mark.parametrize(
     ("keys", "text"),
     [
-        (TUNING, "let eta = 1/(sqrt(d)*T^(3/4))\nlet delta = sqrt(d)/T^(1/4)\nR = O(sqrt(d)*T^(3/4))"),
+        pytest.param(
+            TUNING, "let eta = 1/(sqrt(d)*T^(3/4))\nlet delta = sqrt(d)/T^(1/4)\nR = O(sqrt(d)*T^(3/4))", marks=slow
+        ),
         pytest.param(
             TUNING,
             r"Take $\delta = \sqrt d\, T^{-1/4}$ and $\eta = \delta/(d\sqrt T)$. Then "
@@ -124,7 +126,10 @@ def test_a_right_proof_of_a_wide_goal_earns_final_full_marks(judged, keys, text)
         *[
             pytest.param(keys, text, marks=slow)
             for keys, text in [
-                (ROOTS, "have sum(1/sqrt(t) for t in 1..T) <= 2*sqrt(T)\nshow sum(1/sqrt(t) for t in 1..T) = O(sqrt(T))"),
+                (
+                    ROOTS,
+                    "have sum(1/sqrt(t) for t in 1..T) <= 2*sqrt(T)\nshow sum(1/sqrt(t) for t in 1..T) = O(sqrt(T))",
+                ),
                 (ROOTS, r"$\sum_{t=1}^T \frac{1}{\sqrt t} \le 2 \sum_{t=1}^T \frac{1}{\sqrt t} = O(\sqrt T)$"),
                 (
                     'goal = "log(T)^2 = O(sqrt(T))"\ngiven = ["T >= 1"]',

@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from regretproof.grading.judges.equations import MAX_QUOTED
 from regretproof.grading.judges.vocabulary import COMMANDS, COMMITTING, OFFERING, Vocabulary
-from regretproof.grading.judges.wording import REJECTION, blanked, body, spellings
+from regretproof.grading.judges.wording import REJECTION, blanked, spellings, surroundings
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.sheets.markup import MASK, Braces, without_formulas, without_layout
+from regretproof.grading.sheets.markup import MASK, Braces, without_formulas
 from regretproof.language.letters import GREEK
 
 # A line of capitalised words, such as a name or a heading.
@@ -54,7 +54,7 @@ def if_committed(
     if outcome.finding != "correct":
         return outcome
     macros = [definition.name.lstrip("\\") for definition in Braces(text).definitions(limit=0)]
-    said = without_layout(body(_TRAILING_COMMENT.sub(" ;", text)))
+    said = surroundings(_TRAILING_COMMENT.sub(" ;", text))
     unknown = next(_Surroundings(said, value, vocabulary, spellings([*notation, *macros])).unknown(), None)
     if unknown is None:
         return outcome

@@ -19,6 +19,8 @@ _IMPORT = re.compile(r"^(?:from (?:math|numpy) )?import [\w, *]+$", re.MULTILINE
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}|[\u3040-\u9fff]")
 _TEXT = re.compile(r"\\(?:text\w{0,2}|mbox|intertext) ?\{([^{}]*)\}")
 _NOTATION = {*FUNCTIONS, *GREEK, "ln", "lg", "np", "numpy", "math", "pi", "opt", "star"}
+# Words that are notation only in these places: before a bracket, and in `a if x <= y else b`.
+_IN_A_VALUE = re.compile(r"\b(?:min|max|Theta|Omega)(?=\()|\bif(?= [^\n.]*[<>=][^\n.]* else )|(?<= )else(?= )")
 _FILLERS = {"and", "answer", "solution"}
 _CLAUSE_START = re.compile(
     r"(?<=[.,;:!?])\s+|(?<=[。，；])|\n[ \t]*\n|\("
@@ -51,9 +53,14 @@ def body(text: str) -> str:
     return blanked(_IMPORT, blanked(_COMMENT, text))
 
 
+def surroundings(text: str) -> str:
+    """The text in which to look for words."""
+    return blanked(_IN_A_VALUE, without_layout(body(text)))
+
+
 def has_prose(text: str, notation: Collection[str]) -> bool:
     """Whether there is any word besides the names of symbols and functions, and those in `notation`."""
-    text = without_layout(body(text))
+    text = surroundings(text)
     words = _WORD.findall(" ".join([without_formulas(text), *_TEXT.findall(text)]))
     return not (spellings(notation) | _FILLERS).issuperset(word.casefold() for word in words)
 

@@ -1,26 +1,31 @@
 """A wide argument in the core, where the size of its steps is measured.
 
 Lowering forgets what convexity or independence means, which can only make a step look larger. So the instances of laws
-that the search would start from are offered too, each at the cost of a lemma. The goal is measured with the same ones.
+that the proofs of the lines use are offered too, each at the cost of a lemma. The goal is measured with the same ones.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import cast
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, conjunction, conjuncts, implies
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies
+from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.diagnosis.trials import GAVE_UP
+from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.sizing.arguments import Argument, Assertion
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.knowledge import MISFITS
-from regretproof.prover.wide.theories import THEORIES
 
-_EFFORT = 2  # for the side conditions of a law
+_EFFORT = 3  # of the search for the proofs in which the laws are found
+_LOGIC = ("witness", "induction")  # laws whose condition is the whole work
+_CHOSEN_POINTS = ("grad", "subgrad", "proj", "minimiser", "maximiser")  # a text calls these by their names
+_SAID = ("surely", "all")  # wide formulas that are no declarations
 _MAX_LAWS = 24  # that are offered for one step
 
 
@@ -70,10 +75,44 @@ def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session
 
 
 def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[Term]:
-    knowledge, found = knowledge_of(problem, session), list[Term]()
+    """Only what the kernel's laws themselves say. What the search derives from them may be the whole goal."""
+    knowledge, proofs = knowledge_of(problem, session), list[Theorem | None]()
     with suppress(*GAVE_UP):
-        for formula in [problem.claim, *lines]:
-            for theory in THEORIES:
-                with suppress(*MISFITS):
-                    found += [fact.claim for fact in theory.facts(knowledge, formula, _EFFORT)]
+        for formula in dict.fromkeys([*lines, problem.claim]):
+            proofs.append(knowledge.knowing(proofs).prove(formula, _EFFORT) if formula.wide else None)
+    theorems = _rested_on(filter(None, proofs))
+    applied = {each.premises[0] for each in theorems if each.call == ("detach",)}
+    stated = [each for each in theorems if each.call[0] == "law" and each.rule not in _LOGIC]
+    laws = [_without_declarations(each.claim) if each in applied else each.claim for each in stated]
+    laws += [_no_further(*cast("tuple[Term, Term]", each.call[2])) for each in stated if each.rule == "projection"]
+    equations = [each.args for each in conjuncts(conjunction(problem.formulas[1:])) if each.op == "="]
+    names = {value: name for name, value in equations if name.op == "vec" and value.op in _CHOSEN_POINTS}
+    return [*laws, *[_with_names(law, names) for law in laws]]
+
+
+def _no_further(nearest: Term, point: Term) -> Term:
+    """Textbooks quote this in place of the obtuse angle, which is what the kernel knows of a projection."""
+    return app("<=", app("norm", nearest - point) ** 2, app("norm", nearest.args[1] - point) ** 2)
+
+
+def _with_names(term: Term, names: Mapping[Term, Term]) -> Term:
+    return names.get(term) or term.with_args([_with_names(arg, names) for arg in term.args])
+
+
+def _rested_on(proofs: Iterable[Theorem]) -> list[Theorem]:
+    found = list(dict.fromkeys(proofs))
+    seen = set(found)
+    for theorem in found:
+        new = [premise for premise in dict.fromkeys(theorem.premises) if premise not in seen]
+        seen.update(new)
+        found += new
     return found
+
+
+def _without_declarations(law: Term) -> Term:
+    """That a function is convex, or that a point lies in a set, costs nothing. A comparison has to be shown."""
+    condition, conclusion = law.args
+    return implies(
+        conjunction(part for part in conjuncts(condition) if part.op not in WIDE_OPERATORS or part.op in _SAID),
+        conclusion,
+    )

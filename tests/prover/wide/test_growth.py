@@ -57,6 +57,10 @@ TRUE_ORDERS = [
     ("log(T + 1) - log(T) = o(1) as T -> inf", "T >= 1"),
     ("3*T^2 - 100*T = Omega(T^2) as T -> inf", "T >= 1"),
     ("T - sqrt(T) >= T - O(sqrt(T))", "T >= 1"),
+    (
+        "E(abs(sum(X[t] for t in 1..T))) = O(sqrt(T))",
+        "T >= 1; independent(X[t] for t in 1..T); E(X[t]) = 0 for t in 1..T; -1 <= X[t] <= 1 for t in 1..T",
+    ),
     ("E(R) = O(sqrt(T*K))", "random(R); T >= 1; K >= 2; eta = 1/sqrt(T*K); E(R) <= 1/eta + eta*T*K"),
 ]
 FALSE_ORDERS = [
@@ -68,6 +72,7 @@ FALSE_ORDERS = [
     ("T^(1/10) = O(log(T)^10) as T -> inf", "T >= 2"),
     ("2^(2*T) = Theta(2^T)", "T >= 1"),
     ("log(N)/eta + eta*T = O(sqrt(T)) as T -> inf fixing N, eta", "T >= 1; N >= 2; eta > 0"),
+    ("norm(x, 1) = O(norm(x))", "x in reals(d)"),
     ("log(1/delta) = O(1)", "0 < delta < 1"),
     ("sum(g[t] for t in 1..T) = O(sqrt(T))", "T >= 1; 0 <= g[t] <= 1 for t in 1..T"),
     ("E(R) = O(sqrt(T))", "random(R); T >= 1; K >= 2; E(R) <= sqrt(T*K)"),

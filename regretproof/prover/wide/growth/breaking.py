@@ -41,7 +41,9 @@ class BreakingFamily:
                 continue
             indices, body = value if isinstance(value, Lambda) else ((), value)
             places = ", ".join(index.name.replace("#", "") for index in indices)
-            lines.append(f"{name.removesuffix(ONLY_OUTCOME)}{f'[{places}]' if places else ''} = {body.replacing(STAGE, letter)}")
+            lines.append(
+                f"{name.removesuffix(ONLY_OUTCOME)}{f'[{places}]' if places else ''} = {body.replacing(STAGE, letter)}"
+            )
         if claim.order == "o":
             fate = f"stays above {self.share} times {claim.scale}"
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app, conjunction, subterms, var
+from regretproof.logic.terms import Term, app, conjunction, subterms, transform, var
 from regretproof.prover.instances.refuting import questions
 from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.kernel.wide.growth import GrowthClaim
@@ -42,10 +42,17 @@ def simplest_case(claim: GrowthClaim, statement: Statement) -> CoreGrowth | None
     case = next((each.case for each in questions(whole, quick=True, is_defined=True)), None)
     if case is None or case.pending or case.statement.wide:
         return None
-    givens = (*case.statement.hypotheses, *case.statement.definitions)
+    givens = tuple(transform(given, _renamed) for given in case.statement.formulas[1:])
     names = conjunction(givens).free
     if {name.name for name in own.values()} - names or any("%" in name.removesuffix(ONLY_OUTCOME) for name in names):
         return None
     still = frozenset(own[part].name for part in fixed)
-    narrowed = GrowthClaim(claim.order, own[claim.excess], own[claim.scale], claim.variable and own[claim.variable], still)
+    narrowed = GrowthClaim(
+        claim.order, own[claim.excess], own[claim.scale], claim.variable and own[claim.variable], still
+    )
     return CoreGrowth(narrowed, givens)
+
+
+def _renamed(term: Term) -> Term:
+    """The lowering keeps the names of its own indices to itself."""
+    return var(f"i#{term.name[2:]}", integer=True) if term.op == "var" and term.name.startswith("%i") else term

@@ -263,7 +263,9 @@ class LogFacts:
             rest = monomial_term(tuple(factor for factor in factors if factor[0] is not atom))
             if atom.op == "floor" and power == 1:
                 gap = atom.args[0] - atom
-                self._add(fact("floor", x=atom.args[0]), fact("scale", x=rest, y=gap), fact("scale", x=rest, y=ONE - gap))
+                self._add(
+                    fact("floor", x=atom.args[0]), fact("scale", x=rest, y=gap), fact("scale", x=rest, y=ONE - gap)
+                )
                 self._exponent(normal(rest * atom.args[0]))
             elif atom.op == "/" and power == 1 and atom.args[1] in atoms:
                 others = monomial_term(divided(factors, monomial([(atom, 1), (atom.args[1], 1)])))
