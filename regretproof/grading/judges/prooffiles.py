@@ -67,7 +67,7 @@ def as_proof_text(text: str, task: Proof) -> str | None:
 
 
 def _with_cases_bracketed(line: str) -> str:
-    """A choice by cases may be written `eta = a if F else b`, though the plain syntax wants brackets round its value."""
+    """A choice may be written `eta = a if F else b`, though the plain syntax wants brackets round its value."""
     if not (found := _DEFINING.fullmatch(line)):
         return line
     parts = [_BY_CASES.sub(r"\1(\2)", part) for part in split(found[2], _COMMA)]

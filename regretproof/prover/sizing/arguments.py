@@ -46,6 +46,7 @@ class Argument:
     ends_in_words: bool = False  # such as "now take logarithms", which stands for one more step
     chose: bool = False  # it sets a parameter that the problem leaves open
     differentiates: bool = False  # it says so. A line may be the goal's derivative by accident
+    laws: tuple[Term, ...] = ()  # true of the unknowns of a lowered argument. Sample points must meet them
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Asse
 
 
 def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], prover: Prover) -> Assessment:
-    gauge, lines = Gauge(argument.problem, prover), argument.lines
+    gauge, lines = Gauge(argument.problem, prover, argument.laws), argument.lines
     small = {part: part.small_lines() for part in _assessors(gauge, argument, limit)}
     ends = {part: part.reached(own, any_move=argument.ends_in_words) for part, own in small.items()}
     missed = [part for part, end in ends.items() if end is None]
@@ -161,7 +161,7 @@ def _says_something(gauge: Gauge, line: Assertion) -> bool:
 
 def reaches(argument: Argument, prover: Prover) -> bool | None:
     """Whether the lines lead to the goal, however large they are. None if that is not clear."""
-    gauge = Gauge(argument.problem, prover)
+    gauge = Gauge(argument.problem, prover, argument.laws)
 
     def is_reached(goal: Term) -> bool:
         # A line is listed without a hypothesis of induction that happens to be true.
@@ -183,7 +183,7 @@ def _loose_counters(argument: Argument) -> list[Term]:
 
 def limit_for(solution: Argument, prover: Prover) -> StepLimit:
     """The least limit, and no less than the default, under which each step of a solution is small."""
-    gauge, limit = Gauge(solution.problem, prover), StepLimit()
+    gauge, limit = Gauge(solution.problem, prover, solution.laws), StepLimit()
     if assess(solution, limit, (), prover).reaches:
         return limit
     parts = _assessors(gauge, solution, StepLimit(MAX_COST))

@@ -66,8 +66,8 @@ def _claim(line: Assertion) -> Term:
 class Gauge:
     """Measures steps within one problem."""
 
-    def __init__(self, problem: Statement, prover: Prover) -> None:
-        self._problem, self._prover = problem, prover
+    def __init__(self, problem: Statement, prover: Prover, laws: tuple[Term, ...] = ()) -> None:
+        self._problem, self._prover, self._laws = problem, prover, laws
         stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
         self._givens = [premise for formula in stated for premise in given(formula)]
         self._names = problem.claim.free.union(*[formula.free for formula in stated])
@@ -94,9 +94,9 @@ class Gauge:
         """A defined name may be best written out, or best left alone."""
         statement = replace(self._problem, claim=line.formula)
         supposed = replace(statement, hypotheses=statement.hypotheses + line.assumptions)
-        samples = Samples.draw(supposed)
+        samples = Samples.draw(replace(supposed, hypotheses=supposed.hypotheses + self._laws))
         # No point meets the assumptions of a proof by contradiction. One given less may do, or no pruning at all.
-        is_absurd = bool(line.assumptions) and not len(samples)
+        is_absurd = bool(line.assumptions) and not len(Samples.draw(supposed) if self._laws else samples)
         if is_absurd:
             samples = _samples_without_one(statement, line.assumptions)
         everything: list[Premise] = []
@@ -105,7 +105,9 @@ class Gauge:
         everything += [premise for formula in line.assumptions for premise in given(formula)]
         everything += self._givens
         for instance in self._prover.lemma_instances(supposed) if by_laws and not is_absurd else ():
-            everything += premises(instance, using("lemma"), self._names | line.formula.free)
+            everything += premises(
+                instance, using("lemma", instance if instance in self._laws else None), self._names | line.formula.free
+            )
         written = [line.formula, *line.assumptions]
         for blind in (False, True) if is_absurd else (False,):
             for unfolds in (by_laws, False):

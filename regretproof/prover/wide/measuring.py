@@ -33,13 +33,12 @@ _MAX_LAWS = 24  # that are offered for one step
 class LoweredArgument:
     argument: Argument
     milestones: tuple[Term, ...]
-    laws: tuple[Term, ...] = ()
 
     def laws_for(self, step: Statement) -> list[Term]:
         def foreign(law: Term) -> int:
             return len(law.free - step.claim.free)
 
-        return sorted((law for law in self.laws if law.free & step.claim.free), key=foreign)[:_MAX_LAWS]
+        return sorted((law for law in self.argument.laws if law.free & step.claim.free), key=foreign)[:_MAX_LAWS]
 
 
 def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session) -> LoweredArgument | None:
@@ -70,8 +69,9 @@ def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session
     if TRUE in (goal, *[line.formula for line in lines]):
         return None
     givens = lower_if_possible([*problem.hypotheses, *problem.definitions])
-    core = replace(argument, problem=Statement(goal, (*givens, *facts)), lines=tuple(lines))
-    return LoweredArgument(core, marks, lower_if_possible(_laws(problem, said, session)))
+    laws = lower_if_possible(_laws(problem, said, session))
+    core = replace(argument, problem=Statement(goal, (*givens, *facts)), lines=tuple(lines), laws=laws)
+    return LoweredArgument(core, marks)
 
 
 def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[Term]:
@@ -87,7 +87,7 @@ def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[T
     laws += [_no_further(*cast("tuple[Term, Term]", each.call[2])) for each in stated if each.rule == "projection"]
     equations = [each.args for each in conjuncts(conjunction(problem.formulas[1:])) if each.op == "="]
     names = {value: name for name, value in equations if name.op == "vec" and value.op in _CHOSEN_POINTS}
-    return [*laws, *[_with_names(law, names) for law in laws]]
+    return [_with_names(law, names) for law in laws] + laws
 
 
 def _no_further(nearest: Term, point: Term) -> Term:
