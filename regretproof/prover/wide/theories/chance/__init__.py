@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from regretproof.logic.terms import INEQUALITIES, ZERO, Term, app
+from regretproof.logic.terms import INEQUALITIES, ZERO, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.averaging import by_averaging, norm_of_a_mean
+from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.concentration import (
     bound_on_chances,
     bound_on_means,
@@ -84,10 +85,18 @@ def _taken_apart(knowledge: Knowledge, goal: Term) -> Theorem | None:
         return knowledge.assuming(goal.args[0], lambda inside: _taken_apart(inside, goal.args[1]))
     if goal.op not in (*INEQUALITIES, "=") or goal.args[0].sort is not ZERO.sort:
         return None
+    if _follows_earlier_facts(knowledge, goal) and (proof := pointwise(knowledge, goal)):
+        return proof
     plainer = unfolded(knowledge, goal)
     if plainer is not goal and (proof := _with_names_unfolded(knowledge, goal, plainer)):
         return proof
     return _by_any_method(knowledge, goal)
+
+
+def _follows_earlier_facts(knowledge: Knowledge, goal: Term) -> bool:
+    """Whether something is known of each of its averages, as it is in a chain of steps."""
+    known = averages_in(*[clause.body for clause in clauses(knowledge, "=", *INEQUALITIES)])
+    return set(known).issuperset(averages_in(goal))
 
 
 def _by_any_method(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -113,11 +122,21 @@ def _from_both_sides(knowledge: Knowledge, equation: Term) -> Theorem | None:
 
 
 def _with_names_unfolded(knowledge: Knowledge, goal: Term, plainer: Term) -> Theorem | None:
-    facts = [each for each in knowledge.formulas if not each.random and averages_in(each)]
+    relations = [clause.alone.claim for clause in clauses(knowledge, "=", *INEQUALITIES) if not clause.points]
+    facts = [
+        each for each in dict.fromkeys(relations) if _is_about_moments(each) and unfolded(knowledge, each) is not each
+    ]
     inside = knowledge.knowing(_equal_averages(knowledge, goal, *facts))
     restated = [pointwise(inside, unfolded(knowledge, each)) for each in facts]
     proof = _by_any_method(knowledge.knowing(restated), plainer)
     return proof and pointwise(inside.knowing([proof]), goal)
+
+
+def _is_about_moments(formula: Term) -> bool:
+    """Means and variances go into the named inequalities. Chances and exponentials come out of them."""
+    averages = averages_in(formula)
+    is_a_result = any(part.op in ("Pr", "exp") for part in subterms(*averages))
+    return bool(averages) and not (formula.random or is_a_result)
 
 
 def _equal_averages(knowledge: Knowledge, *formulas: Term) -> Iterator[Theorem | None]:

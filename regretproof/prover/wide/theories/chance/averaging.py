@@ -52,7 +52,8 @@ def by_averaging(knowledge: Knowledge, goal: Term) -> Theorem | None:
     if goal.op not in ("<=", ">=", "=") or goal.args[0].sort is not ZERO.sort:
         return None
     small, large = map(_before_averaging, ascending(goal) if goal.op in INEQUALITIES else goal.args)
-    if not (small.random or large.random):
+    is_not_linear = any(averages_in(side) and not side.random for side in (small, large))
+    if is_not_linear or not (small.random or large.random):
         return None
     at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large))
     means = (MEANS_OF_EQUALS if goal.op == "=" else MONOTONE).apply(knowledge, at_each, A=small, B=large)

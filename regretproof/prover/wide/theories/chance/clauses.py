@@ -36,6 +36,12 @@ class KnownPart(NamedTuple):
     def points(self) -> list[Term]:
         return [each for each in self.variables if not each.integer]
 
+    @property
+    def alone(self) -> Theorem:
+        """The conjunct of the theorem that this is in."""
+        claim = self.theorem.claim
+        return part_of(self.theorem, conjuncts(claim)[self.path[0]]) if claim.op == "and" else self.theorem
+
     def matches(self, term: Term) -> Iterator[dict[str, Term]]:
         """Values for the integer variables, at which the body has entries of the term."""
         choices = {each.name: list[Term]() for each in self.variables if each.integer}
@@ -100,15 +106,15 @@ def clauses(knowledge: Knowledge, *ops: str) -> list[KnownPart]:
     return [clause for theorem in knowledge.theorems for clause in _clauses_of(theorem) if clause.body.op in ops]
 
 
-def statements_on(knowledge: Knowledge, term: Term) -> list[Term]:
-    """Relations that may hold of parts of the term. They are hints: their conditions have not been looked at."""
-    found = []
+def statements_on(knowledge: Knowledge, term: Term) -> dict[Term, Theorem]:
+    """Relations that may hold of parts of the term, with their sources. Their conditions have not been looked at."""
+    found: dict[Term, Theorem] = {}
     for clause in clauses(knowledge, "=", "in", "member", *INEQUALITIES):
         if not clause.points and not clause.body.free.isdisjoint(term.free):
             for values in clause.matches(term):
                 with suppress(*MISFITS):
-                    found.append(substitute(clause.body, values))
-    return list(dict.fromkeys(each for statement in found for each in _at_coordinates(statement, term)))
+                    found |= dict.fromkeys(_at_coordinates(substitute(clause.body, values), term), clause.alone)
+    return found
 
 
 def _at_coordinates(statement: Term, term: Term) -> list[Term]:
@@ -122,16 +128,18 @@ def _at_coordinates(statement: Term, term: Term) -> list[Term]:
 class StatedBound(NamedTuple):
     side: int  # 1 if the value is above the term, -1 if it is below, and 0 if they are equal
     value: Term
+    source: Theorem
 
 
 def comparisons(knowledge: Knowledge, term: Term) -> Iterator[StatedBound]:
     """What the known relations give when they are solved for the term. Equations come first."""
-    relations = [each for statement in statements_on(knowledge, term) for each in _relations(statement)]
-    for gap, is_equation in sorted(relations, key=lambda each: not each[1]):
+    statements = statements_on(knowledge, term)
+    relations = [(*each, source) for statement, source in statements.items() for each in _relations(statement)]
+    for gap, is_equation, source in sorted(relations, key=lambda each: not each[1]):
         if solution := _solved(gap, term):
             slope, value = solution
             if is_equation or sign_of(slope):
-                yield StatedBound(0 if is_equation else -sign_of(slope), value)
+                yield StatedBound(0 if is_equation else -sign_of(slope), value, source)
 
 
 def _relations(statement: Term) -> Iterator[tuple[Term, bool]]:

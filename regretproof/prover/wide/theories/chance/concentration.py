@@ -109,13 +109,20 @@ def _moments_known(knowledge: Knowledge, goal: Term) -> list[Term]:
     """The integrands of the means in the goal and in the relations that are known, about the same random names."""
     drawn = {part.name for part in subterms(goal) if part.drawn}
     relations = [clause.body for clause in clauses(knowledge, "=", *INEQUALITIES)]
-    means = [each for each in averages_in(goal, *relations) if each.op != "Pr" and not each.free.isdisjoint(drawn)]
-    return [each.args[0] ** 2 if each.op == "Var" else each.args[0] for each in means]
+    return _integrands([each for each in averages_in(goal, *relations) if not each.free.isdisjoint(drawn)])
 
 
 def has_stated_moments(knowledge: Knowledge) -> bool:
     """Whether a mean is bounded at every rate, as that of a sub-Gaussian term is."""
     return any(clause.points and averages_in(clause.body) for clause in clauses(knowledge, "=", *INEQUALITIES))
+
+
+def _integrands(averages: list[Term]) -> list[Term]:
+    return [each.args[0] ** 2 if each.op == "Var" else each.args[0] for each in averages if each.op != "Pr"]
+
+
+def _letters(term: Term) -> set[str]:
+    return {part.name for part in subterms(term) if part.name and not part.integer}
 
 
 def _powers_in(integrands: list[Term]) -> list[int]:
@@ -124,8 +131,17 @@ def _powers_in(integrands: list[Term]) -> list[int]:
 
 
 def _leaves(knowledge: Knowledge, goal: Term) -> list[Leaf]:
-    has_variances = 2 in _powers_in(_moments_known(knowledge, goal))
-    return [second_moment, bernstein, bennett, hoeffding] if has_variances else [hoeffding, poisson, second_moment]
+    if _rests_on_variances(knowledge, goal):
+        return [second_moment, bernstein, bennett, hoeffding]
+    return [hoeffding, poisson, second_moment]
+
+
+def _rests_on_variances(knowledge: Knowledge, goal: Term) -> bool:
+    """Whether the goal has a second moment, or a name that stands for a bound on one."""
+    names = _names_outside(goal, averages_in(goal))
+    relations = [clause.body for clause in clauses(knowledge, "=", *INEQUALITIES)]
+    bounds = [each for each in relations if any(not side.wide and _letters(side) & names for side in each.args)]
+    return 2 in _powers_in(_integrands(averages_in(goal, *bounds)))
 
 
 def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -219,7 +235,7 @@ def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[
         exponentials = [
             part.args[0] for part in subterms(replaced(goal, dict.fromkeys(chances, ZERO))) if part.op == "exp"
         ]
-        if 2 in _powers_in(known):
+        if _rests_on_variances(knowledge, goal):
             yield from [(_at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
         yield tails.sub_gaussian(kept), True
         yield from [(tails.multiplicative(kept, is_sharp), True) for is_sharp in (False, True)]

@@ -54,9 +54,17 @@ ABOVE, EXACTLY, BELOW = 1, 0, -1
 _RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
 _MOST_REPLACEMENTS = 12
 _MEAN_IN_RANGE = Rule("a <= E(Z) <= b", ["a <= Z <= b"])
-_LARGER_FACTORS = Rule(
-    "prod(a[t] for t in m..n) <= prod(b[t] for t in m..n)", ["a[t] <= b[t] for t in m..n", "a[t] >= 0 for t in m..n"]
-)
+_T = "for t in m..n"
+_TERM_BY_TERM = {
+    **{
+        ("sum", side): Rule(f"sum(a[t] {_T}) {relation} sum(b[t] {_T})", [f"a[t] {relation} b[t] {_T}"])
+        for side, relation in _RELATION.items()
+    },
+    ("prod", EXACTLY): Rule(f"prod(a[t] {_T}) = prod(b[t] {_T})", [f"a[t] = b[t] {_T}"]),
+    ("prod", ABOVE): Rule(f"prod(a[t] {_T}) <= prod(b[t] {_T})", [f"a[t] <= b[t] {_T}", f"a[t] >= 0 {_T}"]),
+    ("prod", BELOW): Rule(f"prod(a[t] {_T}) >= prod(b[t] {_T})", [f"a[t] >= b[t] {_T}", f"b[t] >= 0 {_T}"]),
+}
+_EQUAL_MULTIPLES = Rule("c*x = c*y", ["x = y"])
 _POWER = Rule("prod(x for t in 1..n) = x^n", ["n >= 0"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
 _SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
@@ -105,10 +113,19 @@ class Estimator:
                 value = shadows.of(spread(value_in(known)))
                 changed = line[0] * value + line[1] if line else with_atom_replaced(shadow, units[part], value)
                 goal = app(_RELATION[side], term, tidy(shadows.restored(changed)))
-                if step := through_means(self.knowledge, goal, [known, *constant_facts(self.knowledge)]):
+                if step := self._scaled(goal, known, shadows.restored(line[0]) if line else None):
                     return step
                 failed.add((part, attempt))
         return None
+
+    def _scaled(self, goal: Term, known: Theorem, factor: Term | None) -> Theorem | None:
+        """The goal is the known relation times a factor, so that linear arithmetic should do."""
+        if factor is not None and known.claim.op == "=":
+            x, y = known.claim.args
+            multiple = _EQUAL_MULTIPLES.apply(self.knowledge, known, c=factor, x=x, y=y)
+            if multiple and (proof := through_means(self.knowledge, goal, [multiple], 0)):
+                return proof
+        return through_means(self.knowledge, goal, [known, *constant_facts(self.knowledge)])
 
     def _sign(self, term: Term) -> int:
         if sign := sign_of(term):
@@ -140,10 +157,9 @@ class Estimator:
         return through_means(self.knowledge, app(_RELATION[side], part, value_in(found)), [found])
 
     def _stated(self, part: Term, side: int) -> Theorem | None:
-        for found, value in comparisons(self.knowledge, part):
-            is_simpler = _difficulty(value) < _difficulty(part)
-            if found in (EXACTLY, side) and is_simpler:
-                facts = [each for each in facts_about(self.knowledge, part) if not each.claim.random]
+        for found, value, source in comparisons(self.knowledge, part):
+            if found in (EXACTLY, side) and _difficulty(value) < _difficulty(part):
+                facts = [source, *constant_facts(self.knowledge)]
                 if proof := through_means(self.knowledge, app(_RELATION[found], part, value), facts):
                     return proof
         return None
@@ -155,10 +171,8 @@ class Estimator:
         if (terms := self.knowledge.for_each([part.range], part.body, of_a_term)) is None:
             return None
         whole = app(part.op, *terms.claim.range, terms.claim.body.args[1])
-        if part.op == "prod" and side == ABOVE:
-            ends = {"m": part.first, "n": part.last}
-            return _LARGER_FACTORS.apply(self.knowledge, terms, a=sequence(part), b=sequence(whole), **ends)
-        return through_means(self.knowledge, app(_RELATION[side], part, whole), [terms])
+        rule = _TERM_BY_TERM[part.op, side]
+        return rule.apply(self.knowledge, terms, a=sequence(part), b=sequence(whole), m=part.first, n=part.last)
 
     def _of_a_square(self, square: Term, side: int) -> Theorem | None:
         """Of an entry of a constant sequence that the answer is not to mention."""

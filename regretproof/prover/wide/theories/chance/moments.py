@@ -72,12 +72,12 @@ _OF_A_SUM = Rule(
     [f"E(exp(A[t])) <= exp(p[t]) {_T}", f"E(prod(exp(A[t]) {_T})) = prod(E(exp(A[t])) {_T})"],
     [
         f"exp(sum(A[t] {_T})) = prod(exp(A[t]) {_T})",
+        f"E(exp(sum(A[t] {_T}))) = E(prod(exp(A[t]) {_T}))",
         f"E(exp(A[t])) > 0 {_T}",
         f"log(E(exp(A[t]))) <= p[t] {_T}",
         f"prod(E(exp(A[t])) {_T}) = exp(sum(log(E(exp(A[t]))) {_T}))",
         f"sum(log(E(exp(A[t]))) {_T}) <= sum(p[t] {_T})",
         f"prod(E(exp(A[t])) {_T}) <= exp(sum(p[t] {_T}))",
-        f"E(exp(sum(A[t] {_T}))) = E(prod(exp(A[t]) {_T}))",
     ],
 )
 _OF_A_MAXIMUM = Rule(
@@ -125,7 +125,7 @@ def _with_its_end(knowledge: Knowledge, c: Term, value: Term) -> tuple[Term, Ter
     """The term and its bound on the side of c. It is centred, if that is how the bound is stated."""
     side = sign_of(c)
     for centred in (value, value - app("E", value)) if side else ():
-        for found, end in comparisons(knowledge, centred):
+        for found, end, _ in comparisons(knowledge, centred):
             if found == side and not averages_in(end):
                 return centred, end
     return None

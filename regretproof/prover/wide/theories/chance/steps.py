@@ -183,9 +183,7 @@ class Rule:
                 return theorem
         inside = Knowledge(knowledge.search, tuple(map(suppose, self._conditions)))
         for formula in self._formulas[1]:
-            is_scalar = formula.random or not averages_in(formula)
-            proof = pointwise(inside, formula, THOROUGH) if is_scalar else None
-            if (proof := proof or inside.core(formula, THOROUGH)) is None:
+            if (proof := _next_step(inside, formula)) is None:
                 return None
             inside = inside.knowing([proof])
         assert proof is not None
@@ -193,6 +191,21 @@ class Rule:
             proof = withdraw(condition, proof)
         self._proofs.append((proof, {each: session.used[each] for each in _ancestors(proof) if each in session.used}))
         return proof
+
+
+def _next_step(knowledge: Knowledge, formula: Term) -> Theorem | None:
+    """After a step that holds at each outcome, the next most often just takes means."""
+    if formula.random or not averages_in(formula):
+        proof = pointwise(knowledge, formula, THOROUGH)
+    else:
+        recent = knowledge.theorems[-1:] if knowledge.theorems and knowledge.formulas[-1].random else ()
+        existence = [each for each in knowledge.theorems if _is_about_existence(each.claim)]
+        proof = knowledge.only([*recent, *existence, *constant_facts(knowledge)]).core(formula, 2) if recent else None
+    return proof or knowledge.core(formula, THOROUGH)
+
+
+def _is_about_existence(formula: Term) -> bool:
+    return any(part.op in ("exists", "finite-space") for part in subterms(formula))
 
 
 def _ancestors(theorem: Theorem) -> set[Theorem]:
@@ -211,7 +224,7 @@ def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theor
         return known
     if known := next((each for each in premises if each.claim is condition), None):
         return known
-    if any(part.op in ("exists", "finite-space") for part in subterms(condition)):
+    if _is_about_existence(condition):
         return knowledge.prove(condition, ROUTINE)
     proof = through_means(knowledge, bare, premises, 0) or surely(knowledge.knowing(premises), bare)
     if proof is None and averages_in(bare) and not bare.random:
