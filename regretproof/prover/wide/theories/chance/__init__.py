@@ -61,7 +61,8 @@ def _calls_for_a_law(knowledge: Knowledge, goal: Term) -> bool:
     means = [each.args[0] for each in averages_in(goal) if each.op == "E"]
     is_a_tail = any(each.op == "Pr" for each in averages_in(goal))
     has_one_moment = [each.op for each in means].count("exp") == 1
-    return is_a_tail or has_one_moment or has_independence(knowledge) or has_stated_moments(knowledge)
+    is_maximal = any(each.op == "bigmax" for each in means) and any(part.op == "log" for part in subterms(goal))
+    return is_a_tail or has_one_moment or is_maximal or has_independence(knowledge) or has_stated_moments(knowledge)
 
 
 def _in_parts(knowledge: Knowledge, goal: Term) -> Theorem | None:

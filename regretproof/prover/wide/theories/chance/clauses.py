@@ -118,11 +118,14 @@ def statements_on(knowledge: Knowledge, term: Term) -> dict[Term, Theorem]:
 
 
 def _at_coordinates(statement: Term, term: Term) -> list[Term]:
-    """An equation between vectors, at the coordinates that the term reads."""
-    if statement.op != "=" or statement.args[0].dimension is None:
-        return [statement]
-    last = [part.args[-1] for part in subterms(term) if part.op == "at" and part.name in statement.free]
-    return [statement.with_args(entry(side, index) for side in statement.args) for index in last]
+    """With what an equation between vectors, or a bound on a norm, says of the coordinates that the term reads."""
+    left, right = statement.args[0], statement.args[-1]
+    last = [part.args[-1] for part in subterms(term) if part.op == "at" and part.name in left.free | right.free]
+    if statement.op == "=" and left.dimension is not None:
+        return [app("=", entry(left, index), entry(right, index)) for index in last]
+    if statement.op == "<=" and left.op == "norm-inf":
+        return [app("<=", app("abs", entry(left.args[0], index)), right) for index in last]
+    return [statement]
 
 
 class StatedBound(NamedTuple):

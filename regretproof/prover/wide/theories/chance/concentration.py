@@ -24,6 +24,7 @@ from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance import tails
 from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.estimates import (
+    ABOVE,
     EXACTLY,
     Estimator,
     implied_ranges,
@@ -153,8 +154,8 @@ def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
         is_exponential, is_logarithmic = small in moments and large.op == "exp", small.op == "log"
         if is_exponential or (is_logarithmic and small.args[0] in moments):
             bound = Moments(knowledge, leaf, kept).raw_bound(moments[0].args[0].args[0])
-            exponents = bound and app("<=", exponent_in(bound), large.args[0] if is_exponential else large)
-            order = exponents and worked_out(knowledge, exponents, must_change=False)
+            limit = large.args[0] if is_exponential else large
+            order = bound and worked_out(knowledge, app("<=", exponent_in(bound), limit), must_change=False)
             sign = order and MEAN_OF_EXP_IS_POSITIVE.apply(knowledge, A=moments[0].args[0].args[0])
             proof = sign and pointwise(knowledge.only([bound, order, sign]), goal)
         else:
@@ -173,7 +174,7 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
     small, large = ascending(goal)
     sides = {each: side for each, side in _outermost(small - large, 1) if each.op == "E"}
     means = [each for each, side in sides.items() if side > 0] or list(sides)
-    has_extremes = all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm") for each in means)
+    has_extremes = all(_mentions(each, "bigmax", "bigmin", "abs", "max", "norm", "norm-inf") for each in means)
     if not means or not (has_extremes or has_stated_moments(knowledge)):
         return None
     kept, knowledge = _names_outside(goal, means), knowledge.knowing(implied_ranges(knowledge))
@@ -182,7 +183,7 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
         ways.reverse()
     divisors = [part.args[1] for part in subterms(large) if part.op == "/" and part.args[1].op == "var"]
     rates = [each for each in dict.fromkeys(divisors) if not each.integer]
-    at_rates = [
+    at_rates: list[_Bounding] = [
         partial(way, rate=rate)
         for rate in rates
         for way in (partial(tails.mean_at_a_rate, kept=kept), tails.soft_maximum)
@@ -263,7 +264,8 @@ def _as_it_stands(knowledge: Knowledge, event: Term) -> Theorem | None:
                 bound = through_means(knowledge, substitute(app("<=", small, large), values), [known], 0)
                 if found := tails.included(knowledge, event, bound):
                     return found
-    return None
+    estimate = Estimator(knowledge).bound(app("Pr", event), ABOVE) if event.op in (*INEQUALITIES, "=") else None
+    return estimate if estimate and not averages_in(value_in(estimate)) else None
 
 
 def _at_a_guess(leaf: Leaf, kept: frozenset[str], exponent: Term) -> tails.Method:

@@ -21,7 +21,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
-from regretproof.prover.search.algebra import body_at, cofactor, linear_in, top_atoms
+from regretproof.prover.search.algebra import atoms, body_at, cofactor, linear_in
 from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
@@ -100,7 +100,7 @@ class Estimator:
         shadow = normal(shadows.of(spread(term)))
         factors = {factor for monomial in expand(shadow) for factor in monomial}
         squares = [factor_term(atom, 2) for atom, power in factors if power == 2 and atom.op == "at"]
-        units = {shadows.restored(each): each for each in [*top_atoms(shadow), *squares]}
+        units = {shadows.restored(each): each for each in [*atoms(shadow), *squares]}
         for part in sorted(units, key=lambda each: (-each.size, each.key)):
             if part.op not in ("E", "sum", "prod", "^"):
                 continue
@@ -290,11 +290,24 @@ def implied_ranges(knowledge: Knowledge) -> Iterator[Theorem | None]:
             reasons = [_MEAN_IN_RANGE.apply(knowledge, Z=value, a=found.low, b=found.high)]
             ends = [(is_above, found.low, name), (is_below, name, found.high)]
             goal = conjunction(app("<=", small, large) for holds, small, large in ends if holds)
-        elif is_a_size and is_above and not any(each.side == BELOW for each in comparisons(knowledge, name)):
+        elif not is_above or any(
+            each.side == BELOW and each.value.op == "num" for each in comparisons(knowledge, name)
+        ):
+            continue
+        elif is_a_size:
             reasons, goal = [], app(">=", name, 0)
+        elif not subject.random and _adds_up_positive_entries(knowledge, subject):
+            reasons, goal = [each for each in facts_about(knowledge, subject) if each.claim.random], app(">=", name, 0)
         else:
             continue
         yield through_means(knowledge, goal, [clause.at(knowledge, firsts), *reasons])
+
+
+def _adds_up_positive_entries(knowledge: Knowledge, term: Term) -> bool:
+    if term.op in ("sum", "E"):
+        return _adds_up_positive_entries(knowledge, term.args[-1])
+    found = stated_extent(knowledge, term) if term.drawn else None
+    return bool(found and found.is_positive)
 
 
 def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Theorem | None:

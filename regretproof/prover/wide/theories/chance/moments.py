@@ -33,7 +33,7 @@ from regretproof.prover.wide.theories.chance.shadows import (
     tidy,
     total,
 )
-from regretproof.prover.wide.theories.chance.steps import Rule, averages_in, through_means
+from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, averages_in, through_means
 
 _T = "for t in m..n"
 _HOEFFDING = Rule("E(exp(c*Z)) <= exp(c*E(Z) + c^2*(b - a)^2/8)", ["a <= Z <= b"])
@@ -216,12 +216,24 @@ class Moments:
     def _of_a_sum(self, whole: Term) -> Theorem | None:
         rule = equation_in(long_product_rule(self.knowledge, app("prod", *whole.range, app("exp", whole.body))))
         if rule is None:
-            return None
+            return self._of_a_martingale(whole)
         terms = self.knowledge.for_each([whole.range], whole.body, lambda inside, a: self._in(inside).raw_bound(a))
         if terms is None:
             return None
         p = sequence(terms.claim, terms.claim.body.args[1].args[0])
         return _OF_A_SUM.apply(self.knowledge, terms, rule, A=sequence(whole), p=p, m=whole.first, n=whole.last)
+
+    def _of_a_martingale(self, whole: Term) -> Theorem | None:
+        """Azuma's bound, which the theory of rounds may prove. A goal that states a bound is left to it."""
+        if self.rate is None or not clauses(self.knowledge, "known", "fresh", "draw"):
+            return None
+        parts = [each for each in summands(whole.body) if each.factors and each.factors[0].op != "E-given"]
+        c = parts[0].coefficient if parts else ONE
+        units = [divided(value, c) for value in (whole.body, total(each.value for each in parts))]
+        if (found := stated_extent(self.knowledge, units[0]) or extent(self.knowledge, units[1])) is None:
+            return None
+        exponent = whole.with_body(c**2 * (found.high - found.low) ** 2 / 8)
+        return self.knowledge.prove(app("<=", app("E", app("exp", whole)), app("exp", exponent)), THOROUGH)
 
     def _in(self, knowledge: Knowledge) -> Moments:
         return replace(self, knowledge=knowledge)

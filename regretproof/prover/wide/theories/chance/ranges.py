@@ -93,7 +93,7 @@ def _of_a_product(knowledge: Knowledge, factors: tuple[Term, ...]) -> Extent | N
             return _between(one.low * other.low, one.high * other.high)
         return _between(-one.size * other.size, one.size * other.size)
 
-    return reduce(times, [extent(knowledge, factor) for factor in factors], Extent(ONE, ONE))
+    return reduce(times, [Extent(ONE, ONE), *[extent(knowledge, factor) for factor in factors]])
 
 
 def two_values(knowledge: Knowledge, term: Term) -> tuple[Term, Term] | None:

@@ -249,11 +249,13 @@ def has_constant_ends(binder: Term) -> bool:
 
 def _in_coordinates(term: Term) -> Term | None:
     is_square = term.op == "^" and term.args[0].op == "norm" and term.args[1] is num(2)
-    if term.op not in ("dot", "norm") and not is_square:
+    if term.op not in ("dot", "norm", "norm-1", "norm-inf") and not is_square:
         return None
     vectors = term.args[0].args if is_square else term.args
     index = var(fresh("k", {part.name for part in subterms(term)}), integer=True)
     one, other = entry(vectors[0], index), entry(vectors[-1], index)
+    if term.op in ("norm-1", "norm-inf"):
+        return app("sum" if term.op == "norm-1" else "bigmax", index, 1, vectors[0].dimension or 0, app("abs", one))
     inner_product = app("sum", index, 1, vectors[0].dimension or 0, one * other if term.op == "dot" else one**2)
     return app("sqrt", inner_product) if term.op == "norm" else inner_product
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -31,13 +31,18 @@ def part_of(theorem: Theorem, part: Term) -> Theorem:
     return theorem if theorem.claim is part else detach(withdraw(part, suppose(part)), theorem)
 
 
-def pointwise(knowledge: Knowledge, goal: Term, effort: int = ROUTINE) -> Theorem | None:
+def pointwise(
+    knowledge: Knowledge,
+    goal: Term,
+    effort: int = ROUTINE,
+    search: Callable[[Knowledge, Term, int], Theorem | None] = Knowledge.core,
+) -> Theorem | None:
     """By arithmetic at one outcome, where each random name and each expectation is just a number."""
     shadows = Shadows()
     with suppress(*MISFITS):
         wanted = shadows.of(goal)
         known = _bearing_on(wanted, _shadows_of_facts(knowledge, shadows), shadows)
-        proof = Knowledge(knowledge.search, tuple(map(suppose, known))).core(wanted, effort)
+        proof = search(Knowledge(knowledge.search, tuple(map(suppose, known))), wanted, effort)
         if proof is None:
             return None
         used = [fact for fact in known if fact in proof.hypotheses]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 
 from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, num, within
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.rules import law, put
+from regretproof.prover.kernel.wide.rules import law, put, suppose, withdraw
+from regretproof.prover.search.algebra import body_at
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Estimator, value_in
 from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
@@ -149,8 +150,10 @@ def by_union(knowledge: Knowledge, event: Term, method: Method, splits_sizes: bo
     if (terms := knowledge.for_each([cover.range], cover.body, of_a_part)) is None:
         return None
     count, p = app("sum", *cover.range, indicator(cover.body)), sequence(terms.claim, terms.claim.body.args[1])
-    values = {"A": sequence(count), "p": p, "B": indicator(event), "m": count.first, "n": count.last}
-    bound = _UNION.apply(knowledge, terms, _counted(knowledge, event, count), **values)
+    counted = _counted(knowledge, event, count)
+    bound = _UNION.apply(
+        knowledge, terms, counted, A=sequence(count), B=indicator(event), p=p, m=count.first, n=count.last
+    )
     return bound and through_means(knowledge, app("<=", app("Pr", event), value_in(bound)), [bound], 0)
 
 
@@ -161,8 +164,21 @@ def _counted(knowledge: Knowledge, event: Term, count: Term) -> Theorem | None:
         return None
     universal, choice = none.claim.args[0].args[1], random_index(knowledge, event)
     at_the_choice = choice and law("instance", universal, choice[0])
-    denied = surely(knowledge.knowing([at_the_choice]), app("implies", universal, denial(event)))
+    goal = app("implies", universal, denial(event))
+    denied = pointwise(knowledge.only([]), goal, 0, _index_by_index) if denial(event).op == "forall" else None
+    denied = denied or surely(knowledge.knowing([at_the_choice]), goal)
     return denied and surely(knowledge.only([none, denied]), app("<=", indicator(event), count), 1)
+
+
+def _index_by_index(knowledge: Knowledge, implication: Term, effort: int) -> Theorem | None:
+    """One quantified formula from another over the same range. The core would not look at a quantifier in an `if`."""
+    (known, wanted), index = implication.args, knowledge.new_variable("t", integer=True)
+
+    def at_the_index(inside: Knowledge, body: Term) -> Theorem | None:
+        return inside.knowing([inside.instance(suppose(known), index)]).core(body, effort)
+
+    proof = knowledge.for_each([(index, *wanted.ends)], body_at(wanted, index), at_the_index)
+    return proof and knowledge.only([withdraw(known, proof)]).core(implication, 0)
 
 
 def _cover(knowledge: Knowledge, event: Term, none_of: Term) -> Term | None:
@@ -326,8 +342,7 @@ def mean_at_a_rate(knowledge: Knowledge, mean: Term, rate: Term, kept: Collectio
     """By Jensen's inequality for exp."""
     bound = Moments(knowledge, hoeffding, kept).bound(rate * mean.args[0])
     step = bound and _JENSEN.apply(knowledge, bound, A=rate * mean.args[0], p=exponent_in(bound))
-    goal = step and app("<=", mean, value_in(step) / rate)
-    return goal and through_means(knowledge, goal, [step, *constant_facts(knowledge)])
+    return step and through_means(knowledge, app("<=", mean, value_in(step) / rate), [step, *constant_facts(knowledge)])
 
 
 def soft_maximum(knowledge: Knowledge, mean: Term, rate: Term) -> Theorem | None:
