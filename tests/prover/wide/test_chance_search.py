@@ -11,7 +11,7 @@ from regretproof.logic.terms import app
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.rules import conclude_wide
 from regretproof.prover.library import library
-from regretproof.prover.search.engine.session import Session
+from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.stored.options import SHIPPED
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.theories import chance
@@ -72,7 +72,8 @@ TRUE = [
     ("Pr(X >= log(1/delta)/lam) <= delta", "random(X); E(exp(lam*X)) <= 1; lam > 0; 0 < delta < 1"),
     (
         "Pr(max(abs(sum(X[t, j] @)/n - mu[j]) for j in 1..N) >= eps) <= 2*N*exp(-2*n*eps^2)",
-        "n >= 1; N >= 1; independent(X[t] @); 0 <= X[t, j] <= 1 @ for j in 1..N; E(X[t, j]) = mu[j] @ for j in 1..N; eps > 0",
+        "n >= 1; N >= 1; independent(X[t] @); 0 <= X[t, j] <= 1 @ for j in 1..N;"
+        " E(X[t, j]) = mu[j] @ for j in 1..N; eps > 0",
     ),
     (
         "Pr(sum(X[s] for s in 1..T)/T - mu >= sqrt(log(1/delta)/(2*T))) <= n*delta",
@@ -110,11 +111,13 @@ TRUE = [
     ("E(X*Y) + E(U*V) = 0", "independent(X, Y); independent(U, V); E(X) = 0; E(U) = 0; abs(Y) <= 1; abs(V) <= 1"),
     (
         "Pr(sum(X[t, j] @) >= u) <= exp(-u^2/(2*n)) for j in 1..N",
-        "n >= 1; independent(X[t, j] @) for j in 1..N; abs(X[t, j]) <= 1 @ for j in 1..N; E(X[t, j]) = 0 @ for j in 1..N; u >= 0",
+        "n >= 1; independent(X[t, j] @) for j in 1..N; abs(X[t, j]) <= 1 @ for j in 1..N;"
+        " E(X[t, j]) = 0 @ for j in 1..N; u >= 0",
     ),
     (
         "Pr(max(X[j] for j in 1..N) >= sigma*sqrt(2*log(N/delta))) <= delta",
-        "random(X); N >= 1; sigma > 0; 0 < delta < 1; E(exp(s*X[j])) <= exp(s^2*sigma^2/2) for s in reals for j in 1..N",
+        "random(X); N >= 1; sigma > 0; 0 < delta < 1;"
+        " E(exp(s*X[j])) <= exp(s^2*sigma^2/2) for s in reals for j in 1..N",
     ),
     (
         "Pr(X >= u) <= exp(-u^2/(2*v))",
@@ -131,7 +134,8 @@ TRUE = [
     ("Pr(sum((1 if X[t] <= x else 0) @)/n - F >= eps) <= exp(-2*n*eps^2)", "FAMILY; Pr(X[t] <= x) = F @; eps > 0"),
     (
         "Pr(sum(X[t, 1] @) <= sum(X[t, 2] @)) <= exp(-n*gap^2)",
-        "n >= 1; independent(X[t, i] @ for i in 1..2); 0 <= X[t, i] <= 1 @ for i in 1..2; E(X[t, 1]) = mu + gap @; E(X[t, 2]) = mu @; gap > 0",
+        "n >= 1; independent(X[t, i] @ for i in 1..2); 0 <= X[t, i] <= 1 @ for i in 1..2;"
+        " E(X[t, 1]) = mu + gap @; E(X[t, 2]) = mu @; gap > 0",
     ),
     ("Pr(max(X[t] @) >= x) = 1 - (1 - q)^n", "FAMILY; Pr(X[t] >= x) = q @"),
     ("Pr(X[t] = 0 @) <= exp(-n*p)", "FAMILY; X[t] in {0, 1} @; E(X[t]) >= p @"),

@@ -88,18 +88,12 @@ def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: 
             return None
         own, body = quantifiers(bound.claim)
         bounds.append(bound)
-        if body.op in INEQUALITIES:
-            renaming = {new[0].name: old[0] for new, old in zip(own, ranges, strict=True)}
-            values[average] = substitute(body.args[1], renaming)
-    if any(each.wide for each in values.values()) or replaced(goal, values).wide or _has_vectors(knowledge):
-        if (weaker := worked_out(knowledge, replaced(goal, values), must_change=False)) is None:
-            return None
-        bounds.append(weaker)
-    return pointwise(knowledge.only([*constant_facts(knowledge), *bounds]), goal, THOROUGH)
-
-
-def _has_vectors(knowledge: Knowledge) -> bool:
-    return any(_mentions(each.claim, "norm", "dot") for each in constant_facts(knowledge))
+        renaming = {new[0].name: old[0] for new, old in zip(own, ranges, strict=True)}
+        values[average] = substitute(body.args[1], renaming)
+    # With the bounds in place of the averages, samples show at once if they are too weak.
+    if (stronger := worked_out(knowledge, replaced(goal, values), must_change=False)) is None:
+        return None
+    return pointwise(knowledge.only([*constant_facts(knowledge), *bounds, stronger]), goal, THOROUGH)
 
 
 def _mentions(goal: Term, *ops: str) -> bool:

@@ -8,11 +8,11 @@ from regretproof.logic.terms import ONE, Lambda, Term, app, num
 from regretproof.logic.wide_operators import VECTOR
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.clauses import comparisons
+from regretproof.prover.wide.theories.chance.clauses import comparisons, statements_on
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent
 from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, product, spread
-from regretproof.prover.wide.theories.chance.steps import Rule, pointwise, surely
+from regretproof.prover.wide.theories.chance.steps import ROUTINE, Rule, pointwise, surely
 
 _T = "for t in m..n"
 _A, _B, _EACH = "abs(a) <= p", "abs(b) <= q", f"abs(a[t]) <= p[t] {_T}"
@@ -52,6 +52,8 @@ def _size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:
         return pointwise(knowledge.only([]), app("<=", size, size), 0)
     if found := extent(knowledge, term) if term.op == "at" else stated_extent(knowledge, term):
         return surely(knowledge, app("<=", size, app("abs", found.low) + app("abs", found.high)))
+    if term.op == "at" and (lengths := _bounds_on_a_norm(knowledge, term)):
+        return knowledge.prove(app("<=", size, lengths[0]), ROUTINE)
     if term.op in _OF_ITS_TERMS and has_constant_ends(term):
         if (terms := knowledge.for_each([term.range], term.body, size_bound)) is None:
             return None
@@ -63,6 +65,12 @@ def _size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:
         return _from_bounds(knowledge, _EITHER, term.args[1:], x=term)
     other = _in_other_words(knowledge, term)
     return None if other is term else _from_bounds(knowledge, _EQUAL, (other,), x=term)
+
+
+def _bounds_on_a_norm(knowledge: Knowledge, entry: Term) -> list[Term]:
+    """Of the vector that has this entry."""
+    sides = [each.args for each in statements_on(knowledge, entry) if each.op == "<=" and not each.args[1].random]
+    return [bound for norm, bound in sides if norm.op in ("norm", "norm-1") and norm.args[0].name == entry.name]
 
 
 def _from_bounds(knowledge: Knowledge, rule: Rule, parts: tuple[Term, ...], **values: Term) -> Theorem | None:
