@@ -18,7 +18,7 @@ _LAYERS = 4
 
 Stages = Sequence[Sequence[Law]]
 
-_PLAIN: Sequence[Law] = (congruences, norms.distinct_vectors, summing.last_terms)
+_PLAIN: Sequence[Law] = (congruences, norms.distinct_vectors, extremes.places_in_intervals, summing.last_terms)
 _CHORDS = (*_PLAIN, mixtures.jensen)
 _GRADIENTS = (gradients.projections, gradients.tangents, gradients.rates_of_change)
 _WRITTEN = (*_CHORDS, extremes.extremes, *_GRADIENTS, norms.dual_norms)
@@ -58,16 +58,20 @@ def from_the_scene(scene: Scene, goal: Term, stages: Stages) -> Theorem | None:
     return None
 
 
+def _has_a_bound(term: Term) -> bool:
+    return term.op in ("inf", "sup") or any(map(_has_a_bound, term.args))
+
+
 def by_tightness(setting: ProofSetting, goal: Term, stages: Stages) -> Theorem | None:
     """To bound an infimum from below, bound its body at every point."""
-    if goal.op not in ("<=", ">="):
+    if goal.op not in ("<=", ">=", "=") or not _has_a_bound(goal):
         return None
-
-    def has_a_bound(term: Term) -> bool:
-        return term.op in ("inf", "sup") or any(map(has_a_bound, term.args))
-
+    if goal.op == "=":
+        first = compare(setting, app("<=", *goal.args), stages)
+        second = first and compare(setting, app(">=", *goal.args), stages)
+        return first and second and setting.restated(goal, first, second)
     low, high = ascending(goal)
-    parts = list(linear_parts(high - low, has_a_bound))
+    parts = list(linear_parts(high - low, _has_a_bound))
     for place, (weight, bound) in enumerate(parts):
         if bound.op in ("inf", "sup") and setting.holds(app(">" if bound.op == "inf" else "<", weight, 0)):
             rest = total([times(*part) for part in parts[:place] + parts[place + 1 :]])

@@ -22,7 +22,7 @@ from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, Pro
 from regretproof.prover.wide.theories.convexity.shapes import NAMES, is_extreme, key, matched, origin
 
 _EXISTENCE_EFFORT = 2
-_ENTRIES_EFFORT = 3
+_SEARCH_EFFORT = 3
 _MOST_CANDIDATES = 4  # for the place of an extreme
 
 
@@ -86,7 +86,7 @@ def _membership(setting: ProofSetting, point: Term, region: Term) -> Theorem | N
     if region.op in ("interval", "integers") and (proof := _arithmetic(setting, goal)):
         return proof
     if region.op == "simplex" and point.op == "vector":
-        return setting.knowledge.only(setting.plain).core(goal, _ENTRIES_EFFORT)
+        return setting.knowledge.only(setting.plain).core(goal, _SEARCH_EFFORT)
     if point.op == "proj" and (both := setting.by_law("projection", point, point)):
         return setting.restated(goal, part_of(both, both.claim.args[0]))
     if is_extreme(point) and point.op in ("minimiser", "maximiser"):
@@ -180,7 +180,8 @@ def _extreme_exists(setting: ProofSetting, extreme: Term) -> Iterator[Theorem | 
             attained = setting.granted(law("extreme attained", sibling), known)
             yield attained and part_of(attained, goal)
     region = extreme.domain
-    guesses = [*likely_places(setting, extreme), origin(region)]
+    likely = likely_places(setting, extreme)
+    guesses = [*likely, origin(region)]
     if region.op == "interval":
         guesses += [end for end in region.args if not any(part.op == "infinity" for part in subterms(end))]
     scene = Scene(setting, [extreme, *setting.knowledge.formulas])
@@ -189,3 +190,6 @@ def _extreme_exists(setting: ProofSetting, extreme: Term) -> Iterator[Theorem | 
         levels = [extreme.body.replacing(extreme.index, v), *([ZERO] if extreme.op == kinds[2] else [])]
         for level in levels:
             yield setting.by_law("extreme exists", extreme, v, level)
+    for v in likely:
+        rule = law("extreme exists", extreme, v, extreme.body.replacing(extreme.index, v))
+        yield setting.knowledge.using(rule, _SEARCH_EFFORT)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from regretproof.logic.terms import ZERO, Term, app, fresh, subterms, var
+from regretproof.logic.terms import ONE, ZERO, Term, app, fresh, subterms, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, length
 from regretproof.prover.kernel.wide.rules import detach, law
@@ -12,7 +12,9 @@ from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
+    linear_parts,
     origin,
+    total,
 )
 
 _MOST_VERTICES = 2
@@ -46,6 +48,12 @@ def _bounds_everywhere(setting: ProofSetting, extreme: Term, name: Theorem | Non
     return (renaming and setting.granted(renaming, detach(rule, there))) or detach(rule, there)
 
 
+def places_in_intervals(scene: Scene) -> None:
+    for place in filter(is_extreme, scene.terms("minimiser", "maximiser")):
+        if place.domain.op in ("interval", "filter"):
+            scene.add(scene.setting.by_law("extreme attained", place), quietly=True)
+
+
 def extreme_values(scene: Scene) -> None:
     extremes(scene, ("least", "greatest", "inf", "sup"))
 
@@ -65,9 +73,20 @@ def extremes(scene: Scene, kinds: tuple[str, ...] = (*LOWEST, *HIGHEST)) -> None
         scene.add(_bounds_everywhere(scene.setting, extreme, names[0] if names else None))
 
 
+def _is_inverse(part: Term, y: Term) -> bool:
+    if part.op != "/" or y.name in part.args[0].free or y.dimension:
+        return False
+    return key(part.args[1]) is key(part.args[1].replacing(y, ONE) * y)
+
+
 def likely_places(setting: ProofSetting, extreme: Term) -> list[Term]:
-    """For an explicit term: where a quadratic is flat, and where a linear term is extreme in a ball."""
+    """For an explicit term: where a quadratic or `a/y + b*y` is flat, and where a linear term is extreme in a ball."""
     y, domain = extreme.index, extreme.domain
+    parts = list(linear_parts(extreme.body, lambda term: y.name in term.free))
+    rising = [weight for weight, part in parts if part is y]
+    falling = [weight * part.args[0] / part.args[1].replacing(y, ONE) for weight, part in parts if _is_inverse(part, y)]
+    if rising and falling:
+        return [app("sqrt", total(falling) / total(rising))]
     tangent = expansion(setting, y, extreme.body, origin(y))
     if tangent is None or any(part.op == "grad" for part in subterms(tangent.slope)):
         return []

@@ -170,8 +170,11 @@ def _chord(scene: Scene, membership: Term, low: Term, x: Term, high: Term) -> No
         weight = app("if", app("<", low, high), weight, 1)
     mixture, function = weight * low + (ONE - weight) * high, membership.args[0]
     needs = app("member", weight, app("interval", 0, 1)), app("=", mixture, x)
+    order = [setting.holds(app("<=", *pair)) for pair in ((low, x), (x, high))]
     for need in needs:
-        if (proof := setting.holds(need) or setting.knowledge.only(setting.plain).core(need, _WEIGHTS_EFFORT)) is None:
+        if (
+            proof := setting.holds(need) or setting.knowledge.only([*order, *setting.plain]).core(need, _WEIGHTS_EFFORT)
+        ) is None:
             return
         setting = setting.knowing(proof)
     values = [app("call", function, point) for point in (mixture, x)]

@@ -68,6 +68,8 @@ def _convexity(setting: ProofSetting, objective: _SplitObjective, region: Term) 
             moduli[claim.op].append(weight * (part.with_body(claim.args[1]) if part.op == "sum" else claim.args[1]))
         if _centred(part, objective.y) is not None:
             moduli["strongly_convex"].append(weight * 2)
+        if part.op == "sum" and _centred(part.body, objective.y) is not None:
+            moduli["strongly_convex"].append(weight * part.with_body(num(2)))
     function = objective.function(objective.rest)
     strong = [app(op, function, total(parts), region) for op, parts in moduli.items() if parts]
     return strong[-1] if strong else app("convex", function, region)
@@ -112,6 +114,8 @@ def _expansion_of_a_part(setting: ProofSetting, y: Term, part: Term, x: Term) ->
         moving, fixed = sorted(part.args, key=lambda arg: y.name not in arg.free)
         scales = [weight for weight, each in linear_parts(moving, lambda term: bool(term.dimension)) if each is y]
         return Expansion(times(total(scales), fixed), ZERO)
+    if part.op == "sum" and part.index.name not in x.free and (each := expansion(setting, y, part.body, x)):
+        return Expansion(part.with_body(each.slope), part.with_body(each.curvature))
     if part.op == "^" and part.args[1].value == 2:
         line = expansion(setting, y, part.args[0], x)
         if line and key(line.curvature) is ZERO:

@@ -36,9 +36,9 @@ Law = Callable[["Scene"], None]
 
 
 @lru_cache(maxsize=4096)
-def _triggers(clause: KnownClause) -> tuple[Term, ...]:
-    """The parts of a clause that say for which values it is wanted."""
-    if clause.defined:
+def _triggers(clause: KnownClause, is_classed: bool) -> tuple[Term, ...]:
+    """The parts of a clause that say for which values it is wanted. Only a class makes a definition worth folding."""
+    if clause.defined and not is_classed:
         return (clause.defined,)
     parts = [part for part in subterms(clause.body) if not part.free.isdisjoint(clause.variables)]
     bound = {part.index.name for part in subterms(clause.body) if binds(part)}
@@ -246,7 +246,7 @@ class Scene:
             yield self.setting.completed(clause, values) if wanted else values
             return
         seen = set()
-        for trigger in _triggers(clause):
+        for trigger in _triggers(clause, bool(clause.defined and self.setting.has_classes(clause.defined.args[0]))):
             for term in self.terms(trigger.op) if not trigger.free.isdisjoint(missing) else ():
                 found = matched(trigger, term, clause.variables, values) if term.name == trigger.name else None
                 if found and not missing.isdisjoint(found):

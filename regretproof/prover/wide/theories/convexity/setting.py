@@ -12,6 +12,7 @@ from regretproof.logic.terms import INEQUALITIES, TRUE, Term, app, at, conjuncts
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
+from regretproof.prover.kernel.wide.lowering import span_ends
 from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.steps import part_of
@@ -242,7 +243,10 @@ class ProofSetting:
                 proofs = [self.knowledge.assuming(goal.args[0], lambda knowledge: inside(knowledge, goal.args[1]))]
             case "forall":
                 proofs = [self.knowledge.for_each([goal.range], goal.body, inside)]
-            case "all" if goal.domain.sort is not SET and not goal.random:
+            case "all" if goal.domain.sort is SET:
+                each = app("implies", app("member", goal.index, goal.domain), goal.body)
+                proofs = [self.knowledge.for_each([(goal.index, *span_ends(goal.domain))], each, inside)]
+            case "all" if not goal.random:
                 name = self.knowledge.new_variable(goal.index.name, goal.index.integer).name
                 point = Term(goal.index.op, goal.index.args, name, integer=goal.index.integer)
                 there = app("implies", app("member", point, goal.domain), goal.body.replacing(goal.index, point))

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, partial
 from typing import NamedTuple
 
 from regretproof.language.plain.parser import parse_formula
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, at, conjuncts, subterms, within
+from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, at, conjuncts, subterms, var, within
 from regretproof.prover.kernel.rules import Theorem, assume, discharge, specialise
 from regretproof.prover.kernel.wide.laws.convexity import length, square
 from regretproof.prover.kernel.wide.rules import put, suppose
-from regretproof.prover.search.algebra import body_at, coefficient
+from regretproof.prover.search.algebra import body_at, coefficient, is_square_root, literal, top_atoms
 from regretproof.prover.search.derived_rules import along_the_range, hence
 from regretproof.prover.search.standard_facts import fact
 from regretproof.prover.wide.theories.convexity.comparisons import (
@@ -41,6 +42,7 @@ from regretproof.prover.wide.theories.convexity.shapes import (
 )
 
 _INTEGERS = frozenset("abm")
+_ROUND = var("m", integer=True)
 _SCALAR_EFFORT = 4
 _MOST_COMPARATORS = 2
 
@@ -82,32 +84,31 @@ def _by_parts() -> Theorem:
 
 
 @cache
-def _slow_sums() -> dict[Term, Theorem]:
-    """By their terms, the bounds on the two sums that the usual shrinking steps leave."""
-    found = {}
-    for text, reasons in [
-        ("sum(1/m for m in 1..b) <= 1 + log(b)", _harmonic_step),
-        ("sum(1/sqrt(m) for m in 1..b) <= 2*sqrt(b)", _root_step),
-    ]:
-        claim = parse_formula(text, _INTEGERS)
-        m, _, b = claim.args[0].range
-        term = Lambda((m,), claim.args[0].body)
-        first = [fact("sum-step", f=term, a=1, b=1), fact("sum-empty", f=term, a=1, b=0)]
-        step = [fact("sum-step", f=term, a=1, b=m + 1), *reasons(m)]
-        last = along_the_range(app("forall", m, 1, b, claim.replacing(b, m)), first, step)
-        found[normal(claim.args[0].body.replacing(m, b))] = hence(app("implies", app(">=", b, 1), claim), last)
-    return found
+def _slow_sum(term: Term) -> Theorem | None:
+    """A bound on the sum of `1/m` or `1/sqrt(c*m)` from 1 to b, which the usual shrinking steps leave."""
+    divisor, b = term.args[1], var("b", integer=True)
+    if divisor is _ROUND:
+        limit, reasons = app("log", b) + 1, [fact("log-secant", x=_ROUND, y=_ROUND + 1), fact("inverse", x=_ROUND + 1)]
+    elif is_square_root(divisor) and (c := literal(divisor.args[0].replacing(_ROUND, ONE))) and c > 0:
+        if normal(_ROUND * c) is not divisor.args[0]:
+            return None
+        limit, reasons = app("sqrt", b * c) * 2 / c, _root_step(_ROUND * c, c)
+    else:
+        return None
+    claim, terms = app("<=", app("sum", _ROUND, 1, b, term), limit), Lambda((_ROUND,), term)
+    first = [fact("sum-step", f=terms, a=1, b=1), fact("sum-empty", f=terms, a=1, b=0)]
+    first += _root_step(ZERO, c) if divisor is not _ROUND else []
+    step = [fact("sum-step", f=terms, a=1, b=_ROUND + 1), *reasons]
+    last = along_the_range(app("forall", _ROUND, 1, b, claim.replacing(b, _ROUND)), first, step)
+    return hence(app("implies", app(">=", b, 1), claim), last)
 
 
-def _harmonic_step(m: Term) -> list[Theorem]:
-    return [fact("log-secant", x=m, y=m + 1), fact("inverse", x=m + 1)]
-
-
-def _root_step(m: Term) -> list[Theorem]:
-    low, high = app("sqrt", m), app("sqrt", m + 1)
-    known = [fact("square", x=m), fact("square", x=m + 1), fact("root-order", x=0, y=m + 1), fact("inverse", x=high)]
-    known += [fact("square-sign", x=high - low), fact("scale", x=high, y=(high - low) * 2 - ONE / high)]
-    return known
+def _root_step(start: Term, c: Fraction) -> list[Theorem]:
+    """Why `1/sqrt(start + c) <= 2/c*(sqrt(start + c) - sqrt(start))`."""
+    end = start + c
+    low, high = app("sqrt", start), app("sqrt", end)
+    known = [fact("square", x=start), fact("square", x=end), fact("root-order", x=0, y=end), fact("inverse", x=high)]
+    return [*known, fact("square-sign", x=high - low), fact("scale", x=high, y=(high - low) * 2 / c - ONE / high)]
 
 
 @dataclass(frozen=True)
@@ -187,6 +188,20 @@ def _written_potential(bound: _SumOfRounds, recurrence: PointRecurrence) -> Term
 
     parts = [(weight, replaced(part, moved)) for weight, part in bound.rest]
     return total(kept) if (kept := [times(*part) for part in parts if bound.index.name in part[1].free]) else None
+
+
+def _proximity(scene: Scene, goal: Term, bound: _SumOfRounds, recurrence: PointRecurrence) -> Term | None:
+    """For mirror descent: the divergence of the comparator from the current point, over the step."""
+    update, current = recurrence.update.replacing(recurrence.index, bound.index), recurrence.at(bound.index)
+    if update.op != "minimiser" or not is_extreme(update):
+        return None
+    parts = list(linear_parts(update.body, lambda term: update.index.name in term.free))
+    near = [(weight, part) for weight, part in parts if part.op != "dot" and current.name in part.free]
+    steps = [weight for weight, part in parts if (weight, part) not in near]
+    comparators = _comparators(scene, goal, current)
+    if not (near and len(steps) == 1 and comparators):
+        return None
+    return total([times(*part) for part in near]).replacing(update.index, comparators[0]) / steps[0]
 
 
 class _GradientStep(NamedTuple):
@@ -298,6 +313,8 @@ def _sums_of_rounds(scene: Scene, goal: Term) -> Iterator[Theorem | None]:
     for recurrence in moving:
         if bound and (potential := _written_potential(bound, recurrence)):
             yield _summed(setting, bound, _share_of_a_round(bound), potential)
+        if bound and (potential := _proximity(scene, goal, bound, recurrence)):
+            yield _summed(setting, bound, _share_of_a_round(bound), potential)
         yield from _by_descent(scene, goal, bound, recurrence)
     if bound:
         rest = total([times(*part) for part in bound.rest])
@@ -307,12 +324,11 @@ def _sums_of_rounds(scene: Scene, goal: Term) -> Iterator[Theorem | None]:
 
 def _closed_bounds(setting: ProofSetting, formula: Term) -> Iterator[Theorem]:
     """On the sums of `1/t` and `1/sqrt(t)` that the formula may hide."""
-    for part in closed_parts(formula):
-        for lemma in _slow_sums().values() if part.op == "sum" and part.first is ONE else ():
-            term = lemma.claim.args[1].args[0]
-            atom = normal(term.body.replacing(term.index, part.index))
-            if any(atom in subterms(normal(each)) for each in subterms(part.body) if not each.wide and each.op == "/"):
-                yield from filter(None, [setting.granted(put(lemma, {"b": part.last}))])
+    for part in [each for each in closed_parts(formula) if each.op == "sum" and each.first is ONE]:
+        plain = [each for each in subterms(body_at(part, _ROUND)) if not each.wide and each.op == "/"]
+        inverses = dict.fromkeys(atom for each in plain for atom in top_atoms(normal(each), "/"))
+        for lemma in filter(None, map(_slow_sum, inverses)):
+            yield from filter(None, [setting.granted(put(lemma, {"b": part.last}))])
 
 
 def by_rounds(setting: ProofSetting, goal: Term) -> Theorem | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property, partial, reduce
 from itertools import combinations, permutations
 from operator import is_
@@ -210,6 +211,19 @@ class _Combiner:
         for atom in self._atoms:
             if atom.op == "/" and self._signs.is_positive(atom) and len(expand(atom.args[1])) > 1:
                 equations.unsolved.append(equations.inverse(atom.args[1]))
+        for root in self._roots:
+            for factors, c in list(expand(root.args[0]).items())[:1]:
+                plain = monomial_term(factors)
+                if (
+                    c > 0
+                    and c != 1
+                    and factors
+                    and normal(plain * c) is root.args[0]
+                    and normal(app("sqrt", plain)) in self._roots
+                ):
+                    reasons = [fact("power-product", x=c, z=plain, y=Fraction(1, 2)), *self._sign(plain)]
+                    zero = Zero(root - app("sqrt", c) * app("sqrt", plain), partial(list, reasons))
+                    equations.unsolved.append(zero)
         powers = [atom for atom in self._atoms if atom.op == "^" and atom.args[1].integer]
         for higher in powers:
             base, exponent = higher.args
