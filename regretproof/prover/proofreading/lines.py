@@ -18,6 +18,7 @@ class TextPlace(NamedTuple):
     column: int
     first_line: int  # where the left side starts
     end_line: int  # where the right side ends
+    file: str = ""  # one that the text includes. Empty for the text itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class WrittenLine:
     ends: Term | None = None  # for the last link of a chain, the relation between the chain's two ends
     is_link: bool = False  # it goes on from the line before
     section: int = 0
+    # These three count places in the outline.
+    cites: tuple[int, ...] = ()  # the lines that it names by a label or a tag
+    since: int | None = None  # for a definition or a choice that comes after its use, the first line that may use it
+    until: int | None = None  # the first line at which it no longer holds
+    is_worded: bool = False  # it is taken from words such as "positive": a premise, and no step
 
 
 class Premise(NamedTuple):

@@ -1,0 +1,63 @@
+"""Short proofs within an allowance of processor time, so that a busy machine gives the verdicts of an idle one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Term, conjunction, conjuncts
+from regretproof.prover.diagnosis.trials import GAVE_UP
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.wide.lowering import FINITE
+from regretproof.prover.kernel.wide.plainness import is_plain
+from regretproof.prover.kernel.wide.rules import presumptions, suppose
+from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.engine.session import Session
+from regretproof.prover.wide.goals import prove
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge, WideSearch
+
+Lemmas = Callable[[], Iterable[Lemma]]
+
+MAX_SLOWDOWN = 4.0  # seconds on the clock for one of the processor's
+FULL_EFFORT = 4  # rounds of the core's search
+_LEAST_MEASURED = 0.005  # seconds of work, from which the slowdown is estimated
+
+
+class ProofBudget:
+    def __init__(self, seconds: float, lemmas: Lemmas = tuple, slowdown: float = MAX_SLOWDOWN) -> None:
+        """On the clock it lasts at most `slowdown` times as long."""
+        self.seconds, self._lemmas, self._slowdown = seconds, lemmas, slowdown
+        self._started, self._worked = time.monotonic(), time.process_time()
+
+    @property
+    def left(self) -> float:
+        spent = max(time.process_time() - self._worked, (time.monotonic() - self._started) / self._slowdown)
+        return max(0.0, self.seconds - spent)
+
+    def on_the_clock(self, share: float) -> float:
+        """How long this share of the whole should take, at the pace so far."""
+        worked = max(time.process_time() - self._worked, _LEAST_MEASURED)
+        pace = min(max((time.monotonic() - self._started) / worked, 1.0), self._slowdown)
+        return min(share * self.seconds, self.left) * pace
+
+    def session(self, share: float) -> Session:
+        return Session(time.monotonic() + self.on_the_clock(share), self._lemmas)
+
+    def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
+        """The givens from which the kernel derived that the claim is defined and true. None if it did not."""
+        givens = [*statement.hypotheses, *statement.definitions]
+        sources = {part: each for each in statement.hypotheses for part in conjuncts(defined(each))}
+        sources |= {each: each for each in givens}
+        with suppress(*GAVE_UP, *MISFITS):
+            granted = conjuncts(conjunction(presumptions(statement))) + ([FINITE] if is_plain(statement) else [])
+            search = WideSearch(self.session(share), prove, frozenset(statement.definitions))
+            knowledge, used = Knowledge(search, ()).knowing(map(suppose, [*sources, *granted])), set[Term]()
+            for goal in (*conjuncts(defined(statement.claim)), statement.claim):
+                if (theorem := knowledge.prove(goal, effort)) is None:
+                    return None
+                knowledge = knowledge.knowing([theorem])
+                used.update(sources[each] for each in theorem.hypotheses if each in sources)
+            return frozenset(used)
+        return None
