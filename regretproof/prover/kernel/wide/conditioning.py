@@ -84,7 +84,7 @@ def _has_the_same_law(formula: Term, fresh: Term, rounds: Term) -> Term:
             return None
         member, inside = declaration, TRUE
         if binders:
-            require(part.indices, f"{part} belongs to no round")
+            require(part.indices and not part.indices[0].wide, f"{part} belongs to no round")
             member, inside = declaration.replacing(fresh.index, part.indices[0]), within(part.indices[0], *fresh.ends)
         return conjunction([is_part(part, member.args[0]), inside, app(">", member.args[1], rounds)])
 

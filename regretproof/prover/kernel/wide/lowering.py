@@ -165,9 +165,9 @@ class _Lowering:
             case "entry", (vector, index):
                 coordinate, position = place.variable(), self.term(index, place)
                 entry = self._entry(vector, coordinate, place.inside((coordinate, ONE, ONE)))
-                inside = within(position, ONE, self.term(vector.dimension or ZERO, place))
+                in_range = within(position, ONE, self.term(vector.dimension or ZERO, place))
                 is_coordinate = _runs_over(index, vector.dimension or ZERO, place)
-                return _either(TRUE if is_coordinate else inside, entry.replacing(coordinate, position), ZERO)
+                return _either(TRUE if is_coordinate else in_range, entry.replacing(coordinate, position), ZERO)
             case "dot", vectors:
                 return self._coordinatewise("sum", Term.__mul__, vectors, place)
             case "norm", vectors:

@@ -51,7 +51,7 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if goal.op == "known":
-        return settle(knowledge, *goal.args)
+        return settle(knowledge, goal.args[0], goal.args[1])
     if goal.op in ("exists", "and", "surely") or not any(map(is_average, subterms(goal))):
         return None
     if knowledge.search.session.shallow or not any(map(has_rounds, (goal, *knowledge.formulas))):

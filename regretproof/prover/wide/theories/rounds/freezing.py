@@ -133,7 +133,7 @@ def frozen_proof(
     theorem = prove(knowledge.only([supposed(knowledge, formula) for formula in sources]), wanted)
     if theorem is None:
         return None
-    names, values = sorted(freezer.settled), {**freezer.values, PLACE.name: rounds}
+    names, values = sorted(freezer.settled), {**freezer.values, PLACE.name: Lambda((), rounds)}
     unchanged = [each.claim for each in kept if each.claim in theorem.hypotheses]
     used = [formula for formula in sources if formula in theorem.hypotheses and formula not in unchanged]
     result = put(

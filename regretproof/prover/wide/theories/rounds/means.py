@@ -94,7 +94,7 @@ class Spreading:
             case "if", (test, then, otherwise) if self.is_fixed(knowledge, test):
                 return app("if", test, mean(then, *rest), mean(otherwise, *rest))
             case "exp", (exponent,):
-                fixed, free = [], []
+                fixed, free = list[Term](), list[Term]()
                 for part in summands(exponent):
                     (fixed if self.is_fixed(knowledge, part) else free).append(part)
                 if fixed and free:

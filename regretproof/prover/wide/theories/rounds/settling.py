@@ -32,6 +32,7 @@ from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.rounds.clauses import (
     RangedFact,
+    Values,
     aligned,
     at_the_round,
     clauses,
@@ -101,7 +102,7 @@ def condition(knowledge: Knowledge, goal: Term, inducting: frozenset[str] = froz
 def _as_given(knowledge: Knowledge, goal: Term) -> Theorem | None:
     for clause in clauses(knowledge, goal.op) if goal.op != "exists" else ():
         names = zip(subterms(clause.body), subterms(goal), strict=False)
-        values = {}
+        values: Values = {}
         for own, other in names:
             values |= aligned(own, other, clause.variables) if own.name and own.name == other.name else {}
         if values.keys() >= clause.variables and (
@@ -319,7 +320,7 @@ def _one_entry(
 
 def ranges_of(knowledge: Knowledge, integer: Term) -> Iterator[tuple[Term, Term]]:
     """Constant ends between which a random integer may be known to lie."""
-    lows, highs = [], []
+    lows, highs = list[Term](), list[Term]()
     for clause in clauses(knowledge, "draw", "<=", ">=", "<", ">"):
         for place, side in enumerate(clause.body.args[:2]):
             if not (side.drawn and side.name == integer.name):
