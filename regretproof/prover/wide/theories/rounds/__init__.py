@@ -7,6 +7,7 @@ from contextlib import suppress
 from regretproof.logic.terms import INEQUALITIES, Term, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories import chance
 from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.rounds.averaging import (
     averaged_hypotheses,
@@ -18,6 +19,7 @@ from regretproof.prover.wide.theories.rounds.comparing import (
     by_conditioning,
     by_freezing,
     by_order,
+    by_the_square,
     from_the_start,
     online_to_batch,
     termwise,
@@ -101,13 +103,15 @@ def _directly(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
 def _with_the_hypotheses_averaged(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     averaged = [*averaged_hypotheses(knowledge), *with_the_bounds_put_in(knowledge, goal)] if averages_in(goal) else []
     plain = without_rounds(knowledge, goal).knowing(averaged)
-    near = narrowed(plain, goal)
     if averaged and (theorem := by_linearity(plain, goal, effort)):
         return theorem
+    near = narrowed(plain, goal)
     has_more = len(near.theorems) < len(plain.theorems)
-    return near.knowing(positive_chances(knowledge, goal)).prove(goal, effort) or (
-        plain.prove(goal, effort) if has_more and effort > _SURE_EFFORT else None
-    )
+    near = near.knowing(positive_chances(knowledge, goal))
+    # Means under sums are slow in the core, which would otherwise be asked first.
+    if theorem := chance.prove(near, goal, effort) or near.prove(goal, effort):
+        return theorem
+    return plain.prove(goal, effort) if has_more and effort > _SURE_EFFORT else None
 
 
 def _by_induction(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -160,6 +164,7 @@ _METHODS = (
     _by_collapsing,
     _by_one_update,
     online_to_batch,
+    by_the_square,
     _directly,
     by_conditioning,
     termwise,

@@ -11,7 +11,7 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import occurrences
-from regretproof.prover.wide.theories.chance.steps import Rule, averages_in
+from regretproof.prover.wide.theories.chance.steps import Rule, averages_in, pointwise
 from regretproof.prover.wide.theories.rounds.averaging import at_mean_points, by_linearity, mean_of_each_side
 from regretproof.prover.wide.theories.rounds.clauses import clauses
 from regretproof.prover.wide.theories.rounds.freezing import about_the_fresh, facts_about, frozen_proof
@@ -41,6 +41,9 @@ _JENSEN_FOR_EXTREMES = {
         [f"E(A[t]) >= E(min(A[s] for s in m..n)) {_T}"],
     ),
 }
+
+
+_SIZE_BY_THE_SQUARE = Rule("E(abs(A)) <= sqrt(v)", ["E(A^2) <= v"], ["E(abs(A))^2 <= E(A^2)"])
 
 
 def by_freezing(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -170,3 +173,20 @@ def by_order(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
             cases.append(case)
         return by_logic(knowledge, goal, *cases)
     return None
+
+
+def by_the_square(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """The mean size of a sum over rounds, from its mean square, in which the cross terms vanish."""
+    mean, bound = ascending(goal) if goal.op in ("<=", ">=") else (goal, goal)
+    if (
+        mean.op != "E"
+        or mean.args[0].op != "abs"
+        or bound.random
+        or not any(part.op == "sum" for part in subterms(mean))
+    ):
+        return None
+    term = mean.args[0].args[0]
+    square = bound.args[0] if bound.op == "sqrt" else bound**2
+    if (second := knowledge.prove(app("<=", app("E", term**2), square), effort)) is None:
+        return None
+    return pointwise(knowledge.knowing([_SIZE_BY_THE_SQUARE.apply(knowledge, second, A=term, v=square)]), goal)

@@ -124,8 +124,10 @@ def _one_tower(knowledge: Knowledge, mean: Term, depth: int) -> Theorem | None:
     inner = nested.claim.args[1].args[0]
     if (value := replaced(knowledge, nested.claim.args[1], worked_out(knowledge, inner))) is None:
         return None
-    theorem = chained(knowledge, nested, value)
-    return chained(knowledge, theorem, compensated(knowledge, value.claim.args[1], depth - 1) if depth else None)
+    theorem, result = chained(knowledge, nested, value), value.claim.args[1]
+    if not result.args[0].random:
+        return chained(knowledge, theorem, by_logic(knowledge, app("=", result, result.args[0])))
+    return chained(knowledge, theorem, compensated(knowledge, result, depth - 1) if depth else None)
 
 
 def _to_a_constant_end(knowledge: Knowledge, total: Term) -> Theorem | None:
