@@ -41,7 +41,7 @@ def _pattern(
     is_index: bool = False,
     is_whole: bool = False,
 ) -> Term:
-    """A number is a hole only as an index or an end, since the 2 of a square has no other values."""
+    """A number is a hole only as an index, an end or an argument, since the 2 of a square has no other values."""
     is_hole = term.integer and not term.random and term.free.isdisjoint(bound) and (is_index or term.free)
     if is_hole and not is_whole:
         if not (shared and term in integers):
@@ -55,6 +55,6 @@ def _pattern(
         body = _pattern(body.replacing(index, renamed), integers, bound | {renamed.name}, shared)
         return term.with_args((renamed, *outside, body))
     own = len(term.args) - len(WIDE_OPERATORS[term.op].takes) if term.op in _SIZED else len(term.args)
-    has_indices = bool(term.name) or term.op in ("span", "known", "fresh", "draw") or term.op.endswith("-given")
+    has_indices = bool(term.name) or term.op in ("call", "span", "known", "fresh", "draw") or term.op.endswith("-given")
     parts = [_pattern(arg, integers, bound, shared, has_indices) for arg in term.args[:own]]
     return term.with_args([*parts, *term.args[own:]])

@@ -20,16 +20,12 @@ from regretproof.prover.wide.theories.convexity.comparisons import (
     show,
 )
 from regretproof.prover.wide.theories.convexity.conditions import by_its_meaning, derive
+from regretproof.prover.wide.theories.convexity.inductions import by_contraction, by_their_number
 from regretproof.prover.wide.theories.convexity.recurrences import by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import NORMS, is_extreme
-from regretproof.prover.wide.theories.convexity.telescoping import (
-    by_contraction,
-    by_drifting,
-    by_rounds,
-    by_their_number,
-)
+from regretproof.prover.wide.theories.convexity.telescoping import by_drifting, by_rounds
 
 _MOST_FACTS = 24  # that are handed on to the core and the other theories
 _DEAD_ENDS = (*MISFITS, TooLargeError)

@@ -59,7 +59,7 @@ def _by_search(setting: ProofSetting, formula: Term, *known: Theorem) -> Theorem
     """A condition on weights, for which the core may search among the facts about numbers."""
     if proof := setting.holds(formula):
         return proof
-    if not any(part.op in ("sum", "sum-over", "if") for part in subterms(formula)):
+    if not any(part.op in ("sum", "sum-over", "card", "if") for part in subterms(formula)):
         return None
     near = [each for each in setting.knowledge.theorems if not each.claim.free.isdisjoint(formula.free)]
     numerical = [each for each in near if not any(part.op in ("fn", "region") for part in subterms(each.claim))]

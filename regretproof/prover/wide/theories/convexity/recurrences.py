@@ -76,16 +76,17 @@ def throughout(
     claim: Term,
     prove: Callable[[ProofSetting, Term], Theorem | None],
 ) -> Theorem | None:
-    """The claim about round t, from the first round to the one after the last. It is tried once in a search."""
+    """The claim about round t, from the first round to the one after the last. It fails inside its own proof."""
     universal = app("forall", recurrence.index, recurrence.first, recurrence.last + 1, claim)
-    answers, mark = setting.knowledge.search.answers, ("throughout", universal)
-    if mark not in answers:
-        answers[mark] = None
+    answers, known = setting.knowledge.search.answers, setting.knowledge.theorems
+    latest, here, under_way = ("throughout", universal), ("throughout", universal, known), ("under way", universal)
+    assumed = {hypothesis for each in known for hypothesis in each.hypotheses}
+    if (proof := answers.get(latest)) and proof.hypotheses <= assumed:
+        return proof
+    if here not in answers and under_way not in answers:
+        answers[under_way] = None
         try:
-            answers[mark] = by_induction(setting, universal, prove)
-        except BaseException:
-            del answers[mark]
-            raise
-    proof = answers[mark]
-    assumed = {hypothesis for each in setting.knowledge.theorems for hypothesis in each.hypotheses}
-    return proof if proof and proof.hypotheses <= assumed else None
+            answers[latest] = answers[here] = by_induction(setting, universal, prove)
+        finally:
+            del answers[under_way]
+    return answers.get(here)

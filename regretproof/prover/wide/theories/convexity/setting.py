@@ -245,7 +245,8 @@ class ProofSetting:
                 proofs = [self.knowledge.for_each([goal.range], goal.body, inside)]
             case "all" if goal.domain.sort is SET:
                 each = app("implies", app("member", goal.index, goal.domain), goal.body)
-                proofs = [self.knowledge.for_each([(goal.index, *span_ends(goal.domain))], each, inside)]
+                proof = self.knowledge.for_each([(goal.index, *span_ends(goal.domain))], each, inside)
+                return proof and self.knowledge.only([proof]).core(goal, 1)
             case "all" if not goal.random:
                 name = self.knowledge.new_variable(goal.index.name, goal.index.integer).name
                 point = Term(goal.index.op, goal.index.args, name, integer=goal.index.integer)

@@ -1,31 +1,25 @@
-"""Bounds on a sum over rounds: bound each round by the fall of a potential, or go by induction on their number."""
+"""Bounds on a sum over rounds, from a bound on each round by the fall of a potential."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache, partial
 from typing import NamedTuple
 
-from regretproof.language.plain.parser import parse_formula
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, at, conjuncts, subterms, var, within
-from regretproof.prover.kernel.rules import Theorem, assume, discharge, specialise
+from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, ascending, conjuncts, subterms, within
+from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import length, square
 from regretproof.prover.kernel.wide.rules import put, suppose
-from regretproof.prover.search.algebra import body_at, coefficient, is_square_root, literal, top_atoms
-from regretproof.prover.search.derived_rules import along_the_range, hence
-from regretproof.prover.search.standard_facts import fact
+from regretproof.prover.search.algebra import body_at, coefficient, top_atoms
 from regretproof.prover.wide.theories.convexity.comparisons import (
     BY_KNOWN_FACTS,
     BY_WRITTEN_POINTS,
-    Stages,
     compare,
     show,
 )
 from regretproof.prover.wide.theories.convexity.extremes import place_of
-from regretproof.prover.wide.theories.convexity.recurrences import PointRecurrence, by_induction, recurrences
+from regretproof.prover.wide.theories.convexity.recurrences import PointRecurrence, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 from regretproof.prover.wide.theories.convexity.shapes import (
@@ -35,80 +29,14 @@ from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
     linear_parts,
-    matched,
     replaced,
     times,
     total,
 )
+from regretproof.prover.wide.theories.convexity.sum_lemmas import ROUND, by_parts, slow_sum, telescope
 
-_INTEGERS = frozenset("abm")
-_ROUND = var("m", integer=True)
 _SCALAR_EFFORT = 4
 _MOST_COMPARATORS = 2
-
-
-@cache
-def _telescope() -> Theorem:
-    claim = parse_formula(
-        "a <= b + 1 and (e[m] <= P[m] - P[m+1] for m in a..b) implies sum(e[m] for m in a..b) <= P[a] - P[b+1]",
-        _INTEGERS,
-    )
-    ordered, rounds = claim.args[0].args
-    m, a, b = rounds.range
-    gap = Lambda((m,), rounds.body.args[1] - rounds.body.args[0])
-    signs = fact("sum-sign", f=gap, a=a, b=b)
-    return hence(claim, signs, fact("sum-telescope", f=Lambda((m,), at("P", m)), a=a, b=b))
-
-
-@cache
-def _by_parts() -> Theorem:
-    """Abel's summation: with weights that rise, the falls of a bounded sequence add up to little."""
-    claim = parse_formula(
-        "a <= b and w[a] >= 0 and (w[m] <= w[m+1] for m in a..b-1) and (P[m] <= B for m in a..b) and "
-        "(e[m] <= w[m]*(P[m] - P[m+1]) for m in a..b) implies sum(e[m] for m in a..b) <= w[b]*(B - P[b+1])",
-        _INTEGERS,
-    )
-    condition = claim.args[0]
-    rising, bounded, rounds = [hence(part, assume(condition)) for part in conjuncts(condition)[2:]]
-    m, a, b = rounds.claim.range
-    invariant = app("forall", m, a, b, claim.args[1].replacing(b, m))
-
-    def known(t: Term, gain: Term) -> list[Theorem]:
-        last = fact("sum-step", f=Lambda((m,), at("e", m)), a=a, b=t)
-        room = fact("product-sign", x=gain, y=bounded.claim.body.args[1] - at("P", t))
-        return [assume(condition), last, room, specialise(bounded, t), specialise(rounds, t)]
-
-    first = [*known(a, at("w", a)), fact("sum-empty", f=Lambda((m,), at("e", m)), a=a, b=a - 1)]
-    step = [*known(m + 1, at("w", m + 1) - at("w", m)), specialise(rising, m)]
-    return discharge(condition, hence(claim.args[1], along_the_range(invariant, first, step), assume(condition)))
-
-
-@cache
-def _slow_sum(term: Term) -> Theorem | None:
-    """A bound on the sum of `1/m` or `1/sqrt(c*m)` from 1 to b, which the usual shrinking steps leave."""
-    divisor, b = term.args[1], var("b", integer=True)
-    if divisor is _ROUND:
-        limit, reasons = app("log", b) + 1, [fact("log-secant", x=_ROUND, y=_ROUND + 1), fact("inverse", x=_ROUND + 1)]
-    elif is_square_root(divisor) and (c := literal(divisor.args[0].replacing(_ROUND, ONE))) and c > 0:
-        if normal(_ROUND * c) is not divisor.args[0]:
-            return None
-        limit, reasons = app("sqrt", b * c) * 2 / c, _root_step(_ROUND * c, c)
-    else:
-        return None
-    claim, terms = app("<=", app("sum", _ROUND, 1, b, term), limit), Lambda((_ROUND,), term)
-    first = [fact("sum-step", f=terms, a=1, b=1), fact("sum-empty", f=terms, a=1, b=0)]
-    first += _root_step(ZERO, c) if divisor is not _ROUND else []
-    step = [fact("sum-step", f=terms, a=1, b=_ROUND + 1), *reasons]
-    last = along_the_range(app("forall", _ROUND, 1, b, claim.replacing(b, _ROUND)), first, step)
-    return hence(app("implies", app(">=", b, 1), claim), last)
-
-
-def _root_step(start: Term, c: Fraction) -> list[Theorem]:
-    """Why `1/sqrt(start + c) <= 2/c*(sqrt(start + c) - sqrt(start))`."""
-    end = start + c
-    low, high = app("sqrt", start), app("sqrt", end)
-    known = [fact("square", x=start), fact("square", x=end), fact("root-order", x=0, y=end), fact("inverse", x=high)]
-    return [*known, fact("square-sign", x=high - low), fact("scale", x=high, y=(high - low) * 2 / c - ONE / high)]
 
 
 @dataclass(frozen=True)
@@ -152,7 +80,7 @@ def _ratio(weight: Term, scale: Term) -> Term:
 def _summed(setting: ProofSetting, bound: _SumOfRounds, allowance: Term, potential: Term) -> Theorem | None:
     excess, index = bound.excess - allowance, (bound.index,)
     rule = put(
-        _telescope(), {"e": Lambda(index, excess), "P": Lambda(index, potential), "a": bound.first, "b": bound.last}
+        telescope(), {"e": Lambda(index, excess), "P": Lambda(index, potential), "a": bound.first, "b": bound.last}
     )
     return _with_rounds_shown(setting, rule)
 
@@ -198,7 +126,7 @@ def _proximity(scene: Scene, goal: Term, bound: _SumOfRounds, recurrence: PointR
     parts = list(linear_parts(update.body, lambda term: update.index.name in term.free))
     near = [(weight, part) for weight, part in parts if part.op != "dot" and current.name in part.free]
     steps = [weight for weight, part in parts if (weight, part) not in near]
-    comparators = _comparators(scene, goal, current)
+    comparators = comparators_of(scene, goal, current)
     if not (near and len(steps) == 1 and comparators):
         return None
     return total([times(*part) for part in near]).replacing(update.index, comparators[0]) / steps[0]
@@ -243,7 +171,7 @@ def _descent(setting: ProofSetting, recurrence: PointRecurrence, index: Term) ->
     return _GradientStep(point, step, slope, limits)
 
 
-def _comparators(scene: Scene, goal: Term, like: Term) -> list[Term]:
+def comparators_of(scene: Scene, goal: Term, like: Term) -> list[Term]:
     """The points that stay put while the sequence moves."""
     parts = closed_parts(scene.value(ascending(goal)[0] - ascending(goal)[1]))
     found = [arg for part in parts if part.op == "call" for arg in part.args[1:]]
@@ -283,7 +211,7 @@ def _by_descent(
     if (descent := _descent(setting, recurrence, index)) is None:
         return
     weight = normal(ONE / (descent.step * 2))
-    for u in _comparators(scene, goal, recurrence.current):
+    for u in comparators_of(scene, goal, recurrence.current):
         distance = square(descent.point - u)
         allowances = [descent.step / 2 * limit for limit in descent.limits[:1]]
         tries = [(bound, each) for each in dict.fromkeys([*allowances, _share_of_a_round(bound)])] if bound else []
@@ -303,7 +231,7 @@ def _by_descent(
             for diameter in _diameters(setting, distance, each) if index.name in weight.free else ():
                 sequences = {"e": each.excess - allowance, "w": weight, "P": distance}
                 values = {name: Lambda((index,), term) for name, term in sequences.items()}
-                rule = put(_by_parts(), {**values, "B": diameter, "a": each.first, "b": each.last})
+                rule = put(by_parts(), {**values, "B": diameter, "a": each.first, "b": each.last})
                 yield _with_rounds_shown(setting, rule)
 
 
@@ -325,9 +253,9 @@ def _sums_of_rounds(scene: Scene, goal: Term) -> Iterator[Theorem | None]:
 def _closed_bounds(setting: ProofSetting, formula: Term) -> Iterator[Theorem]:
     """On the sums of `1/t` and `1/sqrt(t)` that the formula may hide."""
     for part in [each for each in closed_parts(formula) if each.op == "sum" and each.first is ONE]:
-        plain = [each for each in subterms(body_at(part, _ROUND)) if not each.wide and each.op == "/"]
+        plain = [each for each in subterms(body_at(part, ROUND)) if not each.wide and each.op == "/"]
         inverses = dict.fromkeys(atom for each in plain for atom in top_atoms(normal(each), "/"))
-        for lemma in filter(None, map(_slow_sum, inverses)):
+        for lemma in filter(None, map(slow_sum, inverses)):
             yield from filter(None, [setting.granted(put(lemma, {"b": part.last}))])
 
 
@@ -337,62 +265,6 @@ def by_rounds(setting: ProofSetting, goal: Term) -> Theorem | None:
     for summed in filter(None, _sums_of_rounds(scene, goal)):
         if proof := compare(setting, goal, BY_WRITTEN_POINTS, [summed, *_closed_bounds(setting, summed.claim)]):
             return proof
-    return None
-
-
-def _newest_points(setting: ProofSetting, goal: Term) -> Iterator[tuple[Term, Term | None]]:
-    """The end of a range along which a sequence of the goal's is given, and its last point if that is a leader."""
-    for recurrence in recurrences(setting):
-        if recurrence.current.name in goal.free:
-            is_leader = recurrence.update.op in ("minimiser", "maximiser")
-            yield recurrence.last, recurrence.at(recurrence.last + 1) if is_leader else None
-            entries = [part for part in closed_parts(goal) if part.name == recurrence.current.name and part.indices]
-            yield from ((entry.indices[0], None) for entry in entries[:1] if recurrence.last.free.isdisjoint(goal.free))
-    for clause in setting.stating("<=", ">="):
-        if [binder.op for binder in clause.binders] == ["forall", "all"] and clause.over_points:
-            rounds, y = clause.binders[0], clause.over_points[0].index
-            sides = sorted(clause.body.args, key=lambda side: y.name not in side.free)
-            leader = (matched(sides[0], sides[1], {y.name: y}) or {}).get(y.name)
-            if leader is not None and leader.name in goal.free:
-                yield rounds.last, leader.replacing(rounds.index, rounds.last)
-    parts = closed_parts(goal)
-    for last in [part.last for part in parts if part.op == "sum" and part.wide]:
-        if any(part.op == "vec" and any(last.free & each.free for each in part.indices) for part in parts):
-            yield last, None
-
-
-def by_their_number(setting: ProofSetting, goal: Term) -> Theorem | None:
-    """Induction, with the newest leader in place of the comparator: that is how be-the-leader goes."""
-    claims: list[tuple[Term, Term]] = []
-    for last, leader in _newest_points(setting, goal):
-        names = [part for part in subterms(last) if part.op == "var"]
-        if len(names) == 1 and names[0].name in goal.free:
-            others = _comparators(Scene(setting, [goal]), goal, leader)[:1] if leader else []
-            claims += [(names[0], replaced(goal, partial(_swap, u, leader))) for u in others if leader]
-            claims.append((names[0], goal))
-    proofs = (_by_induction_on(setting, n, claim, goal, BY_WRITTEN_POINTS) for n, claim in dict.fromkeys(claims))
-    return next(filter(None, proofs), None)
-
-
-def _by_induction_on(setting: ProofSetting, n: Term, claim: Term, goal: Term, stages: Stages) -> Theorem | None:
-    """The claim with each number up to n in place of n, and the goal from the last case."""
-    if (start := next((low for low in (ONE, ZERO) if setting.holds(app(">=", n, low))), None)) is None:
-        return None
-    m = setting.knowledge.new_variable("m", integer=True)
-    proof = by_induction(setting, app("forall", m, start, n, claim.replacing(n, m)), partial(show, stages=stages))
-    last_case = proof and setting.granted(setting.knowledge.instance(proof, n))
-    return last_case and compare(setting, goal, stages, [last_case])
-
-
-def by_contraction(setting: ProofSetting, goal: Term) -> Theorem | None:
-    """For a bound with a factor `q^n`, show that each round multiplies by at most q."""
-    low, high = ascending(goal)
-    for ratio, n in [part.args for part in closed_parts(high) if part.op == "^" and part.args[1].op == "var"][:1]:
-        if n.integer and n.name in low.free - ratio.free and recurrences(setting):
-            m = setting.knowledge.new_variable("m", integer=True)
-            step = app("<=", low.replacing(n, m), ratio * low.replacing(n, m - 1))
-            if each := show(setting, app("forall", m, 1, n, step)):
-                return _by_induction_on(setting.knowing(each), n, goal, goal, BY_KNOWN_FACTS)
     return None
 
 
@@ -428,9 +300,3 @@ def by_drifting(setting: ProofSetting, goal: Term) -> Theorem | None:
             reach = app("<=", (low.last - low.first + 1) * low.body, length(fixed) * length(last))
             bounds += filter(None, [compare(setting, reach, BY_KNOWN_FACTS, bounds)])
     return compare(setting, goal, BY_KNOWN_FACTS, bounds) if bounds else None
-
-
-def _swap(old: Term, new: Term, part: Term) -> Term | None:
-    if part.op in ("least", "greatest") and is_extreme(part) and place_of(part) is old:
-        return part.body.replacing(part.index, new)
-    return new if part is old else None
