@@ -99,36 +99,35 @@ def _jensen(scene: Scene, membership: Term, mixture: Term) -> None:
 def jensen(scene: Scene) -> None:
     for function in scene.terms("fn"):
         for known in scene.setting.classes(function, *CURVED):
-            values = [term for term in scene.terms("call") if key(term.args[0]) is key(function)]
-            for x in scene.arguments(function):
-                for mixture in mixtures_for(
-                    scene.value(x, 1) if x.op in NAMES else x, among(_other_points(scene, function, x))
-                ):
-                    _jensen(scene, known.claim, mixture)
-                for mixture in _through_an_affine_map(x, scene.arguments(function)):
-                    _jensen(scene, known.claim, mixture)
-            for mean in scene.terms(*_MEANS):
-                for value in values:
-                    if value.random and not function.random and value in subterms(mean):
-                        centre = mean.with_args((value.args[1], *mean.args[1:]))
-                        _jensen(scene, known.claim, centre)
-                        _as_a_written_point(scene, function, centre)
+            for mixture in [*_written_mixtures(scene, function), *_means_of_arguments(scene, function)]:
+                _jensen(scene, known.claim, mixture)
+                if mixture.op == "sum-over" or (mixture.op in _MEANS and mixture.args[0].op not in NAMES):
+                    _as_a_written_point(scene, function, mixture)
+
+
+def _written_mixtures(scene: Scene, function: Term) -> Iterator[Term]:
+    points = scene.arguments(function)
+    for x in points:
+        is_point = among(_other_points(scene, function, x))
+        yield from mixtures_for(scene.value(x, 1) if x.op in NAMES else x, is_point)
+        yield from _through_an_affine_map(x, points)
+
+
+def _means_of_arguments(scene: Scene, function: Term) -> Iterator[Term]:
+    """`E(X)`, where `f(X)` stands under an expectation."""
+    values = [term for term in scene.terms("call") if term.random and key(term.args[0]) is key(function)]
+    for mean in scene.terms(*_MEANS) if not function.random else ():
+        yield from (mean.with_args((value.args[1], *mean.args[1:])) for value in values if value in subterms(mean))
 
 
 def _as_a_written_point(scene: Scene, function: Term, centre: Term) -> None:
-    """A mean such as `E(x + Z)` may equal a point at which the function is taken."""
-    points, setting = scene.arguments(function), scene.setting
-    for x in points if centre.args[0].op not in NAMES else ():
-        if (
-            x.random == centre.random
-            and x.free <= centre.free
-            and key(x) is not key(centre)
-            and scene.is_new(x, centre)
-        ):
-            means = [each for each in scene.equations() if each.claim.args[0].op in _MEANS]
-            if equal := setting.knowledge.only([*means, *setting.plain]).core(app("=", centre, x), _WEIGHTS_EFFORT):
-                rule = law("congruence", app("call", function, centre), app("call", function, x))
-                scene.add(setting.granted(rule, equal))
+    """A mean such as `E(x + Z)` may equal a point in sight, for a reason that only the core's search finds."""
+    setting, means = scene.setting, [each for each in scene.equations() if each.claim.args[0].op in _MEANS]
+    others = [x for x in scene.arguments(function) if x.random == centre.random and key(x) is not key(centre)]
+    for x in [each for each in others if each.free <= centre.free and scene.is_new(each, centre)]:
+        if equal := setting.knowledge.only([*means, *setting.plain]).core(app("=", centre, x), _WEIGHTS_EFFORT):
+            rule = law("congruence", app("call", function, centre), app("call", function, x))
+            scene.add(setting.granted(rule, equal))
 
 
 def _through_an_affine_map(x: Term, points: list[Term]) -> Iterator[Term]:

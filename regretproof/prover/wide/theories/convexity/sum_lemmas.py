@@ -62,14 +62,13 @@ def slow_sum(term: Term) -> Theorem | None:
     elif is_square_root(divisor) and (c := literal(divisor.args[0].replacing(ROUND, ONE))) and c > 0:
         if normal(ROUND * c) is not divisor.args[0]:
             return None
-        limit, reasons = app("sqrt", b * c) * 2 / c, _root_step(ROUND * c, c)
+        limit, reasons = app("sqrt", b * c) * 2 / c, [*_root_step(ZERO, c), *_root_step(ROUND * c, c)]
     else:
         return None
     claim, terms = app("<=", app("sum", ROUND, 1, b, term), limit), Lambda((ROUND,), term)
     first = [fact("sum-step", f=terms, a=1, b=1), fact("sum-empty", f=terms, a=1, b=0)]
-    first += _root_step(ZERO, c) if divisor is not ROUND else []
     step = [fact("sum-step", f=terms, a=1, b=ROUND + 1), *reasons]
-    last = along_the_range(app("forall", ROUND, 1, b, claim.replacing(b, ROUND)), first, step)
+    last = along_the_range(app("forall", ROUND, 1, b, claim.replacing(b, ROUND)), [*first, *reasons], step)
     return hence(app("implies", app(">=", b, 1), claim), last)
 
 

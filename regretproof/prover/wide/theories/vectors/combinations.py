@@ -63,7 +63,8 @@ class _KnownBound(NamedTuple):
 
 def combination(session: Session, goal: Term, known: Sequence[Theorem], splits: int = 2) -> Theorem | None:
     """All of the core, and as written. `splits` is how deeply cases may be nested."""
-    known = list(split_facts(known, normalise=False))
+    # The goal's norms must still be seen as such once it is in normal form.
+    known = list(dict.fromkeys([*split_facts(known, normalise=False), *map(sum_of_squares, written_squares(goal))]))
     if normal(goal) is TRUE:
         return hence(goal)
     if goal.op == "and":
