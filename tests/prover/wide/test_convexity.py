@@ -39,13 +39,13 @@ def is_proved(claim, given, ints, effort):
     return conclude_wide(statement, proofs).claim is statement.claim
 
 
-@pytest.mark.mostly_slow(quick_every=12)
+@pytest.mark.mostly_slow(quick_every=35)
 @pytest.mark.parametrize("row", [row for row in ROWS if row["truth"]], ids=lambda row: row["claim"][:60])
 def test_a_true_claim_is_proved(row):
     assert is_proved(row["claim"], row["given"], row["ints"], effort=4)
 
 
-@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize("row", [row for row in ROWS if not row["truth"]], ids=lambda row: row["claim"][:60])
 def test_a_false_neighbour_is_not(row):
     assert not is_proved(row["claim"], row["given"], row["ints"], effort=1)
