@@ -43,7 +43,7 @@ def conditioned(
 
     claim, *hypotheses = changed = [given_rounds(formula, rounds, names, is_whole=True) for formula in formulas]
     needs = [wherever_read(formula, demand, rounds.free) for formula in changed]
-    needs += [_has_the_same_law(formula, fresh, rounds) for formula in kept]
+    needs += [has_the_same_law(formula, fresh, rounds) for formula in kept]
     hypotheses += [*kept, *(theorem.hypotheses & {FINITE}), *conjuncts(conjunction(needs))]
     call = ("conditioned", rounds, tuple(names), fresh, tuple(kept))
     return derive_wide("conditioning", claim, theorem, call=call, hypotheses=hypotheses)
@@ -72,7 +72,7 @@ def given_rounds(term: Term, rounds: Term, names: Sequence[str], is_whole: bool 
     return Term(term.op, args, term.name, term.value, term.integer, term.drawn or term.name in names)
 
 
-def _has_the_same_law(formula: Term, fresh: Term, rounds: Term) -> Term:
+def has_the_same_law(formula: Term, fresh: Term, rounds: Term) -> Term:
     """Terms that are fresh in later rounds, one to a round, are together independent of the first rounds."""
     binders = (fresh,) if fresh.op == "forall" else ()
     declaration = fresh.body if binders else fresh

@@ -110,6 +110,11 @@ def throughout(
     return knowledge.for_each(ranges, carrier, lambda inside, each: at_indices(inside, each.args[2:]))
 
 
+def stated(knowledge: Knowledge, clause: RangedFact, values: Values | None = None) -> Theorem | None:
+    """The clause as a theorem of its own."""
+    return throughout(knowledge, clause, values or {}, lambda _, theorem: theorem)
+
+
 def aligned(pattern: Term, name: Term, variables: frozenset[str]) -> Values:
     """Values that make the indices of one name those of another, as far as they can."""
     values: Values = {}

@@ -13,6 +13,7 @@ from regretproof.logic.terms import (
     Lambda,
     Term,
     app,
+    conjuncts,
     fresh,
     substitute,
     subterms,
@@ -20,11 +21,11 @@ from regretproof.logic.terms import (
     within,
 )
 from regretproof.prover.kernel.rules import Theorem, require
-from regretproof.prover.kernel.wide.conditioning import conditioned, given_rounds
+from regretproof.prover.kernel.wide.conditioning import conditioned, given_rounds, has_the_same_law
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS, ROUND_OPERATORS
 from regretproof.prover.kernel.wide.rules import put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.rounds.clauses import aligned, bound_names, clauses, throughout
+from regretproof.prover.wide.theories.rounds.clauses import aligned, bound_names, clauses, stated
 from regretproof.prover.wide.theories.rounds.settling import condition, is_settled, may_be_settled_whole
 from regretproof.prover.wide.theories.rounds.steps import (
     Prover,
@@ -178,9 +179,8 @@ def facts_about(knowledge: Knowledge, goal: Term) -> list[Theorem]:
                     if (key := (clause, *sorted(values.items(), key=lambda item: item[0]))) in asked:
                         continue
                     asked.add(key)
-                    if (
-                        fact := throughout(knowledge, clause, values, lambda _, theorem: theorem)
-                    ) and fact.claim not in facts:
+                    fact = stated(knowledge, clause, values)
+                    if fact and fact.claim not in facts:
                         facts[fact.claim] = fact
                         formulas.append(fact.claim)
     return list(facts.values())
@@ -191,16 +191,16 @@ def about_the_fresh(
 ) -> tuple[Theorem | None, list[Theorem]]:
     """A declaration that a name of the goal is fresh, and the facts that speak only of its law in later rounds."""
     clause = next((each for each in clauses(knowledge, "fresh") if each.body.args[0].name in goal.free), None)
-    if clause is None:
+    declaration = clause and stated(knowledge, clause)
+    if declaration is None:
         return None, []
 
     def is_kept(formula: Term) -> bool:
-        names = [part for part in subterms(formula) if part.drawn]
-        is_later = all(
-            name.name == clause.body.args[0].name and not is_settled(knowledge, name, rounds) for name in names
-        )
-        return bool(names) and is_later and not formula.random and not has_rounds(formula)
+        if has_rounds(formula) or not any(part.drawn for part in subterms(formula)):
+            return False
+        with suppress(*MISFITS):
+            needs = has_the_same_law(formula, declaration.claim, rounds)
+            return all(condition(knowledge.knowing([declaration]), each) for each in conjuncts(needs))
+        return False
 
-    return throughout(knowledge, clause, {}, lambda _, theorem: theorem), [
-        each for each in facts if is_kept(each.claim)
-    ]
+    return declaration, [each for each in facts if is_kept(each.claim)]

@@ -24,7 +24,7 @@ from regretproof.prover.wide.theories.rounds.clauses import (
     equations,
     instance,
     matched,
-    throughout,
+    stated,
 )
 from regretproof.prover.wide.theories.rounds.freezing import PLACE, discharged, frozen_proof, inside_of, is_same_round
 from regretproof.prover.wide.theories.rounds.settling import condition, entrywise, is_settled
@@ -259,7 +259,7 @@ def by_freshness(knowledge: Knowledge, mean: Term) -> Theorem | None:
     names = {part.name for part in subterms(term) if part.drawn}
     for clause in clauses(knowledge, "fresh"):
         if names == {clause.body.args[0].name} and not has_rounds(term):
-            declaration = throughout(knowledge, clause, {}, lambda _, theorem: theorem)
+            declaration = stated(knowledge, clause)
             plain = app("E", term)
             value = letter("mean'", plain, (), drawn=False)
             kept = supposed(knowledge, app("=", plain, value))

@@ -8,7 +8,7 @@ from regretproof.logic.terms import Term, app, at, conjunction, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.steps import THOROUGH
-from regretproof.prover.wide.theories.rounds.clauses import clauses, equations, throughout
+from regretproof.prover.wide.theories.rounds.clauses import clauses, equations, stated, throughout
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw
 from regretproof.prover.wide.theories.rounds.steps import by_logic, has_rounds
 
@@ -54,7 +54,7 @@ def without_rounds(knowledge: Knowledge, goal: Term) -> Knowledge:
         if has_rounds(clause.theorem.claim) and clause.body.op not in ("known", "fresh", "draw"):
             is_needed = knowledge.finite is None if clause.body.op == "exists" else has_rounds(goal)
             if is_needed or not has_rounds(clause.body):
-                kept.append(throughout(knowledge, clause, {}, lambda _, theorem: theorem))
+                kept.append(stated(knowledge, clause))
     return knowledge.only([*kept, *about_draws(knowledge, goal)])
 
 
