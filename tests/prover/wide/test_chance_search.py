@@ -160,6 +160,9 @@ TRUE = [
     ("Pr(sum(X[t] @) <= n*p/2) <= exp(-n*p/8)", "FAMILY; X[t] in {0, 1} @; E(X[t]) = p @"),
     ("Pr(sum(X[t] @) >= 2*m) <= exp(-m/3)", "FAMILY; 0 <= X[t] <= 1 @; sum(E(X[t]) @) <= m"),
     ("E(norm(sum(sg[t]*x[t] @), inf)) <= sqrt(2*n*log(2*d))", "SIGNS; x[t] in reals(d) @; norm(x[t], inf) <= 1 @"),
+    ("E(exp(lam*sg)) <= exp(lam^2/2)", "random(sg); sg in {-1, 1}; Pr(sg = -1) = Pr(sg = 1)"),
+    ("E(T) <= K + sum(Pr(T > k) for k in K..n-1)", "random(T); 0 <= T <= n; 0 <= K <= n"),
+    ("E(sum(X[t] @)^2) = sum(E(X[t]^2) @)", "random(X); n >= 1; E(X[s]*X[t]) = 0 for s in 1..n @ if s != t"),
 ]
 FALSE = [
     ("Pr(X >= a) <= E(X)/a", "random(X); a > 0"),

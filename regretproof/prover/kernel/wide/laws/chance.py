@@ -31,13 +31,13 @@ from regretproof.prover.kernel.wide.laws.existence import has_a_mean
 _Scope = tuple[tuple[Term, Term], ...]  # variables with the constant sets that they run over, outermost first
 
 
-class _Read(NamedTuple):
+class _EntryRead(NamedTuple):
     entry: Term
     scope: _Scope
     varying: frozenset[str]  # the variables around it that run over points, or over a range that is random
 
 
-class _Reader:
+class _ReadFinder:
     """It gives each bound variable a name that nothing else has, so that scopes can be nested in any order."""
 
     def __init__(self, *terms: Term) -> None:
@@ -48,7 +48,7 @@ class _Reader:
         self._taken.add(name)
         return var(name, integer=True)
 
-    def reads(self, term: Term, scope: _Scope = (), varying: frozenset[str] = frozenset()) -> Iterator[_Read]:
+    def reads(self, term: Term, scope: _Scope = (), varying: frozenset[str] = frozenset()) -> Iterator[_EntryRead]:
         if not term.random:
             return
         is_conditional = term.op in WIDE_OPERATORS and WIDE_OPERATORS[term.op].averages
@@ -67,9 +67,9 @@ class _Reader:
             require(_is_constant(term.args[-1], varying), "a dimension is constant")
             index = self.variable()
             entry = at(term.name, *term.indices, index, integer=term.integer, drawn=True)
-            yield _Read(entry, (*scope, (index, app("span", ONE, term.args[-1]))), varying)
+            yield _EntryRead(entry, (*scope, (index, app("span", ONE, term.args[-1]))), varying)
         elif term.drawn:
-            yield _Read(term, scope, varying)
+            yield _EntryRead(term, scope, varying)
         for arg in term.args:
             yield from self.reads(arg, scope, varying)
 
@@ -86,7 +86,7 @@ def _is_constant(term: Term, varying: frozenset[str]) -> bool:
     return not term.random and term.free.isdisjoint(varying)
 
 
-def _place(argument: Term, read: _Read) -> tuple[Term, tuple[Term, ...]]:
+def _place(argument: Term, read: _EntryRead) -> tuple[Term, tuple[Term, ...]]:
     """A condition under which a member of this argument of `independent` holds the entry, and that member's indices."""
     member, entry = argument, read.entry
     while member.op == "family":
@@ -120,13 +120,13 @@ def _throughout(scope: _Scope, formula: Term) -> Term:
     return formula
 
 
-def _declared(declaration: Term, read: _Read) -> Term:
+def _declared(declaration: Term, read: _EntryRead) -> Term:
     places = [condition for argument in declaration.args if (condition := _place(argument, read)[0]) is not FALSE]
     require(places, f"{read.entry} is no member of {declaration} at constant indices")
     return _throughout(read.scope, places[0] if len(places) == 1 else app("or", *places))
 
 
-def _apart(declaration: Term, one: _Read, other: _Read) -> Iterator[Term]:
+def _apart(declaration: Term, one: _EntryRead, other: _EntryRead) -> Iterator[Term]:
     """That no member holds both."""
     for argument in declaration.args:
         (first, indices), (second, other_indices) = _place(argument, one), _place(argument, other)
@@ -139,7 +139,7 @@ def product(declaration: Term, one: Term, other: Term) -> Term:
     """E(A*B) = E(A)*E(B)."""
     require(one.sort is NUMBER and other.sort is NUMBER, "the factors are numbers")
     require(declaration.op == "independent", "the product rule needs a declaration of independence")
-    reader = _Reader(declaration, one, other)
+    reader = _ReadFinder(declaration, one, other)
     left, right = [list(dict.fromkeys(reader.reads(factor))) for factor in (one, other)]
     conditions = [declaration, has_a_mean(one), has_a_mean(other)]
     conditions += [_declared(declaration, read) for read in left + right]
@@ -153,7 +153,7 @@ def long_product(declaration: Term, total: Term) -> Term:
     require(total.op in ("prod", "forall"), "it needs a product or a quantifier")
     require(not (total.first.random or total.last.random), "it needs a constant range")
     require(declaration.op == "independent", "the product rule needs a declaration of independence")
-    reader = _Reader(declaration, total)
+    reader = _ReadFinder(declaration, total)
     s, t = reader.variable(), reader.variable()
     left, right = [
         list(dict.fromkeys(reader.reads(total.body.replacing(total.index, index), ((index, span),))))

@@ -19,7 +19,7 @@ from regretproof.prover.wide.theories.chance.concentration import (
 )
 from regretproof.prover.wide.theories.chance.estimates import worked_out
 from regretproof.prover.wide.theories.chance.existence import exists
-from regretproof.prover.wide.theories.chance.independence import has_independence
+from regretproof.prover.wide.theories.chance.independence import has_independence, stated_cross_terms
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import (
@@ -62,7 +62,8 @@ def _calls_for_a_law(knowledge: Knowledge, goal: Term) -> bool:
     is_a_tail = any(each.op == "Pr" for each in averages_in(goal))
     has_one_moment = [each.op for each in means].count("exp") == 1
     is_maximal = any(each.op == "bigmax" for each in means) and any(part.op == "log" for part in subterms(goal))
-    return is_a_tail or has_one_moment or is_maximal or has_independence(knowledge) or has_stated_moments(knowledge)
+    has_products = has_independence(knowledge) or bool(stated_cross_terms(knowledge))
+    return is_a_tail or has_one_moment or is_maximal or has_products or has_stated_moments(knowledge)
 
 
 def _in_parts(knowledge: Knowledge, goal: Term) -> Theorem | None:

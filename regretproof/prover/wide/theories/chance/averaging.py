@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Lambda, Term, app, ascending
+from collections.abc import Iterator
+
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Lambda, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance.shadows import entry, indicator
@@ -26,6 +28,24 @@ _MEAN_NORM = Rule(
         f"E({_NORM('A[t]')}) >= 0",
     ],
 )
+_LEVELS_BELOW = {
+    op: Rule(
+        f"sum((1 if j {op} t else 0) for t in m..n) = min({top}, n + 1) - min({top}, m)",
+        ["m <= n + 1"],
+        [f"(1 if j {op} t else 0) = min({top}, t + 1) - min({top}, t) for t in m..n"],
+    )
+    for op, top in [(">", "j"), (">=", "j + 1")]
+}
+
+
+def _counts(knowledge: Knowledge, *terms: Term) -> Iterator[Theorem | None]:
+    """How many levels in a range an integer exceeds, which is what a sum of tails adds up."""
+    for part in subterms(*terms):
+        event = part.body.args[0] if part.op == "sum" and part.body.op == "if" else part
+        if part.op == "sum" and event.op in _LEVELS_BELOW and event.args[1] is part.index:
+            level = event.args[0]
+            if level.integer and level.free <= part.free:
+                yield _LEVELS_BELOW[event.op].apply(knowledge, j=level, m=part.first, n=part.last)
 
 
 def _before_averaging(term: Term) -> Term:
@@ -55,6 +75,7 @@ def by_averaging(knowledge: Knowledge, goal: Term) -> Theorem | None:
     is_not_linear = any(averages_in(side) and not side.random for side in (small, large))
     if is_not_linear or not (small.random or large.random):
         return None
+    knowledge = knowledge.knowing(_counts(knowledge, small, large))
     at_each = surely(knowledge, app("=" if goal.op == "=" else "<=", small, large))
     means = (MEANS_OF_EQUALS if goal.op == "=" else MONOTONE).apply(knowledge, at_each, A=small, B=large)
     return means and through_means(knowledge, goal, [means, *constant_facts(knowledge)])

@@ -144,7 +144,9 @@ def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
     means = [each for each, side in _outermost(small - large, 1) if side > 0 and each.op == "E"]
     moments = [each for each in means if each.args[0].op == "exp"]
     kept = _names_outside(goal, means)
-    for leaf in _leaves(knowledge, goal) if moments else ():
+    if not moments or (averages_in(large) and not _mentions(large, "exp") and not _mentions(small, "log")):
+        return None  # a polynomial in the moments is sharper than any of these bounds
+    for leaf in _leaves(knowledge, goal):
         is_exponential, is_logarithmic = small in moments and large.op == "exp", small.op == "log"
         if is_exponential or (is_logarithmic and small.args[0] in moments):
             bound = Moments(knowledge, leaf, kept).raw_bound(moments[0].args[0].args[0])

@@ -64,6 +64,14 @@ _TERM_BY_TERM = {
     ("prod", ABOVE): Rule(f"prod(a[t] {_T}) <= prod(b[t] {_T})", [f"a[t] <= b[t] {_T}", f"a[t] >= 0 {_T}"]),
     ("prod", BELOW): Rule(f"prod(a[t] {_T}) >= prod(b[t] {_T})", [f"a[t] >= b[t] {_T}", f"b[t] >= 0 {_T}"]),
 }
+_MEAN_OF_A_FAIR_COIN = Rule(
+    "E(Z) = (a + b)/2",
+    ["Z in {a, b}", "Pr(Z = a) = Pr(Z = b)"],
+    [
+        "2*Z = a + b + (b - a)*((1 if Z = b else 0) - (1 if Z = a else 0))",
+        "2*E(Z) = a + b + (b - a)*(Pr(Z = b) - Pr(Z = a))",
+    ],
+)
 _EQUAL_MULTIPLES = Rule("c*x = c*y", ["x = y"])
 _POWER = Rule("prod(x for t in 1..n) = x^n", ["n >= 0"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
@@ -194,7 +202,7 @@ class Estimator:
         knowledge = self.knowledge
         if value.op == "if" and (complement := self._of_the_complement(value, side)):
             return complement
-        if (value.op, side) in (("bigmax", BELOW), ("bigmin", ABOVE)) and has_independence(knowledge):
+        if (value.op, side) in (("bigmax", BELOW), ("bigmin", ABOVE)) and not value.first.random:
             a, b = [body_at(value, value.first), value][::-side]
             order = MONOTONE.apply(knowledge, A=a, B=b)
             goal = app(_RELATION[side], app("E", value), app("E", body_at(value, value.first)))
@@ -210,13 +218,22 @@ class Estimator:
                 return _SQUARE_OF_TWO_VALUES.apply(knowledge, Z=base, a=values[0], b=values[1])
             found = extent(knowledge, base) if side == ABOVE else None
             return found and _SECOND_MOMENT.apply(knowledge, Z=base, a=found.low, b=found.high)
-        values = two_values(knowledge, value) if value.op != "if" else None
+        return self._of_two_values(value) if value.op != "if" else None
+
+    def _of_two_values(self, value: Term) -> Theorem | None:
+        knowledge, values = self.knowledge, two_values(self.knowledge, value)
         for a, b in (values, values[::-1]) if values else ():
             chance = tidy(app("E", indicator(app("=", value, b))))
             if known := self._stated(chance, EXACTLY):
                 rule = _MEAN_OF_TWO_VALUES.apply(knowledge, Z=value, a=a, b=b)
                 goal = app("=", app("E", value), a + (b - a) * value_in(known))
                 return rule and through_means(knowledge, goal, [rule, known])
+            other = tidy(app("Pr", app("=", value, a)))
+            for found, same, source in comparisons(knowledge, chance):
+                if found == EXACTLY and tidy(same) is other:
+                    fair = app("=", *[app("Pr", app("=", value, end)) for end in (a, b)])
+                    equal = through_means(knowledge, fair, [source, *constant_facts(knowledge)])
+                    return _MEAN_OF_A_FAIR_COIN.apply(knowledge, equal, Z=value, a=a, b=b)
         return None
 
 

@@ -11,7 +11,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.clauses import clauses
+from regretproof.prover.wide.theories.chance.clauses import KnownPart, clauses
 from regretproof.prover.wide.theories.chance.events import as_all, denial
 from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, indicator, product, summands, total
 from regretproof.prover.wide.theories.chance.steps import (
@@ -35,6 +35,12 @@ _DIAGONAL = Rule(
 
 def has_independence(knowledge: Knowledge) -> bool:
     return bool(clauses(knowledge, "independent"))
+
+
+def stated_cross_terms(knowledge: Knowledge) -> list[KnownPart]:
+    """Equations for the mean of a product of two members of a sequence."""
+    pairs = [each for each in clauses(knowledge, "=") if len(each.binders) >= 2 and each.body.args[0].op == "E"]
+    return [each for each in pairs if each.body.args[0].args[0].op in ("*", "dot")]
 
 
 def sequence(binder: Term, body: Term | None = None) -> Lambda:
@@ -99,7 +105,7 @@ def splits(factors: Sequence[Term]) -> Iterator[tuple[list[Term], list[Term]]]:
 
 def factorised(knowledge: Knowledge, factors: Sequence[Term]) -> Theorem | None:
     """An equation for the mean of the product, in means of smaller terms."""
-    if not has_independence(knowledge):
+    if not (has_independence(knowledge) or stated_cross_terms(knowledge)):
         return None
     mean = app("E", product(factors))
     for one, other in splits(factors):
@@ -126,9 +132,14 @@ def _of_two_sums(knowledge: Knowledge, one: Term, other: Term) -> list[Theorem |
     s, t = [knowledge.new_variable("t", integer=True) for _ in range(2)]
     a, b, (m, n) = body_at(one, s), body_at(other, t), one.ends
 
-    covariance = app("E", a * b) - app("E", a) * app("E", b)
+    stated = stated_cross_terms(knowledge)
+    sources = [each.alone for each in stated]
+    are_orthogonal = any(each.body.args[1] is ZERO for each in stated)
+    covariance = app("E", a * b) - (ZERO if are_orthogonal else app("E", a) * app("E", b))
 
     def uncorrelated(apart: Knowledge) -> Theorem | None:
+        if stated:
+            return through_means(apart, app("=", covariance, 0), [*sources, *constant_facts(apart)])
         rule = equation_in(product_rule(apart, a, b))
         return rule and through_means(apart, app("=", covariance, 0), [rule], 0)
 
@@ -138,7 +149,7 @@ def _of_two_sums(knowledge: Knowledge, one: Term, other: Term) -> list[Theorem |
         return []
     crossed = _CROSS_TERMS.apply(knowledge, A=sequence(one), B=sequence(other), m=m, n=n)
     means = [each.with_body(app("E", each.body)) for each in (one, other)]
-    goal = app("=", app("E", one * other), product(means) + diagonal.claim.args[1])
+    goal = app("=", app("E", one * other), (ZERO if are_orthogonal else product(means)) + diagonal.claim.args[1])
     return [through_means(knowledge, goal, [diagonal, crossed], 0)]
 
 

@@ -11,8 +11,8 @@ from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.clauses import comparisons, statements_on
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.ranges import extent, stated_extent
-from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, product, spread
-from regretproof.prover.wide.theories.chance.steps import ROUTINE, Rule, pointwise, surely
+from regretproof.prover.wide.theories.chance.shadows import entry, has_constant_ends, product, spread
+from regretproof.prover.wide.theories.chance.steps import Rule, constant_facts, pointwise, surely, through_means
 
 _T = "for t in m..n"
 _A, _B, _EACH = "abs(a) <= p", "abs(b) <= q", f"abs(a[t]) <= p[t] {_T}"
@@ -31,6 +31,9 @@ _OF_ITS_TERMS = {
 }
 _EITHER = Rule("abs(x) <= p + q", [_A, _B, "x in {a, b}"])
 _EQUAL = Rule("abs(x) <= p", [_A, "x = a"])
+_AN_ENTRY = Rule(
+    "abs(a[m]) <= sqrt(sum(a[t]^2 for t in 1..n))", ["1 <= m <= n"], ["a[m]^2 <= sum(a[t]^2 for t in 1..n)"]
+)
 _HIGHEST_POWER = 8
 
 
@@ -52,8 +55,8 @@ def _size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:
         return pointwise(knowledge.only([]), app("<=", size, size), 0)
     if found := extent(knowledge, term) if term.op == "at" else stated_extent(knowledge, term):
         return surely(knowledge, app("<=", size, app("abs", found.low) + app("abs", found.high)))
-    if term.op == "at" and (lengths := _bounds_on_a_norm(knowledge, term)):
-        return knowledge.prove(app("<=", size, lengths[0]), ROUTINE)
+    if term.op == "at" and (by_a_norm := _from_a_norm(knowledge, term)):
+        return by_a_norm
     if term.op in _OF_ITS_TERMS and has_constant_ends(term):
         if (terms := knowledge.for_each([term.range], term.body, size_bound)) is None:
             return None
@@ -67,10 +70,17 @@ def _size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:
     return None if other is term else _from_bounds(knowledge, _EQUAL, (other,), x=term)
 
 
-def _bounds_on_a_norm(knowledge: Knowledge, entry: Term) -> list[Term]:
-    """Of the vector that has this entry."""
-    sides = [each.args for each in statements_on(knowledge, entry) if each.op == "<=" and not each.args[1].random]
-    return [bound for norm, bound in sides if norm.op in ("norm", "norm-1") and norm.args[0].name == entry.name]
+def _from_a_norm(knowledge: Knowledge, term: Term) -> Theorem | None:
+    """From a bound on the norm of the vector that has this entry."""
+    for statement, source in statements_on(knowledge, term).items():
+        norm, bound = statement.args[0], statement.args[-1]
+        if statement.op == "<=" and norm.op == "norm" and norm.args[0].name == term.name and not bound.random:
+            index, length = knowledge.new_variable("k", integer=True), norm.args[0].args[-1]
+            entries = Lambda((index,), entry(norm.args[0], index))
+            rule = _AN_ENTRY.apply(knowledge, a=entries, m=term.args[-1], n=length)
+            facts = [rule, source, *constant_facts(knowledge)]
+            return rule and through_means(knowledge, app("<=", app("abs", term), bound), facts)
+    return None
 
 
 def _from_bounds(knowledge: Knowledge, rule: Rule, parts: tuple[Term, ...], **values: Term) -> Theorem | None:

@@ -18,7 +18,7 @@ from regretproof.prover.wide.theories.chance.shadows import Shadows
 ROUTINE, THOROUGH = 3, 5  # efforts: for a step that may be false, and for one that is known to be true
 AVERAGES = ("E", "Pr", "Var")
 _DECLARATIONS = ("exists", "independent", "random", "known", "fresh", "draw", "finite-space")
-_INTEGERS = ("m", "n")  # in the text of a rule
+_INTEGERS = ("j", "m", "n")  # in the text of a rule
 
 
 def averages_in(*terms: Term) -> list[Term]:
@@ -145,7 +145,7 @@ def surely(knowledge: Knowledge, goal: Term, effort: int = ROUTINE) -> Theorem |
 class Rule:
     """A derived rule. The search proves it, by these steps, the first time that a process needs it.
 
-    The names A, B and Z stand for any terms, and the others for constants. `m` and `n` are integers.
+    The names A, B and Z stand for any terms, and the others for constants. `j`, `m` and `n` are integers.
     """
 
     claim: str
@@ -232,6 +232,8 @@ def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theor
     if _is_about_existence(condition):
         return knowledge.prove(condition, ROUTINE)
     proof = through_means(knowledge, bare, premises, 0) or surely(knowledge.knowing(premises), bare)
+    if proof is None and not bare.wide:  # that a dimension is positive is part of a random vector's declaration
+        proof = knowledge.core(bare, 0)
     if proof is None and averages_in(bare) and not bare.random:
         proof = through_means(knowledge, bare, [*premises, *constant_facts(knowledge)], 2)
     if proof is None or bare.random or bare is condition:
