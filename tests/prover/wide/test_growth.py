@@ -56,6 +56,8 @@ TRUE_ORDERS = [
     ("sum(sqrt(2^k) for k in 0..ceil(log2(T))) = O(sqrt(T))", "T >= 1"),
     ("log(T + 1) - log(T) = o(1) as T -> inf", "T >= 1"),
     ("3*T^2 - 100*T = Omega(T^2) as T -> inf", "T >= 1"),
+    ("T*(1 - 1/K)^T = o(1) as T -> inf fixing K", "T >= 1; K >= 2"),
+    ("sum(gamma^t for t in 0..T) = O(1) fixing gamma", "T >= 1; 0 < gamma < 1"),
     ("T - sqrt(T) >= T - O(sqrt(T))", "T >= 1"),
     (
         "E(abs(sum(X[t] for t in 1..T))) = O(sqrt(T))",

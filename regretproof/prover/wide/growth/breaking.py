@@ -66,7 +66,7 @@ def proposals(claim: GrowthClaim, givens: Sequence[Term]) -> Iterator[BreakingFa
         limit = proposed_limit(ratio, STAGE) if family.ratios[-1].is_finite() else None
         if claim.order == "o":
             if limit is None or limit > 0:
-                size = min(1, Fraction(float(family.ratios[-1].min(1))) if limit is None else limit)
+                size = min(1, float(family.ratios[-1]) if limit is None else limit)
                 rounded = Fraction(2) ** math.floor(math.log2(size)) if size else Fraction(1)
                 yield from (BreakingFamily(family.values, False, share * rounded) for share in _SHARES)
         elif limit is None or (limit <= 0 if from_below else limit == math.inf):

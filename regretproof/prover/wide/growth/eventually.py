@@ -33,7 +33,7 @@ _SUM_ROUNDS, _SIGN_ROUNDS = 5, 2
 _TRIAL_CONSTANTS = (4, 1, 64)  # for the search, which is not told how the constant comes about
 _TRIAL_THRESHOLD = num(16)
 _TRIAL_SHARE, _SHRINKING_SHARE = 0.25, 0.3  # of the time left
-_MADE_OF_FACTORS = ("*", "/", "+", "neg", "sqrt")
+_MADE_OF_FACTORS = ("*", "/", "+", "sqrt")
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ class EventualProver:
     def _fixed_factors(self, formulas: Sequence[Term]) -> list[Term]:
         """Terms in the fixed names, each at least 1, of which a constant may be a product."""
         parts = [each for each in outer_terms(*formulas) if each.sort is NUMBER and not each.wide]
+        bases = [each.args[0] for each in parts if each.op == "^" and not each.args[1].free <= self.fixed]
+        parts += [rate for base in bases for rate in (app("log", base), -app("log", base))]
         parts = [each for each in parts if each.free and each.free <= self.fixed and each.op not in _MADE_OF_FACTORS]
         parts = [each for each in parts if each.op != "^" or literal(each.args[1]) is None]
         factors = []

@@ -35,7 +35,7 @@ from regretproof.prover.wide.growth.magnitudes import Values, magnitude, may_hol
 
 _MAX_FAMILIES = 1500
 _MAX_STILL_VALUES = 3  # for one name
-_STILL_VALUES = (1, 2, Fraction(1, 2), 3, 0, 16, -1)
+_STILL_VALUES = (ONE, num(2), num(Fraction(1, 2)), num(3), ZERO, num(16), num(-1))
 _NEAR = (arb(2) ** 10, arb(2) ** 20, arb(2) ** 40)
 # Only so far out has a power overtaken a logarithm. An exponential cannot be worked out there.
 _FAR = (arb(2) ** 2**10, arb(2) ** 2**14, arb(2) ** 2**18)
@@ -88,7 +88,7 @@ class FamilySearch:
         bounds = [bound for bound in bounds if bound.free <= self._scalars.keys()]
         ends = [term.last for term in subterms(*self._givens) if term.op == "sum" and name in term.body.free]
         own = [given for given in self._givens if quantifiers(given)[1].free == {name}]
-        still = [*map(num, _STILL_VALUES), *[bound for bound in bounds if not bound.free]]
+        still = [*_STILL_VALUES, *[bound for bound in bounds if not bound.free]]
         still = [each for each in still if each.integer or not unknown.integer]
         still = [each for each in still if all(_holds_at(given, name, each) for given in own)][:_MAX_STILL_VALUES]
         tied = [bound for bound in bounds if bound.free] + [ONE / end for end in ends if not unknown.integer]

@@ -246,7 +246,7 @@ class LogFacts:
         if term.free:
             self._exponents.setdefault(normal(term), term)
         for factors in expand(_with_logarithms_spread(term)):
-            self._unrounded(factors)
+            self._look_into(factors)
             named = monomial_term(tuple(factor for factor in factors if factor[0].free))
             if named.free:
                 self._visit(named)
@@ -256,8 +256,8 @@ class LogFacts:
                     low, high, bounds = found
                     self._add(bounds, fact("scale", x=number - low, y=named), fact("scale", x=-number + high, y=named))
 
-    def _unrounded(self, factors: Monomial) -> None:
-        """In 2^ceil(log2(T)) the exponent is log(2) times a rounding of log(T)/log(2)."""
+    def _look_into(self, factors: Monomial) -> None:
+        """In 2^ceil(log2(T)) the exponent is log(2) times a rounding of log(T)/log(2). In c^T it may be negative."""
         atoms = [atom for atom, _ in factors]
         for atom, power in factors:
             rest = monomial_term(tuple(factor for factor in factors if factor[0] is not atom))
@@ -267,9 +267,17 @@ class LogFacts:
                     fact("floor", x=atom.args[0]), fact("scale", x=rest, y=gap), fact("scale", x=rest, y=ONE - gap)
                 )
                 self._exponent(normal(rest * atom.args[0]))
+            elif atom.op == "log" and power == 1 and rest.free and _may_be_below_one(atom.args[0]):
+                size = rest * -atom  # of an exponent that is negative
+                self._visit(size)
+                self._exponents.setdefault(normal(size), size)
             elif atom.op == "/" and power == 1 and atom.args[1] in atoms:
                 others = monomial_term(divided(factors, monomial([(atom, 1), (atom.args[1], 1)])))
                 self._add(fact("inverse", x=atom.args[1]), fact("product-zero", x=others, y=atom * atom.args[1] - 1))
+
+
+def _may_be_below_one(base: Term) -> bool:
+    return bool(base.free) and not base.integer
 
 
 def _with_logarithms_spread(term: Term) -> Term:

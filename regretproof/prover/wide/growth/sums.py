@@ -9,7 +9,7 @@ from functools import reduce
 
 from flint import arb
 
-from regretproof.logic.terms import ZERO, Term, app, num, var
+from regretproof.logic.terms import ONE, ZERO, Term, app, num, var
 from regretproof.prover.kernel.rules import Theorem, instantiate
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.growth.magnitudes import magnitude, order_of_sum
@@ -26,6 +26,11 @@ def bounds_on_sum(total: Term, prove: Callable[[Term], Theorem | None]) -> Itera
         return
     if index.name not in body.free:
         if theorem := prove(app("implies", app("<=", first, last + 1), app("=", total, (last - first + 1) * body))):
+            yield theorem
+    elif body.op == "^" and body.args[1] is index and body.args[0].free and index.name not in body.args[0].free:
+        ratio = body.args[0]
+        closed = app("=", total * (ONE - ratio), ratio**first - ratio ** (last + 1))
+        if theorem := prove(app("implies", app("and", app(">", ratio, 0), app("<=", first, last + 1)), closed)):
             yield theorem
     elif body.free == {index.name} and (start := literal(first)) is not None:
         for formula in _guesses(total.with_args((index, first, _LENGTH, body)), int(start)):
