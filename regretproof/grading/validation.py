@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from regretproof.errors import InputError
 from regretproof.grading.assignment import Assignment
@@ -24,6 +25,8 @@ from regretproof.prover.numeric.points import describe
 from regretproof.prover.sizing.arguments import Argument
 from regretproof.prover.vacuity import empty_range
 from regretproof.sandbox.libraries import unavailable
+
+_WIDE_BLUFFS = 2  # that are tried on a wide goal, where measuring one takes seconds
 
 
 def flaws(mark: Mark) -> Iterator[str]:
@@ -95,7 +98,8 @@ def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
         yield "leaps", 'with "accept", a bluff such as the goal asserted in two cases would pass'
         return
     limit, lemmas = step_limit(task), dict(task.setting.lemmas)
-    for words, lines in bluffs(task.goal) if task.goal.op != "growth" else ():
+    tried = bluffs(task.goal) if task.goal.op != "growth" else iter(())
+    for words, lines in islice(tried, _WIDE_BLUFFS if problem.wide else None):
         found = assess(Argument(problem, lines), limit, (), task.setting.timeout, lemmas)
         if found and found.reaches:
             yield "goal", f"a bluff would pass, since it counts as a small step here: {words}"

@@ -9,20 +9,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import cast
 
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies
 from regretproof.logic.wide_operators import WIDE_OPERATORS
-from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.sizing.arguments import Argument, Assertion
 from regretproof.prover.wide.deciding import knowledge_of
+from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
+_LINE_SHARE = 0.4  # of the time left, for one of those proofs
 _LOGIC = ("witness", "induction")  # laws whose condition is the whole work
 _CHOSEN_POINTS = ("grad", "subgrad", "proj", "minimiser", "maximiser")  # a text calls these by their names
 _SAID = ("surely", "all")  # wide formulas that are no declarations
@@ -69,18 +71,27 @@ def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session
     if TRUE in (goal, *[line.formula for line in lines]):
         return None
     givens = lower_if_possible([*problem.hypotheses, *problem.definitions])
-    laws = lower_if_possible(_laws(problem, said, session))
+    steps = [whole for whole, line in zip(said, argument.lines, strict=True) if line.formula is not problem.claim]
+    laws = lower_if_possible(_laws(problem, steps, session))
     core = replace(argument, problem=Statement(goal, (*givens, *facts)), lines=tuple(lines), laws=laws)
     return LoweredArgument(core, marks)
 
 
+@lru_cache(maxsize=16)
+def _proofs_within(problem: Statement) -> dict[Term, Theorem | None]:
+    """An argument is measured more than once, and a class repeats its lines."""
+    return {}
+
+
 def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[Term]:
     """Only what the kernel's laws themselves say. What the search derives from them may be the whole goal."""
-    knowledge, proofs = knowledge_of(problem, session), list[Theorem | None]()
-    with suppress(*GAVE_UP):
-        for formula in dict.fromkeys([*lines, problem.claim]):
-            proofs.append(knowledge.knowing(proofs).prove(formula, _EFFORT) if formula.wide else None)
-    theorems = _rested_on(filter(None, proofs))
+    knowledge, proofs = knowledge_of(problem, session), _proofs_within(problem)
+    wanted = [formula for formula in dict.fromkeys([*lines, problem.claim]) if formula.wide]
+    for place, formula in enumerate(wanted):
+        if formula not in proofs:
+            with within_share(session, _LINE_SHARE):
+                proofs[formula] = knowledge.knowing(map(proofs.get, wanted[:place])).prove(formula, _EFFORT)
+    theorems = _rested_on(filter(None, map(proofs.get, wanted)))
     applied = {each.premises[0] for each in theorems if each.call == ("detach",)}
     stated = [each for each in theorems if each.call[0] == "law" and each.rule not in _LOGIC]
     laws = [_without_declarations(each.claim) if each in applied else each.claim for each in stated]
