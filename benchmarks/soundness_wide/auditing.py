@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from random import Random
 
 from soundness_oracle import Undefined, Unsure
@@ -17,6 +18,7 @@ from soundness_wide.steering import steer
 WORK, FINE_WORK = 6_000, 400_000
 ENDLESS_CHANCE = 0.3  # that a space stands in for an infinite one
 UNSTEERED_CHANCE = 0.15
+NEAR = Fraction(1, 1024)
 
 
 def models(
@@ -60,7 +62,7 @@ def _outcome(model: Model, hypotheses: Sequence[Term], claim: Term) -> str:
 
 
 def look_closer(model: Model, formulas: Sequence[Term]) -> None:
-    """A far finer grid, and the points that the formulas themselves name."""
+    """A far finer grid, with the points that the formulas themselves name and their neighbours."""
     sights, free = list(model.sights), frozenset().union(*[formula.free for formula in formulas])
     model.forget(FINE_WORK)
     for part in subterms(*formulas):
@@ -68,7 +70,9 @@ def look_closer(model: Model, formulas: Sequence[Term]) -> None:
             for scope in model.everywhere(part, {}):
                 with suppress(Unsure, Undefined):
                     sights.append(as_point(model.read(part, scope)))
-    model.fine, model.sights = True, list(dict.fromkeys(sights))
+    sights = list(dict.fromkeys(sights))
+    beside = [(*p[:k], p[k] + step, *p[k + 1 :]) for p in sights for k in range(len(p)) for step in (NEAR, -NEAR)]
+    model.fine, model.sights = True, sights + beside
     model.forget(FINE_WORK)
 
 

@@ -134,6 +134,10 @@ assume n >= 0; assume E[t - 1](Z[t]) = 0 for t in 1..n; define M[0] = 0; define 
   have E(M[t]) = 0 for t in 0..n by induction on t; show E(M[n]) = 0
 assume g[1] in simplex(d); define A[t] ~ g[t] for t in 1..1; show E(a[A[1]]) = sum(g[1, i]*a[i] for i in 1..d)
 assume G[1] in simplex(d); assume known(G[1], 0); define A[t] ~ G[t] for t in 1..1; show G[1, 1] >= 0
+suppose X >= 0; have X^3 >= 0; end; show X >= 0 implies X^3 >= 0
+suppose c >= 0; have E(c*X^2) >= 0; end; show c >= 0 implies E(c*X^2) >= 0
+assume X >= 0; suppose X = 0; have E(X) >= 0; end; show X = 0 implies E(X) = 0
+assume f(u) >= 0; assume f(y) >= f(u) for y in K; suppose y in K; have f(y) >= 0; end; show f(y) >= 0 for y in K
 show E(abs($X)) >= 0 by cases E($X) >= 0
 show E(max(X, 0)) >= 0 by cases X >= 0
 assume $X >= 0; show E($X) >= 0 by positive with X = $X

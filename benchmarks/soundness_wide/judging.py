@@ -21,18 +21,18 @@ FINITE = app("finite-space")
 class Shortcut:
     """The mutation run records what the true kernel makes, and then checks only what a mutant makes differently."""
 
-    recorded: set[Hashable] = set()  # noqa: RUF012
+    recorded: set[Hashable] = set()
     is_recording = False
-    repeats = 1
+    made: set[Hashable] | None = None
 
 
 def _judge(check: Callable[..., bool]) -> Callable[..., bool]:
     @wraps(check)
     def judged(random: Random, *made: Hashable) -> bool:
         random = Random(random.getrandbits(32))  # one draw, so that what comes next does not depend on the check
-        if Shortcut.is_recording:
-            Shortcut.recorded.add((check, made))
-        return (check, made) in Shortcut.recorded or sum(check(random, *made) for _ in range(Shortcut.repeats)) > 0
+        if Shortcut.made is not None:
+            Shortcut.made.add((check, made))
+        return Shortcut.is_recording or (check, made) in Shortcut.recorded or check(random, *made)
 
     return judged
 

@@ -9,7 +9,9 @@ from random import Random
 
 from regretproof.errors import InputError
 from regretproof.logic.normal import TooLargeError
+from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import ONE, Lambda, SortError, Term, app, at, subterms, var, within
+from regretproof.logic.wide_operators import ORDERS, WIDE_OPERATORS
 from regretproof.prover.kernel import rules as core
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import RuleError, Theorem
@@ -35,6 +37,7 @@ REFUSALS = (InputError, TooLargeError, SortError, RuleError, LoweringError)
 MAX_POOLED = 150  # nodes of a theorem that later rules may take as a premise
 ILL_SHAPED_CHANCE = 0.2
 MODELS = 4
+OPERATOR_NAMES = sorted({*OPERATORS, *WIDE_OPERATORS} - {*ORDERS, "eventually", "growth"})
 
 
 def trial(run: Callable[[Random], Iterator[bool]]) -> Trial:
@@ -59,8 +62,13 @@ def holds(theorem: Theorem, random: Random, count: int = MODELS) -> bool:
 
 
 def _damaged(term: Term, make: Maker) -> Term:
-    """The term with one part replaced."""
-    if not term.args or make.random.random() < 0.4:
+    """The term with one part or one operator replaced."""
+    roll = make.random.random()
+    if roll < 0.25 and term.args and not term.name:
+        for op in make.random.sample(OPERATOR_NAMES, len(OPERATOR_NAMES)):
+            with suppress(SortError):
+                return Term(op, term.args)
+    if not term.args or roll < 0.5:
         like = [each for _ in range(6) if (each := make.anything()).sort is term.sort]
         return make.pick(like or [make.anything()])
     place = make.random.randrange(len(term.args))

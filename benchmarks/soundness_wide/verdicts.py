@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from random import Random
+from unittest.mock import patch
 
 from soundness_oracle import Unsure, WrongVerdict
 
@@ -25,6 +26,16 @@ SECONDS = 0.3  # for a claim, or a step of a file
 ORDER_SECONDS = 1.5
 MODELS = 12
 SOURCES = tuple(LEMMAS.items())
+
+
+@contextmanager
+def _without_the_refuter() -> Iterator[None]:
+    """A quick refutation would hide a proof of the same claim."""
+    with (
+        patch("regretproof.prover.wide.deciding.counterexample_to", lambda *_, **__: None),
+        patch("regretproof.prover.wide.files.prover.counterexample_to", lambda *_, **__: None),
+    ):
+        yield
 
 
 def _stands(what: str, statement: Statement, claim: Term) -> bool:
@@ -64,7 +75,7 @@ def _sets_a_function(formula: Term) -> bool:
     return formula.op == "=" and formula.args[0].op == "call"
 
 
-def audit(statement: Statement, declared: Declarations, decide: Callable[[], Verdict]) -> str:
+def audit(statement: Statement, declared: Declarations, decide: Callable[[], Verdict], blind: bool = False) -> str:
     """What became of the statement. Raises `WrongVerdict` if the second evaluator disagrees."""
     try:
         verdict = decide()
@@ -78,23 +89,31 @@ def audit(statement: Statement, declared: Declarations, decide: Callable[[], Ver
     if verdict.status == "proved":
         met = _stands("proved", statement, statement.claim)
         return "proved, and true in the models" if met else "proved, with no model sure"
-    return _confirmation(statement, verdict, declared)
+    outcome = _confirmation(statement, verdict, declared)
+    if not (blind and outcome.endswith("confirmed")):
+        return outcome
+    with _without_the_refuter(), suppress(ContradictionError):
+        if decide().status == "proved":
+            raise WrongVerdict(f"proved without the refuter, but {verdict.status} at {verdict.instance}")
+    return f"{verdict.status}, confirmed, and not proved without the refuter"
 
 
-def audit_claim(claim: str, given: Sequence[str]) -> str:
+def audit_claim(claim: str, given: Sequence[str], blind: bool = False) -> str:
     try:
         statement = parse_statement(claim, given, INTS)
     except InputError:
         return "refused"
-    return audit(statement, declarations_in(given, [claim]), lambda: jobs.decide(statement, SECONDS, (), False, ()))
+    return audit(
+        statement, declarations_in(given, [claim]), lambda: jobs.decide(statement, SECONDS, (), False, ()), blind
+    )
 
 
-def audit_file(text: str) -> str:
+def audit_file(text: str, blind: bool = False) -> str:
     try:
         proof = parse_proof(text)
     except InputError:
         return "refused"
-    return audit(proof.statement, Declarations(), lambda: jobs.check(proof, SECONDS, SOURCES, False, SHIPPED))
+    return audit(proof.statement, Declarations(), lambda: jobs.check(proof, SECONDS, SOURCES, False, SHIPPED), blind)
 
 
 def audit_order(claim: str, given: Sequence[str], truth: bool) -> str:
