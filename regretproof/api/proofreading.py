@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING, get_args
 
-from regretproof.api.checking import file_in
+from regretproof.api.manuscripts import Manuscript, read_manuscript
 from regretproof.bounds.library import sources
-from regretproof.files import read_text
+from regretproof.errors import InputError
 from regretproof.language.latex.open_symbols import as_written
 from regretproof.logic.statement import Point
+from regretproof.prover.numeric.points import describe
 from regretproof.prover.proofreading.lines import LineStatus
 from regretproof.prover.proofreading.outline import outline
 from regretproof.prover.proofreading.running import JUDGES, JudgedLine, OnProgress, Verdicts, judge_lines
 from regretproof.workers import check_timeout
 
+if TYPE_CHECKING:
+    from regretproof.schema.results import ProofreadRecord
+
 
 @dataclass(frozen=True)
 class ProofreadStep:
-    """One relation sign of the text. Lines count from 1."""
+    """One relation sign of the text. Lines and columns count from 1."""
 
     line: int
     column: int
@@ -32,43 +36,105 @@ class ProofreadStep:
     counterexample: Point | None = None
     repair: str | None = None
     message: str = ""
+    instance: tuple[str, ...] = ()  # in words, the functions, sets and outcomes that go with the counterexample
+    file: str | None = None  # in which it stands; None in a text that was given as a string
     judged: JudgedLine | None = field(default=None, repr=False, compare=False)
+
+    def __str__(self) -> str:
+        """One line, in the form that editors follow."""
+        notes = [self.reading or self.source, self.repair and f"repair: {self.repair}"]
+        if self.counterexample:
+            notes.append(f"it fails at {describe(self.counterexample)}")
+        notes += [self.message, f"from {'; '.join(self.needs)}" if self.needs else ""]
+        said = " ".join(" | ".join(filter(None, notes)).split())
+        line = f"{self.file or 'text'}:{self.line}:{self.column}: {self.status}: {said}"
+        return "".join(filter(str.isprintable, line))
 
 
 @dataclass(frozen=True, repr=False)
 class ProofreadResult:
+    """The steps in the order of the text. It prints as its suspect steps, and is typeset in a notebook."""
+
     steps: tuple[ProofreadStep, ...]
-    text: str
-    name: str = "text"
+    manuscript: Manuscript
+
+    @property
+    def suspects(self) -> tuple[ProofreadStep, ...]:
+        return tuple(step for step in self.steps if step.status == "suspect")
+
+    @property
+    def counts(self) -> dict[LineStatus, int]:
+        found = Counter(step.status for step in self.steps)
+        return {status: found[status] for status in get_args(LineStatus)}
+
+    @property
+    def summary(self) -> str:
+        if not self.steps:
+            return "no steps: the text has no formula with a relation sign such as = or <"
+        counts = [f"{count} {status}" for status, count in self.counts.items() if count or status == "suspect"]
+        return f"{len(self.steps)} {'step' if len(self.steps) == 1 else 'steps'}: {', '.join(counts)}"
 
     def __repr__(self) -> str:
-        counts = Counter(step.status for step in self.steps)
-        suspects = [step for step in self.steps if step.status == "suspect"]
-        lines = [f"{self.name}:{step.line}:{step.column}: {step.repair or step.message}" for step in suspects]
-        return "\n".join([*lines, ", ".join(f"{count} {status}" for status, count in counts.most_common())])
+        return "\n".join([*map(str, self.suspects), self.summary])
+
+    def record(self) -> ProofreadRecord:
+        """What `proofread --json` prints."""
+        from regretproof.schema.parts import VERSION, SourceSpan, point_record
+        from regretproof.schema.results import ProofreadRecord, ProofreadStepRecord
+
+        steps = [
+            ProofreadStepRecord(
+                line=step.line,
+                end_line=step.end_line,
+                span=SourceSpan(step.file, step.line, step.column, step.end_line),
+                status=step.status,
+                source=step.source,
+                reading=step.reading,
+                needs=step.needs,
+                counterexample=point_record(step.counterexample),
+                instance=step.instance,
+                repair=step.repair,
+                message=step.message,
+            )
+            for step in self.steps
+        ]
+        return ProofreadRecord(version=VERSION, ok=not self.suspects, counts=self.counts, steps=steps)
 
 
 def proofread(
-    text: str | Path,
+    text: str | os.PathLike[str],
     timeout: float = 2,
     *,
     kept: Verdicts | None = None,
     progress: OnProgress = lambda done, total: None,
 ) -> ProofreadResult:
-    """Say for each step of a LaTeX or Markdown text what it follows from, and flag those that are very likely wrong.
+    r"""Say for each step of a LaTeX or Markdown text what it follows from, and flag those that are very likely wrong.
 
-    `text` is the text itself, or a `Path`. `timeout` is for each step.
+    `text` is the text itself, or the `Path` of a file or a notebook. `timeout` is in seconds, for each step.
+    Pass the same dict as `kept` to each call, and a step is judged again only if it or what it rests on has changed.
+    `progress` is told how many steps are judged, of how many.
+
+    >>> result = proofread(r"Expanding, $$(a + b)^2 = a^2 + 2ab + b^2 = 2a^2 + 2b^2.$$")
+    >>> [step.status for step in result.steps]
+    ['follows', 'suspect']
     """
     check_timeout(timeout)
     JUDGES.warm_up()
-    path = text if isinstance(text, Path) else None
-    content = read_text(path) if path else str(text)
-    lines = outline(content, partial(file_in, path.parent) if path else None)
-    judged = judge_lines(lines, timeout, sources(None), {} if kept is None else kept, progress)
-    return ProofreadResult(tuple(map(_step, judged)), content, str(path or "text"))
+    return proofread_manuscript(read_manuscript(text), timeout, {} if kept is None else kept, progress)
 
 
-def _step(judged: JudgedLine) -> ProofreadStep:
+def proofread_manuscript(
+    manuscript: Manuscript, timeout: float, kept: Verdicts, progress: OnProgress
+) -> ProofreadResult:
+    try:
+        lines = outline(manuscript.text, manuscript.include)
+    except InputError as error:
+        raise InputError(f"{manuscript.path}: {error}" if manuscript.path else str(error)) from None
+    judged = judge_lines(lines, timeout, sources(None), kept, progress)
+    return ProofreadResult(tuple(_step(each, manuscript) for each in judged if not each.line.is_worded), manuscript)
+
+
+def _step(judged: JudgedLine, manuscript: Manuscript) -> ProofreadStep:
     line, verdict, premises = judged
     formula, found, repair = verdict.formula or line.formula, verdict.counterexample, verdict.repair
     needs = [f"line {each.line}: {as_written(each.formula)}" for each in premises]
@@ -83,5 +149,7 @@ def _step(judged: JudgedLine) -> ProofreadStep:
         found.point if found else None,
         f"{repair.change}: {as_written(repair.formula)}" if repair else None,
         verdict.message,
+        found.instance if found else (),
+        manuscript.name_of(line.place.file),
         judged,
     )

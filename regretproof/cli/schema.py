@@ -9,6 +9,7 @@ import click
 _RECORDS = {
     "prove": "regretproof.schema.results:ProveRecord",
     "check": "regretproof.schema.results:CheckRecord",
+    "proofread": "regretproof.schema.results:ProofreadRecord",
     "certify": "regretproof.schema.results:CertifyRecord",
     "audit": "regretproof.schema.results:AuditRecord",
     "replay": "regretproof.schema.results:ReplayRecord",

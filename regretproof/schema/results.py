@@ -55,6 +55,34 @@ class CheckRecord(Record, frozen=True):
     assumptions: list[AssumptionRecord]
 
 
+ProofreadStatus = Literal["follows", "suspect", "assumed", "unknown", "unread"]
+
+
+class ProofreadStepRecord(Record, frozen=True):
+    """A relation sign of a text, at which its span points."""
+
+    line: int
+    end_line: int
+    span: SourceSpan
+    status: ProofreadStatus
+    source: str
+    reading: str
+    needs: tuple[str, ...]
+    counterexample: PointRecord | None
+    instance: tuple[str, ...]
+    repair: str | None
+    message: str
+
+
+class ProofreadRecord(Record, frozen=True):
+    """The result of `regretproof proofread`."""
+
+    version: Version
+    ok: bool
+    counts: dict[ProofreadStatus, int]
+    steps: list[ProofreadStepRecord]
+
+
 class OpinionRecord(Record, frozen=True):
     """How cvc5 answered the obligations that z3 found unsatisfiable."""
 

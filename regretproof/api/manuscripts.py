@@ -1,0 +1,78 @@
+"""A text to proofread, with the files that it includes."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from regretproof.errors import InputError
+from regretproof.files import read_text
+
+_MAX_NOTEBOOK_BYTES = 50_000_000  # most of a notebook is its outputs
+_FILE_NAME = re.compile(r"[^$\n=<>{}]+\.(tex|md|markdown|ipynb|txt)", re.I)
+_OTHER_KINDS = {
+    ".proof": "a .proof file is checked by `regretproof certify`",
+    **dict.fromkeys((".pdf", ".dvi", ".docx", ".odt"), "give the LaTeX or Markdown source of this document"),
+}
+
+
+@dataclass
+class Manuscript:
+    text: str
+    path: Path | None = None
+    sought: set[Path] = field(default_factory=set)  # where an \input looked, whether or not a file was there
+    _included: dict[str, tuple[Path, str]] = field(default_factory=dict)
+
+    def include(self, name: str) -> str | None:
+        """The text that an \\input names. It is read once, so that the page shows what was judged."""
+        if self.path and name not in self._included:
+            places = input_places(self.path.parent, name)
+            self.sought.update(places)
+            if path := next(filter(os.path.isfile, places), None):
+                self._included[name] = path, read_text(path)
+        return self._included[name][1] if name in self._included else None
+
+    def name_of(self, included: str) -> str | None:
+        """The path of the file that an \\input of this name took in, or else the text's own."""
+        path = self._included[included][0] if included in self._included else self.path
+        return str(path) if path else None
+
+
+def input_places(folder: Path, name: str) -> list[Path]:
+    """Where the file of an \\input may lie. A text cannot reach outside its folder."""
+    inside = os.path.realpath(folder)
+    paths = [] if "\0" in name else [folder / f"{name}.tex", folder / name]
+    return [path for path in paths if Path(os.path.realpath(path)).is_relative_to(inside)]
+
+
+def read_manuscript(given: object) -> Manuscript:
+    """From the text itself, or from a path."""
+    if isinstance(given, os.PathLike):
+        return Manuscript(_text_of(Path(given)), Path(given))
+    if not isinstance(given, str):
+        raise InputError(f"give the text as a str, or its file as a Path, not {type(given).__name__}")
+    if _FILE_NAME.fullmatch(given) or ("\n" not in given and os.path.isfile(given)):
+        raise InputError(f"{given!r} is the name of a file, but a str is taken as the text: pass Path({given!r})")
+    return Manuscript(given)
+
+
+def _text_of(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_KINDS:
+        raise InputError(f"{path}: {_OTHER_KINDS[suffix]}")
+    text = _prose_of_notebook(path) if suffix == ".ipynb" else read_text(path)
+    if "\0" in text:
+        raise InputError(f"{path}: it is not a text file")
+    return text
+
+
+def _prose_of_notebook(path: Path) -> str:
+    from regretproof.grading.documents import read_document
+
+    text = read_text(path, _MAX_NOTEBOOK_BYTES)
+    try:
+        return read_document(".ipynb", text.encode()).prose
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
