@@ -193,6 +193,7 @@ def _timetable(knowledge: Knowledge, name: str) -> list[Theorem]:
     if not any(name in names_behind(knowledge, clause.body.args[1]) for clause in own):
         return []
     sources = {clause.theorem: None for clause in clauses(knowledge, "=", "member", *_DECLARATIONS)}
+    sources |= {clause.theorem: None for clause in clauses(knowledge, "<=") if clause.body.args[0].integer}  # an index
     relevant = [
         each
         for each in sources
