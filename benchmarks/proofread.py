@@ -57,12 +57,9 @@ def main() -> None:
             counts.update(["steps", step.status, *["false alarm"] * is_alarm])
             if step.status in options.show or "all" in options.show or is_alarm:
                 mark = "FALSE ALARM" if is_alarm else "on a bad line" if _is_on(step, bad) else ""
-                note = step.repair or step.message
-                print(
-                    f"{entry['id'][-30:]}:{step.line} {step.status} {mark} | {step.reading or step.source} | {note}"[
-                        :330
-                    ]
-                )
+                note = step.repair or step.message or "; ".join(step.needs)
+                line = f"{entry['id'][-30:]}:{step.line} {step.status} {mark} | {(step.reading or step.source)[:220]}"
+                print(f"{line} | {note[:220]}")
     steps, decided = counts["steps"] or 1, counts["follows"] + counts["suspect"] + counts["assumed"]
     print(f"{dict(counts)}\nread {1 - counts['unread'] / steps:.0%}, decided {decided / steps:.0%}", end=", ")
     print(f"caught {counts['caught']} of {counts['flawed']}, {time.monotonic() - start:.0f} s")

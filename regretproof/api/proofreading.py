@@ -145,7 +145,7 @@ def _step(judged: JudgedLine, manuscript: Manuscript) -> ProofreadStep:
         verdict.status,
         line.source,
         as_written(formula) if formula else "",
-        (*needs, *map(as_written, verdict.conditions)),
+        (*needs, *map(as_written, verdict.conditions), *verdict.provisos),
         found.point if found else None,
         f"{repair.change}: {as_written(repair.formula)}" if repair else None,
         verdict.message,

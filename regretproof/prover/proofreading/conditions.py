@@ -1,47 +1,116 @@
-"""The signs and domains that a writer takes for granted. Each is about one symbol, or one argument of a function."""
+"""The signs and ranges that a writer takes for granted. Each is about one symbol, or one argument of a function."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from fractions import Fraction
 
 from regretproof.language.latex.sorts import stem
-from regretproof.logic.terms import BINDERS, Range, Term, app, conjunction, conjuncts, quantified
+from regretproof.logic.terms import ONE, Range, Term, app, conjunction, conjuncts, quantified
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
 from regretproof.prover.wide.places import bearing_on
 
-_EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu")  # unless a domain says otherwise
-_SMALL = re.compile(r"eta|epsilon|delta|gamma|beta|alpha|rho|[pq]")
+_EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
+_RATE = re.compile(r"(var)?(eta|epsilon|delta|gamma|beta|alpha|rho|nu|theta|lambda|kappa)|[pq]")
+_LOSS = re.compile(r"[cglmrxyzPG]|ell")  # as a sequence
+_COUNT = re.compile(r"[NKTMHnmd]")
+_CHANCE = re.compile(r"[pqPQD]|pi")
+_LABEL = re.compile(r"[yb]|sigma|tau|(var)?epsilon")
+_HALF, _TINY, _LARGE = Fraction(1, 2), Fraction(1, 20), 30
 
 
-def _symbols(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
-    """Each number that has a name, under the ranges of its indices."""
-    if term.op in BINDERS:
-        for end in term.ends:
-            yield from _symbols(end, ranges)
-        yield from _symbols(term.body, (*ranges, term.range))
-    elif term.op in ("var", "at"):
-        if all(term.name != index.name for index, _, _ in ranges):
-            yield term, bearing_on(term.free, ranges)
-    elif not (term.wide and hasattr(term, "index")):
-        for arg in term.args:
-            yield from _symbols(arg, ranges)
+class Custom(Enum):
+    """How the unwritten signs and ranges are filled in."""
+
+    SIGNS = auto()  # sizes are at least 1, and parameters positive
+    POSITIVE = auto()  # so is every other number
+    UNIT = auto()  # and rates and losses are at most 1, and chances add up to 1
+    SMALL = auto()  # and rates are at most 1/2
+    LABELS = auto()  # as SIGNS, with labels that are -1 or 1
+    # A line is never said to follow under these. They only keep it from being suspected.
+    TINY = auto()  # all in lower case is near 0, and counts are large
+    LARGE = auto()  # every number is
+    NEGATIVE = auto()  # what may have either sign is a little below 0
+
+
+SUPPOSABLE = (Custom.SIGNS, Custom.POSITIVE, Custom.UNIT, Custom.SMALL, Custom.LABELS)
+
+
+def is_a_rate(name: str) -> bool:
+    return bool(_RATE.fullmatch(stem(name)))
 
 
 def domains(formulas: Sequence[Term]) -> list[Term]:
     return conjuncts(conjunction(map(defined, formulas)))
 
 
-def signs(formulas: Sequence[Term], *, all_positive: bool = False, small: bool = False) -> list[Term]:
-    """Counts are at least 1 and parameters positive. With `small`, the usual rates and chances are at most 1/2."""
+def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
+    """Nothing is supposed against what is `stated`, nor about a symbol whose range is the very claim."""
+    limits: dict[str, list[Term]] = {}
+    for formula in stated:
+        if symbol := bounded_symbol(formula):
+            limits.setdefault(symbol.name, []).extend(conjuncts(core_of(formula)))
+    own = bounded_symbol(claim)
+    set_equal = {head.name for head in map(head_of, premises) if head}
+    valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
+    is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
     found = []
-    for symbol, ranges in dict.fromkeys(each for formula in formulas for each in _symbols(formula)):
-        letter, is_known = stem(symbol.name), "‹\\" not in symbol.name
-        if symbol.integer:
-            found.append(quantified(ranges, app(">=", symbol, 1)))
-        elif all_positive or (is_known and not symbol.random and not _EITHER_SIGN.fullmatch(letter)):
-            found.append(quantified(ranges, app(">", symbol, 0)))
-        if small and not symbol.integer and (_SMALL.fullmatch(letter) or (all_positive and letter.islower())):
-            found.append(quantified(ranges, app("<=", symbol, Fraction(1, 2))))
-    return found
+    for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
+        if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
+            continue
+        ranges, given = bearing_on(symbol.free, around), limits.get(symbol.name, [])
+        bounds = [] if any(map(_bounds_from_below, given)) else list(_lower(custom, symbol, is_quoted))
+        if not given and not symbol.integer and (symbol.name not in set_equal or is_a_rate(symbol.name)):
+            bounds += _upper(custom, symbol, is_quoted and symbol.name in claim.free)
+        elif given and custom is Custom.TINY and not symbol.integer and all(map(_bounds_from_below, given)):
+            bounds += _upper(custom, symbol, False)
+        found += [quantified(ranges, each) for each in bounds]
+        if custom in (Custom.UNIT, Custom.SMALL) and symbol.name not in set_equal:
+            found += _totals(symbol, ranges, claim)
+    return list(dict.fromkeys(found))
+
+
+def _bounds_from_below(relation: Term) -> bool:
+    if relation.op in ("in", "member") or any(side.op == "abs" for side in relation.args):
+        return True
+    return relation.op != "!=" and bool(relation.args[0].free) == (relation.op[0] == ">")
+
+
+def _lower(custom: Custom, symbol: Term, is_quoted: bool) -> Iterator[Term]:
+    letter = stem(symbol.name)
+    is_a_count = not symbol.args and bool(_COUNT.fullmatch(letter))
+    has_a_sign = not (symbol.random or symbol.name.startswith("‹") or _EITHER_SIGN.fullmatch(letter))
+    if symbol.integer:
+        yield app(">=", symbol, 3 if is_a_count and custom in (Custom.TINY, Custom.LARGE) else 1)
+    elif custom is Custom.LARGE or (custom is Custom.TINY and is_a_count):
+        yield app(">=", symbol, _LARGE)
+    elif custom is Custom.LABELS and _LABEL.fullmatch(letter) and (symbol.args or letter in "yb"):
+        yield app("in", symbol, -1, 1)
+    elif custom is Custom.NEGATIVE and (not has_a_sign or is_quoted):
+        yield from (app(">=", symbol, -_HALF), app("<", symbol, 0))
+    elif custom in (Custom.UNIT, Custom.SMALL) and is_a_count:
+        yield app(">=", symbol, 1)
+    elif has_a_sign or custom not in (Custom.SIGNS, Custom.LABELS):
+        yield app(">=" if symbol.random else ">", symbol, 0)
+
+
+def _upper(custom: Custom, symbol: Term, is_quoted: bool) -> Iterator[Term]:
+    letter = stem(symbol.name)
+    is_small = is_quoted or is_a_rate(symbol.name)
+    if custom is Custom.TINY and (is_small or letter.islower()) and (symbol.args or not _COUNT.fullmatch(letter)):
+        yield app("<=", symbol, _TINY)
+    elif custom is Custom.SMALL and is_small and not (symbol.args and _CHANCE.fullmatch(letter)):
+        yield app("<=", symbol, _HALF)
+    elif custom in (Custom.UNIT, Custom.SMALL) and (is_small or (symbol.args and _LOSS.fullmatch(letter))):
+        yield app("<=", symbol, 1)
+
+
+def _totals(symbol: Term, ranges: Sequence[Range], claim: Term) -> Iterator[Term]:
+    """Chances add up to 1 over their innermost range, unless that is the very claim."""
+    if ranges and _CHANCE.fullmatch(stem(symbol.name)) and ranges[-1][0] in symbol.args and ranges[-1][1] is ONE:
+        total = app("sum", *ranges[-1], symbol)
+        if ranges[-1][0].name[0] not in "ts" and total not in claim.args:
+            yield quantified(ranges[:-1], app("=", total, 1))

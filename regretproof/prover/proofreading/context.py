@@ -2,103 +2,198 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from regretproof.logic.terms import BINDERS, Term, quantifiers, subterms, within
-from regretproof.logic.wide_operators import ORDERS
+from regretproof.logic.terms import BINDERS, Term, subterms, within
 from regretproof.prover.proofreading.lines import LineTask, Premise, WrittenLine
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_an_order, head_of, symbols_in
 
-_WINDOW = 60  # lines back, for all but definitions
-_MAX_DEFINITIONS, _MAX_OTHERS = 5, 7
+_WINDOW = 80  # lines back, for all but definitions and ranges
+_MAX_DEFINITIONS, _MAX_FACTS = 6, 7
+_PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
+_LEAST_BEARING = 2
+
+Slots = Mapping[tuple[str, int], tuple[Term, Term]]
 
 
-def _head(formula: Term) -> Term:
-    """The left side of a definition."""
-    body = quantifiers(formula)[1]
-    return (body.args[1] if body.op == "implies" else body).args[0]
+class LineContext(NamedTuple):
+    task: LineTask
+    premises: tuple[Premise, ...]
 
 
-def _is_usable(formula: Term) -> bool:
+class _Known(NamedTuple):
+    premise: Premise
+    place: int  # in the outline
+    until: int | None
+    parts: frozenset[Term]
+
+
+def _parts(formula: Term) -> frozenset[Term]:
+    return frozenset(part for part in subterms(formula) if part.size >= _LEAST_SHARED or part.op in ("at", "vec"))
+
+
+def _names(formula: Term) -> set[str]:
+    return {symbol.name for symbol, _ in symbols_in(formula) if not symbol.integer or symbol.args} or set(formula.free)
+
+
+class _Memory:
+    """What the text has said so far."""
+
+    def __init__(self) -> None:
+        self._definitions: dict[str, dict[Term, _Known]] = {}  # by name, and by left side, so that new replaces old
+        self._by_value: dict[Term, _Known] = {}
+        self._stated: dict[str, list[_Known]] = {}
+        self._recent: deque[_Known] = deque(maxlen=_WINDOW)
+
+    def add(self, known: _Known) -> None:
+        premise = known.premise
+        head, symbol = head_of(premise.formula), bounded_symbol(premise.formula)
+        if head and (premise.is_definition or (premise.is_supposed and head.op == "var")):
+            of_the_name = self._definitions.setdefault(head.name, {})
+            of_the_name.pop(head, None)
+            of_the_name[head] = self._by_value[core_of(premise.formula).args[1]] = known
+        elif symbol:
+            kept = [each for each in self._stated.get(symbol.name, []) if _goes_with(each, known)]
+            self._stated[symbol.name] = [*kept[1 - _PER_NAME :], known]
+            old = self._definitions.get(symbol.name, {}).get(symbol)
+            if premise.is_supposed and old and known.place - old.place > _PER_NAME:  # the letter has a new use
+                del self._definitions[symbol.name][symbol]
+        else:
+            if premise.is_supposed:  # another about the same two terms starts another case
+                sides = set(core_of(premise.formula).args)
+                cases = [each for each in self._recent if set(core_of(each.premise.formula).args) == sides]
+                for each in cases:
+                    self._recent.remove(each)
+            self._recent.append(known)
+
+    def _naming(self, parts: frozenset[Term]) -> list[_Known]:
+        """The definitions that give a name to one of these terms."""
+        named = [self._by_value[part] for part in parts if part in self._by_value]
+        heads = [(head_of(each.premise.formula), each) for each in sorted(named, key=lambda each: -each.place)]
+        return [each for head, each in heads if head and self._definitions[head.name].get(head) is each]
+
+    def chosen(self, formula: Term, place: int, cited: Sequence[_Known]) -> tuple[list[Premise], ...]:
+        """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
+
+        def in_force(lines: Iterable[_Known]) -> list[_Known]:
+            return [each for each in lines if each.place != place and (each.until is None or place < each.until)]
+
+        def definitions_of(names: set[str]) -> list[_Known]:
+            found = [in_force(list(self._definitions.get(name, {}).values()))[-_PER_NAME:] for name in sorted(names)]
+            return sorted((each for group in found for each in group), key=lambda each: -each.place)
+
+        own, parts = _names(formula), _parts(formula)
+        definitions = definitions_of(set(formula.free))
+        reached = own.union(*[_names(each.premise.formula) for each in definitions])
+        recent = in_force(self._recent)
+        scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
+        ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
+        facts = list(dict.fromkeys([*cited, *ranked]))[:_MAX_FACTS]
+        # What those bring in may be defined in terms of the line's own names, or tied to them by a short line.
+        brought = reached.union(*[_names(each.premise.formula) for each in facts[:2]])
+        definitions += definitions_of(brought) + in_force(self._naming(parts))
+        ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
+        facts += ties[:2]
+        definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
+        names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
+        stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
+        return tuple([each.premise for each in group] for group in (definitions, facts, stated))
+
+
+def _bearing(known: _Known, parts: frozenset[Term], own: set[str], reached: set[str]) -> float:
+    names = _names(known.premise.formula)
+    if names.isdisjoint(reached):
+        return -_WINDOW
+    shared, foreign = len(known.parts & parts), len(names - reached)
+    return min(shared, 6) + 3 * (len(names & own) > foreign) + 2 * (not foreign) - foreign
+
+
+def _goes_with(old: _Known, new: _Known) -> bool:
+    """The two halves of `0 < x < 1` do, and a range that was derived goes with any. Another case does not."""
+    if not new.premise.is_supposed or bounded_symbol(old.premise.formula) is not bounded_symbol(new.premise.formula):
+        return True
+    ends = [_end_of(core_of(each.premise.formula)) for each in (old, new)]
+    if ends[0] is None or ends[1] is None:
+        return False
+    (old_is_lower, old_end), (new_is_lower, new_end) = ends[0], ends[1]
+    if old_is_lower == new_is_lower:
+        return False
+    low, high = (old_end, new_end) if old_is_lower else (new_end, old_end)
+    return low is not high and not (low.op == high.op == "num" and low.value > high.value)
+
+
+def _end_of(relation: Term) -> tuple[bool, Term] | None:
+    """Whether it is a lower bound, and the bound."""
+    if relation.op[0] not in "<>":
+        return None
+    symbol_is_left = bool(relation.args[0].free)
+    return symbol_is_left == (relation.op[0] == ">"), relation.args[symbol_is_left]
+
+
+def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[WrittenLine, Term]) -> Iterator[_Known]:
     """An order of growth hides a constant, so nothing is concluded from it."""
-    return not any(part.op in ORDERS for part in subterms(formula))
+    line, first = lines[place], place
+    while line.ends and first and lines[first].is_link:
+        first -= 1
+    ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
+    for formula in filter(None, (repaired.get(line, line.formula), ends)):
+        if not has_an_order(formula):
+            is_definition = line.role == "definition" and formula is line.formula
+            premise = Premise(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
+            yield _Known(premise, place, line.until, _parts(formula))
 
 
-def _offered(line: WrittenLine) -> Iterator[Premise]:
-    for formula in filter(None, (line.formula, line.ends)):
-        if _is_usable(formula):
-            yield Premise(line.place.line, formula, line.role == "definition" and formula is line.formula)
+def contexts(
+    lines: Sequence[WrittenLine], repaired: Mapping[WrittenLine, Term] | None = None
+) -> dict[WrittenLine, LineContext]:
+    """For each line that claims something. A result may use its proof, which may not use it.
 
+    Later lines go on from those that were `repaired`.
+    """
+    memory, slots, found = _Memory(), _slots_in(lines), dict[WrittenLine, LineContext]()
+    offered = [list(_offered(lines, place, repaired or {})) for place in range(len(lines))]
+    early: dict[int, list[int]] = {}
+    for place, line in enumerate(lines):
+        if line.since is not None and line.role in ("definition", "supposition"):
+            early.setdefault(line.since, []).append(place)
 
-def contexts(lines: Sequence[WrittenLine]) -> Iterator[tuple[WrittenLine, list[Premise]]]:
-    """Each line that claims something, with its premises. A result may use its proof, which may not use it."""
-    definitions: dict[Term, Premise] = {}  # by what each defines, so that a new one replaces the old
-    recent: list[Premise] = []
-    stated: list[WrittenLine] = []
-    for line in lines:
-        if stated and line.section != stated[-1].section:
-            yield from _results(stated, definitions, recent)
+    def settle(place: int, now: int) -> None:
+        line = lines[place]
+        assert line.formula
+        cited = [each for other in line.cites if other < place and other not in results for each in offered[other]]
+        after = lines[place + 1] if place + 1 < len(lines) and lines[place + 1].role == "claim" else None
+        found[line] = _context(line, memory.chosen(line.formula, now, cited), slots, after)
+
+    def close(now: int) -> None:
+        for place in results:
+            settle(place, now)
+        for known in [each for place in results for each in offered[place]]:
+            memory.add(known)
+        results.clear()
+
+    results: list[int] = []
+    for place, line in enumerate(lines):
+        if results and line.section != lines[results[-1]].section:
+            close(place)
+        for known in [each for later in early.get(place, ()) for each in offered[later]]:
+            memory.add(known)
         if line.formula is None:
             continue
         if line.role == "result":
-            stated.append(line)
+            results.append(place)
             continue
         if line.role == "claim":
-            yield line, _chosen(line.formula, definitions, recent)
-        if line.role == "supposition":  # another about the same names starts another case
-            cases = [each for each in recent if each.is_supposed and each.formula.free == line.formula.free]
-            recent = [each for each in recent if each not in cases or not _may_exclude(each.formula, line.formula)]
-        for premise in _offered(line):
-            if premise.is_definition:
-                definitions[_head(premise.formula)] = premise
-            else:
-                recent = [*recent[-_WINDOW:], premise._replace(is_supposed=line.role == "supposition")]
-    yield from _results(stated, definitions, recent)
+            settle(place, place)
+        for known in offered[place]:
+            memory.add(known)
+    close(len(lines))
+    return found
 
 
-def _may_exclude(one: Term, other: Term) -> bool:
-    """All but the two halves of `0 < x < 1`."""
-    a, b = quantifiers(one)[1], quantifiers(other)[1]
-    return not (a.args[-1:] == b.args[:1] and a.op[0] == b.op[0] != "=")
-
-
-def _results(
-    stated: list[WrittenLine], definitions: Mapping[Term, Premise], recent: list[Premise]
-) -> Iterator[tuple[WrittenLine, list[Premise]]]:
-    for line in stated:
-        if line.formula:
-            yield line, _chosen(line.formula, definitions, recent)
-    recent += [premise for line in stated for premise in _offered(line)]
-    stated.clear()
-
-
-def _chosen(formula: Term, definitions: Mapping[Term, Premise], recent: Sequence[Premise]) -> list[Premise]:
-    """The definitions that it reads, and then the other lines, the likeliest first."""
-    names, used = set(formula.free), list[Premise]()
-    for _ in range(2):
-        found = [each for head, each in reversed(list(definitions.items())) if head.name in names and each not in used]
-        used += found[: _MAX_DEFINITIONS - len(used)]
-        names.update(*[each.formula.free for each in used])
-    parts = {part for part in subterms(formula) if part.size >= _LEAST_SHARED or part.op in ("at", "vec")}
-
-    def bearing(place: int) -> float:
-        premise = recent[place].formula
-        shared = sum(part in parts for part in subterms(premise)) if not premise.free.isdisjoint(names) else 0
-        foreign = len(premise.free - names)
-        is_about_it = len(premise.free & names) > foreign
-        return (min(shared, 6) + 3 * is_about_it + 2 * (not foreign) - foreign) + 4 / (len(recent) - place)
-
-    ranked = sorted(range(len(recent)), key=bearing, reverse=True)[:_MAX_OTHERS]
-    others = [
-        recent[place] for place in ranked if bearing(place) > 2 and not recent[place].formula.free.isdisjoint(names)
-    ]
-    # A name that only those lines bring in may be defined in terms of the line's own.
-    brought = frozenset[str]().union(*[each.formula.free for each in others[:2]])
-    used += [each for head, each in definitions.items() if head.name in brought and each not in used][-2:]
-    return [*used, *others]
-
-
-def slots_in(lines: Sequence[WrittenLine]) -> dict[tuple[str, int], tuple[Term, Term]]:
+def _slots_in(lines: Sequence[WrittenLine]) -> Slots:
     """The range over which each index of each sequence is summed."""
     found: dict[tuple[str, int], tuple[Term, Term]] = {}
     for total in subterms(*[line.formula for line in lines if line.formula]):
@@ -109,12 +204,13 @@ def slots_in(lines: Sequence[WrittenLine]) -> dict[tuple[str, int], tuple[Term, 
     return found
 
 
-def task_for(
-    line: WrittenLine, premises: Sequence[Premise], slots: Mapping[tuple[str, int], tuple[Term, Term]]
-) -> LineTask:
+def _context(
+    line: WrittenLine, groups: Sequence[list[Premise]], slots: Slots, after: WrittenLine | None
+) -> LineContext:
     """An index that the text singles out, such as the best expert, is supposed to lie where its like are summed."""
     assert line.formula
-    formulas = [line.formula, *[each.formula for each in premises]]
+    definitions, facts, stated = (tuple(dict.fromkeys(each.formula for each in group)) for group in groups)
+    formulas = [line.formula, *definitions, *facts]
     free = frozenset[str]().union(*[formula.free for formula in formulas])
     ranges = {
         within(index, *slots[entry.name, place]): None
@@ -123,5 +219,8 @@ def task_for(
         if index.op == "var" and index.name in free and (entry.name, place) in slots
         if index.name.islower() and index not in slots[entry.name, place]
     }
-    definitions = sum(each.is_definition for each in premises)
-    return LineTask(line.formula, line.others, tuple(formulas[1:]), definitions, tuple(ranges), line.doubt)
+    following = after.formula if after and after.formula and not has_an_order(after.formula) else None
+    task = LineTask(
+        line.formula, line.others, definitions, facts, stated, tuple(ranges), line.doubt, line.is_link, following
+    )
+    return LineContext(task, tuple(each for group in groups for each in group))

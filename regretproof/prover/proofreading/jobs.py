@@ -5,6 +5,7 @@ from __future__ import annotations
 from regretproof.prover.jobs import Sources, quiet_library
 from regretproof.prover.proofreading.judging import judge
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
+from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.worker_setup import prepare
 
 
@@ -12,6 +13,6 @@ def start() -> None:
     prepare()
 
 
-def judge_line(task: LineTask, seconds: float, sources: Sources) -> LineVerdict:
+def judge_line(task: LineTask, seconds: float, sources: Sources, is_deep: bool) -> LineVerdict:
     automatic = quiet_library(sources).automatic  # loaded once, and not in the line's own time
-    return judge(task, seconds, lambda: automatic)
+    return judge(task, ProofBudget(seconds, lambda: automatic), is_deep)

@@ -2,147 +2,165 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
 
-from regretproof.logic.statement import Counterexample, Statement
-from regretproof.logic.terms import FALSE, Term, conjuncts, subterms
-from regretproof.logic.wide_operators import ORDERS
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import FALSE, Term, subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
-from regretproof.prover.instances.refuting import example, refute
-from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.lowering import FINITE, lowered
-from regretproof.prover.kernel.wide.plainness import is_plain
-from regretproof.prover.kernel.wide.rules import suppose
-from regretproof.prover.numeric.refute import seems_to_follow
-from regretproof.prover.proofreading import conditions
-from regretproof.prover.proofreading.lines import LineTask, LineVerdict, Repair
-from regretproof.prover.proofreading.repairs import candidates
-from regretproof.prover.search.engine.lemmas import Lemma
-from regretproof.prover.search.engine.session import Session
-from regretproof.prover.wide.goals import prove
-from regretproof.prover.wide.knowledge import MISFITS, Knowledge, WideSearch
+from regretproof.prover.instances.refuting import example
+from regretproof.prover.proofreading.conditions import SUPPOSABLE, Custom, domains
+from regretproof.prover.proofreading.lines import LineTask, LineVerdict
+from regretproof.prover.proofreading.orders import judge_order
+from regretproof.prover.proofreading.settings import LineReading, LineSetting
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_an_order
+from regretproof.prover.proofreading.suspicion import always_undefined, suspected
+from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
+from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 
-_EFFORT = 4
 _NEAREST = 2  # earlier lines, besides definitions, that are tried before all of them are
-_MAX_REPAIRS = 200
-
-
-@dataclass(frozen=True)
-class _Setting:
-    """What a line is judged from."""
-
-    premises: tuple[Term, ...]
-    conditions: tuple[Term, ...]
-
-    def statement(self, claim: Term) -> Statement:
-        return Statement(claim, (*self.conditions, *self.premises))
-
-
-def _setting(task: LineTask, formula: Term, premises: Sequence[Term], **kinds: bool) -> _Setting:
-    formulas = [formula, *premises]
-    names = frozenset[str]().union(*[each.free for each in formulas])
-    ranges = [each for each in task.ranges if each.args[0].args[1].name in names]
-    supposed = [*conditions.signs([*formulas, *ranges], **kinds), *ranges, *conditions.domains(formulas)]
-    return _Setting(tuple(premises), tuple(dict.fromkeys(supposed)))
-
-
-def _looks_true(statement: Statement) -> bool | None:
-    """At sample points. None if there are none."""
-    with suppress(*MISFITS, *GAVE_UP):
-        claim, *given = parts = [lowered(each, True) for each in (statement.claim, *statement.hypotheses)]
-        if any(part.unknowns for part in parts):
-            return None
-        facts = [fact for part in parts for fact in part.facts] + [f for part in given for f in conjuncts(part.formula)]
-        return seems_to_follow(Statement(claim.formula, tuple(dict.fromkeys(facts))))
-    return None
+_MAX_TRIES = 3  # settings in which one reading reaches the prover
+_LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
+_PRUNING_SHARE = 0.3
+_TRIMMING_SECONDS, _LEAST_RETRY = 0.12, 0.01
+_EXAMPLE_SHARE = 0.5
 
 
 class _LineJudge:
-    def __init__(self, task: LineTask, seconds: float, lemmas: Callable[[], Sequence[Lemma]]) -> None:
-        self._task, self._seconds, self._lemmas = task, seconds, lemmas
-        self._deadline = time.monotonic() + seconds
-        self._is_undecided = False  # some reading held at the samples, and was not proved
-
-    def _share(self, part: float) -> float:
-        return max(0.0, min(part * self._seconds, self._deadline - time.monotonic()))
+    def __init__(self, task: LineTask, budget: ProofBudget, is_deep: bool) -> None:
+        self._task, self._budget, self._is_deep = task, budget, is_deep
+        self._has_held = False  # some reading held at the samples, and was not proved
+        self._is_cut_short = False  # a search was stopped by the clock
 
     def verdict(self) -> LineVerdict:
         task = self._task
-        if any(part.op in ORDERS for part in subterms(task.formula)):
-            return LineVerdict("unknown", message="the text does not say on what the constant may depend")
-        for formula in (task.formula, *task.others):
-            if found := self._follows(formula):
+        readings = [LineReading(task, formula) for formula in (task.formula, *task.others)]
+        if not task.doubt and (found := always_undefined(readings[0], self._budget)):
+            return found
+        for reading in readings:
+            if found := self._follows(reading):
                 return found
-        if self._is_undecided:
-            return LineVerdict("unknown", message="it held at the points that were tried, and no proof was found")
+        if self._has_held:
+            message = "it held at the points that were tried, and no proof was found"
+            return LineVerdict("unknown", message=message, is_pending=True)
         if task.doubt:
-            return LineVerdict("unknown", message=f"it does not follow from the lines before it, and {task.doubt}")
-        return self._suspected() or LineVerdict("unknown", message="it does not follow from the lines that were read")
+            message = f"it does not follow from the lines before it, and {task.doubt}"
+        elif found := suspected(readings, self._budget):
+            return found
+        else:
+            message = "it does not follow from the lines that were read"
+        if not self._budget.left:
+            return LineVerdict("unknown", message="the time ran out", is_pending=True)
+        return LineVerdict("unknown", message=message, is_pending=self._is_cut_short)
 
-    def _settings(self, formula: Term) -> Iterator[_Setting]:
-        """The weakest first."""
+    def _settings(self, reading: LineReading) -> Iterator[LineSetting]:
+        """Those that are worth a try, the weakest first. What fails when most is granted fails in them all."""
         task = self._task
-        choices = dict.fromkeys([(), task.premises[: task.definitions + _NEAREST], task.premises])
-        settings = [_setting(task, formula, premises) for premises in choices]
-        settings += [_setting(task, formula, premises, small=True) for premises in dict.fromkeys([(), task.premises])]
-        yield from dict.fromkeys(settings)
+        everything = (*task.definitions, *task.facts)
+        yield reading.setting(())
+        choices = dict.fromkeys([(), task.definitions, (*task.definitions, *task.facts[:_NEAREST]), everything])
+        if not self._is_hopeless(reading.setting(everything, Custom.SMALL)):
+            for custom in SUPPOSABLE[:-1]:
+                if not self._is_hopeless(reading.setting(everything, custom)):
+                    yield from (reading.setting(lines, custom) for lines in choices)
+        elif not self._is_hopeless(reading.setting(everything)):  # a supposed sign may be at odds with a line
+            yield from (reading.setting(lines) for lines in choices)
+        yield from (reading.setting(lines, Custom.LABELS) for lines in ((), everything))
 
-    def _follows(self, formula: Term, share: float = 0.3) -> LineVerdict | None:
-        tries = 0
-        for setting in self._settings(formula):
-            if tries == 2 or not self._share(1):
-                self._is_undecided = True
+    @staticmethod
+    def _is_hopeless(setting: LineSetting) -> bool:
+        return setting.seems_true is False
+
+    def _follows(self, reading: LineReading) -> LineVerdict | None:
+        tried, blind = list[LineSetting](), list[LineSetting]()
+        for setting in self._settings(reading):
+            if len(tried) == _MAX_TRIES or not self._budget.left:
                 break
-            statement = setting.statement(formula)
-            if (guess := _looks_true(statement)) is False:
+            if setting in tried or setting in blind or setting.seems_true is False:
                 continue
-            tries += 1
-            if theorem := self._proof(statement, self._share(share if guess else share / 2)):
-                used = [tuple(each for each in group if each in theorem.hypotheses) for group in vars(setting).values()]
-                needed = [*conditions.domains([formula, *used[0]]), *used[1]]
-                if self._can_all_hold([*needed, *used[0]]):
-                    return LineVerdict("follows", formula, used[0], tuple(dict.fromkeys(needed)))
-            self._is_undecided |= bool(guess)
+            if setting.seems_true is None:  # the samples cannot tell, so the prover has only a glance for now
+                blind.append(setting)
+                found = self._proved(reading, setting, _BLIND_SHARE, effort=0) if len(blind) <= _MAX_TRIES else None
+            else:
+                self._has_held = True
+                setting = self._pruned(reading, setting) if self._is_deep else setting
+                found = None if setting in tried else self._proved(reading, setting, _LIKELY_SHARE)
+                tried.append(setting)
+            if found:
+                return found
+        richest = sorted(blind, key=lambda each: (bool(len(each.screen)), len(each.sources)), reverse=True)
+        for setting in [] if tried else dict.fromkeys([*blind[:1], *richest[:1]]):
+            self._is_cut_short |= takes_a_limit(reading.claim)
+            if found := self._proved(reading, setting, _BLIND_SHARE):
+                return found
         return None
 
-    def _proof(self, statement: Statement, seconds: float) -> Theorem | None:
-        search = WideSearch(Session(time.monotonic() + seconds, self._lemmas), prove)
-        given = [*statement.hypotheses, *([FINITE] if is_plain(statement) else [])]
+    def _pruned(self, reading: LineReading, setting: LineSetting) -> LineSetting:
+        """Without the lines that the samples can spare, since each slows the search."""
+        stop = self._budget.left - _PRUNING_SHARE * self._budget.seconds
+        lines = [line for line in setting.lines_among(setting.sources) if line not in self._task.stated]
+        for line in reversed(lines.copy()):
+            fewer = reading.setting([each for each in lines if each is not line], setting.custom)
+            if self._budget.left > stop and fewer.seems_true:
+                lines.remove(line)
+                setting = fewer
+        return setting
+
+    def _proved(
+        self, reading: LineReading, setting: LineSetting, share: float, effort: int = FULL_EFFORT
+    ) -> LineVerdict | None:
+        before = self._budget.left
+        used = self._budget.proof(setting.statement, share, effort) if before else None
+        if used is None:
+            return None
+        used = self._trimmed(setting, used, before - self._budget.left)
+        if not self._can_all_hold(reading, setting, used):
+            return None
+        needs = self._fewest([each for each in setting.conditions if each in used], [*reading.own, *used])
+        forms = [(line, form) for form, line in setting.sources.items() if form in used and form is not line]
+        instances = tuple((line, *reading.as_typed([form])) for line, form in forms)
+        return LineVerdict(
+            "follows", reading.formula, setting.lines_among(used), reading.as_typed(needs), instances=instances
+        )
+
+    def _trimmed(self, setting: LineSetting, used: frozenset[Term], seconds: float) -> frozenset[Term]:
+        """A search takes what it is given. If it was quick, it is run again without each line and sign in turn."""
+        claim, budget = setting.statement.claim, self._budget
+        stop, share = budget.left - _TRIMMING_SECONDS, (1.5 * seconds + _LEAST_RETRY) / budget.seconds
+        signs = frozenset(each for each in setting.conditions if each in used and bounded_symbol(each))
+        signs -= {*domains([claim])}
+        for spared in [signs, *[{each} for each in setting.statement.hypotheses if each in (*setting.sources, *signs)]]:
+            if spared & used and budget.left - seconds > max(stop, 0):
+                rest = tuple(each for each in setting.statement.hypotheses if each in used - spared)
+                fewer = budget.proof(Statement(claim, rest), share)
+                used = used if fewer is None else fewer
+        return used
+
+    def _fewest(self, conditions: Sequence[Term], used: Sequence[Term]) -> list[Term]:
+        """Without those that plainly follow from the rest, as `eta != 0` does from `eta > 0`."""
+        kept = [each for each in used if each.size <= max((each.size for each in conditions), default=0) + 2]
+        for condition in sorted(conditions, key=lambda each: -each.size):
+            rest = [each for each in kept if each is not condition]
+            if core_of(condition).op == "exists" or self._budget.is_plain(condition, rest):
+                kept = rest
+        return [each for each in conditions if each in kept]
+
+    def _can_all_hold(self, reading: LineReading, setting: LineSetting, used: frozenset[Term]) -> bool:
+        """With no range empty. Lines that are at odds, or a sum that divides by 0, would prove anything."""
+        if not used:
+            return True
+        sizes = [each for each in setting.conditions if each.op == ">=" and each.args[0].integer]
+        formulas = [each for each in setting.statement.hypotheses if each in used or each in (*sizes, *reading.own)]
+        # That an integral exists is a condition on its own terms, which the others do not touch.
+        formulas = [each for each in formulas if all(part.op != "exists" for part in subterms(each))]
+        seconds = max(self._budget.on_the_clock(_EXAMPLE_SHARE), self._budget.seconds * _EXAMPLE_SHARE)
         with suppress(*GAVE_UP, *MISFITS):
-            return Knowledge(search, ()).knowing(map(suppose, given)).prove(statement.claim, _EFFORT)
-        return None
-
-    def _can_all_hold(self, formulas: Sequence[Term]) -> bool:
-        return not formulas or example(Statement(FALSE, tuple(formulas)), 0.3 * self._seconds) is not None
-
-    def _counterexample(self, formula: Term, **kinds: bool) -> Counterexample | None:
-        statement = _setting(self._task, formula, self._task.premises, **kinds).statement(formula)
-        found = refute(statement, self._share(0.15), quick=True, is_defined=True)
-        return found if found and found.status == "refuted" else None
-
-    def _suspected(self) -> LineVerdict | None:
-        """It must fail however the unwritten signs are filled in, and a small change must mend it."""
-        task = self._task
-        repair = self._repair() if task.formula.free else None
-        if repair is None and task.formula.free:
-            return None
-        if (found := self._counterexample(task.formula)) is None:
-            return None
-        for kinds in ({"all_positive": True}, {"all_positive": True, "small": True}):
-            if _looks_true(_setting(task, task.formula, task.premises, **kinds).statement(task.formula)):
-                return None
-        return LineVerdict("suspect", task.formula, counterexample=found, repair=repair, message=found.explanation)
-
-    def _repair(self) -> Repair | None:
-        for repair in islice(candidates(self._task.formula), _MAX_REPAIRS):
-            if self._share(1) and self._follows(repair.formula, share=0.2):
-                return repair
-        return None
+            return not formulas or example(Statement(FALSE, tuple(formulas)), seconds) is not None
+        return False
 
 
-def judge(task: LineTask, seconds: float, lemmas: Callable[[], Sequence[Lemma]]) -> LineVerdict:
-    return _LineJudge(task, seconds, lemmas).verdict()
+def judge(task: LineTask, budget: ProofBudget, is_deep: bool = True) -> LineVerdict:
+    if has_an_order(task.formula):
+        return judge_order(task, budget)
+    return _LineJudge(task, budget, is_deep).verdict()

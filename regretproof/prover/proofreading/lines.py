@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from regretproof.logic.statement import Counterexample
 from regretproof.logic.terms import Term
+from regretproof.prover.repairs.records import Repair
 
 # A result is stated before its proof. A definition or a supposition claims nothing.
 LineRole = Literal["claim", "result", "definition", "supposition"]
@@ -47,30 +48,36 @@ class Premise(NamedTuple):
     formula: Term
     is_definition: bool = False
     is_supposed: bool = False
+    is_repaired: bool = False  # the formula is the repair of what was typed
 
 
 class LineTask(NamedTuple):
     """All that the verdict on a line depends on, so that it can be kept while other lines change."""
 
     formula: Term
-    others: tuple[Term, ...]
-    premises: tuple[Term, ...]  # the nearest first
-    definitions: int  # how many of those come first as definitions
-    ranges: tuple[Term, ...]  # of the indices that it fixes
-    doubt: str
+    others: tuple[Term, ...] = ()
+    definitions: tuple[Term, ...] = ()  # each holds at every index
+    facts: tuple[Term, ...] = ()  # other earlier lines, the likeliest first
+    stated: tuple[Term, ...] = ()  # the signs and ranges that the text gives its symbols
+    ranges: tuple[Term, ...] = ()  # supposed, for the indices that it singles out
+    doubt: str = ""
+    is_link: bool = False
+    following: Term | None = None  # the next line that claims something
 
-
-class Repair(NamedTuple):
-    change: str  # in words, such as "`=` should be `<=`"
-    formula: Term
+    @property
+    def premises(self) -> tuple[Term, ...]:
+        return *self.definitions, *self.facts, *self.stated
 
 
 @dataclass(frozen=True)
 class LineVerdict:
     status: LineStatus
     formula: Term | None = None  # the reading that was judged
-    premises: tuple[Term, ...] = ()  # those that the proof used
+    premises: tuple[Term, ...] = ()  # those that the proof used, of the line or of its repair
     conditions: tuple[Term, ...] = ()  # what it had to suppose
     counterexample: Counterexample | None = None
     repair: Repair | None = None
     message: str = ""
+    provisos: tuple[str, ...] = ()  # in words, what else it needs, such as the letters that an order of growth fixes
+    instances: tuple[tuple[Term, Term], ...] = ()  # a general premise, and the form in which it was used
+    is_pending: bool = False  # more time might decide it

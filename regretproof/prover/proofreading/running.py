@@ -1,13 +1,19 @@
-"""All the lines of a text judged, on every core. A verdict is kept, so that an edit costs only the lines it touches."""
+"""All the lines of a text judged, on every core: each briefly, and then at length those that are still open.
+
+A verdict is kept, so that an edit costs only the lines it touches.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from regretproof.prover.proofreading.context import contexts, slots_in, task_for
+from regretproof.logic.terms import Term
+from regretproof.prover.proofreading.context import LineContext, contexts
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict, Premise, WrittenLine
 from regretproof.workers import LazyModule, LostError, Workers, cores
 
@@ -17,7 +23,11 @@ else:
     jobs = LazyModule("regretproof.prover.proofreading.jobs")
 
 JUDGES = Workers(jobs.start)
-_GRACE = 3.0  # seconds past its own limit, after which a worker is ended
+OVERALL_SECONDS = 900.0  # for a whole text, on the clock
+_QUICK_SHARE = 0.3  # of a line's time, in the first pass
+_SLOWDOWN, _GRACE = 4.0, 3.0  # a worker is ended after so many times its allowance, and so many seconds more
+_ROUNDS_OF_REPAIR = 3  # a repaired line may bring the next slip to light
+_NOT_REACHED = LineVerdict("unknown", message="the time for the whole text ran out", is_pending=True)
 
 Verdicts = dict[LineTask, LineVerdict]
 OnProgress = Callable[[int, int], None]  # lines judged, of how many
@@ -29,33 +39,93 @@ class JudgedLine(NamedTuple):
     premises: tuple[Premise, ...] = ()  # those that its proof used
 
 
-def judge_lines(
-    lines: Sequence[WrittenLine], seconds: float, lemmas: Mapping[str, str], kept: Verdicts, progress: OnProgress
-) -> list[JudgedLine]:
-    """`seconds` is for each line. New verdicts are added to `kept`."""
-    slots, premises = slots_in(lines), dict(contexts(lines))
-    tasks = {line: task_for(line, each, slots) for line, each in premises.items()}
-    waiting = [task for task in dict.fromkeys(tasks.values()) if task not in kept]
-    with ThreadPoolExecutor(cores()) as pool:
-        futures = {pool.submit(_judged, task, seconds, tuple(lemmas.items())): task for task in waiting}
+class _Run:
+    def __init__(
+        self, seconds: float, overall: float, lemmas: Mapping[str, str], kept: Verdicts, progress: OnProgress
+    ) -> None:
+        self._seconds, self._deadline = seconds, time.monotonic() + overall
+        self._sources, self._kept, self._progress = tuple(lemmas.items()), kept, progress
+        self._done = self._total = 0
+
+    def judge(self, tasks: Iterable[LineTask], is_deep: bool) -> None:
+        """A kept verdict stands, unless this pass can do more for it."""
+        kept = self._kept
+        waiting = [task for task in dict.fromkeys(tasks) if task not in kept or (is_deep and kept[task].is_pending)]
+        self._total += len(waiting)
+        with ThreadPoolExecutor(cores()) as pool:
+            futures = {pool.submit(self._judged, task, is_deep): task for task in waiting}
+            try:
+                for future in as_completed(futures):
+                    if verdict := future.result():
+                        kept[futures[future]] = verdict
+                    self._done += 1
+                    self._progress(self._done, self._total)
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _judged(self, task: LineTask, is_deep: bool) -> LineVerdict | None:
+        seconds, left = self._seconds * (1 if is_deep else _QUICK_SHARE), self._deadline - time.monotonic()
+        if left <= 0:
+            return None
+        job, patience = partial(jobs.judge_line, task, seconds, self._sources, is_deep), seconds * _SLOWDOWN + _GRACE
         try:
-            for done, future in enumerate(as_completed(futures), 1):
-                kept[futures[future]] = future.result()
-                progress(done, len(waiting))
-        finally:
-            pool.shutdown(cancel_futures=True)
+            verdict = JUDGES.run(job, min(patience, left + _GRACE))
+        except LostError as error:  # it would be lost again
+            return LineVerdict("unknown", message=str(error).partition("\n")[0])
+        return replace(verdict, is_pending=False) if is_deep else verdict
 
-    def judged(line: WrittenLine) -> JudgedLine:
-        if line not in tasks:
-            return JudgedLine(line, LineVerdict("assumed" if line.formula else "unread", message=line.fault))
-        verdict = kept[tasks[line]]
-        return JudgedLine(line, verdict, tuple(each for each in premises[line] if each.formula in verdict.premises))
+    def found(self, line: WrittenLine, context: LineContext) -> JudgedLine:
+        verdict = self._kept.get(context.task, _NOT_REACHED)
+        used = {each.formula: each for each in context.premises if each.formula in verdict.premises}
+        premises = [
+            premise._replace(formula=form)
+            for premise in sorted(used.values(), key=lambda each: each.line)
+            for form in [form for general, form in verdict.instances if general is premise.formula] or [premise.formula]
+        ]
+        return JudgedLine(line, verdict, tuple(premises))
 
-    return list(map(judged, lines))
+
+def judge_lines(
+    lines: Sequence[WrittenLine],
+    seconds: float,
+    lemmas: Mapping[str, str],
+    kept: Verdicts,
+    progress: OnProgress,
+    overall: float = OVERALL_SECONDS,
+    interim: Callable[[list[JudgedLine]], None] = lambda judged: None,
+) -> list[JudgedLine]:
+    """`seconds` is of the processor, for each line. `overall` is on the clock. New verdicts are added to `kept`.
+
+    `interim` is shown the verdicts of the quick pass, if a deeper one is to come.
+    """
+    run, typed = _Run(seconds, overall, lemmas, kept, progress), contexts(lines)
+    run.judge((each.task for each in typed.values()), is_deep=False)
+    judged = {line: run.found(line, each) for line, each in typed.items()}
+    current, repaired = typed, dict[WrittenLine, Term]()
+    for is_deep in [False] * _ROUNDS_OF_REPAIR + [True, False]:
+        found = {line: each.verdict.repair.formula for line, each in judged.items() if each.verdict.repair}
+        if found.keys() - repaired.keys():
+            repaired |= found
+            current = contexts(lines, repaired)
+        slips = {line.formula for line in repaired}
+        open_ = {line: each for line, each in current.items() if _is_open(judged[line], slips)}
+        if is_deep and any(judged[line].verdict.is_pending for line in open_):
+            interim(_in_order(lines, judged))
+        run.judge((each.task for each in open_.values()), is_deep)
+        for line, context in open_.items():
+            again = run.found(line, context)
+            # What follows from a slip as it was typed only copies the slip, which is flagged already.
+            if again.verdict.status == "follows" or judged[line].verdict.status != "follows":
+                judged[line] = again
+    return _in_order(lines, judged)
 
 
-def _judged(task: LineTask, seconds: float, sources: tuple[tuple[str, str], ...]) -> LineVerdict:
-    try:
-        return JUDGES.run(partial(jobs.judge_line, task, seconds, sources), seconds + _GRACE)
-    except LostError as error:
-        return LineVerdict("unknown", message=str(error))
+def _in_order(lines: Sequence[WrittenLine], judged: Mapping[WrittenLine, JudgedLine]) -> list[JudgedLine]:
+    return [
+        judged.get(line) or JudgedLine(line, LineVerdict("assumed" if line.formula else "unread", message=line.fault))
+        for line in lines
+    ]
+
+
+def _is_open(judged: JudgedLine, slips: set[Term | None]) -> bool:
+    return judged.verdict.status == "unknown" or not slips.isdisjoint(judged.verdict.premises)

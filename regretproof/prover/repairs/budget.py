@@ -22,6 +22,7 @@ Lemmas = Callable[[], Iterable[Lemma]]
 
 MAX_SLOWDOWN = 4.0  # seconds on the clock for one of the processor's
 FULL_EFFORT = 4  # rounds of the core's search
+_PLAIN_SECONDS = 0.01
 _LEAST_MEASURED = 0.005  # seconds of work, from which the slowdown is estimated
 
 
@@ -44,6 +45,14 @@ class ProofBudget:
 
     def session(self, share: float) -> Session:
         return Session(time.monotonic() + self.on_the_clock(share), self._lemmas)
+
+    def is_plain(self, claim: Term, givens: Iterable[Term]) -> bool:
+        """Whether it follows from these by signs alone, where it is defined."""
+        with suppress(*GAVE_UP, *MISFITS):
+            near = [suppose(each) for each in givens if not each.free.isdisjoint(claim.free)]
+            session = Session(time.monotonic() + _PLAIN_SECONDS * self._slowdown, shallow=True)
+            return Knowledge(WideSearch(session, prove), ()).knowing(near).core(claim, 1) is not None
+        return False
 
     def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
         """The givens from which the kernel derived that the claim is defined and true. None if it did not."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from regretproof.logic.operators import FORMULA
 from regretproof.logic.terms import BINDERS, ONE, RELATIONS, WIDE_BINDERS, ZERO, SortError, Term, app, num, subterms
+from regretproof.prover.repairs.records import SlipKind
 
-SlipKind = Literal["relation", "index", "sign", "square", "bracket", "function", "constant", "factor", "letter"]
 Show = Callable[[Term], str]
 Fit = Callable[
     [Term, Term], Iterable[Fraction]

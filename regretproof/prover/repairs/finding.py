@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, Term, app, conjuncts, fresh, subterms, var, within
+from regretproof.logic.terms import RELATIONS, Term, subterms
 from regretproof.prover.repairs.budget import Lemmas, ProofBudget
-from regretproof.prover.repairs.edits import Edit, Editor, Show, SlipKind
+from regretproof.prover.repairs.edits import Edit, Editor, Show
+from regretproof.prover.repairs.opening import opened
+from regretproof.prover.repairs.records import Repair, SlipKind
 from regretproof.prover.repairs.screening import SampleScreen
+
+__all__ = ["Repair", "find_repair", "repairs"]
 
 _SCREENING_SHARE = 0.45  # of the time left
 _PROOF_SHARE = 0.3  # of the whole, for each survivor
 _MAX_PROVED = 4  # survivors that reach the prover
+_MAX_IDENTITIES = 2
 _UNKNOWN_GAP = 0.5  # between two sides that have no value at the samples
 _SIGN_WEIGHT = 0.4  # a wrong sign explains a wide gap well
 _IDENTITY_FIRST = 0.2  # against an equation that becomes an inequality, and the reverse
@@ -32,14 +36,6 @@ _RARITY: dict[SlipKind, float] = {
 }
 
 
-class Repair(NamedTuple):
-    change: str  # in words, such as "`=` should be `<=`"
-    formula: Term  # the claim as it was meant
-    kind: SlipKind = "relation"
-    uses: frozenset[Term] = frozenset()  # the givens that its proof used
-    is_tight: bool = False  # its sides are equal at some samples, so it is no mere weakening
-
-
 def find_repair(statement: Statement, seconds: float, lemmas: Lemmas = tuple, show: Show = str) -> Repair | None:
     """A proved repair of a false claim, within `seconds` on the clock. Earlier results go among the hypotheses.
 
@@ -48,48 +44,20 @@ def find_repair(statement: Statement, seconds: float, lemmas: Lemmas = tuple, sh
     return next(repairs(statement, ProofBudget(seconds, lemmas, slowdown=1), show), None)
 
 
-def opened(statement: Statement) -> tuple[Statement, Callable[[Term], Term]]:
-    """With the claim's own ranges and conditions among the hypotheses; and how to put them back around a relation."""
-    claim = statement.claim
-    if claim.op == "forall":
-        taken = claim.free.union(*[each.free for each in statement.formulas])
-        index = var(fresh(claim.index.name, taken), integer=True)
-        inner, added = claim.body.replacing(claim.index, index), conjuncts(within(index, *claim.ends))
-    elif claim.op == "implies" and not claim.args[0].random:
-        inner, added = claim.args[1], conjuncts(claim.args[0])
-    else:
-        return statement, lambda relation: relation
-    result, closed = opened(replace(statement, claim=inner, hypotheses=(*statement.hypotheses, *added)))
-
-    def around(relation: Term) -> Term:
-        body = closed(relation)
-        if claim.op == "forall" and claim.index.name in body.free - {index.name}:
-            return app("forall", index, *claim.ends, body)
-        return claim.with_body(body.replacing(index, claim.index) if claim.op == "forall" else body)
-
-    return result, around
-
-
 def repairs(
     statement: Statement, budget: ProofBudget, show: Show = str, is_wanted: Callable[[Edit], bool] = lambda edit: True
 ) -> Iterator[Repair]:
     """The most believable first."""
-    inner, closed = opened(statement)
+    own = opened(statement)
+    inner = own.statement
     if inner.claim.op not in RELATIONS:
         return
     screen = SampleScreen(inner)
     for edit in _survivors(inner, screen, budget, is_wanted)[:_MAX_PROVED]:
         if budget.left and (used := budget.proof(replace(inner, claim=edit.relation), _PROOF_SHARE)) is not None:
             is_tight = edit.relation.op == "=" or bool((screen.gaps(edit.relation) == 0).any())
-            words = edit.in_words(
-                lambda term: show(term).replace("'", "") if _is_renamed(term, statement) else show(term)
-            )
-            yield Repair(words, closed(edit.relation), edit.kind, used, is_tight)
-
-
-def _is_renamed(term: Term, statement: Statement) -> bool:
-    written = {part.name for part in subterms(*statement.formulas)}
-    return not term.free <= written
+            words = own.in_words(edit.in_words(show))
+            yield Repair(words, own.closed(edit.relation), edit.kind, used, is_tight, (edit.before, edit.after))
 
 
 def _survivors(
@@ -104,10 +72,10 @@ def _survivors(
         holds = screen.holds(edit.relation)
         if not (holds or (is_of_the_sign and (holds is None or not screen.is_faithful))):
             continue
-        if len(set(edit.relation.args)) == 1 or not screen.is_defined(edit.relation, claim) or not is_wanted(edit):
+        if _says_nothing(edit.relation) or not screen.is_defined(edit.relation, claim) or not is_wanted(edit):
             continue
         scores[edit] = _misfit(edit, screen, is_of_the_sign) + _RARITY[edit.kind] + (not holds)
-        if edit.relation.op == "=":  # no later kind of slip could fit better
+        if sum(each.relation.op == "=" for each in scores) == _MAX_IDENTITIES:  # no later kind could fit better
             break
     return sorted(scores, key=scores.__getitem__)
 
@@ -121,3 +89,9 @@ def _misfit(edit: Edit, screen: SampleScreen, is_of_the_sign: bool) -> float:
     if is_of_the_sign:
         return _SIGN_WEIGHT * gap + _IDENTITY_FIRST * (edit.before.op == "=")
     return gap + (not (gaps == 0).any()) + _IDENTITY_FIRST * (gap == 0)
+
+
+def _says_nothing(relation: Term) -> bool:
+    """Its sides are one term, or a part cancels itself."""
+    cancels = any(part.op in ("-", "/") and part.args[0] is part.args[1] for part in subterms(relation))
+    return relation.args[0] is relation.args[1] or cancels

@@ -1,0 +1,65 @@
+"""A line that ends in an order of growth. The verdict says on what the constant may depend."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from regretproof.errors import InputError
+from regretproof.language.latex.open_symbols import as_written
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import RELATIONS, Term, app, subterms
+from regretproof.logic.wide_operators import ORDERS
+from regretproof.prover.diagnosis.trials import GAVE_UP
+from regretproof.prover.proofreading.conditions import Custom, supposed
+from regretproof.prover.proofreading.lines import LineTask, LineVerdict
+from regretproof.prover.proofreading.shapes import core_of, has_an_order, head_of
+from regretproof.prover.repairs.budget import ProofBudget
+from regretproof.prover.wide.deciding import knowledge_of
+from regretproof.prover.wide.growth.deciding import settle_growth
+from regretproof.prover.wide.knowledge import MISFITS
+
+_HORIZONS = "TnmHtNk"  # the letter that grows, the likeliest first
+_NEAREST = 2  # earlier lines
+
+
+def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
+    relation = task.formula
+    if relation.op in RELATIONS and relation.args[0].op == relation.args[1].op == "O":
+        relation = relation.with_args((relation.args[0].args[0], relation.args[1]))
+    if relation.op not in RELATIONS or has_an_order(relation.args[0]) or relation.args[1].op not in ORDERS:
+        return LineVerdict("unknown", message="an order of growth is judged only where it is the whole right side")
+    left, scale = relation.args[0], relation.args[1].args[0]
+    letters = [part for part in subterms(scale) if part.op == "var" and part.name in scale.free]
+    growing = [letter for name in _HORIZONS for letter in letters if letter.name == name]
+    about_it = [each for each in task.facts if left in core_of(each).args and not task.is_link][:_NEAREST]
+    definitions = [each for each in task.definitions if (head := head_of(each)) and head.op == "var"]
+    for premises in dict.fromkeys([(), (*definitions, *about_it)]) if growing else ():
+        if verdict := _follows(task, relation, growing[0], premises, budget):
+            return verdict
+    return LineVerdict("unknown", message="no constant was found for it", is_pending=bool(growing) and not budget.left)
+
+
+def _follows(
+    task: LineTask, relation: Term, growing: Term, premises: tuple[Term, ...], budget: ProofBudget
+) -> LineVerdict | None:
+    """Only a letter of an explicit bound is fixed. Fixing `R` would make `R = O(T)` say nothing."""
+    left, order = relation.args
+    sides = [left, *[side for each in premises for side in core_of(each).args]]
+    explicit = [side for side in sides if growing.name in side.free and not side.name]
+    alone = {side.name for side in sides}
+    letters = {part for part in subterms(*explicit) if part.op == "var" and any(part.name in s.free for s in explicit)}
+    fixed = sorted({each.name for each in letters if not each.random} - alone - order.free)
+    if growing.name not in left.free and not premises:
+        return None
+    conditions = supposed(Custom.POSITIVE, left - order.args[0], premises, ())
+    conditions += [app(">=", each, 2) for each in subterms(order) if each.op == "var" and each.name in "NKMd"]
+    claim = app("growth", app("eventually", relation, growing), *[Term("row", name=name) for name in fixed])
+    statement = Statement(claim, (*conditions, *premises))
+    with suppress(*GAVE_UP, *MISFITS, InputError):
+        if settle_growth(knowledge_of(statement, budget.session(0.6)), statement)[0].status == "proved":
+            shown = [as_written(each) for name in fixed for each in letters if each.name == name]
+            held = f", with {', '.join(shown)} fixed" if fixed else ""
+            return LineVerdict(
+                "follows", task.formula, premises, tuple(conditions), provisos=(f"{growing} grows{held}",)
+            )
+    return None

@@ -1,0 +1,81 @@
+"""One reading of a line, in each of the settings in which it may be meant: some premises, and supposed signs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Term, app, substitute, subterms
+from regretproof.prover.proofreading.conditions import Custom, domains, supposed
+from regretproof.prover.proofreading.lines import LineTask
+from regretproof.prover.proofreading.matching import taken_for
+from regretproof.prover.proofreading.shapes import bounded_symbol
+from regretproof.prover.repairs.opening import opened
+from regretproof.prover.repairs.screening import SampleScreen
+
+
+class LineSetting:
+    def __init__(self, statement: Statement, custom: Custom, sources: dict[Term, Term], conditions: list[Term]) -> None:
+        self.statement, self.custom = statement, custom
+        self.sources = sources  # for each hypothesis that comes from a line, that line
+        self.conditions = conditions  # the hypotheses that are only supposed
+
+    @cached_property
+    def screen(self) -> SampleScreen:
+        return SampleScreen(self.statement)
+
+    @cached_property
+    def seems_true(self) -> bool | None:
+        """None if the samples cannot tell."""
+        holds = self.screen.holds(self.statement.claim)
+        return holds if holds or self.screen.is_faithful else None
+
+    def lines_among(self, used: Iterable[Term]) -> tuple[Term, ...]:
+        used = set(used)
+        return tuple(dict.fromkeys(line for form, line in self.sources.items() if form in used))
+
+
+class LineReading:
+    """The line's own ranges and conditions become hypotheses, so that its index is one more letter."""
+
+    def __init__(self, task: LineTask, formula: Term) -> None:
+        self.task, self.formula = task, formula
+        own = opened(Statement(formula), frozenset[str]().union(*[each.free for each in task.premises]))
+        self.claim, self.own, self.closed = own.statement.claim, own.statement.hypotheses, own.closed
+        self.in_words, self._renamed, known = own.in_words, own.renamed, own.ranges
+        self._forms = taken_for(self.claim, known, task.definitions, (*task.facts, *task.stated))
+        self._settings: dict[Statement, LineSetting] = {}
+
+    def as_typed(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(substitute(each, self._renamed) for each in conditions))
+
+    def setting(self, lines: Iterable[Term], custom: Custom = Custom.SIGNS) -> LineSetting:
+        """With these lines, and the ranges that the text gives to the symbols in them."""
+        sources = {form: line for line in lines for form in self._forms[line]}
+        names = self.claim.free.union(*[form.free for form in sources])
+        stated = [line for line in self.task.stated if (symbol := bounded_symbol(line)) and symbol.name in names]
+        premises = list(sources)
+        sources |= {form: line for line in stated for form in self._forms[line]}
+        ranges = [each for each in self.task.ranges if each.args[0].args[1].name in names]
+        conditions = supposed(custom, self.claim, [*premises, *ranges], [*stated, *self.own])
+        conditions += [*ranges, *map(_plainer, domains([self.claim]))]
+        conditions = [each for each in dict.fromkeys(conditions) if each not in sources and each.free]
+        hypotheses = (*self.own, *conditions, *sources, *[each for each in domains(premises) if not each.wide])
+        statement = Statement(self.claim, tuple(dict.fromkeys(hypotheses)))
+        return self._settings.setdefault(statement, LineSetting(statement, custom, sources, conditions))
+
+
+def _plainer(domain: Term) -> Term:
+    """A power is defined in three ways. What a writer means is a positive base."""
+    if domain.op in ("forall", "implies"):
+        return domain.with_body(_plainer(domain.args[-1]))
+    if domain.op == "and":
+        return domain.with_args(map(_plainer, domain.args))
+    if domain.op == "or" and len(domain.args) == 3 and domain.args[0].op == ">":
+        base, exponent = domain.args[0].args[0], domain.args[1].args[1].args[0]
+        if exponent.free and not exponent.integer:
+            return app(">", base, 0)
+        if not exponent.integer and not any(part.op == "neg" for part in subterms(exponent)):
+            return app(">=", base, 0)
+    return domain

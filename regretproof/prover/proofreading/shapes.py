@@ -1,0 +1,53 @@
+"""What a formula of a text is about, going by its shape alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, subterms
+from regretproof.logic.wide_operators import ORDERS
+
+NAMED = ("var", "at", "vec")
+
+
+def core_of(formula: Term) -> Term:
+    """What stands under its ranges and conditions."""
+    return core_of(formula.args[-1]) if formula.op in ("forall", "all", "implies") else formula
+
+
+def head_of(formula: Term) -> Term | None:
+    """The name on the left of an equation."""
+    relation = core_of(formula)
+    return relation.args[0] if relation.op == "=" and relation.args[0].name else None
+
+
+def has_an_order(formula: Term) -> bool:
+    return any(part.op in ORDERS for part in subterms(formula))
+
+
+def bounded_symbol(formula: Term) -> Term | None:
+    """The symbol of which it only gives the sign or the range, as `0 < eta <= 1` and `y in {-1, 1}` do."""
+    symbols = set()
+    for part in conjuncts(core_of(formula)):
+        if part.op not in (*RELATIONS, "in", "member") or part.op == "=":
+            return None
+        sides = part.args[:1] if part.op == "member" else [side for side in part.args if side.free]
+        symbols |= {side.args[0] if side.op == "abs" else side for side in sides}
+    symbol = symbols.pop() if len(symbols) == 1 else None
+    return symbol if symbol and symbol.op in NAMED else None
+
+
+def symbols_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
+    """Each name with its indices, under the ranges around it. Those that vary with a bound point are left out."""
+    if term.op in BINDERS:
+        for end in term.ends:
+            yield from symbols_in(end, ranges)
+        yield from symbols_in(term.body, (*ranges, term.range))
+    elif term.op in WIDE_BINDERS:
+        yield from symbols_in(term.domain, ranges)
+        yield from (each for each in symbols_in(term.body, ranges) if term.index.name not in each[0].free)
+    else:
+        if term.op in NAMED and all(term.name != index.name for index, _, _ in ranges):
+            yield term, ranges
+        for arg in term.args:
+            yield from symbols_in(arg, ranges)
