@@ -21,6 +21,7 @@ CLOSERS = {
     r"\begin{cases}": r"\end{cases}",
 }
 DEPTH = dict.fromkeys(CLOSERS, 1) | dict.fromkeys(CLOSERS.values(), -1)
+_MIXED = ("(", "["), (")", "]")
 
 
 class Cursor:
@@ -52,15 +53,25 @@ class Cursor:
 
     def group(self) -> Tokens:
         """What stands between the next token, an opening bracket, and its mate."""
-        opener, depth = self.take(), 1
+        opener = self.take()
         closer = CLOSERS[opener.text]
-        for end in range(self.position, len(self.tokens)):
-            text = self.tokens[end].text
-            depth += (text == opener.text) - (text == closer)
-            if depth == 0:
+        own = (opener.text,), (closer,)
+        # Both kinds are counted first, for the interval in P[x \in (a, b]].
+        for openers, closers in (_MIXED, own) if closer in _MIXED[1] else (own,):
+            end = self._mate(openers, closers)
+            if end is not None and self.tokens[end].text == closer:
                 inside, self.position = self.tokens[self.position : end], end + 1
                 return inside
         raise opener.error(f"this {opener.text} has no closing {closer}")
+
+    def _mate(self, openers: Collection[str], closers: Collection[str]) -> int | None:
+        depth = 1
+        for end in range(self.position, len(self.tokens)):
+            text = self.tokens[end].text
+            depth += (text in openers) - (text in closers)
+            if depth == 0:
+                return end
+        return None
 
     def argument(self) -> Tokens:
         """A macro's argument, as TeX takes it: a group in braces, or one token."""

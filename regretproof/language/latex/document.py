@@ -13,7 +13,7 @@ from regretproof.language.latex.tokens import BACKTICK, PROGRAM, UNREAD, Token, 
 
 _DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath math dmath IEEEeqnarray"
 _DISPLAYS += " aligned array split gathered empheq"
-_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]", BACKTICK: BACKTICK} | {
+ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]", BACKTICK: BACKTICK} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in _DISPLAYS.split() for star in ("", "*")
 }
 _FOOTNOTES = frozenset({r"\footnote", r"\footnotetext", r"\marginpar"})
@@ -31,6 +31,7 @@ _TAKES_OPTIONS = re.compile(
 _CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|corollary|problem|exercise)\*?\}")
 _HAS_COLUMNS = re.compile(r"alignat|IEEE|empheq|\{array")
 _SOLUTIONS = (r"\begin{proof}", r"\begin{solution}")
+_PROSE = re.compile(r"#|\\(sub)*section|\W{0,3}[A-Z][a-z]*,?( [a-z]{2,},?){3}")
 OUTSIDE_DOLLARS = "this relation stands outside $...$"
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
 
@@ -68,9 +69,9 @@ def read_document(text: str, include: Include | None = None) -> CutText:
     start = spelled.index(r"\begin{document}") + 1 if r"\begin{document}" in spelled else 0
     end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
     tokens = tokens[start:end]
-    is_marked = any(each in _ENDS or each in (UNREAD, PROGRAM) or _TAKES_A_FILE.match(each) for each in spelled[:end])
+    is_marked = any(each in ENDS or each in (UNREAD, PROGRAM) or _TAKES_A_FILE.match(each) for each in spelled[:end])
     if tokens and not start and not is_marked:
-        return CutText([MathSpan([], tokens[0].spelled(r"\[")[0], _as_rows(tokens))], [], [])
+        return CutText([MathSpan([], tokens[0].spelled(r"\[")[0], as_rows(tokens))], [], [])
     return cut(tokens)
 
 
@@ -86,7 +87,7 @@ def cut(tokens: Tokens) -> CutText:
         token = cursor.take()
         if _TAKES_OPTIONS.fullmatch(token.text):
             cursor.option()
-        if token.text in _ENDS or token.text in _STRAY_SIGNS:
+        if token.text in ENDS or token.text in _STRAY_SIGNS:
             claimed = claimed and not phrases.STARTS_ANSWER.search(source(prose))
             found.append(_formula(cursor, token, prose, claimed))
             prose = []
@@ -116,22 +117,27 @@ def _formula(cursor: Cursor, opener: Token, prose: Tokens, claimed: bool) -> Mat
         cursor.group()
     body, closed = _body(cursor, opener)
     return MathSpan(
-        prose, opener, body, claimed, "" if closed else f"this {opener.text} has no closing {_ENDS[opener.text]}"
+        prose, opener, body, claimed, "" if closed else f"this {opener.text} has no closing {ENDS[opener.text]}"
     )
 
 
-def _as_rows(tokens: Tokens) -> list[Token]:
+def as_rows(tokens: Tokens) -> list[Token]:
     rows = [tokens[0]]
     for token in tokens[1:]:
         rows += [*token.spelled(r"\\"), token] if token.line > rows[-1].line else [token]
     return rows
 
 
+def _is_prose_ahead(cursor: Cursor) -> bool:
+    """After a blank line. It shows that the display before it was never closed."""
+    return bool(_PROSE.match(source(cursor.peek(ahead) for ahead in range(1, 40))))
+
+
 def _body(cursor: Cursor, opener: Token) -> tuple[list[Token], bool]:
     """The tokens up to the end of the formula, and whether it has one."""
     body: list[Token] = []
-    closer, depth = _ENDS[opener.text], 0
-    while cursor.text and not (cursor.text == r"\par" and closer == "$"):
+    closer, depth = ENDS[opener.text], 0
+    while cursor.text and not (cursor.text == r"\par" and (closer == "$" or _is_prose_ahead(cursor))):
         token = cursor.take()
         if token.text == closer and (depth <= 0 or "$" not in closer):
             return body, True

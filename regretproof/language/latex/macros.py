@@ -16,14 +16,14 @@ Include = Callable[[str], str | None]  # the text of the file that an \input nam
 _INCLUDES = (r"\input", r"\include", r"\subfile")
 _COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
 # Course templates define these in a file that the student does not hand in.
-_USUAL = r"""
+USUAL = r"""
 \DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert
 \DeclarePairedDelimiter\ceil\lceil\rceil \DeclarePairedDelimiter\floor\lfloor\rfloor
 \def\eps{\epsilon} \def\nicefrac{\frac} \def\sfrac{\frac}
 """
 
 
-class _Macro(NamedTuple):
+class Macro(NamedTuple):
     body: Tokens
     arguments: int = 0
     default: Tokens | None = None  # of the first argument, which is then optional
@@ -32,37 +32,44 @@ class _Macro(NamedTuple):
 
 
 def expand(tokens: Tokens, include: Include | None = None) -> list[Token]:
-    expanded = _Expander(dict(_usual_macros()), include).run(tokens)
-    return [token._replace(order=order) for order, token in enumerate(expanded)]
+    return numbered(Expander(dict(macros_in(USUAL)), include).run(tokens))
+
+
+def numbered(tokens: Tokens) -> list[Token]:
+    return [token._replace(order=order) for order, token in enumerate(tokens)]
 
 
 @cache
-def _usual_macros() -> dict[str, _Macro]:
-    expander = _Expander({})
-    expander.run(tokenize(_USUAL))
+def macros_in(text: str) -> dict[str, Macro]:
+    expander = Expander({})
+    expander.run(tokenize(text))
     return expander.macros
 
 
-class _Expander:
-    def __init__(self, macros: dict[str, _Macro], include: Include | None = None) -> None:
+class Expander:
+    def __init__(self, macros: dict[str, Macro], include: Include | None = None) -> None:
         self.macros, self.include = macros, include
         self.pending: list[Token] = []  # in reverse, so that the next token is the last
         self.budget = MAX_EXPANSION
 
     def run(self, tokens: Tokens) -> list[Token]:
-        self.pending, done = list(reversed(tokens)), []
+        self.pending, done = list(reversed(tokens)), list[Token]()
         while self.pending:
-            token = self.pending.pop()
-            macro = self.macros.get(token.text)
-            if macro and macro.final:
-                done += token.spelled(*texts(macro.body))
-            elif macro:
-                self.pending += reversed(self._use(token, macro))
-            elif token.text in _INCLUDES:
-                self.pending += reversed(self._file(token))
-            elif not self._define(token):
-                done.append(token)
+            done += self._step(self.pending.pop())
         return done
+
+    def _step(self, token: Token) -> list[Token]:
+        """What is final once this token is dealt with."""
+        macro = self.macros.get(token.text)
+        if macro and macro.final:
+            return token.spelled(*texts(macro.body))
+        if macro:
+            self.pending += reversed(self._use(token, macro))
+        elif token.text in _INCLUDES:
+            self.pending += reversed(self._file(token))
+        elif not self._define(token):
+            return [token]
+        return []
 
     def _file(self, token: Token) -> list[Token]:
         """What an \\input stands for. All of it is placed at the \\input."""
@@ -79,7 +86,7 @@ class _Expander:
         if self.budget < 0:
             raise token.error(f"{token.text} expands without end, or past {MAX_EXPANSION} symbols")
 
-    def _use(self, token: Token, macro: _Macro) -> list[Token]:
+    def _use(self, token: Token, macro: Macro) -> list[Token]:
         if macro.sized:
             self._skip("*")
             self._option(token)
@@ -97,7 +104,7 @@ class _Expander:
                 new = arguments[mark.text]
             else:
                 spaced = part.spaced if result else token.spaced
-                new = [Token((mark or part).text, token.line, token.column, spaced, part.words)]
+                new = [Token((mark or part).text, token.line, token.column, spaced, part.words, file=token.file)]
             result += new
             self._spend(token, len(new) + 1)
         return result
@@ -109,32 +116,35 @@ class _Expander:
             digits = "".join(texts(count)) if count else "0"
             if digits not in list("0123456789"):
                 raise token.error(f"{name} must take from 0 to 9 arguments")
-            macro = _Macro(self._argument(token), int(digits), default)
+            macro = Macro(self._argument(token), int(digits), default)
             if token.text == r"\providecommand":
                 macro = self.macros.get(name, macro)
         elif token.text in (r"\def", r"\gdef", r"\edef"):
             name, pattern = self._name(token), ""
             while self.pending and self.pending[-1].text != "{":
                 pattern += self.pending.pop().text
-            macro = _Macro(self._argument(token), pattern.count("#"))
+            macro = Macro(self._argument(token), pattern.count("#"))
             if pattern != "#1#2#3#4#5#6#7#8#9"[: 2 * macro.arguments]:
-                macro = _Macro(token.spelled(name), final=True)  # delimited arguments: reported where it is used
+                macro = Macro(token.spelled(name), final=True)  # delimited arguments: reported where it is used
         elif token.text == r"\let":
             name = self._name(token)
             self._skip("=")
             meaning = self._argument(token)
-            macro = self.macros.get("".join(texts(meaning)), _Macro(meaning, final=True))
+            macro = self.macros.get("".join(texts(meaning)), Macro(meaning, final=True))
         elif token.text == r"\DeclareMathOperator":
             name = self._name(token)
-            macro = _Macro([*token.spelled(r"\operatorname", "{"), *self._argument(token), *token.spelled("}")])
+            macro = Macro([*token.spelled(r"\operatorname", "{"), *self._argument(token), *token.spelled("}")])
         elif token.text == r"\DeclarePairedDelimiter":
             name, left, right = self._name(token), self._argument(token), self._argument(token)
             body = token.spelled(r"\left", *texts(left), "#", "1", r"\right", *texts(right))
-            macro = _Macro(body, 1, sized=True)
+            macro = Macro(body, 1, sized=True)
         else:
             return False
-        self.macros[name] = macro
+        self._learn(name, macro)
         return True
+
+    def _learn(self, name: str, macro: Macro) -> None:
+        self.macros[name] = macro
 
     def _name(self, token: Token) -> str:
         self._skip("*")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
@@ -34,6 +35,8 @@ from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source
 _MAX_REMARK_DEPTH = 4  # of remarks within remarks
 _MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
+
+Tidy = Callable[[Tokens, Token], tuple[list[Token], list[Remark]]]
 
 
 @dataclass
@@ -67,6 +70,8 @@ class Passage:
     is_guess: bool = False  # those words may well state no such relation
     is_sample: bool = False  # it shows the pattern of a chain that goes on with dots
     doubt: str = ""  # why it may not be put together as it is meant
+    before: str = ""  # the prose since the last chain, with an X for each lone term
+    after: str = ""  # the prose up to the next formula
     remark: list[Passage] = field(default_factory=list)  # if it stands for a footnote or the like: what that holds
 
     def ends_use(self, is_used: bool) -> bool:
@@ -85,7 +90,7 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
 
     Every relation sign on the page ends up in a passage. One that no chain takes in is a remark that cannot be read.
     """
-    builder = _Builder(set(names), depth=0)
+    builder = PassageBuilder(set(names), depth=0)
     document = read_document(text, include)
     builder.read(document)
     # What no proof follows is meant as the proof, unless it is all that the text has.
@@ -109,9 +114,11 @@ def _sets_a_number(tokens: Tokens) -> bool:
     return bool(re.fullmatch(r"(\\[a-zA-Z]+|[a-zA-Z])=[-+]?(\\frac)?[\d./{}]+", "".join(texts(tokens))))
 
 
-class _Builder:
-    def __init__(self, names: set[str], depth: int) -> None:
-        self.names, self.depth = names, depth
+class PassageBuilder:
+    def __init__(self, names: set[str], depth: int, tidied: Tidy = tidy) -> None:
+        self.names, self.depth, self._tidy = names, depth, tidied
+        self.mentions: list[Passage] = []  # the terms that stand alone
+        self._latest: Passage | None = None  # a chain or a mention that still lacks its `after`
         self.found: list[Passage] = []
         self.inserts: list[tuple[int, Passage]] = []  # remarks and worded relations, with their places among those
         self.cues: list[Cue] = []
@@ -124,10 +131,10 @@ class _Builder:
         self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
     def read(self, document: CutText) -> None:
-        notes = list(document.notes)
+        notes = deque(document.notes)
         for formula in document.formulas:
             while notes and notes[0].place.order < formula.opener.order:
-                self._add_remark(notes.pop(0))
+                self._add_remark(notes.popleft())
             self._add_prose(formula.words, formula.tokens)
             self._add(formula)
         self._add_prose(document.closing, [])
@@ -162,6 +169,8 @@ class _Builder:
         for token, cause in unread_in_prose(words):
             self._add_unread(token, cause)
         prose = source(words)
+        if self._latest:
+            self._latest.after, self._latest = prose[:_MAX_PROSE], None
         if self.label and not self.prose.strip() and phrases.AS_A_LABEL.match(prose):
             self.label.supposed = True
         self.label = None
@@ -182,7 +191,7 @@ class _Builder:
         if self.depth >= _MAX_REMARK_DEPTH:
             self._add_unread(place, f"remarks may nest at most {_MAX_REMARK_DEPTH} deep")
             return
-        inner = _Builder(self.names, self.depth + 1)
+        inner = PassageBuilder(self.names, self.depth + 1, self._tidy)
         if remark.is_prose:
             inner.read(cut(tokens))
         elif tokens:
@@ -199,7 +208,7 @@ class _Builder:
         try:
             if formula.fault:
                 raise formula.opener.error(formula.fault)
-            tokens, remarks = tidy(formula.tokens, formula.opener)
+            tokens, remarks = self._tidy(formula.tokens, formula.opener)
         except InputError as error:
             self.found.append(Passage([], formula.opener, fault=str(error)))
             self.cues.append(Cue(formula.opener.order, FORMULA, (formula.opener.order,)))
@@ -226,15 +235,18 @@ class _Builder:
             if worded.may_link(self.prose) and not (piece.goes_on or piece.is_aside or formula.claimed):
                 self._link_in_words(piece)
             if not piece.has_relation and not _hides_relation(piece):
+                self._latest = Passage(piece.tokens, piece.tokens[0], inline=formula.inline, before=self.prose)
+                self.mentions.append(self._latest)
                 self.loose, self.prose = piece, f"{self.prose} X"
                 continue
             if not self._continue(piece, formula) and not self._qualify(piece, formula):
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
-            self.loose, self.prose = None, ""
+            self.loose, self.prose, self._latest = None, "", self.found[-1]
         self.prose += f" {rest}"
 
     def _link_in_words(self, piece: Piece) -> None:
-        before = next((p for place, p in reversed(self.inserts) if p.worded and place == len(self.found)), None)
+        here = takewhile(lambda insert: insert[0] == len(self.found), reversed(self.inserts))
+        before = next((passage for _, passage in here if passage.worded), None)
         chains = [before] if before else [each for each in self.found[-3:] if not (each.aside or each.beside)]
         term, right = self.loose.tokens if self.loose else None, split(piece.tokens, RELATIONS)[0][0]
         # "This" may point past a reason that was given in between.
@@ -248,7 +260,7 @@ class _Builder:
 
     def _add_worded(self, tokens: list[Token], is_guess: bool = False) -> None:
         if tokens:
-            passage = Passage(tokens, tokens[0], inline=True, worded=True, is_guess=is_guess)
+            passage = Passage(tokens, tokens[0], inline=True, worded=True, is_guess=is_guess, before=self.prose)
             self.inserts.append((len(self.found), passage))
 
     def _continue(self, piece: Piece, formula: MathSpan) -> bool:
@@ -261,13 +273,13 @@ class _Builder:
         if subject := worded.any_of_a_kind(self.prose, piece.tokens, self.names):
             piece.tokens[:0] = subject
             return False
-        chains = [p for p in self.found if p.tokens and not (p.beside or p.aside) and (formula.inline or not p.inline)]
-        if not chains:
+        chains = (p for p in reversed(self.found) if p.tokens and not (p.beside or p.aside))
+        if not (chain := next((p for p in chains if formula.inline or not p.inline), None)):
             return False
         if formula.inline and re.search(r"[a-z]", self.prose):
             sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
-            chains[-1].doubt = f"the words leave open what {sign} is about"
-        chains[-1].tokens += piece.tokens
+            chain.doubt = f"the words leave open what {sign} is about"
+        chain.tokens += piece.tokens
         return True
 
     def _qualify(self, piece: Piece, formula: MathSpan) -> bool:
@@ -294,6 +306,7 @@ class _Builder:
         joined = last is not None and phrases.JOINED.fullmatch(self.prose) and "." not in self.prose
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
+        passage.before = self.prose
         passage.beside = beside and not re.search(r"[a-z]", piece.words)
         passage.backward = bool(phrases.SUFFICES.search(sentence))
         if phrases.REMARKED.search(sentence) or (joined and last and last.aside and last.supposed):

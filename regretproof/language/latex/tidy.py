@@ -50,7 +50,7 @@ _SAME = {
         "|": _macros("vert mid"),
         "[": _macros("lbrack"),
         "]": _macros("rbrack"),
-        r"\|": _macros("Vert"),
+        r"\|": _macros("Vert parallel"),
         r"\{": _macros("lbrace"),
         r"\}": _macros("rbrace"),
         r"\cdot": _macros("times cdotp bullet"),
@@ -89,7 +89,7 @@ _IGNORED = _macros(
 _IGNORED_WITH_ARGUMENT = _macros("label vspace hspace phantom hphantom vphantom color eqref ref cite")
 _NOTES = _macros("tag footnote marginpar noalign")
 _WRAPPERS = _macros("boxed Aboxed cancel underline ensuremath lefteqn shoveleft shoveright smash mathclap substack")
-_FONTS = _macros("mathbf boldsymbol bm vec pmb mathnormal")
+_FONTS = _macros("mathbf boldsymbol bm vec overrightarrow pmb mathnormal")
 _WORDS = _macros(
     "text textrm textit textbf textsf texttt textsc textup textnormal emph mbox hbox mathrm mathit mathsf mathtt "
     "operatorname intertext shortintertext"
@@ -102,7 +102,9 @@ _SIDED = {
 }
 _AVERAGE = re.compile(r"[EP]|\\(Pr|Var|mathbb\{[EPV]\})")
 _BY_DEFINITION = re.compile(r"(\\[a-z]+|[{ ])*(def\.?|\\triangle|\\Delta)[} ]*")
-_LAYOUT = re.compile(r"\\(begin|end)\{(align|alignat|aligned|alignedat|split|gather|gathered|multlined|array)\*?\}")
+_LAYOUT = re.compile(
+    r"\\(begin|end)\{(align|alignat|aligned|alignedat|split|gather|gathered|multlined?|array|equation|eqnarray)\*?\}"
+)
 
 
 _OTHER_RELATIONS = re.compile(
@@ -267,6 +269,7 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
             return token.spelled(r"\Var" if source(inside) == "Var" else r"\Pr")
         if text in _ALPHABETS:
             return token.spelled(f"{text}{{{source(inside)}}}") if len(inside) == 1 else [token, *inside]
+        inside = [each._replace(is_bold=text != r"\mathnormal") for each in inside]
         return inside if _is_name(inside) else grouped(inside)
     elif text in _WORDS:
         cursor.skip("*")

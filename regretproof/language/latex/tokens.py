@@ -70,6 +70,9 @@ class Token(NamedTuple):
     words: str = ""  # what a `\text` holds
     is_name: bool = False  # these words are a symbol of the formula, and no prose
     order: int = 0  # its place in the text once macros are expanded
+    file: str = ""  # as the \input names it, if it keeps its own line
+    is_bold: bool = False  # or under an arrow
+    is_mended: bool = False  # a bracket was added or dropped here
 
     def error(self, cause: str) -> PlacedError:
         error = PlacedError(f"line {self.line}, column {self.column}: {cause}")
@@ -78,8 +81,9 @@ class Token(NamedTuple):
 
     def spelled(self, *texts: str) -> list[Token]:
         """Other tokens that stand at this one's place."""
+        line, column, order, file = self.line, self.column, self.order, self.file
         return [
-            Token(text, self.line, self.column, self.spaced and not i, order=self.order) for i, text in enumerate(texts)
+            Token(text, line, column, self.spaced and not i, order=order, file=file) for i, text in enumerate(texts)
         ]
 
 
@@ -89,9 +93,9 @@ def source(tokens: Iterable[Token]) -> str:
     return "".join(parts).strip()
 
 
-def tokenize(text: str) -> list[Token]:
-    if len(text) > MAX_LENGTH:
-        raise PlacedError(f"a derivation may have at most {MAX_LENGTH} characters, and this has {len(text)}")
+def tokenize(text: str, limit: int = MAX_LENGTH) -> list[Token]:
+    if len(text) > limit:
+        raise PlacedError(f"a derivation may have at most {limit} characters, and this has {len(text)}")
     text = re.sub(r"\r\n?", "\n", text)
     text = _QUOTED_DISPLAY.sub(lambda block: re.sub(r"(?m)^>", " ", block[0]), text)
     if "\\documentclass" not in text and "$" in text:

@@ -13,8 +13,9 @@ from regretproof.language.latex.cursor import Tokens, split, texts
 from regretproof.language.latex.dots import DOTS, UNCLEAR
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.macros import Include
+from regretproof.language.latex.manuscript import cut_manuscript
 from regretproof.language.latex.open_symbols import OpenSymbols
-from regretproof.language.latex.passages import Passage, is_simple, read_passages
+from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.relations import condition, link
 from regretproof.language.latex.sorts import Sorts
@@ -47,7 +48,7 @@ class _Draft:
 
 
 def outline(text: str, include: Include | None = None) -> list[WrittenLine]:
-    passages = list(_flattened(read_passages(text, (), include).passages))
+    passages = [each for each in cut_manuscript(text, include).passages if not each.worded]
     usage = Usage(each.tokens for passage in passages for each in (passage, *passage.conditions))
     headings = [number for number, line in enumerate(text.splitlines(), 1) if _HEADING.match(line)]
     reading = _Reading(OpenSymbols(usage))
@@ -57,17 +58,9 @@ def outline(text: str, include: Include | None = None) -> list[WrittenLine]:
     return [replace(line, section=bisect_right(headings, line.place.line)) for line in lines]
 
 
-def _flattened(passages: Sequence[Passage]) -> Iterator[Passage]:
-    for passage in passages:
-        if passage.remark:
-            yield from _flattened(passage.remark)
-        elif not passage.worded:
-            yield passage
-
-
 def _place(sign: Token, tokens: Tokens) -> TextPlace:
     numbers = [token.line for token in tokens] or [sign.line]
-    return TextPlace(sign.line, sign.column, min(numbers), max(numbers))
+    return TextPlace(sign.line, sign.column, min(numbers), max(numbers), sign.file)
 
 
 class _Reading:

@@ -1,0 +1,165 @@
+"""A formula as it was typed, brought into the shape that its writer meant. `check` takes no such liberties."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from regretproof.language.latex import phrases
+from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, outside, texts
+from regretproof.language.latex.tidy import BREAKS, ELSEWHERE, GAP, RELATIONS, TEXT, Remark, is_letter, tidy
+from regretproof.language.latex.tokens import Token, source
+
+_ROW = r"\\"
+_OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathrm", r"\tt": r"\mathrm", r"\sc": r"\mathrm"}
+_TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
+_TEXTS = (r"\text", r"\textbf", r"\textit", r"\mbox", r"\textrm")
+_TAKES_NO_ARGUMENT = frozenset({*RELATIONS, *BREAKS, *DEPTH, GAP, r"\cdot", r"\|", r"\sum", r"\prod", r"\nabla", TEXT})
+_HOLDS_AN_EVENT = re.compile(r"Pr?|p|r|\\(Pr|P|indicator|mathbb\{P\})|[_^}]")
+
+
+def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
+    """In place of `tidy`."""
+    formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
+    return _balanced(list(_with_names(_without_idle_braces(formula)))), remarks
+
+
+def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
+    cursor = Cursor(tokens, place)
+    while cursor.text:
+        token, ahead = cursor.take(), [cursor.peek(i).text for i in range(3)]
+        if token.text == "{" and ahead[0] in _OLD_FONTS:  # {\rm KL}
+            cursor.position -= 1
+            font, *inside = cursor.group()
+            yield from [*token.spelled("{", _OLD_FONTS[font.text], "{"), *_respelled(inside, font)]
+            yield from token.spelled("}", "}")
+        elif token.text in _TEXTS and ahead[::2] == ["{", "}"] and is_letter(ahead[1]) and not cursor.peek(2).spaced:
+            yield cursor.group()[0]._replace(is_bold=token.text == r"\textbf", spaced=True)
+        elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
+            yield token._replace(text="_")
+        elif token.text == r"\Sigma" and ahead[0] == "_" and _is_a_sum(cursor):
+            yield token._replace(text=r"\sum")
+        elif token.text == "1" and ahead[0] in ("_", r"\{") and cursor.peek(-2).text not in ("_", "^"):
+            is_an_indicator = ahead[0] != "_" or ahead[1] == "{"
+            yield token._replace(text=r"\indicator") if is_an_indicator else token
+        else:
+            yield token
+
+
+def _is_a_sum(cursor: Cursor) -> bool:
+    """Whether the subscript at the cursor gives a range, or is a letter that the next symbol takes too."""
+    ahead = "".join(cursor.peek(i).text for i in range(1, 14))
+    return bool(re.match(r"\{[^{}]*(=|\\in|\\le)|\{?([a-z])\}?[^-+=<>]*?[_^(]\{?\2", ahead))
+
+
+def _braced_tables_as_cases(tokens: list[Token]) -> list[Token]:
+    """`\\left\\{ \\begin{array}{ll} ... \\end{array} \\right.`"""
+    for start in reversed(range(2, len(tokens))):
+        if texts(tokens[start - 2 : start]) != [r"\left", r"\{"] or not _TABLE.fullmatch(tokens[start].text):
+            continue
+        spelled, closer = texts(tokens), tokens[start].text.replace("begin", "end")
+        end = spelled.index(closer, start) if closer in spelled[start:] else len(tokens)
+        if spelled[end + 1 : end + 3] == [r"\right", "."]:
+            cursor = Cursor(tokens[start + 1 : end], tokens[start])
+            if "array" in closer:
+                cursor.argument()
+            rows = cursor.tokens[cursor.position :]
+            edges = tokens[start].spelled(r"\begin{cases}") + tokens[end].spelled(r"\end{cases}")
+            tokens[start - 2 : end + 3] = [edges[0], *rows, edges[1]]
+    return tokens
+
+
+def _without_idle_braces(tokens: Tokens) -> list[Token]:
+    """Macros leave braces that are no argument and do not show."""
+    kept: list[Token] = []
+    stack: list[tuple[int, int]] = []  # where each open brace is kept, and the arguments that are due after it
+    due = 0
+    for token in tokens:
+        if token.text == "{":
+            stack.append((len(kept), due - 1))
+            due = 0
+        elif token.text == "}" and stack:
+            start, due = stack.pop()
+            if due < 0 and not any(outside(kept[start + 1 :], (r"\over", r"\choose"))):
+                kept[start : start + 2] = [each._replace(spaced=True) for each in kept[start + 1 : start + 2]]
+                due = 0
+                continue
+            due = max(due, 0)
+        else:
+            due = _arguments(token.text) or max(0, due - 1)
+        kept.append(token)
+    return kept
+
+
+def _arguments(text: str) -> int:
+    """How many groups after this token are its own. A macro that is not known may take several."""
+    if text in (r"\frac", r"\binom"):
+        return 2
+    if text in ("_", "^", "]", r"\sqrt", r"\hat", r"\bar", r"\tilde", r"\log", r"\ln", r"\exp"):
+        return 1
+    return 3 if text[1:].isalpha() and not is_letter(text) and text not in _TAKES_NO_ARGUMENT else 0
+
+
+def _with_names(tokens: Tokens) -> Iterator[Token]:
+    """Words that stand for a number become one name, as in `\\#\\text{ errors of } k`."""
+    position, depth = 0, 0
+    while position < len(tokens):
+        token = tokens[position]
+        depth += DEPTH.get(token.text, 0) if "cases" not in token.text else 0
+        run = [each for each in tokens[position : position + 8] if each.text not in (GAP, r"\quad")]
+        if token.text == r"\#" and texts(run[1:2]) == [TEXT]:
+            has_object = run[1].words.split()[-1] in ("of", "by") and len(run) > 2 and is_letter(run[2].text)
+            named = run[1 : 2 + has_object]
+            words = " ".join(each.words or each.text for each in named)
+            token, position = (
+                named[0]._replace(words=f"number {words}", is_name=True),
+                tokens.index(named[-1], position),
+            )
+        is_a_term = token.is_name or (depth > 0 and not phrases.IS_PROSE.search(token.words))
+        if token.text == TEXT and is_a_term and token.words != ELSEWHERE:
+            token = token._replace(words=_identifier(token.words), is_name=True)
+        yield token
+        position += 1
+
+
+def _identifier(words: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\\[a-z]+(?= )|\\", "", words))) or words
+
+
+def _balanced(tokens: list[Token]) -> list[Token]:
+    """Drop each round or square bracket that closes nothing, and close each that is left open."""
+    kept: list[Token] = []
+    stack: list[int] = []
+    for place, token in enumerate(tokens):
+        following = next((text for text in texts(tokens[place + 1 : place + 4]) if text not in BREAKS | {GAP}), "")
+        if token.text == _ROW and following in RELATIONS and r"\begin{cases}" not in [kept[i].text for i in stack]:
+            _close(kept, stack, 0)
+        if token.text == "}" and "{" in (opened := [kept[i].text for i in stack]):
+            _close(kept, stack, len(opened) - opened[::-1].index("{"))
+        if DEPTH.get(token.text) == 1:
+            stack.append(len(kept))
+        elif token.text in (")", "]") and (not stack or kept[stack[-1]].text not in ("(", "[")):
+            if kept and not re.fullmatch(r"\w", source(kept)):  # but for the label in "a)"
+                kept[-1] = kept[-1]._replace(is_mended=True)
+            continue
+        elif DEPTH.get(token.text) == -1 and stack:
+            start = stack.pop()
+            closer = CLOSERS[kept[start].text]
+            if {closer, token.text} == {")", "]"} and not any(outside(kept[start + 1 :], ",")):
+                token = token._replace(text=closer, is_mended=True)
+        kept.append(token)
+    _close(kept, stack, 0)
+    return kept
+
+
+def _close(kept: list[Token], stack: list[int], depth: int) -> None:
+    """Each bracket above `depth` ends with its side of the relation. That of an event holds one relation."""
+    while len(stack) > depth:
+        start = stack.pop()
+        if kept[start].text in ("(", "[", r"\{") and start + 1 < len(kept):
+            signs = list(outside(kept[start + 1 :], RELATIONS))
+            signs = signs[1:] if start and len(signs) > 1 and _HOLDS_AN_EVENT.fullmatch(kept[start - 1].text) else signs
+            end = start + 1 + signs[0] if signs else len(kept)
+            while kept[end - 1].text in (*BREAKS, GAP, ".", ","):
+                end -= 1
+            kept.insert(end, kept[end - 1].spelled(CLOSERS[kept[start].text])[0]._replace(is_mended=True))
