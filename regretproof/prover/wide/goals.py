@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from regretproof.logic.terms import Term, app, conjuncts, subterms
+from regretproof.logic.terms import Term, conjuncts, subterms
 from regretproof.logic.wide_operators import REGION, WIDE_OPERATORS
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.rules import detach, law, put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories import THEORIES
 
@@ -20,15 +19,8 @@ _LOWERED_EXACTLY = frozenset(
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """A goal that is asked for again while it is being proved fails, so that theories may call on each other."""
-    answers, key = knowledge.search.answers, ("goal", goal, effort, knowledge.theorems)
-    if key not in answers:
-        answers[key] = None
-        try:
-            answers[key] = _prove(knowledge, goal, effort)
-        except BaseException:
-            del answers[key]
-            raise
-    return answers[key]
+    key = ("goal", goal, effort, knowledge.theorems)
+    return knowledge.search.remembered(key, lambda: _prove(knowledge, goal, effort))
 
 
 def _prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
@@ -64,23 +56,13 @@ def _by_its_form(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | Non
         proof = knowledge.prove(goal.args[0], effort)
         return knowledge.only([proof]).core(goal, 0) if proof else None
     if goal.op == "all" and goal.domain.sort is REGION:
-        return _at_any_point(knowledge, goal, effort)
+        return knowledge.at_any_point(goal, lambda there: knowledge.prove(there, effort))
     if goal.op == "implies" and not goal.args[0].random and _has_laws(goal):
         return knowledge.assuming(goal.args[0], lambda inside: inside.prove(goal.args[1], effort))
     if goal.op == "forall" and _has_laws(goal):
         proof = knowledge.for_each([goal.range], goal.body, lambda inside, body: inside.prove(body, effort))
         return knowledge.only([proof]).core(goal, 0) if proof else None
     return None
-
-
-def _at_any_point(knowledge: Knowledge, universal: Term, effort: int) -> Theorem | None:
-    """Under a new name, which then takes the value of the witness. If the formula is random, so is its witness."""
-    index = universal.index
-    name = knowledge.new_variable(index.name, integer=index.integer).name
-    point = Term(index.op, index.args, name, integer=index.integer, drawn=universal.random)
-    goal = app("implies", app("member", point, universal.domain), universal.body.replacing(index, point))
-    proof = knowledge.prove(goal, effort)
-    return detach(law("witness", universal), put(proof, {name: app("witness", *universal.args)})) if proof else None
 
 
 def _has_laws(formula: Term) -> bool:

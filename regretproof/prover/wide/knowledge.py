@@ -8,11 +8,11 @@ from functools import cached_property
 
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Range, SortError, Term, conjuncts, var, within
+from regretproof.logic.terms import TRUE, Range, SortError, Term, app, conjuncts, var, within
 from regretproof.prover.kernel.definitions import DefinitionError, check_definitions
 from regretproof.prover.kernel.rules import RuleError, Theorem, assume, deduce
 from regretproof.prover.kernel.wide.lowering import FINITE, Lowered, LoweringError, lowered
-from regretproof.prover.kernel.wide.rules import detach, for_every, law, lift, suppose, withdraw
+from regretproof.prover.kernel.wide.rules import detach, for_every, law, lift, put, suppose, withdraw
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import Session
 
@@ -30,6 +30,17 @@ class WideSearch:
     definitions: frozenset[Term] = frozenset()
     drivers: dict[Statement, Driver] = field(default_factory=dict)
     answers: dict[tuple[object, ...], Theorem | None] = field(default_factory=dict)
+
+    def remembered(self, key: tuple[object, ...], find: Callable[[], Theorem | None]) -> Theorem | None:
+        """Asked again while it is being answered, a question fails. An attempt that is cut short is forgotten."""
+        if key not in self.answers:
+            self.answers[key] = None
+            try:
+                self.answers[key] = find()
+            except BaseException:
+                del self.answers[key]
+                raise
+        return self.answers[key]
 
 
 @dataclass(frozen=True)
@@ -84,6 +95,14 @@ class Knowledge:
             index, term = renamed, term.replacing(index, renamed)
         theorem = self.assuming(within(index, first, last), lambda inside: inside.for_each(inner, term, prove))
         return for_every(index, first, last, theorem) if theorem else None
+
+    def at_any_point(self, universal: Term, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
+        """Under a new name, which then takes the witness's value. If the formula is random, so is its witness."""
+        index = universal.index
+        name = self.new_variable(index.name, integer=index.integer).name
+        point = Term(index.op, index.args, name, integer=index.integer, drawn=universal.random)
+        proof = prove(app("implies", app("member", point, universal.domain), universal.body.replacing(index, point)))
+        return proof and detach(law("witness", universal), put(proof, {name: app("witness", *universal.args)}))
 
     def using(self, implication: Theorem, effort: int) -> Theorem | None:
         """The conclusion, once each part of the condition is proved."""

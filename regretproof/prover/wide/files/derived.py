@@ -17,14 +17,10 @@ from regretproof.prover.kernel.wide.rules import (
     withdraw,
 )
 from regretproof.prover.search.derived_rules import hence
+from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import Knowledge
 
 _REARRANGING = 2  # rounds of the core's search, to move a condition past a quantifier
-
-
-def part_of(theorem: Theorem, part: Term) -> Theorem:
-    """One conjunct of the claim."""
-    return theorem if theorem.claim is part else detach(withdraw(part, suppose(part)), theorem)
 
 
 def joined(knowledge: Knowledge, whole: Term, parts: Sequence[Theorem]) -> Theorem | None:

@@ -11,6 +11,7 @@ from regretproof.logic.terms import ONE, ZERO, Term, is_infinite, subterms
 from regretproof.prover.kernel.rules import RuleError
 from regretproof.prover.kernel.wide.slopes import slope
 from regretproof.prover.search.support.antidifferences import antidifference, may_have_antidifference
+from regretproof.prover.wide.shapes import swapped
 
 _MAX_SIZE = 60  # of a term that SymPy is given, since it has no time limit
 
@@ -99,7 +100,7 @@ def borders(diff: Term) -> Iterator[tuple[str, tuple[Term, ...]]]:
             yield "edge", (part.args[0],)
         if cut := _cut(part):
             border, *pieces = cut
-            yield "corner", (border, *[_with(diff.body, part, piece) for piece in pieces])
+            yield "corner", (border, *[swapped(diff.body, {part: piece}) for piece in pieces])
 
 
 def _cut(term: Term) -> tuple[Term, Term, Term] | None:
@@ -113,7 +114,3 @@ def _cut(term: Term) -> tuple[Term, Term, Term] | None:
             gap = condition.args[0] - condition.args[1]
             return (gap, then, otherwise) if "<" in condition.op else (gap, otherwise, then)
     return None
-
-
-def _with(term: Term, old: Term, new: Term) -> Term:
-    return new if term is old else term.with_args([_with(arg, old, new) for arg in term.args]) if term.args else term

@@ -30,10 +30,8 @@ def by_law(knowledge: Knowledge, effort: int, name: str, *terms: Term, given: Th
 
 
 def _remembered(knowledge: Knowledge, find: Callable[..., Theorem | None], term: Term, effort: int) -> Theorem | None:
-    answers, key = knowledge.search.answers, (find, term, effort, knowledge.theorems)
-    if key not in answers:
-        answers[key] = find(knowledge, term, effort)
-    return answers[key]
+    key = (find, term, effort, knowledge.theorems)
+    return knowledge.search.remembered(key, lambda: find(knowledge, term, effort))
 
 
 def value(knowledge: Knowledge, term: Term, effort: int) -> Theorem | None:

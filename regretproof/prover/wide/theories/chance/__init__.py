@@ -68,15 +68,8 @@ def _calls_for_a_law(knowledge: Knowledge, goal: Term) -> bool:
 
 def _in_parts(knowledge: Knowledge, goal: Term) -> Theorem | None:
     """The methods have efforts of their own, so a later turn would only repeat them."""
-    answers, key = knowledge.search.answers, ("chance", goal, knowledge.theorems)
-    if key not in answers:
-        answers[key] = None  # they may ask for their own goal
-        try:
-            answers[key] = _taken_apart(knowledge, goal)
-        except BaseException:
-            del answers[key]
-            raise
-    return answers[key]
+    key = ("chance", goal, knowledge.theorems)
+    return knowledge.search.remembered(key, lambda: _taken_apart(knowledge, goal))
 
 
 def _taken_apart(knowledge: Knowledge, goal: Term) -> Theorem | None:

@@ -4,73 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
 from regretproof.logic.normal import expand, monomial_order, normal
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, conjuncts, num, substitute, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, ascending, num, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.search.algebra import cofactor
+from regretproof.prover.wide.clauses import KnownClause, Values, simple_clauses
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import divided, entry, for_reading, ratio, sign_of, spread
-from regretproof.prover.wide.theories.chance.steps import ROUTINE, part_of, pointwise
+from regretproof.prover.wide.theories.chance.steps import ROUTINE, pointwise
 
 _MOST_MATCHES = 9  # of one fact with one term
 
 
-class KnownPart(NamedTuple):
-    """A part of a known formula that is no conjunction, implication or quantifier."""
+def matches(clause: KnownClause, term: Term) -> Iterator[Values]:
+    """Values for the integer variables, at which the body has entries of the term."""
+    choices = {each.name: list[Term]() for each in clause.variables.values() if each.integer}
+    entries = [part for part in subterms(term) if part.name and part.args]
+    for pattern in subterms(clause.body) if choices else ():
+        for read in entries:
+            pairs = zip(pattern.indices, read.indices, strict=False) if read.name == pattern.name else ()
+            for index, value in pairs:
+                if index.op == "var" and index.name in choices and value.integer and value.free <= term.free:
+                    choices[index.name].append(value)
+    for found in choices.values():  # one that is no index, as the k of Pr(Z = k) is
+        found += [] if found else [part for part in subterms(term) if _is_a_free_integer(part, term)]
+    for values in islice(product(*map(dict.fromkeys, choices.values())), _MOST_MATCHES):
+        yield dict(zip(choices, values, strict=True))
 
-    theorem: Theorem
-    path: tuple[int, ...]  # which part is taken at each step down
-    binders: tuple[Term, ...]
-    body: Term
 
-    @property
-    def variables(self) -> list[Term]:
-        return [binder.index for binder in self.binders]
+def instance(knowledge: Knowledge, clause: KnownClause, values: Mapping[str, Term]) -> Theorem | None:
+    """The body at these values, if they can be shown to meet its ranges and conditions."""
 
-    @property
-    def points(self) -> list[Term]:
-        return [each for each in self.variables if not each.integer]
+    def granted(rule: Theorem) -> Theorem | None:
+        condition = side_condition(knowledge, rule.claim.args[0])
+        return condition and detach(rule, condition)
 
-    @property
-    def alone(self) -> Theorem:
-        """The conjunct of the theorem that this is in."""
-        claim = self.theorem.claim
-        return part_of(self.theorem, conjuncts(claim)[self.path[0]]) if claim.op == "and" else self.theorem
-
-    def matches(self, term: Term) -> Iterator[dict[str, Term]]:
-        """Values for the integer variables, at which the body has entries of the term."""
-        choices = {each.name: list[Term]() for each in self.variables if each.integer}
-        entries = [part for part in subterms(term) if part.name and part.args]
-        for pattern in subterms(self.body) if choices else ():
-            for read in entries:
-                pairs = zip(pattern.indices, read.indices, strict=False) if read.name == pattern.name else ()
-                for index, value in pairs:
-                    if index.op == "var" and index.name in choices and value.integer and value.free <= term.free:
-                        choices[index.name].append(value)
-        for found in choices.values():  # one that is no index, as the k of Pr(Z = k) is
-            found += [] if found else [part for part in subterms(term) if _is_a_free_integer(part, term)]
-        for values in islice(product(*map(dict.fromkeys, choices.values())), _MOST_MATCHES):
-            yield dict(zip(choices, values, strict=True))
-
-    def at(self, knowledge: Knowledge, values: Mapping[str, Term]) -> Theorem | None:
-        """The body at these values, if they can be shown to meet its ranges and conditions."""
-        theorem, names = self.theorem, iter(self.variables)
-        for place in self.path:
-            formula = theorem.claim
-            if formula.op in ("and", "surely"):
-                theorem = part_of(theorem, _parts(formula)[place])
-                continue
-            if formula.op != "implies":
-                theorem = knowledge.instance(theorem, values[next(names).name])
-            if (condition := side_condition(knowledge, theorem.claim.args[0])) is None:
-                return None
-            theorem = detach(theorem, condition)
-        return theorem
+    return clause.at(knowledge, values, granted)
 
 
 def _is_a_free_integer(part: Term, term: Term) -> bool:
@@ -84,26 +57,8 @@ def side_condition(knowledge: Knowledge, formula: Term) -> Theorem | None:
     return pointwise(knowledge, formula)
 
 
-def _parts(formula: Term) -> list[Term]:
-    return conjuncts(formula) if formula.op == "and" else [formula.args[-1]]
-
-
-@lru_cache(maxsize=5_000)
-def _clauses_of(theorem: Theorem) -> tuple[KnownPart, ...]:
-    def within(clause: KnownPart) -> Iterator[KnownPart]:
-        formula = clause.body
-        if formula.op not in ("and", "surely", "implies", "forall", "all"):
-            yield clause
-            return
-        binders = (*clause.binders, formula) if formula.op in ("forall", "all") else clause.binders
-        for place, part in enumerate(_parts(formula)):
-            yield from within(KnownPart(theorem, (*clause.path, place), binders, part))
-
-    return tuple(within(KnownPart(theorem, (), (), theorem.claim)))
-
-
-def clauses(knowledge: Knowledge, *ops: str) -> list[KnownPart]:
-    return [clause for theorem in knowledge.theorems for clause in _clauses_of(theorem) if clause.body.op in ops]
+def clauses(knowledge: Knowledge, *ops: str) -> list[KnownClause]:
+    return [clause for theorem in knowledge.theorems for clause in simple_clauses(theorem) if clause.body.op in ops]
 
 
 def statements_on(knowledge: Knowledge, term: Term) -> dict[Term, Theorem]:
@@ -111,7 +66,7 @@ def statements_on(knowledge: Knowledge, term: Term) -> dict[Term, Theorem]:
     found: dict[Term, Theorem] = {}
     for clause in clauses(knowledge, "=", "in", "member", *INEQUALITIES):
         if not clause.points and not clause.body.free.isdisjoint(term.free):
-            for values in clause.matches(term):
+            for values in matches(clause, term):
                 with suppress(*MISFITS):
                     found |= dict.fromkeys(_at_coordinates(substitute(clause.body, values), term), clause.alone)
     return found
@@ -179,12 +134,14 @@ def _solved(gap: Term, term: Term) -> tuple[Term, Term] | None:
     return shadows.restored(slope), divided(shadows.restored(-rest), shadows.restored(slope))
 
 
-def at_the_exponent(knowledge: Knowledge, clause: KnownPart, pattern: Term, exponent: Term) -> Theorem | None:
+def at_the_exponent(knowledge: Knowledge, clause: KnownClause, pattern: Term, exponent: Term) -> Theorem | None:
     """The instance of the clause in which the pattern differs from the exponent by a constant."""
-    for values in clause.matches(exponent) if len(clause.points) <= 1 else ():
+    for values in matches(clause, exponent) if len(clause.points) <= 1 else ():
         at_one = substitute(pattern, values | {point.name: ONE for point in clause.points})
         scale = ratio(exponent, at_one)
         fits = scale is not None and (clause.points or scale is ONE)
-        if fits and (known := clause.at(knowledge, values | {point.name: scale or ONE for point in clause.points})):
+        if fits and (
+            known := instance(knowledge, clause, values | {point.name: scale or ONE for point in clause.points})
+        ):
             return known
     return None

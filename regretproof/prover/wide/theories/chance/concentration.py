@@ -21,8 +21,9 @@ from regretproof.logic.terms import (
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance import tails
-from regretproof.prover.wide.theories.chance.clauses import clauses
+from regretproof.prover.wide.theories.chance.clauses import clauses, instance, matches
 from regretproof.prover.wide.theories.chance.estimates import (
     ABOVE,
     EXACTLY,
@@ -44,15 +45,7 @@ from regretproof.prover.wide.theories.chance.moments import (
     poisson,
     second_moment,
 )
-from regretproof.prover.wide.theories.chance.shadows import (
-    constant_part,
-    divided,
-    indicator,
-    random_part,
-    ratio,
-    replaced,
-    tidy,
-)
+from regretproof.prover.wide.theories.chance.shadows import constant_part, divided, indicator, random_part, ratio, tidy
 from regretproof.prover.wide.theories.chance.steps import (
     AVERAGES,
     MEANS_OF_EQUALS,
@@ -77,7 +70,7 @@ def _outermost(term: Term, side: int) -> Iterator[tuple[Term, int]]:
 
 
 def _names_outside(goal: Term, averages: list[Term]) -> frozenset[str]:
-    return replaced(goal, dict.fromkeys(averages, ZERO)).free
+    return swapped(goal, dict.fromkeys(averages, ZERO)).free
 
 
 def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: _Bounding) -> Theorem | None:
@@ -91,7 +84,7 @@ def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: 
         renaming = {new[0].name: old[0] for new, old in zip(own, ranges, strict=True)}
         values[average] = substitute(body.args[1], renaming)
     # With the bounds in place of the averages, samples show at once if they are too weak.
-    if (stronger := worked_out(knowledge, replaced(goal, values), must_change=False)) is None:
+    if (stronger := worked_out(knowledge, swapped(goal, values), must_change=False)) is None:
         return None
     return pointwise(knowledge.only([*constant_facts(knowledge), *bounds, stronger]), goal, THOROUGH)
 
@@ -230,7 +223,7 @@ def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[
     near = [each for each in equations if not each.free.isdisjoint(goal.free) and not averages_in(each)]
     if any(_mentions(each, "exp", "log") for each in [goal, *near]) or any(each.op == "exp" for each in known):
         exponentials = [
-            part.args[0] for part in subterms(replaced(goal, dict.fromkeys(chances, ZERO))) if part.op == "exp"
+            part.args[0] for part in subterms(swapped(goal, dict.fromkeys(chances, ZERO))) if part.op == "exp"
         ]
         if _rests_on_variances(knowledge, goal):
             yield from [(_at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
@@ -255,8 +248,8 @@ def _as_it_stands(knowledge: Knowledge, event: Term) -> Theorem | None:
         small, large = clause.body.args if clause.body.op == "=" else ascending(clause.body)
         if small.op != "Pr" or clause.points:
             continue
-        for values in clause.matches(event):
-            if known := clause.at(knowledge, values):
+        for values in matches(clause, event):
+            if known := instance(knowledge, clause, values):
                 bound = through_means(knowledge, substitute(app("<=", small, large), values), [known], 0)
                 if found := tails.included(knowledge, event, bound):
                     return found

@@ -24,19 +24,12 @@ from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.search.algebra import atoms, body_at, cofactor, linear_in
 from regretproof.prover.search.algebra import replace as with_atom_replaced
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons
+from regretproof.prover.wide.shapes import swapped
+from regretproof.prover.wide.theories.chance.clauses import clauses, comparisons, instance
 from regretproof.prover.wide.theories.chance.events import denial, excess
 from regretproof.prover.wide.theories.chance.independence import factorised, has_independence, sequence
 from regretproof.prover.wide.theories.chance.ranges import Extent, extent, random_index, stated_extent, two_values
-from regretproof.prover.wide.theories.chance.shadows import (
-    for_reading,
-    indicator,
-    replaced,
-    sign_of,
-    spread,
-    summands,
-    tidy,
-)
+from regretproof.prover.wide.theories.chance.shadows import for_reading, indicator, sign_of, spread, summands, tidy
 from regretproof.prover.wide.theories.chance.steps import (
     MEANS_OF_EQUALS,
     MONOTONE,
@@ -245,7 +238,7 @@ def _through_two_values(knowledge: Knowledge, value: Term) -> Term | None:
     ends = two_values(knowledge, entries[0])
     if ends is None or tidy(ends[1] - ends[0]).op != "num":
         return None
-    low, high = [replaced(value, {entries[0]: end}) for end in ends]
+    low, high = [swapped(value, {entries[0]: end}) for end in ends]
     return low + (high - low) / (ends[1] - ends[0]) * (entries[0] - ends[0])
 
 
@@ -265,7 +258,7 @@ def _by_indicators(knowledge: Knowledge, value: Term) -> Term | None:
     chosen, (low, high), index = *choice, knowledge.new_variable("m", integer=True)
     if value.op == "sum" and value.last is chosen and chosen not in subterms(value.body):
         return app("sum", index, value.first, high, indicator(app("<=", index, chosen)) * body_at(value, index))
-    return app("sum", index, low, high, indicator(app("=", chosen, index)) * replaced(value, {chosen: index}))
+    return app("sum", index, low, high, indicator(app("=", chosen, index)) * swapped(value, {chosen: index}))
 
 
 def _with_stated_chances(knowledge: Knowledge, value: Term) -> tuple[Term, Extent] | None:
@@ -317,7 +310,7 @@ def implied_ranges(knowledge: Knowledge) -> Iterator[Theorem | None]:
             reasons, goal = [each for each in facts_about(knowledge, subject) if each.claim.random], app(">=", name, 0)
         else:
             continue
-        yield through_means(knowledge, goal, [clause.at(knowledge, firsts), *reasons])
+        yield through_means(knowledge, goal, [instance(knowledge, clause, firsts), *reasons])
 
 
 def _adds_up_positive_entries(knowledge: Knowledge, term: Term) -> bool:

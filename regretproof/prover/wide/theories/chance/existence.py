@@ -10,8 +10,10 @@ from regretproof.logic.wide_operators import EXPECTATIONS, VECTOR
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.existence import has_a_mean, integrand
 from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.wide.clauses import KnownClause, part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.clauses import KnownPart, at_the_exponent, clauses
+from regretproof.prover.wide.shapes import total
+from regretproof.prover.wide.theories.chance.clauses import at_the_exponent, clauses, instance, matches
 from regretproof.prover.wide.theories.chance.independence import (
     as_one_sum,
     exp_as_a_product,
@@ -28,10 +30,9 @@ from regretproof.prover.wide.theories.chance.shadows import (
     ratio,
     summands,
     tidy,
-    total,
 )
 from regretproof.prover.wide.theories.chance.sizes import size_bound
-from regretproof.prover.wide.theories.chance.steps import ROUTINE, Rule, part_of, pointwise, surely
+from regretproof.prover.wide.theories.chance.steps import ROUTINE, Rule, pointwise, surely
 
 _T = "for t in m..n"
 _SAME_SIZE = Rule("abs(a) <= abs(b)", ["a = b"])
@@ -61,7 +62,7 @@ def exists(knowledge: Knowledge, mean: Term) -> Theorem | None:
     return None
 
 
-def _written(knowledge: Knowledge, term: Term) -> list[KnownPart]:
+def _written(knowledge: Knowledge, term: Term) -> list[KnownClause]:
     drawn = {part.name for part in subterms(term) if part.drawn}
     found = clauses(knowledge, "exists")
     return [each for each in found if each.body.args[0].op in EXPECTATIONS and not each.body.free.isdisjoint(drawn)]
@@ -73,10 +74,10 @@ def _as_a_plain_mean(known: Theorem) -> Theorem:
     return known if mean.op == "E" else detach(part_of(rule, rule.claim.args[0]), known)
 
 
-def _instances(knowledge: Knowledge, term: Term) -> Iterator[tuple[Term, KnownPart, dict[str, Term]]]:
+def _instances(knowledge: Knowledge, term: Term) -> Iterator[tuple[Term, KnownClause, dict[str, Term]]]:
     """The written integrands that have entries of the term."""
     for clause in _written(knowledge, term):
-        for values in () if clause.points else clause.matches(term):
+        for values in () if clause.points else matches(clause, term):
             with suppress(*MISFITS):
                 yield integrand(substitute(clause.body.args[0], values)), clause, values
 
@@ -86,7 +87,7 @@ def _stated(knowledge: Knowledge, mean: Term) -> Theorem | None:
         rule = law("integrable", mean)
         return knowledge.using(part_of(rule, rule.claim.args[1]), ROUTINE)
     for written, clause, values in _instances(knowledge, mean):
-        if written is mean.args[0] and (known := clause.at(knowledge, values)):
+        if written is mean.args[0] and (known := instance(knowledge, clause, values)):
             return _as_a_plain_mean(known)
     return None
 
@@ -139,7 +140,7 @@ def _written_multiples(knowledge: Knowledge, value: Term) -> Iterator[Theorem]:
     """The same term in other words, or an exponential whose exponent differs by a constant."""
     for written, clause, values in _instances(knowledge, value) if value.op != "exp" else ():
         is_same = written.sort is value.sort and tidy(written - value) is ZERO
-        if is_same and (known := clause.at(knowledge, values)):
+        if is_same and (known := instance(knowledge, clause, values)):
             yield _as_a_plain_mean(known)
     for clause in _written(knowledge, value) if value.op == "exp" else ():
         written = integrand(clause.body.args[0])
@@ -196,7 +197,7 @@ def _by_written_means(knowledge: Knowledge, value: Term) -> Iterator[Sequence[Th
     others = {each[0]: each for each in _instances(knowledge, value) if each[0] is not value}
     for written, clause, values in sorted(others.values(), key=lambda each: each[0].size)[:_MOST_WRITTEN]:
         size = app("norm" if written.sort is VECTOR else "abs", written)
-        if known := clause.at(knowledge, values):
+        if known := instance(knowledge, clause, values):
             yield [_above(knowledge, value, written, size), _as_a_plain_mean(known)]
 
 

@@ -10,17 +10,18 @@ from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, conjunction, c
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.search.algebra import body_at
+from regretproof.prover.wide.clauses import KnownClause, part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.clauses import KnownPart, clauses
+from regretproof.prover.wide.shapes import total
+from regretproof.prover.wide.theories.chance.clauses import clauses, instance, matches
 from regretproof.prover.wide.theories.chance.events import as_all, denial
-from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, indicator, product, summands, total
+from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, indicator, product, summands
 from regretproof.prover.wide.theories.chance.steps import (
     MEANS_OF_EQUALS,
     ROUTINE,
     Rule,
     constant_facts,
     entailed,
-    part_of,
     through_means,
 )
 
@@ -37,7 +38,7 @@ def has_independence(knowledge: Knowledge) -> bool:
     return bool(clauses(knowledge, "independent"))
 
 
-def stated_cross_terms(knowledge: Knowledge) -> list[KnownPart]:
+def stated_cross_terms(knowledge: Knowledge) -> list[KnownClause]:
     """Equations for the mean of a product of two members of a sequence."""
     pairs = [each for each in clauses(knowledge, "=") if len(each.binders) >= 2 and each.body.args[0].op == "E"]
     return [each for each in pairs if each.body.args[0].args[0].op in ("*", "dot")]
@@ -50,9 +51,9 @@ def sequence(binder: Term, body: Term | None = None) -> Lambda:
 def _by_the_law(knowledge: Knowledge, name: str, *terms: Term) -> Theorem | None:
     """The law's conclusion, from the first declaration that fits."""
     for clause in clauses(knowledge, "independent"):
-        for values in clause.matches(total(each for each in subterms(*terms) if each.drawn and each.op == "at")):
+        for values in matches(clause, total(each for each in subterms(*terms) if each.drawn and each.op == "at")):
             with suppress(*MISFITS):
-                if (declared := clause.at(knowledge, values)) is None:
+                if (declared := instance(knowledge, clause, values)) is None:
                     continue
                 rule = law(name, declared.claim, *terms)
                 if proofs := _conditions(knowledge, rule, declared):

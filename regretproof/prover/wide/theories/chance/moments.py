@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.shapes import total
 from regretproof.prover.wide.theories.chance.clauses import at_the_exponent, clauses, comparisons
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, Estimator, value_in
 from regretproof.prover.wide.theories.chance.independence import (
@@ -31,7 +32,6 @@ from regretproof.prover.wide.theories.chance.shadows import (
     sign_of,
     summands,
     tidy,
-    total,
 )
 from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, averages_in, through_means
 

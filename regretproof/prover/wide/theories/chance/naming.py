@@ -20,7 +20,7 @@ def unfolded(knowledge: Knowledge, term: Term) -> Term:
             name, value = clause.body.args
             if not (name.drawn and name.name in term.free) or name.name in declared | value.free:
                 continue
-            if len(set(name.indices)) == len(name.indices) and set(name.indices) <= set(clause.variables):
+            if len(set(name.indices)) == len(name.indices) and set(name.indices) <= set(clause.variables.values()):
                 values.setdefault(name.name, Lambda(name.indices, value) if name.indices else value)
         with suppress(*MISFITS):
             term = substitute(term, values)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from regretproof.logic.terms import ONE, ZERO, Term, app, subterms
 from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.shapes import total
 from regretproof.prover.wide.theories.chance.clauses import comparisons, statements_on
-from regretproof.prover.wide.theories.chance.shadows import sign_of, summands, tidy, total
+from regretproof.prover.wide.theories.chance.shadows import sign_of, summands, tidy
 
 
 class Extent(NamedTuple):

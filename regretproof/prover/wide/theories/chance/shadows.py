@@ -6,7 +6,7 @@ what holds outcome by outcome, and for reading a wide term as a polynomial.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
@@ -26,8 +26,6 @@ from regretproof.logic.operators import FORMULA, NUMBER, OPERATORS
 from regretproof.logic.terms import (
     BINDERS,
     ONE,
-    WIDE_BINDERS,
-    ZERO,
     Lambda,
     Term,
     app,
@@ -41,6 +39,7 @@ from regretproof.logic.terms import (
 from regretproof.prover.kernel.wide.lowering import LoweringError
 from regretproof.prover.kernel.wide.unknowns import unknown
 from regretproof.prover.search.factoring import quotient
+from regretproof.prover.wide.shapes import binds, total
 
 _KEPT_WHOLE = ("abs", "bigmax", "bigmin")  # the normal form would write these with max and argmax
 
@@ -101,7 +100,7 @@ def _with_the_variables_of(term: Term, pattern: Term) -> Term:
     """The kernel compares terms as they are written, so bound variables get their own names back."""
     if pattern.op == "var":
         return pattern
-    if pattern.op in BINDERS or pattern.op in WIDE_BINDERS:
+    if binds(pattern):
         pattern = pattern.with_args(
             (term.index, *pattern.args[1:-1], pattern.body.replacing(pattern.index, term.index))
         )
@@ -112,11 +111,6 @@ def for_reading() -> Shadows:
     return Shadows(_KEPT_WHOLE)
 
 
-def total(terms: Iterable[Term]) -> Term:
-    terms = list(terms)
-    return reduce(Term.__add__, terms) if terms else ZERO
-
-
 def product(terms: Iterable[Term]) -> Term:
     terms = list(terms)
     return reduce(Term.__mul__, terms) if terms else ONE
@@ -124,13 +118,6 @@ def product(terms: Iterable[Term]) -> Term:
 
 def indicator(event: Term) -> Term:
     return app("if", event, 1, 0)
-
-
-def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Wherever they stand, with no care for bound variables. The result is a guess that is still to be proved."""
-    if term in values or not term.wide:
-        return values.get(term, term)
-    return term.with_args(replaced(arg, values) for arg in term.args)
 
 
 class RandomMonomial(NamedTuple):

@@ -39,11 +39,9 @@ _HIGHEST_POWER = 8
 
 def size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:
     """`abs(term) <= a constant`, with the norm for a vector."""
-    answers, key = knowledge.search.answers, ("size", term, knowledge.theorems)
-    if key not in answers:
-        with suppress(*MISFITS):
-            answers[key] = _size_bound(knowledge, term)
-    return answers.get(key)
+    with suppress(*MISFITS):
+        return knowledge.search.remembered(("size", term, knowledge.theorems), lambda: _size_bound(knowledge, term))
+    return None
 
 
 def _size_bound(knowledge: Knowledge, term: Term) -> Theorem | None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
+from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import Shadows
 
@@ -23,12 +24,6 @@ _INTEGERS = ("j", "m", "n")  # in the text of a rule
 
 def averages_in(*terms: Term) -> list[Term]:
     return [part for part in subterms(*terms) if part.op in AVERAGES]
-
-
-@lru_cache(maxsize=5_000)
-def part_of(theorem: Theorem, part: Term) -> Theorem:
-    """A conjunct of the theorem, or F from `surely(F)`. Nothing is lowered, so nothing need exist."""
-    return theorem if theorem.claim is part else detach(withdraw(part, suppose(part)), theorem)
 
 
 def pointwise(

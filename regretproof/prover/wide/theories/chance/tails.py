@@ -9,6 +9,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law, put, suppose, withdraw
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.shapes import swapped, total
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, Estimator, value_in
 from regretproof.prover.wide.theories.chance.events import as_all, denial, excess
 from regretproof.prover.wide.theories.chance.independence import sequence
@@ -23,11 +24,9 @@ from regretproof.prover.wide.theories.chance.shadows import (
     powers_of,
     product,
     random_part,
-    replaced,
     sign_of,
     summands,
     tidy,
-    total,
 )
 from regretproof.prover.wide.theories.chance.steps import (
     MONOTONE,
@@ -188,7 +187,7 @@ def _cover(knowledge: Knowledge, event: Term, none_of: Term) -> Term | None:
     if (choice := random_index(knowledge, event)) is None:
         return None
     index = knowledge.new_variable("m", integer=True)
-    return app("forall", index, *choice[1], replaced(event, {choice[0]: index}))
+    return app("forall", index, *choice[1], swapped(event, {choice[0]: index}))
 
 
 def _threshold(event: Term) -> tuple[Term, Term] | None:

@@ -8,11 +8,12 @@ from functools import partial
 from regretproof.logic.terms import INEQUALITIES, Term, app, ascending
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law
+from regretproof.prover.wide.shapes import total
 from regretproof.prover.wide.theories.convexity import extremes, gradients, mixtures, norms, objectives, summing
 from regretproof.prover.wide.theories.convexity.congruences import congruences
 from regretproof.prover.wide.theories.convexity.scene import Law, Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
-from regretproof.prover.wide.theories.convexity.shapes import linear_parts, times, total
+from regretproof.prover.wide.theories.convexity.shapes import linear_parts, times
 
 _LAYERS = 4
 

@@ -10,7 +10,7 @@ from regretproof.logic.wide_operators import EXPECTATIONS, SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES, HIGHEST, LOWEST, STRONG, everywhere
 from regretproof.prover.kernel.wide.rules import law
-from regretproof.prover.wide.theories.chance.steps import part_of
+from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.theories.convexity.comparisons import BY_CHORDS, BY_KNOWN_FACTS, BY_RATES, compare, show
 from regretproof.prover.wide.theories.convexity.extremes import likely_places
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out

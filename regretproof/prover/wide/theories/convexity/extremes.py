@@ -6,16 +6,11 @@ from regretproof.logic.terms import ONE, ZERO, Term, app, fresh, subterms, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, length
 from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.wide.shapes import total
 from regretproof.prover.wide.theories.convexity.objectives import expansion
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
-from regretproof.prover.wide.theories.convexity.shapes import (
-    is_extreme,
-    key,
-    linear_parts,
-    origin,
-    total,
-)
+from regretproof.prover.wide.theories.convexity.shapes import is_extreme, key, linear_parts, origin
 
 _MOST_VERTICES = 2
 

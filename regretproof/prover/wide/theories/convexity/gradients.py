@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG, everywhere, inner, square
-from regretproof.prover.wide.theories.chance.steps import part_of
+from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting, clauses_of
 from regretproof.prover.wide.theories.convexity.shapes import SLOPES, key

@@ -7,6 +7,7 @@ from functools import partial
 
 from regretproof.logic.terms import ONE, ZERO, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.shapes import changed
 from regretproof.prover.wide.theories.convexity.comparisons import (
     BY_KNOWN_FACTS,
     BY_WRITTEN_POINTS,
@@ -18,12 +19,7 @@ from regretproof.prover.wide.theories.convexity.extremes import place_of
 from regretproof.prover.wide.theories.convexity.recurrences import by_induction, recurrences
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
-from regretproof.prover.wide.theories.convexity.shapes import (
-    closed_parts,
-    is_extreme,
-    matched,
-    replaced,
-)
+from regretproof.prover.wide.theories.convexity.shapes import closed_parts, is_extreme, matched
 from regretproof.prover.wide.theories.convexity.telescoping import comparators_of
 
 
@@ -55,7 +51,7 @@ def by_their_number(setting: ProofSetting, goal: Term) -> Theorem | None:
         names = [part for part in subterms(last) if part.op == "var"]
         if len(names) == 1 and names[0].name in goal.free:
             others = comparators_of(Scene(setting, [goal]), goal, leader)[:1] if leader else []
-            claims += [(names[0], replaced(goal, partial(_swap, u, leader))) for u in others if leader]
+            claims += [(names[0], changed(goal, partial(_swap, u, leader))) for u in others if leader]
             claims.append((names[0], goal))
     proofs = (_by_induction_on(setting, n, claim, goal, BY_WRITTEN_POINTS) for n, claim in dict.fromkeys(claims))
     return next(filter(None, proofs), None)

@@ -9,18 +9,11 @@ from regretproof.logic.terms import ONE, Term, app, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CURVED, STRONG
 from regretproof.prover.kernel.wide.rules import law
+from regretproof.prover.wide.shapes import binds, total
 from regretproof.prover.wide.theories.convexity.gradients import spelt_out
 from regretproof.prover.wide.theories.convexity.scene import Scene
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
-from regretproof.prover.wide.theories.convexity.shapes import (
-    NAMES,
-    binds,
-    closed_parts,
-    key,
-    linear_parts,
-    origin,
-    total,
-)
+from regretproof.prover.wide.theories.convexity.shapes import NAMES, closed_parts, key, linear_parts, origin
 
 _MEANS = ("E", "E-given")
 _WEIGHTS_EFFORT = 3

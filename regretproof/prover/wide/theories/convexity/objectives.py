@@ -14,18 +14,12 @@ from regretproof.prover.kernel.wide.laws.convexity import (
     square,
 )
 from regretproof.prover.kernel.wide.rules import law
+from regretproof.prover.wide.clauses import KnownClause
+from regretproof.prover.wide.shapes import total
 from regretproof.prover.wide.theories.convexity.gradients import tangents
 from regretproof.prover.wide.theories.convexity.scene import Scene
-from regretproof.prover.wide.theories.convexity.setting import KnownClause, ProofSetting
-from regretproof.prover.wide.theories.convexity.shapes import (
-    SLOPES,
-    key,
-    linear_parts,
-    matched,
-    origin,
-    times,
-    total,
-)
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
+from regretproof.prover.wide.theories.convexity.shapes import SLOPES, key, linear_parts, matched, origin, times
 
 
 class _SplitObjective(NamedTuple):

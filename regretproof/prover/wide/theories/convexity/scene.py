@@ -11,14 +11,13 @@ from itertools import islice, permutations
 from regretproof.logic.terms import FORMULAS, Term, app, conjuncts, subterms
 from regretproof.logic.wide_operators import NUMBER, POINT
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.clauses import KnownClause, Values, part_of
 from regretproof.prover.wide.knowledge import MISFITS
-from regretproof.prover.wide.theories.chance.steps import part_of
-from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, KnownClause, ProofSetting, clauses_of
+from regretproof.prover.wide.shapes import binds
+from regretproof.prover.wide.theories.convexity.setting import ARITHMETICAL, ProofSetting, clauses_of
 from regretproof.prover.wide.theories.convexity.shapes import (
     APPLICATIONS,
     NAMES,
-    Values,
-    binds,
     closed_parts,
     is_extreme,
     key,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from regretproof.logic.terms import INEQUALITIES, TRUE, Term, app, at, conjuncts, substitute, var, within
@@ -13,42 +12,15 @@ from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import CLASSES
 from regretproof.prover.kernel.wide.lowering import span_ends
-from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, put, suppose
+from regretproof.prover.kernel.wide.rules import as_a_whole, detach, law, suppose
+from regretproof.prover.wide.clauses import KnownClause, Values, simple_clauses
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
-from regretproof.prover.wide.theories.chance.steps import part_of
-from regretproof.prover.wide.theories.convexity.shapes import Values, matched, origin, replaced
+from regretproof.prover.wide.shapes import changed
+from regretproof.prover.wide.theories.convexity.shapes import matched, origin
 from regretproof.prover.wide.theories.vectors.lemmas import combined
 
 ARITHMETICAL = frozenset({*INEQUALITIES, "=", "!=", "in"})
 _DEEPEST = 12  # conditions inside conditions
-
-
-@dataclass(frozen=True, eq=False)
-class KnownClause:
-    """A part of a theorem. The path holds the formulas above it, each with the place of the next among its parts."""
-
-    theorem: Theorem
-    path: tuple[tuple[Term, int], ...]
-    body: Term
-
-    @cached_property
-    def binders(self) -> tuple[Term, ...]:
-        return tuple(formula for formula, _ in self.path if formula.op in ("forall", "all"))
-
-    @cached_property
-    def variables(self) -> dict[str, Term]:
-        return {binder.index.name: binder.index for binder in self.binders}
-
-    @cached_property
-    def over_points(self) -> tuple[Term, ...]:
-        return tuple(binder for binder in self.binders if binder.op == "all" and binder.domain.sort is not SET)
-
-    @cached_property
-    def defined(self) -> Term | None:
-        """The `F(y)` of `F(y) = ... for y in K`."""
-        left = self.body.args[0]
-        points = {binder.index for binder in self.over_points}
-        return left if self.body.op == "=" and left.op == "call" and points and points <= set(left.args) else None
 
 
 def _entries_are_signed(membership: Term) -> Term | None:
@@ -62,18 +34,13 @@ def _entries_are_signed(membership: Term) -> Term | None:
 
 @lru_cache(maxsize=4096)
 def clauses_of(theorem: Theorem) -> tuple[KnownClause, ...]:
-    def below(formula: Term, path: tuple[tuple[Term, int], ...]) -> Iterator[KnownClause]:
-        if formula.op == "and":
-            for place, part in enumerate(conjuncts(formula)):
-                yield from below(part, (*path, (formula, place)))
-        elif formula.op in ("forall", "all", "implies", "surely"):
-            yield from below(formula.args[-1], (*path, (formula, 0)))
-        elif formula.args:
-            yield KnownClause(theorem, path, formula)
-            if formula.op == "member" and (signs := _entries_are_signed(formula)):
-                yield from below(signs, (*path, (formula, 0)))
-
-    return tuple(below(theorem.claim, ()))
+    """With the signs of the entries of each point in a simplex."""
+    found = []
+    for clause in simple_clauses(theorem):
+        found += [clause] if clause.body.args else []
+        if clause.body.op == "member" and (signs := _entries_are_signed(clause.body)):
+            found += clause.below(signs).cut()
+    return tuple(found)
 
 
 class ProofSetting:
@@ -112,26 +79,12 @@ class ProofSetting:
 
     def instance(self, clause: KnownClause, values: Values) -> Theorem | None:
         """The clause at these values. It stays quantified from the first variable that has none."""
-        theorem: Theorem | None = clause.theorem
         with suppress(*MISFITS):
-            for formula, place in clause.path:
-                if theorem is None or (formula in clause.binders and formula.index.name not in values):
-                    break
-                theorem = self._step(theorem, place, values[formula.index.name] if formula in clause.binders else TRUE)
-            return theorem
+            return clause.at(self.knowledge, values, self.granted, self._signs_of_entries)
         return None
 
-    def _step(self, theorem: Theorem, place: int, value: Term) -> Theorem | None:
-        match theorem.claim.op:
-            case "and":
-                return part_of(theorem, conjuncts(theorem.claim)[place])
-            case "forall" | "all":
-                return self.granted(self.knowledge.instance(theorem, value))
-            case "implies":
-                return self.granted(theorem)
-            case "surely":
-                return self.restated(theorem.claim.args[0], theorem)
-        return self.restated(_entries_are_signed(theorem.claim) or TRUE, theorem)
+    def _signs_of_entries(self, membership: Theorem) -> Theorem | None:
+        return self.restated(_entries_are_signed(membership.claim) or TRUE, membership)
 
     def granted(self, rule: Theorem, *known: Theorem) -> Theorem | None:
         """The conclusion of a rule, if each of its conditions holds or is among the `known`."""
@@ -210,7 +163,7 @@ class ProofSetting:
             return self.definition(part) if part.op == "call" and not self.has_classes(part.args[0]) else None
 
         for _ in range(_DEEPEST):
-            if term is (term := replaced(term, definition)):
+            if term is (term := changed(term, definition)):
                 break
         return term
 
@@ -248,11 +201,7 @@ class ProofSetting:
                 proof = self.knowledge.for_each([(goal.index, *span_ends(goal.domain))], each, inside)
                 return proof and self.knowledge.only([proof]).core(goal, 1)
             case "all" if not goal.random:
-                name = self.knowledge.new_variable(goal.index.name, goal.index.integer).name
-                point = Term(goal.index.op, goal.index.args, name, integer=goal.index.integer)
-                there = app("implies", app("member", point, goal.domain), goal.body.replacing(goal.index, point))
-                proof = self.taking_apart(there, prove)
-                return detach(law("witness", goal), put(proof, {name: app("witness", *goal.args)})) if proof else None
+                return self.knowledge.at_any_point(goal, lambda there: self.taking_apart(there, prove))
             case _:
                 return prove(self, goal)
         return self.restated(goal, *filter(None, proofs)) if all(proofs) else None

@@ -6,22 +6,19 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import BINDERS, ONE, WIDE_BINDERS, ZERO, Term, app, substitute
+from regretproof.logic.terms import ONE, ZERO, Term, app, substitute
 from regretproof.logic.wide_operators import POINT, REGION
 from regretproof.prover.kernel.wide.laws.convexity import HIGHEST, LOWEST, point_named
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.algebra import offset
+from regretproof.prover.wide.clauses import Values
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.shapes import binds
 
 NAMES = ("var", "at", "vec")
 SLOPES = ("grad", "subgrad")
 APPLICATIONS = ("call", *SLOPES, "proj")
 NORMS = ("norm", "norm-1", "norm-inf")
-Values = dict[str, Term]
-
-
-def binds(term: Term) -> bool:
-    return term.op in BINDERS or term.op in WIDE_BINDERS
 
 
 def is_extreme(term: Term) -> bool:
@@ -112,14 +109,3 @@ def linear_parts(term: Term, varies: Callable[[Term], bool], scale: Term = ONE) 
             yield from linear_parts(a, varies, scale / b)
         case _:
             yield scale, term
-
-
-def total(parts: list[Term]) -> Term:
-    return sum(parts[1:], parts[0]) if parts else ZERO
-
-
-def replaced(term: Term, change: Callable[[Term], Term | None]) -> Term:
-    """The term with the outermost parts replaced for which `change` has an answer. It knows nothing of scope."""
-    if (new := change(term)) is not None:
-        return new
-    return term.with_args([replaced(arg, change) for arg in term.args]) if term.args else term

@@ -12,6 +12,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.laws.convexity import length, square
 from regretproof.prover.kernel.wide.rules import put, suppose
 from regretproof.prover.search.algebra import body_at, coefficient, top_atoms
+from regretproof.prover.wide.shapes import changed, total
 from regretproof.prover.wide.theories.convexity.comparisons import (
     BY_KNOWN_FACTS,
     BY_WRITTEN_POINTS,
@@ -29,9 +30,7 @@ from regretproof.prover.wide.theories.convexity.shapes import (
     is_extreme,
     key,
     linear_parts,
-    replaced,
     times,
-    total,
 )
 from regretproof.prover.wide.theories.convexity.sum_lemmas import ROUND, by_parts, slow_sum, telescope
 
@@ -114,7 +113,7 @@ def _written_potential(bound: _SumOfRounds, recurrence: PointRecurrence) -> Term
     def moved(part: Term) -> Term | None:
         return current if part.op == current.op and key(part) is start else None
 
-    parts = [(weight, replaced(part, moved)) for weight, part in bound.rest]
+    parts = [(weight, changed(part, moved)) for weight, part in bound.rest]
     return total(kept) if (kept := [times(*part) for part in parts if bound.index.name in part[1].free]) else None
 
 

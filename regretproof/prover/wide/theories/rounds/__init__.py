@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from regretproof.logic.terms import INEQUALITIES, Term, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.wide.clauses import KnownClause
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories import chance
 from regretproof.prover.wide.theories.chance.steps import averages_in
@@ -14,7 +15,7 @@ from regretproof.prover.wide.theories.rounds.averaging import (
     by_linearity,
     with_the_bounds_put_in,
 )
-from regretproof.prover.wide.theories.rounds.clauses import RangedFact, clauses, recursions
+from regretproof.prover.wide.theories.rounds.clauses import clauses, recursions
 from regretproof.prover.wide.theories.rounds.comparing import (
     by_conditioning,
     by_freezing,
@@ -132,7 +133,7 @@ def _is_a_plain_tail(goal: Term) -> bool:
 def _from_earlier_steps(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """What has been shown about the goal's own means and terms would no longer fit once they are worked out."""
 
-    def bears(clause: RangedFact) -> bool:
+    def bears(clause: KnownClause) -> bool:
         names = {part.name for part in subterms(clause.body) if part.drawn}
         if clause.body.random:
             return clause.body.op != "=" and len(names) > 1 and names <= goal.free

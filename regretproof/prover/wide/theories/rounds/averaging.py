@@ -10,11 +10,12 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import averages_in, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import clauses, instance, matched, throughout
 from regretproof.prover.wide.theories.rounds.means import spread
-from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Rewriting, by_logic, in_general, letter, swapped
+from regretproof.prover.wide.theories.rounds.steps import ROUTINE, Rewriting, by_logic, in_general, letter
 from regretproof.prover.wide.theories.rounds.towers import tower
 
 
@@ -91,7 +92,7 @@ def with_the_bounds_put_in(knowledge: Knowledge, goal: Term) -> list[Theorem]:
         inner = next(part for part in subterms(mean) if part.op == "E-given")
         for clause in clauses(inside, "<=", ">="):
             place = int(clause.body.args[0].op != "E-given")
-            values = matched(clause.body.args[place], inner, clause.variables)
+            values = matched(clause.body.args[place], inner, clause.names)
             if values is None or (known := instance(inside, clause, values)) is None:
                 continue
             bound = by_logic(
@@ -101,7 +102,7 @@ def with_the_bounds_put_in(knowledge: Knowledge, goal: Term) -> list[Theorem]:
                 ),
                 known,
             )
-            other = swapped(mean.args[0], inner, known.claim.args[1 - place])
+            other = swapped(mean.args[0], {inner: known.claim.args[1 - place]})
             for op in ("<=", ">=") if bound else ():
                 if theorem := pointwise(inside.knowing([bound]), app(op, mean.args[0], other)):
                     return mean_of_each_side(inside, theorem)

@@ -3,86 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import BINDERS, WIDE_BINDERS, ZERO, Range, Term, app, substitute, subterms, within
+from regretproof.logic.terms import ZERO, Term, app, substitute, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.wide.clauses import KnownClause, Values, whole_clause
 from regretproof.prover.wide.knowledge import Knowledge
-from regretproof.prover.wide.theories.chance.steps import part_of
+from regretproof.prover.wide.shapes import binds
 from regretproof.prover.wide.theories.rounds.steps import by_arithmetic_on
 
-Values = dict[str, Term]
 
-
-class RangedFact(NamedTuple):
-    """A clause whose ranges and conditions are of the core, so that arithmetic alone decides where it holds."""
-
-    theorem: Theorem
-    path: tuple[int, ...]  # the arguments that lead from the theorem's claim to the body
-    ranges: tuple[Range, ...]
-    guards: tuple[Term, ...]
-    body: Term
-
-    @property
-    def variables(self) -> frozenset[str]:
-        return frozenset(index.name for index, _, _ in self.ranges)
-
-    def conditions(self, values: Values) -> list[Term]:
-        return [substitute(each, values) for each in (*[within(*bounds) for bounds in self.ranges], *self.guards)]
-
-
-def clauses(knowledge: Knowledge, *ops: str) -> list[RangedFact]:
+def clauses(knowledge: Knowledge, *ops: str) -> list[KnownClause]:
     """The wide ones. If operators are named, those whose body has one of them outermost."""
     found = [clause for theorem in knowledge.theorems for clause in clauses_of(theorem)]
     return [clause for clause in found if not ops or clause.body.op in ops]
 
 
 @lru_cache(maxsize=2_000)
-def clauses_of(theorem: Theorem) -> tuple[RangedFact, ...]:
-    return tuple(_cut(RangedFact(theorem, (), (), (), theorem.claim)))
+def clauses_of(theorem: Theorem) -> tuple[KnownClause, ...]:
+    """Their ranges and conditions are of the core, so that arithmetic alone decides where they hold."""
+    return tuple(_cut(whole_clause(theorem)))
 
 
-def _cut(clause: RangedFact) -> Iterator[RangedFact]:
-    _, path, ranges, guards, body = clause
-    if not body.wide:
-        return
-    if body.op in ("and", "surely"):
-        for place, part in enumerate(body.args):
-            yield from _cut(clause._replace(path=(*path, place), body=part))
-    elif body.op == "forall" and not (body.first.wide or body.last.wide or body.index.name in clause.variables):
-        yield from _cut(clause._replace(path=(*path, 3), ranges=(*ranges, body.range), body=body.body))
-    elif body.op == "implies" and not body.args[0].wide:
-        yield from _cut(clause._replace(path=(*path, 1), guards=(*guards, body.args[0]), body=body.args[1]))
-    elif body.op == "known" and body.args[0].op == "family" and body.args[0].domain.op == "span":
-        if not body.args[0].domain.random and body.args[0].index.name not in body.args[1].free:
-            yield from _cut(clause._replace(path=(*path, 0), body=law("settled-members", *body.args).claim.args[1]))
-    else:
-        yield clause
+def _cut(whole: KnownClause) -> Iterator[KnownClause]:
+    for clause in whole.cut(_is_decided_by_arithmetic):
+        body = clause.body
+        if body.op == "known" and body.args[0].op == "family" and body.args[0].domain.op == "span":
+            if not body.args[0].domain.random and body.args[0].index.name not in body.args[1].free:
+                yield from _cut(clause.below(law("settled-members", *body.args).claim.args[1]))
+        elif body.wide:
+            yield clause
 
 
-def instance(knowledge: Knowledge, clause: RangedFact, values: Values) -> Theorem | None:
+def _is_decided_by_arithmetic(clause: KnownClause) -> bool:
+    body = clause.body
+    if body.op == "forall":
+        return not (body.first.wide or body.last.wide or body.index.name in clause.names)
+    return not body.args[0].wide if body.op == "implies" else body.op != "all"
+
+
+def instance(knowledge: Knowledge, clause: KnownClause, values: Values) -> Theorem | None:
     """The body at these values of all its variables, if arithmetic shows that they meet its conditions."""
-    theorem: Theorem | None = clause.theorem
-    indices = iter([values[index.name] for index, _, _ in clause.ranges])
-    for place in clause.path:
-        if theorem is None:
-            break
-        if theorem.claim.op == "forall":
-            theorem = by_arithmetic_on(knowledge, knowledge.instance(theorem, next(indices)))
-        elif theorem.claim.op == "implies":
-            theorem = by_arithmetic_on(knowledge, theorem)
-        elif theorem.claim.op == "known":
-            theorem = detach(law("settled-members", *theorem.claim.args), theorem)
-        else:
-            theorem = part_of(theorem, theorem.claim.args[place])
-    return theorem
+    return clause.at(knowledge, values, partial(by_arithmetic_on, knowledge), _for_each_member)
+
+
+def _for_each_member(settled: Theorem) -> Theorem:
+    return detach(law("settled-members", *settled.claim.args), settled)
 
 
 def throughout(
-    knowledge: Knowledge, clause: RangedFact, values: Values, then: Callable[[Knowledge, Theorem], Theorem | None]
+    knowledge: Knowledge, clause: KnownClause, values: Values, then: Callable[[Knowledge, Theorem], Theorem | None]
 ) -> Theorem | None:
     """What `then` makes of the body at these values, under the ranges of the variables that have none."""
     rest = [bounds for bounds in clause.ranges if bounds[0].name not in values]
@@ -110,7 +82,7 @@ def throughout(
     return knowledge.for_each(ranges, carrier, lambda inside, each: at_indices(inside, each.args[2:]))
 
 
-def stated(knowledge: Knowledge, clause: RangedFact, values: Values | None = None) -> Theorem | None:
+def stated(knowledge: Knowledge, clause: KnownClause, values: Values | None = None) -> Theorem | None:
     """The clause as a theorem of its own."""
     return throughout(knowledge, clause, values or {}, lambda _, theorem: theorem)
 
@@ -123,11 +95,11 @@ def aligned(pattern: Term, name: Term, variables: frozenset[str]) -> Values:
     return values
 
 
-def at_the_round(clause: RangedFact, rounds: Term) -> Values | None:
+def at_the_round(clause: KnownClause, rounds: Term) -> Values | None:
     """Values for all the variables of a declaration, at which it speaks of this round."""
     values: Values = {}
-    _solve(clause.body.args[-1], rounds, clause.variables, values)
-    return values if values.keys() >= clause.variables else None
+    _solve(clause.body.args[-1], rounds, clause.names, values)
+    return values if values.keys() >= clause.names else None
 
 
 def _solve(pattern: Term, index: Term, variables: frozenset[str], values: Values) -> None:
@@ -154,10 +126,10 @@ def matched(pattern: Term, term: Term, variables: frozenset[str]) -> Values | No
 
 
 def bound_names(*terms: Term) -> frozenset[str]:
-    return frozenset(part.index.name for part in subterms(*terms) if part.op in BINDERS or part.op in WIDE_BINDERS)
+    return frozenset(part.index.name for part in subterms(*terms) if binds(part))
 
 
-def equations(knowledge: Knowledge, name: str) -> list[RangedFact]:
+def equations(knowledge: Knowledge, name: str) -> list[KnownClause]:
     """The clauses that set a random name equal to a term."""
     return [each for each in clauses(knowledge, "=") if each.body.args[0].drawn and each.body.args[0].name == name]
 
@@ -168,13 +140,13 @@ def names_behind(knowledge: Knowledge, term: Term, opaque: Collection[str] = ())
     while waiting:
         name = waiting.pop()
         for clause in () if name in opaque else equations(knowledge, name):
-            new = clause.body.args[1].free - clause.variables - names
+            new = clause.body.args[1].free - clause.names - names
             names |= new
             waiting += new
     return names
 
 
-def recursions(knowledge: Knowledge, name: str, opaque: Collection[str] = ()) -> list[RangedFact]:
+def recursions(knowledge: Knowledge, name: str, opaque: Collection[str] = ()) -> list[KnownClause]:
     """The equations that lead back to the name. A way through a name that reads itself is left to that name."""
     own = {
         each.body.args[0].name for each in clauses(knowledge, "=") if each.body.args[0].name in each.body.args[1].free

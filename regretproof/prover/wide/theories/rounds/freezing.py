@@ -9,7 +9,6 @@ from regretproof.logic.normal import normal
 from regretproof.logic.terms import (
     BINDERS,
     TRUE,
-    WIDE_BINDERS,
     Lambda,
     Term,
     app,
@@ -25,6 +24,7 @@ from regretproof.prover.kernel.wide.conditioning import conditioned, given_round
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS, ROUND_OPERATORS
 from regretproof.prover.kernel.wide.rules import put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.shapes import binds
 from regretproof.prover.wide.theories.rounds.clauses import aligned, bound_names, clauses, stated
 from regretproof.prover.wide.theories.rounds.settling import condition, is_settled, may_be_settled_whole
 from regretproof.prover.wide.theories.rounds.steps import (
@@ -85,7 +85,7 @@ class _Freezer:
         require(term.op not in (*ROUND_OPERATORS, "independent"), "this formula says nothing given the rounds")
         if term.drawn and is_settled(knowledge, term, self._rounds):
             return self._letter(term, bound, True) if any(arg.wide for arg in term.args) else self._twin(term)
-        if term.op in BINDERS or term.op in WIDE_BINDERS:
+        if binds(term):
             outside = [self.frozen(each, knowledge, bound) for each in term.args[1:-1]]
             inside, term = inside_of(knowledge, term)
             return term.with_args((term.index, *outside, self.frozen(term.body, inside, (*bound, term.index))))
@@ -174,7 +174,7 @@ def facts_about(knowledge: Knowledge, goal: Term) -> list[Theorem]:
         for clause in usable:
             for own in (part for part in subterms(clause.body) if part.drawn):
                 for name in (each for each in names if each.name == own.name):
-                    values = aligned(own, name, clause.variables)
+                    values = aligned(own, name, clause.names)
                     values = {key: value for key, value in values.items() if value.free.isdisjoint(bound)}
                     if (key := (clause, *sorted(values.items(), key=lambda item: item[0]))) in asked:
                         continue
@@ -191,7 +191,7 @@ def about_the_fresh(
 ) -> tuple[Theorem | None, list[Theorem]]:
     """A declaration that a name of the goal is fresh, and the facts that speak only of its law in later rounds."""
     clause = next((each for each in clauses(knowledge, "fresh") if each.body.args[0].name in goal.free), None)
-    declaration = clause and stated(knowledge, clause)
+    declaration = stated(knowledge, clause) if clause else None
     if declaration is None:
         return None, []
 

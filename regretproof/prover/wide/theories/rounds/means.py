@@ -15,6 +15,7 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law, put
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import Rule
 from regretproof.prover.wide.theories.rounds.clauses import (
@@ -40,7 +41,6 @@ from regretproof.prover.wide.theories.rounds.steps import (
     remembered,
     rewritten,
     supposed,
-    swapped,
 )
 
 _MAX_POWER = 4  # that is multiplied out
@@ -189,8 +189,8 @@ def definition(knowledge: Knowledge, name: Term) -> Theorem | None:
         head, value = clause.body.args
         if (head.op, name.op) == ("at", "vec"):
             return by_logic(knowledge, app("=", name, entrywise(name)))
-        values = aligned(head, name, clause.variables)
-        fits = head.op == name.op and values.keys() >= clause.variables
+        values = aligned(head, name, clause.names)
+        fits = head.op == name.op and values.keys() >= clause.names
         theorem = instance(knowledge, clause, values) if fits else None
         if theorem and all(map(is_same_round, theorem.claim.args[0].args, name.args)):
             return exactly(knowledge, app("=", name, theorem.claim.args[1]), theorem)
@@ -231,14 +231,12 @@ def by_the_draw(knowledge: Knowledge, mean: Term) -> Theorem | None:
     term, rounds = mean.args
     for clause in clauses(knowledge, "draw"):
         for action in (part for part in subterms(term) if part.drawn and part.name == clause.body.args[0].name):
-            values = aligned(clause.body.args[0], action, clause.variables)
-            if values.keys() < clause.variables or not is_same_round(
-                substitute(clause.body.args[2], values) - 1, rounds
-            ):
+            values = aligned(clause.body.args[0], action, clause.names)
+            if values.keys() < clause.names or not is_same_round(substitute(clause.body.args[2], values) - 1, rounds):
                 continue
             if draw := instance(knowledge, clause, values):
                 arm = var(fresh("a", mean.free | draw.claim.free | bound_names(term)), integer=True)
-                at_the_arm = swapped(term, action, arm)
+                at_the_arm = swapped(term, {action: arm})
                 rule = law("draw-mean", draw.claim, arm, at_the_arm)
                 if theorem := applied(knowledge.knowing([draw]), rule, "=", condition):
                     return exactly(knowledge, app("=", mean, transform(theorem.claim.args[1], _as_a_name)), theorem)
@@ -276,7 +274,7 @@ def as_given(knowledge: Knowledge, mean: Term) -> Theorem | None:
     """Its value by a hypothesis."""
     for clause in clauses(knowledge, "="):
         for place, pattern in enumerate(clause.body.args):
-            values = matched(pattern, mean, clause.variables) if pattern.op in ("E-given", "Pr-given") else None
+            values = matched(pattern, mean, clause.names) if pattern.op in ("E-given", "Pr-given") else None
             if values is None or pattern.dimension is not mean.dimension:
                 continue
             side, value = substitute(pattern, values), substitute(clause.body.args[1 - place], values)

@@ -24,10 +24,12 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import law, put
+from regretproof.prover.wide import shapes
+from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories.chance import shadows
 from regretproof.prover.wide.theories.chance.clauses import comparisons
-from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, part_of, pointwise
+from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import clauses, matched
 from regretproof.prover.wide.theories.rounds.freezing import inside_of
 from regretproof.prover.wide.theories.rounds.means import inside_a_sum, spread, summands
@@ -59,7 +61,7 @@ def _increments(exponent: Term, index: Term) -> tuple[Range, Term] | None:
     parts = [part for part in summands(exponent) if part.random]
     sums = [found for part in parts if (found := inside_a_sum(part, index))]
     if sums:
-        return (sums[0][0], shadows.total(body for _, body in sums)) if len(sums) == len(parts) else None
+        return (sums[0][0], shapes.total(body for _, body in sums)) if len(sums) == len(parts) else None
     end = next((part.args[0] for part in subterms(exponent) if part.drawn and part.args and part.args[0].free), None)
 
     def at_round(now: Term) -> Term:
@@ -77,7 +79,7 @@ def _stated_bounds(knowledge: Knowledge, step: Term) -> Iterator[Term]:
         small, large = ascending(body) if body.op in INEQUALITIES else (body, body)
         if small.op != "E-given" or small.args[0].op != "exp" or large.random:
             continue
-        if (values := matched(small.args[0], step, clause.variables)) is None:
+        if (values := matched(small.args[0], step, clause.names)) is None:
             continue
         if clause.body.op == "all":
             unit = substitute(small.args[0].args[0], values | {clause.body.index.name: ONE})
@@ -87,7 +89,7 @@ def _stated_bounds(knowledge: Knowledge, step: Term) -> Iterator[Term]:
 
 def _bounds_from_a_range(knowledge: Knowledge, step: Term, rounds: Term) -> Iterator[Term]:
     """Hoeffding's, for a step of mean 0. What is settled moves its range, and leaves it as wide."""
-    news_alone = shadows.total(part for part in summands(step) if not is_settled(knowledge, part, rounds))
+    news_alone = shapes.total(part for part in summands(step) if not is_settled(knowledge, part, rounds))
     for part in dict.fromkeys([step, news_alone]):
         yield from _from_the_width(knowledge, part)
 
@@ -141,7 +143,7 @@ def _from_the_total(knowledge: Knowledge, goal: Term, mean: Term, ready: Theorem
     plain = [each for each in knowledge.theorems if not has_rounds(each.claim)]
     current = ready.claim.args[1] if ready else mean
     exponent, added = current.args[0].args[0], total.args[0].args[0].args[0]
-    constant = shadows.total(part for part in summands(exponent) if not part.random)
+    constant = shapes.total(part for part in summands(exponent) if not part.random)
     if (split := knowledge.only(plain).core(app("=", exponent, constant + added), ROUTINE)) is None:
         return None
     x, y, c, b = var("x'", drawn=True), var("y'", drawn=True), var("c'"), var("b'")

@@ -27,12 +27,11 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.reading import is_part
 from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.wide.clauses import KnownClause, Values, part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import part_of
 from regretproof.prover.wide.theories.rounds.clauses import (
-    RangedFact,
-    Values,
     aligned,
     at_the_round,
     clauses,
@@ -53,7 +52,6 @@ from regretproof.prover.wide.theories.rounds.steps import (
     exactly,
     has_rounds,
     remembered,
-    swapped,
 )
 
 _DECLARATIONS = ("known", "fresh", "draw")
@@ -104,10 +102,8 @@ def _as_given(knowledge: Knowledge, goal: Term) -> Theorem | None:
         names = zip(subterms(clause.body), subterms(goal), strict=False)
         values: Values = {}
         for own, other in names:
-            values |= aligned(own, other, clause.variables) if own.name and own.name == other.name else {}
-        if values.keys() >= clause.variables and (
-            theorem := exactly(knowledge, goal, instance(knowledge, clause, values))
-        ):
+            values |= aligned(own, other, clause.names) if own.name and own.name == other.name else {}
+        if values.keys() >= clause.names and (theorem := exactly(knowledge, goal, instance(knowledge, clause, values))):
             return theorem
     return None
 
@@ -139,9 +135,9 @@ def _by_declaration(knowledge: Knowledge, term: Term, rounds: Term, inducting: f
     if term.drawn and not any(index.random for index in term.args):
         return _name(knowledge, term, rounds, inducting)
     for clause in clauses(knowledge, "known", "fresh") if term.random else ():
-        if clause.body.args[0].op != term.op or not clause.body.args[0].free <= term.free | clause.variables:
+        if clause.body.args[0].op != term.op or not clause.body.args[0].free <= term.free | clause.names:
             continue
-        values = matched(clause.body.args[0], term, clause.variables) or at_the_round(clause, rounds)
+        values = matched(clause.body.args[0], term, clause.names) or at_the_round(clause, rounds)
         known = None if values is None else instance(knowledge, clause, values)
         known = _later(knowledge, known and _declared(knowledge, known), rounds)
         if known and (same := by_logic(knowledge, app("=", term, known.claim.args[0]))):
@@ -218,11 +214,11 @@ def _timetable(knowledge: Knowledge, name: str) -> list[Theorem]:
 
 
 def _by_clause(
-    knowledge: Knowledge, clause: RangedFact, name: Term, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, clause: KnownClause, name: Term, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """That the name is settled, perhaps on the condition that the clause covers it."""
-    values = aligned(clause.body.args[0], name, clause.variables)
-    if values.keys() < clause.variables:
+    values = aligned(clause.body.args[0], name, clause.names)
+    if values.keys() < clause.names:
         return None
     body = substitute(clause.body, values)
     try:
@@ -270,12 +266,12 @@ def _in_another_shape(
 
 
 def _by_induction(
-    knowledge: Knowledge, recursive: Sequence[RangedFact], last: Term, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, recursive: Sequence[KnownClause], last: Term, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """That all which the clauses define, up to this first index, is settled. Another name has its own induction."""
     level = knowledge.new_variable("m", integer=True)
 
-    def up_to(clause: RangedFact, bound: Term) -> Term:
+    def up_to(clause: KnownClause, bound: Term) -> Term:
         own = {index.name: var(f"{index.name}'{level.name}", integer=True) for index, _, _ in clause.ranges}
         head = substitute(clause.body.args[0], own)
         guard = conjunction([app("<=", head.indices[0], bound), *[substitute(each, own) for each in clause.guards]])
@@ -308,7 +304,7 @@ def _by_induction(
 
 
 def _one_entry(
-    knowledge: Knowledge, goal: Term, clause: RangedFact, rounds: Term, inducting: frozenset[str]
+    knowledge: Knowledge, goal: Term, clause: KnownClause, rounds: Term, inducting: frozenset[str]
 ) -> Theorem | None:
     """`guard implies known(head)`, by the head's own equation."""
     guard, (head, _) = goal.args[0], goal.args[1].args
@@ -326,11 +322,11 @@ def ranges_of(knowledge: Knowledge, integer: Term) -> Iterator[tuple[Term, Term]
         for place, side in enumerate(clause.body.args[:2]):
             if not (side.drawn and side.name == integer.name):
                 continue
-            values = aligned(side, integer, clause.variables)
+            values = aligned(side, integer, clause.names)
             other = substitute(clause.body.args[1 - place], values)
             if clause.body.op == "draw":
                 yield ONE, other.dimension or ONE
-            elif other.integer and not other.wide and values.keys() >= clause.variables:
+            elif other.integer and not other.wide and values.keys() >= clause.names:
                 (highs if ("<" in clause.body.op) == (place == 0) else lows).append(other)
     yield from ((low, high) for low in lows for high in highs)
 
@@ -342,7 +338,7 @@ def _by_cases(knowledge: Knowledge, term: Term, rounds: Term, inducting: frozens
     if choice is None or settle(knowledge, choice, rounds, inducting) is None:
         return None
     index = knowledge.new_variable("i", integer=True)
-    general = swapped(term, choice, index)
+    general = swapped(term, {choice: index})
     for first, last in ranges_of(knowledge, choice):
         rule = law("settled-choice", app("forall", index, first, last, app("known", general, rounds)), choice)
         if theorem := applied(knowledge, rule, "known", partial(condition, inducting=inducting)):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from regretproof.logic.terms import (
     BINDERS,
-    WIDE_BINDERS,
     Lambda,
     Range,
     Term,
@@ -20,7 +19,6 @@ from regretproof.logic.terms import (
     quantifiers,
     substitute,
     subterms,
-    transform,
     var,
 )
 from regretproof.logic.wide_operators import POINT
@@ -31,6 +29,7 @@ from regretproof.prover.kernel.wide.reading import almost_surely
 from regretproof.prover.kernel.wide.rules import detach, law, put, suppose, withdraw
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import bearing_on
+from regretproof.prover.wide.shapes import binds
 from regretproof.prover.wide.theories.chance.steps import through_means
 
 ROUTINE = 2  # rounds of the core's search, for a step that is sure to be easy
@@ -46,17 +45,9 @@ def has_rounds(term: Term) -> bool:
 
 
 def remembered(knowledge: Knowledge, key: tuple[object, ...], find: Callable[[], Theorem | None]) -> Theorem | None:
-    """Asked again while it is being answered, a question fails."""
+    """By what is known, whichever theorems say it."""
     known = frozenset((each.claim, each.hypotheses) for each in knowledge.theorems)
-    answers, key = knowledge.search.answers, (*key, known)
-    if key not in answers:
-        answers[key] = None
-        try:
-            answers[key] = find()
-        except BaseException:
-            del answers[key]
-            raise
-    return answers[key]
+    return knowledge.search.remembered((*key, known), find)
 
 
 def supposed(knowledge: Knowledge, formula: Term) -> Theorem:
@@ -155,7 +146,7 @@ class Rewriting:
         is_wanted = term.sort in POINT and term.free.isdisjoint(hidden) and self._wanted(term)
         if is_wanted and (site := self._site(term, bearing_on(term.free, ranges))):
             return site.letters
-        if term.op in BINDERS or term.op in WIDE_BINDERS:
+        if binds(term):
             ends = term.ends if term.op in BINDERS else term.domain.args if term.domain.op == "span" else None
             if ends and not any(end.wide or not end.free.isdisjoint(hidden) for end in ends):
                 bodies = self._walk(term.body, (*ranges, (term.index, ends[0], ends[1])), hidden - {term.index.name})
@@ -228,11 +219,6 @@ def replaced(knowledge: Knowledge, term: Term, equation: Theorem | None) -> Theo
     if equation is None:
         return None
     return rewritten(knowledge, term, lambda part: part is equation.claim.args[0], lambda *_: equation)
-
-
-def swapped(term: Term, old: Term, new: Term) -> Term:
-    """It knows nothing of scope, so it serves only to make guesses."""
-    return transform(term, lambda part: new if part is old else part)
 
 
 def chained(knowledge: Knowledge, first: Theorem | None, second: Theorem | None) -> Theorem | None:

@@ -13,6 +13,7 @@ from regretproof.prover.kernel.wide.plainness import CONDITIONALS
 from regretproof.prover.kernel.wide.rules import law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import Rule, pointwise
 from regretproof.prover.wide.theories.rounds.clauses import (
@@ -45,7 +46,6 @@ from regretproof.prover.wide.theories.rounds.steps import (
     remembered,
     replaced,
     rewritten,
-    swapped,
 )
 
 _MAX_TOWERS = 4  # one inside another
@@ -68,10 +68,10 @@ def _descriptions(knowledge: Knowledge) -> Iterator[tuple[Term, Term, frozenset[
     for clause in clauses(knowledge):
         body = clause.body
         if body.op in ("draw", "fresh"):
-            yield body.args[0], body.args[-1] - 1, clause.variables
+            yield body.args[0], body.args[-1] - 1, clause.names
         elif body.op != "exists":
             yield from (
-                (part.args[0], part.args[1], clause.variables) for part in subterms(body) if part.op in CONDITIONALS
+                (part.args[0], part.args[1], clause.names) for part in subterms(body) if part.op in CONDITIONALS
             )
 
 
@@ -95,8 +95,8 @@ def news(knowledge: Knowledge, term: Term, depth: int = _MAX_UNFOLDINGS) -> list
                 if not rounds.wide and values.keys() >= variables & rounds.free:
                     found.append(normal(substitute(rounds, values)))
         for clause in equations(knowledge, name.name) if depth and not is_described(knowledge, name.name) else ():
-            values = aligned(clause.body.args[0], name, clause.variables)
-            if values.keys() >= clause.variables and not recursions(knowledge, name.name):
+            values = aligned(clause.body.args[0], name, clause.names)
+            if values.keys() >= clause.names and not recursions(knowledge, name.name):
                 found += news(knowledge, substitute(clause.body.args[1], values), depth - 1)
     return [
         each for each in dict.fromkeys(found) if each.free.isdisjoint(bound) and not is_settled(knowledge, term, each)
@@ -228,7 +228,7 @@ def _collapsed_product(knowledge: Knowledge, mean: Term) -> Theorem | None:
         if inner.op not in ("E-given", "Pr-given") or ranges:
             continue
         value = indicator(inner.args[0]) if inner.op == "Pr-given" else inner.args[0]
-        plain = mean.with_args((swapped(mean.args[0], inner, value), *mean.args[1:]))
+        plain = mean.with_args((swapped(mean.args[0], {inner: value}), *mean.args[1:]))
         if nested := tower(knowledge, plain, inner.args[1]):
             pulled = app("=", nested.claim.args[1].args[0], mean.args[0])
             facts = existence_in(knowledge, pulled)
