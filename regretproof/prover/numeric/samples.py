@@ -39,11 +39,11 @@ class Samples:
 
     @staticmethod
     @quiet
-    def draw(statement: Statement, seed: int = 0) -> Samples:
+    def draw(statement: Statement, seed: int = 0, enough: int = COUNT // 2, tries: int = 3) -> Samples:
         plan = plan_for(statement)
         sampler, best = Sampler(plan, seed), Samples(plan, 0, {}, seed)
         # Hypotheses that are left to chance need more tries, and are met more often at small sizes.
-        for count, size in ((COUNT + COUNT // 4, 3), (6 * COUNT, 3), (20 * COUNT, 1)):
+        for count, size in ((COUNT + COUNT // 4, 3), (6 * COUNT, 3), (20 * COUNT, 1))[:tries]:
             with suppress(ArrayTooLargeError):
                 batch = sampler.draw(count, SamplingReach(size, margin=1))
                 chosen = np.flatnonzero(batch.meets(plan.hypothesis) & sampler.complete(batch))[:COUNT]
@@ -51,7 +51,7 @@ class Samples:
                     batch = sampler.select(batch, chosen)
                     defined = {name: batch.with_error(name) for name in batch.definitions.clauses}
                     best = Samples(plan, len(chosen), batch.tables | defined, seed)
-            if len(best) >= COUNT // 2:
+            if len(best) >= enough:
                 break
         return best
 

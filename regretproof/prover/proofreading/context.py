@@ -75,7 +75,7 @@ class _Memory:
         heads = [(head_of(each.premise.formula), each) for each in sorted(named, key=lambda each: -each.place)]
         return [each for head, each in heads if head and self._definitions[head.name].get(head) is each]
 
-    def chosen(self, formula: Term, place: int, cited: Sequence[_Known]) -> tuple[list[Premise], ...]:
+    def chosen(self, formula: Term, place: int, cited: Sequence[_Known], chain: range) -> tuple[list[Premise], ...]:
         """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
 
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
@@ -88,7 +88,7 @@ class _Memory:
         own, parts = _names(formula), _parts(formula)
         definitions = definitions_of(set(formula.free))
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
-        recent = in_force(self._recent)
+        recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
         ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
         facts = list(dict.fromkeys([*cited, *ranked]))[:_MAX_FACTS]
@@ -101,6 +101,17 @@ class _Memory:
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
         stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
         return tuple([each.premise for each in group] for group in (definitions, facts, stated))
+
+
+def _is_about_a_name(known: _Known) -> bool:
+    """Any other link of a line's own chain is of no use to it, and is hard to meet at samples."""
+    return any(side.name or side.op in ("E", "Pr") for side in core_of(known.premise.formula).args)
+
+
+def _chain_start(lines: Sequence[WrittenLine], place: int) -> int:
+    while place and lines[place].is_link:
+        place -= 1
+    return place
 
 
 def _bearing(known: _Known, parts: frozenset[Term], own: set[str], reached: set[str]) -> float:
@@ -135,9 +146,8 @@ def _end_of(relation: Term) -> tuple[bool, Term] | None:
 
 def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[WrittenLine, Term]) -> Iterator[_Known]:
     """An order of growth hides a constant, so nothing is concluded from it."""
-    line, first = lines[place], place
-    while line.ends and first and lines[first].is_link:
-        first -= 1
+    line = lines[place]
+    first = _chain_start(lines, place) if line.ends else place
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
         if not has_an_order(formula):
@@ -165,7 +175,9 @@ def contexts(
         assert line.formula
         cited = [each for other in line.cites if other < place and other not in results for each in offered[other]]
         after = lines[place + 1] if place + 1 < len(lines) and lines[place + 1].role == "claim" else None
-        found[line] = _context(line, memory.chosen(line.formula, now, cited), slots, after)
+        found[line] = _context(
+            line, memory.chosen(line.formula, now, cited, range(_chain_start(lines, place), place)), slots, after
+        )
 
     def close(now: int) -> None:
         for place in results:

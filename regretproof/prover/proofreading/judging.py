@@ -22,8 +22,9 @@ from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 _NEAREST = 2  # earlier lines, besides definitions, that are tried before all of them are
 _MAX_TRIES = 3  # settings in which one reading reaches the prover
 _LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
+_DEEP_EFFORT = 6  # rounds of the search
 _PRUNING_SHARE = 0.3
-_TRIMMING_SECONDS, _LEAST_RETRY = 0.12, 0.01
+_TRIMMING_SECONDS, _LEAST_RETRY = 0.08, 0.01
 _EXAMPLE_SHARE = 0.5
 
 
@@ -74,6 +75,7 @@ class _LineJudge:
 
     def _follows(self, reading: LineReading) -> LineVerdict | None:
         tried, blind = list[LineSetting](), list[LineSetting]()
+        effort = _DEEP_EFFORT if self._is_deep else FULL_EFFORT
         for setting in self._settings(reading):
             if len(tried) == _MAX_TRIES or not self._budget.left:
                 break
@@ -85,7 +87,7 @@ class _LineJudge:
             else:
                 self._has_held = True
                 setting = self._pruned(reading, setting) if self._is_deep else setting
-                found = None if setting in tried else self._proved(reading, setting, _LIKELY_SHARE)
+                found = None if setting in tried else self._proved(reading, setting, _LIKELY_SHARE, effort)
                 tried.append(setting)
             if found:
                 return found

@@ -10,13 +10,14 @@ import numpy as np
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import FALSE, RELATIONS, TRUE, Term, app, conjuncts
 from regretproof.prover.diagnosis.trials import GAVE_UP
-from regretproof.prover.kernel.wide.lowering import GIVEN, Lowered, lowered
+from regretproof.prover.kernel.wide.lowering import GIVEN, Lowered, check_agreement, lowered
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.numeric.tables import Array
 from regretproof.prover.wide.knowledge import MISFITS
 
-_FEW_POINTS = 8
+_FEW_POINTS, _ENOUGH_POINTS = 8, 24
+_TRIES = 2  # a third would draw ranges of one term, at which too much holds
 _TIE = 1e-9  # relative to the sides
 _FITS = 1e-7
 _MAX_DENOMINATOR, _MAX_FITTED = 64, 1000
@@ -46,7 +47,9 @@ class SampleScreen:
         definitions = statement.definitions if is_core else ()
         if claim and FALSE not in facts:
             with suppress(*GAVE_UP, *MISFITS):
-                self._samples = Samples.draw(Statement(claim.formula, tuple(dict.fromkeys(facts)), definitions))
+                check_agreement(filter(None, parts))
+                core = Statement(claim.formula, tuple(dict.fromkeys(facts)), definitions)
+                self._samples = Samples.draw(core, enough=_ENOUGH_POINTS, tries=_TRIES)
 
     def __len__(self) -> int:
         return len(self._samples) if self._samples else 0
