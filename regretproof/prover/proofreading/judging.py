@@ -58,9 +58,10 @@ class _LineJudge:
     def _settings(self, reading: LineReading) -> Iterator[LineSetting]:
         """Those that are worth a try, the weakest first. What fails when most is granted fails in them all."""
         task = self._task
-        everything = (*task.definitions, *task.facts)
         yield reading.setting(())
-        choices = dict.fromkeys([(), task.definitions, (*task.definitions, *task.facts[:_NEAREST]), everything])
+        everything = reading.lines
+        definitions = tuple(line for line in everything if line in task.definitions)
+        choices = dict.fromkeys([(), definitions, everything[: len(definitions) + _NEAREST], everything])
         if not self._is_hopeless(reading.setting(everything, Custom.SMALL)):
             for custom in SUPPOSABLE[:-1]:
                 if not self._is_hopeless(reading.setting(everything, custom)):
@@ -68,6 +69,11 @@ class _LineJudge:
         elif not self._is_hopeless(reading.setting(everything)):  # a supposed sign may be at odds with a line
             yield from (reading.setting(lines) for lines in choices)
         yield from (reading.setting(lines, Custom.LABELS) for lines in ((), everything))
+        # The lines that spoil the samples may still serve the prover.
+        if aside := [
+            line for line in (*task.definitions, *task.facts) if line not in everything and reading.is_about(line)
+        ]:
+            yield reading.setting((*definitions, *aside[:_NEAREST]))
 
     @staticmethod
     def _is_hopeless(setting: LineSetting) -> bool:

@@ -10,9 +10,11 @@ from regretproof.logic.terms import Term, app, substitute, subterms
 from regretproof.prover.proofreading.conditions import Custom, domains, supposed
 from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
-from regretproof.prover.proofreading.shapes import bounded_symbol
+from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
 from regretproof.prover.repairs.opening import opened
 from regretproof.prover.repairs.screening import SampleScreen
+
+_FEW_POINTS = 16
 
 
 class LineSetting:
@@ -31,6 +33,10 @@ class LineSetting:
         holds = self.screen.holds(self.statement.claim)
         return holds if holds or self.screen.is_faithful else None
 
+    @property
+    def is_telling(self) -> bool:
+        return self.screen.is_faithful and len(self.screen) >= _FEW_POINTS
+
     def lines_among(self, used: Iterable[Term]) -> tuple[Term, ...]:
         used = set(used)
         return tuple(dict.fromkeys(line for form, line in self.sources.items() if form in used))
@@ -46,6 +52,24 @@ class LineReading:
         self.in_words, self._renamed, known = own.in_words, own.renamed, own.ranges
         self._forms = taken_for(self.claim, known, task.definitions, (*task.facts, *task.stated))
         self._settings: dict[Statement, LineSetting] = {}
+
+    @cached_property
+    def lines(self) -> tuple[Term, ...]:
+        """The premises that samples can meet together. One that is false, or hard to solve, would spoil them all."""
+        everything = (*self.task.definitions, *self.task.facts)
+        if self.setting(everything).is_telling or not self.setting(()).is_telling:
+            return everything
+        kept: tuple[Term, ...] = ()
+        for line in everything:
+            if self.setting((*kept, line)).is_telling:
+                kept += (line,)
+        return kept
+
+    def is_about(self, line: Term) -> bool:
+        """Whether the line defines a name of the claim, or has no more names than the claim."""
+        head, names = head_of(line), {symbol.name for symbol, _ in symbols_in(line) if not symbol.integer}
+        shared = names & self.claim.free
+        return bool(head and head.name in self.claim.free) or len(shared) > len(names - shared)
 
     def as_typed(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(dict.fromkeys(substitute(each, self._renamed) for each in conditions))

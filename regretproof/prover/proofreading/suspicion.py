@@ -39,7 +39,7 @@ _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "ome
 
 def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdict | None:
     reading, task = readings[0], readings[0].task
-    lines = (*task.definitions, *task.facts)
+    lines = reading.lines
     whole, claim = reading.setting(lines), reading.claim
     if claim.op not in RELATIONS or whole.seems_true is not False or _is_rounded(whole):
         return None
@@ -51,14 +51,22 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     repair = _telling_repair(reading, whole, budget)
     if repair is None and not _is_plain_algebra(reading, settings):
         return None
-    found = [_counterexample(each, lines, budget) for each in readings]
+    used = repair.uses if repair else frozenset()
+    if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
+        return None
+    needed = (*[line for line in lines if line in task.definitions], *whole.lines_among(used))
+    found = [_counterexample(each, lines, budget) or _counterexample(each, needed, budget) for each in readings]
     if not all(found) or found[0] is None:
         return None
-    used = repair.uses if repair else frozenset()
     shown = _in_the_writers_names(found[0], reading, whole.lines_among(used))
     repair = repair and repair._replace(formula=reading.closed(repair.formula), change=reading.in_words(repair.change))
     conditions = reading.as_typed([each for each in whole.conditions if each in used and each.op != "exists"])
     return LineVerdict("suspect", task.formula, whole.lines_among(used), conditions, shown, repair, shown.explanation)
+
+
+def _may_rest_on(reading: LineReading, line: Term) -> bool:
+    """Of a line that the samples could not meet: it is an equation about what the two sides do not share."""
+    return core_of(line).op == "=" and not _names(line).isdisjoint(_one_sided(reading.claim)) and reading.is_about(line)
 
 
 def _is_rounded(setting: LineSetting) -> bool:

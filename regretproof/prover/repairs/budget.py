@@ -22,7 +22,7 @@ Lemmas = Callable[[], Iterable[Lemma]]
 
 MAX_SLOWDOWN = 4.0  # seconds on the clock for one of the processor's
 FULL_EFFORT = 4  # rounds of the core's search
-_PLAIN_SECONDS = 0.01
+_PLAIN_SECONDS = 0.015
 _LEAST_MEASURED = 0.005  # seconds of work, from which the slowdown is estimated
 
 
@@ -50,7 +50,7 @@ class ProofBudget:
         """Whether it follows from these by signs alone, where it is defined."""
         with suppress(*GAVE_UP, *MISFITS):
             near = [suppose(each) for each in givens if not each.free.isdisjoint(claim.free)]
-            session = Session(time.monotonic() + _PLAIN_SECONDS * self._slowdown, shallow=True)
+            session = Session(time.monotonic() + _PLAIN_SECONDS * self._slowdown)
             return Knowledge(WideSearch(session, prove), ()).knowing(near).core(claim, 1) is not None
         return False
 
