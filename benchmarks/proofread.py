@@ -23,14 +23,14 @@ def _is_on(step: ProofreadStep, ranges: list[list[int]]) -> bool:
     return any(step.line <= last and first <= step.end_line for first, last in ranges)
 
 
-def _entries(paths: list[Path]) -> list[dict]:
-    entries: list[dict] = []
+def entries(paths: list[Path]) -> list[dict]:
+    found: list[dict] = []
     for path in paths:
         is_corpus = path.suffix == ".jsonl"
-        entries += (
+        found += (
             map(json.loads, path.read_text("utf-8").splitlines()) if is_corpus else [{"id": str(path), "latex": path}]
         )
-    return entries
+    return found
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("-t", "--timeout", type=float, default=2)
     options = parser.parse_args()
     counts, start = Counter[str](), time.monotonic()
-    for entry in _entries(options.paths):
+    for entry in entries(options.paths):
         if options.only and not any(part in entry["id"] for part in options.only):
             continue
         try:

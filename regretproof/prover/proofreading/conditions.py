@@ -8,7 +8,8 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from regretproof.language.latex.sorts import stem
-from regretproof.logic.terms import ONE, Range, Term, app, conjunction, conjuncts, quantified
+from regretproof.logic.normal import normal
+from regretproof.logic.terms import ONE, TRUE, Range, Term, app, conjunction, conjuncts, quantified, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
 from regretproof.prover.wide.places import bearing_on
@@ -44,7 +45,18 @@ def is_a_rate(name: str) -> bool:
 
 
 def domains(formulas: Sequence[Term]) -> list[Term]:
-    return conjuncts(conjunction(map(defined, formulas)))
+    return [each for each in conjuncts(conjunction(map(defined, formulas))) if not _holds_unasked(each)]
+
+
+def _holds_unasked(domain: Term) -> bool:
+    """As that of a square does."""
+    parts = conjuncts(core_of(domain))
+    return all(_is_of_a_natural_power(part) or not (part.free or part.wide) and normal(part) is TRUE for part in parts)
+
+
+def _is_of_a_natural_power(domain: Term) -> bool:
+    last = domain.args[-1] if domain.op == "or" else domain
+    return last.op == "or" and not last.args[0].free and normal(last.args[0]) is TRUE
 
 
 def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
@@ -61,6 +73,9 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
             continue
+        if custom is Custom.LABELS and _is_a_label(symbol, claim) and symbol.name not in limits:
+            found.append(quantified(bearing_on(symbol.free, around), app("in", symbol, -1, 1)))
+            continue
         ranges, given = bearing_on(symbol.free, around), limits.get(symbol.name, [])
         bounds = [] if any(map(_bounds_from_below, given)) else list(_lower(custom, symbol, is_quoted))
         if not given and not symbol.integer and (symbol.name not in set_equal or is_a_rate(symbol.name)):
@@ -71,6 +86,17 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
         if custom in (Custom.UNIT, Custom.SMALL) and symbol.name not in set_equal:
             found += _totals(symbol, ranges, claim)
     return list(dict.fromkeys(found))
+
+
+def _is_a_label(symbol: Term, claim: Term) -> bool:
+    """It has a label's letter, and only ever multiplies."""
+    parents = {part.op for part in subterms(claim) if any(arg.name == symbol.name for arg in part.args)}
+    return (
+        bool(_LABEL.fullmatch(stem(symbol.name)))
+        and "*" in parents
+        and parents <= {"*", "^", "neg"}
+        and (claim.wide or bool(symbol.args))
+    )
 
 
 def _bounds_from_below(relation: Term) -> bool:
@@ -87,8 +113,6 @@ def _lower(custom: Custom, symbol: Term, is_quoted: bool) -> Iterator[Term]:
         yield app(">=", symbol, 3 if is_a_count and custom in (Custom.TINY, Custom.LARGE) else 1)
     elif custom is Custom.LARGE or (custom is Custom.TINY and is_a_count):
         yield app(">=", symbol, _LARGE)
-    elif custom is Custom.LABELS and _LABEL.fullmatch(letter) and (symbol.args or letter in "yb"):
-        yield app("in", symbol, -1, 1)
     elif custom is Custom.NEGATIVE and (not has_a_sign or is_quoted):
         yield from (app(">=", symbol, -_HALF), app("<", symbol, 0))
     elif custom in (Custom.UNIT, Custom.SMALL) and is_a_count:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from regretproof.language.latex.open_symbols import HOLE, as_written
@@ -54,13 +53,16 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     used = repair.uses if repair else frozenset()
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
         return None
-    needed = (*[line for line in lines if line in task.definitions], *whole.lines_among(used))
-    found = [_counterexample(each, lines, budget) or _counterexample(each, needed, budget) for each in readings]
+    # The samples met all the lines. An exact point may be found only for fewer.
+    needed = tuple(line for line in whole.lines_among(used) if line in lines)
+    choices = dict.fromkeys([lines, (*[line for line in lines if line in task.definitions], *needed)])
+    choices |= {needed: None} if repair else {}
+    found = [next(filter(None, (_counterexample(each, some, budget) for some in choices)), None) for each in readings]
     if not all(found) or found[0] is None:
         return None
     shown = _in_the_writers_names(found[0], reading, whole.lines_among(used))
     repair = repair and repair._replace(formula=reading.closed(repair.formula), change=reading.in_words(repair.change))
-    conditions = reading.as_typed([each for each in whole.conditions if each in used and each.op != "exists"])
+    conditions = reading.as_typed([each for each in whole.conditions if each in used and bounded_symbol(each)])
     return LineVerdict("suspect", task.formula, whole.lines_among(used), conditions, shown, repair, shown.explanation)
 
 
@@ -218,7 +220,6 @@ def _counterexample(reading: LineReading, lines: Sequence[Term], budget: ProofBu
 def _in_the_writers_names(found: Counterexample, reading: LineReading, lines: Iterable[Term]) -> Counterexample:
     """A call such as `f[t](x[t])` is a sequence to the prover. Here each of its values has its own name."""
     names, point = reading.claim.free.union(*[line.free for line in lines]), Point()
-    explanation = found.explanation
     for name, value in found.point.items():
         if name not in names:
             continue
@@ -227,7 +228,12 @@ def _in_the_writers_names(found: Counterexample, reading: LineReading, lines: It
                 point[as_written(at(name, *map(num, indices if isinstance(indices, tuple) else (indices,))))] = each
         else:
             point[reading.in_words(as_written(var(name)))] = value
-    for part in sorted(subterms(reading.claim), key=lambda each: -each.size):
-        if part.name and part.name in names:
-            explanation = explanation.replace(str(part), as_written(part))
-    return replace(found, point=point, explanation=reading.in_words(re.sub("‹\\d+›", "", explanation)))
+
+    def written(text: str) -> str:
+        for part in sorted(subterms(reading.claim), key=lambda each: -each.size):
+            text = text.replace(str(part), as_written(part)) if HOLE in part.name else text
+        return reading.in_words(re.sub("‹\\d+›", "", text))
+
+    explanation = found.explanation.removeprefix(f"in {reading.claim}, ")
+    instance = [each for each in found.instance if "=" not in each or re.split(r"\[\d| =", each)[0] in names]
+    return Counterexample(found.status, point, written(explanation), tuple(map(written, instance)))

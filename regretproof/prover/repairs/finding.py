@@ -17,7 +17,7 @@ __all__ = ["Repair", "find_repair", "repairs"]
 
 _SCREENING_SHARE = 0.45  # of the time left
 _PROOF_SHARE = 0.3  # of the whole, for each survivor
-_MAX_PROVED = 4  # survivors that reach the prover
+_MAX_PROVED = 3  # survivors that reach the prover
 _MAX_IDENTITIES = 2
 _UNKNOWN_GAP = 0.5  # between two sides that have no value at the samples
 _SIGN_WEIGHT = 0.4  # a wrong sign explains a wide gap well
