@@ -73,9 +73,8 @@ def main() -> None:
                     if found.repair
                     else found.message or "; ".join(map(as_written, found.conditions))
                 )
-                print(
-                    f"{found.status} {slip[0]}: {as_written(slip[1].formula)}\n   was {as_written(task.formula)}\n   {note}"
-                )
+                print(f"{found.status} {slip[0]}: {as_written(slip[1].formula)}")
+                print(f"   was {as_written(task.formula)}\n   {note}")
     print(dict(counts))
 
 

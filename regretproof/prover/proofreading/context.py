@@ -15,6 +15,7 @@ _MAX_DEFINITIONS, _MAX_FACTS = 6, 7
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
+_CASE_LINES = 2
 
 Slots = Mapping[tuple[str, int], tuple[Term, Term]]
 
@@ -97,10 +98,17 @@ class _Memory:
         definitions += definitions_of(brought) + in_force(self._naming(parts))
         ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
         facts += ties[:2]
-        definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
+        definitions = [each for each in dict.fromkeys(definitions) if each not in facts]
+        definitions = [each for each in definitions if not _is_a_past_case(each, place)][:_MAX_DEFINITIONS]
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
         stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
         return tuple([each.premise for each in group] for group in (definitions, facts, stated))
+
+
+def _is_a_past_case(known: _Known, place: int) -> bool:
+    """An index or a size that is given a value, as in the base of an induction, keeps it for a line or two."""
+    left, right = core_of(known.premise.formula).args
+    return left.op == "var" and left.integer and right.op == "num" and place - known.place > _CASE_LINES
 
 
 def _is_about_a_name(known: _Known) -> bool:

@@ -115,7 +115,8 @@ def _look_alike(one: str, other: str) -> bool:
 def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     """Before any proof. A letter on one side only may have been given its value in words."""
     claim, mended = reading.claim, edit.relation
-    if edit.kind != "relation" or claim.op != "=" or claim.size < _LONG:
+    is_miscopied = edit.kind in ("square", "bracket") or (edit.kind, claim.op) == ("relation", "=")
+    if not is_miscopied or claim.size < _LONG:
         said = {_either_way(core_of(form)) for form in setting.sources}
         if _either_way(mended) in said:  # "similarly", or another case
             return False

@@ -10,9 +10,10 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjunction, conjuncts
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.kernel.wide.lowering import FINITE
+from regretproof.prover.kernel.wide.lowering import FINITE, check_agreement
 from regretproof.prover.kernel.wide.plainness import is_plain
 from regretproof.prover.kernel.wide.rules import presumptions, suppose
+from regretproof.prover.repairs.screening import lowering_of
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.goals import prove
@@ -60,6 +61,7 @@ class ProofBudget:
         sources = {part: each for each in statement.hypotheses for part in conjuncts(defined(each))}
         sources |= {each: each for each in givens}
         with suppress(*GAVE_UP, *MISFITS):
+            check_agreement(filter(None, map(lowering_of, statement.formulas)))
             granted = conjuncts(conjunction(presumptions(statement))) + ([FINITE] if is_plain(statement) else [])
             search = WideSearch(self.session(share), prove, frozenset(statement.definitions))
             knowledge, used = Knowledge(search, ()).knowing(map(suppose, [*sources, *granted])), set[Term]()

@@ -23,7 +23,7 @@ _FITS = 1e-7
 _MAX_DENOMINATOR, _MAX_FITTED = 64, 1000
 
 
-def _lowering(formula: Term) -> Lowered | None:
+def lowering_of(formula: Term) -> Lowered | None:
     with suppress(*MISFITS):
         return lowered(formula, True)
     return None
@@ -36,7 +36,7 @@ def _is_faithful(part: Lowered | None) -> bool:
 
 class SampleScreen:
     def __init__(self, statement: Statement) -> None:
-        parts = [_lowering(each) for each in statement.formulas]
+        parts = [lowering_of(each) for each in statement.formulas]
         self.is_faithful = all(map(_is_faithful, parts))  # if not, a true claim may fail here
         self._samples: Samples | None = None
         claim, *given = parts
@@ -56,7 +56,7 @@ class SampleScreen:
 
     def _values(self, term: Term) -> Array:
         """NaN where there is none. A random term has none."""
-        part = None if term.random or term.dimension else _lowering(term)
+        part = None if term.random or term.dimension else lowering_of(term)
         return self._samples.values(part.formula) if self._samples and part else np.full(len(self), np.nan)
 
     def _truths(self, formula: Term) -> Array:
@@ -64,7 +64,7 @@ class SampleScreen:
 
     def holds(self, formula: Term) -> bool | None:
         """None if too few points give it a value."""
-        if not self._samples or (part := _lowering(formula)) is None:
+        if not self._samples or (part := lowering_of(formula)) is None:
             return None
         if not self._samples.allows(part.formula):
             return False
