@@ -165,6 +165,7 @@ class _Check:
             if line.kind == "define":
                 self._definition(line, last_chance=False)
             elif line.kind == "suppose":
+                self._open_draws(line)
                 self._supposition(line)
             elif line.kind in ("have", "show"):
                 self._open_draws(line)

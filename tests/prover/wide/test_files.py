@@ -44,6 +44,16 @@ PROVED = {
         define z = x + y
         have   expanded: norm(z)^2 = norm(x)^2 + 2*dot(x, y) + norm(y)^2
         show   norm(z)^2 >= 2*dot(x, y)   by expanded""",
+    "an entry at the arm that was drawn": """
+        integers n, K
+        assume K >= 1,  p[t] in simplex(K) for t in 1..n
+        assume random(f),  f[t, i] in {0, 1} for t in 1..n for i in 1..K
+        define A[t] ~ p[t]   for t in 1..n
+        define says: guess[t] = f[t, A[t]]   for t in 1..n
+        suppose t in 1..n
+          have guess[t] in {0, 1}   by says
+        end
+        show   guess[t] <= 1   for t in 1..n""",
     "induction on a random recurrence": """
         integers n
         assume n >= 1,  random(X[t]) and 0 <= X[t] <= 1 for t in 1..n

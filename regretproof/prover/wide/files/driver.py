@@ -6,18 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 
+from regretproof.language.plain.prooffile import Facts
 from regretproof.logic.statement import Statement, Subgoal
-from regretproof.logic.terms import TRUE, Term, conjuncts, quantifiers
+from regretproof.logic.terms import ONE, TRUE, Term, conjuncts, quantifiers, subterms, within
+from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.definitions import is_draw
+from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 from regretproof.prover.kernel.wide.rules import wide_givens
 from regretproof.prover.search.driver import Rounds
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.hints import Hinted
 from regretproof.prover.search.views import is_plain
 from regretproof.prover.stored.replay import supposed
-from regretproof.prover.wide.files.derived import drawn, joined, part_of
+from regretproof.prover.wide.clauses import part_of
+from regretproof.prover.wide.files.derived import drawn, joined
 from regretproof.prover.wide.files.hints import HintedPlace
 from regretproof.prover.wide.files.lowered import LoweredSearch
 from regretproof.prover.wide.goals import prove
@@ -26,6 +29,8 @@ from regretproof.prover.wide.knowledge import Knowledge, WideSearch
 
 _NO_HINTS = Hinted()
 _FIRST_SHARE = 0.7  # of the time left, for a way to a proof that is not the last
+_LINEAR_SHARE = 0.3
+_ROUTINE = 2  # rounds of the core's search
 _RELATIONS = ("=", "<=", "<", ">=", ">")
 
 
@@ -58,7 +63,7 @@ class WideDriver:
             self._focus = outer
 
     def prove(self, formula: Term, rounds: Rounds) -> Theorem | None:
-        return self.by_hints(formula, len(rounds), _NO_HINTS, [])
+        return self.knowledge.core(formula, 0) or self.by_hints(formula, len(rounds), _NO_HINTS, [])
 
     def by_hints(self, formula: Term, effort: int, strategy: Hinted, stuck: list[Subgoal]) -> Theorem | None:
         """By the theories and by the core's own search. The one that suits the formula goes first."""
@@ -70,12 +75,28 @@ class WideDriver:
         in_the_core = partial(self._lowered.prove, whole, formula, effort, strategy, self._focus)
         # The laws alone often settle a step at once, and a view that lacks a fact would keep the core busy for long.
         glances = [partial(HintedPlace(view, strategy, 0, []).prove, formula, strategy.hints) for view in views]
-        *first, last = [*glances, *ways, in_the_core] if formula.wide else [in_the_core, *ways]
+        if any(part.op == "E" for part in subterms(formula)) and not strategy.lemmas:
+            with within_share(self.session, _LINEAR_SHARE):
+                if proof := self._by_linearity(formula, strategy):
+                    return proof
+        if _may_need_a_law(formula):
+            *first, last = [*glances, *ways, in_the_core]
+        else:  # the core's own search is slow to start, and slower at a random formula
+            *first, last = [*ways[:-1], in_the_core, ways[-1]] if formula.wide else [in_the_core, *ways]
         for way in first:
             with within_share(self.session, _FIRST_SHARE):
                 if proof := way():
                     return proof
         return last()
+
+    def _by_linearity(self, formula: Term, strategy: Hinted) -> Theorem | None:
+        """From the facts that it names, or else its own definitions. The theories would first unfold every name."""
+        if not all(isinstance(hint, Facts) for hint in strategy.hints):
+            return None
+        own = [clause for clause in self.statement.definitions if wide_head(clause).name in formula.free]
+        plain = [fact for fact in self.known if not fact.claim.wide and is_plain(fact.claim)]
+        named = self._focus or [fact for fact in self._givens if fact.claim in own]
+        return self.knowledge.only([*plain, *named]).core(formula, _ROUTINE)
 
     def prove_defined(self, formula: Term, rounds: Rounds) -> Theorem | Term:
         """That the formula is defined, or else the first condition for that which was not shown."""
@@ -97,7 +118,22 @@ class WideDriver:
         self._keep([domain] if domain.claim.random else [])
         for clause in filter(is_draw, self.statement.definitions):
             if domain.claim is defined(clause):
-                self._keep([drawn(clause, domain)])
+                self._keep([drawn(clause, domain), *filter(None, [self._range_of_the_draw(clause)])])
+
+    def _range_of_the_draw(self, clause: Term) -> Theorem | None:
+        """It is given only if there is an arm, and under that condition the core makes little use of it."""
+        ranges, draw = quantifiers(clause)
+        action, chances, _ = draw.args
+        in_range = within(action, ONE, chances.dimension or ONE)
+        implications = [fact for fact in self._givens if quantifiers(fact.claim)[1].op == "implies"]
+        *_, given = [fact for fact in implications if quantifiers(fact.claim)[1].args[1] is in_range]
+
+        def in_one_round(inside: Knowledge, arm: Term) -> Theorem | None:
+            guarded = inside.using(inside.instance(given, arm.args[0]), 0) if ranges else given
+            return guarded and inside.using(guarded, _ROUTINE)
+
+        constants = [fact for fact in self.known if not fact.claim.wide]
+        return self.knowledge.only(constants).for_each(ranges, action, in_one_round)
 
     def _stated(self, condition: Term) -> Theorem | None:
         for fact in self.known:
@@ -110,6 +146,11 @@ class WideDriver:
         self.known += [theorem for theorem in theorems if theorem.claim not in stated]
 
 
+def _may_need_a_law(formula: Term) -> bool:
+    """What only has random names is arithmetic at one outcome."""
+    return any(part.op in WIDE_OPERATORS for part in subterms(formula))
+
+
 def _is_background(formula: Term) -> bool:
     """A declaration, that something exists, or a sign or a range."""
     if not formula.wide:
@@ -119,4 +160,6 @@ def _is_background(formula: Term) -> bool:
         return any(map(_is_background, body.args))
     if body.op in ("implies", "all"):
         return _is_background(body.args[-1])
-    return body.op not in _RELATIONS or all(side.name or not side.wide for side in body.args)
+    if body.op in _RELATIONS:
+        return all(side.name or not side.wide for side in body.args)
+    return body.op != "or"
