@@ -33,7 +33,7 @@ class Problem:
     # From the constructor's arguments: one for each valid variant of the algorithm, ours first.
     # By default there is one, which plays `learner` round by round.
     variants: Callable[..., Sequence[Reference]] | None = None
-    # Where the `show` line has a term that is no score: that term, and what stands for it in the game.
+    # Where the `show` line has a term that is no score: that term as it is printed, and what stands for it in the game.
     aliases: Mapping[str, str] = field(default_factory=dict)
 
     def claim(self) -> Term:
@@ -41,11 +41,11 @@ class Problem:
         proof = library.theorem(self.theorem)
         ranges, claim = quantifiers(proof.statement.claim)
         ints = proof.ints | {index.name for index, _, _ in ranges}
-        meanings = {parse_term(old, ints): parse_term(new, ints) for old, new in self.aliases.items()}
+        meanings = {old: parse_term(new, ints) for old, new in self.aliases.items()}
 
         def rewritten(term: Term) -> Term:
-            if term in meanings:
-                return meanings[term]
+            if str(term) in meanings:
+                return meanings[str(term)]
             return term.with_args(map(rewritten, term.args)) if term.args else term
 
         return rewritten(app("<=", *claim.args) if claim.op == "=" else claim)

@@ -34,5 +34,5 @@ def _references(n_teams: int) -> list[Reference]:
 
 _CAMPAIGN = generic_campaign(TOURNAMENTS, Program(3, (phase("close", 3),)), (2, 5, 12, 20), 300)
 PROBLEM = Problem(
-    "rank-sample", RankingGame, EfficientRanking, TOURNAMENTS, _CAMPAIGN, _references, aliases={"E[n, 1]": "M - 30"}
+    "rank-sample", RankingGame, EfficientRanking, TOURNAMENTS, _CAMPAIGN, _references, aliases={"E(M[n])": "M - 30"}
 )

@@ -34,6 +34,8 @@ class Attack:
     # Keyword arguments of the learner, with values to try where the theorem leaves that name as an input.
     # None leaves the choice to the learner, which must then have an attribute of that name.
     parameters: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+    # What holds in every game, about a function: its equation, and the hypotheses and definitions that it meets.
+    facts: Sequence[str] = ()
     openings: Sequence[Program] = ()  # strong games, smallest first, that are always played
     along: str = "n"  # the size that the openings vary
     max_size: int = 32

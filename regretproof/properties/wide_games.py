@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from regretproof.errors import InputError
+from regretproof.language.plain.parser import parse_statement
 from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import TRUE, SortError, Term, conjunction, quantified, transform
@@ -32,15 +33,20 @@ _T = TypeVar("_T")
 
 
 class WideGameSearch:
-    """A game gives no value to a declared function or an unknown law. Lines that rest on one get instances instead."""
+    """A line that rests on an unknown law, or on a function that the attack does not give, gets instances instead."""
 
     def __init__(self, proof: ProofFile, attack: Attack, learner: Callable[..., Any] | None = None) -> None:
         self.proof = proof
-        self._functions = function_equations(proof.statement.definitions)
+        own, facts = function_equations(proof.statement.definitions), _facts(attack)
+        if not own.keys().isdisjoint(function_equations(facts)):  # the theorem means another function by that name
+            facts = ()
+        self._functions = function_equations(facts) | own
+        met = set(map(str, facts))
+        open_lines = [line for line in proof.lines if str(line.formula) not in met]
         names = [wide_head(clause).name for clause in proof.statement.definitions if not is_draw(clause)]
         self._signs = fair_signs(proof.statement.hypotheses, names)
-        hypotheses = [line for line in proof.lines if line.kind == "assume"]
-        definitions = [line for line in proof.lines if line.kind == "define" and not self._defines_a_function(line)]
+        hypotheses = [line for line in open_lines if line.kind == "assume"]
+        definitions = [line for line in open_lines if line.kind == "define" and not self._defines_a_function(line)]
         self._lost: dict[str, Line] = {}  # the defined names that have no value in a game
         for _ in definitions:
             self._lost |= {wide_head(line.formula).name: line for line in definitions if not self._is_concrete(line)}
@@ -138,6 +144,10 @@ class WideGameSearch:
         reasons = filter(None, (_fault(instance, line.formula) for line in lines))
         reason = next(reasons, f"{lines[0].formula} is false or undefined")
         return replace(violation, message=broken(self.proof, lines[0], reason, point).message, point=point)
+
+
+def _facts(attack: Attack) -> tuple[Term, ...]:
+    return parse_statement("0 = 0", attack.facts, ["n"]).hypotheses
 
 
 def _fault(instance: Instance, formula: Term) -> str:

@@ -107,7 +107,7 @@ def test_a_broken_learner_is_caught_with_a_witness(name):
         ("prior", "<= log(1 / r[i]) / eta + n*eta/2", "<= log(N) / eta + n*eta/2"),
         ("perceptron", "M <= (D / gamma)^2", "M <= D / gamma"),
         ("gradient-descent", "R <= D * G * sqrt(n)", "R <= 0.99 * D * G * sqrt(n)"),
-        ("averaged-descent", "Fu <= D * G / sqrt(n)", "Fu <= 0.99 * D * G / sqrt(n)"),
+        ("averaged-descent", "f(u) <= D * G / sqrt(n)", "f(u) <= 0.99 * D * G / sqrt(n)"),
         ("grid", "<= Lip * eps + sqrt(8", "<= sqrt(8"),
     ],
 )

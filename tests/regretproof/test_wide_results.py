@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 from regretproof import certify, prove
 from regretproof.algorithms.gradient_descent import GradientDescent
+from regretproof.bounds import library
 from regretproof.cli import main
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import parse_proof
@@ -163,6 +164,14 @@ def test_a_line_to_which_a_game_gives_no_value_is_tested_on_instances():
     text = text.replace("  show ", "  have    f(u) <= f(x[1])\n  show ")
     [violation] = search(parse_proof(text), cases=10).violations
     assert (violation.kind, any(line.startswith("f(") for line in violation.instance)) == ("step", True)
+
+
+def test_an_attack_gives_a_declared_function_its_value():
+    text = library.sources(["averaged-descent"])["averaged-descent"]
+    [violation] = search(parse_proof(text.replace("n * f(mean) <= sum(", "n * f(mean) >= sum(")), cases=10).violations
+    assert (violation.kind, "subgradient" in violation.story) == ("step", True)
+    with pytest.raises(InputError, match="A game gives no value to"):
+        search(parse_proof(text.replace("g[t] = grad(f, x[t])", "g[t] = 2*grad(f, x[t])")), cases=2)
 
 
 def test_a_learner_cannot_be_compared_with_a_projection_on_an_unknown_set():

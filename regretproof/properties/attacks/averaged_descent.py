@@ -6,33 +6,28 @@ from numpy.typing import ArrayLike
 
 from regretproof.adversaries.gradients import FUNCTIONS, with_length
 from regretproof.adversaries.programs import Program, phase
-from regretproof.algorithms.gradient_descent import GradientDescent
 from regretproof.algorithms.perceptron import widest_direction
-from regretproof.games.referee import FixedOpponent, Transcript, play
-from regretproof.games.vector_games import DescentGame
+from regretproof.games.referee import Transcript
 from regretproof.properties.attacks import gradient_descent
 
-_SLACK = 1e-10  # so that the hypotheses hold in exact arithmetic too
+_FACTS = [
+    "x[t] in reals(d) for t in 1..n",
+    "convex(f)",
+    "g[t] = grad(f, x[t]) for t in 1..n",
+    "f(y) = max(dot(g[t], y) for t in 1..n) for y in reals(d)",
+]
 
 
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:
-    # The function is taken at the theorem's points. A learner that strays from them then disagrees, and is not skipped.
-    gradients = game.answers
-    points = play(DescentGame, GradientDescent, FixedOpponent(game.arguments, (), gradients)).predictions
-    best, at_mean = with_length(-widest_direction(gradients), game.arguments[2]), gradients @ points.mean(axis=0)
-    return gradient_descent.moves(game) | {
-        "u": best,
-        "F": (gradients * points).sum(axis=1),
-        "Fu": (gradients @ best).max() + _SLACK,
-        "Fmean": at_mean.max() - _SLACK,
-        "h": gradients[at_mean.argmax()],
-    }
+    best = with_length(-widest_direction(game.answers), game.arguments[2])
+    return gradient_descent.moves(game) | {"u": best}
 
 
 ATTACK = replace(
     gradient_descent.ATTACK,
     opponents=FUNCTIONS,
     inputs=_inputs,
+    facts=_FACTS,
     outputs=lambda game: {"x": game.predictions, "mean": game.predictions.mean(axis=0)},
     openings=[Program(32, (phase("slope", 2**k),), {"linear": kind}) for k in range(6) for kind in ("the axes", "one")],
 )

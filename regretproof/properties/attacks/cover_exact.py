@@ -1,4 +1,4 @@
-"""Cover's minimax forecaster, in games short enough for the theorem to list every future."""
+"""Cover's minimax forecaster, in games short enough to average over every future."""
 
 from dataclasses import replace
 
