@@ -19,12 +19,12 @@ def math(term: Term, display: bool = False) -> Markup:
     root = fromstring(mathml(term, display))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]  # HTML has no namespace prefixes
-    _space_signs(root)
+    space_signs(root)
     _space_words(root)
     return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
 
 
-def _space_signs(root: Element) -> None:
+def space_signs(root: Element) -> None:
     # TeX sets indices and limits tight. A browser spaces their signs as if they stood on the main line.
     for script in (part for element in root.iter() if element.tag in _SCRIPTED for part in element[1:]):
         for sign in script.iter("mo"):

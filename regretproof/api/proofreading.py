@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, get_args
 
@@ -19,6 +20,7 @@ from regretproof.prover.proofreading.running import JUDGES, JudgedLine, OnProgre
 from regretproof.workers import check_timeout
 
 if TYPE_CHECKING:
+    from regretproof.reports.annotated.view import AnnotatedText
     from regretproof.schema.results import ProofreadRecord
 
 
@@ -77,6 +79,35 @@ class ProofreadResult:
     def __repr__(self) -> str:
         return "\n".join([*map(str, self.suspects), self.summary])
 
+    def html(self) -> str:
+        """The page that `proofread --html` writes."""
+        from regretproof.reports.annotated.pages import text_page
+
+        path = self.manuscript.path
+        return text_page("proofread", path.name if path else "Proofreading", self._verdict, self._view())
+
+    def _repr_html_(self) -> str:
+        from regretproof.reports.annotated.pages import notebook_html
+
+        return notebook_html(self.summary, self._view())
+
+    @property
+    def _verdict(self) -> str:
+        if not self.steps:
+            return f"{self.summary[0].upper()}{self.summary[1:]}."
+        found = {0: "No step is", 1: "1 step is"}.get(len(self.suspects), f"{len(self.suspects)} steps are")
+        undecided = self.counts["unknown"] + self.counts["unread"]
+        return f"{found} suspect." + (
+            f" {undecided} of the {len(self.steps)} could not be judged." if undecided else ""
+        )
+
+    def _view(self) -> AnnotatedText:
+        from regretproof.reports.annotated.results import of_proofreading
+        from regretproof.reports.annotated.view import annotated
+
+        steps = [of_proofreading(step.judged) for step in self.steps if step.judged]
+        return annotated(self.manuscript.text, steps, self.manuscript.include)
+
     def record(self) -> ProofreadRecord:
         """What `proofread --json` prints."""
         from regretproof.schema.parts import VERSION, SourceSpan, point_record
@@ -124,14 +155,24 @@ def proofread(
 
 
 def proofread_manuscript(
-    manuscript: Manuscript, timeout: float, kept: Verdicts, progress: OnProgress
+    manuscript: Manuscript,
+    timeout: float,
+    kept: Verdicts,
+    progress: OnProgress,
+    interim: Callable[[ProofreadResult], None] = lambda result: None,
 ) -> ProofreadResult:
+    """`interim` is shown the result of the quick pass, if a slower one is to come."""
+
+    def result(judged: Sequence[JudgedLine]) -> ProofreadResult:
+        return ProofreadResult(tuple(_step(each, manuscript) for each in judged if not each.line.is_worded), manuscript)
+
     try:
         lines = outline(manuscript.text, manuscript.include)
     except InputError as error:
         raise InputError(f"{manuscript.path}: {error}" if manuscript.path else str(error)) from None
-    judged = judge_lines(lines, timeout, sources(None), kept, progress)
-    return ProofreadResult(tuple(_step(each, manuscript) for each in judged if not each.line.is_worded), manuscript)
+    return result(
+        judge_lines(lines, timeout, sources(None), kept, progress, interim=lambda so_far: interim(result(so_far)))
+    )
 
 
 def _step(judged: JudgedLine, manuscript: Manuscript) -> ProofreadStep:

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from regretproof.cli._pages import PageOutput, html_option
+
+if TYPE_CHECKING:
+    from regretproof.api.checking import CheckResult
 
 
 @click.command()
@@ -15,6 +22,7 @@ import click
 @click.option("--choose", multiple=True, metavar="NAMES", help="Parameters that the text may fix.")
 @click.option("--timeout", type=float, default=10, show_default=True, help="Seconds for each step.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@html_option
 def command(
     path: Path,
     goal: str,
@@ -23,6 +31,7 @@ def command(
     choose: tuple[str, ...],
     timeout: float,
     as_json: bool,
+    html: Path | None,
 ) -> None:
     """Check a derivation in LaTeX or Markdown, step by step.
 
@@ -31,11 +40,24 @@ def command(
     from regretproof.api.checking import check
     from regretproof.files import read_text
 
-    result = check(read_text(path), goal, given, ints, timeout, choose=choose, folder=path.parent)
+    page, text = PageOutput(html, [path]), read_text(path)
+    result = check(text, goal, given, ints, timeout, choose=choose, folder=path.parent)
     if as_json:
         from regretproof.schema.codec import encode
 
         click.echo(encode(result.record(str(path)), indent=2))
     else:
         click.echo(result)
+    page.write(partial(_page, path, text, result))
     raise SystemExit(result.status != "proved")
+
+
+def _page(path: Path, text: str, result: CheckResult) -> str:
+    from regretproof.api.manuscripts import Manuscript
+    from regretproof.reports.annotated.pages import text_page
+    from regretproof.reports.annotated.results import of_check
+    from regretproof.reports.annotated.view import annotated
+
+    view = annotated(text, of_check(result), Manuscript(text, path).include)
+    verdict = f"{result.status.capitalize()}: {result.message or 'the steps reach the goal'}."
+    return text_page("check", path.name, verdict, view, result.goal)

@@ -1,0 +1,80 @@
+"""What `proofread`, `check` and the grader found, as marked steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from markupsafe import Markup, escape
+
+from regretproof.grading.outcome import FeedbackStep
+from regretproof.language.latex.open_symbols import as_written
+from regretproof.logic.statement import Counterexample
+from regretproof.logic.terms import Term, subterms
+from regretproof.prover.derivation.steps import DerivationResult, JudgedStep
+from regretproof.prover.numeric.points import describe
+from regretproof.prover.proofreading.running import JudgedLine
+from regretproof.reports.annotated.marks import Ground, MarkedStep
+from regretproof.reports.formulas import formula
+
+
+def of_proofreading(judged: JudgedLine) -> MarkedStep:
+    line, verdict, premises = judged
+    reading, repair = verdict.formula or line.formula, verdict.repair
+    grounds = [Ground(_shown(premise.formula), premise.line) for premise in premises]
+    grounds += [Ground(_shown(condition)) for condition in verdict.conditions]
+    grounds += [Ground(escape(proviso)) for proviso in verdict.provisos]
+    return MarkedStep(
+        line.place.line,
+        line.place.column,
+        verdict.status,
+        _shown(reading) if reading else line.source,
+        verdict.message,
+        tuple(grounds),
+        _failure(verdict.counterexample),
+        repair.change if repair else "",
+        _shown(repair.formula) if repair else "",
+        line.place.file,
+    )
+
+
+def of_check(result: DerivationResult) -> list[MarkedStep]:
+    def marked(judged: JudgedStep, status: str) -> MarkedStep:
+        step, is_settled = judged.step, status in ("proved", "assumed")
+        return MarkedStep(
+            step.line,
+            step.column,
+            status if judged.formula else "unread",
+            _shown(judged.formula) if judged.formula else step.source,
+            "" if is_settled else judged.message,
+            counterexample=() if is_settled else _failure((judged.doubted or judged.verdict).counterexample),
+        )
+
+    steps = [marked(each, each.status) for each in (*result.steps, *result.remarks)]
+    return steps + [marked(each, "assumed") for each in result.assumptions]
+
+
+def of_feedback(steps: Sequence[FeedbackStep]) -> list[MarkedStep]:
+    """A step's MathML is our own typesetting of the parsed term, never the student's text."""
+    return [
+        MarkedStep(
+            step.line,
+            step.column,
+            step.status if step.reading else "unread",
+            Markup('<div class="formula">{}</div>').format(Markup(step.mathml)) if step.mathml else "",
+            step.message,
+            counterexample=(step.counterexample,) if step.counterexample else (),
+            repair=step.repair,
+        )
+        for step in steps
+    ]
+
+
+def _shown(term: Term) -> str:
+    """Typeset, unless a name stands for a whole term, which only the plain syntax spells out."""
+    if all(part.name.replace("_", "").isalnum() for part in subterms(term) if part.name):
+        return formula(term)
+    return as_written(term)
+
+
+def _failure(found: Counterexample | None) -> tuple[str, ...]:
+    return tuple(filter(None, (describe(found.point), *found.instance))) if found else ()
