@@ -11,13 +11,16 @@ from typing import Any
 
 from markupsafe import Markup
 
+from regretproof.files import write_text
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.gradebooks import Change
 from regretproof.grading.outcome import LABELS, REVIEW
-from regretproof.grading.questions import Learner, Manual, Task
+from regretproof.grading.questions import Learner, Manual, Proof, Task
 from regretproof.grading.scores import Grade, Mark
 from regretproof.logic.terms import Term
-from regretproof.reports.page import write_page
+from regretproof.reports.annotated.results import of_feedback
+from regretproof.reports.annotated.view import AnnotatedText, annotated
+from regretproof.reports.page import render, write_page
 
 CASES_PER_PAGE = 100
 MAX_FAULTS, MAX_FALSE_STEPS, MAX_STRAYS = 12, 8, 50  # rows of the overview's tables
@@ -51,9 +54,22 @@ def for_terminal(text: str) -> str:
 def write_feedback(
     path: Path, assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]
 ) -> None:
+    write_text(path, feedback_page(assignment, grade, marks, fates))
+
+
+def feedback_page(assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]) -> str:
     # The template gets the title and the total only: the assignment itself holds the answers.
     values = {"title": assignment.title, "most": assignment.points, "grade": grade, "marks": marks, "fates": fates}
-    write_page(path, "feedback.html", plot=_plot, **values)
+    return render("feedback.html", plot=_plot, marked_work=_marked_work, **values)
+
+
+def _marked_work(mark: Mark, name: str) -> AnnotatedText | None:
+    """A written proof with its steps marked. Of several answers, it cannot be told which the steps belong to."""
+    texts = {answer.text for answer in mark.work.values()}
+    if not isinstance(mark.question.task, Proof) or len(texts) != 1 or len(text := texts.pop()) > MAX_CHARACTERS:
+        return None
+    steps = mark.outcome.steps
+    return annotated(text, of_feedback(steps), name=name, is_latex=not steps or any(step.column for step in steps))
 
 
 def _plot(game: Mapping[str, Any]) -> Markup:
@@ -107,7 +123,14 @@ class ReviewPages:
     def _write(self, following: str) -> None:
         values = {"title": self._title, "cases": self._cases, "number": self._number, "following": following}
         limits = {"max_files": MAX_FILES, "max_characters": MAX_CHARACTERS}
-        write_page(self._out / self._name(self._number), "review.html", asked=_asked, **values, **limits)
+        write_page(
+            self._out / self._name(self._number),
+            "review.html",
+            asked=_asked,
+            marked_work=_marked_work,
+            **values,
+            **limits,
+        )
         self._cases, self._number = [], self._number + 1
 
 

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from regretproof.errors import InputError
 from regretproof.files import read_text
+from regretproof.language.latex.folders import input_places, preamble_of
+from regretproof.language.latex.manuscript import MAX_LENGTH
+from regretproof.language.latex.manuscript_macros import PREAMBLE
 
 _MAX_NOTEBOOK_BYTES = 50_000_000  # most of a notebook is its outputs
 _FILE_NAME = re.compile(r"[^$\n=<>{}]+\.(tex|md|markdown|ipynb|txt)", re.I)
@@ -27,24 +30,19 @@ class Manuscript:
 
     def include(self, name: str) -> str | None:
         """The text that an \\input names. It is read once, so that the page shows what was judged."""
+        if self.path and name == PREAMBLE:
+            return preamble_of(self.path)
         if self.path and name not in self._included:
-            places = input_places(self.path.parent, name)
+            places = input_places(self.path, name)
             self.sought.update(places)
             if path := next(filter(os.path.isfile, places), None):
-                self._included[name] = path, read_text(path)
+                self._included[name] = path, read_text(path, MAX_LENGTH)
         return self._included[name][1] if name in self._included else None
 
     def name_of(self, included: str) -> str | None:
         """The path of the file that an \\input of this name took in, or else the text's own."""
         path = self._included[included][0] if included in self._included else self.path
         return str(path) if path else None
-
-
-def input_places(folder: Path, name: str) -> list[Path]:
-    """Where the file of an \\input may lie. A text cannot reach outside its folder."""
-    inside = os.path.realpath(folder)
-    paths = [] if "\0" in name else [folder / f"{name}.tex", folder / name]
-    return [path for path in paths if Path(os.path.realpath(path)).is_relative_to(inside)]
 
 
 def read_manuscript(given: object) -> Manuscript:
@@ -62,7 +60,7 @@ def _text_of(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in _OTHER_KINDS:
         raise InputError(f"{path}: {_OTHER_KINDS[suffix]}")
-    text = _prose_of_notebook(path) if suffix == ".ipynb" else read_text(path)
+    text = _prose_of_notebook(path) if suffix == ".ipynb" else read_text(path, MAX_LENGTH)
     if "\0" in text:
         raise InputError(f"{path}: it is not a text file")
     return text

@@ -47,7 +47,7 @@ class ProofreadStep:
         notes = [self.reading or self.source, self.repair and f"repair: {self.repair}"]
         if self.counterexample:
             notes.append(f"it fails at {describe(self.counterexample)}")
-        notes += [self.message, f"from {'; '.join(self.needs)}" if self.needs else ""]
+        notes += [self.message, f"from {'; '.join(self.needs)}" if self.needs and self.status == "follows" else ""]
         said = " ".join(" | ".join(filter(None, notes)).split())
         line = f"{self.file or 'text'}:{self.line}:{self.column}: {self.status}: {said}"
         return "".join(filter(str.isprintable, line))

@@ -49,8 +49,11 @@ class PageOutput:
         if not self._watch:
             work()
             return
+        own = {path.resolve() for path in self.files}
         try:
-            _watching.watch(watched, lambda: self._telling_the_page(work))
+            _watching.watch(
+                lambda: [path for path in watched() if path.resolve() not in own], lambda: self._telling_the_page(work)
+            )
         finally:
             if self._followed:
                 self._followed.close()

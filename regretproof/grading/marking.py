@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from regretproof.grading.runner import local_pool, run_jobs
 from regretproof.grading.scores import Mark, jobs, mark
 from regretproof.grading.store import Store
 from regretproof.sandbox.session import can_confine
+
+Marker = Callable[[Assignment, list[Entry]], tuple[list[Mark], dict[str, str]]]
 
 _NOT_RUN = "The code was not run, since this system cannot confine it. If it is your own, pass --trusted."
 
@@ -57,8 +59,16 @@ def mark_files(
 
     Code that is not `trusted` and cannot be confined stops the run, or with `go_on_without_code` is left unrun.
     """
-    found, fates = find_answers(assignment, entries)
-    with closing(Store()) as store, local_pool() as pool:
+    with marker(trusted=trusted, go_on_without_code=go_on_without_code) as marks_of:
+        return marks_of(assignment, entries)
+
+
+@contextmanager
+def marker(*, trusted: bool, go_on_without_code: bool) -> Iterator[Marker]:
+    """`mark_files` for several calls. The workers stay warm, and an answer that has not changed keeps its outcome."""
+
+    def marks_of(assignment: Assignment, entries: list[Entry]) -> tuple[list[Mark], dict[str, str]]:
+        found, fates = find_answers(assignment, entries)
         waiting = dict(job for q in assignment.questions for job in jobs(q, found[q.id], trusted))
         code = [key for key, job in waiting.items() if isinstance(job.task, Learner)]
         if code and go_on_without_code and not trusted and not can_confine():
@@ -67,3 +77,6 @@ def mark_files(
                 del waiting[key]
         run_jobs(waiting.items(), pool, store)
         return [mark(question, found[question.id], store, trusted) for question in assignment.questions], fates
+
+    with closing(Store()) as store, local_pool() as pool:
+        yield marks_of

@@ -64,6 +64,9 @@ class FeedbackStep:
     reading: str  # in the plain syntax; empty if the step could not be read
     mathml: str = ""
     message: str = ""
+    column: int = 0  # of its relation sign, in LaTeX or Markdown
+    counterexample: str = ""
+    repair: str = ""
 
 
 @dataclass(frozen=True)

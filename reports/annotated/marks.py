@@ -18,7 +18,7 @@ _TONES = {
     **dict.fromkeys(("suspect", "refuted", "undefined"), "bad"),
     **dict.fromkeys(("unknown", "unread"), "warn"),
 }
-_GLYPHS = {"good": "✓", "bad": "✕", "warn": "?", "quiet": "–"}
+_GLYPHS = {"good": "✓", "bad": "✕", "warn": "?", "quiet": "○"}
 
 
 class Ground(NamedTuple):
@@ -89,20 +89,16 @@ class MarkedPassage:
             mark.number = len(self.marks)
 
 
-def file_of(token: Token) -> str:
-    return getattr(token, "file", "")
-
-
 class MarkQueue:
     """The marks in the order of the tokens. Each is handed out once, even if its own token is never drawn."""
 
     def __init__(self, tokens: Sequence[Token], marks: Iterable[StepMark]) -> None:
-        places = sorted((file_of(token), token.line, token.column, token.order) for token in tokens)
+        places = sorted((token.file, token.line, token.column, token.order) for token in tokens)
         # All that a macro yields stands at one place, so its signs go to the steps there by turns.
         signs: defaultdict[tuple[str, int, int], deque[int]] = defaultdict(deque)
         for token in tokens:
             if is_sign(token):
-                signs[file_of(token), token.line, token.column].append(token.order)
+                signs[token.file, token.line, token.column].append(token.order)
 
         def order(step: MarkedStep) -> int:
             place = step.file, step.line, step.column
@@ -110,7 +106,7 @@ class MarkQueue:
                 return signs[place].popleft()
             following = bisect_left(places, place)
             is_in_the_file = following < len(places) and places[following][0] == step.file
-            return places[following][3] if is_in_the_file else len(tokens)
+            return places[following][3] if is_in_the_file else tokens[-1].order + 1
 
         self._waiting = deque(sorted(((order(mark.step), mark) for mark in marks), key=lambda each: each[0]))
 

@@ -25,7 +25,7 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 
 
 @dataclass(frozen=True)
-class _Group:
+class _Braces:
     """What is in force within a pair of braces."""
 
     styles: frozenset[str] = frozenset()
@@ -34,21 +34,18 @@ class _Group:
 
 
 @dataclass
-class _Environment:
+class _OpenEnvironment:
     name: str
     items: int = 0
 
 
 class ProseSetter:
     def __init__(self, tokens: Tokens, marks: MarkQueue, typed: SourceLines) -> None:
-        spelled = texts(tokens)
-        start = spelled.index(r"\begin{document}") + 1 if r"\begin{document}" in spelled else 0
-        end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
-        self._cursor, self._marks, self._typed = Cursor(tokens[start:end], tokens[0]), marks, typed
-        self._end = len(tokens)
-        self._is_markdown = not start and commands.ONLY_IN_LATEX.isdisjoint(spelled)
-        self._formulas = {span.opener.order: span for span in _formulas_in(tokens[start:end])}
-        self._groups, self._environments = [_Group()], list[_Environment]()
+        self._cursor, self._marks, self._typed = Cursor(tokens, tokens[0]), marks, typed
+        self._end = tokens[-1].order + 1
+        self._is_markdown = not typed.is_a_document and commands.ONLY_IN_LATEX.isdisjoint(texts(tokens))
+        self._formulas = {span.opener.order: span for span in _formulas_in(tokens)}
+        self._groups, self._environments = [_Braces()], list[_OpenEnvironment]()
         self._depth = 0
         self._passages = [MarkedPassage()]
         self._words: list[str] = []  # not yet in the passage
@@ -84,7 +81,7 @@ class ProseSetter:
         elif text == r"\par":
             self._new_passage()
             if self._is_markdown:
-                self._groups, self._depth = [_Group()], 0
+                self._groups, self._depth = [_Braces()], 0
         elif text in (r"\\", r"\newline"):
             self._skip_options()
             self._html(Markup("<br>"))
@@ -139,7 +136,7 @@ class ProseSetter:
             self._html(Markup('<code class="source">\\{}</code> ').format(name))
 
     def _begin(self, name: str) -> None:
-        self._environments.append(_Environment(name))
+        self._environments.append(_OpenEnvironment(name))
         self._depth += name in commands.LISTS
         self._new_passage()
         if title := commands.TITLES.get(name.lower()):
@@ -162,7 +159,9 @@ class ProseSetter:
     def _item(self) -> None:
         self._skip_overlay()
         self._new_passage("item")
-        within = next((each for each in reversed(self._environments) if each.name in commands.LISTS), _Environment(""))
+        within = next(
+            (each for each in reversed(self._environments) if each.name in commands.LISTS), _OpenEnvironment("")
+        )
         within.items += 1
         if self._cursor.text != "[":
             self._passages[-1].label = f"{within.items}." if within.name == "enumerate" else "•"
@@ -243,7 +242,7 @@ class ProseSetter:
 
     def _open_group(self, styles: frozenset[str], closing: str = "", is_a_passage: bool = False) -> None:
         self._flush()
-        self._groups.append(_Group(styles, closing, is_a_passage))
+        self._groups.append(_Braces(styles, closing, is_a_passage))
 
     def _close_group(self) -> None:
         self._words.append(self._groups[-1].closing)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from markupsafe import Markup, escape
@@ -28,7 +29,7 @@ def of_proofreading(judged: JudgedLine) -> MarkedStep:
         line.place.column,
         verdict.status,
         _shown(reading) if reading else line.source,
-        verdict.message,
+        _without_the_formula(verdict.message),
         tuple(grounds),
         _failure(verdict.counterexample),
         repair.change if repair else "",
@@ -45,7 +46,7 @@ def of_check(result: DerivationResult) -> list[MarkedStep]:
             step.column,
             status if judged.formula else "unread",
             _shown(judged.formula) if judged.formula else step.source,
-            "" if is_settled else judged.message,
+            "" if is_settled else _without_the_formula(judged.message),
             counterexample=() if is_settled else _failure((judged.doubted or judged.verdict).counterexample),
         )
 
@@ -61,7 +62,7 @@ def of_feedback(steps: Sequence[FeedbackStep]) -> list[MarkedStep]:
             step.column,
             step.status if step.reading else "unread",
             Markup('<div class="formula">{}</div>').format(Markup(step.mathml)) if step.mathml else "",
-            step.message,
+            _without_the_formula(step.message),
             counterexample=(step.counterexample,) if step.counterexample else (),
             repair=step.repair,
         )
@@ -76,5 +77,10 @@ def _shown(term: Term) -> str:
     return as_written(term)
 
 
+def _without_the_formula(message: str) -> str:
+    """The note shows the step and its place already."""
+    return re.sub(r"^in [^;]*, (?=the left side is)|^line \d+, (?=column)", "", message)
+
+
 def _failure(found: Counterexample | None) -> tuple[str, ...]:
-    return tuple(filter(None, (describe(found.point), *found.instance))) if found else ()
+    return (describe(found.point) or "an instance with no constants", *found.instance) if found else ()

@@ -12,7 +12,7 @@ from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.macros import Include
 from regretproof.language.latex.tokens import Token
 from regretproof.reports.annotated import commands
-from regretproof.reports.annotated.marks import MarkedPassage, StepMark, file_of
+from regretproof.reports.annotated.marks import MarkedPassage, StepMark
 
 _MAX_UNREAD = 4_000  # characters that are shown of a picture or a listing
 
@@ -23,10 +23,11 @@ def _lines(text: str) -> list[str]:
 
 class SourceLines:
     def __init__(self, text: str, include: Include | None) -> None:
+        self.is_a_document = r"\begin{document}" in text
         self._of = cache(lambda file: _lines((include(file) or "") if file and include else text))
 
     def _line(self, token: Token) -> str:
-        lines = self._of(file_of(token))
+        lines = self._of(token.file)
         return lines[token.line - 1] if token.line <= len(lines) else ""
 
     def rest_of_line(self, token: Token) -> str:
@@ -57,8 +58,8 @@ class SourceLines:
         return "".join(words)
 
     def between(self, token: Token, following: Token) -> str:
-        is_later = file_of(following) == file_of(token) and following.text
-        lines = self._of(file_of(token))[token.line - 1 : following.line if is_later else None]
+        is_later = following.file == token.file and following.text
+        lines = self._of(token.file)[token.line - 1 : following.line if is_later else None]
         if lines and is_later:
             lines[-1] = lines[-1][: following.column - 1]
         typed = "\n".join(lines)[token.column - 1 :].strip()

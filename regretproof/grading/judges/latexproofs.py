@@ -9,14 +9,15 @@ from dataclasses import replace
 from regretproof.errors import ContradictionError
 from regretproof.grading.judges.asking import check_choice
 from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
-from regretproof.grading.outcome import Outcome
+from regretproof.grading.outcome import FeedbackStep, Outcome
 from regretproof.grading.questions import Proof
 from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, substitute, subterms
 from regretproof.prover import derivation as derivations
 from regretproof.prover.derivation.orders import has_order
-from regretproof.prover.derivation.steps import BAD
+from regretproof.prover.derivation.steps import BAD, JudgedStep
+from regretproof.prover.numeric.points import describe
 from regretproof.prover.sizing.arguments import Assertion, assertions, counters
 
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\(?:begin|end)\{\w+\*?\}|\\\w+", re.DOTALL)
@@ -50,8 +51,8 @@ def check_latex(text: str, task: Proof) -> Work | Outcome:
     work.claims = [each.formula for each in result.steps if each.step.kind in ("claim", "assumption")]
     for each in result.steps:
         status = "defined" if each.step.kind in ("definition", "choice") and each.status == "proved" else each.status
-        work.steps.append(displayed(each.line, status, each.formula, each.message))
-    work.steps += [displayed(each.line, each.status, each.formula, each.message) for each in _unproved(result.remarks)]
+        work.steps.append(_displayed(each, status))
+    work.steps += [_displayed(each, each.status) for each in _unproved(result.remarks)]
     work.claims += [each.formula for each in _unproved(result.remarks)]
     work.failure = _failure(result)
     work.is_decided = all(each.status != "unknown" for each in (*result.steps, *result.remarks))
@@ -68,6 +69,11 @@ def check_latex(text: str, task: Proof) -> Work | Outcome:
     work.is_decided &= len(false) == sum(each.status in BAD for each in result.steps)
     work.false = [line for step in false if step.formula for line in _placed(step, step.formula, step.assumptions)]
     return work
+
+
+def _displayed(judged: JudgedStep, status: str) -> FeedbackStep:
+    step, point = displayed(judged.line, status, judged.formula, judged.message), judged.counterexample
+    return replace(step, column=judged.step.column, counterexample=describe(point) if point else "")
 
 
 def _unproved(steps: Iterable[derivations.JudgedStep]) -> list[derivations.JudgedStep]:
