@@ -18,7 +18,7 @@ from soundness_wide.steering import steer
 WORK, FINE_WORK = 6_000, 400_000
 ENDLESS_CHANCE = 0.3  # that a space stands in for an infinite one
 UNSTEERED_CHANCE = 0.15
-NEAR = Fraction(1, 1024)
+NEAR = Fraction(1, 2**24)
 
 
 def models(
@@ -83,6 +83,8 @@ def outcome_in(
     try:
         outcome = _outcome(model, hypotheses, claim)
         if outcome in doubted and model.guessed:
+            if model.space.rare:  # no grid is fine enough for a term that is huge
+                return "unsure"
             look_closer(model, [*hypotheses, claim])
             outcome = _outcome(model, hypotheses, claim)
     except RecursionError:  # functions were steered to be defined by each other

@@ -19,7 +19,7 @@ Indices = tuple[int, ...]
 
 INTEGERS = [-1, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3]
 DIMENSIONS = [0, 1, 1, 1, 2, 2, 2, 2, 2, 3]  # of the name d
-ROW_INDICES = range(-1, 5)  # the entries by which a row is judged
+ROW_INDICES = range(4)
 # Which dice an entry with first index t depends on.
 _HABITS: list[Callable[[tuple[int, ...], int], tuple[int, ...]]] = [
     lambda throw, t: throw,
@@ -63,7 +63,7 @@ class Inputs:
         self.prefers_first = random is None or random.random() < 0.5  # among the points at which an extreme is met
         self._positive = random is not None and random.random() < 0.3
         self._drawn: dict[Hashable, Any] = {}
-        self._ranks: dict[str, int] = {}
+        self.ranks: dict[str, int] = {}
 
     def __str__(self) -> str:
         shown = [
@@ -114,15 +114,17 @@ class Inputs:
     def region(self, name: Term, indices: Indices, outcome: int, size: int) -> Region:
         return self._get(name, (*indices, size), outcome, lambda random: random_region(random, size))
 
+    def row_keys(self, name: Term, indices: Indices) -> list[Indices]:
+        """A row is judged by a few entries, and by all of its entries that have been read or set so far."""
+        read = {key for _, other, key, _ in self.values if other == name.name and key and key[: len(indices)] == indices}
+        missing = max(self.ranks.get(name.name, 0) - len(indices), 1)
+        return sorted(read | {(*indices, *rest) for rest in product(ROW_INDICES, repeat=missing)})
+
     def note_ranks(self, names: list[Term]) -> None:
         """A row does not say how many indices are left off."""
         for name in names:
-            if name.op in ("at", "vec"):
-                self._ranks[name.name] = len(name.indices) + (name.op == "vec")
-
-    def row_keys(self, name: Term, indices: Indices) -> list[Indices]:
-        missing = max(self._ranks.get(name.name, 0) - len(indices), 1)
-        return [(*indices, *rest) for rest in product(ROW_INDICES, repeat=missing)]
+            if name.op in ("at", "vec", "row"):
+                self.ranks[name.name] = max(len(name.indices) + (name.op != "at"), self.ranks.get(name.name, 0))
 
     def row(self, name: Term, indices: Indices, outcome: int) -> Hashable:
         entries = tuple(self.number(name, key, outcome) for key in self.row_keys(name, indices))

@@ -578,6 +578,7 @@ class Model(World):
             columns = [self._identities(*member) for member in self.members(term, scope)]
             return [tuple(column[outcome] for column in columns) for outcome in self.space.outcomes]
         if term.op == "row":
+            self.guessed = True
             scopes = [scope | {OUTCOME: outcome} for outcome in self.space.outcomes]
             return [self.names.row(term, self.key(term, inner), inner[OUTCOME]) for inner in scopes]
         column = self._column(term, scope)
@@ -599,8 +600,8 @@ class Model(World):
         is_lawful = all(p and min(p) >= 0 and sum(p) == 1 for p in chances) and space.settles(chances, rounds - 1)
         if (
             rounds < 1 or not is_lawful
-        ):  # then it says nothing, or a definition by a draw would prove its own conditions
-            return bool(self._outside(ONE))
+        ):
+            return bool(self._outside(ZERO))
         actions = self._column(formula.args[0], scope)
         return space.settles(column, rounds) and all(
             chance == sum(weight for other, weight in space.given(rounds - 1, outcome).items() if actions[other] == arm)
