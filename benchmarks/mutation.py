@@ -213,7 +213,9 @@ def _run_tests(mutated: Path) -> int:
     wide = sorted(map(str, Path("tests/prover/wide").glob("*.py")), key=lambda name: "table" not in name)
     only = ["-k", "each_fact"] if mutated.stem == "axioms" else []
     options = ["-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", *only]
-    return pytest.main([*options, *(wide if mutated in WIDE else tests + wide)])
+    if mutated in WIDE:  # the table runs alone, since the other tests are slow to import
+        return pytest.main([*options, wide[0]]) or pytest.main([*options, *wide[1:]])
+    return pytest.main([*options, *tests, *wide])
 
 
 def fate(scratch: Path, mutated: Path) -> str:
@@ -234,6 +236,10 @@ def fate(scratch: Path, mutated: Path) -> str:
             code = {"wrong": 2, "fewer": 3}.get(found, 0)
     finally:
         os._exit(code)
+
+
+def _summary(name: str, counts: Counter[str]) -> str:
+    return f"{name}, {counts.total()} mutants: " + ", ".join(f"{each} {counts[each]}" for each in FATES)
 
 
 def main(wanted: list[str]) -> None:
@@ -261,9 +267,9 @@ def main(wanted: list[str]) -> None:
                 if outcome == "survived":
                     print(f"survived: {description}", flush=True)
             target.write_bytes(original)
-    print(f"\n{'file':<28}", *[f"{each:>15}" for each in (*FATES, "mutants")])
-    for name, counts in [*fates.items(), ("all", sum(fates.values(), Counter()))]:
-        print(f"{name:<28}", *[f"{count:>15}" for count in (*[counts[each] for each in FATES], counts.total())])
+            if changes:
+                print(_summary(_name(path), fates[_name(path)]), flush=True)
+    print(_summary("all", sum(fates.values(), Counter())))
 
 
 if __name__ == "__main__":

@@ -116,7 +116,9 @@ class Inputs:
 
     def row_keys(self, name: Term, indices: Indices) -> list[Indices]:
         """A row is judged by a few entries, and by all of its entries that have been read or set so far."""
-        read = {key for _, other, key, _ in self.values if other == name.name and key and key[: len(indices)] == indices}
+        read = {
+            key for _, other, key, _ in self.values if other == name.name and key and key[: len(indices)] == indices
+        }
         missing = max(self.ranks.get(name.name, 0) - len(indices), 1)
         return sorted(read | {(*indices, *rest) for rest in product(ROW_INDICES, repeat=missing)})
 

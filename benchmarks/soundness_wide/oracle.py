@@ -598,9 +598,7 @@ class Model(World):
             return space.settles(column, rounds) and is_new
         chances = list(map(as_point, self._column(formula.args[1], scope)))
         is_lawful = all(p and min(p) >= 0 and sum(p) == 1 for p in chances) and space.settles(chances, rounds - 1)
-        if (
-            rounds < 1 or not is_lawful
-        ):
+        if rounds < 1 or not is_lawful:
             return bool(self._outside(ZERO))
         actions = self._column(formula.args[0], scope)
         return space.settles(column, rounds) and all(

@@ -57,6 +57,10 @@ def read(text):
     if change == "flip":
         name = term.args[0].name if term.args else term.name
         return transform(term, lambda part: var(name, not part.integer) if part.name == name else part)
+    if change in ("factor", "stage"):
+        return term.replacing(var("z"), getattr(growth, change.upper()))
+    if change == "finite":
+        return transform(term, lambda part: read("n") if part.op == "infinity" else part)
     if change == "constant":
         return transform(term, lambda part: Term(part.op, part.args, part.name, part.value, part.integer))
     return Term(change, term.args)
@@ -103,6 +107,23 @@ def family(claim, name, value, *conditions):
     return growth.along(growth_claim(claim), [each.replacing(var("m"), growth.STAGE) for each in conditions], values)
 
 
+def concluding_an_order(claim, *hypotheses):
+    """From the explicit form, which must be among the hypotheses."""
+    statement = Statement(claim, hypotheses)
+    explicit = growth.explicit(statement, growth.GrowthConstants()).claim
+    proofs = map(rules.suppose, (defined(explicit), explicit))
+    return said(growth.conclude_growth(statement, num(1), num(1), num(1), *proofs))
+
+
+def concluding_a_family(claim, threshold):
+    """That n = m meets n >= 0 from the threshold on."""
+    read_claim, conditions, values = growth_claim(claim), [read("n >= 0")], {"n": growth.STAGE}
+    condition = growth.beyond(growth.STAGE, threshold, with_factor=True)
+    goal = app("implies", condition, growth.along(read_claim, conditions, values))
+    proofs = [core.deduce(each, []) for each in (defined(goal), goal)]
+    return said(growth.conclude_family(read_claim, conditions, values, threshold, proofs))
+
+
 OPERATIONS = {
     **LAWS,
     "defined": defined,
@@ -136,6 +157,8 @@ OPERATIONS = {
     "constants": lambda claim, *terms: growth.explicit(Statement(claim), growth.GrowthConstants(*terms)).claim,
     "denial": lambda claim, side: growth.denial(growth_claim(claim), side.op == "neg", side.value or side.op == "neg"),
     "family": family,
+    "conclude order": concluding_an_order,
+    "conclude family": concluding_a_family,
 }
 
 
