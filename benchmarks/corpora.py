@@ -14,6 +14,7 @@ Entry = dict[str, Any]
 _FOLDER = Path(__file__).parent
 CLAIMS = sorted(_FOLDER.glob("corpus/*.jsonl"))  # a derivation among these gives each of its steps as a claim
 DERIVATIONS = sorted(_FOLDER.glob("derivations*.toml"))
+UNTIDY = [_FOLDER / "corpus" / "untidy" / "readings.jsonl"]  # texts for `check`, each with one habit of real writing
 STATUSES = {"true": "proved", "false": "refuted", "undefined": "undefined"}  # the verdict that each label calls for
 
 

@@ -49,6 +49,8 @@ class CheckResult(DerivationResult):
         point, diagnosis = (step.doubted or step.verdict).counterexample, self._diagnosis_of(step)
         message = step.message if status == "unknown" else explained(step.message, diagnosis)
         lines = sentences(message) if diagnosis else [message]
+        if step.repair:
+            lines.append(f"repair: {step.repair.change}")
         return [f"at {describe(point)}", *lines] if point else lines
 
     def __bool__(self) -> bool:
@@ -115,7 +117,9 @@ class CheckResult(DerivationResult):
             goal=str(self.goal),
             steps=[step_record(step) for step in self.steps],
             remarks=[step_record(remark) for remark in self.remarks],
-            assumptions=[AssumptionRecord(each.line, span(each), each.reading) for each in self.assumptions],
+            assumptions=[
+                AssumptionRecord(each.line, span(each), each.reading or each.step.source) for each in self.assumptions
+            ],
         )
 
 

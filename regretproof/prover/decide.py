@@ -20,6 +20,7 @@ from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 if TYPE_CHECKING:
     from regretproof.language.plain.prooffile import ProofFile
     from regretproof.prover import jobs
+    from regretproof.prover.repairs.finding import Repair
 else:
     jobs = LazyModule("regretproof.prover.jobs")
 
@@ -66,6 +67,13 @@ def why_it_fails(statement: Statement, point: Point, timeout: float, lemmas: Map
     with suppress(LostError):
         job = partial(jobs.why_it_fails, statement, point, _OWN_SHARE * timeout, tuple(lemmas.items()))
         return _PROVERS.run(job, timeout)
+    return None
+
+
+def repair(statement: Statement, timeout: float, lemmas: Mapping[str, str]) -> Repair | None:
+    """For a false claim: the smallest change after which the kernel proves it, if one is found."""
+    with suppress(LostError):
+        return _PROVERS.run(partial(jobs.repair, statement, timeout, tuple(lemmas.items())), timeout + _GRACE)
     return None
 
 

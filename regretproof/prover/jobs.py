@@ -19,6 +19,7 @@ from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.library import Library, library
 from regretproof.prover.numeric.refute import example
+from regretproof.prover.repairs.finding import Repair, find_repair
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
@@ -88,6 +89,11 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
 def why_it_fails(statement: Statement, point: Point, seconds: float, sources: Sources) -> Diagnosis | None:
     deadline, lemmas = time.monotonic() + seconds, quiet_library(sources)
     return diagnose_failure(Driver(statement, Session(deadline, lambda: lemmas.automatic)), statement.claim, point)
+
+
+def repair(statement: Statement, seconds: float, sources: Sources) -> Repair | None:
+    lemmas = quiet_library(sources)
+    return find_repair(statement, seconds, lambda: lemmas.automatic)
 
 
 def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:

@@ -107,7 +107,6 @@ def test_a_goal_must_be_defined_to_be_reached():
     [
         r"Using $e^y \le 1 + y + y^2$.",
         r"It is not true that $N \le 0$.",
-        r"$W_t \le W_{t-1}$",
         r"$\log N/n \le \log N - \log n$",
     ],
 )

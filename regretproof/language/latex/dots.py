@@ -40,6 +40,8 @@ def filled(op: str, terms: Sequence[Term], place: Token) -> tuple[int, int, Term
 
 def _fits(term: Term, expected: Term) -> bool:
     try:
+        if term.wide or expected.wide:  # these have no normal form
+            return term is expected
         return _is_plain(term) and _is_plain(expected) and normal(term) is normal(expected)
     except TooLargeError:
         return False

@@ -178,7 +178,7 @@ def _object(reader: TermReader, like: Term, name: Written) -> tuple[Term, Tokens
     indices = [] if name.below is None else _subscripts(reader, name.below, rank + (like.op == "vec"))
     if above is not None and len(indices) < rank:
         indices, above = [reader.read(above), *indices], None
-    elif above is not None and like.op == "vec" and len(indices) == rank == 1 and is_wrapped(above, "("):
+    elif above is not None and like.op == "vec" and len(indices) == rank == 1 and _is_a_round(above):
         indices, above = _ordered(reader, like.name, [reader.read(above), *indices], False, name.token), None
     if like.op == "vec" and len(indices) == rank and cursor.text in ("(", "[") and cursor.peek(2).text in (")", "]"):
         start = cursor.position
@@ -202,6 +202,11 @@ def _object(reader: TermReader, like: Term, name: Written) -> tuple[Term, Tokens
     if sizes and tuple(point.dimension for point in points) != sizes:
         raise name.token.error(f"{like.name} takes other arguments in the problem")
     return app("call", term, *points), above
+
+
+def _is_a_round(above: Tokens) -> bool:
+    """The s of v_a^{(s)}, and that of v_a^s too, since a vector has no power."""
+    return is_wrapped(above, "(") or not (vectors.may_transpose(above) or texts(above) == ["2"])
 
 
 def _scalar(reader: TermReader, name: str, token: Token, may_be_called: bool) -> Term:
@@ -286,7 +291,13 @@ def _ordered(reader: TermReader, name: str, indices: list[Term], in_order: bool,
     def fit(order: tuple[Term, ...]) -> int:
         # The range that an index runs over says more than its letter.
         ends = [{end for free in index.free for end in reader.bound.get(free, ())} for index in order]
-        return sum(2 * symbols.fits((name, p), ends[p]) + symbols.fits((name, p), order[p].free) for p in places)
+        marks = [{index.name} if index.op == "at" else index.free for index in order]  # I_s is no round
+        return sum(
+            4 * (order[p].op != "at" and symbols.fits((name, p), ends[p]))
+            + 2 * symbols.fits((name, p), marks[p])
+            + (order[p].op == "var" and symbols.fits_a_like_slot((name, p), marks[p] & symbols.arities.keys()))
+            for p in places
+        )
 
     orders = list(dict.fromkeys(permutations(indices)))
     best = [order for order in orders if fit(order) == max(map(fit, orders))]

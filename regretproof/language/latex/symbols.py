@@ -127,6 +127,11 @@ class Symbols:
     def fits(self, slot: Slot, names: Collection[str]) -> bool:
         return not self._marks[slot].isdisjoint(names)
 
+    def fits_a_like_slot(self, slot: Slot, names: Collection[str]) -> bool:
+        """Whether one of the names stands where another sequence has the same range."""
+        spans = self.slot_spans(slot)
+        return any(spans & self.slot_spans(other) and self.fits(other, names) for other in list(self._marks))
+
     def slot_spans(self, slot: Slot) -> set[Span]:
         return set(self._spans.get(slot, ()))
 

@@ -106,6 +106,11 @@ def looser_readings(link: Term, tokens: Tokens, symbols: Symbols) -> Iterator[Te
         slack = max(slacks)
         left, right = link.args
         yield app("<=", app("abs", left - right), num(slack) * app("max", app("abs", left), app("abs", right)))
+    yield from where_entries_exist(link, symbols)
+
+
+def where_entries_exist(link: Term, symbols: Symbols) -> Iterator[Term]:
+    """`v_2 = a^2` is meant for a game that has a second round."""
     exist = []
     for entry in subterms(link):
         for place, index in enumerate(entry.args if entry.op == "at" else ()):

@@ -11,8 +11,7 @@ from dataclasses import replace
 from regretproof.errors import InputError
 from regretproof.language.latex import names
 from regretproof.language.latex.assertion import Wording
-from regretproof.language.latex.cursor import Tokens, split, texts
-from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.relations import link
 from regretproof.language.latex.symbols import Symbols
@@ -29,11 +28,14 @@ from regretproof.prover.derivation.ambiguities import (
     notation_doubt,
     one_index_doubt,
     picks_a_branch,
+    where_entries_exist,
     where_flagged,
 )
 from regretproof.prover.derivation.definitions import NewSymbol, definition, name_derivatives
 from regretproof.prover.derivation.instances import Instances
+from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
+from regretproof.prover.derivation.renaming import Renamer
 from regretproof.prover.derivation.steps import Chain, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
@@ -46,8 +48,14 @@ _COUNTERS = frozenset("kmn")
 
 class Chains:
     def __init__(
-        self, symbols: Symbols, problem: Statement, parameters: Collection[str], wordings: Mapping[int, Wording]
+        self,
+        symbols: Symbols,
+        problem: Statement,
+        parameters: Collection[str],
+        wordings: Mapping[int, Wording],
+        renamer: Renamer,
     ) -> None:
+        self._renamer = renamer
         self.symbols, self.unchosen, self._wordings = symbols, set(parameters), wordings
         self.remarks: list[Chain] = []
         self.supposing = Suppositions(problem)
@@ -65,6 +73,9 @@ class Chains:
         self._count_with(found)
         margin: list[Passage] = []  # the claims beside the last chain
         for place, passage in enumerate(found):
+            for each in (passage, *passage.conditions):
+                each.tokens = self._renamer.renamed(each.tokens)
+                passage.doubt = passage.doubt or self._renamer.doubt
             if margin and not passage.aside:
                 chains += self._read_remark(margin)
                 margin = []
@@ -241,7 +252,7 @@ class Chains:
                     steps.append(self._definition(made, sign, tokens, qualifiers))
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
-                reader = Reader(self.symbols, sign)
+                reader = ProblemReader(self.symbols, sign)
                 relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
                 relation = where_it_exists(relation) if passage.is_sample else relation
                 if self._is_choice(relation, place):
@@ -252,12 +263,18 @@ class Chains:
                     step = self._with_fallbacks(
                         step, [each for each in others if each is not relation], qualifiers, sign
                     )
-                    step = replace(step, doubt=step.doubt or reader.doubt)
+                    for narrower in where_entries_exist(relation, self.symbols):
+                        closed = _placed(self.symbols, narrower, qualifiers, sign).formula
+                        step = replace(step, narrowings=(*step.narrowings, closed))
+                    if reader.doubt:
+                        step = replace(step, doubt=step.doubt or reader.doubt, settled_by=None)
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
                 links.append(relation)
             except InputError as error:
-                steps.append(self._unread(sign, passage, tokens, str(error)))
+                step = self._unread(sign, passage, tokens, str(error))
+                claims_nothing = len(signs) == 1 and (passage.supposed or self._names_a_collection(left, sign, right))
+                steps.append(replace(step, kind="assumption") if claims_nothing else step)
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
             with suppress(InputError):
@@ -266,6 +283,13 @@ class Chains:
             steps = [replace(step, worded=step.kind != "choice", is_guess=passage.is_guess) for step in steps]
         return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
 
+    def _names_a_collection(self, left: Tokens, sign: Token, right: Tokens) -> bool:
+        """`G = \\{...\\}` or `B_j = [a, b]`, for a new letter."""
+        right = [token for token in right if token.text != GAP]
+        is_listed = is_wrapped(right, ("(", "[")) and len(split(right[1:-1], ",")[0]) > 1
+        is_new = bool(left) and self._renamer.is_a_new_name(left)
+        return sign.text in _EQUALS and is_new and (is_listed or is_wrapped(right, (r"\{",)))
+
     def _other_readings(
         self, relation: Term, left: Tokens, sign: Token, right: Tokens, ranged: frozenset[str]
     ) -> list[Term]:
@@ -273,10 +297,10 @@ class Chains:
         if self._wording(sign).is_quoted:
             others.append(implies(defined(relation), relation))
         with suppress(InputError):
-            contrary = link(Reader(self.symbols, sign, contrary=True), left, sign, right)
+            contrary = link(ProblemReader(self.symbols, sign, contrary=True), left, sign, right)
             others.append(self.instances.readings(contrary, ranged)[0])
         with suppress(InputError):
-            reader = Reader(self.symbols, sign)
+            reader = ProblemReader(self.symbols, sign)
             reader.long_sums = True
             longer = self.instances.readings(link(reader, left, sign, right), ranged)[0]
             # An inequality with a longer sum may hold by accident, so there the problem must have that sum.
@@ -321,10 +345,10 @@ class Chains:
 
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
-        formula, doubt, fallbacks = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
-        doubt = wording.doubt or wording.role_doubt or doubt or passage.doubt or notation_doubt(link, tokens, wording)
-        if formula.op == "forall" and not passage.conditions:
-            doubt = doubt or wording.index_doubt
+        formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
+        doubt = doubt or passage.doubt or notation_doubt(link, tokens, wording)
+        of_words = wording.doubt or wording.role_doubt
+        of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
         one_index = ""
         if has_no_range and not passage.universal:
@@ -347,13 +371,18 @@ class Chains:
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
+        is_calculation = not is_simple(passage.tokens) and not (
+            _is_lone(passage) and (passage.inline or wording.role_doubt)
+        )
         step = Step(
             sign.line,
             sign.column,
             source(tokens),
             formula,
-            doubt=doubt,
+            doubt=doubt if supposed_from == 0 and doubt else of_words or doubt or of_indices,
             fallbacks=fallbacks,
+            narrowings=narrowings,
+            settled_by="near miss" if is_calculation and not doubt and not passage.supposed else None,
             order=sign.order,
             end_line=_last_line(tokens),
         )
@@ -363,7 +392,7 @@ class Chains:
     def _definition(self, made: NewSymbol, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
         body, wording = made.meaning.body, self._wording(sign)
-        formula, own_letter, fallbacks = _placed(self.symbols, app("=", body, body), qualifiers, sign)
+        formula, own_letter, fallbacks, _ = _placed(self.symbols, app("=", body, body), qualifiers, sign)
         return Step(
             sign.line,
             sign.column,
@@ -382,7 +411,7 @@ class Chains:
     def _unread(self, place: Token, passage: Passage, tokens: Tokens, fault: str) -> Step:
         supposed_from = place.order if passage.supposed else self._wording(place).supposed_from
         step = Step(place.line, place.column, source(tokens[:_MAX_SHOWN]), None, fault=fault, order=place.order)
-        return replace(step, supposed_from=supposed_from)
+        return replace(step, supposed_from=supposed_from, is_supposed=passage.supposed)
 
 
 def _is_lone(passage: Passage) -> bool:

@@ -10,7 +10,6 @@ from regretproof.errors import InputError
 from regretproof.language.latex import names
 from regretproof.language.latex.chance import average_ahead
 from regretproof.language.latex.cursor import Cursor, Tokens
-from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
@@ -18,6 +17,7 @@ from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, un
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import ONE, Lambda, Term, at, substitute, transform, var
 from regretproof.logic.wide_operators import NUMBER, REGION
+from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
 
@@ -39,7 +39,7 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     head = [token for token in head if token.text != GAP]
     if not head or not names.starts_name(head[0].text):
         return None
-    reader = Reader(symbols, head[0])
+    reader = ProblemReader(symbols, head[0])
     reader.cursor = cursor = Cursor(head, head[0])
     if average_ahead(reader):
         return None
@@ -70,6 +70,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if name.label and symbols.spelled(labelled) and not (may_replace and labelled in symbols.definitions):
         return None
     indices = names.letters(above) + (names.letters(name.below) if name.below and is_index_list(name.below) else [])
+    if not above and len(indices) == 1 and symbols.arities.get(indices[0]) == 0 and indices[0] not in symbols.ints:
+        indices, is_own = [], False  # the a of Y_a is a real number of the problem, and so only a label
     formals = [var(letter, integer=True) for letter in indices]
     formals += [var(letter, letter in symbols.ints or symbols.is_index(letter)) for letter in names.letters(arguments)]
     if any(symbols.arities.get(formal.name) for formal in formals):

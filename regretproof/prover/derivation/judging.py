@@ -10,18 +10,23 @@ from itertools import takewhile
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import Term, conjunction, conjuncts, implies
+from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
 from regretproof.prover.derivation.reaching import reaches
+from regretproof.prover.derivation.slips import shows_a_slip
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
 
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
+FIRST_TRY = 2.0  # seconds for each step, before any gets its whole time
+MAX_REPAIRS = 6  # false steps for which one is sought
+_REPAIR_SECONDS = 4.0
+_HURRIED = 0.25  # a search that took this share of its first try may have been cut short
 _RECENT_LINKS = 3  # of its own chain, that a step may use
 _WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}
 
@@ -38,6 +43,9 @@ def check_derivation(
     again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
     for chain in [*first, *again]:
         judge.chain(chain)
+    judge.take_full_time()
+    for chain in [*first, *again]:
+        judge.chain(chain)
     judge.remarks(derivation.remarks)
     judge.weigh_suppositions()
     return _whole(derivation, judge)
@@ -45,24 +53,47 @@ def check_derivation(
 
 class _Judge:
     def __init__(self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str]) -> None:
-        self.timeout, self.lemmas = timeout, lemmas
+        self.timeout, self.lemmas = FIRST_TRY if timeout >= 2 * FIRST_TRY else timeout, lemmas
+        self._full_time = timeout
+        self._tried: dict[Step, tuple[float, int]] = {}  # up to what time limit, and with how many earlier results
+        self._gained = False  # a step was proved only at a second try, so those after it may now follow
+        self._repairs_left = MAX_REPAIRS
+        self._slips: set[Step] = set()  # false steps whose evidence outweighs the words that were not understood
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
         self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
         self._earlier: list[Term] = []  # what the chains judged so far have proved
         self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
 
+    def take_full_time(self) -> None:
+        self.timeout = self._full_time
+
     def chain(self, chain: Chain) -> None:
         """Judge the steps that are not yet decided."""
         links: list[Term] = []
         for step in chain.steps:
-            if step not in self.judged or (self.judged[step].status == "unknown" and step.kind != "choice"):
-                self.judged[step] = each = self._step(step, links[-_RECENT_LINKS:])
-                links += [each.formula] if each.formula and each.formula in self.ledger else []
-        self._earlier += links
+            if self._is_worth_a_try(step, chain.announced or chain.backward):
+                start, is_retried = time.monotonic(), step in self._tried
+                self.judged[step] = self._step(step, links[-_RECENT_LINKS:])
+                self._gained |= is_retried and self.judged[step].status == "proved"
+                was_hurried = time.monotonic() - start > _HURRIED * self.timeout
+                self._tried[step] = self.timeout if was_hurried else self._full_time, len(self._earlier)
+            each = self.judged[step]
+            meant = each.repair.formula if each.repair else each.formula
+            links += [meant] if meant and meant in self.ledger and step.kind != "choice" else []
+        self._earlier += [link for link in links if link not in self._earlier]
         if chain not in self.ends and not chain.announced and (ends := self._ends(chain)):
             self.ends[chain] = ends
             self._earlier.append(ends)
+
+    def _is_worth_a_try(self, step: Step, rests_on_later_steps: bool) -> bool:
+        if step not in self.judged:
+            return True
+        if self.judged[step].status != "unknown" or step.kind == "choice":
+            return False
+        limit, results = self._tried[step]
+        has_news = self._gained or (rests_on_later_steps and results < len(self._earlier))
+        return limit < self.timeout or (has_news and not self.judged[step].doubted)
 
     def remarks(self, chains: Iterable[Chain]) -> None:
         """A side remark may use all the steps, and no step may use it."""
@@ -77,7 +108,10 @@ class _Judge:
             if each.status != "proved" and each.step.supposed_from is not None and not self._is_about_own_letters(each)
         ]
         for step, each in self.judged.items():
-            if other := next((other for start, other in open_ones if start <= step.order and other is not step), None):
+            others = [other for start, other in open_ones if start <= step.order and other is not step]
+            if step in self._slips:  # it has outweighed the words, which were all that made the others suppositions
+                others = [other for other in others if other.is_supposed or other.supposed_from == 0]
+            if other := next(iter(others), None):
                 self.judged[step] = each.in_doubt(f"it may rest on line {other.line}, if that is a supposition")
 
     def _is_about_own_letters(self, each: JudgedStep) -> bool:
@@ -91,15 +125,46 @@ class _Judge:
             return self._function(step, step.equation).in_doubt(step.doubt)
         if has_order(step.formula):
             return self._order(step, step.formula, links)
-        assumed = conjunction(part for part in step.assumptions if part not in self.ledger)
+        goal = self.ledger.problem.claim
+        premises = conjuncts(goal.args[0]) if goal.op == "implies" and step.kind == "claim" else []
+        assumed = conjunction(part for part in (*step.assumptions, *premises) if part not in self.ledger)
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
         using = [*nearest(self._earlier, formula), *links]
         verdict = self.ledger.decide(formula, share, using)
         if verdict.status != "proved" and guarded is not formula:
             formula, verdict = guarded, self.ledger.decide(guarded, share, using)
+        for narrower in step.narrowings if verdict.status in BAD else ():
+            narrower = implies(assumed, narrower)
+            if (held := self.ledger.decide(narrower, self.timeout / 2, using)).status == "proved":
+                return JudgedStep(step, held, narrower)
         judged = JudgedStep(step, verdict, step.equation or formula)
-        return judged.in_doubt(self._doubt(step, assumed, using)) if verdict.status in BAD else judged
+        return self._failing(judged, formula, assumed, using) if verdict.status in BAD else judged
+
+    def _failing(self, judged: JudgedStep, formula: Term, assumed: Term, using: list[Term]) -> JudgedStep:
+        """With its repair, or else left open if the text may not be guilty."""
+        step = judged.step
+        if step.doubt and step.settled_by is None:
+            return judged.in_doubt(step.doubt)
+        if doubt := self._other_meaning(step, assumed, using):
+            return judged.in_doubt(step.doubt or doubt)
+        if step.kind == "claim" and not step.worded and self._repairs_left:
+            self._repairs_left -= 1
+            judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
+        if step.settled_by and (
+            (judged.repair and shows_a_slip(judged.repair, step.settled_by))
+            or (step.doubt and step.settled_by == "near miss" and self._never_holds(formula, judged.status, using))
+        ):
+            self._slips.add(step)
+            return judged
+        return judged.in_doubt(step.doubt)
+
+    def _never_holds(self, formula: Term, status: str, using: list[Term]) -> bool:
+        """Then no condition could have made it true."""
+        if formula.op in ("forall", "implies"):
+            return False
+        denial = app("not", defined(formula) if status == "undefined" else formula)
+        return self.ledger.decide(denial, self.timeout / 2, using).status == "proved"
 
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
         problem = self.ledger.problem
@@ -124,20 +189,20 @@ class _Judge:
             verdict = Verdict("unknown", message="what it defines has no value anywhere")
         return JudgedStep(step, verdict, equation)
 
-    def _doubt(self, step: Step, assumed: Term, using: list[Term]) -> str:
+    def _other_meaning(self, step: Step, assumed: Term, using: list[Term]) -> str:
         """A counterexample counts only if it cannot be due to how we filled in what the text leaves open."""
         if self._is_unsettled:
             return "it may rest on a choice that did not pass"
         if assumed.random and step.formula and takes_an_average(step.formula):
             return "it may be meant given the case that is supposed, which says nothing inside an expectation"
-        for other in () if step.doubt else step.fallbacks:
+        for other in step.fallbacks:
             if self.ledger.decide(implies(assumed, other), self.timeout / 2, using).status not in BAD:
                 return f"it may mean {other}; write out its brackets, ranges, bases and cases"
-        if step.formula and step.outside and step.outside.args[0] not in self.ledger and not step.doubt:
+        if step.formula and step.outside and step.outside.args[0] not in self.ledger:
             elsewhere = implies(step.outside, step.formula)
             if self.ledger.decide(elsewhere, self.timeout / 2).status not in BAD:
                 return f"it may be meant for the other case, as {elsewhere}"
-        return step.doubt
+        return ""
 
     def _ends(self, chain: Chain) -> Term | None:
         """The kernel joins the links too. They need not compose: a <= p[i] <= b says nothing if there is no i."""
@@ -145,8 +210,9 @@ class _Judge:
         judged = [self.judged[step] for step in steps]
         if chain.conclusion is None or len(judged) < 2 or any(each.status != "proved" for each in judged):
             return None
-        guarded = [each.step for each in judged if each.formula is not each.step.formula]
-        needed = conjunction(part for step in guarded for part in step.assumptions if part not in self.ledger)
+        guarded = [each.formula for each in judged if each.formula and each.formula is not each.step.formula]
+        premises = [part for each in guarded if each.op == "implies" for part in conjuncts(each.args[0])]
+        needed = conjunction(dict.fromkeys(premises))
         links = [each.formula for each in judged if each.formula]
         bare = [step.formula for step in steps if step.formula]
         while len(links) > MAX_NEAR and is_chain(Term("and", tuple(bare[:MAX_NEAR]))):

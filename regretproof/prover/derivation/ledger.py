@@ -5,10 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, subterms
-from regretproof.prover.decide import decide
+from regretproof.prover.decide import decide, repair
+
+if TYPE_CHECKING:
+    from regretproof.prover.repairs.finding import Repair
 
 
 class Ledger:
@@ -26,15 +30,28 @@ class Ledger:
             return Verdict("proved", rules=("earlier step",))
         if time.monotonic() > self.deadline:
             return Verdict("unknown", message="the time for the whole derivation ran out before it was tried")
-        # A quoted lemma about x says nothing of a step that has no x.
-        letters = self.letters(claim)
-        known = [fact for fact in dict.fromkeys(using) if fact in self and self._proved[fact] <= letters]
+        known = self._usable(using, claim)
         verdict = decide(
             replace(self.problem, claim=claim), timeout, self._lemmas, known=known, goal=self.problem.claim
         )
         if verdict.status == "proved":
-            self._proved[claim] = letters
+            self._proved[claim] = self.letters(claim)
         return verdict
+
+    def repair(self, claim: Term, timeout: float, using: Iterable[Term]) -> Repair | None:
+        """The false claim as it was probably meant. The kernel has proved that, so it is entered."""
+        if time.monotonic() > self.deadline:
+            return None
+        hypotheses = (*self.problem.hypotheses, *self._usable(using, claim))
+        found = repair(replace(self.problem, claim=claim, hypotheses=hypotheses), timeout, self._lemmas)
+        if found:
+            self._proved[found.formula] = self.letters(found.formula)
+        return found
+
+    def _usable(self, facts: Iterable[Term], claim: Term) -> list[Term]:
+        """A quoted lemma about x says nothing of a step that has no x."""
+        letters = self.letters(claim)
+        return [fact for fact in dict.fromkeys(facts) if fact in self and self._proved[fact] <= letters]
 
     def letters(self, formula: Term) -> frozenset[Term]:
         """The free variables that the problem lacks."""

@@ -14,7 +14,7 @@ from regretproof.language.latex.symbols import Symbols, used_as_index
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import check_bound
 from regretproof.language.plain.declare import declare
-from regretproof.logic.terms import Range, Term, conjunction, conjuncts, implies, quantified, var
+from regretproof.logic.terms import ONE, Range, Term, conjunction, conjuncts, implies, num, quantified, subterms, var
 from regretproof.prover.kernel.domain import defined
 
 _COUNTING_LETTERS = frozenset("ijkmnstKMNT")
@@ -36,6 +36,7 @@ class Closed(NamedTuple):
     formula: Term
     doubt: str = ""
     fallbacks: tuple[Term, ...] = ()  # where a range is not written: the formula away from its ends
+    narrowings: tuple[Term, ...] = ()  # and without the end at which an entry such as v[s - 1] leaves the range
 
 
 def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
@@ -89,7 +90,17 @@ def close(
     guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}
     inner = [(i, a + 1, b - 1) if i.name in guessed else (i, a, b) for i, a, b in ranges_in_order]
     formula = declare(quantified(ranges_in_order, body), ints)
-    return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else ())
+    existing = [_where_entries_exist(each, body) if each[0].name in guessed else each for each in ranges_in_order]
+    narrowings = (declare(quantified(existing, body), ints),) if existing != ranges_in_order else ()
+    return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else (), narrowings)
+
+
+def _where_entries_exist(bounds: Range, body: Term) -> Range:
+    index, first, last = bounds
+    shifts = {each.op for part in subterms(body) if part.name for each in part.indices if each.args == (index, ONE)}
+    if "-" in shifts:
+        first = num(first.value + 1) if first.op == "num" else first + 1
+    return index, first, last.args[0] if "+" in shifts and last.op == "+" and last.args[1] is ONE else last
 
 
 def _is_finite(symbols: Symbols, written: WrittenRange, body: Term) -> bool:

@@ -19,7 +19,10 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
+from regretproof.prover.derivation.renaming import Renamer
+from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
+from regretproof.prover.derivation.tuning import BEST_VALUE, with_late_values
 
 MAX_STEPS = 200
 _MAX_ENDING = 200  # characters
@@ -41,13 +44,19 @@ def read_derivation(
         found, wordings, has_unread_words = read_passages(text, symbols.arities, include)
         if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        reader = Chains(symbols, problem, parameters, wordings)
+        reader = Chains(
+            symbols, problem, parameters, wordings, Renamer(symbols, problem, [each.tokens for each in found])
+        )
         chains = reader.read(found)
     except PlacedError as error:
         return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
     for name in sorted(reader.unchosen):
         chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
+    chains = with_late_values(chains, symbols.arities.keys() - symbols.definitions.keys())
     chains = _with_rivals(_with_doubtful_choice(chains))
+    if has_unread_words or "\\input" in text:
+        chains = [chain.doubted("") for chain in chains]
+    chains = with_evidence_needed(chains, text)
     remarks = reader.remarks
     if _may_mean_base_two(text, problem):
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
@@ -83,7 +92,7 @@ def _with_best_value(chains: list[Chain], name: str, symbols: Symbols) -> list[C
         first = chain.steps[0]
         if first.equation and not first.has_own_letter:
             head, value = first.equation.args
-            if re.fullmatch(rf"{re.escape(name)}_?(star|opt|hat)", head.name) and name not in value.free:
+            if re.fullmatch(re.escape(name) + BEST_VALUE, head.name) and name not in value.free:
                 choice = app("=", var(name, name in symbols.ints), value)
                 steps = (replace(first, formula=choice, kind="choice", equation=None), *chain.steps[1:])
                 return [*chains[:place], replace(chain, steps=steps, conclusion=None), *chains[place + 1 :]]

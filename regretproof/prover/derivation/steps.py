@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from regretproof.logic.printer import plain
 from regretproof.logic.statement import Point, Statement, Status, Verdict
 from regretproof.logic.terms import INEQUALITIES, Term, app
 
+if TYPE_CHECKING:
+    from regretproof.prover.repairs.finding import Repair
+
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
+# What a repair must give to show a slip: any close relation, or nothing less than an identity.
+Evidence = Literal["near miss", "identity"]
 BAD = ("refuted", "undefined")
 
 
@@ -27,11 +32,14 @@ class Step:
     fault: str = ""  # why it cannot be read
     doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
+    narrowings: tuple[Term, ...] = ()  # the step where the entries that it names exist; it holds if one of these does
+    settled_by: Evidence | None = None  # if its only doubt is that words are not understood: what outweighs them
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value
     in_passing: bool = False  # "since $x \in [0, 1]$" in a sentence: checked, and listed only if it fails
     worded: bool = False  # "$a$ is at most $b$": a step if it is proved, and otherwise a remark that is not
+    is_supposed: bool = False  # it cannot be read, and the words make it a supposition
     is_guess: bool = False  # the words may well state no such relation, so it counts only if it is proved
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
     order: int = 0  # where its sign stands among the tokens of the text
@@ -50,7 +58,7 @@ class Chain:
     backward: bool = False  # it rests on later steps, and is tried again after them
 
     def doubted(self, doubt: str) -> Chain:
-        return replace(self, steps=tuple(replace(step, doubt=step.doubt or doubt) for step in self.steps))
+        return replace(self, steps=tuple(replace(s, doubt=s.doubt or doubt, settled_by=None) for s in self.steps))
 
 
 def is_mixed(links: Sequence[Term]) -> bool:
@@ -87,13 +95,14 @@ class JudgedStep:
     verdict: Verdict
     formula: Term | None  # the step as it is shown, under its assumptions if it needs them
     doubted: Verdict | None = None  # how it fails as read, if it is `unknown` only because it may be meant otherwise
+    repair: Repair | None = None  # the small change after which a false step is proved
 
     def in_doubt(self, doubt: str) -> JudgedStep:
         """A failure that the text may not be guilty of is left open."""
         if self.status not in BAD or not doubt:
             return self
         verdict = Verdict("unknown", message=f"as read it fails ({self.message}), but {doubt}")
-        return replace(self, verdict=verdict, doubted=self.verdict)
+        return replace(self, verdict=verdict, doubted=self.verdict, repair=None)
 
     @property
     def status(self) -> Status:

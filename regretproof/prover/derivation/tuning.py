@@ -1,0 +1,50 @@
+"""A letter of the writer's own that is used first and given its value later: "... for all u. Take u = b/m"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from regretproof.logic.terms import Term, substitute
+from regretproof.prover.derivation.steps import Chain, Step
+
+BEST_VALUE = r"_?(star|opt|hat)"
+
+
+def with_late_values(chains: list[Chain], names: Collection[str]) -> list[Chain]:
+    """Read the steps about the problem's `names` at that value. A lemma in letters of its own stays general."""
+    values: dict[str, list[Term]] = {}
+    for step in (step for chain in chains for step in chain.steps):
+        if step.equation and not step.has_own_letter and step.equation.args[0].op == "var" and not step.assumptions:
+            head, value = step.equation.args
+            values.setdefault(re.sub(f"(?<=.){BEST_VALUE}$", "", head.name), []).append(value)
+    for name, (value, *others) in values.items():
+        if not others and name not in names and not value.random:
+            with suppress(TypeError):  # it is an index, and the value is no integer
+                chains = [_at(chain, name, value, names) for chain in chains]
+    return chains
+
+
+def _at(chain: Chain, name: str, value: Term, names: Collection[str]) -> Chain:
+    used = frozenset[str]().union(*[step.formula.free for step in chain.steps if step.formula])
+    if name not in used or used.isdisjoint(names) or any(step.kind != "claim" for step in chain.steps):
+        return chain
+
+    def put(term: Term) -> Term:
+        return substitute(term, {name: value})
+
+    def step_at(step: Step) -> Step:
+        if step.formula is None or name not in step.formula.free:
+            return step
+        return replace(
+            step,
+            formula=put(step.formula),
+            fallbacks=tuple(map(put, step.fallbacks)),
+            narrowings=tuple(map(put, step.narrowings)),
+            assumptions=tuple(map(put, step.assumptions)),
+            doubt=step.doubt or f"it may be meant for another value of {name}",
+        )
+
+    return replace(chain, steps=tuple(map(step_at, chain.steps)), conclusion=chain.conclusion and put(chain.conclusion))
