@@ -39,9 +39,10 @@ class Renamer:
     def __init__(self, symbols: Symbols, problem: Statement, formulas: Iterable[Tokens]) -> None:
         self._symbols = symbols
         parts = list(subterms(problem.claim, *problem.hypotheses))
-        self._horizons = {name for part in parts if part.op in BINDERS for name in part.last.free} & symbols.ints
         goal = quantifiers(problem.claim)[1]
         low, high = ascending(goal) if goal.op in INEQUALITIES else (goal.args[0], goal.args[-1])
+        ends = {name for part in parts if part.op in BINDERS for name in part.last.free}
+        self._horizons = (ends | high.free) & symbols.ints
         self._totals = (symbols.equated | (low.free - high.free)) - symbols.ints  # these may grow with a horizon
         self._bounded = low.name if low.op == "var" else ""
         self._flags = {entry.name for entry in flags(problem)}
