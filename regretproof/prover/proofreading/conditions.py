@@ -45,18 +45,24 @@ def is_a_rate(name: str) -> bool:
 
 
 def domains(formulas: Sequence[Term]) -> list[Term]:
-    return [each for each in conjuncts(conjunction(map(defined, formulas))) if not _holds_unasked(each)]
+    """Where they are defined, as a writer would put it."""
+    return conjuncts(conjunction(_plainer(defined(each)) for each in formulas))
 
 
-def _holds_unasked(domain: Term) -> bool:
-    """As that of a square does."""
-    parts = conjuncts(core_of(domain))
-    return all(_is_of_a_natural_power(part) or not (part.free or part.wide) and normal(part) is TRUE for part in parts)
-
-
-def _is_of_a_natural_power(domain: Term) -> bool:
-    last = domain.args[-1] if domain.op == "or" else domain
-    return last.op == "or" and not last.args[0].free and normal(last.args[0]) is TRUE
+def _plainer(domain: Term) -> Term:
+    """A power is defined in three ways, of which the writer means one."""
+    if domain.op in ("forall", "implies", "surely", "all"):
+        inner = _plainer(domain.args[-1])
+        return TRUE if inner is TRUE else domain.with_body(inner)
+    if domain.op == "and":
+        return conjunction(map(_plainer, domain.args))
+    if domain.op == "or" and len(domain.args) == 3 and domain.args[0].op == ">":
+        base, exponent = domain.args[0].args[0], domain.args[1].args[1].args[0]
+        is_natural = not exponent.free and normal(app(">=", exponent, 0)) is TRUE
+        if exponent.integer:
+            return TRUE if is_natural else _plainer(app(">" if exponent.free else "!=", base, 0))
+        return _plainer(app(">=" if is_natural else ">", base, 0))
+    return TRUE if not (domain.free or domain.wide) and normal(domain) is TRUE else domain
 
 
 def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
@@ -69,6 +75,7 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
     set_equal = {head.name for head in map(head_of, premises) if head}
     valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
     is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
+    may_cap = claim.op != "=" or custom not in SUPPOSABLE  # an upper bound gives an equation only by pinning a value
     found = []
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
@@ -78,10 +85,10 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
             continue
         ranges, given = bearing_on(symbol.free, around), limits.get(symbol.name, [])
         bounds = [] if any(map(_bounds_from_below, given)) else list(_lower(custom, symbol, is_quoted))
-        if not given and not symbol.integer and (symbol.name not in set_equal or is_a_rate(symbol.name)):
+        is_free = not given or (custom is Custom.TINY and all(map(_bounds_from_below, given)))
+        is_tuned = is_a_rate(symbol.name) and symbol.name in claim.free
+        if is_free and may_cap and not symbol.integer and (symbol.name not in set_equal or is_tuned):
             bounds += _upper(custom, symbol, is_quoted and symbol.name in claim.free)
-        elif given and custom is Custom.TINY and not symbol.integer and all(map(_bounds_from_below, given)):
-            bounds += _upper(custom, symbol, False)
         found += [quantified(ranges, each) for each in bounds]
         if custom in (Custom.UNIT, Custom.SMALL) and symbol.name not in set_equal:
             found += _totals(symbol, ranges, claim)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from regretproof.logic.terms import BINDERS, Term, subterms, within
+from regretproof.prover.proofreading.conditions import is_a_rate
 from regretproof.prover.proofreading.lines import LineTask, Premise, WrittenLine
 from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_an_order, head_of, symbols_in
 
@@ -52,7 +53,11 @@ class _Memory:
     def add(self, known: _Known) -> None:
         premise = known.premise
         head, symbol = head_of(premise.formula), bounded_symbol(premise.formula)
-        if head and (premise.is_definition or (premise.is_supposed and head.op == "var")):
+        # A parameter or a size has one value at a time, whether the text defines it, supposes it or solves for it.
+        is_a_choice = head and head.op == "var" and (premise.is_supposed or head.integer or is_a_rate(head.name))
+        if head and (
+            premise.is_definition or is_a_choice or (head.op == "var" and not core_of(premise.formula).args[1].free)
+        ):
             of_the_name = self._definitions.setdefault(head.name, {})
             of_the_name.pop(head, None)
             of_the_name[head] = self._by_value[core_of(premise.formula).args[1]] = known
@@ -80,12 +85,15 @@ class _Memory:
         """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
 
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
-            return [each for each in lines if each.place != place and (each.until is None or place < each.until)]
+            current = [each for each in lines if each.place != place and (each.until is None or place < each.until)]
+            current = [each for each in current if not _is_a_past_case(each, chain)]
+            return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise.formula, formula))]
 
         def definitions_of(names: set[str]) -> list[_Known]:
             found = [in_force(list(self._definitions.get(name, {}).values()))[-_PER_NAME:] for name in sorted(names)]
             return sorted((each for group in found for each in group), key=lambda each: -each.place)
 
+        has_a_chance = any(part.op in ("Pr", "Pr-given") for part in subterms(formula))
         own, parts = _names(formula), _parts(formula)
         definitions = definitions_of(set(formula.free))
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
@@ -98,17 +106,28 @@ class _Memory:
         definitions += definitions_of(brought) + in_force(self._naming(parts))
         ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
         facts += ties[:2]
-        definitions = [each for each in dict.fromkeys(definitions) if each not in facts]
-        definitions = [each for each in definitions if not _is_a_past_case(each, place)][:_MAX_DEFINITIONS]
+        definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
         stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
         return tuple([each.premise for each in group] for group in (definitions, facts, stated))
 
 
-def _is_a_past_case(known: _Known, place: int) -> bool:
-    """An index or a size that is given a value, as in the base of an induction, keeps it for a line or two."""
-    left, right = core_of(known.premise.formula).args
-    return left.op == "var" and left.integer and right.op == "num" and place - known.place > _CASE_LINES
+def _is_a_past_case(known: _Known, chain: range) -> bool:
+    """An index or a size that is given a value, as in the base of an induction, keeps it only for the next chain."""
+    head, relation = head_of(known.premise.formula), core_of(known.premise.formula)
+    is_a_case = head and head.op == "var" and head.integer and relation.args[1].op == "num"
+    return bool(is_a_case) and known.place < chain.start - 1
+
+
+def _settles_a_chance(premise: Term, claim: Term) -> bool:
+    """The text may name an event, or a random name's value, without saying that it holds at every outcome."""
+    relation = core_of(premise)
+    events = [part.args[0] for part in subterms(claim) if part.op in ("Pr", "Pr-given")]
+    if not (events and relation.random) or bounded_symbol(premise):
+        return False
+    if relation.op == "=":
+        return not all(side.random for side in relation.args)
+    return any(_names(relation) <= event.free for event in events)
 
 
 def _is_about_a_name(known: _Known) -> bool:
@@ -158,7 +177,7 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     first = _chain_start(lines, place) if line.ends else place
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
-        if not has_an_order(formula):
+        if formula.free and not has_an_order(formula):
             is_definition = line.role == "definition" and formula is line.formula
             premise = Premise(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
             yield _Known(premise, place, line.until, _parts(formula))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import FALSE, Term, subterms
+from regretproof.logic.terms import FALSE, Term, app, subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example
 from regretproof.prover.proofreading.conditions import SUPPOSABLE, Custom, domains
@@ -123,9 +123,10 @@ class _LineJudge:
         if used is None:
             return None
         used = self._trimmed(setting, used, before - self._budget.left)
+        needs = self._fewest(setting, used, reading.own)
+        used = used.difference(setting.conditions).union(needs)
         if not self._can_all_hold(reading, setting, used):
             return None
-        needs = self._fewest([each for each in setting.conditions if each in used], [*reading.own, *used])
         forms = [(line, form) for form, line in setting.sources.items() if form in used and form is not line]
         instances = tuple((line, *reading.as_typed([form])) for line, form in forms)
         return LineVerdict(
@@ -145,21 +146,32 @@ class _LineJudge:
                 used = used if fewer is None else fewer
         return used
 
-    def _fewest(self, conditions: Sequence[Term], used: Sequence[Term]) -> list[Term]:
-        """Without those that plainly follow from the rest, as `eta != 0` does from `eta > 0`."""
-        kept = [each for each in used if each.size <= max((each.size for each in conditions), default=0) + 2]
-        for condition in sorted(conditions, key=lambda each: -each.size):
-            rest = [each for each in kept if each is not condition]
-            if core_of(condition).op == "exists" or self._budget.is_plain(condition, rest):
-                kept = rest
-        return [each for each in conditions if each in kept]
+    def _fewest(self, setting: LineSetting, used: frozenset[Term], own: Sequence[Term]) -> list[Term]:
+        """The conditions to show. A domain such as `2*eta != 0` gives way to the signs from which it plainly follows."""
+        signs = [each for each in setting.conditions if bounded_symbol(each) and core_of(each).op in (">", ">=")]
+        kept = {each for each in setting.conditions if each in used}
+        known = [*own, *[each for each in setting.sources if each in used and bounded_symbol(each)]]
+        for domain in [each for each in setting.conditions if each in kept and each not in signs]:
+            near = [each for each in signs if each.free <= domain.free and each in kept]
+            more = [each for each in signs if each.free <= domain.free]
+            for reasons in (
+                [] if domain not in domains([setting.statement.claim]) else dict.fromkeys([(*near,), (*more,)])
+            ):
+                if core_of(domain).op == "exists" or self._budget.is_plain(domain, [*known, *reasons]):
+                    kept = kept - {domain} | set(reasons if core_of(domain).op != "exists" else ())
+                    break
+        return [each for each in setting.conditions if each in kept]
 
     def _can_all_hold(self, reading: LineReading, setting: LineSetting, used: frozenset[Term]) -> bool:
-        """With no range empty. Lines that are at odds, or a sum that divides by 0, would prove anything."""
+        """With no range empty, and with room to spare in what is only supposed.
+
+        Lines that are at odds would prove anything. Supposing `X >= 0` where `E(X) = 0` would prove too much.
+        """
         if not used:
             return True
         sizes = [each for each in setting.conditions if each.op == ">=" and each.args[0].integer]
         formulas = [each for each in setting.statement.hypotheses if each in used or each in (*sizes, *reading.own)]
+        formulas = [_strictly(each) if each in setting.conditions else each for each in formulas]
         # That an integral exists is a condition on its own terms, which the others do not touch.
         formulas = [each for each in formulas if all(part.op != "exists" for part in subterms(each))]
         seconds = max(self._budget.on_the_clock(_EXAMPLE_SHARE), self._budget.seconds * _EXAMPLE_SHARE)
@@ -168,7 +180,17 @@ class _LineJudge:
         return False
 
 
+def _strictly(condition: Term) -> Term:
+    if condition.op == "forall":
+        return condition.with_body(_strictly(condition.body))
+    symbol = bounded_symbol(condition)
+    is_weak = condition.op in ("<=", ">=") and symbol and not symbol.integer
+    return app(condition.op[0], *condition.args) if is_weak else condition
+
+
 def judge(task: LineTask, budget: ProofBudget, is_deep: bool = True) -> LineVerdict:
     if has_an_order(task.formula):
         return judge_order(task, budget)
+    if any(part.op == "Pr" and not part.args[0].random for part in subterms(task.formula)):
+        return LineVerdict("unknown", message="the text does not show what is random in it")
     return _LineJudge(task, budget, is_deep).verdict()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app, substitute, subterms
+from regretproof.logic.terms import Term, substitute
 from regretproof.prover.proofreading.conditions import Custom, domains, supposed
 from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
@@ -83,23 +83,8 @@ class LineReading:
         sources |= {form: line for line in stated for form in self._forms[line]}
         ranges = [each for each in self.task.ranges if each.args[0].args[1].name in names]
         conditions = supposed(custom, self.claim, [*premises, *ranges], [*stated, *self.own])
-        conditions += [*ranges, *map(_plainer, domains([self.claim]))]
+        conditions += [*ranges, *domains([self.claim])]
         conditions = [each for each in dict.fromkeys(conditions) if each not in sources and each.free]
         hypotheses = (*self.own, *conditions, *sources, *[each for each in domains(premises) if not each.wide])
         statement = Statement(self.claim, tuple(dict.fromkeys(hypotheses)))
         return self._settings.setdefault(statement, LineSetting(statement, custom, sources, conditions))
-
-
-def _plainer(domain: Term) -> Term:
-    """A power is defined in three ways. What a writer means is a positive base."""
-    if domain.op in ("forall", "implies"):
-        return domain.with_body(_plainer(domain.args[-1]))
-    if domain.op == "and":
-        return domain.with_args(map(_plainer, domain.args))
-    if domain.op == "or" and len(domain.args) == 3 and domain.args[0].op == ">":
-        base, exponent = domain.args[0].args[0], domain.args[1].args[1].args[0]
-        if exponent.free and not exponent.integer:
-            return app(">", base, 0)
-        if not exponent.integer and not any(part.op == "neg" for part in subterms(exponent)):
-            return app(">=", base, 0)
-    return domain

@@ -44,6 +44,8 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
         return None
+    if (head := head_of(claim)) and head.op == "var" and not task.is_link:  # it may give the letter a new value
+        return None
     settings = [each.setting(lines, custom) for each in readings for custom in Custom]
     if any(budget.left and setting.seems_true for setting in settings) or not budget.left:
         return None

@@ -184,6 +184,8 @@ class Editor:
                 yield (
                     (f"a plus is missing: {_SHOULD_BE}", left + right) if term.op == "*" else (_SHOULD_BE, right / left)
                 )
+        if term.op == "^" and term.args[1].free:
+            yield _SHOULD_BE, app("*", *term.args)
         if site.is_summand:
             in_scope = self._relation.free.union(each.name for each in site.bound)
             numbers = [name for name in self._names if not name.dimension and name.name not in self._bounded]
