@@ -147,7 +147,7 @@ class _LineJudge:
         return used
 
     def _fewest(self, setting: LineSetting, used: frozenset[Term], own: Sequence[Term]) -> list[Term]:
-        """The conditions to show. A domain such as `2*eta != 0` gives way to the signs from which it plainly follows."""
+        """The conditions to show. A domain such as `2*eta != 0` gives way to signs from which it plainly follows."""
         signs = [each for each in setting.conditions if bounded_symbol(each) and core_of(each).op in (">", ">=")]
         kept = {each for each in setting.conditions if each in used}
         known = [*own, *[each for each in setting.sources if each in used and bounded_symbol(each)]]

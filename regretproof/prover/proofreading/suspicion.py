@@ -126,7 +126,10 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
         return True
     if edit.kind == "letter":  # in a bound, one letter often makes way for another
         return _look_alike(edit.before.name, edit.after.name)
-    is_an_identity = not setting.screen.gaps(mended).any()
+    gaps = setting.screen.gaps(mended)
+    if gaps.all() and not (setting.sources and reading.task.following and edit.kind in ("square", "index", "bracket")):
+        return False  # any bound can be made true by weakening it
+    is_an_identity = not gaps.any()
     return all(map(_names, claim.args)) and not (is_an_identity and edit.kind in ("factor", "function"))
 
 
