@@ -25,7 +25,7 @@ _LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the s
 _DEEP_EFFORT = 6  # rounds of the search
 _PRUNING_SHARE = 0.3
 _TRIMMING_SECONDS, _LEAST_RETRY = 0.08, 0.01
-_EXAMPLE_SHARE = 0.5
+_EXAMPLE_SECONDS = 0.3  # of the processor. A proof that was found is not given up for want of them
 
 
 class _LineJudge:
@@ -174,7 +174,7 @@ class _LineJudge:
         formulas = [_strictly(each) if each in setting.conditions else each for each in formulas]
         # That an integral exists is a condition on its own terms, which the others do not touch.
         formulas = [each for each in formulas if all(part.op != "exists" for part in subterms(each))]
-        seconds = max(self._budget.on_the_clock(_EXAMPLE_SHARE), self._budget.seconds * _EXAMPLE_SHARE)
+        seconds = _EXAMPLE_SECONDS * self._budget.pace
         with suppress(*GAVE_UP, *MISFITS):
             return not formulas or example(Statement(FALSE, tuple(formulas)), seconds) is not None
         return False

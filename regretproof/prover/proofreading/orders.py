@@ -32,11 +32,14 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     letters = [part for part in subterms(scale) if part.op == "var" and part.name in scale.free]
     growing = [letter for name in _HORIZONS for letter in letters if letter.name == name]
     about_it = [each for each in task.facts if left in core_of(each).args and not task.is_link][:_NEAREST]
-    definitions = [each for each in task.definitions if (head := head_of(each)) and head.op == "var"]
-    for premises in dict.fromkeys([(), (*definitions, *about_it)]) if growing else ():
+    names = left.free.union(*[each.free for each in about_it])
+    definitions = [
+        each for each in task.definitions if (head := head_of(each)) and not head.args and head.name in names
+    ]
+    for premises in dict.fromkeys([(*definitions, *about_it), ()]) if growing else ():
         if verdict := _follows(task, relation, growing[0], premises, budget):
             return verdict
-    return LineVerdict("unknown", message="no constant was found for it", is_pending=bool(growing) and not budget.left)
+    return LineVerdict("unknown", message="no constant was found for it", is_pending=bool(growing))
 
 
 def _follows(
@@ -53,10 +56,11 @@ def _follows(
         return None
     conditions = supposed(Custom.POSITIVE, left - order.args[0], premises, ())
     conditions += [app(">=", each, 2) for each in subterms(order) if each.op == "var" and each.name in "NKMd"]
+    conditions = [app(">=", growing, 1), *[each for each in conditions if each.free != growing.free]]
     claim = app("growth", app("eventually", relation, growing), *[Term("row", name=name) for name in fixed])
     statement = Statement(claim, (*conditions, *premises))
     with suppress(*GAVE_UP, *MISFITS, InputError):
-        if settle_growth(knowledge_of(statement, budget.session(0.6)), statement)[0].status == "proved":
+        if settle_growth(knowledge_of(statement, budget.session(1)), statement)[0].status == "proved":
             shown = [as_written(each) for name in fixed for each in letters if each.name == name]
             held = f", with {', '.join(shown)} fixed" if fixed else ""
             return LineVerdict(

@@ -32,7 +32,7 @@ _SHORT = 8  # nodes. So short a line is often a case or a choice
 _LONG = 16
 _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded decimal
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
-_REFUTING_SHARE = 0.5
+_REFUTING_SECONDS = 0.3  # of the processor
 _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -208,7 +208,7 @@ def _is_plain_algebra(reading: LineReading, settings: Iterable[LineSetting]) -> 
 
 
 def _refutation(statement: Statement, budget: ProofBudget, is_defined: bool = True) -> Counterexample | None:
-    seconds = max(budget.on_the_clock(_REFUTING_SHARE), budget.seconds * _REFUTING_SHARE)
+    seconds = _REFUTING_SECONDS * budget.pace
     with suppress(*GAVE_UP, *MISFITS):
         return refute(statement, seconds, quick=True, is_defined=is_defined)
     return None

@@ -38,14 +38,15 @@ class ProofBudget:
         spent = max(time.process_time() - self._worked, (time.monotonic() - self._started) / self._slowdown)
         return max(0.0, self.seconds - spent)
 
-    def on_the_clock(self, share: float) -> float:
-        """How long this share of the whole should take, at the pace so far."""
+    @property
+    def pace(self) -> float:
+        """Seconds on the clock for one of the processor's, so far."""
         worked = max(time.process_time() - self._worked, _LEAST_MEASURED)
-        pace = min(max((time.monotonic() - self._started) / worked, 1.0), self._slowdown)
-        return min(share * self.seconds, self.left) * pace
+        return min(max((time.monotonic() - self._started) / worked, 1.0), self._slowdown)
 
     def session(self, share: float) -> Session:
-        return Session(time.monotonic() + self.on_the_clock(share), self._lemmas)
+        """One that lasts for this share of the whole, or for what is left."""
+        return Session(time.monotonic() + min(share * self.seconds, self.left) * self.pace, self._lemmas)
 
     def is_plain(self, claim: Term, givens: Iterable[Term]) -> bool:
         """Whether it follows from these by signs alone, where it is defined."""

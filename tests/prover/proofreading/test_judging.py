@@ -15,7 +15,7 @@ def verdict(claim, facts=(), definitions=(), stated=(), declared=(), **more):
     statement = parse_statement(claim, [*given, *declared], INTS)
     formulas = iter(statement.hypotheses)
     groups = [tuple(next(formulas) for _ in group) for group in (definitions, facts, stated)]
-    return judge(LineTask(statement.claim, (), *groups, **more), ProofBudget(8))
+    return judge(LineTask(statement.claim, (), *groups, **more), ProofBudget(3))
 
 
 def needs(found):
