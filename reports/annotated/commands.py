@@ -22,13 +22,15 @@ REFERENCES = frozenset({"ref", "eqref", "cref", "Cref", "autoref", "pageref", "c
 # With how many arguments, which are hidden too.
 HIDDEN = _each("label index author date vspace hspace color textcolor colorbox href usepackage documentclass", 1)
 HIDDEN |= _each("pagestyle thispagestyle hypersetup bibliography bibliographystyle graphicspath theoremstyle", 1)
-HIDDEN |= _each("setlength setcounter addtocounter newtheorem", 2) | _each("addcontentsline", 3)
+HIDDEN |= _each("column multiinclude usetikzlibrary", 1) | _each("addcontentsline definecolor", 3)
+HIDDEN |= _each("setlength setcounter addtocounter newtheorem rule resizebox fontsize", 2)
 SILENT = frozenset(
     _each(
         "noindent indent centering maketitle titlepage tableofcontents newpage clearpage pagebreak medskip bigskip "
         "smallskip hfill vfill pause only onslide uncover visible protect relax xspace tiny scriptsize footnotesize "
         "small normalsize large Large LARGE huge Huge rm sf normalfont text textrm textsf textnormal textup mbox fbox "
-        "ensuremath hline toprule midrule bottomrule appendix qedhere fi else ! / -",
+        "ensuremath hline toprule midrule bottomrule appendix qedhere "
+        "sffamily selectfont begingroup endgroup subfloat hbox null footnotemark frontmatter mainmatter fi else ! / -",
         None,
     )
 )
@@ -37,6 +39,7 @@ CHARACTERS = {
     **dict.fromkeys(("~", "\\ ", r"\,", r"\;", r"\:"), " "),
     **dict.fromkeys(("&", r"\quad", r"\qquad"), "\N{EM SPACE}"),
     **{r"\dots": "…", r"\ldots": "…", r"\qed": "∎", r"\S": "§", r"\LaTeX": "LaTeX", r"\TO": "to"},
+    **{r"\checkmark": "✓", r"\textbackslash": "\\"},
 }
 ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303", "c": "\u0327", "v": "\u030c"}
 
@@ -53,6 +56,7 @@ STATEMENTS = {
     **{word: (word, 0, 0) for word in ("require", "ensure", "return")},
     **{word: (word, 0, 1) for word in ("for", "forall", "while", "if")},
     **{f"end{word}": (f"end {word}", -1, 0) for word in ("for", "while", "if")},
+    **{"kwin": ("input", 0, 0), "kwdata": ("input", 0, 0), "kwout": ("output", 0, 0), "kwresult": ("output", 0, 0)},
     **{"else": ("else", -1, 1), "elsif": ("else if", -1, 1)},
 }
 MARKUP = SILENT | STYLES.keys() | SWITCHES.keys() | REFERENCES

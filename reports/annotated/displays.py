@@ -20,7 +20,7 @@ _ROWS = re.compile(r"\\begin\{(align|alignat|aligned|alignedat|split|gather|gath
 _DEFINES = re.compile(r"\\(.?def|let|(re)?new(command|environment)|Declare\w+)")
 _DROPPED = re.compile(
     r"\\(nonumber|notag|qedhere|par|protect|relax|xspace|allowbreak|displaybreak|pause|hfill|small|footnotesize|large"
-    r"|Large|ensuremath|lefteqn|smash|mathclap|shove(left|right)|MoveEqLeft|mathop|mathrel|mathbin|nolimits|backtick )"
+    r"|Large|ensuremath|lefteqn|smash|mathclap|shove(left|right)|MoveEqLeft|boldmath|mathop|mathrel|mathbin|nolimits|backtick )"
 )
 _DROPPED_WITH_ARGUMENT = re.compile(r"\\(label|vspace|color|textcolor|href|style|class|cite[pt]?)")
 _WORDS = re.compile(r"\\(text(rm|it|bf|sf|tt|sc|up|normal)?|[mhf]box|emph|(short)?intertext|footnote)")
@@ -31,7 +31,15 @@ _SPELLINGS = {
     **dict.fromkeys((r"\coloneqq", r"\coloneq", r"\defeq"), "≔"),
     **dict.fromkeys((r"\lVert", r"\rVert", r"\Vert"), r"\|"),
     **dict.fromkeys((r"\lvert", r"\rvert", r"\vert"), "|"),
-    **{r"\indicator": "𝟙", r"\qed": "∎", "√": r"\surd", r"\newline": r"\\", "%": r"\%", "#": r"\#"},
+    **{
+        r"\arg": r"\operatorname{arg}",
+        r"\indicator": "𝟙",
+        r"\qed": "∎",
+        "√": r"\surd",
+        r"\newline": r"\\",
+        "%": r"\%",
+        "#": r"\#",
+    },
     **{r"\begin{dcases}": r"\begin{cases}", r"\end{dcases}": r"\end{cases}"},
     **{rf"\{edge}{{{name}}}": rf"\{edge}{{split}}" for edge in ("begin", "end") for name in ("aligned", "align")},
 }
@@ -112,7 +120,7 @@ class _LatexWriter:
         text = _SPELLINGS.get(token.text, token.text)
         if _DEFINES.fullmatch(text) or ord(text[0]) >= _PRIVATE:
             raise NotTypesetError
-        if _DROPPED.fullmatch(text):
+        if _DROPPED.fullmatch(text) or (text == r"\limits" and cursor.peek(-2).text == "}"):
             return ""
         if _DROPPED_WITH_ARGUMENT.fullmatch(text) or text == r"\hspace":
             cursor.skip("*")
@@ -131,7 +139,7 @@ class _LatexWriter:
             _skip_row_spacing(cursor)
         if token.order in self._pins and is_sign(token):
             return self._pinned(token, text, cursor)
-        # A space ends a macro's name, and keeps `2 in` from being a length. Braces keep `x^23` as TeX sets it.
+        # A space ends a macro's name, and keeps `2in` from being a length.
         is_a_digit = text.isdigit() or text == "."
         return text + " " * (text[1:].isalpha() or (is_a_digit and not (cursor.text.isdigit() or cursor.text == ".")))
 

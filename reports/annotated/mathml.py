@@ -78,6 +78,10 @@ def _clean(element: Element) -> None:
         element.set("class", "source")
     elif element.tag == "mi" and element.text in ("⟨", "⟩", "⌊", "⌋", "⌈", "⌉", "‖", ";", ":"):
         element.tag, element.attrib = "mo", {"stretchy": "false"}
+    elif element.tag == "mi" and len(element.text) == 1 and element.text in "ΓΔΘΛΞΠΣΦΨΩ":
+        element.set("mathvariant", "normal")
+    if element.text in ("∅", "∞", "∇", "∂"):  # these are no operators, and take no space
+        element.tag, element.attrib = "mi", {"mathvariant": "normal"}
     if element.text == "‖":
         element.attrib.update(lspace="0.05em", rspace="0.05em")
 

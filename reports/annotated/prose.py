@@ -103,7 +103,7 @@ class ProseSetter:
             words, before, after = commands.STATEMENTS[name.lower()]
             self._depth = max(0, self._depth + before)
             self._new_passage("item")
-            self._depth += after
+            self._depth += after if self._is_within("algorithmic") else 0  # elsewhere no command ends a loop
             self._html(Markup("<b>{}</b> ").format(words))
         else:
             return False
@@ -111,6 +111,8 @@ class ProseSetter:
 
     def _command(self, name: str) -> None:
         cursor, styles = self._cursor, self._groups[-1].styles
+        if name in commands.ASIDES:
+            self._skip_options()
         if name in commands.STYLES and cursor.skip("{"):
             self._open_group(styles | {commands.STYLES[name]})
         elif name in commands.SWITCHES:
@@ -155,6 +157,9 @@ class ProseSetter:
             self._environments.pop()
         self._depth = max(0, self._depth - (name in commands.LISTS))
         self._new_passage()
+
+    def _is_within(self, name: str) -> bool:
+        return any(each.name == name for each in self._environments)
 
     def _item(self) -> None:
         self._skip_overlay()

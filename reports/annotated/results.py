@@ -79,7 +79,7 @@ def _shown(term: Term) -> str:
 
 def _without_the_formula(message: str) -> str:
     """The note shows the step and its place already."""
-    return re.sub(r"^in [^;]*, (?=the left side is)|^line \d+, (?=column)", "", message)
+    return re.sub(r"^in [^;]*, (?=the left side is)|^line \d+(, column \d+)?: ", "", message)
 
 
 def _failure(found: Counterexample | None) -> tuple[str, ...]:

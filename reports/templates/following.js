@@ -14,7 +14,7 @@
     const place = {
       y: scrollY,
       passages: inSight.map((each) => ({ text: each.textContent, top: top(each), index: all.indexOf(each) })),
-      opened: [...document.querySelectorAll(".note[open]:not(.bad, .unread)")].map(noteKey),
+      opened: [...document.querySelectorAll(".note[open]:not(.bad)")].map(noteKey),
     };
     history.scrollRestoration = "manual";
     history.replaceState(place, "", location.href.split("#")[0]);
