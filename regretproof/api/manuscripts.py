@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -25,6 +26,7 @@ _OTHER_KINDS = {
 class Manuscript:
     text: str
     path: Path | None = None
+    cells: dict[int, int] = field(default_factory=dict)  # of a notebook: the number of each, by its first line
     sought: set[Path] = field(default_factory=set)  # where an \input looked, whether or not a file was there
     _included: dict[str, tuple[Path, str]] = field(default_factory=dict)
 
@@ -39,6 +41,9 @@ class Manuscript:
                 self._included[name] = path, read_text(path, MAX_LENGTH)
         return self._included[name][1] if name in self._included else None
 
+    def cell_of(self, line: int) -> int | None:
+        return max((number for first, number in self.cells.items() if first <= line), default=None)
+
     def name_of(self, included: str) -> str | None:
         """The path of the file that an \\input of this name took in, or else the text's own."""
         path = self._included[included][0] if included in self._included else self.path
@@ -48,7 +53,7 @@ class Manuscript:
 def read_manuscript(given: object) -> Manuscript:
     """From the text itself, or from a path."""
     if isinstance(given, os.PathLike):
-        return Manuscript(_text_of(Path(given)), Path(given))
+        return _from_file(Path(given))
     if not isinstance(given, str):
         raise InputError(f"give the text as a str, or its file as a Path, not {type(given).__name__}")
     if _FILE_NAME.fullmatch(given) or ("\n" not in given and os.path.isfile(given)):
@@ -56,21 +61,23 @@ def read_manuscript(given: object) -> Manuscript:
     return Manuscript(given)
 
 
-def _text_of(path: Path) -> str:
+def _from_file(path: Path) -> Manuscript:
     suffix = path.suffix.lower()
     if suffix in _OTHER_KINDS:
         raise InputError(f"{path}: {_OTHER_KINDS[suffix]}")
-    text = _prose_of_notebook(path) if suffix == ".ipynb" else read_text(path, MAX_LENGTH)
+    text = read_text(path, _MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else MAX_LENGTH)
     if "\0" in text:
         raise InputError(f"{path}: it is not a text file")
-    return text
-
-
-def _prose_of_notebook(path: Path) -> str:
-    from regretproof.grading.documents import read_document
-
-    text = read_text(path, _MAX_NOTEBOOK_BYTES)
     try:
-        return read_document(".ipynb", text.encode()).prose
+        return _from_notebook(text, path) if suffix == ".ipynb" else Manuscript(text, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _from_notebook(text: str, path: Path) -> Manuscript:
+    from regretproof.grading.documents import prose_cells
+    from regretproof.sandbox.notebooks import notebook_cells
+
+    prose = prose_cells(notebook_cells(text))
+    first_lines = accumulate((cell.count("\n") + 2 for cell in prose.values()), initial=1)
+    return Manuscript("\n\n".join(prose.values()), path, dict(zip(first_lines, prose, strict=False)))

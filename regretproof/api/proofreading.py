@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -40,14 +41,18 @@ class ProofreadStep:
     message: str = ""
     instance: tuple[str, ...] = ()  # in words, the functions, sets and outcomes that go with the counterexample
     file: str | None = None  # in which it stands; None in a text that was given as a string
+    cell: int | None = None  # of a notebook, whose lines count through its cells of text
     judged: JudgedLine | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         """One line, in the form that editors follow."""
-        notes = [self.reading or self.source, self.repair and f"repair: {self.repair}"]
+        repair = self.judged.verdict.repair if self.judged else None
+        notes = [f"cell {self.cell}" if self.cell else "", repair.change if repair else "", self.reading or self.source]
         if self.counterexample:
-            notes.append(f"it fails at {describe(self.counterexample)}")
-        notes += [self.message, f"from {'; '.join(self.needs)}" if self.needs and self.status == "follows" else ""]
+            notes.append(f"at {describe(self.counterexample)}")
+        notes.append(re.sub(r"^line \d+(, column \d+)?: ", "", self.message))
+        if self.needs and self.status == "follows":
+            notes.append(f"from {'; '.join(self.needs)}")
         said = " ".join(" | ".join(filter(None, notes)).split())
         line = f"{self.file or 'text'}:{self.line}:{self.column}: {self.status}: {said}"
         return "".join(filter(str.isprintable, line))
@@ -118,6 +123,7 @@ class ProofreadResult:
                 line=step.line,
                 end_line=step.end_line,
                 span=SourceSpan(step.file, step.line, step.column, step.end_line),
+                cell=step.cell,
                 status=step.status,
                 source=step.source,
                 reading=step.reading,
@@ -192,5 +198,6 @@ def _step(judged: JudgedLine, manuscript: Manuscript) -> ProofreadStep:
         verdict.message,
         found.instance if found else (),
         manuscript.name_of(line.place.file),
+        manuscript.cell_of(line.place.line),
         judged,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from regretproof.errors import InputError
@@ -56,11 +57,16 @@ def _markdown(text: str) -> Document:
 
 def _notebook(text: str) -> Document:
     cells = notebook_cells(text)
-    prose = []
-    for kind, source in cells:
+    return Document("\n\n".join(prose_cells(cells).values()), notebook_code(cells))
+
+
+def prose_cells(cells: Iterable[tuple[str, str]]) -> dict[int, str]:
+    """The text of each cell that is not code, by its number from 1."""
+    prose = {}
+    for number, (kind, source) in enumerate(cells, 1):
         magic, _, body = source.lstrip().partition("\n")
         if kind != "code":
-            prose.append(source)
+            prose[number] = source
         elif magic.strip() in ("%%latex", "%%markdown"):
-            prose.append(body)
-    return Document("\n\n".join(prose), notebook_code(cells))
+            prose[number] = body
+    return prose

@@ -64,6 +64,7 @@ class ProofreadStepRecord(Record, frozen=True):
     line: int
     end_line: int
     span: SourceSpan
+    cell: int | None
     status: ProofreadStatus
     source: str
     reading: str

@@ -20,7 +20,8 @@ _ROWS = re.compile(r"\\begin\{(align|alignat|aligned|alignedat|split|gather|gath
 _DEFINES = re.compile(r"\\(.?def|let|(re)?new(command|environment)|Declare\w+)")
 _DROPPED = re.compile(
     r"\\(nonumber|notag|qedhere|par|protect|relax|xspace|allowbreak|displaybreak|pause|hfill|small|footnotesize|large"
-    r"|Large|ensuremath|lefteqn|smash|mathclap|shove(left|right)|MoveEqLeft|boldmath|mathop|mathrel|mathbin|nolimits|backtick )"
+    r"|Large|ensuremath|lefteqn|smash|mathclap|shove(left|right)|MoveEqLeft|boldmath|mathop|mathrel|mathbin"
+    r"|nolimits|backtick )"
 )
 _DROPPED_WITH_ARGUMENT = re.compile(r"\\(label|vspace|color|textcolor|href|style|class|cite[pt]?)")
 _WORDS = re.compile(r"\\(text(rm|it|bf|sf|tt|sc|up|normal)?|[mhf]box|emph|(short)?intertext|footnote)")
@@ -200,6 +201,10 @@ def _split(tokens: Tokens, marks: Collection[str]) -> list[list[Token]]:
             depth += token.text.startswith(("{", r"\begin{")) - token.text.startswith(("}", r"\end{"))
             parts[-1].append(token)
     return parts
+
+
+def has_rows(tokens: Tokens) -> bool:
+    return bool(tokens and _ROWS.fullmatch(tokens[0].text))
 
 
 def _rows(tokens: Tokens) -> list[Tokens]:

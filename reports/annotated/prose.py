@@ -13,7 +13,7 @@ from regretproof.language.latex.cursor import Cursor, Tokens, texts
 from regretproof.language.latex.document import MathSpan, cut
 from regretproof.language.latex.tokens import PROGRAM, UNREAD, Token, source
 from regretproof.reports.annotated import commands
-from regretproof.reports.annotated.displays import FormulaSetter
+from regretproof.reports.annotated.displays import FormulaSetter, has_rows
 from regretproof.reports.annotated.marks import MarkedPassage, MarkQueue, StepMark
 from regretproof.reports.annotated.sources import SourceLines
 
@@ -202,7 +202,7 @@ class ProseSetter:
         if not span.fault and cursor.text:
             last = cursor.take()
         self._words += [" "] if span.opener.spaced else []
-        is_inline = span.inline or span.tokens[:1] == [span.opener]
+        is_inline = (span.inline and not has_rows(span.tokens)) or span.tokens[:1] == [span.opener]
         if not is_inline:
             self._new_passage("display")
             self._passages[-1].line = span.opener.line
@@ -218,8 +218,9 @@ class ProseSetter:
         self._passages[-1].line = token.line
         cause = token.words or "a program is not read"
         typed = self._typed.between(token, self._cursor.peek())
-        self._html(Markup("<details><summary>{}</summary><pre>{}</pre></details>").format(cause, typed))
+        self._html(Markup("<details><summary>"))
         self._pin(token.order)
+        self._html(Markup(" {}</summary><pre>{}</pre></details>").format(cause, typed))
         self._new_passage()
 
     def _pin(self, order: int) -> None:

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from regretproof.grading.outcome import FeedbackStep
 from regretproof.language.latex.open_symbols import as_written
-from regretproof.logic.statement import Counterexample
+from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.derivation.steps import DerivationResult, JudgedStep
 from regretproof.prover.numeric.points import describe
@@ -20,7 +20,7 @@ from regretproof.reports.formulas import formula
 
 def of_proofreading(judged: JudgedLine) -> MarkedStep:
     line, verdict, premises = judged
-    reading, repair = verdict.formula or line.formula, verdict.repair
+    reading, found, repair = verdict.formula or line.formula, verdict.counterexample, verdict.repair
     grounds = [Ground(_shown(premise.formula), premise.line) for premise in premises]
     grounds += [Ground(_shown(condition)) for condition in verdict.conditions]
     grounds += [Ground(escape(proviso)) for proviso in verdict.provisos]
@@ -31,7 +31,7 @@ def of_proofreading(judged: JudgedLine) -> MarkedStep:
         _shown(reading) if reading else line.source,
         _without_the_formula(verdict.message),
         tuple(grounds),
-        _failure(verdict.counterexample),
+        _failure(found.point, found.instance) if found else (),
         repair.change if repair else "",
         _shown(repair.formula) if repair else "",
         line.place.file,
@@ -40,14 +40,17 @@ def of_proofreading(judged: JudgedLine) -> MarkedStep:
 
 def of_check(result: DerivationResult) -> list[MarkedStep]:
     def marked(judged: JudgedStep, status: str) -> MarkedStep:
-        step, is_settled = judged.step, status in ("proved", "assumed")
+        step, repair, is_settled = judged.step, judged.repair, status in ("proved", "assumed")
+        found = judged.doubted or judged.verdict
         return MarkedStep(
             step.line,
             step.column,
             status if judged.formula else "unread",
             _shown(judged.formula) if judged.formula else step.source,
             "" if is_settled else _without_the_formula(judged.message),
-            counterexample=() if is_settled else _failure((judged.doubted or judged.verdict).counterexample),
+            counterexample=() if is_settled else _failure(found.counterexample, found.instance),
+            repair=repair.change if repair else "",
+            repaired=_shown(repair.formula) if repair else "",
         )
 
     steps = [marked(each, each.status) for each in (*result.steps, *result.remarks)]
@@ -79,8 +82,8 @@ def _shown(term: Term) -> str:
 
 def _without_the_formula(message: str) -> str:
     """The note shows the step and its place already."""
-    return re.sub(r"^in [^;]*, (?=the left side is)|^line \d+(, column \d+)?: ", "", message)
+    return re.sub(r"(^|(?<=\())in [^;]*, (?=the left side is)|^line \d+(, column \d+)?: ", "", message)
 
 
-def _failure(found: Counterexample | None) -> tuple[str, ...]:
-    return (describe(found.point) or "an instance with no constants", *found.instance) if found else ()
+def _failure(point: Point | None, instance: Sequence[str]) -> tuple[str, ...]:
+    return () if point is None else (describe(point) or "an instance with no constants", *instance)

@@ -72,8 +72,10 @@ def check_latex(text: str, task: Proof) -> Work | Outcome:
 
 
 def _displayed(judged: JudgedStep, status: str) -> FeedbackStep:
-    step, point = displayed(judged.line, status, judged.formula, judged.message), judged.counterexample
-    return replace(step, column=judged.step.column, counterexample=describe(point) if point else "")
+    step = displayed(judged.line, status, judged.formula, judged.message)
+    point = (judged.doubted or judged.verdict).counterexample
+    repair = judged.repair.change if judged.repair else ""
+    return replace(step, column=judged.step.column, counterexample=describe(point) if point else "", repair=repair)
 
 
 def _unproved(steps: Iterable[derivations.JudgedStep]) -> list[derivations.JudgedStep]:
