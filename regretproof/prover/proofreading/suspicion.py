@@ -33,6 +33,7 @@ _LONG = 16
 _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded decimal
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
 _REFUTING_SECONDS = 0.3  # of the processor
+_WHOLE_TERM = re.compile(r"[)\]]›")  # an unread part that ends otherwise may be an operator
 _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -44,13 +45,18 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
         return None
+    unread = {name for name in claim.free if name.startswith("‹")}
+    if not unread.isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, unread)):
+        return None
     if (head := head_of(claim)) and head.op == "var" and not task.is_link:  # it may give the letter a new value
         return None
     settings = [each.setting(lines, custom) for each in readings for custom in Custom]
     if any(budget.left and setting.seems_true for setting in settings) or not budget.left:
         return None
     repair = _telling_repair(reading, whole, budget)
-    if repair is None and not _is_plain_algebra(reading, settings):
+    if repair is None and (unread or not _is_plain_algebra(reading, settings)):
+        return None
+    if unread and repair and claim.op != "=":
         return None
     used = repair.uses if repair else frozenset()
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
@@ -152,7 +158,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     covered = set[str]().union(*map(_names, premises))
     before, after = repair.parts
     if repair.kind == "letter":  # a value that is put in replaces every use of its letter
-        is_stray = all(after.name in side.free for side in claim.args)
+        in_both = _names(claim) - _one_sided(claim)
+        is_stray = after.name in in_both or (before.name in in_both and claim.size >= _LONG and mended.op == "=")
         covered |= {before.name, after.name} if is_stray or _look_alike(before.name, after.name) else set()
     if repair.kind == "factor":  # a rate is not 1
         covered |= set(filter(is_a_rate, _names(before) ^ _names(after)))

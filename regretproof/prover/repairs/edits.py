@@ -149,7 +149,7 @@ class Editor:
             return
         alike = {name.name: name for name in self._names if (name.op, len(name.args)) == (term.op, len(term.args))}
         for other in list(alike.values())[:_MAX_LETTERS]:
-            if other.name not in self._bounded:
+            if other.name not in self._bounded and (other.integer or not term.integer):
                 yield _SHOULD_BE, other.with_args(term.args)
 
     def _constants(self, site: _Site) -> Iterator[_Change]:
