@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from regretproof.errors import InputError
 from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
+from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.prover.stored.options import SHIPPED, ProofStore
@@ -20,7 +21,6 @@ from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 if TYPE_CHECKING:
     from regretproof.language.plain.prooffile import ProofFile
     from regretproof.prover import jobs
-    from regretproof.prover.repairs.finding import Repair
 else:
     jobs = LazyModule("regretproof.prover.jobs")
 

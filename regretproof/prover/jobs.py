@@ -19,7 +19,8 @@ from regretproof.prover.kernel.rules import Theorem, conclude
 from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.library import Library, library
 from regretproof.prover.numeric.refute import example
-from regretproof.prover.repairs.finding import Repair, find_repair
+from regretproof.prover.repairs.finding import find_repair
+from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session

@@ -36,7 +36,7 @@ from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.renaming import Renamer
-from regretproof.prover.derivation.steps import Chain, Step, composed, is_mixed
+from regretproof.prover.derivation.steps import Chain, Evidence, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
 from regretproof.prover.kernel.domain import defined
@@ -357,7 +357,10 @@ class Chains:
         one_case = wording.index_doubt if picks_a_branch(link) else ""
         unclaimed = one_index or one_case or equation_doubt(link, passage.tokens)
         doubt = doubt or unclaimed
+        is_clear = not doubt and not picks_a_branch(link) and not passage.supposed
+        is_clear &= all(map(self.symbols.is_index, link.free - self.symbols.arities.keys()))
         if described := _described(link, tokens, wording):
+            is_clear &= self.symbols.is_index(described)
             doubt = doubt or f"{described} is described only in words"
         if lapsed := self.supposing.lapsed:
             fallbacks = (implies(conjunction(lapsed), formula), *fallbacks)
@@ -371,6 +374,7 @@ class Chains:
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
+        evidence: Evidence = "identity" if described else "near miss"
         is_calculation = not is_simple(passage.tokens) and not (
             _is_lone(passage) and (passage.inline or wording.role_doubt)
         )
@@ -382,7 +386,7 @@ class Chains:
             doubt=doubt if supposed_from == 0 and doubt else of_words or doubt or of_indices,
             fallbacks=fallbacks,
             narrowings=narrowings,
-            settled_by="near miss" if is_calculation and not doubt and not passage.supposed else None,
+            settled_by=evidence if is_calculation and is_clear and supposed_from != 0 else None,
             order=sign.order,
             end_line=_last_line(tokens),
         )

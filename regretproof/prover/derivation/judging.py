@@ -10,7 +10,7 @@ from itertools import takewhile
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies
+from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies, substitute
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
@@ -146,25 +146,33 @@ class _Judge:
         step = judged.step
         if step.doubt and step.settled_by is None:
             return judged.in_doubt(step.doubt)
-        if doubt := self._other_meaning(step, assumed, using):
+        doubt, is_proved = self._other_meaning(step, assumed, using)
+        if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
+        may_be_hopeless = not doubt and step.doubt and step.settled_by == "near miss"
+        if may_be_hopeless and judged.status == "undefined" and self._has_no_value_at_an_end(formula):
+            self._slips.add(step)
+            return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
             judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
-        if step.settled_by and (
-            (judged.repair and shows_a_slip(judged.repair, step.settled_by))
-            or (step.doubt and step.settled_by == "near miss" and self._never_holds(formula, judged.status, using))
+        needed = "identity" if doubt else step.settled_by
+        if (needed and step.settled_by and judged.repair and shows_a_slip(judged.repair, needed)) or (
+            may_be_hopeless and formula.op not in ("forall", "implies") and self._is_denied(formula, using)
         ):
             self._slips.add(step)
             return judged
-        return judged.in_doubt(step.doubt)
+        return judged.in_doubt(step.doubt or doubt)
 
-    def _never_holds(self, formula: Term, status: str, using: list[Term]) -> bool:
+    def _has_no_value_at_an_end(self, formula: Term) -> bool:
+        """As a sum of 1/(s - 1) from s = 1 has none, whatever the text supposes."""
+        needs = [] if formula.op == "forall" else [each for each in conjuncts(defined(formula)) if each.op == "forall"]
+        at_ends = [substitute(each.body, {each.index.name: end}) for each in needs for end in each.ends]
+        return any(self._is_denied(each, []) for each in at_ends if not each.free)
+
+    def _is_denied(self, formula: Term, using: list[Term]) -> bool:
         """Then no condition could have made it true."""
-        if formula.op in ("forall", "implies"):
-            return False
-        denial = app("not", defined(formula) if status == "undefined" else formula)
-        return self.ledger.decide(denial, self.timeout / 2, using).status == "proved"
+        return self.ledger.decide(app("not", formula), self.timeout / 2, using).status == "proved"
 
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
         problem = self.ledger.problem
@@ -189,20 +197,26 @@ class _Judge:
             verdict = Verdict("unknown", message="what it defines has no value anywhere")
         return JudgedStep(step, verdict, equation)
 
-    def _other_meaning(self, step: Step, assumed: Term, using: list[Term]) -> str:
-        """A counterexample counts only if it cannot be due to how we filled in what the text leaves open."""
+    def _other_meaning(self, step: Step, assumed: Term, using: list[Term]) -> tuple[str, bool]:
+        """Why a counterexample may be due to how we filled in what the text leaves open, and whether that is firm."""
         if self._is_unsettled:
-            return "it may rest on a choice that did not pass"
+            return "it may rest on a choice that did not pass", True
         if assumed.random and step.formula and takes_an_average(step.formula):
-            return "it may be meant given the case that is supposed, which says nothing inside an expectation"
-        for other in step.fallbacks:
-            if self.ledger.decide(implies(assumed, other), self.timeout / 2, using).status not in BAD:
-                return f"it may mean {other}; write out its brackets, ranges, bases and cases"
-        if step.formula and step.outside and step.outside.args[0] not in self.ledger:
+            return "it may be meant given the case that is supposed, which says nothing inside an expectation", True
+        others = {
+            implies(assumed, other): f"it may mean {other}; write out its brackets, ranges, bases and cases"
+            for other in step.fallbacks
+        }
+        if step.formula and step.outside and not all(part in self.ledger for part in conjuncts(step.outside.args[0])):
             elsewhere = implies(step.outside, step.formula)
-            if self.ledger.decide(elsewhere, self.timeout / 2).status not in BAD:
-                return f"it may be meant for the other case, as {elsewhere}"
-        return ""
+            others[elsewhere] = f"it may be meant for the other case, as {elsewhere}"
+        undecided = ""
+        for other, doubt in others.items():
+            status = self.ledger.decide(other, self.timeout / 2, using).status
+            if status == "proved" or (status not in BAD and step.settled_by is None):
+                return doubt, status == "proved"
+            undecided = undecided or ("" if status in BAD else doubt)
+        return undecided, False
 
     def _ends(self, chain: Chain) -> Term | None:
         """The kernel joins the links too. They need not compose: a <= p[i] <= b says nothing if there is no i."""

@@ -5,14 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.decide import decide, repair
-
-if TYPE_CHECKING:
-    from regretproof.prover.repairs.finding import Repair
+from regretproof.prover.repairs.records import Repair
 
 
 class Ledger:

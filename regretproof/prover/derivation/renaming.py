@@ -137,6 +137,11 @@ class Renamer:
             use = use._replace(arguments=None, length=use.head)
         if alias := self._aliases.get((use.name.spellings[0], _count_indices(use))):
             return _name(tokens[0], alias), 1
+        label = use.name.label
+        is_a_label = label.isalpha() and not self._symbols.is_index(label) and label not in self._symbols.ints
+        if known and is_a_label and (whole := self._symbols.spelled(known + label)):  # v_g is vg, and no entry of v
+            raised = _script("^", use.name.above, tokens[0]) if use.name.above else []
+            return [*_name(tokens[0], whole), *raised], use.head
         if known and (self._symbols.arities[known] or known in self._symbols.objects):
             return self._sequence(tokens, use, known)
         return self._scalar(tokens[0], use, known) or self._chance(tokens[0], use, known)
@@ -160,7 +165,7 @@ class Renamer:
         if symbols.spelled(f"{meant}_{name.label}") not in (None, meant) or (meant.islower() and not labelled):
             return None
         keeps_power = name.above and not ((labelled or below) and self._is_idle(name.above))
-        power = [*place.spelled("^", "{"), *name.above, *place.spelled("}")] if keeps_power and name.above else []
+        power = _script("^", name.above, place) if keeps_power and name.above else []
         drops_arguments = use.arguments and not power and self._is_idle(use.arguments)
         if not (labelled or below or drops_arguments or meant not in name.spellings):
             return None
@@ -184,7 +189,8 @@ class Renamer:
         if not arguments or (known in symbols.objects and symbols.objects[known].op == "fn"):
             return None
         is_a_point = len(point) == 3 and point[1] == "_" and is_letter(point[0]) and is_letter(point[2])
-        if is_a_point and not symbols.spelled(point[0].lstrip("\\")):  # the value at z_j is entry j
+        is_last_index = _count_indices(use) == symbols.arities[known] + (known in symbols.objects)
+        if is_a_point and is_last_index and not symbols.spelled(point[0].lstrip("\\")):  # the value at z_j is entry j
             return [*tokens[: use.head], *place.spelled("(", point[2], ")")], use.length
         is_multiplied = any(map(names.starts_name, texts(tokens[use.length : use.length + 1])))
         if above in (["T"], [r"\top"]) and is_multiplied and not below and symbols.fits((known, 0), point):  # v^T(s) u

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from regretproof.logic.printer import plain
 from regretproof.logic.statement import Point, Statement, Status, Verdict
 from regretproof.logic.terms import INEQUALITIES, Term, app
-
-if TYPE_CHECKING:
-    from regretproof.prover.repairs.finding import Repair
+from regretproof.prover.repairs.records import Repair
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
