@@ -24,7 +24,7 @@ from regretproof.language.plain.parser import parse_term
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.terms import subterms, var
 from regretproof.prover.kernel.axioms import AXIOMS
-from regretproof.prover.wide.reading import reading_notes
+from regretproof.prover.wide.reading import presumed_values, random_names, reading_notes
 from regretproof.reports.certificate import wording
 from regretproof.reports.certificate.charts import charts, solved_games, values
 from regretproof.reports.certificate.export import unique_names
@@ -126,6 +126,8 @@ def write_report(certificate: Certificate, path: Path) -> None:
         solved=solved_games(entries),
         words=wording,
         reading_notes=reading_notes,
+        random_names=random_names,
+        presumed_values=presumed_values,
         variable=var,
         values=values,
         brief=_brief,

@@ -81,3 +81,20 @@ def test_a_core_theorem_with_one_slip_is_refuted_with_its_whole_proof_in_place(n
     text = library.sources()[name]
     assert old in text
     assert check_proof(parse_proof(text.replace(old, new)), library.sources(), timeout=60).status == "refuted"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("rank-sample", "E(M[n]) <= log2(", "E(M[n]) <= 0.9 * log2("),
+        ("averaged-descent", "convex(f)", "differentiable(f)"),
+        ("cover-exact", "independent(epsilon[t] for t in 1..n)", "random(epsilon)"),
+        ("cover-value", "independent(epsilon[t] for t in 1..n)", "random(epsilon)"),
+        ("mgf-random", "E(Z) = 0", "E(Z) >= 0"),
+    ],
+)
+def test_a_wide_theorem_with_one_slip_is_refuted(name, old, new):
+    text = library.sources()[name]
+    assert old in text
+    assert decide(parse_proof(text.replace(old, new)).statement, timeout=60).status == "refuted"

@@ -32,6 +32,20 @@ from regretproof.prover.search.views import View
 __all__ = ["ROUNDS", "Driver", "ProofAccount", "Rounds", "Strategy", "account"]
 
 _UNNAMED_MOVES = ("logic", "fact", "lemma")  # they tell a reader nothing
+_NAMED_RULES = {  # the kernel's rules and laws that a textbook would mention
+    "induction": "induction",
+    "independence": "independence",
+    "independence over a range": "independence",
+    "tower": "tower",
+    "conditioning": "conditioning",
+    "draw-mean": "draw",
+    "tangent": "gradient inequality",
+    "optimality": "optimality",
+    "projection": "projection",
+    "mixture": "convexity",
+    "convex Jensen": "convexity",
+    "antiderivative": "antiderivative",
+}
 
 
 class ProofAccount(NamedTuple):
@@ -171,8 +185,8 @@ def account(session: Session, proofs: Iterable[Theorem], earlier: Iterable[Theor
         move = session.methods.get(theorem)
         if move and move not in _UNNAMED_MOVES:
             methods.append(move)
-        if theorem.rule == "induction":
-            methods.append("induction")
+        if theorem.rule in _NAMED_RULES:
+            methods.append(_NAMED_RULES[theorem.rule])
         if theorem.script:
             scripts.append(theorem.script)
         stack += theorem.premises

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import subterms
+from regretproof.logic.terms import Term, subterms
 from regretproof.logic.wide_operators import EXPECTATIONS
 from regretproof.prover.kernel.domain import presumed
 from regretproof.prover.kernel.wide.definitions import needed_definitions
@@ -15,12 +15,16 @@ def random_names(statement: Statement) -> tuple[str, ...]:
 
 
 def taken_to_exist(statement: Statement) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, presumed_values(statement))))
+
+
+def presumed_values(statement: Statement) -> tuple[Term, ...]:
     """The expectations, subgradients and extremes over points that the statement writes."""
     if not statement.wide:
         return ()
     written = subterms(*map(presumed, [statement.claim, *statement.hypotheses, *needed_definitions(statement)]))
     values = [term.args[0] for term in written if term.op == "exists"]
-    return tuple(dict.fromkeys(str(each) for each in values if each.op not in EXPECTATIONS or each.args[0].random))
+    return tuple(dict.fromkeys(each for each in values if each.op not in EXPECTATIONS or each.args[0].random))
 
 
 def reading_notes(statement: Statement, is_proved: bool) -> list[str]:
