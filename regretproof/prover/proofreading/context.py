@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from regretproof.logic.terms import BINDERS, Term, subterms, within
@@ -37,8 +38,12 @@ def _parts(formula: Term) -> frozenset[Term]:
     return frozenset(part for part in subterms(formula) if part.size >= _LEAST_SHARED or part.op in ("at", "vec"))
 
 
-def _names(formula: Term) -> set[str]:
-    return {symbol.name for symbol, _ in symbols_in(formula) if not symbol.integer or symbol.args} or set(formula.free)
+@lru_cache(maxsize=4 * _WINDOW)
+def _names(formula: Term) -> frozenset[str]:
+    return (
+        frozenset({symbol.name for symbol, _ in symbols_in(formula) if not symbol.integer or symbol.args})
+        or formula.free
+    )
 
 
 class _Memory:
@@ -89,13 +94,13 @@ class _Memory:
             current = [each for each in current if not _is_a_past_case(each, chain)]
             return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise.formula, formula))]
 
-        def definitions_of(names: set[str]) -> list[_Known]:
+        def definitions_of(names: frozenset[str]) -> list[_Known]:
             found = [in_force(list(self._definitions.get(name, {}).values()))[-_PER_NAME:] for name in sorted(names)]
             return sorted((each for group in found for each in group), key=lambda each: -each.place)
 
         has_a_chance = any(part.op in ("Pr", "Pr-given") for part in subterms(formula))
         own, parts = _names(formula), _parts(formula)
-        definitions = definitions_of(set(formula.free))
+        definitions = definitions_of(formula.free)
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
         recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
@@ -141,7 +146,7 @@ def _chain_start(lines: Sequence[WrittenLine], place: int) -> int:
     return place
 
 
-def _bearing(known: _Known, parts: frozenset[Term], own: set[str], reached: set[str]) -> float:
+def _bearing(known: _Known, parts: frozenset[Term], own: frozenset[str], reached: frozenset[str]) -> float:
     names = _names(known.premise.formula)
     if names.isdisjoint(reached):
         return -_WINDOW

@@ -25,7 +25,7 @@ else:
 JUDGES = Workers(jobs.start)
 OVERALL_SECONDS = 900.0  # for a whole text, on the clock
 _QUICK_SHARE = 0.3  # of a line's time, in the first pass
-_SLOWDOWN, _GRACE = 4.0, 3.0  # a worker is ended after so many times its allowance, and so many seconds more
+_SLOWDOWN, _GRACE = 4.0, 6.0  # a worker is ended after so many times its allowance, and so many seconds more
 _ROUNDS_OF_REPAIR = 3  # a repaired line may bring the next slip to light
 _NOT_REACHED = LineVerdict("unknown", message="the time for the whole text ran out", is_pending=True)
 
@@ -49,7 +49,8 @@ class _Run:
 
     def judge(self, tasks: Iterable[LineTask], is_deep: bool) -> None:
         """A kept verdict stands, unless this pass can do more for it."""
-        kept = self._kept
+        kept, tasks = self._kept, list(tasks)
+        self._carry_over(tasks)
         waiting = [task for task in dict.fromkeys(tasks) if task not in kept or (is_deep and kept[task].is_pending)]
         self._total += len(waiting)
         with ThreadPoolExecutor(cores()) as pool:
@@ -62,6 +63,14 @@ class _Run:
                     self._progress(self._done, self._total)
             finally:
                 pool.shutdown(cancel_futures=True)
+
+    def _carry_over(self, tasks: Iterable[LineTask]) -> None:
+        """A proof stands while the lines that it used do, whatever else has changed around it."""
+        proofs = {(task.formula, task.stated): each for task, each in self._kept.items() if each.status == "follows"}
+        for task in tasks:
+            proof = proofs.get((task.formula, task.stated))
+            if proof and proof.formula in (task.formula, *task.others) and set(proof.premises) <= set(task.premises):
+                self._kept.setdefault(task, proof)
 
     def _judged(self, task: LineTask, is_deep: bool) -> LineVerdict | None:
         seconds, left = self._seconds * (1 if is_deep else _QUICK_SHARE), self._deadline - time.monotonic()

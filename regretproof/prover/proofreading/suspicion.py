@@ -124,6 +124,7 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     """Before any proof. A letter on one side only may have been given its value in words."""
     claim, mended = reading.claim, edit.relation
     is_miscopied = edit.kind in ("square", "bracket") or (edit.kind, claim.op) == ("relation", "=")
+    is_miscopied |= edit.kind in ("index", "sign") and claim.size >= 2 * _LONG
     if not is_miscopied or claim.size < _LONG:
         said = {_either_way(core_of(form)) for form in setting.sources}
         if _either_way(mended) in said:  # "similarly", or another case
@@ -172,7 +173,7 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         return False
     if repair.kind == "relation":
         return mended.op[0] != claim.op[0]  # a strict sign may rest on a "not all equal"
-    if repair.is_tight and premises:
+    if repair.is_tight and (premises or setting.screen.share_failing(claim) >= _NEARLY_ALL):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
 
