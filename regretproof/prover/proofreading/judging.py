@@ -128,7 +128,7 @@ class _LineJudge:
         if not self._can_all_hold(reading, setting, used):
             return None
         forms = [(line, form) for form, line in setting.sources.items() if form in used and form is not line]
-        instances = tuple((line, *reading.as_typed([form])) for line, form in forms)
+        instances = tuple((line, reading.as_typed([form])[0]) for line, form in forms)
         return LineVerdict(
             "follows", reading.formula, setting.lines_among(used), reading.as_typed(needs), instances=instances
         )
