@@ -28,6 +28,8 @@ from regretproof.prover.wide.knowledge import Knowledge, WideSearch
 from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 
 NOT_FOUND = "found neither a proof nor a counterexample"
+# A glance at instances has no natural end as one at points has. A theory's method that is cut short starts afresh.
+_TURNS = (Turn(refuting=0.3, quick=True), Turn(rounds=3, proving=0.45), *CLAIM[2:])
 
 
 def knowledge_of(statement: Statement, session: Session, earlier: Sequence[Term] = ()) -> Knowledge:
@@ -48,7 +50,7 @@ def decide_wide(
         verdict, _ = settle_growth(knowledge, statement, earlier)
         statement = explicit(statement, GrowthConstants())
     else:
-        verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else CLAIM)
+        verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else _TURNS)
         if verdict.status == "proved":
             theorem = conclude_wide(replace(statement, hypotheses=knowledge.formulas), proofs)
             require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")

@@ -22,6 +22,7 @@ from regretproof.prover.wide.theories.calculus.values import absence, takes_a_li
 _EFFORT = 3
 _SIMPLE_VALUES = tuple(map(Fraction, ["1", "0", "2", "1/2", "-1", "3", "-2"]))
 _MAX_POINTS, _MAX_QUICK_POINTS = 60, 4  # tried for the parameters of the limits
+_MAX_QUICK_CANDIDATES = 12  # for those points. Hypotheses such as `eta = sqrt(2/n)` allow hardly any
 
 KnowledgeOf = Callable[[Statement], Knowledge]
 
@@ -80,7 +81,7 @@ def refute_with_limits(
             return None
     elif found := refute(statement, seconds / 4, quick=True):
         return found
-    for pins in islice(_simple_points(statement, deadline), _MAX_QUICK_POINTS if quick else _MAX_POINTS):
+    for pins in islice(_simple_points(statement, deadline, quick), _MAX_QUICK_POINTS if quick else _MAX_POINTS):
         pinned = _changed(statement, partial(substitute, values={name: num(at) for name, at in pins.items()}))
         seconds = (deadline - time.monotonic()) / 4
         found = _without_a_value(pinned, knowledge_of, seconds)
@@ -96,7 +97,7 @@ def _refuted(closed: Statement, lines: list[str], seconds: float, quick: bool) -
     return replace(found, instance=(*found.instance, *lines)) if found else None
 
 
-def _simple_points(statement: Statement, deadline: float) -> Iterator[dict[str, Fraction]]:
+def _simple_points(statement: Statement, deadline: float, quick: bool) -> Iterator[dict[str, Fraction]]:
     """Values for the numbers that the limits depend on, which the other hypotheses may allow."""
     limits, rest = [each.term for each in limits_in(statement.claim)], _without_limits(statement)
     whole = statement.claim.free & frozenset[str]().union(*[term.free for term in limits])
@@ -104,7 +105,8 @@ def _simple_points(statement: Statement, deadline: float) -> Iterator[dict[str, 
     names = list({part.name: part for part in subterms(*limits) if part.op == "var" and part.name in whole}.values())
     names = [name for name in names if not name.drawn]
     choices = [[at for at in _SIMPLE_VALUES if at.denominator == 1 or not name.integer] for name in names[:4]]
-    for values in sorted(product(*choices), key=lambda each: sum(map(_SIMPLE_VALUES.index, each))):
+    candidates = sorted(product(*choices), key=lambda each: sum(map(_SIMPLE_VALUES.index, each)))
+    for values in candidates[: _MAX_QUICK_CANDIDATES if quick else None]:
         if time.monotonic() > deadline:
             return
         pins = dict(zip([name.name for name in names], values, strict=False))

@@ -37,6 +37,7 @@ TACTICS = TacticTable(
         Tactic(restating.logarithms_of_high_powers, tuple(INEQUALITIES), least_budget=0, shallow=True),
         Tactic(closed_sums.written_out, (*INEQUALITIES, "=")),
         Tactic(named_inequalities.among_powers, tuple(INEQUALITIES)),
+        Tactic(named_inequalities.by_the_binomial_theorem, (*INEQUALITIES, "=")),
         Tactic(power_series.by_its_slope, ("<=", ">=")),
     ],
     on_tidy_form=[

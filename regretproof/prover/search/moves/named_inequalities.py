@@ -22,6 +22,14 @@ def among_powers(goal: Goal) -> Iterator[ProofMove]:
     return _by_name(goal) if _has_an_open_power(goal.formula) else iter(())
 
 
+def by_the_binomial_theorem(goal: Goal) -> Iterator[ProofMove]:
+    """It goes first, since the normal form of a binomial coefficient is a quotient of factorials."""
+    if any(part.op == "binom" for part in subterms(*totals_in(goal.formula))):
+        for lemma in (each for each in goal.ctx.session.lemmas() if each.name == "binomial"):
+            for sight in sums_in_sight(goal):
+                yield from by_declared_trigger(goal, sight, lemma)
+
+
 def by_name(goal: Goal) -> Iterator[ProofMove]:
     return iter(()) if _has_an_open_power(goal.formula) else on_written_goals_first(goal, _by_name)
 

@@ -40,6 +40,9 @@ class _TriggerMatcher:
             if normal(pattern) is normal(term):
                 yield found
             return
+        if term is ONE and pattern.op == "^" and pattern.args[0].op == "var" and self.index.name in pattern.free:
+            yield from self.match(pattern.args[0], ONE, found)  # nobody writes 1^j
+            return
         if pattern.op in ("*", "/"):
             yield from self._deal(written_factors(pattern), written_factors(term), found)
             return

@@ -144,6 +144,6 @@ class SumsInSight:
 def sums_in_sight(goal: Goal) -> Iterator[SumsInSight]:
     """One for each range of the goal's totals."""
     formula = goal.formula if totals_in(goal.formula) else goal.ctx.simple(goal.formula)
-    if formula.op in ("<", "<=", ">", ">="):
+    if formula.op in ("<", "<=", ">", ">=", "="):
         for first, last in dict.fromkeys(tuple(map(normal, total.ends)) for total in totals_in(formula)):
             yield SumsInSight(goal.ctx, formula, (first, last))

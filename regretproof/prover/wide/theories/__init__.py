@@ -8,6 +8,7 @@ from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.theories import calculus, chance, convexity, rounds, sets
+from regretproof.prover.wide.theories.vectors import entries
 
 
 class Theory(Protocol):
@@ -18,4 +19,4 @@ class Theory(Protocol):
         """By a method of its own."""
 
 
-THEORIES: tuple[Theory, ...] = (rounds, sets, convexity, calculus, chance)
+THEORIES: tuple[Theory, ...] = (rounds, sets, convexity, entries, calculus, chance)

@@ -12,14 +12,17 @@ from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.theories.chance.averaging import by_averaging, norm_of_a_mean
 from regretproof.prover.wide.theories.chance.clauses import clauses
 from regretproof.prover.wide.theories.chance.concentration import (
+    at_the_written_rate,
     bound_on_chances,
     bound_on_means,
     bound_on_moments,
     has_stated_moments,
+    logarithm_of_a_product,
 )
 from regretproof.prover.wide.theories.chance.estimates import worked_out
 from regretproof.prover.wide.theories.chance.existence import exists
 from regretproof.prover.wide.theories.chance.independence import has_independence, stated_cross_terms
+from regretproof.prover.wide.theories.chance.moments import MEAN_OF_EXP_IS_POSITIVE
 from regretproof.prover.wide.theories.chance.naming import unfolded
 from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import (
@@ -38,6 +41,8 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
         return list(filter(None, [exists(knowledge, goal.args[0])]))
     found: list[Theorem | None] = []
     with suppress(*MISFITS):
+        if positive := _is_positive(knowledge, goal):
+            return [positive]
         if _is_about_means(knowledge, goal) and _calls_for_a_law(knowledge, goal):
             found.append(_in_parts(knowledge, goal))
         if _is_about_means(knowledge, goal) and not any(found):
@@ -50,6 +55,13 @@ def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     if not _is_about_means(knowledge, goal) or _calls_for_a_law(knowledge, goal):
         return None
     return _in_parts(knowledge, goal)
+
+
+def _is_positive(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """The mean of an exponential, which is asked wherever its logarithm is written."""
+    if goal.op != ">" or goal.args[1] is not ZERO or goal.args[0].op != "E" or goal.args[0].args[0].op != "exp":
+        return None
+    return MEAN_OF_EXP_IS_POSITIVE.apply(knowledge, A=goal.args[0].args[0].args[0])
 
 
 def _is_about_means(knowledge: Knowledge, goal: Term) -> bool:
@@ -96,9 +108,9 @@ def _follows_earlier_facts(knowledge: Knowledge, goal: Term) -> bool:
 
 def _by_any_method(knowledge: Knowledge, goal: Term) -> Theorem | None:
     bounds = (
-        [bound_on_moments, bound_on_chances, worked_out, bound_on_means]
+        [bound_on_moments, at_the_written_rate, bound_on_chances, worked_out, bound_on_means]
         if goal.op != "="
-        else [worked_out, _from_both_sides]
+        else [logarithm_of_a_product, worked_out, _from_both_sides]
     )
     for method in [by_averaging, *bounds]:
         with suppress(*MISFITS):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from regretproof.logic.normal import expand, normal
 from regretproof.logic.terms import (
     INEQUALITIES,
     ONE,
@@ -33,7 +34,7 @@ from regretproof.prover.wide.theories.chance.estimates import (
     worked_out,
 )
 from regretproof.prover.wide.theories.chance.events import denial, excess
-from regretproof.prover.wide.theories.chance.independence import has_independence
+from regretproof.prover.wide.theories.chance.independence import has_independence, sequence
 from regretproof.prover.wide.theories.chance.moments import (
     MEAN_OF_EXP_IS_POSITIVE,
     Leaf,
@@ -45,11 +46,21 @@ from regretproof.prover.wide.theories.chance.moments import (
     poisson,
     second_moment,
 )
-from regretproof.prover.wide.theories.chance.shadows import constant_part, divided, indicator, random_part, ratio, tidy
+from regretproof.prover.wide.theories.chance.shadows import (
+    constant_part,
+    divided,
+    for_reading,
+    indicator,
+    random_part,
+    ratio,
+    tidy,
+)
 from regretproof.prover.wide.theories.chance.steps import (
     AVERAGES,
     MEANS_OF_EQUALS,
+    ROUTINE,
     THOROUGH,
+    Rule,
     averages_in,
     constant_facts,
     pointwise,
@@ -57,6 +68,11 @@ from regretproof.prover.wide.theories.chance.steps import (
 )
 
 _Bounding = Callable[[Knowledge, Term], Theorem | None]  # gives an upper bound on an average
+_LOGARITHMS = Rule("log(x) = sum(log(a[t]) for t in m..n)", ["x = prod(a[t] for t in m..n)", "a[t] > 0 for t in m..n"])
+_CHERNOFF_AT_A_LEVEL = Rule(
+    "Pr(A + k >= 0) <= exp(c*k)*E(exp(c*A))", ["c >= 0"], ["(1 if A + k >= 0 else 0) <= exp(c*k)*exp(c*A)"]
+)
+_DIVIDED = Rule("P <= q", ["P <= exp(c*k)*x", "x <= exp(-c*k)*q"])
 
 
 def _outermost(term: Term, side: int) -> Iterator[tuple[Term, int]]:
@@ -186,6 +202,51 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
 def _from_below(knowledge: Knowledge, mean: Term, way: _Bounding) -> Theorem | None:
     bound = way(knowledge, app("E", -mean.args[0]))
     return bound and through_means(knowledge, app(">=", mean, -value_in(bound)), [bound], 0)
+
+
+def logarithm_of_a_product(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """The logarithm of a moment as a sum of logarithms, if the moment is the product."""
+    whole, parts = sorted(goal.args, key=lambda side: side.op != "log")
+    if whole.op != "log" or parts.op != "sum" or parts.body.op != "log":
+        return None
+    factors = app("prod", *parts.range, parts.body.args[0])
+    same = knowledge.prove(app("=", whole.args[0], factors), ROUTINE)
+    signs = same and knowledge.for_each(
+        [parts.range], app(">", factors.body, 0), partial(Knowledge.prove, effort=ROUTINE)
+    )
+    rule = _LOGARITHMS.apply(knowledge, same, signs, x=whole.args[0], a=sequence(factors), m=parts.first, n=parts.last)
+    return rule and through_means(knowledge, goal, [rule], 0)
+
+
+def at_the_written_rate(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """A bound with the factor exp(-rate*level) comes from Chernoff's step, and the rest of it bounds the moment."""
+    chance, bound = ascending(goal)
+    if chance.op != "Pr" or (event := chance.args[0]).op not in INEQUALITIES:
+        return None
+    gap = excess(event)
+    level, exponents = constant_part(gap), [part.args[0] for part in subterms(bound) if part.op == "exp"]
+    names = [part for part in subterms(*exponents) if part.op == "var" and not (part.integer or part.random)]
+    for rate in (each for each in names if each.name in bound.free - event.free):
+        if any(_has_the_part(exponent, rate * level) for exponent in exponents):
+            found = tails.included(knowledge, event, _at_the_rate(knowledge, random_part(gap), level, rate, bound))
+            return found and through_means(knowledge, goal, [found], 0)
+    return None
+
+
+def _at_the_rate(knowledge: Knowledge, value: Term, level: Term, rate: Term, bound: Term) -> Theorem | None:
+    """`Pr(value + level >= 0) <= bound`."""
+    if (step := _CHERNOFF_AT_A_LEVEL.apply(knowledge, A=value, c=rate, k=level)) is None:
+        return None
+    moment, sign = app("E", app("exp", rate * value)), MEAN_OF_EXP_IS_POSITIVE.apply(knowledge, A=rate * value)
+    wanted = app("<=", moment, tidy(app("exp", -rate * level) * bound))
+    rest = pointwise(knowledge.knowing([sign]), wanted) or knowledge.prove(wanted, ROUTINE)
+    return _DIVIDED.apply(knowledge, step, rest, P=step.claim.args[0], x=moment, c=rate, k=level, q=bound)
+
+
+def _has_the_part(term: Term, part: Term) -> bool:
+    shadows = for_reading()
+    whole, monomials = [expand(normal(shadows.of(each))) for each in (term, part)]
+    return bool(monomials) and all(whole.get(monomial) == weight for monomial, weight in monomials.items())
 
 
 def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:

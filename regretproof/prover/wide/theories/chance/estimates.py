@@ -242,11 +242,11 @@ def _through_two_values(knowledge: Knowledge, value: Term) -> Term | None:
     return low + (high - low) / (ends[1] - ends[0]) * (entries[0] - ends[0])
 
 
-def _congruences(value: Term, line: Term) -> Iterator[Theorem]:
-    """That a function at a random point has its value at whichever constant that point is."""
-    calls = [part for part in subterms(value, line) if part.op == "call"]
+def _congruences(*terms: Term) -> Iterator[Theorem]:
+    """That a function has one value at equal points, such as a random one and whichever constant it is."""
+    calls = [part for part in subterms(*terms) if part.op == "call" and part.free <= terms[0].free]
     for one, other in combinations(calls, 2):
-        if one.random != other.random and one.args[0] is other.args[0] and one.free | other.free <= value.free:
+        if one.args[0] is other.args[0] and len(one.args) == len(other.args):
             yield law("congruence", one, other)
 
 
@@ -333,5 +333,5 @@ def worked_out(knowledge: Knowledge, goal: Term, must_change: bool = True) -> Th
     rest = app(goal.op if goal.op == "=" else goal.op.replace("<", ">"), left, 0)
     knowledge = knowledge.knowing(implied_ranges(knowledge))
     facts = constant_facts(knowledge) if not averages_in(tidy(left)) else facts_about(knowledge, left)
-    proof = through_means(knowledge, rest, facts, ROUTINE + 1)
+    proof = through_means(knowledge, rest, [*facts, *_congruences(left)], ROUTINE + 1)
     return proof and through_means(knowledge, goal, [estimate, proof], 0)

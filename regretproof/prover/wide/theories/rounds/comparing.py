@@ -78,8 +78,18 @@ def _entry_by_entry(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | 
     return None
 
 
+def _without_a_common_term(goal: Term) -> Term:
+    """Two variances are compared so, once their means are seen to agree."""
+    if goal.op in ("=", *INEQUALITIES) and all(side.op == "-" for side in goal.args):
+        (left, one), (right, other) = (side.args for side in goal.args)
+        return goal.with_args((left, right)) if one is other else goal
+    return goal
+
+
 def by_conditioning(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
     """A comparison of two means, from that of the means given the round before their last news."""
+    if (bare := _without_a_common_term(goal)) is not goal:
+        return by_logic(knowledge, goal, by_conditioning(knowledge, bare, effort))
     if goal.op not in ("=", *INEQUALITIES) or any(
         side.op != "E" and (side.random or averages_in(side)) for side in goal.args
     ):

@@ -32,6 +32,7 @@ _LEMMAS = {
     "multiple norm-1": ["norm(c*a, 1) = abs(c)*norm(a, 1)"],
     "multiple norm-inf": ["norm(c*a, inf) = abs(c)*norm(a, inf)"],
     "multiple norm": ["norm(c*a) = abs(c)*norm(a)"],
+    "entries": ["a[m]^2 <= norm(a)^2 and abs(a[m]) <= norm(a) for m in 1..d"],
     "distinct": ["norm(a - b)^2 <= 0 implies a = b", "a != b implies norm(a - b)^2 > 0"],
     "simplex": ["a in simplex(d) implies norm(a, 1) = 1"],
     "sum-step": [f"m <= n implies {_SUM} = sum(g[t] for t in m..n-1) + g[n]"],
