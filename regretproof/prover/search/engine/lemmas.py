@@ -63,6 +63,7 @@ def _declared() -> dict[str, tuple[DeclaredTrigger, ...]]:
         "chebyshev-sum": (_trigger("w[j] * x[j] * y[j]"), _trigger("w[j] * x[j] * g[j]", y="-g[j]")),
         **dict.fromkeys(["exp-series", "exp-remainder"], (_trigger("x^j / factorial(j)"),)),
         "basel-partial": (_trigger("1 / j^2", limit="pi^2/6"),),
+        "binomial": (_trigger("binom(N, j) * x^j * y^(N - j)"),),
         "log-remainder": (_trigger("x^j / j"),),
         "weighted-geometric-mean": (_trigger("x[j]^w[j]", op="prod"), _trigger("x[j]", op="prod", w="1")),
     }
