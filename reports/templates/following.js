@@ -7,7 +7,7 @@
   const top = (element) => element.getBoundingClientRect().top;
   const noteKey = (note) => note.querySelector("dd")?.textContent;
 
-  function reload() {
+  function remember() {
     const all = passages();
     // The passage at the top may be the one that was edited, so several are remembered.
     const inSight = all.filter((each) => top(each) >= 0).slice(0, 8);
@@ -16,8 +16,11 @@
       passages: inSight.map((each) => ({ text: each.textContent, top: top(each), index: all.indexOf(each) })),
       opened: [...document.querySelectorAll(".note[open]:not(.bad)")].map(noteKey),
     };
-    history.scrollRestoration = "manual";
     history.replaceState(place, "", location.href.split("#")[0]);
+  }
+
+  function reload() {
+    remember();
     location.reload();
   }
 
@@ -52,12 +55,13 @@
     };
     document.head.append(script);
   }
+  // The browser would go back to the nth passage, which after an edit is another one.
+  history.scrollRestoration = "manual";
   const place = history.state;
   addEventListener("load", async () => {
     await document.fonts.ready;
     if (place) restore(place);
-    history.replaceState(null, "");
-    history.scrollRestoration = "auto";
+    addEventListener("beforeunload", remember);
     poll();
   });
 })();
