@@ -208,7 +208,7 @@ def has_rows(tokens: Tokens) -> bool:
 
 
 def _rows(tokens: Tokens) -> list[Tokens]:
-    rows = []
+    rows: list[Tokens] = []
     for row in _split(_without_layout(tokens), [r"\\", r"\newline"]):
         if row:
             cursor = Cursor(row, row[0])
