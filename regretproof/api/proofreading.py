@@ -184,7 +184,7 @@ def proofread_manuscript(
 def _step(judged: JudgedLine, manuscript: Manuscript) -> ProofreadStep:
     line, verdict, premises = judged
     formula, found, repair = verdict.formula or line.formula, verdict.counterexample, verdict.repair
-    needs = [f"line {each.line}: {as_written(each.formula)}" for each in premises]
+    needs = [f"line {each.line}{', as repaired' * each.is_repaired}: {as_written(each.formula)}" for each in premises]
     return ProofreadStep(
         line.place.line,
         line.place.column,

@@ -26,6 +26,7 @@ class Ground(NamedTuple):
 
     formula: str
     line: int | None = None  # None for a condition that had to be supposed
+    is_repaired: bool = False  # the formula is the repair of that line
 
 
 @dataclass(frozen=True)

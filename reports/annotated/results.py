@@ -21,7 +21,7 @@ from regretproof.reports.formulas import formula
 def of_proofreading(judged: JudgedLine) -> MarkedStep:
     line, verdict, premises = judged
     reading, found, repair = verdict.formula or line.formula, verdict.counterexample, verdict.repair
-    grounds = [Ground(_shown(premise.formula), premise.line) for premise in premises]
+    grounds = [Ground(_shown(premise.formula), premise.line, premise.is_repaired) for premise in premises]
     grounds += [Ground(_shown(condition)) for condition in verdict.conditions]
     grounds += [Ground(escape(proviso)) for proviso in verdict.provisos]
     return MarkedStep(
