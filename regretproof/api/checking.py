@@ -15,6 +15,7 @@ from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.explanations import explained, sentences
+from regretproof.logic.printer import plain
 from regretproof.logic.statement import Diagnosis, Statement
 from regretproof.prover.decide import warm_up, why_it_fails
 from regretproof.prover.derivation import DerivationResult, JudgedStep, check_derivation, read_derivation
@@ -107,6 +108,7 @@ class CheckResult(DerivationResult):
                 reading=step.reading,
                 fails_as_read_at=point_record(step.doubted.counterexample if step.doubted else None),
                 diagnosis=diagnosis_record(self._diagnosis_of(step)),
+                repair=f"{step.repair.change}: {plain(step.repair.formula)}" if step.repair else None,
             )
 
         return CheckRecord(

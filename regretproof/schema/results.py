@@ -32,6 +32,7 @@ class DerivationStepRecord(VerdictRecord[Status], frozen=True):
     reading: str
     fails_as_read_at: PointRecord | None
     diagnosis: DiagnosisRecord | None
+    repair: str | None = None
 
 
 class AssumptionRecord(Record, frozen=True):

@@ -25,7 +25,7 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
 
 
 @dataclass(frozen=True)
-class _Braces:
+class _ProseScope:
     """What is in force within a pair of braces."""
 
     styles: frozenset[str] = frozenset()
@@ -45,7 +45,7 @@ class ProseSetter:
         self._end = tokens[-1].order + 1
         self._is_markdown = not typed.is_a_document and commands.ONLY_IN_LATEX.isdisjoint(texts(tokens))
         self._formulas = {span.opener.order: span for span in _formulas_in(tokens)}
-        self._groups, self._environments = [_Braces()], list[_OpenEnvironment]()
+        self._groups, self._environments = [_ProseScope()], list[_OpenEnvironment]()
         self._depth = 0
         self._passages = [MarkedPassage()]
         self._words: list[str] = []  # not yet in the passage
@@ -81,7 +81,7 @@ class ProseSetter:
         elif text == r"\par":
             self._new_passage()
             if self._is_markdown:
-                self._groups, self._depth = [_Braces()], 0
+                self._groups, self._depth = [_ProseScope()], 0
         elif text in (r"\\", r"\newline"):
             self._skip_options()
             self._html(Markup("<br>"))
@@ -248,7 +248,7 @@ class ProseSetter:
 
     def _open_group(self, styles: frozenset[str], closing: str = "", is_a_passage: bool = False) -> None:
         self._flush()
-        self._groups.append(_Braces(styles, closing, is_a_passage))
+        self._groups.append(_ProseScope(styles, closing, is_a_passage))
 
     def _close_group(self) -> None:
         self._words.append(self._groups[-1].closing)

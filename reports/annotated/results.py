@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from markupsafe import Markup, escape
 
@@ -73,6 +74,7 @@ def of_feedback(steps: Sequence[FeedbackStep]) -> list[MarkedStep]:
     ]
 
 
+@lru_cache(maxsize=8192)  # most of a text is the same after a save
 def _shown(term: Term) -> str:
     """Typeset, unless a name stands for a whole term, which only the plain syntax spells out."""
     if all(part.name.replace("_", "").isalnum() for part in subterms(term) if part.name):

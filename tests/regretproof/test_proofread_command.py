@@ -79,7 +79,9 @@ def test_the_json_fits_its_schema():
 
 
 def test_a_notebook_shows_the_result_typeset():
-    assert statuses(proofread(WRONG)._repr_html_()) == ["follows", "suspect"]
+    html = proofread(WRONG)._repr_html_()
+    assert statuses(html) == ["follows", "suspect"]
+    assert ":root" not in html and "& {\n  color-scheme" in html  # our colours reach the view, and nothing else
 
 
 def test_a_step_of_a_notebook_names_its_cell():
