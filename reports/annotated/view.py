@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from regretproof.errors import InputError
 from regretproof.language.latex.document import cut
 from regretproof.language.latex.macros import Include
-from regretproof.language.latex.manuscript import _body, _with_closed_arguments, manuscript_tokens
+from regretproof.language.latex.manuscript import manuscript_tokens, on_the_page
 from regretproof.reports.annotated.marks import MarkedPassage, MarkedStep, MarkQueue, StepMark
 from regretproof.reports.annotated.prose import ProseSetter
 from regretproof.reports.annotated.sources import SourceLines, as_typed
@@ -42,7 +42,7 @@ def annotated(
     marks = [StepMark(step, f"{name}-{number}") for number, step in enumerate(steps, 1)]
     if is_latex:
         with suppress(InputError, RecursionError):
-            tokens, typed = _with_closed_arguments(_body(manuscript_tokens(text, include))), SourceLines(text, include)
+            tokens, typed = on_the_page(manuscript_tokens(text, include)), SourceLines(text, include)
             # Where nothing is marked as mathematics, each line is read as a formula.
             if tokens and (not marks or typed.is_a_document or cut(tokens).formulas):
                 return AnnotatedText(ProseSetter(tokens, MarkQueue(tokens, marks), typed).passages())

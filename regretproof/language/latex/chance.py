@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
-from regretproof.language.latex.cursor import Tokens, is_wrapped, outside, split, texts
+from regretproof.errors import InputError
+from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.open_symbols import OpenSymbols, named_term, parts_of
 from regretproof.language.latex.ranges import limits, settled
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.relations import condition
-from regretproof.language.latex.tidy import GAP, RELATIONS
+from regretproof.language.latex.stand_ins import proposition, stand_in
+from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
-from regretproof.logic.terms import ONE, ZERO, Term, app, quantified, subterms, var
+from regretproof.language.latex.usage import COUNTERS
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, quantified, subterms, var
 
 _SPELLINGS = {
     **dict.fromkeys([r"\mathbb{E}", r"\mathcal{E}", r"\E", "E", "Ex"], "E"),
-    **dict.fromkeys([r"\mathbb{P}", r"\Pr", r"\P", "Pr", "Prob", "P"], "Pr"),
+    **dict.fromkeys([r"\mathbb{P}", r"\Pr", r"\P", "Pr", "Prob", "P", "p"], "Pr"),
     **dict.fromkeys([r"\mathbb{V}", r"\Var", "Var", "var"], "Var"),
 }
 _BRACKETS = ("(", "[", r"\{", "{")
 _HISTORY = re.compile(r"(\\math(cal|scr|frak)\{[FGH]\}|[FGH])_")
 _AND, _OR = (r"\land", r"\cap", ",", "and"), (r"\lor", r"\vee", r"\cup", "or")
-_SOME, _EVERY = (r"\exists", r"\bigcup"), (r"\forall", r"\bigcap")
+_SOME, _EVERY = (r"\exists", r"\bigcup", r"\cup"), (r"\forall", r"\bigcap", r"\cap")
+_NAMED_EVENT = re.compile(r"[A-Z]|\\(bar|Omega|mathcal\{.\})")
 
 
 def average_ahead(reader: TermReader) -> tuple[str, int] | None:
@@ -30,19 +36,37 @@ def average_ahead(reader: TermReader) -> tuple[str, int] | None:
         tokens = [cursor.peek(place) for place in range(length)]
         word = "".join(token.words or token.text for token in tokens)
         if word in _SPELLINGS and tokens[-1].text and not any(token.spaced for token in tokens[1:]):
+            if word.startswith("\\") and not (reader.symbols.is_open and word == r"\mathcal{E}"):
+                return _SPELLINGS[word], length
             is_taken = word in reader.symbols.arities or word in reader.bound
             is_applied = cursor.peek(length).text in (*_BRACKETS, "_") or (word == "E" and bool(reader.symbols.random))
-            if word.startswith("\\") or (
-                is_applied and not is_taken and (reader.symbols.random or _is_meant(reader, length))
-            ):
+            if isinstance(reader.symbols, OpenSymbols):
+                return (_SPELLINGS[word], length) if _is_meant(reader, reader.symbols, word, length) else None
+            if is_applied and not is_taken and reader.symbols.random and word != "p":
                 return _SPELLINGS[word], length
     return None
 
 
-def _is_meant(reader: TermReader, length: int) -> bool:
-    """With no problem to go by: a plain E is an expectation, and a plain P a probability if an event follows."""
-    ahead = texts(reader.cursor.tokens[reader.cursor.position :])
-    return reader.symbols.is_open and (ahead[:length] != ["P"] or not RELATIONS.isdisjoint(ahead))
+def holds_an_event(cursor: Cursor, ahead: int) -> bool:
+    """Whether a bracket with a relation in it opens that far ahead, perhaps after a subscript."""
+    rest = Cursor(cursor.tokens[cursor.position + ahead :], cursor.peek())
+    with suppress(InputError):
+        if rest.skip("_"):
+            rest.argument()
+        return rest.text in _BRACKETS[:3] and not RELATIONS.isdisjoint(texts(rest.group()))
+    return False
+
+
+def _is_meant(reader: TermReader, symbols: OpenSymbols, word: str, length: int) -> bool:
+    """With no problem to go by: a plain E is an expectation unless it is a number, and P needs an event."""
+    cursor = reader.cursor
+    if word in ("P", "p"):
+        is_named = word == "P" and cursor.peek(1).text in "([" and _NAMED_EVENT.fullmatch(cursor.peek(2).text)
+        return holds_an_event(cursor, 1) or bool(is_named and symbols.usage.events)
+    after = cursor.peek(length).text
+    if word not in ("E", r"\mathcal{E}") or after in ("[", r"\{"):
+        return after in (*_BRACKETS, "_")
+    return word == "E" and word not in reader.bound and not symbols.usage.is_a_number(word) and after not in "^'"
 
 
 def average(reader: TermReader, op: str, length: int) -> Term:
@@ -50,11 +74,7 @@ def average(reader: TermReader, op: str, length: int) -> Term:
     cursor.position += length
     below = [each for each in reader.script() if each.text != GAP] if cursor.skip("_") else []
     reader.skip_gaps()
-    if (
-        r"\sim" in texts(below)
-        and not reader.symbols.is_open
-        and (weighted := _under_weights(reader, op, below, token))
-    ):
+    if r"\sim" in texts(below) and (weighted := _under_weights(reader, op, below, token)):
         return weighted
     if not (reader.symbols.random or reader.symbols.is_open):
         raise token.error("nothing in the problem is random; write the expectation as a sum")
@@ -64,6 +84,8 @@ def average(reader: TermReader, op: str, length: int) -> Term:
         reader.doubt = f"{body} is not random in this problem, and may be meant to be"
     if given and rounds is None and (history := _HISTORY.match("".join(texts(given)))) and history[1] != source(given):
         rounds = _round_of(reader, given)
+    elif given and isinstance(reader.symbols, OpenSymbols) and not _is_a_known_event(reader.symbols, given):
+        rounds, reader.is_abstract = stand_in(reader, [*below, *given]), True
     elif given:
         return _given_an_event(op, body, event(reader, given), rounds, token)
     return app(op, body) if rounds is None else app(f"{op}-given", body, rounds)
@@ -119,10 +141,14 @@ def _rounds(reader: TermReader, below: Tokens, body: Term, token: Token) -> Term
     """A subscript is a round, or names all that is random in the term."""
     if not below:
         return None
-    if reader.symbols.is_open and not reader.symbols.is_index(below[0].text):
+    if isinstance(reader.symbols, OpenSymbols) and not re.fullmatch(r"[tsnk]([-+]1)?", "".join(texts(below))):
+        reader.symbols.drawn.update(set(filter(is_letter, texts(below[:1]))) - reader.bound.keys() - COUNTERS)
         # Whatever else it is, an average over part of the chance is one that is given the rest.
+        varies = not reader.bound.keys().isdisjoint(texts(below))
+        if len(reader.symbols.usage.laws) == 1 and not varies:
+            return None
         reader.is_abstract = True
-        return var(f"‹{source(below)}›".replace("'", "′"), integer=True)
+        return stand_in(reader, below)
     named = {text.removeprefix("\\") for text in texts(below)} & reader.symbols.random
     if named:
         if not {part.name for part in subterms(body) if part.drawn} <= named or len(below) > 2 * len(named) - 1:
@@ -150,7 +176,10 @@ def _under_weights(reader: TermReader, op: str, below: Tokens, token: Token) -> 
     if len(letter) != 1 or name in reader.symbols.arities or op == "Var":
         return None
     index = var(name, integer=True)
-    chance = reader.entry_of(reader.read(weights), index)
+    if reader.symbols.is_open and (name not in "ijka" or not parts_of(reader.read(weights)).indices):
+        return None
+    base, indices, _ = parts_of(law := reader.read(weights))
+    chance = named_term(base, [*indices, index]) if reader.symbols.is_open else reader.entry_of(law, index)
     with reader.binding(name):
         body, given = _argument(reader, op, token)
     if given or len(spans := reader.symbols.spans(name, chance)) != 1:
@@ -159,22 +188,58 @@ def _under_weights(reader: TermReader, op: str, below: Tokens, token: Token) -> 
 
 
 def event(reader: TermReader, tokens: Tokens) -> Term:
+    """In a text with no problem, one that is not understood gets a name."""
     tokens = [each._replace(text=each.words.strip()) if each.words.strip() in _AND + _OR else each for each in tokens]
     tokens = [each for each in tokens if each.text not in (GAP, r"\quad")]
     if not tokens:
         raise reader.cursor.peek().error("an event is missing here")
-    if tokens[0].text in (*_SOME, *_EVERY):
+    try:
+        return _event(reader, tokens)
+    except (InputError, SortError):
+        if not reader.symbols.is_open:
+            raise
+        return proposition(reader, tokens)
+
+
+def _event(reader: TermReader, tokens: Tokens) -> Term:
+    spelled = texts(tokens)
+    if spelled[0] in (*_SOME, *_EVERY):
         return _quantified(reader, tokens)
+    if trailing := next(outside(tokens, (r"\forall",)), 0):
+        body = tokens[: trailing - (spelled[trailing - 1] == ",")]
+        return _quantified(reader, [*tokens[trailing:], *tokens[0].spelled(":"), *body])
     for marks, op in ((_OR, "or"), (_AND, "and")):
-        if len(parts := split(tokens, marks)[0]) > 1 and all(map(_is_an_event, parts)):
+        is_of_sets = reader.symbols.is_open and RELATIONS.isdisjoint(spelled)
+        if len(parts := split(tokens, marks)[0]) > 1 and (is_of_sets or all(map(_is_an_event, parts))):
             return app(op, *[event(reader, part) for part in parts])
     if is_wrapped(tokens, _BRACKETS):
         return event(reader, tokens[1:-1])
+    if reader.symbols.is_open and RELATIONS.isdisjoint(spelled):
+        return _named_event(reader, tokens)
     return condition(reader, tokens)
+
+
+def _named_event(reader: TermReader, tokens: Tokens) -> Term:
+    """Its name stands for its indicator."""
+    spelled = texts(tokens)
+    if spelled[0] in (r"\bar", r"\neg", r"\lnot"):
+        return app("not", event(reader, tokens[1:]))
+    if complement := re.search(r" \^ (\{ [cC] \}|[cC]|\\complement)", " ".join(spelled)):
+        start = " ".join(spelled)[: complement.start()].count(" ") + 1
+        return app("not", event(reader, [*tokens[:start], *tokens[start + complement[0].count(" ") :]]))
+    if not _NAMED_EVENT.fullmatch(spelled[0]) or not (name := reader.read(tokens)).name:
+        raise tokens[0].error(f"{source(tokens)} is no event")
+    reader.is_abstract |= not (isinstance(reader.symbols, OpenSymbols) and name.name in reader.symbols.events)
+    return app("=", name, ONE)
 
 
 def _is_an_event(tokens: Tokens) -> bool:
     return any(token.text in RELATIONS for token in tokens)
+
+
+def _is_a_known_event(symbols: OpenSymbols, tokens: Tokens) -> bool:
+    letters = [text[-2] if text.startswith(r"\mathcal") else text for text in texts(tokens)]
+    return _is_an_event(tokens) or not symbols.usage.events.isdisjoint(letters[:3])
 
 
 def _quantified(reader: TermReader, tokens: Tokens) -> Term:
@@ -185,10 +250,12 @@ def _quantified(reader: TermReader, tokens: Tokens) -> Term:
         rest = cursor.tokens[cursor.position :]
     below = scripts.get("_")
     if below is None:
-        cut = next(outside(rest, (":", ",", "|")), None)
+        cuts = [place for place in outside(rest, (":", ",", "|", TEXT)) if r"\dots" not in texts(rest[place - 1 :][:3])]
+        cut = next((place for place in cuts if rest[place].text == ":"), cuts[0] if cuts else None)
         if cut is None:
             raise sign.error(f"put a colon after the range of {sign.text}")
         below, rest = rest[:cut], rest[cut + 1 :]
+    below = [each for each in below if each.text != r"\forall"]
     written = limits(reader, below, scripts.get("^"), sign)
     with reader.binding(*[each.name for each in written]):
         body = event(reader, rest)

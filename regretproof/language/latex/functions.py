@@ -113,7 +113,7 @@ def _bare(reader: TermReader, function: _Function, token: Token) -> Term:
         if is_whole and len(options) == 2 and function.op != "sqrt":
             known = options[1:]
         if reader.symbols.is_open and not known:
-            known = options[:1] if after.spaced or after.text == "/" else options[-1:]
+            known = options[:1] if after.spaced or after.text in ("/", "(") else options[-1:]
         if len(known) != 1:
             other = app(longer.op, function(shortest), longer.args[1])
             raise token.error(f"this may be {function(longer)} or {other}; add brackets")

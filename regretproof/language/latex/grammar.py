@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 
 from regretproof.errors import InputError
-from regretproof.language.latex import calculus, chance, dots, functions, names, open_names, operators, sets, vectors
+from regretproof.language.latex import (
+    calculus,
+    chance,
+    dots,
+    functions,
+    names,
+    open_names,
+    operators,
+    sets,
+    stand_ins,
+    vectors,
+)
 from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.open_symbols import OpenSymbols
 from regretproof.language.latex.reader import Factor, TermReader
-from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import GAP, MAX_NESTING, TEXT
+from regretproof.language.latex.tidy import GAP, MAX_NESTING, RELATIONS, TEXT
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.plain.building import MAX_DIGITS
 from regretproof.language.plain.declare import MAX_DEPTH
@@ -20,6 +31,8 @@ from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, at, num
 MAX_WORK = 20_000  # the factors read for one formula, second tries included
 
 _DIGITS = frozenset("0123456789")
+_OTHERWISE = re.compile(r"[oO]therwise|else|o\.w\.|否则|其他")
+_LEAD = re.compile(r"(\\text\{ ?)?(if|when|otherwise|else)(?![a-z])")
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _ADVICE = {
     r"\infty": "it stands only as an end of a sum or an integral",
@@ -90,7 +103,7 @@ class Reader(TermReader):
     def multiply(self, factors: list[Factor]) -> Term:
         terms = [factor.term for factor in factors]
         if dots.DOTS in terms[1:] and all(factor.sign != "/" for factor in factors):
-            start, end, product = dots.filled("prod", terms, factors[0].token)
+            start, end, product = dots.filled("prod", self.counted(terms), factors[0].token)
             factors = [*factors[:start], factors[start]._replace(term=product), *factors[end:]]
         term = factors[0].term
         is_transposed = factors[0].is_transposed
@@ -190,11 +203,14 @@ class Reader(TermReader):
             return self._atom()
         cursor, tokens, start = self.cursor, self.cursor.tokens, self.cursor.position
         try:
-            return self._atom()
+            term = self._atom()
+            if cursor.text == "_":
+                raise cursor.peek().error("cannot read a subscript here")
+            return term
         except (InputError, SortError) as error:
             cursor.tokens, cursor.position, self.is_open = tokens, start, False
             cause = error if isinstance(error, InputError) else cursor.peek().error(str(error))
-            return open_names.opaque(self, self.symbols, cause)
+            return stand_ins.for_an_atom(self, cause)
 
     def _atom(self) -> Term:
         cursor = self.cursor
@@ -211,7 +227,8 @@ class Reader(TermReader):
         if text in _ROUNDING:
             return app(_ROUNDING[text], self.read(cursor.group()))
         if text in vectors.OPENERS:
-            return vectors.fenced(self)
+            size = open_names.size_ahead(self, self.symbols) if isinstance(self.symbols, OpenSymbols) else None
+            return size or vectors.fenced(self)
         if text in (r"\frac", r"\binom"):
             cursor.take()
             halves = cursor.argument(), self.script()
@@ -219,14 +236,16 @@ class Reader(TermReader):
                 return slope
             top, bottom = map(self.read, halves)
             return top / bottom if text == r"\frac" else functions.binomial(top, bottom)
-        if text == r"\indicator":
+        if text == r"\indicator" or (text == "I" and chance.holds_an_event(cursor, 1)):
             return self._indicator()
         if text == r"\begin{cases}":
             return self._cases()
         if text == r"\#" and cursor.take():
-            return app("card", self.power())
+            return self.power() if self.symbols.is_open else app("card", self.power())
         if found := chance.average_ahead(self):
             return chance.average(self, *found)
+        if text == r"\nabla" and isinstance(self.symbols, OpenSymbols):
+            return open_names.gradient(self, self.symbols)
         if term := calculus.rule_ahead(self):
             return term
         word = names.function_word(self) or text
@@ -267,6 +286,8 @@ class Reader(TermReader):
     def _bracket(self) -> Term:
         """Perhaps with the subscript + of a positive part."""
         is_curly, inside = self.cursor.text == r"\{", self.cursor.group()
+        if is_curly and self.symbols.is_open and any(outside(inside, (*RELATIONS, ":", ","))):
+            raise inside[0].error("the members of this set are not known")
         term, start = (sets.builder(self, inside) if is_curly else None) or self.read(inside), self.cursor.position
         if self.cursor.skip("_", "^") and texts(self.cursor.argument()) == ["+"]:
             return app("max", term, ZERO)
@@ -295,20 +316,45 @@ class Reader(TermReader):
 
     def _cases(self) -> Term:
         token = self.cursor.peek()
-        rows = [split(row, "&")[0] for row in split(self.cursor.group(), (r"\\",))[0] if row]
+        rows = [_cells(row) for row in split(self.cursor.group(), (r"\\",))[0] if set(texts(row)) - {GAP, r"\quad"}]
         if not 2 <= len(rows) <= MAX_NESTING or any(len(row) != 2 for row in rows):
             raise token.error("write each case as `value & condition`")
-        values = [self.read(row[0][:-1] if texts(row[0][-1:]) == [","] else row[0]) for row in rows]
-        if any(word in source(rows[-1][1]) for word in ("otherwise", "else")):
+        values = [self.read(row[0]) for row in rows]
+        if _OTHERWISE.search(source(rows[-1][1])):
             rows.pop()
-        spoken = [[t for t in row[1] if t.text not in (",", ".") or t is not row[1][-1]] for row in rows]
-        tests = [condition(self, [t for t in row if t.words not in ("if", "for", "when")]) for row in spoken]
-        if len(tests) == len(values) and (len(tests) > 2 or not _are_opposite(tests.pop(), tests[0])):
+        tests = [chance.event(self, _without_lead(row[1])) for row in rows]
+        if len(tests) == len(values) == 2 and _are_opposite(*tests):
+            tests.pop()
+        elif len(tests) == len(values) and self.symbols.is_open:
+            values.append(stand_ins.stand_in(self, [token._replace(text=TEXT, words="otherwise"), *rows[-1][1]]))
+        elif len(tests) == len(values):
             raise token.error("the last case must be `otherwise`")
         term = values.pop()
         for test, value in reversed(list(zip(tests, values, strict=True))):
             term = app("if", test, value, term)
         return term
+
+
+def _cells(row: Tokens) -> list[Tokens]:
+    """The value and the condition, which a word or a wide space may part in place of an &."""
+    cells = [cell for cell in map(_trimmed, split(row, "&")[0]) if cell]
+    if len(cells) == 1:
+        row = cells[0]
+        starts = [at for at in range(1, len(row)) if row[at].text == r"\quad" or _LEAD.match(source(row[at : at + 9]))]
+        return [_trimmed(row[: starts[0]]), _trimmed(row[starts[0] :])] if starts else cells
+    return [cells[0], [token for cell in cells[1:] for token in cell]] if cells else cells
+
+
+def _trimmed(cell: Tokens) -> Tokens:
+    kept = [place for place, token in enumerate(cell) if token.text not in (GAP, r"\quad", ",", ".", ";")]
+    return cell[kept[0] : kept[-1] + 1] if kept else []
+
+
+def _without_lead(test: Tokens) -> Tokens:
+    if test[0].words in ("if", "for", "when"):
+        return test[1:]
+    lead = _LEAD.match(source(test[:9]))
+    return test[len(lead[0]) :] if lead and test[0].text != TEXT else test
 
 
 def _are_opposite(a: Term, b: Term) -> bool:

@@ -32,7 +32,7 @@ _VERBATIM = re.compile(r"\\verb(?P<mark>[^\w\s])[^\n<>=]*?(?P=mark)")
 _WORDS = re.compile(r"(?<![\\\w])[a-z]{2,} [a-z]{2,} [a-z]{2,} [a-z]{2,}|[^\x00-\u2bff]")
 _A_TERM_BEFORE = re.compile(r"((?<![A-Za-z])[A-Za-z]|\d|[)}|]) ?$")
 _A_TERM_AFTER = re.compile(r"=? ?([A-Za-z](?![A-Za-z])|[-\d(|]|\\[a-z]+)")
-_A_MAP = re.compile(r"(:|\\colon)[^=<>]*$")
+_A_MAP = re.compile(r"(:|\\colon)[^=<>]*$|\b(as|when|for|limits?|and)\W*\\?\w+ ?$")
 
 
 class CutManuscript(NamedTuple):
@@ -49,7 +49,7 @@ def manuscript_tokens(text: str, include: Include | None = None) -> list[Token]:
 def cut_manuscript(text: str, include: Include | None = None) -> CutManuscript:
     tokens = manuscript_tokens(text, include)
     builder = PassageBuilder(set(), 0, mended)
-    builder.read(_cut(_body(tokens), text))
+    builder.read(_cut(on_the_page(tokens), text))
     passages = [each for each in _flattened(builder.finish()) if not each.fault or _may_claim(each, tokens)]
     return CutManuscript(tokens, sorted(passages, key=lambda each: each.place.order), builder.mentions)
 
@@ -62,6 +62,11 @@ def _scanned(text: str) -> list[Token]:
         raise InputError(f"a text may have at most {MAX_LENGTH} characters, and this has {len(text)}")
     text = _VERBATIM.sub(blank, _NO_MATHEMATICS.sub(blank, re.sub(r"\r\n?", "\n", text)))
     return tokenize(_FIGURE.sub(lambda figure: _PICTURE.sub(blank, figure[0]), text), MAX_LENGTH)
+
+
+def on_the_page(tokens: Tokens) -> list[Token]:
+    """Those that make up the page, in a shape that can be cut at its formulas."""
+    return _with_closed_arguments(_body(tokens))
 
 
 def _body(tokens: Tokens) -> list[Token]:
@@ -81,7 +86,7 @@ def _body(tokens: Tokens) -> list[Token]:
 def _cut(tokens: Tokens, text: str) -> CutText:
     if tokens and ENDS.keys().isdisjoint(texts(tokens)) and not _WORDS.search(text) and r"\begin" not in text:
         return CutText([MathSpan([], tokens[0].spelled(r"\[")[0], as_rows(tokens))], [], [])
-    return cut(_with_closed_arguments(tokens))
+    return cut(tokens)
 
 
 def _with_closed_arguments(tokens: Tokens) -> list[Token]:
@@ -113,6 +118,8 @@ def _may_claim(unread: Passage, tokens: Tokens) -> bool:
     before = source(each for each in tokens[max(0, sign.order - 25) : sign.order] if each.line == sign.line)
     if sign.text == r"\to":
         return not _A_MAP.search(before)
+    if r"\{" in before.rpartition(r"\}")[2] and not unread.tokens:  # the condition of a set
+        return False
     if unread.fault.endswith(OUTSIDE_DOLLARS) and sign.text in ("=", "<", ">"):
         after = source(tokens[sign.order + 1 : sign.order + 6])
         return bool(_A_TERM_BEFORE.search(before) and _A_TERM_AFTER.match(after))

@@ -25,8 +25,9 @@ _LIKELY = r"""
 \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\reals{\R} \def\real{\R} \def\Bbb{\mathbb}
 \def\EE{\mathbb{E}} \def\PP{\mathbb{P}} \def\RR{\R} \def\e{e} \def\half{\frac12} \def\ind{\indicator}
 \def\paren#1{\left(#1\right)} \def\inner#1#2{\langle#1,#2\rangle} \def\grad{\nabla} \def\atop{,}
+\def\brackets#1{\left[#1\right]} \def\braces#1{\left\{#1\right\}} \def\set{\braces} \def\parens{\paren}
 \def\vartriangleq{:=} \def\gets{:=} \def\leftarrow{:=} \def\longleftarrow{:=} \def\cal{\mathcal}
-\def\varDelta{\Delta} \def\varPhi{\Phi} \def\varrho{\rho} \def\varsigma{\sigma} \def\vdots{} \def\texorpdfstring#1#2{#1}
+\def\varDelta{\Delta} \def\varPhi{\Phi} \def\varrho{\rho} \def\varsigma{\sigma} \def\texorpdfstring#1#2{#1}
 """
 # Styles redefine these for their looks.
 _KEPT = re.compile(

@@ -1,4 +1,4 @@
-"""A formula as it was typed, brought into the shape that its writer meant. `check` takes no such liberties."""
+"""A formula as it was typed, brought into the shape that its writer meant."""
 
 from __future__ import annotations
 
@@ -7,12 +7,23 @@ from collections.abc import Iterator
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, outside, texts
-from regretproof.language.latex.tidy import BREAKS, ELSEWHERE, GAP, RELATIONS, TEXT, Remark, is_letter, tidy
+from regretproof.language.latex.tidy import (
+    BREAKS,
+    ELSEWHERE,
+    GAP,
+    RELATIONS,
+    TEXT,
+    Remark,
+    is_letter,
+    is_relation,
+    tidy,
+)
 from regretproof.language.latex.tokens import Token, source
 
 _ROW = r"\\"
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathrm", r"\tt": r"\mathrm", r"\sc": r"\mathrm"}
 _TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
+_A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)")
 _TEXTS = (r"\text", r"\textbf", r"\textit", r"\mbox", r"\textrm")
 _TAKES_NO_ARGUMENT = frozenset({*RELATIONS, *BREAKS, *DEPTH, GAP, r"\cdot", r"\|", r"\sum", r"\prod", r"\nabla", TEXT})
 _HOLDS_AN_EVENT = re.compile(r"Pr?|p|r|\\(Pr|P|indicator|mathbb\{P\})|[_^}]")
@@ -21,11 +32,12 @@ _HOLDS_AN_EVENT = re.compile(r"Pr?|p|r|\\(Pr|P|indicator|mathbb\{P\})|[_^}]")
 def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     """In place of `tidy`."""
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
-    return _balanced(list(_with_names(_without_idle_braces(formula)))), remarks
+    return _balanced(list(_with_names(_without_idle_braces(_without_row_labels(formula))))), remarks
 
 
 def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
     cursor = Cursor(tokens, place)
+    are_norms_paired = texts(tokens).count(r"\lVert") == texts(tokens).count(r"\rVert")
     while cursor.text:
         token, ahead = cursor.take(), [cursor.peek(i).text for i in range(3)]
         if token.text == "{" and ahead[0] in _OLD_FONTS:  # {\rm KL}
@@ -35,6 +47,12 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from token.spelled("}", "}")
         elif token.text in _TEXTS and ahead[::2] == ["{", "}"] and is_letter(ahead[1]) and not cursor.peek(2).spaced:
             yield cursor.group()[0]._replace(is_bold=token.text == r"\textbf", spaced=True)
+        elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (inside := _only_mathematics(cursor)):
+            yield from [*token.spelled("{"), *_respelled(inside, token), *token.spelled("}")]
+        elif token.text in (r"\lVert", r"\rVert") and not are_norms_paired:
+            yield token._replace(text=r"\|")
+        elif token.text == r"\vdots":
+            continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
             yield token._replace(text="_")
         elif token.text == r"\Sigma" and ahead[0] == "_" and _is_a_sum(cursor):
@@ -44,6 +62,25 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=r"\indicator") if is_an_indicator else token
         else:
             yield token
+
+
+def _only_mathematics(cursor: Cursor) -> Tokens | None:
+    """The term in `\\mbox{$...$}`, which is then passed."""
+    start, inside = cursor.position, cursor.group()
+    if texts(inside).count("$") == 2 and inside[-1].text == "$" and not any(map(is_relation, texts(inside))):
+        return inside[1:-1]
+    cursor.position = start
+    return None
+
+
+def _without_row_labels(tokens: list[Token]) -> list[Token]:
+    """A reason in the left margin, as in `(AM) &\\le`, is no factor."""
+    for start in reversed([place + 1 for place, token in enumerate(tokens) if token.text == _ROW]):
+        row = texts(tokens[start : start + 16])
+        end = row.index("&") if "&" in row[:-1] else 0
+        if end and row[end + 1] in RELATIONS and _A_LABEL.fullmatch("".join(row[:end])):
+            del tokens[start : start + end]
+    return tokens
 
 
 def _is_a_sum(cursor: Cursor) -> bool:
@@ -74,13 +111,15 @@ def _without_idle_braces(tokens: Tokens) -> list[Token]:
     kept: list[Token] = []
     stack: list[tuple[int, int]] = []  # where each open brace is kept, and the arguments that are due after it
     due = 0
-    for token in tokens:
+    for token, after in zip(tokens, [*texts(tokens[1:]), ""], strict=False):
         if token.text == "{":
             stack.append((len(kept), due - 1))
             due = 0
         elif token.text == "}" and stack:
             start, due = stack.pop()
-            if due < 0 and not any(outside(kept[start + 1 :], (r"\over", r"\choose"))):
+            if due < 0 and after in ("^", "_") and any(outside(kept[start + 1 :], (after,))):  # {x^t}^2
+                kept[start], token = kept[start]._replace(text="("), token._replace(text=")")
+            elif due < 0 and not any(outside(kept[start + 1 :], (r"\over", r"\choose"))):
                 kept[start : start + 2] = [each._replace(spaced=True) for each in kept[start + 1 : start + 2]]
                 due = 0
                 continue

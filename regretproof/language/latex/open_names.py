@@ -1,45 +1,94 @@
-"""Names in a text that declares none, and stand-ins for the parts of a formula that are not understood."""
+"""Names in a text that declares none: which scripts are indices, and which brackets hold arguments."""
 
 from __future__ import annotations
 
-import re
-
-from regretproof.errors import InputError
 from regretproof.language.latex import names, vectors
-from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, split, texts
-from regretproof.language.latex.open_symbols import HOLE, OpenSymbols
+from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, outside, split, texts
+from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named_term, parts_of
 from regretproof.language.latex.reader import TermReader
+from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
-from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import letter_of, stem_of
 from regretproof.language.letters import ACCENTS
-from regretproof.logic.terms import BINDERS, Term, app, at, substitute, var
+from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, var
 
 _BETWEEN_ARGUMENTS = (",", ";", r"\|")
-_TAKES_A_BODY = re.compile(r"\\(sum|prod|max|min|sup|inf|argmax|argmin|int|lim(sup|inf)?|big[a-z]+|nabla|mathbb\{E\})")
-_MAX_OPAQUE = 150  # tokens
+_SPELLED = {"+": "plus", "-": "minus", "*": "star", ":": "to", "<": "lt", ">": "gt", "<=": "le", ">=": "ge", "'": "′"}
 
 
-def named(reader: TermReader, symbols: OpenSymbols) -> Term:
-    letter = _letter_ahead(reader)
-    name, usage = names.written(reader), symbols.usage
+def named(reader: TermReader, symbols: OpenSymbols, prefix: str = "") -> Term:
+    cursor, usage, letter = reader.cursor, symbols.usage, _letter_ahead(reader)
+    is_bold = any(cursor.peek(ahead).is_bold for ahead in range(3 if cursor.text[1:] in ACCENTS else 1))
+    name = names.written(reader)
     stem, above = name.spellings[0], name.above
-    if name.below is None and (own := _bound_or_constant(reader, symbols, stem, above)):
+    is_called = cursor.text == "(" and (bool(prefix) or _is_called(reader, symbols, letter, name))
+    if name.below is None and not is_called and (own := _bound_or_constant(reader, symbols, stem, above)):
         return own if above is None else reader.raised(own, above)
     label, indices = _subscript(reader, symbols, letter, name.below)
+    style = "_" * len(indices)
     raised = above[1:-1] if above and is_wrapped(above, "(") else above
-    if raised and _is_a_raised_index(reader, symbols, letter, name.above or [], raised):
-        indices, above = [*indices, *reader.read_list(raised)], None
-    elif raised and _is_a_label(raised):
+    if above and raised and _is_a_raised_index(reader, symbols, letter, above, raised):
+        indices, above = [*[_index(reader, each) for each in split(raised, ",")[0]], *indices], None
+    elif raised and (_is_a_label(raised) or (is_called and texts(raised) == ["-", "1"])):
         label, above = label + _label(raised), None
-    whole = f"{stem}_{label}" if label else stem
-    if stem in reader.bound:  # a member of a set, which has entries or values of its own
-        whole, indices = f"{whole}‹0›", [var(stem, integer=True), *indices]
-    if reader.cursor.text == "(" and letter in usage.functions:
-        term = _applied(reader, symbols, whole, indices, reader.cursor.group())
+    whole = prefix + (f"{stem}_{label}" if label else stem)
+    if stem in reader.bound and stem in usage.members:  # it has entries or values of its own
+        whole, indices = _member(reader, stem) + whole.removeprefix(stem), [var(stem), *indices]
+    if is_called or (cursor.text == "[" and cursor.peek(2).text == "]" and usage.is_index([cursor.peek(1)])):
+        term = _applied(reader, symbols, letter, whole, indices, cursor.group())
     else:
-        term = _entry(symbols.name_for(whole, len(indices)), indices)
+        term = named_term(whole, symbols.in_order(whole, style, indices))
+    if is_bold and not parts_of(term).points:
+        symbols.bold.add(term.name)
     return term if above is None else reader.raised(term, above)
+
+
+def gradient(reader: TermReader, symbols: OpenSymbols) -> Term:
+    """`\\nabla f_t(x_t)`, `\\nabla f_t` or `\\nabla_t`. The variable in `\\nabla_x f` is no index."""
+    cursor, token = reader.cursor, reader.cursor.take()
+    below = reader.script() if cursor.skip("_") else None
+    reader.skip_gaps()
+    if below and symbols.usage.is_index(below):
+        if names.starts_name(cursor.text) and cursor.peek(1).text == "(":
+            raise token.error("a partial derivative cannot be read")
+        return named_term(GRADIENT, [_index(reader, below)])
+    if not names.starts_name(cursor.text):
+        raise token.error("a gradient can be read only as \\nabla f(x)")
+    return named(reader, symbols, GRADIENT + (f"{_label(below)} " if below else ""))
+
+
+def size_ahead(reader: TermReader, symbols: OpenSymbols) -> Term | None:
+    """`|S|`, where some sum runs over the members of S."""
+    cursor, start = reader.cursor, reader.cursor.position
+    ahead = texts(cursor.tokens[start + 1 : start + 12])
+    closer = CLOSERS.get(cursor.text, cursor.text)
+    inside = ahead[: ahead.index(closer)] if closer in ahead else []
+    if not (letter := symbols.usage.subsets.get("".join(inside))):
+        return None
+    cursor.position += len(inside) + 2
+    index = var(letter, integer=True)
+    counted = app("if", membership(reader, index, cursor.tokens[start + 1 : start + 1 + len(inside)]), ONE, ZERO)
+    return app("sum", index, *symbols.spans(letter, counted)[0], counted)
+
+
+def membership(reader: TermReader, index: Term, whole: Tokens) -> Term:
+    """A set of indices is known by its indicator."""
+    is_a_name = not any(outside(whole, (r"\cup", r"\cap", r"\setminus", "-", "^", r"\{")))
+    base, indices, points = parts_of(reader.read(whole) if is_a_name else stand_in(reader, whole))
+    return app("=", named_term(f"in_{base}" if is_a_name else base, [*indices, index], points), ONE)
+
+
+def _is_called(reader: TermReader, symbols: OpenSymbols, letter: str, name: names.Written) -> bool:
+    cursor, start = reader.cursor, reader.cursor.position
+    inside, after = [token for token in cursor.group() if token.text != GAP], cursor.text
+    cursor.position = start
+    if texts(name.above or []) in (["2"], ["3"]) and symbols.usage.is_a_number(letter):
+        return False
+    if name.spellings[0].endswith("'") and letter in symbols.usage.functions:
+        return True
+    is_call = symbols.usage.is_call(letter, name.below, inside, after)
+    is_open_to_doubt = letter in symbols.usage.functions and symbols.usage.is_a_number(letter)
+    return is_call != (reader.contrary and is_open_to_doubt and not any(outside(inside, _BETWEEN_ARGUMENTS)))
 
 
 def _letter_ahead(reader: TermReader) -> str:
@@ -50,142 +99,102 @@ def _letter_ahead(reader: TermReader) -> str:
     return names.word_ahead(reader) or stem_of(cursor.peek().words or cursor.text)
 
 
+def _member(reader: TermReader, letter: str) -> str:
+    """The members of a set are taken in some order, and its name as their number."""
+    return "_".join(["member", *[parts_of(var(name)).base for name in sorted(reader.bound[letter] or letter)]])
+
+
 def _bound_or_constant(reader: TermReader, symbols: OpenSymbols, stem: str, above: Tokens | None) -> Term | None:
     if stem in reader.points:
         return reader.points[stem]
-    if stem in reader.bound and not (reader.cursor.text == "(" and stem in symbols.usage.functions):
-        return var(stem, integer=True)
+    if stem in reader.bound and stem in symbols.usage.members:
+        return named_term(_member(reader, stem), [var(stem)])
+    if stem in reader.bound:
+        return var(stem)
     is_constant = stem not in symbols.usage.on_the_left | symbols.usage.functions or (stem == "e" and above)
     return app(stem) if stem in ("e", "pi") and is_constant else None
 
 
-def _entry(name: str, indices: list[Term]) -> Term:
-    return at(name, *indices) if indices else var(name)
-
-
 def _label(tokens: Tokens) -> str:
-    spelled = "".join(token.words or stem_of(token.text) for token in tokens)
-    return "".join(filter(str.isalnum, spelled.replace("+", "plus").replace("-", "minus").replace("*", "star")))
+    spelled = "".join(_SPELLED.get(token.text) or token.words or stem_of(token.text) for token in tokens)
+    return "".join(letter for letter in spelled if letter.isalnum() or letter == "′")
 
 
 def _is_a_label(script: Tokens) -> bool:
+    spelled = "".join(texts(script))
     is_a_word = script[0].text == TEXT and len(script) == 1 and not vectors.may_transpose(script)
-    return (
-        is_a_word or texts(script) in (["+"], ["-"], [r"\dagger"], [r"\circ"]) or script[0].text.startswith(r"\mathcal")
-    )
+    is_a_word &= not script[0].words.startswith("number_")
+    is_a_sign = spelled in ("+", "-", r"\dagger", r"\circ", "''", "**")
+    return is_a_word or is_a_sign or spelled.startswith(r"\mathcal") or spelled in ("old", "new", "opt", "alg", "th")
+
+
+def _index(reader: TermReader, tokens: Tokens) -> Term:
+    is_bound = len(tokens) == 1 and letter_of(tokens[0].text) in reader.bound.keys() - reader.points.keys()
+    return var(letter_of(tokens[0].text)) if is_bound else reader.read(tokens)
 
 
 def _subscript(reader: TermReader, symbols: OpenSymbols, letter: str, below: Tokens | None) -> tuple[str, list[Term]]:
-    label, indices = "", list[Term]()
+    """The label and the indices. The `c(k)` of `b_{c(k)}` is some of each."""
+    label, indices, usage = "", list[Term](), symbols.usage
     for piece in split([token for token in below or [] if token.text != GAP], (",", ";"))[0] if below else ():
         spelled = texts(piece)
-        is_number = "".join(spelled).isdigit()
-        is_bound = any(letter_of(text) in reader.bound for text in spelled) and len(spelled) < 3
-        if not (symbols.usage.is_index(piece) or is_bound) or (is_number and letter not in symbols.usage.indexed):
+        is_bound = all(letter_of(text) in reader.bound for text in spelled) and 0 < len(spelled) < 3
+        if "".join(spelled).isdigit() and letter not in usage.indexed:
             label += _label(piece)
-        elif len(spelled) == 2 and all(map(is_letter, spelled)):  # z_{tj}
-            indices += [reader.read([token]) for token in piece]
+        elif len(spelled) == 2 and all(map(is_letter, spelled)) and (is_bound or usage.is_index(piece)):  # z_{tj}
+            indices += [_index(reader, [token]) for token in piece]
+        elif is_bound or usage.is_index(piece):
+            indices.append(_index(reader, piece))
+        elif ":" in spelled and all(map(usage.is_index, ends := split(piece, ":")[0])):
+            label, indices = label + "span", [*indices, *map(reader.read, ends)]
+        elif spelled[1:2] in (["_"], ["("]) and usage.is_index(inner := _inside(piece[1:])):
+            label, indices = label + _label(piece[:1]), [*indices, reader.read(inner)]
         else:
-            indices.append(reader.read(piece))
+            varying = reader.bound.keys() | (usage.summed | usage.stepped if not "".join(spelled).isalpha() else set())
+            is_a_word = "".join(spelled).isalpha() and len(spelled) > 2
+            own = [token for token in piece if letter_of(token.text) in varying and not is_a_word]
+            label += _label([token for token in piece if token not in own])
+            indices += [_index(reader, [token]) for token in own]
     return label, indices
 
 
+def _inside(script: Tokens) -> Tokens:
+    script = script[1:] if script[0].text == "_" else script
+    return script[1:-1] if is_wrapped(script, ("(", "{")) else script
+
+
 def _is_a_raised_index(reader: TermReader, symbols: OpenSymbols, letter: str, above: Tokens, inside: Tokens) -> bool:
-    if not all(map(symbols.usage.is_index, split(inside, ",")[0])):
+    usage, spelled = symbols.usage, "".join(texts(inside))
+    if not all(usage.is_index(each) or (above is not inside and len(each) == 1) for each in split(inside, ",")[0]):
         return False
     if above is not inside:
-        return True
-    is_square = "".join(texts(inside)).isdigit() and texts(inside) not in (["0"], ["1"])
-    return letter in symbols.usage.raised and not is_square
+        return all(map(usage.is_index, split(inside, ",")[0])) or spelled in reader.bound
+    if spelled.isdigit():
+        return spelled in ("0", "1") and letter in usage.raised
+    if spelled == "T" and (names.starts_name(reader.cursor.text) or reader.cursor.text == r"\nabla"):
+        return letter in usage.raised and letter.isupper()
+    is_open_to_doubt = len(inside) == 1 and letter != "e" and (letter in usage.raised or letter.isupper())
+    return (letter in usage.raised) != (reader.contrary and is_open_to_doubt)
 
 
-def _applied(reader: TermReader, symbols: OpenSymbols, name: str, indices: list[Term], inside: Tokens) -> Term:
-    """An entry if the arguments are indices. Otherwise the whole call is a name, unless the text defined it."""
-    pieces = [each for each in split([t for t in inside if t.text != GAP], _BETWEEN_ARGUMENTS)[0] if each]
-    points = [reader.read(piece) for piece in pieces]
-    if meaning := symbols.formulas.get((name.rstrip("'"), len(indices), len(points))):
+def _applied(
+    reader: TermReader, symbols: OpenSymbols, letter: str, name: str, indices: list[Term], inside: Tokens
+) -> Term:
+    """An entry if the arguments are indices. A function that the text defined is replaced by its formula."""
+    usage, inside = symbols.usage, [token for token in inside if token.text != GAP]
+    pieces = [each for each in split(inside, _BETWEEN_ARGUMENTS)[0] if each]
+    if not pieces or any(outside(inside, RELATIONS)):
+        raise reader.cursor.peek(-1).error(f"cannot read the arguments of {name}")
+    points = [var("⋯") if texts(piece) == [r"\dots"] else reader.read(piece) for piece in pieces]
+    if meaning := symbols.formulas.get(named_term(name.rstrip("'"), indices, points).name):
         formals, body = meaning
         for _ in range(len(name) - len(name.rstrip("'"))):
             body = app("diff", formals[-1], formals[-1], body)
         return substitute(body, {formal.name: each for formal, each in zip(formals, indices + points, strict=True)})
-    is_bound = [bool(point.free) and point.free <= reader.bound.keys() - reader.points.keys() for point in points]
-    if all(
-        symbols.usage.is_index(piece) or (bound and len(piece) == 1)
-        for piece, bound in zip(pieces, is_bound, strict=True)
-    ):
-        return _entry(symbols.name_for(name, len(indices + points)), indices + points)
     if any(not point.free.isdisjoint(reader.points) for point in points):
         raise inside[0].error(f"{name} is not defined, so it is unknown how it varies")
-    holes = list(indices)
-    head = f"{name}[{', '.join(HOLE for _ in indices)}]" if indices else name
-    patterns = ", ".join(str(_pattern(reader, symbols, point, holes, frozenset())) for point in points)
-    reader.last_call = (name, tuple(indices), tuple(points))
-    return _entry(f"{head}({patterns})".replace("'", "′"), holes)
-
-
-def _pattern(reader: TermReader, symbols: OpenSymbols, term: Term, holes: list[Term], bound: frozenset[str]) -> Term:
-    """The term with a hole for each index, which is added to `holes`."""
-    if term.op == "var" and term.name not in bound and (term.name in reader.bound or term.name in symbols.usage.summed):
-        holes.append(term)
-        return var(HOLE)
-    if term.op == "at" and all(index.free.isdisjoint(bound) for index in term.args):
-        holes += term.args
-        return var(term.name if HOLE in term.name else f"{term.name}[{', '.join(HOLE for _ in term.args)}]")
-    if term.op in BINDERS:
-        ends = [_pattern(reader, symbols, end, holes, bound) for end in term.ends]
-        body = _pattern(reader, symbols, term.body, holes, bound | {term.index.name})
-        return term.with_args((term.index, *ends, body))
-    return term if term.wide else term.with_args([_pattern(reader, symbols, arg, holes, bound) for arg in term.args])
-
-
-def opaque(reader: TermReader, symbols: OpenSymbols, error: InputError) -> Term:
-    """A name for the atom at the cursor, which could not be read. The same text is the same number."""
-    cursor, start = reader.cursor, reader.cursor.position
-    head = cursor.peek()
-    if not (head.text[:1] == "\\" or is_letter(head.text)) or head.text in (
-        *RELATIONS,
-        *CLOSERS.values(),
-        r"\frac",
-        r"\sqrt",
-    ):
-        raise error
-    _pass_an_atom(reader)
-    if _TAKES_A_BODY.fullmatch(head.text) and cursor.peek(-1).text not in ("]", ")"):
-        while not reader.ends_product():
-            _pass_an_atom(reader)
-    tokens = [token for token in cursor.tokens[start : cursor.position] if token.text != GAP]
-    letters = [letter_of(token.text) for token in tokens]
-    is_an_operation = len(tokens) == 1 and start > 0 and not reader.ends_product()
-    if len(tokens) > _MAX_OPAQUE or not reader.points.keys().isdisjoint(letters) or is_an_operation:
-        raise error
-    varying = reader.bound.keys() | symbols.usage.summed & symbols.usage.stepped
-    holes = [var(letter, integer=True) for letter in letters if letter in varying]
-    pattern = [
-        token._replace(text=HOLE) if letter in varying else token for token, letter in zip(tokens, letters, strict=True)
-    ]
-    name = (
-        "‹"
-        + source(
-            token._replace(spaced=before.text[1:].isalpha())
-            for before, token in zip([head, *pattern], pattern, strict=False)
-        )
-        + "›"
-    )
-    symbols.opaque.add(name := name.replace("'", "′"))
-    return _entry(name, holes)
-
-
-def _pass_an_atom(reader: TermReader) -> None:
-    cursor = reader.cursor
-    if cursor.text in CLOSERS:
-        cursor.group()
-    else:
-        token = cursor.peek()
-        cursor.position += len(names.word_ahead(reader)) or 1
-        while token.text[1:2].isalpha() and cursor.text == "{":
-            cursor.group()
-    while cursor.text in ("_", "^", "'"):
-        if cursor.take().text != "'":
-            cursor.argument()
-    if cursor.text in ("(", "[", r"\{"):
-        cursor.group()
+    is_numbered = letter in usage.indexed or any(point.free for point in points)
+    if is_numbered and not reader.is_defining and all(map(usage.is_index, pieces)):
+        entry = [*indices, *[_index(reader, piece) for piece in pieces]]
+        return named_term(name, symbols.in_order(name, "_" * len(indices) + "(", entry))
+    return named_term(name, indices, points)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from regretproof.language.latex import dots, names
+from regretproof.language.latex import chance, dots, names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.open_symbols import OpenSymbols, index_names
 from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.reader import Factor, TermReader
-from regretproof.language.latex.relations import condition
 from regretproof.language.latex.symbols import used_as_index
-from regretproof.language.latex.tidy import RELATIONS, is_letter
+from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token
-from regretproof.language.latex.vectors import INNER, NORMS
+from regretproof.language.latex.usage import COUNTERS
 from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified, var
 from regretproof.logic.wide_operators import SET
 
@@ -34,16 +34,18 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
         if len(split(inside, ",")[0]) > 1:
             terms = reader.read_list(inside)
             if dots.DOTS in terms:
-                first, end, extreme = dots.filled(op, terms, token)
+                first, end, extreme = dots.filled(op, reader.counted(terms), token)
                 terms[first:end] = [extreme]
             return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
         cursor.position = start
-    below, test = _filtered(scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
+    below, test = _filtered(reader, scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
     if whole := _wide_domain(reader, op, below, scripts.get("^")):
         return _over_a_domain(reader, op, token, below[0], whole, test, is_argument)
+    if reader.symbols.is_open and op not in ("sum", "prod"):
+        _check_is_finite(reader, op, below, token)
     written, outer = limits(reader, below, scripts.get("^"), token), reader.bound
     with reader.binding(**{each.name: each.last.free if each.last else frozenset() for each in written if each.name}):
-        only_if = condition(reader, test) if test else None
+        only_if = chance.event(reader, test) if test else None
         factors = reader.factors()
     other_indices = set(filter(is_letter, texts(scripts.get("_", [])))) - reader.symbols.arities.keys()
     other_indices -= {*outer, *[each.name for each in written]}
@@ -57,16 +59,9 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     if strays and not only_if and body.free.isdisjoint(each.name for each in written):
         reader.doubt = f"the body of {word} lacks its index, for which {min(strays)} may stand"
     body = _where(only_if, body, op)
-    is_unlisted = [
-        each for each in written if each.last is None or (r"\in" in texts(below) and "[" not in texts(below))
-    ]
-    if reader.symbols.is_open and any(
-        each.name not in "ijknt" and _is_a_number_in(body, each.name) for each in is_unlisted
-    ):
-        raise token.error("the members of this set are not known")
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")
-    for each in written if op not in ("sum", "prod") else ():
+    for each in written if op not in ("sum", "prod") and not reader.symbols.is_open else ():
         if not (each.name in ("i", "j", "k") or reader.symbols.is_index(each.name) or each.name in used_as_index(body)):
             raise token.error(f"{each.name} is no index, and an extreme over real numbers cannot be checked")
     term = quantified([settled(reader.symbols, each, body, token) for each in written], body, op)
@@ -76,11 +71,12 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     return reader.multiply([factors[0]._replace(term=term), *beyond])
 
 
-def _is_a_number_in(term: Term, index: str) -> bool:
-    """Whether the index stands anywhere but in the place of an index."""
-    if term.op == "at" and term.name not in (*NORMS.values(), INNER, dots.TRANSPOSED):
-        return False
-    return term.name == index or any(_is_a_number_in(arg, index) for arg in term.args if index in arg.free)
+def _check_is_finite(reader: TermReader, op: str, below: Tokens, token: Token) -> None:
+    """In a text with no problem, an extreme is read over an index, or over the members of a set that has a name."""
+    letters = [text.removeprefix("\\") for text in texts(below) if is_letter(text)]
+    is_named = texts(below[1:2]) == [r"\in"] and len(below) > 2 and names.starts_name(below[2].text)
+    if letters and not any(map(reader.symbols.is_index, letters[:1])) and (op.startswith("arg") or not is_named):
+        raise token.error(f"{letters[0]} is no index, and an extreme over real numbers cannot be checked")
 
 
 def _where(only_if: Term | None, body: Term, op: str) -> Term:
@@ -103,7 +99,7 @@ def _over_a_domain(
     name, is_index = letter.text.removeprefix("\\"), whole.sort is SET or whole.op == "integers"
     variable = Term("vec", (whole.dimension,), name) if whole.dimension else var(name, integer=is_index)
     with reader.binding(name) if is_index else reader.binding_point(variable):
-        only_if = condition(reader, test) if test else None
+        only_if = chance.event(reader, test) if test else None
         factors = reader.factors()
         while not is_index and _goes_on(reader, letter):
             sign, body = reader.cursor.take().text, reader.multiply(factors)
@@ -125,19 +121,27 @@ def _goes_on(reader: TermReader, letter: Token) -> bool:
     return letter.text in spelled and spelled[spelled.index(letter.text) + 1 :][:1] != [r"\in"]
 
 
-def _filtered(below: Tokens) -> tuple[Tokens, Tokens]:
-    """The range and the condition of `i : x_i > 0` or `i \\ne k`."""
-    halves = split(below, (":", "|", ";"))[0]
-    if len(halves) == 2 and split(halves[1], RELATIONS)[1]:
+def _filtered(reader: TermReader, below: Tokens) -> tuple[Tokens, Tokens]:
+    """The range and the condition of `i : x_i > 0`, `i \\ne k` or `y_i = 1`."""
+    below = [token for token in below if token.text != GAP]
+    halves, (sides, signs) = split(below, (":", "|", ";"))[0], split(below, RELATIONS)
+    if len(halves) == 2 and (split(halves[1], RELATIONS)[1] or TEXT in texts(halves[1])):
         return halves[0], halves[1]
-    return (below[:1], below) if texts(below[1:2]) == ["!="] else (below, [])
+    is_in_a_subset = reader.symbols.is_open and texts(below[1:2]) in ([r"\in"], [r"\notin"]) and len(signs) == 1
+    is_in_a_subset = is_in_a_subset and below[0].text in COUNTERS and names.starts_name("".join(texts(below[2:3])))
+    if texts(below[1:2]) == ["!="] or is_in_a_subset:
+        return below[:1], below
+    if reader.symbols.is_open and TEXT in texts(sides[0]):
+        return [token for token in sides[0] if is_letter(token.text)][:1], below
+    return ([], below) if len(signs) == 1 and not {"_", "("}.isdisjoint(texts(sides[0])) else (below, [])
 
 
 def _only_index(reader: TermReader, factors: list[Factor], token: Token) -> str:
     free = {name for factor in factors for name in factor.term.free if name.isidentifier()}
     loose = free - reader.symbols.arities.keys() - reader.bound.keys()
-    if reader.symbols.is_open:
-        loose = {name for name in loose if name.islower() and any(name in used_as_index(f.term) for f in factors)}
+    if isinstance(reader.symbols, OpenSymbols):
+        loose = {name for name in loose if name.islower() and any(name in index_names(f.term) for f in factors)}
+        loose = loose - reader.symbols.given or loose
     if len(loose) != 1:
         raise token.error("it is unclear which index this runs over; write it below the sign")
     return loose.pop()
@@ -163,7 +167,7 @@ def add(reader: TermReader, parts: list[tuple[Token, Term, bool]]) -> Term:
     if len(parts) > 1 and any(term is dots.DOTS for _, term, _ in parts):
         terms = [-term if i and sign.text == "-" else term for i, (sign, term, _) in enumerate(parts)]
         if dots.DOTS in terms:
-            start, end, total = dots.filled("sum", terms, parts[terms.index(dots.DOTS)][0])
+            start, end, total = dots.filled("sum", reader.counted(terms), parts[terms.index(dots.DOTS)][0])
             parts = [*parts[:start], (parts[start][0]._replace(text="+"), total, False), *parts[end:]]
     declared = reader.symbols.arities.keys() | reader.bound.keys()
     for place, (sign, term, is_open) in enumerate(parts):

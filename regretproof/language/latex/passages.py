@@ -23,7 +23,7 @@ from regretproof.language.latex.assertion import (
     words_of,
 )
 from regretproof.language.latex.cues import chain_cue, cues_between_chains, remark_cues
-from regretproof.language.latex.cursor import DEPTH, Tokens, split, texts
+from regretproof.language.latex.cursor import DEPTH, Tokens, outside, split, texts
 from regretproof.language.latex.document import CutText, MathSpan, cut, read_document
 from regretproof.language.latex.leftovers import unread_in_formula, unread_in_prose
 from regretproof.language.latex.macros import Include
@@ -364,5 +364,6 @@ def _hides_relation(piece: Piece) -> bool:
     spelled = texts(piece.tokens)
     depth = list(accumulate(DEPTH.get(text, 0) for text in spelled))
     unknown = any(re.fullmatch(r"\\(n?(leq?|geq?|less|gtr|prec|succ)(eq|q|slant)?)", text) for text in spelled)
+    unknown |= any(outside(piece.tokens, (r"\subset", r"\subseteq")))
     is_system = spelled[0] == r"\begin{cases}" and spelled[-1] == r"\end{cases}"
     return unknown or ((depth[-1] > 0 or is_system) and not RELATIONS.isdisjoint(spelled))

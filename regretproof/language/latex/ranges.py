@@ -25,6 +25,10 @@ class WrittenRange(NamedTuple):
 def limits(reader: TermReader, below: Tokens, above: Tokens | None, place: Token) -> list[WrittenRange]:
     """Read `i=1`, `i \\in [N]`, `1 \\le i < N`, `i=1,\\dots,N`, `i,j` and the like; `above` is the last index."""
     below = [token for token in below if token.text != GAP]
+    if above and texts(above[:2]) == [*texts(below[:1]), "="]:  # from j=1 to j=N
+        above = above[2:]
+    if reader.symbols.is_open and len(below) == 2 and set(texts(below)) <= set("ijkst"):
+        below = [below[0], *below[0].spelled(","), below[1]]
     last = None if above is None else reader.read(above)
     if not below or all(text.isdigit() for text in texts(below)):
         return [WrittenRange("", reader.read(below) if below else None, last)]
@@ -38,12 +42,12 @@ def limits(reader: TermReader, below: Tokens, above: Tokens | None, place: Token
         case ["=" | r"\in"] if last is None:
             indices, (first, last) = pieces[0], _ends(reader, pieces[1], signs[0])
         case ["<=" | "<" as sign] if last is None:
-            indices, last = pieces[0], _inward(reader.read(pieces[1]), sign, -1)
+            indices, last = pieces[0], _inward(_read_end(reader, pieces[1]), sign, -1)
         case [">=" | ">" as sign]:
-            indices, first = pieces[0], _inward(reader.read(pieces[1]), sign, 1)
+            indices, first = pieces[0], _inward(_read_end(reader, pieces[1]), sign, 1)
         case ["<=" | "<" as low, "<=" | "<" as high] if last is None and is_index_list(pieces[1]):
             indices = pieces[1]
-            first, last = _inward(reader.read(pieces[0]), low, 1), _inward(reader.read(pieces[2]), high, -1)
+            first, last = _inward(_read_end(reader, pieces[0]), low, 1), _inward(_read_end(reader, pieces[2]), high, -1)
         case _:
             indices = []
             if last is None and len(parts := _separate(below)) > 1:
@@ -86,6 +90,10 @@ def _separate(tokens: Tokens) -> list[Tokens]:
     return list(parts)
 
 
+def _read_end(reader: TermReader, tokens: Tokens) -> Term:
+    return reader.counted([reader.read(tokens)])[0]
+
+
 def _inward(end: Term, sign: str, step: int) -> Term:
     if "=" in sign:
         return end
@@ -100,7 +108,9 @@ def _ends(reader: TermReader, tokens: Tokens, place: Token) -> tuple[Term, Term]
     square = is_wrapped(tokens, "[") and tokens[-1].text == "]"
     inside = tokens[1:-1] if square or is_wrapped(tokens, (r"\{", "{")) else tokens
     pieces, marks = split(inside, (",", ":", _DOTS))
-    terms = [reader.read(piece) for piece in pieces if piece]
+    if reader.symbols.is_open and texts(marks) == [","] and texts(pieces[1]) == ["1"]:
+        raise place.error(f"{source(tokens)} is no range of integers")
+    terms = [_read_end(reader, piece) for piece in pieces if piece]
     if square and len(terms) == 1 and not marks:
         return ONE, terms[0]
     runs = _DOTS in texts(marks) or texts(marks) == [":"]
@@ -111,9 +121,10 @@ def _ends(reader: TermReader, tokens: Tokens, place: Token) -> tuple[Term, Term]
         return terms[0], terms[-1]
     if (
         reader.symbols.is_open
+        and tokens
         and not is_wrapped(tokens, ("(", "[", r"\{"))
         and not tokens[0].text.startswith(r"\mathbb")
     ):
-        reader.is_abstract = True  # a set is taken as its members in some order, and its name as their number
-        return ONE, reader.read(tokens)
+        reader.sets.add(size := reader.read(tokens))
+        return ONE, size
     raise place.error(f"cannot read {source(tokens)} as a range of integers; write [N] or \\{{1,\\dots,N\\}}")

@@ -15,7 +15,7 @@ from regretproof.language.latex.cursor import Cursor, Tokens, split
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
 from regretproof.language.latex.tokens import Token
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, substitute, var
 
 _ENDS_PRODUCT = frozenset({"", "+", "-", ","})
 
@@ -37,7 +37,8 @@ class TermReader(ABC):
         self.long_sums = False  # a sum's body goes on over all the terms after it
         self.doubt = ""  # why what was read may not be what is meant
         self.is_abstract = False  # part of it was read as something simpler, at which a counterexample means nothing
-        self.last_call: tuple[str, tuple[Term, ...], tuple[Term, ...]] | None = None  # name, indices and arguments
+        self.sets: set[Term] = set()  # each that is taken as its members in some order, and its name as their number
+        self.is_defining = False  # it reads the left side of `f(t) = ...`, where t is no index
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
         self.points: dict[str, Term] = {}  # each variable in scope that runs over numbers or vectors
@@ -112,6 +113,11 @@ class TermReader(ABC):
         with self.binding(point.name):
             self.points[point.name] = point
             yield
+
+    def counted(self, terms: list[Term]) -> list[Term]:
+        """The terms round some dots. With no problem to say so, the usual letters in them are taken as integers."""
+        letters = {name for term in terms for name in term.free if self.symbols.is_open and self.symbols.is_index(name)}
+        return [substitute(term, {letter: var(letter, integer=True) for letter in letters}) for term in terms]
 
     def read_list(self, tokens: Tokens) -> list[Term]:
         return [self.read(piece) for piece in split(tokens, ",")[0]]

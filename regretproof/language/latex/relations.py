@@ -7,14 +7,21 @@ from fractions import Fraction
 from itertools import pairwise
 
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.open_names import membership
+from regretproof.language.latex.open_symbols import named_term, parts_of
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.reader import TermReader
+from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
+from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.latex.vectors import is_vector, over_entries
-from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, var, within
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, within
+from regretproof.logic.wide_operators import ORDERS
 
 _SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
+_ORDERS = {r"\lesssim": "O", r"\gtrsim": "Omega"}
+_AN_ORDER = re.compile(r"([Oo]|\\mathcal\{O\}|\\Theta|\\Omega)\(")
 _NO_DERIVATIVE = "a derivative cannot be checked in this form; write \\frac{d}{dx} before the whole term"
 _NUMBER_SETS = re.compile(
     r"\\mathbb\{(?P<set>[RNZ])\}(?P<above>\^\{?[A-Za-z]\}?)?([_^]\{?(?P<sign>\+|>=0|>0|\+\+|0)\}?)?"
@@ -35,6 +42,7 @@ def condition(reader: TermReader, tokens: Tokens) -> Term:
 
 def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
     """The left side may be a list, as in `a, b > 0`."""
+    has_a_d = "d" in reader.symbols.arities or reader.symbols.is_open  # as a dimension, perhaps
     if _SLASHED_DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
         raise sign.error(_NO_DERIVATIVE)
     terms = reader.read_list(left)
@@ -44,14 +52,18 @@ def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
         relation = conjunction(_relation(reader, term, sign, right) for term in terms)
     except SortError as error:
         raise sign.error(str(error)) from None
-    if any(map(_may_be_a_derivative, subterms(relation))):
+    if any(_may_be_a_derivative(part, has_a_d) for part in subterms(relation)):
         raise sign.error(_NO_DERIVATIVE)
     return relation
 
 
-def _may_be_a_derivative(term: Term) -> bool:
-    """A fraction with a d in front above and below, in whatever font they were set."""
-    return term.op == "/" and term.args[1].op == "*" and all(_first_factor(half).name == "d" for half in term.args)
+def _may_be_a_derivative(term: Term, has_a_d: bool) -> bool:
+    """A fraction with a d in front above and below, in whatever font. Where d is a number, only `d.../dx` is one."""
+    if term.op != "/" or term.args[1].op != "*" or any(_first_factor(half).name != "d" for half in term.args):
+        return False
+    variable = term.args[1].args[1]
+    is_a_letter = bool(variable.name) or (variable.op == "^" and variable.args[1] is num(2))
+    return not has_a_d or (term.args[1].args[0].name == "d" and is_a_letter)
 
 
 def _first_factor(term: Term) -> Term:
@@ -60,9 +72,14 @@ def _first_factor(term: Term) -> Term:
 
 def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Term:
     digits = re.fullmatch(r"(-?\d{1,30}(?:\.(\d{1,30}))?)(\\dots)?", "".join(texts(right)))
-    if digits and (sign.text == r"\approx" or (sign.text == "=" and digits[3])):  # it holds to its last digit
+    is_about = sign.text == r"\approx" or (sign.text == r"\sim" and reader.symbols.is_open)
+    if digits and (is_about or (sign.text == "=" and digits[3])):  # it holds to its last digit
         value, unit = Fraction(digits[1]), Fraction(1, 10 ** len(digits[2] or ""))
         return within(left, num(value - unit), num(value + unit))
+    if sign.text in _ORDERS:
+        return app("<=" if sign.text == r"\lesssim" else ">=", left, app(_ORDERS[sign.text], reader.read(right)))
+    if sign.text == r"\in" and _AN_ORDER.match("".join(texts(right))) and (order := reader.read(right)).op in ORDERS:
+        return app("=", left, order)
     if sign.text in UNCHECKED:
         raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
     if sign.text in (r"\in", r"\notin"):
@@ -93,18 +110,19 @@ def _in_number_set(term: Term, named: re.Match[str], is_integer: bool) -> Term:
     return conjunction(parts or [app("=", term, term)])
 
 
-def _in_an_unknown_set(reader: TermReader, term: Term, tokens: Tokens) -> Term:
-    """An index lies between 1 and the set's size, as under a sum. Of anything else, nothing more is known."""
-    reader.is_abstract = True
-    if term.op == "var" and reader.symbols.is_index(term.name):
-        return within(term, ONE, reader.read(tokens))
-    return app("=", var(f"‹{term} in {source(tokens)}›".replace("'", "′")), ONE)
+def _in_an_unknown_set(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
+    if term.name[:1] in COUNTERS and term.name.isalpha() and reader.symbols.is_index(term.name[0]):
+        return membership(reader, term, tokens)
+    base, indices, _ = parts_of(stand_in(reader, [sign, *tokens]))
+    return app("=", named_term(base, indices, [term]), ONE)
 
 
 def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
     if not is_vector(term) and (whole := reader.domain(tokens)):
         return app("member", term, whole)
     named = _NUMBER_SETS.fullmatch("".join(texts(tokens)))
+    if named and named[0] == r"\mathbb{R}" and reader.symbols.is_open:
+        return app("member", term, app("reals"))
     if named and (is_vector(term) or not named["above"]):
         counts = all(name in reader.symbols.ints or reader.symbols.is_index(name) for name in term.free)
         return _in_number_set(term, named, term.integer and counts)
@@ -112,6 +130,8 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
         total = over_entries(reader, "sum", term, sign)
         return conjunction([over_entries(reader, "forall", app(">=", term, 0), sign), app("=", total, 1)])
     inside = tokens[1:-1]
+    if reader.symbols.is_open and not is_wrapped(tokens, ("(", "[", r"\{")):
+        return _in_an_unknown_set(reader, term, sign._replace(text=r"\in"), tokens)
     if texts(inside) == [r"\pm", "1"]:
         return app("in", term, -1, 1)
     if is_wrapped(tokens, (r"\{",)) and r"\dots" not in texts(inside):
@@ -126,6 +146,4 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
         _, first, last = limits(reader, [*sign.spelled("i"), sign, *tokens], None, sign)[0]
         if first and last:
             return within(term, first, last)
-    if reader.symbols.is_open:
-        return _in_an_unknown_set(reader, term, tokens)
     raise sign.error(f"cannot read the set {source(tokens)}; write an interval or list its members")

@@ -1,195 +1,208 @@
-"""A text read into lines: each relation sign with its formula and the part that it plays."""
+"""A text read into lines: each relation sign with its formula and the part that it plays.
+
+The text is read a stretch at a time, since a letter may mean something else in the next section.
+"""
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import accumulate, groupby
+from math import inf
 
-from regretproof.errors import InputError
-from regretproof.language.latex.cursor import Tokens, split, texts
-from regretproof.language.latex.dots import DOTS, UNCLEAR
-from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.horizons import Horizons
+from regretproof.language.latex.layout import Layout
 from regretproof.language.latex.macros import Include
 from regretproof.language.latex.manuscript import cut_manuscript
-from regretproof.language.latex.open_symbols import OpenSymbols
-from regretproof.language.latex.passages import Passage, is_simple
-from regretproof.language.latex.ranges import limits
-from regretproof.language.latex.relations import condition, link
+from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, index_names
+from regretproof.language.latex.passages import Passage
+from regretproof.language.latex.sorted_terms import Spellings, sorted_formula
 from regretproof.language.latex.sorts import Sorts
-from regretproof.language.latex.symbols import used_as_index
-from regretproof.language.latex.tidy import DEFINES, RELATIONS
-from regretproof.language.latex.tokens import Token, source
+from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import Usage
-from regretproof.logic.terms import Lambda, SortError, Term, conjunction, implies, quantified, subterms, var
-from regretproof.logic.wide_operators import ORDERS
-from regretproof.prover.derivation.steps import composed
-from regretproof.prover.proofreading.lines import LineRole, TextPlace, WrittenLine
+from regretproof.logic.terms import Lambda, Term, app, quantified, var
+from regretproof.prover.proofreading.lines import WrittenLine
+from regretproof.prover.proofreading.links import FAULTS, ChainReader, Draft, place_of
+from regretproof.prover.proofreading.roles import Part, Roles
+from regretproof.prover.proofreading.worded_facts import WordedFacts
 
-_MAX_SHOWN = 500  # tokens of a line that cannot be read
-_HEADING = re.compile(
-    r"^\s*(#+ |\\(chapter|(sub)*section)\b|\\begin\{(theorem|thm|lemma|prop\w*|cor\w*|claim|problem|exercise)\*?\})"
-)
-
-
-@dataclass
-class _Draft:
-    """A line before the sorts of the names are known."""
-
-    line: WrittenLine
-    ranges: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # of its free indices
-
-    def closed(self, formula: Term) -> Term:
-        ranges = [(var(name, integer=True), *ends) for name, ends in self.ranges.items() if name in formula.free]
-        ranges.sort(key=lambda bounds: not self.ranges.keys().isdisjoint(bounds[1].free | bounds[2].free))
-        return quantified(ranges, formula)
+_SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
+_NEAR = 300  # the tokens between a reference and a chain that uses it
 
 
 def outline(text: str, include: Include | None = None) -> list[WrittenLine]:
-    passages = [each for each in cut_manuscript(text, include).passages if not each.worded]
-    usage = Usage(each.tokens for passage in passages for each in (passage, *passage.conditions))
-    headings = [number for number, line in enumerate(text.splitlines(), 1) if _HEADING.match(line)]
-    reading = _Reading(OpenSymbols(usage))
-    drafts = [draft for passage in passages for draft in reading.of(passage)]
-    sorts = Sorts([draft.closed(draft.line.formula) for draft in drafts if draft.line.formula])
-    lines = [_finished(draft, sorts) for draft in drafts]
-    return [replace(line, section=bisect_right(headings, line.place.line)) for line in lines]
+    tokens, passages, mentions = cut_manuscript(text, include)
+    layout = Layout(tokens)
+    reading = _TextReading(layout)
+    drafts = [draft for stretch in _stretches(passages, mentions, layout) for draft in reading.of(*stretch)]
+    return _linked(drafts, layout)
 
 
-def _place(sign: Token, tokens: Tokens) -> TextPlace:
-    numbers = [token.line for token in tokens] or [sign.line]
-    return TextPlace(sign.line, sign.column, min(numbers), max(numbers), sign.file)
+def _stretches(
+    passages: Sequence[Passage], mentions: Sequence[Passage], layout: Layout
+) -> Iterator[tuple[list[Passage], list[Passage]]]:
+    starts, count = [0], 0
+    for before, passage in zip(passages, passages[1:], strict=False):
+        count, last = count + 1, before.place.order
+        marks = layout.headings if count < _LONG else layout.blocks
+        start = layout.next_of(marks, last) if count < _LONGEST else last + 1
+        if count >= _SHORT and start <= passage.place.order:
+            starts, count = [*starts, start], 0
+    groups: list[tuple[list[Passage], list[Passage]]] = [([], []) for _ in starts]
+    for kind, found in enumerate((passages, mentions)):
+        for passage in found:
+            groups[bisect_right(starts, passage.place.order) - 1][kind].append(passage)
+    yield from groups
 
 
-class _Reading:
-    def __init__(self, symbols: OpenSymbols) -> None:
-        self._symbols = symbols
-        self._seen: set[str] = set()  # the names in the lines so far
-        self._defined: set[str] = set()
+class _TextReading:
+    """What one stretch hands on to the next."""
 
-    def of(self, passage: Passage) -> list[_Draft]:
-        sides, signs = split(passage.tokens, RELATIONS)
-        if passage.fault or not signs:
-            fault = passage.fault or str(passage.place.error("a bracket is not closed, or a relation sign is unknown"))
-            where = _place(passage.place, passage.tokens)
-            return [_Draft(WrittenLine(where, source(passage.tokens[:_MAX_SHOWN]), None, fault=fault))]
-        proviso, ranges = self._conditions(passage)
-        drafts, links = [], []
-        for place, sign in enumerate(signs):
-            tokens = [*sides[place], sign, *sides[place + 1]]
-            line = WrittenLine(_place(sign, tokens), source(tokens[:_MAX_SHOWN]), None, is_link=place > 0)
-            try:
-                line = self._read(line, passage, sides[place], sign, sides[place + 1])
-                links.append(line.formula)
-            except (InputError, SortError) as error:
-                line = replace(line, fault=str(error))
-            if place and place == len(signs) - 1 and len(links) == len(signs):
-                line = replace(line, ends=composed(list(filter(None, links))))
-            drafts.append(self._under(line, proviso, ranges))
-        return drafts
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._roles, self._spellings = layout, Roles(layout), Spellings()
+        self._functions: dict[str, Lambda] = {}
+        self._classes: dict[str, dict[str, Term]] = {}
+        self._sorts: Sorts | None = None
 
-    def _conditions(self, passage: Passage) -> tuple[Term, dict[str, tuple[Term, Term]]]:
-        """What follows a chain, as in "for all t in [n]" or "if x <= 1"."""
-        provisos, ranges = [], dict[str, tuple[Term, Term]]()
-        for each in passage.conditions:
-            reader = Reader(self._symbols, each.place)
-            with suppress(InputError):
-                written = limits(reader, each.tokens, None, each.place)
-                if all(one.first and one.last and one.name in self._symbols.usage.indices for one in written):
-                    ranges |= {one.name: (one.first, one.last) for one in written if one.first and one.last}
-                    continue
-            with suppress(InputError, SortError):
-                provisos.append(condition(reader, each.tokens))
-        return conjunction(provisos), ranges
+    def of(self, passages: list[Passage], mentions: list[Passage]) -> list[Draft]:
+        chains = [each.tokens for passage in passages for each in (passage, *passage.conditions)]
+        symbols = OpenSymbols(Usage(chains), self._functions)
+        self._functions.clear()  # the same letter is soon another function
+        self._roles.start_a_section()
+        drafts = list(self._drafts(symbols, passages, mentions))
+        horizons = Horizons(symbols, [formula for draft in drafts for formula in draft.formulas])
+        pinned: dict[str, int] = {}  # each index that a case is about, with the place where that case ends
+        for draft in drafts:
+            self._close(draft, symbols, horizons, pinned)
+        formulas = [formula for draft in drafts for formula in draft.formulas]
+        self._sorts = sorts = Sorts(formulas, symbols.bold, symbols.drawn, self._sorts)
+        for draft in drafts:
+            draft.line = self._sorted(draft, sorts)
+        return [draft for draft in drafts if draft.line.formula or not draft.line.is_worded]
 
-    def _under(self, line: WrittenLine, proviso: Term, written: dict[str, tuple[Term, Term]]) -> _Draft:
+    def _drafts(self, symbols: OpenSymbols, passages: list[Passage], mentions: list[Passage]) -> Iterator[Draft]:
+        reader, facts = ChainReader(symbols, self._roles), WordedFacts(symbols, self._classes)
+        lone, case = set(map(id, mentions)), None
+        for passage in sorted([*passages, *mentions], key=lambda each: each.place.order):
+            order = passage.place.order
+            if id(passage) in lone:
+                yield from (_worded(fact, passage, order, None) for fact in facts.said_of(passage))
+                continue
+            if passage.worded:  # "let $a$ be ..." is taken in. A claim in words is left alone
+                yield from (draft for draft in reader.drafts(passage) if draft.line.role == "definition")
+                continue
+            if case and (passage.otherwise or passage.rejoins or passage.general):
+                case.part = case.part._replace(ends_at=min(order, case.part.ends_at or order))
+                if passage.otherwise and not passage.supposed and case.line.formula:
+                    end = self._layout.next_of(
+                        self._layout.paragraphs, passage.tokens[-1].order if passage.tokens else order
+                    )
+                    yield _worded(app("not", case.line.formula), passage, order, end)
+                case = None
+            drafts = reader.drafts(passage)
+            found = [
+                fact for d in drafts for formula in d.formulas for fact in facts.needed_by(formula, passage.before)
+            ]
+            yield from (_worded(fact, passage, order, drafts[-1].order + 1) for fact in dict.fromkeys(found))
+            yield from drafts
+            if passage.supposed and drafts[0].part.ends_at and not self._layout.span("statement", order):
+                case = drafts[0] if len(drafts) == 1 else None
+
+    def _close(self, draft: Draft, symbols: OpenSymbols, horizons: Horizons, pinned: dict[str, int]) -> None:
+        """A line about round t is about every round, unless the text has just said which."""
+        line, usage = draft.line, symbols.usage
         if line.formula is None:
-            return _Draft(line)
-        usage = self._symbols.usage
-        general = (usage.summed | usage.stepped) - usage.ends
-        free = sorted(line.formula.free & (general & used_as_index(line.formula) | written.keys()))
-        ranges = {name: written.get(name) or self._symbols.spans(name, line.formula)[0] for name in free}
-        ranges = {name: ends for name, ends in ranges.items() if name not in ends[0].free | ends[1].free}
-        is_bound = line.role == "supposition" and any(side.name in ranges for side in line.formula.args)
-        others = tuple(implies(proviso, other) for other in line.others)
-        line = replace(line, formula=implies(proviso, line.formula), others=others)
-        return _Draft(replace(line, ends=line.ends and implies(proviso, line.ends)), {} if is_bound else ranges)
+            return
+        indices, general = index_names(line.formula), (usage.summed | usage.stepped) - usage.ends
+        if line.role == "supposition" and not line.is_worded:
+            is_a_case = (
+                draft.part.ends_at != draft.order
+                and line.formula.op != "and"
+                and not has_unread_parts(line.formula)
+                and not line.is_link
+            )
+            about = line.formula.free & general if draft.passage.inductive else line.formula.free - indices
+            if is_a_case and (draft.passage.inductive or line.formula.op == "="):
+                pinned |= dict.fromkeys(
+                    about, draft.part.ends_at or self._layout.next_of(self._layout.blocks, draft.order)
+                )
+        general |= indices & set("it") if line.is_worded else set()
+        is_about_letters = line.role in ("supposition", "definition")
+        letters = general & (indices if is_about_letters else indices | usage.stepped)
+        letters = {name for name in letters if pinned.get(name, -1) <= draft.order} | draft.ranges.keys()
 
-    def _read(self, line: WrittenLine, passage: Passage, left: Tokens, sign: Token, right: Tokens) -> WrittenLine:
-        is_head = not line.is_link and sign.text in ("=", ":=")
-        if is_head and (equation := self._defines_a_function(left, sign, right)):
-            return replace(line, formula=equation, role="definition")
-        reader = Reader(self._symbols, sign)
-        formula = link(reader, left, sign, right)
-        if DOTS in subterms(formula):
-            raise sign.error(UNCLEAR)
-        role = self._role(formula, passage, sign, is_head)
-        self._seen |= formula.free
-        doubt = passage.doubt
-        if reader.is_abstract or not formula.free.isdisjoint(self._symbols.opaque):
-            doubt = "part of it is read only as a name"
-        others = tuple(other for other in self._other_readings(left, sign, right) if other is not formula)
-        return replace(line, formula=formula, role=role, doubt=doubt, others=others)
+        def closed(formula: Term) -> Term:
+            formula = horizons.filled(formula)
+            spans = {
+                name: draft.ranges.get(name) or horizons.span(name, formula) for name in sorted(letters & formula.free)
+            }
+            ranges = [(var(name, integer=True), *ends) for name, ends in spans.items()]
+            ranges.sort(key=lambda bounds: not spans.keys().isdisjoint(bounds[1].free | bounds[2].free))
+            return quantified(ranges, formula)
 
-    def _other_readings(self, left: Tokens, sign: Token, right: Tokens) -> Iterator[Term]:
-        contrary, long_sums = Reader(self._symbols, sign, contrary=True), Reader(self._symbols, sign)
-        long_sums.long_sums = True
-        for reader in (contrary, long_sums):
-            with suppress(InputError, SortError):
-                yield link(reader, left, sign, right)
+        ends = line.ends and closed(line.ends)
+        draft.line = replace(line, formula=closed(line.formula), others=tuple(map(closed, line.others)), ends=ends)
 
-    def _defines_a_function(self, left: Tokens, sign: Token, right: Tokens) -> Term | None:
-        """From `f(x) = ...` on, each call of f is its formula."""
-        reader = Reader(self._symbols, sign)
-        head = reader.read(left) if texts(left[-1:]) == [")"] and "," not in texts(split(left, "(")[0][0]) else None
-        if head is None or reader.last_call is None or not head.name.startswith(reader.last_call[0]):
-            return None
-        name, indices, points = reader.last_call
-        formals, body = (*indices, *points), reader.read(right)
-        are_letters = all(each.op == "var" for each in formals) and len({each.name for each in formals}) == len(formals)
-        if not are_letters or not body.free >= {point.name for point in points} or name.endswith("'"):
-            return None
-        self._symbols.formulas[name, len(indices), len(points)] = Lambda(
-            tuple(var(each.name) for each in formals), body
-        )
-        return Term("=", (head, body))
+    def _sorted(self, draft: Draft, sorts: Sorts) -> WrittenLine:
+        """A line that does not fit the sorts of its section is read by its own."""
+        line, fault = draft.line, ""
 
-    def _role(self, formula: Term, passage: Passage, sign: Token, is_head: bool) -> LineRole:
-        if any(part.op in ORDERS for part in subterms(formula)):
-            return "claim"
-        if sign.text in DEFINES:
-            return "definition"
-        if formula.op == "=" and is_head and not passage.announced:
-            left, right = formula.args
-            is_first = left.name and left.name not in self._seen and left.name[0].isalpha()
-            is_an_update = left.op == "at" and left.name in right.free and left.name not in self._defined
-            if is_first or is_an_update or (passage.defining and left.name):
-                self._defined |= {left.name} if is_an_update else set()
-                return "definition"
-        is_new = (
-            is_simple(passage.tokens) and (sign.text == r"\in" or not formula.free <= self._seen) and passage.inline
-        )
-        if passage.supposed or (passage.defining and passage.inline) or (is_new and len(formula.free) < 3):
-            return "supposition"
-        return "result" if passage.announced else "claim"
+        def those_that_fit(formulas: Sequence[Term | None], sorts: Sorts) -> Iterator[Term]:
+            for formula in filter(None, formulas):
+                with suppress(*FAULTS):
+                    yield sorted_formula(formula, sorts, self._spellings)
+
+        if line.formula is None:
+            return line
+        for is_alone in (False, True):
+            own = Sorts([line.formula, *line.others], (), sorts.random, sorts) if is_alone else sorts
+            own.matrices |= sorts.matrices
+            try:
+                formula = sorted_formula(line.formula, own, self._spellings)
+            except FAULTS as error:
+                fault = fault or f"line {line.place.line}: {error}"
+                continue
+            doubt = line.doubt or ("a letter in it has another sort than in the lines nearby" if is_alone else "")
+            others, ends = tuple(those_that_fit(line.others, own)), next(those_that_fit([line.ends], own), None)
+            return replace(line, formula=formula, others=others, ends=ends, doubt=doubt)
+        alone = Sorts([draft.name], (), (), None) if draft.name else sorts
+        if name := next(those_that_fit([draft.name], alone), None):
+            return replace(line, formula=name, role="supposition", others=(), ends=None)
+        return replace(line, formula=None, others=(), ends=None, fault=fault)
 
 
-def _finished(draft: _Draft, sorts: Sorts) -> WrittenLine:
-    line = draft.line
+def _worded(fact: Term, passage: Passage, order: int, ends_at: int | None) -> Draft:
+    where, shown = place_of(passage.place, passage.tokens), source(passage.tokens)
+    line = WrittenLine(where, shown, fact, "supposition", is_worded=True)
+    return Draft(line, passage, order, Part("supposition", ends_at=ends_at))
 
-    def finished(formula: Term) -> Term:
-        return sorts.declared(sorts.sorted(draft.closed(formula)))
 
-    def those_that_fit(formulas: Sequence[Term]) -> Iterator[Term]:
-        for formula in formulas:
-            with suppress(InputError, SortError):
-                yield finished(formula)
+def _linked(drafts: Sequence[Draft], layout: Layout) -> list[WrittenLine]:
+    """With the places in the outline of what each line cites, and of where it holds."""
+    orders, lines = list(accumulate((draft.order for draft in drafts), max)), list[WrittenLine]()
+    places = [place for place, _ in layout.references]
+    chain_before = 0
+    for _, group in groupby(drafts, key=lambda draft: id(draft.passage)):
+        chain, start = list(group), len(lines)
+        low = max(chain[0].order - _NEAR, orders[start - 1] if start else 0)
+        high = min(chain[-1].order + _NEAR, orders[start + len(chain)] if start + len(chain) < len(orders) else inf)
+        named = [name for _, name in layout.references[bisect_left(places, low) : bisect_right(places, high)]]
+        spans = [layout.labels[name] for name in named if name in layout.labels]
+        cites = tuple(dict.fromkeys(place for span in spans for place in _lines_in(span, orders)))
+        for draft in chain:
+            ends_at = draft.part.ends_at
+            until = None if ends_at is None else max(bisect_left(orders, ends_at), len(lines) + 1)
+            since = chain_before if draft.part.looks_back else None
+            section = bisect_right(layout.blocks, draft.order)
+            lines.append(replace(draft.line, section=section, cites=cites, since=since, until=until))
+        if any(draft.line.role in ("claim", "result") for draft in chain):
+            chain_before = start
+    return lines
 
-    try:
-        formula = line.formula and finished(line.formula)
-    except (InputError, SortError) as error:
-        return replace(line, formula=None, others=(), ends=None, fault=f"line {line.place.line}: {error}")
-    ends = next(those_that_fit([line.ends] if line.ends else []), None)
-    return replace(line, formula=formula, others=tuple(those_that_fit(line.others)), ends=ends)
+
+def _lines_in(span: range, orders: Sequence[int]) -> range:
+    """A label on a row with no relation sign names the line that the row ends."""
+    first, end = bisect_left(orders, span.start), bisect_left(orders, span.stop)
+    return range(first, end) if first < end else range(max(0, first - 1), first)

@@ -1,0 +1,122 @@
+"""What the words say of a symbol, as formulas: "positive numbers b_i", "X_1, ..., X_n are independent", "f is convex".
+
+A property of a function is offered as those of its instances that a line may need.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from regretproof.errors import InputError
+from regretproof.language.latex import phrases
+from regretproof.language.latex.cursor import split, texts
+from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named_term, parts_of
+from regretproof.language.latex.passages import Passage
+from regretproof.language.latex.vectors import INNER, NORMS
+from regretproof.logic.terms import ONE, SortError, Term, app, at, subterms, var
+
+_NOUNS = r"( real)?( (number|real|constant|integer|parameter|weight|loss|value|scalar|random variable)(e?s)?)?"
+_IS = r"\W*(is|are|be)( (an?|all|any|some|strictly|a sequence of))*"
+_SIGNS = {">": r"(?<!non-)(?<!non)(?<!not )positive", ">=": "non.?negative"}
+_MORE_OF_A_LIST = r"( X)?( ?, ?(and )?X| and X)*"
+_CLASS = re.compile(r"\W*(strongly[- ]convex|smooth|Lipschitz)", re.I)
+_DENIED = re.compile(r"\b(not|non|if|whether|show|prove)\b", re.I)
+_PROJECTIONS = ("Pi", "proj", "Proj", "calP")
+_MAX_POINTS = 4
+
+
+def _says(mention: Passage, adjective: str) -> bool:
+    """Whether the word stands before the symbol, or is said of it."""
+    clause = phrases.last_sentence(mention.before)
+    before = re.search(rf"\b({adjective}){_NOUNS}( functions?)?{_MORE_OF_A_LIST}[ ,]*(and)?$", clause, re.I)
+    after = re.match(rf"{_IS} ({adjective})\b(?! (semi|def))", mention.after, re.I)
+    return bool(before or (after and not phrases.IS_OBJECT.search(f"{clause} X"))) and not _DENIED.search(clause)
+
+
+def _norm(term: Term) -> Term:
+    return at(NORMS["norm"], term)
+
+
+class WordedFacts:
+    def __init__(self, symbols: OpenSymbols, classes: dict[str, dict[str, Term]]) -> None:
+        self._symbols = symbols
+        self._classes = classes  # for each function, its properties and their constants
+        self._subject = ""  # the function that was named last
+        self._gradients: dict[Term, None] = {}
+        self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
+
+    def said_of(self, mention: Passage) -> Iterator[Term]:
+        """The facts about a term that stands alone."""
+        term = self._term(mention)
+        if term is None or not term.name or term.name.startswith("‹"):
+            return
+        self._note_classes(mention, term)
+        for sign, words in _SIGNS.items():
+            if _says(mention, words) and not parts_of(term).points:
+                yield app(sign, term, 0)
+        if re.search(r"\b(all|any|every) real( numbers?)?$", phrases.last_sentence(mention.before)):
+            yield app("member", term, app("reals"))
+        if _says(mention, r"random variables?|(mutually )?independent(?! of)|i\.?i\.?d\.?"):
+            self._symbols.drawn.add(term.name)
+        if _says(mention, r"(mutually )?independent(?! of)|i\.?i\.?d\.?") and len(term.args) == 1:
+            first, last = self._symbols.spans(term.args[0].name, term)[0]
+            yield app("independent", app("family", term.args[0], app("span", first, last), term))
+
+    def _term(self, mention: Passage) -> Term | None:
+        """Of `b_1, \\dots, b_n` it is `b_i`."""
+        pieces = [piece for piece in split(mention.tokens, (",", ":", r"\dots"))[0] if piece]
+        with suppress(InputError, SortError):
+            term = Reader(self._symbols, mention.place).read(pieces[-1]) if pieces else None
+            if term is not None and len(term.args) == 1 and term.op == "at" and r"\dots" in texts(mention.tokens):
+                self._symbols.note_range("i", ONE, term.args[0])
+                return term.with_args([var("i")])
+            return term if term is None or all(each.op == "var" for each in parts_of(term).indices) else None
+        return None
+
+    def _note_classes(self, mention: Passage, term: Term) -> None:
+        base = parts_of(term).base
+        if (kind := _CLASS.match(mention.after)) and mention.after.startswith("-"):
+            self._classes.setdefault(self._subject, {})[kind[1].lower().replace("-", " ")] = term
+        elif base in self._symbols.usage.functions:
+            self._subject = base
+            if _says(mention, r"(\w+,? (and )?)?(?<!non-)(?<!not )convex") or re.search(
+                r"convexity of$", mention.before
+            ):
+                self._classes.setdefault(base, {})["convex"] = ONE
+
+    def needed_by(self, formula: Term, words: str) -> Iterator[Term]:
+        """The instances that bear on a line. `words` lead up to it, and may say "by convexity"."""
+        calls = [part for part in subterms(formula) if part.name and len(parts_of(part).points) == 1]
+        self._gradients |= dict.fromkeys(call for call in calls if call.name.startswith(GRADIENT))
+        self._projected |= {call: call.args[-1] for call in calls if parts_of(call).base.split("_")[0] in _PROJECTIONS}
+        if formula.op == "=" and formula.args[1] in self._projected:
+            self._projected[formula.args[0]] = self._projected[formula.args[1]]
+        if formula.op not in ("<=", ">=", "<", ">"):
+            return
+        for gradient in list(self._gradients)[-_MAX_POINTS:]:
+            yield from self._tangents(gradient, calls, bool(re.search(r"(?<!strong )convexity", words, re.I)))
+        for part in subterms(formula):
+            if part.name == NORMS["norm"] and part.args[0].op == "-":
+                for near, other in (part.args[0].args, part.args[0].args[::-1]):
+                    if near in self._projected and other.op == "var":
+                        yield app("<=", part, _norm(self._projected[near] - other))
+
+    def _tangents(self, gradient: Term, calls: Sequence[Term], is_convex: bool) -> Iterator[Term]:
+        base, indices, (x,) = parts_of(gradient)
+        base = base.removeprefix(GRADIENT)
+        known, value = self._classes.get(base, {}), named_term(base, indices, [x])
+        if "lipschitz" in known and gradient in calls:
+            yield app("<=", _norm(gradient), known["lipschitz"])
+        for other in [call for call in calls if call.name == value.name and call.args[:-1] == indices][:_MAX_POINTS]:
+            if other is not value and (value in calls or gradient in calls):
+                step = other.args[-1] - x
+                tangent, square = value + at(INNER, gradient, step), _norm(step) ** 2
+                if "strongly convex" in known:
+                    yield app(">=", other, tangent + known["strongly convex"] / 2 * square)
+                elif is_convex or "convex" in known:
+                    yield app(">=", other, tangent)
+                if "smooth" in known:
+                    yield app("<=", other, tangent + known["smooth"] / 2 * square)
