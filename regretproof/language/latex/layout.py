@@ -29,7 +29,7 @@ _ROW_ENDS = frozenset({r"\\", r"\par", *ENDS, *ENDS.values()})
 _MAX_STATEMENT, _MAX_UNPROVED = 1500, 150  # tokens, for one that only a title marks
 
 
-class Layout:
+class DocumentLayout:
     def __init__(self, tokens: Tokens) -> None:
         self._end = len(tokens)
         self.headings: list[int] = []

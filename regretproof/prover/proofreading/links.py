@@ -23,7 +23,7 @@ from regretproof.language.latex.usage import letter_of
 from regretproof.logic.terms import ONE, ZERO, Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.proofreading.lines import TextPlace, WrittenLine
-from regretproof.prover.proofreading.roles import Part, Roles
+from regretproof.prover.proofreading.roles import PartPlayed, Roles
 
 _MAX_SHOWN = 500  # tokens of a line that cannot be read
 # Whatever goes wrong with one formula costs only that formula.
@@ -31,11 +31,11 @@ FAULTS = (InputError, SortError, LookupError, ValueError, RecursionError)
 
 
 @dataclass
-class Draft:
+class DraftLine:
     line: WrittenLine
     passage: Passage
     order: int  # of its relation sign
-    part: Part = field(default_factory=lambda: Part("claim"))
+    part: PartPlayed = field(default_factory=lambda: PartPlayed("claim"))
     ranges: dict[str, Span] = field(default_factory=dict)  # those that are written for its free indices
     name: Term | None = None  # what stands for a definition or a supposition whose sorts do not fit
 
@@ -61,7 +61,7 @@ class ChainReader:
     def __init__(self, symbols: OpenSymbols, roles: Roles) -> None:
         self._symbols, self._roles = symbols, roles
 
-    def drafts(self, passage: Passage) -> list[Draft]:
+    def drafts(self, passage: Passage) -> list[DraftLine]:
         sides, signs = _without_dots(*split(passage.tokens, RELATIONS))
         if passage.fault or not signs:
             return [self._without_a_known_sign(passage)]
@@ -71,7 +71,7 @@ class ChainReader:
         for place, sign in enumerate(signs):
             tokens = [*sides[place], sign, *sides[place + 1]]
             line = WrittenLine(place_of(sign, tokens), source(tokens[:_MAX_SHOWN]), None, is_link=place > 0)
-            draft = Draft(replace(line, is_worded=passage.worded), passage, sign.order, ranges=ranges)
+            draft = DraftLine(replace(line, is_worded=passage.worded), passage, sign.order, ranges=ranges)
             try:
                 self._read(draft, sides[place], sign, sides[place + 1], place == len(signs) - 1)
             except FAULTS as error:
@@ -84,7 +84,7 @@ class ChainReader:
             draft.line = _under(proviso, draft.line)
         return drafts
 
-    def _without_a_known_sign(self, passage: Passage) -> Draft:
+    def _without_a_known_sign(self, passage: Passage) -> DraftLine:
         sign, tokens = passage.place, passage.tokens
         fault = passage.fault or str(sign.error("a bracket is not closed, or a relation sign is unknown"))
         line = WrittenLine(place_of(sign, tokens), source(tokens[:_MAX_SHOWN]), None, fault=fault)
@@ -92,7 +92,7 @@ class ChainReader:
             with suppress(*FAULTS):
                 formula = proposition(Reader(self._symbols, sign), tokens)
                 line = replace(line, formula=formula, role="supposition", fault="")
-        return Draft(line, passage, sign.order)
+        return DraftLine(line, passage, sign.order)
 
     def _conditions(self, passage: Passage) -> tuple[Term, dict[str, Span]]:
         """What follows a chain, as in "for all t in [n]" or "if x <= 1"."""
@@ -120,11 +120,11 @@ class ChainReader:
                 return found
         return {}
 
-    def _read(self, draft: Draft, left: Tokens, sign: Token, right: Tokens, is_last: bool) -> None:
+    def _read(self, draft: DraftLine, left: Tokens, sign: Token, right: Tokens, is_last: bool) -> None:
         line, passage, reader = draft.line, draft.passage, Reader(self._symbols, sign)
         if not line.is_link and is_last and sign.text in ("=", r"\in") and (ranges := self._ranges(passage.tokens)):
             formula = conjunction(within(var(name), *ends) for name, ends in ranges.items())
-            draft.line, draft.part = replace(line, formula=formula, role="supposition"), Part("supposition")
+            draft.line, draft.part = replace(line, formula=formula, role="supposition"), PartPlayed("supposition")
             return
         head = None if line.is_link else self._function(left, sign, right) or self._event(left, sign, right)
         formula = head or link(reader, left, sign, right)
@@ -147,7 +147,7 @@ class ChainReader:
             with suppress(*FAULTS):
                 draft.name = proposition(reader, [*left, sign, *right])
 
-    def _name_or_report(self, draft: Draft, left: Tokens, sign: Token, right: Tokens, fault: str) -> None:
+    def _name_or_report(self, draft: DraftLine, left: Tokens, sign: Token, right: Tokens, fault: str) -> None:
         """What claims nothing need not be understood."""
         reader, head = Reader(self._symbols, sign), None
         draft.line = replace(draft.line, fault=fault)

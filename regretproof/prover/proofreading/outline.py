@@ -13,7 +13,7 @@ from itertools import accumulate, groupby
 from math import inf
 
 from regretproof.language.latex.horizons import Horizons
-from regretproof.language.latex.layout import Layout
+from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.macros import Include
 from regretproof.language.latex.manuscript import cut_manuscript
 from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, index_names
@@ -24,8 +24,8 @@ from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Lambda, Term, app, quantified, var
 from regretproof.prover.proofreading.lines import WrittenLine
-from regretproof.prover.proofreading.links import FAULTS, ChainReader, Draft, place_of
-from regretproof.prover.proofreading.roles import Part, Roles
+from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
+from regretproof.prover.proofreading.roles import PartPlayed, Roles
 from regretproof.prover.proofreading.worded_facts import WordedFacts
 
 _SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
@@ -34,14 +34,14 @@ _NEAR = 300  # the tokens between a reference and a chain that uses it
 
 def outline(text: str, include: Include | None = None) -> list[WrittenLine]:
     tokens, passages, mentions = cut_manuscript(text, include)
-    layout = Layout(tokens)
+    layout = DocumentLayout(tokens)
     reading = _TextReading(layout)
     drafts = [draft for stretch in _stretches(passages, mentions, layout) for draft in reading.of(*stretch)]
     return _linked(drafts, layout)
 
 
 def _stretches(
-    passages: Sequence[Passage], mentions: Sequence[Passage], layout: Layout
+    passages: Sequence[Passage], mentions: Sequence[Passage], layout: DocumentLayout
 ) -> Iterator[tuple[list[Passage], list[Passage]]]:
     starts, count = [0], 0
     for before, passage in zip(passages, passages[1:], strict=False):
@@ -60,13 +60,13 @@ def _stretches(
 class _TextReading:
     """What one stretch hands on to the next."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: DocumentLayout) -> None:
         self._layout, self._roles, self._spellings = layout, Roles(layout), Spellings()
         self._functions: dict[str, Lambda] = {}
         self._classes: dict[str, dict[str, Term]] = {}
         self._sorts: Sorts | None = None
 
-    def of(self, passages: list[Passage], mentions: list[Passage]) -> list[Draft]:
+    def of(self, passages: list[Passage], mentions: list[Passage]) -> list[DraftLine]:
         chains = [each.tokens for passage in passages for each in (passage, *passage.conditions)]
         symbols = OpenSymbols(Usage(chains), self._functions)
         self._functions.clear()  # the same letter is soon another function
@@ -82,7 +82,7 @@ class _TextReading:
             draft.line = self._sorted(draft, sorts)
         return [draft for draft in drafts if draft.line.formula or not draft.line.is_worded]
 
-    def _drafts(self, symbols: OpenSymbols, passages: list[Passage], mentions: list[Passage]) -> Iterator[Draft]:
+    def _drafts(self, symbols: OpenSymbols, passages: list[Passage], mentions: list[Passage]) -> Iterator[DraftLine]:
         reader, facts = ChainReader(symbols, self._roles), WordedFacts(symbols, self._classes)
         lone, case = set(map(id, mentions)), None
         for passage in sorted([*passages, *mentions], key=lambda each: each.place.order):
@@ -110,7 +110,7 @@ class _TextReading:
             if passage.supposed and drafts[0].part.ends_at and not self._layout.span("statement", order):
                 case = drafts[0] if len(drafts) == 1 else None
 
-    def _close(self, draft: Draft, symbols: OpenSymbols, horizons: Horizons, pinned: dict[str, int]) -> None:
+    def _close(self, draft: DraftLine, symbols: OpenSymbols, horizons: Horizons, pinned: dict[str, int]) -> None:
         """A line about round t is about every round, unless the text has just said which."""
         line, usage = draft.line, symbols.usage
         if line.formula is None:
@@ -145,7 +145,7 @@ class _TextReading:
         ends = line.ends and closed(line.ends)
         draft.line = replace(line, formula=closed(line.formula), others=tuple(map(closed, line.others)), ends=ends)
 
-    def _sorted(self, draft: Draft, sorts: Sorts) -> WrittenLine:
+    def _sorted(self, draft: DraftLine, sorts: Sorts) -> WrittenLine:
         """A line that does not fit the sorts of its section is read by its own."""
         line, fault = draft.line, ""
 
@@ -173,13 +173,13 @@ class _TextReading:
         return replace(line, formula=None, others=(), ends=None, fault=fault)
 
 
-def _worded(fact: Term, passage: Passage, order: int, ends_at: int | None) -> Draft:
+def _worded(fact: Term, passage: Passage, order: int, ends_at: int | None) -> DraftLine:
     where, shown = place_of(passage.place, passage.tokens), source(passage.tokens)
     line = WrittenLine(where, shown, fact, "supposition", is_worded=True)
-    return Draft(line, passage, order, Part("supposition", ends_at=ends_at))
+    return DraftLine(line, passage, order, PartPlayed("supposition", ends_at=ends_at))
 
 
-def _linked(drafts: Sequence[Draft], layout: Layout) -> list[WrittenLine]:
+def _linked(drafts: Sequence[DraftLine], layout: DocumentLayout) -> list[WrittenLine]:
     """With the places in the outline of what each line cites, and of where it holds."""
     orders, lines = list(accumulate((draft.order for draft in drafts), max)), list[WrittenLine]()
     places = [place for place, _ in layout.references]

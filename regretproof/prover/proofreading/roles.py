@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from regretproof.language.latex import phrases
-from regretproof.language.latex.layout import Layout
+from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.open_symbols import has_unread_parts, index_names, parts_of
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.sorts import stem
@@ -24,18 +24,23 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 # Each is sought in the last clause before a formula, where X stands for a lone term.
 _INFERS = _cue(
-    r"(\b(so(?! that)|hence|thus|then|therefore|gets?|obtain\w*|giv(es|ing)|yield\w*|we (also |now )?(have|find|see|know)"
+    r"(\b(so(?! that)|hence|thus|then|therefore|gets?|obtain\w*|giv(es|ing)"
+    r"|yield\w*|we (also |now )?(have|find|see|know)"
     r"|follows|impl(y|ies|ying)|conclude|deduce|becomes|leads to|means|shows|since|because|note|notice|observe|clearly"
-    r"|must (have|be|hold)|makes|forces|guarantees|donc|alors|folgt|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知)\W*$"
+    r"|must (have|be|hold)|makes|forces|guarantees|donc|alors|folgt"
+    r"|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知)\W*$"
 )
 _SETS = _cue(
     r"\b(let(ting)?|defin\w+|set(ting)?|put(ting)?|denot\w+|writ(e|ing)|call|tak(e|ing)|cho(o?se\w*|osing|ice)|pick\w*"
-    r"|select\w*|where|with|for|using|use|fix\w*|consider|plug\w*|substitut\w+|tun\w+|initial\w*|start\w*|update\w*|rule"
+    r"|select\w*|where|with|for|using|use|fix\w*|consider|plug\w*|substitut\w+"
+    r"|tun\w+|initial\w*|start\w*|update\w*|rule"
     r"|predict\w*|play\w*|given by|recall|soit|posons|où|sei|wobei|sea|donde)\b|令|设|定义|记|取|其中|更新"
 )
 _SUPPOSES = _cue(
-    r"\b(let|suppos\w+|assum\w+|given|consider|fix|such that|s\.t|satisf(y|ies|ying)|subject to|provided|as long as|where"
-    r"|with|for|if|when(ever)?|unless|case|condition|hypothes[ie]s|si|soit|falls|wenn|sei)\b|设|若|如果|当|满足|其中|对于|对任意"
+    r"\b(let|suppos\w+|assum\w+|given|consider|fix|such that|s\.t|satisf(y|ies"
+    r"|ying)|subject to|provided|as long as|where"
+    r"|with|for|if|when(ever)?|unless|case|condition|hypothes[ie]s|si|soit"
+    r"|falls|wenn|sei)\b|设|若|如果|当|满足|其中|对于|对任意"
 )
 _WISHES = _cue(
     r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur\w+|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
@@ -52,7 +57,8 @@ _COMES_AFTER = _cue(
     r"^\W*(where|with|for|if|when|by|upon|after|having|using|choosing|taking|setting|provided)\b|^\W*其中"
 )
 _UNDER_WORDS = _cue(
-    r"\b(on (a|an|each|every|the|this|that) (\w+ )?(mistake|error|event)|with (high )?prob|w\.h?\.?p|in (this|that) case"
+    r"\b(on (a|an|each|every|the|this|that) (\w+ )?(mistake|error|event)"
+    r"|with (high )?prob|w\.h?\.?p|in (this|that) case"
     r"|without loss|wlog|w\.l\.o\.g|contradiction|large enough|sufficiently|small enough|for (large|small)|almost"
     r"|(if|when|whenever) (?!we |X )\w+ [^,]*[a-z]{3},|approximately|roughly|ignoring|up to (a )?const|whether|false)"
 )
@@ -65,7 +71,7 @@ _ELSE = re.compile(r"\\(Else|ELSE)\b|\belse\b")
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
 
 
-class Part(NamedTuple):
+class PartPlayed(NamedTuple):
     role: LineRole
     doubt: str = ""
     ends_at: int | None = None  # the place in the document at which it no longer holds
@@ -93,16 +99,16 @@ def _is_a_bare_bound(formula: Term) -> bool:
 class Roles:
     """It is asked about each relation in the order of the text."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: DocumentLayout) -> None:
         self._layout = layout
         self._seen: set[str] = set()  # the names in the lines so far
         self._defined: set[Term] = set()  # the left sides of this section's definitions
-        self._last = Part("claim")
+        self._last = PartPlayed("claim")
 
     def start_a_section(self) -> None:
         self._defined.clear()
 
-    def of(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> Part:
+    def of(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> PartPlayed:
         part = self._part(passage, sign, formula, is_first, is_last)
         if part.role == "definition":
             self._defined.add(formula.args[0])
@@ -124,24 +130,24 @@ class Roles:
         is_said = passage.supposed or passage.defining or (passage.inline and bool(_SUPPOSES.search(clause)))
         return is_new or is_in_a_box or is_said or sign.text in (*DEFINES, r"\sim", r"\propto") or is_a_declaration
 
-    def _part(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> Part:
+    def _part(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> PartPlayed:
         layout, place, clause = self._layout, sign.order, _clause(passage)
         is_inferred = bool(_INFERS.search(clause))
         is_stated = bool(layout.span("statement", place)) or passage.announced or bool(_ANNOUNCES.search(clause))
-        claim = Part("result" if is_stated else "claim", self._doubt(passage, clause, formula, is_first, is_last))
+        claim = PartPlayed("result" if is_stated else "claim", self._doubt(passage, clause, formula, is_first, is_last))
         if has_an_order(formula) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
-            return Part("supposition", ends_at=place)
+            return PartPlayed("supposition", ends_at=place)
         if layout.span("algorithm", place) and is_first:
             is_a_test = bool(_TESTS.search(passage.before)) or formula.op != "=" or not _is_a_name(formula.args[0])
             is_over = _TESTS.search(passage.before) or _ELSE.search(passage.before)
-            return Part("supposition" if is_a_test else "definition", ends_at=place if is_over else None)
+            return PartPlayed("supposition" if is_a_test else "definition", ends_at=place if is_over else None)
         if sign.text in DEFINES or (is_first and self._defines(passage, clause, formula, is_inferred, is_stated)):
             is_a_choice = formula.args[0].op == "var" and is_a_rate(stem(formula.args[0].name))
             is_local = formula.args[0].op == "var" and (is_a_choice or self._is_in_a_block(place))
             is_late = bool(_COMES_AFTER.match(passage.before) or (is_a_choice and _COMES_AFTER.search(clause)))
-            return Part("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
+            return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
             goes_on = self._last.role == "supposition" and (formula.op != "=" or passage.supposed)
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
@@ -151,10 +157,10 @@ class Roles:
             and not is_inferred
             and (_WISHES.search(" ".join(clause.split()[-8:])) or self._is_to_be_solved(passage, formula))
         ):
-            return Part("supposition", ends_at=layout.next_of(layout.blocks, place))
+            return PartPlayed("supposition", ends_at=layout.next_of(layout.blocks, place))
         if is_first and self._is_supposed(passage, clause, formula, is_inferred):
             ends_at = self._end_of_scope(passage, clause, place, formula)
-            return Part("supposition", "", ends_at, bool(_COMES_AFTER.match(passage.before)))
+            return PartPlayed("supposition", "", ends_at, bool(_COMES_AFTER.match(passage.before)))
         return claim
 
     def _defines(self, passage: Passage, clause: str, formula: Term, is_inferred: bool, is_stated: bool) -> bool:
