@@ -2,8 +2,8 @@
 
 A corpus has one JSON object a line: `id`, `claim`, `given`, `ints`, `truth` and perhaps a `suite` or a `tier`, by
 which the table is divided. An entry with `latex` is a derivation, and is scored by its steps: `check` reads the
-LaTeX, and the peers get the `plain` steps, each with the true steps before it. With no corpus named, those in corpus/
-are run.
+LaTeX, and the peers get the `plain` steps, each with the true steps before it. They cannot be asked a claim in the wide
+language. With no corpus named, those in corpus/ are run.
 """
 
 from __future__ import annotations
@@ -53,8 +53,8 @@ class Answer(NamedTuple):
         return "decided" if (self.status == "proved") == (self.wanted == "proved") else "wrong"
 
 
-def tier_of(entry: Entry) -> str:
-    return entry.get("suite") or entry.get("tier", "all")
+def tier_of(entry: Entry, by: str | None = None) -> str:
+    return str(entry.get(by, "all") if by else entry.get("suite") or entry.get("tier", "all"))
 
 
 def claims_of(entry: Entry) -> list[Claim]:
@@ -85,7 +85,7 @@ def warm_up() -> None:
     regretproof.prove("x^2 + 1 >= x")
 
 
-def run(tool: str, entries: list[Entry], timeout: float, jobs: int) -> list[Answer]:
+def run(tool: str, entries: list[Entry], timeout: float, jobs: int, by: str | None = None) -> list[Answer]:
     peers = [Peer(tool) for _ in range(jobs)]
     idle: SimpleQueue[Peer] = SimpleQueue()
     for peer in peers:
@@ -100,11 +100,12 @@ def run(tool: str, entries: list[Entry], timeout: float, jobs: int) -> list[Answ
         else:
             peer = idle.get()
             try:
-                results = [peer.decide(parse_statement(c.text, c.given, entry["ints"]), timeout) for c in claims]
+                statements = [parse_statement(each.text, each.given, entry["ints"]) for each in claims]
+                results = [("unknown", 0.0) if each.wide else peer.decide(each, timeout) for each in statements]
             finally:
                 idle.put(peer)
         pairs = zip(claims, results, strict=False)
-        return [Answer(tool, claim.id, tier_of(entry), claim.wanted, *result) for claim, result in pairs]
+        return [Answer(tool, claim.id, tier_of(entry, by), claim.wanted, *result) for claim, result in pairs]
 
     with ThreadPoolExecutor(jobs) as pool:
         for started in [pool.submit(warm_up) for _ in range(jobs if tool == OURS else 0)]:
@@ -151,6 +152,7 @@ def print_misses(columns: list[list[Answer]]) -> None:
 @click.option("--no-peers", is_flag=True, help="Leave all three peers out.")
 @click.option("--only", default="", metavar="REGEX", help="Run the entries whose id matches.")
 @click.option("--without", multiple=True, metavar="SUITE", help="Leave a suite or a tier out. Repeat it for more.")
+@click.option("--by", metavar="FIELD", help="Divide the table by this field, such as `area`, in place of the tier.")
 @click.option("--every", default=1, type=click.IntRange(1), metavar="K", help="Run every K-th entry.")
 @click.option("--jobs", "-j", default=1, type=click.IntRange(1), help="Claims to run at once.")
 @click.option("--save", type=click.File("w"), help="Write every answer here, one JSON object a line.")
@@ -161,6 +163,7 @@ def main(
     no_peers: bool,
     only: str,
     without: tuple[str, ...],
+    by: str | None,
     every: int,
     jobs: int,
     save: Any,
@@ -177,7 +180,7 @@ def main(
         if not (entries := entries[::every]):
             continue
         print(f"\n{path.name}, {timeout:g} s a claim, wall time", flush=True)
-        columns = [run(tool, entries, timeout, jobs) for tool in tools]
+        columns = [run(tool, entries, timeout, jobs, by) for tool in tools]
         others = [column for column in columns if column[0].tool != OURS]
         print_table([*columns, union(others)] if len(others) > 1 else columns)
         print_misses(columns)

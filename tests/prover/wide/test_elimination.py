@@ -12,7 +12,7 @@ from regretproof.prover.instances.building import make, put
 from regretproof.prover.instances.functions.elimination import for_all, infimum, minimiser
 from regretproof.prover.instances.functions.families import FunctionFamily, value_in
 from regretproof.prover.instances.functions.properties import Behaviour, LocalBehaviour
-from regretproof.prover.instances.functions.shapes import BoxShape, SimplexShape, SlantedShape, Stretch
+from regretproof.prover.instances.functions.shapes import BoxShape, LineStretch, SimplexShape, SlantedShape
 from regretproof.prover.instances.functions.slopes import Graph
 from regretproof.prover.instances.narrowing import OutOfReachError
 from regretproof.prover.numeric.exact import Exact, NotSureError
@@ -21,14 +21,19 @@ F = Term("fn", (), "f")
 NUMBERS = [Fraction(k, 2) for k in (0, 0, 0, 1, -1, 2, 2, -2, 4, -4)]
 GRID = [Fraction(k, 4) for k in range(-12, 13)] + [Fraction(k) for k in (-400, -20, 20, 400)]
 COARSE = [Fraction(k, 2) for k in range(-3, 4)] + [Fraction(-50), Fraction(50)]
-UNIT, WIDE, LINE, NOUGHT = Stretch(ZERO, ONE), Stretch(num(-1), ONE), Stretch(None, None), Stretch(ZERO, ZERO)
+UNIT, WIDE, LINE, NOUGHT = (
+    LineStretch(ZERO, ONE),
+    LineStretch(num(-1), ONE),
+    LineStretch(None, None),
+    LineStretch(ZERO, ZERO),
+)
 SHAPES = {
     "unit": (BoxShape((UNIT,)), 1),
     "wide": (BoxShape((WIDE,)), 1),
     "line": (BoxShape((LINE,)), 1),
     "point": (BoxShape((NOUGHT,)), 1),
-    "right": (BoxShape((Stretch(ZERO, None),)), 1),
-    "left": (BoxShape((Stretch(None, ONE),)), 1),
+    "right": (BoxShape((LineStretch(ZERO, None),)), 1),
+    "left": (BoxShape((LineStretch(None, ONE),)), 1),
     "flat": (BoxShape((WIDE, NOUGHT)), 2),
     "box": (BoxShape((UNIT, WIDE)), 2),
     "plane": (BoxShape((LINE, LINE)), 2),

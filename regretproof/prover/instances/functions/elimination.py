@@ -17,7 +17,7 @@ from regretproof.prover.instances.functions.polynomials import (
     is_polynomial,
     names_of,
 )
-from regretproof.prover.instances.functions.shapes import Chart, Entries, Stretch
+from regretproof.prover.instances.functions.shapes import Chart, Entries, LineStretch
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 _MAX_CUTS = 8  # of a line into cells
@@ -37,7 +37,7 @@ class Infimum(NamedTuple):
     is_attained: Term
 
 
-def _lows(term: Term, variable: Term, interval: Stretch) -> _Lows:
+def _lows(term: Term, variable: Term, interval: LineStretch) -> _Lows:
     names = frozenset([variable.name])
     monomials = expansion(term, names)
     if interval.is_bounded and all(_is_concave(factors, each, names) for factors, each in monomials.items()):
@@ -64,7 +64,7 @@ def _lows(term: Term, variable: Term, interval: Stretch) -> _Lows:
     return _Lows(places, [], make("and", *rising))
 
 
-def _polynomial_is_bounded(square: Term, slope: Term, interval: Stretch) -> Term:
+def _polynomial_is_bounded(square: Term, slope: Term, interval: LineStretch) -> Term:
     """The same test in a form that can be solved for the slope."""
     if interval.is_bounded:
         return TRUE
@@ -92,7 +92,7 @@ def _is_square(term: Term, names: frozenset[str]) -> bool:
     return term.op == "^" and term.args[1].op == "num" and term.args[1].value == 2 and is_affine(term.args[0], names)
 
 
-def _of_an_exponential(constant: Term, weight: Term, atom: Term, variable: Term, interval: Stretch) -> _Lows:
+def _of_an_exponential(constant: Term, weight: Term, atom: Term, variable: Term, interval: LineStretch) -> _Lows:
     names = frozenset([variable.name])
     rate = expansion(atom.args[0], names).get((variable,), ZERO)
     if not is_affine(atom.args[0], names) or not (interval.is_bounded or (rate.op == "num" and rate.value)):
@@ -108,7 +108,7 @@ def for_all(formula: Term, chart: Chart) -> Term:
     return formula
 
 
-def _throughout(formula: Term, variable: Term, interval: Stretch) -> Term:
+def _throughout(formula: Term, variable: Term, interval: LineStretch) -> Term:
     """The interval is not empty."""
     op, args, name = formula.op, formula.args, variable.name
     if name not in formula.free:
@@ -139,7 +139,7 @@ def _may_jump(term: Term, name: str) -> bool:
     return (term.op == "if" and name in term.args[0].free) or any(_may_jump(arg, name) for arg in term.args)
 
 
-def _vanishes(term: Term, variable: Term, interval: Stretch) -> Term:
+def _vanishes(term: Term, variable: Term, interval: LineStretch) -> Term:
     monomials = expansion(term, frozenset([variable.name]))
     if not any(monomials):
         return make("=", monomials.get((), ZERO), 0)
@@ -152,12 +152,12 @@ def _vanishes(term: Term, variable: Term, interval: Stretch) -> Term:
     return make("and", make("implies", make("<", *interval.ends), identically), at_an_end)
 
 
-def _in_each_cell(formula: Term, variable: Term, interval: Stretch) -> Term:
+def _in_each_cell(formula: Term, variable: Term, interval: LineStretch) -> Term:
     places = _cell_points(changes(formula, variable), interval)
     return make("and", *[put(formula, [variable], [place]) for place in places])
 
 
-def _cell_points(cuts: list[Term], interval: Stretch) -> list[Term]:
+def _cell_points(cuts: list[Term], interval: LineStretch) -> list[Term]:
     """The cuts and the ends, a point between any two of them, and one beyond them on each side."""
     cuts = distinct([*interval.ends, *cuts]) or [ZERO]
     if len(cuts) > _MAX_CUTS:
@@ -213,8 +213,8 @@ def on_a_ball(term: Term, chart: Chart, condition: Term) -> Infimum | None:
 
 
 def _narrowed_by(
-    condition: Term, variable: Term, interval: Stretch, closure: bool = False
-) -> tuple[Stretch, Term] | None:
+    condition: Term, variable: Term, interval: LineStretch, closure: bool = False
+) -> tuple[LineStretch, Term] | None:
     """The part of the interval where the condition holds, or else its `closure`, and that this part is not empty."""
     (low, high), rest, strict = interval, [], []
     for part in conjuncts(condition):
@@ -244,7 +244,7 @@ def _narrowed_by(
         rest.append(make("<=", low, high))
     if low is not None and high is not None:
         rest += [make("<", end, high) if is_low else make("<", low, end) for is_low, end in strict]
-    return Stretch(low, high), make("and", *rest)
+    return LineStretch(low, high), make("and", *rest)
 
 
 def _separated(term: Term, chart: Chart) -> list[Term] | None:
@@ -276,7 +276,7 @@ def infimum(term: Term, chart: Chart) -> Infimum:
     return Infimum(make("min", *[infimum(put(term, [variable], [each]), rest).value for each in places]), TRUE, TRUE)
 
 
-def _on_a_line(term: Term, variable: Term, interval: Stretch) -> Infimum:
+def _on_a_line(term: Term, variable: Term, interval: LineStretch) -> Infimum:
     lows = _lows(term, variable, interval)
     least = make("min", *[put(term, [variable], [place]) for place in lows.places])
     attained = make("and", lows.bounded, *[make("<=", least, limit) for limit in lows.limits])
@@ -295,7 +295,7 @@ def minimiser(term: Term, chart: Chart, favourites: Sequence[Term]) -> Entries:
     return [put(entry, chart.variables, chosen) for entry in chart.point]
 
 
-def _best_place(term: Term, variable: Term, interval: Stretch, favourite: Term) -> Term:
+def _best_place(term: Term, variable: Term, interval: LineStretch, favourite: Term) -> Term:
     favourite, monomials = clamped(favourite, *interval), expansion(term, frozenset([variable.name]))
     if all(is_polynomial(factors, 2) for factors in monomials):
         square, slope = [monomials.get((variable,) * degree, ZERO) for degree in (2, 1)]
@@ -310,7 +310,7 @@ def _best_place(term: Term, variable: Term, interval: Stretch, favourite: Term) 
     return make("if", make("or", *onward), first, last)
 
 
-def _best_for_a_parabola(square: Term, slope: Term, interval: Stretch, favourite: Term) -> Term:
+def _best_for_a_parabola(square: Term, slope: Term, interval: LineStretch, favourite: Term) -> Term:
     """The same choice in a short form, since a recurrence reads it in every round."""
     low, high = [favourite if end is None else end for end in interval]
     chord = make("+", make("*", square, make("+", low, high)), slope)  # its sign tells which end is lower

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from regretproof.logic.terms import ONE, ZERO, Term, at, num, var
 from regretproof.prover.instances.building import make, total
-from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, SlantedShape, Stretch
+from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, LineStretch, SlantedShape
 from regretproof.prover.instances.narrowing import HIDDEN
 
 
@@ -91,21 +91,21 @@ def _roles(family: FunctionFamily, function: Term, point: Entries) -> Iterator[t
 def shape_in(family: SetFamily, region: Term, size: int) -> ConvexShape:
     """It is never empty."""
 
-    def side(place: int) -> Stretch:
+    def side(place: int) -> LineStretch:
         low = parameter(region, f"low{place}")
-        return Stretch(low, low + make("abs", parameter(region, f"width{place}")))
+        return LineStretch(low, low + make("abs", parameter(region, f"width{place}")))
 
     match family:
         case SetFamily.WHOLE:
-            return BoxShape((Stretch(None, None),) * size)
+            return BoxShape((LineStretch(None, None),) * size)
         case SetFamily.BOX:
             return BoxShape(tuple(map(side, range(size))))
         case SetFamily.SLANTED:
             return SlantedShape(side(0), size)
     first = {
-        SetFamily.UNIT: Stretch(ZERO, num(1)),
-        SetFamily.ORIGIN: Stretch(ZERO, ZERO),
+        SetFamily.UNIT: LineStretch(ZERO, num(1)),
+        SetFamily.ORIGIN: LineStretch(ZERO, ZERO),
         SetFamily.SEGMENT: side(0),
-        SetFamily.RAY: Stretch(side(0).low, None),
+        SetFamily.RAY: LineStretch(side(0).low, None),
     }[family]
-    return BoxShape((first, *[Stretch(ZERO, ZERO)] * (size - 1)))
+    return BoxShape((first, *[LineStretch(ZERO, ZERO)] * (size - 1)))

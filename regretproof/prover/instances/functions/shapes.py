@@ -17,7 +17,7 @@ _MAX_PROJECTED = 6  # entries of a point that is projected on a simplex
 Entries = Sequence[Term]  # of a point. A number has one
 
 
-class Stretch(NamedTuple):
+class LineStretch(NamedTuple):
     """It is closed, and an end that is None is infinite."""
 
     low: Term | None
@@ -47,12 +47,12 @@ class Chart(NamedTuple):
     """A set as the affine image of variables. The interval of each may depend on those before it, and is not empty."""
 
     variables: tuple[Term, ...]
-    intervals: tuple[Stretch, ...]
+    intervals: tuple[LineStretch, ...]
     point: Entries
 
     def holds(self) -> Term:
         """That each variable lies in its interval."""
-        return make("and", *map(Stretch.holds, self.intervals, self.variables))
+        return make("and", *map(LineStretch.holds, self.intervals, self.variables))
 
 
 class ConvexShape(ABC):
@@ -68,7 +68,7 @@ class ConvexShape(ABC):
 
 @dataclass(frozen=True)
 class BoxShape(ConvexShape):
-    sides: tuple[Stretch, ...]
+    sides: tuple[LineStretch, ...]
 
     def chart(self, new_variable: Callable[[], Term]) -> Chart:
         point = [side.ends[0] if side.is_point else new_variable() for side in self.sides]
@@ -86,7 +86,7 @@ class BoxShape(ConvexShape):
 class SlantedShape(ConvexShape):
     """The multiples of (1, 2, ..., size) by the numbers of an interval."""
 
-    side: Stretch
+    side: LineStretch
     size: int
 
     def at(self, multiple: Term) -> Entries:
@@ -112,7 +112,7 @@ class SimplexShape(ConvexShape):
     def chart(self, new_variable: Callable[[], Term]) -> Chart:
         variables = tuple(new_variable() for _ in range(self.size - 1))
         left = [make("-", ONE, total(variables[:count])) for count in range(self.size)]
-        return Chart(variables, tuple(Stretch(ZERO, each) for each in left[:-1]), [*variables, left[-1]])
+        return Chart(variables, tuple(LineStretch(ZERO, each) for each in left[:-1]), [*variables, left[-1]])
 
     def holds(self, point: Entries) -> Term:
         last = make("=", point[-1], make("-", ONE, total(point[:-1])))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from regretproof.logic.terms import ARITHMETIC, ONE, RELATIONS, TRUE, ZERO, Term, num, unfolded
 from regretproof.prover.instances.building import make, put
 from regretproof.prover.instances.functions.polynomials import names_of
-from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, Stretch
+from regretproof.prover.instances.functions.shapes import BoxShape, ConvexShape, Entries, LineStretch
 from regretproof.prover.instances.narrowing import OutOfReachError
 
 LEFT, RIGHT = -1, 1
@@ -127,7 +127,7 @@ class Graph:
         return self.is_regular(point, kinks=isinstance(shape, BoxShape))
 
 
-def _between(favourite: Term, left: Term, right: Term, entry: Term, side: Stretch) -> Term:
+def _between(favourite: Term, left: Term, right: Term, entry: Term, side: LineStretch) -> Term:
     """At an end of the interval nothing bounds the slope from that side."""
     if side.is_point:
         return favourite

@@ -42,7 +42,14 @@ from regretproof.prover.instances.functions.equations import FunctionEquation
 from regretproof.prover.instances.functions.families import FunctionFamily, SetFamily, parameter, shape_in, value_in
 from regretproof.prover.instances.functions.polynomials import names_of
 from regretproof.prover.instances.functions.properties import Behaviour, LocalBehaviour
-from regretproof.prover.instances.functions.shapes import BoxShape, Chart, ConvexShape, Entries, SimplexShape, Stretch
+from regretproof.prover.instances.functions.shapes import (
+    BoxShape,
+    Chart,
+    ConvexShape,
+    Entries,
+    LineStretch,
+    SimplexShape,
+)
 from regretproof.prover.instances.functions.slopes import Graph
 from regretproof.prover.instances.narrowing import ARBITRARY, HIDDEN, OutOfReachError
 
@@ -255,13 +262,13 @@ class Concretion:
             case "region" if not region.drawn:
                 return shape_in(self._sets[region.name], region.with_args(map(self.term, region.args)), size), TRUE
             case "reals" | "space":
-                return BoxShape((Stretch(None, None),) * size), TRUE
+                return BoxShape((LineStretch(None, None),) * size), TRUE
             case "simplex":
                 return SimplexShape(size), TRUE
             case "interval" if not (
                 _is_plus_infinity(region.args[0]) or _is_plus_infinity(make("neg", region.args[1]))
             ):
-                side = Stretch(*[None if is_infinite(end) else self.term(end) for end in region.args])
+                side = LineStretch(*[None if is_infinite(end) else self.term(end) for end in region.args])
                 return BoxShape((side,)), make("<=", *side.ends) if side.is_bounded else TRUE
         raise OutOfReachError(f"{region} has no concrete form")
 

@@ -16,6 +16,7 @@ from regretproof.prover.wide.theories.chance.concentration import (
     bound_on_chances,
     bound_on_means,
     bound_on_moments,
+    by_the_union_bound,
     has_stated_moments,
     logarithm_of_a_product,
 )
@@ -107,12 +108,7 @@ def _follows_earlier_facts(knowledge: Knowledge, goal: Term) -> bool:
 
 
 def _by_any_method(knowledge: Knowledge, goal: Term) -> Theorem | None:
-    bounds = (
-        [bound_on_moments, at_the_written_rate, bound_on_chances, worked_out, bound_on_means]
-        if goal.op != "="
-        else [logarithm_of_a_product, worked_out, _from_both_sides]
-    )
-    for method in [by_averaging, *bounds]:
+    for method in _FOR_EQUATIONS if goal.op == "=" else _FOR_BOUNDS:
         with suppress(*MISFITS):
             if proof := method(knowledge, goal):
                 return proof
@@ -160,3 +156,15 @@ def _equal_average(knowledge: Knowledge, average: Term) -> Theorem | None:
     pairs = [(a, b), (a**2, b**2)] if average.op == "Var" else [(a, b)]
     means = [MEANS_OF_EQUALS.apply(knowledge, A=one, B=two) for one, two in pairs]
     return through_means(knowledge, app("=", average, other), means, 2) if all(means) else None
+
+
+_FOR_EQUATIONS = (by_averaging, logarithm_of_a_product, worked_out, _from_both_sides)
+_FOR_BOUNDS = (
+    by_the_union_bound,
+    by_averaging,
+    bound_on_moments,
+    at_the_written_rate,
+    bound_on_chances,
+    worked_out,
+    bound_on_means,
+)

@@ -249,6 +249,25 @@ def _has_the_part(term: Term, part: Term) -> bool:
     return bool(monomials) and all(whole.get(monomial) == weight for monomial, weight in monomials.items())
 
 
+def by_the_union_bound(knowledge: Knowledge, goal: Term) -> Theorem | None:
+    """Where the goal writes the chances of the parts itself. The core sees no quantifier inside an event."""
+    small, large = ascending(goal)
+    sides = {each: side for each, side in _outermost(small - large, 1) if each.op == "Pr"}
+    events = {each: each.args[0] if side > 0 else denial(each.args[0]) for each, side in sides.items()}
+    unions = [each for each, event in events.items() if denial(event).op == "forall"]
+    if not unions or len(unions) == len(sides):
+        return None
+
+    def left_as_it_is(inside: Knowledge, event: Term) -> Theorem | None:
+        return through_means(inside, app("<=", app("Pr", event), app("Pr", event)), [], 0)
+
+    def bounding(inside: Knowledge, chance: Term) -> Theorem | None:
+        bound = tails.by_union(inside, events[chance], left_as_it_is, splits_sizes=False)
+        return bound if bound is None or sides[chance] > 0 else _of_the_complement(inside, chance, bound)
+
+    return _finished(knowledge, goal, unions, bounding)
+
+
 def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
     small, large = ascending(goal)
     sides = {each: side for each, side in _outermost(small - large, 1) if each.op == "Pr"}

@@ -121,7 +121,7 @@ def in_general(
     return theorem
 
 
-class Site(NamedTuple):
+class ReplacedPart(NamedTuple):
     """A part of a term that is replaced."""
 
     letters: tuple[Term, Term]  # for the old part and the new
@@ -133,7 +133,7 @@ class Rewriting:
 
     def __init__(self, knowledge: Knowledge, term: Term, wanted: Callable[[Term], bool], step: Prover) -> None:
         self._knowledge, self._wanted, self._step = knowledge, wanted, step
-        self._sites: dict[tuple[Term, tuple[Range, ...]], Site | None] = {}
+        self._sites: dict[tuple[Term, tuple[Range, ...]], ReplacedPart | None] = {}
         self._values: dict[str, Lambda] = {}
         self.old = term
         self._before, self._after = self._walk(term, (), frozenset())
@@ -158,7 +158,7 @@ class Rewriting:
         pairs = [self._walk(arg, ranges, hidden) for arg in term.args]
         return term.with_args([pair[0] for pair in pairs]), term.with_args([pair[1] for pair in pairs])
 
-    def _site(self, term: Term, ranges: tuple[Range, ...]) -> Site | None:
+    def _site(self, term: Term, ranges: tuple[Range, ...]) -> ReplacedPart | None:
         if (term, ranges) not in self._sites:
             self._sites[term, ranges] = None
             if equation := self._knowledge.for_each(ranges, term, self._step):
@@ -166,7 +166,7 @@ class Rewriting:
                 names = f"old'{len(self._values)}'", f"new'{len(self._values)}'"
                 for name, side in zip(names, body.args, strict=True):
                     self._values[name] = Lambda(tuple(index for index, _, _ in own), side)
-                self._sites[term, ranges] = Site(_letters(names, body, ranges), equation)
+                self._sites[term, ranges] = ReplacedPart(_letters(names, body, ranges), equation)
         return self._sites[term, ranges]
 
     def _premises(self) -> list[tuple[Term, Theorem]]:
