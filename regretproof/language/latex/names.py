@@ -281,6 +281,11 @@ def _subscripts(reader: TermReader, below: Tokens, arity: int) -> list[Term]:
     return [reader.read(piece) for piece in split(below, (",", ";"))[0]]
 
 
+def _marks(index: Term) -> frozenset[str]:
+    """What an index is known by. The arm I_s is no round."""
+    return frozenset([index.name or str(index)]) if index.op in ("at", "num") else index.free
+
+
 def _ordered(reader: TermReader, name: str, indices: list[Term], in_order: bool, token: Token) -> list[Term]:
     """The indices in the order of the declaration, going by the letters and ranges that it uses in each place."""
     symbols, places = reader.symbols, range(len(indices))
@@ -291,7 +296,7 @@ def _ordered(reader: TermReader, name: str, indices: list[Term], in_order: bool,
     def fit(order: tuple[Term, ...]) -> int:
         # The range that an index runs over says more than its letter.
         ends = [{end for free in index.free for end in reader.bound.get(free, ())} for index in order]
-        marks = [{index.name} if index.op == "at" else index.free for index in order]  # I_s is no round
+        marks = [_marks(index) for index in order]
         return sum(
             4 * (order[p].op != "at" and symbols.fits((name, p), ends[p]))
             + 2 * symbols.fits((name, p), marks[p])

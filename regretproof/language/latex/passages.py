@@ -85,12 +85,12 @@ class Text(NamedTuple):
     has_unread_words: bool  # in another language, or in a program
 
 
-def read_passages(text: str, names: Collection[str], include: Include | None = None) -> Text:
+def read_passages(text: str, names: Collection[str], include: Include | None = None, tidied: Tidy = tidy) -> Text:
     """`names` are the declared symbols, which are no prose when set in `\\text`.
 
     Every relation sign on the page ends up in a passage. One that no chain takes in is a remark that cannot be read.
     """
-    builder = PassageBuilder(set(names), depth=0)
+    builder = PassageBuilder(set(names), 0, tidied)
     document = read_document(text, include)
     builder.read(document)
     # What no proof follows is meant as the proof, unless it is all that the text has.

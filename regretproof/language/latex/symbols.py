@@ -77,7 +77,7 @@ class Symbols:
             bound = {**bound, term.index.name: ((term.domain.args[0], term.domain.args[1]), False)}
         for place, arg in enumerate(term.args):
             if term.name and place < len(term.indices):
-                self._marks[term.name, place] |= arg.free
+                self._marks[term.name, place] |= {str(arg)} if arg.op == "num" else arg.free
                 if arg.op == "var" and arg.name in bound:
                     span, summed = bound[arg.name]
                     self._marks[term.name, place] |= span[1].free

@@ -9,6 +9,7 @@ from itertools import permutations
 
 from regretproof.language.latex.cursor import split
 from regretproof.language.latex.macros import Include
+from regretproof.language.latex.mending import mended
 from regretproof.language.latex.passages import Passage, read_passages
 from regretproof.language.latex.phrases import LAST_MOVE
 from regretproof.language.latex.symbols import Symbols
@@ -19,6 +20,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
+from regretproof.prover.derivation.joining import with_rows_joined
 from regretproof.prover.derivation.renaming import Renamer
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
@@ -41,9 +43,10 @@ def read_derivation(
     """
     symbols = _symbols(problem, ints, parameters)
     try:
-        found, wordings, has_unread_words = read_passages(text, symbols.arities, include)
+        found, wordings, has_unread_words = read_passages(text, symbols.arities, include, mended)
         if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
+        found = with_rows_joined(found, symbols.arities)
         reader = Chains(
             symbols, problem, parameters, wordings, Renamer(symbols, problem, [each.tokens for each in found])
         )

@@ -144,7 +144,7 @@ class Renamer:
             return [*_name(tokens[0], whole), *raised], use.head
         if known and (self._symbols.arities[known] or known in self._symbols.objects):
             return self._sequence(tokens, use, known)
-        return self._scalar(tokens[0], use, known) or self._chance(tokens[0], use, known)
+        return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
 
     def _scalar(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
         symbols, name = self._symbols, use.name
@@ -177,10 +177,13 @@ class Renamer:
         is_horizon = len(rest) == 1 and rest[0].text in self._horizons
         return is_horizon or (bool(rest) and all(map(self._is_unknown_set, rest)))
 
-    def _chance(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
+    def _of_an_event(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
         has_event = use.arguments and not RELATIONS.isdisjoint(texts(use.arguments))
-        is_chance = place.text == "p" and use.head == 1 and not known and self._symbols.random
-        return (place.spelled(r"\Pr"), 1) if has_event and is_chance else None
+        if not has_event or known or use.head > 1:
+            return None
+        if place.text == "p" and self._symbols.random:
+            return place.spelled(r"\Pr"), 1
+        return (place.spelled(r"\indicator"), 1) if place.text == "I" else None
 
     def _sequence(self, tokens: Tokens, use: _Use, known: str) -> tuple[Tokens, int] | None:
         symbols, place, arguments = self._symbols, tokens[0], use.arguments or []
@@ -210,6 +213,8 @@ class Renamer:
             return _name(place, self._sizes[ahead[1]]), 3
         if ahead in (["^", "{", "*", "T", "}"], ["^", "{", "*", r"\top", "}"]):
             return place.spelled("^", "*", "^", r"\top"), 5
+        if ahead[:2] == ["^", "{"] and ahead[3:4] == ["="] and last == "}" and self._symbols.is_index(ahead[2]):
+            return tokens[:2], 4  # the upper end of a sum, written j=N
         if ahead[0] == ":" and len(ahead) > 1 and (tokens[1].words or ahead[1]) in self._flags:
             use = self._use(tokens[1:])  # a sum over the s with error(s)
             if use and texts(tokens[use.length + 1 : use.length + 2]) == ["}"]:
