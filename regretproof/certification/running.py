@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from regretproof.certification.pitfalls import pitfalls
+from regretproof.certification.repairing import with_repair
 from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
 from regretproof.certification.subjects import Certifiable
 from regretproof.errors import InputError
@@ -39,6 +40,7 @@ def check(subject: Certifiable, settings: Settings) -> Checked:
     keep = settings.obligations or settings.cvc5
     try:
         result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep, store=settings.store)
+        result = with_repair(subject.proof, result, settings.timeout, subject.lemmas())
         # A file without steps was refused whole. The library's statements are examined by its own tests.
         found = pitfalls(subject.proof, settings.timeout) if result.steps and not subject.in_library else ()
     except InputError as error:  # such as contradictory hypotheses: this theorem fails, and the others go on

@@ -111,6 +111,13 @@ def looser_readings(link: Term, tokens: Tokens, symbols: Symbols) -> Iterator[Te
     yield from where_entries_exist(link, symbols)
 
 
+def as_rounded(link: Term, tokens: Tokens) -> Iterator[Term]:
+    """`1/\\log_2(4/3) = 2.41` is a number to so many places."""
+    digits = re.search(r"= ?-?\d*\.(\d{2,})$", source(tokens))
+    if digits and link.op == "=" and not link.free:
+        yield app("<=", app("abs", link.args[0] - link.args[1]), num(Fraction(1, 2 * 10 ** len(digits[1]))))
+
+
 def where_entries_exist(link: Term, symbols: Symbols) -> Iterator[Term]:
     """`v_2 = a^2` is meant for a game that has a second round."""
     exist = []

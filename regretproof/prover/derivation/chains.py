@@ -21,6 +21,7 @@ from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
 from regretproof.prover.derivation.ambiguities import (
+    as_rounded,
     equation_doubt,
     flags,
     looser_readings,
@@ -31,7 +32,7 @@ from regretproof.prover.derivation.ambiguities import (
     where_entries_exist,
     where_flagged,
 )
-from regretproof.prover.derivation.definitions import NewSymbol, definition, name_derivatives
+from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives
 from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
@@ -43,6 +44,7 @@ from regretproof.prover.kernel.domain import defined
 
 _EQUALS = ("=", *DEFINES)
 _MAX_SHOWN = 500  # tokens of a step that cannot be read
+_MAX_BOUND = 5  # nodes of a bare bound such as `x[t] >= 0`, which is no line of a calculation
 _COUNTERS = frozenset("kmn")
 
 
@@ -253,6 +255,8 @@ class Chains:
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
                 reader = ProblemReader(self.symbols, sign)
+                if len(signs) == 1 and not passage.conditions and (best := attained_at(reader, left, sign, right)):
+                    self.symbols.define(*best)
                 relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
                 relation = where_it_exists(relation) if passage.is_sample else relation
                 if self._is_choice(relation, place):
@@ -263,7 +267,7 @@ class Chains:
                     step = self._with_fallbacks(
                         step, [each for each in others if each is not relation], qualifiers, sign
                     )
-                    for narrower in where_entries_exist(relation, self.symbols):
+                    for narrower in (*where_entries_exist(relation, self.symbols), *as_rounded(relation, tokens)):
                         closed = _placed(self.symbols, narrower, qualifiers, sign).formula
                         step = replace(step, narrowings=(*step.narrowings, closed))
                     if reader.doubt:
@@ -375,9 +379,7 @@ class Chains:
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
         evidence: Evidence = "identity" if described else "near miss"
-        is_calculation = not is_simple(passage.tokens) and not (
-            _is_lone(passage) and (passage.inline or wording.role_doubt)
-        )
+        is_calculation = link.size > _MAX_BOUND and not (_is_lone(passage) and (passage.inline or wording.role_doubt))
         step = Step(
             sign.line,
             sign.column,

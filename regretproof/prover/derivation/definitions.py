@@ -13,6 +13,7 @@ from regretproof.language.latex.cursor import Cursor, Tokens
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
+from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import ONE, Lambda, Term, at, substitute, transform, var
@@ -98,6 +99,20 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if labels:
         symbols.labels[old or stem] = labels
     return NewSymbol(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))
+
+
+def attained_at(reader: ProblemReader, left: Tokens, sign: Token, right: Tokens) -> NewSymbol | None:
+    """`\\max_j A_j = A_k`, for a new k, names an index at which the maximum is attained."""
+    if sign.text != "=" or {r"\max", r"\min"}.isdisjoint(token.text for token in (*left, *right)):
+        return None
+    symbols, sides = reader.symbols, (reader.read(left), reader.read(right))
+    for extreme, value in (sides, sides[::-1]):
+        new = value.free - symbols.arities.keys()
+        if extreme.op in ("bigmax", "bigmin") and len(new) == 1 and extreme.free <= symbols.arities.keys():
+            (name,) = new
+            if not symbols.is_index(name) and extreme.body.replacing(extreme.index, var(name, integer=True)) is value:
+                return NewSymbol(name, Lambda((), Term(extreme.op.replace("big", "arg"), extreme.args)))
+    return None
 
 
 def name_derivatives(symbols: Symbols, tokens: Tokens) -> None:

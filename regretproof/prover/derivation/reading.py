@@ -27,6 +27,9 @@ from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tuning import BEST_VALUE, with_late_values
 
 MAX_STEPS = 200
+_SAYS_BASE_TWO = re.compile(
+    r"\b(all log(arithm)?s|log(arithm)?s are all)( here| below)?( are| taken| to| in| the)* base[ -]\$?(2|two)\b", re.I
+)
 _MAX_ENDING = 200  # characters
 
 
@@ -53,15 +56,19 @@ def read_derivation(
         chains = reader.read(found)
     except PlacedError as error:
         return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
+    names = symbols.arities.keys() - symbols.definitions.keys()
+    chains = with_late_values(chains, names)
     for name in sorted(reader.unchosen):
-        chains = _with_best_value(chains, name, symbols) or _without_choice(chains, name, text)
-    chains = with_late_values(chains, symbols.arities.keys() - symbols.definitions.keys())
+        chosen = _with_late_choice(chains, name, names) or _with_best_value(chains, name, symbols)
+        chains = chosen or _without_choice(chains, name, text)
     chains = _with_rivals(_with_doubtful_choice(chains))
     if has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
     chains = with_evidence_needed(chains, text)
     remarks = reader.remarks
-    if _may_mean_base_two(text, problem):
+    if _SAYS_BASE_TWO.search(text) and not re.search(r"\bln|natural|log_\{?e", text):
+        chains, remarks = _in_base_two(chains), _in_base_two(remarks)
+    elif _may_mean_base_two(text, problem):
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
     ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
     return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), has_unread_words)
@@ -87,6 +94,17 @@ def _symbols(problem: Statement, ints: Collection[str], parameters: Collection[s
     for name in parts.keys() - symbols.arities.keys():
         symbols.define(name, Lambda((), parts[name]))
     return symbols
+
+
+def _with_late_choice(chains: list[Chain], name: str, names: Collection[str]) -> list[Chain]:
+    """`eta = c/sqrt(n)` is a choice once the text has said what c is."""
+    for place, chain in enumerate(chains):
+        step, *others = chain.steps
+        if step.formula and step.formula.op == "=" and step.formula.args[0].name == name and not others:
+            free = step.formula.args[1].free
+            if step.kind == "claim" and not step.assumptions and name not in free and free <= set(names):
+                return [*chains[:place], Chain((replace(step, kind="choice"),)), *chains[place + 1 :]]
+    return []
 
 
 def _with_best_value(chains: list[Chain], name: str, symbols: Symbols) -> list[Chain]:
@@ -141,11 +159,36 @@ def _may_mean_base_two(text: str, problem: Statement) -> bool:
     return bool(says_so or (logs == {"log2"} and not re.search(r"\bln|log[_2₂]", text)))
 
 
+def _base_two(term: Term) -> Term:
+    return transform(term, lambda part: app("log2", *part.args) if part.op == "log" else part)
+
+
+def _in_base_two(chains: list[Chain]) -> list[Chain]:
+    """As natural logarithms the steps stay possible readings."""
+
+    def changed(step: Step) -> Step:
+        if step.formula is None or _base_two(step.formula) is step.formula:
+            return step
+        fallbacks = (step.formula, *map(_base_two, step.fallbacks))
+        assumptions, equation = tuple(map(_base_two, step.assumptions)), step.equation and _base_two(step.equation)
+        formula = _base_two(step.formula)
+        return replace(
+            step, formula=formula, fallbacks=fallbacks, narrowings=(), assumptions=assumptions, equation=equation
+        )
+
+    return [
+        replace(
+            chain, steps=tuple(map(changed, chain.steps)), conclusion=chain.conclusion and _base_two(chain.conclusion)
+        )
+        for chain in chains
+    ]
+
+
 def _also_in_base_two(chains: list[Chain]) -> list[Chain]:
     def with_fallback(step: Step) -> Step:
         if step.formula is None:
             return step
-        other = transform(step.formula, lambda part: app("log2", *part.args) if part.op == "log" else part)
+        other = _base_two(step.formula)
         return step if other is step.formula else replace(step, fallbacks=(other, *step.fallbacks))
 
     return [replace(chain, steps=tuple(map(with_fallback, chain.steps))) for chain in chains]

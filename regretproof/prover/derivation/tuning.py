@@ -33,7 +33,9 @@ def _at(chain: Chain, name: str, value: Term, names: Collection[str]) -> Chain:
         return chain
 
     def put(term: Term) -> Term:
-        return substitute(term, {name: value})
+        result = substitute(term, {name: value})
+        is_settled = term.op == "implies" and term.args[0].free == {name} and not value.free
+        return result.args[1] if is_settled else result
 
     def step_at(step: Step) -> Step:
         if step.formula is None or name not in step.formula.free:
