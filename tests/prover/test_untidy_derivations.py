@@ -12,7 +12,7 @@ from regretproof.prover.derivation import check_derivation, judging, ledger, rea
 INTS = ["n", "T"]
 GIVEN = ["n >= 1", "T >= 1", "eta > 0", "0 <= g[t, i] <= 1 for t in 1..T for i in 1..n", "b[i] >= 0 for i in 1..n"]
 GIVEN += ["Lbest = min(sum(g[t, i] for t in 1..T) for i in 1..n)", "R <= eta*T + Lbest"]
-UNREAD = "The slides spell this out. "  # words that the grammar of plain sentences lacks
+UNREAD = "The slides spell this out.\n\nWe have\n"  # the first sentence is not a plain one
 
 
 def readings(text):
@@ -85,6 +85,10 @@ def test_a_false_step_has_its_repair():
         (UNREAD, r"0 \le \sum_{s=1}^n \frac{1}{s-1} \le n", "undefined"),
         ("For a tie both coincide, so that when this happens ", r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
         ("By symmetry they coincide. " + UNREAD, r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
+        ("At the stationary point ", r"a^2 + 1 = 2a \le 2a + 1", "unknown"),
+        ("Balancing the two terms, ", r"a^2 + 1 = 2a \le 2a + 1", "unknown"),
+        ("Were the claim untrue we would see ", r"a^2 + 1 < 2a \le 2a + 1", "unknown"),
+        ("On the diagonal nothing moves. We have ", r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
         ("Seien beide gleich, dann gilt ", r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
     ],
 )

@@ -299,7 +299,7 @@ def _ordered(reader: TermReader, name: str, indices: list[Term], in_order: bool,
         marks = [_marks(index) for index in order]
         return sum(
             4 * (order[p].op != "at" and symbols.fits((name, p), ends[p]))
-            + 2 * symbols.fits((name, p), marks[p])
+            + (1 if order[p].op == "num" else 2) * symbols.fits((name, p), marks[p])
             + (order[p].op == "var" and symbols.fits_a_like_slot((name, p), marks[p] & symbols.arities.keys()))
             for p in places
         )

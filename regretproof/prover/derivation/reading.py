@@ -20,7 +20,6 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
-from regretproof.prover.derivation.joining import with_rows_joined
 from regretproof.prover.derivation.renaming import Renamer
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
@@ -49,7 +48,6 @@ def read_derivation(
         found, wordings, has_unread_words = read_passages(text, symbols.arities, include, mended)
         if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        found = with_rows_joined(found, symbols.arities)
         reader = Chains(
             symbols, problem, parameters, wordings, Renamer(symbols, problem, [each.tokens for each in found])
         )

@@ -179,11 +179,8 @@ class Renamer:
 
     def _of_an_event(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
         has_event = use.arguments and not RELATIONS.isdisjoint(texts(use.arguments))
-        if not has_event or known or use.head > 1:
-            return None
-        if place.text == "p" and self._symbols.random:
-            return place.spelled(r"\Pr"), 1
-        return (place.spelled(r"\indicator"), 1) if place.text == "I" else None
+        is_chance = place.text == "p" and use.head == 1 and not known and self._symbols.random
+        return (place.spelled(r"\Pr"), 1) if has_event and is_chance else None
 
     def _sequence(self, tokens: Tokens, use: _Use, known: str) -> tuple[Tokens, int] | None:
         symbols, place, arguments = self._symbols, tokens[0], use.arguments or []
@@ -213,8 +210,6 @@ class Renamer:
             return _name(place, self._sizes[ahead[1]]), 3
         if ahead in (["^", "{", "*", "T", "}"], ["^", "{", "*", r"\top", "}"]):
             return place.spelled("^", "*", "^", r"\top"), 5
-        if ahead[:2] == ["^", "{"] and ahead[3:4] == ["="] and last == "}" and self._symbols.is_index(ahead[2]):
-            return tokens[:2], 4  # the upper end of a sum, written j=N
         if ahead[0] == ":" and len(ahead) > 1 and (tokens[1].words or ahead[1]) in self._flags:
             use = self._use(tokens[1:])  # a sum over the s with error(s)
             if use and texts(tokens[use.length + 1 : use.length + 2]) == ["}"]:

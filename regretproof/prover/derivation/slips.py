@@ -1,7 +1,8 @@
 """When a failing step is a slip, although some words of the text are not understood.
 
 Such words may put a condition on the step. But a line of a calculation that is one small change away from a proved one,
-or that fails at every value, is far more likely mistyped, so long as no word near it speaks of a condition.
+or that fails at every value, is far more likely mistyped. So the doubt is lifted if the sentences next to it can hold
+no condition, and no earlier word is known to set a lasting one.
 """
 
 from __future__ import annotations
@@ -9,6 +10,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from regretproof.language.latex.sentences import Supposed, parse
+from regretproof.language.latex.vocabulary import features, is_english
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.derivation.steps import Chain, Evidence, Step
 from regretproof.prover.repairs.records import Repair
@@ -38,7 +41,17 @@ _LIMITS_THE_REST = re.compile(rf"\b({_LASTING})\b", re.I)
 _LIMITS_THE_ROUNDS = re.compile(rf"\b({_SOME_ROUNDS})\b", re.I)
 _LIMITS_ITS_NEIGHBOUR = re.compile(rf"\b({_LASTING}|{_SOME_ROUNDS}|{_PASSING})\b|\?|n't", re.I)
 _READ_CONDITION = re.compile(r"\b(if|when|assume|suppose)( that)? +R +(?=[,.%]|then|so\b|\n)", re.I)
-_SENTENCE_END = re.compile(r"[.!]\s")
+# A phrase that says where or when a formula holds starts with one of these.
+_PLACES_IT = re.compile(
+    r"\b(on|in|at|for|with(in|out)?|under|along|(in|out)side|after|before|during|among|near|between|except|while|were"
+    r"|given|over|beyond|below|above|until|equal|same|identical)\b",
+    re.I,
+)
+_OPENS_A_STATEMENT = frozenset(
+    {"<link>", "<determiner>", "<inference>", "<operation>", "<person>", "X", "F", "by", "as"}
+)
+_DISPLAY_END = "∎"
+_SENTENCE_END = re.compile(r"[.!]\s|(?<= R )\s*\n\s*\n")
 _TYPING_SLIPS = ("relation", "sign", "index", "square", "bracket")  # another constant or factor may be another case
 
 
@@ -52,8 +65,10 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
         first, last = chain.steps[0].line, chain.steps[-1].end_line or chain.steps[-1].line
         before, after = "\n".join(words[: first - 1]), _SENTENCE_END.split("\n".join(words[last:]).lstrip(" \n."))[0]
         goes_on = after.lstrip()[:1].islower() or after.lstrip()[:1] in "(,"
-        near = [*_sentences(before)[-1:], *words[first - 1 : last], after if goes_on else ""]
-        if _LIMITS_ITS_NEIGHBOUR.search(" ".join(near)):
+        own = " ".join(words[first - 1 : last])
+        near = [*_sentences(before)[-1:], *_sentences(own), after if goes_on else ""]
+        earlier = _sentences(before.rpartition(_DISPLAY_END)[2])[-2:-1]
+        if not all(map(_holds_no_condition, near)) or any(map(_may_set_a_scene, earlier)):
             return replace(step, settled_by=None)
         if _LIMITS_THE_REST.search(before) or (_is_of_a_round(step.formula) and _LIMITS_THE_ROUNDS.search(before)):
             return replace(step, settled_by="identity")
@@ -66,7 +81,28 @@ def _only_words(formula: re.Match[str]) -> str:
     """Line for line, with R for a relation and X for a term. A display ends a sentence."""
     rows = [" ".join(_WORDS_INSIDE.findall(row)) for row in formula[0].split("\n")]
     mark = " R " if re.search(r"[<>=]|\\([lg]eq?|neq?|in)\b", formula[0]) else " X "
-    return mark + "\n".join(rows) + (". " if len(rows) > 1 or formula[0].startswith(("$$", r"\[")) else " ")
+    return (
+        mark + "\n".join(rows) + (f"{_DISPLAY_END}. " if len(rows) > 1 or formula[0].startswith(("$$", r"\[")) else " ")
+    )
+
+
+def _holds_no_condition(sentence: str) -> bool:
+    """It is plain, or else a statement in known words with no phrase of time or place."""
+    spelled = re.findall(r"[A-Za-z]+|[,:;()]", re.sub(r"\\(begin|end)\{\w+\*?\}|\\[A-Za-z]+", " ", sentence))
+    words = [{"R": "F", "X": "X"}.get(word, word.lower()) for word in spelled]
+    parsed = parse(words, Supposed())
+    if parsed.stuck_at is None and not parsed.caveats:
+        return True
+    is_known = all(len(word) == 1 or is_english(word.lower()) or word.istitle() for word in spelled)
+    first = next((word for word in words if word.isalpha()), "X")
+    is_a_statement = not _OPENS_A_STATEMENT.isdisjoint(features(first))
+    return is_known and is_a_statement and not (_PLACES_IT.search(sentence) or _LIMITS_ITS_NEIGHBOUR.search(sentence))
+
+
+def _may_set_a_scene(sentence: str) -> bool:
+    """As "On quiet days nothing moves." does for the sentence after it."""
+    first = re.findall(r"[a-z]+", sentence.lower())[0]
+    return bool(_PLACES_IT.fullmatch(first) or _LIMITS_ITS_NEIGHBOUR.search(sentence))
 
 
 def _is_of_a_round(formula: Term) -> bool:
