@@ -91,12 +91,13 @@ class _LazyFunction:
 class Workers:
     """Workers of one kind, started on demand. Each thread that calls `run` borrows one for the length of its job."""
 
-    def __init__(self, prepare: Callable[[], object], *, scratch: bool = False) -> None:
+    def __init__(self, prepare: Callable[[], object], *, scratch: bool = False, lives: int = 1) -> None:
         """A new worker calls `prepare` first, in time that no job is charged for.
 
         With `scratch`, each has a temporary folder of its own, which is removed even if the worker is killed.
+        A worker that mostly waits for others ages slowly, and may have several `lives`.
         """
-        self._prepare, self._scratch = prepare, scratch
+        self._prepare, self._scratch, self._lives = prepare, scratch, lives
         self._started: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._inherited: list[_Worker] = []
@@ -140,7 +141,7 @@ class Workers:
             worker = self._idle.pop()
         except IndexError:
             return self._start()
-        if worker.process.poll() is None and worker.worked <= LIFE_SECONDS:
+        if worker.process.poll() is None and worker.worked <= self._lives * LIFE_SECONDS:
             return worker
         self._stop(worker)
         return self._start()

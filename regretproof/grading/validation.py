@@ -100,7 +100,7 @@ def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
     limit, lemmas = step_limit(task), dict(task.setting.lemmas)
     tried = bluffs(task.goal) if task.goal.op != "growth" else iter(())
     for words, lines in islice(tried, _WIDE_BLUFFS if problem.wide else None):
-        found = assess(Argument(problem, lines), limit, (), task.setting.timeout, lemmas)
+        found = assess(Argument(problem, lines, laws=limit.quoted), limit, (), task.setting.timeout, lemmas)
         if found and found.reaches:
             yield "goal", f"a bluff would pass, since it counts as a small step here: {words}"
 

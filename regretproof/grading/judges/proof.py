@@ -61,19 +61,16 @@ def step_limit(task: Proof) -> StepLimit:
     found = decide.limit_for(work.argument(work.orders[0]), task.setting.timeout, dict(task.setting.lemmas))
     if found is None:
         return task.limit
-    return StepLimit(max(found.cost, task.limit.cost), tuple(sorted({*found.digests, *task.limit.digests})))
+    digests = tuple(sorted({*found.digests, *task.limit.digests}))
+    return StepLimit(max(found.cost, task.limit.cost), digests, found.quoted)
 
 
 def _assessed(work: Work, task: Proof, lines: list[PlacedAssertion]) -> Assessment | None:
-    def under(limit: StepLimit) -> Assessment | None:
-        setting = task.setting
-        return decide.assess(work.argument(lines), limit, task.milestones, setting.timeout, dict(setting.lemmas))
-
-    found = under(task.limit) if work.is_measurable else None
-    # Most answers need no more, and so the solution is often never measured.
-    if found and not found.reaches and (raised := step_limit(task)) != task.limit:
-        return under(raised)
-    return found
+    if not work.is_measurable:
+        return None
+    limit, setting = step_limit(task), task.setting
+    argument = replace(work.argument(lines), laws=limit.quoted)
+    return decide.assess(argument, limit, task.milestones, setting.timeout, dict(setting.lemmas))
 
 
 def _best_order(work: Work, task: Proof) -> tuple[list[PlacedAssertion], Assessment | None]:

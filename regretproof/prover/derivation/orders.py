@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 
 from regretproof.errors import InputError
 from regretproof.logic.normal import TooLargeError
@@ -122,6 +122,7 @@ def explicit_part(chain: Chain) -> Chain:
     return replace(chain, conclusion=composed(plain) if plain and is_whole else None)
 
 
+@lru_cache(maxsize=256)  # checking, measuring and marking each ask it of the goal
 def _is_routine(claim: Term, problem: Statement, timeout: float) -> bool:
     """Whether it follows from the givens by comparing powers and logarithms alone."""
     with suppress(InputError):

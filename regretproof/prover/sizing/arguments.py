@@ -46,15 +46,16 @@ class Argument:
     ends_in_words: bool = False  # such as "now take logarithms", which stands for one more step
     chose: bool = False  # it sets a parameter that the problem leaves open
     differentiates: bool = False  # it says so. A line may be the goal's derivative by accident
-    laws: tuple[Term, ...] = ()  # true of the unknowns of a lowered argument. Sample points must meet them
+    laws: tuple[Term, ...] = ()  # true, and each costs as a lemma does. Sample points must meet them
 
 
 @dataclass(frozen=True)
 class StepLimit:
-    """The largest step that is small. It tells nothing of the solution that it was taken from."""
+    """The largest step that is small. Its cost and digests tell nothing of the solution that they were taken from."""
 
     cost: int = DEFAULT_COST
     digests: tuple[str, ...] = ()  # of steps that are allowed whatever they cost
+    quoted: tuple[Term, ...] = ()  # those of them that are inequalities in one name, and so serve as lemmas
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regretproof.logic.terms import (
+    BINDERS,
     INEQUALITIES,
     Term,
     quantifiers,
     substitute,
+    subterms,
 )
 from regretproof.prover.sizing.arguments import (
     MAX_COST,
@@ -24,9 +26,9 @@ from regretproof.prover.sizing.arguments import (
     counters,
     separated,
 )
-from regretproof.prover.sizing.forms import same_spelling
-from regretproof.prover.sizing.gauge import ADDING_UP, POLYNOMIAL, TRIVIAL, Gauge, Prover
-from regretproof.prover.sizing.record import NOTHING, ROUTINE, cost, uses_a_line
+from regretproof.prover.sizing.forms import BOUND, same_spelling
+from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover
+from regretproof.prover.sizing.record import NOTHING, POLYNOMIAL, ROUTINE, cost, uses_a_line
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -181,6 +183,14 @@ def _loose_counters(argument: Argument) -> list[Term]:
     return [k for line in argument.lines for k in counters(line.formula) if k.name not in argument.problem.claim.free]
 
 
+def _is_quoted(line: Assertion, solution: Argument) -> bool:
+    """Whether it is an inequality such as `log(1 - eta) >= -eta - eta^2`, and the exercise is about more than that."""
+    formula = line.formula
+    is_plain = all(part.op not in (*BINDERS, "at") and not part.name.startswith(BOUND) for part in subterms(formula))
+    is_about_one_name = len(formula.free) == 1 and formula.free < solution.problem.claim.free
+    return formula.op in INEQUALITIES and not line.assumptions and is_plain and is_about_one_name
+
+
 def limit_for(solution: Argument, prover: Prover) -> StepLimit:
     """The least limit, and no less than the default, under which each step of a solution is small."""
     gauge, limit = Gauge(solution.problem, prover, solution.laws), StepLimit()
@@ -198,5 +208,7 @@ def limit_for(solution: Argument, prover: Prover) -> StepLimit:
                 continue
             else:
                 limit = replace(limit, digests=(*limit.digests, gauge.digest(line)))
+                if _is_quoted(line, solution):
+                    limit = replace(limit, quoted=(*limit.quoted, line.formula))
         earlier.append(line)
     return limit

@@ -58,6 +58,31 @@ class Estimate:
         return self.record - {STRICT} == using("signs")
 
 
+def routine(scope: Scope, target: Form) -> list[Estimate]:
+    """The premises, and what needs no idea."""
+    found = from_premises(scope, target)
+    if scope.by_laws:
+        found += [_with_strictness(scope, bound) for bound in _extremes(scope, target)]
+        found += [_with_strictness(scope, bound) for bound in _swapped_sums(scope, target)]
+        for term in scope.written_terms:
+            if term.op == "^" and term.args[1].op == "num" and term.args[1].value % 2 == 0:
+                found.append(Estimate(scope.laws.form(term), using("signs")))
+    return found
+
+
+def by_ideas(scope: Scope, target: Form) -> list[Estimate]:
+    """The premises in roots, in logarithms and summed, and the standard facts."""
+    if not scope.by_laws:
+        return []
+    stated, mine = from_premises(scope, target), list(filter(scope.varies, atoms(target)))
+    found = [each for bound in stated for each in in_roots(scope, bound)]
+    if any(atom.op == "log" for atom in mine):
+        found += [each for bound in stated for each in in_logarithms(scope, bound)]
+    if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
+        found += summed(scope, target)
+    return [*found, *standard_facts(scope, target)]
+
+
 def from_premises(scope: Scope, target: Form) -> list[Estimate]:
     """The premises, each taken where the target suggests."""
     found: list[Estimate] = []
@@ -222,12 +247,13 @@ def _summed(scope: Scope, premise: Premise, index: Term, first: Term, last: Term
 def standard_facts(scope: Scope, target: Form) -> Iterator[Estimate]:
     """What anyone knows of the target's atoms."""
     tangents = [bound for bound in _tangents(scope, target) if _brings_nothing_new(bound.form, target)]
-    for bound in (*tangents, *_extremes(scope, target), *_about_sums(scope, target)):
-        is_strict = scope.seems_positive(bound.form) and not bound.is_equation
-        yield replace(bound, record=bound.record | {STRICT}) if is_strict else bound
-    for term in scope.written_terms:
-        if term.op == "^" and term.args[1].op == "num" and term.args[1].value % 2 == 0:
-            yield Estimate(scope.laws.form(term), using("signs"))
+    for bound in (*tangents, *_product_tangents(scope), *_about_sums(scope, target)):
+        yield _with_strictness(scope, bound)
+
+
+def _with_strictness(scope: Scope, bound: Estimate) -> Estimate:
+    is_strict = scope.seems_positive(bound.form) and not bound.is_equation
+    return replace(bound, record=bound.record | {STRICT}) if is_strict else bound
 
 
 def _tangents(scope: Scope, target: Form) -> Iterator[Estimate]:
@@ -245,6 +271,23 @@ def _tangents(scope: Scope, target: Form) -> Iterator[Estimate]:
     for u in dict.fromkeys([*written, *insides, *ratios]):
         yield Estimate(laws.form(u - 1 - app("log", u)), using("log tangent"))
         yield Estimate(laws.form(app("log", u) - 1 + ONE / u), using("log tangent"))
+
+
+def _product_tangents(scope: Scope) -> list[Estimate]:
+    """Either tangent over a whole range, where the text has a product, or a sum of logarithms."""
+
+    def build() -> Iterator[Estimate]:
+        for total in scope.written_terms:
+            if total.op == "prod":
+                gap = app("exp", app("sum", *total.range, total.body - 1)) - total
+            elif total.op == "sum" and total.body.op == "log":
+                gap = total.with_body(total.body.args[0] - 1) - total
+            else:
+                continue
+            if scope.seems_nonnegative(form := scope.laws.form(gap)):
+                yield Estimate(form, using("product tangent"))
+
+    return scope.remember("product tangents", lambda: list(build()))
 
 
 def two_squares(scope: Scope, target: Form) -> Iterator[Estimate]:
@@ -306,6 +349,11 @@ def _about_sums(scope: Scope, target: Form) -> Iterator[Estimate]:
     for total in (atom for atom in atoms(target) if atom.op == "sum"):
         if closed := _closed_sum(scope, total):
             yield Estimate(closed, using("closed sum"), is_equation=True)
+
+
+def _swapped_sums(scope: Scope, target: Form) -> Iterator[Estimate]:
+    laws = scope.laws
+    for total in (atom for atom in atoms(target) if atom.op == "sum"):
         for inner in (atom for atom in atoms(laws.form(total.body)) if atom.op == "sum"):
             if total.index.name not in inner.first.free | inner.last.free:
                 body = poly_term(cofactor(laws.form(total.body), inner)) * inner.body

@@ -11,7 +11,7 @@ from regretproof.prover.sizing.bounds import Estimate, from_premises
 from regretproof.prover.sizing.budget import Attempt, Budget, Effort, ExhaustedError, Way, first_of
 from regretproof.prover.sizing.forms import Form, entry, free_subterms, up_to_scale
 from regretproof.prover.sizing.ideas import IDEAS, Idea, Parts, cores
-from regretproof.prover.sizing.record import NOTHING, ROUTINE, STRICT, Record, cost, uses_a_line, using
+from regretproof.prover.sizing.record import NOTHING, POLYNOMIAL, ROUTINE, STRICT, Record, cost, uses_a_line, using
 from regretproof.prover.sizing.ring import Arithmetic, by_arithmetic
 from regretproof.prover.sizing.scope import Scope, denied
 from regretproof.prover.sizing.signs import Signs
@@ -23,11 +23,17 @@ INDUCTION_DEPTH = 3
 LOGIC_WORK = 10  # what a question to z3 counts for
 MAX_CASES = 8
 MAX_NESTING = 3  # of side conditions
+REVERSIBLE = frozenset({"line", "given", "lemma", "termwise", "telescoping", "swap", "same function"})
 SIDE_CONDITIONS = [Budget(NOTHING, 4, ROUTINE, depth) for depth in (1, 3)]  # they are not charged
 
 
 def _by_equations(attempt: Attempt, budget: Budget) -> Record | None:
     return attempt(replace(budget, only_equations=True))
+
+
+def _by_substitution(attempt: Attempt, budget: Budget) -> Record | None:
+    """What equations alone give in one direction, they give in the other."""
+    return _by_equations(attempt, replace(budget, kinds=budget.kinds & REVERSIBLE))
 
 
 class Explainer:
@@ -99,6 +105,7 @@ class Explainer:
                 yield NOTHING, shown(denied(relation))
             case "=", sides:
                 halves = shown(app("<=", *sides), app(">=", *sides))
+                yield NOTHING, [partial(_by_substitution, halves[0])]
                 yield NOTHING, [partial(_by_equations, half) for half in halves]
                 yield NOTHING, halves
             case op, _ if op in INEQUALITIES:
@@ -177,7 +184,7 @@ class Explainer:
         if not budget.depth:
             return
         for form in forms:
-            for rest in self._subtraction.remainders(scope, form, is_wanted):
+            for rest in self._subtraction.remainders(scope, form, is_wanted, ideas=not budget.kinds <= POLYNOMIAL):
                 if budget.allows(rest.record) and self._applies(scope, rest.bound):
                     yield rest.record, [deeper(partial(self._nonnegative, scope, rest.form))]
         for idea, kind in IDEAS.items() if scope.by_laws else ():

@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from regretproof.logic.normal import TooLargeError, poly_term
 from regretproof.logic.statement import Statement
@@ -37,16 +38,35 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.bounds import from_premises
 from regretproof.prover.sizing.budget import ExhaustedError
 from regretproof.prover.sizing.explaining import Explainer
-from regretproof.prover.sizing.forms import Form, Laws, LawsOfNumbers, same_spelling, scale, up_to_scale
-from regretproof.prover.sizing.record import COSTS, NOTHING, ROUTINE, STANDARD_FACTS, Record, cost, uses_a_line, using
+from regretproof.prover.sizing.forms import BOUND, Form, Laws, LawsOfNumbers, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.record import (
+    COSTS,
+    NOTHING,
+    POLYNOMIAL,
+    ROUTINE,
+    STANDARD_FACTS,
+    Record,
+    cost,
+    uses_a_line,
+    using,
+)
 from regretproof.prover.sizing.ring import Arithmetic
-from regretproof.prover.sizing.scope import Outlook, Premise, Scope, denied, given, is_range, premises
+from regretproof.prover.sizing.scope import (
+    Outlook,
+    Premise,
+    Scope,
+    denied,
+    given,
+    is_range,
+    letters_of,
+    premises,
+    samples_of,
+)
 
 STEP_WORK = 5_000
 GOAL_WORK = 6_000  # more, since a goal that is missed passes for a hard one
 TRIVIAL = 1  # no step can cost less than such a goal and still be a step
 ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
-POLYNOMIAL = ROUTINE | {"ring", "solving"}
 ALGEBRA = POLYNOMIAL - {"given"}
 DIGEST_LENGTH = 16
 
@@ -61,6 +81,14 @@ class Prover:
 
 def _claim(line: Assertion) -> Term:
     return implies(conjunction(line.assumptions), line.formula)
+
+
+@lru_cache(maxsize=32)
+def _explanations(
+    problem: Statement, laws: tuple[Term, ...], givens: tuple[Premise, ...]
+) -> dict[object, tuple[Record | None, bool]]:
+    """Every answer to a question has the same goal measured, and a class repeats its first lines."""
+    return {}
 
 
 class Gauge:
@@ -90,21 +118,32 @@ class Gauge:
     def bar(self, kind: str) -> None:
         self._barred.add(kind)
 
-    def _scopes(self, line: Assertion, known: Sequence[Assertion], *, by_laws: bool) -> Iterator[Scope]:
+    def _samples(self, statement: Statement, known: Sequence[Assertion]) -> Samples:
+        """A true line may say more of the unknowns of a lowering than the givens and the laws do."""
+        statement = replace(statement, hypotheses=statement.hypotheses + self._laws)
+        samples = samples_of(statement)
+        lowered = [claim for claim in map(_claim, known) if any(name.startswith(BOUND) for name in claim.free)]
+        names = self._names.union(statement.claim.free, *[law.free for law in self._laws])
+        unmet = [claim for claim in lowered if not (claim.free <= names and samples.allows(claim))]
+        return samples_of(replace(statement, hypotheses=(*statement.hypotheses, *unmet))) if unmet else samples
+
+    def _scopes(
+        self, line: Assertion, known: Sequence[Assertion], supposed: Statement, lemmas: Sequence[Term], outlook: Outlook
+    ) -> Iterator[Scope]:
         """A defined name may be best written out, or best left alone."""
-        statement = replace(self._problem, claim=line.formula)
-        supposed = replace(statement, hypotheses=statement.hypotheses + line.assumptions)
-        samples = Samples.draw(replace(supposed, hypotheses=supposed.hypotheses + self._laws))
-        # No point meets the assumptions of a proof by contradiction. One given less may do, or no pruning at all.
-        is_absurd = bool(line.assumptions) and not len(Samples.draw(supposed) if self._laws else samples)
-        if is_absurd:
-            samples = _samples_without_one(statement, line.assumptions)
+        by_laws, is_absurd = outlook.by_laws, outlook.is_absurd
+        if (
+            is_absurd
+        ):  # no point meets the assumptions of a proof by contradiction. One given less may do, or no pruning
+            samples = _samples_without_one(replace(self._problem, claim=line.formula), line.assumptions)
+        else:
+            samples = self._samples(supposed, known)
         everything: list[Premise] = []
         for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
             everything += premises(formula, using("line", formula), self._names)
         everything += [premise for formula in line.assumptions for premise in given(formula)]
         everything += self._givens
-        for instance in self._prover.lemma_instances(supposed) if by_laws and not is_absurd else ():
+        for instance in lemmas:
             everything += premises(
                 instance, using("lemma", instance if instance in self._laws else None), self._names | line.formula.free
             )
@@ -131,19 +170,35 @@ class Gauge:
         kinds = frozenset(kinds) - self._barred
         key = line, tuple(known), limit, kinds, by_laws, cheapest
         if key not in self._records:
-            best = None
-            for scope in self._scopes(line, known, by_laws=by_laws):
-                explainer = Explainer(self._prover.arithmetic, STEP_WORK if known else GOAL_WORK)
-                try:
-                    record = explainer.explain(scope, line.formula, limit, kinds, cheapest=cheapest)
-                    if record is not None and self._hides_nothing(line, scope, explainer):
-                        best, limit = record, cost(record) - 1
-                except (ExhaustedError, TooLargeError, RecursionError):
-                    self.gave_up = True
-                if best is not None and (limit < 0 or not cheapest):
-                    break
-            self._records[key] = best
+            supposed = replace(
+                self._problem, claim=line.formula, hypotheses=self._problem.hypotheses + line.assumptions
+            )
+            is_absurd = bool(line.assumptions) and not len(samples_of(supposed))
+            instances = tuple(self._prover.lemma_instances(supposed)) if by_laws and not is_absurd else ()
+            shared = _explanations(self._problem, self._laws, tuple(self._givens))
+            if (key, instances) not in shared:
+                scopes = self._scopes(line, known, supposed, instances, Outlook(by_laws, is_absurd=is_absurd))
+                shared[key, instances] = self._search(line, scopes, bool(known), limit, kinds, cheapest)
+            self._records[key], gave_up = shared[key, instances]
+            self.gave_up |= gave_up
         return self._records[key]
+
+    def _search(
+        self, line: Assertion, scopes: Iterator[Scope], is_step: bool, limit: int, kinds: frozenset[str], cheapest: bool
+    ) -> tuple[Record | None, bool]:
+        """The explanation, and whether the work ran out on the way."""
+        best, gave_up = None, False
+        for scope in scopes:
+            explainer = Explainer(self._prover.arithmetic, STEP_WORK if is_step else GOAL_WORK)
+            try:
+                record = explainer.explain(scope, line.formula, limit, kinds, cheapest=cheapest)
+                if record is not None and self._hides_nothing(line, scope, explainer):
+                    best, limit = record, cost(record) - 1
+            except (ExhaustedError, TooLargeError, RecursionError):
+                gave_up = True
+            if best is not None and (limit < 0 or not cheapest):
+                break
+        return best, gave_up
 
     def _hides_nothing(self, line: Assertion, scope: Scope, explainer: Explainer) -> bool:
         """The laws ignore domains, yet `g = sqrt(g)^2` says that g is not negative."""
@@ -156,7 +211,7 @@ class Gauge:
         if body.op not in RELATIONS:
             return any(same_spelling(line.formula, premise.source) for premise in self._givens)
         assumed = [premise for formula in line.assumptions for premise in given(formula)]
-        scope = Scope([*assumed, *self._givens], Samples.draw(Statement(app("true"))), [body], Outlook(by_laws=False))
+        scope = Scope([*assumed, *self._givens], samples_of(Statement(app("true"))), [body], Outlook(by_laws=False))
         with suppress(TooLargeError):
             instances = from_premises(scope, scope.algebra.gap(body))
             return any(bound.relation and same_spelling(body, bound.relation) for bound in instances)
@@ -178,7 +233,7 @@ class Gauge:
     def digest(self, line: Assertion) -> str:
         """The same for lines that differ by the laws of algebra or in their own letters, and no way back to them."""
         ranges, body = quantifiers(line.formula)
-        letters = [index.name for index, _, _ in ranges] + sorted(line.formula.free - self._names)
+        letters = [index.name for index, _, _ in ranges] + sorted(x.name for x in letters_of(line.formula, self._names))
         body = substitute(body, {name: var(f"letter {place}", integer=True) for place, name in enumerate(letters)})
         spellings = [repr(body)]
         with suppress(TooLargeError):

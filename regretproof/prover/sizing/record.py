@@ -26,11 +26,13 @@ COSTS = {
     "ring": 3,  # any polynomial arithmetic, with roots and fractions
     "solving": 0,  # marks polynomial arithmetic on premises
     "closed sum": 4,
+    "product tangent": 4,  # a product of terms 1 + u is at most the exponential of the sum of the u
 }
-STANDARD_FACTS = frozenset({"exp tangent", "log tangent", "two squares", "one term"})
+STANDARD_FACTS = frozenset({"exp tangent", "log tangent", "two squares", "one term", "product tangent"})
 CHARGED_EACH_TIME = STANDARD_FACTS | {"line", "given", "lemma"}
 # Bookkeeping. Any other kind is an idea.
 ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap"})
+POLYNOMIAL = ROUTINE | {"ring", "solving"}
 
 
 class Charge(NamedTuple):

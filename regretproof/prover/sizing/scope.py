@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,7 +28,7 @@ from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.numeric.tables import Array
 from regretproof.prover.sizing.arguments import separated
-from regretproof.prover.sizing.forms import Form, Laws, Spelling, entry, free_subterms
+from regretproof.prover.sizing.forms import BOUND, Form, Laws, Spelling, entry, free_subterms
 from regretproof.prover.sizing.record import Record, using
 
 T = TypeVar("T")
@@ -52,10 +52,15 @@ class Premise:
     source: Term = TRUE
 
 
+def letters_of(formula: Term, names: frozenset[str]) -> tuple[Term, ...]:
+    """Its free variables that are neither among the names nor unknowns of a lowering."""
+    loose = {name for name in formula.free - names if not name.startswith(BOUND)}
+    return tuple(part for part in subterms(formula) if part.op == "var" and part.name in loose)
+
+
 def premises(formula: Term, record: Record, names: frozenset[str] | None = None) -> list[Premise]:
     """The parts of a formula. Any name that is not among `names` is a letter."""
-    loose = frozenset() if names is None else formula.free - names
-    letters = tuple(part for part in subterms(formula) if part.op == "var" and part.name in loose)
+    letters = () if names is None else letters_of(formula, names)
 
     def parts(body: Term, binders: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterable[Premise]:
         if body.op == "forall":
@@ -111,6 +116,12 @@ def is_range(formula: Term) -> bool:
     return len(names) == len(products) and (len(names) <= 1 or all(name.integer for name in names))
 
 
+@lru_cache(maxsize=64)
+def samples_of(statement: Statement) -> Samples:
+    """One line is explained in several ways, and every answer has the goal measured."""
+    return Samples.draw(statement)
+
+
 @cache
 def _constants() -> Samples:
     return Samples.draw(Statement(TRUE))
@@ -142,8 +153,8 @@ class Scope:
 
     @staticmethod
     def _may_define(premise: Premise) -> bool:
-        is_own = any(use.kind == "line" for use in premise.record)
-        return premise.body.op == "=" and quantifiers(premise.source)[1] is premise.body and not is_own
+        is_charged = any(use.kind == "line" or (use.kind == "lemma" and use.subject) for use in premise.record)
+        return premise.body.op == "=" and quantifiers(premise.source)[1] is premise.body and not is_charged
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._remembered:

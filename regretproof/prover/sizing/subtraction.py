@@ -12,7 +12,7 @@ from regretproof.logic.terms import Term
 from regretproof.prover.sizing import bounds
 from regretproof.prover.sizing.bounds import Estimate
 from regretproof.prover.sizing.budget import Effort
-from regretproof.prover.sizing.forms import Form, atoms, cofactor, free_subterms, inverted, subtract
+from regretproof.prover.sizing.forms import Form, atoms, cofactor, inverted, subtract
 from regretproof.prover.sizing.record import CHARGED_EACH_TIME, STRICT, Charge, Record, cost
 from regretproof.prover.sizing.scope import Scope
 from regretproof.prover.sizing.signs import Signs
@@ -32,11 +32,18 @@ class Subtraction:
     def __init__(self, signs: Signs, applies: Callable[[Scope, Estimate], bool], effort: Effort) -> None:
         self._signs, self._applies, self._effort = signs, applies, effort
 
-    def remainders(self, scope: Scope, target: Form, wanted: Callable[[Estimate], bool]) -> list[Remainder]:
-        """What may be left after taking away each of the wanted bounds, the shortest first."""
+    def remainders(
+        self, scope: Scope, target: Form, wanted: Callable[[Estimate], bool], *, ideas: bool
+    ) -> list[Remainder]:
+        """What may be left after taking away each of the wanted bounds, the shortest first.
+
+        Most searches are for a sign or a side condition. They can use no `ideas`, and so are spared building them.
+        """
         known: dict[Estimate, list[Remainder]] = scope.remember(("remainders", *target.items()), dict)
-        squares = scope.remember(("squares", *target.items()), lambda: list(bounds.two_squares(scope, target)))
-        options = list(filter(wanted, [*self._bounds(scope, target), *squares]))
+        options = list(filter(wanted, self._bounds(scope, target, bounds.routine)))
+        if ideas:
+            squares = scope.remember(("squares", *target.items()), lambda: list(bounds.two_squares(scope, target)))
+            options += filter(wanted, [*self._bounds(scope, target, bounds.by_ideas), *squares])
         for bound in options:
             if bound not in known:
                 known[bound] = list(self._remainders(scope, target, bound))
@@ -50,7 +57,8 @@ class Subtraction:
             record = self._signs.evident(scope, form)
             if record is not None or not ranges:
                 return record
-            for rest in self.remainders(scope, self._signs.whole(scope, form), lambda bound: bound.is_range):
+            whole = self._signs.whole(scope, form)
+            for rest in self.remainders(scope, whole, lambda bound: bound.is_range, ideas=False):
                 is_progress = len(rest.form) < len(form) or len(rest.form) <= FEW_TERMS
                 record = self.by_signs(scope, rest.form, ranges - 1) if is_progress else None
                 if record is not None and self._applies(scope, rest.bound):
@@ -59,24 +67,17 @@ class Subtraction:
 
         return scope.remember(("signs", ranges, *form.items()), search) if scope.seems_nonnegative(form) else None
 
-    def _bounds(self, scope: Scope, target: Form) -> list[Estimate]:
+    def _bounds(self, scope: Scope, target: Form, source: Callable[[Scope, Form], list[Estimate]]) -> list[Estimate]:
         """All that share an atom with the target."""
         mine = frozenset(filter(scope.varies, atoms(target)))
 
         def find() -> list[Estimate]:
-            found = bounds.from_premises(scope, target)
-            if scope.by_laws:
-                found += [each for bound in found for each in bounds.in_roots(scope, bound)]
-                if any(atom.op == "log" for atom in mine):
-                    found += [each for bound in found for each in bounds.in_logarithms(scope, bound)]
-                if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
-                    found += bounds.summed(scope, target)
-                found += bounds.standard_facts(scope, target)
+            found = source(scope, target)
             self._effort.spend(len(found))
             near = [bound for bound in found if not mine.isdisjoint(atoms(bound.form))]
             return [replace(each, form=form) for each in near for form in self._signs.cleared(scope, each.form) if form]
 
-        return scope.remember(("bounds", mine), find)
+        return scope.remember((source, mine), find)
 
     def _remainders(self, scope: Scope, target: Form, bound: Estimate) -> Iterator[Remainder]:
         if len(bound.form) == 1 < len(target) and not bound.is_equation:

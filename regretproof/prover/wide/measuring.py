@@ -12,22 +12,42 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
 
+from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, subterms
 from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.engine.session import Session
-from regretproof.prover.sizing.arguments import Argument, Assertion
+from regretproof.prover.sizing.arguments import Argument, Assertion, separated
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.means import Means, at_one_outcome
+from regretproof.prover.wide.named_laws import NamedLaws
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
 _LINE_SHARE = 0.4  # of the time left, for one of those proofs
 _LOGIC = ("witness", "induction")  # laws whose condition is the whole work
 _CHOSEN_POINTS = ("grad", "subgrad", "proj", "minimiser", "maximiser")  # a text calls these by their names
 _SAID = ("surely", "all")  # wide formulas that are no declarations
+# Without these, the kernel's laws say nothing that is not among the named laws of chance.
+_WITH_LAWS = {
+    "call",
+    "proj",
+    "draw",
+    "all",
+    "card",
+    "diff",
+    "integral",
+    "series",
+    "least",
+    "greatest",
+    "inf",
+    "sup",
+    "minimiser",
+    "maximiser",
+}
 _MAX_LAWS = 24  # that are offered for one step
 
 
@@ -72,9 +92,35 @@ def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session
         return None
     givens = lower_if_possible([*problem.hypotheses, *problem.definitions])
     steps = [whole for whole, line in zip(said, argument.lines, strict=True) if line.formula is not problem.claim]
-    laws = lower_if_possible(_laws(problem, steps, session))
-    core = replace(argument, problem=Statement(goal, (*givens, *facts)), lines=tuple(lines), laws=laws)
-    return LoweredArgument(core, marks)
+    operators = {part.op for part in subterms(*problem.formulas, *said)}
+    laws = lower_if_possible(_laws(problem, steps, session)) if operators & _WITH_LAWS else ()
+    core = replace(argument, problem=Statement(goal, givens), lines=tuple(lines), laws=(*argument.laws, *laws))
+    if not facts:
+        return LoweredArgument(core, marks)
+    declarations = [part for part in subterms(*problem.hypotheses) if part.op in ("independent", "fresh")]
+    try:
+        return _with_means(core, marks, frozenset(part.name for part in subterms(*declarations) if part.drawn))
+    except (*MISFITS, TooLargeError):
+        return None
+
+
+def _with_means(argument: Argument, milestones: Sequence[Term], independent: frozenset[str]) -> LoweredArgument:
+    """An unknown in place of each sum over outcomes, and the named laws of those unknowns."""
+    means = Means(argument.problem.hypotheses)
+
+    def plain(formula: Term) -> Term:
+        return at_one_outcome(means.abstracted(formula))
+
+    givens = [part for given in argument.problem.hypotheses for part in conjuncts(plain(given))]
+    goal, marks = plain(argument.problem.claim), tuple(map(plain, milestones))
+    lines = [Assertion(plain(line.formula), tuple(map(plain, line.assumptions))) for line in argument.lines]
+    named = NamedLaws(means, givens, independent)
+    # If the goal is itself a law, no other law may pass for a smaller step.
+    stated = [argument.problem.claim, *[line.formula for line in argument.lines if not line.assumptions]]
+    found = [*named.about_the_means(), *filter(None, map(named.stated_by, stated))]
+    laws = tuple(dict.fromkeys([*map(plain, argument.laws), *map(at_one_outcome, found)]))
+    problem = Statement(goal, (*givens, *[part for sign in means.signs() for part in separated(at_one_outcome(sign))]))
+    return LoweredArgument(replace(argument, problem=problem, lines=tuple(lines), laws=laws), marks)
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,139 @@
+"""The instances of the named laws of chance that a reader of an argument would think of. Each costs as a lemma does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+from regretproof.logic.normal import TooLargeError, poly_term
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import INEQUALITIES, Term, app, implies, quantified, quantifiers, subterms, var
+from regretproof.prover.sizing.forms import Form, atoms, entry, single, subtract
+from regretproof.prover.sizing.scope import samples_of
+from regretproof.prover.wide.means import Mean, Means, at_one_outcome, closed, is_random, random_entries, replaced
+
+
+class NamedLaws:
+    def __init__(self, means: Means, givens: Sequence[Term], independent: frozenset[str]) -> None:
+        """`givens` hold at one outcome. `independent` are the names that are declared so."""
+        self._means, self._algebra, self._independent = means, means.algebra, independent
+        self._givens = tuple(givens)
+
+    def about_the_means(self) -> Iterator[Term]:
+        written = list(self._means.written)
+        for chance in (mean for mean in written if mean.event):
+            sizes = [side for side in chance.body.args[0].args if side.op == "abs"]  # for Chebyshev's inequality
+            for mean in [*written, *[replace(chance, body=size.args[0] ** 2) for size in sizes]]:
+                if not mean.event and mean.rounds == chance.rounds:
+                    yield from self._markov(chance, mean)
+        for number, mean in list(self._means.unknowns.items()):
+            for value in (self._linearity(mean), self._independence(mean), self._tower(mean)):
+                if value is not None:
+                    yield closed(app("=", number, value), mean.ranges)
+
+    def stated_by(self, line: Term) -> Term | None:
+        """The law that a true line is, if it is one."""
+        whole, erased = self._means.abstracted(line), self._means.abstracted(line, erasing=1)
+        (ranges, relation), pointwise = quantifiers(whole), quantifiers(erased)[1]
+        if whole is erased or relation.op not in (*INEQUALITIES, "=") or pointwise.op != relation.op:
+            return None
+        gap = self._algebra.gap(relation)
+        if not gap:
+            return None
+        # Linearity, independence, the tower and Jensen's inequality only move the sign of the mean.
+        bare = quantifiers(self._means.abstracted(line, erasing=2))[1]
+        if not self._algebra.gap(bare):
+            return whole if relation.op == "=" or self._algebra.form(bare.args[0]) else None
+        numbers = [part for part in subterms(relation) if part in self._means.unknowns]
+        if not all(self._is_linear(side) for side in relation.args) or not self._seems_sure(erased):
+            return None
+        if all(self._means.unknowns[number].event for number in numbers):
+            return whole if len(numbers) > 1 else None  # such as the union bound
+        return quantified(ranges, implies(pointwise, relation))  # taking means
+
+    def _is_linear(self, term: Term) -> bool:
+        def has_a_mean(part: Term) -> bool:
+            return any(each in self._means.unknowns for each in subterms(part))
+
+        for factors in self._algebra.form(term):
+            match [(atom, power) for atom, power in factors if atom.name.startswith("%E") or has_a_mean(atom)]:
+                case []:
+                    pass
+                case [(atom, 1)] if atom.name or (atom.op == "sum" and self._is_linear(atom.body)):
+                    pass
+                case _:
+                    return False
+        return True
+
+    def _seems_sure(self, formula: Term) -> bool:
+        claim = at_one_outcome(formula)
+        samples = samples_of(Statement(claim, self._givens))
+        return len(samples) > 0 and samples.allows(claim)
+
+    def _markov(self, chance: Mean, mean: Mean) -> Iterator[Term]:
+        """Pr(X >= a)*g(a) <= E(g(X)), for a g that is least at the edge of the event, and is nowhere negative."""
+        for quantity, edge in self._edges(chance.body.args[0]):
+            for body in (mean.body, self._algebra.tidy(mean.body)):
+                least, ranges = replaced(body, quantity, edge), (*chance.ranges, *mean.ranges)
+                with suppress(TooLargeError):
+                    if not is_random(least) and self._seems_sure(closed(app("<=", chance.body * least, body), ranges)):
+                        yield closed(app("<=", self._means.value(chance) * least, self._means.value(mean)), ranges)
+                        return
+
+    def _edges(self, event: Term) -> Iterator[tuple[Term, Term]]:
+        """Random terms, each with its value where the event begins."""
+        if event.op not in INEQUALITIES:
+            return
+        for side, other in (event.args, event.args[::-1]):
+            if is_random(side) and not is_random(other):
+                yield side, other
+                yield from ((inside, other) for inside in side.args if side.op == "abs")
+        gap = self._algebra.gap(event)
+        varying: Form = {factors: c for factors, c in gap.items() if any(is_random(atom) for atom, _ in factors)}
+        if len(varying) == 1:
+            [atom, *others] = filter(is_random, atoms(varying))
+            slope = poly_term(self._algebra.times(varying, single(atom, -1)))
+            if not others and not is_random(slope):
+                yield atom, poly_term(subtract(varying, gap)) / slope
+
+    def _linearity(self, mean: Mean) -> Term | None:
+        total = mean.body
+        if total.op != "sum" or any(map(is_random, total.ends)):
+            return None
+        return self._inside(total, "sum", total.body, mean)
+
+    def _independence(self, mean: Mean) -> Term | None:
+        """A product over a range is, in its normal form, the exponential of a sum."""
+        entries = random_entries(mean.body)
+        if mean.rounds or any(each.name not in self._independent for each in entries):
+            return None
+        [factors] = self._algebra.form(mean.body)
+        if len(factors) == len(entries) > 1 and all(len(random_entries(atom)) == 1 for atom, _ in factors):
+            if len({each.name for each in entries}) < len(entries):
+                return None
+            values = [self._means.value(replace(mean, body=poly_term({(each,): Fraction(1)}))) for each in factors]
+            return reduce(Term.__mul__, values)
+        exponent = self._algebra.log(self._algebra.form(mean.body))
+        totals = [atom for atom in atoms(exponent) if is_random(atom)]
+        if len(totals) != 1 or totals[0].op != "sum" or any(map(is_random, totals[0].ends)):
+            return None
+        [total] = totals
+        slope = poly_term(self._algebra.times(exponent, single(total, -1)))
+        if is_random(slope) or any(each.args[0] is not total.index for each in entries):
+            return None
+        return self._inside(total, "prod", app("exp", slope * total.body), mean)
+
+    def _inside(self, total: Term, op: str, body: Term, mean: Mean) -> Term:
+        """The sum or product, over the range of the total, of the means of the body."""
+        bounds = var(f"%k{len(mean.ranges)}", integer=True), *total.ends
+        each = Mean(entry(total.with_body(body), bounds[0]), mean.rounds, (*mean.ranges, bounds))
+        return app(op, *bounds, self._means.value(each))
+
+    def _tower(self, mean: Mean) -> Term | None:
+        inner = self._means.unknowns.get(mean.body)
+        if inner is None or mean.rounds:
+            return None
+        return self._means.value(replace(mean, body=inner.body))
