@@ -125,6 +125,8 @@ def check_names(terms: Iterable[Term]) -> dict[str, int]:
     arities: dict[str, int] = {}
 
     def visit(term: Term, bound: dict[str, int]) -> None:
+        if term.op == "function" and not term.args[0].args:  # `function(h)` also declares each h[t]
+            return
         if term.name and term.op != "row":
             count = len(term.indices) + (term.op == "vec") if term.wide else len(term.args)
             usual = bound[term.name] if term.name in bound else arities.setdefault(term.name, count)

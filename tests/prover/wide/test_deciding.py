@@ -30,3 +30,9 @@ def test_a_set_may_have_a_random_end():
 
 def test_a_dimension_is_positive_even_under_an_empty_range():
     assert prove("d >= 1", ["g[t] in reals(d) for t in 1..n"], ["n"], timeout=30).status == "proved"
+
+
+def test_one_declaration_serves_a_sequence_of_functions():
+    given = ["function(h)", "h[s](y) = s*y^2 for s in 1..n for y in reals", "n >= 1"]
+    assert prove("h[1](x) >= 0", given, ["n"], timeout=30).status == "proved"
+    assert prove("h[1](x) >= x", given, ["n"], timeout=30).status == "refuted"
