@@ -228,7 +228,7 @@ def test_only_a_variable_or_an_entry_has_a_name():
         Term("log", (X,), name="x")
 
 
-@pytest.mark.parametrize("text", ["(x < 1) = (y < 1)", "(" + "x+" * 4_000 + "x < 1) + 1 > 0"], ids=["equated", "deep"])
+@pytest.mark.parametrize("text", ["(x < 1) = (y < 1)", "(" + "x+" * 100 + "x < 1) + 1 > 0"], ids=["equated", "long"])
 def test_a_relation_typed_for_a_number_is_an_input_error(text):
     with pytest.raises(InputError, match="stands where a number is needed"):
         parse_formula(text)

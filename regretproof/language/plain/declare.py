@@ -100,7 +100,7 @@ def _declare_wide(term: Term, args: tuple[Term, ...], ints: frozenset[str]) -> T
 
 def _require_integer(term: Term, role: str) -> None:
     if not term.integer:
-        raise InputError(f"{role.format(term)} must be an integer{_advice(term)}")
+        raise InputError(f"{role.replace('{}', str(term), 1)} must be an integer{_advice(term)}")
 
 
 def _end(term: Term, rounding: str) -> Term:
