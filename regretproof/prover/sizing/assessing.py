@@ -28,7 +28,7 @@ from regretproof.prover.sizing.arguments import (
 )
 from regretproof.prover.sizing.forms import BOUND, same_spelling
 from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover
-from regretproof.prover.sizing.record import NOTHING, POLYNOMIAL, ROUTINE, cost, uses_a_line
+from regretproof.prover.sizing.record import COSTS, NOTHING, POLYNOMIAL, ROUTINE, Record, cost, lemmas_in, uses_a_line
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -83,9 +83,19 @@ class _Assessor:
             return self._gauge.follows(line, small, TRIVIAL)
         if most < TRIVIAL and self._gauge.respells(line, self._goal):
             return self._gauge.explain(line, own, self._limit.cost, ROUTINE, by_laws=False) is not None
-        if self._gauge.explain(line, own, max(most, TRIVIAL), cheapest=False) is not None:
+        record = self._gauge.explain(line, own, max(most, TRIVIAL), cheapest=False)
+        if record is not None and not self._takes_all_the_laws(line, own, record):
             return True
         return not self.is_goal(line) and self._gauge.digest(line) in self._limit.digests
+
+    def _takes_all_the_laws(self, line: Assertion, own: Sequence[Assertion], record: Record) -> bool:
+        """Whether it needs several laws at once, and leaves none for the goal. Finding those was the exercise."""
+        if not self._argument.laws or lemmas_in(record) < 2:
+            return False
+        if lemmas_in(self._gauge.explain(line, own, cost(record)) or record) < 2:
+            return False
+        goal, kinds = Assertion(self._goal), COSTS.keys() - {"lemma"}
+        return self._gauge.explain(goal, [line], self._limit.cost, kinds, cheapest=False) is not None
 
     def small_lines(self) -> list[Assertion]:
         small: list[Assertion] = []

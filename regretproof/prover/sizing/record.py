@@ -56,5 +56,9 @@ def cost(record: Record) -> int:
     return total - COSTS["line"] if uses_a_line(record) else total
 
 
+def lemmas_in(record: Record) -> int:
+    return sum(use.kind == "lemma" for use in record)
+
+
 def uses_a_line(record: Record) -> bool:
     return any(use.kind == "line" for use in record)

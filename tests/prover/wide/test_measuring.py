@@ -62,6 +62,9 @@ UNION = [
     "sum(Pr(X[k] >= c) for k in 1..K) <= K*m/c",
     LARGEST,
 ]
+DESCENT = ["convex_set(C, d)", "convex(f)", "x in C", "u in C", "eta > 0", "g = grad(f, x)", "norm(g) <= G"]
+DESCENT += ["y = proj(C, x - eta*g)"]
+PROGRESS = "f(x) - f(u) <= (norm(x - u)^2 - norm(y - u)^2)/(2*eta)"
 
 
 def reaches(given, goal, lines):
@@ -98,6 +101,7 @@ def test_named_laws_lead_to_the_goal_in_small_steps(given, lines):
                 (COINS, [MARKOV, TAIL]),
                 (COINS, [MARKOV, "E(exp(s*S)) <= exp(n*p*(exp(s) - 1))", TAIL]),
                 (COINS, ["Pr(S >= a) <= E(S)/(n*p)*exp(n*p*(exp(s) - 1) - s*a)", TAIL]),
+                (DESCENT, [f"{PROGRESS} + eta*norm(g)^2/2", f"{PROGRESS} + eta*G^2/2"]),
                 (SPREAD, ["a^2*Pr(abs(S - E(S)) >= a) <= n*v", DEVIATION]),
                 (COUNTS, [f"E(sqrt({TOTAL}))^2 <= n*m", ROOT]),
                 (ROUNDS, ["sum(E(X[t]) for t in 1..n) <= n*m", DRIFT]),
