@@ -1,6 +1,6 @@
 """What a step's surroundings cost it: claims buried in idle givens, and whole proofs as a new user writes them.
 
-Each claim of corpus/ is decided alone, and then among a hundred hypotheses that leave its truth as it was. Half of
+Each core claim of corpus/ is decided alone, and then among a hundred hypotheses that leave its truth as it was. Half of
 those are about n and N, or about a number of the claim. Then each file of textbook/ is checked, alone and
 among a hundred idle `assume` and `define` lines.
 """
@@ -26,6 +26,7 @@ from regretproof.prover.decide import check_proof
 from regretproof.prover.results import ProofResult
 
 TEXTBOOK = sorted((Path(__file__).parent / "textbook").glob("*.proof"))
+CORE_CLAIMS = [path for path in CLAIMS if not path.stem.startswith("wider")]
 IDLE = 100
 QUICK_STEP = 2  # seconds
 
@@ -90,7 +91,7 @@ def _timed(entry: Entry, timeout: float) -> tuple[str, float]:
 
 
 def _claims(every: int, timeout: float) -> None:
-    entries = [entry for path in CLAIMS for entry in load(path) if "claim" in entry and not entry.get("undecided")]
+    entries = [each for path in CORE_CLAIMS for each in load(path) if "claim" in each and not each.get("undecided")]
     entries = entries[::every]
     regretproof.prove("x^2 + 1 >= x")
     print(f"{'claims':<10}{'decided':>10}{'wrong':>8}{'median':>10}{'90%':>10}")

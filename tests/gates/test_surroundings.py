@@ -18,7 +18,9 @@ TIMEOUTS = (5, 120)  # as for the claims alone
 STEP_SECONDS = 60
 LONGEST = 1_000
 BURIED_CLAIMS, BURIED_FILES = 8, 4  # one in so many
-CLAIMS = [each for path in corpora.CLAIMS for each in corpora.load(path) if "claim" in each and "undecided" not in each]
+CLAIMS = [
+    each for path in context.CORE_CLAIMS for each in corpora.load(path) if "claim" in each and "undecided" not in each
+]
 
 
 @pytest.mark.parametrize("entry", CLAIMS[::BURIED_CLAIMS], ids=lambda entry: entry["id"])

@@ -8,7 +8,19 @@ from functools import partial
 from itertools import permutations
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, Lambda, Term, app, ascending, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Lambda,
+    Term,
+    app,
+    ascending,
+    conjuncts,
+    quantifiers,
+    subterms,
+    within,
+)
 from regretproof.logic.wide_operators import NUMBER, SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
@@ -16,7 +28,7 @@ from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.places import occurrences
 from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.independence import sequence
-from regretproof.prover.wide.theories.chance.steps import Rule
+from regretproof.prover.wide.theories.chance.steps import Rule, pointwise
 
 _SIDE_EFFORT = 2
 _EXTREMES = ("least", "greatest", "minimiser", "maximiser")
@@ -46,7 +58,7 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
     if not _has_sets(goal):
         return []
     with suppress(*MISFITS):
-        if effort and (theorem := _by_halving(knowledge, goal, effort)):
+        if effort and (theorem := _by_halving(knowledge, goal, effort) or _by_sizes_alone(knowledge, goal, effort)):
             return [theorem]
     found: list[Theorem | None] = []
     for term, ranges in occurrences(goal):
@@ -156,6 +168,22 @@ def _one_apart(knowledge: Knowledge, small: Term, large: Term, member: Term, spa
     a, b = [sequence(each.claim.args[1]) for each in sums]
     apart = _ONE_APART.apply(knowledge, a=a, b=b, j=member, m=span.args[0], n=span.args[1])
     return apart and knowledge.only([apart, *sums]).core(app("<=", small + 1, large), 0)
+
+
+def _by_sizes_alone(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
+    """Where the hypotheses compare the sizes along a sequence of sets, each size is just a number."""
+    stated = [quantifiers(each) for formula in knowledge.formulas for each in conjuncts(formula)]
+    sizes = [part for ranges, body in stated if ranges and body.op in INEQUALITIES for part in subterms(body)]
+    if goal.op not in INEQUALITIES or not any(part.op == "card" and part.args[0].name in goal.free for part in sizes):
+        return None
+
+    def is_bounded(inside: Knowledge, inclusion: Term) -> Theorem | None:
+        size, (first, last) = app("card", inclusion.args[0]), inclusion.args[1].args
+        near = inside.only([inside.core(inclusion, 1), *[each for each in inside.theorems if not each.claim.wide]])
+        return near.prove(within(size, ZERO, last - first + 1), _SIDE_EFFORT)
+
+    inclusions = [(ranges, body) for ranges, body in stated if body.op == "subset" and body.args[1].op == "span"]
+    return pointwise(knowledge.knowing(knowledge.for_each(*each, is_bounded) for each in inclusions), goal, effort)
 
 
 def _by_halving(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:

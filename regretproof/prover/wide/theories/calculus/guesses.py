@@ -55,7 +55,7 @@ def classical_values(total: Term) -> Iterator[tuple[str, tuple[Term, ...], Term]
         if any(part.op == "factorial" for part in varying):
             base = next((base for base, power in powers if power is x), ONE)
             yield "exponential-series", (base,), body.replacing(x, ZERO)
-        elif not exponents and all(x.name not in power.free for _, power in powers):
+        elif not exponents and not first.free and all(x.name not in power.free for _, power in powers):
             yield "basel", (), body.replacing(x, ONE)
     elif len(exponents) == 1 and is_infinite(last):
         with suppress(RuleError):
