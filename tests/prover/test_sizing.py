@@ -53,6 +53,7 @@ def test_the_laws_of_algebra_are_free(identity):
         ("sum(x[t] for t in 1..n) <= n*a", ["n >= 1", "x[t] <= a for t in 1..n"], 3),
         ("x[n+1] <= x[1]/2^n", ["n >= 1", "x[t] > 0 for t in 1..n+1", "x[t+1] <= x[t]/2 for t in 1..n"], 4),
         ("sum(2^t for t in 1..n) = 2^(n+1) - 2", ["n >= 1"], 4),
+        ("prod(1 - x[t] for t in 1..n) <= exp(-sum(x[t] for t in 1..n))", ["0 <= x[t] <= 1/2 for t in 1..n"], 4),
         ("cosh(a) <= exp(a^2/2)", [], None),
         ("sum(1/sqrt(t) for t in 1..n) <= 2*sqrt(n)", ["n >= 1"], None),
     ],

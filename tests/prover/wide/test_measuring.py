@@ -1,9 +1,10 @@
 """One use of a named law of chance is a small step, and the goal in one line is not."""
 
+from dataclasses import replace
+
 import pytest
 
 from regretproof.language.plain.parser import parse_statement
-from regretproof.logic.statement import Statement
 from regretproof.prover import jobs
 from regretproof.prover.sizing.arguments import Argument, StepLimit, assertions
 
@@ -67,14 +68,18 @@ DESCENT += ["y = proj(C, x - eta*g)"]
 PROGRESS = "f(x) - f(u) <= (norm(x - u)^2 - norm(y - u)^2)/(2*eta)"
 
 
-def reaches(given, goal, lines):
+def argument(given, lines):
+    """Its last line is the goal."""
+
     def read(text):
         return parse_statement(text, given, ["n", "K"])
 
-    problem = read(goal)
     steps = tuple(line for text in lines for line in assertions(read(text).claim))
-    argument = Argument(Statement(problem.claim, problem.hypotheses), steps)
-    return jobs.assess(argument, StepLimit(), (), 600, ()).reaches
+    return Argument(read(lines[-1]), steps)
+
+
+def reaches(given, lines, quoted=()):
+    return jobs.assess(replace(argument(given, lines), laws=quoted), StepLimit(), (), 600, ()).reaches
 
 
 @pytest.mark.parametrize(
@@ -88,7 +93,7 @@ def reaches(given, goal, lines):
     ],
 )
 def test_named_laws_lead_to_the_goal_in_small_steps(given, lines):
-    assert reaches(given, lines[-1], lines)
+    assert reaches(given, lines)
 
 
 @pytest.mark.parametrize(
@@ -113,4 +118,20 @@ def test_named_laws_lead_to_the_goal_in_small_steps(given, lines):
     ],
 )
 def test_the_goal_or_its_heart_in_one_line_is_a_large_step(given, lines):
-    assert not reaches(given, lines[-1], lines)
+    assert not reaches(given, lines)
+
+
+@slow
+def test_an_inequality_that_the_solution_quotes_serves_inside_a_step():
+    given, goal = ["0 < c <= 1/2", "m >= 0", "N >= 1", "(1 - c)^m <= N*exp(-c*L)"], "L <= (1 + c)*m + log(N)/c"
+    in_logarithms = "m*log(1 - c) <= log(N) - c*L"
+    limit = jobs.limit_for(argument(given, [in_logarithms, "log(1 - c) >= -c - c^2", goal]), 600, ())
+    assert not reaches(given, [in_logarithms, goal])
+    assert reaches(given, [in_logarithms, goal], limit.quoted)
+    assert not reaches(given, [goal], limit.quoted)
+
+
+@slow
+def test_a_large_step_may_speak_of_a_point_that_the_question_does_not():
+    line = "f(x) - f(proj(C, u)) <= (norm(x - u)^2 - norm(y - proj(C, u))^2)/(2*eta) + eta*G^2/2"
+    assert not reaches(DESCENT, [line, f"{PROGRESS} + eta*G^2/2"])
