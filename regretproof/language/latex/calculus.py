@@ -71,6 +71,11 @@ def _integral(reader: TermReader) -> Term:
     scripts, start = reader.scripts(), cursor.position
     if len(scripts) < 2:
         raise token.error("an integral needs both its ends")
+    if texts(cursor.tokens[start : start + 3]) == [r"\frac", "{", "d"] and cursor.peek(4).text == "}":
+        cursor.position += 5  # the variable stands above the line
+        bottom, (frac, opener, *variable, closer) = cursor.group(), cursor.tokens[start : start + 5]
+        fraction = [frac, opener, *frac.spelled("1"), closer, opener, *bottom, closer]
+        cursor.tokens = [*cursor.tokens[:start], *fraction, *variable, *cursor.tokens[cursor.position :]]
     ahead, depth = cursor.tokens[start:], 0
     for place in outside(ahead, (r"\int", "d", r"\dd")):
         cursor.position = start + place + 1

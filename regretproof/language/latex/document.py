@@ -32,6 +32,7 @@ _CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|c
 _HAS_COLUMNS = re.compile(r"alignat|IEEE|empheq|\{array")
 _SOLUTIONS = (r"\begin{proof}", r"\begin{solution}")
 _PROSE = re.compile(r"#|\\(sub)*section|\W{0,3}[A-Z][a-z]*,?( [a-z]{2,},?){3}")
+_AN_ITEM = re.compile(r"[-*] (\$|[^\x00-\u2bff]|[A-Za-z]{3,} [a-z]{2,} )")
 OUTSIDE_DOLLARS = "this relation stands outside $...$"
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
 
@@ -128,6 +129,11 @@ def as_rows(tokens: Tokens) -> list[Token]:
     return rows
 
 
+def _starts_an_item(cursor: Cursor) -> bool:
+    """Of a list in Markdown, where no inline formula can go on."""
+    return cursor.text in ("-", "*") and bool(_AN_ITEM.match(source(cursor.peek(ahead) for ahead in range(16))))
+
+
 def _is_prose_ahead(cursor: Cursor) -> bool:
     """After a blank line. It shows that the display before it was never closed."""
     return bool(_PROSE.match(source(cursor.peek(ahead) for ahead in range(1, 40))))
@@ -138,6 +144,8 @@ def _body(cursor: Cursor, opener: Token) -> tuple[list[Token], bool]:
     body: list[Token] = []
     closer, depth = ENDS[opener.text], 0
     while cursor.text and not (cursor.text == r"\par" and (closer == "$" or _is_prose_ahead(cursor))):
+        if closer == "$" and cursor.peek().line > cursor.peek(-1).line and _starts_an_item(cursor):
+            break
         token = cursor.take()
         if token.text == closer and (depth <= 0 or "$" not in closer):
             return body, True

@@ -122,5 +122,5 @@ def _may_claim(unread: Passage, tokens: Tokens) -> bool:
         return False
     if unread.fault.endswith(OUTSIDE_DOLLARS) and sign.text in ("=", "<", ">"):
         after = source(tokens[sign.order + 1 : sign.order + 6])
-        return bool(_A_TERM_BEFORE.search(before) and _A_TERM_AFTER.match(after))
+        return bool(_A_TERM_BEFORE.search(before) and _A_TERM_AFTER.match(after)) and not re.match(r"[01],", after)
     return True

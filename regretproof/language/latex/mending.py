@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from regretproof.language.latex import phrases
-from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, outside, texts
+from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.tidy import (
     BREAKS,
     ELSEWHERE,
@@ -24,20 +24,24 @@ _ROW = r"\\"
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathrm", r"\tt": r"\mathrm", r"\sc": r"\mathrm"}
 _TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
 _A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)")
+_A_FONT = re.compile(r"[{}$]|\\(rm|bf|it|sf|sc|tt|boldmath|mathrm|mathbf|\w+size|tiny|small)")
+_A_BARE_WORD = re.compile(r"(and|where|then|with|since|[lL]et|[dD]efine|[pP]ick|[cC]hoose|[aA]ssume)(?![a-z_^(])")
 _TEXTS = (r"\text", r"\textbf", r"\textit", r"\mbox", r"\textrm")
-_TAKES_NO_ARGUMENT = frozenset({*RELATIONS, *BREAKS, *DEPTH, GAP, r"\cdot", r"\|", r"\sum", r"\prod", r"\nabla", TEXT})
+_TAKES_NO_ARGUMENT = frozenset(
+    {*RELATIONS, *BREAKS, *DEPTH, GAP, r"\cdot", r"\|", r"\sum", r"\prod", r"\nabla", r"\min", r"\max", TEXT}
+)
 _HOLDS_AN_EVENT = re.compile(r"Pr?|p|r|\\(Pr|P|indicator|mathbb\{P\})|[_^}]")
 
 
 def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     """In place of `tidy`."""
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
-    return _balanced(list(_with_names(_without_idle_braces(_without_row_labels(formula))))), remarks
+    formula = _system_as_rows(_with_bars_paired(_without_idle_braces(_without_row_labels(formula))))
+    return _balanced(list(_with_names(list(_with_bare_words(formula))))), remarks
 
 
 def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
     cursor = Cursor(tokens, place)
-    are_norms_paired = texts(tokens).count(r"\lVert") == texts(tokens).count(r"\rVert")
     while cursor.text:
         token, ahead = cursor.take(), [cursor.peek(i).text for i in range(3)]
         if token.text == "{" and ahead[0] in _OLD_FONTS:  # {\rm KL}
@@ -45,13 +49,14 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             font, *inside = cursor.group()
             yield from [*token.spelled("{", _OLD_FONTS[font.text], "{"), *_respelled(inside, font)]
             yield from token.spelled("}", "}")
-        elif token.text in _TEXTS and ahead[::2] == ["{", "}"] and is_letter(ahead[1]) and not cursor.peek(2).spaced:
-            yield cursor.group()[0]._replace(is_bold=token.text == r"\textbf", spaced=True)
+        elif token.text in _TEXTS and ahead[0] == "{" and (letter := _only_a_letter(cursor)):
+            yield letter._replace(is_bold=letter.is_bold or token.text == r"\textbf", spaced=True)
+        elif token.text in _TEXTS and ahead[:2] == ["{", r"\scriptsize"]:
+            _, first, *rest = [*cursor.group(), *token.spelled("}")]
+            yield from [token, *token.spelled("{"), first._replace(spaced=False), *rest]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (inside := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(inside, token), *token.spelled("}")]
-        elif token.text in (r"\lVert", r"\rVert") and not are_norms_paired:
-            yield token._replace(text=r"\|")
-        elif token.text == r"\vdots":
+        elif token.text in (r"\vdots", r"\tiny"):
             continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
             yield token._replace(text="_")
@@ -62,6 +67,51 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=r"\indicator") if is_an_indicator else token
         else:
             yield token
+
+
+def _only_a_letter(cursor: Cursor) -> Token | None:
+    """The letter in `\\mbox{\\bf E}`, which is then passed."""
+    start, inside = cursor.position, cursor.group()
+    shown = [token for token in inside if not _A_FONT.fullmatch(token.text)]
+    if len(shown) == 1 and is_letter(shown[0].text) and (len(inside) > 1 or not cursor.peek(-1).spaced):
+        return shown[0]._replace(is_bold=not {r"\bf", r"\boldmath"}.isdisjoint(texts(inside)))
+    cursor.position = start
+    return None
+
+
+def _with_bars_paired(tokens: list[Token]) -> list[Token]:
+    """Where sided bars do not pair up, as in `\\lVert x \\|`, their sides say nothing."""
+    for left, right, plain in ((r"\lVert", r"\rVert", r"\|"), (r"\lvert", r"\rvert", "|")):
+        sides = split(tokens, RELATIONS)[0] if left in texts(tokens) or right in texts(tokens) else []
+        if any(texts(side).count(left) != texts(side).count(right) for side in sides) or _is_mixed(tokens, left, plain):
+            tokens = [token._replace(text=plain) if token.text in (left, right) else token for token in tokens]
+    return tokens
+
+
+def _is_mixed(tokens: Tokens, left: str, plain: str) -> bool:
+    bars = " ".join(text for text in texts(tokens) if text in (left, CLOSERS[left], plain))
+    return plain != "|" and f"{left} {plain} {left}" in f"{bars} {left}"
+
+
+def _with_bare_words(tokens: list[Token]) -> Iterator[Token]:
+    """An `and` or a `where` is prose, in whatever font it is set."""
+    place = 0
+    while place < len(tokens):
+        token, ahead = tokens[place], tokens[place : place + 9]
+        is_apart = not place or token.spaced or not tokens[place - 1].text.isalpha()
+        bare = _A_BARE_WORD.match(source(ahead)) if is_apart and token.text.isalpha() else None
+        if bare or (token.text == TEXT and token.is_name and _A_BARE_WORD.fullmatch(token.words)):
+            yield token._replace(text=TEXT, words=bare[0] if bare else token.words, is_name=False)
+        elif not (token.text == "&" and place and tokens[place - 1].text in (r"\Pr", r"\mathbb{P}", r"\mathbb{E}")):
+            yield token
+        place += len(bare[0]) if bare else 1
+
+
+def _system_as_rows(tokens: list[Token]) -> list[Token]:
+    shown = [place for place, token in enumerate(tokens) if token.text not in (*BREAKS, GAP, ".", ",")]
+    if shown and is_wrapped(tokens[shown[0] : shown[-1] + 1], (r"\begin{cases}",)):
+        return tokens[shown[0] + 1 : shown[-1]]
+    return tokens
 
 
 def _only_mathematics(cursor: Cursor) -> Tokens | None:
@@ -125,7 +175,7 @@ def _without_idle_braces(tokens: Tokens) -> list[Token]:
                 continue
             due = max(due, 0)
         else:
-            due = _arguments(token.text) or max(0, due - 1)
+            due = _arguments(token.text) or int(due == 2 and kept[-1].text in (r"\frac", r"\binom"))
         kept.append(token)
     return kept
 
@@ -191,6 +241,10 @@ def _balanced(tokens: list[Token]) -> list[Token]:
     return kept
 
 
+def _starts_a_note(tokens: Tokens) -> bool:
+    return tokens[0].text == r"\quad" and any(each.text == TEXT and not each.is_name for each in tokens)
+
+
 def _close(kept: list[Token], stack: list[int], depth: int) -> None:
     """Each bracket above `depth` ends with its side of the relation. That of an event holds one relation."""
     while len(stack) > depth:
@@ -199,6 +253,8 @@ def _close(kept: list[Token], stack: list[int], depth: int) -> None:
             signs = list(outside(kept[start + 1 :], RELATIONS))
             signs = signs[1:] if start and len(signs) > 1 and _HOLDS_AN_EVENT.fullmatch(kept[start - 1].text) else signs
             end = start + 1 + signs[0] if signs else len(kept)
+            notes = [at for at in range(start + 1, end - 2) if _starts_a_note(kept[at : at + 3])]
+            end = notes[0] if notes else end
             while kept[end - 1].text in (*BREAKS, GAP, ".", ","):
                 end -= 1
             kept.insert(end, kept[end - 1].spelled(CLOSERS[kept[start].text])[0]._replace(is_mended=True))

@@ -10,7 +10,9 @@ from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.usage import letter_of, stem_of
 from regretproof.language.letters import ACCENTS
-from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, var
+from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, var, within
+
+PROJECTIONS = ("Pi", "proj", "Proj", "calP")
 
 _BETWEEN_ARGUMENTS = (",", ";", r"\|")
 _SPELLED = {"+": "plus", "-": "minus", "*": "star", ":": "to", "<": "lt", ">": "gt", "<=": "le", ">=": "ge", "'": "′"}
@@ -22,6 +24,7 @@ def named(reader: TermReader, symbols: OpenSymbols, prefix: str = "") -> Term:
     name = names.written(reader)
     stem, above = name.spellings[0], name.above
     is_called = cursor.text == "(" and (bool(prefix) or _is_called(reader, symbols, letter, name))
+    is_called |= cursor.text in ("(", "[", r"\{") and letter in PROJECTIONS and name.below is not None
     if name.below is None and not is_called and (own := _bound_or_constant(reader, symbols, stem, above)):
         return own if above is None else reader.raised(own, above)
     label, indices = _subscript(reader, symbols, letter, name.below)
@@ -78,10 +81,32 @@ def membership(reader: TermReader, index: Term, whole: Tokens) -> Term:
     return app("=", named_term(f"in_{base}" if is_a_name else base, [*indices, index], points), ONE)
 
 
+def in_a_space(reader: TermReader, symbols: OpenSymbols, term: Term, whole: Tokens) -> Term | None:
+    """What `x \\in [0,1]^d` or `p \\in \\Delta_N` says of the entries. A member of any such space is a vector."""
+    sides = split(whole, ("^", "_"))[0]
+    is_a_box = is_wrapped(sides[0], "[") and len(ends := split(sides[0][1:-1], ",")[0]) == 2
+    is_a_simplex = texts(sides[0]) == [r"\Delta"]
+    base, indices, points = parts_of(term)
+    if len(sides) != 2 or not term.name or points or not (is_a_box or is_a_simplex or "{R}" in whole[0].text):
+        return None
+    if whole[len(sides[0])].text == "^" or is_a_simplex:
+        symbols.bold.add(term.name)
+    if not (is_a_box or is_a_simplex) or (size := reader.read(sides[1])).op != "var":
+        return None
+    index = vectors.unused_index(term, size)
+    entry = named_term(base, [*indices, index])
+    if is_a_box:
+        return app("forall", index, ONE, size, within(entry, reader.read(ends[0]), reader.read(ends[1])))
+    total = app("=", app("sum", index, ONE, size, entry), ONE)
+    return app("and", app("forall", index, ONE, size, app(">=", entry, ZERO)), total)
+
+
 def _is_called(reader: TermReader, symbols: OpenSymbols, letter: str, name: names.Written) -> bool:
     cursor, start = reader.cursor, reader.cursor.position
     inside, after = [token for token in cursor.group() if token.text != GAP], cursor.text
     cursor.position = start
+    if name.above and vectors.may_transpose(name.above) and letter not in symbols.usage.raised:
+        return False
     if texts(name.above or []) in (["2"], ["3"]) and symbols.usage.is_a_number(letter):
         return False
     if name.spellings[0].endswith("'") and letter in symbols.usage.functions:
@@ -182,7 +207,10 @@ def _applied(
 ) -> Term:
     """An entry if the arguments are indices. A function that the text defined is replaced by its formula."""
     usage, inside = symbols.usage, [token for token in inside if token.text != GAP]
-    pieces = [each for each in split(inside, _BETWEEN_ARGUMENTS)[0] if each]
+    bars = [bar for bar in ("|", r"\|") if texts(inside).count(bar) == 1]
+    pieces, marks = split(inside, (",", ";", *bars))
+    name += f"_given{texts(marks).index('|') + 1}" if "|" in texts(marks) else ""
+    pieces = [each for each in pieces if each]
     if not pieces or any(outside(inside, RELATIONS)):
         raise reader.cursor.peek(-1).error(f"cannot read the arguments of {name}")
     points = [var("⋯") if texts(piece) == [r"\dots"] else reader.read(piece) for piece in pieces]

@@ -67,10 +67,10 @@ def has_unread_parts(term: Term) -> bool:
 class OpenSymbols(Symbols):
     is_open = True
 
-    def __init__(self, usage: Usage, formulas: dict[str, Lambda]) -> None:
+    def __init__(self, usage: Usage) -> None:
         super().__init__([], names=usage.words)
         self.usage = usage
-        self.formulas = formulas  # each defined function
+        self.formulas: dict[str, Lambda] = {}  # each defined function
         self.bold: set[str] = set()
         self.events: set[str] = set()  # those that the text defines
         self.drawn: set[str] = set()  # the names that are said to be random
@@ -119,4 +119,9 @@ def as_written(term: Term) -> str:
         rest = tuple(indices)
         return Term("var" if part.op == "at" and not rest else part.op, rest, name, integer=part.integer)
 
-    return re.sub("‹\\d+›", "", str(transform(term, filled))).replace("′", "'")
+    return without_marks(str(transform(term, filled)))
+
+
+def without_marks(text: str) -> str:
+    """Those that tell apart two symbols with one letter."""
+    return re.sub(r"‹[\d,]+›", "", text).replace("′", "'")

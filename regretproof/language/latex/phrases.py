@@ -63,7 +63,10 @@ STARTS_ANSWER = _cue(r"\b(solution|proof|answer)\b\W*[.:}]")
 # Words set inside a formula.
 
 _LINKING = "so|hence|thus|then|therefore|and|or|if|iff|for|when|where|with|since|because|as|by|using|let|gives|QED"
-IS_PROSE = _cue(rf"^(\W|({_LINKING}|from|in|on|at|to|which|that|whenever|provided|otherwise|else)\b)|(\W|\bis|\bare)$")
+_SETTING = "define|pick|choose|assume|suppose"
+IS_PROSE = _cue(
+    rf"^(\W|({_LINKING}|{_SETTING}|from|in|on|at|to|which|that|whenever|provided|otherwise|else)\b)|(\W|\bis|\bare)$"
+)
 AN_OPERATION = re.compile("plus|minus|times|divided by|mod|choose")
 GOES_ON = re.compile(r"\W*(so|hence|thus|therefore)\b")
 REASON_IN_MARGIN = _cue(r"(\b(since|because|as|by|using|use|from|recall|note|with|that|inequality|fact)|:|\([^)]*)$")

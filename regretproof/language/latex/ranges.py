@@ -110,6 +110,8 @@ def _ends(reader: TermReader, tokens: Tokens, place: Token) -> tuple[Term, Term]
     pieces, marks = split(inside, (",", ":", _DOTS))
     if reader.symbols.is_open and texts(marks) == [","] and texts(pieces[1]) == ["1"]:
         raise place.error(f"{source(tokens)} is no range of integers")
+    if texts(inside[-1:]) == [_DOTS]:
+        raise place.error(f"the range {source(tokens)} has no end")
     terms = [_read_end(reader, piece) for piece in pieces if piece]
     if square and len(terms) == 1 and not marks:
         return ONE, terms[0]

@@ -7,8 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
-from regretproof.language.latex.open_names import membership
-from regretproof.language.latex.open_symbols import named_term, parts_of
+from regretproof.language.latex.dots import DOTS
+from regretproof.language.latex.open_names import in_a_space, membership
+from regretproof.language.latex.open_symbols import OpenSymbols, named_term, parts_of
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.stand_ins import stand_in
@@ -46,6 +47,8 @@ def link(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term:
     if _SLASHED_DERIVATIVE.search("".join(text for text in texts([*left, sign, *right]) if text != GAP)):
         raise sign.error(_NO_DERIVATIVE)
     terms = reader.read_list(left)
+    if reader.symbols.is_open and sign.text == r"\in" and len(terms) > 2:
+        terms = [term for term in terms if term is not DOTS]
     if any(before[-1].text.isdigit() and after[0].text.isdigit() for before, after in pairwise(split(left, ",")[0])):
         raise left[0].error("a comma stands between digits; write 0.5 or 1000")
     try:
@@ -80,6 +83,9 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
         return app("<=" if sign.text == r"\lesssim" else ">=", left, app(_ORDERS[sign.text], reader.read(right)))
     if sign.text == r"\in" and _AN_ORDER.match("".join(texts(right))) and (order := reader.read(right)).op in ORDERS:
         return app("=", left, order)
+    if sign.text == r"\in" and texts(right[:1]) == [r"\partial"]:
+        reader.doubt, reader.is_abstract = "it may be another subgradient than the one that is chosen", True
+        return app("=", left, reader.read([right[0]._replace(text=r"\nabla"), *right[1:]]))
     if sign.text in UNCHECKED:
         raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
     if sign.text in (r"\in", r"\notin"):
@@ -121,6 +127,8 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
     if not is_vector(term) and (whole := reader.domain(tokens)):
         return app("member", term, whole)
     named = _NUMBER_SETS.fullmatch("".join(texts(tokens)))
+    if isinstance(reader.symbols, OpenSymbols) and (entries := in_a_space(reader, reader.symbols, term, tokens)):
+        return entries
     if named and named[0] == r"\mathbb{R}" and reader.symbols.is_open:
         return app("member", term, app("reals"))
     if named and (is_vector(term) or not named["above"]):

@@ -64,7 +64,7 @@ class _SortedBuilder:
         return term.with_args(args)
 
     def _marked(self, term: Term, args: list[Term]) -> Term:
-        """Double bars round a capital that is no vector give the size of a set."""
+        """Double bars may also give the size of a set, or of a difference between values of a function."""
         if term.name in _NORM_OF and not args[0].dimension and _may_be_a_set(term.args[0]):
             return app("abs", *args)
         args = [app("origin", self._sorts.dimension) if arg is ZERO else arg for arg in args]
@@ -119,4 +119,6 @@ class _SortedBuilder:
 
 def _may_be_a_set(term: Term) -> bool:
     names = [part.name for part in subterms(term) if part.name]
+    if term.op in ("+", "-"):
+        return all(parts_of(arg).points for arg in term.args)
     return bool(term.name) and any(name.startswith(("cal", "‹")) or stem(name).isupper() for name in names)

@@ -16,6 +16,7 @@ from regretproof.logic.terms import ONE, Term, app, var
 
 _TAKES_A_BODY = re.compile(r"\\(sum|prod|max|min|sup|inf|argmax|argmin|i+nt|lim(sup|inf)?|big[a-z]+|nabla|partial)")
 _NO_ATOMS = (*RELATIONS, *CLOSERS.values(), r"\frac", r"\sqrt", r"\\", r"\quad", r"\infty", r"\pm", r"\cdot")
+_A_DERIVATIVE = re.compile(r"\\frac\{(d|\\partial).*\}\{\1")
 _MAX_ATOM, _MAX_NAME = 200, 400  # tokens
 
 
@@ -48,6 +49,12 @@ def for_an_atom(reader: TermReader, error: InputError) -> Term:
     """For the atom at the cursor, which could not be read."""
     cursor, start = reader.cursor, reader.cursor.position
     head = cursor.peek()
+    if head.text == r"\frac" and _A_DERIVATIVE.match("".join(texts(cursor.tokens[start : start + 40]))):
+        is_an_operator = cursor.peek(3).text in ("}", "^")
+        _pass_an_atom(reader)
+        while is_an_operator and not reader.ends_product():
+            _pass_an_atom(reader)
+        return stand_in(reader, cursor.tokens[start : cursor.position])
     if not (head.text[:1] == "\\" or is_letter(head.text) or head.text == "|") or head.text in _NO_ATOMS:
         raise error
     _pass_an_atom(reader)

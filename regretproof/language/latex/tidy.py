@@ -84,7 +84,8 @@ _PAIRS |= {(r"\not", r"\in"): r"\notin", ("-", ">"): r"\to"}
 _IGNORED = _macros(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed square blacksquare Box checkmark "
     "! par rm bf it allowbreak displaybreak relax hline small large Large footnotesize mathstrut strut xspace "
-    "negthinspace mathop mathrel mathbin mathord mathopen mathclose MoveEqLeft protect IEEEyesnumber IEEEnonumber"
+    "pause boldmath scriptsize negthinspace mathop mathrel mathbin mathord mathopen mathclose MoveEqLeft protect"
+    " IEEEyesnumber IEEEnonumber"
 )
 _IGNORED_WITH_ARGUMENT = _macros("label vspace hspace phantom hphantom vphantom color eqref ref cite")
 _NOTES = _macros("tag footnote marginpar noalign")

@@ -119,7 +119,7 @@ class Usage:
         scripts = ["".join(texts(script)) for use in names for script in use[1:4] if script]
         pieces = [piece.strip("()") for script in scripts for piece in script.split(",")]
         self.stepped = {piece[0] for piece in pieces if re.fullmatch(r"[i-t][-+]1", piece) and piece[0] in COUNTERS}
-        self.ends |= {"n"} if "n" not in self.summed and (self.summed | self.stepped) - {"n"} else set()
+        self.ends |= {"n"} if "n" in self.stepped - self.summed and (self.summed | self.stepped) - {"n"} else set()
         lowered = {letter_of(text) for use in names for text in texts(use.below or []) if len(use.below or []) < 8}
         lone = {letter for use in names for piece in split(use.below or [], ",")[0] for letter in _lone_letter(piece)}
         self.indices = {*"ijkn", *_USUAL_ENDS, *self.summed, *self.stepped, *filter(str.isalpha, self.ends)}
@@ -171,6 +171,9 @@ class Usage:
             return bool(called)
         if stem in _USUAL_FUNCTIONS and called and all(use.bracket or use.is_argument for use in uses):
             return True
+        by_round = [use for use in called if re.fullmatch(r"[ts][-+]1", "".join(texts(use.bracket or [])))]
+        if any(use.below for use in by_round) and all(use.bracket for use in uses if use.below):
+            return True
         return any(_is_an_argument(use.bracket or [], use.after) and not _is_a_power(use.above) for use in called)
 
     def is_call(self, stem: str, below: Tokens | None, bracket: Tokens, after: str) -> bool:
@@ -200,7 +203,7 @@ def _is_a_power(above: Tokens | None) -> bool:
 
 
 def _is_an_argument(bracket: Tokens, after: str) -> bool:
-    if any(outside(bracket, (",", ";", r"\|"))) or any(outside(bracket, RELATIONS)):
+    if any(outside(bracket, (",", ";", *RELATIONS))) or any(texts(bracket).count(bar) % 2 for bar in ("|", r"\|")):
         return True
     if not bracket or bracket[0].text in ("-", r"\frac", r"\sum", r"\log", r"\ln", r"\sqrt", r"\prod"):
         return False

@@ -11,7 +11,7 @@ from regretproof.language.latex import chance
 from regretproof.language.latex.cursor import Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.dots import DOTS, TRANSPOSED, UNCLEAR
 from regretproof.language.latex.grammar import Reader
-from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, named_term, parts_of
+from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, named_term, parts_of, without_marks
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.relations import link
@@ -126,7 +126,7 @@ class ChainReader:
             formula = conjunction(within(var(name), *ends) for name, ends in ranges.items())
             draft.line, draft.part = replace(line, formula=formula, role="supposition"), PartPlayed("supposition")
             return
-        head = None if line.is_link else self._function(left, sign, right) or self._event(left, sign, right)
+        head = None if line.is_link else self._function(passage, left, sign, right) or self._event(left, sign, right)
         formula = head or link(reader, left, sign, right)
         if DOTS in subterms(formula):
             raise sign.error(UNCLEAR)
@@ -150,7 +150,7 @@ class ChainReader:
     def _name_or_report(self, draft: DraftLine, left: Tokens, sign: Token, right: Tokens, fault: str) -> None:
         """What claims nothing need not be understood."""
         reader, head = Reader(self._symbols, sign), None
-        draft.line = replace(draft.line, fault=fault)
+        draft.line = replace(draft.line, fault=without_marks(fault))
         is_a_list = is_wrapped(right, ("(", "[")) and any(outside(right[1:-1], ","))
         with suppress(*FAULTS):
             head = reader.read(left)
@@ -171,7 +171,7 @@ class ChainReader:
             with suppress(*FAULTS):
                 yield link(reader, left, sign, right)
 
-    def _function(self, left: Tokens, sign: Token, right: Tokens) -> Term | None:
+    def _function(self, passage: Passage, left: Tokens, sign: Token, right: Tokens) -> Term | None:
         """`f(x) = ...` where each argument is a letter that the right side uses as a number."""
         if sign.text not in ("=", ":=") or texts(left[-1:]) != [")"] or any(outside(left, ",")):
             return None
@@ -185,7 +185,8 @@ class ChainReader:
         letters = {each.name for each in head.args if each.op == "var"}
         if not points or len(letters) < len(head.args) or base.endswith("′") or base.startswith("∇"):
             return None
-        if any(self._symbols.is_index(each.name) for each in points) or (head.name in known and sign.text == "="):
+        is_known = head.name in known and sign.text == "=" and not self._roles.may_redefine(passage)
+        if is_known or any(self._symbols.is_index(each.name) for each in points):
             return None
         body = reader.read(right)
         return app("=", head, body) if body.free >= {each.name for each in points} else None

@@ -12,17 +12,18 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from math import inf
 
+from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.horizons import Horizons
 from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.macros import Include
 from regretproof.language.latex.manuscript import cut_manuscript
-from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, index_names
+from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, index_names, without_marks
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.sorted_terms import Spellings, sorted_formula
 from regretproof.language.latex.sorts import Sorts
 from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import Usage
-from regretproof.logic.terms import Lambda, Term, app, quantified, var
+from regretproof.logic.terms import Term, app, quantified, var
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
 from regretproof.prover.proofreading.roles import PartPlayed, Roles
@@ -62,14 +63,13 @@ class _TextReading:
 
     def __init__(self, layout: DocumentLayout) -> None:
         self._layout, self._roles, self._spellings = layout, Roles(layout), Spellings()
-        self._functions: dict[str, Lambda] = {}
         self._classes: dict[str, dict[str, Term]] = {}
         self._sorts: Sorts | None = None
 
     def of(self, passages: list[Passage], mentions: list[Passage]) -> list[DraftLine]:
         chains = [each.tokens for passage in passages for each in (passage, *passage.conditions)]
-        symbols = OpenSymbols(Usage(chains), self._functions)
-        self._functions.clear()  # the same letter is soon another function
+        chains += [mention.tokens for mention in mentions if r"\dots" in texts(mention.tokens)]
+        symbols = OpenSymbols(Usage(chains))
         self._roles.start_a_section()
         drafts = list(self._drafts(symbols, passages, mentions))
         horizons = Horizons(symbols, [formula for draft in drafts for formula in draft.formulas])
@@ -115,7 +115,7 @@ class _TextReading:
         line, usage = draft.line, symbols.usage
         if line.formula is None:
             return
-        indices, general = index_names(line.formula), (usage.summed | usage.stepped) - usage.ends
+        indices, general = index_names(line.formula), usage.summed | (usage.stepped - usage.ends)
         if line.role == "supposition" and not line.is_worded:
             is_a_case = (
                 draft.part.ends_at != draft.order
@@ -157,12 +157,12 @@ class _TextReading:
         if line.formula is None:
             return line
         for is_alone in (False, True):
-            own = Sorts([line.formula, *line.others], (), sorts.random, sorts) if is_alone else sorts
+            own = Sorts([line.formula, *line.others], (), sorts.random, None) if is_alone else sorts
             own.matrices |= sorts.matrices
             try:
                 formula = sorted_formula(line.formula, own, self._spellings)
             except FAULTS as error:
-                fault = fault or f"line {line.place.line}: {error}"
+                fault = fault or f"line {line.place.line}: {without_marks(str(error))}"
                 continue
             doubt = line.doubt or ("a letter in it has another sort than in the lines nearby" if is_alone else "")
             others, ends = tuple(those_that_fit(line.others, own)), next(those_that_fit([line.ends], own), None)

@@ -13,7 +13,7 @@ from regretproof.language.latex.sorts import stem
 from regretproof.language.latex.tidy import DEFINES
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.usage import is_a_rate
-from regretproof.logic.terms import ZERO, Term, conjuncts, subterms
+from regretproof.logic.terms import ZERO, Term, conjuncts, quantifiers, subterms
 from regretproof.prover.proofreading.lines import LineRole
 from regretproof.prover.proofreading.shapes import has_an_order
 
@@ -91,9 +91,12 @@ def _is_a_bare_bound(formula: Term) -> bool:
 
     def is_bare(side: Term) -> bool:
         side = side.args[0] if side.op == "abs" or side.name.startswith("‖") else side
+        if side.name.startswith("‹") and len(points := parts_of(side).points) == 1:  # it lies in a set
+            return is_bare(points[0])
         return not side.free or (bool(side.name) and not parts_of(side).points) or side.op == "reals"
 
-    return all(all(map(is_bare, each.args)) for each in conjuncts(formula))
+    relations = [each for part in conjuncts(formula) for each in conjuncts(quantifiers(part)[1])]
+    return all(all(map(is_bare, each.args)) or each.args[0].op == "sum" and len(relations) > 1 for each in relations)
 
 
 class Roles:
@@ -102,6 +105,7 @@ class Roles:
     def __init__(self, layout: DocumentLayout) -> None:
         self._layout = layout
         self._seen: set[str] = set()  # the names in the lines so far
+        self._mentioned: set[str] = set()  # those, and the names in suppositions and results
         self._defined: set[Term] = set()  # the left sides of this section's definitions
         self._last = PartPlayed("claim")
 
@@ -114,8 +118,13 @@ class Roles:
             self._defined.add(formula.args[0])
         # A name that was only bounded, or used in a result that is still to be proved, may yet be defined.
         self._seen |= formula.free if part.role in ("claim", "definition") else set()
+        self._mentioned |= formula.free
         self._last = part
         return part
+
+    def may_redefine(self, passage: Passage) -> bool:
+        """Whether `f(x) = ...` gives a function a formula, although its letter has been used."""
+        return passage.defining or (passage.inline and not _INFERS.search(_clause(passage)))
 
     def introduces(self, passage: Passage, sign: Token, left: Term | None, is_a_list: bool = False) -> bool:
         """Whether a relation that cannot be read claims nothing, as in `S \\sim D^m` or `let x = (x_1, x_2)`."""
@@ -173,12 +182,16 @@ class Roles:
         if passage.defining or self._layout.span("definition", passage.place.order):
             return not is_inferred
         is_new = left.name not in self._seen and left not in self._defined
-        if is_inferred or (is_stated and not passage.inline and not _SETS.search(clause)):
-            return is_new and not is_stated and not passage.is_reason and left.name not in right.free
+        if is_inferred or (is_stated and not passage.inline):
+            return not (is_stated or passage.is_reason or left.name in self._mentioned | right.free)
         has_a_rule = any(other.name == left.name and len(other.free) == len(left.free) for other in self._defined)
         is_an_update = left.op == "at" and left.name in right.free and not has_a_rule
         is_a_start = left.op == "at" and any(not index.free for index in parts_of(left).indices) and right.size < 6
-        is_a_choice = left.op == "var" and is_a_rate(stem(left.name)) and left.name not in right.free
+        points = parts_of(left).points
+        if points and all(each.op == "var" and each.name in right.free for each in points) and passage.inline:
+            return left.name not in right.free
+        is_a_choice = is_a_rate(stem(left.name)) and not points and left.name not in right.free
+        is_a_choice &= left.op == "var" or not any(part.op == "at" for part in subterms(right))
         is_chosen = left.op == "var" and bool(_SETS.search(clause[-60:]))
         is_set = is_chosen or (is_a_choice and not _OPTIMISES.search(clause))
         return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
@@ -194,13 +207,13 @@ class Roles:
             return True
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self._seen
-        is_bare = _is_a_bare_bound(formula) or (has_unread_parts(formula) and formula.args[0].name[:1] == "‹")
+        is_bare = _is_a_bare_bound(formula)
         is_said = bool(_SUPPOSES.search(clause[-80:])) and not _ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))
         if not (passage.inline or passage.beside or passage.aside):
             return bool(re.search(r"\b(such that|satisfying|subject to|assum\w+|suppos\w+)( that)?\W*$", clause, re.I))
         if is_bare:
-            is_on_one_symbol = len(formula.free - index_names(formula)) <= 1
+            is_on_one_symbol = len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula)
             return is_said or is_on_one_symbol or not formula.free <= self._seen
         is_right_after = _SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(",")
         goes_with_the_last = self._last.role == "supposition" and re.fullmatch(r"\W*and\W*", passage.before)

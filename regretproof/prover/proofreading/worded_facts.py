@@ -13,6 +13,7 @@ from regretproof.errors import InputError
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import split, texts
 from regretproof.language.latex.grammar import Reader
+from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named_term, parts_of
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.vectors import INNER, NORMS
@@ -24,7 +25,6 @@ _SIGNS = {">": r"(?<!non-)(?<!non)(?<!not )positive", ">=": "non.?negative"}
 _MORE_OF_A_LIST = r"( X)?( ?, ?(and )?X| and X)*"
 _CLASS = re.compile(r"\W*(strongly[- ]convex|smooth|Lipschitz)", re.I)
 _DENIED = re.compile(r"\b(not|non|if|whether|show|prove)\b", re.I)
-_PROJECTIONS = ("Pi", "proj", "Proj", "calP")
 _MAX_POINTS = 4
 
 
@@ -91,7 +91,7 @@ class WordedFacts:
         """The instances that bear on a line. `words` lead up to it, and may say "by convexity"."""
         calls = [part for part in subterms(formula) if part.name and len(parts_of(part).points) == 1]
         self._gradients |= dict.fromkeys(call for call in calls if call.name.startswith(GRADIENT))
-        self._projected |= {call: call.args[-1] for call in calls if parts_of(call).base.split("_")[0] in _PROJECTIONS}
+        self._projected |= {call: call.args[-1] for call in calls if parts_of(call).base.split("_")[0] in PROJECTIONS}
         if formula.op == "=" and formula.args[1] in self._projected:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
         if formula.op not in ("<=", ">=", "<", ">"):
