@@ -54,7 +54,7 @@ _EVENT = re.compile(r"(?:\\Pr|\\mathbb\{P\}|\bP) [(\[] (?:\\bar (?:\{ )?)?(?:\\m
 _MIN_WORD, _SURE_WORD = 3, 5
 
 
-class _Use(NamedTuple):
+class _LetterUse(NamedTuple):
     stem: str
     below: Tokens | None
     above: Tokens | None
@@ -100,7 +100,7 @@ class Usage:
         self.laws = {"".join(texts(use.below)) for use in averages if use.below}
         self.events = {found for tokens in formulas for found in _EVENT.findall(" ".join(texts(tokens)))}
 
-    def _learn_indices(self, bigs: list[_Use], names: list[_Use]) -> None:
+    def _learn_indices(self, bigs: list[_LetterUse], names: list[_LetterUse]) -> None:
         bound = [(use, name) for use in bigs for name in _bound_by(use.below)]
         listed = {
             name for use, name in bound if use.above or re.search(r"\[|dots|^.<", "".join(texts(use.below or [])))
@@ -139,7 +139,7 @@ class Usage:
         letters = [letter_of(text) for text in spelled if not (text.isdigit() or text in "+-^*'")]
         return len(letters) < _MIN_WORD + ("+" in spelled or "-" in spelled) and self.indices.issuperset(letters)
 
-    def _has_raised_indices(self, stem: str, uses: list[_Use]) -> bool:
+    def _has_raised_indices(self, stem: str, uses: list[_LetterUse]) -> bool:
         """Nobody writes a first power, and a base that is never written without its exponent is none."""
         raised = [use for use in uses if use.above and not (texts(use.above) == ["T"] and _starts_a_name(use.after))]
         spelled = {"".join(texts(use.above or [])) for use in raised}
@@ -164,7 +164,7 @@ class Usage:
             or (stem[0].isupper() and (in_steps or in_time))
         )
 
-    def _is_a_function(self, stem: str, uses: list[_Use]) -> bool:
+    def _is_a_function(self, stem: str, uses: list[_LetterUse]) -> bool:
         """Nobody puts a lone symbol or a list in brackets to multiply by it."""
         called = [use for use in uses if use.bracket]
         if stem in self.words or stem.startswith("cal"):
@@ -246,7 +246,7 @@ def _words(formulas: Sequence[Tokens]) -> set[str]:
     return {word for word in named | known | unlike_a_product if len(word) > 1} - FUNCTION_WORDS - {"Var", "Prob"}
 
 
-def _uses(tokens: Tokens, words: set[str]) -> Iterator[_Use]:
+def _uses(tokens: Tokens, words: set[str]) -> Iterator[_LetterUse]:
     """Of each symbol that stands in no subscript."""
     whole = {start: run for start, run in _runs(tokens) if run in words}
     passed = {start + offset for start, run in whole.items() for offset in range(1, len(run))}
@@ -272,7 +272,7 @@ def stem_of(text: str) -> str:
     return text if text in _BIG or text in _AVERAGES else letter_of(text)
 
 
-def _use(stem: str, cursor: Cursor, before: str, is_bold: bool) -> _Use:
+def _use(stem: str, cursor: Cursor, before: str, is_bold: bool) -> _LetterUse:
     scripts: dict[str, Tokens] = {}
     while cursor.text in ("_", "^", "'") and cursor.text not in scripts:
         if (mark := cursor.take().text) != "'":
@@ -282,4 +282,4 @@ def _use(stem: str, cursor: Cursor, before: str, is_bold: bool) -> _Use:
         above = above[1:-1]
     bracket = cursor.group() if cursor.text == "(" else None
     is_argument = (before in ("(", ",") and cursor.text in (")", ",")) or cursor.text == r"\in" or before == r"\nabla"
-    return _Use(stem, scripts.get("_"), above, bracket, is_bold, cursor.text, is_argument and not bracket)
+    return _LetterUse(stem, scripts.get("_"), above, bracket, is_bold, cursor.text, is_argument and not bracket)

@@ -53,6 +53,9 @@ def of_a_file(path: Path) -> list[WrittenLine]:
         (r"$u = \begin{cases} 1 \quad if\ x > 0 \\ 0 \quad otherwise \end{cases}$", "u = (1 if x > 0 else 0)"),
         (r"Let $w \gets w + x$.", "w_next = w + x"),
         (r"Let $g(x) = x^2$. Then $g(a + 1) \ge 0$.", "(a + 1)^2 >= 0"),
+        (r"$\int_1^a \frac{dx}{x} \le a$", "integral(1/x for x in 1..a) <= a"),
+        (r"Let $g \in \partial f(x)$.", "g = ∇f(x)"),
+        (r"$\|\Pi_K[v] - u\| \le 1$", "norm(Pi_K(v) - u) <= 1"),
         (r"$$a \le b \le \dots \le c$$", "b <= c"),
     ],
 )
