@@ -48,8 +48,9 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     unread = {name for name in claim.free if name.startswith("‹")}
     if not unread.isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, unread)):
         return None
-    if (head := head_of(claim)) and head.op == "var" and not task.is_link:  # it may give the letter a new value
-        return None
+    head = head_of(claim)
+    if head and head.op == "var" and not task.is_link and (is_a_rate(head.name) or claim.size < 2 * _LONG):
+        return None  # it may give the letter a new value
     settings = [each.setting(lines, custom) for each in readings for custom in Custom]
     if any(budget.left and setting.seems_true for setting in settings) or not budget.left:
         return None
@@ -125,7 +126,8 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     claim, mended = reading.claim, edit.relation
     is_miscopied = edit.kind in ("square", "bracket") or (edit.kind, claim.op) == ("relation", "=")
     is_miscopied |= edit.kind in ("index", "sign") and claim.size >= 2 * _LONG
-    if not is_miscopied or claim.size < _LONG:
+    is_at_odds = edit.kind == "index" and claim.op != "=" and setting.screen.share_failing(claim) == 1
+    if not (is_at_odds or (is_miscopied and claim.size >= _LONG)):
         said = {_either_way(core_of(form)) for form in setting.sources}
         if _either_way(mended) in said:  # "similarly", or another case
             return False
@@ -157,6 +159,9 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     claim, mended = reading.claim, repair.formula
     premises = [form for form in setting.sources if form in repair.uses and not bounded_symbol(form)]
     covered = set[str]().union(*map(_names, premises))
+    if reading.task.is_link:  # no choice of a value makes every term of a sum meet its bound
+        summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}
+        covered |= summed.intersection(name for form in setting.sources if form in repair.uses for name in form.free)
     before, after = repair.parts
     if repair.kind == "letter":  # a value that is put in replaces every use of its letter
         in_both = _names(claim) - _one_sided(claim)
@@ -171,8 +176,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         return not unexplained or num(0) in claim.args and _has_its_sign_by_form(setting, repair)
     if unexplained:
         return False
-    if repair.kind == "relation":
-        return mended.op[0] != claim.op[0]  # a strict sign may rest on a "not all equal"
+    if repair.kind == "relation":  # a strict sign may rest on a "not all equal"
+        return before.op[0] != after.op[0] and (before is claim or repair.is_tight or bool(premises))
     if repair.is_tight and (premises or setting.screen.share_failing(claim) >= _NEARLY_ALL):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
@@ -203,11 +208,12 @@ def _is_plain_algebra(reading: LineReading, settings: Iterable[LineSetting]) -> 
     if not claim.free:
         return True
     has_sequences = any(around and symbol.args for symbol, around in symbols_in(claim))
-    if not task.is_link or claim.wide or claim.size < _LONG or has_sequences:
+    if claim.wide or claim.size < _LONG or has_sequences:
         return False
     entries = [{symbol for symbol, _ in symbols_in(side)} for side in claim.args]
     defined = {head_of(each) for each in task.definitions}
-    if not (entries[0] ^ entries[1]) <= defined:
+    replaced = entries[0] ^ entries[1]
+    if not (replaced <= defined and (task.is_link or replaced)) or head_of(claim):  # or it is there to be solved
         return False
     return all(each.screen.share_failing(each.statement.claim) >= _NEARLY_ALL for each in settings if len(each.screen))
 
