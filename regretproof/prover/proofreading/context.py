@@ -90,7 +90,7 @@ class _Memory:
         """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
 
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
-            current = [each for each in lines if each.place != place and (each.until is None or place < each.until)]
+            current = [each for each in lines if each.until is None or place < each.until]
             current = [each for each in current if not _is_a_past_case(each, chain)]
             return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise.formula, formula))]
 
@@ -213,7 +213,7 @@ def contexts(
 
     def close(now: int) -> None:
         for place in results:
-            settle(place, now)
+            settle(place, now - 1)
         for known in [each for place in results for each in offered[place]]:
             memory.add(known)
         results.clear()
