@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from regretproof.language.latex.open_symbols import GUESSED
 from regretproof.logic.terms import Range, SortError, Term, fresh, quantified, quantifiers, substitute, var
 from regretproof.prover.numeric.clauses import offset
 from regretproof.prover.proofreading.shapes import head_of, symbols_in
 from regretproof.prover.repairs.edits import shifted
 from regretproof.prover.wide.places import bearing_on
 
-GUESSED = "last_"  # how the name of a range's end begins, if the text gives none
 _MAX_INSTANCES = 4  # of one line
 
 Placed = tuple[Term, tuple[Range, ...]]  # a name with its indices, under the ranges around it

@@ -34,6 +34,7 @@ _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded deci
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
 _REFUTING_SECONDS = 0.3  # of the processor
 _WHOLE_TERM = re.compile(r"[)\]]›")  # an unread part that ends otherwise may be an operator
+_OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")  # read as a factor, it makes any line false
 _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -44,6 +45,8 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     if claim.op not in RELATIONS or whole.seems_true is not False or _is_rounded(whole):
         return None
     if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
+        return None
+    if any(_OPERATOR.match(name) for name in claim.free):
         return None
     unread = {name for name in claim.free if name.startswith("‹")}
     if not unread.isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, unread)):
@@ -135,6 +138,8 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
         return True
     if edit.kind == "letter":  # in a bound, one letter often makes way for another
         return _look_alike(edit.before.name, edit.after.name)
+    if not all(name in claim.free or is_a_rate(name) for name in _names(mended)):
+        return False
     gaps = setting.screen.gaps(mended)
     if gaps.all() and not (setting.sources and reading.task.following and edit.kind in ("square", "index", "bracket")):
         return False  # any bound can be made true by weakening it
@@ -158,6 +163,8 @@ def _telling_repair(reading: LineReading, whole: LineSetting, budget: ProofBudge
 def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: ProofBudget) -> bool:
     claim, mended = reading.claim, repair.formula
     premises = [form for form in setting.sources if form in repair.uses and not bounded_symbol(form)]
+    if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
+        premises = []
     covered = set[str]().union(*map(_names, premises))
     if reading.task.is_link:  # no choice of a value makes every term of a sum meet its bound
         summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}
