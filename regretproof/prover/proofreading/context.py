@@ -10,7 +10,14 @@ from typing import NamedTuple
 from regretproof.logic.terms import BINDERS, Term, subterms, within
 from regretproof.prover.proofreading.conditions import is_a_rate
 from regretproof.prover.proofreading.lines import LineTask, Premise, WrittenLine
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_an_order, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import (
+    bounded_symbol,
+    core_of,
+    has_a_misread_operator,
+    has_an_order,
+    head_of,
+    symbols_in,
+)
 
 _WINDOW = 80  # lines back, for all but definitions and ranges
 _MAX_DEFINITIONS, _MAX_FACTS = 6, 7
@@ -86,12 +93,14 @@ class _Memory:
         heads = [(head_of(each.premise.formula), each) for each in sorted(named, key=lambda each: -each.place)]
         return [each for head, each in heads if head and self._definitions[head.name].get(head) is each]
 
-    def chosen(self, formula: Term, place: int, cited: Sequence[_Known], chain: range) -> tuple[list[Premise], ...]:
+    def chosen(
+        self, formula: Term, place: int, cited: Sequence[_Known], chain: range, barred: range
+    ) -> tuple[list[Premise], ...]:
         """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
 
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
             current = [each for each in lines if each.until is None or place < each.until]
-            current = [each for each in current if not _is_a_past_case(each, chain)]
+            current = [each for each in current if each.place not in barred and not _is_a_past_case(each, chain)]
             return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise.formula, formula))]
 
         def definitions_of(names: frozenset[str]) -> list[_Known]:
@@ -182,7 +191,7 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     first = _chain_start(lines, place) if line.ends else place
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
-        if formula.free and not has_an_order(formula):
+        if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
             premise = Premise(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
             yield _Known(premise, place, line.until, _parts(formula))
@@ -199,16 +208,21 @@ def contexts(
     offered = [list(_offered(lines, place, repaired or {})) for place in range(len(lines))]
     early: dict[int, list[int]] = {}
     for place, line in enumerate(lines):
-        if line.since is not None and line.role in ("definition", "supposition"):
+        if line.since is not None and line.role != "result":
             early.setdefault(line.since, []).append(place)
 
     def settle(place: int, now: int) -> None:
         line = lines[place]
         assert line.formula
-        cited = [each for other in line.cites if other < place and other not in results for each in offered[other]]
+        barred = range(0) if line.since is None else range(line.since, place + 1)  # these may rest on it
+        start = place if line.since is None else line.since
+        cited = [each for other in line.cites if other < start and other not in results for each in offered[other]]
         after = lines[place + 1] if place + 1 < len(lines) and lines[place + 1].role == "claim" else None
         found[line] = _context(
-            line, memory.chosen(line.formula, now, cited, range(_chain_start(lines, place), place)), slots, after
+            line,
+            memory.chosen(line.formula, now, cited, range(_chain_start(lines, place), place), barred),
+            slots,
+            after,
         )
 
     def close(now: int) -> None:

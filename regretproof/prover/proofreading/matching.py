@@ -15,6 +15,7 @@ from regretproof.prover.proofreading.shapes import head_of, symbols_in
 from regretproof.prover.repairs.edits import shifted
 from regretproof.prover.wide.places import bearing_on
 
+_ROUNDS = frozenset("st")  # an equation for a sequence at such an index is meant for every round
 _MAX_INSTANCES = 4  # of one line
 
 Placed = tuple[Term, tuple[Range, ...]]  # a name with its indices, under the ranges around it
@@ -51,9 +52,9 @@ class GeneralLine:
         ranges, self._body = quantifiers(formula)
         self._ranges = {bounds[0].name: bounds for bounds in ranges}
         head = head_of(formula)
-        own = {offset(index)[0] for index in head.indices} - {"", "?"} if head and is_definition else set[str]()
-        self._variables = self._ranges.keys() | own
         is_a_name = is_definition or bool(head and head.name not in self._body.args[-1].free and head.indices)
+        own = {offset(index)[0] for index in head.indices} - {"", "?"} if head and is_a_name else set[str]()
+        self._variables = self._ranges.keys() | (own if is_definition else own & _ROUNDS)
         self._unlimited = {name for name in self._variables if is_a_name or is_guessed(self._ranges[name])}
         entries = [entry for entry, around in symbols_in(self._body) if entry.indices and not around]
         self._patterns = [head] if head and is_definition else entries

@@ -39,7 +39,7 @@ class JudgedLine(NamedTuple):
     premises: tuple[Premise, ...] = ()  # those that its proof used
 
 
-class _Run:
+class _TextRun:
     def __init__(
         self, seconds: float, overall: float, lemmas: Mapping[str, str], kept: Verdicts, progress: OnProgress
     ) -> None:
@@ -107,7 +107,7 @@ def judge_lines(
 
     `interim` is shown the verdicts of the quick pass, if a deeper one is to come.
     """
-    run, typed = _Run(seconds, overall, lemmas, kept, progress), contexts(lines)
+    run, typed = _TextRun(seconds, overall, lemmas, kept, progress), contexts(lines)
     run.judge((each.task for each in typed.values()), is_deep=False)
     judged = {line: run.found(line, each) for line, each in typed.items()}
     current, repaired = typed, dict[WrittenLine, Term]()

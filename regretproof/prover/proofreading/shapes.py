@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, subterms
 from regretproof.logic.wide_operators import ORDERS
 
 NAMED = ("var", "at", "vec")
+_OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")
 
 
 def core_of(formula: Term) -> Term:
@@ -23,6 +25,12 @@ def head_of(formula: Term) -> Term | None:
 
 def has_an_order(formula: Term) -> bool:
     return any(part.op in ORDERS for part in subterms(formula))
+
+
+def has_a_misread_operator(formula: Term) -> bool:
+    """A projection, say, that was read as a factor. That would make true lines false, and false ones true."""
+    factors = [arg for part in subterms(formula) if part.op == "*" for arg in part.args]
+    return any(factor.op == "var" and _OPERATOR.match(factor.name) for factor in factors)
 
 
 def bounded_symbol(formula: Term) -> Term | None:

@@ -21,7 +21,7 @@ from regretproof.prover.instances.refuting import refute
 from regretproof.prover.proofreading.conditions import Custom, domains, is_a_rate
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_a_misread_operator, head_of, symbols_in
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.repairs.edits import Edit
 from regretproof.prover.repairs.finding import repairs
@@ -34,7 +34,6 @@ _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded deci
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
 _REFUTING_SECONDS = 0.3  # of the processor
 _WHOLE_TERM = re.compile(r"[)\]]›")  # an unread part that ends otherwise may be an operator
-_OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")  # read as a factor, it makes any line false
 _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -46,7 +45,7 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
         return None
-    if any(_OPERATOR.match(name) for name in claim.free):
+    if has_a_misread_operator(claim):
         return None
     unread = {name for name in claim.free if name.startswith("‹")}
     if not unread.isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, unread)):

@@ -41,7 +41,7 @@ class Edit(NamedTuple):
         return self.words.format(before=quoted(self.before), after=quoted(self.after))
 
 
-class _Site(NamedTuple):
+class _EditSite(NamedTuple):
     term: Term
     parent: str  # the operator above it
     place: int  # among that operator's arguments
@@ -59,7 +59,7 @@ _Change = tuple[str, Term]  # words, and what takes the place of a site's term
 _SHOULD_BE = "{before} should be {after}"
 
 
-def _sites(site: _Site) -> Iterator[_Site]:
+def _sites(site: _EditSite) -> Iterator[_EditSite]:
     yield site
     term = site.term
     binds = term.op in BINDERS or term.op in WIDE_BINDERS
@@ -73,7 +73,7 @@ def _sites(site: _Site) -> Iterator[_Site]:
 
         is_index = site.is_index or bool(term.name) or (term.op in BINDERS and not is_body)
         bound = (*site.bound, term.index) if is_body else site.bound
-        yield from _sites(_Site(arg, term.op, place, bound, is_index, put))
+        yield from _sites(_EditSite(arg, term.op, place, bound, is_index, put))
 
 
 def shifted(index: Term, step: int) -> Term:
@@ -89,7 +89,7 @@ class Editor:
 
     def __init__(self, relation: Term, others: Sequence[Term] = (), fit: Fit = lambda zero, one: ()) -> None:
         self._relation, self._fit = relation, fit
-        whole = _Site(relation, "", 0, (), False, lambda new: new)
+        whole = _EditSite(relation, "", 0, (), False, lambda new: new)
         # What both sides have in common was most likely copied faithfully.
         sides = [set(subterms(side)) for side in relation.args]
         copied = set(subterms(*[part for part in set.intersection(*sides) if part.args])) if sides else set()
@@ -101,7 +101,7 @@ class Editor:
 
     def edits(self) -> Iterator[Edit]:
         """The likeliest kinds first, and each result once."""
-        rules: dict[SlipKind, Callable[[_Site], Iterator[_Change]]] = {
+        rules: dict[SlipKind, Callable[[_EditSite], Iterator[_Change]]] = {
             "relation": _relations,
             "sign": _signs,
             "index": self._other_indices,
@@ -124,7 +124,7 @@ class Editor:
                                 seen.add(relation)
                                 yield Edit(kind, words, site.term, after, relation)
 
-    def _results(self, site: _Site, after: Term, may_recur: bool) -> Iterator[Term]:
+    def _results(self, site: _EditSite, after: Term, may_recur: bool) -> Iterator[Term]:
         """A wrong name is often copied throughout one side."""
         with suppress(SortError):
             once = site.put(after)
@@ -133,7 +133,7 @@ class Editor:
                 sides = zip(once.args, self._relation.args, strict=True)
                 yield once.with_args([old if new is old else _replaced(new, site.term, after) for new, old in sides])
 
-    def _other_indices(self, site: _Site) -> Iterator[_Change]:
+    def _other_indices(self, site: _EditSite) -> Iterator[_Change]:
         term = site.term
         if site.parent in BINDERS and site.is_index:
             words = f"the range should {'start' if site.place == 1 else 'end'} at {{after}}, not {{before}}"
@@ -143,7 +143,7 @@ class Editor:
             for other in (shifted(index, 1), shifted(index, -1), *[each for each in letters if each.integer]):
                 yield _SHOULD_BE, term.with_args((*term.args[:place], other, *term.args[place + 1 :]))
 
-    def _letters(self, site: _Site) -> Iterator[_Change]:
+    def _letters(self, site: _EditSite) -> Iterator[_Change]:
         term = site.term
         if term.op not in _NAMED or term in site.bound or (site.is_index and site.parent not in BINDERS):
             return
@@ -152,7 +152,7 @@ class Editor:
             if other.name not in self._bounded and (other.integer or not term.integer):
                 yield _SHOULD_BE, other.with_args(term.args)
 
-    def _constants(self, site: _Site) -> Iterator[_Change]:
+    def _constants(self, site: _EditSite) -> Iterator[_Change]:
         term = site.term
         if site.is_index:
             return
@@ -171,7 +171,7 @@ class Editor:
                     after = term / value.denominator if value.numerator == 1 else num(value) * term
                     yield f"a factor {value} is missing: {_SHOULD_BE}", after
 
-    def _factors(self, site: _Site) -> Iterator[_Change]:
+    def _factors(self, site: _EditSite) -> Iterator[_Change]:
         term = site.term
         if site.is_index:
             return
@@ -207,7 +207,7 @@ def _factors_of(term: Term) -> list[Term]:
     return [each for arg in term.args for each in _factors_of(arg)] if term.op in ("*", "/", "neg") else [term]
 
 
-def _relations(site: _Site) -> Iterator[_Change]:
+def _relations(site: _EditSite) -> Iterator[_Change]:
     term = site.term
     if term.op in RELATIONS and not term.args[0].dimension:
         for sign in _OTHER_RELATIONS.get(term.op, ()):
@@ -215,7 +215,7 @@ def _relations(site: _Site) -> Iterator[_Change]:
             yield f"`{term.op}` should be `{sign}`{where}", app(sign, *term.args)
 
 
-def _signs(site: _Site) -> Iterator[_Change]:
+def _signs(site: _EditSite) -> Iterator[_Change]:
     term, words = site.term, f"a sign is wrong: {_SHOULD_BE}"
     if site.is_index:
         return
@@ -228,7 +228,7 @@ def _signs(site: _Site) -> Iterator[_Change]:
         yield f"a minus is missing: {_SHOULD_BE}", -term
 
 
-def _squares(site: _Site) -> Iterator[_Change]:
+def _squares(site: _EditSite) -> Iterator[_Change]:
     term = site.term
     if site.is_index or term.dimension:
         return
@@ -241,7 +241,7 @@ def _squares(site: _Site) -> Iterator[_Change]:
         yield f"a root is missing: {_SHOULD_BE}", app("sqrt", term)
 
 
-def _brackets(site: _Site) -> Iterator[_Change]:
+def _brackets(site: _EditSite) -> Iterator[_Change]:
     term, missing, extra = site.term, f"a bracket is missing: {_SHOULD_BE}", f"a bracket is misplaced: {_SHOULD_BE}"
     if site.is_index:
         return
@@ -264,7 +264,7 @@ def _brackets(site: _Site) -> Iterator[_Change]:
         yield missing, inner.with_body(inner.args[-1] * term.args[1])
 
 
-def _functions(site: _Site) -> Iterator[_Change]:
+def _functions(site: _EditSite) -> Iterator[_Change]:
     term = site.term
     if site.is_index or term.op == "num":
         return
