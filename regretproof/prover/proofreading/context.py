@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from regretproof.logic.terms import BINDERS, Term, subterms, within
 from regretproof.prover.proofreading.conditions import is_a_rate
-from regretproof.prover.proofreading.lines import LineTask, Premise, WrittenLine
+from regretproof.prover.proofreading.lines import EarlierLine, LineTask, WrittenLine
 from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
     core_of,
@@ -24,18 +24,18 @@ _MAX_DEFINITIONS, _MAX_FACTS = 6, 7
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
-_CASE_LINES = 2
+_NEAREST, _MAX_TIES = 4, 3  # facts whose names count as in sight; and further lines that are only about those
 
 Slots = Mapping[tuple[str, int], tuple[Term, Term]]
 
 
 class LineContext(NamedTuple):
     task: LineTask
-    premises: tuple[Premise, ...]
+    premises: tuple[EarlierLine, ...]
 
 
 class _Known(NamedTuple):
-    premise: Premise
+    premise: EarlierLine
     place: int  # in the outline
     until: int | None
     parts: frozenset[Term]
@@ -95,7 +95,7 @@ class _Memory:
 
     def chosen(
         self, formula: Term, place: int, cited: Sequence[_Known], chain: range, barred: range
-    ) -> tuple[list[Premise], ...]:
+    ) -> tuple[list[EarlierLine], ...]:
         """The definitions that it reads, other lines with the likeliest first, and the ranges of their symbols."""
 
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
@@ -116,10 +116,10 @@ class _Memory:
         ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
         facts = list(dict.fromkeys([*cited, *ranked]))[:_MAX_FACTS]
         # What those bring in may be defined in terms of the line's own names, or tied to them by a short line.
-        brought = reached.union(*[_names(each.premise.formula) for each in facts[:2]])
+        brought = reached.union(*[_names(each.premise.formula) for each in facts[:_NEAREST]])
         definitions += definitions_of(brought) + in_force(self._naming(parts))
         ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
-        facts += ties[:2]
+        facts += ties[:_MAX_TIES]
         definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
         stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
@@ -193,7 +193,7 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
         if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
-            premise = Premise(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
+            premise = EarlierLine(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
             yield _Known(premise, place, line.until, _parts(formula))
 
 
@@ -218,12 +218,8 @@ def contexts(
         start = place if line.since is None else line.since
         cited = [each for other in line.cites if other < start and other not in results for each in offered[other]]
         after = lines[place + 1] if place + 1 < len(lines) and lines[place + 1].role == "claim" else None
-        found[line] = _context(
-            line,
-            memory.chosen(line.formula, now, cited, range(_chain_start(lines, place), place), barred),
-            slots,
-            after,
-        )
+        chain = range(_chain_start(lines, place), place)
+        found[line] = _context(line, memory.chosen(line.formula, now, cited, chain, barred), slots, after)
 
     def close(now: int) -> None:
         for place in results:
@@ -263,7 +259,7 @@ def _slots_in(lines: Sequence[WrittenLine]) -> Slots:
 
 
 def _context(
-    line: WrittenLine, groups: Sequence[list[Premise]], slots: Slots, after: WrittenLine | None
+    line: WrittenLine, groups: Sequence[list[EarlierLine]], slots: Slots, after: WrittenLine | None
 ) -> LineContext:
     """An index that the text singles out, such as the best expert, is supposed to lie where its like are summed."""
     assert line.formula

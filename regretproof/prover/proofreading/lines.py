@@ -41,7 +41,7 @@ class WrittenLine:
     is_worded: bool = False  # it is taken from words such as "positive": a premise, and no step
 
 
-class Premise(NamedTuple):
+class EarlierLine(NamedTuple):
     """An earlier line, as a later one may use it."""
 
     line: int  # in the text

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from regretproof.logic.terms import Term
 from regretproof.prover.proofreading.context import LineContext, contexts
-from regretproof.prover.proofreading.lines import LineTask, LineVerdict, Premise, WrittenLine
+from regretproof.prover.proofreading.lines import EarlierLine, LineTask, LineVerdict, WrittenLine
 from regretproof.workers import LazyModule, LostError, Workers, cores
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ OnProgress = Callable[[int, int], None]  # lines judged, of how many
 class JudgedLine(NamedTuple):
     line: WrittenLine
     verdict: LineVerdict
-    premises: tuple[Premise, ...] = ()  # those that its proof used
+    premises: tuple[EarlierLine, ...] = ()  # those that its proof used
 
 
 class _TextRun:

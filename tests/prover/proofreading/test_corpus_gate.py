@@ -8,7 +8,7 @@ import pytest
 from regretproof import proofread
 
 CORPUS = Path(__file__).parents[3] / "benchmarks" / "corpus" / "proofs.jsonl"
-LEAST_DECIDED, LEAST_CAUGHT, MOST_FALSE_ALARMS = 0.5, 5, 0.01
+LEAST_DECIDED, LEAST_CAUGHT, MOST_FALSE_ALARMS = 0.52, 5, 0.01
 
 
 def is_on(step, ranges):
