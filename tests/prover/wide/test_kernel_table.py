@@ -20,7 +20,8 @@ from regretproof.prover.kernel.wide.conditioning import conditioned
 from regretproof.prover.kernel.wide.decay import falls_faster
 from regretproof.prover.kernel.wide.definitions import check_wide_definitions
 from regretproof.prover.kernel.wide.laws import LAWS
-from regretproof.prover.kernel.wide.lowering import FINITE, LoweringError, check_agreement, lowered
+from regretproof.prover.kernel.wide.lemmas import on_every_space
+from regretproof.prover.kernel.wide.lowering import FINITE, OUTCOMES, LoweringError, check_agreement, lowered
 from regretproof.prover.kernel.wide.plainness import is_plain
 from regretproof.prover.kernel.wide.slopes import continuous, slope
 from regretproof.prover.kernel.wide.unknowns import unknown
@@ -34,6 +35,7 @@ DECLARED = declarations_in(
         "convex(f, K) and convex(q, reals(d)) and smooth(p, 1, reals(d)) and function(h, F, H)",
     ]
 )
+RESERVED = {"factor": growth.FACTOR, "stage": growth.STAGE, "outcomes": OUTCOMES}
 ANY_SORT = Sort.NUMBER | Sort.FORMULA | Sort.VECTOR | Sort.SET | Sort.REGION
 
 
@@ -57,8 +59,10 @@ def read(text):
     if change == "flip":
         name = term.args[0].name if term.args else term.name
         return transform(term, lambda part: var(name, not part.integer) if part.name == name else part)
-    if change in ("factor", "stage"):
-        return term.replacing(var("z"), getattr(growth, change.upper()))
+    if change in RESERVED:
+        return term.replacing(var("z"), RESERVED[change])
+    if change == "real":
+        return transform(term, lambda part: var("n") if part.name == "n" else part)
     if change == "finite":
         return transform(term, lambda part: read("n") if part.op == "infinity" else part)
     if change == "constant":
@@ -92,6 +96,12 @@ def lifting(goal, *premises):
 
 def concluding(claim, proved, *hypotheses):
     return said(rules.conclude_wide(Statement(claim, hypotheses), [*map(rules.suppose, (defined(proved), proved))]))
+
+
+def concluding_from(claim, clause, *proved):
+    """What is proved is simply assumed."""
+    statement = Statement(claim, proved, () if clause is claim else (clause,))
+    return said(rules.conclude_wide(statement, [*map(rules.suppose, (TRUE, *proved))]))
 
 
 def order(claim, *hypotheses):
@@ -131,6 +141,10 @@ OPERATIONS = {
     "givens": lambda claim, hypothesis, *clauses: rules.wide_givens(Statement(claim, (hypothesis,), clauses)),
     "plain": lambda claim, *given: is_plain(Statement(claim, given[:1], given[1:])),
     "lower": lambda formula: lowered(formula, True).formula,
+    "lower on any space": lambda formula: lowered(formula, False).formula,
+    "lower membership": lambda point, region: lowered(app("member", point, region), True).formula,
+    "lower convex set": lambda region: lowered(app("convex_set", region), True).formula,
+    "lower under": lambda index, body: lowered(app("forall", var(index.name, True), 1, 2, body), True).formula,
     "facts": lambda formula: conjunction(lowered(formula, True).facts),
     "needs": lambda formula: conjunction(lowered(formula, False).needs),
     "agree": lambda *formulas: check_agreement(lowered(formula, True) for formula in formulas),
@@ -147,10 +161,13 @@ OPERATIONS = {
     "for every": lambda t, a, b, claim: said(rules.for_every(t, a, b, rules.withdraw(*claim.args[:1], core.same(a)))),
     "for every supposed": lambda index, a, b, claim: said(rules.for_every(index, a, b, rules.suppose(claim))),
     "lift": lifting,
+    "congruence as a lemma": lambda *terms: said(on_every_space(rules.law("congruence", *terms))),
     "lift wrongly": lambda goal, proved: said(
         rules.lift(goal, core.assume(proved), rules.suppose(app(">", var("c"), 0)))
     ),
     "conclude": concluding,
+    "conclude from": concluding_from,
+    "for every proved": lambda index, a, b, claim: said(rules.for_every(index, a, b, core.deduce(claim, []))),
     "condition": conditioning,
     "condition under": conditioning_a_hypothesis,
     "order": lambda *formulas: order(*formulas).claim,
