@@ -93,7 +93,7 @@ class _Steering:
             whole = model.read(args[1], scope)
             points = [(Fraction(k),) for k in sorted(whole)] if isinstance(whole, frozenset) else whole.points(False)
             if points:
-                point = Random(hash(model.read(args[0], scope))).choice(points)
+                point = Random(str(model.read(args[0], scope))).choice(points)
                 self._set(args[0], scope, point[0] if _is_number(args[0]) else Vector(point))
         elif op == "subset":
             self._set(args[0], scope, model.read(args[0], scope) & model.read(args[1], scope))
