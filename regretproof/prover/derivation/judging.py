@@ -8,9 +8,10 @@ from dataclasses import replace
 from itertools import takewhile
 
 from regretproof.errors import ContradictionError
+from regretproof.logic.operators import NUMBER
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies, substitute
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
@@ -149,17 +150,16 @@ class _Judge:
         doubt, is_proved = self._other_meaning(step, assumed, using)
         if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
-        may_be_hopeless = not doubt and step.doubt and step.settled_by == "near miss"
-        if may_be_hopeless and judged.status == "undefined" and self._has_no_value_at_an_end(formula):
+        is_clear = not doubt and step.doubt and step.settled_by == "near miss"
+        if is_clear and judged.status == "undefined" and self._has_no_value_at_an_end(formula):
             self._slips.add(step)
             return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
             judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
         needed = "identity" if doubt else step.settled_by
-        if (needed and step.settled_by and judged.repair and shows_a_slip(judged.repair, needed)) or (
-            may_be_hopeless and formula.op not in ("forall", "implies") and self._is_denied(formula, using)
-        ):
+        is_mistyped = needed and step.settled_by and judged.repair and shows_a_slip(judged.repair, needed)
+        if is_mistyped or (is_clear and (self._is_one_sided(formula, using) or self._never_holds(formula, using))):
             self._slips.add(step)
             return judged
         return judged.in_doubt(step.doubt or doubt)
@@ -168,10 +168,20 @@ class _Judge:
         """As a sum of 1/(s - 1) from s = 1 has none, whatever the text supposes."""
         needs = [] if formula.op == "forall" else [each for each in conjuncts(defined(formula)) if each.op == "forall"]
         at_ends = [substitute(each.body, {each.index.name: end}) for each in needs for end in each.ends]
-        return any(self._is_denied(each, []) for each in at_ends if not each.free)
+        return any(self._never_holds(each, []) for each in at_ends if not each.free)
 
-    def _is_denied(self, formula: Term, using: list[Term]) -> bool:
+    def _is_one_sided(self, formula: Term, using: list[Term]) -> bool:
+        """An equation with a counterexample in one direction only. One that is misread tends to fail in both."""
+        premise, link = formula.args if formula.op == "implies" else (TRUE, formula)
+        if link.op != "=" or link.args[0].sort is not NUMBER:
+            return False
+        halves = [implies(premise, app(sign, *link.args)) for sign in ("<=", ">=")]
+        return sum(self.ledger.decide(half, self.timeout / 2, using).status in BAD for half in halves) == 1
+
+    def _never_holds(self, formula: Term, using: list[Term]) -> bool:
         """Then no condition could have made it true."""
+        if formula.op in ("forall", "implies"):
+            return False
         return self.ledger.decide(app("not", formula), self.timeout / 2, using).status == "proved"
 
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
@@ -197,6 +207,9 @@ class _Judge:
             verdict = Verdict("unknown", message="what it defines has no value anywhere")
         return JudgedStep(step, verdict, equation)
 
+    def _is_known(self, formula: Term) -> bool:
+        return formula in self.ledger or all(part in self.ledger for part in conjuncts(formula))
+
     def _other_meaning(self, step: Step, assumed: Term, using: list[Term]) -> tuple[str, bool]:
         """Why a counterexample may be due to how we filled in what the text leaves open, and whether that is firm."""
         if self._is_unsettled:
@@ -207,7 +220,7 @@ class _Judge:
             implies(assumed, other): f"it may mean {other}; write out its brackets, ranges, bases and cases"
             for other in step.fallbacks
         }
-        if step.formula and step.outside and not all(part in self.ledger for part in conjuncts(step.outside.args[0])):
+        if step.formula and step.outside and not self._is_known(step.outside.args[0]):
             elsewhere = implies(step.outside, step.formula)
             others[elsewhere] = f"it may be meant for the other case, as {elsewhere}"
         undecided = ""

@@ -26,7 +26,7 @@ _BARS = {"|": "|", r"\|": r"\|", r"\lvert": r"\rvert"}
 _BEFORE_DOTS = frozenset({"+", "-", ",", r"\cdot", "{", "(", r"\{", *RELATIONS})
 
 
-class _Use(NamedTuple):
+class _AttachedName(NamedTuple):
     """A name with all that is attached to it."""
 
     name: names.Written
@@ -107,7 +107,7 @@ class Renamer:
         use = self._use(tokens) if names.starts_name(tokens[0].text) else None
         return use is not None and use.length == len(tokens) and not self._symbols.spelled(*use.name.spellings)
 
-    def _use(self, tokens: Tokens) -> _Use | None:
+    def _use(self, tokens: Tokens) -> _AttachedName | None:
         reader = Reader(self._symbols, tokens[0])
         reader.cursor = cursor = Cursor(tokens, tokens[0])
         try:
@@ -116,7 +116,7 @@ class Renamer:
             arguments = cursor.group() if cursor.text == "(" else None
         except InputError:
             return None
-        return _Use(name, head, arguments, len(tokens) - len(cursor.tokens) + cursor.position)
+        return _AttachedName(name, head, arguments, len(tokens) - len(cursor.tokens) + cursor.position)
 
     def _of_a_name(self, tokens: Tokens) -> tuple[Tokens, int] | None:
         if not names.starts_name(tokens[0].text):
@@ -146,7 +146,7 @@ class Renamer:
             return self._sequence(tokens, use, known)
         return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
 
-    def _scalar(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
+    def _scalar(self, place: Token, use: _AttachedName, known: str | None) -> tuple[Tokens, int] | None:
         symbols, name = self._symbols, use.name
         wanted = {f"{spelling}{name.label}".lower() for spelling in name.spellings}
         alike = [each for each in symbols.arities if each.replace("_", "").lower() in wanted and name.has_word]
@@ -177,12 +177,12 @@ class Renamer:
         is_horizon = len(rest) == 1 and rest[0].text in self._horizons
         return is_horizon or (bool(rest) and all(map(self._is_unknown_set, rest)))
 
-    def _of_an_event(self, place: Token, use: _Use, known: str | None) -> tuple[Tokens, int] | None:
+    def _of_an_event(self, place: Token, use: _AttachedName, known: str | None) -> tuple[Tokens, int] | None:
         has_event = use.arguments and not RELATIONS.isdisjoint(texts(use.arguments))
         is_chance = place.text == "p" and use.head == 1 and not known and self._symbols.random
         return (place.spelled(r"\Pr"), 1) if has_event and is_chance else None
 
-    def _sequence(self, tokens: Tokens, use: _Use, known: str) -> tuple[Tokens, int] | None:
+    def _sequence(self, tokens: Tokens, use: _AttachedName, known: str) -> tuple[Tokens, int] | None:
         symbols, place, arguments = self._symbols, tokens[0], use.arguments or []
         below, above = use.name.below, texts(use.name.above or [])
         point = [text for text in texts(arguments) if text not in ("{", "}")]
@@ -246,6 +246,6 @@ def _is_an_index(arguments: Tokens) -> bool:
     return len(arguments) <= len("t+1")
 
 
-def _count_indices(use: _Use) -> int:
+def _count_indices(use: _AttachedName) -> int:
     raised = use.name.above if use.name.above and not use.name.above[0].text.isdigit() else None
     return sum(len(split(part, ",")[0]) for part in (use.name.below, raised, use.arguments) if part)
