@@ -132,8 +132,9 @@ def lines_reach(argument: Argument, seconds: float) -> bool | None:
 
 
 def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit | None:
-    core = _for_sizing(solution, (), seconds)
-    return core and assessing.limit_for(core.argument, _sizing_prover(seconds, sources, core))
+    if (core := _for_sizing(solution, (), seconds)) is None:
+        return None
+    return assessing.limit_for(core.argument, _sizing_prover(seconds, sources, core))
 
 
 def _checked(proof: ProofFile, seconds: float, sources: Sources, store: ProofStore) -> CheckedFile:

@@ -261,6 +261,11 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
     [
         ("short", r"We have $2^M < N/K$, so $M \le \log_2(N/K)$.", "2^M <= N/K"),
         ("short", "have 2^M < N/K\nshow M <= log2(N/K)", "2^M <= N/K"),
+        (
+            "short",
+            r"We have $2^M \le N/K$, so $M \le \log_2 N - \log_2 K = \log_2(NK)$, and $M \le \log_2(N/K)$.",
+            "N/K",
+        ),
         ("tuned", ETA + r"Then $R = \sqrt{8 n \log N}$.", "R <= sqrt"),
         ("halving", rf"We have $K \le W_{{n+2}}$ and {POOL}. So $2^M \le N/K$, and {HALVING}.", "K <= W["),
         ("roots", ROOTS.replace("LAST", r"\sum_{t=1}^T (\sqrt t - \sqrt{t+1})"), "sqrt(-1 + t)"),

@@ -63,6 +63,17 @@ def test_a_choice_may_have_a_constant_that_is_set_later():
     assert check(text, "R <= 2", given, choose=["eta"], lemmas=[])
 
 
+def test_a_name_may_carry_a_vector_as_its_label():
+    problem = parse_statement("norm(x - u)^2 <= D^2", ["x in reals(d)", "u in reals(d)"], ["d"])
+    steps = read_derivation(r"Shorthand: $D_x = \|x - u\|^2$. So $D_x \le D^2$.", problem, ["d"]).steps
+    assert (steps[0].kind, steps[1].formula) == ("definition", problem.claim)
+
+
+def test_a_bound_after_let_is_supposed():
+    result = check(r"Step. Let $n \ge 2$. Then $n^2 \ge 4$.", "n >= 2 implies n^2 >= 4", ints="n", lemmas=[])
+    assert [each.reading for each in result.assumptions] == ["n >= 2"]
+
+
 def test_a_set_that_cannot_be_read_claims_nothing_and_is_listed():
     result = check(r"Let $B_j = [2^j, 2^{j+1}]$. We have $x^2 \ge 0$.", "x^2 >= 0", lemmas=[])
     assert (result.status, len(result.assumptions)) == ("proved", 1)

@@ -1,10 +1,10 @@
-"""The small changes that make a proof's false steps true: `<=` for `<` or `=`, or one index put right."""
+"""The small changes that make a proof's false steps true: `<=` for `<` or `=`, or an index or a sign put right."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from regretproof.grading.judges.asking import ask
 from regretproof.grading.judges.work import PlacedAssertion
@@ -13,6 +13,7 @@ from regretproof.logic.normal import normal
 from regretproof.logic.operators import NUMBER
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, RELATIONS, Term, conjunction, implies, quantifiers
+from regretproof.prover.decide import repair
 from regretproof.prover.sizing.arguments import Assertion, counters
 
 MAX_SLIPS = 2
@@ -44,7 +45,8 @@ def _with_slips(
 
     first = next(line for line in lines if line in false)
     sizes = [size for formula in (problem.claim, *problem.hypotheses) for size in counters(formula)]
-    for changes in islice(_changes(first, lines, list(dict.fromkeys(sizes))), MAX_TRIED):
+    usual = islice(_changes(first, lines, list(dict.fromkeys(sizes))), MAX_TRIED)
+    for changes in chain(usual, _by_the_prover(first, lines, problem, brief)):
         if holds(changes[first]) and all(holds(new) for old, new in changes.items() if old not in false):
             still_false = [changes.get(line, line) for line in false if not (line in changes and holds(changes[line]))]
             changed = [changes.get(line, line) for line in lines]
@@ -66,12 +68,33 @@ def _changes(
     for side, other in (body.args, body.args[::-1]):
         for new in dict.fromkeys(_reindexed(side, letters)):
             if normal(new) is not normal(other):
-                relations = {line: quantifiers(line.assertion.formula)[1] for line in lines}
-                yield {
-                    line: _with_relation(line, each.with_args(new if arg is side else arg for arg in each.args))
-                    for line, each in relations.items()
-                    if side in each.args and (line is slip or _are_linked(body, each))
-                }
+                yield _with_side(slip, lines, side, new)
+
+
+def _by_the_prover(
+    slip: PlacedAssertion, lines: Lines, problem: Statement, setting: Setting
+) -> Iterator[dict[PlacedAssertion, PlacedAssertion]]:
+    """A sign, a square or a factor, if the step is then tight. A mere weakening is not what the student meant."""
+    ranges, body = quantifiers(slip.assertion.formula)
+    hypotheses = (*problem.hypotheses, *slip.assertion.assumptions)
+    found = repair(
+        replace(problem, claim=slip.assertion.formula, hypotheses=hypotheses), setting.timeout, dict(setting.lemmas)
+    )
+    if found and found.is_tight and found.kind not in ("relation", "index") and quantifiers(found.formula)[0] == ranges:
+        changed = [
+            pair for pair in zip(body.args, quantifiers(found.formula)[1].args, strict=True) if pair[0] is not pair[1]
+        ]
+        if len(changed) == 1:
+            yield _with_side(slip, lines, *changed[0])
+
+
+def _with_side(slip: PlacedAssertion, lines: Lines, side: Term, new: Term) -> dict[PlacedAssertion, PlacedAssertion]:
+    relations = {line: quantifiers(line.assertion.formula)[1] for line in lines}
+    return {
+        line: _with_relation(line, each.with_args(new if arg is side else arg for arg in each.args))
+        for line, each in relations.items()
+        if side in each.args and (line is slip or _are_linked(relations[slip], each))
+    }
 
 
 def _are_linked(a: Term, b: Term) -> bool:

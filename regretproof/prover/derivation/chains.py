@@ -88,6 +88,7 @@ class Chains:
                 chains.append(self._chain(passage))
                 continue
             later = [each for each in found[place + 1 :] if not each.worded and not each.remark]
+            passage.supposed |= _is_a_restriction(passage)
             self.instances.enter(passage)
             self.supposing.enter(passage)
             self._look_ahead(passage, later)
@@ -418,6 +419,13 @@ class Chains:
         supposed_from = place.order if passage.supposed else self._wording(place).supposed_from
         step = Step(place.line, place.column, source(tokens[:_MAX_SHOWN]), None, fault=fault, order=place.order)
         return replace(step, supposed_from=supposed_from, is_supposed=passage.supposed)
+
+
+def _is_a_restriction(passage: Passage) -> bool:
+    """The words "let $T \\ge 2$" define nothing."""
+    sides, signs = split(passage.tokens, RELATIONS)
+    is_a_bound = texts(signs) in (["<"], ["<="], [">"], [">="]) and len(sides[0]) == 1 and is_simple(passage.tokens)
+    return passage.defining and passage.opens_sentence and not passage.afterthought and is_a_bound
 
 
 def _is_lone(passage: Passage) -> bool:

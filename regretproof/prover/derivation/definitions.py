@@ -62,6 +62,10 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     takes_a_real = not all(map(symbols.is_index, names.letters(arguments)))
     primes_own = stem.rstrip("'") in symbols.definitions and not may_replace
     is_derivative = stem.endswith("'") and bool(arguments) and (takes_a_real or primes_own)
+    # The a of Y_a is a number or a vector of the problem, and so only a label.
+    is_of_a_value = not above and symbols.arities.get(name.label) == 0 and name.label not in symbols.ints
+    is_of_a_value |= name.label in symbols.objects and not symbols.objects[name.label].indices
+    may_replace |= is_of_a_value and not symbols.spelled(labelled)
     if (
         is_constant
         or is_derivative
@@ -71,8 +75,8 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if name.label and symbols.spelled(labelled) and not (may_replace and labelled in symbols.definitions):
         return None
     indices = names.letters(above) + (names.letters(name.below) if name.below and is_index_list(name.below) else [])
-    if not above and len(indices) == 1 and symbols.arities.get(indices[0]) == 0 and indices[0] not in symbols.ints:
-        indices, is_own = [], False  # the a of Y_a is a real number of the problem, and so only a label
+    if is_of_a_value:
+        indices, is_own = [], False
     formals = [var(letter, integer=True) for letter in indices]
     formals += [var(letter, letter in symbols.ints or symbols.is_index(letter)) for letter in names.letters(arguments)]
     if any(symbols.arities.get(formal.name) for formal in formals):

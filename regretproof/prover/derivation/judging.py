@@ -25,6 +25,7 @@ from regretproof.prover.relevance import MAX_NEAR, nearest
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
 FIRST_TRY = 2.0  # seconds for each step, before any gets its whole time
+PATIENCE = 2  # steps that may use up their whole time in vain, before the others are left at their first try
 MAX_REPAIRS = 6  # false steps for which one is sought
 _REPAIR_SECONDS = 4.0
 _HURRIED = 0.25  # a search that took this share of its first try may have been cut short
@@ -55,7 +56,7 @@ def check_derivation(
 class _Judge:
     def __init__(self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str]) -> None:
         self.timeout, self.lemmas = FIRST_TRY if timeout >= 2 * FIRST_TRY else timeout, lemmas
-        self._full_time = timeout
+        self._first_try, self._full_time, self._patience = self.timeout, timeout, PATIENCE
         self._tried: dict[Step, tuple[float, int]] = {}  # up to what time limit, and with how many earlier results
         self._gained = False  # a step was proved only at a second try, so those after it may now follow
         self._repairs_left = MAX_REPAIRS
@@ -74,11 +75,7 @@ class _Judge:
         links: list[Term] = []
         for step in chain.steps:
             if self._is_worth_a_try(step, chain.announced or chain.backward):
-                start, is_retried = time.monotonic(), step in self._tried
-                self.judged[step] = self._step(step, links[-_RECENT_LINKS:])
-                self._gained |= is_retried and self.judged[step].status == "proved"
-                was_hurried = time.monotonic() - start > _HURRIED * self.timeout
-                self._tried[step] = self.timeout if was_hurried else self._full_time, len(self._earlier)
+                self._try(step, links[-_RECENT_LINKS:])
             each = self.judged[step]
             meant = each.repair.formula if each.repair else each.formula
             links += [meant] if meant and meant in self.ledger and step.kind != "choice" else []
@@ -86,6 +83,16 @@ class _Judge:
         if chain not in self.ends and not chain.announced and (ends := self._ends(chain)):
             self.ends[chain] = ends
             self._earlier.append(ends)
+
+    def _try(self, step: Step, links: list[Term]) -> None:
+        start, is_retried = time.monotonic(), step in self._tried
+        self.judged[step] = each = self._step(step, links)
+        self._gained |= is_retried and each.status == "proved"
+        was_hurried = time.monotonic() - start > _HURRIED * self.timeout
+        self._tried[step] = self.timeout if was_hurried else self._full_time, len(self._earlier)
+        if was_hurried and self.timeout > self._first_try and each.status == "unknown" and not each.doubted:
+            self._patience -= 1
+            self.timeout = self.timeout if self._patience else self._first_try
 
     def _is_worth_a_try(self, step: Step, rests_on_later_steps: bool) -> bool:
         if step not in self.judged:

@@ -14,6 +14,8 @@ from regretproof.prover.derivation.steps import BAD
 from regretproof.prover.relevance import nearest
 from regretproof.prover.sizing.arguments import Argument, assertions
 
+_TO_REFUTE = 2.0  # seconds for a goal whose proof would change nothing
+
 
 def lead_to_the_goal(
     problem: Statement, conclusions: Sequence[Term], timeout: float, ends_in_words: bool = False, *, chose: bool = False
@@ -38,5 +40,5 @@ def reaches(
     if follows is False:
         return False
     # That says whose work it is. That the goal is defined and true is the kernel's to say.
-    status = ledger.decide(goal, timeout, nearest(conclusions, goal)).status
+    status = ledger.decide(goal, timeout if follows else min(timeout, _TO_REFUTE), nearest(conclusions, goal)).status
     return follows if status == "proved" else False if status in BAD else None
