@@ -263,7 +263,7 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
         ("short", "have 2^M < N/K\nshow M <= log2(N/K)", "2^M <= N/K"),
         (
             "short",
-            r"We have $2^M \le N/K$, so $M \le \log_2 N - \log_2 K = \log_2(NK)$, and $M \le \log_2(N/K)$.",
+            r"We have $2^M \le N/K$, so $M \le \log_2 N + \log_2 K = \log_2(N/K)$.",
             "N/K",
         ),
         ("tuned", ETA + r"Then $R = \sqrt{8 n \log N}$.", "R <= sqrt"),

@@ -57,7 +57,7 @@ def test_a_bound_on_a_quantity_that_is_tied_down_leaves_the_choice_open():
         r"One might try $\eta = 1$, but that is not allowed.",
         r"$\eta = 1/4$ is too large. The right value gives $R \le 2\sqrt{n \log N}$.",
         r"Take $\eta = 1$. Better, take $\eta = 1/2$. Then $R \le 2\log N + n/2$.",
-        r"Take $\eta = c/2$. Then $R \le 2\log N + n/2$ at $c = 1$.",
+        r"Take $\eta = c/2$. Then $R \le 2\log N + n/2$ for a suitable $c$.",
     ],
 )
 def test_a_choice_that_may_not_be_final_refutes_nothing(text):

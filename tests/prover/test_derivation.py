@@ -58,7 +58,7 @@ STEPS = {
     r"$\text{Loss} := a + b$, so $2\,\text{Loss} \le 3$": ["Loss = a + b", "2*(a + b) <= 3"],
     r"Let $x = a$. $x \le 1$. Now let $x = b$. $x \le 1$.": ["x = a", "a <= 1", "x = b", "b <= 1"],
     r"Let $x = a$. So $x = b$.": ["x = a", "a = b"],
-    r"$a \le (b$, $b \le c$": ["line 1, column 8: this ( has no closing )", "b <= c"],
+    r"$a \le (b$, $b \le c$": ["a <= b", "b <= c"],
     "$a \\le b\n\n$b \\le c$": ["line 1, column 1: this $ has no closing $", "b <= c"],
     r"a \le b and $b \le c$": ["line 1, column 3: this relation stands outside $...$", "b <= c"],
     r"\[ a \le b \\ (1 + a) \]": [r"line 1, column 15: did not expect \\ here"],

@@ -25,7 +25,7 @@ _DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
     text = source(tokens)
     if any(token.is_mended for token in tokens):
-        return "its brackets do not match, and may be meant to close elsewhere"
+        return "a bracket or a label in it had to be mended, and may be meant otherwise"
     if re.search("[LR]HS", text):
         return "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
     if re.search(r"\\approx|\d\\dots$", text):

@@ -256,7 +256,8 @@ class Chains:
                     links.append(app("=", made.meaning.body, made.meaning.body))
                     continue
                 reader = ProblemReader(self.symbols, sign)
-                if len(signs) == 1 and not passage.conditions and (best := attained_at(reader, left, sign, right)):
+                best = attained_at(reader, left, sign, right) if len(signs) == 1 and not passage.conditions else None
+                if best and best.name not in self._wording(sign).described:
                     self.symbols.define(*best)
                 relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
                 relation = where_it_exists(relation) if passage.is_sample else relation

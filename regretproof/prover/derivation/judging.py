@@ -17,7 +17,7 @@ from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
 from regretproof.prover.derivation.reaching import reaches
-from regretproof.prover.derivation.slips import shows_a_slip
+from regretproof.prover.derivation.slips import looks_supposed, shows_a_slip
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
@@ -118,7 +118,7 @@ class _Judge:
         for step, each in self.judged.items():
             others = [other for start, other in open_ones if start <= step.order and other is not step]
             if step in self._slips:  # it has outweighed the words, which were all that made the others suppositions
-                others = [other for other in others if other.is_supposed or other.supposed_from == 0]
+                others = [other for other in others if looks_supposed(other)]
             if other := next(iter(others), None):
                 self.judged[step] = each.in_doubt(f"it may rest on line {other.line}, if that is a supposition")
 

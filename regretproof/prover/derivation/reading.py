@@ -9,7 +9,6 @@ from itertools import permutations
 
 from regretproof.language.latex.cursor import split
 from regretproof.language.latex.macros import Include
-from regretproof.language.latex.mending import mended
 from regretproof.language.latex.passages import Passage, read_passages
 from regretproof.language.latex.phrases import LAST_MOVE
 from regretproof.language.latex.symbols import Symbols
@@ -23,6 +22,7 @@ from regretproof.prover.derivation.chains import Chains
 from regretproof.prover.derivation.renaming import Renamer
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
+from regretproof.prover.derivation.tidying import tidied
 from regretproof.prover.derivation.tuning import BEST_VALUE, with_late_values
 
 MAX_STEPS = 200
@@ -45,7 +45,7 @@ def read_derivation(
     """
     symbols = _symbols(problem, ints, parameters)
     try:
-        found, wordings, has_unread_words = read_passages(text, symbols.arities, include, mended)
+        found, wordings, has_unread_words = read_passages(text, symbols.arities, include, tidied)
         if len(signs := _signs(found)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
         reader = Chains(

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from regretproof.language.latex.sentences import Supposed, parse
 from regretproof.language.latex.vocabulary import features, is_english
-from regretproof.logic.terms import Term, subterms
+from regretproof.logic.terms import RELATIONS, Term, subterms
 from regretproof.prover.derivation.steps import Chain, Evidence, Step
 from regretproof.prover.repairs.records import Repair
 
@@ -33,7 +33,7 @@ _PASSING = (
     r"if|when(ever)?|unless|provided|otherwise|else|until|once|such|some|either|or|not|never|no|but|would|might|could"
     r"|must|should|want\w*|wish\w*|hope|need\w*|ask\w*|requir\w*|demand\w*|equat(e|ing)|solv\w*|set(?! up)\w*"
     r"|tempt\w*|naive\w*|false|fails?|guess\w*|tr(y|ied)|choos\w*|pick\w*|tun(e|ing)|best|worst|optim\w*|m(in|ax)imi\w*"
-    r"|(small|larg|bigg)\w*|tight|equality"
+    r"|(small|larg|bigg)\w*|tight|equality|take|put|let|fix|plug"
     r"|probability|rough\w*|approx\w*|about|around|ignor\w*|neglect\w*|example|instance|where|long as"
 )
 # Words that may limit all that follows them, those that may pick some rounds, and those that limit one formula.
@@ -112,6 +112,13 @@ def _is_of_a_round(formula: Term) -> bool:
 
 def _sentences(words: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(words) if re.search("[a-z]{2}", sentence)]
+
+
+def looks_supposed(step: Step) -> bool:
+    """By its words or by its shape, as `eta = 1/G` and `x >= 0` do, and not only for standing among unread words."""
+    sides = step.formula.args if step.formula and step.formula.op in RELATIONS else ()
+    sets_a_letter = bool(sides) and sides[0].op == "var" and step.settled_by is None
+    return step.is_supposed or step.supposed_from == 0 or sets_a_letter
 
 
 def shows_a_slip(repair: Repair, needed: Evidence) -> bool:

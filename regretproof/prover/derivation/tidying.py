@@ -1,0 +1,25 @@
+"""The liberties that a check with a verdict may take with a formula. Words in it may be a condition, so they stay."""
+
+from __future__ import annotations
+
+from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.mending import mended
+from regretproof.language.latex.tidy import TEXT, Remark, is_letter, tidy
+from regretproof.language.latex.tokens import Token
+
+
+def tidied(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
+    (typed, typed_remarks), (meant, remarks) = tidy(tokens, place), mended(tokens, place)
+    if not _words(typed) <= _words(meant):
+        return typed, typed_remarks
+    if _count_letters(meant) < _count_letters(typed):  # a label in the margin was dropped
+        meant = [token._replace(is_mended=True) for token in meant]
+    return meant, remarks
+
+
+def _words(tokens: Tokens) -> set[int]:
+    return {token.order for token in tokens if token.text == TEXT and not token.is_name and len(token.words) > 1}
+
+
+def _count_letters(tokens: Tokens) -> int:
+    return sum(is_letter(token.text) or token.text == TEXT for token in tokens)
