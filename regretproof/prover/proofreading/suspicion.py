@@ -53,6 +53,8 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     head = head_of(claim)
     if head and head.op == "var" and not task.is_link and (is_a_rate(head.name) or claim.size < 2 * _LONG):
         return None  # it may give the letter a new value
+    if claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG:
+        return None  # it may describe a distribution
     settings = [each.setting(lines, custom) for each in readings for custom in Custom]
     if any(budget.left and setting.seems_true for setting in settings) or not budget.left:
         return None

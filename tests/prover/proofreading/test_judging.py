@@ -101,5 +101,9 @@ def test_a_step_that_may_rest_on_words_is_not_flagged(claim):
     assert verdict(claim, is_link=True).status != "suspect"
 
 
+def test_a_chance_that_describes_a_distribution_is_not_flagged():
+    assert verdict("Pr(X = 0) = 1 - q", ["Pr(X = 1) = q"], declared=["random(X)"]).status == "unknown"
+
+
 def test_a_doubt_of_the_reader_stops_a_flag():
     assert verdict("(a + b)^2 = a^2 + a*b + b^2", doubt="it may be only a case").status == "unknown"
