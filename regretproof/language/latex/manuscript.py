@@ -27,11 +27,12 @@ _NO_MATHEMATICS = re.compile(
     re.M | re.S,
 )
 _FIGURE = re.compile(r"\\begin\{(?P<name>(?:wrap)?figure\*?|frame)\}.*?(?:\\end\{(?P=name)\}|\Z)", re.S)
-_PICTURE = re.compile(r"\\includegraphics\*?\s*(<[^<>]*>)?(\[[^\]]*\])?\s*\{[^{}]*\}")
+_PICTURE = re.compile(r"\\(includegraphics|multiinclude)\*?\s*(<[^<>]*>)?(\[[^\]]*\])?\s*\{[^{}]*\}")
 _VERBATIM = re.compile(r"\\verb(?P<mark>[^\w\s])[^\n<>=]*?(?P=mark)")
 _WORDS = re.compile(r"(?<![\\\w])[a-z]{2,} [a-z]{2,} [a-z]{2,} [a-z]{2,}|[^\x00-\u2bff]")
 _A_TERM_BEFORE = re.compile(r"((?<![A-Za-z])[A-Za-z]|\d|[)}|]) ?$")
 _A_TERM_AFTER = re.compile(r"=? ?([A-Za-z](?![A-Za-z])|[-\d(|]|\\[a-z]+)")
+_IN_A_TERM = re.compile(r"\\\{((?!\\\}).)*$|(P|Pr|P\}) ?(\\left)?[(\[][^)\]]*$")  # the condition of a set, or an event
 _A_MAP = re.compile(r"(:|\\colon)[^=<>]*$|\b(as|when|for|limits?|and)\W*\\?\w+ ?$")
 
 
@@ -118,7 +119,7 @@ def _may_claim(unread: Passage, tokens: Tokens) -> bool:
     before = source(each for each in tokens[max(0, sign.order - 25) : sign.order] if each.line == sign.line)
     if sign.text == r"\to":
         return not _A_MAP.search(before)
-    if r"\{" in before.rpartition(r"\}")[2] and not unread.tokens:  # the condition of a set
+    if _IN_A_TERM.search(before) and not unread.tokens:
         return False
     if unread.fault.endswith(OUTSIDE_DOLLARS) and sign.text in ("=", "<", ">"):
         after = source(tokens[sign.order + 1 : sign.order + 6])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, is_wrapped, outside, split, texts
@@ -51,11 +52,12 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from token.spelled("}", "}")
         elif token.text in _TEXTS and ahead[0] == "{" and (letter := _only_a_letter(cursor)):
             yield letter._replace(is_bold=letter.is_bold or token.text == r"\textbf", spaced=True)
-        elif token.text in _TEXTS and ahead[:2] == ["{", r"\scriptsize"]:
-            _, first, *rest = [*cursor.group(), *token.spelled("}")]
+        elif token.text in _TEXTS and ahead[0] == "{" and ahead[1][:1] == "\\" and _A_FONT.fullmatch(ahead[1]):
+            shown = dropwhile(lambda each: each.text[0] == "\\" and _A_FONT.fullmatch(each.text), cursor.group())
+            first, *rest = [*shown, *token.spelled("}")]
             yield from [token, *token.spelled("{"), first._replace(spaced=False), *rest]
-        elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (inside := _only_mathematics(cursor)):
-            yield from [*token.spelled("{"), *_respelled(inside, token), *token.spelled("}")]
+        elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
+            yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
         elif token.text in (r"\vdots", r"\tiny"):
             continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
@@ -254,7 +256,7 @@ def _close(kept: list[Token], stack: list[int], depth: int) -> None:
             signs = signs[1:] if start and len(signs) > 1 and _HOLDS_AN_EVENT.fullmatch(kept[start - 1].text) else signs
             end = start + 1 + signs[0] if signs else len(kept)
             notes = [at for at in range(start + 1, end - 2) if _starts_a_note(kept[at : at + 3])]
-            end = notes[0] if notes else end
+            end = notes[0] - (kept[notes[0] - 1].text == "(") if notes else end
             while kept[end - 1].text in (*BREAKS, GAP, ".", ","):
                 end -= 1
             kept.insert(end, kept[end - 1].spelled(CLOSERS[kept[start].text])[0]._replace(is_mended=True))

@@ -24,7 +24,7 @@ def named(reader: TermReader, symbols: OpenSymbols, prefix: str = "") -> Term:
     name = names.written(reader)
     stem, above = name.spellings[0], name.above
     is_called = cursor.text == "(" and (bool(prefix) or _is_called(reader, symbols, letter, name))
-    is_called |= cursor.text in ("(", "[", r"\{") and letter in PROJECTIONS and name.below is not None
+    is_called |= cursor.text in ("(", "[", r"\{") and letter in PROJECTIONS and not usage.is_a_number(letter)
     if name.below is None and not is_called and (own := _bound_or_constant(reader, symbols, stem, above)):
         return own if above is None else reader.raised(own, above)
     label, indices = _subscript(reader, symbols, letter, name.below)

@@ -54,7 +54,7 @@ class Sorts:
         self.matrices: set[str] = set()
         parts = list(subterms(*formulas))
         self._learn_vectors(parts, bold, earlier.is_vector if earlier else {})
-        self.random = _random_names(formulas, parts, set(drawn), earlier.random if earlier else set())
+        self.random: set[str] = _random_names(formulas, parts, set(drawn), earlier.random if earlier else set())
         self.dimension, self.with_entries = self._coordinates(parts)
 
     def kind(self, term: Term) -> bool | None:

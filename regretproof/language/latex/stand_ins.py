@@ -28,6 +28,7 @@ def stand_in(reader: TermReader, tokens: Tokens) -> Term:
     if not tokens or len(tokens) > _MAX_NAME or not reader.points.keys().isdisjoint(letters):
         raise (tokens[0] if tokens else reader.cursor.peek()).error("cannot read this part, nor give it a name")
     own = {letters[place + 2] for place in range(len(letters) - 3) if _binds(texts(tokens[place : place + 4]))}
+    own |= {letters[place] for place in range(1, len(letters) - 1) if letters[place + 1] == "in"} - reader.bound.keys()
     varying = (reader.bound.keys() | usage.summed | usage.stepped) - own
     holes = [var(letter) for letter in letters if letter in varying]
     pattern = [each._replace(text=HOLE) if letter_of(each.text) in varying else each for each in tokens]

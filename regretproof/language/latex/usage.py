@@ -132,6 +132,8 @@ class Usage:
         if not spelled or spelled[0] in ("+", "-") or spelled[-1] in ("+", "-"):
             return False
         if len(spelled) > 2 and is_letter(spelled[0]) and spelled[1] in ("_", "(", "^") and spelled[2] not in "*'":
+            if letter_of(spelled[0]) in self.members & self.summed and {"+", "-", "("}.isdisjoint(spelled):
+                return self.indices.isdisjoint(spelled[2:3])  # one of the members, as h_S is
             is_a_choice = letter_of(spelled[0]) in self.indices - self.members or spelled[0] in _USUAL_CHOICES
             letters = [letter_of(text) for text in spelled[2:] if is_letter(text)]
             is_numbered = not letters and spelled[1] == "_" and spelled[0] in COUNTERS
@@ -150,9 +152,11 @@ class Usage:
             return False
         if spelled & {"0", "1"} or any(re.fullmatch(r"\(\w([-+]1)?\)", each) for each in spelled):
             return True
+        is_never_bare = all(use.above or use.is_argument for use in uses)
+        if stem[0].isupper() and is_never_bare and any(texts(use.above or [])[0] in self.ends for use in counted):
+            return True
         if is_a_rate(stem) or not by_round:
             return False
-        is_never_bare = all(use.above or use.is_argument for use in uses)
         in_steps = any(re.search(r"[-+]1$", each) for each in spelled) and len(spelled) > 1
         has_both = any(use.below and texts(use.below) != texts(use.above or []) for use in by_round)
         in_time = any(texts(use.above or [])[0] in "ts" for use in by_round)
@@ -182,6 +186,9 @@ class Usage:
         is_a_number = any(not (use.bracket or use.is_argument) for use in uses)
         if stem not in self.functions:
             return False
+        is_a_factor = re.match(r"\(*1[-+]", "".join(texts(bracket))) or "".join(texts(bracket)).isdigit()
+        if is_a_factor and is_a_number and (below or stem in self.raised or is_a_rate(stem)):
+            return len(bracket) == 1 and stem in self.indexed
         is_usual = stem in _USUAL_FUNCTIONS or stem in self.words
         return not is_a_number or _is_an_argument(bracket, after) or self.is_index(bracket) or (is_usual and not below)
 

@@ -131,6 +131,8 @@ class _TextReading:
         general |= indices & set("it") if line.is_worded else set()
         is_about_letters = line.role in ("supposition", "definition")
         letters = general & (indices if is_about_letters else indices | usage.stepped)
+        if line.role == "definition":  # in `y = c_t` the round is a fixed one
+            letters &= (line.formula.args[-1] if line.formula.op == "implies" else line.formula).args[0].free
         letters = {name for name in letters if pinned.get(name, -1) <= draft.order} | draft.ranges.keys()
 
         def closed(formula: Term) -> Term:

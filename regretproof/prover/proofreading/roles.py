@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.layout import DocumentLayout
+from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import has_unread_parts, index_names, parts_of
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.sorts import stem
@@ -43,7 +44,8 @@ _SUPPOSES = _cue(
     r"|falls|wenn|sei)\b|设|若|如果|当|满足|其中|对于|对任意"
 )
 _WISHES = _cue(
-    r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur\w+|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
+    r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur(e|ing)"
+    r"|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
     r"|(suffices|enough|sufficient) (to (have|take|choose|get)|that|if)|to (make|get|have|satisfy|be))\b"
     r"(?!.*\b(show|prove|bound|verify|check)\b)|希望|要求|只需|使得"
 )
@@ -53,6 +55,7 @@ _ANNOUNCES = _cue(
 _OPTIMISES = _cue(
     r"\b(derivative|differentiat|gradient|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
 )
+_EQUATES = _cue(r"\b(set(ting)?|let(ting)?|put(ting)?|call(ing)?)\b")
 _COMES_AFTER = _cue(
     r"^\W*(where|with|for|if|when|by|upon|after|having|using|choosing|taking|setting|provided)\b|^\W*其中"
 )
@@ -82,6 +85,10 @@ def _clause(passage: Passage) -> str:
     return phrases.last_sentence(passage.before)
 
 
+def _is_a_tolerance(term: Term) -> bool:
+    return term.op == "var" and stem(term.name) in ("delta", "epsilon", "beta", "alpha")
+
+
 def _is_a_name(term: Term) -> bool:
     return term.name[:1].isalpha()
 
@@ -105,7 +112,6 @@ class Roles:
     def __init__(self, layout: DocumentLayout) -> None:
         self._layout = layout
         self._seen: set[str] = set()  # the names in the lines so far
-        self._mentioned: set[str] = set()  # those, and the names in suppositions and results
         self._defined: set[Term] = set()  # the left sides of this section's definitions
         self._last = PartPlayed("claim")
 
@@ -118,7 +124,6 @@ class Roles:
             self._defined.add(formula.args[0])
         # A name that was only bounded, or used in a result that is still to be proved, may yet be defined.
         self._seen |= formula.free if part.role in ("claim", "definition") else set()
-        self._mentioned |= formula.free
         self._last = part
         return part
 
@@ -143,7 +148,10 @@ class Roles:
         layout, place, clause = self._layout, sign.order, _clause(passage)
         is_inferred = bool(_INFERS.search(clause))
         is_stated = bool(layout.span("statement", place)) or passage.announced or bool(_ANNOUNCES.search(clause))
-        claim = PartPlayed("result" if is_stated else "claim", self._doubt(passage, clause, formula, is_first, is_last))
+        doubt = self._doubt(passage, clause, formula, is_first, is_last)
+        if formula.op == "=" and is_first and _is_a_name(formula.args[0]) and formula.args[0].name not in self._seen:
+            doubt = doubt or "it is the first line about its left side, and may define it"
+        claim = PartPlayed("result" if is_stated else "claim", doubt)
         if has_an_order(formula) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
@@ -161,11 +169,8 @@ class Roles:
             goes_on = self._last.role == "supposition" and (formula.op != "=" or passage.supposed)
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
                 return self._last._replace(role="supposition")
-        if (
-            is_last
-            and not is_inferred
-            and (_WISHES.search(" ".join(clause.split()[-8:])) or self._is_to_be_solved(passage, formula))
-        ):
+        is_a_wish = _WISHES.search(" ".join(clause.split()[-8:])) and not _ANNOUNCES.search(clause)
+        if is_last and not is_inferred and (is_a_wish or self._is_to_be_solved(passage, formula)):
             return PartPlayed("supposition", ends_at=layout.next_of(layout.blocks, place))
         if is_first and self._is_supposed(passage, clause, formula, is_inferred):
             ends_at = self._end_of_scope(passage, clause, place, formula)
@@ -181,13 +186,15 @@ class Roles:
             return False
         if passage.defining or self._layout.span("definition", passage.place.order):
             return not is_inferred
-        is_new = left.name not in self._seen and left not in self._defined
         if is_inferred or (is_stated and not passage.inline):
-            return not (is_stated or passage.is_reason or left.name in self._mentioned | right.free)
+            return False
+        is_new = left.name not in self._seen and left not in self._defined
         has_a_rule = any(other.name == left.name and len(other.free) == len(left.free) for other in self._defined)
         is_an_update = left.op == "at" and left.name in right.free and not has_a_rule
         is_a_start = left.op == "at" and any(not index.free for index in parts_of(left).indices) and right.size < 6
         points = parts_of(left).points
+        if stem(right.name) in PROJECTIONS or right.op.startswith("arg") or right.name.startswith(r"‹\arg"):
+            return left not in self._defined
         if points and all(each.op == "var" and each.name in right.free for each in points) and passage.inline:
             return left.name not in right.free
         is_a_choice = is_a_rate(stem(left.name)) and not points and left.name not in right.free
@@ -197,6 +204,8 @@ class Roles:
         return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
+        if formula.op == "=" and _is_a_tolerance(formula.args[1]) and _EQUATES.search(_clause(passage)):
+            return True
         if formula.op != "=" or formula.args[1] is not ZERO or not formula.free:
             return False
         has_a_slope = any(part.op == "diff" or part.name[:1] == "∇" for part in subterms(formula))
@@ -242,6 +251,6 @@ class Roles:
         words = _UNDER_WORDS.search(clause) or _UNDER_WORDS.search(re.split(r"[.;]|\\par", passage.after)[0][:80])
         if words and is_first and is_last:
             return f'it may hold only under the words "{words[0].strip(" ,")}"'
-        if is_last and formula.op[0] == "<" and stem(formula.args[1].name) in ("delta", "epsilon", "beta", "alpha"):
+        if is_last and formula.op[0] in "<=" and _is_a_tolerance(formula.args[1]) and not formula.args[0].name:
             return "it may be a demand, and no claim"
         return ""

@@ -55,7 +55,11 @@ def of_a_file(path: Path) -> list[WrittenLine]:
         (r"Let $g(x) = x^2$. Then $g(a + 1) \ge 0$.", "(a + 1)^2 >= 0"),
         (r"$\int_1^a \frac{dx}{x} \le a$", "integral(1/x for x in 1..a) <= a"),
         (r"Let $g \in \partial f(x)$.", "g = ∇f(x)"),
-        (r"$\|\Pi_K[v] - u\| \le 1$", "norm(Pi_K(v) - u) <= 1"),
+        (r"$\|\Pi_U[v] - u\| \le 1$", "norm(Pi_U(v) - u) <= 1"),
+        (r"$\Phi^{(t)} (1 + a) \le \Phi^{(t)} e^a$", "Phi[t]*(1 + a) <= Phi[t]*exp(a)"),
+        (r"$\sum_{t=1}^T c_t \le 2 L_{best}^T$", "sum(c[t] for t in 1..T) <= 2*L_best[T]"),
+        (r"$\min_{h \in H} R(h) \le R(h_S)$", "min(R[h] for h in 1..H) <= R[h_S]"),
+        (r"$\sum_{t=1}^T c_t \le 1$. Put $y = c_t$.", "y = c[t]"),
         (r"$$a \le b \le \dots \le c$$", "b <= c"),
     ],
 )
@@ -98,6 +102,7 @@ def test_a_matrix_is_not_taken_for_a_number():
         (r"\begin{theorem} For any sample, $$F = \binom{n}{2} + 1$$ \end{theorem}", "r"),
         (r"\begin{algorithm} \For{$t = 1$ to $T$} \State $w_{t+1} = w_t/2$ \end{algorithm}", "sd"),
         (r"Draw $S \sim D^m$. For it to fail we must have $$a + b \ge c^2$$", "sc"),
+        (r"Now set $$2 e^{-n a^2} = \delta$$", "s"),
         (r"Let $u = \log(1 + a) \le a$.", "dc"),
     ],
 )
