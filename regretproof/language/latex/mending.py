@@ -199,7 +199,7 @@ def _with_names(tokens: Tokens) -> Iterator[Token]:
         depth += DEPTH.get(token.text, 0) if "cases" not in token.text else 0
         run = [each for each in tokens[position : position + 8] if each.text not in (GAP, r"\quad")]
         if token.text == r"\#" and texts(run[1:2]) == [TEXT]:
-            has_object = run[1].words.split()[-1] in ("of", "by") and len(run) > 2 and is_letter(run[2].text)
+            has_object = run[1].words.endswith((" of", " by")) and len(run) > 2 and is_letter(run[2].text)
             named = run[1 : 2 + has_object]
             words = " ".join(each.words or each.text for each in named)
             token, position = (

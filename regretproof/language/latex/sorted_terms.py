@@ -18,7 +18,7 @@ class Spellings:
     """One letter with two meanings is two symbols, `x` and `x‹2›`, so that any lines can be judged together."""
 
     def __init__(self) -> None:
-        self._meanings: dict[str, list[object]] = {letter: [(0, True, False, None)] for letter in COUNTERS}
+        self._meanings: dict[str, list[object]] = {letter: [(0, False, True, False, None)] for letter in COUNTERS}
 
     def of(self, base: str, meaning: object) -> str:
         known = self._meanings.setdefault(base, [])
@@ -88,9 +88,9 @@ class _SortedBuilder:
         if term.name in sorts.with_entries:
             drawn |= f"{base}‹{len(indices) + 1}›" in sorts.random
         length = sorts.dimension if is_vector or is_an_entry else None
-        is_alone = is_vector and term.name not in sorts.with_entries
-        name = self._spellings.of(base, (len(holes) + is_vector + is_alone / 2, is_integer, drawn, length))
-        name += "‹1›" * (name in bound)
+        lacks_entries = is_vector and term.name not in sorts.with_entries
+        name = self._spellings.of(base, (len(holes) + is_vector, lacks_entries, is_integer, drawn, length))
+        name = f"{name}‹1›" if name in bound else name
         self.integers.update([name] if is_integer else [])
         if is_vector:
             return Term("vec", (*holes, sorts.dimension), name, drawn=drawn)
