@@ -31,6 +31,7 @@ def readings(text):
         (r"$\sum_{i \in A} b_i \le |A|$", ["sum(b[i] for i in 1..n) <= n"]),
         (r"$\sum_{i \in A} b_i \le \sum_{i \in B} b_i$", [None]),  # they cannot both be everything
         (r"$b_1(x_i) \ge 0$", [None]),  # b has no second index
+        (r"$b' b \ge 0$", ["sum(b[i]*b[i] for i in 1..n) >= 0"]),
         (r"$U_t = \sum g_{t,i}$", ["U[t] = sum(g[t, i] for i in 1..n)"]),
         (r"\begin{align} R &\le T \\ (AM) &\le 2T \end{align}", ["R <= T", "T <= 2*T"]),
         (r"$R \le uT + 1/u$, so $R \le 9T$. Take $u = 2$.", ["R <= 2*T + 1/2", "R <= 9*T", "u = 2", "R <= 2*T + 1/2"]),

@@ -100,7 +100,9 @@ def _where_entries_exist(bounds: Range, body: Term) -> Range:
     shifts = {each.op for part in subterms(body) if part.name for each in part.indices if each.args == (index, ONE)}
     if "-" in shifts:
         first = num(first.value + 1) if first.op == "num" else first + 1
-    return index, first, last.args[0] if "+" in shifts and last.op == "+" and last.args[1] is ONE else last
+    if "+" in shifts:
+        last = last.args[0] if last.op == "+" and last.args[1] is ONE else last - 1
+    return index, first, last
 
 
 def _is_finite(symbols: Symbols, written: WrittenRange, body: Term) -> bool:

@@ -137,6 +137,10 @@ class Renamer:
             use = use._replace(arguments=None, length=use.head)
         if alias := self._aliases.get((use.name.spellings[0], _count_indices(use))):
             return _name(tokens[0], alias), 1
+        is_primed = texts(tokens[1:2]) == ["'"] and use.head == 2 and any(map(names.starts_name, texts(tokens[2:3])))
+        if is_primed and not known and self._is_a_vector(tokens[0].text.lstrip("\\")):
+            self.doubt = "the prime is taken for a transpose"
+            return [tokens[0], *tokens[0].spelled("^", r"\top")], 2
         label = use.name.label
         is_a_label = label.isalpha() and not self._symbols.is_index(label) and label not in self._symbols.ints
         if known and is_a_label and (whole := self._symbols.spelled(known + label)):  # v_g is vg, and no entry of v
@@ -145,6 +149,10 @@ class Renamer:
         if known and (self._symbols.arities[known] or known in self._symbols.objects):
             return self._sequence(tokens, use, known)
         return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
+
+    def _is_a_vector(self, name: str) -> bool:
+        like = self._symbols.objects.get(name)
+        return like.op == "vec" and not like.indices if like else self._symbols.arities.get(name) == 1
 
     def _scalar(self, place: Token, use: _AttachedName, known: str | None) -> tuple[Tokens, int] | None:
         symbols, name = self._symbols, use.name
