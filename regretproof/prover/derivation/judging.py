@@ -118,7 +118,7 @@ class _Judge:
         for step, each in self.judged.items():
             others = [other for start, other in open_ones if start <= step.order and other is not step]
             if step in self._slips:  # it has outweighed the words, which were all that made the others suppositions
-                others = [other for other in others if looks_supposed(other)]
+                others = [other for other in others if looks_supposed(other, step.line)]
             if other := next(iter(others), None):
                 self.judged[step] = each.in_doubt(f"it may rest on line {other.line}, if that is a supposition")
 

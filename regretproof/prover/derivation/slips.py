@@ -33,7 +33,7 @@ _PASSING = (
     r"if|when(ever)?|unless|provided|otherwise|else|until|once|such|some|either|or|not|never|no|but|would|might|could"
     r"|must|should|want\w*|wish\w*|hope|need\w*|ask\w*|requir\w*|demand\w*|equat(e|ing)|solv\w*|set(?! up)\w*"
     r"|tempt\w*|naive\w*|false|fails?|guess\w*|tr(y|ied)|choos\w*|pick\w*|tun(e|ing)|best|worst|optim\w*|m(in|ax)imi\w*"
-    r"|(small|larg|bigg)\w*|tight|equality|take|put|let|fix|plug"
+    r"|(small|larg|bigg)\w*|tight|equality"
     r"|probability|rough\w*|approx\w*|about|around|ignor\w*|neglect\w*|example|instance|where|long as"
 )
 # Words that may limit all that follows them, those that may pick some rounds, and those that limit one formula.
@@ -52,6 +52,7 @@ _OPENS_A_STATEMENT = frozenset(
 )
 _DISPLAY_END = "∎"
 _SENTENCE_END = re.compile(r"[.!]\s|(?<= R )\s*\n\s*\n")
+_REACH_OF_A_STRAY_SIGN = 20  # lines, over which a relation sign outside any formula may be a supposition
 _TYPING_SLIPS = ("relation", "sign", "index", "square", "bracket")  # another constant or factor may be another case
 
 
@@ -114,11 +115,12 @@ def _sentences(words: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(words) if re.search("[a-z]{2}", sentence)]
 
 
-def looks_supposed(step: Step) -> bool:
+def looks_supposed(step: Step, line: int) -> bool:
     """By its words or by its shape, as `eta = 1/G` and `x >= 0` do, and not only for standing among unread words."""
     sides = step.formula.args if step.formula and step.formula.op in RELATIONS else ()
     sets_a_letter = bool(sides) and sides[0].op == "var" and step.settled_by is None
-    return step.is_supposed or step.supposed_from == 0 or sets_a_letter
+    is_in_reach = bool(step.source) or line - step.line <= _REACH_OF_A_STRAY_SIGN
+    return (step.is_supposed and is_in_reach) or step.supposed_from == 0 or sets_a_letter
 
 
 def shows_a_slip(repair: Repair, needed: Evidence) -> bool:
