@@ -160,7 +160,8 @@ class Scene:
                 self.add(part_of(theorem, part), quietly)
         elif claim.op == "all":
             if self.is_new(claim):
-                self.over_points += [each for each in clauses_of(theorem) if each.body.op in ARITHMETICAL]
+                clauses = [each for each in clauses_of(theorem) if each.over_points]  # a finite set has no points
+                self.over_points += [each for each in clauses if each.body.op in ARITHMETICAL]
         elif claim.op in ("<=", ">=") and key(claim.args[0]) is key(claim.args[1]):
             return
         elif claim.op != "exists" and (claim.op != "member" or claim.args[1].op != "region"):
