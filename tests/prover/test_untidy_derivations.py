@@ -93,7 +93,7 @@ def test_a_false_step_has_its_repair():
     ("words", "chain", "status"),
     [
         (UNREAD, r"(a - b)^2 = a^2 + 2ab + b^2 \le 2a^2 + 2b^2", "refuted"),
-        (UNREAD, r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "refuted"),
+        ("Both numbers agree. It helps. " + UNREAD, r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
         (UNREAD, r"0 \le \sum_{s=1}^n \frac{1}{s-1} \le n", "undefined"),
         ("For a tie both coincide, so that when this happens ", r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),
         ("By symmetry they coincide. " + UNREAD, r"2ab = a^2 + b^2 \le a^2 + b^2 + 1", "unknown"),

@@ -380,7 +380,7 @@ class Chains:
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
-        evidence: Evidence = "identity" if described else "near miss"
+        evidence: Evidence = "identity" if described else "absurdity"
         is_calculation = link.size > _MAX_BOUND and not (_is_lone(passage) and (passage.inline or wording.role_doubt))
         step = Step(
             sign.line,

@@ -8,16 +8,15 @@ from dataclasses import replace
 from itertools import takewhile
 
 from regretproof.errors import ContradictionError
-from regretproof.logic.operators import NUMBER
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute
+from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies, substitute
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
 from regretproof.prover.derivation.reaching import reaches
-from regretproof.prover.derivation.slips import looks_supposed, shows_a_slip
+from regretproof.prover.derivation.slips import looks_supposed, makes_an_identity
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
@@ -157,16 +156,15 @@ class _Judge:
         doubt, is_proved = self._other_meaning(step, assumed, using)
         if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
-        is_clear = not doubt and step.doubt and step.settled_by == "near miss"
+        is_clear = not doubt and step.doubt and step.settled_by == "absurdity"
         if is_clear and judged.status == "undefined" and self._has_no_value_at_an_end(formula):
             self._slips.add(step)
             return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
             judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
-        needed = "identity" if doubt else step.settled_by
-        is_mistyped = needed and step.settled_by and judged.repair and shows_a_slip(judged.repair, needed)
-        if is_mistyped or (is_clear and (self._is_one_sided(formula, using) or self._never_holds(formula, using))):
+        is_mistyped = step.settled_by and judged.repair and makes_an_identity(judged.repair)
+        if is_mistyped or (is_clear and self._never_holds(formula, using)):
             self._slips.add(step)
             return judged
         return judged.in_doubt(step.doubt or doubt)
@@ -176,14 +174,6 @@ class _Judge:
         needs = [] if formula.op == "forall" else [each for each in conjuncts(defined(formula)) if each.op == "forall"]
         at_ends = [substitute(each.body, {each.index.name: end}) for each in needs for end in each.ends]
         return any(self._never_holds(each, []) for each in at_ends if not each.free)
-
-    def _is_one_sided(self, formula: Term, using: list[Term]) -> bool:
-        """An equation with a counterexample in one direction only. One that is misread tends to fail in both."""
-        premise, link = formula.args if formula.op == "implies" else (TRUE, formula)
-        if link.op != "=" or link.args[0].sort is not NUMBER:
-            return False
-        halves = [implies(premise, app(sign, *link.args)) for sign in ("<=", ">=")]
-        return sum(self.ledger.decide(half, self.timeout / 2, using).status in BAD for half in halves) == 1
 
     def _never_holds(self, formula: Term, using: list[Term]) -> bool:
         """Then no condition could have made it true."""

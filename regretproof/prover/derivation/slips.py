@@ -1,6 +1,6 @@
 """When a failing step is a slip, although some words of the text are not understood.
 
-Such words may put a condition on the step. But a line of a calculation that is one small change away from a proved one,
+Such words may put a condition on the step. But a line of a calculation that is one small change away from an identity,
 or that fails at every value, is far more likely mistyped. So the doubt is lifted if the sentences next to it can hold
 no condition, and no earlier word is known to set a lasting one.
 """
@@ -13,7 +13,7 @@ from dataclasses import replace
 from regretproof.language.latex.sentences import Supposed, parse
 from regretproof.language.latex.vocabulary import features, is_english
 from regretproof.logic.terms import RELATIONS, Term, subterms
-from regretproof.prover.derivation.steps import Chain, Evidence, Step
+from regretproof.prover.derivation.steps import Chain, Step
 from regretproof.prover.repairs.records import Repair
 
 _MATHEMATICS = re.compile(
@@ -53,7 +53,7 @@ _OPENS_A_STATEMENT = frozenset(
 _DISPLAY_END = "∎"
 _SENTENCE_END = re.compile(r"[.!]\s|(?<= R )\s*\n\s*\n")
 _REACH_OF_A_STRAY_SIGN = 20  # lines, over which a relation sign outside any formula may be a supposition
-_TYPING_SLIPS = ("relation", "sign", "index", "square", "bracket")  # another constant or factor may be another case
+_TYPING_SLIPS = ("sign", "index", "square", "bracket")  # another letter, constant or factor may be another case
 
 
 def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
@@ -123,10 +123,9 @@ def looks_supposed(step: Step, line: int) -> bool:
     return (step.is_supposed and is_in_reach) or step.supposed_from == 0 or sets_a_letter
 
 
-def shows_a_slip(repair: Repair, needed: Evidence) -> bool:
+def makes_an_identity(repair: Repair) -> bool:
+    """A repaired relation is no evidence: `2*a*b = a^2 + b^2` is right wherever words have said that a = b."""
     relation = repair.formula
     while relation.op in ("forall", "implies"):
         relation = relation.args[-1]
-    if relation.op == "=" and repair.kind != "relation":
-        return True
-    return needed == "near miss" and repair.kind in _TYPING_SLIPS
+    return relation.op == "=" and repair.kind in _TYPING_SLIPS

@@ -13,8 +13,8 @@ from regretproof.prover.repairs.records import Repair
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
-# What a repair must give to show a slip: any close relation, or nothing less than an identity.
-Evidence = Literal["near miss", "identity"]
+# What shows a slip despite unread words: a repair to an identity, or with `absurdity` that it can never hold.
+Evidence = Literal["absurdity", "identity"]
 BAD = ("refuted", "undefined")
 
 
