@@ -54,8 +54,8 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield letter._replace(is_bold=letter.is_bold or token.text == r"\textbf", spaced=True)
         elif token.text in _TEXTS and ahead[0] == "{" and ahead[1][:1] == "\\" and _A_FONT.fullmatch(ahead[1]):
             shown = dropwhile(lambda each: each.text[0] == "\\" and _A_FONT.fullmatch(each.text), cursor.group())
-            first, *rest = [*shown, *token.spelled("}")]
-            yield from [token, *token.spelled("{"), first._replace(spaced=False), *rest]
+            rest = [*shown, *token.spelled("}")]
+            yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
         elif token.text in (r"\vdots", r"\tiny"):

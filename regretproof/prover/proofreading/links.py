@@ -23,7 +23,7 @@ from regretproof.language.latex.usage import letter_of
 from regretproof.logic.terms import ONE, ZERO, Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.proofreading.lines import TextPlace, WrittenLine
-from regretproof.prover.proofreading.roles import PartPlayed, Roles
+from regretproof.prover.proofreading.roles import LineRoles, PartPlayed
 
 _MAX_SHOWN = 500  # tokens of a line that cannot be read
 # Whatever goes wrong with one formula costs only that formula.
@@ -58,7 +58,7 @@ def _without_dots(sides: list[Tokens], signs: list[Token]) -> tuple[list[Tokens]
 
 
 class ChainReader:
-    def __init__(self, symbols: OpenSymbols, roles: Roles) -> None:
+    def __init__(self, symbols: OpenSymbols, roles: LineRoles) -> None:
         self._symbols, self._roles = symbols, roles
 
     def drafts(self, passage: Passage) -> list[DraftLine]:

@@ -26,7 +26,7 @@ from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Term, app, quantified, var
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
-from regretproof.prover.proofreading.roles import PartPlayed, Roles
+from regretproof.prover.proofreading.roles import LineRoles, PartPlayed
 from regretproof.prover.proofreading.worded_facts import WordedFacts
 
 _SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
@@ -62,7 +62,7 @@ class _TextReading:
     """What one stretch hands on to the next."""
 
     def __init__(self, layout: DocumentLayout) -> None:
-        self._layout, self._roles, self._spellings = layout, Roles(layout), Spellings()
+        self._layout, self._roles, self._spellings = layout, LineRoles(layout), Spellings()
         self._classes: dict[str, dict[str, Term]] = {}
         self._sorts: Sorts | None = None
 

@@ -106,7 +106,7 @@ def _is_a_bare_bound(formula: Term) -> bool:
     return all(all(map(is_bare, each.args)) or each.args[0].op == "sum" and len(relations) > 1 for each in relations)
 
 
-class Roles:
+class LineRoles:
     """It is asked about each relation in the order of the text."""
 
     def __init__(self, layout: DocumentLayout) -> None:
