@@ -116,6 +116,8 @@ def _throughout(formula: Term, variable: Term, interval: LineStretch) -> Term:
     if op == "and":
         return make("and", *[_throughout(part, variable, interval) for part in args])
     if op == "forall" and name not in formula.first.free | formula.last.free:
+        if any(end and formula.index.name in end.free for end in interval):
+            raise OutOfReachError(f"an end of the interval has the name of the index {formula.index}")
         return make("forall", *formula.range, _throughout(formula.body, variable, interval))
     if op == "or" and sum(name in part.free for part in args) == 1:
         return make("or", *[_throughout(part, variable, interval) for part in args])

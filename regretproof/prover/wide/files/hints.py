@@ -32,6 +32,9 @@ def undecided(stuck: list[Subgoal], out_of_time: bool = False) -> Verdict:
     return Verdict("unknown", None, why_unknown(diagnosis), diagnosis=diagnosis)
 
 
+_UNFOLDING = 1  # rounds of the core's search
+
+
 @dataclass(frozen=True)
 class HintedPlace:
     """A place inside a step. Each method proves `guard implies formula`."""
@@ -141,9 +144,19 @@ class HintedPlace:
 
     def _by_lemma(self, formula: Term, hint: Use, rest: Hints) -> Theorem | None:
         for informed in self.using(hint, formula):
+            if not rest and (proof := informed._by_unfolding(formula)):
+                return proof
             if proof := informed.prove(formula, rest, ("lemma conclusion", f"the step from what {hint.theorem} gives")):
                 return proof
         return None
+
+    def _by_unfolding(self, formula: Term) -> Theorem | None:
+        """From the latest fact, the ranges and the formula's own definitions. The other facts would slow the core."""
+        *earlier, latest = self.knowledge.theorems
+        definitions = self.knowledge.search.definitions
+        own = [clause for clause in definitions if clause.op == "=" and clause.args[0].name in formula.free]
+        few = [fact for fact in earlier if fact.claim in own or not (fact.claim.wide or fact.claim.op == "forall")]
+        return self.knowledge.only([*few, latest]).core(implies(self.guard, formula), _UNFOLDING)
 
     def using(self, hint: Use, formula: Term) -> Iterator[HintedPlace]:
         """This place with the lemma's claim, for each instance whose givens are proved."""
