@@ -16,7 +16,7 @@ from pathlib import Path
 from regretproof import InputError, proofread
 from regretproof.api.proofreading import ProofreadStep
 
-CORPUS = Path(__file__).with_name("corpus") / "proofs.jsonl"
+CORPUS = Path(__file__).with_name("corpus") / "untidy" / "proofs.jsonl"
 
 
 def _is_on(step: ProofreadStep, ranges: list[list[int]]) -> bool:

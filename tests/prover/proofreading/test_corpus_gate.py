@@ -7,7 +7,7 @@ import pytest
 
 from regretproof import proofread
 
-CORPUS = Path(__file__).parents[3] / "benchmarks" / "corpus" / "proofs.jsonl"
+CORPUS = Path(__file__).parents[3] / "benchmarks" / "corpus" / "untidy" / "proofs.jsonl"
 LEAST_DECIDED, LEAST_CAUGHT, MOST_FALSE_ALARMS = 0.52, 5, 0.01
 
 
