@@ -8,6 +8,7 @@ import pytest
 
 from regretproof.bounds import library
 from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.instances import refuting
 from regretproof.prover.numeric.exact import Exact, UndefinedError, source_of
 from regretproof.prover.numeric.refute import example, refute
 from regretproof.prover.numeric.samples import Samples
@@ -115,8 +116,9 @@ def test_contradictory_hypotheses_have_no_example():
 @pytest.mark.parametrize("name", library.paths())
 def test_the_library_has_examples_and_only_its_errata_are_refuted(name):
     proof = library.theorem(name)
-    assert example(proof.statement, AMPLE) is not None
-    assert (refute(proof.statement, AMPLE, quick=not proof.erratum) is not None) == proof.erratum
+    find, attack = (refuting.example, refuting.refute) if proof.statement.wide else (example, refute)
+    assert find(proof.statement, AMPLE) is not None
+    assert (attack(proof.statement, AMPLE, quick=not proof.erratum) is not None) == proof.erratum
 
 
 LEAVES = ["x", "y", "n", "0", "1", "2", "1/2", "e", "A[n]", "A[1]", "A[k[1]]", "k[n]", "sum(A[j] for j in 1..n)"]

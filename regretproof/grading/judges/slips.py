@@ -84,7 +84,7 @@ def _by_the_prover(
         changed = [
             pair for pair in zip(body.args, quantifiers(found.formula)[1].args, strict=True) if pair[0] is not pair[1]
         ]
-        if len(changed) == 1:
+        if len(changed) == 1 and not (found.kind == "letter" and changed[0][0].name):  # that would be another claim
             yield _with_side(slip, lines, *changed[0])
 
 
