@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.logic.terms import Term
 from regretproof.sandbox.setbacks import Setback
 from regretproof.schema.parts import VERSION, SourceSpan
-from regretproof.schema.results import AuditRecord
+from regretproof.schema.results import AuditRecord, AuditVerdict
 from regretproof.schema.witnesses import AuditWitness, Moves
 
 Recipe = Program | Moves
@@ -39,24 +38,28 @@ class AuditResult:
     reach: Mapping[str, int] = field(default_factory=dict)  # the greatest sizes played
     closest: float = 0  # the greatest share of the bound that a game used
     notes: tuple[str, ...] = ()  # what could not be judged, and why
-    complete: bool = True  # false if slowness or chance kept some game from being judged
+    complete: bool = True  # false if a game was left unjudged or a mean in doubt; then the first note says which
     confinement: str = "none"
     curve: Curve | None = field(default=None, repr=False)  # of the witness, or else of the closest game
     setbacks: tuple[Setback, ...] = ()  # errors that sandboxed code met, the first of each kind, in order
     libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
 
     @property
-    def verdict(self) -> Literal["pass", "fail"]:
-        return "fail" if self.witness else "pass"
+    def verdict(self) -> AuditVerdict:
+        if self.witness:
+            return "fail"
+        return "pass" if self.complete else "inconclusive"
 
     def __bool__(self) -> bool:
-        return self.witness is None
+        return self.verdict == "pass"
 
     @property
     def summary(self) -> str:
         """The finding, in a sentence."""
         if self.witness:
             return self.witness.fault.message
+        if not self.complete:
+            return self.notes[0]
         reach = ", ".join(f"{name} up to {size}" for name, size in self.reach.items())
         found = "broke the guarantee or differed from the lecture" if self.conform else "broke the guarantee"
         return f"no game {found}: {self.games:,} tried, with {self.rounds:,} rounds in all ({reach})"
@@ -69,7 +72,7 @@ class AuditResult:
             lines.append(f"game: {self.witness.description}")
         if self.witness and self.witness.fault.traceback:
             lines.append(self.witness.fault.traceback.rstrip())
-        return "\n".join([*lines, *(f"note: {note.rstrip()}" for note in self.notes)])
+        return "\n".join([*lines, *(f"note: {note.rstrip()}" for note in self.notes if note != self.summary)])
 
     __repr__ = __str__  # so that a failed `assert audit(...)` shows the finding
 

@@ -12,6 +12,8 @@ from regretproof.commandline import command_line
 if TYPE_CHECKING:
     from regretproof.auditing import AuditResult
 
+_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
 PATH = click.Path(path_type=Path)
 html_option = click.option("--html", type=PATH, metavar="FILE", help="Write a page that plots the game and the bound.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
@@ -54,7 +56,8 @@ def command(
     """Search for a game in which the learner in FILE.py breaks the guarantee of PROBLEM, such as hedge or halving,
     gives an illegal prediction, raises or hangs. The file runs in a sandbox.
 
-    Exits 0 if nothing was found, 1 with a shrunk witness if something was, and 2 for a wrong call.
+    Exits 0 if nothing was found, 1 with a shrunk witness if something was, 2 for a wrong call, and 3 if the audit
+    was inconclusive.
     """
     from regretproof.auditing import audit_file
 
@@ -90,4 +93,4 @@ def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, w
 
         write_audit(html, result, name)
         click.echo(f"report: {html}", err=as_json)
-    raise SystemExit(0 if result else 1)
+    raise SystemExit(_EXIT_CODES[result.verdict])

@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Play again the witness that `audit` or `certify` saved. FILE.py takes the place of the audited file.
 
-    Exits 1 if it still fails, 0 if it no longer does, and 2 for a wrong call.
+    Exits 1 if it still fails, 0 if it no longer does, 2 for a wrong call, and 3 if that is in doubt.
     """
     from msgspec.structs import replace
 

@@ -18,13 +18,13 @@ _GENERATORS = (random.Random, np.random.RandomState, np.random.BitGenerator, np.
 
 
 class Seeds:
-    """Within one game, equal seeds still give equal draws."""
+    """Within one game, equal seeds still give equal draws. A generator with no seed gets one, so that games replay."""
 
     def __init__(self) -> None:
-        self._run = self._game = 0
+        self._run = self._game = self._unseeded = 0
 
     def begin_run(self, seed: int) -> None:
-        self._run, self._game = seed, 0
+        self._run, self._game, self._unseeded = seed, 0, 0
         random.seed(seed)
         np.random.seed(seed)
 
@@ -39,6 +39,8 @@ class Seeds:
             return function
 
         def seeded(*arguments: Any, **options: Any) -> Any:
+            if not arguments and not options:
+                arguments = (None,)
             for name in options.keys() & {"seed", "a", "x", "entropy"}:
                 options[name] = self._mixed(options[name])
             return function(*map(self._mixed, arguments[:1]), *arguments[1:], **options)
@@ -46,6 +48,9 @@ class Seeds:
         return seeded
 
     def _mixed(self, seed: Any) -> Any:
+        if seed is None:
+            self._unseeded += 1
+            seed = f"unseeded {self._unseeded}"
         if not isinstance(seed, numbers.Real | str | bytes | list | tuple):
             return seed
         seed = int(seed) if isinstance(seed, numbers.Integral) else seed  # a NumPy integer prints differently

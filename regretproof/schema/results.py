@@ -171,11 +171,14 @@ class CertifyRecord(Record, frozen=True):
     second_opinion: OpinionRecord | None
 
 
+AuditVerdict = Literal["pass", "fail", "inconclusive"]
+
+
 class ReplayRecord(Record, frozen=True):
     """The result of `regretproof replay`. For an audit's witness it has the other keys of an audit too."""
 
     version: Version
-    verdict: Literal["pass", "fail"]
+    verdict: AuditVerdict
     summary: str
     span: SourceSpan | None
 

@@ -124,8 +124,7 @@ def test_chance_does_not_accuse_a_randomised_learner():
             return int(coin.choice(advice[self.survivors]))
 
     result = audit("halving", FollowsOne)
-    assert result
-    assert not result.complete
+    assert result.verdict == "inconclusive"
     assert "randomised" in result.notes[0]
 
 

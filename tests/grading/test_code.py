@@ -272,6 +272,19 @@ def test_a_seeded_generator_gives_other_coins_in_each_game_and_equal_ones_within
         assert sandbox.predict() != first
 
 
+@pytest.mark.parametrize("draw", ["np.random.default_rng()", "np.random.default_rng(seed=None)", "random.Random()"])
+def test_a_generator_with_no_seed_is_fresh_each_time_and_replays(draw):
+    code = f"import random, numpy as np\nclass Coin:\n    def predict(self): return {draw}.random()"
+    runs = []
+    with Sandbox(Answer(code).bundle(), "Coin") as sandbox:
+        for seed in (5, 5, 6):
+            sandbox.reset(seed)
+            sandbox.start()
+            runs.append((sandbox.predict(), sandbox.predict()))
+    assert runs[0] == runs[1]
+    assert len({*runs[0], *runs[2]}) == 4
+
+
 @pytest.mark.slow
 def test_a_seeded_randomised_learner_is_proposed_full_marks():
     outcome = judged(halving(start="self.rng = np.random.default_rng(0)", vote="self.rng.choice(advice[self.good])"))

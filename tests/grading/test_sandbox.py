@@ -232,9 +232,9 @@ def test_an_import_that_fails_and_is_not_needed_is_only_remarked_on(submit):
 def test_a_slow_learner_is_left_unjudged_in_the_games_it_cannot_finish(submit):
     slow = submit(predict="self.t = getattr(self, 't', 0) + 1; time.sleep(0.05 * (self.t > 1500))", top="import time")
     result = audit_file("halving", slow, limits=Limits(game_seconds=1))
-    assert result
-    assert not result.complete
-    assert "too slow for" in result.notes[0]
+    assert (result.verdict, result.record().verdict) == ("inconclusive", "inconclusive")
+    assert not result  # so that `assert audit(...)` fails in a test, with the cause
+    assert str(result).startswith("inconclusive: the learner was too slow for")
 
 
 def test_the_traceback_is_the_students_own(submit):
