@@ -118,7 +118,7 @@ def _positive(app: App, x: Any) -> list[Any]:
 
 
 def _not_empty(app: App, index: Any, first: Any, last: Any, body: Any) -> list[Any]:
-    return [app("<=", first, last)]
+    return [app("<=", first if first.integer else app("ceil", first), last)]
 
 
 def _power_domain(app: App, base: Any, exponent: Any) -> list[Any]:

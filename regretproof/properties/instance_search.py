@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from hypothesis import strategies as st
 from msgspec import UNSET
@@ -25,6 +25,7 @@ from regretproof.prover.numeric.counterexamples import CounterexampleSearch
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError, Mask
+from regretproof.prover.wide.written_out import written_out
 from regretproof.schema.parts import point_record
 from regretproof.schema.witnesses import InstanceRecipe, TheoremWitness
 
@@ -33,6 +34,7 @@ _OPENINGS = 6
 _STEP_RECIPES = 64  # for all the steps together
 _SHRINKS = 12
 _SECONDS = 10  # for the proof that an instance meets a hypothesis about all points
+_WRITING_OUT_SECONDS = 3  # for the constant of an order of growth, or the closed form of an integral
 _SIZES = (2, 1, 3, 4, 6)
 _DECADES = (0, 0, 1, 2)
 
@@ -63,10 +65,19 @@ class InstanceSearch:
 
     def _questions_about(self, line: Line) -> list[Inquiry]:
         if line not in self._questions:
-            is_claim = line.kind == "show"
-            asked = questions(replace(self.proof.statement, claim=line.formula), quick=not is_claim)
+            is_claim, statement = line.kind == "show", written_out(self._statement_of(line), _WRITING_OUT_SECONDS)
+            asked = questions(statement, quick=not is_claim) if statement else iter(())
             self._questions[line] = list(islice(asked, _CLAIM_CASES if is_claim else _STEP_CASES))
         return self._questions[line]
+
+    def _statement_of(self, line: Line) -> Statement:
+        statement = replace(self.proof.statement, claim=line.formula)
+        if line.formula.op != "growth":
+            return statement
+        # The constant is found from the steps before. Where one of those fails, the fault is that step's.
+        earlier = takewhile(lambda other: other is not line, self.proof.lines)
+        steps = [step.formula for step in earlier if step.kind == "have" and step.formula.op != "growth"]
+        return replace(statement, hypotheses=(*statement.hypotheses, *steps))
 
     def _search(self, line: Line, seed: int, recipes: int) -> Violation | None:
         count, attempt = len(self._questions_about(line)), partial(self._attempt, line)

@@ -105,6 +105,32 @@ def test_a_true_theorem_is_tested_on_many_instances(text):
     assert result.closest.relation is parse_proof(text).statement.claim
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "assume x > 0\n show diff(x*log(x), x) <= x",
+        "integers n\n assume n >= 1\n show sum(1/t for t in 2..n) <= integral(1/x for x in 1..n)",
+        "integers n\n assume n >= 1\n show sum(1/sqrt(t) for t in 1..n) = O(sqrt(n))",
+    ],
+)
+def test_calculus_and_orders_of_growth_are_tested_too(lines):
+    result = search(parse_proof(f"theorem t\n {lines}"), cases=256)
+    assert (result.violations, result.cases > 30) == ((), True)
+
+
+def test_a_series_is_tested_in_its_closed_form():
+    [violation] = search(
+        parse_proof("theorem t\n assume 0 < q < 1\n show sum(q^k for k in 0..inf) <= 1 + 2*q")
+    ).violations
+    assert "in 1/(1 - q) <= 1 + 2*q" in violation.message
+
+
+def test_a_false_step_is_not_laid_at_the_door_of_the_order_that_follows_from_it():
+    lines = "integers n\n assume n >= 1\n define R = sum(t for t in 1..n)\n have R <= 2*n\n show R = O(n)"
+    [violation] = search(parse_proof(f"theorem t\n {lines}")).violations
+    assert (violation.kind, violation.line) == ("step", 5)
+
+
 def test_a_violation_is_an_instance_whose_witness_replays_until_the_file_is_mended():
     false = parse_proof(MARKOV.format(-1))
     [violation] = search(false).violations

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from itertools import chain, count
+from itertools import chain, count, starmap
 
 from regretproof.logic.terms import BINDERS, ONE, ZERO, Term, app, num, substitute, subterms, transform, var
 
@@ -28,6 +28,18 @@ def added(parts: Iterable[Signed]) -> Term:
     for sign, part in rest:
         total = total + part if sign > 0 else total - part
     return total
+
+
+def with_minus_signs(term: Term) -> Term:
+    """A normal form as a person writes it: `1 - q` for `1 + -1*q`."""
+
+    def signed(sign: int, part: Term) -> Signed:
+        first = factors(part)[0]
+        if first.op != "num" or first.value >= 0:
+            return sign, part
+        return -sign, with_factor(part, first, num(-first.value))
+
+    return transform(term, lambda part: added(starmap(signed, addends(part))) if part.op == "+" else part)
 
 
 def factors(term: Term) -> list[Term]:

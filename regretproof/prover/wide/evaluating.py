@@ -9,8 +9,10 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
+from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Statement
 from regretproof.logic.terms import TRUE, WIDE_BINDERS, Term, app, num, substitute, subterms
+from regretproof.prover.diagnosis.written import with_minus_signs
 from regretproof.prover.instances.refuting import example, refute
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
@@ -47,8 +49,12 @@ def in_closed_form(statement: Statement, knowledge_of: KnowledgeOf) -> tuple[Sta
     def evaluated(inside: Knowledge, total: Term) -> Theorem | None:
         if (found := value(inside, total, _EFFORT)) is None:
             return None
-        values[total] = worth_of(found)
-        return inside.knowing([found]).prove(app("and", defined(total), defined(values[total])), _EFFORT)
+        worth, inside = worth_of(found), inside.knowing([found])
+        for shown in dict.fromkeys([worth if worth.wide else with_minus_signs(normal(worth)), worth]):
+            values[total] = shown
+            if proof := inside.prove(app("and", defined(total), defined(shown), app("=", worth, shown)), _EFFORT):
+                return proof
+        return None
 
     for total, ranges in limits_in(statement.claim, *statement.hypotheses, *statement.definitions):
         # A total that stands under two ranges might have a different closed form under each.

@@ -66,6 +66,16 @@ def settle_growth(
     return Verdict("unknown", None, search.why_not()), []
 
 
+def constants_of(knowledge: Knowledge, statement: Statement) -> GrowthConstants | None:
+    """Constants with which the kernel has concluded the claim."""
+    search = _GrowthSearch(knowledge, statement, ())
+    for effort in _EFFORTS:
+        with within_share(knowledge.search.session, _PROVING_SHARE):
+            if outcome := search.proof(effort):
+                return outcome[0]
+    return None
+
+
 class _GrowthSearch:
     def __init__(self, knowledge: Knowledge, statement: Statement, earlier: Sequence[Term]) -> None:
         self.knowledge, self.statement, self.session = knowledge, statement, knowledge.search.session
