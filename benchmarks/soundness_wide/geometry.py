@@ -241,6 +241,12 @@ class Bowl:
     def _side(self, y: Point) -> Fraction:
         return dot(self.normal, y) - self.offset
 
+    def kinks(self) -> list[Point]:
+        """The point of the kink that is nearest to 0, which a grid would miss."""
+        if not (self.kink and any(self.normal)):
+            return []
+        return [tuple(x * self.offset / dot(self.normal, self.normal) for x in self.normal)]
+
     def _signs(self, points: Iterable[Point]) -> set[int]:
         """The sides of the kink on which the points lie. 0 is the kink itself."""
         return {(side > 0) - (side < 0) for side in map(self._side, points)} if self.kink and any(self.normal) else {1}

@@ -454,6 +454,7 @@ class Model(World):
         bowl = function.bowl(len(region.corners[0]))
         if not isinstance(bowl, Bowl):
             return self._seems_in_class(formula, function, region, numbers, scope)
+        self.sights += [kink for kink in bowl.kinks() if kink not in self.sights]
         match formula.op:
             case "concave":
                 return (-bowl).is_convex(region)
