@@ -1,0 +1,264 @@
+"""Model-labelled learners for the theorems in problems/: a correct one for each, and edits that vary or break it."""
+
+# ruff: noqa: E501 - each edit reads best on one line
+
+FIXED_SHARE = """
+class FixedShare:
+    def __init__(self, N, eta, alpha):
+        self.N, self.eta, self.alpha, self.p = N, eta, alpha, np.ones(N) / N
+    def predict(self):
+        return self.p
+    def update(self, z):
+        v = self.p * np.exp(-self.eta * (z - z.min()))
+        v /= v.sum()
+        self.p = self.alpha / self.N + (1 - self.alpha) * v
+"""
+STRONGLY_CONVEX = """
+class StrongDescent:
+    def __init__(self, d, r, mu):
+        self.r, self.mu, self.t, self.x = r, mu, 0, np.zeros(d)
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.t += 1
+        y = self.x - g / (self.mu * self.t)
+        self.x = y * (self.r / max(self.r, math.sqrt(y @ y)))
+"""
+ADAGRAD = """
+class AdaGrad:
+    def __init__(self, d, D):
+        self.D, self.x, self.S = D, np.zeros(d), np.zeros(d)
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.S += g * g
+        step = self.D * math.sqrt(2) / np.sqrt(np.where(self.S > 0, self.S, 1))
+        self.x = np.minimum(np.maximum(self.x - step * g, -self.D), self.D)
+"""
+KT = """
+class AddHalf:
+    def __init__(self):
+        self.ones = self.t = 0
+    def predict(self):
+        return (self.ones + 0.5) / (self.t + 1)
+    def update(self, y):
+        self.ones += y
+        self.t += 1
+"""
+SMALL_LOSS = """
+class SmallLoss:
+    def __init__(self, N, B):
+        self.eta, self.L = math.log(1 + math.sqrt(2 * math.log(N) / B)), np.zeros(N)
+    def predict(self):
+        w = np.exp(-self.eta * (self.L - self.L.min()))
+        return w / w.sum()
+    def update(self, z):
+        self.L += z
+"""
+OPTIMISTIC = """
+class Optimist:
+    def __init__(self, N, eta):
+        self.eta, self.L, self.m = eta, np.zeros(N), np.zeros(N)
+    def predict(self, m):
+        s = self.L + m
+        self.m = m
+        w = np.exp(-self.eta * (s - s.min()))
+        return w / w.sum()
+    def update(self, z):
+        self.L += z
+"""
+PASSIVE_AGGRESSIVE = """
+class PassiveAggressive:
+    def __init__(self, d):
+        self.w = np.zeros(d)
+    def predict(self, x):
+        return 1 if self.w @ x >= 0 else -1
+    def update(self, x, y):
+        loss = max(0, 1 - y * (self.w @ x))
+        self.w += loss / (x @ x) * y * x
+"""
+AVERAGING = """
+class Average:
+    def __init__(self, N):
+        self.L = np.zeros(N)
+    def predict(self, f):
+        w = np.exp(-0.5 * (self.L - self.L.min()))
+        return min(1.0, w @ f / w.sum())
+    def update(self, f, y):
+        self.L += (f - y) ** 2
+"""
+WIDROW_HOFF = """
+class WidrowHoff:
+    def __init__(self, d, eta):
+        self.eta, self.w, self.t = eta, np.zeros(d), 0
+    def predict(self, x):
+        return self.w @ x
+    def update(self, x, y):
+        self.t += 1
+        self.w -= self.eta * (self.w @ x - y) * x
+"""
+VOTE = """
+class Vote:
+    def __init__(self, N):
+        self.N, self.w = N, np.ones(N)
+    def predict(self, f):
+        return int(2 * (self.w @ f) >= self.w.sum())
+    def update(self, f, y):
+        self.w[f != y] = 0
+"""
+CONVEX_LOSSES = """
+class Descent:
+    def __init__(self, d, eta):
+        self.eta, self.x, self.t = eta, np.zeros(d), 0
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.t += 1
+        self.x = self.x - self.eta * g
+"""
+PORTFOLIO = """
+class Portfolio:
+    def __init__(self, N, n, c):
+        self.eta, self.v = c * math.sqrt(8 * math.log(N) / n), np.zeros(N)
+    def predict(self):
+        w = np.exp(self.v - self.v.max())
+        self.b = w / w.sum()
+        return self.b
+    def update(self, x):
+        self.v += self.eta * x / (self.b @ x)
+"""
+UCB = """
+class UCB:
+    def __init__(self, K, n):
+        self.K, self.t, self.c, self.T, self.S = K, 0, 2 * math.log(n), np.zeros(K), np.zeros(K)
+    def predict(self):
+        if self.t < self.K:
+            return self.t
+        return int((self.S / self.T + np.sqrt(self.c / self.T)).argmax())
+    def update(self, a, x):
+        self.t += 1
+        self.T[a] += 1
+        self.S[a] += x
+"""
+
+# For each theorem: the correct learner, then the edits by label and name.
+PROBLEMS = {
+    "fixed-share": (FIXED_SHARE, {
+        "variant": {"shares with the others only": {"self.alpha / self.N + (1 - self.alpha) * v": "self.alpha * (1 - v) / (self.N - 1) + (1 - self.alpha) * v"}},
+        "violates": {
+            "never shares": {"self.alpha / self.N + (1 - self.alpha) * v": "(v + 1e-300) / (v + 1e-300).sum()"},
+            "alpha and 1 - alpha swapped": {"self.alpha / self.N + (1 - self.alpha) * v": "(1 - self.alpha) / self.N + self.alpha * v"},
+            "shares before normalising": {"(z - z.min())": "z", "        v /= v.sum()\n": "", "* v\n": "* v\n        self.p /= self.p.sum()\n"},
+            "shares alpha with each": {"self.alpha / self.N +": "self.alpha +", "* v\n": "* v\n        self.p /= self.p.sum()\n"},
+        },
+    }),
+    "strongly-convex": (STRONGLY_CONVEX, {
+        "variant": {"starts off the centre": {"np.zeros(d)": "np.full(d, r / (2 * d))"}},
+        "violates": {
+            "step 1/sqrt(t)": {"self.mu * self.t": "self.mu * math.sqrt(self.t)"},
+            "a missing bracket": {"g / (self.mu * self.t)": "g / self.mu * self.t"},
+            "no mu": {"(self.mu * self.t)": "self.t"},
+            "half the step": {"(self.mu * self.t)": "(2 * self.mu * self.t)"},
+        },
+    }),
+    "adagrad": (ADAGRAD, {
+        "variant": {"starts at a corner": {"D, np.zeros(d), np": "D, np.full(d, D), np"}},
+        "violates": {
+            "no root": {"np.sqrt(np.where(self.S > 0, self.S, 1))": "np.where(self.S > 0, self.S, 1)"},
+            "divides by zero": {"np.where(self.S > 0, self.S, 1)": "self.S"},
+            "starts the sums at 1": {"np.where(self.S > 0, self.S, 1)": "1 + self.S"},
+            "a moving average": {"self.S += g * g": "self.S = 0.99 * self.S + g * g"},
+            "one sum for all coordinates": {"self.S += g * g": "self.S += g @ g"},
+        },
+    }),
+    "kt": (KT, {
+        "variant": {"through the gamma function": {"(self.ones + 0.5) / (self.t + 1)": "math.exp(math.lgamma(self.ones + 1.5) - math.lgamma(self.ones + 0.5)) / (self.t + 1)"}},
+        "violates": {
+            "adds one": {"(self.ones + 0.5) / (self.t + 1)": "(self.ones + 1) / (self.t + 2)"},
+            "denominator off by one": {"(self.t + 1)": "(self.t + 2)"},
+            "clipped": {"(self.ones + 0.5) / (self.t + 1)": "min(0.999, max(0.001, (self.ones + 0.5) / (self.t + 1)))"},
+            "adds a quarter": {"(self.ones + 0.5) / (self.t + 1)": "(self.ones + 0.25) / (self.t + 0.5)"},
+        },
+    }),
+    "small-loss": (SMALL_LOSS, {
+        "variant": {"multiplies by 1 - (1 - beta) z": {"self.L += z": "self.L -= np.log1p(math.expm1(-self.eta) * z) / self.eta"}},
+        "violates": {
+            "ratio upside down": {"2 * math.log(N) / B": "B / (2 * math.log(N))"},
+            "no root": {"math.sqrt(2 * math.log(N) / B)": "2 * math.log(N) / B"},
+            "no log N": {"2 * math.log(N) / B": "2 / B"},
+            "rounds the losses": {"self.L += z": "self.L += np.round(z)"},
+        },
+    }),
+    "optimistic": (OPTIMISTIC, {
+        "variant": {"keeps log weights": {"self.L += z": "self.L += z\n        self.L -= self.L.min()"}},
+        "violates": {
+            "ignores the hint": {"self.L + m": "self.L"},
+            "keeps the hints in the totals": {"self.L += z": "self.L += z + self.m"},
+            "uses the last hint": {"self.L + m": "self.L + self.m"},
+            "hint outside the step": {"self.L + m": "self.L + m / self.eta"},
+        },
+    }),
+    "passive-aggressive": (PASSIVE_AGGRESSIVE, {
+        "variant": {"the Perceptron": {"loss / (x @ x) * y * x": "(y * (self.w @ x) <= 0) * y * x"}},
+        "violates": {
+            "divides by the length": {"(x @ x)": "math.sqrt(x @ x)"},
+            "never passive": {"max(0, 1 - y * (self.w @ x))": "1 - y * (self.w @ x)"},
+            "no label in the loss": {"1 - y * (self.w @ x)": "1 - self.w @ x"},
+            "adds every point": {"loss / (x @ x) * y * x": "y * x"},
+        },
+    }),
+    "averaging": (AVERAGING, {
+        "variant": {"the aggregating algorithm": {"-0.5 *": "-2 *", "min(1.0, w @ f / w.sum())": "min(1.0, max(0.0, 0.5 + math.log(w @ np.exp(-2 * (1 - f) ** 2) / (w @ np.exp(-2 * f**2))) / 4))"}},
+        "violates": {
+            "absolute loss": {"(f - y) ** 2": "abs(f - y)"},
+            "follows the leader": {"min(1.0, w @ f / w.sum())": "f[self.L.argmin()]"},
+            "weights underflow": {"(self.L - self.L.min())": "self.L"},
+            "half the step": {"-0.5 *": "-0.25 *"},
+        },
+    }),
+    "widrow-hoff": (WIDROW_HOFF, {
+        "variant": {"an implicit step": {"self.eta * (self.w": "self.eta / (1 - self.eta + self.eta * (x @ x)) * (self.w"}},
+        "violates": {
+            "twice the step": {"self.eta * (self.w": "2 * self.eta * (self.w"},
+            "half the step": {"self.eta * (self.w": "self.eta / 2 * (self.w"},
+            "the sign of the error": {"(self.w @ x - y)": "np.sign(self.w @ x - y)"},
+            "a falling step": {"self.eta * (self.w": "self.eta / math.sqrt(self.t) * (self.w"},
+        },
+    }),
+    "vote": (VOTE, {
+        "variant": {"drops experts only after a mistake": {"self.w[f != y] = 0": "if self.predict(f) != y:\n            self.w[f != y] = 0"}},
+        "violates": {
+            "the first that never erred": {"int(2 * (self.w @ f) >= self.w.sum())": "int(f[self.w.argmax()])"},
+            "a majority of all N": {"self.w.sum())": "self.N)"},
+            "halves the weights": {"self.w[f != y] = 0": "self.w[f != y] /= 2"},
+            "remembers one round": {"self.w[f != y] = 0": "self.w = 1.0 * (f == y)"},
+        },
+    }),
+    "convex-losses": (CONVEX_LOSSES, {
+        "variant": {"sums the gradients": {"return self.x": "return self.eta * self.x", "self.eta * g": "g"}},
+        "violates": {
+            "normalised gradients": {"self.eta * g": "self.eta * g / max(1e-12, math.sqrt(g @ g))"},
+            "a falling step": {"self.eta * g": "self.eta * g / math.sqrt(self.t)"},
+            "momentum": {"self.x = self.x - self.eta * g": "self.v = 0.5 * getattr(self, 'v', 0) + g\n        self.x = self.x - self.eta * self.v"},
+            "clipped gradients": {"self.eta * g": "self.eta * np.clip(g, -1, 1)"},
+        },
+    }),
+    "portfolio": (PORTFOLIO, {
+        "variant": {"centred gradients": {"x / (self.b @ x)": "(x / (self.b @ x) - 1)"}},
+        "violates": {
+            "wrong sign": {"self.v +=": "self.v -="},
+            "buys and holds": {"self.eta * x / (self.b @ x)": "np.log(x)"},
+            "no root": {"math.sqrt(8 * math.log(N) / n)": "8 * math.log(N) / n"},
+            "forgets": {"self.v +=": "self.v ="},
+        },
+    }),
+    "ucb": (UCB, {
+        "variant": {"log t in the bonus": {"self.c / self.T": "2 * math.log(self.t) / self.T"}},
+        "violates": {
+            "totals for means": {"self.S / self.T +": "self.S +"},
+            "least index": {".argmax()": ".argmin()"},
+            "subtracts the bonus": {"+ np.sqrt": "- np.sqrt"},
+            "counts the wrong arm": {"self.S[a] += x": "self.S[a - 1] += x"},
+        },
+    }),
+}  # fmt: skip
