@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import itertools
 import statistics
+import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from regretproof.files import write_text
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.gradebooks import Change
-from regretproof.grading.outcome import LABELS, REVIEW
+from regretproof.grading.outcome import LABELS, REVIEW, FeedbackTest
 from regretproof.grading.questions import Learner, Manual, Proof, Task
 from regretproof.grading.scores import Grade, Mark
 from regretproof.logic.terms import Term
@@ -43,7 +44,33 @@ def describe(mark: Mark) -> str:
             lines.append(f"{place}{step.status}: {step.reading or step.message}")
         if outcome.game.get("rows"):
             lines += [" | ".join(row) for row in [outcome.game["columns"], *outcome.game["rows"]]]
-    return for_terminal("\n".join(filter(None, [*lines, outcome.detail])))
+    return for_terminal("\n".join(filter(None, [*lines, outcome.detail, *_test_lines(mark)])))
+
+
+def _test_lines(mark: Mark) -> Iterator[str]:
+    for file in _tested_files(mark):
+        yield file.heading
+        for test in file.tests:
+            purpose = f" ({test.purpose})" if test.purpose and test.failure else ""
+            yield f"  {test.name}{purpose}: {test.failure or 'passed'}"
+            yield textwrap.indent(test.report, "    ")
+
+
+class _TestedFile(NamedTuple):
+    heading: str
+    tests: list[FeedbackTest]
+
+
+def _tested_files(mark: Mark) -> Iterator[_TestedFile]:
+    task, outcome = mark.question.task, mark.outcome
+    for place, file in enumerate(task.tests if isinstance(task, Learner) else ()):
+        tests, points = [test for test in outcome.tests if test.file == place], mark.question.test_points[place]
+        if not file.files:
+            yield _TestedFile(f"Hidden tests, which this copy leaves out, are worth {points:g} of the points.", [])
+        elif tests:
+            name = file.name if file.shown else "Hidden tests"
+            passed, earned = sum(not test.failure for test in tests), round(points * outcome.passed(place), 4)
+            yield _TestedFile(f"{name}: {passed} of {len(tests)} passed, for {earned:g} of {points:g} points.", tests)
 
 
 def for_terminal(text: str) -> str:
@@ -60,7 +87,7 @@ def write_feedback(
 def feedback_page(assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]) -> str:
     # The template gets the title and the total only: the assignment itself holds the answers.
     values = {"title": assignment.title, "most": assignment.points, "grade": grade, "marks": marks, "fates": fates}
-    return render("feedback.html", plot=_plot, marked_work=_marked_work, **values)
+    return render("feedback.html", plot=_plot, marked_work=_marked_work, tested_files=_tested_files, **values)
 
 
 def _marked_work(mark: Mark, name: str) -> AnnotatedText | None:
@@ -128,6 +155,7 @@ class ReviewPages:
             "review.html",
             asked=_asked,
             marked_work=_marked_work,
+            tested_files=_tested_files,
             **values,
             **limits,
         )

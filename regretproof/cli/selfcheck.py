@@ -23,12 +23,12 @@ def command(path: Path, work: tuple[Path, ...], html: Path | None, watch: bool, 
     WORK is your folder, zip or files. Exits 0 if nothing is wrong or in doubt, and 1 otherwise.
     """
     from regretproof.grading.assignment import read_assignment
-    from regretproof.grading.marking import marker, own_files, with_solutions
+    from regretproof.grading.marking import marker, own_files, with_solutions, with_tests_shown
     from regretproof.grading.scores import grade
     from regretproof.reports.grades import feedback_page
 
     assignment, page = read_assignment(path), PageOutput(html, [path, *work], watch)
-    solved, is_clean = with_solutions(assignment), False
+    solved, is_clean = with_tests_shown(with_solutions(assignment)), False
 
     def run() -> None:
         nonlocal is_clean
@@ -36,8 +36,8 @@ def command(path: Path, work: tuple[Path, ...], html: Path | None, watch: bool, 
         marks, fates = marks_of(solved, own_files(work, leave_out=[path, *page.files]))
         show_marks(marks, fates)
         result = grade(assignment, "self-check", (), False, marks)
-        withheld = sum(mark.question.points for mark in marks if mark.outcome.finding == "withheld")
-        rest = f"; {withheld:g} more depend on answers that this copy leaves out" if withheld else ""
+        withheld = sum(mark.withheld for mark in marks)
+        rest = f"; {withheld:g} more depend on answers or tests that this copy leaves out" if withheld else ""
         click.echo(f"Total: {result.total:g}/{assignment.points:g}{rest}")
         page.write(partial(feedback_page, assignment, result, marks, fates))
         is_clean = all(

@@ -17,7 +17,7 @@ def command(path: Path, trusted: bool) -> None:
     It warns if one of the usual bluffs would pass.
     """
     from regretproof.grading.assignment import read_assignment
-    from regretproof.grading.marking import mark_files, own_files, with_solutions
+    from regretproof.grading.marking import mark_files, own_files, with_solutions, with_tests_shown
     from regretproof.grading.validation import cautions, flaws, missing_libraries
 
     assignment = read_assignment(path)
@@ -25,7 +25,8 @@ def command(path: Path, trusted: bool) -> None:
         raise assignment.table.error("student_copy", "this copy has no answers; use `regretproof selfcheck`")
     if not assignment.solution.exists():
         raise assignment.table.error("solution", f"there is no {assignment.solution}")
-    marks, fates = mark_files(with_solutions(assignment), own_files([assignment.solution]), trusted=trusted)
+    solved = with_tests_shown(with_solutions(assignment))
+    marks, fates = mark_files(solved, own_files([assignment.solution]), trusted=trusted)
     show_marks(marks, fates)
     problems = [flaw for mark in marks for flaw in flaws(mark)]
     problems += missing_libraries(assignment, trusted=trusted)

@@ -14,6 +14,7 @@ from regretproof.bounds import library
 from regretproof.grading.documents import SUFFIXES
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS
+from regretproof.grading.pytestfiles import read_tests, tested_module
 from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Setting, Task
 from regretproof.grading.tables import Table, read_table
 from regretproof.language.plain.declarations import Declarations
@@ -50,6 +51,7 @@ class Question:
     time_limit: float
     staff_mark_argument: bool  # the answer is checked, and its mark still waits for a person
     table: Table
+    test_points: tuple[float, ...] = ()  # the part of `points` that each file of tests is worth
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,13 +93,12 @@ def read_assignment(path: Path) -> Assignment:
     due = top.get("due", datetime) if "due" in top.values else None
     if due and due.tzinfo is None:
         raise top.error("due", "needs a time zone, as in 2030-03-01T23:59:00-05:00")
-    solution = path.parent / top.get("solution", str, "solution")
     return Assignment(
         title=top.get("title", str),
         questions=tuple(questions),
         student_copy=top.get("student_copy", bool, False),
-        solution=solution,
-        handout=_handout(top, solution),
+        solution=_solution(top),
+        handout=_handout(top),
         due=due,
         late_penalty=top.number("late_penalty", 0, most=1),
         imports=_names(top, "imports"),
@@ -105,10 +106,14 @@ def read_assignment(path: Path) -> Assignment:
     )
 
 
-def _handout(top: Table, solution: Path) -> dict[str, bytes]:
+def _solution(top: Table) -> Path:
+    return top.path.parent / top.get("solution", str, "solution")
+
+
+def _handout(top: Table) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for path in (top.path.parent / name for name in top.strings("handout")):
-        if path.resolve().is_relative_to(solution.resolve()) or path.resolve() == top.path.resolve():
+        if path.resolve().is_relative_to(_solution(top).resolve()) or path.resolve() == top.path.resolve():
             raise top.error("handout", f"{path.name} is part of the solution")
         if path.name in (*files, "assignment.toml"):
             raise top.error("handout", f"the students' copy would have two files called {path.name}")
@@ -139,6 +144,11 @@ def _question(table: Table, top: Table) -> Question:
     file = table.get("file", str, name.replace("-", "_") + suffix if kind == "learner" else name + suffix)
     if "/" in file or PurePosixPath(file).suffix not in SUFFIXES:
         raise table.error("file", f"must be a plain file name, such as {name}{suffix}")
+    test_points = tuple(tests.number("points") for tests in table.tables("tests"))
+    if round(sum(test_points) - points, 9) > 0:
+        raise table.error("tests", f"their points are part of the question's, which has only {points:g}")
+    if isinstance(task, Learner) and task.tests:
+        task = replace(task, module=tested_module(table, file))
     shares = {fault: credit.number(fault, most=1) for fault in credit.values}
     limit = _seconds(table, "time_limit", 300)
     shown = set(table.strings("show"))
@@ -148,7 +158,9 @@ def _question(table: Table, top: Table) -> Question:
         raise table.error("show", "an answer is checked by `objective` and `order` together, so list both or neither")
     title = table.get("title", str, name)
     by_staff = table.choice("argument", ("ignored", "manual"), "ignored") == "manual"
-    return Question(name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table)
+    return Question(
+        name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table, test_points
+    )
 
 
 def _seconds(table: Table, key: str, default: float) -> float:
@@ -318,11 +330,12 @@ def _formula(table: Table, top: Table) -> Formula:
 
 
 def _learner(table: Table, top: Table) -> Learner:
-    table.allow((*_COMMON, "problem", "conform"))
+    table.allow((*_COMMON, "problem", "conform", "tests"))
     if top.get("seed", int, 0) < 0:
         raise top.error("seed", "must be 0 or more")
     problem, conform = table.choice("problem", problems.names()), table.get("conform", bool, False)
-    return Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"))
+    tests = read_tests(table, _handout(top), top.get("student_copy", bool, False)) if "tests" in table.values else ()
+    return Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"), tests)
 
 
 def _manual(table: Table, top: Table) -> Manual:

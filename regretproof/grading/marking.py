@@ -52,6 +52,17 @@ def with_solutions(assignment: Assignment) -> Assignment:
     return replace(assignment, questions=tuple(questions))
 
 
+def with_tests_shown(assignment: Assignment) -> Assignment:
+    """For whoever holds the tests anyway: the feedback then quotes hidden ones too."""
+    questions = []
+    for question in assignment.questions:
+        if isinstance(task := question.task, Learner):
+            tests = tuple(replace(each, shown=True) for each in task.tests)
+            question = replace(question, task=replace(task, tests=tests))
+        questions.append(question)
+    return replace(assignment, questions=tuple(questions))
+
+
 def mark_files(
     assignment: Assignment, entries: list[Entry], *, trusted: bool = False, go_on_without_code: bool = False
 ) -> tuple[list[Mark], dict[str, str]]:

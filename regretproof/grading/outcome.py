@@ -48,6 +48,7 @@ UNREAD = ("unreadable", "unrecognised", "ambiguous", "interrupted", "manual")
 LABELS = {
     "correct": "correct",
     "missing": "no answer",
+    "failed-tests": "passes the audit, but not every test",
     "restated": "only restates the goal",
     "withheld": "well formed; this copy cannot tell if it is right",
     **{finding: label for faults in FAULTS.values() for finding, label in faults.items()},
@@ -70,6 +71,17 @@ class FeedbackStep:
 
 
 @dataclass(frozen=True)
+class FeedbackTest:
+    """One of the instructor's test functions, as the feedback shows it."""
+
+    file: int  # the place of its file among the question's `tests`
+    name: str
+    purpose: str = ""
+    failure: str = ""  # empty if it passed
+    report: str = ""  # pytest's own; none of a hidden test
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What judging one answer found. outcomes.sqlite stores these fields as JSON, so a new one needs a default."""
 
@@ -83,6 +95,12 @@ class Outcome:
     game: dict[str, Any] = field(default_factory=dict)  # see judges/scoresheet.py
     doubt: str = ""  # why a person must confirm the finding, which is then only a proposal
     share: float | None = None  # of the points, that a fair marker would give where the question's `credit` is silent
+    tests: tuple[FeedbackTest, ...] = ()
+
+    def passed(self, file: int) -> float:
+        """The share of that file's tests that passed."""
+        own = [not test.failure for test in self.tests if test.file == file]
+        return sum(own) / len(own) if own else 0
 
     @property
     def needs_review(self) -> bool:

@@ -62,11 +62,22 @@ class Formula:
 
 
 @dataclass(frozen=True)
+class PytestFile:
+    """The instructor's tests of a learner. Of hidden ones, the students' copy has neither name nor files."""
+
+    name: str = ""
+    files: tuple[tuple[str, bytes], ...] = ()  # itself, a `conftest.py` beside it and the handout, by name
+    shown: bool = False  # students have the file, so feedback may quote it
+
+
+@dataclass(frozen=True)
 class Learner:
     problem: str
     conform: bool = False
     seed: int = 0
     imports: tuple[str, ...] = ()  # the libraries that the code may import, besides NumPy and Python's own
+    tests: tuple[PytestFile, ...] = ()
+    module: str = ""  # the name by which the tests import the code
 
 
 @dataclass(frozen=True)

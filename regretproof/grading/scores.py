@@ -10,7 +10,7 @@ from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.jobs import Job
 from regretproof.grading.outcome import LABELS, Outcome
-from regretproof.grading.questions import Formula
+from regretproof.grading.questions import Formula, Learner
 from regretproof.grading.settling import settle, to_judge
 from regretproof.grading.store import Decision, Store, key
 
@@ -36,6 +36,15 @@ class Mark:
         """Whether it waits with no proposal. It then counts 0 in a total."""
         has_proposal = self.outcome.suggests_a_mark and self.outcome.finding != "withheld"
         return self.provisional and not has_proposal and self.outdated is None
+
+    @property
+    def withheld(self) -> float:
+        """The points that depend on answers or tests which the students' copy leaves out."""
+        task = self.question.task
+        if isinstance(task, Learner):
+            files = zip(task.tests, self.question.test_points, strict=True)
+            return sum(points for tests, points in files if not tests.files)
+        return self.question.points if self.outcome.finding == "withheld" else 0
 
     @property
     def label(self) -> str:
@@ -106,14 +115,16 @@ def _named_for(question: Question, outcome: Outcome) -> Outcome:
 
 
 def _points(question: Question, outcome: Outcome) -> float:
-    if outcome.finding == "correct":
-        return question.points
     if not outcome.suggests_a_mark:
         return 0
+    tested = sum(points * outcome.passed(place) for place, points in enumerate(question.test_points))
+    rest = question.points - sum(question.test_points)
+    if outcome.finding in ("correct", "failed-tests"):
+        return round(rest + tested, 4) if question.test_points else question.points
     reached = sum(question.milestone_points[place] for place in outcome.milestones)
     credits = [question.credit[finding] for finding in (outcome.finding, *outcome.also) if finding in question.credit]
     share = max(credits, default=outcome.share or 0)
-    return round(max(reached, share * question.points), 4)
+    return round(max(reached, share * rest) + tested, 4)
 
 
 def grade(assignment: Assignment, student: str, ids: tuple[str, ...], late: bool, marks: list[Mark]) -> Grade:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
+from collections.abc import Collection
 from typing import Any
 
 import tomli_w
@@ -11,15 +12,15 @@ import tomli_w
 from regretproof.grading.assignment import FORMAT, SECRETS, Assignment, Question, lemma_file
 from regretproof.grading.judges.proof import step_limit
 from regretproof.grading.marking import with_solutions
-from regretproof.grading.questions import Formula, Proof
+from regretproof.grading.questions import Formula, Learner, Proof
 from regretproof.language.plain.prooffile import ID, without_remarks
 from regretproof.prover.sizing.arguments import StepLimit
 
 
 def portable(assignment: Assignment, *, secrets: bool) -> dict[str, bytes]:
-    """Each file by its path. A comment could give an answer away, so none is carried over. Nor is the solution."""
+    """Each file by its path. Only tests keep their comments, which could give an answer away. The solution stays."""
     top: dict[str, Any] = {"version": FORMAT} | copy.deepcopy(assignment.table.values)
-    files = {}
+    files: dict[str, bytes] = {}
     questions = ""
     for question, table in zip(with_solutions(assignment).questions, top.pop("question"), strict=True):
         names = list(question.table.strings("lemmas"))
@@ -27,10 +28,12 @@ def portable(assignment: Assignment, *, secrets: bool) -> dict[str, bytes]:
             if not re.fullmatch(ID, name):
                 lemma, text = lemma_file(question.table.path.parent / name)
                 names[place] = f"lemmas/{lemma}.proof"
-                files[names[place]] = text if secrets else without_remarks(text)
+                files[names[place]] = (text if secrets else without_remarks(text)).encode()
                 table["lemmas"] = names
         if isinstance(question.task, Proof) and (limit := step_limit(question.task)) != StepLimit():
             table |= {"step_limit": limit.cost, "large_steps": list(limit.digests)}
+        if isinstance(question.task, Learner):
+            files |= _tests(question.id, question.task, table, secrets, assignment.handout)
         if not secrets:
             _withhold(question, table)
         questions += "\n" + tomli_w.dumps({"question": table}).replace("[question]", "[[question]]", 1)
@@ -38,8 +41,25 @@ def portable(assignment: Assignment, *, secrets: bool) -> dict[str, bytes]:
     for key in ("solution",) if secrets else ("solution", "seed"):
         top.pop(key, None)
     top |= {"handout": list(assignment.handout), "student_copy": assignment.student_copy or not secrets}
-    files["assignment.toml"] = tomli_w.dumps(top) + questions
-    return {name: text.encode() for name, text in files.items()} | dict(assignment.handout)
+    files["assignment.toml"] = (tomli_w.dumps(top) + questions).encode()
+    return files | dict(assignment.handout)
+
+
+def _tests(
+    name: str, task: Learner, table: dict[str, Any], secrets: bool, handout: Collection[str]
+) -> dict[str, bytes]:
+    """Each file gets a folder, since it may have its own `conftest.py`. Of a hidden one only the points stay."""
+    files: dict[str, bytes] = {}
+    for place, tests in enumerate(task.tests):
+        entry, folder = table["tests"][place], f"tests/{name}-{place + 1}"
+        if tests.files and (secrets or tests.shown):
+            files |= {
+                f"{folder}/{file}": data for file, data in tests.files if file == tests.name or file not in handout
+            }
+            entry["file"] = f"{folder}/{tests.name}"
+        else:
+            entry.pop("file", None)
+    return files
 
 
 def _withhold(question: Question, table: dict[str, Any]) -> None:

@@ -18,6 +18,7 @@ from regretproof.sandbox.setbacks import Interrupted
 
 HEADER = struct.Struct("<BI")  # the kind of a message, and its length
 PREPARE, LOAD, START, ROUND, RUN = range(5)  # requests, which carry marshalled values
+TEST, SERVE, MESSAGE = range(20, 23)  # to run pytest tests; to load the code for them; and what either then reads
 DONE, NUMBER, VECTOR, FAILURE, NOTE = range(5)  # replies, which carry only raw floats or JSON; notes precede one
 MAX_REPLY = 1 << 20
 MAX_TEXT = 4000

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
@@ -28,8 +28,10 @@ from regretproof.sandbox.calls import (
     PREPARE,
     ROUND,
     RUN,
+    SERVE,
     START,
     TAPE,
+    TEST,
     VECTOR,
     Column,
     LearnerFailure,
@@ -37,6 +39,8 @@ from regretproof.sandbox.calls import (
     record,
 )
 from regretproof.sandbox.loader import Loader
+from regretproof.sandbox.pytests.host import run_pytest
+from regretproof.sandbox.pytests.submission import serve_tests
 
 _RESERVE = 1 << 24  # bytes that are given back when memory runs out, so that there is room to say so
 
@@ -47,13 +51,15 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):  # prints go nowhere, and input() finds nothing
         os.dup2(nowhere, stream)
-    host = _Host(replies)
+    host = _Host(requests, replies)
     services: dict[int, Any] = {
         PREPARE: host.prepare,
         LOAD: host.load,
         START: host.start,
         ROUND: host.round,
         RUN: host.run,
+        TEST: host.test,
+        SERVE: host.serve,
     }
     while header := requests.read(HEADER.size):
         kind, length = HEADER.unpack(header)
@@ -95,8 +101,8 @@ def _fresh(values: tuple[Any, ...]) -> list[Any]:
 
 
 class _Host:
-    def __init__(self, replies: BinaryIO) -> None:
-        self._replies = replies
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self._requests, self._replies = requests, replies
         self._shown: tuple[Any, ...] = ()
         self._tape = open(TAPE, "r+b", buffering=0)  # noqa: SIM115
         self._reserve = mmap.mmap(-1, _RESERVE)
@@ -122,6 +128,21 @@ class _Host:
     def load(self, seed: int) -> tuple[int, bytes]:
         self._class = self._loader.load(self._class_name, seed)
         return DONE, b""
+
+    def test(self, *plan: Any) -> tuple[int, bytes]:
+        sys.meta_path.remove(self._loader)  # these files are the instructor's, and load as Python loads them
+        os.chdir(FILES)
+        run_pytest(self._exchange, *plan)
+        return DONE, b""
+
+    def serve(self, seed: int) -> NoReturn:
+        serve_tests(self._exchange, self._loader, self._class_name, seed)
+
+    def _exchange(self, message: bytes) -> bytes:
+        """Reply with this, and give what the next request brings."""
+        _send(self._replies, DONE, message)
+        _, length = HEADER.unpack(self._requests.read(HEADER.size))
+        return bytes(*marshal.loads(self._requests.read(length)))
 
     def start(self, *arguments: Any) -> tuple[int, bytes]:
         self._learner = None

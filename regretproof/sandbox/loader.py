@@ -73,9 +73,10 @@ class Loader:
         sys.argv[:] = [self._main.name]
         try:
             os.chdir(self._folder)
-            names = vars(self._run_main())
+            self.module = self._run_main()
         except BaseException as error:
             raise self._first_failure or failure_of(error, _LOADING, "load") from None
+        names = vars(self.module)
         if callable(names.get(class_name)):
             return names[class_name]
         classes = [name for name, value in names.items() if isinstance(value, type)]

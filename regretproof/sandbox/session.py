@@ -47,6 +47,8 @@ class Sandbox:
     `trusted` lets it run where it cannot be confined. `imports` are libraries that must work if they are installed.
     """
 
+    max_reply = calls.MAX_REPLY
+
     def __init__(
         self,
         bundle: Bundle,
@@ -75,7 +77,7 @@ class Sandbox:
         self.stop()
         self._tape.close()
 
-    def reset(self, seed: int) -> None:
+    def reset(self, seed: int, request: int = calls.LOAD) -> None:
         """Run the files again, which forgets whatever their earlier learners left behind in memory."""
         if self._process is None:
             self._launch()
@@ -83,7 +85,7 @@ class Sandbox:
         self._watchdog.games += 1
         self._watchdog.allowed = self.limits.load_seconds
         try:
-            self._request(calls.LOAD, (seed % 2**32,))
+            self._request(request, (seed % 2**32,))
         except LearnerFailure as failure:
             if failure.kind == "load":
                 raise
@@ -219,7 +221,7 @@ class Sandbox:
     def _message(self) -> tuple[int, bytes]:
         header = self._replies.read(HEADER.size)
         kind, length = HEADER.unpack(header) if len(header) == HEADER.size else (-1, 0)
-        if not calls.DONE <= kind <= calls.NOTE or length > calls.MAX_REPLY:
+        if not calls.DONE <= kind <= calls.NOTE or length > self.max_reply:
             raise self._ended()
         body = self._replies.read(length)
         if len(body) < length:

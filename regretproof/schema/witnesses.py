@@ -80,6 +80,7 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     bound: str | None  # the user's own
     file: PathText | None
     helpers: tuple[PathText, ...]  # further files that it needs
+    theorem: str | None = None  # the text of the `.proof` file, if the problem is one
 
 
 class InstanceRecipe(Record, frozen=True):

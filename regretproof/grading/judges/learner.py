@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from regretproof.auditing import AuditResult, audit_file
 from regretproof.grading.answer import Answer
+from regretproof.grading.judges.pytests import with_tests
 from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Learner
@@ -36,7 +37,8 @@ def judge_learner(task: Learner, answer: Answer, trusted: bool) -> Outcome:
         plain = audit(conform=False)
         result = plain if plain.witness else replace(result, complete=plain.complete)
     outcome = _failed(result, result.witness, answer) if result.witness else _passed(result)
-    return _with_libraries(outcome, task, result.libraries)
+    outcome, libraries = with_tests(outcome, task, answer, trusted)
+    return _with_libraries(outcome, task, tuple(sorted({*result.libraries, *libraries})))
 
 
 def _passed(result: AuditResult) -> Outcome:

@@ -1,0 +1,125 @@
+"""A code question with tests and with credit, through every command that marks it."""
+
+import io
+import json
+import sys
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from regretproof import autograder, grade
+from regretproof.cli import main
+from regretproof.errors import InputError
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.gradescope import autograder_zip
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+
+TESTED = """
+title = "Sheet"
+[[question]]
+id = "halving"
+kind = "learner"
+problem = "halving"
+points = 7
+tests = [{ file = "test_open.py", points = 1, show = true }, { file = "secret/test_ties.py", points = 2 }]
+"""
+HALVING = """
+import numpy as np
+class Halving:
+    def __init__(self, n):
+        self.good = np.ones(n, bool)
+    def predict(self, advice):
+        return 2 * advice[self.good].sum() >= self.good.sum()
+    def update(self, advice, outcome):
+        self.good &= advice == outcome
+    def survivors(self, token=None):
+        return int(self.good.sum())
+"""
+OPEN = "from halving import Halving\ndef test_start():\n    assert Halving(3).survivors() == 3\n"
+HIDDEN = '''
+import numpy as np
+from halving import Halving
+def test_tie():
+    """A tie predicts 1."""
+    assert Halving(2).predict(np.array([0, 1])) == 1, "unspoken"
+def test_count(token):
+    assert Halving(5).survivors(token) == 5
+'''
+FIXTURE = "import pytest\n@pytest.fixture\ndef token(): return 'unspoken'"
+TIES_LOSE = HALVING.replace(">=", ">")
+TELLS = HALVING.replace("return int(self.good.sum())", "return __import__(token) if token else 3")
+
+
+def run(*words):
+    return CliRunner().invoke(main, list(map(str, words)))
+
+
+@pytest.fixture
+def course(tmp_path, write_tree):
+    tests = {"test_open.py": OPEN, "secret/test_ties.py": HIDDEN, "secret/conftest.py": FIXTURE}
+    return write_tree(tmp_path, {"assignment.toml": TESTED, "solution/halving.py": HALVING} | tests)
+
+
+@pytest.mark.slow
+def test_tests_earn_their_points_and_hidden_ones_stay_hidden(course, write_tree):
+    write_tree(course / "class", {"a/halving.py": HALVING, "b/halving.py": TIES_LOSE, "c/halving.py": TELLS})
+    result = grade(course / "assignment.toml", course / "class", course / "out", jobs=1)
+    assert [(each.total, each.provisional) for each in result.grades] == [(7, ()), (6, ()), (6, ("halving",))]
+    pages = [path.read_text() for path in (course / "out").rglob("*.html")]
+    assert any("A tie predicts 1." in page for page in pages) and not any("unspoken" in page for page in pages)
+
+    (course / "assignment.toml").write_text(TESTED.replace("points = 2", "points = 4"))
+    again = grade(course / "assignment.toml", course / "class", course / "out", jobs=1)
+    assert (again.judged, [each.total for each in again.grades]) == (0, [7, 5, 5])
+
+
+def test_the_students_copy_runs_the_open_tests_only(course):
+    assert run("handout", course / "assignment.toml", "--out", course / "copy").exit_code == 0
+    assert sorted(path.name for path in (course / "copy").rglob("*.*")) == ["assignment.toml", "test_open.py"]
+    assert "test_ties" not in (course / "copy" / "assignment.toml").read_text()
+    checked = run("selfcheck", course / "copy" / "assignment.toml", course / "solution")
+    assert checked.exit_code == 0 and "test_start: passed" in checked.output and "Total: 5/7; 2 more" in checked.output
+
+
+@pytest.mark.slow
+def test_validate_quotes_a_hidden_test_that_the_solution_fails(course):
+    assert run("validate", course / "assignment.toml").exit_code == 0
+    (course / "solution" / "halving.py").write_text(TIES_LOSE)
+    validated = run("validate", course / "assignment.toml")
+    assert validated.exit_code == 1 and "unspoken" in validated.output and "not every test" in validated.output
+
+
+def gradescope_results(course, code, name):
+    root = course / "autograder"
+    zipfile.ZipFile(io.BytesIO(autograder_zip(read_assignment(course / "assignment.toml")))).extractall(root / "source")
+    (root / "submission").mkdir()
+    (root / "submission" / name).write_text(code)
+    autograder.run(root)
+    return json.loads((root / "results" / "results.json").read_text())
+
+
+@pytest.mark.slow
+def test_gradescope_runs_all_the_tests(course):
+    results = gradescope_results(course, TIES_LOSE, "halving.py")
+    output = results["tests"][0]["output"]
+    assert results["score"] == 6 and "1 of 2 passed, for 1 of 2 points" in output and "unspoken" not in output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("points = 7", "points = 2", "`tests`: their points are part of the question's"),
+        ("test_open.py", "absent.py", "`file`: .*absent.py: No such file"),
+        ("test_open.py", "assignment.toml", "`file`: must be a Python file"),
+        ('id = "halving"', 'id = "3a"', "cannot import the student's code as `3a`"),
+        ("show =", "shown =", "did you mean `show`"),
+        ('file = "test_open.py", ', "", "`file`: missing"),
+        ('"Sheet"', '"Sheet"\nhandout = ["secret/test_ties.py"]', "so it is not hidden"),
+    ],
+)
+def test_a_slip_in_the_tests_key_is_named(course, old, new, message):
+    (course / "assignment.toml").write_text(TESTED.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_assignment(course / "assignment.toml")
