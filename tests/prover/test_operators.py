@@ -139,8 +139,8 @@ def test_the_solver_denies_no_true_value(entry):
 @pytest.mark.parametrize("name", [name for name, entry in OPERATORS.items() if entry.definition])
 def test_an_evaluator_without_a_rule_falls_back_on_the_definition(name, monkeypatch):
     monkeypatch.delitem(reals.OPERATIONS, name, raising=False)
-    monkeypatch.delitem(arrays._OPERATIONS, name, raising=False)
-    monkeypatch.delitem(arrays._FOLDS, name, raising=False)
+    monkeypatch.delitem(arrays.OPERATIONS, name, raising=False)
+    monkeypatch.delitem(arrays.FOLDS, name, raising=False)
     monkeypatch.setattr("regretproof.prover.numeric.exact._BIG_OPERATORS", ("sum", "argmax"))
     check_exact(specimen(OPERATORS[name]))
     check_floats(specimen(OPERATORS[name]))

@@ -160,6 +160,7 @@ class ProofFile:
     erratum: bool = False  # the claim is a known slip, to be refuted
     notes: list[str] = field(default_factory=list)
     attack: str = ""  # the rest of the `attack` line, which the prover ignores
+    attack_number: int = field(default=0, compare=False)  # of that line
     ints: set[str] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)
     note_lines: list[list[SourceLine]] = field(default_factory=list, compare=False)  # each note as it was laid out
@@ -269,7 +270,7 @@ def _in_these_letters(line: re.Match[str], lender: ProofFile, ints: set[str], de
     if body is not None and body.op != "=":
         raise InputError(f"`{line[3].strip()}` must be a range such as `for k in 1..m`")
     ints = ints | {index.name for index, _, _ in ranges}
-    values = dict(_value(each, ints, declared) for each in _split(line[4])) if line[4] else {}
+    values = dict(_value(each, ints, declared) for each in split_at_commas(line[4])) if line[4] else {}
     return borrowed(lender.formulas("define"), line[1].replace(",", " ").split(), values, ranges)
 
 
@@ -338,7 +339,7 @@ def _texts(part: list[KeywordEntry], *keywords: str) -> Iterator[str]:
 def _reads_as(keyword: str, rest: str) -> bool:
     if keyword in ("lemma", "end"):
         return re.fullmatch(rf"{ID} ?(:.*)?" if keyword == "lemma" else "", rest) is not None
-    text, ints = labelled(_split(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
+    text, ints = labelled(split_at_commas(rest)[0])[1], set(re.findall(r"\w+", rest)) - set(CONSTANTS)
     with suppress(InputError):
         return bool(_round(text, ints, _NOTHING) or parse_formula(text, ints))
     return False
@@ -411,9 +412,9 @@ class _ProofReader:
             proof.notes.append(entry.text)
             proof.note_lines.append(entry.lines)
         elif keyword == "attack":
-            proof.attack = entry.text
+            proof.attack, proof.attack_number = entry.text, entry.number
         elif keyword == "point":
-            proof.point += [self._coordinate(part, entry.number, proof) for part in _split(entry.text)]
+            proof.point += [self._coordinate(part, entry.number, proof) for part in split_at_commas(entry.text)]
         elif proof.lines and proof.lines[-1].kind == "show":
             raise InputError("`show` ends the proof")
         elif keyword == "integers":
@@ -555,12 +556,12 @@ class _ProofReader:
         if match := re.fullmatch(r"induction on (\w+)", text):
             return Induction(match[1])
         if match := re.fullmatch(r"cases (.+)", text):
-            return Cases(tuple(parse_formula(part, ints, declared) for part in _split(match[1])))
+            return Cases(tuple(parse_formula(part, ints, declared) for part in split_at_commas(match[1])))
         # Alone, the name of a cited fact means the theorem of that name.
         if any(line.label == text and line.kind != "cite" for line in proof.lines if line.label):
             return Facts((text,))
         if match := re.fullmatch(rf"({ID})(?: with (.+))?", text):
-            values = tuple(_value(part, ints, declared) for part in _split(match[2])) if match[2] else ()
+            values = tuple(_value(part, ints, declared) for part in split_at_commas(match[2])) if match[2] else ()
             return Use(match[1], values, local=any(lemma.id == match[1] for lemma in self._lemmas))
         if re.fullmatch(rf"{LABEL}( ?, ?{LABEL})*", text):
             return _facts(text.replace(",", " ").split(), proof)
@@ -650,12 +651,12 @@ def _over_a_set(name: str, domain: str, ints: set[str], declared: Declarations) 
 def _labelled_parts(text: str) -> Iterator[tuple[str, str]]:
     """A label holds for the formulas after it, up to the next label."""
     label = ""
-    for own, part in map(labelled, _split(text)):
+    for own, part in map(labelled, split_at_commas(text)):
         label = own or label
         yield label, part
 
 
-def _split(text: str) -> list[str]:
+def split_at_commas(text: str) -> list[str]:
     """Cut at the commas that are outside all brackets."""
     parts, depth, start = [], 0, 0
     for place, character in enumerate(text):

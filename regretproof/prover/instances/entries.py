@@ -33,12 +33,12 @@ def narrowed(statement: Statement, quick: bool) -> Iterator[Narrowed]:
     if not statement.wide:
         yield Narrowed(statement, translated=in_core)
         return
-    for ends in _choices_of_ends(statement):
+    for ends in choices_of_ends(statement):
         with suppress(OutOfReachError, SortError):
             yield _case(statement, ends)
 
 
-def _choices_of_ends(statement: Statement) -> list[dict[str, Term]]:
+def choices_of_ends(statement: Statement) -> list[dict[str, Term]]:
     """The sets most likely lie in a span that is written."""
     formulas = (statement.claim, *statement.hypotheses, *statement.definitions)
     free, parts = frozenset[str]().union(*[each.free for each in formulas]), list(subterms(*formulas))
@@ -58,9 +58,9 @@ def _case(statement: Statement, ends: dict[str, Term]) -> Narrowed:
 
     hypotheses, definitions = list[Term](), list[Term]()
     for formula in statement.hypotheses:
-        hypotheses += _entry_by_entry(formula) or conjuncts(in_core(formula))
+        hypotheses += entry_by_entry(formula) or conjuncts(in_core(formula))
     for formula in statement.definitions:
-        clause, *conditions = _entry_by_entry(formula) or [in_core(formula)]
+        clause, *conditions = entry_by_entry(formula) or [in_core(formula)]
         equation = quantifiers(clause)[1]
         (definitions if equation.op == "=" and equation.args[0].name else hypotheses).append(clause)
         hypotheses += conditions
@@ -76,7 +76,7 @@ def _case(statement: Statement, ends: dict[str, Term]) -> Narrowed:
     return Narrowed(Statement(translated(statement.claim), *given), widened, translated)
 
 
-def _entry_by_entry(formula: Term) -> list[Term]:
+def entry_by_entry(formula: Term) -> list[Term]:
     """For `S = ...`, a clause that sets the entries of S, and that the value lies between the ends of S."""
     ranges, equation = quantifiers(formula)
     if equation.op != "=" or equation.args[0].op != "set":

@@ -78,7 +78,7 @@ _COMPARISONS = {
     "=": np.equal,
     "!=": np.not_equal,
 }
-_OPERATIONS: dict[str, Callable[..., Array]] = {
+OPERATIONS: dict[str, Callable[..., Array]] = {
     **{op: partial(_compare, op) for op in _COMPARISONS},
     "+": np.add,
     "-": np.subtract,
@@ -111,7 +111,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "in": lambda a, *members: reduce(np.maximum, [_compare("=", a, b) for b in members]),
 }
 # How a binder combines its terms, and its value on an empty range.
-_FOLDS: dict[str, tuple[np.ufunc, float]] = {
+FOLDS: dict[str, tuple[np.ufunc, float]] = {
     "sum": (np.add, 0),
     "prod": (np.multiply, 1),
     "bigmax": (np.maximum, np.nan),
@@ -193,9 +193,9 @@ class Batch:
             return np.array([to_float(term.value)])
         if op == "var" and term.name == scope.variable:
             return scope.index
-        if op in _FOLDS or op in ("argmax", "argmin"):
+        if op in FOLDS or op in ("argmax", "argmin"):
             return self._big(term, scope)
-        if not term.name and op not in _OPERATIONS:
+        if not term.name and op not in OPERATIONS:
             return self._by_definition(term, scope)
         args = [self.value(a, scope) for a in term.args]
         if math.prod([a.size for a in args]) * self.count > _SURELY_SMALL:
@@ -203,7 +203,7 @@ class Batch:
         if term.name:
             table = self.table(term.name)
             return UNKNOWN if table is None else table.read(args)
-        return _OPERATIONS[op](*args)
+        return OPERATIONS[op](*args)
 
     def _by_definition(self, term: Term, scope: IndexScope) -> Array:
         values, defined = self.value(unfolded(term), scope), self.value(domain_of(term), scope) == 1
@@ -229,8 +229,8 @@ class Batch:
     def _big(self, term: Term, scope: IndexScope) -> Array:
         inner = self.inside(term.range, scope)
         body = self.value(term.body, inner)
-        if term.op in _FOLDS:
-            combine, empty = _FOLDS[term.op]
+        if term.op in FOLDS:
+            combine, empty = FOLDS[term.op]
             return inner.fold(combine, body, empty)
         body = body if term.op == "argmax" else -body
         best = inner.fold(np.maximum, body, np.nan)

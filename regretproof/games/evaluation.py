@@ -1,0 +1,402 @@
+"""Terms of the core, evaluated on the arrays of one game.
+
+Each enclosing binder adds one axis in front. A formula has the value 1 or 0, and whatever is undefined or not yet
+known is NaN. Unlike `prover.numeric.arrays`, which takes many small points at once, this takes one long game: it reads
+by slices, works out a defined name only for the rounds that are asked for, and carries running totals from one request
+to the next. So it serves a whole game, a block of rounds, or one round at a time. Callers silence NumPy's warnings.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regretproof.algorithms.checks import Array
+from regretproof.logic.terms import ONE, ZERO, Range, Term, domain_of, subterms, unfolded
+from regretproof.prover.numeric.arrays import FOLDS, OPERATIONS, TIE, to_float
+from regretproof.prover.numeric.clauses import Clause, Definitions, offset
+from regretproof.prover.numeric.tables import check_size
+
+# A theorem's names, with their values as the theorem counts them. An array has an axis for each index.
+Values = dict[str, Any]
+Window = tuple[tuple[int, int], ...]  # the first and the last value of each index
+
+_UNKNOWN = np.float64("nan")
+_CONSTANTS = {"e": math.e, "pi": math.pi, "true": 1, "false": 0}
+_NEUTRAL = {"sum": 0, "prod": 1, "bigmax": -math.inf, "bigmin": math.inf, "forall": 1}
+_DECISIONS = frozenset({"<=", "<", ">=", ">", "=", "!="})
+_WIDE_ROW = 256  # entries, from which adding row to row is quicker than NumPy's walk down each column
+_FUSED = 2048  # entries, from which a sum of products is worth one call of einsum
+_SURELY_SMALL = 1e6  # entries: below this bound on a result's size, its true size is not worked out
+_CHECKPOINTS = 4  # running totals that are kept for each sum
+_NEAR = 1e-6  # numbers this close, relative to their size, may be ordered the other way by a learner's rounding
+_EXACT_GRAIN = 2.0**12  # multiples of its inverse are added without rounding, even in float32
+
+_offset = lru_cache(maxsize=4096)(offset)
+
+
+class GameTable(NamedTuple):
+    data: Array
+    first: tuple[int, ...]  # the value of each index at position 0
+
+
+class _Binding:
+    """A bound variable, inside those of `parent`. A term is worked out once, where its innermost variable is bound."""
+
+    __slots__ = ("cache", "count", "depth", "first", "name", "parent", "variables")
+
+    def __init__(self, parent: _Binding | None = None, name: str = "", first: int = 0, last: int = 0) -> None:
+        self.parent, self.name, self.first, self.count = parent, name, first, max(last - first + 1, 0)
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.variables: dict[str, _Binding] = {**parent.variables, name: self} if parent else {}
+        self.cache: dict[Term, Any] = {}
+
+    def index(self) -> Array:
+        check_size([self.count])
+        return np.arange(self.first, self.first + self.count, dtype=float).reshape(-1, *[1] * (self.depth - 1))
+
+    def spread(self, body: Array) -> Array:
+        """The body with this variable's axis written out."""
+        if body.ndim == self.depth and len(body) == self.count:
+            return body
+        return np.broadcast_to(body, (self.count, *((1,) * self.depth + body.shape)[body.ndim + 1 :]))
+
+
+class Evaluation:
+    """One game. A name that has a table takes its value from there, and `definitions` must not define it."""
+
+    def __init__(self, definitions: Definitions, tables: Iterable[tuple[str, GameTable]] = ()) -> None:
+        self.tables = dict(tables)
+        self.watches_ties = False
+        self.met_a_tie = False  # while it watched, some condition was decided by less than rounding
+        self._definitions = definitions
+        self._root = _Binding()
+        self._windows: dict[tuple[str, Window], Array] = {}
+        self._recurrences: dict[str, _Recurrence] = {}
+        self._checkpoints: dict[object, dict[int, Array]] = {}
+        self._spans: dict[Clause, Window] = {}
+
+    def advance(self) -> None:
+        """Call this when the tables have gained rounds. Earlier rounds may be dropped from them, but not changed."""
+        self._windows.clear()
+        self._root.cache = {term: x for term, x in self._root.cache.items() if not x.ndim and x == x}
+
+    def value(self, term: Term, over: Sequence[Range] = ()) -> Array:
+        """With an axis for each range, whose ends may not depend on each other."""
+        ends = [(index.name, self._integer(first), self._integer(last)) for index, first, last in over]
+        return self.on(term, ends)
+
+    def on(self, term: Term, ends: Sequence[tuple[str, int, int]]) -> Array:
+        """With an axis for each variable, which runs between these two numbers."""
+        scope, shape = self._root, tuple([max(last - first + 1, 0) for _, first, last in ends])
+        if 0 in shape:
+            return np.zeros(shape)
+        for name, first, last in reversed(ends):
+            scope = _Binding(scope, name, first, last)
+        found: Array = self._value(term, scope)
+        return found if found.shape == shape else np.broadcast_to(found, shape)
+
+    def _integer(self, term: Term) -> int:
+        value = self._value(term, self._root).item()
+        if not math.isfinite(value):
+            raise UnknownSizeError(f"{term} has no value")
+        return int(value)
+
+    def _value(self, term: Term, scope: _Binding) -> Any:
+        free = term.free
+        while scope.parent is not None and scope.name not in free:
+            scope = scope.parent
+        found = scope.cache.get(term)
+        if found is None:
+            found = scope.cache[term] = self._compute(term, scope)
+        return found
+
+    def _compute(self, term: Term, scope: _Binding) -> Any:
+        op = term.op
+        if op == "num" or op in _CONSTANTS:
+            return np.float64(_CONSTANTS[op] if op in _CONSTANTS else to_float(term.value))
+        if term.name:
+            return scope.index() if term.name == scope.name else self._read(term, scope)
+        if op in FOLDS or op in ("argmax", "argmin"):
+            return self._big(term, scope)
+        if op not in OPERATIONS:
+            return np.where(self._value(domain_of(term), scope) == 1, self._value(unfolded(term), scope), np.nan)
+        if op == "if" and (condition := self._value(term.args[0], scope)).size == 1 and condition == condition:
+            return self._value(term.args[1 if condition == 1 else 2], scope)  # the other may not be known yet
+        args = [self._value(arg, scope) for arg in term.args]
+        if len(args) > 1 and args[0].size * args[1].size * args[-1].size > _SURELY_SMALL:
+            check_size(np.broadcast_shapes(*[arg.shape for arg in args]))
+        if self.watches_ties and op in _DECISIONS:
+            self._watch(*args)
+        if op == "^" and term.args[1].op == "num" and term.args[1].value == 2:
+            return args[0] * args[0]
+        return OPERATIONS[op](*args)
+
+    def _watch(self, a: Array, b: Array) -> None:
+        near = abs(a - b) <= _NEAR * np.maximum(abs(a), abs(b)) + TIE
+        self.met_a_tie |= bool((near & ((a * _EXACT_GRAIN % 1 != 0) | (b * _EXACT_GRAIN % 1 != 0))).any())
+
+    # Names
+
+    def _read(self, term: Term, scope: _Binding) -> Any:
+        axes = [_axis(index, scope) for index in term.args]
+        depths = [axis[0].depth for axis in axes if axis]
+        if len(set(depths)) < len(axes):
+            return self._gathered(term, scope)
+        window = tuple(
+            [(axis[0].first + axis[1], axis[0].first + axis[1] + axis[0].count - 1) for axis in axes if axis]
+        )
+        found = self._window(term.name, window)
+        if len(depths) > 1:
+            found = found.transpose(sorted(range(len(depths)), key=depths.__getitem__, reverse=True))
+        if depths and max(depths) > len(depths):
+            found = found[tuple([slice(None) if depth in depths else None for depth in range(max(depths), 0, -1)])]
+        return found
+
+    def _gathered(self, term: Term, scope: _Binding) -> Any:
+        """Entries at indices that are not simply the bound variables, such as z[t, A[t]]."""
+        indices = [self._value(index, scope) for index in term.args]
+        ends = [(np.fmin.reduce(index, axis=None), np.fmax.reduce(index, axis=None)) for index in indices]
+        if not all(math.isfinite(last - first) for first, last in ends):
+            return _UNKNOWN
+        window = tuple([(int(first), int(last)) for first, last in ends])
+        block = self._window(term.name, window)
+        if block.size == 1 and all(index.size == 1 for index in indices):
+            return block.reshape(())[()]
+        check_size(np.broadcast_shapes(*[index.shape for index in indices]))
+        places = [np.fmax(index - first, 0).astype(np.intp) for index, (first, _) in zip(indices, window, strict=True)]
+        return np.where(np.isnan(sum(indices)), np.nan, block[tuple(places)])
+
+    def _window(self, name: str, window: Window) -> Array:
+        if name in self.tables:
+            return _cut(self.tables[name], window)
+        if name not in self._definitions.clauses:
+            return np.full(_shape(window), np.nan)
+        if name in self._definitions.uses[name] and window:
+            return _cut(self._filled(name, window[0][1]), window)
+        if (name, window) not in self._windows:
+            self._windows[name, window] = np.broadcast_to(_UNKNOWN, _shape(window))  # what rests on itself has no value
+            self._windows[name, window] = self._defined(name, window)
+        return self._windows[name, window]
+
+    def _defined(self, name: str, window: Window) -> Array:
+        shape, found = _shape(window), None
+        for clause in self._definitions.clauses[name]:
+            part = self._covered(clause, window)
+            if part is None:
+                continue
+            values = self._body_on(clause, part)
+            if part == window and len(self._definitions.clauses[name]) == 1:
+                return values
+            found = np.full(shape, np.nan) if found is None else found
+            place = (*_slices(part, [first for first, _ in window]), ...)
+            np.copyto(found[place], values, where=values == values)
+        return np.full(shape, np.nan) if found is None else found
+
+    def _span(self, clause: Clause) -> Window:
+        """The indices that a clause sets, or a box around them if one range depends on another."""
+        spans: dict[str, tuple[int, int]] = {}
+        for index, *ends in clause.ranges:
+            outer = [(name, *span) for name, span in spans.items() if any(name in end.free for end in ends)]
+            first, last = [self.on(end, outer) if outer else np.array(self._integer(end)) for end in ends]
+            spans[index.name] = (int(first.min()), int(last.max())) if first.size else (1, 0)
+        box = []
+        for index in clause.target.args:
+            name, shift = _offset(index)
+            first, last = spans[name] if name in spans else [self._integer(index) - shift] * 2
+            box.append((first + shift, last + shift))
+        return tuple(box)
+
+    def _covered(self, clause: Clause, window: Window) -> Window | None:
+        if clause not in self._spans:
+            self._spans[clause] = self._span(clause)
+        part = tuple([(max(a, c), min(b, d)) for (a, b), (c, d) in zip(window, self._spans[clause], strict=True)])
+        return part if all(first <= last for first, last in part) else None
+
+    def _body_on(self, clause: Clause, part: Window, body: Term | None = None) -> Array:
+        ends = []
+        for index, (first, last) in zip(clause.target.args, part, strict=True):
+            name, shift = _offset(index)
+            is_bound = any(name == bounds[0].name for bounds in clause.ranges)
+            ends.append((name, first - shift, last - shift) if is_bound else ("", first, last))
+        values = self.on(body or clause.body, ends)
+        for index, first, last in clause.ranges:
+            if any(name in first.free or name in last.free for name, _, _ in ends):
+                at = self.on(index, ends)
+                values = np.where((self.on(first, ends) <= at) & (at <= self.on(last, ends)), values, np.nan)
+        return values
+
+    def _filled(self, name: str, wanted: int) -> GameTable:
+        """The table of a recurrence, with its rows filled up to this one."""
+        state = self._recurrences.get(name)
+        if state is None:
+            spans = [self._span(clause) for clause in self._definitions.clauses[name]]
+            box = tuple((min(a for a, _ in axis), max(b for _, b in axis)) for axis in zip(*spans, strict=True))
+            state = self._recurrences[name] = _Recurrence(box)
+        if not state.is_busy:  # otherwise the row rests on itself, and stays unknown
+            state.is_busy = True
+            try:
+                while state.filled < min(wanted, state.box[0][1]):
+                    state.filled = self._fill(name, state, min(wanted, state.box[0][1]))
+            finally:
+                state.is_busy = False
+        return state.table
+
+    def _fill(self, name: str, state: _Recurrence, wanted: int) -> int:
+        """Fill the next row, or all those wanted if each only adds to the one before. Gives the last one filled."""
+        row, (data, origin) = state.filled + 1, state.table
+        window = ((row, row), *state.box[1:])
+        parts = [
+            (clause, part) for clause in self._definitions.clauses[name] if (part := self._covered(clause, window))
+        ]
+        running = len(parts) == 1 and wanted > row > origin[0] and _running_form(parts[0][0], self._definitions)
+        if running and (part := self._covered(parts[0][0], ((row, wanted), *state.box[1:]))):
+            data[_slices(part, origin)] = self._body_on(parts[0][0], part, running[1])
+            _accumulate(running[0], data[_slices(((row - 1, part[0][1]), *part[1:]), origin)])
+            return part[0][1]
+        for clause, part in parts:
+            data[_slices(part, origin)] = self._body_on(clause, part)
+        return row
+
+    # Big operators
+
+    def _big(self, term: Term, scope: _Binding) -> Any:
+        low, high = self._value(term.first, scope), self._value(term.last, scope)
+        first, last = (low.item(), high.item()) if low.size == high.size == 1 else (low.min(), high.max())
+        if not math.isfinite(last - first):
+            return _UNKNOWN
+        if last < first:
+            return np.float64(FOLDS[term.op][1] if term.op in FOLDS else np.nan)
+        if term.op in FOLDS and low.size == 1:
+            moving = scope.variables.keys() & term.last.free
+            if moving and moving.isdisjoint(term.body.free - {term.index.name}):
+                return self._running(term, scope, int(first), high)
+        inner = _Binding(scope, term.index.name, int(first), int(last))
+        is_whole = low.size == high.size == 1
+        if is_whole and term.op == "sum" and term.body.op == "*":
+            a, b = [self._value(factor, inner) for factor in term.body.args]
+            if a.ndim == b.ndim == inner.depth and len(a) == len(b) == inner.count and max(a.size, b.size) > _FUSED:
+                check_size(np.broadcast_shapes(a.shape[1:], b.shape[1:]))
+                return np.einsum("i...,i...->...", a, b)
+        body = inner.spread(self._value(term.body, inner))
+        op = {"argmax": "bigmax", "argmin": "bigmin"}.get(term.op, term.op)
+        combine, empty = FOLDS[op]
+        if not is_whole:
+            check_size(np.broadcast_shapes(body.shape, low.shape, high.shape))
+            body = np.where((low <= inner.index()) & (inner.index() <= high), body, _NEUTRAL[op])
+        found = combine.reduce(body, axis=0)
+        if op != term.op:
+            if self.watches_ties and inner.count > 1:
+                self._watch(*np.sort(body if op == "bigmin" else -body, axis=0)[:2])
+            is_best = (body == found) | (abs(body - found) <= TIE * abs(found))
+            found = np.where(found == found, is_best.argmax(axis=0) + float(inner.first), np.nan)
+        return found if is_whole else np.where(low <= high, found, empty)
+
+    def _running(self, term: Term, scope: _Binding, first: int, high: Array) -> Any:
+        """A sum or the like up to a moving end. All lengths are found in one pass, from where an earlier one ended."""
+        (combine, empty), name = FOLDS[term.op], term.index.name
+        others = [each for each in scope.variables.values() if each.name in term.body.free and each.name != name]
+        key = (term.op, term.index, term.body, first, *[(v.name, v.first, v.count, v.depth) for v in others])
+        checkpoints = self._checkpoints.setdefault(key, {})
+        least, last = int(high.min()), int(high.max())
+        start = max((done for done in checkpoints if done <= least), default=first - 1)
+        before = checkpoints.get(start, np.float64(_NEUTRAL[term.op]))
+        inner = _Binding(scope, name, start + 1, last)
+        body = inner.spread(self._value(term.body, inner)) if inner.count else np.zeros((0, *[1] * scope.depth))
+        before = before.reshape(((1,) * scope.depth + before.shape)[before.ndim :])
+        shape = (inner.count + 1, *np.broadcast_shapes(body.shape[1:], before.shape))
+        check_size(shape)
+        totals = np.empty(shape)
+        totals[0], totals[1:] = before, body
+        _accumulate(combine, totals)
+        if not np.isnan(totals[-1]).any():
+            checkpoints[last] = totals[-1].copy()
+            if len(checkpoints) > _CHECKPOINTS:
+                del checkpoints[next(iter(checkpoints))]
+        if (axis := _axis(term.last, scope)) and least >= start:
+            found = totals[least - start :].swapaxes(0, -axis[0].depth)[0]
+        else:
+            places = np.maximum(high - start, 0).astype(np.intp).reshape((1,) * (totals.ndim - high.ndim) + high.shape)
+            found = np.take_along_axis(totals, places, axis=0)[0]
+        return found if least >= first or empty == _NEUTRAL[term.op] else np.where(high >= first, found, empty)
+
+
+class UnknownSizeError(ArithmeticError):
+    """An end of a range has no value."""
+
+
+class _Recurrence:
+    def __init__(self, box: Window) -> None:
+        check_size(_shape(box))
+        self.box, self.table = box, GameTable(np.full(_shape(box), np.nan), tuple(first for first, _ in box))
+        self.filled, self.is_busy = box[0][0] - 1, False
+
+
+def _axis(index: Term, scope: _Binding) -> tuple[_Binding, int] | None:
+    """The variable and the number, if the index is a bound variable plus a number."""
+    name, shift = _offset(index)
+    return (scope.variables[name], shift) if name and name in scope.variables else None
+
+
+def _shape(window: Window) -> tuple[int, ...]:
+    shape = tuple([max(last - first + 1, 0) for first, last in window])
+    if math.prod(shape) > _SURELY_SMALL:
+        check_size(shape)
+    return shape
+
+
+def _slices(window: Window, origin: Sequence[int]) -> tuple[slice, ...]:
+    return tuple([slice(first - start, last - start + 1) for (first, last), start in zip(window, origin, strict=True)])
+
+
+def _cut(table: GameTable, window: Window) -> Array:
+    """Entries outside the table are unknown."""
+    data, origin = table
+    sizes = zip(window, origin, data.shape, strict=True)
+    inside = tuple([(max(first, start), min(last, start + size - 1)) for (first, last), start, size in sizes])
+    if inside == window:
+        return data[_slices(window, origin)].astype(float, copy=False)
+    found = np.full(_shape(window), np.nan)
+    if all(first <= last for first, last in inside):
+        found[_slices(inside, [first for first, _ in window])] = data[_slices(inside, origin)]
+    return found
+
+
+def _accumulate(combine: np.ufunc, rows: Array) -> None:
+    if rows[0].size < _WIDE_ROW:
+        combine.accumulate(rows, axis=0, out=rows)
+        return
+    for before, row in itertools.pairwise(rows):
+        combine(before, row, out=row)
+
+
+@lru_cache(maxsize=256)
+def _running_form(clause: Clause, definitions: Definitions) -> tuple[np.ufunc, Term] | None:
+    """For `X[t] = X[t-1] + a` or `X[t] = X[t-1] * a`, where a does not rest on X: the operation, and a."""
+    name, (variable, shift) = clause.target.name, _offset(clause.target.args[0])
+    cycle = set(definitions.cycle(name))
+    reads = [part for part in subterms(clause.body) if part.name in cycle]
+    if len(reads) != 1 or reads[0].name != name or reads[0].args[1:] != clause.target.args[1:]:
+        return None
+    if _offset(reads[0].args[0]) != (variable, shift - 1):
+        return None
+    for combine, either, left_only, neutral in ((np.add, "+", "-", ZERO), (np.multiply, "*", "/", ONE)):
+        if rest := _without(clause.body, reads[0], either, left_only, neutral):
+            return combine, rest
+    return None
+
+
+def _without(term: Term, entry: Term, either: str, left_only: str, neutral: Term) -> Term | None:
+    """The term with `neutral` in the place of the entry, if that stands once, as an operand of these operators."""
+    if term is entry:
+        return neutral
+    places = [place for place, arg in enumerate(term.args) if entry.name in arg.free]
+    if len(places) != 1 or not (term.op == either or (term.op == left_only and places == [0])):
+        return None
+    rest = _without(term.args[places[0]], entry, either, left_only, neutral)
+    return rest and term.with_args(rest if place in places else arg for place, arg in enumerate(term.args))
