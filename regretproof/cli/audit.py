@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -77,14 +78,17 @@ def refuse_to_overwrite(inputs: list[Path], *outputs: Path | None) -> None:
 
 def conclude(result: AuditResult, name: str, as_json: bool, html: Path | None, witness: Path | None = None) -> NoReturn:
     from regretproof.schema.codec import encode
+    from regretproof.schema.witnesses import kept_in
 
+    if result.witness:  # the JSON object may be saved too, most likely here
+        result = replace(result, witness=kept_in(Path(), result.witness))
     click.echo(encode(result.record()) if as_json else str(result))
     if witness is not None and result.witness:
         from regretproof.errors import InputError
         from regretproof.files import write_text
 
         try:
-            write_text(witness, encode(result.witness) + "\n")
+            write_text(witness, encode(kept_in(witness.parent, result.witness)) + "\n")
             click.echo(f"replay it: {command_line(['regretproof', 'replay', str(witness)])}", err=as_json)
         except InputError as error:  # the verdict stands
             click.echo(f"Warning: the witness was not saved: {error}", err=True)

@@ -13,7 +13,7 @@ from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term
 from regretproof.schema.codec import encode
 from regretproof.schema.parts import VERSION, SourceSpan
-from regretproof.schema.witnesses import TheoremWitness
+from regretproof.schema.witnesses import TheoremWitness, kept_in
 
 # claim, step: the `show`, or a `have` or a lemma, is false or undefined
 # agreement:   the learner did not do what the definitions say
@@ -54,7 +54,7 @@ def save_witness(witness: TheoremWitness, folder: Path) -> str:
     """Write the witness into `folder`, and return the one command that replays it."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{witness.theorem}.witness.json"
-    path.write_text(encode(witness, indent=1) + "\n", encoding="utf-8")
+    path.write_text(encode(kept_in(folder, witness), indent=1) + "\n", encoding="utf-8")
     return command_line(["regretproof", "replay", str(path)])
 
 

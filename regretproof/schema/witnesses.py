@@ -6,17 +6,20 @@ No key of a game has a default: a damaged witness must not be replayed as some o
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
 
 from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.schema.codec import to_plain
+from regretproof.schema.moving import Move
 from regretproof.schema.parts import VERSION, PointRecord, Record, Version
 
 MAX_BYTES = 20_000_000
@@ -81,6 +84,7 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     file: PathText | None
     helpers: tuple[PathText, ...]  # further files that it needs
     theorem: str | None = None  # the text of the `.proof` file, if the problem is one
+    folder: PathText | None = None  # where it was saved, so that its files are found after a move
 
 
 class InstanceRecipe(Record, frozen=True):
@@ -102,6 +106,15 @@ class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-t
     program: ProgramRecord | UnsetType = UNSET
     parameters: dict[str, int | float] | UnsetType = UNSET
     recipe: InstanceRecipe | UnsetType = UNSET
+    folder: PathText | None = None  # where it was saved, so that its files are found after a move
+
+
+AnyWitness = TypeVar("AnyWitness", AuditWitness, TheoremWitness)
+
+
+def kept_in(folder: Path, witness: AnyWitness) -> AnyWitness:
+    """The witness as it is saved in that folder."""
+    return replace(witness, folder=os.path.abspath(folder))
 
 
 class _WitnessHeading(Record, frozen=True):
@@ -110,7 +123,7 @@ class _WitnessHeading(Record, frozen=True):
 
 
 def read_witness(path: Path) -> AuditWitness | TheoremWitness:
-    """The witness in a file. The output of `audit --json` serves too."""
+    """The witness in a file, with the places where its files now are. The output of `audit --json` serves too."""
     text = read_text(path, MAX_BYTES)
     try:
         data = json.loads(text)
@@ -125,7 +138,16 @@ def read_witness(path: Path) -> AuditWitness | TheoremWitness:
         version = msgspec.convert(data, _WitnessHeading).version
         if version == VERSION:
             witness: AuditWitness | TheoremWitness = msgspec.convert(data, AuditWitness | TheoremWitness)
-            return witness
+            return _moved(witness, Move(witness.folder, path.parent))
     except ValueError as error:
         raise InputError(f"{path}: this is not a witness, or it is damaged: {error}") from None
     raise InputError(f"{path}: the witness has version {version}, and only {VERSION} can be read")
+
+
+def _moved(witness: AuditWitness | TheoremWitness, move: Move) -> AuditWitness | TheoremWitness:
+    if isinstance(witness, TheoremWitness):
+        return replace(witness, path=move.of(witness.path))
+    problem = move.of(witness.problem)
+    if os.path.isabs(problem) and os.path.isfile(problem):  # as it is now, since the theorem may be what was mended
+        witness = replace(witness, problem=problem, theorem=None)
+    return replace(witness, file=witness.file and move.of(witness.file), helpers=tuple(map(move.of, witness.helpers)))

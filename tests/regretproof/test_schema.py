@@ -196,3 +196,31 @@ assert "msgspec" not in sys.modules
 """
     Path("answer.tex").write_text(r"$x^2 \ge 0$")
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("name", ["lazy", "false-square", "too-tight"])
+def test_the_first_releases_witnesses_find_their_files_beside_them(name):
+    assert printed("replay", str(RELEASE / "certified" / f"{name}.witness.json"), "--trusted")["verdict"] == "fail"
+
+
+def test_a_witness_follows_its_folder_and_stays_with_its_files_if_it_moves_alone():
+    Path("work/code").mkdir(parents=True)
+    Path("work/code/main.py").write_text("from lazy import Halving")
+    shutil.move("lazy.py", "work/code")
+    options = "--helper", "work/code/lazy.py", "--witness", "work/out/w.json", "--trusted"
+    assert printed("audit", "halving", "work/code/main.py", *options)["verdict"] == "fail"
+    shutil.copytree("work", "copy")
+    shutil.copy("work/out/w.json", "alone.json")
+    for witness, home in (("copy/out/w.json", "copy"), ("alone.json", "work")):
+        found = printed("replay", witness, "--trusted")["witness"]
+        assert found["fault"]["kind"] == "guarantee"
+        assert [found["file"], *found["helpers"]] == [
+            str(Path(home, "code", name).absolute()) for name in ("main.py", "lazy.py")
+        ]
+
+
+def test_a_witness_from_windows_finds_its_files():
+    witness = stored("lazy") | {"file": "C:\\course\\lazy.py", "folder": "C:\\course\\out"}
+    Path("out").mkdir()
+    Path("out/w.json").write_text(json.dumps(witness))
+    assert printed("replay", "out/w.json", "--trusted")["verdict"] == "fail"
