@@ -149,10 +149,12 @@ class _Counted:
         self.asked += 1
         return prediction
 
-    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
-        last = self.asked + len(answers)
+    def run(
+        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
+    ) -> Iterator[Array]:
+        last = self.asked + rounds
         try:
-            for predictions in self._subject.run(shown, answers, shape):
+            for predictions in self._subject.run(shown, told, rounds, shape):
                 self.asked += len(predictions)
                 yield predictions
         except LearnerFailure as failure:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
@@ -27,7 +28,9 @@ class Subject(Protocol):
 
     def update(self, *arguments: Any) -> None: ...
 
-    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
+    def run(
+        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
+    ) -> Iterator[Array]:
         """See `games.referee.BlockPlayer`."""
 
     def finish(self) -> None:
@@ -67,21 +70,27 @@ class InProcess:
         except (Exception, SystemExit) as error:
             raise failure_of(error, "update") from None
 
-    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
-        predictions, made = np.empty((len(answers), *shape)), 0
+    def run(
+        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
+    ) -> Iterator[Array]:
+        predictions, made = np.empty((rounds, *shape)), 0
         try:
-            for *given, answer in zip(*map(rows_of, (*shown, answers)), strict=True):
+            for given, feedback in zip(_by_round(shown, rounds), _by_round(told, rounds), strict=True):
                 prediction = self.predict(*given)
                 if prediction.shape not in accepted_shapes(shape):
                     break
                 predictions[made : made + 1], made = prediction, made + 1
-                self.update(*given, answer)
+                self.update(*feedback)
         except LearnerFailure:
             yield predictions[:made]
             raise
         yield predictions[:made]
-        if made < len(answers):
+        if made < rounds:
             yield prediction[None]
+
+
+def _by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(rows_of, columns), strict=True) if columns else itertools.repeat((), rounds)
 
 
 def _copies(values: tuple[Any, ...]) -> list[Any]:

@@ -18,9 +18,10 @@ from regretproof.algorithms.checks import Array
 _BLOCK_CELLS = 1 << 14  # rounds times experts
 _MAX_BLOCK_ROUNDS = 2048
 
-# Plays rounds whose moves are settled, in order: (shown, answers, the shape of a prediction) -> the predictions, in
-# blocks. One whose shape is not among the `accepted_shapes` ends the rounds, and comes in a block of its own.
-BlockPlayer = Callable[[tuple[Array, ...], Array, tuple[int, ...]], Iterator[Array]]
+# Plays rounds whose moves are settled, in order. It takes the arguments of `predict` and of `update`, an array each,
+# the number of rounds and the shape of a prediction, and gives the predictions in blocks. One whose shape is not among
+# the `accepted_shapes` ends the rounds, and comes in a block of its own.
+BlockPlayer = Callable[[tuple[Array, ...], tuple[Array, ...], int, tuple[int, ...]], Iterator[Array]]
 
 
 class Opponent(Protocol):
@@ -169,7 +170,7 @@ def _settled_blocks(
     game: Game, opponent: Opponent, first: int, run: BlockPlayer, shown: tuple[Array, ...], answers: Array
 ) -> Iterator[Transcript]:
     done = 0
-    for predictions in filter(len, run(shown, answers, game.shape)):
+    for predictions in filter(len, run(shown, (*shown, answers), len(answers), game.shape)):
         if predictions.shape[1:] != game.shape:
             predictions = _reshaped(predictions[0], game.shape, first + done + 1)[None]
         part = slice(done, done + len(predictions))

@@ -31,6 +31,11 @@ _MAX_FRAMES = 20
 Column = tuple[str, tuple[int, ...]]  # the type and the shape of one value of a round
 
 
+def column_of(values: np.ndarray) -> Column:
+    """For an array with a value for each round."""
+    return values.dtype.char, values.shape[1:]
+
+
 def record(columns: list[Column]) -> np.dtype[np.void]:
     return np.dtype([("", *column) for column in columns])
 

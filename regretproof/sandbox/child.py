@@ -11,6 +11,7 @@ import site
 import sys
 import tempfile
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -95,7 +96,7 @@ def _prepare(plan: dict[str, Any]) -> str:
     return method
 
 
-def _fresh(values: tuple[Any, ...]) -> list[Any]:
+def _fresh(values: Sequence[Any]) -> list[Any]:
     """Arrays are made anew for every call, so the learner may keep or change them."""
     return [np.ndarray(v[0], v[1], bytearray(v[2])) if type(v) is tuple else v for v in values]
 
@@ -153,13 +154,13 @@ class _Host:
             raise self._failure(error, "the constructor") from None
         return DONE, b""
 
-    def round(self, answer: tuple[Any, ...], shown: tuple[Any, ...] | None) -> tuple[int, bytes]:
-        """Finish the last round if there is an answer to it, and begin the next if there is one."""
+    def round(self, told: list[Any] | None, shown: tuple[Any, ...] | None) -> tuple[int, bytes]:
+        """Finish the last round if there is an update for it, and begin the next if there is one."""
         learner: Any = self._learner
         call = "update"
         try:
-            if answer:
-                learner.update(*_fresh(self._shown + answer))
+            if told is not None:
+                learner.update(*_fresh([self._shown[value[0]] if type(value) is list else value for value in told]))
             if shown is None:
                 return DONE, b""
             self._shown, call = shown, "predict"
@@ -168,30 +169,48 @@ class _Host:
             raise self._failure(error, call) from None
         return _reply(prediction)
 
-    def run(self, answer: tuple[Any, ...], rounds: int, columns: list[Column], shapes: Any) -> tuple[int, bytes]:
-        """Finish the last round, and play those on the tape. A prediction that does not fit ends it, as the reply."""
-        self.round(answer, None)
+    def run(
+        self,
+        told: list[Any] | None,
+        rounds: int,
+        shown: list[Column],
+        answers: list[Column],
+        places: list[int],
+        shapes: Any,
+    ) -> tuple[int, bytes]:
+        """Finish the last round, and play those on the tape. A prediction that does not fit ends it, as the reply.
+
+        Each argument of `update` has its place among what is shown and the answers.
+        """
+        self.round(told, None)
         learner: Any = self._learner
-        *shown, _, answered = columns
-        # One read brings the answer of a round and what is shown in the next.
-        window = np.zeros((), record([answered, *shown]))
+        # One read brings the answers of a round and what is shown in the next.
+        window = np.zeros((), record([*answers, *shown]))
         views = [window[name] for name in window.dtype.names or ()]
-        take_answer, *take_shown = [view.copy if view.ndim else view.item for view in views]
-        read, write, raw = self._tape.readinto, self._tape.write, window.reshape(1).view(np.uint8).data
-        read(raw[views[0].nbytes :])
+        takes = [view.copy if view.ndim else view.item for view in (*views[len(answers) :], *views[: len(answers)])]
+        take_shown = takes[: len(shown)]
+        kept_before = [(index, takes[place]) for index, place in enumerate(places) if place < len(shown)]
+        read_after = [(index, takes[place]) for index, place in enumerate(places) if place >= len(shown)]
+        arguments: list[Any] = [None for _ in places]
+        read, write = self._tape.readinto, self._tape.write
+        raw = window.reshape(1).view(np.uint8).data if views else memoryview(bytearray())
+        read(raw[record(answers).itemsize :])
         try:
             for _ in range(rounds):
-                call, given, kept = "predict", [], []
+                call, given = "predict", []
                 for take in take_shown:
                     given.append(take())
-                    kept.append(take())
+                for index, take in kept_before:
+                    arguments[index] = take()
                 prediction = as_numbers(learner.predict(*given))
                 if prediction.shape not in shapes:
                     return _reply(prediction)
                 write(prediction.tobytes())
                 read(raw)
                 call = "update"
-                learner.update(*kept, take_answer())
+                for index, take in read_after:
+                    arguments[index] = take()
+                learner.update(*arguments)
         except BaseException as error:
             raise self._failure(error, call) from None
         return DONE, b""

@@ -66,7 +66,8 @@ class Sandbox:
         self._class_name, self._imports, self._landlock = class_name, imports, landlock
         self._confined = not trusted or can_confine()
         self._process: Process | None = None
-        self._answer: tuple[Any, ...] = ()
+        self._shown: tuple[Any, ...] = ()
+        self._told: list[Any] | None = None  # the arguments of an update that waits for the next request
         self._seed = 0
 
     def __enter__(self) -> Sandbox:
@@ -98,28 +99,34 @@ class Sandbox:
         if self._process is None:
             self.reset(self._seed)
         self._watchdog.games += 1
-        self._answer = ()
+        self._told = None
         self._request(calls.START, _packed(arguments))
 
     def predict(self, *shown: Any) -> Any:
-        return self._prediction(*self._request(calls.ROUND, (self._answer, _packed(shown))))
+        told, self._told, self._shown = self._told, None, shown
+        return self._prediction(*self._request(calls.ROUND, (told, _packed(shown))))
 
-    def run(self, shown: tuple[Array, ...], answers: Array, shape: tuple[int, ...]) -> Iterator[Array]:
-        columns = [*map(_column, shown), ("d", shape), _column(answers)]
-        while len(answers):
-            answer, self._answer = self._answer, ()
-            rounds = self._tape.load(columns, shown, answers)
+    def run(
+        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
+    ) -> Iterator[Array]:
+        answers = tuple(column for column in told if _place(column, shown) is None)
+        places = [_place(column, (*shown, *answers)) for column in told]
+        layout = ([*map(calls.column_of, shown)], [*map(calls.column_of, answers)], places)
+        while rounds:
+            waiting, self._told = self._told, None
+            loaded = self._tape.load(shown, shape, answers, rounds)
             try:
-                kind, body = self._request(calls.RUN, (answer, rounds, columns, accepted_shapes(shape)))
+                kind, body = self._request(calls.RUN, (waiting, loaded, *layout, accepted_shapes(shape)))
             except (LearnerFailure, TooSlow):
                 yield self._tape.unload()
                 raise
             predictions = self._tape.unload()
             yield predictions
-            if len(predictions) < rounds:
+            if len(predictions) < loaded:
                 yield self._prediction(kind, body)[None]
                 raise self._ended()  # the prediction fitted after all, so the reply was forged
-            shown, answers = tuple(column[rounds:] for column in shown), answers[rounds:]
+            shown, answers = (tuple(column[loaded:] for column in columns) for columns in (shown, answers))
+            rounds -= loaded
 
     def _prediction(self, kind: int, body: bytes) -> Any:
         if kind == calls.VECTOR and not len(body) % 8:
@@ -129,11 +136,17 @@ class Sandbox:
         raise self._ended()
 
     def update(self, *arguments: Any) -> None:
-        self._answer = _packed(arguments[-1:])  # it travels with the next request
+        """An array that was shown does not cross twice: a list of its place stands for it."""
+        self._told = told = list(arguments)
+        for index, value in enumerate(arguments):
+            if type(value) is np.ndarray:
+                place = _place(value, self._shown)
+                told[index] = _packed((value,))[0] if place is None else [place]
 
     def finish(self) -> None:
-        if self._answer:
-            self._request(calls.ROUND, (self._answer, None))
+        told, self._told = self._told, None
+        if told is not None:
+            self._request(calls.ROUND, (told, None))
 
     def stop(self) -> None:
         """End the process. The next call starts another, in a new scratch folder."""
@@ -286,8 +299,11 @@ def _packed(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([(v.shape, v.dtype.char, v.tobytes()) if type(v) is np.ndarray else v for v in values])
 
 
-def _column(values: Array) -> calls.Column:
-    return values.dtype.char, values.shape[1:]
+def _place(array: Array, among: tuple[Any, ...]) -> int | None:
+    for place, other in enumerate(among):
+        if other is array:
+            return place
+    return None
 
 
 def _refusal(reason: str) -> ConfinementError:

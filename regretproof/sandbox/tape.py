@@ -16,7 +16,7 @@ from typing import IO
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.sandbox.calls import SCRATCH_BYTES, TAPE_BYTES, Column, record
+from regretproof.sandbox.calls import SCRATCH_BYTES, TAPE_BYTES, column_of, record
 
 # The tape ends at the largest size that a learner's file may have, so nothing can be written past it. Windows has no
 # such limit, and would fill the gap with zeros.
@@ -40,14 +40,14 @@ class Tape:
     def position(self) -> int:
         return os.lseek(self.file.fileno(), 0, os.SEEK_CUR) - _OFFSET
 
-    def load(self, columns: list[Column], shown: tuple[Array, ...], answers: Array) -> int:
+    def load(self, shown: tuple[Array, ...], shape: tuple[int, ...], answers: tuple[Array, ...], rounds: int) -> int:
         """Put on as many of these rounds as there is room for, and count them. The last one ends the file."""
-        self._record = record(columns)
-        self._rounds = min(len(answers), TAPE_BYTES // self._record.itemsize)
+        self._record = record([*map(column_of, shown), ("d", shape), *map(column_of, answers)])
+        self._blank, self._answer_bytes = len(shown), record([*map(column_of, answers)]).itemsize
+        self._rounds = min(rounds, TAPE_BYTES // self._record.itemsize)
         self._start = TAPE_BYTES - self._rounds * self._record.itemsize
-        values = [*(column[: self._rounds] for column in shown), np.nan, answers[: self._rounds]]
-        for index, value in enumerate(values):
-            self._column(index)[...] = value
+        for index, values in enumerate([*shown, None, *answers]):
+            self._column(index)[...] = np.nan if values is None else values[: self._rounds]
         os.lseek(self.file.fileno(), _OFFSET + self._start, os.SEEK_SET)
         return self._rounds
 
@@ -55,8 +55,8 @@ class Tape:
         """The predictions of the rounds whose blanks were passed."""
         passed = self.position() - self._start
         os.lseek(self.file.fileno(), 0, os.SEEK_END)
-        rounds = (passed + self._record[-1].itemsize) // self._record.itemsize
-        return self._column(-2)[:rounds].copy()
+        rounds = (passed + self._answer_bytes) // self._record.itemsize
+        return self._column(self._blank)[:rounds].copy()
 
     def _column(self, index: int) -> Array:
         records = np.ndarray(self._rounds, self._record, self._memory, self._start)

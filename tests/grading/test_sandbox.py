@@ -4,6 +4,7 @@ import socket
 import sys
 import tempfile
 import textwrap
+from itertools import pairwise
 from unittest import mock
 
 import numpy as np
@@ -13,7 +14,7 @@ from regretproof.adversaries.programs import Program, phase
 from regretproof.auditing import audit_file, replay
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import installation, session
-from regretproof.sandbox.bundle import read_bundle
+from regretproof.sandbox.bundle import Bundle, read_bundle
 from regretproof.sandbox.calls import TAPE, LearnerFailure
 from regretproof.sandbox.processes import close_nurseries
 from regretproof.sandbox.session import ConfinementError, Sandbox
@@ -329,14 +330,39 @@ def test_a_crash_is_placed_in_its_round_of_the_tape(tmp_path):
     assert (fault.kind, fault.round) == ("crash", 17)
 
 
+@pytest.mark.parametrize("shown", ["", "x", "xy"])
+@pytest.mark.parametrize("told", ["", "z", "zyx", "xzx"])
+def test_update_takes_any_arguments_on_the_tape_and_off_it(shown, told):
+    code = (
+        "import numpy as np\nclass Echo:\n    heard = ()\n"
+        "    def update(self, *told): self.heard = told\n"
+        "    def predict(self, *shown): return sum(np.sum(v) * 100**k for k, v in enumerate((*shown, *self.heard)))"
+    )
+    columns = {"x": np.arange(12).reshape(6, 2), "y": np.arange(6) + 30.5, "z": np.arange(6) + 50}
+    rows = [{"x": columns["x"][t], "y": t + 30.5, "z": t + 50} for t in range(6)]
+    seen = [[*map(now.get, shown), *(map(before.get, told) if before else ())] for before, now in pairwise([{}, *rows])]
+    middle = {name: column[2:4] for name, column in columns.items()}
+    with Sandbox(Bundle({"echo.py": code.encode()}, "echo.py"), "Echo") as sandbox:
+        sandbox.start()
+        made = []
+        for t in (0, 1, 2, 4, 5):
+            if t == 2:
+                made.extend(*sandbox.run(tuple(map(middle.get, shown)), tuple(map(middle.get, told)), 2, ()))
+            else:
+                made.append(sandbox.predict(*map(rows[t].get, shown)))
+                sandbox.update(*map(rows[t].get, told))
+        sandbox.finish()
+    assert made == [sum(np.sum(value) * 100**k for k, value in enumerate(values)) for values in seen]
+
+
 def test_each_call_on_the_tape_is_timed_by_itself_and_long_blocks_are_split(tmp_path):
     path = hedge_file(tmp_path, predict="time.sleep(0.1)")
     costs = np.random.default_rng(0).random((12, 30_000))
     with Sandbox(read_bundle(path), "Hedge", limits=Limits(call_seconds=0.5)) as sandbox:
         sandbox.start(30_000, 12)
-        blocks = list(sandbox.run((), costs, (30_000,)))
+        blocks = list(sandbox.run((), (costs,), len(costs), (30_000,)))
         assert len(blocks) > 1
         weights = np.exp(-0.1 * costs[:-1].sum(axis=0))
         np.testing.assert_allclose(blocks[-1][-1], weights / weights.sum())
         sandbox.start(2, 12)
-        assert len(next(sandbox.run((), costs[:, :2], (2,)))) == 12
+        assert len(next(sandbox.run((), (costs[:, :2],), len(costs), (2,)))) == 12

@@ -35,7 +35,7 @@ def best_stake(scores: Sequence[float], floor: float) -> tuple[float, float]:
 
 
 def _returns(scores: Sequence[float], floor: float) -> Array:
-    return np.maximum(np.array(scores) / -floor, -1)
+    return np.asarray(np.maximum(np.array(scores) / -floor, -1))
 
 
 @dataclass
