@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Cursor, Tokens, texts
-from regretproof.language.latex.macros import Include, expand
+from regretproof.language.latex.macros import expand
 from regretproof.language.latex.tidy import Remark
 from regretproof.language.latex.tokens import BACKTICK, PROGRAM, UNREAD, Token, source, tokenize
 
@@ -28,9 +27,7 @@ _TAKES_A_FILE = re.compile(r"\\(?!important|includeonly)[a-z]*(input|include|imp
 _TAKES_OPTIONS = re.compile(
     r"\\begin\{(enumerate|itemize|description|figure|table|frame|tcolorbox|mdframed|empheq)\*?\}"
 )
-_CLAIM = re.compile(r"\\(begin|end)\{(theorem|thm|lemma|claim|proposition|prop|corollary|problem|exercise)\*?\}")
 _HAS_COLUMNS = re.compile(r"alignat|IEEE|empheq|\{array")
-_SOLUTIONS = (r"\begin{proof}", r"\begin{solution}")
 _PROSE = re.compile(r"#|\\(sub)*section|\W{0,3}[A-Z][a-z]*,?( [a-z]{2,},?){3}")
 _AN_ITEM = re.compile(r"[-*] (\$|[^\x00-\u2bff]|[A-Za-z]{3,} [a-z]{2,} )")
 OUTSIDE_DOLLARS = "this relation stands outside $...$"
@@ -41,7 +38,6 @@ class MathSpan(NamedTuple):
     words: Tokens  # the prose since the formula before
     opener: Token
     tokens: Tokens
-    claimed: bool = False  # it stands in the statement of a theorem or a problem
     fault: str = ""  # why it cannot be read
 
     @property
@@ -60,12 +56,11 @@ class CutText(NamedTuple):
 
 
 def formulas(text: str) -> list[MathSpan]:
-    return read_document(text).formulas
+    return read_document(expand(tokenize(text))).formulas
 
 
-def read_document(text: str, include: Include | None = None) -> CutText:
+def read_document(tokens: Tokens) -> CutText:
     """A text that marks nothing as mathematics is taken as one display, a row to a line."""
-    tokens = expand(tokenize(text), include)
     spelled = texts(tokens)
     start = spelled.index(r"\begin{document}") + 1 if r"\begin{document}" in spelled else 0
     end = spelled.index(r"\end{document}") if r"\end{document}" in spelled else len(tokens)
@@ -80,7 +75,7 @@ def cut(tokens: Tokens) -> CutText:
     """Prose cut at its formulas."""
     if not tokens:
         return CutText([], [], [])
-    cursor, claimed = Cursor(tokens, tokens[0]), False
+    cursor = Cursor(tokens, tokens[0])
     found: list[MathSpan] = []
     notes: list[Remark] = []
     prose: list[Token] = []
@@ -89,8 +84,7 @@ def cut(tokens: Tokens) -> CutText:
         if _TAKES_OPTIONS.fullmatch(token.text):
             cursor.option()
         if token.text in ENDS or token.text in _STRAY_SIGNS:
-            claimed = claimed and not phrases.STARTS_ANSWER.search(source(prose))
-            found.append(_formula(cursor, token, prose, claimed))
+            found.append(_formula(cursor, token, prose))
             prose = []
         elif token.text == r"\iffalse":
             while cursor.text and cursor.take().text not in (r"\fi", r"\else"):
@@ -104,21 +98,18 @@ def cut(tokens: Tokens) -> CutText:
             elif token.text not in _SKIPPED:
                 prose.append(token._replace(text=UNREAD, words=f"the file {source(inside)} is not read"))
         else:
-            if claim := _CLAIM.fullmatch(token.text):
-                claimed = claim[1] == "begin"
-            claimed = claimed and token.text not in _SOLUTIONS
             prose.append(token)
     return CutText(found, prose, notes)
 
 
-def _formula(cursor: Cursor, opener: Token, prose: Tokens, claimed: bool) -> MathSpan:
+def _formula(cursor: Cursor, opener: Token, prose: Tokens) -> MathSpan:
     if opener.text in _STRAY_SIGNS:
-        return MathSpan(prose, opener, [opener], claimed, OUTSIDE_DOLLARS)
+        return MathSpan(prose, opener, [opener], OUTSIDE_DOLLARS)
     if _HAS_COLUMNS.search(opener.text) and cursor.text == "{":
         cursor.group()
     body, closed = _body(cursor, opener)
     return MathSpan(
-        prose, opener, body, claimed, "" if closed else f"this {opener.text} has no closing {ENDS[opener.text]}"
+        prose, opener, body, "" if closed else f"this {opener.text} has no closing {ENDS[opener.text]}"
     )
 
 

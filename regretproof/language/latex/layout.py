@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.document import ENDS
 from regretproof.language.latex.tokens import source
@@ -20,13 +21,14 @@ _KINDS = {
     "table": re.compile(r"tabular\w*|longtable"),
 }
 _TITLE = re.compile(
-    r"(\W|\\(noindent|textbf|textit|emph|bf|it|em|underline|paragraph|item|textsc|\w+skip)\b)*"
-    r"((?P<statement>Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理)|(?P<proof>Proof|Pf|Solution|证明))"
+    r"(\W|_|\\(noindent|textbf|textit|emph|bf|it|em|underline|(sub)*section|paragraph|item|textsc|\w+skip)\b)*"
+    r"((?P<statement>Theorem|[Tt]hm|Lemma|Proposition|Corollary|Claim|定理|引理)|(?P<proof>[Pp]roof|Pf|Solution|证明))"
     r"(?![a-z]|\W*\\(eq)?ref| [\d.]+ [a-z])"
 )
 _LABELS, _REFERENCES = (r"\label", r"\tag"), (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref")
 _ROW_ENDS = frozenset({r"\\", r"\par", *ENDS, *ENDS.values()})
 _MAX_STATEMENT, _MAX_UNPROVED = 1500, 150  # tokens, for one that only a title marks
+_MAX_TITLE = 30  # tokens
 
 
 class DocumentLayout:
@@ -39,6 +41,7 @@ class DocumentLayout:
         self.labels: dict[str, range] = {}  # what each names: a row of a display, or a statement
         self.references: list[tuple[int, str]] = []
         self._spans: dict[str, list[range]] = {kind: [] for kind in _KINDS}
+        self._announced: list[range] = []  # the statements that are set apart from a proof
         self._read_environments(tokens)
         self._read_titles(tokens)
         for spans in self._spans.values():
@@ -50,6 +53,9 @@ class DocumentLayout:
         spans = self._spans[kind]
         last = bisect_right(spans, place, key=lambda span: span.start) - 1
         return next((span for span in spans[max(0, last - 1) : last + 1] if place in span), None)
+
+    def announces(self, place: int) -> bool:
+        return any(place in span for span in self._announced)
 
     def next_of(self, marks: Sequence[int], place: int) -> int:
         found = bisect_right(marks, place)
@@ -70,20 +76,31 @@ class DocumentLayout:
                 if edge[1] == "begin":
                     opened[edge[2]] = place
                 elif kind and edge[2] in opened:
-                    self._spans[kind].append(range(opened.pop(edge[2]), place))
-                    self.blocks += [place] * (kind == "proof")
-                self.paragraphs += [place] * (kind is not None or edge[2] == "frame")
+                    self._add_environment(kind, range(opened.pop(edge[2]), place), tokens)
+                if kind is not None or edge[2] == "frame":
+                    self.paragraphs.append(place)
+
+    def _add_environment(self, kind: str, span: range, tokens: Tokens) -> None:
+        self._spans[kind].append(span)
+        if kind == "proof":
+            self.blocks.append(span.stop)
+        elif kind == "statement":  # a problem may hold its own solution
+            starts = (at for at in span if tokens[at].text[:1] in "\\SsPpAa")
+            answers = (at for at in starts if phrases.STARTS_ANSWER.match(source(tokens[at : at + _MAX_TITLE])))
+            self._announced.append(range(span.start, next(answers, span.stop)))
 
     def _read_titles(self, tokens: Tokens) -> None:
         """A bold "Lemma 2." reaches to its "Proof.", or else to the end of its paragraph."""
         starts = sorted({0, *self.headings, *[place + 1 for place in self.paragraphs]})
-        titles = [(at, found) for at in starts if (found := _TITLE.match(source(tokens[at : at + 30])))]
+        titles = [(at, found) for at in starts if (found := _TITLE.match(source(tokens[at : at + _MAX_TITLE])))]
         for (start, title), (end, following) in zip(titles, [*titles[1:], (self._end, None)], strict=False):
             is_proved = following and following["proof"] and end - start < _MAX_STATEMENT
             if title["statement"] and not self.span("statement", start):
                 self._spans["statement"].append(
                     range(start, end if is_proved else min(start + _MAX_UNPROVED, self.next_of(self.paragraphs, start)))
                 )
+                if is_proved:
+                    self._announced.append(range(start, end))
             elif title["proof"]:
                 self._spans["proof"].append(range(start, min(end, self.next_of(self.headings, start))))
 

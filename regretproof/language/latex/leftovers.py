@@ -12,6 +12,8 @@ from regretproof.language.latex.tokens import UNREAD, Token
 
 # Arrows, a Markdown quote, simple HTML tags, and the setting of a length.
 _NO_RELATION = re.compile(r"<?[-=]+>|<-+(?!\d)|^[> ]+|</?[a-z]+>|\\\w*(skip|indent|sep|width) ?=", re.M)
+_A_GLOSS = re.compile(r"=(?= ?(the |#)? ?[a-z]{3,} [a-z]{2,}\b)")  # "$m$ = mistakes so far"
+_A_CHANCE = frozenset({r"\Pr", r"\mathbb{P}", r"\P", "P", "r"})
 
 
 def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
@@ -22,6 +24,7 @@ def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
         starts.append(len(text))
         text += token.text
     harmless = {offset for found in _NO_RELATION.finditer(text) for offset in range(*found.span())}
+    harmless |= {found.start() for found in _A_GLOSS.finditer(text) if text[found.start() - 1].isspace()}
     for place, token in enumerate(tokens):
         goes_on = place > 0 and is_relation(tokens[place - 1].text)  # the = of <=
         if token.text == UNREAD:
@@ -33,11 +36,11 @@ def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
 def unread_in_formula(tokens: Tokens, taken: Collection[int]) -> Iterator[tuple[Token, str]]:
     """`taken` has the `order` of each token of a chain."""
     shown = [token for token in tokens if token.text not in BREAKS and token.text != GAP]
-    in_script: list[bool] = []  # for each open bracket: whether it holds a range or an indicator's condition
+    in_script: list[bool] = []  # for each open bracket: whether it holds a range or an event
     for place, token in enumerate(shown):
         before = shown[place - 1] if place else token._replace(text="")
         if DEPTH.get(token.text) == 1:
-            in_script.append(before.text in ("_", "^", r"\indicator"))
+            in_script.append(before.text in ("_", "^", r"\indicator", *_A_CHANCE))
         elif DEPTH.get(token.text) == -1 and in_script:
             in_script.pop()
         if token.order in taken:

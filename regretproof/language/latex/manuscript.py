@@ -10,6 +10,7 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens, texts
 from regretproof.language.latex.document import ENDS, OUTSIDE_DOLLARS, CutText, MathSpan, as_rows, cut
+from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.macros import Include
 from regretproof.language.latex.manuscript_macros import expanded
 from regretproof.language.latex.mending import mended
@@ -37,7 +38,7 @@ _A_MAP = re.compile(r"(:|\\colon)[^=<>]*$|\b(as|when|for|limits?|and)\W*\\?\w+ ?
 
 
 class CutManuscript(NamedTuple):
-    tokens: list[Token]  # after macros, each at the place that its `order` gives
+    layout: DocumentLayout
     passages: list[Passage]
     mentions: list[Passage]  # the terms that stand alone, of which the words may say something
 
@@ -49,10 +50,10 @@ def manuscript_tokens(text: str, include: Include | None = None) -> list[Token]:
 
 def cut_manuscript(text: str, include: Include | None = None) -> CutManuscript:
     tokens = manuscript_tokens(text, include)
-    builder = PassageBuilder(set(), 0, mended)
+    builder = PassageBuilder(set(), layout := DocumentLayout(tokens), 0, mended)
     builder.read(_cut(on_the_page(tokens), text))
     passages = [each for each in _flattened(builder.finish()) if not each.fault or _may_claim(each, tokens)]
-    return CutManuscript(tokens, sorted(passages, key=lambda each: each.place.order), builder.mentions)
+    return CutManuscript(layout, sorted(passages, key=lambda each: each.place.order), builder.mentions)
 
 
 def _scanned(text: str) -> list[Token]:

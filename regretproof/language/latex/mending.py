@@ -38,6 +38,7 @@ def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     """In place of `tidy`."""
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
     formula = _system_as_rows(_with_bars_paired(_without_idle_braces(_without_row_labels(formula))))
+    formula = list(_with_dotted_rows(formula))
     return _balanced(list(_with_names(list(_with_bare_words(formula))))), remarks
 
 
@@ -58,7 +59,7 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
-        elif token.text in (r"\vdots", r"\tiny"):
+        elif token.text == r"\tiny":
             continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
             yield token._replace(text="_")
@@ -107,6 +108,18 @@ def _with_bare_words(tokens: list[Token]) -> Iterator[Token]:
         elif not (token.text == "&" and place and tokens[place - 1].text in (r"\Pr", r"\mathbb{P}", r"\mathbb{E}")):
             yield token
         place += len(bare[0]) if bare else 1
+
+
+def _with_dotted_rows(tokens: Tokens) -> Iterator[Token]:
+    """A row of `\\vdots` in a chain is `\\le \\dots`, with the sign of the row after it."""
+    for place, token in enumerate(tokens):
+        if token.text != r"\vdots":
+            yield token
+            continue
+        before = next((each.text for each in reversed(tokens[:place]) if each.text not in ("&", r"\quad", GAP)), "")
+        after = next((each for each in tokens[place + 1 :] if each.text not in (*BREAKS, GAP)), token)
+        if after.text in RELATIONS and (before == _ROW or before in RELATIONS):
+            yield from token.spelled(after.text, r"\dots") if before == _ROW else token.spelled(r"\dots")
 
 
 def _system_as_rows(tokens: list[Token]) -> list[Token]:

@@ -25,16 +25,18 @@ from regretproof.language.latex.assertion import (
 from regretproof.language.latex.cues import chain_cue, cues_between_chains, remark_cues
 from regretproof.language.latex.cursor import DEPTH, Tokens, outside, split, texts
 from regretproof.language.latex.document import CutText, MathSpan, cut, read_document
+from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.leftovers import unread_in_formula, unread_in_prose
-from regretproof.language.latex.macros import Include
+from regretproof.language.latex.macros import Include, expand
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.rows import Piece, pieces
 from regretproof.language.latex.tidy import RELATIONS, Remark, tidy
-from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source
+from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source, tokenize
 
 _MAX_REMARK_DEPTH = 4  # of remarks within remarks
 _MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
+_WORD = re.compile(r"(?<![\\\w{])[^\W\d]")
 
 Tidy = Callable[[Tokens, Token], tuple[list[Token], list[Remark]]]
 
@@ -60,6 +62,7 @@ class Passage:
     inductive: bool = False  # it is supposed in a proof by induction, and is no base case
     rejoins: bool = False  # "in both cases"
     universal: bool = False  # "for every ...": no condition on a letter is in force
+    on_a_mistake: bool = False  # its sentence, or one that it goes on from, is about the rounds with a mistake
     after_list: bool = False
     opens_sentence: bool = False
     follows_remark: bool = False  # the sentence before went on in words: "for $n = 1$ this is trivial."
@@ -80,6 +83,7 @@ class Passage:
 
 
 class Text(NamedTuple):
+    layout: DocumentLayout
     passages: list[Passage]
     wordings: dict[int, Wording]  # by the `order` of each relation sign
     has_unread_words: bool  # in another language, or in a program
@@ -90,8 +94,9 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
 
     Every relation sign on the page ends up in a passage. One that no chain takes in is a remark that cannot be read.
     """
-    builder = PassageBuilder(set(names), 0, tidied)
-    document = read_document(text, include)
+    tokens = expand(tokenize(text), include)
+    layout, document = DocumentLayout(tokens), read_document(tokens)
+    builder = PassageBuilder(set(names), layout, 0, tidied)
     builder.read(document)
     # What no proof follows is meant as the proof, unless it is all that the text has.
     for passage in takewhile(lambda each: each.announced, reversed(builder.found)):
@@ -100,7 +105,7 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
     wordings = read_wordings(builder.cues)
     prose = [*[formula.words for formula in document.formulas], document.closing]
     has_program = any(PROGRAM in texts(words) for words in prose)  # its comments may hold the rest of the argument
-    return Text(found, wordings.by_sign, wordings.has_foreign_words or has_program)
+    return Text(layout, found, wordings.by_sign, wordings.has_foreign_words or has_program)
 
 
 def is_simple(tokens: Tokens) -> bool:
@@ -115,8 +120,8 @@ def _sets_a_number(tokens: Tokens) -> bool:
 
 
 class PassageBuilder:
-    def __init__(self, names: set[str], depth: int, tidied: Tidy = tidy) -> None:
-        self.names, self.depth, self._tidy = names, depth, tidied
+    def __init__(self, names: set[str], layout: DocumentLayout, depth: int, tidied: Tidy = tidy) -> None:
+        self.names, self.depth, self._tidy, self._layout = names, depth, tidied, layout
         self.mentions: list[Passage] = []  # the terms that stand alone
         self._latest: Passage | None = None  # a chain or a mention that still lacks its `after`
         self.found: list[Passage] = []
@@ -191,7 +196,7 @@ class PassageBuilder:
         if self.depth >= _MAX_REMARK_DEPTH:
             self._add_unread(place, f"remarks may nest at most {_MAX_REMARK_DEPTH} deep")
             return
-        inner = PassageBuilder(self.names, self.depth + 1, self._tidy)
+        inner = PassageBuilder(self.names, self._layout, self.depth + 1, self._tidy)
         if remark.is_prose:
             inner.read(cut(tokens))
         elif tokens:
@@ -232,7 +237,11 @@ class PassageBuilder:
             if not self.prose and self.found and not RELATIONS.isdisjoint(texts(self.found[-1].tokens[-1:])):
                 self.found[-1].tokens += piece.tokens  # $a \le$ $b$
                 continue
-            if worded.may_link(self.prose) and not (piece.goes_on or piece.is_aside or formula.claimed):
+            if not place and self._is_more_of_a_side(piece, formula):
+                (self.loose or self.found[-1]).tokens.extend(piece.tokens)
+                continue
+            is_stated = self._layout.announces(formula.opener.order)
+            if worded.may_link(self.prose) and not (piece.goes_on or piece.is_aside or is_stated):
                 self._link_in_words(piece)
             if not piece.has_relation and not _hides_relation(piece):
                 self._latest = Passage(piece.tokens, piece.tokens[0], inline=formula.inline, before=self.prose)
@@ -243,6 +252,17 @@ class PassageBuilder:
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
             self.loose, self.prose, self._latest = None, "", self.found[-1]
         self.prose += f" {rest}"
+
+    def _is_more_of_a_side(self, piece: Piece, formula: MathSpan) -> bool:
+        """A display that starts with + or -, right after another. With a relation, -a <= b may stand on its own."""
+        first, last = piece.tokens[0].text, self.found[-1] if self.found else None
+        if formula.inline or piece.words or not (first == "+" or (first == "-" and not piece.has_relation)):
+            return False
+        if _WORD.search(formula.prose) or len(self.tidied) < 2 or texts(self.tidied[-2][-1:]) in ([","], ["."]):
+            return False
+        if self.loose:
+            return not piece.has_relation
+        return bool(last and last.tokens and not (last.inline or last.beside or last.aside or last.conditions))
 
     def _link_in_words(self, piece: Piece) -> None:
         here = takewhile(lambda insert: insert[0] == len(self.found), reversed(self.inserts))
@@ -319,7 +339,8 @@ class PassageBuilder:
             self._suppose(passage, sentence, bool(joined))
         self._note_scope(passage, sentence)
         may_announce = not passage.backward and len(split(piece.tokens, RELATIONS)[1]) <= 2
-        passage.announced = may_announce and (formula.claimed or bool(phrases.ANNOUNCED.search(sentence)))
+        is_stated = self._layout.announces(formula.opener.order)
+        passage.announced = may_announce and (is_stated or bool(phrases.ANNOUNCED.search(sentence)))
         passage.is_reason = bool(phrases.REASON.search(sentence))
         passage.defining = bool(phrases.DEFINED.search(sentence) or (joined and last and last.defining))
         passage.afterthought = bool(re.search(r"\bwhere\b", sentence) or (joined and last and last.afterthought))
@@ -354,6 +375,8 @@ class PassageBuilder:
         passage.otherwise = bool(phrases.OTHERWISE.search(sentence))
         passage.rejoins = bool(phrases.REJOINS.search(self.prose)) and not passage.supposed
         passage.universal = bool(phrases.UNIVERSAL.search(sentence)) and not passage.supposed
+        goes_on = self.found and self.found[-1].on_a_mistake and not phrases.OTHER_ROUNDS.search(self.prose)
+        passage.on_a_mistake = bool(phrases.ON_A_MISTAKE.search(self.prose) or goes_on)
         passage.after_list = bool(phrases.LIST_END.search(self.prose))
         passage.opens_sentence = bool(phrases.SENTENCE_END.search(self.prose))
         passage.follows_remark = bool(phrases.DISMISSES.match(self.prose))

@@ -17,8 +17,10 @@ def last_sentence(prose: str) -> str:
 # What a formula is. Most are matched at the end of the sentence that leads up to it, where X stands for a term.
 
 _FOR = r"for( (all|every|each|any))?( (real|integer|round|expert|number|index)s?)?"
-TRAILING = _cue(
-    rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|if|when(ever)?|provided( that)?|as long as)\W*"
+_PROVIDED = r"if|when(ever)?|provided( that)?|(as|so) (long|soon) as|once"
+TRAILING = _cue(rf"\W*((which |that |this )?(is )?(holds?|valid|true) )?({_FOR}|{_PROVIDED})\W*")
+RESTRICTS = _cue(
+    rf"\b({_PROVIDED}|let|given|consider|take|whatever|such that|satisfying|with|for)( (an?|the|some|any|now|\w+al))*$"
 )
 SUPPOSED = _cue(
     r"\b(suppos|assum)(e|ing)\b((?!\b(then|so|get)\b)[^,]*(?<![a-z]{2}\.)|, [^,]*,( that)?|[^,]*, (i\.e\.|that is),?)$"
@@ -30,7 +32,8 @@ ALTERNATIVE = _cue(r"\bor( else)?$")
 ANNOUNCED = _cue(
     r"((?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)|\bwts)"
     r"( by induction( on X)?)?( that| the \w+)?\W*$"
-    r"|^\W*((theorem|lemma|claim|goal|want)( \w+)?\W*$|(show|prove) that\b)"
+    r"|(^|[.:] )\W*(theorem|thm|lemma|claim|goal|want)( \w+)?\W*$|^\W*(show|prove) that\b"
+    r"|\b(can|could) (show|prove)( that)?$"
 )
 FOR_LAST = _cue(rf"\b{_FOR}\W*$")
 EQUIVALENT = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b")
@@ -53,12 +56,67 @@ GENERAL = _cue(
 REJOINS = _cue(r"\b((both|all|either|each|any|the( two)?) cases|(either|each|any) case|either way)\b")
 UNIVERSAL = _cue(r"\b((for|in) (all|every|each|any)|always|regardless)\b")
 OTHERWISE = _cue(r"\b(otherwise|else)\b")
+ON_A_MISTAKE = _cue(
+    r"\b(on|at|in|with|after|for|each|every|if|when(ever)?|suppose|assume)\b[^.,;]{0,40}"
+    r"\b((?<!no )(?<!not )(mistake|error|wrong(ly)?)|errs?|misclassifie[sd]|mispredicts?)\b(?! (bound|rate|term))"
+)
+OTHER_ROUNDS = _cue(r"\b(other(wise)?|else|no (mistake|error)|correct(ly)?|always|(all|every|any) (X|rounds?)|cases)\b")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."
 LAST_MOVE = _cue(r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?)\b[^$]*$")
 LIST_END = re.compile(r"\\end\{(itemize|enumerate|description)\}")
-STARTS_ANSWER = _cue(r"\b(solution|proof|answer)\b\W*[.:}]")
+STARTS_ANSWER = _cue(r"(\\begin\{)?(solution|proof|answer)\b\W*[.:}]")
+
+# The role of a relation. Each is sought in the last clause before it.
+
+ENDS_IN_INFERENCE = _cue(
+    r"(\b(so(?! that)|hence|thus|then|therefore|gets?|obtain\w*|giv(es|ing)"
+    r"|yield\w*|we (also |now )?(have|find|see|know)"
+    r"|follows|impl(y|ies|ying)|conclude|deduce|becomes|leads to|means|shows|since|because|note|notice|observe|clearly"
+    r"|must (have|be|hold)|makes|forces|guarantees|donc|alors|folgt"
+    r"|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知)\W*$"
+)
+SETS_A_VALUE = _cue(
+    r"\b(let(ting)?|defin\w+|set(ting)?|put(ting)?|denot\w+|writ(e|ing)|call|tak(e|ing)|cho(o?se\w*|osing|ice)|pick\w*"
+    r"|select\w*|where|with|for|using|use|fix\w*|consider|plug\w*|substitut\w+"
+    r"|tun\w+|initial\w*|start\w*|update\w*|rule"
+    r"|predict\w*|play\w*|given by|recall|soit|posons|où|sei|wobei|sea|donde)\b|令|设|定义|记|取|其中|更新"
+)
+SUPPOSES = _cue(
+    r"\b(let|suppos\w+|assum\w+|given|consider|fix|such that|s\.t|satisf(y|ies"
+    r"|ying)|subject to|provided|as long as|where"
+    r"|with|for|if|when(ever)?|unless|case|condition|hypothes[ie]s|si|soit"
+    r"|falls|wenn|sei)\b|设|若|如果|当|满足|其中|对于|对任意"
+)
+WISHES = _cue(
+    r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur(e|ing)"
+    r"|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
+    r"|(suffices|enough|sufficient) (to (have|take|choose|get)|that|if)|to (make|get|have|satisfy|be))\b"
+    r"(?!.*\b(show|prove|bound|verify|check)\b)|希望|要求|只需|使得"
+)
+ANNOUNCES = _cue(
+    r"\b(to|will|shall|we|us|must|now|first) (show|prove|verify|claim)\b|\b(goal|claim)\b|^\W*(show|prove)\b"
+)
+OPTIMISES = _cue(
+    r"\b(derivative|differentiat|gradient|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
+)
+EQUATES = _cue(r"\b(set(ting)?|let(ting)?|put(ting)?|call(ing)?)\b")
+COMES_AFTER = _cue(
+    r"^\W*(where|with|for|if|when|by|upon|after|having|using|choosing|taking|setting|provided)\b|^\W*其中"
+)
+UNDER_WORDS = _cue(
+    r"\b(on (a|an|each|every|the|this|that) (\w+ )?(mistake|error|event)"
+    r"|with (high )?prob|w\.h?\.?p|in (this|that) case"
+    r"|without loss|wlog|w\.l\.o\.g|contradiction|large enough|sufficiently|small enough|for (large|small)|almost"
+    r"|(if|when|whenever) (?!we |X )\w+ [^,]*[a-z]{3},|approximately|roughly|ignoring|up to (a )?const|whether|false)"
+)
+LASTS = _cue(r"\b(let|suppos\w+|assum\w+|fix|given|such that|satisf\w+|all|every|each|any|where|with)\b|设|其中")
+A_CASE = _cue(r"\b(if|when|case|otherwise|either|base)\b")
+TESTS_IN_A_BOX = re.compile(
+    r"\\(If|IF|uIf|eIf|lIf|ElsIf|ELSIF|ElseIf|While|WHILE|Until|UNTIL|For|FOR)\W*$|\b(if|while|until|[fF]or)\W*$"
+)
+ELSE_IN_A_BOX = re.compile(r"\\(Else|ELSE)\b|\belse\b")
 
 # Words set inside a formula.
 

@@ -16,7 +16,7 @@ from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
-from regretproof.language.latex.vectors import is_vector, over_entries
+from regretproof.language.latex.vectors import is_vector, over_entries, unused_index
 from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, within
 from regretproof.logic.wide_operators import ORDERS
 
@@ -123,6 +123,14 @@ def _in_an_unknown_set(reader: TermReader, term: Term, sign: Token, tokens: Toke
     return app("=", named_term(base, indices, [term]), ONE)
 
 
+def _in_a_box(reader: TermReader, vector: Term, sign: Token, side: Tokens, size: Term) -> Term:
+    """`[0, 1]^n`"""
+    index = unused_index(vector, size)
+    if size is not (vector.dimension or over_entries(reader, "sum", vector, sign).last):
+        raise sign.error(f"this vector does not have {size} entries")
+    return app("forall", index, ONE, size, _member(reader, reader.entry_of(vector, index), sign, side))
+
+
 def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term:
     if not is_vector(term) and (whole := reader.domain(tokens)):
         return app("member", term, whole)
@@ -137,6 +145,9 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
     if is_vector(term) and texts(tokens[:1]) == [r"\Delta"]:
         total = over_entries(reader, "sum", term, sign)
         return conjunction([over_entries(reader, "forall", app(">=", term, 0), sign), app("=", total, 1)])
+    box, powers = split(tokens, "^")
+    if len(powers) == 1 and (term.dimension or is_vector(term)) and is_wrapped(box[0], ("(", "[", r"\{")):
+        return _in_a_box(reader, term, sign, box[0], reader.read(box[1]))
     inside = tokens[1:-1]
     if reader.symbols.is_open and not is_wrapped(tokens, ("(", "[", r"\{")):
         return _in_an_unknown_set(reader, term, sign._replace(text=r"\in"), tokens)

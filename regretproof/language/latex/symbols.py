@@ -9,7 +9,7 @@ from copy import copy
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
-from regretproof.logic.terms import BINDERS, ONE, Lambda, Term, app, conjuncts, subterms
+from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, conjuncts, num, subterms
 from regretproof.logic.wide_operators import POINT
 
 Span = tuple[Term, Term]  # first and last index
@@ -30,6 +30,7 @@ class Symbols:
         self.written: dict[str, Span] = {}  # the last range that the student wrote for each index
         self._spans: dict[str | Slot, dict[Span, bool]] = defaultdict(dict)  # true where a big operator has it
         self._marks: dict[Slot, set[str]] = defaultdict(set)  # the names met in a slot or at the ends of its range
+        self._extents: dict[Slot, list[Span]] = defaultdict(list)  # all the values that a slot is given
         self._shapes = {plain(part) for part in subterms(*terms) if part.size < 40}
         self.has_base_two = any(part.op == "log2" for part in subterms(*terms))
         self._divisors = {plain(part.args[1]) for part in subterms(*terms) if part.op == "/"}
@@ -78,6 +79,9 @@ class Symbols:
         for place, arg in enumerate(term.args):
             if term.name and place < len(term.indices):
                 self._marks[term.name, place] |= {str(arg)} if arg.op == "num" else arg.free
+                base, step = shift_of(arg)
+                first, last = bound[base.name][0] if base.op == "var" and base.name in bound else (base, base)
+                self._extents[term.name, place].append((shifted_by(first, step), shifted_by(last, step)))
                 if arg.op == "var" and arg.name in bound:
                     span, summed = bound[arg.name]
                     self._marks[term.name, place] |= span[1].free
@@ -135,6 +139,21 @@ class Symbols:
     def slot_spans(self, slot: Slot) -> set[Span]:
         return set(self._spans.get(slot, ()))
 
+    def where_entries_exist(self, index: str, body: Term, first: Term, last: Term) -> Span:
+        """The range without the ends at which an entry such as v[s - 1] is one that the problem never names."""
+        for entry in subterms(body):
+            for place, arg in enumerate(entry.indices if entry.name else ()):
+                (base, step), extents = shift_of(arg), self._extents.get((entry.name, place), [])
+                if base.op != "var" or base.name != index:
+                    continue
+                ends = [shift_of(end) for extent in extents for end in extent]
+                (low, up), (high, down) = shift_of(first), shift_of(last)
+                if starts := [shift - step for of, shift in ends if of is low]:
+                    first = shifted_by(low, max(up, min(starts)))
+                if high.free and (stops := [shift - step for of, shift in ends if of is high]):
+                    last = shifted_by(high, min(down, max(stops)))
+        return first, last
+
     def spans(self, index: str, body: Term) -> list[Span]:
         """The ranges that `index` may have in `body`, where none is written. One means that it is settled."""
         by_name = self._spans.get(index, {})
@@ -149,6 +168,22 @@ class Symbols:
         if not found and index in self.written:
             return [self.written[index]]
         return [span for span, summed in found.items() if summed] or list(found)
+
+
+def shift_of(index: Term) -> tuple[Term, int]:
+    """`t + 1` as t and 1, and a whole number as 0 and itself."""
+    if index.op == "num" and index.integer:
+        return ZERO, int(index.value)
+    if index.op in ("+", "-") and index.args[1].op == "num" and index.args[1].integer:
+        base, step = shift_of(index.args[0])
+        return base, step + int(index.args[1].value) * (1 if index.op == "+" else -1)
+    return index, 0
+
+
+def shifted_by(index: Term, step: int) -> Term:
+    base, own = shift_of(index)
+    step += own
+    return num(step) if base is ZERO else base + num(step) if step > 0 else base - num(-step) if step else base
 
 
 def used_as_index(term: Term) -> set[str]:

@@ -8,16 +8,18 @@ from fractions import Fraction
 
 from regretproof.language.latex.assertion import Wording
 from regretproof.language.latex.cursor import Tokens, split, texts
-from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.symbols import Symbols, used_as_index
 from regretproof.language.latex.tidy import RELATIONS
 from regretproof.language.latex.tokens import source
 from regretproof.language.letters import ACCENTS
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, implies, num, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, conjunction, implies, num, substitute, subterms, var, within
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted
 _ROUND_NUMBER = Fraction(1, 40)  # how far `2^10 = 1000` may be off, as a share of its value
+_NEAR_ZERO = ((Fraction(-1, 2), Fraction(1, 2)), (Fraction(0), Fraction(1, 2)), (Fraction(-1, 2), Fraction(0)))
+_COUNTS = frozenset("ijkmnKMNT")
 _PIECEWISE = frozenset({"abs", "max", "min", "bigmax", "bigmin", "if"})
 _DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 
@@ -93,6 +95,32 @@ def where_flagged(formula: Term, entries: list[Term]) -> Iterator[Term]:
     for entry in entries:
         if formula.index.name in entry.free:
             yield formula.with_body(implies(app("=", entry, ONE), formula.body))
+
+
+def mistakes(problem: Statement) -> list[Term]:
+    """What the problem counts in a round, such as `g[t] != y[t]` in `sum(1 for t in 1..n if g[t] != y[t])`."""
+    parts = list(subterms(problem.claim, *problem.hypotheses))
+    names = conjunction([problem.claim, *problem.hypotheses]).free
+    counts = [part.body for part in parts if part.op == "sum" and part.body.op == "if"]
+    tests = [count.args[0] for count in counts if count.args[1:] == (ONE, ZERO) and count.args[0].op != "="]
+    tests += [app("=", entry, ONE) for entry in flags(problem)]
+    return [test for test in tests if len(test.free - names) == 1]
+
+
+def on_a_mistake(link: Term, symbols: Symbols, tests: list[Term]) -> Iterator[Term]:
+    for test in tests:
+        (index,) = test.free - symbols.arities.keys() or {""}
+        rounds = [index] if index in link.free else sorted(used_as_index(link) & link.free - symbols.arities.keys())
+        if index and len(rounds) == 1:
+            yield implies(substitute(test, {index: var(rounds[0], integer=True)}), link)
+
+
+def near_zero(link: Term, symbols: Symbols) -> Iterator[Term]:
+    """A standard inequality such as `e^u <= 1 + u + u^2` is often quoted without its range."""
+    is_standard = link.op in INEQUALITIES and any(part.op in ("log", "exp") for part in subterms(link))
+    if is_standard and len(link.free) == 1 and (name := min(link.free)) not in symbols.arities:
+        for low, high in _NEAR_ZERO if name not in _COUNTS and not symbols.is_index(name) else ():
+            yield implies(within(var(name), num(low), num(high)), link)
 
 
 def _is_bare_bound(link: Term) -> bool:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
 from regretproof.errors import InputError
-from regretproof.language.latex import names
+from regretproof.language.latex import names, phrases
 from regretproof.language.latex.assertion import Wording
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
-from regretproof.language.latex.passages import Passage, is_simple
+from regretproof.language.latex.passages import Passage, Text, is_simple
 from regretproof.language.latex.relations import link
+from regretproof.language.latex.roles import LineRoles
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS
 from regretproof.language.latex.tokens import PlacedError, Token, source
@@ -26,7 +27,10 @@ from regretproof.prover.derivation.ambiguities import (
     flags,
     looser_readings,
     may_be_a_convention,
+    mistakes,
+    near_zero,
     notation_doubt,
+    on_a_mistake,
     one_index_doubt,
     picks_a_branch,
     where_entries_exist,
@@ -43,25 +47,20 @@ from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
 from regretproof.prover.kernel.domain import defined
 
 _EQUALS = ("=", *DEFINES)
+_INTRODUCING = (*_EQUALS, r"\in", r"\sim", r"\subset", r"\subseteq")
 _MAX_SHOWN = 500  # tokens of a step that cannot be read
 _MAX_BOUND = 5  # nodes of a bare bound such as `x[t] >= 0`, which is no line of a calculation
 _COUNTERS = frozenset("kmn")
 
 
 class Chains:
-    def __init__(
-        self,
-        symbols: Symbols,
-        problem: Statement,
-        parameters: Collection[str],
-        wordings: Mapping[int, Wording],
-        renamer: Renamer,
-    ) -> None:
-        self._renamer = renamer
-        self.symbols, self.unchosen, self._wordings = symbols, set(parameters), wordings
+    def __init__(self, symbols: Symbols, problem: Statement, parameters: Collection[str], text: Text) -> None:
+        self._renamer = Renamer(symbols, problem, [each.tokens for each in text.passages])
+        self._roles = LineRoles(text.layout, symbols.arities)
+        self.symbols, self.unchosen, self._wordings = symbols, set(parameters), text.wordings
         self.remarks: list[Chain] = []
-        self.supposing = Suppositions(problem)
-        self._flags = flags(problem)
+        self.supposing = Suppositions(problem, self._roles)
+        self._flags, self._mistakes = flags(problem), mistakes(problem)
         self.chosen: set[str] = set()
         self.instances = Instances(symbols)
         self.early: dict[int, NewSymbol] = {}  # "where ..." definitions already made, by the id of their passage
@@ -88,7 +87,7 @@ class Chains:
                 chains.append(self._chain(passage))
                 continue
             later = [each for each in found[place + 1 :] if not each.worded and not each.remark]
-            passage.supposed |= _is_a_restriction(passage)
+            passage.supposed |= self._is_a_restriction(passage)
             self.instances.enter(passage)
             self.supposing.enter(passage)
             self._look_ahead(passage, later)
@@ -104,6 +103,13 @@ class Chains:
                 chains += [self._assumption(passage, later)] if passage.supposed else self._with_provisos(passage)
                 chains += self._applied_lemma(passage, chains[-1])
         return chains + self._read_remark(margin)
+
+    def _is_a_restriction(self, passage: Passage) -> bool:
+        """The words "let $T \\ge 2$" define nothing. Those of "together with $T \\ge 2$" put it forward."""
+        if not self._roles.restricts(passage):
+            return False
+        sign = split(passage.tokens, RELATIONS)[1][0]
+        return (passage.defining and passage.opens_sentence) or bool(self._wording(sign).role_doubt)
 
     def _read_remark(self, found: list[Passage]) -> list[Chain]:
         """Read it under what holds here; what it defines or supposes stays in it. Only its choices are steps."""
@@ -237,7 +243,8 @@ class Chains:
         sides, signs = split(passage.tokens, RELATIONS)
         if not signs:
             fault = passage.place.error("a bracket is not closed, or a relation sign is unknown")
-            return Chain((self._unread(passage.place, passage, passage.tokens, str(fault)),))
+            step = self._unread(passage.place, passage, passage.tokens, str(fault))
+            return Chain((replace(step, kind="assumption") if self._introduces(passage) else step,))
         name_derivatives(self.symbols, passage.tokens)
         steps, links = [], []
         qualifiers: list[Qualifier] = []
@@ -269,7 +276,7 @@ class Chains:
                     step = self._with_fallbacks(
                         step, [each for each in others if each is not relation], qualifiers, sign
                     )
-                    for narrower in (*where_entries_exist(relation, self.symbols), *as_rounded(relation, tokens)):
+                    for narrower in self._narrower_readings(relation, tokens, qualifiers, passage, sign):
                         closed = _placed(self.symbols, narrower, qualifiers, sign).formula
                         step = replace(step, narrowings=(*step.narrowings, closed))
                     if reader.doubt:
@@ -279,7 +286,7 @@ class Chains:
                 links.append(relation)
             except InputError as error:
                 step = self._unread(sign, passage, tokens, str(error))
-                claims_nothing = len(signs) == 1 and (passage.supposed or self._names_a_collection(left, sign, right))
+                claims_nothing = len(signs) == 1 and (passage.supposed or self._introduces(passage))
                 steps.append(replace(step, kind="assumption") if claims_nothing else step)
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
@@ -289,12 +296,14 @@ class Chains:
             steps = [replace(step, worded=step.kind != "choice", is_guess=passage.is_guess) for step in steps]
         return Chain(tuple(steps), conclusion, is_mixed(links), passage.announced, passage.backward)
 
-    def _names_a_collection(self, left: Tokens, sign: Token, right: Tokens) -> bool:
-        """`G = \\{...\\}` or `B_j = [a, b]`, for a new letter."""
-        right = [token for token in right if token.text != GAP]
-        is_listed = is_wrapped(right, ("(", "[")) and len(split(right[1:-1], ",")[0]) > 1
-        is_new = bool(left) and self._renamer.is_a_new_name(left)
-        return sign.text in _EQUALS and is_new and (is_listed or is_wrapped(right, (r"\{",)))
+    def _introduces(self, passage: Passage) -> bool:
+        """Whether a relation that cannot be read only says what a new name is, as `G = \\{...\\}` and `z \\in Z` do."""
+        (left, *others), signs = split([each for each in passage.tokens if each.text != GAP], _INTRODUCING)
+        if len(signs) != 1 or not left or not others[0] or not self._renamer.is_a_new_name(left):
+            return False
+        is_a_list = is_wrapped(others[0], ("(", "[")) and len(split(others[0][1:-1], ",")[0]) > 1
+        is_a_collection = is_a_list or is_wrapped(others[0], (r"\{",)) or signs[0].text not in _EQUALS
+        return is_a_collection or self._roles.introduces(passage, signs[0], None)
 
     def _other_readings(
         self, relation: Term, left: Tokens, sign: Token, right: Tokens, ranged: frozenset[str]
@@ -314,6 +323,18 @@ class Chains:
             if sums and (longer.op == "=" or any(map(self.symbols.mentions, sums))):
                 others.append(longer)
         return others
+
+    def _narrower_readings(
+        self, relation: Term, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, sign: Token
+    ) -> Iterator[Term]:
+        """Where the text leaves a condition to the reader."""
+        yield from where_entries_exist(relation, self.symbols)
+        yield from as_rounded(relation, tokens)
+        is_general = passage.universal or self._wording(sign).is_over_reals or phrases.UNIVERSAL.search(passage.after)
+        if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
+            yield from near_zero(relation, self.symbols)
+        if passage.on_a_mistake or phrases.ON_A_MISTAKE.search(re.split(r"[.;]", passage.after)[0]):
+            yield from on_a_mistake(relation, self.symbols, self._mistakes)
 
     def _with_fallbacks(self, step: Step, others: list[Term], qualifiers: list[Qualifier], sign: Token) -> Step:
         for other in dict.fromkeys(others):
@@ -420,13 +441,6 @@ class Chains:
         supposed_from = place.order if passage.supposed else self._wording(place).supposed_from
         step = Step(place.line, place.column, source(tokens[:_MAX_SHOWN]), None, fault=fault, order=place.order)
         return replace(step, supposed_from=supposed_from, is_supposed=passage.supposed)
-
-
-def _is_a_restriction(passage: Passage) -> bool:
-    """The words "let $T \\ge 2$" define nothing."""
-    sides, signs = split(passage.tokens, RELATIONS)
-    is_a_bound = texts(signs) in (["<"], ["<="], [">"], [">="]) and len(sides[0]) == 1 and is_simple(passage.tokens)
-    return passage.defining and passage.opens_sentence and not passage.afterthought and is_a_bound
 
 
 def _is_lone(passage: Passage) -> bool:

@@ -10,11 +10,11 @@ from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.relations import condition
-from regretproof.language.latex.symbols import Symbols, used_as_index
+from regretproof.language.latex.symbols import Symbols, shifted_by, used_as_index
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import check_bound
 from regretproof.language.plain.declare import declare
-from regretproof.logic.terms import ONE, Range, Term, conjunction, conjuncts, implies, num, quantified, subterms, var
+from regretproof.logic.terms import ONE, Range, Term, conjunction, conjuncts, implies, quantified, subterms, var
 from regretproof.prover.kernel.domain import defined
 
 _COUNTING_LETTERS = frozenset("ijkmnstKMNT")
@@ -98,10 +98,10 @@ def close(
 def _where_entries_exist(bounds: Range, body: Term) -> Range:
     index, first, last = bounds
     shifts = {each.op for part in subterms(body) if part.name for each in part.indices if each.args == (index, ONE)}
-    if "-" in shifts:
-        first = num(first.value + 1) if first.op == "num" else first + 1
+    if "-" in shifts or any(part.op == "/" and part.args[1] is index - ONE for part in subterms(body)):
+        first = shifted_by(first, 1)
     if "+" in shifts:
-        last = last.args[0] if last.op == "+" and last.args[1] is ONE else last - 1
+        last = shifted_by(last, -1)
     return index, first, last
 
 
@@ -120,6 +120,7 @@ def _ranges(
             found.append(settled(symbols, limit, body, place))
         elif spans:
             first, last = min(spans, key=lambda span: span[0].size + span[1].size)
+            first, last = symbols.where_entries_exist(name, body, first, last)
             found.append((var(name, integer=True), limit.first or first, limit.last or last))
     # A range that mentions another index goes inside it.
     return sorted(found, key=lambda bounds: not indices.isdisjoint(bounds[1].free | bounds[2].free))

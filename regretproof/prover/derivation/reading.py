@@ -19,7 +19,6 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
-from regretproof.prover.derivation.renaming import Renamer
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tidying import tidied
@@ -45,13 +44,11 @@ def read_derivation(
     """
     symbols = _symbols(problem, ints, parameters)
     try:
-        found, wordings, has_unread_words = read_passages(text, symbols.arities, include, tidied)
-        if len(signs := _signs(found)) > MAX_STEPS:
+        cut = read_passages(text, symbols.arities, include, tidied)
+        if len(signs := _signs(cut.passages)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        reader = Chains(
-            symbols, problem, parameters, wordings, Renamer(symbols, problem, [each.tokens for each in found])
-        )
-        chains = reader.read(found)
+        reader = Chains(symbols, problem, parameters, cut)
+        chains = reader.read(cut.passages)
     except PlacedError as error:
         return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
     names = symbols.arities.keys() - symbols.definitions.keys()
@@ -60,7 +57,7 @@ def read_derivation(
         chosen = _with_late_choice(chains, name, names) or _with_best_value(chains, name, symbols)
         chains = chosen or _without_choice(chains, name, text)
     chains = _with_rivals(_with_doubtful_choice(chains))
-    if has_unread_words or "\\input" in text:
+    if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
     chains = with_evidence_needed(chains, text)
     remarks = reader.remarks
@@ -69,7 +66,7 @@ def read_derivation(
     elif _may_mean_base_two(text, problem):
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
     ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
-    return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), has_unread_words)
+    return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), cut.has_unread_words)
 
 
 def _signs(found: list[Passage]) -> list[Token]:

@@ -7,13 +7,16 @@ from copy import copy
 
 from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.passages import Passage, is_simple
+from regretproof.language.latex.roles import LineRoles
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, subterms
 from regretproof.prover.derivation.quantifying import Qualifier
 
 
 class Suppositions:
-    def __init__(self, problem: Statement) -> None:
+    def __init__(self, problem: Statement, roles: LineRoles) -> None:
+        self._roles = roles
+        self._ends: dict[Term, int] = {}  # where the theorem or the proof that supposes it is over
         self.assumed: list[Term] = []  # about the problem's own symbols
         self.lapsed: list[Term] = []  # not assumed, though the text may mean it to be
         self.outside: Term | None = None  # the rest of the values, once the text may have left the last case for them
@@ -28,11 +31,16 @@ class Suppositions:
         """A copy whose new suppositions do not reach this one."""
         fork = copy(self)
         fork.assumed, fork.lapsed, fork.standing = list(self.assumed), list(self.lapsed), list(self.standing)
-        fork._cases = list(self._cases)
+        fork._cases, fork._ends = list(self._cases), dict(self._ends)
         return fork
 
     def enter(self, passage: Passage) -> None:
         """Take in the words before a passage."""
+        for old in [old for old, end in self._ends.items() if end <= passage.place.order]:
+            del self._ends[old]
+            self._lapse(old)
+            self.standing = [each for each in self.standing if each.formula is not old]
+            self._qualified_last = False
         if passage.general:  # the base case is over, and what follows may be about larger values
             self.lapsed = [app(">", *old.args) for old in self.assumed if _is_instance(old)]
             self.assumed = [old for old in self.assumed if not _is_instance(old)]
@@ -67,6 +75,10 @@ class Suppositions:
         elif passage.after_list and len(self._cases) > 1:
             self._lapse(self._cases[-1])
 
+    def _note_end(self, new: Term | None, passage: Passage) -> None:
+        if new and (end := self._roles.end_of_block(passage.place.order)):
+            self._ends[new] = end
+
     def _lapse(self, assumption: Term) -> None:
         if assumption in self.assumed:
             self.assumed.remove(assumption)
@@ -74,6 +86,7 @@ class Suppositions:
 
     def assume(self, new: Term, passage: Passage, later: Sequence[Passage]) -> None:
         """A supposition about the same names starts another case; any other narrows the present one."""
+        self._note_end(new, passage)
         earlier = self._cases if self._cases and self._cases[-1].free == new.free else []
         self._cases, self._is_used, self._qualified_last = [*earlier, new], False, False
         self.assumed = [*[old for old in self.assumed if old.free != new.free], new]
@@ -89,6 +102,7 @@ class Suppositions:
 
     def qualify(self, new: Qualifier, passage: Passage) -> None:
         """A hypothesis holds beside the range that its own sentence gives."""
+        self._note_end(new.formula, passage)
         if new.is_hypothesis or passage.opens_sentence:
             self.standing = [old for old in self.standing if not (old.is_hypothesis and old.names & new.names)]
         self.standing, self._qualified_last = [new, *self.standing], True

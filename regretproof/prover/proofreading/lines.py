@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from regretproof.language.latex.roles import LineRole
 from regretproof.logic.statement import Counterexample
 from regretproof.logic.terms import Term
 from regretproof.prover.repairs.records import Repair
 
-# A result is stated before its proof. A definition or a supposition claims nothing.
-LineRole = Literal["claim", "result", "definition", "supposition"]
 LineStatus = Literal["follows", "suspect", "assumed", "unknown", "unread"]
 
 

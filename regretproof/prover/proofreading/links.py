@@ -23,7 +23,7 @@ from regretproof.language.latex.usage import letter_of
 from regretproof.logic.terms import ONE, ZERO, Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.proofreading.lines import TextPlace, WrittenLine
-from regretproof.prover.proofreading.roles import LineRoles, PartPlayed
+from regretproof.language.latex.roles import LineRoles, PartPlayed
 
 _MAX_SHOWN = 500  # tokens of a line that cannot be read
 # Whatever goes wrong with one formula costs only that formula.

@@ -26,7 +26,7 @@ from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Term, app, quantified, var
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
-from regretproof.prover.proofreading.roles import LineRoles, PartPlayed
+from regretproof.language.latex.roles import LineRoles, PartPlayed
 from regretproof.prover.proofreading.worded_facts import WordedFacts
 
 _SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
@@ -34,8 +34,7 @@ _NEAR = 300  # the tokens between a reference and a chain that uses it
 
 
 def outline(text: str, include: Include | None = None) -> list[WrittenLine]:
-    tokens, passages, mentions = cut_manuscript(text, include)
-    layout = DocumentLayout(tokens)
+    layout, passages, mentions = cut_manuscript(text, include)
     reading = _TextReading(layout)
     drafts = [draft for stretch in _stretches(passages, mentions, layout) for draft in reading.of(*stretch)]
     return _linked(drafts, layout)

@@ -3,74 +3,26 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
 from regretproof.language.latex import phrases
+from regretproof.language.latex.cursor import split, texts
 from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import has_unread_parts, index_names, parts_of
-from regretproof.language.latex.passages import Passage
+from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.sorts import stem
-from regretproof.language.latex.tidy import DEFINES
+from regretproof.language.latex.tidy import DEFINES, RELATIONS
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.usage import is_a_rate
-from regretproof.logic.terms import ZERO, Term, conjuncts, quantifiers, subterms
-from regretproof.prover.proofreading.lines import LineRole
-from regretproof.prover.proofreading.shapes import has_an_order
+from regretproof.logic.terms import INEQUALITIES, ZERO, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.wide_operators import ORDERS
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.I)
+# A result is stated before its proof. A definition or a supposition claims nothing.
+LineRole = Literal["claim", "result", "definition", "supposition"]
 
-
-# Each is sought in the last clause before a formula, where X stands for a lone term.
-_INFERS = _cue(
-    r"(\b(so(?! that)|hence|thus|then|therefore|gets?|obtain\w*|giv(es|ing)"
-    r"|yield\w*|we (also |now )?(have|find|see|know)"
-    r"|follows|impl(y|ies|ying)|conclude|deduce|becomes|leads to|means|shows|since|because|note|notice|observe|clearly"
-    r"|must (have|be|hold)|makes|forces|guarantees|donc|alors|folgt"
-    r"|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知)\W*$"
-)
-_SETS = _cue(
-    r"\b(let(ting)?|defin\w+|set(ting)?|put(ting)?|denot\w+|writ(e|ing)|call|tak(e|ing)|cho(o?se\w*|osing|ice)|pick\w*"
-    r"|select\w*|where|with|for|using|use|fix\w*|consider|plug\w*|substitut\w+"
-    r"|tun\w+|initial\w*|start\w*|update\w*|rule"
-    r"|predict\w*|play\w*|given by|recall|soit|posons|où|sei|wobei|sea|donde)\b|令|设|定义|记|取|其中|更新"
-)
-_SUPPOSES = _cue(
-    r"\b(let|suppos\w+|assum\w+|given|consider|fix|such that|s\.t|satisf(y|ies"
-    r"|ying)|subject to|provided|as long as|where"
-    r"|with|for|if|when(ever)?|unless|case|condition|hypothes[ie]s|si|soit"
-    r"|falls|wenn|sei)\b|设|若|如果|当|满足|其中|对于|对任意"
-)
-_WISHES = _cue(
-    r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur(e|ing)"
-    r"|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
-    r"|(suffices|enough|sufficient) (to (have|take|choose|get)|that|if)|to (make|get|have|satisfy|be))\b"
-    r"(?!.*\b(show|prove|bound|verify|check)\b)|希望|要求|只需|使得"
-)
-_ANNOUNCES = _cue(
-    r"\b(to|will|shall|we|us|must|now|first) (show|prove|verify|claim)\b|\b(goal|claim)\b|^\W*(show|prove)\b"
-)
-_OPTIMISES = _cue(
-    r"\b(derivative|differentiat|gradient|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
-)
-_EQUATES = _cue(r"\b(set(ting)?|let(ting)?|put(ting)?|call(ing)?)\b")
-_COMES_AFTER = _cue(
-    r"^\W*(where|with|for|if|when|by|upon|after|having|using|choosing|taking|setting|provided)\b|^\W*其中"
-)
-_UNDER_WORDS = _cue(
-    r"\b(on (a|an|each|every|the|this|that) (\w+ )?(mistake|error|event)"
-    r"|with (high )?prob|w\.h?\.?p|in (this|that) case"
-    r"|without loss|wlog|w\.l\.o\.g|contradiction|large enough|sufficiently|small enough|for (large|small)|almost"
-    r"|(if|when|whenever) (?!we |X )\w+ [^,]*[a-z]{3},|approximately|roughly|ignoring|up to (a )?const|whether|false)"
-)
-_LASTS = _cue(r"\b(let|suppos\w+|assum\w+|fix|given|such that|satisf\w+|all|every|each|any|where|with)\b|设|其中")
-_A_CASE = _cue(r"\b(if|when|case|otherwise|either|base)\b")
-_TESTS = re.compile(
-    r"\\(If|IF|uIf|eIf|lIf|ElsIf|ELSIF|ElseIf|While|WHILE|Until|UNTIL|For|FOR)\W*$|\b(if|while|until|[fF]or)\W*$"
-)
-_ELSE = re.compile(r"\\(Else|ELSE)\b|\belse\b")
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
 
 
@@ -107,11 +59,11 @@ def _is_a_bare_bound(formula: Term) -> bool:
 
 
 class LineRoles:
-    """It is asked about each relation in the order of the text."""
+    """`proofread` and `check` ask it about each relation, in the order of the text."""
 
-    def __init__(self, layout: DocumentLayout) -> None:
+    def __init__(self, layout: DocumentLayout, given: Collection[str] = ()) -> None:
         self._layout = layout
-        self._seen: set[str] = set()  # the names in the lines so far
+        self._seen = set(given)  # the names of the problem, if there is one, and of the lines so far
         self._defined: set[Term] = set()  # the left sides of this section's definitions
         self._last = PartPlayed("claim")
 
@@ -129,52 +81,63 @@ class LineRoles:
 
     def may_redefine(self, passage: Passage) -> bool:
         """Whether `f(x) = ...` gives a function a formula, although its letter has been used."""
-        return passage.defining or (passage.inline and not _INFERS.search(_clause(passage)))
+        return passage.defining or (passage.inline and not phrases.ENDS_IN_INFERENCE.search(_clause(passage)))
 
     def introduces(self, passage: Passage, sign: Token, left: Term | None, is_a_list: bool = False) -> bool:
         """Whether a relation that cannot be read claims nothing, as in `S \\sim D^m` or `let x = (x_1, x_2)`."""
         clause = _clause(passage)
-        if _INFERS.search(clause) or (_ANNOUNCES.search(clause) and not passage.supposed):
+        if phrases.ENDS_IN_INFERENCE.search(clause) or (phrases.ANNOUNCES.search(clause) and not passage.supposed):
             return False
         is_new = (
             left is not None and bool(left.name) and (is_a_list or left.name not in self._seen) and sign.text == "="
         )
         is_in_a_box = any(self._layout.span(kind, sign.order) for kind in ("algorithm", "definition"))
         is_a_declaration = passage.inline and any(each.text.startswith(r"\mathbb{R") for each in passage.tokens[-8:])
-        is_said = passage.supposed or passage.defining or (passage.inline and bool(_SUPPOSES.search(clause)))
+        is_said = passage.supposed or passage.defining or (passage.inline and bool(phrases.SUPPOSES.search(clause)))
         return is_new or is_in_a_box or is_said or sign.text in (*DEFINES, r"\sim", r"\propto") or is_a_declaration
+
+    def restricts(self, passage: Passage) -> bool:
+        """Whether a bare bound stands right after words such as "let" or "as soon as", and so is no claim."""
+        signs = split(passage.tokens, RELATIONS)[1]
+        is_a_bound = bool(signs) and INEQUALITIES.issuperset(texts(signs)) and is_simple(passage.tokens)
+        is_in_a_sentence = passage.inline and not (passage.afterthought or passage.aside)
+        return is_a_bound and is_in_a_sentence and bool(phrases.RESTRICTS.search(_clause(passage)))
+
+    def end_of_block(self, place: int) -> int | None:
+        """What a theorem or its proof supposes holds until that proof ends."""
+        return self._layout.next_of(self._layout.blocks, place) if self._is_in_a_block(place) else None
 
     def _part(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> PartPlayed:
         layout, place, clause = self._layout, sign.order, _clause(passage)
-        is_inferred = bool(_INFERS.search(clause))
-        is_stated = bool(layout.span("statement", place)) or passage.announced or bool(_ANNOUNCES.search(clause))
+        is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
+        is_stated = bool(layout.span("statement", place)) or passage.announced or bool(phrases.ANNOUNCES.search(clause))
         doubt = self._doubt(passage, clause, formula, is_first, is_last)
         if formula.op == "=" and is_first and _is_a_name(formula.args[0]) and formula.args[0].name not in self._seen:
             doubt = doubt or "it is the first line about its left side, and may define it"
         claim = PartPlayed("result" if is_stated else "claim", doubt)
-        if has_an_order(formula) or not formula.free:
+        if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
             return PartPlayed("supposition", ends_at=place)
         if layout.span("algorithm", place) and is_first:
-            is_a_test = bool(_TESTS.search(passage.before)) or formula.op != "=" or not _is_a_name(formula.args[0])
-            is_over = _TESTS.search(passage.before) or _ELSE.search(passage.before)
+            is_a_test = bool(phrases.TESTS_IN_A_BOX.search(passage.before)) or formula.op != "=" or not _is_a_name(formula.args[0])
+            is_over = phrases.TESTS_IN_A_BOX.search(passage.before) or phrases.ELSE_IN_A_BOX.search(passage.before)
             return PartPlayed("supposition" if is_a_test else "definition", ends_at=place if is_over else None)
         if sign.text in DEFINES or (is_first and self._defines(passage, clause, formula, is_inferred, is_stated)):
             is_a_choice = formula.args[0].op == "var" and is_a_rate(stem(formula.args[0].name))
             is_local = formula.args[0].op == "var" and (is_a_choice or self._is_in_a_block(place))
-            is_late = bool(_COMES_AFTER.match(passage.before) or (is_a_choice and _COMES_AFTER.search(clause)))
+            is_late = bool(phrases.COMES_AFTER.match(passage.before) or (is_a_choice and phrases.COMES_AFTER.search(clause)))
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
             goes_on = self._last.role == "supposition" and (formula.op != "=" or passage.supposed)
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
                 return self._last._replace(role="supposition")
-        is_a_wish = _WISHES.search(" ".join(clause.split()[-8:])) and not _ANNOUNCES.search(clause)
+        is_a_wish = phrases.WISHES.search(" ".join(clause.split()[-8:])) and not phrases.ANNOUNCES.search(clause)
         if is_last and not is_inferred and (is_a_wish or self._is_to_be_solved(passage, formula)):
             return PartPlayed("supposition", ends_at=layout.next_of(layout.blocks, place))
         if is_first and self._is_supposed(passage, clause, formula, is_inferred):
             ends_at = self._end_of_scope(passage, clause, place, formula)
-            return PartPlayed("supposition", "", ends_at, bool(_COMES_AFTER.match(passage.before)))
+            return PartPlayed("supposition", "", ends_at, bool(phrases.COMES_AFTER.match(passage.before)))
         return claim
 
     def _defines(self, passage: Passage, clause: str, formula: Term, is_inferred: bool, is_stated: bool) -> bool:
@@ -182,7 +145,7 @@ class LineRoles:
             return False
         right = formula.args[1]
         is_an_instance = not right.free and left.op == "var" and not is_a_rate(stem(left.name))
-        if passage.supposed and (is_an_instance or _A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
+        if passage.supposed and (is_an_instance or phrases.A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
             return False
         if passage.defining or self._layout.span("definition", passage.place.order):
             return not is_inferred
@@ -199,17 +162,17 @@ class LineRoles:
             return left.name not in right.free
         is_a_choice = is_a_rate(stem(left.name)) and not points and left.name not in right.free
         is_a_choice &= left.op == "var" or not any(part.op == "at" for part in subterms(right))
-        is_chosen = left.op == "var" and bool(_SETS.search(clause[-60:]))
-        is_set = is_chosen or (is_a_choice and not _OPTIMISES.search(clause))
+        is_chosen = left.op == "var" and bool(phrases.SETS_A_VALUE.search(clause[-60:]))
+        is_set = is_chosen or (is_a_choice and not phrases.OPTIMISES.search(clause))
         return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
-        if formula.op == "=" and _is_a_tolerance(formula.args[1]) and _EQUATES.search(_clause(passage)):
+        if formula.op == "=" and _is_a_tolerance(formula.args[1]) and phrases.EQUATES.search(_clause(passage)):
             return True
         if formula.op != "=" or formula.args[1] is not ZERO or not formula.free:
             return False
         has_a_slope = any(part.op == "diff" or part.name[:1] == "∇" for part in subterms(formula))
-        return has_a_slope or bool(_OPTIMISES.search(passage.before[-200:]))
+        return has_a_slope or bool(phrases.OPTIMISES.search(passage.before[-200:]))
 
     def _is_supposed(self, passage: Passage, clause: str, formula: Term, is_inferred: bool) -> bool:
         if passage.supposed or self._layout.span("definition", passage.place.order):
@@ -217,14 +180,14 @@ class LineRoles:
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self._seen
         is_bare = _is_a_bare_bound(formula)
-        is_said = bool(_SUPPOSES.search(clause[-80:])) and not _ANNOUNCES.search(clause)
+        is_said = bool(phrases.SUPPOSES.search(clause[-80:])) and not phrases.ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))
         if not (passage.inline or passage.beside or passage.aside):
             return bool(re.search(r"\b(such that|satisfying|subject to|assum\w+|suppos\w+)( that)?\W*$", clause, re.I))
         if is_bare:
             is_on_one_symbol = len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula)
             return is_said or is_on_one_symbol or not formula.free <= self._seen
-        is_right_after = _SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(",")
+        is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(",")
         goes_with_the_last = self._last.role == "supposition" and re.fullmatch(r"\W*and\W*", passage.before)
         return bool((is_said and is_right_after and (is_in_a_statement or passage.defining)) or goes_with_the_last)
 
@@ -235,20 +198,20 @@ class LineRoles:
         """A case ends with its item or its proof. What the text supposes once and for all does not end."""
         layout = self._layout
         block = layout.next_of(layout.blocks, place)
-        if layout.span("statement", place) or (_LASTS.search(clause) and not _A_CASE.search(clause)):
-            return block if self._is_in_a_block(place) else None
+        if layout.span("statement", place) or (phrases.LASTS.search(clause) and not phrases.A_CASE.search(clause)):
+            return self.end_of_block(place)
         if formula.op == "=" and formula.size == 3 and not has_unread_parts(formula):  # an instance, such as n = 1
             return min(block, layout.next_of(layout.items, place), layout.next_of(layout.paragraphs, place + 60))
-        if _A_CASE.search(clause):
+        if phrases.A_CASE.search(clause):
             return min(block, layout.next_of(layout.items, place))
-        return block if self._is_in_a_block(place) else None
+        return self.end_of_block(place)
 
     def _doubt(self, passage: Passage, clause: str, formula: Term, is_first: bool, is_last: bool) -> str:
         if passage.doubt:
             return passage.doubt
         if re.search(r"\b(iff|if and only if)\W*$", clause) or re.match(r"\W*(iff|if and only if)", passage.after):
             return "it is one side of an equivalence"
-        words = _UNDER_WORDS.search(clause) or _UNDER_WORDS.search(re.split(r"[.;]|\\par", passage.after)[0][:80])
+        words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(re.split(r"[.;]|\\par", passage.after)[0][:80])
         if words and is_first and is_last:
             return f'it may hold only under the words "{words[0].strip(" ,")}"'
         if is_last and formula.op[0] in "<=" and _is_a_tolerance(formula.args[1]) and not formula.args[0].name:
