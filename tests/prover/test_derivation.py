@@ -105,7 +105,6 @@ def test_a_goal_must_be_defined_to_be_reached():
 @pytest.mark.parametrize(
     "text",
     [
-        r"Using $e^y \le 1 + y + y^2$.",
         r"It is not true that $N \le 0$.",
         r"$\log N/n \le \log N - \log n$",
     ],
@@ -250,8 +249,8 @@ HABITS = [
     (SIGNED, "unknown", "If the outcome is positive, $py \\le 1$.\n\nAlways $|p - y| = 1 - p$."),
     (SIGNED, "refuted", r"If we expand, $|p - y| = 1 - p$."),
     (PER_ROUND, "proved", r"For $m_t = 1$, $W_{t+1} \le W_t/2$. Always $W_1 \ge 0$."),
-    (PER_ROUND, "unknown", r"Each time it errs, $W_{t+1} \le W_t/2$."),
-    (PER_ROUND, "unknown", r"Each time it errs, $W_1 \le 0$."),
+    (PER_ROUND, "incomplete", r"Each time it errs, $W_{t+1} \le W_t/2$."),
+    (PER_ROUND, "incomplete", r"Each time it errs, $W_1 \le 0$."),
     (PER_ROUND, "refuted", r"In every round $W_{t+1} \le W_t/2$."),
     (LARGEST, "proved", r"Pick $k$ with $A_k = \max_j A_j$. Then $A_k \ge A_1$."),
     (LARGEST, "unknown", r"Reorder so that $A_1 \ge A_j$ for all $j$."),

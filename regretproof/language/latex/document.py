@@ -108,9 +108,7 @@ def _formula(cursor: Cursor, opener: Token, prose: Tokens) -> MathSpan:
     if _HAS_COLUMNS.search(opener.text) and cursor.text == "{":
         cursor.group()
     body, closed = _body(cursor, opener)
-    return MathSpan(
-        prose, opener, body, "" if closed else f"this {opener.text} has no closing {ENDS[opener.text]}"
-    )
+    return MathSpan(prose, opener, body, "" if closed else f"this {opener.text} has no closing {ENDS[opener.text]}")
 
 
 def as_rows(tokens: Tokens) -> list[Token]:

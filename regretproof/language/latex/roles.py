@@ -19,7 +19,6 @@ from regretproof.language.latex.usage import is_a_rate
 from regretproof.logic.terms import INEQUALITIES, ZERO, Term, conjuncts, quantifiers, subterms
 from regretproof.logic.wide_operators import ORDERS
 
-
 # A result is stated before its proof. A definition or a supposition claims nothing.
 LineRole = Literal["claim", "result", "definition", "supposition"]
 
@@ -120,13 +119,19 @@ class LineRoles:
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
             return PartPlayed("supposition", ends_at=place)
         if layout.span("algorithm", place) and is_first:
-            is_a_test = bool(phrases.TESTS_IN_A_BOX.search(passage.before)) or formula.op != "=" or not _is_a_name(formula.args[0])
+            is_a_test = (
+                bool(phrases.TESTS_IN_A_BOX.search(passage.before))
+                or formula.op != "="
+                or not _is_a_name(formula.args[0])
+            )
             is_over = phrases.TESTS_IN_A_BOX.search(passage.before) or phrases.ELSE_IN_A_BOX.search(passage.before)
             return PartPlayed("supposition" if is_a_test else "definition", ends_at=place if is_over else None)
         if sign.text in DEFINES or (is_first and self._defines(passage, clause, formula, is_inferred, is_stated)):
             is_a_choice = formula.args[0].op == "var" and is_a_rate(stem(formula.args[0].name))
             is_local = formula.args[0].op == "var" and (is_a_choice or self._is_in_a_block(place))
-            is_late = bool(phrases.COMES_AFTER.match(passage.before) or (is_a_choice and phrases.COMES_AFTER.search(clause)))
+            is_late = bool(
+                phrases.COMES_AFTER.match(passage.before) or (is_a_choice and phrases.COMES_AFTER.search(clause))
+            )
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
             goes_on = self._last.role == "supposition" and (formula.op != "=" or passage.supposed)
@@ -187,7 +192,9 @@ class LineRoles:
         if is_bare:
             is_on_one_symbol = len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula)
             return is_said or is_on_one_symbol or not formula.free <= self._seen
-        is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(",")
+        is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(
+            ","
+        )
         goes_with_the_last = self._last.role == "supposition" and re.fullmatch(r"\W*and\W*", passage.before)
         return bool((is_said and is_right_after and (is_in_a_statement or passage.defining)) or goes_with_the_last)
 
@@ -211,7 +218,9 @@ class LineRoles:
             return passage.doubt
         if re.search(r"\b(iff|if and only if)\W*$", clause) or re.match(r"\W*(iff|if and only if)", passage.after):
             return "it is one side of an equivalence"
-        words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(re.split(r"[.;]|\\par", passage.after)[0][:80])
+        words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(
+            re.split(r"[.;]|\\par", passage.after)[0][:80]
+        )
         if words and is_first and is_last:
             return f'it may hold only under the words "{words[0].strip(" ,")}"'
         if is_last and formula.op[0] in "<=" and _is_a_tolerance(formula.args[1]) and not formula.args[0].name:

@@ -13,7 +13,20 @@ from regretproof.language.latex.tidy import RELATIONS
 from regretproof.language.latex.tokens import source
 from regretproof.language.letters import ACCENTS
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import INEQUALITIES, ONE, ZERO, Term, app, conjunction, implies, num, substitute, subterms, var, within
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Term,
+    app,
+    conjunction,
+    implies,
+    num,
+    substitute,
+    subterms,
+    var,
+    within,
+)
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted

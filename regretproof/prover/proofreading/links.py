@@ -15,6 +15,7 @@ from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_part
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.relations import link
+from regretproof.language.latex.roles import LineRoles, PartPlayed
 from regretproof.language.latex.stand_ins import proposition
 from regretproof.language.latex.symbols import Span
 from regretproof.language.latex.tidy import GAP, RELATIONS
@@ -23,7 +24,6 @@ from regretproof.language.latex.usage import letter_of
 from regretproof.logic.terms import ONE, ZERO, Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.proofreading.lines import TextPlace, WrittenLine
-from regretproof.language.latex.roles import LineRoles, PartPlayed
 
 _MAX_SHOWN = 500  # tokens of a line that cannot be read
 # Whatever goes wrong with one formula costs only that formula.

@@ -19,6 +19,7 @@ from regretproof.language.latex.macros import Include
 from regretproof.language.latex.manuscript import cut_manuscript
 from regretproof.language.latex.open_symbols import OpenSymbols, has_unread_parts, index_names, without_marks
 from regretproof.language.latex.passages import Passage
+from regretproof.language.latex.roles import LineRoles, PartPlayed
 from regretproof.language.latex.sorted_terms import Spellings, sorted_formula
 from regretproof.language.latex.sorts import Sorts
 from regretproof.language.latex.tokens import source
@@ -26,7 +27,6 @@ from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Term, app, quantified, var
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
-from regretproof.language.latex.roles import LineRoles, PartPlayed
 from regretproof.prover.proofreading.worded_facts import WordedFacts
 
 _SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
