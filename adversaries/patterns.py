@@ -36,7 +36,7 @@ class CostPattern:
 _LEVELS = (-1, 1, 0, -0.5, 0.5, -0.1, 0.1, -0.9, 0.9, -0.45, 0.45, -0.55, 0.55, -0.04, 0.04, 0.004, 0.99, -0.99)
 _HIGH_FIRST = (1, *(level for level in _LEVELS if level != 1))
 _COUNTS = (1, 2, 3, 4, 5, 6, 7, 9, 11, 15, 19, 23, 31, 49, 63, 99, 127, 255)
-_PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 50, 64, 100, 128, 256, 512, 1024, 2048)
+PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 50, 64, 100, 128, 256, 512, 1024, 2048)
 _SIZES = (1, 0.5, 0.9, 0.45, 0.1)
 _FIXED_GROUPS = ("halves", "one", "pair")
 _GROUPS = (*_FIXED_GROUPS, "random")
@@ -138,7 +138,7 @@ PATTERNS = {
     "alternate": CostPattern(
         {
             "groups": _FIXED_GROUPS,
-            "period": _PERIODS,
+            "period": PERIODS,
             "size": _SIZES,
             "start": ("winning", "losing", "midway", "gently"),
         },
@@ -163,12 +163,12 @@ PATTERNS = {
         lambda roles, kind, edge: f"costs are random {kind}" + (f" that favour {roles.name(0)}" if edge else ""),
     ),
     "rotate": CostPattern(
-        {"period": _PERIODS, "own": (-1, 1)},
+        {"period": PERIODS, "own": (-1, 1)},
         _rotate,
         lambda roles, period, own: f"each expert in turn {'wins' if own < 0 else 'loses'} {period} in a row alone",
     ),
     "knockout": CostPattern(
-        {"period": _PERIODS, "fallen": ("keep losing", "play on")},
+        {"period": PERIODS, "fallen": ("keep losing", "play on")},
         _knockout,
         lambda roles, period, fallen: f"the leaders are halved after every {period} and the fallen {fallen}",
     ),

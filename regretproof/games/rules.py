@@ -14,6 +14,7 @@ from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
 from regretproof.games.core_forms import CoreForms, is_about_laws, loosened, power_of_two
 from regretproof.games.evaluation import Evaluation, GameTable, Values
+from regretproof.games.losses import with_concrete_losses
 from regretproof.games.reading import UNTIMED, Span, lags, spans_of
 from regretproof.language.plain.attackline import EXAMPLE, is_protocol, read_attack_line
 from regretproof.language.plain.prooffile import ProofFile
@@ -92,7 +93,8 @@ class Rules:
             raise InputError(f"{proof.path}: to be played, a theorem needs a line such as `{EXAMPLE}`")
         self.proof = proof
         try:
-            self.line = read_attack_line(proof, attack)
+            proof, self.line = with_concrete_losses(proof, read_attack_line(proof, attack))
+            self.proof = proof
             self.horizon, self.prediction = self.line.horizon.name, self.line.prediction.name
             self._read_statement(proof, is_defined)
             self._read_calls()
@@ -127,7 +129,7 @@ class Rules:
         self._equations = tuple(clause for each in self.definitions for clause in self._clauses(each))
         self._own_equations = tuple(clause for each in own for clause in self._clauses(each))
         self._expected = tuple(map(_renamed, self._own_equations))
-        self._judged = {each: self.forms.of(each) for each in hypotheses if self._is_judged(each)}
+        self._judged = {each: self.forms.of(each) for each in hypotheses if self.is_judged(each)}
 
     def _drawn_from(self, draw: Term) -> Term:
         drawn, law, _ = draw.args
@@ -149,7 +151,7 @@ class Rules:
             self._unevaluated[wide_head(definition).name] = str(error)
             return []
 
-    def _is_judged(self, hypothesis: Term) -> bool:
+    def is_judged(self, hypothesis: Term) -> bool:
         if is_about_laws(conjunction([hypothesis, *self._needed(hypothesis.free)])):
             return False
         return hypothesis.op != "function" and not self.forms.defines_a_function(hypothesis)
