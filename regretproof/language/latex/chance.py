@@ -12,6 +12,7 @@ from regretproof.language.latex.ranges import limits, settled
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.stand_ins import proposition, stand_in
+from regretproof.language.latex.symbols import shift_of, shifted_by
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
@@ -26,6 +27,7 @@ _BRACKETS = ("(", "[", r"\{", "{")
 _HISTORY = re.compile(r"(\\math(cal|scr|frak)\{[FGH]\}|[FGH])_")
 _AND, _OR = (r"\land", r"\cap", ",", "and"), (r"\lor", r"\vee", r"\cup", "or")
 _SOME, _EVERY = (r"\exists", r"\bigcup", r"\cup"), (r"\forall", r"\bigcap", r"\cap")
+_A_DRAW = re.compile(r"\\?[A-Za-z]+ [_^] (\{ )?(\( )?(?P<round>[a-z])( \))?( \})?")  # i_t
 _NAMED_EVENT = re.compile(r"[A-Z]|\\(bar|Omega|mathcal\{.\})")
 
 
@@ -36,6 +38,8 @@ def average_ahead(reader: TermReader) -> tuple[str, int] | None:
         tokens = [cursor.peek(place) for place in range(length)]
         word = "".join(token.words or token.text for token in tokens)
         if word in _SPELLINGS and tokens[-1].text and not any(token.spaced for token in tokens[1:]):
+            if word in ("E", r"\mathcal{E}") and not reader.symbols.is_open and _names_an_event(reader):
+                return None
             if word.startswith("\\") and not (reader.symbols.is_open and word == r"\mathcal{E}"):
                 return _SPELLINGS[word], length
             is_taken = word in reader.symbols.arities or word in reader.bound
@@ -45,6 +49,15 @@ def average_ahead(reader: TermReader) -> tuple[str, int] | None:
             if is_applied and not is_taken and reader.symbols.random and word != "p":
                 return _SPELLINGS[word], length
     return None
+
+
+def _names_an_event(reader: TermReader) -> bool:
+    """An E that is applied to nothing."""
+    rest = Cursor(reader.cursor.tokens[reader.cursor.position + 1 :], reader.cursor.peek())
+    with suppress(InputError):
+        if rest.skip("_"):
+            rest.argument()
+    return rest.text in ("", "^", "=", ":=", *_AND, *_OR)
 
 
 def holds_an_event(cursor: Cursor, ahead: int) -> bool:
@@ -79,14 +92,15 @@ def average(reader: TermReader, op: str, length: int) -> Term:
     if not (reader.symbols.random or reader.symbols.is_open):
         raise token.error("nothing in the problem is random; write the expectation as a sum")
     body, given = _argument(reader, op, token)
-    rounds = _rounds(reader, below, body, token)
+    past = None if reader.symbols.is_open else _past(reader, given)
+    rounds = past or _rounds(reader, below, body, token)
     if not (body.random or reader.symbols.is_open):
         reader.doubt = f"{body} is not random in this problem, and may be meant to be"
     if given and rounds is None and (history := _HISTORY.match("".join(texts(given)))) and history[1] != source(given):
         rounds = _round_of(reader, given)
     elif given and isinstance(reader.symbols, OpenSymbols) and not _is_a_known_event(reader.symbols, given):
         rounds, reader.is_abstract = stand_in(reader, [*below, *given]), True
-    elif given:
+    elif given and past is None:
         return _given_an_event(op, body, event(reader, given), rounds, token)
     return app(op, body) if rounds is None else app(f"{op}-given", body, rounds)
 
@@ -130,6 +144,19 @@ def _parted(tokens: Tokens) -> tuple[Tokens, Tokens]:
     return tokens[:bar], [token for token in tokens[bar + 1 :] if token.text != GAP]
 
 
+def _past(reader: TermReader, given: Tokens) -> Term | None:
+    """The round after which all of `x_1, \\dots, x_{t-1}` is known, if the condition is such a list."""
+    if not given or not RELATIONS.isdisjoint(texts(given)):
+        return None
+    with suppress(InputError):
+        last = reader.read(split(given, ",")[0][-1])
+        if last.drawn and len(last.indices) == 1 and not last.indices[0].random:
+            reader.doubt = f"to be given {source(given)} is taken as being given the whole past"
+            is_the_present = shift_of(last.indices[0])[1] >= 0
+            return shifted_by(last.indices[0], reader.symbols.delays.get(last.name, -1 if is_the_present else 0))
+    return None
+
+
 def _round_of(reader: TermReader, history: Tokens) -> Term:
     rounds = reader.read(history[2:])
     if not (rounds.integer or reader.symbols.is_open):
@@ -150,6 +177,9 @@ def _rounds(reader: TermReader, below: Tokens, body: Term, token: Token) -> Term
         reader.is_abstract = True
         return stand_in(reader, below)
     named = {text.removeprefix("\\") for text in texts(below)} & reader.symbols.random
+    if draw := _A_DRAW.fullmatch(" ".join(texts(below))):
+        reader.doubt = f"an average over {source(below)} is taken as one given the rounds before"
+        return reader.read(token.spelled(draw["round"])) - 1
     if named:
         if not {part.name for part in subterms(body) if part.drawn} <= named or len(below) > 2 * len(named) - 1:
             raise token.error(f"an average over {source(below)} alone cannot be read; condition on a round instead")
@@ -209,12 +239,12 @@ def _event(reader: TermReader, tokens: Tokens) -> Term:
         body = tokens[: trailing - (spelled[trailing - 1] == ",")]
         return _quantified(reader, [*tokens[trailing:], *tokens[0].spelled(":"), *body])
     for marks, op in ((_OR, "or"), (_AND, "and")):
-        is_of_sets = reader.symbols.is_open and RELATIONS.isdisjoint(spelled)
+        is_of_sets = RELATIONS.isdisjoint(spelled)
         if len(parts := split(tokens, marks)[0]) > 1 and (is_of_sets or all(map(_is_an_event, parts))):
             return app(op, *[event(reader, part) for part in parts])
     if is_wrapped(tokens, _BRACKETS):
         return event(reader, tokens[1:-1])
-    if reader.symbols.is_open and RELATIONS.isdisjoint(spelled):
+    if RELATIONS.isdisjoint(spelled):
         return _named_event(reader, tokens)
     return condition(reader, tokens)
 
@@ -227,10 +257,23 @@ def _named_event(reader: TermReader, tokens: Tokens) -> Term:
     if complement := re.search(r" \^ (\{ [cC] \}|[cC]|\\complement)", " ".join(spelled)):
         start = " ".join(spelled)[: complement.start()].count(" ") + 1
         return app("not", event(reader, [*tokens[:start], *tokens[start + complement[0].count(" ") :]]))
-    if not _NAMED_EVENT.fullmatch(spelled[0]) or not (name := reader.read(tokens)).name:
-        raise tokens[0].error(f"{source(tokens)} is no event")
+    name = reader.read(tokens) if _NAMED_EVENT.fullmatch(spelled[0]) else ZERO
+    if name.op == "if" and name.args[1:] == (ONE, ZERO):
+        return name.args[0]
+    if not name.name or not reader.symbols.is_open:
+        raise tokens[0].error(f"{source(tokens)} is no event; write a relation such as a \\le b")
     reader.is_abstract |= not (isinstance(reader.symbols, OpenSymbols) and name.name in reader.symbols.events)
     return app("=", name, ONE)
+
+
+def indicator_of(reader: TermReader, tokens: Tokens) -> Term | None:
+    """Of an event in braces, such as `\\{X > 0\\}`. None for a set, and for anything else."""
+    tokens = [token for token in tokens if token.text != GAP]
+    if not is_wrapped(tokens, (r"\{",)) or not any(outside(tokens[1:-1], RELATIONS)):
+        return None
+    if texts(tokens[2:3]) in ([":"], [r"\in"], ["|"]) and r"\forall" not in texts(tokens[:2]):
+        return None
+    return app("if", event(reader, tokens), ONE, ZERO)
 
 
 def _is_an_event(tokens: Tokens) -> bool:

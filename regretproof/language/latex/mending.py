@@ -216,14 +216,25 @@ def _with_names(tokens: Tokens) -> Iterator[Token]:
             named = run[1 : 2 + has_object]
             words = " ".join(each.words or each.text for each in named)
             token, position = (
-                named[0]._replace(words=f"number {words}", is_name=True),
+                named[0]._replace(words=f"number {words.removeprefix('of ')}", is_name=True),
                 tokens.index(named[-1], position),
             )
+        elif token.text == TEXT and (count := phrases.A_COUNT.match(token.words)) and _is_a_term(tokens, position):
+            token = token._replace(words=f"number {token.words[count.end() :]}", is_name=True)
         is_a_term = token.is_name or (depth > 0 and not phrases.IS_PROSE.search(token.words))
         if token.text == TEXT and is_a_term and token.words != ELSEWHERE:
             token = token._replace(words=_identifier(token.words), is_name=True)
         yield token
         position += 1
+
+
+def _is_a_term(tokens: Tokens, place: int) -> bool:
+    """Whether a relation sign stands next to it."""
+    before, after = (
+        [each.text for each in part if each.text not in (*BREAKS, GAP)]
+        for part in (tokens[:place], tokens[place + 1 :])
+    )
+    return not RELATIONS.isdisjoint([*before[-1:], *after[:1]])
 
 
 def _identifier(words: str) -> str:

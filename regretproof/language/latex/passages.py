@@ -72,6 +72,7 @@ class Passage:
     worded: bool = False  # its relation is put in words
     is_guess: bool = False  # those words may well state no such relation
     is_sample: bool = False  # it shows the pattern of a chain that goes on with dots
+    chance: list[Token] = field(default_factory=list)  # "with probability ...": a relation sign and a bound
     doubt: str = ""  # why it may not be put together as it is meant
     before: str = ""  # the prose since the last chain, with an X for each lone term
     after: str = ""  # the prose up to the next formula
@@ -133,6 +134,8 @@ class PassageBuilder:
         self.in_induction = self.in_either = False
         self.loose: Piece | None = None  # a term without a relation, if it is the last mathematics met
         self.in_conditions = False
+        self._chance: list[Token] = []  # see Passage.chance; it lasts to the end of its sentence
+        self.chances: list[Token] = []  # the sign of each "with probability $\ge p$"
         self.label: Passage | None = None  # `n = 1`, if the words after it may make it the name of a case
 
     def read(self, document: CutText) -> None:
@@ -156,7 +159,7 @@ class PassageBuilder:
         ]
         roles += [(condition, CONDITION) for passage in self.found for condition in passage.conditions]
         roles += [(condition, CONDITION) for condition in self.over_reals]
-        taken = {token.order for passage, _ in roles for token in passage.tokens}
+        taken = {token.order for passage, _ in roles for token in passage.tokens} | {t.order for t in self.chances}
         formula_of = {token.order: number for number, tokens in enumerate(self.tidied) for token in tokens}
         for passage, role in roles:
             for _, part in groupby(passage.tokens, lambda token: formula_of.get(token.order)):
@@ -240,6 +243,9 @@ class PassageBuilder:
             if not place and self._is_more_of_a_side(piece, formula):
                 (self.loose or self.found[-1]).tokens.extend(piece.tokens)
                 continue
+            if self._is_a_chance(piece):
+                self.loose, self.prose = None, f"{self.prose} X"
+                continue
             is_stated = self._layout.announces(formula.opener.order)
             if worded.may_link(self.prose) and not (piece.goes_on or piece.is_aside or is_stated):
                 self._link_in_words(piece)
@@ -252,6 +258,20 @@ class PassageBuilder:
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
             self.loose, self.prose, self._latest = None, "", self.found[-1]
         self.prose += f" {rest}"
+
+    def _is_a_chance(self, piece: Piece) -> bool:
+        """Take in the p of "with probability at least p", for the chain before or those in the rest of its sentence."""
+        said = phrases.WITH_CHANCE.search(self.prose)
+        signs = split(piece.tokens, RELATIONS)[1]
+        if not said or len(signs) > piece.goes_on:
+            return False
+        chance = piece.tokens if signs else [*piece.tokens[0].spelled("<=" if said["above"] else ">="), *piece.tokens]
+        self.chances += signs
+        if self.found and phrases.HOLDS_WITH_CHANCE.fullmatch(self.prose) and self.prose[0] != ",":
+            self.found[-1].chance = chance
+        else:
+            self._chance = chance
+        return True
 
     def _is_more_of_a_side(self, piece: Piece, formula: MathSpan) -> bool:
         """A display that starts with + or -, right after another. With a relation, -a <= b may stand on its own."""
@@ -296,7 +316,7 @@ class PassageBuilder:
         chains = (p for p in reversed(self.found) if p.tokens and not (p.beside or p.aside))
         if not (chain := next((p for p in chains if formula.inline or not p.inline), None)):
             return False
-        if formula.inline and re.search(r"[a-z]", self.prose):
+        if re.search(r"[a-z]", self.prose) if formula.inline else phrases.NEW_SUBJECT.search(self.prose):
             sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
             chain.doubt = f"the words leave open what {sign} is about"
         chain.tokens += piece.tokens
@@ -327,6 +347,9 @@ class PassageBuilder:
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
         passage.before = self.prose
+        if phrases.SENTENCE_END.search(re.split(r"probability|chance|prob\.|w\.p\.", self.prose)[-1]):
+            self._chance = []
+        passage.chance = self._chance
         passage.beside = beside and not re.search(r"[a-z]", piece.words)
         passage.backward = bool(phrases.SUFFICES.search(sentence))
         if phrases.REMARKED.search(sentence) or (joined and last and last.aside and last.supposed):

@@ -61,6 +61,18 @@ ON_A_MISTAKE = _cue(
     r"\b((?<!no )(?<!not )(mistake|error|wrong(ly)?)|errs?|misclassifie[sd]|mispredicts?)\b(?! (bound|rate|term))"
 )
 OTHER_ROUNDS = _cue(r"\b(other(wise)?|else|no (mistake|error)|correct(ly)?|always|(all|every|any) (X|rounds?)|cases)\b")
+ON_THE_EVENT = _cue(
+    r"\b(on|under|within|given|conditioned on|conditional on|suppos\w+|assum\w+|if|when)( now| that| we are on)*"
+    r"( (the|this|that)( \w+)? (event|complement)( X)?| X (holds|occurs|happens|fails))( (fails|does not))?"
+    r"|(^|[.,] )(on|under) X,"
+)
+OFF_THE_EVENT = _cue(r"\b(bad|complement\w*|opposite|fail\w*|not)\b")
+_CHANCE = r"\b((with|has) (a )?(probability|chance|prob\.?)|w\.p\.)( of)?"
+_BOUNDING = r"( (at least|(no )?more than|greater than)| (?P<above>at most|no more than|less than))?"
+WITH_CHANCE = _cue(rf"{_CHANCE}{_BOUNDING}$")
+HOLDS_WITH_CHANCE = _cue(rf"[ ,]*(which |this )?(holds |happens |is true )?{_CHANCE}{_BOUNDING}$")
+NEW_SUBJECT = re.compile(r"\b(?!(this|which|it|that|side|turn|This|It|That|therefore|thus|then)\b)\w+ (is|are)\W*$")
+A_COUNT = _cue(r"(\\?#|(the )?(number|no\.) of)\W*(?=\w)")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."

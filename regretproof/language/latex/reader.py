@@ -41,7 +41,7 @@ class TermReader(ABC):
         self.is_defining = False  # it reads the left side of `f(t) = ...`, where t is no index
         self.cursor = Cursor([], place)
         self.bound: dict[str, frozenset[str]] = {}  # each index in scope, with the names at the end of its range
-        self.points: dict[str, Term] = {}  # each variable in scope that runs over numbers or vectors
+        self.points = dict(symbols.points)  # each variable in scope that runs over numbers or vectors
         self.bar = ""  # the bar that would close what is being read
         self.is_open = self.is_transposed = False  # see Factor
 

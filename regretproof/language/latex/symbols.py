@@ -31,6 +31,8 @@ class Symbols:
         self._spans: dict[str | Slot, dict[Span, bool]] = defaultdict(dict)  # true where a big operator has it
         self._marks: dict[Slot, set[str]] = defaultdict(set)  # the names met in a slot or at the ends of its range
         self._extents: dict[Slot, list[Span]] = defaultdict(list)  # all the values that a slot is given
+        self._letters: dict[Slot, dict[str, None]] = defaultdict(dict)  # those that stand in a slot
+        self.points: dict[str, Term] = {}  # the vectors in which the text quotes a general fact
         self._shapes = {plain(part) for part in subterms(*terms) if part.size < 40}
         self.has_base_two = any(part.op == "log2" for part in subterms(*terms))
         self._divisors = {plain(part.args[1]) for part in subterms(*terms) if part.op == "/"}
@@ -54,6 +56,12 @@ class Symbols:
         self._classes = [part for part in parts if part.op in ("convex", "strongly_convex", "smooth", "differentiable")]
         rounds = [part.args[1] for part in parts if part.op.endswith("-given") or part.op == "known"]
         given = [part.args[1] for part in parts if part.op.endswith("-given")] or rounds
+        stated = [part.args[::2] if part.op == "draw" else part.args for part in parts if part.op in ("known", "draw")]
+        self.delays = {  # x[t] is known after round t plus this
+            each.name: shift_of(after)[1] - shift_of(each.indices[0])[1]
+            for each, after in stated
+            if each.name and each.indices and shift_of(after)[0] is shift_of(each.indices[0])[0]
+        }
         self.conditions_on_the_round_before = any(each.op == "-" for each in given) or "draw" in {p.op for p in parts}
 
     def gradient(self, function: Term, point: Term) -> Term:
@@ -80,6 +88,7 @@ class Symbols:
             if term.name and place < len(term.indices):
                 self._marks[term.name, place] |= {str(arg)} if arg.op == "num" else arg.free
                 base, step = shift_of(arg)
+                self._letters[term.name, place] |= {base.name: None} if base.op == "var" else {}
                 first, last = bound[base.name][0] if base.op == "var" and base.name in bound else (base, base)
                 self._extents[term.name, place].append((shifted_by(first, step), shifted_by(last, step)))
                 if arg.op == "var" and arg.name in bound:
@@ -98,6 +107,7 @@ class Symbols:
 
     def define(self, name: str, meaning: Lambda) -> None:
         self.definitions[name] = meaning
+        self.points.pop(name, None)
         self.arities[name] = len(meaning.indices)
         for place, index in enumerate(meaning.indices):
             self._marks[name, place] = {index.name}
@@ -111,6 +121,7 @@ class Symbols:
         fork = copy(self)
         fork.arities, fork.ints, fork.definitions = dict(self.arities), set(self.ints), dict(self.definitions)
         fork.labels, fork.written, fork._marks = dict(self.labels), dict(self.written), self._marks.copy()
+        fork.points = dict(self.points)
         return fork
 
     def spelled(self, *spellings: str) -> str | None:
@@ -135,6 +146,9 @@ class Symbols:
         """Whether one of the names stands where another sequence has the same range."""
         spans = self.slot_spans(slot)
         return any(spans & self.slot_spans(other) and self.fits(other, names) for other in list(self._marks))
+
+    def letters_of(self, slot: Slot) -> list[str]:
+        return list(self._letters.get(slot, ()))
 
     def slot_spans(self, slot: Slot) -> set[Span]:
         return set(self._spans.get(slot, ()))

@@ -24,6 +24,7 @@ from regretproof.logic.terms import (
     num,
     substitute,
     subterms,
+    transform,
     var,
     within,
 )
@@ -33,6 +34,7 @@ _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are
 _ROUND_NUMBER = Fraction(1, 40)  # how far `2^10 = 1000` may be off, as a share of its value
 _NEAR_ZERO = ((Fraction(-1, 2), Fraction(1, 2)), (Fraction(0), Fraction(1, 2)), (Fraction(-1, 2), Fraction(0)))
 _COUNTS = frozenset("ijkmnKMNT")
+_AVERAGES = ("E", "Pr", "Var")
 _PIECEWISE = frozenset({"abs", "max", "min", "bigmax", "bigmin", "if"})
 _DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 
@@ -55,7 +57,7 @@ def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
 
 
 def takes_an_average(formula: Term) -> bool:
-    return any(part.op in ("E", "Pr", "Var") for part in subterms(formula))
+    return any(part.op in _AVERAGES for part in subterms(formula))
 
 
 def equation_doubt(link: Term, chain: Tokens) -> str:
@@ -126,6 +128,21 @@ def on_a_mistake(link: Term, symbols: Symbols, tests: list[Term]) -> Iterator[Te
         rounds = [index] if index in link.free else sorted(used_as_index(link) & link.free - symbols.arities.keys())
         if index and len(rounds) == 1:
             yield implies(substitute(test, {index: var(rounds[0], integer=True)}), link)
+
+
+def where_positive(link: Term, symbols: Symbols) -> Iterator[Term]:
+    """A fact that is quoted in letters of its own is often meant for positive numbers."""
+    letters = [part for part in subterms(link) if part.op == "var" and part.name in link.free and not part.drawn]
+    if letters and link.op in INEQUALITIES and link.free.isdisjoint(symbols.arities):
+        yield implies(conjunction(app(">", var(letter.name), 0) for letter in letters), link)
+
+
+def with_random_letters(link: Term, symbols: Symbols) -> Term:
+    """A capital that the problem lacks is random under an expectation. As a constant it would claim next to nothing."""
+    averaged = {name for part in subterms(link) if part.op in _AVERAGES for name in part.free}
+    letters = [name for name in averaged & link.free - symbols.arities.keys() if name.isupper()]
+    drawn = {name: var(name, drawn=True) for name in letters if name not in used_as_index(link)}
+    return transform(link, lambda part: drawn.get(part.name, part) if part.op == "var" else part) if drawn else link
 
 
 def near_zero(link: Term, symbols: Symbols) -> Iterator[Term]:

@@ -33,10 +33,14 @@ from regretproof.prover.derivation.ambiguities import (
     on_a_mistake,
     one_index_doubt,
     picks_a_branch,
+    takes_an_average,
     where_entries_exist,
     where_flagged,
+    where_positive,
+    with_random_letters,
 )
-from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives
+from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives, name_points
+from regretproof.prover.derivation.glossary import Glossary, repeats_a_given
 from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
@@ -54,8 +58,11 @@ _COUNTERS = frozenset("kmn")
 
 
 class Chains:
-    def __init__(self, symbols: Symbols, problem: Statement, parameters: Collection[str], text: Text) -> None:
-        self._renamer = Renamer(symbols, problem, [each.tokens for each in text.passages])
+    def __init__(
+        self, symbols: Symbols, problem: Statement, parameters: Collection[str], text: Text, glossary: Glossary
+    ) -> None:
+        self._renamer = Renamer(symbols, problem, [each.tokens for each in text.passages], glossary)
+        self._problem = problem
         self._roles = LineRoles(text.layout, symbols.arities)
         self.symbols, self.unchosen, self._wordings = symbols, set(parameters), text.wordings
         self.remarks: list[Chain] = []
@@ -75,8 +82,8 @@ class Chains:
         margin: list[Passage] = []  # the claims beside the last chain
         for place, passage in enumerate(found):
             for each in (passage, *passage.conditions):
-                each.tokens = self._renamer.renamed(each.tokens)
-                passage.doubt = passage.doubt or self._renamer.doubt
+                each.tokens, each.chance = self._renamer.renamed(each.tokens), self._renamer.renamed(each.chance)
+                name_points(self.symbols, each.tokens)
             if margin and not passage.aside:
                 chains += self._read_remark(margin)
                 margin = []
@@ -193,7 +200,8 @@ class Chains:
         """Take in a range, or a condition on a new letter, if that is all the passage is."""
         if found := self._about_letters(passage):
             is_hypothesis = passage.supposed and not is_simple(passage.tokens)
-            self.supposing.qualify(found._replace(is_hypothesis=is_hypothesis), passage)
+            if not (is_hypothesis and found.formula and repeats_a_given(found.formula, self.symbols, self._problem)):
+                self.supposing.qualify(found._replace(is_hypothesis=is_hypothesis), passage)
             return True
         sides = split(passage.tokens, RELATIONS)[0]
         if _is_membership(passage) and len(sides[0]) == 1 and not self.symbols.spelled(*names.letters(sides[0])):
@@ -237,6 +245,8 @@ class Chains:
             raise sign.error(f"a definition may have at most {MAX_SIZE} symbols")
         if made and not self.instances.take(made, passage):
             self.symbols.define(*made)
+            self._renamer.note_definition(head, body)
+            self.supposing.note_definition(made.meaning)
         return made
 
     def _chain(self, passage: Passage) -> Chain:
@@ -267,12 +277,20 @@ class Chains:
                 if best and best.name not in self._wording(sign).described:
                     self.symbols.define(*best)
                 relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
-                relation = where_it_exists(relation) if passage.is_sample else relation
+                relation = with_random_letters(
+                    where_it_exists(relation) if passage.is_sample else relation, self.symbols
+                )
+                unlikely = with_random_letters(unlikely, self.symbols)
+                if passage.chance and relation.random and len(signs) == 1:
+                    relation, qualifiers = self._with_its_chance(relation, qualifiers, passage.chance, sign), []
+                    unlikely = relation
                 if self._is_choice(relation, place):
                     step = self._choice(relation, sign, tokens)
                 else:
                     step = self._claim(relation, sign, tokens, qualifiers, passage)
                     others = [unlikely, *self._other_readings(relation, left, sign, right, ranged)]
+                    if passage.chance and relation.args[0].op == "Pr":
+                        step = replace(step, doubt="its probability is given in words", settled_by=None)
                     step = self._with_fallbacks(
                         step, [each for each in others if each is not relation], qualifiers, sign
                     )
@@ -324,6 +342,11 @@ class Chains:
                 others.append(longer)
         return others
 
+    def _with_its_chance(self, event: Term, qualifiers: list[Qualifier], chance: Tokens, sign: Token) -> Term:
+        """`chance` is a relation sign and a bound. It is for all the indices at once."""
+        whole = _placed(self.symbols, event, qualifiers, sign).formula
+        return app(chance[0].text, app("Pr", whole), ProblemReader(self.symbols, sign).read(chance[1:]))
+
     def _narrower_readings(
         self, relation: Term, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage, sign: Token
     ) -> Iterator[Term]:
@@ -333,6 +356,8 @@ class Chains:
         is_general = passage.universal or self._wording(sign).is_over_reals or phrases.UNIVERSAL.search(passage.after)
         if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
             yield from near_zero(relation, self.symbols)
+            if self._wording(sign).is_quoted or self._wording(sign).is_a_reason or takes_an_average(relation):
+                yield from where_positive(relation, self.symbols)
         if passage.on_a_mistake or phrases.ON_A_MISTAKE.search(re.split(r"[.;]", passage.after)[0]):
             yield from on_a_mistake(relation, self.symbols, self._mistakes)
 
@@ -373,7 +398,8 @@ class Chains:
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
         formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
-        doubt = doubt or passage.doubt or notation_doubt(link, tokens, wording)
+        guess = self._renamer.doubt_about([*tokens, *[token for each in passage.conditions for token in each.tokens]])
+        doubt = doubt or passage.doubt or guess or notation_doubt(link, tokens, wording)
         of_words = wording.doubt or wording.role_doubt
         of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
@@ -415,7 +441,7 @@ class Chains:
             order=sign.order,
             end_line=_last_line(tokens),
         )
-        assumed, outside = tuple(self.supposing.assumed), self.supposing.outside
+        assumed, outside = self.supposing.in_force(link), self.supposing.outside
         return replace(step, assumptions=assumed, outside=outside, supposed_from=supposed_from)
 
     def _definition(self, made: NewSymbol, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:

@@ -84,7 +84,8 @@ def close(
     if unexplained := [name for name in generic if name not in met or name in _COUNTING_LETTERS]:
         doubt = f"{', '.join(unexplained)} is no symbol of the problem, and is not defined"
     if generic and not over_reals:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
-        domain = [part for part in conjuncts(defined(declare(relation, ints))) if part.free <= set(generic)]
+        claimed = relation.args[1] if relation.op == "implies" else relation
+        domain = [part for part in conjuncts(defined(declare(claimed, ints))) if part.free <= set(generic)]
         needed = [part for part in domain if part.free and part.op != "or" and not conditions]
         body = implies(conjunction(needed), body)
     guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}

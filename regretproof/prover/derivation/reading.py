@@ -19,6 +19,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
+from regretproof.prover.derivation.glossary import Glossary
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tidying import tidied
@@ -43,12 +44,20 @@ def read_derivation(
     `include` gives the text of a file that an `\\input` names. Without it such a file is reported as unread.
     """
     symbols = _symbols(problem, ints, parameters)
+    glossary = Glossary(symbols)
     try:
         cut = read_passages(text, symbols.arities, include, tidied)
         if len(signs := _signs(cut.passages)) > MAX_STEPS:
             raise signs[MAX_STEPS].error(f"a derivation may have at most {MAX_STEPS} steps")
-        reader = Chains(symbols, problem, parameters, cut)
+        reader = Chains(symbols, problem, parameters, cut, glossary)
         chains = reader.read(cut.passages)
+        if _has_unknown_notation(chains, symbols) and glossary.learn(symbols, problem, cut.passages):
+            symbols = _symbols(problem, ints, parameters)
+            cut = read_passages(text, symbols.arities, include, tidied)
+            for name, meaning in glossary.meanings.items():
+                symbols.define(name, meaning)
+            reader = Chains(symbols, problem, parameters, cut, glossary)
+            chains = reader.read(cut.passages)
     except PlacedError as error:
         return Derivation(problem, (Chain((Step(error.line, 1, "", None, fault=str(error)),)),))
     names = symbols.arities.keys() - symbols.definitions.keys()
@@ -67,6 +76,12 @@ def read_derivation(
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
     ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
     return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), cut.has_unread_words)
+
+
+def _has_unknown_notation(chains: list[Chain], symbols: Symbols) -> bool:
+    formulas = [step.formula for chain in chains for step in chain.steps]
+    bounds_e = any(each and Term("e") in each.args for each in formulas)
+    return bounds_e or any(each is None or not each.free <= symbols.arities.keys() for each in formulas)
 
 
 def _signs(found: list[Passage]) -> list[Token]:

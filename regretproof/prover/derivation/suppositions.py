@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 
+from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.roles import LineRoles
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, app, subterms
+from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, subterms
 from regretproof.prover.derivation.quantifying import Qualifier
 
 
@@ -26,6 +27,8 @@ class Suppositions:
         self._unclosed: Term | None = None  # an instance such as n = 1, which no later words end
         self._last_case: Term | None = None  # unless it is the hypothesis of an induction
         self._is_used = self._qualified_last = False
+        self._event: Term | None = None  # the last that was given a name
+        self._on_event: Term | None = None  # that or its opposite, once words have put the argument there
 
     def fork(self) -> Suppositions:
         """A copy whose new suppositions do not reach this one."""
@@ -36,6 +39,8 @@ class Suppositions:
 
     def enter(self, passage: Passage) -> None:
         """Take in the words before a passage."""
+        if self._event and (said := phrases.ON_THE_EVENT.search(passage.before)):
+            self._on_event = app("not", self._event) if phrases.OFF_THE_EVENT.search(said[0]) else self._event
         for old in [old for old, end in self._ends.items() if end <= passage.place.order]:
             del self._ends[old]
             self._lapse(old)
@@ -57,6 +62,14 @@ class Suppositions:
         elif self._cases and self.assumed[-1:] == self._cases[-1:]:
             self._follow_cases(passage)
         self._is_used = True
+
+    def note_definition(self, meaning: Lambda) -> None:
+        if meaning.random and meaning.body.op == "if" and meaning.body.args[1:] == (ONE, ZERO) and not meaning.indices:
+            self._event = meaning.body.args[0]
+
+    def in_force(self, link: Term) -> tuple[Term, ...]:
+        """An event limits only what depends on the outcome."""
+        return (*self.assumed, self._on_event) if self._on_event and link.random else tuple(self.assumed)
 
     def _follow_letters(self, passage: Passage) -> None:
         last = self.standing[0]

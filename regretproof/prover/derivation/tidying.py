@@ -10,9 +10,10 @@ from regretproof.language.latex.tokens import Token
 
 def tidied(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     (typed, typed_remarks), (meant, remarks) = tidy(tokens, place), mended(tokens, place)
-    if not _words(typed) <= _words(meant):
+    counts = {token.order for token in meant if token.is_name and token.words.startswith("number_")}
+    if not _words(typed) <= _words(meant) | counts:
         return typed, typed_remarks
-    if _count_letters(meant) < _count_letters(typed):  # a label in the margin was dropped
+    if _count_letters(meant) < _count_letters(typed) and not counts:  # a label in the margin was dropped
         meant = [token._replace(is_mended=True) for token in meant]
     return meant, remarks
 

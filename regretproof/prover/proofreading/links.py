@@ -21,7 +21,7 @@ from regretproof.language.latex.symbols import Span
 from regretproof.language.latex.tidy import GAP, RELATIONS
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import letter_of
-from regretproof.logic.terms import ONE, ZERO, Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
+from regretproof.logic.terms import Lambda, SortError, Term, app, conjunction, implies, subterms, var, within
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.proofreading.lines import TextPlace, WrittenLine
 
@@ -193,15 +193,13 @@ class ChainReader:
 
     def _event(self, left: Tokens, sign: Token, right: Tokens) -> Term | None:
         """In `G = \\{X > 0\\}`, the name stands for the indicator."""
-        right = [token for token in right if token.text != GAP]
-        if sign.text not in ("=", ":=") or not is_wrapped(right, (r"\{",)) or not any(outside(right[1:-1], RELATIONS)):
-            return None
-        if texts(right[2:3]) in ([":"], [r"\in"], ["|"]) and r"\forall" not in texts(right[:2]):
-            return None
         reader = Reader(self._symbols, sign)
+        indicator = chance.indicator_of(reader, right) if sign.text in ("=", ":=") else None
+        if indicator is None:
+            return None
         name = reader.read(left)
         self._symbols.events.add(name.name)
-        return app("=", name, app("if", chance.event(reader, right), ONE, ZERO)) if name.name else None
+        return app("=", name, indicator) if name.name else None
 
     def _as_a_definition(self, formula: Term, sign: Token) -> Term:
         """From `f(x) = ...` on, each call of f is its formula. The left side of `w = w + x` is a new w."""
