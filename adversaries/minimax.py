@@ -12,7 +12,7 @@ from typing import NamedTuple
 from regretproof.adversaries.matches import orders_by_pair
 from regretproof.algorithms.minimax_forecaster import minimax_regret
 from regretproof.games.mistake_games import HalvingGame, RankingGame
-from regretproof.games.referee import Game
+from regretproof.games.old_referee import Game
 from regretproof.games.regret_games import AdviceGame, CoverGame, HedgeGame
 
 

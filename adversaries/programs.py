@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from regretproof.algorithms.checks import whole
-from regretproof.games.referee import Opponent
 
 SettingValue = int | float | str
 Options = Mapping[str, Sequence[SettingValue]]  # the values that each setting may take, the simplest first
@@ -76,7 +75,7 @@ class Repertoire:
 
     moves: Mapping[str, Options]
     options: Options  # settings of a whole program
-    opponent: Callable[[Program], Opponent]
+    opponent: Callable[[Program], Any]  # either kind in games/opponents.py
     describe: Callable[[Program], str]
     rest: Phase  # a move that takes back nothing the opponent has gained
     least_size: int = 1

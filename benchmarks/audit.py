@@ -28,7 +28,6 @@ from hypothesis import strategies as st
 
 from regretproof.auditing import audit_file
 from regretproof.auditing.bench import Bench
-from regretproof.auditing.guarantee import Guarantee
 from regretproof.auditing.subjects import InProcess
 from regretproof.problems import find
 from regretproof.sandbox.processes import close_nurseries
@@ -52,7 +51,7 @@ def plain_games(draw, problem):
 
 def peer_catches(name, path, seconds):
     problem, deadline, found = find(name), time.process_time() + seconds, []
-    bench = Bench(problem, Guarantee(problem), InProcess(runpy.run_path(str(path))[problem.learner.__name__]))
+    bench = Bench(problem, InProcess(runpy.run_path(str(path))[problem.class_name]))
     bench.strays = True
 
     @settings(deadline=None, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))

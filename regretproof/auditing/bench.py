@@ -12,12 +12,17 @@ import numpy as np
 from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.conformance import DOUBLE_PRECISION, Comparison
-from regretproof.auditing.guarantee import Guarantee
-from regretproof.auditing.results import Recipe
-from regretproof.auditing.subjects import Subject
+from regretproof.auditing.scoring import Scorer
+from regretproof.auditing.subjects import InProcess, Subject
 from regretproof.errors import InputError
-from regretproof.games.referee import Game, IllegalPrediction, Opponent, Transcript, joined, play_in_blocks
-from regretproof.problems import Problem
+from regretproof.games.evaluation import UnknownSizeError, Values
+from regretproof.games.guarantee import Guarantee
+from regretproof.games.legality import IllegalPrediction
+from regretproof.games.opponents import Opponent
+from regretproof.games.referee import Referee, Understudy
+from regretproof.games.rules import UnmetHypothesis
+from regretproof.problems.problem import Problem, Recipe
+from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.schema.witnesses import Fault, Moves
 
@@ -29,12 +34,14 @@ class GameOutcome:
     fault: Fault | None = None
     left: Array = field(default_factory=lambda: np.zeros(0))  # the sides of the guarantee after each round
     right: Array = field(default_factory=lambda: np.zeros(0))
-    scores: dict[str, float] = field(default_factory=dict)  # at the end
     overshoot: int = 0  # a round in which the regret passed the bound, though it fell back before the end
     distance: float = 0  # from the lecture's predictions, if they were compared
     opponent: Opponent | None = None  # as the game left it
     digest: int = 0  # of the predictions, if asked for
     moves: Moves | None = None  # if asked for
+    # If asked for: every input, with the predictions and the draws as far as the learner made legal ones.
+    values: Values | None = None
+    unjudged: str = ""  # why the game counts for nothing, such as a hypothesis that it does not meet
 
     @property
     def share(self) -> float:
@@ -48,97 +55,131 @@ def work(size: int, rounds: int) -> int:
     return 8 + rounds + rounds * size // 256
 
 
-def opponent_of(problem: Problem, recipe: Recipe) -> Opponent:
-    if isinstance(recipe, Program):
-        return problem.repertoire.opponent(recipe)
-    try:
-        opponent = problem.game.read(recipe)
-        problem.game(*opponent.arguments)
-    except KeyError as error:
-        raise InputError(f"the game lacks {error}") from None
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the game is not allowed: {error}") from None
-    if not opponent.rounds:
-        raise InputError("the game has no rounds")
-    return opponent
-
-
 class Bench:
-    def __init__(self, problem: Problem, guarantee: Guarantee, subject: Subject, conform: bool = False) -> None:
-        self.problem, self.guarantee, self.subject, self.conform = problem, guarantee, subject, conform
-        self.strays = False  # it has been seen to differ from the lecture's algorithm
+    """With no subject, the theorem's definitions play."""
+
+    def __init__(self, problem: Problem, subject: Subject | None, conform: bool = False) -> None:
+        self.problem, self._subject, self.conform = problem, subject, conform
+        self.guarantee = Guarantee(problem.rules, problem.claim, forgetful=problem.is_forgetful)
+        # Whether it has been seen to differ from an algorithm that is known to keep the bound.
+        self.strays = not problem.is_known_to_hold
         self.games = self.rounds = self.work = 0
         self.reach: dict[str, int] = {}
+        self.unjudged: dict[str, int] = {}  # how many games counted for nothing, by the reason
         self._single = True
+        if conform and not problem.has_variants and problem.rules.without_a_reference:
+            raise InputError(f"{problem.name}: there is nothing to conform to: {problem.rules.without_a_reference}")
+
+    @property
+    def subject(self) -> Subject:
+        assert self._subject is not None
+        return self._subject
+
+    def reference(self) -> Bench:
+        """The same problem, played by the theorem's own algorithm."""
+        bench = Bench(self.problem, InProcess(self.problem.learner) if self.problem.learner else None)
+        bench.strays = True  # there is no need to compare it with itself
+        return bench
 
     def calibrate(self) -> GameOutcome:
         """Find in what precision the learner works, so that one in double precision is held to it."""
         self._single = True
         outcome = self.play(self.problem.campaign.probe)
-        self._single = outcome.distance > DOUBLE_PRECISION
+        self._single = outcome.distance > DOUBLE_PRECISION or bool(outcome.unjudged)
         return outcome
 
-    def play(self, recipe: Recipe, *, digest: bool = False, record: bool = False) -> GameOutcome:
-        opponent = opponent_of(self.problem, recipe)
-        game = self.problem.game(*opponent.arguments)
-        outcome = GameOutcome(recipe, {**game.constants, "n": opponent.rounds}, opponent=opponent)
-        comparison = None
-        if self.conform or not self.strays:
-            comparison = Comparison(self.problem, opponent.arguments, opponent.rounds, self._single)
-        learner, blocks, scores = _Counted(self.subject), [], []
+    def play(
+        self, recipe: Recipe, *, digest: bool = False, record: bool = False, seed: int | None = None
+    ) -> GameOutcome:
+        """`seed` is that of the referee's draws. By default it is the program's."""
+        outcome = GameOutcome(recipe, {})
+        seed = (recipe.seed if isinstance(recipe, Program) else 0) if seed is None else seed
+        learner = _Counted(self._subject) if self._subject else None
         try:
-            self.subject.start(*opponent.arguments)
-            for block in play_in_blocks(game, learner, opponent, learner.run):
-                scores.append(block.scores)
+            self._play(outcome, learner, seed, digest, record)
+        except UnmetHypothesis as unmet:
+            outcome = GameOutcome(recipe, outcome.sizes, unjudged=f"it does not meet the hypothesis {unmet}")
+        except (ArrayTooLargeError, UnknownSizeError) as error:
+            outcome = GameOutcome(recipe, outcome.sizes, unjudged=f"the theorem cannot be evaluated on it: {error}")
+        asked = learner.asked if learner else outcome.sizes.get(self.problem.rules.horizon, 0)
+        self.work += work(max(list(outcome.sizes.values())[:-1], default=1), asked)
+        if outcome.unjudged:
+            self.unjudged[outcome.unjudged] = self.unjudged.get(outcome.unjudged, 0) + 1
+        else:
+            self.games, self.rounds = self.games + 1, self.rounds + asked
+            self.reach = {name: max(size, self.reach.get(name, 0)) for name, size in outcome.sizes.items()}
+        return outcome
+
+    def _play(self, outcome: GameOutcome, learner: _Counted | None, seed: int, digest: bool, record: bool) -> None:
+        problem, rules = self.problem, self.problem.rules
+        outcome.opponent = opponent = problem.opponent(outcome.recipe)
+        is_forgetful = problem.is_forgetful and not record
+        referee = self._referee(opponent, seed, is_forgetful)
+        outcome.sizes = problem.sizes(referee.fixed)
+        self._check(referee.fixed)
+        scorer, comparison = Scorer(self.guarantee, problem.scores, opponent.rounds), None
+        if self.conform or not self.strays:
+            comparison = Comparison(rules, problem.references(referee.arguments()), opponent.rounds, self._single)
+        try:
+            for block in referee.blocks(learner):
+                if problem.is_forgetful:
+                    scorer.follow(block, referee.evaluation)
                 if comparison:
                     comparison.follow(block)
                 if digest:
                     outcome.digest = zlib.crc32(block.predictions.tobytes(), outcome.digest)
-                if record:
-                    blocks.append(block)
-            self.subject.finish()
         except (IllegalPrediction, LearnerFailure) as error:
+            if learner is None:
+                raise UnknownSizeError(f"its own algorithm fails in {error}") from None
             outcome.fault = _fault(error, learner.asked)
-        if scores:
-            self._judge(outcome, game, {name: np.concatenate([part[name] for part in scores]) for name in game.scored})
+        if not is_forgetful:
+            values = (
+                self._finished_by_an_understudy(outcome.recipe, referee, seed) if outcome.fault else referee.finished()
+            )
+            self._check(values)
+            if outcome.fault:
+                values |= {name: referee.so_far()[name] for name in (rules.prediction, *rules.draws)}
+            elif not problem.is_forgetful:
+                scorer.take_whole(values)
+            if comparison:
+                comparison.conclude(values)
+            if record:
+                outcome.values, outcome.moves = values, problem.write(values)
+        outcome.left, outcome.right = scorer.sides
+        outcome.fault = outcome.fault or scorer.fault
+        outcome.overshoot = scorer.overshoot if rules.knows_horizon and not outcome.fault else 0
         if comparison:
             outcome.distance = comparison.distance
             self.strays |= comparison.fault is not None
             if self.conform and comparison.fault:
                 outcome.fault = comparison.fault
-        if record and blocks:
-            outcome.moves = self._moves(blocks, opponent)
-        self.games, self.rounds = self.games + 1, self.rounds + learner.asked
-        self.work += work(game.size, learner.asked)
-        self.reach = {name: max(size, self.reach.get(name, 0)) for name, size in outcome.sizes.items()}
-        return outcome
 
-    def _moves(self, blocks: list[Transcript], opponent: Opponent) -> Moves | None:
-        whole = joined(blocks)
-        return self.problem.game.write(whole) if len(whole.answers) == opponent.rounds else None
+    def _referee(self, opponent: Opponent, seed: int, forgetful: bool = False) -> Referee:
+        rng = np.random.default_rng(seed) if self.problem.rules.draws else None
+        return Referee(self.problem.rules, opponent, rng, forgetful=forgetful)
 
-    def _judge(self, outcome: GameOutcome, game: Game, scores: dict[str, Array]) -> None:
-        outcome.left, outcome.right, broken = self.guarantee.measure(game, scores)
-        outcome.scores = {name: column.item(-1) for name, column in scores.items()}
-        if not broken or outcome.fault:
-            return
-        if game.fixed_horizon and broken[-1] != outcome.sizes["n"]:
-            outcome.overshoot = broken[0]
-            return
-        round = broken[-1] if game.fixed_horizon else broken[0]
-        small, large = self.guarantee.sides
-        left, right = _told_apart(outcome.left[round - 1], outcome.right[round - 1])
-        others = [name for name in game.scored[1:] if name in self.guarantee.claim.free]
-        where = "".join(f", with {name} = {scores[name][round - 1]:.6g}" for name in others)
-        message = f"after round {round}, {small} = {left} against the bound {large} = {right}{where}"
-        outcome.fault = Fault("guarantee", message, round)
+    def _check(self, values: Values) -> None:
+        if self.problem.checks_moves and (hypothesis := self.problem.rules.unmet(values)):
+            raise UnmetHypothesis(hypothesis)
+
+    def _finished_by_an_understudy(self, recipe: Recipe, broken_off: Referee, seed: int) -> Values:
+        """Hypotheses are judged on a finished game, so the opponent plays again, against the same predictions."""
+        rules = self.problem.rules
+        made = broken_off.so_far()[rules.prediction] - rules.predicted.is_choice
+        even = np.full((1, *broken_off.shape), 1 / broken_off.shape[0] if broken_off.shape else 0)
+        referee = self._referee(self.problem.opponent(recipe), seed)
+        referee.judges_legality = False
+        for _ in referee.blocks(Understudy(made.astype(float) if len(made) else even)):
+            pass
+        return referee.finished()
 
 
 class _Counted:
     """Counts the rounds that the learner was asked for."""
 
     def __init__(self, subject: Subject) -> None:
-        self.asked, self._subject, self.update = 0, subject, subject.update
+        self.asked, self._subject = 0, subject
+        self.start, self.update, self.finish = subject.start, subject.update, subject.finish
 
     def predict(self, *shown: Any) -> Any:
         try:
@@ -170,8 +211,3 @@ def _fault(error: IllegalPrediction | LearnerFailure, round: int) -> Fault:
     if isinstance(error, IllegalPrediction):
         return Fault("illegal", f"in round {error.round}, {error.reason}", error.round)
     return Fault(error.kind, f"in round {round}, {error.message}" if round else error.message, round, error.trace)
-
-
-def _told_apart(left: float, right: float) -> tuple[str, str]:
-    digits = next((digits for digits in range(4, 17) if f"{left:.{digits}g}" != f"{right:.{digits}g}"), 4)
-    return f"{left:.{digits}g}", f"{right:.{digits}g}"

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.shrinking import shrunk
 from regretproof.auditing.bench import Bench, GameOutcome, work
-from regretproof.auditing.results import Recipe
 from regretproof.auditing.search import is_costly
+from regretproof.problems.problem import Recipe
 from regretproof.sandbox.session import TooSlow
 
 CHANCES = 64  # a randomised learner must break the bound in this many runs out of this many

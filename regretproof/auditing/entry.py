@@ -11,13 +11,12 @@ from typing import Any
 from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
-from regretproof.auditing.guarantee import Guarantee
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
-from regretproof.problems import find
+from regretproof.problems import Problem, find, from_text
 from regretproof.sandbox.bundle import Bundle, read_bundle
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.sandbox.session import Sandbox, TooSlow
@@ -25,13 +24,15 @@ from regretproof.sandbox.watchdog import Limits
 from regretproof.schema.parts import VERSION
 from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord
 
+ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a `.proof` file
+
 MAX_DEPTH = 1000
 _LISTED_CELLS = 2000  # a witness this small lists its moves too
 _TINY_GAME = 100  # a learner too slow for this much work has as good as hung
 
 
 def audit(
-    problem: str,
+    problem: ProblemName,
     learner: Callable[..., Any] | str | os.PathLike[str],
     *,
     conform: bool = False,
@@ -63,7 +64,7 @@ def audit(
 
 
 def audit_class(
-    problem: str,
+    problem: ProblemName,
     learner_class: Callable[..., Any],
     *,
     conform: bool = False,
@@ -77,11 +78,11 @@ def audit_class(
     >>> audit_class("regret-matching", FollowTheLeader).witness.fault.kind
     'guarantee'
     """
-    return _Audit(problem, InProcess(learner_class), conform, bound, seed).search(depth)
+    return _Audit(find(problem), InProcess(learner_class), conform, bound, seed).search(depth)
 
 
 def audit_file(
-    problem: str,
+    problem: ProblemName,
     path: Path | Bundle,
     *,
     conform: bool = False,
@@ -108,7 +109,8 @@ def audit_file(
     bundle = path if isinstance(path, Bundle) else read_bundle(path, helpers)
     limits = limits or Limits()
     limits = replace(limits, total_seconds=limits.total_seconds * depth)
-    with Sandbox(bundle, find(problem).learner.__name__, imports=imports, trusted=trusted, limits=limits) as sandbox:
+    problem = find(problem)
+    with Sandbox(bundle, problem.class_name, imports=imports, trusted=trusted, limits=limits) as sandbox:
         return _Audit(problem, sandbox, conform, bound, seed).search(depth)
 
 
@@ -126,15 +128,16 @@ def replay(
         if witness.file is None:
             raise InputError("the witness names no file, so give the learner's")
         learner = Path(witness.file)
+    problem = find(witness.problem) if witness.theorem is None else from_text(witness.theorem, witness.problem)
     if not isinstance(learner, Path):
-        return _Audit(witness.problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
+        return _Audit(problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
     bundle = read_bundle(learner, [Path(helper) for helper in witness.helpers])
-    with Sandbox(bundle, find(witness.problem).learner.__name__, trusted=trusted) as sandbox:
-        return _Audit(witness.problem, sandbox, witness.conform, witness.bound).replay(witness)
+    with Sandbox(bundle, problem.class_name, trusted=trusted) as sandbox:
+        return _Audit(problem, sandbox, witness.conform, witness.bound).replay(witness)
 
 
 def score_game(
-    problem: str, moves: Moves, *, learner_class: Callable[..., Any] | None = None, bound: str | None = None
+    problem: ProblemName, moves: Moves, *, learner_class: Callable[..., Any] | None = None, bound: str | None = None
 ) -> GameScore:
     """Play somebody's moves against a trusted learner, by default ours. Moves that break the rules raise InputError.
 
@@ -142,21 +145,23 @@ def score_game(
     >>> score.left, score.right  # one mistake, and the bound
     (1.0, 1.0)
     """
-    rules = find(problem)
-    bench = Bench(rules, Guarantee(rules, bound), InProcess(learner_class or rules.learner))
+    problem = find(problem) if bound is None else find(problem).with_bound(bound)
+    learner = learner_class or problem.learner
+    bench = Bench(problem, InProcess(learner) if learner else None)
     bench.strays = True
-    outcome = bench.play(moves)
+    outcome = bench.play(moves, record=True)
+    if outcome.values is None:
+        raise InputError(f"the game is not allowed: {outcome.unjudged}")
     if outcome.fault and outcome.fault.kind != "guarantee":
         raise InputError(f"the learner cannot play this game: {outcome.fault.message}")
     left, right = outcome.left.item(-1), outcome.right.item(-1)
-    return GameScore({**outcome.sizes, **outcome.scores}, left, right, outcome.fault is not None)
+    return GameScore(problem.numbers(outcome.values), left, right, outcome.fault is not None)
 
 
 class _Audit:
-    def __init__(self, name: str, subject: Subject, conform: bool, bound: str | None, seed: int = 0) -> None:
-        problem = find(name)
-        self._name, self._bound, self._seed = name, bound, seed
-        self._bench = Bench(problem, Guarantee(problem, bound), subject, conform)
+    def __init__(self, problem: Problem, subject: Subject, conform: bool, bound: str | None, seed: int = 0) -> None:
+        self._name, self._bound, self._seed = problem.name, bound, seed
+        self._bench = Bench(problem if bound is None else problem.with_bound(bound), subject, conform)
         self._confirmer = Confirmer(self._bench, seed)
         self._sandbox = subject if isinstance(subject, Sandbox) else None
 
@@ -179,7 +184,12 @@ class _Audit:
                 fault = Fault("hang", f"the learner is too slow to finish a game of {program.rounds} rounds")
                 return self._failed(Confirmed(GameOutcome(program, sizes, fault)))
             gaps.append(f"the learner was too slow for {program.rounds} rounds at size {program.size}, or any more")
-        if not self._bench.guarantee.ever_defined:
+        if self._bench.unjudged and not self._bench.games:
+            reason = max(self._bench.unjudged, key=self._bench.unjudged.__getitem__)
+            return self._result(None, None, [f"no game could be judged. Of most, {reason}"])
+        if self._bench.problem.rules.in_expectation:
+            gaps.append("the guarantee is about a mean, which was not judged")
+        elif not self._bench.guarantee.ever_defined:
             raise InputError(f"the bound {self._bench.guarantee.claim} was undefined in every game")
         if self._confirmer.randomised and self._confirmer.doubts:
             gaps.append(
@@ -211,6 +221,8 @@ class _Audit:
             outcome = GameOutcome(
                 recipe or {}, dict(witness.sizes), Fault("hang", "the learner is too slow for this game")
             )
+        if outcome.unjudged:
+            return self._result(None, None, [f"the game cannot be judged: {outcome.unjudged}"])
         return self._failed(Confirmed(outcome, earlier)) if outcome.fault else self._result(None, outcome)
 
     def _unloadable(self, failure: LearnerFailure) -> AuditResult:
@@ -242,6 +254,7 @@ class _Audit:
             bound=self._bound,
             file=file,
             helpers=tuple(helpers),
+            theorem=self._bench.problem.text,
         )
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
@@ -297,4 +310,5 @@ class _Audit:
             curve,
             setbacks,
             tuple(sorted(sandbox.libraries)) if sandbox else (),
+            shown.values if shown and witness else None,
         )

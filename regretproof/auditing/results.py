@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
+from regretproof.games.evaluation import Values
 from regretproof.logic.terms import Term
 from regretproof.sandbox.setbacks import Setback
 from regretproof.schema.parts import VERSION, SourceSpan
 from regretproof.schema.results import AuditRecord, AuditVerdict
-from regretproof.schema.witnesses import AuditWitness, Moves
-
-Recipe = Program | Moves
+from regretproof.schema.witnesses import AuditWitness
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ class AuditResult:
     curve: Curve | None = field(default=None, repr=False)  # of the witness, or else of the closest game
     setbacks: tuple[Setback, ...] = ()  # errors that sandboxed code met, the first of each kind, in order
     libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
+    played: Values | None = field(default=None, repr=False)  # the witness's game, unless it is very large
 
     @property
     def verdict(self) -> AuditVerdict:

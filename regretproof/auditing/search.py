@@ -17,7 +17,6 @@ from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
 from regretproof.adversaries.strategies import programs
 from regretproof.auditing.bench import Bench, GameOutcome, work
-from regretproof.auditing.subjects import InProcess
 from regretproof.sandbox.session import TooSlow
 
 _DRAWS, _DRAWN_ROUNDS = 50, 128
@@ -44,8 +43,7 @@ class AuditSearch:
         self._record = (0.0, 0)  # the share and the length of the closest game
         self._leads: list[_Lead] = []
         self._planned = 0  # how many of them came before the last local search
-        self._lecture = Bench(bench.problem, bench.guarantee, InProcess(bench.problem.learner))
-        self._lecture.strays = True  # there is no need to compare it with itself
+        self._lecture = bench.reference()
 
     def failures(self) -> Iterator[GameOutcome]:
         """Games that seem to show a fault, not yet confirmed."""
@@ -65,7 +63,7 @@ class AuditSearch:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
                 yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
-                if self._bench.problem.game.fixed_horizon:
+                if self._bench.problem.rules.knows_horizon:
                     yield from self._lengthen()
                     yield from self._polish()
 
@@ -79,7 +77,7 @@ class AuditSearch:
         outcome = None
         with contextlib.suppress(StopIteration):
             while True:
-                outcome = self._play(pursuit.send(outcome and outcome.opponent))
+                outcome = self._play(pursuit.send(outcome and getattr(outcome.opponent, "inner", None)))
                 if outcome and outcome.fault:
                     yield outcome
 
@@ -94,6 +92,8 @@ class AuditSearch:
             self.abandoned.append(program)
             if slow.final:
                 raise
+            return None
+        if outcome.unjudged:
             return None
         if outcome.overshoot:
             rest = replace(self._repertoire.rest, rounds=program.rounds - outcome.overshoot)

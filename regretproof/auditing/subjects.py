@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.games.referee import accepted_shapes, rows_of
+from regretproof.games.legality import accepted_shapes
 from regretproof.sandbox.calls import LearnerFailure, as_numbers, failure_of
 
 
@@ -31,7 +31,7 @@ class Subject(Protocol):
     def run(
         self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
     ) -> Iterator[Array]:
-        """See `games.referee.BlockPlayer`."""
+        """See `games.referee.Player`."""
 
     def finish(self) -> None:
         """Wait for the last update."""
@@ -90,7 +90,12 @@ class InProcess:
 
 
 def _by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(rows_of, columns), strict=True) if columns else itertools.repeat((), rounds)
+    return zip(*map(_rows_of, columns), strict=True) if columns else itertools.repeat((), rounds)
+
+
+def _rows_of(column: Array) -> list[Any]:
+    """An entry for each round: a row, or a Python number where a round has only one."""
+    return list(column.tolist() if column.ndim == 1 else column)
 
 
 def _copies(values: tuple[Any, ...]) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.expert_games import AnytimeGame
-from regretproof.games.referee import FixedOpponent, Transcript
+from regretproof.games.old_referee import OldFixedOpponent, Transcript
 from regretproof.games.regret_games import HedgeGame
 
 
@@ -50,7 +50,7 @@ class MatrixGame(HedgeGame):
         return {"gap": -(rows + columns) / rounds}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         raise ValueError("the costs of a zero-sum game follow from the play, so they cannot be fixed in advance")
 
     @classmethod

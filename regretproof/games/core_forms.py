@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import lru_cache
 
 from regretproof.logic.statement import Statement
@@ -78,4 +79,4 @@ def loosened(formula: Term, relative: Term, absolute: Term) -> Term:
 
 
 def power_of_two(exponent: int) -> Term:
-    return num(1) / 2**-exponent
+    return num(Fraction(2) ** exponent)

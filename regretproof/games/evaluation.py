@@ -77,7 +77,7 @@ class Evaluation:
         self._definitions = definitions
         self._root = _Binding()
         self._windows: dict[tuple[str, Window], Array] = {}
-        self._recurrences: dict[str, _Recurrence] = {}
+        self._recurrences: dict[str, _GrowingTable] = {}
         self._checkpoints: dict[object, dict[int, Array]] = {}
         self._spans: dict[Clause, Window] = {}
 
@@ -88,8 +88,10 @@ class Evaluation:
 
     def value(self, term: Term, over: Sequence[Range] = ()) -> Array:
         """With an axis for each range, whose ends may not depend on each other."""
-        ends = [(index.name, self._integer(first), self._integer(last)) for index, first, last in over]
-        return self.on(term, ends)
+        return self.on(term, self.ends(over))
+
+    def ends(self, ranges: Sequence[Range]) -> list[tuple[str, int, int]]:
+        return [(index.name, self._integer(first), self._integer(last)) for index, first, last in ranges]
 
     def on(self, term: Term, ends: Sequence[tuple[str, int, int]]) -> Array:
         """With an axis for each variable, which runs between these two numbers."""
@@ -194,7 +196,7 @@ class Evaluation:
             if part == window and len(self._definitions.clauses[name]) == 1:
                 return values
             found = np.full(shape, np.nan) if found is None else found
-            place = (*_slices(part, [first for first, _ in window]), ...)
+            place: Any = (*_slices(part, [first for first, _ in window]), ...)
             np.copyto(found[place], values, where=values == values)
         return np.full(shape, np.nan) if found is None else found
 
@@ -203,8 +205,8 @@ class Evaluation:
         spans: dict[str, tuple[int, int]] = {}
         for index, *ends in clause.ranges:
             outer = [(name, *span) for name, span in spans.items() if any(name in end.free for end in ends)]
-            first, last = [self.on(end, outer) if outer else np.array(self._integer(end)) for end in ends]
-            spans[index.name] = (int(first.min()), int(last.max())) if first.size else (1, 0)
+            low, high = [self.on(end, outer) if outer else np.array(self._integer(end)) for end in ends]
+            spans[index.name] = (int(low.min()), int(high.max())) if low.size else (1, 0)
         box = []
         for index in clause.target.args:
             name, shift = _offset(index)
@@ -225,10 +227,10 @@ class Evaluation:
             is_bound = any(name == bounds[0].name for bounds in clause.ranges)
             ends.append((name, first - shift, last - shift) if is_bound else ("", first, last))
         values = self.on(body or clause.body, ends)
-        for index, first, last in clause.ranges:
-            if any(name in first.free or name in last.free for name, _, _ in ends):
+        for index, low, high in clause.ranges:
+            if any(name in low.free or name in high.free for name, _, _ in ends):
                 at = self.on(index, ends)
-                values = np.where((self.on(first, ends) <= at) & (at <= self.on(last, ends)), values, np.nan)
+                values = np.where((self.on(low, ends) <= at) & (at <= self.on(high, ends)), values, np.nan)
         return values
 
     def _filled(self, name: str, wanted: int) -> GameTable:
@@ -237,7 +239,7 @@ class Evaluation:
         if state is None:
             spans = [self._span(clause) for clause in self._definitions.clauses[name]]
             box = tuple((min(a for a, _ in axis), max(b for _, b in axis)) for axis in zip(*spans, strict=True))
-            state = self._recurrences[name] = _Recurrence(box)
+            state = self._recurrences[name] = _GrowingTable(box)
         if not state.is_busy:  # otherwise the row rests on itself, and stays unknown
             state.is_busy = True
             try:
@@ -247,7 +249,7 @@ class Evaluation:
                 state.is_busy = False
         return state.table
 
-    def _fill(self, name: str, state: _Recurrence, wanted: int) -> int:
+    def _fill(self, name: str, state: _GrowingTable, wanted: int) -> int:
         """Fill the next row, or all those wanted if each only adds to the one before. Gives the last one filled."""
         row, (data, origin) = state.filled + 1, state.table
         window = ((row, row), *state.box[1:])
@@ -330,7 +332,7 @@ class UnknownSizeError(ArithmeticError):
     """An end of a range has no value."""
 
 
-class _Recurrence:
+class _GrowingTable:
     def __init__(self, box: Window) -> None:
         check_size(_shape(box))
         self.box, self.table = box, GameTable(np.full(_shape(box), np.nan), tuple(first for first, _ in box))

@@ -11,7 +11,7 @@ from regretproof.algorithms.checks import Array, bits, bounded, distribution, po
 from regretproof.algorithms.hedge import running_totals
 from regretproof.algorithms.minimax_forecaster import minimax_regret
 from regretproof.games.mistake_games import MistakeGame
-from regretproof.games.referee import FixedOpponent, Transcript
+from regretproof.games.old_referee import OldFixedOpponent, Transcript
 from regretproof.games.regret_games import CoverGame, HedgeGame
 
 
@@ -25,9 +25,9 @@ class AnytimeGame(HedgeGame):
         del self.constants["n"]
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         costs = bounded(moves["costs"], "costs", (None, None))
-        return FixedOpponent((costs.shape[1],), (), costs)
+        return OldFixedOpponent((costs.shape[1],), (), costs)
 
 
 class LeaderGame(AnytimeGame):
@@ -60,9 +60,9 @@ class PriorGame(AnytimeGame):
         return {"R": regret, "r": self._prior[rival], "eta": np.full(len(totals), self._eta)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         prior = distribution(moves["prior"], "prior")
-        return FixedOpponent(
+        return OldFixedOpponent(
             (prior, positive(moves["eta"], "eta")), (), bounded(moves["costs"], "costs", (None, len(prior)))
         )
 
@@ -85,9 +85,9 @@ class _UnitCostGame(AnytimeGame):
         return super().score(shown, predictions, answers) | {self.scored[-1]: np.full(len(answers), self._parameter)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         costs, name = unit_costs(moves["costs"], (None, None)), cls.scored[-1]
-        return FixedOpponent((costs.shape[1], positive(moves[name], name, cls._parameter_limit)), (), costs)
+        return OldFixedOpponent((costs.shape[1], positive(moves[name], name, cls._parameter_limit)), (), costs)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -126,10 +126,12 @@ class MajorityGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers), "m": errors.min(axis=1), "beta": beta}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         advice = bits(moves["advice"], "advice", (None, None))
         outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
-        return FixedOpponent((advice.shape[1], positive(moves.get("beta", 0.5), "beta", below=1)), (advice,), outcomes)
+        return OldFixedOpponent(
+            (advice.shape[1], positive(moves.get("beta", 0.5), "beta", below=1)), (advice,), outcomes
+        )
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

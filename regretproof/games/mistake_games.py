@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array, bits, numbers, whole
 from regretproof.algorithms.ranking import MAX_TEAMS, Ranking
-from regretproof.games.referee import FixedOpponent, Game, Transcript
+from regretproof.games.old_referee import Game, OldFixedOpponent, Transcript
 
 
 class MistakeGame(Game):
@@ -45,12 +45,12 @@ class HalvingGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers), "K": perfect.sum(axis=1)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         advice = bits(moves["advice"], "advice", (None, None))
         outcomes = bits(moves["outcomes"], "outcomes", (len(advice),))
         if not (advice == outcomes[:, None]).all(axis=0).any():
             raise ValueError("at least one expert must be right in every round")
-        return FixedOpponent((advice.shape[1],), (advice,), outcomes)
+        return OldFixedOpponent((advice.shape[1],), (advice,), outcomes)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -70,7 +70,7 @@ class RankingGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         # Our own learner refuses a result that fits no order.
         learner = Ranking(whole(moves["teams"], "teams", 1, MAX_TEAMS + 1))
         pairs = numbers(moves["pairs"], "pairs", (None, 2))
@@ -80,7 +80,7 @@ class RankingGame(MistakeGame):
                 learner.update(i, j, outcome)
             except ValueError as error:
                 raise ValueError(f"round {number}: {error}") from None
-        return FixedOpponent((learner.n_teams,), pairs.T, outcomes)
+        return OldFixedOpponent((learner.n_teams,), pairs.T, outcomes)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from regretproof.logic.terms import BINDERS, Term, num
+from regretproof.logic.terms import BINDERS, Range, Term, num
 from regretproof.prover.numeric.clauses import Definitions, offset
 
 Span = tuple[Term, Term]  # the first and the last value of an index
@@ -35,6 +35,12 @@ def spans_of(name: str, formulas: Iterable[Term]) -> list[Span | None]:
             spans = [_span(index, ranges) for index in entry.args]
             found = list(map(_hull, found, spans)) if found else spans
     return found
+
+
+def box_around(ranges: Sequence[Range]) -> tuple[Range, ...]:
+    """Ranges that hold these, and whose ends do not depend on each other where their form allows that."""
+    spans = {index.name: (first, last) for index, first, last in ranges}
+    return tuple((index, *(_span(index, spans) or (first, last))) for index, first, last in ranges)
 
 
 def _span(index: Term, ranges: _Ranges) -> Span | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array, bounded, signs, whole
 from regretproof.algorithms.hedge import running_totals
-from regretproof.games.referee import FixedOpponent, Game, Transcript
+from regretproof.games.old_referee import Game, OldFixedOpponent, Transcript
 
 FLOAT32_ROUNDING = 2.0**-24  # a learner may work in float32
 _COVER_TOLERANCE = 1e-4  # the lecture's formula divides a rounded difference by a small step, which magnifies it
@@ -62,10 +62,10 @@ class HedgeGame(RegretGame):
         return self.tally(self.mean(predictions, answers), answers.astype(float))
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         costs = bounded(moves["costs"], "costs", (None, None))
         horizon, n_experts = costs.shape
-        return FixedOpponent((n_experts, horizon), (), costs)
+        return OldFixedOpponent((n_experts, horizon), (), costs)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -81,10 +81,10 @@ class AdviceGame(HedgeGame):
         return self.tally(self.mean(predictions, losses), losses)
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         advice = bounded(moves["advice"], "advice", (None, None))
         horizon, n_experts = advice.shape
-        return FixedOpponent((n_experts, horizon), (advice,), signs(moves["outcomes"], "outcomes", (len(advice),)))
+        return OldFixedOpponent((n_experts, horizon), (advice,), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -112,9 +112,9 @@ class CoverGame(RegretGame):
         return self.tally(chance_of_mistake, (advice != answers[:, None]).astype(float))
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         advice = signs(moves["advice"], "advice", (None, None))
-        return FixedOpponent((advice,), (), signs(moves["outcomes"], "outcomes", (len(advice),)))
+        return OldFixedOpponent((advice,), (), signs(moves["outcomes"], "outcomes", (len(advice),)))
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

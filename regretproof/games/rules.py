@@ -92,6 +92,7 @@ class Rules:
         if attack is None and not is_protocol(proof.attack):
             raise InputError(f"{proof.path}: to be played, a theorem needs a line such as `{EXAMPLE}`")
         self.proof = proof
+        self._definitions: dict[object, Definitions] = {}
         try:
             proof, self.line = with_concrete_losses(proof, read_attack_line(proof, attack))
             self.proof = proof
@@ -200,8 +201,16 @@ class Rules:
             self._spans[name] = tuple(filter(None, found))
         return self._spans[name]
 
-    def _is_integer(self, name: str) -> bool:
-        return name in self.proof.ints or any(part.op == "set" or part.integer for part in self._mentions(name))
+    def is_integer(self, name: str) -> bool:
+        return name in self._integers
+
+    @cached_property
+    def _integers(self) -> set[str]:
+        free = conjunction(self.proof.statement.formulas).free
+        declared = {
+            name for name in free for part in self._mentions(name) if part.op == "set" or part.drawn and part.integer
+        }
+        return declared | self.proof.ints
 
     def _mentions(self, name: str) -> list[Term]:
         return [part for part in subterms(*self.proof.statement.formulas) if part.name == name]
@@ -222,7 +231,7 @@ class Rules:
         else:
             entry = self.forms.of(term)
         is_choice = term.name in self.draws or (term.name == self.prediction and self.line.is_choice)
-        integer = self._is_integer(term.name) if term.name else term.integer
+        integer = self.is_integer(term.name) if term.name else term.integer
         return Passed(term, entry, ranges, integer, is_choice, term.name if own == (self.line.round,) else "")
 
     def lags(self, terms: Iterable[Term]) -> dict[str, float]:
@@ -255,7 +264,7 @@ class Rules:
         ends += [end for _, *span in self.predicted.ranges for end in span]
         measured = self.lags(ends).keys() - defined - {self.horizon}
         names = sorted({*names, *measured})
-        self.sizes = tuple(sorted(filter(self._is_integer, measured), key=self._first_mention))
+        self.sizes = tuple(sorted(filter(self.is_integer, measured), key=self._first_mention))
         self.knows_horizon = self.horizon in given or any(
             self.horizon in span[1].free for each in self.arguments for _, *span in each.ranges
         )
@@ -283,7 +292,7 @@ class Rules:
         else:
             role = "shown" if max(self._shown.get(name, UNTIMED), self._ruling.get(name, UNTIMED)) == 0 else "answer"
         kind: Literal["number", "set"] = "set" if any(part.op == "set" for part in mentions) else "number"
-        return Input(name, self._is_integer(name), any(part.drawn for part in mentions), kind, ranges, per_round, role)
+        return Input(name, self.is_integer(name), any(part.drawn for part in mentions), kind, ranges, per_round, role)
 
     def _check_fit(self) -> None:
         line, made = self.line, {self.prediction, *self.draws}
@@ -327,6 +336,11 @@ class Rules:
         return not {self.prediction, *self.draws}.isdisjoint(self._seen)
 
     @property
+    def rests_on_its_predictions(self) -> bool:
+        """Whether the definition of the prediction reads earlier ones."""
+        return self.prediction in self._own_reads
+
+    @property
     def without_a_reference(self) -> str:
         """Why the theorem's own algorithm cannot be played, if it cannot."""
         lost = sorted(self._unevaluated.keys() & {self.prediction, *self._own_reads})
@@ -341,20 +355,26 @@ class Rules:
 
     # Values
 
-    def defined(self, given: Collection[str], further: Iterable[Term] = ()) -> Definitions:
+    def defined(self, given: Collection[str], further: Sequence[Term] = ()) -> Definitions:
         """The definitions of the names that are not given, the prediction's too."""
-        equations = (*self._equations, *self._own_equations, *self._expected, *further)
-        return definitions_of(tuple(each for each in equations if quantifiers(each)[1].args[0].name not in given))
+        key = frozenset(given), tuple(further)
+        if key not in self._definitions:
+            equations = (*self._equations, *self._own_equations, *self._expected, *further)
+            kept = [each for each in equations if quantifiers(each)[1].args[0].name not in given]
+            self._definitions[key] = definitions_of(tuple(kept))
+        return self._definitions[key]
 
     def origin(self, name: str, values: Values) -> tuple[int, ...]:
         """The value of each index at position 0 of the name's array."""
         if name == self.prediction:
             return 1 + offset(self.line.prediction.args[0])[1], *[1] * len(self.predicted.ranges)
         spans = self.spans(name) if name not in self.draws else ((ONE, ONE),)
+        if all(first.op == "num" for first, _ in spans):
+            return tuple([first.value.numerator for first, _ in spans])
         numbers = {name: value for name, value in values.items() if not np.ndim(value)}
-        return tuple(int(a.value if a.op == "num" else self.evaluate(a, numbers)) for a, _ in spans)
+        return tuple(int(self.evaluate(first, numbers)) for first, _ in spans)
 
-    def evaluation(self, values: Values, further: Iterable[Term] = ()) -> Evaluation:
+    def evaluation(self, values: Values, further: Sequence[Term] = ()) -> Evaluation:
         """Of terms in the core. `further` are definitions in the core."""
         arrays = {name: np.asarray(value) for name, value in values.items()}
         tables = [(name, GameTable(x, self.origin(name, values) if x.ndim else ())) for name, x in arrays.items()]
@@ -376,6 +396,12 @@ class Rules:
 
     def shape(self, name: str, values: Values) -> tuple[int, ...]:
         return self._lengths(self.spans(name), values)
+
+    def sizes_in(self, values: Values) -> Values:
+        """The sizes that the lengths of these arrays show."""
+        arrays = {name: np.shape(value) for name, value in values.items() if name in self.inputs and np.ndim(value)}
+        axes = [axis for name, shape in arrays.items() for axis in zip(self.spans(name), shape, strict=False)]
+        return {last.name: length for (first, last), length in axes if first is ONE and last.name in self.inputs}
 
     def prediction_shape(self, values: Values) -> tuple[int, ...]:
         return self._lengths([(first, last) for _, first, last in self.predicted.ranges], values)
@@ -415,15 +441,20 @@ class Rules:
             self.horizon: rounds
         }
 
+    def first_predictions(self, values: Values, rounds: int) -> Values:
+        """The same game, with the learner's later predictions left out."""
+        return values | {self.prediction: values[self.prediction][:rounds]}
+
     @quiet
-    def expected(self, values: Values, first: int = 1, evaluation: Evaluation | None = None) -> Array:
-        """The definition of the prediction on the learner's own earlier predictions, in each round from `first`."""
+    def expected(self, values: Values) -> Array:
+        """For each of the learner's predictions, what the definition gives on its earlier ones."""
+        return self.expected_by(self.evaluation(values), values, 1)
+
+    def expected_by(self, evaluation: Evaluation, values: Values, first: int) -> Array:
         rounds = self.line.round.name, first, len(values[self.prediction])
-        ends = [
-            (index.name, 1, size)
-            for (index, _, _), size in zip(self.predicted.ranges, self.prediction_shape(values), strict=True)
-        ]
-        return (evaluation or self.evaluation(values)).on(at(EXPECTED, *self.predicted.entry.args), [rounds, *ends])
+        return evaluation.on(
+            at(EXPECTED, *self.predicted.entry.args), [rounds, *evaluation.ends(self.predicted.ranges)]
+        )
 
 
 def _renamed(equation: Term) -> Term:

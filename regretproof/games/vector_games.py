@@ -10,7 +10,7 @@ import numpy as np
 from regretproof.algorithms.checks import Array, finite, positive, signs, whole, within
 from regretproof.algorithms.perceptron import widest_direction
 from regretproof.games.mistake_games import MistakeGame
-from regretproof.games.referee import FixedOpponent, Game, Transcript
+from regretproof.games.old_referee import Game, OldFixedOpponent, Transcript
 from regretproof.games.regret_games import FLOAT32_ROUNDING
 
 _SLACK = 1e-12  # relative, so that rounding never takes a bound below a score that attains it
@@ -40,12 +40,12 @@ class PerceptronGame(MistakeGame):
         return {"M": self.mistakes(predictions, answers), "gamma": margins.clip(0), "D": longest * (1 + _SLACK)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         points = finite(moves["points"], "points", (None, None))
         labels = signs(moves["labels"], "labels", (len(points),))
         if not points.size or not widest_direction(points * labels[:, None]).any():
             raise ValueError("a plane through 0 must separate the points")
-        return FixedOpponent((points.shape[1],), (points,), labels)
+        return OldFixedOpponent((points.shape[1],), (points,), labels)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:
@@ -80,11 +80,11 @@ class DescentGame(Game):
         return {"R": regret, "D": np.full(len(paid), self._radius), "G": np.full(len(paid), self._lipschitz)}
 
     @classmethod
-    def read(cls, moves: Mapping[str, Any]) -> FixedOpponent:
+    def read(cls, moves: Mapping[str, Any]) -> OldFixedOpponent:
         radius, lipschitz = positive(moves.get("D", 1), "D"), positive(moves.get("G", 1), "G")
         gradients = within(moves["gradients"], "gradients", (None, None), lipschitz)
         horizon, dimension = gradients.shape
-        return FixedOpponent((dimension, horizon, radius, lipschitz), (), gradients)
+        return OldFixedOpponent((dimension, horizon, radius, lipschitz), (), gradients)
 
     @classmethod
     def write(cls, transcript: Transcript) -> dict[str, Any]:

@@ -79,7 +79,7 @@ def _rivals(
 
 
 def _defines_class(file: SubmittedFile, question: Question) -> bool:
-    wanted = find(question.task.problem).learner.__name__ if isinstance(question.task, Learner) else ""
+    wanted = find(question.task.problem).class_name if isinstance(question.task, Learner) else ""
     return bool(re.search(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)", file.document.code))
 
 

@@ -196,7 +196,7 @@ def _offers(question: Question, questions: Sequence[Question], files: list[_Read
     rivals = [other for other in questions if (other.kind == "learner") == (question.kind == "learner")]
     names = {file: _pointed_at(file.stem, questions, rivals) for file in files}
     if isinstance(question.task, Learner):
-        wanted = find(question.task.problem).learner.__name__
+        wanted = find(question.task.problem).class_name
         programs = [file for file in files if file.code or file.entry.suffix in (".py", ".ipynb")]
         defining = [file for file in programs if re.search(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)", file.code)]
         named = [file for file in programs if names[file] == question.id]

@@ -8,9 +8,12 @@ from functools import cache
 
 import numpy as np
 
+from regretproof.auditing.subjects import InProcess
 from regretproof.errors import InputError
 from regretproof.games.referee import play
 from regretproof.problems import find
+from regretproof.problems.builtin import BuiltinProblem
+from regretproof.problems.catalogue import CATALOGUE
 
 
 @dataclass(frozen=True)
@@ -25,19 +28,18 @@ class Notation:
 @cache
 def notation(name: str) -> Notation:
     problem = find(name)
+    if not isinstance(problem, BuiltinProblem):
+        raise InputError(f"a game can be written down only for one of {', '.join(CATALOGUE)}")
     if "seed" in inspect.signature(problem.learner).parameters:
         raise InputError(f"the learner of {name} draws at random, so one written game forces no score")
-    opponent = problem.repertoire.opponent(problem.campaign.probe)
-    transcript = play(problem.game, problem.learner, opponent)
-    moves = problem.game.write(transcript)
+    values = play(problem.rules, InProcess(problem.learner), problem.opponent(problem.campaign.probe))
+    moves, names = problem.write(values), tuple(problem.numbers(values))
     columns = tuple(key for key, value in moves.items() if isinstance(value, list))
     entries = np.asarray(moves[columns[0]])
-    sizes = tuple(dict.fromkeys([*problem.game(*opponent.arguments).constants, "n"]))
-    counts = [score for score in problem.game.scored if transcript.scores[score].dtype.kind == "i"]
     return Notation(
         columns,
         tuple(key for key in moves if key not in columns),
         entries.dtype.kind == "i" and set(entries.flat) == {0, 1},
-        (*sizes, *problem.game.scored),
-        (*sizes, *counts),
+        names,
+        tuple(filter(problem.rules.is_integer, names)),
     )

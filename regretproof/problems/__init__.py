@@ -1,76 +1,43 @@
-"""What a learner can be audited for. Each module here defines `PROBLEM`, and is found by its name alone."""
+"""What a learner can be audited for: a theorem with an `attack` line, or one of the package's own problems by name."""
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+import os
+from functools import lru_cache
+from pathlib import Path
 
-import numpy as np
-
-from regretproof.adversaries.campaigns import Campaign
-from regretproof.adversaries.programs import Repertoire
-from regretproof.algorithms.checks import Array
 from regretproof.bounds import library
 from regretproof.errors import InputError
-from regretproof.games.referee import Game, Transcript
-from regretproof.language.plain.parser import parse_term
-from regretproof.logic.terms import Term, app, quantifiers
+from regretproof.language.plain.attackline import is_protocol
+from regretproof.language.plain.prooffile import parse_proof, proof_text
+from regretproof.problems.catalogue import CATALOGUE
+from regretproof.problems.problem import Problem
 
-# A reference implementation, for `--conform`: it takes each block of a game in turn, and gives the right predictions.
-Reference = Callable[[Transcript], Array]
-
-
-@dataclass(frozen=True)
-class Problem:
-    theorem: str  # its `show` line is the guarantee, in the names of the game's scores and constants
-    game: type[Game]
-    learner: type  # ours; a submission defines a class of the same name
-    repertoire: Repertoire
-    campaign: Campaign
-    # From the constructor's arguments: one for each valid variant of the algorithm, ours first.
-    # By default there is one, which plays `learner` round by round.
-    variants: Callable[..., Sequence[Reference]] | None = None
-    # Where the `show` line has a term that is no score: that term as it is printed, and what stands for it in the game.
-    aliases: Mapping[str, str] = field(default_factory=dict)
-
-    def claim(self) -> Term:
-        """The theorem's `show` line, for one index if it is for all, and as an upper bound if it is an equation."""
-        proof = library.theorem(self.theorem)
-        ranges, claim = quantifiers(proof.statement.claim)
-        ints = proof.ints | {index.name for index, _, _ in ranges}
-        meanings = {old: parse_term(new, ints) for old, new in self.aliases.items()}
-
-        def rewritten(term: Term) -> Term:
-            if str(term) in meanings:
-                return meanings[str(term)]
-            return term.with_args(map(rewritten, term.args)) if term.args else term
-
-        return rewritten(app("<=", *claim.args) if claim.op == "=" else claim)
-
-    def references(self, arguments: tuple[Any, ...]) -> Sequence[Reference]:
-        return self.variants(*arguments) if self.variants else [_round_by_round(self.learner(*arguments))]
-
-
-def _round_by_round(learner: Any) -> Reference:
-    def predictions(block: Transcript) -> Array:
-        made = []
-        for *shown, answer in zip(*block.shown, block.answers, strict=True):
-            made.append(learner.predict(*shown))
-            learner.update(*shown, answer)
-        return np.array(made, dtype=float)
-
-    return predictions
+__all__ = ["Problem", "find", "from_text", "names"]
 
 
 def names() -> list[str]:
-    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
+    """The package's own problems. Any theorem of the library with a protocol in its `attack` line is one."""
+    return sorted({*CATALOGUE, *[name for name in library.paths() if is_protocol(library.theorem(name).attack)]})
 
 
-def find(name: str) -> Problem:
-    if name not in names():
-        raise InputError(f"there is no problem {name!r}; choose from {', '.join(names())}")
-    problem: Problem = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").PROBLEM
+def find(problem: str | os.PathLike[str] | Problem) -> Problem:
+    """By its name, or by the path of its `.proof` file."""
+    if isinstance(problem, Problem):
+        return problem
+    if not isinstance(problem, str) or problem.endswith(".proof"):
+        return from_text(proof_text(Path(problem)), os.fspath(problem))
+    if problem in CATALOGUE:
+        return CATALOGUE[problem]
+    if problem not in library.paths() or not is_protocol(library.theorem(problem).attack):
+        raise InputError(f"there is no problem {problem!r}; give a `.proof` file, or choose from {', '.join(names())}")
+    return Problem.of_the_library(library.theorem(problem))
+
+
+@lru_cache(maxsize=32)
+def from_text(text: str, name: str) -> Problem:
+    """The problem of a `.proof` text. Messages call it by this name."""
+    proof = parse_proof(text, name)
+    problem = CATALOGUE[proof.attack].for_theorem(proof) if proof.attack in CATALOGUE else Problem(proof)
+    problem.text = text
     return problem

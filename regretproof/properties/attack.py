@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from regretproof.adversaries.programs import Program, Repertoire, phase
-from regretproof.games.referee import Game, Transcript
+from regretproof.games.old_referee import Game, Transcript
 
 
 class From(NamedTuple):

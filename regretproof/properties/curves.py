@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.logic.terms import BINDERS, Term, num
 from regretproof.properties.closeness import closeness_key
 from regretproof.properties.findings import Approach, BoundCurve

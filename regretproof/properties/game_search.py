@@ -17,7 +17,7 @@ from regretproof.adversaries.shrinking import shrunk
 from regretproof.adversaries.steering import steer, steerable_choice
 from regretproof.adversaries.strategies import programs, size_ladder
 from regretproof.errors import InputError
-from regretproof.games.referee import IllegalPrediction, Transcript, play
+from regretproof.games.old_referee import OldIllegalPrediction, Transcript, play
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import at, num, var
@@ -156,7 +156,7 @@ class GameSearch:
             if self._is_excluded(recipe):
                 return 0.0
             trial.cases += 1
-            if isinstance(error, IllegalPrediction):
+            if isinstance(error, OldIllegalPrediction):
                 what = "made an illegal prediction in"
             else:
                 what = f"raised {type(error).__name__}:"

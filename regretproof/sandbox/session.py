@@ -15,7 +15,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
-from regretproof.games.referee import accepted_shapes
+from regretproof.games.legality import accepted_shapes
 from regretproof.installation import IMPORT_ROOT, folders
 from regretproof.sandbox import calls, installation
 from regretproof.sandbox.bundle import Bundle

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from regretproof.adversaries.minimax import SOLVED, SolvedGame
 from regretproof.bounds import library
 from regretproof.certification.results import Certified
-from regretproof.games.referee import Game
+from regretproof.games.old_referee import Game
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import Term, conjuncts, var

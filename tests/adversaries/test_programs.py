@@ -12,18 +12,19 @@ from regretproof.adversaries.costs import HEDGE
 from regretproof.adversaries.programs import Program, phase
 from regretproof.adversaries.shrinking import shrunk
 from regretproof.adversaries.strategies import programs
-from regretproof.adversaries.votes import VOTES
+from regretproof.auditing.bench import Bench
 from regretproof.auditing.subjects import InProcess
-from regretproof.games.mistake_games import HalvingGame
-from regretproof.games.referee import IllegalPrediction, joined, play, play_in_blocks
-from regretproof.games.regret_games import HedgeGame
+from regretproof.games.legality import IllegalPrediction
+from regretproof.games.referee import play
+from regretproof.problems.catalogue import CATALOGUE
 from regretproof.schema.codec import decode, encode
 from regretproof.schema.witnesses import ProgramRecord
 
 
-@pytest.mark.parametrize("name", problems.names())
+@pytest.mark.parametrize("name", CATALOGUE)
 def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
     problem = problems.find(name)
+    rules = problem.rules
     is_randomised = "seed" in inspect.signature(problem.learner).parameters
     learner = partial(problem.learner, seed=0) if is_randomised else problem.learner
 
@@ -31,11 +32,12 @@ def test_drawn_programs_play_legal_games_that_survive_being_stored(name):
     @given(programs(problem.repertoire, 9, min(40, problem.campaign.max_rounds)))
     def check(program):
         stored = decode(encode(ProgramRecord.of(program)), ProgramRecord).program(problem.repertoire)
-        game = play(problem.game, learner, problem.repertoire.opponent(stored))
-        script = problem.game.read(json.loads(json.dumps(problem.game.write(game))))  # read enforces the rules
+        game = play(rules, InProcess(learner), problem.opponent(stored))
+        script = problem.opponent(json.loads(json.dumps(problem.write(game))))  # reading enforces the rules
         assert stored == program
-        assert len(game.answers) == program.rounds
-        np.testing.assert_array_equal(play(problem.game, learner, script).predictions, game.predictions)
+        assert rules.unmet(game) is None
+        assert len(game[rules.prediction]) == program.rounds
+        np.testing.assert_allclose(play(rules, InProcess(learner), script)[rules.prediction], game[rules.prediction])
 
     check()
 
@@ -63,26 +65,30 @@ def test_settled_rounds_are_those_that_stepping_would_play(name):
     @given(programs(problem.repertoire, 9, 60))
     @example(Program(3, (phase("noise", 20), phase("contradict", 20), phase("lead", 3), phase("rotate", 20))))
     def check(program):
-        opponent, learner = problem.repertoire.opponent(program), InProcess(problem.learner)
-        learner.start(*opponent.arguments)
-        quick = joined(list(play_in_blocks(problem.game(*opponent.arguments), learner, opponent, learner.run)))
-        stepped = play(problem.game, problem.learner, problem.repertoire.opponent(program))
-        assert problem.game.write(quick) == problem.game.write(stepped)
-        np.testing.assert_array_equal(quick.predictions, stepped.predictions)
+        never_settled = problem.opponent(program)
+        never_settled.settled = lambda: None
+        quick, stepped = (
+            play(problem.rules, InProcess(problem.learner), each) for each in (problem.opponent(program), never_settled)
+        )
+        np.testing.assert_equal(quick, stepped)
 
     check()
 
 
+def _played(name, learner, program):
+    return play(CATALOGUE[name].rules, InProcess(learner), CATALOGUE[name].opponent(program))
+
+
 def test_regret_is_scored_across_blocks():
     program = Program(500, (phase("noise", 150, kind="fractions"), phase("punish", 150)))
-    game = play(HedgeGame, Hedge, HEDGE.opponent(program))
-    regret = (game.predictions * game.answers).sum(axis=1).cumsum() - game.answers.cumsum(axis=0).min(axis=1)
-    assert game.scores["R"] == pytest.approx(regret)
+    game = _played("hedge", Hedge, program)
+    regret = (game["p"] * game["z"]).sum(axis=1).cumsum() - game["z"].cumsum(axis=0).min(axis=1)
+    assert Bench(CATALOGUE["hedge"], InProcess(Hedge)).play(program).left == pytest.approx(regret / 300)
 
 
 def test_splitting_the_vote_attains_the_halving_bound():
-    game = play(HalvingGame, Halving, VOTES.opponent(Program(64, (phase("split", 10),))))
-    assert (game.scores["M"][-1], game.scores["K"][-1]) == (6, 1)
+    game = _played("halving", Halving, Program(64, (phase("split", 10),)))
+    assert CATALOGUE["halving"].numbers(game) == {"N": 64, "n": 10, "M": 6, "K": 1}
 
 
 def test_an_illegal_prediction_is_reported_before_the_error_that_follows_it():
@@ -93,7 +99,7 @@ def test_an_illegal_prediction_is_reported_before_the_error_that_follows_it():
             return super().predict() * (1 if self.totals[1] < 2 else np.nan)
 
     with pytest.raises(IllegalPrediction, match="round 3: predict must return a distribution"):
-        play(HedgeGame, Fading, HEDGE.opponent(Program(2, (phase("lead", 9),))))
+        _played("hedge", Fading, Program(2, (phase("lead", 9),)))
 
 
 def test_a_program_is_described_in_a_sentence():

@@ -7,11 +7,11 @@ import pytest
 
 from regretproof import EfficientRanking
 from regretproof.adversaries.programs import Program, phase
-from regretproof.adversaries.tournaments import TOURNAMENTS
 from regretproof.algorithms.linear_extensions import _CouplingFromThePast, _PackedChains, uniform_extensions
 from regretproof.algorithms.orders import PartialOrder
-from regretproof.games.mistake_games import RankingGame
+from regretproof.auditing.subjects import InProcess
 from regretproof.games.referee import play
+from regretproof.problems.catalogue import CATALOGUE
 
 
 def order_of(teams, results):
@@ -67,15 +67,10 @@ def test_pair_frequencies_match_exact_counts_in_a_larger_order():
 
 @pytest.mark.parametrize("move", ["close", "insert"])
 def test_mean_mistakes_keep_the_bound(move):
-    games = [
-        play(
-            RankingGame,
-            lambda K, s=s: EfficientRanking(K, seed=s),
-            TOURNAMENTS.opponent(Program(9, (phase(move, 36),))),
-        )
-        for s in range(15)
-    ]
-    assert 8 < np.mean([game.scores["M"][-1] for game in games]) <= math.log2(math.factorial(9))
+    problem, program = CATALOGUE["rank-sample"], Program(9, (phase(move, 36),))
+    learners = [InProcess(lambda K, s=s: EfficientRanking(K, seed=s)) for s in range(15)]
+    games = [play(problem.rules, learner, problem.opponent(program)) for learner in learners]
+    assert 8 < np.mean([problem.numbers(game)["M"] for game in games]) <= math.log2(math.factorial(9))
 
 
 def test_probing_tells_a_caller_nothing_of_the_next_prediction():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from regretproof import problems
+from regretproof.auditing.subjects import InProcess
 from regretproof.errors import InputError
 from regretproof.games.referee import play
 from regretproof.grading.answer import Answer
@@ -9,6 +10,7 @@ from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
 from regretproof.grading.judges.moves import WrittenGame
 from regretproof.grading.notation import notation
+from regretproof.problems.catalogue import CATALOGUE
 from regretproof.schema.codec import encode
 
 
@@ -183,17 +185,17 @@ def test_games_of_the_other_problems(judged, problem, force, text, finding):
     assert outcome.finding == finding, outcome.message
 
 
-@pytest.mark.parametrize("name", sorted(set(problems.names()) - {"cover-playout", "rank-sample"}))
+@pytest.mark.parametrize("name", sorted(set(CATALOGUE) - {"cover-playout", "rank-sample"}))
 def test_a_played_game_reads_back_from_a_line_a_round(name):
     problem = problems.find(name)
-    played = play(problem.game, problem.learner, problem.repertoire.opponent(problem.campaign.probe))
-    moves, form = problem.game.write(played), notation(name)
+    played = play(problem.rules, InProcess(problem.learner), problem.opponent(problem.campaign.probe))
+    moves, form = problem.write(played), notation(name)
     lines = [f"{key} = {np.array(moves[key]).tolist()}" for key in form.settings]
     lines += [" -> ".join(map(str, row)) for row in zip(*(moves[key] for key in form.columns), strict=True)]
-    opponent = WrittenGame(problem.game, form, {}).opponent("\n".join(lines))
-    again = play(problem.game, problem.learner, opponent)
-    assert np.allclose(again.predictions, played.predictions)
-    assert np.array_equal(again.answers, played.answers)
+    inputs = WrittenGame(problem, form, {}).inputs("\n".join(lines))
+    assert inputs.keys() == problem.rules.inputs.keys()
+    for name, value in inputs.items():
+        assert np.allclose(value, played[name])
 
 
 @pytest.mark.parametrize("name", ["cover-playout", "rank-sample"])

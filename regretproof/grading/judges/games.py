@@ -10,7 +10,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from regretproof.auditing.subjects import InProcess
 from regretproof.errors import InputError
+from regretproof.games.opponents import FixedOpponent
 from regretproof.games.referee import play
 from regretproof.grading.judges.commitment import if_committed
 from regretproof.grading.judges.moves import ROUND_WORDS, WrittenGame
@@ -24,6 +26,7 @@ from regretproof.logic.terms import Term, app, conjuncts
 from regretproof.problems import find
 from regretproof.prover.numeric.exact import Exact, NotSureError, UndefinedError, source_of
 from regretproof.prover.numeric.reals import ball
+from regretproof.sandbox.calls import LearnerFailure
 
 ROUNDING = Fraction(1, 10**9)  # regret is added up in floating point
 EXACT_BITS = 20  # moves with no more binary places than this add up without rounding
@@ -32,7 +35,7 @@ _MOVES = re.compile(r"(?<!\d)\d++(?:[ ,|&\[\]>→-]|\\to\b)++\d")
 
 
 def judge_game(task: GameTask, text: str) -> Outcome:
-    written = WrittenGame(find(task.problem).game, notation(task.problem), _fixed_settings(task))
+    written = WrittenGame(find(task.problem), notation(task.problem), _fixed_settings(task))
     outcome = _played(task, written, text)
     if written.doubts and outcome.finding in FAULTS["counterexample"]:
         return replace(outcome, finding="undecided", message=f"{outcome.message} But {written.doubts[0]}.")
@@ -44,26 +47,25 @@ def judge_game(task: GameTask, text: str) -> Outcome:
 
 def _played(task: GameTask, written: WrittenGame, text: str) -> Outcome:
     problem = find(task.problem)
-    game = problem.game
+    rules = problem.rules
     try:
-        opponent = written.opponent(text)
-        transcript = play(game, problem.learner, opponent)
+        opponent = FixedOpponent(rules, written.inputs(text))
+        game = play(rules, InProcess(problem.learner) if problem.learner else None, opponent)
+    except LearnerFailure as failure:
+        return Outcome("inadmissible", f"This is not a legal game: {failure.message.partition('Error: ')[2]}.")
     except InputError as error:
         return Outcome("unreadable", f"The game was not read: {error}.")
     except (ValueError, TypeError) as error:
         is_misread = isinstance(error, TypeError) or re.search("shape|one length|real numbers|too many", str(error))
         return Outcome("unreadable" if is_misread else "inadmissible", f"This is not a legal game: {error}.")
-    values = game(*opponent.arguments).constants | {"n": opponent.rounds}
-    values |= {name: scores[-1].item() for name, scores in transcript.scores.items()}
+    values, predictions = problem.numbers(game), game[rules.prediction]
     summary = "In this game " + ", ".join(f"{name} = {value:.6g}" for name, value in values.items())
-    columns = {name: moves for name, moves in game.write(transcript).items() if isinstance(moves, list)}
+    columns = {name: moves for name, moves in problem.write(game).items() if isinstance(moves, list)}
     is_inexact = any((np.ldexp(moves, EXACT_BITS) % 1).any() for moves in columns.values())
-    if is_inexact and np.isin(transcript.predictions, (-1, 0, 1)).all():
+    if is_inexact and np.isin(predictions, (-1, 0, 1)).all():
         written.doubts.append("the learner works in floating point, where 0.1 + 0.2 and 0.3 do not tie")
-    score = {game.scored[0]: transcript.scores[game.scored[0]]}
-    sheet = scoresheet(
-        columns | {"prediction": transcript.predictions} | score, score if opponent.rounds > MAX_ROUNDS else {}
-    )
+    score = {problem.scores[0]: problem.running_score(problem.scores[0], game)}
+    sheet = scoresheet(columns | {"prediction": predictions} | score, score if opponent.rounds > MAX_ROUNDS else {})
     for claim in (*task.setting.given, task.force):
         truths = [_truth(part, values) for part in conjuncts(claim)]
         if False in truths:

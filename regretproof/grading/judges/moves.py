@@ -11,10 +11,11 @@ from fractions import Fraction
 from typing import Any
 
 from regretproof.errors import InputError
-from regretproof.games.referee import FixedOpponent, Game
+from regretproof.games.evaluation import Values
 from regretproof.grading.judges.wording import body
 from regretproof.grading.notation import Notation
 from regretproof.language.letters import GREEK
+from regretproof.problems import Problem
 
 ROUND_WORDS = ("round", "advice", "outcome", "label")  # they label the moves, and argue nothing
 
@@ -34,24 +35,24 @@ _DECIMAL_COMMAS = re.compile(r"(?=.*\d,\d)\s*-?\d+(?:,\d+)?(?:(?:[\s;|]|->)+-?\d
 class WrittenGame:
     """`doubts` tells where the student may have meant another game than was read."""
 
-    def __init__(self, game: type[Game], notation: Notation, settings: Mapping[str, float]) -> None:
-        self._game, self._notation, self._settings = game, notation, dict[str, Any](settings)
+    def __init__(self, problem: Problem, notation: Notation, settings: Mapping[str, float]) -> None:
+        self._problem, self._notation, self._settings = problem, notation, dict[str, Any](settings)
         self.doubts: list[str] = []
 
-    def opponent(self, text: str) -> FixedOpponent:
+    def inputs(self, text: str) -> Values:
         """Raises `InputError` for text that is no game, and `ValueError` for moves that break the rules."""
         try:
             return self._read(body(text).translate(_PLAIN))
         except KeyError as error:
             raise InputError(f"add a line {error.args[0]} = ...") from None
 
-    def _read(self, text: str) -> FixedOpponent:
+    def _read(self, text: str) -> Values:
         for load in (json.loads, tomllib.loads):
             moves = None
             with suppress(ValueError, RecursionError):
                 moves = load(text)
             if isinstance(moves, dict) and moves.keys() >= set(self._notation.columns):
-                return self._game.read(self._settings | moves)
+                return self._problem.read(self._settings | moves)
         rows = list(self._rows(text))
         if not rows:
             raise InputError("write a line of numbers for each round")
@@ -101,7 +102,7 @@ class WrittenGame:
             self._settings[name] = numbers if len(numbers) > 1 or "[" in value else numbers[0]
         return bool(parts)
 
-    def _script(self, rows: list[tuple[int, list[str]]]) -> FixedOpponent:
+    def _script(self, rows: list[tuple[int, list[str]]]) -> Values:
         table = []
         for line, row in rows:
             if self._notation.bits:
@@ -117,7 +118,7 @@ class WrittenGame:
             moves["teams"] = int(max(map(max, table))) + 1
             if not any(0 in pair for pair in moves[first]):
                 self.doubts.append("teams count from 0, and team 0 never plays")
-        return self._game.read(self._settings | moves)
+        return self._problem.read(self._settings | moves)
 
 
 def _words(text: str) -> list[str]:

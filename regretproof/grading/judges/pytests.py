@@ -19,7 +19,7 @@ def with_tests(outcome: Outcome, task: Learner, answer: Answer, trusted: bool) -
     """
 
     def run(tests: PytestFile) -> PytestRun:
-        code, name = answer.bundle(), find(task.problem).learner.__name__
+        code, name = answer.bundle(), find(task.problem).class_name
         return run_tests(dict(tests.files), tests.name, code, task.module, name, imports=task.imports, trusted=trusted)
 
     results, doubts, libraries = [], [outcome.doubt], set()

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from regretproof.errors import InputError
+from regretproof.language.plain.declarations import Declarations
 from regretproof.language.plain.declare import check_names
 from regretproof.language.plain.parser import declarations_in, parse_formula, parse_term
 from regretproof.language.plain.prooffile import ID, ProofFile, split_at_commas
@@ -70,6 +71,22 @@ def read_attack_line(proof: ProofFile, text: str | None = None) -> AttackLine:
     )
 
 
+def parse_in_theorem(proof: ProofFile, claim: str) -> Term:
+    """A further claim, in the theorem's names."""
+    formula = parse_formula(claim, proof.ints, _declared_in(proof))
+    known = check_names(proof.statement.formulas)
+    if unknown := sorted(formula.free - known.keys()):
+        raise InputError(f"a bound may use the theorem's names, {', '.join(sorted(known))}, and not {unknown[0]}")
+    check_names([*proof.statement.formulas, formula])
+    return formula
+
+
+def _declared_in(proof: ProofFile, *further: str) -> Declarations:
+    statement = proof.statement
+    given = [*map(str, statement.hypotheses), *further]
+    return declarations_in(given, [str(statement.claim)], map(str, statement.definitions))
+
+
 def _pieces(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for pattern, rule in _PIECES:
@@ -88,10 +105,8 @@ class _LineReader:
         if name in self._arities:
             raise InputError(f"{name} is a name of the theorem, so the round needs another letter")
         self._ints = {*proof.ints, name}
-        self._given = [*map(str, statement.hypotheses), f"({pieces['legal']}) for {name} in {pieces['rounds']}"]
-        self._definitions = list(map(str, statement.definitions))
         read(pieces["legal"])  # so that a slip in it is quoted as it was typed
-        self._declared = declarations_in(self._given, [str(statement.claim)], self._definitions)
+        self._declared = _declared_in(proof, f"({pieces['legal']}) for {name} in {pieces['rounds']}")
         ranges, _ = quantifiers(parse_formula(f"0 = 0 for {name} in {pieces['rounds']}", self._ints, self._declared))
         if len(ranges) != 1 or ranges[0][1] is not ONE or ranges[0][2].op != "var":
             raise InputError(

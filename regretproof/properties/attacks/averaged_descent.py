@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from regretproof.adversaries.gradients import FUNCTIONS, with_length
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.perceptron import widest_direction
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.properties.attacks import gradient_descent
 
 _FACTS = [

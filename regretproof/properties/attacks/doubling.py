@@ -9,7 +9,7 @@ from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.hedge_variants import DoublingHedge, TunedHedge
 from regretproof.games.expert_games import AnytimeGame
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.properties.attack import Attack, From
 
 

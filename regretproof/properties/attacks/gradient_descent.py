@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from regretproof.adversaries.gradients import GRADIENTS, with_length
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.gradient_descent import GradientDescent
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.games.vector_games import DescentGame
 from regretproof.properties.attack import Attack
 

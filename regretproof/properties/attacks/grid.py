@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.properties.attacks import hedge
 
 _SLACK = 2.0**-30  # so that the hypotheses hold in exact arithmetic too

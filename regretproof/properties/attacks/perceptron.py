@@ -6,7 +6,7 @@ from regretproof.adversaries.gradients import with_length
 from regretproof.adversaries.points import POINTS
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.perceptron import Perceptron, widest_direction
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.games.vector_games import PerceptronGame
 from regretproof.properties.attack import Attack
 

@@ -8,16 +8,17 @@ from regretproof.adversaries.adapted_opponents import UNIT_ETA, summing_to_one
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.leaders import PerturbedLeader
 from regretproof.games.expert_games import PerturbedGame
-from regretproof.games.referee import Opponent, Transcript
+from regretproof.games.old_referee import OldOpponent, Transcript
 from regretproof.properties.attack import Attack, alternate_then_lead
 
 # One cited fact is often an equality. This share of the uniform law keeps rounding on the true side of it.
 _UNIFORM_SHARE = 2.0**-36
 
 
-def _with_a_free_round(program: Program) -> Opponent:
+def _with_a_free_round(program: Program) -> OldOpponent:
     """The theorem also needs the law after the last round."""
-    return UNIT_ETA.opponent(replace(program, phases=(*program.phases, phase("level", 1, cost=-1))))
+    opponent: OldOpponent = UNIT_ETA.opponent(replace(program, phases=(*program.phases, phase("level", 1, cost=-1))))
+    return opponent
 
 
 def _inputs(game: Transcript) -> dict[str, ArrayLike]:

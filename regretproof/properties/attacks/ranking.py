@@ -9,7 +9,7 @@ from regretproof.adversaries.matches import MATCHES
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.ranking import Ranking
 from regretproof.games.mistake_games import RankingGame
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.properties.attack import Attack
 
 

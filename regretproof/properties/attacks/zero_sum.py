@@ -6,7 +6,7 @@ from regretproof.adversaries.boosting_and_zero_sum import MATRICES
 from regretproof.adversaries.programs import Program, phase
 from regretproof.algorithms.zero_sum import SelfPlay
 from regretproof.games.boosting_and_zero_sum import MatrixGame
-from regretproof.games.referee import Transcript
+from regretproof.games.old_referee import Transcript
 from regretproof.properties.attack import Attack
 
 

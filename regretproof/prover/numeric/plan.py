@@ -65,7 +65,7 @@ class Constraint(NamedTuple):
 
 
 @dataclass
-class Input:
+class DrawnInput:
     """A free name that no definition sets, and how to draw it."""
 
     name: str
@@ -89,7 +89,7 @@ class Input:
 @dataclass
 class Plan:
     statement: Statement
-    inputs: list[Input]
+    inputs: list[DrawnInput]
     equations: list[Clause]  # exact values for the entries that equality hypotheses fix
     adjustments: list[Clause]  # the same for adjusted sequences, in terms of their drafts
 
@@ -159,14 +159,16 @@ class _Planner:
     def __init__(self, statement: Statement, given: frozenset[str]) -> None:
         self.statement = statement
         self.definitions = definitions_of(statement.definitions)
-        self.inputs: dict[str, Input] = {}
+        self.inputs: dict[str, DrawnInput] = {}
         self._constraints: dict[tuple[Requirement, str], Constraint | None] = {}
         self.requirements = [self._requirement(*part) for h in statement.hypotheses for part in _split(h, (), TRUE)]
         sizes: set[str] = set()
         for formula in (*statement.hypotheses, *statement.definitions, statement.claim):
             for ranges, entry in _entries_of(formula):
                 if entry.name not in self.definitions.clauses and entry.name not in given:
-                    self.inputs.setdefault(entry.name, Input(entry.name, entry.integer)).entries.append((ranges, entry))
+                    self.inputs.setdefault(entry.name, DrawnInput(entry.name, entry.integer)).entries.append(
+                        (ranges, entry)
+                    )
                 sizes.update(*[index.free for index in entry.args])
             sizes |= _lengths(formula)
         for requirement in self.requirements:  # as k is in N = 2^k
@@ -292,7 +294,7 @@ class _Planner:
         if constraint is not None:
             item.constraints.append(constraint)
             if (chooser := draft(constraint.target)).name in constraint.bounds[0].free:
-                plan.inputs.insert(0, Input(chooser.name, False, [(constraint.ranges, chooser)]))
+                plan.inputs.insert(0, DrawnInput(chooser.name, False, [(constraint.ranges, chooser)]))
             reads = constraint.guard.free.union(*[bound.free for bound in constraint.bounds])
             item.loops |= name in self.definitions.inputs(reads)
             if constraint.relation == "=" and constraint.guard is TRUE:
@@ -300,7 +302,7 @@ class _Planner:
         elif (clause := self._adjustment(requirement, name)) is not None:
             item.adjustments.append(clause)
 
-    def _implied(self, item: Input) -> list[Requirement]:
+    def _implied(self, item: DrawnInput) -> list[Requirement]:
         """From low <= x and x <= high, that low <= high: so the earlier names leave room for x."""
         if item.arity:
             return []
@@ -320,7 +322,7 @@ class _Planner:
         ]
 
 
-def _drafted(item: Input) -> Iterator[Clause]:
+def _drafted(item: DrawnInput) -> Iterator[Clause]:
     """The adjustments as a chain of definitions, each sequence in terms of the draft before it."""
     indices = tuple(var(f"{DRAFT}{k}", integer=True) for k in range(item.arity))
     for back, (ranges, target, body) in enumerate(reversed(item.adjustments)):
@@ -329,7 +331,7 @@ def _drafted(item: Input) -> Iterator[Clause]:
         yield Clause(ranges, at(name, *target.args), new)
 
 
-def _has_equation(item: Input) -> bool:
+def _has_equation(item: DrawnInput) -> bool:
     return any(constraint.relation == "=" and constraint.ranges for constraint in item.constraints)
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.logic.terms import TRUE
-from regretproof.prover.numeric.plan import Input, Plan
+from regretproof.prover.numeric.plan import DrawnInput, Plan
 from regretproof.prover.numeric.points import COMMON_DENOMINATOR
 from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.tables import Array, Columns, Mask, ValueTable, check_size
@@ -180,13 +180,13 @@ class Sampler:
         return drawn
 
     @staticmethod
-    def _blank(item: Input, batch: RoundedBatch, reach: SamplingReach) -> ValueTable:
+    def _blank(item: DrawnInput, batch: RoundedBatch, reach: SamplingReach) -> ValueTable:
         extent = batch.extent(dict.fromkeys(item.entries)) if item.arity else []
         check_size([batch.count, *[last - first + 1 for first, last in extent]], _MAX_DRAWN)
         return ValueTable.filled([(first - reach.margin, last + reach.margin) for first, last in extent], batch.count)
 
     def _fill(
-        self, item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None, reach: SamplingReach
+        self, item: DrawnInput, batch: RoundedBatch, picks: Columns, wanted: Array | None, reach: SamplingReach
     ) -> ValueTable:
         table = batch.tables[item.name]
         limits, wanted = _intervals(item, batch, picks, wanted)
@@ -212,7 +212,9 @@ class Sampler:
         return np.asarray(np.isfinite([np.zeros(batch.count), *scalars]).all(axis=0))
 
 
-def _intervals(item: Input, batch: RoundedBatch, picks: Columns, wanted: Array | None) -> tuple[Interval, Array | None]:
+def _intervals(
+    item: DrawnInput, batch: RoundedBatch, picks: Columns, wanted: Array | None
+) -> tuple[Interval, Array | None]:
     """What the constraints leave open for each entry, and the wishes once members of sets have been picked."""
     blank = batch.tables[item.name]
     ends: dict[str, ValueTable] = {}

@@ -1,0 +1,81 @@
+"""Measures the guarantee on one game, and says whether and where the learner broke it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from regretproof.algorithms.checks import Array
+from regretproof.games.evaluation import Evaluation, Values
+from regretproof.games.guarantee import Guarantee, Measure
+from regretproof.games.referee import Block
+from regretproof.logic.terms import Term, var
+from regretproof.schema.witnesses import Fault
+
+_MOST_DIGITS = 17
+
+
+class Scorer:
+    """Where the learner is told the horizon, only the last round counts. Otherwise every round does."""
+
+    def __init__(self, guarantee: Guarantee, scores: tuple[str, ...], rounds: int) -> None:
+        self._guarantee, self._rules, self._rounds = guarantee, guarantee.rules, rounds
+        self._named = [name for name in scores[1:] if name in guarantee.claim.free]  # a message gives their values
+        self._measures: list[Measure] = []
+        self.fault: Fault | None = None
+        self.overshoot = 0  # the first round in which the bound was passed, whether or not that counts
+
+    @property
+    def sides(self) -> tuple[Array, Array]:
+        """After each round."""
+        left, right = (np.concatenate([each[side] for each in self._measures] or [np.zeros(0)]) for side in (0, 1))
+        return left, right
+
+    def follow(self, block: Block, evaluation: Evaluation) -> None:
+        """Take the next rounds of a game whose moves are known to meet the hypotheses."""
+        first, last = block.before + 1, block.before + len(block.predictions)
+        measure = self._guarantee.after(evaluation, first, last)
+        self._measures.append(measure)
+        if self.fault or not measure.broken.any():
+            return
+        self.overshoot = self.overshoot or first + int(measure.broken.argmax())
+        round = self._rounds if self._rules.knows_horizon else self.overshoot
+        if round <= last and measure.broken[round - first]:
+            after = self._guarantee.value_after
+            values = [after(self._name(name), evaluation, first, last)[round - first] for name in self._named]
+            self._break(round, measure.left[round - first], measure.right[round - first], values)
+
+    def take_whole(self, values: Values) -> None:
+        """Take a finished game that meets the hypotheses. A shorter one counts only if it meets them too."""
+        guarantee, rules = self._guarantee, self._rules
+        measure = guarantee.throughout(values)
+        self._measures = [measure]
+        suspects = np.flatnonzero(measure.broken) + 1
+        self.overshoot = int(suspects[0]) if len(suspects) else 0
+        earlier = [] if rules.knows_horizon else [*suspects[:1].tolist(), *suspects[-1:].tolist()]
+        for round in dict.fromkeys([*earlier, *([self._rounds] if measure.broken[-1] else [])]):
+            game = rules.first_rounds(values, round)
+            left, right, broken = guarantee.at_the_end(game)
+            if broken.item() and (round == self._rounds or rules.unmet(game) is None):
+                self._break(round, left.item(), right.item(), [rules.evaluate(var(x), game) for x in self._named])
+                return
+        if np.isnan(measure.left[-1]) and not np.isnan(measure.right[-1]) and self._is_to_blame(values):
+            round = int(np.isnan(measure.left).argmax()) + 1
+            reason = "on these predictions, though it has one on those of the theorem's algorithm"
+            self.fault = Fault("guarantee", f"after round {round}, {guarantee.sides[0]} has no value {reason}", round)
+
+    def _is_to_blame(self, values: Values) -> bool:
+        """As for a logarithmic loss, when the learner gave the outcome no chance."""
+        if self._rules.in_expectation or self._rules.without_a_reference or not self._guarantee.is_undefined(values):
+            return False
+        inputs = {name: value for name, value in values.items() if name != self._rules.prediction}
+        return bool(np.isfinite(self._guarantee.final(inputs)).all())
+
+    def _name(self, name: str) -> Term:
+        return var(name, self._rules.is_integer(name))
+
+    def _break(self, round: int, left: float, right: float, values: list[Array]) -> None:
+        small, large = self._guarantee.sides
+        digits = next((k for k in range(4, _MOST_DIGITS) if f"{left:.{k}g}" != f"{right:.{k}g}"), 4)
+        where = "".join(f", with {name} = {value:.6g}" for name, value in zip(self._named, values, strict=True))
+        message = f"after round {round}, {small} = {left:.{digits}g} against the bound {large} = {right:.{digits}g}"
+        self.fault = Fault("guarantee", message + where, round)

@@ -1,0 +1,154 @@
+"""A theorem as a problem: its rules, its guarantee, and the opponents that try to break it."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import regretproof
+from regretproof.adversaries.campaigns import Campaign
+from regretproof.adversaries.programs import Program, Repertoire
+from regretproof.algorithms.checks import Array
+from regretproof.errors import InputError
+from regretproof.games.evaluation import Values
+from regretproof.games.guarantee import Guarantee
+from regretproof.games.opponents import FixedOpponent, Opponent
+from regretproof.games.referee import Block
+from regretproof.games.rules import Rules
+from regretproof.language.plain.attackline import parse_in_theorem
+from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof, proof_text
+from regretproof.logic.terms import Term, var
+from regretproof.problems.moves import read_moves, write_moves
+from regretproof.schema.witnesses import Moves
+
+Recipe = Program | Moves
+# One reading of an algorithm, for `--conform`: it takes each block of a game in turn, and gives the right predictions.
+Reference = Callable[[Block], Array]
+
+
+class Problem:
+    """A `.proof` file whose `attack` line says how code plays it. `audit` takes one in the place of a name.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "copy.proof")
+    ...     _ = path.write_text('''theorem copy: Repeating the last bit errs only where the bits change
+    ...       attack  Copy(): predict() -> guess[t] in {0, 1}; update(y[t]) for t in 1..n
+    ...       integers n, y, guess
+    ...       assume  n >= 1, y[t] in {0, 1} for t in 1..n
+    ...       define  guess[1] = 0, guess[t+1] = y[t] for t in 1..n
+    ...       show    sum(abs(guess[t] - y[t]) for t in 1..n) <= 1 + sum(abs(y[t] - y[t-1]) for t in 2..n)''')
+    ...     problem = Problem(path)
+    >>> print(problem.rules.line)
+    Copy(): predict() -> guess[t] in {0, 1}; update(y[t]) for t in 1..n
+    """
+
+    learner: Callable[..., Any] | None = None  # the package's own. Without one, the theorem's definitions play
+    is_forgetful = False  # its games are so large that they are scored a block at a time
+    checks_moves = True  # a game counts only if the hypotheses are found to hold in it
+    is_known_to_hold = False  # for `learner`, so that there is no need to push hard on one that matches it
+    has_variants = False  # `references` gives the readings of its algorithm
+    scores: tuple[str, ...] = ()  # the defined numbers that describe a game; the guarantee bounds the first
+
+    def __init__(self, theorem: str | os.PathLike[str] | ProofFile) -> None:
+        text = None
+        if not isinstance(theorem, ProofFile):
+            text = proof_text(Path(theorem))
+            theorem = parse_proof(text, os.fspath(theorem))
+        self.name, self.text = theorem.path, text  # a witness holds the text, so that it needs no file
+        self.rules = Rules(theorem)
+
+    @staticmethod
+    def of_the_library(theorem: ProofFile) -> Problem:
+        """Its learner is the package's class of that name, which is our own code."""
+        problem = Problem(theorem)
+        problem.name, problem.learner = theorem.id, getattr(regretproof, problem.class_name, None)
+        return problem
+
+    @property
+    def class_name(self) -> str:
+        return self.rules.line.learner
+
+    @cached_property
+    def claim(self) -> Term:
+        return self.rules.claim
+
+    @cached_property
+    def guarantee(self) -> Guarantee:
+        return Guarantee(self.rules, self.claim, forgetful=self.is_forgetful)
+
+    @cached_property
+    def repertoire(self) -> Repertoire:
+        from regretproof.adversaries.general import repertoire_for  # our own problems load without it
+
+        return repertoire_for(self.rules)
+
+    @cached_property
+    def campaign(self) -> Campaign:
+        from regretproof.adversaries.general import campaign_for
+
+        return campaign_for(self.rules, self.repertoire)
+
+    def with_bound(self, statement: str) -> Problem:
+        """With a statement of the user's in the place of the `show` line."""
+        return self.with_claim(parse_in_theorem(self.rules.proof, statement))
+
+    def with_claim(self, claim: Term) -> Problem:
+        proof, other = self.rules.proof, self._copy("claim", "guarantee", "repertoire", "campaign")
+        other.rules = Rules(replace(proof, lines=[*proof.lines[:-1], Line("show", claim, proof.lines[-1].number)]))
+        return other
+
+    def _copy(self, *forgotten: str) -> Self:
+        other = copy.copy(self)
+        for name in forgotten:
+            vars(other).pop(name, None)
+        return other
+
+    def opponent(self, recipe: Recipe) -> Opponent:
+        """Raises InputError for moves that are no game of this problem."""
+        if isinstance(recipe, Program):
+            return self._programmed(recipe)
+        try:
+            return FixedOpponent(self.rules, self.read(recipe))
+        except KeyError as error:
+            raise InputError(f"the game lacks {error}") from None
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the game is not allowed: {error}") from None
+
+    def _programmed(self, program: Program) -> Opponent:
+        opponent: Opponent = self.repertoire.opponent(program)
+        return opponent
+
+    def read(self, moves: Moves) -> Values:
+        """The inputs of a game. Raises KeyError for one that is missing, and ValueError if they break the rules."""
+        return read_moves(self.rules, moves)
+
+    def write(self, values: Values) -> dict[str, Any]:
+        """The opponent's moves in a finished game, as plain lists that `read` accepts."""
+        return write_moves(self.rules, values)
+
+    def sizes(self, values: Values) -> dict[str, int]:
+        """The integers that say how large a game is, with the horizon last."""
+        rules = self.rules
+        given = [each.written.name for each in rules.arguments if each.integer and not each.ranges]
+        names = [name for name in (*rules.sizes, *given) if name in values and name != rules.horizon]
+        return {name: int(values[name]) for name in (*names, rules.horizon)}
+
+    def numbers(self, values: Values) -> dict[str, float]:
+        """The sizes and the final scores of a game."""
+        scores = {name: self.rules.evaluate(var(name), values).item() for name in self.scores}
+        return {**self.sizes(values), **{x: int(y) if self.rules.is_integer(x) else y for x, y in scores.items()}}
+
+    def running_score(self, name: str, values: Values) -> Array:
+        """After each round of a finished game."""
+        rules = self.rules
+        return self.guarantee.value_after(var(name), rules.evaluation(values), 1, values[rules.horizon])
+
+    def references(self, arguments: Sequence[Any]) -> Sequence[Reference]:
+        """One for each valid variant of the algorithm, ours first. With none, the definition is the only reading."""
+        return ()
