@@ -4,17 +4,32 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
 from regretproof.adversaries.strategies import size_ladder
+from regretproof.algorithms.checks import Array
 
 _SEEDS = 1000
 
 # Each `yield` of a program gives back its opponent as the game left it, or None if the game was not played.
 AdaptiveGames = Generator[Program, Any, None]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A game that the learner got through."""
+
+    program: Program
+    share: float  # of the bound
+    left: Array  # the sides of the guarantee after each round
+    right: Array
+
+
+# Each `yield` of a program gives back how it went, or None if it was not judged.
+Pursuit = Generator[Program, Lead | None, None]
 
 
 @dataclass(frozen=True)
@@ -27,13 +42,19 @@ class Campaign:
     openings: Callable[[Campaign, random.Random], Iterable[Program]]  # for every learner, the cheap ones first
     follow_ups: Callable[[Campaign, random.Random], AdaptiveGames]  # once it strays from the lecture's learner
     effort: int = 20_000  # rounds for the local search around the most dangerous games
+    # If given, this goes on from the games so far, in the place of the follow-ups and the local search.
+    pursuit: Callable[[Sequence[Lead], random.Random], Pursuit] | None = None
+
+
+def no_follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
+    yield from ()
 
 
 def is_allowed(program: Program, repertoire: Repertoire) -> bool:
     """Whether the repertoire allows every setting of every phase."""
     return all(
         part.move in repertoire.moves
-        and all(value in repertoire.moves[part.move][name] for name, value in part.settings.items())
+        and all(value in repertoire.moves[part.move].get(name, ()) for name, value in part.settings.items())
         for part in program.phases
     )
 

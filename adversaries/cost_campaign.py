@@ -22,7 +22,7 @@ StepSize = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1]
 
 # The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
 # Each row: how many usual rounds, the hero's and the others' costs in them, and the same in the odd round.
-_DECEPTIONS = (
+DECEPTIONS = (
     (2, 0.1, 0, -1, 1),
     (3, 0.1, -0.1, -1, 1),
     (2, -0.1, 0.1, 0.1, 0.5),
@@ -50,7 +50,7 @@ _NARROW_DECEPTIONS = (
     (1, -1, -0.45, 0, -0.45),
     (1, -0.55, -1, -0.55, 0),
 )
-_GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0.55), (-0.9, 0.9), (-0.04, 0.04))
+GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0.55), (-0.9, 0.9), (-0.04, 0.04))
 
 
 def cost_campaign(repertoire: Repertoire, step: StepSize, max_size: int, max_rounds: int, effort: int) -> Campaign:
@@ -71,7 +71,7 @@ def _allowed(
             yield program
 
 
-def _cycle(rounds: int, usual: int, usual_own: float, usual_others: float, own: float, others: float) -> Phase:
+def cycle_phase(rounds: int, usual: int, usual_own: float, usual_others: float, own: float, others: float) -> Phase:
     return phase("cycle", rounds, usual=usual, usual_own=usual_own, usual_others=usual_others, own=own, others=others)
 
 
@@ -92,10 +92,10 @@ def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: 
         yield game(size, phase("lead", rounds))
     for size, rounds in ((2, 30), (2, 201), (5, 100), (32, 150)):
         yield game(size, *worst_known_phases(size, rounds, step(size, rounds), "contradict"))
-    for own, others in _GAPS:
+    for own, others in GAPS:
         yield game(2, phase("lead", 100, own=own, others=others))
-    for deception in _DECEPTIONS:
-        yield game(2, _cycle(120, *deception))
+    for deception in DECEPTIONS:
+        yield game(2, cycle_phase(120, *deception))
     yield game(1, phase("noise", 300))
     yield game(4, phase("noise", 300, kind="fractions", edge=0.2))
     yield game(5, phase("rotate", 200, period=8))
@@ -117,7 +117,7 @@ def _follow_ups(game: Callable[..., Program], step: StepSize, most: int, longest
         # A slow drift, carried by the rounds that a learner with a counter is likeliest to treat differently.
         yield game(2, phase("cycle", (usual + 1) * max(14, 120 // (usual + 1)), usual=usual, shift=shift))
     for deception in _NARROW_DECEPTIONS:
-        yield game(2, _cycle(120, *deception))
+        yield game(2, cycle_phase(120, *deception))
     for size in (2, 8):
         yield game(size, phase("push", 300))
         yield game(size, phase("punish", 200, whom="favoured"))

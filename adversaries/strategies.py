@@ -26,12 +26,14 @@ def seeded_bytes(count: int) -> SearchStrategy[bytes]:
     """
     from hypothesis.strategies import binary  # slow to load, and reading an assignment needs only `size_ladder`
 
-    return binary(min_size=_DRAWN_BYTES, max_size=_DRAWN_BYTES).map(lambda data: data[-count:])
+    drawn = max(_DRAWN_BYTES, count)
+    return binary(min_size=drawn, max_size=drawn).map(lambda data: data[-count:])
 
 
 def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchStrategy[Program]:
     """Programs up to these sizes. They shrink toward few experts, few rounds, one phase and plain moves."""
-    choices = seeded_bytes(_HEADER_BYTES + _MOST_PHASES * _PHASE_BYTES)
+    header_bytes, phase_bytes = _lengths(repertoire)
+    choices = seeded_bytes(header_bytes + _MOST_PHASES * phase_bytes)
     return choices.map(lambda data: _decode(data, repertoire, max_size, max_rounds))
 
 
@@ -44,13 +46,20 @@ def size_ladder(least: int, most: int) -> tuple[int, ...]:
     return tuple(sorted(size for size in sizes if least <= size <= most))
 
 
+def _lengths(repertoire: Repertoire) -> tuple[int, int]:
+    """The bytes of a program's header, and of each phase: one for each setting, and a few more."""
+    most_settings = max(map(len, repertoire.moves.values()))
+    return max(_HEADER_BYTES, 4 + len(repertoire.options)), max(_PHASE_BYTES, 2 + most_settings)
+
+
 def _decode(data: bytes, repertoire: Repertoire, max_size: int, max_rounds: int) -> Program:
-    header = iter(data[:_HEADER_BYTES])
+    header_bytes, phase_bytes = _lengths(repertoire)
+    header = iter(data[:header_bytes])
     size = _pick(header, size_ladder(repertoire.least_size, min(max_size, repertoire.greatest_size)))
     rounds = _pick(header, size_ladder(1, max_rounds))
     phases = []
     for index in range(_pick(header, range(1, _MOST_PHASES + 1))):
-        choices = iter(data[_HEADER_BYTES + index * _PHASE_BYTES :])
+        choices = iter(data[header_bytes + index * phase_bytes :])
         move = _pick(choices, list(repertoire.moves))
         phases.append(Phase(move, 1 + next(choices), _settings(choices, repertoire.moves[move])))
     return Program(size, tuple(phases), _settings(header, repertoire.options), next(header)).stretched(rounds)

@@ -140,6 +140,133 @@ class UCB:
         self.T[a] += 1
         self.S[a] += x
 """
+WEIGHTED_VOTE = """
+class WeightedVote:
+    def __init__(self, N, beta):
+        self.beta, self.errors = beta, np.zeros(N)
+    def predict(self, f):
+        w = self.beta ** (self.errors - self.errors.min())
+        return int(w @ (2 * f - 1) >= 0)
+    def update(self, f, y):
+        self.errors += f != y
+"""
+ANYTIME_HEDGE = """
+class AnytimeHedge:
+    def __init__(self, N):
+        self.c, self.t, self.L = 4 * math.log(N), 1, np.zeros(N)
+    def predict(self):
+        w = np.exp(math.sqrt(self.c / self.t) * (self.L.min() - self.L))
+        return w / w.sum()
+    def update(self, z):
+        self.L += z
+        self.t += 1
+"""
+RUNNING_MEAN = """
+class RunningMean:
+    def __init__(self):
+        self.x, self.t = 0.5, 0
+    def predict(self):
+        return self.x
+    def update(self, y):
+        self.t += 1
+        self.x += (y - self.x) / self.t
+"""
+MOVING_TARGET = """
+class Tracker:
+    def __init__(self, d, r, eta):
+        self.r, self.eta, self.t, self.x, self.y = r, eta, 0, np.zeros(d), np.zeros(d)
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.t += 1
+        self.y = self.x - self.eta * g
+        self.x = self.y * (self.r / max(self.r, math.sqrt(self.y @ self.y)))
+"""
+NORMALISED_WINNOW = """
+class NormalisedWinnow:
+    def __init__(self, d, gamma):
+        self.eta, self.v = gamma, np.zeros(d)
+    def predict(self, x):
+        self.guess = 1 if np.exp(self.v - self.v.max()) @ x >= 0 else -1
+        return self.guess
+    def update(self, x, y):
+        if self.guess != y:
+            self.v += self.eta * y * x
+"""
+HINGE = """
+class Perceptron:
+    def __init__(self, d):
+        self.w = np.zeros(d)
+    def predict(self, x):
+        return 1 if self.w @ x >= 0 else -1
+    def update(self, x, y):
+        if self.predict(x) != y:
+            self.w += y * x
+"""
+BAYES = """
+class Bayes:
+    def __init__(self, r):
+        self.s = np.log(r)
+    def predict(self, f):
+        w = np.exp(self.s - self.s.max())
+        return w @ f / w.sum()
+    def update(self, f, y):
+        self.s += np.log(f if y else 1 - f)
+"""
+SLEEPING = """
+class Specialists:
+    def __init__(self, N, eta):
+        self.eta, self.s = eta, np.zeros(N)
+    def predict(self, awake):
+        s = np.where(awake, self.s, -np.inf)
+        w = np.exp(s - s.max())
+        self.p = w / w.sum()
+        return self.p
+    def update(self, awake, z):
+        self.s += np.log1p(self.eta * awake * (self.p @ z - z))
+"""
+VARIATION = """
+class OptimisticLeader:
+    def __init__(self, d, r, V):
+        self.r, self.eta, self.S, self.g = r, r / math.sqrt(2 * V), np.zeros(d), np.zeros(d)
+    def predict(self):
+        y = -self.eta * (self.S + self.g)
+        return y * (self.r / max(self.r, math.sqrt(y @ y)))
+    def update(self, g):
+        self.S += g
+        self.g = g
+"""
+CONJUNCTION = """
+class Eliminate:
+    def __init__(self, N):
+        self.kept = np.ones(N, dtype=int)
+    def predict(self, x):
+        return int((x >= self.kept).all())
+    def update(self, x, y):
+        if y == 1:
+            self.kept = self.kept * x
+"""
+MATCHING_PLUS = """
+class MatchingPlus:
+    def __init__(self, N):
+        self.Q = np.zeros(N)
+    def predict(self):
+        w = np.maximum(self.Q, 0)
+        self.p = w / w.sum() if w.any() else np.full(len(w), 1 / len(w))
+        return self.p
+    def update(self, gain):
+        self.Q = np.maximum(0, self.Q + gain - self.p @ gain)
+"""
+RIDGE = """
+class Ridge:
+    def __init__(self, d, lam):
+        self.A, self.b = lam, 0.0
+    def predict(self, x):
+        return x[0] * self.b / (self.A + x[0] ** 2)
+    def update(self, x, y):
+        self.A += x[0] ** 2
+        self.b += y * x[0]
+"""
 
 # For each theorem: the correct learner, then the edits by label and name.
 PROBLEMS = {
@@ -259,6 +386,114 @@ PROBLEMS = {
             "least index": {".argmax()": ".argmin()"},
             "subtracts the bonus": {"+ np.sqrt": "- np.sqrt"},
             "counts the wrong arm": {"self.S[a] += x": "self.S[a - 1] += x"},
+        },
+    }),
+    "weighted-vote": (WEIGHTED_VOTE, {
+        "variant": {"ties say 0": {">= 0)": "> 0)"}},
+        "violates": {
+            "weights underflow": {"(self.errors - self.errors.min())": "self.errors"},
+            "multiplies by 1 - beta": {"= beta,": "= 1 - beta,"},
+            "always halves": {"= beta,": "= 0.5,"},
+            "follows the leader": {"int(w @ (2 * f - 1) >= 0)": "int(f[w.argmax()])"},
+        },
+    }),
+    "anytime-hedge": (ANYTIME_HEDGE, {
+        "variant": {"keeps regrets": {"self.L += z": "self.L += z - z.mean()"}},
+        "violates": {
+            "old losses keep their old steps": {"math.sqrt(self.c / self.t) * (": "(", "self.L += z": "self.L += math.sqrt(self.c / self.t) * z"},
+            "the counter stands still": {"self.t += 1": "pass"},
+            "step 1/t": {"math.sqrt(self.c / self.t)": "math.sqrt(self.c) / self.t"},
+            "no log N": {"4 * math.log(N)": "4"},
+        },
+    }),
+    "running-mean": (RUNNING_MEAN, {
+        "variant": {"starts at 0": {"0.5, 0": "0.0, 0"}},
+        "violates": {
+            "step 1/sqrt(t)": {"/ self.t": "/ math.sqrt(self.t)"},
+            "a window of 100": {"/ self.t": "/ min(self.t, 100)"},
+            "half the step": {"/ self.t": "/ (2 * self.t)"},
+            "rounds to one digit": {"return self.x": "return round(self.x, 1)"},
+        },
+    }),
+    "moving-target": (MOVING_TARGET, {
+        "variant": {"projects by division": {"self.y * (self.r / max(self.r, math.sqrt(self.y @ self.y)))": "self.y / max(1, np.linalg.norm(self.y) / self.r)"}},
+        "violates": {
+            "lazy projection": {"self.y = self.x -": "self.y = self.y -"},
+            "a falling step": {"self.eta * g": "self.eta * g / math.sqrt(self.t)"},
+            "projects on the unit ball": {"self.r / max(self.r,": "min(1, self.r) / max(min(1, self.r),"},
+            "always to the sphere": {"max(self.r, math": "max(1e-12, math"},
+        },
+    }),
+    "normalised-winnow": (NORMALISED_WINNOW, {
+        "variant": {"the best step": {"= gamma,": "= math.atanh(min(gamma, 0.999)),"}},
+        "violates": {
+            "updates in every round": {"self.guess != y": "True"},
+            "additive": {"np.exp(self.v - self.v.max())": "(1 / len(x) + self.v)"},
+            "step gamma squared": {"= gamma,": "= gamma**2,"},
+            "only promotes": {"self.guess != y": "self.guess < y"},
+        },
+    }),
+    "hinge": (HINGE, {
+        "variant": {"half the step, and updates on ties": {"self.predict(x) != y": "y * (self.w @ x) <= 0", "y * x": "y * x / 2"}},
+        "violates": {
+            "normalises the weights": {"self.w += y * x": "self.w += y * x\n            self.w /= max(1e-9, np.linalg.norm(self.w))"},
+            "never updates on ties": {"self.predict(x) != y": "y * (self.w @ x) < 0"},
+            "adds signs": {"y * x": "y * np.sign(x)"},
+            "updates in every round": {"self.predict(x) != y": "True"},
+        },
+    }),
+    "bayes": (BAYES, {
+        "variant": {"normalised in logs": {"self.s += np.log(f if y else 1 - f)": "self.s += np.log(f if y else 1 - f)\n        self.s -= np.logaddexp.reduce(self.s)"}},
+        "violates": {
+            "ignores the prior": {"np.log(r)": "np.zeros(len(r))"},
+            "a weight underflows": {"self.s += np.log(f if y else 1 - f)": "w = np.exp(self.s) * (f if y else 1 - f)\n        self.s = np.log(w / w.sum())"},
+            "adds 1e-6 under the log": {"1 - f)": "1 - f)\n        self.s = np.logaddexp(self.s - self.s.max(), math.log(1e-6))"},
+            "logarithms to base 2": {"self.s += np.log(": "self.s += np.log2("},
+        },
+    }),
+    "sleeping": (SLEEPING, {
+        "variant": {"a quadratic for the logarithm": {"np.log1p(self.eta * awake * (self.p @ z - z))": "(r := self.eta * awake * (self.p @ z - z)) - r**2"}},
+        "violates": {
+            "sleepers are updated too": {"self.eta * awake *": "self.eta *"},
+            "losses for regrets": {"(self.p @ z - z)": "-z"},
+            "exponential update": {"np.log1p(": "("},
+            "the plain mean for its own loss": {"self.p @ z": "awake @ z / awake.sum()"},
+        },
+    }),
+    "variation": (VARIATION, {
+        "variant": {"a step larger by sqrt(2)": {"math.sqrt(2 * V)": "math.sqrt(V)"}},
+        "violates": {
+            "no hint": {"self.S + self.g": "self.S"},
+            "hint with the wrong sign": {"self.S + self.g": "self.S - self.g"},
+            "no root": {"math.sqrt(2 * V)": "(2 * V)"},
+            "step without r": {"r / math.sqrt": "1 / math.sqrt"},
+        },
+    }),
+    "conjunction": (CONJUNCTION, {
+        "variant": {"drops one feature a mistake": {"self.kept = self.kept * x": "self.kept[np.flatnonzero(self.kept > x)[:1]] = 0"}},
+        "violates": {
+            "keeps only the last example": {"self.kept * x": "x.copy()"},
+            "learns from negatives too": {"y == 1": "self.predict(x) != y or x.sum() > 1"},
+            "says no if nothing is kept": {"(x >= self.kept).all()": "self.kept.any() and (x >= self.kept).all()"},
+            "skips the last feature": {"(x >= self.kept).all()": "(x >= self.kept)[:-1].all()"},
+        },
+    }),
+    "regret-matching-plus": (MATCHING_PLUS, {
+        "variant": {"starts on one expert": {"np.full(len(w), 1 / len(w))": "np.eye(len(w))[0]"}},
+        "violates": {
+            "plain regret matching": {"np.maximum(0, self.Q + gain - self.p @ gain)": "self.Q + gain - self.p @ gain"},
+            "regret against the mean": {"self.p @ gain": "gain.mean()"},
+            "plays the largest regret": {"w = np.maximum(self.Q, 0)": "w = 1.0 * (self.Q == self.Q.max())"},
+            "discounts": {"self.Q + gain": "0.9 * self.Q + gain"},
+        },
+    }),
+    "ridge": (RIDGE, {
+        "variant": {"adds the square when it predicts": {"        return x[0] * self.b / (self.A + x[0] ** 2)": "        self.A += x[0] ** 2\n        return x[0] * self.b / self.A", "        self.A += x[0] ** 2\n        self.b": "        self.b"}},
+        "violates": {
+            "plain ridge regression": {"(self.A + x[0] ** 2)": "self.A"},
+            "ignores lam": {"= lam,": "= 1.0,"},
+            "adds lam in every round": {"self.A += x[0] ** 2": "self.A += x[0] ** 2 + self.lam", "self.A, self.b = lam,": "self.lam, self.A, self.b = lam, lam,"},
+            "no square": {"self.A += x[0] ** 2": "self.A += abs(x[0])"},
         },
     }),
 }  # fmt: skip

@@ -7,11 +7,11 @@ import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from regretproof.adversaries.campaigns import AdaptiveGames
+from regretproof.adversaries.campaigns import AdaptiveGames, Lead, Pursuit
 from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
@@ -25,13 +25,6 @@ _CLIMBED_ROUNDS = 500
 _GROWTH = 6  # how much longer a suspicious game is played next
 
 
-@dataclass(frozen=True)
-class _Lead:
-    program: Program
-    share: float  # of the bound
-    left: np.ndarray
-
-
 class AuditSearch:
     def __init__(self, bench: Bench, seed: int, depth: int, own_bound: bool) -> None:
         self.history: list[Program] = []
@@ -41,7 +34,7 @@ class AuditSearch:
         self._repertoire, self._campaign = bench.problem.repertoire, bench.problem.campaign
         self._rng = random.Random(seed)
         self._record = (0.0, 0)  # the share and the length of the closest game
-        self._leads: list[_Lead] = []
+        self._leads: list[Lead] = []
         self._planned = 0  # how many of them came before the last local search
         self._lecture = bench.reference()
 
@@ -59,7 +52,11 @@ class AuditSearch:
             yield from self._each([program for program in openings if program.rounds >= longest])
             # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
             # round so far gives nothing to push on.
-            if self._bench.strays or self._own_bound or self._depth > 1:
+            if not (self._bench.strays or self._own_bound or self._depth > 1):
+                continue
+            if self._campaign.pursuit:
+                yield from self._steer(self._campaign.pursuit(self._leads, self._rng))
+            else:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
                 yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
@@ -78,6 +75,15 @@ class AuditSearch:
         with contextlib.suppress(StopIteration):
             while True:
                 outcome = self._play(pursuit.send(outcome and getattr(outcome.opponent, "inner", None)))
+                if outcome and outcome.fault:
+                    yield outcome
+
+    def _steer(self, pursuit: Pursuit) -> Iterator[GameOutcome]:
+        lead = None
+        with contextlib.suppress(StopIteration):
+            while True:
+                outcome = self._play(pursuit.send(lead))
+                lead = self._leads[-1] if outcome and not outcome.fault else None
                 if outcome and outcome.fault:
                     yield outcome
 
@@ -102,7 +108,7 @@ class AuditSearch:
             second = self._bench.play(held)
             outcome = second if second.fault else outcome
         if not outcome.fault:
-            lead = _Lead(program, outcome.share, outcome.left)
+            lead = Lead(program, outcome.share, outcome.left, outcome.right)
             self._leads.append(lead)
             if self.closest is None or (lead.share, program.rounds) > self._record:
                 self.closest, self._record = outcome, (lead.share, program.rounds)
@@ -131,7 +137,7 @@ class AuditSearch:
         if slow:
             raise slow[0]
 
-    def _hot_phase(self, lead: _Lead) -> int:
+    def _hot_phase(self, lead: Lead) -> int:
         """Where the learner lost most per round."""
         ends = list(itertools.accumulate(part.rounds for part in lead.program.phases))
         gains = np.diff(lead.left[np.array(ends) - 1], prepend=0) / np.diff(ends, prepend=0)
@@ -139,7 +145,7 @@ class AuditSearch:
 
     def _climb(self, longest: int, effort: int) -> Iterator[GameOutcome]:
         """Local search from the closest short game of each order of size."""
-        best: dict[int, _Lead] = {}
+        best: dict[int, Lead] = {}
         for lead in self._leads:
             niche = lead.program.size if self._campaign.max_size < 16 else (lead.program.size.bit_length() + 1) // 3
             if lead.program.rounds <= longest and _rank(lead) > _rank(best.setdefault(niche, lead)):
@@ -148,12 +154,12 @@ class AuditSearch:
         for lead in starts:
             yield from self._improve(lead, effort // len(starts), lambda lead: self._neighbour(lead, longest))
 
-    def _neighbour(self, lead: _Lead, longest: int) -> Program:
+    def _neighbour(self, lead: Lead, longest: int) -> Program:
         largest = min(self._campaign.max_size, 2 * lead.program.size) if self._campaign.max_size >= 16 else 0
         program = mutated(lead.program, self._repertoire, self._rng, largest, self._hot_phase(lead))
         return program.stretched(min(program.rounds, longest))
 
-    def _improve(self, lead: _Lead, effort: int, neighbour: Callable[[_Lead], Program]) -> Iterator[GameOutcome]:
+    def _improve(self, lead: Lead, effort: int, neighbour: Callable[[Lead], Program]) -> Iterator[GameOutcome]:
         while effort > 0:
             program = neighbour(lead)
             effort -= work(program.size, program.rounds)
@@ -163,12 +169,12 @@ class AuditSearch:
             elif outcome and _rank(self._leads[-1]) >= _rank(lead):
                 lead = self._leads[-1]
 
-    def _suspects(self) -> list[_Lead]:
+    def _suspects(self) -> list[Lead]:
         """The short games in which the learner fared worst beside the lecture's learner.
 
         That learner keeps the proof's potential from rising, so these are the games in which the potential broke.
         """
-        kinds: dict[object, _Lead] = {}
+        kinds: dict[object, Lead] = {}
         for lead in sorted(self._leads[: self._planned], key=_rank):
             if 100 <= lead.program.rounds <= 1000 and lead.program.size > 1:
                 main = max(lead.program.phases, key=lambda part: part.rounds)
@@ -214,7 +220,7 @@ def is_costly(outcome: GameOutcome) -> bool:
     return outcome.fault is not None and outcome.fault.kind in ("hang", "crash", "exhausted")
 
 
-def _rank(lead: _Lead) -> float:
+def _rank(lead: Lead) -> float:
     return round(lead.share, 6)  # so that the last bits of a machine's exp do not steer the search
 
 
@@ -224,7 +230,7 @@ def _growth(losses: np.ndarray) -> float:
     return round(float(losses[-1] / half), 6) if half > 0 else 0
 
 
-def _forecast(short: _Lead, long: _Lead, rounds: int) -> float:
+def _forecast(short: Lead, long: Lead, rounds: int) -> float:
     """The share of the bound at this many rounds, if it goes on growing with their square root."""
     a, b, c = (math.sqrt(n) for n in (short.program.rounds, long.program.rounds, rounds))
     return round(long.share + (long.share - short.share) * (c - b) / (b - a), 6)

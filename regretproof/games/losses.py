@@ -100,9 +100,11 @@ def with_concrete_losses(proof: ProofFile, line: AttackLine) -> tuple[ProofFile,
             replace(each, formula=(family.sufficient if each.kind == "assume" else family.written_out)(each.formula))
             for each in proof.lines
         ]
-        calls = {name: tuple(map(family.written_out, getattr(line, name))) for name in ("arguments", "shown", "told")}
+        arguments, shown, told = (
+            tuple(map(family.written_out, call)) for call in (line.arguments, line.shown, line.told)
+        )
         if all(family.name not in each.formula.free for each in lines if each.kind in ("assume", "define", "show")):
-            proof, line = replace(proof, lines=lines), replace(line, **calls)
+            proof, line = replace(proof, lines=lines), replace(line, arguments=arguments, shown=shown, told=told)
     return proof, line
 
 
