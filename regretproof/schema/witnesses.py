@@ -68,6 +68,28 @@ class Fault(Record, frozen=True):
     expected: Any = None  # and the lecture's
 
 
+Seed = Annotated[int, Meta(ge=0)]
+
+
+class SeedsRecord(Record, frozen=True):
+    """Where chance had a part in a failure."""
+
+    learner: Seed  # of its process
+    referee: Annotated[tuple[Seed, ...], Meta(min_length=1)]  # of the draws and the random inputs, in each run
+
+
+class MeanRecord(Record, frozen=True):
+    """A guarantee that is broken on the mean of many runs of one game."""
+
+    runs: int
+    mean: float  # of the side that should be the smaller
+    bound: float
+    standard_error: float  # of their difference
+    risk: float  # the test's chance of convicting a learner that keeps the bound
+    case: Annotated[int, Meta(ge=0)]  # which inequality of the claim, at which value of its indices
+    comparators: Moves  # the inputs that no call is shown, as they were fixed before the runs
+
+
 class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-audit-witness"):
     """A game that a learner fails."""
 
@@ -85,6 +107,8 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     helpers: tuple[PathText, ...]  # further files that it needs
     theorem: str | None = None  # the text of the `.proof` file, if the problem is one
     folder: PathText | None = None  # where it was saved, so that its files are found after a move
+    seeds: SeedsRecord | None = None
+    mean: MeanRecord | None = None
 
 
 class InstanceRecipe(Record, frozen=True):
