@@ -8,19 +8,20 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from markupsafe import Markup
-
+from regretproof.auditing.scoresheet import table_lines
 from regretproof.files import write_text
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.gradebooks import Change
-from regretproof.grading.outcome import LABELS, REVIEW, FeedbackTest
+from regretproof.grading.outcome import REVIEW, FeedbackTest
+from regretproof.grading.problemfiles import problem_of
 from regretproof.grading.questions import Learner, Manual, Proof, Task
 from regretproof.grading.scores import Grade, Mark
 from regretproof.logic.terms import Term
 from regretproof.reports.annotated.results import of_feedback
 from regretproof.reports.annotated.view import AnnotatedText, annotated
+from regretproof.reports.games import game_charts
 from regretproof.reports.page import render, write_page
 
 CASES_PER_PAGE = 100
@@ -33,7 +34,7 @@ BANDS = 10  # of the distribution of scores
 def describe(mark: Mark) -> str:
     """A mark as plain text, for a terminal or for Gradescope."""
     outcome = mark.outcome
-    lines = [f"{LABELS[outcome.finding].capitalize()}. {outcome.message}".strip()]
+    lines = [f"{outcome.label.capitalize()}. {outcome.message}".strip()]
     if mark.provisional:
         lines.append(f"Not final, {mark.proposal}: {mark.reason}.")
     if outcome.point:
@@ -43,7 +44,7 @@ def describe(mark: Mark) -> str:
             place = f"line {step.line}: " if step.line else ""
             lines.append(f"{place}{step.status}: {step.reading or step.message}")
         if outcome.game.get("rows"):
-            lines += [" | ".join(row) for row in [outcome.game["columns"], *outcome.game["rows"]]]
+            lines += table_lines(outcome.game)
     return for_terminal("\n".join(filter(None, [*lines, outcome.detail, *_test_lines(mark)])))
 
 
@@ -87,7 +88,7 @@ def write_feedback(
 def feedback_page(assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]) -> str:
     # The template gets the title and the total only: the assignment itself holds the answers.
     values = {"title": assignment.title, "most": assignment.points, "grade": grade, "marks": marks, "fates": fates}
-    return render("feedback.html", plot=_plot, marked_work=_marked_work, tested_files=_tested_files, **values)
+    return render("feedback.html", charts=game_charts, marked_work=_marked_work, tested_files=_tested_files, **values)
 
 
 def _marked_work(mark: Mark, name: str) -> AnnotatedText | None:
@@ -99,17 +100,12 @@ def _marked_work(mark: Mark, name: str) -> AnnotatedText | None:
     return annotated(text, of_feedback(steps), name=name, is_latex=not steps or any(step.column for step in steps))
 
 
-def _plot(game: Mapping[str, Any]) -> Markup:
-    from regretproof.reports.plots import Series, line_chart
-
-    series = [Series(label, game["at"], values) for label, values in game["curves"].items()]
-    return line_chart(series, "round", "score so far")
-
-
 def _asked(task: Task) -> list[tuple[str, tuple[Term, ...]]]:
     """What the staff must know of a question to decide it. It may hold the answer."""
-    if isinstance(task, Learner | Manual):
+    if isinstance(task, Manual):
         return []
+    if isinstance(task, Learner):
+        return [("Guarantee", (problem_of(task).claim,))]
     labels = {"goal": "Goal", "answer": "Answer", "objective": "Bound", "order": "Order wanted"}
     labels |= {"claim": "To refute", "force": "To force"}
     rows = [(label, (term,)) for key, label in labels.items() if (term := getattr(task, key, None)) is not None]
@@ -154,6 +150,7 @@ class ReviewPages:
             self._out / self._name(self._number),
             "review.html",
             asked=_asked,
+            charts=game_charts,
             marked_work=_marked_work,
             tested_files=_tested_files,
             **values,
@@ -172,7 +169,7 @@ class Overview:
         for mark in marks:
             finding = mark.outcome.finding
             if mark.points < mark.question.points and finding not in (*REVIEW, "correct"):
-                self._faults[mark.question.id, LABELS[finding]] += 1
+                self._faults[mark.question.id, mark.outcome.label] += 1
                 if step := next((s for s in mark.outcome.steps if s.status in ("refuted", "undefined")), None):
                     self._false_steps[mark.question.id, step.reading[:MAX_READING]] += 1
 

@@ -14,6 +14,7 @@ from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
+from regretproof.auditing.walkthrough import Walkthrough
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
 from regretproof.problems import Problem, find, from_text
@@ -28,6 +29,7 @@ ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a 
 
 MAX_DEPTH = 1000
 _LISTED_CELLS = 2000  # a witness this small lists its moves too
+_REPLAYED_CELLS = 2_000_000  # a replay of a game up to this size keeps its moves, to show them
 _TINY_GAME = 100  # a learner too slow for this much work has as good as hung
 
 
@@ -214,7 +216,8 @@ class _Audit:
             self._bench.reach = {}
             if recipe is None:
                 return self._result(None, None)
-            outcome = self._confirmer.afresh(recipe, earlier, record=witness.moves is not None)
+            cells = recipe.size * recipe.rounds if isinstance(recipe, Program) else 0
+            outcome = self._confirmer.afresh(recipe, earlier, record=cells <= _REPLAYED_CELLS)
         except LearnerFailure as failure:
             return self._unloadable(failure)
         except TooSlow:
@@ -310,5 +313,12 @@ class _Audit:
             curve,
             setbacks,
             tuple(sorted(sandbox.libraries)) if sandbox else (),
-            shown.values if shown and witness else None,
+            _walkthrough(bench.problem, shown, witness),
         )
+
+
+def _walkthrough(problem: Problem, game: GameOutcome | None, witness: AuditWitness | None) -> Walkthrough | None:
+    if game is None or not (game.values or (witness and len(game.left))):
+        return None
+    fault = witness.fault if witness else None
+    return Walkthrough(problem, game.values, game.left, game.right, fault, problem.rules.in_expectation)

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from regretproof.algorithms.checks import Array
-from regretproof.games.evaluation import Values
+from regretproof.auditing.scoresheet import TERMINAL, table_lines
+from regretproof.auditing.walkthrough import Walkthrough
 from regretproof.logic.terms import Term
 from regretproof.sandbox.setbacks import Setback
 from regretproof.schema.parts import VERSION, SourceSpan
@@ -41,7 +42,7 @@ class AuditResult:
     curve: Curve | None = field(default=None, repr=False)  # of the witness, or else of the closest game
     setbacks: tuple[Setback, ...] = ()  # errors that sandboxed code met, the first of each kind, in order
     libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
-    played: Values | None = field(default=None, repr=False)  # the witness's game, unless it is very large
+    walkthrough: Walkthrough | None = field(default=None, repr=False)  # of the witness's game, or of a replayed one
 
     @property
     def verdict(self) -> AuditVerdict:
@@ -69,6 +70,8 @@ class AuditResult:
             lines.append(f"the closest game used {self.closest:.0%} of the bound; a search is not a proof")
         elif self.witness.description:
             lines.append(f"game: {self.witness.description}")
+        if self.witness and self.walkthrough:
+            lines += table_lines(self.walkthrough.scoresheet.abridged(*TERMINAL))
         if self.witness and self.witness.fault.traceback:
             lines.append(self.witness.fault.traceback.rstrip())
         return "\n".join([*lines, *(f"note: {note.rstrip()}" for note in self.notes if note != self.summary)])

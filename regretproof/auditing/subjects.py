@@ -75,7 +75,7 @@ class InProcess:
     ) -> Iterator[Array]:
         predictions, made = np.empty((rounds, *shape)), 0
         try:
-            for given, feedback in zip(_by_round(shown, rounds), _by_round(told, rounds), strict=True):
+            for given, feedback in zip(by_round(shown, rounds), by_round(told, rounds), strict=True):
                 prediction = self.predict(*given)
                 if prediction.shape not in accepted_shapes(shape):
                     break
@@ -89,7 +89,7 @@ class InProcess:
             yield prediction[None]
 
 
-def _by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...]]:
+def by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...]]:
     return zip(*map(_rows_of, columns), strict=True) if columns else itertools.repeat((), rounds)
 
 

@@ -10,6 +10,7 @@ import click
 from regretproof.cli.audit import (
     PATH,
     conclude,
+    csv_option,
     helper_option,
     html_option,
     json_option,
@@ -26,10 +27,17 @@ if TYPE_CHECKING:
 @click.argument("file", type=PATH, required=False, metavar="[FILE.py]")
 @helper_option
 @html_option
+@csv_option
 @json_option
 @trusted_option
 def command(
-    path: Path, file: Path | None, helpers: tuple[Path, ...], html: Path | None, as_json: bool, trusted: bool
+    path: Path,
+    file: Path | None,
+    helpers: tuple[Path, ...],
+    html: Path | None,
+    csv: Path | None,
+    as_json: bool,
+    trusted: bool,
 ) -> None:
     """Play again the witness that `audit` or `certify` saved. FILE.py takes the place of the audited file.
 
@@ -41,16 +49,16 @@ def command(
 
     witness = read_witness(path)
     if isinstance(witness, TheoremWitness):
-        if file or html or helpers:
-            raise click.UsageError("a theorem's witness takes no FILE.py, --helper or --html")
+        if file or html or csv or helpers:
+            raise click.UsageError("a theorem's witness takes no FILE.py, --helper, --html or --csv")
         _replay_theorem(witness, as_json)
 
     from regretproof.auditing import replay
 
     if file or helpers:  # the helpers that it names belong to the file that it names
         witness = replace(witness, file=str(file or witness.file), helpers=tuple(map(str, helpers)))
-    refuse_to_overwrite([path, Path(witness.file or ""), *helpers], html)
-    conclude(replay(witness, trusted=trusted), Path(witness.file or "").name, as_json, html)
+    refuse_to_overwrite([path, Path(witness.file or ""), *helpers], html, csv)
+    conclude(replay(witness, trusted=trusted), Path(witness.file or "").name, as_json, html, csv)
 
 
 def _replay_theorem(witness: TheoremWitness, as_json: bool) -> NoReturn:

@@ -14,6 +14,7 @@ from regretproof.bounds import library
 from regretproof.grading.documents import SUFFIXES
 from regretproof.grading.notation import notation
 from regretproof.grading.outcome import FAULTS
+from regretproof.grading.problemfiles import problem_of, read_problem
 from regretproof.grading.pytestfiles import read_tests, tested_module
 from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Setting, Task
 from regretproof.grading.tables import Table, read_table
@@ -333,9 +334,12 @@ def _learner(table: Table, top: Table) -> Learner:
     table.allow((*_COMMON, "problem", "conform", "tests"))
     if top.get("seed", int, 0) < 0:
         raise top.error("seed", "must be 0 or more")
-    problem, conform = table.choice("problem", problems.names()), table.get("conform", bool, False)
+    (problem, theorem), conform = read_problem(table), table.get("conform", bool, False)
     tests = read_tests(table, _handout(top), top.get("student_copy", bool, False)) if "tests" in table.values else ()
-    return Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"), tests)
+    task = Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"), tests, theorem=theorem)
+    if theorem and conform and (reason := problem_of(task).rules.without_a_reference):
+        raise table.error("conform", f"there is nothing to conform to: {reason}")
+    return task
 
 
 def _manual(table: Table, top: Table) -> Manual:

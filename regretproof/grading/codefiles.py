@@ -10,9 +10,9 @@ from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.companions import with_companions
 from regretproof.grading.naming import is_exact, named_question
+from regretproof.grading.problemfiles import problem_of
 from regretproof.grading.questions import Learner
 from regretproof.grading.submitted import SubmittedFile, best_offers
-from regretproof.problems import find
 
 MAX_GATHERED = 30  # rival answers; more go to the staff unjudged, so their companions are not looked for
 
@@ -79,7 +79,7 @@ def _rivals(
 
 
 def _defines_class(file: SubmittedFile, question: Question) -> bool:
-    wanted = find(question.task.problem).class_name if isinstance(question.task, Learner) else ""
+    wanted = problem_of(question.task).class_name if isinstance(question.task, Learner) else ""
     return bool(re.search(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)", file.document.code))
 
 

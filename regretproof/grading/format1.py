@@ -23,8 +23,8 @@ from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.grading.archives import Allowance, Entry, unpacked
 from regretproof.grading.assignment import Assignment, Question
+from regretproof.grading.problemfiles import problem_of
 from regretproof.grading.questions import Learner
-from regretproof.problems import find
 
 _MAX_TEXT, _MAX_NAME, _MAX_WORDS, _MAX_HEADING, _MAX_OVERVIEW, _DIGITS = 300_000, 200, 25, 300, 100_000_000, 12
 _MAX_FILES = 300
@@ -196,7 +196,7 @@ def _offers(question: Question, questions: Sequence[Question], files: list[_Read
     rivals = [other for other in questions if (other.kind == "learner") == (question.kind == "learner")]
     names = {file: _pointed_at(file.stem, questions, rivals) for file in files}
     if isinstance(question.task, Learner):
-        wanted = find(question.task.problem).class_name
+        wanted = problem_of(question.task).class_name
         programs = [file for file in files if file.code or file.entry.suffix in (".py", ".ipynb")]
         defining = [file for file in programs if re.search(rf"(?m)^[ \t]*(?:class +{wanted}\b|{wanted} *=)", file.code)]
         named = [file for file in programs if names[file] == question.id]

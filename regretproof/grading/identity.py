@@ -14,6 +14,7 @@ from regretproof.grading import format1
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.decisionfile import DecisionFile
 from regretproof.grading.platforms import Submission
+from regretproof.grading.questions import Learner
 from regretproof.grading.store import Store
 
 # The keys that say what a question asks, and not how it is named, weighed or checked.
@@ -63,7 +64,10 @@ def claim_folder(
 
 def _digest(question: Question) -> str:
     keys = ("kind", "title") if question.kind == "manual" else _ASKING
-    return hashlib.sha256(json.dumps([question.table.values.get(key) for key in keys]).encode()).hexdigest()
+    values = question.table.values
+    if isinstance(question.task, Learner) and question.task.theorem:
+        values = values | {"problem": question.task.theorem}
+    return hashlib.sha256(json.dumps([values.get(key) for key in keys]).encode()).hexdigest()
 
 
 def _revised(earlier: Mapping[str, str], now: Mapping[str, str]) -> set[str]:

@@ -25,6 +25,8 @@ FAULTS = {
         "nonconforming": "meets the guarantee, but is another algorithm",
         "violation": "breaks the guarantee",
         "broken-code": "raises, hangs or predicts illegally",
+        "near-miss": "a near miss",
+        "never-updates": "breaks the guarantee, and never updates",
     },
     "counterexample": {
         "inadmissible": "does not meet the hypotheses",
@@ -92,10 +94,16 @@ class Outcome:
     milestones: tuple[int, ...] = ()  # the places of those that were reached
     also: tuple[str, ...] = ()  # other faults that describe the answer as well; the best credit counts
     detail: str = ""  # text to show as it is, such as the student's traceback
-    game: dict[str, Any] = field(default_factory=dict)  # see judges/scoresheet.py
+    game: dict[str, Any] = field(default_factory=dict)  # see `Scoresheet.abridged`
     doubt: str = ""  # why a person must confirm the finding, which is then only a proposal
     share: float | None = None  # of the points, that a fair marker would give where the question's `credit` is silent
     tests: tuple[FeedbackTest, ...] = ()
+    narrower: str = ""  # a fault that says more than the finding. If `credit` names it, that share counts
+    unsettled: str = ""  # such a fault that was neither shown nor ruled out. If `credit` names it, a person decides
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.narrower or self.finding]
 
     def passed(self, file: int) -> float:
         """The share of that file's tests that passed."""

@@ -72,12 +72,13 @@ class PytestFile:
 
 @dataclass(frozen=True)
 class Learner:
-    problem: str
+    problem: str  # the name of one of ours, or of the file that `theorem` came from
     conform: bool = False
     seed: int = 0
     imports: tuple[str, ...] = ()  # the libraries that the code may import, besides NumPy and Python's own
     tests: tuple[PytestFile, ...] = ()
     module: str = ""  # the name by which the tests import the code
+    theorem: str = ""  # the statement of the instructor's own
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from regretproof.grading.answer import Answer
 from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.jobs import Job
-from regretproof.grading.outcome import LABELS, Outcome
+from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Formula, Learner
 from regretproof.grading.settling import settle, to_judge
 from regretproof.grading.store import Decision, Store, key
@@ -49,7 +49,7 @@ class Mark:
     @property
     def label(self) -> str:
         if self.decision is None:
-            return LABELS[self.outcome.finding]
+            return self.outcome.label
         return f"{'confirmed' if self.decision.action == 'accepted' else 'decided'} by the teaching staff"
 
     @property
@@ -108,6 +108,8 @@ def mark(question: Question, candidates: Candidates, store: Store, trusted: bool
 def _named_for(question: Question, outcome: Outcome) -> Outcome:
     """A step size that is too large is no looser bound. Only `accept` or `credit` tells that a bound was asked for."""
     task = question.task
+    if outcome.unsettled in question.credit and not outcome.doubt:
+        return replace(outcome, doubt=f"It is still open whether the credit for `{outcome.unsettled}` applies.")
     wants_equal = isinstance(task, Formula) and task.accept == "equal" and task.bounds is None
     if outcome.finding == "looser" and wants_equal and "looser" not in question.credit:
         return replace(outcome, finding=(*outcome.also, "wrong-formula")[0])
@@ -123,7 +125,7 @@ def _points(question: Question, outcome: Outcome) -> float:
         return round(rest + tested, 4) if question.test_points else question.points
     reached = sum(question.milestone_points[place] for place in outcome.milestones)
     credits = [question.credit[finding] for finding in (outcome.finding, *outcome.also) if finding in question.credit]
-    share = max(credits, default=outcome.share or 0)
+    share = question.credit.get(outcome.narrower, max(credits, default=outcome.share or 0))
     return round(max(reached, share * rest) + tested, 4)
 
 

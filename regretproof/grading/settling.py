@@ -8,7 +8,7 @@ from dataclasses import replace
 from regretproof.grading.answer import Answer
 from regretproof.grading.answers import MAX_CANDIDATES, Candidates
 from regretproof.grading.assignment import Question
-from regretproof.grading.outcome import LABELS, Outcome
+from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Formula, Learner, Manual
 from regretproof.grading.sheets.placing import Certainty
 from regretproof.grading.sheets.traces import points_elsewhere
@@ -45,7 +45,7 @@ def settle(question: Question, candidates: Candidates, outcomes: dict[str, Outco
         message = f"No file is named {question.file}, no heading names the question, and no other text was accepted."
         return Outcome("unrecognised", f"{message} {_unread(candidates)}".strip()), everything
     if len(set(map(_worth, outcomes.values()))) > 1:
-        each = "; ".join(f"{path}: {LABELS[outcome.finding]}" for path, outcome in outcomes.items())
+        each = "; ".join(f"{path}: {outcome.label}" for path, outcome in outcomes.items())
         return Outcome("ambiguous", f"Several files answer this question ({each})."), everything
     first = next(iter(outcomes))
     return _deduction(question, candidates, first, outcomes[first]), [first]
@@ -53,7 +53,7 @@ def settle(question: Question, candidates: Candidates, outcomes: dict[str, Outco
 
 def _worth(outcome: Outcome) -> object:
     """All that the points depend on."""
-    return outcome.finding, outcome.milestones, tuple(not test.failure for test in outcome.tests)
+    return outcome.finding, outcome.narrower, outcome.milestones, tuple(not test.failure for test in outcome.tests)
 
 
 def _deduction(question: Question, candidates: Candidates, path: str, outcome: Outcome) -> Outcome:

@@ -34,6 +34,9 @@ def portable(assignment: Assignment, *, secrets: bool) -> dict[str, bytes]:
             table |= {"step_limit": limit.cost, "large_steps": list(limit.digests)}
         if isinstance(question.task, Learner):
             files |= _tests(question.id, question.task, table, secrets, assignment.handout)
+            if question.task.theorem:
+                table["problem"] = f"problems/{question.id}/{question.task.problem}"
+                files[table["problem"]] = question.task.theorem.encode()
         if not secrets:
             _withhold(question, table)
         questions += "\n" + tomli_w.dumps({"question": table}).replace("[question]", "[[question]]", 1)

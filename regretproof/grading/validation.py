@@ -13,7 +13,7 @@ from regretproof.grading.judges.formula import judge_value
 from regretproof.grading.judges.growth import order_asked
 from regretproof.grading.judges.proof import checked, step_limit
 from regretproof.grading.judges.work import Work
-from regretproof.grading.questions import Formula, Manual, Proof, Setting
+from regretproof.grading.questions import Formula, Learner, Manual, Proof, Setting
 from regretproof.grading.scores import Mark
 from regretproof.language.plain.prooffile import HIDDEN, parse_proof
 from regretproof.logic.statement import Statement
@@ -60,8 +60,16 @@ def missing_libraries(assignment: Assignment, *, trusted: bool) -> Iterator[str]
 def cautions(mark: Mark) -> Iterator[str]:
     """What an instructor should know of a question, though it may be as they want it."""
     task = mark.question.task
-    found = _about_proof(task, mark) if isinstance(task, Proof) else ()
+    found = _about_proof(task, mark) if isinstance(task, Proof) else _about_code(mark)
     return (str(mark.question.table.error(key, caution)) for key, caution in found)
+
+
+def _about_code(mark: Mark) -> Iterator[tuple[str, str]]:
+    task = mark.question.task
+    if isinstance(task, Learner) and "nonconforming" in mark.question.credit and not task.conform:
+        yield "credit", "without `conform = true`, a sound variant gets full marks, whatever `nonconforming` says"
+    if isinstance(task, Learner) and mark.outcome.finding == "correct" and mark.outcome.doubt:
+        yield "id", f"code like the solution will wait for review. {mark.outcome.doubt}"
 
 
 def _is_only_brief(mark: Mark) -> bool:

@@ -137,6 +137,9 @@ class BuiltinProblem(Problem):
             )
         return moves
 
+    def word_for(self, name: str) -> str:
+        return next((word for word, names in self.game.words.items() if name in names.split()), "")
+
     def references(self, arguments: Sequence[Any]) -> Sequence[Reference]:
         return self._variants(*arguments) if self._variants else [self._round_by_round(self.learner(*arguments))]
 

@@ -132,6 +132,10 @@ class Problem:
         """The opponent's moves in a finished game, as plain lists that `read` accepts."""
         return write_moves(self.rules, values)
 
+    def word_for(self, name: str) -> str:
+        """What the manual calls an input, if it has a word for it."""
+        return ""
+
     def sizes(self, values: Values) -> dict[str, int]:
         """The integers that say how large a game is, with the horizon last."""
         rules = self.rules

@@ -138,6 +138,8 @@ AnyWitness = TypeVar("AnyWitness", AuditWitness, TheoremWitness)
 
 def kept_in(folder: Path, witness: AnyWitness) -> AnyWitness:
     """The witness as it is saved in that folder."""
+    if isinstance(witness, AuditWitness) and witness.theorem and os.path.isfile(witness.problem):
+        witness = replace(witness, problem=os.path.abspath(witness.problem))
     return replace(witness, folder=os.path.abspath(folder))
 
 

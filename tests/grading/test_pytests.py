@@ -47,7 +47,7 @@ def uses_helper(): return helper()
 """
 
 FAITHFUL = """
-import random
+import copy, random
 from fractions import Fraction
 import numpy as np
 import pytest
@@ -59,7 +59,9 @@ def test_data(value):
     assert mean.same(value) == value and type(mean.same(value)) is type(value)
 
 def test_state(learner):
+    earlier = copy.deepcopy(learner)
     learner.update(np.array([1.0, 2.0]))
+    assert earlier.seen == []
     assert learner.predict() == pytest.approx([0.5, 1]) and learner.seen == [1]
     assert isinstance(learner, Mean) and not isinstance(3, Mean) and not hasattr(learner, "nothing")
 

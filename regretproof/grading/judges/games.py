@@ -10,13 +10,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from regretproof.auditing.scoresheet import GameColumn, Scoresheet
 from regretproof.auditing.subjects import InProcess
 from regretproof.errors import InputError
 from regretproof.games.opponents import FixedOpponent
 from regretproof.games.referee import play
 from regretproof.grading.judges.commitment import if_committed
 from regretproof.grading.judges.moves import ROUND_WORDS, WrittenGame
-from regretproof.grading.judges.scoresheet import MAX_ROUNDS, scoresheet
 from regretproof.grading.judges.vocabulary import GAMES
 from regretproof.grading.judges.wording import has_prose, unless_bare
 from regretproof.grading.notation import notation
@@ -30,6 +30,7 @@ from regretproof.sandbox.calls import LearnerFailure
 
 ROUNDING = Fraction(1, 10**9)  # regret is added up in floating point
 EXACT_BITS = 20  # moves with no more binary places than this add up without rounding
+MAX_ROUNDS, MAX_ENTRIES = 12, 16  # that the feedback lists
 
 _MOVES = re.compile(r"(?<!\d)\d++(?:[ ,|&\[\]>→-]|\\to\b)++\d")
 
@@ -65,7 +66,10 @@ def _played(task: GameTask, written: WrittenGame, text: str) -> Outcome:
     if is_inexact and np.isin(predictions, (-1, 0, 1)).all():
         written.doubts.append("the learner works in floating point, where 0.1 + 0.2 and 0.3 do not tie")
     score = {problem.scores[0]: problem.running_score(problem.scores[0], game)}
-    sheet = scoresheet(columns | {"prediction": predictions} | score, score if opponent.rounds > MAX_ROUNDS else {})
+    listed = [
+        GameColumn(name, np.asarray(each)) for name, each in (columns | {"prediction": predictions} | score).items()
+    ]
+    sheet = Scoresheet(listed, score if opponent.rounds > MAX_ROUNDS else {}).abridged(MAX_ROUNDS, MAX_ENTRIES)
     for claim in (*task.setting.given, task.force):
         truths = [_truth(part, values) for part in conjuncts(claim)]
         if False in truths:

@@ -7,10 +7,12 @@ import re
 from dataclasses import replace
 
 from regretproof.auditing import AuditResult, audit_file
+from regretproof.auditing.scoresheet import PAGE, Scoresheet
+from regretproof.auditing.severity import severity
 from regretproof.grading.answer import Answer
 from regretproof.grading.judges.pytests import with_tests
-from regretproof.grading.judges.scoresheet import scoresheet
 from regretproof.grading.outcome import Outcome
+from regretproof.grading.problemfiles import problem_of
 from regretproof.grading.questions import Learner
 from regretproof.sandbox.libraries import ALWAYS
 from regretproof.sandbox.setbacks import MISMATCH, WALL
@@ -28,7 +30,7 @@ _TAB_WIDTHS = (2, 4, 8)
 def judge_learner(task: Learner, answer: Answer, trusted: bool) -> Outcome:
     def audit(conform: bool) -> AuditResult:
         return audit_file(
-            task.problem, answer.bundle(), conform=conform, seed=task.seed, trusted=trusted, imports=task.imports
+            problem_of(task), answer.bundle(), conform=conform, seed=task.seed, trusted=trusted, imports=task.imports
         )
 
     result = audit(task.conform)
@@ -37,6 +39,8 @@ def judge_learner(task: Learner, answer: Answer, trusted: bool) -> Outcome:
         plain = audit(conform=False)
         result = plain if plain.witness else replace(result, complete=plain.complete)
     outcome = _failed(result, result.witness, answer) if result.witness else _passed(result)
+    if result.witness and outcome.finding in ("violation", "broken-code"):
+        outcome = _narrowed(outcome, task, answer, result.witness, trusted)
     outcome, libraries = with_tests(outcome, task, answer, trusted)
     return _with_libraries(outcome, task, tuple(sorted({*result.libraries, *libraries})))
 
@@ -46,7 +50,7 @@ def _passed(result: AuditResult) -> Outcome:
     notes = "\n".join(result.notes)
     doubt = _first_error(result) if any(setback.kind == WALL for setback in result.setbacks) else ""
     if not result.complete:
-        message = "No fault was found, but the audit could not be finished."
+        message = "No fault was found, but the audit was inconclusive."
         return Outcome("undecided", message, detail=notes, doubt=doubt, share=1)
     return Outcome("correct", f"{_sentence(result.summary)} A search is not a proof.", detail=notes, doubt=doubt)
 
@@ -68,12 +72,20 @@ def _failed(result: AuditResult, witness: AuditWitness, answer: Answer) -> Outco
     finding = _FINDINGS.get(fault.kind, "broken-code")
     if fault.kind == "error" and is_hindered:
         finding = "unreadable"  # the algorithm never ran as its author saw it run, so no mark is proposed
-    curve = result.curve if fault.kind == "guarantee" else None
-    curves = dict(zip(map(repr, curve.sides), (curve.left, curve.right), strict=False)) if curve else {}
-    columns = {name: values for name, values in (witness.moves or {}).items() if isinstance(values, list)}
     text = encode(witness)
-    sheet = scoresheet(columns, curves) | {"witness": text if len(text) <= MAX_WITNESS else ""}
+    sheet = result.walkthrough.scoresheet.abridged(*PAGE) if result.walkthrough else Scoresheet(()).abridged(*PAGE)
+    sheet |= {"witness": text if len(text) <= MAX_WITNESS else ""}
     return Outcome(finding, message, detail=detail, game=sheet, doubt=doubt)
+
+
+def _narrowed(outcome: Outcome, task: Learner, answer: Answer, witness: AuditWitness, trusted: bool) -> Outcome:
+    """Whatever `credit` says, so that a change of it needs no new audit."""
+    found = severity(problem_of(task), witness, answer.bundle(), seed=task.seed, imports=task.imports, trusted=trusted)
+    if found is None:
+        return outcome
+    if not found.is_shown:
+        return replace(outcome, unsettled=found.name)
+    return replace(outcome, narrower=found.name, message=f"{outcome.message} {found.evidence}")
 
 
 def _doubt_of_fault(result: AuditResult, witness: AuditWitness, answer: Answer) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from regretproof.grading.answer import Answer
 from regretproof.grading.outcome import FeedbackTest, Outcome
+from regretproof.grading.problemfiles import problem_of
 from regretproof.grading.questions import Learner, PytestFile
-from regretproof.problems import find
 from regretproof.sandbox.pytests.relay import PytestRun, run_tests
 from regretproof.sandbox.setbacks import WALL
 
@@ -19,7 +19,7 @@ def with_tests(outcome: Outcome, task: Learner, answer: Answer, trusted: bool) -
     """
 
     def run(tests: PytestFile) -> PytestRun:
-        code, name = answer.bundle(), find(task.problem).class_name
+        code, name = answer.bundle(), problem_of(task).class_name
         return run_tests(dict(tests.files), tests.name, code, task.module, name, imports=task.imports, trusted=trusted)
 
     results, doubts, libraries = [], [outcome.doubt], set()

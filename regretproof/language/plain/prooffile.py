@@ -284,6 +284,11 @@ def without_remarks(text: str) -> str:
     return "".join(f"{entry.keyword} {entry.text}\n" for entry in _read(text, "<proof>")[1] if entry.keyword != "note")
 
 
+def theorem_entries(text: str) -> list[KeywordEntry]:
+    """Those of the theorem itself, without its lemmas."""
+    return next(part for part in _parts(_read(text, "<proof>")[1]).values() if part[0].keyword != "lemma")
+
+
 def _read(text: str, path: str, start: int = 1) -> tuple[ProofFile, list[KeywordEntry]]:
     """A file that can be read without the soft keywords is read so. Hence none of them changes an earlier file."""
     text = written_out(text, path, start)

@@ -119,7 +119,8 @@ def _error(kind: type, arguments: tuple[Any, ...], trace: str) -> Exception:
     except TypeError:
         error = RuntimeError(*arguments)
     setattr(error, ORIGIN, _built_in(type(error)).__name__)
-    error.add_note(trace.rstrip())
+    if frames := [line for line in trace.splitlines() if line.startswith(" ")]:
+        error.add_note("\n".join(["raised in", *frames]))
     return error
 
 
@@ -146,6 +147,12 @@ class StandIn:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return _ask("call", self, tuple(options), *arguments, *options.values())
+
+    def __copy__(self) -> Any:
+        return _ask("copy", self)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return _ask("deepcopy", self)
 
     def __getitem__(self, key: Any) -> Any:
         return _ask("item", self, key)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import copy
 import operator
 import os
 import random
@@ -27,6 +28,8 @@ _SERVICES: dict[str, Callable[..., Any]] = {
     "set": setattr,
     "delete": delattr,
     "call": call_with,
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
     "item": operator.getitem,
     "len": len,
     "iter": iter,
