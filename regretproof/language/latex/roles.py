@@ -16,13 +16,34 @@ from regretproof.language.latex.sorts import stem
 from regretproof.language.latex.tidy import DEFINES, RELATIONS
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.usage import is_a_rate
-from regretproof.logic.terms import INEQUALITIES, ZERO, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import BINDERS, INEQUALITIES, ZERO, Term, conjuncts, quantifiers, subterms
 from regretproof.logic.wide_operators import ORDERS
 
 # A result is stated before its proof. A definition or a supposition claims nothing.
 LineRole = Literal["claim", "result", "definition", "supposition"]
 
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
+_LEAD_IN = 80  # characters before a formula
+UNDER_WORDS = "it may hold only under the words"
+
+_DERIVES = re.compile(
+    r"\b(so(?! that)|hence|thus|therefore|it follows|we (get|obtain|find|see)|by (?!defin)|from (this|these|above|X)"
+    r"|expand\w+|summing|adding|substitut\w+|rearrang\w+|plugging|combining|unroll\w+|comput(e|ing)|calculat\w+"
+    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b",
+    re.I,
+)
+_NAMES = re.compile(
+    r"\b(let|defin\w+|denot\w+|set(ting)?|put(ting)?|call\w*|cho(o?se\w*|osing)|pick\w*|tak(e|ing)|where|with|writ(e|ing)"
+    r"|given by|updat\w+( by)?|initial\w*|start\w*|stands for)\b|令|设|定义|记|取|其中|更新",
+    re.I,
+)
+_GIVES_A_REASON = re.compile(
+    r"^\W*(?-i:since|because|as|using|there being)\b|\bwe (have )?used\b|\b(last|first|second|third|final) (\w+ )?"
+    r"(step|line|row|(in)?equality|equation)\b|^\W*(因为|由于)",
+    re.I,
+)
+_ADDS_A_CONDITION = re.compile(r"[^,.;:]*\b(and|with|such that|satisf\w+)( X)*\W*")
+_MAKES_AN_EQUATION = re.compile(r"\b(disjoint|exclusive|partition\w*|orthogonal\w*|orthonormal|uncorrelated)\b", re.I)
 
 
 class PartPlayed(NamedTuple):
@@ -34,6 +55,26 @@ class PartPlayed(NamedTuple):
 
 def _clause(passage: Passage) -> str:
     return phrases.last_sentence(passage.before)
+
+
+def _is_derived(clause: str) -> bool:
+    """Words such as "expanding" or "satisfies" lead up to it, and no later word gives a name."""
+    ends = [max((found.end() for found in cue.finditer(clause[-_LEAD_IN:])), default=0) for cue in (_DERIVES, _NAMES)]
+    return ends[0] > ends[1]
+
+
+def _is_a_reason_after(passage: Passage) -> bool:
+    """It backs the chain before it, from the margin or in words."""
+    found = _GIVES_A_REASON.search(passage.before)
+    is_about_a_step = found and not (found.start() == 0 and passage.opens_sentence)
+    return passage.aside or bool(is_about_a_step and not phrases.GOES_ON.match(passage.before))
+
+
+def _describes_a_law(formula: Term) -> bool:
+    """As `Pr(X = 1) = p` does."""
+    chance = formula.args[0] if formula.op == "=" else formula
+    event = chance.args[0] if chance.op == "Pr" else chance
+    return event is not chance and event.op == "=" and _is_a_name(event.args[0]) and not event.args[1].free
 
 
 def _is_a_tolerance(term: Term) -> bool:
@@ -113,7 +154,8 @@ class LineRoles:
         doubt = self._doubt(passage, clause, formula, is_first, is_last)
         if formula.op == "=" and is_first and _is_a_name(formula.args[0]) and formula.args[0].name not in self._seen:
             doubt = doubt or "it is the first line about its left side, and may define it"
-        claim = PartPlayed("result" if is_stated else "claim", doubt)
+        is_a_reason = not is_stated and is_first and is_last and _is_a_reason_after(passage)
+        claim = PartPlayed("result" if is_stated else "claim", doubt, looks_back=is_a_reason)
         if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
@@ -126,37 +168,46 @@ class LineRoles:
             )
             is_over = phrases.TESTS_IN_A_BOX.search(passage.before) or phrases.ELSE_IN_A_BOX.search(passage.before)
             return PartPlayed("supposition" if is_a_test else "definition", ends_at=place if is_over else None)
-        if sign.text in DEFINES or (is_first and self._defines(passage, clause, formula, is_inferred, is_stated)):
+        if sign.text in DEFINES or (is_first and self._defines(passage, formula, is_stated, is_last)):
             is_a_choice = formula.args[0].op == "var" and is_a_rate(stem(formula.args[0].name))
             is_local = formula.args[0].op == "var" and (is_a_choice or self._is_in_a_block(place))
-            is_late = bool(
-                phrases.COMES_AFTER.match(passage.before) or (is_a_choice and phrases.COMES_AFTER.search(clause))
-            )
+            is_a_first_choice = is_a_choice and formula.args[0] not in self._defined  # it is often tuned after its use
+            is_late = is_a_first_choice or is_a_reason or bool(phrases.COMES_AFTER.match(passage.before))
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
-            goes_on = self._last.role == "supposition" and (formula.op != "=" or passage.supposed)
+            goes_on = self._last.role == "supposition" and (
+                formula.op != "=" or passage.supposed or _describes_a_law(formula)
+            )
+            goes_on &= passage.inline or not any(part.op in BINDERS for part in subterms(formula))
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
                 return self._last._replace(role="supposition")
         is_a_wish = phrases.WISHES.search(" ".join(clause.split()[-8:])) and not phrases.ANNOUNCES.search(clause)
+        is_a_wish = is_a_wish and (is_first or formula.args[-1].size < _MAX_CONDITION and not passage.inline)
         if is_last and not is_inferred and (is_a_wish or self._is_to_be_solved(passage, formula)):
             return PartPlayed("supposition", ends_at=layout.next_of(layout.blocks, place))
         if is_first and self._is_supposed(passage, clause, formula, is_inferred):
             ends_at = self._end_of_scope(passage, clause, place, formula)
-            return PartPlayed("supposition", "", ends_at, bool(phrases.COMES_AFTER.match(passage.before)))
+            return PartPlayed(
+                "supposition", "", ends_at, is_a_reason or bool(phrases.COMES_AFTER.match(passage.before))
+            )
         return claim
 
-    def _defines(self, passage: Passage, clause: str, formula: Term, is_inferred: bool, is_stated: bool) -> bool:
+    def _defines(self, passage: Passage, formula: Term, is_stated: bool, is_last: bool) -> bool:
         if formula.op != "=" or not _is_a_name(left := formula.args[0]):
             return False
-        right = formula.args[1]
+        right, clause = formula.args[1], _clause(passage)
+        is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
         is_an_instance = not right.free and left.op == "var" and not is_a_rate(stem(left.name))
         if passage.supposed and (is_an_instance or phrases.A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
             return False
+        if any(each.op in ("+", "-") for each in parts_of(left).points):  # a function is not defined at a sum
+            return False
         if passage.defining or self._layout.span("definition", passage.place.order):
             return not is_inferred
-        if is_inferred or (is_stated and not passage.inline):
-            return False
         is_new = left.name not in self._seen and left not in self._defined
+        is_spelled_out = is_new and not is_last  # the words are the reason for a later link
+        if is_inferred or (_is_derived(clause) and not is_spelled_out) or (is_stated and not passage.inline):
+            return False
         has_a_rule = any(other.name == left.name and len(other.free) == len(left.free) for other in self._defined)
         is_an_update = left.op == "at" and left.name in right.free and not has_a_rule
         is_a_start = left.op == "at" and any(not index.free for index in parts_of(left).indices) and right.size < 6
@@ -167,7 +218,8 @@ class LineRoles:
             return left.name not in right.free
         is_a_choice = is_a_rate(stem(left.name)) and not points and left.name not in right.free
         is_a_choice &= left.op == "var" or not any(part.op == "at" for part in subterms(right))
-        is_chosen = left.op == "var" and bool(phrases.SETS_A_VALUE.search(clause[-60:]))
+        is_chosen = left.op == "var" and left not in self._defined and bool(phrases.SETS_A_VALUE.search(clause[-60:]))
+        is_chosen |= is_last and left.name not in right.free and bool(_NAMES.search(" ".join(clause.split()[-2:])))
         is_set = is_chosen or (is_a_choice and not phrases.OPTIMISES.search(clause))
         return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
 
@@ -195,8 +247,16 @@ class LineRoles:
         is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(
             ","
         )
-        goes_with_the_last = self._last.role == "supposition" and re.fullmatch(r"\W*and\W*", passage.before)
-        return bool((is_said and is_right_after and (is_in_a_statement or passage.defining)) or goes_with_the_last)
+        goes_with_the_last = self._last.role == "supposition" and _ADDS_A_CONDITION.fullmatch(passage.before)
+        if goes_with_the_last and not _DERIVES.search(passage.before):
+            return True
+        if (
+            _describes_a_law(formula)
+            and not _is_derived(clause)
+            and not self._layout.span("proof", passage.place.order)
+        ):
+            return True
+        return bool(is_said and is_right_after and (is_in_a_statement or passage.defining))
 
     def _is_in_a_block(self, place: int) -> bool:
         return any(self._layout.span(kind, place) for kind in ("statement", "proof"))
@@ -218,11 +278,13 @@ class LineRoles:
             return passage.doubt
         if re.search(r"\b(iff|if and only if)\W*$", clause) or re.match(r"\W*(iff|if and only if)", passage.after):
             return "it is one side of an equivalence"
+        if formula.op == "=" and (cause := _MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")):
+            return f'it may rest on the word "{cause[0]}"'
         words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(
             re.split(r"[.;]|\\par", passage.after)[0][:80]
         )
         if words and is_first and is_last:
-            return f'it may hold only under the words "{words[0].strip(" ,")}"'
+            return f'{UNDER_WORDS} "{words[0].strip(" ,")}"'
         if is_last and formula.op[0] in "<=" and _is_a_tolerance(formula.args[1]) and not formula.args[0].name:
             return "it may be a demand, and no claim"
         return ""

@@ -9,9 +9,9 @@ from fractions import Fraction
 
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, TRUE, Range, Term, app, conjunction, conjuncts, quantified, subterms
+from regretproof.logic.terms import ONE, RELATIONS, TRUE, Range, Term, app, conjunction, conjuncts, quantified, subterms
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, norms_in, symbols_in
 from regretproof.prover.wide.places import bearing_on
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
@@ -20,6 +20,7 @@ _LOSS = re.compile(r"[cglmrxyzPG]|ell")  # as a sequence
 _COUNT = re.compile(r"[NKTMHnmd]")
 _CHANCE = re.compile(r"[pqPQD]|pi")
 _LABEL = re.compile(r"[yb]|sigma|tau|(var)?epsilon")
+_BOUNDS = ("G", "L", "C", "X", "B", "R", "D", "U", "W")  # on a gradient or an input first
 _HALF, _TINY, _LARGE = Fraction(1, 2), Fraction(1, 20), 30
 
 
@@ -35,9 +36,11 @@ class Custom(Enum):
     TINY = auto()  # all in lower case is near 0, and counts are large
     LARGE = auto()  # every number is
     NEGATIVE = auto()  # what may have either sign is a little below 0
+    BOUNDED = auto()  # as UNIT, and a norm on one side is at most the constant that takes its place on the other
 
 
 SUPPOSABLE = (Custom.SIGNS, Custom.POSITIVE, Custom.UNIT, Custom.SMALL, Custom.LABELS)
+EXTREMES = (Custom.TINY, Custom.LARGE, Custom.NEGATIVE)
 
 
 def is_a_rate(name: str) -> bool:
@@ -67,6 +70,15 @@ def _plainer(domain: Term) -> Term:
 
 def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
     """Nothing is supposed against what is `stated`, nor about a symbol whose range is the very claim."""
+    if custom is Custom.BOUNDED:
+        return [*_norm_bounds(claim, premises), *_supposed(Custom.UNIT, claim, premises, stated, may_cap=True)]
+    may_cap = claim.op != "=" or custom not in SUPPOSABLE  # an upper bound gives an equation only by pinning a value
+    return _supposed(custom, claim, premises, stated, may_cap)
+
+
+def _supposed(
+    custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequence[Term], may_cap: bool
+) -> list[Term]:
     limits: dict[str, list[Term]] = {}
     for formula in stated:
         if symbol := bounded_symbol(formula):
@@ -75,7 +87,6 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
     set_equal = {head.name for head in map(head_of, premises) if head}
     valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
     is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
-    may_cap = claim.op != "=" or custom not in SUPPOSABLE  # an upper bound gives an equation only by pinning a value
     found = []
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
@@ -93,6 +104,18 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
         if custom in (Custom.UNIT, Custom.SMALL) and symbol.name not in set_equal:
             found += _totals(symbol, ranges, claim)
     return list(dict.fromkeys(found))
+
+
+def _norm_bounds(claim: Term, premises: Sequence[Term]) -> Iterator[Term]:
+    """A norm that changes with the round goes with G or L, and another with what is left."""
+    spoken_of = {side.args[0] if side.op == "^" else side for each in premises for side in core_of(each).args}
+    for small, large in (claim.args, claim.args[::-1]) if claim.op in RELATIONS else ():
+        norms = {norm: ranges for norm, ranges in norms_in(small) if norm not in {*subterms(large), *spoken_of}}
+        names = [each for each, _ in symbols_in(large) if each.op == "var" and each.name not in small.free]
+        letters = sorted({each for each in names if each.name in _BOUNDS}, key=lambda each: _BOUNDS.index(each.name))
+        if len(norms) == len(letters):
+            for norm, letter in zip(sorted(norms, key=lambda each: not norms[each]), letters, strict=True):
+                yield quantified(norms[norm], app("<=", norm, letter))
 
 
 def _is_a_label(symbol: Term, claim: Term) -> bool:

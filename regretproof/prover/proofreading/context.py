@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from regretproof.logic.terms import BINDERS, Term, subterms, within
+from regretproof.language.latex.roles import UNDER_WORDS
+from regretproof.logic.terms import BINDERS, ZERO, Term, subterms, within
 from regretproof.prover.proofreading.conditions import is_a_rate
+from regretproof.prover.proofreading.covering import covering
 from regretproof.prover.proofreading.lines import EarlierLine, LineTask, WrittenLine
 from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
     core_of,
     has_a_misread_operator,
+    has_a_moment,
     has_an_order,
     head_of,
     symbols_in,
@@ -24,6 +27,7 @@ _MAX_DEFINITIONS, _MAX_FACTS = 6, 7
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
+_LONGEST_CASE, _BESIDE = 12, 2  # lines
 _NEAREST, _MAX_TIES = 4, 3  # facts whose names count as in sight; and further lines that are only about those
 
 Slots = Mapping[tuple[str, int], tuple[Term, Term]]
@@ -39,6 +43,7 @@ class _Known(NamedTuple):
     place: int  # in the outline
     until: int | None
     parts: frozenset[Term]
+    is_on_an_event: bool = False  # as far as the words go, so it says nothing of a mean or a chance
 
 
 def _parts(formula: Term) -> frozenset[Term]:
@@ -101,20 +106,25 @@ class _Memory:
         def in_force(lines: Iterable[_Known]) -> list[_Known]:
             current = [each for each in lines if each.until is None or place < each.until]
             current = [each for each in current if each.place not in barred and not _is_a_past_case(each, chain)]
-            return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise.formula, formula))]
+            current = [each for each in current if not (is_an_average and each.is_on_an_event)]
+            return [each for each in current if not (has_a_chance and _settles_a_chance(each.premise, formula))]
 
         def definitions_of(names: frozenset[str]) -> list[_Known]:
             found = [in_force(list(self._definitions.get(name, {}).values()))[-_PER_NAME:] for name in sorted(names)]
             return sorted((each for group in found for each in group), key=lambda each: -each.place)
 
         has_a_chance = any(part.op in ("Pr", "Pr-given") for part in subterms(formula))
+        is_an_average = has_a_moment(formula)
         own, parts = _names(formula), _parts(formula)
         definitions = definitions_of(formula.free)
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
         recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
         ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
-        facts = list(dict.fromkeys([*cited, *ranked]))[:_MAX_FACTS]
+        likeliest = covering(formula, {each: each.premise.formula for each in (*cited, *ranked)}, set(cited))
+        if core_of(formula).op == "=":  # a bound seldom makes an equation, and slows the samples
+            ranked = [each for each in ranked if core_of(each.premise.formula).op == "=" or each in ranked[:1]]
+        facts = list(dict.fromkeys([*likeliest, *cited, *ranked]))[:_MAX_FACTS]
         # What those bring in may be defined in terms of the line's own names, or tied to them by a short line.
         brought = reached.union(*[_names(each.premise.formula) for each in facts[:_NEAREST]])
         definitions += definitions_of(brought) + in_force(self._naming(parts))
@@ -133,15 +143,16 @@ def _is_a_past_case(known: _Known, chain: range) -> bool:
     return bool(is_a_case) and known.place < chain.start - 1
 
 
-def _settles_a_chance(premise: Term, claim: Term) -> bool:
+def _settles_a_chance(premise: EarlierLine, claim: Term) -> bool:
     """The text may name an event, or a random name's value, without saying that it holds at every outcome."""
-    relation = core_of(premise)
+    relation = core_of(premise.formula)
     events = [part.args[0] for part in subterms(claim) if part.op in ("Pr", "Pr-given")]
-    if not (events and relation.random) or bounded_symbol(premise):
+    if not (events and relation.random) or bounded_symbol(premise.formula):
         return False
     if relation.op == "=":
         return not all(side.random for side in relation.args)
-    return any(_names(relation) <= event.free for event in events)
+    is_a_bound = not (premise.is_supposed or all(side.random for side in relation.args))
+    return is_a_bound or any(_names(relation) <= event.free for event in events)
 
 
 def _is_about_a_name(known: _Known) -> bool:
@@ -185,16 +196,37 @@ def _end_of(relation: Term) -> tuple[bool, Term] | None:
     return symbol_is_left == (relation.op[0] == ">"), relation.args[symbol_is_left]
 
 
+def _is_a_case(line: WrittenLine) -> bool:
+    """That a term is 0 is supposed for a while, and makes too much true."""
+    relation = core_of(line.formula) if line.formula and line.role == "supposition" else None
+    return bool(relation and relation.op == "=" and relation.args[1] is ZERO and not has_a_moment(relation))
+
+
+def _end_of_a_case(lines: Sequence[WrittenLine], place: int) -> int:
+    """Before the next definition, section or other case, if the words do not end it sooner."""
+    line = lines[place]
+    last = min(line.until or len(lines), place + _LONGEST_CASE, len(lines))
+    sides = core_of(line.formula).args if line.formula else ()
+    for later in range(place + 1, last):
+        other = lines[later]
+        if other.section != line.section or (other.formula and core_of(other.formula).args == sides):
+            return later
+        if other.role == "definition":
+            return later
+    return last
+
+
 def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[WrittenLine, Term]) -> Iterator[_Known]:
     """An order of growth hides a constant, so nothing is concluded from it."""
     line = lines[place]
     first = _chain_start(lines, place) if line.ends else place
+    until = _end_of_a_case(lines, place) if _is_a_case(line) else line.until
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
         if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
             premise = EarlierLine(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
-            yield _Known(premise, place, line.until, _parts(formula))
+            yield _Known(premise, place, until, _parts(formula), line.doubt.startswith(UNDER_WORDS))
 
 
 def contexts(
@@ -219,7 +251,11 @@ def contexts(
         cited = [each for other in line.cites if other < start and other not in results for each in offered[other]]
         after = lines[place + 1] if place + 1 < len(lines) and lines[place + 1].role == "claim" else None
         chain = range(_chain_start(lines, place), place)
-        found[line] = _context(line, memory.chosen(line.formula, now, cited, chain, barred), slots, after)
+        context = _context(line, memory.chosen(line.formula, now, cited, chain, barred), slots, after)
+        beside = [each for each in lines[max(place - _BESIDE, 0) : place + _BESIDE] if each.role == "supposition"]
+        near = [each.formula for each in beside if abs(each.place.line - line.place.line) <= _BESIDE]
+        has_a_range = len(line.formula.free) == 1 and any(each in context.task.stated for each in near)
+        found[line] = context._replace(task=context.task._replace(has_a_range_beside=has_a_range))
 
     def close(now: int) -> None:
         for place in results:

@@ -58,10 +58,11 @@ class _LineJudge:
     def _settings(self, reading: LineReading) -> Iterator[LineSetting]:
         """Those that are worth a try, the weakest first. What fails when most is granted fails in them all."""
         task = self._task
-        yield reading.setting(())
+        yield from map(reading.setting, reading.few_lines)
         everything = reading.lines
         definitions = tuple(line for line in everything if line in task.definitions)
-        choices = dict.fromkeys([(), definitions, everything[: len(definitions) + _NEAREST], everything])
+        few = [lines for lines in reading.few_lines if set(lines) <= set(everything)]
+        choices = dict.fromkeys([*few, definitions, everything[: len(definitions) + _NEAREST], everything])
         if not self._is_hopeless(reading.setting(everything, Custom.SMALL)):
             for custom in SUPPOSABLE[:-1]:
                 if not self._is_hopeless(reading.setting(everything, custom)):
@@ -105,10 +106,13 @@ class _LineJudge:
         return None
 
     def _pruned(self, reading: LineReading, setting: LineSetting) -> LineSetting:
-        """Without the lines that the samples can spare, since each slows the search."""
+        """Without the lines that the samples can spare, since each slows the search.
+
+        Definitions go first: what was derived from them is nearer to the claim.
+        """
         stop = self._budget.left - _PRUNING_SHARE * self._budget.seconds
         lines = [line for line in setting.lines_among(setting.sources) if line not in self._task.stated]
-        for line in reversed(lines.copy()):
+        for line in sorted(lines, key=lambda each: (each in self._task.definitions, lines.index(each)), reverse=True):
             fewer = reading.setting([each for each in lines if each is not line], setting.custom)
             if self._budget.left > stop and fewer.seems_true:
                 lines.remove(line)

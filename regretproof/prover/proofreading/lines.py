@@ -62,6 +62,7 @@ class LineTask(NamedTuple):
     doubt: str = ""
     is_link: bool = False
     following: Term | None = None  # the next line that claims something
+    has_a_range_beside: bool = False  # one that is stated in the same breath, and so is meant for this line
 
     @property
     def premises(self) -> tuple[Term, ...]:

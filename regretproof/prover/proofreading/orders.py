@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 
 from regretproof.errors import InputError
 from regretproof.language.latex.open_symbols import as_written
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, Term, app, subterms
+from regretproof.logic.terms import ONE, RELATIONS, Term, app, substitute, subterms, var
 from regretproof.logic.wide_operators import ORDERS
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.proofreading.conditions import Custom, supposed
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
-from regretproof.prover.proofreading.shapes import core_of, has_an_order, head_of
+from regretproof.prover.proofreading.shapes import core_of, has_an_order, head_of, norms_in
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.deciding import settle_growth
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.means import replaced
 
 _HORIZONS = "TnmHtNk"  # the letter that grows, the likeliest first
+_NORM = "fixed_norm_"
 _NEAREST = 2  # earlier lines
 
 
@@ -31,6 +36,12 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     left, scale = relation.args[0], relation.args[1].args[0]
     letters = [part for part in subterms(scale) if part.op == "var" and part.name in scale.free]
     growing = [letter for name in _HORIZONS for letter in letters if letter.name == name]
+    if not growing and (small := [each for each in letters if each in _divisors(scale) and not each.integer]):
+        return _as_they_shrink(task, relation, small, budget)
+    constants = _constants_in(left, growing[0]) if growing and task.is_link else {}
+    for term, letter in constants.items():
+        left = replaced(left, term, letter)
+    relation = relation.with_args((left, relation.args[1]))
     about_it = [each for each in task.facts if left in core_of(each).args and not task.is_link][:_NEAREST]
     names = left.free.union(*[each.free for each in about_it])
     definitions = [
@@ -38,12 +49,53 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     ]
     for premises in dict.fromkeys([(*definitions, *about_it), ()]) if growing else ():
         if verdict := _follows(task, relation, growing[0], premises, budget):
-            return verdict
+            return _with_terms(verdict, constants)
     return LineVerdict("unknown", message="no constant was found for it", is_pending=bool(growing))
 
 
+def _divisors(term: Term) -> set[Term]:
+    return set(subterms(*[part.args[1] for part in subterms(term) if part.op == "/"]))
+
+
+def _as_they_shrink(task: LineTask, relation: Term, small: Sequence[Term], budget: ProofBudget) -> LineVerdict:
+    """In `O(log(1/delta)/epsilon)` it is the inverses that grow. A letter is put for each, and keeps its name."""
+    inverted = substitute(relation, {each.name: ONE / each for each in small})
+    floors = tuple(app(">=", each, 2) for each in small[1:])
+    if (verdict := _follows(task, inverted, small[0], (), budget, floors)) is None:
+        return LineVerdict("unknown", message="no constant was found for it", is_pending=True)
+    names = {each.name for each in small}
+    conditions = [each for each in verdict.conditions if names.isdisjoint(each.free)]
+    conditions += [app(">", each, 0) for each in small] + [app("<=", each, Fraction(1, 2)) for each in small[1:]]
+    provisos = tuple(f"1/{each}" for each in verdict.provisos)
+    return replace(verdict, conditions=tuple(conditions), provisos=provisos)
+
+
+def _constants_in(side: Term, growing: Term) -> dict[Term, Term]:
+    """A fresh letter for each norm of fixed vectors, such as the distance from the start to the optimum."""
+    norms = [norm for norm, ranges in norms_in(side) if not ranges and not norm.random]
+    fixed = [
+        norm for norm in norms if not any(index.free for part in subterms(norm) if part.name for index in part.indices)
+    ]
+    return {
+        norm: var(f"{_NORM}{place}") for place, norm in enumerate(dict.fromkeys(fixed)) if growing.name not in norm.free
+    }
+
+
+def _with_terms(verdict: LineVerdict, constants: Mapping[Term, Term]) -> LineVerdict:
+    conditions, provisos = verdict.conditions, verdict.provisos
+    for term, letter in constants.items():
+        conditions = tuple(each.replacing(letter, term) for each in conditions)
+        provisos = tuple(each.replace(letter.name, as_written(term)) for each in provisos)
+    return replace(verdict, conditions=conditions, provisos=provisos)
+
+
 def _follows(
-    task: LineTask, relation: Term, growing: Term, premises: tuple[Term, ...], budget: ProofBudget
+    task: LineTask,
+    relation: Term,
+    growing: Term,
+    premises: tuple[Term, ...],
+    budget: ProofBudget,
+    floors: Sequence[Term] = (),
 ) -> LineVerdict | None:
     """Only a letter of an explicit bound is fixed. Fixing `R` would make `R = O(T)` say nothing."""
     left, order = relation.args
@@ -56,7 +108,7 @@ def _follows(
         return None
     conditions = supposed(Custom.POSITIVE, left - order.args[0], premises, ())
     conditions += [app(">=", each, 2) for each in subterms(order) if each.op == "var" and each.name in "NKMd"]
-    conditions = [app(">=", growing, 1), *[each for each in conditions if each.free != growing.free]]
+    conditions = [app(">=", growing, 1), *floors, *[each for each in conditions if each.free != growing.free]]
     claim = app("growth", app("eventually", relation, growing), *[Term("row", name=name) for name in fixed])
     statement = Statement(claim, (*conditions, *premises))
     with suppress(*GAVE_UP, *MISFITS, InputError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from regretproof.logic.statement import Statement
@@ -12,9 +12,10 @@ from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
 from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
 from regretproof.prover.repairs.opening import opened
-from regretproof.prover.repairs.screening import SampleScreen
+from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of
 
 _FEW_POINTS = 16
+_MOST_ALONE = 3  # earlier lines that are tried with no definition
 
 
 class LineSetting:
@@ -22,10 +23,11 @@ class LineSetting:
         self.statement, self.custom = statement, custom
         self.sources = sources  # for each hypothesis that comes from a line, that line
         self.conditions = conditions  # the hypotheses that are only supposed
+        self.simpler: LineSetting | None = None  # one with fewer lines, whose samples meet the others too
 
     @cached_property
     def screen(self) -> SampleScreen:
-        return SampleScreen(self.statement)
+        return self.simpler.screen if self.simpler else SampleScreen(self.statement)
 
     @cached_property
     def seems_true(self) -> bool | None:
@@ -36,6 +38,10 @@ class LineSetting:
     @property
     def is_telling(self) -> bool:
         return self.screen.is_faithful and len(self.screen) >= _FEW_POINTS
+
+    def bears_out(self, formula: Term) -> bool:
+        is_drawn = formula.free <= frozenset[str]().union(*[each.free for each in self.statement.formulas])
+        return is_drawn and is_faithful(lowering_of(formula)) and bool(self.screen.holds(formula))
 
     def lines_among(self, used: Iterable[Term]) -> tuple[Term, ...]:
         used = set(used)
@@ -52,29 +58,48 @@ class LineReading:
         self.in_words, self._renamed, known = own.in_words, own.renamed, own.ranges
         self._forms = taken_for(self.claim, known, task.definitions, (*task.facts, *task.stated))
         self._settings: dict[Statement, LineSetting] = {}
+        self._implied: dict[Term, frozenset[Term]] = {}  # a line, and others at whose samples it holds
+
+    @cached_property
+    def few_lines(self) -> list[tuple[Term, ...]]:
+        """The small sets of premises from which most steps follow, the likeliest first."""
+        facts, own = self.task.facts, tuple(filter(self.reads, self.task.definitions))
+        return list(dict.fromkeys([(), facts[:1], own, *[facts[:count] for count in range(2, _MOST_ALONE + 1)]]))
 
     @cached_property
     def lines(self) -> tuple[Term, ...]:
         """The premises that samples can meet together. One that is false, or hard to solve, would spoil them all."""
-        everything = (*self.task.definitions, *self.task.facts)
-        if self.setting(everything).is_telling or not self.setting(()).is_telling:
-            return everything
-        kept: tuple[Term, ...] = ()
-        for line in everything:
-            if self.setting((*kept, line)).is_telling:
+        definitions, facts = self.task.definitions, self.task.facts
+        if not self.setting(()).is_telling:
+            return *definitions, *facts
+        kept = definitions if self.setting(definitions).is_telling else ()
+        for line in (*definitions[len(kept) :], *facts):
+            so_far = self.setting(kept)
+            if all(map(so_far.bears_out, self._forms[line])):  # solving for it would be slow, and skew the samples
+                self._implied[line] = frozenset(self.drawn_from(kept))
+            if line in self._implied or self.setting((*kept, line)).is_telling:
                 kept += (line,)
         return kept
 
+    def drawn_from(self, lines: Sequence[Term]) -> tuple[Term, ...]:
+        """Without those that the rest are known to bear out."""
+        return tuple(line for line in lines if line not in self._implied or not self._implied[line] <= set(lines))
+
+    def reads(self, line: Term) -> bool:
+        """Whether the line defines a name of the claim."""
+        head = head_of(line)
+        return bool(head and head.name in self.claim.free)
+
     def is_about(self, line: Term) -> bool:
         """Whether the line defines a name of the claim, or has no more names than the claim."""
-        head, names = head_of(line), {symbol.name for symbol, _ in symbols_in(line) if not symbol.integer}
+        names = {symbol.name for symbol, _ in symbols_in(line) if not symbol.integer}
         shared = names & self.claim.free
-        return bool(head and head.name in self.claim.free) or len(shared) > len(names - shared)
+        return self.reads(line) or len(shared) > len(names - shared)
 
     def as_typed(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(dict.fromkeys(substitute(each, self._renamed) for each in conditions))
 
-    def setting(self, lines: Iterable[Term], custom: Custom = Custom.SIGNS) -> LineSetting:
+    def setting(self, lines: Sequence[Term], custom: Custom = Custom.SIGNS) -> LineSetting:
         """With these lines, and the ranges that the text gives to the symbols in them."""
         sources = {form: line for line in lines for form in self._forms[line]}
         names = self.claim.free.union(*[form.free for form in sources])
@@ -87,4 +112,8 @@ class LineReading:
         conditions = [each for each in dict.fromkeys(conditions) if each not in sources and each.free]
         hypotheses = (*self.own, *conditions, *sources, *[each for each in domains(premises) if not each.wide])
         statement = Statement(self.claim, tuple(dict.fromkeys(hypotheses)))
-        return self._settings.setdefault(statement, LineSetting(statement, custom, sources, conditions))
+        if statement not in self._settings:
+            found, fewer = LineSetting(statement, custom, sources, conditions), self.drawn_from(lines)
+            found.simpler = self.setting(fewer, custom) if len(fewer) < len(lines) else None
+            self._settings.setdefault(statement, found)
+        return self._settings[statement]

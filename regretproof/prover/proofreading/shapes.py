@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 
 from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, subterms
-from regretproof.logic.wide_operators import ORDERS
+from regretproof.logic.wide_operators import EXPECTATIONS, ORDERS
+from regretproof.prover.wide.places import bearing_on
 
 NAMED = ("var", "at", "vec")
+_MOMENTS = (*EXPECTATIONS, "Pr", "Pr-given")
 _OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")
 
 
@@ -43,6 +45,34 @@ def bounded_symbol(formula: Term) -> Term | None:
         symbols |= {side.args[0] if side.op == "abs" else side for side in sides}
     symbol = symbols.pop() if len(symbols) == 1 else None
     return symbol if symbol and symbol.op in NAMED else None
+
+
+def has_a_moment(formula: Term) -> bool:
+    return any(part.op in _MOMENTS for part in subterms(formula))
+
+
+def may_use_independence(relation: Term) -> bool:
+    """A mean, a variance or a chance that joins several random terms stands on one side only."""
+
+    def joins(part: Term) -> bool:
+        is_repeated = part.op in ("prod", "forall", "sum") and part.random
+        return is_repeated or (part.op in ("*", "dot", "and", "+", "-") and sum(arg.random for arg in part.args) > 1)
+
+    left, right = ({part for part in subterms(side) if part.op in _MOMENTS} for side in relation.args)
+    inner = [(moment.op, part) for moment in left ^ right for part in subterms(moment) if joins(part)]
+    is_linear = all(part.op not in ("^", "exp", "norm") or not part.random for part in subterms(*left ^ right))
+    return any(not (is_linear and op == "E" and part.op in ("+", "-", "sum")) for op, part in inner)
+
+
+def norms_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
+    """Each under those of the ranges around it on which it depends."""
+    if term.op == "norm":
+        yield term, tuple(bearing_on(term.free, ranges))
+    elif term.op in BINDERS:
+        yield from norms_in(term.body, (*ranges, term.range))
+    elif term.op not in WIDE_BINDERS:
+        for arg in term.args:
+            yield from norms_in(arg, ranges)
 
 
 def symbols_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:

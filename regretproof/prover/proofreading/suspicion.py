@@ -7,7 +7,7 @@ writer meant it to follow from what we read: a small change mends it, or it is p
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -15,18 +15,26 @@ from regretproof.language.latex.open_symbols import HOLE, as_written
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Point, Statement
-from regretproof.logic.terms import RELATIONS, Term, at, num, subterms, var
+from regretproof.logic.terms import RELATIONS, Term, app, at, num, subterms, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import refute
-from regretproof.prover.proofreading.conditions import Custom, domains, is_a_rate
+from regretproof.prover.proofreading.conditions import EXTREMES, SUPPOSABLE, Custom, domains, is_a_rate
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_a_misread_operator, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import (
+    bounded_symbol,
+    core_of,
+    has_a_misread_operator,
+    head_of,
+    may_use_independence,
+    symbols_in,
+)
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.repairs.edits import Edit
 from regretproof.prover.repairs.finding import repairs
-from regretproof.prover.repairs.records import Repair
+from regretproof.prover.repairs.records import Repair, SlipKind
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.means import replaced
 
 _SHORT = 8  # nodes. So short a line is often a case or a choice
 _LONG = 16
@@ -34,49 +42,76 @@ _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded deci
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
 _REFUTING_SECONDS = 0.3  # of the processor
 _WHOLE_TERM = re.compile(r"[)\]]›")  # an unread part that ends otherwise may be an operator
+_FRESH_LETTER, _IS_A_LOSS = re.compile("[auxyz]"), re.compile("[cglr](hat)?|ell")
+_CLOSE = 0.001  # the gap between two sides
+_MISCOPIES = ("index", "sign", "square", "bracket")
+_NO_SIGN_OF_INDEPENDENCE = ("relation", "sign", "index", "square", "constant")
 _LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
 def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdict | None:
-    reading, task = readings[0], readings[0].task
+    reading, task, claim = readings[0], readings[0].task, readings[0].claim
+    if not _is_in_question(reading):
+        return None
     lines = reading.lines
-    whole, claim = reading.setting(lines), reading.claim
-    if claim.op not in RELATIONS or whole.seems_true is not False or _is_rounded(whole):
+    whole = reading.setting(lines)
+    if whole.seems_true is not False or _is_rounded(whole):
         return None
-    if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
+
+    def holds_under(customs: Iterable[Custom]) -> bool:
+        """Or the time is up."""
+        settings = (each.setting(lines, custom) for each in readings for custom in customs)
+        return any(not budget.left or setting.seems_true for setting in settings)
+
+    if holds_under((*SUPPOSABLE, Custom.BOUNDED)):
         return None
-    if has_a_misread_operator(claim):
+    may_need_a_range = holds_under(EXTREMES)
+    if may_need_a_range and _is_misquoted(reading):
+        repair, may_need_a_range = None, False  # it is the range that is wrong
+    else:
+        whole, repair = _telling_repair(reading, whole, budget)
+    if repair is None and not (_is_plain_algebra(reading) or _is_misquoted(reading)):
         return None
-    unread = {name for name in claim.free if name.startswith("‹")}
-    if not unread.isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, unread)):
+    if _unread(claim) and not (repair and claim.op == "="):
         return None
-    head = head_of(claim)
-    if head and head.op == "var" and not task.is_link and (is_a_rate(head.name) or claim.size < 2 * _LONG):
-        return None  # it may give the letter a new value
-    if claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG:
-        return None  # it may describe a distribution
-    settings = [each.setting(lines, custom) for each in readings for custom in Custom]
-    if any(budget.left and setting.seems_true for setting in settings) or not budget.left:
+    if may_use_independence(claim) and not (repair and repair.kind in _NO_SIGN_OF_INDEPENDENCE):
         return None
-    repair = _telling_repair(reading, whole, budget)
-    if repair is None and (unread or not _is_plain_algebra(reading, settings)):
-        return None
-    if unread and repair and claim.op != "=":
+    if may_need_a_range and not (repair and _is_exact(repair, whole)):
         return None
     used = repair.uses if repair else frozenset()
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
         return None
     # The samples met all the lines. An exact point may be found only for fewer.
     needed = tuple(line for line in whole.lines_among(used) if line in lines)
-    choices = dict.fromkeys([lines, (*[line for line in lines if line in task.definitions], *needed)])
+    definitions = [line for line in lines if line in task.definitions]
+    choices = dict.fromkeys([lines, (*reading.drawn_from(lines), *needed), (*definitions, *needed)])
     choices |= {needed: None} if repair else {}
     found = [next(filter(None, (_counterexample(each, some, budget) for some in choices)), None) for each in readings]
     if not all(found) or found[0] is None:
         return None
     shown = _in_the_writers_names(found[0], reading, whole.lines_among(used))
     repair = repair and repair._replace(formula=reading.closed(repair.formula), change=reading.in_words(repair.change))
-    conditions = reading.as_typed([each for each in whole.conditions if each in used and bounded_symbol(each)])
+    conditions = reading.as_typed([each for each in whole.conditions if each in used - {*domains([claim])}])
     return LineVerdict("suspect", task.formula, whole.lines_among(used), conditions, shown, repair, shown.explanation)
+
+
+def _unread(claim: Term) -> set[str]:
+    return {name for name in claim.free if name.startswith("‹")}
+
+
+def _is_in_question(reading: LineReading) -> bool:
+    """By its shape, before any sample is drawn."""
+    claim, task = reading.claim, reading.task
+    if claim.op not in RELATIONS or has_a_misread_operator(claim):
+        return False
+    if claim.free and (claim.size < _SHORT or bounded_symbol(claim)):
+        return False
+    if not _unread(claim).isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, _unread(claim))):
+        return False
+    head = head_of(claim)
+    if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and claim.size < 2 * _LONG)):
+        return False  # it may give the letter a new value
+    return not (claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG)  # it may describe a distribution
 
 
 def _may_rest_on(reading: LineReading, line: Term) -> bool:
@@ -142,23 +177,80 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     if not all(name in claim.free or is_a_rate(name) for name in _names(mended)):
         return False
     gaps = setting.screen.gaps(mended)
-    if gaps.all() and not (setting.sources and reading.task.following and edit.kind in ("square", "index", "bracket")):
+    is_borne_out_later = setting.sources and reading.task.following and edit.kind in ("square", "index", "bracket")
+    if gaps.all() and not (
+        setting.custom is Custom.BOUNDED or is_borne_out_later or _is_close(setting, edit.kind, mended)
+    ):
         return False  # any bound can be made true by weakening it
     is_an_identity = not gaps.any()
     return all(map(_names, claim.args)) and not (is_an_identity and edit.kind in ("factor", "function"))
+
+
+def _is_close(setting: LineSetting, kind: SlipKind, mended: Term) -> bool:
+    """The typed bound fails nearly everywhere, and the mended one is tight in the limit, as `1 + x <= exp(x)` is."""
+    is_broken = kind in _MISCOPIES and setting.screen.share_failing(setting.statement.claim) >= _NEARLY_ALL
+    return is_broken and bool((setting.screen.gaps(mended) < _CLOSE).any())
 
 
 def _either_way(relation: Term) -> frozenset[Term]:
     return frozenset(relation.args)
 
 
-def _telling_repair(reading: LineReading, whole: LineSetting, budget: ProofBudget) -> Repair | None:
-    """From no premise first: a line of pure algebra is then mended quickly, and by its own terms."""
-    for setting in dict.fromkeys([reading.setting(()), whole]):
+def _telling_repair(reading: LineReading, whole: LineSetting, budget: ProofBudget) -> tuple[LineSetting, Repair | None]:
+    """With a setting that holds all that it uses."""
+    for setting in dict.fromkeys(_settings_to_mend_in(reading, whole)):
+        if not (_may_be_mended_in(reading, setting) and budget.left) or setting.seems_true is not False:
+            continue
         for repair in repairs(setting.statement, budget, as_written, partial(_may_tell, reading, setting)):
             if _tells(reading, setting, repair, budget):
-                return repair
-    return None
+                return setting, repair
+    return whole, None
+
+
+def _settings_to_mend_in(reading: LineReading, whole: LineSetting) -> Iterator[LineSetting]:
+    """The fewest lines first. Their samples lie on the very edge of what they give, where a bound is tight."""
+    few = [lines for lines in reading.few_lines if set(lines) <= set(reading.lines)]
+    yield from map(reading.setting, few)
+    yield whole
+    own = [line for line in reading.lines if reading.reads(line)]
+    near, bounded = (reading.setting(lines, Custom.BOUNDED) for lines in (own, reading.lines))
+    if _caps(near) and set(_caps(near)) <= set(_caps(bounded)):
+        yield near
+
+
+def _may_be_mended_in(reading: LineReading, setting: LineSetting) -> bool:
+    """Not if the bound depends on a letter of which nothing is known."""
+    claim = reading.claim
+    loose = _one_sided(claim) - set[str]().union(*map(_names, [*setting.sources, *_caps(setting)]))
+    has_a_twin = any(_look_alike(one, other) for one in loose for other in claim.free - {one})
+    return not loose or claim.op == "=" or has_a_twin or num(0) in claim.args
+
+
+def _caps(setting: LineSetting) -> list[Term]:
+    """The supposed upper bounds on norms and losses."""
+    bounded = {each: core_of(each).args[0] for each in setting.conditions if core_of(each).op == "<="}
+    return [each for each, term in bounded.items() if term.op == "norm" or _IS_A_LOSS.fullmatch(stem(term.name))]
+
+
+def _is_exact(repair: Repair, setting: LineSetting) -> bool:
+    """The mended line is an identity, or just what earlier lines give. No range for a letter would explain that."""
+    is_derived = any(form in repair.uses and not bounded_symbol(form) for form in setting.sources)
+    is_miscopied = repair.kind in _MISCOPIES
+    is_in_an_event = repair.kind == "relation" and repair.parts[0].random
+    is_an_identity = repair.formula.op == "=" and repair.kind != "function"
+    return is_an_identity or (repair.is_tight and (is_in_an_event or (is_derived and is_miscopied)))
+
+
+def _puts_a_bound_for_a_term(reading: LineReading, setting: LineSetting, repair: Repair) -> set[str]:
+    """The names in the supposed bounds that it uses. A norm or a loss is seldom at its bound in every round."""
+    caps = [core_of(each) for each in _caps(setting) if each in repair.uses]
+    is_varying = any(symbol.args for each in caps for symbol, _ in symbols_in(each))
+    at_the_bounds = repair.formula
+    for term, bound in (each.args for each in caps):
+        at_the_bounds = replaced(at_the_bounds, term, bound)
+    is_worked = reading.task.is_link and reading.claim.size >= _LONG
+    is_tight = setting.screen.holds(app("=", *at_the_bounds.args))
+    return set[str]().union(*map(_names, caps)) if is_varying and is_worked and is_tight else set()
 
 
 def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: ProofBudget) -> bool:
@@ -171,6 +263,12 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}
         covered |= summed.intersection(name for form in setting.sources if form in repair.uses for name in form.free)
     before, after = repair.parts
+    if setting.custom is Custom.BOUNDED:
+        bounded = _puts_a_bound_for_a_term(reading, setting, repair)
+        if not bounded or (repair.kind == "relation" and claim.op != "="):
+            return False  # it may hold in another range
+        is_a_miscopy = repair.kind in ("relation", "square", "sign") and repair.formula.op != "="
+        return is_a_miscopy and _one_sided(claim) <= covered | bounded
     if repair.kind == "letter":  # a value that is put in replaces every use of its letter
         in_both = _names(claim) - _one_sided(claim)
         is_stray = after.name in in_both or (before.name in in_both and claim.size >= _LONG and mended.op == "=")
@@ -187,6 +285,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     if repair.kind == "relation":  # a strict sign may rest on a "not all equal"
         return before.op[0] != after.op[0] and (before is claim or repair.is_tight or bool(premises))
     if repair.is_tight and (premises or setting.screen.share_failing(claim) >= _NEARLY_ALL):
+        return True
+    if reading.task.is_link and not _one_sided(claim) and _is_close(setting, repair.kind, mended):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
 
@@ -210,7 +310,7 @@ def _bears_out(task: LineTask, reading: LineReading, repair: Repair, budget: Pro
     return before.seems_true is False and bool(after.seems_true) and budget.proof(after.statement, 0.3) is not None
 
 
-def _is_plain_algebra(reading: LineReading, settings: Iterable[LineSetting]) -> bool:
+def _is_plain_algebra(reading: LineReading) -> bool:
     """A link between two forms of the same numbers, which fails nearly everywhere."""
     claim, task = reading.claim, reading.task
     if not claim.free:
@@ -220,10 +320,23 @@ def _is_plain_algebra(reading: LineReading, settings: Iterable[LineSetting]) -> 
         return False
     entries = [{symbol for symbol, _ in symbols_in(side)} for side in claim.args]
     defined = {head_of(each) for each in task.definitions}
-    replaced = entries[0] ^ entries[1]
-    if not (replaced <= defined and (task.is_link or replaced)) or head_of(claim):  # or it is there to be solved
+    changed = entries[0] ^ entries[1]
+    if not (changed <= defined and (task.is_link or changed)) or head_of(claim):  # or it is there to be solved
         return False
-    return all(each.screen.share_failing(each.statement.claim) >= _NEARLY_ALL for each in settings if len(each.screen))
+    settings = [reading.setting(reading.lines, custom) for custom in SUPPOSABLE]
+    return all(each.screen.share_failing(claim) >= _NEARLY_ALL for each in settings if len(each.screen))
+
+
+def _is_misquoted(reading: LineReading) -> bool:
+    """A standard inequality in a letter of its own, for which the text gives a range."""
+    claim, task = reading.claim, reading.task
+    if len(claim.free) != 1 or task.is_link or claim.wide or claim.op == "=":
+        return False
+    (letter,) = claim.free
+    is_alone = all(letter not in line.free or len(line.free) == 1 for line in (*task.definitions, *task.facts))
+    has_a_range = bool(reading.own) or task.has_a_range_beside
+    is_standard = any(part.op in ("exp", "log") for part in subterms(claim))
+    return bool(_FRESH_LETTER.fullmatch(stem(letter))) and is_alone and has_a_range and is_standard
 
 
 # The counterexample

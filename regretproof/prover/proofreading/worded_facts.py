@@ -17,7 +17,7 @@ from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named_term, parts_of
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.vectors import INNER, NORMS
-from regretproof.logic.terms import ONE, SortError, Term, app, at, subterms, var
+from regretproof.logic.terms import ONE, SortError, Term, app, at, implies, subterms, var
 
 _NOUNS = r"( real)?( (number|real|constant|integer|parameter|weight|loss|value|scalar|random variable)(e?s)?)?"
 _IS = r"\W*(is|are|be)( (an?|all|any|some|strictly|a sequence of))*"
@@ -25,6 +25,7 @@ _SIGNS = {">": r"(?<!non-)(?<!non)(?<!not )positive", ">=": "non.?negative"}
 _MORE_OF_A_LIST = r"( X)?( ?, ?(and )?X| and X)*"
 _CLASS = re.compile(r"\W*(strongly[- ]convex|smooth|Lipschitz)", re.I)
 _DENIED = re.compile(r"\b(not|non|if|whether|show|prove)\b", re.I)
+_ANY_GRADIENT = r"‹\nabla"  # as in \nabla f(\cdot)
 _MAX_POINTS = 4
 
 
@@ -40,13 +41,45 @@ def _norm(term: Term) -> Term:
     return at(NORMS["norm"], term)
 
 
+def _chords(call: Term) -> Iterator[Term]:
+    """A convex function at `a*x + (1 - a)*y` lies below the chord."""
+    point = call.args[-1]
+    if point.op != "+" or any(each.op != "*" for each in point.args):
+        return
+    (a, x), (b, y) = (each.args for each in point.args)
+    if b is ONE - a or a is ONE - b:
+        at_x, at_y = (call.with_args((*call.args[:-1], end)) for end in (x, y))
+        yield implies(app("and", app(">=", a, 0), app(">=", b, 0)), app("<=", call, a * at_x + b * at_y))
+
+
+def _is_at_a_star(call: Term) -> bool:
+    _, indices, (point,) = parts_of(call)
+    return not indices and point.op == "var" and point.name.endswith("star")
+
+
+def _is_generic(vector: Term) -> bool:
+    points = parts_of(vector).points if vector.name.startswith(GRADIENT) else (vector,)
+    is_open = vector.name.startswith(_ANY_GRADIENT) and r"\cdot" in vector.name
+    return is_open or all(
+        each.op == "var" and each.name.isalpha() and not each.name.endswith("star") for each in points
+    )
+
+
+def _kind_of(vector: Term) -> str:
+    """The same for a letter and its entries, and for all gradients."""
+    if vector.name.startswith((GRADIENT, _ANY_GRADIENT)):
+        return GRADIENT
+    return parts_of(vector).base if vector.name else ""
+
+
 class WordedFacts:
     def __init__(self, symbols: OpenSymbols, classes: dict[str, dict[str, Term]]) -> None:
         self._symbols = symbols
-        self._classes = classes  # for each function, its properties and their constants
+        self._classes = classes  # for each function or kind of vector, its properties and their constants
         self._subject = ""  # the function that was named last
         self._gradients: dict[Term, None] = {}
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
+        self._optima: dict[str, Term] = {}  # for a function, its call at a starred point
 
     def said_of(self, mention: Passage) -> Iterator[Term]:
         """The facts about a term that stands alone."""
@@ -94,15 +127,40 @@ class WordedFacts:
         self._projected |= {call: call.args[-1] for call in calls if parts_of(call).base.split("_")[0] in PROJECTIONS}
         if formula.op == "=" and formula.args[1] in self._projected:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
+        yield from self._least_values(formula, calls)
         if formula.op not in ("<=", ">=", "<", ">"):
             return
+        yield from self._bounded_norms(formula)
+        is_convex = bool(re.search(r"(?<!strong )convexity", words, re.I))
         for gradient in list(self._gradients)[-_MAX_POINTS:]:
-            yield from self._tangents(gradient, calls, bool(re.search(r"(?<!strong )convexity", words, re.I)))
+            yield from self._tangents(gradient, calls, is_convex)
+        for call in calls:
+            if is_convex or "convex" in self._classes.get(parts_of(call).base, {}):
+                yield from _chords(call)
         for part in subterms(formula):
             if part.name == NORMS["norm"] and part.args[0].op == "-":
                 for near, other in (part.args[0].args, part.args[0].args[::-1]):
                     if near in self._projected and other.op == "var":
                         yield app("<=", part, _norm(self._projected[near] - other))
+
+    def _least_values(self, formula: Term, calls: Sequence[Term]) -> Iterator[Term]:
+        """`f^*` is the value of f at the starred point."""
+        self._optima |= {parts_of(call).base: call for call in calls if _is_at_a_star(call)}
+        for base, value in self._optima.items():
+            if f"{base}star" in formula.free:
+                yield app("=", var(f"{base}star"), value)
+
+    def _bounded_norms(self, formula: Term) -> Iterator[Term]:
+        """A bound on the norm of a bare letter, or of a gradient at any point, is meant for each of their kind."""
+        small, bound = formula.args
+        if formula.op == "<=" and small.name == NORMS["norm"] and bound.op == "var" and _is_generic(small.args[0]):
+            self._classes.setdefault(_kind_of(small.args[0]), {})["norm"] = bound
+            return
+        for part in subterms(formula):
+            kind = _kind_of(part.args[0]) if part.name == NORMS["norm"] else None
+            known = self._classes.get(kind, {}).get("norm") if kind else None
+            if known and known.name in formula.free and part not in formula.args:
+                yield app("<=", part, known)
 
     def _tangents(self, gradient: Term, calls: Sequence[Term], is_convex: bool) -> Iterator[Term]:
         base, indices, (x,) = parts_of(gradient)

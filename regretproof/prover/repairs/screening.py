@@ -17,6 +17,7 @@ from regretproof.prover.numeric.tables import Array
 from regretproof.prover.wide.knowledge import MISFITS
 
 _FEW_POINTS, _ENOUGH_POINTS = 8, 24
+_WORTH_A_RETRY = 2  # points of the first draw. The second is five times as large
 _TRIES = 2  # a third would draw ranges of one term, at which too much holds
 _TIE = 1e-9  # relative to the sides
 _FITS = 1e-7
@@ -29,7 +30,7 @@ def lowering_of(formula: Term) -> Lowered | None:
     return None
 
 
-def _is_faithful(part: Lowered | None) -> bool:
+def is_faithful(part: Lowered | None) -> bool:
     """Whether lowering kept all of its meaning. An integral, say, becomes a free number."""
     return part is not None and not part.unknowns and all(GIVEN not in fact.free for fact in part.facts)
 
@@ -37,7 +38,7 @@ def _is_faithful(part: Lowered | None) -> bool:
 class SampleScreen:
     def __init__(self, statement: Statement) -> None:
         parts = [lowering_of(each) for each in statement.formulas]
-        self.is_faithful = all(map(_is_faithful, parts))  # if not, a true claim may fail here
+        self.is_faithful = all(map(is_faithful, parts))  # if not, a true claim may fail here
         self._samples: Samples | None = None
         claim, *given = parts
         is_core = not any(each.wide for each in statement.definitions)
@@ -49,7 +50,9 @@ class SampleScreen:
             with suppress(*GAVE_UP, *MISFITS):
                 check_agreement(filter(None, parts))
                 core = Statement(claim.formula, tuple(dict.fromkeys(facts)), definitions)
-                self._samples = Samples.draw(core, enough=_ENOUGH_POINTS, tries=_TRIES)
+                self._samples = Samples.draw(core, tries=1)
+                if _WORTH_A_RETRY <= len(self._samples) < _ENOUGH_POINTS:
+                    self._samples = Samples.draw(core, enough=_ENOUGH_POINTS, tries=_TRIES)
 
     def __len__(self) -> int:
         return len(self._samples) if self._samples else 0

@@ -37,3 +37,10 @@ def test_an_order_of_growth_says_what_is_fixed():
     right, wrong, bare = proofread(r"$$G\sqrt{2T} + 3 = O(\sqrt{T})$$ $$c T = O(\sqrt{T})$$ $$Q = O(\log T)$$", 8).steps
     assert right.status == "follows" and "T grows, with G fixed" in right.needs
     assert wrong.status == bare.status == "unknown"
+
+
+def test_a_divisor_in_an_order_of_growth_shrinks():
+    text = r"$$\frac{2}{\epsilon} \ln\frac{4}{\delta} = O(\frac{1}{\epsilon} \ln\frac{1}{\delta})$$"
+    right, wrong = proofread(text + r"$$\frac{2}{\epsilon^2} = O(\frac{1}{\epsilon})$$", 8).steps
+    assert right.status == "follows" and "delta <= 1/2" in right.needs
+    assert wrong.status == "unknown"

@@ -1,0 +1,109 @@
+"""Short texts with the slips that people make, and true ones that look like them."""
+
+import pytest
+
+from regretproof import proofread
+from regretproof.prover.proofreading.context import contexts
+from regretproof.prover.proofreading.outline import outline
+
+
+def last_step(text):
+    return proofread(text, 6).steps[-1]
+
+
+def premises_of_the_last(text):
+    *_, context = contexts(outline(text)).values()
+    return [str(each) for each in context.task.premises]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T \|g_t\|^2 = \frac{c}{\eta} + \eta T G^2.$$",
+            "`=` should be `<=`",
+        ),
+        (
+            r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T \ell_t^2 = \frac{c}{\eta} + \eta T.$$",
+            "`=` should be `<=`",
+        ),
+        (r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T \|g_t\|^2 \le \frac{c}{\eta} + \eta T G.$$", "square"),
+        (r"So $$\Pr[\exists i \in [K]: X_i \ge u + v] \le \sum_{i=1}^K \Pr[X_i \le u + v].$$", "should be"),
+    ],
+)
+def test_a_slip_is_mended(text, words):
+    step = last_step(text)
+    assert step.status == "suspect" and words in step.repair
+
+
+def test_an_inequality_that_is_quoted_with_too_wide_a_range_is_flagged():
+    assert last_step(r"For all $x > 0$, we have $e^x \le 1 + x + x^2$.").status == "suspect"
+    assert last_step(r"We have $e^x \le 1 + x + x^2$.").status == "follows"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"As the draws do not affect each other, $$E[(X+1)(Y+2)] = E[X+1] E[Y+2].$$",
+        r"So $$Q = E[e^{aX} e^{aY}] = E[e^{aX}] E[e^{aY}].$$",
+        r"So $$Q = E[(X+Y)^2] = E[X^2] + E[Y^2].$$",
+        r"The events are disjoint, so $$Q = \Pr[X > a \text{ or } Y > b] = \Pr[X > a] + \Pr[Y > b].$$",
+        r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T \|g_t\|^2 \le \frac{c}{\eta} + \eta T G^2.$$",
+        r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T y_t^2 = \frac{c}{\eta} + \eta T.$$",
+        r"Let $\eta_t = D/\sqrt{T}$. The optimal rule has $\eta_t = D/\sqrt{t}$.",
+    ],
+)
+def test_a_step_that_rests_on_words_is_left_alone(text):
+    assert last_step(text).status != "suspect"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Expanding, $$D = a^2 + b^2.$$",
+        r"The potential satisfies $$\Phi_{t+1} = \Phi_t (1 - \eta p_t).$$",
+        r"By the last lemma, $R = 2\sqrt{T}$.",
+        r"Put $L = (a+b)^2$. With all terms fixed it splits in two: $$L = a^2 + b^2.$$",
+        r"We need the variance. It is $V = q(1-q) \le 1/8$.",
+    ],
+)
+def test_a_claim_is_not_assumed(text):
+    assert outline(text)[-1].role == "claim"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$Q \le \frac{K}{T^3} \le \frac{1}{T^2},$$ since $K \le T$.",
+        r"So $$R \le \frac{c}{\eta} + \eta T = 2\sqrt{cT}.$$ Our step size is $\eta = \sqrt{c/T}$.",
+    ],
+)
+def test_a_reason_or_a_choice_may_come_after_its_use(text):
+    assert proofread(text, 6).steps[1].status == "follows"
+
+
+def test_a_bound_on_any_gradient_holds_at_each_round():
+    text = r"Assume $\|\nabla f(x)\| \le G$. Then $$\sum_{t=1}^T \|\nabla f(x_t)\|^2 \le T G^2.$$"
+    assert last_step(text).status == "follows"
+
+
+def test_a_case_does_not_outlast_the_next():
+    text = r"Suppose $a - b = 0$. Then $c \le 1$. Now $a - b \ne 0$, so $$(a-b)^2 + c \le 1.$$"
+    assert "a - b = 0" not in premises_of_the_last(text)
+
+
+def test_what_holds_on_an_event_says_nothing_of_a_mean():
+    text = r"With high probability we have $R + 1 \le c\sqrt{T}$. Hence $$E[R] + 1 \le c\sqrt{T}.$$"
+    assert not premises_of_the_last(text)
+
+
+def test_the_lines_that_a_step_combines_come_first():
+    text = r"""We have $\log W \le \log N - \eta A$. Also $\log W \ge -\eta B$.
+    Note that $A + \eta \le 2 C$ and that $B + \eta N \le 3 D$. Hence $$A \le B + \frac{\log N}{\eta}.$$"""
+    assert all("W" in each for each in premises_of_the_last(text)[:2])
+
+
+def test_a_convex_function_lies_below_its_chords():
+    text = r"Let $f$ be convex and $0 \le \alpha \le 1$. "
+    text += r"So $$2 f(\alpha x + (1-\alpha) y) \le 2\alpha f(x) + 2(1-\alpha) f(y).$$"
+    assert last_step(text).status == "follows"
