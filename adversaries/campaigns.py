@@ -6,11 +6,14 @@ import math
 import random
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
 from regretproof.adversaries.strategies import size_ladder
 from regretproof.algorithms.checks import Array
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 _SEEDS = 1000
 
@@ -44,6 +47,8 @@ class Campaign:
     effort: int = 20_000  # rounds for the local search around the most dangerous games
     # If given, this goes on from the games so far, in the place of the follow-ups and the local search.
     pursuit: Callable[[Sequence[Lead], random.Random], Pursuit] | None = None
+    drawn: SearchStrategy[Program] | None = None  # what Hypothesis draws, if not any short program of the repertoire
+    draws: int = 50
 
 
 def no_follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:

@@ -11,9 +11,6 @@ from typing import NamedTuple
 
 from regretproof.adversaries.matches import orders_by_pair
 from regretproof.algorithms.minimax_forecaster import minimax_regret
-from regretproof.games.mistake_games import HalvingGame, RankingGame
-from regretproof.games.old_referee import Game
-from regretproof.games.regret_games import AdviceGame, CoverGame, HedgeGame
 
 
 def game_value(payments: Sequence[Sequence[Fraction | int]]) -> Fraction:
@@ -115,15 +112,15 @@ class SolvedGame(NamedTuple):
 
 
 _TWO_EXPERTS = SolvedGame("hedge", "n", range(1, 17), lambda n: hedge_value(2, n), {"N": 2})
-SOLVED: Mapping[type[Game], Sequence[SolvedGame]] = {
-    HedgeGame: (
+SOLVED: Mapping[str, Sequence[SolvedGame]] = {  # by the problem whose rules they have
+    "hedge": (
         _TWO_EXPERTS,
         SolvedGame("hedge", "n", range(1, 6), lambda n: hedge_value(3, n), {"N": 3}),
         SolvedGame("hedge", "n", range(1, 4), lambda n: hedge_value(4, n), {"N": 4}),
     ),
     # Hedge can play it, and two opposite experts with fair outcomes force the same regret.
-    AdviceGame: (_TWO_EXPERTS._replace(name="exponential-weights"),),
-    CoverGame: (SolvedGame("cover", "n", range(1, 17), cover_value, {"N": 2}),),
-    HalvingGame: (SolvedGame("halving", "N", (1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 64, 128), halving_value),),
-    RankingGame: (SolvedGame("ranking", "K", range(2, 8), ranking_value),),
+    "exponential-weights": (_TWO_EXPERTS._replace(name="exponential-weights"),),
+    "cover": (SolvedGame("cover", "n", range(1, 17), cover_value, {"N": 2}),),
+    "halving": (SolvedGame("halving", "N", (1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 64, 128), halving_value),),
+    "ranking": (SolvedGame("ranking", "K", range(2, 8), ranking_value),),
 }

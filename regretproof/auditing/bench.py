@@ -42,10 +42,14 @@ class GameOutcome:
     # If asked for: every input, with the predictions and the draws as far as the learner made legal ones.
     values: Values | None = None
     unjudged: str = ""  # why the game counts for nothing, such as a hypothesis that it does not meet
+    closeness: float | None = None  # what to steer by, for a bench that judges more than the guarantee
+    finding: object = None  # and its own account of the fault
 
     @property
     def share(self) -> float:
         """How much of the bound the game used, at its worst."""
+        if self.closeness is not None:
+            return self.closeness
         with np.errstate(all="ignore"):
             return float(np.fmax.reduce(np.where(self.right > 0, self.left / self.right, 0), initial=0))
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from hypothesis.strategies import SearchStrategy
 
 from regretproof.adversaries.campaigns import AdaptiveGames, Lead, Pursuit
 from regretproof.adversaries.mutation import mutated
@@ -19,7 +20,7 @@ from regretproof.adversaries.strategies import programs
 from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.sandbox.session import TooSlow
 
-_DRAWS, _DRAWN_ROUNDS = 50, 128
+_DRAWN_ROUNDS = 128
 _SHRINKING_WORK = 3000  # what Hypothesis may spend on shrinking a draw
 _CLIMBED_ROUNDS = 500
 _GROWTH = 6  # how much longer a suspicious game is played next
@@ -32,7 +33,7 @@ class AuditSearch:
         self.abandoned: list[Program] = []  # the learner was too slow to finish these
         self._bench, self._depth, self._own_bound = bench, depth, own_bound
         self._repertoire, self._campaign = bench.problem.repertoire, bench.problem.campaign
-        self._rng = random.Random(seed)
+        self._seed, self._rng = seed, random.Random(seed)
         self._record = (0.0, 0)  # the share and the length of the closest game
         self._leads: list[Lead] = []
         self._planned = 0  # how many of them came before the last local search
@@ -48,7 +49,10 @@ class AuditSearch:
         for _ in range(self._depth):
             openings = list(self._campaign.openings(self._campaign, self._rng))
             yield from self._each([program for program in openings if program.rounds < longest])
-            yield from self._drawn()
+            short = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, longest))
+            yield from self._drawn(
+                short if self._campaign.drawn is None else self._campaign.drawn, self._campaign.draws
+            )
             yield from self._each([program for program in openings if program.rounds >= longest])
             # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
             # round so far gives nothing to push on.
@@ -56,7 +60,7 @@ class AuditSearch:
                 continue
             if self._campaign.pursuit:
                 yield from self._steer(self._campaign.pursuit(self._leads, self._rng))
-            else:
+            elif self._campaign.follow_ups:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
                 yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
@@ -114,7 +118,12 @@ class AuditSearch:
                 self.closest, self._record = outcome, (lead.share, program.rounds)
         return outcome
 
-    def _drawn(self) -> Iterator[GameOutcome]:
+    def games_of(self, drawn: SearchStrategy[Program], draws: int, standing: list[Program]) -> Iterator[GameOutcome]:
+        """The failures in a search of the caller's choosing, which pushes no further."""
+        yield from self._drawn(drawn, draws, self._seed)
+        yield from self._each(standing)
+
+    def _drawn(self, drawn: SearchStrategy[Program], draws: int, seed: int) -> Iterator[GameOutcome]:
         slow: list[TooSlow] = []
         found: list[tuple[GameOutcome, int]] = []  # with the work at which shrinking stops
 
@@ -131,8 +140,7 @@ class AuditSearch:
                 return outcome
             return float(min(outcome.share, 1)) if outcome else 0.0
 
-        drawn = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds))
-        if smallest := steer(drawn, attempt, self._rng.getrandbits(64), _DRAWS, shrinks=math.inf):
+        if smallest := steer(drawn, attempt, seed, draws, shrinks=math.inf):
             yield smallest
         if slow:
             raise slow[0]

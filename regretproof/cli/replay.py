@@ -19,7 +19,7 @@ from regretproof.cli.audit import (
 )
 
 if TYPE_CHECKING:
-    from regretproof.schema.witnesses import TheoremWitness
+    from regretproof.schema.witnesses import AuditWitness, TheoremWitness
 
 
 @click.command(short_help="Play a saved witness again.")
@@ -48,7 +48,7 @@ def command(
     from regretproof.schema.witnesses import TheoremWitness, read_witness
 
     witness = read_witness(path)
-    if isinstance(witness, TheoremWitness):
+    if isinstance(witness, TheoremWitness) or witness.certified:
         if file or html or csv or helpers:
             raise click.UsageError("a theorem's witness takes no FILE.py, --helper, --html or --csv")
         _replay_theorem(witness, as_json)
@@ -61,7 +61,7 @@ def command(
     conclude(replay(witness, trusted=trusted), Path(witness.file or "").name, as_json, html, csv)
 
 
-def _replay_theorem(witness: TheoremWitness, as_json: bool) -> NoReturn:
+def _replay_theorem(witness: AuditWitness | TheoremWitness, as_json: bool) -> NoReturn:
     from regretproof.properties.searching import replay
     from regretproof.schema.codec import encode
     from regretproof.schema.parts import VERSION

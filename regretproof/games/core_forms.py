@@ -17,6 +17,15 @@ def is_about_laws(term: Term) -> bool:
     return term.wide and any(part.op in WIDE_OPERATORS and WIDE_OPERATORS[part.op].averages for part in subterms(term))
 
 
+def at_one_outcome(term: Term) -> Term:
+    """With no name marked as random."""
+
+    def change(part: Term) -> Term:
+        return Term(part.op, part.args, part.name, part.value, part.integer) if part.drawn else part
+
+    return transform(term, change) if term.wide else term
+
+
 class CoreForms:
     """Translates the terms of one statement. A term that has no such form raises OutOfReachError."""
 
@@ -59,9 +68,9 @@ class CoreForms:
         def change(part: Term) -> Term:
             if part.op == "call" and part.args[0].name in self._functions:
                 return self._prepared(self._functions[part.args[0].name].value_of(part.args[0], part.args[1:]))
-            return Term(part.op, part.args, part.name, part.value, part.integer) if part.drawn else part
+            return part
 
-        return transform(term, change) if term.wide else term
+        return at_one_outcome(transform(term, change) if self._functions else term)
 
 
 def loosened(formula: Term, relative: Term, absolute: Term) -> Term:

@@ -85,10 +85,11 @@ class Passed:
 class Rules:
     """Raises InputError, with the reason, if the theorem's `attack` line does not fit it.
 
-    `attack` takes the place of that line. With `is_defined` false, the theorem need not define the prediction.
+    `attack` takes the place of that line. Unless `is_strict`, the theorem need not define the prediction, or claim
+    anything of it.
     """
 
-    def __init__(self, proof: ProofFile, attack: str | None = None, *, is_defined: bool = True) -> None:
+    def __init__(self, proof: ProofFile, attack: str | None = None, *, is_strict: bool = True) -> None:
         if attack is None and not is_protocol(proof.attack):
             raise InputError(f"{proof.path}: to be played, a theorem needs a line such as `{EXAMPLE}`")
         self.proof = proof
@@ -97,14 +98,14 @@ class Rules:
             proof, self.line = with_concrete_losses(proof, read_attack_line(proof, attack))
             self.proof = proof
             self.horizon, self.prediction = self.line.horizon.name, self.line.prediction.name
-            self._read_statement(proof, is_defined)
+            self._read_statement(proof, is_strict)
             self._read_calls()
             self._read_inputs()
-            self._check_fit()
+            self._check_fit(is_strict)
         except (InputError, OutOfReachError) as error:
             raise InputError(f"{proof.path}:{proof.attack_number}: {error}") from None
 
-    def _read_statement(self, proof: ProofFile, is_defined: bool) -> None:
+    def _read_statement(self, proof: ProofFile, is_strict: bool) -> None:
         # A cited fact is about the algorithm, and says nothing of what the opponent may do.
         hypotheses = [part for formula in proof.formulas("assume") for part in conjuncts(formula)]
         definitions, self.claim = proof.formulas("define"), proof.statement.claim
@@ -119,7 +120,7 @@ class Rules:
             draw.args[0].name: self._drawn_from(draw) for draw in draws if draw.args[0].name != self.prediction
         }
         own = [each for each in definitions if wide_head(each).name == self.prediction]
-        if is_defined and not own:
+        if is_strict and not own:
             raise InputError(
                 f"the learner's predictions take the place of a definition, and {self.prediction} has none"
             )
@@ -294,7 +295,7 @@ class Rules:
         kind: Literal["number", "set"] = "set" if any(part.op == "set" for part in mentions) else "number"
         return Input(name, self.is_integer(name), any(part.drawn for part in mentions), kind, ranges, per_round, role)
 
-    def _check_fit(self) -> None:
+    def _check_fit(self, is_strict: bool) -> None:
         line, made = self.line, {self.prediction, *self.draws}
         if self.horizon not in self.inputs:
             raise InputError(f"the opponent picks the number of rounds, so {self.horizon} cannot be a defined name")
@@ -314,7 +315,7 @@ class Rules:
                 raise InputError(
                     f"`predict` cannot be shown {each.written}, which rests on the prediction of that round"
                 )
-        if made.isdisjoint(self.lags(self._claimed)):
+        if is_strict and made.isdisjoint(self.lags(self._claimed)):
             raise InputError(
                 f"the claim {self.claim} does not depend on {self.prediction}, so it says nothing of a learner"
             )

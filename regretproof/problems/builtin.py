@@ -54,6 +54,7 @@ class BuiltinProblem(Problem):
         self.repertoire, self.campaign, self.scores = repertoire, campaign, game.scores
         self.is_forgetful = game.hindsight is None
         self.theorem, self._variants, self._aliases = theorem or name, variants, aliases or {}
+        self._arguments = arguments
         self._attack = f"{learner.__name__}({arguments}): {game.round} for t in 1..n"
 
     @property
@@ -63,7 +64,7 @@ class BuiltinProblem(Problem):
     @cached_property
     def rules(self) -> Rules:  # type: ignore[override]
         text = f"theorem {self.name}\n{self.game.lines}\nshow {self.scores[0]} >= 0"
-        return Rules(parse_proof(text, self.name), self._attack, is_defined=False)
+        return Rules(parse_proof(text, self.name), self._attack, is_strict=False)
 
     @cached_property
     def claim(self) -> Term:
@@ -101,6 +102,14 @@ class BuiltinProblem(Problem):
     def with_claim(self, claim: Term) -> Problem:
         other = self._copy("guarantee")
         other.claim = claim
+        return other
+
+    def has_the_rules_of(self, other: Problem) -> bool:
+        return isinstance(other, BuiltinProblem) and (self.game, self._arguments) == (other.game, other._arguments)
+
+    def played_by(self, learner: type) -> BuiltinProblem:
+        other = self._copy()
+        other.learner = learner
         return other
 
     def for_theorem(self, proof: ProofFile) -> Problem:

@@ -225,3 +225,15 @@ BALL = ClassicGame(  # the best point of the ball is opposite the sum of the gra
     {"D": "D", "G": "G", "gradients": "g"},
     _gradients,
 )
+MATRIX = ClassicGame(  # the learner plays both sides, rows first. The gap is between the best replies to its averages
+    "predict() -> (both[t, j] >= 0 for j in 1..N+K) and sum(both[t, j] for j in 1..N) = 1"
+    " and sum(both[t, j] for j in N+1..N+K) = 1; update(z[t])",
+    """
+  integers N, K, n
+  assume  -1 <= A[i, j] <= 1   for i in 1..N for j in 1..K
+  assume  -1 <= z[t, j] <= 1 and both[t, j] <= 1   for t in 1..n for j in 1..N+K
+  define  total[j] = sum(z[t, j] for t in 1..n)   for j in 1..N+K
+  define  gap = -(min(total[j] for j in 1..N) + min(total[j] for j in N+1..N+K)) / sum(1 for t in 1..n)""",
+    ("gap",),
+    {"payments": "A"},
+)

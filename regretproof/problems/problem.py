@@ -103,6 +103,11 @@ class Problem:
         other.rules = Rules(replace(proof, lines=[*proof.lines[:-1], Line("show", claim, proof.lines[-1].number)]))
         return other
 
+    def against(self, repertoire: Repertoire) -> Self:
+        other = self._copy()
+        other.repertoire = repertoire
+        return other
+
     def _copy(self, *forgotten: str) -> Self:
         other = copy.copy(self)
         for name in forgotten:

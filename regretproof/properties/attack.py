@@ -1,16 +1,25 @@
-"""The tie between a theorem's names and a game that a real learner plays."""
+"""What `certify` plays for a theorem with an `attack` line: a problem, and the names that it binds."""
 
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.programs import Program, Repertoire, phase
-from regretproof.games.old_referee import Game, Transcript
+from regretproof.adversaries.programs import Program
+from regretproof.bounds import library
+from regretproof.games.core_forms import at_one_outcome, is_about_laws
+from regretproof.games.evaluation import Values
+from regretproof.language.plain.prooffile import Line, ProofFile
+from regretproof.problems import Problem
+
+_STANDING_SIZE, _STANDING_ROUNDS = 16, 200  # to which a problem's standing games are cut, since `audit` goes further
+_STANDING_SHARE = 3  # one in this many of them is played
 
 
 class From(NamedTuple):
@@ -20,34 +29,62 @@ class From(NamedTuple):
     values: ArrayLike
 
 
+Named = Mapping[str, ArrayLike | From]  # numbers and arrays under a theorem's names. Arrays count from 1
+
+
 @dataclass(frozen=True)
 class Attack:
-    """What `attack NAME` means. It is the object `ATTACK` of the module attacks/NAME.py."""
-
-    game: type[Game]
-    learner: Callable[..., Any]
-    opponents: Repertoire
-    # Numbers and arrays of a played game, under the theorem's names. Arrays count from 1 in the theorem.
-    inputs: Callable[[Transcript], Mapping[str, ArrayLike | From]]
-    # What the learner did. Each must agree with the theorem's definition of that name, if it has one.
-    outputs: Callable[[Transcript], Mapping[str, ArrayLike | From]]
+    problem: Problem  # the rules, the learner and the opponents
+    # The names that a theorem gets from a game. Each is one of the game's own, a score, or one of `further`.
+    inputs: str
+    outputs: str = ""  # what the learner did. Each must agree with the theorem's definition of that name, if it has one
+    further: Callable[[Values], Named] = lambda game: {}
     # Keyword arguments of the learner, with values to try where the theorem leaves that name as an input.
-    # None leaves the choice to the learner, which must then have an attribute of that name.
-    parameters: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+    # The learner's own choice is tried too, so it must have an attribute of that name.
+    parameters: Mapping[str, Sequence[float]] = field(default_factory=dict)
     # What holds in every game, about a function: its equation, and the hypotheses and definitions that it meets.
     facts: Sequence[str] = ()
     openings: Sequence[Program] = ()  # strong games, smallest first, that are always played
     along: str = "n"  # the size that the openings vary
-    max_size: int = 32
+    max_size: int = 32  # of the games that Hypothesis draws
     max_rounds: int = 128
     exact_rounds: float = math.inf  # longer games leave near-ties unsettled, where exact values nest too deeply
     cases: int = 200  # games drawn by Hypothesis
+    is_its_own = False  # the problem was made from the theorem, so the audit judges its claim and its learner too
+
+    def playable(self, proof: ProofFile) -> list[Line]:
+        """The theorem's lines, as far as they can be judged on one game."""
+        return proof.lines
+
+    def standing_games(self, seed: int) -> list[Program]:
+        return list(self.openings)
 
 
-def alternate_then_lead(horizons: Sequence[int] = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)) -> list[Program]:
-    """The hardest kind of game for two experts: they win in turn, and then one of them wins to the end."""
-    leads = [(n, min(n, 2 * round(k * math.sqrt(n)))) for n in horizons for k in (0.5, 1, 1.5)]
-    return [
-        Program(2, (phase("alternate", n - lead), phase("lead", lead))).stretched(n)  # drops an empty phase
-        for n, lead in dict.fromkeys(leads)
-    ]
+class OwnAttack(Attack):
+    """Of a theorem whose `attack` line is a protocol. Only a copy of the library's line gets one of our learners."""
+
+    is_its_own = True
+
+    def __init__(self, proof: ProofFile) -> None:
+        is_ours = proof.id in library.paths() and library.theorem(proof.id).attack == proof.attack
+        problem = Problem.of_the_library(proof) if is_ours else Problem(proof)
+        rules = problem.rules
+
+        def arrays(game: Values) -> Named:
+            return {name: From(rules.origin(name, game)[0], value) for name, value in game.items() if np.ndim(value)}
+
+        names = " ".join([*rules.inputs, *rules.draws])
+        super().__init__(problem, names, further=arrays, max_size=6, max_rounds=12, exact_rounds=3, cases=60)
+
+    def playable(self, proof: ProofFile) -> list[Line]:
+        """The opponent and the referee see to the laws, so what is drawn is an input like any other."""
+        lines = self.problem.rules.proof.lines
+        kept = [line for line in lines if not (line.kind in ("assume", "define") and is_about_laws(line.formula))]
+        return [x if is_about_laws(x.formula) else replace(x, formula=at_one_outcome(x.formula)) for x in kept]
+
+    def standing_games(self, seed: int) -> list[Program]:
+        campaign, largest = self.problem.campaign, max(_STANDING_SIZE, self.problem.repertoire.least_size)
+        return [
+            replace(program.stretched(min(program.rounds, _STANDING_ROUNDS)), size=min(program.size, largest))
+            for program in list(campaign.openings(campaign, random.Random(seed)))[::_STANDING_SHARE]
+        ]

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretproof.games.old_referee import Transcript
+from regretproof.adversaries.programs import Program
+from regretproof.auditing.bench import GameOutcome
+from regretproof.games.evaluation import Values
 from regretproof.logic.terms import BINDERS, Term, num
+from regretproof.problems import Problem
 from regretproof.properties.closeness import closeness_key
 from regretproof.properties.findings import Approach, BoundCurve
 from regretproof.prover.numeric.arrays import Batch
@@ -19,20 +22,32 @@ from regretproof.prover.numeric.tables import ValueTable
 class JudgedGame(NamedTuple):
     approach: Approach  # to the last inequality of the claim
     batch: Batch
-    game: Transcript
+    game: Values
+    program: Program
     has_own_parameters: bool  # the learner chose its step, for example
 
 
-def worst_game(cases: Sequence[JudgedGame], scored: Sequence[str]) -> BoundCurve | None:
+def running_sides(outcome: GameOutcome, sides: Sequence[Term]) -> BoundCurve | None:
+    """The two sides of the guarantee after each round, as an audit measures them."""
+    if len(sides) != 2 or not np.isfinite(outcome.left - outcome.right).all():
+        return None
+    x, (left, right) = (
+        tuple(range(1, len(outcome.left) + 1)),
+        (tuple(each.tolist()) for each in (outcome.left, outcome.right)),
+    )
+    return BoundCurve("round", x, sides[0], left, sides[1], right, outcome.sizes)
+
+
+def worst_game(cases: Sequence[JudgedGame], problem: Problem) -> BoundCurve | None:
     """The two sides in the closest game, with the referee's running scores in the place of the final ones."""
     if not cases:
         return None
-    approach, batch, game, _ = max(cases, key=lambda case: closeness_key(case.approach))
+    approach, batch, game, *_ = max(cases, key=lambda case: closeness_key(case.approach))
     value, bound = approach.relation.args
-    if scored[0] not in value.free:
+    if problem.scores[0] not in value.free:
         return None
-    rounds = len(game.answers)
-    running = {name: ValueTable(game.scores[name].astype(float)) for name in scored}
+    rounds = game[problem.rules.horizon]
+    running = {name: ValueTable(problem.running_score(name, game)) for name in problem.scores}
     sides = [Batch(rounds, running).values(_with_final_values(side, running, batch)) for side in (value, bound)]
     x = tuple(range(1, rounds + 1))
     return BoundCurve("round", x, value, tuple(sides[0].tolist()), bound, tuple(sides[1].tolist()), approach.numbers)

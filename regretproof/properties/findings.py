@@ -13,7 +13,7 @@ from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term
 from regretproof.schema.codec import encode
 from regretproof.schema.parts import VERSION, SourceSpan
-from regretproof.schema.witnesses import TheoremWitness, kept_in
+from regretproof.schema.witnesses import AuditWitness, TheoremWitness, kept_in
 
 # claim, step: the `show`, or a `have` or a lemma, is false or undefined
 # agreement:   the learner did not do what the definitions say
@@ -29,7 +29,7 @@ class Violation:
     line: int = 0  # of the `.proof` file; 0 if no one line is at fault
     point: Point = field(default_factory=dict)  # the shrunk inputs, under the theorem's names
     story: str = ""  # for a game: what the opponent did, in words
-    witness: TheoremWitness | None = None  # for `searching.replay`
+    witness: AuditWitness | TheoremWitness | None = None  # for `searching.replay`
     instance: tuple[str, ...] = ()  # in lines of text, the functions, sets and outcomes that go with the point
 
     def span(self, file: str) -> SourceSpan:
@@ -46,14 +46,14 @@ def broken(proof: ProofFile, line: Line, reason: str, point: Point) -> Violation
 
 
 def witness_of(proof: ProofFile, **case: Any) -> TheoremWitness:
-    """`case` is the `point`, the `program` and `parameters`, or the `recipe` that broke the theorem."""
+    """`case` is the `point` or the `recipe` that broke the theorem."""
     return TheoremWitness(VERSION, proof.id, str(Path(proof.path).absolute()), **case)
 
 
-def save_witness(witness: TheoremWitness, folder: Path) -> str:
+def save_witness(witness: AuditWitness | TheoremWitness, folder: Path) -> str:
     """Write the witness into `folder`, and return the one command that replays it."""
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{witness.theorem}.witness.json"
+    path = folder / f"{witness.certified if isinstance(witness, AuditWitness) else witness.theorem}.witness.json"
     path.write_text(encode(kept_in(folder, witness), indent=1) + "\n", encoding="utf-8")
     return command_line(["regretproof", "replay", str(path)])
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from regretproof.errors import InputError
+from regretproof.language.plain.attackline import is_protocol
 from regretproof.language.plain.prooffile import ProofFile, read_proof
+from regretproof.properties.attack import Attack, OwnAttack
 from regretproof.properties.attacks import load
 from regretproof.properties.findings import SearchResult, Violation
 from regretproof.properties.game_search import GameSearch
@@ -17,7 +19,9 @@ from regretproof.properties.input_search import InputSearch
 from regretproof.properties.instance_search import InstanceSearch
 from regretproof.properties.wide_games import WideGameSearch
 from regretproof.prover.numeric.arrays import quiet
-from regretproof.schema.witnesses import TheoremWitness
+from regretproof.schema.witnesses import AuditWitness, TheoremWitness
+
+_Search = InputSearch | InstanceSearch | GameSearch | WideGameSearch
 
 
 @quiet
@@ -46,16 +50,16 @@ def search(
 
 @quiet
 def replay(
-    witness: TheoremWitness, learner: Callable[..., Any] | None = None, proof: ProofFile | None = None
+    witness: AuditWitness | TheoremWitness, learner: Callable[..., Any] | None = None, proof: ProofFile | None = None
 ) -> Violation | None:
     """Try a `Violation.witness` again, on the theorem's file as it is now. None if it no longer breaks anything."""
     try:
         proof = proof or read_proof(Path(witness.path))
-        if "." not in witness.theorem:
-            return _search_for(proof, learner).replay(witness)
+        if isinstance(witness, AuditWitness) or "." not in witness.theorem:
+            return _replayed(_search_for(proof, learner), witness)
         for lemma in _lemmas(proof):
             if lemma.id == witness.theorem:
-                violation = _search_for(lemma, None).replay(witness)
+                violation = _replayed(_search_for(lemma, None), witness)
                 return violation and replace(violation, kind="step")
         raise InputError(f"{proof.path}: the witness is for the lemma {witness.theorem}, which is no longer here")
     except InputError:
@@ -64,21 +68,35 @@ def replay(
         raise InputError(f"the witness cannot be used: {error}") from None
 
 
+def _replayed(search: _Search, witness: AuditWitness | TheoremWitness) -> Violation | None:
+    if isinstance(search, WideGameSearch) and isinstance(witness, TheoremWitness) and witness.recipe:
+        search = search.instances
+    if isinstance(search, GameSearch | WideGameSearch):
+        return search.replay(witness.game())
+    if isinstance(witness, AuditWitness):
+        raise InputError("the witness is a game, and the theorem no longer has an `attack` line")
+    return search.replay(witness)
+
+
 def _lemmas(proof: ProofFile) -> list[ProofFile]:
     """Each is tested on inputs of its own. Its witness goes by the name THEOREM.LEMMA."""
     return [replace(lemma, id=f"{proof.id}.{lemma.id}", attack="") for lemma in proof.lemmas]
 
 
-def _search_for(
-    proof: ProofFile, learner: Callable[..., Any] | None
-) -> InputSearch | InstanceSearch | GameSearch | WideGameSearch:
+def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> _Search:
     is_wide = any(line.formula.wide for line in proof.lines)
-    if not proof.attack:
-        if learner is not None:
-            raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
+    attack = _attack_of(proof) if proof.attack else None
+    if attack is None and learner is not None:
+        raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
+    if attack is None or not (learner or attack.problem.learner or not attack.problem.rules.without_a_reference):
         return InstanceSearch(proof) if is_wide else InputSearch(proof)
+    return (WideGameSearch if is_wide else GameSearch)(proof, attack, learner)
+
+
+def _attack_of(proof: ProofFile) -> Attack:
+    if is_protocol(proof.attack):
+        return OwnAttack(proof)
     try:
-        attack = load(proof.attack)
+        return load(proof.attack)
     except InputError as error:
         raise InputError(f"{proof.path}: {error}") from None
-    return (WideGameSearch if is_wide else GameSearch)(proof, attack, learner)

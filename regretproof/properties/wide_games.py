@@ -26,7 +26,7 @@ from regretproof.prover.instances.showing import UNSETTLED, why_false, why_undef
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 from regretproof.prover.numeric.exact import Exact, source_of
-from regretproof.schema.witnesses import TheoremWitness
+from regretproof.schema.witnesses import ProgramRecord
 
 _TESTED = ("cite", "have", "show")
 _T = TypeVar("_T")
@@ -36,7 +36,8 @@ class WideGameSearch:
     """A line that rests on an unknown law, or on a function that the attack does not give, gets instances instead."""
 
     def __init__(self, proof: ProofFile, attack: Attack, learner: Callable[..., Any] | None = None) -> None:
-        self.proof = proof
+        self.proof, whole = proof, proof
+        proof = replace(proof, lines=attack.playable(proof))
         own, facts = function_equations(proof.statement.definitions), _facts(attack)
         if not own.keys().isdisjoint(function_equations(facts)):  # the theorem means another function by that name
             facts = ()
@@ -52,8 +53,9 @@ class WideGameSearch:
             self._lost |= {wide_head(line.formula).name: line for line in definitions if not self._is_concrete(line)}
         is_met = all(map(self._is_concrete, hypotheses))
         played = [line for line in proof.lines if line.kind in _TESTED and is_met and self._is_concrete(line)]
-        rest = [line for line in proof.lines if line.kind in ("have", "show") and line not in played]
-        self.instances = InstanceSearch(proof, rest)
+        numbers = {line.number for line in played}
+        rest = [line for line in whole.lines if line.kind in ("have", "show") and line.number not in numbers]
+        self.instances = InstanceSearch(whole, rest)
         hypotheses, definitions = [list(filter(self._is_concrete, each)) for each in (hypotheses, definitions)]
         self.games = GameSearch(self._in_core(hypotheses, definitions, played), attack, learner)
 
@@ -113,14 +115,12 @@ class WideGameSearch:
             played,
             violations=(*map(self._explained, played.violations), *drawn.violations),
             approaches=(*approaches, *drawn.approaches),
-            worst_game=_curve(played.worst_game, written),
+            worst_game=played.worst_game if self.games.attack.is_its_own else _curve(played.worst_game, written),
             by_size=_curve(played.by_size, written),
         )
 
-    def replay(self, witness: TheoremWitness) -> Violation | None:
-        if witness.recipe:
-            return self.instances.replay(witness)
-        violation = self.games.replay(witness)
+    def replay(self, program: ProgramRecord) -> Violation | None:
+        violation = self.games.replay(program)
         return violation and self._explained(violation)
 
     def _as_written(self) -> dict[Term, Term]:
@@ -136,7 +136,7 @@ class WideGameSearch:
         """In the words of the line, and not those of its entries."""
         point = _visible(violation.point)
         lines = [line for line in self.proof.lines if line.number == violation.line and line.kind in _TESTED]
-        if violation.kind not in ("claim", "step") or not lines:
+        if violation.kind not in ("claim", "step") or not lines or not violation.point:
             return replace(violation, point=point)
         given = source_of(violation.point)
         exact = Exact(lambda name, indices: given(name, indices) or Fraction(0), self._case.statement.definitions)

@@ -109,6 +109,16 @@ class AuditWitness(Record, frozen=True, tag_field="format", tag="regretproof-aud
     folder: PathText | None = None  # where it was saved, so that its files are found after a move
     seeds: SeedsRecord | None = None
     mean: MeanRecord | None = None
+    certified: str | None = None  # the theorem's id, if `certify` found the game: a replay then judges all its lines
+
+    @property
+    def path(self) -> str:
+        return self.problem
+
+    def game(self) -> ProgramRecord:
+        if self.program is None:
+            raise InputError("the witness lacks `program`, which a theorem with an `attack` line needs")
+        return self.program
 
 
 class InstanceRecipe(Record, frozen=True):
@@ -121,7 +131,7 @@ class InstanceRecipe(Record, frozen=True):
 
 
 class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-theorem-witness"):
-    """What breaks a theorem: a point, or for a theorem about a game, a program and the learner's parameters."""
+    """What breaks a theorem: a point or an instance. A game is an `AuditWitness`, whoever found it."""
 
     version: Version
     theorem: str
@@ -131,6 +141,13 @@ class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-t
     parameters: dict[str, int | float] | UnsetType = UNSET
     recipe: InstanceRecipe | UnsetType = UNSET
     folder: PathText | None = None  # where it was saved, so that its files are found after a move
+
+    def game(self) -> ProgramRecord:
+        """Release 0.1 stored a game here, with the learner's parameters beside the program."""
+        if self.program is UNSET or self.parameters is UNSET:
+            missing = "program" if self.program is UNSET else "parameters"
+            raise InputError(f"the witness lacks `{missing}`, which a theorem with an `attack` line needs")
+        return replace(self.program, settings={**self.program.settings, **self.parameters})
 
 
 AnyWitness = TypeVar("AnyWitness", AuditWitness, TheoremWitness)

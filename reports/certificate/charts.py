@@ -12,11 +12,11 @@ from markupsafe import Markup
 from regretproof.adversaries.minimax import SOLVED, SolvedGame
 from regretproof.bounds import library
 from regretproof.certification.results import Certified
-from regretproof.games.old_referee import Game
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import Term, conjuncts, var
-from regretproof.properties.attacks import load, names
+from regretproof.problems.catalogue import CATALOGUE
+from regretproof.properties.attacks import ATTACKS
 from regretproof.properties.findings import BoundCurve
 from regretproof.prover.numeric.exact import Exact, source_of
 from regretproof.prover.numeric.reals import ball
@@ -83,7 +83,7 @@ def lecture_bound(entry: Certified, curve: BoundCurve) -> list[Series]:
         return []
     for proof in (library.theorem(name) for name, path in library.paths().items() if path.parent.name == "lectures"):
         claim = proof.statement.claim
-        if claim.op == "<=" and _is_plotted(claim.args[0], curve) and _game(proof) is game:
+        if claim.op == "<=" and _is_plotted(claim.args[0], curve) and _game(proof) == game:
             bounds = [_value(claim.args[1], proof.statement, point) for point in curve.points()]
             if any(map(isfinite, bounds)):
                 return [Series(Markup("the lecture's, {}").format(math(claim.args[1])), curve.x, bounds)]
@@ -96,7 +96,7 @@ def minimax_line(entry: Certified, curve: BoundCurve) -> list[Series]:
     for solved in SOLVED.get(game, ()) if game else ():
         if game and solved.along == curve.x_name and solved.held.items() <= curve.held.items():
             sizes = [x for x in curve.x if x in solved.sizes]
-            points = [{**curve.held, curve.x_name: x, game.scored[0]: float(solved.value(x))} for x in sizes]
+            points = [{**curve.held, curve.x_name: x, CATALOGUE[game].scores[0]: float(solved.value(x))} for x in sizes]
             heights = [_value(curve.value_term, Statement(curve.value_term), point) for point in points]
             if any(map(isfinite, heights)):
                 return [Series("the minimax value", sizes, heights, "points")]
@@ -106,15 +106,18 @@ def minimax_line(entry: Certified, curve: BoundCurve) -> list[Series]:
 def solved_games(entries: Iterable[Certified]) -> list[tuple[SolvedGame, str]]:
     """The exact values of the games that these theorems are about, each with the score that it is a value of."""
     played = {_game(entry.subject.proof) for entry in entries}
-    return [(solved, game.scored[0]) for game, rows in SOLVED.items() if game in played for solved in rows]
+    return [(solved, CATALOGUE[game].scores[0]) for game, rows in SOLVED.items() if game in played for solved in rows]
 
 
 def _is_plotted(term: Term, curve: BoundCurve) -> bool:
     return str(term) == str(curve.value_term)  # one theorem may list M as an integer, and another not
 
 
-def _game(proof: ProofFile) -> type[Game] | None:
-    return load(proof.attack).game if proof.attack in names() else None
+def _game(proof: ProofFile) -> str | None:
+    """The first of the package's problems that has the same rules."""
+    played = ATTACKS.get(proof.attack)
+    alike = (name for name, problem in CATALOGUE.items() if played and problem.has_the_rules_of(played.problem))
+    return next(alike, None)
 
 
 def _value(bound: Term, statement: Statement, sizes: dict[str, float]) -> float:

@@ -8,10 +8,10 @@ from regretproof.algorithms.zero_sum import SelfPlay
 from regretproof.bounds import library
 from regretproof.certification.equations import equations
 from regretproof.language.plain.prooffile import parse_proof
-from regretproof.properties.attacks.cover_playout import MeanPlayout
+from regretproof.properties.attacks import MeanPlayout
 from regretproof.properties.searching import replay, search
 from regretproof.schema.codec import decode, encode
-from regretproof.schema.witnesses import TheoremWitness
+from regretproof.schema.witnesses import AuditWitness
 
 
 def drowsy(learner):
@@ -92,7 +92,7 @@ def test_the_real_learner_passes_and_is_pushed(name):
 def test_a_broken_learner_is_caught_with_a_witness(name):
     broken = GAMES[name][1]
     [violation] = search(library.theorem(name), seed=1, learner=broken).violations
-    witness = decode(encode(violation.witness), TheoremWitness)
+    witness = decode(encode(violation.witness), AuditWitness)
     assert replay(witness, broken)
     assert replay(witness) is None
 

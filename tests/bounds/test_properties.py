@@ -18,7 +18,7 @@ from regretproof.language.plain.prooffile import parse_proof, read_proof
 from regretproof.properties.findings import save_witness
 from regretproof.properties.searching import replay, search
 from regretproof.schema.codec import decode, encode
-from regretproof.schema.witnesses import TheoremWitness, read_witness
+from regretproof.schema.witnesses import AuditWitness, read_witness
 
 
 def edited(name, old, new):
@@ -134,7 +134,7 @@ def off_step(learner):
 def test_a_broken_learner_is_caught_with_a_small_witness_that_replays(name, learner, kind):
     [violation] = search(library.theorem(name), 0, learner).violations
     assert violation.kind == kind
-    witness = decode(encode(violation.witness), TheoremWitness)
+    witness = decode(encode(violation.witness), AuditWitness)
     assert witness.program.size <= 3
     assert learner is Forgetful or sum(phase.rounds for phase in witness.program.phases) <= 4
     assert replay(witness, learner).message == violation.message
