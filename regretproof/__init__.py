@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from regretproof.auditing import audit as audit
     from regretproof.errors import ContradictionError as ContradictionError
     from regretproof.errors import InputError as InputError
+    from regretproof.problems import Problem as Problem
 else:
     _MODULE_OF = {
         "AdaBoost": "regretproof.algorithms.adaboost",
@@ -70,6 +71,7 @@ else:
         "audit": "regretproof.auditing",
         "ContradictionError": "regretproof.errors",
         "InputError": "regretproof.errors",
+        "Problem": "regretproof.problems",
     }
     __all__ = list(_MODULE_OF)
 

@@ -50,9 +50,8 @@ class AuditSearch:
             openings = list(self._campaign.openings(self._campaign, self._rng))
             yield from self._each([program for program in openings if program.rounds < longest])
             short = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, longest))
-            yield from self._drawn(
-                short if self._campaign.drawn is None else self._campaign.drawn, self._campaign.draws
-            )
+            drawn = short if self._campaign.drawn is None else self._campaign.drawn
+            yield from self._drawn(drawn, self._campaign.draws, self._rng.getrandbits(64))
             yield from self._each([program for program in openings if program.rounds >= longest])
             # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
             # round so far gives nothing to push on.
@@ -60,7 +59,7 @@ class AuditSearch:
                 continue
             if self._campaign.pursuit:
                 yield from self._steer(self._campaign.pursuit(self._leads, self._rng))
-            elif self._campaign.follow_ups:
+            else:
                 yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
                 self._planned = len(self._leads)
                 yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)

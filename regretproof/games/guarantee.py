@@ -32,6 +32,7 @@ from regretproof.prover.numeric.clauses import Clause, offset, parts
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
 ALLOWANCE = 2.0**-20  # for a learner's rounding, as a share of the size of all that the two sides add up
+_LEAST_ALLOWANCE = 2.0**-40
 _NOW = var("%now", integer=True)  # the round after which the claim is measured
 _MAX_UNFOLDING = 6  # definitions, one inside the other, that are opened to find the size of their terms
 
@@ -91,9 +92,15 @@ class Guarantee:
     def _size_of(self, term: Term, depth: int) -> Term:
         """The term with every summand taken as positive. Rounding is in proportion to this."""
         op, horizon = term.op, self.rules.line.horizon
-        if op in ("+", "-", "*", "neg", "max", "min"):
+        if op in ("log", "log2"):  # near 1 its value is small, and its rounding is not
+            return app("abs", term) + self._size(term.args[0], depth) / app("abs", term.args[0])
+        if op == "exp":
+            return term * (self._size(term.args[0], depth) + 1)
+        if op == "sqrt" or (op == "^" and term.args[1].op == "num" and term.args[1].value > 0):
+            return term.with_args((self._size(term.args[0], depth), *term.args[1:]))
+        if op in ("+", "-", "*", "neg", "abs", "max", "min"):
             sizes = [self._size(arg, depth) for arg in term.args]
-            return sizes[0] if op == "neg" else app({"-": "+", "min": "max"}.get(op, op), *sizes)
+            return sizes[0] if len(sizes) == 1 else app({"-": "+", "min": "max"}.get(op, op), *sizes)
         if op == "/":
             return self._size(term.args[0], depth) / app("abs", term.args[1])
         if op == "if":
@@ -209,7 +216,7 @@ class Guarantee:
         if self.rules.in_expectation:
             broken = np.zeros_like(broken)
         elif broken.any() and not (part.is_strict and self.rules.predicted.integer):
-            broken = margins > ALLOWANCE * evaluation.on(part.size, ends)
+            broken = margins > ALLOWANCE * evaluation.on(part.size, ends) + _LEAST_ALLOWANCE
         if not part.ranges:
             return margins, left, right, broken
         if not margins.size:

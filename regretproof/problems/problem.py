@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import copy
+import importlib
 import os
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import regretproof
+import regretproof.algorithms
 from regretproof.adversaries.campaigns import Campaign
 from regretproof.adversaries.programs import Program, Repertoire
 from regretproof.algorithms.checks import Array
@@ -24,7 +26,11 @@ from regretproof.language.plain.attackline import parse_in_theorem
 from regretproof.language.plain.prooffile import Line, ProofFile, parse_proof, proof_text
 from regretproof.logic.terms import Term, var
 from regretproof.problems.moves import read_moves, write_moves
+from regretproof.problems.supplied import OpponentMaker, from_a_strategy, from_an_opponent
 from regretproof.schema.witnesses import Moves
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 Recipe = Program | Moves
 # One reading of an algorithm, for `--conform`: it takes each block of a game in turn, and gives the right predictions.
@@ -33,6 +39,10 @@ Reference = Callable[[Block], Array]
 
 class Problem:
     """A `.proof` file whose `attack` line says how code plays it. `audit` takes one in the place of a name.
+
+    Its opponent is read from the hypotheses. For rules that they cannot state, give either `games`, a Hypothesis
+    strategy for a dict of the theorem's inputs, or `opponent`, which is called with a size, a number of rounds and a
+    NumPy generator, and makes an object that reacts to each prediction. docs/problems.md has an example of each.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -53,21 +63,35 @@ class Problem:
     checks_moves = True  # a game counts only if the hypotheses are found to hold in it
     is_known_to_hold = False  # for `learner`, so that there is no need to push hard on one that matches it
     has_variants = False  # `references` gives the readings of its algorithm
+    is_supplied = False  # its games come from a user's code, so a witness lists the moves in the place of a program
     scores: tuple[str, ...] = ()  # the defined numbers that describe a game; the guarantee bounds the first
 
-    def __init__(self, theorem: str | os.PathLike[str] | ProofFile) -> None:
+    def __init__(
+        self,
+        theorem: str | os.PathLike[str] | ProofFile,
+        *,
+        games: SearchStrategy[Moves] | None = None,
+        opponent: OpponentMaker | None = None,
+    ) -> None:
         text = None
         if not isinstance(theorem, ProofFile):
             text = proof_text(Path(theorem))
             theorem = parse_proof(text, os.fspath(theorem))
         self.name, self.text = theorem.path, text  # a witness holds the text, so that it needs no file
         self.rules = Rules(theorem)
+        if games is not None and opponent is not None:
+            raise InputError("a problem takes `games` or an `opponent`, and not both")
+        self.is_supplied = games is not None or opponent is not None
+        if games is not None:
+            self.repertoire, self.campaign = from_a_strategy(games, self.rules, self.opponent)
+        elif opponent is not None:
+            self.repertoire, self.campaign = from_an_opponent(opponent, self.rules)
 
     @staticmethod
     def of_the_library(theorem: ProofFile) -> Problem:
         """Its learner is the package's class of that name, which is our own code."""
         problem = Problem(theorem)
-        problem.name, problem.learner = theorem.id, getattr(regretproof, problem.class_name, None)
+        problem.name, problem.learner = theorem.id, _our_learner(problem.class_name)
         return problem
 
     @property
@@ -99,7 +123,10 @@ class Problem:
         return self.with_claim(parse_in_theorem(self.rules.proof, statement))
 
     def with_claim(self, claim: Term) -> Problem:
-        proof, other = self.rules.proof, self._copy("claim", "guarantee", "repertoire", "campaign")
+        proof, other = (
+            self.rules.proof,
+            self._copy("claim", "guarantee", *(() if self.is_supplied else ("repertoire", "campaign"))),
+        )
         other.rules = Rules(replace(proof, lines=[*proof.lines[:-1], Line("show", claim, proof.lines[-1].number)]))
         return other
 
@@ -161,3 +188,11 @@ class Problem:
     def references(self, arguments: Sequence[Any]) -> Sequence[Reference]:
         """One for each valid variant of the algorithm, ours first. With none, the definition is the only reading."""
         return ()
+
+
+def _our_learner(name: str) -> type | None:
+    package = regretproof.algorithms
+    modules = (
+        importlib.import_module(f"{package.__name__}.{each.name}") for each in pkgutil.iter_modules(package.__path__)
+    )
+    return next((found for module in modules if isinstance(found := getattr(module, name, None), type)), None)

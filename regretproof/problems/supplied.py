@@ -1,16 +1,18 @@
-"""Games that a user supplies from Python, for rules that a `.proof` file cannot state. They replace the general opponent."""
+"""Games that a user supplies from Python, in the place of the general opponent, for rules that a file cannot state."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from regretproof.adversaries.campaigns import Campaign
+from regretproof.adversaries.campaigns import Campaign, Pursuit, no_follow_ups
 from regretproof.adversaries.programs import Program, Repertoire, for_rounds, phase
+from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
+from regretproof.games.evaluation import Values
 from regretproof.games.opponents import Opponent
 from regretproof.games.rules import Rules, UnmetHypothesis
 from regretproof.logic.terms import app
@@ -26,7 +28,41 @@ _DRAWS = 300
 _SEEDS = 1000
 _MOVE = "supplied"
 
-OpponentMaker = Callable[[int, int, np.random.Generator], Opponent]  # from a size, a number of rounds and its coins
+OpponentMaker = Callable[[int, int, np.random.Generator], Any]  # from a size, a number of rounds and its coins
+
+
+class _UsersOpponent:
+    """A user's object, which needs only `fixed` and the methods that its game has moves for."""
+
+    def __init__(self, rules: Rules, own: Any, rounds: int) -> None:
+        self._rules, self._own, self.rounds = rules, own, rounds
+        self.fixed = self._checked({**getattr(own, "fixed", {}), rules.horizon: rounds}, "fixed", "its `fixed`")
+
+    def _checked(self, moves: Any, role: str, source: str) -> Values:
+        wanted = [name for name, each in self._rules.inputs.items() if each.role == role]
+        if missing := [name for name in wanted if not isinstance(moves, Mapping) or name not in moves]:
+            raise InputError(f"the opponent must give {', '.join(missing)} in {source}, as a dict")
+        return {name: np.array(moves[name]) if np.ndim(moves[name]) else moves[name] for name in wanted}
+
+    def _asked(self, method: str, role: str, *arguments: Any) -> Values:
+        moves = getattr(self._own, method)(*arguments) if hasattr(self._own, method) else None
+        return self._checked(moves, role, f"the result of `{method}`")
+
+    def settled(self) -> None:
+        return None
+
+    def show(self) -> Values:
+        return self._asked("show", "shown")
+
+    def answer(self, prediction: Array) -> Values:
+        return self._asked("answer", "answer", prediction.copy() if prediction.ndim else prediction.item())
+
+    def hindsight(self, values: Values) -> Values:
+        return self._asked("hindsight", "hindsight", values)
+
+
+def _no_pursuit(leads: object, rng: random.Random) -> Pursuit:
+    yield from ()
 
 
 def _repertoire(opponent: Callable[[Program], Opponent], source: str, greatest_size: int) -> Repertoire:
@@ -36,17 +72,30 @@ def _repertoire(opponent: Callable[[Program], Opponent], source: str, greatest_s
     return Repertoire({_MOVE: {}}, {}, opponent, describe, phase(_MOVE, 1), 1, greatest_size)
 
 
-def from_an_opponent(make: OpponentMaker) -> tuple[Repertoire, Campaign]:
+def from_an_opponent(make: OpponentMaker, rules: Rules) -> tuple[Repertoire, Campaign]:
     """The search picks its size, its length and its seed, and shrinks the first two."""
 
     def openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
-        shapes = [*((size, rounds) for rounds in _LENGTHS for size in _SIZES), *((size, MAX_ROUNDS) for size in _SIZES[1::2])]
+        shapes = [
+            *((size, rounds) for rounds in _LENGTHS for size in _SIZES),
+            *((size, MAX_ROUNDS) for size in _SIZES[1::2]),
+        ]
         return (Program(size, (phase(_MOVE, rounds),), seed=rng.randrange(_SEEDS)) for size, rounds in shapes)
 
-    repertoire = _repertoire(
-        lambda program: make(program.size, program.rounds, np.random.default_rng(program.seed)), "your opponent", MAX_SIZE
+    def opponent(program: Program) -> Opponent:
+        own = make(program.size, program.rounds, np.random.default_rng(program.seed))
+        return _UsersOpponent(rules, own, program.rounds)
+
+    repertoire = _repertoire(opponent, "your opponent", MAX_SIZE)
+    return repertoire, Campaign(
+        MAX_SIZE,
+        MAX_ROUNDS,
+        Program(3, (phase(_MOVE, 24),)),
+        openings,
+        no_follow_ups,
+        pursuit=_no_pursuit,
+        draws=_DRAWS,
     )
-    return repertoire, Campaign(MAX_SIZE, MAX_ROUNDS, Program(3, (phase(_MOVE, 24),)), openings, None, draws=_DRAWS)
 
 
 def from_a_strategy(
@@ -78,5 +127,7 @@ def from_a_strategy(
     if not programs:
         raise InputError("`games` drew no game")
     probe = next(iter(programs.values()))
-    campaign = Campaign(1, MAX_ROUNDS, probe, lambda campaign, rng: (), None, drawn=strategy, draws=_DRAWS)
+    campaign = Campaign(
+        1, MAX_ROUNDS, probe, lambda campaign, rng: (), no_follow_ups, pursuit=_no_pursuit, drawn=strategy, draws=_DRAWS
+    )
     return _repertoire(opponent, "a game that your strategy drew", 1), campaign

@@ -13,10 +13,12 @@ from numpy.typing import ArrayLike
 
 from regretproof.adversaries.programs import Program
 from regretproof.bounds import library
+from regretproof.errors import InputError
 from regretproof.games.core_forms import at_one_outcome, is_about_laws
 from regretproof.games.evaluation import Values
 from regretproof.language.plain.prooffile import Line, ProofFile
 from regretproof.problems import Problem
+from regretproof.prover.kernel.wide.definitions import check_wide_definitions
 
 _STANDING_SIZE, _STANDING_ROUNDS = 16, 200  # to which a problem's standing games are cut, since `audit` goes further
 _STANDING_SHARE = 3  # one in this many of them is played
@@ -56,6 +58,9 @@ class Attack:
         """The theorem's lines, as far as they can be judged on one game."""
         return proof.lines
 
+    def has_its_lines_judged(self, program: Program) -> bool:
+        return True
+
     def standing_games(self, seed: int) -> list[Program]:
         return list(self.openings)
 
@@ -75,6 +80,14 @@ class OwnAttack(Attack):
 
         names = " ".join([*rules.inputs, *rules.draws])
         super().__init__(problem, names, further=arrays, max_size=6, max_rounds=12, exact_rounds=3, cases=60)
+
+    def has_its_lines_judged(self, program: Program) -> bool:
+        """Only in a small game, and only if the definitions give each name one value, as a proof needs them to."""
+        try:
+            check_wide_definitions(self.problem.rules.proof.formulas("define"))
+        except InputError:
+            return False
+        return program.rounds <= self.max_rounds and program.size <= self.max_size
 
     def playable(self, proof: ProofFile) -> list[Line]:
         """The opponent and the referee see to the laws, so what is drawn is an input like any other."""

@@ -269,7 +269,7 @@ ATTACKS = {
         max_size=16,
         max_rounds=64,
     ),
-    "prior": Attack(  # in the long openings the expert of least prior draws level, holds that for a while, and then wins
+    "prior": Attack(  # in the long openings the expert of least prior draws level, holds that a while, and then wins
         CATALOGUE["prior"],
         "N n r eta z",
         "p",

@@ -12,7 +12,7 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from regretproof.adversaries.programs import Program, SettingValue
+from regretproof.adversaries.programs import Options, Program, SettingValue
 from regretproof.adversaries.shrinking import shrunk
 from regretproof.adversaries.steering import steerable_choice
 from regretproof.adversaries.strategies import programs, size_ladder
@@ -40,7 +40,7 @@ from regretproof.prover.numeric.rounding import RoundedBatch
 from regretproof.prover.numeric.sampler import Sampler, SamplingReach
 from regretproof.prover.numeric.tables import ArrayTooLargeError, ValueTable
 from regretproof.schema.parts import VERSION
-from regretproof.schema.witnesses import AuditWitness, Fault, ProgramRecord
+from regretproof.schema.witnesses import AuditWitness, Fault, ProgramRecord, TheoremWitness
 
 _AGREEMENT_TOLERANCE = 1e-7  # how far, relatively or absolutely, a learner's own rounding may take it from a definition
 _CONFIRMATIONS = 2  # entries of a table that are worked out exactly, of those that seem to disagree
@@ -65,8 +65,7 @@ class GameSearch(Bench):
         self.inputs = {item.name: item.arity for item in self.plan.inputs}
         self.judged: list[JudgedGame] = []
         self._judged_rounds = 0
-        self._violation: Violation | None = None  # in the last game
-        self._keywords: dict[str, SettingValue] = {}  # of the learner in it
+        self._keywords: dict[str, SettingValue] = {}  # of the learner in the last game
         self._learner: Any = None
         can_conform = attack.is_its_own and not attack.problem.rules.without_a_reference
         subject = InProcess(self._new_learner) if self._learner_class else None
@@ -76,7 +75,7 @@ class GameSearch(Bench):
     def _problem(self) -> Problem:
         attack = self.attack
         problem = attack.problem if attack.is_its_own else attack.problem.with_claim(TRUE)  # the trial has the claim
-        options = {name: (_ITS_OWN, *values) for name, values in attack.parameters.items()}
+        options: Options = {name: (_ITS_OWN, *values) for name, values in attack.parameters.items()}
         return problem.against(replace(problem.repertoire, options={**problem.repertoire.options, **options}))
 
     def _new_learner(self, *arguments: Any) -> Any:
@@ -96,7 +95,7 @@ class GameSearch(Bench):
             found = trial.violation("untested", 0, reason + reasons, {})
         openings = [game for game in self.judged if game.program in attack.openings]
         if attack.is_its_own:
-            closest = search.closest and running_sides(search.closest, self.guarantee.sides)
+            closest = running_sides(search.closest, self.guarantee.sides) if search.closest else None
         else:
             closest = worst_game(self.judged, self.problem)
         return SearchResult(
@@ -109,9 +108,13 @@ class GameSearch(Bench):
             **trial.tally,
         )
 
-    def replay(self, program: ProgramRecord) -> Violation | None:
-        self.play(program.program(self.problem.repertoire))
-        return self._violation
+    def replay(self, witness: AuditWitness | TheoremWitness) -> Violation | None:
+        program = witness.game()
+        for name, value in (witness.parameters or {}).items() if isinstance(witness, TheoremWitness) else ():
+            if value not in self.attack.parameters.get(name, ()):
+                raise InputError(f"the witness's `parameters` have {name} = {value}, which the learner is never given")
+        finding = self.play(program.program(self.problem.repertoire)).finding
+        return finding if isinstance(finding, Violation) else None
 
     def _shrunk(self, failed: GameOutcome) -> Violation | None:
         """Hypothesis shrinks each choice of a program alone. This goes on to shrink the game as a whole."""
@@ -156,7 +159,6 @@ class GameSearch(Bench):
         given = {name: recipe.settings.get(name, _ITS_OWN) for name in self.attack.parameters}
         self._keywords, self._learner = {name: value for name, value in given.items() if value != _ITS_OWN}, None
         outcome = super().play(recipe, record=True, seed=seed)
-        self._violation = None
         if outcome.values is not None:
             with suppress(ArrayTooLargeError):
                 self._inspect(outcome, recipe, outcome.values)
@@ -164,10 +166,9 @@ class GameSearch(Bench):
 
     def _inspect(self, outcome: GameOutcome, program: Program, game: Values) -> None:
         attack, story = self.attack, self.problem.repertoire.describe(program)
-        is_small = program.rounds <= attack.max_rounds and program.size <= attack.max_size
         if outcome.fault:
             found = self._found_by_the_audit(outcome.fault, program, game)
-        elif attack.is_its_own and not is_small:
+        elif not attack.has_its_lines_judged(program):
             found = None
             self.trial.cases += 1
             self._judged_rounds += len(outcome.left)
@@ -192,7 +193,7 @@ class GameSearch(Bench):
             helpers=(),
             certified=self.trial.proof.id,
         )
-        outcome.finding = self._violation = replace(found, story=story, witness=witness)
+        outcome.finding = replace(found, story=story, witness=witness)
 
     def _found_by_the_audit(self, fault: Fault, program: Program, game: Values) -> Violation | None:
         trial, rules = self.trial, self.problem.rules
@@ -213,7 +214,12 @@ class GameSearch(Bench):
         """Whether the hypotheses exclude a game that the learner did not finish. Our own learner finishes it."""
         ours, built = self.attack.problem.learner, []
         assert ours is not None
-        bench = Bench(self.problem, InProcess(lambda *arguments: built.append(ours(*arguments)) or built[-1]))
+
+        def new_learner(*arguments: Any) -> Any:
+            built.append(ours(*arguments))
+            return built[-1]
+
+        bench = Bench(self.problem, InProcess(new_learner))
         bench.strays = True
         outcome = bench.play(program, record=True)
         if outcome.fault or outcome.values is None:  # then the fault does not lie with the parameters

@@ -72,7 +72,7 @@ def _replayed(search: _Search, witness: AuditWitness | TheoremWitness) -> Violat
     if isinstance(search, WideGameSearch) and isinstance(witness, TheoremWitness) and witness.recipe:
         search = search.instances
     if isinstance(search, GameSearch | WideGameSearch):
-        return search.replay(witness.game())
+        return search.replay(witness)
     if isinstance(witness, AuditWitness):
         raise InputError("the witness is a game, and the theorem no longer has an `attack` line")
     return search.replay(witness)

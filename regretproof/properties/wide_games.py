@@ -26,7 +26,7 @@ from regretproof.prover.instances.showing import UNSETTLED, why_false, why_undef
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
 from regretproof.prover.numeric.exact import Exact, source_of
-from regretproof.schema.witnesses import ProgramRecord
+from regretproof.schema.witnesses import AuditWitness, TheoremWitness
 
 _TESTED = ("cite", "have", "show")
 _T = TypeVar("_T")
@@ -119,8 +119,8 @@ class WideGameSearch:
             by_size=_curve(played.by_size, written),
         )
 
-    def replay(self, program: ProgramRecord) -> Violation | None:
-        violation = self.games.replay(program)
+    def replay(self, witness: AuditWitness | TheoremWitness) -> Violation | None:
+        violation = self.games.replay(witness)
         return violation and self._explained(violation)
 
     def _as_written(self) -> dict[Term, Term]:

@@ -150,7 +150,7 @@ class TheoremWitness(Record, frozen=True, tag_field="format", tag="regretproof-t
         return replace(self.program, settings={**self.program.settings, **self.parameters})
 
 
-AnyWitness = TypeVar("AnyWitness", AuditWitness, TheoremWitness)
+AnyWitness = TypeVar("AnyWitness", bound=AuditWitness | TheoremWitness)
 
 
 def kept_in(folder: Path, witness: AnyWitness) -> AnyWitness:
