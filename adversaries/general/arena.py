@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from regretproof.adversaries.general.demands import Demand, demands_of
 from regretproof.adversaries.general.domains import Form
+from regretproof.adversaries.general.laws import implied_by_laws, names_in_laws
 from regretproof.adversaries.general.parameters import Parameter
 from regretproof.games.guarantee import Guarantee
 from regretproof.games.rules import Input, Rules
@@ -16,7 +17,8 @@ class Arena:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.guarantee, inputs = rules, Guarantee(rules), rules.inputs
         self.demands = [demand for hypothesis in rules.hypotheses for demand in demands_of(rules, hypothesis)]
-        self.hidden = {name for name, each in inputs.items() if each.role == "hindsight"}
+        self.demands += implied_by_laws(rules)
+        self.hidden = {name for name, each in inputs.items() if each.role == "hindsight"} - names_in_laws(rules)
         self.size = rules.sizes[0] if rules.sizes else ""
         self.indices = self._indices()
 
@@ -59,8 +61,6 @@ class Arena:
             for name in unseen
             if name in claimed and name not in self.measures and not self.are_coupled(name, *played)
         ]
-        if rules.in_expectation:  # nothing may depend on the draws
-            self.measures = self.comparators = []
         self.can_react = (
             not rules.in_expectation
             and not rules.draws

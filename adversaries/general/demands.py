@@ -108,7 +108,7 @@ class Demand:
         size, most = ascending(self.relation) if op != "=" else self.relation.args
         if op == "=" and name in most.free:
             size, most = most, size
-        degree = _degree(size, name)
+        degree = degree_in(size, name)
         if degree is None or degree is ZERO or name in most.free or most is ZERO:
             return None
         share = size / most if degree is ONE else app("max", size / most, 0) ** (ONE / degree)
@@ -229,15 +229,15 @@ def _solved(own: Term, op: str, other: Term, name: str) -> Limit | None:
     )
 
 
-def _degree(term: Term, name: str) -> Term | None:
+def degree_in(term: Term, name: str) -> Term | None:
     """The power of c by which the term grows when the input is multiplied by c > 0, if there is one."""
     if name not in term.free:
         return ZERO
     if term.name:
         return ONE if term.name == name and all(name not in index.free for index in term.args) else None
     if term.op in _KEEP_DEGREE or term.op in _FOLDS:
-        return _degree(term.args[-1], name)
-    degrees = [degree for part in term.args if (degree := _degree(part, name)) is not None]
+        return degree_in(term.args[-1], name)
+    degrees = [degree for part in term.args if (degree := degree_in(part, name)) is not None]
     if len(degrees) < len(term.args):
         return None
     if term.op in ("+", "-", "max", "min"):

@@ -11,6 +11,9 @@ import numpy as np
 
 from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
+from regretproof.auditing.chance.draws import departure
+from regretproof.auditing.chance.fixing import FixedGame, in_advance
+from regretproof.auditing.chance.sampling import LawChooser, Laws
 from regretproof.auditing.conformance import DOUBLE_PRECISION, Comparison
 from regretproof.auditing.scoring import Scorer
 from regretproof.auditing.subjects import InProcess, Subject
@@ -26,10 +29,12 @@ from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.schema.witnesses import Fault, Moves
 
+_DRAWS = 1 << 20  # sets the stream of the draws apart from those that an opponent makes of the same seed
+
 
 @dataclass
 class GameOutcome:
-    recipe: Recipe
+    recipe: Recipe | FixedGame
     sizes: dict[str, int]
     fault: Fault | None = None
     left: Array = field(default_factory=lambda: np.zeros(0))  # the sides of the guarantee after each round
@@ -42,8 +47,9 @@ class GameOutcome:
     # If asked for: every input, with the predictions and the draws as far as the learner made legal ones.
     values: Values | None = None
     unjudged: str = ""  # why the game counts for nothing, such as a hypothesis that it does not meet
-    closeness: float | None = None  # what to steer by, for a bench that judges more than the guarantee
-    finding: object = None  # and its own account of the fault
+    closeness: float | None = None  # in place of its own share, as when it stands for many runs
+    finding: object = None  # its own account of the fault, from a bench that judges more than the guarantee
+    seed: int = 0  # of the referee's draws
 
     @property
     def share(self) -> float:
@@ -52,6 +58,10 @@ class GameOutcome:
             return self.closeness
         with np.errstate(all="ignore"):
             return float(np.fmax.reduce(np.where(self.right > 0, self.left / self.right, 0), initial=0))
+
+
+def work_of(sizes: dict[str, int], rounds: int) -> int:
+    return work(max(list(sizes.values())[:-1], default=1), rounds)
 
 
 def work(size: int, rounds: int) -> int:
@@ -71,13 +81,24 @@ class Bench:
         self.reach: dict[str, int] = {}
         self.unjudged: dict[str, int] = {}  # how many games counted for nothing, by the reason
         self._single = True
-        if conform and not problem.has_variants and problem.rules.without_a_reference:
-            raise InputError(f"{problem.name}: there is nothing to conform to: {problem.rules.without_a_reference}")
+        self._restarts = 0
+        rules = problem.rules
+        if conform and not problem.has_variants and not rules.own_law and rules.without_a_reference:
+            raise InputError(f"{problem.name}: there is nothing to conform to: {rules.without_a_reference}")
+        self.law_chooser = LawChooser(rules)
 
     @property
     def subject(self) -> Subject:
         assert self._subject is not None
         return self._subject
+
+    def restart(self, coins: int | None = None) -> int:
+        """Load the learner afresh, and give the seed of its process. A mere count tells it nothing of the games."""
+        self._restarts += 1
+        coins = self._restarts if coins is None else coins
+        if self._subject:
+            self._subject.reset(coins)
+        return coins
 
     def reference(self) -> Bench:
         """The same problem, played by the theorem's own algorithm."""
@@ -93,11 +114,14 @@ class Bench:
         return outcome
 
     def play(
-        self, recipe: Recipe, *, digest: bool = False, record: bool = False, seed: int | None = None
+        self, recipe: Recipe | FixedGame, *, digest: bool = False, record: bool = False, seed: int | None = None
     ) -> GameOutcome:
-        """`seed` is that of the referee's draws. By default it is the program's."""
-        outcome = GameOutcome(recipe, {})
+        """`seed` is that of the referee's draws. By default it is the program's.
+
+        One run of a `FixedGame` is not judged by the guarantee, and its values are always kept.
+        """
         seed = (recipe.seed if isinstance(recipe, Program) else 0) if seed is None else seed
+        outcome = GameOutcome(recipe, {}, seed=seed)
         learner = _Counted(self._subject) if self._subject else None
         try:
             self._play(outcome, learner, seed, digest, record)
@@ -106,7 +130,7 @@ class Bench:
         except (ArrayTooLargeError, UnknownSizeError) as error:
             outcome = GameOutcome(recipe, outcome.sizes, unjudged=f"the theorem cannot be evaluated on it: {error}")
         asked = learner.asked if learner else outcome.sizes.get(self.problem.rules.horizon, 0)
-        self.work += work(max(list(outcome.sizes.values())[:-1], default=1), asked)
+        self.work += work_of(outcome.sizes, asked)
         if outcome.unjudged:
             self.unjudged[outcome.unjudged] = self.unjudged.get(outcome.unjudged, 0) + 1
         else:
@@ -116,17 +140,18 @@ class Bench:
 
     def _play(self, outcome: GameOutcome, learner: _Counted | None, seed: int, digest: bool, record: bool) -> None:
         problem, rules = self.problem, self.problem.rules
-        outcome.opponent = opponent = problem.opponent(outcome.recipe)
-        is_forgetful = problem.is_forgetful and not record
+        is_one_run, recipe = isinstance(outcome.recipe, FixedGame), self._with_laws(outcome.recipe)
+        outcome.opponent = opponent = self._opponent(recipe, seed)
+        is_forgetful = problem.is_forgetful and not record and not is_one_run
         referee = self._referee(opponent, seed, is_forgetful)
         outcome.sizes = problem.sizes(referee.fixed)
         self._check(referee.fixed)
         scorer, comparison = Scorer(self.guarantee, problem.scores, opponent.rounds), None
-        if self.conform or not self.strays:
+        if (self.conform or not self.strays) and not rules.own_law:
             comparison = Comparison(rules, problem.references(referee.arguments()), opponent.rounds, self._single)
         try:
             for block in referee.blocks(learner):
-                if problem.is_forgetful:
+                if problem.is_forgetful and not is_one_run:
                     scorer.follow(block, referee.evaluation)
                 if comparison:
                     comparison.follow(block)
@@ -137,18 +162,18 @@ class Bench:
                 raise UnknownSizeError(f"its own algorithm fails in {error}") from None
             outcome.fault = _fault(error, learner.asked)
         if not is_forgetful:
-            values = (
-                self._finished_by_an_understudy(outcome.recipe, referee, seed) if outcome.fault else referee.finished()
-            )
-            self._check(values)
+            values = self._finished_by_an_understudy(recipe, referee, seed) if outcome.fault else referee.finished()
+            self._check(values, recipe.laws if isinstance(recipe, FixedGame) else None)
             if outcome.fault:
                 values |= {name: referee.so_far()[name] for name in (rules.prediction, *rules.draws)}
-            elif not problem.is_forgetful:
+            elif not problem.is_forgetful and not is_one_run:
                 scorer.take_whole(values)
             if comparison:
                 comparison.conclude(values)
-            if record:
-                outcome.values, outcome.moves = values, problem.write(values)
+            if self.conform and rules.own_law and not outcome.fault:
+                outcome.fault = departure(rules, rules.own_law, values)
+            if record or is_one_run:
+                outcome.values, outcome.moves = values, problem.write(values) if record else None
         outcome.left, outcome.right = scorer.sides
         outcome.fault = outcome.fault or scorer.fault
         outcome.overshoot = scorer.overshoot if rules.knows_horizon and not outcome.fault else 0
@@ -158,20 +183,36 @@ class Bench:
             if self.conform and comparison.fault:
                 outcome.fault = comparison.fault
 
+    def _with_laws(self, recipe: Recipe | FixedGame) -> Recipe | FixedGame:
+        """A program gives only the means of random inputs. Listed moves give them as they fell."""
+        if not self.law_chooser.noisy or not isinstance(recipe, Program):
+            return recipe
+        game = in_advance(recipe, self.problem.opponent(recipe), self.law_chooser)
+        if game is None:
+            raise UnknownSizeError("the law of a random input must be fixed before the game")
+        return game
+
+    def _opponent(self, recipe: Recipe | FixedGame, seed: int) -> Opponent:
+        if isinstance(recipe, FixedGame):
+            return recipe.opponent(self.problem.rules, seed)
+        return self.problem.opponent(recipe)
+
     def _referee(self, opponent: Opponent, seed: int, forgetful: bool = False) -> Referee:
-        rng = np.random.default_rng(seed) if self.problem.rules.draws else None
+        rng = np.random.default_rng([seed, _DRAWS]) if self.problem.rules.draws else None
         return Referee(self.problem.rules, opponent, rng, forgetful=forgetful)
 
-    def _check(self, values: Values) -> None:
-        if self.problem.checks_moves and (hypothesis := self.problem.rules.unmet(values)):
+    def _check(self, values: Values, laws: Laws | None = None) -> None:
+        if not self.problem.checks_moves:
+            return
+        if hypothesis := self.problem.rules.unmet(values) or (laws and self.law_chooser.unmet_in_play(values, laws)):
             raise UnmetHypothesis(hypothesis)
 
-    def _finished_by_an_understudy(self, recipe: Recipe, broken_off: Referee, seed: int) -> Values:
+    def _finished_by_an_understudy(self, recipe: Recipe | FixedGame, broken_off: Referee, seed: int) -> Values:
         """Hypotheses are judged on a finished game, so the opponent plays again, against the same predictions."""
         rules = self.problem.rules
         made = broken_off.so_far()[rules.prediction] - rules.predicted.is_choice
         even = np.full((1, *broken_off.shape), 1 / broken_off.shape[0] if broken_off.shape else 0)
-        referee = self._referee(self.problem.opponent(recipe), seed)
+        referee = self._referee(self._opponent(recipe, seed), seed)
         referee.judges_legality = False
         for _ in referee.blocks(Understudy(made.astype(float) if len(made) else even)):
             pass

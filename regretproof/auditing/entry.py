@@ -8,9 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace as changed
+
 from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome, work
-from regretproof.auditing.confirm import CHANCES, Confirmed, Confirmer
+from regretproof.auditing.confirm import Confirmed, Confirmer
+from regretproof.auditing.means import evidence
+from regretproof.auditing.means.search import MeanSearch
+from regretproof.auditing.means.trials import BrokenRun, MeanTest
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
@@ -23,7 +28,7 @@ from regretproof.sandbox.calls import LearnerFailure
 from regretproof.sandbox.session import Sandbox, TooSlow
 from regretproof.sandbox.watchdog import Limits
 from regretproof.schema.parts import VERSION
-from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord
+from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord, SeedsRecord
 
 ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a `.proof` file
 
@@ -164,23 +169,36 @@ class _Audit:
     def __init__(self, problem: Problem, subject: Subject, conform: bool, bound: str | None, seed: int = 0) -> None:
         self._name, self._bound, self._seed = problem.name, bound, seed
         self._bench = Bench(problem if bound is None else problem.with_bound(bound), subject, conform)
-        self._confirmer = Confirmer(self._bench, seed)
+        self._confirmer = Confirmer(self._bench)
         self._sandbox = subject if isinstance(subject, Sandbox) else None
 
     def search(self, depth: int) -> AuditResult:
         if not 1 <= depth <= MAX_DEPTH:
             raise InputError(f"the depth must be from 1 to {MAX_DEPTH}, not {depth}")
-        search, gaps = AuditSearch(self._bench, self._seed, depth, self._bound is not None), []
+        search = AuditSearch(self._bench, self._seed, depth, self._bound is not None)
+        means, gaps = None, []
         try:
-            self._bench.subject.reset(self._seed)
-            for suspect in search.failures():
+            self._bench.restart()
+            suspects = []
+            for suspect in () if self._bench.problem.rules.in_expectation else search.failures():
                 if confirmed := self._confirmer.confirm(suspect, search.history):
                     return self._failed(confirmed)
+                if self._confirmer.randomised and suspect.fault and suspect.fault.kind == "guarantee":
+                    suspects = [suspect.recipe] if isinstance(suspect.recipe, Program) else []
+                    break
+            if suspects or self._bench.problem.rules.in_expectation:
+                means = MeanSearch(self._bench, self._seed, depth)
+                for finding in means.failures(suspects):
+                    if isinstance(finding, MeanTest):
+                        return self._after(finding)
+                    if confirmed := self._confirmer.confirm(finding, [*search.history, *means.history]):
+                        return self._failed(confirmed)
         except LearnerFailure as failure:
             return self._unloadable(failure)
         except TooSlow:
             gaps.append("the learner used up the time allowed for an audit, so the search ended early")
-        for program in search.abandoned or ([] if search.history else [self._bench.problem.campaign.probe]):
+        abandoned = [*search.abandoned, *(means.abandoned if means else ())]
+        for program in abandoned or ([] if self._bench.work else [self._bench.problem.campaign.probe]):
             sizes = {"size": program.size, "n": program.rounds}
             if self._bench.work + work(program.size, program.rounds) <= _TINY_GAME:
                 fault = Fault("hang", f"the learner is too slow to finish a game of {program.rounds} rounds")
@@ -189,18 +207,32 @@ class _Audit:
         if self._bench.unjudged and not self._bench.games:
             reason = max(self._bench.unjudged, key=self._bench.unjudged.__getitem__)
             return self._result(None, None, [f"no game could be judged. Of most, {reason}"])
-        if self._bench.problem.rules.in_expectation:
-            gaps.append("the guarantee is about a mean, which was not judged")
-        elif not self._bench.guarantee.ever_defined:
+        closest = means.closest if means else search.closest
+        if not (closest if means else self._bench.guarantee.ever_defined):
             raise InputError(f"the bound {self._bench.guarantee.claim} was undefined in every game")
-        if self._confirmer.randomised and self._confirmer.doubts:
-            gaps.append(
-                "the learner is randomised, and it failed some runs that chance can explain. It is held to the bound "
-                f"only where fixed moves break it in {CHANCES} runs out of {CHANCES}; its mean was not judged"
-            )
-        elif self._confirmer.doubts:
+        if self._confirmer.doubts:
             gaps.append("a game failed once but not when it was replayed, so it is not held against the learner")
-        return self._result(None, search.closest, gaps)
+        if means and means.doubt:
+            return self._after(means.doubt, gaps)
+        return self._result(None, closest, gaps, self._remarks_on_chance(bool(means)))
+
+    def _remarks_on_chance(self, on_the_mean: bool) -> list[str]:
+        if not on_the_mean or self._bench.problem.rules.in_expectation:
+            return []
+        return ["the learner is random, so it was judged on its mean, against moves fixed in advance"]
+
+    def _after(self, trial: MeanTest, gaps: Sequence[str] = ()) -> AuditResult:
+        """The result of a test on the mean."""
+        example, finding = evidence.typical_run(self._bench, trial), evidence.finding(self._bench, trial)
+        remarks = self._remarks_on_chance(on_the_mean=True)
+        if trial.finding != "confirmed":
+            doubts = [f"{finding}, but the test could not rule out chance"] if trial.finding == "in doubt" else []
+            game = [f"that game: {self._describe(example)}" for _ in doubts]
+            return self._result(None, example, [*doubts, *game, *gaps], remarks)
+        example.fault = Fault("guarantee", finding, len(example.left))
+        seeds, mean = evidence.records(self._bench, trial)
+        witness = changed(self._witness_of(Confirmed(example)), seeds=seeds, mean=mean)
+        return self._result(witness, example, remarks=remarks)
 
     def replay(self, witness: AuditWitness) -> AuditResult:
         repertoire = self._bench.problem.repertoire
@@ -209,7 +241,7 @@ class _Audit:
         if recipe is None and witness.fault.kind != "load":
             raise InputError("the witness holds no game: `program` and `moves` are both null")
         try:
-            self._bench.subject.reset(0)
+            self._bench.restart()
             if witness.conform:
                 self._bench.calibrate()
             self._bench.games = self._bench.rounds = 0
@@ -217,7 +249,13 @@ class _Audit:
             if recipe is None:
                 return self._result(None, None)
             cells = recipe.size * recipe.rounds if isinstance(recipe, Program) else 0
-            outcome = self._confirmer.afresh(recipe, earlier, record=cells <= _REPLAYED_CELLS)
+            if witness.mean:
+                return self._after(evidence.retried(self._bench, witness, witness.mean))
+            outcome = self._confirmer.replayed(recipe, earlier, witness.seeds, record=cells <= _REPLAYED_CELLS)
+            if self._confirmer.randomised and outcome.values:
+                return self._after(evidence.tried_on_its_moves(self._bench, outcome.values))
+        except BrokenRun as broken:
+            outcome = broken.outcome
         except LearnerFailure as failure:
             return self._unloadable(failure)
         except TooSlow:
@@ -261,11 +299,19 @@ class _Audit:
         )
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
+        confirmed = replace(confirmed, outcome=evidence.as_listed(self._bench, confirmed.outcome))
+        remarks = ["the learner is randomised"] if confirmed.coins is not None else []
+        return self._result(self._witness_of(confirmed), confirmed.outcome, remarks=remarks)
+
+    def _witness_of(self, confirmed: Confirmed) -> AuditWitness:
         outcome, description = confirmed.outcome, self._describe(confirmed.outcome)
         if confirmed.earlier:
             count = "1 earlier game" if len(confirmed.earlier) == 1 else f"{len(confirmed.earlier)} earlier games"
             description += f". It fails only after {count} in the same process, so its instances share some state"
-        program = outcome.recipe if isinstance(outcome.recipe, Program) else None
+        # A program of the user's own opponent could not be replayed without their code.
+        program = (
+            outcome.recipe if isinstance(outcome.recipe, Program) and not self._bench.problem.is_supplied else None
+        )
         listed = program is None or program.size * program.rounds <= _LISTED_CELLS
         witness = self._witness(
             outcome.fault or Fault("error", "unknown"),
@@ -275,7 +321,10 @@ class _Audit:
             moves=outcome.moves if listed else None,
             earlier=confirmed.earlier,
         )
-        return self._result(witness, outcome, remarks=["the learner is randomised"] if confirmed.randomised else [])
+        has_draws = bool(self._bench.problem.rules.draws or self._bench.law_chooser.noisy)
+        if confirmed.coins is None and (not has_draws or outcome.seed == (program.seed if program else 0)):
+            return witness
+        return changed(witness, seeds=SeedsRecord(confirmed.coins or 0, (outcome.seed,)))
 
     def _describe(self, outcome: GameOutcome) -> str:
         sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
@@ -321,4 +370,11 @@ def _walkthrough(problem: Problem, game: GameOutcome | None, witness: AuditWitne
     if game is None or not (game.values or (witness and len(game.left))):
         return None
     fault = witness.fault if witness else None
-    return Walkthrough(problem, game.values, game.left, game.right, fault, problem.rules.in_expectation)
+    return Walkthrough(
+        problem,
+        game.values,
+        game.left,
+        game.right,
+        fault,
+        problem.rules.in_expectation or bool(witness and witness.mean),
+    )

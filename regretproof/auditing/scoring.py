@@ -12,6 +12,7 @@ from regretproof.logic.terms import Term, var
 from regretproof.schema.witnesses import Fault
 
 _MOST_DIGITS = 17
+_BEYOND_ROUNDING = 1e-6
 
 
 class Scorer:
@@ -58,24 +59,32 @@ class Scorer:
             if broken.item() and (round == self._rounds or rules.unmet(game) is None):
                 self._break(round, left.item(), right.item(), [rules.evaluate(var(x), game) for x in self._named])
                 return
-        if np.isnan(measure.left[-1]) and not np.isnan(measure.right[-1]) and self._is_to_blame(values):
-            round = int(np.isnan(measure.left).argmax()) + 1
+        round = int(np.isnan(measure.left).argmax()) + 1
+        if np.isnan(measure.left[-1]) and not np.isnan(measure.right[-1]) and self._is_to_blame(values, round):
             reason = "on these predictions, though it has one on those of the theorem's algorithm"
             self.fault = Fault("guarantee", f"after round {round}, {guarantee.sides[0]} has no value {reason}", round)
 
-    def _is_to_blame(self, values: Values) -> bool:
+    def _is_to_blame(self, values: Values, round: int) -> bool:
         """As for a logarithmic loss, when the learner gave the outcome no chance."""
         if self._rules.in_expectation or self._rules.without_a_reference or not self._guarantee.is_undefined(values):
             return False
         inputs = {name: value for name, value in values.items() if name != self._rules.prediction}
-        return bool(np.isfinite(self._guarantee.final(inputs)).all())
+        # A chance of 1 - 1e-17 is 1 to the learner and perhaps not to us, so rounding must not explain the difference.
+        gaps = abs(self._rules.expected(values) - values[self._rules.prediction])[round - 1]
+        return bool(gaps.max() > _BEYOND_ROUNDING and np.isfinite(self._guarantee.final(inputs)).all())
 
     def _name(self, name: str) -> Term:
         return var(name, self._rules.is_integer(name))
 
     def _break(self, round: int, left: float, right: float, values: list[Array]) -> None:
         small, large = self._guarantee.sides
-        digits = next((k for k in range(4, _MOST_DIGITS) if f"{left:.{k}g}" != f"{right:.{k}g}"), 4)
+        score, bound = told_apart(left, right)
         where = "".join(f", with {name} = {value:.6g}" for name, value in zip(self._named, values, strict=True))
-        message = f"after round {round}, {small} = {left:.{digits}g} against the bound {large} = {right:.{digits}g}"
+        message = f"after round {round}, {small} = {score} against the bound {large} = {bound}"
         self.fault = Fault("guarantee", message + where, round)
+
+
+def told_apart(left: float, right: float) -> tuple[str, str]:
+    """With as many digits as it takes to see that they differ."""
+    digits = next((k for k in range(4, _MOST_DIGITS) if f"{left:.{k}g}" != f"{right:.{k}g}"), 4)
+    return f"{left:.{digits}g}", f"{right:.{digits}g}"

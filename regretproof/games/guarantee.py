@@ -184,6 +184,13 @@ class Guarantee:
     def curves(self, values: Values) -> tuple[Array, Array]:
         return self.throughout(values)[:2]
 
+    @quiet
+    def allowance(self, values: Values) -> float:
+        """For a learner's rounding in this game, at the index where it is greatest."""
+        evaluation = self.rules.evaluation(values)
+        sizes = [np.fmax.reduce(evaluation.value(part.size, part.ranges), axis=None, initial=0) for part in self._parts]
+        return ALLOWANCE * float(max(sizes))
+
     def is_broken(self, values: Values) -> bool:
         return bool(self.at_the_end(values).broken.item())
 

@@ -15,6 +15,7 @@ from regretproof.errors import InputError
 from regretproof.games.core_forms import CoreForms, is_about_laws, loosened, power_of_two
 from regretproof.games.evaluation import Evaluation, GameTable, Values
 from regretproof.games.losses import with_concrete_losses
+from regretproof.games.noise import with_noise_apart
 from regretproof.games.reading import UNTIMED, Span, lags, spans_of
 from regretproof.language.plain.attackline import EXAMPLE, is_protocol, read_attack_line
 from regretproof.language.plain.prooffile import ProofFile
@@ -96,7 +97,7 @@ class Rules:
         self._definitions: dict[object, Definitions] = {}
         try:
             proof, self.line = with_concrete_losses(proof, read_attack_line(proof, attack))
-            self.proof = proof
+            self.proof = proof = with_noise_apart(proof, self.line)
             self.horizon, self.prediction = self.line.horizon.name, self.line.prediction.name
             self._read_statement(proof, is_strict)
             self._read_calls()
@@ -119,6 +120,7 @@ class Rules:
         self.draws = {
             draw.args[0].name: self._drawn_from(draw) for draw in draws if draw.args[0].name != self.prediction
         }
+        self._own_law = [self._drawn_from(draw) for draw in draws if draw.args[0].name == self.prediction]
         own = [each for each in definitions if wide_head(each).name == self.prediction]
         if is_strict and not own:
             raise InputError(
@@ -126,10 +128,10 @@ class Rules:
             )
         self.hypotheses = tuple(hypotheses)
         self.definitions = tuple(each for each in definitions if each not in own and not is_draw(each))
-        self.in_expectation = is_about_laws(conjunction([self.claim, *self._needed(self.claim.free)]))
+        self.in_expectation = is_about_laws(conjunction([self.claim, *self.needed(self.claim.free)]))
         self._unevaluated: dict[str, str] = {}  # why a defined name has no value in a game
         self._equations = tuple(clause for each in self.definitions for clause in self._clauses(each))
-        self._own_equations = tuple(clause for each in own for clause in self._clauses(each))
+        self._own_equations = tuple(clause for each in own if not is_draw(each) for clause in self._clauses(each))
         self._expected = tuple(map(_renamed, self._own_equations))
         self._judged = {each: self.forms.of(each) for each in hypotheses if self.is_judged(each)}
 
@@ -139,7 +141,7 @@ class Rules:
             raise InputError(f"the referee makes one draw a round, such as A[t] ~ p[t], and cannot make {draw}")
         return law.replacing(drawn.args[0], self.line.round)
 
-    def _needed(self, names: Iterable[str]) -> list[Term]:
+    def needed(self, names: Iterable[str]) -> list[Term]:
         """The definitions on which these names rest."""
         reached = set(names)
         for _ in self.definitions:
@@ -154,14 +156,14 @@ class Rules:
             return []
 
     def is_judged(self, hypothesis: Term) -> bool:
-        if is_about_laws(conjunction([hypothesis, *self._needed(hypothesis.free)])):
+        if is_about_laws(conjunction([hypothesis, *self.needed(hypothesis.free)])):
             return False
         return hypothesis.op != "function" and not self.forms.defines_a_function(hypothesis)
 
     def _read_calls(self) -> None:
         line = self.line
         self.legal = self.forms.of(line.legal)
-        self._claimed = self.without_averages([self.claim, *self._needed(self.claim.free)])
+        self._claimed = self.without_averages([self.claim, *self.needed(self.claim.free)])
         rounds = [(line.round, ONE, line.horizon)]
         calls = [term for term in (*line.arguments, *line.shown, *line.told, *self.draws.values()) if term.op != "row"]
         self._formulas = [
@@ -176,6 +178,8 @@ class Rules:
             tuple(map(self._passed, terms)) for terms in (line.arguments, line.shown, line.told)
         )
         self.laws = {name: self._passed(law) for name, law in self.draws.items()}
+        # Where the prediction is itself a draw, the learner makes it.
+        self.own_law = next(map(self._passed, self._own_law), None)
         self.predicted = self._passed(line.prediction)
 
     def without_averages(self, terms: Iterable[Term]) -> list[Term]:
@@ -248,7 +252,7 @@ class Rules:
         }
         self._given, self._shown, self._told = given, shown, told
         self._own_reads = lags(
-            [at(EXPECTED, *self.predicted.entry.args)],
+            [self.own_law.entry if self.own_law else at(EXPECTED, *self.predicted.entry.args)],
             self.line.round.name,
             definitions_of((*self._equations, *self._expected)),
         )
@@ -257,7 +261,7 @@ class Rules:
         defined = {wide_head(each).name for each in self.definitions} | {self.prediction, EXPECTED, *self.draws}
         needed = {*self.lags(self._judged.values()), *played, *self._seen}
         for name in sorted(needed & self._unevaluated.keys()):
-            if not is_about_laws(conjunction(self._needed([name]))):
+            if not is_about_laws(conjunction(self.needed([name]))):
                 raise InputError(f"a game gives no value to {name}: {self._unevaluated[name]}")
         bound = {index.name for index, _, _ in (*self.predicted.ranges, *self._passed_ranges())}
         names = sorted(read - defined - bound - {self.line.round.name})
@@ -347,11 +351,13 @@ class Rules:
         lost = sorted(self._unevaluated.keys() & {self.prediction, *self._own_reads})
         if lost:
             return f"a game gives no value to {lost[0]}: {self._unevaluated[lost[0]]}"
+        if self.own_law:
+            return f"the theorem draws {self.prediction} at random"
         return "" if self._expected else f"the theorem does not define {self.prediction}"
 
     def depends(self, term: Term) -> set[str]:
         """The inputs, the prediction and the draws on which a term rests, directly or through definitions."""
-        reads = self.lags(self.without_averages([term, *self._needed(term.free)]))
+        reads = self.lags(self.without_averages([term, *self.needed(term.free)]))
         return reads.keys() & {*self.inputs, self.prediction, *self.draws}
 
     # Values

@@ -103,17 +103,15 @@ _PROBLEMS = (
         "cover-exact", MinimaxForecaster, "f", games.EXACT_COVER, COVER,
         experts_campaign(COVER, max_size=8, max_rounds=8), aliases={"V[0]": "V"},
     ),
-    # A round costs from 0 to 1, so by Azuma's inequality one game passes its mean by 4 sqrt(n) with chance below e^-32.
     BuiltinProblem(
         "cover-playout", PlayoutForecaster, "f", games.COVER, OBLIVIOUS,
         experts_campaign(OBLIVIOUS, max_size=16, max_rounds=400),
-        theorem="cover", variants=variants.playout, aliases={"R": "R - 4*sqrt(n)"},
+        theorem="cover", variants=variants.playout,
     ),
-    # The mean of 2^M is at most K!, so one game passes log2(K!) by 30 with chance below 2^-30.
     BuiltinProblem(
         "rank-sample", EfficientRanking, "K", games.MATCHES, TOURNAMENTS,
         generic_campaign(TOURNAMENTS, Program(3, (phase("close", 3),)), (2, 5, 12, 20), 300),
-        variants=variants.sampled_ranking, aliases={"E(M[n])": "M - 30"},
+        variants=variants.sampled_ranking, aliases={"E(M[n])": "M"},
     ),
 )  # fmt: skip
 CATALOGUE = {problem.name: problem for problem in _PROBLEMS}

@@ -23,11 +23,25 @@ def read_moves(rules: Rules, moves: Moves) -> Values:
     values = {name: _value(rules.inputs[name], given) for name, given in moves.items()}
     values = rules.sizes_in(values) | values
     for name in sorted(rules.inputs, key=lambda name: bool(rules.inputs[name].ranges)):
-        if np.shape(values[name]) != (shape := rules.shape(name, values)):
-            raise ValueError(f"{name} must have shape {shape}, not {np.shape(values[name])}")
+        _check_shape(rules, name, values)
     if values[rules.horizon] < 1:
         raise ValueError("it has no rounds")
     return values
+
+
+def with_comparators(rules: Rules, values: Values, moves: Moves) -> Values:
+    """A game with these in the place of inputs that no call is shown. Raises ValueError."""
+    for name, given in moves.items():
+        if name not in rules.inputs or rules.inputs[name].role != "hindsight":
+            raise ValueError(f"{name} is no comparator of the theorem")
+        values = values | {name: _value(rules.inputs[name], given)}
+        _check_shape(rules, name, values)
+    return values
+
+
+def _check_shape(rules: Rules, name: str, values: Values) -> None:
+    if np.shape(values[name]) != (shape := rules.shape(name, values)):
+        raise ValueError(f"{name} must have shape {shape}, not {np.shape(values[name])}")
 
 
 def _value(kind: Input, given: Any) -> Any:

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from regretproof.auditing.means.betting import FALSE_ACCUSATION, Bettor, risks
+from regretproof.auditing.means.betting import FALSE_ACCUSATION, Bettor, risks, runs_needed
 
 
 def runs_to_convince(bettor, scores):
@@ -23,24 +23,23 @@ def test_the_risks_of_an_audit_add_up_to_less_than_one_in_a_million():
 
 @pytest.mark.parametrize("chance_of_floor", [0.5, 0.1, 0.02])
 def test_a_mean_of_zero_is_rejected_no_more_often_than_the_risk_however_skewed(chance_of_floor):
-    """Exactly, over every path of 8 runs, and with hints that mislead."""
-    usual, risk, rejected = chance_of_floor / (1 - chance_of_floor), 0.9, 0.0
-    for path in itertools.product((-1, usual), repeat=8):
-        if runs_to_convince(Bettor(-1, risk, hints=[usual] * 20), path):
+    """Exactly, over every path of 10 runs."""
+    usual, risk, rejected = chance_of_floor / (1 - chance_of_floor), 0.95, 0.0
+    for path in itertools.product((-1, usual), repeat=10):
+        if runs_to_convince(Bettor(-1, risk), path):
             rejected += math.prod(chance_of_floor if score < 0 else 1 - chance_of_floor for score in path)
     assert 0 < rejected <= risk
 
 
 def test_scores_that_never_vary_are_no_proof_while_a_rare_one_could_make_up_for_them():
     assert runs_to_convince(Bettor(-1000, 1e-6), [1.0] * 200) is None
-    assert runs_to_convince(Bettor(-1, 1e-6), [1.0] * 200) < 25
+    assert runs_to_convince(Bettor(-1, 1e-6), [1.0] * 200) < 30
 
 
 def test_a_mean_above_zero_is_confirmed_in_about_the_runs_foreseen():
     scores = np.random.default_rng(0).uniform(-1, 1.6, 1000)
-    bettor = Bettor(-1, 1e-6, hints=scores[:100].tolist())
-    foreseen = bettor.runs_needed()
-    assert foreseen / 3 < runs_to_convince(bettor, scores[100:]) < 3 * foreseen
+    foreseen = runs_needed(scores[:100], -1)
+    assert foreseen / 3 < runs_to_convince(Bettor(-1, 1e-6), scores[100:]) < 3 * foreseen
 
 
 @pytest.mark.parametrize(("floor", "first"), [(-math.inf, 5), (-1, -2), (-1, math.nan)])

@@ -286,9 +286,9 @@ def test_a_generator_with_no_seed_is_fresh_each_time_and_replays(draw):
 
 
 @pytest.mark.slow
-def test_a_seeded_randomised_learner_is_proposed_full_marks():
+def test_a_seeded_randomised_learner_earns_full_marks():
     outcome = judged(halving(start="self.rng = np.random.default_rng(0)", vote="self.rng.choice(advice[self.good])"))
-    assert (outcome.finding, outcome.share) == ("undecided", 1)
+    assert outcome.finding == "correct"
 
 
 def test_a_leak_ends_the_audit_when_the_memory_is_first_full():

@@ -1,9 +1,9 @@
 """A sequential test that a mean is above 0, by betting. It assumes only that no score lies under a known floor.
 
-Before each run the bettor stakes a share of its wealth, chosen from earlier scores alone. A score at the floor loses
-the stake, and any other pays in proportion. If no run has a mean above 0, given those before it, then the wealth is a
-supermartingale that is never negative. By Ville's inequality it ever reaches 1/a with probability at most a, however
-long the runs go on and whatever their law is.
+A wealth of 1 is split evenly among some accounts, each of which stakes a fixed share of itself on every run. A score at
+the floor loses the stake, and any other pays in proportion. If no run has a mean above 0, given those before it, then
+the wealth is a supermartingale that is never negative. By Ville's inequality it ever reaches 1/a with probability at
+most a, however long the runs go on and whatever their law is.
 """
 
 from __future__ import annotations
@@ -11,59 +11,51 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from regretproof.algorithms.checks import Array
 
 FALSE_ACCUSATION = 1e-6  # the chance of one, over all the tests of an audit, is below this
-_STAKES = np.array([0, *2.0 ** np.arange(-12, -0.5, 0.5), 0.8, 0.9, 0.95])  # none risks all
+_STAKES = np.array([*2.0 ** np.arange(-7, 0), 0.7, 0.85, 0.95, 0.99])
 
 
 def risks() -> Iterator[float]:
-    """The chance of a false accusation that each test of an audit may take. Any number of them add up to less."""
-    return (FALSE_ACCUSATION / (k * (k + 1)) for k in itertools.count(1))
+    """The chance of a false accusation that each test of an audit may take.
+
+    They add up to less than half of the whole. The other half is for the test that draws follow their law.
+    """
+    return (FALSE_ACCUSATION / (2 * k * (k + 1)) for k in itertools.count(1))
 
 
-def best_stake(scores: Sequence[float], floor: float) -> tuple[float, float]:
-    """The stake that would have done best on these scores (Kelly's), and what it adds to the log wealth in a run."""
-    if not len(scores):
-        return 0.0, 0.0
-    growth = np.log1p(np.outer(_STAKES, _returns(scores, floor))).mean(axis=1)
-    return float(_STAKES[growth.argmax()]), float(growth.max())
+def _log_gains(scores: Sequence[float] | Array, floor: float) -> Array:
+    """With a row for each score and a column for each account."""
+    return np.asarray(np.log1p(np.outer(np.maximum(np.array(scores) / -floor, -1), _STAKES)))
 
 
-def _returns(scores: Sequence[float], floor: float) -> Array:
-    return np.asarray(np.maximum(np.array(scores) / -floor, -1))
+def runs_needed(scores: Sequence[float] | Array, floor: float, risk: float = FALSE_ACCUSATION) -> float:
+    """About how many runs like these would convince a bettor."""
+    growth = _log_gains(scores, floor).mean(axis=0).max()
+    return -math.log(risk / len(_STAKES)) / growth if growth > 0 else math.inf
 
 
-@dataclass
+def standard_error(scores: Sequence[float] | Array) -> float:
+    return float(np.std(scores, ddof=1)) / math.sqrt(len(scores)) if len(scores) > 1 else math.inf
+
+
 class Bettor:
-    """`floor` is negative: minus infinity if none is known. `hints` are earlier scores, which only size stakes."""
+    """`floor` is negative: minus infinity if none is known, and then nothing convinces it."""
 
-    floor: float
-    risk: float
-    hints: Sequence[float] = ()
-    scores: list[float] = field(default_factory=list)
-    log_wealth: float = 0.0
+    def __init__(self, floor: float, risk: float) -> None:
+        self._floor, self._risk = floor, risk
+        self._log_accounts = np.full(len(_STAKES), -math.log(len(_STAKES)))
 
     def observe(self, score: float) -> None:
-        if not score >= self.floor:
-            self.floor, self.log_wealth = -math.inf, -math.inf  # the test's one assumption is false, so it is void
-        stake, _ = best_stake([*self.hints, *self.scores], self.floor)
-        self.log_wealth += math.log1p(stake * score / -self.floor)
-        self.scores.append(score)
+        if score >= self._floor:
+            self._log_accounts += _log_gains([score], self._floor)[0]
+        else:
+            self._log_accounts[:] = -math.inf  # the test's one assumption is false, so it is void
 
     @property
     def is_convinced(self) -> bool:
-        return self.log_wealth >= -math.log(self.risk)
-
-    def runs_needed(self) -> float:
-        """How many more, if they are like those so far."""
-        _, growth = best_stake([*self.hints, *self.scores], self.floor)
-        return (-math.log(self.risk) - self.log_wealth) / growth if growth > 0 else math.inf
-
-
-def standard_error(scores: Sequence[float]) -> float:
-    return float(np.std(scores, ddof=1)) / math.sqrt(len(scores)) if len(scores) > 1 else math.inf
+        return bool(np.logaddexp.reduce(self._log_accounts) >= -math.log(self._risk))

@@ -1,0 +1,223 @@
+"""The opponent's laws for random inputs. Each entry, or each vector, takes one of two values by a coin of its own.
+
+So an expectation under such a law is a sum of two terms, and the hypotheses are checked exactly and not by sampling.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from regretproof.adversaries.general.domains import Domain, Form
+from regretproof.adversaries.general.laws import mean_demands, moment_hypotheses, sure_demands
+from regretproof.adversaries.general.parameters import last_true
+from regretproof.algorithms.checks import Array
+from regretproof.auditing.chance.unfolding import MEAN, Addend, Unfolder, is_affine, renamed, unfolded_core
+from regretproof.errors import InputError
+from regretproof.games.core_forms import loosened, power_of_two
+from regretproof.games.evaluation import Evaluation, GameTable, Values
+from regretproof.games.rules import Rules, UnmetHypothesis
+from regretproof.logic.terms import ONE, ZERO, Term, subterms
+from regretproof.prover.kernel.wide.definitions import wide_head
+from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.clauses import offset
+
+_LEEWAY = power_of_two(-30), power_of_two(-40)  # relative and absolute, for the opponent's rounding
+_WIDEST = 1024.0  # noise that may be this wide is taken to be free, and gets the width 1
+_WIDTHS = (*(_WIDEST / 2 ** (k / 16) for k in range(1, 22 * 16)), 0.0)
+
+
+class TwoPoints(NamedTuple):
+    """The law of one input. `chance` is that of heads, and has an entry for each coin."""
+
+    mean: Array
+    tails: Array
+    heads: Array
+    chance: Array
+
+    @property
+    def least(self) -> Array:
+        return np.minimum(self.tails, self.heads)
+
+    @property
+    def greatest(self) -> Array:
+        return np.maximum(self.tails, self.heads)
+
+
+Laws = Mapping[str, TwoPoints]
+
+
+def table_of(name: str, part: str) -> str:
+    """The name under which terms read one of the tables of an input's law."""
+    return f"{name}%{part}"
+
+
+def evaluation_with(rules: Rules, values: Values, laws: Laws) -> Evaluation:
+    evaluation = rules.evaluation(values)
+    for name, law in laws.items():
+        origin = rules.origin(name, values) if law.mean.ndim else ()
+        for part in (*TwoPoints._fields, "least", "greatest"):
+            table = np.broadcast_to(getattr(law, part), law.mean.shape)
+            evaluation.tables[table_of(name, part)] = GameTable(table, origin)
+    return evaluation
+
+
+class LawChooser:
+    """`noisy` names the inputs that get a law. Any other random one stays as chosen, which is a law too.
+
+    Raises InputError for a hypothesis that cannot be checked on such laws.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, hypotheses = rules, moment_hypotheses(rules)
+        mentioned = {name for hypothesis in hypotheses for name in rules.depends(hypothesis)}
+        self.noisy = frozenset(name for name, each in rules.inputs.items() if each.random and name in mentioned)
+        sure, of_means = sure_demands(rules), mean_demands(rules)
+        self._ends = {
+            name: self._form(name, rules.inputs[name].integer).take(sure, self._constants, False) for name in self.noisy
+        }
+        self._means = {name: self._form(name, False).take(of_means, self._constants, False) for name in self.noisy}
+        declared = [part for hypothesis in rules.hypotheses for part in subterms(hypothesis)]
+        apart = subterms(*[part for part in declared if part.op == "independent"])
+        self._vectors = {part.name for part in declared if part.op == "vec"} - {
+            part.name for part in apart if part.op == "at"
+        }
+        self._foreseen = {part.args[0].name for part in declared if part.op == "known" and _is_early(*part.args)}
+        self._exact = {hypothesis: self._exactly(hypothesis) for hypothesis in hypotheses}
+        self._reads_play = not mentioned <= rules.inputs.keys()
+
+    @property
+    def _constants(self) -> set[str]:
+        return self._rules.inputs.keys() - self.noisy
+
+    def _form(self, name: str, is_whole: bool) -> Form:
+        return Form(name, self._rules.inputs[name].ranges, is_whole)
+
+    def _exactly(self, hypothesis: Term) -> tuple[Term, set[str]]:
+        """In the tables of the laws, and the names that it needs. Where it reads the play, each run must meet it."""
+        for part in subterms(hypothesis):
+            if part.op.endswith("-given") and not self._comes_after(part.args[0], part.args[1]):
+                raise InputError(f"the opponent cannot choose a law that meets {hypothesis}")
+        core, unfolder = unfolded_core(self._rules, hypothesis, self.noisy, variances=True)
+
+        def exact(term: Term) -> Term:
+            if MEAN.name not in term.free:
+                return term
+            if term.op != "*" or term.args[0] is not MEAN:
+                return term.with_args(map(exact, term.args))
+            summands = unfolder.summands(exact(term.args[1]))
+            return reduce(Term.__add__, [self._mean(each, unfolder, hypothesis).total for each in summands], ZERO)
+
+        return loosened(exact(core), *_LEEWAY), self._rules.depends(hypothesis)
+
+    def _comes_after(self, term: Term, round: Term) -> bool:
+        """Whether the rounds up to this one leave all the coins of a term to be tossed."""
+        entries = [part for part in subterms(term) if part.name in self.noisy or self._reads_noise(part)]
+        return all(_is_early(entry, round) for entry in entries)
+
+    def _reads_noise(self, entry: Term) -> bool:
+        """Whether it is a defined name whose own definition reads a noisy input."""
+        own = [each for each in self._rules.definitions if wide_head(each).name == entry.name]
+        return any(each.free & self.noisy for each in own)
+
+    def _mean(self, summand: Addend, unfolder: Unfolder, hypothesis: Term) -> Addend:
+        body = summand.body
+        for name in sorted(self.noisy & body.free):
+            entries = [entry for entry in unfolder.entries(body) if entry.name == name]
+            coins = {entry.args[:-1] if name in self._vectors else entry.args for entry in entries}
+            bound = {part.index.name for part in subterms(body) if hasattr(part, "index")}
+            coin = next(iter(coins))
+            if is_affine(body, [name]):
+                body = renamed(body, name, table_of(name, "mean"))
+            elif len(coins) == 1 and all(index.free.isdisjoint(bound) for index in coin):
+                place = (*coin, ONE) if name in self._vectors else coin
+                chance = Term(entries[0].op, place, table_of(name, "chance"))
+                heads, tails = (renamed(body, name, table_of(name, side)) for side in ("heads", "tails"))
+                body = chance * heads + (ONE - chance) * tails
+            else:
+                raise InputError(f"the opponent cannot choose a law that meets {hypothesis}")
+        return summand._replace(body=body)
+
+    @quiet
+    def laws(self, values: Values, spread: float, seed: int) -> Laws:
+        """With means near the tables in `values`, and this share of the most noise that the hypotheses allow.
+
+        Raises UnmetHypothesis if it finds none.
+        """
+        rng, rules = np.random.default_rng(seed), self._rules
+        if self._reads_play:  # this guess at the play only guides the choice, since each run is checked
+            values = values | {rules.prediction: np.zeros((values[rules.horizon], *rules.prediction_shape(values)))}
+        sides = {name: self._mean_and_room(name, values, rng) for name in sorted(self.noisy)}
+
+        def of_width(width: float, share: float = 1) -> Laws:
+            return {name: self._law(name, *each, width, share) for name, each in sides.items()}
+
+        def is_allowed(width: float) -> bool:
+            return self._unmet_by(of_width(width), values) is None
+
+        width = 1.0
+        if not is_allowed(_WIDEST):
+            width = _WIDTHS[int(last_true(lambda k: is_allowed(_WIDTHS[int(k)]), len(_WIDTHS) - 1, -1, is_whole=True))]
+        elif all(np.isfinite(room).all() for _, *rooms in sides.values() for room in rooms):
+            width = _WIDEST
+        if spread < 1 and not self._unmet_by(narrower := of_width(width, spread), values):
+            return narrower
+        if hypothesis := self._unmet_by(laws := of_width(width), values):
+            raise UnmetHypothesis(hypothesis)
+        return laws
+
+    def _mean_and_room(self, name: str, values: Values, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+        """The mean, and how far the two values may lie under and over it. For a vector, the latter is a direction."""
+        rules, table = self._rules, np.asarray(values[name], dtype=float)
+        mean = Domain(rules, self._means[name], values, table.shape, 1).confined(table)
+        if name in self._vectors:
+            direction = rng.choice((-1.0, 1.0), table.shape) / math.sqrt(table.shape[-1])
+            return mean, np.array(np.inf), direction
+        ends = Domain(rules, self._ends[name], values, table.shape, 1)
+        return mean, np.maximum(mean - ends.low, 0), np.maximum(ends.high - mean, 0)
+
+    def _law(self, name: str, mean: Array, under: Array, over: Array, width: float, share: float) -> TwoPoints:
+        is_whole = self._rules.inputs[name].integer
+        if name in self._foreseen:
+            width = 0
+        elif is_whole or self._ends[name].choices:
+            width, share = math.inf, 1
+        if name in self._vectors:
+            step = over * (width * share)
+            return TwoPoints(mean, mean - step, mean + step, np.full((*mean.shape[:-1], 1), 0.5))
+        under, over = (share * np.minimum(room, width) for room in (under, over))
+        chance = np.divide(under, under + over, out=np.zeros(mean.shape), where=under + over > 0)
+        tails, heads = (np.rint(end) if is_whole else end for end in (mean - under, mean + over))
+        return TwoPoints(tails + chance * (heads - tails), tails, heads, chance)
+
+    def _unmet_by(self, laws: Laws, values: Values) -> Term | None:
+        for side in ("tails", "heads"):
+            outcome = values | {name: getattr(law, side) for name, law in laws.items()}
+            if hypothesis := self._rules.unmet(outcome) or self.unmet(outcome, laws):
+                return hypothesis
+        return None
+
+    @quiet
+    def unmet(self, values: Values, laws: Laws) -> Term | None:
+        """The first hypothesis about moments that fails, of those whose names all have values."""
+        evaluation = evaluation_with(self._rules, values, laws)
+        for hypothesis, (formula, names) in self._exact.items():
+            if names <= values.keys() and evaluation.value(formula) != 1:
+                return hypothesis
+        return None
+
+    def unmet_in_play(self, values: Values, laws: Laws) -> Term | None:
+        """For a finished run under laws that were chosen here."""
+        return self.unmet(values, laws) if self._reads_play else None
+
+
+def _is_early(entry: Term, round: Term) -> bool:
+    """Whether the round comes before the entry's own."""
+    if not entry.name or not entry.indices:
+        return round is ZERO
+    (own, own_shift), (name, shift) = offset(entry.indices[0]), offset(round)
+    return round is ZERO or (own == name != "?" and shift < own_shift)

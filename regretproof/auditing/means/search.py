@@ -1,0 +1,230 @@
+"""The search for a fixed game in which the learner's mean breaks the guarantee.
+
+Many short games are run once. The closest are played for longer, and varied. Where a mean stands above its bound, the
+game that would be cheapest to test is tested on fresh runs. Only that test accuses, so the rest may be as biased as it
+likes.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from regretproof.adversaries.programs import Program
+from regretproof.auditing.bench import Bench, GameOutcome, work
+from regretproof.auditing.chance.fixing import FixedGame, in_advance
+from regretproof.auditing.means.betting import risks
+from regretproof.auditing.means.proposals import proposer_for
+from regretproof.auditing.means.trials import DOUBT, BrokenRun, MeanTest, Runner, Runs, fresh_seeds, measured, whole
+from regretproof.games.opponents import Opponent
+from regretproof.games.rules import UnmetHypothesis
+from regretproof.prover.numeric.tables import ArrayTooLargeError
+from regretproof.sandbox.session import TooSlow
+
+_EFFORT = 130_000  # work, for a pass. It is less where the problem's games are short
+_EFFORT_PER_ROUND = 100  # of the longest game
+_SETUP = 100  # the work of planning a game, or of scoring a run
+TESTING = 2_000_000  # work, for all the tests of one pass
+_STRENGTHENING = 250_000  # the most that is spent on finding a cheaper game to test
+_MOST_CELLS = 200_000  # of a game whose moves a witness would have to list
+_PILOT_RUNS = 40
+_SURE = 8  # standard errors, which make a few runs enough to go on
+
+Findings = Generator[GameOutcome | MeanTest, None, None]
+
+
+@dataclass
+class _Contender:
+    program: Program
+    runs: Runs
+    outcome: GameOutcome  # of its first run
+
+
+class MeanSearch:
+    def __init__(self, bench: Bench, seed: int, depth: int = 1, effort: int = _EFFORT) -> None:
+        self.history: list[Program] = []
+        self.abandoned: list[Program] = []  # the learner was too slow to finish these
+        self.doubt: MeanTest | None = None
+        self._bench, self._depth, self._rng = bench, depth, random.Random(f"means {seed}")
+        self._campaign = bench.problem.campaign
+        self._effort = min(effort, _EFFORT_PER_ROUND * self._campaign.max_rounds)
+        self._proposer = proposer_for(bench.problem.repertoire, self._campaign, self._rng)
+        self._runner, self._risks = Runner(bench), risks()
+        self._seeds = fresh_seeds(random.Random(f"runs {seed}"))
+        self._contenders: list[_Contender] = []
+        self._broken: list[GameOutcome] = []
+        self._tried: set[str] = set()
+        self._spent, self._testing = 0, TESTING * depth
+
+    @property
+    def closest(self) -> GameOutcome | None:
+        """A run of the game whose mean came closest to the bound."""
+        best = max(self._contenders, key=lambda each: each.runs.pressure, default=None)
+        if best is None:
+            return None
+        return replace(measured(self._bench, best.runs, best.outcome), recipe=best.program)
+
+    def failures(self, suspects: Iterable[Program] = ()) -> Findings:
+        """Confirmed trials, and runs that seem to show a fault of another kind."""
+        longest = self._campaign.max_rounds
+        short, middling = min(longest, 300), min(longest, 1200)
+        if self._bench.conform and (probe := self._bench.calibrate()).fault:
+            yield probe
+        yield from self._each([*suspects, self._campaign.probe], 1)
+        for _ in range(self._depth):
+            yield from self._each(iter(lambda: self._proposer.new(2, min(longest, 40)), None), 0.05)
+            yield from self._each(iter(lambda: self._proposer.new(short // 3, short), None), 0.17)
+            yield from self._each(self._neighbours(short), 0.12)
+            yield from self._each(self._lengthened(middling, 20), 0.18)
+            yield from self._each(self._neighbours(middling), 0.1)
+            yield from self._each(self._lengthened(longest, 150), 0.28)
+            yield from self._each(self._neighbours(longest), 0.1)
+
+    def _each(self, programs: Iterable[Program], share: float) -> Findings:
+        """Until this share of the effort is spent."""
+        limit = self._spent + share * self._effort
+        for program in programs:
+            contender = self._entered(program)
+            if contender and contender.runs.pressure > 0:
+                yield from self._pursued(contender)
+            while self._broken:
+                yield self._broken.pop()
+            if self._spent >= limit:
+                return
+
+    def _leaders(self, least_rounds: int, most_rounds: int) -> list[_Contender]:
+        """The closest game of each kind, the closest first."""
+        kinds: dict[object, _Contender] = {}
+        for each in sorted(self._contenders, key=lambda each: each.runs.pressure, reverse=True):
+            if least_rounds <= each.program.rounds <= most_rounds:
+                main = max(each.program.phases, key=lambda part: part.rounds)
+                kinds.setdefault((each.program.size.bit_length(), main.move, len(each.program.phases) > 1), each)
+        return list(kinds.values())
+
+    def _neighbours(self, most_rounds: int) -> Iterator[Program]:
+        while leaders := self._leaders(1, most_rounds):
+            program = self._proposer.neighbour(leaders[int(len(leaders[:8]) * self._rng.random() ** 2)].program)
+            yield self._proposer.resized(program, min(most_rounds / program.rounds, 1))
+
+    def _lengthened(self, rounds: int, least_rounds: int) -> Iterator[Program]:
+        """A steady loss outgrows the bounds of online learning."""
+        return (
+            self._proposer.resized(each.program, rounds / each.program.rounds)
+            for each in self._leaders(min(least_rounds, rounds // 4), rounds - 1)
+        )
+
+    def _entered(self, program: Program) -> _Contender | None:
+        """With one run, unless it was tried before or cannot be scored."""
+        self._spent += _SETUP
+        cost = work(program.size, program.rounds)
+        if repr(program) in self._tried or any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
+            return None
+        self._tried.add(repr(program))
+        self.history.append(program)
+        before = self._bench.work
+        try:
+            contender = self._first_run(program)
+        except BrokenRun as broken:
+            self._note(broken.outcome, program)
+            return None
+        except TooSlow as slow:
+            self.abandoned.append(program)
+            if slow.final:
+                raise
+            return None
+        finally:
+            self._spent += self._bench.work - before
+        if contender is None or contender.runs.pressure == -math.inf:
+            return None
+        self._contenders.append(contender)
+        return contender
+
+    def _first_run(self, program: Program) -> _Contender | None:
+        bench, runner = self._bench, self._runner
+        try:
+            opponent = bench.problem.opponent(program)
+            game = in_advance(program, opponent, bench.law_chooser)
+        except (UnmetHypothesis, ArrayTooLargeError):
+            game = None  # and the bench will say why
+        if game is None:
+            if program.size * program.rounds > _MOST_CELLS:
+                return None
+            # The opponent sees this run's predictions, so the run only fixes the moves, and says nothing of the mean.
+            game = FixedGame.of_moves(bench.problem.rules, whole(bench.play(program, record=True)).values or {})
+            outcome = runner.play(game, next(self._seeds))
+        else:
+            outcome = runner.play(game, program.seed)
+            game = self._with_comparators(game, opponent, outcome)
+        runs = runner.begun(game, outcome)
+        runner.score(runs, outcome)
+        return _Contender(program, runs, outcome)
+
+    def _with_comparators(self, game: FixedGame, opponent: Opponent, first: GameOutcome) -> FixedGame:
+        """Those that are best after the first run. They are held for all the others."""
+        played = (first.values or {}) | game.values
+        chosen = {name: value for name, value in opponent.hindsight(played).items() if name not in game.laws}
+        if not chosen or (game.laws and self._bench.law_chooser.unmet(played | chosen, game.laws)):
+            return game
+        return replace(game, values=game.values | chosen)
+
+    def _note(self, outcome: GameOutcome, program: Program) -> None:
+        if outcome.fault:
+            is_the_programs = not isinstance(outcome.recipe, FixedGame) or outcome.recipe.program
+            self._broken.append(replace(outcome, recipe=program) if is_the_programs else outcome)
+
+    def _run_again(self, contender: _Contender) -> bool:
+        self._spent += _SETUP // 2 + contender.runs.work
+        try:
+            self._runner.score(contender.runs, self._runner.play(contender.runs.game, next(self._seeds)))
+        except BrokenRun as broken:
+            self._note(broken.outcome, contender.program)
+            self._contenders.remove(contender)
+            return False
+        return True
+
+    def _stands_out(self, contender: _Contender) -> bool:
+        runs = contender.runs
+        while runs.pressure > 0 and runs.is_promising and len(runs) < _PILOT_RUNS and self._run_again(contender):
+            if len(runs) > 2 and runs.errors_over > max(DOUBT, _SURE - len(runs) / 2):
+                return True
+        return False
+
+    def _pursued(self, contender: _Contender) -> Findings:
+        if not self._stands_out(contender):
+            return
+        contender = self._cheapest(contender)
+        if self.doubt and contender.runs.cost > self._testing:
+            return
+        before = self._bench.work
+        try:
+            trial = self._runner.trial(contender.runs, next(self._risks), self._seeds, self._testing)
+        except BrokenRun as broken:
+            self._note(broken.outcome, contender.program)
+            return
+        self._testing -= self._bench.work - before
+        contender.runs = trial.runs
+        if trial.finding == "confirmed":
+            yield trial
+        elif trial.finding == "in doubt":
+            self.doubt = trial
+        else:
+            self._spent += self._bench.work - before
+
+    def _cheapest(self, best: _Contender) -> _Contender:
+        """Looking for a better game is worth half of what the test of this one would cost."""
+        start, rivals = self._spent, self._proposer.rivals(best.program)
+        most = self._effort // 10 if self.doubt else _STRENGTHENING
+        while self._spent - start < min(best.runs.cost / 2, most) and not self._broken:
+            rival = self._entered(next(rivals))
+            while rival and _is_better(rival.runs, best.runs) and len(rival.runs) < 3 and self._run_again(rival):
+                pass
+            if rival and len(rival.runs) >= 3 and _is_better(rival.runs, best.runs) and rival.runs.errors_over > 2:
+                best, rivals = rival, self._proposer.rivals(rival.program)
+        self._spent = start if self.doubt is None else self._spent
+        return best
+
+
+def _is_better(runs: Runs, other: Runs) -> bool:
+    return runs.pressure > 0 and (runs.cost, -runs.pressure) < (other.cost, -other.pressure)

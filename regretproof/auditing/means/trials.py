@@ -1,0 +1,172 @@
+"""Runs of one fixed game, and the test on their mean."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from regretproof.algorithms.checks import Array
+from regretproof.auditing.bench import Bench, GameOutcome, work_of
+from regretproof.auditing.chance.fixing import FixedGame
+from regretproof.auditing.chance.scores import MeanScorer
+from regretproof.auditing.means.betting import Bettor, runs_needed, standard_error
+from regretproof.games.evaluation import Values
+from regretproof.prover.numeric.tables import ArrayTooLargeError
+
+DOUBT = 3  # standard errors above its bound, from which a mean that is not confirmed leaves an audit inconclusive
+_RUNS_FOR_DOUBT = 60
+_FLOOR_MARGIN = 1.001  # a legal prediction may pass its limits by rounding
+_LEAST_ALLOWANCE = 1e-12
+_SEED_BITS = 52  # which any reader of JSON holds exactly
+_EXAMPLES = 5  # runs, of which one is kept to be shown
+# After so many runs, a mean must be so many standard errors above its bound for more runs to be worth their cost.
+_HURDLES = ((2, -2), (4, -0.5), (8, 1), (24, 2), (100, DOUBT))
+
+MeanFinding = Literal["confirmed", "in doubt", "cleared"]
+
+
+@dataclass
+class Runs:
+    """Both sides of each case of the claim, in each run so far. The case nearest to failing is the one that counts."""
+
+    game: FixedGame
+    floors: Array  # under each case's excess
+    allowance: float
+    work: int  # of one run
+    sides: list[Array] = field(default_factory=list)
+    held_case: int | None = None  # chosen before these runs
+
+    def __len__(self) -> int:
+        return len(self.sides)
+
+    def _pressures(self) -> Array:
+        small, large = np.mean(self.sides, axis=0)
+        scale = np.minimum(-self.floors, np.where(large == 0, np.inf, abs(large)))
+        return np.asarray(
+            np.nan_to_num((small - large - self.allowance) / np.where(scale < np.inf, scale, 1), nan=-np.inf)
+        )
+
+    @property
+    def case(self) -> int:
+        return int(self._pressures().argmax()) if self.held_case is None else self.held_case
+
+    @property
+    def pressure(self) -> float:
+        """The mean excess, on a scale on which perfect play is about -1."""
+        return round(float(self._pressures()[self.case]), 9)  # so that a machine's last bits do not steer the search
+
+    @property
+    def means(self) -> tuple[float, float]:
+        small, large = np.mean(self.sides, axis=0)[:, self.case]
+        return float(small), float(large)
+
+    @property
+    def excesses(self) -> Array:
+        """By how much each run passed the bound, beyond the allowance for rounding."""
+        case = self.case
+        return np.array([small - large - self.allowance for small, large in (each[:, case] for each in self.sides)])
+
+    @property
+    def errors_over(self) -> float:
+        """How many standard errors the mean lies above the bound."""
+        excesses = self.excesses
+        mean, error = float(excesses.mean()), standard_error(excesses)
+        return mean / error if error > 0 else math.copysign(math.inf, mean)
+
+    @property
+    def is_promising(self) -> bool:
+        return self.errors_over > max((hurdle for runs, hurdle in _HURDLES if len(self) >= runs), default=-math.inf)
+
+    @property
+    def cost(self) -> float:
+        """About how much work a test would take to convict."""
+        return self.work * runs_needed(self.excesses, self.floors[self.case])
+
+
+class BrokenRun(Exception):
+    """A run that has no score: the learner failed in some other way, or the game cannot be judged."""
+
+    def __init__(self, outcome: GameOutcome) -> None:
+        self.outcome = outcome
+
+
+@dataclass(frozen=True)
+class MeanTest:
+    """Fresh runs of a game and a case that were chosen before them."""
+
+    runs: Runs
+    finding: MeanFinding
+    risk: float
+    coins: int  # the seed of the learner's process
+    seeds: tuple[int, ...]  # of the referee's draws in each run
+    example: GameOutcome  # a typical run
+
+
+class Runner:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._scorer = MeanScorer(bench.problem.rules, bench.guarantee.claim, bench.law_chooser.noisy)
+
+    def play(self, game: FixedGame, seed: int) -> GameOutcome:
+        return whole(self._bench.play(game, seed=seed))
+
+    def begun(self, game: FixedGame, first: GameOutcome) -> Runs:
+        """With no score yet. A first run shows how large the numbers are, and so how much rounding they may hold."""
+        allowance = max(self._bench.guarantee.allowance(self.values(game, first)), _LEAST_ALLOWANCE)
+        floors = np.minimum(self._scorer.floors(game.values, game.laws) - allowance, 0) * _FLOOR_MARGIN - allowance
+        return Runs(game, floors, allowance, work_of(first.sizes, game.values[self._bench.problem.rules.horizon]))
+
+    def score(self, runs: Runs, outcome: GameOutcome) -> None:
+        try:
+            runs.sides.append(self._scorer.sides(self.values(runs.game, outcome), runs.game.laws))
+        except ArrayTooLargeError:
+            raise BrokenRun(outcome) from None
+
+    def values(self, game: FixedGame, outcome: GameOutcome) -> Values:
+        """Of a run, with the game's comparators, which may have been chosen after it."""
+        return (outcome.values or {}) | game.comparators(self._bench.problem.rules)
+
+    def trial(
+        self, pilot: Runs, risk: float, seeds: Iterable[int], most_work: float, coins: int | None = None
+    ) -> MeanTest:
+        """New instances play in one process, since a generator that the file made at its top must not start again."""
+        runs = Runs(pilot.game, pilot.floors, pilot.allowance, pilot.work, held_case=pilot.case)
+        bettor, used, outcomes = Bettor(runs.floors[runs.case], risk), list[int](), list[GameOutcome]()
+        coins = self._bench.restart(coins)
+        for seed in seeds:
+            outcome = self.play(runs.game, seed)
+            self.score(runs, outcome)
+            used.append(seed)
+            outcomes = [*outcomes, outcome][:_EXAMPLES]
+            bettor.observe(runs.excesses[-1])
+            is_hopeless = len(runs) >= _RUNS_FOR_DOUBT and runs.cost > most_work
+            if bettor.is_convinced or not runs.is_promising or is_hopeless or len(runs) * runs.work > most_work:
+                break
+        example = outcomes[int(np.argsort(runs.excesses[: len(outcomes)])[len(outcomes) // 2])]
+        unconfirmed: MeanFinding = "in doubt" if runs.errors_over > DOUBT else "cleared"
+        return MeanTest(runs, "confirmed" if bettor.is_convinced else unconfirmed, risk, coins, tuple(used), example)
+
+
+def whole(outcome: GameOutcome) -> GameOutcome:
+    """One run over the bound is no fault here."""
+    if outcome.unjudged or (outcome.fault and outcome.fault.kind != "guarantee"):
+        raise BrokenRun(outcome)
+    return outcome
+
+
+def fresh_seeds(rng: random.Random) -> Iterator[int]:
+    while True:
+        yield rng.getrandbits(_SEED_BITS)
+
+
+def measured(bench: Bench, runs: Runs, outcome: GameOutcome) -> GameOutcome:
+    """One of these runs, with the guarantee after each round, and the share of the bound that their mean used."""
+    values = (outcome.values or {}) | runs.game.comparators(bench.problem.rules)
+    left, right = bench.guarantee.curves(values)
+    small, large = runs.means
+    return replace(outcome, values=values, left=left, right=right, closeness=small / large if large > 0 else 0)
