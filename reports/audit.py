@@ -22,7 +22,16 @@ def write_audit(path: Path, result: AuditResult, name: str) -> None:
         game, longer = (result.walkthrough.scoresheet.abridged(*size) for size in (PAGE, _UNFOLDED))
         longer = longer if longer["rows"] != game["rows"] else None
     charts = game_charts(game) if game else [_plot(result.curve)] if result.curve else []
-    write_page(path, "audit.html", result=result, name=name, charts=charts, game=game, longer=longer)
+    write_page(
+        path,
+        "audit.html",
+        result=result,
+        name=name,
+        problem=Path(result.problem).name,
+        charts=charts,
+        game=game,
+        longer=longer,
+    )
 
 
 def _plot(curve: Curve) -> Markup:

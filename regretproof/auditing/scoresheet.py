@@ -15,7 +15,7 @@ from regretproof.algorithms.checks import Array
 TERMINAL, PAGE = (12, 3), (20, 4)  # how many rounds are listed there, and how many entries of a row of fractions
 MAX_POINTS = 200  # of a curve that is stored for a plot
 
-_OPENING = 3  # rounds that are always listed
+_OPENING, _SPREAD = 4, 3  # of the listed rounds, at most one in so many opens the game, or is evenly spread
 _AROUND_A_MARK = (0, -1, 1)
 _INTEGERS_PER_FRACTION = 3  # so many take the same room
 
@@ -89,10 +89,15 @@ class Scoresheet:
 
     def _listed(self, most: int) -> list[int]:
         """The marked rounds with their neighbours, the first few and the last; then some that are evenly spread."""
-        wanted = [t + step for step in _AROUND_A_MARK for t in self.marks] + [self.rounds, *range(1, _OPENING + 1)]
+        if self.rounds <= most:
+            return list(range(1, self.rounds + 1))
+        wanted = [t + step for step in _AROUND_A_MARK for t in self.marks] + [
+            self.rounds,
+            *range(1, most // _OPENING + 1),
+        ]
         listed = [t for t in dict.fromkeys(wanted) if 1 <= t <= self.rounds][:most]
         others = np.setdiff1d(np.arange(1, self.rounds + 1), listed)
-        room = min(most - len(listed), len(others))
+        room = min(most - len(listed), most // _SPREAD)
         return sorted([*listed, *(int(part[len(part) // 2]) for part in np.array_split(others, room or 1)[:room])])
 
     def _kept(self, column: GameColumn, most: int) -> tuple[int, ...]:
@@ -113,6 +118,8 @@ def _is_whole(values: Array) -> bool:
 
 
 def _and(places: Sequence[int]) -> str:
+    if places[-1] - places[0] == len(places) - 1:
+        return f"{places[0]} to {places[-1]}"
     return f"{', '.join(map(str, places[:-1]))} and {places[-1]}"
 
 

@@ -23,6 +23,7 @@ LEARNER, REFERENCE = "learner", "reference"
 
 _ROLES = ("fixed", "shown", "answer", "hindsight")  # in the order in which they are chosen
 _LISTED_ENTRIES = 4  # of a row that a sentence quotes
+_UNDERFLOW = 1e-37  # a smaller number is near the end of float32
 _SHORT_LABEL = 8  # characters of a side of the guarantee that can head its column
 _EVENTS = {
     "guarantee": "the bound is broken",
@@ -58,11 +59,13 @@ class _Telling:
         self._values = game.values or {}
         self._made = self._values.get(self._rules.prediction, np.zeros(0))
         fault = game.fault
-        broke_off = fault is not None and fault.kind not in ("guarantee", "differs")
-        self._last = fault.round if fault and broke_off else max(len(self._made), len(game.left))
+        self._last = max(len(self._made), len(game.left))
+        if fault and fault.kind != "differs" and not game.is_one_run:
+            self._last = fault.round
+            self._made = self._made[: self._last]
         self._loss = round_loss(self._rules, self._sides) if game.values else None
         self._other: Beside | None = beside(game.problem, game.values) if game.values else None
-        self._parting = self._other.parting if self._other else 0
+        self._parting = self._other.parting if self._other and self._other.parting <= self._last else 0
         if fault and fault.kind == "differs":  # which may be too small to see
             self._parting = fault.round
 
@@ -70,7 +73,8 @@ class _Telling:
         game, (score, bound) = self._game, self._labels()
         own = self._side(LEARNER, self._values, game.left) if self._values else [GameColumn(score, game.left, LEARNER)]
         columns = [*self._moves(), *own, GameColumn(bound, game.right, LEARNER)]
-        curves = {f"the learner's {score}": game.left, f"the bound, {self._sides[1]}": game.right}
+        curves = {f"the learner's {score}": game.left}
+        bounds = {f"the bound, {self._sides[1]}": game.right}
         if self._other and self._other.game:
             left, right = (each[: self._last] for each in self._scores(self._other.game))
             columns += self._side(REFERENCE, self._other.game, left)
@@ -78,7 +82,7 @@ class _Telling:
             shared = min(len(right), len(game.right))
             if not np.allclose(right[:shared], game.right[:shared], equal_nan=True):
                 columns.append(GameColumn(bound, right, REFERENCE))
-                curves["the reference's bound"] = right
+                bounds["the reference's bound"] = right
         elif self._other:
             columns.append(
                 GameColumn(str(self._rules.line.prediction), self._as_code(self._other.predictions), REFERENCE)
@@ -86,7 +90,9 @@ class _Telling:
         columns = [
             GameColumn(each.label, each.values[: self._last], each.group) for each in columns if len(each.values)
         ]
-        curves = {label: values for label, values in curves.items() if len(values) and len(game.left)}
+        curves = {
+            label: each[: self._last] for label, each in (curves | bounds).items() if len(each) and len(game.left)
+        }
         return Scoresheet(
             columns, curves, self._tracks(), self._marks(), self._lead(), list(self._remarks()), self._focus
         )
@@ -169,6 +175,10 @@ class _Telling:
             and not (self._game.is_one_run and fault.kind == "guarantee")
         ):
             marks[fault.round] = "; ".join(filter(None, [marks.get(fault.round), _EVENTS[fault.kind]]))
+        if self._other and self._made.ndim == 2:
+            other = abs(self._other.predictions[: self._parting])
+            for t, entry in np.argwhere((self._made[: self._parting] == 0) & (other > 0) & (other < _UNDERFLOW))[:1]:
+                marks.setdefault(int(t) + 1, f"entry {entry} underflows to 0")
         return marks
 
     def _lead(self) -> str:
@@ -186,8 +196,8 @@ class _Telling:
         if mine.size > _LISTED_ENTRIES:
             mine, other, where = mine[self._focus[0]], other[self._focus[0]], f"at entry {self._focus[0]} "
         return (
-            f"They first part in round {self._parting}: "
-            f"{where}the learner predicts {_quoted(mine)}, and the reference {_quoted(other)}."
+            f"The learner first parts from the reference in round {self._parting}: "
+            f"{where}it predicts {_quoted(mine)}, and the reference {_quoted(other)}."
         )
 
     def _remarks(self) -> Iterator[str]:
@@ -213,7 +223,7 @@ class _Telling:
         if self._rules.inputs[name].kind != "set":
             return _quoted(value)
         members = np.flatnonzero(value) + self._rules.origin(name, self._values)[0]
-        return f"{{{_entries(members)}}}"
+        return f"{{{_entries(members)}}} (as the theorem counts)"
 
 
 def _quoted(value: Array) -> str:

@@ -23,7 +23,9 @@ def read_problem(table: Table) -> tuple[str, str]:
     with table.blame("problem"):
         text = proof_text(path)
         _ = problems.from_text(text, str(path)).campaign  # so that an error has the file's own line
-        return path.name, _statement_of(text, path)
+        statement = _statement_of(text, path)
+        problems.from_text(statement, path.name)
+    return path.name, statement
 
 
 def problem_of(task: Learner) -> problems.Problem:

@@ -44,16 +44,17 @@ def settle(question: Question, candidates: Candidates, outcomes: dict[str, Outco
     if candidates.guessed:
         message = f"No file is named {question.file}, no heading names the question, and no other text was accepted."
         return Outcome("unrecognised", f"{message} {_unread(candidates)}".strip()), everything
-    if len(set(map(_worth, outcomes.values()))) > 1:
+    if len({_worth(question, outcome) for outcome in outcomes.values()}) > 1:
         each = "; ".join(f"{path}: {outcome.label}" for path, outcome in outcomes.items())
         return Outcome("ambiguous", f"Several files answer this question ({each})."), everything
     first = next(iter(outcomes))
     return _deduction(question, candidates, first, outcomes[first]), [first]
 
 
-def _worth(outcome: Outcome) -> object:
+def _worth(question: Question, outcome: Outcome) -> object:
     """All that the points depend on."""
-    return outcome.finding, outcome.narrower, outcome.milestones, tuple(not test.failure for test in outcome.tests)
+    narrower = outcome.narrower if outcome.narrower in question.credit else ""
+    return outcome.finding, narrower, outcome.milestones, tuple(not test.failure for test in outcome.tests)
 
 
 def _deduction(question: Question, candidates: Candidates, path: str, outcome: Outcome) -> Outcome:

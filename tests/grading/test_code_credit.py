@@ -1,7 +1,9 @@
 """A code question with tests and with credit, through every command that marks it."""
 
+import html
 import io
 import json
+import re
 import sys
 import zipfile
 
@@ -13,6 +15,7 @@ from regretproof.cli import main
 from regretproof.errors import InputError
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.gradescope import autograder_zip
+from regretproof.grading.studentcopy import portable
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 
@@ -123,3 +126,100 @@ def test_a_slip_in_the_tests_key_is_named(course, old, new, message):
     (course / "assignment.toml").write_text(TESTED.replace(old, new))
     with pytest.raises(InputError, match=message):
         read_assignment(course / "assignment.toml")
+
+
+THEOREM = """
+theorem mean: The running mean has small square loss   # a private remark
+  note    a private note
+  lemma private-lemma
+    show x^2 >= 0
+  attack  Mean(): predict() -> 0 <= a[t] <= 1; update(y[t])   for t in 1..n
+  integers n
+  assume  1 <= n <= 400,  0 <= u <= 1,  0 <= y[t] <= 1 for t in 1..n
+  define  total[t] = sum(y[s] for s in 1..t)   for t in 0..n
+  define  a[t] = (total[t-1] + 1/2) / t   for t in 1..n
+  define  private = total[n]^2
+  have    private >= 0
+  show    sum((a[t] - y[t])^2 - (u - y[t])^2 for t in 1..n) <= 1 + log(n)   by private-lemma
+"""
+CREDITED = """
+title = "Sheet"
+[[question]]
+id = "mean"
+kind = "learner"
+problem = "theorems/mean.proof"
+points = 10
+conform = true
+"""
+CREDIT = "credit = { nonconforming = 0.9, near-miss = 0.7, violation = 0.3, never-updates = 0.1 }"
+MEAN = """
+class Mean:
+    t = total = 0
+    def predict(self):
+        return {}
+    def update(self, y):
+        self.t, self.total = self.t + 1, self.total + y
+"""
+RIGHT = "(self.total + 0.5) / (self.t + 1)"
+LEARNERS = {
+    "right": RIGHT,
+    "variant": "(self.total + 1) / (self.t + 2)",
+    "late": f"{RIGHT} if self.t < 200 else float('nan')",
+    "slow": f"{RIGHT} if self.t >= 3 else 0",
+    "flipped": f"1 - {RIGHT}",
+    "idle": "0.5",
+}
+
+
+@pytest.fixture
+def credited(tmp_path, write_tree):
+    files = {"assignment.toml": CREDITED + CREDIT, "theorems/mean.proof": THEOREM}
+    return write_tree(tmp_path, files | {f"class/{name}/mean.py": MEAN.format(each) for name, each in LEARNERS.items()})
+
+
+@pytest.mark.slow
+def test_each_class_of_learner_earns_its_own_credit_and_only_a_new_statement_regrades(credited):
+    def graded():
+        result = grade(credited / "assignment.toml", credited / "class", credited / "out", jobs=1)
+        assert not result.waiting
+        return result.judged, {each.student: each.total for each in result.grades}
+
+    assert graded() == (6, {"right": 10, "variant": 9, "late": 7, "slow": 7, "flipped": 3, "idle": 1})
+    page = (credited / "out" / "feedback" / "flipped.html").read_text()
+    assert "first parts from the reference" in page and "private" not in page
+    (credited / "witness.json").write_text(html.unescape(re.findall(r"<pre>(\{.*?)</pre>", page)[0]))
+    replays = [
+        run("replay", credited / "witness.json", credited / "class" / each / "mean.py") for each in ("flipped", "right")
+    ]
+    assert [each.exit_code for each in replays] == [1, 0]
+
+    (credited / "assignment.toml").write_text(CREDITED + "credit = { violation = 0.5 }")
+    (credited / "theorems" / "mean.proof").write_text(THEOREM.replace("have    private >= 0", ""))
+    assert graded() == (0, {"right": 10, "variant": 0, "late": 0, "slow": 5, "flipped": 5, "idle": 5})
+    (credited / "theorems" / "mean.proof").write_text(THEOREM.replace("1 + log(n)", "n"))
+    (credited / "assignment.toml").write_text(CREDITED.replace("true", "false"))
+    assert graded()[1]["flipped"] == 10
+
+
+def test_students_get_the_statement_and_nothing_of_the_proof(credited, write_tree):
+    original = read_assignment(credited / "assignment.toml")
+    files = portable(original, secrets=False)
+    assert b"total[t-1]" in files["problems/mean/mean.proof"] and not any(b"private" in each for each in files.values())
+    copy = read_assignment(write_tree(credited / "copy", files) / "assignment.toml")
+    assert copy.questions[0].task == original.questions[0].task
+
+
+@pytest.mark.slow
+def test_gradescope_grades_by_the_instructors_theorem(credited):
+    results = gradescope_results(credited, MEAN.format("0.5"), "mean.py")
+    assert results["score"] == 1 and "<- the bound is broken" in results["tests"][0]["output"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("update(y[t])", "update(w[t])", r"mean.proof:6: .*\bw\b"), ("  attack ", "  note ", "needs a line such as")],
+)
+def test_a_theorem_that_cannot_be_played_is_refused_with_its_own_line(credited, old, new, message):
+    (credited / "theorems" / "mean.proof").write_text(THEOREM.replace(old, new))
+    with pytest.raises(InputError, match=f"assignment.toml:6: key `problem`: .*{message}"):
+        read_assignment(credited / "assignment.toml")
