@@ -149,7 +149,6 @@ AMBIGUOUS = {
     r"1 + \dots + n^2": "pattern of these dots",
     r"1 + 4 + \dots + 2^n": "pattern of these dots",
     r"g_1 - g_2 + \dots": "pattern of these dots",
-    r"\max_{v \in [0, 1]} v(1 - v)": "over real numbers",
     r"\cosh^{-1} x": "inverse",
     r"x^2^3": "twice",
     r"(a + b": "no closing",

@@ -5,6 +5,7 @@ import pytest
 from regretproof import check
 from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.derivation import read_derivation
+from regretproof.prover.proofreading.outline import outline
 
 VOTES = (
     "M <= 3*(L[k] + log(N))",
@@ -25,6 +26,11 @@ ROUNDS = (
     "; r[t, i] <= 1 for t in 1..n for i in 1..K",
     "n K I",
 )
+CLASS = (
+    "card(S[n]) >= 1",
+    "subset(S[t], 1..N) for t in 1..n; jstar in S[1]; h[t, j] in {0, 1} for t in 1..n for j in 1..N",
+    "n N jstar",
+)
 FAMILY = ("max(norm(v[i]) for i in 1..N) <= 1", "N >= 1; v[i] in reals(d) for i in 1..N", "N d")
 
 
@@ -34,7 +40,9 @@ def derivation(problem, text):
 
 
 def claims(problem, text):
-    return [str(step.formula) for step in derivation(problem, text).steps if step.kind == "claim"]
+    read = derivation(problem, text)
+    steps = [step for chain in (*read.chains, *read.remarks) for step in chain.steps]
+    return [str(step.formula) for step in steps if step.kind == "claim"]
 
 
 def checked(problem, text):
@@ -62,7 +70,24 @@ def checked(problem, text):
         (MARGIN, r"For $z \in K$, $\|z - u\| \ge 0$.", "z in K implies norm(z - u) >= 0"),
         (MARGIN, r"$f(z) \le \|z\|$", "f(z) <= norm(z)"),
         (MARGIN, r"$x_t \in [0, 1]^d$", "0 <= x[t, i] <= 1 for t in 1..n for i in 1..d"),
+        (MARGIN, r"$\|\Pi_K(a) - b\| \ge 0$, and $ab \le 1$", "a*b <= 1"),
+        (MARGIN, r"$\|a + b\| \le \|a\|$", "norm(a + b) <= norm(a)"),
+        (MARGIN, r"$v_{t+1} = w_t + x_t$, so $\|v_{t+1}\| \le 1$", "norm(w[t] + x[t]) <= 1 for t in 1..n"),
+        (MARGIN, r"Write $\nabla_t$ for $\nabla f(x_t)$. So $\nabla_t = 0$.", "grad(f, x[t]) = 0 for t in 1..n"),
+        (MARGIN, r"Denote $\|w_t - u\|$ by $d_t$. So $d_1 \le d$.", "norm(w[1] - u) <= d"),
+        (VOTES, r"Let $M_t = \sum_{s=1}^t p_s$. So $M_T \le M$.", "sum(p[s] for s in 1..T) <= M"),
+        (VOTES, r"$w_{T,i_0} \le 1$", "w[T, i0] <= 1 for i0 in 1..N"),
+        (VOTES, r"$w_i \gets w_i e^{-c_i}$", "w[t + 1, i] = w[t, i]*exp(-c[t, i]) for i in 1..N for t in 1..T"),
+        (VOTES, r"For $t = 1$ to $T$ we have $p_t \le 1$.", "p[t] <= 1 for t in 1..T"),
+        (VOTES, r"$w_k^{final} \le 1$", "w[T + 1, k] <= 1"),
+        (VOTES, r"The total weight obeys $Z_{end} \le N$.", "sum(w[T + 1, i] for i in 1..N) <= N"),
+        (CLASS, r"$h^* \in S_t$", "jstar in S[t] for t in 1..n"),
+        (CLASS, r"$\{h \in S_1 : h(x_1) = 1\} \subseteq S_n$", "subset({j for j in S[1] if h[1, j] = 1}, S[n])"),
+        (TAIL, r"$X \ge a \iff 2X \ge 2a$", "(X >= a implies 2*X >= 2*a) and (2*X >= 2*a implies X >= a)"),
+        (TAIL, r"$\{X > a\} \subset \{X > 0\}$", "(1 if X > a else 0) <= (1 if X > 0 else 0)"),
+        (TAIL, r"$0 \le \inf_{s > 0} e^{-sa}$", "0 <= inf(exp(-s*a) for s in reals if s > 0)"),
         (FAMILY, r"$\sup_{v \in V} \sum_{j=1}^d v_j \le |V|$", "max(sum(v[i, j] for j in 1..d) for i in 1..N) <= N"),
+        (TAIL, r"$E[Z] \ge 0$ for $Z \ge 0$", "Pr(Z >= 0) = 1 implies E(Z) >= 0"),
         (TAIL, r"$P(x \ge a) \le 1$", "Pr(X >= a) <= 1"),
         (TAIL, r"$\int_a^\infty x f(x) dx \ge a \int_{x \ge a} f(x) dx$", "E((1 if a <= X else 0)*X) >= a*Pr(X >= a)"),
         (TAIL, r"Let $\mathcal{E} = \{X < a\}$. Then $P(\mathcal{E}^c) \le 1$.", "Pr(not X < a) <= 1"),
@@ -89,13 +114,26 @@ def test_what_a_lemma_supposes_ends_with_its_proof():
     assert [len(step.assumptions) for step in derivation(VOTES, text).steps[-2:]] == [1, 0]
 
 
+def test_a_test_in_an_algorithm_holds_only_in_its_box():
+    text = r"\begin{algorithmic} \FOR{$t = 1$ \TO $T$} \IF{$p_t \ne y_t$} \STATE $y_t = 1 - p_t$"
+    text += r" \end{algorithmic} $p_t < 2$"
+    assert claims(VOTES, text) == ["p[t] != y[t] implies y[t] = 1 - p[t] for t in 1..T", "p[t] < 2 for t in 1..T"]
+
+
 def test_a_theorem_under_a_bold_title_is_announced():
     text = "**Theorem.** $M \\le T$.\n\n**Proof.** $M \\le 2T$."
     assert [chain.announced for chain in derivation(VOTES, text).chains] == [True, False]
 
 
 @pytest.mark.parametrize(
-    "aside", [r"Let $S \subseteq \mathbb{R}^9$.", "Here $m$ = rounds so far.", r"We bound $P(X \ge a)$."]
+    "aside",
+    [
+        r"Let $S \subseteq \mathbb{R}^9$.",
+        "Here $m$ = rounds so far.",
+        r"We bound $P(X \ge a)$.",
+        r"Fix $g : A \to B$.",
+        "```\nfor t = 1..n:\n  w = w + x\n```\n",
+    ],
 )
 def test_what_claims_nothing_keeps_no_proof_from_passing(aside):
     assert checked(("a <= a + 1", "random(X); a > 0", ""), rf"{aside} Clearly $a \le a + 1$.")
@@ -124,5 +162,14 @@ def test_a_guessed_meaning_neither_hides_a_false_step_nor_calls_one_false():
     assert result.status == "unknown" and "is taken to be R" in result.message
 
 
+def test_an_assignment_is_not_called_false():
+    assert checked(("a <= a + 1", "a > 0", ""), r"We have $a \gets a + 1$.").status == "unknown"
+
+
 def test_a_letter_under_an_expectation_is_no_constant():
     assert checked(TAIL, r"$E[Z^2] = (E[Z])^2$").steps[0].status != "proved"
+
+
+def test_the_function_of_an_example_is_not_that_of_the_next_lemma():
+    text = r"\begin{itemize} \item Let $f(x) = x^2$. \end{itemize} \begin{lemma} $f(a) \le 2 f(b)$ \end{lemma}"
+    assert "^2" not in str(outline(text)[-1].formula)

@@ -13,7 +13,7 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.stand_ins import proposition, stand_in
 from regretproof.language.latex.symbols import shift_of, shifted_by
-from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
+from regretproof.language.latex.tidy import GAP, INCLUDED, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, quantified, subterms, var
@@ -274,6 +274,14 @@ def indicator_of(reader: TermReader, tokens: Tokens) -> Term | None:
     if texts(tokens[2:3]) in ([":"], [r"\in"], ["|"]) and r"\forall" not in texts(tokens[:2]):
         return None
     return app("if", event(reader, tokens), ONE, ZERO)
+
+
+def between_events(reader: TermReader, left: Tokens, sign: Token, right: Tokens) -> Term | None:
+    """An inclusion or an equation between two events in braces, as one between their indicators."""
+    if not reader.symbols.random or (sign.text != "=" and sign.words != INCLUDED):
+        return None
+    sides = indicator_of(reader, left), indicator_of(reader, right)
+    return app("=" if sign.text == "=" else "<=", sides[0], sides[1]) if sides[0] and sides[1] else None
 
 
 def _is_an_event(tokens: Tokens) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from regretproof.language.latex.cursor import DEPTH, Tokens
+from regretproof.language.latex.cursor import DEPTH, Tokens, texts
 from regretproof.language.latex.document import OUTSIDE_DOLLARS
 from regretproof.language.latex.tidy import BREAKS, GAP, is_relation
 from regretproof.language.latex.tokens import UNREAD, Token
@@ -33,6 +33,12 @@ def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
             yield token, OUTSIDE_DOLLARS
 
 
+def _says_where(formula: Tokens, arrow: int) -> bool:
+    """The arrows of `f : A \\to B` and of `n \\to \\infty` claim nothing."""
+    is_a_map = ":" in texts(formula[:arrow]) and not any(map(is_relation, texts(formula)))
+    return is_a_map or (arrow == 1 and texts(formula[2:]) == [r"\infty"])
+
+
 def unread_in_formula(tokens: Tokens, taken: Collection[int]) -> Iterator[tuple[Token, str]]:
     """`taken` has the `order` of each token of a chain."""
     shown = [token for token in tokens if token.text not in BREAKS and token.text != GAP]
@@ -47,6 +53,7 @@ def unread_in_formula(tokens: Tokens, taken: Collection[int]) -> Iterator[tuple[
             continue
         is_repeated = before.text == token.text and before.order in taken  # at the start of the next row
         is_limit = token.text == r"\to" and 0 < place < len(shown) - 1 and before.order not in taken
+        is_limit = is_limit and not _says_where(shown, place)
         if token.text == UNREAD:
             yield token, token.words
         elif (is_limit or is_relation(token.text)) and not is_repeated and not any(in_script):

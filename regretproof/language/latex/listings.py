@@ -7,13 +7,17 @@ import re
 import warnings
 
 _PYTHON = re.compile(r"```(?:py|python3?)[ \t]*\n(?P<code>.*)```", re.I | re.S)
+_A_LOOP = re.compile(r"^[\s\d.:]*(for|while|repeat)\b[^\n]*(:|\bdo|\{)[ \t]*\n[ \t]+\S", re.I | re.M)
+_STEERS = re.compile(r"[\s\d.:]*(for|while|repeat|until|if|elif|else)\b", re.I)
+_COMPARES = re.compile(r"<(?!-)|(?<!-)>|[≤≥≠]|[=!]=|\\[lg]e|\bassert\b")
 
 
 def is_program(block: str) -> bool:
-    """Whether it is marked as Python, parses, and states no relation. It is never run."""
+    """Whether it is pseudocode with a loop, or Python that parses, and states no relation. It is never run."""
     fenced = _PYTHON.fullmatch(block)
     if not fenced:
-        return False
+        lines = [line for line in block.splitlines() if not _STEERS.match(line)]
+        return bool(_A_LOOP.search(block)) and not _COMPARES.search("\n".join(lines))
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(fenced["code"])

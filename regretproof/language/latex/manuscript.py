@@ -34,7 +34,7 @@ _WORDS = re.compile(r"(?<![\\\w])[a-z]{2,} [a-z]{2,} [a-z]{2,} [a-z]{2,}|[^\x00-
 _A_TERM_BEFORE = re.compile(r"((?<![A-Za-z])[A-Za-z]|\d|[)}|]) ?$")
 _A_TERM_AFTER = re.compile(r"=? ?([A-Za-z](?![A-Za-z])|[-\d(|]|\\[a-z]+)")
 _IN_A_TERM = re.compile(r"\\\{((?!\\\}).)*$|(P|Pr|P\}) ?(\\left)?[(\[][^)\]]*$")  # the condition of a set, or an event
-_A_MAP = re.compile(r"(:|\\colon)[^=<>]*$|\b(as|when|for|limits?|and)\W*\\?\w+ ?$")
+_A_LIMIT = re.compile(r"\b(as|when|for|limits?|and)\W*\\?\w+ ?$")
 
 
 class CutManuscript(NamedTuple):
@@ -115,11 +115,11 @@ def _flattened(passages: Sequence[Passage]) -> Iterator[Passage]:
 
 
 def _may_claim(unread: Passage, tokens: Tokens) -> bool:
-    """An equals sign between two words does not, nor does the arrow of `f : A \\to B`."""
+    """An equals sign between two words does not, nor does the arrow of "as n \\to \\infty"."""
     sign = unread.place
     before = source(each for each in tokens[max(0, sign.order - 25) : sign.order] if each.line == sign.line)
     if sign.text == r"\to":
-        return not _A_MAP.search(before)
+        return not _A_LIMIT.search(before)
     if _IN_A_TERM.search(before) and not unread.tokens:
         return False
     if unread.fault.endswith(OUTSIDE_DOLLARS) and sign.text in ("=", "<", ">"):

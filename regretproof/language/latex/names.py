@@ -9,11 +9,12 @@ from regretproof.errors import InputError
 from regretproof.language.latex import vectors
 from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, split, texts
 from regretproof.language.latex.reader import TermReader
+from regretproof.language.latex.symbols import shifted_by
 from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import stem_of
 from regretproof.language.letters import ACCENTS, GREEK
-from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, var
+from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, transform, var
 
 MAX_INDICES = 4
 _MAX_WORD = 30
@@ -46,7 +47,8 @@ def starts_name(text: str) -> bool:
 
 def letters(tokens: Tokens | None) -> list[str]:
     """The names in `t, i` or `p \\| q`."""
-    return [text.removeprefix("\\") for text in texts(tokens or []) if text not in (",", "|", r"\|", GAP)]
+    shown = [token for token in tokens or [] if token.text not in (",", "|", r"\|", GAP)]
+    return [token.words if token.is_name else token.text.removeprefix("\\") for token in shown]
 
 
 def _run(cursor: Cursor) -> str:
@@ -265,7 +267,14 @@ def _entry(
         return at(name, *indices, integer=name in symbols.ints, drawn=name in symbols.random), above
     if any(formal.integer and not index.integer for formal, index in zip(meaning.indices, indices, strict=True)):
         raise token.error(f"an index of {name} must be an integer")
-    return substitute(meaning.body, {f.name: i for f, i in zip(meaning.indices, indices, strict=True)}), above
+    entry = substitute(meaning.body, {f.name: i for f, i in zip(meaning.indices, indices, strict=True)})
+    return transform(entry, _with_plain_shifts), above
+
+
+def _with_plain_shifts(term: Term) -> Term:
+    """`x[t + 1 - 1]` is `x[t]`."""
+    count = len(term.indices) if term.name else 0
+    return term.with_args([*[shifted_by(index, 0) for index in term.args[:count]], *term.args[count:]])
 
 
 def _entry_indices(term: Term) -> set[str]:

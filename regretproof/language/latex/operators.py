@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from regretproof.language.latex import chance, dots, names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.open_symbols import OpenSymbols, index_names
@@ -39,7 +41,7 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
             return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
         cursor.position = start
     below, test = _filtered(reader, scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
-    if whole := _wide_domain(reader, op, below, scripts.get("^")):
+    if whole := _wide_domain(reader, op, below, scripts.get("^")) or _real_domain(reader, op, below):
         return _over_a_domain(reader, op, token, below[0], whole, test, is_argument)
     if reader.symbols.is_open and op not in ("sum", "prod"):
         _check_is_finite(reader, op, below, token)
@@ -91,6 +93,23 @@ def _wide_domain(reader: TermReader, op: str, below: Tokens, above: Tokens | Non
     if op == "sum" and texts(below[1:2]) == ["="] and texts(above or [])[-1:] == [r"\infty"]:
         return app("integers", reader.read(below[2:]), app("infinity"))
     return reader.domain(below[2:]) if texts(below[1:2]) == [r"\in"] and above is None else None
+
+
+def _real_domain(reader: TermReader, op: str, below: Tokens) -> Term | None:
+    """That of `\\inf_{s > 0}` or `\\min_\\eta`, whose letter is no index of anything."""
+    symbols, name = reader.symbols, below[0].text.removeprefix("\\") if below else ""
+    if op in ("sum", "prod") or symbols.is_open or not below or not is_letter(below[0].text) or name in "ijk":
+        return None
+    ahead = " ".join(texts(reader.cursor.tokens[reader.cursor.position :]))
+    is_an_index = re.search(rf"(_|_ \{{ [^{{}}]*|[(\[,]) ?{re.escape(below[0].text)}\b(?! [^,)\]}}])", ahead)
+    if symbols.is_index(name) or name in symbols.ints or symbols.arities.get(name) or is_an_index:
+        return None
+    if texts(below[1:]) in ([], [r"\in", r"\mathbb{R}"]):
+        return app("reals")
+    if texts(below[1:2]) not in ([">"], [">="], [r"\in"]) or {r"\{", "N"} & {*texts(below)}:
+        return None
+    with reader.binding_point(point := var(name)):
+        return app("filter", point, app("reals"), chance.event(reader, below))
 
 
 def _over_a_domain(

@@ -294,7 +294,9 @@ class PassageBuilder:
         sentence = phrases.last_sentence(self.prose)
         links = [worded.linked(sentence, term, end, right) for end in reversed(ends)]
         # In "this becomes $a \le b$" and "the loss in round $t$ is at most $1$", the two terms are not compared.
-        is_guess = bool(phrases.IS_OBJECT.search(sentence)) or (piece.has_relation and "X" not in sentence.split())
+        is_guess = bool(phrases.IS_OBJECT.search(sentence) or worded.is_a_naming(sentence)) or (
+            piece.has_relation and "X" not in sentence.split()
+        )
         for tokens in links if self.found and self.found[-1].is_reason and links[0] != links[-1] else links[:1]:
             self._add_worded(tokens, is_guess)
 

@@ -33,7 +33,7 @@ ANNOUNCED = _cue(
     r"((?<!wanted )(?<!needed )\b(to|will|shall|we|us|must|now|first|'ll) (show|prove|claim)|\bwts)"
     r"( by induction( on X)?)?( that| the \w+)?\W*$"
     r"|(^|[.:] )\W*(theorem|thm|lemma|claim|goal|want)( \w+)?\W*$|^\W*(show|prove) that\b"
-    r"|\b(can|could) (show|prove)( that)?$"
+    r"|\bif we (can|could) (show|prove)( that)?$"
 )
 FOR_LAST = _cue(rf"\b{_FOR}\W*$")
 EQUIVALENT = _cue(r"\b(iff|if and only if|equivalent to|suffices|enough to)\b")
@@ -73,6 +73,7 @@ WITH_CHANCE = _cue(rf"{_CHANCE}{_BOUNDING}$")
 HOLDS_WITH_CHANCE = _cue(rf"[ ,]*(which |this )?(holds |happens |is true )?{_CHANCE}{_BOUNDING}$")
 NEW_SUBJECT = re.compile(r"\b(?!(this|which|it|that|side|turn|This|It|That|therefore|thus|then)\b)\w+ (is|are)\W*$")
 A_COUNT = _cue(r"(\\?#|(the )?(number|no\.) of)\W*(?=\w)")
+TOTAL_WEIGHT = _cue(r"\b(total|combined|overall|sum of( all)?( the)?) weights?\b|\bweight (that is )?left\b")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."

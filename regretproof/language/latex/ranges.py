@@ -66,7 +66,7 @@ def settled(symbols: Symbols, written: WrittenRange, body: Term, place: Token) -
     """The whole range. An end that is not written is the one that the problem uses for this index."""
     index, first, last = written
     if first is None or last is None:
-        spans = symbols.spans(index, body)
+        spans = symbols.spans(index, body) or symbols.only_span()
         firsts, lasts = {span[0] for span in spans} or {ONE}, {span[1] for span in spans}
         if (first is None and len(firsts) > 1) or (last is None and len(lasts) != 1):
             options = " or ".join(f"{a}..{b}" for a, b in spans)

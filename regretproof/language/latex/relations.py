@@ -13,12 +13,12 @@ from regretproof.language.latex.open_symbols import OpenSymbols, named_term, par
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.stand_ins import stand_in
-from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS, UNCHECKED
+from regretproof.language.latex.tidy import DEFINES, GAP, INCLUDED, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.latex.vectors import is_vector, over_entries, unused_index
 from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, within
-from regretproof.logic.wide_operators import ORDERS
+from regretproof.logic.wide_operators import ORDERS, REGION, SET
 
 _SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
 _ORDERS = {r"\lesssim": "O", r"\gtrsim": "Omega"}
@@ -75,7 +75,7 @@ def _first_factor(term: Term) -> Term:
 
 def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Term:
     digits = re.fullmatch(r"(-?\d{1,30}(?:\.(\d{1,30}))?)(\\dots)?", "".join(texts(right)))
-    is_about = sign.text == r"\approx" or (sign.text == r"\sim" and reader.symbols.is_open)
+    is_about = sign.text == r"\approx" or (sign.text == r"\sim" and (reader.symbols.is_open or not left.free))
     if digits and (is_about or (sign.text == "=" and digits[3])):  # it holds to its last digit
         value, unit = Fraction(digits[1]), Fraction(1, 10 ** len(digits[2] or ""))
         return within(left, num(value - unit), num(value + unit))
@@ -86,6 +86,13 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
     if sign.text == r"\in" and texts(right[:1]) == [r"\partial"]:
         reader.doubt, reader.is_abstract = "it may be another subgradient than the one that is chosen", True
         return app("=", left, reader.read([right[0]._replace(text=r"\nabla"), *right[1:]]))
+    if sign.words == INCLUDED:
+        return _included(reader, left, sign, [token for token in right if token.text != GAP])
+    if sign.text in ("=", "!=") and left.sort is SET and texts(right) in ([r"\emptyset"], [r"\varnothing"]):
+        return app(sign.text, app("card", left), ZERO)
+    if sign.text == "=" and texts(right[:1]) == [r"\pm"] and not reader.symbols.is_open:
+        amount = reader.read(right[1:])
+        return app("in", left, -amount, amount)
     if sign.text in UNCHECKED:
         raise sign.error(f"{sign.text} makes no exact claim, so it cannot be checked")
     if sign.text in (r"\in", r"\notin"):
@@ -98,6 +105,18 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
     link = app("=" if sign.text in DEFINES else sign.text, *sides)
     is_entrywise = all(map(is_vector, link.args)) if link.op == "=" else is_vector(left) and not link.args[1].free
     return _of_each_entry(reader, link, sign) if is_entrywise else link
+
+
+def _included(reader: TermReader, part: Term, sign: Token, tokens: Tokens) -> Term:
+    whole = reader.domain(tokens)
+    if whole and whole.op == "space" and whole.dimension is part.dimension and part.sort is REGION:
+        return app("=", whole.args[0], whole.args[0])
+    if part.sort is SET and whole is None and is_wrapped(tokens, ("[", r"\{")):
+        _, first, last = limits(reader, [*sign.spelled("i", r"\in"), *tokens], None, sign)[0]
+        whole = app("span", first, last) if first and last else None
+    if whole is None or part.sort is not SET:
+        raise sign.error("an inclusion can be read only between finite sets of the problem")
+    return app("subset", part, whole)
 
 
 def _of_each_entry(reader: TermReader, formula: Term, sign: Token) -> Term:

@@ -143,8 +143,22 @@ class LineRoles:
         is_in_a_sentence = passage.inline and not (passage.afterthought or passage.aside)
         return is_a_bound and is_in_a_sentence and bool(phrases.RESTRICTS.search(_clause(passage)))
 
+    def steers_a_box(self, passage: Passage) -> bool:
+        """Whether it is the test of a branch or a loop in pseudocode."""
+        return bool(
+            self._layout.span("algorithm", passage.place.order) and phrases.TESTS_IN_A_BOX.search(passage.before)
+        )
+
+    def end_of_example(self, place: int) -> int | None:
+        """What an item of a list defines does not reach the next theorem."""
+        layout = self._layout
+        is_in_an_item = layout.next_of(layout.items, place) < layout.next_of(layout.paragraphs, place)
+        return layout.next_of(layout.blocks, place) if is_in_an_item else None
+
     def end_of_block(self, place: int) -> int | None:
-        """What a theorem or its proof supposes holds until that proof ends."""
+        """What a theorem or its proof supposes holds until that proof ends, and a test until its box does."""
+        if box := self._layout.span("algorithm", place):
+            return box.stop
         return self._layout.next_of(self._layout.blocks, place) if self._is_in_a_block(place) else None
 
     def _part(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> PartPlayed:

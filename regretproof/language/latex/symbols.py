@@ -5,15 +5,24 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from copy import copy
+from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
-from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, conjuncts, num, subterms
+from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, conjuncts, num, subterms, var
 from regretproof.logic.wide_operators import POINT
 
 Span = tuple[Term, Term]  # first and last index
 Slot = tuple[str, int]  # a sequence, and the place of one of its indices
+
+
+class Moments(NamedTuple):
+    """The rounds of a sequence that is updated."""
+
+    first: Term
+    now: Term
+    last: Term
 
 
 class Symbols:
@@ -150,6 +159,26 @@ class Symbols:
     def letters_of(self, slot: Slot) -> list[str]:
         return list(self._letters.get(slot, ()))
 
+    def updated(self) -> dict[str, Moments]:
+        """The sequences that the problem names one round beyond another range of theirs."""
+        found = {}
+        for (name, place), extents in self._extents.items():
+            longer = [
+                (a, shifted_by(b, 1))
+                for a, b in extents
+                if b.free and any(end is shifted_by(b, 1) for _, end in extents)
+            ]
+            letters = [letter for letter in self.letters_of((name, place)) if self.is_index(letter)]
+            if place == 0 and longer and letters:
+                found[name] = Moments(longer[0][0], var(letters[0], integer=True), longer[0][1])
+        return found
+
+    def moments(self, name: str) -> Moments | None:
+        """Those of this sequence. For a name that the problem lacks, those of any."""
+        updated = self.updated()
+        is_foreign = name in self.definitions or name not in self.arities
+        return next(iter(updated.values()), None) if is_foreign else updated.get(name)
+
     def slot_spans(self, slot: Slot) -> set[Span]:
         return set(self._spans.get(slot, ()))
 
@@ -167,6 +196,11 @@ class Symbols:
                 if high.free and (stops := [shift - step for of, shift in ends if of is high]):
                     last = shifted_by(high, min(down, max(stops)))
         return first, last
+
+    def only_span(self) -> list[Span]:
+        """The problem's range, if it has just one."""
+        spans = {span for each in self._spans.values() for span in each}
+        return [*spans] if len(spans) == 1 else []
 
     def spans(self, index: str, body: Term) -> list[Span]:
         """The ranges that `index` may have in `body`, where none is written. One means that it is settled."""

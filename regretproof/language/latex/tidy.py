@@ -15,6 +15,7 @@ MAX_NESTING = 40
 
 TEXT = r"\text"
 ELSEWHERE = "(...)"  # the words of a `\text` that is read as a remark
+ASSIGNS, INCLUDED = "gets", "subset"  # the `words` of an = that is an arrow, and of an \in that is an inclusion
 GAP = r"\,"  # a small space, which ends the argument of a function
 DEFINES = (":=", "=:")
 UNCHECKED = (r"\approx", r"\lesssim", r"\gtrsim", r"\ll", r"\gg", r"\sim", r"\simeq", r"\propto", r"\asymp")

@@ -89,8 +89,13 @@ class Token(NamedTuple):
 
 def source(tokens: Iterable[Token]) -> str:
     """The tokens as text again."""
-    parts = [" " * t.spaced + (rf"\text{{{t.words}}}" if t.text == r"\text" and t.words else t.text) for t in tokens]
-    return "".join(parts).strip()
+    return "".join(" " * token.spaced + _as_typed(token) for token in tokens).strip()
+
+
+def _as_typed(token: Token) -> str:
+    if token.words and token.text in ("=", r"\in"):
+        return rf"\{token.words} "
+    return rf"\text{{{token.words}}}" if token.text == r"\text" and token.words else token.text
 
 
 def tokenize(text: str, limit: int = MAX_LENGTH) -> list[Token]:

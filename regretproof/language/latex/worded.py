@@ -17,10 +17,15 @@ _SUBJECT = r"(?P<term>\bX)|\b(this( \w+)?|which|the (right|last|latter)[- \w]{0,
 _NAMING = re.compile(
     r"\b(let X (be|denote|stand for|equal)|(define|choose|set|take|pick) X (to be|as|equal to|to))", re.I
 )
+_NAMES_NEXT = re.compile(r"(\bwrit(e|ing) X for|\bX (stands for|denotes|is short for|abbreviates)):?$", re.I)
+_NAMES_LAST = re.compile(r"\b((denot|abbreviat|nam|writ)(e|ing) X (by|as)|short for X is)$", re.I)
+_MAX_NAME = 8  # tokens
 _UNASSERTED = re.compile(
     r"\b(show|prove|claim|want|need|suppos\w+|assum\w+|if|when|whether|(?<!does )not|of X)\b", re.I
 )
-_LAST_WORDS = re.compile(rf"({'|'.join(COMPARISONS.values())}|be|denote|for|equal|as|to)( the \w+)?\W*$", re.I)
+_LAST_WORDS = re.compile(
+    rf"({'|'.join(COMPARISONS.values())}|be|denotes?|for|equal|as|to|by|X is)( the \w+)?\W*$", re.I
+)
 _ARITHMETIC = frozenset({*"+-/^_(){}", r"\frac", r"\cdot", r"\sqrt"})
 _KINDS = {"squares": "{}^2", "exponentials": "e^{}", "absolute values": "|{}|"}
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
@@ -31,10 +36,18 @@ def may_link(prose: str) -> bool:
     return bool(_LAST_WORDS.search(prose[-40:]))
 
 
+def is_a_naming(sentence: str) -> bool:
+    return bool(_NAMES_NEXT.search(sentence) or _NAMES_LAST.search(sentence))
+
+
 def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens) -> list[Token]:
     """The relation that a sentence states of the lone `term` in it, or of the end of the last chain, if any."""
     if (naming := _NAMING.search(sentence)) and re.fullmatch(r"( the \w+)?[ ,:(]*", sentence[naming.end() :]):
         return [*term, *right[0].spelled("="), *right] if term and len(right) > 3 else []
+    if term and _NAMES_NEXT.search(sentence) and len(term) <= _MAX_NAME and len(term) < len(right):
+        return [*term, *right[0].spelled("="), *right]
+    if term and _NAMES_LAST.search(sentence) and len(right) <= _MAX_NAME and len(right) < len(term):
+        return [*right, *right[0].spelled("="), *term]
     for sign, words in COMPARISONS.items():
         said = re.search(rf"({_SUBJECT}){LINKING_VERB} ({words}):?$", sentence, re.I)
         if said and not _UNASSERTED.search(sentence) and (left := term if said["term"] else last_side):

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from regretproof.language.latex.assertion import Wording
 from regretproof.language.latex.cursor import Tokens, split, texts
+from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.symbols import Symbols, used_as_index
-from regretproof.language.latex.tidy import RELATIONS
+from regretproof.language.latex.tidy import ASSIGNS, RELATIONS
 from regretproof.language.latex.tokens import source
 from regretproof.language.letters import ACCENTS
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     INEQUALITIES,
     ONE,
+    TRUE,
     ZERO,
     Term,
     app,
@@ -24,17 +27,17 @@ from regretproof.logic.terms import (
     num,
     substitute,
     subterms,
-    transform,
     var,
     within,
 )
+from regretproof.prover.derivation.quantifying import AVERAGES
+from regretproof.prover.derivation.steps import Chain
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted
 _ROUND_NUMBER = Fraction(1, 40)  # how far `2^10 = 1000` may be off, as a share of its value
 _NEAR_ZERO = ((Fraction(-1, 2), Fraction(1, 2)), (Fraction(0), Fraction(1, 2)), (Fraction(-1, 2), Fraction(0)))
 _COUNTS = frozenset("ijkmnKMNT")
-_AVERAGES = ("E", "Pr", "Var")
 _PIECEWISE = frozenset({"abs", "max", "min", "bigmax", "bigmin", "if"})
 _DIRECTIONS = (("<", "<="), (">", ">="), ("!=",))
 
@@ -43,6 +46,8 @@ def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
     text = source(tokens)
     if any(token.is_mended for token in tokens):
         return "a bracket or a label in it had to be mended, and may be meant otherwise"
+    if any(token.words == ASSIGNS for token in tokens):
+        return "it is an assignment, whose two sides may be about different moments"
     if re.search("[LR]HS", text):
         return "LHS and RHS are taken as the sides of the goal, and may be meant otherwise"
     if re.search(r"\\approx|\d\\dots$", text):
@@ -57,7 +62,7 @@ def notation_doubt(link: Term, tokens: Tokens, wording: Wording) -> str:
 
 
 def takes_an_average(formula: Term) -> bool:
-    return any(part.op in _AVERAGES for part in subterms(formula))
+    return any(part.op in AVERAGES for part in subterms(formula))
 
 
 def equation_doubt(link: Term, chain: Tokens) -> str:
@@ -132,17 +137,23 @@ def on_a_mistake(link: Term, symbols: Symbols, tests: list[Term]) -> Iterator[Te
 
 def where_positive(link: Term, symbols: Symbols) -> Iterator[Term]:
     """A fact that is quoted in letters of its own is often meant for positive numbers."""
-    letters = [part for part in subterms(link) if part.op == "var" and part.name in link.free and not part.drawn]
+    letters = [part for part in subterms(link) if part.op == "var" and part.name in link.free and part.name.islower()]
     if letters and link.op in INEQUALITIES and link.free.isdisjoint(symbols.arities):
         yield implies(conjunction(app(">", var(letter.name), 0) for letter in letters), link)
 
 
-def with_random_letters(link: Term, symbols: Symbols) -> Term:
-    """A capital that the problem lacks is random under an expectation. As a constant it would claim next to nothing."""
-    averaged = {name for part in subterms(link) if part.op in _AVERAGES for name in part.free}
-    letters = [name for name in averaged & link.free - symbols.arities.keys() if name.isupper()]
-    drawn = {name: var(name, drawn=True) for name in letters if name not in used_as_index(link)}
-    return transform(link, lambda part: drawn.get(part.name, part) if part.op == "var" else part) if drawn else link
+def as_events(chains: list[Chain], last: Passage) -> list[Chain]:
+    """`X >= a \\iff e^X >= e^a` claims neither side. It is one step, where the second stands."""
+    steps = [step for chain in chains for step in chain.steps]
+    if not (len(chains) == len(steps) == 2 and re.fullmatch(r"\W*(iff|if and only if)\W*", last.before)):
+        return chains
+    one, other = (step.formula for step in steps)
+    if not (one and other and one.random and other.random and {step.kind for step in steps} == {"claim"}):
+        return chains
+    condition, other = other.args if other.op == "implies" else (TRUE, other)
+    whole = implies(condition, conjunction([implies(one, other), implies(other, one)]))
+    step = replace(steps[1], formula=whole, fallbacks=(), narrowings=(), settled_by=None, supposed_from=None)
+    return [Chain((replace(step, doubt="it is read as one equivalence of two events"),), whole)]
 
 
 def near_zero(link: Term, symbols: Symbols) -> Iterator[Term]:

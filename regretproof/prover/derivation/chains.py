@@ -11,17 +11,19 @@ from dataclasses import replace
 from regretproof.errors import InputError
 from regretproof.language.latex import names, phrases
 from regretproof.language.latex.assertion import Wording
+from regretproof.language.latex.chance import between_events
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.passages import Passage, Text, is_simple
 from regretproof.language.latex.relations import link
 from regretproof.language.latex.roles import LineRoles
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import DEFINES, GAP, RELATIONS
+from regretproof.language.latex.tidy import ASSIGNS, DEFINES, GAP, RELATIONS
 from regretproof.language.latex.tokens import PlacedError, Token, source
 from regretproof.language.plain.declare import MAX_SIZE
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, implies, subterms, var
 from regretproof.prover.derivation.ambiguities import (
+    as_events,
     as_rounded,
     equation_doubt,
     flags,
@@ -37,11 +39,11 @@ from regretproof.prover.derivation.ambiguities import (
     where_entries_exist,
     where_flagged,
     where_positive,
-    with_random_letters,
 )
-from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives, name_points
+from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives
 from regretproof.prover.derivation.glossary import Glossary, repeats_a_given
 from regretproof.prover.derivation.instances import Instances
+from regretproof.prover.derivation.points import members_in, vectors_in
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.renaming import Renamer
@@ -51,7 +53,7 @@ from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
 from regretproof.prover.kernel.domain import defined
 
 _EQUALS = ("=", *DEFINES)
-_INTRODUCING = (*_EQUALS, r"\in", r"\sim", r"\subset", r"\subseteq")
+_INTRODUCING = (*_EQUALS, r"\in", r"\sim", r"\propto")
 _MAX_SHOWN = 500  # tokens of a step that cannot be read
 _MAX_BOUND = 5  # nodes of a bare bound such as `x[t] >= 0`, which is no line of a calculation
 _COUNTERS = frozenset("kmn")
@@ -68,6 +70,8 @@ class Chains:
         self.remarks: list[Chain] = []
         self.supposing = Suppositions(problem, self._roles)
         self._flags, self._mistakes = flags(problem), mistakes(problem)
+        self._members: dict[str, Term] = {}  # the letters that were said to lie in a convex set
+        self._guess = ""  # on which something that the text supposes rests
         self.chosen: set[str] = set()
         self.instances = Instances(symbols)
         self.early: dict[int, NewSymbol] = {}  # "where ..." definitions already made, by the id of their passage
@@ -81,9 +85,9 @@ class Chains:
         self._count_with(found)
         margin: list[Passage] = []  # the claims beside the last chain
         for place, passage in enumerate(found):
+            self._name_points(passage)
             for each in (passage, *passage.conditions):
                 each.tokens, each.chance = self._renamer.renamed(each.tokens), self._renamer.renamed(each.chance)
-                name_points(self.symbols, each.tokens)
             if margin and not passage.aside:
                 chains += self._read_remark(margin)
                 margin = []
@@ -94,7 +98,11 @@ class Chains:
                 chains.append(self._chain(passage))
                 continue
             later = [each for each in found[place + 1 :] if not each.worded and not each.remark]
-            passage.supposed |= self._is_a_restriction(passage)
+            if self._starts_a_loop(passage):
+                continue
+            passage.supposed |= self._is_a_restriction(passage) or self._roles.steers_a_box(passage)
+            if passage.supposed:
+                self._guess = self._guess or self._renamer.doubt_about(passage.tokens)
             self.instances.enter(passage)
             self.supposing.enter(passage)
             self._look_ahead(passage, later)
@@ -108,8 +116,24 @@ class Chains:
                 self.remarks += self._with_provisos(passage)
             else:
                 chains += [self._assumption(passage, later)] if passage.supposed else self._with_provisos(passage)
+                chains[-2:] = as_events(chains[-2:], passage)
                 chains += self._applied_lemma(passage, chains[-1])
         return chains + self._read_remark(margin)
+
+    def _starts_a_loop(self, passage: Passage) -> bool:
+        """The words "for $t = 1$ to $T$" name no instance."""
+        is_a_start = texts(passage.tokens[1:]) in (["=", "0"], ["=", "1"])
+        goes_on = re.match(r"\W*(to|TO|To|KwTo|up to|through)\b(\W*$| +\w\b)", passage.after)
+        return is_a_start and bool(goes_on) and self._renamer.is_a_new_name(passage.tokens[:1])
+
+    def _name_points(self, passage: Passage) -> None:
+        self.symbols.points, found = {}, dict[str, Term]()
+        for each in (passage, *passage.conditions):
+            self._members |= members_in(self.symbols, each.tokens)
+            found |= vectors_in(self.symbols, each.tokens)
+        self.symbols.points = {
+            name: point for name, point in (self._members | found).items() if name not in self.symbols.arities
+        }
 
     def _is_a_restriction(self, passage: Passage) -> bool:
         """The words "let $T \\ge 2$" define nothing. Those of "together with $T \\ge 2$" put it forward."""
@@ -204,7 +228,7 @@ class Chains:
                 self.supposing.qualify(found._replace(is_hypothesis=is_hypothesis), passage)
             return True
         sides = split(passage.tokens, RELATIONS)[0]
-        if _is_membership(passage) and len(sides[0]) == 1 and not self.symbols.spelled(*names.letters(sides[0])):
+        if _is_membership(passage) and len(sides[0]) == 1 and self._renamer.is_a_new_name(sides[0]):
             with suppress(InputError):
                 self.supposing.qualify(qualifier(self.symbols, passage.tokens), passage)
                 return True
@@ -253,8 +277,7 @@ class Chains:
         sides, signs = split(passage.tokens, RELATIONS)
         if not signs:
             fault = passage.place.error("a bracket is not closed, or a relation sign is unknown")
-            step = self._unread(passage.place, passage, passage.tokens, str(fault))
-            return Chain((replace(step, kind="assumption") if self._introduces(passage) else step,))
+            return Chain((self._unread(passage.place, passage, passage.tokens, str(fault)),))
         name_derivatives(self.symbols, passage.tokens)
         steps, links = [], []
         qualifiers: list[Qualifier] = []
@@ -276,11 +299,9 @@ class Chains:
                 best = attained_at(reader, left, sign, right) if len(signs) == 1 and not passage.conditions else None
                 if best and best.name not in self._wording(sign).described:
                     self.symbols.define(*best)
-                relation, unlikely = self.instances.readings(link(reader, left, sign, right), ranged)
-                relation = with_random_letters(
-                    where_it_exists(relation) if passage.is_sample else relation, self.symbols
-                )
-                unlikely = with_random_letters(unlikely, self.symbols)
+                relation = between_events(reader, left, sign, right) or link(reader, left, sign, right)
+                relation, unlikely = self.instances.readings(relation, ranged)
+                relation = where_it_exists(relation) if passage.is_sample else relation
                 if passage.chance and relation.random and len(signs) == 1:
                     relation, qualifiers = self._with_its_chance(relation, qualifiers, passage.chance, sign), []
                     unlikely = relation
@@ -317,8 +338,14 @@ class Chains:
     def _introduces(self, passage: Passage) -> bool:
         """Whether a relation that cannot be read only says what a new name is, as `G = \\{...\\}` and `z \\in Z` do."""
         (left, *others), signs = split([each for each in passage.tokens if each.text != GAP], _INTRODUCING)
-        if len(signs) != 1 or not left or not others[0] or not self._renamer.is_a_new_name(left):
+        if len(signs) != 1 or not left or not others[0]:
             return False
+        if not self._renamer.is_a_new_name(left):  # the law of a random name, and an assignment, restate the setting
+            name = self.symbols.spelled(left[0].words or left[0].text.removeprefix("\\")) or ""
+            is_a_law = name in self.symbols.random if signs[0].text == r"\sim" else signs[0].text == r"\propto"
+            return (is_a_law and bool(self.symbols.arities.get(name) or name in self.symbols.random)) or signs[
+                0
+            ].words == ASSIGNS
         is_a_list = is_wrapped(others[0], ("(", "[")) and len(split(others[0][1:-1], ",")[0]) > 1
         is_a_collection = is_a_list or is_wrapped(others[0], (r"\{",)) or signs[0].text not in _EQUALS
         return is_a_collection or self._roles.introduces(passage, signs[0], None)
@@ -358,7 +385,8 @@ class Chains:
             yield from near_zero(relation, self.symbols)
             if self._wording(sign).is_quoted or self._wording(sign).is_a_reason or takes_an_average(relation):
                 yield from where_positive(relation, self.symbols)
-        if passage.on_a_mistake or phrases.ON_A_MISTAKE.search(re.split(r"[.;]", passage.after)[0]):
+        sentence = phrases.last_sentence(passage.before), re.split(r"[.;]", passage.after)[0]
+        if any(map(phrases.ON_A_MISTAKE.search, sentence)) or (passage.on_a_mistake and not is_general):
             yield from on_a_mistake(relation, self.symbols, self._mistakes)
 
     def _with_fallbacks(self, step: Step, others: list[Term], qualifiers: list[Qualifier], sign: Token) -> Step:
@@ -399,7 +427,7 @@ class Chains:
         wording = self._wording(sign)
         formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
         guess = self._renamer.doubt_about([*tokens, *[token for each in passage.conditions for token in each.tokens]])
-        doubt = doubt or passage.doubt or guess or notation_doubt(link, tokens, wording)
+        doubt = doubt or passage.doubt or guess or self._guess or notation_doubt(link, tokens, wording)
         of_words = wording.doubt or wording.role_doubt
         of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)

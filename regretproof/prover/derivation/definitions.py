@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,18 +9,16 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.language.latex import names
 from regretproof.language.latex.chance import average_ahead, indicator_of
-from regretproof.language.latex.cursor import Cursor, Tokens, split, texts
+from regretproof.language.latex.cursor import Cursor, Tokens, texts
 from regretproof.language.latex.ranges import is_index_list
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
+from regretproof.language.latex.tidy import GAP
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
-from regretproof.language.letters import ACCENTS
 from regretproof.logic.normal import TooLargeError, normal
 from regretproof.logic.terms import ONE, Lambda, Term, at, substitute, transform, var
 from regretproof.logic.wide_operators import NUMBER, REGION
 from regretproof.prover.derivation.products import ProblemReader
-from regretproof.prover.derivation.uses import use_at
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
 
@@ -41,6 +38,12 @@ class NewSymbol(NamedTuple):
 def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) -> NewSymbol | None:
     """The definition that `head = body` is, if the head is a new name. `may_replace` admits the student's old ones."""
     head = [token for token in head if token.text != GAP]
+    if texts(head[-6:-4]) == ["_", "{"] and texts(head[-3:]) == ["+", "1", "}"]:  # y_{t+1} = ...
+        made = definition(symbols, [*head[:-3], head[-1]], body, may_replace=False)
+        if not made or not made.meaning.indices:
+            return None
+        (index, *others), value = made.meaning
+        return NewSymbol(made.name, Lambda((index, *others), value.replacing(index, index - ONE)))
     if not head or not names.starts_name(head[0].text):
         return None
     reader = ProblemReader(symbols, head[0])
@@ -120,30 +123,6 @@ def attained_at(reader: ProblemReader, left: Tokens, sign: Token, right: Tokens)
             if not symbols.is_index(name) and extreme.body.replacing(extreme.index, var(name, integer=True)) is value:
                 return NewSymbol(name, Lambda((), Term(extreme.op.replace("big", "arg"), extreme.args)))
     return None
-
-
-def name_points(symbols: Symbols, tokens: Tokens) -> None:
-    """A new letter is a vector if it is bold, lies in a convex set, or is the argument of a function of vectors."""
-    sides, signs = split(tokens, RELATIONS)
-    whole = ProblemReader(symbols, signs[0]).domain(sides[1]) if texts(signs) == [r"\in"] else None
-    size = whole.dimension if whole else next(iter(symbols.dimensions)) if len(symbols.dimensions) == 1 else None
-    listed = sides[0] if whole and is_index_list(sides[0]) else []
-    bold = [token for token, after in pairwise([*tokens, *tokens[:1]]) if token.is_bold and after.text not in "_^(["]
-    for name in names.letters(
-        [token for token in (*listed, *bold, *_arguments(symbols, tokens)) if is_letter(token.text)]
-    ):
-        is_taken = symbols.spelled(name, *[name + mark for mark in ("star", *ACCENTS)]) or symbols.is_index(name)
-        if size and not is_taken and name not in "EP":
-            symbols.points[name] = Term("vec", (size,), name)
-
-
-def _arguments(symbols: Symbols, tokens: Tokens) -> Iterator[Token]:
-    """Each lone letter at which a function of vectors is taken."""
-    for place, token in enumerate(tokens):
-        sizes = symbols.arguments.get(token.text.removeprefix("\\"), ())
-        use = use_at(symbols, tokens[place:]) if len(sizes) == 1 and sizes[0] else None
-        if use and use.arguments and len(use.arguments) == 1:
-            yield use.arguments[0]
 
 
 def name_derivatives(symbols: Symbols, tokens: Tokens) -> None:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from regretproof.errors import InputError
+from regretproof.language.latex import phrases
 from regretproof.language.latex.chance import average_ahead
 from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.grammar import Reader
@@ -23,7 +24,7 @@ from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import RELATIONS as COMPARISONS
-from regretproof.logic.terms import Lambda, SortError, Term, conjuncts, quantifiers, subterms, transform, var
+from regretproof.logic.terms import Lambda, SortError, Term, app, at, conjuncts, quantifiers, subterms, transform, var
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.steps import composed
@@ -36,6 +37,7 @@ from regretproof.prover.derivation.uses import (
     is_bound,
     is_unknown_set,
     script,
+    spelled_letter,
     spelled_name,
     stem_length,
     use_at,
@@ -75,11 +77,12 @@ class Glossary:
         doubt = f"{source(tokens[: notation.length])} is taken to be {self.meanings[name].body}"
         return Rewriting(_spelled(name, notation, tokens[0]), notation.length, doubt)
 
-    def learn(self, symbols: Symbols, problem: Statement, passages: Iterable[Passage]) -> bool:
+    def learn(self, symbols: Symbols, problem: Statement, passages: Sequence[Passage]) -> bool:
         """Whether a meaning was found. The text has been read once, so `symbols` has its definitions too."""
         symbols, letters = symbols.fork(), set[str]()
         patterns = [each for passage in passages for each in self._patterns(symbols, passage, letters)]
-        solver = _Solver(symbols, problem, set(self._names.values()), letters)
+        speaks_of_a_total = any(phrases.TOTAL_WEIGHT.search(passage.before) for passage in passages)
+        solver = _Solver(symbols, problem, set(self._names.values()), letters, speaks_of_a_total)
         self.meanings = solver.solved(patterns[:_MAX_PATTERNS])
         return bool(self.meanings)
 
@@ -218,7 +221,10 @@ def _may_name_something(symbols: Symbols, letter: Token, chain: Tokens) -> bool:
 class _Solver:
     """`letters` are the holes that are single letters. Those may be general, so far less is guessed about them."""
 
-    def __init__(self, symbols: Symbols, problem: Statement, holes: set[str], letters: set[str]) -> None:
+    def __init__(
+        self, symbols: Symbols, problem: Statement, holes: set[str], letters: set[str], speaks_of_a_total: bool
+    ) -> None:
+        self._total = _total_weight(symbols) if speaks_of_a_total else None
         self._symbols, self._holes, self._letters = symbols, holes, letters
         self._goal = _relations([problem.claim])
         self._givens = _relations(problem.hypotheses)
@@ -227,7 +233,14 @@ class _Solver:
     def solved(self, patterns: Sequence[Term]) -> Bindings:
         """The surest source of a meaning is asked first, and again after each that is found."""
         found: Bindings = {}
-        sources = (self._as_the_goal, self._by_equation, self._as_a_given, self._as_a_part, self._by_case)
+        sources = (
+            self._as_the_goal,
+            self._by_equation,
+            self._as_a_given,
+            self._as_a_part,
+            self._by_case,
+            self._by_words,
+        )
         while more := next((more for ask in sources for pattern in patterns if (more := ask(pattern))), None):
             found |= more
             patterns = list(self._filled(patterns, more))
@@ -273,13 +286,50 @@ class _Solver:
         return None
 
     def _by_case(self, pattern: Term) -> Bindings | None:
-        """A random `Y` is often `y` inside a probability."""
+        """A random `Y` is often `y` inside a probability, and a sequence may be typed in the other case."""
+        for hole in (part for part in subterms(pattern) if part.name in self._holes and part.args):
+            other = hole.name.partition("_")[0].swapcase()
+            if self._symbols.arities.get(other) == len(hole.args) and other not in self._symbols.definitions:
+                with suppress(InputError):
+                    return {hole.name: self._as_entry(hole, other)}
         inside = [part for part in subterms(pattern) if part.op in ("E", "Pr", "Var")]
         for name in sorted(name for part in inside for name in part.free & self._letters):
             letter = name.partition("_")[0].upper()
             if letter in self._symbols.random and not self._symbols.arities[letter]:
                 return {name: Lambda((), var(letter, letter in self._symbols.ints, drawn=True))}
         return None
+
+    def _as_entry(self, hole: Term, name: str) -> Lambda:
+        if any(arg.op != "var" for arg in hole.args) or len({*hole.args}) < len(hole.args):
+            raise InputError("its indices are no letters")
+        place, formals = Token("", 1, 1), hole.args
+        indices = [token for arg in formals for token in (*place.spelled(","), *spelled_letter(place, arg.name))]
+        return Lambda(
+            formals, Reader(self._symbols, place).read([*spelled_name(place, name), *script("_", indices[1:], place)])
+        )
+
+    def _by_words(self, pattern: Term) -> Bindings | None:
+        """A capital with a round is "the total weight", if the words speak of that. With no round it is the last."""
+        if self._total is None:
+            return None
+        stems = {name.partition("_")[0] for name in self._holes if self._symbols.arities[name] == 1}
+        for hole in (part for part in subterms(pattern) if part.name in self._holes and part.name[0].isupper()):
+            if len(hole.args) == 1:
+                return {hole.name: self._total}
+            if hole.name in self._letters and hole.name.partition("_")[0] in stems:
+                moments = self._symbols.updated()[self._total.body.body.name]
+                return {hole.name: Lambda((), self._total.body.replacing(moments.now, moments.last))}
+        return None
+
+
+def _total_weight(symbols: Symbols) -> Lambda | None:
+    """The sum over the second index of the problem's only table that is updated."""
+    tables = [(name, moments) for name, moments in symbols.updated().items() if symbols.arities[name] == 2]
+    if len(tables) != 1 or len(spans := symbols.slot_spans((tables[0][0], 1))) != 1:
+        return None
+    name, moments = tables[0]
+    index = var(symbols.letters_of((name, 1))[0], integer=True)
+    return Lambda((moments.now,), app("sum", index, *spans.pop(), at(name, moments.now, index)))
 
 
 def _relations(formulas: Iterable[Term]) -> list[Term]:

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from regretproof.language.latex import names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import GAP, is_letter
+from regretproof.language.latex.tidy import ASSIGNS, GAP, RELATIONS, is_letter
+from regretproof.language.latex.tokens import Token, tokenize
+from regretproof.language.latex.typeset import latex
 from regretproof.language.latex.vectors import may_transpose
-from regretproof.logic.terms import ONE
+from regretproof.logic.terms import ONE, Term
 from regretproof.prover.derivation.uses import (
     NameUse,
     Rewriting,
@@ -19,10 +21,17 @@ from regretproof.prover.derivation.uses import (
     script,
     spelled_letter,
     spelled_name,
+    stem_length,
     use_at,
 )
 
 _BARS = {"|": "|", r"\|": r"\|", r"\lvert": r"\rvert"}
+_MOMENTS = {
+    "now": ("old", "before", "prev", "previous", "cur", "current"),
+    "next": ("new", "after", "next"),
+    "first": ("init", "initial", "start"),
+    "last": ("final", "end", "last"),
+}
 
 
 class Indexing:
@@ -49,7 +58,7 @@ class Indexing:
                 if sign.text != r"\in" or not is_unknown_set(self._symbols, whole):
                     continue
                 name = member.text.removeprefix("\\")
-                is_a_family = self._symbols.arities.get(name, 0) > 1
+                is_a_family = self._symbols.arities.get(name, 0) > 1 and not self._symbols.sets
                 spans = [*self._symbols.slot_spans((name, 0))] if is_a_family else self._symbols.spans(name, ONE)
                 if len(spans) == 1 and spans[0][0] is ONE and spans[0][1].op == "var":
                     members.setdefault(spans[0][1].name, set()).add("" if after == "_" else whole.text)
@@ -73,6 +82,73 @@ class Indexing:
         if not all(is_unknown_set(self._symbols, each) for each in use.arguments or ()):  # G(U) is G on the sample
             return None
         return Rewriting(spelled_name(place, size), use.length + 2, f"{ahead[1]} is taken to have {size} members")
+
+    def of_an_assignment(self, tokens: Tokens) -> Tokens:
+        """`w_i \\gets w_i/2` is about w[t+1, i] and w[t, i], and `w_i \\gets 1` about the first round."""
+        sides, signs = split(tokens, RELATIONS)
+        head = use_at(self._symbols, sides[0]) if [sign.words for sign in signs] == [ASSIGNS] else None
+        known = self._lacks_its_round(head) if head else ""
+        moments = self._symbols.moments(known) if known else None
+        if not head or not moments:
+            return tokens
+        right, rest = list[Token](), sides[1]
+        while rest:
+            use = use_at(self._symbols, rest)
+            name = self._lacks_its_round(use) if use else ""
+            is_in_time = use and name and moments.now.name in self._symbols.letters_of((name, 0))
+            length = use.head if use and is_in_time else stem_length(self._symbols, rest)
+            right += _at(moments.now, use, name) if use and is_in_time else rest[:length]
+            rest = rest[length:]
+        is_a_start = all(
+            each.text.isdigit() or each.text in self._symbols.ints for each in sides[1] if each.text.isalnum()
+        )
+        return [*_at(moments.first if is_a_start else moments.now + ONE, head, known), *signs, *right]
+
+    def _lacks_its_round(self, use: NameUse) -> str:
+        known = self._symbols.spelled(*use.name.spellings) or ""
+        like, count = self._symbols.objects.get(known), use._replace(arguments=None).index_count
+        wanted = len(like.indices) if like else self._symbols.arities.get(known, 0)
+        return known if count == wanted - 1 and known not in self._symbols.definitions else ""
+
+    def of_a_moment(self, tokens: Tokens) -> Rewriting | None:
+        """`W_{new}` is W[t+1], and `W_{final}` is the last. A new letter takes the same rounds."""
+        use = use_at(self._symbols, tokens) if texts(tokens[1:2]) in (["_"], ["^"]) else None
+        if not use or self._symbols.spelled(use.name.spellings[0] + use.name.label):
+            return None
+        for word, others in ((use.name.below, use.name.above), (use.name.above, use.name.below)):
+            said = "".join(each.words or each.text for each in word or () if each.text not in "(){}").strip()
+            when = next((when for when, words in _MOMENTS.items() if said in words), "")
+            moments = self._symbols.moments(self._symbols.spelled(*use.name.spellings) or "") if when else None
+            if moments:
+                index = {"next": moments.now + ONE, **moments._asdict()}[when]
+                is_raised = word is use.name.below
+                rest = use.name._replace(below=None if is_raised else others, above=others if is_raised else None)
+                return Rewriting(
+                    _at(index, use._replace(name=rest), ""), use.head, f"{said} is taken to be round {index}"
+                )
+        return None
+
+    def of_a_member(self, tokens: Tokens) -> Rewriting | None:
+        """Where the problem numbers the functions of a class, `h(x_t)` is h[t, j] and `h \\in V` is j in V."""
+        symbols, use = self._symbols, use_at(self._symbols, tokens) if self._symbols.sets else None
+        stem = tokens[0].text.removeprefix("\\")
+        if not use or symbols.arities.get(stem) != 2 or stem in symbols.objects or use.name.below or use.name.above:
+            return None
+        rounds = {letter for name in symbols.sets for letter in symbols.letters_of((name, 0))}
+        letters = [symbols.letters_of((stem, slot)) for slot in (0, 1)]
+        slots = [slot for slot in (0, 1) if letters[slot] and rounds.isdisjoint(letters[slot])]
+        if len(slots) != 1:
+            return None
+        letter = letters[slots[0]][0] + use.name.spellings[0].removeprefix(stem)
+        member = spelled_name(tokens[0], letter) if letter in symbols.arities else spelled_letter(tokens[0], letter)
+        doubt = f"{use.name.spellings[0]} is taken to be the function with the number {letter}"
+        if texts(tokens[use.head :][:1]) == [r"\in"]:
+            return Rewriting(member, use.head, doubt)
+        if not (point := _last_index(use.arguments or [])):
+            return None
+        first, second = (point, member) if slots[0] else (member, point)
+        entry = [tokens[0], *script("_", [*first, *tokens[0].spelled(","), *second], tokens[0])]
+        return Rewriting(entry, use.length, doubt)
 
     def of_a_name(self, tokens: Tokens, use: NameUse, known: str, formula: Tokens) -> Rewriting | None:
         """`known` is a name of the problem, and `formula` all that the tokens stand in, unless that is a subscript."""
@@ -100,8 +176,9 @@ class Indexing:
             return None
         if below and not (symbols.fits_a_like_slot((known, 1), letters) or known in self._families):
             return None
-        letter = self._families.get(known) or self._letter_for(known, formula, is_sure=like is not None)
-        if not letter or (not like and not below and not self._stands_with_a_family(known, formula)):
+        is_drawn = not below and known in symbols.random and not symbols.dimensions
+        letter = self._families.get(known) or self._letter_for(known, formula, is_sure=like is not None or is_drawn)
+        if not letter or (not like and not below and not is_drawn and not self._stands_with_a_family(known, formula)):
             return None
         indices = (
             [*spelled_letter(place, letter), *place.spelled(","), *below] if below else spelled_letter(place, letter)
@@ -151,8 +228,22 @@ class Indexing:
         return text.startswith(r"\mathcal") or (is_letter(text) and not is_meant)
 
 
+def _at(index: Term, use: NameUse, name: str) -> list[Token]:
+    """With this as its first index."""
+    place = use.name.token
+    indices = [
+        each._replace(order=place.order, line=place.line, column=place.column) for each in tokenize(latex(index))
+    ]
+    indices += [*place.spelled(","), *use.name.below] if use.name.below else []
+    return [
+        *(spelled_name(place, name) if name else [place]),
+        *script("_", indices, place),
+        *script("^", use.name.above, place),
+    ]
+
+
 def _last_index(point: Tokens) -> Tokens | None:
     """The j of `y_j`, or of a bare `j`."""
     shown = [each for each in point if each.text not in ("{", "}")]
     is_a_point = len(shown) == 1 or (len(shown) == 3 and shown[1].text == "_")
-    return shown[-1:] if is_a_point and is_letter(shown[-1].text) else None
+    return shown[-1:] if is_a_point and (is_letter(shown[-1].text) or shown[-1].text.isdigit()) else None

@@ -14,9 +14,22 @@ from regretproof.language.latex.symbols import Symbols, shifted_by, used_as_inde
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import check_bound
 from regretproof.language.plain.declare import declare
-from regretproof.logic.terms import ONE, Range, Term, conjunction, conjuncts, implies, quantified, subterms, var
+from regretproof.logic.terms import (
+    ONE,
+    Range,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    quantified,
+    subterms,
+    transform,
+    var,
+)
 from regretproof.prover.kernel.domain import defined
 
+AVERAGES = ("E", "Pr", "Var")
 _COUNTING_LETTERS = frozenset("ijkmnstKMNT")
 
 
@@ -75,6 +88,7 @@ def close(
             written |= {each.name: each for each in ranges}
         elif q.formula is not None:
             conditions.append(q.formula)
+    relation, conditions = _with_random_letters(relation, conditions, loose - indices)
     # `x in R` says only that x = x.
     body = implies(conjunction(c for c in conditions if c.op != "=" or c.args[0] is not c.args[1]), relation)
     ranges_in_order = _ranges(symbols, body, indices, written, place)
@@ -86,7 +100,9 @@ def close(
     if generic and not over_reals:  # a quoted lemma such as log(1 + x) <= x is meant where it is defined
         claimed = relation.args[1] if relation.op == "implies" else relation
         domain = [part for part in conjuncts(defined(declare(claimed, ints))) if part.free <= set(generic)]
-        needed = [part for part in domain if part.free and part.op != "or" and not conditions]
+        needed = [
+            part for part in domain if part.free and not conditions and all(each.op != "or" for each in subterms(part))
+        ]
         body = implies(conjunction(needed), body)
     guessed = {index.name for index, _, _ in ranges_in_order} - {i for i, w in written.items() if w.first and w.last}
     inner = [(i, a + 1, b - 1) if i.name in guessed else (i, a, b) for i, a, b in ranges_in_order]
@@ -94,6 +110,19 @@ def close(
     existing = [_where_entries_exist(each, body) if each[0].name in guessed else each for each in ranges_in_order]
     narrowings = (declare(quantified(existing, body), ints),) if existing != ranges_in_order else ()
     return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else (), narrowings)
+
+
+def _with_random_letters(relation: Term, conditions: list[Term], letters: frozenset[str]) -> tuple[Term, list[Term]]:
+    """A new capital is random under an expectation, and a condition on it holds surely. A constant would be trivial."""
+    averaged = {name for part in subterms(relation) if part.op in AVERAGES for name in part.free & letters}
+    drawn = {name: var(name, drawn=True) for name in averaged if name.isupper() and name not in _COUNTING_LETTERS}
+    if not drawn:
+        return relation, conditions
+    relation, *conditions = (
+        transform(each, lambda part: drawn.get(part.name, part) if part.op == "var" else part)
+        for each in (relation, *conditions)
+    )
+    return relation, [app("=", app("Pr", each), ONE) if each.random else each for each in conditions]
 
 
 def _where_entries_exist(bounds: Range, body: Term) -> Range:

@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
+from regretproof.errors import InputError
 from regretproof.language.latex import names
-from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, split, texts
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, tokenize
+from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.letters import GREEK
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, INEQUALITIES, ascending, quantifiers, subterms
@@ -33,6 +36,7 @@ from regretproof.prover.derivation.uses import (
 )
 
 _REGRET = re.compile("reg(ret)?", re.I)
+_LOOKALIKES = {"ell": "l", "l": "ell", "upsilon": "v"}
 _BEFORE_DOTS = frozenset({"+", "-", ",", r"\cdot", "{", "(", r"\{", *RELATIONS})
 _A_HISTORY = re.compile(r"(?P<name>\S+) _ (\{ )?(?P<round>[a-z]) (\} )?:?= .*\\dots .*(?P=round) - 1")
 
@@ -58,6 +62,9 @@ class Renamer:
     def renamed(self, tokens: Tokens) -> list[Token]:
         tokens = self._rewritten(
             self._with_head_named(tokens), lambda rest, _: as_an_expectation(self._symbols, rest, tokens)
+        )
+        tokens = self._rewritten(
+            self._indexing.of_an_assignment(tokens), lambda rest, _: self._indexing.of_a_moment(rest)
         )
         tokens = self._rewritten(tokens, lambda rest, done: self._rewriting(rest, done, tokens))
         return self._rewritten(tokens, lambda rest, _: self._glossary.rewriting(rest, tokens))
@@ -85,7 +92,9 @@ class Renamer:
         return done
 
     def _rewriting(self, tokens: Tokens, before: Tokens, formula: Tokens) -> Rewriting | None:
-        found = self._indexing.of_a_set(tokens) or self._of_a_history(tokens, before)
+        found = (
+            self._indexing.of_a_set(tokens) or self._indexing.of_a_member(tokens) or self._of_a_history(tokens, before)
+        )
         is_a_subscript = texts(before[-1:]) == ["_"] or texts(before[-2:]) == ["_", "{"]
         return found or self._of_a_name(tokens, [] if is_a_subscript else formula) or self._of_a_sign(tokens, before)
 
@@ -106,9 +115,15 @@ class Renamer:
         if texts(head) == [TEXT] and re.fullmatch(r"[A-Za-z]+( [A-Za-z]+)+", head[0].words):
             return [*spelled_name(head[0], head[0].words.replace(" ", "_")), *tokens[len(sides[0]) :]]
         use = use_at(self._symbols, head)
-        if not use or use.length < len(head) or r"\sum" not in texts(sides[1]):
+        if not use or use.length < len(head):
             return tokens
         stem, count = use.name.spellings[0], use.index_count
+        letters = set(names.letters(use.name.below))
+        is_general = letters and letters <= {*texts(sides[1])} - self._symbols.arities.keys() and letters <= COUNTERS
+        if self._symbols.arities.get(stem) == 0 and stem not in GREEK and is_general:  # L_t beside the problem's L
+            self._aliases[stem, count] = f"{stem}entry"
+        if r"\sum" not in texts(sides[1]):
+            return tokens
         is_a_total = self._symbols.arities.get(stem) == count + 1 and head[0].text in texts(sides[1])
         if is_a_total and stem not in self._symbols.objects:
             self._aliases[stem, count] = f"{stem}total"
@@ -123,7 +138,9 @@ class Renamer:
 
     def is_a_new_name(self, tokens: Tokens) -> bool:
         use = use_at(self._symbols, tokens)
-        return use is not None and use.length == len(tokens) and not self._symbols.spelled(*use.name.spellings)
+        if use is None or use.length < len(tokens):
+            return False
+        return not self._symbols.spelled(*use.name.spellings, use.name.spellings[0].removeprefix("cal"))
 
     def _of_a_name(self, tokens: Tokens, formula: Tokens) -> Rewriting | None:
         use = use_at(self._symbols, tokens)
@@ -132,8 +149,19 @@ class Renamer:
         known = self._symbols.spelled(*use.name.spellings)
         if use.arguments and not is_an_index(use.arguments) and known in dict(self._aliases.keys()):
             use = use._replace(arguments=None, length=use.head)
-        if alias := self._aliases.get((use.name.spellings[0], use.index_count)):
+        alias = self._aliases.get((use.name.spellings[0], use.index_count), "")
+        if alias and (use.name.below or alias.endswith("total")):
             return Rewriting(spelled_name(tokens[0], alias), 1)
+        if not known and (alike := self._symbols.spelled(_LOOKALIKES.get(use.name.spellings[0], ""))):
+            doubt = f"{use.name.spellings[0]} is taken to be {alike}"
+            return (
+                Rewriting(spelled_name(tokens[0], alike), 1, doubt)
+                if self._symbols.arities[alike] and use.head > 1
+                else None
+            )
+        if not known and use.name.label.isdigit() and self._symbols.is_index(use.name.spellings[0]):  # an index i_0
+            self._symbols.ints.add(index := use.name.spellings[0] + use.name.label)
+            return Rewriting([*spelled_name(tokens[0], index), *script("^", use.name.above, tokens[0])], use.head)
         is_primed = texts(tokens[1:2]) == ["'"] and use.head == 2 and any(map(names.starts_name, texts(tokens[2:3])))
         if is_primed and not known and self._is_a_vector(tokens[0].text.lstrip("\\")):
             return Rewriting([tokens[0], *tokens[0].spelled("^", r"\top")], 2, "the prime is taken for a transpose")
@@ -209,6 +237,8 @@ class Renamer:
 
     def _of_a_sign(self, tokens: Tokens, before: Tokens) -> Rewriting | None:
         place, ahead, last = tokens[0], texts(tokens[:5]), before[-1].text if before else "("
+        if ahead[:2] == [r"\nabla", "_"] and _is_a_name_itself(tokens):
+            return Rewriting(spelled_name(place, "nabla"), 1)
         if ahead in (["^", "{", "*", "T", "}"], ["^", "{", "*", r"\top", "}"]):
             return Rewriting(place.spelled("^", "*", "^", r"\top"), 5)
         if ahead[0] == ":" and len(ahead) > 1 and (tokens[1].words or ahead[1]) in self._flags:
@@ -233,3 +263,13 @@ class Renamer:
             t for each in pattern for t in (pair[int(each.text)] if each.text in "01" else place.spelled(each.text))
         ]
         return Rewriting(cosine, end)
+
+
+def _is_a_name_itself(gradient: Tokens) -> bool:
+    """`\\nabla_t`, with no function after it."""
+    cursor = Cursor(gradient[2:], gradient[0])
+    with suppress(InputError):
+        cursor.argument()
+    cursor.skip(GAP)
+    use = cursor.tokens[cursor.position :]
+    return not (use and (use[0].text in ("(", "[") or (names.starts_name(use[0].text) and "(" in texts(use[1:6]))))

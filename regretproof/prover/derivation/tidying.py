@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.mending import mended
-from regretproof.language.latex.tidy import TEXT, Remark, is_letter, tidy
+from regretproof.language.latex.tidy import ASSIGNS, INCLUDED, TEXT, Remark, is_letter, tidy
 from regretproof.language.latex.tokens import Token
+
+# Signs that are read as another, with a word that tells them from it.
+_STANDS_FOR = dict.fromkeys([r"\gets", r"\leftarrow"], ("=", ASSIGNS)) | dict.fromkeys(
+    [r"\subset", r"\subseteq"], (r"\in", INCLUDED)
+)
 
 
 def tidied(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
+    tokens = [
+        each._replace(text=_STANDS_FOR[each.text][0], words=_STANDS_FOR[each.text][1])
+        if each.text in _STANDS_FOR
+        else each
+        for each in tokens
+    ]
     (typed, typed_remarks), (meant, remarks) = tidy(tokens, place), mended(tokens, place)
     counts = {token.order for token in meant if token.is_name and token.words.startswith("number_")}
     if not _words(typed) <= _words(meant) | counts:

@@ -60,8 +60,11 @@ def _without_dots(sides: list[Tokens], signs: list[Token]) -> tuple[list[Tokens]
 class ChainReader:
     def __init__(self, symbols: OpenSymbols, roles: LineRoles) -> None:
         self._symbols, self._roles = symbols, roles
+        self._ends: dict[str, int] = {}  # where the formula of a function lapses, if an example or a proof gave it
 
     def drafts(self, passage: Passage) -> list[DraftLine]:
+        for name in [name for name, end in self._ends.items() if end <= passage.place.order]:
+            del self._ends[name], self._symbols.formulas[name]
         sides, signs = _without_dots(*split(passage.tokens, RELATIONS))
         if passage.fault or not signs:
             return [self._without_a_known_sign(passage)]
@@ -214,6 +217,9 @@ class ChainReader:
         is_clear = not has_unread_parts(body) and TRANSPOSED not in body.free
         if is_general and is_clear and head.name not in body.free and not base.endswith("′"):
             self._symbols.formulas[head.name] = Lambda(tuple(var(each.name) for each in head.args), body)
+            self._ends.pop(head.name, None)
+            if end := self._roles.end_of_block(sign.order) or self._roles.end_of_example(sign.order):
+                self._ends[head.name] = end
         return app("=", head, body)
 
 
