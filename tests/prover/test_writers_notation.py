@@ -97,6 +97,7 @@ def checked(problem, text):
         (ROUNDS, r"$E[r_{t,I_t} \mid I_1, \dots, I_{t-1}] \le 1$", "E[t - 1](r[t, I[t]]) <= 1 for t in 1..n"),
         (ROUNDS, r"$E[r_{t,I_t} \mid z_t] \le 1$", "E[t - 1](r[t, I[t]]) <= 1 for t in 1..n"),
         (ROUNDS, r"$H_t = (I_1, \dots, I_{t-1})$, $E[z_t | H_t] \le 1$", "E[t - 1](z[t]) <= 1 for t in 1..n"),
+        (ROUNDS, r"$z(\tilde{t}) \le z(t^*)$", "z[ttilde] <= z[tstar] for tstar in 1..n for ttilde in 1..n"),
         (ROUNDS, r"$E[\sum_{t=1}^n g(t)] \le 2n$", "E(sum(r[t, I[t]] for t in 1..n)) <= 2*n"),
     ],
 )  # fmt: skip
@@ -105,8 +106,8 @@ def test_it_is_read_in_the_problems_terms(problem, text, last):
 
 
 def test_a_named_event_limits_what_depends_on_the_outcome():
-    text = r"Let $G = \{X < a\}$. On the good event, $X \le 2a$ and $a > 0$."
-    assert [[*map(str, step.assumptions)] for step in derivation(TAIL, text).steps[1:]] == [["X < a"], []]
+    text = r"Let $G = \{X < w\}$. Take $w = a/2$. On the good event, $X \le 2a$ and $a > 0$."
+    assert [[*map(str, step.assumptions)] for step in derivation(TAIL, text).steps[-2:]] == [["X < a/2"], []]
 
 
 def test_what_a_lemma_supposes_ends_with_its_proof():

@@ -232,7 +232,8 @@ def _scalar(reader: TermReader, name: str, token: Token, may_be_called: bool) ->
         return symbols.definitions[name].body
     if name in ("e", "pi"):
         return app(name)
-    return var(name, name in symbols.ints or (not is_known and len(name) == 1), name in symbols.random)
+    is_a_letter = len(name) == 1 or (name[1:] in ("star", *ACCENTS) and symbols.is_index(name[0]))
+    return var(name, name in symbols.ints or (not is_known and is_a_letter), name in symbols.random)
 
 
 def _entry(

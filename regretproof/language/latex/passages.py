@@ -349,7 +349,8 @@ class PassageBuilder:
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
         passage.before = self.prose
-        if phrases.SENTENCE_END.search(re.split(r"probability|chance|prob\.|w\.p\.", self.prose)[-1]):
+        since = re.split(r"probability|chance|prob\.|w\.p\.", self.prose)[-1]
+        if phrases.SENTENCE_END.search(since) or re.search(r"(^|\} )[A-Z][a-z]", since):
             self._chance = []
         passage.chance = self._chance
         passage.beside = beside and not re.search(r"[a-z]", piece.words)

@@ -270,7 +270,7 @@ class Chains:
         if made and not self.instances.take(made, passage):
             self.symbols.define(*made)
             self._renamer.note_definition(head, body)
-            self.supposing.note_definition(made.meaning)
+            self.supposing.note_definition(made.meaning, self.symbols.ints)
         return made
 
     def _chain(self, passage: Passage) -> Chain:

@@ -145,7 +145,8 @@ class Glossary:
             return None
         arguments, above, power = self._own_arguments(use), use.name.above, None
         is_small = use.name.below is None and use.name.spellings[0].islower()
-        if above and not is_wrapped(above, "(") and (is_small or all(map(str.isdigit, texts(above)))):
+        is_a_round = texts(above or []) in (["0"], ["1"]) and not is_small
+        if above and not (is_wrapped(above, "(") or is_a_round) and (is_small or all(map(str.isdigit, texts(above)))):
             above, power = None, above
         is_plain = use.head == 1 + len(script("^", power, tokens[0])) or use.head == 1 + 2 * bool(power)
         key = [tokens[0].text if is_plain and not word and tokens[0].text != TEXT else use.name.spellings[0]]

@@ -15,7 +15,6 @@ from regretproof.logic.terms import ONE, Term
 from regretproof.prover.derivation.uses import (
     NameUse,
     Rewriting,
-    is_an_index,
     is_bound,
     is_unknown_set,
     script,
@@ -169,7 +168,7 @@ class Indexing:
         arguments, length = use.arguments, use.head
         if known in self._families and arguments and not below and (point := _last_index(arguments)):
             below, length = point, use.length  # g(y_j)
-        elif arguments and is_an_index(arguments) and not (like and like.op == "fn"):
+        elif arguments and not self._is_a_factor(arguments) and not (like and like.op == "fn"):
             return None
         letters = names.letters(below)
         if below and (not any(map(is_letter, texts(below))) or arity < 2 or symbols.fits((known, 0), letters)):
@@ -214,12 +213,24 @@ class Indexing:
             is_a_label = others == len(like.indices) and (name.spellings[0], name.label) in self._under_norms
         else:
             is_a_label = 0 < others == symbols.arities[known] and (not name.above or is_wrapped(name.above, "("))
-            is_a_label &= not use.arguments or all(map(is_an_index, split(use.arguments, ",")[0]))
+            is_a_label &= not self._is_a_factor(use.arguments or [])
         if not is_a_label:
             return None
         is_sure = len(label) == 1 and is_unknown_set(symbols, label[0])
         doubt = "" if is_sure else f"the subscript of {known} is taken to be a label"
         return Rewriting([*spelled_name(place, known), *script("^", name.above, place)], use.head, doubt)
+
+    def _is_a_factor(self, bracketed: Tokens) -> bool:
+        """An index has no vector or real number of the problem in it, unless as a label."""
+        symbols, rest = self._symbols, bracketed
+        while rest:
+            use = use_at(symbols, rest)
+            name = symbols.spelled(*use.name.spellings) if use else None
+            meaning = symbols.definitions.get(name or "")
+            if name and name not in symbols.ints and not (meaning and meaning.body.integer):
+                return True
+            rest = rest[use.head if use else 1 :]
+        return False
 
     def _is_idle(self, text: str) -> bool:
         letter = text.removeprefix("\\")

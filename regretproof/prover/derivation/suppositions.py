@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import texts
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.roles import LineRoles
+from regretproof.language.plain.declare import declare
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import ONE, ZERO, Lambda, Term, app, subterms
 from regretproof.prover.derivation.quantifying import Qualifier
@@ -63,9 +64,9 @@ class Suppositions:
             self._follow_cases(passage)
         self._is_used = True
 
-    def note_definition(self, meaning: Lambda) -> None:
+    def note_definition(self, meaning: Lambda, ints: Collection[str]) -> None:
         if meaning.random and meaning.body.op == "if" and meaning.body.args[1:] == (ONE, ZERO) and not meaning.indices:
-            self._event = meaning.body.args[0]
+            self._event = declare(meaning.body.args[0], ints)
 
     def in_force(self, link: Term) -> tuple[Term, ...]:
         """An event limits only what depends on the outcome."""

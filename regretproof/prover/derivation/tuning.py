@@ -27,8 +27,14 @@ def with_late_values(chains: list[Chain], names: Collection[str]) -> list[Chain]
     return chains
 
 
+def _names_in(step: Step) -> frozenset[str]:
+    """With those of an event that it is about, such as the width of a confidence interval."""
+    events = [each.free for each in step.assumptions if each.random]
+    return step.formula.free.union(*events) if step.formula else frozenset()
+
+
 def _at(chain: Chain, name: str, value: Term, names: Collection[str]) -> Chain:
-    used = frozenset[str]().union(*[step.formula.free for step in chain.steps if step.formula])
+    used = frozenset[str]().union(*[_names_in(step) for step in chain.steps])
     if name not in used or used.isdisjoint(names) or any(step.kind != "claim" for step in chain.steps):
         return chain
 
@@ -38,7 +44,7 @@ def _at(chain: Chain, name: str, value: Term, names: Collection[str]) -> Chain:
         return result.args[1] if is_settled else result
 
     def step_at(step: Step) -> Step:
-        if step.formula is None or name not in step.formula.free:
+        if step.formula is None or name not in _names_in(step):
             return step
         return replace(
             step,
