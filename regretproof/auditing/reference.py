@@ -39,6 +39,8 @@ def beside(problem: Problem, values: Values) -> Beside | None:
         own, compared = game[problem.rules.prediction], best.parting or len(made)
         if not first_difference(own[:compared], best.predictions[:compared]):
             return Beside(own, best.parting, game)
+        if problem.has_variants and not best.parting:  # the reading allows for coins, and so echoes the learner
+            return None
     return best
 
 

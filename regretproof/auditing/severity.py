@@ -12,7 +12,7 @@ from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.entry import audit_file
-from regretproof.auditing.subjects import Subject, by_round
+from regretproof.auditing.subjects import InProcess, Subject, by_round
 from regretproof.errors import InputError
 from regretproof.logic.terms import INEQUALITIES, Term, app, ascending
 from regretproof.problems import Problem
@@ -105,11 +105,17 @@ def _conforms(problem: Problem, subject: Subject, games: Sequence[Program]) -> i
     """How many games show it, or 0."""
     if problem.rules.without_a_reference and not problem.has_variants:
         return 0
+
+    def matched(player: Any) -> int:
+        bench = Bench(problem, player, conform=True)
+        return 0 if bench.calibrate().fault or any(bench.play(game).fault for game in games) else bench.games
+
     subject.reset(0)
-    bench = Bench(problem, subject, conform=True)
-    if bench.calibrate().fault or any(bench.play(game).fault for game in games):
+    count = matched(subject)
+    # The reading of a randomised algorithm may accept any prediction, and then it shows nothing.
+    if count < _FEWEST_GAMES or (problem.learner and matched(_Untold(InProcess(problem.learner)))):
         return 0
-    return bench.games if bench.games >= _FEWEST_GAMES else 0
+    return count
 
 
 def _doubled(claim: Term) -> Term | None:
