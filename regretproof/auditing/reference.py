@@ -31,15 +31,18 @@ class Beside:
 def beside(problem: Problem, values: Values) -> Beside | None:
     """Of several valid readings of the algorithm, this takes the one that the learner follows the longest."""
     made = values[problem.rules.prediction]
+    game = _own_game(problem, values) if len(made) else None
+    if game and not problem.has_variants:  # a drift shows only here, since each step of it may be tiny
+        return Beside(game[problem.rules.prediction], first_difference(made, game[problem.rules.prediction]), game)
     readings = [Beside(each, first_difference(made, each), None) for each in _readings(problem, values)]
     if not readings:
         return None
     best = max(readings, key=lambda reading: reading.parting or len(made) + 1)
-    if game := _own_game(problem, values):
+    if game:
         own, compared = game[problem.rules.prediction], best.parting or len(made)
         if not first_difference(own[:compared], best.predictions[:compared]):
             return Beside(own, best.parting, game)
-        if problem.has_variants and not best.parting:  # the reading allows for coins, and so echoes the learner
+        if not best.parting:  # the reading allows for coins, and so echoes the learner
             return None
     return best
 
