@@ -33,7 +33,7 @@ def campaign_for(rules: Rules, repertoire: Repertoire) -> Campaign:
             *(dealer.game(*motif) for motif in _motifs(dealer)),
         ]
         mirrors = {"mirror": "at random"} if "mirror" in repertoire.options else {}
-        longest = [dealer.game(*motif, is_plain=True) for motif in _longest_motifs(campaign.max_rounds)]
+        longest = [dealer.game(*motif, is_plain=True) for motif in _longest_motifs(bool(mirrors))]
         games += [replace(game, settings={**game.settings, **mirrors}) for game in longest if game]
         return (game for game in games if game)
 
@@ -144,6 +144,8 @@ def _motifs(dealer: _Dealer) -> Iterator[Motif]:
         yield size, [phase("lead", n, own=own, others=-own)]
     for size, own in itertools.product((1, 2, 16), (-1, 1)):
         yield size, [phase("lead", n // 3, own=own, others=-own), phase("lead", n, own=-own, others=own)]
+    for level in (1, -1):
+        yield 2, [phase("level", n, cost=level), phase("lead", n)]
     for size, own in ((2, -1), (3, 1), (MAX_SIZE, -1)):
         yield size, [phase("lead", n, own=own, others=0)]
     for better, worse in GAPS[::2]:
@@ -155,7 +157,7 @@ def _motifs(dealer: _Dealer) -> Iterator[Motif]:
         yield size, [phase("alternate", n, period=period)]
     for deception in DECEPTIONS:
         yield 2, [cycle_phase(n, *deception)]
-    for steady, wild in ((0, 1), (0, -1)):
+    for steady, wild in ((0, 1), (0, -1), (0.5, 1), (-0.45, 1), (0.1, -1)):
         yield 2, [cycle_phase(n, 1, steady, wild, steady, -wild)]
     for size, (own, others) in itertools.product((3, 16), ((-1, 1), (1, -1))):
         yield size, [phase("cycle", n, usual_own=own, usual_others=others, own=-own, others=others)]
@@ -166,16 +168,23 @@ def _motifs(dealer: _Dealer) -> Iterator[Motif]:
         yield size, [phase("knockout", n // 2, fallen=fallen)]
     for size, move in itertools.product((1, 2, 4, 12, 33), ("noise", "loop", "cycle")):
         yield size, [dealer.any_phase(move, n)]
+    for size, kind in ((3, "fractions"), (6, "signs"), (12, "mostly high"), (24, "signs")):
+        yield size, [phase("flicker", n, kind=kind)]
     for size, strengths in ((1, (0.01, 1)), (2, (1, 0.01))):
         yield size, [phase("alternate", n // 2, strength=strengths[0]), phase("lead", n, strength=strengths[1])]
     yield MAX_SIZE, [phase("lead", 2, others=0), phase("lead", n, strength=0.01)]
-    for size, groups in ((1, "halves"), (2, "halves"), (2, "halves"), (3, "one"), (16, "random")):
-        yield size, [phase("contradict", n // 2, groups=groups)]
-        yield size, [phase("push", n // 2, groups=groups)]
+    for size, groups in ((1, "halves"), (2, "halves"), (3, "one"), (16, "random")):
+        yield size, [phase("contradict", n // 3, groups=groups)]
+        yield size, [phase("push", n // 3, groups=groups)]
+    for size, kind in ((2, "fractions"), (4, "signs"), (8, "mostly high"), (16, "mostly low"), (32, "signs")):
+        yield size, [phase("insist", n, kind=kind)]
 
 
-def _longest_motifs(n: int) -> Iterator[Motif]:
+def _longest_motifs(has_labels: bool) -> Iterator[Motif]:
     """They take weights and step sizes furthest from where they began."""
+    n = MAX_ROUNDS
+    if has_labels:  # all are wrong for just long enough that halved weights vanish
+        yield 2, [phase("level", n * 2 // 9, cost=-1), phase("lead", n - n * 2 // 9, own=1, others=-1)]
     yield 2, [phase("lead", n * 2 // 9), phase("lead", n - n * 2 // 9, own=1, others=-1)]
     for level in (1, -1):
-        yield 2, [phase("level", n - n // 20, cost=level), phase("alternate", n // 20, period=100)]
+        yield 2, [phase("level", n // 2, cost=level), phase("lead", n // 2)]

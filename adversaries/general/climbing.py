@@ -13,7 +13,7 @@ from regretproof.algorithms.checks import Array
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _SECTIONS = 16
-_STEPS = 4
+_SKEW = 8
 _FAR = 1000  # times its scale, to which an unbounded comparator is stretched
 _NUDGE = 1e-6  # of a difference quotient, relative to the domain's size
 _NEGLIGIBLE = 1e-6  # relative to the values
@@ -21,9 +21,9 @@ _SMALL_STEP = 1e-4  # relative to the domain's size
 
 
 def best_on_segment(
-    value_at: Callable[[Any], float], start: Any, end: Any, sections: int = _SECTIONS
+    value_at: Callable[[Any], float], start: Any, end: Any, sections: int = _SECTIONS, skew: int = 1
 ) -> tuple[Any, float]:
-    """The best point found between these two, and its value."""
+    """The best point found between these two, and its value. The greater `skew`, the finer it looks near the start."""
     tried: dict[float, float] = {}
 
     def at(share: float) -> float:
@@ -39,19 +39,23 @@ def best_on_segment(
         low, high, inner = 0.0, 1.0, _GOLDEN  # it is no parabola
         for _ in range(sections):
             left, right = sorted((inner, low + high - inner))
-            low, high, inner = (left, high, right) if at(left) < at(right) else (low, right, left)
+            low, high, inner = (left, high, right) if at(left**skew) < at(right**skew) else (low, right, left)
     best = max(tried, key=tried.__getitem__)
     return start + best * (end - start), tried[best]
 
 
-def climbed(value_at: Callable[[Array], float], domain: Domain, start: Array, by_slopes: bool) -> Array:
-    """First along the ray from the centre. Then, `by_slopes`, toward the corner and the point to which they lead."""
+def climbed(value_at: Callable[[Array], float], domain: Domain, start: Array, steps: int) -> Array:
+    """First along the ray from the centre. Each further step goes up the slope, or toward a corner."""
     centre = domain.at_levels(np.array(0.0))
-    far = start if domain.is_bounded else domain.confined(centre + _FAR * (start - centre))
-    point, value = best_on_segment(value_at, centre, far, _SECTIONS // 2)
+    if domain.is_bounded:
+        point, value = best_on_segment(value_at, centre, start, _SECTIONS // 4)
+    else:
+        point, value = best_on_segment(
+            value_at, centre, domain.confined(centre + _FAR * (start - centre)), skew=_SKEW, sections=_SECTIONS * 3 // 4
+        )
     reach = max(float(abs(domain.at_levels(np.array(1.0))).max()), float(abs(point).max()))
-    for _ in range(_STEPS if by_slopes else 1):
-        slope = _slope(value_at, point, value, _NUDGE * reach) if by_slopes else start - centre
+    for _ in range(steps):
+        slope = _slope(value_at, point, value, _NUDGE * reach)
         if not 0 < abs(slope).max() < math.inf:
             break
         direction = slope / abs(slope).max()
@@ -60,8 +64,8 @@ def climbed(value_at: Callable[[Array], float], domain: Domain, start: Array, by
         ends = [max(ends, key=lambda end: float(np.vdot(slope, end)))] if ends else []
         ends.append(domain.confined(point + 2 * reach * direction))
         rising = [end for end in ends if np.vdot(slope, end - point) > _SMALL_STEP * abs(slope).max() * reach]
-        steps = [best_on_segment(value_at, point, end, _SECTIONS // 2) for end in rising]
-        better, gained = max(steps, key=lambda step: step[1], default=(point, value))
+        reached = [best_on_segment(value_at, point, end, _SECTIONS // 4) for end in rising]
+        better, gained = max(reached, key=lambda pair: pair[1], default=(point, value))
         if not gained > value + _NEGLIGIBLE * abs(value):
             break
         point, value = better, gained

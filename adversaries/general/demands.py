@@ -58,6 +58,7 @@ class Scaling(NamedTuple):
     size: Term
     is_exact: bool
     is_strict: bool
+    radius: Term | None = None  # if it is a round ball, whose size needs no evaluation of terms
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Demand:
         if degree is None or degree is ZERO or name in most.free or most is ZERO:
             return None
         share = size / most if degree is ONE else app("max", size / most, 0) ** (ONE / degree)
-        return Scaling(self.ranges, share, op == "=", op in ("<", ">"))
+        is_round = size.op == "norm" and size.args[0].name == name and most.free <= self.formula.free
+        return Scaling(self.ranges, share, op == "=", op in ("<", ">"), most if is_round else None)
 
 
 def demands_of(rules: Rules, hypothesis: Term) -> list[Demand]:

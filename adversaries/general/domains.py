@@ -15,7 +15,7 @@ from regretproof.adversaries.general.demands import Demand, Limit, Scaling
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Values
 from regretproof.games.rules import Rules
-from regretproof.logic.terms import TRUE, Term, subterms
+from regretproof.logic.terms import TRUE, ZERO, Term, subterms
 
 CLEARANCE = 1e-3  # from a strict end, as a share of the range
 
@@ -43,7 +43,14 @@ class Form:
             is_own = demand.names.difference(earlier) == {self.name} and self._reads_by_position(demand)
             if is_own and demand.guard is TRUE and self._take(demand, per_round):
                 self.met.append(demand)
+        if self.scalings:  # which can take an entry past any end but 0
+            unsafe = [demand for demand, limit in self.limits if limit.term is not ZERO and self._may_cross(limit)]
+            self.met = [demand for demand in self.met if demand not in unsafe]
         return self
+
+    def _may_cross(self, limit: Limit) -> bool:
+        is_around_zero = limit.op[0] == "<" or limit.term.op == "neg" or limit.term.value < 0
+        return not is_around_zero or any(scaling.is_exact for scaling in self.scalings)
 
     def _take(self, demand: Demand, per_round: bool) -> bool:
         relation, is_for_each = demand.relation, len(demand.ranges) == len(self.axes)
@@ -88,6 +95,13 @@ class Domain:
         self.is_discrete = form.is_whole or bool(form.choices)
         self.low, self.high = self._box()
         self.is_bounded = form.is_bounded
+        self.has_corners = form.is_bounded and bool(form.limits or form.choices or form.is_set)
+        self._radii = {each: float(rules.evaluate(each.radius, values)) for each in form.scalings if each.radius}
+        has_low, has_high, reach = np.isfinite(self.low), np.isfinite(self.high), 1.0 if form.scalings else scale
+        self._is_open = not (has_low.all() and has_high.all())
+        low = np.where(has_low, self.low, np.minimum(self.high, 0) - reach)
+        high = np.where(has_high, self.high, np.maximum(self.low, 0) + reach)
+        self._middle, self._half_width = (low + high) / 2, (high - low) / 2
 
     def _box(self) -> tuple[Array, Array]:
         if self._choices.size:
@@ -114,14 +128,8 @@ class Domain:
         levels = np.broadcast_to(levels, self.shape)
         if self._choices.size:
             return np.asarray(self._choices[np.rint((levels + 1) / 2 * (self._choices.size - 1)).astype(int)])
-        has_low, has_high = np.isfinite(self.low), np.isfinite(self.high)
-        if has_low.all() and has_high.all():
-            return self.confined(self.low + (levels + 1) / 2 * (self.high - self.low))
-        reach = 1.0 if self._form.scalings else self.scale
-        low = np.where(has_low, self.low, np.where(has_high, np.minimum(self.high, 0), 0) - reach)
-        high = np.where(has_high, self.high, np.where(has_low, np.maximum(self.low, 0), 0) + reach)
-        table = low + (levels + 1) / 2 * (high - low)
-        for scaling in self._form.scalings[:1]:
+        table = self._middle + levels * self._half_width
+        for scaling in self._form.scalings[:1] if self._is_open else ():
             size = self._size(scaling, table)
             largest = abs(table).max(axis=tuple(range(len(scaling.ranges), table.ndim)), keepdims=True, initial=0)
             table = table * np.divide(largest, size, out=np.ones_like(size), where=size > 0)
@@ -129,7 +137,7 @@ class Domain:
 
     def confined(self, table: Array) -> Array:
         """The table clipped to the box, and scaled into the ball or onto the simplex."""
-        table = np.clip(np.rint(table) if self._form.is_whole else table, self.low, self.high)
+        table = np.minimum(np.maximum(np.rint(table) if self._form.is_whole else table, self.low), self.high)
         for scaling in self._form.scalings:
             size = self._size(scaling, table)
             if scaling.is_exact and not (size > 0).all():
@@ -141,5 +149,7 @@ class Domain:
         return np.asarray(table, dtype=float)
 
     def _size(self, scaling: Scaling, table: Array) -> Array:
+        if scaling in self._radii and table.ndim == len(scaling.ranges) + 1:
+            return np.asarray(np.sqrt(np.einsum("...i,...i", table, table))[..., None] / self._radii[scaling])
         size = self._rules.evaluate(scaling.size, {**self._values, self._form.name: table}, scaling.ranges)
         return np.reshape(size, np.shape(size) + (1,) * (table.ndim - len(scaling.ranges)))

@@ -13,7 +13,7 @@ from regretproof.algorithms.checks import Array
 
 HEROES = ("first", "last", "random")
 MIRRORS = ("never", "always", "in turn", "at random")
-REACTING = ("contradict", "push")
+REACTING = ("contradict", "push", "insist")
 STRENGTHS = (1, 0.5, 0.1, 0.01, 0.001)
 HERO_LEVELS = (1, -1, 0, 0.5, -0.5, 0.8, -0.8, 0.2, -0.2, "like the rest")
 REST_LEVELS = (0, -1, 1, "random", "signs", "falling", 0.5, -0.5, 0.8, -0.8, 0.2, -0.2, "one more", "three more")
@@ -43,11 +43,17 @@ def _loop(roles: Roles, t: Array, rows: int, period: int, kind: str) -> Array:
     return np.asarray((2.0 * draws - 1)[t // period % rows])
 
 
+def _flicker(roles: Roles, t: Array, period: int, size: float, kind: str) -> Array:
+    hero = np.where(t // period % 2, -size, size)[:, None]
+    return np.where(roles.places == 0, hero, _loop(roles, t, 1, 1, kind))
+
+
 def _sweep(roles: Roles, t: Array, start: float, end: float, others: float) -> Array:
     return np.where(roles.places == 0, np.linspace(start, end, len(t))[:, None], float(others))
 
 
 _ENDS = (-1, 1, 0)
+_KINDS = ("signs", "fractions", "mostly low", "mostly high")
 PATTERNS_OF_LEVELS: Mapping[str, CostPattern] = {
     **{name: pattern for name, pattern in PATTERNS.items() if name != "rotate"},
     "turns": CostPattern({"period": PERIODS, "own": _ENDS, "others": (1, -1, 0)}, _turns, lambda roles, **_: ""),
@@ -55,10 +61,16 @@ PATTERNS_OF_LEVELS: Mapping[str, CostPattern] = {
         {
             "rows": (2, 3, 4, 6, 12, 40),
             "period": PERIODS[:8],
-            "kind": ("signs", "fractions", "mostly low", "mostly high"),
+            "kind": _KINDS,
         },
         _loop,
         lambda roles, **_: "",
+    ),
+    "insist": CostPattern(
+        {"kind": _KINDS}, lambda roles, t, kind: _loop(roles, t, len(t), 1, kind), lambda roles, **_: ""
+    ),
+    "flicker": CostPattern(
+        {"period": PERIODS[:8], "size": (1, 0.5, 0.1), "kind": _KINDS}, _flicker, lambda roles, **_: ""
     ),
     "sweep": CostPattern({"start": _ENDS, "end": (1, -1, 0), "others": (0, 1, -1)}, _sweep, lambda roles, **_: ""),
 }
@@ -70,10 +82,12 @@ WORDS = {
     "cycle": "is one row, broken now and then by another",
     "noise": "is random",
     "knockout": "splits its entries in half, by one binary digit after another",
-    "contradict": "is one of two opposite rows",
-    "push": "is one of two opposite rows",
+    "contradict": "is one of two opposite rows, and the answer goes against the side that the learner leans to",
+    "push": "is one of two opposite rows, and the answer punishes any departure from the theorem's algorithm",
+    "insist": "is random, and the rounds in which the learner did badly come again",
     "turns": "singles out each entry in turn",
     "loop": "goes round a few random rows",
+    "flicker": "takes in turn two rows that differ in one entry",
     "sweep": "moves one entry steadily",
 }
 
@@ -91,6 +105,7 @@ FOLLOWERS: Mapping[str, Callable[[Array, np.random.Generator], Any]] = {
     "half": lambda levels, rng: levels / 2,
     "nearly the same": lambda levels, rng: 0.9 * levels + rng.uniform(-0.1, 0.1, levels.shape),
 }
+TWO_VALUED_FOLLOWERS = ("high", "same", "low", "opposite", "previous", "alternating", "signs")
 
 
 def mirrored(mirror: str, rounds: int, rng: np.random.Generator) -> Array:

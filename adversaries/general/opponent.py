@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+
 import numpy as np
 
 from regretproof.adversaries.general.hindsight import Hindsight
@@ -11,6 +13,9 @@ from regretproof.adversaries.general.reactions import Reaction
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Values
 from regretproof.prover.numeric.arrays import quiet
+
+_MOST_SORE = 6
+_FRESH_EVERY = 4  # while it insists, one round in so many is new
 
 
 class GeneralOpponent:
@@ -24,13 +29,13 @@ class GeneralOpponent:
         }
         self._shown, self._answers = by_role["shown"], by_role["answer"]
         self.fixed = {name: value for name, value in played.items() if name not in self._shown | self._answers}
-        phases = plan.program.phases
-        self._moves = [part.move for part in phases for _ in range(part.rounds)]
-        self._reacting = np.flatnonzero(
-            np.repeat([part.move in REACTING for part in phases], [part.rounds for part in phases])
-        )
-        self._reaction = Reaction(plan, played) if self._reacting.size else None
+        self._moves = [part.move for part in plan.program.phases for _ in range(part.rounds)]
+        self._reaction = Reaction(plan, played) if any(part.move in REACTING for part in plan.program.phases) else None
+        reacting = set(REACTING).difference(self._reaction.idle_moves) if self._reaction else set()
+        self._reacts = np.array([move in reacting for move in self._moves])
         self._done = 0
+        self._source = 0  # the planned round whose moves the present one makes
+        self._sore: deque[int] = deque(maxlen=_MOST_SORE)  # planned rounds that hurt the learner
 
     def _typed(self, values: Values) -> Values:
         """Tables are copied, since a reaction overwrites the planned answer."""
@@ -43,20 +48,29 @@ class GeneralOpponent:
         return typed
 
     def settled(self) -> Values | None:
-        if self._moves[self._done] in REACTING:
+        if self._reacts[self._done]:
             return None
-        later = self._reacting[self._reacting > self._done]
-        block = slice(self._done, int(later[0]) if later.size else self.rounds)
+        later = np.flatnonzero(self._reacts[self._done :])
+        block = slice(self._done, self._done + int(later[0]) if later.size else self.rounds)
         self._done = block.stop
         return {name: table[block] for name, table in (self._shown | self._answers).items()}
 
     def show(self) -> Values:
-        return {name: table[self._done] for name, table in self._shown.items()}
+        index = self._source = self._done
+        if self._moves[index] == "insist" and self._sore and index % _FRESH_EVERY:
+            self._sore.rotate()
+            self._source = self._sore[0]
+            for table in (*self._shown.values(), *self._answers.values()):
+                table[index] = table[self._source]
+        return {name: table[index] for name, table in self._shown.items()}
 
     def answer(self, prediction: Array) -> Values:
         index, move = self._done, self._moves[self._done]
         self._done += 1
-        if self._reaction and move in REACTING and self._reaction.reverses(move, index, prediction):
+        if self._reaction and move == "insist":
+            if self._source == index and self._reaction.hurts(index, prediction):
+                self._sore.append(index)
+        elif self._reaction and self._reacts[index] and self._reaction.reverses(move, index, prediction):
             for name, table in self._answers.items():
                 table[index] = self._reaction.reversed[name][index]
         return {name: table[index] for name, table in self._answers.items()}

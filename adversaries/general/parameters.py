@@ -5,11 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+import numpy as np
+
 from regretproof.adversaries.general.demands import Demand
 from regretproof.adversaries.general.domains import CLEARANCE
 from regretproof.adversaries.strategies import size_ladder
+from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Values
 from regretproof.games.rules import Rules, UnmetHypothesis
+from regretproof.logic.terms import TRUE, Term
 
 MAX_SIZE, MAX_ROUNDS = 64, 5000
 SCALES = (1, 0.5, 2, 0.25, 4, 0.1, 10, 0.03, 30, 0.01, 100, 0.001, 1000)
@@ -35,7 +39,9 @@ class Parameter:
     def __init__(self, rules: Rules, name: str, demands: Sequence[Demand]) -> None:
         self.name, self.is_whole, self._rules = name, rules.inputs[name].integer, rules
         self._demands = [demand for demand in demands if name in demand.names]
+        self._allowed_alone: set[float] = set()  # by the demands that mention no other name
         self.ladder = self._ladder()
+        self._allowed_alone = {value for value in self.ladder if self.allows(value, {})}
 
     def _ladder(self) -> tuple[float, ...]:
         """The values that a program may ask for, the simplest first."""
@@ -64,8 +70,12 @@ class Parameter:
         return [demand for demand in self._demands if demand.names - {self.name} <= values.keys()]
 
     def unmet(self, value: float, values: Values) -> Demand | None:
-        tried = {**values, self.name: self._typed(value)}
-        return next((each for each in self._decided_by(values) if self._rules.evaluate(each.formula, tried) != 1), None)
+        return next((each for each in self._decided_by(values) if not self._meets(each, value, values)), None)
+
+    def _meets(self, demand: Demand, value: float, values: Values) -> bool:
+        if len(demand.names) == 1 and value in self._allowed_alone:
+            return True
+        return bool(self._rules.evaluate(demand.formula, {**values, self.name: self._typed(value)}) == 1)
 
     def allows(self, value: float, values: Values) -> bool:
         return self.unmet(value, values) is None
@@ -77,8 +87,7 @@ class Parameter:
             limit = demand.limit_on(self.name)
             if limit is None:
                 continue
-            found = self._rules.evaluate(limit.term, values, demand.ranges)
-            ends = found[self._rules.evaluate(demand.guard, values, demand.ranges) == 1]
+            ends = self._limits(demand, limit.term, values)
             if not ends.size:
                 continue
             if "<" not in limit.op and ends.max() >= low:
@@ -92,6 +101,12 @@ class Parameter:
         if self.is_whole:
             return math.ceil(low) if math.isfinite(low) else low, math.floor(high) if math.isfinite(high) else high
         return low, high
+
+    def _limits(self, demand: Demand, term: Term, values: Values) -> Array:
+        if term.op == "num" and not demand.ranges and demand.guard is TRUE:
+            return np.array(float(term.value))
+        found = self._rules.evaluate(term, values, demand.ranges)
+        return found if demand.guard is TRUE else found[self._rules.evaluate(demand.guard, values, demand.ranges) == 1]
 
     def nearest(self, wish: float, values: Values) -> Iterator[float]:
         """Values to try in turn: the wish or the end nearest to it, and then ever further ones."""
@@ -115,7 +130,8 @@ class Parameter:
             low if math.isfinite(low) else min(*self.ladder, high),
             high if math.isfinite(high) else max(*self.ladder, low),
         ]
-        allowed = [self.allows(end, values) for end in ends]
+        is_settled = low <= high and all(demand.limit_on(self.name) for demand in self._decided_by(values))
+        allowed = [is_settled or self.allows(end, values) for end in ends]
         if not all(allowed):
             known = [end for end, is_allowed in zip(ends, allowed, strict=True) if is_allowed]
             inside = next((v for v in (values[self.name], *known, *self.ladder) if self.allows(v, values)), None)

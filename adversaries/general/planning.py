@@ -23,6 +23,7 @@ from regretproof.adversaries.general.moves import (
     REACTING,
     REST_LEVELS,
     STRENGTHS,
+    TWO_VALUED_FOLLOWERS,
     mirrored,
     roles_of,
     table_levels,
@@ -72,11 +73,18 @@ def phase_options(arena: Arena) -> dict[str, Options]:
     leader, *followers = arena.moves or [""]
     is_two_valued = leader in arena.forms and len(arena.forms[leader].choices) == 2
     shared: dict[str, tuple[SettingValue, ...]] = {} if is_two_valued else {"strength": STRENGTHS}
-    shared |= {f"{name} follows": tuple(FOLLOWERS) for name in followers if not arena.is_solved(name)}
+    for name in followers:
+        if not arena.is_solved(name):
+            shared[f"{name} follows"] = (
+                TWO_VALUED_FOLLOWERS if len(arena.forms[name].choices) == 2 else tuple(FOLLOWERS)
+            )
+    shows = any(arena.rules.inputs[name].role == "shown" for name in arena.moves)
+    is_forced = all(arena.is_solved(name) for name in arena.moves if arena.rules.inputs[name].role == "answer")
+    reacting = {move for move in REACTING if arena.can_react and (shows if move == "insist" else not is_forced)}
     return {
         move: {**(two_valued(pattern.options) if is_two_valued else pattern.options), **shared}
         for move, pattern in PATTERNS_OF_LEVELS.items()
-        if arena.can_react or move not in REACTING
+        if move not in REACTING or move in reacting
     }
 
 

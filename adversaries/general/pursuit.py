@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,12 +17,15 @@ from regretproof.adversaries.general.moves import REACTING
 from regretproof.adversaries.general.parameters import MAX_ROUNDS, MAX_SIZE
 from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program, Repertoire
+from regretproof.algorithms.checks import Array
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import INEQUALITIES, Term, ascending
 
-_SUSPECTS = (6, 2)  # how many games are lengthened, and how many of those again
+_STEADY_SUSPECTS, _PHASED_SUSPECTS = 5, 2  # how many games of one phase, and of more, are lengthened
+_FINALISTS, _WORTH_A_TRY = 2, 0.8  # how many of those are lengthened again, if they are heading so close to the bound
+_TINY = 1e-300
 _GROWTH = 6
-_MOST_REACTING = 600  # rounds, each of which crosses to the learner's process and back
+_MOST_REACTING = 400  # rounds, each of which crosses to the learner's process and back
 _LEAST_FORECAST = 24  # rounds, from which a trend can be read
 _SHARP_SHARE = 0.2  # of the games so far
 _CLIMBS, _STEPS = 4, 14
@@ -31,34 +36,47 @@ class _Record:
     """How a game went. Its measures are rounded, so that the last bits of a machine's exp do not steer the search."""
 
     def __init__(self, lead: Lead, is_regret: bool, knows_horizon: bool) -> None:
-        self.program, self._knows_horizon = lead.program, knows_horizon
+        self.program, self._is_regret, self._knows_horizon = lead.program, is_regret, knows_horizon
         self._left, self._right = np.nan_to_num(lead.left), np.nan_to_num(lead.right)
         self._slack = self._right - self._left
         # If the rival's loss is on the right, both sides grow alike, and what counts is how much of the slack is used.
-        self._scale = np.maximum(self._right if is_regret else np.maximum.accumulate(self._slack), 1e-300)
+        self._scale = np.maximum(self._right if is_regret else np.maximum.accumulate(self._slack), _TINY)
 
     @cached_property
     def closeness(self) -> float:
         late = slice(len(self._slack) // 4, None)
         with np.errstate(all="ignore"):
-            used = np.where(self._scale > 1e-300, 1 - self._slack / self._scale, 0)
+            used = np.where(self._scale > _TINY, 1 - self._slack / self._scale, 0)
         return round(float(used[late].max()), 6)
 
     @cached_property
     def forecast(self) -> float:
-        """The closeness in the longest game, if the slack goes on as a + b sqrt(t) + c t."""
-        rounds = len(self._slack)
-        if not _LEAST_FORECAST <= rounds < MAX_ROUNDS or self._scale[-1] <= 1e-300:
+        """The closeness in the longest game, if a game of one phase goes on as it has gone."""
+        rounds, scale = len(self._slack), self._scale[-1]
+        if not _LEAST_FORECAST <= rounds < MAX_ROUNDS or scale <= _TINY:
             return -np.inf
-        times, growth = np.arange(rounds // 2, rounds) / rounds, MAX_ROUNDS / rounds
-        if self._knows_horizon:  # a steady loss against a bound that grows with the root of the horizon
-            rate = -np.polyfit(times, self._slack[rounds // 2 :] / self._scale[-1], 1)[0]
-            return round(float(rate * growth**0.5), 6)
-        falling = -np.polyfit(times, self._slack[rounds // 2 :] / self._scale[-1], 1)[0]
-        rising = np.polyfit(times, self._left[rounds // 2 :] / self._scale[-1], 1)[0]
-        widening = max(rising - falling, 0)
-        used = 1 - self._slack[-1] / self._scale[-1]
-        return round(float((used + rising * (growth - 1)) / (1 + 2 * widening * (growth**0.5 - 1))), 6)
+        doublings = math.log2(MAX_ROUNDS / rounds)
+        if self._knows_horizon:  # a steady loss, against a bound that grows with the root of the horizon
+            return round(float(_trend(-self._slack)[1] / scale * 2 ** (doublings / 2 + 1)), 6)
+        if self._is_regret:
+            return round(
+                _extrapolated(self._left, doublings) / max(_extrapolated(self._right, doublings), float(scale)), 6
+            )
+        return round(1 + _extrapolated(-self._slack, doublings) / float(scale), 6)
+
+
+def _trend(curve: Array) -> tuple[float, float]:
+    """What it gained in the last two doublings of the rounds. Means take out the wobble of single rounds."""
+    ends = [len(curve) >> power for power in (3, 2, 1, 0)]
+    early, middle, late = (float(curve[first:last].mean()) for first, last in itertools.pairwise(ends))
+    return middle - early, late - middle
+
+
+def _extrapolated(curve: Array, doublings: float) -> float:
+    """Its gains go on in the same ratio: 1 for a logarithm, and at most 2, which is a steady rise."""
+    before, last = _trend(curve)
+    ratio = min(max(last / before, 1.01), 2) if before * last > 0 else 1.01
+    return float(curve[-1] + last * ratio * (ratio**doublings - 1) / (ratio - 1))
 
 
 def pursuit(
@@ -88,12 +106,16 @@ def pursuit(
             if lead := (yield program.stretched(min(program.rounds, _CLIMBED_ROUNDS))):
                 records.append(record(lead))
                 best = max(records[-1], best, key=lambda each: each.closeness)
-    for count in _SUSPECTS:
-        suspects, records = _distinct(records, "forecast", count), []
-        for suspect in suspects:
-            longer = _longer(suspect.program)
-            if suspect.forecast > 0.5 and longer.rounds > suspect.program.rounds and (lead := (yield longer)):
-                records.append(record(lead))
+    steady = _distinct([each for each in records if len(each.program.phases) == 1], "forecast", _STEADY_SUSPECTS)
+    phased = [each for each in records if len(each.program.phases) > 1 and each.forecast > -np.inf]
+    growing = []
+    for suspect in (*steady, *_distinct(phased, "closeness", _PHASED_SUSPECTS)):
+        if lead := (yield _longer(suspect.program)):
+            longer = record(lead)
+            growing.append((longer.closeness + (longer.closeness - suspect.closeness) * _GROWTH**0.5, lead.program))
+    for forecast, program in sorted(growing, key=lambda pair: -pair[0])[:_FINALISTS]:
+        if forecast > _WORTH_A_TRY and _longer(program).rounds > program.rounds:
+            yield _longer(program)
 
 
 def _distinct(records: Sequence[_Record], measure: str, count: int) -> list[_Record]:

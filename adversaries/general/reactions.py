@@ -20,7 +20,6 @@ class Reaction:
         """`played` holds the moves that are made, and is filled in as the game goes on."""
         arena = plan.arena
         self._rules, self._guarantee, self._plan = arena.rules, arena.guarantee, plan
-        self.reversed = plan.reversed_answers()
         shape = (plan.program.rounds, *self._rules.prediction_shape(plan.values))
         legal = Domain(self._rules, arena.predictions, plan.values, shape, 1)
         if legal.is_discrete:
@@ -30,7 +29,12 @@ class Reaction:
         else:
             self._start = self._centre = legal.at_levels(np.array(0.0))
             step = np.minimum(legal.high - self._start, 1) / 2
-        self._slopes = self._slopes_of(self.reversed, step) - self._slopes_of(plan.values, step)
+        self._own_slopes = self._slopes_of(plan.values, step)
+        moves = {part.move for part in plan.program.phases}
+        self.reversed = plan.values if moves.isdisjoint(("contradict", "push")) else plan.reversed_answers()
+        has_choice = any((self.reversed[name] != plan.values[name]).any() for name in arena.moves)
+        self._slopes = (self._slopes_of(self.reversed, step) if has_choice else self._own_slopes) - self._own_slopes
+        self.idle_moves = () if has_choice else ("contradict", "push")
         self._ties = _NEAR_TIE * abs(self._slopes).reshape(shape[0], -1).max(axis=1) * np.max(step)
         self._definition = None if self._rules.without_a_reference else self._rules.evaluation(played)
 
@@ -48,6 +52,11 @@ class Reaction:
     def _excess(self, values: Values, predictions: Array) -> Array:
         small, large = self._guarantee.curves({**values, self._rules.prediction: predictions})
         return np.diff(small - large, prepend=0)
+
+    def hurts(self, index: int, prediction: Array) -> bool:
+        """Whether this planned round costs the learner more than it would if it leaned to no side."""
+        slopes = self._own_slopes[index]
+        return bool(np.dot(slopes, prediction - self._centre[index]) > _NEAR_TIE * np.max(abs(slopes)))
 
     def reverses(self, move: str, index: int, prediction: Array) -> bool:
         """`contradict` plays against the side that the learner leans to.

@@ -32,8 +32,7 @@ def _phase(plan: PlannedGame, part: Phase, tables: dict[str, Array]) -> str:
         return "the opponent has no move to make"
     general = f"{plan.arena.moves[0]}[{plan.arena.rules.line.round}] {WORDS[part.move]}"
     if part.move in REACTING:
-        aim = "the side that it leans to" if part.move == "contradict" else "its departure from the theorem's algorithm"
-        return f"{general}, and the learner's prediction is answered so as to punish {aim}"
+        return general
     flat = np.concatenate([table.reshape(part.rounds, -1) for table in tables.values()], axis=1)
     starts = [0, *(1 + np.flatnonzero((flat[1:] != flat[:-1]).any(axis=1))), part.rounds]
     for runs in range(1, min(_MOST_RUNS + 1, len(starts))):
