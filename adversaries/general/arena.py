@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import cached_property
+
 from regretproof.adversaries.general.demands import Demand, demands_of
 from regretproof.adversaries.general.domains import Form
 from regretproof.adversaries.general.laws import implied_by_laws, names_in_laws
 from regretproof.adversaries.general.parameters import Parameter
 from regretproof.games.guarantee import Guarantee
 from regretproof.games.rules import Input, Rules
-from regretproof.logic.terms import ONE, TRUE, quantified, subterms
+from regretproof.logic.terms import ONE, TRUE, app, quantified, subterms
 
 
 class Arena:
@@ -23,51 +26,72 @@ class Arena:
         self.indices = self._indices()
 
         numbers = sorted((name for name, each in inputs.items() if not each.ranges), key=self._rank)
-        self.parameters = {name: Parameter(rules, name, self.demands) for name in numbers}
         arrays = [each for each in inputs.values() if each.ranges]
         per_round = sorted((each for each in arrays if rules.horizon in each.ranges[0][1].free), key=self._prominence)
         self.tables = sorted((each.name for each in arrays if each not in per_round), key=self._rank)
         self.moves = [each.name for each in per_round if each.name not in self.hidden]  # the first follows the pattern
         self.paths = [each.name for each in per_round if each.name in self.hidden]  # comparators that change
 
-        self.forms: dict[str, Form] = {}
-        for name in (*self.tables, *self.moves, *self.paths):
-            each, earlier = inputs[name], {*numbers, *(other for other in self.tables if other in self.forms)}
-            form = Form(name, each.ranges, each.integer or each.kind == "set", each.kind == "set")
-            self.forms[name] = form.take(self.demands, earlier, each in per_round)
+        self.forms = self._forms(numbers)
         self.predictions = self._legal_form({*numbers, *self.tables})
+        self.demands += [each for form in self.forms.values() for each in self._room_for(form, set(numbers))]
+        self.parameters = {name: Parameter(rules, name, self.demands) for name in numbers}
         met = [demand for form in self.forms.values() for demand in form.met]
         self.couplings = [each for each in self.demands if each not in met and not each.names <= self.parameters.keys()]
 
-        # A number that limits the game as a whole, such as a total loss, can be set once the moves are planned.
-        whole_game = [
-            each for each in self.couplings if self.concerns_rounds(each) and not self.is_for_each_round(each)
+    def _forms(self, numbers: list[str]) -> dict[str, Form]:
+        forms: dict[str, Form] = {}
+        for name in (*self.tables, *self.moves, *self.paths):
+            each, earlier = self.rules.inputs[name], {*numbers, *(other for other in self.tables if other in forms)}
+            form = Form(name, each.ranges, each.integer or each.kind == "set", each.kind == "set")
+            forms[name] = form.take(self.demands, earlier, per_round=name not in self.tables)
+        return forms
+
+    def _room_for(self, form: Form, numbers: set[str]) -> list[Demand]:
+        """What the parameters must meet for the table's domain not to be empty: `abs(z[t]) <= G` needs `G >= 0`."""
+        lows, highs = ([(each, limit.term) for each, limit in form.limits if limit.op[0] == side] for side in "><")
+        needs = [(demand, app("<=", low, high)) for demand, low in lows for _, high in highs]
+        needs += [(demand, app(">", scaling.most, 0)) for demand in form.met if (scaling := form.scaled_by(demand))]
+        return [
+            replace(each, hypothesis=demand.hypothesis)
+            for demand, need in needs
+            if need.free and need.free <= numbers
+            for each in demands_of(self.rules, need)
         ]
-        self.budgets = [
-            name for name in numbers if self._is_plain(name) and any(name in each.names for each in whole_game)
-        ]
-        # Of the inputs that no call sees, some only measure the game, as a bound on the gradients does. Others are free
-        # comparators. The rest are planted: the moves were made to fit them, as labels fit a concept.
-        unseen = [name for name in (*self.tables, *self.paths, *numbers) if name in self.hidden]
-        played = (*self.moves, rules.prediction, *rules.draws)
-        self.measures = [
-            name
-            for name in unseen
-            if name in numbers and self._is_plain(name) and self.are_coupled(name, *self.forms, *played)
-        ]
-        claimed = rules.depends(rules.claim)
-        self.comparators = [
-            name
-            for name in unseen
-            if name in claimed and name not in self.measures and not self.are_coupled(name, *played)
-        ]
-        self.can_react = (
-            not rules.in_expectation
-            and not rules.draws
-            and any(inputs[name].role == "answer" for name in self.moves)
-            and all(
-                each.names.isdisjoint(self.moves) or each.names & self.hidden & {*self.budgets} for each in whole_game
-            )
+
+    @cached_property
+    def _on_the_whole_game(self) -> list[Demand]:
+        return [each for each in self.couplings if self.concerns_rounds(each) and not self.is_for_each_round(each)]
+
+    @cached_property
+    def budgets(self) -> list[str]:
+        """Numbers that limit the game as a whole, such as a total loss. They can be set once the moves are planned."""
+        limited = frozenset().union(*[each.names for each in self._on_the_whole_game])
+        return [name for name in self.parameters if name in limited and self._is_plain(name)]
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """Numbers that no call sees and that only describe the game, as a bound on the gradients does."""
+        described = (*self.forms, self.rules.prediction, *self.rules.draws)
+        unseen = [name for name in self.parameters if name in self.hidden and self._is_plain(name)]
+        return [name for name in unseen if self.are_coupled(name, *described)]
+
+    @cached_property
+    def comparators(self) -> list[str]:
+        """Inputs that can be chosen after the game. Other unseen ones are planted: the moves are made to fit them."""
+        played = (*self.moves, self.rules.prediction, *self.rules.draws)
+        free = self.hidden.intersection(self.rules.depends(self.rules.claim)).difference(self.measures)
+        names = (*self.tables, *self.paths, *self.parameters)
+        return [name for name in names if name in free and not self.are_coupled(name, *played)]
+
+    @cached_property
+    def can_react(self) -> bool:
+        """Whether an answer may depend on the prediction. A budget that is fixed before the game could be overrun."""
+        rules, refitted = self.rules, self.hidden.intersection(self.budgets)
+        return (
+            not (rules.in_expectation or rules.draws)
+            and any(rules.inputs[name].role == "answer" for name in self.moves)
+            and all(each.names.isdisjoint(self.moves) or each.names & refitted for each in self._on_the_whole_game)
         )
 
     def _legal_form(self, constants: set[str]) -> Form:
@@ -100,14 +124,9 @@ class Arena:
         )
 
     def _rank(self, name: str) -> tuple[bool, ...]:
-        rules = self.rules
-        return (
-            self.is_solved(name),
-            name != self.size,
-            name not in rules.sizes,
-            name != rules.horizon,
-            name in self.hidden,
-        )
+        """A program says the size and the horizon, so these come first."""
+        is_size, is_horizon = name in self.rules.sizes, name == self.rules.horizon
+        return name != self.size, not (is_size or is_horizon), self.is_solved(name), is_horizon, name in self.hidden
 
     def _prominence(self, each: Input) -> tuple[bool, int, bool]:
         return self.is_solved(each.name), -len(each.ranges), each.role != "answer"

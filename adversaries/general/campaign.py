@@ -19,7 +19,7 @@ from regretproof.games.rules import Rules, UnmetHypothesis
 _SEEDS = 1000
 _SHORT = 160  # rounds of most standing games
 _TRIAL_ROUNDS = 6  # enough to see whether a choice of settings can meet the hypotheses
-_REDRAWS = 4
+_REDRAWS, _MOST_REFUSALS = 4, 40
 _TRIALS = 16  # choices of settings that are tried. If any fails, the later games keep to those that did not
 
 Motif = tuple[int, Sequence[Phase]]  # a size and the phases
@@ -60,7 +60,7 @@ class _Dealer:
         self._repertoire, self._rng = repertoire, rng
         self._decks: dict[str, list[SettingValue]] = {}
         self._playable: list[dict[str, SettingValue]] = []
-        self._is_ever_unmet = False
+        self._refusals = 0
 
     def _dealt(self, options: Options) -> dict[str, SettingValue]:
         settings = {}
@@ -102,10 +102,10 @@ class _Dealer:
         program = self.motif(size, phases, is_plain)
         if program is None:
             return None
-        if not is_plain and len(self._playable) >= _TRIALS:
-            settings = (
-                self._rng.choice(self._playable) if self._is_ever_unmet else self._dealt(self._repertoire.options)
-            )
+        if self._refusals >= _MOST_REFUSALS and not self._playable:
+            return program if is_plain else replace(program, settings=self._dealt(self._repertoire.options))
+        if not is_plain and (len(self._playable) >= _TRIALS or self._refusals >= _MOST_REFUSALS):
+            settings = self._rng.choice(self._playable) if self._refusals else self._dealt(self._repertoire.options)
             return replace(program, settings=settings)
         for attempt in range(_REDRAWS):
             if attempt or not is_plain:
@@ -120,7 +120,7 @@ class _Dealer:
         try:
             self._repertoire.opponent(replace(program, phases=(phase("noise", _TRIAL_ROUNDS),)))
         except UnmetHypothesis:
-            self._is_ever_unmet = True
+            self._refusals += 1
             return False
         self._playable.append(dict(program.settings))
         return True

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from regretproof.games.rules import Rules
@@ -36,6 +36,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.logic.wide_operators import NUMBER, SET
 from regretproof.prover.kernel.wide.definitions import wide_head
+from regretproof.prover.numeric.clauses import offset
 
 _MOST_UNFOLDINGS = 3
 _TURNED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "="}
@@ -58,7 +59,8 @@ class Scaling(NamedTuple):
     size: Term
     is_exact: bool
     is_strict: bool
-    radius: Term | None = None  # if it is a round ball, whose size needs no evaluation of terms
+    most: Term  # the bound as it was written
+    is_round: bool  # it is a ball of that radius about the origin, whose size needs no evaluation of terms
 
 
 @dataclass(frozen=True)
@@ -85,17 +87,34 @@ class Demand:
         ends = [end for part in parts if part.op in BINDERS for end in part.ends]
         return any(variable.name in place.free for place in (*shifted, *ends))
 
-    @cache  # noqa: B019 - a theorem has few demands
-    def limit_on(self, name: str) -> Limit | None:
-        if name not in self.direct or name in self.guard.free:
-            return None
+    @cached_property
+    def _limits(self) -> list[Limit]:
+        """The relation solved for each entry that it writes once."""
         if self.relation.op not in _TURNED or self.relation.args[0].sort is not NUMBER:
-            return None
-        left, right = self.relation.args
-        for own, op, other in ((left, self.relation.op, right), (right, _TURNED[self.relation.op], left)):
-            if name in own.free and name not in other.free:
-                return _solved(own, op, other, name)
-        return None
+            return []
+        (left, right), op = self.relation.args, self.relation.op
+        names = self.direct - self.guard.free
+        entries = [part for part in subterms(self.relation) if part.op in ("var", "at") and part.name in names]
+        return [
+            limit
+            for entry in entries
+            for sides in ((left, op, right), (right, _TURNED[op], left))
+            if (limit := _solved(*sides, entry)) and entry not in subterms(limit.term)
+        ]
+
+    def limit_on(self, name: str) -> Limit | None:
+        """By a term in other names."""
+        return next((each for each in self._limits if each.entry.name == name and name not in each.term.free), None)
+
+    def limit_within(self, name: str) -> Limit | None:
+        """By other entries of the same table. It is the one that runs over most indices, or comes later."""
+        limits = [each for each in self._limits if each.entry.name == name and name in each.term.free]
+        variables = {bounds[0].name for bounds in self.ranges}
+
+        def rank(limit: Limit) -> tuple[int, list[int]]:
+            return len(variables & limit.entry.free), [offset(index)[1] for index in limit.entry.args]
+
+        return max(limits, key=rank, default=None)
 
     def scaling_of(self, name: str) -> Scaling | None:
         op = self.relation.op
@@ -114,7 +133,7 @@ class Demand:
             return None
         share = size / most if degree is ONE else app("max", size / most, 0) ** (ONE / degree)
         is_round = size.op == "norm" and size.args[0].name == name and most.free <= self.formula.free
-        return Scaling(self.ranges, share, op == "=", op in ("<", ">"), most if is_round else None)
+        return Scaling(self.ranges, share, op == "=", op in ("<", ">"), most, is_round)
 
 
 def demands_of(rules: Rules, hypothesis: Term) -> list[Demand]:
@@ -214,21 +233,26 @@ def _entry(vector: Term, index: Term) -> Term:
     return app("entry", vector, index)
 
 
-def _solved(own: Term, op: str, other: Term, name: str) -> Limit | None:
-    if own.op in ("var", "at") and own.name == name:
+def _solved(own: Term, op: str, other: Term, entry: Term) -> Limit | None:
+    if own is entry:
         return Limit(own, op, other)
     if own.op == "neg":
-        return _solved(own.args[0], _TURNED[op], -other, name)
-    if own.op not in ("+", "-"):
+        return _solved(own.args[0], _TURNED[op], -other, entry)
+    if own.op not in ("+", "-", "*", "/"):
         return None
     first, second = own.args
-    if name not in second.free:
-        return _solved(first, op, other - second if own.op == "+" else other + second, name)
-    if name in first.free:
+    inside, rest = (first, second) if entry in subterms(first) else (second, first)
+    if own.op == "+":
+        return _solved(inside, op, other - rest, entry)
+    if own.op == "-":
+        return (
+            _solved(first, op, other + rest, entry)
+            if inside is first
+            else _solved(second, _TURNED[op], rest - other, entry)
+        )
+    if rest.op != "num" or rest.value <= 0 or (own.op == "/" and inside is second):
         return None
-    return (
-        _solved(second, op, other - first, name) if own.op == "+" else _solved(second, _TURNED[op], first - other, name)
-    )
+    return _solved(inside, op, other / rest if own.op == "*" else other * rest, entry)
 
 
 def degree_in(term: Term, name: str) -> Term | None:

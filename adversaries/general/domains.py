@@ -39,7 +39,7 @@ class Form:
         return bool(self.is_set or self.choices or self.scalings) or len(sides) == 2
 
     def take(self, demands: Iterable[Demand], earlier: Collection[str], per_round: bool) -> Form:
-        for demand in demands:
+        for demand in sorted(demands, key=lambda demand: demand.relation.op != "in"):  # choices cannot be scaled
             is_own = demand.names.difference(earlier) == {self.name} and self._reads_by_position(demand)
             if is_own and demand.guard is TRUE and self._take(demand, per_round):
                 self.met.append(demand)
@@ -47,6 +47,10 @@ class Form:
             unsafe = [demand for demand, limit in self.limits if limit.term is not ZERO and self._may_cross(limit)]
             self.met = [demand for demand in self.met if demand not in unsafe]
         return self
+
+    def scaled_by(self, demand: Demand) -> Scaling | None:
+        scaling = demand.scaling_of(self.name)
+        return scaling if scaling in self.scalings else None
 
     def _may_cross(self, limit: Limit) -> bool:
         is_around_zero = limit.op[0] == "<" or limit.term.op == "neg" or limit.term.value < 0
@@ -60,7 +64,11 @@ class Form:
             if not all(each.free <= demand.formula.free for each in relation.args[1:]):
                 return False
             self.choices = relation.args[1:]
-        elif (demand.ranges or not per_round) and not self.is_whole and (scaling := demand.scaling_of(self.name)):
+        elif (
+            (demand.ranges or not per_round)
+            and not (self.is_whole or self.choices)
+            and (scaling := demand.scaling_of(self.name))
+        ):
             self.scalings.append(scaling)
         else:
             return False
@@ -96,7 +104,7 @@ class Domain:
         self.low, self.high = self._box()
         self.is_bounded = form.is_bounded
         self.has_corners = form.is_bounded and bool(form.limits or form.choices or form.is_set)
-        self._radii = {each: float(rules.evaluate(each.radius, values)) for each in form.scalings if each.radius}
+        self._radii = {each: float(rules.evaluate(each.most, values)) for each in form.scalings if each.is_round}
         has_low, has_high, reach = np.isfinite(self.low), np.isfinite(self.high), 1.0 if form.scalings else scale
         self._is_open = not (has_low.all() and has_high.all())
         low = np.where(has_low, self.low, np.minimum(self.high, 0) - reach)

@@ -20,6 +20,7 @@ from regretproof.logic.terms import implies, quantified
 Retreat = Callable[[Array], Values]
 
 _BISECTIONS = 10
+_MOST_PASSES = 32  # of a limit by neighbouring entries, which reaches one entry further in each
 _RANDOM_TABLES = 4
 
 
@@ -46,6 +47,8 @@ class Mender:
     def _limit(self, demand: Demand) -> Limit | None:
         variables = {bounds[0].name for bounds in demand.ranges}
         limits = [limit for name in reversed([*self._levels]) if (limit := demand.limit_on(name))]
+        if not limits and not _compares_entries(demand):  # sorting keeps more of the plan
+            limits = [limit for name in self._levels if (limit := demand.limit_within(name))]
         return max(limits, key=lambda limit: variables <= limit.entry.free, default=None)
 
     def mended(self, values: Values) -> Values:
@@ -88,27 +91,32 @@ class Mender:
         return truth
 
     def _within_limits(self, values: Values) -> Values:
-        for demand, (entry, op, term) in self._limits:
-            evaluate = partial(self._rules.evaluate, values=values, over=demand.ranges)
-            table, domain = np.array(values[entry.name], dtype=float), self._domains[entry.name]
-            axes = self._rules.inputs[entry.name].ranges
-            indices = [
-                np.atleast_1d(evaluate(index - first)) for index, (first, _) in zip(entry.args, axes, strict=True)
-            ]
-            ends = np.atleast_1d(evaluate(term))
-            applies = np.atleast_1d(evaluate(demand.guard) == 1) & np.isfinite(ends)
-            for index, length in zip(indices, table.shape, strict=True):
-                applies &= (index >= 0) & (index < length)
-            places, ends = tuple(index[applies].astype(int) for index in indices), ends[applies]
-            gap = (1 if domain.is_discrete else CLEARANCE * min(domain.scale, 1)) if op in ("<", ">") else 0
-            if op == "=":
-                table[places] = ends
-            elif "<" in op:
-                np.minimum.at(table, places, ends - gap)
-            else:
-                np.maximum.at(table, places, ends + gap)
-            values = {**values, entry.name: np.rint(table) if self._rules.inputs[entry.name].integer else table}
+        for demand, limit in self._limits:
+            name = limit.entry.name
+            for _ in range(_MOST_PASSES if name in limit.term.free else 1):
+                before, values = values[name], values | {name: self._limited(demand, limit, values)}
+                if np.array_equal(before, values[name]):
+                    break
         return values
+
+    def _limited(self, demand: Demand, limit: Limit, values: Values) -> Array:
+        (entry, op, term), evaluate = limit, partial(self._rules.evaluate, values=values, over=demand.ranges)
+        table, given = np.array(values[entry.name], dtype=float), self._rules.inputs[entry.name]
+        indices = [np.atleast_1d(evaluate(at - first)) for at, (first, _) in zip(entry.args, given.ranges, strict=True)]
+        ends = np.atleast_1d(evaluate(term))
+        applies = np.atleast_1d(evaluate(demand.guard) == 1) & np.isfinite(ends)
+        for index, length in zip(indices, table.shape, strict=True):
+            applies &= (index >= 0) & (index < length)
+        places, ends = tuple(index[applies].astype(int) for index in indices), ends[applies]
+        domain = self._domains[entry.name]
+        gap = 0 if "=" in op else 1 if domain.is_discrete else CLEARANCE * min(domain.scale, 1)
+        if op == "=":
+            table[places] = np.rint(ends) if given.integer else ends
+        elif "<" in op:
+            np.minimum.at(table, places, np.floor(ends - gap) if given.integer else ends - gap)
+        else:
+            np.maximum.at(table, places, np.ceil(ends + gap) if given.integer else ends + gap)
+        return table
 
     def _retreats(self, current: Callable[[], Values]) -> Iterator[tuple[Retreat, bool]]:
         """Each with whether it can be taken part of the way."""
@@ -125,6 +133,18 @@ class Mender:
             domain = self._domains[name]
             for levels in self._other_levels(name, current()):
                 yield partial(_blended, current(), name, domain.at_levels(levels)), not domain.is_discrete
+            for planted in self._planted_like(name, current()):  # the centre of a ball, perhaps
+                yield (
+                    partial(_blended, current(), name, domain.confined(planted + np.zeros(domain.shape))),
+                    not domain.is_discrete,
+                )
+
+    def _planted_like(self, name: str, values: Values) -> list[Array]:
+        """The other tables that are chosen already, and have the shape of its rows."""
+        shape = self._domains[name].shape
+        row = shape if name in self._arena.tables else shape[1:]
+        others = [values[other] for other in self._arena.tables if other != name and other in values]
+        return [table for table in others if table.shape == row]
 
     def _sorted_tables(self, table: Array) -> Iterator[Array]:
         """For inputs that must rise or fall along an index."""
@@ -155,11 +175,10 @@ class Mender:
             ranks = (-levels).argsort(axis=-1, kind="stable").argsort(axis=-1)
             counts = size_ladder(1, row[-1])
             yield from (np.where(ranks < count, 1.0, -1.0) for count in (reversed(counts) if is_per_round else counts))
-        for planted in self._arena.tables:  # along or against a planted vector
-            if planted != name and np.shape(values.get(planted, 0)) == row and row and np.any(values[planted]):
-                direction = values[planted] / abs(values[planted]).max()
-                yield from (direction, -direction, np.sign(direction), -np.sign(direction))
-                yield from (np.where(direction != 0, level, levels) for level in (1.0, -1.0))
+        for planted in filter(np.any, self._planted_like(name, values)):
+            direction = planted / abs(planted).max()
+            yield from (direction, -direction, np.sign(direction), -np.sign(direction))
+            yield from (np.where(direction != 0, level, levels) for level in (1.0, -1.0))
         yield from (np.array(level) for level in (0.0, -1.0, 1.0))
         yield -levels
         for _ in range(_RANDOM_TABLES):
@@ -175,4 +194,4 @@ def _blended(values: Values, name: str, other: Array, kept: Array) -> Values:
 def _compares_entries(demand: Demand) -> bool:
     """Whether it relates two entries of one table, as `eta[t+1] <= eta[t]` does."""
     sides = demand.relation.args
-    return len(sides) == 2 and not sides[0].free.isdisjoint([sides[1].name]) and sides[1].op == "at"
+    return len(sides) == 2 and sides[0].op == sides[1].op == "at" and sides[0].name == sides[1].name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ MAX_SIZE, MAX_ROUNDS = 64, 5000
 SCALES = (1, 0.5, 2, 0.25, 4, 0.1, 10, 0.03, 30, 0.01, 100, 0.001, 1000)
 _COUNTS = (1, 2, 3, 4, 0, 6, 8, 12, 16, 32, 64, 128, 256, 1024)
 _SHARES = (0.5, 0.25, 0.75, 0.9)  # of a range with two ends
-_MAX_TRIES = 400  # values tried for all the parameters of one game
+_MAX_TRIES = 200  # values tried for all the parameters of one game
 _BISECTIONS = 24
 
 
@@ -76,6 +76,10 @@ class Parameter:
         if len(demand.names) == 1 and value in self._allowed_alone:
             return True
         return bool(self._rules.evaluate(demand.formula, {**values, self.name: self._typed(value)}) == 1)
+
+    def bears_on(self, refusal: Demand, parameters: Collection[str]) -> bool:
+        """Whether some demand on the parameters alone mentions it together with a name of this one."""
+        return any(each.names <= {*parameters} and each.names & refusal.names for each in self._demands)
 
     def allows(self, value: float, values: Values) -> bool:
         return self.unmet(value, values) is None
@@ -162,11 +166,13 @@ def chosen(parameters: Sequence[Parameter], wishes: Mapping[str, float | Callabl
         parameter = parameters[len(values)]
         wish = wishes[parameter.name]
         for value in parameter.nearest(wish(values) if callable(wish) else wish, values):
+            before = len(refusals)
             if demand := parameter.unmet(value, values):
                 refusals.append(demand)
             elif found := extended({**values, parameter.name: value}):
                 return found
-            if len(refusals) > _MAX_TRIES:
+            is_to_blame = any(parameter.bears_on(refusal, wishes) for refusal in refusals[before:])
+            if not is_to_blame or len(refusals) > _MAX_TRIES:
                 break
         return None
 

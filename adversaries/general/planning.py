@@ -44,22 +44,10 @@ def program_options(arena: Arena) -> Options:
     options: dict[str, tuple[SettingValue, ...]] = {"hero": HEROES}
     if len(arena.moves) > 1:
         options["mirror"] = MIRRORS
-    for name, parameter in arena.parameters.items():
-        if name not in (arena.size, arena.rules.horizon, *arena.indices) and not arena.is_solved(name):
-            ladder: tuple[SettingValue, ...] = parameter.ladder
-            if name in arena.budgets:
-                ladder = (TIGHT, *ladder)
-            elif not parameter.is_whole and any(
-                name in each.names and arena.concerns_rounds(each) for each in arena.couplings
-            ):
-                ladder = tuple(
-                    sorted(parameter.ladder, key=lambda value: abs(math.log(abs(value) / _USUAL_MARGIN or 1e-9)))
-                )
-            options[f"value of {name}"] = ladder
+    options |= {f"value of {name}": ladder for name in arena.parameters if (ladder := _ladder(arena, name))}
     for name in arena.tables:
-        if name not in arena.comparators or arena.are_coupled(
-            name, *[other for other in arena.tables if other != name]
-        ):
+        others = [other for other in arena.tables if other != name]
+        if name not in arena.comparators or arena.are_coupled(name, *others):
             is_concept = name in arena.hidden and arena.are_coupled(name, *arena.moves)
             options[f"{name} of the hero"] = CONCEPT_LEVELS if is_concept else HERO_LEVELS
             options[f"{name} of the rest"] = CONCEPT_SPREADS if is_concept else REST_LEVELS
@@ -67,6 +55,19 @@ def program_options(arena: Arena) -> Options:
         if not form.is_bounded and not arena.is_solved(name):
             options[f"scale of {name}"] = SCALES
     return options
+
+
+def _ladder(arena: Arena, name: str) -> tuple[SettingValue, ...]:
+    """What a program may ask of a parameter. It is empty if the parameter follows from the rest."""
+    parameter = arena.parameters[name]
+    if name in (arena.size, arena.rules.horizon, *arena.indices) or arena.is_solved(name):
+        return ()
+    if name in arena.budgets:
+        sets_a_domain = any(name in demand.names for form in arena.forms.values() for demand in form.met)
+        return () if name in arena.hidden and not sets_a_domain else (TIGHT, *parameter.ladder)
+    if parameter.is_whole or not any(name in each.names and arena.concerns_rounds(each) for each in arena.couplings):
+        return parameter.ladder
+    return tuple(sorted(parameter.ladder, key=lambda x: abs(math.log(abs(x) / _USUAL_MARGIN)) if x else math.inf))
 
 
 def phase_options(arena: Arena) -> dict[str, Options]:
@@ -177,7 +178,7 @@ class PlannedGame:
         values = Mender(arena, each_round, self.domains, levels, self._rng, by_round=True).mended(values)
         if len(each_round) < len(demands):
             for name in arena.budgets:
-                if self._settings.get(f"value of {name}") == TIGHT:
+                if self._settings.get(f"value of {name}", TIGHT) == TIGHT:
                     tightest = arena.parameters[name].tightest(values)
                     values[name] = values[name] if tightest is None else tightest
             values = Mender(arena, demands, self.domains, levels, self._rng).mended(values)

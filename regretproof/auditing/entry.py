@@ -35,6 +35,7 @@ ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a 
 MAX_DEPTH = 1000
 _LISTED_CELLS = 2000  # a witness this small lists its moves too
 _REPLAYED_CELLS = 2_000_000  # a replay of a game up to this size keeps its moves, to show them
+_LEAST_REACH = 100  # rounds. If most games miss a hypothesis, and all that are longer do, a pass would say little
 _TINY_GAME = 100  # a learner too slow for this much work has as good as hung
 
 
@@ -207,6 +208,13 @@ class _Audit:
         if self._bench.unjudged and not self._bench.games:
             reason = max(self._bench.unjudged, key=self._bench.unjudged.__getitem__)
             return self._result(None, None, [f"no game could be judged. Of most, {reason}"])
+        unjudged, longest = (
+            sum(self._bench.unjudged.values()),
+            self._bench.reach.get(self._bench.problem.rules.horizon, 0),
+        )
+        if unjudged > self._bench.games and longest < _LEAST_REACH:
+            reason = max(self._bench.unjudged, key=self._bench.unjudged.__getitem__)
+            gaps.append(f"no game of more than {longest} rounds could be judged. Of most, {reason}")
         closest = means.closest if means else search.closest
         if not (closest if means else self._bench.guarantee.ever_defined):
             raise InputError(f"the bound {self._bench.guarantee.claim} was undefined in every game")

@@ -23,6 +23,7 @@ from regretproof.sandbox.session import TooSlow
 _DRAWN_ROUNDS = 128
 _SHRINKING_WORK = 3000  # what Hypothesis may spend on shrinking a draw
 _CLIMBED_ROUNDS = 500
+_HOPELESS = 60  # games, after which the search ends if none could be judged
 _GROWTH = 6  # how much longer a suspicious game is played next
 
 
@@ -93,6 +94,8 @@ class AuditSearch:
     def _play(self, program: Program) -> GameOutcome | None:
         cost = work(program.size, program.rounds)
         if any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
+            return None
+        if not self._bench.games and sum(self._bench.unjudged.values()) >= _HOPELESS:
             return None
         self.history.append(program)
         try:
