@@ -20,7 +20,9 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 def decode(data: bytes) -> str:
     """The text of bytes saved as UTF-8, UTF-16 or Windows-1252. Line ends stay as they are."""
-    from bs4.dammit import UnicodeDammit
+    if data.isascii():
+        return data.decode()
+    from bs4.dammit import UnicodeDammit  # slow to load
 
     return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
 

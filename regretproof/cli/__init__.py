@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -12,6 +13,8 @@ import click
 
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
+
+_ALLOCATIONS_BETWEEN_SWEEPS = 100_000  # modules and parsers last as long as the command, so sweeping them is waste
 
 
 class _WrongCall(click.ClickException):
@@ -50,3 +53,4 @@ class _Commands(click.Group):
 def main() -> None:
     """Prove, attack and grade the bounds of online learning."""
     use_user_cache()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_SWEEPS)

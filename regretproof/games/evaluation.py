@@ -8,7 +8,6 @@ to the next. So it serves a whole game, a block of rounds, or one round at a tim
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -18,9 +17,9 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.logic.terms import ONE, ZERO, Range, Term, domain_of, subterms, unfolded
-from regretproof.prover.numeric.arrays import FOLDS, OPERATIONS, TIE, to_float
+from regretproof.prover.numeric.arrays import COMPARISONS, FOLDS, OPERATIONS, TIE, to_float
 from regretproof.prover.numeric.clauses import Clause, Definitions, offset
-from regretproof.prover.numeric.tables import check_size
+from regretproof.prover.numeric.tables import MAX_ENTRIES, check_size
 
 # A theorem's names, with their values as the theorem counts them. An array has an axis for each index.
 Values = dict[str, Any]
@@ -76,7 +75,7 @@ class Evaluation:
         self.met_a_tie = False  # while it watched, some condition was decided by less than rounding
         self._definitions = definitions
         self._root = _Binding()
-        self._windows: dict[tuple[str, Window], Array] = {}
+        self._windows: dict[tuple[str, Window], Array | None] = {}
         self._recurrences: dict[str, _GrowingTable] = {}
         self._checkpoints: dict[object, dict[int, Array]] = {}
         self._spans: dict[Clause, Window] = {}
@@ -101,7 +100,9 @@ class Evaluation:
         for name, first, last in reversed(ends):
             scope = _Binding(scope, name, first, last)
         found: Array = self._value(term, scope)
-        return found if found.shape == shape else np.broadcast_to(found, shape)
+        if found.shape == shape:
+            return found
+        return np.full(shape, found) if math.prod(shape) < _FUSED else np.broadcast_to(found, shape)
 
     def _integer(self, term: Term) -> int:
         value = self._value(term, self._root).item()
@@ -131,10 +132,15 @@ class Evaluation:
         if op == "if" and (condition := self._value(term.args[0], scope)).size == 1 and condition == condition:
             return self._value(term.args[1 if condition == 1 else 2], scope)  # the other may not be known yet
         args = [self._value(arg, scope) for arg in term.args]
-        if len(args) > 1 and args[0].size * args[1].size * args[-1].size > _SURELY_SMALL:
+        if len(args) > 1 and math.prod([arg.size for arg in args]) > MAX_ENTRIES:
             check_size(np.broadcast_shapes(*[arg.shape for arg in args]))
         if self.watches_ties and op in _DECISIONS:
             self._watch(*args)
+        if op in _DECISIONS and term.args[0].integer and term.args[1].integer:  # there is no rounding to allow for
+            gap = args[0] - args[1]
+            return COMPARISONS[op](gap, 0) + 0 * gap
+        if op == "/" and args[1].size == 1 and args[1] != 0:
+            return args[0] / args[1]
         if op == "^" and term.args[1].op == "num" and term.args[1].value == 2:
             return args[0] * args[0]
         return OPERATIONS[op](*args)
@@ -182,9 +188,10 @@ class Evaluation:
         if name in self._definitions.uses[name] and window:
             return _cut(self._filled(name, window[0][1]), window)
         if (name, window) not in self._windows:
-            self._windows[name, window] = np.broadcast_to(_UNKNOWN, _shape(window))  # what rests on itself has no value
+            self._windows[name, window] = None  # so that what rests on itself has no value
             self._windows[name, window] = self._defined(name, window)
-        return self._windows[name, window]
+        found = self._windows[name, window]
+        return np.full(_shape(window), np.nan) if found is None else found
 
     def _defined(self, name: str, window: Window) -> Array:
         shape, found = _shape(window), None
@@ -258,8 +265,8 @@ class Evaluation:
         ]
         running = len(parts) == 1 and wanted > row > origin[0] and _running_form(parts[0][0], self._definitions)
         if running and (part := self._covered(parts[0][0], ((row, wanted), *state.box[1:]))):
-            data[_slices(part, origin)] = self._body_on(parts[0][0], part, running[1])
-            _accumulate(running[0], data[_slices(((row - 1, part[0][1]), *part[1:]), origin)])
+            steps = self._body_on(parts[0][0], part, running[1])
+            _accumulate(running[0], data[_slices(((row - 1, part[0][1]), *part[1:]), origin)], steps)
             return part[0][1]
         for clause, part in parts:
             data[_slices(part, origin)] = self._body_on(clause, part)
@@ -277,13 +284,13 @@ class Evaluation:
         if term.op in FOLDS and low.size == 1:
             moving = scope.variables.keys() & term.last.free
             if moving and moving.isdisjoint(term.body.free - {term.index.name}):
-                return self._running(term, scope, int(first), high)
+                return self._running(term, scope, int(first), high, (int(high.min()), int(last)))
         inner = _Binding(scope, term.index.name, int(first), int(last))
         is_whole = low.size == high.size == 1
         if is_whole and term.op == "sum" and term.body.op == "*":
             a, b = [self._value(factor, inner) for factor in term.body.args]
             if a.ndim == b.ndim == inner.depth and len(a) == len(b) == inner.count and max(a.size, b.size) > _FUSED:
-                check_size(np.broadcast_shapes(a.shape[1:], b.shape[1:]))
+                check_size(list(map(max, a.shape[1:], b.shape[1:])))
                 return np.einsum("i...,i...->...", a, b)
         body = inner.spread(self._value(term.body, inner))
         op = {"argmax": "bigmax", "argmin": "bigmin"}.get(term.op, term.op)
@@ -299,24 +306,24 @@ class Evaluation:
             found = np.where(found == found, is_best.argmax(axis=0) + float(inner.first), np.nan)
         return found if is_whole else np.where(low <= high, found, empty)
 
-    def _running(self, term: Term, scope: _Binding, first: int, high: Array) -> Any:
+    def _running(self, term: Term, scope: _Binding, first: int, high: Array, reach: tuple[int, int]) -> Any:
         """A sum or the like up to a moving end. All lengths are found in one pass, from where an earlier one ended."""
         (combine, empty), name = FOLDS[term.op], term.index.name
         others = [each for each in scope.variables.values() if each.name in term.body.free and each.name != name]
         key = (term.op, term.index, term.body, first, *[(v.name, v.first, v.count, v.depth) for v in others])
         checkpoints = self._checkpoints.setdefault(key, {})
-        least, last = int(high.min()), int(high.max())
+        least, last = reach
         start = max((done for done in checkpoints if done <= least), default=first - 1)
         before = checkpoints.get(start, np.float64(_NEUTRAL[term.op]))
         inner = _Binding(scope, name, start + 1, last)
         body = inner.spread(self._value(term.body, inner)) if inner.count else np.zeros((0, *[1] * scope.depth))
         before = before.reshape(((1,) * scope.depth + before.shape)[before.ndim :])
-        shape = (inner.count + 1, *np.broadcast_shapes(body.shape[1:], before.shape))
+        shape = (inner.count + 1, *map(max, body.shape[1:], before.shape))
         check_size(shape)
         totals = np.empty(shape)
-        totals[0], totals[1:] = before, body
-        _accumulate(combine, totals)
-        if not np.isnan(totals[-1]).any():
+        totals[0] = before
+        _accumulate(combine, totals, body)
+        if not math.isnan(totals[-1].max()):
             checkpoints[last] = totals[-1].copy()
             if len(checkpoints) > _CHECKPOINTS:
                 del checkpoints[next(iter(checkpoints))]
@@ -369,12 +376,14 @@ def _cut(table: GameTable, window: Window) -> Array:
     return found
 
 
-def _accumulate(combine: np.ufunc, rows: Array) -> None:
-    if rows[0].size < _WIDE_ROW:
-        combine.accumulate(rows, axis=0, out=rows)
+def _accumulate(combine: np.ufunc, totals: Array, steps: Array) -> None:
+    """Fill each row after the first with the one before it, combined with the next step."""
+    if totals[0].size < _WIDE_ROW:
+        totals[1:] = steps
+        combine.accumulate(totals, axis=0, out=totals)
         return
-    for before, row in itertools.pairwise(rows):
-        combine(before, row, out=row)
+    for before, step, row in zip(totals, steps, totals[1:], strict=False):
+        combine(before, step, out=row)
 
 
 @lru_cache(maxsize=256)

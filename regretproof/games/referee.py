@@ -20,7 +20,7 @@ from regretproof.logic.terms import Term, app, at
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.tables import check_size
 
-_BLOCK_CELLS = 1 << 14  # rounds times the entries of a prediction
+_BLOCK_CELLS = 1 << 15  # rounds times the entries of a row, so that a block stays in the cache
 _MAX_BLOCK_ROUNDS = 2048
 
 
@@ -100,7 +100,8 @@ class Referee:
         """The game a block at a time, so that there is little work in each round."""
         if player:
             player.start(*self.arguments())
-        length = min(max(_BLOCK_CELLS // max(self.shape, default=1), 1), _MAX_BLOCK_ROUNDS)
+        widest = max([*self.shape, *[self.fixed.get(size, 1) for size in self._rules.sizes], 1])
+        length = min(max(_BLOCK_CELLS // widest, 1), _MAX_BLOCK_ROUNDS)
         while self.predicted < self._opponent.rounds:
             settled = self._opponent.settled()
             if settled is None:

@@ -63,14 +63,14 @@ def _snapped(a: Array) -> Array:
 
 def _compare(op: str, a: Array, b: Array) -> Array:
     gap = a - b
-    return _only(gap == gap, _COMPARISONS[op](np.where(abs(gap) < TIE * abs(a), 0, gap), 0))
+    return _only(gap == gap, COMPARISONS[op](np.where(abs(gap) < TIE * abs(a), 0, gap), 0))
 
 
 def _choose(condition: Array, then: Any, otherwise: Any) -> Array:
     return _only(condition == condition, np.where(condition == 1, then, otherwise))
 
 
-_COMPARISONS = {
+COMPARISONS = {
     "<=": np.less_equal,
     "<": np.less,
     ">=": np.greater_equal,
@@ -79,7 +79,7 @@ _COMPARISONS = {
     "!=": np.not_equal,
 }
 OPERATIONS: dict[str, Callable[..., Array]] = {
-    **{op: partial(_compare, op) for op in _COMPARISONS},
+    **{op: partial(_compare, op) for op in COMPARISONS},
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
