@@ -51,7 +51,7 @@ class Candidates:
 
 def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
     """The candidates for each question, and the fate of each file."""
-    files, fates = _read(entries, assignment.handout.values())
+    files, fates = _read(entries, assignment.handed_out)
     search = _AnswerFinder(assignment, files)
     found = {question.id: search.candidates(question) for question in assignment.questions}
     return found, fates | {file.entry.path: search.fate(file) for file in files}

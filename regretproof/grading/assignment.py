@@ -75,6 +75,13 @@ class Assignment:
     def points(self) -> float:
         return sum(question.points for question in self.questions)
 
+    @property
+    def handed_out(self) -> set[bytes]:
+        """The contents of the files that come with the students' copy, none of which is an answer."""
+        tasks = [question.task for question in self.questions if isinstance(question.task, Learner)]
+        tests = [data for task in tasks for each in task.tests if each.shown for _, data in each.files]
+        return {*self.handout.values(), *filter(None, [*tests, *(task.theorem.encode() for task in tasks)])}
+
 
 def read_assignment(path: Path) -> Assignment:
     top = read_table(path)

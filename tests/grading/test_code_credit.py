@@ -82,7 +82,8 @@ def test_the_students_copy_runs_the_open_tests_only(course):
     assert run("handout", course / "assignment.toml", "--out", course / "copy").exit_code == 0
     assert sorted(path.name for path in (course / "copy").rglob("*.*")) == ["assignment.toml", "test_open.py"]
     assert "test_ties" not in (course / "copy" / "assignment.toml").read_text()
-    checked = run("selfcheck", course / "copy" / "assignment.toml", course / "solution")
+    checked = run("selfcheck", course / "copy" / "assignment.toml", course / "solution", course / "copy")
+    assert "test_open.py: the handout, unchanged" in checked.output
     assert checked.exit_code == 0 and "test_start: passed" in checked.output and "Total: 5/7; 2 more" in checked.output
 
 
@@ -207,6 +208,7 @@ def test_students_get_the_statement_and_nothing_of_the_proof(credited, write_tre
     assert b"total[t-1]" in files["problems/mean/mean.proof"] and not any(b"private" in each for each in files.values())
     copy = read_assignment(write_tree(credited / "copy", files) / "assignment.toml")
     assert copy.questions[0].task == original.questions[0].task
+    assert "the handout, unchanged" in run("selfcheck", credited / "copy" / "assignment.toml", credited / "copy").output
 
 
 @pytest.mark.slow

@@ -121,7 +121,7 @@ class _Relay:
         except TooSlow:
             stopped = "the tests took too long"
         if not self._results:
-            report = "\n".join(filter(None, (self._loss, self._uncollected or stopped))) or "pytest found no test"
+            report = self._loss or self._uncollected or stopped or "pytest found no test"
             return (PytestResult(test_file, "", "it could not be loaded", printable(report), "none of it was run"),)
         for name in +self._waiting:
             self._fail(name, _NOT_RUN, stopped or self._uncollected, _NOT_RUN)
