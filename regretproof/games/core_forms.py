@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import lru_cache
 
+from regretproof.games.regions import projected
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import SortError, Term, app, conjuncts, num, quantifiers, substitute, subterms, transform
 from regretproof.logic.wide_operators import WIDE_OPERATORS
@@ -68,9 +69,9 @@ class CoreForms:
         def change(part: Term) -> Term:
             if part.op == "call" and part.args[0].name in self._functions:
                 return self._prepared(self._functions[part.args[0].name].value_of(part.args[0], part.args[1:]))
-            return part
+            return projected(part) if part.op == "proj" else part
 
-        return at_one_outcome(transform(term, change) if self._functions else term)
+        return at_one_outcome(transform(term, change) if term.wide else term)
 
 
 def loosened(formula: Term, relative: Term, absolute: Term) -> Term:

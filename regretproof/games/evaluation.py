@@ -9,7 +9,7 @@ to the next. So it serves a whole game, a block of rounds, or one round at a tim
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -67,9 +67,15 @@ class _Binding:
 
 
 class Evaluation:
-    """One game. A name that has a table takes its value from there, and `definitions` must not define it."""
+    """One game. A name that has a table takes its value from there, and `definitions` must not define it.
 
-    def __init__(self, definitions: Definitions, tables: Iterable[tuple[str, GameTable]] = ()) -> None:
+    For a name among the `sequels`, the one row after the end of its table is taken from the other name given there.
+    """
+
+    def __init__(
+        self, definitions: Definitions, tables: Iterable[tuple[str, GameTable]], sequels: Mapping[str, str]
+    ) -> None:
+        self._sequels = sequels
         self.tables = dict(tables)
         self.watches_ties = False
         self.met_a_tie = False  # while it watched, some condition was decided by less than rounding
@@ -182,7 +188,11 @@ class Evaluation:
 
     def _window(self, name: str, window: Window) -> Array:
         if name in self.tables:
-            return _cut(self.tables[name], window)
+            table = self.tables[name]
+            found = _cut(table, window)
+            if name in self._sequels and window[0][1] == table.first[0] + len(table.data):
+                found[-1:] = self._window(self._sequels[name], ((window[0][1],) * 2, *window[1:]))
+            return found
         if name not in self._definitions.clauses:
             return np.full(_shape(window), np.nan)
         if name in self._definitions.uses[name] and window:
@@ -190,8 +200,8 @@ class Evaluation:
         if (name, window) not in self._windows:
             self._windows[name, window] = None  # so that what rests on itself has no value
             self._windows[name, window] = self._defined(name, window)
-        found = self._windows[name, window]
-        return np.full(_shape(window), np.nan) if found is None else found
+        known = self._windows[name, window]
+        return np.full(_shape(window), np.nan) if known is None else known
 
     def _defined(self, name: str, window: Window) -> Array:
         shape, found = _shape(window), None

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from regretproof.algorithms.balls import Ball
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import GameTable, Values
 from regretproof.games.legality import IllegalPrediction, Legality, in_shape
 from regretproof.games.opponents import Opponent
-from regretproof.games.rules import EXPECTED, Passed, Rules, UnmetHypothesis
+from regretproof.games.rules import Passed, Rules, UnmetHypothesis
+from regretproof.games.theorem import EXPECTED
 from regretproof.logic.terms import Term, app, at
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.tables import check_size
@@ -326,6 +328,8 @@ def _whole(values: Array) -> Array:
 
 
 def _converter(passed: Passed) -> Callable[[Any], Any]:
+    if passed.is_a_set:
+        return lambda radius: Ball(float(radius))
     if passed.ranges:
         kind = np.int64 if passed.integer else float
         return lambda value: np.asarray(value, kind)

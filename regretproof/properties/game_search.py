@@ -17,6 +17,7 @@ from regretproof.adversaries.shrinking import shrunk
 from regretproof.adversaries.steering import steerable_choice
 from regretproof.adversaries.strategies import programs, size_ladder
 from regretproof.auditing.bench import Bench, GameOutcome
+from regretproof.auditing.chance.fixing import FixedGame
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess
 from regretproof.errors import InputError
@@ -153,7 +154,7 @@ class GameSearch(Bench):
         )
 
     def play(
-        self, recipe: Recipe, *, digest: bool = False, record: bool = True, seed: int | None = None
+        self, recipe: Recipe | FixedGame, *, digest: bool = False, record: bool = True, seed: int | None = None
     ) -> GameOutcome:
         assert isinstance(recipe, Program)
         given = {name: recipe.settings.get(name, _ITS_OWN) for name in self.attack.parameters}

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
+from regretproof.algorithms.balls import Ball
 from regretproof.sandbox.calls import (
     DONE,
     FAILURE,
@@ -149,7 +150,7 @@ class _Host:
         self._learner = None
         self._loader.seeds.begin_game()
         try:
-            self._learner = self._class(*_fresh(arguments))
+            self._learner = self._class(*[Ball(**each) if type(each) is dict else each for each in _fresh(arguments)])
         except BaseException as error:
             raise self._failure(error, "the constructor") from None
         return DONE, b""

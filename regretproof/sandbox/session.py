@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from regretproof.algorithms.balls import Ball
 from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
 from regretproof.games.legality import accepted_shapes
@@ -100,7 +101,8 @@ class Sandbox:
             self.reset(self._seed)
         self._watchdog.games += 1
         self._told = None
-        self._request(calls.START, _packed(arguments))
+        plain = tuple({"radius": each.radius} if type(each) is Ball else each for each in arguments)
+        self._request(calls.START, _packed(plain))
 
     def predict(self, *shown: Any) -> Any:
         told, self._told, self._shown = self._told, None, shown

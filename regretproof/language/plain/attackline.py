@@ -12,7 +12,7 @@ from regretproof.language.plain.parser import declarations_in, parse_formula, pa
 from regretproof.language.plain.prooffile import ID, ProofFile, split_at_commas
 from regretproof.language.plain.syntax import Phrase, read
 from regretproof.logic.terms import ONE, Term, quantifiers, var
-from regretproof.logic.wide_operators import POINT
+from regretproof.logic.wide_operators import POINT, REGION
 
 EXAMPLE = "attack Hedge(N, n): predict() -> p[t] in simplex(N); update(z[t]) for t in 1..n"
 # Each piece of the line in turn, with what to say if the text stops fitting there.
@@ -134,8 +134,10 @@ class _LineReader:
         match = re.fullmatch(r"(\w+) ?(?:\[(.*)\])?", text)
         if match and read(text).kind == "name":
             name, indices = match[1], split_at_commas(match[2]) if match[2] else []
-            if name in self._declared.functions or name in self._declared.regions:
-                raise InputError(f"a learner is given numbers and arrays, and {name} is a function or a convex set")
+            if name in self._declared.functions:
+                raise InputError(f"a learner cannot be given the function {name}; give it a value or a gradient")
+            if name in self._declared.regions:
+                return parse_term(text, self._ints, self._declared, REGION)
             if name in self._declared.sets or len(indices) < self._arities.get(name, 0):
                 return Term("row", tuple(map(self._value, indices)), name)
         term = parse_term(text, self._ints, self._declared, POINT)

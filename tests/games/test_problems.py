@@ -1,0 +1,253 @@
+"""A `.proof` file as a problem: what the learner is shown, what counts as a fault, and each way in."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from hypothesis import strategies as st
+
+from regretproof import InputError, Problem, audit
+from regretproof.auditing import replay, score_game
+from regretproof.auditing.bench import Bench
+from regretproof.auditing.subjects import InProcess
+from regretproof.cli import main
+from regretproof.language.plain.prooffile import parse_proof
+from regretproof.problems import from_text
+from regretproof.properties import search
+from regretproof.properties.searching import replay as replay_lines
+from regretproof.schema.witnesses import AuditWitness
+
+HEDGE = """theorem fixed-step
+  attack  Weights(N, eta): predict() -> p[t] in simplex(N); update(z[t])   for t in 1..n
+  integers N, n
+  assume  N >= 1,  n >= 1,  eta > 0
+  assume  0 <= z[t, j] <= 1   for t in 1..n for j in 1..N
+  define  L[t, j] = sum(z[s, j] for s in 1..t)   for t in 0..n for j in 1..N
+  define  p[t, j] = exp(-eta * L[t-1, j]) / sum(exp(-eta * L[t-1, i]) for i in 1..N)   for t in 1..n for j in 1..N
+  define  paid = sum(dot(p[t], z[t]) for t in 1..n)
+  show    paid - L[n, i] <= log(N) / eta + n * eta / 8   for i in 1..N
+"""
+DESCENT = """theorem any-set
+  attack  Descent(d, K, eta): predict() -> x[t] in K; update(g[t])   for t in 1..n
+  integers d, n
+  assume  n >= 1,  eta > 0,  convex_set(K, d),  norm(y - w) <= D for y in K for w in K
+  assume  g[t] in reals(d) and norm(g[t]) <= 1   for t in 1..n
+  define  x[1] = proj(K, vector(0 for i in 1..d)),  x[t+1] = proj(K, x[t] - eta * g[t])   for t in 1..n
+  define  R = sum(dot(g[t], x[t]) for t in 1..n) - min(sum(dot(g[t], u) for t in 1..n) for u in K)
+  show    R <= D^2 / (2 * eta) + n * eta / 2
+"""
+FORECAST = """theorem add-one
+  attack  AddOne(): predict() -> q[t] >= 0 and q[t] <= 1; update(y[t])   for t in 1..n
+  integers n, y
+  assume  n >= 1,  y[t] in {0, 1} for t in 1..n
+  define  q[t] = (1 + sum(y[s] for s in 1..t-1)) / (t + 1)   for t in 1..n
+  show    sum(-log(q[t] if y[t] = 1 else 1 - q[t]) for t in 1..n) <= n * log(2) + log(n + 1)
+"""
+
+
+class Weights:
+    sign = -1
+
+    def __init__(self, n_experts, eta):
+        self.eta, self.totals = eta, np.zeros(n_experts)
+
+    def predict(self):
+        scores = self.sign * self.eta * self.totals
+        weights = np.exp(scores - scores.max())
+        return weights / weights.sum()
+
+    def update(self, costs):
+        self.totals += costs
+
+
+class Backwards(Weights):
+    sign = 1
+
+
+def fault(text, learner, moves, conform=False):
+    outcome = Bench(from_text(text, "test.proof"), InProcess(learner), conform).play(moves)
+    return outcome.fault and (outcome.fault.kind, outcome.fault.round)
+
+
+def calls_made(text, moves, prediction):
+    calls = []
+
+    class Recorder:
+        def __init__(self, *arguments):
+            calls.append(arguments)
+
+        def predict(self, *shown):
+            calls.append(shown)
+            return prediction
+
+        def update(self, *told):
+            calls.append(told)
+
+    score_game(from_text(text, "test.proof"), moves, learner_class=Recorder)
+    return calls
+
+
+def test_a_call_gets_python_numbers_and_arrays_and_counts_a_choice_from_0():
+    text = """theorem arms
+      attack  Arms(K, rate): predict(x[t], t) -> A[t] in 1..K; update(A[t], z[t, A[t]], half[t])   for t in 1..n
+      integers K, n, A, x
+      assume  K >= 2,  n >= 1,  c > 0,  x[t, j] in {0, 1} and 0 <= z[t, j] <= 1 for t in 1..n for j in 1..K
+      define  rate = 2 * c,  half[t, j] = x[t, j] / 2 for t in 1..n for j in 1..K
+      define  A[t] = 1   for t in 1..n
+      show    sum(z[t, A[t]] for t in 1..n) <= n"""
+    built, shown, told = calls_made(text, {"c": 2, "x": [[0, 1]], "z": [[0.25, 0.5]]}, prediction=1)
+    assert [(value, type(value)) for value in built] == [(2, int), (4, float)]
+    assert (shown[0].tolist(), shown[0].dtype, shown[1]) == ([0, 1], np.int64, 1)
+    assert [type(value) for value in told] == [int, float, np.ndarray]
+    assert (told[0], told[1], told[2].tolist()) == (1, 0.5, [0, 0.5])
+
+
+def test_the_referee_draws_from_the_prediction_and_shows_only_the_feedback():
+    text = HEDGE.replace("update(z[t])", "update(A[t], z[t, A[t]])").replace(
+        "  show", "  define A[t] ~ p[t] for t in 1..n\n  show"
+    )
+    _, *rounds = calls_made(text, {"eta": 1, "z": [[0, 1, 0.5]] * 400}, prediction=[0.75, 0.25, 0])
+    assert set(rounds) == {(), (0, 0), (1, 1)}
+    assert 70 < rounds.count((1, 1)) < 130
+
+
+def test_every_round_is_judged_unless_the_learner_is_told_the_horizon():
+    class Stubborn(Weights):
+        def __init__(self, n_experts, eta, horizon=None):
+            super().__init__(n_experts, eta)
+
+        def predict(self):
+            return [1, 0]
+
+    game = {"eta": 1, "z": [[1, 0]] * 5 + [[0, 1]] * 5}
+    assert fault(HEDGE, Stubborn, game) == ("guarantee", 1)
+    assert fault(HEDGE.replace("(N, eta)", "(N, eta, n)"), Stubborn, game) is None
+
+
+def test_hypotheses_are_judged_on_the_finished_game_even_if_the_learner_raises():
+    class Fragile(Weights):
+        def update(self, costs):
+            raise ValueError
+
+    text = HEDGE.replace("  define  paid", "  assume  L[n, 1] >= 2\n  define  paid")
+    assert fault(text, Fragile, {"eta": 1, "z": [[1, 0]] * 2}) == ("error", 1)
+    assert fault(text, Fragile, {"eta": 1, "z": [[1, 0], [0, 0]]}) is None
+    assert fault(text, Backwards, {"eta": 1, "z": [[0, 1]] * 20}) is None
+
+
+def test_conformance_blames_no_learner_for_our_own_underflow():
+    game = {"eta": 100, "z": [[1, 0.99]] * 20}  # the definition's weights are subnormal in round 9, and then 0
+    assert fault(HEDGE, Weights, game, conform=True) is None
+    assert fault(HEDGE, Backwards, game, conform=True) == ("differs", 2)
+
+
+def test_a_bound_that_is_met_but_for_rounding_is_not_broken():
+    class Single(Weights):
+        def predict(self):
+            return super().predict().astype(np.float32)
+
+    text = HEDGE.replace("log(N) / eta + n * eta / 8", "0")
+    assert fault(text, Single, {"eta": 1, "z": [[0.1] * 3] * 1000}) is None
+    assert fault(text, Single, {"eta": 1, "z": [[0.1, 0.1, 0.1001]]}) == ("guarantee", 1)
+
+
+def test_a_loss_with_no_value_is_a_fault():
+    class Certain:
+        def predict(self):
+            return 1
+
+        def update(self, outcome):
+            pass
+
+    assert fault(FORECAST, Certain, {"y": [1, 0]}) == ("guarantee", 2)
+
+
+def test_the_definition_gives_the_prediction_after_the_last_round():
+    text = FORECAST.replace("/ (t + 1)   for t in 1..n", "/ (t + 1)   for t in 1..n+1").split("  show")[0]
+    score = score_game(from_text(text + "show q[n+1] - q[n] <= 1", "test.proof"), {"y": [1, 1]})
+    assert score.left == pytest.approx(3 / 4 - 2 / 3)
+
+
+def test_the_projection_on_a_simplex_is_the_nearest_distribution():
+    text = HEDGE.replace("define  p[t, j] = exp", "define  p[t] = proj(simplex(N), -eta * L[t-1]) for t in 1..n  #")
+    rules = from_text(text, "test.proof").rules
+    expected = rules.expected({"N": 3, "n": 2, "eta": 1, "z": np.array([[0, 0.2, 1]] * 2), "p": np.zeros((2, 3))})
+    np.testing.assert_allclose(expected, [[1 / 3] * 3, [0.6, 0.4, 0]], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [pytest.param("K.project(x)", "pass", marks=pytest.mark.slow), ("x", "fail"), ("0 * x", "fail")],
+)
+def test_a_file_is_audited_in_the_sandbox_on_any_convex_set(tmp_path, monkeypatch, step, verdict):
+    monkeypatch.chdir(tmp_path)
+    Path("any-set.proof").write_text(DESCENT)
+    Path("descent.py").write_text(f"""import numpy as np
+class Descent:
+    def __init__(self, d, K, eta):
+        self.x, self.K, self.eta = np.zeros(d), K, eta
+    def predict(self):
+        return self.x
+    def update(self, g):
+        K, x = self.K, self.x - self.eta * g
+        self.x = {step}
+""")
+    options = ["--conform"] if verdict == "pass" else []
+    result = CliRunner().invoke(main, ["audit", "any-set.proof", "descent.py", "--json", "--trusted", *options])
+    assert (json.loads(result.stdout)["verdict"], result.exit_code) == (verdict, int(verdict == "fail"))
+
+
+def test_a_bound_of_the_users_takes_the_place_of_the_claim():
+    problem = from_text(HEDGE, "test.proof")
+    assert audit(problem, Weights, bound="paid <= n / 2").witness.fault.kind == "guarantee"
+    with pytest.raises(InputError, match="the theorem's names, L, N, eta, n, p, paid, z, and not R"):
+        audit(problem, Weights, bound="R <= 1")
+
+
+def test_a_strategy_takes_the_place_of_the_opponent_and_its_witness_needs_no_strategy():
+    def games(costs):
+        return st.fixed_dictionaries({"eta": st.just(1.0), "z": st.lists(costs, min_size=1, max_size=12)})
+
+    level = Problem(parse_proof(HEDGE), games=games(st.sampled_from([[0, 0], [1, 1]])))
+    assert audit(level, Backwards)
+    uneven = from_text(HEDGE, "test.proof")
+    supplied = Problem(parse_proof(HEDGE), games=games(st.sampled_from([[0, 0], [0, 1]])))
+    witness = audit(supplied, Backwards).witness
+    assert witness.program is None and witness.moves["z"] == [[0, 1]] * 2
+    assert score_game(uneven, witness.moves, learner_class=Backwards).broken
+
+
+def test_an_opponent_of_the_users_sees_each_prediction(tmp_path):
+    class Spiteful:
+        def __init__(self, size, rounds, rng):
+            self.fixed = {"N": size, "eta": 1 / math.sqrt(rounds)}
+
+        def answer(self, prediction):
+            return {"z": np.arange(len(prediction)) == prediction.argmax()}
+
+    (tmp_path / "own.proof").write_text(HEDGE)
+    problem = Problem(tmp_path / "own.proof", opponent=Spiteful)
+    witness = audit(problem, Backwards).witness
+    assert witness.sizes["N"] == 2
+    assert (replay(witness, Backwards).verdict, replay(witness, Weights).verdict) == ("fail", "pass")
+    with pytest.raises(InputError, match="the opponent must give N, eta in its `fixed`"):
+        audit(Problem(tmp_path / "own.proof", opponent=lambda *_: object()), Weights)
+
+
+def test_certify_plays_the_definitions_and_judges_every_line():
+    assert search(parse_proof(HEDGE), cases=10).violations == ()
+    for wrong, kind in (("log(N) / eta", "claim"), ("log(N) / eta + n * eta / 8", "step")):
+        text = HEDGE.replace("log(N) / eta + n * eta / 8", wrong)
+        proof = parse_proof(text.replace("  show", "  have  paid <= n / 2\n  show") if kind == "step" else text)
+        [violation] = search(proof).violations
+        assert violation.kind == kind and isinstance(violation.witness, AuditWitness)
+        assert replay_lines(violation.witness, proof=proof).kind == kind
+        assert replay_lines(violation.witness, proof=parse_proof(HEDGE)) is None
+
+
+def test_certify_holds_a_given_learner_to_the_definition():
+    [violation] = search(parse_proof(HEDGE), learner=Backwards).violations
+    assert (violation.kind, violation.line) == ("agreement", 7)
