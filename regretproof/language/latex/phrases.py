@@ -62,7 +62,7 @@ ON_A_MISTAKE = _cue(
 )
 OTHER_ROUNDS = _cue(r"\b(other(wise)?|else|no (mistake|error)|correct(ly)?|always|(all|every|any) (X|rounds?)|cases)\b")
 ON_THE_EVENT = _cue(
-    r"\b(on|under|within|given|conditioned on|conditional on|suppos\w+|assum\w+|if|when)( now| that| we are on)*"
+    r"\b(on|under|within|inside|given|conditioned on|conditional on|suppos\w+|assum\w+|if|when)( now| that| we are on)*"
     r"( (the|this|that)( \w+)? (event|complement)( X)?| X (holds|occurs|happens|fails))( (fails|does not))?"
     r"|(^|[.,] )(on|under) X,"
 )
@@ -74,6 +74,9 @@ HOLDS_WITH_CHANCE = _cue(rf"[ ,]*(which |this )?(holds |happens |is true )?{_CHA
 NEW_SUBJECT = re.compile(r"\b(?!(this|which|it|that|side|turn|This|It|That|therefore|thus|then)\b)\w+ (is|are)\W*$")
 A_COUNT = _cue(r"(\\?#|(the )?(number|no\.) of)\W*(?=\w)")
 TOTAL_WEIGHT = _cue(r"\b(total|combined|overall|sum of( all)?( the)?) weights?\b|\bweight (that is )?left\b")
+LEAVES_THE_EVENT = _cue(r"\b(leav\w+|drop\w+|remov\w+) the( \w+)? (event|conditioning)")
+A_LEMMA = _cue(r"\b(lemma|fact|inequality|positive|non.?negative)\b[^.]*$")
+MENTIONS = _cue(r"\b(unlike|instead of|rather than|as opposed to|in place of)( \w+){0,3} ?$")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."

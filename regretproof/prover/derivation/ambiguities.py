@@ -16,6 +16,7 @@ from regretproof.language.latex.tokens import source
 from regretproof.language.letters import ACCENTS
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
+    BIG_OPERATORS,
     INEQUALITIES,
     ONE,
     TRUE,
@@ -137,9 +138,13 @@ def on_a_mistake(link: Term, symbols: Symbols, tests: list[Term]) -> Iterator[Te
 
 def where_positive(link: Term, symbols: Symbols) -> Iterator[Term]:
     """A fact that is quoted in letters of its own is often meant for positive numbers."""
-    letters = [part for part in subterms(link) if part.op == "var" and part.name in link.free and part.name.islower()]
-    if letters and link.op in INEQUALITIES and link.free.isdisjoint(symbols.arities):
-        yield implies(conjunction(app(">", var(letter.name), 0) for letter in letters), link)
+    own = {name for name in link.free - symbols.arities.keys() if name.islower()}
+    signs = [app(">", var(part.name), 0) for part in subterms(link) if part.op == "var" and part.name in own]
+    for total in (part for part in subterms(link) if part.op in BIG_OPERATORS and part.free <= link.free):
+        entries = [part for part in subterms(total.body) if part.name in own and part.args == (total.index,)]
+        signs += [app("forall", *total.range, app(">", entry, 0)) for entry in entries]
+    if signs and link.op in INEQUALITIES and symbols.ints.issuperset(link.free & symbols.arities.keys()):
+        yield implies(conjunction(signs), link)
 
 
 def as_events(chains: list[Chain], last: Passage) -> list[Chain]:

@@ -108,6 +108,8 @@ class Chains:
             self._look_ahead(passage, later)
             if passage.fault:
                 chains.append(Chain((self._unread(passage.place, passage, passage.tokens, passage.fault),)))
+            elif phrases.MENTIONS.search(passage.before) and passage.inline and _is_lone(passage):
+                chains.append(self._mention(passage))
             elif self._qualifies(passage):
                 continue
             elif passage.aside and not self._names_something(passage):
@@ -257,6 +259,12 @@ class Chains:
             chain = Chain(tuple(replace(step, supposed_from=step.order) for step in chain.steps))
         return _as_assumption(chain)
 
+    def _mention(self, passage: Passage) -> Chain:
+        """In "unlike $a = b$", the relation is neither claimed nor supposed. It is listed, and has no effect."""
+        place = split(passage.tokens, RELATIONS)[1][0]
+        step = self._unread(place, passage, passage.tokens, "it is only mentioned")
+        return Chain((replace(step, kind="assumption"),))
+
     def _define(self, left: Tokens, sign: Token, right: Tokens, passage: Passage) -> NewSymbol | None:
         picks_best = sign.text == r"\in" and texts(right[:1]) in ([r"\argmax"], [r"\argmin"])
         if sign.text not in _EQUALS and not picks_best:
@@ -270,7 +278,7 @@ class Chains:
         if made and not self.instances.take(made, passage):
             self.symbols.define(*made)
             self._renamer.note_definition(head, body)
-            self.supposing.note_definition(made.meaning, self.symbols.ints)
+            self.supposing.note_definition(*made, self.symbols.ints)
         return made
 
     def _chain(self, passage: Passage) -> Chain:
@@ -383,7 +391,13 @@ class Chains:
         is_general = passage.universal or self._wording(sign).is_over_reals or phrases.UNIVERSAL.search(passage.after)
         if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
             yield from near_zero(relation, self.symbols)
-            if self._wording(sign).is_quoted or self._wording(sign).is_a_reason or takes_an_average(relation):
+            wording = self._wording(sign)
+            if (
+                wording.is_quoted
+                or wording.is_a_reason
+                or takes_an_average(relation)
+                or phrases.A_LEMMA.search(passage.before)
+            ):
                 yield from where_positive(relation, self.symbols)
         sentence = phrases.last_sentence(passage.before), re.split(r"[.;]", passage.after)[0]
         if any(map(phrases.ON_A_MISTAKE.search, sentence)) or (passage.on_a_mistake and not is_general):

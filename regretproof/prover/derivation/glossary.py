@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from regretproof.errors import InputError
@@ -67,6 +68,7 @@ class Glossary:
     def __init__(self, symbols: Symbols) -> None:
         self._problem = symbols.fork()  # where a piece of notation ends must not change as the text defines names
         self._names: dict[tuple[str, ...], str] = {}
+        self._sequences: set[str] = set()  # the names of those that look like b_t
         self.meanings: Bindings = {}
 
     def rewriting(self, tokens: Tokens, chain: Tokens) -> Rewriting | None:
@@ -84,6 +86,10 @@ class Glossary:
         speaks_of_a_total = any(phrases.TOTAL_WEIGHT.search(passage.before) for passage in passages)
         solver = _Solver(symbols, problem, set(self._names.values()), letters, speaks_of_a_total)
         self.meanings = solver.solved(patterns[:_MAX_PATTERNS])
+        for key, name in self._names.items():  # what is left may be a sequence about which a lemma is quoted
+            if name in self._sequences and name not in self.meanings:
+                index = var("i", integer=True)
+                self.meanings[name] = Lambda((index,), at(key[0], index))
         return bool(self.meanings)
 
     def _patterns(self, symbols: Symbols, passage: Passage, letters: set[str]) -> Iterator[Term]:
@@ -105,7 +111,7 @@ class Glossary:
 
     def _hole(self, symbols: Symbols, tokens: Tokens, letters: set[str], chain: Tokens) -> Rewriting | None:
         notation = self._notation(tokens)
-        if notation is None or not _is_foreign(symbols, notation, tokens):
+        if notation is None or not (_is_foreign(symbols, notation, tokens) or self._is_a_total(notation)):
             return None
         if notation.is_a_letter and not _may_name_something(symbols, tokens[0], chain):
             return None
@@ -114,9 +120,24 @@ class Glossary:
             self._names[notation.key] = name = f"{stem}_named{len(self._names)}"
             symbols.arities[name] = len(notation.indices)
             symbols.ints.add(name)
+            if notation.key[1:] == (".",) and tokens[0].text in ascii_lowercase and tokens[1].text == "_":
+                self._sequences.add(name)
             letters.update([name] if notation.is_a_letter else [])
         name = self._names.get(notation.key, "")
         return Rewriting(_spelled(name, notation, tokens[0]), notation.length) if name else None
+
+    def _is_a_total(self, notation: _Notation) -> bool:
+        """`C_n` where the problem's C has no such entry, and the text indexes its own C by blocks."""
+        stem, indices = notation.key[0], [source(index) for index in notation.indices]
+        has_blocks = any(
+            key[0] == stem and key[1:2] != (".",) and "".join(key[1:2]).endswith(".") for key in self._names
+        )
+        return (
+            has_blocks
+            and len(indices) == 1
+            and indices[0] in self._problem.ints
+            and not self._problem.fits((stem, 0), indices)
+        )
 
     def _notation(self, tokens: Tokens) -> _Notation | None:
         return self._around(tokens) or self._of_a_name(tokens)
@@ -153,9 +174,11 @@ class Glossary:
         indices = list[Tokens]()
         for part in (use.name.below, above[1:-1] if above and is_wrapped(above, "(") else above, arguments):
             for item in split([each for each in part or () if each.text != GAP], (",", ";"))[0] if part else ():
-                is_index = self._is_an_index(item)
-                key.append("." if is_index else "".join(each.words or each.text for each in item))
-                indices += [item] if is_index else []
+                is_a_block = len(item) == 3 and item[1].text == "_" and is_unknown_set(self._problem, item[0])
+                label, index = (item[0].text, item[2:]) if is_a_block else ("", item)  # the block B_j has the number j
+                is_index = self._is_an_index(index)
+                key.append(f"{label}." if is_index else "".join(each.words or each.text for each in item))
+                indices += [index] if is_index else []
         length = (use.length if arguments else use.head) + len(tokens) - len(shortened)
         return _Notation(tuple(key), indices, length, power)
 
@@ -201,7 +224,7 @@ def _is_foreign(symbols: Symbols, notation: _Notation, tokens: Tokens) -> bool:
     if average_ahead(reader) and notation.key[-1] != "E":
         return False
     stem = symbols.spelled(notation.key[0].removeprefix("\\"))
-    if stem and len(notation.key) == 1 + len(notation.indices):
+    if stem and set(notation.key[1:]) <= {"."}:
         return False
     if notation.is_a_letter:
         letter = notation.key[0].removeprefix("\\")
@@ -268,7 +291,7 @@ class _Solver:
         return self._only_match(pattern, self._goal) if letters <= sides and is_anchored else None
 
     def _as_a_given(self, pattern: Term) -> Bindings | None:
-        is_anchored = not (pattern.free - used_as_index(pattern) <= self._holes)
+        is_anchored = not (pattern.free - self._holes).isdisjoint(self._symbols.arities)
         return self._only_match(pattern, self._givens) if is_anchored and not pattern.free & self._letters else None
 
     def _as_a_part(self, pattern: Term) -> Bindings | None:

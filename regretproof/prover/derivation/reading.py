@@ -65,6 +65,7 @@ def read_derivation(
     for name in sorted(reader.unchosen):
         chosen = _with_late_choice(chains, name, names) or _with_best_value(chains, name, symbols)
         chains = chosen or _without_choice(chains, name, text)
+    chains = _with_goal_announced(chains, problem.claim)
     chains = _with_rivals(_with_doubtful_choice(chains))
     if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
@@ -145,6 +146,14 @@ def _with_doubtful_choice(chains: list[Chain]) -> list[Chain]:
                 chain.doubted(f"the choice on line {step.line} may not be the one that it rests on") for chain in chains
             ]
     return chains
+
+
+def _with_goal_announced(chains: list[Chain], goal: Term) -> list[Chain]:
+    """A text that opens with the goal and comes to it again later has only announced it."""
+    stating = [chain for chain in chains if chain.conclusion is goal and not chain.announced]
+    if len(stating) < 2 or stating[0] is not chains[0] or len(chains[0].steps) > 1:
+        return chains
+    return [replace(chains[0], announced=True), *chains[1:]]
 
 
 def _with_rivals(chains: list[Chain]) -> list[Chain]:

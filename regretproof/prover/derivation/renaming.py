@@ -161,7 +161,8 @@ class Renamer:
             )
         if not known and use.name.label.isdigit() and self._symbols.is_index(use.name.spellings[0]):  # an index i_0
             self._symbols.ints.add(index := use.name.spellings[0] + use.name.label)
-            return Rewriting([*spelled_name(tokens[0], index), *script("^", use.name.above, tokens[0])], use.head)
+            named = [*spelled_name(tokens[0], index), *script("^", use.name.above, tokens[0])]
+            return Rewriting(named, use.head, f"{index} may stand for one index, and not for all")
         is_primed = texts(tokens[1:2]) == ["'"] and use.head == 2 and any(map(names.starts_name, texts(tokens[2:3])))
         if is_primed and not known and self._is_a_vector(tokens[0].text.lstrip("\\")):
             return Rewriting([tokens[0], *tokens[0].spelled("^", r"\top")], 2, "the prime is taken for a transpose")

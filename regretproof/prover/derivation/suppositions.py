@@ -42,6 +42,8 @@ class Suppositions:
         """Take in the words before a passage."""
         if self._event and (said := phrases.ON_THE_EVENT.search(passage.before)):
             self._on_event = app("not", self._event) if phrases.OFF_THE_EVENT.search(said[0]) else self._event
+        if phrases.LEAVES_THE_EVENT.search(passage.before):
+            self._on_event = None
         for old in [old for old, end in self._ends.items() if end <= passage.place.order]:
             del self._ends[old]
             self._lapse(old)
@@ -64,7 +66,10 @@ class Suppositions:
             self._follow_cases(passage)
         self._is_used = True
 
-    def note_definition(self, meaning: Lambda, ints: Collection[str]) -> None:
+    def note_definition(self, name: str, meaning: Lambda, ints: Collection[str]) -> None:
+        """A letter that is given a value is general no longer."""
+        if any(name in old.names for old in self.standing):
+            self.standing, self._qualified_last = [old for old in self.standing if name not in old.names], False
         if meaning.random and meaning.body.op == "if" and meaning.body.args[1:] == (ONE, ZERO) and not meaning.indices:
             self._event = declare(meaning.body.args[0], ints)
 

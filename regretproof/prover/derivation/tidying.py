@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.cursor import Tokens, texts
 from regretproof.language.latex.mending import mended
-from regretproof.language.latex.tidy import ASSIGNS, INCLUDED, TEXT, Remark, is_letter, tidy
+from regretproof.language.latex.tidy import ASSIGNS, ELSEWHERE, INCLUDED, TEXT, Remark, is_letter, tidy
 from regretproof.language.latex.tokens import Token
 
 # Signs that are read as another, with a word that tells them from it.
@@ -30,7 +30,15 @@ def tidied(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
 
 
 def _words(tokens: Tokens) -> set[int]:
-    return {token.order for token in tokens if token.text == TEXT and not token.is_name and len(token.words) > 1}
+    """Those of prose, as against a label that is a whole subscript."""
+    spelled = texts(tokens)
+    labels = {
+        at
+        for at in range(3, len(tokens))
+        if spelled[at - 2 : at + 2] == ["_", "{", TEXT, "}"] and is_letter(spelled[at - 3])
+    }
+    prose = [token for at, token in enumerate(tokens) if token.text == TEXT and not token.is_name and at not in labels]
+    return {token.order for token in prose if len(token.words) > 1 and token.words != ELSEWHERE}
 
 
 def _count_letters(tokens: Tokens) -> int:
