@@ -47,6 +47,10 @@ def is_a_rate(name: str) -> bool:
     return bool(_RATE.fullmatch(stem(name)))
 
 
+def is_a_parameter(name: str) -> bool:
+    return is_a_rate(name) or bool(_COUNT.fullmatch(stem(name)))
+
+
 def domains(formulas: Sequence[Term]) -> list[Term]:
     """Where they are defined, as a writer would put it."""
     return conjuncts(conjunction(_plainer(defined(each)) for each in formulas))

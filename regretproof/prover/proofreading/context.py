@@ -23,12 +23,12 @@ from regretproof.prover.proofreading.shapes import (
 )
 
 _WINDOW = 80  # lines back, for all but definitions and ranges
-_MAX_DEFINITIONS, _MAX_FACTS = 6, 7
+_MAX_DEFINITIONS, _MAX_FACTS = 6, 5
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
 _LONGEST_CASE, _BESIDE = 12, 2  # lines
-_NEAREST, _MAX_TIES = 4, 3  # facts whose names count as in sight; and further lines that are only about those
+_NEAREST, _MAX_TIES = 4, 2  # facts whose names count as in sight; and further lines that are only about those
 
 Slots = Mapping[tuple[str, int], tuple[Term, Term]]
 
@@ -71,7 +71,10 @@ class _Memory:
         premise = known.premise
         head, symbol = head_of(premise.formula), bounded_symbol(premise.formula)
         # A parameter or a size has one value at a time, whether the text defines it, supposes it or solves for it.
-        is_a_choice = head and head.op == "var" and (premise.is_supposed or head.integer or is_a_rate(head.name))
+        is_a_choice = head and head.op == "var" and (premise.is_supposed or head.integer)
+        is_a_choice = is_a_choice or (
+            head and is_a_rate(head.name) and head.name not in core_of(premise.formula).args[1].free
+        )
         if head and (
             premise.is_definition or is_a_choice or (head.op == "var" and not core_of(premise.formula).args[1].free)
         ):

@@ -12,7 +12,7 @@ from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
 from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
 from regretproof.prover.repairs.opening import opened
-from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of
+from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of, screen_of
 
 _FEW_POINTS = 16
 _MOST_ALONE = 3  # earlier lines that are tried with no definition
@@ -27,7 +27,7 @@ class LineSetting:
 
     @cached_property
     def screen(self) -> SampleScreen:
-        return self.simpler.screen if self.simpler else SampleScreen(self.statement)
+        return self.simpler.screen if self.simpler else screen_of(self.statement)
 
     @cached_property
     def seems_true(self) -> bool | None:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import HOLE, as_written
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
@@ -18,7 +19,7 @@ from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import RELATIONS, Term, app, at, num, subterms, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import refute
-from regretproof.prover.proofreading.conditions import EXTREMES, SUPPOSABLE, Custom, domains, is_a_rate
+from regretproof.prover.proofreading.conditions import EXTREMES, SUPPOSABLE, Custom, domains, is_a_parameter, is_a_rate
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
 from regretproof.prover.proofreading.shapes import (
@@ -55,7 +56,7 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     lines = reading.lines
     whole = reading.setting(lines)
-    if whole.seems_true is not False or _is_rounded(whole):
+    if whole.seems_true is not False or _is_rounded(whole) or _holds_to_base_two(whole):
         return None
 
     def holds_under(customs: Iterable[Custom]) -> bool:
@@ -125,6 +126,14 @@ def _is_rounded(setting: LineSetting) -> bool:
     return has_a_decimal and bool((setting.screen.gaps(claim) < _ROUNDING).all())
 
 
+def _holds_to_base_two(setting: LineSetting) -> bool:
+    """Many write log for that."""
+    claim = other = setting.statement.claim
+    for part in sorted((part for part in subterms(claim) if part.op == "log"), key=lambda part: -part.size):
+        other = replaced(other, part, app("log2", *part.args))
+    return other is not claim and bool(setting.screen.holds(other))
+
+
 def always_undefined(reading: LineReading, budget: ProofBudget) -> LineVerdict | None:
     """A sum whose first term divides by 0, whatever the other letters are."""
     for condition in domains([reading.claim]):
@@ -170,6 +179,8 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
         said = {_either_way(core_of(form)) for form in setting.sources}
         if _either_way(mended) in said:  # "similarly", or another case
             return False
+    if edit.after.op == "log2" and all(part.op != "log2" for part in subterms(claim)):
+        return False
     if claim.op == "=" or edit.kind == "relation":
         return True
     if edit.kind == "letter":  # in a bound, one letter often makes way for another
@@ -258,6 +269,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     premises = [form for form in setting.sources if form in repair.uses and not bounded_symbol(form)]
     if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
         premises = []
+    if _may_be_a_variant(reading, premises):
+        return False
     covered = set[str]().union(*map(_names, premises))
     if reading.task.is_link:  # no choice of a value makes every term of a sum meet its bound
         summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}
@@ -289,6 +302,15 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     if reading.task.is_link and not _one_sided(claim) and _is_close(setting, repair.kind, mended):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
+
+
+def _may_be_a_variant(reading: LineReading, premises: Sequence[Term]) -> bool:
+    """It is at odds only with a value that was given before: it may ask for another, or project where that did not."""
+    claim, values = reading.claim, [each for each in premises if core_of(each).op == "="]
+    if claim.op == "=":
+        return bool(values) and any(stem(name).split("_")[0] in PROJECTIONS for name in _one_sided(claim))
+    is_on_a_parameter = any(side.op == "var" and is_a_parameter(side.name) for side in claim.args)
+    return is_on_a_parameter and not reading.task.is_link and len(values) == len(premises)
 
 
 def _has_its_sign_by_form(setting: LineSetting, repair: Repair) -> bool:

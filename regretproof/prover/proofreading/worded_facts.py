@@ -128,6 +128,7 @@ class WordedFacts:
         if formula.op == "=" and formula.args[1] in self._projected:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
         yield from self._least_values(formula, calls)
+        yield from self._contractions(formula)
         if formula.op not in ("<=", ">=", "<", ">"):
             return
         yield from self._bounded_norms(formula)
@@ -137,11 +138,15 @@ class WordedFacts:
         for call in calls:
             if is_convex or "convex" in self._classes.get(parts_of(call).base, {}):
                 yield from _chords(call)
+
+    def _contractions(self, formula: Term) -> Iterator[Term]:
+        """A projection brings a point nearer to one in the set, and to another projection."""
         for part in subterms(formula):
-            if part.name == NORMS["norm"] and part.args[0].op == "-":
-                for near, other in (part.args[0].args, part.args[0].args[::-1]):
-                    if near in self._projected and other.op == "var":
-                        yield app("<=", part, _norm(self._projected[near] - other))
+            ends = part.args[0].args if part.name == NORMS["norm"] and part.args[0].op == "-" else ()
+            is_known = all(end in self._projected or end.op == "var" for end in ends)
+            if is_known and not self._projected.keys().isdisjoint(ends):
+                one, other = (self._projected.get(end, end) for end in ends)
+                yield app("<=", part, _norm(one - other))
 
     def _least_values(self, formula: Term, calls: Sequence[Term]) -> Iterator[Term]:
         """`f^*` is the value of f at the starred point."""

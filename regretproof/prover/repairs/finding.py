@@ -11,7 +11,7 @@ from regretproof.prover.repairs.budget import Lemmas, ProofBudget
 from regretproof.prover.repairs.edits import Edit, Editor, Show
 from regretproof.prover.repairs.opening import opened
 from regretproof.prover.repairs.records import Repair, SlipKind
-from regretproof.prover.repairs.screening import SampleScreen
+from regretproof.prover.repairs.screening import SampleScreen, screen_of
 
 __all__ = ["Repair", "find_repair", "repairs"]
 
@@ -52,7 +52,7 @@ def repairs(
     inner = own.statement
     if inner.claim.op not in RELATIONS:
         return
-    screen = SampleScreen(inner)
+    screen = screen_of(inner)
     for edit in _survivors(inner, screen, budget, is_wanted)[:_MAX_PROVED]:
         if budget.left and (used := budget.proof(replace(inner, claim=edit.relation), _PROOF_SHARE)) is not None:
             is_tight = edit.relation.op == "=" or bool((screen.gaps(edit.relation) == 0).any())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from regretproof.prover.wide.knowledge import MISFITS
 _FEW_POINTS, _ENOUGH_POINTS = 8, 24
 _WORTH_A_RETRY = 2  # points of the first draw. The second is five times as large
 _TRIES = 2  # a third would draw ranges of one term, at which too much holds
+_KEPT_SCREENS = 32
 _TIE = 1e-9  # relative to the sides
 _FITS = 1e-7
 _MAX_DENOMINATOR, _MAX_FITTED = 64, 1000
@@ -101,3 +103,6 @@ class SampleScreen:
         chosen = [np.median(roots)] if at_zero.op == "=" else [roots.max(), roots.min()]
         near = {Fraction(root).limit_denominator(_MAX_DENOMINATOR): root for root in chosen if abs(root) < _MAX_FITTED}
         return [value for value, root in near.items() if value and abs(value - root) < _FITS]
+
+
+screen_of = lru_cache(maxsize=_KEPT_SCREENS)(SampleScreen)

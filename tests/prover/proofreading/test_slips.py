@@ -107,3 +107,20 @@ def test_a_convex_function_lies_below_its_chords():
     text = r"Let $f$ be convex and $0 \le \alpha \le 1$. "
     text += r"So $$2 f(\alpha x + (1-\alpha) y) \le 2\alpha f(x) + 2(1-\alpha) f(y).$$"
     assert last_step(text).status == "follows"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$Q = \frac{k \log 8}{\log 2} + k \log 4 = k \log 8 + 2k.$$",
+        r"Take $\epsilon = \sqrt{\frac{\log N}{2m}}$. We get $$m \ge \frac{2 \log N}{\epsilon^2}.$$",
+        r"Let $w_{t+1} = w_t - \eta g_t$. Then $$\|w_{t+1} - u\|^2 = \|\Pi_K(w_t - \eta g_t) - u\|^2.$$",
+    ],
+)
+def test_another_convention_or_a_variant_is_left_alone(text):
+    assert last_step(text).status != "suspect"
+
+
+def test_a_contraction_is_no_equation():
+    step = last_step(r"So $$Q = c \|\Pi_K(\eta x) - \Pi_K(\eta y)\| = c \|\eta x - \eta y\|.$$")
+    assert step.status == "suspect" and "`=` should be `<=`" in step.repair
