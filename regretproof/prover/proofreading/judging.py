@@ -45,12 +45,14 @@ class _LineJudge:
         if self._has_held:
             message = "it held at the points that were tried, and no proof was found"
             return LineVerdict("unknown", message=message, is_pending=True)
+        cut_short = self._budget.searches_cut_short
         if task.doubt:
             message = f"it does not follow from the lines before it, and {task.doubt}"
         elif found := suspected(readings, self._budget):
             return found
         else:
             message = "it does not follow from the lines that were read"
+            self._is_cut_short |= self._budget.searches_cut_short > cut_short  # a repair may yet be proved
         if not self._budget.left:
             return LineVerdict("unknown", message="the time ran out", is_pending=True)
         return LineVerdict("unknown", message=message, is_pending=self._is_cut_short)

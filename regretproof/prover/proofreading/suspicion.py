@@ -131,7 +131,8 @@ def _holds_to_base_two(setting: LineSetting) -> bool:
     claim = other = setting.statement.claim
     for part in sorted((part for part in subterms(claim) if part.op == "log"), key=lambda part: -part.size):
         other = replaced(other, part, app("log2", *part.args))
-    return other is not claim and bool(setting.screen.holds(other))
+    is_natural = any(part.op == "exp" and part.free for part in subterms(claim))
+    return other is not claim and not is_natural and bool(setting.screen.holds(other))
 
 
 def always_undefined(reading: LineReading, budget: ProofBudget) -> LineVerdict | None:

@@ -24,6 +24,7 @@ Lemmas = Callable[[], Iterable[Lemma]]
 MAX_SLOWDOWN = 4.0  # seconds on the clock for one of the processor's
 FULL_EFFORT = 4  # rounds of the core's search
 _PLAIN_SECONDS = 0.015
+_NEARLY_ALL = 0.7  # of a search's time. The load on the machine is only estimated
 _LEAST_MEASURED = 0.005  # seconds of work, from which the slowdown is estimated
 
 
@@ -32,6 +33,7 @@ class ProofBudget:
         """On the clock it lasts at most `slowdown` times as long."""
         self.seconds, self._lemmas, self._slowdown = seconds, lemmas, slowdown
         self._started, self._worked = time.monotonic(), time.process_time()
+        self.searches_cut_short = 0  # by the clock
 
     @property
     def left(self) -> float:
@@ -58,6 +60,12 @@ class ProofBudget:
 
     def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
         """The givens from which the kernel derived that the claim is defined and true. None if it did not."""
+        allowed, before = min(share * self.seconds, self.left), self.left
+        used = self._proof(statement, share, effort)
+        self.searches_cut_short += used is None and before - self.left >= _NEARLY_ALL * allowed
+        return used
+
+    def _proof(self, statement: Statement, share: float, effort: int) -> frozenset[Term] | None:
         givens = [*statement.hypotheses, *statement.definitions]
         sources = {part: each for each in statement.hypotheses for part in conjuncts(defined(each))}
         sources |= {each: each for each in givens}
