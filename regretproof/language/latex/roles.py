@@ -27,9 +27,10 @@ _LEAD_IN = 80  # characters before a formula
 UNDER_WORDS = "it may hold only under the words"
 
 _DERIVES = re.compile(
-    r"\b(so(?! that)|hence|thus|therefore|it follows|we (get|obtain|find|see)|by (?!defin)|from (this|these|above|X)"
-    r"|expand\w+|summing|adding|substitut\w+|rearrang\w+|plugging|combining|unroll\w+|comput(e|ing)|calculat\w+"
-    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b",
+    r"\b(so(?! that)|hence|thus|therefore|it follows|we (get|obtain|find|see)|from (this|these|above|X)"
+    r"|expand\w+|summing|adding|substitut\w+|rearrang\w+|plugging|combining|unroll\w+|computing|calculating"
+    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b"
+    r"|(^|[,.:] ?)\W*by (?!defin)",
     re.I,
 )
 _NAMES = re.compile(
@@ -238,6 +239,9 @@ class LineRoles:
         return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
+        is_a_demand = formula.op in ("<", "<=") and _is_a_tolerance(formula.args[1])
+        if is_a_demand and re.fullmatch(r"\W*(iff|if and only if)\W*", passage.after):
+            return True
         if formula.op == "=" and _is_a_tolerance(formula.args[1]) and phrases.EQUATES.search(_clause(passage)):
             return True
         if formula.op != "=" or formula.args[1] is not ZERO or not formula.free:

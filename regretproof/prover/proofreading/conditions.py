@@ -11,7 +11,7 @@ from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import ONE, RELATIONS, TRUE, Range, Term, app, conjunction, conjuncts, quantified, subterms
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, norms_in, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, divisors_in, head_of, norms_in, symbols_in
 from regretproof.prover.wide.places import bearing_on
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
@@ -91,6 +91,7 @@ def _supposed(
     set_equal = {head.name for head in map(head_of, premises) if head}
     valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
     is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
+    divisors = {each.name for each in divisors_in(claim, *premises)}
     found = []
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
@@ -102,6 +103,7 @@ def _supposed(
         bounds = [] if any(map(_bounds_from_below, given)) else list(_lower(custom, symbol, is_quoted))
         is_free = not given or (custom is Custom.TINY and all(map(_bounds_from_below, given)))
         is_tuned = is_a_rate(symbol.name) and symbol.name in claim.free
+        is_free &= not (symbol.args and symbol.name in divisors and _COUNT.fullmatch(stem(symbol.name)))  # it counts
         if is_free and may_cap and not symbol.integer and (symbol.name not in set_equal or is_tuned):
             bounds += _upper(custom, symbol, is_quoted and symbol.name in claim.free)
         found += [quantified(ranges, each) for each in bounds]

@@ -15,7 +15,7 @@ from regretproof.logic.wide_operators import ORDERS
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.proofreading.conditions import Custom, supposed
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
-from regretproof.prover.proofreading.shapes import core_of, has_an_order, head_of, norms_in
+from regretproof.prover.proofreading.shapes import core_of, divisors_in, has_an_order, head_of, norms_in
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.deciding import settle_growth
@@ -36,7 +36,7 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     left, scale = relation.args[0], relation.args[1].args[0]
     letters = [part for part in subterms(scale) if part.op == "var" and part.name in scale.free]
     growing = [letter for name in _HORIZONS for letter in letters if letter.name == name]
-    if not growing and (small := [each for each in letters if each in _divisors(scale) and not each.integer]):
+    if not growing and (small := [each for each in letters if each in divisors_in(scale) and not each.integer]):
         return _as_they_shrink(task, relation, small, budget)
     constants = _constants_in(left, growing[0]) if growing and task.is_link else {}
     for term, letter in constants.items():
@@ -51,10 +51,6 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
         if verdict := _follows(task, relation, growing[0], premises, budget):
             return _with_terms(verdict, constants)
     return LineVerdict("unknown", message="no constant was found for it", is_pending=bool(growing))
-
-
-def _divisors(term: Term) -> set[Term]:
-    return set(subterms(*[part.args[1] for part in subterms(term) if part.op == "/"]))
 
 
 def _as_they_shrink(task: LineTask, relation: Term, small: Sequence[Term], budget: ProofBudget) -> LineVerdict:

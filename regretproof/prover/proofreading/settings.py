@@ -10,12 +10,11 @@ from regretproof.logic.terms import Term, substitute
 from regretproof.prover.proofreading.conditions import Custom, domains, supposed
 from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
-from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
 from regretproof.prover.repairs.opening import opened
 from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of, screen_of
 
 _FEW_POINTS = 16
-_MOST_ALONE = 3  # earlier lines that are tried with no definition
 
 
 class LineSetting:
@@ -64,7 +63,23 @@ class LineReading:
     def few_lines(self) -> list[tuple[Term, ...]]:
         """The small sets of premises from which most steps follow, the likeliest first."""
         facts, own = self.task.facts, tuple(filter(self.reads, self.task.definitions))
-        return list(dict.fromkeys([(), facts[:1], own, *[facts[:count] for count in range(2, _MOST_ALONE + 1)]]))
+        one, two, three = (facts[:count] for count in (1, 2, 3))
+        defined = [
+            (*own, *[line for line in self.task.definitions if self._ties(line, some)], *some) for some in (one, two)
+        ]
+        return list(dict.fromkeys([(), one, own, two, defined[0], three, defined[1]]))
+
+    def _ties(self, definition: Term, facts: Sequence[Term]) -> bool:
+        """Whether it puts a name that only the facts have in terms of the claim's."""
+        head = head_of(definition)
+        is_foreign = (
+            bool(head) and not self.reads(definition) and any(head and head.name in each.free for each in facts)
+        )
+        return (
+            is_foreign
+            and {symbol.name for symbol, _ in symbols_in(core_of(definition).args[1]) if not symbol.integer}
+            <= self.claim.free
+        )
 
     @cached_property
     def lines(self) -> tuple[Term, ...]:

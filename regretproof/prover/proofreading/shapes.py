@@ -64,6 +64,11 @@ def may_use_independence(relation: Term) -> bool:
     return any(not (is_linear and op == "E" and part.op in ("+", "-", "sum")) for op, part in inner)
 
 
+def divisors_in(*terms: Term) -> set[Term]:
+    """And their parts."""
+    return set(subterms(*[part.args[1] for part in subterms(*terms) if part.op == "/"]))
+
+
 def norms_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
     """Each under those of the ranges around it on which it depends."""
     if term.op == "norm":

@@ -18,6 +18,7 @@ from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.vectors import INNER, NORMS
 from regretproof.logic.terms import ONE, SortError, Term, app, at, implies, subterms, var
+from regretproof.prover.proofreading.shapes import has_a_moment
 
 _NOUNS = r"( real)?( (number|real|constant|integer|parameter|weight|loss|value|scalar|random variable)(e?s)?)?"
 _IS = r"\W*(is|are|be)( (an?|all|any|some|strictly|a sequence of))*"
@@ -25,6 +26,12 @@ _SIGNS = {">": r"(?<!non-)(?<!non)(?<!not )positive", ">=": "non.?negative"}
 _MORE_OF_A_LIST = r"( X)?( ?, ?(and )?X| and X)*"
 _CLASS = re.compile(r"\W*(strongly[- ]convex|smooth|Lipschitz)", re.I)
 _DENIED = re.compile(r"\b(not|non|if|whether|show|prove)\b", re.I)
+_ON_THE_EVENT = re.compile(
+    r"\b(on|under|inside|within|given|suppos\w+|assum\w+|when)\b[^.]{0,30}?"
+    r"\b((good|clean|nice) event|X (holds|occurs|happens))",
+    re.I,
+)
+_OFF_THE_EVENT = re.compile(r"\b(bad event|fails|does not (hold|occur|happen)|otherwise|complement)\b", re.I)
 _ANY_GRADIENT = r"‹\nabla"  # as in \nabla f(\cdot)
 _MAX_POINTS = 4
 
@@ -79,6 +86,8 @@ class WordedFacts:
         self._subject = ""  # the function that was named last
         self._gradients: dict[Term, None] = {}
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
+        self._event: Term | None = None  # the last that was given a name
+        self._is_on_the_event = False
         self._optima: dict[str, Term] = {}  # for a function, its call at a starred point
 
     def said_of(self, mention: Passage) -> Iterator[Term]:
@@ -129,6 +138,7 @@ class WordedFacts:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
         yield from self._least_values(formula, calls)
         yield from self._contractions(formula)
+        yield from self._on_the_event(formula, words)
         if formula.op not in ("<=", ">=", "<", ">"):
             return
         yield from self._bounded_norms(formula)
@@ -138,6 +148,16 @@ class WordedFacts:
         for call in calls:
             if is_convex or "convex" in self._classes.get(parts_of(call).base, {}):
                 yield from _chords(call)
+
+    def _on_the_event(self, formula: Term, words: str) -> Iterator[Term]:
+        """After "suppose that the good event occurs", what it says holds, until a mean or a chance is taken."""
+        if formula.op == "=" and formula.args[0].name in self._symbols.events and formula.args[1].op == "if":
+            self._event, self._is_on_the_event = formula.args[1].args[0], False
+        elif has_a_moment(formula) or _OFF_THE_EVENT.search(words):
+            self._is_on_the_event = False
+        elif self._event and (self._is_on_the_event or _ON_THE_EVENT.search(words)):
+            self._is_on_the_event = True
+            yield self._event
 
     def _contractions(self, formula: Term) -> Iterator[Term]:
         """A projection brings a point nearer to one in the set, and to another projection."""

@@ -124,3 +124,13 @@ def test_another_convention_or_a_variant_is_left_alone(text):
 def test_a_contraction_is_no_equation():
     step = last_step(r"So $$Q = c \|\Pi_K(\eta x) - \Pi_K(\eta y)\| = c \|\eta x - \eta y\|.$$")
     assert step.status == "suspect" and "`=` should be `<=`" in step.repair
+
+
+def test_a_named_event_holds_only_once_it_is_supposed():
+    named, step = r"Let $G = \{|a - b| \le w\}$. ", r"we have $$2a - 2b \le 2w.$$"
+    assert last_step(f"{named} On the good event {step}").status == "follows"
+    assert last_step(f"{named} On the bad event {step}").status == "unknown"
+
+
+def test_a_count_in_a_divisor_is_not_supposed_to_be_small():
+    assert last_step(r"Hence $$\ell_t - c_t + 1 \le 1 + \frac{1}{m_t}.$$").status == "unknown"
