@@ -53,9 +53,21 @@ def decide(
     `known` are formulas that the caller has had proved from the same hypotheses. The proof may use them.
     If the claim is a step toward a `goal`, only what the goal writes is presumed to exist.
     """
+    sources = tuple((lemmas or {}).items())
+    return _verdict(partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known), goal), timeout)
+
+
+def decide_step(
+    problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
+) -> Verdict:
+    """As `decide`, for a step of a written proof. What is proved of the problem's givens is kept for its other steps."""
+    job = partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, tuple(lemmas.items()), tuple(known))
+    return _verdict(job, timeout)
+
+
+def _verdict(job: Callable[[], Verdict], timeout: float) -> Verdict:
     check_timeout(timeout)
-    start, sources = time.monotonic(), tuple((lemmas or {}).items())
-    job = partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known), goal)
+    start = time.monotonic()
     try:
         return _PROVERS.run(job, timeout)
     except LostError as error:

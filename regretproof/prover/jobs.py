@@ -22,6 +22,7 @@ from regretproof.prover.numeric.refute import example
 from regretproof.prover.repairs.finding import find_repair
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
+from regretproof.prover.routine.proving import Lemmas, has_structure, proved_as_routine
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
@@ -29,13 +30,14 @@ from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
 from regretproof.prover.sizing.gauge import Prover
 from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
-from regretproof.prover.wide.deciding import decide_wide
+from regretproof.prover.wide import deciding as wide
 from regretproof.prover.wide.measuring import LoweredArgument, in_the_core
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
 
+_ROUTINE_SHARE = 0.55  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 
 
@@ -61,11 +63,33 @@ def decide(
 ) -> Verdict:
     start, lemmas = time.monotonic(), quiet_library(sources)
     if statement.wide or any(formula.wide for formula in known):
-        return decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known, goal)
+        return wide.decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known, goal)
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
+
+
+def decide_step(problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]) -> Verdict:
+    start, statement = time.monotonic(), replace(problem, claim=claim)
+    if has_structure(statement) and not problem.definitions and claim.op != "growth":
+        quiet_library(sources)
+        verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
+        if verdict:
+            verdict = verdict if _has_an_instance(problem, Session(start + seconds)) else Verdict("unknown", None, UNMET)
+            return replace(verdict, seconds=time.monotonic() - start)
+    return decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
+
+
+@cache
+def _automatic(sources: Sources) -> Lemmas:
+    return lambda: library(sources, SHIPPED).automatic
+
+
+def _has_an_instance(problem: Statement, session: Session) -> bool:
+    if problem.wide:
+        return wide.can_be_met(wide.knowledge_of(problem, session), problem)
+    return can_be_met(Driver(problem, session))
 
 
 def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:

@@ -116,4 +116,4 @@ def subjects(formula: Term) -> frozenset[str]:
 
 def _without_head(clause: Term) -> Term:
     ranges, equation = quantifiers(clause)
-    return quantified(ranges, equation.args[1], "sum")
+    return quantified(ranges, equation.with_args((equation.args[1], equation.args[1])))

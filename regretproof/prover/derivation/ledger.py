@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, subterms
-from regretproof.prover.decide import decide, repair
+from regretproof.prover.decide import decide_step, repair
 from regretproof.prover.repairs.records import Repair
 
 
@@ -27,10 +27,7 @@ class Ledger:
             return Verdict("proved", rules=("earlier step",))
         if time.monotonic() > self.deadline:
             return Verdict("unknown", message="the time for the whole derivation ran out before it was tried")
-        known = self._usable(using, claim)
-        verdict = decide(
-            replace(self.problem, claim=claim), timeout, self._lemmas, known=known, goal=self.problem.claim
-        )
+        verdict = decide_step(self.problem, claim, timeout, self._lemmas, self._usable(using, claim))
         if verdict.status == "proved":
             self._proved[claim] = self.letters(claim)
         return verdict

@@ -45,6 +45,8 @@ Finder = Callable[[Statement, float], Counterexample | None]  # it is given seco
 _Pass = tuple[Finder, float]  # with its share of the time that is left
 _T = TypeVar("_T")
 
+_examples: dict[Statement, Counterexample] = {}  # the latest, since each step of a derivation asks for the same one
+
 
 class Inquiry(NamedTuple):
     """A case in the core, and what a counterexample to it shows of the wide statement."""
@@ -73,8 +75,12 @@ def example(statement: Statement, seconds: float) -> Instance | None:
     """An instance that is confirmed to meet the hypotheses, and in which all that is presumed exists."""
     absurd = witnessed(replace(_spelled_out(statement), claim=FALSE))
     asked = (Inquiry(case, "refuted", lambda _: "") for case in _cases(absurd, _stages_for(statement), False))
-    found = _search(asked, [(_glance, 0.5), (_long_example, 1)], seconds)
-    return Instance(found.point, found.instance) if found else None
+    found = _examples.get(absurd) or _search(asked, [(_glance, 0.5), (_long_example, 1)], seconds)
+    if found is None:
+        return None
+    _examples.clear()
+    _examples[absurd] = found
+    return Instance(found.point, found.instance)
 
 
 def questions(statement: Statement, quick: bool = False, is_defined: bool = False) -> Iterator[Inquiry]:

@@ -45,16 +45,16 @@ def decide_wide(
     """If the claim is a step toward a `goal`, then that settles what is plain, and what is presumed to exist."""
     start = time.monotonic()
     check_wide_definitions(statement.definitions)
-    knowledge = knowledge_of(replace(statement, claim=goal or statement.claim), session, earlier)
+    problem = replace(statement, claim=goal or statement.claim)
+    knowledge = knowledge_of(problem, session, earlier)
     if statement.claim.op == "growth":
         verdict, _ = settle_growth(knowledge, statement, earlier)
-        statement = explicit(statement, GrowthConstants())
     else:
         verdict, proofs = settle_wide(knowledge, statement, SHALLOW if session.shallow else _TURNS)
         if verdict.status == "proved":
             theorem = conclude_wide(replace(statement, hypotheses=knowledge.formulas), proofs)
             require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")
-    if verdict.status == "proved" and not can_be_met(knowledge, statement):
+    if verdict.status == "proved" and not can_be_met(knowledge, problem):
         verdict = Verdict("unknown", None, UNMET)
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
 
@@ -62,6 +62,8 @@ def decide_wide(
 def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
     """Whether an instance that meets the hypotheses was found. Raises if there is shown to be none."""
     session, givens = knowledge.search.session, replace(statement, claim=TRUE)
+    if statement.claim.op == "growth":
+        statement = explicit(statement, GrowthConstants())
     with suppress(*GAVE_UP):
         closed = in_closed_form(givens, partial(knowledge_of, session=session)) if _takes_limits(givens) else None
         statement = replace(closed[0], claim=statement.claim) if closed else statement

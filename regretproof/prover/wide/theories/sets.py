@@ -107,7 +107,7 @@ def _included(knowledge: Knowledge, goal: Term) -> Theorem | None:
         if len(ranges) == len(part.indices) == 1 and part.op == "set" and part.name in body.free:
             t, (_, first, last) = knowledge.new_variable("t", integer=True), ranges[0]
             each = app("forall", t, first, last + 1, app("subset", part.with_args((t, *part.args[1:])), whole))
-            if (always := _by_induction(knowledge, each)) and (found := knowledge.knowing([always]).core(goal, 1)):
+            if (always := by_induction_along(knowledge, each)) and (found := knowledge.knowing([always]).core(goal, 1)):
                 return found
     return None
 
@@ -205,7 +205,7 @@ def _halved(knowledge: Knowledge, count: Term, member: Term, start: Term, effort
     t, (first, last) = knowledge.new_variable("t", integer=True), count.ends
     now, later = [start.with_args((index, *start.args[1:])) for index in (t, t + 1)]
     size, after, share = app("card", now), app("card", later), count.body.replacing(count.index, t)
-    stays = _by_induction(knowledge, app("forall", t, first, last + 1, app("member", member, now)))
+    stays = by_induction_along(knowledge, app("forall", t, first, last + 1, app("member", member, now)))
     if stays is None:
         return None
 
@@ -223,7 +223,7 @@ def _halved(knowledge: Knowledge, count: Term, member: Term, start: Term, effort
     return _HALVING.apply(knowledge, filled, halved, a=Lambda((t,), size), b=Lambda((t,), share), m=first, n=last)
 
 
-def _by_induction(knowledge: Knowledge, universal: Term) -> Theorem | None:
+def by_induction_along(knowledge: Knowledge, universal: Term) -> Theorem | None:
     rule = law("induction", universal)
     cases = [knowledge.core(case, _SIDE_EFFORT) for case in rule.claim.args[0].args]
     return detach(rule, *filter(None, cases)) if all(cases) else None

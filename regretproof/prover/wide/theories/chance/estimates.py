@@ -48,7 +48,7 @@ _RELATION = {ABOVE: "<=", EXACTLY: "=", BELOW: ">="}
 _MOST_REPLACEMENTS = 12
 _MEAN_IN_RANGE = Rule("a <= E(Z) <= b", ["a <= Z <= b"])
 _T = "for t in m..n"
-_TERM_BY_TERM = {
+TERM_BY_TERM = {
     **{
         ("sum", side): Rule(f"sum(a[t] {_T}) {relation} sum(b[t] {_T})", [f"a[t] {relation} b[t] {_T}"])
         for side, relation in _RELATION.items()
@@ -66,7 +66,7 @@ _MEAN_OF_A_FAIR_COIN = Rule(
     ],
 )
 _EQUAL_MULTIPLES = Rule("c*x = c*y", ["x = y"])
-_POWER = Rule("prod(x for t in 1..n) = x^n", ["n >= 0"])
+POWER = Rule("prod(x for t in 1..n) = x^n", ["n >= 0"])
 _SECOND_MOMENT = Rule("E(Z^2) <= (a + b)*E(Z) - a*b", ["a <= Z <= b"], ["Z^2 <= (a + b)*Z - a*b"])
 _SQUARE_OF_TWO_VALUES = Rule("E(Z^2) = (a + b)*E(Z) - a*b", ["Z in {a, b}"], ["Z^2 = (a + b)*Z - a*b"])
 _MEAN_OF_TWO_VALUES = Rule("E(Z) = a + (b - a)*Pr(Z = b)", ["Z in {a, b}"], ["Z = a + (b - a)*(1 if Z = b else 0)"])
@@ -139,7 +139,7 @@ class Estimator:
         if part.op == "sum" and part.body is ONE:
             return pointwise(self.knowledge, app("=", part, part.last - part.first + 1))
         if part.op == "prod" and part.first is ONE and part.index.name not in part.body.free:
-            return _POWER.apply(self.knowledge, x=part.body, n=part.last)
+            return POWER.apply(self.knowledge, x=part.body, n=part.last)
         if part.op != "E" and not averages_in(part) and part.free <= set(self.kept):
             return None
         if stated := self._stated(part, side):
@@ -172,7 +172,7 @@ class Estimator:
         if (terms := self.knowledge.for_each([part.range], part.body, of_a_term)) is None:
             return None
         whole = app(part.op, *terms.claim.range, terms.claim.body.args[1])
-        rule = _TERM_BY_TERM[part.op, side]
+        rule = TERM_BY_TERM[part.op, side]
         return rule.apply(self.knowledge, terms, a=sequence(part), b=sequence(whole), m=part.first, n=part.last)
 
     def _of_a_square(self, square: Term, side: int) -> Theorem | None:

@@ -52,7 +52,7 @@ class Shadows:
     def of(self, term: Term) -> Term:
         """Raises for a formula that the core cannot write, such as `x in K`."""
         if term.op in self._kept_whole:
-            return self._letter(term)
+            return self.letter(term)
         if not term.wide:
             return term.with_args(map(self.of, term.args)) if self._kept_whole else term
         if term.op in ("var", "at"):
@@ -64,7 +64,7 @@ class Shadows:
         except LoweringError:
             if term.sort is not NUMBER:
                 raise
-            return self._letter(term)
+            return self.letter(term)
 
     def restored(self, shadow: Term) -> Term:
         return substitute(_with_plain_variables(shadow), self.values)
@@ -78,7 +78,7 @@ class Shadows:
             self.values[term.name] = Lambda(places, term.with_args(places)) if places else term
         return Term(term.op, tuple(map(self.of, term.args)), term.name, integer=term.integer)
 
-    def _letter(self, term: Term) -> Term:
+    def letter(self, term: Term) -> Term:
         _, pattern, integers = unknown(term)
         if pattern.op == "var":
             pattern, integers = term, ()

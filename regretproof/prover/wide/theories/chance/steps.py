@@ -31,9 +31,10 @@ def pointwise(
     goal: Term,
     effort: int = ROUTINE,
     search: Callable[[Knowledge, Term, int], Theorem | None] = Knowledge.core,
+    shadows: Shadows | None = None,
 ) -> Theorem | None:
     """By arithmetic at one outcome, where each random name and each expectation is just a number."""
-    shadows = Shadows()
+    shadows = shadows or Shadows()
     with suppress(*MISFITS):
         wanted = shadows.of(goal)
         known = _bearing_on(wanted, _shadows_of_facts(knowledge, shadows), shadows)

@@ -1,0 +1,139 @@
+"""What a reader takes for granted of a sum, a product, an extreme or a given, and no text states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations, permutations
+
+from regretproof.logic.terms import ONE, Term, app, quantifiers, subterms, within
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.routine.instances import in_range, index_values, tidy_index
+from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.places import Place, claims_of
+from regretproof.prover.routine.signs import by_signs
+from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
+from regretproof.prover.routine.views import definitions, from_facts, stated, view
+from regretproof.prover.search.algebra import body_at
+from regretproof.prover.wide.theories.chance.independence import sequence
+from regretproof.prover.wide.theories.chance.shadows import indicator, tidy
+from regretproof.prover.wide.theories.chance.steps import Rule
+
+_T = "for t in m..n"
+_ONE_TERM = {
+    "sum": Rule(f"sum(a[t] {_T}) >= a[j]", ["m <= j", "j <= n", f"a[t] >= 0 {_T}"]),
+    "bigmax": Rule(f"max(a[t] {_T}) >= a[j]", ["m <= j", "j <= n"]),
+    "bigmin": Rule(f"min(a[t] {_T}) <= a[j]", ["m <= j", "j <= n"]),
+}
+_SO_FAR = Rule(
+    f"sum(a[t] for t in m..j) <= sum(a[t] {_T})",
+    ["m <= j + 1", "j <= n", f"a[t] >= 0 {_T}"],
+    [f"sum(a[t] {_T}) = sum(a[t] for t in m..j) + sum(a[t] for t in j+1..n)", "sum(a[t] for t in j+1..n) >= 0"],
+)
+_BETWEEN_POWERS = Rule("2^j <= x and x < 2*2^j", ["j = floor(log2(x))", "x > 0"], ["j <= log2(x)", "log2(x) < j + 1"])
+_BELOW_A_POWER = Rule("n + 1 <= 2*2^j", ["n < 2*2^j", "j >= 0"])
+_NO_MEAN_TO_SPARE = Rule("A <= 0", ["A >= 0", "E(A) <= 0"])
+_CLOSING_EFFORT = 3
+
+
+def against_its_term(place: Place, total: Term, index: Term) -> Theorem | None:
+    """A sum of terms that are not negative, or an extreme, compared with one term."""
+    premises = [in_range(place, each) for each in within(index, *total.ends).args]
+    if total.op == "sum" and all(premises):
+        premises.append(_no_term_is_negative(place, total))
+    values = {"a": sequence(total), "j": index, "m": total.first, "n": total.last}
+    return _ONE_TERM[total.op].apply(place.knowledge.only([]), *premises, **values)
+
+
+def _no_term_is_negative(place: Place, total: Term) -> Theorem | None:
+    return by_signs(place.bare, app("forall", *total.range, app(">=", total.body, 0)))
+
+
+def of_extremes(place: Place, *terms: Term) -> Iterator[Theorem | None]:
+    """Each bounds its term at the indices in sight."""
+    for atom in atoms_of(*terms):
+        for index in index_values(atom.index, atom.body, terms) if atom.op in ("bigmax", "bigmin") else ():
+            yield against_its_term(place, atom, index)
+
+
+def about_totals(place: Place, *terms: Term) -> list[Theorem]:
+    atoms = atoms_of(*terms)
+    sums = [atom for atom in atoms if atom.op == "sum"]
+    found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
+    found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
+    if any(part.op in ("exp", "log") for part in subterms(*terms)):
+        found += [_below_an_exponential(place, atom) for atom in atoms if atom.op == "prod"]
+    return list(filter(None, found))
+
+
+def with_what_is_granted(place: Place, goal: Term) -> Theorem | None:
+    facts = [*definitions(place, goal), *stated(place, goal)]
+    granted = about_totals(place, goal, *claims_of(facts))
+    return from_facts(place, goal, [*facts, *granted]) if granted else None
+
+
+def _so_far(place: Place, part: Term, whole: Term) -> Theorem | None:
+    if spelling(app("sum", part.index, part.first, whole.last, part.body)) is not spelling(whole):
+        return None
+    ends = [in_range(place, app("<=", *each)) for each in ((part.first, part.last + 1), (part.last, whole.last))]
+    signs = _no_term_is_negative(place, whole) if all(ends) else None
+    values = {"a": sequence(whole), "j": part.last, "m": whole.first, "n": whole.last}
+    return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, **values)
+
+
+def _geometric(place: Place, total: Term) -> Theorem | None:
+    powers = [part for part in subterms(total.body) if part.op == "^" and total.index.name in part.args[1].free]
+    if total.wide or not powers or any(part.op == "at" for part in subterms(total.body)):
+        return None
+    ratio = body_at(total, total.first + 1) / body_at(total, total.first)
+    ends = body_at(total, tidy_index(total.last + 1)) - body_at(total, total.first)
+    closed = app("=", total * (ratio - 1), ends)
+    scalars = [each for each in place.givens.consequences if not each.claim.free.isdisjoint(closed.free)]
+    return view(place, closed, scalars).core(closed, _CLOSING_EFFORT)
+
+
+def _below_an_exponential(place: Place, product: Term) -> Theorem | None:
+    """By `1 + u <= exp(u)` in each factor."""
+    exponent, nothing = product.body - 1, place.knowledge.only([])
+    bound = compared(place.bare, "<=", product, product.with_body(app("exp", exponent)))
+    value = bound and OF_EXPONENTIALS.apply(nothing, a=sequence(product, exponent), m=product.first, n=product.last)
+    goal = app("<=", product, app("exp", tidy(app("sum", *product.range, exponent))))
+    return value and nothing.knowing([bound, value]).core(goal, 1)
+
+
+def of_the_givens(place: Place) -> Iterator[Theorem | None]:
+    for clauses in place.givens.clauses.values():
+        yield from _of_a_rounded_logarithm(place, clauses[0])
+    chances = [each for each in place.givens.others if _is_the_chance_of_a_value(each.claim)]
+    for pair in combinations(chances, 2):
+        (ranges, one), (other_ranges, other) = (quantifiers(each.claim) for each in pair)
+        (entry, a), (other_entry, b) = (each.args[0].args[0].args for each in (one, other))
+        if (ranges, entry) == (other_ranges, other_entry) and tidy(one.args[1] + other.args[1]) is ONE:
+            yield place.for_each(ranges, app("in", entry, a, b), partial(_takes_two_values, chances=pair))
+
+
+def _of_a_rounded_logarithm(place: Place, clause: Theorem) -> Iterator[Theorem | None]:
+    """`q = floor(log2(n))` puts n between two powers."""
+    name, value = clause.claim.args[:2] if clause.claim.op == "=" else (ONE, ONE)
+    if name.integer and value.op == "floor" and value.args[0].op == "log2":
+        size, known = value.args[0].args[0], view(place, clause.claim, [clause])
+        yield (between := _BETWEEN_POWERS.apply(known, clause, j=name, x=size))
+        yield (sign := known.core(app(">=", name, 0), _CLOSING_EFFORT))
+        if size.integer:
+            yield _BELOW_A_POWER.apply(known, between, sign, j=name, n=size)
+
+
+def _is_the_chance_of_a_value(formula: Term) -> bool:
+    body = quantifiers(formula)[1]
+    event = body.args[0].args[0] if body.op == "=" and body.args[0].op == "Pr" else body
+    return event is not body and event.op == "=" and event.args[0].drawn and not event.args[1].free
+
+
+def _takes_two_values(place: Place, listed: Term, chances: Sequence[Theorem]) -> Theorem | None:
+    """Their chances add up to 1."""
+    entry, a, b = listed.args
+    neither = ONE - indicator(app("=", entry, a)) - indicator(app("=", entry, b))
+    known = place.knowledge.only([*place.local, *chances, *place.givens.declarations])
+    no_mean = known.core(app("<=", app("E", neither), 0), _CLOSING_EFFORT)
+    never = _NO_MEAN_TO_SPARE.apply(place.knowledge.only(place.givens.declarations), no_mean, A=neither)
+    return never and from_facts(place, listed, [never])

@@ -1,0 +1,126 @@
+"""What is known at one place of a step's proof, sorted by how readily it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import RELATIONS, Range, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.wide_operators import NUMBER
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.relevance import glossary_of
+from regretproof.prover.search.views import is_plain
+from regretproof.prover.wide.clauses import part_of
+from regretproof.prover.wide.knowledge import Knowledge
+
+Tactic = Callable[["Place", Term], Theorem | None]
+
+
+def parts_of(theorems: Iterable[Theorem]) -> list[Theorem]:
+    return [part_of(theorem, part) for theorem in theorems for part in conjuncts(theorem.claim)]
+
+
+def claims_of(theorems: Iterable[Theorem]) -> list[Term]:
+    return [each.claim for each in theorems]
+
+
+@lru_cache(maxsize=4096)
+def gives_a_range(formula: Term) -> bool:
+    """As `0 <= c[t, j] <= 1` and `p in simplex(N)` do."""
+    body = quantifiers(formula)[1]
+    if body.op == "member":
+        return body.args[1].op in ("simplex", "space", "span")
+    sides = [side for part in conjuncts(body) for side in part.args]
+    return all(side.op in ("var", "at") or not side.wide for side in sides) and is_plain(formula)
+
+
+def is_a_declaration(formula: Term) -> bool:
+    """It compares no numbers or vectors, and so is of use to the theories alone."""
+    body = quantifiers(formula)[1]
+    return body.wide and body.op not in (*RELATIONS, "in", "and", "or", "not", "implies", "all", "surely")
+
+
+@dataclass(eq=False)
+class SortedGivens:
+    """One for each problem, so that what is proved of the givens serves every step."""
+
+    problem: Statement
+    knowledge: Knowledge
+    prove: Tactic
+    clauses: dict[str, list[Theorem]] = field(default_factory=dict)  # the equations that set each name
+    ranges: list[Theorem] = field(default_factory=list)
+    declarations: list[Theorem] = field(default_factory=list)
+    others: list[Theorem] = field(default_factory=list)
+    consequences: list[Theorem] = field(default_factory=list)  # those of all the above that no given states
+    is_complete: bool = False  # the consequences have been sought
+
+    def __post_init__(self) -> None:
+        self.glossary = glossary_of(self.problem)
+        self.take_in(self.knowledge.theorems)
+
+    def take_in(self, theorems: Iterable[Theorem]) -> None:
+        owners = {clause: name for name, clauses in self.glossary.clauses.items() for clause in clauses}
+        for theorem in {each.claim: each for each in parts_of(theorems)}.values():
+            if theorem.claim in owners:
+                self.clauses.setdefault(owners[theorem.claim], []).append(theorem)
+            if gives_a_range(theorem.claim):
+                self.ranges.append(theorem)
+            elif is_a_declaration(theorem.claim):
+                self.declarations.append(theorem)
+            elif theorem.claim not in owners:
+                self.others.append(theorem)
+
+    def recurrence(self, name: str) -> Theorem | None:
+        """The clause that takes the name from round to round."""
+        for clause in self.clauses.get(name, ()):
+            ranges, equation = quantifiers(clause.claim)
+            if ranges and equation.args[0].indices and equation.args[0].indices[0].free:
+                if name in equation.args[1].free:
+                    return clause
+        return None
+
+
+@dataclass(frozen=True)
+class Place:
+    givens: SortedGivens
+    lines: tuple[Theorem, ...] = ()  # the writer's earlier ones, the nearest last
+    local: tuple[Theorem, ...] = ()  # what the proof has assumed or shown on its way here
+    effort: int = 2  # rounds of the core's search
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return self.givens.knowledge.knowing([*self.lines, *self.local])
+
+    @property
+    def bare(self) -> Place:
+        """For a side condition, whose proof may then serve other steps."""
+        return Place(self.givens, (), self.local)
+
+    def prove(self, goal: Term) -> Theorem | None:
+        return self.givens.prove(self, goal)
+
+    def knowing(self, theorems: Iterable[Theorem | None]) -> Place:
+        return replace(self, local=(*self.local, *filter(None, theorems)))
+
+    def remembered(self, question: object, find: Callable[[], Theorem | None]) -> Theorem | None:
+        claims = [each.claim for each in self.lines], [(each.claim, each.hypotheses) for each in self.local]
+        return self.knowledge.search.remembered((question, self.effort, *map(tuple, claims)), find)
+
+    def assuming(self, condition: Term, prove: Callable[[Place], Theorem | None]) -> Theorem | None:
+        return self.knowledge.assuming(condition, lambda inside: prove(self._within(inside)))
+
+    def for_each(self, ranges: Sequence[Range], term: Term, prove: Tactic) -> Theorem | None:
+        return self.knowledge.for_each(ranges, term, lambda inside, body: prove(self._within(inside), body))
+
+    def _within(self, inside: Knowledge) -> Place:
+        return self.knowing(inside.theorems[len(self.knowledge.theorems) :])
+
+
+def has_a_range(term: Term) -> bool:
+    return any(part.op in ("forall", "all") for part in subterms(term))
+
+
+def compares_numbers(formula: Term) -> bool:
+    return formula.op in ("<", "<=", "=", ">=", ">") and formula.args[0].sort is NUMBER

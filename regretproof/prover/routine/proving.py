@@ -1,0 +1,162 @@
+"""The way in: a step of a written proof is first tried as a routine one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import Term, conjuncts, subterms
+from regretproof.prover.kernel.domain import defined
+from regretproof.prover.kernel.rules import Theorem, require
+from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
+from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.places import Place, SortedGivens, Tactic, claims_of, compares_numbers, parts_of
+from regretproof.prover.routine.signs import by_its_form, by_signs
+from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places, inside_one_function
+from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
+from regretproof.prover.routine.unrolling import round_by_round
+from regretproof.prover.routine.views import bearing_on, clauses_for, from_definitions, from_the_lines, stated, view
+from regretproof.prover.routine.votes import by_the_votes
+from regretproof.prover.routine.weights import by_one_weight
+from regretproof.prover.search.driver import account
+from regretproof.prover.search.engine.lemmas import Lemma
+from regretproof.prover.search.engine.session import Session
+from regretproof.prover.wide.deciding import knowledge_of
+from regretproof.prover.wide.growth.eventually import within_share
+from regretproof.prover.wide.knowledge import MISFITS
+
+Lemmas = Callable[[], Iterable[Lemma]]
+
+_BY_SHAPE = (
+    in_like_places,
+    against_a_closed_form,
+    round_by_round,
+    with_what_is_granted,
+    by_one_weight,
+    by_the_votes,
+    inside_one_function,
+)
+_EFFORTS = (2, 4)
+_TACTIC_SHARE = 0.6  # of the time left, for one that goes by the goal's shape
+_SEARCH_SHARE = 0.3  # for a search in one view
+_DOMAIN_EFFORT = 3
+_MAX_KEPT = 3_000  # searches of earlier steps, past which they are forgotten
+
+
+def has_structure(statement: Statement) -> bool:
+    """Whether there is anything to abstract or to unroll."""
+    return any(part.wide or part.op in ("at", "sum", "prod") for part in subterms(*statement.formulas))
+
+
+@lru_cache(maxsize=2)
+def _sorted_givens(problem: Statement, lemmas: Lemmas) -> SortedGivens:
+    return SortedGivens(problem, knowledge_of(problem, Session(0, lemmas)), _prove)
+
+
+def proved_as_routine(
+    problem: Statement, claim: Term, earlier: Sequence[Term], seconds: float, lemmas: Lemmas
+) -> Verdict | None:
+    """`earlier` were proved from the problem's givens. That those can be met is the caller's to show."""
+    givens = _sorted_givens(problem, lemmas)
+    search = givens.knowledge.search
+    if len(search.drivers) > _MAX_KEPT:
+        search.drivers.clear()
+    search.session.deadline = time.monotonic() + seconds
+    place = Place(givens, tuple(map(suppose, earlier)))
+    proofs: list[Theorem | None] = []
+    with within_share(search.session, 1), suppress(*MISFITS):
+        if not givens.is_complete:
+            givens.consequences = parts_of(filter(None, of_the_givens(Place(givens))))
+            givens.take_in(givens.consequences)
+            givens.is_complete = True
+        for effort in _EFFORTS:
+            if proof := _prove(replace(place, effort=effort), claim):
+                proofs = [proof, _domain(place, claim)]
+                break
+    if not proofs or not all(proofs):
+        return None
+    known = (*place.knowledge.formulas, *map(defined, earlier))
+    theorem = conclude_wide(Statement(claim, known), list(filter(None, proofs)))
+    require(theorem.hypotheses <= set(known), "the step presumes more than its goal does")
+    methods, used, _ = account(search.session, filter(None, proofs[:1]), place.knowledge.theorems)
+    return Verdict("proved", None, "", methods, used)
+
+
+def _domain(place: Place, claim: Term) -> Theorem | None:
+    """That the claim has a value. The lines before it have, and often share its terms."""
+    domains = [suppose(defined(line.claim)) for line in place.lines]
+    known = {each.claim: each for each in parts_of([*place.givens.knowledge.theorems, *domains])}
+    proofs = []
+    for need in conjuncts(defined(claim)):
+        proof = known.get(need) or by_its_form(place, need, partial(_need, domains=domains))
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return place.knowledge.only(proofs).core(defined(claim), 0)
+
+
+def _need(place: Place, need: Term, domains: list[Theorem]) -> Theorem | None:
+    if need.op == "exists":
+        return place.knowledge.knowing(domains).prove(need, _DOMAIN_EFFORT)
+    return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
+
+
+def _prove(place: Place, goal: Term) -> Theorem | None:
+    return place.knowledge.only(place.lines).core(goal, 0) or by_its_form(place, goal, _relation)
+
+
+def _relation(place: Place, goal: Term) -> Theorem | None:
+    for tactic, share in _tactics(place, goal):
+        with within_share(place.knowledge.search.session, share), suppress(*MISFITS):
+            t0 = time.monotonic()
+            proof = tactic(place, goal)
+            TRACE and print("   ", len(place.local), getattr(tactic, "__name__", ""), place.effort, bool(proof), f"{time.monotonic() - t0:.2f}", str(goal)[:110])
+            if proof:
+                return proof
+        place.knowledge.search.session.tick()
+    return None
+
+import os; TRACE = os.environ.get("TRACE")
+
+def _tactics(place: Place, goal: Term) -> Iterator[tuple[Tactic, float]]:
+    for tactic in (by_signs, from_the_lines, from_definitions):
+        yield tactic, _SEARCH_SHARE
+    if compares_numbers(goal):
+        for tactic in _BY_SHAPE:
+            yield tactic, _TACTIC_SHARE
+    for tactic in (_as_it_stands, _with_the_lines, _with_definitions):
+        yield tactic, _SEARCH_SHARE
+
+
+def _searched(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    """By the core if the lowering keeps the meaning of it all, and otherwise by the theories too."""
+    knowledge = view(place, goal, facts)
+    if not any(part.op in _WITH_LAWS for part in subterms(goal, *[each.claim for each in facts])):
+        return knowledge.core(goal, place.effort + 1)
+    return knowledge.knowing(place.givens.declarations).prove(goal, place.effort + 1)
+
+
+_WITH_LAWS = ("call", "grad", "subgrad", "proj", "norm", "all", "minimiser", "least", "E", "Pr", "Var", "E-given", "card")
+
+
+def _as_it_stands(place: Place, goal: Term) -> Theorem | None:
+    return _searched(place, goal, [])
+
+
+def _with_the_lines(place: Place, goal: Term) -> Theorem | None:
+    return _searched(place, goal, facts) if (facts := bearing_on(place, goal)) else None
+
+
+def _with_definitions(place: Place, goal: Term) -> Theorem | None:
+    clauses = clauses_for(place, goal)
+    if not clauses:
+        return None
+    if proof := _searched(place, goal, clauses):
+        return proof
+    facts = [*clauses, *bearing_on(place, goal)]
+    here = instances(place, facts, goal)
+    return _searched(place, goal, [*facts, *filter(None, of_extremes(place, goal, *claims_of(here)))])

@@ -1,0 +1,113 @@
+"""Two sides of one shape: compare the sums, products and means that stand in like places, term by term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from regretproof.logic.terms import ONE, Term, app, ascending, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.routine.instances import in_range
+from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.places import Place
+from regretproof.prover.routine.signs import by_signs
+from regretproof.prover.routine.views import from_facts, view
+from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, POWER, TERM_BY_TERM
+from regretproof.prover.wide.theories.chance.independence import sequence
+from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule
+
+_T = "for t in m..n"
+_TRANSPARENT = ("+", "-", "*", "/", "^", "neg", "exp", "log", "log2", "sqrt")
+_COUNT = Rule(f"sum(x {_T}) = (n - m + 1)*x", ["m <= n + 1"])
+OF_EXPONENTIALS = Rule(f"prod(exp(a[t]) {_T}) = exp(sum(a[t] {_T}))")
+
+
+def _sides(goal: Term) -> tuple[str, Term, Term]:
+    low, high = goal.args if goal.op == "=" else ascending(goal)
+    return "=" if goal.op == "=" else "<=", low, high
+
+
+def in_like_places(place: Place, goal: Term) -> Theorem | None:
+    op, *sides = _sides(goal)
+    left, right = [{spelling(atom): atom for atom in atoms_of(side)} for side in sides]
+    ours, theirs = (
+        [atom for key, atom in own.items() if key not in other and atom.op in ("sum", "prod", "E")]
+        for own, other in ((left, right), (right, left))
+    )
+    if not ours or len(ours) != len(theirs) or not all(map(_are_alike, ours, theirs)):
+        return None
+    facts = []
+    for a, b in zip(ours, theirs, strict=True):
+        if (fact := compared(place, op, a, b) or (compared(place, op, b, a) if op != "=" else None)) is None:
+            return None
+        facts.append(fact)
+    return from_facts(place, goal, facts)
+
+
+def inside_one_function(place: Place, goal: Term) -> Theorem | None:
+    """The sides differ in one place, as in `c*log(a) <= c*log(b)`, and a law is needed there."""
+    op, low, high = _sides(goal)
+    outer = low
+    while low.op == high.op and low.op in _TRANSPARENT:
+        differing = [pair for pair in zip(low.args, high.args, strict=True) if pair[0] is not pair[1]]
+        if len(differing) != 1:
+            break
+        low, high = differing[0]
+    if low is outer or not atoms_of(low, high):
+        return None
+    fact = place.prove(app(op, low, high)) or (place.prove(app(op, high, low)) if op != "=" else None)
+    return fact and from_facts(place, goal, [fact])
+
+
+def _are_alike(one: Term, other: Term) -> bool:
+    return one.op == other.op and (one.op == "E" or one.ends == other.ends)
+
+
+def compared(place: Place, op: str, one: Term, other: Term) -> Theorem | None:
+    """Two sums or products over one range, or two means."""
+    if one.op == "E":
+        rule, (a,), (b,) = MEANS_OF_EQUALS if op == "=" else MONOTONE, one.args, other.args
+        return rule.apply(place.knowledge, place.prove(app(op, a, b)), A=a, B=b)
+    if one.index.name in other.free:
+        return None
+    premises = [place.prove(app("forall", *one.range, app(op, one.body, other.body.replacing(other.index, one.index))))]
+    if premises[0] and one.op == "prod" and op != "=":
+        premises.append(_never_negative(place, one))
+    rule = TERM_BY_TERM[one.op, EXACTLY if op == "=" else ABOVE]
+    return rule.apply(place.knowledge.only([]), *premises, a=sequence(one), b=sequence(other), m=one.first, n=one.last)
+
+
+def _never_negative(place: Place, product: Term) -> Theorem | None:
+    signs = app("forall", *product.range, app(">=", product.body, 0))
+    return by_signs(place.bare, signs) or place.prove(signs)
+
+
+def against_a_closed_form(place: Place, goal: Term) -> Theorem | None:
+    """A lone sum or product, against a power, an exponential or a multiple of its length."""
+    op, low, high = _sides(goal)
+    for total, other in ((low, high), (high, low)):
+        totals = [atom for atom in atoms_of(total) if atom.op in ("sum", "prod")]
+        if len(totals) == 1 and spelling(totals[0]) not in map(spelling, atoms_of(other)):
+            for twin, value in _twins(place, totals[0], other, is_whole_side=totals[0] is total):
+                pair = (totals[0], twin) if total is low else (twin, totals[0])
+                if value and (fact := compared(place, op, *pair)):
+                    return from_facts(place, goal, [fact, value]) or view(place, goal, [fact, value]).core(goal, 2)
+    return None
+
+
+def _twins(place: Place, total: Term, other: Term, is_whole_side: bool) -> Iterator[tuple[Term, Theorem | None]]:
+    """A like sum or product whose value is known, and may be what the other side has."""
+    nothing, (first, last) = place.knowledge.only([]), total.ends
+    if total.op == "sum":
+        if is_whole_side and other.op == "*" and last in other.args and first is ONE:
+            share = other.args[other.args[0] is last]
+            filled = in_range(place, app("<=", first, last + 1))
+            yield total.with_body(share), _COUNT.apply(nothing, filled, x=share, m=first, n=last)
+        return
+    for part in subterms(other):
+        if part.op == "^" and part.args[1] is last and first is ONE:
+            filled = in_range(place, app(">=", last, 0))
+            yield total.with_body(part.args[0]), POWER.apply(nothing, filled, x=part.args[0], n=last)
+    if any(part.op == "exp" for part in subterms(other)) and total.body.op != "exp":
+        exponent = total.body - 1
+        value = OF_EXPONENTIALS.apply(nothing, a=sequence(total, exponent), m=first, n=last)
+        yield total.with_body(app("exp", exponent)), value

@@ -1,0 +1,100 @@
+"""Proving a goal from few facts: the plain ones, then the writer's lines, then the definitions of its names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from regretproof.logic.terms import BINDERS, FORMULAS, Term, quantifiers, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.relevance import names_in, subjects
+from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
+from regretproof.prover.routine.places import Place, claims_of, has_a_range, parts_of
+from regretproof.prover.routine.signs import entrywise, plain_facts, signs_throughout
+from regretproof.prover.wide.knowledge import Knowledge
+
+_MAX_FACTS = 8  # of the lines and the hypotheses, in one view
+_HOPS = 2  # from the goal to a fact, through what they share
+
+
+def _quantities(place: Place, formula: Term) -> set[Term]:
+    """What it is about, the parameters aside."""
+    named = [part for part in subterms(formula) if part.op == "var" and part.name in formula.free]
+    return {*map(spelling, atoms_of(formula)), *[part for part in named if part.name in place.givens.clauses]}
+
+
+def _sizes(formula: Term) -> set[str]:
+    return {name for part in subterms(formula) if part.op in BINDERS for name in part.last.free}
+
+
+def stated(place: Place, goal: Term) -> list[Theorem]:
+    """The instances of the lines and the hypotheses that lead to the goal's quantities, the nearest first."""
+    pool = [*reversed(parts_of(place.lines)), *place.givens.others]
+    chosen: dict[Term, Theorem] = {}
+    ops = FORMULAS if goal.op == "!=" else FORMULAS - {"!="}  # most of those only say that a given has a value
+    for _ in range(_HOPS):
+        targets = [goal, *chosen]
+        wanted, names = set().union(*[_quantities(place, each) for each in targets]), names_in(targets)
+        near = [each for each in pool if not each.claim.free.isdisjoint(names)]
+        scores = {}
+        for each in instances(place, near, *targets):
+            own = _quantities(place, each.claim)
+            is_linked = own & wanted or not own or (not wanted and each.claim.free & names - _sizes(each.claim))
+            if is_linked and not has_a_range(each.claim) and each.claim.op in ops:
+                scores[each] = len(own - wanted)
+        for each in sorted(scores, key=scores.__getitem__):
+            if len(chosen) < _MAX_FACTS:
+                chosen.setdefault(each.claim, each)
+    return list(chosen.values())
+
+
+def definitions(place: Place, *terms: Term) -> list[Theorem]:
+    """Of the names and the entries that the terms have outside their sums."""
+    names = [part for part in subterms(*terms) if part.op == "var" and part.name in names_in(terms)]
+    found = []
+    for atom in (*atoms_of(*terms), *names):
+        clauses = instances(place, entrywise(place, atom.name), atom, by_head=True) if atom.name else []
+        found += [each for each in clauses if spelling(each.claim.args[0]) is spelling(atom)]
+    return found
+
+
+def from_facts(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    """With a letter for each part, and the plain facts about all of them."""
+    return by_letters(place, goal, [*facts, *plain_facts(place, goal, *claims_of(facts))])
+
+
+def from_the_lines(place: Place, goal: Term) -> Theorem | None:
+    facts = stated(place, goal)
+    return from_facts(place, goal, facts) if facts else None
+
+
+def from_definitions(place: Place, goal: Term) -> Theorem | None:
+    own = definitions(place, goal)
+    if not own:
+        return None
+    return from_facts(place, goal, own) or from_facts(place, goal, [*own, *stated(place.knowing(own), goal)])
+
+
+def view(place: Place, goal: Term, facts: Sequence[Theorem] = ()) -> Knowledge:
+    """The facts as they are, with the ranges and the signs of the names in them."""
+    names = names_in([goal, *claims_of(facts), *claims_of(place.local)])
+    known = [*place.givens.ranges, *signs_throughout(place, names)]
+    sequences = {part.name for part in subterms(*claims_of(known)) if part.name and part.args} - names
+    near = [each for each in known if each.claim.free.isdisjoint(sequences) and each.claim.free & names]
+    return place.knowledge.only([*near, *place.local, *facts])
+
+
+def clauses_for(place: Place, *terms: Term) -> list[Theorem]:
+    return [clause for name, each in place.givens.clauses.items() if name in names_in(terms) for clause in each]
+
+
+def bearing_on(place: Place, goal: Term) -> list[Theorem]:
+    """The lines and the hypotheses, quantifiers and all, that speak of little but the goal's names."""
+    names = place.givens.glossary.closure(goal.free)
+
+    def foreign(each: Theorem) -> int:
+        return len(subjects(quantifiers(each.claim)[1]) & each.claim.free - goal.free)
+
+    pool = [*reversed(parts_of(place.lines)), *place.givens.others]
+    near = [each for each in pool if not subjects(each.claim).isdisjoint(names)]
+    return sorted(near, key=foreign)[:_MAX_FACTS]

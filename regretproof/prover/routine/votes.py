@@ -1,0 +1,114 @@
+"""What a mistake does to the total weight. Where each expert says one of two things, a sum is linear in the votes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from regretproof.logic.terms import Term, app, quantifiers, substitute, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.lowering import span_ends
+from regretproof.prover.routine.instances import index_values, instances
+from regretproof.prover.routine.letters import atoms_of, by_letters
+from regretproof.prover.routine.places import Place, claims_of
+from regretproof.prover.routine.signs import plain_facts
+from regretproof.prover.routine.termwise import compared
+from regretproof.prover.routine.views import definitions, view
+from regretproof.prover.wide.shapes import changed, swapped
+from regretproof.prover.wide.theories.chance.shadows import indicator
+
+_LAYERS = 2  # of definitions, from the goal and its case to the sums
+_SET_EFFORT = 2
+
+
+def _two_values(place: Place) -> dict[str, Sequence[Term]]:
+    listed = [quantifiers(each.claim)[1] for each in place.givens.ranges]
+    pairs = [each.args for each in listed if each.op == "in" and len(each.args) == 3 and not each.random]
+    return {entry.name: values for entry, *values in pairs if not any(value.free for value in values)}
+
+
+def by_the_votes(place: Place, goal: Term) -> Theorem | None:
+    values = _two_values(place)
+    if not values or goal.random:
+        return None
+    named: dict[Term, Theorem] = {}
+    for _ in range(_LAYERS):
+        found = definitions(place, goal, *claims_of(place.local), *named)
+        named |= {each.claim: each for each in found if not place.givens.recurrence(each.claim.args[0].name)}
+    sums = {atom: _as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in ("sum", "card", "sum-over")}
+    entries = [(part, total) for total in sums.values() for part in subterms(total.body) if part.name in values]
+    votes = [entry for entry, total in entries if total.index.name in entry.free]
+    outcomes = list(dict.fromkeys(entry for entry, _ in entries if entry not in votes))
+    is_one_round = all(total.index in entry.args[-1:] for entry, total in entries if entry in votes)
+    if len(outcomes) > 1 or not votes or not is_one_round:
+        return None
+    in_one_case = partial(_linearly, goal=goal, sums=sums, named=list(named.values()))
+    if not outcomes:
+        return in_one_case(place, outcome={})
+    cases = []
+    for value in values[outcomes[0].name]:
+        case = place.assuming(app("=", outcomes[0], value), partial(in_one_case, outcome={outcomes[0]: value}))
+        if case is None:
+            return None
+        cases.append(case)
+    return by_letters(place, goal, [*cases, *instances(place, place.givens.ranges, outcomes[0])], 0)
+
+
+def _as_a_sum(place: Place, total: Term) -> Term:
+    """Over a range, and with the update written out where it is of the next round."""
+    if total.op == "sum":
+        return total.with_body(changed(total.body, partial(_update, place)))
+    whole = total.args[0] if total.op == "card" else total.domain
+    ends, index = span_ends(whole), place.knowledge.new_variable("i", integer=True)
+    term = app("+", 1, 0) if total.op == "card" else total.body.replacing(total.index, index)
+    return app("sum", index, *ends, _membership(index, changed(whole, partial(_update, place))) * term)
+
+
+def _membership(index: Term, whole: Term) -> Term:
+    """As a product of indicators."""
+    if whole.op != "filter":
+        return indicator(app("member", index, whole))
+    product, condition = _membership(index, whole.domain), whole.body.replacing(whole.index, index)
+    for part in condition.args if condition.op == "and" else [condition]:
+        product *= indicator(part)
+    return product
+
+
+def _update(place: Place, entry: Term) -> Term | None:
+    clause = place.givens.recurrence(entry.name) if entry.name and entry.indices else None
+    if clause is None or entry.indices[0].op != "+":
+        return None
+    ranges, equation = quantifiers(clause.claim)
+    values = {index.name: index_values(index, equation.args[0], [entry]) for index, _, _ in ranges}
+    return substitute(equation.args[1], {name: each[0] for name, each in values.items() if each})
+
+
+def _linearly(
+    place: Place, outcome: Mapping[Term, Term], goal: Term, sums: Mapping[Term, Term], named: list[Theorem]
+) -> Theorem | None:
+    values, facts = _two_values(place), list[Theorem | None]()
+    for atom, total in sums.items():
+        line = _through_both_values(swapped(total.body, outcome), values)
+        if atom.op != "sum":
+            facts.append(_over_its_span(place, atom, total))
+        if line is not atom.args[-1]:
+            facts.append(compared(place, "=", atom if atom.op == "sum" else total, total.with_body(line)))
+        if not all(facts):
+            return None
+    known = [*facts, *named, *place.local, *plain_facts(place, goal, *claims_of(named))]
+    return place.knowledge.only(known).core(goal, place.effort + 1)
+
+
+def _through_both_values(term: Term, values: Mapping[str, Sequence[Term]]) -> Term:
+    """The term as a polynomial of degree 1 in each vote."""
+    for vote in [part for part in subterms(term) if part.op == "at" and part.name in values]:
+        low, high = values[vote.name]
+        at_low, at_high = swapped(term, {vote: low}), swapped(term, {vote: high})
+        term = at_low + (at_high - at_low) * (vote - low) / (high - low)
+    return term
+
+
+def _over_its_span(place: Place, atom: Term, total: Term) -> Theorem | None:
+    same = app("=", atom, total)
+    updates = filter(None, map(place.givens.recurrence, sorted(atom.free)))
+    return view(place, same, instances(place, updates, atom, by_head=True)).core(same, _SET_EFFORT + 1)
