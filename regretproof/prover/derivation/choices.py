@@ -23,6 +23,7 @@ from regretproof.prover.decide import decide
 from regretproof.prover.derivation.orders import without_constants
 from regretproof.prover.derivation.steps import Derivation, JudgedStep, Step
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.relevance import defined_by, glossary_of
 
 
 def limiting(problem: Statement, chosen: Collection[str]) -> tuple[Term, ...]:
@@ -31,8 +32,10 @@ def limiting(problem: Statement, chosen: Collection[str]) -> tuple[Term, ...]:
     Every given that mentions one limits it, except a guarantee such as `R <= log(N)/eta + n*eta`: a bound on the
     quantity that the goal bounds, which no other given ties down. Some R meets it whatever the other inputs are, so
     assuming it restricts none of them. A guarantee must still have a value: `R <= 1/(1 - eta)` adds `1 - eta != 0`.
+    The update rule of an algorithm counts as one.
     """
     givens, guarantees = _givens(problem), _guarantees(problem, chosen)
+    guarantees |= {rule: [] for rule in _update_rules(problem, chosen)}
     limits = [given for given in givens if not given.free.isdisjoint(chosen) and given not in guarantees]
     needs = [need for guarantee, signs in guarantees.items() for need in (*conjuncts(defined(guarantee)), *signs)]
     limits += [need for need in needs if not need.free.isdisjoint(chosen) and not _is_evident(need, givens)]
@@ -78,6 +81,34 @@ def _guarantees(problem: Statement, chosen: Collection[str]) -> dict[Term, list[
         ):
             found |= {given: needs or [] for given, needs in signs.items()}
     return {given: signs for given, signs in found.items() if not given.free.isdisjoint(chosen)}
+
+
+def _update_rules(problem: Statement, chosen: Collection[str]) -> list[Term]:
+    """The equations that set a sequence from a parameter, unless some given limits what comes of them."""
+    glossary, sides = glossary_of(problem), _sides(problem.claim)
+    made = {name for name in glossary.clauses if name not in chosen and glossary.closure([name]) & {*chosen}}
+    clauses = [clause for name in made for clause in glossary.clauses[name]]
+    projected = {defined_by(clause) for clause in clauses if quantifiers(clause)[1].args[1].op == "proj"}
+
+    def is_harmless(given: Term) -> bool:
+        body = quantifiers(given)[1]
+        if body.op == "member":
+            return body.args[1].op == "space" or body.args[0].name in projected
+        is_a_guarantee = sides is not None and body.op == "<=" and body.args[0] is sides[0] and sides[0].op == "var"
+        return (is_a_guarantee and sides[0].name not in made) or made.isdisjoint(_outside_functions(body))
+
+    others = [given for given in _givens(problem) if given not in clauses and not given.free.isdisjoint(made)]
+    is_set_once = all(sum(not each.free.isdisjoint(made - {name} | {*chosen}) for each in glossary.clauses[name]) == 1 for name in made)
+    if not (is_set_once and all(map(is_harmless, others))):
+        return []
+    return [clause for clause in clauses if quantifiers(clause)[0] and not clause.free.isdisjoint(chosen)]
+
+
+def _outside_functions(term: Term) -> frozenset[str]:
+    """A bound on a loss or its gradient along the way says something of the losses, and not of the step size."""
+    if term.op in ("call", "grad", "subgrad"):
+        return frozenset()
+    return frozenset([term.name] if term.name else []).union(*map(_outside_functions, term.args))
 
 
 def _room_above_zero(given: Term, quantity: Term, chosen: Collection[str]) -> list[Term] | None:

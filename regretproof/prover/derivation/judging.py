@@ -5,18 +5,19 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import Term, app, conjunction, conjuncts, implies, substitute
+from regretproof.logic.terms import Term, conjunction, conjuncts, implies
+from regretproof.prover.derivation import evidence
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
 from regretproof.prover.derivation.reaching import reaches
-from regretproof.prover.derivation.slips import looks_supposed, makes_an_identity
+from regretproof.prover.derivation.slips import looks_supposed
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
@@ -59,7 +60,10 @@ class _Judge:
         self._tried: dict[Step, tuple[float, int]] = {}  # up to what time limit, and with how many earlier results
         self._gained = False  # a step was proved only at a second try, so those after it may now follow
         self._repairs_left = MAX_REPAIRS
+        self._worth_narrowing: tuple[str, ...] = BAD  # a first try may have been too short for the step as it stands
         self._slips: set[Step] = set()  # false steps whose evidence outweighs the words that were not understood
+        self._suspects: dict[Step, JudgedStep] = {}  # those that would be, with the help of the link beside them
+        self._chains = {step: chain for chain in (*derivation.chains, *derivation.remarks) for step in chain.steps}
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
         self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
@@ -67,7 +71,7 @@ class _Judge:
         self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
 
     def take_full_time(self) -> None:
-        self.timeout = self._full_time
+        self.timeout, self._worth_narrowing = self._full_time, (*BAD, "unknown")
 
     def chain(self, chain: Chain) -> None:
         """Judge the steps that are not yet decided."""
@@ -79,6 +83,7 @@ class _Judge:
             meant = each.repair.formula if each.repair else each.formula
             links += [meant] if meant and meant in self.ledger and step.kind != "choice" else []
         self._earlier += [link for link in links if link not in self._earlier]
+        self._pair_up_suspects(chain, self._earlier[-_RECENT_LINKS:])
         if chain not in self.ends and not chain.announced and (ends := self._ends(chain)):
             self.ends[chain] = ends
             self._earlier.append(ends)
@@ -141,7 +146,7 @@ class _Judge:
         verdict = self.ledger.decide(formula, share, using)
         if verdict.status != "proved" and guarded is not formula:
             formula, verdict = guarded, self.ledger.decide(guarded, share, using)
-        for narrower in step.narrowings if verdict.status in BAD else ():
+        for narrower in step.narrowings if verdict.status in self._worth_narrowing else ():
             narrower = implies(assumed, narrower)
             if (held := self.ledger.decide(narrower, self.timeout / 2, using)).status == "proved":
                 return JudgedStep(step, held, narrower)
@@ -151,35 +156,55 @@ class _Judge:
     def _failing(self, judged: JudgedStep, formula: Term, assumed: Term, using: list[Term]) -> JudgedStep:
         """With its repair, or else left open if the text may not be guilty."""
         step = judged.step
-        if step.doubt and step.settled_by is None:
+        if step.doubt and step.settled_by is None and not step.is_unconditional:
             return judged.in_doubt(step.doubt)
         doubt, is_proved = self._other_meaning(step, assumed, using)
         if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
-        is_clear = not doubt and step.doubt and step.settled_by == "absurdity"
-        if is_clear and judged.status == "undefined" and self._has_no_value_at_an_end(formula):
-            self._slips.add(step)
-            return judged
+        if judged.status == "undefined" and not doubt and step.doubt and step.settled_by == "absurdity":
+            if evidence.has_no_value_at_an_end(formula, self._prover([])):
+                self._slips.add(step)
+                return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
             judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
-        is_mistyped = step.settled_by and judged.repair and makes_an_identity(judged.repair)
-        if is_mistyped or (is_clear and self._never_holds(formula, using)):
+        if slip := self._as_a_slip(judged, formula, using, has_one_reading=not doubt):
             self._slips.add(step)
-            return judged
+            return slip
         return judged.in_doubt(step.doubt or doubt)
 
-    def _has_no_value_at_an_end(self, formula: Term) -> bool:
-        """As a sum of 1/(s - 1) from s = 1 has none, whatever the text supposes."""
-        needs = [] if formula.op == "forall" else [each for each in conjuncts(defined(formula)) if each.op == "forall"]
-        at_ends = [substitute(each.body, {each.index.name: end}) for each in needs for end in each.ends]
-        return any(self._never_holds(each, []) for each in at_ends if not each.free)
+    def _prover(self, using: list[Term]) -> evidence.IsProved:
+        return lambda claim: self.ledger.decide(claim, max(self.timeout / 2, self._first_try), using).status == "proved"
 
-    def _never_holds(self, formula: Term, using: list[Term]) -> bool:
-        """Then no condition could have made it true."""
-        if formula.op in ("forall", "implies"):
-            return False
-        return self.ledger.decide(app("not", formula), self.timeout / 2, using).status == "proved"
+    def _as_a_slip(self, judged: JudgedStep, formula: Term, using: list[Term], has_one_reading: bool) -> JudgedStep | None:
+        """If there is evidence that outweighs the words."""
+        step, is_proved = judged.step, self._prover(using)
+        is_free = step.is_unconditional and evidence.is_about_many(formula)
+        is_free = is_free and not evidence.may_be_one_case(formula, self.ledger.problem)
+        if judged.repair and evidence.makes_an_identity(judged.repair) and (step.settled_by or is_free):
+            return judged
+        if not (has_one_reading and step.doubt and judged.status == "refuted"):
+            return None
+        if (step.settled_by == "absurdity" or is_free) and evidence.never_holds(formula, is_proved):
+            return judged
+        if not step.is_unconditional:
+            return None
+        if evidence.miscopies_the_goal(formula, self._chains[step].steps[0], self.ledger.problem.claim):
+            return judged
+        if not is_free:
+            return None
+        if repair := evidence.as_an_inequality(formula, is_proved):
+            return replace(judged, repair=repair)
+        self._suspects[step] = judged
+        return None
+
+    def _pair_up_suspects(self, chain: Chain, using: list[Term]) -> None:
+        for one, other in pairwise(chain.steps):
+            pair = [self._suspects[step] for step in (one, other) if step in self._suspects.keys() - self._slips]
+            formulas = [each.formula for each in pair if each.formula]
+            if len(formulas) == 2 and evidence.goes_past_a_mistyped_side(*formulas, self._prover(using)):
+                self._slips |= {one, other}
+                self.judged |= {each.step: each for each in pair}
 
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
         problem = self.ledger.problem
@@ -243,8 +268,11 @@ class _Judge:
             bare[:MAX_NEAR] = [composed(bare[:MAX_NEAR]) or bare[0]]
             self.ledger.decide(implies(needed, bare[0]), self.timeout, links[:MAX_NEAR])
             links[:MAX_NEAR] = [implies(needed, bare[0])]
-        ends = implies(needed, chain.conclusion)
-        return ends if self.ledger.decide(ends, self.timeout, links).status == "proved" else None
+        narrowed = [evidence.with_relation(each, evidence.relation_in(chain.conclusion)) for each in guarded]
+        for ends in dict.fromkeys([implies(needed, chain.conclusion), *narrowed]):
+            if self.ledger.decide(ends, self.timeout, links).status == "proved":
+                return ends
+        return None
 
     def facts(self, chain: Chain) -> list[tuple[Step, Term]]:
         if chain.mixed or chain.announced:

@@ -2,7 +2,8 @@
 
 Such words may put a condition on the step. But a line of a calculation that is one small change away from an identity,
 or that fails at every value, is far more likely mistyped. So the doubt is lifted if the sentences next to it can hold
-no condition, and no earlier word is known to set a lasting one.
+no condition, and no earlier word is known to set a lasting one. A line about sums, vectors or means asks less of the
+words, if it serves the argument as well once it is repaired.
 """
 
 from __future__ import annotations
@@ -14,12 +15,13 @@ from regretproof.language.latex.sentences import Supposed, parse
 from regretproof.language.latex.vocabulary import features, is_english
 from regretproof.logic.terms import RELATIONS, Term, subterms
 from regretproof.prover.derivation.steps import Chain, Step
-from regretproof.prover.repairs.records import Repair
 
 _MATHEMATICS = re.compile(
     r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\begin\{((?:align|eq|gather|mult|flalign)\w*\*?)\}.*?\\end\{\1\}",
     re.S,
 )
+_MARKUP = re.compile(r"\\(begin|end)\{\w+\*?\}|\\[A-Za-z]+")
+_LEAST_ENGLISH = 0.6  # of the words of a sentence, that the vocabulary must have
 _COMMENT = re.compile(r"(?<![\\\d])%[^\n]*")
 _WORDS_INSIDE = re.compile(r"(?<![_^])(?<![_^]\{)\\(?:text\w*|mbox|intertext|tag)\{([^{}]*)")
 _LASTING = (
@@ -40,6 +42,26 @@ _PASSING = (
 _LIMITS_THE_REST = re.compile(rf"\b({_LASTING})\b", re.I)
 _LIMITS_THE_ROUNDS = re.compile(rf"\b({_SOME_ROUNDS})\b", re.I)
 _LIMITS_ITS_NEIGHBOUR = re.compile(rf"\b({_LASTING}|{_SOME_ROUNDS}|{_PASSING})\b|\?|n't", re.I)
+# The same three for a line that needs no condition once it is repaired. Only words whose business it is to set one count.
+_SUPPOSES = re.compile(
+    r"\b(assum\w*|suppos\w*|w\.?l\.?o\.?g|generality|symmetr\w*|(now|here) on|henceforth|throughout|contradict\w*"
+    r"|contrary|restrict\w*|cases?|may as well|normali[sz]\w*|(re)?scal\w*|pretend|imagine|simplicity|worst|exactly)\b",
+    re.I,
+)
+_PICKS_ROUNDS = re.compile(r"\b(mistakes?|errors?|errs|wrong\w*|correct\w*|right on|rounds? (in|on|at) which)\b", re.I)
+_PICKS_OUTCOMES = re.compile(r"\b(events?|probability|conditio\w*|good|clean|nice|typical\w*|lucky)\b", re.I)
+_CONDITIONAL = re.compile(
+    r"\b(if|when(ever)?|unless|provided|otherwise|else|until|once|such|either|would|might|could|were|must|should"
+    r"|want\w*|wish\w*|hope|need\w*|ask\w*|requir\w*|demand\w*|equat(e|ing)|solv\w*|set(?! up)\w*|tempt\w*|naive\w*"
+    r"|false|fails?|guess\w*|tr(y|ied)|choos\w*|pick\w*|tun(e|ing)|balanc\w*|optim\w*|tight|equality|equal\w*|same"
+    r"|identical|agree\w*|coincid\w*|parallel|constant|attain\w*|rough\w*|approx\w*|about|around|ignor\w*|neglect\w*"
+    r"|example|instance|long as|enough|sufficiently)\b|\?",
+    re.I,
+)
+_OPENS_WITH_A_PLACE = re.compile(
+    r"(^|[,:;]|\b(and|so|but|then|now)\b)\W*(on|in|at|for|with(in|out)?|under|along|(in|out)side|after|before|during|given)\b",
+    re.I,
+)
 _READ_CONDITION = re.compile(r"\b(if|when|assume|suppose)( that)? +R +(?=[,.%]|then|so\b|\n)", re.I)
 # A phrase that says where or when a formula holds starts with one of these.
 _PLACES_IT = re.compile(
@@ -53,7 +75,6 @@ _OPENS_A_STATEMENT = frozenset(
 _DISPLAY_END = "∎"
 _SENTENCE_END = re.compile(r"[.!]\s|(?<= R )\s*\n\s*\n")
 _REACH_OF_A_STRAY_SIGN = 20  # lines, over which a relation sign outside any formula may be a supposition
-_TYPING_SLIPS = ("sign", "index", "square", "bracket")  # another letter, constant or factor may be another case
 
 
 def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
@@ -61,7 +82,7 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
     words = _READ_CONDITION.sub("", _MATHEMATICS.sub(_only_words, _COMMENT.sub("", text))).split("\n")
 
     def marked(step: Step, chain: Chain) -> Step:
-        if step.settled_by is None or step.formula is None:
+        if step.settled_by is None or (formula := step.formula) is None:
             return step
         first, last = chain.steps[0].line, chain.steps[-1].end_line or chain.steps[-1].line
         before, after = "\n".join(words[: first - 1]), _SENTENCE_END.split("\n".join(words[last:]).lstrip(" \n."))[0]
@@ -69,13 +90,31 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
         own = " ".join(words[first - 1 : last])
         near = [*_sentences(before)[-1:], *_sentences(own), after if goes_on else ""]
         earlier = _sentences(before.rpartition(_DISPLAY_END)[2])[-2:-1]
+        is_free = all(map(_names_no_condition, [*near, *earlier])) and not _narrows(f"{before} {own}", formula)
+        step = replace(step, is_unconditional=is_free and step.settled_by == "absurdity")
         if not all(map(_holds_no_condition, near)) or any(map(_may_set_a_scene, earlier)):
             return replace(step, settled_by=None)
-        if _LIMITS_THE_REST.search(before) or (_is_of_a_round(step.formula) and _LIMITS_THE_ROUNDS.search(before)):
+        if _LIMITS_THE_REST.search(before) or (_is_of_a_round(formula) and _LIMITS_THE_ROUNDS.search(before)):
             return replace(step, settled_by="identity")
         return step
 
     return [replace(chain, steps=tuple(marked(step, chain) for step in chain.steps)) for chain in chains]
+
+
+def _narrows(words: str, formula: Term) -> bool:
+    """Whether they may have put the text in a case, on some of the rounds, or on an event."""
+    return bool(
+        _SUPPOSES.search(words)
+        or (_is_of_a_round(formula) and _PICKS_ROUNDS.search(words))
+        or (formula.random and _PICKS_OUTCOMES.search(words))
+    )
+
+
+def _names_no_condition(sentence: str) -> bool:
+    """It is English, has no word that brings in a condition, and does not open with a place or a time."""
+    words = re.findall(r"\b[a-z]{2,}", _MARKUP.sub(" ", sentence))
+    is_english_text = sentence.isascii() and sum(map(is_english, words)) >= _LEAST_ENGLISH * len(words)
+    return is_english_text and not (_CONDITIONAL.search(sentence) or _OPENS_WITH_A_PLACE.search(sentence))
 
 
 def _only_words(formula: re.Match[str]) -> str:
@@ -89,7 +128,7 @@ def _only_words(formula: re.Match[str]) -> str:
 
 def _holds_no_condition(sentence: str) -> bool:
     """It is plain, or else a statement in known words with no phrase of time or place."""
-    spelled = re.findall(r"[A-Za-z]+|[,:;()]", re.sub(r"\\(begin|end)\{\w+\*?\}|\\[A-Za-z]+", " ", sentence))
+    spelled = re.findall(r"[A-Za-z]+|[,:;()]", _MARKUP.sub(" ", sentence))
     words = [{"R": "F", "X": "X"}.get(word, word.lower()) for word in spelled]
     parsed = parse(words, Supposed())
     if parsed.stuck_at is None and not parsed.caveats:
@@ -118,14 +157,6 @@ def _sentences(words: str) -> list[str]:
 def looks_supposed(step: Step, line: int) -> bool:
     """By its words or by its shape, as `eta = 1/G` and `x >= 0` do, and not only for standing among unread words."""
     sides = step.formula.args if step.formula and step.formula.op in RELATIONS else ()
-    sets_a_letter = bool(sides) and sides[0].op == "var" and step.settled_by is None
+    sets_a_letter = bool(sides) and sides[0].op == "var" and not sides[0].drawn and step.settled_by is None
     is_in_reach = bool(step.source) or line - step.line <= _REACH_OF_A_STRAY_SIGN
     return (step.is_supposed and is_in_reach) or step.supposed_from == 0 or sets_a_letter
-
-
-def makes_an_identity(repair: Repair) -> bool:
-    """A repaired relation is no evidence: `2*a*b = a^2 + b^2` is right wherever words have said that a = b."""
-    relation = repair.formula
-    while relation.op in ("forall", "implies"):
-        relation = relation.args[-1]
-    return relation.op == "=" and repair.kind in _TYPING_SLIPS

@@ -32,6 +32,7 @@ class Step:
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     narrowings: tuple[Term, ...] = ()  # the step where the entries that it names exist; it holds if one of these does
     settled_by: Evidence | None = None  # if its only doubt is that words are not understood: what outweighs them
+    is_unconditional: bool = False  # likewise, and none of those words is one that brings in a condition
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value

@@ -155,7 +155,9 @@ def _with_definitions(place: Place, goal: Term) -> Theorem | None:
     clauses = clauses_for(place, goal)
     if not clauses:
         return None
-    if proof := _searched(place, goal, clauses):
+    outright = [name for name in place.givens.glossary.closure(goal.free) if not place.givens.recurrence(name)]
+    deeper = [clause for name in sorted(outright) for clause in place.givens.clauses.get(name, ())]
+    if proof := _searched(place, goal, clauses) or _searched(place, goal, deeper):
         return proof
     facts = [*clauses, *bearing_on(place, goal)]
     here = instances(place, facts, goal)

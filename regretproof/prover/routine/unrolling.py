@@ -37,7 +37,8 @@ def round_by_round(place: Place, goal: Term) -> Theorem | None:
         for horizon, start in _horizons(place, state):
             named = [each for each in definitions(place, bound) if _is_a_total(each.claim.args[1], horizon)]
             written = swapped(bound, {each.claim.args[0]: each.claim.args[1] for each in named})
-            if not any(_horizons(place, written)) and (found := _unrolled(place, op, state, written, horizon, start)):
+            is_a_total = horizon.name in written.free and not any(_horizons(place, written))
+            if is_a_total and (found := _unrolled(place, op, state, written, horizon, start)):
                 return from_facts(place, goal, [found, *named])
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, num, subterms, transform
+from regretproof.logic.terms import FALSE, TRUE, Term, num, subterms, transform
 from regretproof.prover.instances.spaces.demands import (
     AVERAGES,
     CONDITIONALS,
@@ -67,7 +67,9 @@ def _is_all_set(statement: Statement, layout: Layout) -> bool:
 
 
 def small_spaces(statement: Statement, quick: bool) -> Iterator[SpaceChoice]:
-    single, is_lively = SpaceChoice({}, FiniteSpace(), Layout()), bool(demands_of(statement.hypotheses).varying)
+    single = SpaceChoice({}, FiniteSpace(), Layout())
+    # An instance of the hypotheses alone is likeliest with sizes that are free, as they are on one outcome.
+    is_lively = statement.claim is not FALSE and bool(demands_of(statement.hypotheses).varying)
     if not is_lively:
         yield single
     choices = _sizes(statement)[: _QUICK_SIZES if quick else _ALL_SIZES]

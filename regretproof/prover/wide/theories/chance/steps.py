@@ -33,11 +33,14 @@ def pointwise(
     search: Callable[[Knowledge, Term, int], Theorem | None] = Knowledge.core,
     shadows: Shadows | None = None,
 ) -> Theorem | None:
-    """By arithmetic at one outcome, where each random name and each expectation is just a number."""
-    shadows = shadows or Shadows()
+    """By arithmetic at one outcome, where each random name and each expectation is just a number.
+
+    A caller that brings its own `shadows` has chosen the facts too, so none is left out.
+    """
+    is_chosen, shadows = shadows is not None, shadows or Shadows()
     with suppress(*MISFITS):
-        wanted = shadows.of(goal)
-        known = _bearing_on(wanted, _shadows_of_facts(knowledge, shadows), shadows)
+        wanted, known = shadows.of(goal), _shadows_of_facts(knowledge, shadows)
+        known = known if is_chosen else _bearing_on(wanted, known, shadows)
         proof = search(Knowledge(knowledge.search, tuple(map(suppose, known))), wanted, effort)
         if proof is None:
             return None
