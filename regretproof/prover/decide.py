@@ -54,13 +54,15 @@ def decide(
     If the claim is a step toward a `goal`, only what the goal writes is presumed to exist.
     """
     sources = tuple((lemmas or {}).items())
-    return _verdict(partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known), goal), timeout)
+    return _verdict(
+        partial(jobs.decide, statement, _OWN_SHARE * timeout, sources, shallow, tuple(known), goal), timeout
+    )
 
 
 def decide_step(
     problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
 ) -> Verdict:
-    """As `decide`, for a step of a written proof. What is proved of the problem's givens is kept for its other steps."""
+    """As `decide`, for a step of a written proof. What is proved of the givens is kept for its other steps."""
     job = partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, tuple(lemmas.items()), tuple(known))
     return _verdict(job, timeout)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import ProofFile, parse_proof
@@ -73,17 +73,17 @@ def decide(
 def decide_step(problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]) -> Verdict:
     start, statement = time.monotonic(), replace(problem, claim=claim)
     if has_structure(statement) and not problem.definitions and claim.op != "growth":
-        quiet_library(sources)
-        verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
-        if verdict:
-            verdict = verdict if _has_an_instance(problem, Session(start + seconds)) else Verdict("unknown", None, UNMET)
+        if verdict := proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources)):
+            if not _has_an_instance(problem, Session(start + seconds)):
+                verdict = Verdict("unknown", None, UNMET)
             return replace(verdict, seconds=time.monotonic() - start)
     return decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
 
 
-@cache
+@lru_cache(maxsize=4)
 def _automatic(sources: Sources) -> Lemmas:
-    return lambda: library(sources, SHIPPED).automatic
+    """The same object each time, by which what is known of a problem is found again."""
+    return lambda: quiet_library(sources).automatic
 
 
 def _has_an_instance(problem: Statement, session: Session) -> bool:

@@ -113,13 +113,13 @@ def test_a_repair_outweighs_only_words_that_speak_of_no_condition(words, chain, 
 def test_every_step_is_tried_before_one_gets_its_whole_time(monkeypatch):
     clock, tries = [0.0], []
 
-    def decide(statement, timeout, *rest, **options):
-        tries.append((str(statement.claim), timeout))
-        is_hard = "a" in statement.claim.free
+    def decide(problem, claim, timeout, *rest):
+        tries.append((str(claim), timeout))
+        is_hard = "a" in claim.free
         clock[0] += timeout * is_hard
         return Verdict("unknown" if is_hard else "proved")
 
-    monkeypatch.setattr(ledger, "decide", decide)
+    monkeypatch.setattr(ledger, "decide_step", decide)
     monkeypatch.setattr(judging.time, "monotonic", lambda: clock[0])
     check_derivation(read_derivation(r"$a \le 1$. So $b \le 1$.", parse_statement("a <= b")), 10)
     assert tries == [("a <= 1", judging.FIRST_TRY), ("b <= 1", judging.FIRST_TRY), ("a <= 1", 10)]

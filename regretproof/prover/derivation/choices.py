@@ -94,11 +94,14 @@ def _update_rules(problem: Statement, chosen: Collection[str]) -> list[Term]:
         body = quantifiers(given)[1]
         if body.op == "member":
             return body.args[1].op == "space" or body.args[0].name in projected
-        is_a_guarantee = sides is not None and body.op == "<=" and body.args[0] is sides[0] and sides[0].op == "var"
-        return (is_a_guarantee and sides[0].name not in made) or made.isdisjoint(_outside_functions(body))
+        is_a_guarantee = sides and body.op == "<=" and body.args[0] is sides[0] and sides[0].op == "var"
+        return bool(is_a_guarantee and body.args[0].name not in made) or made.isdisjoint(_outside_functions(body))
 
     others = [given for given in _givens(problem) if given not in clauses and not given.free.isdisjoint(made)]
-    is_set_once = all(sum(not each.free.isdisjoint(made - {name} | {*chosen}) for each in glossary.clauses[name]) == 1 for name in made)
+    is_set_once = all(
+        sum(not each.free.isdisjoint(made - {name} | {*chosen}) for each in glossary.clauses[name]) == 1
+        for name in made
+    )
     if not (is_set_once and all(map(is_harmless, others))):
         return []
     return [clause for clause in clauses if quantifiers(clause)[0] and not clause.free.isdisjoint(chosen)]

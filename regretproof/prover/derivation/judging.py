@@ -20,7 +20,7 @@ from regretproof.prover.derivation.reaching import reaches
 from regretproof.prover.derivation.slips import looks_supposed
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.relevance import MAX_NEAR, nearest
+from regretproof.prover.relevance import MAX_NEAR, glossary_of, nearest
 
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
@@ -122,9 +122,10 @@ class _Judge:
         for step, each in self.judged.items():
             others = [other for start, other in open_ones if start <= step.order and other is not step]
             if step in self._slips:  # it has outweighed the words, which were all that made the others suppositions
-                others = [other for other in others if looks_supposed(other, step.line)]
-            if other := next(iter(others), None):
-                self.judged[step] = each.in_doubt(f"it may rest on line {other.line}, if that is a supposition")
+                defined_names = glossary_of(self.ledger.problem).clauses.keys()
+                others = [other for other in others if looks_supposed(other, step.line, defined_names)]
+            if others and each.status in BAD:
+                self.judged[step] = each.in_doubt(f"it may rest on line {others[0].line}, if that is a supposition")
 
     def _is_about_own_letters(self, each: JudgedStep) -> bool:
         formula = each.step.formula
@@ -161,10 +162,10 @@ class _Judge:
         doubt, is_proved = self._other_meaning(step, assumed, using)
         if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
-        if judged.status == "undefined" and not doubt and step.doubt and step.settled_by == "absurdity":
-            if evidence.has_no_value_at_an_end(formula, self._prover([])):
-                self._slips.add(step)
-                return judged
+        is_clear = not doubt and step.doubt and step.settled_by == "absurdity"
+        if is_clear and judged.status == "undefined" and evidence.has_no_value_at_an_end(formula, self._prover([])):
+            self._slips.add(step)
+            return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
             judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
@@ -176,7 +177,9 @@ class _Judge:
     def _prover(self, using: list[Term]) -> evidence.IsProved:
         return lambda claim: self.ledger.decide(claim, max(self.timeout / 2, self._first_try), using).status == "proved"
 
-    def _as_a_slip(self, judged: JudgedStep, formula: Term, using: list[Term], has_one_reading: bool) -> JudgedStep | None:
+    def _as_a_slip(
+        self, judged: JudgedStep, formula: Term, using: list[Term], has_one_reading: bool
+    ) -> JudgedStep | None:
         """If there is evidence that outweighs the words."""
         step, is_proved = judged.step, self._prover(using)
         is_free = step.is_unconditional and evidence.is_about_many(formula)
@@ -202,7 +205,7 @@ class _Judge:
         for one, other in pairwise(chain.steps):
             pair = [self._suspects[step] for step in (one, other) if step in self._suspects.keys() - self._slips]
             formulas = [each.formula for each in pair if each.formula]
-            if len(formulas) == 2 and evidence.goes_past_a_mistyped_side(*formulas, self._prover(using)):
+            if len(formulas) == 2 and evidence.goes_past_a_mistyped_side(formulas[0], formulas[1], self._prover(using)):
                 self._slips |= {one, other}
                 self.judged |= {each.step: each for each in pair}
 

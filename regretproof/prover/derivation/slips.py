@@ -9,6 +9,7 @@ words, if it serves the argument as well once it is repaired.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from regretproof.language.latex.sentences import Supposed, parse
@@ -42,7 +43,7 @@ _PASSING = (
 _LIMITS_THE_REST = re.compile(rf"\b({_LASTING})\b", re.I)
 _LIMITS_THE_ROUNDS = re.compile(rf"\b({_SOME_ROUNDS})\b", re.I)
 _LIMITS_ITS_NEIGHBOUR = re.compile(rf"\b({_LASTING}|{_SOME_ROUNDS}|{_PASSING})\b|\?|n't", re.I)
-# The same three for a line that needs no condition once it is repaired. Only words whose business it is to set one count.
+# The same for a line that needs no condition once it is repaired. Only words whose business it is to set one count.
 _SUPPOSES = re.compile(
     r"\b(assum\w*|suppos\w*|w\.?l\.?o\.?g|generality|symmetr\w*|(now|here) on|henceforth|throughout|contradict\w*"
     r"|contrary|restrict\w*|cases?|may as well|normali[sz]\w*|(re)?scal\w*|pretend|imagine|simplicity|worst|exactly)\b",
@@ -154,9 +155,10 @@ def _sentences(words: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(words) if re.search("[a-z]{2}", sentence)]
 
 
-def looks_supposed(step: Step, line: int) -> bool:
+def looks_supposed(step: Step, line: int, defined_names: Collection[str]) -> bool:
     """By its words or by its shape, as `eta = 1/G` and `x >= 0` do, and not only for standing among unread words."""
     sides = step.formula.args if step.formula and step.formula.op in RELATIONS else ()
-    sets_a_letter = bool(sides) and sides[0].op == "var" and not sides[0].drawn and step.settled_by is None
+    is_free = bool(sides) and sides[0].op == "var" and not sides[0].drawn and sides[0].name not in defined_names
+    sets_a_letter = is_free and step.settled_by is None
     is_in_reach = bool(step.source) or line - step.line <= _REACH_OF_A_STRAY_SIGN
     return (step.is_supposed and is_in_reach) or step.supposed_from == 0 or sets_a_letter

@@ -10,12 +10,11 @@ from regretproof.logic.terms import ONE, Term, app, quantifiers, subterms, withi
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range, index_values, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import Place, claims_of
+from regretproof.prover.routine.places import Place, claims_of, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
 from regretproof.prover.search.algebra import body_at
-from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.shadows import indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
 
@@ -33,6 +32,12 @@ _SO_FAR = Rule(
 _BETWEEN_POWERS = Rule("2^j <= x and x < 2*2^j", ["j = floor(log2(x))", "x > 0"], ["j <= log2(x)", "log2(x) < j + 1"])
 _BELOW_A_POWER = Rule("n + 1 <= 2*2^j", ["n < 2*2^j", "j >= 0"])
 _NO_MEAN_TO_SPARE = Rule("A <= 0", ["A >= 0", "E(A) <= 0"])
+_MARKOV = {
+    op: Rule(
+        f"Pr(A {op} c) <= E(A)/c", ["A >= 0", "c > 0"], [f"c*(1 if A {op} c else 0) <= A", f"c*Pr(A {op} c) <= E(A)"]
+    )
+    for op in (">=", ">")
+}
 _CLOSING_EFFORT = 3
 
 
@@ -41,8 +46,7 @@ def against_its_term(place: Place, total: Term, index: Term) -> Theorem | None:
     premises = [in_range(place, each) for each in within(index, *total.ends).args]
     if total.op == "sum" and all(premises):
         premises.append(_no_term_is_negative(place, total))
-    values = {"a": sequence(total), "j": index, "m": total.first, "n": total.last}
-    return _ONE_TERM[total.op].apply(place.knowledge.only([]), *premises, **values)
+    return _ONE_TERM[total.op].apply(place.knowledge.only([]), *premises, j=index, **terms_of(total))
 
 
 def _no_term_is_negative(place: Place, total: Term) -> Theorem | None:
@@ -61,8 +65,9 @@ def about_totals(place: Place, *terms: Term) -> list[Theorem]:
     sums = [atom for atom in atoms if atom.op == "sum"]
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
+    found += [_by_markov(place, chance, atoms) for chance in atoms if chance.op == "Pr"]
     if any(part.op in ("exp", "log") for part in subterms(*terms)):
-        found += [_below_an_exponential(place, atom) for atom in atoms if atom.op == "prod"]
+        found += [_below_an_exponential(place, each) for each in atoms if each.op == "prod" and each.body.op in "+-"]
     return list(filter(None, found))
 
 
@@ -77,8 +82,16 @@ def _so_far(place: Place, part: Term, whole: Term) -> Theorem | None:
         return None
     ends = [in_range(place, app("<=", *each)) for each in ((part.first, part.last + 1), (part.last, whole.last))]
     signs = _no_term_is_negative(place, whole) if all(ends) else None
-    values = {"a": sequence(whole), "j": part.last, "m": whole.first, "n": whole.last}
-    return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, **values)
+    return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, j=part.last, **terms_of(whole))
+
+
+def _by_markov(place: Place, chance: Term, atoms: Sequence[Term]) -> Theorem | None:
+    event = chance.args[0]
+    if event.op not in _MARKOV or event.args[1].random or app("E", event.args[0]) not in atoms:
+        return None
+    value, level = event.args
+    signs = [by_signs(place.bare, each) for each in (app(">=", value, 0), app(">", level, 0))]
+    return _MARKOV[event.op].apply(place.knowledge, *signs, A=value, c=level)
 
 
 def _geometric(place: Place, total: Term) -> Theorem | None:
@@ -96,7 +109,7 @@ def _below_an_exponential(place: Place, product: Term) -> Theorem | None:
     """By `1 + u <= exp(u)` in each factor."""
     exponent, nothing = product.body - 1, place.knowledge.only([])
     bound = compared(place.bare, "<=", product, product.with_body(app("exp", exponent)))
-    value = bound and OF_EXPONENTIALS.apply(nothing, a=sequence(product, exponent), m=product.first, n=product.last)
+    value = bound and OF_EXPONENTIALS.apply(nothing, **terms_of(product.with_body(exponent)))
     goal = app("<=", product, app("exp", tidy(app("sum", *product.range, exponent))))
     return value and nothing.knowing([bound, value]).core(goal, 1)
 

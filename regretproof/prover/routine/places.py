@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, Range, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import glossary_of
@@ -20,6 +20,11 @@ Tactic = Callable[["Place", Term], Theorem | None]
 
 def parts_of(theorems: Iterable[Theorem]) -> list[Theorem]:
     return [part_of(theorem, part) for theorem in theorems for part in conjuncts(theorem.claim)]
+
+
+def terms_of(total: Term) -> dict[str, Term | Lambda]:
+    """The values that make a rule about `a[t] for t in m..n` speak of this sum, product or extreme."""
+    return {"a": Lambda((total.index,), total.body), "m": total.first, "n": total.last}
 
 
 def claims_of(theorems: Iterable[Theorem]) -> list[Term]:
@@ -76,9 +81,9 @@ class SortedGivens:
         """The clause that takes the name from round to round."""
         for clause in self.clauses.get(name, ()):
             ranges, equation = quantifiers(clause.claim)
-            if ranges and equation.args[0].indices and equation.args[0].indices[0].free:
-                if name in equation.args[1].free:
-                    return clause
+            left, right = equation.args
+            if ranges and left.indices and left.indices[0].free and name in right.free:
+                return clause
         return None
 
 
@@ -105,8 +110,8 @@ class Place:
         return replace(self, local=(*self.local, *filter(None, theorems)))
 
     def remembered(self, question: object, find: Callable[[], Theorem | None]) -> Theorem | None:
-        claims = [each.claim for each in self.lines], [(each.claim, each.hypotheses) for each in self.local]
-        return self.knowledge.search.remembered((question, self.effort, *map(tuple, claims)), find)
+        known = tuple((each.claim, each.hypotheses) for each in (*self.lines, *self.local))
+        return self.knowledge.search.remembered((question, self.effort, known), find)
 
     def assuming(self, condition: Term, prove: Callable[[Place], Theorem | None]) -> Theorem | None:
         return self.knowledge.assuming(condition, lambda inside: prove(self._within(inside)))

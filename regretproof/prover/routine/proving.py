@@ -13,13 +13,21 @@ from regretproof.logic.terms import Term, conjuncts, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
+from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.parameters import at_any_value
 from regretproof.prover.routine.places import Place, SortedGivens, Tactic, claims_of, compares_numbers, parts_of
 from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places, inside_one_function
-from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.unrolling import round_by_round
-from regretproof.prover.routine.views import bearing_on, clauses_for, from_definitions, from_the_lines, stated, view
+from regretproof.prover.routine.views import (
+    bearing_on,
+    by_adding_up,
+    clauses_for,
+    from_definitions,
+    from_the_lines,
+    view,
+)
 from regretproof.prover.routine.votes import by_the_votes
 from regretproof.prover.routine.weights import by_one_weight
 from regretproof.prover.search.driver import account
@@ -39,7 +47,24 @@ _BY_SHAPE = (
     by_one_weight,
     by_the_votes,
     inside_one_function,
+    at_any_value,
 )
+# Operators of which the theories know more than the lowering keeps.
+_WITH_LAWS = {
+    "call",
+    "grad",
+    "subgrad",
+    "proj",
+    "norm",
+    "all",
+    "minimiser",
+    "least",
+    "card",
+    "E",
+    "Pr",
+    "Var",
+    "E-given",
+}
 _EFFORTS = (2, 4)
 _TACTIC_SHARE = 0.6  # of the time left, for one that goes by the goal's shape
 _SEARCH_SHARE = 0.3  # for a search in one view
@@ -74,7 +99,7 @@ def proved_as_routine(
             givens.take_in(givens.consequences)
             givens.is_complete = True
         for effort in _EFFORTS:
-            if proof := _prove(replace(place, effort=effort), claim):
+            if proof := place.knowledge.core(claim, 0) or _prove(replace(place, effort=effort), claim):
                 proofs = [proof, _domain(place, claim)]
                 break
     if not proofs or not all(proofs):
@@ -112,18 +137,14 @@ def _prove(place: Place, goal: Term) -> Theorem | None:
 def _relation(place: Place, goal: Term) -> Theorem | None:
     for tactic, share in _tactics(place, goal):
         with within_share(place.knowledge.search.session, share), suppress(*MISFITS):
-            t0 = time.monotonic()
-            proof = tactic(place, goal)
-            TRACE and print("   ", len(place.local), getattr(tactic, "__name__", ""), place.effort, bool(proof), f"{time.monotonic() - t0:.2f}", str(goal)[:110])
-            if proof:
+            if proof := tactic(place, goal):
                 return proof
         place.knowledge.search.session.tick()
     return None
 
-import os; TRACE = os.environ.get("TRACE")
 
 def _tactics(place: Place, goal: Term) -> Iterator[tuple[Tactic, float]]:
-    for tactic in (by_signs, from_the_lines, from_definitions):
+    for tactic in (by_adding_up, by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
     if compares_numbers(goal):
         for tactic in _BY_SHAPE:
@@ -138,9 +159,6 @@ def _searched(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | N
     if not any(part.op in _WITH_LAWS for part in subterms(goal, *[each.claim for each in facts])):
         return knowledge.core(goal, place.effort + 1)
     return knowledge.knowing(place.givens.declarations).prove(goal, place.effort + 1)
-
-
-_WITH_LAWS = ("call", "grad", "subgrad", "proj", "norm", "all", "minimiser", "least", "E", "Pr", "Var", "E-given", "card")
 
 
 def _as_it_stands(place: Place, goal: Term) -> Theorem | None:

@@ -10,8 +10,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.routine.instances import in_range, instances, tidy_index
 from regretproof.prover.routine.letters import atoms_of, by_letters
-from regretproof.prover.routine.places import Place, Tactic, gives_a_range, parts_of
-from regretproof.prover.wide.theories.chance.independence import sequence
+from regretproof.prover.routine.places import Place, Tactic, gives_a_range, parts_of, terms_of
 from regretproof.prover.wide.theories.chance.moments import MEAN_OF_EXP_IS_POSITIVE
 from regretproof.prover.wide.theories.chance.shadows import entry
 from regretproof.prover.wide.theories.chance.steps import Rule
@@ -86,7 +85,7 @@ def _sign_of(place: Place, atom: Term) -> Theorem | None:
     if atom.op in ("var", "at"):
         return _of_a_name(place, atom)
     if atom.op == "E" and atom.args[0].op == "exp":
-        return MEAN_OF_EXP_IS_POSITIVE.apply(place.knowledge.only(place.givens.declarations), A=atom.args[0].args[0])
+        return MEAN_OF_EXP_IS_POSITIVE.apply(place.knowledge, A=atom.args[0].args[0])
     if atom.op == "E":
         return _OF_A_MEAN.apply(place.knowledge, by_signs(place, app(">=", atom.args[0], 0)), A=atom.args[0])
     if atom.op == "Pr":
@@ -122,9 +121,7 @@ def _of_terms(place: Place, total: Term) -> Theorem | None:
         rule = _OF_TERMS[total.op, sign]
         filled = [in_range(place, app("<=", *total.ends))] if "m <= n" in rule.given else []
         if all(filled) and (terms := by_signs(place, app("forall", *total.range, app(sign, total.body, 0)))):
-            values = {"a": sequence(total), "m": total.first, "n": total.last}
-            if found := rule.apply(place.knowledge.only([]), terms, *filled, **values):
-                return found
+            return rule.apply(place.knowledge.only([]), terms, *filled, **terms_of(total))
     return None
 
 
@@ -197,5 +194,7 @@ def signs_throughout(place: Place, names: frozenset[str]) -> list[Theorem]:
             continue
         for clause in entrywise(place, name):
             ranges, equation = quantifiers(clause.claim)
-            found.append(top.remembered(("signs", clause.claim), partial(top.for_each, ranges, equation.args[0], sign_of)))
+            found.append(
+                top.remembered(("signs", clause.claim), partial(top.for_each, ranges, equation.args[0], sign_of))
+            )
     return parts_of(filter(None, found))

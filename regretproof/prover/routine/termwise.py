@@ -8,7 +8,7 @@ from regretproof.logic.terms import ONE, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import Place
+from regretproof.prover.routine.places import Place, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.views import from_facts, view
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, POWER, TERM_BY_TERM
@@ -73,7 +73,7 @@ def compared(place: Place, op: str, one: Term, other: Term) -> Theorem | None:
     if premises[0] and one.op == "prod" and op != "=":
         premises.append(_never_negative(place, one))
     rule = TERM_BY_TERM[one.op, EXACTLY if op == "=" else ABOVE]
-    return rule.apply(place.knowledge.only([]), *premises, a=sequence(one), b=sequence(other), m=one.first, n=one.last)
+    return rule.apply(place.knowledge.only([]), *premises, b=sequence(other), **terms_of(one))
 
 
 def _never_negative(place: Place, product: Term) -> Theorem | None:
@@ -90,7 +90,7 @@ def against_a_closed_form(place: Place, goal: Term) -> Theorem | None:
             for twin, value in _twins(place, totals[0], other, is_whole_side=totals[0] is total):
                 pair = (totals[0], twin) if total is low else (twin, totals[0])
                 if value and (fact := compared(place, op, *pair)):
-                    return from_facts(place, goal, [fact, value]) or view(place, goal, [fact, value]).core(goal, 2)
+                    return view(place, goal, [fact, value]).core(goal, 2) or from_facts(place, goal, [fact, value])
     return None
 
 
@@ -107,7 +107,7 @@ def _twins(place: Place, total: Term, other: Term, is_whole_side: bool) -> Itera
         if part.op == "^" and part.args[1] is last and first is ONE:
             filled = in_range(place, app(">=", last, 0))
             yield total.with_body(part.args[0]), POWER.apply(nothing, filled, x=part.args[0], n=last)
-    if any(part.op == "exp" for part in subterms(other)) and total.body.op != "exp":
-        exponent = total.body - 1
-        value = OF_EXPONENTIALS.apply(nothing, a=sequence(total, exponent), m=first, n=last)
+    if any(part.op == "exp" for part in subterms(other)) and total.body.op in ("+", "-", "exp"):
+        exponent = total.body.args[0] if total.body.op == "exp" else total.body - 1
+        value = OF_EXPONENTIALS.apply(nothing, **terms_of(total.with_body(exponent)))
         yield total.with_body(app("exp", exponent)), value

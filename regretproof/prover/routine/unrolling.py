@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, quantified, quantifiers, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, app, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import at_indices, tidy_index
 from regretproof.prover.routine.letters import atoms_of
@@ -53,9 +53,9 @@ def _horizons(place: Place, term: Term) -> Iterator[tuple[Term, Term]]:
     for part in subterms(term):
         index = part.indices[0] if part.name and part.indices else ZERO
         counters = [each for each in subterms(index) if each.op == "var" and each.name in term.free]
-        if len(counters) == 1 and not index.wide and (shift := literal(index - counters[0])) is not None:
-            if (first := _first_round(place, part.name)) is not None:
-                found.setdefault(counters[0], tidy_index(first - shift))
+        shift = literal(index - counters[0]) if len(counters) == 1 and not index.wide else None
+        if shift is not None and (first := _first_round(place, part.name)) is not None:
+            found.setdefault(counters[0], tidy_index(first - shift))
     yield from found.items()
 
 
@@ -92,7 +92,7 @@ def _unrolled(place: Place, op: str, state: Term, bound: Term, horizon: Term, st
 
 
 def _at_the_start(place: Place, goal: Term) -> Theorem | None:
-    names = place.givens.glossary.closure(goal.free)
+    names = place.givens.glossary.closure(goal.args[0].free)
     clauses = [each for name in sorted(names) for each in place.givens.clauses.get(name, ())]
     later = [place.givens.recurrence(name) for name in names]
     first = [each for each in clauses if each not in later]

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from regretproof.logic.terms import BINDERS, FORMULAS, Term, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
 from regretproof.prover.routine.places import Place, claims_of, has_a_range, parts_of
-from regretproof.prover.routine.signs import entrywise, plain_facts, signs_throughout
+from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout
 from regretproof.prover.wide.knowledge import Knowledge
 
 _MAX_FACTS = 8  # of the lines and the hypotheses, in one view
+_MAX_ADDED = 30
 _HOPS = 2  # from the goal to a fact, through what they share
 
 
@@ -27,9 +30,23 @@ def _sizes(formula: Term) -> set[str]:
     return {name for part in subterms(formula) if part.op in BINDERS for name in part.last.free}
 
 
-def stated(place: Place, goal: Term) -> list[Theorem]:
+def _lines_in_force(place: Place) -> Iterator[Theorem]:
+    """The latest first, each without the conditions that hold here."""
+    for line in reversed(parts_of(place.lines)):
+        if line.claim.op == "implies" and not line.claim.args[0].random:
+            condition = line.claim.args[0]
+            holds = place.bare.remembered(("holds", condition), partial(_plainly, place.bare, condition))
+            line = detach(line, holds) if holds else line
+        yield line
+
+
+def _plainly(place: Place, condition: Term) -> Theorem | None:
+    return by_its_form(place, condition, lambda inside, part: by_letters(inside, part, plain_facts(inside, part), 0))
+
+
+def stated(place: Place, goal: Term, most: int = _MAX_FACTS) -> list[Theorem]:
     """The instances of the lines and the hypotheses that lead to the goal's quantities, the nearest first."""
-    pool = [*reversed(parts_of(place.lines)), *place.givens.others]
+    pool = [*_lines_in_force(place), *place.givens.others]
     chosen: dict[Term, Theorem] = {}
     ops = FORMULAS if goal.op == "!=" else FORMULAS - {"!="}  # most of those only say that a given has a value
     for _ in range(_HOPS):
@@ -43,7 +60,7 @@ def stated(place: Place, goal: Term) -> list[Theorem]:
             if is_linked and not has_a_range(each.claim) and each.claim.op in ops:
                 scores[each] = len(own - wanted)
         for each in sorted(scores, key=scores.__getitem__):
-            if len(chosen) < _MAX_FACTS:
+            if len(chosen) < most:
                 chosen.setdefault(each.claim, each)
     return list(chosen.values())
 
@@ -63,9 +80,18 @@ def from_facts(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | 
     return by_letters(place, goal, [*facts, *plain_facts(place, goal, *claims_of(facts))])
 
 
+def by_adding_up(place: Place, goal: Term) -> Theorem | None:
+    """Linear arithmetic can afford many facts."""
+    facts = stated(place, goal, _MAX_ADDED)
+    return place.knowledge.only([*facts, *place.local]).core(goal, 0) if facts else None
+
+
 def from_the_lines(place: Place, goal: Term) -> Theorem | None:
-    facts = stated(place, goal)
-    return from_facts(place, goal, facts) if facts else None
+    """First from those that bring in no other quantity."""
+    facts, own = stated(place, goal), _quantities(place, goal)
+    closed = [each for each in facts if _quantities(place, each.claim) <= own]
+    choices = dict.fromkeys(tuple(each) for each in (closed, facts) if each)
+    return next(filter(None, (from_facts(place, goal, each) for each in choices)), None)
 
 
 def from_definitions(place: Place, goal: Term) -> Theorem | None:
@@ -95,6 +121,6 @@ def bearing_on(place: Place, goal: Term) -> list[Theorem]:
     def foreign(each: Theorem) -> int:
         return len(subjects(quantifiers(each.claim)[1]) & each.claim.free - goal.free)
 
-    pool = [*reversed(parts_of(place.lines)), *place.givens.others]
+    pool = [*_lines_in_force(place), *place.givens.others]
     near = [each for each in pool if not subjects(each.claim).isdisjoint(names)]
     return sorted(near, key=foreign)[:_MAX_FACTS]

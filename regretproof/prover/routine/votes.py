@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from regretproof.logic.terms import Term, app, quantifiers, substitute, subterms
+from regretproof.logic.terms import Term, app, conjuncts, quantifiers, substitute, subterms, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import span_ends
+from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.relevance import subjects
 from regretproof.prover.routine.instances import index_values, instances
 from regretproof.prover.routine.letters import atoms_of, by_letters
-from regretproof.prover.routine.places import Place, claims_of
+from regretproof.prover.routine.places import Place, claims_of, terms_of
 from regretproof.prover.routine.signs import plain_facts
 from regretproof.prover.routine.termwise import compared
-from regretproof.prover.routine.views import definitions, view
+from regretproof.prover.routine.views import definitions
 from regretproof.prover.wide.shapes import changed, swapped
-from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.estimates import EXACTLY, TERM_BY_TERM
+from regretproof.prover.wide.theories.chance.independence import sequence
+from regretproof.prover.wide.theories.chance.shadows import indicator, product
+from regretproof.prover.wide.theories.sets import included
 
+_TOTALS = ("sum", "card", "sum-over")
 _LAYERS = 2  # of definitions, from the goal and its case to the sums
-_SET_EFFORT = 2
+_SET_EFFORT = 3
 
 
 def _two_values(place: Place) -> dict[str, Sequence[Term]]:
@@ -34,15 +40,19 @@ def by_the_votes(place: Place, goal: Term) -> Theorem | None:
     named: dict[Term, Theorem] = {}
     for _ in range(_LAYERS):
         found = definitions(place, goal, *claims_of(place.local), *named)
-        named |= {each.claim: each for each in found if not place.givens.recurrence(each.claim.args[0].name)}
-    sums = {atom: _as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in ("sum", "card", "sum-over")}
+        named |= {each.claim: each for each in found if _is_a_tally(place, each.claim)}
+    sums = {atom: _as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in _TOTALS}
     entries = [(part, total) for total in sums.values() for part in subterms(total.body) if part.name in values]
     votes = [entry for entry, total in entries if total.index.name in entry.free]
     outcomes = list(dict.fromkeys(entry for entry, _ in entries if entry not in votes))
     is_one_round = all(total.index in entry.args[-1:] for entry, total in entries if entry in votes)
+    is_one_round &= len({total.ends for total in sums.values()}) == 1
     if len(outcomes) > 1 or not votes or not is_one_round:
         return None
-    in_one_case = partial(_linearly, goal=goal, sums=sums, named=list(named.values()))
+    spans = {atom: _over_its_span(place, atom, total) for atom, total in sums.items() if atom.op != "sum"}
+    if not all(spans.values()):
+        return None
+    in_one_case = partial(_linearly, goal=goal, sums=sums, named=[*named.values(), *filter(None, spans.values())])
     if not outcomes:
         return in_one_case(place, outcome={})
     cases = []
@@ -54,24 +64,29 @@ def by_the_votes(place: Place, goal: Term) -> Theorem | None:
     return by_letters(place, goal, [*cases, *instances(place, place.givens.ranges, outcomes[0])], 0)
 
 
+def _is_a_tally(place: Place, clause: Term) -> bool:
+    has_a_total = any(part.op in _TOTALS for part in subterms(clause))
+    return has_a_total and not place.givens.recurrence(clause.args[0].name)
+
+
 def _as_a_sum(place: Place, total: Term) -> Term:
     """Over a range, and with the update written out where it is of the next round."""
     if total.op == "sum":
         return total.with_body(changed(total.body, partial(_update, place)))
-    whole = total.args[0] if total.op == "card" else total.domain
-    ends, index = span_ends(whole), place.knowledge.new_variable("i", integer=True)
-    term = app("+", 1, 0) if total.op == "card" else total.body.replacing(total.index, index)
-    return app("sum", index, *ends, _membership(index, changed(whole, partial(_update, place))) * term)
+    whole, index = total.args[0] if total.op == "card" else total.domain, var("i#", integer=True)
+    span = _span(place) or app("span", *span_ends(whole))
+    share = indicator(app("member", index, whole))
+    if (updated := changed(whole, partial(_update, place))).op == "filter":
+        conditions = conjuncts(updated.body.replacing(updated.index, index))
+        inside = [] if updated.domain is span else [app("member", index, updated.domain)]
+        share = product(map(indicator, [*inside, *conditions]))
+    return app(
+        "sum", index, *span.args, share if total.op == "card" else share * total.body.replacing(total.index, index)
+    )
 
 
-def _membership(index: Term, whole: Term) -> Term:
-    """As a product of indicators."""
-    if whole.op != "filter":
-        return indicator(app("member", index, whole))
-    product, condition = _membership(index, whole.domain), whole.body.replacing(whole.index, index)
-    for part in condition.args if condition.op == "and" else [condition]:
-        product *= indicator(part)
-    return product
+def _span(place: Place) -> Term | None:
+    return next((part for part in subterms(*place.givens.problem.hypotheses) if part.op == "span"), None)
 
 
 def _update(place: Place, entry: Term) -> Term | None:
@@ -89,14 +104,12 @@ def _linearly(
     values, facts = _two_values(place), list[Theorem | None]()
     for atom, total in sums.items():
         line = _through_both_values(swapped(total.body, outcome), values)
-        if atom.op != "sum":
-            facts.append(_over_its_span(place, atom, total))
-        if line is not atom.args[-1]:
+        if line is not total.body or (atom.op == "sum" and total is not atom):
             facts.append(compared(place, "=", atom if atom.op == "sum" else total, total.with_body(line)))
         if not all(facts):
             return None
-    known = [*facts, *named, *place.local, *plain_facts(place, goal, *claims_of(named))]
-    return place.knowledge.only(known).core(goal, place.effort + 1)
+    known = place.knowledge.only([*facts, *named, *place.local, *plain_facts(place, goal, *claims_of(named))])
+    return known.core(goal, place.effort + 1)
 
 
 def _through_both_values(term: Term, values: Mapping[str, Sequence[Term]]) -> Term:
@@ -109,6 +122,18 @@ def _through_both_values(term: Term, values: Mapping[str, Sequence[Term]]) -> Te
 
 
 def _over_its_span(place: Place, atom: Term, total: Term) -> Theorem | None:
-    same = app("=", atom, total)
-    updates = filter(None, map(place.givens.recurrence, sorted(atom.free)))
-    return view(place, same, instances(place, updates, atom, by_head=True)).core(same, _SET_EFFORT + 1)
+    """That a size, or a sum over a set, is this sum over a range."""
+    rule = law("confined", atom, app("span", *total.ends))
+    inclusion, listed = rule.claim.args[0], rule.claim.args[1].args[1]
+    givens = place.givens
+    about = [each for each in givens.declarations if each.claim.free & subjects(inclusion)]
+    updates = instances(place, filter(None, map(givens.recurrence, sorted(atom.free))), atom, by_head=True)
+    inside = included(place.knowledge.only([*place.local, *about, *updates]), inclusion)
+    inside = inside or included(place.knowledge, inclusion)
+    same = inside and place.for_each(
+        [total.range],
+        app("=", listed.body.replacing(listed.index, total.index), total.body),
+        lambda there, goal: there.knowledge.only([*there.local, *updates]).core(goal, _SET_EFFORT),
+    )
+    terms = TERM_BY_TERM["sum", EXACTLY].apply(place.knowledge.only([]), same, b=sequence(total), **terms_of(listed))
+    return terms and inside and place.knowledge.only([detach(rule, inside), terms]).core(app("=", atom, total), 0)

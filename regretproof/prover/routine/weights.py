@@ -56,7 +56,7 @@ def _by_closed_forms(place: Place, goal: Term, facts: list[Theorem], *terms: Ter
         return None
     known = [*facts, *values, *definitions(place, *[value.claim.args[1] for value in values])]
     names = names_in([goal, *claims_of(known)])
-    bounds = [each for each in place.givens.others if each.claim.op != "forall" and each.claim.free <= names]
+    bounds = [each for each in place.givens.others if each.claim.op != "forall" and subjects(each.claim) <= names]
     known += [each for each in bounds if subjects(each.claim) & names_in(claims_of(values))]
     known += about_totals(place, goal, *claims_of(known))
     return from_facts(place, goal, known) or view(place, goal, known).core(goal, place.effort + 1)

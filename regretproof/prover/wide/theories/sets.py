@@ -75,7 +75,7 @@ def facts(knowledge: Knowledge, goal: Term, effort: int) -> list[Theorem]:
 
 
 def prove(knowledge: Knowledge, goal: Term, effort: int) -> Theorem | None:
-    return _included(knowledge, goal) if goal.op == "subset" else None
+    return included(knowledge, goal) if goal.op == "subset" else None
 
 
 def _extreme(knowledge: Knowledge, term: Term) -> Theorem | None:
@@ -94,11 +94,11 @@ def _spans(knowledge: Knowledge, goal: Term, total: Term) -> list[Term]:
 
 def _confined(knowledge: Knowledge, total: Term, span: Term) -> Theorem | None:
     rule = law("confined", total, span)
-    inside = _included(knowledge, rule.claim.args[0])
+    inside = included(knowledge, rule.claim.args[0])
     return detach(rule, inside) if inside else None
 
 
-def _included(knowledge: Knowledge, goal: Term) -> Theorem | None:
+def included(knowledge: Knowledge, goal: Term) -> Theorem | None:
     """At once, or by induction along a sequence of sets."""
     part, whole = goal.args
     if theorem := knowledge.core(goal, _SIDE_EFFORT):

@@ -1,0 +1,37 @@
+"""Generalisation: a step in which a tuned rate is written out most often holds for every positive rate."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from regretproof.logic.operators import NUMBER
+from regretproof.logic.terms import Term, app, subterms
+from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import detach, put
+from regretproof.prover.routine.places import Place
+from regretproof.prover.routine.signs import by_signs
+from regretproof.prover.wide.shapes import binds, swapped
+
+_OF_A_RATE = ("/", "sqrt", "log")  # its outermost operator
+
+
+def _constants(term: Term, bound: frozenset[str]) -> Iterator[Term]:
+    """Each place of a part that could be a rate."""
+    is_constant = term.free and term.free.isdisjoint(bound) and not term.wide and term.sort is NUMBER
+    if is_constant and term.op in _OF_A_RATE:
+        yield term
+    for arg in term.args:
+        yield from _constants(arg, bound | {term.index.name} if binds(term) else bound)
+
+
+def at_any_value(place: Place, goal: Term) -> Theorem | None:
+    inside = {part for each in subterms(goal) if each.op in ("E", "Pr") for part in subterms(each)}
+    rates = [rate for rate, count in Counter(_constants(goal, frozenset())).items() if count > 1 and rate in inside]
+    rate = max(rates, key=lambda each: each.size, default=None)
+    if rate is None or (sign := by_signs(place.bare, app(">", rate, 0))) is None:
+        return None
+    letter = place.knowledge.new_variable("r", integer=False)
+    general = replace(place, lines=()).prove(app("implies", app(">", letter, 0), swapped(goal, {rate: letter})))
+    return general and place.knowledge.only([detach(put(general, {letter.name: rate}), sign)]).core(goal, 0)
