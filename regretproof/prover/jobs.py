@@ -22,7 +22,7 @@ from regretproof.prover.numeric.refute import example
 from regretproof.prover.repairs.finding import find_repair
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
-from regretproof.prover.routine.proving import Lemmas, has_structure, proved_as_routine
+from regretproof.prover.routine.proving import Lemmas, proved_as_routine
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
@@ -72,12 +72,12 @@ def decide(
 
 def decide_step(problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]) -> Verdict:
     start, statement = time.monotonic(), replace(problem, claim=claim)
-    if has_structure(statement) and not problem.definitions and claim.op != "growth":
-        if verdict := proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources)):
-            if not _has_an_instance(problem, Session(start + seconds)):
-                verdict = Verdict("unknown", None, UNMET)
-            return replace(verdict, seconds=time.monotonic() - start)
-    return decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
+    verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
+    if verdict is None:
+        verdict = decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
+    elif not _has_an_instance(problem, Session(start + seconds)):
+        verdict = Verdict("unknown", None, UNMET)
+    return replace(verdict, seconds=time.monotonic() - start)
 
 
 @lru_cache(maxsize=4)

@@ -72,7 +72,7 @@ _DOMAIN_EFFORT = 3
 _MAX_KEPT = 3_000  # searches of earlier steps, past which they are forgotten
 
 
-def has_structure(statement: Statement) -> bool:
+def _has_structure(statement: Statement) -> bool:
     """Whether there is anything to abstract or to unroll."""
     return any(part.wide or part.op in ("at", "sum", "prod") for part in subterms(*statement.formulas))
 
@@ -86,6 +86,8 @@ def proved_as_routine(
     problem: Statement, claim: Term, earlier: Sequence[Term], seconds: float, lemmas: Lemmas
 ) -> Verdict | None:
     """`earlier` were proved from the problem's givens. That those can be met is the caller's to show."""
+    if problem.definitions or claim.op == "growth" or not _has_structure(replace(problem, claim=claim)):
+        return None
     givens = _sorted_givens(problem, lemmas)
     search = givens.knowledge.search
     if len(search.drivers) > _MAX_KEPT:
