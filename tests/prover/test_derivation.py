@@ -7,7 +7,7 @@ import pytest
 
 from regretproof.errors import ContradictionError
 from regretproof.language.plain.parser import parse_statement
-from regretproof.prover.decide import decide
+from regretproof.prover.decide import decide_step
 from regretproof.prover.derivation import check_derivation, judging, ledger, read_derivation
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
@@ -165,13 +165,13 @@ def test_a_name_with_sequences_in_brackets_stands_only_for_those():
 def test_a_proved_goal_rests_only_on_what_the_kernel_concluded(monkeypatch):
     concluded = []
 
-    def watched(statement, *args, known, goal):
+    def watched(problem, claim, timeout, lemmas, known):
         assert set(known) <= set(concluded) and len(known) <= 20
-        verdict = decide(statement, *args, known=known)
-        concluded.extend([statement.claim] * (verdict.status == "proved"))
+        verdict = decide_step(problem, claim, timeout, lemmas, known)
+        concluded.extend([claim] * (verdict.status == "proved"))
         return verdict
 
-    monkeypatch.setattr(ledger, "decide", watched)
+    monkeypatch.setattr(ledger, "decide_step", watched)
     text = "$x" + "".join(rf" \le \log(e^x + {k})" for k in range(1, 40)) + "$"
     result = judged(text, "x <= log(exp(x) + 39)")
     assert result.status == "proved" and result.goal in concluded
@@ -250,7 +250,7 @@ HABITS = [
     (SIGNED, "refuted", r"If we expand, $|p - y| = 1 - p$."),
     (PER_ROUND, "proved", r"For $m_t = 1$, $W_{t+1} \le W_t/2$. Always $W_1 \ge 0$."),
     (PER_ROUND, "incomplete", r"Each time it errs, $W_{t+1} \le W_t/2$."),
-    (PER_ROUND, "incomplete", r"Each time it errs, $W_1 \le 0$."),
+    (PER_ROUND, "unknown", r"Each time it errs, $W_1 \le 0$."),
     (PER_ROUND, "refuted", r"In every round $W_{t+1} \le W_t/2$."),
     (LARGEST, "proved", r"Pick $k$ with $A_k = \max_j A_j$. Then $A_k \ge A_1$."),
     (LARGEST, "unknown", r"Reorder so that $A_1 \ge A_j$ for all $j$."),

@@ -10,7 +10,7 @@ from regretproof.logic.terms import ONE, Term, app, quantifiers, subterms, withi
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range, index_values, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import Place, claims_of, terms_of
+from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
@@ -41,7 +41,7 @@ _MARKOV = {
 _CLOSING_EFFORT = 3
 
 
-def against_its_term(place: Place, total: Term, index: Term) -> Theorem | None:
+def against_its_term(place: StepPlace, total: Term, index: Term) -> Theorem | None:
     """A sum of terms that are not negative, or an extreme, compared with one term."""
     premises = [in_range(place, each) for each in within(index, *total.ends).args]
     if total.op == "sum" and all(premises):
@@ -49,18 +49,18 @@ def against_its_term(place: Place, total: Term, index: Term) -> Theorem | None:
     return _ONE_TERM[total.op].apply(place.knowledge.only([]), *premises, j=index, **terms_of(total))
 
 
-def _no_term_is_negative(place: Place, total: Term) -> Theorem | None:
+def _no_term_is_negative(place: StepPlace, total: Term) -> Theorem | None:
     return by_signs(place.bare, app("forall", *total.range, app(">=", total.body, 0)))
 
 
-def of_extremes(place: Place, *terms: Term) -> Iterator[Theorem | None]:
+def of_extremes(place: StepPlace, *terms: Term) -> Iterator[Theorem | None]:
     """Each bounds its term at the indices in sight."""
     for atom in atoms_of(*terms):
         for index in index_values(atom.index, atom.body, terms) if atom.op in ("bigmax", "bigmin") else ():
             yield against_its_term(place, atom, index)
 
 
-def about_totals(place: Place, *terms: Term) -> list[Theorem]:
+def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     atoms = atoms_of(*terms)
     sums = [atom for atom in atoms if atom.op == "sum"]
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
@@ -71,13 +71,13 @@ def about_totals(place: Place, *terms: Term) -> list[Theorem]:
     return list(filter(None, found))
 
 
-def with_what_is_granted(place: Place, goal: Term) -> Theorem | None:
+def with_what_is_granted(place: StepPlace, goal: Term) -> Theorem | None:
     facts = [*definitions(place, goal), *stated(place, goal)]
     granted = about_totals(place, goal, *claims_of(facts))
     return from_facts(place, goal, [*facts, *granted]) if granted else None
 
 
-def _so_far(place: Place, part: Term, whole: Term) -> Theorem | None:
+def _so_far(place: StepPlace, part: Term, whole: Term) -> Theorem | None:
     if spelling(app("sum", part.index, part.first, whole.last, part.body)) is not spelling(whole):
         return None
     ends = [in_range(place, app("<=", *each)) for each in ((part.first, part.last + 1), (part.last, whole.last))]
@@ -85,7 +85,7 @@ def _so_far(place: Place, part: Term, whole: Term) -> Theorem | None:
     return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, j=part.last, **terms_of(whole))
 
 
-def _by_markov(place: Place, chance: Term, atoms: Sequence[Term]) -> Theorem | None:
+def _by_markov(place: StepPlace, chance: Term, atoms: Sequence[Term]) -> Theorem | None:
     event = chance.args[0]
     if event.op not in _MARKOV or event.args[1].random or app("E", event.args[0]) not in atoms:
         return None
@@ -94,7 +94,7 @@ def _by_markov(place: Place, chance: Term, atoms: Sequence[Term]) -> Theorem | N
     return _MARKOV[event.op].apply(place.knowledge, *signs, A=value, c=level)
 
 
-def _geometric(place: Place, total: Term) -> Theorem | None:
+def _geometric(place: StepPlace, total: Term) -> Theorem | None:
     powers = [part for part in subterms(total.body) if part.op == "^" and total.index.name in part.args[1].free]
     if total.wide or not powers or any(part.op == "at" for part in subterms(total.body)):
         return None
@@ -105,7 +105,7 @@ def _geometric(place: Place, total: Term) -> Theorem | None:
     return view(place, closed, scalars).core(closed, _CLOSING_EFFORT)
 
 
-def _below_an_exponential(place: Place, product: Term) -> Theorem | None:
+def _below_an_exponential(place: StepPlace, product: Term) -> Theorem | None:
     """By `1 + u <= exp(u)` in each factor."""
     exponent, nothing = product.body - 1, place.knowledge.only([])
     bound = compared(place.bare, "<=", product, product.with_body(app("exp", exponent)))
@@ -114,7 +114,7 @@ def _below_an_exponential(place: Place, product: Term) -> Theorem | None:
     return value and nothing.knowing([bound, value]).core(goal, 1)
 
 
-def of_the_givens(place: Place) -> Iterator[Theorem | None]:
+def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
     for clauses in place.givens.clauses.values():
         yield from _of_a_rounded_logarithm(place, clauses[0])
     chances = [each for each in place.givens.others if _is_the_chance_of_a_value(each.claim)]
@@ -125,7 +125,7 @@ def of_the_givens(place: Place) -> Iterator[Theorem | None]:
             yield place.for_each(ranges, app("in", entry, a, b), partial(_takes_two_values, chances=pair))
 
 
-def _of_a_rounded_logarithm(place: Place, clause: Theorem) -> Iterator[Theorem | None]:
+def _of_a_rounded_logarithm(place: StepPlace, clause: Theorem) -> Iterator[Theorem | None]:
     """`q = floor(log2(n))` puts n between two powers."""
     name, value = clause.claim.args[:2] if clause.claim.op == "=" else (ONE, ONE)
     if name.integer and value.op == "floor" and value.args[0].op == "log2":
@@ -142,7 +142,7 @@ def _is_the_chance_of_a_value(formula: Term) -> bool:
     return event is not body and event.op == "=" and event.args[0].drawn and not event.args[1].free
 
 
-def _takes_two_values(place: Place, listed: Term, chances: Sequence[Theorem]) -> Theorem | None:
+def _takes_two_values(place: StepPlace, listed: Term, chances: Sequence[Theorem]) -> Theorem | None:
     """Their chances add up to 1."""
     entry, a, b = listed.args
     neither = ONE - indicator(app("=", entry, a)) - indicator(app("=", entry, b))

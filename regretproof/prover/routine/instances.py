@@ -12,7 +12,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.relevance import names_in
 from regretproof.prover.routine.letters import by_letters
-from regretproof.prover.routine.places import Place, parts_of
+from regretproof.prover.routine.places import StepPlace, parts_of
 from regretproof.prover.search.algebra import literal
 from regretproof.prover.wide.shapes import binds
 
@@ -52,7 +52,7 @@ def index_values(variable: Term, pattern: Term, targets: Iterable[Term]) -> list
     )
 
 
-def instances(place: Place, facts: Iterable[Theorem], *targets: Term, by_head: bool = False) -> list[Theorem]:
+def instances(place: StepPlace, facts: Iterable[Theorem], *targets: Term, by_head: bool = False) -> list[Theorem]:
     """A fact with no quantifier is its own instance. A definition is matched `by_head`."""
     found: list[Theorem | None] = []
     for fact in parts_of(facts):
@@ -67,7 +67,7 @@ def instances(place: Place, facts: Iterable[Theorem], *targets: Term, by_head: b
     return parts_of(filter(None, found))
 
 
-def at_indices(place: Place, fact: Theorem, values: Iterable[Term]) -> Theorem | None:
+def at_indices(place: StepPlace, fact: Theorem, values: Iterable[Term]) -> Theorem | None:
     for value in values:
         if value.random and any(part.op in ("E", "Pr", "Var") for part in subterms(fact.claim)):
             return None
@@ -79,12 +79,12 @@ def at_indices(place: Place, fact: Theorem, values: Iterable[Term]) -> Theorem |
     return fact
 
 
-def in_range(place: Place, bound: Term) -> Theorem | None:
+def in_range(place: StepPlace, bound: Term) -> Theorem | None:
     """A comparison of indices and sizes."""
     return place.bare.remembered(("in range", bound), partial(_in_range, place.bare, bound))
 
 
-def _in_range(place: Place, bound: Term) -> Theorem | None:
+def _in_range(place: StepPlace, bound: Term) -> Theorem | None:
     stated = [*place.givens.ranges, *place.givens.others, *parts_of(place.local)]
     sizes = [each for each in stated if _is_about_sizes(each.claim)]
     if _is_about_sizes(bound):
@@ -93,7 +93,7 @@ def _in_range(place: Place, bound: Term) -> Theorem | None:
     return by_letters(place, bound, facts, 0)
 
 
-def _places_of_extremes(place: Place, sizes: list[Theorem], bound: Term) -> Iterator[Theorem | None]:
+def _places_of_extremes(place: StepPlace, sizes: list[Theorem], bound: Term) -> Iterator[Theorem | None]:
     for part in subterms(bound):
         if part.op in ("argmax", "argmin") and part.free <= bound.free:
             ends = app("and", app("<=", part.first, part), app("<=", part, part.last))

@@ -10,7 +10,7 @@ from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
-from regretproof.prover.routine.places import Place, has_a_range
+from regretproof.prover.routine.places import StepPlace, has_a_range
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.chance.shadows import Shadows
 from regretproof.prover.wide.theories.chance.steps import pointwise
@@ -46,7 +46,9 @@ def atoms_of(*terms: Term) -> list[Term]:
     return [value for value in letters.values.values() if isinstance(value, Term)]
 
 
-def by_letters(place: Place, goal: Term, facts: Iterable[Theorem | None], effort: int | None = None) -> Theorem | None:
+def by_letters(
+    place: StepPlace, goal: Term, facts: Iterable[Theorem | None], effort: int | None = None
+) -> Theorem | None:
     """From those of the facts that have no quantifier."""
     known = place.knowledge.only(each for each in facts if each and not has_a_range(each.claim))
     return pointwise(known, goal, place.effort if effort is None else effort, shadows=Letters())

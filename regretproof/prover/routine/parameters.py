@@ -10,7 +10,7 @@ from regretproof.logic.operators import NUMBER
 from regretproof.logic.terms import Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
-from regretproof.prover.routine.places import Place
+from regretproof.prover.routine.places import StepPlace
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.wide.shapes import binds, swapped
 
@@ -26,7 +26,7 @@ def _constants(term: Term, bound: frozenset[str]) -> Iterator[Term]:
         yield from _constants(arg, bound | {term.index.name} if binds(term) else bound)
 
 
-def at_any_value(place: Place, goal: Term) -> Theorem | None:
+def at_any_value(place: StepPlace, goal: Term) -> Theorem | None:
     inside = {part for each in subterms(goal) if each.op in ("E", "Pr") for part in subterms(each)}
     rates = [rate for rate, count in Counter(_constants(goal, frozenset())).items() if count > 1 and rate in inside]
     rate = max(rates, key=lambda each: each.size, default=None)

@@ -15,7 +15,7 @@ from regretproof.prover.search.views import is_plain
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import Knowledge
 
-Tactic = Callable[["Place", Term], Theorem | None]
+Tactic = Callable[["StepPlace", Term], Theorem | None]
 
 
 def parts_of(theorems: Iterable[Theorem]) -> list[Theorem]:
@@ -88,7 +88,7 @@ class SortedGivens:
 
 
 @dataclass(frozen=True)
-class Place:
+class StepPlace:
     givens: SortedGivens
     lines: tuple[Theorem, ...] = ()  # the writer's earlier ones, the nearest last
     local: tuple[Theorem, ...] = ()  # what the proof has assumed or shown on its way here
@@ -99,27 +99,27 @@ class Place:
         return self.givens.knowledge.knowing([*self.lines, *self.local])
 
     @property
-    def bare(self) -> Place:
+    def bare(self) -> StepPlace:
         """For a side condition, whose proof may then serve other steps."""
-        return Place(self.givens, (), self.local)
+        return StepPlace(self.givens, (), self.local)
 
     def prove(self, goal: Term) -> Theorem | None:
         return self.givens.prove(self, goal)
 
-    def knowing(self, theorems: Iterable[Theorem | None]) -> Place:
+    def knowing(self, theorems: Iterable[Theorem | None]) -> StepPlace:
         return replace(self, local=(*self.local, *filter(None, theorems)))
 
     def remembered(self, question: object, find: Callable[[], Theorem | None]) -> Theorem | None:
         known = tuple((each.claim, each.hypotheses) for each in (*self.lines, *self.local))
         return self.knowledge.search.remembered((question, self.effort, known), find)
 
-    def assuming(self, condition: Term, prove: Callable[[Place], Theorem | None]) -> Theorem | None:
+    def assuming(self, condition: Term, prove: Callable[[StepPlace], Theorem | None]) -> Theorem | None:
         return self.knowledge.assuming(condition, lambda inside: prove(self._within(inside)))
 
     def for_each(self, ranges: Sequence[Range], term: Term, prove: Tactic) -> Theorem | None:
         return self.knowledge.for_each(ranges, term, lambda inside, body: prove(self._within(inside), body))
 
-    def _within(self, inside: Knowledge) -> Place:
+    def _within(self, inside: Knowledge) -> StepPlace:
         return self.knowing(inside.theorems[len(self.knowledge.theorems) :])
 
 

@@ -16,7 +16,7 @@ from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
 from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.parameters import at_any_value
-from regretproof.prover.routine.places import Place, SortedGivens, Tactic, claims_of, compares_numbers, parts_of
+from regretproof.prover.routine.places import SortedGivens, StepPlace, Tactic, claims_of, compares_numbers, parts_of
 from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places, inside_one_function
 from regretproof.prover.routine.unrolling import round_by_round
@@ -93,11 +93,11 @@ def proved_as_routine(
     if len(search.drivers) > _MAX_KEPT:
         search.drivers.clear()
     search.session.deadline = time.monotonic() + seconds
-    place = Place(givens, tuple(map(suppose, earlier)))
+    place = StepPlace(givens, tuple(map(suppose, earlier)))
     proofs: list[Theorem | None] = []
     with within_share(search.session, 1), suppress(*MISFITS):
         if not givens.is_complete:
-            givens.consequences = parts_of(filter(None, of_the_givens(Place(givens))))
+            givens.consequences = parts_of(filter(None, of_the_givens(StepPlace(givens))))
             givens.take_in(givens.consequences)
             givens.is_complete = True
         for effort in _EFFORTS:
@@ -113,7 +113,7 @@ def proved_as_routine(
     return Verdict("proved", None, "", methods, used)
 
 
-def _domain(place: Place, claim: Term) -> Theorem | None:
+def _domain(place: StepPlace, claim: Term) -> Theorem | None:
     """That the claim has a value. The lines before it have, and often share its terms."""
     domains = [suppose(defined(line.claim)) for line in place.lines]
     known = {each.claim: each for each in parts_of([*place.givens.knowledge.theorems, *domains])}
@@ -126,17 +126,17 @@ def _domain(place: Place, claim: Term) -> Theorem | None:
     return place.knowledge.only(proofs).core(defined(claim), 0)
 
 
-def _need(place: Place, need: Term, domains: list[Theorem]) -> Theorem | None:
+def _need(place: StepPlace, need: Term, domains: list[Theorem]) -> Theorem | None:
     if need.op == "exists":
         return place.knowledge.knowing(domains).prove(need, _DOMAIN_EFFORT)
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
-def _prove(place: Place, goal: Term) -> Theorem | None:
+def _prove(place: StepPlace, goal: Term) -> Theorem | None:
     return place.knowledge.only(place.lines).core(goal, 0) or by_its_form(place, goal, _relation)
 
 
-def _relation(place: Place, goal: Term) -> Theorem | None:
+def _relation(place: StepPlace, goal: Term) -> Theorem | None:
     for tactic, share in _tactics(place, goal):
         with within_share(place.knowledge.search.session, share), suppress(*MISFITS):
             if proof := tactic(place, goal):
@@ -145,7 +145,7 @@ def _relation(place: Place, goal: Term) -> Theorem | None:
     return None
 
 
-def _tactics(place: Place, goal: Term) -> Iterator[tuple[Tactic, float]]:
+def _tactics(place: StepPlace, goal: Term) -> Iterator[tuple[Tactic, float]]:
     for tactic in (by_adding_up, by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
     if compares_numbers(goal):
@@ -155,7 +155,7 @@ def _tactics(place: Place, goal: Term) -> Iterator[tuple[Tactic, float]]:
         yield tactic, _SEARCH_SHARE
 
 
-def _searched(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
     """By the core if the lowering keeps the meaning of it all, and otherwise by the theories too."""
     knowledge = view(place, goal, facts)
     if not any(part.op in _WITH_LAWS for part in subterms(goal, *[each.claim for each in facts])):
@@ -163,15 +163,15 @@ def _searched(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | N
     return knowledge.knowing(place.givens.declarations).prove(goal, place.effort + 1)
 
 
-def _as_it_stands(place: Place, goal: Term) -> Theorem | None:
+def _as_it_stands(place: StepPlace, goal: Term) -> Theorem | None:
     return _searched(place, goal, [])
 
 
-def _with_the_lines(place: Place, goal: Term) -> Theorem | None:
+def _with_the_lines(place: StepPlace, goal: Term) -> Theorem | None:
     return _searched(place, goal, facts) if (facts := bearing_on(place, goal)) else None
 
 
-def _with_definitions(place: Place, goal: Term) -> Theorem | None:
+def _with_definitions(place: StepPlace, goal: Term) -> Theorem | None:
     clauses = clauses_for(place, goal)
     if not clauses:
         return None

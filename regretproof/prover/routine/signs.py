@@ -10,7 +10,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.routine.instances import in_range, instances, tidy_index
 from regretproof.prover.routine.letters import atoms_of, by_letters
-from regretproof.prover.routine.places import Place, Tactic, gives_a_range, parts_of, terms_of
+from regretproof.prover.routine.places import StepPlace, Tactic, gives_a_range, parts_of, terms_of
 from regretproof.prover.wide.theories.chance.moments import MEAN_OF_EXP_IS_POSITIVE
 from regretproof.prover.wide.theories.chance.shadows import entry
 from regretproof.prover.wide.theories.chance.steps import Rule
@@ -32,23 +32,23 @@ _SET_EFFORT = 3
 _SIZES = ("norm", "norm-1", "norm-inf", "card")
 
 
-def plain_facts(place: Place, *terms: Term) -> list[Theorem]:
+def plain_facts(place: StepPlace, *terms: Term) -> list[Theorem]:
     """The ranges and the signs of the terms' parts, and what is assumed of them here."""
     stated = instances(place, [*place.givens.ranges, *place.local], *terms)
     names = [part for part in subterms(*terms) if part.op == "var" and part.name in place.givens.clauses]
     return [*stated, *filter(None, [sign_of(place, atom) for atom in (*atoms_of(*terms), *names)])]
 
 
-def by_signs(place: Place, goal: Term) -> Theorem | None:
+def by_signs(place: StepPlace, goal: Term) -> Theorem | None:
     """By logic, or from the plain facts alone."""
     return by_its_form(place, goal, _from_plain_facts)
 
 
-def _from_plain_facts(place: Place, goal: Term) -> Theorem | None:
+def _from_plain_facts(place: StepPlace, goal: Term) -> Theorem | None:
     return by_letters(place, goal, plain_facts(place, goal))
 
 
-def by_its_form(place: Place, goal: Term, tactic: Tactic) -> Theorem | None:
+def by_its_form(place: StepPlace, goal: Term, tactic: Tactic) -> Theorem | None:
     """Take `and`, `implies` and `for` apart, and hand what is left to the tactic."""
     inner = partial(by_its_form, tactic=tactic)
     if goal.op == "and":
@@ -66,7 +66,7 @@ def by_its_form(place: Place, goal: Term, tactic: Tactic) -> Theorem | None:
     return tactic(place, goal)
 
 
-def by_induction(place: Place, universal: Term, base: Tactic, step: Tactic) -> Theorem | None:
+def by_induction(place: StepPlace, universal: Term, base: Tactic, step: Tactic) -> Theorem | None:
     rule = law("induction", universal)
     first, each = rule.claim.args[0].args
     start = by_its_form(place, first, base)
@@ -74,12 +74,12 @@ def by_induction(place: Place, universal: Term, base: Tactic, step: Tactic) -> T
     return detach(rule, start, onward) if start and onward else None
 
 
-def sign_of(place: Place, atom: Term) -> Theorem | None:
+def sign_of(place: StepPlace, atom: Term) -> Theorem | None:
     """That it is positive, or else that it is not negative."""
     return place.bare.remembered(("sign", atom), partial(_sign_of, place.bare, atom))
 
 
-def _sign_of(place: Place, atom: Term) -> Theorem | None:
+def _sign_of(place: StepPlace, atom: Term) -> Theorem | None:
     if atom.op in _WORDS:
         return _of_terms(place, atom)
     if atom.op in ("var", "at"):
@@ -98,9 +98,9 @@ def _sign_of(place: Place, atom: Term) -> Theorem | None:
     return None
 
 
-def _by_a_survivor(place: Place, size: Term) -> Theorem | None:
+def _by_a_survivor(place: StepPlace, size: Term) -> Theorem | None:
     """A set that shrinks from round to round is not empty, if a named member stays in it."""
-    top, name = Place(place.givens), size.args[0].name
+    top, name = StepPlace(place.givens), size.args[0].name
     clause = place.givens.recurrence(name)
     if clause is None or (rounds := rounds_of(clause.claim)) is None:
         return None
@@ -116,7 +116,7 @@ def _by_a_survivor(place: Place, size: Term) -> Theorem | None:
     return None
 
 
-def _of_terms(place: Place, total: Term) -> Theorem | None:
+def _of_terms(place: StepPlace, total: Term) -> Theorem | None:
     for sign in _SIGNS:
         rule = _OF_TERMS[total.op, sign]
         filled = [in_range(place, app("<=", *total.ends))] if "m <= n" in rule.given else []
@@ -125,7 +125,7 @@ def _of_terms(place: Place, total: Term) -> Theorem | None:
     return None
 
 
-def _of_a_name(place: Place, name: Term) -> Theorem | None:
+def _of_a_name(place: StepPlace, name: Term) -> Theorem | None:
     if place.givens.recurrence(name.name):
         return next(iter(instances(place, filter(None, [invariant(place, name.name)]), name)), None)
     for clause in instances(place, entrywise(place, name.name), name, by_head=True):
@@ -136,9 +136,9 @@ def _of_a_name(place: Place, name: Term) -> Theorem | None:
     return None
 
 
-def entrywise(place: Place, name: str) -> list[Theorem]:
+def entrywise(place: StepPlace, name: str) -> list[Theorem]:
     """The clauses of a name. Those of a vector are put in terms of its entries."""
-    top = Place(place.givens)
+    top = StepPlace(place.givens)
 
     def of_entries(clause: Theorem) -> Theorem | None:
         ranges, equation = quantifiers(clause.claim)
@@ -163,11 +163,11 @@ def rounds_of(clause: Term) -> tuple[Term, Term, Term, Term] | None:
     return None
 
 
-def invariant(place: Place, name: str) -> Theorem | None:
+def invariant(place: StepPlace, name: str) -> Theorem | None:
     """The sign that a recurrence keeps from round to round."""
-    top = Place(place.givens)
+    top = StepPlace(place.givens)
 
-    def in_one_round(inside: Place, goal: Term) -> Theorem | None:
+    def in_one_round(inside: StepPlace, goal: Term) -> Theorem | None:
         if goal.op not in _SIGNS or goal.args[1] is not ZERO:
             return None
         clauses = instances(inside, entrywise(inside, name), goal, by_head=True)
@@ -185,9 +185,9 @@ def invariant(place: Place, name: str) -> Theorem | None:
     return top.remembered(("invariant", name), find)
 
 
-def signs_throughout(place: Place, names: frozenset[str]) -> list[Theorem]:
+def signs_throughout(place: StepPlace, names: frozenset[str]) -> list[Theorem]:
     """Of every entry of the defined names."""
-    top, found = Place(place.givens), list[Theorem | None]()
+    top, found = StepPlace(place.givens), list[Theorem | None]()
     for name in sorted(names & place.givens.clauses.keys()):
         if place.givens.recurrence(name):
             found.append(invariant(place, name))

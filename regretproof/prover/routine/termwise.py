@@ -8,7 +8,7 @@ from regretproof.logic.terms import ONE, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import Place, terms_of
+from regretproof.prover.routine.places import StepPlace, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.views import from_facts, view
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, POWER, TERM_BY_TERM
@@ -26,7 +26,7 @@ def _sides(goal: Term) -> tuple[str, Term, Term]:
     return "=" if goal.op == "=" else "<=", low, high
 
 
-def in_like_places(place: Place, goal: Term) -> Theorem | None:
+def in_like_places(place: StepPlace, goal: Term) -> Theorem | None:
     op, *sides = _sides(goal)
     left, right = [{spelling(atom): atom for atom in atoms_of(side)} for side in sides]
     ours, theirs = (
@@ -43,7 +43,7 @@ def in_like_places(place: Place, goal: Term) -> Theorem | None:
     return from_facts(place, goal, facts)
 
 
-def inside_one_function(place: Place, goal: Term) -> Theorem | None:
+def inside_one_function(place: StepPlace, goal: Term) -> Theorem | None:
     """The sides differ in one place, as in `c*log(a) <= c*log(b)`, and a law is needed there."""
     op, low, high = _sides(goal)
     outer = low
@@ -62,7 +62,7 @@ def _are_alike(one: Term, other: Term) -> bool:
     return one.op == other.op and (one.op == "E" or one.ends == other.ends)
 
 
-def compared(place: Place, op: str, one: Term, other: Term) -> Theorem | None:
+def compared(place: StepPlace, op: str, one: Term, other: Term) -> Theorem | None:
     """Two sums or products over one range, or two means."""
     if one.op == "E":
         rule, (a,), (b,) = MEANS_OF_EQUALS if op == "=" else MONOTONE, one.args, other.args
@@ -76,12 +76,12 @@ def compared(place: Place, op: str, one: Term, other: Term) -> Theorem | None:
     return rule.apply(place.knowledge.only([]), *premises, b=sequence(other), **terms_of(one))
 
 
-def _never_negative(place: Place, product: Term) -> Theorem | None:
+def _never_negative(place: StepPlace, product: Term) -> Theorem | None:
     signs = app("forall", *product.range, app(">=", product.body, 0))
     return by_signs(place.bare, signs) or place.prove(signs)
 
 
-def against_a_closed_form(place: Place, goal: Term) -> Theorem | None:
+def against_a_closed_form(place: StepPlace, goal: Term) -> Theorem | None:
     """A lone sum or product, against a power, an exponential or a multiple of its length."""
     op, low, high = _sides(goal)
     for total, other in ((low, high), (high, low)):
@@ -94,7 +94,7 @@ def against_a_closed_form(place: Place, goal: Term) -> Theorem | None:
     return None
 
 
-def _twins(place: Place, total: Term, other: Term, is_whole_side: bool) -> Iterator[tuple[Term, Theorem | None]]:
+def _twins(place: StepPlace, total: Term, other: Term, is_whole_side: bool) -> Iterator[tuple[Term, Theorem | None]]:
     """A like sum or product whose value is known, and may be what the other side has."""
     nothing, (first, last) = place.knowledge.only([]), total.ends
     if total.op == "sum":

@@ -10,7 +10,7 @@ from regretproof.logic.terms import ONE, ZERO, Term, app, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import at_indices, tidy_index
 from regretproof.prover.routine.letters import atoms_of
-from regretproof.prover.routine.places import Place
+from regretproof.prover.routine.places import StepPlace
 from regretproof.prover.routine.signs import by_induction, by_signs, rounds_of
 from regretproof.prover.routine.views import clauses_for, definitions, from_facts, view
 from regretproof.prover.search.algebra import body_at, literal
@@ -29,7 +29,7 @@ _ONE_MORE_ROUND = {
 _PEELING_EFFORT = 3
 
 
-def round_by_round(place: Place, goal: Term) -> Theorem | None:
+def round_by_round(place: StepPlace, goal: Term) -> Theorem | None:
     """One side is a state after some number of rounds. The other is a total over those rounds."""
     if goal.op not in _REVERSED:
         return None
@@ -47,7 +47,7 @@ def _is_a_total(term: Term, horizon: Term) -> bool:
     return any(part.op in ("sum", "prod") and horizon.name in part.last.free for part in subterms(term))
 
 
-def _horizons(place: Place, term: Term) -> Iterator[tuple[Term, Term]]:
+def _horizons(place: StepPlace, term: Term) -> Iterator[tuple[Term, Term]]:
     """The variable that counts the rounds in a state such as `W[n+1]`, and its value before the first round."""
     found: dict[Term, Term] = {}
     for part in subterms(term):
@@ -59,7 +59,7 @@ def _horizons(place: Place, term: Term) -> Iterator[tuple[Term, Term]]:
     yield from found.items()
 
 
-def _first_round(place: Place, name: str) -> Term | None:
+def _first_round(place: StepPlace, name: str) -> Term | None:
     """Of a name that a recurrence sets or bounds, or that is made from one."""
     for each in sorted(place.givens.glossary.closure([name]), key=lambda other: (other != name, other)):
         if (clause := place.givens.recurrence(each)) and (rounds := rounds_of(clause.claim)):
@@ -67,7 +67,7 @@ def _first_round(place: Place, name: str) -> Term | None:
     return None
 
 
-def _unrolled(place: Place, op: str, state: Term, bound: Term, horizon: Term, start: Term) -> Theorem | None:
+def _unrolled(place: StepPlace, op: str, state: Term, bound: Term, horizon: Term, start: Term) -> Theorem | None:
     t = place.knowledge.new_variable("t", integer=True)
     claim = app("forall", t, start, horizon, app(op, state, bound).replacing(horizon, t))
     move, r = "+", _added(claim.body.args[1], t)
@@ -76,7 +76,7 @@ def _unrolled(place: Place, op: str, state: Term, bound: Term, horizon: Term, st
     if r is None:
         return None
 
-    def step(inside: Place, after: Term) -> Theorem | None:
+    def step(inside: StepPlace, after: Term) -> Theorem | None:
         before, outside = inside.local[-1], replace(inside, local=inside.local[:-1])
         (x, u), (y, v) = before.claim.args, after.args
         if (one_round := _in_cases(outside, app(op, y, app(move, x, r)), r)) is None:
@@ -91,7 +91,7 @@ def _unrolled(place: Place, op: str, state: Term, bound: Term, horizon: Term, st
     return each and at_indices(place, each, [horizon])
 
 
-def _at_the_start(place: Place, goal: Term) -> Theorem | None:
+def _at_the_start(place: StepPlace, goal: Term) -> Theorem | None:
     names = place.givens.glossary.closure(goal.args[0].free)
     clauses = [each for name in sorted(names) for each in place.givens.clauses.get(name, ())]
     later = [place.givens.recurrence(name) for name in names]
@@ -100,7 +100,7 @@ def _at_the_start(place: Place, goal: Term) -> Theorem | None:
     return view(place, goal, own).core(goal, _PEELING_EFFORT) or view(place, goal, first).prove(goal, _PEELING_EFFORT)
 
 
-def _in_cases(place: Place, goal: Term, change: Term) -> Theorem | None:
+def _in_cases(place: StepPlace, goal: Term, change: Term) -> Theorem | None:
     """A round that counts, and one that does not."""
     choices = [part for part in subterms(change) if part.op == "if" and part.free <= change.free]
     if not choices or choices[0].args[0].random:
@@ -156,13 +156,13 @@ def _next_term(total: Term, t: Term) -> Term | None:
     return body_at(total, tidy_index(total.last + 1)) if is_so_far else None
 
 
-def closed_form(place: Place, name: str) -> Theorem | None:
+def closed_form(place: StepPlace, name: str) -> Theorem | None:
     """Of entries that each round multiplies by a factor, such as `w[t, i] = w[1, i]*exp(-eta*sum(...))`."""
-    top = Place(place.givens)
+    top = StepPlace(place.givens)
     return top.remembered(("closed form", name), partial(_closed_form, top, name))
 
 
-def _closed_form(place: Place, name: str) -> Theorem | None:
+def _closed_form(place: StepPlace, name: str) -> Theorem | None:
     clause = place.givens.recurrence(name)
     if clause is None or (rounds := rounds_of(clause.claim)) is None or rounds[3].op != "at":
         return None
@@ -194,7 +194,7 @@ def _cofactor(term: Term, entry: Term) -> Term | None:
     return term.with_args(inner if arg is holders[0] else arg for arg in term.args)
 
 
-def _product(place: Place, rounds: tuple[Term, Term, Term], factor: Term) -> Term:
+def _product(place: StepPlace, rounds: tuple[Term, Term, Term], factor: Term) -> Term:
     """The product of the factors, with a sum in an exponent where a text would write one."""
     if factor.op == "if" and ONE in factor.args[1:]:
         condition, then, otherwise = factor.args
@@ -205,7 +205,7 @@ def _product(place: Place, rounds: tuple[Term, Term, Term], factor: Term) -> Ter
     return app("prod", *rounds, factor)
 
 
-def _indicator(place: Place, condition: Term) -> Term:
+def _indicator(place: StepPlace, condition: Term) -> Term:
     """For `c = 1`, where c is 0 or 1, that is c itself."""
     listed = [quantifiers(each.claim)[1] for each in place.givens.ranges]
     bits = {each.args[0].name for each in listed if each.op == "in" and {*each.args[1:]} == {ZERO, ONE}}

@@ -11,7 +11,7 @@ from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
-from regretproof.prover.routine.places import Place, claims_of, has_a_range, parts_of
+from regretproof.prover.routine.places import StepPlace, claims_of, has_a_range, parts_of
 from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout
 from regretproof.prover.wide.knowledge import Knowledge
 
@@ -20,7 +20,7 @@ _MAX_ADDED = 30
 _HOPS = 2  # from the goal to a fact, through what they share
 
 
-def _quantities(place: Place, formula: Term) -> set[Term]:
+def _quantities(place: StepPlace, formula: Term) -> set[Term]:
     """What it is about, the parameters aside."""
     named = [part for part in subterms(formula) if part.op == "var" and part.name in formula.free]
     return {*map(spelling, atoms_of(formula)), *[part for part in named if part.name in place.givens.clauses]}
@@ -30,7 +30,7 @@ def _sizes(formula: Term) -> set[str]:
     return {name for part in subterms(formula) if part.op in BINDERS for name in part.last.free}
 
 
-def _lines_in_force(place: Place) -> Iterator[Theorem]:
+def _lines_in_force(place: StepPlace) -> Iterator[Theorem]:
     """The latest first, each without the conditions that hold here."""
     for line in reversed(parts_of(place.lines)):
         if line.claim.op == "implies" and not line.claim.args[0].random:
@@ -40,11 +40,11 @@ def _lines_in_force(place: Place) -> Iterator[Theorem]:
         yield line
 
 
-def _plainly(place: Place, condition: Term) -> Theorem | None:
+def _plainly(place: StepPlace, condition: Term) -> Theorem | None:
     return by_its_form(place, condition, lambda inside, part: by_letters(inside, part, plain_facts(inside, part), 0))
 
 
-def stated(place: Place, goal: Term, most: int = _MAX_FACTS) -> list[Theorem]:
+def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem]:
     """The instances of the lines and the hypotheses that lead to the goal's quantities, the nearest first."""
     pool = [*_lines_in_force(place), *place.givens.others]
     chosen: dict[Term, Theorem] = {}
@@ -65,7 +65,7 @@ def stated(place: Place, goal: Term, most: int = _MAX_FACTS) -> list[Theorem]:
     return list(chosen.values())
 
 
-def definitions(place: Place, *terms: Term) -> list[Theorem]:
+def definitions(place: StepPlace, *terms: Term) -> list[Theorem]:
     """Of the names and the entries that the terms have outside their sums."""
     names = [part for part in subterms(*terms) if part.op == "var" and part.name in names_in(terms)]
     found = []
@@ -75,18 +75,18 @@ def definitions(place: Place, *terms: Term) -> list[Theorem]:
     return found
 
 
-def from_facts(place: Place, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+def from_facts(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
     """With a letter for each part, and the plain facts about all of them."""
     return by_letters(place, goal, [*facts, *plain_facts(place, goal, *claims_of(facts))])
 
 
-def by_adding_up(place: Place, goal: Term) -> Theorem | None:
+def by_adding_up(place: StepPlace, goal: Term) -> Theorem | None:
     """Linear arithmetic can afford many facts."""
     facts = stated(place, goal, _MAX_ADDED)
     return place.knowledge.only([*facts, *place.local]).core(goal, 0) if facts else None
 
 
-def from_the_lines(place: Place, goal: Term) -> Theorem | None:
+def from_the_lines(place: StepPlace, goal: Term) -> Theorem | None:
     """First from those that bring in no other quantity."""
     facts, own = stated(place, goal), _quantities(place, goal)
     closed = [each for each in facts if _quantities(place, each.claim) <= own]
@@ -94,14 +94,14 @@ def from_the_lines(place: Place, goal: Term) -> Theorem | None:
     return next(filter(None, (from_facts(place, goal, each) for each in choices)), None)
 
 
-def from_definitions(place: Place, goal: Term) -> Theorem | None:
+def from_definitions(place: StepPlace, goal: Term) -> Theorem | None:
     own = definitions(place, goal)
     if not own:
         return None
     return from_facts(place, goal, own) or from_facts(place, goal, [*own, *stated(place.knowing(own), goal)])
 
 
-def view(place: Place, goal: Term, facts: Sequence[Theorem] = ()) -> Knowledge:
+def view(place: StepPlace, goal: Term, facts: Sequence[Theorem] = ()) -> Knowledge:
     """The facts as they are, with the ranges and the signs of the names in them."""
     names = names_in([goal, *claims_of(facts), *claims_of(place.local)])
     known = [*place.givens.ranges, *signs_throughout(place, names)]
@@ -110,11 +110,11 @@ def view(place: Place, goal: Term, facts: Sequence[Theorem] = ()) -> Knowledge:
     return place.knowledge.only([*near, *place.local, *facts])
 
 
-def clauses_for(place: Place, *terms: Term) -> list[Theorem]:
+def clauses_for(place: StepPlace, *terms: Term) -> list[Theorem]:
     return [clause for name, each in place.givens.clauses.items() if name in names_in(terms) for clause in each]
 
 
-def bearing_on(place: Place, goal: Term) -> list[Theorem]:
+def bearing_on(place: StepPlace, goal: Term) -> list[Theorem]:
     """The lines and the hypotheses, quantifiers and all, that speak of little but the goal's names."""
     names = place.givens.glossary.closure(goal.free)
 

@@ -12,7 +12,7 @@ from regretproof.prover.kernel.wide.rules import detach, law
 from regretproof.prover.relevance import subjects
 from regretproof.prover.routine.instances import index_values, instances
 from regretproof.prover.routine.letters import atoms_of, by_letters
-from regretproof.prover.routine.places import Place, claims_of, terms_of
+from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
 from regretproof.prover.routine.signs import plain_facts
 from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions
@@ -27,13 +27,13 @@ _LAYERS = 2  # of definitions, from the goal and its case to the sums
 _SET_EFFORT = 3
 
 
-def _two_values(place: Place) -> dict[str, Sequence[Term]]:
+def _two_values(place: StepPlace) -> dict[str, Sequence[Term]]:
     listed = [quantifiers(each.claim)[1] for each in place.givens.ranges]
     pairs = [each.args for each in listed if each.op == "in" and len(each.args) == 3 and not each.random]
     return {entry.name: values for entry, *values in pairs if not any(value.free for value in values)}
 
 
-def by_the_votes(place: Place, goal: Term) -> Theorem | None:
+def by_the_votes(place: StepPlace, goal: Term) -> Theorem | None:
     values = _two_values(place)
     if not values or goal.random:
         return None
@@ -64,12 +64,12 @@ def by_the_votes(place: Place, goal: Term) -> Theorem | None:
     return by_letters(place, goal, [*cases, *instances(place, place.givens.ranges, outcomes[0])], 0)
 
 
-def _is_a_tally(place: Place, clause: Term) -> bool:
+def _is_a_tally(place: StepPlace, clause: Term) -> bool:
     has_a_total = any(part.op in _TOTALS for part in subterms(clause))
     return has_a_total and not place.givens.recurrence(clause.args[0].name)
 
 
-def _as_a_sum(place: Place, total: Term) -> Term:
+def _as_a_sum(place: StepPlace, total: Term) -> Term:
     """Over a range, and with the update written out where it is of the next round."""
     if total.op == "sum":
         return total.with_body(changed(total.body, partial(_update, place)))
@@ -85,11 +85,11 @@ def _as_a_sum(place: Place, total: Term) -> Term:
     )
 
 
-def _span(place: Place) -> Term | None:
+def _span(place: StepPlace) -> Term | None:
     return next((part for part in subterms(*place.givens.problem.hypotheses) if part.op == "span"), None)
 
 
-def _update(place: Place, entry: Term) -> Term | None:
+def _update(place: StepPlace, entry: Term) -> Term | None:
     clause = place.givens.recurrence(entry.name) if entry.name and entry.indices else None
     if clause is None or entry.indices[0].op != "+":
         return None
@@ -99,7 +99,7 @@ def _update(place: Place, entry: Term) -> Term | None:
 
 
 def _linearly(
-    place: Place, outcome: Mapping[Term, Term], goal: Term, sums: Mapping[Term, Term], named: list[Theorem]
+    place: StepPlace, outcome: Mapping[Term, Term], goal: Term, sums: Mapping[Term, Term], named: list[Theorem]
 ) -> Theorem | None:
     values, facts = _two_values(place), list[Theorem | None]()
     for atom, total in sums.items():
@@ -121,7 +121,7 @@ def _through_both_values(term: Term, values: Mapping[str, Sequence[Term]]) -> Te
     return term
 
 
-def _over_its_span(place: Place, atom: Term, total: Term) -> Theorem | None:
+def _over_its_span(place: StepPlace, atom: Term, total: Term) -> Theorem | None:
     """That a size, or a sum over a set, is this sum over a range."""
     rule = law("confined", atom, app("span", *total.ends))
     inclusion, listed = rule.claim.args[0], rule.claim.args[1].args[1]

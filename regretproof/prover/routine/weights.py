@@ -10,14 +10,14 @@ from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.consequences import about_totals, against_its_term
 from regretproof.prover.routine.instances import in_range, instances
 from regretproof.prover.routine.letters import atoms_of
-from regretproof.prover.routine.places import Place, claims_of
+from regretproof.prover.routine.places import StepPlace, claims_of
 from regretproof.prover.routine.unrolling import closed_form
 from regretproof.prover.routine.views import definitions, from_facts, view
 
 _MAX_EXPERTS = 2  # that are tried for one goal
 
 
-def by_one_weight(place: Place, goal: Term) -> Theorem | None:
+def by_one_weight(place: StepPlace, goal: Term) -> Theorem | None:
     named = [each for each in definitions(place, goal) if not place.givens.recurrence(each.claim.args[0].name)]
     atoms = atoms_of(goal, *claims_of(named))
     totals = [atom for atom in atoms if atom.op == "sum" and _is_of_one_round(atom)]
@@ -36,7 +36,7 @@ def _is_of_one_round(total: Term) -> bool:
     return any(total.index.name not in each.args[0].free for each in entries)
 
 
-def _experts(place: Place, goal: Term, atoms: list[Term], total: Term) -> Iterator[Term]:
+def _experts(place: StepPlace, goal: Term, atoms: list[Term], total: Term) -> Iterator[Term]:
     """The places of the goal's extremes, then the indices that the goal or a hypothesis singles out."""
     for atom in atoms:
         if atom.op in ("bigmin", "bigmax") and atom.ends == total.ends:
@@ -48,7 +48,7 @@ def _experts(place: Place, goal: Term, atoms: list[Term], total: Term) -> Iterat
                 yield index
 
 
-def _by_closed_forms(place: Place, goal: Term, facts: list[Theorem], *terms: Term) -> Theorem | None:
+def _by_closed_forms(place: StepPlace, goal: Term, facts: list[Theorem], *terms: Term) -> Theorem | None:
     entries = [atom for atom in atoms_of(*terms) if atom.op == "at"]
     forms = [(closed_form(place, each.name), each) for each in entries]
     values = [value for form, each in forms if form for value in instances(place, [form], each, by_head=True)]
