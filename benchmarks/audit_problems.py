@@ -267,6 +267,38 @@ class Ridge:
         self.A += x[0] ** 2
         self.b += y * x[0]
 """
+TUNED_SHARE = """
+class TunedShare:
+    def __init__(self, N, n, m):
+        self.N, self.alpha, self.p = N, m / (n - 1), np.ones(N) / N
+        C = math.log(N) + m * math.log(N / self.alpha) - (n - 1 - m) * math.log(1 - self.alpha)
+        self.eta = math.sqrt(8 * C / n)
+    def predict(self):
+        return self.p
+    def update(self, z):
+        v = self.p * np.exp(-self.eta * z)
+        self.p = self.alpha / self.N + (1 - self.alpha) * v / v.sum()
+"""
+ADAPTIVE_STEP = """
+class AdaptiveStep:
+    def __init__(self, d, eps):
+        self.S, self.x = eps, np.zeros(d)
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.S += g @ g
+        y = self.x - g / math.sqrt(self.S)
+        self.x = y / max(1, math.sqrt(y @ y))
+"""
+ADD_ONE = """
+class AddOne:
+    def __init__(self, K):
+        self.counts = np.ones(K)
+    def predict(self):
+        return self.counts / self.counts.sum()
+    def update(self, y):
+        self.counts[y - 1] += 1
+"""
 
 # For each theorem: the correct learner, then the edits by label and name.
 PROBLEMS = {
@@ -485,6 +517,33 @@ PROBLEMS = {
             "regret against the mean": {"self.p @ gain": "gain.mean()"},
             "plays the largest regret": {"w = np.maximum(self.Q, 0)": "w = 1.0 * (self.Q == self.Q.max())"},
             "discounts": {"self.Q + gain": "0.9 * self.Q + gain"},
+        },
+    }),
+    "tuned-share": (TUNED_SHARE, {
+        "variant": {"shares with the others only": {"self.alpha / self.N + (1 - self.alpha) * v / v.sum()": "self.alpha * (1 - v / v.sum()) / (self.N - 1) + (1 - self.alpha) * v / v.sum()"}},
+        "violates": {
+            "never shares": {"self.alpha / self.N + (1 - self.alpha) * v / v.sum()": "v / v.sum()"},
+            "the step of plain Hedge": {"8 * C / n": "8 * math.log(N) / n"},
+            "shares only what it plays": {"return self.p": "return self.alpha / self.N + (1 - self.alpha) * self.p", "self.p = self.alpha / self.N + (1 - self.alpha) * v / v.sum()": "self.p = v / v.sum()"},
+            "shares alpha with each": {"self.alpha / self.N +": "self.alpha +", "* v / v.sum()\n": "* v / v.sum()\n        self.p /= self.p.sum()\n"},
+        },
+    }),
+    "adaptive-step": (ADAPTIVE_STEP, {
+        "variant": {"a step larger by sqrt(2)": {"math.sqrt(self.S)": "math.sqrt(self.S / 2)"}},
+        "violates": {
+            "adds lengths, not squares": {"self.S += g @ g": "self.S += math.sqrt(g @ g)"},
+            "no root": {"math.sqrt(self.S)": "self.S"},
+            "only the last gradient": {"self.S += g @ g": "self.S = 1e-3 + g @ g"},
+            "squares the sum of the entries": {"self.S += g @ g": "self.S += g.sum() ** 2"},
+        },
+    }),
+    "add-one": (ADD_ONE, {
+        "variant": {"keeps the total": {"self.counts / self.counts.sum()": "self.counts * (1 / sum(self.counts.tolist()))"}},
+        "violates": {
+            "counts from 0": {"[y - 1]": "[y % len(self.counts)]"},
+            "adds K": {"np.ones(K)": "np.full(K, float(K))"},
+            "forgets slowly": {"self.counts[y - 1] += 1": "self.counts = 1 + 0.99 * (self.counts - 1)\n        self.counts[y - 1] += 1"},
+            "adds a thousandth": {"np.ones(K)": "np.full(K, 1e-3)"},
         },
     }),
     "ridge": (RIDGE, {

@@ -145,7 +145,7 @@ def _motifs(dealer: _Dealer) -> Iterator[Motif]:
     for size, own in itertools.product((1, 2, 16), (-1, 1)):
         yield size, [phase("lead", n // 3, own=own, others=-own), phase("lead", n, own=-own, others=own)]
     for level in (1, -1):
-        yield 2, [phase("level", n, cost=level), phase("lead", n)]
+        yield 2, [phase("level", n, cost=level), phase("lead", n, own=level, others=-level)]
     for size, own in ((2, -1), (3, 1), (MAX_SIZE, -1)):
         yield size, [phase("lead", n, own=own, others=0)]
     for better, worse in GAPS[::2]:
@@ -166,6 +166,8 @@ def _motifs(dealer: _Dealer) -> Iterator[Motif]:
     yield 4, [phase("turns", n, period=16)]
     for size, fallen in itertools.product((8, MAX_SIZE), ("keep losing", "play on")):
         yield size, [phase("knockout", n // 2, fallen=fallen)]
+    for size in (3, 5, 6, 7):
+        yield size, [phase("knockout", size, fallen="play on")]
     for size, move in itertools.product((1, 2, 4, 12, 33), ("noise", "loop", "cycle")):
         yield size, [dealer.any_phase(move, n)]
     for size, kind in ((3, "fractions"), (6, "signs"), (12, "mostly high"), (24, "signs")):
@@ -187,4 +189,4 @@ def _longest_motifs(has_labels: bool) -> Iterator[Motif]:
         yield 2, [phase("level", n * 2 // 9, cost=-1), phase("lead", n - n * 2 // 9, own=1, others=-1)]
     yield 2, [phase("lead", n * 2 // 9), phase("lead", n - n * 2 // 9, own=1, others=-1)]
     for level in (1, -1):
-        yield 2, [phase("level", n // 2, cost=level), phase("lead", n // 2)]
+        yield 2, [phase("level", n // 2, cost=level), phase("lead", n // 2, own=level, others=-level)]

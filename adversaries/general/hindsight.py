@@ -123,7 +123,9 @@ class Hindsight:
             directions = self._directions(domain.shape[1:], domain.has_corners)
             menu = [domain.at_levels(levels) for levels in directions[:_MOST_RIVALS]]
         curves = map(partial(self._gains, name), menu)
-        for path in switching_paths(np.nan_to_num(np.array(list(curves)).T, posinf=0, neginf=0)):
+        budgets = [int(self._values[each]) for each in self._arena.budgets if each not in self._arena.hidden]
+        counts = [*budgets, *[budget - 1 for budget in budgets]]  # a budget may count switches or segments
+        for path in switching_paths(np.nan_to_num(np.array(list(curves)).T, posinf=0, neginf=0), counts):
             rounds = np.arange(domain.shape[0])
             yield np.array(menu)[path[rounds.clip(max=len(path) - 1)], rounds]
 

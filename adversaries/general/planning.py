@@ -162,11 +162,12 @@ class PlannedGame:
                 FOLLOWERS[settings.get(f"{name} follows", "high")](seen, self._rng), seen.shape
             )
         levels = {name: rows * settings.get("strength", 1) for name, rows in levels.items()}
+        lowest = int(by_place.sum(axis=0).argmin()) if self.arena.moves else 0  # a planted path follows the phases
         for name in self.arena.paths:
-            row = np.where(roles[name].places == settings.get("who", 0), 1.0, 0.0)
+            row = np.where(roles[name].places == lowest, 1.0, 0.0)
             if name in self.arena.indices:
                 low, high = float(np.min(self.domains[name].low)), float(np.max(self.domains[name].high))
-                row[:] = 2 * (self.index_of(settings.get("who", 0), low, high) - low) / max(high - low, 1) - 1
+                row[:] = 2 * (self.index_of(lowest, low, high) - low) / max(high - low, 1) - 1
             levels[name] = np.broadcast_to(row, (part.rounds, len(row)))
         return levels
 

@@ -241,6 +241,20 @@ def test_a_switching_comparator_follows_the_phases_and_its_budget_is_tight():
     assert (values["J"].tolist(), values["m"]) == ([1] * 20 + [2] * 20 + [1] * 20, 2)
 
 
+def test_a_comparator_keeps_to_a_number_of_switches_that_the_learner_was_told():
+    theorem = problem(
+        BOX,
+        "J[t] in 1..N for t in 1..n",
+        "sum(1 for t in 2..n if J[t] != J[t-1]) <= m",
+        given=", m",
+        ints=", J, m",
+        show="sum(p[t, 1] - z[t, J[t]] for t in 1..n) <= n",
+    )
+    values = game(theorem, Program(2, (phase("alternate", 64, period=8),), {"value of m": 3})).values
+    assert np.count_nonzero(np.diff(values["J"])) == 3
+    assert values["z"][np.arange(64), values["J"] - 1].sum() == 16  # two of the eight blocks are lost
+
+
 class Leaning(Even):
     """Puts everything on each expert in turn, for three rounds."""
 
