@@ -14,23 +14,36 @@ from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 from regretproof.algorithms.hedge_variants import TunedHedge
 
 
-def experts_campaign(repertoire: Repertoire, max_size: int = 128, max_rounds: int = 1000) -> Campaign:
-    """Hedge's standing games, cut down to this reach."""
-    uncut = cost_campaign(repertoire, lambda size, n: TunedHedge(size, n).eta, max(max_size, 64), 1000, effort=8000)
+_STANDING_ROUNDS = 1000  # of the longest of Hedge's standing games, before they are cut or stretched
+_LONG_OPENING, _LONGEST = 6000, 20_000  # rounds, with two experts
+
+
+def experts_campaign(repertoire: Repertoire, max_size: int = 128, max_rounds: int = _STANDING_ROUNDS) -> Campaign:
+    """Hedge's standing games, cut down to this reach. Unless that is short, two experts play on for much longer."""
+    uncut = cost_campaign(
+        repertoire, lambda size, n: TunedHedge(size, n).eta, max(max_size, 64), _STANDING_ROUNDS, effort=8000
+    )
+    goes_on = max_rounds >= _STANDING_ROUNDS
 
     def fitted(games: Iterator[Program]) -> AdaptiveGames:
         for program in games:
             rounds = max_rounds if program.rounds == uncut.max_rounds else min(program.rounds, max_rounds)
             yield replace(program.stretched(rounds), size=min(program.size, max_size))
 
-    return Campaign(
-        max_size,
-        max_rounds,
-        uncut.probe.stretched(min(uncut.probe.rounds, max_rounds)),
-        lambda campaign, rng: fitted(iter(uncut.openings(uncut, rng))),
-        lambda campaign, rng: fitted(uncut.follow_ups(uncut, rng)),
-        min(uncut.effort, 100 * max_rounds),
-    )
+    def openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
+        yield from fitted(iter(uncut.openings(uncut, rng)))
+        if goes_on:
+            halves = phase("lead", _LONG_OPENING * 9 // 20), phase("lead", _LONG_OPENING * 11 // 20, who=1)
+            yield random_program(repertoire, rng, 2, *halves)
+
+    def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
+        yield from fitted(uncut.follow_ups(uncut, rng))
+        for move in ("lead", "alternate") if goes_on else ():  # a small steady loss outgrows a bound only late
+            yield random_program(repertoire, rng, 2, phase(move, _LONGEST))
+
+    probe = uncut.probe.stretched(min(uncut.probe.rounds, max_rounds))
+    longest = _LONGEST if goes_on else max_rounds
+    return Campaign(max_size, longest, probe, openings, follow_ups, min(uncut.effort, 100 * max_rounds))
 
 
 def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, ...], max_rounds: int) -> Campaign:

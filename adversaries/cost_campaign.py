@@ -108,6 +108,9 @@ def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: 
     )
     ending = longest // 30  # just long enough to expose a learner that can no longer learn
     yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
+    # At the other end, weights that have met a cap stay level for as long as no cost is positive.
+    ending = longest * 3 // 40
+    yield game(most // 2, phase("level", longest - ending, cost=-1), phase("lead", ending, others=0), outcomes="random")
 
 
 def _follow_ups(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:

@@ -20,6 +20,7 @@ class TournamentOpponent(ScriptedOpponent):
         "insert": ScriptedMove(
             "each team in turn meets those before it, from {end} on", {"end": ("the first", "the last")}
         ),
+        "apart": ScriptedMove("in an order fixed in advance, the undecided pair that is furthest apart meets", {}),
         "anyone": ScriptedMove("a random pair meets, with {first} first", _FIRST),
     }
 
@@ -28,15 +29,19 @@ class TournamentOpponent(ScriptedOpponent):
         self.arguments = (program.size,)
         self.order = PartialOrder.empty(self.size)
         self._undecided = np.tri(self.size, k=-1, dtype=bool)
+        self._places = np.random.default_rng([program.seed, 1]).permutation(self.size)
+        self._keeps_to_places = False
 
     def show(self) -> tuple[Any, ...]:
+        self._keeps_to_places = False
         i, j = self._pair = self.move()
         return i, j
 
     def answer(self, prediction: Array) -> int:
         i, j = self._pair
         if self._undecided[max(i, j), min(i, j)]:
-            upper, lower = (j, i) if prediction == 1 else (i, j)
+            is_below = self._places[i] > self._places[j] if self._keeps_to_places else prediction == 1
+            upper, lower = (j, i) if is_below else (i, j)
             self.order = self.order.with_result(upper, lower)
             tops = [upper, *members(self.order.above[upper])]
             bottoms = [lower, *members(self.order.below[lower])]
@@ -59,6 +64,11 @@ class TournamentOpponent(ScriptedOpponent):
         return self._pair_with_least(
             later * 2 * self.size + (earlier if end == "the first" else -earlier), "the higher number"
         )
+
+    def apart(self) -> tuple[int, int]:
+        """No such result decides another pair, so a learner that only guesses errs on half of all the pairs."""
+        self._keeps_to_places = True
+        return self._pair_with_least(-abs(self._places[:, None] - self._places), "either")
 
     def anyone(self, first: str) -> tuple[int, int]:
         low, high = sorted(self.rng.choice(self.size, 2, replace=False).tolist())

@@ -91,6 +91,12 @@ class LawChooser:
         self._reads_play = not mentioned <= rules.inputs.keys()
 
     @property
+    def leaves_moves(self) -> bool:
+        """Whether some input of a round is left to choose, once the hypotheses have given the means that they give."""
+        given = {name for name, form in self._means.items() if any(limit.op == "=" for _, limit in form.limits)}
+        return any(each.per_round for name, each in self._rules.inputs.items() if name not in given)
+
+    @property
     def _constants(self) -> set[str]:
         return self._rules.inputs.keys() - self.noisy
 

@@ -39,6 +39,11 @@ def runs_needed(scores: Sequence[float] | Array, floor: float, risk: float = FAL
     return -math.log(risk / len(_STAKES)) / growth if growth > 0 else math.inf
 
 
+def surprise(scores: Sequence[float] | Array, floor: float) -> float:
+    """How many standard errors of a normal law would be as much evidence as the best account found in these scores."""
+    return math.sqrt(2 * max(_log_gains(scores, floor).sum(axis=0).max(), 0))
+
+
 def standard_error(scores: Sequence[float] | Array) -> float:
     return float(np.std(scores, ddof=1)) / math.sqrt(len(scores)) if len(scores) > 1 else math.inf
 

@@ -57,7 +57,9 @@ def retried(bench: Bench, witness: AuditWitness, mean: MeanRecord) -> MeanTest:
         raise InputError(f"the witness cannot be played: the claim has no case {mean.case} - at `$.mean.case`")
     pilot.held_case = mean.case
     further = fresh_seeds(random.Random(seeds[0]))
-    return runner.trial(pilot, next(risks()), itertools.chain(seeds, further), TESTING, witness.seeds.learner)
+    return runner.trial(
+        pilot, mean.runs, next(risks()), itertools.chain(seeds, further), TESTING, witness.seeds.learner
+    )
 
 
 def tried_on_its_moves(bench: Bench, played: Values) -> MeanTest:
@@ -66,7 +68,7 @@ def tried_on_its_moves(bench: Bench, played: Values) -> MeanTest:
     first = runner.play(game, 0)
     pilot = runner.begun(game, first)
     runner.score(pilot, first)
-    return runner.trial(pilot, next(risks()), fresh_seeds(random.Random(0)), TESTING)
+    return runner.trial(pilot, 0, next(risks()), fresh_seeds(random.Random(0)), TESTING)
 
 
 def _game(bench: Bench, witness: AuditWitness, mean: MeanRecord) -> FixedGame:

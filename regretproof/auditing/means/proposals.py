@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regretproof.adversaries.campaigns import Campaign, random_program
 from regretproof.adversaries.mutation import mutated
-from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
+from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
 from regretproof.adversaries.steering import steer
 
 _SIZES = (2, 2, 2, 2, 3, 4, 4, 8, 8, 8, 16, 32, 64)
@@ -20,15 +20,27 @@ _FACTORS = (0.25, 0.5, 2, 4)
 
 
 class Proposer:
-    def __init__(self, repertoire: Repertoire, campaign: Campaign, rng: random.Random) -> None:
-        self._repertoire, self._campaign, self._rng = repertoire, campaign, rng
+    """`has_moves` is false if the hypotheses give the mean of every move, so that only the settings matter."""
+
+    def __init__(self, repertoire: Repertoire, campaign: Campaign, rng: random.Random, has_moves: bool) -> None:
+        self._repertoire, self._campaign, self._rng, self._has_moves = repertoire, campaign, rng, has_moves
+
+    def standing(self) -> list[Program]:
+        """The problem's own standing games, in a random order."""
+        games = list(self._campaign.openings(self._campaign, self._rng))
+        self._rng.shuffle(games)
+        return games if self._has_moves else [self._without_moves(game) for game in games]
+
+    def _without_moves(self, program: Program) -> Program:
+        return replace(program, phases=(replace(self._repertoire.rest, rounds=program.rounds),))
 
     def new(self, least_rounds: int, most_rounds: int) -> Program:
         rng = self._rng
         rounds = round(math.exp(rng.uniform(math.log(least_rounds), math.log(most_rounds))))
         split = round(rounds * rng.choice((1, 1, 1, 1, 0.2, 0.4, 0.8)))
         first = self._phase(split)
-        return random_program(self._repertoire, rng, self._size(), first, self._second(first, rounds - split))
+        program = random_program(self._repertoire, rng, self._size(), first, self._second(first, rounds - split))
+        return program if self._has_moves else self._without_moves(program)
 
     def _size(self) -> int:
         return max(min(self._rng.choice(_SIZES), self._campaign.max_size), self._repertoire.least_size)
@@ -55,20 +67,29 @@ class Proposer:
 
     def neighbour(self, program: Program) -> Program:
         rng, options = self._rng, self._repertoire.options
-        roll = rng.random()
-        if roll < 0.15:
+        weights = (2, 2, 1, min(1.5 * len(options), 10), 6 * self._has_moves)
+        [change] = rng.choices(("length", "size", "seed", "setting", "phase"), weights)
+        if change == "length":
             return self.resized(program, rng.choice(_FACTORS))
-        if roll < 0.3:
+        if change == "size":
             return replace(program, size=self._size())
-        if roll < 0.35:
+        if change == "seed":
             return replace(program, seed=program.seed + 1)
-        if roll < 0.35 + min(0.1 * len(options), 0.45):
-            name = rng.choice(list(options))
-            return replace(program, settings={**program.settings, name: rng.choice(options[name])})
+        if change == "setting":
+            [name] = rng.choices(list(options), [len(values) for values in options.values()])
+            value = self._near(program.settings.get(name, options[name][0]), options[name])
+            return replace(program, settings={**program.settings, name: value})
         index = rng.randrange(len(program.phases))
         if rng.random() < 0.5 or not all(self._repertoire.moves[part.move] for part in program.phases):
             return program.with_phases(index, self._phase(program.phases[index].rounds))
         return self.resized(mutated(program, self._repertoire, rng, 0, index), 1)
+
+    def _near(self, value: SettingValue, values: Sequence[SettingValue]) -> SettingValue:
+        """Most often a number next to this one."""
+        ladder = sorted(each for each in values if not isinstance(each, str))
+        if isinstance(value, str) or value not in ladder or self._rng.random() < 0.3:
+            return self._rng.choice(values)
+        return ladder[min(max(ladder.index(value) + self._rng.choice((-2, -1, 1, 2)), 0), len(ladder) - 1)]
 
     def rivals(self, program: Program) -> Iterator[Program]:
         """Programs that may show the same fault in fewer rounds, over all its runs."""
@@ -80,8 +101,8 @@ class Proposer:
 class _DrawnProposer(Proposer):
     """For a strategy of the user's, whose games cannot be varied."""
 
-    def __init__(self, repertoire: Repertoire, campaign: Campaign, rng: random.Random) -> None:
-        super().__init__(repertoire, campaign, rng)
+    def __init__(self, repertoire: Repertoire, campaign: Campaign, rng: random.Random, has_moves: bool) -> None:
+        super().__init__(repertoire, campaign, rng, has_moves)
         self._pool = [campaign.probe]
         if campaign.drawn is not None:
             steer(campaign.drawn, self._keep, rng.getrandbits(64), campaign.draws)
@@ -100,5 +121,5 @@ class _DrawnProposer(Proposer):
         return self._rng.choice(self._pool)
 
 
-def proposer_for(repertoire: Repertoire, campaign: Campaign, rng: random.Random) -> Proposer:
-    return (Proposer if campaign.drawn is None else _DrawnProposer)(repertoire, campaign, rng)
+def proposer_for(repertoire: Repertoire, campaign: Campaign, rng: random.Random, has_moves: bool) -> Proposer:
+    return (Proposer if campaign.drawn is None else _DrawnProposer)(repertoire, campaign, rng, has_moves)

@@ -17,18 +17,29 @@ from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.chance.fixing import FixedGame, in_advance
 from regretproof.auditing.means.betting import risks
 from regretproof.auditing.means.proposals import proposer_for
-from regretproof.auditing.means.trials import DOUBT, BrokenRun, MeanTest, Runner, Runs, fresh_seeds, measured, whole
+from regretproof.auditing.means.trials import (
+    DOUBT,
+    OVERHEAD,
+    BrokenRun,
+    MeanTest,
+    Runner,
+    Runs,
+    fresh_seeds,
+    measured,
+    whole,
+)
 from regretproof.games.opponents import Opponent
 from regretproof.games.rules import UnmetHypothesis
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.sandbox.session import TooSlow
 
-_EFFORT = 130_000  # work, for a pass. It is less where the problem's games are short
+_EFFORT = 210_000  # work, for a pass. It is less where the problem's games are short
 _EFFORT_PER_ROUND = 100  # of the longest game
-_SETUP = 100  # the work of planning a game, or of scoring a run
+_SETUP, _SETUP_OF_LAWS, _SETUP_OF_COMPARATORS = 100, 250, 250  # the work of planning a game
 TESTING = 2_000_000  # work, for all the tests of one pass
 _STRENGTHENING = 250_000  # the most that is spent on finding a cheaper game to test
 _MOST_CELLS = 200_000  # of a game whose moves a witness would have to list
+_FAVOURITES = 8  # kinds of game that are varied
 _PILOT_RUNS = 40
 _SURE = 8  # standard errors, which make a few runs enough to go on
 
@@ -50,18 +61,22 @@ class MeanSearch:
         self._bench, self._depth, self._rng = bench, depth, random.Random(f"means {seed}")
         self._campaign = bench.problem.campaign
         self._effort = min(effort, _EFFORT_PER_ROUND * self._campaign.max_rounds)
-        self._proposer = proposer_for(bench.problem.repertoire, self._campaign, self._rng)
+        self._proposer = proposer_for(
+            bench.problem.repertoire, self._campaign, self._rng, bench.law_chooser.leaves_moves
+        )
         self._runner, self._risks = Runner(bench), risks()
         self._seeds = fresh_seeds(random.Random(f"runs {seed}"))
         self._contenders: list[_Contender] = []
         self._broken: list[GameOutcome] = []
         self._tried: set[str] = set()
+        self._allowed = 0.0
         self._spent, self._testing = 0, TESTING * depth
 
     @property
     def closest(self) -> GameOutcome | None:
         """A run of the game whose mean came closest to the bound."""
-        best = max(self._contenders, key=lambda each: each.runs.pressure, default=None)
+        under = [each for each in self._contenders if each.runs.pressure <= 0]  # the rest were over it by chance
+        best = max(under or self._contenders, key=lambda each: each.runs.pressure, default=None)
         if best is None:
             return None
         return replace(measured(self._bench, best.runs, best.outcome), recipe=best.program)
@@ -72,26 +87,46 @@ class MeanSearch:
         short, middling = min(longest, 300), min(longest, 1200)
         if self._bench.conform and (probe := self._bench.calibrate()).fault:
             yield probe
-        yield from self._each([*suspects, self._campaign.probe], 1)
+        for program in (self._campaign.probe, *suspects):
+            yield from self._each([program], 0)
         for _ in range(self._depth):
-            yield from self._each(iter(lambda: self._proposer.new(2, min(longest, 40)), None), 0.05)
-            yield from self._each(iter(lambda: self._proposer.new(short // 3, short), None), 0.17)
+            standing = self._proposer.standing()
+            far = max((game.rounds for game in standing), default=0)
+            yield from self._each(self._new(2, min(longest, 40)), 0.04)
+            yield from self._each([game for game in standing if game.rounds <= short], 0.1)
+            yield from self._each(self._new(short // 3, short), 0.1)
             yield from self._each(self._neighbours(short), 0.12)
-            yield from self._each(self._lengthened(middling, 20), 0.18)
-            yield from self._each(self._neighbours(middling), 0.1)
-            yield from self._each(self._lengthened(longest, 150), 0.28)
+            yield from self._each(self._lengthened(middling, 20), 0.12)
+            yield from self._each(self._new(middling // 2, middling), 0.08)
+            yield from self._each(self._neighbours(middling), 0.12)
+            yield from self._each(self._lengthened(longest, 150), 0.16)
+            yield from self._each([game for game in standing if game.rounds == far], 0.06)
             yield from self._each(self._neighbours(longest), 0.1)
 
+    def _new(self, least_rounds: int, most_rounds: int) -> Iterator[Program]:
+        """Half of them get the parameters of a game that came close, since the bound is sharp under those."""
+        while True:
+            program, leaders = (
+                self._proposer.new(least_rounds, most_rounds),
+                self._leaders(least_rounds // 4, most_rounds),
+            )
+            if leaders and self._bench.law_chooser.leaves_moves and self._rng.random() < 0.5:
+                program = replace(program, settings=self._favourite(leaders).settings)
+            yield program
+
+    def _favourite(self, leaders: list[_Contender]) -> Program:
+        return leaders[int(min(len(leaders), _FAVOURITES) * self._rng.random() ** 2)].program
+
     def _each(self, programs: Iterable[Program], share: float) -> Findings:
-        """Until this share of the effort is spent."""
-        limit = self._spent + share * self._effort
+        """Until this share of the effort is spent, less what earlier stages overspent."""
+        self._allowed += share * self._effort
         for program in programs:
             contender = self._entered(program)
             if contender and contender.runs.pressure > 0:
                 yield from self._pursued(contender)
             while self._broken:
                 yield self._broken.pop()
-            if self._spent >= limit:
+            if self._spent >= self._allowed:
                 return
 
     def _leaders(self, least_rounds: int, most_rounds: int) -> list[_Contender]:
@@ -100,12 +135,14 @@ class MeanSearch:
         for each in sorted(self._contenders, key=lambda each: each.runs.pressure, reverse=True):
             if least_rounds <= each.program.rounds <= most_rounds:
                 main = max(each.program.phases, key=lambda part: part.rounds)
-                kinds.setdefault((each.program.size.bit_length(), main.move, len(each.program.phases) > 1), each)
+                moves = (main.move, len(each.program.phases) > 1)
+                kind = moves if self._bench.law_chooser.leaves_moves else each.program.rounds.bit_length() // 2
+                kinds.setdefault((each.program.size.bit_length(), kind), each)
         return list(kinds.values())
 
     def _neighbours(self, most_rounds: int) -> Iterator[Program]:
         while leaders := self._leaders(1, most_rounds):
-            program = self._proposer.neighbour(leaders[int(len(leaders[:8]) * self._rng.random() ** 2)].program)
+            program = self._proposer.neighbour(self._favourite(leaders))
             yield self._proposer.resized(program, min(most_rounds / program.rounds, 1))
 
     def _lengthened(self, rounds: int, least_rounds: int) -> Iterator[Program]:
@@ -122,6 +159,7 @@ class MeanSearch:
         if repr(program) in self._tried or any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
             return None
         self._tried.add(repr(program))
+        self._spent += _SETUP_OF_LAWS if self._bench.law_chooser.noisy else 0
         self.history.append(program)
         before = self._bench.work
         try:
@@ -165,6 +203,7 @@ class MeanSearch:
         """Those that are best after the first run. They are held for all the others."""
         played = (first.values or {}) | game.values
         chosen = {name: value for name, value in opponent.hindsight(played).items() if name not in game.laws}
+        self._spent += _SETUP_OF_COMPARATORS if chosen else 0
         if not chosen or (game.laws and self._bench.law_chooser.unmet(played | chosen, game.laws)):
             return game
         return replace(game, values=game.values | chosen)
@@ -175,7 +214,7 @@ class MeanSearch:
             self._broken.append(replace(outcome, recipe=program) if is_the_programs else outcome)
 
     def _run_again(self, contender: _Contender) -> bool:
-        self._spent += _SETUP // 2 + contender.runs.work
+        self._spent += OVERHEAD + contender.runs.work
         try:
             self._runner.score(contender.runs, self._runner.play(contender.runs.game, next(self._seeds)))
         except BrokenRun as broken:
@@ -186,8 +225,11 @@ class MeanSearch:
 
     def _stands_out(self, contender: _Contender) -> bool:
         runs = contender.runs
-        while runs.pressure > 0 and runs.is_promising and len(runs) < _PILOT_RUNS and self._run_again(contender):
-            if len(runs) > 2 and runs.errors_over > max(DOUBT, _SURE - len(runs) / 2):
+        while runs.errors_over > -0.5 and runs.effort < _PILOT_RUNS:
+            is_patient = runs.has_a_disaster and self._spent < self._allowed + self._effort / 2
+            if not (is_patient or runs.is_promising()) or not self._run_again(contender):
+                break
+            if len(runs) > 2 and runs.strength > max(DOUBT, _SURE - len(runs) / 2):
                 return True
         return False
 
@@ -199,7 +241,9 @@ class MeanSearch:
             return
         before = self._bench.work
         try:
-            trial = self._runner.trial(contender.runs, next(self._risks), self._seeds, self._testing)
+            trial = self._runner.trial(
+                contender.runs, contender.runs.foreseen, next(self._risks), self._seeds, self._testing
+            )
         except BrokenRun as broken:
             self._note(broken.outcome, contender.program)
             return
@@ -220,7 +264,7 @@ class MeanSearch:
             rival = self._entered(next(rivals))
             while rival and _is_better(rival.runs, best.runs) and len(rival.runs) < 3 and self._run_again(rival):
                 pass
-            if rival and len(rival.runs) >= 3 and _is_better(rival.runs, best.runs) and rival.runs.errors_over > 2:
+            if rival and len(rival.runs) >= 3 and _is_better(rival.runs, best.runs) and rival.runs.strength > 2:
                 best, rivals = rival, self._proposer.rivals(rival.program)
         self._spent = start if self.doubt is None else self._spent
         return best

@@ -14,7 +14,7 @@ from regretproof.algorithms.checks import Array
 from regretproof.auditing.bench import Bench, GameOutcome, work_of
 from regretproof.auditing.chance.fixing import FixedGame
 from regretproof.auditing.chance.scores import MeanScorer
-from regretproof.auditing.means.betting import Bettor, runs_needed, standard_error
+from regretproof.auditing.means.betting import Bettor, runs_needed, standard_error, surprise
 from regretproof.games.evaluation import Values
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 
@@ -22,10 +22,14 @@ DOUBT = 3  # standard errors above its bound, from which a mean that is not conf
 _RUNS_FOR_DOUBT = 60
 _FLOOR_MARGIN = 1.001  # a legal prediction may pass its limits by rounding
 _LEAST_ALLOWANCE = 1e-12
+OVERHEAD = 40  # the work of setting up and scoring a run
+_DISASTER = 2  # times as far over the bound as perfect play is under it
+_USUAL_TEST, _MOST_PATIENCE = 60, 5  # a test that should take more runs than this is given up that much later
+_FULL_RUN = 500  # work
 _SEED_BITS = 52  # which any reader of JSON holds exactly
 _EXAMPLES = 5  # runs, of which one is kept to be shown
 # After so many runs, a mean must be so many standard errors above its bound for more runs to be worth their cost.
-_HURDLES = ((2, -2), (4, -0.5), (8, 1), (24, 2), (100, DOUBT))
+_HURDLES = ((4, -0.5), (8, 1), (24, 2), (100, DOUBT))
 
 MeanFinding = Literal["confirmed", "in doubt", "cleared"]
 
@@ -79,13 +83,34 @@ class Runs:
         return mean / error if error > 0 else math.copysign(math.inf, mean)
 
     @property
-    def is_promising(self) -> bool:
-        return self.errors_over > max((hurdle for runs, hurdle in _HURDLES if len(self) >= runs), default=-math.inf)
+    def strength(self) -> float:
+        """Of the evidence, in standard errors. Rare disasters widen the error, and count for more with a bettor."""
+        errors = self.errors_over
+        return max(errors, surprise(self.excesses, self.floors[self.case])) if errors > 0 else errors
+
+    @property
+    def effort(self) -> float:
+        """The number of runs, where a very short one counts for less."""
+        return len(self) * min((self.work + OVERHEAD) / _FULL_RUN, 1)
+
+    def is_promising(self, patience: float = 1) -> bool:
+        """With more patience, each hurdle comes so many times later."""
+        return all(self.strength > hurdle for effort, hurdle in _HURDLES if self.effort >= effort * patience)
+
+    @property
+    def has_a_disaster(self) -> bool:
+        """Whether some run was so far over the bound that a few such could outweigh all the others."""
+        return bool(self.excesses.max() > -_DISASTER * self.floors[self.case])
+
+    @property
+    def foreseen(self) -> float:
+        """About how many runs a test would take to convict."""
+        return runs_needed(self.excesses, self.floors[self.case])
 
     @property
     def cost(self) -> float:
         """About how much work a test would take to convict."""
-        return self.work * runs_needed(self.excesses, self.floors[self.case])
+        return (self.work + OVERHEAD) * self.foreseen
 
 
 class BrokenRun(Exception):
@@ -132,11 +157,18 @@ class Runner:
         return (outcome.values or {}) | game.comparators(self._bench.problem.rules)
 
     def trial(
-        self, pilot: Runs, risk: float, seeds: Iterable[int], most_work: float, coins: int | None = None
+        self,
+        pilot: Runs,
+        foreseen: float,
+        risk: float,
+        seeds: Iterable[int],
+        most_work: float,
+        coins: int | None = None,
     ) -> MeanTest:
         """New instances play in one process, since a generator that the file made at its top must not start again."""
         runs = Runs(pilot.game, pilot.floors, pilot.allowance, pilot.work, held_case=pilot.case)
         bettor, used, outcomes = Bettor(runs.floors[runs.case], risk), list[int](), list[GameOutcome]()
+        patience = min(max(foreseen / _USUAL_TEST, 1), _MOST_PATIENCE)
         coins = self._bench.restart(coins)
         for seed in seeds:
             outcome = self.play(runs.game, seed)
@@ -144,8 +176,13 @@ class Runner:
             used.append(seed)
             outcomes = [*outcomes, outcome][:_EXAMPLES]
             bettor.observe(runs.excesses[-1])
-            is_hopeless = len(runs) >= _RUNS_FOR_DOUBT and runs.cost > most_work
-            if bettor.is_convinced or not runs.is_promising or is_hopeless or len(runs) * runs.work > most_work:
+            is_hopeless = len(runs) >= _RUNS_FOR_DOUBT * patience and runs.cost > most_work
+            if (
+                bettor.is_convinced
+                or not runs.is_promising(patience)
+                or is_hopeless
+                or len(runs) * (runs.work + OVERHEAD) > most_work
+            ):
                 break
         example = outcomes[int(np.argsort(runs.excesses[: len(outcomes)])[len(outcomes) // 2])]
         unconfirmed: MeanFinding = "in doubt" if runs.errors_over > DOUBT else "cleared"
