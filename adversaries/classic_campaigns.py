@@ -13,7 +13,6 @@ from regretproof.adversaries.cost_campaign import cost_campaign
 from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 from regretproof.algorithms.hedge_variants import TunedHedge
 
-
 _STANDING_ROUNDS = 1000  # of the longest of Hedge's standing games, before they are cut or stretched
 _LONG_OPENING, _LONGEST = 6000, 20_000  # rounds, with two experts
 

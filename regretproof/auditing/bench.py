@@ -5,7 +5,8 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from regretproof.adversaries.programs import Program
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.chance.draws import departure
 from regretproof.auditing.chance.fixing import FixedGame, in_advance
-from regretproof.auditing.chance.sampling import LawChooser, Laws
+from regretproof.auditing.chance.two_points import Laws
 from regretproof.auditing.conformance import DOUBLE_PRECISION, Comparison
 from regretproof.auditing.scoring import Scorer
 from regretproof.auditing.subjects import InProcess, Subject
@@ -28,6 +29,9 @@ from regretproof.problems.problem import Problem, Recipe
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.sandbox.calls import LearnerFailure
 from regretproof.schema.witnesses import Fault, Moves
+
+if TYPE_CHECKING:
+    from regretproof.auditing.chance.sampling import LawChooser
 
 _DRAWS = 1 << 20  # sets the stream of the draws apart from those that an opponent makes of the same seed
 
@@ -85,7 +89,14 @@ class Bench:
         rules = problem.rules
         if conform and not problem.has_variants and not rules.own_law and rules.without_a_reference:
             raise InputError(f"{problem.name}: there is nothing to conform to: {rules.without_a_reference}")
-        self.law_chooser = LawChooser(rules)
+        # The inputs that are drawn from a law.
+        self.noisy = self.law_chooser.noisy if any(each.random for each in rules.inputs.values()) else frozenset()
+
+    @cached_property
+    def law_chooser(self) -> LawChooser:
+        from regretproof.auditing.chance.sampling import LawChooser  # slow to load, and most audits need none
+
+        return LawChooser(self.problem.rules)
 
     @property
     def subject(self) -> Subject:
@@ -165,6 +176,7 @@ class Bench:
             values = self._finished_by_an_understudy(recipe, referee, seed) if outcome.fault else referee.finished()
             self._check(values, recipe.laws if isinstance(recipe, FixedGame) else None)
             if outcome.fault:
+                self._check_defined(values, outcome.fault)
                 values |= {name: referee.so_far()[name] for name in (rules.prediction, *rules.draws)}
             elif not problem.is_forgetful and not is_one_run:
                 scorer.take_whole(values)
@@ -185,7 +197,7 @@ class Bench:
 
     def _with_laws(self, recipe: Recipe | FixedGame) -> Recipe | FixedGame:
         """A program gives only the means of random inputs. Listed moves give them as they fell."""
-        if not self.law_chooser.noisy or not isinstance(recipe, Program):
+        if not self.noisy or not isinstance(recipe, Program):
             return recipe
         game = in_advance(recipe, self.problem.opponent(recipe), self.law_chooser)
         if game is None:
@@ -198,14 +210,21 @@ class Bench:
         return self.problem.opponent(recipe)
 
     def _referee(self, opponent: Opponent, seed: int, forgetful: bool = False) -> Referee:
-        rng = np.random.default_rng([seed, _DRAWS]) if self.problem.rules.draws else None
-        return Referee(self.problem.rules, opponent, rng, forgetful=forgetful)
+        rules = self.problem.rules
+        rng = np.random.default_rng([seed, _DRAWS]) if rules.draws or rules.own_law else None
+        return Referee(rules, opponent, rng, forgetful=forgetful)
 
     def _check(self, values: Values, laws: Laws | None = None) -> None:
         if not self.problem.checks_moves:
             return
         if hypothesis := self.problem.rules.unmet(values) or (laws and self.law_chooser.unmet_in_play(values, laws)):
             raise UnmetHypothesis(hypothesis)
+
+    def _check_defined(self, values: Values, fault: Fault) -> None:
+        """A learner that divides by 0 where the theorem's definition does is not at fault."""
+        rules = self.problem.rules
+        if fault.kind in ("error", "illegal") and rules.is_undefined_in(values, fault.round):
+            raise UnknownSizeError(f"the definition of {rules.prediction} has no value")
 
     def _finished_by_an_understudy(self, recipe: Recipe | FixedGame, broken_off: Referee, seed: int) -> Values:
         """Hypotheses are judged on a finished game, so the opponent plays again, against the same predictions."""

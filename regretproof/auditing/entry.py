@@ -329,13 +329,15 @@ class _Audit:
             moves=outcome.moves if listed else None,
             earlier=confirmed.earlier,
         )
-        has_draws = bool(self._bench.problem.rules.draws or self._bench.law_chooser.noisy)
+        has_draws = bool(self._bench.problem.rules.draws or self._bench.noisy)
         if confirmed.coins is None and (not has_draws or outcome.seed == (program.seed if program else 0)):
             return witness
         return changed(witness, seeds=SeedsRecord(confirmed.coins or 0, (outcome.seed,)))
 
     def _describe(self, outcome: GameOutcome) -> str:
         sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
+        if isinstance(outcome.recipe, Program) and self._bench.noisy:
+            return f"{sizes}: {evidence.story(self._bench, outcome.recipe)}"
         if isinstance(outcome.recipe, Program):
             return f"{sizes}: {self._bench.problem.repertoire.describe(outcome.recipe)}"
         return f"{sizes}: the listed moves, fixed in advance"

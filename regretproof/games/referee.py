@@ -177,6 +177,8 @@ class Referee:
                     np.array(player.predict(*[read(number) for read in shown]), dtype=float), self.shape, number
                 )
                 prediction = prediction + rules.predicted.is_choice
+            elif rules.own_law:
+                prediction = np.array(self._drawn(rules.own_law, number), dtype=float)
             else:
                 prediction = self._evaluated(at(EXPECTED, *defined), rules.predicted, number, 1)[0]
             predictions.append(prediction)
@@ -205,7 +207,7 @@ class Referee:
                 part = slice(self.predicted - before, self.predicted - before + len(predictions))
                 predictions = predictions + 1 if rules.predicted.is_choice else predictions
                 yield self._checked(predictions, {name: column[part] for name, column in columns.items()})
-        elif not player and not rules.draws and not rules.rests_on_its_predictions:
+        elif not player and not rules.draws and not rules.own_law and not rules.rests_on_its_predictions:
             entry = at(EXPECTED, *rules.predicted.entry.args)
             yield self._checked(self._evaluated(entry, rules.predicted, before + 1, count).copy(), columns)
         else:

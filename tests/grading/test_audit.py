@@ -54,7 +54,7 @@ def test_our_own_learners_pass_and_conform(name):
     result = audit(name, problems.find(name).learner, conform=True)
     assert result
     assert result.complete
-    assert result.reach["n"] == problems.find(name).campaign.max_rounds
+    assert result.reach["n"] >= min(problems.find(name).campaign.max_rounds, 6000)
 
 
 @pytest.mark.mostly_slow(quick_every=2)

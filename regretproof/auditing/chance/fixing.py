@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regretproof.adversaries.programs import Program
-from regretproof.auditing.chance.sampling import LawChooser, Laws
+from regretproof.auditing.chance.two_points import Laws
 from regretproof.games.evaluation import Values
 from regretproof.games.opponents import FixedOpponent, Opponent
 from regretproof.games.rules import Rules
+
+if TYPE_CHECKING:
+    from regretproof.auditing.chance.sampling import LawChooser
 
 _NOISE = 1 << 21  # sets the stream of the coins apart from others of the same seed
 _SPREADS = (1, 1, 0, 1, 0.5, 1)  # of the noise, as shares of the most that is allowed. A program's seed picks one

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, reduce
 
-from regretproof.auditing.chance.sampling import table_of
+from regretproof.auditing.chance.two_points import table_of
 from regretproof.auditing.chance.unfolding import Addend, Unfolder, is_affine, renamed, with_entry
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import (

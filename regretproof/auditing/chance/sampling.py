@@ -6,9 +6,7 @@ So an expectation under such a law is a sum of two terms, and the hypotheses are
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +14,11 @@ from regretproof.adversaries.general.domains import Domain, Form
 from regretproof.adversaries.general.laws import mean_demands, moment_hypotheses, sure_demands
 from regretproof.adversaries.general.parameters import last_true
 from regretproof.algorithms.checks import Array
+from regretproof.auditing.chance.two_points import Laws, TwoPoints, evaluation_with, table_of
 from regretproof.auditing.chance.unfolding import MEAN, Addend, Unfolder, is_affine, renamed, unfolded_core
 from regretproof.errors import InputError
 from regretproof.games.core_forms import loosened, power_of_two
-from regretproof.games.evaluation import Evaluation, GameTable, Values
+from regretproof.games.evaluation import Values
 from regretproof.games.rules import Rules, UnmetHypothesis
 from regretproof.logic.terms import ONE, ZERO, Term, subterms
 from regretproof.prover.kernel.wide.definitions import wide_head
@@ -31,41 +30,6 @@ _WIDEST = 1024.0  # noise that may be this wide is taken to be free, and gets th
 _WIDTHS = (*(_WIDEST / 2 ** (k / 16) for k in range(1, 22 * 16)), 0.0)
 
 
-class TwoPoints(NamedTuple):
-    """The law of one input. `chance` is that of heads, and has an entry for each coin."""
-
-    mean: Array
-    tails: Array
-    heads: Array
-    chance: Array
-
-    @property
-    def least(self) -> Array:
-        return np.minimum(self.tails, self.heads)
-
-    @property
-    def greatest(self) -> Array:
-        return np.maximum(self.tails, self.heads)
-
-
-Laws = Mapping[str, TwoPoints]
-
-
-def table_of(name: str, part: str) -> str:
-    """The name under which terms read one of the tables of an input's law."""
-    return f"{name}%{part}"
-
-
-def evaluation_with(rules: Rules, values: Values, laws: Laws) -> Evaluation:
-    evaluation = rules.evaluation(values)
-    for name, law in laws.items():
-        origin = rules.origin(name, values) if law.mean.ndim else ()
-        for part in (*TwoPoints._fields, "least", "greatest"):
-            table = np.broadcast_to(getattr(law, part), law.mean.shape)
-            evaluation.tables[table_of(name, part)] = GameTable(table, origin)
-    return evaluation
-
-
 class LawChooser:
     """`noisy` names the inputs that get a law. Any other random one stays as chosen, which is a law too.
 
@@ -74,7 +38,7 @@ class LawChooser:
 
     def __init__(self, rules: Rules) -> None:
         self._rules, hypotheses = rules, moment_hypotheses(rules)
-        mentioned = {name for hypothesis in hypotheses for name in rules.depends(hypothesis)}
+        self.mentioned = mentioned = {name for hypothesis in hypotheses for name in rules.depends(hypothesis)}
         self.noisy = frozenset(name for name, each in rules.inputs.items() if each.random and name in mentioned)
         sure, of_means = sure_demands(rules), mean_demands(rules)
         self._ends = {

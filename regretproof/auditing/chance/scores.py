@@ -10,7 +10,7 @@ import numpy as np
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.chance.floors import INFINITY, Enclosure
 from regretproof.auditing.chance.linearising import RunScore, run_scores
-from regretproof.auditing.chance.sampling import Laws, evaluation_with, table_of
+from regretproof.auditing.chance.two_points import Laws, evaluation_with, table_of
 from regretproof.auditing.chance.unfolding import (
     UNDEFINED,
     Addend,

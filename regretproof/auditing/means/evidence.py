@@ -6,6 +6,9 @@ import itertools
 import random
 from dataclasses import replace
 
+import numpy as np
+
+from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome
 from regretproof.auditing.chance.fixing import FixedGame, in_advance
 from regretproof.auditing.means.betting import risks, standard_error
@@ -14,6 +17,7 @@ from regretproof.auditing.means.trials import MeanTest, Runner, fresh_seeds, mea
 from regretproof.auditing.scoring import told_apart
 from regretproof.errors import InputError
 from regretproof.games.evaluation import Values
+from regretproof.games.legality import written
 from regretproof.games.rules import UnmetHypothesis
 from regretproof.problems.moves import with_comparators, write_moves
 from regretproof.schema.witnesses import AuditWitness, MeanRecord, SeedsRecord
@@ -26,6 +30,27 @@ def finding(bench: Bench, trial: MeanTest) -> str:
         f"on the mean of {len(trial.runs)} runs, {small} = {left} against the bound {large} = {right}, "
         f"with a standard error of {error:.2g}"
     )
+
+
+def story(bench: Bench, program: Program) -> str:
+    """A game with random inputs, in words."""
+    problem, rules = bench.problem, bench.problem.rules
+    game = in_advance(program, problem.opponent(program), bench.law_chooser)
+    if game is None or bench.law_chooser.leaves_moves:
+        parts = [f"on average, {problem.repertoire.describe(program)}"]
+    else:
+        chosen_later = game.comparators(rules).keys() - bench.law_chooser.mentioned
+        names = sorted(rules.inputs.keys() - {*game.laws, *problem.sizes(game.values), *chosen_later})
+        given = ", ".join(f"{name} = {written(np.asarray(game.values[name]))}" for name in names)
+        parts = [f"with {given}"] if given else []
+    for name, law in game.laws.items() if game else ():
+        is_per_round = rules.inputs[name].per_round
+        tails, heads = (written(side[0] if is_per_round else side) for side in (law.tails, law.heads))
+        entry = f"{name}[1]" if is_per_round else name
+        coins = " entry by entry" if law.chance.shape == law.mean.shape and law.mean.ndim > is_per_round else ""
+        values = f"is surely {tails}" if tails == heads else f"is drawn{coins} from {tails} and {heads}"
+        parts.append(f"{entry} {values}" + (", and so on in each round" if is_per_round else ""))
+    return "; ".join(parts)
 
 
 def as_listed(bench: Bench, outcome: GameOutcome) -> GameOutcome:
@@ -77,7 +102,7 @@ def _game(bench: Bench, witness: AuditWitness, mean: MeanRecord) -> FixedGame:
         if witness.program:
             program = witness.program.program(problem.repertoire)
             game = in_advance(program, problem.opponent(program), bench.law_chooser)
-        elif witness.moves is not None and not bench.law_chooser.noisy:
+        elif witness.moves is not None and not bench.noisy:
             game = FixedGame(problem.read(witness.moves))
         if game is None:
             raise ValueError("it holds no game that is fixed in advance")

@@ -39,8 +39,14 @@ class Proposer:
         rounds = round(math.exp(rng.uniform(math.log(least_rounds), math.log(most_rounds))))
         split = round(rounds * rng.choice((1, 1, 1, 1, 0.2, 0.4, 0.8)))
         first = self._phase(split)
-        program = random_program(self._repertoire, rng, self._size(), first, self._second(first, rounds - split))
+        phases = first, self._second(first, rounds - split)
+        settings = {name: self._plain(values) for name, values in self._repertoire.options.items()}
+        program = random_program(self._repertoire, rng, self._size(), *phases, **settings)
         return program if self._has_moves else self._without_moves(program)
+
+    def _plain(self, values: Sequence[SettingValue]) -> SettingValue:
+        """The simplest values come first, and are the likeliest."""
+        return values[int(len(values) * self._rng.random() ** 1.6)]
 
     def _size(self) -> int:
         return max(min(self._rng.choice(_SIZES), self._campaign.max_size), self._repertoire.least_size)

@@ -40,13 +40,13 @@ TESTING = 2_000_000  # work, for all the tests of one pass
 _STRENGTHENING = 250_000  # the most that is spent on finding a cheaper game to test
 _MOST_CELLS = 200_000  # of a game whose moves a witness would have to list
 _FAVOURITES = 8  # kinds of game that are varied
-_PILOT_RUNS = 40
+_PILOT_RUNS = 80
 _SURE = 8  # standard errors, which make a few runs enough to go on
 
 Findings = Generator[GameOutcome | MeanTest, None, None]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Contender:
     program: Program
     runs: Runs
@@ -67,6 +67,7 @@ class MeanSearch:
         self._runner, self._risks = Runner(bench), risks()
         self._seeds = fresh_seeds(random.Random(f"runs {seed}"))
         self._contenders: list[_Contender] = []
+        self._over: list[_Contender] = []  # their first run broke the bound, and they wait for more
         self._broken: list[GameOutcome] = []
         self._tried: set[str] = set()
         self._allowed = 0.0
@@ -121,9 +122,14 @@ class MeanSearch:
         """Until this share of the effort is spent, less what earlier stages overspent."""
         self._allowed += share * self._effort
         for program in programs:
-            contender = self._entered(program)
-            if contender and contender.runs.pressure > 0:
-                yield from self._pursued(contender)
+            self._entered(program)
+            while self._over and not self._broken:
+                contender = max(self._over, key=lambda each: each.runs.pressure)
+                self._over.remove(contender)
+                if contender in self._contenders and contender.runs.pressure > 0:
+                    yield from self._pursued(contender)
+                if self._spent >= self._allowed + self._effort / 2:
+                    self._over.clear()
             while self._broken:
                 yield self._broken.pop()
             if self._spent >= self._allowed:
@@ -141,7 +147,8 @@ class MeanSearch:
         return list(kinds.values())
 
     def _neighbours(self, most_rounds: int) -> Iterator[Program]:
-        while leaders := self._leaders(1, most_rounds):
+        # A bound is often sharp in a game so short that the learner has no say, and such games lead nowhere.
+        while leaders := self._leaders(most_rounds // 12, most_rounds) or self._leaders(1, most_rounds):
             program = self._proposer.neighbour(self._favourite(leaders))
             yield self._proposer.resized(program, min(most_rounds / program.rounds, 1))
 
@@ -159,7 +166,7 @@ class MeanSearch:
         if repr(program) in self._tried or any(2 * cost > work(slow.size, slow.rounds) for slow in self.abandoned):
             return None
         self._tried.add(repr(program))
-        self._spent += _SETUP_OF_LAWS if self._bench.law_chooser.noisy else 0
+        self._spent += _SETUP_OF_LAWS if self._bench.noisy else 0
         self.history.append(program)
         before = self._bench.work
         try:
@@ -177,6 +184,8 @@ class MeanSearch:
         if contender is None or contender.runs.pressure == -math.inf:
             return None
         self._contenders.append(contender)
+        if contender.runs.pressure > 0:
+            self._over.append(contender)
         return contender
 
     def _first_run(self, program: Program) -> _Contender | None:
@@ -225,13 +234,17 @@ class MeanSearch:
 
     def _stands_out(self, contender: _Contender) -> bool:
         runs = contender.runs
-        while runs.errors_over > -0.5 and runs.effort < _PILOT_RUNS:
-            is_patient = runs.has_a_disaster and self._spent < self._allowed + self._effort / 2
-            if not (is_patient or runs.is_promising()) or not self._run_again(contender):
-                break
+        while self._is_worth_a_run(runs) and self._run_again(contender):
             if len(runs) > 2 and runs.strength > max(DOUBT, _SURE - len(runs) / 2):
                 return True
         return False
+
+    def _is_worth_a_run(self, runs: Runs) -> bool:
+        if runs.errors_over <= -0.5 or runs.effort >= _PILOT_RUNS:
+            return False
+        if runs.disasters > 2 and runs.pressure > 0:
+            return True
+        return runs.is_promising() or (runs.disasters > 0 and self._spent < self._allowed + self._effort / 2)
 
     def _pursued(self, contender: _Contender) -> Findings:
         if not self._stands_out(contender):
@@ -248,7 +261,7 @@ class MeanSearch:
             self._note(broken.outcome, contender.program)
             return
         self._testing -= self._bench.work - before
-        contender.runs = trial.runs
+        contender.runs = replace(contender.runs, sides=[*contender.runs.sides, *trial.runs.sides])
         if trial.finding == "confirmed":
             yield trial
         elif trial.finding == "in doubt":

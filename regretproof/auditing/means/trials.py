@@ -98,9 +98,9 @@ class Runs:
         return all(self.strength > hurdle for effort, hurdle in _HURDLES if self.effort >= effort * patience)
 
     @property
-    def has_a_disaster(self) -> bool:
-        """Whether some run was so far over the bound that a few such could outweigh all the others."""
-        return bool(self.excesses.max() > -_DISASTER * self.floors[self.case])
+    def disasters(self) -> int:
+        """How many runs were so far over the bound that a few such could outweigh all the others."""
+        return int((self.excesses > -_DISASTER * self.floors[self.case]).sum())
 
     @property
     def foreseen(self) -> float:
@@ -135,7 +135,7 @@ class MeanTest:
 class Runner:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
-        self._scorer = MeanScorer(bench.problem.rules, bench.guarantee.claim, bench.law_chooser.noisy)
+        self._scorer = MeanScorer(bench.problem.rules, bench.guarantee.claim, bench.noisy)
 
     def play(self, game: FixedGame, seed: int) -> GameOutcome:
         return whole(self._bench.play(game, seed=seed))
