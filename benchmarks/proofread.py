@@ -1,26 +1,57 @@
 """Measure `proofread` on labelled proofs, or on any texts.
 
-    python benchmarks/proofread.py [-s STATUS] [-o ID] [CORPUS.jsonl | TEXT ...]
+    python benchmarks/proofread.py [-s STATUS] [-o ID] [--edit] [CORPUS.jsonl | TEXT ...]
 
 A labelled proof has its `latex`, its `truth`, and the ranges of its `bad_lines` and `doubtful_lines`.
+Times are of the processor, with that of the workers (Linux). `--edit` then changes one step of each text, as under
+`--watch`, and times the first verdicts.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-import time
+import os
+import re
+import statistics
 from collections import Counter
 from pathlib import Path
 
 from regretproof import InputError, proofread
-from regretproof.api.proofreading import ProofreadStep
+from regretproof.api.manuscripts import read_manuscript
+from regretproof.api.proofreading import ProofreadResult, ProofreadStep, proofread_manuscript
+from regretproof.prover.proofreading.running import Verdicts
 
 CORPUS = Path(__file__).with_name("corpus") / "untidy" / "proofs.jsonl"
+SIGN = re.compile(r"(=|\\[lg]eq?\b)\s*&?")
 
 
 def _is_on(step: ProofreadStep, ranges: list[list[int]]) -> bool:
     return any(step.line <= last and first <= step.end_line for first, last in ranges)
+
+
+def cpu_seconds(process: Path = Path("/proc/self")) -> float:
+    """Of a process and all that it has started."""
+    ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+    children = [pid for task in process.glob("task/*/children") for pid in task.read_text().split()]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(Path("/proc", pid)) for pid in children)
+
+
+def seconds_for_an_edit(result: ProofreadResult, timeout: float, kept: Verdicts) -> float | None:
+    """The middle one of the steps that follow gets `0 +` after its sign."""
+    lines = result.manuscript.text.split("\n")
+    signs = [
+        (step, SIGN.match(lines[step.line - 1], step.column - 1)) for step in result.steps if step.status == "follows"
+    ]
+    places = [(step.line - 1, sign.end()) for step, sign in signs if sign]
+    if not places:
+        return None
+    row, column = places[len(places) // 2]
+    lines[row] = f"{lines[row][:column]} 0 + {lines[row][column:]}"
+    start, shown = cpu_seconds(), list[float]()
+    edited = read_manuscript("\n".join(lines))
+    proofread_manuscript(edited, timeout, kept, lambda done, total: None, lambda _: shown.append(cpu_seconds())).html()
+    return (shown or [cpu_seconds()])[0] - start
 
 
 def entries(paths: list[Path]) -> list[dict]:
@@ -39,16 +70,21 @@ def main() -> None:
     parser.add_argument("-s", "--show", action="append", default=[], help="list the steps of this status, or `all`")
     parser.add_argument("-o", "--only", action="append", default=[], help="part of an id")
     parser.add_argument("-t", "--timeout", type=float, default=2)
+    parser.add_argument("--edit", action="store_true", help="also time a changed step in each text")
     options = parser.parse_args()
-    counts, start = Counter[str](), time.monotonic()
+    counts, seconds, edits = Counter[str](), 0.0, list[float]()
     for entry in entries(options.paths):
         if options.only and not any(part in entry["id"] for part in options.only):
             continue
+        start, kept = cpu_seconds(), Verdicts()
         try:
-            steps = proofread(entry["latex"], options.timeout).steps
+            result = proofread(entry["latex"], options.timeout, kept=kept)
         except InputError as error:
             print(f"{entry['id']}: {error}")
             continue
+        steps, seconds = result.steps, seconds + cpu_seconds() - start
+        if options.edit and (edit := seconds_for_an_edit(result, options.timeout, kept)) is not None:
+            edits.append(edit)
         bad, doubtful = entry.get("bad_lines", []), entry.get("doubtful_lines", [])
         counts["flawed"] += bool(bad)
         counts["caught"] += any(step.status == "suspect" and _is_on(step, bad) for step in steps)
@@ -62,7 +98,9 @@ def main() -> None:
                 print(f"{line} | {note[:220]}")
     steps, decided = counts["steps"] or 1, counts["follows"] + counts["suspect"] + counts["assumed"]
     print(f"{dict(counts)}\nread {1 - counts['unread'] / steps:.0%}, decided {decided / steps:.0%}", end=", ")
-    print(f"caught {counts['caught']} of {counts['flawed']}, {time.monotonic() - start:.0f} s")
+    print(f"caught {counts['caught']} of {counts['flawed']}, {100 * seconds / steps:.0f} s for 100 steps")
+    if edits:
+        print(f"{len(edits)} edits: median {statistics.median(edits):.2f} s, most {max(edits):.2f} s")
 
 
 if __name__ == "__main__":

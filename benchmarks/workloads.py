@@ -72,6 +72,17 @@ def play(name: str, experts: int, rounds: int) -> None:
     expect(SOLVERS & set(sys.modules), set())
 
 
+def notes(steps: int) -> None:
+    """Sections of five steps, no two alike: a supposition, a step from it, algebra, a slip and one that stays open."""
+    section = r"""\section{Part}
+    Suppose $\eta R \le K c + \eta^2 L$. Then $$R \le \frac{K c}{\eta} + \eta L.$$
+    Also $$(a + K b)^2 = (a + K b)(K b + a) = a^2 + K a b + K^2 b^2.$$ Hence $$Q \le K \sqrt{T} + S.$$
+    """
+    count = max(steps // 5, 1)
+    text = "".join(section.replace("K^2", f"{k * k}").replace("K", f"{k}") for k in range(2, count + 2))
+    expect(len(regretproof.proofread(text).suspects), count)
+
+
 def rank(name: str, teams: int, rounds: int) -> None:
     import random
 
@@ -179,6 +190,7 @@ WORKLOADS = {
     "prove: idle hypotheses": Workload(partial(clutter, claim="log(x) <= x/e", status="proved"), 10),
     "prove, false: idle hypotheses": Workload(partial(clutter, claim="log(x) <= x/3", status="refuted"), 10),
     "prove: claims": Workload(many_claims, 30),
+    "proofread: steps": Workload(notes, 200),
     "check: steps": Workload(check, 15),
     "certify: steps": Workload(lambda steps: expect(regretproof.certify(proof(steps)).ok, True), 15),
     "audit": Workload(lambda _: expect(regretproof.audit("hedge", regretproof.Hedge).verdict, "pass")),

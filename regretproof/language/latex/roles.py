@@ -44,6 +44,7 @@ _GIVES_A_REASON = re.compile(
     re.I,
 )
 _ADDS_A_CONDITION = re.compile(r"[^,.;:]*\b(and|with|such that|satisf\w+)( X)*\W*")
+_ASSUMES_FOR_ALL = re.compile(r"\b(assume|suppose) that,? for (all|any|each|every)( \w+)?( X)*\W*$", re.I)
 _MAKES_AN_EQUATION = re.compile(r"\b(disjoint|exclusive|partition\w*|orthogonal\w*|orthonormal|uncorrelated)\b", re.I)
 
 
@@ -254,6 +255,8 @@ class LineRoles:
             return True
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self._seen
+        if passage.inline and _ASSUMES_FOR_ALL.search(clause):
+            return True
         is_bare = _is_a_bare_bound(formula)
         is_said = bool(phrases.SUPPOSES.search(clause[-80:])) and not phrases.ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))

@@ -124,7 +124,8 @@ def judge_lines(
         for line, context in open_.items():
             again = run.found(line, context)
             # What follows from a slip as it was typed only copies the slip, which is flagged already.
-            if again.verdict.status == "follows" or judged[line].verdict.status != "follows":
+            is_its_own_slip = again.verdict.repair is not None and not again.verdict.premises
+            if again.verdict.status == "follows" or is_its_own_slip or judged[line].verdict.status != "follows":
                 judged[line] = again
     return _in_order(lines, judged)
 

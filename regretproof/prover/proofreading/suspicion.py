@@ -16,7 +16,7 @@ from regretproof.language.latex.open_symbols import HOLE, as_written
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Point, Statement
-from regretproof.logic.terms import RELATIONS, Term, app, at, num, subterms, var
+from regretproof.logic.terms import BINDERS, RELATIONS, Term, app, at, num, subterms, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import refute
 from regretproof.prover.proofreading.conditions import EXTREMES, SUPPOSABLE, Custom, domains, is_a_parameter, is_a_rate
@@ -26,6 +26,7 @@ from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
     core_of,
     has_a_misread_operator,
+    has_a_moment,
     head_of,
     may_use_independence,
     symbols_in,
@@ -71,7 +72,7 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         repair, may_need_a_range = None, False  # it is the range that is wrong
     else:
         whole, repair = _telling_repair(reading, whole, budget)
-    if repair is None and not (_is_plain_algebra(reading) or _is_misquoted(reading)):
+    if repair is None and not (_is_plain_algebra(reading) or _is_misquoted(reading) or _is_restated(reading)):
         return None
     if _unread(claim) and not (repair and claim.op == "="):
         return None
@@ -110,9 +111,15 @@ def _is_in_question(reading: LineReading) -> bool:
     if not _unread(claim).isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, _unread(claim))):
         return False
     head = head_of(claim)
-    if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and claim.size < 2 * _LONG)):
+    if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and not _is_worked_out(claim))):
         return False  # it may give the letter a new value
     return not (claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG)  # it may describe a distribution
+
+
+def _is_worked_out(claim: Term) -> bool:
+    """It is too long to be a value that is chosen, or an example."""
+    has_a_sum = any(part.op in BINDERS for part in subterms(claim))
+    return claim.size >= (_LONG if has_a_sum else 2 * _LONG)
 
 
 def _may_rest_on(reading: LineReading, line: Term) -> bool:
@@ -346,8 +353,23 @@ def _is_plain_algebra(reading: LineReading) -> bool:
     changed = entries[0] ^ entries[1]
     if not (changed <= defined and (task.is_link or changed)) or head_of(claim):  # or it is there to be solved
         return False
+    return _fails_nearly_everywhere(reading)
+
+
+def _is_restated(reading: LineReading) -> bool:
+    """A long second formula for a defined name, in no letters but those of its definition."""
+    claim, head = reading.claim, head_of(reading.claim)
+    if not head or head.name in claim.args[1].free or not _is_worked_out(claim) or has_a_moment(claim):
+        return False
+    definitions, names = [line for line in reading.lines if line in reading.task.definitions], {head.name}
+    for _ in definitions:
+        names = names.union(*[_names(line) for line in definitions if (own := head_of(line)) and own.name in names])
+    return _names(claim) <= names and len(names) > 1 and _fails_nearly_everywhere(reading)
+
+
+def _fails_nearly_everywhere(reading: LineReading) -> bool:
     settings = [reading.setting(reading.lines, custom) for custom in SUPPOSABLE]
-    return all(each.screen.share_failing(claim) >= _NEARLY_ALL for each in settings if len(each.screen))
+    return all(each.screen.share_failing(reading.claim) >= _NEARLY_ALL for each in settings if len(each.screen))
 
 
 def _is_misquoted(reading: LineReading) -> bool:

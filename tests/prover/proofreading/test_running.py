@@ -44,3 +44,8 @@ def test_a_divisor_in_an_order_of_growth_shrinks():
     right, wrong = proofread(text + r"$$\frac{2}{\epsilon^2} = O(\frac{1}{\epsilon})$$", 8).steps
     assert right.status == "follows" and "delta <= 1/2" in right.needs
     assert wrong.status == "unknown"
+
+
+def test_one_slip_does_not_hide_another():
+    text = "$$Q = (a+2b)^2 = a^2+2ab+4b^2$$ and $$S = (a+3b)^2 = a^2+3ab+9b^2$$"
+    assert len(proofread(text, 8).suspects) == 2

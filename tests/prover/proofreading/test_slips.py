@@ -134,3 +134,13 @@ def test_a_named_event_holds_only_once_it_is_supposed():
 
 def test_a_count_in_a_divisor_is_not_supposed_to_be_small():
     assert last_step(r"Hence $$\ell_t - c_t + 1 \le 1 + \frac{1}{m_t}.$$").status == "unknown"
+
+
+def test_a_second_formula_for_a_name_must_agree_with_the_first():
+    text = r"Let $Q = \sum_{i=1}^n e^{-\eta (a_i + b_i)} (1 + c_i)$. It splits, so $$Q = \sum_{i=1}^n %s (1 + c_i)$$"
+    assert last_step(text % r"e^{-\eta a_i} e^{-\eta b_i}").status == "follows"
+    assert last_step(text % r"e^{-\eta a_i e^{b_i + \eta c_i}}").status == "suspect"
+
+
+def test_what_is_assumed_for_all_indices_is_no_claim():
+    assert outline(r"Assume that for all $i$, $E[X_i^2] = \mu + 1$.")[-1].role == "supposition"
