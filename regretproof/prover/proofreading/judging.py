@@ -24,7 +24,7 @@ _MAX_TRIES = 3  # settings in which one reading reaches the prover
 _LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
 _DEEP_EFFORT = 6  # rounds of the search
 _PRUNING_SHARE = 0.3
-_TRIMMING_SECONDS, _LEAST_RETRY = 0.08, 0.01
+_TRIMMING_SHARE, _LEAST_RETRY_SHARE = 0.13, 0.017
 _EXAMPLE_SECONDS = 0.3  # of the processor. A proof that was found is not given up for want of them
 
 
@@ -142,7 +142,10 @@ class _LineJudge:
     def _trimmed(self, setting: LineSetting, used: frozenset[Term], seconds: float) -> frozenset[Term]:
         """A search takes what it is given. If it was quick, it is run again without each line and sign in turn."""
         claim, budget = setting.statement.claim, self._budget
-        stop, share = budget.left - _TRIMMING_SECONDS, (1.5 * seconds + _LEAST_RETRY) / budget.seconds
+        stop, share = (
+            budget.left - _TRIMMING_SHARE * budget.seconds,
+            1.5 * seconds / budget.seconds + _LEAST_RETRY_SHARE,
+        )
         signs = frozenset(each for each in setting.conditions if each in used and bounded_symbol(each))
         signs -= {*domains([claim])}
         for spared in [signs, *[{each} for each in setting.statement.hypotheses if each in (*setting.sources, *signs)]]:
