@@ -49,6 +49,9 @@ class Scorer:
         """Take a finished game that meets the hypotheses. A shorter one counts only if it meets them too."""
         guarantee, rules = self._guarantee, self._rules
         measure = guarantee.throughout(values)
+        if measure.broken.any():  # that must not depend on how a near-tie in a condition is read
+            other = guarantee.throughout(values, as_computed=True)
+            measure = Measure(*[np.where(other.broken, *pair) for pair in zip(measure, other, strict=True)])
         self._measures = [measure]
         suspects = np.flatnonzero(measure.broken) + 1
         self.overshoot = int(suspects[0]) if len(suspects) else 0

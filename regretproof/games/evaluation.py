@@ -77,6 +77,7 @@ class Evaluation:
     ) -> None:
         self._sequels = sequels
         self.tables = dict(tables)
+        self.allows_for_rounding = True  # numbers that differ only by rounding count as equal in a condition
         self.watches_ties = False
         self.met_a_tie = False  # while it watched, some condition was decided by less than rounding
         self._definitions = definitions
@@ -142,7 +143,7 @@ class Evaluation:
             check_size(np.broadcast_shapes(*[arg.shape for arg in args]))
         if self.watches_ties and op in _DECISIONS:
             self._watch(*args)
-        if op in _DECISIONS and term.args[0].integer and term.args[1].integer:  # there is no rounding to allow for
+        if op in _DECISIONS and (not self.allows_for_rounding or (term.args[0].integer and term.args[1].integer)):
             gap = args[0] - args[1]
             return COMPARISONS[op](gap, 0) + 0 * gap
         if op == "/" and args[1].size == 1 and args[1] != 0:

@@ -170,11 +170,16 @@ class Guarantee:
     def at_the_end(self, values: Values) -> Measure:
         return self._measured(self._parts, self.rules.evaluation(values), 1, 1)
 
-    def throughout(self, values: Values) -> Measure:
-        """After each round of a finished game. Where that is too much work, each round shows the end."""
+    def throughout(self, values: Values, *, as_computed: bool = False) -> Measure:
+        """After each round of a finished game. Where that is too much work, each round shows the end.
+
+        `as_computed` decides each condition as a learner's own code does, for which 0.1 + 0.2 exceeds 0.3.
+        """
+        evaluation = self.rules.evaluation(values)
+        evaluation.allows_for_rounding = not as_computed
         rounds = values[self.rules.horizon]
         with suppress(ArrayTooLargeError):
-            return self.after(self.rules.evaluation(values), 1, rounds)
+            return self.after(evaluation, 1, rounds)
         return Measure(*[np.repeat(column, rounds) for column in self.at_the_end(values)])
 
     def final(self, values: Values) -> tuple[float, float]:

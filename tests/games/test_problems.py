@@ -251,3 +251,26 @@ def test_certify_plays_the_definitions_and_judges_every_line():
 def test_certify_holds_a_given_learner_to_the_definition():
     [violation] = search(parse_proof(HEDGE), learner=Backwards).violations
     assert (violation.kind, violation.line) == ("agreement", 7)
+
+
+def test_a_near_tie_in_a_condition_of_the_guarantee_accuses_nobody():
+    theorem = """
+    theorem quantile
+      attack  Tracker(): predict() -> q[t] in reals; update(s[t])   for t in 1..n
+      integers n
+      assume  n >= 1,  0 <= s[t] <= 1 for t in 1..n
+      define  q[1] = 0,  q[t+1] = q[t] + (1 if s[t] > q[t] else 0) - 1/10   for t in 1..n
+      show    abs(sum((1 if s[t] > q[t] else 0) for t in 1..n) - n/10) <= 2
+    """
+
+    class Tracker:
+        q = 0.0
+
+        def predict(self):
+            return self.q
+
+        def update(self, s):
+            self.q += (s > self.q) - 0.1  # in round 21 it is 1 less a rounding error, and so a miss
+
+    moves = {"s": ([0] * 12 + [1] * 12) * 8}
+    assert not score_game(from_text(theorem, "quantile.proof"), moves, learner_class=Tracker).broken
