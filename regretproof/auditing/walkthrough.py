@@ -47,6 +47,18 @@ class Walkthrough:
     is_one_run: bool = False  # of many, whose mean was judged
 
     @cached_property
+    def reference(self) -> Beside | None:
+        with np.errstate(all="ignore"):
+            return beside(self.problem, self.values) if self.values else None
+
+    @cached_property
+    def refutes_the_bound(self) -> bool:
+        """Whether the reference breaks it too, on the same moves."""
+        game = self.reference.game if self.reference else None
+        is_about_it = self.fault is not None and self.fault.kind == "guarantee" and not self.is_one_run
+        return game is not None and is_about_it and self.problem.guarantee.is_broken(game)
+
+    @cached_property
     def scoresheet(self) -> Scoresheet:
         with np.errstate(all="ignore"):
             return _Telling(self).scoresheet()
@@ -64,7 +76,7 @@ class _Telling:
             self._last = fault.round
             self._made = self._made[: self._last]
         self._loss = round_loss(self._rules, self._sides) if game.values else None
-        self._other: Beside | None = beside(game.problem, game.values) if game.values else None
+        self._other = game.reference
         self._parting = self._other.parting if self._other and self._other.parting <= self._last else 0
         if fault and fault.kind == "differs":  # which may be too small to see
             self._parting = fault.round
@@ -104,25 +116,29 @@ class _Telling:
         return small if len(small) <= _SHORT_LABEL else "score", "bound"
 
     def _moves(self) -> Iterator[GameColumn]:
-        """What the opponent chose, and whatever else `predict` was shown."""
+        """What the opponent chose, and what was worked out from that alone."""
         rules, round = self._rules, self._rules.line.round
         for name in sorted(rules.inputs, key=lambda name: _ROLES.index(rules.inputs[name].role)):
             if rules.inputs[name].per_round and name in self._values:
                 values = np.asarray(self._values[name])
                 values = values.astype(np.int64) if rules.inputs[name].integer else values
                 yield GameColumn(f"{name}[{round}]", values, self._problem.word_for(name))
-        for passed in rules.shown if self._values else ():
-            if passed.column not in rules.inputs:
-                yield GameColumn(str(passed.written), self._each_round(passed.written, self._values) - passed.is_choice)
+        yield from (GameColumn(*each) for each in self._computed(self._values, is_own=False))
+
+    def _computed(self, values: Values, *, is_own: bool) -> Iterator[tuple[str, Array]]:
+        """What the calls are passed, beyond plain moves and the loss: that which depends on the player, or the rest."""
+        rules = self._rules
+        own = {rules.prediction, *rules.draws}
+        for passed in dict.fromkeys((*rules.shown, *rules.told) if values else ()):
+            is_listed = passed.column in (*rules.inputs, *own) or str(passed.written) == str(self._loss)
+            if not is_listed and own.isdisjoint(rules.lags([passed.entry])) != is_own:
+                yield str(passed.written), self._each_round(passed.written, values) - passed.is_choice
 
     def _side(self, group: str, values: Values, scores: Array) -> list[GameColumn]:
         rules = self._rules
         columns = [(str(rules.line.prediction), self._as_code(values[rules.prediction]))]
         columns += [(f"{name}[{rules.line.round}]", values[name] - 1) for name in rules.draws]
-        listed = {*rules.inputs, *rules.draws, rules.prediction}
-        for passed in rules.told:  # feedback that depends on the learner, unless it is just the loss
-            if passed.column not in listed and passed not in rules.shown and str(passed.written) != str(self._loss):
-                columns.append((str(passed.written), self._each_round(passed.written, values) - passed.is_choice))
+        columns += self._computed(values, is_own=True)
         if self._loss is not None:
             columns.append(("loss", self._each_round(self._loss, values)))
         return [GameColumn(label, column, group) for label, column in (*columns, (self._labels()[0], scores))]
@@ -182,15 +198,15 @@ class _Telling:
         return marks
 
     def _lead(self) -> str:
+        blame = "The reference breaks the bound here too, so the bound itself is false."
+        return f"{self._comparison()} {blame}" if self._game.refutes_the_bound else self._comparison()
+
+    def _comparison(self) -> str:
         fault = self._game.fault
         if not self._other or (fault and fault.kind == "differs"):  # its message has said it
             return ""
         if not self._parting:
-            lead = f"The learner predicts as the reference does, within {VISIBLE:.1%}, up to round {len(self._made)}."
-            own = self._other.game if fault and fault.kind == "guarantee" else None
-            if own and self._problem.guarantee.is_broken(own):
-                return f"{lead} The reference breaks the bound here too, so the bound itself is false."
-            return lead
+            return f"The learner predicts as the reference does, within {VISIBLE:.1%}, up to round {len(self._made)}."
         mine, other = (self._as_code(each[self._parting - 1]) for each in (self._made, self._other.predictions))
         where = ""
         if mine.size > _LISTED_ENTRIES:

@@ -17,6 +17,8 @@ _TAKEN = ("conftest", "hypothesis", "numpy", "pytest")  # names of modules that 
 
 
 def read_tests(question: Table, handout: Mapping[str, bytes], student_copy: bool) -> tuple[PytestFile, ...]:
+    if not all(isinstance(each, dict) for each in question.get("tests", list)):
+        raise question.error("tests", 'give each file its points, as in [{ file = "test_hedge.py", points = 2 }]')
     return tuple(_tests(table, handout, student_copy) for table in question.tables("tests"))
 
 
@@ -51,5 +53,5 @@ def tested_module(question: Table, file: str) -> str:
     name = PurePosixPath(file).stem
     tests = [PurePosixPath(table.get("file", str, "")).stem for table in question.tables("tests")]
     if not name.isidentifier() or name in (*sys.stdlib_module_names, *_TAKEN, *tests):
-        raise question.error("file", f"the tests cannot import the student's code as `{name}`; choose another name")
+        raise question.error("file", f"the tests cannot import the student's code as `{name}`; set it, as to answer.py")
     return name

@@ -13,8 +13,10 @@ from click.testing import CliRunner
 from regretproof import autograder, grade
 from regretproof.cli import main
 from regretproof.errors import InputError
+from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.gradescope import autograder_zip
+from regretproof.grading.judges import judge
 from regretproof.grading.studentcopy import portable
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
@@ -118,6 +120,7 @@ def test_gradescope_runs_all_the_tests(course):
         ("test_open.py", "absent.py", "`file`: .*absent.py: No such file"),
         ("test_open.py", "assignment.toml", "`file`: must be a Python file"),
         ('id = "halving"', 'id = "3a"', "cannot import the student's code as `3a`"),
+        ('{ file = "test_open.py", points = 1, show = true }', '"test_open.py"', "give each file its points"),
         ("show =", "shown =", "did you mean `show`"),
         ('file = "test_open.py", ', "", "`file`: missing"),
         ('"Sheet"', '"Sheet"\nhandout = ["secret/test_ties.py"]', "so it is not hidden"),
@@ -225,3 +228,11 @@ def test_a_theorem_that_cannot_be_played_is_refused_with_its_own_line(credited, 
     (credited / "theorems" / "mean.proof").write_text(THEOREM.replace(old, new))
     with pytest.raises(InputError, match=f"assignment.toml:6: key `problem`: .*{message}"):
         read_assignment(credited / "assignment.toml")
+
+
+@pytest.mark.slow
+def test_a_false_theorem_costs_nobody_a_final_mark(credited):
+    (credited / "theorems" / "mean.proof").write_text(THEOREM.replace("1 + log(n)", "1/10"))
+    [question] = read_assignment(credited / "assignment.toml").questions
+    outcome = judge(question.task, Answer(MEAN.format(LEARNERS["variant"])))
+    assert outcome.finding == "violation" and "own algorithm breaks the bound" in outcome.doubt

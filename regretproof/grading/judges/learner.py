@@ -92,6 +92,8 @@ def _doubt_of_fault(result: AuditResult, witness: AuditWitness, answer: Answer) 
     """A breaking game is final only against code that loaded whole, and that the sandbox did not hinder."""
     if result.setbacks:
         return _first_error(result)
+    if witness.theorem and result.walkthrough and result.walkthrough.refutes_the_bound:
+        return "The theorem's own algorithm breaks the bound in this game too."
     if answer.doubts:
         return f"This may not be the code as its author ran it: {answer.doubts[0]}."
     if witness.fault.kind == "load":
