@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from regretproof.logic.terms import BINDERS, Term, app, conjunction
+from regretproof.logic.terms import BINDERS, ZERO, Term, app, conjunction, num
 
 
 @dataclass(frozen=True)
@@ -41,3 +41,19 @@ def substantial(hypotheses: Iterable[Term], claimed: Iterable[Term]) -> Term:
     if options := [each.condition for each in occupancies(claimed)]:
         needed.append(app("or", *options) if len(options) > 1 else options[0])
     return conjunction(needed)
+
+
+def shift_of(index: Term) -> tuple[Term, int]:
+    """`t + 1` as t and 1, and a whole number as 0 and itself."""
+    if index.op == "num" and index.integer:
+        return ZERO, int(index.value)
+    if index.op in ("+", "-") and index.args[1].op == "num" and index.args[1].integer:
+        base, step = shift_of(index.args[0])
+        return base, step + int(index.args[1].value) * (1 if index.op == "+" else -1)
+    return index, 0
+
+
+def shifted_by(index: Term, step: int) -> Term:
+    base, own = shift_of(index)
+    step += own
+    return num(step) if base is ZERO else base + num(step) if step > 0 else base - num(-step) if step else base

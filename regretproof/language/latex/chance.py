@@ -12,10 +12,10 @@ from regretproof.language.latex.ranges import limits, settled
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.relations import condition
 from regretproof.language.latex.stand_ins import proposition, stand_in
-from regretproof.language.latex.symbols import shift_of, shifted_by
 from regretproof.language.latex.tidy import GAP, INCLUDED, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
+from regretproof.logic.ranges import shift_of, shifted_by
 from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, quantified, subterms, var
 
 _SPELLINGS = {

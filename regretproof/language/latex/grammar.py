@@ -177,6 +177,9 @@ class Reader(TermReader):
         elif vectors.is_transpose(self.symbols, exponent):
             return vectors.transposed(base)
         power = self.read(exponent)
+        if base.dimension and texts(exponent) == ["2"]:
+            self.doubt = "the square of a vector is taken to be that of its norm"
+            return app("norm", base) ** power
         return app("exp", power) if base.op == "e" else base**power
 
     def script(self) -> Tokens:

@@ -38,7 +38,7 @@ def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     """In place of `tidy`."""
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
     formula = _system_as_rows(_with_bars_paired(_without_idle_braces(_without_row_labels(formula))))
-    formula = list(_with_dotted_rows(formula))
+    formula = _with_quantifiers_ended(list(_with_dotted_rows(formula)))
     return _balanced(list(_with_names(list(_with_bare_words(formula))))), remarks
 
 
@@ -108,6 +108,18 @@ def _with_bare_words(tokens: list[Token]) -> Iterator[Token]:
         elif not (token.text == "&" and place and tokens[place - 1].text in (r"\Pr", r"\mathbb{P}", r"\mathbb{E}")):
             yield token
         place += len(bare[0]) if bare else 1
+
+
+def _with_quantifiers_ended(tokens: list[Token]) -> list[Token]:
+    """The last letter of `\\forall t, i \\; w > 0` is no factor."""
+    for start in [place + 1 for place, token in enumerate(tokens) if token.text == r"\forall"]:
+        end = start
+        while texts(tokens[end + 1 : end + 2]) == [","]:
+            end += 2
+        after = texts(tokens[end + 1 : end + 3])
+        if end < len(tokens) and is_letter(tokens[end].text) and after[:1] == [GAP] and RELATIONS.isdisjoint(after):
+            tokens[end + 1] = tokens[end + 1]._replace(text=":")
+    return tokens
 
 
 def _with_dotted_rows(tokens: Tokens) -> Iterator[Token]:

@@ -9,11 +9,11 @@ from regretproof.errors import InputError
 from regretproof.language.latex import vectors
 from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, split, texts
 from regretproof.language.latex.reader import TermReader
-from regretproof.language.latex.symbols import shifted_by
 from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import stem_of
 from regretproof.language.letters import ACCENTS, GREEK
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, transform, var
 
 MAX_INDICES = 4
@@ -259,11 +259,14 @@ def _entry(
             indices += more
         else:
             cursor.position = start
+    if meaning and [each.dimension for each in indices] != [each.dimension for each in meaning.indices][: len(indices)]:
+        raise token.error(f"{name} was defined for other arguments")
     if len(indices) == arity - 1 and (not meaning or meaning.indices[-1].name in _entry_indices(meaning.body)):
         indices, in_order = [*indices, vectors.INDEX], arity == 1
     if len(indices) != arity or arity > MAX_INDICES:
         raise token.error(f"{name} takes {arity} {'index' if arity == 1 else 'indices'}, and has {len(indices)} here")
-    indices = _ordered(reader, name, indices, in_order, token)
+    if meaning is None or all(formal.integer for formal in meaning.indices):  # a function's arguments keep their order
+        indices = _ordered(reader, name, indices, in_order, token)
     if meaning is None:
         return at(name, *indices, integer=name in symbols.ints, drawn=name in symbols.random), above
     if any(formal.integer and not index.integer for formal, index in zip(meaning.indices, indices, strict=True)):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from contextlib import suppress
 
+from regretproof.errors import InputError
 from regretproof.language.latex import chance, dots, names
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.open_symbols import OpenSymbols, index_names
@@ -13,7 +14,7 @@ from regretproof.language.latex.symbols import used_as_index
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.usage import COUNTERS
-from regretproof.logic.terms import BIG_OPERATORS, Term, app, quantified, var
+from regretproof.logic.terms import BIG_OPERATORS, SortError, Term, app, quantified, var
 from regretproof.logic.wide_operators import SET
 
 BIG = {r"\sum": "sum", r"\prod": "prod", r"\argmax": "argmax", r"\argmin": "argmin"}
@@ -100,9 +101,7 @@ def _real_domain(reader: TermReader, op: str, below: Tokens) -> Term | None:
     symbols, name = reader.symbols, below[0].text.removeprefix("\\") if below else ""
     if op in ("sum", "prod") or symbols.is_open or not below or not is_letter(below[0].text) or name in "ijk":
         return None
-    ahead = " ".join(texts(reader.cursor.tokens[reader.cursor.position :]))
-    is_an_index = re.search(rf"(_|_ \{{ [^{{}}]*|[(\[,]) ?{re.escape(below[0].text)}\b(?! [^,)\]}}])", ahead)
-    if symbols.is_index(name) or name in symbols.ints or symbols.arities.get(name) or is_an_index:
+    if symbols.is_index(name) or name in symbols.ints or symbols.arities.get(name) or _indexes_the_body(reader, name):
         return None
     if texts(below[1:]) in ([], [r"\in", r"\mathbb{R}"]):
         return app("reals")
@@ -110,6 +109,13 @@ def _real_domain(reader: TermReader, op: str, below: Tokens) -> Term | None:
         return None
     with reader.binding_point(point := var(name)):
         return app("filter", point, app("reals"), chance.event(reader, below))
+
+
+def _indexes_the_body(reader: TermReader, name: str) -> bool:
+    cursor = reader.cursor
+    with suppress(InputError, SortError), reader.reading(cursor.tokens[cursor.position :]), reader.binding(name):
+        return any(name in used_as_index(factor.term) for factor in reader.factors())
+    return True
 
 
 def _over_a_domain(

@@ -316,7 +316,7 @@ class PassageBuilder:
             piece.tokens[:0] = subject
             return False
         chains = (p for p in reversed(self.found) if p.tokens and not (p.beside or p.aside))
-        if not (chain := next((p for p in chains if formula.inline or not p.inline), None)):
+        if not (chain := next((p for p in chains if formula.inline or not p.inline or not self.prose), None)):
             return False
         if re.search(r"[a-z]", self.prose) if formula.inline else phrases.NEW_SUBJECT.search(self.prose):
             sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
@@ -348,6 +348,14 @@ class PassageBuilder:
         joined = last is not None and phrases.JOINED.fullmatch(self.prose) and "." not in self.prose
         joined = joined and ("and" in self.prose or is_simple(piece.tokens)) and (formula.inline or beside)
         passage = Passage(list(piece.tokens), piece.tokens[0], inline=formula.inline, aside=piece.is_aside)
+        if self.loose and phrases.NAMES_AN_EVENT.search(sentence):
+            first, last_token = piece.tokens[0], piece.tokens[-1]
+            passage.tokens = [
+                *self.loose.tokens,
+                *first.spelled(":=", r"\{"),
+                *piece.tokens,
+                *last_token.spelled(r"\}"),
+            ]
         passage.before = self.prose
         since = re.split(r"probability|chance|prob\.|w\.p\.", self.prose)[-1]
         if phrases.SENTENCE_END.search(since) or re.search(r"(^|\} )[A-Z][a-z]", since):

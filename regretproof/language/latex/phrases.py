@@ -77,6 +77,7 @@ TOTAL_WEIGHT = _cue(r"\b(total|combined|overall|sum of( all)?( the)?) weights?\b
 LEAVES_THE_EVENT = _cue(r"\b(leav\w+|drop\w+|remov\w+) the( \w+)? (event|conditioning)")
 A_LEMMA = _cue(r"\b(lemma|fact|inequality|positive|non.?negative)\b[^.]*$")
 MENTIONS = _cue(r"\b(unlike|instead of|rather than|as opposed to|in place of)( \w+){0,3} ?$")
+NAMES_AN_EVENT = _cue(r"\bX (be|denotes?|is|for) the( \w+)? event( that| where| in which)?:?$")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."

@@ -9,6 +9,7 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token, source
+from regretproof.language.latex.usage import COUNTERS
 from regretproof.logic.terms import ONE, Range, Term, num, var
 
 _DOTS = r"\dots"
@@ -66,7 +67,7 @@ def settled(symbols: Symbols, written: WrittenRange, body: Term, place: Token) -
     """The whole range. An end that is not written is the one that the problem uses for this index."""
     index, first, last = written
     if first is None or last is None:
-        spans = symbols.spans(index, body) or symbols.only_span()
+        spans = symbols.spans(index, body) or (symbols.only_span() if index in COUNTERS else [])
         firsts, lasts = {span[0] for span in spans} or {ONE}, {span[1] for span in spans}
         if (first is None and len(firsts) > 1) or (last is None and len(lasts) != 1):
             options = " or ".join(f"{a}..{b}" for a, b in spans)

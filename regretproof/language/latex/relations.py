@@ -99,12 +99,23 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
         member = _member(reader, left, sign, [token for token in right if token.text != GAP])
         member = _of_each_entry(reader, member, sign) if is_vector(member) else member
         return member if sign.text == r"\in" else app("not", member)
+    if sign.text == "=" and is_vector(left) and (entry := _constant_entry(reader, right)):
+        return _of_each_entry(reader, app("=", left, entry), sign)
     sides = [left, reader.read(right)]
     if size := sides[0].dimension or sides[1].dimension:
         sides = [app("origin", size) if side is ZERO else side for side in sides]
     link = app("=" if sign.text in DEFINES else sign.text, *sides)
     is_entrywise = all(map(is_vector, link.args)) if link.op == "=" else is_vector(left) and not link.args[1].free
     return _of_each_entry(reader, link, sign) if is_entrywise else link
+
+
+def _constant_entry(reader: TermReader, tokens: Tokens) -> Term | None:
+    """That of `(1, \\dots, 1)`, or of a bold 1."""
+    if texts(tokens) == [r"\indicator"]:
+        return ONE
+    entries = split(tokens[1:-1], ",")[0] if is_wrapped(tokens, ("(", "[")) else []
+    spelled = {"".join(texts(entry)) for entry in entries}
+    return reader.read(entries[0]) if len(spelled) == 2 and r"\dots" in spelled else None
 
 
 def _included(reader: TermReader, part: Term, sign: Token, tokens: Tokens) -> Term:

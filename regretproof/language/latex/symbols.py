@@ -10,7 +10,8 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
-from regretproof.logic.terms import BINDERS, ONE, ZERO, Lambda, Term, app, conjuncts, num, subterms, var
+from regretproof.logic.ranges import shift_of, shifted_by
+from regretproof.logic.terms import BINDERS, ONE, Lambda, Term, app, conjuncts, subterms, var
 from regretproof.logic.wide_operators import POINT
 
 Span = tuple[Term, Term]  # first and last index
@@ -216,22 +217,6 @@ class Symbols:
         if not found and index in self.written:
             return [self.written[index]]
         return [span for span, summed in found.items() if summed] or list(found)
-
-
-def shift_of(index: Term) -> tuple[Term, int]:
-    """`t + 1` as t and 1, and a whole number as 0 and itself."""
-    if index.op == "num" and index.integer:
-        return ZERO, int(index.value)
-    if index.op in ("+", "-") and index.args[1].op == "num" and index.args[1].integer:
-        base, step = shift_of(index.args[0])
-        return base, step + int(index.args[1].value) * (1 if index.op == "+" else -1)
-    return index, 0
-
-
-def shifted_by(index: Term, step: int) -> Term:
-    base, own = shift_of(index)
-    step += own
-    return num(step) if base is ZERO else base + num(step) if step > 0 else base - num(-step) if step else base
 
 
 def used_as_index(term: Term) -> set[str]:

@@ -15,9 +15,11 @@ from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import INDEX, check_bound, is_vector, unused_index
+from regretproof.language.letters import GREEK
 from regretproof.logic.normal import TooLargeError, normal
-from regretproof.logic.terms import ONE, Lambda, Term, at, substitute, transform, var
+from regretproof.logic.terms import ONE, Lambda, Term, app, at, fresh, substitute, transform, var
 from regretproof.logic.wide_operators import NUMBER, REGION
+from regretproof.prover.derivation.points import defines_a_function_of_vectors
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.kernel.calculus import NotSmoothError, derivative
 
@@ -29,6 +31,9 @@ class NewSymbol(NamedTuple):
     @property
     def equation(self) -> Term:
         indices, body = self.meaning
+        if points := [each for each in indices if each.dimension]:
+            function = Term("fn", tuple(each for each in indices if each.integer), self.name)
+            return Term("=", (app("call", function, *points), body))
         if body.sort is not NUMBER:
             size = (body.dimension,) if body.dimension else (ONE, ONE)
             return Term("=", (Term("vec" if body.dimension else "set", (*indices, *size), self.name), body))
@@ -55,10 +60,20 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
         arguments = cursor.group() if cursor.text in ("(", "[") else None
     except InputError:
         return None
+    if arguments and not cursor.text and (made := _function_of_vectors(reader, name, arguments, body)):
+        return made
     # In H(p) or KL(p || q), the brackets are part of the name.
     labels = names.letters(arguments) if all(symbols.arities.get(each) for each in names.letters(arguments)) else []
     arguments = None if labels else arguments
     above = name.above[1:-1] if name.above and name.above[0].text == "(" else name.above
+    if (
+        above
+        and texts(above) == ["2"]
+        and not (cursor.text or name.below or arguments or symbols.spelled(*name.spellings))
+    ):
+        square = reader.read(body)
+        is_new = name.spellings[0] in GREEK and name.spellings[0] not in square.free | {"pi"}
+        return NewSymbol(name.spellings[0], Lambda((), app("sqrt", square))) if is_new else None
     if cursor.text or any(part is not None and not is_index_list(part) for part in (arguments, above)):
         return None
     stem, old = name.spellings[0], symbols.spelled(*name.spellings)
@@ -109,6 +124,22 @@ def definition(symbols: Symbols, head: Tokens, body: Tokens, may_replace: bool) 
     if labels:
         symbols.labels[old or stem] = labels
     return NewSymbol(old or stem, Lambda((*formals, entry) if entry else tuple(formals), term))
+
+
+def _function_of_vectors(
+    reader: ProblemReader, name: names.Written, arguments: Tokens, body: Tokens
+) -> NewSymbol | None:
+    """`\\Phi(x) = ...`, whose x is its own although the problem may have vectors x[t]."""
+    symbols, letters = reader.symbols, names.letters(arguments)
+    rounds = names.letters(name.below)
+    if not defines_a_function_of_vectors(symbols, name, arguments) or not all(map(symbols.is_index, rounds)):
+        return None
+    (size,) = symbols.dimensions
+    points = {letter: Term("vec", (size,), fresh(letter, symbols.arities)) for letter in letters}
+    reader.points = reader.points | points
+    term = reader.read(body)
+    formals = (*[var(letter, integer=True) for letter in rounds], *points.values())
+    return NewSymbol(name.spellings[0], Lambda(formals, term)) if term.free >= {each.name for each in formals} else None
 
 
 def attained_at(reader: ProblemReader, left: Tokens, sign: Token, right: Tokens) -> NewSymbol | None:

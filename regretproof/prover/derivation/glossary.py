@@ -19,10 +19,12 @@ from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, outsid
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.relations import link
-from regretproof.language.latex.symbols import Symbols, shift_of, used_as_index
+from regretproof.language.latex.symbols import Symbols, used_as_index
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
+from regretproof.language.latex.vectors import unused_index
+from regretproof.logic.ranges import shift_of
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import RELATIONS as COMPARISONS
 from regretproof.logic.terms import Lambda, SortError, Term, app, at, conjuncts, quantifiers, subterms, transform, var
@@ -185,7 +187,7 @@ class Glossary:
     def _own_arguments(self, use: NameUse) -> Tokens | None:
         """Brackets hold a factor if they have a number of the problem, and an event if they have a relation."""
         arguments, symbols = use.arguments or [], self._problem
-        if not RELATIONS.isdisjoint(texts(arguments)) or not any(map(is_letter, texts(arguments))) and use.head == 1:
+        if not RELATIONS.isdisjoint(texts(arguments)):
             return None
         spelled = [each.words or each.text.removeprefix("\\") for each in arguments]
         numbers = [name for name in spelled if name in symbols.arities and name not in symbols.objects]
@@ -252,6 +254,13 @@ class _Solver:
         self._symbols, self._holes, self._letters = symbols, holes, letters
         self._goal = _relations([problem.claim])
         self._givens = _relations(problem.hypotheses)
+        named = {
+            each.args[0].name: each.args[1] for each in self._givens if each.op == "=" and each.args[0].op == "var"
+        }
+        self._unfolded = [
+            goal.with_args(named.get(side.name, side) if side.op == "var" else side for side in goal.args)
+            for goal in self._goal
+        ]
         self._parts = [part for part in subterms(problem.claim) if part.op in _TELLING]
 
     def solved(self, patterns: Sequence[Term]) -> Bindings:
@@ -288,7 +297,9 @@ class _Solver:
     def _as_the_goal(self, pattern: Term) -> Bindings | None:
         letters, sides = pattern.free & self._letters, {side.name for side in pattern.args}
         is_anchored = not pattern.free <= self._holes or any(len(side.args) > 1 for side in pattern.args)
-        return self._only_match(pattern, self._goal) if letters <= sides and is_anchored else None
+        if not (letters <= sides and is_anchored):
+            return None
+        return self._only_match(pattern, self._goal) or self._only_match(pattern, self._unfolded)
 
     def _as_a_given(self, pattern: Term) -> Bindings | None:
         is_anchored = not (pattern.free - self._holes).isdisjoint(self._symbols.arities)
@@ -352,7 +363,7 @@ def _total_weight(symbols: Symbols) -> Lambda | None:
     if len(tables) != 1 or len(spans := symbols.slot_spans((tables[0][0], 1))) != 1:
         return None
     name, moments = tables[0]
-    index = var(symbols.letters_of((name, 1))[0], integer=True)
+    index = unused_index(moments.now, *next(iter(spans)))
     return Lambda((moments.now,), app("sum", index, *spans.pop(), at(name, moments.now, index)))
 
 

@@ -36,6 +36,16 @@ def vectors_in(symbols: Symbols, tokens: Tokens) -> dict[str, Term]:
     return _vectors(symbols, [*bold, *_under_norms(tokens), *_arguments(symbols, tokens)], *symbols.dimensions)
 
 
+def defines_a_function_of_vectors(symbols: Symbols, name: names.Written, arguments: Tokens) -> bool:
+    """Whether it is a new name, applied to bare letters that are vectors here."""
+    letters = names.letters(arguments)
+    families = {
+        letter for letter in letters if (like := symbols.objects.get(letter)) and like.op == "vec" and like.indices
+    }
+    is_new = not symbols.spelled(*name.spellings) and name.above is None and len(symbols.dimensions) == 1
+    return is_new and is_index_list(arguments) and set(letters) <= families | symbols.points.keys()
+
+
 def _vectors(symbols: Symbols, tokens: Tokens, size: Term | None) -> dict[str, Term]:
     def is_new(name: str) -> bool:
         is_taken = symbols.spelled(name, *[name + mark for mark in ("star", *ACCENTS)]) or symbols.is_index(name)

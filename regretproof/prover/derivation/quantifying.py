@@ -10,10 +10,11 @@ from regretproof.language.latex.cursor import Tokens
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.relations import condition
-from regretproof.language.latex.symbols import Symbols, shifted_by, used_as_index
+from regretproof.language.latex.symbols import Symbols, used_as_index
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.vectors import check_bound
 from regretproof.language.plain.declare import declare
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.terms import (
     ONE,
     Range,

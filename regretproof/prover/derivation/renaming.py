@@ -23,6 +23,7 @@ from regretproof.prover.derivation.ambiguities import flags
 from regretproof.prover.derivation.densities import as_an_expectation
 from regretproof.prover.derivation.glossary import Glossary
 from regretproof.prover.derivation.indexing import Indexing
+from regretproof.prover.derivation.points import defines_a_function_of_vectors
 from regretproof.prover.derivation.uses import (
     NameUse,
     Rewriting,
@@ -50,7 +51,7 @@ class Renamer:
         ends = {name for part in parts if part.op in BINDERS for name in part.last.free}
         self._horizons = (ends | high.free) & symbols.ints
         self._totals = (symbols.equated | (low.free - high.free)) - symbols.ints  # these may grow with a horizon
-        self._bounded = low.name if low.op == "var" else ""
+        self._bounded = low.name if low.op == "var" and low.name in symbols.arities else ""
         self._flags = {entry.name for entry in flags(problem)}
         self._indexing = Indexing(symbols, formulas)
         self._aliases: dict[tuple[str, int], str] = {}  # by the letter and the number of its indices
@@ -60,6 +61,10 @@ class Renamer:
         self._doubted_names: dict[str, str] = {}  # by the first token of each name whose definition does
 
     def renamed(self, tokens: Tokens) -> list[Token]:
+        head = use_at(self._symbols, tokens)
+        is_a_head = head and texts(tokens[head.length :][:1]) in (["="], [":="])
+        if head and is_a_head and defines_a_function_of_vectors(self._symbols, head.name, head.arguments or []):
+            return list(tokens)  # its letters are its own
         tokens = self._rewritten(
             self._with_head_named(tokens), lambda rest, _: as_an_expectation(self._symbols, rest, tokens)
         )
@@ -150,7 +155,12 @@ class Renamer:
         if use.arguments and not is_an_index(use.arguments) and known in dict(self._aliases.keys()):
             use = use._replace(arguments=None, length=use.head)
         alias = self._aliases.get((use.name.spellings[0], use.index_count), "")
-        if alias and (use.name.below or alias.endswith("total")):
+        is_indexed = (
+            use.name.below
+            and not is_unknown_set(self._symbols, use.name.below[0])
+            or use.name.label in self._symbols.ints
+        )
+        if alias and (is_indexed or alias.endswith("total")):
             return Rewriting(spelled_name(tokens[0], alias), 1)
         if not known and (alike := self._symbols.spelled(_LOOKALIKES.get(use.name.spellings[0], ""))):
             doubt = f"{use.name.spellings[0]} is taken to be {alike}"
@@ -163,6 +173,8 @@ class Renamer:
             self._symbols.ints.add(index := use.name.spellings[0] + use.name.label)
             named = [*spelled_name(tokens[0], index), *script("^", use.name.above, tokens[0])]
             return Rewriting(named, use.head, f"{index} may stand for one index, and not for all")
+        if known and self._symbols.arities[known] and (found := _of_a_span_of_rounds(use, known, self._symbols)):
+            return found
         is_primed = texts(tokens[1:2]) == ["'"] and use.head == 2 and any(map(names.starts_name, texts(tokens[2:3])))
         if is_primed and not known and self._is_a_vector(tokens[0].text.lstrip("\\")):
             return Rewriting([tokens[0], *tokens[0].spelled("^", r"\top")], 2, "the prime is taken for a transpose")
@@ -203,6 +215,8 @@ class Renamer:
         drops_arguments = use.arguments and not power and self._is_idle(use.arguments)
         if not (labelled or below or drops_arguments or meant not in name.spellings):
             return None
+        if below and is_unknown_set(symbols, below[0]):
+            doubt = doubt or f"the subscript of {meant} is taken to be a label"
         return Rewriting([*spelled_name(place, meant), *power], use.length if drops_arguments else use.head, doubt)
 
     def _is_idle(self, script: Tokens) -> bool:
@@ -274,3 +288,22 @@ def _is_a_name_itself(gradient: Tokens) -> bool:
     cursor.skip(GAP)
     use = cursor.tokens[cursor.position :]
     return not (use and (use[0].text in ("(", "[") or (names.starts_name(use[0].text) and "(" in texts(use[1:6]))))
+
+
+def _of_a_span_of_rounds(use: NameUse, known: str, symbols: Symbols) -> Rewriting | None:
+    """`g_{1:t}` is a sum, and `x_{t+1/2}` another sequence."""
+    place, below = use.name.token, use.name.below or []
+    if "".join(texts(below[1:])) in ("+1/2", r"+\frac12", r"+\frac{1}{2}"):
+        return Rewriting(
+            [*spelled_name(place, f"{known}half"), *script("_", below[:1], place), *script("^", use.name.above, place)],
+            use.head,
+        )
+    ends = split(below, ":")[0]
+    letters = [letter for letter in "srq" if letter not in texts(below) and letter not in symbols.arities]
+    if len(ends) != 2 or not letters or known in symbols.random:
+        return None
+    index = place.spelled(letters[0])
+    limits = [*script("_", [*index, *place.spelled("="), *ends[0]], place), *script("^", ends[1], place)]
+    total = [*place.spelled("(", r"\sum"), *limits, *spelled_name(place, known), *script("_", index, place)]
+    doubt = f"{known} over a span of rounds is taken to be a sum"
+    return Rewriting([*total, *place.spelled(")"), *script("^", use.name.above, place)], use.head, doubt)
