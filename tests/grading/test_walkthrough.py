@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from regretproof import Hedge, audit
+from regretproof.auditing import replay
 from regretproof.auditing.roundloss import round_loss
 from regretproof.auditing.scoresheet import GameColumn, Scoresheet, table_lines
 from regretproof.cli import main
@@ -110,3 +111,24 @@ def test_the_witness_of_a_proof_file_moves_with_it_or_without_it(tmp_path, write
     assert run("replay", "new/w.json").exit_code == 0  # the file as it is now
     (tmp_path / "new" / "copy.proof").unlink()
     assert run("replay", "new/w.json").exit_code == 1  # the text that the witness holds
+
+
+def test_a_witness_with_a_random_coin_replays_and_shows_one_run():
+    theorem = """
+    theorem coin
+      attack  Guess(): predict() -> 0 <= a[t] <= 1; update(y[t])   for t in 1..n
+      integers n, y
+      assume  1 <= n <= 20,  independent(y[t] for t in 1..n),  y[t] in {0, 1} and Pr(y[t] = 1) = 1/4 for t in 1..n
+      define  a[t] = 0   for t in 1..n
+      show    E(sum(abs(a[t] - y[t]) for t in 1..n)) <= n/2
+    """
+
+    class Guess:
+        def predict(self):
+            return 1
+
+        def update(self, y):
+            pass
+
+    again = replay(audit(from_text(theorem, "coin.proof"), Guess).witness, Guess)
+    assert again.verdict == "fail" and "This is one run" in str(again)

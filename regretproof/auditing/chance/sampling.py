@@ -127,16 +127,16 @@ class LawChooser:
             return {name: self._law(name, *each, width, share) for name, each in sides.items()}
 
         def is_allowed(width: float) -> bool:
-            return self._unmet_by(of_width(width), values) is None
+            return self.unmet_by(of_width(width), values) is None
 
         width = 1.0
         if not is_allowed(_WIDEST):
             width = _WIDTHS[int(last_true(lambda k: is_allowed(_WIDTHS[int(k)]), len(_WIDTHS) - 1, -1, is_whole=True))]
         elif all(np.isfinite(room).all() for _, *rooms in sides.values() for room in rooms):
             width = _WIDEST
-        if spread < 1 and not self._unmet_by(narrower := of_width(width, spread), values):
+        if spread < 1 and not self.unmet_by(narrower := of_width(width, spread), values):
             return narrower
-        if hypothesis := self._unmet_by(laws := of_width(width), values):
+        if hypothesis := self.unmet_by(laws := of_width(width), values):
             raise UnmetHypothesis(hypothesis)
         return laws
 
@@ -164,7 +164,7 @@ class LawChooser:
         tails, heads = (np.rint(end) if is_whole else end for end in (mean - under, mean + over))
         return TwoPoints(tails + chance * (heads - tails), tails, heads, chance)
 
-    def _unmet_by(self, laws: Laws, values: Values) -> Term | None:
+    def unmet_by(self, laws: Laws, values: Values) -> Term | None:
         for side in ("tails", "heads"):
             outcome = values | {name: getattr(law, side) for name, law in laws.items()}
             if hypothesis := self._rules.unmet(outcome) or self.unmet(outcome, laws):

@@ -107,7 +107,7 @@ def _game(bench: Bench, witness: AuditWitness, mean: MeanRecord) -> FixedGame:
         if game is None:
             raise ValueError("it holds no game that is fixed in advance")
         values = with_comparators(problem.rules, game.values, mean.comparators)
-        if game.laws and (hypothesis := bench.law_chooser.unmet(values, game.laws)):
+        if game.laws and (hypothesis := bench.law_chooser.unmet_by(game.laws, values)):
             raise UnmetHypothesis(hypothesis)
     except UnmetHypothesis as unmet:
         raise InputError(f"the witness cannot be played: it does not meet the hypothesis {unmet}") from None
