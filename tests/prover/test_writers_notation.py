@@ -191,3 +191,8 @@ def test_a_letter_under_an_expectation_is_no_constant():
 def test_the_function_of_an_example_is_not_that_of_the_next_lemma():
     text = r"\begin{itemize} \item Let $f(x) = x^2$. \end{itemize} \begin{lemma} $f(a) \le 2 f(b)$ \end{lemma}"
     assert "^2" not in str(outline(text)[-1].formula)
+
+
+def test_a_sum_whose_body_lacks_its_index_may_be_shown_a_slip():
+    (step,) = derivation(VOTES, r"We have \[ \sum_{s=1}^t (p_s + 1) = t + \sum_{s=1}^t p_t. \]").steps
+    assert "lacks its index" in step.doubt and step.settled_by == "identity"

@@ -60,7 +60,8 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
     body = reader.multiply(inside_body)
     strays = (used_as_index(body) & body.free) - outer.keys() - reader.symbols.arities.keys()
     if strays and not only_if and body.free.isdisjoint(each.name for each in written):
-        reader.doubt = f"the body of {word} lacks its index, for which {min(strays)} may stand"
+        reader.slip = f"the body of {word} lacks its index, for which {min(strays)} may stand"
+        reader.doubt = reader.doubt or reader.slip
     body = _where(only_if, body, op)
     if op.startswith("arg") and len(written) > 1:
         raise token.error(f"{word} takes one index")

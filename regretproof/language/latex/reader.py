@@ -36,6 +36,7 @@ class TermReader(ABC):
         self.contrary = contrary  # where the problem's own terms favour one of two readings, take the other
         self.long_sums = False  # a sum's body goes on over all the terms after it
         self.doubt = ""  # why what was read may not be what is meant
+        self.slip = ""  # a doubt that is itself the sign of a slip, as when the body of a sum lacks its index
         self.is_abstract = False  # part of it was read as something simpler, at which a counterexample means nothing
         self.sets: set[Term] = set()  # each that is taken as its members in some order, and its name as their number
         self.is_defining = False  # it reads the left side of `f(t) = ...`, where t is no index

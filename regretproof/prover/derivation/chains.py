@@ -327,7 +327,9 @@ class Chains:
                         closed = _placed(self.symbols, narrower, qualifiers, sign).formula
                         step = replace(step, narrowings=(*step.narrowings, closed))
                     if reader.doubt:
-                        step = replace(step, doubt=step.doubt or reader.doubt, settled_by=None)
+                        is_a_slip = reader.doubt == reader.slip and step.settled_by is not None
+                        step = replace(step, doubt=step.doubt or reader.doubt)
+                        step = replace(step, settled_by="identity" if is_a_slip else None)
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
                 links.append(relation)
