@@ -14,6 +14,7 @@ from regretproof.games.referee import Block
 from regretproof.games.rules import Rules
 from regretproof.problems.problem import Reference
 from regretproof.prover.numeric.arrays import quiet
+from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.schema.witnesses import Fault
 
 DOUBLE_PRECISION = 1e-10  # a learner this close in a short game does not work in float32
@@ -54,7 +55,10 @@ class Comparison:
         predictions = values[self._rules.prediction]
         if self._has_readings or not len(predictions):
             return
-        expected = self._rules.expected(values)
+        try:
+            expected = self._rules.expected(values)
+        except ArrayTooLargeError:  # smaller games are compared, and this one is still judged by the guarantee
+            return
         scales = np.fmax(abs(expected).reshape(len(expected), -1).max(axis=1), 1)
         gaps = _gaps(expected, predictions) / scales
         self.distance = float(np.fmax.reduce(gaps, initial=0))

@@ -61,7 +61,7 @@ class AuditResult:
         if not self.complete:
             return self.notes[0]
         reach = ", ".join(f"{name} up to {size}" for name, size in self.reach.items())
-        found = "broke the guarantee or differed from the lecture" if self.conform else "broke the guarantee"
+        found = "broke the guarantee or differed from the algorithm" if self.conform else "broke the guarantee"
         return f"no game {found}: {self.games:,} tried, with {self.rounds:,} rounds in all ({reach})"
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,23 +19,24 @@ from regretproof.algorithms.checks import Array
 from regretproof.logic.terms import ONE, ZERO, Range, Term, domain_of, subterms, unfolded
 from regretproof.prover.numeric.arrays import COMPARISONS, FOLDS, OPERATIONS, TIE, to_float
 from regretproof.prover.numeric.clauses import Clause, Definitions, offset
-from regretproof.prover.numeric.tables import MAX_ENTRIES, check_size
+from regretproof.prover.numeric.tables import check_size
 
 # A theorem's names, with their values as the theorem counts them. An array has an axis for each index.
 Values = dict[str, Any]
 Window = tuple[tuple[int, int], ...]  # the first and the last value of each index
 
+MAX_CELLS = 4_000_000  # of any one array. A game that needs more would take longer than the rest of an audit
 _UNKNOWN = np.float64("nan")
 _CONSTANTS = {"e": math.e, "pi": math.pi, "true": 1, "false": 0}
 _NEUTRAL = {"sum": 0, "prod": 1, "bigmax": -math.inf, "bigmin": math.inf, "forall": 1}
 _DECISIONS = frozenset({"<=", "<", ">=", ">", "=", "!="})
 _WIDE_ROW = 256  # entries, from which adding row to row is quicker than NumPy's walk down each column
 _FUSED = 2048  # entries, from which a sum of products is worth one call of einsum
-_SURELY_SMALL = 1e6  # entries: below this bound on a result's size, its true size is not worked out
 _CHECKPOINTS = 4  # running totals that are kept for each sum
 _NEAR = 1e-6  # numbers this close, relative to their size, may be ordered the other way by a learner's rounding
 _EXACT_GRAIN = 2.0**12  # multiples of its inverse are added without rounding, even in float32
 
+_check_size = partial(check_size, limit=MAX_CELLS)
 _offset = lru_cache(maxsize=4096)(offset)
 
 
@@ -56,7 +57,7 @@ class _Binding:
         self.cache: dict[Term, Any] = {}
 
     def index(self) -> Array:
-        check_size([self.count])
+        _check_size([self.count])
         return np.arange(self.first, self.first + self.count, dtype=float).reshape(-1, *[1] * (self.depth - 1))
 
     def spread(self, body: Array) -> Array:
@@ -139,8 +140,8 @@ class Evaluation:
         if op == "if" and (condition := self._value(term.args[0], scope)).size == 1 and condition == condition:
             return self._value(term.args[1 if condition == 1 else 2], scope)  # the other may not be known yet
         args = [self._value(arg, scope) for arg in term.args]
-        if len(args) > 1 and math.prod([arg.size for arg in args]) > MAX_ENTRIES:
-            check_size(np.broadcast_shapes(*[arg.shape for arg in args]))
+        if len(args) > 1 and math.prod([arg.size for arg in args]) > MAX_CELLS:
+            _check_size(np.broadcast_shapes(*[arg.shape for arg in args]))
         if self.watches_ties and op in _DECISIONS:
             self._watch(*args)
         if op in _DECISIONS and (not self.allows_for_rounding or (term.args[0].integer and term.args[1].integer)):
@@ -183,7 +184,7 @@ class Evaluation:
         block = self._window(term.name, window)
         if block.size == 1 and all(index.size == 1 for index in indices):
             return block.reshape(())[()]
-        check_size(np.broadcast_shapes(*[index.shape for index in indices]))
+        _check_size(np.broadcast_shapes(*[index.shape for index in indices]))
         places = [np.fmax(index - first, 0).astype(np.intp) for index, (first, _) in zip(indices, window, strict=True)]
         return np.where(np.isnan(sum(indices)), np.nan, block[tuple(places)])
 
@@ -301,13 +302,19 @@ class Evaluation:
         if is_whole and term.op == "sum" and term.body.op == "*":
             a, b = [self._value(factor, inner) for factor in term.body.args]
             if a.ndim == b.ndim == inner.depth and len(a) == len(b) == inner.count and max(a.size, b.size) > _FUSED:
-                check_size(list(map(max, a.shape[1:], b.shape[1:])))
+                _check_size(list(map(max, a.shape[1:], b.shape[1:])))
                 return np.einsum("i...,i...->...", a, b)
         body = inner.spread(self._value(term.body, inner))
         op = {"argmax": "bigmax", "argmin": "bigmin"}.get(term.op, term.op)
         combine, empty = FOLDS[op]
+        if (
+            op == "sum"
+            and not is_whole
+            and (found := _between(body, low - inner.first, high - inner.first)) is not None
+        ):
+            return found
         if not is_whole:
-            check_size(np.broadcast_shapes(body.shape, low.shape, high.shape))
+            _check_size(np.broadcast_shapes(body.shape, low.shape, high.shape))
             body = np.where((low <= inner.index()) & (inner.index() <= high), body, _NEUTRAL[op])
         found = combine.reduce(body, axis=0)
         if op != term.op:
@@ -330,7 +337,7 @@ class Evaluation:
         body = inner.spread(self._value(term.body, inner)) if inner.count else np.zeros((0, *[1] * scope.depth))
         before = before.reshape(((1,) * scope.depth + before.shape)[before.ndim :])
         shape = (inner.count + 1, *map(max, body.shape[1:], before.shape))
-        check_size(shape)
+        _check_size(shape)
         totals = np.empty(shape)
         totals[0] = before
         _accumulate(combine, totals, body)
@@ -352,7 +359,7 @@ class UnknownSizeError(ArithmeticError):
 
 class _GrowingTable:
     def __init__(self, box: Window) -> None:
-        check_size(_shape(box))
+        _check_size(_shape(box))
         self.box, self.table = box, GameTable(np.full(_shape(box), np.nan), tuple(first for first, _ in box))
         self.filled, self.is_busy = box[0][0] - 1, False
 
@@ -365,8 +372,7 @@ def _axis(index: Term, scope: _Binding) -> tuple[_Binding, int] | None:
 
 def _shape(window: Window) -> tuple[int, ...]:
     shape = tuple([max(last - first + 1, 0) for first, last in window])
-    if math.prod(shape) > _SURELY_SMALL:
-        check_size(shape)
+    _check_size(shape)
     return shape
 
 
@@ -385,6 +391,20 @@ def _cut(table: GameTable, window: Window) -> Array:
     if all(first <= last for first, last in inside):
         found[_slices(inside, [first for first, _ in window])] = data[_slices(inside, origin)]
     return found
+
+
+def _between(body: Array, low: Array, high: Array) -> Array | None:
+    """Sums between these places of the first axis, as differences of running totals. None unless the body is finite."""
+    low, high = (end.reshape((1,) * (body.ndim - end.ndim) + end.shape) for end in (low, high))
+    _check_size(np.broadcast_shapes((1, *body.shape[1:]), low.shape, high.shape))
+    _check_size(body.shape)
+    totals = np.concatenate([np.zeros_like(body[:1]), body.cumsum(axis=0)])
+    if not np.isfinite(totals[-1]).all():
+        return None
+    before, upto = (
+        np.take_along_axis(totals, end.clip(0, len(body)).astype(np.intp), axis=0) for end in (low, high + 1)
+    )
+    return np.asarray(np.where(low <= high, upto - before, 0)[0])
 
 
 def _accumulate(combine: np.ufunc, totals: Array, steps: Array) -> None:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.games.evaluation import Evaluation, Values
+from regretproof.games.evaluation import MAX_CELLS, Evaluation, Values
 from regretproof.games.reading import box_around
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import (
     BINDERS,
     INEQUALITIES,
+    ONE,
     TRUE,
     ZERO,
     Range,
@@ -29,7 +30,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.numeric.arrays import TIE, quiet
 from regretproof.prover.numeric.clauses import Clause, offset, parts
-from regretproof.prover.numeric.tables import ArrayTooLargeError
+from regretproof.prover.numeric.tables import ArrayTooLargeError, check_size
 
 ALLOWANCE = 2.0**-20  # for a learner's rounding, as a share of the size of all that the two sides add up
 _LEAST_ALLOWANCE = 2.0**-40
@@ -54,6 +55,7 @@ class _ClaimPart(NamedTuple):
     large: Term
     size: Term
     is_strict: bool
+    stays_broken: bool = False  # it is claimed of every round so far
 
     def changed(self, change: Callable[[Term], Term]) -> _ClaimPart:
         guard, small, large, size = map(change, (self.guard, self.small, self.large, self.size))
@@ -149,12 +151,17 @@ class Guarantee:
 
     @cached_property
     def _running_parts(self) -> list[_ClaimPart]:
-        return [
-            part  # it speaks of each round already
-            if any(self.rules.horizon in end.free for bounds in part.ranges for end in bounds)
-            else part.changed(self.so_far)
-            for part in self._parts
-        ]
+        return [self._running(part) for part in self._parts]
+
+    def _running(self, part: _ClaimPart) -> _ClaimPart:
+        over_rounds = [bounds for bounds in part.ranges if any(self.rules.horizon in end.free for end in bounds)]
+        if not over_rounds:
+            return part.changed(self.so_far)
+        (index, first, last), *others = over_rounds
+        if others or first is not ONE or last is not self.rules.line.horizon:
+            return part  # each round shows the end
+        rest = tuple(bounds for bounds in part.ranges if bounds not in over_rounds)
+        return part.changed(lambda term: term.replacing(index, _NOW))._replace(ranges=rest, stays_broken=True)
 
     @quiet
     def after(self, evaluation: Evaluation, first: int, last: int) -> Measure:
@@ -207,7 +214,7 @@ class Guarantee:
         return False
 
     def _measured(self, inequalities: Sequence[_ClaimPart], evaluation: Evaluation, first: int, last: int) -> Measure:
-        found = [self._part(part, evaluation, first, last) for part in inequalities]
+        found = [self._in_each_round(part, evaluation, first, last) for part in inequalities]
         margins, left, right, broken = found[0]
         for more in found[1:]:
             is_worse = ~(more[0] <= margins) & (margins == margins)
@@ -218,8 +225,15 @@ class Guarantee:
         self.ever_defined |= bool(np.isfinite(left[-1] - right[-1]))
         return Measure(left, right, broken)
 
+    def _in_each_round(self, part: _ClaimPart, evaluation: Evaluation, first: int, last: int) -> tuple[Array, ...]:
+        if first < last and not any(_NOW.name in term.free for term in (part.guard, part.small, part.large)):
+            return tuple(np.repeat(column, last - first + 1) for column in self._part(part, evaluation, last, last))
+        *sides, broken = self._part(part, evaluation, first, last)
+        return *sides, np.logical_or.accumulate(broken) if part.stays_broken else broken
+
     def _part(self, part: _ClaimPart, evaluation: Evaluation, first: int, last: int) -> tuple[Array, ...]:
         ends = [(_NOW.name, first, last), *evaluation.ends(part.ranges)]
+        check_size([max(last - first + 1, 0) for _, first, last in ends], MAX_CELLS)
         left, right = evaluation.on(part.small, ends), evaluation.on(part.large, ends)
         margins = left - right
         if part.guard is not TRUE:

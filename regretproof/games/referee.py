@@ -13,12 +13,12 @@ import numpy as np
 
 from regretproof.algorithms.balls import Ball
 from regretproof.algorithms.checks import Array
-from regretproof.games.evaluation import GameTable, Values
+from regretproof.games.evaluation import GameTable, UnknownSizeError, Values
 from regretproof.games.legality import IllegalPrediction, Legality, in_shape
 from regretproof.games.opponents import Opponent
-from regretproof.games.rules import Passed, Rules, UnmetHypothesis
+from regretproof.games.rules import Passed, Rules
 from regretproof.games.theorem import EXPECTED
-from regretproof.logic.terms import Term, app, at
+from regretproof.logic.terms import Term, at
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.tables import check_size
 
@@ -277,7 +277,10 @@ class Referee:
         """A learner is not blamed for what it does with a value that is undefined, or has overflowed."""
         values = self._evaluated(passed.entry, passed, first, count)
         if not np.isfinite(values).all():
-            raise UnmetHypothesis(app("=", passed.entry, passed.entry))
+            place = (
+                f" in round {first + int(np.isfinite(values).reshape(count, -1).all(axis=1).argmin())}" if first else ""
+            )
+            raise UnknownSizeError(f"{passed.written}, which a call is passed, has no value{place}")
         return values
 
     @quiet

@@ -154,7 +154,7 @@ class Rules(PlayedTheorem):
         read = {*self.lags(self.judged.values()), *played, *self.seen, *self.own_reads, self.horizon}
         defined = {wide_head(each).name for each in self.definitions} | {self.prediction, EXPECTED, *self.draws}
         needed = {*self.lags(self.judged.values()), *played, *self.seen}
-        for name in sorted(needed & self._unevaluated.keys()):
+        for name in sorted(needed & self._unevaluated.keys() - {self.prediction}):
             if not is_about_laws(conjunction(self.needed([name]))):
                 raise InputError(f"a game gives no value to {name}: {self._unevaluated[name]}")
         bound = {index.name for index, _, _ in (*self.predicted.ranges, *self._passed_ranges())}

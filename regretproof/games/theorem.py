@@ -55,6 +55,10 @@ class PlayedTheorem:
         self._own_law = [self._drawn_from(draw) for draw in draws if draw.args[0].name == self.prediction]
         own = [each for each in definitions if wide_head(each).name == self.prediction]
         self.defines_the_prediction = bool(own)
+        passed = {name for term in (*line.arguments, *line.shown) for name in term.free}
+        if not own and self.prediction not in passed and self._is_described(hypotheses):
+            self.defines_the_prediction = True
+            hypotheses = [each for each in hypotheses if self.prediction not in each.free]
         self.hypotheses = tuple(hypotheses)
         self.definitions = tuple(each for each in definitions if each not in own and not is_draw(each))
         self.in_expectation = is_about_laws(conjunction([self.claim, *self.needed(self.claim.free)]))
@@ -78,6 +82,12 @@ class PlayedTheorem:
             *self._own_equations,
             *self._equations,
         ]
+
+    def _is_described(self, hypotheses: list[Term]) -> bool:
+        """Whether an equation ties the prediction to a defined name, as one ties a stationary law to its matrix."""
+        defined = {wide_head(each).name for each in self.proof.formulas("define")}
+        equations = [part for part in subterms(*hypotheses) if part.op == "=" and self.prediction in part.free]
+        return any(not defined.isdisjoint(equation.free) for equation in equations)
 
     def _drawn_from(self, draw: Term) -> Term:
         drawn, law, _ = draw.args

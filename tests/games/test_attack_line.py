@@ -59,6 +59,7 @@ def test_a_line_prints_as_it_was_written(line):
         ("p[t] in simplex(N)", "A[t] in 1..N", "does not depend on A"),
         ("predict(hint[t])", "predict(hint[t], p[t])", "rests on the prediction of that round"),
         ("(hint[t]) -> p[t] in simplex(N); update(", "() -> p[t] in simplex(N); update(hint[t], ", "of the same round"),
+        ("p[t] in simplex(N)", "A[t] in [1, N]", "write an interval as"),
         ("update(z[t])", "update(z[t, 1, 1])", "z has 3 indices"),
     ],
 )

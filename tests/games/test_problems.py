@@ -274,3 +274,45 @@ def test_a_near_tie_in_a_condition_of_the_guarantee_accuses_nobody():
 
     moves = {"s": ([0] * 12 + [1] * 12) * 8}
     assert not score_game(from_text(theorem, "quantile.proof"), moves, learner_class=Tracker).broken
+
+
+def test_a_learner_may_fail_where_the_definition_has_no_value():
+    class Frequency:
+        def __init__(self):
+            self.ones, self.zeros = 1, 0
+
+        def predict(self):
+            return 1 / 2 if self.ones + self.zeros == 1 else min(1 / 2, self.zeros / (self.ones - 1))
+
+        def update(self, outcome):
+            self.ones, self.zeros = self.ones + outcome, self.zeros + 1 - outcome
+
+    divided = "(1/2 if t = 1 else min(1/2, sum(1 - y[s] for s in 1..t-1) / sum(y[s] for s in 1..t-1)))"
+    assert fault(FORECAST, Frequency, {"y": [0, 0]}) == ("error", 2)
+    assert (
+        fault(FORECAST.replace("(1 + sum(y[s] for s in 1..t-1)) / (t + 1)", divided), Frequency, {"y": [0, 0]}) is None
+    )
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sum(dot(p[s], z[s]) - z[s, i] for s in 1..t) <= 1 for t in 1..n for i in 1..N",
+        "sum(dot(p[s], z[s]) - z[s, i] for s in a..b) <= 1 for a in 1..n for b in a..n for i in 1..N",
+    ],
+)
+def test_a_claim_about_every_round_stays_broken_when_the_learner_recovers(claim):
+    text = HEDGE.replace("(N, eta)", "(N, eta, n)").split("  show")[0] + f"show {claim}"
+
+    def built(n_experts, eta, horizon):
+        return Weights(n_experts, eta)
+
+    assert fault(text, built, {"eta": 0.001, "z": [[1, 0]] * 3 + [[0, 1]] * 3}) == ("guarantee", 6)
+    assert fault(text, built, {"eta": 0.001, "z": [[1, 0], [0, 1]] * 3}) is None
+
+
+def test_a_prediction_that_hypotheses_describe_is_audited_but_has_nothing_to_conform_to():
+    text = HEDGE.replace("define  p[t, j] =", "assume  p[t, j] =")
+    assert fault(text, Backwards, {"eta": 1, "z": [[1, 0]] * 5})[0] == "guarantee"
+    with pytest.raises(InputError, match="nothing to conform to"):
+        fault(text, Weights, {}, conform=True)

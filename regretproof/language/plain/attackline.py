@@ -105,7 +105,13 @@ class _LineReader:
         if name in self._arities:
             raise InputError(f"{name} is a name of the theorem, so the round needs another letter")
         self._ints = {*proof.ints, name}
-        read(pieces["legal"])  # so that a slip in it is quoted as it was typed
+        try:
+            read(pieces["legal"])
+        except InputError as error:
+            advice = (
+                "; write an interval as `q[t] >= 0 and q[t] <= 1`" if re.search(r"\bin ?[\[(]", pieces["legal"]) else ""
+            )
+            raise InputError(f"in {pieces['legal']!r}: {error}{advice}") from None
         self._declared = _declared_in(proof, f"({pieces['legal']}) for {name} in {pieces['rounds']}")
         ranges, _ = quantifiers(parse_formula(f"0 = 0 for {name} in {pieces['rounds']}", self._ints, self._declared))
         if len(ranges) != 1 or ranges[0][1] is not ONE or ranges[0][2].op != "var":
