@@ -19,6 +19,6 @@ def game_charts(game: Mapping[str, Any]) -> list[Markup]:
             Series(label, game["at"][: len(values)], values, "points" if game["rounds"] <= _DOTTED_ROUNDS else "line")
             for label, values in game[key].items()
         ]
-        if series and game["rounds"] > 1:
+        if series:
             charts.append(line_chart(series, "round", quantity))
     return charts

@@ -109,7 +109,7 @@ def results(tests, code=CODE, **options):
 
 
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can use a chroot")
-METHODS = pytest.mark.parametrize("landlock", [True, pytest.param(False, marks=[as_root, pytest.mark.slow])])
+METHODS = pytest.mark.parametrize("landlock", [True, pytest.param(False, marks=as_root)])
 
 
 @METHODS

@@ -20,7 +20,15 @@ COLLECTED, BEGAN, ENDED, UNCOLLECTED, FINISHED = "collected", "began", "ended", 
 
 # These need what the sandbox refuses, such as signals, or write where nobody reads.
 _WITHOUT = ("cacheprovider", "faulthandler", "logging", "stepwise")
-_OPTIONS = ("-v", "--tb=short", "--capture=no", "--color=no", "--rootdir=.", "--confcutdir=.")
+_OPTIONS = (
+    "-q",
+    "-overbosity_assertions=1",
+    "--tb=short",
+    "--capture=no",
+    "--color=no",
+    "--rootdir=.",
+    "--confcutdir=.",
+)
 
 
 def run_pytest(exchange: Exchange, file: str, module: str, uses_hypothesis: bool) -> None:
