@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from regretproof.language.latex.open_symbols import GUESSED
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.terms import Range, SortError, Term, fresh, quantified, quantifiers, substitute, var
 from regretproof.prover.numeric.clauses import offset
 from regretproof.prover.proofreading.shapes import head_of, symbols_in
-from regretproof.prover.repairs.edits import shifted
 from regretproof.prover.wide.places import bearing_on
 
 _ROUNDS = frozenset("st")  # an equation for a sequence at such an index is meant for every round
@@ -32,7 +32,7 @@ def _match(pattern: Term, entry: Term, variables: Iterable[str]) -> dict[str, Te
     for general, special in zip(pattern.indices, entry.indices, strict=True):
         name, step = offset(general)
         if name in variables:
-            if values.setdefault(name, shifted(special, -step)) is not shifted(special, -step):
+            if values.setdefault(name, shifted_by(special, -step)) is not shifted_by(special, -step):
                 return None
         elif general is not special:
             return None
@@ -43,7 +43,7 @@ def _tidy(term: Term) -> Term:
     """`t + 1 - 1` is `t`."""
     term = term.with_args(map(_tidy, term.args)) if term.args else term
     if term.op in ("+", "-") and term.integer and term.args[1].op == "num" and term.args[0].op in ("+", "-"):
-        return shifted(term.args[0], int(term.args[1].value) * (1 if term.op == "+" else -1))
+        return shifted_by(term.args[0], int(term.args[1].value) * (1 if term.op == "+" else -1))
     return term
 
 

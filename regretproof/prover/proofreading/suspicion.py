@@ -364,6 +364,9 @@ def _is_restated(reading: LineReading) -> bool:
     definitions, names = [line for line in reading.lines if line in reading.task.definitions], {head.name}
     for _ in definitions:
         names = names.union(*[_names(line) for line in definitions if (own := head_of(line)) and own.name in names])
+    # An update that is unrolled needs its start, which is often in words.
+    if any((own := head_of(line)) and own.name in names & core_of(line).args[1].free for line in definitions):
+        return False
     return _names(claim) <= names and len(names) > 1 and _fails_nearly_everywhere(reading)
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from regretproof.logic.operators import FORMULA
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.terms import BINDERS, ONE, RELATIONS, WIDE_BINDERS, ZERO, SortError, Term, app, num, subterms
 from regretproof.prover.repairs.records import SlipKind
 
@@ -76,14 +77,6 @@ def _sites(site: _EditSite) -> Iterator[_EditSite]:
         yield from _sites(_EditSite(arg, term.op, place, bound, is_index, put))
 
 
-def shifted(index: Term, step: int) -> Term:
-    if index.op == "num":
-        return num(index.value + step)
-    if index.op in ("+", "-") and index.args[1].op == "num":
-        index, step = index.args[0], step + int(index.args[1].value) * (1 if index.op == "+" else -1)
-    return index if not step else index + step if step > 0 else index - -step
-
-
 class Editor:
     """`others` are the formulas around the relation, whose letters it may have been meant to use."""
 
@@ -137,10 +130,10 @@ class Editor:
         term = site.term
         if site.parent in BINDERS and site.is_index:
             words = f"the range should {'start' if site.place == 1 else 'end'} at {{after}}, not {{before}}"
-            yield from ((words, shifted(term, step)) for step in (1, -1))
+            yield from ((words, shifted_by(term, step)) for step in (1, -1))
         for place, index in enumerate(term.indices if term.name else ()):
             letters = [*site.bound[::-1], *sorted(self._indices, key=lambda each: each.key)]
-            for other in (shifted(index, 1), shifted(index, -1), *[each for each in letters if each.integer]):
+            for other in (shifted_by(index, 1), shifted_by(index, -1), *[each for each in letters if each.integer]):
                 yield _SHOULD_BE, term.with_args((*term.args[:place], other, *term.args[place + 1 :]))
 
     def _letters(self, site: _EditSite) -> Iterator[_Change]:
@@ -236,7 +229,7 @@ def _squares(site: _EditSite) -> Iterator[_Change]:
         yield f"a root is too many: {_SHOULD_BE}", term.args[0]
     elif term.op == "^" and term.args[1] is num(2):
         yield f"a square is too many: {_SHOULD_BE}", term.args[0]
-    elif term is not ONE and site[1:3] != ("^", 0) and (term.op not in ("*", "/", "neg") or site.is_summand):
+    elif term.op != "num" and site[1:3] != ("^", 0) and (term.op not in ("*", "/", "neg") or site.is_summand):
         yield f"a square is missing: {_SHOULD_BE}", term**2
         yield f"a root is missing: {_SHOULD_BE}", app("sqrt", term)
 
@@ -260,6 +253,8 @@ def _brackets(site: _EditSite) -> Iterator[_Change]:
         yield extra, app(inner.op, term.with_body(inner.args[0]), inner.args[1])
     if term.op == "/" and (inner := term.args[0]).op in ("+", "-"):
         yield extra, app(inner.op, inner.args[0], inner.args[1] / term.args[1])
+    if term.op == "*" and (inner := term.args[1]).op == "factorial":
+        yield missing, inner.with_body(term.args[0] * inner.args[0])
     if term.op == "*" and (inner := term.args[0]).op in ("/", "exp", "sqrt", "log"):
         yield missing, inner.with_body(inner.args[-1] * term.args[1])
 

@@ -114,6 +114,7 @@ def test_a_convex_function_lies_below_its_chords():
     [
         r"So $$Q = \frac{k \log 8}{\log 2} + k \log 4 = k \log 8 + 2k.$$",
         r"Take $\epsilon = \sqrt{\frac{\log N}{2m}}$. We get $$m \ge \frac{2 \log N}{\epsilon^2}.$$",
+        r"Let $w_{t+1} = w_t e^{-\eta c_t}$, from one. So $$w_{T+1} = \exp(-\eta \sum_{t=1}^T c_t).$$",
         r"Let $w_{t+1} = w_t - \eta g_t$. Then $$\|w_{t+1} - u\|^2 = \|\Pi_K(w_t - \eta g_t) - u\|^2.$$",
     ],
 )
