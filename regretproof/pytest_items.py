@@ -107,9 +107,8 @@ class _Reporter:
         entries = sorted(self._entries.values(), key=lambda e: (reading_order(e.subject), e.subject.proof.path))
         seconds = time.perf_counter() - self._start
         try:
-            write_report(
-                Certificate(tuple(entries), settings.seed, seconds, settings.cvc5, (*self._unread,)), self._path
-            )
+            certificate = Certificate(tuple(entries), settings.seed, seconds, settings.cvc5, (*self._unread,))
+            write_report(certificate, self._path, settings)
             self._outcome = f"report: {self._path}"
         except InputError as error:
             self._outcome, session.exitstatus = str(error), pytest.ExitCode.USAGE_ERROR

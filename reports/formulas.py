@@ -10,7 +10,7 @@ from regretproof.language.latex.typeset import conditions, mathml
 from regretproof.logic.printer import is_chain
 from regretproof.logic.terms import RELATIONS, Term
 
-_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
+SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "\N{MINUS SIGN}", "implies": "⇒"}
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _LONG_SUM = 16  # nodes in a sum that may break across lines
 
@@ -84,7 +84,7 @@ def _sign(sign: str) -> Markup:
     if sign == "and":
         return Markup('<math class="sign"><mtext>and</mtext></math>')
     template = Markup('<math class="sign"><mo lspace="0" rspace="0">{}</mo></math>')
-    return template.format(_SIGNS.get(sign, sign)) if sign else Markup()
+    return template.format(SIGNS.get(sign, sign)) if sign else Markup()
 
 
 def _pieces(sign: str, term: Term) -> list[tuple[str, Term]]:

@@ -61,7 +61,7 @@ def certify(
     if smt is not None:
         write_obligations(certificate, Path(smt))
     if html is not None:
-        write_report(certificate, Path(html))
+        write_report(certificate, Path(html), settings)
     for name, entry in zip(unique_names(certificate.entries), certificate.entries, strict=True):
         if latex is not None:
             write_text(Path(latex, f"{name}.tex"), document(entry))

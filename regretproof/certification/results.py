@@ -58,6 +58,11 @@ class Certified:
         return self.proof.result.status if self.proof else "unknown"
 
     @property
+    def lemmas(self) -> tuple[str, ...]:
+        """The other theorems that the checked steps use, whether a hint names them or not."""
+        return self.proof.result.lemmas if self.proof else ()
+
+    @property
     def cases(self) -> int:
         return self.search.result.cases if self.search else 0
 

@@ -24,6 +24,10 @@ SECTIONS = {
     "lemmas": "Lemmas",
     "sharper": "Sharper bounds",
     "classics": "Classic algorithms",
+    "experts": "Experts",
+    "convex": "Convex losses",
+    "concentration": "Concentration",
+    "bandits": "Bandits",
     "connections": "Connections",
 }
 MENTION = r"`([^`]+)`"  # how a note names a theorem
@@ -49,8 +53,15 @@ class Certifiable:
     def lemmas(self) -> dict[str, str]:
         return library.sources() | {name: proof_text(path) for name, path in self.siblings.items()}
 
-    def lemma(self, name: str) -> ProofFile:
-        return read_proof(self.siblings[name]) if name in self.siblings else library.theorem(name)
+    @property
+    def file(self) -> Path:
+        """The file that it stands for: a copy of a library file stands for the original."""
+        return (library.paths()[self.proof.id] if self.in_library else Path(self.proof.path)).resolve()
+
+    def meaning(self, name: str) -> Path | None:
+        """The file that a theorem's name means in its text."""
+        path = self.siblings.get(name) or library.paths().get(name)
+        return path.resolve() if path else None
 
     def mentions(self) -> list[str]:
         """The library's theorems that its notes name. For an erratum, these are the repair."""

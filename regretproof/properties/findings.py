@@ -103,6 +103,7 @@ class SearchResult:
     settled: int = 0  # near-ties that exact arithmetic decided
     unsettled: int = 0  # near-ties and overflows that it was too costly to decide
     seconds: float = 0.0
+    learner: str = ""  # the class that played the games, or "" if the theorem's definitions did
 
     @property
     def closest(self) -> Approach | None:

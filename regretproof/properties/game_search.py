@@ -103,6 +103,7 @@ class GameSearch(Bench):
             violations=(found,) if found else (),
             seed=seed,
             attack=trial.proof.attack,
+            learner=getattr(self._learner_class, "__name__", ""),
             rounds=self._judged_rounds,
             worst_game=closest,
             by_size=by_size(openings, self.judged, attack.along),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,10 +16,13 @@ from pathlib import Path
 from markupsafe import Markup
 
 from regretproof.bounds import library
+from regretproof.certification.borrowing import with_borrowed
 from regretproof.certification.equations import equations
 from regretproof.certification.results import Certificate, Certified
+from regretproof.certification.running import Settings
 from regretproof.certification.subjects import MENTION, SECTIONS
 from regretproof.errors import InputError
+from regretproof.files import write_text
 from regretproof.language.letters import GREEK
 from regretproof.language.plain.parser import parse_term
 from regretproof.language.plain.prooffile import ProofFile
@@ -28,8 +32,10 @@ from regretproof.prover.wide.reading import presumed_values, random_names, readi
 from regretproof.reports.certificate import wording
 from regretproof.reports.certificate.charts import charts, solved_games, values
 from regretproof.reports.certificate.export import unique_names
+from regretproof.reports.certificate.graph import use_graphs
+from regretproof.reports.certificate.titles import typeset_title
 from regretproof.reports.formulas import math
-from regretproof.reports.page import write_page
+from regretproof.reports.page import render, with_script
 
 _TOOLS = ("regretproof", "z3-solver", "python-flint", "sympy", "numpy", "hypothesis")
 
@@ -38,28 +44,52 @@ _TOOLS = ("regretproof", "z3-solver", "python-flint", "sympy", "numpy", "hypothe
 class _Card:
     anchor: str
     entry: Certified
-    charts: list[Markup]
+    charts: Sequence[Markup] = ()
+    is_borrowed: bool = False  # the run was not asked for it, so it has a proof and no search
+
+    @property
+    def words(self) -> str:
+        """What the filter looks in."""
+        proof, section, search = self.entry.subject.proof, self.entry.subject.section, self.entry.search
+        learner = search.result.learner if search else ""
+        return " ".join([proof.id, proof.title, *proof.notes, section, self.entry.status, learner])
+
+    @property
+    def kinds(self) -> str:
+        """The choices in the filter's menu that show it."""
+        entry = self.entry
+        kinds = {
+            "failed": not entry.ok,
+            "doubtful": entry.status == "conditional" or entry.warnings,
+            "played": entry.search and entry.search.result.learner,
+            "erratum": entry.subject.proof.erratum,
+        }
+        return " ".join(kind for kind, applies in kinds.items() if applies)
 
 
 class _Links:
-    """Where the name of a theorem leads. A lemma or a repair outside the run gets a card with its statement alone."""
+    """Where the name of a theorem leads, and what uses what."""
 
     def __init__(self, cards: list[_Card]) -> None:
-        self._anchors: dict[Path | None, str] = {_file(card.entry): card.anchor for card in cards}
-        self.users: defaultdict[str, list[_Card]] = defaultdict(list)  # by the anchor of the lemma
-        self.borrowed: dict[str, ProofFile] = {}
+        self.cards = {card.anchor: card for card in cards}
+        self._anchors: dict[Path, str] = {card.entry.subject.file: card.anchor for card in cards}
+        self.uses: dict[str, list[str]] = {}  # by anchors
+        self.users: defaultdict[str, list[_Card]] = defaultdict(list)
+        self.repaired: defaultdict[str, list[_Card]] = defaultdict(list)  # the errata that name a theorem
         for card in cards:
-            entry = card.entry
-            lemmas = entry.proof.result.lemmas if entry.proof else ()
-            for name in (*lemmas, *(entry.subject.mentions() if entry.subject.proof.erratum else ())):
-                if (home := _meaning(name, entry)) and home not in self._anchors:
-                    self._anchors[home] = f"lemma.{len(self.borrowed) + 1}.{name}"
-                    self.borrowed[self._anchors[home]] = entry.subject.lemma(name)
-                if name in lemmas:
-                    self.users[self._anchors.get(home, "")].append(card)
+            self.uses[card.anchor] = self._named(card.entry.lemmas, card)
+            for anchor in self.uses[card.anchor]:
+                self.users[anchor].append(card)
+            for anchor in self._named(card.entry.subject.mentions() if card.entry.subject.proof.erratum else (), card):
+                self.repaired[anchor].append(card)
+
+    def _named(self, names: Sequence[str], source: _Card) -> list[str]:
+        anchors = dict.fromkeys(self.anchor(name, source.entry) for name in names)
+        return [anchor for anchor in anchors if anchor and anchor != source.anchor]
 
     def anchor(self, name: str, source: Certified | None = None) -> str | None:
-        return self._anchors.get(_meaning(name, source))
+        path = source.subject.meaning(name) if source else library.paths().get(name)
+        return self._anchors.get(path.resolve()) if path else None
 
     def to(self, name: str, source: Certified | None = None) -> Markup:
         code, anchor = Markup("<code>{}</code>").format(name), self.anchor(name, source)
@@ -67,12 +97,18 @@ class _Links:
 
     def prose(self, text: str, source: Certified | None = None) -> Markup:
         """What stands between backticks is set as code, and linked if it names a theorem."""
-        parts = re.split(MENTION, text)
-        lines = [line for part in source.subject.proof.parts for line in part.lines] if source else []
-        names = {term.name for line in lines for term in subterms(line.formula)}
+        parts, names = re.split(MENTION, text), _names(source.subject.proof) if source else set()
         return Markup().join(
             self.to(part, source) if place % 2 else _typeset(part, names) for place, part in enumerate(parts)
         )
+
+
+def _names(proof: ProofFile) -> set[str]:
+    return {term.name for part in proof.parts for line in part.lines for term in subterms(line.formula)}
+
+
+def _title(proof: ProofFile) -> Markup:
+    return typeset_title(proof.title, _names(proof))
 
 
 def _typeset(text: str, names: set[str]) -> Markup:
@@ -92,21 +128,14 @@ def _brief(message: str, entry: Certified) -> str:
     return message.replace(path, Path(path).name)
 
 
-def _file(entry: Certified) -> Path:
-    """The file that an entry stands for: a copy of a library file stands for the original."""
-    return (library.paths()[entry.id] if entry.subject.in_library else Path(entry.subject.proof.path)).resolve()
-
-
-def _meaning(name: str, source: Certified | None) -> Path | None:
-    """The file that a theorem's name means in the text of `source`."""
-    path = (source.subject.siblings.get(name) if source else None) or library.paths().get(name)
-    return path.resolve() if path else None
-
-
-def write_report(certificate: Certificate, path: Path) -> None:
+def write_report(certificate: Certificate, path: Path, settings: Settings | None = None) -> None:
+    """`settings` are the run's. With them the lemmas from outside it are checked, to show their proofs too."""
     entries = certificate.entries
-    pairs = zip(unique_names(entries), entries, strict=True)
-    cards = [_Card(name, entry, charts(entry, entries)) for name, entry in pairs]
+    everything = with_borrowed(entries, settings or Settings())
+    named = list(zip(unique_names(everything), everything, strict=True))
+    cards = [_Card(name, entry, charts(entry, entries)) for name, entry in named[: len(entries)]]
+    borrowed = [_Card(name, entry, is_borrowed=True) for name, entry in named[len(entries) :]]
+    links = _Links([*cards, *borrowed])
     theorems = [card for card in cards if not card.entry.subject.proof.erratum]
     sections = [
         (f"section.{name}", SECTIONS.get(name, name.capitalize()), list(members))
@@ -114,14 +143,16 @@ def write_report(certificate: Certificate, path: Path) -> None:
     ]
     whole_library = {entry.id for entry in entries if entry.subject.in_library} == set(library.paths())
     tools = (*_TOOLS, "cvc5") if certificate.cvc5 else _TOOLS
-    write_page(
-        path,
+    html = render(
         "certificate.html",
         certificate=certificate,
         cards=cards,
         sections=sections,
         errata=[card for card in cards if card.entry.subject.proof.erratum],
-        links=_Links(cards),
+        borrowed=borrowed,
+        links=links,
+        graphs=use_graphs(links.uses, {name: entry.id for name, entry in named}),
+        title_of=_title,
         equations=equations() if whole_library else [],
         solved=solved_games(entries),
         words=wording,
@@ -135,3 +166,4 @@ def write_report(certificate: Certificate, path: Path) -> None:
         versions={"Python": platform.python_version()} | {tool: version(tool) for tool in tools},
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
     )
+    write_text(path, with_script(html, "finding.js"))

@@ -39,6 +39,14 @@ def search_verdict(entry: Certified) -> Verdict:
     return f"tested on {count(entry.cases, case_noun(entry))}", "tested"
 
 
+def standing(entry: Certified) -> tuple[str, str, str]:
+    """Both verdicts in one: a sign, its tone, and its meaning."""
+    if not entry.ok:
+        return "✕", "bad", "not certified"
+    sign, tone = {"proved": ("✓", "good"), "conditional": ("?", "warn")}.get(entry.status, ("–", "quiet"))
+    return sign, tone, entry.status
+
+
 def case_noun(entry: Certified) -> str:
     proof = entry.subject.proof
     return "game" if proof.attack else "instance" if proof.statement.wide else "input"

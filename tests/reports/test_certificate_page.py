@@ -80,11 +80,53 @@ def test_a_card_has_its_steps_plots_and_lemmas(visit, report):
     assert all(re.search(r"\d m?s", step) for step in card.locator(".steps li").all_inner_texts())
     assert card.locator(".why").count() >= 2
     assert card.locator(".plot > svg").first.bounding_box()["height"] > 150
-    page.locator("#user .related a").click()
+    assert "The NumPy learner Hedge played" in card.locator(".player").inner_text()
+    page.locator("#user .uses a").click()
     assert page.locator("article:target .id").inner_text() == "cosh"
     page.locator("#slip .related a").click()
     assert page.locator("article:target .id").inner_text() == "soft-max"
     assert re.search(r"Seed\s+7\b.*z3-solver", page.locator("[id='section.run']").inner_text(), re.DOTALL)
+
+
+def test_a_borrowed_lemma_has_its_proof_its_own_lemmas_and_a_way_back(visit, report):
+    page = visit(report)
+    page.locator("#hedge-any-step .uses a", has_text="relaxation-step").click()
+    lemma = page.locator("article:target")
+    assert lemma.locator(".head .badge").all_inner_texts() == ["✓ proved", "– not searched"]
+    assert lemma.locator(".steps li").count() >= 2
+    assert "mgf" in lemma.locator(".uses").inner_text()
+    assert page.locator("#mgf .steps li").count() >= 1
+    lemma.locator(".users a").click()
+    assert page.locator("article:target .id").inner_text() == "hedge-any-step"
+
+
+def test_the_filter_narrows_the_page_and_gives_way_to_a_link(visit, report):
+    page = visit(report)
+    cards, everything = page.locator("article:visible .id"), page.locator("article").count()
+    page.keyboard.press("/")
+    page.keyboard.type("ANY hedge")
+    assert cards.all_inner_texts() == ["hedge-any-step"]
+    assert page.locator(".verdicts td:first-child:visible").all_inner_texts() == ["hedge-any-step"]
+    assert page.locator("nav output").inner_text() == f"1 of {everything}"
+    page.locator("#hedge-any-step .uses a").first.click()
+    assert page.locator("article:target").is_visible() and cards.count() == everything
+    page.select_option("nav select", "failed")
+    assert cards.all_inner_texts() == ["loose"]
+
+
+def test_the_graph_traces_what_a_theorem_rests_on(visit, report):
+    page = visit(report)
+    page.locator(".graph a[data-of=user]").focus()
+    assert sorted(page.locator(".graph a.traced").evaluate_all("all => all.map(a => a.dataset.of)")) == ["cosh", "user"]
+    assert page.locator(".graph a[data-of=user] .sign").text_content() == "✓"
+
+
+def test_without_scripts_the_page_is_whole_and_offers_no_filter(visit, report):
+    page = visit(report)
+    bare = page.context.browser.new_page(java_script_enabled=False, offline=True)
+    bare.goto(report.as_uri())
+    assert bare.locator("article:visible").count() == page.locator("article").count()
+    assert not bare.locator("nav form").is_visible()
 
 
 def test_a_failure_shows_its_step_and_witness_and_a_users_text_stays_text(visit, report):
