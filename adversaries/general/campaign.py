@@ -10,6 +10,7 @@ from functools import partial
 
 from regretproof.adversaries.campaigns import Campaign, is_allowed, no_follow_ups
 from regretproof.adversaries.cost_campaign import DECEPTIONS, GAPS, cycle_phase
+from regretproof.adversaries.general.moves import PATTERNS_OF_LEVELS
 from regretproof.adversaries.general.parameters import MAX_ROUNDS, MAX_SIZE
 from regretproof.adversaries.general.planning import TIGHT
 from regretproof.adversaries.general.pursuit import pursuit
@@ -21,6 +22,8 @@ _SHORT = 160  # rounds of most standing games
 _TRIAL_ROUNDS = 6  # enough to see whether a choice of settings can meet the hypotheses
 _REDRAWS, _MOST_REFUSALS = 4, 40
 _TRIALS = 16  # choices of settings that are tried. If any fails, the later games keep to those that did not
+_KEPT_USUAL = 0.5  # the chance that a setting whose first value suits most games keeps it
+_FOLLOWERS_DEALT = 0.75  # the chance that the other inputs do something other than stay high
 
 Motif = tuple[int, Sequence[Phase]]  # a size and the phases
 
@@ -54,7 +57,7 @@ def campaign_for(rules: Rules, repertoire: Repertoire) -> Campaign:
 
 
 class _Dealer:
-    """Gives motifs their other settings. Each parameter goes through all its values before any comes again."""
+    """Gives motifs their other settings. Each is dealt from a shuffled deck, so that all its values come up."""
 
     def __init__(self, repertoire: Repertoire, rng: random.Random) -> None:
         self._repertoire, self._rng = repertoire, rng
@@ -66,7 +69,7 @@ class _Dealer:
         settings = {}
         for name, values in options.items():
             is_usual = values[0] in (TIGHT, "never") or name.endswith(("of the hero", "of the rest"))
-            if not (is_usual and self._rng.random() < 1 / 2):
+            if not (is_usual and self._rng.random() < _KEPT_USUAL):
                 deck = self._decks[name] = self._decks.get(name) or self._shuffled(values)
                 settings[name] = deck.pop()
         return settings
@@ -77,21 +80,13 @@ class _Dealer:
 
     def any_phase(self, move: str, rounds: int) -> Phase:
         options = self._repertoire.moves[move]
-        return Phase(
-            move,
-            rounds,
-            {
-                name: self._rng.choice(options[name])
-                for name in options
-                if name != "strength" and not name.endswith("follows")
-            },
-        )
+        return Phase(move, rounds, {name: self._rng.choice(options[name]) for name in PATTERNS_OF_LEVELS[move].options})
 
     def motif(self, size: int, phases: Sequence[Phase], is_plain: bool = False) -> Program | None:
         """Without the settings of a whole program. None if the repertoire lacks one of its moves."""
         repertoire = self._repertoire
         followers = {name: values for name, values in repertoire.moves["lead"].items() if name.endswith("follows")}
-        following = self._dealt(followers) if not is_plain and self._rng.random() < 3 / 4 else {}
+        following = self._dealt(followers) if not is_plain and self._rng.random() < _FOLLOWERS_DEALT else {}
         parts = tuple(replace(part, settings={**following, **part.settings}) for part in phases)
         size = min(max(size, repertoire.least_size), repertoire.greatest_size)
         program = Program(size, parts, seed=self._rng.randrange(_SEEDS))

@@ -1,13 +1,16 @@
-"""The moves of a general program, as levels. One input follows a pattern, and the others follow that input."""
+"""The moves of a general program, as levels. One input follows a pattern, and the others follow that input.
+
+Witnesses store programs, so the names of moves and settings must not change.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regretproof.adversaries.patterns import PATTERNS, PERIODS, CostPattern, Roles
+from regretproof.adversaries.patterns import PATTERNS, PERIODS, Roles
 from regretproof.adversaries.programs import Options
 from regretproof.algorithms.checks import Array
 
@@ -52,43 +55,49 @@ def _sweep(roles: Roles, t: Array, start: float, end: float, others: float) -> A
     return np.where(roles.places == 0, np.linspace(start, end, len(t))[:, None], float(others))
 
 
-_ENDS = (-1, 1, 0)
+def _fresh(roles: Roles, t: Array, kind: str) -> Array:
+    return _loop(roles, t, len(t), 1, kind)
+
+
+class LevelPattern(NamedTuple):
+    options: Options
+    rows: Callable[..., Array]  # (roles, rounds of the phase counted from 0, **settings) -> levels
+    words: str  # what the leading input does, for a game whose rows are too many to list
+
+
+def _as_costs(name: str, words: str) -> LevelPattern:
+    return LevelPattern(PATTERNS[name].options, PATTERNS[name].rows, words)
+
+
+_SHORT_PERIODS = tuple(period for period in PERIODS if period <= 16)
 _KINDS = ("signs", "fractions", "mostly low", "mostly high")
-PATTERNS_OF_LEVELS: Mapping[str, CostPattern] = {
-    **{name: pattern for name, pattern in PATTERNS.items() if name != "rotate"},
-    "turns": CostPattern({"period": PERIODS, "own": _ENDS, "others": (1, -1, 0)}, _turns, lambda roles, **_: ""),
-    "loop": CostPattern(
-        {
-            "rows": (2, 3, 4, 6, 12, 40),
-            "period": PERIODS[:8],
-            "kind": _KINDS,
-        },
-        _loop,
-        lambda roles, **_: "",
+_OPPOSITES = "is one of two opposite rows, and the answer"
+PATTERNS_OF_LEVELS: Mapping[str, LevelPattern] = {
+    "lead": _as_costs("lead", "is one row throughout"),
+    "level": _as_costs("level", "has equal entries"),
+    "alternate": _as_costs("alternate", "takes two opposite rows in turn"),
+    "cycle": _as_costs("cycle", "is one row, broken now and then by another"),
+    "noise": _as_costs("noise", "is random"),
+    "knockout": _as_costs("knockout", "splits its entries in half, by one binary digit after another"),
+    "contradict": _as_costs("contradict", f"{_OPPOSITES} goes against the side that the learner leans to"),
+    "push": _as_costs("push", f"{_OPPOSITES} punishes any departure from the theorem's algorithm"),
+    "turns": LevelPattern(
+        {"period": PERIODS, "own": (-1, 1, 0), "others": (1, -1, 0)}, _turns, "singles out each entry in turn"
     ),
-    "insist": CostPattern(
-        {"kind": _KINDS}, lambda roles, t, kind: _loop(roles, t, len(t), 1, kind), lambda roles, **_: ""
+    "loop": LevelPattern(
+        {"rows": (2, 3, 4, 6, 12, 40), "period": _SHORT_PERIODS, "kind": _KINDS}, _loop, "goes round a few random rows"
     ),
-    "flicker": CostPattern(
-        {"period": PERIODS[:8], "size": (1, 0.5, 0.1), "kind": _KINDS}, _flicker, lambda roles, **_: ""
+    "insist": LevelPattern(
+        {"kind": _KINDS}, _fresh, "is random, and the rounds in which the learner did badly come again"
     ),
-    "sweep": CostPattern({"start": _ENDS, "end": (1, -1, 0), "others": (0, 1, -1)}, _sweep, lambda roles, **_: ""),
-}
-# What each does to the entries of its input, for games whose rows are too many to list.
-WORDS = {
-    "lead": "is one row throughout",
-    "level": "has equal entries",
-    "alternate": "takes two opposite rows in turn",
-    "cycle": "is one row, broken now and then by another",
-    "noise": "is random",
-    "knockout": "splits its entries in half, by one binary digit after another",
-    "contradict": "is one of two opposite rows, and the answer goes against the side that the learner leans to",
-    "push": "is one of two opposite rows, and the answer punishes any departure from the theorem's algorithm",
-    "insist": "is random, and the rounds in which the learner did badly come again",
-    "turns": "singles out each entry in turn",
-    "loop": "goes round a few random rows",
-    "flicker": "takes in turn two rows that differ in one entry",
-    "sweep": "moves one entry steadily",
+    "flicker": LevelPattern(
+        {"period": _SHORT_PERIODS, "size": (1, 0.5, 0.1), "kind": _KINDS},
+        _flicker,
+        "takes in turn two rows that differ in one entry",
+    ),
+    "sweep": LevelPattern(
+        {"start": (-1, 1, 0), "end": (1, -1, 0), "others": (0, 1, -1)}, _sweep, "moves one entry steadily"
+    ),
 }
 
 # From the leading input's levels, at the follower's width, to the follower's own.

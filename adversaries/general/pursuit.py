@@ -30,6 +30,7 @@ _LEAST_FORECAST = 24  # rounds, from which a trend can be read
 _SHARP_SHARE = 0.2  # of the games so far
 _CLIMBS, _STEPS = 4, 14
 _CLIMBED_ROUNDS = 400
+_PARAMETER_STEPS = 1 / 3  # the share of the steps that move a parameter to a neighbouring value
 
 
 class _Record:
@@ -134,7 +135,7 @@ def _longer(program: Program) -> Program:
 
 def _neighbour(program: Program, repertoire: Repertoire, rng: random.Random) -> Program:
     numbers = [name for name in repertoire.options if name.startswith(("value of", "scale of"))]
-    if numbers and rng.random() < 1 / 3:
+    if numbers and rng.random() < _PARAMETER_STEPS:
         name = rng.choice(numbers)
         ladder = sorted(value for value in repertoire.options[name] if not isinstance(value, str))
         value = program.settings.get(name, repertoire.options[name][0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from regretproof.adversaries.general.moves import REACTING, WORDS
+from regretproof.adversaries.general.moves import PATTERNS_OF_LEVELS, REACTING
 from regretproof.adversaries.general.planning import PlannedGame
 from regretproof.adversaries.programs import Phase, for_rounds
 from regretproof.algorithms.checks import Array
@@ -30,7 +30,7 @@ def story(plan: PlannedGame) -> str:
 def _phase(plan: PlannedGame, part: Phase, tables: dict[str, Array]) -> str:
     if not tables:
         return "the opponent has no move to make"
-    general = f"{plan.arena.moves[0]}[{plan.arena.rules.line.round}] {WORDS[part.move]}"
+    general = f"{plan.arena.moves[0]}[{plan.arena.rules.line.round}] {PATTERNS_OF_LEVELS[part.move].words}"
     if part.move in REACTING:
         return general
     flat = np.concatenate([table.reshape(part.rounds, -1) for table in tables.values()], axis=1)
