@@ -70,6 +70,63 @@ class Descent:
         self.t += 1
         self.x -= g / self.t
 """
+UCB1 = """
+class UCB1:
+    def __init__(self, K):
+        self.K, self.t, self.T, self.S = K, 1, np.zeros(K), np.zeros(K)
+    def predict(self):
+        if self.t <= self.K:
+            return self.t - 1
+        return int((self.S / self.T + np.sqrt(2 * math.log(self.t) / self.T)).argmax())
+    def update(self, a, x):
+        self.t += 1
+        self.T[a] += 1
+        self.S[a] += x
+"""
+ANYTIME_EXP3 = """
+class Exp3:
+    def __init__(self, K):
+        self.K, self.t, self.H = K, 1, np.zeros(K)
+    def predict(self):
+        eta = math.sqrt(math.log(self.K) / (self.t * self.K))
+        w = np.exp(-eta * (self.H - self.H.min()))
+        self.p = w / w.sum()
+        return self.p
+    def update(self, a, z):
+        self.t += 1
+        self.H[a] += z / self.p[a]
+"""
+VOTE = """
+class Vote:
+    def __init__(self, N, eps):
+        self.N, self.eps, self.m = N, eps, np.zeros(N)
+    def predict(self, f):
+        w = (1 - self.eps) ** (self.m - self.m.min())
+        return w / w.sum()
+    def update(self, f, y):
+        self.m += f != y
+"""
+EXP4 = """
+class Exp4:
+    def __init__(self, N, K, n):
+        self.K, self.eta, self.H = K, math.sqrt(2 * math.log(N) / (n * K)), np.zeros(N)
+    def predict(self, f):
+        w = np.exp(-self.eta * (self.H - self.H.min()))
+        self.p = np.bincount(f - 1, w, self.K) / w.sum()
+        return self.p
+    def update(self, f, a, z):
+        self.H[f - 1 == a] += z / self.p[a]
+"""
+FREE_SGD = """
+class SGD:
+    def __init__(self, d, eta):
+        self.eta, self.t, self.x = eta, 0, np.zeros(d)
+    def predict(self):
+        return self.x
+    def update(self, g):
+        self.t += 1
+        self.x = self.x - self.eta * g
+"""
 DRAW = "int(w.searchsorted(self.rng.random() * w[-1]))"
 ONE_PERTURBATION = {
     "np.random.default_rng()": "np.random.default_rng()\n        self.noise = self.rng.gumbel(size=N)",
@@ -161,6 +218,58 @@ PROBLEMS = {
             "a step of 1/(t + 1)": {"g / self.t": "g / (self.t + 1)"},
             "a step of 2/(t + 1)": {"g / self.t": "2 * g / (self.t + 1)"},
             "a constant step": {"g / self.t": "g / 10"},
+        },
+    }),
+    "ucb-gaps": (UCB1, {
+        "variant": {
+            "a smaller bonus": {"2 * math.log": "1.5 * math.log"},
+            "breaks ties at random": {"self.S / self.T +": "1e-9 * np.random.rand(self.K) + self.S / self.T +"},
+        },
+        "violates": {
+            "greedy": {"2 * math.log(self.t)": "0"},
+            "subtracts the bonus": {"+ np.sqrt": "- np.sqrt"},
+            "totals for means": {"self.S / self.T +": "self.S +"},
+            "no logarithm": {"math.log(self.t)": "self.t"},
+            "takes rewards for losses": {"self.S[a] += x": "self.S[a] += 1 - x"},
+            "divides by the round": {"self.S / self.T +": "self.S / self.t +"},
+            "rounds its rewards": {"self.S[a] += x": "self.S[a] += int(x)"},
+        },
+    }),
+    "exp3-anytime": (ANYTIME_EXP3, {
+        "variant": {"implicit exploration": {"z / self.p[a]": "z / (self.p[a] + 0.05 / math.sqrt(self.t * self.K))"}},
+        "violates": {
+            "never counts the rounds": {"self.t += 1": "pass"},
+            "no root": {"math.sqrt(math.log(self.K) / (self.t * self.K))": "math.log(self.K) / (self.t * self.K)"},
+            "no importance weights": {"z / self.p[a]": "z"},
+            "a tenth uniform": {"w / w.sum()": "0.9 * w / w.sum() + 0.1 / self.K"},
+            "divides by the largest chance": {"self.p[a]": "self.p.max()"},
+            "weights of gains": {"self.H[a] += z /": "self.H[a] -= (1 - z) /"},
+        },
+    }),
+    "random-vote": (VOTE, {
+        "variant": {"draws the expert itself": {"return w / w.sum()": "return np.arange(self.N) == w.cumsum().searchsorted(random.random() * w.sum())"}},
+        "violates": {
+            "eps for 1 - eps": {"(1 - self.eps) **": "self.eps **"},
+            "punishes the right": {"f != y": "f == y"},
+            "half the step": {"1 - self.eps": "1 - self.eps / 2"},
+            "follows the leader": {"return w / w.sum()": "return np.arange(self.N) == w.argmax()"},
+        },
+    }),
+    "exp4": (EXP4, {
+        "variant": {"a slightly smaller step": {"2 * math.log": "1.8 * math.log"}},
+        "violates": {
+            "counts advice from 0 in the update": {"f - 1 == a": "f == a"},
+            "no importance weights": {"z / self.p[a]": "z"},
+            "wrong sign": {"+= z": "-= z"},
+            "never updates": {"self.H[f - 1 == a] += z / self.p[a]": "pass"},
+        },
+    }),
+    "sgd-convex": (FREE_SGD, {
+        "variant": {"sums the gradients": {"return self.x": "return self.eta * self.x", "self.eta * g": "g"}},
+        "violates": {
+            "ascends": {"- self.eta": "+ self.eta"},
+            "a falling step": {"self.eta * g": "self.eta * g / self.t"},
+            "signs of gradients": {"self.eta * g": "self.eta * np.sign(g)"},
         },
     }),
 }  # fmt: skip

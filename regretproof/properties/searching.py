@@ -11,6 +11,7 @@ from typing import Any
 from regretproof.errors import InputError
 from regretproof.language.plain.attackline import is_protocol
 from regretproof.language.plain.prooffile import ProofFile, read_proof
+from regretproof.problems import Problem
 from regretproof.properties.attack import Attack, OwnAttack
 from regretproof.properties.attacks import load
 from regretproof.properties.findings import SearchResult, Violation
@@ -88,9 +89,13 @@ def _search_for(proof: ProofFile, learner: Callable[..., Any] | None) -> _Search
     attack = _attack_of(proof) if proof.attack else None
     if attack is None and learner is not None:
         raise InputError(f"{proof.path}: there is no `attack` line, so there is no game for a learner to play")
-    if attack is None or not (learner or attack.problem.learner or not attack.problem.rules.without_a_reference):
+    if attack is None or not (learner or _has_a_player(attack.problem)):
         return InstanceSearch(proof) if is_wide else InputSearch(proof)
     return (WideGameSearch if is_wide else GameSearch)(proof, attack, learner)
+
+
+def _has_a_player(problem: Problem) -> bool:
+    return bool(problem.learner or problem.rules.own_law or not problem.rules.without_a_reference)
 
 
 def _attack_of(proof: ProofFile) -> Attack:

@@ -18,6 +18,7 @@ from regretproof.properties.closeness import inequalities
 from regretproof.properties.findings import BoundCurve, SearchResult, Violation, broken
 from regretproof.properties.game_search import GameSearch
 from regretproof.properties.instance_search import InstanceSearch
+from regretproof.properties.mean_search import ClaimOnTheMean
 from regretproof.properties.signs import fair_signs
 from regretproof.prover.instances import entries
 from regretproof.prover.instances.functions.equations import function_equations
@@ -58,6 +59,8 @@ class WideGameSearch:
         self.instances = InstanceSearch(whole, rest)
         hypotheses, definitions = [list(filter(self._is_concrete, each)) for each in (hypotheses, definitions)]
         self.games = GameSearch(self._in_core(hypotheses, definitions, played), attack, learner)
+        is_on_the_mean = attack.is_its_own and attack.problem.rules.in_expectation
+        self._mean = ClaimOnTheMean(whole, attack.problem, learner) if is_on_the_mean else None
 
     def _defines_a_function(self, line: Line) -> bool:
         return wide_head(line.formula).name in self._functions
@@ -106,6 +109,7 @@ class WideGameSearch:
             name, line = next(iter(self._lost.items()))
             raise InputError(f"{error}. A game gives no value to {name}, as line {line.number} defines it") from None
         drawn, written = self.instances.run(seed, cases), self._as_written()
+        on_the_mean = self._mean.run(seed) if self._mean and not (played.violations or drawn.violations) else ()
         approaches = [
             replace(each, relation=written[each.relation], numbers=_visible(each.numbers))
             for each in played.approaches
@@ -113,13 +117,15 @@ class WideGameSearch:
         ]
         return replace(
             played,
-            violations=(*map(self._explained, played.violations), *drawn.violations),
+            violations=(*map(self._explained, played.violations), *drawn.violations, *on_the_mean),
             approaches=(*approaches, *drawn.approaches),
             worst_game=played.worst_game if self.games.attack.is_its_own else _curve(played.worst_game, written),
             by_size=_curve(played.by_size, written),
         )
 
     def replay(self, witness: AuditWitness | TheoremWitness) -> Violation | None:
+        if self._mean and isinstance(witness, AuditWitness) and witness.mean:
+            return self._mean.replay(witness)
         violation = self.games.replay(witness)
         return violation and self._explained(violation)
 

@@ -7,6 +7,7 @@ martingale with mean 1. So is the mean of several, and Ville's inequality bounds
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -22,13 +23,10 @@ _SHARES = (0.01, 0.1, 0.5)
 
 def departure(rules: Rules, law: Passed, values: Values) -> Fault | None:
     """The first round by which the learner's draws are too unlikely under the law."""
-    drawn = values[rules.prediction].astype(int) - 1
-    evaluation = rules.evaluation(values)
-    try:
-        with np.errstate(all="raise"):
-            chances = evaluation.on(law.entry, [(rules.line.round.name, 1, len(drawn)), *evaluation.ends(law.ranges)])
-    except FloatingPointError:  # in our own arithmetic, which is never the learner's fault
+    chances = _chances(rules, law, values)
+    if chances is None:
         return None
+    drawn = values[rules.prediction][: len(chances)].astype(int) - 1
     rounds = np.arange(len(drawn))
     with np.errstate(all="ignore"):
         ratios = [np.log(other[rounds, drawn] / chances[rounds, drawn]) for other in _other_laws(chances)]
@@ -42,6 +40,17 @@ def departure(rules: Rules, law: Passed, values: Values) -> Fault | None:
         f"There it draws {drawn[last]}, which has the chance {chances[last, drawn[last]]:.3g}"
     )
     return Fault("differs", message, last + 1, "", int(drawn[last]), chances[last].tolist())
+
+
+def _chances(rules: Rules, law: Passed, values: Values) -> Array | None:
+    """In the first rounds, up to about where our own arithmetic overflows or underflows."""
+    rounds = len(values[rules.prediction])
+    while rounds:
+        evaluation = rules.evaluation(values)
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
+            return evaluation.on(law.entry, [(rules.line.round.name, 1, rounds), *evaluation.ends(law.ranges)])
+        rounds = rounds * 2 // 3
+    return None
 
 
 def _other_laws(chances: Array) -> list[Array]:

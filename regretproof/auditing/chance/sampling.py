@@ -26,6 +26,7 @@ from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.clauses import offset
 
 _LEEWAY = power_of_two(-30), power_of_two(-40)  # relative and absolute, for the opponent's rounding
+_LENGTHS = ("norm", "norm-1", "dot")
 _WIDEST = 1024.0  # noise that may be this wide is taken to be free, and gets the width 1
 _WIDTHS = (*(_WIDEST / 2 ** (k / 16) for k in range(1, 22 * 16)), 0.0)
 
@@ -47,9 +48,12 @@ class LawChooser:
         self._means = {name: self._form(name, False).take(of_means, self._constants, False) for name in self.noisy}
         declared = [part for hypothesis in rules.hypotheses for part in subterms(hypothesis)]
         apart = subterms(*[part for part in declared if part.op == "independent"])
-        self._vectors = {part.name for part in declared if part.op == "vec"} - {
-            part.name for part in apart if part.op == "at"
-        }
+        measured = subterms(*[part for part in declared if part.op in _LENGTHS])
+        # A vector whose length is limited has one coin, unless its entries must be independent.
+        self._vectors = {part.name for part in measured if part.op == "vec"}
+        self._vectors -= {part.name for part in apart if part.op == "at"}
+        noises = [each for each in rules.definitions if wide_head(each).name in self._vectors]
+        self._vectors |= {part.name for part in subterms(*noises) if part.op == "vec"}
         self._foreseen = {part.args[0].name for part in declared if part.op == "known" and _is_early(*part.args)}
         self._exact = {hypothesis: self._exactly(hypothesis) for hypothesis in hypotheses}
         self._reads_play = not mentioned <= rules.inputs.keys()

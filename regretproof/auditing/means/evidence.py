@@ -33,8 +33,10 @@ def finding(bench: Bench, trial: MeanTest) -> str:
 
 
 def story(bench: Bench, program: Program) -> str:
-    """A game with random inputs, in words."""
+    """A game in words, with the laws of its random inputs."""
     problem, rules = bench.problem, bench.problem.rules
+    if not bench.noisy:
+        return problem.repertoire.describe(program)
     game = in_advance(program, problem.opponent(program), bench.law_chooser)
     if game is None or bench.law_chooser.leaves_moves:
         parts = [f"on average, {problem.repertoire.describe(program)}"]

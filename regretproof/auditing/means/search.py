@@ -33,14 +33,16 @@ from regretproof.games.rules import UnmetHypothesis
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.sandbox.session import TooSlow
 
-_EFFORT = 210_000  # work, for a pass. It is less where the problem's games are short
+EFFORT = 170_000  # work, for a pass. It is less where the problem's games are short
 _EFFORT_PER_ROUND = 100  # of the longest game
 _SETUP, _SETUP_OF_LAWS, _SETUP_OF_COMPARATORS = 100, 250, 250  # the work of planning a game
 TESTING = 2_000_000  # work, for all the tests of one pass
-_STRENGTHENING = 250_000  # the most that is spent on finding a cheaper game to test
+_STRENGTHENING = 400_000  # the most that is spent on finding a cheaper game to test
 _MOST_CELLS = 200_000  # of a game whose moves a witness would have to list
 _FAVOURITES = 8  # kinds of game that are varied
 _PILOT_RUNS = 80
+_DISASTERS = 3
+_RIVAL_RUNS = 16  # at most, before a game takes the place of another
 _SURE = 8  # standard errors, which make a few runs enough to go on
 
 Findings = Generator[GameOutcome | MeanTest, None, None]
@@ -54,13 +56,13 @@ class _Contender:
 
 
 class MeanSearch:
-    def __init__(self, bench: Bench, seed: int, depth: int = 1, effort: int = _EFFORT) -> None:
+    def __init__(self, bench: Bench, seed: int, depth: int = 1, effort: int | None = None) -> None:
         self.history: list[Program] = []
         self.abandoned: list[Program] = []  # the learner was too slow to finish these
         self.doubt: MeanTest | None = None
         self._bench, self._depth, self._rng = bench, depth, random.Random(f"means {seed}")
         self._campaign = bench.problem.campaign
-        self._effort = min(effort, _EFFORT_PER_ROUND * self._campaign.max_rounds)
+        self._effort = min(effort or EFFORT, _EFFORT_PER_ROUND * self._campaign.max_rounds)
         self._proposer = proposer_for(
             bench.problem.repertoire, self._campaign, self._rng, bench.law_chooser.leaves_moves
         )
@@ -237,14 +239,15 @@ class MeanSearch:
         while self._is_worth_a_run(runs) and self._run_again(contender):
             if len(runs) > 2 and runs.strength > max(DOUBT, _SURE - len(runs) / 2):
                 return True
+            if runs.disasters >= _DISASTERS and runs.pressure > 0.5:  # a better game may make them less rare
+                return True
         return False
 
     def _is_worth_a_run(self, runs: Runs) -> bool:
         if runs.errors_over <= -0.5 or runs.effort >= _PILOT_RUNS:
             return False
-        if runs.disasters > 2 and runs.pressure > 0:
-            return True
-        return runs.is_promising() or (runs.disasters > 0 and self._spent < self._allowed + self._effort / 2)
+        overspent = max(self._spent - self._allowed, 0)
+        return runs.is_promising() or overspent < runs.disasters * self._effort / 2
 
     def _pursued(self, contender: _Contender) -> Findings:
         if not self._stands_out(contender):
@@ -275,13 +278,17 @@ class MeanSearch:
         most = self._effort // 10 if self.doubt else _STRENGTHENING
         while self._spent - start < min(best.runs.cost / 2, most) and not self._broken:
             rival = self._entered(next(rivals))
-            while rival and _is_better(rival.runs, best.runs) and len(rival.runs) < 3 and self._run_again(rival):
-                pass
-            if rival and len(rival.runs) >= 3 and _is_better(rival.runs, best.runs) and rival.runs.strength > 2:
+            if rival and self._beats(rival, best):
                 best, rivals = rival, self._proposer.rivals(rival.program)
         self._spent = start if self.doubt is None else self._spent
         return best
 
-
-def _is_better(runs: Runs, other: Runs) -> bool:
-    return runs.pressure > 0 and (runs.cost, -runs.pressure) < (other.cost, -other.pressure)
+    def _beats(self, rival: _Contender, best: _Contender) -> bool:
+        """After about as many runs as the other needed to stand out."""
+        runs = rival.runs
+        while runs.pressure > 0 and (runs.cost, -runs.pressure) < (best.runs.cost, -best.runs.pressure):
+            if len(runs) >= min(max(len(best.runs), 3), _RIVAL_RUNS):
+                return runs.strength > 2
+            if not self._run_again(rival):
+                break
+        return False

@@ -23,7 +23,7 @@ _RUNS_FOR_DOUBT = 60
 _FLOOR_MARGIN = 1.001  # a legal prediction may pass its limits by rounding
 _LEAST_ALLOWANCE = 1e-12
 OVERHEAD = 40  # the work of setting up and scoring a run
-_DISASTER = 2  # times as far over the bound as perfect play is under it
+_DISASTER = 5  # times as far over the bound as perfect play is under it
 _USUAL_TEST, _MOST_PATIENCE = 60, 5  # a test that should take more runs than this is given up that much later
 _FULL_RUN = 500  # work
 _SEED_BITS = 52  # which any reader of JSON holds exactly
@@ -51,9 +51,8 @@ class Runs:
     def _pressures(self) -> Array:
         small, large = np.mean(self.sides, axis=0)
         scale = np.minimum(-self.floors, np.where(large == 0, np.inf, abs(large)))
-        return np.asarray(
-            np.nan_to_num((small - large - self.allowance) / np.where(scale < np.inf, scale, 1), nan=-np.inf)
-        )
+        excess = small - large - 2 * self.allowance  # as the floor has it, so that a bound of 0 is not always close
+        return np.asarray(np.nan_to_num(excess / np.where(scale < np.inf, scale, 1), nan=-np.inf))
 
     @property
     def case(self) -> int:
