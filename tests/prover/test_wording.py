@@ -40,6 +40,7 @@ $@A$, provided the argument has no minus sign.
 One might think that $@F$, but that is not so.
 It is tempting to write $@F$. This fails.
 We would like $@F$.
+All terms have the same value, which leaves \[ @F \]
 Is $@F$? Not always.
 $@F$. That is false in general.
 Flipping the sign of $x$ changes nothing, so we may as well keep $x$ to the right of the origin. Then $@A$.
