@@ -46,7 +46,7 @@ def check_derivation(
     for chain in [*first, *again]:
         judge.chain(chain)
     judge.take_full_time()
-    for chain in [*first, *again]:
+    for chain in [*[chain for chain in first if not chain.announced], *again]:
         judge.chain(chain)
     judge.remarks(derivation.remarks)
     judge.weigh_suppositions()
@@ -140,7 +140,7 @@ class _Judge:
             return self._order(step, step.formula, links)
         goal = self.ledger.problem.claim
         premises = conjuncts(goal.args[0]) if goal.op == "implies" and step.kind == "claim" else []
-        assumed = conjunction(part for part in (*step.assumptions, *premises) if part not in self.ledger)
+        assumed = conjunction(part for part in (*step.assumptions, *premises) if not self._is_known(part))
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
         using = [*nearest(self._earlier, formula), *links]
