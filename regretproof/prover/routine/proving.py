@@ -19,7 +19,7 @@ from regretproof.prover.routine.parameters import at_any_value
 from regretproof.prover.routine.places import SortedGivens, StepPlace, Tactic, claims_of, compares_numbers, parts_of
 from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places, inside_one_function
-from regretproof.prover.routine.unrolling import round_by_round
+from regretproof.prover.routine.unrolling import along_the_leaders, round_by_round
 from regretproof.prover.routine.views import (
     bearing_on,
     by_adding_up,
@@ -40,6 +40,7 @@ from regretproof.prover.wide.knowledge import MISFITS
 Lemmas = Callable[[], Iterable[Lemma]]
 
 _BY_SHAPE = (
+    along_the_leaders,
     in_like_places,
     against_a_closed_form,
     round_by_round,
@@ -146,7 +147,10 @@ def _relation(place: StepPlace, goal: Term) -> Theorem | None:
 
 
 def _tactics(place: StepPlace, goal: Term) -> Iterator[tuple[Tactic, float]]:
-    for tactic in (by_adding_up, by_signs, from_the_lines, from_definitions):
+    yield by_adding_up, _SEARCH_SHARE
+    if compares_numbers(goal) and goal.args[0].op == goal.args[1].op == "prod":  # whose signs alone may take long
+        yield in_like_places, _TACTIC_SHARE
+    for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
     if compares_numbers(goal):
         for tactic in _BY_SHAPE:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from regretproof.logic.terms import ONE, Term, app, ascending, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range
-from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.letters import Letters, atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.views import from_facts, view
@@ -35,9 +35,9 @@ def in_like_places(place: StepPlace, goal: Term) -> Theorem | None:
     )
     if not ours or len(ours) != len(theirs) or not all(map(_are_alike, ours, theirs)):
         return None
-    facts = []
+    facts, may_turn = [], op != "=" and any(part.op in ("-", "/", "neg") for part in subterms(Letters().of(sides[0])))
     for a, b in zip(ours, theirs, strict=True):
-        if (fact := compared(place, op, a, b) or (compared(place, op, b, a) if op != "=" else None)) is None:
+        if (fact := compared(place, op, a, b) or (compared(place, op, b, a) if may_turn else None)) is None:
             return None
         facts.append(fact)
     return from_facts(place, goal, facts)
@@ -52,7 +52,7 @@ def inside_one_function(place: StepPlace, goal: Term) -> Theorem | None:
         if len(differing) != 1:
             break
         low, high = differing[0]
-    if low is outer or not atoms_of(low, high):
+    if low is outer or not any(atom.wide for atom in atoms_of(low, high)):
         return None
     fact = place.prove(app(op, low, high)) or (place.prove(app(op, high, low)) if op != "=" else None)
     return fact and from_facts(place, goal, [fact])

@@ -8,11 +8,13 @@ from functools import partial
 
 from regretproof.logic.terms import ONE, ZERO, Term, app, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.relevance import defined_by
 from regretproof.prover.routine.instances import at_indices, tidy_index
 from regretproof.prover.routine.letters import atoms_of
 from regretproof.prover.routine.places import StepPlace
 from regretproof.prover.routine.signs import by_induction, by_signs, rounds_of
 from regretproof.prover.routine.views import clauses_for, definitions, from_facts, view
+from regretproof.prover.routine.votes import as_a_sum, over_its_span
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.steps import Rule
@@ -27,6 +29,7 @@ _ONE_MORE_ROUND = {
     for op in _REVERSED
 }
 _PEELING_EFFORT = 3
+_LEADERS = ("minimiser", "maximiser")
 
 
 def round_by_round(place: StepPlace, goal: Term) -> Theorem | None:
@@ -92,12 +95,47 @@ def _unrolled(place: StepPlace, op: str, state: Term, bound: Term, horizon: Term
 
 
 def _at_the_start(place: StepPlace, goal: Term) -> Theorem | None:
-    names = place.givens.glossary.closure(goal.args[0].free)
-    clauses = [each for name in sorted(names) for each in place.givens.clauses.get(name, ())]
+    state = goal.args[0]
+    names = sorted(place.givens.glossary.closure(state.free))
     later = [place.givens.recurrence(name) for name in names]
-    first = [each for each in clauses if each not in later]
-    own = [each for each in clauses_for(place, goal) if each in first]
+    first = [each for name in names for each in place.givens.clauses.get(name, ()) if each not in later]
+    own = [each for each in clauses_for(place, state) if each in first]
+    if state.op == "card" and own and own[0].claim.op == "=":
+        size = app("card", own[0].claim.args[1])
+        same = [over_its_span(place, each, as_a_sum(place, size)) for each in (state, size)]
+        own = list(filter(None, [place.knowledge.only(same).core(app("=", state, size), 0)]))
     return view(place, goal, own).core(goal, _PEELING_EFFORT) or view(place, goal, first).prove(goal, _PEELING_EFFORT)
+
+
+def along_the_leaders(place: StepPlace, goal: Term) -> Theorem | None:
+    """Induction on the number of rounds, where each round has a minimiser of its own. There may be no round at all."""
+    leaders = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[1].op in _LEADERS]
+    totals = [atom for atom in atoms_of(goal) if atom.op == "sum"]
+    counters = [part for total in totals for part in subterms(total.last) if part.op == "var"]
+    if not leaders or len(set(counters)) != 1 or (shift := literal(totals[0].last - counters[0])) is None:
+        return None
+    horizon, t, start = counters[0], place.knowledge.new_variable("t", integer=True), totals[0].first - shift
+
+    names = {defined_by(each.claim) for each in leaders}
+    moves_along = any(
+        part.name in names and total.index in part.indices for total in totals for part in subterms(total)
+    )
+
+    def with_the_leaders(inside: StepPlace, each: Term) -> Theorem | None:
+        return view(inside, each, leaders).knowing(inside.givens.declarations).prove(each, _PEELING_EFFORT)
+
+    def with_rounds(inside: StepPlace) -> Theorem | None:
+        if not moves_along:
+            return with_the_leaders(inside, goal)
+        claim = app("forall", t, tidy_index(start), horizon, goal.replacing(horizon, t))
+        each = by_induction(inside, claim, with_the_leaders, with_the_leaders)
+        return each and at_indices(inside, each, [horizon])
+
+    cases = [place.assuming(app(">=", horizon, start), with_rounds)]
+    if cases[0]:
+        none = app("implies", app("<", horizon, start), goal)
+        cases.append(view(place, none).core(none, _PEELING_EFFORT))
+    return place.knowledge.only(cases).core(goal, 0) if all(cases) else None
 
 
 def _in_cases(place: StepPlace, goal: Term, change: Term) -> Theorem | None:

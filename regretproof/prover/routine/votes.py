@@ -15,7 +15,7 @@ from regretproof.prover.routine.letters import atoms_of, by_letters
 from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
 from regretproof.prover.routine.signs import plain_facts
 from regretproof.prover.routine.termwise import compared
-from regretproof.prover.routine.views import definitions
+from regretproof.prover.routine.views import clauses_for, definitions
 from regretproof.prover.wide.shapes import changed, swapped
 from regretproof.prover.wide.theories.chance.estimates import EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
@@ -41,7 +41,7 @@ def by_the_votes(place: StepPlace, goal: Term) -> Theorem | None:
     for _ in range(_LAYERS):
         found = definitions(place, goal, *claims_of(place.local), *named)
         named |= {each.claim: each for each in found if _is_a_tally(place, each.claim)}
-    sums = {atom: _as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in _TOTALS}
+    sums = {atom: as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in _TOTALS}
     entries = [(part, total) for total in sums.values() for part in subterms(total.body) if part.name in values]
     votes = [entry for entry, total in entries if total.index.name in entry.free]
     outcomes = list(dict.fromkeys(entry for entry, _ in entries if entry not in votes))
@@ -49,7 +49,7 @@ def by_the_votes(place: StepPlace, goal: Term) -> Theorem | None:
     is_one_round &= len({total.ends for total in sums.values()}) == 1
     if len(outcomes) > 1 or not votes or not is_one_round:
         return None
-    spans = {atom: _over_its_span(place, atom, total) for atom, total in sums.items() if atom.op != "sum"}
+    spans = {atom: over_its_span(place, atom, total) for atom, total in sums.items() if atom.op != "sum"}
     if not all(spans.values()):
         return None
     in_one_case = partial(_linearly, goal=goal, sums=sums, named=[*named.values(), *filter(None, spans.values())])
@@ -69,7 +69,7 @@ def _is_a_tally(place: StepPlace, clause: Term) -> bool:
     return has_a_total and not place.givens.recurrence(clause.args[0].name)
 
 
-def _as_a_sum(place: StepPlace, total: Term) -> Term:
+def as_a_sum(place: StepPlace, total: Term) -> Term:
     """Over a range, and with the update written out where it is of the next round."""
     if total.op == "sum":
         return total.with_body(changed(total.body, partial(_update, place)))
@@ -121,13 +121,13 @@ def _through_both_values(term: Term, values: Mapping[str, Sequence[Term]]) -> Te
     return term
 
 
-def _over_its_span(place: StepPlace, atom: Term, total: Term) -> Theorem | None:
+def over_its_span(place: StepPlace, atom: Term, total: Term) -> Theorem | None:
     """That a size, or a sum over a set, is this sum over a range."""
     rule = law("confined", atom, app("span", *total.ends))
     inclusion, listed = rule.claim.args[0], rule.claim.args[1].args[1]
     givens = place.givens
     about = [each for each in givens.declarations if each.claim.free & subjects(inclusion)]
-    updates = instances(place, filter(None, map(givens.recurrence, sorted(atom.free))), atom, by_head=True)
+    updates = instances(place, clauses_for(place, inclusion), atom, by_head=True)
     inside = included(place.knowledge.only([*place.local, *about, *updates]), inclusion)
     inside = inside or included(place.knowledge, inclusion)
     same = inside and place.for_each(

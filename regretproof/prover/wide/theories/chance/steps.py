@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from regretproof.language.plain.parser import parse_statement
-from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjuncts, subterms
+from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjuncts, subterms, within
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
-from regretproof.prover.kernel.wide.rules import detach, put, suppose, withdraw
+from regretproof.prover.kernel.wide.rules import detach, for_every, put, suppose, withdraw
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import Shadows
@@ -221,12 +221,27 @@ def _ancestors(theorem: Theorem) -> set[Theorem]:
     return seen
 
 
+def renamed(knowledge: Knowledge, theorem: Theorem, universal: Term) -> Theorem | None:
+    """The formula, if the theorem says the same with another letter for the index."""
+    claim = theorem.claim
+    if not (claim.op == universal.op == "forall" and claim.ends == universal.ends) or claim.first.random:
+        return None
+    index, inside = universal.index, within(*universal.range)
+    is_taken = claim.last.random or any(index.name in each.free for each in (claim, *theorem.hypotheses))
+    if is_taken or claim.body.replacing(claim.index, index) is not universal.body:
+        return None
+    each = detach(knowledge.instance(theorem, index), suppose(inside))
+    return for_every(*universal.range, withdraw(inside, each))
+
+
 def _established(knowledge: Knowledge, condition: Term, premises: Sequence[Theorem]) -> Theorem | None:
     """What `detach` takes for the condition."""
     bare = condition.args[0] if condition.op == "surely" else condition
     if known := next((each for each in premises if each.claim is bare and bare.random), None):
         return known
     if known := next((each for each in premises if each.claim is condition), None):
+        return known
+    if known := next(filter(None, (renamed(knowledge, each, condition) for each in premises)), None):
         return known
     if _is_about_existence(condition):
         return knowledge.prove(condition, ROUTINE)
