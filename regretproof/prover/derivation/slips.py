@@ -114,7 +114,8 @@ def _narrows(words: str, formula: Term) -> bool:
 def _names_no_condition(sentence: str) -> bool:
     """It is English, has no word that brings in a condition, and does not open with a place or a time."""
     words = re.findall(r"\b[a-z]{2,}", _MARKUP.sub(" ", sentence))
-    is_english_text = sentence.isascii() and sum(map(is_english, words)) >= _LEAST_ENGLISH * len(words)
+    is_latin = "".join(filter(str.isalpha, sentence)).isascii()
+    is_english_text = is_latin and sum(map(is_english, words)) >= _LEAST_ENGLISH * len(words)
     return is_english_text and not (_CONDITIONAL.search(sentence) or _OPENS_WITH_A_PLACE.search(sentence))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import INEQUALITIES, RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import glossary_of
@@ -33,11 +33,13 @@ def claims_of(theorems: Iterable[Theorem]) -> list[Term]:
 
 @lru_cache(maxsize=4096)
 def gives_a_range(formula: Term) -> bool:
-    """As `0 <= c[t, j] <= 1` and `p in simplex(N)` do."""
+    """As `0 <= c[t, j] <= 1`, `a[t] < b[t]` and `p in simplex(N)` do."""
     body = quantifiers(formula)[1]
     if body.op == "member":
         return body.args[1].op in ("simplex", "space", "span")
     sides = [side for part in conjuncts(body) for side in part.args]
+    if all(part.op in INEQUALITIES for part in conjuncts(body)) and all(side.op == "at" for side in sides):
+        return True
     return all(side.op in ("var", "at") or not side.wide for side in sides) and is_plain(formula)
 
 

@@ -42,8 +42,8 @@ Lemmas = Callable[[], Iterable[Lemma]]
 _BY_SHAPE = (
     along_the_leaders,
     in_like_places,
-    against_a_closed_form,
     round_by_round,
+    against_a_closed_form,
     with_what_is_granted,
     by_one_weight,
     by_the_votes,

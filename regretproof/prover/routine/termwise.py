@@ -98,7 +98,8 @@ def _twins(place: StepPlace, total: Term, other: Term, is_whole_side: bool) -> I
     """A like sum or product whose value is known, and may be what the other side has."""
     nothing, (first, last) = place.knowledge.only([]), total.ends
     if total.op == "sum":
-        if is_whole_side and other.op == "*" and last in other.args and first is ONE:
+        is_alike = not any(place.givens.recurrence(name) for name in place.givens.glossary.closure(total.free))
+        if is_alike and is_whole_side and other.op == "*" and last in other.args and first is ONE:
             share = other.args[other.args[0] is last]
             filled = in_range(place, app("<=", first, last + 1))
             yield total.with_body(share), _COUNT.apply(nothing, filled, x=share, m=first, n=last)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from itertools import permutations
 
 from regretproof.logic.terms import Term, app, conjuncts, quantifiers, substitute, subterms, var
 from regretproof.prover.kernel.rules import Theorem
@@ -16,6 +17,7 @@ from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
 from regretproof.prover.routine.signs import plain_facts
 from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import clauses_for, definitions
+from regretproof.prover.search.algebra import literal
 from regretproof.prover.wide.shapes import changed, swapped
 from regretproof.prover.wide.theories.chance.estimates import EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
@@ -37,11 +39,14 @@ def by_the_votes(place: StepPlace, goal: Term) -> Theorem | None:
     values = _two_values(place)
     if not values or goal.random:
         return None
+    if not any(part.op in _TOTALS for part in subterms(goal, *claims_of(definitions(place, goal)))):
+        return None
     named: dict[Term, Theorem] = {}
     for _ in range(_LAYERS):
         found = definitions(place, goal, *claims_of(place.local), *named)
         named |= {each.claim: each for each in found if _is_a_tally(place, each.claim)}
-    sums = {atom: as_a_sum(place, atom) for atom in atoms_of(goal, *named) if atom.op in _TOTALS}
+    totals = [atom for atom in atoms_of(goal, *named) if atom.op in _TOTALS]
+    sums = {atom: as_a_sum(place, atom, _later_entries(totals)) for atom in totals}
     entries = [(part, total) for total in sums.values() for part in subterms(total.body) if part.name in values]
     votes = [entry for entry, total in entries if total.index.name in entry.free]
     outcomes = list(dict.fromkeys(entry for entry, _ in entries if entry not in votes))
@@ -69,14 +74,21 @@ def _is_a_tally(place: StepPlace, clause: Term) -> bool:
     return has_a_total and not place.givens.recurrence(clause.args[0].name)
 
 
-def as_a_sum(place: StepPlace, total: Term) -> Term:
-    """Over a range, and with the update written out where it is of the next round."""
+def _later_entries(totals: Sequence[Term]) -> list[Term]:
+    """Those that are a round ahead of another of their name."""
+    entries = [part for part in subterms(*totals) if part.name and part.indices and not part.indices[0].wide]
+    pairs = [(a, b) for a, b in permutations(entries, 2) if a.name == b.name]
+    return [a for a, b in pairs if literal(a.indices[0] - b.indices[0]) == 1]
+
+
+def as_a_sum(place: StepPlace, total: Term, later: Collection[Term] = ()) -> Term:
+    """Over a range, and with the update written out for the `later` entries."""
     if total.op == "sum":
-        return total.with_body(changed(total.body, partial(_update, place)))
+        return total.with_body(changed(total.body, partial(_update, place, later)))
     whole, index = total.args[0] if total.op == "card" else total.domain, var("i#", integer=True)
     span = _span(place) or app("span", *span_ends(whole))
     share = indicator(app("member", index, whole))
-    if (updated := changed(whole, partial(_update, place))).op == "filter":
+    if (updated := changed(whole, partial(_update, place, later))).op == "filter":
         conditions = conjuncts(updated.body.replacing(updated.index, index))
         inside = [] if updated.domain is span else [app("member", index, updated.domain)]
         share = product(map(indicator, [*inside, *conditions]))
@@ -89,9 +101,8 @@ def _span(place: StepPlace) -> Term | None:
     return next((part for part in subterms(*place.givens.problem.hypotheses) if part.op == "span"), None)
 
 
-def _update(place: StepPlace, entry: Term) -> Term | None:
-    clause = place.givens.recurrence(entry.name) if entry.name and entry.indices else None
-    if clause is None or entry.indices[0].op != "+":
+def _update(place: StepPlace, later: Collection[Term], entry: Term) -> Term | None:
+    if entry not in later or (clause := place.givens.recurrence(entry.name)) is None:
         return None
     ranges, equation = quantifiers(clause.claim)
     values = {index.name: index_values(index, equation.args[0], [entry]) for index, _, _ in ranges}
