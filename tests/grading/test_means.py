@@ -180,17 +180,34 @@ def test_the_learners_process_is_sent_only_its_feedback(tmp_path, monkeypatch, b
     assert all(not shown and (told is None or [*map(type, told)] == [int, float]) for told, shown in rounds)
 
 
+@pytest.mark.slow
 def test_a_mean_that_cannot_be_confirmed_is_inconclusive(tmp_path, brief):
     """Nothing limits these predictions, so a rare run could make up for any number of bad ones."""
     text = (PROBLEMS / "sgd-convex.proof").read_text()
     (tmp_path / "free.proof").write_text(text.replace("norm(u)^2 / (2 * eta * n) + eta * G^2 / 2", "-G"))
     (tmp_path / "still.py").write_text(
-        "class SGD:\n def __init__(self, d, eta): self.d = d\n"
-        " def predict(self): return [0] * self.d\n def update(self, g): pass"
+        "import random\nclass SGD:\n def __init__(self, d, eta): self.d = d\n"
+        " def predict(self): return [random.random() / 1e6] * self.d\n def update(self, g): pass"
     )
     result = CliRunner().invoke(main, ["audit", str(tmp_path / "free.proof"), str(tmp_path / "still.py"), "--trusted"])
     assert result.exit_code == 3
     assert result.output.startswith("inconclusive: on the mean of")
+
+
+def test_with_no_floor_a_learner_that_is_not_random_fails_in_a_game_with_no_noise():
+    class Ascends:
+        def __init__(self, d, eta):
+            self.eta, self.x = eta, np.zeros(d)
+
+        def predict(self):
+            return self.x
+
+        def update(self, g):
+            self.x = self.x + self.eta * g
+
+    witness = audit(PROBLEMS / "sgd-convex.proof", Ascends).witness
+    assert witness.mean.standard_error == pytest.approx(0, abs=1e-9)
+    assert replay(witness, Ascends).verdict == "fail"
 
 
 FOLLOWER = """import numpy as np

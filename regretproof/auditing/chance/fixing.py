@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +47,10 @@ class FixedGame:
             table = np.where(rng.random(law.chance.shape) < law.chance, law.heads, law.tails)
             drawn[name] = table.astype(np.int64) if rules.inputs[name].integer else table
         return FixedOpponent(rules, self.values | drawn)
+
+
+def without_noise(program: Program) -> Program:
+    return replace(program, seed=program.seed - program.seed % len(_SPREADS) + _SPREADS.index(0))
 
 
 def in_advance(program: Program, opponent: Opponent, law_chooser: LawChooser) -> FixedGame | None:

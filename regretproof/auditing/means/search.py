@@ -7,6 +7,7 @@ likes.
 
 from __future__ import annotations
 
+import itertools
 import math
 import random
 from collections.abc import Generator, Iterable, Iterator
@@ -14,7 +15,7 @@ from dataclasses import dataclass, replace
 
 from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome, work
-from regretproof.auditing.chance.fixing import FixedGame, in_advance
+from regretproof.auditing.chance.fixing import FixedGame, in_advance, without_noise
 from regretproof.auditing.means.betting import risks
 from regretproof.auditing.means.proposals import proposer_for
 from regretproof.auditing.means.trials import (
@@ -275,6 +276,8 @@ class MeanSearch:
     def _cheapest(self, best: _Contender) -> _Contender:
         """Looking for a better game is worth half of what the test of this one would cost."""
         start, rivals = self._spent, self._proposer.rivals(best.program)
+        if self._bench.noisy and not self._bench.problem.is_supplied:
+            rivals = itertools.chain([without_noise(best.program)], rivals)
         most = self._effort // 10 if self.doubt else _STRENGTHENING
         while self._spent - start < min(best.runs.cost / 2, most) and not self._broken:
             rival = self._entered(next(rivals))

@@ -20,6 +20,7 @@ from regretproof.prover.numeric.tables import ArrayTooLargeError
 
 DOUBT = 3  # standard errors above its bound, from which a mean that is not confirmed leaves an audit inconclusive
 _RUNS_FOR_DOUBT = 60
+_RUNS_ALIKE = 32
 _FLOOR_MARGIN = 1.001  # a legal prediction may pass its limits by rounding
 _LEAST_ALLOWANCE = 1e-12
 OVERHEAD = 40  # the work of setting up and scoring a run
@@ -42,6 +43,7 @@ class Runs:
     floors: Array  # under each case's excess
     allowance: float
     work: int  # of one run
+    is_free_of_chance: bool  # in the game and in the theorem's algorithm
     sides: list[Array] = field(default_factory=list)
     held_case: int | None = None  # chosen before these runs
 
@@ -104,7 +106,14 @@ class Runs:
     @property
     def foreseen(self) -> float:
         """About how many runs a test would take to convict."""
-        return runs_needed(self.excesses, self.floors[self.case])
+        return _RUNS_ALIKE if self.is_exact else runs_needed(self.excesses, self.floors[self.case])
+
+    @property
+    def is_exact(self) -> bool:
+        """With no floor there is no bet. But a learner whose runs are all alike is not random, and one is its mean."""
+        excesses = self.excesses
+        has_no_floor = self.floors[self.case] == -math.inf
+        return bool(self.is_free_of_chance and has_no_floor and excesses.min() == excesses.max() > 0)
 
     @property
     def cost(self) -> float:
@@ -143,7 +152,10 @@ class Runner:
         """With no score yet. A first run shows how large the numbers are, and so how much rounding they may hold."""
         allowance = max(self._bench.guarantee.allowance(self.values(game, first)), _LEAST_ALLOWANCE)
         floors = np.minimum(self._scorer.floors(game.values, game.laws) - allowance, 0) * _FLOOR_MARGIN - allowance
-        return Runs(game, floors, allowance, work_of(first.sizes, game.values[self._bench.problem.rules.horizon]))
+        rules = self._bench.problem.rules
+        has_noise = any((law.tails != law.heads).any() for law in game.laws.values())
+        is_free_of_chance = rules.in_expectation and not (has_noise or rules.draws or rules.own_law)
+        return Runs(game, floors, allowance, work_of(first.sizes, game.values[rules.horizon]), is_free_of_chance)
 
     def score(self, runs: Runs, outcome: GameOutcome) -> None:
         try:
@@ -165,9 +177,10 @@ class Runner:
         coins: int | None = None,
     ) -> MeanTest:
         """New instances play in one process, since a generator that the file made at its top must not start again."""
-        runs = Runs(pilot.game, pilot.floors, pilot.allowance, pilot.work, held_case=pilot.case)
+        runs = replace(pilot, sides=[], held_case=pilot.case)
         bettor, used, outcomes = Bettor(runs.floors[runs.case], risk), list[int](), list[GameOutcome]()
-        patience = min(max(foreseen / _USUAL_TEST, 1), _MOST_PATIENCE)
+        patience = min(max(foreseen / _USUAL_TEST, 1), _MOST_PATIENCE) if foreseen < math.inf else 1
+        is_confirmed = False
         coins = self._bench.restart(coins)
         for seed in seeds:
             outcome = self.play(runs.game, seed)
@@ -175,9 +188,10 @@ class Runner:
             used.append(seed)
             outcomes = [*outcomes, outcome][:_EXAMPLES]
             bettor.observe(runs.excesses[-1])
+            is_confirmed = bettor.is_convinced or (runs.is_exact and len(runs) >= _RUNS_ALIKE)
             is_hopeless = len(runs) >= _RUNS_FOR_DOUBT * patience and runs.cost > most_work
             if (
-                bettor.is_convinced
+                is_confirmed
                 or not runs.is_promising(patience)
                 or is_hopeless
                 or len(runs) * (runs.work + OVERHEAD) > most_work
@@ -185,7 +199,7 @@ class Runner:
                 break
         example = outcomes[int(np.argsort(runs.excesses[: len(outcomes)])[len(outcomes) // 2])]
         unconfirmed: MeanFinding = "in doubt" if runs.errors_over > DOUBT else "cleared"
-        return MeanTest(runs, "confirmed" if bettor.is_convinced else unconfirmed, risk, coins, tuple(used), example)
+        return MeanTest(runs, "confirmed" if is_confirmed else unconfirmed, risk, coins, tuple(used), example)
 
 
 def whole(outcome: GameOutcome) -> GameOutcome:
