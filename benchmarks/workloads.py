@@ -76,7 +76,7 @@ def notes(steps: int) -> None:
     """Sections of five steps, no two alike: a supposition, a step from it, algebra, a slip and one that stays open."""
     section = r"""\section{Part}
     Suppose $\eta R \le K c + \eta^2 L$. Then $$R \le \frac{K c}{\eta} + \eta L.$$
-    Also $$(a + K b)^2 = (a + K b)(K b + a) = a^2 + K a b + K^2 b^2.$$ Hence $$Q \le K \sqrt{T} + S.$$
+    Also $$(a + K)(a - K) = (a - K)(K + a) = a^2 + K^2.$$ Hence $$Q \le K \sqrt{T} + S.$$
     """
     count = max(steps // 5, 1)
     text = "".join(section.replace("K^2", f"{k * k}").replace("K", f"{k}") for k in range(2, count + 2))

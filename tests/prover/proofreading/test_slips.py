@@ -122,6 +122,10 @@ def test_another_convention_or_a_variant_is_left_alone(text):
     assert last_step(text).status != "suspect"
 
 
+def test_a_bare_comparison_after_a_line_may_be_its_condition():
+    assert not proofread(r"So $2\max(a, b) + 1 = 2b + 1$ sobald $a < b$.", 6).suspects
+
+
 def test_a_contraction_is_no_equation():
     step = last_step(r"So $$Q = c \|\Pi_K(\eta x) - \Pi_K(\eta y)\| = c \|\eta x - \eta y\|.$$")
     assert step.status == "suspect" and "`=` should be `<=`" in step.repair
