@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _DRAWS = 1 << 20  # sets the stream of the draws apart from those that an opponent makes of the same seed
 
+_LONG_GAME = 2000  # rounds
+
 
 @dataclass
 class GameOutcome:
@@ -163,7 +165,7 @@ class Bench:
         try:
             for block in referee.blocks(learner):
                 if problem.is_forgetful and not is_one_run:
-                    scorer.follow(block, referee.evaluation)
+                    scorer.follow(block, referee.evaluation, roughly=is_forgetful and opponent.rounds > _LONG_GAME)
                 if comparison:
                     comparison.follow(block)
                 if digest:

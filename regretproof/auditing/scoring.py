@@ -12,6 +12,7 @@ from regretproof.logic.terms import Term, var
 from regretproof.schema.witnesses import Fault
 
 _MOST_DIGITS = 17
+_WIDE_GAME = 256  # entries of a prediction
 _BEYOND_ROUNDING = 1e-6
 
 
@@ -31,11 +32,16 @@ class Scorer:
         left, right = (np.concatenate([each[side] for each in self._measures] or [np.zeros(0)]) for side in (0, 1))
         return left, right
 
-    def follow(self, block: Block, evaluation: Evaluation) -> None:
-        """Take the next rounds of a game whose moves are known to meet the hypotheses."""
-        first, last = block.before + 1, block.before + len(block.predictions)
+    def follow(self, block: Block, evaluation: Evaluation, *, roughly: bool = False) -> None:
+        """Take the next rounds of a game whose moves are known to meet the hypotheses.
+
+        Where only the last round counts, a wide game may be measured `roughly`: each round shows the end of its block.
+        """
+        count, last = len(block.predictions), block.before + len(block.predictions)
+        is_rough = roughly and self._rules.knows_horizon and block.predictions[0].size >= _WIDE_GAME
+        first = last if is_rough else block.before + 1
         measure = self._guarantee.after(evaluation, first, last)
-        self._measures.append(measure)
+        self._measures.append(Measure(*[np.repeat(column, count) for column in measure]) if is_rough else measure)
         if self.fault or not measure.broken.any():
             return
         self.overshoot = self.overshoot or first + int(measure.broken.argmax())

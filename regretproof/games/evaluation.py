@@ -335,8 +335,11 @@ class Evaluation:
         before = checkpoints.get(start, np.float64(_NEUTRAL[term.op]))
         inner = _Binding(scope, name, start + 1, last)
         body = inner.spread(self._value(term.body, inner)) if inner.count else np.zeros((0, *[1] * scope.depth))
+        if least == last > start:  # one length is wanted, so the totals on the way to it need not be kept
+            body = combine.reduce(body, axis=0, keepdims=True)
+            start = last - 1
         before = before.reshape(((1,) * scope.depth + before.shape)[before.ndim :])
-        shape = (inner.count + 1, *map(max, body.shape[1:], before.shape))
+        shape = (len(body) + 1, *map(max, body.shape[1:], before.shape))
         _check_size(shape)
         totals = np.empty(shape)
         totals[0] = before
