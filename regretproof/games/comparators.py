@@ -20,7 +20,7 @@ def with_named_comparators(proof: ProofFile) -> ProofFile:
     if not proof.statement.wide:
         return proof
     show = proof.lines[-1]
-    naming = _Naming(proof)
+    naming = _ComparatorNamer(proof)
     claim = naming.in_formula(_opened(show.formula, proof))
     if not naming.hypotheses:
         return proof
@@ -43,7 +43,7 @@ def _opened(claim: Term, proof: ProofFile) -> Term:
     return substitute(claim, bodies)
 
 
-class _Naming:
+class _ComparatorNamer:
     def __init__(self, proof: ProofFile) -> None:
         self.hypotheses: list[Term] = []
         self._taken = set().union(*[formula.free for formula in proof.statement.formulas])
