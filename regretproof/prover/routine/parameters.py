@@ -32,6 +32,6 @@ def at_any_value(place: StepPlace, goal: Term) -> Theorem | None:
     rate = max(rates, key=lambda each: each.size, default=None)
     if rate is None or (sign := by_signs(place.bare, app(">", rate, 0))) is None:
         return None
-    letter = place.knowledge.new_variable("r", integer=False)
+    letter = place.new_variable("r", integer=False)
     general = replace(place, lines=()).prove(app("implies", app(">", letter, 0), swapped(goal, {rate: letter})))
     return general and place.knowledge.only([detach(put(general, {letter.name: rate}), sign)]).core(goal, 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import INEQUALITIES, RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import INEQUALITIES, RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms, var
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import glossary_of
@@ -61,6 +61,7 @@ class SortedGivens:
     declarations: list[Theorem] = field(default_factory=list)
     others: list[Theorem] = field(default_factory=list)
     consequences: list[Theorem] = field(default_factory=list)  # those of all the above that no given states
+    cuts: int = 0  # how often a tactic has run out of its share of the time
     is_complete: bool = False  # the consequences have been sought
 
     def __post_init__(self) -> None:
@@ -113,7 +114,15 @@ class StepPlace:
 
     def remembered(self, question: object, find: Callable[[], Theorem | None]) -> Theorem | None:
         known = tuple((each.claim, each.hypotheses) for each in (*self.lines, *self.local))
-        return self.knowledge.search.remembered((question, self.effort, known), find)
+        search, key, cuts = self.knowledge.search, (question, self.effort, known), self.givens.cuts
+        found = search.remembered(key, find)
+        if found is None and self.givens.cuts > cuts:  # with more time it may be found
+            del search.answers[key]
+        return found
+
+    def new_variable(self, stem: str, integer: bool) -> Term:
+        """The same at each try, so that a search which was cut short goes on from where it stopped."""
+        return var(f"{stem}#at{len(self.local)}", integer)
 
     def assuming(self, condition: Term, prove: Callable[[StepPlace], Theorem | None]) -> Theorem | None:
         return self.knowledge.assuming(condition, lambda inside: prove(self._within(inside)))

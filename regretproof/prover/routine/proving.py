@@ -139,9 +139,13 @@ def _prove(place: StepPlace, goal: Term) -> Theorem | None:
 
 def _relation(place: StepPlace, goal: Term) -> Theorem | None:
     for tactic, share in _tactics(place, goal):
-        with within_share(place.knowledge.search.session, share), suppress(*MISFITS):
-            if proof := tactic(place, goal):
-                return proof
+        has_finished = False
+        with within_share(place.knowledge.search.session, share):
+            with suppress(*MISFITS):
+                if proof := tactic(place, goal):
+                    return proof
+            has_finished = True
+        place.givens.cuts += not has_finished
         place.knowledge.search.session.tick()
     return None
 

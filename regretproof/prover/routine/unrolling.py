@@ -71,7 +71,7 @@ def _first_round(place: StepPlace, name: str) -> Term | None:
 
 
 def _unrolled(place: StepPlace, op: str, state: Term, bound: Term, horizon: Term, start: Term) -> Theorem | None:
-    t = place.knowledge.new_variable("t", integer=True)
+    t = place.new_variable("t", integer=True)
     claim = app("forall", t, start, horizon, app(op, state, bound).replacing(horizon, t))
     move, r = "+", _added(claim.body.args[1], t)
     if r is None:
@@ -114,7 +114,7 @@ def along_the_leaders(place: StepPlace, goal: Term) -> Theorem | None:
     counters = [part for total in totals for part in subterms(total.last) if part.op == "var"]
     if not leaders or len(set(counters)) != 1 or (shift := literal(totals[0].last - counters[0])) is None:
         return None
-    horizon, t, start = counters[0], place.knowledge.new_variable("t", integer=True), totals[0].first - shift
+    horizon, t, start = counters[0], place.new_variable("t", integer=True), totals[0].first - shift
 
     names = {defined_by(each.claim) for each in leaders}
     moves_along = any(
@@ -146,7 +146,9 @@ def _in_cases(place: StepPlace, goal: Term, change: Term) -> Theorem | None:
     condition, then, otherwise = choices[0].args
     cases = []
     for case, value in ((condition, then), (app("not", condition), otherwise)):
-        if (proof := place.prove(app("implies", case, swapped(goal, {choices[0]: value})))) is None:
+        branch = swapped(goal, {choices[0]: value})
+        in_any_case = place.prove(branch) if value is ZERO and goal.op != "=" else None
+        if (proof := in_any_case or place.prove(app("implies", case, branch))) is None:
             return None
         cases.append(proof)
     return from_facts(place, goal, cases)
@@ -208,7 +210,7 @@ def _closed_form(place: StepPlace, name: str) -> Theorem | None:
     earlier = [atom for atom in atoms_of(equation.args[1]) if atom.name == name]
     if len(earlier) != 1 or (factor := _cofactor(equation.args[1], earlier[0])) is None:
         return None
-    s, (_, low, _) = place.knowledge.new_variable("s", integer=True), next(each for each in ranges if each[0] is t)
+    s, (_, low, _) = place.new_variable("s", integer=True), next(each for each in ranges if each[0] is t)
     rounds_so_far = s, low, tidy_index(t - first + low - 1)
     value = entries.replacing(t, first) * _product(place, rounds_so_far, factor.replacing(t, s))
     others = [each for each in ranges if each[0] is not t]

@@ -46,6 +46,8 @@ def by_the_votes(place: StepPlace, goal: Term) -> Theorem | None:
         found = definitions(place, goal, *claims_of(place.local), *named)
         named |= {each.claim: each for each in found if _is_a_tally(place, each.claim)}
     totals = [atom for atom in atoms_of(goal, *named) if atom.op in _TOTALS]
+    if not named and all(total.op == "card" for total in totals):  # the theory of sets is quicker at that
+        return None
     sums = {atom: as_a_sum(place, atom, _later_entries(totals)) for atom in totals}
     entries = [(part, total) for total in sums.values() for part in subterms(total.body) if part.name in values]
     votes = [entry for entry, total in entries if total.index.name in entry.free]
