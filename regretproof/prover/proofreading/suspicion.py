@@ -111,7 +111,8 @@ def _is_in_question(reading: LineReading) -> bool:
     if not _unread(claim).isdisjoint(_one_sided(claim)) or not all(map(_WHOLE_TERM.search, _unread(claim))):
         return False
     after = core_of(task.following) if task.following and not task.is_link else None
-    if after and all(side.op == "var" and side.name in core_of(task.formula).free for side in after.args):
+    letters = set(map(stem, core_of(task.formula).free))
+    if after and all(side.op == "var" and stem(side.name) in letters for side in after.args):
         return False  # that may be its condition, in words that were not read
     head = head_of(claim)
     if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and not _is_worked_out(claim))):
