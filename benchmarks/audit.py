@@ -1,8 +1,9 @@
 """What the audit catches and costs, beside a plain Hypothesis test that gets the same CPU time.
 
-    python benchmarks/audit.py [--theorems | --corpus DIR] [--only REGEX] [--conform] [--seed S]
+    python benchmarks/audit.py [--theorems | --means | --corpus DIR] [--only REGEX] [--conform] [--seed S]
 
-By default the learners are those of audit_zoo.py and audit_slips.py; with --theorems, those of audit_problems.py.
+By default the learners are those of audit_zoo.py and audit_slips.py; with --theorems, those of audit_problems.py;
+with --means, those of audit_random_problems.py.
 DIR holds files and `labels.jsonl` (file, problem, label), where a problem is a name or a `.proof` file in DIR.
 The peer runs them unconfined in this process, so give it only learners that you trust.
 """
@@ -22,6 +23,7 @@ import warnings
 from pathlib import Path
 
 import audit_problems
+import audit_random_problems
 import audit_slips as slips
 import audit_zoo as zoo
 import numpy as np
@@ -112,11 +114,11 @@ def peer_catches(name, path, seconds):
     return bool(found)
 
 
-def learners(theorems=False):
-    """Each as (problem, label, name, source)."""
+def learners(theorems=None):
+    """Each as (problem, label, name, source). `theorems` is a table such as that of audit_problems.py."""
     files = [
         (Path(__file__).with_name("problems") / f"{name}.proof", source, [{"correct": {"as defined": {}}}, table])
-        for name, (source, table) in audit_problems.PROBLEMS.items()
+        for name, (source, table) in (theorems or {}).items()
     ]
     for problem, source, tables in (
         files
@@ -153,7 +155,8 @@ def cases(corpus, folder, theorems):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path)
-    parser.add_argument("--theorems", action="store_true")
+    parser.add_argument("--theorems", action="store_const", const=audit_problems.PROBLEMS)
+    parser.add_argument("--means", dest="theorems", action="store_const", const=audit_random_problems.PROBLEMS)
     parser.add_argument("--no-peer", action="store_true")
     parser.add_argument("--each", action="store_true", help="print a line for each learner")
     parser.add_argument("--only", default="", help="matched against 'problem label name'")
