@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from regretproof.adversaries.campaigns import Campaign, random_program
+from regretproof.adversaries.campaigns import Campaign, is_allowed, random_program
 from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
 from regretproof.adversaries.steering import steer
@@ -16,6 +16,8 @@ _SIZES = (2, 2, 2, 2, 3, 4, 4, 8, 8, 8, 16, 32, 64)
 # One expert at a steady distance from the rest. Estimates of loss are noisiest where the losses are large, and
 # estimates of gain where they are small, so the rest stand at an end of the range.
 _OWN, _OTHERS = (-1, -0.9, -0.5, -0.5, 0, 0, 0.5, 0.5, 0.9, 1), (1, 1, -1)
+# Each as a size, and the levels of one expert and of the rest.
+_NEEDLES = ((32, 0, 1), (16, 0.5, 1), (32, 0.5, 1), (16, 0, -1))
 _FACTORS = (0.25, 0.5, 2, 4)
 
 
@@ -30,6 +32,16 @@ class Proposer:
         games = list(self._campaign.openings(self._campaign, self._rng))
         self._rng.shuffle(games)
         return games if self._has_moves else [self._without_moves(game) for game in games]
+
+    def needles(self) -> list[Program]:
+        """One good arm among many, in the longest game. A bandit whose step is too large drops it for good."""
+        rounds, most = self._campaign.max_rounds, self._campaign.max_size
+        games = [
+            random_program(self._repertoire, self._rng, min(size, most), phase("lead", rounds, own=own, others=others))
+            for size, own, others in _NEEDLES
+        ]
+        levels = self._repertoire.moves.get("lead", {})
+        return [game for game in games if self._has_moves and "own" in levels and is_allowed(game, self._repertoire)]
 
     def _without_moves(self, program: Program) -> Program:
         return replace(program, phases=(replace(self._repertoire.rest, rounds=program.rounds),))

@@ -73,6 +73,7 @@ class MeanSearch:
         self._over: list[_Contender] = []  # their first run broke the bound, and they wait for more
         self._broken: list[GameOutcome] = []
         self._tried: set[str] = set()
+        self._is_a_bandit = bench.problem.rules.waits_for_predictions
         self._allowed = 0.0
         self._spent, self._testing = 0, TESTING * depth
 
@@ -101,11 +102,13 @@ class MeanSearch:
             yield from self._each(self._new(short // 3, short), 0.1)
             yield from self._each(self._neighbours(short), 0.12)
             yield from self._each(self._lengthened(middling, 20), 0.12)
-            yield from self._each(self._new(middling // 2, middling), 0.08)
+            yield from self._each(self._new(middling // 2, middling), 0.06)
             yield from self._each(self._neighbours(middling), 0.12)
-            yield from self._each(self._lengthened(longest, 150), 0.16)
+            for needle in self._proposer.needles() if self._is_a_bandit and self._effort >= 8 * longest else ():
+                yield from self._each([needle], 0.03)
+            yield from self._each(self._lengthened(longest, 150), 0.12)
             yield from self._each([game for game in standing if game.rounds == far], 0.06)
-            yield from self._each(self._neighbours(longest), 0.1)
+            yield from self._each(self._neighbours(longest), 0.04)
 
     def _new(self, least_rounds: int, most_rounds: int) -> Iterator[Program]:
         """Half of them get the parameters of a game that came close, since the bound is sharp under those."""
