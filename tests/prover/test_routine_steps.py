@@ -149,3 +149,10 @@ def test_a_line_about_sums_is_a_slip_if_the_argument_needs_no_condition(text, st
 def test_an_equation_about_one_round_may_be_about_one_kind_of_round():
     text = r"A quiet day costs nobody anything: \[ \sum_i w_{t+1,i} = \sum_i w_{t,i} \le N. \]"
     assert check(text, "M <= T", MAJORITY, INTS, timeout=2, lemmas=[]).status == "unknown"
+
+
+def test_a_term_that_lacks_its_index_is_repaired():
+    given = ["T >= 1", "S[0] = 0", "S[t] = S[t-1] + g[t] for t in 1..T"]
+    text = r"The slides spell this out." + "\n\nWe have\n" + r"\[ S_T = \sum_{t=1}^T g_T. \]"
+    (step,) = check(text, "S[T] = sum(g[t] for t in 1..T)", given, "T", lemmas=[]).steps
+    assert (step.status, step.repair.change) == ("refuted", "`g[T]` should be `g[t]`")

@@ -24,6 +24,7 @@ from regretproof.prover.derivation.orders import without_constants
 from regretproof.prover.derivation.steps import Step, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.repairs.records import Repair
+from regretproof.prover.wide.shapes import swapped
 
 IsProved = Callable[[Term], bool]
 
@@ -65,6 +66,17 @@ def as_an_inequality(formula: Term, is_proved: IsProved) -> Repair | None:
     for op in ("<=", ">=") if relation.op == "=" and relation.args[0].dimension is None else ():
         if is_proved(weaker := with_relation(formula, app(op, *relation.args))):
             return Repair(f"`=` should be `{op}`", weaker)
+    return None
+
+
+def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
+    """An equation in which a sum's term lacks the sum's index, and has the letter of the sum's end instead."""
+    relation = relation_in(formula)
+    for total in (part for part in subterms(relation) if relation.op == "=" and part.op in ("sum", "prod")):
+        if total.index.name not in total.body.free and total.last.op == "var" and total.last.name in total.body.free:
+            meant = total.with_body(total.body.replacing(total.last, total.index))
+            if is_proved(mended := with_relation(formula, swapped(relation, {total: meant}))):
+                return Repair(f"`{total.body}` should be `{meant.body}`", mended, "index")
     return None
 
 

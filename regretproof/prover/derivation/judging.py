@@ -168,7 +168,9 @@ class _Judge:
             return judged
         if step.kind == "claim" and not step.worded and self._repairs_left:
             self._repairs_left -= 1
-            judged = replace(judged, repair=self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using))
+            repair = evidence.with_its_own_index(formula, self._prover(using))
+            repair = repair or self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using)
+            judged = replace(judged, repair=repair)
         if slip := self._as_a_slip(judged, formula, using, has_one_reading=not doubt):
             self._slips.add(step)
             return slip
