@@ -81,7 +81,10 @@ NAMES_AN_EVENT = _cue(r"\bX (be|denotes?|is|for) the( \w+)? event( that| where| 
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
 DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."
-LAST_MOVE = _cue(r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?)\b[^$]*$")
+LAST_MOVE = _cue(
+    r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?)\b"
+    r"[^$]*(\$-?\w+\$[^$]*)?$"  # "... and multiply by $-1$"
+)
 LIST_END = re.compile(r"\\end\{(itemize|enumerate|description)\}")
 STARTS_ANSWER = _cue(r"(\\begin\{)?(solution|proof|answer)\b\W*[.:}]")
 
