@@ -11,6 +11,7 @@ from regretproof.language.latex.roles import UNDER_WORDS
 from regretproof.logic.terms import BINDERS, ZERO, Term, subterms, within
 from regretproof.prover.proofreading.conditions import is_a_rate
 from regretproof.prover.proofreading.covering import covering
+from regretproof.prover.proofreading.distributions import gives_a_mean, is_a_concentration_bound, is_a_declaration
 from regretproof.prover.proofreading.lines import EarlierLine, LineTask, WrittenLine
 from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
@@ -23,7 +24,7 @@ from regretproof.prover.proofreading.shapes import (
 )
 
 _WINDOW = 80  # lines back, for all but definitions and ranges
-_MAX_DEFINITIONS, _MAX_FACTS = 6, 5
+_MAX_DEFINITIONS, _MAX_FACTS, _MAX_LAWS = 6, 5, 4
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
@@ -133,10 +134,19 @@ class _Memory:
         definitions += definitions_of(brought) + in_force(self._naming(parts))
         ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
         facts += ties[:_MAX_TIES]
+        if is_a_concentration_bound(formula):
+            facts += [each for each in recent if each not in facts and _tells_a_law(each, brought)][-_MAX_LAWS:]
         definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
         stated = [each for name in sorted(names) for each in in_force(self._stated.get(name, []))]
         return tuple([each.premise for each in group] for group in (definitions, facts, stated))
+
+
+def _tells_a_law(known: _Known, names: frozenset[str]) -> bool:
+    """Such a line shares few terms with the bound that rests on it."""
+    line = known.premise.formula
+    is_about_these = any(part.drawn and part.name in names for part in subterms(line))
+    return is_about_these and (is_a_declaration(line) or gives_a_mean(line))
 
 
 def _is_a_past_case(known: _Known, chain: range) -> bool:
@@ -151,6 +161,8 @@ def _settles_a_chance(premise: EarlierLine, claim: Term) -> bool:
     relation = core_of(premise.formula)
     events = [part.args[0] for part in subterms(claim) if part.op in ("Pr", "Pr-given")]
     if not (events and relation.random) or bounded_symbol(premise.formula):
+        return False
+    if premise.is_supposed and gives_a_mean(premise.formula):
         return False
     if relation.op == "=":
         return not all(side.random for side in relation.args)

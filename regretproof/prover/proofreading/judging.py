@@ -10,6 +10,7 @@ from regretproof.logic.terms import FALSE, Term, app, subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example
 from regretproof.prover.proofreading.conditions import SUPPOSABLE, Custom, domains
+from regretproof.prover.proofreading.distributions import calls_for_concentration
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.orders import judge_order
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
@@ -22,6 +23,7 @@ from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 _NEAREST = 2  # earlier lines, besides definitions, that are tried before all of them are
 _MAX_TRIES = 3  # settings in which one reading reaches the prover
 _LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
+_CONCENTRATION_SHARE = 0.6
 _DEEP_EFFORT = 6  # rounds of the search
 _PRUNING_SHARE = 0.3
 _TRIMMING_SHARE, _LEAST_RETRY_SHARE = 0.13, 0.017
@@ -38,6 +40,8 @@ class _LineJudge:
         task = self._task
         readings = [LineReading(task, formula) for formula in (task.formula, *task.others)]
         if not task.doubt and (found := always_undefined(readings[0], self._budget)):
+            return found
+        if found := self._by_concentration(readings[0]):
             return found
         for reading in readings:
             if found := self._follows(reading):
@@ -56,6 +60,15 @@ class _LineJudge:
         if not self._budget.left:
             return LineVerdict("unknown", message="the time ran out", is_pending=True)
         return LineVerdict("unknown", message=message, is_pending=self._is_cut_short)
+
+    def _by_concentration(self, reading: LineReading) -> LineVerdict | None:
+        """Samples seldom tell which lines a tail bound needs, so it gets them all, in the pass that has the time."""
+        if not calls_for_concentration(self._task):
+            return None
+        if not self._is_deep:
+            self._is_cut_short = True
+            return None
+        return self._proved(reading, reading.for_concentration(), _CONCENTRATION_SHARE)
 
     def _settings(self, reading: LineReading) -> Iterator[LineSetting]:
         """Those that are worth a try, the weakest first. What fails when most is granted fails in them all."""

@@ -25,6 +25,7 @@ from regretproof.language.latex.sorts import Sorts
 from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Term, app, quantified, var
+from regretproof.prover.proofreading.distributions import coefficients
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
 from regretproof.prover.proofreading.worded_facts import WordedFacts
@@ -77,6 +78,7 @@ class _TextReading:
             self._close(draft, symbols, horizons, pinned)
         formulas = [formula for draft in drafts for formula in draft.formulas]
         self._sorts = sorts = Sorts(formulas, symbols.bold, symbols.drawn, self._sorts)
+        sorts.random -= coefficients(formulas, symbols.drawn)
         for draft in drafts:
             draft.line = self._sorted(draft, sorts)
         return [draft for draft in drafts if draft.line.formula or not draft.line.is_worded]

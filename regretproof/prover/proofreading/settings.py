@@ -111,6 +111,15 @@ class LineReading:
         shared = names & self.claim.free
         return self.reads(line) or len(shared) > len(names - shared)
 
+    def for_concentration(self) -> LineSetting:
+        """With every line, and positive parameters. Nothing is supposed about a sequence or a random name."""
+        whole = self.setting((*self.task.definitions, *self.task.facts), Custom.POSITIVE)
+        symbols = {each: bounded_symbol(each) for each in whole.conditions if each not in domains([self.claim])}
+        dropped = {each for each, symbol in symbols.items() if symbol and (symbol.random or symbol.args)}
+        hypotheses = tuple(each for each in whole.statement.hypotheses if each not in dropped)
+        conditions = [each for each in whole.conditions if each not in dropped]
+        return LineSetting(Statement(self.claim, hypotheses), whole.custom, whole.sources, conditions)
+
     def as_typed(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(dict.fromkeys(substitute(each, self._renamed) for each in conditions))
 

@@ -18,6 +18,7 @@ from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.vectors import INNER, NORMS
 from regretproof.logic.terms import ONE, SortError, Term, app, at, implies, subterms, var
+from regretproof.prover.proofreading.distributions import WordedLaws, adapted
 from regretproof.prover.proofreading.shapes import has_a_moment
 
 _NOUNS = r"( real)?( (number|real|constant|integer|parameter|weight|loss|value|scalar|random variable)(e?s)?)?"
@@ -83,6 +84,7 @@ class WordedFacts:
     def __init__(self, symbols: OpenSymbols, classes: dict[str, dict[str, Term]]) -> None:
         self._symbols = symbols
         self._classes = classes  # for each function or kind of vector, its properties and their constants
+        self._laws = WordedLaws(symbols)
         self._subject = ""  # the function that was named last
         self._gradients: dict[Term, None] = {}
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
@@ -93,6 +95,7 @@ class WordedFacts:
     def said_of(self, mention: Passage) -> Iterator[Term]:
         """The facts about a term that stands alone."""
         term = self._term(mention)
+        yield from self._laws.said_at(mention, term)
         if term is None or not term.name or term.name.startswith("‹"):
             return
         self._note_classes(mention, term)
@@ -138,6 +141,7 @@ class WordedFacts:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
         yield from self._least_values(formula, calls)
         yield from self._contractions(formula)
+        yield from adapted(formula, words)
         yield from self._on_the_event(formula, words)
         if formula.op not in ("<=", ">=", "<", ">"):
             return

@@ -33,7 +33,7 @@ from regretproof.prover.wide.theories.chance.shadows import (
     summands,
     tidy,
 )
-from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, averages_in, through_means
+from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, averages_in, pointwise, through_means
 
 _T = "for t in m..n"
 _HOEFFDING = Rule("E(exp(c*Z)) <= exp(c*E(Z) + c^2*(b - a)^2/8)", ["a <= Z <= b"])
@@ -132,8 +132,12 @@ def _with_its_end(knowledge: Knowledge, c: Term, value: Term) -> tuple[Term, Ter
 
 
 def bernstein(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
-    found = _with_its_end(knowledge, c, value)
-    return found and _quadratic(knowledge, c, found[0], _BERNSTEIN.apply(knowledge, x=c * found[0], b=c * found[1]))
+    if (found := _with_its_end(knowledge, c, value)) is None:
+        return None
+    # The rate has the variance's name in it, and an equation for that name would lead the core astray.
+    signs = knowledge.only(each for each in knowledge.theorems if not each.claim.wide)
+    knowledge = knowledge.knowing([pointwise(signs, app("<", c * found[1], 3))])
+    return _quadratic(knowledge, c, found[0], _BERNSTEIN.apply(knowledge, x=c * found[0], b=c * found[1]))
 
 
 def bennett(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
