@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from regretproof.errors import InputError
-from regretproof.language.plain.prooffile import ProofFile, parse_proof
+from regretproof.installation import shipped_theorems
+from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof, proof_text
 from regretproof.logic.ranges import occupancies
 from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import FALSE, Term
@@ -32,6 +33,7 @@ from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.wide import deciding as wide
 from regretproof.prover.wide.measuring import LoweredArgument, in_the_core
+from regretproof.prover.wide.named_results import NAMED_RESULTS, needs_a_named_result
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import report
 
@@ -39,6 +41,7 @@ Sources = tuple[tuple[str, str], ...]
 
 _ROUTINE_SHARE = 0.55  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
+_NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
 
 
 def start() -> None:
@@ -70,9 +73,19 @@ def decide(
     return replace(verdict, seconds=time.monotonic() - start, obligations=())
 
 
+@cache
+def _whole_library() -> Sources:
+    """The named inequalities are derived from its lemmas, whichever are on offer. Sizing says if one may be used."""
+    texts = {name: proof_text(path) for name, path in shipped_theorems().items()}
+    return (*texts.items(), *[(HIDDEN + name, text) for name, text in texts.items()])
+
+
 def decide_step(problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]) -> Verdict:
     start, statement = time.monotonic(), replace(problem, claim=claim)
-    verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
+    if needs_a_named_result(problem, claim, known):
+        verdict, sources = None, _whole_library()
+    else:
+        verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
     if verdict is None:
         verdict = decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
     elif not _has_an_instance(problem, Session(start + seconds)):
@@ -136,14 +149,21 @@ def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> P
     return Prover(arithmetic, lemma_instances)
 
 
-def _for_sizing(argument: Argument, milestones: tuple[Term, ...], seconds: float) -> LoweredArgument | None:
-    return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE))
+def _for_sizing(
+    argument: Argument, milestones: tuple[Term, ...], seconds: float, sources: Sources = ()
+) -> LoweredArgument | None:
+    texts = dict(sources)  # a lemma of the instructor's own may have the name of one of the library's
+    listed = [name for name in NAMED_RESULTS if name in texts and texts[name] == texts.get(HIDDEN + name)]
+    if not listed:
+        return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE))
+    session = Session(time.monotonic() + seconds * _NAMED_LAWS_SHARE, _automatic(_whole_library()))
+    return in_the_core(argument, milestones, session, listed)
 
 
 def assess(
     argument: Argument, limit: StepLimit, milestones: tuple[Term, ...], seconds: float, sources: Sources
 ) -> Assessment | None:
-    if (core := _for_sizing(argument, milestones, seconds)) is None:
+    if (core := _for_sizing(argument, milestones, seconds, sources)) is None:
         return None
     return assessing.assess(core.argument, limit, core.milestones, _sizing_prover(seconds, sources, core))
 
@@ -156,7 +176,7 @@ def lines_reach(argument: Argument, seconds: float) -> bool | None:
 
 
 def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit | None:
-    if (core := _for_sizing(solution, (), seconds)) is None:
+    if (core := _for_sizing(solution, (), seconds, sources)) is None:
         return None
     return assessing.limit_for(core.argument, _sizing_prover(seconds, sources, core))
 

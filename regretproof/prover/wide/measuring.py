@@ -6,7 +6,7 @@ that the proofs of the lines use are offered too, each at the cost of a lemma. T
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,6 +25,7 @@ from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import Means, at_one_outcome
 from regretproof.prover.wide.named_laws import NamedLaws
+from regretproof.prover.wide.named_results import is_one_use
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
 _LINE_SHARE = 0.4  # of the time left, for one of those proofs
@@ -63,8 +64,13 @@ class LoweredArgument:
         return sorted((law for law in self.argument.laws if law.free & step.claim.free), key=foreign)[:_MAX_LAWS]
 
 
-def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session) -> LoweredArgument | None:
-    """None if the goal or a line has no counterpart there. Each line keeps its place."""
+def in_the_core(
+    argument: Argument, milestones: Sequence[Term], session: Session, listed: Collection[str] = ()
+) -> LoweredArgument | None:
+    """None if the goal or a line has no counterpart there. Each line keeps its place.
+
+    `listed` are the library's named inequalities that a step may use.
+    """
     problem = argument.problem
     said = [implies(conjunction(line.assumptions), line.formula) for line in argument.lines]
     if not problem.wide and not any(formula.wide for formula in (*said, *milestones)):
@@ -94,6 +100,7 @@ def in_the_core(argument: Argument, milestones: Sequence[Term], session: Session
     steps = [whole for whole, line in zip(said, argument.lines, strict=True) if line.formula is not problem.claim]
     operators = {part.op for part in subterms(*problem.formulas, *said)}
     laws = lower_if_possible(_laws(problem, steps, session)) if operators & _WITH_LAWS else ()
+    laws += lower_if_possible(_quoted(problem, said, session, listed))
     core = replace(argument, problem=Statement(goal, givens), lines=tuple(lines), laws=(*argument.laws, *laws))
     if not facts:
         return LoweredArgument(core, marks)
@@ -145,6 +152,16 @@ def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[T
     equations = [each.args for each in conjuncts(conjunction(problem.formulas[1:])) if each.op == "="]
     names = {value: name for name, value in equations if name.op == "vec" and value.op in _CHOSEN_POINTS}
     return [_with_names(law, names) for law in laws] + laws
+
+
+def _quoted(problem: Statement, lines: Sequence[Term], session: Session, listed: Collection[str]) -> list[Term]:
+    """The lines, and the goal, that are one use of a listed inequality."""
+    found = []
+    for formula in dict.fromkeys([problem.claim, *lines]) if listed else ():
+        with within_share(session, _LINE_SHARE):
+            if is_one_use(listed, knowledge_of(problem, session), formula):
+                found.append(formula)
+    return found
 
 
 def _no_further(nearest: Term, point: Term) -> Term:

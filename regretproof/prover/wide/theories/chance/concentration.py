@@ -89,7 +89,7 @@ def _names_outside(goal: Term, averages: list[Term]) -> frozenset[str]:
     return swapped(goal, dict.fromkeys(averages, ZERO)).free
 
 
-def _finished(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: _Bounding) -> Theorem | None:
+def from_bounds(knowledge: Knowledge, goal: Term, averages: list[Term], bounding: _Bounding) -> Theorem | None:
     """The goal, from a bound on each of these averages."""
     bounds, values = [], {}
     for average, ranges in dict.fromkeys(each for each in occurrences(goal) if each.term in averages):
@@ -164,7 +164,7 @@ def bound_on_moments(knowledge: Knowledge, goal: Term) -> Theorem | None:
             sign = order and MEAN_OF_EXP_IS_POSITIVE.apply(knowledge, A=moments[0].args[0].args[0])
             proof = sign and pointwise(knowledge.only([bound, order, sign]), goal)
         else:
-            proof = _finished(knowledge, goal, moments, partial(_of_a_moment, leaf=leaf, kept=kept))
+            proof = from_bounds(knowledge, goal, moments, partial(_of_a_moment, leaf=leaf, kept=kept))
         if proof:
             return proof
     return None
@@ -194,7 +194,7 @@ def bound_on_means(knowledge: Knowledge, goal: Term) -> Theorem | None:
         for way in (partial(tails.mean_at_a_rate, kept=kept), tails.soft_maximum)
     ]
     for way in [*at_rates, *ways]:
-        if proof := _finished(knowledge, goal, means, way if sides[means[0]] > 0 else partial(_from_below, way=way)):
+        if proof := from_bounds(knowledge, goal, means, way if sides[means[0]] > 0 else partial(_from_below, way=way)):
             return proof
     return None
 
@@ -265,7 +265,7 @@ def by_the_union_bound(knowledge: Knowledge, goal: Term) -> Theorem | None:
         bound = tails.by_union(inside, events[chance], left_as_it_is, splits_sizes=False)
         return bound if bound is None or sides[chance] > 0 else _of_the_complement(inside, chance, bound)
 
-    return _finished(knowledge, goal, unions, bounding)
+    return from_bounds(knowledge, goal, unions, bounding)
 
 
 def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
@@ -284,9 +284,9 @@ def bound_on_chances(knowledge: Knowledge, goal: Term) -> Theorem | None:
             return bound if bound is None or event is chance.args[0] else _of_the_complement(inside, chance, bound)
 
         with suppress(*MISFITS):
-            if proof := _finished(knowledge, goal, chances, bounding):
+            if proof := from_bounds(knowledge, goal, chances, bounding):
                 return proof
-    return _finished(knowledge, goal, chances, tails.paley_zygmund) if sides[chances[0]] < 0 else None
+    return from_bounds(knowledge, goal, chances, tails.paley_zygmund) if sides[chances[0]] < 0 else None
 
 
 def _of_the_complement(knowledge: Knowledge, chance: Term, bound: Theorem) -> Theorem | None:
@@ -306,10 +306,10 @@ def _methods(knowledge: Knowledge, goal: Term, chances: list[Term]) -> Iterator[
             part.args[0] for part in subterms(swapped(goal, dict.fromkeys(chances, ZERO))) if part.op == "exp"
         ]
         if _rests_on_variances(knowledge, goal):
-            yield from [(_at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
+            yield from [(at_a_guess(bernstein, kept, each), True) for each in exponentials[:1]]
         yield tails.sub_gaussian(kept), True
         yield from [(tails.multiplicative(kept, is_sharp), True) for is_sharp in (False, True)]
-        yield from [(_at_a_guess(hoeffding, kept, each), True) for each in exponentials[:1]]
+        yield from [(at_a_guess(hoeffding, kept, each), True) for each in exponentials[:1]]
         yield from [(_by_a_known_moment(each), True) for each in known if each.op == "exp"]
     if any(each.op == "Pr" for each in averages_in(*equations)):
         yield from [(_as_it_stands, False), (_as_it_stands, True)]
@@ -337,7 +337,7 @@ def _as_it_stands(knowledge: Knowledge, event: Term) -> Theorem | None:
     return estimate if estimate and not averages_in(value_in(estimate)) else None
 
 
-def _at_a_guess(leaf: Leaf, kept: frozenset[str], exponent: Term) -> tails.Method:
+def at_a_guess(leaf: Leaf, kept: frozenset[str], exponent: Term) -> tails.Method:
     """A bound exp(-R) on a deviation u most often comes from the rate 2R/u. Other theories may know the moment."""
 
     def method(knowledge: Knowledge, event: Term) -> Theorem | None:
