@@ -110,7 +110,7 @@ def _section(name: str) -> str:
 def _paths(target: Target) -> list[Path]:
     known = library.paths()
     if isinstance(target, str):
-        if target in known:
+        if target in known and not (os.path.isfile(target) or any(Path(target).rglob("*.proof"))):
             return [known[target]]
         if not os.path.exists(target) and (section := [known[name] for name in known if _section(name) == target]):
             return section

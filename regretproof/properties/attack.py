@@ -66,12 +66,13 @@ class Attack:
 
 
 class OwnAttack(Attack):
-    """Of a theorem whose `attack` line is a protocol. Only a copy of the library's line gets one of our learners."""
+    """Of a theorem whose `attack` line is a protocol. Only the library's line and definitions get one of our learners."""
 
     is_its_own = True
 
     def __init__(self, proof: ProofFile) -> None:
-        is_ours = proof.id in library.paths() and library.theorem(proof.id).attack == proof.attack
+        ours = library.theorem(proof.id) if proof.id in library.paths() else None
+        is_ours = ours and ours.attack == proof.attack and ours.formulas("define") == proof.formulas("define")
         problem = Problem.of_the_library(proof) if is_ours else Problem(proof)
         rules = problem.rules
 
