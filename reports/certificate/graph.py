@@ -61,7 +61,7 @@ class _Slot(NamedTuple):
 def use_graphs(uses: Uses, labels: Mapping[str, str]) -> list[UseGraph]:
     """One for each connected group, the largest first. A theorem with no lemma and no user is in none."""
     groups = sorted(_groups(uses), key=len, reverse=True)
-    return [_Layout({key: uses[key] for key in group}, labels).graph() for group in groups if len(group) > 1]
+    return [_GraphLayout({key: uses[key] for key in group}, labels).graph() for group in groups if len(group) > 1]
 
 
 def _groups(uses: Uses) -> Iterator[list[str]]:
@@ -91,7 +91,7 @@ def _columns(uses: Uses) -> dict[str, int]:
     return column
 
 
-class _Layout:
+class _GraphLayout:
     def __init__(self, uses: Uses, labels: Mapping[str, str]) -> None:
         self._column = column = _columns(uses)
         self._lines = {key: tuple(textwrap.wrap(labels[key], _LINE_LETTERS, break_long_words=False)) for key in uses}
