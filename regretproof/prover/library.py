@@ -99,6 +99,9 @@ class Library:
 
     def unasked_theorem(self, name: str) -> Theorem | None:
         """That of one lemma among `unasked`, found without reading the others."""
+        if self._open and self._open[-1].startswith(HIDDEN) and name not in self.sources:
+            # The library's own stored proofs keep their lemmas, however few are on offer to the user.
+            return self._proved(name) if HIDDEN + name in self.sources else None
         return self._proved(name) if self._as_automatic(name) and not self._is_inside_automatic() else None
 
     def _is_inside_automatic(self) -> bool:
