@@ -114,11 +114,12 @@ def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
 
 
 def _lemmas(setting: Setting) -> Iterator[tuple[str, str]]:
-    for name, text in setting.lemmas:
-        if name.startswith(HIDDEN):
+    texts = dict(setting.lemmas)
+    for name, text in texts.items():
+        if name.startswith(HIDDEN) or texts.get(HIDDEN + name) == text:  # the library's are certified with it
             continue
         try:
-            result = check_proof(parse_proof(text, name), dict(setting.lemmas))
+            result = check_proof(parse_proof(text, name), texts)
         except InputError as error:
             yield "lemmas", f"{name}: {error}"
             continue
