@@ -66,7 +66,7 @@ class Attack:
 
 
 class OwnAttack(Attack):
-    """Of a theorem whose `attack` line is a protocol. Only the library's line and definitions get one of our learners."""
+    """For an `attack` line that is a protocol. Our learner plays only the library's line and definitions."""
 
     is_its_own = True
 

@@ -85,7 +85,7 @@ def _formula(text: str) -> str:
     cuts = [place + 1 for place, token in enumerate(tokens) if place and token in _BREAKS_AFTER and not depths[place]]
     pieces = []
     for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True):
-        root = _element("math", *_row(tokens[start:end]))
+        root = _element("math", *_row(tokens[start:end]), displaystyle="true")  # or a root hangs low
         space_signs(root)
         pieces.append(Markup(tostring(root, encoding="unicode", short_empty_elements=False)))
     # The last piece keeps its comma on its line.
