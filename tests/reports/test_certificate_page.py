@@ -164,7 +164,7 @@ def test_nothing_is_wider_than_the_screen_and_every_link_leads_somewhere(visit, 
         page = visit(path, width)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         links = page.evaluate("[...document.querySelectorAll('a')].map(a => a.getAttribute('href').slice(1))")
-        ids = page.evaluate("[...document.querySelectorAll('[id]:not(svg *)')].map(element => element.id)")
+        ids = page.evaluate("[...document.querySelectorAll('[id]:not(.plot *)')].map(element => element.id)")
         assert len(ids) == len(set(ids))
         assert {link for link in links if ".line." not in link} <= set(ids)
 
