@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
 from regretproof.logic.explanations import why_unknown
 from regretproof.logic.statement import Diagnosis, Subgoal, SubgoalKind, Verdict
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, within
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, subterms, within
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import span_ends
@@ -33,6 +33,10 @@ def undecided(stuck: list[Subgoal], out_of_time: bool = False) -> Verdict:
 
 
 _UNFOLDING = 1  # rounds of the core's search
+
+
+def _is_about_numbers(fact: Theorem) -> bool:
+    return not (fact.claim.wide or fact.claim.op == "forall")
 
 
 @dataclass(frozen=True)
@@ -155,15 +159,24 @@ class HintedPlace:
         *earlier, latest = self.knowledge.theorems
         definitions = self.knowledge.search.definitions
         own = [clause for clause in definitions if clause.op == "=" and clause.args[0].name in formula.free]
-        few = [fact for fact in earlier if fact.claim in own or not (fact.claim.wide or fact.claim.op == "forall")]
+        few = [fact for fact in earlier if fact.claim in own or _is_about_numbers(fact)]
         return self.knowledge.only([*few, latest]).core(implies(self.guard, formula), _UNFOLDING)
+
+    def _by_ranges_alone(self, formula: Term) -> Theorem | None:
+        """A lemma asks that its own terms be defined, as in `S > 0 implies sqrt(S) != 0`. That needs no definition."""
+        if not any(part.op == "implies" for part in subterms(formula)):
+            return None
+        few = self.knowledge.only([fact for fact in self.knowledge.theorems if _is_about_numbers(fact)])
+        return few.core(implies(self.guard, formula), _UNFOLDING)
 
     def using(self, hint: Use, formula: Term) -> Iterator[HintedPlace]:
         """This place with the lemma's claim, for each instance whose givens are proved."""
         for instance in self._instances(hint, formula):
             proofs: list[Theorem] = []
             for given in conjuncts(instance.claim.args[0]):
-                if (proof := self.prove(given, (), ("lemma hypothesis", f"what {hint.theorem} needs"))) is None:
+                proof = self._by_ranges_alone(given)
+                proof = proof or self.prove(given, (), ("lemma hypothesis", f"what {hint.theorem} needs"))
+                if proof is None:
                     break
                 proofs.append(proof)
             else:

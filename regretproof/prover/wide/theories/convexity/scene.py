@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, permutations
+from itertools import chain, islice, permutations, product
 
 from regretproof.logic.terms import FORMULAS, Term, app, conjuncts, subterms
 from regretproof.logic.wide_operators import NUMBER, POINT
@@ -257,10 +257,18 @@ class Scene:
 
     def _take_at_points(self) -> None:
         for clause in list(self.over_points):
-            region, count = clause.over_points[0].domain, len(clause.over_points)
-            if region.free.isdisjoint(clause.variables):
-                for points in islice(permutations(self.points(region), count), _MOST_INSTANCES):
+            regions = [binder.domain for binder in clause.over_points]
+            if all(region.free.isdisjoint(clause.variables) for region in regions):
+                for points in islice(self._tuples_for(clause, regions), _MOST_INSTANCES):
                     self.take_at(clause, *points)
+
+    def _tuples_for(self, clause: KnownClause, regions: list[Term]) -> Iterator[tuple[Term, ...]]:
+        """A point of each region. Where they differ, the points that one call in sight has come first."""
+        if len(set(regions)) == 1:
+            return permutations(self.points(regions[0]), len(regions))
+        names = [binder.index.name for binder in clause.over_points]
+        called = (values for values in self._matches(clause, set(names)) if values.keys() >= set(names))
+        return chain((tuple(map(values.__getitem__, names)) for values in called), product(*map(self.points, regions)))
 
     def take_at(self, clause: KnownClause, *points: Term) -> None:
         if self.is_new(clause, *map(key, points)):
