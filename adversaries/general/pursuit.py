@@ -33,7 +33,7 @@ _CLIMBED_ROUNDS = 400
 _PARAMETER_STEPS = 1 / 3  # the share of the steps that move a parameter to a neighbouring value
 
 
-class _Record:
+class _GameRecord:
     """How a game went. Its measures are rounded, so that the last bits of a machine's exp do not steer the search."""
 
     def __init__(self, lead: Lead, is_regret: bool, knows_horizon: bool) -> None:
@@ -89,8 +89,8 @@ def pursuit(
 ) -> Pursuit:
     is_regret = _is_regret(rules)
 
-    def record(lead: Lead) -> _Record:
-        return _Record(lead, is_regret, rules.knows_horizon)
+    def record(lead: Lead) -> _GameRecord:
+        return _GameRecord(lead, is_regret, rules.knows_horizon)
 
     records = [record(lead) for lead in leads if len(lead.left)]
     # A fault shows soonest under the parameters at which the bound is sharp, so each motif is played again under those.
@@ -119,9 +119,9 @@ def pursuit(
             yield _longer(program)
 
 
-def _distinct(records: Sequence[_Record], measure: str, count: int) -> list[_Record]:
+def _distinct(records: Sequence[_GameRecord], measure: str, count: int) -> list[_GameRecord]:
     """The best by this measure, with no two of the same moves at about the same size."""
-    kinds: dict[object, _Record] = {}
+    kinds: dict[object, _GameRecord] = {}
     for each in sorted(records, key=lambda each: getattr(each, measure), reverse=True):
         kinds.setdefault((tuple(part.move for part in each.program.phases), each.program.size > 4), each)
     return list(kinds.values())[:count]

@@ -18,7 +18,7 @@ Span = tuple[Term, Term]  # first and last index
 Slot = tuple[str, int]  # a sequence, and the place of one of its indices
 
 
-class Moments(NamedTuple):
+class UpdateRounds(NamedTuple):
     """The rounds of a sequence that is updated."""
 
     first: Term
@@ -160,7 +160,7 @@ class Symbols:
     def letters_of(self, slot: Slot) -> list[str]:
         return list(self._letters.get(slot, ()))
 
-    def updated(self) -> dict[str, Moments]:
+    def updated(self) -> dict[str, UpdateRounds]:
         """The sequences that the problem names one round beyond another range of theirs."""
         found = {}
         for (name, place), extents in self._extents.items():
@@ -171,10 +171,10 @@ class Symbols:
             ]
             letters = [letter for letter in self.letters_of((name, place)) if self.is_index(letter)]
             if place == 0 and longer and letters:
-                found[name] = Moments(longer[0][0], var(letters[0], integer=True), longer[0][1])
+                found[name] = UpdateRounds(longer[0][0], var(letters[0], integer=True), longer[0][1])
         return found
 
-    def moments(self, name: str) -> Moments | None:
+    def moments(self, name: str) -> UpdateRounds | None:
         """Those of this sequence. For a name that the problem lacks, those of any."""
         updated = self.updated()
         is_foreign = name in self.definitions or name not in self.arities

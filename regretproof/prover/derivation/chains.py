@@ -41,7 +41,7 @@ from regretproof.prover.derivation.ambiguities import (
     where_positive,
 )
 from regretproof.prover.derivation.definitions import NewSymbol, attained_at, definition, name_derivatives
-from regretproof.prover.derivation.glossary import Glossary, repeats_a_given
+from regretproof.prover.derivation.glossary import WritersGlossary, repeats_a_given
 from regretproof.prover.derivation.instances import Instances
 from regretproof.prover.derivation.points import members_in, vectors_in
 from regretproof.prover.derivation.products import ProblemReader
@@ -61,7 +61,7 @@ _COUNTERS = frozenset("kmn")
 
 class Chains:
     def __init__(
-        self, symbols: Symbols, problem: Statement, parameters: Collection[str], text: Text, glossary: Glossary
+        self, symbols: Symbols, problem: Statement, parameters: Collection[str], text: Text, glossary: WritersGlossary
     ) -> None:
         self._renamer = Renamer(symbols, problem, [each.tokens for each in text.passages], glossary)
         self._problem = problem

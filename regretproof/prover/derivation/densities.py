@@ -9,10 +9,10 @@ from regretproof.language.latex.cursor import Cursor, Tokens, outside, texts
 from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token
-from regretproof.prover.derivation.uses import Rewriting, spelled_name, use_at
+from regretproof.prover.derivation.uses import TokenReplacement, spelled_name, use_at
 
 
-def as_an_expectation(symbols: Symbols, tokens: Tokens, formula: Tokens) -> Rewriting | None:
+def as_an_expectation(symbols: Symbols, tokens: Tokens, formula: Tokens) -> TokenReplacement | None:
     """`\\int_A h(y) p(y) dy` is `E(h(Y) if A else 0)`, for a random number Y of the problem."""
     place, cursor, scripts = tokens[0], Cursor(tokens[1:], tokens[0]), dict[str, Tokens]()
     if place.text != r"\int" or not symbols.random:
@@ -38,7 +38,7 @@ def as_an_expectation(symbols: Symbols, tokens: Tokens, formula: Tokens) -> Rewr
     if event and not weighed:
         mean = [*place.spelled(r"\Pr", "["), *event, *place.spelled("]")]
     named = [new for each in mean for new in (spelled_name(each, drawn) if each.text == letter.text else [each])]
-    return Rewriting(named, 1 + cursor.position + end + 2, f"the integral is taken over the law of {drawn}")
+    return TokenReplacement(named, 1 + cursor.position + end + 2, f"the integral is taken over the law of {drawn}")
 
 
 def _script(cursor: Cursor) -> Tokens:

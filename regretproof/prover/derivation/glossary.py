@@ -34,7 +34,7 @@ from regretproof.prover.derivation.steps import composed
 from regretproof.prover.derivation.unifying import Bindings, Unifier, filled
 from regretproof.prover.derivation.uses import (
     NameUse,
-    Rewriting,
+    TokenReplacement,
     function_word_at,
     is_an_index,
     is_bound,
@@ -55,7 +55,7 @@ _ORDERS = ("O", "o", "calO", "Theta", "Omega", "Pi")
 _TELLING = frozenset({"E", "Pr", "Var", "sum", "prod", "bigmax", "bigmin", *COMPARISONS})  # parts that are compared
 
 
-class _Notation(NamedTuple):
+class _WritersNames(NamedTuple):
     key: tuple[str, ...]  # its spelling, with a dot for each index
     indices: list[Tokens]
     length: int
@@ -66,20 +66,20 @@ class _Notation(NamedTuple):
         return len(self.key) == 1 and not self.indices and is_letter(self.key[0])
 
 
-class Glossary:
+class WritersGlossary:
     def __init__(self, symbols: Symbols) -> None:
         self._problem = symbols.fork()  # where a piece of notation ends must not change as the text defines names
         self._names: dict[tuple[str, ...], str] = {}
         self._sequences: set[str] = set()  # the names of those that look like b_t
         self.meanings: Bindings = {}
 
-    def rewriting(self, tokens: Tokens, chain: Tokens) -> Rewriting | None:
+    def rewriting(self, tokens: Tokens, chain: Tokens) -> TokenReplacement | None:
         notation = self._notation(tokens) if self.meanings else None
         name = self._names.get(notation.key, "") if notation else ""
         if not notation or name not in self.meanings or (notation.is_a_letter and is_bound(tokens[0].text, chain)):
             return None
         doubt = f"{source(tokens[: notation.length])} is taken to be {self.meanings[name].body}"
-        return Rewriting(_spelled(name, notation, tokens[0]), notation.length, doubt)
+        return TokenReplacement(_spelled(name, notation, tokens[0]), notation.length, doubt)
 
     def learn(self, symbols: Symbols, problem: Statement, passages: Sequence[Passage]) -> bool:
         """Whether a meaning was found. The text has been read once, so `symbols` has its definitions too."""
@@ -111,7 +111,7 @@ class Glossary:
         whole = composed(links) if len(links) == len(signs) > 1 else None
         yield from (each for each in (*links, whole) if each and not each.free.isdisjoint(self._names.values()))
 
-    def _hole(self, symbols: Symbols, tokens: Tokens, letters: set[str], chain: Tokens) -> Rewriting | None:
+    def _hole(self, symbols: Symbols, tokens: Tokens, letters: set[str], chain: Tokens) -> TokenReplacement | None:
         notation = self._notation(tokens)
         if notation is None or not (_is_foreign(symbols, notation, tokens) or self._is_a_total(notation)):
             return None
@@ -126,9 +126,9 @@ class Glossary:
                 self._sequences.add(name)
             letters.update([name] if notation.is_a_letter else [])
         name = self._names.get(notation.key, "")
-        return Rewriting(_spelled(name, notation, tokens[0]), notation.length) if name else None
+        return TokenReplacement(_spelled(name, notation, tokens[0]), notation.length) if name else None
 
-    def _is_a_total(self, notation: _Notation) -> bool:
+    def _is_a_total(self, notation: _WritersNames) -> bool:
         """`C_n` where the problem's C has no such entry, and the text indexes its own C by blocks."""
         stem, indices = notation.key[0], [source(index) for index in notation.indices]
         has_blocks = any(
@@ -141,10 +141,10 @@ class Glossary:
             and not self._problem.fits((stem, 0), indices)
         )
 
-    def _notation(self, tokens: Tokens) -> _Notation | None:
+    def _notation(self, tokens: Tokens) -> _WritersNames | None:
         return self._around(tokens) or self._of_a_name(tokens)
 
-    def _around(self, tokens: Tokens) -> _Notation | None:
+    def _around(self, tokens: Tokens) -> _WritersNames | None:
         """The size of a set, or a mean where nothing is random, is one piece with what it encloses."""
         first, symbols = tokens[0].text, self._problem
         is_a_mean = first in (r"\mathbb{E}", "E") and texts(tokens[1:2]) in (["["], ["("]) and not symbols.random
@@ -156,9 +156,9 @@ class Glossary:
         after = texts(tokens[start + inner.length :][:1])
         if after not in ([["]"], [")"]] if is_a_mean else [[_BARS[first]]]):
             return None
-        return _Notation((*inner.key, "E" if is_a_mean else "|"), inner.indices, start + inner.length + 1)
+        return _WritersNames((*inner.key, "E" if is_a_mean else "|"), inner.indices, start + inner.length + 1)
 
-    def _of_a_name(self, tokens: Tokens) -> _Notation | None:
+    def _of_a_name(self, tokens: Tokens) -> _WritersNames | None:
         word = _word_at(self._problem, tokens)
         shortened = [*spelled_name(tokens[0], word), *tokens[len(word) :]] if word else tokens
         use = use_at(self._problem, shortened[: _MAX_LENGTH + 1])
@@ -182,7 +182,7 @@ class Glossary:
                 key.append(f"{label}." if is_index else "".join(each.words or each.text for each in item))
                 indices += [index] if is_index else []
         length = (use.length if arguments else use.head) + len(tokens) - len(shortened)
-        return _Notation(tuple(key), indices, length, power)
+        return _WritersNames(tuple(key), indices, length, power)
 
     def _own_arguments(self, use: NameUse) -> Tokens | None:
         """Brackets hold a factor if they have a number of the problem, and an event if they have a relation."""
@@ -203,7 +203,7 @@ class Glossary:
         return False
 
 
-def _spelled(name: str, notation: _Notation, place: Token) -> list[Token]:
+def _spelled(name: str, notation: _WritersNames, place: Token) -> list[Token]:
     indices = [token for index in notation.indices for token in (*place.spelled(","), *index)][1:]
     named = [*spelled_name(place, name), *script("_", indices, place)]
     return [*place.spelled("("), *named, *place.spelled(")"), *script("^", notation.power, place)]
@@ -219,7 +219,7 @@ def _word_at(symbols: Symbols, tokens: Tokens) -> str:
     return word if is_applied and strangers and not is_taken else ""
 
 
-def _is_foreign(symbols: Symbols, notation: _Notation, tokens: Tokens) -> bool:
+def _is_foreign(symbols: Symbols, notation: _WritersNames, tokens: Tokens) -> bool:
     """Whether it has no meaning as it stands. A sequence of the problem with other indices is no new notation."""
     own, reader = tokens[: notation.length], Reader(symbols, tokens[0])
     reader.cursor = Cursor(tokens, tokens[0])

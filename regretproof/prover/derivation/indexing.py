@@ -14,7 +14,7 @@ from regretproof.language.latex.vectors import may_transpose
 from regretproof.logic.terms import ONE, Term
 from regretproof.prover.derivation.uses import (
     NameUse,
-    Rewriting,
+    TokenReplacement,
     is_bound,
     is_unknown_set,
     script,
@@ -66,21 +66,23 @@ class Indexing:
         sizes = [(next(iter(sets - {""})), size) for size, sets in members.items() if len(sets - {""}) == 1]
         return {name: size for name, size in sizes if name not in defined and [n for n, _ in sizes].count(name) == 1}
 
-    def of_a_set(self, tokens: Tokens) -> Rewriting | None:
+    def of_a_set(self, tokens: Tokens) -> TokenReplacement | None:
         place, ahead = tokens[0], [*texts(tokens[:4]), "", "", ""]
         member = self._families.get(ahead[0].removeprefix("\\"))
         if member and ahead[1] == r"\in" and ahead[2] in self._sizes:
-            return Rewriting(spelled_letter(place, member), 1)
+            return TokenReplacement(spelled_letter(place, member), 1)
         size = self._sizes.get(ahead[1])
         if size and ahead[0] == r"\in" and ahead[2] != "_":
             whole = [*place.spelled(r"\in", "["), *spelled_name(place, size), *place.spelled("]")]
-            return Rewriting(whole, 2, f"{ahead[1]} is taken to be all of 1..{size}")
+            return TokenReplacement(whole, 2, f"{ahead[1]} is taken to be all of 1..{size}")
         use = use_at(self._symbols, tokens[1:]) if size and ahead[0] in _BARS else None
         if not size or not use or use.head > 1 or texts(tokens[1 + use.length :][:1]) != [_BARS[ahead[0]]]:
             return None
         if not all(is_unknown_set(self._symbols, each) for each in use.arguments or ()):  # G(U) is G on the sample
             return None
-        return Rewriting(spelled_name(place, size), use.length + 2, f"{ahead[1]} is taken to have {size} members")
+        return TokenReplacement(
+            spelled_name(place, size), use.length + 2, f"{ahead[1]} is taken to have {size} members"
+        )
 
     def of_an_assignment(self, tokens: Tokens) -> Tokens:
         """`w_i \\gets w_i/2` is about w[t+1, i] and w[t, i], and `w_i \\gets 1` about the first round."""
@@ -109,7 +111,7 @@ class Indexing:
         wanted = len(like.indices) if like else self._symbols.arities.get(known, 0)
         return known if count == wanted - 1 and known not in self._symbols.definitions else ""
 
-    def of_a_moment(self, tokens: Tokens) -> Rewriting | None:
+    def of_a_moment(self, tokens: Tokens) -> TokenReplacement | None:
         """`W_{new}` is W[t+1], and `W_{final}` is the last. A new letter takes the same rounds."""
         use = use_at(self._symbols, tokens) if texts(tokens[1:2]) in (["_"], ["^"]) else None
         if not use or self._symbols.spelled(use.name.spellings[0] + use.name.label):
@@ -122,12 +124,12 @@ class Indexing:
                 index = {"next": moments.now + ONE, **moments._asdict()}[when]
                 is_raised = word is use.name.below
                 rest = use.name._replace(below=None if is_raised else others, above=others if is_raised else None)
-                return Rewriting(
+                return TokenReplacement(
                     _at(index, use._replace(name=rest), ""), use.head, f"{said} is taken to be round {index}"
                 )
         return None
 
-    def of_a_member(self, tokens: Tokens) -> Rewriting | None:
+    def of_a_member(self, tokens: Tokens) -> TokenReplacement | None:
         """Where the problem numbers the functions of a class, `h(x_t)` is h[t, j] and `h \\in V` is j in V."""
         symbols, use = self._symbols, use_at(self._symbols, tokens) if self._symbols.sets else None
         stem = tokens[0].text.removeprefix("\\")
@@ -142,14 +144,14 @@ class Indexing:
         member = spelled_name(tokens[0], letter) if letter in symbols.arities else spelled_letter(tokens[0], letter)
         doubt = f"{use.name.spellings[0]} is taken to be the function with the number {letter}"
         if texts(tokens[use.head :][:1]) == [r"\in"]:
-            return Rewriting(member, use.head, doubt)
+            return TokenReplacement(member, use.head, doubt)
         if not (point := _last_index(use.arguments or [])):
             return None
         first, second = (point, member) if slots[0] else (member, point)
         entry = [tokens[0], *script("_", [*first, *tokens[0].spelled(","), *second], tokens[0])]
-        return Rewriting(entry, use.length, doubt)
+        return TokenReplacement(entry, use.length, doubt)
 
-    def of_a_name(self, tokens: Tokens, use: NameUse, known: str, formula: Tokens) -> Rewriting | None:
+    def of_a_name(self, tokens: Tokens, use: NameUse, known: str, formula: Tokens) -> TokenReplacement | None:
         """`known` is a name of the problem, and `formula` all that the tokens stand in, unless that is a subscript."""
         if not formula or known in self._symbols.definitions:
             return None
@@ -157,7 +159,7 @@ class Indexing:
             return None
         return self._with_lost_index(tokens, use, known, formula) or self._without_label(tokens, use, known)
 
-    def _with_lost_index(self, tokens: Tokens, use: NameUse, known: str, formula: Tokens) -> Rewriting | None:
+    def _with_lost_index(self, tokens: Tokens, use: NameUse, known: str, formula: Tokens) -> TokenReplacement | None:
         """`x` for `x[t]`, and `c_j` for `c[t, j]`."""
         symbols, place, below, above = self._symbols, tokens[0], use.name.below, use.name.above
         like, arity = symbols.objects.get(known), symbols.arities[known]
@@ -183,7 +185,7 @@ class Indexing:
             [*spelled_letter(place, letter), *place.spelled(","), *below] if below else spelled_letter(place, letter)
         )
         named = [*spelled_name(place, known), *script("_", indices, place), *script("^", above, place)]
-        return Rewriting(named, length, f"{known} is taken to have lost its index {letter}")
+        return TokenReplacement(named, length, f"{known} is taken to have lost its index {letter}")
 
     def _letter_for(self, known: str, formula: Tokens, is_sure: bool) -> str:
         """One that the formula has, or else the problem's own, if there is no other way to read the name."""
@@ -201,7 +203,7 @@ class Indexing:
             each.op == "vec" and each.indices and symbols.slot_spans((each.name, 0)) & spans for each in families
         )
 
-    def _without_label(self, tokens: Tokens, use: NameUse, known: str) -> Rewriting | None:
+    def _without_label(self, tokens: Tokens, use: NameUse, known: str) -> TokenReplacement | None:
         """`L_{D,c}(g)` for `L[g]`: a subscript in letters that mean nothing here, beside all the indices."""
         symbols, place, name = self._symbols, tokens[0], use.name
         like = symbols.objects.get(known)
@@ -218,7 +220,7 @@ class Indexing:
             return None
         is_sure = len(label) == 1 and is_unknown_set(symbols, label[0])
         doubt = "" if is_sure else f"the subscript of {known} is taken to be a label"
-        return Rewriting([*spelled_name(place, known), *script("^", name.above, place)], use.head, doubt)
+        return TokenReplacement([*spelled_name(place, known), *script("^", name.above, place)], use.head, doubt)
 
     def _is_a_factor(self, bracketed: Tokens) -> bool:
         """An index has no vector or real number of the problem in it, unless as a label."""

@@ -19,7 +19,7 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
-from regretproof.prover.derivation.glossary import Glossary
+from regretproof.prover.derivation.glossary import WritersGlossary
 from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tidying import tidied
@@ -44,7 +44,7 @@ def read_derivation(
     `include` gives the text of a file that an `\\input` names. Without it such a file is reported as unread.
     """
     symbols = _symbols(problem, ints, parameters)
-    glossary = Glossary(symbols)
+    glossary = WritersGlossary(symbols)
     try:
         cut = read_passages(text, symbols.arities, include, tidied)
         if len(signs := _signs(cut.passages)) > MAX_STEPS:

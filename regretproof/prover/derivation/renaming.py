@@ -21,12 +21,12 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, INEQUALITIES, ascending, quantifiers, subterms
 from regretproof.prover.derivation.ambiguities import flags
 from regretproof.prover.derivation.densities import as_an_expectation
-from regretproof.prover.derivation.glossary import Glossary
+from regretproof.prover.derivation.glossary import WritersGlossary
 from regretproof.prover.derivation.indexing import Indexing
 from regretproof.prover.derivation.points import defines_a_function_of_vectors
 from regretproof.prover.derivation.uses import (
     NameUse,
-    Rewriting,
+    TokenReplacement,
     function_word_at,
     is_an_index,
     is_unknown_set,
@@ -43,7 +43,9 @@ _A_HISTORY = re.compile(r"(?P<name>\S+) _ (\{ )?(?P<round>[a-z]) (\} )?:?= .*\\d
 
 
 class Renamer:
-    def __init__(self, symbols: Symbols, problem: Statement, formulas: Iterable[Tokens], glossary: Glossary) -> None:
+    def __init__(
+        self, symbols: Symbols, problem: Statement, formulas: Iterable[Tokens], glossary: WritersGlossary
+    ) -> None:
         self._symbols, self._glossary, formulas = symbols, glossary, list(formulas)
         parts = list(subterms(problem.claim, *problem.hypotheses))
         goal = quantifiers(problem.claim)[1]
@@ -84,32 +86,32 @@ class Renamer:
         if name and (doubt := self.doubt_about(body)):
             self._doubted_names[name.words or name.text] = doubt
 
-    def _rewritten(self, tokens: Tokens, rule: Callable[[Tokens, Tokens], Rewriting | None]) -> list[Token]:
+    def _rewritten(self, tokens: Tokens, rule: Callable[[Tokens, Tokens], TokenReplacement | None]) -> list[Token]:
         done: list[Token] = []
         while tokens:
             if not (found := rule(tokens, done)):
                 length = stem_length(self._symbols, tokens)
-                found = Rewriting(tokens[:length], length)
+                found = TokenReplacement(tokens[:length], length)
             if found.doubt:
                 self._doubts[found.tokens[0].order] = found.doubt
             done += found.tokens
             tokens = tokens[found.length :]
         return done
 
-    def _rewriting(self, tokens: Tokens, before: Tokens, formula: Tokens) -> Rewriting | None:
+    def _rewriting(self, tokens: Tokens, before: Tokens, formula: Tokens) -> TokenReplacement | None:
         found = (
             self._indexing.of_a_set(tokens) or self._indexing.of_a_member(tokens) or self._of_a_history(tokens, before)
         )
         is_a_subscript = texts(before[-1:]) == ["_"] or texts(before[-2:]) == ["_", "{"]
         return found or self._of_a_name(tokens, [] if is_a_subscript else formula) or self._of_a_sign(tokens, before)
 
-    def _of_a_history(self, tokens: Tokens, before: Tokens) -> Rewriting | None:
+    def _of_a_history(self, tokens: Tokens, before: Tokens) -> TokenReplacement | None:
         is_given = tokens[0].text in self._histories and "|" in texts(before[-2:])
         use = use_at(self._symbols, tokens) if is_given else None
         if not use or not use.name.below:
             return None
         rounds = [*use.name.below, *tokens[0].spelled("-", "1")]
-        return Rewriting([*tokens[0].spelled(r"\mathcal{F}"), *script("_", rounds, tokens[0])], use.head)
+        return TokenReplacement([*tokens[0].spelled(r"\mathcal{F}"), *script("_", rounds, tokens[0])], use.head)
 
     def _with_head_named(self, tokens: Tokens) -> Tokens:
         """`\\text{total cost} = ...` and `V_s = \\sum_k V_s(k)` each define a new name."""
@@ -147,7 +149,7 @@ class Renamer:
             return False
         return not self._symbols.spelled(*use.name.spellings, use.name.spellings[0].removeprefix("cal"))
 
-    def _of_a_name(self, tokens: Tokens, formula: Tokens) -> Rewriting | None:
+    def _of_a_name(self, tokens: Tokens, formula: Tokens) -> TokenReplacement | None:
         use = use_at(self._symbols, tokens)
         if use is None or function_word_at(self._symbols, tokens):
             return None
@@ -161,28 +163,30 @@ class Renamer:
             or use.name.label in self._symbols.ints
         )
         if alias and (is_indexed or alias.endswith("total")):
-            return Rewriting(spelled_name(tokens[0], alias), 1)
+            return TokenReplacement(spelled_name(tokens[0], alias), 1)
         if not known and (alike := self._symbols.spelled(_LOOKALIKES.get(use.name.spellings[0], ""))):
             doubt = f"{use.name.spellings[0]} is taken to be {alike}"
             return (
-                Rewriting(spelled_name(tokens[0], alike), 1, doubt)
+                TokenReplacement(spelled_name(tokens[0], alike), 1, doubt)
                 if self._symbols.arities[alike] and use.head > 1
                 else None
             )
         if not known and use.name.label.isdigit() and self._symbols.is_index(use.name.spellings[0]):  # an index i_0
             self._symbols.ints.add(index := use.name.spellings[0] + use.name.label)
             named = [*spelled_name(tokens[0], index), *script("^", use.name.above, tokens[0])]
-            return Rewriting(named, use.head, f"{index} may stand for one index, and not for all")
+            return TokenReplacement(named, use.head, f"{index} may stand for one index, and not for all")
         if known and self._symbols.arities[known] and (found := _of_a_span_of_rounds(use, known, self._symbols)):
             return found
         is_primed = texts(tokens[1:2]) == ["'"] and use.head == 2 and any(map(names.starts_name, texts(tokens[2:3])))
         if is_primed and not known and self._is_a_vector(tokens[0].text.lstrip("\\")):
-            return Rewriting([tokens[0], *tokens[0].spelled("^", r"\top")], 2, "the prime is taken for a transpose")
+            return TokenReplacement(
+                [tokens[0], *tokens[0].spelled("^", r"\top")], 2, "the prime is taken for a transpose"
+            )
         label = use.name.label
         is_a_label = label.isalpha() and not self._symbols.is_index(label) and label not in self._symbols.ints
         if known and is_a_label and (whole := self._symbols.spelled(known + label)):  # v_g is vg, and no entry of v
             raised = script("^", use.name.above, tokens[0]) if use.name.above else []
-            return Rewriting([*spelled_name(tokens[0], whole), *raised], use.head)
+            return TokenReplacement([*spelled_name(tokens[0], whole), *raised], use.head)
         if known and (self._symbols.arities[known] or known in self._symbols.objects):
             return self._sequence(tokens, use, known) or self._indexing.of_a_name(tokens, use, known, formula)
         return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
@@ -191,7 +195,7 @@ class Renamer:
         like = self._symbols.objects.get(name)
         return like.op == "vec" and not like.indices if like else self._symbols.arities.get(name) == 1
 
-    def _scalar(self, place: Token, use: NameUse, known: str | None) -> Rewriting | None:
+    def _scalar(self, place: Token, use: NameUse, known: str | None) -> TokenReplacement | None:
         symbols, name, doubt = self._symbols, use.name, ""
         wanted = {f"{spelling}{name.label}".lower() for spelling in name.spellings}
         alike = [each for each in symbols.arities if each.replace("_", "").lower() in wanted and name.has_word]
@@ -202,7 +206,7 @@ class Renamer:
         if not meant or symbols.arities[meant] or meant in symbols.definitions or meant in symbols.objects:
             return None
         if below and meant in GREEK and not name.above and len(below) == 1 and symbols.is_index(below[0].text):
-            return Rewriting(
+            return TokenReplacement(
                 spelled_name(place, meant), use.head, f"{meant} is the same in every round of this problem"
             )
         is_total = meant in self._totals and not meant.islower()
@@ -217,7 +221,9 @@ class Renamer:
             return None
         if below and is_unknown_set(symbols, below[0]):
             doubt = doubt or f"the subscript of {meant} is taken to be a label"
-        return Rewriting([*spelled_name(place, meant), *power], use.length if drops_arguments else use.head, doubt)
+        return TokenReplacement(
+            [*spelled_name(place, meant), *power], use.length if drops_arguments else use.head, doubt
+        )
 
     def _is_idle(self, script: Tokens) -> bool:
         """A horizon, as in Reg_n, or only what the problem does not name, as in Avg_U(G)."""
@@ -225,12 +231,12 @@ class Renamer:
         is_horizon = len(rest) == 1 and rest[0].text.removeprefix(r"\mathcal{").removesuffix("}") in self._horizons
         return is_horizon or (bool(rest) and all(is_unknown_set(self._symbols, token) for token in rest))
 
-    def _of_an_event(self, place: Token, use: NameUse, known: str | None) -> Rewriting | None:
+    def _of_an_event(self, place: Token, use: NameUse, known: str | None) -> TokenReplacement | None:
         has_event = use.arguments and not RELATIONS.isdisjoint(texts(use.arguments))
         is_chance = place.text == "p" and use.head == 1 and not known and self._symbols.random
-        return Rewriting(place.spelled(r"\Pr"), 1) if has_event and is_chance else None
+        return TokenReplacement(place.spelled(r"\Pr"), 1) if has_event and is_chance else None
 
-    def _sequence(self, tokens: Tokens, use: NameUse, known: str) -> Rewriting | None:
+    def _sequence(self, tokens: Tokens, use: NameUse, known: str) -> TokenReplacement | None:
         symbols, place, arguments = self._symbols, tokens[0], use.arguments or []
         below, above = use.name.below, texts(use.name.above or [])
         point = [text for text in texts(arguments) if text not in ("{", "}")]
@@ -239,34 +245,36 @@ class Renamer:
         is_a_point = len(point) == 3 and point[1] == "_" and is_letter(point[0]) and is_letter(point[2])
         is_last_index = use.index_count == symbols.arities[known] + (known in symbols.objects)
         if is_a_point and is_last_index and not symbols.spelled(point[0].lstrip("\\")):  # the value at z_j is entry j
-            return Rewriting([*tokens[: use.head], *place.spelled("(", point[2], ")")], use.length)
+            return TokenReplacement([*tokens[: use.head], *place.spelled("(", point[2], ")")], use.length)
         is_multiplied = any(map(names.starts_name, texts(tokens[use.length : use.length + 1])))
         if above in (["T"], [r"\top"]) and is_multiplied and not below and symbols.fits((known, 0), point):  # v^T(s) u
-            return Rewriting(
+            return TokenReplacement(
                 [*spelled_name(place, known), *script("_", arguments, place), *place.spelled("^", r"\top")], use.length
             )
         is_at_the_horizon = use.head > 1 and texts(arguments)[0] in self._horizons and len(arguments) == 1
         if is_at_the_horizon and use.index_count == symbols.arities[known] + 1 and known[0].isupper():
-            return Rewriting(tokens[: use.head], use.length, f"{known} is taken to be a total over all the rounds")
+            return TokenReplacement(
+                tokens[: use.head], use.length, f"{known} is taken to be a total over all the rounds"
+            )
         return None
 
-    def _of_a_sign(self, tokens: Tokens, before: Tokens) -> Rewriting | None:
+    def _of_a_sign(self, tokens: Tokens, before: Tokens) -> TokenReplacement | None:
         place, ahead, last = tokens[0], texts(tokens[:5]), before[-1].text if before else "("
         if ahead[:2] == [r"\nabla", "_"] and _is_a_name_itself(tokens):
-            return Rewriting(spelled_name(place, "nabla"), 1)
+            return TokenReplacement(spelled_name(place, "nabla"), 1)
         if ahead in (["^", "{", "*", "T", "}"], ["^", "{", "*", r"\top", "}"]):
-            return Rewriting(place.spelled("^", "*", "^", r"\top"), 5)
+            return TokenReplacement(place.spelled("^", "*", "^", r"\top"), 5)
         if ahead[0] == ":" and len(ahead) > 1 and (tokens[1].words or ahead[1]) in self._flags:
             use = use_at(self._symbols, tokens[1:])  # a sum over the s with error(s)
             if use and texts(tokens[use.length + 1 : use.length + 2]) == ["}"]:
-                return Rewriting([*tokens[: use.length + 1], *place.spelled("=", "1")], use.length + 1)
+                return TokenReplacement([*tokens[: use.length + 1], *place.spelled("=", "1")], use.length + 1)
         if ahead[0] == r"\dots" and ahead[1:2] == ["+"] and last not in _BEFORE_DOTS:
-            return Rewriting(place.spelled("+", r"\dots"), 1)
+            return TokenReplacement(place.spelled("+", r"\dots"), 1)
         if ahead[0] == r"\dots" and last == "+" and ahead[1:2] and ahead[1] not in ("+", "-", ")", *RELATIONS):
-            return Rewriting(place.spelled(r"\dots", "+"), 1)
+            return TokenReplacement(place.spelled(r"\dots", "+"), 1)
         return self._cosine(tokens) if ahead[:2] == [r"\cos", "("] else None
 
-    def _cosine(self, tokens: Tokens) -> Rewriting | None:
+    def _cosine(self, tokens: Tokens) -> TokenReplacement | None:
         """Of the angle between two vectors."""
         end = next((n for n in range(3, len(tokens) + 1) if is_wrapped(tokens[1:n], "(")), 0)
         pair = split(tokens[2 : end - 1], ",")[0] if end else []
@@ -277,7 +285,7 @@ class Renamer:
         cosine = [
             t for each in pattern for t in (pair[int(each.text)] if each.text in "01" else place.spelled(each.text))
         ]
-        return Rewriting(cosine, end)
+        return TokenReplacement(cosine, end)
 
 
 def _is_a_name_itself(gradient: Tokens) -> bool:
@@ -290,11 +298,11 @@ def _is_a_name_itself(gradient: Tokens) -> bool:
     return not (use and (use[0].text in ("(", "[") or (names.starts_name(use[0].text) and "(" in texts(use[1:6]))))
 
 
-def _of_a_span_of_rounds(use: NameUse, known: str, symbols: Symbols) -> Rewriting | None:
+def _of_a_span_of_rounds(use: NameUse, known: str, symbols: Symbols) -> TokenReplacement | None:
     """`g_{1:t}` is a sum, and `x_{t+1/2}` another sequence."""
     place, below = use.name.token, use.name.below or []
     if "".join(texts(below[1:])) in ("+1/2", r"+\frac12", r"+\frac{1}{2}"):
-        return Rewriting(
+        return TokenReplacement(
             [*spelled_name(place, f"{known}half"), *script("_", below[:1], place), *script("^", use.name.above, place)],
             use.head,
         )
@@ -306,4 +314,4 @@ def _of_a_span_of_rounds(use: NameUse, known: str, symbols: Symbols) -> Rewritin
     limits = [*script("_", [*index, *place.spelled("="), *ends[0]], place), *script("^", ends[1], place)]
     total = [*place.spelled("(", r"\sum"), *limits, *spelled_name(place, known), *script("_", index, place)]
     doubt = f"{known} over a span of rounds is taken to be a sum"
-    return Rewriting([*total, *place.spelled(")"), *script("^", use.name.above, place)], use.head, doubt)
+    return TokenReplacement([*total, *place.spelled(")"), *script("^", use.name.above, place)], use.head, doubt)

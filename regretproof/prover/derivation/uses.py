@@ -29,7 +29,7 @@ class NameUse(NamedTuple):
         return sum(len(split(part, ",")[0]) for part in (self.name.below, raised, self.arguments) if part)
 
 
-class Rewriting(NamedTuple):
+class TokenReplacement(NamedTuple):
     """What takes the place of the next so many tokens."""
 
     tokens: Tokens
