@@ -17,12 +17,17 @@ _STANDING_ROUNDS = 1000  # of the longest of Hedge's standing games, before they
 _LONG_OPENING, _LONGEST = 6000, 20_000  # rounds, with two experts
 
 
-def experts_campaign(repertoire: Repertoire, max_size: int = 128, max_rounds: int = _STANDING_ROUNDS) -> Campaign:
-    """Hedge's standing games, cut down to this reach. Unless that is short, two experts play on for much longer."""
+def experts_campaign(
+    repertoire: Repertoire, max_size: int = 128, max_rounds: int = _STANDING_ROUNDS, *, goes_on: bool = False
+) -> Campaign:
+    """Hedge's standing games, cut down to this reach.
+
+    If it `goes_on`, two experts play for much longer. That tests a bound that grows as sqrt(n). Under a fixed step,
+    where the bound is linear, it would only make a textbook learner's weights underflow.
+    """
     uncut = cost_campaign(
         repertoire, lambda size, n: TunedHedge(size, n).eta, max(max_size, 64), _STANDING_ROUNDS, effort=8000
     )
-    goes_on = max_rounds >= _STANDING_ROUNDS
 
     def fitted(games: Iterator[Program]) -> AdaptiveGames:
         for program in games:

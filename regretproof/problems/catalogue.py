@@ -45,6 +45,7 @@ def _best_step(size: int, rounds: int) -> float:
     return TunedHedge(size, rounds).eta
 
 
+_WITHOUT_A_HORIZON = experts_campaign(ANYTIME, max_rounds=5000, goes_on=True)
 # Each: the name, our learner and its arguments, the game, the opponents, and how far an audit reaches.
 _PROBLEMS = (
     BuiltinProblem("halving", Halving, "N", games.PERFECT_VOTES, VOTES, VOTE_CAMPAIGN, theorem="halving-k-perfect"),
@@ -69,13 +70,11 @@ _PROBLEMS = (
         "prior", PriorHedge, "prior, eta", games.PRIOR, PRIOR, experts_campaign(PRIOR),
         aliases={"sum(c[t] for t in 1..n) - L[n, i]": "R", "r[i]": "r"},
     ),
-    BuiltinProblem("doubling", DoublingHedge, "N", games.EXPERTS, ANYTIME, experts_campaign(ANYTIME, max_rounds=5000)),
-    BuiltinProblem(
-        "shrinking-step", AnytimeHedge, "N", games.EXPERTS, ANYTIME, experts_campaign(ANYTIME, max_rounds=5000)
-    ),
+    BuiltinProblem("doubling", DoublingHedge, "N", games.EXPERTS, ANYTIME, _WITHOUT_A_HORIZON),
+    BuiltinProblem("shrinking-step", AnytimeHedge, "N", games.EXPERTS, ANYTIME, _WITHOUT_A_HORIZON),
     BuiltinProblem(
         "regret-matching", RegretMatching, "N", games.EXPERTS, ANYTIME,
-        experts_campaign(ANYTIME, max_size=64), variants=variants.regret_matching,
+        experts_campaign(ANYTIME, max_size=64, goes_on=True), variants=variants.regret_matching,
     ),
     BuiltinProblem("follow-the-leader", FollowTheLeader, "N", games.LEADERS, ANYTIME, experts_campaign(ANYTIME)),
     BuiltinProblem(
