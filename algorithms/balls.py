@@ -8,7 +8,11 @@ import numpy as np
 
 
 class Ball(NamedTuple):
-    """About 0. A learner for any convex set needs only `project`."""
+    """About 0. A learner for any convex set needs only `project`.
+
+    >>> Ball(1).project([3, 4])
+    array([0.6, 0.8])
+    """
 
     radius: float
 

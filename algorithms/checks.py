@@ -75,6 +75,12 @@ def positive(value: Any, name: str, below: float = math.inf) -> float:
     return float(value)
 
 
+def in_unit_interval(value: Any, name: str) -> float:
+    if not (type(value) is float or isinstance(value, Real)) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number in [0, 1], not {value!r}")
+    return float(value)
+
+
 def finite(values: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array:
     array = numbers(values, name, shape).astype(float, copy=False)
     if not np.isfinite(array).all():

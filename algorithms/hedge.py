@@ -74,6 +74,14 @@ class Hedge:
         return behind
 
 
+def soft_minimum(totals: Array, eta: float) -> Array:
+    """The distribution in proportion to exp(-eta * totals). The leader gets weight 1, so nothing overflows."""
+    exponents = -eta * totals
+    weights: Array = np.exp(exponents - exponents[exponents.argmax()])
+    weights /= weights.sum()
+    return weights
+
+
 def running_totals(rows: Array) -> Array:
     """Add to each row all those before it, in place."""
     if rows.shape[1] < _WIDE_ROW:

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from regretproof import Hedge, Ranking
+from regretproof import UCB, Exp3, ExploreThenCommit, Hedge, Ranking
 
 
 def seconds(job, repeats=3):
@@ -44,6 +44,45 @@ def step_river(costs):
     rows, eta = ((costs + 1) / 2).tolist(), Hedge(size, rounds).eta
     model = ensemble.EWARegressor([Column(j) for j in range(size)], optim.losses.Absolute(), eta)
     return seconds(lambda: [model.learn_predict_one(row, 0.0) for row in rows])
+
+
+def pull_ours(learner, rewards):
+    for row in rewards:
+        arm = learner.predict()
+        learner.update(arm, row[arm])
+
+
+def draw_ours(learner, rewards):
+    """With the draw, which river's `pull` makes too."""
+    coins = np.random.default_rng(0)
+    for row in rewards:
+        arm = learner.draw(coins)
+        learner.update(arm, row[arm])
+
+
+def pull_river(policy, rewards):
+    arms = list(range(len(rewards[0])))
+    for row in rewards:
+        arm = policy.pull(arms)
+        policy.update(arm, row[arm])
+
+
+def bandit_rows(size, rounds, rng):
+    """river has no explore-then-commit. Its nearest is a greedy policy that first pulls each arm as often."""
+    from river import bandit
+
+    rewards, trials = rng.uniform(0, 1, (rounds, size)).tolist(), max(1, rounds // (10 * size))
+    for name, ours, policy in (
+        ("Exp3", lambda: draw_ours(Exp3(size, rounds), rewards), lambda: bandit.Exp3(0.1, seed=0)),
+        ("UCB", lambda: pull_ours(UCB(size, rounds), rewards), lambda: bandit.UCB(1, seed=0)),
+        (
+            "ExploreThenCommit",
+            lambda: pull_ours(ExploreThenCommit(size, trials), rewards),
+            lambda: bandit.EpsilonGreedy(0, burn_in=trials, seed=0),
+        ),
+    ):
+        theirs = seconds(lambda policy=policy: pull_river(policy(), rewards))
+        show(f"{name}, K = {size}", "river", rounds / seconds(ours), rounds / theirs)
 
 
 def numpy_loop(costs):
@@ -92,6 +131,8 @@ def main():
         costs = rng.uniform(-1, 1, (rounds, size))
         ours = seconds(lambda costs=costs: step_ours(costs))
         show(f"Hedge stepping, N = {size}", "river", rounds / ours, rounds / step_river(costs))
+    for size, rounds in ((2, 20_000), (10, 20_000), (100, 5000)) if importlib.util.find_spec("river") else ():
+        bandit_rows(size, rounds, rng)
     for size, rounds in ((2, 100_000), (16, 50_000), (1000, 5000)):
         costs = rng.uniform(-1, 1, (rounds, size))
         ours = seconds(lambda costs=costs: Hedge(*costs.shape[::-1]).replay(costs), 7)

@@ -11,9 +11,19 @@ from typing import TYPE_CHECKING
 # lists equal.
 if TYPE_CHECKING:
     from regretproof.algorithms.adaboost import AdaBoost as AdaBoost
+    from regretproof.algorithms.adaptive_hedge import AdaHedge as AdaHedge
+    from regretproof.algorithms.adaptive_hedge import OptimisticHedge as OptimisticHedge
+    from regretproof.algorithms.adaptive_hedge import SecondOrderHedge as SecondOrderHedge
+    from regretproof.algorithms.adaptive_hedge import SmallLossHedge as SmallLossHedge
+    from regretproof.algorithms.balls import Ball as Ball
+    from regretproof.algorithms.bandits import UCB as UCB
+    from regretproof.algorithms.bandits import Exp3 as Exp3
+    from regretproof.algorithms.bandits import ExploreThenCommit as ExploreThenCommit
     from regretproof.algorithms.cover import Cover as Cover
     from regretproof.algorithms.efficient_ranking import EfficientRanking as EfficientRanking
     from regretproof.algorithms.exponential_weights import ExponentialWeights as ExponentialWeights
+    from regretproof.algorithms.forecasters import BayesMixture as BayesMixture
+    from regretproof.algorithms.forecasters import KrichevskyTrofimov as KrichevskyTrofimov
     from regretproof.algorithms.gradient_descent import GradientDescent as GradientDescent
     from regretproof.algorithms.halving import Halving as Halving
     from regretproof.algorithms.hedge import Hedge as Hedge
@@ -26,9 +36,19 @@ if TYPE_CHECKING:
     from regretproof.algorithms.leaders import PerturbedLeader as PerturbedLeader
     from regretproof.algorithms.minimax_forecaster import MinimaxForecaster as MinimaxForecaster
     from regretproof.algorithms.minimax_forecaster import PlayoutForecaster as PlayoutForecaster
+    from regretproof.algorithms.multiplicative import FixedShare as FixedShare
+    from regretproof.algorithms.multiplicative import Prod as Prod
+    from regretproof.algorithms.multiplicative import Winnow as Winnow
     from regretproof.algorithms.perceptron import Perceptron as Perceptron
+    from regretproof.algorithms.projected_descent import AdaGradNorm as AdaGradNorm
+    from regretproof.algorithms.projected_descent import OnlineGradientDescent as OnlineGradientDescent
+    from regretproof.algorithms.projected_descent import StochasticGradientDescent as StochasticGradientDescent
+    from regretproof.algorithms.projected_descent import StronglyConvexDescent as StronglyConvexDescent
     from regretproof.algorithms.ranking import Ranking as Ranking
     from regretproof.algorithms.regret_matching import RegretMatching as RegretMatching
+    from regretproof.algorithms.swap_regret import SwapHedge as SwapHedge
+    from regretproof.algorithms.trading import ExponentiatedGradient as ExponentiatedGradient
+    from regretproof.algorithms.trading import OptionHedger as OptionHedger
     from regretproof.algorithms.weighted_majority import WeightedMajority as WeightedMajority
     from regretproof.algorithms.zero_sum import equilibrium as equilibrium
     from regretproof.api.certifying import certify as certify
@@ -62,6 +82,26 @@ else:
         "Ranking": "regretproof.algorithms.ranking",
         "RegretMatching": "regretproof.algorithms.regret_matching",
         "WeightedMajority": "regretproof.algorithms.weighted_majority",
+        "AdaHedge": "regretproof.algorithms.adaptive_hedge",
+        "OptimisticHedge": "regretproof.algorithms.adaptive_hedge",
+        "SecondOrderHedge": "regretproof.algorithms.adaptive_hedge",
+        "SmallLossHedge": "regretproof.algorithms.adaptive_hedge",
+        "UCB": "regretproof.algorithms.bandits",
+        "Exp3": "regretproof.algorithms.bandits",
+        "ExploreThenCommit": "regretproof.algorithms.bandits",
+        "BayesMixture": "regretproof.algorithms.forecasters",
+        "KrichevskyTrofimov": "regretproof.algorithms.forecasters",
+        "FixedShare": "regretproof.algorithms.multiplicative",
+        "Prod": "regretproof.algorithms.multiplicative",
+        "Winnow": "regretproof.algorithms.multiplicative",
+        "AdaGradNorm": "regretproof.algorithms.projected_descent",
+        "OnlineGradientDescent": "regretproof.algorithms.projected_descent",
+        "StochasticGradientDescent": "regretproof.algorithms.projected_descent",
+        "StronglyConvexDescent": "regretproof.algorithms.projected_descent",
+        "SwapHedge": "regretproof.algorithms.swap_regret",
+        "ExponentiatedGradient": "regretproof.algorithms.trading",
+        "OptionHedger": "regretproof.algorithms.trading",
+        "Ball": "regretproof.algorithms.balls",
         "equilibrium": "regretproof.algorithms.zero_sum",
         "certify": "regretproof.api.certifying",
         "check": "regretproof.api.checking",

@@ -3,6 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
+from regretproof import certify
 from regretproof.cli import main
 from regretproof.cli.init import PROBLEM_SETS
 from regretproof.grading.assignment import read_assignment
@@ -23,7 +24,8 @@ def test_each_question_is_in_the_handout_and_has_a_solution(name, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PROBLEM_SETS[1:])
-def test_a_set_is_valid_with_no_warning(name, tmp_path):
+def test_a_set_is_valid_with_no_warning_and_its_guarantee_is_a_theorem(name, tmp_path):
     result = CliRunner().invoke(main, ["validate", str(written(name, tmp_path))])
     assert result.exit_code == 0 and "earns 18 points" in result.output, result.output
     assert "warning" not in result.output.lower()
+    assert certify(tmp_path, jobs=1).ok
