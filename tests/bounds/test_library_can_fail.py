@@ -7,14 +7,18 @@ import pytest
 from regretproof.bounds import library
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.logic.terms import app, conjuncts, quantified, quantifiers
+from regretproof.properties import search
 from regretproof.prover.decide import check_proof, decide
 from regretproof.prover.instances import refuting as instances
 from regretproof.prover.numeric.refute import refute
 
 THEOREMS = [name for name in library.paths() if not library.theorem(name).erratum]
+WITH_HYPOTHESES = [name for name in THEOREMS if library.theorem(name).statement.hypotheses]
 # Without its one hypothesis, the first has no game at all, and the second stays true but loses its proof.
 # Each comes with the verdict on its first step that fails.
 NO_WITNESS = {"halving-sharp": "refuted", "hoeffding-two-point": "undefined"}
+NEEDS_A_RARE_FUNCTION = "exp-concave"  # which a glance at instances does not reach
+NEEDS_A_LONG_GAME = "winnow"
 
 
 def stronger(claim):
@@ -31,7 +35,7 @@ def stronger(claim):
 def is_rejected(proof, lines):
     """Whether the changed statement has a counterexample, and then whether the prover says so."""
     changed = replace(proof, lines=lines).statement
-    found = (instances.refute if changed.wide else refute)(changed, seconds=60, quick=True)
+    found = (instances.refute if changed.wide else refute)(changed, seconds=60, quick=proof.id != NEEDS_A_RARE_FUNCTION)
     return found and decide(changed, timeout=60).status in ("refuted", "undefined")
 
 
@@ -44,13 +48,19 @@ def test_a_stronger_claim_is_rejected(name):
 
 
 @pytest.mark.mostly_slow(quick_every=20)
-@pytest.mark.parametrize(
-    "name", [name for name in THEOREMS if library.theorem(name).statement.hypotheses and name not in NO_WITNESS]
-)
+@pytest.mark.parametrize("name", [name for name in WITH_HYPOTHESES if name not in (*NO_WITNESS, NEEDS_A_LONG_GAME)])
 def test_a_dropped_hypothesis_is_missed(name):
     proof = library.theorem(name)
     hypotheses = [line for line in reversed(proof.lines) if line.kind in ("assume", "cite")]
     assert any(is_rejected(proof, [line for line in proof.lines if line is not dropped]) for dropped in hypotheses)
+
+
+@pytest.mark.slow
+def test_winnow_breaks_its_bound_if_the_labels_are_free():
+    text = library.sources()[NEEDS_A_LONG_GAME].replace("y[t] = max(x[t, j] for j in S)", "y[t] in {0, 1}")
+    proof = parse_proof(text)
+    bare = replace(proof, lines=[line for line in proof.lines if line.kind not in ("have", "suppose")])
+    assert [violation.kind for violation in search(bare).violations] == ["claim"]
 
 
 @pytest.mark.slow

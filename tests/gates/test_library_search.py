@@ -11,5 +11,5 @@ from regretproof.prover.stored.options import ProofStore
 @pytest.mark.parametrize("name", library.paths())
 def test_the_search_settles_the_theorem_with_nothing_stored(name):
     proof = library.theorem(name)
-    result = check_proof(proof, library.sources(), store=ProofStore(fresh=True))
+    result = check_proof(proof, library.sources(), timeout=120, store=ProofStore(fresh=True))
     assert result.status in (("refuted", "undefined") if proof.erratum else ("proved", "conditional")), result.message

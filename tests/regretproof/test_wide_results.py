@@ -218,3 +218,14 @@ def test_certify_shows_instances_and_never_calls_a_test_a_proof(tmp_path, monkey
     (tmp_path / "true.proof").write_text(MARKOV.format(0))
     [entry] = certify("true.proof", timeout=1e-3, jobs=1).theorems
     assert (entry.status, entry.cases > 0, entry.ok) == ("unknown", True, False)
+
+
+def test_a_hypothesis_about_points_of_two_regions_is_taken_at_a_call():
+    given = ["convex_set(K, d)", "function(loss)", "loss(y, z) <= 1 for y in K for z in reals", "u in K"]
+    assert prove("loss(u, c) <= 1", given, timeout=60).status == "proved"
+    assert prove("loss(2*u, c) <= 1", given, timeout=1).status != "proved"
+
+
+def test_a_stationary_distribution_is_found_and_confirmed():
+    given = ["N >= 1", "sum(p[j] for j in 1..N) = 1", "p[j] = sum(p[i] * Q[i, j] for i in 1..N) for j in 1..N"]
+    assert prove("p[1] <= 1/2", given, ["N"], timeout=60).status == "refuted"

@@ -297,7 +297,7 @@ class _Planner:
                 plan.inputs.insert(0, DrawnInput(chooser.name, False, [(constraint.ranges, chooser)]))
             reads = constraint.guard.free.union(*[bound.free for bound in constraint.bounds])
             item.loops |= name in self.definitions.inputs(reads)
-            if constraint.relation == "=" and constraint.guard is TRUE:
+            if constraint.relation == "=" and constraint.guard is TRUE and not _is_a_fixed_point(constraint):
                 plan.equations.append(Clause(constraint.ranges, constraint.target, constraint.bounds[0]))
         elif (clause := self._adjustment(requirement, name)) is not None:
             item.adjustments.append(clause)
@@ -329,6 +329,19 @@ def _drafted(item: DrawnInput) -> Iterator[Clause]:
         name = item.name + DRAFT * back
         new = substitute(body, {item.name: Lambda(indices, at(name + DRAFT, *indices))})
         yield Clause(ranges, at(name, *target.args), new)
+
+
+def _is_a_fixed_point(equation: Constraint) -> bool:
+    """As in `p[j] = sum(p[i] * Q[i, j] for i in 1..N)`. It can be checked, and gives no entry a value."""
+    target = equation.target
+    if target.op != "at":
+        return False
+    totals = (part for part in subterms(equation.bounds[0]) if part.op == "sum")
+    return any(
+        target.args[-1].free.isdisjoint(total.first.free | total.last.free)
+        and target.with_args((*target.args[:-1], total.index)) in subterms(total.body)
+        for total in totals
+    )
 
 
 def _has_equation(item: DrawnInput) -> bool:
