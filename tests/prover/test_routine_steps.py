@@ -132,7 +132,9 @@ UNREAD = "The slides spell this out. Only the squares are left: "
 @pytest.mark.parametrize(
     ("text", "status"),
     [
-        (UNREAD + BOUNDED, "refuted"),
+        (UNREAD + BOUNDED, "unknown"),  # any words may have made the bound tight
+        ("The gradients lie on the sphere, so " + BOUNDED, "unknown"),
+        ("Thus " + BOUNDED, "refuted"),
         (UNREAD + r"\[ R \le \sum_{t=1}^T g_t^2 \le T G^2 / 2. \]", "refuted"),
         (UNREAD + r"\[ R \le \sum_t g_t \cdot g_t = \sum_t g_t \cdot g_1 = \sum_t g_t^2. \]", "refuted"),
         ("In the worst case each gradient is as long as can be. " + UNREAD + BOUNDED, "unknown"),

@@ -60,15 +60,6 @@ def makes_an_identity(repair: Repair) -> bool:
     return relation_in(repair.formula).op == "=" and repair.kind in _TYPING_SLIPS
 
 
-def as_an_inequality(formula: Term, is_proved: IsProved) -> Repair | None:
-    """An equals sign often stands where each term gives way to its bound."""
-    relation = relation_in(formula)
-    for op in ("<=", ">=") if relation.op == "=" and relation.args[0].dimension is None else ():
-        if is_proved(weaker := with_relation(formula, app(op, *relation.args))):
-            return Repair(f"`=` should be `{op}`", weaker)
-    return None
-
-
 def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
     """An equation in which a sum's term lacks the sum's index, and has the letter of the sum's end instead."""
     relation = relation_in(formula)

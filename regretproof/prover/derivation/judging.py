@@ -196,11 +196,8 @@ class _Judge:
             return None
         if evidence.miscopies_the_goal(formula, self._chains[step].steps[0], self.ledger.problem.claim):
             return judged
-        if not is_free:
-            return None
-        if repair := evidence.as_an_inequality(formula, is_proved):
-            return replace(judged, repair=repair)
-        self._suspects[step] = judged
+        if is_free:
+            self._suspects[step] = judged
         return None
 
     def _pair_up_suspects(self, chain: Chain, using: list[Term]) -> None:
