@@ -30,6 +30,22 @@ class SecondOrderHedge(Hedge):
         self.totals += row
 
 
+class EntropicDescent(Hedge):
+    """Mirror descent on the simplex, with the entropy. That is Hedge on gradients of any size and sign.
+
+    >>> learner = EntropicDescent(2, eta=0.1)
+    >>> learner.update([5, -5])
+    >>> learner.predict().round(2)
+    array([0.27, 0.73])
+    """
+
+    def __init__(self, dimension: int, eta: float) -> None:
+        super().__init__(whole(dimension, "dimension"), 1, eta=positive(eta, "eta"))
+
+    def update(self, costs: ArrayLike) -> None:
+        self.totals += finite(costs, "the gradient", self.totals.shape)
+
+
 class SmallLossHedge(Hedge):
     """Hedge tuned to a `budget` that the best expert's total cost does not pass. Costs lie in [0, 1].
 

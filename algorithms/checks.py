@@ -88,10 +88,10 @@ def finite(values: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array
     return array
 
 
-def unit_costs(values: ArrayLike, shape: tuple[int | None, ...]) -> Array:
-    costs = numbers(values, "costs", shape).astype(float, copy=False)
+def unit_costs(values: ArrayLike, shape: tuple[int | None, ...], name: str = "costs") -> Array:
+    costs = numbers(values, name, shape).astype(float, copy=False)
     if costs.size and not (costs.min() >= 0 and costs.max() <= 1):
-        raise ValueError(f"every entry of costs must lie in [0, 1], but they run from {costs.min()} to {costs.max()}")
+        raise ValueError(f"every entry of {name} must lie in [0, 1], but they run from {costs.min()} to {costs.max()}")
     return costs
 
 

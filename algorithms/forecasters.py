@@ -1,11 +1,11 @@
-"""Forecasters of probabilities, under the logarithmic loss."""
+"""Forecasters under the logarithmic and the squared loss, whose curvature keeps the regret small."""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.algorithms.checks import Array, finite, one_of, whole
+from regretproof.algorithms.checks import Array, finite, in_unit_interval, one_of, unit_costs, whole
 from regretproof.algorithms.hedge import soft_minimum
 
 
@@ -33,6 +33,26 @@ class BayesMixture:
         if not (table > 0).all():
             raise ValueError("every entry of forecasts must be above 0")
         return table
+
+
+class WeightedAverage:
+    """Averages the experts' advice, with weights that fall with their squared errors. All numbers lie in [0, 1].
+
+    >>> learner = WeightedAverage(2)
+    >>> learner.update([0, 1], 1)
+    >>> round(learner.predict([0, 1]), 2)
+    0.62
+    """
+
+    def __init__(self, n_experts: int) -> None:
+        self.totals = np.zeros(whole(n_experts, "n_experts"))
+
+    def predict(self, advice: ArrayLike) -> float:
+        mean = soft_minimum(self.totals, 1 / 2) @ unit_costs(advice, self.totals.shape, "advice")
+        return min(1.0, float(mean))  # the weights may add up to a little over 1
+
+    def update(self, advice: ArrayLike, outcome: float) -> None:
+        self.totals += (unit_costs(advice, self.totals.shape, "advice") - in_unit_interval(outcome, "outcome")) ** 2
 
 
 class KrichevskyTrofimov:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from regretproof.algorithms.adaboost import AdaBoost as AdaBoost
     from regretproof.algorithms.adaptive_hedge import AdaHedge as AdaHedge
+    from regretproof.algorithms.adaptive_hedge import EntropicDescent as EntropicDescent
     from regretproof.algorithms.adaptive_hedge import OptimisticHedge as OptimisticHedge
     from regretproof.algorithms.adaptive_hedge import SecondOrderHedge as SecondOrderHedge
     from regretproof.algorithms.adaptive_hedge import SmallLossHedge as SmallLossHedge
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from regretproof.algorithms.exponential_weights import ExponentialWeights as ExponentialWeights
     from regretproof.algorithms.forecasters import BayesMixture as BayesMixture
     from regretproof.algorithms.forecasters import KrichevskyTrofimov as KrichevskyTrofimov
+    from regretproof.algorithms.forecasters import WeightedAverage as WeightedAverage
     from regretproof.algorithms.gradient_descent import GradientDescent as GradientDescent
     from regretproof.algorithms.halving import Halving as Halving
     from regretproof.algorithms.hedge import Hedge as Hedge
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from regretproof.algorithms.perceptron import Perceptron as Perceptron
     from regretproof.algorithms.projected_descent import AdaGradNorm as AdaGradNorm
     from regretproof.algorithms.projected_descent import OnlineGradientDescent as OnlineGradientDescent
+    from regretproof.algorithms.projected_descent import RegularisedLeader as RegularisedLeader
     from regretproof.algorithms.projected_descent import StochasticGradientDescent as StochasticGradientDescent
     from regretproof.algorithms.projected_descent import StronglyConvexDescent as StronglyConvexDescent
     from regretproof.algorithms.ranking import Ranking as Ranking
@@ -102,6 +105,9 @@ else:
         "ExponentiatedGradient": "regretproof.algorithms.trading",
         "OptionHedger": "regretproof.algorithms.trading",
         "Ball": "regretproof.algorithms.balls",
+        "EntropicDescent": "regretproof.algorithms.adaptive_hedge",
+        "WeightedAverage": "regretproof.algorithms.forecasters",
+        "RegularisedLeader": "regretproof.algorithms.projected_descent",
         "equilibrium": "regretproof.algorithms.zero_sum",
         "certify": "regretproof.api.certifying",
         "check": "regretproof.api.checking",

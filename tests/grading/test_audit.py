@@ -51,7 +51,8 @@ class Closure(Ranking):
 @pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize("name", problems.names())
 def test_our_own_learners_pass_and_conform(name):
-    result = audit(name, problems.find(name).learner, conform=True)
+    is_described = name in ("swap-regret", "calibration")  # by hypotheses, so there is no definition to conform to
+    result = audit(name, problems.find(name).learner, conform=not is_described)
     assert result
     assert result.complete
     assert result.reach["n"] >= min(problems.find(name).campaign.max_rounds, 6000)
