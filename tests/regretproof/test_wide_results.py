@@ -215,7 +215,7 @@ def test_certify_shows_instances_and_never_calls_a_test_a_proof(tmp_path, monkey
     for instance in (theorem["instance"], theorem["steps"][-1]["instance"], theorem["witnesses"][0]["instance"]):
         assert instance[0] in (tmp_path / "report.html").read_text()
     assert "outcome  chance" in run("replay", "markov.witness.json").stdout
-    (tmp_path / "true.proof").write_text(MARKOV.format(0))
+    (tmp_path / "true.proof").write_text(MARKOV.format(0).replace("markov", "mine"))  # the library's would replay
     [entry] = certify("true.proof", timeout=1e-3, jobs=1).theorems
     assert (entry.status, entry.cases > 0, entry.ok) == ("unknown", True, False)
 
