@@ -29,10 +29,10 @@ def test_a_theorem_named_twice_is_certified_once():
 
 
 def test_a_file_named_without_its_ending_is_suggested(tmp_path, monkeypatch):
-    (tmp_path / "tracking.proof").touch()
+    (tmp_path / "my-bound.proof").touch()
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match=r"did you mean tracking\.proof"):
-        select(["tracking"])
+    with pytest.raises(InputError, match=r"did you mean my-bound\.proof"):
+        select(["my-bound"])
 
 
 def test_a_misspelt_id_gets_a_suggestion():
