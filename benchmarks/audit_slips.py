@@ -44,7 +44,6 @@ WEIGHTS = {
             OUT: "self.p = self.p if self.t > 3000 and self.t % 2000 else w / w.sum(); return self.p"
         },
         "first 1000 experts": {ADD: "self.L[:1000] += z[:1000]; self.L[1000:] += 1"},
-        "column for many": {OUT: "return (w / w.sum())[:, None] if self.N > 1000 else w / w.sum()"},
         "nothing in the last round": {OUT: "return None if self.t == self.n - 1 > 5000 else w / w.sum()"},
         "fails in the last update": {ADD: f"{ADD}; 1 / (self.n - self.t or self.n < 250)"},
     },

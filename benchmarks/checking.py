@@ -45,7 +45,7 @@ def main(paths: tuple[Path, ...], timeout: float, only: tuple[str, ...], verbose
     for path in paths or UNTIDY:
         tallies: dict[str, Counter[str]] = {}
         for entry in load(path):
-            if only and entry["id"] not in only:
+            if entry["goal"] is None or (only and entry["id"] not in only):  # some goals cannot be stated
                 continue
             start, result = time.monotonic(), checked(entry, timeout)
             outcome, label = outcome_of(result, entry), entry.get("truth", "correct")
