@@ -70,6 +70,7 @@ class FeedbackStep:
     column: int = 0  # of its relation sign, in LaTeX or Markdown
     counterexample: str = ""
     repair: str = ""
+    key: str = ""  # the same for the same claim in any answer to the question, however it is spelt
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Outcome:
     tests: tuple[FeedbackTest, ...] = ()
     narrower: str = ""  # a fault that says more than the finding. If `credit` names it, that share counts
     unsettled: str = ""  # such a fault that was neither shown nor ruled out. If `credit` names it, a person decides
+    waits_on: tuple[str, ...] = ()  # the keys of the steps that are false, undecided, unread or too large
 
     @property
     def label(self) -> str:

@@ -36,6 +36,7 @@ class Proof:
     review_leaps: bool = True
     limit: StepLimit = StepLimit()
     solution: str = ""  # the instructor's, whose largest step may raise the limit
+    granted: tuple[str, ...] = ()  # the keys of the steps that the teaching staff have called fine
 
 
 @dataclass(frozen=True)
