@@ -111,10 +111,10 @@ def sign_table(advice: ArrayLike) -> Array:
     return table
 
 
-def distribution(values: ArrayLike, name: str) -> Array:
-    weights = bounded(values, name, (None,))
-    if not (weights > 0).all() or abs(weights.sum() - 1) > _SUM_TOLERANCE:
-        raise ValueError(f"{name} must have positive entries that sum to 1")
+def distribution(values: ArrayLike, name: str, size: int | None = None, *, allow_zeros: bool = False) -> Array:
+    weights = finite(values, name, (size,))
+    if not (weights >= 0 if allow_zeros else weights > 0).all() or abs(weights.sum() - 1) > _SUM_TOLERANCE:
+        raise ValueError(f"{name} must have {'non-negative' if allow_zeros else 'positive'} entries that sum to 1")
     return np.asarray(weights / weights.sum())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.algorithms.checks import Array, finite, in_unit_interval, one_of, unit_costs, whole
+from regretproof.algorithms.checks import Array, finite, in_unit_interval, one_of, positive, unit_costs, whole
 from regretproof.algorithms.hedge import soft_minimum
 
 
@@ -53,6 +53,25 @@ class WeightedAverage:
 
     def update(self, advice: ArrayLike, outcome: float) -> None:
         self.totals += (unit_costs(advice, self.totals.shape, "advice") - in_unit_interval(outcome, "outcome")) ** 2
+
+
+class ExpConcaveAverage:
+    """Averages the experts' points, with weights that fall with their losses. For losses f with exp(-eta f) concave.
+
+    >>> learner = ExpConcaveAverage(2, eta=1)
+    >>> learner.update([1, 0])  # the loss of each expert's point
+    >>> learner.predict([[0, 0], [1, 2]]).round(2)
+    array([0.73, 1.46])
+    """
+
+    def __init__(self, n_experts: int, eta: float) -> None:
+        self.eta, self.totals = positive(eta, "eta"), np.zeros(whole(n_experts, "n_experts"))
+
+    def predict(self, advice: ArrayLike) -> Array:
+        return np.asarray(soft_minimum(self.totals, self.eta) @ finite(advice, "advice", (len(self.totals), None)))
+
+    def update(self, losses: ArrayLike) -> None:
+        self.totals += finite(losses, "losses", self.totals.shape)
 
 
 class KrichevskyTrofimov:

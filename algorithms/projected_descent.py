@@ -6,7 +6,6 @@ import math
 from abc import ABC, abstractmethod
 from typing import Protocol
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from regretproof.algorithms.checks import Array, finite, positive, whole
@@ -118,24 +117,3 @@ class StochasticGradientDescent(_ProjectedDescent):
 
     def _step(self, rounds: int, squares: float) -> float:
         return self.eta
-
-
-class RegularisedLeader:
-    """Follows the regularised leader, with half the squared length as its regulariser. It projects only to play.
-
-    >>> from regretproof import Ball
-    >>> learner = RegularisedLeader(Ball(1), dimension=1, eta=1)
-    >>> learner.update([-3])
-    >>> learner.update([1])  # gradient descent would now be back at 0
-    >>> learner.predict()
-    array([1.])
-    """
-
-    def __init__(self, region: ProjectableSet, dimension: int, eta: float) -> None:
-        self.region, self.eta, self.total = region, positive(eta, "eta"), np.zeros(whole(dimension, "dimension"))
-
-    def predict(self) -> Array:
-        return finite(self.region.project(-self.eta * self.total), "the projection", self.total.shape)
-
-    def update(self, gradient: ArrayLike) -> None:
-        self.total += finite(gradient, "gradient", self.total.shape)

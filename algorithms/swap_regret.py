@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.algorithms.checks import Array, bounded, positive, whole
+from regretproof.algorithms.checks import Array, bounded, distribution, positive, whole
 
 _LEAST_EXPONENT = -300  # keeps each chance above 0, so that one distribution is stationary
 
@@ -31,6 +31,29 @@ class SwapHedge:
         behind = self.totals - self.totals.min(axis=1, keepdims=True)
         weights = np.exp(np.maximum(-self.eta * behind, _LEAST_EXPONENT))
         self._play = _stationary(weights / weights.sum(axis=1, keepdims=True))
+
+
+class SwapPlayer:
+    """One player of a game, who pays `payments[i, b]` in [-1, 1] for action i against the others' joint action b.
+
+    If every player is one of these, their mean play comes near a correlated equilibrium.
+
+    >>> player = SwapPlayer([[1, -1], [-1, 1]], eta=1)
+    >>> player.update([1, 0])  # the others' mixed play
+    >>> player.predict().round(2)
+    array([0.27, 0.73])
+    """
+
+    def __init__(self, payments: ArrayLike, eta: float) -> None:
+        self.payments = bounded(payments, "payments", (None, None)).copy()
+        self._learner = SwapHedge(len(self.payments), eta)
+
+    def predict(self) -> Array:
+        return self._learner.predict()
+
+    def update(self, others: ArrayLike) -> None:
+        mixed = distribution(others, "others", self.payments.shape[1], allow_zeros=True)
+        self._learner.update((self.payments @ mixed).clip(-1, 1))  # rounding may take a mean past its ends
 
 
 def _stationary(chain: Array) -> Array:

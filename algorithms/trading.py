@@ -54,3 +54,32 @@ class OptionHedger:
         if not -1 < self.eta * gain < math.inf:
             raise ValueError(f"gain must be finite and above -1/eta, not {gain!r}")
         self._log_odds += math.log1p(self.eta * gain)
+
+
+class MarketMaker:
+    """Prices shares that each pay 1 on their outcome, by the logarithmic scoring rule. It loses at most b log N.
+
+    >>> maker = MarketMaker(2, liquidity=10)
+    >>> round(maker.predict([5, 0]), 2)  # the charge for five shares of the first outcome
+    2.81
+    >>> maker.update([5, 0])
+    >>> maker.prices().round(2)
+    array([0.62, 0.38])
+    """
+
+    def __init__(self, n_outcomes: int, liquidity: float) -> None:
+        self.liquidity, self.shares = positive(liquidity, "liquidity"), np.zeros(whole(n_outcomes, "n_outcomes"))
+
+    def predict(self, trade: ArrayLike) -> float:
+        """The charge for this trade. A negative number of shares is sold."""
+        return self._cost(self.shares + finite(trade, "trade", self.shares.shape)) - self._cost(self.shares)
+
+    def update(self, trade: ArrayLike) -> None:
+        self.shares += finite(trade, "trade", self.shares.shape)
+
+    def prices(self) -> Array:
+        """Of a share of each outcome, in a very small trade."""
+        return soft_minimum(self.shares, -1 / self.liquidity)
+
+    def _cost(self, shares: Array) -> float:
+        return self.liquidity * float(np.logaddexp.reduce(shares / self.liquidity))

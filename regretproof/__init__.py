@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from regretproof.algorithms.efficient_ranking import EfficientRanking as EfficientRanking
     from regretproof.algorithms.exponential_weights import ExponentialWeights as ExponentialWeights
     from regretproof.algorithms.forecasters import BayesMixture as BayesMixture
+    from regretproof.algorithms.forecasters import ExpConcaveAverage as ExpConcaveAverage
     from regretproof.algorithms.forecasters import KrichevskyTrofimov as KrichevskyTrofimov
     from regretproof.algorithms.forecasters import WeightedAverage as WeightedAverage
     from regretproof.algorithms.gradient_descent import GradientDescent as GradientDescent
@@ -44,13 +45,16 @@ if TYPE_CHECKING:
     from regretproof.algorithms.perceptron import Perceptron as Perceptron
     from regretproof.algorithms.projected_descent import AdaGradNorm as AdaGradNorm
     from regretproof.algorithms.projected_descent import OnlineGradientDescent as OnlineGradientDescent
-    from regretproof.algorithms.projected_descent import RegularisedLeader as RegularisedLeader
     from regretproof.algorithms.projected_descent import StochasticGradientDescent as StochasticGradientDescent
     from regretproof.algorithms.projected_descent import StronglyConvexDescent as StronglyConvexDescent
     from regretproof.algorithms.ranking import Ranking as Ranking
     from regretproof.algorithms.regret_matching import RegretMatching as RegretMatching
+    from regretproof.algorithms.regularised import MirrorDescent as MirrorDescent
+    from regretproof.algorithms.regularised import RegularisedLeader as RegularisedLeader
     from regretproof.algorithms.swap_regret import SwapHedge as SwapHedge
+    from regretproof.algorithms.swap_regret import SwapPlayer as SwapPlayer
     from regretproof.algorithms.trading import ExponentiatedGradient as ExponentiatedGradient
+    from regretproof.algorithms.trading import MarketMaker as MarketMaker
     from regretproof.algorithms.trading import OptionHedger as OptionHedger
     from regretproof.algorithms.weighted_majority import WeightedMajority as WeightedMajority
     from regretproof.algorithms.zero_sum import equilibrium as equilibrium
@@ -107,7 +111,11 @@ else:
         "Ball": "regretproof.algorithms.balls",
         "EntropicDescent": "regretproof.algorithms.adaptive_hedge",
         "WeightedAverage": "regretproof.algorithms.forecasters",
-        "RegularisedLeader": "regretproof.algorithms.projected_descent",
+        "RegularisedLeader": "regretproof.algorithms.regularised",
+        "MirrorDescent": "regretproof.algorithms.regularised",
+        "ExpConcaveAverage": "regretproof.algorithms.forecasters",
+        "SwapPlayer": "regretproof.algorithms.swap_regret",
+        "MarketMaker": "regretproof.algorithms.trading",
         "equilibrium": "regretproof.algorithms.zero_sum",
         "certify": "regretproof.api.certifying",
         "check": "regretproof.api.checking",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from regretproof.games.minimisers import by_projections
 from regretproof.language.plain.attackline import AttackLine
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.terms import ONE, Term, app, conjunction, fresh, is_infinite, subterms, transform, var
@@ -13,9 +14,20 @@ def radius_of(region: Term) -> Term:
     return var(f"{region.name}_radius")
 
 
+def greatest_length(region: Term) -> Term | None:
+    """Of a point of the set, as a game makes it. None if there is no bound."""
+    if region.op == "interval" and not any(map(is_infinite, region.args)):
+        return app("max", *[app("abs", end) for end in region.args])
+    if region.op == "region" and not region.indices:
+        return radius_of(region)
+    return ONE if region.op == "simplex" else None
+
+
 def with_concrete_regions(proof: ProofFile, line: AttackLine) -> tuple[ProofFile, AttackLine]:
     """A game under the theorem that comes back is a game under this one. A call that is given the set keeps it."""
     formulas = proof.statement.formulas if proof.statement.wide else ()
+    if formulas:
+        proof = replace(proof, lines=[replace(each, formula=by_projections(each.formula)) for each in proof.lines])
     declared = {part.args[0] for part in subterms(*formulas) if part.op == "convex_set"}
     for region in sorted(declared, key=str):
         if region.op == "region" and not region.indices:

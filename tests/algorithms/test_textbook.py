@@ -8,6 +8,11 @@ import numpy as np
 import pytest
 
 import regretproof as rp
+from regretproof import problems
+from regretproof.bounds import library
+from regretproof.language.plain.attackline import is_protocol
+
+ONLINE = [name for name in library.paths() if is_protocol(library.theorem(name).attack)]
 
 
 def test_exp3_draws_by_its_chances():
@@ -49,6 +54,37 @@ def test_descent_takes_any_set_that_can_project():
     assert learner.predict().tolist() == [0, 1]
 
 
+def test_with_the_entropy_the_leader_and_the_mirror_step_are_both_exponential_weights():
+    class Entropy:
+        def gradient(self, point):
+            return 1 + np.log(point)
+
+        def minimiser(self, slope, region):
+            return np.exp(-slope) / np.exp(-slope).sum()
+
+    learners = [
+        rp.EntropicDescent(3, 0.5),
+        rp.RegularisedLeader(None, 3, 0.5, Entropy()),
+        rp.MirrorDescent(None, np.full(3, 1 / 3), 0.5, Entropy()),
+    ]
+    for gradient in np.random.default_rng(0).normal(size=(20, 3)):
+        for learner in learners:
+            learner.update(gradient)
+    assert learners[1].predict() == pytest.approx(learners[0].predict())
+    assert learners[2].predict() == pytest.approx(learners[0].predict())
+
+
+@pytest.mark.mostly_slow(quick_every=8)
+@pytest.mark.parametrize("name", ONLINE)
+def test_a_learner_that_never_learns_fails_its_audit(name):
+    class Idle(problems.find(name).learner):
+        def update(self, *feedback):
+            pass
+
+    result = rp.audit(name, Idle)
+    assert (result.verdict, result.witness.fault.kind) == ("fail", "guarantee")
+
+
 @pytest.mark.parametrize(
     ("learner", "arguments"),
     [
@@ -69,6 +105,11 @@ def test_descent_takes_any_set_that_can_project():
         (rp.ExponentiatedGradient(2, 9, 0.5), ([0, 1],)),
         (rp.OptionHedger(2, 1), (-0.5,)),
         (rp.SwapHedge(2, 1), ([0, 2],)),
+        (rp.SwapPlayer([[0, 1]], 1), ([0.5, 0.6],)),
+        (rp.MarketMaker(2, 1), ([0, math.inf],)),
+        (rp.ExpConcaveAverage(2, 1), ([0],)),
+        (rp.RegularisedLeader(rp.Ball(1), 1, 1), ([math.nan],)),
+        (rp.MirrorDescent(rp.Ball(1), [0], 1), ([1, 1],)),
     ],
     ids=lambda value: type(value).__name__,
 )

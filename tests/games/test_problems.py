@@ -200,6 +200,24 @@ class Descent:
     assert (json.loads(result.stdout)["verdict"], result.exit_code) == (verdict, int(verdict == "fail"))
 
 
+@pytest.mark.parametrize(
+    "objective",
+    [
+        "eta * dot(g[t], y) + psi(y) - psi(x[t]) - dot(grad(psi, x[t]), y - x[t])",
+        "dot(y, g[t]) + norm(y - x[t])^2 / (2 * eta)",
+        "sum(norm(x[t] - eta * g[t] - y)^2 for s in 1..t)",
+    ],
+)
+def test_the_minimiser_of_a_round_quadratic_is_played_as_a_projection(objective):
+    text = DESCENT.replace("proj(K, x[t] - eta * g[t])", f"argmin({objective} for y in K)")
+    regulariser = "strongly_convex(psi, 1, K),  differentiable(psi, K),  " if "psi" in objective else ""
+    rules = from_text(text.replace("eta > 0,  ", f"eta > 0,  {regulariser}"), "test.proof").rules
+    game = {"d": 2, "n": 3, "eta": 2, "K_radius": 1, "g": np.array([[-0.1, 0], [0, -1], [0, 0]])}
+    played = np.array([[0, 0], [0.2, 0], np.array([0.2, 2]) / math.hypot(0.2, 2)])
+    assert "psi_slope" not in rules.inputs
+    np.testing.assert_allclose(rules.expected(game | {"x": played}), played, atol=1e-12)
+
+
 def test_a_bound_of_the_users_takes_the_place_of_the_claim():
     problem = from_text(HEDGE, "test.proof")
     assert audit(problem, Weights, bound="paid <= n / 2").witness.fault.kind == "guarantee"

@@ -51,7 +51,8 @@ class Closure(Ranking):
 @pytest.mark.mostly_slow(quick_every=5)
 @pytest.mark.parametrize("name", problems.names())
 def test_our_own_learners_pass_and_conform(name):
-    is_described = name in ("swap-regret", "calibration")  # by hypotheses, so there is no definition to conform to
+    # These are described by hypotheses, so there is no definition to conform to.
+    is_described = name in ("swap-regret", "calibration", "correlated-equilibrium")
     result = audit(name, problems.find(name).learner, conform=not is_described)
     assert result
     assert result.complete
