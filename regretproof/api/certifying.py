@@ -57,7 +57,8 @@ def certify(
     settings = checked_settings(seed=seed, timeout=timeout, cvc5=cvc5, fresh=fresh, smt=smt, witnesses=witnesses)
     check_outputs(jobs=jobs, html=html, folders=(export, latex))
     subjects = select([targets] if isinstance(targets, str | os.PathLike) else targets)
-    certificate = run(subjects, settings, jobs, progress, earlier.entries if earlier is not None else ())
+    passed = earlier.entries if earlier is not None else ()
+    certificate = run(subjects, settings, jobs, progress, passed, borrow=html is not None)
     if smt is not None:
         write_obligations(certificate, Path(smt))
     if html is not None:

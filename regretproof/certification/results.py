@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from regretproof.certification.pitfalls import Pitfall
 from regretproof.certification.subjects import Certifiable
@@ -62,6 +64,14 @@ class Certified:
         """The other theorems that the checked steps use, whether a hint names them or not."""
         return self.proof.result.lemmas if self.proof else ()
 
+    def borrows(self, seen: set[Path]) -> Iterator[Certifiable]:
+        """Its lemmas and repairs, but for the files that are `seen`. It adds them to those."""
+        user = self.subject
+        for name in (*self.lemmas, *(user.mentions() if user.proof.erratum else ())):
+            if (path := user.meaning(name)) and path not in seen:
+                seen.add(path)
+                yield user.as_used(name)
+
     @property
     def cases(self) -> int:
         return self.search.result.cases if self.search else 0
@@ -107,6 +117,7 @@ class Certificate:
     seconds: float = 0.0
     cvc5: bool = False  # whether cvc5 was asked for a second opinion
     unread: tuple[str, ...] = ()  # under pytest: why some files could not be read
+    borrowed: tuple[Certified, ...] = ()  # lemmas from outside the run that it checked too, in no fixed order
 
     @property
     def theorems(self) -> list[Certified]:

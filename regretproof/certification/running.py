@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -34,6 +34,11 @@ class Settings:
     cvc5: bool = False
     witnesses: Path | None = None  # the folder for the witnesses of violations
     store: ProofStore = SHIPPED
+
+    @property
+    def for_lemmas(self) -> Settings:
+        """The theorem that used a lemma has just stored the proofs that it found, so these are replayed."""
+        return replace(self, obligations=False, cvc5=False, store=replace(self.store, fresh=False))
 
 
 def check(subject: Certifiable, settings: Settings) -> Checked:
@@ -77,8 +82,13 @@ def run(
     jobs: int | None = None,
     progress: Progress | None = None,
     earlier: Sequence[Certified] = (),
+    *,
+    borrow: bool = False,
 ) -> Certificate:
-    """A subject that is unchanged since it passed among the `earlier` results keeps that result."""
+    """A subject that is unchanged since it passed among the `earlier` results keeps that result.
+
+    With `borrow`, the lemmas from outside the run are checked too, while the workers that used them are still warm.
+    """
     start, passed = time.perf_counter(), [entry for entry in earlier if entry.ok]
     entries = [next((e for e in passed if e.subject == subject), Certified(subject)) for subject in subjects]
     finished = sum(entry.proof is not None for entry in entries)
@@ -89,12 +99,17 @@ def run(
         if entries[place].proof is None
         for work in ((check,) if subject.proof.erratum else (check, search))
     ]
-    for place, half in _completed(tasks, min(jobs or cores(), len(tasks))):
+    waiting, asked, seen = deque(tasks), len(entries), {subject.file for subject in subjects}
+    for place, half in _completed(waiting, min(jobs or cores(), len(tasks))):
         entry = entries[place] = joined(entries[place], half)
-        if progress and entry.proof and (entry.search or entry.subject.proof.erratum):
+        for lemma in entry.borrows(seen) if borrow else ():
+            waiting.append((len(entries), check, lemma, settings.for_lemmas))
+            entries.append(Certified(lemma))
+        if progress and place < asked and entry.proof and (entry.search or entry.subject.proof.erratum):
             finished += 1
-            progress(entry, finished, len(entries))
-    return Certificate(tuple(entries), settings.seed, time.perf_counter() - start, settings.cvc5)
+            progress(entry, finished, asked)
+    seconds = time.perf_counter() - start
+    return Certificate(tuple(entries[:asked]), settings.seed, seconds, settings.cvc5, borrowed=tuple(entries[asked:]))
 
 
 def joined(entry: Certified, half: Checked | Searched) -> Certified:
@@ -112,9 +127,12 @@ def _apart(settings: Settings, place: int) -> Settings:
     return replace(settings, witnesses=settings.witnesses / f"witness-{place + 1}")
 
 
-def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
+def _completed(waiting: deque[_Task], jobs: int) -> Iterator[tuple[int, Checked | Searched]]:
+    """The caller may add tasks as the results come."""
     if jobs <= 1:
-        yield from ((place, guarded(work, subject, settings)) for place, work, subject, settings in tasks)
+        while waiting:
+            place, work, subject, settings = waiting.popleft()
+            yield place, guarded(work, subject, settings)
         return
     # New workers for each run, since they start in the folder against which the paths are meant.
     workers, threads = Workers(warm_up), ThreadPoolExecutor(jobs)
@@ -126,8 +144,10 @@ def _completed(tasks: list[_Task], jobs: int) -> Iterator[tuple[int, Checked | S
             return place, _failed(work, f"{subject.proof.path}: {error}")
 
     try:
-        running = {threads.submit(in_worker, *task) for task in tasks}
-        while running:
+        running: set[Future[tuple[int, Checked | Searched]]] = set()
+        while running or waiting:
+            while waiting:
+                running.add(threads.submit(in_worker, *waiting.popleft()))
             finished, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
             yield from (future.result() for future in finished)
     finally:

@@ -63,6 +63,13 @@ class Certifiable:
         path = self.siblings.get(name) or library.paths().get(name)
         return path.resolve() if path else None
 
+    def as_used(self, name: str) -> Certifiable:
+        """The theorem of that name. A file beside this one has the lemmas that were on offer when it was used."""
+        if name not in self.siblings:
+            return subject(library.paths()[name])
+        others = {other: file for other, file in self.siblings.items() if other != name}
+        return replace(subject(self.siblings[name]), siblings=others)
+
     def mentions(self) -> list[str]:
         """The library's theorems that its notes name. For an erratum, these are the repair."""
         names = dict.fromkeys(re.findall(MENTION, " ".join(self.proof.notes)))

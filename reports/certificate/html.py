@@ -131,7 +131,7 @@ def _brief(message: str, entry: Certified) -> str:
 def write_report(certificate: Certificate, path: Path, settings: Settings | None = None) -> None:
     """`settings` are the run's. With them the lemmas from outside it are checked, to show their proofs too."""
     entries = certificate.entries
-    everything = with_borrowed(entries, settings or Settings())
+    everything = with_borrowed(certificate, settings or Settings())
     named = list(zip(unique_names(everything), everything, strict=True))
     cards = [_Card(name, entry, charts(entry, entries)) for name, entry in named[: len(entries)]]
     borrowed = [_Card(name, entry, is_borrowed=True) for name, entry in named[len(entries) :]]
