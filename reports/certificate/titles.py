@@ -82,7 +82,9 @@ def _formula(text: str) -> str:
     is_whole = depths[-1] == min(depths) == 0 and tokens[0] not in _BINARY - {"-"} and tokens[-1] not in _BINARY
     if not is_whole or (len(tokens) == 1 and tokens[0][0].isdigit()):
         return text
-    cuts = [place + 1 for place, token in enumerate(tokens) if place and token in _BREAKS_AFTER and not depths[place]]
+    # A minus that follows an operator is a sign, as in `e^-x`, and stays with its operand.
+    operators = [place for place in range(1, len(tokens)) if tokens[place - 1] not in _BINARY]
+    cuts = [place + 1 for place in operators if tokens[place] in _BREAKS_AFTER and not depths[place]]
     pieces = []
     for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True):
         root = _element("math", *_row(tokens[start:end]), displaystyle="true")  # or a root hangs low

@@ -42,6 +42,7 @@ def formulas(title, names=()):
         ("Regret is at most sqrt(8 log N / n)", "", ["<msqrt>8logN/n</msqrt>"]),
         ("It makes log2(K!) mistakes", "", ["<msub>log2</msub>(K!)"]),
         ("The mean is e^(x^2/2)", "", ["<msup>e<msup>x2</msup>/2</msup>"]),
+        ("It is e^-x * -y", "", ["<msup>e−x</msup>⋅", "−y"]),
         ("For x >= 0, eta is small", "", ["x≥", "0", "η"]),
         ("A sum of 2 terms is a rate", "a A rate", []),
         ("It pays 1 / gap over a round", "a gap", ["1/", "gap"]),
