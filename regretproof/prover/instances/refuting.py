@@ -36,6 +36,7 @@ from regretproof.prover.numeric.tables import ArrayTooLargeError
 _GLANCE = ((SamplingReach(2), 300), (SamplingReach(3), 1_500))  # the spread of the points, and entries of an array
 _FURTHER = (SamplingReach(12), 3_000)  # long ranges are cheap where there is no recurrence
 _MAX_OBJECTIONS = 4  # to the points of one case
+_GRACE = 1 / 2  # of the time for a case, by which the proof that its last point is an instance may overrun
 _LEAST_SHARE = 1 / 6  # of the time that is left in a pass, for one case
 _PLAIN_EFFORT = 5_000  # z3's steps
 _ROUNDED = "; this holds at the exact value"  # how the core's explanation goes on if its point is irrational
@@ -101,6 +102,7 @@ def questions(statement: Statement, quick: bool = False, is_defined: bool = Fals
 def answer(question: Inquiry, find: Finder, seconds: float) -> Counterexample | None:
     """The instance for a point that `find` gives and confirms, if the pending hypotheses hold there."""
     deadline, case, statement = time.monotonic() + seconds, question.case, question.statement
+    latest = deadline + seconds * _GRACE
     for _ in range(_MAX_OBJECTIONS):
         found = find(statement, deadline - time.monotonic())
         # All that has to be defined is spelt out, so a point at which the core's claim is undefined says nothing.
@@ -109,11 +111,11 @@ def answer(question: Inquiry, find: Finder, seconds: float) -> Counterexample | 
         exact, note = _completed(statement, found.point), _ROUNDED_NOTE if _ROUNDED in found.explanation else ""
         if note and case.pending:
             return None
-        objected = objection(case.pending, exact, max(deadline, time.monotonic() + seconds / 2))
+        objected = objection(case.pending, exact, min(latest, max(deadline, time.monotonic() + seconds * _GRACE)))
         if objected is None:
             instance = case.wider(Instance(found.point, exact=exact))
             return Counterexample(question.status, instance.point, question.explained(instance) + note, instance.lines)
-        if not objected:
+        if not objected or time.monotonic() > deadline:
             break
         statement = _assuming(statement, objected)
     return None
@@ -186,6 +188,8 @@ def _search(asked: Iterable[Inquiry], passes: Sequence[_Pass], seconds: float) -
                 return found
             if time.monotonic() > end:
                 break
+        if time.monotonic() > deadline:
+            break
         if number:  # an undefined point is seldom hard to find
             made.sort(key=lambda question: question.status == "undefined")
     return None

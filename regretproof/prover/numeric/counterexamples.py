@@ -131,7 +131,7 @@ class CounterexampleSearch:
         count = self.count(reach, entries)
         batch = self.sampler.draw(count, reach)
         yield from self.judge(batch)
-        if not generations or not self.plan.inputs:
+        if not generations or not self.plan.inputs or self.seconds < 0:
             return
         batch = self._downhill(batch, reach, generations)
         yield from self.judge(batch)
@@ -168,7 +168,7 @@ class CounterexampleSearch:
         """A descent only approaches an isolated tie, or a violation that is smaller than rounding."""
         scores = self._score(batch)[::CHILDREN]
         for line in np.argsort(scores)[:_MAX_NEAR_MISSES]:
-            if scores[line] < _NEAR_MISS:
+            if scores[line] < _NEAR_MISS and self.seconds > 0:
                 for tolerance in (1e-2, 1e-4, 1e-6, 1e-10):
                     yield from self._confirm_column(batch, line * CHILDREN, tolerance)
 
@@ -196,6 +196,8 @@ class CounterexampleSearch:
             descend(self.sampler, batch, np.arange(_HINT_LINES), SamplingReach(), self._score), _HINT_GENERATIONS
         ):
             yield from self._report(near, self._false, 2)
+            if self.seconds < 0:
+                return
 
     def solve(self, formula: Term, tries: int) -> Found:
         """Ask z3 for points that satisfy the formula, at the smallest sizes."""
