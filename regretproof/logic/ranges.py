@@ -47,9 +47,12 @@ def shift_of(index: Term) -> tuple[Term, int]:
     """`t + 1` as t and 1, and a whole number as 0 and itself."""
     if index.op == "num" and index.integer:
         return ZERO, int(index.value)
-    if index.op in ("+", "-") and index.args[1].op == "num" and index.args[1].integer:
-        base, step = shift_of(index.args[0])
-        return base, step + int(index.args[1].value) * (1 if index.op == "+" else -1)
+    if index.op in ("+", "-"):
+        (left, a), (right, b) = map(shift_of, index.args)
+        if right is ZERO:
+            return left, a + b if index.op == "+" else a - b
+        if left is ZERO and index.op == "+":
+            return right, a + b
     return index, 0
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import ZERO, Term, app, conjunction, quantified, quantifiers, subterms
-from regretproof.prover.diagnosis.written import at_value, shifted
+from regretproof.prover.diagnosis.written import at_value
 from regretproof.prover.kernel.definitions import head
 from regretproof.prover.numeric.plan import Entry, entries
 from regretproof.prover.search.algebra import offset
@@ -61,7 +62,10 @@ def _spans(source: Term) -> Iterator[Entry]:
             shifts.setdefault(own, []).append(list(running.values()))
     for (ranges, entry), seen in shifts.items():
         columns = zip(ranges, zip(*seen, strict=True), strict=True)
-        yield tuple((t, shifted(first, min(by)), shifted(last, max(by))) for (t, first, last), by in columns), entry
+        yield (
+            tuple((t, shifted_by(first, min(by)), shifted_by(last, max(by))) for (t, first, last), by in columns),
+            entry,
+        )
 
 
 def bounds_on(letter: Entry) -> Iterator[Term]:
@@ -79,7 +83,7 @@ def bounds_on(letter: Entry) -> Iterator[Term]:
     if len(ranges) == 1:
         index, first, last = ranges[0]
         for relation in ("<=", ">="):
-            yield app("forall", index, first, shifted(last, -1), app(relation, at_value(x, index, index + 1), x))
+            yield app("forall", index, first, shifted_by(last, -1), app(relation, at_value(x, index, index + 1), x))
 
 
 def is_far_fetched(hypothesis: Term) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from regretproof.language.plain.prooffile import Cases, Hint, Induction, Use
 from regretproof.logic.normal import normal
+from regretproof.logic.ranges import shifted_by
 from regretproof.logic.statement import Statement, SubgoalKind
 from regretproof.logic.terms import (
     ARITHMETIC,
@@ -36,7 +37,6 @@ from regretproof.prover.diagnosis.written import (
     at_value,
     factors,
     new_index,
-    shifted,
     with_factor,
 )
 from regretproof.prover.kernel.definitions import head
@@ -174,12 +174,12 @@ class Splitter:
             place = f"the step of an induction on {n}"
             total = next((part for part in subterms(body) if part.op in TOTALS and n.name in part.last.free), None)
             if total is None:
-                frames = (m, first, shifted(n, -1)), at_value(body, n, m)
+                frames = (m, first, shifted_by(n, -1)), at_value(body, n, m)
                 yield Way([base, piece.part("step", place, at_value(body, n, m + 1), *frames)], is_guess=True)
                 continue
             t = new_index(total.index.name, piece.formula)
             if growth := _gains(body, n, t) or _ratios(body, n, t):
-                yield Way([base, piece.part("step", place, growth, (t, shifted(first, 1), n))], is_guess=True)
+                yield Way([base, piece.part("step", place, growth, (t, shifted_by(first, 1), n))], is_guess=True)
 
     def _lengths(self, formula: Term) -> list[Term]:
         parts = list(subterms(formula))
@@ -199,7 +199,7 @@ def _along_the_range(piece: ClaimPiece, samples: Samples) -> Way:
     base = replace(piece, hints=()).part("base", f"the base of the induction on {t}", at_value(body, t, first))
     if not holds_throughout(samples, filled := app("<=", first, last)):
         base = replace(base, frames=(*base.frames, filled))
-    frames = (t, first, shifted(last, -1)), body
+    frames = (t, first, shifted_by(last, -1)), body
     return Way([base, piece.part("step", f"the step of the induction on {t}", at_value(body, t, t + 1), *frames)])
 
 

@@ -65,10 +65,6 @@ def at_value(term: Term, variable: Term, value: Term) -> Term:
     return transform(term.replacing(variable, value), _folded)
 
 
-def shifted(term: Term, amount: int) -> Term:
-    return _folded(term + amount)
-
-
 def _folded(term: Term) -> Term:
     amount, rest = Fraction(0), term
     while rest.op in ("+", "-") and (value := _number(rest.args[1])) is not None:

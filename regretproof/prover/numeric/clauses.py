@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from regretproof.logic.ranges import shift_of
 from regretproof.logic.terms import BINDERS, FORMULAS, TRUE, Range, Term, app, conjunction, conjuncts, quantifiers
 
 DRAFT = "#"  # `p#` names the values drawn for `p` before they are adjusted, as weights are before they are normalised
@@ -54,14 +55,9 @@ def clauses_of(equation: Term) -> list[Clause]:
 
 
 def offset(index: Term) -> tuple[str, int]:
-    """`t + 1` as ("t", 1) and `3` as ("", 3). Any other form is ("?", 0)."""
-    if index.op in ("var", "num"):
-        return index.name, int(index.value)
-    if index.op in ("+", "-"):
-        (left, a), (right, b) = map(offset, index.args)
-        if not right or (not left and index.op == "+"):
-            return left or right, a + b if index.op == "+" else a - b
-    return "?", 0
+    """`shift_of` by name: `t + 1` as ("t", 1) and `3` as ("", 3). A base that is no variable is "?"."""
+    base, step = shift_of(index)
+    return base.name if base.op in ("var", "num") else "?", step
 
 
 class Definitions:
