@@ -36,7 +36,7 @@ def run(root: Path) -> None:
         for place, question in enumerate(assignment.questions):
             # A slow answer may take half of the time that is left, so the questions after it still get theirs.
             share = 1 if place == len(assignment.questions) - 1 else 2
-            for key, job in jobs(question, found[question.id], trusted=False):
+            for key, job in jobs(question, found[question.id], store, trusted=False):
                 try:
                     seconds = min(job.seconds, max(1, round((deadline - time.monotonic()) / share)))
                     store[key] = run_job(replace(job, seconds=seconds))

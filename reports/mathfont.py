@@ -86,6 +86,11 @@ def font_face(html: str) -> str:
     return f'@font-face {{ font-family: "{_FAMILY}"; src: url(data:font/woff;base64,{font}); }}'
 
 
+def whole_font() -> bytes:
+    """With every glyph, for pages that share one file."""
+    return _woff(frozenset(map(chr, _stix(_TEXT_FILE).getBestCmap())))
+
+
 class _GlyphDesign:
     """One character of one of Matplotlib's font files."""
 

@@ -2,7 +2,7 @@
 
 A page extends `base.html`. Every value is escaped unless it is `Markup`, as plots and formulas are.
 Filters: `term | math` typesets a term within a sentence and `term | formula` on lines of its own;
-`x | figure` rounds a number; `n | count("step")` gives "3 steps".
+`text | comment` typesets the formulas in a comment; `x | figure` rounds a number; `n | count("step")` gives "3 steps".
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _SOME_SCRIPTS = f"{_NO_SCRIPT} script-src 'strict-dynamic'"
 
 
 def render(template: str, /, **values: object) -> str:
-    html = _environment().get_template(template).render(values)
+    html = environment().get_template(template).render(values)
     if "<math" not in html:
         return html
     # Only the finished page tells which glyphs its mathematics needs.
@@ -65,14 +65,20 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    templates = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(math=math, formula=formula, figure=figure, count=count)
-    environment.globals.update(version=version("regretproof"))
-    return environment
+    templates.filters.update(math=math, formula=formula, comment=_comment, figure=figure, count=count)
+    templates.globals.update(version=version("regretproof"))
+    return templates
+
+
+def _comment(text: str) -> Markup:
+    from regretproof.reports.comments import comment  # only the pages of a class need the LaTeX reader
+
+    return comment(text)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from regretproof.cli._grading import assignment_argument, trusted_option
+from regretproof.commandline import command_line
 
 if TYPE_CHECKING:
-    from regretproof.api.grading import ClassResult
+    from regretproof.api.publishing import ClassResult
 
 MAX_LISTED = 30  # lines of one list; the overview has them all
 
@@ -66,8 +67,8 @@ def _report(result: ClassResult, out: Path) -> None:
         fate = ", held back from the files to upload" if result.held_back else ""
         click.echo(f"{count(len(result.waiting), 'provisional grade')}{fate}:")
         _list(f"{student}, {answer}" for student, answers in result.waiting.items() for answer in answers)
-        shortcut = " or use --accept-proposals" if result.proposals else ""
-        click.echo(f"Read {out / 'review.html'}, then decide in {out / 'decisions.toml'}{shortcut}.")
+        shortcut = ", or use --accept-proposals" if result.proposals else ""
+        click.echo(f"To mark these answers, run `{command_line(['regretproof', 'review', str(out)])}`{shortcut}.")
 
 
 def _list(items: Iterable[str]) -> None:

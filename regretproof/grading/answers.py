@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -13,10 +13,11 @@ from regretproof.files import decode
 from regretproof.grading.answer import Answer
 from regretproof.grading.archives import Allowance, Entry, unpacked
 from regretproof.grading.assignment import Assignment, Question
-from regretproof.grading.codefiles import FoundCode, find_code
+from regretproof.grading.codefiles import FoundCode, code_answer, find_code
 from regretproof.grading.documents import SHEET_SUFFIXES, STYLE_SUFFIXES, SUFFIXES, Document, read_document
 from regretproof.grading.naming import Contents
 from regretproof.grading.questions import Formula, Proof
+from regretproof.grading.reassignment import Reassignment
 from regretproof.grading.sheets.placing import Certainty
 from regretproof.grading.sheets.restating import Handout
 from regretproof.grading.sheets.splitting import Part
@@ -47,18 +48,25 @@ class Candidates:
     certainty: dict[str, Certainty] = field(default_factory=dict)  # that each text is the whole answer, if not sure
     outranked: list[str] = field(default_factory=list)  # other versions, which lost only by their names
     searched: dict[str, Answer] = field(default_factory=dict)  # with no answer found, the files that could hold one
+    reassignment: Reassignment | None = None  # if the staff have said where the answer stands
 
 
-def find_answers(assignment: Assignment, entries: Iterable[Entry]) -> tuple[dict[str, Candidates], dict[str, str]]:
+def find_answers(
+    assignment: Assignment, entries: Iterable[Entry], reassignments: Mapping[str, Reassignment] | None = None
+) -> tuple[dict[str, Candidates], dict[str, str]]:
     """The candidates for each question, and the fate of each file."""
-    files, fates = _read(entries, assignment.handed_out)
-    search = _AnswerFinder(assignment, files)
+    files, fates = read_files(entries, assignment.handed_out)
+    search = _AnswerFinder(assignment, files, reassignments or {})
     found = {question.id: search.candidates(question) for question in assignment.questions}
     return found, fates | {file.entry.path: search.fate(file) for file in files}
 
 
 class _AnswerFinder:
-    def __init__(self, assignment: Assignment, files: list[SubmittedFile]) -> None:
+    def __init__(
+        self, assignment: Assignment, files: list[SubmittedFile], reassignments: Mapping[str, Reassignment]
+    ) -> None:
+        self._handout, self._reassignments = assignment.handout, reassignments
+        self._by_path = {file.entry.path: file for file in files}
         self._contents = Contents(assignment.questions)
         handed_out = (data for name, data in assignment.handout.items() if PurePosixPath(name).suffix in SUFFIXES)
         self._written = WrittenWork(self._contents, files, Handout(map(decode, handed_out)))
@@ -72,17 +80,35 @@ class _AnswerFinder:
         self._uses: dict[str, list[str]] = {}
 
     def candidates(self, question: Question) -> Candidates:
-        candidates, digests = Candidates(), set[str]()
-        if question.id in self._code:
+        candidates, digests = Candidates(reassignment=self._reassignments.get(question.id)), set[str]()
+        if candidates.reassignment:
+            self._add_reassigned(question, candidates.reassignment, candidates, digests)
+        elif question.id in self._code:
             self._add_code(question, self._code[question.id], candidates, digests)
         else:
             self._add_written(question, candidates, digests)
-        if not any(answer.text.strip() for answer in candidates.answers.values()):
+        if not candidates.reassignment and not any(answer.text.strip() for answer in candidates.answers.values()):
             searched = [file for file in self._files if self._may_hold(file, question.id)]
             candidates.searched = {file.entry.path: _whole_text(file) for file in searched}
             digests.update(file.digest for file in searched if file.error or not candidates.unread)
         candidates.fingerprint = hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()[:FINGERPRINT_LENGTH]
         return candidates
+
+    def _add_reassigned(
+        self, question: Question, place: Reassignment, candidates: Candidates, digests: set[str]
+    ) -> None:
+        if (file := self._by_path.get(place.path)) is None:
+            return
+        if file.error:
+            candidates.unread[place.path] = file.error
+            digests.add(file.digest)
+        elif question.id in self._code:
+            code = FoundCode([code_answer(file, self._files, self._handout, rivals=[])], [place.path])
+            self._add_code(question, code, candidates, digests)
+        else:
+            candidates.answers[place.path] = Answer(self._written.excerpt(file, place.lines))
+            digests.add(repr(candidates.answers[place.path]))
+            self._use([file], question, candidates)
 
     def _add_code(self, question: Question, code: FoundCode, candidates: Candidates, digests: set[str]) -> None:
         candidates.guessed = not code.claimed
@@ -167,7 +193,8 @@ def _whole_text(file: SubmittedFile) -> Answer:
     return Answer("\n".join(text for text in (file.document.prose, file.document.code) if text.strip()))
 
 
-def _read(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[SubmittedFile], dict[str, str]]:
+def read_files(entries: Iterable[Entry], handout: Collection[bytes]) -> tuple[list[SubmittedFile], dict[str, str]]:
+    """The files that may hold an answer, and the fate of each of the others."""
     files: list[SubmittedFile] = []
     fates = {}
     allowance, text_left = Allowance(), MAX_SUBMISSION_TEXT

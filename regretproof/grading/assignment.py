@@ -17,6 +17,7 @@ from regretproof.grading.outcome import FAULTS
 from regretproof.grading.problemfiles import problem_of, read_problem
 from regretproof.grading.pytestfiles import read_tests, tested_module
 from regretproof.grading.questions import Formula, GameTask, Learner, Manual, Proof, Refutation, Setting, Task
+from regretproof.grading.rubrics import RubricItem, read_rubric
 from regretproof.grading.tables import Table, read_table
 from regretproof.language.plain.declarations import Declarations
 from regretproof.language.plain.declare import check_names
@@ -32,7 +33,7 @@ FORMAT = 1
 SECRETS = ("answer", "bounds", "objective", "order", "milestones")  # the students' copy has those that `show` lists
 
 _TOP = ("version", "title", "student_copy", "solution", "handout", "seed", "imports", "due", "late_penalty", "question")
-_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument", "show")
+_COMMON = ("id", "kind", "title", "points", "file", "credit", "time_limit", "argument", "show", "rubric")
 _SETTING = ("given", "ints", "lemmas", "timeout")
 _ORDER = re.compile(rf"\s*({'|'.join(ORDERS)})\s*\(")
 
@@ -53,6 +54,12 @@ class Question:
     staff_mark_argument: bool  # the answer is checked, and its mark still waits for a person
     table: Table
     test_points: tuple[float, ...] = ()  # the part of `points` that each file of tests is worth
+    rubric: tuple[RubricItem, ...] = ()
+
+    @property
+    def heading(self) -> str:
+        """Every page numbers a question by its id, as the gradebook does."""
+        return self.id if self.title == self.id else f"{self.id}: {self.title}"
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -166,8 +173,9 @@ def _question(table: Table, top: Table) -> Question:
         raise table.error("show", "an answer is checked by `objective` and `order` together, so list both or neither")
     title = table.get("title", str, name)
     by_staff = table.choice("argument", ("ignored", "manual"), "ignored") == "manual"
+    rubric = read_rubric(table)
     return Question(
-        name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table, test_points
+        name, kind, title, points, file, task, shares, milestone_points, limit, by_staff, table, test_points, rubric
     )
 
 
@@ -350,7 +358,7 @@ def _learner(table: Table, top: Table) -> Learner:
 
 
 def _manual(table: Table, top: Table) -> Manual:
-    table.allow(("id", "kind", "title", "points", "file"))
+    table.allow(("id", "kind", "title", "points", "file", "rubric"))
     return Manual()
 
 

@@ -45,8 +45,7 @@ def find_code(assignment: Assignment, files: list[SubmittedFile], taken: Collect
         paths = {file.entry.path for file, _ in offers[question.id]}
         around = files if len(chosen) <= MAX_GATHERED else []
         answers = [
-            _code_answer(file, around, assignment.handout, _rivals(file, question, questions, around))
-            for file in chosen
+            code_answer(file, around, assignment.handout, _rivals(file, question, questions, around)) for file in chosen
         ]
         found[question.id] = FoundCode(answers, paths)
     return found
@@ -56,7 +55,7 @@ def _may_hold_code(file: SubmittedFile) -> bool:
     return file.entry.suffix != ".proof" and bool(file.error or file.document.code.strip())
 
 
-def _code_answer(
+def code_answer(
     file: SubmittedFile, files: list[SubmittedFile], handout: Mapping[str, bytes], rivals: list[SubmittedFile]
 ) -> CodeAnswer:
     if file.error:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from regretproof.files import read_text, write_text
-from regretproof.grading.store import DecisionSubject
+from regretproof.grading.decisionlog import DecisionSubject
 from regretproof.grading.tables import FREE_TEXT, MAX_BYTES, Table, parse_table, quoted
 
 FORMAT = 1
@@ -58,9 +58,19 @@ class DecisionFile:
         block = re.sub(r"(?m)^[ \t]*withdrawn[ \t]*=.*\n?", "", self._block_of(subject))
         block = re.sub(r"(?m)^([ \t]*out_of[ \t]*=).*", rf"\1 {_literal(out_of)}", block)
         block = _with_line(block, r"points[ \t]*=.*", r"#[ \t]*points[ \t]*=.*", line=f"points = {_literal(points)}")
-        if not re.search(r"""(?m)^[ \t]*comment[ \t]*=(?![ \t]*(""|'')[ \t]*$)""", block):
-            block = _with_line(block, r"comment[ \t]*=.*", line=f"comment = {quoted(comment)}")
-        self._put(subject, _remarked(block, remark))
+        self._put(subject, _remarked(self._with_comment(subject, block, comment), remark))
+
+    def take_back(self, subject: DecisionSubject, comment: str) -> None:
+        if subject in self._places:
+            block = re.sub(r"(?m)^[ \t]*(points[ \t]*=)", r"# \1", self._block_of(subject))
+            self._put(subject, _remarked(self._with_comment(subject, block, comment), "taken back"))
+
+    def _with_comment(self, subject: DecisionSubject, block: str, comment: str) -> str:
+        """A comment that has not changed stays as it was typed."""
+        place = self._places.get(subject, len(self.entries))
+        if place < len(self.entries) and self.entries[place][1].values.get("comment") == comment:
+            return block
+        return _with_line(block, rf"comment[ \t]*=[ \t]*(?:{FREE_TEXT.pattern})", line=f"comment = {quoted(comment)}")
 
     def rename(self, present_name: Callable[[str], str]) -> None:
         for place, (subject, _) in enumerate(self.entries):

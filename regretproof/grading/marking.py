@@ -19,6 +19,7 @@ from regretproof.grading.store import Store
 from regretproof.sandbox.session import can_confine
 
 Marker = Callable[[Assignment, list[Entry]], tuple[list[Mark], dict[str, str]]]
+Solutions = dict[str, dict[str, str]]  # the instructor's answer to each question, by file
 
 _NOT_RUN = "The code was not run, since this system cannot confine it. If it is your own, pass --trusted."
 
@@ -37,17 +38,21 @@ def own_files(paths: Sequence[Path], leave_out: Iterable[Path] = ()) -> list[Ent
     return entries
 
 
-def with_solutions(assignment: Assignment) -> Assignment:
-    """Each proof question with the instructor's own answer, whose largest step sets the size of a small one."""
-    has_proofs = any(isinstance(question.task, Proof) for question in assignment.questions)
-    if assignment.student_copy or not has_proofs or not assignment.solution.exists():
-        return assignment
+def solutions_of(assignment: Assignment) -> Solutions:
+    if assignment.student_copy or not assignment.solution.exists():
+        return {}
     found, _ = find_answers(assignment, own_files([assignment.solution]))
+    return {name: {path: answer.text for path, answer in each.answers.items()} for name, each in found.items()}
+
+
+def with_solutions(assignment: Assignment, solutions: Solutions | None = None) -> Assignment:
+    """Each proof question with the instructor's own answer, whose largest step sets the size of a small one."""
+    solutions = solutions_of(assignment) if solutions is None else solutions
     questions = []
     for question in assignment.questions:
-        answers = list(found[question.id].answers.values())
-        if isinstance(question.task, Proof) and len(answers) == 1:
-            question = replace(question, task=replace(question.task, solution=answers[0].text))
+        texts = list(solutions.get(question.id, {}).values())
+        if isinstance(question.task, Proof) and len(texts) == 1:
+            question = replace(question, task=replace(question.task, solution=texts[0]))
         questions.append(question)
     return replace(assignment, questions=tuple(questions))
 
@@ -80,7 +85,7 @@ def marker(*, trusted: bool, go_on_without_code: bool) -> Iterator[Marker]:
 
     def marks_of(assignment: Assignment, entries: list[Entry]) -> tuple[list[Mark], dict[str, str]]:
         found, fates = find_answers(assignment, entries)
-        waiting = dict(job for q in assignment.questions for job in jobs(q, found[q.id], trusted))
+        waiting = dict(job for q in assignment.questions for job in jobs(q, found[q.id], store, trusted))
         code = [key for key, job in waiting.items() if isinstance(job.task, Learner)]
         if code and go_on_without_code and not trusted and not can_confine():
             for key in code:

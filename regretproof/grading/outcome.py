@@ -72,6 +72,10 @@ class FeedbackStep:
     repair: str = ""
     key: str = ""  # the same for the same claim in any answer to the question, however it is spelt
 
+    @property
+    def is_false(self) -> bool:
+        return self.status in ("refuted", "undefined")
+
 
 @dataclass(frozen=True)
 class FeedbackTest:
@@ -111,6 +115,20 @@ class Outcome:
         """The share of that file's tests that passed."""
         own = [not test.failure for test in self.tests if test.file == file]
         return sum(own) / len(own) if own else 0
+
+    def doubts(self, step: FeedbackStep) -> bool:
+        return step.key in self.waits_on
+
+    def status_of(self, step: FeedbackStep) -> str:
+        """As a reader is told it."""
+        if not step.reading and step.status != "granted":
+            return "unread"
+        return "large" if step.status == "proved" and self.doubts(step) else step.status
+
+    @property
+    def grantable(self) -> set[str]:
+        """The keys of the steps that the staff may call fine. One may come into doubt only once another is granted."""
+        return {step.key for step in self.steps if step.key} if self.waits_on else set()
 
     @property
     def needs_review(self) -> bool:

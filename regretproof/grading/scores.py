@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from regretproof.grading.answer import Answer
 from regretproof.grading.answers import Candidates
 from regretproof.grading.assignment import Assignment, Question
+from regretproof.grading.decisionlog import Decision
 from regretproof.grading.jobs import Job
 from regretproof.grading.outcome import Outcome
-from regretproof.grading.questions import Formula, Learner
+from regretproof.grading.questions import Formula, Learner, Proof, Task
+from regretproof.grading.reassignment import Reassignment
 from regretproof.grading.settling import settle, to_judge
-from regretproof.grading.store import Decision, Store, key
+from regretproof.grading.store import Store, key
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,30 @@ class Mark:
     fingerprint: str
     decision: Decision | None = None
     outdated: Decision | None = None  # made when the question had other points; scaled, it is the proposal
+    own_points: float | None = None  # the grader's, if `points` are the staff's
+    grantable: tuple[str, ...] = ()  # the keys of the steps that the staff may call fine
+    granted: tuple[str, ...] = ()  # those that they had, when it was judged
+    reassignment: Reassignment | None = None
+    unread: tuple[str, ...] = ()  # the paths of the files that may hold the answer, and were not read
+
+    def under(self, decision: Decision | None) -> Mark:
+        """The mark as the staff decided it."""
+        worth = self.question.points
+        if decision is None:
+            return self
+        if decision.out_of == worth or not decision.points:
+            return replace(self, points=decision.points, decision=decision, own_points=self.points)
+        scaled = round(decision.points / decision.out_of * worth, 4)
+        return replace(self, points=scaled, outdated=decision, own_points=self.points)
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the grader's finding is withheld. Unless the staff say otherwise, more points overrule it."""
+        if self.decision is None or self.outcome.finding == "correct":
+            return False
+        if self.decision.shows_finding is not None:
+            return not self.decision.shows_finding
+        return self.points == self.question.points or self.points > (self.own_points or 0)
 
     @property
     def provisional(self) -> bool:
@@ -90,19 +116,55 @@ class Grade:
         return round(float(sum(self.points) - self.penalty), 4)
 
 
-def jobs(question: Question, candidates: Candidates, trusted: bool) -> Iterator[tuple[str, Job]]:
+def jobs(
+    question: Question, candidates: Candidates, store: Store, trusted: bool, grants: Collection[str] = ()
+) -> Iterator[tuple[str, Job]]:
+    """`grants` are the keys of the steps that the staff have called fine. The jobs without them must have been run."""
     for answer in to_judge(candidates).values():
-        yield key(question.task, answer, trusted), Job(question.task, answer, question.time_limit, trusted)
+        task = question.task
+        if grants:
+            task = _with_grants(task, store[key(task, answer, trusted)], grants)
+        yield key(task, answer, trusted), Job(task, answer, question.time_limit, trusted)
 
 
-def mark(question: Question, candidates: Candidates, store: Store, trusted: bool = False) -> Mark:
+def mark(
+    question: Question, candidates: Candidates, store: Store, trusted: bool = False, grants: Collection[str] = ()
+) -> Mark:
     """The grader's own mark, once the store holds the outcomes of `jobs`."""
-    outcomes = {path: store[key(question.task, answer, trusted)] for path, answer in to_judge(candidates).items()}
+    outcomes, grantable = {}, set[str]()
+    for path, answer in to_judge(candidates).items():
+        outcomes[path] = first = store[key(question.task, answer, trusted)]
+        grantable |= first.grantable
+        if (task := _with_grants(question.task, first, grants)) is not question.task:
+            outcomes[path] = _after_grants(first, store[key(task, answer, trusted)], grants)
     outcome, paths = settle(question, candidates, outcomes)
     outcome = _named_for(question, outcome)
     work = {path: candidates.answers[path] for path in paths}
     work |= {path: whole for path, whole in candidates.searched.items() if whole.text}
-    return Mark(question, outcome, _points(question, outcome), work, candidates.fingerprint)
+    return Mark(
+        question,
+        outcome,
+        _points(question, outcome),
+        work,
+        candidates.fingerprint,
+        grantable=tuple(sorted(grantable)),
+        granted=tuple(sorted(grantable.intersection(grants))),
+        reassignment=candidates.reassignment,
+        unread=tuple(candidates.unread),
+    )
+
+
+def _with_grants(task: Task, first: Outcome, grants: Collection[str]) -> Task:
+    """Only the answer's own steps are named, so that a grant judges no other answer again."""
+    granted = tuple(sorted(first.grantable.intersection(grants)))
+    return replace(task, granted=granted) if granted and isinstance(task, Proof) else task
+
+
+def _after_grants(first: Outcome, second: Outcome, grants: Collection[str]) -> Outcome:
+    """Anything follows from a false premise, so a person confirms what rests on one."""
+    if not second.doubt and any(step.key in grants and (step.counterexample or step.is_false) for step in first.steps):
+        return replace(second, doubt="a step that was called fine fails as it was read")
+    return second
 
 
 def _named_for(question: Question, outcome: Outcome) -> Outcome:
@@ -129,9 +191,18 @@ def _points(question: Question, outcome: Outcome) -> float:
     return round(max(reached, share * rest) + tested, 4)
 
 
-def grade(assignment: Assignment, student: str, ids: tuple[str, ...], late: bool, marks: list[Mark]) -> Grade:
+def grade(
+    assignment: Assignment,
+    student: str,
+    ids: tuple[str, ...],
+    late: bool,
+    marks: list[Mark],
+    decided_penalty: Decision | None = None,
+) -> Grade:
     points = tuple(mark.points for mark in marks)
     penalty = round(sum(points) * assignment.late_penalty, 4) if late else 0
+    if decided_penalty:
+        penalty = min(decided_penalty.points, sum(points))
     waiting = tuple(mark.question.id for mark in marks if mark.provisional)
     blank = tuple(mark.question.id for mark in marks if mark.is_blank)
     return Grade(student, ids, late, points, waiting, penalty, blank)

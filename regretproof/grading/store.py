@@ -1,4 +1,7 @@
-"""What an output folder remembers between runs: outcomes, the staff's decisions with their history, and a few facts."""
+"""The file in which an output folder remembers: its tables, the outcomes of answers, and a few facts.
+
+`decisionlog`, `rulings`, `acts` and `keptmarks` read and write the other tables.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,9 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from regretproof import installation
 from regretproof.errors import InputError
@@ -31,25 +33,20 @@ _MIGRATIONS = (
         " PRIMARY KEY (student, question, fingerprint, submission))",
         "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT)",
     ],
+    [
+        "ALTER TABLE decisions ADD COLUMN rubric TEXT DEFAULT '[]'",
+        "ALTER TABLE decisions ADD COLUMN shows_finding INTEGER",
+        "ALTER TABLE decisions ADD COLUMN act INTEGER",
+        "CREATE TABLE acts (number INTEGER PRIMARY KEY, time TEXT DEFAULT CURRENT_TIMESTAMP,"
+        " marker TEXT, summary TEXT, student TEXT, question TEXT, undoes INTEGER)",
+        "CREATE TABLE rulings (number INTEGER PRIMARY KEY, act INTEGER,"
+        " kind TEXT, question TEXT, name TEXT, value TEXT)",
+        "CREATE TABLE marks (revision INTEGER PRIMARY KEY AUTOINCREMENT, student TEXT, question TEXT,"
+        " brief TEXT, evidence TEXT, UNIQUE (student, question))",
+        "CREATE TABLE fates (student TEXT PRIMARY KEY, fates TEXT)",
+    ],
 )
 FORMAT = len(_MIGRATIONS)
-
-
-class DecisionSubject(NamedTuple):
-    """What a decision is about."""
-
-    student: str
-    question: str
-    answer: str  # the fingerprint of the work, or "" for any work
-
-
-@dataclass(frozen=True)
-class Decision:
-    subject: DecisionSubject
-    points: float
-    out_of: float  # what the question was worth at the time
-    comment: str = ""
-    action: str = "decided"  # or "accepted", of a proposal, or "withdrawn"
 
 
 @cache
@@ -66,16 +63,21 @@ def key(task: Task, answer: Answer, trusted: bool) -> str:
 
 
 class Store:
-    """One SQLite file. Each change is committed as it comes, so a kill loses only the answers under way."""
+    """One SQLite file. Each change is committed as it comes, so a kill loses only the answers under way.
+
+    Threads that share one must take turns.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        with self._explained():
+        with self.explained():
             if path is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=LOCK_SECONDS)
+            self._database = sqlite3.connect(
+                path or ":memory:", isolation_level=None, timeout=LOCK_SECONDS, check_same_thread=False
+            )
         try:
-            if self._run("PRAGMA integrity_check(1)") != [("ok",)]:
+            if self.run("PRAGMA integrity_check(1)") != [("ok",)]:
                 raise self._damaged("it fails SQLite's check")
             self._migrate()
         except InputError:
@@ -84,20 +86,20 @@ class Store:
 
     def _migrate(self) -> None:
         with self.transaction():
-            [(version,)] = self._run("PRAGMA user_version")
+            [(version,)] = self.run("PRAGMA user_version")
             if version > FORMAT:
                 raise InputError(f"{self._path}: a later release of regretproof wrote this; upgrade to go on with it")
             for reached, statements in enumerate(_MIGRATIONS[version:], version + 1):
                 for statement in (*statements, f"PRAGMA user_version = {reached}"):
-                    self._run(statement)
+                    self.run(statement)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Keep all the changes of the block or none, and let no other program write meanwhile."""
-        self._run("BEGIN IMMEDIATE")
+        self.run("BEGIN IMMEDIATE")
         try:
             yield
-            self._run("COMMIT")
+            self.run("COMMIT")
         finally:
             self._database.rollback()
 
@@ -105,66 +107,38 @@ class Store:
         self._database.close()
 
     def __contains__(self, key: str) -> bool:
-        return bool(self._run("SELECT 1 FROM outcomes WHERE key = ?", key))
+        return bool(self.run("SELECT 1 FROM outcomes WHERE key = ?", key))
 
     def __getitem__(self, key: str) -> Outcome:
-        with self._explained():
-            [(text,)] = self._run("SELECT outcome FROM outcomes WHERE key = ?", key)
+        with self.explained():
+            [(text,)] = self.run("SELECT outcome FROM outcomes WHERE key = ?", key)
             outcome = decode(text, Outcome)
         if outcome.finding not in LABELS:
             raise self._damaged("an outcome cannot be read")
         return outcome
 
     def __setitem__(self, key: str, outcome: Outcome) -> None:
-        self._run("REPLACE INTO outcomes VALUES (?, ?, ?)", key, outcome.finding, encode(outcome))
+        self.run("REPLACE INTO outcomes VALUES (?, ?, ?)", key, outcome.finding, encode(outcome))
 
     def __delitem__(self, key: str) -> None:
-        self._run("DELETE FROM outcomes WHERE key = ?", key)
-
-    def record(self, decision: Decision) -> None:
-        """Add to the history. Nothing in it is ever changed or removed."""
-        columns = "student, question, answer, points, out_of, comment, action"
-        self._run(
-            f"INSERT INTO decisions ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", *decision.subject, *astuple(decision)[1:]
-        )
-
-    def history(self) -> list[Decision]:
-        """Every decision that was ever recorded, the oldest first."""
-        rows = self._run(
-            "SELECT student, question, answer, points, out_of, comment, action FROM decisions ORDER BY number"
-        )
-        return [
-            Decision(DecisionSubject(student, question, answer), *rest) for student, question, answer, *rest in rows
-        ]
-
-    def note_fingerprint(self, subject: DecisionSubject, submission: str) -> None:
-        """Remember that the submission with this digest gave this fingerprint."""
-        self._run("INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?, ?)", *subject, submission)
-
-    def same_work(self, subject: DecisionSubject) -> set[str]:
-        """The fingerprints that were taken from the very same files as this one; none, if it was never noted."""
-        rows = self._run(
-            "SELECT other.fingerprint FROM fingerprints AS own JOIN fingerprints AS other"
-            " USING (student, question, submission) WHERE student = ? AND question = ? AND own.fingerprint = ?",
-            *subject,
-        )
-        return {fingerprint for (fingerprint,) in rows}
+        self.run("DELETE FROM outcomes WHERE key = ?", key)
 
     def fact(self, name: str) -> Any:
         """What `set_fact` stored, or None."""
-        with self._explained():
-            rows = self._run("SELECT value FROM facts WHERE name = ?", name)
+        with self.explained():
+            rows = self.run("SELECT value FROM facts WHERE name = ?", name)
             return json.loads(rows[0][0]) if rows else None
 
     def set_fact(self, name: str, value: object) -> None:
-        self._run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+        self.run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
-    def _run(self, statement: str, *values: object) -> Sequence[Any]:
-        with self._explained():
+    def run(self, statement: str, *values: object) -> Sequence[Any]:
+        with self.explained():
             return self._database.execute(statement, values).fetchall()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """Turn a failure to read or write into an `InputError` that tells damage from a fault of the machine."""
         try:
             yield
         except InputError:

@@ -25,6 +25,11 @@ class SubmittedFile:
     data: bytes = field(default=b"", repr=False)  # as it was handed in, since code may open a file of any kind
 
     @property
+    def text(self) -> str:
+        """What may hold a written answer."""
+        return self.document.prose if self.document.prose.strip() else self.document.code
+
+    @property
     def stem(self) -> str:
         return PurePosixPath(self.entry.name).stem[:MAX_STEM]
 

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regretproof.grading.documents import LATEX_SUFFIXES, SHEET_SUFFIXES, STYLE_SUFFIXES
+from regretproof.grading.documents import LATEX_SUFFIXES, MAX_TEXT, SHEET_SUFFIXES, STYLE_SUFFIXES
 from regretproof.grading.naming import Contents, Naming, original_stem
+from regretproof.grading.reassignment import LineRanges, line_numbers
 from regretproof.grading.sheets.markup import has_content
 from regretproof.grading.sheets.placing import Certainty, Place
 from regretproof.grading.sheets.restating import Handout
@@ -37,7 +38,7 @@ class WrittenWork:
         self.printouts = _printouts(files)
         written = list(contents.written.values())
         texts = [file for file in files if not file.error and _may_be_written(file)]
-        documents = sources(texts)
+        self._documents = documents = sources(texts)
         self._unread = [file for file in files if file.error and file.entry.path not in self.printouts]
         self._namings = {
             file.entry.path: naming
@@ -62,6 +63,14 @@ class WrittenWork:
         parts = [part for _, part in best_offers(self._contents.questions[question], self._offers[question])]
         placed = [part for part in parts if part.text.strip() and part.certainty > Certainty.GUESSED]
         return placed or [part for part in parts if part.text.strip()] or parts
+
+    def excerpt(self, file: SubmittedFile, lines: LineRanges) -> str:
+        """These lines of a file, or all, with the macros of the document that it is part of."""
+        wanted = line_numbers(lines) or range(1, MAX_TEXT)
+        for source in self._documents if file.entry.suffix in SHEET_SUFFIXES and file.document.prose.strip() else ():
+            if source.root is file or file.entry.path in source.included:
+                return Sheet(source, self._contents, self._handout).excerpt(source.spans_of(file, wanted), file)
+        return "\n".join(line if number in wanted else "" for number, line in enumerate(file.text.split("\n"), 1))
 
     def unread_for(self, question: str) -> list[SubmittedFile]:
         """The files that are named for the question and could not be read, unless later uploads replace them."""
@@ -108,7 +117,7 @@ class WrittenWork:
     def _take_whole(self, file: SubmittedFile) -> None:
         """A file without headings: a `.proof`, a table, or `eta = np.sqrt(...)` in tuning.py."""
         naming = self._namings.get(file.entry.path)
-        text = file.document.prose if file.document.prose.strip() else file.document.code
+        text = file.text
         if naming and naming.question:
             self._offer(file, naming.question, Part(file, text, Certainty.SURE))
             self._hosts[file.entry.path] = naming.question

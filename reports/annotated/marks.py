@@ -16,7 +16,7 @@ from regretproof.language.latex.tokens import Token
 _TONES = {
     **dict.fromkeys(("follows", "proved"), "good"),
     **dict.fromkeys(("suspect", "refuted", "undefined"), "bad"),
-    **dict.fromkeys(("unknown", "unread"), "warn"),
+    **dict.fromkeys(("unknown", "unread", "large"), "warn"),
 }
 _GLYPHS = {"good": "✓", "bad": "✕", "warn": "?", "quiet": "○"}
 
@@ -43,6 +43,7 @@ class MarkedStep:
     repair: str = ""  # in words, with `code` in backticks
     repaired: str = ""  # the step after its repair
     file: str = ""  # as an \input names it. Empty for the text itself
+    needs_a_look: bool = False  # its note is open from the start, as that of a false step is
 
     @property
     def tone(self) -> str:

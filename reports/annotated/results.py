@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from regretproof.grading.outcome import FeedbackStep
+from regretproof.grading.outcome import Outcome
 from regretproof.language.latex.open_symbols import as_written
 from regretproof.logic.statement import Point
 from regretproof.logic.terms import Term, subterms
@@ -58,19 +58,20 @@ def of_check(result: DerivationResult) -> list[MarkedStep]:
     return steps + [marked(each, "assumed") for each in result.assumptions]
 
 
-def of_feedback(steps: Sequence[FeedbackStep]) -> list[MarkedStep]:
+def of_feedback(outcome: Outcome) -> list[MarkedStep]:
     """A step's MathML is our own typesetting of the parsed term, never the student's text."""
     return [
         MarkedStep(
             step.line,
             step.column,
-            step.status if step.reading else "unread",
+            outcome.status_of(step),
             Markup('<div class="formula">{}</div>').format(Markup(step.mathml)) if step.mathml else "",
             _without_the_formula(step.message),
             counterexample=(step.counterexample,) if step.counterexample else (),
             repair=step.repair,
+            needs_a_look=outcome.doubts(step),
         )
-        for step in steps
+        for step in outcome.steps
     ]
 
 

@@ -108,9 +108,9 @@ def test_a_class_with_faults(course, enrol, grade):
     feedback = (course / "out" / "feedback" / "student-02.html").read_text(encoding="utf-8")
     assert all(part in feedback for part in ("only restates the goal", "Counterexample", "The game", "<svg"))
     assert "student-01" not in feedback
-    review = (course / "out" / "review.html").read_text(encoding="utf-8")
-    assert "&lt;script&gt;" in review
-    assert "<script>" not in review
+    hostile = (course / "out" / "feedback" / "Étudiant_Ü-03.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in hostile
+    assert "<script>" not in hostile
     files = [path for path in (course / "class").rglob("*") if path.is_file()]
     assert len((course / "out" / "files.csv").read_text(encoding="utf-8").splitlines()) == 1 + len(files)
 
@@ -278,13 +278,10 @@ def test_moodle_tells_lateness_in_its_worksheet_alone(course, grade, zipped, wri
     assert "Late: 0.2 points off" in (course / "out" / "moodle.csv").read_text()
 
 
-def test_the_staff_see_the_answer_and_the_student_does_not(course, enrol, grade):
+def test_the_student_does_not_see_the_answer(course, enrol, grade):
     enrol("student-01", {"step-size.txt": "eta = 0,5"}, only=[])
     grade()
-    pages = {
-        name: (course / "out" / f"{name}.html").read_text() for name in ("review", "feedback/student-01", "overview")
-    }
-    assert "<dt>Answer</dt>" in pages["review"] and "<msqrt>" in pages["review"]
+    pages = {name: (course / "out" / f"{name}.html").read_text() for name in ("feedback/student-01", "overview")}
     assert "<msqrt>" not in pages["feedback/student-01"] and "for now" in pages["feedback/student-01"]
     assert "could not be read" not in pages["overview"]  # which is no fault of the student's
 

@@ -14,11 +14,11 @@ import tomli_w
 from click.testing import CliRunner
 
 import regretproof
-from regretproof.api import grading
 from regretproof.cli import main
 from regretproof.errors import InputError
 from regretproof.grading import store
 from regretproof.grading.answer import Answer
+from regretproof.grading.answers import find_answers
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Learner, Manual
 from regretproof.grading.store import Store
@@ -66,6 +66,10 @@ class Course:
         rows = list(csv.reader((self.out / file).read_text("utf-8").splitlines()))
         return {row[0]: row[rows[0].index(name)] for row in rows[1:] if row[0] != "Points Possible"}
 
+    def history(self, columns):
+        with closing(Store(self.out / "outcomes.sqlite")) as kept:
+            return kept.run(f"SELECT {columns} FROM decisions ORDER BY number")
+
     def page(self, name):
         return (self.out / f"{name}.html").read_text("utf-8")
 
@@ -97,8 +101,8 @@ def test_a_proposal_stands_in_our_tables_and_not_in_the_gradebook(course):
     text = course.decisions.read_text()
     assert "# proposed 1.5 of 2: does not show what was asked; A sign may be a typo" in text
     assert "# points = 1.5" in text and "# no mark proposed: could not be read" in text
-    for page in ("review", "feedback/b"):
-        assert "proposed</span> 1.5 / 2" in course.page(page) and "A sign may be a typo" in course.page(page)
+    assert "proposed</span> 1.5 / 2" in course.page("feedback/b")
+    assert "A sign may be a typo" in course.page("feedback/b")
     assert "no mark yet</span> ? / 2" in course.page("feedback/c")
     assert not course.grade(roster=course.roster, include_provisional=True).held_back
     assert course.column("canvas.csv", "Sheet 1 (9)") == {"A": "2", "B": "1.5", "C": "0"}
@@ -144,7 +148,6 @@ def test_a_manual_question_is_blank_and_a_manual_argument_is_proposed(course):
     course.hand_in("essay.tex", a="Some words.")
     assert course.grade().waiting["a"][0].endswith("the answer is correct; the teaching staff mark the argument")
     assert (course.out / "grades.csv").read_text().splitlines()[1] == "a,2,,2"
-    assert "Some words." in course.page("review")
 
 
 def test_a_waiting_entry_follows_its_proposal_but_keeps_a_typed_figure(course):
@@ -184,12 +187,7 @@ def test_a_decision_can_be_withdrawn_and_its_history_is_kept(course):
     assert (change.student, change.column, change.before, change.after) == ("a", "q1", "2", "0")
     course.decisions.write_text("")
     assert not course.grade().warnings
-    with closing(Store(course.out / "outcomes.sqlite")) as kept:
-        assert [(each.points, each.action) for each in kept.history()] == [
-            (1, "decided"),
-            (2, "decided"),
-            (0, "withdrawn"),
-        ]
+    assert course.history("points, action") == [(1, "decided"), (2, "decided"), (0, "withdrawn")]
 
 
 @pytest.mark.parametrize("runs_between", [True, False])
@@ -257,8 +255,7 @@ def test_a_comment_arrives_as_typed(course, typed, meant):
     course.overrule("a", f"points = 1\ncomment = {typed}")
     course.grade(accept_proposals=True)
     assert not course.grade().warnings
-    with closing(Store(course.out / "outcomes.sqlite")) as kept:
-        assert kept.history()[0].comment == meant
+    assert course.history("comment")[0] == (meant,)
     assert typed in course.decisions.read_text("utf-8")
 
 
@@ -304,13 +301,6 @@ def test_retry_forgets_a_proposal_and_no_final_outcome(course):
     assert (course.grade().judged, course.grade(retry=True).judged) == (0, 1)
 
 
-def test_the_review_page_shows_the_work_in_which_no_answer_was_found(course):
-    course.assignment.write_text(ASSIGNMENT + ASSIGNMENT.partition("\n")[2].replace("q1", "q2"))
-    course.hand_in("sheet.md", a="# Question 1\nright and some more words")
-    assert "no answer was found in the work" in course.grade().waiting["a"][0]
-    assert "right and some more words" in course.page("review")
-
-
 def test_code_that_ran_unconfined_has_its_own_outcome():
     assert store.key(Learner("hedge"), Answer("x"), True) != store.key(Learner("hedge"), Answer("x"), False)
     assert store.key(Manual(), Answer("x"), True) == store.key(Manual(), Answer("x"), False)
@@ -351,7 +341,7 @@ def test_a_damaged_store_gives_a_message_and_no_advice_to_delete(course, place):
 
 def test_a_full_store_gives_a_message(tmp_path):
     with closing(Store(tmp_path / "outcomes.sqlite")) as kept:
-        kept._run("PRAGMA max_page_count = 1")
+        kept.run("PRAGMA max_page_count = 1")
         with pytest.raises(InputError, match="cannot write .* disk is full"):
             kept["key"] = Outcome("correct", "x" * 100_000)
 
@@ -377,7 +367,7 @@ def test_the_first_releases_store_is_migrated_whole(upgraded):
         findings = dict(database.execute("SELECT key, finding FROM outcomes"))
     with closing(Store(upgraded.out / "outcomes.sqlite")) as kept:
         assert findings and {key: kept[key].finding for key in findings} == findings
-        assert kept.history() == []
+    assert upgraded.history("points") == []
 
 
 def decided(course):
@@ -431,11 +421,10 @@ def test_the_first_releases_folder_is_known_by_its_title_or_its_work(upgraded):
 def test_a_decision_survives_a_change_in_how_answers_are_cut_out(course, monkeypatch):
     course.hand_in(a="slip")
     course.grade(accept_proposals=True)
-    find = grading.find_answers
 
-    def find_otherwise(assignment, files):
-        found, fates = find(assignment, files)
+    def find_otherwise(*arguments):
+        found, fates = find_answers(*arguments)
         return {name: replace(each, fingerprint="other") for name, each in found.items()}, fates
 
-    monkeypatch.setattr(grading, "find_answers", find_otherwise)
+    monkeypatch.setattr("regretproof.grading.course.find_answers", find_otherwise)
     assert not course.grade().waiting

@@ -6,8 +6,9 @@ import posixpath
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from regretproof.grading.documents import LATEX_SUFFIXES, MAX_TEXT, STYLE_SUFFIXES
@@ -132,6 +133,15 @@ class Source:
                     start = border
             if end > start:
                 yield start, end
+
+    def spans_of(self, file: SubmittedFile, lines: Container[int]) -> list[Span]:
+        """Where these lines of one of its files lie."""
+        starts = [0, *(end + 1 for end in self._line_ends), len(self.text)]
+        spans: list[Span] = []
+        for start, end in self.by_file(pairwise(starts)):
+            if self.file_at(start) is file and self.line_at(start) in lines:
+                spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
+        return spans
 
     def home(self, spans: Iterable[Span]) -> SubmittedFile:
         """The file that holds most of the spans."""

@@ -36,6 +36,11 @@ class Lines(NamedTuple):
     last: int
 
 
+class Headed(NamedTuple):
+    line: int  # of the heading
+    text: str
+
+
 @dataclass(frozen=True)
 class Split:
     parts: dict[str, Part]  # by question
@@ -84,7 +89,7 @@ class Sheet:
     def split(self, root: Place, *, numbered: bool) -> Split:
         """See `Walk` for `root` and `numbered`."""
         walk = Walk(self._body, self._markers, self._contents, root, numbered=numbered)
-        furniture = walk.furniture + [found.span() for found in _SOLUTION_WRAPPER.finditer(self._body)]
+        furniture = self._furniture(walk)
         body = without_spans(self._body, furniture)
         work = _own_work(walk.stretches, body, self._handout, is_one_answer=bool(root.question))
         hidden = _Hidden(len(body), self._unread + furniture)
@@ -107,6 +112,27 @@ class Sheet:
         return Split(
             parts, leftover, self._lines([(each.start, each.end) for each in rest], body), self._lines(restated, body)
         )
+
+    def excerpt(self, spans: list[Span], home: SubmittedFile) -> str:
+        """What somebody has picked out by hand. The headings and lists that shape the sheet are no part of it."""
+        walk = Walk(self._body, self._markers, self._contents, Place(), numbered=True)
+        hidden = _Hidden(len(self._body), self._unread + self._furniture(walk))
+        return self._with_macros([span for start, end in spans for span in hidden.outside(start, end)], home)
+
+    def headed(self) -> dict[str, Headed]:
+        """All that stands under the heading of each question, even if it only asks, as in a handout."""
+        walk = Walk(self._body, self._markers, self._contents, Place(), numbered=True)
+        hidden, found = _Hidden(len(self._body), self._unread + self._furniture(walk)), {}
+        for name, address in self._contents.addresses.items():
+            stretches = [each for each in walk.stretches if each.place.holds(Place(name, address))]
+            if stretches:
+                first = next((each for each in stretches if each.place.question), stretches[0])
+                line = self.source.line_at(first.opener.start if first.opener else first.start)
+                found[name] = Headed(line, self._part(stretches, Certainty.SURE, hidden).text)
+        return found
+
+    def _furniture(self, walk: Walk) -> list[Span]:
+        return walk.furniture + [found.span() for found in _SOLUTION_WRAPPER.finditer(self._body)]
 
     def _chosen(self, name: str, work: list[Stretch], *, is_headed: bool) -> tuple[list[Stretch], Certainty]:
         place = Place(name, self._contents.addresses[name])
@@ -144,8 +170,11 @@ class Sheet:
     def _part(self, stretches: list[Stretch], certainty: Certainty, hidden: _Hidden) -> Part:
         spans = [span for stretch in stretches for span in hidden.outside(stretch.start, stretch.end)]
         home = self.source.home(spans)
-        macros = [span for span in self._kept if span[0] < stretches[-1].end]
-        return Part(home, self.source.excerpt(macros + spans, home), certainty)
+        return Part(home, self._with_macros(spans, home), certainty)
+
+    def _with_macros(self, spans: list[Span], home: SubmittedFile) -> str:
+        macros = [span for span in self._kept if spans and span[0] < spans[-1][1]]
+        return self.source.excerpt(macros + spans, home)
 
     def _lines(self, spans: Iterable[Span], body: str) -> list[Lines]:
         lines = []
@@ -154,6 +183,13 @@ class Sheet:
                 first, last = end - len(text.lstrip()), start + len(text.rstrip()) - 1
                 lines.append(Lines(self.source.file_at(first), self.source.line_at(first), self.source.line_at(last)))
         return lines
+
+
+def own_lines(excerpt: str) -> list[int]:
+    """The numbers of the lines that an answer takes from its file, apart from the macros that go with it."""
+    macros = [(each.start, each.end) for each in Braces(excerpt).definitions(MAX_MACRO)]
+    body = without_spans(excerpt, [*macros, *(start.span() for start in _DOCUMENT_START.finditer(excerpt))])
+    return [number for number, line in enumerate(body.split("\n"), 1) if line.strip()]
 
 
 class _Hidden:
