@@ -13,6 +13,7 @@ from regretproof.grading.questions import Learner, Proof
 from regretproof.grading.scores import Grade, Mark
 from regretproof.reports.annotated.results import of_feedback
 from regretproof.reports.annotated.view import AnnotatedText, annotated
+from regretproof.reports.comments import comment
 from regretproof.reports.games import game_charts
 from regretproof.reports.page import render
 
@@ -70,7 +71,8 @@ def for_terminal(text: str) -> str:
 def feedback_page(assignment: Assignment, grade: Grade, marks: Sequence[Mark], fates: Mapping[str, str]) -> str:
     # The template gets the title and the total only: the assignment itself holds the answers.
     values = {"title": assignment.title, "most": assignment.points, "grade": grade, "marks": marks, "fates": fates}
-    return render("feedback.html", charts=game_charts, marked_work=marked_work, tested_files=tested_files, **values)
+    helpers = {"charts": game_charts, "marked_work": marked_work, "tested_files": tested_files, "comment": comment}
+    return render("feedback.html", **values, **helpers)
 
 
 def marked_work(mark: Mark, name: str) -> AnnotatedText | None:

@@ -14,10 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.gradebooks import Change
 from regretproof.grading.outcome import REVIEW
 from regretproof.grading.scores import Grade, Mark
+from regretproof.reports.comments import comment
 from regretproof.reports.page import write_page
 
 MAX_FAULTS, MAX_STEPS, MAX_STRAYS = 16, 10, 50  # rows of a table
@@ -53,6 +56,11 @@ class Tally:
     @property
     def title(self) -> str:
         return f"{self.question.id}: {self.label}" if self.question else self.label
+
+    @property
+    def typeset(self) -> Markup:
+        """The label may be that of a rubric item."""
+        return comment(self.label)
 
     @property
     def students(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 A page extends `base.html`. Every value is escaped unless it is `Markup`, as plots and formulas are.
 Filters: `term | math` typesets a term within a sentence and `term | formula` on lines of its own;
-`text | comment` typesets the formulas in a comment; `x | figure` rounds a number; `n | count("step")` gives "3 steps".
+`x | figure` rounds a number; `n | count("step")` gives "3 steps".
 """
 
 from __future__ import annotations
@@ -73,12 +73,6 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(math=math, formula=formula, comment=_comment, figure=figure, count=count)
+    templates.filters.update(math=math, formula=formula, figure=figure, count=count)
     templates.globals.update(version=version("regretproof"))
     return templates
-
-
-def _comment(text: str) -> Markup:
-    from regretproof.reports.comments import comment  # only the pages of a class need the LaTeX reader
-
-    return comment(text)
