@@ -46,16 +46,25 @@ class _RoundedCostOpponent:
 
 
 class _BitOpponent:
-    """Shows the advice a round at a time, with 0 for -1."""
+    """Shows the advice in its round, with 0 for -1."""
 
     def __init__(self, program: Program) -> None:
         self.arguments, self.rounds = _size_and_settings(_BETA, program), program.rounds
         self._inner = COVER.opponent(program)
-        self._advice = iter((self._inner.arguments[0] + 1) // 2)
+        self._advice, self._done = (self._inner.arguments[0] + 1) // 2, 0
+
+    def settled(self) -> tuple[tuple[Array, ...], Array] | None:
+        moves = self._inner.settled()
+        if moves is None:
+            return None
+        _, outcomes = moves
+        self._done += len(outcomes)
+        return (self._advice[self._done - len(outcomes) : self._done],), (outcomes + 1) // 2
 
     def show(self) -> tuple[Any, ...]:
         self._inner.show()
-        return (next(self._advice),)
+        self._done += 1
+        return (self._advice[self._done - 1],)
 
     def answer(self, prediction: Array) -> int:
         return int(self._inner.answer(2 * prediction - 1) > 0)

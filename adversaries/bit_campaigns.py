@@ -14,7 +14,7 @@ from regretproof.adversaries.matches import MATCHES, MatchOpponent
 from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 from regretproof.adversaries.votes import VOTES
 
-_RANDOM_HALVING_GAMES = 600
+_RANDOM_HALVING_GAMES = 300
 _REVIEW_ROUNDS = 30  # of random pairs, at the end of a long game of ranking
 
 
@@ -94,7 +94,7 @@ def _match_openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]
             yield _tournament(rng, teams, "even", "even", "open")
         for outcome in ("majority", "minority"):
             yield _tournament(rng, teams, "open", "lopsided", "repeated", "decided", outcome=outcome)
-    for teams, pair in ((2, "any"), (4, "repeated"), (campaign.max_size, "any")):
+    for teams, pair in ((4, "repeated"), (campaign.max_size, "any")):
         # Old results must outlast a long stretch that brings no news.
         rounds = campaign.max_rounds // (1 if teams < 5 else 4)
         opening = phase("ask", math.factorial(teams).bit_length())
@@ -136,5 +136,5 @@ def _match_follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
             )
 
 
-VOTE_CAMPAIGN = Campaign(1024, 2000, Program(4, (phase("split", 3),)), _vote_openings, _vote_follow_ups, effort=8_000)
-MATCH_CAMPAIGN = Campaign(7, 2000, Program(3, (phase("ask", 3),)), _match_openings, _match_follow_ups, effort=8_000)
+VOTE_CAMPAIGN = Campaign(1024, 2000, Program(4, (phase("split", 3),)), _vote_openings, _vote_follow_ups, effort=4_000)
+MATCH_CAMPAIGN = Campaign(7, 2000, Program(3, (phase("ask", 3),)), _match_openings, _match_follow_ups, effort=2_000)

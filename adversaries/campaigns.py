@@ -49,6 +49,9 @@ class Campaign:
     pursuit: Callable[[Sequence[Lead], random.Random], Pursuit] | None = None
     drawn: SearchStrategy[Program] | None = None  # what Hypothesis draws, if not any short program of the repertoire
     draws: int = 50
+    # These take the place of the openings for as long as a learner matches ours exactly. They need only show a
+    # difference, and not turn it into a broken bound, so they are fewer and shorter.
+    scouts: Callable[[Campaign, random.Random], Iterable[Program]] | None = None
 
 
 def no_follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from regretproof.adversaries.campaigns import AdaptiveGames, Campaign, random_program
-from regretproof.adversaries.cost_campaign import cost_campaign
+from regretproof.adversaries.cost_campaign import cost_campaign, reversal
 from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 from regretproof.algorithms.hedge_variants import TunedHedge
 
@@ -37,8 +37,16 @@ def experts_campaign(
     def openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
         yield from fitted(iter(uncut.openings(uncut, rng)))
         if goes_on:
-            halves = phase("lead", _LONG_OPENING * 9 // 20), phase("lead", _LONG_OPENING * 11 // 20, who=1)
-            yield random_program(repertoire, rng, 2, *halves)
+            yield random_program(repertoire, rng, 2, *reversal(_LONG_OPENING))
+
+    def scouts(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
+        """Not every learner here predicts its weights, so a long lead is lost again, where others only build it."""
+        assert uncut.scouts is not None
+        *short, lead, level = fitted(iter(uncut.scouts(uncut, rng)))
+        yield from {repr((game.size, game.phases)): game for game in short}.values()  # some were cut down to the same
+        yield replace(level, size=max_size).stretched(min(max_rounds, _STANDING_ROUNDS))
+        size, rounds = (2, _LONG_OPENING) if goes_on else (lead.size, lead.rounds)
+        yield random_program(repertoire, rng, size, *reversal(rounds))
 
     def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
         yield from fitted(uncut.follow_ups(uncut, rng))
@@ -47,7 +55,7 @@ def experts_campaign(
 
     probe = uncut.probe.stretched(min(uncut.probe.rounds, max_rounds))
     longest = _LONGEST if goes_on else max_rounds
-    return Campaign(max_size, longest, probe, openings, follow_ups, min(uncut.effort, 100 * max_rounds))
+    return Campaign(max_size, longest, probe, openings, follow_ups, min(uncut.effort, 100 * max_rounds), scouts=scouts)
 
 
 def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, ...], max_rounds: int) -> Campaign:
@@ -56,14 +64,23 @@ def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, .
     def varied(rng: random.Random, move: str, rounds: int) -> Phase:
         return phase(move, rounds, **{name: rng.choice(values) for name, values in repertoire.moves[move].items()})
 
-    def openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
+    *gaining_moves, _resting_move = repertoire.moves
+
+    def short_games(rng: random.Random) -> Iterator[Program]:
         game = partial(random_program, repertoire, rng)
         for size, move in itertools.product(sizes, repertoire.moves):
             yield game(size, phase(move, size))
             yield game(size, varied(rng, move, min(max_rounds, 10 * size + 30)))
-        *gaining_moves, _resting_move = repertoire.moves
+
+    def openings(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
+        yield from short_games(rng)
         for move in gaining_moves:
-            yield game(sizes[2], varied(rng, move, max_rounds))
+            yield random_program(repertoire, rng, sizes[2], varied(rng, move, max_rounds))
+
+    def scouts(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
+        yield from short_games(rng)
+        phases = [varied(rng, move, max_rounds) for move in gaining_moves]
+        yield random_program(repertoire, rng, sizes[2], *phases).stretched(max_rounds)
 
     def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
         for first, second in itertools.product(repertoire.moves, repeat=2):
@@ -71,4 +88,4 @@ def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, .
                 halves = varied(rng, first, max_rounds // 5), varied(rng, second, max_rounds // 5)
                 yield random_program(repertoire, rng, size, *halves)
 
-    return Campaign(sizes[-1], max_rounds, probe, openings, follow_ups, effort=4000)
+    return Campaign(sizes[-1], max_rounds, probe, openings, follow_ups, effort=4000, scouts=scouts)

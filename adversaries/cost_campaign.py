@@ -20,6 +20,8 @@ from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 
 StepSize = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
 
+_GLIMPSE = 8  # rounds, which are enough to show how a learner treats some costs
+
 # The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
 # Each row: how many usual rounds, the hero's and the others' costs in them, and the same in the odd round.
 DECEPTIONS = (
@@ -54,9 +56,12 @@ GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0
 
 
 def cost_campaign(repertoire: Repertoire, step: StepSize, max_size: int, max_rounds: int, effort: int) -> Campaign:
+    """Its scouts are for a learner that predicts its weights."""
     probe = Program(3, (phase("noise", 24, kind=repertoire.moves["noise"]["kind"][-1]),))
-    openings, follow_ups = (partial(_allowed, games, repertoire, step) for games in (_openings, _follow_ups))
-    return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort)
+    openings, follow_ups, scouts = (
+        partial(_allowed, games, repertoire, step) for games in (_openings, _follow_ups, _scouts)
+    )
+    return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort, scouts=scouts)
 
 
 def _allowed(
@@ -75,7 +80,7 @@ def cycle_phase(rounds: int, usual: int, usual_own: float, usual_others: float, 
     return phase("cycle", rounds, usual=usual, usual_own=usual_own, usual_others=usual_others, own=own, others=others)
 
 
-def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
+def _short_games(game: Callable[..., Program], step: StepSize, most: int, is_scouting: bool) -> Iterator[Program]:
     for size in (1, 2, 3):
         for rounds in (1, 2, 3, 4, 7, 12):
             yield game(size, phase("lead", rounds))
@@ -85,7 +90,8 @@ def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: 
         for outcomes in ("all 1", "all -1"):
             yield game(2, phase("lead", 60), hero=hero, outcomes=outcomes)
     for index, size in enumerate(awkward_sizes(most)):
-        yield game(size, phase("noise", 2), phase("lead", 38), hero=("last", "last", "first", "random")[index % 4])
+        lead = phase("lead", _GLIMPSE if is_scouting else 38)
+        yield game(size, phase("noise", 2), lead, hero=("last", "last", "first", "random")[index % 4])
     for cost in (0, 1, -1):
         yield game(3, phase("level", 5, cost=cost), phase("lead", 40), phase("level", 5, cost=cost))
     for size, rounds in ((most, 1), (most, 2), (most - 1, 3), (16, 16), (64, 64)):
@@ -93,19 +99,34 @@ def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: 
     for size, rounds in ((2, 30), (2, 201), (5, 100), (32, 150)):
         yield game(size, *worst_known_phases(size, rounds, step(size, rounds), "contradict"))
     for own, others in GAPS:
-        yield game(2, phase("lead", 100, own=own, others=others))
+        yield game(2, phase("lead", _GLIMPSE if is_scouting else 100, own=own, others=others))
     for deception in DECEPTIONS:
-        yield game(2, cycle_phase(120, *deception))
+        yield game(2, cycle_phase(_GLIMPSE if is_scouting else 120, *deception))
     yield game(1, phase("noise", 300))
     yield game(4, phase("noise", 300, kind="fractions", edge=0.2))
     yield game(5, phase("rotate", 200, period=8))
     yield game(4, phase("punish", 100))
     yield game(most // 4, phase("knockout", 200, period=8))
     yield game(most, phase("lead", 100), phase("lead", 200, who=1), hero="last")
+
+
+def reversal(rounds: int) -> tuple[Phase, Phase]:
+    """One expert builds a long lead, and loses it to a rival."""
+    return phase("lead", rounds * 9 // 20), phase("lead", rounds * 11 // 20, who=1)
+
+
+def _scouts(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
+    yield from _short_games(game, step, most, is_scouting=True)
+    # A weight that has met a cap or a floor shows in the small entries of a distribution, with no need to grow back.
+    ending = phase("lead", _GLIMPSE, who=1)
+    yield game(most * 5 // 8, phase("lead", longest - _GLIMPSE), ending, outcomes="random")
+    yield game(most * 3 // 8, phase("level", longest - _GLIMPSE, cost=1), ending, outcomes="random")
+
+
+def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
+    yield from _short_games(game, step, most, is_scouting=False)
     # The longest games take the weights furthest from 1 and from each other.
-    yield game(
-        min(most, 48), phase("lead", longest * 9 // 20), phase("lead", longest * 11 // 20, who=1), outcomes="random"
-    )
+    yield game(min(most, 48), *reversal(longest), outcomes="random")
     ending = longest // 30  # just long enough to expose a learner that can no longer learn
     yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
     # At the other end, weights that have met a cap stay level for as long as no cost is positive.

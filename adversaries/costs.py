@@ -10,6 +10,8 @@ import numpy as np
 
 from regretproof.adversaries.patterns import PATTERNS, CostPattern, Roles
 from regretproof.adversaries.programs import (
+    BLOCK_CELLS,
+    FEW_ROUNDS,
     Options,
     Program,
     Repertoire,
@@ -22,8 +24,6 @@ from regretproof.algorithms.checks import Array
 from regretproof.algorithms.cover import Cover
 from regretproof.algorithms.hedge import Hedge
 
-_BLOCK_CELLS = 1 << 16
-_FEW_ROUNDS = 8  # fewer are not worth a block of their own
 _NEAR_TIE = 1e-6
 _OPTIONS: Options = {"hero": ("first", "last", "random")}
 _SIGNED: Options = {**_OPTIONS, "outcomes": ("all 1", "all -1", "alternating", "random")}
@@ -58,7 +58,7 @@ def _roles(program: Program) -> Roles:
 def _plan(program: Program) -> Iterator[tuple[Array, Array, str]]:
     """Blocks of rounds: the costs, the outcomes that bring them about, and how the opponent may react."""
     roles, outcomes, done = _roles(program), with_defaults(program.settings, _SIGNED)["outcomes"], 0
-    coins, length = np.random.default_rng(program.seed + 1), max(1, _BLOCK_CELLS // program.size)
+    coins, length = np.random.default_rng(program.seed + 1), max(1, BLOCK_CELLS // program.size)
     for part in program.phases:
         pattern = _HEDGE_PATTERNS[part.move]
         settings = with_defaults(part.settings, pattern.options)
@@ -99,7 +99,7 @@ class _PlannedOpponent:
 
     def settled(self) -> tuple[tuple[Array, ...], Array] | None:
         self._refill()
-        if self._used or self._length < _FEW_ROUNDS or self._runs_reference or self._move in _REACTING:
+        if self._used or self._length < FEW_ROUNDS or self._runs_reference or self._move in _REACTING:
             return None
         self._used = self._length
         return self._shown, self._answers

@@ -16,6 +16,8 @@ Options = Mapping[str, Sequence[SettingValue]]  # the values that each setting m
 
 MAX_ROUNDS = 1_000_000
 MAX_CELLS = 50_000_000  # rounds times experts
+BLOCK_CELLS = 120_000  # of a block of rounds that no prediction can change, which a learner plays in one go
+FEW_ROUNDS = 8  # fewer are not worth a block of their own
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
-
-import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis import strategies as st
+from typing import TYPE_CHECKING, TypeVar
 
 from regretproof.adversaries.strategies import seeded_bytes
+
+if TYPE_CHECKING:
+    from hypothesis import strategies as st
 
 T = TypeVar("T")
 Failure = TypeVar("Failure")
@@ -32,6 +31,9 @@ def steer(
 
     After the first failure, at most `shrinks` more recipes are tried.
     """
+    import hypothesis  # it takes as long to load as a short audit, and many need none of it
+    from hypothesis import HealthCheck, Phase, Verbosity
+
     outcomes: dict[str, Failure | float] = {}  # so that a learner with a memory or a coin cannot look flaky
     failures: list[Failure] = []
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
@@ -35,6 +36,12 @@ def programs(repertoire: Repertoire, max_size: int, max_rounds: int) -> SearchSt
     header_bytes, phase_bytes = _lengths(repertoire)
     choices = seeded_bytes(header_bytes + _MOST_PHASES * phase_bytes)
     return choices.map(lambda data: _decode(data, repertoire, max_size, max_rounds))
+
+
+def any_program(repertoire: Repertoire, max_size: int, max_rounds: int, rng: random.Random) -> Program:
+    """One of the same `programs`, for a search that has no score to steer by."""
+    header_bytes, phase_bytes = _lengths(repertoire)
+    return _decode(rng.randbytes(header_bytes + _MOST_PHASES * phase_bytes), repertoire, max_size, max_rounds)
 
 
 @cache

@@ -5,12 +5,20 @@ The survivors are the experts that have never erred, and the fallen are the othe
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from regretproof.adversaries.programs import Options, Program, Repertoire, for_rounds, phase, with_defaults
+from regretproof.adversaries.programs import (
+    BLOCK_CELLS,
+    FEW_ROUNDS,
+    Options,
+    Program,
+    Repertoire,
+    for_rounds,
+    phase,
+    with_defaults,
+)
 from regretproof.algorithms.checks import Array
 
 _MINORITIES = {
@@ -48,22 +56,41 @@ class VoteOpponent:
         if order == "random":
             experts = self._rng.permutation(experts)
         self._survivors = experts[::-1] if order == "last" else experts
-        self._rounds = self._plan(program)
+        self._phases = iter(program.phases)
+        self._done = self._length = 0  # rounds of the present phase
 
-    def _plan(self, program: Program) -> Iterator[tuple[dict[str, Any], int]]:
-        for part in program.phases:
-            settings = with_defaults(part.settings, _MOVES[part.move])
-            for t in range(part.rounds):
-                bit = settings["bit"]
-                if bit == "alternating":
-                    bit = t % 2
-                elif bit == "random":
-                    bit = int(self._rng.random() < 0.5)
-                yield settings, bit
+    def _rounds_left(self) -> int:
+        """Of the present phase, which this moves on if it is over."""
+        while self._done == self._length:
+            part = next(self._phases)
+            self._settings, self._done, self._length = with_defaults(part.settings, _MOVES[part.move]), 0, part.rounds
+        return self._length - self._done
+
+    def settled(self) -> tuple[tuple[Array, ...], Array] | None:
+        """While the survivors agree, no prediction matters. It makes the same draws as `show` would."""
+        size = self.arguments[0]
+        count = min(self._rounds_left(), max(BLOCK_CELLS // size, FEW_ROUNDS))
+        if count < FEW_ROUNDS or "minority" in self._settings:
+            return None
+        bit, fallen = self._settings["bit"], self._settings["fallen"]
+        coins = self._rng.random((count, (bit == "random") + (size if fallen == "vote at random" else 0))) < 0.5
+        if bit == "alternating":
+            bit = (self._done + np.arange(count)) % 2
+        bits = np.broadcast_to(coins[:, 0] if isinstance(bit, str) else bit, count).astype(np.int64)[:, None]
+        advice = np.empty((count, size), dtype=np.int64)
+        advice[:] = coins[:, -size:] if fallen == "vote at random" else bits if fallen == "follow" else 1 - bits
+        advice[:, self._survivors] = bits
+        self._done += count
+        return (advice,), bits[:, 0]
 
     def show(self) -> tuple[Any, ...]:
-        settings, bit = next(self._rounds)
-        self._settings, self._bit = settings, bit
+        self._rounds_left()
+        settings, bit = self._settings, self._settings["bit"]
+        if bit == "alternating":
+            bit = self._done % 2
+        elif bit == "random":
+            bit = int(self._rng.random() < 0.5)
+        self._bit, self._done = bit, self._done + 1
         self._n_dissenters = self._minority(settings.get("minority"), len(self._survivors))
         if settings["fallen"] == "vote at random":
             advice = (self._rng.random(self.arguments[0]) < 0.5).astype(np.int64)

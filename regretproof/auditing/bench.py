@@ -83,6 +83,7 @@ class Bench:
         self.guarantee = Guarantee(problem.rules, problem.claim, forgetful=problem.is_forgetful)
         # Whether it has been seen to differ from an algorithm that is known to keep the bound.
         self.strays = not problem.is_known_to_hold
+        self._differs_faintly = False
         self.games = self.rounds = self.work = 0
         self.reach: dict[str, int] = {}
         self.unjudged: dict[str, int] = {}  # how many games counted for nothing, by the reason
@@ -104,6 +105,11 @@ class Bench:
     def subject(self) -> Subject:
         assert self._subject is not None
         return self._subject
+
+    @property
+    def matches_exactly(self) -> bool:
+        """Whether it has equalled that algorithm so far, in double precision and down to its smallest weights."""
+        return not (self.strays or self._single or self._differs_faintly)
 
     def restart(self, coins: int | None = None) -> int:
         """Load the learner afresh, and give the seed of its process. A mere count tells it nothing of the games."""
@@ -194,6 +200,7 @@ class Bench:
         if comparison:
             outcome.distance = comparison.distance
             self.strays |= comparison.fault is not None
+            self._differs_faintly |= comparison.differs_faintly
             if self.conform and comparison.fault:
                 outcome.fault = comparison.fault
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Values
-from regretproof.games.legality import FLOAT32_ROUNDING, written
+from regretproof.games.legality import FLOAT32_ROUNDING, Legality, written
 from regretproof.games.referee import Block
 from regretproof.games.rules import Rules
 from regretproof.problems.problem import Reference
@@ -19,6 +19,7 @@ from regretproof.schema.witnesses import Fault
 
 DOUBLE_PRECISION = 1e-10  # a learner this close in a short game does not work in float32
 _ROUNDS_LOOKED_INTO = 3  # of those in which a definition differs, to find one that rounding cannot explain
+_FAINT_SHARE, _UNDERFLOW = 1e-3, 1e-300  # by which the smallest weights may differ: relative, and absolute
 _LISTED_ENTRIES = 6  # of a longer prediction, a message gives the one entry that differs most
 
 
@@ -30,6 +31,7 @@ class Comparison:
         self._has_readings = bool(readings)
         self.distance = 0.0  # the greatest so far, to the nearest reading
         self.fault: Fault | None = None
+        self.differs_faintly = False  # in a weight that is too small to count now, but could grow back
 
     def follow(self, block: Block) -> None:
         if self.fault or not self._has_readings:
@@ -45,6 +47,9 @@ class Comparison:
                 faults.append(self._difference(block.before + index + 1, block.predictions[index], expected[index]))
             else:
                 matches.append(reading)
+                if Legality.of(self._rules).is_distribution and not self.differs_faintly:
+                    gaps = abs(block.predictions[-1] - expected[-1])
+                    self.differs_faintly = bool((gaps > _FAINT_SHARE * expected[-1] + _UNDERFLOW).any())
         self._readings, self.distance = matches, max(self.distance, min(distances))
         if not matches:
             self.fault = max(faults, key=lambda fault: fault.round)

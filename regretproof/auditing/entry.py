@@ -16,6 +16,7 @@ from regretproof.auditing.confirm import Confirmed, Confirmer
 from regretproof.auditing.means import evidence
 from regretproof.auditing.means.search import MeanSearch
 from regretproof.auditing.means.trials import BrokenRun, MeanTest
+from regretproof.auditing.reseeding import Reseeded
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
@@ -86,7 +87,7 @@ def audit_class(
     >>> audit_class("regret-matching", FollowTheLeader).witness.fault.kind
     'guarantee'
     """
-    return _Audit(find(problem), InProcess(learner_class), conform, bound, seed).search(depth)
+    return _Audit(find(problem), Reseeded(learner_class), conform, bound, seed).search(depth)
 
 
 def audit_file(
@@ -138,7 +139,7 @@ def replay(
         learner = Path(witness.file)
     problem = find(witness.problem) if witness.theorem is None else from_text(witness.theorem, witness.problem)
     if not isinstance(learner, Path):
-        return _Audit(problem, InProcess(learner), witness.conform, witness.bound).replay(witness)
+        return _Audit(problem, Reseeded(learner), witness.conform, witness.bound).replay(witness)
     bundle = read_bundle(learner, [Path(helper) for helper in witness.helpers])
     with Sandbox(bundle, problem.class_name, trusted=trusted) as sandbox:
         return _Audit(problem, sandbox, witness.conform, witness.bound).replay(witness)

@@ -8,19 +8,22 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from hypothesis.strategies import SearchStrategy
 
 from regretproof.adversaries.campaigns import AdaptiveGames, Lead, Pursuit
 from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
-from regretproof.adversaries.strategies import programs
+from regretproof.adversaries.strategies import any_program, programs
 from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.sandbox.session import TooSlow
 
-_DRAWN_ROUNDS = 128
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+_DRAWN_ROUNDS, _SCOUTING_DRAWS = 128, 25
 _SHRINKING_WORK = 3000  # what Hypothesis may spend on shrinking a draw
 _CLIMBED_ROUNDS = 500
 _HOPELESS = 60  # games, after which the search ends if none could be judged
@@ -46,6 +49,10 @@ class AuditSearch:
         self.history.append(self._campaign.probe)
         if probe.fault:
             yield probe
+        if self._depth == 1 and not self._own_bound:
+            yield from self._scout()
+            if self._bench.matches_exactly:
+                return
         longest = self._campaign.max_rounds
         for _ in range(self._depth):
             openings = list(self._campaign.openings(self._campaign, self._rng))
@@ -67,6 +74,20 @@ class AuditSearch:
                 if self._bench.problem.rules.knows_horizon:
                     yield from self._lengthen()
                     yield from self._polish()
+
+    def _scout(self) -> Iterator[GameOutcome]:
+        """Look for any difference from an algorithm that is proved to keep the bound, and stop at the first."""
+        if not self._bench.matches_exactly:
+            return
+        campaign, rng = self._campaign, random.Random(f"scouts {self._seed}")
+        games = list((campaign.scouts or campaign.openings)(campaign, rng))
+        rounds = min(_DRAWN_ROUNDS, campaign.max_rounds)
+        games += [any_program(self._repertoire, campaign.max_size, rounds, rng) for _ in range(_SCOUTING_DRAWS)]
+        for program in sorted(games, key=lambda program: program.rounds > _DRAWN_ROUNDS):
+            yield from self._each([program])
+            if not self._bench.matches_exactly:
+                self._leads.clear()  # the later stages start from the openings
+                return
 
     def _each(self, batch: list[Program]) -> Iterator[GameOutcome]:
         for program in batch:

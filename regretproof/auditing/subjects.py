@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.legality import accepted_shapes
-from regretproof.sandbox.calls import LearnerFailure, as_numbers, failure_of
+from regretproof.sandbox.calls import as_numbers, failure_of
 
 
 class Subject(Protocol):
@@ -73,17 +73,20 @@ class InProcess:
     def run(
         self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
     ) -> Iterator[Array]:
-        predictions, made = np.empty((rounds, *shape)), 0
+        predictions, made, call = np.empty((rounds, *shape)), 0, "predict"
+        learner, shapes = self._learner, accepted_shapes(shape)
         try:
             for given, feedback in zip(by_round(shown, rounds), by_round(told, rounds), strict=True):
-                prediction = self.predict(*given)
-                if prediction.shape not in accepted_shapes(shape):
+                call = "predict"
+                prediction = as_numbers(learner.predict(*given))
+                if prediction.shape not in shapes:
                     break
-                predictions[made : made + 1], made = prediction, made + 1
-                self.update(*feedback)
-        except LearnerFailure:
+                predictions[made : made + 1], made, call = prediction, made + 1, "update"
+                learner.update(*feedback)
+        except (Exception, SystemExit) as error:
+            failure = failure_of(error, call)
             yield predictions[:made]
-            raise
+            raise failure from None
         yield predictions[:made]
         if made < rounds:
             yield prediction[None]
@@ -93,9 +96,9 @@ def by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...
     return zip(*map(_rows_of, columns), strict=True) if columns else itertools.repeat((), rounds)
 
 
-def _rows_of(column: Array) -> list[Any]:
-    """An entry for each round: a row, or a Python number where a round has only one."""
-    return list(column.tolist() if column.ndim == 1 else column)
+def _rows_of(column: Array) -> Iterable[Any]:
+    """An entry for each round: a copy of its row, or a Python number where a round has only one."""
+    return column.tolist() if column.ndim == 1 else map(np.ndarray.copy, column)
 
 
 def _copies(values: tuple[Any, ...]) -> list[Any]:

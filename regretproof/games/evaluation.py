@@ -9,8 +9,9 @@ to the next. So it serves a whole game, a block of rounds, or one round at a tim
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ MAX_CELLS = 4_000_000  # of any one array. A game that needs more would take lon
 _UNKNOWN = np.float64("nan")
 _CONSTANTS = {"e": math.e, "pi": math.pi, "true": 1, "false": 0}
 _NEUTRAL = {"sum": 0, "prod": 1, "bigmax": -math.inf, "bigmin": math.inf, "forall": 1}
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _DECISIONS = frozenset({"<=", "<", ">=", ">", "=", "!="})
 _WIDE_ROW = 256  # entries, from which adding row to row is quicker than NumPy's walk down each column
 _FUSED = 2048  # entries, from which a sum of products is worth one call of einsum
@@ -36,8 +38,17 @@ _CHECKPOINTS = 4  # running totals that are kept for each sum
 _NEAR = 1e-6  # numbers this close, relative to their size, may be ordered the other way by a learner's rounding
 _EXACT_GRAIN = 2.0**12  # multiples of its inverse are added without rounding, even in float32
 
-_check_size = partial(check_size, limit=MAX_CELLS)
 _offset = lru_cache(maxsize=4096)(offset)
+
+
+def _check_size(shape: Sequence[int]) -> None:
+    if math.prod(shape) > MAX_CELLS:
+        check_size(shape, MAX_CELLS)
+
+
+@lru_cache(maxsize=4096)
+def _number(term: Term) -> np.float64:
+    return np.float64(to_float(term.value))
 
 
 class GameTable(NamedTuple):
@@ -120,6 +131,8 @@ class Evaluation:
 
     def _value(self, term: Term, scope: _Binding) -> Any:
         free = term.free
+        if term.op == "num":
+            return _number(term)
         while scope.parent is not None and scope.name not in free:
             scope = scope.parent
         found = scope.cache.get(term)
@@ -129,10 +142,15 @@ class Evaluation:
 
     def _compute(self, term: Term, scope: _Binding) -> Any:
         op = term.op
-        if op == "num" or op in _CONSTANTS:
-            return np.float64(_CONSTANTS[op] if op in _CONSTANTS else to_float(term.value))
         if term.name:
             return scope.index() if term.name == scope.name else self._read(term, scope)
+        if op in _ARITHMETIC:  # most terms are, and an operator is quicker than NumPy's function on single numbers
+            a, b = self._value(term.args[0], scope), self._value(term.args[1], scope)
+            if a.size * b.size > MAX_CELLS:
+                _check_size(np.broadcast_shapes(a.shape, b.shape))
+            return _ARITHMETIC[op](a, b)
+        if op in _CONSTANTS:
+            return np.float64(_CONSTANTS[op])
         if op in FOLDS or op in ("argmax", "argmin"):
             return self._big(term, scope)
         if op not in OPERATIONS:
@@ -160,19 +178,17 @@ class Evaluation:
     # Names
 
     def _read(self, term: Term, scope: _Binding) -> Any:
-        axes = [_axis(index, scope) for index in term.args]
-        depths = [axis[0].depth for axis in axes if axis]
-        if len(set(depths)) < len(axes):
-            return self._gathered(term, scope)
-        window = tuple(
-            [(axis[0].first + axis[1], axis[0].first + axis[1] + axis[0].count - 1) for axis in axes if axis]
-        )
-        found = self._window(term.name, window)
-        if len(depths) > 1:
-            found = found.transpose(sorted(range(len(depths)), key=depths.__getitem__, reverse=True))
-        if depths and max(depths) > len(depths):
-            found = found[tuple([slice(None) if depth in depths else None for depth in range(max(depths), 0, -1)])]
-        return found
+        if not term.args:
+            return self._window(term.name, ())[()]
+        depths, window = [], []
+        for name, shift in map(_offset, term.args):
+            variable = scope.variables.get(name) if name else None
+            if variable is None or variable.depth in depths:
+                return self._gathered(term, scope)
+            depths.append(variable.depth)
+            window.append((variable.first + shift, variable.first + shift + variable.count - 1))
+        order, places = _layout(tuple(depths))
+        return self._window(term.name, tuple(window)).transpose(order)[places]
 
     def _gathered(self, term: Term, scope: _Binding) -> Any:
         """Entries at indices that are not simply the bound variables, such as z[t, A[t]]."""
@@ -293,14 +309,16 @@ class Evaluation:
             return _UNKNOWN
         if last < first:
             return np.float64(FOLDS[term.op][1] if term.op in FOLDS else np.nan)
-        if term.op in FOLDS and low.size == 1:
+        if term.op == "sum" and term.body.op == "num":
+            return np.maximum(high - low + 1, 0) * _number(term.body)
+        if term.op in FOLDS and low.size == 1 and scope.parent:
             moving = scope.variables.keys() & term.last.free
             if moving and moving.isdisjoint(term.body.free - {term.index.name}):
                 return self._running(term, scope, int(first), high, (int(high.min()), int(last)))
         inner = _Binding(scope, term.index.name, int(first), int(last))
         is_whole = low.size == high.size == 1
         if is_whole and term.op == "sum" and term.body.op == "*":
-            a, b = [self._value(factor, inner) for factor in term.body.args]
+            a, b = self._value(term.body.args[0], inner), self._value(term.body.args[1], inner)
             if a.ndim == b.ndim == inner.depth and len(a) == len(b) == inner.count and max(a.size, b.size) > _FUSED:
                 _check_size(list(map(max, a.shape[1:], b.shape[1:])))
                 return np.einsum("i...,i...->...", a, b)
@@ -373,6 +391,13 @@ def _axis(index: Term, scope: _Binding) -> tuple[_Binding, int] | None:
     return (scope.variables[name], shift) if name and name in scope.variables else None
 
 
+@lru_cache(maxsize=256)
+def _layout(depths: tuple[int, ...]) -> tuple[list[int], tuple[slice | None, ...]]:
+    """How to order and pad the axes of variables that are bound at these depths, so that the innermost comes first."""
+    order = sorted(range(len(depths)), key=depths.__getitem__, reverse=True)
+    return order, tuple([slice(None) if depth in depths else None for depth in range(max(depths), 0, -1)])
+
+
 def _shape(window: Window) -> tuple[int, ...]:
     shape = tuple([max(last - first + 1, 0) for first, last in window])
     _check_size(shape)
@@ -386,10 +411,15 @@ def _slices(window: Window, origin: Sequence[int]) -> tuple[slice, ...]:
 def _cut(table: GameTable, window: Window) -> Array:
     """Entries outside the table are unknown."""
     data, origin = table
+    places = []
+    for (first, last), start, size in zip(window, origin, data.shape, strict=True):
+        if first < start or last >= start + size:
+            break
+        places.append(slice(first - start, last - start + 1))
+    else:
+        return data[tuple(places)].astype(float, copy=False)
     sizes = zip(window, origin, data.shape, strict=True)
     inside = tuple([(max(first, start), min(last, start + size - 1)) for (first, last), start, size in sizes])
-    if inside == window:
-        return data[_slices(window, origin)].astype(float, copy=False)
     found = np.full(_shape(window), np.nan)
     if all(first <= last for first, last in inside):
         found[_slices(inside, [first for first, _ in window])] = data[_slices(inside, origin)]

@@ -44,6 +44,16 @@ def written(prediction: Array) -> str:
     return f"({text}{more})" if prediction.ndim else text
 
 
+def _listed_choices(legal: Term, prediction: Term) -> set[float] | None:
+    """The integers, if all that the formula says is `guess[t] in {0, 1}` or the like."""
+    if legal.op != "in" or legal.args[0] is not prediction:
+        return None
+    values = [each.args[0] if each.op == "neg" else each for each in legal.args[1:]]
+    if not all(each.op == "num" and each.integer for each in values):
+        return None
+    return {float(-each.args[0].value if each.op == "neg" else each.value) for each in legal.args[1:]}
+
+
 class Legality:
     @staticmethod
     @lru_cache(maxsize=64)
@@ -53,12 +63,13 @@ class Legality:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._round = rules, rules.line.round.name
         conditions = conjuncts(rules.line.legal)
-        self._is_distribution = any(map(self._says_distribution, conditions))
+        self.is_distribution = any(map(self._says_distribution, conditions))
         forms = {each: rules.forms.of(each) for each in conditions if not self._says_distribution(each)}
         self._conditions = {each: form for each, form in forms.items() if rules.prediction in rules.lags([form])}
         self.reads_moves = any(
             rules.inputs[name].per_round for name in rules.depends(rules.line.legal) if name in rules.inputs
         )
+        self._choices = _listed_choices(rules.line.legal, rules.line.prediction)
 
     def _says_distribution(self, condition: Term) -> bool:
         if condition.op != "member" or condition.args[1].op != "simplex":
@@ -73,9 +84,11 @@ class Legality:
 
         These are the rounds after `before`, which the evaluation must hold.
         """
+        if self._choices is not None and self._choices.issuperset(predictions.tolist()):
+            return predictions
         rounds = [(self._round, before + 1, before + len(predictions))]
         faults: list[tuple[int, str]] = []
-        mended = self._distributions(predictions, faults) if self._is_distribution else predictions
+        mended = self._distributions(predictions, faults) if self.is_distribution else predictions
         for condition, form in self._conditions.items():
             if form is not TRUE and not (evaluation.on(form, rounds) == 1).all():
                 fits = evaluation.on(loosened(form, *_LEEWAY), rounds) == 1
@@ -83,7 +96,7 @@ class Legality:
                     faults.append(
                         (index, self._objection(condition, predictions[index], before + index + 1, evaluation))
                     )
-        if not self._is_distribution:
+        if not self.is_distribution:
             is_whole = self._rules.predicted.integer
             fits = predictions % 1 == 0 if is_whole else np.isfinite(predictions)
             for index in np.flatnonzero(~fits.reshape(len(fits), -1).all(axis=1))[:1].tolist():

@@ -44,6 +44,7 @@ class PlayedTheorem:
         self.horizon, self.prediction = line.horizon.name, line.prediction.name
         self._definitions: dict[object, Definitions] = {}
         self._spans: dict[str, tuple[Span, ...]] = {}
+        self._origins: dict[str, tuple[int, ...]] = {}  # those that are the same in every game
         # A cited fact is about the algorithm, and says nothing of what the opponent may do.
         hypotheses = [part for formula in proof.formulas("assume") for part in conjuncts(formula)]
         definitions, self.claim = proof.formulas("define"), proof.statement.claim
@@ -167,18 +168,22 @@ class PlayedTheorem:
 
     def origin(self, name: str, values: Values) -> tuple[int, ...]:
         """The value of each index at position 0 of the name's array."""
+        if name in self._origins:
+            return self._origins[name]
         if name == self.prediction:
-            return 1 + offset(self.line.prediction.args[0])[1], *[1] * (len(self.spans(name)) - 1)
+            self._origins[name] = 1 + offset(self.line.prediction.args[0])[1], *[1] * (len(self.spans(name)) - 1)
+            return self._origins[name]
         spans = self.spans(name) if name not in self.draws else ((ONE, ONE),)
         if all(first.op == "num" for first, _ in spans):
-            return tuple([first.value.numerator for first, _ in spans])
+            self._origins[name] = tuple([first.value.numerator for first, _ in spans])
+            return self._origins[name]
         numbers = {name: value for name, value in values.items() if not np.ndim(value)}
         return tuple(int(self._number(first, numbers)) for first, _ in spans)
 
     def evaluation(self, values: Values, further: Sequence[Term] = ()) -> Evaluation:
         """Of terms in the core. `further` are definitions in the core."""
-        arrays = {name: np.asarray(value) for name, value in values.items()}
-        tables = [(name, GameTable(x, self.origin(name, values) if x.ndim else ())) for name, x in arrays.items()]
+        arrays = zip(values, map(np.asarray, values.values()), strict=True)
+        tables = [(name, GameTable(x, self.origin(name, values) if x.ndim else ())) for name, x in arrays]
         return Evaluation(self.defined(values, further), tables, {self.prediction: EXPECTED})
 
     @quiet
@@ -187,7 +192,9 @@ class PlayedTheorem:
 
     def _lengths(self, spans: Iterable[Span], values: Values) -> tuple[int, ...]:
         def end(term: Term) -> int:
-            return int(term.value if term.op == "num" else values.get(term.name) or self._number(term, values))
+            return int(
+                term.value.numerator if term.op == "num" else values.get(term.name) or self._number(term, values)
+            )
 
         return tuple(max(end(last) - end(first) + 1, 0) for first, last in spans)
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from regretproof.adversaries.adapted_opponents import ANYTIME, BITS, OBLIVIOUS, PRIOR, UNIT_BETA, UNIT_ETA
 from regretproof.adversaries.bit_campaigns import MATCH_CAMPAIGN, VOTE_CAMPAIGN
 from regretproof.adversaries.classic_campaigns import experts_campaign, generic_campaign
@@ -48,27 +51,31 @@ def _best_step(size: int, rounds: int) -> float:
 _WITHOUT_A_HORIZON = experts_campaign(ANYTIME, max_rounds=5000, goes_on=True)
 # Each: the name, our learner and its arguments, the game, the opponents, and how far an audit reaches.
 _PROBLEMS = (
-    BuiltinProblem("halving", Halving, "N", games.PERFECT_VOTES, VOTES, VOTE_CAMPAIGN, theorem="halving-k-perfect"),
+    BuiltinProblem(
+        "halving", Halving, "N", games.PERFECT_VOTES, VOTES, VOTE_CAMPAIGN,
+        theorem="halving-k-perfect", variants=variants.halving,
+    ),
     BuiltinProblem(
         "hedge", Hedge, "N, n", games.EXPERTS, HEDGE,
-        cost_campaign(HEDGE, _lecture_step, 1024, 20_000, effort=12_000), variants=variants.hedge,
+        cost_campaign(HEDGE, _lecture_step, 1024, 20_000, effort=8_000), variants=variants.hedge,
     ),
     BuiltinProblem(
         "exponential-weights", ExponentialWeights, "N, n", games.ADVICE, ADVICE,
-        cost_campaign(ADVICE, _lecture_step, 1024, 20_000, effort=12_000), variants=variants.exponential_weights,
+        cost_campaign(ADVICE, _lecture_step, 1024, 20_000, effort=8_000), variants=variants.exponential_weights,
     ),
     BuiltinProblem(
         "cover", Cover, "f", games.COVER, COVER,
-        cost_campaign(COVER, cover_step, 256, 5000, effort=20_000), variants=variants.cover,
+        replace(cost_campaign(COVER, cover_step, 256, 5000, effort=20_000), scouts=None), variants=variants.cover,
     ),
     BuiltinProblem("ranking", Ranking, "K", games.MATCHES, MATCHES, MATCH_CAMPAIGN),
     BuiltinProblem(
         "hedge-best-step", TunedHedge, "N, n", games.EXPERTS, HEDGE,
-        cost_campaign(HEDGE, _best_step, 256, 5000, effort=12_000),
+        cost_campaign(HEDGE, _best_step, 256, 5000, effort=12_000), variants=partial(variants.hedge, kind=TunedHedge),
     ),
     BuiltinProblem(
         "prior", PriorHedge, "prior, eta", games.PRIOR, PRIOR, experts_campaign(PRIOR),
         aliases={"sum(c[t] for t in 1..n) - L[n, i]": "R", "r[i]": "r"},
+        variants=partial(variants.hedge, kind=PriorHedge),
     ),
     BuiltinProblem("doubling", DoublingHedge, "N", games.EXPERTS, ANYTIME, _WITHOUT_A_HORIZON),
     BuiltinProblem("shrinking-step", AnytimeHedge, "N", games.EXPERTS, ANYTIME, _WITHOUT_A_HORIZON),
@@ -76,10 +83,13 @@ _PROBLEMS = (
         "regret-matching", RegretMatching, "N", games.EXPERTS, ANYTIME,
         experts_campaign(ANYTIME, max_size=64, goes_on=True), variants=variants.regret_matching,
     ),
-    BuiltinProblem("follow-the-leader", FollowTheLeader, "N", games.LEADERS, ANYTIME, experts_campaign(ANYTIME)),
+    BuiltinProblem(
+        "follow-the-leader", FollowTheLeader, "N", games.LEADERS, ANYTIME,
+        experts_campaign(ANYTIME), variants=variants.follow_the_leader,
+    ),
     BuiltinProblem(
         "randomised-weighted-majority", RandomisedWeightedMajority, "N, beta", games.UNIT_COSTS_WITH_BETA, UNIT_BETA,
-        experts_campaign(UNIT_BETA),
+        experts_campaign(UNIT_BETA), variants=variants.randomised_weighted_majority,
     ),
     BuiltinProblem(
         "perturbed-leader", PerturbedLeader, "N, eta", games.UNIT_COSTS_WITH_ETA, UNIT_ETA,

@@ -1,18 +1,23 @@
-"""What `--conform` accepts for the package's own problems, where that is more than our learner's every prediction.
+"""What a learner is compared with in the package's own problems, where playing ours round by round would not do.
 
-Each function takes the constructor's arguments, and gives one reference for each valid reading, ours first.
+That is slow, and some algorithms have more than one valid reading. Each function takes the constructor's arguments, and
+gives a reference for each reading, ours first.
 """
 
 from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.cover import Cover
-from regretproof.algorithms.hedge import Hedge
+from regretproof.algorithms.hedge import Hedge, running_totals
 from regretproof.algorithms.orders import PartialOrder
 from regretproof.algorithms.perceptron import Perceptron
-from regretproof.algorithms.weighted_majority import WeightedMajority
 from regretproof.games.referee import Block
 from regretproof.problems.problem import Reference
 
@@ -20,10 +25,13 @@ _CLOSE_VOTE = 1e-4  # rounding, even in float32, turns no vote that is further f
 _FAINT_REGRET = 1 / 16  # with less positive regret than this, rounding weighs too much in the play
 
 
-def hedge(n_experts: int, horizon: int) -> list[Reference]:
-    """The one reading, a block at a time, which is quicker."""
-    learner = Hedge(n_experts, horizon)
+def hedge(*arguments: Any, kind: Callable[..., Hedge] = Hedge) -> list[Reference]:
+    learner = kind(*arguments)
     return [lambda block: learner.advance(block.columns["z"])]
+
+
+def randomised_weighted_majority(n_experts: int, beta: float) -> list[Reference]:
+    return hedge(n_experts, 1, kind=partial(Hedge, eta=-math.log(beta)))
 
 
 def exponential_weights(n_experts: int, horizon: int) -> list[Reference]:
@@ -43,6 +51,35 @@ def cover(advice: Array) -> list[Reference]:
         return [reference(learner)]
     distinct = advice[:, list(columns.values())]
     return [reference(learner), reference(Cover(distinct, eta=learner.eta)), reference(Cover(distinct))]
+
+
+def halving(n_experts: int) -> list[Reference]:
+    survivors = np.ones(n_experts, dtype=bool)
+
+    def reference(block: Block) -> Array:
+        says_one = block.columns["f"] == 1
+        pools = np.logical_and.accumulate(np.vstack([survivors, says_one == (block.columns["y"][:, None] == 1)]))
+        survivors[:] = pools[-1]
+        return np.asarray(2 * (pools[:-1] & says_one).sum(axis=1) >= pools[:-1].sum(axis=1), dtype=float)
+
+    return [reference]
+
+
+def follow_the_leader(n_experts: int) -> list[Reference]:
+    totals = _totals_before(n_experts)
+    return [lambda block: 1.0 * (np.arange(n_experts) == totals(block.columns["z"]).argmin(axis=1, keepdims=True))]
+
+
+def _totals_before(n_experts: int) -> Callable[[Array], Array]:
+    """It takes the rows of each block in turn, and gives for each the sum of all earlier rows."""
+    so_far = np.zeros(n_experts)
+
+    def totals(rows: Array) -> Array:
+        running = running_totals(np.vstack([so_far, rows]))
+        so_far[:] = running[-1]
+        return running[:-1]
+
+    return totals
 
 
 def playout(advice: Array) -> list[Reference]:
@@ -87,13 +124,11 @@ def sampled_ranking(n_teams: int) -> list[Reference]:
 
 def regret_matching(n_experts: int) -> list[Reference]:
     """Rounding can grow from round to round, so each play is compared with the regrets of the learner's own past."""
-    so_far = np.zeros(n_experts)
+    regrets = _totals_before(n_experts)
 
     def reference(block: Block) -> Array:
         plays, costs = block.predictions, block.columns["z"]
-        regrets = np.cumsum([so_far, *((plays * costs).sum(axis=1, keepdims=True) - costs)], axis=0)
-        so_far[:] = regrets[-1]
-        positive = regrets[:-1].clip(0)
+        positive = regrets((plays * costs).sum(axis=1, keepdims=True) - costs).clip(0)
         total = positive.sum(axis=1, keepdims=True)
         return np.where(total < _FAINT_REGRET, plays, positive / total.clip(_FAINT_REGRET))
 
@@ -101,13 +136,12 @@ def regret_matching(n_experts: int) -> list[Reference]:
 
 
 def weighted_majority(n_experts: int, beta: float) -> list[Reference]:
-    learner = WeightedMajority(n_experts, beta)
+    weigher = Hedge(n_experts, 1, eta=-math.log(beta))
 
     def reference(block: Block) -> Array:
-        votes = []
-        for advice, outcome in zip(block.columns["f"], block.columns["y"], strict=True):
-            votes.append(learner.weighted_vote(advice))
-            learner.update(advice, outcome)
+        advice = block.columns["f"]
+        weights = weigher.advance(1.0 * (advice != block.columns["y"][:, None]))
+        votes = (weights * (2 * advice - 1)).sum(axis=1)
         return np.where(np.abs(votes) < _CLOSE_VOTE, block.predictions, np.greater(votes, 0))
 
     return [reference]

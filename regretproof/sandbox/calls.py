@@ -28,6 +28,7 @@ SCRATCH_BYTES = 1 << 26  # what a learner may write, and so the size of its larg
 FILES, HOME = "submission", "home"  # the two folders in its scratch folder
 _OWN_FRAMES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
 _MAX_FRAMES = 20
+_FLOAT, _PLAIN_NUMBERS = np.dtype(float), frozenset({int, float, bool, np.float64})
 Column = tuple[str, tuple[int, ...]]  # the type and the shape of one value of a round
 
 
@@ -50,7 +51,12 @@ class LearnerFailure(Exception):
 
 def as_numbers(prediction: Any) -> np.ndarray:
     """A prediction of any numeric type, as one float or a row of them. A column passes for a row."""
+    is_row = type(prediction) is np.ndarray and prediction.dtype is _FLOAT and prediction.ndim == 1
+    if is_row and prediction.nbytes <= MAX_REPLY:  # most are, and a round may take only a few microseconds
+        return prediction
     try:
+        if type(prediction) in _PLAIN_NUMBERS:
+            return np.array(prediction, _FLOAT)
         array = np.asarray(prediction)
         if array.ndim == 2 and 1 in array.shape:
             array = array.reshape(-1)

@@ -11,7 +11,7 @@ CAUGHT = "__caught__"  # called with no argument while an error leaves the body 
 IMPORTED = "__imported__"  # called with the name of a top-level module, after it was imported
 SEEDING = "__seeding__"  # called with a function that may seed a generator, and gives the one to call instead
 
-_SEEDERS = {"seed", "Random", "default_rng", "RandomState", "SeedSequence", "PCG64", "MT19937", "Philox", "SFC64"}
+SEEDERS = {"seed", "Random", "default_rng", "RandomState", "SeedSequence", "PCG64", "MT19937", "Philox", "SFC64"}
 
 
 def hooked(statement: ast.stmt) -> ast.Module:
@@ -37,7 +37,7 @@ class _Hooks(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.Call:
         self.generic_visit(node)
         match node.func:
-            case ast.Name(id=name) | ast.Attribute(attr=name) if name in _SEEDERS:
+            case ast.Name(id=name) | ast.Attribute(attr=name) if name in SEEDERS:
                 node.func = _call(SEEDING, node.func)
         return node
 

@@ -14,6 +14,7 @@ import importlib.util
 import inspect
 import linecache
 import os
+import random
 import signal
 import sys
 import threading
@@ -23,6 +24,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
+
+import numpy as np
 
 from regretproof.sandbox import hooks
 from regretproof.sandbox.calls import LearnerFailure, failure_of
@@ -65,6 +68,8 @@ class Loader:
     def load(self, class_name: str, seed: int) -> Any:
         """Run the student's files afresh, and give the class."""
         self.seeds.begin_run(seed)
+        random.seed(seed)
+        np.random.seed(seed)
         self._first_failure = None
         while self._own:
             sys.modules.pop(self._own.pop(), None)

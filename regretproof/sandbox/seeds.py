@@ -25,8 +25,6 @@ class Seeds:
 
     def begin_run(self, seed: int) -> None:
         self._run, self._game, self._unseeded = seed, 0, 0
-        random.seed(seed)
-        np.random.seed(seed)
 
     def begin_game(self) -> None:
         self._game += 1

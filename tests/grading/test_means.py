@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 from pathlib import Path
 
 import msgspec
@@ -247,6 +248,38 @@ def test_a_generator_of_the_files_own_makes_a_learner_random(tmp_path, brief):
     result = audit("hedge", tmp_path / "hedge.py", trusted=True)
     assert result
     assert "judged on its mean" in result.notes[0]
+
+
+SEEDED_VOTER = """import random
+import numpy as np
+from numpy.random import default_rng
+class Halving:
+    def __init__(self, N):
+        self.alive, self.t = np.ones(N, dtype=bool), 0
+        {seeding}
+    def predict(self, advice):
+        return int({coin} < advice[self.alive].mean())
+    def update(self, advice, outcome):
+        self.alive, self.t = self.alive & (advice == outcome), self.t + 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("seeding", "coin"),
+    [
+        ("self.rng = np.random.default_rng(0)", "self.rng.random()"),
+        ("self.rng = random.Random(7); assert isinstance(self.rng, random.Random)", "self.rng.random()"),
+        ("self.coins = np.random.RandomState(1).rand(5000)", "self.coins[self.t]"),
+        ("np.random.seed(3)", "np.random.rand()"),
+        ("pass", "default_rng(self.t).random()"),
+    ],
+)
+def test_a_class_that_seeds_a_generator_is_judged_on_its_mean(seeding, coin, brief):
+    originals = np.random.default_rng, np.random.RandomState, random.Random
+    result = audit("halving", learner(SEEDED_VOTER.format(seeding=seeding, coin=coin), "Halving"))
+    assert result
+    assert "judged on its mean" in result.notes[0]
+    assert (np.random.default_rng, np.random.RandomState, random.Random) == originals
 
 
 def test_a_ranker_that_guesses_fails_without_the_old_slack():
