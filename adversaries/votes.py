@@ -90,7 +90,8 @@ class VoteOpponent:
             bit = self._done % 2
         elif bit == "random":
             bit = int(self._rng.random() < 0.5)
-        self._bit, self._done = bit, self._done + 1
+        self._bit: int = bit
+        self._done += 1
         self._n_dissenters = self._minority(settings.get("minority"), len(self._survivors))
         if settings["fallen"] == "vote at random":
             advice = (self._rng.random(self.arguments[0]) < 0.5).astype(np.int64)

@@ -53,7 +53,7 @@ def as_numbers(prediction: Any) -> np.ndarray:
     """A prediction of any numeric type, as one float or a row of them. A column passes for a row."""
     is_row = type(prediction) is np.ndarray and prediction.dtype is _FLOAT and prediction.ndim == 1
     if is_row and prediction.nbytes <= MAX_REPLY:  # most are, and a round may take only a few microseconds
-        return prediction
+        return prediction  # type: ignore[no-any-return]
     try:
         if type(prediction) in _PLAIN_NUMBERS:
             return np.array(prediction, _FLOAT)
