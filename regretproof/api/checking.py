@@ -52,6 +52,8 @@ class CheckResult(DerivationResult):
         lines = sentences(message) if diagnosis else [message]
         if step.repair:
             lines.append(f"repair: {step.repair.change}")
+        elif step.doubted_repair:
+            lines.append(f"if it is a slip: {step.doubted_repair.change}")
         return [f"at {describe(point)}", *lines] if point else lines
 
     def __bool__(self) -> bool:

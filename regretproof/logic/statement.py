@@ -104,3 +104,4 @@ class Verdict:
     obligations: tuple[str, ...] = field(default=(), repr=False)  # SMT-LIB scripts that z3 found unsatisfiable
     diagnosis: Diagnosis | None = None
     instance: tuple[str, ...] = ()  # the counterexample's
+    premises: tuple[Term, ...] = field(default=(), repr=False)  # the earlier lines that a routine step's proof used

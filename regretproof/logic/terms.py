@@ -391,6 +391,11 @@ def quantifiers(formula: Term) -> tuple[list[Range], Term]:
     return ranges, formula
 
 
+def core_of(formula: Term) -> Term:
+    """What stands under its ranges and conditions."""
+    return core_of(formula.args[-1]) if formula.op in ("forall", "all", "implies") else formula
+
+
 def quantified(ranges: Iterable[Range], body: Term, op: str = "forall") -> Term:
     """The body under one binder for each range, the first of them outermost."""
     for bounds in reversed(list(ranges)):

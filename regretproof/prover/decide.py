@@ -60,10 +60,19 @@ def decide(
 
 
 def decide_step(
-    problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
+    problem: Statement,
+    claim: Term,
+    timeout: float,
+    lemmas: Mapping[str, str],
+    known: Iterable[Term],
+    unproved: Iterable[Term] = (),
 ) -> Verdict:
-    """As `decide`, for a step of a written proof. What is proved of the givens is kept for its other steps."""
-    job = partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, tuple(lemmas.items()), tuple(known))
+    """As `decide`, for a step of a written proof. What is proved of the givens is kept for its other steps.
+
+    A proof may also use the `unproved` lines. It then holds only if those among the verdict's `premises` do.
+    """
+    lines = tuple(known), tuple(unproved)
+    job = partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, tuple(lemmas.items()), *lines)
     return _verdict(job, timeout)
 
 
@@ -88,6 +97,16 @@ def repair(statement: Statement, timeout: float, lemmas: Mapping[str, str]) -> R
     """For a false claim: the smallest change after which the kernel proves it, if one is found."""
     with suppress(LostError):
         return _PROVERS.run(partial(jobs.repair, statement, timeout, tuple(lemmas.items())), timeout + _GRACE)
+    return None
+
+
+def repair_step(
+    problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
+) -> Repair | None:
+    """As `repair`, for a step of a written proof."""
+    with suppress(LostError):
+        job = partial(jobs.repair_step, problem, claim, timeout, tuple(lemmas.items()), tuple(known))
+        return _PROVERS.run(job, timeout + _GRACE)
     return None
 
 

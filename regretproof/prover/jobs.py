@@ -23,7 +23,8 @@ from regretproof.prover.numeric.refute import example
 from regretproof.prover.repairs.finding import find_repair
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
-from regretproof.prover.routine.proving import Lemmas, proved_as_routine
+from regretproof.prover.routine.deciding import repair_of_a_step, routine_verdict
+from regretproof.prover.routine.proving import Lemmas
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
@@ -39,7 +40,7 @@ from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
 
-_ROUTINE_SHARE = 0.55  # of the time for a step
+_ROUTINE_SHARE = 0.65  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
 
@@ -80,15 +81,22 @@ def _whole_library() -> Sources:
     return (*texts.items(), *[(HIDDEN + name, text) for name, text in texts.items()])
 
 
-def decide_step(problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]) -> Verdict:
+def decide_step(
+    problem: Statement,
+    claim: Term,
+    seconds: float,
+    sources: Sources,
+    known: tuple[Term, ...],
+    unproved: tuple[Term, ...] = (),
+) -> Verdict:
     start, statement = time.monotonic(), replace(problem, claim=claim)
-    if needs_a_named_result(problem, claim, known):
+    if needs_a_named_result(problem, claim, (*known, *unproved)):
         verdict, sources = None, _whole_library()
     else:
-        verdict = proved_as_routine(problem, claim, known, _ROUTINE_SHARE * seconds, _automatic(sources))
+        verdict = routine_verdict(problem, claim, known, unproved, _ROUTINE_SHARE * seconds, _automatic(sources))
     if verdict is None:
         verdict = decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
-    elif not _has_an_instance(problem, Session(start + seconds)):
+    elif verdict.status == "proved" and not _has_an_instance(problem, Session(start + seconds)):
         verdict = Verdict("unknown", None, UNMET)
     return replace(verdict, seconds=time.monotonic() - start)
 
@@ -132,6 +140,12 @@ def why_it_fails(statement: Statement, point: Point, seconds: float, sources: So
 def repair(statement: Statement, seconds: float, sources: Sources) -> Repair | None:
     lemmas = quiet_library(sources)
     return find_repair(statement, seconds, lambda: lemmas.automatic)
+
+
+def repair_step(
+    problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]
+) -> Repair | None:
+    return repair_of_a_step(problem, claim, known, seconds, _automatic(sources))
 
 
 def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:

@@ -165,8 +165,8 @@ def test_a_name_with_sequences_in_brackets_stands_only_for_those():
 def test_a_proved_goal_rests_only_on_what_the_kernel_concluded(monkeypatch):
     concluded = []
 
-    def watched(problem, claim, timeout, lemmas, known):
-        assert set(known) <= set(concluded) and len(known) <= 20
+    def watched(problem, claim, timeout, lemmas, known, unproved):
+        assert not unproved and set(known) <= set(concluded) and len(known) <= 20
         verdict = decide_step(problem, claim, timeout, lemmas, known)
         concluded.extend([claim] * (verdict.status == "proved"))
         return verdict

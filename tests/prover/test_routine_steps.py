@@ -135,6 +135,19 @@ UNREAD = "The slides spell this out. Only the squares are left: "
         (UNREAD + BOUNDED, "unknown"),  # any words may have made the bound tight
         ("The gradients lie on the sphere, so " + BOUNDED, "unknown"),
         ("Thus " + BOUNDED, "refuted"),
+        ("The losses being Lipschitz, the tally is " + BOUNDED, "refuted"),
+        ("The losses are Lipschitz and the gradients lie on the sphere, so " + BOUNDED, "unknown"),
+        ("The gradients lie on the sphere, so by the Lipschitz property " + BOUNDED, "unknown"),
+        ("The Lipschitz bound is attained: " + BOUNDED, "unknown"),
+        ("Say the gradients saturate the Lipschitz bound, then " + BOUNDED, "unknown"),
+        ("Assume every gradient is maximal. The losses being Lipschitz, the tally is " + BOUNDED, "unknown"),
+        (
+            UNREAD + "\n\\begin{align*} R &\\le \\sum_t g_t^2 \\\\\n &= T G^2 && \\text{[Lipschitz]} \\end{align*}",
+            "refuted",
+        ),
+        (r"The slides spell this out. Recall $g_t \le G$, so " + BOUNDED, "refuted"),
+        (r"Recall $g_t \le G$. They even lie on the sphere, so " + BOUNDED, "unknown"),
+        (r"We have equality in $g_t \le G$, so " + BOUNDED, "unknown"),
         (UNREAD + r"\[ R \le \sum_{t=1}^T g_t^2 \le T G^2 / 2. \]", "refuted"),
         (UNREAD + r"\[ R \le \sum_t g_t \cdot g_t = \sum_t g_t \cdot g_1 = \sum_t g_t^2. \]", "refuted"),
         ("In the worst case each gradient is as long as can be. " + UNREAD + BOUNDED, "unknown"),
@@ -158,3 +171,35 @@ def test_a_term_that_lacks_its_index_is_repaired():
     text = r"The slides spell this out." + "\n\nWe have\n" + r"\[ S_T = \sum_{t=1}^T g_T. \]"
     (step,) = check(text, "S[T] = sum(g[t] for t in 1..T)", given, "T", lemmas=[]).steps
     assert (step.status, step.repair.change) == ("refuted", "`g[T]` should be `g[t]`")
+
+
+SHRINKING = ["T >= 1", "N >= 1", "W[1] = N", "0 <= W[t+1] <= W[t]/2 for t in 1..T", "W[T+1] >= c", "c > 0"]
+LOST_FACTOR = r"\[ c \le W_{T+1} \le 2^{-T} \]"
+
+
+@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (rf"The slides spell this out. Unrolling, {LOST_FACTOR} that is \[ 2^T c \le N \]", "refuted"),
+        (rf"The slides spell this out. Unrolling, {LOST_FACTOR}", "unknown"),
+        (rf"A lone expert makes it easy. Unrolling, {LOST_FACTOR} In general \[ 2^T c \le N \]", "unknown"),
+        (rf"A lone expert makes it easy: {LOST_FACTOR} and a crowd gives \[ 2^T c \le N \]", "unknown"),
+        (rf"If we had one expert we would get {LOST_FACTOR} and \[ 2^T c \le N \]", "unknown"),
+    ],
+)
+def test_a_line_is_a_slip_if_the_text_runs_on_from_its_repair(text, status):
+    assert check(text, "2^T*c <= N", SHRINKING, "T", lemmas=[]).status == status
+
+
+@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        (r"x^2 + 1 &\ge 2x \\ x^2 + 1 &< x^2 - 1 \\ x^2 + 2 &> 2x \\ x^2 + 3 &> 2x", "refuted"),
+        (r"x^2 + 1 &\ge 2x \\ x^2 + 1 &< x^2 - 1", "unknown"),
+    ],
+)
+def test_an_absurd_line_is_a_slip_only_among_true_ones(rows, status):
+    text = rf"Imagine the referee tried it otherwise. \begin{{align*}} {rows} \end{{align*}}"
+    assert check(text, "x^2 + 3 > 2*x", lemmas=[]).status == status

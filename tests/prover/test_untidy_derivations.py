@@ -129,3 +129,33 @@ def test_certify_shows_the_repair_of_a_false_step(tmp_path):
     path = tmp_path / "square.proof"
     path.write_text("theorem square: Square\nhave (a - b)^2 = a^2 + 2*a*b + b^2\nshow 2*a*b <= a^2 + b^2\n")
     assert "Repair: " in CliRunner().invoke(main, ["certify", str(path)]).output
+
+
+HARD = ["n >= 1", "S = sum(a[t] for t in 1..n)", "a[t] >= 0 for t in 1..n"]
+TWO_LINES = r"We have $S + 1 \ge 1$. So $2S + 3 \ge 3$."
+
+
+def test_a_step_waits_for_an_undecided_line_and_is_proved_with_it(monkeypatch):
+    real, tries = ledger.decide_step, []
+
+    def decide(problem, claim, timeout, lemmas, known, unproved):
+        tries.append(str(claim))
+        if "2*S" in str(claim):
+            return Verdict("proved", premises=tuple(unproved)) if unproved else Verdict("unknown")
+        return real(problem, claim, timeout, lemmas, known) if timeout > judging.FIRST_TRY else Verdict("unknown")
+
+    monkeypatch.setattr(ledger, "decide_step", decide)
+    monkeypatch.setattr(judging, "_HURRIED", -1)
+    derivation = read_derivation(TWO_LINES, parse_statement("2*S + 3 >= 3", HARD, "n"), "n")
+    assert check_derivation(derivation, 2).steps[1].message == "it follows once line 1 is proved"
+    tries.clear()
+    assert check_derivation(derivation, 30).status == "proved"
+    assert tries == ["S + 1 >= 1", "2*S + 3 >= 3", "2*S + 3 >= 3", "S + 1 >= 1"]
+
+
+def test_a_granted_step_needs_no_proof_or_reading():
+    problem = parse_statement("a <= b + 1", ["a < b"])
+    derivation = read_derivation(r"$\tan x \le 1$ and $a \le b$. So $a \le b + 1$.", problem)
+    result = check_derivation(derivation, granted=derivation.steps[:2])
+    assert [step.verdict.rules == ("granted",) for step in result.steps] == [True, True, False]
+    assert result.status == "proved"

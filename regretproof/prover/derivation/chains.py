@@ -47,6 +47,7 @@ from regretproof.prover.derivation.points import members_in, vectors_in
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.renaming import Renamer
+from regretproof.prover.derivation.slips import only_connects
 from regretproof.prover.derivation.steps import Chain, Evidence, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
@@ -337,6 +338,9 @@ class Chains:
                 step = self._unread(sign, passage, tokens, str(error))
                 claims_nothing = len(signs) == 1 and (passage.supposed or self._introduces(passage))
                 steps.append(replace(step, kind="assumption") if claims_nothing else step)
+        steps = [
+            replace(step, runs_on=bool(place) or only_connects(passage.before)) for place, step in enumerate(steps)
+        ]
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
             with suppress(InputError):
@@ -442,8 +446,8 @@ class Chains:
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
         formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
-        guess = self._renamer.doubt_about([*tokens, *[token for each in passage.conditions for token in each.tokens]])
-        doubt = doubt or passage.doubt or guess or self._guess or notation_doubt(link, tokens, wording)
+        guesses = self._renamer.guesses_in([*tokens, *[token for each in passage.conditions for token in each.tokens]])
+        doubt = doubt or passage.doubt or self._guess or notation_doubt(link, tokens, wording)
         of_words = wording.doubt or wording.role_doubt
         of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
@@ -455,6 +459,7 @@ class Chains:
         unclaimed = one_index or one_case or equation_doubt(link, passage.tokens)
         doubt = doubt or unclaimed
         is_clear = not doubt and not picks_a_branch(link) and not passage.supposed
+        doubt = doubt or next(iter(guesses), "")
         is_clear &= all(map(self.symbols.is_index, link.free - self.symbols.arities.keys()))
         if described := _described(link, tokens, wording):
             is_clear &= self.symbols.is_index(described)
@@ -482,6 +487,7 @@ class Chains:
             fallbacks=fallbacks,
             narrowings=narrowings,
             settled_by=evidence if is_calculation and is_clear and supposed_from != 0 else None,
+            guesses=frozenset(guesses),
             order=sign.order,
             end_line=_last_line(tokens),
         )

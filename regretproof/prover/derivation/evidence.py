@@ -15,6 +15,7 @@ from regretproof.logic.terms import (
     app,
     ascending,
     conjuncts,
+    core_of,
     quantified,
     quantifiers,
     substitute,
@@ -29,24 +30,19 @@ from regretproof.prover.wide.shapes import swapped
 IsProved = Callable[[Term], bool]
 
 _TYPING_SLIPS = ("sign", "index", "square", "bracket")  # another letter, constant or factor may be another case
+_TELLING_SIZE = 4  # nodes of a term that does not turn up by chance
 _MISCOPIED = 3  # nodes, by which a bound may differ from the goal's
 
 
-def relation_in(formula: Term) -> Term:
-    while formula.op in ("forall", "implies"):
-        formula = formula.args[-1]
-    return formula
-
-
 def with_relation(formula: Term, relation: Term) -> Term:
-    if formula.op not in ("forall", "implies"):
+    if core_of(formula) is formula:
         return relation
     return formula.with_args((*formula.args[:-1], with_relation(formula.args[-1], relation)))
 
 
 def is_about_many(formula: Term) -> bool:
     """It has a sum, a vector or a mean. Words seldom tie down all the numbers in those, as they may a letter or two."""
-    return any(part.op in BINDERS or (part.wide and not part.name) for part in subterms(*relation_in(formula).args))
+    return any(part.op in BINDERS or (part.wide and not part.name) for part in subterms(*core_of(formula).args))
 
 
 def may_be_one_case(formula: Term, problem: Statement) -> bool:
@@ -57,12 +53,12 @@ def may_be_one_case(formula: Term, problem: Statement) -> bool:
 
 def makes_an_identity(repair: Repair) -> bool:
     """A repaired relation is no evidence: `2*a*b = a^2 + b^2` is right wherever words have said that a = b."""
-    return relation_in(repair.formula).op == "=" and repair.kind in _TYPING_SLIPS
+    return core_of(repair.formula).op == "=" and repair.kind in _TYPING_SLIPS
 
 
 def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
     """An equation in which a sum's term lacks the sum's index, and has the letter of the sum's end instead."""
-    relation = relation_in(formula)
+    relation = core_of(formula)
     for total in (part for part in subterms(relation) if relation.op == "=" and part.op in ("sum", "prod")):
         if total.index.name not in total.body.free and total.last.op == "var" and total.last.name in total.body.free:
             meant = total.with_body(total.body.replacing(total.last, total.index))
@@ -73,8 +69,8 @@ def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
 
 def miscopies_the_goal(formula: Term, first: Step, goal: Term) -> bool:
     """A chain from the goal's quantity ends in what is nearly the goal's bound, with the same letters."""
-    goal, last = without_constants(goal), relation_in(formula)
-    start = relation_in(first.formula) if first.formula else last
+    goal, last = without_constants(goal), core_of(formula)
+    start = core_of(first.formula) if first.formula else last
     if goal.op not in INEQUALITIES or last.op != goal.op or not start.args or start.args[0] is not goal.args[0]:
         return False
     ours, theirs = last.args[1], goal.args[1]
@@ -87,6 +83,37 @@ def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bo
     is_chained = {before.op, after.op} <= {*INEQUALITIES, "="} and before.args[1] is after.args[0]
     shortcut = composed([before, after]) if is_chained and ranges == later_ranges else None
     return shortcut is not None and is_proved(quantified(ranges, shortcut))
+
+
+def is_only_a_bound(repair: Repair) -> bool:
+    """An equation holds as an inequality."""
+    return repair.kind == "relation" and repair.parts[0].op == "=" and repair.parts[1] is core_of(repair.formula)
+
+
+def trades_its_sides(equation: Term, bound: Term) -> bool:
+    """From one side of the equation to the other, a side of the bound gives way to its other side."""
+    left, right = (set(subterms(side)) for side in core_of(equation).args)
+    bound = core_of(bound)
+    pairs = (bound.args, bound.args[::-1]) if bound.op in INEQUALITIES else ()
+    return any(old.free and old in left - right and new in right for old, new in pairs)
+
+
+def has_what_was_lost(line: Term, premises: Sequence[Term], typed: Term, repair: Repair) -> bool:
+    """The line has the repaired part. Or it was drawn from the repaired line, and has the letters that that gained."""
+    if repair.kind == "relation" or not repair.parts:
+        return False
+    after, brought = repair.parts[1], _numbers_in(repair.formula) - _numbers_in(typed)
+    is_new = after.size >= _TELLING_SIZE and after not in subterms(typed)
+    has_the_letters = bool(brought) and brought <= _numbers_in(line) and repair.formula in premises
+    return (is_new and after in subterms(line)) or has_the_letters
+
+
+def _numbers_in(term: Term) -> frozenset[str]:
+    """The names that it calculates with, as against its indices and the ends of its ranges."""
+    if term.name:
+        return frozenset([term.name])
+    operands = [term.body] if term.op in BINDERS else term.args
+    return term.free.intersection(name for operand in operands for name in _numbers_in(operand))
 
 
 def never_holds(formula: Term, is_proved: IsProved) -> bool:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import takewhile
+from typing import NamedTuple
 
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
-from regretproof.logic.terms import Term, conjunction, conjuncts, implies
+from regretproof.logic.terms import Term, conjunction, conjuncts, core_of, implies
+from regretproof.prover.covering import covering
 from regretproof.prover.derivation import evidence
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
@@ -19,56 +21,86 @@ from regretproof.prover.derivation.orders import decide_order, explicit_part, ha
 from regretproof.prover.derivation.reaching import reaches
 from regretproof.prover.derivation.slips import looks_supposed
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
+from regretproof.prover.derivation.weighing import FailingStep, SlipFinder
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, glossary_of, nearest
 
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
 FIRST_TRY = 2.0  # seconds for each step, before any gets its whole time
-PATIENCE = 2  # steps that may use up their whole time in vain, before the others are left at their first try
-MAX_REPAIRS = 6  # false steps for which one is sought
-_REPAIR_SECONDS = 4.0
 _HURRIED = 0.25  # a search that took this share of its first try may have been cut short
 _RECENT_LINKS = 3  # of its own chain, that a step may use
+_MAX_COVERED = 40  # lines back
+_GRANTED = Verdict("proved", rules=("granted",))
 _WORDS = {"refuted": "false", "undefined": "undefined", "unknown": "not decided"}
 
 
+class _Care(NamedTuple):
+    patience: int  # steps that may use up their whole time in vain, before the others are left at their first try
+    repairs: int  # false steps for which one is sought
+    repair_seconds: float
+
+
+_THOROUGH, _THRIFTY = _Care(2, 6, 4.0), _Care(1, 2, 1.5)
+
+
 def check_derivation(
-    derivation: Derivation, timeout: float = 10, lemmas: Mapping[str, str] | None = None
+    derivation: Derivation,
+    timeout: float = 10,
+    lemmas: Mapping[str, str] | None = None,
+    granted: Collection[Step] = (),
+    thrifty: bool = False,
 ) -> DerivationResult:
-    """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them."""
+    """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them.
+
+    A `granted` step is taken to hold on a person's word, as a given is. Its verdict has the rule `granted`.
+    If `thrifty`, a step gets its whole time only while the whole derivation may still be proved.
+    """
     derivation = replace(derivation, chains=tuple(map(explicit_part, derivation.chains)))
-    judge = _Judge(derivation, timeout, lemmas or {})
+    judge = _Judge(derivation, timeout, lemmas or {}, granted, _THRIFTY if thrifty else _THOROUGH)
     first = [
         chain for chain in derivation.chains if not (chain.announced and chain.conclusion is derivation.problem.claim)
     ]
     again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
     for chain in [*first, *again]:
         judge.chain(chain)
-    judge.take_full_time()
+    if not thrifty or judge.may_all_hold():
+        judge.take_full_time()
     for chain in [*[chain for chain in first if not chain.announced], *again]:
         judge.chain(chain)
     judge.remarks(derivation.remarks)
-    judge.weigh_suppositions()
+    judge.weigh_failures([*derivation.chains, *derivation.remarks])
     return _whole(derivation, judge)
 
 
 class _Judge:
-    def __init__(self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str]) -> None:
+    def __init__(
+        self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str], granted: Collection[Step], care: _Care
+    ) -> None:
         self.timeout, self.lemmas = FIRST_TRY if timeout >= 2 * FIRST_TRY else timeout, lemmas
-        self._first_try, self._full_time, self._patience = self.timeout, timeout, PATIENCE
+        self._first_try, self._full_time, self._patience = self.timeout, timeout, care.patience
         self._tried: dict[Step, tuple[float, int]] = {}  # up to what time limit, and with how many earlier results
         self._gained = False  # a step was proved only at a second try, so those after it may now follow
-        self._repairs_left = MAX_REPAIRS
+        self._repairs_left, self._repair_seconds = care.repairs, min(timeout, care.repair_seconds)
         self._worth_narrowing: tuple[str, ...] = BAD  # a first try may have been too short for the step as it stands
-        self._slips: set[Step] = set()  # false steps whose evidence outweighs the words that were not understood
-        self._suspects: dict[Step, JudgedStep] = {}  # those that would be, with the help of the link beside them
-        self._chains = {step: chain for chain in (*derivation.chains, *derivation.remarks) for step in chain.steps}
+        self._failing_steps: dict[Step, FailingStep] = {}  # in doubt, which evidence may yet outweigh
+        self._unproved: dict[Term, Step] = {}  # lines that later ones may follow from, each with its undecided step
+        self._needed: set[Term] = set()  # those of them without which a later line was not proved
+        self._granted = granted
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
         self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
         self._earlier: list[Term] = []  # what the chains judged so far have proved
         self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
+
+    def may_all_hold(self) -> bool:
+        """No claim is false or unread, and each that fails as read has a narrower reading."""
+        claims = [each for step, each in self.judged.items() if step.kind != "assumption" and not step.is_guess]
+        return all(
+            each.status == "proved"
+            or (each.status == "unknown" and each.formula and (not each.doubted or each.step.narrowings))
+            for each in claims
+        )
 
     def take_full_time(self) -> None:
         self.timeout, self._worth_narrowing = self._full_time, (*BAD, "unknown")
@@ -80,13 +112,21 @@ class _Judge:
             if self._is_worth_a_try(step, chain.announced or chain.backward):
                 self._try(step, links[-_RECENT_LINKS:])
             each = self.judged[step]
-            meant = each.repair.formula if each.repair else each.formula
-            links += [meant] if meant and meant in self.ledger and step.kind != "choice" else []
+            repair = each.repair or each.doubted_repair
+            meant = repair.formula if repair else each.formula
+            if meant and step.kind != "choice" and meant in self.ledger:
+                links.append(meant)
+            elif meant and _is_undecided(each) and not chain.announced:
+                self._unproved.setdefault(meant, step)
         self._earlier += [link for link in links if link not in self._earlier]
-        self._pair_up_suspects(chain, self._earlier[-_RECENT_LINKS:])
-        if chain not in self.ends and not chain.announced and (ends := self._ends(chain)):
+        if chain in self.ends or chain.announced:
+            return
+        if ends := self._ends(chain):
             self.ends[chain] = ends
             self._earlier.append(ends)
+        gaps = [step for step in chain.steps if self.judged[step].status != "proved"]
+        if chain.conclusion and gaps and all(_is_undecided(self.judged[step]) for step in gaps):
+            self._unproved.setdefault(chain.conclusion, gaps[0])
 
     def _try(self, step: Step, links: list[Term]) -> None:
         start, is_retried = time.monotonic(), step in self._tried
@@ -101,19 +141,29 @@ class _Judge:
     def _is_worth_a_try(self, step: Step, rests_on_later_steps: bool) -> bool:
         if step not in self.judged:
             return True
-        if self.judged[step].status != "unknown" or step.kind == "choice":
+        judged = self.judged[step]
+        if judged.status != "unknown" or step.kind == "choice":
             return False
+        if premises := judged.verdict.premises:  # it waits for them, unless they were proved in another form
+            return all(map(self._is_settled, premises))
         limit, results = self._tried[step]
-        has_news = self._gained or (rests_on_later_steps and results < len(self._earlier))
-        return limit < self.timeout or (has_news and not self.judged[step].doubted)
+        if judged.doubted:  # only a narrower reading can still hold
+            return limit < self.timeout and bool(step.narrowings)
+        return limit < self.timeout or self._gained or (rests_on_later_steps and results < len(self._earlier))
+
+    def _is_settled(self, line: Term) -> bool:
+        return line in self.ledger or not _is_undecided(self.judged[self._unproved[line]])
 
     def remarks(self, chains: Iterable[Chain]) -> None:
         """A side remark may use all the steps, and no step may use it."""
         for chain in chains:
             self.judged |= {step: self._step(step, []) for step in chain.steps}
 
-    def weigh_suppositions(self) -> None:
+    def weigh_failures(self, chains: Sequence[Chain]) -> None:
         """A formula that may be a supposition, and is not known to hold, may be what a failing step rests on."""
+        failing = {step: each for step, each in self._failing_steps.items() if self.judged[step].doubted}
+        slips = set(SlipFinder(self.ledger.problem, chains, self.judged, failing).slips())
+        self.judged |= {step: failing[step].judged for step in slips}
         open_ones = [
             (each.step.supposed_from, each.step)
             for each in self.judged.values()
@@ -121,7 +171,7 @@ class _Judge:
         ]
         for step, each in self.judged.items():
             others = [other for start, other in open_ones if start <= step.order and other is not step]
-            if step in self._slips:  # it has outweighed the words, which were all that made the others suppositions
+            if step in slips:  # it has outweighed the words, which were all that made the others suppositions
                 defined_names = glossary_of(self.ledger.problem).clauses.keys()
                 others = [other for other in others if looks_supposed(other, step.line, defined_names)]
             if others and each.status in BAD:
@@ -132,21 +182,29 @@ class _Judge:
         return bool(formula and formula.free and {part.name for part in self.ledger.letters(formula)} == formula.free)
 
     def _step(self, step: Step, links: list[Term]) -> JudgedStep:
+        if step in self._granted:
+            if step.formula and not has_order(step.formula):
+                self.ledger.enter(claim := implies(self._assumed(step), step.formula))
+                return JudgedStep(step, _GRANTED, claim)
+            return JudgedStep(step, _GRANTED, step.formula)
         if step.formula is None:
             return JudgedStep(step, Verdict("unknown", message=step.fault), None)
         if step.equation and step.has_own_letter:
             return self._function(step, step.equation).in_doubt(step.doubt)
         if has_order(step.formula):
             return self._order(step, step.formula, links)
-        goal = self.ledger.problem.claim
-        premises = conjuncts(goal.args[0]) if goal.op == "implies" and step.kind == "claim" else []
-        assumed = conjunction(part for part in (*step.assumptions, *premises) if not self._is_known(part))
+        assumed = self._assumed(step)
         formula, guarded = step.formula, implies(assumed, step.formula)
         share = self.timeout if guarded is formula else self.timeout / 2
-        using = [*nearest(self._earlier, formula), *links]
-        verdict = self.ledger.decide(formula, share, using)
-        if verdict.status != "proved" and guarded is not formula:
-            formula, verdict = guarded, self.ledger.decide(guarded, share, using)
+        using = [*_likeliest(self._earlier, formula), *links]
+        waits = [line for line, source in self._unproved.items() if source.order < step.order]
+        unproved = _likeliest([line for line in waits if not self._is_settled(line)], formula)
+        verdict = self._decide(formula, share, using, unproved)
+        if verdict.status != "proved" and not verdict.premises and guarded is not formula:
+            formula, verdict = guarded, self._decide(guarded, share, using, unproved)
+        if verdict.status == "unknown" and verdict.premises:
+            line = min(self._unproved[each].line for each in verdict.premises)
+            return JudgedStep(step, replace(verdict, message=f"it follows once line {line} is proved"), formula)
         for narrower in step.narrowings if verdict.status in self._worth_narrowing else ():
             narrower = implies(assumed, narrower)
             if (held := self.ledger.decide(narrower, self.timeout / 2, using)).status == "proved":
@@ -154,59 +212,45 @@ class _Judge:
         judged = JudgedStep(step, verdict, step.equation or formula)
         return self._failing(judged, formula, assumed, using) if verdict.status in BAD else judged
 
+    def _decide(self, claim: Term, timeout: float, using: list[Term], unproved: list[Term]) -> Verdict:
+        """A search takes what it is given. So an undecided line is not waited for until one claim has needed it."""
+        verdict = self.ledger.decide(claim, timeout, using, unproved)
+        if verdict.status != "unknown" or not verdict.premises:
+            return verdict
+        if self._needed.isdisjoint(verdict.premises):
+            alone = self.ledger.decide(claim, min(timeout, self._first_try), using)
+            if alone.status != "unknown":
+                return alone
+            self._needed.update(verdict.premises)
+        self._needed.add(claim)
+        return verdict
+
+    def _assumed(self, step: Step) -> Term:
+        goal = self.ledger.problem.claim
+        premises = conjuncts(goal.args[0]) if goal.op == "implies" and step.kind == "claim" else []
+        return conjunction(part for part in (*step.assumptions, *premises) if not self._is_known(part))
+
     def _failing(self, judged: JudgedStep, formula: Term, assumed: Term, using: list[Term]) -> JudgedStep:
-        """With its repair, or else left open if the text may not be guilty."""
+        """With its repair. If the text may not be guilty, it is left open until all the steps can be weighed."""
         step = judged.step
-        if step.doubt and step.settled_by is None and not step.is_unconditional:
+        if step.doubt and step.settled_by is None and not step.nearby.are_its_only_doubt:
             return judged.in_doubt(step.doubt)
         doubt, is_proved = self._other_meaning(step, assumed, using)
         if doubt and (is_proved or step.settled_by is None):
             return judged.in_doubt(step.doubt or doubt)
-        is_clear = not doubt and step.doubt and step.settled_by == "absurdity"
-        if is_clear and judged.status == "undefined" and evidence.has_no_value_at_an_end(formula, self._prover([])):
-            self._slips.add(step)
-            return judged
-        if step.kind == "claim" and not step.worded and self._repairs_left:
+        if step in self._failing_steps:
+            judged = self._failing_steps[step].judged
+        elif step.kind == "claim" and not step.worded and self._repairs_left and _may_be_a_slip(step):
             self._repairs_left -= 1
             repair = evidence.with_its_own_index(formula, self._prover(using))
-            repair = repair or self.ledger.repair(formula, min(self._full_time, _REPAIR_SECONDS), using)
+            repair = repair or self.ledger.repair(formula, self._repair_seconds, using)
             judged = replace(judged, repair=repair)
-        if slip := self._as_a_slip(judged, formula, using, has_one_reading=not doubt):
-            self._slips.add(step)
-            return slip
+        if step.doubt or doubt:
+            self._failing_steps[step] = FailingStep(judged, formula, not doubt, self._prover(using))
         return judged.in_doubt(step.doubt or doubt)
 
     def _prover(self, using: list[Term]) -> evidence.IsProved:
         return lambda claim: self.ledger.decide(claim, max(self.timeout / 2, self._first_try), using).status == "proved"
-
-    def _as_a_slip(
-        self, judged: JudgedStep, formula: Term, using: list[Term], has_one_reading: bool
-    ) -> JudgedStep | None:
-        """If there is evidence that outweighs the words."""
-        step, is_proved = judged.step, self._prover(using)
-        is_free = step.is_unconditional and evidence.is_about_many(formula)
-        is_free = is_free and not evidence.may_be_one_case(formula, self.ledger.problem)
-        if judged.repair and evidence.makes_an_identity(judged.repair) and (step.settled_by or is_free):
-            return judged
-        if not (has_one_reading and step.doubt and judged.status == "refuted"):
-            return None
-        if (step.settled_by == "absurdity" or is_free) and evidence.never_holds(formula, is_proved):
-            return judged
-        if not step.is_unconditional:
-            return None
-        if evidence.miscopies_the_goal(formula, self._chains[step].steps[0], self.ledger.problem.claim):
-            return judged
-        if is_free:
-            self._suspects[step] = judged
-        return None
-
-    def _pair_up_suspects(self, chain: Chain, using: list[Term]) -> None:
-        for one, other in pairwise(chain.steps):
-            pair = [self._suspects[step] for step in (one, other) if step in self._suspects.keys() - self._slips]
-            formulas = [each.formula for each in pair if each.formula]
-            if len(formulas) == 2 and evidence.goes_past_a_mistyped_side(formulas[0], formulas[1], self._prover(using)):
-                self._slips |= {one, other}
-                self.judged |= {each.step: each for each in pair}
 
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
         problem = self.ledger.problem
@@ -270,7 +314,7 @@ class _Judge:
             bare[:MAX_NEAR] = [composed(bare[:MAX_NEAR]) or bare[0]]
             self.ledger.decide(implies(needed, bare[0]), self.timeout, links[:MAX_NEAR])
             links[:MAX_NEAR] = [implies(needed, bare[0])]
-        narrowed = [evidence.with_relation(each, evidence.relation_in(chain.conclusion)) for each in guarded]
+        narrowed = [evidence.with_relation(each, core_of(chain.conclusion)) for each in guarded]
         for ends in dict.fromkeys([implies(needed, chain.conclusion), *narrowed]):
             if self.ledger.decide(ends, self.timeout, links).status == "proved":
                 return ends
@@ -282,6 +326,24 @@ class _Judge:
         proved = [self.judged[step] for step in chain.steps if step.kind == "claim" and not has_order(step.formula)]
         facts = [(each.step, each.formula) for each in proved if each.formula and each.status == "proved"]
         return [*facts, (chain.steps[-1], self.ends[chain])] if chain in self.ends else facts
+
+
+def _likeliest(lines: Sequence[Term], claim: Term) -> list[Term]:
+    """The few that bear on the claim. Those that together account for its terms come last, where a search starts."""
+    near = nearest(lines, claim)
+    cover = covering(claim, {line: line for line in reversed(lines[-_MAX_COVERED:])}, set())
+    return [*[line for line in near if line not in cover][len(cover) - MAX_NEAR :], *reversed(cover)]
+
+
+def _may_be_a_slip(step: Step) -> bool:
+    """Whether the words leave room for any evidence of one."""
+    return not step.doubt or bool(step.settled_by) or step.nearby.set_no_condition or step.runs_on
+
+
+def _is_undecided(judged: JudgedStep) -> bool:
+    """It is a claim that has neither a proof nor a counterexample."""
+    is_a_claim = judged.step.kind == "claim" and not judged.step.is_guess and not has_order(judged.formula)
+    return is_a_claim and judged.status == "unknown" and judged.formula is not None and not judged.doubted
 
 
 def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import permutations
 
 from regretproof.errors import InputError
 from regretproof.language.latex import names
@@ -16,7 +17,7 @@ from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, tokenize
 from regretproof.language.latex.usage import COUNTERS
-from regretproof.language.letters import GREEK
+from regretproof.language.letters import ACCENTS, GREEK
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, INEQUALITIES, ascending, quantifiers, subterms
 from regretproof.prover.derivation.ambiguities import flags
@@ -37,7 +38,8 @@ from regretproof.prover.derivation.uses import (
 )
 
 _REGRET = re.compile("reg(ret)?", re.I)
-_LOOKALIKES = {"ell": "l", "l": "ell", "upsilon": "v"}
+_LOOKALIKES = {"upsilon": "v"}
+_LOOKALIKES |= {one + mark: other + mark for one, other in permutations(("ell", "l")) for mark in ("", *ACCENTS)}
 _BEFORE_DOTS = frozenset({"+", "-", ",", r"\cdot", "{", "(", r"\{", *RELATIONS})
 _A_HISTORY = re.compile(r"(?P<name>\S+) _ (\{ )?(?P<round>[a-z]) (\} )?:?= .*\\dots .*(?P=round) - 1")
 
@@ -78,8 +80,11 @@ class Renamer:
 
     def doubt_about(self, tokens: Tokens) -> str:
         """Why renamed tokens may not be what was meant."""
+        return next(iter(self.guesses_in(tokens)), "")
+
+    def guesses_in(self, tokens: Tokens) -> list[str]:
         doubts = (self._doubts.get(each.order) or self._doubted_names.get(each.words or each.text) for each in tokens)
-        return next(filter(None, doubts), "")
+        return list(filter(None, doubts))
 
     def note_definition(self, head: Tokens, body: Tokens) -> None:
         name = next((each for each in head if is_letter(each.text) or each.words), None)

@@ -9,13 +9,13 @@ words, if it serves the argument as well once it is repaired.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from regretproof.language.latex.sentences import Supposed, parse
 from regretproof.language.latex.vocabulary import features, is_english
 from regretproof.logic.terms import RELATIONS, Term, subterms
-from regretproof.prover.derivation.steps import Chain, Step
+from regretproof.prover.derivation.steps import Chain, NearbyWords, Step
 
 _MATHEMATICS = re.compile(
     r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\begin\{((?:align|eq|gather|mult|flalign)\w*\*?)\}.*?\\end\{\1\}",
@@ -59,6 +59,20 @@ _CONDITIONAL = re.compile(
     r"|example|instance|long as|enough|sufficiently)\b|\?",
     re.I,
 )
+_A_BOUND = (
+    r"(cauchy\W*(schwart?z)?|c\W*s|h.lder|jensen|markov|chebyshev|hoeffding|young|am\W*gm|triangle|union|lipschitz\w*"
+    r"|convexity|concavity|boundedness|contraction|non-?expansive\w*)('s)?"
+    r"( (inequality|bound|lemma|property|condition|continuity|assumption))?"
+)
+# A whole clause, such as "by Jensen's inequality" or "the losses being bounded".
+_CITATION = re.compile(
+    rf"\W*((by|using|from|applying|now|then|we use|we apply|the) +)*{_A_BOUND}"
+    r"( (gives|yields|we (get|have|obtain)))?[\WR]*"
+    r"|\W*(the +)?\w+ +(being|is|are) +(X\W*)?(lipschitz|bounded|convex)\W*",
+    re.I,
+)
+_CLAUSE_END = re.compile(r"[,;:()]|\b(?:and|as|since|because|so|with|which|but)\b", re.I)
+_LEADS_INTO_A_FORMULA = re.compile(r"\b(is|equals|becomes|satisfies|reads)\W*(R\W*)?$")
 _OPENS_WITH_A_PLACE = re.compile(
     r"(^|[,:;]|\b(and|so|but|then|now)\b)\W*(on|in|at|for|with(in|out)?|under|along|(in|out)side|after|before|during|given)\b",
     re.I,
@@ -72,6 +86,10 @@ _PLACES_IT = re.compile(
 )
 _OPENS_A_STATEMENT = frozenset(
     {"<link>", "<determiner>", "<inference>", "<operation>", "<person>", "X", "F", "by", "as"}
+)
+_CONNECTIVES = frozenset(
+    "so hence thus then therefore whence consequently and that this which it is i e we get have obtain find gives"  # noqa: SIM905
+    " yields implies means follows equivalently rearranging simplifying finally".split()
 )
 _DISPLAY_END = "∎"
 _SENTENCE_END = re.compile(r"[.!]\s|(?<= R )\s*\n\s*\n")
@@ -91,8 +109,12 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
         own = " ".join(words[first - 1 : last])
         near = [*_sentences(before)[-1:], *_sentences(own), after if goes_on else ""]
         earlier = _sentences(before.rpartition(_DISPLAY_END)[2])[-2:-1]
-        is_free = all(map(_names_no_condition, [*near, *earlier])) and not _narrows(f"{before} {own}", formula)
-        step = replace(step, is_unconditional=is_free and step.settled_by == "absurdity")
+        if step.settled_by == "absurdity":
+            is_free = all(map(_names_no_condition, [*near, *earlier]))
+            is_general = is_free and not _narrows(f"{before} {own}", formula)
+            margin = words[step.line - 1 : step.end_line or step.line] if step.line > first else []
+            cites = _cites_only_a_bound(near) or _cites_only_a_bound(margin)
+            step = replace(step, nearby=NearbyWords(True, is_free, is_general, cites))
         if not all(map(_holds_no_condition, near)) or any(map(_may_set_a_scene, earlier)):
             return replace(step, settled_by=None)
         if _LIMITS_THE_REST.search(before) or (_is_of_a_round(formula) and _LIMITS_THE_ROUNDS.search(before)):
@@ -100,6 +122,14 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
         return step
 
     return [replace(chain, steps=tuple(marked(step, chain) for step in chain.steps)) for chain in chains]
+
+
+def _cites_only_a_bound(sentences: Sequence[str]) -> bool:
+    """An inequality is named, and no clause can give a second reason. The one that leads into a formula gives none."""
+    clauses = [clause for sentence in sentences for clause in _CLAUSE_END.split(sentence)]
+    citing = [each for each in clauses if _CITATION.fullmatch(each)]
+    others = [each for each in clauses if each not in citing and not _LEADS_INTO_A_FORMULA.search(each)]
+    return bool(citing) and all(only_connects(re.sub(r"\b[RX]\b", "", each)) for each in others)
 
 
 def _narrows(words: str, formula: Term) -> bool:
@@ -126,6 +156,12 @@ def _only_words(formula: re.Match[str]) -> str:
     return (
         mark + "\n".join(rows) + (f"{_DISPLAY_END}. " if len(rows) > 1 or formula[0].startswith(("$$", r"\[")) else " ")
     )
+
+
+def only_connects(prose: str) -> bool:
+    """Whether all that it says is that one formula follows from another."""
+    words = _MARKUP.sub(" ", prose).lower()
+    return all(word in _CONNECTIVES for word in re.findall(r"[^\W\d_]+", words))
 
 
 def _holds_no_condition(sentence: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from regretproof.logic.printer import plain
 from regretproof.logic.statement import Point, Statement, Status, Verdict
@@ -16,6 +16,13 @@ Kind = Literal["claim", "definition", "choice", "assumption"]
 # What shows a slip despite unread words: a repair to an identity, or with `absurdity` that it can never hold.
 Evidence = Literal["absurdity", "identity"]
 BAD = ("refuted", "undefined")
+
+
+class NearbyWords(NamedTuple):
+    are_its_only_doubt: bool = False  # apart from guesses about its notation
+    set_no_condition: bool = False  # none of those beside the step is one that brings in a condition
+    nothing_is_supposed: bool = False  # nor does any before it start a case, or pick some rounds or outcomes
+    cite_a_bound: bool = False  # they give an inequality as its reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +39,9 @@ class Step:
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     narrowings: tuple[Term, ...] = ()  # the step where the entries that it names exist; it holds if one of these does
     settled_by: Evidence | None = None  # if its only doubt is that words are not understood: what outweighs them
-    is_unconditional: bool = False  # likewise, and none of those words is one that brings in a condition
+    nearby: NearbyWords = NearbyWords()  # likewise: what is known of those words
+    guesses: frozenset[str] = frozenset()  # about its notation, on which the reading rests
+    runs_on: bool = False  # the words since the step before are all understood, and change no supposition
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value
@@ -95,13 +104,14 @@ class JudgedStep:
     formula: Term | None  # the step as it is shown, under its assumptions if it needs them
     doubted: Verdict | None = None  # how it fails as read, if it is `unknown` only because it may be meant otherwise
     repair: Repair | None = None  # the small change after which a false step is proved
+    doubted_repair: Repair | None = None  # the same, for one that only fails as read
 
     def in_doubt(self, doubt: str) -> JudgedStep:
         """A failure that the text may not be guilty of is left open."""
         if self.status not in BAD or not doubt:
             return self
         verdict = Verdict("unknown", message=f"as read it fails ({self.message}), but {doubt}")
-        return replace(self, verdict=verdict, doubted=self.verdict, repair=None)
+        return replace(self, verdict=verdict, doubted=self.verdict, repair=None, doubted_repair=self.repair)
 
     @property
     def status(self) -> Status:

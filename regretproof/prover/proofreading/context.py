@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from regretproof.language.latex.roles import UNDER_WORDS
 from regretproof.logic.terms import BINDERS, ZERO, Term, subterms, within
+from regretproof.prover.covering import covering
 from regretproof.prover.proofreading.conditions import is_a_rate
-from regretproof.prover.proofreading.covering import covering
 from regretproof.prover.proofreading.distributions import gives_a_mean, is_a_concentration_bound, is_a_declaration
 from regretproof.prover.proofreading.lines import EarlierLine, LineTask, WrittenLine
 from regretproof.prover.proofreading.shapes import (

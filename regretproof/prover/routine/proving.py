@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum, auto
 from functools import lru_cache, partial
 
 from regretproof.logic.statement import Statement, Verdict
@@ -41,8 +42,8 @@ Lemmas = Callable[[], Iterable[Lemma]]
 
 _BY_SHAPE = (
     along_the_leaders,
-    in_like_places,
     round_by_round,
+    in_like_places,
     against_a_closed_form,
     with_what_is_granted,
     by_one_weight,
@@ -73,6 +74,14 @@ _DOMAIN_EFFORT = 3
 _MAX_KEPT = 3_000  # searches of earlier steps, past which they are forgotten
 
 
+class RoutineDepth(IntEnum):
+    """How far to go with the step itself. Its subgoals get every tactic."""
+
+    LETTERS = auto()  # scalar algebra on few facts
+    SHAPE = auto()
+    SEARCH = auto()
+
+
 def _has_structure(statement: Statement) -> bool:
     """Whether there is anything to abstract or to unroll."""
     return any(part.wide or part.op in ("at", "sum", "prod") for part in subterms(*statement.formulas))
@@ -83,11 +92,23 @@ def _sorted_givens(problem: Statement, lemmas: Lemmas) -> SortedGivens:
     return SortedGivens(problem, knowledge_of(problem, Session(0, lemmas)), _prove)
 
 
+def may_be_routine(problem: Statement, claim: Term) -> bool:
+    return not problem.definitions and claim.op != "growth" and _has_structure(replace(problem, claim=claim))
+
+
 def proved_as_routine(
-    problem: Statement, claim: Term, earlier: Sequence[Term], seconds: float, lemmas: Lemmas
+    problem: Statement,
+    claim: Term,
+    earlier: Sequence[Term],
+    seconds: float,
+    lemmas: Lemmas,
+    depth: RoutineDepth = RoutineDepth.SEARCH,
 ) -> Verdict | None:
-    """`earlier` were proved from the problem's givens. That those can be met is the caller's to show."""
-    if problem.definitions or claim.op == "growth" or not _has_structure(replace(problem, claim=claim)):
+    """From the givens and the verdict's `premises`, which are among `earlier`.
+
+    That those lines hold, and that the givens can be met, is the caller's to show.
+    """
+    if not may_be_routine(problem, claim):
         return None
     givens = _sorted_givens(problem, lemmas)
     search = givens.knowledge.search
@@ -101,8 +122,8 @@ def proved_as_routine(
             givens.consequences = parts_of(filter(None, of_the_givens(StepPlace(givens))))
             givens.take_in(givens.consequences)
             givens.is_complete = True
-        for effort in _EFFORTS:
-            if proof := place.knowledge.core(claim, 0) or _prove(replace(place, effort=effort), claim):
+        for effort in _EFFORTS if depth is RoutineDepth.SEARCH else _EFFORTS[:1]:
+            if proof := place.knowledge.core(claim, 0) or _prove(replace(place, effort=effort), claim, depth):
                 proofs = [proof, _domain(place, claim)]
                 break
     if not proofs or not all(proofs):
@@ -111,7 +132,11 @@ def proved_as_routine(
     theorem = conclude_wide(Statement(claim, known), list(filter(None, proofs)))
     require(theorem.hypotheses <= set(known), "the step presumes more than its goal does")
     methods, used, _ = account(search.session, filter(None, proofs[:1]), place.knowledge.theorems)
-    return Verdict("proved", None, "", methods, used)
+    rests_on = theorem.hypotheses.difference(givens.knowledge.formulas)
+    premises = [line for line in earlier if line in rests_on]
+    if domains := rests_on.difference(premises, map(defined, premises)):
+        premises += [line for line in earlier if defined(line) in domains]
+    return Verdict("proved", None, "", methods, used, premises=tuple(premises))
 
 
 def _domain(place: StepPlace, claim: Term) -> Theorem | None:
@@ -133,12 +158,12 @@ def _need(place: StepPlace, need: Term, domains: list[Theorem]) -> Theorem | Non
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
-def _prove(place: StepPlace, goal: Term) -> Theorem | None:
-    return place.knowledge.only(place.lines).core(goal, 0) or by_its_form(place, goal, _relation)
+def _prove(place: StepPlace, goal: Term, depth: RoutineDepth = RoutineDepth.SEARCH) -> Theorem | None:
+    return place.knowledge.only(place.lines).core(goal, 0) or by_its_form(place, goal, partial(_relation, depth=depth))
 
 
-def _relation(place: StepPlace, goal: Term) -> Theorem | None:
-    for tactic, share in _tactics(place, goal):
+def _relation(place: StepPlace, goal: Term, depth: RoutineDepth) -> Theorem | None:
+    for tactic, share in _tactics(place, goal, depth):
         has_finished = False
         with within_share(place.knowledge.search.session, share):
             with suppress(*MISFITS):
@@ -150,17 +175,18 @@ def _relation(place: StepPlace, goal: Term) -> Theorem | None:
     return None
 
 
-def _tactics(place: StepPlace, goal: Term) -> Iterator[tuple[Tactic, float]]:
+def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tuple[Tactic, float]]:
     yield by_adding_up, _SEARCH_SHARE
     if compares_numbers(goal) and goal.args[0].op == goal.args[1].op == "prod":  # whose signs alone may take long
         yield in_like_places, _TACTIC_SHARE
     for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
-    if compares_numbers(goal):
+    if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
         for tactic in _BY_SHAPE:
             yield tactic, _TACTIC_SHARE
-    for tactic in (_as_it_stands, _with_the_lines, _with_definitions):
-        yield tactic, _SEARCH_SHARE
+    if depth is RoutineDepth.SEARCH:
+        for tactic in (_as_it_stands, _with_the_lines, _with_definitions):
+            yield tactic, _SEARCH_SHARE
 
 
 def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:

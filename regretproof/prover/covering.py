@@ -9,9 +9,8 @@ from collections.abc import Hashable, Mapping, Set
 from functools import lru_cache
 from typing import TypeVar
 
-from regretproof.logic.terms import BINDERS, Term, subterms
+from regretproof.logic.terms import BINDERS, Term, core_of, subterms
 from regretproof.prover.numeric.clauses import offset
-from regretproof.prover.proofreading.shapes import core_of
 
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "num")
 _MAX_COVER = 4

@@ -1,0 +1,132 @@
+"""Which failing steps are slips, although words near them were not understood or their notation was guessed.
+
+Each has a counterexample that meets all the givens. So only a supposition that we did not read could make it right,
+and each ground here shows that the text is under none that matters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from regretproof.logic.statement import Statement
+from regretproof.logic.terms import Term
+from regretproof.prover.derivation import evidence
+from regretproof.prover.derivation.steps import Chain, JudgedStep, Step
+
+_MAX_APART = 6  # steps, between a slip and the line that shows what was meant
+_TRUE_LINES_AFTER = 2
+_MISREADINGS = ("index", "letter")  # repairs that may only undo a wrong guess
+
+
+class FailingStep(NamedTuple):
+    judged: JudgedStep  # as it fails, with its repair
+    formula: Term
+    has_one_reading: bool
+    is_proved: evidence.IsProved  # from the lines before it
+
+
+class SlipFinder:
+    def __init__(
+        self,
+        problem: Statement,
+        chains: Sequence[Chain],
+        judged: Mapping[Step, JudgedStep],
+        failing: Mapping[Step, FailingStep],
+    ) -> None:
+        self._problem, self._judged, self._failing = problem, judged, failing
+        self._chains = {step: chain for chain in chains for step in chain.steps}
+        self._steps = sorted(self._chains, key=lambda step: step.order)
+        self._borne_out = {guess for step, each in judged.items() if each.status == "proved" for guess in step.guesses}
+
+    def slips(self) -> Iterator[Step]:
+        for step, failing in self._failing.items():
+            if self._is_a_slip(step, failing):
+                yield step
+            elif other := self._with_a_mistyped_side(step, failing):
+                yield from (step, other)
+
+    def _is_a_slip(self, step: Step, failing: FailingStep) -> bool:
+        judged, formula, is_free = failing.judged, failing.formula, self._is_free(step, failing)
+        if not step.guesses:
+            if judged.repair and evidence.makes_an_identity(judged.repair) and (step.settled_by or is_free):
+                return True
+            if failing.has_one_reading and self._is_absurd(step, failing, is_free):
+                return True
+        if not (step.nearby.set_no_condition and self._is_read_right(step, failing)):
+            return False
+        if evidence.may_be_one_case(formula, self._problem):
+            return False
+        if self._is_corrected_later(step, failing) or self._was_written_as_a_bound(step, failing):
+            return True
+        if not step.nearby.nothing_is_supposed:
+            return False
+        if judged.repair and evidence.is_only_a_bound(judged.repair) and step.nearby.cite_a_bound:
+            return all(map(self._holds_as_meant, self._chains[step].steps))
+        first = self._chains[step].steps[0]
+        return not step.guesses and evidence.miscopies_the_goal(formula, first, self._problem.claim)
+
+    def _is_free(self, step: Step, failing: FailingStep) -> bool:
+        """Words seldom tie down a whole sequence, and none of these is known to try."""
+        is_general = not evidence.may_be_one_case(failing.formula, self._problem)
+        return step.nearby.nothing_is_supposed and is_general and evidence.is_about_many(failing.formula)
+
+    def _is_absurd(self, step: Step, failing: FailingStep, is_free: bool) -> bool:
+        is_clear = step.settled_by == "absurdity"
+        if failing.judged.status == "undefined":
+            return is_clear and evidence.has_no_value_at_an_end(failing.formula, failing.is_proved)
+        is_asserted = is_clear or is_free or (failing.judged.repair is not None and self._is_among_true_lines(step))
+        return is_asserted and evidence.never_holds(failing.formula, failing.is_proved)
+
+    def _is_among_true_lines(self, step: Step) -> bool:
+        """With no word between them. So it is no wish, and no contradiction at which an argument ends."""
+        place = self._steps.index(step)
+        before, after = self._steps[:place][-1:], self._steps[place + 1 :][:_TRUE_LINES_AFTER]
+        is_unbroken = all(each.runs_on for each in (step, *after)) and step.nearby.are_its_only_doubt
+        hold = all(self._judged[each].status == "proved" and not each.assumptions for each in (*before, *after))
+        return is_unbroken and hold and bool(before) and len(after) == _TRUE_LINES_AFTER
+
+    def _is_read_right(self, step: Step, failing: FailingStep) -> bool:
+        """A guess stands if another step is proved under it, and this one is mended without undoing it."""
+        repair = failing.judged.repair
+        guesses_stand = step.guesses <= self._borne_out and repair is not None and repair.kind not in _MISREADINGS
+        return failing.has_one_reading and failing.judged.status == "refuted" and (guesses_stand or not step.guesses)
+
+    def _holds_as_meant(self, step: Step) -> bool:
+        judged = self._judged[step]
+        return judged.status == "proved" or bool(judged.repair or judged.doubted_repair)
+
+    def _is_corrected_later(self, step: Step, failing: FailingStep) -> bool:
+        """With no word of a new case, the text goes on to a proved line that has what this one lacks."""
+        later = self._steps[self._steps.index(step) + 1 :][:_MAX_APART]
+        lines = [self._judged[each] for each in takewhile(lambda each: each.runs_on, later)]
+        repair = failing.judged.repair
+        return repair is not None and any(
+            evidence.has_what_was_lost(each.formula, each.verdict.premises, failing.formula, repair)
+            for each in lines
+            if each.formula and each.status == "proved" and each.step.assumptions == step.assumptions
+        )
+
+    def _was_written_as_a_bound(self, step: Step, failing: FailingStep) -> bool:
+        """The text has just had the inequality, and no word since can have made it tight."""
+        if not (failing.judged.repair and evidence.is_only_a_bound(failing.judged.repair)):
+            return False
+        place = self._steps.index(step)
+        run = list(takewhile(lambda each: each.runs_on, self._steps[place:0:-1]))
+        earlier = [self._judged[each] for each in self._steps[place - len(run) : place]]
+        bounds = [each.formula for each in earlier if each.formula and each.status == "proved"]
+        return any(evidence.trades_its_sides(failing.formula, bound) for bound in bounds)
+
+    def _with_a_mistyped_side(self, step: Step, failing: FailingStep) -> Step | None:
+        """The next link, if both fail and the chain holds without the side between them."""
+        steps = self._chains[step].steps
+        after = next(iter(steps[steps.index(step) + 1 :]), None)
+        if after is None or (other := self._failing.get(after)) is None:
+            return None
+        pair = (step, failing), (after, other)
+        if not all(self._is_free(*each) and each[1].has_one_reading for each in pair):
+            return None
+        if not (any(self._is_read_right(*each) for each in pair) and after.guesses | step.guesses <= self._borne_out):
+            return None
+        return after if evidence.goes_past_a_mistyped_side(failing.formula, other.formula, failing.is_proved) else None

@@ -1,0 +1,74 @@
+"""A step of a written proof, tried by the cheapest means first: its proof, its counterexample and its repair."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from regretproof.logic.statement import Statement, Verdict
+from regretproof.logic.terms import Term, conjunction, implies
+from regretproof.prover.numeric.refute import refute
+from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
+from regretproof.prover.repairs.finding import repairs
+from regretproof.prover.repairs.records import Repair
+from regretproof.prover.routine.proving import Lemmas, RoutineDepth, may_be_routine, proved_as_routine
+from regretproof.prover.search.engine.session import Session
+from regretproof.prover.wide.deciding import counterexample_to
+
+# Shares of the time that is left.
+_LETTERS_SHARE = 0.4
+_SHAPE_SHARE = 0.9
+_REFUTING_SHARE = 0.3
+_GLANCE_SECONDS = 0.5
+
+
+def routine_verdict(
+    problem: Statement, claim: Term, known: Sequence[Term], unproved: Sequence[Term], seconds: float, lemmas: Lemmas
+) -> Verdict | None:
+    """A counterexample needs the givens alone, whatever lines a proof may use."""
+    if not may_be_routine(problem, claim):
+        return None
+    deadline, lines = time.monotonic() + seconds, (*known, *unproved)
+
+    def share(part: float) -> float:
+        return part * max(0.0, deadline - time.monotonic())
+
+    def proved(earlier: Sequence[Term], part: float, depth: RoutineDepth) -> Verdict | None:
+        return proved_as_routine(problem, claim, earlier, share(part), lemmas, depth)
+
+    return (
+        (proved(known, _LETTERS_SHARE, RoutineDepth.LETTERS) if unproved else None)
+        or proved(lines, _SHAPE_SHARE, RoutineDepth.SHAPE)
+        or _refuted(replace(problem, claim=claim), min(share(_REFUTING_SHARE), _GLANCE_SECONDS), lemmas)
+        or proved(lines, 1, RoutineDepth.SEARCH)
+    )
+
+
+def _refuted(statement: Statement, seconds: float, lemmas: Lemmas) -> Verdict | None:
+    if statement.wide:
+        found = counterexample_to(statement, Session(0, lemmas), seconds, quick=True, is_defined=False)
+    else:
+        found = refute(statement, seconds, quick=True)
+    return Verdict(found.status, found.point, found.explanation, instance=found.instance) if found else None
+
+
+class _StepBudget(ProofBudget):
+    """Its proofs may use the earlier lines. The samples need not meet those, since the givens imply them."""
+
+    def __init__(self, problem: Statement, known: Sequence[Term], seconds: float, lemmas: Lemmas) -> None:
+        super().__init__(seconds, lemmas, slowdown=1)
+        self._problem, self._known = problem, known
+
+    def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
+        own = conjunction(each for each in statement.hypotheses if each not in self._problem.hypotheses)
+        claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left)
+        if found := proved_as_routine(self._problem, claim, self._known, seconds, self._lemmas):
+            return frozenset(found.premises)
+        return super().proof(replace(statement, hypotheses=(*statement.hypotheses, *self._known)), share, effort)
+
+
+def repair_of_a_step(
+    problem: Statement, claim: Term, known: Sequence[Term], seconds: float, lemmas: Lemmas
+) -> Repair | None:
+    return next(repairs(replace(problem, claim=claim), _StepBudget(problem, known, seconds, lemmas)), None)
