@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from regretproof.adversaries.general.demands import Demand, Limit, degree_in, demands_of
+from regretproof.errors import InputError
 from regretproof.games.core_forms import is_about_laws
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import (
@@ -21,6 +22,7 @@ from regretproof.logic.terms import (
     subterms,
     transform,
 )
+from regretproof.prover.instances.narrowing import OutOfReachError
 from regretproof.prover.numeric.clauses import parts
 
 _MEANS = ("E", "E-given")
@@ -31,10 +33,27 @@ _MOMENTS = (*_MEANS, *_CHANCES, "Var", "Var-given")
 def moment_hypotheses(rules: Rules) -> list[Term]:
     """Those with an expectation, a chance or a variance. A sub-Gaussian tail gives way to bounds that imply it."""
     return [
-        _without_tails(hypothesis)
+        _playable(rules, hypothesis)
         for hypothesis in rules.hypotheses
         if any(part.op in _MOMENTS for part in subterms(hypothesis, *rules.needed(hypothesis.free)))
     ]
+
+
+def _playable(rules: Rules, hypothesis: Term) -> Term:
+    try:
+        rules.depends(formula := _without_tails(hypothesis))
+    except OutOfReachError:
+        raise unplayable_law(rules, hypothesis) from None
+    return formula
+
+
+def unplayable_law(rules: Rules, hypothesis: Term) -> InputError:
+    line = next((each for each in rules.proof.lines if hypothesis in subterms(each.formula)), None)
+    return InputError(
+        f"{rules.proof.path}:{line.number if line else rules.proof.attack_number}: the opponent cannot choose a law "
+        f"that meets {hypothesis}. Its laws have two values, so bound the input and its moments instead. "
+        "Noise that is the learner's own must be passed to no call"
+    )
 
 
 def _without_tails(formula: Term) -> Term:

@@ -20,6 +20,7 @@ from regretproof.adversaries.programs import Program, Repertoire
 from regretproof.algorithms.checks import Array
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import INEQUALITIES, Term, ascending
+from regretproof.prover.numeric.arrays import quiet
 
 _STEADY_SUSPECTS, _PHASED_SUSPECTS = 5, 2  # how many games of one phase, and of more, are lengthened
 _FINALISTS, _WORTH_A_TRY = 2, 0.8  # how many of those are lengthened again, if they are heading so close to the bound
@@ -36,6 +37,7 @@ _PARAMETER_STEPS = 1 / 3  # the share of the steps that move a parameter to a ne
 class _GameRecord:
     """How a game went. Its measures are rounded, so that the last bits of a machine's exp do not steer the search."""
 
+    @quiet
     def __init__(self, lead: Lead, is_regret: bool, knows_horizon: bool) -> None:
         self.program, self._is_regret, self._knows_horizon = lead.program, is_regret, knows_horizon
         self._left, self._right = np.nan_to_num(lead.left), np.nan_to_num(lead.right)
@@ -51,6 +53,7 @@ class _GameRecord:
         return round(float(used[late].max()), 6)
 
     @cached_property
+    @quiet
     def forecast(self) -> float:
         """The closeness in the longest game, if a game of one phase goes on as it has gone."""
         rounds, scale = len(self._slack), self._scale[-1]

@@ -90,8 +90,8 @@ class Bench:
         self._single = True
         self._restarts = 0
         rules = problem.rules
-        if conform and not problem.has_variants and not rules.own_law and rules.without_a_reference:
-            raise InputError(f"{problem.name}: there is nothing to conform to: {rules.without_a_reference}")
+        if conform and problem.without_a_standard:
+            raise InputError(f"{problem.name}: there is nothing to conform to: {problem.without_a_standard}")
         # The inputs that are drawn from a law.
         self.noisy = self.law_chooser.noisy if any(each.random for each in rules.inputs.values()) else frozenset()
 
@@ -192,6 +192,9 @@ class Bench:
                 comparison.conclude(values)
             if self.conform and rules.own_law and not outcome.fault:
                 outcome.fault = departure(rules, rules.own_law, values)
+            elif self.conform and problem.description and not outcome.fault:
+                miss = problem.description.first_miss(values)
+                outcome.fault = Fault("differs", f"in round {miss.round} {miss.reason}", miss.round) if miss else None
             if record or is_one_run:
                 outcome.values, outcome.moves = values, problem.write(values) if record else None
         outcome.left, outcome.right = scorer.sides

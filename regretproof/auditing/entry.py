@@ -359,7 +359,7 @@ class _Audit:
                 remarks = [*remarks, f"the audit went on, although {setback.message}\n{setback.traceback}".rstrip()]
         return AuditResult(
             self._name,
-            bench.guarantee.claim,
+            bench.problem.written_claim,
             witness,
             bench.conform,
             self._seed,
@@ -374,6 +374,7 @@ class _Audit:
             setbacks,
             tuple(sorted(sandbox.libraries)) if sandbox else (),
             _walkthrough(bench.problem, shown, witness),
+            is_on_the_mean=bool(shown and shown.closeness is not None),
         )
 
 

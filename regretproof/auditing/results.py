@@ -14,6 +14,8 @@ from regretproof.schema.parts import VERSION, SourceSpan
 from regretproof.schema.results import AuditRecord, AuditVerdict
 from regretproof.schema.witnesses import AuditWitness
 
+_NEARLY_ALL = 0.99  # of the bound. A greater share is given in more digits, so that it does not read as a tie
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -43,6 +45,7 @@ class AuditResult:
     setbacks: tuple[Setback, ...] = ()  # errors that sandboxed code met, the first of each kind, in order
     libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
     walkthrough: Walkthrough | None = field(default=None, repr=False)  # of the witness's game, or of a replayed one
+    is_on_the_mean: bool = False  # `games` counts runs, and `closest` is a mean of some
 
     @property
     def verdict(self) -> AuditVerdict:
@@ -62,13 +65,19 @@ class AuditResult:
             return self.notes[0]
         reach = ", ".join(f"{name} up to {size}" for name, size in self.reach.items())
         found = "broke the guarantee or differed from the algorithm" if self.conform else "broke the guarantee"
+        if self.is_on_the_mean:
+            return f"no game {found} on the mean: {self.games:,} runs, with {self.rounds:,} rounds in all ({reach})"
         return f"no game {found}: {self.games:,} tried, with {self.rounds:,} rounds in all ({reach})"
 
     def __str__(self) -> str:
         lines = [f"{self.verdict}: {self.summary}", f"guarantee: {self.guarantee}"]
-        if self.witness is None:
-            lines.append(f"the closest game used {self.closest:.0%} of the bound; a search is not a proof")
-        elif self.witness.description:
+        if self.witness is None and self.games:
+            share = f"{self.closest:.2%}" if _NEARLY_ALL < self.closest < 1 else f"{self.closest:.0%}"
+            mean = ", on the mean of its runs" if self.is_on_the_mean else ""
+            lines.append(f"the closest game used {share} of the bound{mean}; a search is not a proof")
+            if self.curve and not any(self.curve.description in note for note in self.notes):
+                lines.append(f"that game: {self.curve.description}")
+        elif self.witness and self.witness.description:
             lines.append(f"game: {self.witness.description}")
         if self.witness and self.walkthrough:
             lines += table_lines(self.walkthrough.scoresheet.abridged(*TERMINAL))

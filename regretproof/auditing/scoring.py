@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Evaluation, Values
 from regretproof.games.guarantee import Guarantee, Measure
+from regretproof.games.legality import Legality
 from regretproof.games.referee import Block
+from regretproof.games.rules import Rules
 from regretproof.logic.terms import Term, var
 from regretproof.schema.witnesses import Fault
 
@@ -55,8 +59,7 @@ class Scorer:
         """Take a finished game that meets the hypotheses. A shorter one counts only if it meets them too."""
         guarantee, rules = self._guarantee, self._rules
         measure = guarantee.throughout(values)
-        if measure.broken.any():  # that must not depend on how a near-tie in a condition is read
-            other = guarantee.throughout(values, as_computed=True)
+        for other in self._other_readings(values) if measure.broken.any() else ():
             measure = Measure(*[np.where(other.broken, *pair) for pair in zip(measure, other, strict=True)])
         self._measures = [measure]
         suspects = np.flatnonzero(measure.broken) + 1
@@ -72,6 +75,12 @@ class Scorer:
         if np.isnan(measure.left[-1]) and not np.isnan(measure.right[-1]) and self._is_to_blame(values, round):
             reason = "on these predictions, though it has one on those of the theorem's algorithm"
             self.fault = Fault("guarantee", f"after round {round}, {guarantee.sides[0]} has no value {reason}", round)
+
+    def _other_readings(self, values: Values) -> Iterator[Measure]:
+        """A fault must not depend on how a near-tie in a condition is read, nor on a chance too small for a double."""
+        yield self._guarantee.throughout(values, as_computed=True)
+        if (raised := without_underflow(self._rules, values)) is not values:
+            yield self._guarantee.throughout(raised)
 
     def _is_to_blame(self, values: Values, round: int) -> bool:
         """As for a logarithmic loss, when the learner gave the outcome no chance."""
@@ -91,6 +100,14 @@ class Scorer:
         where = "".join(f", with {name} = {value:.6g}" for name, value in zip(self._named, values, strict=True))
         message = f"after round {round}, {small} = {score} against the bound {large} = {bound}"
         self.fault = Fault("guarantee", message + where, round)
+
+
+def without_underflow(rules: Rules, values: Values) -> Values:
+    """With each chance that may have underflowed raised to the greatest that it can have been."""
+    predictions, least = values[rules.prediction], np.finfo(float).smallest_normal
+    if not Legality.of(rules).is_distribution or not (predictions < least).any():
+        return values
+    return values | {rules.prediction: np.maximum(predictions, least)}
 
 
 def told_apart(left: float, right: float) -> tuple[str, str]:

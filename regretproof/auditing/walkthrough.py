@@ -13,6 +13,7 @@ from regretproof.algorithms.checks import Array
 from regretproof.auditing.reference import VISIBLE, Beside, beside
 from regretproof.auditing.roundloss import round_loss
 from regretproof.auditing.scoresheet import GameColumn, Scoresheet, number
+from regretproof.auditing.scoring import without_underflow
 from regretproof.errors import InputError
 from regretproof.games.evaluation import Values
 from regretproof.logic.terms import ONE, Term, num
@@ -56,7 +57,9 @@ class Walkthrough:
         """Whether the reference breaks it too, on the same moves."""
         game = self.reference.game if self.reference else None
         is_about_it = self.fault is not None and self.fault.kind == "guarantee" and not self.is_one_run
-        return game is not None and is_about_it and self.problem.guarantee.is_broken(game)
+        if game is None or not is_about_it:
+            return False
+        return all(map(self.problem.guarantee.is_broken, (game, without_underflow(self.problem.rules, game))))
 
     @cached_property
     def scoresheet(self) -> Scoresheet:

@@ -13,6 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from regretproof.games.reading import read_by
 from regretproof.games.regions import greatest_length
 from regretproof.language.plain.attackline import AttackLine
 from regretproof.language.plain.prooffile import ProofFile
@@ -198,15 +199,9 @@ def _parabolas(proof: ProofFile, line: AttackLine) -> Iterator[_Parabolas]:
 def _only_steers_the_learner(function: str, proof: ProofFile, line: AttackLine) -> bool:
     """Whether the prediction is defined from the function, of which no call is told anything."""
     definitions, prediction = proof.statement.definitions, line.prediction.name
-
-    def read_by(names: set[str], clauses: list[Term]) -> set[str]:
-        for _ in clauses:
-            names = names.union(*[each.free for each in clauses if wide_head(each).name in names])
-        return names
-
-    passed = {name for term in (*line.arguments, *line.shown, *line.told) for name in term.free}
     others = [each for each in definitions if wide_head(each).name != prediction]
-    return function in read_by({prediction}, list(definitions)) - read_by(passed, others)
+    passed = (*line.arguments, *line.shown, *line.told)
+    return function in read_by([line.prediction], definitions) - read_by(passed, others)
 
 
 def _logarithms(proof: ProofFile) -> Iterator[_Logarithms]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from regretproof.logic.terms import BINDERS, Range, Term, num
+from regretproof.prover.kernel.wide.definitions import wide_head
 from regretproof.prover.numeric.clauses import Definitions, offset
 
 Span = tuple[Term, Term]  # the first and the last value of an index
@@ -108,3 +109,11 @@ def lags(terms: Iterable[Term], round: str, definitions: Definitions) -> dict[st
     for term in terms:
         visit(term, {round: 0})
     return found
+
+
+def read_by(terms: Iterable[Term], definitions: Sequence[Term] = ()) -> set[str]:
+    """The names in these terms, and those on which they rest through these definitions."""
+    names = {name for term in terms for name in term.free}
+    for _ in definitions:
+        names = names.union(*[each.free for each in definitions if wide_head(each).name in names])
+    return names

@@ -91,6 +91,7 @@ class Rules(PlayedTheorem):
     def __init__(self, proof: ProofFile, attack: str | None = None, *, is_strict: bool = True) -> None:
         if attack is None and not is_protocol(proof.attack):
             raise InputError(f"{proof.path}: to be played, a theorem needs a line such as `{EXAMPLE}`")
+        self.written_claim = proof.statement.claim  # `claim` has the comparators and the functions that a game picks
         try:
             # Each step makes something concrete that the theorem leaves open, so that an opponent can choose it.
             concrete, line = with_concrete_losses(with_named_comparators(proof), read_attack_line(proof, attack))
@@ -206,6 +207,8 @@ class Rules(PlayedTheorem):
                 )
         if any(each.is_a_set for each in (*self.shown, *self.told)):
             raise InputError(f"a convex set can be given only to the constructor of {line.learner}")
+        for each in (*self.shown, *self.told):
+            self._check_has_every_round(each.written)
         own_lag = offset(line.prediction.args[0])[1]
         for each in self.shown:
             reads = self.lags([each.entry])
@@ -215,6 +218,15 @@ class Rules(PlayedTheorem):
                 raise InputError(
                     f"`predict` cannot be shown {each.written}, which rests on the prediction of that round"
                 )
+
+    def _check_has_every_round(self, passed: Term) -> None:
+        given = self.inputs.get(passed.name)
+        name, shift = offset(passed.indices[0]) if given and given.per_round and passed.indices else ("", 0)
+        if given and name == self.line.round.name and shift:
+            place, condition = (
+                ("first", f"{name} > {-shift}") if shift < 0 else ("last", f"{name} + {shift} <= {self.horizon}")
+            )
+            raise InputError(f"{passed} has no value in the {place} round, so write `{passed} if {condition} else 0`")
 
     def _check_the_learner_is_needed_and_informed(self) -> None:
         line = self.line
@@ -245,11 +257,18 @@ class Rules(PlayedTheorem):
         return self.prediction in self.own_reads
 
     @property
+    def is_randomised(self) -> bool:
+        """Whether the theorem's algorithm tosses coins of its own."""
+        return bool(self.own_law or self._private)
+
+    @property
     def without_a_reference(self) -> str:
         """Why the theorem's own algorithm cannot be played, if it cannot."""
         lost = sorted(self._unevaluated.keys() & {self.prediction, *self.own_reads})
         if lost:
             return f"a game gives no value to {lost[0]}: {self._unevaluated[lost[0]]}"
+        if self._private:
+            return f"{self.prediction} rests on the learner's own random {min(self._private)}"
         if self.own_law:
             return f"the theorem draws {self.prediction} at random"
         return "" if self._expected else f"the theorem does not define {self.prediction}"

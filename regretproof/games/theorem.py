@@ -12,7 +12,8 @@ from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
 from regretproof.games.core_forms import CoreForms, is_about_laws
 from regretproof.games.evaluation import Evaluation, GameTable, Values
-from regretproof.games.reading import Span, lags, spans_of
+from regretproof.games.private_coins import private_names
+from regretproof.games.reading import Span, lags, read_by, spans_of
 from regretproof.language.plain.attackline import AttackLine
 from regretproof.language.plain.prooffile import ProofFile
 from regretproof.logic.statement import Statement
@@ -48,6 +49,11 @@ class PlayedTheorem:
         # A cited fact is about the algorithm, and says nothing of what the opponent may do.
         hypotheses = [part for formula in proof.formulas("assume") for part in conjuncts(formula)]
         definitions, self.claim = proof.formulas("define"), proof.statement.claim
+        self._private = private_names(line, self.claim, hypotheses, definitions)
+        if self._private:
+            hypotheses = [each for each in hypotheses if self._private.isdisjoint(each.free)]
+            unplayed = {*self._private, self.prediction}
+            definitions = tuple(each for each in definitions if wide_head(each).name not in unplayed)
         self.forms = CoreForms(Statement(self.claim, tuple(hypotheses), definitions))
         draws = [quantifiers(each)[1] for each in (*hypotheses, *definitions) if is_draw(each)]
         self.draws = {
@@ -55,10 +61,13 @@ class PlayedTheorem:
         }
         self._own_law = [self._drawn_from(draw) for draw in draws if draw.args[0].name == self.prediction]
         own = [each for each in definitions if wide_head(each).name == self.prediction]
-        self.defines_the_prediction = bool(own)
+        self.defines_the_prediction = bool(own or self._private)
+        self.own_definitions = tuple(own)
+        self.description: tuple[Term, ...] = ()  # hypotheses that take the place of a definition
         passed = {name for term in (*line.arguments, *line.shown) for name in term.free}
-        if not own and self.prediction not in passed and self._is_described(hypotheses):
+        if not self.defines_the_prediction and self.prediction not in passed and self._is_described(hypotheses):
             self.defines_the_prediction = True
+            self.description = tuple(each for each in hypotheses if self.prediction in each.free)
             hypotheses = [each for each in hypotheses if self.prediction not in each.free]
         self.hypotheses = tuple(hypotheses)
         self.definitions = tuple(each for each in definitions if each not in own and not is_draw(each))
@@ -98,9 +107,7 @@ class PlayedTheorem:
 
     def needed(self, names: Iterable[str]) -> list[Term]:
         """The definitions on which these names rest."""
-        reached = set(names)
-        for _ in self.definitions:
-            reached.update(*[each.free for each in self.definitions if wide_head(each).name in reached])
+        reached = read_by(map(var, names), self.definitions)
         return [each for each in self.definitions if wide_head(each).name in reached]
 
     def _clauses(self, definition: Term) -> list[Term]:

@@ -17,6 +17,7 @@ from regretproof.adversaries.campaigns import Campaign
 from regretproof.adversaries.programs import Program, Repertoire
 from regretproof.algorithms.checks import Array
 from regretproof.errors import InputError
+from regretproof.games.descriptions import Description, description_of
 from regretproof.games.evaluation import Values
 from regretproof.games.guarantee import Guarantee
 from regretproof.games.opponents import FixedOpponent, Opponent
@@ -102,9 +103,24 @@ class Problem:
     def claim(self) -> Term:
         return self.rules.claim
 
+    @property
+    def written_claim(self) -> Term:
+        """Before a game has put its own comparators and functions in it."""
+        return self.rules.written_claim if self.claim is self.rules.claim else self.claim
+
     @cached_property
     def guarantee(self) -> Guarantee:
         return Guarantee(self.rules, self.claim, forgetful=self.is_forgetful)
+
+    @cached_property
+    def description(self) -> Description | None:
+        """Of a prediction that the theorem does not compute."""
+        return description_of(self.rules) if self.rules.without_a_reference and not self.has_variants else None
+
+    @property
+    def without_a_standard(self) -> str:
+        """Why `--conform` has nothing to hold a learner to, if it has not."""
+        return "" if self.has_variants or self.rules.own_law or self.description else self.rules.without_a_reference
 
     @cached_property
     def repertoire(self) -> Repertoire:
@@ -125,7 +141,7 @@ class Problem:
     def with_claim(self, claim: Term) -> Problem:
         proof, other = (
             self.rules.proof,
-            self._copy("claim", "guarantee", *(() if self.is_supplied else ("repertoire", "campaign"))),
+            self._copy("claim", "guarantee", "description", *(() if self.is_supplied else ("repertoire", "campaign"))),
         )
         other.rules = Rules(replace(proof, lines=[*proof.lines[:-1], Line("show", claim, proof.lines[-1].number)]))
         return other

@@ -60,6 +60,7 @@ def test_a_line_prints_as_it_was_written(line):
         ("predict(hint[t])", "predict(hint[t], p[t])", "rests on the prediction of that round"),
         ("(hint[t]) -> p[t] in simplex(N); update(", "() -> p[t] in simplex(N); update(hint[t], ", "of the same round"),
         ("p[t] in simplex(N)", "A[t] in [1, N]", "write an interval as"),
+        ("update(z[t])", "update(z[t-1])", "no value in the first round, so write `z[t - 1] if t > 1 else 0`"),
         ("update(z[t])", "update(z[t, 1, 1])", "z has 3 indices"),
     ],
 )

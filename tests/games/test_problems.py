@@ -329,8 +329,66 @@ def test_a_claim_about_every_round_stays_broken_when_the_learner_recovers(claim)
     assert fault(text, built, {"eta": 0.001, "z": [[1, 0], [0, 1]] * 3}) is None
 
 
-def test_a_prediction_that_hypotheses_describe_is_audited_but_has_nothing_to_conform_to():
-    text = HEDGE.replace("define  p[t, j] =", "assume  p[t, j] =")
-    assert fault(text, Backwards, {"eta": 1, "z": [[1, 0]] * 5})[0] == "guarantee"
-    with pytest.raises(InputError, match="nothing to conform to"):
-        fault(text, Weights, {}, conform=True)
+def test_a_prediction_that_hypotheses_describe_must_meet_them_to_conform():
+    text, game = HEDGE.replace("define  p[t, j] =", "assume  p[t, j] ="), {"eta": 1, "z": [[1, 0]] * 5}
+    assert fault(text, Backwards, game)[0] == "guarantee"
+    assert fault(text, Weights, game, conform=True) is None
+    assert fault(text, lambda N, eta: Weights(N, 1.1 * eta), game, conform=True) == ("differs", 2)
+    assert fault(text, Weights, {"eta": 100, "z": [[1, 0.99]] * 20}, conform=True) is None
+
+
+def test_a_minimiser_that_has_no_closed_form_conforms_unless_another_point_does_better():
+    leader = "argmin(eta * sum(dot(z[s], y) for s in 1..t-1) + sum(y[j] * log(y[j]) for j in 1..N) for y in simplex(N))"
+    [formula] = [line for line in HEDGE.splitlines() if "define  p[t, j]" in line]
+    text = HEDGE.replace(formula, f"  define  p[t] = {leader}   for t in 1..n")
+    game = {"eta": 0.5, "z": [[1, 0, 0.5], [0, 1, 0], [1, 0, 0]] * 3}
+    assert fault(text, Weights, game, conform=True) is None
+    assert fault(text, lambda N, eta: Weights(N, 2 * eta), game, conform=True) == ("differs", 2)
+
+
+def test_a_chance_too_small_for_a_double_accuses_nobody():
+    paying = "sum(-log(sum(p[t, j] * exp(-eta * z[t, j]) for j in 1..N)) / eta for t in 1..n)"
+    text = HEDGE.replace("sum(dot(p[t], z[t]) for t in 1..n)", paying).replace(" + n * eta / 8", "")
+    game = {"eta": 400, "z": [[0, 1]] * 2 + [[1, 0]] * 3}  # the second expert's chance is 0 in round 3
+    assert fault(text, Weights, game) is None
+    assert fault(text, Backwards, game)[0] == "guarantee"
+
+
+def test_the_guarantee_is_reported_as_it_was_written():
+    text = DESCENT.replace("define  R = ", "show ").replace("\n  show    R", "")
+    assert "for u in K" in str(audit(from_text(text, "test.proof"), Weights).guarantee)
+
+
+PERTURBED = """theorem perturbed
+  attack  Leader(N, eps): predict() -> A[t] in 1..N; update(z[t])   for t in 1..n
+  integers N, n, A
+  assume  N >= 2,  n >= 1,  eps > 0
+  assume  0 <= z[t, j] <= 1   for t in 1..n for j in 1..N
+  assume  independent(U[j] for j in 1..N)
+  assume  Pr(U[j] <= s) = max(0, min(1, eps * s))   for j in 1..N for s in reals
+  define  A[t] = argmin(sum(z[s, j] for s in 1..t-1) + U[j] for j in 1..N)   for t in 1..n
+  show    E(sum(z[t, A[t]] for t in 1..n)) - min(sum(z[t, j] for t in 1..n) for j in 1..N) <= 2 / eps + eps * N * n
+"""
+
+
+class Unperturbed(Weights):
+    def predict(self):
+        return self.totals.argmin()
+
+
+def test_noise_that_no_call_is_passed_is_the_learners_own():
+    problem = from_text(PERTURBED, "test.proof")
+    assert "U" not in problem.rules.inputs
+    assert audit(problem, Unperturbed).witness.mean
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("Leader(N, eps)", "Leader(N, U)", "test.proof:7: the opponent cannot choose a law that meets Pr"),
+        (",  eps > 0", "", "uses U, which no call is shown"),  # without the law, nothing would limit eps
+    ],
+)
+def test_a_law_that_a_game_cannot_have_is_refused(old, new, reason):
+    with pytest.raises(InputError, match=reason):
+        audit(from_text(PERTURBED.replace(old, new), "test.proof"), Unperturbed)

@@ -11,12 +11,11 @@ from functools import reduce
 import numpy as np
 
 from regretproof.adversaries.general.domains import Domain, Form
-from regretproof.adversaries.general.laws import mean_demands, moment_hypotheses, sure_demands
+from regretproof.adversaries.general.laws import mean_demands, moment_hypotheses, sure_demands, unplayable_law
 from regretproof.adversaries.general.parameters import last_true
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.chance.two_points import Laws, TwoPoints, evaluation_with, table_of
 from regretproof.auditing.chance.unfolding import MEAN, Addend, Unfolder, is_affine, renamed, unfolded_core
-from regretproof.errors import InputError
 from regretproof.games.core_forms import loosened, power_of_two
 from regretproof.games.evaluation import Values
 from regretproof.games.rules import Rules, UnmetHypothesis
@@ -75,7 +74,7 @@ class LawChooser:
         """In the tables of the laws, and the names that it needs. Where it reads the play, each run must meet it."""
         for part in subterms(hypothesis):
             if part.op.endswith("-given") and not self._comes_after(part.args[0], part.args[1]):
-                raise InputError(f"the opponent cannot choose a law that meets {hypothesis}")
+                raise unplayable_law(self._rules, hypothesis)
         core, unfolder = unfolded_core(self._rules, hypothesis, self.noisy, variances=True)
 
         def exact(term: Term) -> Term:
@@ -113,7 +112,7 @@ class LawChooser:
                 heads, tails = (renamed(body, name, table_of(name, side)) for side in ("heads", "tails"))
                 body = chance * heads + (ONE - chance) * tails
             else:
-                raise InputError(f"the opponent cannot choose a law that meets {hypothesis}")
+                raise unplayable_law(self._rules, hypothesis)
         return summand._replace(body=body)
 
     @quiet

@@ -154,7 +154,7 @@ class Runner:
         floors = np.minimum(self._scorer.floors(game.values, game.laws) - allowance, 0) * _FLOOR_MARGIN - allowance
         rules = self._bench.problem.rules
         has_noise = any((law.tails != law.heads).any() for law in game.laws.values())
-        is_free_of_chance = rules.in_expectation and not (has_noise or rules.draws or rules.own_law)
+        is_free_of_chance = rules.in_expectation and not (has_noise or rules.draws or rules.is_randomised)
         return Runs(game, floors, allowance, work_of(first.sizes, game.values[rules.horizon]), is_free_of_chance)
 
     def score(self, runs: Runs, outcome: GameOutcome) -> None:
