@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from regretproof.errors import InputError
-from regretproof.grading.decisionlog import DecisionLog
-from regretproof.grading.rulings import Rulings
 from regretproof.grading.store import Store
 
 ASSIGNMENT = "assignment.toml"  # the marker of what a change to that file brought
@@ -46,25 +43,3 @@ def last_to_undo(store: Store, marker: str) -> Act | None:
         marker,
     )
     return Act(*rows[0]) if rows else None
-
-
-def undo(act: Act, store: Store, log: DecisionLog, rulings: Rulings) -> list[str]:
-    """Say again what stood before the act, and return the students whose marks somebody has changed since.
-
-    Those marks stay. Call this within a transaction, once `log` and `rulings` have caught up.
-    """
-    number = begin(store, act.marker, f"undid: {act.summary}", act.student, act.question, undoes=act.number)
-    for place, ruling in enumerate(rulings.all):
-        if ruling.act == act.number and rulings.on(ruling.topic) == ruling.value:
-            earlier = [each.value for each in rulings.all[:place] if each.topic == ruling.topic]
-            rulings.record(ruling.topic, earlier[-1] if earlier else None, number)
-    kept = []
-    for latest in list(log.last_words()):
-        history = log.said_of(latest.subject)
-        if own := next((each for each in history if each.act == act.number), None):
-            before = [each for each in history if each.number < own.number]
-            if latest == own:
-                log.record(before[-1] if before else replace(own.withdrawn(), comment=""), number)
-            else:
-                kept.append(latest.subject.student)
-    return kept

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from regretproof.errors import InputError
 from regretproof.grading import scores
@@ -23,6 +24,14 @@ from regretproof.grading.store import Store
 STORE = "outcomes.sqlite"
 
 Progress = Callable[[str, int, int], None]  # the stage, how many students are done, and how many there are
+
+
+class CourseState(NamedTuple):
+    """How many of each there have been. While none grows, no mark changes."""
+
+    decisions: int
+    rulings: int
+    runs: int
 
 
 @dataclass
@@ -51,6 +60,9 @@ class Course:
                 "the decisions in the folder are kept"
             )
         return cls(folder, store, *originals.reopen(), unconfined)
+
+    def state(self) -> CourseState:
+        return CourseState(len(self.log.all), len(self.rulings.all), Originals(self.folder, self.store).runs())
 
     def answers(self, submission: Submission) -> tuple[dict[str, Candidates], dict[str, str]]:
         """The candidates for each question, and the fate of each file."""

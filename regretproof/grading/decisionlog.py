@@ -54,18 +54,20 @@ class DecisionLog:
     def __init__(self, assignment: Assignment, store: Store) -> None:
         self._assignment, self._store = assignment, store
         self._histories: defaultdict[tuple[str, str], list[Decision]] = defaultdict(list)  # by student and question
-        self.last_number = 0
+        self.all: list[Decision] = []  # the oldest first
         self.catch_up()
 
-    def catch_up(self) -> list[Decision]:
-        """Read and return the decisions that are new."""
+    @property
+    def last_number(self) -> int:
+        return self.all[-1].number if self.all else 0
+
+    def catch_up(self) -> None:
         statement = f"SELECT {_COLUMNS}, number, time FROM decisions WHERE number > ? ORDER BY number"
         with self._store.explained():
             new = [_decision(row) for row in self._store.run(statement, self.last_number)]
         for decision in new:
             self._histories[decision.subject[:2]].append(decision)
-            self.last_number = decision.number
-        return new
+        self.all += new
 
     def record(self, decision: Decision, act: int | None = None) -> None:
         terms = decision.points, decision.out_of, decision.comment, decision.action

@@ -120,6 +120,11 @@ class Decisions:
         self._waiting[subject] = textwrap.shorten(remark, MAX_REMARK, placeholder=" ..."), mark.points
         return mark
 
+    def draft_comment(self, student: str, question: str, fingerprint: str) -> str:
+        """What the staff typed into the entry of an answer that they have not decided."""
+        entry = self._listed[student, question].get(fingerprint)
+        return entry.get("comment", str, "") if entry else ""
+
     def penalty(self, student: str) -> Decision | None:
         decision = self._log.penalty(student)
         return self._choose([decision] if decision else [])

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple, replace
 
 from regretproof.grading import acts
 from regretproof.grading.assignment import Assignment
-from regretproof.grading.decisionlog import Decision, DecisionLog
+from regretproof.grading.decisionlog import Decision, DecisionLog, DecisionSubject
 from regretproof.grading.rubrics import RubricItem, repriced
 from regretproof.grading.rulings import Rulings, Topic
 from regretproof.grading.store import Store
@@ -17,11 +17,11 @@ def users(log: DecisionLog, question: str, item: str) -> list[Decision]:
     return [each for each in _in_force(log, question) if any(own.id == item for own in each.rubric)]
 
 
-def reprice(log: DecisionLog, question: str, items: Mapping[str, RubricItem], act: int) -> None:
+def reprice(log: DecisionLog, question: str, items: Mapping[str, RubricItem], act: int, done: Collection[DecisionSubject] = ()) -> None:
     """Decide again each answer that uses an older form of these items."""
     for decision in list(_in_force(log, question)):
         rubric = tuple(items.get(each.id, each) for each in decision.rubric)
-        if rubric != decision.rubric:
+        if rubric != decision.rubric and decision.subject not in done:
             points = repriced(decision.points, decision.out_of, decision.rubric, rubric)
             log.record(replace(decision, points=points, rubric=rubric), act)
 

@@ -1,0 +1,137 @@
+"""What a marker can do. Each is one act in the store. Call them while the desk is being written."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from regretproof.errors import InputError
+from regretproof.grading import acts, repricing, undoing
+from regretproof.grading.decisionlog import Decision, DecisionSubject
+from regretproof.grading.reassignment import Reassignment
+from regretproof.grading.rubrics import RubricItem, points_left, repriced
+from regretproof.grading.rulings import Topic
+from regretproof.reports.page import count
+from regretproof.web.desk import Case, Desk
+
+_ID_BYTES = 4
+
+
+@dataclass(frozen=True)
+class Marking:
+    """What stands in the form."""
+
+    points: float | None
+    comment: str
+    shows_finding: bool | None
+
+
+class Marker:
+    def __init__(self, desk: Desk, name: str) -> None:
+        self._desk, self._name = desk, name
+        self._log, self._rulings = desk.course.log, desk.course.rulings
+
+    def decide(self, case: Case, marking: Marking, others: Sequence[Case] = (), *, confirms: bool = False) -> None:
+        """Give this mark to the answer and the others. A final mark that is left as it is needs `confirms`."""
+        if marking.points is None:
+            raise InputError("No mark is proposed. Type the points, apply a rubric item, or press F for full marks.")
+        changed = [each for each in (case, *others) if confirms or _is_changed(each, marking, applied_items(case))]
+        if changed:
+            whom = f", for {count(len(changed), 'answer')}" if others else ""
+            act = self._begin(f"{marking.points:g} of {case.question.points:g} on {case.question.id}{whom}", case)
+            for each in changed:
+                self._record(each, marking, applied_items(case), act)
+
+    def toggle(self, case: Case, marking: Marking, name: str) -> None:
+        item = self._item(case, name)
+        self._toggle(case, marking, item, self._begin(f"a rubric item on {case.question.id}", case))
+
+    def add_item(self, case: Case, marking: Marking, deduct: float, comment: str) -> None:
+        """It is applied to this answer too."""
+        item, act = RubricItem(secrets.token_hex(_ID_BYTES), deduct, comment), self._begin("a new rubric item", case)
+        self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
+        self._toggle(case, marking, item, act)
+
+    def change_item(self, case: Case, item: RubricItem) -> None:
+        if item != self._item(case, item.id):
+            act = self._begin("a change to a rubric item", case)
+            self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
+            repricing.reprice(self._log, case.question.id, {item.id: item}, act)
+
+    def remove_item(self, case: Case, name: str) -> None:
+        self._item(case, name)
+        if users := repricing.users(self._log, case.question.id, name):
+            raise InputError(f"The item is used in {count(len(users), 'mark')}. To forgive it, change it to 0 points off.")
+        self._rulings.record(Topic("rubric item", case.question.id, name), None, self._begin("a removed item", case))
+
+    def take_back(self, case: Case) -> None:
+        if case.mark.decision or case.mark.outdated:
+            self._withdraw(case, self._begin(f"a decision taken back on {case.question.id}", case))
+
+    def grant(self, case: Case, key: str) -> None:
+        step = next((step for step in case.own.outcome.steps if key and step.key == key), None)
+        if step is None:
+            raise acts.ClashError("The answer no longer waits on that step.")
+        topic = Topic("grant", case.question.id, key)
+        self._rulings.record(topic, step.reading, self._begin(f"a step called fine on {case.question.id}", case))
+
+    def revoke(self, case: Case, key: str) -> None:
+        self._rulings.record(Topic("grant", case.question.id, key), None, self._begin("a step doubted again", case))
+
+    def reassign(self, case: Case, places: Mapping[str, Reassignment | None]) -> None:
+        """For some of this student's questions. A decision was about the text as it was cut before, so it ends."""
+        act = self._begin("a reassignment", case)
+        for question, place in places.items():
+            self._rulings.record(Topic("reassignment", question, case.student), place, act)
+            self._withdraw(self._desk.cases[case.student, question], act)
+
+    def undo(self) -> tuple[acts.Act, int]:
+        """The act that was undone, and how many of its parts stay because somebody has changed them since."""
+        if (act := acts.last_to_undo(self._desk.store, self._name)) is None:
+            raise InputError("There is nothing of yours to undo.")
+        return act, undoing.undo(act, self._desk.course)
+
+    def _begin(self, summary: str, case: Case) -> int:
+        return acts.begin(self._desk.store, self._name, summary, case.student, case.question.id)
+
+    def _item(self, case: Case, name: str) -> RubricItem:
+        items = (*self._rulings.rubric(case.question.id), *applied_items(case))
+        if (item := next((each for each in items if each.id == name), None)) is None:
+            raise acts.ClashError("That rubric item has been removed.")
+        return item
+
+    def _toggle(self, case: Case, marking: Marking, item: RubricItem, act: int) -> None:
+        before, worth = applied_items(case), case.question.points
+        after = tuple(each for each in before if each.id != item.id)
+        after += () if len(after) < len(before) else (item,)
+        points = points_left(worth, after)
+        if before and marking.points is not None:
+            points = repriced(marking.points, worth, before, after)
+        if not after and points == worth:  # a key pressed twice must not give full marks
+            self._withdraw(case, act, marking.comment)
+        else:
+            self._record(case, replace(marking, points=points), after, act)
+
+    def _record(self, case: Case, marking: Marking, items: tuple[RubricItem, ...], act: int) -> None:
+        own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
+        subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
+        action = "accepted" if points == own.points and not own.is_blank and not items else "decided"
+        decision = Decision(subject, points, case.question.points, marking.comment, action, items, marking.shows_finding)
+        self._log.record(decision, act)
+
+    def _withdraw(self, case: Case, act: int, comment: str | None = None) -> None:
+        for decision in self._log.find(case.submission, case.question.id, case.own.fingerprint):
+            withdrawal = decision.withdrawn()
+            self._log.record(withdrawal if comment is None else replace(withdrawal, comment=comment), act)
+
+
+def applied_items(case: Case) -> tuple[RubricItem, ...]:
+    decision = case.mark.decision or case.mark.outdated
+    return decision.rubric if decision else ()
+
+
+def _is_changed(case: Case, marking: Marking, items: tuple[RubricItem, ...]) -> bool:
+    mark = case.mark
+    said = (mark.decision.comment, mark.decision.shows_finding, mark.decision.rubric) if mark.decision else ("", None, ())
+    return mark.provisional or (mark.points, *said) != (marking.points, marking.comment, marking.shows_finding, items)

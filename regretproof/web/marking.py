@@ -1,0 +1,122 @@
+"""The forms of an answer's screen. Each says what the marker saw, and is refused if that has changed since."""
+
+from __future__ import annotations
+
+from flask import Blueprint, abort, request, url_for
+from werkzeug.wrappers import Response
+
+from regretproof.errors import InputError
+from regretproof.grading.acts import ClashError
+from regretproof.grading.rosters import number as read_number
+from regretproof.grading.rubrics import RubricItem
+from regretproof.reports.page import count
+from regretproof.web.actions import Marker, Marking
+from regretproof.web.context import Links, see, workplace
+from regretproof.web.desk import Case
+from regretproof.web.queues import SPOT_CHECK, Queue
+
+MAX_COMMENT = 5_000  # characters
+
+routes = Blueprint("marking", __name__)
+
+
+@routes.post("/answer/<int:number>/<question>")
+def act(number: int, question: str) -> Response:
+    place = workplace()
+    with place.writing() as marker:
+        case, queue = place.case(number, question), place.queue()
+        _check_seen(case, request.form.get("seen", ""))
+        moves_on = _carry_out(marker, case, queue)
+    with place.reading() as desk:
+        queue, links = place.queue(), Links(desk)
+        if not moves_on:
+            return see(links.case(case, queue))
+        if following := place.queues.following(case, queue):
+            return see(links.case(following, queue))
+        return see(url_for("finishing.show" if queue.is_work else "summaries.overview"))
+
+
+@routes.post("/undo")
+def undo() -> Response:
+    place = workplace()
+    with place.writing() as marker:
+        done, changed_since = marker.undo()
+    stays = f" Somebody else has since changed {count(changed_since, 'part')} of it, and that stays."
+    place.tell(f"Undone: {done.summary}.{stays if changed_since else ''}")
+    with place.reading() as desk:
+        case = desk.cases.get((done.student, done.question))
+        return see(Links(desk).case(case, place.queue()) if case else url_for("summaries.overview"))
+
+
+def _carry_out(marker: Marker, case: Case, queue: Queue) -> bool:
+    """Whether the marker is then done with this answer."""
+    verb, _, name = request.form.get("do", "").partition(":")
+    match verb:
+        case "accept":
+            marker.decide(case, _marking(case), confirms=queue.key == SPOT_CHECK and case.mark.decision is None)
+        case "full":
+            marker.decide(case, Marking(case.question.points, _comment("comment"), None))
+        case "group":
+            others = _group(case)
+            marker.decide(case, _marking(case), others)
+            workplace().tell(f"The same mark went to {count(len(others), 'other answer')}.")
+        case "toggle":
+            marker.toggle(case, _marking(case), name)
+        case "add-item":
+            item = _item(case, "new")
+            marker.add_item(case, _marking(case), item.deduct, item.comment)
+        case "change-item":
+            marker.change_item(case, _item(case, name))
+        case "remove-item":
+            marker.remove_item(case, name)
+        case "take-back":
+            marker.take_back(case)
+        case "grant":
+            marker.grant(case, name)
+        case "revoke":
+            marker.revoke(case, name)
+        case _:
+            abort(400)
+    return verb in ("accept", "full", "group")
+
+
+def _check_seen(case: Case, stamp: str) -> None:
+    if stamp == case.stamp:
+        return
+    if stamp.partition("-")[0] == str(case.last_decision):
+        raise ClashError("Not saved: this answer has been judged again since you opened it. Look at it once more.")
+    now = f"it now has {case.mark.points:g} points" if case.mark.decision else "it waits again"
+    raise ClashError(f"Not saved: somebody else has marked this answer since you opened it, and {now}.")
+
+
+def _group(case: Case) -> list[Case]:
+    """Those of the group that the marker was shown, and that nobody has touched since."""
+    place, shown = workplace(), set(request.form.getlist("alike"))
+    return [each for each in place.queues.group(case) if f"{place.desk.numbers[each.student]}-{each.stamp}" in shown]
+
+
+def _marking(case: Case) -> Marking:
+    typed, shows = request.form.get("points", "").strip(), request.form.get("finding", "")
+    points = _points(typed, case, "The points") if typed else None
+    return Marking(points, _comment("comment"), {"shown": True, "withheld": False}.get(shows))
+
+
+def _item(case: Case, name: str) -> RubricItem:
+    typed, text = request.form.get(f"deduct:{name}", "").strip().lstrip("-−"), _comment(f"text:{name}")
+    if not text:
+        raise InputError("A rubric item needs a comment, which tells the student what was wrong.")
+    return RubricItem(name, _points(typed, case, "The points off"), text)
+
+
+def _points(typed: str, case: Case, what: str) -> float:
+    points = read_number(f"0{typed}" if typed.startswith((".", ",")) else typed)
+    if points is None or points > case.question.points:
+        raise InputError(f"{what} must be a number from 0 to {case.question.points:g}, not “{typed}”.")
+    return round(points, 4)
+
+
+def _comment(field: str) -> str:
+    text = "\n".join(request.form.get(field, "").splitlines()).strip()
+    if len(text) > MAX_COMMENT:
+        raise InputError(f"A comment may have at most {MAX_COMMENT:,} characters.")
+    return text

@@ -1,0 +1,123 @@
+"""The lists of answers that a marker walks through. All follow one order: by question, and like answers together."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from regretproof.grading.outcome import REVIEW
+from regretproof.grading.scores import Mark
+from regretproof.reports.overview import Overview, StudentRow
+from regretproof.web.desk import Case, CaseId, Desk
+
+WAITING, SPOT_CHECK = "waiting", "spot-check"
+SPOT_SHARE, SPOT_LEAST, SPOT_MOST = 0.05, 2, 10  # of one question's final full marks
+
+
+@dataclass(frozen=True)
+class Queue:
+    key: str  # stands in the address
+    title: str
+    cases: list[Case]
+    is_work: bool = False  # Enter skips the answers that are done
+
+
+def _likeness(mark: Mark) -> Hashable:
+    """Equal for answers that one decision can cover: the same faults and doubts, and the same proposal."""
+    outcome = mark.outcome
+    readings = tuple(step.reading for step in outcome.steps if step.status == "read")
+    if outcome.waits_on or readings or outcome.finding not in (*REVIEW, "correct"):
+        return outcome.label, outcome.doubt, mark.points, frozenset(outcome.waits_on), readings
+    return mark.fingerprint
+
+
+class Queues:
+    """Call these while the desk is being read."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._layout = desk, -1
+        self._overview: tuple[int, Overview] | None = None
+
+    def named(self, key: str) -> Queue:
+        desk = self._arranged()
+        kind, _, rest = key.partition(":")
+        if key == SPOT_CHECK:
+            return Queue(key, "Spot check", self._in_order(self._sample), is_work=True)
+        if kind == "student" and rest.isdecimal() and int(rest) in desk.submissions:
+            student = desk.submissions[int(rest)].student
+            return Queue(key, "One student", self._in_order([name for name in desk.cases if name[0] == student]))
+        if key != WAITING and (tally := self.overview().tally(key)):
+            return Queue(key, tally.title, self._in_order(tally.answers))
+        cases = [each for each in map(desk.cases.__getitem__, self._places) if each.own.provisional or each.mark.outdated]
+        return Queue(WAITING, "To mark", cases, is_work=True)
+
+    def overview(self) -> Overview:
+        desk = self._desk
+        if self._overview is None or self._overview[0] != desk.version:
+            rows = [StudentRow(*desk.grade(each)) for each in desk.course.download.submissions]
+            self._overview = desk.version, Overview(desk.course.assignment, rows)
+        return self._overview[1]
+
+    def group(self, case: Case) -> list[Case]:
+        """The other answers that are like this one, and still wait."""
+        desk = self._arranged()
+        alike = (desk.cases[name] for name in self._groups.get((case.question.id, _likeness(case.own)), ()))
+        return [each for each in alike if each.id != case.id and each.mark.provisional and each.id not in desk.stale]
+
+    def waiting_on(self, question: str, step: str) -> list[Case]:
+        desk = self._arranged()
+        return [each for name in self._waiting_on.get((question, step), ()) if (each := desk.cases[name]).mark.provisional]
+
+    def is_open(self, case: Case, queue: Queue) -> bool:
+        """Whether it still needs a look."""
+        if queue.key == SPOT_CHECK:
+            return case.mark.decision is None
+        return case.mark.provisional and case.id not in self._desk.stale
+
+    def beside(self, case: Case, queue: Queue) -> tuple[list[Case], list[Case]]:
+        """The queue before this answer, and after it. The answer itself may have left the queue."""
+        self._arranged()
+        place = self._places[case.id]
+        before = [each for each in queue.cases if self._places[each.id] < place]
+        return before, [each for each in queue.cases[len(before) :] if each.id != case.id]
+
+    def following(self, case: Case, queue: Queue) -> Case | None:
+        before, after = self.beside(case, queue)
+        if not queue.is_work:
+            return after[0] if after else None
+        return next((each for each in (*after, *before) if self.is_open(each, queue)), None)
+
+    def _in_order(self, names: list[CaseId]) -> list[Case]:
+        return [self._desk.cases[name] for name in sorted(names, key=self._places.__getitem__)]
+
+    def _arranged(self) -> Desk:
+        """The order rests on the grader's own marks, so that no decision moves an answer."""
+        desk = self._desk
+        if self._layout == desk.layout:
+            return desk
+        self._layout = desk.layout
+        self._groups: defaultdict[tuple[str, Hashable], list[CaseId]] = defaultdict(list)
+        self._waiting_on: defaultdict[tuple[str, str], list[CaseId]] = defaultdict(list)
+        self._sample: list[CaseId] = []
+        order: list[CaseId] = []
+        for question in desk.course.assignment.questions:
+            cases = [desk.cases[each.student, question.id] for each in desk.submissions.values()]
+            for case in cases:
+                self._groups[question.id, _likeness(case.own)].append(case.id)
+                for step in case.own.outcome.waits_on:
+                    self._waiting_on[question.id, step].append(case.id)
+            groups = [names for (name, _), names in self._groups.items() if name == question.id]
+            order += [name for names in sorted(groups, key=len, reverse=True) for name in names]
+            self._sample += self._drawn([each for each in cases if _is_unseen_full_mark(each.own)])
+        self._places = {name: place for place, name in enumerate(order)}
+        return desk
+
+    def _drawn(self, cases: list[Case]) -> list[CaseId]:
+        size = min(max(math.ceil(SPOT_SHARE * len(cases)), SPOT_LEAST), SPOT_MOST)
+        return sorted((each.id for each in cases), key=lambda name: self._desk.drawn(*name))[:size]
+
+
+def _is_unseen_full_mark(mark: Mark) -> bool:
+    return not mark.provisional and mark.outcome.finding == "correct" and mark.points == mark.question.points

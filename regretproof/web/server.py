@@ -1,0 +1,39 @@
+"""The app on a port of this machine."""
+
+from __future__ import annotations
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from waitress.server import create_server
+
+from regretproof.errors import InputError
+from regretproof.web.app import MAX_REQUEST_BYTES, create_app
+from regretproof.web.desk import Desk
+from regretproof.web.guard import LOOPBACK, Guard
+
+THREADS = 8  # pages of a PDF are drawn while the next answer is asked for
+
+
+class Serving(NamedTuple):
+    address: str  # with its key
+    server: Any  # `run` serves until Ctrl-C
+
+
+@contextmanager
+def listening(folder: Path, port: int, unconfined: bool = False) -> Iterator[Serving]:
+    """With port 0, a free one is taken."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port") from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+    with listener, closing(Desk(folder, unconfined)) as desk:
+        guard = Guard(create_app(desk), listener.getsockname()[1])
+        limits = {"threads": THREADS, "max_request_body_size": MAX_REQUEST_BYTES}
+        with closing(create_server(guard, sockets=[listener], ident="regretproof", **limits)) as server:
+            yield Serving(guard.address, server)
