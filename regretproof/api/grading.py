@@ -110,6 +110,7 @@ def _keep(course: Course, roster: Path | None, column: str | None) -> None:
     originals = Originals(course.folder, course.store)
     inventory = originals.copy(course.assignment, course.solutions, course.download)
     with course.store.transaction():
+        course.number_students()
         course.marks.clear()
         for submission in course.download.submissions:
             course.keep_marks(submission, course.assignment.questions)

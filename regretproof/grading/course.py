@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import random
+import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -118,6 +120,13 @@ class Course:
             if key not in store:
                 tried.add(key)
             yield key, job
+
+    def number_students(self) -> None:
+        """A number stands for a student in the browser. It is drawn at random, and never changes."""
+        numbered = self.store.fact("numbered") or []
+        new = list({each.student for each in self.download.submissions}.difference(numbered))
+        self.store.set_fact("numbered", numbered + random.sample(new, len(new)))
+        self.store.set_fact("salt", self.store.fact("salt") or secrets.token_hex())  # for the spot check
 
     def keep_marks(self, submission: Submission, questions: Sequence[Question]) -> None:
         """Once these answers are judged."""

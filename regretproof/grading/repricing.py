@@ -17,7 +17,9 @@ def users(log: DecisionLog, question: str, item: str) -> list[Decision]:
     return [each for each in _in_force(log, question) if any(own.id == item for own in each.rubric)]
 
 
-def reprice(log: DecisionLog, question: str, items: Mapping[str, RubricItem], act: int, done: Collection[DecisionSubject] = ()) -> None:
+def reprice(
+    log: DecisionLog, question: str, items: Mapping[str, RubricItem], act: int, done: Collection[DecisionSubject] = ()
+) -> None:
     """Decide again each answer that uses an older form of these items."""
     for decision in list(_in_force(log, question)):
         rubric = tuple(items.get(each.id, each) for each in decision.rubric)

@@ -62,7 +62,9 @@ class Marker:
     def remove_item(self, case: Case, name: str) -> None:
         self._item(case, name)
         if users := repricing.users(self._log, case.question.id, name):
-            raise InputError(f"The item is used in {count(len(users), 'mark')}. To forgive it, change it to 0 points off.")
+            raise InputError(
+                f"The item is used in {count(len(users), 'mark')}. To forgive it, change it to 0 points off."
+            )
         self._rulings.record(Topic("rubric item", case.question.id, name), None, self._begin("a removed item", case))
 
     def take_back(self, case: Case) -> None:
@@ -117,7 +119,9 @@ class Marker:
         own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
         subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
         action = "accepted" if points == own.points and not own.is_blank and not items else "decided"
-        decision = Decision(subject, points, case.question.points, marking.comment, action, items, marking.shows_finding)
+        decision = Decision(
+            subject, points, case.question.points, marking.comment, action, items, marking.shows_finding
+        )
         self._log.record(decision, act)
 
     def _withdraw(self, case: Case, act: int, comment: str | None = None) -> None:
@@ -133,5 +137,7 @@ def applied_items(case: Case) -> tuple[RubricItem, ...]:
 
 def _is_changed(case: Case, marking: Marking, items: tuple[RubricItem, ...]) -> bool:
     mark = case.mark
-    said = (mark.decision.comment, mark.decision.shows_finding, mark.decision.rubric) if mark.decision else ("", None, ())
+    said = (
+        (mark.decision.comment, mark.decision.shows_finding, mark.decision.rubric) if mark.decision else ("", None, ())
+    )
     return mark.provisional or (mark.points, *said) != (marking.points, marking.comment, marking.shows_finding, items)

@@ -58,8 +58,8 @@ class Background:
 
     def _work(self) -> None:
         with local_pool() as self._pool:  # its workers stay warm from one job to the next
-            while job := self._jobs.get():
-                self.fault = ""
+            while True:
+                job, self.fault = self._jobs.get(), ""
                 try:
                     with closing(Store(self._folder / STORE)) as store:
                         job(Course.reopened(self._folder, store, self._unconfined))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,6 +59,7 @@ class Desk:
         self.folder, self.unconfined, self.store = folder, unconfined, Store(folder / STORE)
         self._lock = threading.RLock()
         self._runs, self._revision, self._file_state = -1, 0, (0, -1)
+        self._decisions_seen = 0
         self.version = 0  # grows with every change
         self.layout = 0  # grows whenever the grader's own marks change
         self.cases: dict[CaseId, Case] = {}
@@ -138,13 +138,11 @@ class Desk:
         self.decisions, self._file_state = Decisions(self.course), (0, -1)
         self.cases, self.stale, self._revision = {}, set[CaseId](), 0
         self._decisions_seen = len(self.course.log.all)
-        if not (salt := self.store.fact("salt")):
-            self.store.set_fact("salt", salt := secrets.token_hex())
-        self._salt = salt
-        # A student's number stands in every address, and is their name while names are hidden.
-        shuffled = sorted(self.course.download.submissions, key=lambda each: self.drawn(each.student))
-        self.submissions = dict(enumerate(shuffled, 1))
-        self.numbers = {each.student: number for number, each in self.submissions.items()}
+        self._salt: str = self.store.fact("salt")
+        numbers = {student: number for number, student in enumerate(self.store.fact("numbered"), 1)}
+        by_number = sorted(self.course.download.submissions, key=lambda each: numbers[each.student])
+        self.submissions = {numbers[each.student]: each for each in by_number}
+        self.numbers = {each.student: numbers[each.student] for each in by_number}
 
     def drawn(self, *names: str) -> bytes:
         """A random key to sort by, which is the same for as long as the folder lasts."""

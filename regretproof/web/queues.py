@@ -50,7 +50,9 @@ class Queues:
             return Queue(key, "One student", self._in_order([name for name in desk.cases if name[0] == student]))
         if key != WAITING and (tally := self.overview().tally(key)):
             return Queue(key, tally.title, self._in_order(tally.answers))
-        cases = [each for each in map(desk.cases.__getitem__, self._places) if each.own.provisional or each.mark.outdated]
+        cases = [
+            each for each in map(desk.cases.__getitem__, self._places) if each.own.provisional or each.mark.outdated
+        ]
         return Queue(WAITING, "To mark", cases, is_work=True)
 
     def overview(self) -> Overview:
@@ -68,7 +70,9 @@ class Queues:
 
     def waiting_on(self, question: str, step: str) -> list[Case]:
         desk = self._arranged()
-        return [each for name in self._waiting_on.get((question, step), ()) if (each := desk.cases[name]).mark.provisional]
+        return [
+            each for name in self._waiting_on.get((question, step), ()) if (each := desk.cases[name]).mark.provisional
+        ]
 
     def is_open(self, case: Case, queue: Queue) -> bool:
         """Whether it still needs a look."""

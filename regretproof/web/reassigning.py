@@ -17,6 +17,7 @@ from regretproof.grading.questions import Learner
 from regretproof.grading.reassignment import (
     LineRanges,
     Reassignment,
+    as_ranges,
     line_numbers,
     read_ranges,
     written_ranges,
@@ -53,7 +54,8 @@ def show(number: int, question: str) -> str:
     place = workplace()
     with place.reading() as desk:
         case = place.case(number, question)
-        places, files = _places(desk, case), _files(desk, case)
+        files = _files(desk, case)
+        places = _places(desk, case, files)
         owners: dict[tuple[str, int], list[str]] = {}
         for each in places:
             for line in line_numbers(each.lines):
@@ -71,11 +73,13 @@ def save(number: int, question: str) -> Response:
         if request.form.get("seen") != _stamp(desk, case):
             raise ClashError("Not saved: this student's marks have changed since you opened this page.")
         files, changes = _files(desk, case), dict[str, Reassignment | None]()
-        for now in _places(desk, case):
+        for now in _places(desk, case, files):
             choice = request.form.get(f"file:{now.question.id}", AS_FOUND)
             if choice == AS_FOUND:
                 changes |= {now.question.id: None} if now.is_reassigned else {}
-            elif (chosen := _chosen(now, choice, files)) != (now.path, now.lines) or not (now.path or now.is_reassigned):
+            elif (chosen := _chosen(now, choice, files)) != (now.path, now.lines) or not (
+                now.path or now.is_reassigned
+            ):
                 changes[now.question.id] = Reassignment(case.submission.digest, *chosen)
         if changes:
             marker.reassign(case, changes)
@@ -110,16 +114,18 @@ def _stamp(desk: Desk, case: Case) -> str:
     return hashlib.sha256(repr(seen).encode()).hexdigest()
 
 
-def _places(desk: Desk, case: Case) -> list[AnswerPlace]:
+def _places(desk: Desk, case: Case, files: list[SubmittedFile]) -> list[AnswerPlace]:
     found, _ = desk.course.answers(case.submission)
-    return [_place(each, found[each.question.id]) for each in _siblings(desk, case)]
+    return [_place(each, found[each.question.id], files) for each in _siblings(desk, case)]
 
 
-def _place(case: Case, found: Candidates) -> AnswerPlace:
+def _place(case: Case, found: Candidates, files: list[SubmittedFile]) -> AnswerPlace:
     if ruled := found.reassignment:
         return AnswerPlace(case.question, ruled.path, ruled.lines, is_reassigned=True)
     if found.guessed or len(found.answers) != 1:
         return AnswerPlace(case.question, "", (), is_reassigned=False)
     [(path, answer)] = found.answers.items()
-    numbers = [] if isinstance(case.question.task, Learner) else own_lines(answer.text)
-    return AnswerPlace(case.question, path, ((numbers[0], numbers[-1]),) if numbers else (), is_reassigned=False)
+    own = [] if isinstance(case.question.task, Learner) else own_lines(answer.text)
+    typed = next(file.text for file in files if file.entry.path == path).split("\n")
+    blank = [number for number, line in enumerate(typed, 1) if own and own[0] < number < own[-1] and not line.strip()]
+    return AnswerPlace(case.question, path, as_ranges({*own, *blank}), is_reassigned=False)

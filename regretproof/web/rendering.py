@@ -1,4 +1,4 @@
-"""PDFs and pictures as plain images, so that nothing in them can run. These are jobs for a worker, which may be killed."""
+"""PDFs and pictures as plain images, so that nothing in them can run. A worker does this, and may be killed."""
 
 from __future__ import annotations
 

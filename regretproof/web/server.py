@@ -34,6 +34,6 @@ def listening(folder: Path, port: int, unconfined: bool = False) -> Iterator[Ser
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     with listener, closing(Desk(folder, unconfined)) as desk:
         guard = Guard(create_app(desk), listener.getsockname()[1])
-        limits = {"threads": THREADS, "max_request_body_size": MAX_REQUEST_BYTES}
-        with closing(create_server(guard, sockets=[listener], ident="regretproof", **limits)) as server:
+        server = create_server(guard, sockets=[listener], threads=THREADS, max_request_body_size=MAX_REQUEST_BYTES)
+        with closing(server):
             yield Serving(guard.address, server)
