@@ -13,7 +13,7 @@ from regretproof.grading.reassignment import Reassignment
 from regretproof.grading.rubrics import RubricItem, points_left, repriced
 from regretproof.grading.rulings import Topic
 from regretproof.reports.page import count
-from regretproof.web.desk import Case, Desk
+from regretproof.web.desk import Desk, StudentAnswer
 
 _ID_BYTES = 4
 
@@ -27,12 +27,14 @@ class Marking:
     shows_finding: bool | None
 
 
-class Marker:
+class Reviewer:
     def __init__(self, desk: Desk, name: str) -> None:
         self._desk, self._name = desk, name
         self._log, self._rulings = desk.course.log, desk.course.rulings
 
-    def decide(self, case: Case, marking: Marking, others: Sequence[Case] = (), *, confirms: bool = False) -> None:
+    def decide(
+        self, case: StudentAnswer, marking: Marking, others: Sequence[StudentAnswer] = (), *, confirms: bool = False
+    ) -> None:
         """Give this mark to the answer and the others. A final mark that is left as it is needs `confirms`."""
         if marking.points is None:
             raise InputError("No mark is proposed. Type the points, apply a rubric item, or press F for full marks.")
@@ -43,23 +45,23 @@ class Marker:
             for each in changed:
                 self._record(each, marking, applied_items(case), act)
 
-    def toggle(self, case: Case, marking: Marking, name: str) -> None:
+    def toggle(self, case: StudentAnswer, marking: Marking, name: str) -> None:
         item = self._item(case, name)
         self._toggle(case, marking, item, self._begin(f"a rubric item on {case.question.id}", case))
 
-    def add_item(self, case: Case, marking: Marking, deduct: float, comment: str) -> None:
+    def add_item(self, case: StudentAnswer, marking: Marking, deduct: float, comment: str) -> None:
         """It is applied to this answer too."""
         item, act = RubricItem(secrets.token_hex(_ID_BYTES), deduct, comment), self._begin("a new rubric item", case)
         self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
         self._toggle(case, marking, item, act)
 
-    def change_item(self, case: Case, item: RubricItem) -> None:
+    def change_item(self, case: StudentAnswer, item: RubricItem) -> None:
         if item != self._item(case, item.id):
             act = self._begin("a change to a rubric item", case)
             self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
             repricing.reprice(self._log, case.question.id, {item.id: item}, act)
 
-    def remove_item(self, case: Case, name: str) -> None:
+    def remove_item(self, case: StudentAnswer, name: str) -> None:
         self._item(case, name)
         if users := repricing.users(self._log, case.question.id, name):
             raise InputError(
@@ -67,21 +69,21 @@ class Marker:
             )
         self._rulings.record(Topic("rubric item", case.question.id, name), None, self._begin("a removed item", case))
 
-    def take_back(self, case: Case) -> None:
+    def take_back(self, case: StudentAnswer) -> None:
         if case.mark.decision or case.mark.outdated:
             self._withdraw(case, self._begin(f"a decision taken back on {case.question.id}", case))
 
-    def grant(self, case: Case, key: str) -> None:
+    def grant(self, case: StudentAnswer, key: str) -> None:
         step = next((step for step in case.own.outcome.steps if key and step.key == key), None)
         if step is None:
             raise acts.ClashError("The answer no longer waits on that step.")
         topic = Topic("grant", case.question.id, key)
         self._rulings.record(topic, step.reading, self._begin(f"a step called fine on {case.question.id}", case))
 
-    def revoke(self, case: Case, key: str) -> None:
+    def revoke(self, case: StudentAnswer, key: str) -> None:
         self._rulings.record(Topic("grant", case.question.id, key), None, self._begin("a step doubted again", case))
 
-    def reassign(self, case: Case, places: Mapping[str, Reassignment | None]) -> None:
+    def reassign(self, case: StudentAnswer, places: Mapping[str, Reassignment | None]) -> None:
         """For some of this student's questions. A decision was about the text as it was cut before, so it ends."""
         act = self._begin("a reassignment", case)
         for question, place in places.items():
@@ -94,16 +96,16 @@ class Marker:
             raise InputError("There is nothing of yours to undo.")
         return act, undoing.undo(act, self._desk.course)
 
-    def _begin(self, summary: str, case: Case) -> int:
+    def _begin(self, summary: str, case: StudentAnswer) -> int:
         return acts.begin(self._desk.store, self._name, summary, case.student, case.question.id)
 
-    def _item(self, case: Case, name: str) -> RubricItem:
+    def _item(self, case: StudentAnswer, name: str) -> RubricItem:
         items = (*self._rulings.rubric(case.question.id), *applied_items(case))
         if (item := next((each for each in items if each.id == name), None)) is None:
             raise acts.ClashError("That rubric item has been removed.")
         return item
 
-    def _toggle(self, case: Case, marking: Marking, item: RubricItem, act: int) -> None:
+    def _toggle(self, case: StudentAnswer, marking: Marking, item: RubricItem, act: int) -> None:
         before, worth = applied_items(case), case.question.points
         after = tuple(each for each in before if each.id != item.id)
         after += () if len(after) < len(before) else (item,)
@@ -115,7 +117,7 @@ class Marker:
         else:
             self._record(case, replace(marking, points=points), after, act)
 
-    def _record(self, case: Case, marking: Marking, items: tuple[RubricItem, ...], act: int) -> None:
+    def _record(self, case: StudentAnswer, marking: Marking, items: tuple[RubricItem, ...], act: int) -> None:
         own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
         subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
         action = "accepted" if points == own.points and not own.is_blank and not items else "decided"
@@ -124,18 +126,18 @@ class Marker:
         )
         self._log.record(decision, act)
 
-    def _withdraw(self, case: Case, act: int, comment: str | None = None) -> None:
+    def _withdraw(self, case: StudentAnswer, act: int, comment: str | None = None) -> None:
         for decision in self._log.find(case.submission, case.question.id, case.own.fingerprint):
             withdrawal = decision.withdrawn()
             self._log.record(withdrawal if comment is None else replace(withdrawal, comment=comment), act)
 
 
-def applied_items(case: Case) -> tuple[RubricItem, ...]:
+def applied_items(case: StudentAnswer) -> tuple[RubricItem, ...]:
     decision = case.mark.decision or case.mark.outdated
     return decision.rubric if decision else ()
 
 
-def _is_changed(case: Case, marking: Marking, items: tuple[RubricItem, ...]) -> bool:
+def _is_changed(case: StudentAnswer, marking: Marking, items: tuple[RubricItem, ...]) -> bool:
     mark = case.mark
     said = (
         (mark.decision.comment, mark.decision.shows_finding, mark.decision.rubric) if mark.decision else ("", None, ())

@@ -14,8 +14,8 @@ from regretproof.grading.outcome import FeedbackStep
 from regretproof.grading.scores import Mark
 from regretproof.reports.comments import comment
 from regretproof.web.actions import applied_items
-from regretproof.web.context import Links, page, workplace
-from regretproof.web.desk import Case, Desk
+from regretproof.web.context import AppLinks, page, workplace
+from regretproof.web.desk import Desk, StudentAnswer
 from regretproof.web.exhibits import Exhibit, kind_of
 from regretproof.web.typesetting import renamed
 
@@ -86,7 +86,12 @@ def _shown_work(number: int, question: str) -> ShownWork:
     """The slow part of the page, made while the desk is free for others."""
     place = workplace()
     with place.reading() as desk:
-        case, links, typesetter, exhibits = place.case(number, question), Links(desk), place.typesetter, place.exhibits
+        case, links, typesetter, exhibits = (
+            place.case(number, question),
+            AppLinks(desk),
+            place.typesetter,
+            place.exhibits,
+        )
         fates = desk.course.marks.fates(case.student)
 
     def load() -> Mark:
@@ -101,7 +106,7 @@ def _shown_work(number: int, question: str) -> ShownWork:
     return ShownWork(text, shown, fates, aliases)
 
 
-def _doubts(case: Case) -> list[DoubtfulStep]:
+def _doubts(case: StudentAnswer) -> list[DoubtfulStep]:
     outcome = case.own.outcome
     steps = {step.key: step for step in reversed(outcome.steps) if outcome.doubts(step)}
     waiting_on = partial(workplace().queues.waiting_on, case.question.id)
@@ -111,7 +116,7 @@ def _doubts(case: Case) -> list[DoubtfulStep]:
     ]
 
 
-def _comment_so_far(desk: Desk, case: Case) -> str:
+def _comment_so_far(desk: Desk, case: StudentAnswer) -> str:
     """A comment outlives the decision that it came with."""
     if decision := case.mark.decision or case.mark.outdated:
         return decision.comment

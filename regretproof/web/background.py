@@ -20,11 +20,11 @@ from regretproof.grading.originals import Originals
 from regretproof.grading.runner import local_pool
 from regretproof.grading.store import Store
 from regretproof.grading.uploads import Uploads
-from regretproof.web.desk import CaseId
+from regretproof.web.desk import AnswerId
 
 
 @dataclass(frozen=True)
-class Written:
+class Publication:
     """The results in the folder, and what had been decided when they were written."""
 
     result: ClassResult
@@ -38,14 +38,14 @@ class Background:
         self._jobs: queue.Queue[Callable[[Course], None]] = queue.Queue()
         self._asked: CourseState | None = None  # for which answers were last sent to be judged
         self.activity = self.fault = ""
-        self.written: Written | None = None
+        self.written: Publication | None = None
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def is_busy(self) -> bool:
         return bool(self._jobs.unfinished_tasks)
 
-    def rejudge(self, cases: Collection[CaseId], state: CourseState) -> None:
+    def rejudge(self, cases: Collection[AnswerId], state: CourseState) -> None:
         """At most once for one state of the rulings, so that a job that fails is not tried without end."""
         state = state._replace(decisions=0)
         if cases and state != self._asked:
@@ -74,7 +74,7 @@ class Background:
     def _progress(self, stage: str, done: int, size: int) -> None:
         self.activity = f"{stage} {done}/{size} students"
 
-    def _rejudge(self, cases: set[CaseId], course: Course) -> None:
+    def _rejudge(self, cases: set[AnswerId], course: Course) -> None:
         originals = Originals(course.folder, course.store)
         runs = originals.runs()
         for question in course.assignment.questions:
@@ -101,4 +101,4 @@ class Background:
             include_provisional=include_provisional,
             progress=self._progress,
         )
-        self.written = Written(result, include_provisional, state)
+        self.written = Publication(result, include_provisional, state)

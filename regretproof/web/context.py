@@ -19,9 +19,9 @@ from regretproof.grading.course import Course
 from regretproof.reports.comments import comment
 from regretproof.reports.overview import Tally
 from regretproof.reports.page import environment
-from regretproof.web.actions import Marker
+from regretproof.web.actions import Reviewer
 from regretproof.web.background import Background
-from regretproof.web.desk import Case, Desk
+from regretproof.web.desk import Desk, StudentAnswer
 from regretproof.web.exhibits import Exhibits
 from regretproof.web.queues import WAITING, Queue, Queues
 from regretproof.web.typesetting import Typesetter
@@ -51,14 +51,14 @@ class Workplace:
             yield desk
 
     @contextmanager
-    def writing(self) -> Iterator[Marker]:
+    def writing(self) -> Iterator[Reviewer]:
         with self.reading() as desk, desk.writing():
-            yield Marker(desk, g.marker)
+            yield Reviewer(desk, g.marker)
 
     def tell(self, notice: str) -> None:
         self.notices[g.marker] = notice
 
-    def case(self, number: int, question: str) -> Case:
+    def case(self, number: int, question: str) -> StudentAnswer:
         submission = self.desk.submissions.get(number) or abort(404)
         return self.desk.cases.get((submission.student, question)) or abort(404)
 
@@ -71,7 +71,7 @@ def workplace() -> Workplace:
     return found
 
 
-class Links:
+class AppLinks:
     """Addresses and names. An address has a student's number, so it gives no name away."""
 
     def __init__(self, desk: Desk) -> None:
@@ -92,7 +92,7 @@ class Links:
         number = self._numbers[student]
         return f"{self._root}/answer/{number}/{quote(question)}?of=student:{number}"
 
-    def case(self, case: Case, queue: Queue, route: str = "answers.show") -> str:
+    def case(self, case: StudentAnswer, queue: Queue, route: str = "answers.show") -> str:
         return url_for(route, number=self._numbers[case.student], question=case.question.id, of=queue.key)
 
     def tally(self, tally: Tally) -> str:
@@ -124,7 +124,7 @@ def page(template: str, /, **values: object) -> str:
     desk, queues = place.desk, place.queues
     frame = {
         "title": desk.course.assignment.title,
-        "links": Links(desk),
+        "links": AppLinks(desk),
         "waiting": sum(case.mark.provisional for case in queues.named(WAITING).cases),
         "notice": place.notices.pop(g.marker, ""),
         "faults": [fault for fault in (desk.file_fault, place.background.fault) if fault],

@@ -20,11 +20,11 @@ from regretproof.grading.platforms import Submission
 from regretproof.grading.scores import Grade, Mark
 from regretproof.grading.store import Store
 
-CaseId = tuple[str, str]  # student and question
+AnswerId = tuple[str, str]  # student and question
 
 
 @dataclass(frozen=True)
-class Case:
+class StudentAnswer:
     """One student's answer to one question. Both marks are in brief."""
 
     submission: Submission
@@ -42,7 +42,7 @@ class Case:
         return self.own.question
 
     @property
-    def id(self) -> CaseId:
+    def id(self) -> AnswerId:
         return self.student, self.question.id
 
     @property
@@ -62,7 +62,7 @@ class Desk:
         self._decisions_seen = 0
         self.version = 0  # grows with every change
         self.layout = 0  # grows whenever the grader's own marks change
-        self.cases: dict[CaseId, Case] = {}
+        self.cases: dict[AnswerId, StudentAnswer] = {}
         self.file_fault = ""  # why decisions.toml cannot be read at present
         try:
             self._catch_up()
@@ -96,7 +96,7 @@ class Desk:
                 self.decisions.write()
             self.store.close()
 
-    def whole(self, case: Case) -> Mark:
+    def whole(self, case: StudentAnswer) -> Mark:
         """The grader's mark with the work and the evidence."""
         return self.course.marks.whole(case.student, case.question)
 
@@ -106,7 +106,7 @@ class Desk:
         penalty = course.log.penalty(student)
         return scores.grade(course.assignment, student, submission.ids, submission.late, marks, penalty), marks
 
-    def is_stale(self, case: Case) -> bool:
+    def is_stale(self, case: StudentAnswer) -> bool:
         """Whether it was judged before a step of it was called fine, or before it was reassigned."""
         rulings, own = self.course.rulings, case.own
         granted = rulings.grants(case.question.id).keys() & own.grantable if own.grantable else set()
@@ -136,7 +136,7 @@ class Desk:
     def _reopen(self) -> None:
         self.course = Course.reopened(self.folder, self.store, self.unconfined)
         self.decisions, self._file_state = Decisions(self.course), (0, -1)
-        self.cases, self.stale, self._revision = {}, set[CaseId](), 0
+        self.cases, self.stale, self._revision = {}, set[AnswerId](), 0
         self._decisions_seen = len(self.course.log.all)
         self._salt: str = self.store.fact("salt")
         numbers = {student: number for number, student in enumerate(self.store.fact("numbered"), 1)}
@@ -153,7 +153,7 @@ class Desk:
         decisions, history = log.find(submission, question, kept.mark.fingerprint), log.history(kept.student, question)
         mark = kept.mark.under(decisions[-1] if decisions else None)
         last = history[-1].number if history else 0
-        self.cases[kept.student, question] = Case(submission, kept.mark, mark, kept.revision, last)
+        self.cases[kept.student, question] = StudentAnswer(submission, kept.mark, mark, kept.revision, last)
 
     def _read_file(self) -> None:
         path = self.decisions.path

@@ -14,7 +14,7 @@ from regretproof.errors import InputError
 from regretproof.grading.originals import Originals, roster_from
 from regretproof.grading.rosters import match_rows
 from regretproof.reports.grades import feedback_page
-from regretproof.web.background import Written
+from regretproof.web.background import Publication
 from regretproof.web.context import page, see, workplace
 from regretproof.web.desk import Desk
 from regretproof.web.queues import SPOT_CHECK
@@ -85,12 +85,12 @@ def feedback(number: int) -> str:
     return feedback_page(course.assignment, grade, marks, fates)
 
 
-def _up_to_date(desk: Desk) -> Written | None:
+def _up_to_date(desk: Desk) -> Publication | None:
     written = workplace().background.written
     return written if written and written.state == desk.course.state() else None
 
 
-def _pages_zipped(desk: Desk, written: Written) -> io.BytesIO:
+def _pages_zipped(desk: Desk, written: Publication) -> io.BytesIO:
     """Where no platform says how to name them."""
     grades, buffer = written.result.grades, io.BytesIO()
     pages = page_names([grade.student for grade in grades])

@@ -11,7 +11,7 @@ from werkzeug.wrappers import Response
 from regretproof.errors import InputError
 from regretproof.grading.documents import read_document
 from regretproof.reports.grades import MAX_CHARACTERS
-from regretproof.web.context import Links, page, workplace
+from regretproof.web.context import AppLinks, page, workplace
 from regretproof.web.exhibits import Exhibit, kind_of
 from regretproof.web.guard import INERT_POLICY
 from regretproof.web.typesetting import text_view
@@ -23,7 +23,7 @@ def _file(number: int, place: int) -> tuple[str, str, str]:
     """The student, the file's path, and what the page calls it. Files count from 1."""
     with workplace().reading() as desk:
         student = (desk.submissions.get(number) or abort(404)).student
-        aliases = list(Links(desk).aliases(list(desk.course.marks.fates(student))).items())
+        aliases = list(AppLinks(desk).aliases(list(desk.course.marks.fates(student))).items())
     return (student, *aliases[place - 1]) if 1 <= place <= len(aliases) else abort(404)
 
 

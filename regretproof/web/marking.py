@@ -10,9 +10,9 @@ from regretproof.grading.acts import ClashError
 from regretproof.grading.rosters import number as read_number
 from regretproof.grading.rubrics import RubricItem
 from regretproof.reports.page import count
-from regretproof.web.actions import Marker, Marking
-from regretproof.web.context import Links, see, workplace
-from regretproof.web.desk import Case
+from regretproof.web.actions import Marking, Reviewer
+from regretproof.web.context import AppLinks, see, workplace
+from regretproof.web.desk import StudentAnswer
 from regretproof.web.queues import SPOT_CHECK, Queue
 
 MAX_COMMENT = 5_000  # characters
@@ -28,7 +28,7 @@ def act(number: int, question: str) -> Response:
         _check_seen(case, request.form.get("seen", ""))
         moves_on = _carry_out(marker, case, queue)
     with place.reading() as desk:
-        queue, links = place.queue(), Links(desk)
+        queue, links = place.queue(), AppLinks(desk)
         if not moves_on:
             return see(links.case(case, queue))
         if following := place.queues.following(case, queue):
@@ -45,10 +45,10 @@ def undo() -> Response:
     place.tell(f"Undone: {done.summary}.{stays if changed_since else ''}")
     with place.reading() as desk:
         case = desk.cases.get((done.student, done.question))
-        return see(Links(desk).case(case, place.queue()) if case else url_for("summaries.overview"))
+        return see(AppLinks(desk).case(case, place.queue()) if case else url_for("summaries.overview"))
 
 
-def _carry_out(marker: Marker, case: Case, queue: Queue) -> bool:
+def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:
     """Whether the marker is then done with this answer."""
     verb, _, name = request.form.get("do", "").partition(":")
     match verb:
@@ -80,7 +80,7 @@ def _carry_out(marker: Marker, case: Case, queue: Queue) -> bool:
     return verb in ("accept", "full", "group")
 
 
-def _check_seen(case: Case, stamp: str) -> None:
+def _check_seen(case: StudentAnswer, stamp: str) -> None:
     if stamp == case.stamp:
         return
     if stamp.partition("-")[0] == str(case.last_decision):
@@ -89,26 +89,26 @@ def _check_seen(case: Case, stamp: str) -> None:
     raise ClashError(f"Not saved: somebody else has marked this answer since you opened it, and {now}.")
 
 
-def _group(case: Case) -> list[Case]:
+def _group(case: StudentAnswer) -> list[StudentAnswer]:
     """Those of the group that the marker was shown, and that nobody has touched since."""
     place, shown = workplace(), set(request.form.getlist("alike"))
     return [each for each in place.queues.group(case) if f"{place.desk.numbers[each.student]}-{each.stamp}" in shown]
 
 
-def _marking(case: Case) -> Marking:
+def _marking(case: StudentAnswer) -> Marking:
     typed, shows = request.form.get("points", "").strip(), request.form.get("finding", "")
     points = _points(typed, case, "The points") if typed else None
     return Marking(points, _comment("comment"), {"shown": True, "withheld": False}.get(shows))
 
 
-def _item(case: Case, name: str) -> RubricItem:
+def _item(case: StudentAnswer, name: str) -> RubricItem:
     typed, text = request.form.get(f"deduct:{name}", "").strip().lstrip("-−"), _comment(f"text:{name}")
     if not text:
         raise InputError("A rubric item needs a comment, which tells the student what was wrong.")
     return RubricItem(name, _points(typed, case, "The points off"), text)
 
 
-def _points(typed: str, case: Case, what: str) -> float:
+def _points(typed: str, case: StudentAnswer, what: str) -> float:
     points = read_number(f"0{typed}" if typed.startswith((".", ",")) else typed)
     if points is None or points > case.question.points:
         raise InputError(f"{what} must be a number from 0 to {case.question.points:g}, not “{typed}”.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from regretproof.grading.outcome import REVIEW
 from regretproof.grading.scores import Mark
 from regretproof.reports.overview import Overview, StudentRow
-from regretproof.web.desk import Case, CaseId, Desk
+from regretproof.web.desk import AnswerId, Desk, StudentAnswer
 
 WAITING, SPOT_CHECK = "waiting", "spot-check"
 SPOT_SHARE, SPOT_LEAST, SPOT_MOST = 0.05, 2, 10  # of one question's final full marks
@@ -20,7 +20,7 @@ SPOT_SHARE, SPOT_LEAST, SPOT_MOST = 0.05, 2, 10  # of one question's final full 
 class Queue:
     key: str  # stands in the address
     title: str
-    cases: list[Case]
+    cases: list[StudentAnswer]
     is_work: bool = False  # Enter skips the answers that are done
 
 
@@ -62,38 +62,38 @@ class Queues:
             self._overview = desk.version, Overview(desk.course.assignment, rows)
         return self._overview[1]
 
-    def group(self, case: Case) -> list[Case]:
+    def group(self, case: StudentAnswer) -> list[StudentAnswer]:
         """The other answers that are like this one, and still wait."""
         desk = self._arranged()
         alike = (desk.cases[name] for name in self._groups.get((case.question.id, _likeness(case.own)), ()))
         return [each for each in alike if each.id != case.id and each.mark.provisional and each.id not in desk.stale]
 
-    def waiting_on(self, question: str, step: str) -> list[Case]:
+    def waiting_on(self, question: str, step: str) -> list[StudentAnswer]:
         desk = self._arranged()
         return [
             each for name in self._waiting_on.get((question, step), ()) if (each := desk.cases[name]).mark.provisional
         ]
 
-    def is_open(self, case: Case, queue: Queue) -> bool:
+    def is_open(self, case: StudentAnswer, queue: Queue) -> bool:
         """Whether it still needs a look."""
         if queue.key == SPOT_CHECK:
             return case.mark.decision is None
         return case.mark.provisional and case.id not in self._desk.stale
 
-    def beside(self, case: Case, queue: Queue) -> tuple[list[Case], list[Case]]:
+    def beside(self, case: StudentAnswer, queue: Queue) -> tuple[list[StudentAnswer], list[StudentAnswer]]:
         """The queue before this answer, and after it. The answer itself may have left the queue."""
         self._arranged()
         place = self._places[case.id]
         before = [each for each in queue.cases if self._places[each.id] < place]
         return before, [each for each in queue.cases[len(before) :] if each.id != case.id]
 
-    def following(self, case: Case, queue: Queue) -> Case | None:
+    def following(self, case: StudentAnswer, queue: Queue) -> StudentAnswer | None:
         before, after = self.beside(case, queue)
         if not queue.is_work:
             return after[0] if after else None
         return next((each for each in (*after, *before) if self.is_open(each, queue)), None)
 
-    def _in_order(self, names: list[CaseId]) -> list[Case]:
+    def _in_order(self, names: list[AnswerId]) -> list[StudentAnswer]:
         return [self._desk.cases[name] for name in sorted(names, key=self._places.__getitem__)]
 
     def _arranged(self) -> Desk:
@@ -102,10 +102,10 @@ class Queues:
         if self._layout == desk.layout:
             return desk
         self._layout = desk.layout
-        self._groups: defaultdict[tuple[str, Hashable], list[CaseId]] = defaultdict(list)
-        self._waiting_on: defaultdict[tuple[str, str], list[CaseId]] = defaultdict(list)
-        self._sample: list[CaseId] = []
-        order: list[CaseId] = []
+        self._groups: defaultdict[tuple[str, Hashable], list[AnswerId]] = defaultdict(list)
+        self._waiting_on: defaultdict[tuple[str, str], list[AnswerId]] = defaultdict(list)
+        self._sample: list[AnswerId] = []
+        order: list[AnswerId] = []
         for question in desk.course.assignment.questions:
             cases = [desk.cases[each.student, question.id] for each in desk.submissions.values()]
             for case in cases:
@@ -118,7 +118,7 @@ class Queues:
         self._places = {name: place for place, name in enumerate(order)}
         return desk
 
-    def _drawn(self, cases: list[Case]) -> list[CaseId]:
+    def _drawn(self, cases: list[StudentAnswer]) -> list[AnswerId]:
         size = min(max(math.ceil(SPOT_SHARE * len(cases)), SPOT_LEAST), SPOT_MOST)
         return sorted((each.id for each in cases), key=lambda name: self._desk.drawn(*name))[:size]
 

@@ -24,8 +24,8 @@ from regretproof.grading.reassignment import (
 )
 from regretproof.grading.sheets.splitting import own_lines
 from regretproof.grading.submitted import SubmittedFile
-from regretproof.web.context import Links, page, see, workplace
-from regretproof.web.desk import Case, Desk
+from regretproof.web.context import AppLinks, page, see, workplace
+from regretproof.web.desk import Desk, StudentAnswer
 
 AS_FOUND, NO_ANSWER = "as-found", "no-answer"
 
@@ -60,7 +60,7 @@ def show(number: int, question: str) -> str:
         for each in places:
             for line in line_numbers(each.lines):
                 owners.setdefault((each.path, line), []).append(each.question.id)
-        aliases = Links(desk).aliases(list(desk.course.marks.fates(case.student)))
+        aliases = AppLinks(desk).aliases(list(desk.course.marks.fates(case.student)))
         values = {"places": places, "files": files, "owners": owners, "aliases": aliases, "seen": _stamp(desk, case)}
         return page("reassign.html", case=case, queue=place.queue(), as_found=AS_FOUND, no_answer=NO_ANSWER, **values)
 
@@ -84,7 +84,7 @@ def save(number: int, question: str) -> Response:
         if changes:
             marker.reassign(case, changes)
         place.tell(f"Judging again: {', '.join(changes)}." if changes else "Nothing was changed.")
-        return see(Links(desk).case(case, place.queue()))
+        return see(AppLinks(desk).case(case, place.queue()))
 
 
 def _chosen(now: AnswerPlace, choice: str, files: list[SubmittedFile]) -> tuple[str, LineRanges]:
@@ -100,26 +100,26 @@ def _chosen(now: AnswerPlace, choice: str, files: list[SubmittedFile]) -> tuple[
         raise InputError(f"Question {now.question.id}: {error}.") from None
 
 
-def _files(desk: Desk, case: Case) -> list[SubmittedFile]:
+def _files(desk: Desk, case: StudentAnswer) -> list[SubmittedFile]:
     return read_files(case.submission.files, desk.course.assignment.handed_out)[0]
 
 
-def _siblings(desk: Desk, case: Case) -> list[Case]:
+def _siblings(desk: Desk, case: StudentAnswer) -> list[StudentAnswer]:
     return [desk.cases[case.student, question.id] for question in desk.course.assignment.questions]
 
 
-def _stamp(desk: Desk, case: Case) -> str:
+def _stamp(desk: Desk, case: StudentAnswer) -> str:
     ruled = partial(desk.course.rulings.reassignment, case.submission)
     seen = [(each.stamp, ruled(each.question.id)) for each in _siblings(desk, case)]
     return hashlib.sha256(repr(seen).encode()).hexdigest()
 
 
-def _places(desk: Desk, case: Case, files: list[SubmittedFile]) -> list[AnswerPlace]:
+def _places(desk: Desk, case: StudentAnswer, files: list[SubmittedFile]) -> list[AnswerPlace]:
     found, _ = desk.course.answers(case.submission)
     return [_place(each, found[each.question.id], files) for each in _siblings(desk, case)]
 
 
-def _place(case: Case, found: Candidates, files: list[SubmittedFile]) -> AnswerPlace:
+def _place(case: StudentAnswer, found: Candidates, files: list[SubmittedFile]) -> AnswerPlace:
     if ruled := found.reassignment:
         return AnswerPlace(case.question, ruled.path, ruled.lines, is_reassigned=True)
     if found.guessed or len(found.answers) != 1:

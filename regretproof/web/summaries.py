@@ -5,7 +5,7 @@ from __future__ import annotations
 from flask import Blueprint, request, url_for
 from werkzeug.wrappers import Response
 
-from regretproof.web.context import HIDDEN_NAMES, Links, page, see, workplace
+from regretproof.web.context import HIDDEN_NAMES, AppLinks, page, see, workplace
 from regretproof.web.queues import SPOT_CHECK
 
 routes = Blueprint("summaries", __name__)
@@ -17,7 +17,7 @@ def overview() -> str:
     with place.reading() as desk:
         figures, sample = place.queues.overview(), place.queues.named(SPOT_CHECK)
         # The order of the names would tell them.
-        hidden = Links(desk).hides_names
+        hidden = AppLinks(desk).hides_names
         rows = sorted(figures.rows, key=lambda row: desk.numbers[row.grade.student]) if hidden else figures.rows
         unchecked = sum(place.queues.is_open(case, sample) for case in sample.cases)
         return page("class.html", overview=figures, rows=rows, unchecked=unchecked)
@@ -32,7 +32,7 @@ def first() -> Response:
         still_open = [case for case in queue.cases if queue.is_work and place.queues.is_open(case, queue)]
         if not queue.cases or (queue.is_work and not still_open):
             return see(url_for(".listing", of=queue.key))
-        return see(Links(desk).case((still_open or queue.cases)[0], queue))
+        return see(AppLinks(desk).case((still_open or queue.cases)[0], queue))
 
 
 @routes.get("/answers")

@@ -1,5 +1,4 @@
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -40,29 +39,21 @@ def library_report(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def visit():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("there is no Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+def visit(browser):
+    def visit(path, width=1400, **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+        trouble = []
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url),
+        )
+        page.goto(path.as_uri())
+        page.evaluate("document.fonts.ready.then(() => null)")
+        assert trouble == []
+        return page
 
-        def visit(path, width=1400, **options):
-            page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
-            trouble = []
-            page.on("console", lambda message: trouble.append(message.text))
-            page.on(
-                "request",
-                lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url),
-            )
-            page.goto(path.as_uri())
-            page.evaluate("document.fonts.ready.then(() => null)")
-            assert trouble == []
-            return page
-
-        yield visit
-        browser.close()
+    return visit
 
 
 def test_proved_and_tested_differ_in_word_and_outline(visit, report):
