@@ -162,6 +162,21 @@ def grade(students: int) -> None:
     command("grade", ASSIGNMENT, f"class-{students}", "--out", f"grades-{students}")
 
 
+def review(students: int) -> None:
+    """Grading, and then the overview and one answer of each student."""
+    import threading
+    from urllib.request import urlopen
+
+    from regretproof.web.server import listening
+
+    grade(students)
+    with listening(Path(f"grades-{students}"), port=0) as (address, server):
+        threading.Thread(target=server.run, daemon=True).start()
+        for path in ("", *(f"answer/{number}/tuning" for number in range(1, students + 1))):
+            with urlopen(address + path) as response:
+                expect(response.status, 200)
+
+
 def once(*arguments: str, code: int = 0) -> Workload:
     return Workload(lambda _: command(*arguments, code=code))
 
@@ -186,6 +201,7 @@ WORKLOADS = {
     "command selfcheck": once("selfcheck", ASSIGNMENT, str(HOMEWORK / "solution")),
     "command gradescope": once("gradescope", ASSIGNMENT),
     "command grade: students": Workload(grade, 30),
+    "command review: students": Workload(review, 30),
     "prove: chained hypotheses": Workload(chain, 10),
     "prove: idle hypotheses": Workload(partial(clutter, claim="log(x) <= x/e", status="proved"), 10),
     "prove, false: idle hypotheses": Workload(partial(clutter, claim="log(x) <= x/3", status="refuted"), 10),

@@ -44,7 +44,7 @@ CLASS = {
     "false/1.tex": "\n\n".join(["Some words."] * 60) + "\n\n" + r"$1 \le N/2^M$, so $2^M \ge N$, so $M \le \log_2 N$.",
     "false/2.py": STUBBORN,
     "split/sheet.md": f"# Problem 1\nSee below.\n\n# Problem 2\n{RIGHT}\n",
-    "hostile/1.md": rf"$1 \le 2$ {SCRIPT} $\href{{javascript:alert(1)}}{{x}} \text{{{SCRIPT}}}$ [a](javascript:alert(1))",
+    "hostile/1.md": rf"$1 \le 2$ {SCRIPT} $\href{{javascript:alert(1)}}{{x}} \text{{{SCRIPT}}}$ [a](javascript:f())",
     "hostile/<img src=x onerror=alert(1)>.svg": SVG,
     "hostile/page.html": SCRIPT,
 }
