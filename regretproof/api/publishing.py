@@ -63,7 +63,9 @@ def publish(
     for done, submission in enumerate(download.submissions, 1):
         student, fates = submission.student, course.marks.fates(submission.student)
         own = [course.marks.whole(student, question) for question in assignment.questions]
-        marks = [decisions.apply(submission, mark, accept=accept_proposals) for mark in own]
+        with course.store.transaction():
+            course.log.catch_up()  # no proposal is accepted over what a marker has decided meanwhile
+            marks = [decisions.apply(submission, mark, accept=accept_proposals) for mark in own]
         grade = scores.grade(assignment, student, submission.ids, submission.late, marks, decisions.penalty(student))
         write_text(out / pages[student], feedback_page(assignment, grade, marks, fates))
         result.grades.append(grade)

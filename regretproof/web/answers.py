@@ -53,7 +53,7 @@ def show(number: int, question: str) -> str:
             queue=queue,
             before=before,
             after=after,
-            left=sum(queues.is_open(each, queue) for each in queue.cases),
+            left=len(queues.still_open(queue)),
             following=queues.following(case, queue),
             work=work,
             renamed=partial(renamed, aliases=work.aliases),

@@ -21,7 +21,7 @@ from regretproof.reports.overview import Tally
 from regretproof.reports.page import environment
 from regretproof.web.actions import Reviewer
 from regretproof.web.background import Background
-from regretproof.web.desk import Desk, StudentAnswer
+from regretproof.web.desk import AnswerId, Desk, StudentAnswer
 from regretproof.web.exhibits import Exhibits
 from regretproof.web.queues import WAITING, Queue, Queues
 from regretproof.web.typesetting import Typesetter
@@ -92,8 +92,9 @@ class AppLinks:
         number = self._numbers[student]
         return f"{self._root}/answer/{number}/{quote(question)}?of=student:{number}"
 
-    def case(self, case: StudentAnswer, queue: Queue, route: str = "answers.show") -> str:
-        return url_for(route, number=self._numbers[case.student], question=case.question.id, of=queue.key)
+    def in_queue(self, answer: AnswerId, queue: Queue, route: str = "answers.show") -> str:
+        student, question = answer
+        return url_for(route, number=self._numbers[student], question=question, of=queue.key)
 
     def tally(self, tally: Tally) -> str:
         return url_for("summaries.first", of=tally.key)
@@ -121,11 +122,11 @@ def templates() -> Environment:
 def page(template: str, /, **values: object) -> str:
     """Call this while the desk is being read."""
     place = workplace()
-    desk, queues = place.desk, place.queues
+    desk = place.desk
     frame = {
         "title": desk.course.assignment.title,
         "links": AppLinks(desk),
-        "waiting": sum(case.mark.provisional for case in queues.named(WAITING).cases),
+        "waiting": len(desk.waiting),
         "notice": place.notices.pop(g.marker, ""),
         "faults": [fault for fault in (desk.file_fault, place.background.fault) if fault],
         "to_undo": acts.last_to_undo(desk.store, g.marker),

@@ -137,6 +137,7 @@ class Desk:
         self.course = Course.reopened(self.folder, self.store, self.unconfined)
         self.decisions, self._file_state = Decisions(self.course), (0, -1)
         self.cases, self.stale, self._revision = {}, set[AnswerId](), 0
+        self.waiting, self.for_review = set[AnswerId](), set[AnswerId]()  # the second keeps those that are decided
         self._decisions_seen = len(self.course.log.all)
         self._salt: str = self.store.fact("salt")
         numbers = {student: number for number, student in enumerate(self.store.fact("numbered"), 1)}
@@ -153,7 +154,15 @@ class Desk:
         decisions, history = log.find(submission, question, kept.mark.fingerprint), log.history(kept.student, question)
         mark = kept.mark.under(decisions[-1] if decisions else None)
         last = history[-1].number if history else 0
-        self.cases[kept.student, question] = StudentAnswer(submission, kept.mark, mark, kept.revision, last)
+        name = kept.student, question
+        self.cases[name] = StudentAnswer(submission, kept.mark, mark, kept.revision, last)
+        self.waiting.discard(name)
+        if mark.provisional:
+            self.waiting.add(name)
+        if kept.mark.provisional or mark.outdated:
+            self.for_review.add(name)
+        elif not decisions:
+            self.for_review.discard(name)
 
     def _read_file(self) -> None:
         path = self.decisions.path

@@ -33,8 +33,8 @@ def show() -> str:
         return page(
             "finish.html",
             overview=place.queues.overview(),
-            sampled=len(sample.cases),
-            unchecked=sum(place.queues.is_open(case, sample) for case in sample.cases),
+            sampled=len(sample.answers),
+            unchecked=len(place.queues.still_open(sample)),
             stale=len(desk.stale),
             is_busy=is_busy,
             activity=background.activity,

@@ -30,9 +30,9 @@ def act(number: int, question: str) -> Response:
     with place.reading() as desk:
         queue, links = place.queue(), AppLinks(desk)
         if not moves_on:
-            return see(links.case(case, queue))
+            return see(links.in_queue(case.id, queue))
         if following := place.queues.following(case, queue):
-            return see(links.case(following, queue))
+            return see(links.in_queue(following, queue))
         return see(url_for("finishing.show" if queue.is_work else "summaries.overview"))
 
 
@@ -45,7 +45,7 @@ def undo() -> Response:
     place.tell(f"Undone: {done.summary}.{stays if changed_since else ''}")
     with place.reading() as desk:
         case = desk.cases.get((done.student, done.question))
-        return see(AppLinks(desk).case(case, place.queue()) if case else url_for("summaries.overview"))
+        return see(AppLinks(desk).in_queue(case.id, place.queue()) if case else url_for("summaries.overview"))
 
 
 def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from regretproof.grading.outcome import REVIEW
 from regretproof.grading.scores import Mark
@@ -20,7 +22,7 @@ SPOT_SHARE, SPOT_LEAST, SPOT_MOST = 0.05, 2, 10  # of one question's final full 
 class Queue:
     key: str  # stands in the address
     title: str
-    cases: list[StudentAnswer]
+    answers: list[AnswerId]  # in order
     is_work: bool = False  # Enter skips the answers that are done
 
 
@@ -50,10 +52,9 @@ class Queues:
             return Queue(key, "One student", self._in_order([name for name in desk.cases if name[0] == student]))
         if key != WAITING and (tally := self.overview().tally(key)):
             return Queue(key, tally.title, self._in_order(tally.answers))
-        cases = [
-            each for each in map(desk.cases.__getitem__, self._places) if each.own.provisional or each.mark.outdated
-        ]
-        return Queue(WAITING, "To mark", cases, is_work=True)
+        if self._for_review[0] != desk.for_review:
+            self._for_review = set(desk.for_review), self._in_order(desk.for_review)
+        return Queue(WAITING, "To mark", self._for_review[1], is_work=True)
 
     def overview(self) -> Overview:
         desk = self._desk
@@ -74,27 +75,27 @@ class Queues:
             each for name in self._waiting_on.get((question, step), ()) if (each := desk.cases[name]).mark.provisional
         ]
 
-    def is_open(self, case: StudentAnswer, queue: Queue) -> bool:
-        """Whether it still needs a look."""
+    def still_open(self, queue: Queue) -> set[AnswerId]:
+        """The answers of a queue of work that need a look."""
+        desk = self._desk
         if queue.key == SPOT_CHECK:
-            return case.mark.decision is None
-        return case.mark.provisional and case.id not in self._desk.stale
+            return {name for name in queue.answers if desk.cases[name].mark.decision is None}
+        return desk.waiting - desk.stale if queue.is_work else set()
 
-    def beside(self, case: StudentAnswer, queue: Queue) -> tuple[list[StudentAnswer], list[StudentAnswer]]:
+    def beside(self, case: StudentAnswer, queue: Queue) -> tuple[list[AnswerId], list[AnswerId]]:
         """The queue before this answer, and after it. The answer itself may have left the queue."""
-        self._arranged()
-        place = self._places[case.id]
-        before = [each for each in queue.cases if self._places[each.id] < place]
-        return before, [each for each in queue.cases[len(before) :] if each.id != case.id]
+        place, order = self._places[case.id], self._places.__getitem__
+        start, end = (cut(queue.answers, place, key=order) for cut in (bisect_left, bisect_right))
+        return queue.answers[:start], queue.answers[end:]
 
-    def following(self, case: StudentAnswer, queue: Queue) -> StudentAnswer | None:
+    def following(self, case: StudentAnswer, queue: Queue) -> AnswerId | None:
         before, after = self.beside(case, queue)
         if not queue.is_work:
             return after[0] if after else None
-        return next((each for each in (*after, *before) if self.is_open(each, queue)), None)
+        return next(filter(self.still_open(queue).__contains__, chain(after, before)), None)
 
-    def _in_order(self, names: list[AnswerId]) -> list[StudentAnswer]:
-        return [self._desk.cases[name] for name in sorted(names, key=self._places.__getitem__)]
+    def _in_order(self, names: Iterable[AnswerId]) -> list[AnswerId]:
+        return sorted(names, key=self._places.__getitem__)
 
     def _arranged(self) -> Desk:
         """The order rests on the grader's own marks, so that no decision moves an answer."""
@@ -102,6 +103,7 @@ class Queues:
         if self._layout == desk.layout:
             return desk
         self._layout = desk.layout
+        self._for_review: tuple[set[AnswerId], list[AnswerId]] = set(), []
         self._groups: defaultdict[tuple[str, Hashable], list[AnswerId]] = defaultdict(list)
         self._waiting_on: defaultdict[tuple[str, str], list[AnswerId]] = defaultdict(list)
         self._sample: list[AnswerId] = []

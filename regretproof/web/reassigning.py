@@ -84,7 +84,7 @@ def save(number: int, question: str) -> Response:
         if changes:
             marker.reassign(case, changes)
         place.tell(f"Judging again: {', '.join(changes)}." if changes else "Nothing was changed.")
-        return see(AppLinks(desk).case(case, place.queue()))
+        return see(AppLinks(desk).in_queue(case.id, place.queue()))
 
 
 def _chosen(now: AnswerPlace, choice: str, files: list[SubmittedFile]) -> tuple[str, LineRanges]:

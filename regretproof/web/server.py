@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from waitress.server import create_server
 
 from regretproof.errors import InputError
+from regretproof.reports.mathfont import whole_font
 from regretproof.web.app import MAX_REQUEST_BYTES, create_app
 from regretproof.web.desk import Desk
 from regretproof.web.guard import LOOPBACK, Guard
@@ -35,5 +37,6 @@ def listening(folder: Path, port: int, unconfined: bool = False) -> Iterator[Ser
     with listener, closing(Desk(folder, unconfined)) as desk:
         guard = Guard(create_app(desk), listener.getsockname()[1])
         server = create_server(guard, sockets=[listener], threads=THREADS, max_request_body_size=MAX_REQUEST_BYTES)
+        threading.Thread(target=whole_font, daemon=True).start()  # it is kept, and takes a second
         with closing(server):
             yield Serving(guard.address, server)

@@ -19,7 +19,7 @@ def overview() -> str:
         # The order of the names would tell them.
         hidden = AppLinks(desk).hides_names
         rows = sorted(figures.rows, key=lambda row: desk.numbers[row.grade.student]) if hidden else figures.rows
-        unchecked = sum(place.queues.is_open(case, sample) for case in sample.cases)
+        unchecked = len(place.queues.still_open(sample))
         return page("class.html", overview=figures, rows=rows, unchecked=unchecked)
 
 
@@ -29,17 +29,18 @@ def first() -> Response:
     place = workplace()
     with place.reading() as desk:
         queue = place.queue()
-        still_open = [case for case in queue.cases if queue.is_work and place.queues.is_open(case, queue)]
-        if not queue.cases or (queue.is_work and not still_open):
-            return see(url_for(".listing", of=queue.key))
-        return see(AppLinks(desk).case((still_open or queue.cases)[0], queue))
+        still_open = place.queues.still_open(queue)
+        if answer := next((each for each in queue.answers if each in still_open or not queue.is_work), None):
+            return see(AppLinks(desk).in_queue(answer, queue))
+        return see(url_for(".listing", of=queue.key))
 
 
 @routes.get("/answers")
 def listing() -> str:
     place = workplace()
-    with place.reading():
-        return page("listing.html", queue=place.queue())
+    with place.reading() as desk:
+        queue = place.queue()
+        return page("listing.html", queue=queue, cases=[desk.cases[each] for each in queue.answers])
 
 
 @routes.post("/names")
