@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from regretproof.errors import InputError
@@ -16,7 +17,8 @@ from regretproof.grading.assignment import Assignment, Question
 from regretproof.grading.codefiles import FoundCode, code_answer, find_code
 from regretproof.grading.documents import SHEET_SUFFIXES, STYLE_SUFFIXES, SUFFIXES, Document, read_document
 from regretproof.grading.naming import Contents
-from regretproof.grading.questions import Formula, Proof
+from regretproof.grading.printed import transcript
+from regretproof.grading.questions import Formula, Manual, Proof
 from regretproof.grading.reassignment import Reassignment
 from regretproof.grading.sheets.placing import Certainty
 from regretproof.grading.sheets.restating import Handout
@@ -28,6 +30,7 @@ from regretproof.grading.written import WrittenWork
 MAX_FILES = 300  # that are read for one student
 MAX_SUBMISSION_TEXT = 1_500_000  # characters that are split into answers, for one student
 MAX_CANDIDATES = 6  # past this many rival answers to one question, the staff pick
+MAX_TRANSCRIPTS = 12  # PDF files of one student that are read
 FINGERPRINT_LENGTH = 12
 
 _BY_PRODUCTS = {".aux", ".log", ".out", ".synctex", ".fls", ".fdb_latexmk", ".toc", ".pyc", ".bak"}
@@ -49,6 +52,7 @@ class Candidates:
     outranked: list[str] = field(default_factory=list)  # other versions, which lost only by their names
     searched: dict[str, Answer] = field(default_factory=dict)  # with no answer found, the files that could hold one
     reassignment: Reassignment | None = None  # if the staff have said where the answer stands
+    is_transcript: bool = False  # the answers were read back from PDF files, which stay among the `unread`
 
 
 def find_answers(
@@ -69,7 +73,8 @@ class _AnswerFinder:
         self._by_path = {file.entry.path: file for file in files}
         self._contents = Contents(assignment.questions)
         handed_out = (data for name, data in assignment.handout.items() if PurePosixPath(name).suffix in SUFFIXES)
-        self._written = WrittenWork(self._contents, files, Handout(map(decode, handed_out)))
+        self._restated = Handout(map(decode, handed_out))
+        self._written = WrittenWork(self._contents, files, self._restated)
         printouts = self._written.printouts
         self._files = [file for file in files if file.entry.path not in printouts]
         self._code = find_code(assignment, self._files, self._written.claimed)
@@ -92,7 +97,27 @@ class _AnswerFinder:
             candidates.searched = {file.entry.path: _whole_text(file) for file in searched}
             digests.update(file.digest for file in searched if file.error or not candidates.unread)
         candidates.fingerprint = hashlib.sha256(repr(sorted(digests)).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+        if candidates.unread and question.id not in self._code and not isinstance(question.task, Manual):
+            self._add_transcribed(question, candidates)
         return candidates
+
+    @cached_property
+    def _transcribed(self) -> WrittenWork:
+        printed = [file for file in self._files if file.entry.suffix == ".pdf"][:MAX_TRANSCRIPTS]
+        sources = [
+            SubmittedFile(replace(file.entry, name=f"{file.entry.name[: -len('.pdf')]}.tex"), Document(text), "", "")
+            for file in printed
+            if (text := transcript(file.data))
+        ]
+        return WrittenWork(self._contents, sources, self._restated)
+
+    def _add_transcribed(self, question: Question, candidates: Candidates) -> None:
+        """Only where no other file is known to answer. The fingerprint stays that of the files."""
+        if candidates.guessed or not any(answer.text.strip() for answer in candidates.answers.values()):
+            parts = [part for part in self._transcribed.offers(question.id) if part.text.strip()]
+            answers = {part.file.entry.path: Answer(part.text) for part in parts}
+            if answers and answers.keys() <= candidates.unread.keys():
+                candidates.answers, candidates.guessed, candidates.is_transcript = answers, False, True
 
     def _add_reassigned(
         self, question: Question, place: Reassignment, candidates: Candidates, digests: set[str]

@@ -31,6 +31,9 @@ def settle(question: Question, candidates: Candidates, outcomes: dict[str, Outco
         return _for_the_staff(candidates), everything
     if not outcomes:
         return _without_answer(question, candidates), everything
+    if candidates.is_transcript:
+        outcome, paths = settle(question, replace(candidates, is_transcript=False, unread={}), outcomes)
+        return _doubted(outcome, "The answer was read back from a PDF, which may have changed it."), paths
 
     readable = {path: o for path, o in outcomes.items() if o.finding not in ("unreadable", "missing")}
     right = sorted((path for path, o in outcomes.items() if o.finding in _RIGHT), key=lambda p: bool(outcomes[p].doubt))
