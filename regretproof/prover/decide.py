@@ -14,7 +14,7 @@ from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult, StepResult
-from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
+from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit, Weighing
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 
@@ -121,6 +121,14 @@ def assess(
     return None
 
 
+def weigh(argument: Argument, limit: StepLimit, timeout: float, lemmas: Mapping[str, str]) -> Weighing | None:
+    """How much work the lines hold, and which of them are large, if all are taken to be true."""
+    seconds = _time_for(argument, timeout)
+    with suppress(LostError):
+        return _PROVERS.run(partial(jobs.weigh, argument, limit, 2 * seconds, tuple(lemmas.items())), seconds)
+    return None
+
+
 def lines_reach(argument: Argument, timeout: float) -> bool | None:
     """Whether the lines lead to the goal, however large they are. None if that is not clear."""
     with suppress(LostError):
@@ -128,11 +136,19 @@ def lines_reach(argument: Argument, timeout: float) -> bool | None:
     return None
 
 
-def limit_for(solution: Argument, timeout: float, lemmas: Mapping[str, str]) -> StepLimit | None:
+def results_used(solution: Argument, timeout: float, lemmas: Mapping[str, str]) -> tuple[str, ...]:
+    """The textbook results, such as Markov's inequality, without which a step of the solution is large."""
+    seconds = 2 * _time_for(solution, timeout)
+    with suppress(LostError):
+        return _PROVERS.run(partial(jobs.results_used, solution, 2 * seconds, tuple(lemmas.items())), seconds)
+    return ()
+
+
+def limit_for(solution: Argument, limit: StepLimit, timeout: float, lemmas: Mapping[str, str]) -> StepLimit | None:
     """The limit under which each step of a solution is small. None if time runs out."""
     seconds = 2 * _time_for(solution, timeout)
     with suppress(LostError):
-        return _PROVERS.run(partial(jobs.limit_for, solution, 2 * seconds, tuple(lemmas.items())), seconds)
+        return _PROVERS.run(partial(jobs.limit_for, solution, limit, 2 * seconds, tuple(lemmas.items())), seconds)
     return None
 
 

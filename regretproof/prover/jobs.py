@@ -28,13 +28,13 @@ from regretproof.prover.routine.proving import Lemmas
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
-from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit
+from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit, Weighing
 from regretproof.prover.sizing.gauge import Prover
 from regretproof.prover.stored.exports import exported
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.wide import deciding as wide
 from regretproof.prover.wide.measuring import LoweredArgument, in_the_core
-from regretproof.prover.wide.named_results import NAMED_RESULTS, needs_a_named_result
+from regretproof.prover.wide.named_results import BASIC_RESULTS, NAMED_RESULTS, needs_a_named_result, results_in_sight
 from regretproof.prover.worker_setup import prepare
 from regretproof.workers import report
 
@@ -164,12 +164,13 @@ def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> P
 
 
 def _for_sizing(
-    argument: Argument, milestones: tuple[Term, ...], seconds: float, sources: Sources = ()
+    argument: Argument, limit: StepLimit, seconds: float, sources: Sources, milestones: tuple[Term, ...] = ()
 ) -> LoweredArgument | None:
     texts = dict(sources)  # a lemma of the instructor's own may have the name of one of the library's
-    listed = [name for name in NAMED_RESULTS if name in texts and texts[name] == texts.get(HIDDEN + name)]
-    if not listed:
-        return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE))
+    offered = [name for name in texts if texts[name] == texts.get(HIDDEN + name)]
+    listed = [name for name in (*BASIC_RESULTS, *NAMED_RESULTS) if name in offered or limit.allows(name)]
+    if set(listed).isdisjoint(NAMED_RESULTS):
+        return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE), listed)
     session = Session(time.monotonic() + seconds * _NAMED_LAWS_SHARE, _automatic(_whole_library()))
     return in_the_core(argument, milestones, session, listed)
 
@@ -177,22 +178,40 @@ def _for_sizing(
 def assess(
     argument: Argument, limit: StepLimit, milestones: tuple[Term, ...], seconds: float, sources: Sources
 ) -> Assessment | None:
-    if (core := _for_sizing(argument, milestones, seconds, sources)) is None:
+    if (core := _for_sizing(argument, limit, seconds, sources, milestones)) is None:
         return None
     return assessing.assess(core.argument, limit, core.milestones, _sizing_prover(seconds, sources, core))
 
 
+def weigh(argument: Argument, limit: StepLimit, seconds: float, sources: Sources) -> Weighing | None:
+    if (core := _for_sizing(argument, limit, seconds, sources)) is None:
+        return None
+    return assessing.weigh(core.argument, limit, _sizing_prover(seconds, sources, core))
+
+
 def lines_reach(argument: Argument, seconds: float) -> bool | None:
-    if (core := _for_sizing(argument, (), seconds)) is None:
+    if (core := _for_sizing(argument, StepLimit().allowing(*BASIC_RESULTS), seconds, ())) is None:
         return None
     reaches = assessing.reaches(core.argument, _sizing_prover(seconds, (), core))
     return reaches if core.argument is argument else reaches or None  # lowering may have hidden the way
 
 
-def limit_for(solution: Argument, seconds: float, sources: Sources) -> StepLimit | None:
-    if (core := _for_sizing(solution, (), seconds, sources)) is None:
+def results_used(solution: Argument, seconds: float, sources: Sources) -> tuple[str, ...]:
+    def gaps(*results: str) -> int:
+        found = weigh(solution, StepLimit().allowing(*results), seconds, sources)
+        return len(found.leaps) + (not found.is_near) if found else 0
+
+    used: list[str] = []
+    for name in results_in_sight(solution.problem, [line.formula for line in solution.lines]):
+        if (without := gaps(*used)) and gaps(*used, name) < without:
+            used.append(name)
+    return tuple(used)
+
+
+def limit_for(solution: Argument, limit: StepLimit, seconds: float, sources: Sources) -> StepLimit | None:
+    if (core := _for_sizing(solution, limit, seconds, sources)) is None:
         return None
-    return assessing.limit_for(core.argument, _sizing_prover(seconds, sources, core))
+    return assessing.limit_for(core.argument, limit, _sizing_prover(seconds, sources, core))
 
 
 def _checked(proof: ProofFile, seconds: float, sources: Sources, store: ProofStore) -> CheckedFile:

@@ -3,7 +3,7 @@ import pytest
 from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.judges import judge
-from regretproof.grading.judges.proof import MOST, NEARLY_ALL
+from regretproof.grading.judges.proposals import MOST, NEARLY_ALL
 
 EXTRA = """
 title = "More"
@@ -245,7 +245,8 @@ def test_a_step_may_use_only_the_lemmas_that_the_question_lists(assignment_of, t
         ("softmax", rf"$e^{{\eta {TOP}}} \ge {SUM}$, so {SOFTMAX}", False),
         ("softmax", SOFTMAX, False),
         ("tuned", r"Take $\eta = -1$. " + TUNED, False),
-        ("softmax", f"have exp(eta * {PLAIN_TOP}) >= {PLAIN_SUM}\n{SHOW}", True),
+        ("softmax", f"have exp(eta * {PLAIN_TOP}) >= {PLAIN_SUM}\n{SHOW}", False),
+        ("softmax", f"have {PLAIN_SUM} <= eta\n{SHOW}", True),
         ("softmax", SHOW, True),
     ],
 )
@@ -268,7 +269,7 @@ def test_only_a_fault_in_the_proof_language_is_final(judged, name, text, is_fina
         ),
         ("tuned", ETA + r"Then $R = \sqrt{8 n \log N}$.", "R <= sqrt"),
         ("halving", rf"We have $K \le W_{{n+2}}$ and {POOL}. So $2^M \le N/K$, and {HALVING}.", "K <= W["),
-        ("roots", ROOTS.replace("LAST", r"\sum_{t=1}^T (\sqrt t - \sqrt{t+1})"), "sqrt(-1 + t)"),
+        ("roots", ROOTS.replace("LAST", r"\sum_{t=1}^T (\sqrt t - \sqrt{t+1})"), "sqrt(t - 1)"),
         ("roots", ROOTS.replace("LAST", r"\sum_{t=2}^T (\sqrt t - \sqrt{t-1})"), "for t in 1..T"),
     ],
 )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from regretproof.language.plain.parser import parse_formula, parse_statement, parse_term
 from regretproof.logic.statement import Statement
 from regretproof.prover.numeric.samples import Samples
-from regretproof.prover.sizing.arguments import MAX_COST, Assertion
+from regretproof.prover.sizing.arguments import MAX_COST, Argument, Assertion
 from regretproof.prover.sizing.forms import Laws, same_spelling
 from regretproof.prover.sizing.gauge import Gauge, Prover
 from regretproof.prover.sizing.record import cost
@@ -21,7 +21,7 @@ NO_PROVER = Prover(arithmetic=lambda statement: False, lemma_instances=lambda st
 def measured(claim, hypotheses=POSITIVE, lines=()):
     problem = parse_statement(claim, hypotheses, INTS)
     known = [Assertion(parse_formula(line, INTS)) for line in lines]
-    record = Gauge(problem, NO_PROVER).explain(Assertion(problem.claim), known, MAX_COST)
+    record = Gauge(Argument(problem, ()), NO_PROVER).explain(Assertion(problem.claim), known, MAX_COST)
     return None if record is None else cost(record)
 
 
@@ -74,7 +74,7 @@ def test_a_weak_line_does_not_explain_a_strict_one():
 
 def test_a_root_does_not_smuggle_in_the_sign_of_its_argument():
     gap = "exp(a^2/2) - cosh(a)"
-    gauge = Gauge(parse_statement(f"{gap} >= 0", [], []), NO_PROVER)
+    gauge = Gauge(Argument(parse_statement(f"{gap} >= 0", [], []), ()), NO_PROVER)
     lines = [Assertion(parse_formula(f"sqrt({inside})^2 = {inside}")) for inside in ("exp(a) + a^2", gap)]
     assert [gauge.explain(line, (), MAX_COST) is not None for line in lines] == [True, False]
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.errors import InputError
-from regretproof.grading.judges.asking import ask, check_choice
+from regretproof.grading.judges.asking import check_choice
 from regretproof.grading.judges.equations import split
-from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
+from regretproof.grading.judges.stepkeys import StepKeys
+from regretproof.grading.judges.work import HOLDING, PlacedAssertion, Work, displayed, step_fault
 from regretproof.grading.outcome import Outcome
 from regretproof.grading.questions import Proof, Setting
 from regretproof.language.plain.declare import check_names
@@ -124,44 +126,68 @@ def _checked(written: _StudentLines, task: Proof) -> Work | Outcome:
     work.claims = [line.formula for line in written.steps]
     work.has_words = written.has_notes or bool(written.lemmas) or any(line.hints for line in written.steps)
     work.mentions_base_case = any(_is_about_a_number(line.formula) for line in written.steps)
-    for step in result.steps:
+    stated = (
+        tuple(line.formula for line in written.steps),
+        task.goal.free.union(*[h.free for h in problem.hypotheses]),
+    )
+    choices = tuple(app("=", var(name), value) for name, value in written.choices.items())
+    keys = StepKeys(task.goal, choices, problem.definitions, *stated)
+    is_whole = _add_steps(work, result.steps, written, keys, task.granted)
+    if work.failure is None and result.status != "proved" and not (work.granted and is_whole):
+        work.failure = Outcome("undecided", result.message)
+    _judge_orders(written, work, keys, task)
+    work.concludes = work.failure is None and _concludes(work, task)
+    return work
+
+
+def _add_steps(
+    work: Work, steps: Sequence[StepResult], written: _StudentLines, keys: StepKeys, granted: Collection[str]
+) -> bool:
+    """Whether every line was reached, since a check may be cut short."""
+    accepted = {line.number for line in written.steps if keys.of_claim(line.formula) in granted}
+    for step in steps:
         line, status = step.line, step.verdict.status
+        if step.rests_on and accepted.issuperset(step.rests_on):
+            status = "proved"
         if status == "proved" and (line.kind == "suppose" or not line.number):
             continue
-        shown_as = "defined" if line.kind == "define" and status == "proved" else status
-        work.steps.append(displayed(line.number, shown_as, line.formula, step.verdict.message))
         # A lemma has hypotheses of its own, so its lines are no steps toward the goal, and earn nothing.
-        is_own = line.kind in _STEPS and not step.lemma and line.number not in written.assumed
-        placed = [PlacedAssertion(line.number, part) for part in assertions(line.formula) if is_own]
-        if status == "proved":
+        is_step = line.kind in _STEPS and not step.lemma
+        key = keys.of_claim(line.formula) if is_step else ""
+        is_defined = line.kind == "define" and status == "proved"
+        shown_as = "granted" if key in granted else "defined" if is_defined else status
+        work.steps.append(displayed(line.number, shown_as, line.formula, step.verdict.message, key))
+        is_own = is_step and (line.number not in written.assumed or key in granted)
+        placed = [PlacedAssertion(line.number, part, key) for part in assertions(line.formula) if is_own]
+        work.written += placed
+        if shown_as in HOLDING:
             work.orders[0] += placed
         else:
             work.failure = work.failure or written.fault(step)
             work.false += placed if status in BAD else []
-            work.is_decided &= status in BAD and is_own
-    if work.failure is None and result.status != "proved":
-        work.failure = Outcome("undecided", result.message)
-    _judge_orders(written, work, task)
-    work.concludes = work.failure is None and _concludes(work, task)
-    # A check may be cut short. Whether the rest would hold bears on the size of the fault.
-    reached = {step.line.number for step in result.steps}
-    for line in written.steps if work.false else ():
-        if line.number not in reached and line.number not in written.assumed:
-            work.orders[0] += [
-                PlacedAssertion(line.number, part) for part in assertions(line.formula) if _holds(part, work, task)
-            ]
-    return work
+    reached = {step.line.number for step in steps}
+    left = [line for line in written.steps if line.number not in reached]
+    work.written += [PlacedAssertion(line.number, part) for line in left for part in assertions(line.formula)]
+    return not left
 
 
-def _judge_orders(written: _StudentLines, work: Work, task: Proof) -> None:
-    known = [implies(conjunction(line.assumptions), line.formula) for _, line in work.orders[0]]
+def _judge_orders(written: _StudentLines, work: Work, keys: StepKeys, task: Proof) -> None:
+    known = _proved(work)
     for number, claim in written.orders.items():
-        verdict = decide_order(claim, work.problem, known, task.setting.timeout, dict(task.setting.lemmas))
         work.claims.append(claim)
-        work.steps.append(displayed(number, verdict.status, claim, verdict.message))
+        if (key := keys.of_claim(claim)) in task.granted:
+            work.steps.append(displayed(number, "granted", claim, "", key))
+            continue
+        verdict = decide_order(claim, work.problem, known, task.setting.timeout, dict(task.setting.lemmas))
+        work.steps.append(displayed(number, verdict.status, claim, verdict.message, key))
         if verdict.status != "proved":
-            work.is_decided = False
             work.failure = work.failure or written.fault(StepResult(Line("have", claim, number), verdict))
+        if verdict.status in BAD:
+            work.false.append(PlacedAssertion(number, Assertion(claim), key))
+
+
+def _proved(work: Work) -> list[Term]:
+    return [implies(conjunction(line.assertion.assumptions), line.assertion.formula) for line in work.orders[0]]
 
 
 def _with_choices(task: Proof, values: dict[str, Term]) -> Statement | Outcome:
@@ -188,16 +214,10 @@ def _concludes(work: Work, task: Proof) -> bool:
     timeout, lemmas = task.setting.timeout, dict(task.setting.lemmas)
     if task.goal in work.claims and task.goal.op != "growth":
         return any(line.assertion in assertions(task.goal) for line in work.orders[0])
-    proved = [implies(conjunction(line.assumptions), line.formula) for _, line in work.orders[0]]
-    if not lead_to_the_goal(work.problem, proved, timeout, chose=bool(work.chosen)):
+    if not lead_to_the_goal(work.problem, _proved(work), timeout, chose=bool(work.chosen)):
         return False
     known = [claim for claim in work.claims if claim and claim.op != "growth"]
     return decide(work.problem, timeout, lemmas, known=known).status == "proved"
-
-
-def _holds(line: Assertion, work: Work, task: Proof) -> bool:
-    claim = implies(conjunction(line.assumptions), line.formula)
-    return ask(task.setting, claim, work.problem.hypotheses, work.problem.definitions, task.goal).status == "proved"
 
 
 def _outside_lemmas(lines: list[str]) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,12 +10,16 @@ from regretproof.grading.outcome import FeedbackStep, Outcome
 from regretproof.language.latex.typeset import mathml
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
+from regretproof.prover.repairs.records import Repair
 from regretproof.prover.sizing.arguments import Argument, Assertion
+
+HOLDING = ("proved", "defined", "granted")
 
 
 class PlacedAssertion(NamedTuple):
     line: int
     assertion: Assertion
+    key: str = ""  # of its step
 
 
 @dataclass
@@ -25,13 +29,16 @@ class Work:
     steps: list[FeedbackStep] = field(default_factory=list)
     claims: list[Term | None] = field(default_factory=list)  # all that it asserts; None for what was not read
     orders: list[list[PlacedAssertion]] = field(default_factory=list)  # the true lines, in each order that they may go
-    false: list[PlacedAssertion] = field(default_factory=list)
+    written: list[PlacedAssertion] = field(default_factory=list)  # every line that was read, true or not
+    false: list[PlacedAssertion] = field(default_factory=list)  # those that fail as they were read
+    repairs: dict[PlacedAssertion, Repair | None] = field(default_factory=dict)  # of those for which one was sought
     failure: Outcome | None = None  # about the first step that is not proved
-    is_decided: bool = True  # no step is unread or undecided
     concludes: bool = False  # every step is proved, they lead to the goal, and the kernel has concluded it
     ends_in_words: bool = False
     has_words: bool = False  # prose, hints or suppositions, so its formulas alone may not tell the whole argument
+    gives_up: str = ""  # the words in which it says that it is not finished
     mentions_base_case: bool = False
+    needs_induction: bool = False  # its steps were checked with the givens of the next size too
     doubt: str = ""  # why a person must confirm any deduction
     mentions_derivative: bool = False
     bounds: Term | None = None  # if the goal is an order of growth, the explicit bounds that stand for it
@@ -44,9 +51,16 @@ class Work:
     def measured(self) -> Statement:
         return replace(self.problem, claim=self.bounds or self.problem.claim)
 
+    @property
+    def granted(self) -> Collection[str]:
+        return {step.key for step in self.steps if step.status == "granted"}
+
     def argument(self, lines: Sequence[PlacedAssertion]) -> Argument:
-        asserted = tuple(line.assertion for line in lines)
-        return Argument(self.measured, asserted, self.ends_in_words, bool(self.chosen), self.mentions_derivative)
+        asserted, keys = tuple(line.assertion for line in lines), self.granted
+        granted = tuple(place for place, line in enumerate(lines) if line.key in keys)
+        return Argument(
+            self.measured, asserted, self.ends_in_words, bool(self.chosen), self.mentions_derivative, granted=granted
+        )
 
 
 def step_fault(line: int, status: str, message: str, point: dict[str, str], read: bool = True) -> Outcome:
@@ -57,9 +71,8 @@ def step_fault(line: int, status: str, message: str, point: dict[str, str], read
     return Outcome(finding, f"The step on line {line} {words}: {message.rstrip('.')}.", point=point)
 
 
-def displayed(line: int, status: str, formula: Term | None, message: str) -> FeedbackStep:
+def displayed(line: int, status: str, formula: Term | None, message: str, key: str = "") -> FeedbackStep:
+    message = "" if status in HOLDING else message
     if formula is None:
-        return FeedbackStep(line, status, "", "", message)
-    return FeedbackStep(
-        line, status, repr(formula), mathml(formula), "" if status in ("proved", "defined") else message
-    )
+        return FeedbackStep(line, status, "", "", message, key=key)
+    return FeedbackStep(line, status, repr(formula), mathml(formula), message, key=key)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjuncts, subterms
 
 DEFAULT_COST = 4  # one idea and a premise or two
 MAX_COST = 7  # a step that costs more is not measured
+DIGEST_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,12 @@ class Argument:
     chose: bool = False  # it sets a parameter that the problem leaves open
     differentiates: bool = False  # it says so. A line may be the goal's derivative by accident
     laws: tuple[Term, ...] = ()  # true, and each costs as a lemma does. Sample points must meet them
+    unwritten_laws: tuple[Term, ...] = ()  # those of them that are about a term which the text never writes
+    granted: tuple[int, ...] = ()  # the places of the lines that count as small whatever they cost
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 @dataclass(frozen=True)
@@ -54,8 +62,15 @@ class StepLimit:
     """The largest step that is small. Its cost and digests tell nothing of the solution that they were taken from."""
 
     cost: int = DEFAULT_COST
-    digests: tuple[str, ...] = ()  # of steps that are allowed whatever they cost
+    digests: tuple[str, ...] = ()  # of steps that are allowed whatever they cost, and of textbook results
     quoted: tuple[Term, ...] = ()  # those of them that are inequalities in one name, and so serve as lemmas
+
+    def allowing(self, *results: str) -> StepLimit:
+        """With these textbook results, by their ids in the library, as if the question listed them."""
+        return replace(self, digests=(*self.digests, *map(digest_of, results)))
+
+    def allows(self, result: str) -> bool:
+        return digest_of(result) in self.digests
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,17 @@ class Assessment:
     by_induction: bool = False
     leap: int | None = None  # the first large line, if the goal is reached once the large lines are granted
     is_near: bool = False  # one more small step would reach the goal
-    has_progress: bool = False  # a small line does more than restate what is given
     milestones: tuple[int, ...] = ()  # the places of those that the small lines give
     unearned_milestones: bool = False  # the large lines give others
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """How much work an argument holds, if each line is taken to be true and may use all those before it."""
+
+    work: int  # the costs of its small lines, added up
+    leaps: tuple[int, ...] = ()  # the places of the large lines
+    begs: bool = False  # one of those is the goal, perhaps in disguise
+    reaches: bool = False  # all the lines together lead to the goal
+    is_near: bool = False  # one more small step would
+    by_induction: bool = False

@@ -23,12 +23,13 @@ from regretproof.prover.sizing.arguments import (
     Assertion,
     Assessment,
     StepLimit,
+    Weighing,
     counters,
     separated,
 )
 from regretproof.prover.sizing.forms import BOUND, same_spelling
-from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover
-from regretproof.prover.sizing.record import COSTS, NOTHING, POLYNOMIAL, ROUTINE, Record, cost, lemmas_in, uses_a_line
+from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover, inductive_counters
+from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, lemmas_in
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -62,6 +63,7 @@ class _Assessor:
         is_algebra = self.outright is not None and all(use.kind in POLYNOMIAL for use in self.outright)
         self._choice_was_all = argument.chose and is_algebra
         self._targets = gauge.targets(goal, argument.lines)
+        self._granted = [argument.lines[place] for place in argument.granted]
 
     def most(self, assumptions: tuple[Term, ...]) -> int:
         if self._choice_was_all:
@@ -72,7 +74,7 @@ class _Assessor:
         return any(same_spelling(line.formula, target.formula) for target in self._targets)
 
     def is_small(self, line: Assertion, small: Sequence[Assertion], own: Sequence[Assertion]) -> bool:
-        if _joins(line, small) or self._gauge.restates(line):
+        if line in self._granted or _joins(line, small) or self._gauge.restates(line):
             return True
         most = self.most(line.assumptions)
         if self._gauge.by_contradiction(line.formula, own, most):
@@ -110,6 +112,18 @@ class _Assessor:
                 own += [] if self._gauge.restates(line) else [line]
         return small
 
+    def work_in(self, line: Assertion, own: Sequence[Assertion]) -> int:
+        """Of a small line. A quoted fact, or a remark on signs, is none. Algebra is some, though it costs nothing."""
+        if line.formula.free.isdisjoint(self._gauge.names):
+            return 0
+        record = self._gauge.explain(line, own, max(self.most(line.assumptions), TRIVIAL), cheapest=False)
+        if record is None:
+            return self._limit.cost
+        return 0 if {use.kind for use in record} - {"strict"} == {"signs"} else max(cost(record), 1)
+
+    def begs(self, line: Assertion) -> bool:
+        return self.is_goal(line) or any(self._gauge.follows(target, [line], TRIVIAL) for target in self._targets)
+
     def begging(self, small: Sequence[Assertion]) -> Iterator[Assertion]:
         """The large lines that are the goal in disguise. The small ones may have been reasoned backward from these."""
         shown = {line.formula for line in small}
@@ -135,22 +149,18 @@ def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Asse
 
 
 def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], prover: Prover) -> Assessment:
-    gauge, lines = Gauge(argument.problem, prover, argument.laws), argument.lines
+    gauge, lines = Gauge(argument, prover), argument.lines
     small = {part: part.small_lines() for part in _assessors(gauge, argument, limit)}
     ends = {part: part.reached(own, any_move=argument.ends_in_words) for part, own in small.items()}
     missed = [part for part, end in ends.items() if end is None]
     sound = [line for line in lines if all(line in small[part] for part in missed or small)]
     if not missed:
         if begging := [line for part, own in small.items() for line in part.begging(own)]:
-            return Assessment(reaches=False, leap=lines.index(begging[0]), has_progress=True)
+            return Assessment(reaches=False, leap=lines.index(begging[0]))
         return Assessment(reaches=True, by_induction=any(end and end.assumptions for end in ends.values()))
     is_near = all(not any(map(part.is_goal, lines)) and part.reached(small[part], any_move=True) for part in missed)
     is_leap = not is_near and all(part.reached(lines, any_move=True) for part in missed)
     large = [line for line in lines if line not in sound]
-    has_progress = any(_says_something(gauge, line) for line in sound)
-    if is_leap and has_progress and all(part.reached(large, any_move=False) for part in missed):
-        # The small lines are idle, unless they prepare the large one.
-        has_progress = uses_a_line(gauge.explain(large[0], sound, MAX_COST) or NOTHING)
 
     def given_by(some: Sequence[Assertion]) -> tuple[int, ...]:
         return tuple(
@@ -161,23 +171,45 @@ def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], pro
         reaches=False,
         leap=lines.index(large[0]) if is_leap and large else None,
         is_near=is_near,
-        has_progress=has_progress,
         milestones=given_by(sound),
         unearned_milestones=bool(large) and given_by(lines) != given_by(sound),
     )
 
 
-def _says_something(gauge: Gauge, line: Assertion) -> bool:
-    return gauge.explain(line, (), TRIVIAL, cheapest=False) is None
+def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
+    """For a proposed mark. A large line is charged once, and does not make those that use it look large too."""
+    gauge, lines = Gauge(argument, prover), argument.lines
+    parts = _assessors(gauge, argument, limit)
+    own: list[Assertion] = []
+    work, leaps = 0, []
+    for place, line in enumerate(lines):
+        earlier = lines[:place]
+        if any(_includes(each, line) for each in earlier) or gauge.restates(line):
+            continue
+        if not _joins(line, earlier) and all(each.formula is not line.formula for each in earlier):
+            if judge := next((part for part in parts if part.is_small(line, earlier, own)), None):
+                work += judge.work_in(line, own)
+            else:
+                leaps.append(place)
+        own.append(line)
+    ends = [part.reached(lines, any_move=argument.ends_in_words) for part in parts]
+    return Weighing(
+        work,
+        tuple(leaps),
+        begs=any(part.begs(lines[place]) for place in leaps for part in parts),
+        reaches=all(ends),
+        is_near=all(end or part.reached(lines, any_move=True) for part, end in zip(parts, ends, strict=True)),
+        by_induction=any(end and end.assumptions for end in ends),
+    )
 
 
 def reaches(argument: Argument, prover: Prover) -> bool | None:
     """Whether the lines lead to the goal, however large they are. None if that is not clear."""
-    gauge = Gauge(argument.problem, prover, argument.laws)
+    gauge = Gauge(argument, prover)
 
     def is_reached(goal: Term) -> bool:
         # A line is listed without a hypothesis of induction that happens to be true.
-        sizes, letters = gauge.inductive_counters(goal), _loose_counters(argument)
+        sizes, letters = inductive_counters(argument.problem, goal), _loose_counters(argument)
         shifted = [substitute(goal, {n.name: k + 1}) for n in sizes for k in (n, *letters)]
         if any(same_spelling(line.formula, each) for line in argument.lines for each in shifted):
             return True
@@ -201,9 +233,9 @@ def _is_quoted(line: Assertion, solution: Argument) -> bool:
     return formula.op in INEQUALITIES and not line.assumptions and is_plain and is_about_one_name
 
 
-def limit_for(solution: Argument, prover: Prover) -> StepLimit:
-    """The least limit, and no less than the default, under which each step of a solution is small."""
-    gauge, limit = Gauge(solution.problem, prover, solution.laws), StepLimit()
+def limit_for(solution: Argument, limit: StepLimit, prover: Prover) -> StepLimit:
+    """The least limit, and no less than this one, under which each step of a solution is small."""
+    gauge = Gauge(solution, prover)
     if assess(solution, limit, (), prover).reaches:
         return limit
     parts = _assessors(gauge, solution, StepLimit(MAX_COST))

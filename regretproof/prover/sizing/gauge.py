@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,8 +30,10 @@ from regretproof.prover.relevance import nearest
 from regretproof.prover.sizing.arguments import (
     DEFAULT_COST,
     MAX_COST,
+    Argument,
     Assertion,
     counters,
+    digest_of,
     separated,
 )
 from regretproof.prover.sizing.bounds import from_premises
@@ -68,7 +69,6 @@ GOAL_WORK = 6_000  # more, since a goal that is missed passes for a hard one
 TRIVIAL = 1  # no step can cost less than such a goal and still be a step
 ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
 ALGEBRA = POLYNOMIAL - {"given"}
-DIGEST_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,12 @@ def _explanations(
 class Gauge:
     """Measures steps within one problem."""
 
-    def __init__(self, problem: Statement, prover: Prover, laws: tuple[Term, ...] = ()) -> None:
-        self._problem, self._prover, self._laws = problem, prover, laws
+    def __init__(self, argument: Argument, prover: Prover) -> None:
+        self._problem = problem = argument.problem
+        self._prover, self._laws, self._unwritten = prover, argument.laws, argument.unwritten_laws
         stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
         self._givens = [premise for formula in stated for premise in given(formula)]
-        self._names = problem.claim.free.union(*[formula.free for formula in stated])
+        self.names = problem.claim.free.union(*[formula.free for formula in stated])
         self._domain = {part for formula in (problem.claim, *stated) for part in conjuncts(defined(formula))}
         self._records: dict[object, Record | None] = {}
         self.gave_up = False  # some search ran out of work
@@ -123,7 +124,7 @@ class Gauge:
         statement = replace(statement, hypotheses=statement.hypotheses + self._laws)
         samples = samples_of(statement)
         lowered = [claim for claim in map(_claim, known) if any(name.startswith(BOUND) for name in claim.free)]
-        names = self._names.union(statement.claim.free, *[law.free for law in self._laws])
+        names = self.names.union(statement.claim.free, *[law.free for law in self._laws])
         unmet = [claim for claim in lowered if not (claim.free <= names and samples.allows(claim))]
         return samples_of(replace(statement, hypotheses=(*statement.hypotheses, *unmet))) if unmet else samples
 
@@ -140,12 +141,12 @@ class Gauge:
             samples = self._samples(supposed, known)
         everything: list[Premise] = []
         for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
-            everything += premises(formula, using("line", formula), self._names)
+            everything += premises(formula, using("line", formula), self.names)
         everything += [premise for formula in line.assumptions for premise in given(formula)]
         everything += self._givens
         for instance in lemmas:
             everything += premises(
-                instance, using("lemma", instance if instance in self._laws else None), self._names | line.formula.free
+                instance, using("lemma", instance if instance in self._laws else None), self.names | line.formula.free
             )
         written = [line.formula, *line.assumptions]
         for blind in (False, True) if is_absurd else (False,):
@@ -175,6 +176,8 @@ class Gauge:
             )
             is_absurd = bool(line.assumptions) and not len(samples_of(supposed))
             instances = tuple(self._prover.lemma_instances(supposed)) if by_laws and not is_absurd else ()
+            if self._unwritten and self._ends_in_the_bound(line, known):
+                instances = tuple(each for each in instances if each not in self._unwritten)
             shared = _explanations(self._problem, self._laws, tuple(self._givens))
             if (key, instances) not in shared:
                 scopes = self._scopes(line, known, supposed, instances, Outlook(by_laws, is_absurd=is_absurd))
@@ -182,6 +185,16 @@ class Gauge:
             self._records[key], gave_up = shared[key, instances]
             self.gave_up |= gave_up
         return self._records[key]
+
+    def _ends_in_the_bound(self, line: Assertion, known: Sequence[Assertion]) -> bool:
+        """Anyone can copy such a step from the goal. So it shows no knowledge of a law whose terms are not written."""
+        goal, own = quantifiers(self._problem.claim)[1], quantifiers(line.formula)[1]
+        if same_spelling(line.formula, self._problem.claim):
+            return bool(known)  # with none, it is the goal that is measured
+        with suppress(TooLargeError):
+            if goal.op in RELATIONS and own.op in RELATIONS:
+                return any(not Laws().gap(app("=", side, goal.args[1])) for side in own.args)
+        return False
 
     def _search(
         self, line: Assertion, scopes: Iterator[Scope], is_step: bool, limit: int, kinds: frozenset[str], cheapest: bool
@@ -233,14 +246,14 @@ class Gauge:
     def digest(self, line: Assertion) -> str:
         """The same for lines that differ by the laws of algebra or in their own letters, and no way back to them."""
         ranges, body = quantifiers(line.formula)
-        letters = [index.name for index, _, _ in ranges] + sorted(x.name for x in letters_of(line.formula, self._names))
+        letters = [index.name for index, _, _ in ranges] + sorted(x.name for x in letters_of(line.formula, self.names))
         body = substitute(body, {name: var(f"letter {place}", integer=True) for place, name in enumerate(letters)})
         spellings = [repr(body)]
         with suppress(TooLargeError):
             if body.op in RELATIONS:
                 gaps = [scale(Laws().gap(body), sign) for sign in ((1,) if body.op in INEQUALITIES else (1, -1))]
                 spellings = sorted(repr(poly_term(dict(up_to_scale(gap)))) for gap in gaps)
-        return hashlib.sha256(repr(spellings).encode()).hexdigest()[:DIGEST_LENGTH]
+        return digest_of(repr(spellings))
 
     def targets(self, goal: Term, lines: Sequence[Assertion]) -> list[Assertion]:
         """The goal, and the goal one step on from each hypothesis of an induction that the lines make."""
@@ -250,18 +263,9 @@ class Gauge:
                 found.append(Assertion(following, assumptions))
         return found
 
-    def inductive_counters(self, goal: Term) -> list[Term]:
-        """Those on which an induction is sound: the givens for n + 1 must include the givens for n."""
-        stated = [
-            part for formula in (*self._problem.hypotheses, *self._problem.definitions) for part in separated(formula)
-        ]
-        bodies = [quantifiers(formula)[1] for formula in stated]
-        fixed = {name for body in bodies if not (is_range(body) and len(body.free) == 1) for name in body.free}
-        return [n for n in counters(goal) if n.name not in fixed]
-
     def _successors(self, goal: Term, assumptions: Sequence[Term]) -> Iterator[Term]:
         stated = [part for assumption in assumptions for part in conjuncts(assumption)]
-        for n in self.inductive_counters(goal):
+        for n in inductive_counters(self._problem, goal):
             for value in dict.fromkeys([n, n - 1, *[k for part in stated for k in counters(part)]]):
                 hypothesis = substitute(goal, {n.name: value})
                 others = [part for part in stated if not same_spelling(part, hypothesis)]
@@ -278,7 +282,7 @@ class Gauge:
         whole = outright(Assertion(goal))
         if following := next(self._successors(goal, assumptions), None):
             return outright(Assertion(following, assumptions))
-        if conjunction(assumptions).free.isdisjoint(self._names) or _deny(assumptions, goal):
+        if conjunction(assumptions).free.isdisjoint(self.names) or _deny(assumptions, goal):
             return whole
         # A case in which there is next to nothing to prove needs no steps.
         return min(whole, max(outright(Assertion(goal, assumptions)), TRIVIAL + 1))
@@ -329,6 +333,14 @@ class Gauge:
         return not same_spelling(denial.formula, denied(line.assumptions[-1])) and any(
             self.explain(each, lines, limit, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
         )
+
+
+def inductive_counters(problem: Statement, goal: Term) -> list[Term]:
+    """Those on which an induction is sound: the givens for n + 1 must include the givens for n."""
+    stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in separated(formula)]
+    bodies = [quantifiers(formula)[1] for formula in stated]
+    fixed = {name for body in bodies if not (is_range(body) and len(body.free) == 1) for name in body.free}
+    return [n for n in counters(goal) if n.name not in fixed]
 
 
 def _samples_without_one(statement: Statement, assumptions: tuple[Term, ...]) -> Samples:

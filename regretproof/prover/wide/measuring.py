@@ -14,18 +14,19 @@ from typing import cast
 
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, subterms
+from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, subterms, var
 from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.engine.session import Session
-from regretproof.prover.sizing.arguments import Argument, Assertion, separated
+from regretproof.prover.sizing.arguments import Argument, Assertion, counters, separated
+from regretproof.prover.sizing.forms import Laws, scale, up_to_scale
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import Means, at_one_outcome
 from regretproof.prover.wide.named_laws import NamedLaws
-from regretproof.prover.wide.named_results import is_one_use
+from regretproof.prover.wide.named_results import NAMED_RESULTS, is_one_use
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
 _LINE_SHARE = 0.4  # of the time left, for one of those proofs
@@ -49,6 +50,7 @@ _WITH_LAWS = {
     "minimiser",
     "maximiser",
 }
+_ANY_INDEX = var("any index", integer=True)
 _MAX_LAWS = 24  # that are offered for one step
 
 
@@ -99,19 +101,26 @@ def in_the_core(
     givens = lower_if_possible([*problem.hypotheses, *problem.definitions])
     steps = [whole for whole, line in zip(said, argument.lines, strict=True) if line.formula is not problem.claim]
     operators = {part.op for part in subterms(*problem.formulas, *said)}
-    laws = lower_if_possible(_laws(problem, steps, session)) if operators & _WITH_LAWS else ()
-    laws += lower_if_possible(_quoted(problem, said, session, listed))
+    used = _laws(problem, steps, session) if operators & _WITH_LAWS else []
+    in_sight = _lengths_and_products([*problem.formulas, *said], problem) if used else set()
+    laws = lower_if_possible(used)
+    written = lower_if_possible([law for law in used if _lengths_and_products([law], problem) <= in_sight])
+    argument = replace(argument, unwritten_laws=tuple(law for law in laws if law not in written))
+    laws += lower_if_possible(_quoted(problem, said, session, [name for name in listed if name in NAMED_RESULTS]))
     core = replace(argument, problem=Statement(goal, givens), lines=tuple(lines), laws=(*argument.laws, *laws))
     if not facts:
         return LoweredArgument(core, marks)
     declarations = [part for part in subterms(*problem.hypotheses) if part.op in ("independent", "fresh")]
     try:
-        return _with_means(core, marks, frozenset(part.name for part in subterms(*declarations) if part.drawn))
+        independent = frozenset(part.name for part in subterms(*declarations) if part.drawn)
+        return _with_means(core, marks, independent, listed)
     except (*MISFITS, TooLargeError):
         return None
 
 
-def _with_means(argument: Argument, milestones: Sequence[Term], independent: frozenset[str]) -> LoweredArgument:
+def _with_means(
+    argument: Argument, milestones: Sequence[Term], independent: frozenset[str], listed: Collection[str]
+) -> LoweredArgument:
     """An unknown in place of each sum over outcomes, and the named laws of those unknowns."""
     means = Means(argument.problem.hypotheses)
 
@@ -124,10 +133,12 @@ def _with_means(argument: Argument, milestones: Sequence[Term], independent: fro
     named = NamedLaws(means, givens, independent)
     # If the goal is itself a law, no other law may pass for a smaller step.
     stated = [argument.problem.claim, *[line.formula for line in argument.lines if not line.assumptions]]
-    found = [*named.about_the_means(), *filter(None, map(named.stated_by, stated))]
+    found = [*named.about_the_means(listed), *filter(None, map(named.stated_by, stated))]
     laws = tuple(dict.fromkeys([*map(plain, argument.laws), *map(at_one_outcome, found)]))
     problem = Statement(goal, (*givens, *[part for sign in means.signs() for part in separated(at_one_outcome(sign))]))
-    return LoweredArgument(replace(argument, problem=problem, lines=tuple(lines), laws=laws), marks)
+    unwritten = tuple(map(plain, argument.unwritten_laws))
+    core = replace(argument, problem=problem, lines=tuple(lines), laws=laws, unwritten_laws=unwritten)
+    return LoweredArgument(core, marks)
 
 
 @lru_cache(maxsize=16)
@@ -152,6 +163,18 @@ def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[T
     equations = [each.args for each in conjuncts(conjunction(problem.formulas[1:])) if each.op == "="]
     names = {value: name for name, value in equations if name.op == "vec" and value.op in _CHOSEN_POINTS}
     return [_with_names(law, names) for law in laws] + laws
+
+
+def _lengths_and_products(formulas: Sequence[Term], problem: Statement) -> set[object]:
+    """The norms and inner products in them, up to a factor and to the letters of their indices."""
+    names, found = frozenset[str]().union(*[each.free for each in problem.formulas]), set[object]()
+    for part in (part for part in subterms(*formulas) if part.op in ("norm", "dot")):
+        with suppress(*MISFITS, TooLargeError):
+            letters = {each.name: _ANY_INDEX for each in counters(part) if each.name not in names}
+            value = substitute(part**2 if part.op == "norm" else part, letters)
+            form = Laws().gap(lowered(app("=", value, 0), True).formula)
+            found.add(frozenset(up_to_scale(scale(form, sign)) for sign in (1, -1)))
+    return found
 
 
 def _quoted(problem: Statement, lines: Sequence[Term], session: Session, listed: Collection[str]) -> list[Term]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -22,11 +22,13 @@ class NamedLaws:
         self._means, self._algebra, self._independent = means, means.algebra, independent
         self._givens = tuple(givens)
 
-    def about_the_means(self) -> Iterator[Term]:
+    def about_the_means(self, listed: Collection[str]) -> Iterator[Term]:
+        """Markov's and Chebyshev's inequalities are among them only if they are `listed`."""
         written = list(self._means.written)
         for chance in (mean for mean in written if mean.event):
-            sizes = [side for side in chance.body.args[0].args if side.op == "abs"]  # for Chebyshev's inequality
-            for mean in [*written, *[replace(chance, body=size.args[0] ** 2) for size in sizes]]:
+            sizes = [side for side in chance.body.args[0].args if side.op == "abs" and "chebyshev" in listed]
+            variances = [replace(chance, body=size.args[0] ** 2) for size in sizes]
+            for mean in [*written, *variances] if "markov" in listed else variances:
                 if not mean.event and mean.rounds == chance.rounds:
                     yield from self._markov(chance, mean)
         for number, mean in list(self._means.unknowns.items()):

@@ -41,6 +41,7 @@ _TAILS = {
 }
 _DECLARATIONS = {word for result in _TAILS.values() for word in result.declarations}
 NAMED_RESULTS = (*_TAILS, "massart")
+BASIC_RESULTS = ("markov", "chebyshev")  # whose instances are found from the means alone: see `NamedLaws`
 
 
 def needs_a_named_result(problem: Statement, claim: Term, earlier: Sequence[Term]) -> bool:
@@ -53,6 +54,18 @@ def needs_a_named_result(problem: Statement, claim: Term, earlier: Sequence[Term
     if bound.wide or any(each.op == "Pr" or each is average or _bounds_a_moment(each) for each in known):
         return False
     return (average.op == "Pr" and "exp" in signs) or (_is_maximal(average) and "log" in signs)
+
+
+def results_in_sight(problem: Statement, lines: Sequence[Term]) -> list[str]:
+    """Those of which a line has the shape."""
+    averages = averages_in(problem.claim, *lines)
+    chances = [each for each in averages if each.op == "Pr"]
+    found = ["markov"] if chances else []
+    if any(part.op == "abs" for part in subterms(*chances)):
+        found.insert(0, "chebyshev")  # the narrower of the two
+    if any(needs_a_named_result(problem, line, ()) for line in lines if line is not problem.claim):
+        found += NAMED_RESULTS
+    return found
 
 
 def _is_maximal(average: Term) -> bool:

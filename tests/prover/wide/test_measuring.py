@@ -78,8 +78,16 @@ def argument(given, lines):
     return Argument(read(lines[-1]), steps)
 
 
-def reaches(given, lines, quoted=()):
-    return jobs.assess(replace(argument(given, lines), laws=quoted), StepLimit(), (), 600, ()).reaches
+def reaches(given, lines, quoted=(), listed=("markov", "chebyshev")):
+    return jobs.assess(replace(argument(given, lines), laws=quoted), StepLimit().allowing(*listed), (), 600, ()).reaches
+
+
+@pytest.mark.parametrize(
+    ("given", "lines", "name"), [(COINS, CHERNOFF, "markov"), pytest.param(SPREAD, CHEBYSHEV, "chebyshev", marks=slow)]
+)
+def test_a_textbook_inequality_is_large_unless_it_is_allowed_and_a_solution_that_uses_it_allows_it(given, lines, name):
+    assert not reaches(given, lines, listed=())
+    assert jobs.results_used(argument(given, lines), 600, ()) == (name,)
 
 
 @pytest.mark.parametrize(

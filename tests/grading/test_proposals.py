@@ -1,0 +1,88 @@
+"""A proposed mark is near to what a fair marker gives."""
+
+import pytest
+
+from regretproof.grading.answer import Answer
+from regretproof.grading.assignment import read_assignment
+from regretproof.grading.judges import judge
+from regretproof.grading.judges.proposals import HALF, MOST
+from regretproof.grading.marking import with_solutions
+
+QUESTIONS = """
+title = "Proposals"
+[[question]]
+id = "margin"
+kind = "proof"
+points = 4
+goal = "M <= (D/gamma)^2"
+given = ["M >= 1", "gamma > 0", "D > 0", "M*gamma <= P", "P <= w", "w^2 <= M*D^2"]
+ints = ["M"]
+[[question]]
+id = "order"
+kind = "proof"
+points = 4
+goal = "R = O(sqrt(n))"
+given = ["n >= 1", "R <= 1/eta + n*eta"]
+ints = ["n"]
+choose = ["eta"]
+require = ["eta > 0"]
+[[question]]
+id = "growth"
+kind = "proof"
+points = 4
+goal = "1 + sum(a[t] for t in 1..n) <= prod(1 + a[t] for t in 1..n)"
+given = ["n >= 1", "a[t] >= 0 for t in 1..n"]
+ints = ["n"]
+"""
+GOAL = r"$M \le D^2/\gamma^2$"
+SQUARED = r"$M\gamma \le P \le w$, so $M^2\gamma^2 \le w^2 \le M D^2$."
+PROOF = rf"{SQUARED} Hence $M\gamma^2 \le D^2$ and {GOAL}."
+
+
+@pytest.fixture
+def judged(tmp_path, write_tree):
+    write_tree(tmp_path, {"assignment.toml": QUESTIONS, "solution/margin.tex": PROOF})
+    tasks = {each.id: each.task for each in with_solutions(read_assignment(tmp_path / "assignment.toml")).questions}
+    return lambda name, text: judge(tasks[name], Answer(text))
+
+
+@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("margin", rf"Recall that $\oint_K \le 3$. {PROOF}"),
+        ("margin", PROOF.replace(r"\le w^2 \le", r"\le w \le")),
+        ("margin", PROOF.replace(r"P \le w", "P = w")),
+        ("order", r"Try $\eta = 1$. Instead take $\eta = 1/\sqrt n$. Then $R \le 2\sqrt n = O(\sqrt n)$."),
+    ],
+)
+def test_a_proof_that_is_right_but_for_one_place_is_proposed_most_of_the_points(judged, name, text):
+    outcome = judged(name, text)
+    assert outcome.needs_review and outcome.share >= MOST
+
+
+@pytest.mark.mostly_slow(quick_every=2)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("margin", rf"$w^2 \le M^2 D^2$, and by the theorem of Novikoff {GOAL}."),
+        ("margin", rf"$w^2 \le M^2 D^2$. Also $w \le D$, so $M\gamma \le D$ and $M \le D/\gamma$. Hence {GOAL}."),
+        ("margin", rf"{SQUARED} We want {GOAL}, but I could not finish."),
+        ("order", r"Take $\eta = 1$. Then $R \le 1 + n = O(\sqrt n)$."),
+    ],
+)
+def test_a_bluff_an_error_or_half_a_proof_is_proposed_something_but_at_most_half(judged, name, text):
+    outcome = judged(name, text)
+    assert outcome.needs_review and 0 < outcome.share <= HALF
+
+
+@pytest.mark.slow
+def test_an_induction_may_use_the_givens_of_the_next_round(judged):
+    outcome = judged(
+        "growth",
+        r"By induction. The base case $n = 1$ is an equality."
+        r" Assume $1 + \sum_{t=1}^n a_t \le \prod_{t=1}^n (1 + a_t)$."
+        r" Since $a_{n+1} \ge 0$, $$\prod_{t=1}^{n+1} (1 + a_t) \ge (1 + \sum_{t=1}^n a_t)(1 + a_{n+1})"
+        r" \ge 1 + \sum_{t=1}^{n+1} a_t.$$",
+    )
+    assert (outcome.finding, outcome.needs_review) == ("correct", False)
