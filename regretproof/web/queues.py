@@ -40,6 +40,7 @@ class Queues:
 
     def __init__(self, desk: Desk) -> None:
         self._desk, self._layout = desk, -1
+        self._for_review: tuple[set[AnswerId], list[AnswerId]] = set(), []  # those answers, and their order
         self._overview: tuple[int, Overview] | None = None
 
     def named(self, key: str) -> Queue:
@@ -103,7 +104,7 @@ class Queues:
         if self._layout == desk.layout:
             return desk
         self._layout = desk.layout
-        self._for_review: tuple[set[AnswerId], list[AnswerId]] = set(), []
+        self._for_review = set(), []
         self._groups: defaultdict[tuple[str, Hashable], list[AnswerId]] = defaultdict(list)
         self._waiting_on: defaultdict[tuple[str, str], list[AnswerId]] = defaultdict(list)
         self._sample: list[AnswerId] = []
