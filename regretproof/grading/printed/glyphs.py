@@ -109,10 +109,11 @@ class _Collector(PDFPageAggregator):
         super().__init__(resources)
         self.boxes: list[Piece] = []
 
-    def render_char(  # type: ignore[override]
+    def render_char(
         self, matrix: tuple[float, ...], font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any
     ) -> float:
-        width, (scale, slant, _, _, left, baseline) = font.char_width(cid) * fontsize * scaling, matrix
+        width = font.char_width(cid) * fontsize * scaling
+        scale, slant, left, baseline = matrix[0], matrix[1], matrix[4], matrix[5]
         latex, kind = _named(font, cid)
         if latex.strip() and scale > 0 and not slant:
             self.boxes.append(Piece(latex, kind, left, left + width * scale, baseline + rise, fontsize * scale))
