@@ -105,7 +105,7 @@ def is_range(formula: Term) -> bool:
     """`eta > 0`, `y[t] in {-1, 1}` or, between integers, `t <= n`."""
     if formula.op in ("and", "or", "not"):
         return all(map(is_range, formula.args))
-    if formula.op not in (*RELATIONS, "in"):
+    if formula.wide or formula.op not in (*RELATIONS, "in"):
         return False
     sides = [side.args[0] if side.op == "abs" else side for side in formula.args]
     try:
