@@ -61,6 +61,10 @@ class DocumentLayout:
         found = bisect_right(marks, place)
         return marks[found] if found < len(marks) else self._end
 
+    def last_of(self, marks: Sequence[int], place: int) -> int:
+        found = bisect_right(marks, place)
+        return marks[found - 1] if found else 0
+
     def _read_environments(self, tokens: Tokens) -> None:
         opened: dict[str, int] = {}
         for place, token in enumerate(tokens):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import accumulate, dropwhile, groupby
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import CLOSERS, DEPTH, Cursor, Tokens, is_wrapped, outside, split, texts
@@ -27,6 +27,8 @@ _TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
 _A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)")
 _A_FONT = re.compile(r"[{}$]|\\(rm|bf|it|sf|sc|tt|boldmath|mathrm|mathbf|\w+size|tiny|small)")
 _A_BARE_WORD = re.compile(r"(and|where|then|with|since|[lL]et|[dD]efine|[pP]ick|[cC]hoose|[aA]ssume)(?![a-z_^(])")
+_A_WORD = re.compile(r"(?!sqrt)([A-Za-z][-a-z]{3,}([:.]| [a-z]{2}| ?\(\d+\))|(by|as) [a-z]{3})")
+_IDEOGRAPH = re.compile("[\u3000-\u9fff]")
 _TEXTS = (r"\text", r"\textbf", r"\textit", r"\mbox", r"\textrm")
 _TAKES_NO_ARGUMENT = frozenset(
     {*RELATIONS, *BREAKS, *DEPTH, GAP, r"\cdot", r"\|", r"\sum", r"\prod", r"\nabla", r"\min", r"\max", TEXT}
@@ -39,7 +41,8 @@ def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
     formula = _system_as_rows(_with_bars_paired(_without_idle_braces(_without_row_labels(formula))))
     formula = _with_quantifiers_ended(list(_with_dotted_rows(formula)))
-    return _balanced(list(_with_names(list(_with_bare_words(formula))))), remarks
+    formula = _with_notes_set_apart(list(_with_bare_words(_with_ideographs_as_words(formula))))
+    return _balanced(list(_with_names(formula))), remarks
 
 
 def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
@@ -59,6 +62,9 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
+        elif token.text == "a" and ahead[:2] == ["r", "g"] and ahead[2] in (r"\min", r"\max"):
+            cursor.position += 2
+            yield token._replace(text=r"\arg")
         elif token.text == r"\tiny":
             continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
@@ -108,6 +114,49 @@ def _with_bare_words(tokens: list[Token]) -> Iterator[Token]:
         elif not (token.text == "&" and place and tokens[place - 1].text in (r"\Pr", r"\mathbb{P}", r"\mathbb{E}")):
             yield token
         place += len(bare[0]) if bare else 1
+
+
+def _with_ideographs_as_words(tokens: Tokens) -> list[Token]:
+    kept: list[Token] = []
+    for is_prose, group in groupby(tokens, lambda token: bool(_IDEOGRAPH.fullmatch(token.text))):
+        run = list(group)
+        words = run[0]._replace(text=TEXT, words="".join(texts(run)), is_name=False)
+        is_a_label = texts(kept[-2:]) in (["_", "{"], ["^", "{"])
+        kept += [*words.spelled(r"\quad"), words] if is_prose and not is_a_label else run
+    return kept
+
+
+def _with_notes_set_apart(tokens: list[Token]) -> list[Token]:
+    """A bracket that ends a row, or fills one, is a note in the margin if it holds words or a relation."""
+    rows, breaks = split(tokens, (_ROW,))
+    kept = _with_its_note_apart(rows[0])
+    for mark, row in zip(breaks, rows[1:], strict=True):
+        shown = [token for token in row if token.text not in (*BREAKS, GAP)]
+        if is_wrapped(shown, ("(", "[")) and _holds_words(shown) and any(outside(kept, RELATIONS)):
+            kept += [*mark.spelled(r"\quad"), *shown]
+        else:
+            kept += [mark, *_with_its_note_apart(row)]
+    return kept
+
+
+def _with_its_note_apart(row: Tokens) -> list[Token]:
+    end = max((place + 1 for place, token in enumerate(row) if token.text not in (*BREAKS, GAP, ".", ",")), default=0)
+    depths = list(accumulate(DEPTH.get(text, 0) for text in texts(row[:end])))
+    if not end or row[end - 1].text not in (")", "]") or depths[-1]:
+        return list(row)
+    start = max((place + 1 for place in range(end - 1) if not depths[place]), default=0)
+    note, before = row[start:end], texts(row[max(start - 1, 0) : start])
+    is_apart = before == [GAP] or (note[0].text == "[" and before in ([")"], [r"\|"], [r"\rVert"], [r"\rangle"]))
+    is_a_note = _holds_words(note) or any(outside(note[1:-1], RELATIONS - {r"\in"}))
+    follows_a_term = start > 1 and not _HOLDS_AN_EVENT.fullmatch(row[start - 2].text.replace("}", "x"))
+    if is_apart and is_a_note and follows_a_term and any(outside(row[: start - 2], RELATIONS)):
+        return [*row[:start], *note[0].spelled(r"\quad"), *row[start:]]
+    return list(row)
+
+
+def _holds_words(bracket: Tokens) -> bool:
+    """At its start."""
+    return bracket[1].text == TEXT and not bracket[1].is_name or bool(_A_WORD.match(source(bracket[1:24])))
 
 
 def _with_quantifiers_ended(tokens: list[Token]) -> list[Token]:

@@ -8,7 +8,7 @@ from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
-from regretproof.language.latex.usage import letter_of, stem_of
+from regretproof.language.latex.usage import is_an_argument, letter_of, stem_of
 from regretproof.language.letters import ACCENTS
 from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, var, within
 
@@ -38,7 +38,7 @@ def named(reader: TermReader, symbols: OpenSymbols, prefix: str = "") -> Term:
     if stem in reader.bound and stem in usage.members:  # it has entries or values of its own
         whole, indices = _member(reader, stem) + whole.removeprefix(stem), [var(stem), *indices]
     if is_called or (cursor.text == "[" and cursor.peek(2).text == "]" and usage.is_index([cursor.peek(1)])):
-        term = _applied(reader, symbols, letter, whole, indices, cursor.group())
+        term = _applied_again(reader, _applied(reader, symbols, letter, whole, indices, cursor.group()))
     else:
         term = named_term(whole, symbols.in_order(whole, style, indices))
     if is_bold and not parts_of(term).points:
@@ -200,6 +200,17 @@ def _is_a_raised_index(reader: TermReader, symbols: OpenSymbols, letter: str, ab
         return letter in usage.raised and letter.isupper()
     is_open_to_doubt = len(inside) == 1 and letter != "e" and (letter in usage.raised or letter.isupper())
     return (letter in usage.raised) != (reader.contrary and is_open_to_doubt)
+
+
+def _applied_again(reader: TermReader, call: Term) -> Term:
+    """`A(S)(x)` is one call with two arguments."""
+    cursor, start, (base, indices, points) = reader.cursor, reader.cursor.position, parts_of(call)
+    if points and cursor.text == "(" and not cursor.peek().spaced:
+        inside = cursor.group()
+        if is_letter(inside[0].text if inside else "") and is_an_argument(inside, cursor.text):
+            return named_term(base, indices, [*points, *reader.read_list(inside)])
+    cursor.position = start
+    return call
 
 
 def _applied(

@@ -10,7 +10,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 
 def last_sentence(prose: str) -> str:
-    sentence = re.split(r"(?<![A-Z]\.[a-z])(?<!\bi\.e)[.!?] (?=.*[a-zA-Z]{2})|\\par|\\begin\{proof\}", prose)[-1]
+    sentence = re.split(r"(?<![A-Z]\.[a-z])(?<!\bi\.e)[.!?] (?=.*[a-zA-Z]{2})|。|\\par|\\begin\{proof\}", prose)[-1]
     return re.sub(r"\\[A-Za-z]+|[{}*]", " ", sentence).strip()
 
 
@@ -95,7 +95,7 @@ ENDS_IN_INFERENCE = _cue(
     r"|yield\w*|we (also |now )?(have|find|see|know)"
     r"|follows|impl(y|ies|ying)|conclude|deduce|becomes|leads to|means|shows|since|because|note|notice|observe|clearly"
     r"|must (have|be|hold)|makes|forces|guarantees|donc|alors|folgt"
-    r"|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知)\W*$"
+    r"|entonces)\b( that| us| X)*|因此|所以|可得|得到|则|故|于是|可知|有|由于|因为)\W*$"
 )
 SETS_A_VALUE = _cue(
     r"\b(let(ting)?|defin\w+|set(ting)?|put(ting)?|denot\w+|writ(e|ing)|call|tak(e|ing)|cho(o?se\w*|osing|ice)|pick\w*"
@@ -112,14 +112,14 @@ SUPPOSES = _cue(
 WISHES = _cue(
     r"\b(want|wish|would like|needs?|requir\w+|demand\w*|ensur(e|ing)"
     r"|so that|in order|solv(e|ing)|equat(e|ing)|balanc\w+"
-    r"|(suffices|enough|sufficient) (to (have|take|choose|get)|that|if)|to (make|get|have|satisfy|be))\b"
-    r"(?!.*\b(show|prove|bound|verify|check)\b)|希望|要求|只需|使得"
+    r"|(suffices|enough|sufficient) (to (have|take|choose|get)|that|if)|to (make|satisfy)|^\W*to (get|have))\b"
+    r"(?!.*\b(show|prove|bound|verify|check|following|lemma|fact|inequality|identity|estimate)\b)|希望|要求|只需|使得"
 )
 ANNOUNCES = _cue(
     r"\b(to|will|shall|we|us|must|now|first) (show|prove|verify|claim)\b|\b(goal|claim)\b|^\W*(show|prove)\b"
 )
 OPTIMISES = _cue(
-    r"\b(derivative|differentiat|gradient|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
+    r"\b(derivative|differentiat|gradient|slope|vanish|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
 )
 EQUATES = _cue(r"\b(set(ting)?|let(ting)?|put(ting)?|call(ing)?)\b")
 COMES_AFTER = _cue(

@@ -17,7 +17,7 @@ from regretproof.language.latex.tidy import DEFINES, GAP, INCLUDED, RELATIONS, U
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.latex.vectors import is_vector, over_entries, unused_index
-from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, within
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, var, within
 from regretproof.logic.wide_operators import ORDERS, REGION, SET
 
 _SLASHED_DERIVATIVE = re.compile(r"(?<![a-z])d(\^2)?[A-Za-z]?/d(?!\\(cdot|log|ln|sqrt))\\?[A-Za-z]")
@@ -101,6 +101,8 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
         return member if sign.text == r"\in" else app("not", member)
     if sign.text == "=" and is_vector(left) and (entry := _constant_entry(reader, right)):
         return _of_each_entry(reader, app("=", left, entry), sign)
+    if sign.text == "=" and (entries := _alike_entries(reader, left, right)):
+        return entries
     sides = [left, reader.read(right)]
     if size := sides[0].dimension or sides[1].dimension:
         sides = [app("origin", size) if side is ZERO else side for side in sides]
@@ -109,11 +111,22 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
     return _of_each_entry(reader, link, sign) if is_entrywise else link
 
 
+def _alike_entries(reader: TermReader, vector: Term, tokens: Tokens) -> Term | None:
+    """In a text with no problem, `w_1 = (1/N, \\dots, 1/N)` is about each entry of w_1."""
+    base, indices, points = parts_of(vector)
+    if not (reader.symbols.is_open and indices) or points or vector.free - {vector.name}:
+        return None
+    entry = _constant_entry(reader, [token for token in tokens if token.text != GAP])
+    if entry is None or "i" in entry.free:
+        return None
+    return app("=", named_term(base, [*indices, var("i")]), entry)
+
+
 def _constant_entry(reader: TermReader, tokens: Tokens) -> Term | None:
     """That of `(1, \\dots, 1)`, or of a bold 1."""
     if texts(tokens) == [r"\indicator"]:
         return ONE
-    entries = split(tokens[1:-1], ",")[0] if is_wrapped(tokens, ("(", "[")) else []
+    entries = split(tokens[1:-1], ",")[0] if is_wrapped(tokens, ("(", "[", r"\langle")) else []
     spelled = {"".join(texts(entry)) for entry in entries}
     return reader.read(entries[0]) if len(spelled) == 2 and r"\dots" in spelled else None
 

@@ -8,15 +8,16 @@ from typing import Literal, NamedTuple
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import split, texts
+from regretproof.language.latex.history import NameHistory, is_general
 from regretproof.language.latex.layout import DocumentLayout
 from regretproof.language.latex.open_names import PROJECTIONS
-from regretproof.language.latex.open_symbols import has_unread_parts, index_names, parts_of
+from regretproof.language.latex.open_symbols import GRADIENT, has_unread_parts, index_names, parts_of
 from regretproof.language.latex.passages import Passage, is_simple
 from regretproof.language.latex.sorts import stem
 from regretproof.language.latex.tidy import DEFINES, RELATIONS
 from regretproof.language.latex.tokens import Token
 from regretproof.language.latex.usage import is_a_rate
-from regretproof.logic.terms import BINDERS, INEQUALITIES, ZERO, Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import BINDERS, INEQUALITIES, ONE, ZERO, Term, conjuncts, quantifiers, subterms
 from regretproof.logic.wide_operators import ORDERS
 
 # A result is stated before its proof. A definition or a supposition claims nothing.
@@ -24,27 +25,53 @@ LineRole = Literal["claim", "result", "definition", "supposition"]
 
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
 _LEAD_IN = 80  # characters before a formula
+_MAX_SENTENCE = 300  # characters
+_MAX_START = 6  # nodes of a first value
 UNDER_WORDS = "it may hold only under the words"
 
 _DERIVES = re.compile(
     r"\b(so(?! that)|hence|thus|therefore|it follows|we (get|obtain|find|see)|from (this|these|above|X)"
+    r"|consequently|as a result|using (this|these|the fact)|iterating|telescop\w+|differentiating|show\w* that"
     r"|expand\w+|summing|adding|substitut\w+|rearrang\w+|plugging|combining|unroll\w+|computing|calculating"
-    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b"
+    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b|得到|可得|因此|所以"
     r"|(^|[,.:] ?)\W*by (?!defin)",
     re.I,
 )
 _NAMES = re.compile(
     r"\b(let|defin\w+|denot\w+|set(ting)?|put(ting)?|call\w*|cho(o?se\w*|osing)|pick\w*|tak(e|ing)|where|with|writ(e|ing)"
-    r"|given by|updat\w+( by)?|initial\w*|start\w*|stands for)\b|令|设|定义|记|取|其中|更新",
+    r"|given by|updat\w+( by| rules?)?|initial\w*|start\w*|stands for|abbreviat\w+|introduc\w+|consider|known as"
+    r"|referred to as|(for )?short(hand)?|notation|predicts?|plays?|outputs?|the function)\b|令|设|定义|记|取|其中|更新",
     re.I,
 )
+_WEAKLY_NAMES = re.compile(r"\b(where|with|at)\W*$", re.I)  # these also lead up to a reason
+_SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly|in symbols)\W*$|^\W*$", re.I)
+_IN_A_LIST = re.compile(r"[\s,;]*(and)?[\s,]*")
+# F stands for a formula. A bare bound is an X, as a lone term is.
+_OPENS_A_CONDITION = re.compile(
+    r"\b(iff?|assum\w+|suppos\w+|such that|provided|satisf\w+ that)( that)?[ ,:]*(for (all|any|each|every)|there (is|exists?))\b"
+    r"(?!.*\b(then|so|hence|thus|implies)\b)([^F]|F\B|F,? and\b)*$",
+    re.I,
+)
+_DEFINES_A_PROPERTY = re.compile(r"\b((is|are) defined (as|by)|which satisf\w+( that)?)\W*$|定义为\W*$", re.I)
+_SAYS_ONE_EXISTS = re.compile(r"\bthere (is|are|exists?)\b", re.I)
+_GRANTS = re.compile(r"\b(iff?|assum\w+|suppos\w+|provided|whenever|when|means?|say|called)\b", re.I)
+_CHOOSES = re.compile(
+    r"\b(cho(o?s|ic)\w+|pick\w*|set(ting)?|tak(e|ing)|select\w*|tun\w+|let|fix\w*|find|want|need|enough|normali[sz]\w+)\b",
+    re.I,
+)
+_INTRODUCES = re.compile(r"\b(let|take|choose|pick|fix|consider|given|any|all|every|each)( \w+){0,3}\W*$", re.I)
+_OPENS_A_CASE = re.compile(r"(当|若|如果|假设|仅当)$")
 _GIVES_A_REASON = re.compile(
     r"^\W*(?-i:since|because|as|using|there being)\b|\bwe (have )?used\b|\b(last|first|second|third|final) (\w+ )?"
     r"(step|line|row|(in)?equality|equation)\b|^\W*(因为|由于)",
     re.I,
 )
 _ADDS_A_CONDITION = re.compile(r"[^,.;:]*\b(and|with|such that|satisf\w+)( X)*\W*")
-_ASSUMES_FOR_ALL = re.compile(r"\b(assume|suppose) that,? for (all|any|each|every)( \w+)?( X)*\W*$", re.I)
+_AT_AN_OPTIMUM = re.compile(
+    r"\b((at|for) (the|an?|this|that) (\w+ )?(optim|minim|maxim|solution|equilibri|fixed point|saddle)\w*"
+    r"|(optimality|KKT|first.order) conditions?|complementary slackness|(with|attains?|for) equality)\b",
+    re.I,
+)
 _MAKES_AN_EQUATION = re.compile(r"\b(disjoint|exclusive|partition\w*|orthogonal\w*|orthonormal|uncorrelated)\b", re.I)
 
 
@@ -53,6 +80,7 @@ class PartPlayed(NamedTuple):
     doubt: str = ""
     ends_at: int | None = None  # the place in the document at which it no longer holds
     looks_back: bool = False  # it holds for the chain before it too
+    is_asserted: bool = True  # of a claim: the words or its place put it forward, so it is no condition or choice
 
 
 def _clause(passage: Passage) -> str:
@@ -87,6 +115,11 @@ def _is_a_name(term: Term) -> bool:
     return term.name[:1].isalpha()
 
 
+def _is_a_derivative(call: Term) -> bool:
+    base, _, points = parts_of(call)
+    return bool(points) and (base.endswith("′") or base.startswith(GRADIENT))
+
+
 def _is_a_bare_bound(formula: Term) -> bool:
     """Each relation in it sets a symbol against a number or another symbol."""
 
@@ -105,25 +138,25 @@ class LineRoles:
 
     def __init__(self, layout: DocumentLayout, given: Collection[str] = ()) -> None:
         self._layout = layout
-        self._seen = set(given)  # the names of the problem, if there is one, and of the lines so far
-        self._defined: set[Term] = set()  # the left sides of this section's definitions
+        self.names = NameHistory(given)
         self._last = PartPlayed("claim")
-
-    def start_a_section(self) -> None:
-        self._defined.clear()
+        self._sentence = ""  # up to the chain that is being read
 
     def of(self, passage: Passage, sign: Token, formula: Term, is_first: bool, is_last: bool) -> PartPlayed:
+        if is_first:
+            goes_on = not (passage.opens_sentence or "。" in passage.before)
+            self._sentence = f"{self._sentence[-_MAX_SENTENCE:] if goes_on else ''} {_clause(passage)}".strip()
         part = self._part(passage, sign, formula, is_first, is_last)
-        if part.role == "definition":
-            self._defined.add(formula.args[0])
-        # A name that was only bounded, or used in a result that is still to be proved, may yet be defined.
-        self._seen |= formula.free if part.role in ("claim", "definition") else set()
+        self.names.note_line(formula, part.role, sign.order, is_first)
+        if is_last:
+            self._sentence += " X" if _is_a_bare_bound(formula) else " F"
         self._last = part
         return part
 
     def may_redefine(self, passage: Passage) -> bool:
         """Whether `f(x) = ...` gives a function a formula, although its letter has been used."""
-        return passage.defining or (passage.inline and not phrases.ENDS_IN_INFERENCE.search(_clause(passage)))
+        is_alone = passage.inline or len(split(passage.tokens, RELATIONS)[1]) == 1
+        return passage.defining or (is_alone and not self._is_asserted(passage, _clause(passage)))
 
     def introduces(self, passage: Passage, sign: Token, left: Term | None, is_a_list: bool = False) -> bool:
         """Whether a relation that cannot be read claims nothing, as in `S \\sim D^m` or `let x = (x_1, x_2)`."""
@@ -131,7 +164,10 @@ class LineRoles:
         if phrases.ENDS_IN_INFERENCE.search(clause) or (phrases.ANNOUNCES.search(clause) and not passage.supposed):
             return False
         is_new = (
-            left is not None and bool(left.name) and (is_a_list or left.name not in self._seen) and sign.text == "="
+            left is not None
+            and bool(left.name)
+            and (is_a_list or left.name not in self.names.seen)
+            and sign.text == "="
         )
         is_in_a_box = any(self._layout.span(kind, sign.order) for kind in ("algorithm", "definition"))
         is_a_declaration = passage.inline and any(each.text.startswith(r"\mathbb{R") for each in passage.tokens[-8:])
@@ -168,10 +204,16 @@ class LineRoles:
         is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
         is_stated = bool(layout.span("statement", place)) or passage.announced or bool(phrases.ANNOUNCES.search(clause))
         doubt = self._doubt(passage, clause, formula, is_first, is_last)
-        if formula.op == "=" and is_first and _is_a_name(formula.args[0]) and formula.args[0].name not in self._seen:
+        if (
+            formula.op == "="
+            and is_first
+            and _is_a_name(formula.args[0])
+            and formula.args[0].name not in self.names.seen
+        ):
             doubt = doubt or "it is the first line about its left side, and may define it"
         is_a_reason = not is_stated and is_first and is_last and _is_a_reason_after(passage)
-        claim = PartPlayed("result" if is_stated else "claim", doubt, looks_back=is_a_reason)
+        is_asserted = is_stated or not (is_first and is_last) or self._is_asserted(passage, clause)
+        claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, is_asserted)
         if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
@@ -187,10 +229,18 @@ class LineRoles:
         if sign.text in DEFINES or (is_first and self._defines(passage, formula, is_stated, is_last)):
             is_a_choice = formula.args[0].op == "var" and is_a_rate(stem(formula.args[0].name))
             is_local = formula.args[0].op == "var" and (is_a_choice or self._is_in_a_block(place))
-            is_a_first_choice = is_a_choice and formula.args[0] not in self._defined  # it is often tuned after its use
+            is_a_first_choice = (
+                is_a_choice and formula.args[0] not in self.names.heads
+            )  # it is often tuned after its use
             is_late = is_a_first_choice or is_a_reason or bool(phrases.COMES_AFTER.match(passage.before))
+            is_late |= self._last.role == "claim" and self.names.was_just_brought_in(formula.args[0])
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
+            left = formula.args[0] if formula.op == "=" else formula
+            is_unset = _is_a_name(left) and left not in self.names.heads and self.names.has_no_equation(left)
+            is_a_rates = left.op == "var" and is_a_rate(stem(left.name))
+            if self._last.role == "definition" and passage.inline and (is_a_rates or is_unset and is_general(left)):
+                return self._last  # eta_t = eta = 1/L
             goes_on = self._last.role == "supposition" and (
                 formula.op != "=" or passage.supposed or _describes_a_law(formula)
             )
@@ -198,6 +248,10 @@ class LineRoles:
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
                 return self._last._replace(role="supposition")
         is_a_wish = phrases.WISHES.search(" ".join(clause.split()[-8:])) and not phrases.ANNOUNCES.search(clause)
+        if re.search(r"\bso that\W*$", clause) and not _CHOOSES.search(self._sentence):
+            return claim  # it is a consequence
+        if self._is_said_to_exist(formula):
+            return claim._replace(doubt="it is claimed only for some choice of its letters")
         is_a_wish = is_a_wish and (is_first or formula.args[-1].size < _MAX_CONDITION and not passage.inline)
         if is_last and not is_inferred and (is_a_wish or self._is_to_be_solved(passage, formula)):
             return PartPlayed("supposition", ends_at=layout.next_of(layout.blocks, place))
@@ -208,36 +262,100 @@ class LineRoles:
             )
         return claim
 
+    def _is_asserted(self, passage: Passage, clause: str) -> bool:
+        """Of a relation that stands alone. Many are constraints, cases and rules, which no word marks as such."""
+        if phrases.ENDS_IN_INFERENCE.search(clause) or _is_derived(clause) or passage.is_reason:
+            return True
+        goes_on = self._last.role == "claim" and self._last.is_asserted and not re.search(r"\w", clause)
+        return not passage.inline and (goes_on or self._is_in_a_block(passage.place.order))
+
     def _defines(self, passage: Passage, formula: Term, is_stated: bool, is_last: bool) -> bool:
         if formula.op != "=" or not _is_a_name(left := formula.args[0]):
             return False
-        right, clause = formula.args[1], _clause(passage)
+        right, clause, names, points = formula.args[1], _clause(passage), self.names, parts_of(left).points
         is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
-        is_an_instance = not right.free and left.op == "var" and not is_a_rate(stem(left.name))
-        if passage.supposed and (is_an_instance or phrases.A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
+        is_an_instance = not right.free and left.op == "var"
+        is_a_case = passage.supposed and (is_an_instance or phrases.A_CASE.search(clause))
+        if (is_a_case or _OPENS_A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
             return False
-        if any(each.op in ("+", "-") for each in parts_of(left).points):  # a function is not defined at a sum
+        if any(each.op in ("+", "-") for each in points):  # a function is not defined at a sum
             return False
+        is_determined = _is_a_derivative(left) or (names.has_a_formula(left) and not is_general(left))
         if passage.defining or self._layout.span("definition", passage.place.order):
-            return not is_inferred
-        is_new = left.name not in self._seen and left not in self._defined
-        is_spelled_out = is_new and not is_last  # the words are the reason for a later link
+            return not (is_inferred or (is_determined and _WEAKLY_NAMES.search(clause)))
+        is_spelled_out = names.is_new(left) and not is_last  # the words are the reason for a later link
         if is_inferred or (_is_derived(clause) and not is_spelled_out) or (is_stated and not passage.inline):
             return False
-        has_a_rule = any(other.name == left.name and len(other.free) == len(left.free) for other in self._defined)
-        is_an_update = left.op == "at" and left.name in right.free and not has_a_rule
-        is_a_start = left.op == "at" and any(not index.free for index in parts_of(left).indices) and right.size < 6
-        points = parts_of(left).points
+        if is_last and left.name not in right.free and _NAMES.search(" ".join(clause.split()[-3:])):
+            return not is_determined
+        if is_determined or (names.is_described(left) and not self._spells_out(passage, formula)):
+            return False
         if stem(right.name) in PROJECTIONS or right.op.startswith("arg") or right.name.startswith(r"‹\arg"):
-            return left not in self._defined
-        if points and all(each.op == "var" and each.name in right.free for each in points) and passage.inline:
-            return left.name not in right.free
-        is_a_choice = is_a_rate(stem(left.name)) and not points and left.name not in right.free
-        is_a_choice &= left.op == "var" or not any(part.op == "at" for part in subterms(right))
-        is_chosen = left.op == "var" and left not in self._defined and bool(phrases.SETS_A_VALUE.search(clause[-60:]))
-        is_chosen |= is_last and left.name not in right.free and bool(_NAMES.search(" ".join(clause.split()[-2:])))
-        is_set = is_chosen or (is_a_choice and not phrases.OPTIMISES.search(clause))
-        return is_new or is_an_update or is_set or (is_a_start and left not in self._defined and passage.inline)
+            return not names.has_a_rule(left, self._start_of_block(passage))
+        if points and all(each.op == "var" and each.name in right.free for each in points):
+            is_alone = is_last and not self._is_asserted(passage, clause)
+            if passage.inline or (is_alone and not names.has_a_rule(left, self._start_of_block(passage))):
+                return left.name not in right.free
+        return (
+            names.is_new(left)
+            or self._is_an_update(passage, formula, is_last)
+            or self._is_a_choice(passage, formula)
+            or (is_last and self._explains_a_name(passage, formula))
+        )
+
+    def _spells_out(self, passage: Passage, formula: Term) -> bool:
+        """Whether it puts the description of a total in symbols. A recurrence or a first value does not."""
+        left, right = formula.args
+        is_a_total = any(part.op in BINDERS for part in subterms(right)) and left.name not in right.free
+        return (
+            is_a_total
+            and self.names.has_no_equation(left)
+            and is_general(left)
+            or (
+                left.name not in right.free
+                and not passage.opens_sentence
+                and bool(_SPELLS_OUT.search(_clause(passage)))
+            )
+        )
+
+    def _start_of_block(self, passage: Passage) -> int:
+        return self._layout.last_of(self._layout.blocks, passage.place.order)
+
+    def _is_an_update(self, passage: Passage, formula: Term, is_last: bool) -> bool:
+        """Or a first value. A later section may give the same letters another algorithm."""
+        left, right = formula.args
+        names, indices = self.names, parts_of(left).indices
+        if left.op != "at" or (names.has_a_formula(left) and names.has_a_rule(left, 0)):
+            return False
+        if any(not index.free for index in indices) and right.size < _MAX_START:
+            return left not in names.heads and passage.inline
+        is_a_step = left.name in right.free or (
+            is_last and is_general(left) and any(each.op == "+" for each in indices)
+        )
+        is_argued = self._layout.span("proof", passage.place.order) or not is_last
+        return is_a_step and not names.has_a_rule(left, 0 if is_argued else self._start_of_block(passage))
+
+    def _is_a_choice(self, passage: Passage, formula: Term) -> bool:
+        (left, right), clause = formula.args, _clause(passage)
+        if left.op == "var" and left not in self.names.heads and phrases.SETS_A_VALUE.search(clause[-60:]):
+            return True
+        is_a_rates_value = is_a_rate(stem(left.name)) and not parts_of(left).points and left.name not in right.free
+        is_a_rates_value &= left.op == "var" or not any(part.op == "at" for part in subterms(right))
+        return is_a_rates_value and not phrases.OPTIMISES.search(clause)
+
+    def _explains_a_name(self, passage: Passage, formula: Term) -> bool:
+        """The name was used before it had a meaning, as the D of `Z = sum of D_i, D_i = ...` is."""
+        (left, right), names = formula.args, self.names
+        if left.name in right.free or not is_general(left):
+            return False
+        is_listed = bool(_IN_A_LIST.fullmatch(passage.before)) and (passage.inline or passage.beside)
+        if is_listed and (names.was_just_brought_in(left) or self._last.role == "definition"):
+            return not names.has_a_rule(left, self._start_of_block(passage))
+        return passage.inline and bool(right.free) and names.has_no_meaning_yet(left)
+
+    def _is_said_to_exist(self, formula: Term) -> bool:
+        said = _SAYS_ONE_EXISTS.search(self._sentence)
+        return bool(said and not _GRANTS.search(self._sentence[: said.start()])) and not _is_a_bare_bound(formula)
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
         is_a_demand = formula.op in ("<", "<=") and _is_a_tolerance(formula.args[1])
@@ -251,20 +369,22 @@ class LineRoles:
         return has_a_slope or bool(phrases.OPTIMISES.search(passage.before[-200:]))
 
     def _is_supposed(self, passage: Passage, clause: str, formula: Term, is_inferred: bool) -> bool:
-        if passage.supposed or self._layout.span("definition", passage.place.order):
+        if passage.supposed or _OPENS_A_CASE.search(clause) or _OPENS_A_CONDITION.search(self._sentence):
             return True
+        if self._layout.span("definition", passage.place.order) or _DEFINES_A_PROPERTY.search(clause):
+            return not _is_derived(clause) and not re.search(r"\b(then|note|notice|observe|clearly)\b", clause, re.I)
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
-            return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self._seen
-        if passage.inline and _ASSUMES_FOR_ALL.search(clause):
-            return True
+            return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self.names.seen
         is_bare = _is_a_bare_bound(formula)
+        if (is_bare and _INTRODUCES.search(clause)) or (self._normalises(formula) and not _is_derived(clause)):
+            return True
         is_said = bool(phrases.SUPPOSES.search(clause[-80:])) and not phrases.ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))
         if not (passage.inline or passage.beside or passage.aside):
             return bool(re.search(r"\b(such that|satisfying|subject to|assum\w+|suppos\w+)( that)?\W*$", clause, re.I))
         if is_bare:
             is_on_one_symbol = len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula)
-            return is_said or is_on_one_symbol or not formula.free <= self._seen
+            return is_said or is_on_one_symbol or not formula.free <= self.names.seen
         is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(
             ","
         )
@@ -279,6 +399,14 @@ class LineRoles:
             return True
         return bool(is_said and is_right_after and (is_in_a_statement or passage.defining))
 
+    def _normalises(self, formula: Term) -> bool:
+        """Entries that no formula gives add up to 1."""
+        total = formula.args[0] if formula.op == "=" and formula.args[1] is ONE else formula
+        if total.op != "sum" or not _is_a_name(total.body):
+            return False
+        is_a_start = any(not index.free for index in parts_of(total.body).indices)
+        return is_a_start or self.names.has_no_equation(total.body)
+
     def _is_in_a_block(self, place: int) -> bool:
         return any(self._layout.span(kind, place) for kind in ("statement", "proof"))
 
@@ -290,7 +418,7 @@ class LineRoles:
             return self.end_of_block(place)
         if formula.op == "=" and formula.size == 3 and not has_unread_parts(formula):  # an instance, such as n = 1
             return min(block, layout.next_of(layout.items, place), layout.next_of(layout.paragraphs, place + 60))
-        if phrases.A_CASE.search(clause):
+        if phrases.A_CASE.search(clause) or _OPENS_A_CASE.search(clause) or _OPENS_A_CONDITION.search(self._sentence):
             return min(block, layout.next_of(layout.items, place))
         return self.end_of_block(place)
 
@@ -301,6 +429,8 @@ class LineRoles:
             return "it is one side of an equivalence"
         if formula.op == "=" and (cause := _MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")):
             return f'it may rest on the word "{cause[0]}"'
+        if is_first and is_last and (cause := _AT_AN_OPTIMUM.search(clause)):
+            return f'it may hold only at one point, going by "{cause[0]}"'
         words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(
             re.split(r"[.;]|\\par", passage.after)[0][:80]
         )

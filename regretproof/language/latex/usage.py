@@ -173,12 +173,15 @@ class Usage:
         called = [use for use in uses if use.bracket]
         if stem in self.words or stem.startswith("cal"):
             return bool(called)
-        if stem in _USUAL_FUNCTIONS and called and all(use.bracket or use.is_argument for use in uses):
+        is_never_a_number = all(use.bracket or use.is_argument or texts(use.above or []) == ["*"] for use in uses)
+        if called and (stem == "f" or (stem in _USUAL_FUNCTIONS and is_never_a_number)):
+            return True
+        if is_never_a_number and not is_a_rate(stem) and any(map(_is_applied_to_a_multiple, called)):
             return True
         by_round = [use for use in called if re.fullmatch(r"[ts][-+]1", "".join(texts(use.bracket or [])))]
         if any(use.below for use in by_round) and all(use.bracket for use in uses if use.below):
             return True
-        return any(_is_an_argument(use.bracket or [], use.after) and not _is_a_power(use.above) for use in called)
+        return any(is_an_argument(use.bracket or [], use.after) and not _is_a_power(use.above) for use in called)
 
     def is_call(self, stem: str, below: Tokens | None, bracket: Tokens, after: str) -> bool:
         """A letter that is also a number is a function only where a product would be odd."""
@@ -190,7 +193,7 @@ class Usage:
         if is_a_factor and is_a_number and (below or stem in self.raised or is_a_rate(stem)):
             return len(bracket) == 1 and stem in self.indexed
         is_usual = stem in _USUAL_FUNCTIONS or stem in self.words
-        return not is_a_number or _is_an_argument(bracket, after) or self.is_index(bracket) or (is_usual and not below)
+        return not is_a_number or is_an_argument(bracket, after) or self.is_index(bracket) or (is_usual and not below)
 
     def is_a_number(self, stem: str) -> bool:
         """Whether it ever ends a product."""
@@ -209,7 +212,13 @@ def _is_a_power(above: Tokens | None) -> bool:
     return texts(above or []) in (["2"], ["3"])
 
 
-def _is_an_argument(bracket: Tokens, after: str) -> bool:
+def _is_applied_to_a_multiple(use: _LetterUse) -> bool:
+    """As in `\\Gamma_H(2n)`, where a factor would need no bracket."""
+    is_a_multiple = re.fullmatch(r"\d+\\?[a-zA-Z]+", "".join(texts(use.bracket or [])))
+    return bool(is_a_multiple) and use.after not in ("^", "!") and not use.above
+
+
+def is_an_argument(bracket: Tokens, after: str) -> bool:
     if any(outside(bracket, (",", ";", *RELATIONS))) or any(texts(bracket).count(bar) % 2 for bar in ("|", r"\|")):
         return True
     if not bracket or bracket[0].text in ("-", r"\frac", r"\sum", r"\log", r"\ln", r"\sqrt", r"\prod"):

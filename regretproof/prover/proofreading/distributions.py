@@ -28,6 +28,9 @@ _DESCRIPTION = re.compile(
 )
 _LIES_IN = re.compile(r"\b(variables|values|supported|bounded|independent|i\.?i\.?d\.?) (in|on)$", re.I)
 _HAS_THE_MEAN = re.compile(r"\b(with|and|having) (a )?(common )?(mean|expectation)$", re.I)
+_BY_INDEPENDENCE = re.compile(
+    r"(?<!without )\bindependence\b|\b(are|being) (\w+ly )?(independent|i\.?i\.?d)\b(?! of)", re.I
+)
 _CITES_A_MARTINGALE_BOUND = re.compile(r"\b(Azuma|Freedman)\b")
 _DECLARATIONS = ("independent", "known")
 
@@ -51,20 +54,34 @@ class WordedLaws:
                 self._symbols.drawn.add(term.name)
                 yield from _by_adjectives(term, self._words_after)
         elif family is not None and words and mention.before.endswith(f"X {words}"):
-            if _LIES_IN.search(words) and (ends := self._interval(mention)):
+            if _LIES_IN.search(words) and (ends := interval_of(mention, self._symbols)):
                 self._family = family
                 yield from (app("<=", ends[0], family), app("<=", family, ends[1]))
             elif _HAS_THE_MEAN.search(words) and term is not None and not term.args:
                 self._family = family
                 yield app("=", app("E", family), term)
 
-    def _interval(self, mention: Passage) -> list[Term]:
-        spelled = texts(mention.tokens)
-        pieces = split(mention.tokens[1:-1], (",",))[0]
-        if len(pieces) == 2 and all(pieces) and (spelled[0], spelled[-1]) == ("[", "]"):
-            with suppress(InputError, SortError):
-                return [Reader(self._symbols, mention.place).read(piece) for piece in pieces]
-        return []
+
+def interval_of(mention: Passage, symbols: OpenSymbols) -> list[Term]:
+    """The two ends, if it is a closed interval."""
+    spelled = texts(mention.tokens)
+    pieces = split(mention.tokens[1:-1], (",",))[0]
+    if len(pieces) == 2 and all(pieces) and (spelled[0], spelled[-1]) == ("[", "]"):
+        with suppress(InputError, SortError):
+            return [Reader(symbols, mention.place).read(piece) for piece in pieces]
+    return []
+
+
+def independent_factors(formula: Term, words: str) -> Iterator[Term]:
+    """After "by independence", the entries over which a sum or a product runs inside a mean."""
+    if not _BY_INDEPENDENCE.search(phrases.last_sentence(words)):
+        return
+    averages = [part for part in subterms(formula) if part.op in ("E", "Var", "Pr")]
+    for total in (part for part in subterms(formula) if part.op in ("sum", "prod", "forall")):
+        entries = [part for part in subterms(total.body) if part.op == "at" and part.args == (total.index,)]
+        averaged = [each for each in entries if each in subterms(*averages) and each.name[0].isupper()]
+        if len(averaged) == 1:
+            yield app("independent", app("family", total.index, app("span", *total.ends), averaged[0]))
 
 
 def _by_adjectives(entry: Term, words: str) -> Iterator[Term]:

@@ -32,6 +32,7 @@ class WrittenLine:
     others: tuple[Term, ...] = ()  # what else it may mean
     ends: Term | None = None  # for the last link of a chain, the relation between the chain's two ends
     is_link: bool = False  # it goes on from the line before
+    is_asserted: bool = True  # if not, it may be a constraint, a case or a rule that no word marks as one
     section: int = 0
     # These three count places in the outline.
     cites: tuple[int, ...] = ()  # the lines that it names by a label or a tag
@@ -63,6 +64,7 @@ class LineTask(NamedTuple):
     is_link: bool = False
     following: Term | None = None  # the next line that claims something
     has_a_range_beside: bool = False  # one that is stated in the same breath, and so is meant for this line
+    is_asserted: bool = True
 
     @property
     def premises(self) -> tuple[Term, ...]:

@@ -144,7 +144,12 @@ class ChainReader:
         is_a_claim = part.role in ("claim", "result")
         others = dict.fromkeys(self._other_readings(left, sign, right) if is_a_claim else ())
         draft.line = replace(
-            line, formula=formula, role=part.role, doubt=doubt, others=tuple(others.keys() - {formula})
+            line,
+            formula=formula,
+            role=part.role,
+            doubt=doubt,
+            is_asserted=part.is_asserted,
+            others=tuple(others.keys() - {formula}),
         )
         if not is_a_claim:
             with suppress(*FAULTS):

@@ -70,7 +70,7 @@ class _TextReading:
         chains = [each.tokens for passage in passages for each in (passage, *passage.conditions)]
         chains += [mention.tokens for mention in mentions if r"\dots" in texts(mention.tokens)]
         symbols = OpenSymbols(Usage(chains))
-        self._roles.start_a_section()
+        self._roles.names.start_a_section()
         drafts = list(self._drafts(symbols, passages, mentions))
         horizons = Horizons(symbols, [formula for draft in drafts for formula in draft.formulas])
         pinned: dict[str, int] = {}  # each index that a case is about, with the place where that case ends
@@ -89,7 +89,10 @@ class _TextReading:
         for passage in sorted([*passages, *mentions], key=lambda each: each.place.order):
             order = passage.place.order
             if id(passage) in lone:
-                yield from (_worded(fact, passage, order, None) for fact in facts.said_of(passage))
+                term = facts.term_of(passage)
+                if term is not None and term.name:
+                    self._roles.names.note_mention(passage, term)
+                yield from (_worded(fact, passage, order, None) for fact in facts.said_of(passage, term))
                 continue
             if passage.worded:  # "let $a$ be ..." is taken in. A claim in words is left alone
                 yield from (draft for draft in reader.drafts(passage) if draft.line.role == "definition")

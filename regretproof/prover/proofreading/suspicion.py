@@ -81,6 +81,8 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     if may_need_a_range and not (repair and _is_exact(repair, whole)):
         return None
     used = repair.uses if repair else frozenset()
+    if not task.is_asserted and claim.op == "=" and (head_of(claim) or not repair or _premises_of(repair, whole)):
+        return None  # it is at odds only with other lines, which it may restrict or replace
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
         return None
     # The samples met all the lines. An exact point may be found only for fewer.
@@ -255,9 +257,14 @@ def _caps(setting: LineSetting) -> list[Term]:
     return [each for each, term in bounded.items() if term.op == "norm" or _IS_A_LOSS.fullmatch(stem(term.name))]
 
 
+def _premises_of(repair: Repair, setting: LineSetting) -> list[Term]:
+    """The earlier lines that it uses, ranges aside."""
+    return [form for form in setting.sources if form in repair.uses and not bounded_symbol(form)]
+
+
 def _is_exact(repair: Repair, setting: LineSetting) -> bool:
     """The mended line is an identity, or just what earlier lines give. No range for a letter would explain that."""
-    is_derived = any(form in repair.uses and not bounded_symbol(form) for form in setting.sources)
+    is_derived = bool(_premises_of(repair, setting))
     is_miscopied = repair.kind in _MISCOPIES
     is_in_an_event = repair.kind == "relation" and repair.parts[0].random
     is_an_identity = repair.formula.op == "=" and repair.kind != "function"
@@ -278,7 +285,7 @@ def _puts_a_bound_for_a_term(reading: LineReading, setting: LineSetting, repair:
 
 def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: ProofBudget) -> bool:
     claim, mended = reading.claim, repair.formula
-    premises = [form for form in setting.sources if form in repair.uses and not bounded_symbol(form)]
+    premises = _premises_of(repair, setting)
     if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
         premises = []
     if _may_be_a_variant(reading, premises):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations
 
 from regretproof.errors import InputError
 from regretproof.language.latex import phrases
@@ -18,7 +19,7 @@ from regretproof.language.latex.open_symbols import GRADIENT, OpenSymbols, named
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.vectors import INNER, NORMS
 from regretproof.logic.terms import ONE, SortError, Term, app, at, implies, subterms, var
-from regretproof.prover.proofreading.distributions import WordedLaws, adapted
+from regretproof.prover.proofreading.distributions import WordedLaws, adapted, independent_factors, interval_of
 from regretproof.prover.proofreading.shapes import has_a_moment
 
 _NOUNS = r"( real)?( (number|real|constant|integer|parameter|weight|loss|value|scalar|random variable)(e?s)?)?"
@@ -34,6 +35,17 @@ _ON_THE_EVENT = re.compile(
 )
 _OFF_THE_EVENT = re.compile(r"\b(bad event|fails|does not (hold|occur|happen)|otherwise|complement)\b", re.I)
 _ANY_GRADIENT = r"‹\nabla"  # as in \nabla f(\cdot)
+_SAYS_CONVEX = re.compile(
+    r"(?P<no>\b(non-?|not (\w+ )?)convex|concave|非凸)|\bconvex(,? and \w+)? (loss|cost|objective|function|optimi)"
+    r"|\b(is|are|be) (\w+,? (and )?)?convex(?! (set|hull))|凸函数",
+    re.I,
+)
+_A_PLAIN_CLASS = re.compile(r"(?<!\w)(?P<constant>[LG])- ?(?P<kind>smooth|Lipschitz)")
+_A_LOSS = re.compile("[fFhl]|ell")
+_LIES_IN = re.compile(
+    r"X (lies?|is|are|stays?|takes? (its |their )?values|remains?)( \w+)?? (in|inside|within|between)$", re.I
+)
+_ANY_LOSS = ""  # in place of a function's name, for what the text says of its losses in general
 _MAX_POINTS = 4
 
 
@@ -58,6 +70,12 @@ def _chords(call: Term) -> Iterator[Term]:
     if b is ONE - a or a is ONE - b:
         at_x, at_y = (call.with_args((*call.args[:-1], end)) for end in (x, y))
         yield implies(app("and", app(">=", a, 0), app(">=", b, 0)), app("<=", call, a * at_x + b * at_y))
+
+
+def _pairs(calls: Sequence[Term]) -> list[tuple[Term, Term]]:
+    """Of one function, at two points."""
+    pairs = [(a, b) for a, b in combinations(calls, 2) if a.name == b.name and a.args[:-1] == b.args[:-1]]
+    return pairs[:_MAX_POINTS]
 
 
 def _is_at_a_star(call: Term) -> bool:
@@ -86,16 +104,21 @@ class WordedFacts:
         self._classes = classes  # for each function or kind of vector, its properties and their constants
         self._laws = WordedLaws(symbols)
         self._subject = ""  # the function that was named last
+        self._last_term: Term | None = None  # that stood alone
         self._gradients: dict[Term, None] = {}
+        self._equated: set[str] = set()  # the names that an equation gives
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
         self._event: Term | None = None  # the last that was given a name
         self._is_on_the_event = False
         self._optima: dict[str, Term] = {}  # for a function, its call at a starred point
 
-    def said_of(self, mention: Passage) -> Iterator[Term]:
+    def said_of(self, mention: Passage, term: Term | None) -> Iterator[Term]:
         """The facts about a term that stands alone."""
-        term = self._term(mention)
         yield from self._laws.said_at(mention, term)
+        subject, self._last_term = self._last_term, term
+        if subject is not None and subject.name and _LIES_IN.search(clause := phrases.last_sentence(mention.before)):
+            ends = [] if _DENIED.search(clause) else interval_of(mention, self._symbols)
+            yield from (app("<=", ends[0], subject), app("<=", subject, ends[1])) if ends else ()
         if term is None or not term.name or term.name.startswith("‹"):
             return
         self._note_classes(mention, term)
@@ -110,7 +133,7 @@ class WordedFacts:
             first, last = self._symbols.spans(term.args[0].name, term)[0]
             yield app("independent", app("family", term.args[0], app("span", first, last), term))
 
-    def _term(self, mention: Passage) -> Term | None:
+    def term_of(self, mention: Passage) -> Term | None:
         """Of `b_1, \\dots, b_n` it is `b_i`."""
         pieces = [piece for piece in split(mention.tokens, (",", ":", r"\dots"))[0] if piece]
         with suppress(InputError, SortError):
@@ -139,7 +162,10 @@ class WordedFacts:
         self._projected |= {call: call.args[-1] for call in calls if parts_of(call).base.split("_")[0] in PROJECTIONS}
         if formula.op == "=" and formula.args[1] in self._projected:
             self._projected[formula.args[0]] = self._projected[formula.args[1]]
+        self._note_losses(words)
         yield from self._least_values(formula, calls)
+        yield from self._at_equal_points(formula, calls)
+        yield from independent_factors(formula, words)
         yield from self._contractions(formula)
         yield from adapted(formula, words)
         yield from self._on_the_event(formula, words)
@@ -150,8 +176,37 @@ class WordedFacts:
         for gradient in list(self._gradients)[-_MAX_POINTS:]:
             yield from self._tangents(gradient, calls, is_convex)
         for call in calls:
-            if is_convex or "convex" in self._classes.get(parts_of(call).base, {}):
+            if is_convex or "convex" in self._properties(parts_of(call).base):
                 yield from _chords(call)
+        for one, other in _pairs(calls):
+            bound = self._properties(parts_of(one).base).get("lipschitz")
+            if bound and bound.free <= formula.free:
+                yield app("<=", app("abs", one - other), bound * _norm(one.args[-1] - other.args[-1]))
+
+    def _note_losses(self, words: str) -> None:
+        """What the prose says of no function in particular."""
+        general = self._classes.setdefault(_ANY_LOSS, {})
+        for said in _SAYS_CONVEX.finditer(words):
+            general.pop("convex", None)
+            general |= {} if said["no"] else {"convex": ONE}
+        general |= {said["kind"].lower(): var(said["constant"]) for said in _A_PLAIN_CLASS.finditer(words)}
+
+    def _properties(self, function: str) -> dict[str, Term]:
+        general = self._classes.get(_ANY_LOSS, {}) if _A_LOSS.fullmatch(function) else {}
+        return general | self._classes.get(function, {})
+
+    def _at_equal_points(self, formula: Term, calls: Sequence[Term]) -> Iterator[Term]:
+        """Each call is a name of its own to the prover, which has to be told that a function has one value."""
+        for one, other in _pairs(calls):
+            points = one.args[-1], other.args[-1]
+            is_put_in = any(a.name in self._equated and not b.name for a, b in (points, points[::-1]))
+            is_rearranged = not (points[0].name or points[1].name) and points[0].free == points[1].free
+            is_replaced = not any({one, other} <= {*subterms(side)} for side in formula.args)
+            if is_replaced and (is_put_in or is_rearranged):
+                yield implies(app("=", *points), app("=", one, other))
+        if formula.op == "=":
+            self._equated.add(formula.args[0].name or formula.args[1].name)
+            self._equated.discard("")
 
     def _on_the_event(self, formula: Term, words: str) -> Iterator[Term]:
         """After "suppose that the good event occurs", what it says holds, until a mean or a chance is taken."""
@@ -194,7 +249,7 @@ class WordedFacts:
     def _tangents(self, gradient: Term, calls: Sequence[Term], is_convex: bool) -> Iterator[Term]:
         base, indices, (x,) = parts_of(gradient)
         base = base.removeprefix(GRADIENT)
-        known, value = self._classes.get(base, {}), named_term(base, indices, [x])
+        known, value = self._properties(base), named_term(base, indices, [x])
         if "lipschitz" in known and gradient in calls:
             yield app("<=", _norm(gradient), known["lipschitz"])
         for other in [call for call in calls if call.name == value.name and call.args[:-1] == indices][:_MAX_POINTS]:
