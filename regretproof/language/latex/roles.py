@@ -44,7 +44,8 @@ _NAMES = re.compile(
     re.I,
 )
 _WEAKLY_NAMES = re.compile(r"\b(where|with|at)\W*$", re.I)  # these also lead up to a reason
-_SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly|in symbols)\W*$|^\W*$", re.I)
+_SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly)\W*$|^\W*$", re.I)
+_STARTS_AFRESH = re.compile(r"\\item\b|\\(?:begin|end)\{frame\}")
 _IN_A_LIST = re.compile(r"[\s,;]*(and)?[\s,]*")
 # F stands for a formula. A bare bound is an X, as a lone term is.
 _OPENS_A_CONDITION = re.compile(
@@ -62,7 +63,7 @@ _CHOOSES = re.compile(
 _INTRODUCES = re.compile(r"\b(let|take|choose|pick|fix|consider|given|any|all|every|each)( \w+){0,3}\W*$", re.I)
 _OPENS_A_CASE = re.compile(r"(当|若|如果|假设|仅当)$")
 _GIVES_A_REASON = re.compile(
-    r"^\W*(?-i:since|because|as|using|there being)\b|\bwe (have )?used\b|\b(last|first|second|third|final) (\w+ )?"
+    r"^\W*(?-i:since|because|as|using)\b|\bwe (have )?used\b|\b(last|first|second|third|final) (\w+ )?"
     r"(step|line|row|(in)?equality|equation)\b|^\W*(因为|由于)",
     re.I,
 )
@@ -84,7 +85,9 @@ class PartPlayed(NamedTuple):
 
 
 def _clause(passage: Passage) -> str:
-    return phrases.last_sentence(passage.before)
+    """An item of a list, or a slide, starts a sentence. One that has no words goes on from the last."""
+    items = [each for each in _STARTS_AFRESH.split(passage.before) if re.search(r"(?<![\\\w{])\w\w", each)]
+    return phrases.last_sentence(items[-1] if items else passage.before)
 
 
 def _is_derived(clause: str) -> bool:
@@ -267,7 +270,8 @@ class LineRoles:
         if phrases.ENDS_IN_INFERENCE.search(clause) or _is_derived(clause) or passage.is_reason:
             return True
         goes_on = self._last.role == "claim" and self._last.is_asserted and not re.search(r"\w", clause)
-        return not passage.inline and (goes_on or self._is_in_a_block(passage.place.order))
+        is_named = _NAMES.search(" ".join(clause.split()[-3:]))
+        return not (passage.inline or is_named) and (goes_on or self._is_in_a_block(passage.place.order))
 
     def _defines(self, passage: Passage, formula: Term, is_stated: bool, is_last: bool) -> bool:
         if formula.op != "=" or not _is_a_name(left := formula.args[0]):
@@ -376,7 +380,7 @@ class LineRoles:
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self.names.seen
         is_bare = _is_a_bare_bound(formula)
-        if (is_bare and _INTRODUCES.search(clause)) or (self._normalises(formula) and not _is_derived(clause)):
+        if (is_bare and _INTRODUCES.search(clause)) or (self._normalises(passage, formula) and not _is_derived(clause)):
             return True
         is_said = bool(phrases.SUPPOSES.search(clause[-80:])) and not phrases.ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))
@@ -399,13 +403,13 @@ class LineRoles:
             return True
         return bool(is_said and is_right_after and (is_in_a_statement or passage.defining))
 
-    def _normalises(self, formula: Term) -> bool:
+    def _normalises(self, passage: Passage, formula: Term) -> bool:
         """Entries that no formula gives add up to 1."""
         total = formula.args[0] if formula.op == "=" and formula.args[1] is ONE else formula
         if total.op != "sum" or not _is_a_name(total.body):
             return False
         is_a_start = any(not index.free for index in parts_of(total.body).indices)
-        return is_a_start or self.names.has_no_equation(total.body)
+        return is_a_start or not self.names.has_a_rule(total.body, self._start_of_block(passage))
 
     def _is_in_a_block(self, place: int) -> bool:
         return any(self._layout.span(kind, place) for kind in ("statement", "proof"))

@@ -16,10 +16,10 @@ from regretproof.prover.wide.places import bearing_on
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
 _RATE = re.compile(r"(var)?(eta|epsilon|delta|gamma|beta|alpha|rho|nu|theta|lambda|kappa)|[pq]")
-_LOSS = re.compile(r"[cglmrxyzPG]|ell")  # as a sequence
+_LOSS = re.compile(r"[cglmrxyz]|ell")  # as a sequence
 _COUNT = re.compile(r"[NKTMHnmd]")
 _CHANCE = re.compile(r"[pqPQD]|pi")
-_LABEL = re.compile(r"[yb]|sigma|tau|(var)?epsilon")
+_LABEL = re.compile(r"y|sigma|(var)?epsilon")
 _BOUNDS = ("G", "L", "C", "X", "B", "R", "D", "U", "W")  # on a gradient or an input first
 _HALF, _TINY, _LARGE = Fraction(1, 2), Fraction(1, 20), 30
 

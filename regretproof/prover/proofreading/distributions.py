@@ -78,10 +78,10 @@ def independent_factors(formula: Term, words: str) -> Iterator[Term]:
         return
     averages = [part for part in subterms(formula) if part.op in ("E", "Var", "Pr")]
     for total in (part for part in subterms(formula) if part.op in ("sum", "prod", "forall")):
-        entries = [part for part in subterms(total.body) if part.op == "at" and part.args == (total.index,)]
-        averaged = [each for each in entries if each in subterms(*averages) and each.name[0].isupper()]
+        entries = [part for part in subterms(total.body) if [each.name for each in part.args] == [total.index.name]]
+        averaged = [each for each in entries if each in subterms(*averages) and each.name[:1].isupper()]
         if len(averaged) == 1:
-            yield app("independent", app("family", total.index, app("span", *total.ends), averaged[0]))
+            yield app("independent", app("family", averaged[0].args[0], app("span", *total.ends), averaged[0]))
 
 
 def _by_adjectives(entry: Term, words: str) -> Iterator[Term]:

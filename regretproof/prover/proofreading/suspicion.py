@@ -48,7 +48,7 @@ _FRESH_LETTER, _IS_A_LOSS = re.compile("[auxyz]"), re.compile("[cglr](hat)?|ell"
 _CLOSE = 0.001  # the gap between two sides
 _MISCOPIES = ("index", "sign", "square", "bracket")
 _NO_SIGN_OF_INDEPENDENCE = ("relation", "sign", "index", "square", "constant")
-_LOOKALIKES = [{"v", "nu", "upsilon", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
+_LOOKALIKES = [{"v", "nu", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
 def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdict | None:
