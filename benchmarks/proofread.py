@@ -2,7 +2,8 @@
 
     python benchmarks/proofread.py [-s STATUS] [-o ID] [--edit] [CORPUS.jsonl | TEXT ...]
 
-A labelled proof has its `latex`, its `truth`, and the ranges of its `bad_lines` and `doubtful_lines`.
+A labelled proof has its `latex`, its `truth`, and the ranges of its `bad_lines` and `doubtful_lines`. A false line
+may hold true steps too, so it counts as passed only if none of its steps is left open or flagged.
 Times are of the processor, with that of the workers (Linux). `--edit` then changes one step of each text, as under
 `--watch`, and times the first verdicts.
 """
@@ -15,6 +16,7 @@ import os
 import re
 import statistics
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from regretproof import InputError, proofread
@@ -28,6 +30,18 @@ SIGN = re.compile(r"(=|\\[lg]eq?\b)\s*&?")
 
 def _is_on(step: ProofreadStep, ranges: list[list[int]]) -> bool:
     return any(step.line <= last and first <= step.end_line for first, last in ranges)
+
+
+def passed_unnoticed(steps: Sequence[ProofreadStep], bad: list[list[int]]) -> list[list[int]]:
+    """The false lines in which every step follows or is assumed, and none from an earlier false line."""
+
+    def is_passed(step: ProofreadStep, start: int) -> bool:
+        sources = [int(found[1]) for need in step.needs if (found := re.match(r"line (\d+):", need))]
+        is_inherited = any(first <= line <= last for line in sources for first, last in bad if first <= start)
+        return step.status == "assumed" or (step.status == "follows" and not is_inherited)
+
+    on_each = [(span, [step for step in steps if _is_on(step, [span])]) for span in bad]
+    return [span for span, own in on_each if all(is_passed(step, span[0]) for step in own)]
 
 
 def cpu_seconds(process: Path = Path("/proc/self")) -> float:
@@ -88,9 +102,14 @@ def main() -> None:
         bad, doubtful = entry.get("bad_lines", []), entry.get("doubtful_lines", [])
         counts["flawed"] += bool(bad)
         counts["caught"] += any(step.status == "suspect" and _is_on(step, bad) for step in steps)
+        counts["false lines"] += len(bad)
+        counts["assumed on a false line"] += sum(step.status == "assumed" and _is_on(step, bad) for step in steps)
+        for first, last in passed_unnoticed(steps, bad):
+            counts["false lines passed"] += 1
+            print(f"{entry['id']}:{first}-{last} FALSE LINE PASSED")
         for step in steps:
             is_alarm = step.status == "suspect" and "truth" in entry and not _is_on(step, bad + doubtful)
-            counts.update(["steps", step.status, *["false alarm"] * is_alarm])
+            counts.update({"steps": 1, step.status: 1, "false alarms": int(is_alarm)})
             if step.status in options.show or "all" in options.show or is_alarm:
                 mark = "FALSE ALARM" if is_alarm else "on a bad line" if _is_on(step, bad) else ""
                 note = step.repair or step.message or "; ".join(step.needs)

@@ -35,9 +35,10 @@ class DocumentLayout:
     def __init__(self, tokens: Tokens) -> None:
         self._end = len(tokens)
         self.headings: list[int] = []
-        self.blocks: list[int] = []  # where a section, a statement or a slide starts, or a proof ends
+        self.blocks: list[int] = []  # where a section or a statement starts, or a proof ends
         self.paragraphs: list[int] = []
         self.items: list[int] = []
+        self.slides: list[int] = []
         self.labels: dict[str, range] = {}  # what each names: a row of a display, or a statement
         self.references: list[tuple[int, str]] = []
         self._spans: dict[str, list[range]] = {kind: [] for kind in _KINDS}
@@ -81,6 +82,8 @@ class DocumentLayout:
                     opened[edge[2]] = place
                 elif kind and edge[2] in opened:
                     self._add_environment(kind, range(opened.pop(edge[2]), place), tokens)
+                if edge[2] == "frame":
+                    self.slides.append(place)
                 if kind is not None or edge[2] == "frame":
                     self.paragraphs.append(place)
 

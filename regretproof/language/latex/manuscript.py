@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from regretproof.errors import InputError
@@ -53,6 +54,8 @@ def cut_manuscript(text: str, include: Include | None = None) -> CutManuscript:
     builder = PassageBuilder(set(), layout := DocumentLayout(tokens), 0, mended)
     builder.read(_cut(on_the_page(tokens), text))
     passages = [each for each in _flattened(builder.finish()) if not each.fault or _may_claim(each, tokens)]
+    for passage, following in pairwise(passages):  # the words between two chains of one formula
+        passage.after = passage.after or following.before
     return CutManuscript(layout, sorted(passages, key=lambda each: each.place.order), builder.mentions)
 
 

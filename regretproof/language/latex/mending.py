@@ -22,6 +22,7 @@ from regretproof.language.latex.tidy import (
 from regretproof.language.latex.tokens import Token, source
 
 _ROW = r"\\"
+_NEAR = 8  # tokens of one term of a written-out sum
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathrm", r"\tt": r"\mathrm", r"\sc": r"\mathrm"}
 _TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
 _A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)")
@@ -40,7 +41,7 @@ def mended(tokens: Tokens, place: Token) -> tuple[list[Token], list[Remark]]:
     """In place of `tidy`."""
     formula, remarks = tidy(_braced_tables_as_cases(list(_respelled(tokens, place))), place)
     formula = _system_as_rows(_with_bars_paired(_without_idle_braces(_without_row_labels(formula))))
-    formula = _with_quantifiers_ended(list(_with_dotted_rows(formula)))
+    formula = _with_quantifiers_ended(list(_with_dots_added(list(_with_dotted_rows(formula)))))
     formula = _with_notes_set_apart(list(_with_bare_words(_with_ideographs_as_words(formula))))
     return _balanced(list(_with_names(formula))), remarks
 
@@ -181,6 +182,22 @@ def _with_dotted_rows(tokens: Tokens) -> Iterator[Token]:
         after = next((each for each in tokens[place + 1 :] if each.text not in (*BREAKS, GAP)), token)
         if after.text in RELATIONS and (before == _ROW or before in RELATIONS):
             yield from token.spelled(after.text, r"\dots") if before == _ROW else token.spelled(r"\dots")
+
+
+def _with_dots_added(tokens: Tokens) -> Iterator[Token]:
+    """In `a_1 + a_2 \\dots + a_n` the plus before the dots is understood."""
+    spelled = ["", *texts(tokens), ""]
+    for place, token in enumerate(tokens):
+        before, after = spelled[place], spelled[place + 2]
+        is_after_a_term = before == "}" or before.isalnum()
+        if (
+            token.text == r"\dots"
+            and after == "+"
+            and is_after_a_term
+            and "+" in spelled[max(place - _NEAR, 0) : place]
+        ):
+            yield from token.spelled("+")
+        yield token
 
 
 def _system_as_rows(tokens: list[Token]) -> list[Token]:

@@ -119,7 +119,8 @@ ANNOUNCES = _cue(
     r"\b(to|will|shall|we|us|must|now|first) (show|prove|verify|claim)\b|\b(goal|claim)\b|^\W*(show|prove)\b"
 )
 OPTIMISES = _cue(
-    r"\b(derivative|differentiat|gradient|slope|vanish|minimi[sz]|maximi[sz]|optim|stationary|critical|to zero|first.order)"
+    r"\b(derivative|differentiat|gradient|slope|vanish|minimi[sz]|maximi[sz]|optim"
+    r"|stationary|critical|to zero|first.order)"
 )
 EQUATES = _cue(r"\b(set(ting)?|let(ting)?|put(ting)?|call(ing)?)\b")
 COMES_AFTER = _cue(

@@ -22,6 +22,9 @@ from regretproof.logic.wide_operators import ORDERS
 
 # A result is stated before its proof. A definition or a supposition claims nothing.
 LineRole = Literal["claim", "result", "definition", "supposition"]
+# How surely a claim is one. An unmarked one may be a constraint, a case or a rule. An equivalent one, after "iff", is
+# claimed only given the line before it.
+Standing = Literal["asserted", "unmarked", "equivalent"]
 
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
 _LEAD_IN = 80  # characters before a formula
@@ -40,16 +43,25 @@ _DERIVES = re.compile(
 _NAMES = re.compile(
     r"\b(let|defin\w+|denot\w+|set(ting)?|put(ting)?|call\w*|cho(o?se\w*|osing)|pick\w*|tak(e|ing)|where|with|writ(e|ing)"
     r"|given by|updat\w+( by| rules?)?|initial\w*|start\w*|stands for|abbreviat\w+|introduc\w+|consider|known as"
-    r"|referred to as|(for )?short(hand)?|notation|predicts?|plays?|outputs?|the function)\b|令|设|定义|记|取|其中|更新",
+    r"|referred to as|(for )?short(hand)?|notation|predicts?|plays?|outputs?|the function)\b"
+    r"|令|设|定义|记|取|其中|更新",
     re.I,
 )
 _WEAKLY_NAMES = re.compile(r"\b(where|with|at)\W*$", re.I)  # these also lead up to a reason
 _SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly)\W*$|^\W*$", re.I)
 _STARTS_AFRESH = re.compile(r"\\item\b|\\(?:begin|end)\{frame\}")
+_A_PROOF_FOLLOWS = re.compile(
+    r"(\W|_|\\(par|end\{\w+\}|begin|noindent|text\w+|emph|bf|it|item))*(proof|pf|证明)(?! of)\b", re.I
+)
+_PUTS_IN = re.compile(r"(\b(plug(ging)?( in)?|substitut(e|ing)|insert(ing)?)|代入)\W*$", re.I)
+_GOES_ON_SUPPOSING = re.compile(r"\s*and( (one|we) (had|has|have))?( that)?\s*")
+_IS_SUPPOSING = re.compile(r"\b(if|suppose|assume)( that)?( [XF] and)+[^,]*$", re.I)
+_IFF = re.compile(r"\W*(iff|if and only if)\b\W*")
 _IN_A_LIST = re.compile(r"[\s,;]*(and)?[\s,]*")
 # F stands for a formula. A bare bound is an X, as a lone term is.
 _OPENS_A_CONDITION = re.compile(
-    r"\b(iff?|assum\w+|suppos\w+|such that|provided|satisf\w+ that)( that)?[ ,:]*(for (all|any|each|every)|there (is|exists?))\b"
+    r"\b(iff?|assum\w+|suppos\w+|such that|provided|satisf\w+ that)( that)?[ ,:]*"
+    r"(for (all|any|each|every)|there (is|exists?))\b"
     r"(?!.*\b(then|so|hence|thus|implies)\b)([^F]|F\B|F,? and\b)*$",
     re.I,
 )
@@ -81,7 +93,7 @@ class PartPlayed(NamedTuple):
     doubt: str = ""
     ends_at: int | None = None  # the place in the document at which it no longer holds
     looks_back: bool = False  # it holds for the chain before it too
-    is_asserted: bool = True  # of a claim: the words or its place put it forward, so it is no condition or choice
+    standing: Standing = "asserted"
 
 
 def _clause(passage: Passage) -> str:
@@ -206,6 +218,7 @@ class LineRoles:
         layout, place, clause = self._layout, sign.order, _clause(passage)
         is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
         is_stated = bool(layout.span("statement", place)) or passage.announced or bool(phrases.ANNOUNCES.search(clause))
+        is_stated |= bool(_A_PROOF_FOLLOWS.match(passage.after)) and not layout.span("proof", place)
         doubt = self._doubt(passage, clause, formula, is_first, is_last)
         if (
             formula.op == "="
@@ -214,9 +227,12 @@ class LineRoles:
             and formula.args[0].name not in self.names.seen
         ):
             doubt = doubt or "it is the first line about its left side, and may define it"
-        is_a_reason = not is_stated and is_first and is_last and _is_a_reason_after(passage)
+        is_a_reason = not is_stated and (passage.aside or (is_first and is_last)) and _is_a_reason_after(passage)
         is_asserted = is_stated or not (is_first and is_last) or self._is_asserted(passage, clause)
-        claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, is_asserted)
+        standing: Standing = (
+            "equivalent" if _IFF.fullmatch(passage.before) else "asserted" if is_asserted else "unmarked"
+        )
+        claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, standing)
         if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
@@ -236,13 +252,17 @@ class LineRoles:
                 is_a_choice and formula.args[0] not in self.names.heads
             )  # it is often tuned after its use
             is_late = is_a_first_choice or is_a_reason or bool(phrases.COMES_AFTER.match(passage.before))
-            is_late |= self._last.role == "claim" and self.names.was_just_brought_in(formula.args[0])
+            is_late |= self._last.looks_back and bool(_IN_A_LIST.fullmatch(passage.before))
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
             left = formula.args[0] if formula.op == "=" else formula
             is_unset = _is_a_name(left) and left not in self.names.heads and self.names.has_no_equation(left)
             is_a_rates = left.op == "var" and is_a_rate(stem(left.name))
-            if self._last.role == "definition" and passage.inline and (is_a_rates or is_unset and is_general(left)):
+            if (
+                self._last.role == "definition"
+                and (passage.inline or passage.aside)
+                and (is_a_rates or is_unset and is_general(left))
+            ):
                 return self._last  # eta_t = eta = 1/L
             goes_on = self._last.role == "supposition" and (
                 formula.op != "=" or passage.supposed or _describes_a_law(formula)
@@ -269,7 +289,7 @@ class LineRoles:
         """Of a relation that stands alone. Many are constraints, cases and rules, which no word marks as such."""
         if phrases.ENDS_IN_INFERENCE.search(clause) or _is_derived(clause) or passage.is_reason:
             return True
-        goes_on = self._last.role == "claim" and self._last.is_asserted and not re.search(r"\w", clause)
+        goes_on = self._last.role == "claim" and self._last.standing == "asserted" and not re.search(r"\w", clause)
         is_named = _NAMES.search(" ".join(clause.split()[-3:]))
         return not (passage.inline or is_named) and (goes_on or self._is_in_a_block(passage.place.order))
 
@@ -284,9 +304,11 @@ class LineRoles:
             return False
         if any(each.op in ("+", "-") for each in points):  # a function is not defined at a sum
             return False
-        is_determined = _is_a_derivative(left) or (names.has_a_formula(left) and not is_general(left))
+        is_determined = self._is_determined(left)
         if passage.defining or self._layout.span("definition", passage.place.order):
             return not (is_inferred or (is_determined and _WEAKLY_NAMES.search(clause)))
+        if left.op == "var" and _PUTS_IN.search(clause):
+            return not names.has_a_rule(left, self._start_of_block(passage))
         is_spelled_out = names.is_new(left) and not is_last  # the words are the reason for a later link
         if is_inferred or (_is_derived(clause) and not is_spelled_out) or (is_stated and not passage.inline):
             return False
@@ -307,6 +329,10 @@ class LineRoles:
             or (is_last and self._explains_a_name(passage, formula))
         )
 
+    def _is_determined(self, left: Term) -> bool:
+        """By a formula that the text has given."""
+        return _is_a_derivative(left) or (self.names.has_a_formula(left) and not is_general(left))
+
     def _spells_out(self, passage: Passage, formula: Term) -> bool:
         """Whether it puts the description of a total in symbols. A recurrence or a first value does not."""
         left, right = formula.args
@@ -323,7 +349,8 @@ class LineRoles:
         )
 
     def _start_of_block(self, passage: Passage) -> int:
-        return self._layout.last_of(self._layout.blocks, passage.place.order)
+        layout = self._layout
+        return max(layout.last_of(marks, passage.place.order) for marks in (layout.blocks, layout.slides))
 
     def _is_an_update(self, passage: Passage, formula: Term, is_last: bool) -> bool:
         """Or a first value. A later section may give the same letters another algorithm."""
@@ -363,7 +390,7 @@ class LineRoles:
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
         is_a_demand = formula.op in ("<", "<=") and _is_a_tolerance(formula.args[1])
-        if is_a_demand and re.fullmatch(r"\W*(iff|if and only if)\W*", passage.after):
+        if is_a_demand and _IFF.fullmatch(passage.after):
             return True
         if formula.op == "=" and _is_a_tolerance(formula.args[1]) and phrases.EQUATES.search(_clause(passage)):
             return True
@@ -375,10 +402,14 @@ class LineRoles:
     def _is_supposed(self, passage: Passage, clause: str, formula: Term, is_inferred: bool) -> bool:
         if passage.supposed or _OPENS_A_CASE.search(clause) or _OPENS_A_CONDITION.search(self._sentence):
             return True
+        if _GOES_ON_SUPPOSING.fullmatch(passage.before) and _IS_SUPPOSING.search(self._sentence):
+            return True
         if self._layout.span("definition", passage.place.order) or _DEFINES_A_PROPERTY.search(clause):
             return not _is_derived(clause) and not re.search(r"\b(then|note|notice|observe|clearly)\b", clause, re.I)
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self.names.seen
+        if formula.op == "=" and self._is_determined(formula.args[0]):
+            return False
         is_bare = _is_a_bare_bound(formula)
         if (is_bare and _INTRODUCES.search(clause)) or (self._normalises(passage, formula) and not _is_derived(clause)):
             return True
@@ -429,7 +460,8 @@ class LineRoles:
     def _doubt(self, passage: Passage, clause: str, formula: Term, is_first: bool, is_last: bool) -> str:
         if passage.doubt:
             return passage.doubt
-        if re.search(r"\b(iff|if and only if)\W*$", clause) or re.match(r"\W*(iff|if and only if)", passage.after):
+        is_a_side = re.search(r"\b(iff|if and only if)\W*$", clause) or (is_last and _IFF.match(passage.after))
+        if is_a_side and not _IFF.fullmatch(passage.before):
             return "it is one side of an equivalence"
         if formula.op == "=" and (cause := _MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")):
             return f'it may rest on the word "{cause[0]}"'

@@ -15,6 +15,7 @@ _AVERAGES = ("E", "Pr", "Var", "E-given", "Pr-given", "Var-given")
 _USUAL_NOISE = re.compile(r"[A-Z]|xi|zeta|.*(hat|bar|tilde)")
 _USUAL_VECTORS = ("x", "w", "u", "v", "z", "g", "theta", "p", "ell")
 _COUNTS = frozenset("TNKMHnmd")
+_PARAMETERS = frozenset("abcstu")  # as a threshold, or the rate in an exponential moment
 _OF_NUMBERS = (*INEQUALITIES, "^", "exp", "log", "log2", "sqrt", "max", "min", "floor", "ceil", "bigmax", "bigmin")
 _ROUNDS = 3  # of passing on what is known through sums and equations
 
@@ -190,7 +191,7 @@ def _core(formula: Term) -> Term:
 
 def _is_a_constant(name: str, average: Term) -> bool:
     is_bare = not any(part.name == name and part.args for part in subterms(average))
-    return is_bare and (is_a_rate(name) or name in _COUNTS or "star" in name)
+    return is_bare and (is_a_rate(name) or name in _COUNTS | _PARAMETERS or "star" in name)
 
 
 def _beside_averages(formula: Term) -> set[str]:

@@ -9,9 +9,21 @@ from fractions import Fraction
 
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, RELATIONS, TRUE, Range, Term, app, conjunction, conjuncts, quantified, subterms
+from regretproof.logic.terms import (
+    ONE,
+    RELATIONS,
+    TRUE,
+    Range,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    core_of,
+    quantified,
+    subterms,
+)
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, divisors_in, head_of, norms_in, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, head_of, norms_in, symbols_in
 from regretproof.prover.wide.places import bearing_on
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
@@ -146,7 +158,7 @@ def _lower(custom: Custom, symbol: Term, is_quoted: bool) -> Iterator[Term]:
     is_a_count = not symbol.args and bool(_COUNT.fullmatch(letter))
     has_a_sign = not (symbol.random or symbol.name.startswith("‹") or _EITHER_SIGN.fullmatch(letter))
     if symbol.integer:
-        yield app(">=", symbol, 3 if is_a_count and custom in (Custom.TINY, Custom.LARGE) else 1)
+        yield app(">=", symbol, 3 if custom is Custom.LARGE or (is_a_count and custom is Custom.TINY) else 1)
     elif custom is Custom.LARGE or (custom is Custom.TINY and is_a_count):
         yield app(">=", symbol, _LARGE)
     elif custom is Custom.NEGATIVE and (not has_a_sign or is_quoted):

@@ -8,18 +8,30 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from regretproof.language.latex.roles import UNDER_WORDS
-from regretproof.logic.terms import BINDERS, ZERO, Term, subterms, within
+from regretproof.logic.terms import (
+    BINDERS,
+    INEQUALITIES,
+    RELATIONS,
+    ZERO,
+    Term,
+    app,
+    core_of,
+    quantifiers,
+    subterms,
+    within,
+)
 from regretproof.prover.covering import covering
 from regretproof.prover.proofreading.conditions import is_a_rate
 from regretproof.prover.proofreading.distributions import gives_a_mean, is_a_concentration_bound, is_a_declaration
 from regretproof.prover.proofreading.lines import EarlierLine, LineTask, WrittenLine
+from regretproof.prover.proofreading.matching import is_guessed, tidy_indices
 from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
-    core_of,
     has_a_misread_operator,
     has_a_moment,
     has_an_order,
     head_of,
+    may_use_independence,
     symbols_in,
 )
 
@@ -28,6 +40,7 @@ _MAX_DEFINITIONS, _MAX_FACTS, _MAX_LAWS = 6, 5, 4
 _PER_NAME = 3  # definitions of one name, such as a start and an update; and ranges
 _LEAST_SHARED = 3  # nodes of a term that two lines have in common
 _LEAST_BEARING = 2
+_LATEST = 8  # lines that may serve although they bring in other names
 _LONGEST_CASE, _BESIDE = 12, 2  # lines
 _NEAREST, _MAX_TIES = 4, 2  # facts whose names count as in sight; and further lines that are only about those
 
@@ -96,6 +109,12 @@ class _Memory:
                     self._recent.remove(each)
             self._recent.append(known)
 
+    def forget(self, name: str) -> None:
+        """What was supposed of a letter, when the text introduces it anew."""
+        self._stated.pop(name, None)
+        for known in [each for each in self._recent if name in each.premise.formula.free]:
+            self._recent.remove(known)
+
     def _naming(self, parts: frozenset[Term]) -> list[_Known]:
         """The definitions that give a name to one of these terms."""
         named = [self._by_value[part] for part in parts if part in self._by_value]
@@ -125,7 +144,10 @@ class _Memory:
         recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
         ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
-        likeliest = covering(formula, {each: each.premise.formula for each in (*cited, *ranked)}, set(cited))
+        latest = recent[: -_LATEST - 1 : -1]
+        candidates = {each: each.premise.formula for each in (*cited, *ranked, *latest)}
+        likeliest = covering(formula, candidates, set(cited))
+        likeliest += _bridge(formula, candidates, latest) if len(likeliest) < _NEAREST else []
         if core_of(formula).op == "=":  # a bound seldom makes an equation, and slows the samples
             ranked = [each for each in ranked if core_of(each.premise.formula).op == "=" or each in ranked[:1]]
         facts = list(dict.fromkeys([*likeliest, *cited, *ranked]))[:_MAX_FACTS]
@@ -134,7 +156,7 @@ class _Memory:
         definitions += definitions_of(brought) + in_force(self._naming(parts))
         ties = [each for each in reversed(recent) if each not in facts and _names(each.premise.formula) <= brought]
         facts += ties[:_MAX_TIES]
-        if is_a_concentration_bound(formula):
+        if is_a_concentration_bound(formula) or (is_an_average and may_use_independence(core_of(formula))):
             facts += [each for each in recent if each not in facts and _tells_a_law(each, brought)][-_MAX_LAWS:]
         definitions = [each for each in dict.fromkeys(definitions) if each not in facts][:_MAX_DEFINITIONS]
         names = formula.free.union(*[each.premise.formula.free for each in (*definitions, *facts)])
@@ -142,11 +164,22 @@ class _Memory:
         return tuple([each.premise for each in group] for group in (definitions, facts, stated))
 
 
+def _bridge(claim: Term, candidates: Mapping[_Known, Term], latest: Sequence[_Known]) -> list[_Known]:
+    """The last line that has a side of the claim, and those that lead from its other side."""
+    sides = {side for side in core_of(claim).args if side.free}
+    first = next((each for each in latest if not sides.isdisjoint(core_of(each.premise.formula).args)), None)
+    if first is None:
+        return []
+    others = {each: line for each, line in candidates.items() if each is not first}
+    return [first, *covering(app("and", core_of(claim), core_of(first.premise.formula)), others, set())[:_MAX_TIES]]
+
+
 def _tells_a_law(known: _Known, names: frozenset[str]) -> bool:
     """Such a line shares few terms with the bound that rests on it."""
     line = known.premise.formula
     is_about_these = any(part.drawn and part.name in names for part in subterms(line))
-    return is_about_these and (is_a_declaration(line) or gives_a_mean(line))
+    is_a_range = core_of(line).op in INEQUALITIES and all(side.op in ("at", "var") for side in core_of(line).args)
+    return is_about_these and (is_a_declaration(line) or gives_a_mean(line) or is_a_range)
 
 
 def _is_a_past_case(known: _Known, chain: range) -> bool:
@@ -171,8 +204,20 @@ def _settles_a_chance(premise: EarlierLine, claim: Term) -> bool:
 
 
 def _is_about_a_name(known: _Known) -> bool:
-    """Any other link of a line's own chain is of no use to it, and is hard to meet at samples."""
-    return any(side.name or side.op in ("E", "Pr") for side in core_of(known.premise.formula).args)
+    """Or about one round. Any other link of a line's own chain is of no use to it, and is hard to meet at samples."""
+    line = known.premise.formula
+    return any(side.name or side.op in ("E", "Pr") for side in core_of(line).args) or _is_a_recurrence(line)
+
+
+@lru_cache(maxsize=4 * _WINDOW)
+def _is_a_recurrence(line: Term) -> bool:
+    """Its left side comes again on the right, a round earlier."""
+    relation = core_of(line)
+    if relation.op not in RELATIONS:
+        return False
+    left, right = relation.args
+    indices = [index for index, _, _ in quantifiers(line)[0] if index.name in left.free]
+    return any(tidy_indices(left.replacing(index, index - 1)) in subterms(right) for index in indices)
 
 
 def _chain_start(lines: Sequence[WrittenLine], place: int) -> int:
@@ -237,6 +282,8 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     first = _chain_start(lines, place) if line.ends else place
     until = _end_of_a_case(lines, place) if _is_a_case(line) else line.until
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
+    if ends and place + 1 < len(lines) and lines[place + 1].is_link and not _is_a_recurrence(ends):
+        ends = None
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
         if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
@@ -270,7 +317,9 @@ def contexts(
         beside = [each for each in lines[max(place - _BESIDE, 0) : place + _BESIDE] if each.role == "supposition"]
         near = [each.formula for each in beside if abs(each.place.line - line.place.line) <= _BESIDE]
         has_a_range = len(line.formula.free) == 1 and any(each in context.task.stated for each in near)
-        found[line] = context._replace(task=context.task._replace(has_a_range_beside=has_a_range))
+        found[line] = context._replace(
+            task=context.task._replace(has_a_range_beside=has_a_range, standing=line.standing)
+        )
 
     def close(now: int) -> None:
         for place in results:
@@ -287,6 +336,9 @@ def contexts(
             memory.add(known)
         if line.formula is None:
             continue
+        if line.is_an_introduction:
+            memory.forget(line.formula.args[0].name)
+            continue
         if line.role == "result":
             results.append(place)
             continue
@@ -299,12 +351,18 @@ def contexts(
 
 
 def _slots_in(lines: Sequence[WrittenLine]) -> Slots:
-    """The range over which each index of each sequence is summed."""
+    """The range over which each index of each sequence is summed, or else spoken of."""
     found: dict[tuple[str, int], tuple[Term, Term]] = {}
-    for total in subterms(*[line.formula for line in lines if line.formula]):
-        for entry in subterms(total.body) if total.op in BINDERS and total.op != "forall" else ():
+    binders = [part for part in subterms(*[line.formula for line in lines if line.formula]) if part.op in BINDERS]
+    for total in sorted(binders, key=lambda each: each.op == "forall"):
+        for entry in subterms(total.body):
             for place, index in enumerate(entry.indices if entry.name else ()):
-                if index is total.index and total.last.op == "var" and total.first.op == "num":
+                if (
+                    index is total.index
+                    and total.last.op == "var"
+                    and total.first.op == "num"
+                    and not (total.op == "forall" and is_guessed(total.range))
+                ):
                     found.setdefault((entry.name, place), total.ends)
     return found
 
@@ -321,8 +379,8 @@ def _context(
         within(index, *slots[entry.name, place]): None
         for entry in subterms(*formulas)
         for place, index in enumerate(entry.indices if entry.name else ())
-        if index.op == "var" and index.name in free and (entry.name, place) in slots
-        if index.name.islower() and index not in slots[entry.name, place]
+        if index.name and index.free <= free and not index.random and (entry.name, place) in slots
+        if (index.args or index.name.islower()) and index not in slots[entry.name, place]
     }
     following = after.formula if after and after.formula and not has_an_order(after.formula) else None
     task = LineTask(

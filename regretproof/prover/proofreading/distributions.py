@@ -12,9 +12,8 @@ from regretproof.language.latex.cursor import split, texts
 from regretproof.language.latex.grammar import Reader
 from regretproof.language.latex.open_symbols import OpenSymbols
 from regretproof.language.latex.passages import Passage
-from regretproof.logic.terms import INEQUALITIES, SortError, Term, app, ascending, subterms
+from regretproof.logic.terms import INEQUALITIES, SortError, Term, app, ascending, core_of, subterms
 from regretproof.prover.proofreading.lines import LineTask
-from regretproof.prover.proofreading.shapes import core_of
 
 _MARTINGALE = r"martingale[- ]differences?"
 _CENTRED = r"(zero|0)[- ]mean|mean[- ](zero|0)|cent(e?red)"
@@ -60,6 +59,12 @@ class WordedLaws:
             elif _HAS_THE_MEAN.search(words) and term is not None and not term.args:
                 self._family = family
                 yield app("=", app("E", family), term)
+
+
+def introduces_a_family(mention: Passage, term: Term) -> bool:
+    """As "let X_1, ..., X_n be independent" does."""
+    is_let = re.search(r"\b(let|suppose|assume)( that)?$", phrases.last_sentence(mention.before), re.I)
+    return bool(is_let and term.op == "at" and re.match(rf"{_OPENING}[^,;.]*\b({_KINDS})", mention.after, re.I))
 
 
 def interval_of(mention: Passage, symbols: OpenSymbols) -> list[Term]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import FALSE, Term, app, subterms
+from regretproof.logic.terms import BINDERS, FALSE, Term, app, core_of, subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import example
 from regretproof.prover.proofreading.conditions import SUPPOSABLE, Custom, domains
@@ -14,20 +14,26 @@ from regretproof.prover.proofreading.distributions import calls_for_concentratio
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.orders import judge_order
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, has_an_order
+from regretproof.prover.proofreading.shapes import bounded_symbol, has_an_order
 from regretproof.prover.proofreading.suspicion import always_undefined, suspected
 from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
+from regretproof.prover.repairs.screening import screen_of
+from regretproof.prover.routine.proving import RoutineDepth, proved_as_routine
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.calculus.values import takes_a_limit
+from regretproof.prover.wide.theories.chance.shadows import Shadows
 
 _NEAREST = 2  # earlier lines, besides definitions, that are tried before all of them are
 _MAX_TRIES = 3  # settings in which one reading reaches the prover
-_LIKELY_SHARE, _BLIND_SHARE = 0.45, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
-_CONCENTRATION_SHARE = 0.6
+_LIKELY_SHARE, _BLIND_SHARE = 0.55, 0.2  # of the budget, for a proof that the samples bear out; and that they cannot
+_CONCENTRATION_SHARE, _ROUTINE_SHARE = 0.6, 0.4
+_LETTERS_SHARE = 0.5  # of a proof's share
 _DEEP_EFFORT = 6  # rounds of the search
 _PRUNING_SHARE = 0.3
 _TRIMMING_SHARE, _LEAST_RETRY_SHARE = 0.13, 0.017
 _EXAMPLE_SECONDS = 0.3  # of the processor. A proof that was found is not given up for want of them
+
+_Search = Callable[[Statement, float], frozenset[Term] | None]  # with a share of the budget; the givens that it used
 
 
 class _LineJudge:
@@ -113,6 +119,8 @@ class _LineJudge:
                 tried.append(setting)
             if found:
                 return found
+            if self._is_deep and tried == [setting] and (found := self._as_routine(reading, setting)):
+                return found
         richest = sorted(blind, key=lambda each: (bool(len(each.screen)), len(each.sources)), reverse=True)
         for setting in [] if tried else dict.fromkeys([*blind[:1], *richest[:1]]):
             self._is_cut_short |= takes_a_limit(reading.claim)
@@ -137,11 +145,32 @@ class _LineJudge:
     def _proved(
         self, reading: LineReading, setting: LineSetting, share: float, effort: int = FULL_EFFORT
     ) -> LineVerdict | None:
-        before = self._budget.left
-        used = self._budget.proof(setting.statement, share, effort) if before else None
-        if used is None:
+        searches: list[_Search] = [lambda statement, share: self._budget.proof(statement, share, effort)]
+        if effort and _has_letters_to_gain(setting):
+            searches.insert(
+                0, lambda statement, share: self._budget.proof_by_letters(statement, share * _LETTERS_SHARE)
+            )
+        for search in searches:
+            before = self._budget.left
+            if before and (used := search(setting.statement, share)) is not None:
+                return self._shown(reading, setting, self._trimmed(setting, used, before - self._budget.left, search))
+        return None
+
+    def _as_routine(self, reading: LineReading, setting: LineSetting) -> LineVerdict | None:
+        """Sums or products, term by term. These tactics do not say which definitions and signs they used."""
+        if not all(any(part.op in BINDERS for part in subterms(side)) for side in reading.claim.args):
             return None
-        used = self._trimmed(setting, used, before - self._budget.left)
+        facts = [form for form, line in setting.sources.items() if line in self._task.facts]
+        givens = tuple(each for each in setting.statement.hypotheses if each not in facts)
+        problem, budget = Statement(reading.claim, givens), self._budget
+        seconds = min(_ROUTINE_SHARE * budget.seconds, budget.left) * budget.pace
+        with suppress(*GAVE_UP, *MISFITS):
+            if found := proved_as_routine(problem, reading.claim, facts, seconds, budget.lemmas, RoutineDepth.SHAPE):
+                named = [each for each in givens if each in (*setting.sources, *setting.conditions)]
+                return self._shown(reading, setting, frozenset([*found.premises, *named]))
+        return None
+
+    def _shown(self, reading: LineReading, setting: LineSetting, used: frozenset[Term]) -> LineVerdict | None:
         needs = self._fewest(setting, used, reading.own)
         used = used.difference(setting.conditions).union(needs)
         if not self._can_all_hold(reading, setting, used):
@@ -152,7 +181,7 @@ class _LineJudge:
             "follows", reading.formula, setting.lines_among(used), reading.as_typed(needs), instances=instances
         )
 
-    def _trimmed(self, setting: LineSetting, used: frozenset[Term], seconds: float) -> frozenset[Term]:
+    def _trimmed(self, setting: LineSetting, used: frozenset[Term], seconds: float, search: _Search) -> frozenset[Term]:
         """A search takes what it is given. If it was quick, it is run again without each line and sign in turn."""
         claim, budget = setting.statement.claim, self._budget
         stop, share = (
@@ -164,7 +193,7 @@ class _LineJudge:
         for spared in [signs, *[{each} for each in setting.statement.hypotheses if each in (*setting.sources, *signs)]]:
             if spared & used and budget.left - seconds > max(stop, 0):
                 rest = tuple(each for each in setting.statement.hypotheses if each in used - spared)
-                fewer = budget.proof(Statement(claim, rest), share)
+                fewer = search(Statement(claim, rest), share)
                 used = used if fewer is None else fewer
         return used
 
@@ -200,6 +229,20 @@ class _LineJudge:
         with suppress(*GAVE_UP, *MISFITS):
             return not formulas or example(Statement(FALSE, tuple(formulas)), seconds) is not None
         return False
+
+
+def _has_letters_to_gain(setting: LineSetting) -> bool:
+    """It holds for any numbers in place of its norms, inner products and means, as far as samples tell."""
+    statement, shadows = setting.statement, Shadows()
+    if not statement.claim.wide or statement.claim.random:
+        return False
+    with suppress(*MISFITS):
+        claim, given = shadows.of(statement.claim), []
+        for each in statement.hypotheses:
+            with suppress(*MISFITS):
+                given += [] if each.random else [shadows.of(each)]
+        return screen_of(Statement(claim, tuple(given))).holds(claim) is not False
+    return False
 
 
 def _strictly(condition: Term) -> Term:

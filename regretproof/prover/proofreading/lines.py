@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from regretproof.language.latex.roles import LineRole
+from regretproof.language.latex.roles import LineRole, Standing
 from regretproof.logic.statement import Counterexample
 from regretproof.logic.terms import Term
 from regretproof.prover.repairs.records import Repair
@@ -30,15 +30,16 @@ class WrittenLine:
     fault: str = ""  # why it is unread
     doubt: str = ""  # why a counterexample would not show it wrong
     others: tuple[Term, ...] = ()  # what else it may mean
-    ends: Term | None = None  # for the last link of a chain, the relation between the chain's two ends
+    ends: Term | None = None  # for a link, the relation between the start of its chain and its own right side
     is_link: bool = False  # it goes on from the line before
-    is_asserted: bool = True  # if not, it may be a constraint, a case or a rule that no word marks as one
+    standing: Standing = "asserted"
     section: int = 0
     # These three count places in the outline.
     cites: tuple[int, ...] = ()  # the lines that it names by a label or a tag
     since: int | None = None  # for a definition or a choice that comes after its use, the first line that may use it
     until: int | None = None  # the first line at which it no longer holds
     is_worded: bool = False  # it is taken from words such as "positive": a premise, and no step
+    is_an_introduction: bool = False  # "let X be ...", as `X = X`: what was supposed of the letter is over
 
 
 class EarlierLine(NamedTuple):
@@ -64,7 +65,7 @@ class LineTask(NamedTuple):
     is_link: bool = False
     following: Term | None = None  # the next line that claims something
     has_a_range_beside: bool = False  # one that is stated in the same breath, and so is meant for this line
-    is_asserted: bool = True
+    standing: Standing = "asserted"
 
     @property
     def premises(self) -> tuple[Term, ...]:

@@ -81,8 +81,8 @@ class ChainReader:
                 self._name_or_report(draft, sides[place], sign, sides[place + 1], str(error))
             drafts.append(draft)
         links = [formula for draft in drafts for formula in draft.formulas]
-        if len(links) == len(drafts) > 1:
-            drafts[-1].line = replace(drafts[-1].line, ends=composed(links))
+        for count, draft in enumerate(drafts[1:] if len(links) == len(drafts) else (), 2):
+            draft.line = replace(draft.line, ends=composed(links[:count]))
         for draft in drafts:
             draft.line = _under(proviso, draft.line)
         return drafts
@@ -148,7 +148,7 @@ class ChainReader:
             formula=formula,
             role=part.role,
             doubt=doubt,
-            is_asserted=part.is_asserted,
+            standing=part.standing,
             others=tuple(others.keys() - {formula}),
         )
         if not is_a_claim:

@@ -39,9 +39,9 @@ def _match(pattern: Term, entry: Term, variables: Iterable[str]) -> dict[str, Te
     return values
 
 
-def _tidy(term: Term) -> Term:
+def tidy_indices(term: Term) -> Term:
     """`t + 1 - 1` is `t`."""
-    term = term.with_args(map(_tidy, term.args)) if term.args else term
+    term = term.with_args(map(tidy_indices, term.args)) if term.args else term
     if term.op in ("+", "-") and term.integer and term.args[1].op == "num" and term.args[0].op in ("+", "-"):
         return shifted_by(term.args[0], int(term.args[1].value) * (1 if term.op == "+" else -1))
     return term
@@ -70,6 +70,10 @@ class GeneralLine:
         """At these entries. The `known` ranges are those of the claim's own indices."""
         if not self._variables:
             return []
+        stepping = {entry.name for entry in self._inner}
+        is_from_the_start = any(
+            entry.name in stepping and not entry.indices[0].free for entry, _ in entries if entry.indices
+        )
         for patterns in (self._patterns, self._inner):
             matches = [
                 (values, around)
@@ -78,12 +82,14 @@ class GeneralLine:
                 if (values := _match(pattern, entry, self._variables))
             ]
             matches.sort(key=lambda match: -len(match[0]))
-            found = [each for values, around in matches for each in self._at(values, around, known)]
+            found = [each for values, around in matches for each in self._at(values, around, known, is_from_the_start)]
             if found:
                 return list(dict.fromkeys(found))[:_MAX_INSTANCES]
         return []
 
-    def _at(self, values: dict[str, Term], around: tuple[Range, ...], known: Sequence[Range]) -> Iterator[Term]:
+    def _at(
+        self, values: dict[str, Term], around: tuple[Range, ...], known: Sequence[Range], is_from_the_start: bool
+    ) -> Iterator[Term]:
         for name, value in values.items():
             ends = self._ranges[name][1:] if name in self._ranges else ()
             if name not in self._unlimited and (value, *ends) not in (*around, *known):
@@ -95,8 +101,8 @@ class GeneralLine:
             yield self._closed(quantified(rest, self._body), values, around)
             for name in self._stepped & values.keys():  # an update is also wanted for every round up to this one
                 last, others = values[name], {other: value for other, value in values.items() if other != name}
-                is_running = any(index.name in last.free for index, _, _ in (*around, *known))
-                if last.free and not is_running and name in self._ranges:
+                running = around if is_from_the_start else (*around, *known)
+                if last.free and all(index.name not in last.free for index, _, _ in running) and name in self._ranges:
                     index = var(fresh(name, self._body.free - {name} | last.free), integer=True)
                     whole = quantified(rest, self._body).replacing(self._ranges[name][0], index)
                     yield self._closed(quantified([(index, self._ranges[name][1], last)], whole), others, around)
@@ -107,7 +113,7 @@ class GeneralLine:
         ranges = bearing_on(frozenset[str]().union(*[value.free for value in values.values()]), around)
         if any(index.name in formula.free - values.keys() for index, _, _ in ranges):
             raise SortError("a free letter of the line would be captured")
-        return quantified(ranges, _tidy(substitute(formula, values)))
+        return quantified(ranges, tidy_indices(substitute(formula, values)))
 
 
 def taken_for(

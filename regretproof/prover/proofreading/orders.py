@@ -10,12 +10,12 @@ from fractions import Fraction
 from regretproof.errors import InputError
 from regretproof.language.latex.open_symbols import as_written
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import ONE, RELATIONS, Term, app, substitute, subterms, var
+from regretproof.logic.terms import ONE, RELATIONS, Term, app, core_of, substitute, subterms, var
 from regretproof.logic.wide_operators import ORDERS
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.proofreading.conditions import Custom, supposed
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
-from regretproof.prover.proofreading.shapes import core_of, divisors_in, has_an_order, head_of, norms_in
+from regretproof.prover.proofreading.shapes import divisors_in, has_an_order, head_of, norms_in
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.deciding import settle_growth

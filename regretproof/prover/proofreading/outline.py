@@ -24,13 +24,16 @@ from regretproof.language.latex.sorted_terms import Spellings, sorted_formula
 from regretproof.language.latex.sorts import Sorts
 from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import Usage
-from regretproof.logic.terms import Term, app, quantified, var
-from regretproof.prover.proofreading.distributions import coefficients
+from regretproof.logic.terms import Term, app, core_of, quantified, var
+from regretproof.prover.proofreading.conditions import is_a_rate
+from regretproof.prover.proofreading.distributions import coefficients, introduces_a_family
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
+from regretproof.prover.proofreading.shapes import head_of
 from regretproof.prover.proofreading.worded_facts import WordedFacts
 
 _SHORT, _LONG, _LONGEST = 12, 60, 200  # the chains after which a heading, a block, or anything starts a new stretch
+_LATEST_DEFINITION = 25  # lines after the first use of its name
 _NEAR = 300  # the tokens between a reference and a chain that uses it
 
 
@@ -92,6 +95,9 @@ class _TextReading:
                 term = facts.term_of(passage)
                 if term is not None and term.name:
                     self._roles.names.note_mention(passage, term)
+                    if introduces_a_family(passage, term):
+                        fresh = _worded(app("=", term, term), passage, order, None)
+                        yield replace(fresh, line=replace(fresh.line, is_an_introduction=True))
                 yield from (_worded(fact, passage, order, None) for fact in facts.said_of(passage, term))
                 continue
             if passage.worded:  # "let $a$ be ..." is taken in. A claim in words is left alone
@@ -117,7 +123,7 @@ class _TextReading:
     def _close(self, draft: DraftLine, symbols: OpenSymbols, horizons: Horizons, pinned: dict[str, int]) -> None:
         """A line about round t is about every round, unless the text has just said which."""
         line, usage = draft.line, symbols.usage
-        if line.formula is None:
+        if line.formula is None or line.is_an_introduction:
             return
         indices, general = index_names(line.formula), usage.summed | (usage.stepped - usage.ends)
         if line.role == "supposition" and not line.is_worded:
@@ -200,12 +206,30 @@ def _linked(drafts: Sequence[DraftLine], layout: DocumentLayout) -> list[Written
         for draft in chain:
             ends_at = draft.part.ends_at
             until = None if ends_at is None else max(bisect_left(orders, ends_at), len(lines) + 1)
-            since = chain_before if draft.part.looks_back else None
             section = bisect_right(layout.blocks, draft.order)
+            since = chain_before if draft.part.looks_back else None
+            if draft.line.role == "definition" and (first := _first_use(draft.line, lines, section)) is not None:
+                since = first if since is None else min(since, first)
             lines.append(replace(draft.line, section=section, cites=cites, since=since, until=until))
         if any(draft.line.role in ("claim", "result") for draft in chain):
             chain_before = start
     return lines
+
+
+def _first_use(definition: WrittenLine, lines: Sequence[WrittenLine], section: int) -> int | None:
+    """Of an abbreviation that is explained only after it has been used."""
+    head = definition.formula and head_of(definition.formula)
+    if not head or is_a_rate(head.name) or head.integer or core_of(definition.formula).args[1].op == "num":
+        return None
+    start = max(len(lines) - _LATEST_DEFINITION, 0)
+    uses = {at: line for at, line in enumerate(lines[start:], start) if line.formula and head.name in line.formula.free}
+    claims = [at for at, line in uses.items() if line.section == section and line.role == "claim"]
+    is_given = any(
+        line.role == "definition" and (head_of(line.formula) or head).name == head.name
+        for line in uses.values()
+        if line.formula
+    )
+    return claims[0] if claims and not is_given else None
 
 
 def _lines_in(span: range, orders: Sequence[int]) -> range:

@@ -28,6 +28,7 @@ _QUICK_SHARE = 0.3  # of a line's time, in the first pass
 _SLOWDOWN, _GRACE = 4.0, 6.0  # a worker is ended after so many times its allowance, and so many seconds more
 _ROUNDS_OF_REPAIR = 3  # a repaired line may bring the next slip to light
 _NOT_REACHED = LineVerdict("unknown", message="the time for the whole text ran out", is_pending=True)
+_WAITING = LineVerdict("unknown", message="a line before it has changed, and it is being judged again", is_pending=True)
 
 Verdicts = dict[LineTask, LineVerdict]
 OnProgress = Callable[[int, int], None]  # lines judged, of how many
@@ -64,6 +65,11 @@ class _TextRun:
             finally:
                 pool.shutdown(cancel_futures=True)
 
+    def has_work(self, tasks: Iterable[LineTask]) -> bool:
+        tasks = list(tasks)
+        self._carry_over(tasks)
+        return any(task not in self._kept for task in tasks)
+
     def _carry_over(self, tasks: Iterable[LineTask]) -> None:
         """A proof stands while the lines that it used do, whatever else has changed around it."""
         proofs = {(task.formula, task.stated): each for task, each in self._kept.items() if each.status == "follows"}
@@ -83,8 +89,8 @@ class _TextRun:
             return LineVerdict("unknown", message=str(error).partition("\n")[0])
         return replace(verdict, is_pending=False) if is_deep else verdict
 
-    def found(self, line: WrittenLine, context: LineContext) -> JudgedLine:
-        verdict = self._kept.get(context.task, _NOT_REACHED)
+    def found(self, line: WrittenLine, context: LineContext, otherwise: LineVerdict = _NOT_REACHED) -> JudgedLine:
+        verdict = self._kept.get(context.task, otherwise)
         used = {each.formula: each for each in context.premises if each.formula in verdict.premises}
         premises = [
             premise._replace(formula=form)
@@ -105,9 +111,14 @@ def judge_lines(
 ) -> list[JudgedLine]:
     """`seconds` is of the processor, for each line. `overall` is on the clock. New verdicts are added to `kept`.
 
-    `interim` is shown the verdicts of the quick pass, if a deeper one is to come.
+    `interim` is shown the verdicts on the lines that have changed, and those of the quick pass, if more are to come.
     """
     run, typed = _TextRun(seconds, overall, lemmas, kept, progress), contexts(lines)
+    known = {task.formula for task in kept}
+    changed = [each.task for each in typed.values() if each.task.formula not in known]
+    if known and changed and run.has_work(each.task for each in typed.values() if each.task.formula in known):
+        run.judge(changed, is_deep=False)
+        interim(_in_order(lines, {line: run.found(line, each, _WAITING) for line, each in typed.items()}))
     run.judge((each.task for each in typed.values()), is_deep=False)
     judged = {line: run.found(line, each) for line, each in typed.items()}
     current, repaired = typed, dict[WrittenLine, Term]()

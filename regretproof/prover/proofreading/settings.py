@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, substitute
+from regretproof.logic.terms import Term, core_of, substitute
 from regretproof.prover.proofreading.conditions import Custom, domains, supposed
 from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
-from regretproof.prover.proofreading.shapes import bounded_symbol, core_of, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
 from regretproof.prover.repairs.opening import opened
 from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of, screen_of
 

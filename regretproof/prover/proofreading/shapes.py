@@ -5,18 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, subterms
+from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, core_of, subterms
 from regretproof.logic.wide_operators import EXPECTATIONS, ORDERS
 from regretproof.prover.wide.places import bearing_on
 
 NAMED = ("var", "at", "vec")
 _MOMENTS = (*EXPECTATIONS, "Pr", "Pr-given")
 _OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")
-
-
-def core_of(formula: Term) -> Term:
-    """What stands under its ranges and conditions."""
-    return core_of(formula.args[-1]) if formula.op in ("forall", "all", "implies") else formula
 
 
 def head_of(formula: Term) -> Term | None:

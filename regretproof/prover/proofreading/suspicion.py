@@ -16,7 +16,7 @@ from regretproof.language.latex.open_symbols import HOLE, as_written
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Point, Statement
-from regretproof.logic.terms import BINDERS, RELATIONS, Term, app, at, num, subterms, var
+from regretproof.logic.terms import BINDERS, RELATIONS, Term, app, at, core_of, num, subterms, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.instances.refuting import refute
 from regretproof.prover.proofreading.conditions import EXTREMES, SUPPOSABLE, Custom, domains, is_a_parameter, is_a_rate
@@ -24,7 +24,6 @@ from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
 from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
-    core_of,
     has_a_misread_operator,
     has_a_moment,
     head_of,
@@ -81,8 +80,10 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     if may_need_a_range and not (repair and _is_exact(repair, whole)):
         return None
     used = repair.uses if repair else frozenset()
-    if not task.is_asserted and claim.op == "=" and (head_of(claim) or not repair or _premises_of(repair, whole)):
-        return None  # it is at odds only with other lines, which it may restrict or replace
+    if task.standing == "unmarked" and _may_be_a_condition(claim, repair, whole):
+        return None
+    if task.standing == "equivalent" and not (repair and _premises_of(repair, whole)):
+        return None
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
         return None
     # The samples met all the lines. An exact point may be found only for fewer.
@@ -120,6 +121,14 @@ def _is_in_question(reading: LineReading) -> bool:
     if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and not _is_worked_out(claim))):
         return False  # it may give the letter a new value
     return not (claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG)  # it may describe a distribution
+
+
+def _may_be_a_condition(claim: Term, repair: Repair | None, setting: LineSetting) -> bool:
+    """It is at odds only with other lines, which a constraint restricts, a rule replaces and a case denies."""
+    if claim.op == "=":
+        is_of_other_lines = bool(_premises_of(repair, setting) if repair else claim.free)
+        return bool(head_of(claim)) or (is_of_other_lines and claim.size < 2 * _LONG)
+    return bool(repair and repair.kind == "relation" and _premises_of(repair, setting))
 
 
 def _is_worked_out(claim: Term) -> bool:
@@ -198,7 +207,7 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     if claim.op == "=" or edit.kind == "relation":
         return True
     if edit.kind == "letter":  # in a bound, one letter often makes way for another
-        return _look_alike(edit.before.name, edit.after.name)
+        return _look_alike(edit.before.name, edit.after.name) and bool(setting.screen.gaps(mended).any())
     if not all(name in claim.free or is_a_rate(name) for name in _names(mended)):
         return False
     gaps = setting.screen.gaps(mended)

@@ -75,7 +75,7 @@ def _chords(call: Term) -> Iterator[Term]:
 def _pairs(calls: Sequence[Term]) -> list[tuple[Term, Term]]:
     """Of one function, at two points."""
     pairs = [(a, b) for a, b in combinations(calls, 2) if a.name == b.name and a.args[:-1] == b.args[:-1]]
-    return pairs[:_MAX_POINTS]
+    return [(a, b) for a, b in pairs if a.name[0].isalpha()][:_MAX_POINTS]
 
 
 def _is_at_a_star(call: Term) -> bool:

@@ -95,6 +95,7 @@ def test_a_sum_that_divides_by_zero_is_flagged():
         "(b + 1)/log2(4/3) = 2.41*(b + 1)",
         "exp(x) <= 1 + x + x^2/2",  # for x <= 0
         "2*M*T/T^4 <= 2/T^2",
+        "3*m*n/n^4 <= 3/n^2",
     ],
 )
 def test_a_step_that_may_rest_on_words_is_not_flagged(claim):

@@ -49,3 +49,12 @@ def test_a_divisor_in_an_order_of_growth_shrinks():
 def test_one_slip_does_not_hide_another():
     text = "$$Q = (a+2b)^2 = a^2+2ab+4b^2$$ and $$S = (a+3b)^2 = a^2+3ab+9b^2$$"
     assert len(proofread(text, 8).suspects) == 2
+
+
+def test_a_changed_line_is_shown_before_those_that_rest_on_it():
+    kept, shown = {}, []
+    text = r"Let $q = a + b$. So $$(a+b)^2 = %s$$ and so $$a^2+2ab+b^2 + c \le q^2 + d$$"
+    judge_lines(outline(text % "a^2+2ab+b^2"), 8, {}, kept, lambda done, total: None)
+    judge_lines(outline(text % "q (a + b)"), 8, {}, kept, lambda done, total: None, interim=shown.append)
+    _, changed, later = shown[0]
+    assert changed.verdict.status == "follows" and "judged again" in later.verdict.message

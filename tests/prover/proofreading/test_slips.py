@@ -149,3 +149,43 @@ def test_a_second_formula_for_a_name_must_agree_with_the_first():
 
 def test_what_is_assumed_for_all_indices_is_no_claim():
     assert outline(r"Assume that for all $i$, $E[X_i^2] = \mu + 1$.")[-1].role == "supposition"
+
+
+@pytest.mark.mostly_slow(quick_every=4)
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$\|v_k\|^2 \le \|v_{k-1}\|^2 + R^2 \le \|v_0\|^2 + k R^2.$$",
+        r"So $$\|x_{t+1} - u\|^2 \le q \|x_t - u\|^2$$ and so $$\|x_{T+1} - u\|^2 \le q^T \|x_1 - u\|^2.$$",
+        r"Let $x_{t+1} = x_t - \eta g_t$. Then $$f(x_{t+1}) - f(u) = f(x_t - \eta g_t) - f(u).$$",
+        r"By independence, $$E[e^{s \sum_{i=1}^n Y_i}] = \prod_{i=1}^n E[e^{s Y_i}].$$",
+        r"Each $Y$ lies in $[a, b]$. So $$(Y - a)(b - Y) \ge 0.$$",
+        r"The losses are convex. So $$f_t(x_t) - f_t(u) \le \langle \nabla f_t(x_t), x_t - u \rangle.$$",
+        r"So $$A_j - B_j \le \sqrt{j}$$ and $$Z \le \sum_{j=1}^m (A_j - B_j)$$ and so $$Z \le \sum_{j=1}^m \sqrt{j}.$$",
+    ],
+)
+def test_a_usual_step_follows(text):
+    assert last_step(text).status == "follows"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$f(x_{t+1}) - f(u) = f(x_t - \eta g_t) - f(u).$$",
+        r"So $$E[e^{s \sum_{i=1}^n Y_i}] = \prod_{i=1}^n E[e^{s Y_i}].$$",
+        r"The losses are not convex. So $$f_t(x_t) - f_t(u) \le \langle \nabla f_t(x_t), x_t - u \rangle.$$",
+    ],
+)
+def test_it_does_not_follow_without_its_premise(text):
+    assert proofread(text, 1).steps[-1].status == "unknown"
+
+
+def test_an_equation_that_no_word_puts_forward_may_be_a_constraint():
+    text = r"Let $w_i = c/(2N)$. %s $$\sum_{i=1}^N w_i + c = 2c$$"
+    assert last_step(text % "The budget:").status == "unknown"
+    assert last_step(text % "Hence").status == "suspect"
+
+
+def test_the_second_side_of_an_equivalence_is_judged_from_the_first():
+    step = last_step(r"We want $$a w + b^2 \le c \iff w \le \frac{c - b}{a}$$")
+    assert step.status == "suspect" and "square" in step.repair
