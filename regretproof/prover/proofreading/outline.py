@@ -218,18 +218,18 @@ def _linked(drafts: Sequence[DraftLine], layout: DocumentLayout) -> list[Written
 
 def _first_use(definition: WrittenLine, lines: Sequence[WrittenLine], section: int) -> int | None:
     """Of an abbreviation that is explained only after it has been used."""
-    head = definition.formula and head_of(definition.formula)
-    if not head or is_a_rate(head.name) or head.integer or core_of(definition.formula).args[1].op == "num":
+    formula = definition.formula
+    head = head_of(formula) if formula else None
+    if not (formula and head) or is_a_rate(head.name) or head.integer or core_of(formula).args[1].op == "num":
         return None
-    start = max(len(lines) - _LATEST_DEFINITION, 0)
-    uses = {at: line for at, line in enumerate(lines[start:], start) if line.formula and head.name in line.formula.free}
-    claims = [at for at, line in uses.items() if line.section == section and line.role == "claim"]
-    is_given = any(
-        line.role == "definition" and (head_of(line.formula) or head).name == head.name
-        for line in uses.values()
-        if line.formula
-    )
-    return claims[0] if claims and not is_given else None
+    claims = []
+    for place in range(max(len(lines) - _LATEST_DEFINITION, 0), len(lines)):
+        line = lines[place]
+        if line.formula and head.name in line.formula.free:
+            if line.role == "definition" and (head_of(line.formula) or head).name == head.name:
+                return None
+            claims += [place] if line.section == section and line.role == "claim" else []
+    return claims[0] if claims else None
 
 
 def _lines_in(span: range, orders: Sequence[int]) -> range:

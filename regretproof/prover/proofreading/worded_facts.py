@@ -37,7 +37,7 @@ _OFF_THE_EVENT = re.compile(r"\b(bad event|fails|does not (hold|occur|happen)|ot
 _ANY_GRADIENT = r"‹\nabla"  # as in \nabla f(\cdot)
 _SAYS_CONVEX = re.compile(
     r"(?P<no>\b(non-?|not (\w+ )?)convex|concave|非凸)|\bconvex(,? and \w+)? (loss|cost|objective|function|optimi)"
-    r"|\b(is|are|be) (\w+,? (and )?)?convex(?! (set|hull))|凸函数",
+    r"|\b(is|are|be) (?!no|never|rarely)(\w+,? (and )?)?convex(?! (set|hull))|凸函数",
     re.I,
 )
 _A_PLAIN_CLASS = re.compile(r"(?<!\w)(?P<constant>[LG])- ?(?P<kind>smooth|Lipschitz)")

@@ -39,7 +39,9 @@ def test_a_name_does_not_make_up_for_a_hypothesis_or_a_constant(old, new):
 
 
 def worded(text):
-    return [str(line.formula).split(" for ")[0] for line in outline(text) if line.is_worded]
+    return [
+        str(line.formula).split(" for ")[0] for line in outline(text) if line.is_worded and not line.is_an_introduction
+    ]
 
 
 @pytest.mark.parametrize(

@@ -187,5 +187,5 @@ def test_an_equation_that_no_word_puts_forward_may_be_a_constraint():
 
 
 def test_the_second_side_of_an_equivalence_is_judged_from_the_first():
-    step = last_step(r"We want $$a w + b^2 \le c \iff w \le \frac{c - b}{a}$$")
+    step = last_step(r"We want $$a (w - 1) + b^2 \le c \iff w \le 1 + \frac{c - b}{a}$$")
     assert step.status == "suspect" and "square" in step.repair
