@@ -40,13 +40,14 @@ def experts_campaign(
             yield random_program(repertoire, rng, 2, *reversal(_LONG_OPENING))
 
     def scouts(campaign: Campaign, rng: random.Random) -> Iterator[Program]:
-        """Not every learner here predicts its weights, so a long lead is lost again, where others only build it."""
         assert uncut.scouts is not None
         *short, lead, level = fitted(iter(uncut.scouts(uncut, rng)))
         yield from {repr((game.size, game.phases)): game for game in short}.values()  # some were cut down to the same
-        yield replace(level, size=max_size).stretched(min(max_rounds, _STANDING_ROUNDS))
-        size, rounds = (2, _LONG_OPENING) if goes_on else (lead.size, lead.rounds)
-        yield random_program(repertoire, rng, size, *reversal(rounds))
+        yield replace(level, size=max_size)
+        if not goes_on:
+            yield lead
+        # Not every learner here predicts its weights, so a long lead must also be lost again.
+        yield random_program(repertoire, rng, lead.size, *reversal(_LONG_OPENING if goes_on else max_rounds))
 
     def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
         yield from fitted(uncut.follow_ups(uncut, rng))

@@ -20,6 +20,7 @@ from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
 
 StepSize = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
 
+_SCOUTED_ROUNDS = 64  # of any but the longest games
 _GLIMPSE = 8  # rounds, which are enough to show how a learner treats some costs
 
 # The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
@@ -116,7 +117,8 @@ def reversal(rounds: int) -> tuple[Phase, Phase]:
 
 
 def _scouts(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
-    yield from _short_games(game, step, most, is_scouting=True)
+    for program in _short_games(game, step, most, is_scouting=True):
+        yield program.stretched(min(program.rounds, _SCOUTED_ROUNDS))
     # A weight that has met a cap or a floor shows in the small entries of a distribution, with no need to grow back.
     ending = phase("lead", _GLIMPSE, who=1)
     yield game(most * 5 // 8, phase("lead", longest - _GLIMPSE), ending, outcomes="random")

@@ -37,13 +37,14 @@ from regretproof.sandbox.session import TooSlow
 EFFORT = 170_000  # work, for a pass. It is less where the problem's games are short
 _EFFORT_PER_ROUND = 100  # of the longest game
 _SETUP, _SETUP_OF_LAWS, _SETUP_OF_COMPARATORS = 100, 250, 250  # the work of planning a game
-TESTING = 2_000_000  # work, for all the tests of one pass
+TESTING = 4_000_000  # work, for all the tests of one pass
 _STRENGTHENING = 400_000  # the most that is spent on finding a cheaper game to test
 _MOST_CELLS = 200_000  # of a game whose moves a witness would have to list
 _FAVOURITES = 8  # kinds of game that are varied
 _PILOT_RUNS = 80
 _DISASTERS = 3
 _RIVAL_RUNS = 16  # at most, before a game takes the place of another
+_SCREENED_ROUNDS, _SCREENED_SHARE, _SCREENING_RUNS = 200, 1 / 20, 40
 _SURE = 8  # standard errors, which make a few runs enough to go on
 
 Findings = Generator[GameOutcome | MeanTest, None, None]
@@ -256,6 +257,8 @@ class MeanSearch:
     def _pursued(self, contender: _Contender) -> Findings:
         if not self._stands_out(contender):
             return
+        if contender.runs.has_rare_disasters and contender.runs.cost > _STRENGTHENING:
+            contender = self._with_more_disasters(contender)
         contender = self._cheapest(contender)
         if self.doubt and contender.runs.cost > self._testing:
             return
@@ -275,6 +278,32 @@ class MeanSearch:
             self.doubt = trial
         else:
             self._spent += self._bench.work - before
+
+    def _with_more_disasters(self, best: _Contender) -> _Contender:
+        """One run says little of how often a learner goes astray. That happens early, so short games can count it."""
+        start, share = self._spent, max(_SCREENED_ROUNDS / best.program.rounds, _SCREENED_SHARE)
+        if share >= 1:
+            return best
+        leader = self._measured(self._proposer.resized(best.program, share), _SCREENING_RUNS)
+        while leader and self._spent - start < _STRENGTHENING and not self._broken:
+            program = self._proposer.neighbour(leader.program)
+            rival = self._measured(program.stretched(leader.program.rounds), _SCREENING_RUNS // 4)
+            for runs in (_SCREENING_RUNS // 2, _SCREENING_RUNS):
+                if rival and rival.runs.pressure > leader.runs.pressure:
+                    rival = self._run_up_to(rival, runs)
+            leader = rival if rival and rival.runs.pressure > leader.runs.pressure else leader
+        longer = leader and self._measured(leader.program.stretched(best.program.rounds), _RIVAL_RUNS)
+        self._spent = start if self.doubt is None else self._spent
+        return longer if longer and longer.runs.cost < best.runs.cost else best
+
+    def _measured(self, program: Program, runs: int) -> _Contender | None:
+        known = next((each for each in self._contenders if each.program == program), None)
+        contender = known or self._entered(program)
+        self._spent += _SETUP if known else 0
+        return contender and self._run_up_to(contender, runs)
+
+    def _run_up_to(self, contender: _Contender, runs: int) -> _Contender | None:
+        return contender if all(self._run_again(contender) for _ in range(runs - len(contender.runs))) else None
 
     def _cheapest(self, best: _Contender) -> _Contender:
         """Looking for a better game is worth half of what the test of this one would cost."""

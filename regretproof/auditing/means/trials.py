@@ -25,7 +25,9 @@ _FLOOR_MARGIN = 1.001  # a legal prediction may pass its limits by rounding
 _LEAST_ALLOWANCE = 1e-12
 OVERHEAD = 40  # the work of setting up and scoring a run
 _DISASTER = 5  # times as far over the bound as perfect play is under it
-_USUAL_TEST, _MOST_PATIENCE = 60, 5  # a test that should take more runs than this is given up that much later
+_USUAL_TEST = 60  # runs. A test that should take more is given up that much later
+_LEAST_PATIENCE, _MOST_PATIENCE = 2, 5
+_FAR_OVER = 0.2  # of the bound
 _FULL_RUN = 500  # work
 _SEED_BITS = 52  # which any reader of JSON holds exactly
 _EXAMPLES = 5  # runs, of which one is kept to be shown
@@ -96,12 +98,19 @@ class Runs:
 
     def is_promising(self, patience: float = 1) -> bool:
         """With more patience, each hurdle comes so many times later."""
+        if self.pressure > _FAR_OVER:  # the runs may vary too much for so few to show it
+            patience = max(patience, _MOST_PATIENCE)
         return all(self.strength > hurdle for effort, hurdle in _HURDLES if self.effort >= effort * patience)
 
     @property
     def disasters(self) -> int:
         """How many runs were so far over the bound that a few such could outweigh all the others."""
         return int((self.excesses > -_DISASTER * self.floors[self.case]).sum())
+
+    @property
+    def has_rare_disasters(self) -> bool:
+        """Whether some runs are disasters, and others keep the bound."""
+        return bool(self.disasters and self.excesses.min() < 0)
 
     @property
     def foreseen(self) -> float:
@@ -179,7 +188,9 @@ class Runner:
         """New instances play in one process, since a generator that the file made at its top must not start again."""
         runs = replace(pilot, sides=[], held_case=pilot.case)
         bettor, used, outcomes = Bettor(runs.floors[runs.case], risk), list[int](), list[GameOutcome]()
-        patience = min(max(foreseen / _USUAL_TEST, 1), _MOST_PATIENCE) if foreseen < math.inf else 1
+        patience = min(max(foreseen / _USUAL_TEST, _LEAST_PATIENCE), _MOST_PATIENCE) if foreseen < math.inf else 1
+        if pilot.sides and pilot.has_rare_disasters:  # the first runs may well have none
+            patience = _MOST_PATIENCE
         is_confirmed = False
         coins = self._bench.restart(coins)
         for seed in seeds:
