@@ -127,19 +127,6 @@ class Portfolio:
     def update(self, x):
         self.v += self.eta * x / (self.b @ x)
 """
-UCB = """
-class UCB:
-    def __init__(self, K, n):
-        self.K, self.t, self.c, self.T, self.S = K, 0, 2 * math.log(n), np.zeros(K), np.zeros(K)
-    def predict(self):
-        if self.t < self.K:
-            return self.t
-        return int((self.S / self.T + np.sqrt(self.c / self.T)).argmax())
-    def update(self, a, x):
-        self.t += 1
-        self.T[a] += 1
-        self.S[a] += x
-"""
 WEIGHTED_VOTE = """
 class WeightedVote:
     def __init__(self, N, beta):
@@ -409,15 +396,6 @@ PROBLEMS = {
             "buys and holds": {"self.eta * x / (self.b @ x)": "np.log(x)"},
             "no root": {"math.sqrt(8 * math.log(N) / n)": "8 * math.log(N) / n"},
             "forgets": {"self.v +=": "self.v ="},
-        },
-    }),
-    "ucb": (UCB, {
-        "variant": {"log t in the bonus": {"self.c / self.T": "2 * math.log(self.t) / self.T"}},
-        "violates": {
-            "totals for means": {"self.S / self.T +": "self.S +"},
-            "least index": {".argmax()": ".argmin()"},
-            "subtracts the bonus": {"+ np.sqrt": "- np.sqrt"},
-            "counts the wrong arm": {"self.S[a] += x": "self.S[a - 1] += x"},
         },
     }),
     "weighted-vote": (WEIGHTED_VOTE, {

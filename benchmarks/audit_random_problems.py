@@ -163,6 +163,15 @@ PROBLEMS = {
             "never tries the last arm": {"self.t % self.K": "self.t % (self.K - 1)"},
         },
     }),
+    "ucb": (UCB.replace("4 * math.log(n)", "2 * math.log(n)"), {
+        "variant": {"log t in the bonus": {"self.c / self.T": "2 * math.log(self.t) / self.T"}},
+        "violates": {
+            "totals for means": {"self.S / self.T +": "self.S +"},
+            "least index": {".argmax()": ".argmin()"},
+            "subtracts the bonus": {"+ np.sqrt": "- np.sqrt"},
+            "counts the wrong arm": {"self.S[a] += x": "self.S[a - 1] += x"},
+        },
+    }),
     "ucb-pulls": (UCB, {
         "variant": {
             "a running mean": {"self.S / self.T +": "self.S +", "self.S[a] += x": "self.S[a] += (x - self.S[a]) / self.T[a]"},

@@ -10,6 +10,7 @@ from regretproof.adversaries.general.domains import Form
 from regretproof.adversaries.general.laws import implied_by_laws, names_in_laws
 from regretproof.adversaries.general.parameters import Parameter
 from regretproof.games.guarantee import Guarantee
+from regretproof.games.reading import read_by
 from regretproof.games.rules import Input, Rules
 from regretproof.logic.terms import ONE, TRUE, app, quantified, subterms
 
@@ -93,6 +94,14 @@ class Arena:
             and any(rules.inputs[name].role == "answer" for name in self.moves)
             and all(each.names.isdisjoint(self.moves) or each.names & refitted for each in self._on_the_whole_game)
         )
+
+    @cached_property
+    def adaptive_bounds(self) -> set[str]:
+        """Names in the bound, and not in the learner's score, that rest on their own past and are slow to find."""
+        rules, definitions = self.rules, self.rules.defined([self.rules.prediction])
+        scored = read_by(self.guarantee.sides[:1], rules.definitions)
+        tangled = {name for name in definitions.clauses if len(definitions.cycle(name)) > 1}
+        return (tangled & rules.claim.free) - scored if rules.prediction in scored else set()
 
     def _legal_form(self, constants: set[str]) -> Form:
         line = self.rules.line

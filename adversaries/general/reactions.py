@@ -42,6 +42,8 @@ class Reaction:
         """Of each round's part in the claim, along each entry of its prediction."""
         places = self._plan.roles(self._start[0].size).places.reshape(self._start.shape[1:])
         groups = np.minimum(places, _PROBED_PLACES + places % 2)
+        if held := self._plan.arena.adaptive_bounds:
+            values = values | self._rules.tables_of(held, values | {self._rules.prediction: self._start})
         base, slopes = self._excess(values, self._start), np.zeros(self._start.shape)
         for group in np.unique(groups):
             inside = groups == group

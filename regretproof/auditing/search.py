@@ -1,4 +1,7 @@
-"""The search for a failing game: standing games, Hypothesis's draws, then a push wherever the learner looks weak."""
+"""The search for a failing game: standing games, Hypothesis's draws, then a push wherever the learner looks weak.
+
+A learner that equals one of ours is only scouted for a difference.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,11 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from regretproof.adversaries.campaigns import AdaptiveGames, Lead, Pursuit
+from regretproof.adversaries.campaigns import AdaptiveGames, Lead
 from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
@@ -66,9 +69,9 @@ class AuditSearch:
             if not (self._bench.strays or self._own_bound or self._depth > 1):
                 continue
             if self._campaign.pursuit:
-                yield from self._steer(self._campaign.pursuit(self._leads, self._rng))
+                yield from self._pursue(self._campaign.pursuit(self._leads, self._rng), self._lead_of)
             else:
-                yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng))
+                yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng), _special_opponent)
                 self._planned = len(self._leads)
                 yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
                 if self._bench.problem.rules.knows_horizon:
@@ -95,22 +98,17 @@ class AuditSearch:
             if outcome and outcome.fault:
                 yield outcome
 
-    def _pursue(self, pursuit: AdaptiveGames) -> Iterator[GameOutcome]:
+    def _pursue(self, games: AdaptiveGames, report: Callable[[GameOutcome], Any]) -> Iterator[GameOutcome]:
+        """`games` is sent the report of each that it gives, or None if that was not played."""
         outcome = None
         with contextlib.suppress(StopIteration):
             while True:
-                outcome = self._play(pursuit.send(outcome and getattr(outcome.opponent, "inner", None)))
+                outcome = self._play(games.send(outcome and report(outcome)))
                 if outcome and outcome.fault:
                     yield outcome
 
-    def _steer(self, pursuit: Pursuit) -> Iterator[GameOutcome]:
-        lead = None
-        with contextlib.suppress(StopIteration):
-            while True:
-                outcome = self._play(pursuit.send(lead))
-                lead = self._leads[-1] if outcome and not outcome.fault else None
-                if outcome and outcome.fault:
-                    yield outcome
+    def _lead_of(self, outcome: GameOutcome) -> Lead | None:
+        return None if outcome.fault else self._leads[-1]
 
     def _play(self, program: Program) -> GameOutcome | None:
         cost = work(program.size, program.rounds)
@@ -244,6 +242,10 @@ class AuditSearch:
             yield from self._improve(
                 lead, effort, lambda lead: _ending(lead.program, lead.program.rounds, next(factors))
             )
+
+
+def _special_opponent(outcome: GameOutcome) -> Any:
+    return getattr(outcome.opponent, "inner", None)
 
 
 def is_costly(outcome: GameOutcome) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.legality import accepted_shapes
+from regretproof.games.referee import Player
 from regretproof.sandbox.calls import as_numbers, failure_of
 
 
-class Subject(Protocol):
+class Subject(Player, Protocol):
     """One learner at a time. Every method raises `LearnerFailure` for what the learner does wrong."""
 
     def reset(self, seed: int) -> None:
@@ -21,20 +22,6 @@ class Subject(Protocol):
 
     def stop(self) -> None:
         """End its process, if it has one."""
-
-    def start(self, *arguments: Any) -> None: ...
-
-    def predict(self, *shown: Any) -> Any: ...
-
-    def update(self, *arguments: Any) -> None: ...
-
-    def run(
-        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
-    ) -> Iterator[Array]:
-        """See `games.referee.Player`."""
-
-    def finish(self) -> None:
-        """Wait for the last update."""
 
 
 class InProcess:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regretproof.algorithms.checks import Array
-from regretproof.logic.terms import ONE, ZERO, Range, Term, domain_of, subterms, unfolded
+from regretproof.logic.terms import ONE, ZERO, Range, Term, app, domain_of, quantified, subterms, unfolded
 from regretproof.prover.numeric.arrays import COMPARISONS, FOLDS, OPERATIONS, TIE, to_float
 from regretproof.prover.numeric.clauses import Clause, Definitions, offset
 from regretproof.prover.numeric.tables import check_size
@@ -34,6 +34,7 @@ _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _DECISIONS = frozenset({"<=", "<", ">=", ">", "=", "!="})
 _WIDE_ROW = 256  # entries, from which adding row to row is quicker than NumPy's walk down each column
 _FUSED = 2048  # entries, from which a sum of products is worth one call of einsum
+_ROWS_BEFORE_SWEEPS, _FEWEST_SWEPT, _MOST_SWEEPS = 4, 24, 40
 _CHECKPOINTS = 4  # running totals that are kept for each sum
 _NEAR = 1e-6  # numbers this close, relative to their size, may be ordered the other way by a learner's rounding
 _EXACT_GRAIN = 2.0**12  # multiples of its inverse are added without rounding, even in float32
@@ -296,9 +297,38 @@ class Evaluation:
             steps = self._body_on(parts[0][0], part, running[1])
             _accumulate(running[0], data[_slices(((row - 1, part[0][1]), *part[1:]), origin)], steps)
             return part[0][1]
+        if row == origin[0] + _ROWS_BEFORE_SWEEPS and len(parts) == 1 and wanted - row > _FEWEST_SWEPT:
+            part = self._covered(parts[0][0], ((row, wanted), *state.box[1:]))
+            if part and self._has_swept(parts[0][0], part, state.table):
+                return part[0][1]
         for clause, part in parts:
             data[_slices(part, origin)] = self._body_on(clause, part)
         return row
+
+    def _has_swept(self, clause: Clause, part: Window, table: GameTable) -> bool:
+        """Fill these rows of a total whose steps rest on its own past, as AdaHedge's do, by Picard's iteration.
+
+        A sweep works out all the steps from a guess at the total. A few dozen sweeps cost less than a row at a time.
+        """
+        name, form = clause.target.name, _swept_form(clause, self._definitions)
+        # If a row rested on itself or on a later one, the first rows would have no value.
+        if form is None or self.watches_ties or not np.isfinite(table.data[:_ROWS_BEFORE_SWEEPS]).all():
+            return False
+        combine, step, others = form
+        rows, guess = _slices(((part[0][0] - 1, part[0][1]), *part[1:]), table.first), table.data.copy()
+        guess[rows] = guess[rows][0]
+        for _ in range(_MOST_SWEEPS):
+            inner = Evaluation(others, [*self.tables.items(), (name, GameTable(guess, table.first))], self._sequels)
+            inner.allows_for_rounding, inner._recurrences = self.allows_for_rounding, self._recurrences
+            totals = guess[rows].copy()
+            _accumulate(combine, totals, inner._body_on(clause, part, step))
+            if not np.isfinite(totals).all():
+                return False
+            if (abs(totals - guess[rows]) <= TIE * abs(totals)).all():
+                table.data[rows] = totals
+                return True
+            guess[rows] = totals
+        return False
 
     # Big operators
 
@@ -451,10 +481,25 @@ def _accumulate(combine: np.ufunc, totals: Array, steps: Array) -> None:
 
 
 @lru_cache(maxsize=256)
+def _swept_form(clause: Clause, definitions: Definitions) -> tuple[np.ufunc, Term, Definitions] | None:
+    """For `X[t] = X[t-1] + a`, where a rests on X and on no other recurrence with it: also the other definitions."""
+    name = clause.target.name
+    clauses = [each for other, own in definitions.clauses.items() if other != name for each in own]
+    others = Definitions(tuple(quantified(each.ranges, app("=", each.target, each.body)) for each in clauses))
+    form = _step_of(clause, {name})
+    is_alone = all(other == name or other not in others.uses[other] for other in definitions.cycle(name))
+    return (*form, others) if form and is_alone else None
+
+
+@lru_cache(maxsize=256)
 def _running_form(clause: Clause, definitions: Definitions) -> tuple[np.ufunc, Term] | None:
     """For `X[t] = X[t-1] + a` or `X[t] = X[t-1] * a`, where a does not rest on X: the operation, and a."""
+    return _step_of(clause, set(definitions.cycle(clause.target.name)))
+
+
+def _step_of(clause: Clause, cycle: set[str]) -> tuple[np.ufunc, Term] | None:
+    """The operation and the step, if the row before is all that the clause itself reads of these names."""
     name, (variable, shift) = clause.target.name, _offset(clause.target.args[0])
-    cycle = set(definitions.cycle(name))
     reads = [part for part in subterms(clause.body) if part.name in cycle]
     if len(reads) != 1 or reads[0].name != name or reads[0].args[1:] != clause.target.args[1:]:
         return None

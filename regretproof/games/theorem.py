@@ -143,7 +143,11 @@ class PlayedTheorem:
             found = [next(filter(None, axis), None) for axis in zip(*filter(None, sources), strict=True)]
             if None in found:
                 raise InputError(f"no hypothesis gives index {found.index(None) + 1} of {name} a range such as 1..N")
-            self._spans[name] = tuple(filter(None, found))
+            spans = list(filter(None, found))
+            starts = [clause.target.args[0] for clause in clauses if spans and clause.target.args[0].op == "num"]
+            if starts and spans[0][0].op == "num":  # as for S[0] = 0, beside S[t] for t in 1..n
+                spans[0] = min(spans[0][0], *starts, key=lambda first: first.value), spans[0][1]
+            self._spans[name] = tuple(spans)
         return self._spans[name]
 
     def is_integer(self, name: str) -> bool:
@@ -208,17 +212,26 @@ class PlayedTheorem:
     def shape(self, name: str, values: Values) -> tuple[int, ...]:
         return self._lengths(self.spans(name), values)
 
-    @quiet
     def tabulated(self, values: Values, skip: Collection[str]) -> Values:
         """The values, with those of the defined names that the claim needs and that do not rest on these names."""
-        evaluation, definitions, found = self.evaluation(values), self.defined(values), dict(values)
-        for name in self.lags(self.claimed):
-            if name in definitions.clauses and definitions.uses[name].isdisjoint(skip):
-                with suppress(InputError):
-                    spans = self.spans(name)
-                    ranges = [(var(f"%axis{k}", integer=True), *span) for k, span in enumerate(spans)]
-                    entry = at(name, *[index for index, _, _ in ranges]) if ranges else var(name)
-                    found[name] = evaluation.value(entry, ranges)
+        uses = self.defined(values).uses
+        return values | self.tables_of(
+            [x for x in self._read_by_claim if x in uses and uses[x].isdisjoint(skip)], values
+        )
+
+    @cached_property
+    def _read_by_claim(self) -> list[str]:
+        return list(self.lags(self.claimed))
+
+    @quiet
+    def tables_of(self, names: Iterable[str], values: Values) -> Values:
+        """Of those defined names whose ranges are known."""
+        evaluation, found = self.evaluation(values), {}
+        for name in names:
+            with suppress(InputError):
+                ranges = [(var(f"%axis{k}", integer=True), *span) for k, span in enumerate(self.spans(name))]
+                entry = at(name, *[index for index, _, _ in ranges]) if ranges else var(name)
+                found[name] = evaluation.value(entry, ranges)
         return found
 
 

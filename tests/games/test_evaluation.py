@@ -86,3 +86,15 @@ def test_a_running_total_needs_no_earlier_block():
         blocks.advance()
         found += blocks.on(term, [("t", first, last)]).tolist()
     assert found == COSTS.cumsum(axis=0).min(axis=1).tolist()
+
+
+@pytest.mark.parametrize(("step", "is_defined"), [("z[s] / D[s]", True), ("z[s] / D[s+1]", False)])
+def test_a_long_total_whose_steps_rest_on_its_past_is_that_of_a_loop(step, is_defined):
+    texts = ["D[1] = 1", "D[s+1] = D[s] + gap[s] for s in 1..n", f"gap[s] = {step} for s in 1..n"]
+    costs, expected = np.random.default_rng(0).random(300), 1.0
+    for cost in costs:
+        expected += cost / expected
+    tables = {"n": GameTable(np.array(len(costs)), ()), "z": GameTable(costs, (1,))}
+    definitions = definitions_of(tuple(parse_formula(text, INTS) for text in texts))
+    found = Evaluation(definitions, tables.items(), {}).value(parse_term("D[n+1]", INTS))
+    assert found == pytest.approx(expected if is_defined else np.nan, rel=1e-11, nan_ok=True)

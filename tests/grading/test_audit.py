@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from regretproof import Cover, Halving, Hedge, InputError, Ranking, audit, problems
+from regretproof.algorithms.hedge_variants import TunedHedge
 from regretproof.auditing import replay, score_game
 from regretproof.schema.codec import decode, encode
 from regretproof.schema.witnesses import AuditWitness
@@ -171,3 +172,13 @@ def test_a_given_game_is_scored_against_our_learner():
 def test_a_game_that_breaks_the_rules_is_refused(problem, moves, cause):
     with pytest.raises(InputError, match=cause):
         score_game(problem, moves)
+
+
+def test_a_learner_that_matches_is_scouted_unless_its_smallest_weights_differ():
+    class Floored(TunedHedge):
+        def predict(self):
+            return np.maximum(super().predict(), 1e-20)
+
+    exact, floored = (audit("hedge-best-step", learner) for learner in (TunedHedge, Floored))
+    assert exact and floored
+    assert exact.rounds < floored.rounds - 10_000
