@@ -37,7 +37,7 @@ class Miss(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Demand:
+class _OnOneRound:
     """On the prediction whose first index is `index`, for each value of the range if there is one."""
 
     said: Term
@@ -55,7 +55,7 @@ class _Demand:
 
 
 @dataclass(frozen=True)
-class _Equation(_Demand):
+class _DescribingEquation(_OnOneRound):
     formula: Term
 
     def misses(self, rules: Rules, values: Values, rounds: int) -> Iterator[Miss]:
@@ -67,7 +67,7 @@ class _Equation(_Demand):
 
 
 @dataclass(frozen=True)
-class _Minimiser(_Demand):
+class _Minimiser(_OnOneRound):
     rival: str  # the name of a table of other points
     objective: Term  # at those
     is_allowed: Term
@@ -98,7 +98,7 @@ def _rivals(made: Array) -> list[Array]:
 
 
 class Description:
-    def __init__(self, rules: Rules, demands: list[_Equation | _Minimiser]) -> None:
+    def __init__(self, rules: Rules, demands: list[_DescribingEquation | _Minimiser]) -> None:
         self._rules, self._demands = rules, demands
 
     def first_miss(self, values: Values) -> Miss | None:
@@ -118,7 +118,7 @@ class Description:
 def description_of(rules: Rules) -> Description | None:
     """None if the theorem says nothing of the prediction that a game can check."""
     try:
-        demands: list[_Equation | _Minimiser] = [*_equations(rules), *_minimisers(rules)]
+        demands: list[_DescribingEquation | _Minimiser] = [*_equations(rules), *_minimisers(rules)]
     except OutOfReachError:
         return None
     return Description(rules, demands) if demands else None
@@ -131,7 +131,7 @@ def _split(ranges: list[Range], index: Term) -> tuple[Range | None, list[Range]]
     return None if name and not own else (next(iter(own), None), [each for each in ranges if each not in own])
 
 
-def _equations(rules: Rules) -> Iterator[_Equation]:
+def _equations(rules: Rules) -> Iterator[_DescribingEquation]:
     for hypothesis in rules.description:
         for ranges, guard, formula in parts(rules.forms.of(hypothesis)):
             indices = [part.args[0] for part in subterms(formula) if part.name == rules.prediction]
@@ -140,7 +140,7 @@ def _equations(rules: Rules) -> Iterator[_Equation]:
             index = max(indices, key=lambda each: offset(each)[1])
             if split := _split(list(ranges), index):
                 whole = quantified(split[1], implies(guard, loosened(formula, *_LEEWAY)))
-                yield _Equation(hypothesis, split[0], index, whole)
+                yield _DescribingEquation(hypothesis, split[0], index, whole)
 
 
 def _minimisers(rules: Rules) -> Iterator[_Minimiser]:

@@ -352,7 +352,7 @@ def _learner(table: Table, top: Table) -> Learner:
     (problem, theorem), conform = read_problem(table), table.get("conform", bool, False)
     tests = read_tests(table, _handout(top), top.get("student_copy", bool, False)) if "tests" in table.values else ()
     task = Learner(problem, conform, top.get("seed", int, 0), _names(top, "imports"), tests, theorem=theorem)
-    if theorem and conform and (reason := problem_of(task).rules.without_a_reference):
+    if theorem and conform and (reason := problem_of(task).without_a_standard):
         raise table.error("conform", f"there is nothing to conform to: {reason}")
     return task
 
