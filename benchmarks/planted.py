@@ -18,7 +18,7 @@ from proofread import CORPUS, entries
 from regretproof.bounds.library import sources
 from regretproof.files import read_text
 from regretproof.language.latex.open_symbols import as_written
-from regretproof.logic.terms import RELATIONS, app
+from regretproof.logic.terms import RELATIONS, Term, app, core_of
 from regretproof.prover.proofreading import jobs
 from regretproof.prover.proofreading.conditions import Custom
 from regretproof.prover.proofreading.context import contexts
@@ -26,10 +26,18 @@ from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.outline import outline
 from regretproof.prover.proofreading.settings import LineReading
 from regretproof.prover.repairs.edits import Editor
+from regretproof.prover.wide.means import replaced
 
 # As often as people make them.
 WEIGHTS = {"index": 8, "letter": 7, "sign": 7, "relation": 4, "square": 4, "factor": 3, "constant": 3, "bracket": 2}
 LEAST_SIZE = 10  # nodes of a line that is worth a slip
+
+
+def copied_on(task: LineTask, slip: Term) -> Term | None:
+    """The next link of a chain starts with the side that was mistyped."""
+    old, new = (core_of(each).args[1] for each in (task.formula, slip))
+    is_a_link = task.following and core_of(task.following).args[:1] == (old,)
+    return replaced(task.following, old, new) if task.following and is_a_link else task.following
 
 
 def planted(task: LineTask, verdict: LineVerdict, rng: random.Random) -> tuple[str, LineTask] | None:
@@ -43,7 +51,8 @@ def planted(task: LineTask, verdict: LineVerdict, rng: random.Random) -> tuple[s
     counts = Counter(kind for kind, _ in edits)
     for kind, relation in rng.choices(edits, [WEIGHTS[kind] / counts[kind] for kind, _ in edits], k=10):
         if screen.is_faithful and screen.holds(relation) is False and screen.is_defined(relation, reading.claim):
-            return kind, task._replace(formula=reading.closed(relation), others=())
+            slip = reading.closed(relation)
+            return kind, task._replace(formula=slip, others=(), following=copied_on(task, slip))
     return None
 
 

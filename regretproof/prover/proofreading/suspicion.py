@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from regretproof.language.latex.open_names import PROJECTIONS
 from regretproof.language.latex.open_symbols import HOLE, as_written
@@ -77,7 +77,9 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if may_use_independence(claim) and not (repair and repair.kind in _NO_SIGN_OF_INDEPENDENCE):
         return None
-    if may_need_a_range and not (repair and _is_exact(repair, whole)):
+    if may_need_a_range and not (
+        repair and (_is_exact(repair, whole) or _mends_the_next_link(reading, repair.formula))
+    ):
         return None
     used = repair.uses if repair else frozenset()
     if task.standing == "unmarked" and _may_be_a_condition(claim, repair, whole):
@@ -120,7 +122,8 @@ def _is_in_question(reading: LineReading) -> bool:
     head = head_of(claim)
     if head and not task.is_link and (is_a_rate(head.name) or (head.op == "var" and not _is_worked_out(claim))):
         return False  # it may give the letter a new value
-    return not (claim.op == "=" and claim.args[0].op == "Pr" and claim.size < _LONG)  # it may describe a distribution
+    is_a_law = claim.op == "=" and claim.args[0].op == "Pr" and not has_a_moment(claim.args[1])
+    return not (is_a_law and claim.size < _LONG)
 
 
 def _may_be_a_condition(claim: Term, repair: Repair | None, setting: LineSetting) -> bool:
@@ -195,6 +198,10 @@ def _look_alike(one: str, other: str) -> bool:
 def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     """Before any proof. A letter on one side only may have been given its value in words."""
     claim, mended = reading.claim, edit.relation
+    if _mends_the_next_link(reading, mended):
+        return True
+    if not _may_be_mended_in(reading, setting):
+        return False
     is_miscopied = edit.kind in ("square", "bracket") or (edit.kind, claim.op) == ("relation", "=")
     is_miscopied |= edit.kind in ("index", "sign") and claim.size >= 2 * _LONG
     is_at_odds = edit.kind == "index" and claim.op != "=" and setting.screen.share_failing(claim) == 1
@@ -233,7 +240,8 @@ def _either_way(relation: Term) -> frozenset[Term]:
 def _telling_repair(reading: LineReading, whole: LineSetting, budget: ProofBudget) -> tuple[LineSetting, Repair | None]:
     """With a setting that holds all that it uses."""
     for setting in dict.fromkeys(_settings_to_mend_in(reading, whole)):
-        if not (_may_be_mended_in(reading, setting) and budget.left) or setting.seems_true is not False:
+        is_worth_a_try = _may_be_mended_in(reading, setting) or _next_link_fails(reading)
+        if not (is_worth_a_try and budget.left) or setting.seems_true is not False:
             continue
         for repair in repairs(setting.statement, budget, as_written, partial(_may_tell, reading, setting)):
             if _tells(reading, setting, repair, budget):
@@ -246,6 +254,7 @@ def _settings_to_mend_in(reading: LineReading, whole: LineSetting) -> Iterator[L
     few = [lines for lines in reading.few_lines if set(lines) <= set(reading.lines)]
     yield from map(reading.setting, few)
     yield whole
+    yield reading.setting(reading.lines, Custom.POSITIVE)
     own = [line for line in reading.lines if reading.reads(line)]
     near, bounded = (reading.setting(lines, Custom.BOUNDED) for lines in (own, reading.lines))
     if _caps(near) and set(_caps(near)) <= set(_caps(bounded)):
@@ -299,6 +308,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         premises = []
     if _may_be_a_variant(reading, premises):
         return False
+    if setting.custom is not Custom.BOUNDED and _mends_the_next_link(reading, mended):
+        return True
     covered = set[str]().union(*map(_names, premises))
     if reading.task.is_link:  # no choice of a value makes every term of a sum meet its bound
         summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}
@@ -346,6 +357,32 @@ def _has_its_sign_by_form(setting: LineSetting, repair: Repair) -> bool:
     return any(part.op in ("^", "norm", "abs", "exp") for part in subterms(repair.formula)) and all(
         len(stem(name)) > 1 for each in repair.uses if each in setting.conditions for name in _names(each)
     )
+
+
+def _holds_from(task: LineTask, link: Term) -> bool | None:
+    """At samples, alone or from the lines that the step before it reads."""
+    reading = LineReading(task._replace(formula=link, others=()), link)
+    alone = reading.setting((), Custom.POSITIVE).seems_true
+    return alone or reading.setting(reading.lines, Custom.POSITIVE).seems_true
+
+
+@lru_cache(maxsize=1)
+def _next_link_fails(reading: LineReading) -> bool:
+    task = reading.task
+    this, following = core_of(task.formula), core_of(task.following) if task.following else None
+    if not (task.following and following) or following.op not in RELATIONS or following.args[0] is not this.args[1]:
+        return False
+    return _holds_from(task, task.following) is False
+
+
+def _mends_the_next_link(reading: LineReading, mended: Term) -> bool:
+    """One change to the side that two links share makes both hold. Unread words would hardly do that."""
+    task, old = reading.task, core_of(reading.task.formula)
+    new = core_of(reading.closed(mended))
+    if not task.following or (new.op, new.args[0]) != (old.op, old.args[0]) or not _next_link_fails(reading):
+        return False
+    link = replaced(task.following, old.args[1], new.args[1])
+    return len(set(core_of(link).args)) > 1 and bool(_holds_from(task, link))
 
 
 def _bears_out(task: LineTask, reading: LineReading, repair: Repair, budget: ProofBudget) -> bool:

@@ -189,3 +189,10 @@ def test_an_equation_that_no_word_puts_forward_may_be_a_constraint():
 def test_the_second_side_of_an_equivalence_is_judged_from_the_first():
     step = last_step(r"We want $$a (w - 1) + b^2 \le c \iff w \le 1 + \frac{c - b}{a}$$")
     assert step.status == "suspect" and "square" in step.repair
+
+
+def test_a_stray_letter_is_flagged_only_if_the_chain_goes_on_without_it():
+    text = r"So $$R \le c (x + 1) y \le q (x + 2) y \le %s (x + 3) y$$"
+    (slip,) = proofread(text % "c", 6).suspects
+    assert "`q` should be `c`" in slip.repair
+    assert not proofread(text % "q", 6).suspects
