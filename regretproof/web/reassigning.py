@@ -125,7 +125,8 @@ def _place(case: StudentAnswer, found: Candidates, files: list[SubmittedFile]) -
     if found.guessed or len(found.answers) != 1:
         return AnswerPlace(case.question, "", (), is_reassigned=False)
     [(path, answer)] = found.answers.items()
-    own = [] if isinstance(case.question.task, Learner) else own_lines(answer.text)
-    typed = next(file.text for file in files if file.entry.path == path).split("\n")
+    file = next(each for each in files if each.entry.path == path)
+    own = [] if isinstance(case.question.task, Learner) or file.error else own_lines(answer.text)
+    typed = file.text.split("\n")
     blank = [number for number, line in enumerate(typed, 1) if own and own[0] < number < own[-1] and not line.strip()]
     return AnswerPlace(case.question, path, as_ranges({*own, *blank}), is_reassigned=False)

@@ -87,7 +87,8 @@ class Served:
 
     def kill(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
 
 @pytest.fixture
@@ -146,7 +147,7 @@ def test_one_key_calls_a_step_fine_in_every_answer(served, graded):
 
 def test_an_answer_opens_at_its_false_step_and_code_with_its_game(served):
     page = served.open(served.page(), "false")
-    expect(page.locator(".note.bad").first).to_be_in_viewport()
+    expect(page.locator("#work .note[open]").first).to_be_in_viewport()
     expect(page.locator("#work .passage").first).not_to_be_in_viewport()
     served.open(page, "false", "2")
     expect(page.locator("#work table.game")).to_be_visible()

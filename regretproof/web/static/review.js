@@ -29,6 +29,7 @@
   }
 
   async function load(address, request = {}, isHistory = false) {
+    const before = new Map(textFields().map((field) => [field, field.value]));
     const response = await fetch(address, request);
     const text = await response.text();
     if (!response.ok) {
@@ -39,23 +40,30 @@
     const page = new DOMParser().parseFromString(text, "text/html");
     const isSameScreen = new URL(response.url).pathname === shownPath;
     if (!isHistory) history[isSameScreen ? "replaceState" : "pushState"](null, "", response.url);
-    swap(page, isSameScreen);
+    swap(page, isSameScreen, textFields().filter((field) => field.value !== before.get(field)));
   }
 
   let shownPath = location.pathname;
-  function swap(page, isSameScreen) {
+  const textFields = () => all("#screen :is(input:not([type]), textarea)");
+  function swap(page, isSameScreen, typedMeanwhile) {
     const scrolled = all("#work, #side").map((pane) => [pane.id, pane.scrollTop]);
     const folds = all("details[id]").map((fold) => [fold.id, fold.open]);
-    const typing = isField(document.activeElement) && document.activeElement.name;
+    const typing = textFields().find((field) => field === document.activeElement);
     const screen = page.querySelector("#screen");
     document.title = page.title;
     shownPath = location.pathname;
     $("#screen").replaceWith(screen);
     for (const [id, isOpen] of folds) document.getElementById(id)?.toggleAttribute("open", isOpen);
     start(isSameScreen);
-    if (!isSameScreen) return;
-    for (const [id, top] of scrolled) document.getElementById(id)?.scrollTo(0, top);
-    if (DRAFTED.includes(typing)) $("#marking")?.elements[typing]?.focus();
+    for (const [id, top] of isSameScreen ? scrolled : []) document.getElementById(id)?.scrollTo(0, top);
+    // Somebody who types ahead keeps their text, and their next letters are not taken for keys.
+    const successor = (old) => textFields().find((field) => field.name === old?.name);
+    for (const old of typedMeanwhile.filter(successor)) {
+      successor(old).value = old.value;
+      successor(old).dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    successor(typing)?.focus();
+    successor(typing)?.setSelectionRange(typing.selectionStart, typing.selectionEnd);
   }
 
   function start(isSameScreen) {
