@@ -170,10 +170,10 @@ def review(students: int) -> None:
     from regretproof.web.server import listening
 
     grade(students)
-    with listening(Path(f"grades-{students}"), port=0) as (address, server):
+    with listening(Path(f"grades-{students}"), port=0) as (guard, server):
         threading.Thread(target=server.run, daemon=True).start()
         for path in ("", *(f"answer/{number}/tuning" for number in range(1, students + 1))):
-            with urlopen(address + path) as response:
+            with urlopen(guard.address + path) as response:
                 expect(response.status, 200)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import os
+import threading
 from pathlib import Path
 
 from regretproof.errors import InputError
@@ -50,7 +51,7 @@ def write_bytes(path: Path, data: bytes) -> None:
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".regretproof-{os.getpid()}.tmp")
+        draft = target.with_name(f".regretproof-{os.getpid()}-{threading.get_native_id()}.tmp")
         try:
             with draft.open("wb") as stream:
                 if target.exists():  # before the first byte, so that a private file is never open to others

@@ -24,9 +24,9 @@ def command(folder: Path, port: int, no_browser: bool, trusted: bool) -> None:
     from regretproof.web.server import listening
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listening(folder, port, unconfined=trusted and not can_confine()) as (address, server):
-        click.echo(f"Review at {address}")
+    with listening(folder, port, unconfined=trusted and not can_confine()) as (guard, server):
+        click.echo(f"Review at {guard.address}")
         click.echo("The address holds the key, so give it only to those who mark. Ctrl-C stops the server.")
         if not no_browser:  # a browser in the terminal would not return
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[guard.single_use_address], daemon=True).start()
         server.run()

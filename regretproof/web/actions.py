@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ class Marking:
     points: float | None
     comment: str
     shows_finding: bool | None
+    items: tuple[RubricItem, ...]
 
 
 class Reviewer:
@@ -38,12 +40,12 @@ class Reviewer:
         """Give this mark to the answer and the others. A final mark that is left as it is needs `confirms`."""
         if marking.points is None:
             raise InputError("No mark is proposed. Type the points, apply a rubric item, or press F for full marks.")
-        changed = [each for each in (case, *others) if confirms or _is_changed(each, marking, applied_items(case))]
+        changed = [each for each in (case, *others) if confirms or _is_changed(each, marking)]
         if changed:
             whom = f", for {count(len(changed), 'answer')}" if others else ""
             act = self._begin(f"{marking.points:g} of {case.question.points:g} on {case.question.id}{whom}", case)
             for each in changed:
-                self._record(each, marking, applied_items(case), act)
+                self._record(each, marking, act)
 
     def toggle(self, case: StudentAnswer, marking: Marking, name: str) -> None:
         item = self._item(case, name)
@@ -55,7 +57,9 @@ class Reviewer:
         self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
         self._toggle(case, marking, item, act)
 
-    def change_item(self, case: StudentAnswer, item: RubricItem) -> None:
+    def change_item(self, case: StudentAnswer, item: RubricItem, seen: str) -> None:
+        if item_stamp(self._item(case, item.id)) != seen:
+            raise acts.ClashError("Not saved: somebody else has changed that rubric item since you opened this answer.")
         if item != self._item(case, item.id):
             act = self._begin("a change to a rubric item", case)
             self._rulings.record(Topic("rubric item", case.question.id, item.id), item, act)
@@ -106,7 +110,7 @@ class Reviewer:
         return item
 
     def _toggle(self, case: StudentAnswer, marking: Marking, item: RubricItem, act: int) -> None:
-        before, worth = applied_items(case), case.question.points
+        before, worth = marking.items, case.question.points
         after = tuple(each for each in before if each.id != item.id)
         after += () if len(after) < len(before) else (item,)
         points = points_left(worth, after)
@@ -115,14 +119,14 @@ class Reviewer:
         if not after and points == worth:  # a key pressed twice must not give full marks
             self._withdraw(case, act, marking.comment)
         else:
-            self._record(case, replace(marking, points=points), after, act)
+            self._record(case, replace(marking, points=points, items=after), act)
 
-    def _record(self, case: StudentAnswer, marking: Marking, items: tuple[RubricItem, ...], act: int) -> None:
+    def _record(self, case: StudentAnswer, marking: Marking, act: int) -> None:
         own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
         subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
-        action = "accepted" if points == own.points and not own.is_blank and not items else "decided"
+        action = "accepted" if points == own.points and not own.is_blank and not marking.items else "decided"
         decision = Decision(
-            subject, points, case.question.points, marking.comment, action, items, marking.shows_finding
+            subject, points, case.question.points, marking.comment, action, marking.items, marking.shows_finding
         )
         self._log.record(decision, act)
 
@@ -132,14 +136,23 @@ class Reviewer:
             self._log.record(withdrawal if comment is None else replace(withdrawal, comment=comment), act)
 
 
+def item_stamp(item: RubricItem) -> str:
+    return hashlib.sha256(repr(item).encode()).hexdigest()
+
+
 def applied_items(case: StudentAnswer) -> tuple[RubricItem, ...]:
     decision = case.mark.decision or case.mark.outdated
     return decision.rubric if decision else ()
 
 
-def _is_changed(case: StudentAnswer, marking: Marking, items: tuple[RubricItem, ...]) -> bool:
+def _is_changed(case: StudentAnswer, marking: Marking) -> bool:
     mark = case.mark
     said = (
         (mark.decision.comment, mark.decision.shows_finding, mark.decision.rubric) if mark.decision else ("", None, ())
     )
-    return mark.provisional or (mark.points, *said) != (marking.points, marking.comment, marking.shows_finding, items)
+    return mark.provisional or (mark.points, *said) != (
+        marking.points,
+        marking.comment,
+        marking.shows_finding,
+        marking.items,
+    )

@@ -13,7 +13,7 @@ from regretproof.grading.decisionlog import Decision
 from regretproof.grading.outcome import FeedbackStep
 from regretproof.grading.scores import Mark
 from regretproof.reports.comments import comment
-from regretproof.web.actions import applied_items
+from regretproof.web.actions import applied_items, item_stamp
 from regretproof.web.context import AppLinks, page, workplace
 from regretproof.web.desk import Desk, StudentAnswer
 from regretproof.web.exhibits import Exhibit, kind_of
@@ -59,6 +59,7 @@ def show(number: int, question: str) -> str:
             renamed=partial(renamed, aliases=work.aliases),
             question_panel=place.typesetter.question(question),
             rubric=rubric,
+            item_stamp=item_stamp,
             applied={item.id for item in applied_items(case)},
             draft=_comment_so_far(desk, case),
             group=queues.group(case),

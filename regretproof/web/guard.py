@@ -6,9 +6,11 @@ The key is the first part of every path. A cookie would not do: a browser sends 
 from __future__ import annotations
 
 import secrets
+import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from werkzeug.utils import redirect
 from werkzeug.wrappers import Response
 
 if TYPE_CHECKING:
@@ -35,12 +37,21 @@ class Guard:
         self._app, self._key = app, secrets.token_urlsafe(24)
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
         self.address = f"http://{LOOPBACK}:{port}/{self._key}/"
+        # A browser's command line can be read by other users of the machine, so it gets an address that serves once.
+        self._ticket, self._ticket_taken = secrets.token_urlsafe(24), threading.Lock()
+        self.single_use_address = f"http://{LOOPBACK}:{port}/{self._ticket}"
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         key, _, path = environ["PATH_INFO"].removeprefix("/").partition("/")
+        if self._takes_the_ticket(key):
+            return redirect(self.address)(environ, start_response)
         if refusal := self._refusal(environ, key):
             return Response(refusal, 403, HEADERS, mimetype="text/plain")(environ, start_response)
         return self._app(environ | {"SCRIPT_NAME": f"/{key}", "PATH_INFO": f"/{path}"}, start_response)
+
+    def _takes_the_ticket(self, offered: str) -> bool:
+        is_right = secrets.compare_digest(offered.encode(), self._ticket.encode())
+        return is_right and self._ticket_taken.acquire(blocking=False)
 
     def _refusal(self, environ: WSGIEnvironment, key: str) -> str:
         host, origin = environ.get("HTTP_HOST"), environ.get("HTTP_ORIGIN")

@@ -10,7 +10,7 @@ from regretproof.grading.acts import ClashError
 from regretproof.grading.rosters import number as read_number
 from regretproof.grading.rubrics import RubricItem
 from regretproof.reports.page import count
-from regretproof.web.actions import Marking, Reviewer
+from regretproof.web.actions import Marking, Reviewer, applied_items
 from regretproof.web.context import AppLinks, see, workplace
 from regretproof.web.desk import StudentAnswer
 from regretproof.web.queues import SPOT_CHECK, Queue
@@ -51,11 +51,12 @@ def undo() -> Response:
 def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:
     """Whether the marker is then done with this answer."""
     verb, _, name = request.form.get("do", "").partition(":")
+    confirms = queue.key == SPOT_CHECK and case.mark.decision is None
     match verb:
         case "accept":
-            marker.decide(case, _marking(case), confirms=queue.key == SPOT_CHECK and case.mark.decision is None)
+            marker.decide(case, _marking(case), confirms=confirms)
         case "full":
-            marker.decide(case, Marking(case.question.points, _comment("comment"), None))
+            marker.decide(case, Marking(case.question.points, _comment("comment"), None, ()), confirms=confirms)
         case "group":
             others = _group(case)
             marker.decide(case, _marking(case), others)
@@ -66,7 +67,7 @@ def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:
             item = _item(case, "new")
             marker.add_item(case, _marking(case), item.deduct, item.comment)
         case "change-item":
-            marker.change_item(case, _item(case, name))
+            marker.change_item(case, _item(case, name), request.form.get(f"seen:{name}", ""))
         case "remove-item":
             marker.remove_item(case, name)
         case "take-back":
@@ -98,7 +99,7 @@ def _group(case: StudentAnswer) -> list[StudentAnswer]:
 def _marking(case: StudentAnswer) -> Marking:
     typed, shows = request.form.get("points", "").strip(), request.form.get("finding", "")
     points = _points(typed, case, "The points") if typed else None
-    return Marking(points, _comment("comment"), {"shown": True, "withheld": False}.get(shows))
+    return Marking(points, _comment("comment"), {"shown": True, "withheld": False}.get(shows), applied_items(case))
 
 
 def _item(case: StudentAnswer, name: str) -> RubricItem:

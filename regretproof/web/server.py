@@ -22,7 +22,7 @@ THREADS = 8  # pages of a PDF are drawn while the next answer is asked for
 
 
 class Serving(NamedTuple):
-    address: str  # with its key
+    guard: Guard  # which has the addresses
     server: Any  # `run` serves until Ctrl-C
 
 
@@ -39,4 +39,4 @@ def listening(folder: Path, port: int, unconfined: bool = False) -> Iterator[Ser
         server = create_server(guard, sockets=[listener], threads=THREADS, max_request_body_size=MAX_REQUEST_BYTES)
         threading.Thread(target=whole_font, daemon=True).start()  # it is kept, and takes a second
         with closing(server):
-            yield Serving(guard.address, server)
+            yield Serving(guard, server)

@@ -36,3 +36,8 @@ def test_the_key_is_in_no_cookie_and_differs_each_time(marker, review):
 @pytest.mark.parametrize("path", ["/answer/9/1", "/answer/1/9", "/file/1/0", "/file/1/2", "/file/1/1/image/1"])
 def test_what_does_not_exist_is_not_found(marker, path):
     assert marker.request(path).status_code == 404
+
+
+def test_the_address_that_the_browser_is_started_with_serves_once(marker):
+    first, second = (marker.client.get(marker.guard.single_use_address) for _ in range(2))
+    assert first.location == marker.guard.address and second.status_code == 403

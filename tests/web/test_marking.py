@@ -102,6 +102,22 @@ def test_changing_an_item_changes_every_mark_that_uses_it(term, review):
     assert [marker.mark(each)[0] for each in "abc"] == ["3", "2.5", "3"]
 
 
+def test_full_marks_take_off_the_items(term, review):
+    term.hand_in(a="gap-a")
+    marker = review().open("a")
+    marker.do("toggle:logs")
+    marker.do("full")
+    assert marker.mark("a") == ("4", "saved") and not marker.open("a").page.select("[aria-pressed=true]")
+
+
+def test_of_two_changes_to_one_item_the_second_is_told(term, review):
+    term.hand_in(a="gap-a", b="gap-b")
+    first = review().open("a")
+    second = first.another().open("b")
+    first.do("change-item:logs", **{"deduct:logs": "2"})
+    assert "somebody else has changed" in second.do("change-item:logs", 409, **{"text:logs": "Other words."}).text
+
+
 def test_a_new_item_is_applied_and_offered_to_the_next_answer(term, review):
     term.hand_in(a="gap-a", b="gap-b")
     marker = review().open("a")
