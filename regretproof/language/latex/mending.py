@@ -66,6 +66,13 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
         elif token.text == "a" and ahead[:2] == ["r", "g"] and ahead[2] in (r"\min", r"\max"):
             cursor.position += 2
             yield token._replace(text=r"\arg")
+        elif token.text in (r"\bigcap", r"\bigcup") and ahead[0] not in ("_", "^", r"\limits"):
+            is_between = cursor.position > 1 and cursor.peek(-2).text in (r"\}", ")")
+            yield token._replace(text=token.text.replace("big", "")) if is_between else token
+        elif token.text == "I" and ahead[:2] == ["_", "{"] and _has_an_event_below(cursor):
+            yield token._replace(text=r"\indicator")
+        elif token.text == "_" and ahead[0] in ("+", "-") and not ahead[1].isdigit():
+            yield from [token, *token.spelled("{"), cursor.take(), *token.spelled("}")]
         elif token.text == r"\tiny":
             continue
         elif token.text == r"\_" and (ahead[0] == "{" or not ahead[1].isalpha()):  # escaped for Markdown
@@ -77,6 +84,13 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=r"\indicator") if is_an_indicator else token
         else:
             yield token
+
+
+def _has_an_event_below(cursor: Cursor) -> bool:
+    start = cursor.position
+    cursor.take()
+    script, cursor.position = texts(cursor.group()), start
+    return any(map(is_relation, script)) and r"\{" in script[:2]
 
 
 def _only_a_letter(cursor: Cursor) -> Token | None:

@@ -198,7 +198,7 @@ def _member(reader: TermReader, term: Term, sign: Token, tokens: Tokens) -> Term
         return app("in", term, -1, 1)
     if is_wrapped(tokens, (r"\{",)) and r"\dots" not in texts(inside):
         return app("in", term, *reader.read_list(inside))
-    ends = split(inside, ",")[0]
+    ends = split(inside, ";" if ";" in texts(inside) else ",")[0]
     if is_wrapped(tokens, ("(", "[")) and len(ends) == 2:
         low, high = ("<=" if bracket.text in "[]" else "<" for bracket in (tokens[0], tokens[-1]))
         bounds = [] if texts(ends[0]) == ["-", r"\infty"] else [app(low, reader.read(ends[0]), term)]

@@ -17,6 +17,7 @@ from regretproof.logic.terms import ONE, Term, app, var
 _TAKES_A_BODY = re.compile(r"\\(sum|prod|max|min|sup|inf|argmax|argmin|i+nt|lim(sup|inf)?|big[a-z]+|nabla|partial)")
 _NO_ATOMS = (*RELATIONS, *CLOSERS.values(), r"\frac", r"\sqrt", r"\\", r"\quad", r"\infty", r"\pm", r"\cdot")
 _A_DERIVATIVE = re.compile(r"\\frac\{(d|\\partial).*\}\{\1")
+_ANOTHER_NAME = re.compile(r"_|\^(?!\{?\d)")  # after a letter: an index or a star, but no power
 _MAX_ATOM, _MAX_NAME = 200, 400  # tokens
 
 
@@ -78,7 +79,7 @@ def _goes_on(reader: TermReader, letter: str, head: str) -> bool:
         return False
     spelled = texts(split(cursor.tokens[cursor.position + 1 :], ("+", "-"))[0][0])
     uses = [place for place, text in enumerate(spelled) if text == letter]
-    return head not in spelled and any(spelled[place + 1 : place + 2] not in (["_"], ["^"]) for place in uses)
+    return head not in spelled and any(not _ANOTHER_NAME.match("".join(spelled[place + 1 :])) for place in uses)
 
 
 def _pass_an_atom(reader: TermReader) -> None:

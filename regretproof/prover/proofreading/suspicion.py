@@ -254,7 +254,8 @@ def _settings_to_mend_in(reading: LineReading, whole: LineSetting) -> Iterator[L
     few = [lines for lines in reading.few_lines if set(lines) <= set(reading.lines)]
     yield from map(reading.setting, few)
     yield whole
-    yield reading.setting(reading.lines, Custom.POSITIVE)
+    if reading.lines and not reading.claim.wide:  # to divide an earlier line by a letter takes its sign
+        yield reading.setting(reading.lines, Custom.POSITIVE)
     own = [line for line in reading.lines if reading.reads(line)]
     near, bounded = (reading.setting(lines, Custom.BOUNDED) for lines in (own, reading.lines))
     if _caps(near) and set(_caps(near)) <= set(_caps(bounded)):
@@ -306,7 +307,7 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     premises = _premises_of(repair, setting)
     if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
         premises = []
-    if _may_be_a_variant(reading, premises):
+    if _may_be_a_variant(reading, premises) or (setting.custom is Custom.POSITIVE and not premises):
         return False
     if setting.custom is not Custom.BOUNDED and _mends_the_next_link(reading, mended):
         return True
@@ -325,6 +326,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         in_both = _names(claim) - _one_sided(claim)
         is_stray = after.name in in_both or (before.name in in_both and claim.size >= _LONG and mended.op == "=")
         covered |= {before.name, after.name} if is_stray or _look_alike(before.name, after.name) else set()
+    if repair.kind == "factor" and _has_a_start_on_one_side(claim):
+        return False  # a first value is often 1
     if repair.kind == "factor":  # a rate is not 1
         covered |= set(filter(is_a_rate, _names(before) ^ _names(after)))
     unexplained = _one_sided(claim) - covered
@@ -341,6 +344,11 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     if reading.task.is_link and not _one_sided(claim) and _is_close(setting, repair.kind, mended):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
+
+
+def _has_a_start_on_one_side(relation: Term) -> bool:
+    left, right = ({symbol for symbol, _ in symbols_in(side)} for side in relation.args)
+    return any(not index.free for symbol in left ^ right for index in symbol.indices)
 
 
 def _may_be_a_variant(reading: LineReading, premises: Sequence[Term]) -> bool:

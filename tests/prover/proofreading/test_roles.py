@@ -104,6 +104,10 @@ def test_letters_that_are_introduced_anew_lose_their_old_range():
     [
         (r"$f\big(x - a\big) \le f^* + 1$", ["f(x - a) <= fstar + 1"]),
         (r"$\log \Gamma_H(2m) \le d$", ["log(Gamma[H](2*m)) <= d"]),
+        (r"$I_{\{a \ge b\}} \le c$", ["(1 if a >= b else 0) <= c"]),
+        (r"$P(\{X > a\} \bigcap \{Y > b\}) \le c$", ["Pr(X > a and Y > b) <= c"]),
+        (r"$\max_x xy - x^2 \le c$", [r"‹\max _xxy-x^2› <= c"]),
+        (r"$\mu_+ - \mu_- \in (0; 1)$", ["0 < mu_plus - mu_minus < 1"]),
         (r"$A(S)(x) \le 1$", ["A(S, x) <= 1"]),
         (r"Let $w_1 = (1/N, \dots, 1/N)$ and $v = w_t$.", ["w[1, i] = 1/N", "v = w[t]"]),
         (r"$$a \le (b + 1) [Requirement (2)] \\ \le c$$", ["a <= b + 1", "b + 1 <= c"]),
