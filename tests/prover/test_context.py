@@ -23,6 +23,7 @@ from regretproof.prover.search.engine.simplifier import simplify
 from regretproof.prover.search.folding import folded, without_root
 from regretproof.prover.search.moves import TACTICS
 from regretproof.prover.search.plain_facts import PlainFacts
+from regretproof.prover.search.support.as_written import as_written
 from regretproof.prover.search.views import Narrowing, PlainKnowledge
 
 INTS = ["N", "n"]
@@ -86,6 +87,7 @@ def plain_facts(statement):
             "assume 1 <= n <= N, w[n] >= 1\nassume w[j] >= 0 for j in 1..N\ndefine W = sum(w[j] for j in 1..N)",
             ["W >= w[n]"],
         ),
+        (f"{SIZES}define up[t] = (1 if exp(g[t]) > t else 0) for t in 1..n", ["up[t] in {0, 1} for t in 1..n"]),
         ("assume sum(u[j] for j in 1..N) = 1", ["N >= 1"]),
         ("assume abs(g[t]) <= G for t in 1..n", ["-G <= g[t] <= G for t in 1..n"]),
     ],
@@ -114,6 +116,24 @@ def test_the_least_view_unfolds_only_what_the_goal_needs():
     (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).likeliest()
     assert [each.claim for each in view.unfolded] == [statement.definitions[-1]]
     assert [each.claim for each in view.results] == [needed]
+
+
+def test_a_term_is_below_its_sum_by_the_definition_whatever_the_steps_say_of_that_sum():
+    total = "define W[t] = sum(exp(c[t] * z[t, j]) for j in 1..N) for t in 1..n"
+    statement = theorem(WEIGHTS + total, "c[n] * z[n, 1] <= log(W[n])")
+    step = assume(formula("W[t] >= N for t in 1..n"))
+    known = PlainKnowledge([*map(assume, givens(statement)), assume(formula("W[n] >= N * exp(c[n])")), step], [], list)
+    (view,) = Narrowing(statement, known, statement.claim, Session(math.inf)).by_definition()
+    assert [each.claim for each in view.unfolded] == [statement.definitions[-1]]
+    assert not view.results
+
+
+@pytest.mark.parametrize(("relation", "follows"), [("<=", True), ("<", False)])
+def test_named_facts_are_added_up_as_written(relation, follows):
+    goal = formula(f"2 * a[t] {relation} b[t] + sum(z[s] for s in 1..n) for t in 1..n")
+    facts = ("a[t] <= b[t] for t in 1..n", "a[t] <= sum(z[s] for s in 1..n) for t in 1..n")
+    proof = as_written(Session(math.inf), goal, [assume(formula(each)) for each in facts], [])
+    assert (proof is not None and proof.claim is goal and len(proof.hypotheses) == len(facts)) == follows
 
 
 def likeliest(statement, *steps):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -22,12 +22,13 @@ from regretproof.prover.search.engine.goals import prove
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.search.engine.side_conditions import side_condition
 from regretproof.prover.search.engine.simplifier import simplify
-from regretproof.prover.search.engine.tactics import TacticTable
+from regretproof.prover.search.engine.tactics import DEAD_ENDS, TacticTable
 from regretproof.prover.search.limits import LIMITS
 from regretproof.prover.search.moves import TACTICS
 from regretproof.prover.search.stages import Stages
+from regretproof.prover.search.support.as_written import as_written
 from regretproof.prover.search.turns import ROUNDS, Rounds, Strategy, Turns
-from regretproof.prover.search.views import View
+from regretproof.prover.search.views import View, is_plain
 
 __all__ = ["ROUNDS", "Driver", "ProofAccount", "Rounds", "Strategy", "account"]
 
@@ -111,8 +112,13 @@ class Driver:
         if normal(formula) is TRUE:
             return hence(formula)
         stages, results = self._stages, self._results
-        setting = stages.setting_for(formula, results, self._focus or ())
         subject = (formula, self._focus, *results)
+        if self._focus and (self._latest is None or self._latest[0] != subject):
+            plain = [each for each in self.known if is_plain(each.claim)]
+            with suppress(*DEAD_ENDS):
+                if theorem := as_written(self.session, formula, self._focus, plain):
+                    return theorem
+        setting = stages.setting_for(formula, results, self._focus or ())
         if self._latest is None or self._latest[0] != subject or self._latest[1].strategy is not strategy:
             views = stages.of(setting, formula, results, self._focus)
             self._latest = subject, Turns(self.session, formula, strategy, views)

@@ -58,6 +58,7 @@ class SearchLimits:
     complete_size: int = 6  # the unknowns, and the degree, that the complete procedure is given at no effort
     complete_size_per_effort: int = 2
     quick_effort: int = 8_000
+    as_written_effort: int = 30_000  # for a step from the facts that it names, before any is simplified
     derived_fact_effort: int = 20_000
     chain_effort: int = 100_000
     enclosure_digits: int = 6  # to which a constant such as log(2) is bounded

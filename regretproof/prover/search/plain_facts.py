@@ -264,8 +264,11 @@ class _Search:
 
     def _outright(self, clause: Term) -> None:
         entries = _entries(clause)
+        listed = self.kept.once(("values", clause), partial(_listed_values, self.blank, clause))
 
         def attempt(goal: Term) -> Theorem | None:
+            if listed and not fixes_a_sum(goal):
+                return self._from(listed, [], goal)
             clauses = self._unfolded_for(goal, clause)
             return self._from(self._facts(names_in(clauses), [entries.entry.name]), clauses, goal)
 
@@ -430,7 +433,11 @@ class _Search:
         """What a potential starts from, as in `W[0] = N`, if no input but a parameter bears on that."""
         clause, *others = self.glossary.clauses[name]
         t, names = _round_variable(clause), self.glossary.closure([name])
-        clauses = [each for other, group in self.glossary.clauses.items() if other in names for each in group]
+        # Unfolded, a total that is fed by the choices which it steers would grow without end.
+        cycles = [self.glossary.cycle(other) for other in names if other in self.glossary.clauses]
+        fed = [cycle for cycle in cycles if not any(_recurrence(self.glossary.clauses[each]) for each in cycle)]
+        unfolded = names.difference(*fed) | {name}
+        clauses = [each for other, group in self.glossary.clauses.items() if other in unfolded for each in group]
         first = next((low for index, low, _ in quantifiers(clause)[0] if index is t), None)
         if others or t is None or first is None or first.free or not any(map(_has_a_start, clauses)):
             return
@@ -496,6 +503,21 @@ def _on_both_sides(blank: Context, known: Theorem) -> Iterator[Theorem | None]:
 
     if size.args[0].op == "at":
         yield both(blank, known)
+
+
+def _listed_values(blank: Context, clause: Term) -> Iterator[Theorem | None]:
+    """That an indicator is 0 or 1, whatever its condition says."""
+
+    def listed(ctx: Context, each: Theorem | None) -> Theorem | None:
+        if each is None:
+            return None
+        if each.claim.op == "forall":
+            return ctx.for_each(*each.claim.ends, lambda inner, i: listed(inner, inner.instance(each, [i])))
+        return deduce(app("in", each.claim.args[0], *sorted(value.args[1:], key=lambda number: number.value)), [each])
+
+    value = quantifiers(clause)[1].args[1]
+    if value.op == "if" and all(branch.op == "num" for branch in value.args[1:]):
+        yield listed(blank, assume(clause))
 
 
 def _has_a_start(clause: Term) -> bool:

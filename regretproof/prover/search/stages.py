@@ -125,6 +125,8 @@ class Stages:
             is_lone = not setting.statement.definitions and not self._steps(results)
             if is_lone and names <= LIMITS.few_facts:
                 yield from (everything, everything)  # every hypothesis of such a claim is likely to be needed
+            if is_crowded and self._steps(results):
+                yield partial(small, Narrowing.by_definition, LIMITS.neighbour_share)
             likeliest = partial(small, Narrowing.likeliest, LIMITS.likeliest_share)
             yield from (likeliest, partial(small, Narrowing.neighbours, LIMITS.neighbour_share), likeliest, everything)
             yield partial(small, Narrowing.wider, 1)

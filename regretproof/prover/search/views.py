@@ -135,6 +135,21 @@ class Narrowing:
         if self._follows(facts, unfolded) is not False:
             yield self.view(facts, unfolded)
 
+    def by_definition(self) -> Iterator[View]:
+        """The view with no step and a definition or two, if that seems enough, as for a term that is below its sum.
+
+        The least view prefers steps, and those about a total may fix it too, by a much longer way.
+        """
+        own = self._opaque([], [])
+        layers = (own, own + self._opaque([], own)) if own and self.others else ()
+        unfolded = next((names for names in layers if self._follows([], names)), [])
+        for name in sorted(unfolded, key=lambda name: -len(self.glossary.closure([name]))):
+            fewer = self._in_use([], [other for other in unfolded if other != name])
+            if name in unfolded and self._follows([], fewer):
+                unfolded = fewer
+        if 0 < len(unfolded) <= LIMITS.few_names:
+            yield self.view([], unfolded)
+
     def likeliest(self) -> Iterator[View]:
         """The least view, with the unused steps about its names.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import BIG_OPERATORS, Term, subterms
+from regretproof.logic.terms import BIG_OPERATORS, Term, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem, assume
 from regretproof.prover.search.algebra import CHOICES, atoms, branches, is_ground, offset
 from regretproof.prover.search.engine.context import Context, split_facts
@@ -29,10 +29,19 @@ def assuming(ctx: Context, formula: Term) -> Context:
         child = ctx.child(formula)
         child.narrow = lambda samples: samples.where(formula)
         child.memo.inherit(ctx.memo, proofs_only=True)
-        _learn(child, [assume(formula)], [assume(formula)], retidy=True)
+        _learn(child, [assume(formula), *_by_cases_unfolded(ctx, assume(formula))], [assume(formula)], retidy=True)
         return child
 
     return ctx.keep(("assuming", formula), build)
+
+
+def _by_cases_unfolded(ctx: Context, known: Theorem) -> list[Theorem]:
+    """What it says of names that are defined by an `if`. Once it is a fact, it would settle that `if` and vanish."""
+    names = {rule.left.name for rule in ctx.rewrite_rules if quantifiers(rule.theorem.claim)[1].args[1].op == "if"}
+    if names.isdisjoint(known.claim.free):
+        return []
+    parts = [part for part in split_facts([known]) if part.claim.op != "forall"]
+    return [tidied(ctx, part) for part in parts if not names.isdisjoint(part.claim.free)]
 
 
 def aligned(ctx: Context, formula: Term) -> Context:

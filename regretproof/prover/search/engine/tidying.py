@@ -5,9 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 
 from regretproof.logic.normal import expand, factor_term, monomial_term, normal, poly_term
-from regretproof.logic.terms import ZERO, Term, app, conjunction
-from regretproof.prover.kernel.rules import Theorem, rewrite, same
-from regretproof.prover.search.algebra import COMPARISONS, common_factor, divided, top_atoms
+from regretproof.logic.terms import FALSE, TRUE, ZERO, Term, app, conjunction
+from regretproof.prover.kernel.rules import Theorem, deduce, rewrite, same
+from regretproof.prover.search.algebra import COMPARISONS, common_factor, divided, replace, top_atoms
 from regretproof.prover.search.derived_rules import hence, right, then
 from regretproof.prover.search.engine.context import Context
 from regretproof.prover.search.standard_facts import fact
@@ -18,7 +18,8 @@ def tidy(ctx: Context, formula: Term) -> Theorem:
     equivalence = ctx.simplify(formula)
     while right(equivalence).op in COMPARISONS:
         now = right(equivalence)
-        step = _without_denominator(ctx, now) or _without_common_factor(ctx, now) or _with_lower_power(now)
+        step = _as_its_condition(now) or _without_denominator(ctx, now)
+        step = step or _without_common_factor(ctx, now) or _with_lower_power(now)
         if step is None:
             break
         equivalence = then(then(equivalence, step), ctx.simplify(right(step)))
@@ -68,6 +69,18 @@ def cleared(ctx: Context, term: Term, inverse: Term) -> tuple[Term, Theorem] | N
         shape += rest * unit.claim.args[0] ** power * denominator ** (highest - power)
     multiplier = (denominator * sign) ** highest
     return multiplier, rewrite(same(multiplier * term), shape, [unit])
+
+
+def _as_its_condition(formula: Term) -> Theorem | None:
+    """`(1 if c else 0) = 1` says c, and `(1 if c else 0) < 1` denies it."""
+    unknowns = top_atoms(formula.args[0])
+    if len(unknowns) != 1 or unknowns[0].op != "if":
+        return None
+    condition, *values = unknowns[0].args
+    if_so, if_not = (normal(replace(formula, unknowns[0], value)) for value in values)
+    if {if_so, if_not} != {TRUE, FALSE}:
+        return None
+    return deduce(app("=", formula, normal(condition if if_so is TRUE else app("not", condition))), [])
 
 
 def _without_denominator(ctx: Context, formula: Term) -> Theorem | None:
