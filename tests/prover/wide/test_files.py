@@ -60,6 +60,20 @@ PROVED = {
         define S[0] = 0,  S[t] = S[t-1] + X[t] for t in 1..n
         have   S[t] <= t   for t in 0..n   by induction on t
         show   E(S[n]) <= n""",
+    "a step about one play, where the choices feed the counts that steer them": """
+        integers n, K, A, I, T
+        assume n >= 1,  K >= 2,  random(X[t, j]) for t in 1..n for j in 1..K
+        define score[t, j] = X[t, j] - T[t-1, j]   for t in 1..n for j in 1..K
+        define A[t] = argmax(score[t, j] for j in 1..K)   for t in 1..n
+        define I[t, j] = (1 if A[t] = j else 0)   for t in 1..n for j in 1..K
+        define T[t, j] = sum(I[s, j] for s in 1..t)   for t in 0..n for j in 1..K
+        show   I[t, 2] = 1 implies score[t, 2] >= score[t, 1]   for t in 1..n""",
+    "a chance from those of the events that cover it": """
+        assume random(X),  c > 0
+        assume above: Pr(X >= c) <= 1/8
+        assume below: Pr(X <= -c) <= 1/8
+        define far = (1 if X^2 > 4 * c^2 else 0)
+        show   E(far) <= 1/4   by above, below""",
     "a random supposition and a random case": """
         assume random(X), -1 <= X <= 1
         suppose X >= 0

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 
 from regretproof.language.plain.prooffile import Facts
 from regretproof.logic.statement import Statement, Subgoal
 from regretproof.logic.terms import ONE, TRUE, Term, conjuncts, quantifiers, subterms, within
-from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.definitions import is_draw, wide_head
@@ -23,9 +22,11 @@ from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.files.derived import drawn, joined
 from regretproof.prover.wide.files.hints import HintedPlace
 from regretproof.prover.wide.files.lowered import LoweredSearch
+from regretproof.prover.wide.files.pathwise import PathwiseSearch, may_need_a_law
 from regretproof.prover.wide.goals import prove
 from regretproof.prover.wide.growth.eventually import within_share
-from regretproof.prover.wide.knowledge import Knowledge, WideSearch
+from regretproof.prover.wide.knowledge import MISFITS, Knowledge, WideSearch
+from regretproof.prover.wide.theories.rounds.averaging import by_linearity
 
 _NO_HINTS = Hinted()
 _FIRST_SHARE = 0.7  # of the time left, for a way to a proof that is not the last
@@ -44,6 +45,7 @@ class WideDriver:
         self.known = [supposed(formula) for formula in self.assumed]
         self._givens = tuple(self.known)
         self._search = WideSearch(session, prove, frozenset(statement.definitions))
+        self._pathwise = PathwiseSearch(statement, self._givens, self.known)
         self._focus: tuple[Theorem, ...] | None = None
 
     @property
@@ -65,24 +67,32 @@ class WideDriver:
     def prove(self, formula: Term, rounds: Rounds) -> Theorem | None:
         return self.knowledge.core(formula, 0) or self.by_hints(formula, len(rounds), _NO_HINTS, [])
 
+    def place(self, knowledge: Knowledge, strategy: Hinted, effort: int, stuck: list[Subgoal]) -> HintedPlace:
+        return HintedPlace(knowledge, strategy, effort, stuck, self._pathwise, self._focus or ())
+
     def by_hints(self, formula: Term, effort: int, strategy: Hinted, stuck: list[Subgoal]) -> Theorem | None:
         """By the theories and by the core's own search. The one that suits the formula goes first."""
         whole = self.knowledge
         views = [whole]
         if self._focus is not None:  # the facts that the step names, with the declarations, signs and ranges
             views.insert(0, whole.only([*[fact for fact in self.known if _is_background(fact.claim)], *self._focus]))
-        ways = [partial(HintedPlace(view, strategy, effort, stuck).prove, formula, strategy.hints) for view in views]
+        place = partial(self.place, strategy=strategy)
+        ways = [partial(place(view, effort=effort, stuck=stuck).prove, formula, strategy.hints) for view in views]
         in_the_core = partial(self._lowered.prove, whole, formula, effort, strategy, self._focus)
         # The laws alone often settle a step at once, and a view that lacks a fact would keep the core busy for long.
-        glances = [partial(HintedPlace(view, strategy, 0, []).prove, formula, strategy.hints) for view in views]
+        glances = [partial(place(view, effort=0, stuck=[]).prove, formula, strategy.hints) for view in views]
         if any(part.op == "E" for part in subterms(formula)) and not strategy.lemmas:
             with within_share(self.session, _LINEAR_SHARE):
                 if proof := self._by_linearity(formula, strategy):
                     return proof
-        if _may_need_a_law(formula):
+        if may_need_a_law(formula):
             *first, last = [*glances, *ways, in_the_core]
         else:  # the core's own search is slow to start, and slower at a random formula
             *first, last = [*ways[:-1], in_the_core, ways[-1]] if formula.wide else [in_the_core, *ways]
+        if not strategy.lemmas and self._focus:
+            first.insert(0, partial(place(whole, effort=effort, stuck=[]).by_inclusion, formula, self._focus))
+        if formula.random:
+            first.insert(0, partial(self._pathwise.prove, whole, formula, effort, self._focus, strategy))
         for way in first:
             with within_share(self.session, _FIRST_SHARE):
                 if proof := way():
@@ -96,7 +106,11 @@ class WideDriver:
         own = [clause for clause in self.statement.definitions if wide_head(clause).name in formula.free]
         plain = [fact for fact in self.known if not fact.claim.wide and is_plain(fact.claim)]
         named = self._focus or [fact for fact in self._givens if fact.claim in own]
-        return self.knowledge.only([*plain, *named]).core(formula, _ROUTINE)
+        few = self.knowledge.only([*plain, *named])
+        with suppress(*MISFITS):
+            if self._focus and few.finite and (proof := by_linearity(few, formula, _ROUTINE)):
+                return proof
+        return few.core(formula, _ROUTINE)
 
     def prove_defined(self, formula: Term, rounds: Rounds) -> Theorem | Term:
         """That the formula is defined, or else the first condition for that which was not shown."""
@@ -144,11 +158,6 @@ class WideDriver:
     def _keep(self, theorems: Sequence[Theorem]) -> None:
         stated = {TRUE, *[part for fact in self.known for part in (fact.claim, *conjuncts(fact.claim))]}
         self.known += [theorem for theorem in theorems if theorem.claim not in stated]
-
-
-def _may_need_a_law(formula: Term) -> bool:
-    """What only has random names is arithmetic at one outcome."""
-    return any(part.op in WIDE_OPERATORS for part in subterms(formula))
 
 
 def _is_background(formula: Term) -> bool:

@@ -15,7 +15,7 @@ from regretproof.prover.kernel.wide.rules import wide_givens
 from regretproof.prover.search.driver import account
 from regretproof.prover.search.hints import Hinted
 from regretproof.prover.wide.files.driver import WideDriver
-from regretproof.prover.wide.files.hints import HintedPlace, undecided
+from regretproof.prover.wide.files.hints import undecided
 from regretproof.prover.wide.growth.deciding import settle_growth
 
 _EFFORT = 3  # rounds of the core's search, for what a lemma needs
@@ -27,7 +27,7 @@ def settle_order(driver: WideDriver, strategy: Hinted, earlier: Sequence[Theorem
     start, statement = time.monotonic(), driver.statement
     if any(isinstance(hint, Cases | Induction) for hint in strategy.hints):
         return Verdict("unknown", None, f"{_NO_SPLITTING}; prove a step with the constant written out"), []
-    place = HintedPlace(driver.knowledge, strategy, _EFFORT, [])
+    place = driver.place(driver.knowledge, strategy, _EFFORT, [])
     givens = set(wide_givens(statement))
     try:
         for hint in (hint for hint in strategy.hints if isinstance(hint, Use)):

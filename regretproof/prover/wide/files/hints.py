@@ -6,22 +6,37 @@ kept as a *guard*: each formula is proved as `guard implies formula`, outcome by
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from regretproof.language.plain.prooffile import Cases, Facts, Induction, Use
 from regretproof.logic.explanations import why_unknown
 from regretproof.logic.statement import Diagnosis, Subgoal, SubgoalKind, Verdict
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, subterms, within
+from regretproof.logic.terms import (
+    TRUE,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    quantified,
+    quantifiers,
+    substitute,
+    subterms,
+    within,
+)
 from regretproof.logic.wide_operators import SET
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import span_ends
 from regretproof.prover.kernel.wide.rules import detach, for_every, law, put
 from regretproof.prover.search.hints import Hinted, Hints, renamed
 from regretproof.prover.wide.files.derived import rearranged
+from regretproof.prover.wide.files.inclusion import by_inclusion
 from regretproof.prover.wide.files.lemmas import instances
+from regretproof.prover.wide.files.pathwise import PathwiseSearch, may_need_a_law
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
+from regretproof.prover.wide.theories.rounds.settling import as_given, settle
 
 _FROM_EARLIER_STEPS = 2  # rounds of the core's search, with no theory
 _Piece = tuple[SubgoalKind, str] | None  # what a formula is to its step, and that in words
@@ -39,6 +54,21 @@ def _is_about_numbers(fact: Theorem) -> bool:
     return not (fact.claim.wide or fact.claim.op == "forall")
 
 
+def _apart(formula: Term) -> list[Term]:
+    """Its conjuncts, each under the ranges of the whole."""
+    ranges, body = quantifiers(formula)
+    return [quantified(ranges, part) for part in conjuncts(body)] or [formula]
+
+
+def _as_declared(knowledge: Knowledge, formula: Term) -> Theorem | None:
+    """That a term is settled, or an instance of a fact. Neither takes a search."""
+
+    def each(inside: Knowledge, body: Term) -> Theorem | None:
+        return settle(inside, body.args[0], body.args[1]) if body.op == "known" else as_given(inside, body)
+
+    return knowledge.for_each(*quantifiers(formula), each)
+
+
 @dataclass(frozen=True)
 class HintedPlace:
     """A place inside a step. Each method proves `guard implies formula`."""
@@ -47,6 +77,8 @@ class HintedPlace:
     strategy: Hinted
     effort: int
     stuck: list[Subgoal]  # each piece that was not proved
+    pathwise: PathwiseSearch
+    focus: tuple[Theorem, ...]  # the facts that the step names
     guard: Term = TRUE
     names: Mapping[str, Term] = field(default_factory=dict)  # what stands for each variable of the step
 
@@ -148,11 +180,26 @@ class HintedPlace:
 
     def _by_lemma(self, formula: Term, hint: Use, rest: Hints) -> Theorem | None:
         for informed in self.using(hint, formula):
-            if not rest and (proof := informed._by_unfolding(formula)):
+            if not rest and (proof := informed._from_the_latest(formula)):
                 return proof
             if proof := informed.prove(formula, rest, ("lemma conclusion", f"the step from what {hint.theorem} gives")):
                 return proof
         return None
+
+    def _from_the_latest(self, formula: Term) -> Theorem | None:
+        """The short ways from a lemma's conclusion."""
+        latest = self.knowledge.theorems[-1]
+        if formula.random and not may_need_a_law(formula):
+            return self._at_one_outcome(formula, latest)
+        return self.by_inclusion(formula, [latest]) or self._by_unfolding(formula)
+
+    def _at_one_outcome(self, formula: Term, *named: Theorem) -> Theorem | None:
+        return self.pathwise.prove(self.knowledge, implies(self.guard, formula), self.effort, (*self.focus, *named))
+
+    def by_inclusion(self, formula: Term, facts: Iterable[Theorem]) -> Theorem | None:
+        if self.guard is not TRUE or not self.effort:
+            return None
+        return by_inclusion(self.pathwise.widened(self.knowledge), formula, facts, self._at_one_outcome)
 
     def _by_unfolding(self, formula: Term) -> Theorem | None:
         """From the latest fact, the ranges and the formula's own definitions. The other facts would slow the core."""
@@ -169,13 +216,27 @@ class HintedPlace:
         few = self.knowledge.only([fact for fact in self.knowledge.theorems if _is_about_numbers(fact)])
         return few.core(implies(self.guard, formula), _UNFOLDING)
 
+    def _needed(self, given: Term, piece: _Piece) -> Theorem | None:
+        """A hypothesis of a lemma. Its author seldom names the facts for one, so each part may use them all."""
+        if proof := self.knowledge.core(implies(self.guard, given), 0) or self._by_ranges_alone(given):
+            return proof
+        proofs: list[Theorem | None] = []
+        for part in _apart(given.args[0] if given.op == "surely" else given):
+            if may_need_a_law(part):
+                proof = self._hence(part, _as_declared(self.pathwise.widened(self.knowledge), part))
+            else:
+                proof = self._at_one_outcome(part) if part.random else None
+            proofs.append(proof or self.prove(part, (), piece))
+            if proofs[-1] is None:
+                return None
+        return self._hence(given, *proofs)
+
     def using(self, hint: Use, formula: Term) -> Iterator[HintedPlace]:
         """This place with the lemma's claim, for each instance whose givens are proved."""
         for instance in self._instances(hint, formula):
             proofs: list[Theorem] = []
             for given in conjuncts(instance.claim.args[0]):
-                proof = self._by_ranges_alone(given)
-                proof = proof or self.prove(given, (), ("lemma hypothesis", f"what {hint.theorem} needs"))
+                proof = self._needed(given, ("lemma hypothesis", f"what {hint.theorem} needs"))
                 if proof is None:
                     break
                 proofs.append(proof)

@@ -29,7 +29,7 @@ class LoweredSearch:
         self._parts: dict[Theorem, list[Theorem]] = {}
         known = list(dict.fromkeys(part.claim for given in givens for part in self._lowered(given)))
         clauses = [given for given in givens if given.claim in statement.definitions]
-        definitions = _well_formed([part.claim for clause in clauses for part in self._lowered(clause)])
+        definitions = well_formed([part.claim for clause in clauses for part in self._lowered(clause)])
         hypotheses = tuple(formula for formula in known if formula not in definitions)
         claim = TRUE
         with suppress(*MISFITS):
@@ -72,7 +72,7 @@ class LoweredSearch:
         return None
 
 
-def _well_formed(clauses: Sequence[Term]) -> tuple[Term, ...]:
+def well_formed(clauses: Sequence[Term]) -> tuple[Term, ...]:
     """As many as the core can take for definitions. A set's lowering is no equation, and stays a hypothesis."""
     kept: list[Term] = []
     for clause in clauses:

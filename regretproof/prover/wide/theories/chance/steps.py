@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,18 +42,23 @@ def pointwise(
         wanted, known = shadows.of(goal), _shadows_of_facts(knowledge, shadows)
         known = known if is_chosen else _bearing_on(wanted, known, shadows)
         proof = search(Knowledge(knowledge.search, tuple(map(suppose, known))), wanted, effort)
-        if proof is None:
-            return None
-        used = [fact for fact in known if fact in proof.hypotheses]
-        for fact in reversed(used):
-            proof = withdraw(fact, proof)
-        proof = put(proof, {name: value for name, value in shadows.values.items() if name in proof.claim.free})
-        for fact in used:
-            if (premise := _reworded(knowledge, known[fact], proof.claim.args[0])) is None:
-                return None
-            proof = detach(proof, premise)
-        return _reworded(knowledge, proof, goal)
+        return proof and out_of_the_shadows(knowledge, proof, goal, known, shadows)
     return None
+
+
+def out_of_the_shadows(
+    knowledge: Knowledge, proof: Theorem, goal: Term, known: Mapping[Term, Theorem], shadows: Shadows
+) -> Theorem | None:
+    """The goal, from a proof of its shadow. `known` gives the theorem for the shadow of each fact."""
+    used = [fact for fact in known if fact in proof.hypotheses]
+    for fact in reversed(used):
+        proof = withdraw(fact, proof)
+    proof = put(proof, {name: value for name, value in shadows.values.items() if name in proof.claim.free})
+    for fact in used:
+        if (premise := _reworded(knowledge, known[fact], proof.claim.args[0])) is None:
+            return None
+        proof = detach(proof, premise)
+    return _reworded(knowledge, proof, goal)
 
 
 def _reworded(knowledge: Knowledge, theorem: Theorem, formula: Term) -> Theorem | None:

@@ -94,10 +94,10 @@ def condition(knowledge: Knowledge, goal: Term, inducting: frozenset[str] = froz
             return by_logic(knowledge, goal, *[prove(knowledge, part) for part in goal.args])
         case "surely":
             return by_logic(knowledge, goal, prove(knowledge, goal.args[0]))
-    return _as_given(knowledge, goal) or knowledge.prove(goal, ROUTINE)
+    return as_given(knowledge, goal) or knowledge.prove(goal, ROUTINE)
 
 
-def _as_given(knowledge: Knowledge, goal: Term) -> Theorem | None:
+def as_given(knowledge: Knowledge, goal: Term) -> Theorem | None:
     for clause in clauses(knowledge, goal.op) if goal.op != "exists" else ():
         names = zip(subterms(clause.body), subterms(goal), strict=False)
         values: Values = {}

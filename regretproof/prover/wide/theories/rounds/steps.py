@@ -27,6 +27,8 @@ from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.plainness import ROUND_OPERATORS
 from regretproof.prover.kernel.wide.reading import almost_surely
 from regretproof.prover.kernel.wide.rules import detach, law, put, suppose, withdraw
+from regretproof.prover.search.algebra import sequences_in
+from regretproof.prover.search.views import is_plain
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.places import bearing_on
 from regretproof.prover.wide.shapes import binds
@@ -61,8 +63,12 @@ def by_arithmetic(knowledge: Knowledge, goal: Term, *premises: Theorem) -> Theor
     names = goal.free.union(*[each.claim.free for each in premises])
     for _ in range(_REACH):
         names = names.union(*[each.claim.free for each in plain if not each.claim.free.isdisjoint(names)])
-    near = knowledge.only([*[each for each in plain if each.claim.free <= names], *premises])
-    return remembered(near, ("arithmetic", goal), lambda: near.core(goal, 0))
+    # An index may itself be an entry, as in X[t, arm[t]], and its range is then known for every round.
+    entries = sequences_in(goal) if not goal.wide else frozenset[str]()
+    universals = [each for each in knowledge.theorems if each.claim.op == "forall" and not each.claim.wide]
+    ranges = [each for each in universals if not entries.isdisjoint(each.claim.free) and is_plain(each.claim)]
+    near = knowledge.only([*[each for each in plain if each.claim.free <= names], *ranges, *premises])
+    return remembered(near, ("arithmetic", goal), lambda: near.core(goal, 1 if ranges else 0))
 
 
 def by_logic(knowledge: Knowledge, goal: Term, *premises: Theorem | None, effort: int = 1) -> Theorem | None:
