@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretproof.algorithms.checks import Array, bounded, finite, positive, unit_costs, whole
+from regretproof.algorithms.checks import Array, finite, positive, unit_costs, whole
 from regretproof.algorithms.hedge import Hedge, soft_minimum
 
 
@@ -64,7 +64,7 @@ class SmallLossHedge(Hedge):
 
 
 class OptimisticHedge:
-    """Plays as Hedge would after a round whose costs were the `guess`. Both lie in [-1, 1].
+    """Plays as Hedge would after a round whose costs were the `guess`.
 
     >>> OptimisticHedge(2, eta=0.5).predict([1, -1]).round(2)
     array([0.27, 0.73])
@@ -74,10 +74,10 @@ class OptimisticHedge:
         self.eta, self.totals = positive(eta, "eta"), np.zeros(whole(n_experts, "n_experts"))
 
     def predict(self, guess: ArrayLike) -> Array:
-        return soft_minimum(self.totals + bounded(guess, "guess", self.totals.shape), self.eta)
+        return soft_minimum(self.totals + finite(guess, "guess", self.totals.shape), self.eta)
 
     def update(self, costs: ArrayLike) -> None:
-        self.totals += bounded(costs, "costs", self.totals.shape)
+        self.totals += finite(costs, "costs", self.totals.shape)
 
 
 class AdaHedge:

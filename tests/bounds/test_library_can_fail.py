@@ -56,6 +56,13 @@ def test_a_dropped_hypothesis_is_missed(name):
 
 
 @pytest.mark.slow
+def test_exp_concave_losses_are_tested_on_games_that_count():
+    """No small instance is shown to meet its hypothesis about all points."""
+    result = search(library.theorem(NEEDS_A_RARE_FUNCTION))
+    assert result.cases > 0 and not result.violations
+
+
+@pytest.mark.slow
 def test_winnow_breaks_its_bound_if_the_labels_are_free():
     text = library.sources()[NEEDS_A_LONG_GAME].replace("y[t] = max(x[t, j] for j in S)", "y[t] in {0, 1}")
     proof = parse_proof(text)
