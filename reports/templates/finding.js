@@ -23,12 +23,13 @@
     scrollTo(0, 0);
   }
 
-  // A link may lead to something that the filter hides.
-  function reveal(link) {
-    const target = document.getElementById(decodeURIComponent(link.getAttribute("href").slice(1)));
+  // A link, or the browser's back button, may lead to something that the filter hides.
+  function reveal(address) {
+    const target = document.getElementById(decodeURIComponent(address.slice(1)));
     if (!target?.closest(".unwanted")) return;
     form.reset();
     filter();
+    target.scrollIntoView();
   }
 
   // Mark all that the theorem rests on, and all that rests on it.
@@ -57,10 +58,11 @@
     for (const event of ["pointerleave", "blur"]) box.addEventListener(event, traceTargets);
   }
   addEventListener("hashchange", traceTargets);
+  addEventListener("hashchange", () => reveal(location.hash));
   addEventListener("load", traceTargets);
   addEventListener("click", (event) => {
     const link = event.target.closest('a[href^="#"]');
-    if (link) reveal(link);
+    if (link) reveal(link.getAttribute("href"));
   });
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === words || event.ctrlKey || event.metaKey) return;

@@ -103,6 +103,9 @@ def test_the_filter_narrows_the_page_and_gives_way_to_a_link(visit, report):
     assert page.locator("article:target").is_visible() and cards.count() == everything
     page.select_option("nav select", "failed")
     assert cards.all_inner_texts() == ["loose"]
+    page.evaluate("location.hash = 'user'")  # as the back button does
+    page.locator("article#user").wait_for()
+    assert cards.count() == everything
 
 
 def test_the_graph_traces_what_a_theorem_rests_on(visit, report):
