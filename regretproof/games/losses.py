@@ -106,7 +106,8 @@ class _Parabolas(_ConcreteFamily):
         slope, offset = self.slope(function), self._offset(function, point)
         if offset is None:
             return slope
-        return slope + self.curvature * offset if self.slope_name else self.curvature * offset
+        turn = offset if self.curvature is ONE else self.curvature * offset
+        return slope + turn if self.slope_name else turn
 
     def _condition(self, declared: Term) -> Term | None:
         op, args = declared.op, declared.args
@@ -235,4 +236,6 @@ def _called_factor(product: Term) -> Term | None:
 
 
 def _without(factor: Term, product: Term) -> Term:
-    return transform(product, lambda part: ONE if part is factor else part)
+    if product.op == "*" and factor in product.args:
+        return product.args[product.args[0] is factor]
+    return ONE if product is factor else product.with_args(_without(factor, arg) for arg in product.args)
