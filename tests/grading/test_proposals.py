@@ -68,6 +68,7 @@ def test_a_proof_that_is_right_but_for_one_place_is_proposed_most_of_the_points(
         ("margin", rf"$w^2 \le M^2 D^2$, and by the theorem of Novikoff {GOAL}."),
         ("margin", rf"$w^2 \le M^2 D^2$. Also $w \le D$, so $M\gamma \le D$ and $M \le D/\gamma$. Hence {GOAL}."),
         ("margin", rf"{SQUARED} We want {GOAL}, but I could not finish."),
+        ("margin", rf"{SQUARED} So I only get $w \ge 0$, and I dont see where to go."),
         ("order", r"Take $\eta = 1$. Then $R \le 1 + n = O(\sqrt n)$."),
     ],
 )
@@ -86,3 +87,13 @@ def test_an_induction_may_use_the_givens_of_the_next_round(judged):
         r" \ge 1 + \sum_{t=1}^{n+1} a_t.$$",
     )
     assert (outcome.finding, outcome.needs_review) == ("correct", False)
+
+
+@pytest.mark.slow
+def test_an_inner_product_in_angle_signs_and_an_induction_on_vectors_get_a_proposal(assignment_of):
+    question = (
+        'title = "V"\n[[question]]\nid = "q"\nkind = "proof"\npoints = 1\ngoal = "dot(u, v) <= 1"\nints = ["d"]\n'
+    )
+    question += 'given = ["d >= 1", "u in reals(d)", "v in reals(d)", "norm(u) = 1", "norm(v) = 1"]\n'
+    text = r"No induction is needed. So for $k<u$ we have $\|u - v\|^2 \ge 0$, and $\langle u, v \rangle \le 1$."
+    assert judge(assignment_of(question).questions[0].task, Answer(text)).steps

@@ -33,26 +33,28 @@ _BASE_CASE = re.compile(r"\bbas(?:e|is)\b|\b[A-Za-z]\s*=\s*[012]\s*(?:\$|\\\)|[,
 _UNABLE = r"(?:could ?n[o'’]t|(?:I|we) can ?n?[o'’]t|(?:not|n['’]t) (?:able|manage) to|unable to|failed to)(?: quite)?"
 _GIVING_UP = re.compile(
     rf"\b{_UNABLE} (?:finish|complete|prove|show|figure|work out|get (?:it|this|that|the|rid|any|f[au]rther))\b"
-    r"|(?:\bnot|n['’]t) (?:finish|(?:see|know|sure) how)\b|\bno idea how\b|\br[au]n out of time\b"
+    r"|(?:\bnot|n['’]?t) (?:finish|(?:see|know|sure) (?:how|where|what))\b|\bI only get\b"
+    r"|\bno idea how\b|\br[au]n out of time\b"
     r"|\b(?:got|am|I['’]m|get) stuck\b|\bg[ai]ve up\b(?! (?:a|an|the|only|at)\b)"
     r"|\bas far as (?:I|we) got\b|\bunfinished\b",
     re.IGNORECASE,
 )
 
 
-def check_latex(text: str, task: Proof) -> Work | Outcome:
+def check_latex(text: str, task: Proof, seconds: float) -> Work | Outcome:
+    """In `seconds` for each step."""
     problem = Statement(task.goal, (*task.setting.given, *task.require))
     derivation = derivations.read_derivation(text, problem, task.setting.ints, parameters=task.choose)
-    work = _checked(derivation, text, task)
+    work = _checked(derivation, text, task, seconds)
     if (isinstance(work, Outcome) or work.false) and (revised := _with_last_choices(derivation)):
-        other = _checked(revised, text, task)
+        other = _checked(revised, text, task, seconds)
         if isinstance(other, Work) and not other.false:
             message = "A parameter is chosen more than once. The steps were checked for its last value."
             return replace(other, concludes=False, failure=other.failure or Outcome("undecided", message))
     return work
 
 
-def _checked(derivation: Derivation, text: str, task: Proof) -> Work | Outcome:
+def _checked(derivation: Derivation, text: str, task: Proof, seconds: float) -> Work | Outcome:
     setting, problem = task.setting, derivation.problem
     choices = [step.formula for step in derivation.steps if step.kind == "choice" and step.formula]
     values = {choice.args[0].name: choice.args[1] for choice in choices}
@@ -71,7 +73,7 @@ def _checked(derivation: Derivation, text: str, task: Proof) -> Work | Outcome:
     is_thrifty = not task.milestones  # a milestone needs its steps proved, whatever else is wrong
     try:
         result = derivations.check_derivation(
-            replace(derivation, problem=problem), setting.timeout, dict(setting.lemmas), granted, is_thrifty
+            replace(derivation, problem=problem), seconds, dict(setting.lemmas), granted, is_thrifty
         )
     except ContradictionError:
         return Outcome("undecided", "The hypotheses, with what this proof chooses, contradict each other.")

@@ -5,6 +5,7 @@ Any other mark is only proposed, but for a confirmed fault in the `.proof` langu
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -16,13 +17,13 @@ from regretproof.grading.judges.proposals import (
     LITTLE,
     MOST,
     NEARLY_ALL,
-    UNREAD_WORK,
     Standing,
     work_of,
 )
 from regretproof.grading.judges.slips import (
     MAX_SLIPS,
     Changes,
+    Fault,
     breaks_a_chain,
     bridging,
     faults_of,
@@ -32,9 +33,10 @@ from regretproof.grading.judges.slips import (
 from regretproof.grading.judges.work import HOLDING, PlacedAssertion, Work
 from regretproof.grading.outcome import REVIEW, Outcome
 from regretproof.grading.questions import Proof
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, quantifiers
 from regretproof.prover import decide
 from regretproof.prover.derivation.choices import limiting
+from regretproof.prover.derivation.judging import FIRST_TRY
 from regretproof.prover.derivation.orders import (
     has_order,
     is_settled_by_the_choice,
@@ -42,14 +44,18 @@ from regretproof.prover.derivation.orders import (
     own_bounds,
     without_constants,
 )
-from regretproof.prover.sizing.arguments import Assessment, StepLimit, Weighing, separated
+from regretproof.prover.sizing.arguments import UNMEASURED_WORK, Assessment, StepLimit, Weighing, separated
 from regretproof.prover.sizing.forms import same_spelling
 
 _READ_BY_MACHINE = "it rests on how the text was read"
 
 
 def judge_proof(task: Proof, text: str) -> Outcome:
-    work = checked(task, text)
+    # More time is spent on an undecided step only if its proof could make the mark final.
+    is_hasty = task.review_leaps and not task.milestones and as_proof_text(text, task) is None
+    work = checked(task, text, FIRST_TRY) if is_hasty else checked(task, text)
+    if is_hasty and task.setting.timeout > FIRST_TRY and isinstance(work, Work) and _may_pass(work, task):
+        work = checked(task, text)
     outcome = work if isinstance(work, Outcome) else _with_steps(_marked(work, task), work)
     if outcome.finding in ("correct", *REVIEW) or outcome.doubt:
         return outcome
@@ -61,14 +67,23 @@ def judge_proof(task: Proof, text: str) -> Outcome:
     return replace(outcome, share=None)  # an estimate is no ground for a final mark
 
 
-def checked(task: Proof, text: str) -> Work | Outcome:
+def checked(task: Proof, text: str, seconds: float = math.inf) -> Work | Outcome:
     """An outcome, if the steps cannot even be checked."""
     plain = as_proof_text(text, task)
-    work = check_latex(text, task) if plain is None else check_proof_text(plain, task)
+    work = (
+        check_latex(text, task, min(seconds, task.setting.timeout)) if plain is None else check_proof_text(plain, task)
+    )
     if isinstance(work, Work) and task.goal.op == "growth" and not _is_tuned(work, task):
         lines = [line.assertion.formula for line in work.orders[0] if not line.assertion.assumptions]
         work.bounds = own_bounds(work.problem, lines, task.setting.timeout)
     return work
+
+
+def _may_pass(work: Work, task: Proof) -> bool:
+    """Whether all that keeps it from full marks is that something was not decided."""
+    if work.failure is None or work.false or work.gives_up or _unread(work) or _only_restates(work, task):
+        return False
+    return task.goal.op == "growth" or _standing(work, task, work.written).is_whole
 
 
 def _is_tuned(work: Work, task: Proof) -> bool:
@@ -137,7 +152,7 @@ def _weighed(work: Work, task: Proof, lines: list[PlacedAssertion]) -> Weighing:
     found = decide.weigh(argument, limit, setting.timeout, dict(setting.lemmas))
     if found is None:
         formulas = {line.assertion.formula for line in lines if not _is_goal(line.assertion.formula, task)}
-        return Weighing(UNREAD_WORK * len(formulas))
+        return Weighing(UNMEASURED_WORK * len(formulas))
     return found
 
 
@@ -239,6 +254,11 @@ def _slip(failure: Outcome, changes: Changes, share: float) -> Outcome:
     return _doubted(Outcome(finding, message, point=failure.point), "the repair is a guess", share)
 
 
+def _is_a_misconception(fault: Fault, work: Work) -> bool:
+    """One false inequality among true links. A false equation is more often a slip of the pen."""
+    return breaks_a_chain(fault, work.written) and quantifiers(fault[0].assertion.formula)[1].op != "="
+
+
 def _flawed(work: Work, task: Proof) -> Outcome:
     """A slip stays where it is. An error spreads to later lines, or is a link that the argument cannot do without."""
     assert work.failure is not None
@@ -248,13 +268,19 @@ def _flawed(work: Work, task: Proof) -> Outcome:
     kept = changes or (bridging(faults[0], work, task.setting) if len(faults) == 1 else {})
     lines = [kept.get(line, line) for line in work.written if line in kept or line not in work.false]
     standing = _standing(work, task, lines)
-    is_mended = all(repairs) and (standing.is_whole or not turns_around(changes))
-    is_local = is_mended or (len(faults) == 1 and not breaks_a_chain(faults[0], work.written))
+    is_mended = bool(changes) and all(repairs) and (standing.is_whole or not turns_around(changes))
+    is_local = is_mended or not faults or (len(faults) == 1 and bool(kept or not _is_a_misconception(faults[0], work)))
     is_bypassed = standing.weighing.reaches and not standing.weighing.begs
+    # A link with a slip in it is work all the same, and so are those of a sound argument that may have been misread.
+    links = [line for line in work.false if breaks_a_chain([line], work.written)]
+    if is_local and not is_mended:
+        standing = replace(standing, unread=standing.unread + bool(links))
+    elif is_bypassed:
+        standing = replace(standing, unread=standing.unread + len({*links} - {*kept, *work.surely_false}))
     if not (standing.is_whole or ((is_local or is_bypassed) and (standing.share() or 0) > HALF)):
         doubt = "the other steps may be worth more than was measured" if work.problem.wide else ""
         return _doubted(work.failure, doubt, standing.part())
-    is_small = len(faults) == 1 and standing.weighing.reaches and not (is_mended and turns_around(changes))
+    is_small = len(faults) <= 1 and standing.weighing.reaches and not (is_mended and turns_around(changes))
     share = NEARLY_ALL if is_small else MOST
     keys = tuple(lines[place].key for place in standing.weighing.leaps)
     if is_mended and standing.weighing.reaches and not turns_around(changes):

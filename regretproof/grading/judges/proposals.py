@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from regretproof.prover.sizing.arguments import DEFAULT_COST, Weighing
+from regretproof.prover.sizing.arguments import DEFAULT_COST, UNMEASURED_WORK, Weighing
 
 NEARLY_ALL = 0.9
 MOST = 0.75
@@ -16,7 +16,6 @@ HALF = 0.5
 SOME = 0.375
 LITTLE = 0.25
 
-UNREAD_WORK = 2  # what a step that was not read or not measured is taken to hold
 USUAL_WORK = 8  # of a solution, if there is none to measure
 # Shares of the solution's work.
 _A_START = 0.3
@@ -26,7 +25,7 @@ _ALL_BUT_THE_END = 0.8
 
 
 def work_of(weighing: Weighing, unread: int = 0) -> int:
-    return weighing.work + DEFAULT_COST * len(weighing.leaps) + UNREAD_WORK * unread
+    return weighing.work + DEFAULT_COST * len(weighing.leaps) + UNMEASURED_WORK * unread
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Standing:
     @property
     def done(self) -> float:
         """Its share of the work. One large step earns nothing, since it may be all that was to be shown."""
-        withheld = DEFAULT_COST if self.weighing.leaps else 0
+        withheld = DEFAULT_COST if len(self.weighing.leaps) > self.weighing.quotes or self.weighing.begs else 0
         return (work_of(self.weighing, self.unread) - withheld) / (self.wanted or USUAL_WORK)
 
     @property

@@ -32,8 +32,13 @@ def _follows_on(first: PlacedAssertion, second: PlacedAssertion) -> bool:
 
 
 def faults_of(work: Work) -> list[Fault]:
+    """A fact in the writer's own letters is none, if the words may give the condition that it lacks."""
     faults: list[Fault] = []
+    names = frozenset[str]().union(*[formula.free for formula in work.problem.formulas])
     for line in work.false:
+        formula = line.assertion.formula
+        if formula.free and formula.free.isdisjoint(names) and line not in work.surely_false:
+            continue
         if faults and len(faults[-1]) == 1 and _follows_on(faults[-1][0], line):
             faults[-1].append(line)
         else:
@@ -61,8 +66,14 @@ def _holds(line: PlacedAssertion, work: Work, setting: Setting) -> bool:
 
 
 def bridging(fault: Fault, work: Work, setting: Setting) -> Changes:
-    """The link that goes past a mistyped expression, in place of the first of the two that lead through it."""
-    ends = composed([_relation(line) for line in fault]) if len(fault) == 2 else None
+    """The link that goes past a mistyped expression, in place of the first of the two that lead through it.
+
+    The second may hold by luck. The first must then be an equation, or a small change away from holding.
+    """
+    links, found = list(fault), work.repairs.get(fault[0])
+    if len(fault) == 1 and (_relation(fault[0]).op == "=" or (found and found.kind != "relation")):
+        links += [line for line in work.written if _follows_on(fault[0], line)][:1]
+    ends = composed([_relation(line) for line in links]) if len(links) == 2 else None
     if ends is None or has_order(ends):
         return {}
     bridge = _with_relation(fault[0], ends)

@@ -52,6 +52,12 @@ class Work:
         return replace(self.problem, claim=self.bounds or self.problem.claim)
 
     @property
+    def surely_false(self) -> list[PlacedAssertion]:
+        """The others may have been misread."""
+        keys = {step.key for step in self.steps if step.is_false}
+        return [line for line in self.false if line.key in keys]
+
+    @property
     def granted(self) -> Collection[str]:
         return {step.key for step in self.steps if step.status == "granted"}
 

@@ -10,6 +10,7 @@ from regretproof.language.latex.symbols import Symbols
 from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
+from regretproof.logic.operators import NUMBER
 from regretproof.logic.terms import ONE, Range, Term, num, var
 
 _DOTS = r"\dots"
@@ -92,7 +93,10 @@ def _separate(tokens: Tokens) -> list[Tokens]:
 
 
 def _read_end(reader: TermReader, tokens: Tokens) -> Term:
-    return reader.counted([reader.read(tokens)])[0]
+    end = reader.counted([reader.read(tokens)])[0]
+    if end.sort is not NUMBER:
+        raise tokens[0].error("the end of a range must be a number")
+    return end
 
 
 def _inward(end: Term, sign: str, step: int) -> Term:

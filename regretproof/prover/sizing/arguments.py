@@ -10,6 +10,7 @@ from regretproof.logic.terms import Term, conjuncts, subterms
 
 DEFAULT_COST = 4  # one idea and a premise or two
 MAX_COST = 7  # a step that costs more is not measured
+UNMEASURED_WORK = 2  # what a step that was not read or not measured is taken to hold
 DIGEST_LENGTH = 16
 
 
@@ -89,7 +90,8 @@ class Weighing:
 
     work: int  # the costs of its small lines, added up
     leaps: tuple[int, ...] = ()  # the places of the large lines
-    begs: bool = False  # one of those is the goal, perhaps in disguise
+    quotes: int = 0  # how many of those only compare an exponential or a logarithm with a polynomial
+    begs: bool = False  # one of them is the goal, perhaps in disguise
     reaches: bool = False  # all the lines together lead to the goal
     is_near: bool = False  # one more small step would
     by_induction: bool = False

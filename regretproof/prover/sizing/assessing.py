@@ -19,6 +19,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.sizing.arguments import (
     MAX_COST,
+    UNMEASURED_WORK,
     Argument,
     Assertion,
     Assessment,
@@ -30,6 +31,8 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.forms import BOUND, same_spelling
 from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover, inductive_counters
 from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, lemmas_in
+
+_MAX_LEAPS = 3  # past which lines are only counted, since each large one uses up a whole search
 
 
 def _includes(wider: Assertion, line: Assertion) -> bool:
@@ -176,6 +179,14 @@ def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], pro
     )
 
 
+def _is_elementary(formula: Term) -> bool:
+    """As `exp(-u) <= 1 - u + u^2/2` is, which a course lets one quote."""
+    body = quantifiers(formula)[1]
+    functions = [part for part in subterms(body) if part.op in ("exp", "log") and part.free]
+    is_plain = all(part.op not in BINDERS for part in subterms(body)) and body.op in INEQUALITIES
+    return is_plain and len(functions) == 1 and functions[0] in body.args and body.free <= functions[0].free
+
+
 def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
     """For a proposed mark. A large line is charged once, and does not make those that use it look large too."""
     gauge, lines = Gauge(argument, prover), argument.lines
@@ -187,7 +198,9 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
         if any(_includes(each, line) for each in earlier) or gauge.restates(line):
             continue
         if not _joins(line, earlier) and all(each.formula is not line.formula for each in earlier):
-            if judge := next((part for part in parts if part.is_small(line, earlier, own)), None):
+            if len(leaps) == _MAX_LEAPS:
+                work += UNMEASURED_WORK
+            elif judge := next((part for part in parts if part.is_small(line, earlier, own)), None):
                 work += judge.work_in(line, own)
             else:
                 leaps.append(place)
@@ -196,6 +209,7 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
     return Weighing(
         work,
         tuple(leaps),
+        quotes=sum(_is_elementary(lines[place].formula) for place in leaps),
         begs=any(part.begs(lines[place]) for place in leaps for part in parts),
         reaches=all(ends),
         is_near=all(end or part.reached(lines, any_move=True) for part, end in zip(parts, ends, strict=True)),

@@ -113,7 +113,7 @@ def _bound_variable(body: Term) -> Term:
 
 
 def _is_ours(part: Term) -> bool:
-    return part.op in BINDERS and part.index.name.startswith(BOUND)
+    return part.op in BINDERS and part.index.name.startswith(BOUND) and part.index.name[1:].rstrip("'").isdigit()
 
 
 class Spelling:
