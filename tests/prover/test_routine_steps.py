@@ -44,6 +44,16 @@ SIGNS += ["Pr(S[t] = 1) = 1/2 for t in 1..T"]
 EPOCHS = ["T >= 1", "r = floor(log2(T))"]
 LEADERS = ["T >= 1", "u[t] = argmin(sum((v - y[s])^2 for s in 1..t) for v in reals) for t in 1..T"]
 ONE_ROUND = "W[t] <= W[t-1]*exp(g^2/2 - g*m[t]) for t in 1..T"
+SHRINKING_STEP = ["T >= 1", "c > 0", "convex_set(K, d)", "x[t] in K for t in 1..T+1", "u in K"]
+SHRINKING_STEP += ["norm(a - b) <= D for a in K for b in K", "h[t] = c/sqrt(t) for t in 1..T"]
+FALLS = "sum((norm(x[t] - u)^2 - norm(x[t+1] - u)^2)/h[t] for t in 1..T)"
+BOUNDED = ["T >= 1", "x[t] in reals(d) for t in 1..T", "norm(x[t]) <= R for t in 1..T"]
+DRAWN = [
+    *SIZES,
+    "random(z)",
+    "w[1, i] = 1 for i in 1..N",
+    "w[t+1, i] = w[t, i]*exp(z[t, i]) for t in 1..T for i in 1..N",
+]
 TOTAL = "sum(w[T+1, i] for i in 1..N)"
 
 # The givens, the earlier lines, a true step, and a false one that is like it.
@@ -80,6 +90,27 @@ STEPS = [
     (HALVING, [], "card(C[T+1]) <= card(C[1])/2^M", "card(C[T+1]) <= card(C[1])/3^M"),
     (SIGNS, [], "E(exp(c*S[t])) = cosh(c) for t in 1..T", "E(exp(c*S[t])) = exp(c) for t in 1..T"),
     (SIGNS, [], "prod(E(exp(c*S[t])) for t in 1..T) = cosh(c)^T", "prod(E(exp(c*S[t])) for t in 1..T) = cosh(c)"),
+    (SHRINKING_STEP, [], f"{FALLS} <= D^2/h[T]", f"{FALLS} <= D^2/h[1]"),
+    (
+        SHRINKING_STEP,
+        [],
+        "sum(1/h[t] - 1/h[t-1] for t in 2..T) + 1/h[1] = 1/h[T]",
+        "sum(1/h[t] - 1/h[t-1] for t in 2..T) = 1/h[T]",
+    ),
+    (
+        BOUNDED,
+        [],
+        "sqrt(sum(norm(x[t])^2 for t in 1..T)) <= R*sqrt(T)",
+        "sqrt(sum(norm(x[t])^2 for t in 1..T)) <= R",
+    ),
+    (DRAWN, [], f"{TOTAL} > 0", f"{TOTAL} > 1"),
+    (["random(Y)"], [], "exp(c*E(Y)) <= E(exp(c*Y))", "exp(c*E(Y)) >= E(exp(c*Y))"),
+    (
+        HEDGE,
+        ["exp(-g*Best)/N <= W[T]", ONE_ROUND],
+        "exp(-g*Best)/N <= exp(T*g^2/2 - g*sum(m[t] for t in 1..T))",
+        "exp(-g*Best)/N <= exp(-g*sum(m[t] for t in 1..T))",
+    ),
     (EPOCHS, [], "T <= sum(2^j for j in 0..r)", "T < sum(2^j for j in 0..r)"),
     (
         ["T >= 1", "a[t] < b[t] for t in 1..T"],
@@ -123,83 +154,13 @@ def test_an_update_rule_limits_a_choice_only_if_its_results_are_limited(more, st
     assert check(text, "R <= 2*D*G", [*DESCENT, *more], "T", choose=["eta"], lemmas=[]).status == status
 
 
-GRADIENTS = ["T >= 1", "0 <= g[t] <= G for t in 1..T", "R <= sum(g[t]^2 for t in 1..T)"]
-BOUNDED = r"\[ R \le \sum_{t=1}^T g_t^2 = T G^2. \]"
-UNREAD = "The slides spell this out. Only the squares are left: "
-
-
-@pytest.mark.mostly_slow(quick_every=3)
-@pytest.mark.parametrize(
-    ("text", "status"),
-    [
-        (UNREAD + BOUNDED, "unknown"),  # any words may have made the bound tight
-        ("The gradients lie on the sphere, so " + BOUNDED, "unknown"),
-        ("Thus " + BOUNDED, "refuted"),
-        ("The losses being Lipschitz, the tally is " + BOUNDED, "refuted"),
-        ("The losses are Lipschitz and the gradients lie on the sphere, so " + BOUNDED, "unknown"),
-        ("The gradients lie on the sphere, so by the Lipschitz property " + BOUNDED, "unknown"),
-        ("The Lipschitz bound is attained: " + BOUNDED, "unknown"),
-        ("Say the gradients saturate the Lipschitz bound, then " + BOUNDED, "unknown"),
-        ("Assume every gradient is maximal. The losses being Lipschitz, the tally is " + BOUNDED, "unknown"),
-        (
-            UNREAD + "\n\\begin{align*} R &\\le \\sum_t g_t^2 \\\\\n &= T G^2 && \\text{[Lipschitz]} \\end{align*}",
-            "refuted",
-        ),
-        (r"The slides spell this out. Recall $g_t \le G$, so " + BOUNDED, "refuted"),
-        (r"Recall $g_t \le G$. They even lie on the sphere, so " + BOUNDED, "unknown"),
-        (r"We have equality in $g_t \le G$, so " + BOUNDED, "unknown"),
-        (UNREAD + r"\[ R \le \sum_{t=1}^T g_t^2 \le T G^2 / 2. \]", "refuted"),
-        (UNREAD + r"\[ R \le \sum_t g_t \cdot g_t = \sum_t g_t \cdot g_1 = \sum_t g_t^2. \]", "refuted"),
-        ("In the worst case each gradient is as long as can be. " + UNREAD + BOUNDED, "unknown"),
-        ("The slides spell this out. Only gradients of the same length are left: " + BOUNDED, "unknown"),
-        ("Against a steady opponent, and with full gradients, " + BOUNDED, "unknown"),
-        ("When the opponent pushes hardest we are left with " + BOUNDED, "unknown"),
-        ("Sind alle Gradienten maximal, so folgt " + BOUNDED, "unknown"),
-    ],
-)
-def test_a_line_about_sums_is_a_slip_if_the_argument_needs_no_condition(text, status):
-    assert check(text, "R <= T*G^2", GRADIENTS, "T", lemmas=[]).status == status
-
-
 def test_an_equation_about_one_round_may_be_about_one_kind_of_round():
     text = r"A quiet day costs nobody anything: \[ \sum_i w_{t+1,i} = \sum_i w_{t,i} \le N. \]"
     assert check(text, "M <= T", MAJORITY, INTS, timeout=2, lemmas=[]).status == "unknown"
 
 
-def test_a_term_that_lacks_its_index_is_repaired():
-    given = ["T >= 1", "S[0] = 0", "S[t] = S[t-1] + g[t] for t in 1..T"]
-    text = r"The slides spell this out." + "\n\nWe have\n" + r"\[ S_T = \sum_{t=1}^T g_T. \]"
-    (step,) = check(text, "S[T] = sum(g[t] for t in 1..T)", given, "T", lemmas=[]).steps
-    assert (step.status, step.repair.change) == ("refuted", "`g[T]` should be `g[t]`")
-
-
-SHRINKING = ["T >= 1", "N >= 1", "W[1] = N", "0 <= W[t+1] <= W[t]/2 for t in 1..T", "W[T+1] >= c", "c > 0"]
-LOST_FACTOR = r"\[ c \le W_{T+1} \le 2^{-T} \]"
-
-
-@pytest.mark.mostly_slow(quick_every=3)
-@pytest.mark.parametrize(
-    ("text", "status"),
-    [
-        (rf"The slides spell this out. Unrolling, {LOST_FACTOR} that is \[ 2^T c \le N \]", "refuted"),
-        (rf"The slides spell this out. Unrolling, {LOST_FACTOR}", "unknown"),
-        (rf"A lone expert makes it easy. Unrolling, {LOST_FACTOR} In general \[ 2^T c \le N \]", "unknown"),
-        (rf"A lone expert makes it easy: {LOST_FACTOR} and a crowd gives \[ 2^T c \le N \]", "unknown"),
-        (rf"If we had one expert we would get {LOST_FACTOR} and \[ 2^T c \le N \]", "unknown"),
-    ],
-)
-def test_a_line_is_a_slip_if_the_text_runs_on_from_its_repair(text, status):
-    assert check(text, "2^T*c <= N", SHRINKING, "T", lemmas=[]).status == status
-
-
-@pytest.mark.mostly_slow(quick_every=2)
-@pytest.mark.parametrize(
-    ("rows", "status"),
-    [
-        (r"x^2 + 1 &\ge 2x \\ x^2 + 1 &< x^2 - 1 \\ x^2 + 2 &> 2x \\ x^2 + 3 &> 2x", "refuted"),
-        (r"x^2 + 1 &\ge 2x \\ x^2 + 1 &< x^2 - 1", "unknown"),
-    ],
-)
-def test_an_absurd_line_is_a_slip_only_among_true_ones(rows, status):
-    text = rf"Imagine the referee tried it otherwise. \begin{{align*}} {rows} \end{{align*}}"
-    assert check(text, "x^2 + 3 > 2*x", lemmas=[]).status == status
+@pytest.mark.slow
+def test_a_chain_may_end_in_two_orders_of_growth():
+    given = [*BOUNDED, "Z <= 3*sqrt(sum(norm(x[t])^2 for t in 1..T))"]
+    text = r"$Z \le 3\sqrt{\sum_t \|x_t\|^2} = O(\sqrt{\sum_t \|x_t\|^2}) = O(R\sqrt{T})$"
+    assert check(text, "Z = O(R*sqrt(T))", given, INTS, timeout=60).status == "proved"

@@ -111,7 +111,8 @@ _PLAIN = (
     # Single words. A clause that narrows a noun, as in "the terms that are small", is not among them.
     f"{_THING}/X/it/they <link>? <behaviour>",
     f"(?! step size ) {_THING} (?! that/which/who/whose (?! we/F ) )",
-    "(?! have/has to | have/has the/a? same/common/constant | of the same )"
+    "(?! have/has to | have/has the/a? same/common/constant | of the same"
+    " | up to a/some? constant/constants/factor/factors/lower/log/logarithmic/sign )"
     " <link>/<determiner>/<adjective>/<inference>/<operation>/that/which/of/from/to/into/via/over/by",
     f"is/are (?! to (?! {_DOING} ) | the same (?! <noun>/<part>/as ) )",
     "rearrange/regroup/group/move/bring (?! <determiner>/<adjective>{0,2} <noun> ) | reduce (?= to the/X )",

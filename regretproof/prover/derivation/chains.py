@@ -338,9 +338,8 @@ class Chains:
                 step = self._unread(sign, passage, tokens, str(error))
                 claims_nothing = len(signs) == 1 and (passage.supposed or self._introduces(passage))
                 steps.append(replace(step, kind="assumption") if claims_nothing else step)
-        steps = [
-            replace(step, runs_on=bool(place) or only_connects(passage.before)) for place, step in enumerate(steps)
-        ]
+        runs_on = only_connects(passage.before)
+        steps = [replace(step, runs_on=runs_on or place > 0) for place, step in enumerate(steps)]
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
             with suppress(InputError):

@@ -30,6 +30,9 @@ from regretproof.prover.wide.shapes import swapped
 IsProved = Callable[[Term], bool]
 
 _TYPING_SLIPS = ("sign", "index", "square", "bracket")  # another letter, constant or factor may be another case
+_OF_A_COEFFICIENT = ("sign", "constant", "bracket")
+_NO_CASE_GIVES = ("bracket", "function")
+_LONG = 16  # nodes
 _TELLING_SIZE = 4  # nodes of a term that does not turn up by chance
 _MISCOPIED = 3  # nodes, by which a bound may differ from the goal's
 
@@ -74,7 +77,7 @@ def miscopies_the_goal(formula: Term, first: Step, goal: Term) -> bool:
     if goal.op not in INEQUALITIES or last.op != goal.op or not start.args or start.args[0] is not goal.args[0]:
         return False
     ours, theirs = last.args[1], goal.args[1]
-    return ours.free == theirs.free and abs(ours.size - theirs.size) <= _MISCOPIED < theirs.size
+    return ours is not theirs and ours.free == theirs.free and abs(ours.size - theirs.size) <= _MISCOPIED < theirs.size
 
 
 def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bool:
@@ -83,6 +86,21 @@ def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bo
     is_chained = {before.op, after.op} <= {*INEQUALITIES, "="} and before.args[1] is after.args[0]
     shortcut = composed([before, after]) if is_chained and ranges == later_ranges else None
     return shortcut is not None and is_proved(quantified(ranges, shortcut))
+
+
+def needs_a_term_to_vanish(typed: Term, repair: Repair) -> bool:
+    """A long identity with a wrong sign or coefficient. Whoever knew the term to be 0 would not write it so."""
+    relation = core_of(repair.formula)
+    powers = [[part.args[1] for part in subterms(each) if part.op == "^"] for each in (typed, relation)]
+    is_of_a_power = repair.kind == "constant" and sorted(powers[0], key=str) != sorted(powers[1], key=str)
+    return relation.op == "=" and repair.kind in _OF_A_COEFFICIENT and relation.size >= _LONG and not is_of_a_power
+
+
+def is_no_special_case(repair: Repair) -> bool:
+    """No case turns a bound round, moves a bracket, or takes away a logarithm or an expectation."""
+    is_reversed = repair.kind == "relation" and {each.op[0] for each in repair.parts} == {"<", ">"}
+    is_a_size = any(part.op == "abs" for part in repair.parts)
+    return is_reversed or (repair.kind in _NO_CASE_GIVES and not is_a_size)
 
 
 def is_only_a_bound(repair: Repair) -> bool:
@@ -100,7 +118,9 @@ def trades_its_sides(equation: Term, bound: Term) -> bool:
 
 def has_what_was_lost(line: Term, premises: Sequence[Term], typed: Term, repair: Repair) -> bool:
     """The line has the repaired part. Or it was drawn from the repaired line, and has the letters that that gained."""
-    if repair.kind == "relation" or not repair.parts:
+    if repair.kind in ("relation", "constant") or not repair.parts:  # one case may well give a better constant
+        return False
+    if typed.op == "forall" and not is_no_special_case(repair):  # and one kind of round a better bound
         return False
     after, brought = repair.parts[1], _numbers_in(repair.formula) - _numbers_in(typed)
     is_new = after.size >= _TELLING_SIZE and after not in subterms(typed)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ from regretproof.prover.derivation.uses import (
 MAX_ENTRIES = 20
 _MAX_PATTERNS = 80  # relations with a hole that are held against the problem
 _MAX_LENGTH = 40  # tokens of one piece of notation
-_A_WORD = re.compile(r"[A-Za-z]{3,}")
+_A_WORD = re.compile(r"[A-Za-z]{3,}|[A-Z]{2}")
 _BARS = {"|": "|", r"\|": r"\|", r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
 _ORDERS = ("O", "o", "calO", "Theta", "Omega", "Pi")
 _TELLING = frozenset({"E", "Pr", "Var", "sum", "prod", "bigmax", "bigmin", *COMPARISONS})  # parts that are compared
@@ -190,7 +191,8 @@ class WritersGlossary:
         if not RELATIONS.isdisjoint(texts(arguments)):
             return None
         spelled = [each.words or each.text.removeprefix("\\") for each in arguments]
-        numbers = [name for name in spelled if name in symbols.arities and name not in symbols.objects]
+        numbers = [name for name in spelled if symbols.arities.get(name) == 0 and name not in symbols.objects]
+        numbers += [name for name, after in pairwise(spelled) if symbols.arities.get(name) and after in "_^"]
         is_a_sum = any(outside(arguments, ("+", "-"))) and not (is_an_index(arguments) and self._is_an_index(arguments))
         return None if is_a_sum or not symbols.ints.issuperset(numbers) else use.arguments
 

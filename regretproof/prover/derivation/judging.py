@@ -17,8 +17,14 @@ from regretproof.prover.derivation import evidence
 from regretproof.prover.derivation.ambiguities import takes_an_average
 from regretproof.prover.derivation.choices import judge_choices
 from regretproof.prover.derivation.ledger import Ledger
-from regretproof.prover.derivation.orders import decide_order, explicit_part, has_order
-from regretproof.prover.derivation.reaching import reaches
+from regretproof.prover.derivation.orders import (
+    decide_order,
+    explicit_part,
+    has_order,
+    runs_to_the_goal,
+    with_constant_one,
+)
+from regretproof.prover.derivation.reaching import lead_to_the_goal, reaches
 from regretproof.prover.derivation.slips import looks_supposed
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.derivation.weighing import FailingStep, SlipFinder
@@ -28,6 +34,8 @@ from regretproof.prover.relevance import MAX_NEAR, glossary_of, nearest
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
 FIRST_TRY = 2.0  # seconds for each step, before any gets its whole time
+_LATER_PASSES = 2  # a line may rest on one after it that needed its whole time
+_OPENING = 2  # chains
 _HURRIED = 0.25  # a search that took this share of its first try may have been cut short
 _RECENT_LINKS = 3  # of its own chain, that a step may use
 _MAX_COVERED = 40  # lines back
@@ -42,6 +50,12 @@ class _Care(NamedTuple):
 
 
 _THOROUGH, _THRIFTY = _Care(2, 6, 4.0), _Care(1, 2, 1.5)
+
+
+class _LastTry(NamedTuple):
+    limit: float  # up to which more time would be of no use
+    results: int  # that were known then
+    gains: int
 
 
 def check_derivation(
@@ -66,10 +80,15 @@ def check_derivation(
         judge.chain(chain)
     if not thrifty or judge.may_all_hold():
         judge.take_full_time()
-    for chain in [*[chain for chain in first if not chain.announced], *again]:
-        judge.chain(chain)
+    # A lone statement at the start may be what the text is going to show, in words that we did not know for that.
+    opening = [chain for chain in derivation.chains[:_OPENING] if len(chain.steps) == 1 and not chain.announced]
+    for _ in range(_LATER_PASSES):
+        for chain in [*[chain for chain in first if not chain.announced and chain not in opening], *opening, *again]:
+            judge.chain(chain)
+        if not judge.may_all_hold():
+            break
     judge.remarks(derivation.remarks)
-    judge.weigh_failures([*derivation.chains, *derivation.remarks])
+    judge.weigh_failures(derivation)
     return _whole(derivation, judge)
 
 
@@ -79,10 +98,9 @@ class _Judge:
     ) -> None:
         self.timeout, self.lemmas = FIRST_TRY if timeout >= 2 * FIRST_TRY else timeout, lemmas
         self._first_try, self._full_time, self._patience = self.timeout, timeout, care.patience
-        self._tried: dict[Step, tuple[float, int]] = {}  # up to what time limit, and with how many earlier results
-        self._gained = False  # a step was proved only at a second try, so those after it may now follow
+        self._tried: dict[Step, _LastTry] = {}
+        self._gains = 0  # steps that were proved only at a second try, so that others may now follow
         self._repairs_left, self._repair_seconds = care.repairs, min(timeout, care.repair_seconds)
-        self._worth_narrowing: tuple[str, ...] = BAD  # a first try may have been too short for the step as it stands
         self._failing_steps: dict[Step, FailingStep] = {}  # in doubt, which evidence may yet outweigh
         self._unproved: dict[Term, Step] = {}  # lines that later ones may follow from, each with its undecided step
         self._needed: set[Term] = set()  # those of them without which a later line was not proved
@@ -90,6 +108,7 @@ class _Judge:
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
         self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
+        self.order_bounds: list[Term] = []  # the plain bounds that were proved for the sake of an order of growth
         self._earlier: list[Term] = []  # what the chains judged so far have proved
         self._is_unsettled = any(choice.status != "proved" for choice in self.judged.values())
 
@@ -103,7 +122,7 @@ class _Judge:
         )
 
     def take_full_time(self) -> None:
-        self.timeout, self._worth_narrowing = self._full_time, (*BAD, "unknown")
+        self.timeout = self._full_time
 
     def chain(self, chain: Chain) -> None:
         """Judge the steps that are not yet decided."""
@@ -131,9 +150,11 @@ class _Judge:
     def _try(self, step: Step, links: list[Term]) -> None:
         start, is_retried = time.monotonic(), step in self._tried
         self.judged[step] = each = self._step(step, links)
-        self._gained |= is_retried and each.status == "proved"
+        if is_retried and each.status == "proved":
+            self._gains += 1
+            self._needed.clear()
         was_hurried = time.monotonic() - start > _HURRIED * self.timeout
-        self._tried[step] = self.timeout if was_hurried else self._full_time, len(self._earlier)
+        self._tried[step] = _LastTry(self.timeout if was_hurried else self._full_time, len(self._earlier), self._gains)
         if was_hurried and self.timeout > self._first_try and each.status == "unknown" and not each.doubted:
             self._patience -= 1
             self.timeout = self.timeout if self._patience else self._first_try
@@ -142,14 +163,14 @@ class _Judge:
         if step not in self.judged:
             return True
         judged = self.judged[step]
-        if judged.status != "unknown" or step.kind == "choice":
+        if judged.status != "unknown" or step.kind in ("choice", "assumption") or step.is_guess:
             return False
+        limit, results, gains = self._tried[step]
         if premises := judged.verdict.premises:  # it waits for them, unless they were proved in another form
-            return all(map(self._is_settled, premises))
-        limit, results = self._tried[step]
+            return gains < self._gains or all(map(self._is_settled, premises))
         if judged.doubted:  # only a narrower reading can still hold
             return limit < self.timeout and bool(step.narrowings)
-        return limit < self.timeout or self._gained or (rests_on_later_steps and results < len(self._earlier))
+        return limit < self.timeout or gains < self._gains or (rests_on_later_steps and results < len(self._earlier))
 
     def _is_settled(self, line: Term) -> bool:
         return line in self.ledger or not _is_undecided(self.judged[self._unproved[line]])
@@ -159,10 +180,15 @@ class _Judge:
         for chain in chains:
             self.judged |= {step: self._step(step, []) for step in chain.steps}
 
-    def weigh_failures(self, chains: Sequence[Chain]) -> None:
+    def weigh_failures(self, derivation: Derivation) -> None:
         """A formula that may be a supposition, and is not known to hold, may be what a failing step rests on."""
         failing = {step: each for step, each in self._failing_steps.items() if self.judged[step].doubted}
-        slips = set(SlipFinder(self.ledger.problem, chains, self.judged, failing).slips())
+        problem, chains = self.ledger.problem, [*derivation.chains, *derivation.remarks]
+
+        def reaches_the_goal() -> bool:
+            return bool(lead_to_the_goal(problem, self._earlier, self._first_try, derivation.ends_in_words))
+
+        slips = set(SlipFinder(problem, chains, self.judged, failing, reaches_the_goal).slips())
         self.judged |= {step: failing[step].judged for step in slips}
         open_ones = [
             (each.step.supposed_from, each.step)
@@ -205,7 +231,7 @@ class _Judge:
         if verdict.status == "unknown" and verdict.premises:
             line = min(self._unproved[each].line for each in verdict.premises)
             return JudgedStep(step, replace(verdict, message=f"it follows once line {line} is proved"), formula)
-        for narrower in step.narrowings if verdict.status in self._worth_narrowing else ():
+        for narrower in step.narrowings if verdict.status != "proved" else ():
             narrower = implies(assumed, narrower)
             if (held := self.ledger.decide(narrower, self.timeout / 2, using)).status == "proved":
                 return JudgedStep(step, held, narrower)
@@ -255,6 +281,11 @@ class _Judge:
     def _order(self, step: Step, formula: Term, links: list[Term]) -> JudgedStep:
         problem = self.ledger.problem
         known = [each for each in [*nearest(self._earlier, formula), *links] if not self.ledger.letters(each)]
+        stated = {side for line in known for side in line.args}
+        for bound in with_constant_one(formula, problem.claim):
+            if bound.args[0] not in stated and self.ledger.decide(bound, self.timeout / 2, known).status == "proved":
+                known.append(bound)
+                self.order_bounds.append(bound)
         verdict = decide_order(formula, problem, known, self.timeout, dict(self.lemmas))
         if self._is_unsettled:
             doubt = "it may rest on a choice that did not pass"
@@ -320,6 +351,16 @@ class _Judge:
                 return ends
         return None
 
+    def ends_in_the_order(self, chains: Iterable[Chain], conclusions: Sequence[Term]) -> bool:
+        """Whether a chain of proved steps ends in the goal's order of growth, and the goal is then proved."""
+        goal = self.ledger.problem.claim
+        for chain in chains:
+            links = [step.formula for step in chain.steps if step.formula and self.judged[step].status == "proved"]
+            if len(links) == len(chain.steps) and not chain.announced and runs_to_the_goal(links, goal):
+                using = [*nearest(conclusions, goal), *self.order_bounds]
+                return self.ledger.decide(goal, self.timeout, using).status == "proved"
+        return False
+
     def facts(self, chain: Chain) -> list[tuple[Step, Term]]:
         if chain.mixed or chain.announced:
             return []
@@ -337,7 +378,8 @@ def _likeliest(lines: Sequence[Term], claim: Term) -> list[Term]:
 
 def _may_be_a_slip(step: Step) -> bool:
     """Whether the words leave room for any evidence of one."""
-    return not step.doubt or bool(step.settled_by) or step.nearby.set_no_condition or step.runs_on
+    is_stated = step.nearby.put_it_forward or step.nearby.set_no_condition
+    return not step.doubt or bool(step.settled_by) or is_stated or step.runs_on
 
 
 def _is_undecided(judged: JudgedStep) -> bool:
@@ -369,7 +411,9 @@ def _whole(derivation: Derivation, judge: _Judge) -> DerivationResult:
             )
     conclusions = [formula for _, formula in facts]
     chose = any(step.kind == "choice" for step in derivation.steps)
-    reached = reaches(judge.ledger, conclusions, judge.timeout, derivation.ends_in_words, chose=chose)
+    reached = judge.ends_in_the_order(derivation.chains, conclusions) or reaches(
+        judge.ledger, conclusions, judge.timeout, derivation.ends_in_words, chose=chose
+    )
     # What is only announced need not be proved for the derivation to be found wanting.
     if undecided and (reached is not False or any(each.formula is None for each in undecided)):
         return _failing_at(undecided[0], result)

@@ -48,6 +48,15 @@ def is_the_goal(step: Term, goal: Term) -> bool:
     return _relation(step) is _relation(goal)
 
 
+def runs_to_the_goal(links: Sequence[Term], goal: Term) -> bool:
+    """A chain goes from the goal's quantity, by way of an explicit bound, to the goal's own order."""
+    if goal.op != "growth" or len(links) < 2 or has_order(links[0]) or not has_order(links[-1]):
+        return False
+    quantity, order = _relation(goal).args
+    is_upward = order.op == "O" and all(_relation(link).op in ("=", "<=", "<") for link in links)
+    return is_upward and links[0].args[0] is quantity and _relation(links[-1]).args[1] is order
+
+
 def _without_orders(term: Term, value: Term | None = None) -> Term:
     """With its scale, or else this value, in place of each order."""
     if term.op in ORDERS:
@@ -93,6 +102,14 @@ def _claims(step: Term, goal: Term) -> list[Term]:
     elif rest:
         relations.append(app(sign, ZERO, reduce(Term.__add__, [*rest, order])))
     return [in_the_manner_of(goal, relation) for relation in relations]
+
+
+def with_constant_one(step: Term, goal: Term) -> list[Term]:
+    """For an order that bounds a total: the plain bound that would give it, which may be a routine step."""
+    with suppress(InputError):
+        bounds = [without_constants(claim) for claim in _claims(step, goal)]
+        return [each for each in bounds if each.op == "<=" and any(part.op == "sum" for part in subterms(each.args[0]))]
+    return []
 
 
 def decide_order(

@@ -170,10 +170,10 @@ class Renamer:
         if alias and (is_indexed or alias.endswith("total")):
             return TokenReplacement(spelled_name(tokens[0], alias), 1)
         if not known and (alike := self._symbols.spelled(_LOOKALIKES.get(use.name.spellings[0], ""))):
-            doubt = f"{use.name.spellings[0]} is taken to be {alike}"
+            doubt, length = f"{use.name.spellings[0]} is taken to be {alike}", stem_length(self._symbols, tokens)
             return (
-                TokenReplacement(spelled_name(tokens[0], alike), 1, doubt)
-                if self._symbols.arities[alike] and use.head > 1
+                TokenReplacement(spelled_name(tokens[0], alike), length, doubt)
+                if self._symbols.arities[alike] and use.head > length
                 else None
             )
         if not known and use.name.label.isdigit() and self._symbols.is_index(use.name.spellings[0]):  # an index i_0

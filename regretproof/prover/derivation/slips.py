@@ -55,7 +55,7 @@ _CONDITIONAL = re.compile(
     r"\b(if|when(ever)?|unless|provided|otherwise|else|until|once|such|either|would|might|could|were|must|should"
     r"|want\w*|wish\w*|hope|need\w*|ask\w*|requir\w*|demand\w*|equat(e|ing)|solv\w*|set(?! up)\w*|tempt\w*|naive\w*"
     r"|false|fails?|guess\w*|tr(y|ied)|choos\w*|pick\w*|tun(e|ing)|balanc\w*|optim\w*|tight|equality|equal\w*|same"
-    r"|identical|agree\w*|coincid\w*|parallel|constant|attain\w*|rough\w*|approx\w*|about|around|ignor\w*|neglect\w*"
+    r"|bits?|binary|identical|agree\w*|coincid\w*|parallel|constant|attain\w*|rough\w*|approx\w*|about|around|ignor\w*|neglect\w*"
     r"|example|instance|long as|enough|sufficiently)\b|\?",
     re.I,
 )
@@ -71,6 +71,12 @@ _CITATION = re.compile(
     r"|\W*(the +)?\w+ +(being|is|are) +(X\W*)?(lipschitz|bounded|convex)\W*",
     re.I,
 )
+_UNASSERTED = re.compile(
+    r"\b(if|when(ever)?|unless|would|might|could|were|must|should|want\w*|wish\w*|hope|ask\w*|requir\w*|demand\w*"
+    r"|suppos\w*|assum\w*|imagine|pretend|equat(e|ing)|solv\w*|tempt\w*|naive\w*|careless\w*|false|wrong\w*|mistak\w*"
+    r"|errors?|incorrect\w*|typo\w*|fails?|guess\w*|not|never|rough\w*|approx\w*|ignor\w*|neglect\w*|up to)\b|\?|n't",
+    re.I,
+)
 _CLAUSE_END = re.compile(r"[,;:()]|\b(?:and|as|since|because|so|with|which|but)\b", re.I)
 _LEADS_INTO_A_FORMULA = re.compile(r"\b(is|equals|becomes|satisfies|reads)\W*(R\W*)?$")
 _OPENS_WITH_A_PLACE = re.compile(
@@ -81,7 +87,7 @@ _READ_CONDITION = re.compile(r"\b(if|when|assume|suppose)( that)? +R +(?=[,.%]|t
 # A phrase that says where or when a formula holds starts with one of these.
 _PLACES_IT = re.compile(
     r"\b(on|in|at|for|with(in|out)?|under|along|(in|out)side|after|before|during|among|near|between|except|while|were"
-    r"|given|over|beyond|below|above|until|equal|same|identical)\b",
+    r"|given|over|beyond|below|above|until|equal|same|identical|bits?|binary|up to)\b",
     re.I,
 )
 _OPENS_A_STATEMENT = frozenset(
@@ -114,7 +120,7 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
             is_general = is_free and not _narrows(f"{before} {own}", formula)
             margin = words[step.line - 1 : step.end_line or step.line] if step.line > first else []
             cites = _cites_only_a_bound(near) or _cites_only_a_bound(margin)
-            step = replace(step, nearby=NearbyWords(True, is_free, is_general, cites))
+            step = replace(step, nearby=NearbyWords(True, all(map(_asserts, near)), is_free, is_general, cites))
         if not all(map(_holds_no_condition, near)) or any(map(_may_set_a_scene, earlier)):
             return replace(step, settled_by=None)
         if _LIMITS_THE_REST.search(before) or (_is_of_a_round(formula) and _LIMITS_THE_ROUNDS.search(before)):
@@ -141,12 +147,19 @@ def _narrows(words: str, formula: Term) -> bool:
     )
 
 
+def _asserts(sentence: str) -> bool:
+    return _is_english(sentence) and not _UNASSERTED.search(sentence)
+
+
 def _names_no_condition(sentence: str) -> bool:
     """It is English, has no word that brings in a condition, and does not open with a place or a time."""
+    return _is_english(sentence) and not (_CONDITIONAL.search(sentence) or _OPENS_WITH_A_PLACE.search(sentence))
+
+
+def _is_english(sentence: str) -> bool:
     words = re.findall(r"\b[a-z]{2,}", _MARKUP.sub(" ", sentence))
     is_latin = "".join(filter(str.isalpha, sentence)).isascii()
-    is_english_text = is_latin and sum(map(is_english, words)) >= _LEAST_ENGLISH * len(words)
-    return is_english_text and not (_CONDITIONAL.search(sentence) or _OPENS_WITH_A_PLACE.search(sentence))
+    return is_latin and sum(map(is_english, words)) >= _LEAST_ENGLISH * len(words)
 
 
 def _only_words(formula: re.Match[str]) -> str:

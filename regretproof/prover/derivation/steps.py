@@ -20,6 +20,7 @@ BAD = ("refuted", "undefined")
 
 class NearbyWords(NamedTuple):
     are_its_only_doubt: bool = False  # apart from guesses about its notation
+    put_it_forward: bool = False  # none of those beside the step makes it a wish, a question or a warning
     set_no_condition: bool = False  # none of those beside the step is one that brings in a condition
     nothing_is_supposed: bool = False  # nor does any before it start a case, or pick some rounds or outcomes
     cite_a_bound: bool = False  # they give an inequality as its reason
@@ -41,7 +42,7 @@ class Step:
     settled_by: Evidence | None = None  # if its only doubt is that words are not understood: what outweighs them
     nearby: NearbyWords = NearbyWords()  # likewise: what is known of those words
     guesses: frozenset[str] = frozenset()  # about its notation, on which the reading rests
-    runs_on: bool = False  # the words since the step before are all understood, and change no supposition
+    runs_on: bool = False  # the words since the step before only connect the two
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value

@@ -6,17 +6,19 @@ and each ground here shows that the text is under none that matters.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, core_of
 from regretproof.prover.derivation import evidence
 from regretproof.prover.derivation.steps import Chain, JudgedStep, Step
 
 _MAX_APART = 6  # steps, between a slip and the line that shows what was meant
 _TRUE_LINES_AFTER = 2
+_NO_SPECIAL_CASE = ("sign", "constant", "bracket", "square")  # another index, letter or factor may be one
 _MISREADINGS = ("index", "letter")  # repairs that may only undo a wrong guess
 
 
@@ -34,7 +36,10 @@ class SlipFinder:
         chains: Sequence[Chain],
         judged: Mapping[Step, JudgedStep],
         failing: Mapping[Step, FailingStep],
+        reaches_the_goal: Callable[[], bool],
     ) -> None:
+        """`reaches_the_goal` says whether the proved and the repaired lines do."""
+        self._reaches_the_goal = cache(reaches_the_goal)
         self._problem, self._judged, self._failing = problem, judged, failing
         self._chains = {step: chain for chain in chains for step in chain.steps}
         self._steps = sorted(self._chains, key=lambda step: step.order)
@@ -52,6 +57,8 @@ class SlipFinder:
         if not step.guesses:
             if judged.repair and evidence.makes_an_identity(judged.repair) and (step.settled_by or is_free):
                 return True
+            if failing.has_one_reading and self._has_a_wrong_coefficient(step, failing):
+                return True
             if failing.has_one_reading and self._is_absurd(step, failing, is_free):
                 return True
         if not (step.nearby.set_no_condition and self._is_read_right(step, failing)):
@@ -64,13 +71,33 @@ class SlipFinder:
             return False
         if judged.repair and evidence.is_only_a_bound(judged.repair) and step.nearby.cite_a_bound:
             return all(map(self._holds_as_meant, self._chains[step].steps))
-        first = self._chains[step].steps[0]
-        return not step.guesses and evidence.miscopies_the_goal(formula, first, self._problem.claim)
+        if self._completes_the_proof(step, failing):
+            return True
+        first, *_ = links = self._chains[step].steps
+        is_alone = not step.guesses and not any(self._judged[each].doubted for each in links if each is not step)
+        return is_alone and evidence.miscopies_the_goal(formula, first, self._problem.claim)
 
     def _is_free(self, step: Step, failing: FailingStep) -> bool:
         """Words seldom tie down a whole sequence, and none of these is known to try."""
         is_general = not evidence.may_be_one_case(failing.formula, self._problem)
         return step.nearby.nothing_is_supposed and is_general and evidence.is_about_many(failing.formula)
+
+    def _has_a_wrong_coefficient(self, step: Step, failing: FailingStep) -> bool:
+        """In a calculation that goes on and is otherwise right."""
+        repair, links = failing.judged.repair, self._chains[step].steps
+        is_calculated = step.nearby.put_it_forward and len(links) > 1 and all(map(self._holds_as_meant, links))
+        return is_calculated and repair is not None and evidence.needs_a_term_to_vanish(failing.formula, repair)
+
+    def _completes_the_proof(self, step: Step, failing: FailingStep) -> bool:
+        """With its repair the text proves the goal in general, and has no other line that could be for another case."""
+        repair, chain = failing.judged.repair, self._chains[step]
+        claims = [each for each in self._steps if each.kind == "claim" and not each.is_guess]
+        if repair is None or not evidence.is_no_special_case(repair) or not all(map(self._holds_as_meant, claims)):
+            return False
+        subjects = [core_of(each.formula).args[0] for each in (step, chain.steps[0]) if each.formula]
+        others = [each.formula for each in claims if each not in chain.steps and not self._chains[each].announced]
+        has_a_sibling = any(each and core_of(each).args[0] in subjects for each in others)
+        return not has_a_sibling and (len(chain.steps) > 1 or step.runs_on) and self._reaches_the_goal()
 
     def _is_absurd(self, step: Step, failing: FailingStep, is_free: bool) -> bool:
         is_clear = step.settled_by == "absurdity"
@@ -118,6 +145,13 @@ class SlipFinder:
         bounds = [each.formula for each in earlier if each.formula and each.status == "proved"]
         return any(evidence.trades_its_sides(failing.formula, bound) for bound in bounds)
 
+    @staticmethod
+    def _is_a_mistyped_equation(step: Step, failing: FailingStep) -> bool:
+        """No one goes by way of a condition from one side of an identity to the other."""
+        repair = failing.judged.repair
+        is_typed = repair is not None and repair.kind in _NO_SPECIAL_CASE and core_of(repair.formula).op == "="
+        return is_typed and step.nearby.put_it_forward
+
     def _with_a_mistyped_side(self, step: Step, failing: FailingStep) -> Step | None:
         """The next link, if both fail and the chain holds without the side between them."""
         steps = self._chains[step].steps
@@ -125,7 +159,8 @@ class SlipFinder:
         if after is None or (other := self._failing.get(after)) is None:
             return None
         pair = (step, failing), (after, other)
-        if not all(self._is_free(*each) and each[1].has_one_reading for each in pair):
+        is_a_detour = all(self._is_a_mistyped_equation(*each) for each in pair)
+        if not all((is_a_detour or self._is_free(*each)) and each[1].has_one_reading for each in pair):
             return None
         if not (any(self._is_read_right(*each) for each in pair) and after.guesses | step.guesses <= self._borne_out):
             return None

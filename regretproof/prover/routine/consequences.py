@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations
 
-from regretproof.logic.terms import ONE, Term, app, quantifiers, subterms, within
+from regretproof.logic.terms import ONE, Term, app, ascending, conjuncts, quantifiers, subterms, within
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.routine.instances import in_range, index_values, tidy_index
+from regretproof.prover.routine.instances import at_indices, in_range, index_values, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
+from regretproof.prover.routine.places import StepPlace, claims_of, parts_of, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
-from regretproof.prover.search.algebra import body_at
+from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.theories.chance.shadows import indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
 
@@ -38,6 +38,11 @@ _MARKOV = {
     )
     for op in (">=", ">")
 }
+_JENSEN = Rule(
+    "exp(x) <= E(exp(A))",
+    ["x = E(A)"],
+    ["1 + A - x <= exp(A - x)", "1 + E(A) - x <= E(exp(A - x))", "1 <= E(exp(A - x))"],
+)
 _CLOSING_EFFORT = 3
 
 
@@ -66,6 +71,8 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
     found += [_by_markov(place, chance, atoms) for chance in atoms if chance.op == "Pr"]
+    found += [_in_order(place, *pair) for pair in permutations(atoms, 2) if _is_a_round_later(place, *pair)]
+    found += [_by_jensen(place, mean, terms) for mean in atoms if mean.op == "E" and mean.args[0].op == "exp"]
     if any(part.op in ("exp", "log") for part in subterms(*terms)):
         found += [_below_an_exponential(place, each) for each in atoms if each.op == "prod" and each.body.op in "+-"]
     return list(filter(None, found))
@@ -83,6 +90,30 @@ def _so_far(place: StepPlace, part: Term, whole: Term) -> Theorem | None:
     ends = [in_range(place, app("<=", *each)) for each in ((part.first, part.last + 1), (part.last, whole.last))]
     signs = _no_term_is_negative(place, whole) if all(ends) else None
     return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, j=part.last, **terms_of(whole))
+
+
+def _is_a_round_later(place: StepPlace, one: Term, other: Term) -> bool:
+    """Of a sequence that the givens state outright, as they do a step size."""
+    is_a_pair = one.op == "at" and one.name == other.name and len(one.args) == 1
+    is_outright = one.name in place.givens.clauses and not place.givens.recurrence(one.name)
+    return is_a_pair and is_outright and literal(one.args[0] - other.args[0]) == 1
+
+
+def _in_order(place: StepPlace, later: Term, earlier: Term) -> Theorem | None:
+    def find(here: StepPlace) -> Theorem | None:
+        facts = definitions(here, later, earlier)
+        sums = [atom for atom in atoms_of(*claims_of(facts)) if atom.op == "sum"]
+        facts += filter(None, [_so_far(here, *pair) for pair in permutations(sums, 2)])
+        return next(filter(None, (from_facts(here, app(op, later, earlier), facts) for op in ("<=", ">="))), None)
+
+    return place.bare.remembered(("order", later, earlier), partial(find, place.bare))
+
+
+def _by_jensen(place: StepPlace, mean: Term, terms: Sequence[Term]) -> Theorem | None:
+    """For an exponential in sight whose exponent has a mean."""
+    exponents = [part.args[0] for part in subterms(*terms) if part.op == "exp" and not part.random]
+    value = next((each for each in exponents if any(atom.op == "E" for atom in atoms_of(each))), None)
+    return _JENSEN.apply(place.knowledge, A=mean.args[0].args[0], x=value) if value else None
 
 
 def _by_markov(place: StepPlace, chance: Term, atoms: Sequence[Term]) -> Theorem | None:
@@ -117,12 +148,24 @@ def _below_an_exponential(place: StepPlace, product: Term) -> Theorem | None:
 def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
     for clauses in place.givens.clauses.values():
         yield from _of_a_rounded_logarithm(place, clauses[0])
+    yield from (_of_a_bound_on_sizes(place, each) for each in (*place.givens.ranges, *place.givens.others))
     chances = [each for each in place.givens.others if _is_the_chance_of_a_value(each.claim)]
     for pair in combinations(chances, 2):
         (ranges, one), (other_ranges, other) = (quantifiers(each.claim) for each in pair)
         (entry, a), (other_entry, b) = (each.args[0].args[0].args for each in (one, other))
         if (ranges, entry) == (other_ranges, other_entry) and tidy(one.args[1] + other.args[1]) is ONE:
             yield place.for_each(ranges, app("in", entry, a, b), partial(_takes_two_values, chances=pair))
+
+
+def _of_a_bound_on_sizes(place: StepPlace, given: Theorem) -> Theorem | None:
+    """`norm(x[t]) <= R` makes R at least 0, if there is a round."""
+    ranges, body = quantifiers(given.claim)
+    size, bound = ascending(last) if (last := conjuncts(body)[-1]).op in ("<=", ">=") else (ONE, ONE)
+    if bound.op != "var" or last.random or size.op not in ("abs", "norm", "norm-1", "norm-inf"):
+        return None
+    first = parts_of(filter(None, [at_indices(place, given, [each[1] for each in ranges])]))
+    signs = (">", ">=") if len(first) > 1 else (">=",)
+    return next(filter(None, (from_facts(place, app(sign, bound, 0), first) for sign in signs if first)), None)
 
 
 def _of_a_rounded_logarithm(place: StepPlace, clause: Theorem) -> Iterator[Theorem | None]:

@@ -18,7 +18,7 @@ from regretproof.prover.wide.deciding import counterexample_to
 
 # Shares of the time that is left.
 _LETTERS_SHARE = 0.4
-_SHAPE_SHARE = 0.9
+_SHAPE_SHARE = 0.8
 _REFUTING_SHARE = 0.3
 _GLANCE_SECONDS = 0.5
 

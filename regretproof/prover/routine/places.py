@@ -7,7 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import INEQUALITIES, RELATIONS, Lambda, Range, Term, conjuncts, quantifiers, subterms, var
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    RELATIONS,
+    Lambda,
+    Range,
+    Term,
+    ascending,
+    conjuncts,
+    quantifiers,
+    subterms,
+    var,
+)
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import glossary_of
@@ -96,6 +107,8 @@ class StepPlace:
     lines: tuple[Theorem, ...] = ()  # the writer's earlier ones, the nearest last
     local: tuple[Theorem, ...] = ()  # what the proof has assumed or shown on its way here
     effort: int = 2  # rounds of the core's search
+    domains: tuple[Theorem, ...] = ()  # what the lines need to have a value, and so what they show
+    is_on_a_detour: bool = False  # the goal has already taken the place of another, by way of a line
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -140,3 +153,9 @@ def has_a_range(term: Term) -> bool:
 
 def compares_numbers(formula: Term) -> bool:
     return formula.op in ("<", "<=", "=", ">=", ">") and formula.args[0].sort is NUMBER
+
+
+def sides_of(goal: Term) -> tuple[str, Term, Term]:
+    """As an equation, or as a weak inequality from the smaller side."""
+    low, high = goal.args if goal.op == "=" else ascending(goal)
+    return "=" if goal.op == "=" else "<=", low, high

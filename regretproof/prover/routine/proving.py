@@ -15,11 +15,13 @@ from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
 from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
+from regretproof.prover.routine.increments import by_increments
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.parameters import at_any_value
 from regretproof.prover.routine.places import SortedGivens, StepPlace, Tactic, claims_of, compares_numbers, parts_of
+from regretproof.prover.routine.reducing import by_squares, inside_one_function, part_by_part, through_a_line
 from regretproof.prover.routine.signs import by_its_form, by_signs
-from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places, inside_one_function
+from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places
 from regretproof.prover.routine.unrolling import along_the_leaders, round_by_round
 from regretproof.prover.routine.views import (
     bearing_on,
@@ -30,13 +32,14 @@ from regretproof.prover.routine.views import (
     view,
 )
 from regretproof.prover.routine.votes import by_the_votes
-from regretproof.prover.routine.weights import by_one_weight
+from regretproof.prover.routine.weights import bounds_a_total_from_below, by_one_weight
 from regretproof.prover.search.driver import account
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.theories.chance.steps import averages_in
 
 Lemmas = Callable[[], Iterable[Lemma]]
 
@@ -48,8 +51,12 @@ _BY_SHAPE = (
     with_what_is_granted,
     by_one_weight,
     by_the_votes,
+    by_squares,
+    part_by_part,
     inside_one_function,
     at_any_value,
+    by_increments,
+    through_a_line,
 )
 # Operators of which the theories know more than the lowering keeps.
 _WITH_LAWS = {
@@ -115,7 +122,8 @@ def proved_as_routine(
     if len(search.drivers) > _MAX_KEPT:
         search.drivers.clear()
     search.session.deadline = time.monotonic() + seconds
-    place = StepPlace(givens, tuple(map(suppose, earlier)))
+    domains = parts_of(suppose(defined(line)) for line in earlier)
+    place = StepPlace(givens, tuple(map(suppose, earlier)), domains=tuple(domains))
     proofs: list[Theorem | None] = []
     with within_share(search.session, 1), suppress(*MISFITS):
         if not givens.is_complete:
@@ -134,27 +142,26 @@ def proved_as_routine(
     methods, used, _ = account(search.session, filter(None, proofs[:1]), place.knowledge.theorems)
     rests_on = theorem.hypotheses.difference(givens.knowledge.formulas)
     premises = [line for line in earlier if line in rests_on]
-    if domains := rests_on.difference(premises, map(defined, premises)):
-        premises += [line for line in earlier if defined(line) in domains]
+    if needs := rests_on.difference(premises, map(defined, premises)):
+        premises += [line for line in earlier if defined(line) in needs]
     return Verdict("proved", None, "", methods, used, premises=tuple(premises))
 
 
 def _domain(place: StepPlace, claim: Term) -> Theorem | None:
     """That the claim has a value. The lines before it have, and often share its terms."""
-    domains = [suppose(defined(line.claim)) for line in place.lines]
-    known = {each.claim: each for each in parts_of([*place.givens.knowledge.theorems, *domains])}
+    known = {each.claim: each for each in (*parts_of(place.givens.knowledge.theorems), *place.domains)}
     proofs = []
     for need in conjuncts(defined(claim)):
-        proof = known.get(need) or by_its_form(place, need, partial(_need, domains=domains))
+        proof = known.get(need) or by_its_form(place, need, _need)
         if proof is None:
             return None
         proofs.append(proof)
     return place.knowledge.only(proofs).core(defined(claim), 0)
 
 
-def _need(place: StepPlace, need: Term, domains: list[Theorem]) -> Theorem | None:
+def _need(place: StepPlace, need: Term) -> Theorem | None:
     if need.op == "exists":
-        return place.knowledge.knowing(domains).prove(need, _DOMAIN_EFFORT)
+        return place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
@@ -182,11 +189,12 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
     for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
-        for tactic in _BY_SHAPE:
+        likeliest = [by_one_weight] if bounds_a_total_from_below(place, goal) else []
+        for tactic in dict.fromkeys([*likeliest, *_BY_SHAPE]):
             yield tactic, _TACTIC_SHARE
     if depth is RoutineDepth.SEARCH:
-        for tactic in (_as_it_stands, _with_the_lines, _with_definitions):
-            yield tactic, _SEARCH_SHARE
+        yield from ((_as_it_stands, _SEARCH_SHARE), (_with_the_lines, _SEARCH_SHARE))
+        yield from ((_from_independence, _TACTIC_SHARE), (_with_definitions, _SEARCH_SHARE))
 
 
 def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
@@ -195,6 +203,15 @@ def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem
     if not any(part.op in _WITH_LAWS for part in subterms(goal, *[each.claim for each in facts])):
         return knowledge.core(goal, place.effort + 1)
     return knowledge.knowing(place.givens.declarations).prove(goal, place.effort + 1)
+
+
+def _from_independence(place: StepPlace, goal: Term) -> Theorem | None:
+    """A mean, a variance or a tail of which no line speaks. Lines about others would only lead the theory astray."""
+    averages, givens = set(averages_in(goal)), place.givens
+    is_independent = any(part.op == "independent" for part in subterms(*claims_of(givens.declarations)))
+    if not is_independent or len(averages) != 1 or not averages.isdisjoint(averages_in(*claims_of(place.lines))):
+        return None
+    return givens.knowledge.knowing([*givens.consequences, *place.local]).prove(goal, place.effort + 1)
 
 
 def _as_it_stands(place: StepPlace, goal: Term) -> Theorem | None:

@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, quantified, quantifiers, subterms, var
+from regretproof.logic.terms import (
+    ONE,
+    ZERO,
+    Term,
+    app,
+    conjuncts,
+    core_of,
+    num,
+    quantified,
+    quantifiers,
+    subterms,
+    var,
+)
 from regretproof.logic.wide_operators import NUMBER
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.rules import detach, law
+from regretproof.prover.kernel.wide.rules import detach, law, put
+from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.instances import in_range, instances, tidy_index
-from regretproof.prover.routine.letters import atoms_of, by_letters
+from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
 from regretproof.prover.routine.places import StepPlace, Tactic, gives_a_range, parts_of, terms_of
 from regretproof.prover.wide.theories.chance.moments import MEAN_OF_EXP_IS_POSITIVE
 from regretproof.prover.wide.theories.chance.shadows import entry
@@ -26,6 +41,16 @@ _OF_TERMS = {
     for op, word in _WORDS.items()
     for sign in _SIGNS
 }
+_SIGN_OF = {"exp": Rule("exp(x) > 0"), "^": Rule("x^2 >= 0")}
+_OF_A_POWER = Rule("x > 0 implies x^z > 0")
+_WEAKENED = {op: Rule(f"x > 0 implies x {op} 0") for op in (">=", "!=")}
+_OF_OPERANDS: dict[tuple[str, ...], Rule] = {
+    (op, one, other): Rule(f"x {one} 0 and y {other} 0 implies x {op} y {'>' if strict else '>='} 0")
+    for one, other in product(_SIGNS, repeat=2)
+    for op, strict in (("+", ">" in (one, other)), ("*", one == other == ">"), ("/", one == ">"))
+    if op != "/" or other == ">"
+}
+_OF_OPERANDS |= {("sqrt", sign): Rule(f"x {sign} 0 implies sqrt(x) {sign} 0") for sign in _SIGNS}
 _OF_A_MEAN = Rule("E(A) >= 0", ["A >= 0"])
 _OF_A_CHANCE = Rule("0 <= E(A) <= 1", ["0 <= A <= 1"])
 _SET_EFFORT = 3
@@ -36,7 +61,42 @@ def plain_facts(place: StepPlace, *terms: Term) -> list[Theorem]:
     """The ranges and the signs of the terms' parts, and what is assumed of them here."""
     stated = instances(place, [*place.givens.ranges, *place.local], *terms)
     names = [part for part in subterms(*terms) if part.op == "var" and part.name in place.givens.clauses]
-    return [*stated, *filter(None, [sign_of(place, atom) for atom in (*atoms_of(*terms), *names)])]
+    signs = [sign_of(place, atom) for atom in (*atoms_of(*terms), *names)]
+    return [*stated, *filter(None, signs), *_from_domains(place, terms), *_of_distances(place, terms)]
+
+
+def _from_domains(place: StepPlace, terms: Sequence[Term]) -> list[Theorem]:
+    """Those that speak of nothing but the terms' parts."""
+    near = [each for each in place.domains if each.claim.op != "exists" and subjects(each.claim) <= names_in(terms)]
+    own = set(map(spelling, atoms_of(*terms)))
+    return [each for each in instances(place, near, *terms) if own.issuperset(map(spelling, atoms_of(each.claim)))]
+
+
+def _of_distances(place: StepPlace, terms: Sequence[Term]) -> list[Theorem]:
+    """A given about any two points of a set, such as its diameter, for the two in `norm(a - b)`."""
+    about_pairs = [each for each in place.givens.others if each.claim.op == each.claim.args[-1].op == "all"]
+    distances = (
+        [atom for atom in atoms_of(*terms) if atom.op == "norm" and atom.args[0].op == "-"] if about_pairs else []
+    )
+    found = [
+        place.bare.remembered((fact.claim, each), partial(_at_points, place.bare, fact, each.args[0].args))
+        for each in distances
+        for fact in about_pairs
+    ]
+    return list(filter(None, found))
+
+
+def _at_points(place: StepPlace, fact: Theorem, points: Sequence[Term]) -> Theorem | None:
+    for point in points:
+        if point.op != "vec" or point.random or point.dimension is not fact.claim.index.dimension:
+            return None
+        instance = place.knowledge.instance(fact, point)
+        inside = instance.claim.args[0]
+        known = place.knowledge.only([*instances(place, place.givens.declarations, inside), *place.local])
+        if (member := known.core(inside, 0)) is None:
+            return None
+        fact = detach(instance, member)
+    return fact
 
 
 def by_signs(place: StepPlace, goal: Term) -> Theorem | None:
@@ -45,7 +105,51 @@ def by_signs(place: StepPlace, goal: Term) -> Theorem | None:
 
 
 def _from_plain_facts(place: StepPlace, goal: Term) -> Theorem | None:
+    if goal.op in (*_SIGNS, "!=") and goal.args[1] is ZERO and (sign := _by_operators(place, goal.args[0])):
+        if sign.claim is goal:
+            return sign
+        if sign.claim.op == ">":
+            return _from_signs(place, _WEAKENED[goal.op], [sign])
     return by_letters(place, goal, plain_facts(place, goal))
+
+
+def _by_operators(place: StepPlace, term: Term) -> Theorem | None:
+    """That it is positive, or else not negative, from the signs of its operands. No search is made."""
+    if term.op == "exp" or (term.op == "^" and term.args[1] is num(2) and not _is_positive(place, term.args[0])):
+        return _SIGN_OF[term.op].apply(place.knowledge.only([]), x=term.args[0])
+    if term.op == "^":
+        base = _by_operators(place, term.args[0])
+        return _from_signs(place, _OF_A_POWER, [base], z=term.args[1]) if base and base.claim.op == ">" else None
+    if term.op not in ("+", "*", "/", "sqrt"):
+        return _of_an_operand(place, term)
+    signs = []
+    for operand in term.args:
+        if (sign := _by_operators(place, operand)) is None:
+            return None
+        signs.append(sign)
+    rule = _OF_OPERANDS.get((term.op, *[each.claim.op for each in signs]))
+    return _from_signs(place, rule, signs) if rule else None
+
+
+def _is_positive(place: StepPlace, term: Term) -> bool:
+    sign = _by_operators(place, term)
+    return sign is not None and sign.claim.op == ">"
+
+
+def _from_signs(place: StepPlace, rule: Rule, signs: Sequence[Theorem], **others: Term) -> Theorem | None:
+    operands = {letter: sign.claim.args[0] for letter, sign in zip("xy", signs, strict=False)}
+    instance = rule.apply(place.knowledge.only([]), **operands, **others)
+    return instance and detach(instance, *signs)
+
+
+def _of_an_operand(place: StepPlace, term: Term) -> Theorem | None:
+    """By linear arithmetic on the ranges of its parts."""
+
+    def find() -> Theorem | None:
+        facts = plain_facts(place, term)
+        return next(filter(None, (by_letters(place, app(sign, term, 0), facts, 0) for sign in _SIGNS)), None)
+
+    return place.remembered(("operand", term), find)
 
 
 def by_its_form(place: StepPlace, goal: Term, tactic: Tactic) -> Theorem | None:
@@ -94,8 +198,27 @@ def _sign_of(place: StepPlace, atom: Term) -> Theorem | None:
     if atom.op == "card" and (filled := _by_a_survivor(place, atom)):
         return filled
     if atom.op in _SIZES:
-        return place.knowledge.only([]).core(app(">=", atom, 0), 2)
+        return _stated_positive(place, atom) or _of_a_size(place, atom)
     return None
+
+
+def _of_a_size(place: StepPlace, size: Term) -> Theorem | None:
+    """That of a norm is proved once, for any vector."""
+    nothing, dimension = place.knowledge.only([]), size.args[0].dimension
+    if dimension is None:
+        return nothing.core(app(">=", size, 0), 2)
+    general = nothing.core(app(">=", size.with_args([Term("vec", (dimension,), "v#any")]), 0), 2)
+    return general and put(general, {"v#any": size.args[0]})
+
+
+def _is_a_strict_sign(formula: Term) -> bool:
+    return formula.op in ("<", ">") and ZERO in formula.args
+
+
+def _stated_positive(place: StepPlace, size: Term) -> Theorem | None:
+    givens = [each for each in place.givens.others if any(map(_is_a_strict_sign, conjuncts(core_of(each.claim))))]
+    facts = [each for each in instances(place, givens, size) if spelling(size) in map(spelling, each.claim.args)]
+    return by_letters(place, app(">", size, 0), facts, 0) if facts else None
 
 
 def _by_a_survivor(place: StepPlace, size: Term) -> Theorem | None:
@@ -128,8 +251,27 @@ def _of_terms(place: StepPlace, total: Term) -> Theorem | None:
 def _of_a_name(place: StepPlace, name: Term) -> Theorem | None:
     if place.givens.recurrence(name.name):
         return next(iter(instances(place, filter(None, [invariant(place, name.name)]), name)), None)
+    if name.indices and (known := instances(place, _of_every_entry(place, name.name), name)):
+        return known[0]
+    return _by_its_definition(place, name)
+
+
+def _of_every_entry(place: StepPlace, name: str) -> list[Theorem]:
+    """Proved once, for a name that is stated outright."""
+    top, found = StepPlace(place.givens), list[Theorem | None]()
+    for clause in entrywise(place, name):
+        ranges, equation = quantifiers(clause.claim)
+        find = partial(top.for_each, ranges, equation.args[0], _by_its_definition)
+        found.append(top.remembered(("signs", clause.claim), find))
+    return list(filter(None, found))
+
+
+def _by_its_definition(place: StepPlace, name: Term) -> Theorem | None:
     for clause in instances(place, entrywise(place, name.name), name, by_head=True):
         if not gives_a_range(clause.claim) and name.name not in clause.claim.args[1].free:
+            sign = _by_operators(place, clause.claim.args[1])
+            if sign and (sign.claim.op == ">" or clause.claim.args[1].op in ("*", "/", "sqrt")):
+                return by_letters(place, app(sign.claim.op, name, 0), [clause, sign], 0)
             facts = [clause, *plain_facts(place, clause.claim.args[1])]
             if found := next(filter(None, (by_letters(place, app(sign, name, 0), facts) for sign in _SIGNS)), None):
                 return found
@@ -168,9 +310,10 @@ def invariant(place: StepPlace, name: str) -> Theorem | None:
     top = StepPlace(place.givens)
 
     def in_one_round(inside: StepPlace, goal: Term) -> Theorem | None:
-        if goal.op not in _SIGNS or goal.args[1] is not ZERO:
+        sign = core_of(goal)  # of a random name, the step stays one implication
+        if sign.op not in _SIGNS or sign.args[1] is not ZERO:
             return None
-        clauses = instances(inside, entrywise(inside, name), goal, by_head=True)
+        clauses = instances(inside, entrywise(inside, name), sign, by_head=True)
         return by_letters(inside, goal, [*clauses, *plain_facts(inside, goal, *[each.claim for each in clauses])])
 
     def find() -> Theorem | None:
@@ -179,22 +322,18 @@ def invariant(place: StepPlace, name: str) -> Theorem | None:
             return None
         variable, first, last, entries = rounds
         others = [each for each in quantifiers(clause.claim)[0] if each[0] is not variable]
-        claims = [quantified([(variable, first, last), *others], app(sign, entries, 0)) for sign in _SIGNS]
-        return next(filter(None, (by_induction(top, claim, in_one_round, in_one_round) for claim in claims)), None)
+        for sign in _SIGNS:
+            along = partial(by_induction, base=in_one_round, step=in_one_round)
+            if found := top.for_each(others, app("forall", variable, first, last, app(sign, entries, 0)), along):
+                return found
+        return None
 
     return top.remembered(("invariant", name), find)
 
 
 def signs_throughout(place: StepPlace, names: frozenset[str]) -> list[Theorem]:
     """Of every entry of the defined names."""
-    top, found = StepPlace(place.givens), list[Theorem | None]()
+    found: list[Theorem | None] = []
     for name in sorted(names & place.givens.clauses.keys()):
-        if place.givens.recurrence(name):
-            found.append(invariant(place, name))
-            continue
-        for clause in entrywise(place, name):
-            ranges, equation = quantifiers(clause.claim)
-            found.append(
-                top.remembered(("signs", clause.claim), partial(top.for_each, ranges, equation.args[0], sign_of))
-            )
+        found += [invariant(place, name)] if place.givens.recurrence(name) else _of_every_entry(place, name)
     return parts_of(filter(None, found))

@@ -4,33 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from regretproof.logic.terms import ONE, Term, app, ascending, subterms
+from regretproof.logic.terms import ONE, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import in_range
 from regretproof.prover.routine.letters import Letters, atoms_of, spelling
-from regretproof.prover.routine.places import StepPlace, terms_of
+from regretproof.prover.routine.places import StepPlace, sides_of, terms_of
 from regretproof.prover.routine.signs import by_signs
-from regretproof.prover.routine.views import from_facts, view
+from regretproof.prover.routine.views import definitions, from_facts, view
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, POWER, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
-from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule
+from regretproof.prover.wide.theories.chance.shadows import indicator
+from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule, entailed, through_means
 
 _T = "for t in m..n"
-_TRANSPARENT = ("+", "-", "*", "/", "^", "neg", "exp", "log", "log2", "sqrt")
 _COUNT = Rule(f"sum(x {_T}) = (n - m + 1)*x", ["m <= n + 1"])
 OF_EXPONENTIALS = Rule(f"prod(exp(a[t]) {_T}) = exp(sum(a[t] {_T}))")
 
 
-def _sides(goal: Term) -> tuple[str, Term, Term]:
-    low, high = goal.args if goal.op == "=" else ascending(goal)
-    return "=" if goal.op == "=" else "<=", low, high
-
-
 def in_like_places(place: StepPlace, goal: Term) -> Theorem | None:
-    op, *sides = _sides(goal)
+    """A name for a sum is written out, if the other side has a sum in its place."""
+    named = [each for each in definitions(place, goal) if each.claim.args[1].op in ("sum", "prod")]
+    written = swapped(goal, {each.claim.args[0]: each.claim.args[1] for each in named})
+    if facts := _compared_in_place(place, goal):
+        return from_facts(place, goal, facts)
+    has_a_total = any(atom.op in ("sum", "prod") for atom in atoms_of(goal))
+    facts = _compared_in_place(place, written) if has_a_total and written is not goal else None
+    return from_facts(place, goal, [*named, *facts]) if facts else None
+
+
+def _compared_in_place(place: StepPlace, goal: Term) -> list[Theorem] | None:
+    op, *sides = sides_of(goal)
     left, right = [{spelling(atom): atom for atom in atoms_of(side)} for side in sides]
     ours, theirs = (
-        [atom for key, atom in own.items() if key not in other and atom.op in ("sum", "prod", "E")]
+        [atom for key, atom in own.items() if key not in other and atom.op in ("sum", "prod", "E", "Pr")]
         for own, other in ((left, right), (right, left))
     )
     if not ours or len(ours) != len(theirs) or not all(map(_are_alike, ours, theirs)):
@@ -40,30 +47,17 @@ def in_like_places(place: StepPlace, goal: Term) -> Theorem | None:
         if (fact := compared(place, op, a, b) or (compared(place, op, b, a) if may_turn else None)) is None:
             return None
         facts.append(fact)
-    return from_facts(place, goal, facts)
-
-
-def inside_one_function(place: StepPlace, goal: Term) -> Theorem | None:
-    """The sides differ in one place, as in `c*log(a) <= c*log(b)`, and a law is needed there."""
-    op, low, high = _sides(goal)
-    outer = low
-    while low.op == high.op and low.op in _TRANSPARENT:
-        differing = [pair for pair in zip(low.args, high.args, strict=True) if pair[0] is not pair[1]]
-        if len(differing) != 1:
-            break
-        low, high = differing[0]
-    if low is outer or not any(atom.wide for atom in atoms_of(low, high)):
-        return None
-    fact = place.prove(app(op, low, high)) or (place.prove(app(op, high, low)) if op != "=" else None)
-    return fact and from_facts(place, goal, [fact])
+    return facts
 
 
 def _are_alike(one: Term, other: Term) -> bool:
-    return one.op == other.op and (one.op == "E" or one.ends == other.ends)
+    return one.op == other.op and (one.op in ("E", "Pr") or one.ends == other.ends)
 
 
 def compared(place: StepPlace, op: str, one: Term, other: Term) -> Theorem | None:
-    """Two sums or products over one range, or two means."""
+    """Two sums or products over one range, two means, or two chances."""
+    if one.op == "Pr":
+        return _by_their_events(place, op, one, other)
     if one.op == "E":
         rule, (a,), (b,) = MEANS_OF_EQUALS if op == "=" else MONOTONE, one.args, other.args
         return rule.apply(place.knowledge, place.prove(app(op, a, b)), A=a, B=b)
@@ -76,6 +70,14 @@ def compared(place: StepPlace, op: str, one: Term, other: Term) -> Theorem | Non
     return rule.apply(place.knowledge.only([]), *premises, b=sequence(other), **terms_of(one))
 
 
+def _by_their_events(place: StepPlace, op: str, one: Term, other: Term) -> Theorem | None:
+    events, known = (one.args[0], other.args[0]), view(place, app(op, one, other)).knowing(place.givens.declarations)
+    a, b = map(indicator, events)
+    surely = entailed(known, app(op, a, b), events, *([events[::-1]] if op == "=" else []))
+    means = (MEANS_OF_EQUALS if op == "=" else MONOTONE).apply(known, surely, A=a, B=b)
+    return means and through_means(known, app(op, one, other), [means], 0)
+
+
 def _never_negative(place: StepPlace, product: Term) -> Theorem | None:
     signs = app("forall", *product.range, app(">=", product.body, 0))
     return by_signs(place.bare, signs) or place.prove(signs)
@@ -83,7 +85,7 @@ def _never_negative(place: StepPlace, product: Term) -> Theorem | None:
 
 def against_a_closed_form(place: StepPlace, goal: Term) -> Theorem | None:
     """A lone sum or product, against a power, an exponential or a multiple of its length."""
-    op, low, high = _sides(goal)
+    op, low, high = sides_of(goal)
     for total, other in ((low, high), (high, low)):
         totals = [atom for atom in atoms_of(total) if atom.op in ("sum", "prod")]
         if len(totals) == 1 and spelling(totals[0]) not in map(spelling, atoms_of(other)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from regretproof.logic.terms import Term, subterms, within
 from regretproof.prover.kernel.rules import Theorem
@@ -10,9 +11,10 @@ from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.consequences import about_totals, against_its_term
 from regretproof.prover.routine.instances import in_range, instances
 from regretproof.prover.routine.letters import atoms_of
-from regretproof.prover.routine.places import StepPlace, claims_of
+from regretproof.prover.routine.places import StepPlace, claims_of, sides_of
 from regretproof.prover.routine.unrolling import closed_form
 from regretproof.prover.routine.views import definitions, from_facts, view
+from regretproof.prover.search.algebra import literal
 
 _MAX_EXPERTS = 2  # that are tried for one goal
 
@@ -22,13 +24,25 @@ def by_one_weight(place: StepPlace, goal: Term) -> Theorem | None:
     atoms = atoms_of(goal, *claims_of(named))
     totals = [atom for atom in atoms if atom.op == "sum" and _is_of_one_round(atom)]
     if not totals:
-        return _by_closed_forms(place, goal, named, goal)
+        return None if _is_about_one_update(atoms) else _by_closed_forms(place, goal, named, goal)
     for expert in list(dict.fromkeys(_experts(place, goal, atoms, totals[0])))[:_MAX_EXPERTS]:
         if below := list(filter(None, [against_its_term(place, total, expert) for total in totals])):
             facts, weights = [*named, *below], [each.claim.args[1] for each in below]
             if proof := from_facts(place, goal, facts) or _by_closed_forms(place, goal, facts, goal, *weights):
                 return proof
     return None
+
+
+def bounds_a_total_from_below(place: StepPlace, goal: Term) -> bool:
+    """Then one weight is a likelier way than an induction on the total."""
+    sides = [[side, *claims_of(definitions(place, side))] for side in sides_of(goal)[1:]]
+    low, high = (any(atom.op == "sum" and _is_of_one_round(atom) for atom in atoms_of(*each)) for each in sides)
+    return goal.op != "=" and high and not low
+
+
+def _is_about_one_update(atoms: list[Term]) -> bool:
+    entries = [atom for atom in atoms if atom.op == "at" and atom.args[0].free and not atom.args[0].wide]
+    return any(a.name == b.name and literal(a.args[0] - b.args[0]) == 1 for a, b in permutations(entries, 2))
 
 
 def _is_of_one_round(total: Term) -> bool:
