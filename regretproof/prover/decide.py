@@ -28,6 +28,7 @@ _PROVERS = Workers(jobs.start)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
+_SLOWDOWN = 4.0  # seconds on the clock that a repair may take for one of the processor's
 _STEPS = ("suppose", "have", "show")
 
 _T = TypeVar("_T")
@@ -103,10 +104,10 @@ def repair(statement: Statement, timeout: float, lemmas: Mapping[str, str]) -> R
 def repair_step(
     problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
 ) -> Repair | None:
-    """As `repair`, for a step of a written proof."""
+    """As `repair`, for a step of a written proof. `timeout` is the processor's, so a busy machine finds the same."""
     with suppress(LostError):
         job = partial(jobs.repair_step, problem, claim, timeout, tuple(lemmas.items()), tuple(known))
-        return _PROVERS.run(job, timeout + _GRACE)
+        return _PROVERS.run(job, _SLOWDOWN * timeout + _GRACE)
     return None
 
 

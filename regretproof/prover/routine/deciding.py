@@ -57,12 +57,12 @@ class _StepBudget(ProofBudget):
     """Its proofs may use the earlier lines. The samples need not meet those, since the givens imply them."""
 
     def __init__(self, problem: Statement, known: Sequence[Term], seconds: float, lemmas: Lemmas) -> None:
-        super().__init__(seconds, lemmas, slowdown=1)
+        super().__init__(seconds, lemmas)
         self._problem, self._known = problem, known
 
     def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
         own = conjunction(each for each in statement.hypotheses if each not in self._problem.hypotheses)
-        claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left)
+        claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left) * self.pace
         if found := proved_as_routine(self._problem, claim, self._known, seconds, self._lemmas):
             return frozenset(found.premises)
         return super().proof(replace(statement, hypotheses=(*statement.hypotheses, *self._known)), share, effort)
