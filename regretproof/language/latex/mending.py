@@ -29,6 +29,7 @@ _A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)"
 _A_FONT = re.compile(r"[{}$]|\\(rm|bf|it|sf|sc|tt|boldmath|mathrm|mathbf|\w+size|tiny|small)")
 _A_BARE_WORD = re.compile(r"(and|where|then|with|since|[lL]et|[dD]efine|[pP]ick|[cC]hoose|[aA]ssume)(?![a-z_^(])")
 _A_WORD = re.compile(r"(?!sqrt)([A-Za-z][-a-z]{3,}([:.]| [a-z]{2}| ?\(\d+\))|(by|as) [a-z]{3})")
+_AFTER_AN_A = re.compile(r"r g (\\m|m )(i ?n|a ?x)\b")  # argmin without its backslash
 _IDEOGRAPH = re.compile("[\u3000-\u9fff]")
 _TEXTS = (r"\text", r"\textbf", r"\textit", r"\mbox", r"\textrm")
 _TAKES_NO_ARGUMENT = frozenset(
@@ -63,9 +64,9 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
-        elif token.text == "a" and ahead[:2] == ["r", "g"] and ahead[2] in (r"\min", r"\max"):
-            cursor.position += 2
-            yield token._replace(text=r"\arg")
+        elif token.text == "a" and (rest := _AFTER_AN_A.match(" ".join(cursor.peek(i).text for i in range(5)))):
+            cursor.position += len(rest[0].split())
+            yield token._replace(text=r"\argmin" if rest[0].endswith("n") else r"\argmax")
         elif token.text in (r"\bigcap", r"\bigcup") and ahead[0] not in ("_", "^", r"\limits"):
             is_between = cursor.position > 1 and cursor.peek(-2).text in (r"\}", ")")
             yield token._replace(text=token.text.replace("big", "")) if is_between else token

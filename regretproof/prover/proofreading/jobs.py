@@ -9,7 +9,7 @@ from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.worker_setup import prepare
 
-_CONCENTRATION_FACTOR = 2.5  # a worker derives the lemmas of such an inequality when it first meets one
+_CONCENTRATION_FACTOR = 4  # a worker derives the lemmas of such an inequality when it first meets one
 
 
 def start() -> None:

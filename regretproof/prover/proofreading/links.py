@@ -16,6 +16,7 @@ from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.ranges import limits
 from regretproof.language.latex.relations import link
 from regretproof.language.latex.roles import LineRoles, PartPlayed
+from regretproof.language.latex.sorts import stem
 from regretproof.language.latex.stand_ins import proposition
 from regretproof.language.latex.symbols import Span
 from regretproof.language.latex.tidy import GAP, RELATIONS
@@ -139,6 +140,8 @@ class ChainReader:
             formula = self._as_a_definition(formula, sign)
         if reader.is_abstract or len(reader.sets) > 1:
             doubt = "a set, an event or a law in it is known only by its name"
+        if part.standing == "unmarked" and formula.op == "=" and self._is_a_known_call(left):
+            doubt = "it may give the function a new formula"
         if any(token.is_mended for token in (*left, *right)):
             doubt = "its brackets do not match"
         is_a_claim = part.role in ("claim", "result")
@@ -154,6 +157,11 @@ class ChainReader:
         if not is_a_claim:
             with suppress(*FAULTS):
                 draft.name = proposition(reader, [*left, sign, *right])
+
+    def _is_a_known_call(self, side: Tokens) -> bool:
+        """Such a call is read as the function's formula."""
+        letters = {stem(name) for name in self._symbols.formulas}
+        return texts(side[-1:]) == [")"] and letter_of(side[0].text) in letters and not any(outside(side, ("+", "-")))
 
     def _name_or_report(self, draft: DraftLine, left: Tokens, sign: Token, right: Tokens, fault: str) -> None:
         """What claims nothing need not be understood."""

@@ -23,7 +23,7 @@ from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import replaced
 
 _HORIZONS = "TnmHtNk"  # the letter that grows, the likeliest first
-_NORM = "fixed_norm_"
+_FIXED = "fixed_term_"
 _NEAREST = 2  # earlier lines
 
 
@@ -38,7 +38,7 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     growing = [letter for name in _HORIZONS for letter in letters if letter.name == name]
     if not growing and (small := [each for each in letters if each in divisors_in(scale) and not each.integer]):
         return _as_they_shrink(task, relation, small, budget)
-    constants = _constants_in(left, growing[0]) if growing and task.is_link else {}
+    constants = _constants_in(left, scale.free) if growing and task.is_link else {}
     for term, letter in constants.items():
         left = replaced(left, term, letter)
     relation = relation.with_args((left, relation.args[1]))
@@ -66,15 +66,21 @@ def _as_they_shrink(task: LineTask, relation: Term, small: Sequence[Term], budge
     return replace(verdict, conditions=tuple(conditions), provisos=provisos)
 
 
-def _constants_in(side: Term, growing: Term) -> dict[Term, Term]:
-    """A fresh letter for each norm of fixed vectors, such as the distance from the start to the optimum."""
+def _constants_in(side: Term, varying: frozenset[str]) -> dict[Term, Term]:
+    """A fresh letter for each product of two fixed letters, and for each norm of fixed vectors."""
     norms = [norm for norm, ranges in norms_in(side) if not ranges and not norm.random]
     fixed = [
         norm for norm in norms if not any(index.free for part in subterms(norm) if part.name for index in part.indices)
     ]
-    return {
-        norm: var(f"{_NORM}{place}") for place, norm in enumerate(dict.fromkeys(fixed)) if growing.name not in norm.free
-    }
+    fixed += [
+        part for part in subterms(side) if part.op == "*" and all(_is_a_parameter(each, side) for each in part.args)
+    ]
+    constants = [term for term in dict.fromkeys(fixed) if term.free.isdisjoint(varying)]
+    return {term: var(f"{_FIXED}{place}") for place, term in enumerate(constants)}
+
+
+def _is_a_parameter(term: Term, side: Term) -> bool:
+    return term.op == "var" and term.name in side.free and not term.random
 
 
 def _with_terms(verdict: LineVerdict, constants: Mapping[Term, Term]) -> LineVerdict:

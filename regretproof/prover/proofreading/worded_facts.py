@@ -72,6 +72,27 @@ def _chords(call: Term) -> Iterator[Term]:
         yield implies(app("and", app(">=", a, 0), app(">=", b, 0)), app("<=", call, a * at_x + b * at_y))
 
 
+def _at_an_average(call: Term, point: Term) -> Iterator[Term]:
+    """Jensen's inequality, where the point is a plain mean of entries, or a mean with weights over their total."""
+    if point.op == "*" and point.args[0].op == "/" and point.args[0].args[0] is ONE:
+        total, count = point.args[1], point.args[0].args[1]
+    elif point.op == "/":
+        total, count = point.args
+    else:
+        return
+    if total.op != "sum":
+        return
+    weight, entry = total.body.args if total.body.op == "*" else (ONE, total.body)
+    value = call.with_args((*call.args[:-1], entry))
+    if not entry.name or total.index.name in call.free:
+        return
+    if weight is ONE and (total.first, total.last.name) == (ONE, count.name or None):
+        yield app("<=", call, total.with_body(value) / count)
+    elif count.op == "sum" and (count.range, count.body) == (total.range, weight):
+        is_positive = app("forall", *total.range, app(">", weight, 0))
+        yield implies(is_positive, app("<=", call, total.with_body(weight * value) / count))
+
+
 def _pairs(calls: Sequence[Term]) -> list[tuple[Term, Term]]:
     """Of one function, at two points."""
     pairs = [(a, b) for a, b in combinations(calls, 2) if a.name == b.name and a.args[:-1] == b.args[:-1]]
@@ -106,7 +127,7 @@ class WordedFacts:
         self._subject = ""  # the function that was named last
         self._last_term: Term | None = None  # that stood alone
         self._gradients: dict[Term, None] = {}
-        self._equated: set[str] = set()  # the names that an equation gives
+        self._equated: dict[Term, Term] = {}  # each name that an equation gives, with its value
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
         self._event: Term | None = None  # the last that was given a name
         self._is_on_the_event = False
@@ -178,6 +199,7 @@ class WordedFacts:
         for call in calls:
             if is_convex or "convex" in self._properties(parts_of(call).base):
                 yield from _chords(call)
+                yield from _at_an_average(call, self._equated.get(call.args[-1], call.args[-1]))
         for one, other in _pairs(calls):
             bound = self._properties(parts_of(one).base).get("lipschitz")
             if bound and bound.free <= formula.free:
@@ -197,16 +219,18 @@ class WordedFacts:
 
     def _at_equal_points(self, formula: Term, calls: Sequence[Term]) -> Iterator[Term]:
         """Each call is a name of its own to the prover, which has to be told that a function has one value."""
+        named = {each.name for each in self._equated}
         for one, other in _pairs(calls):
             points = one.args[-1], other.args[-1]
-            is_put_in = any(a.name in self._equated and not b.name for a, b in (points, points[::-1]))
+            is_put_in = any(a.name in named and not b.name for a, b in (points, points[::-1]))
             is_rearranged = not (points[0].name or points[1].name) and points[0].free == points[1].free
             is_replaced = not any({one, other} <= {*subterms(side)} for side in formula.args)
             if is_replaced and (is_put_in or is_rearranged):
                 yield implies(app("=", *points), app("=", one, other))
-        if formula.op == "=":
-            self._equated.add(formula.args[0].name or formula.args[1].name)
-            self._equated.discard("")
+        for name, value in (formula.args, formula.args[::-1]) if formula.op == "=" else ():
+            if name.name:
+                self._equated[name] = value
+                break
 
     def _on_the_event(self, formula: Term, words: str) -> Iterator[Term]:
         """After "suppose that the good event occurs", what it says holds, until a mean or a chance is taken."""

@@ -108,6 +108,7 @@ def test_letters_that_are_introduced_anew_lose_their_old_range():
         (r"$P(\{X > a\} \bigcap \{Y > b\}) \le c$", ["Pr(X > a and Y > b) <= c"]),
         (r"$\max_x xy - x^2 \le c$", [r"‹\max _xxy-x^2› <= c"]),
         (r"$\mu_+ - \mu_- \in (0; 1)$", ["0 < mu_plus - mu_minus < 1"]),
+        (r"$k = argmin_{i \in [N]} c_i$", ["k = argmin(c[i] for i in 1..N)"]),
         (r"$A(S)(x) \le 1$", ["A(S, x) <= 1"]),
         (r"Let $w_1 = (1/N, \dots, 1/N)$ and $v = w_t$.", ["w[1, i] = 1/N", "v = w[t]"]),
         (r"$$a \le (b + 1) [Requirement (2)] \\ \le c$$", ["a <= b + 1", "b + 1 <= c"]),

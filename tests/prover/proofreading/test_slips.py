@@ -161,6 +161,8 @@ def test_what_is_assumed_for_all_indices_is_no_claim():
         r"So $$\|x_{t+1} - u\|^2 \le q \|x_t - u\|^2$$ and so $$\|x_{T+1} - u\|^2 \le q^T \|x_1 - u\|^2.$$",
         r"Let $x_{t+1} = x_t - \eta g_t$. Then $$f(x_{t+1}) - f(u) = f(x_t - \eta g_t) - f(u).$$",
         r"By independence, $$E[e^{s \sum_{i=1}^n Y_i}] = \prod_{i=1}^n E[e^{s Y_i}].$$",
+        r"Let $f$ be convex and $\bar x = \frac1T \sum_{t=1}^T x_t$. So $$T f(\bar x) \le \sum_{t=1}^T f(x_t).$$",
+        r"So $$R \le \frac{DG}{\sqrt{T}} = O(\frac{1}{\sqrt{T}}).$$",
         r"Each $Y$ lies in $[a, b]$. So $$(Y - a)(b - Y) \ge 0.$$",
         r"The losses are convex. So $$f_t(x_t) - f_t(u) \le \langle \nabla f_t(x_t), x_t - u \rangle.$$",
         r"So $$A_j - B_j \le \sqrt{j}$$ and $$Z \le \sum_{j=1}^m (A_j - B_j)$$ and so $$Z \le \sum_{j=1}^m \sqrt{j}.$$",
