@@ -11,17 +11,18 @@ from functools import partial
 from pathlib import Path
 
 from regretproof.certification.pitfalls import pitfalls
+from regretproof.certification.pool import new_workers
 from regretproof.certification.repairing import with_repair
 from regretproof.certification.results import Certificate, Certified, Checked, Obligation, Searched
 from regretproof.certification.subjects import Certifiable
 from regretproof.errors import InputError
 from regretproof.properties import searching
 from regretproof.properties.findings import SearchResult, save_witness
-from regretproof.prover.decide import check_proof, export_proof, warm_up
+from regretproof.prover.decide import check_proof, export_proof
 from regretproof.prover.results import ProofResult
 from regretproof.prover.second_opinion import second_opinion
 from regretproof.prover.stored.options import SHIPPED, ProofStore
-from regretproof.workers import WAKE_SECONDS, LostError, Workers, cores
+from regretproof.workers import WAKE_SECONDS, LostError, cores
 
 Progress = Callable[[Certified, int, int], None]  # a finished entry, how many are finished, and how many there are
 
@@ -134,8 +135,7 @@ def _completed(waiting: deque[_Task], jobs: int) -> Iterator[tuple[int, Checked 
             place, work, subject, settings = waiting.popleft()
             yield place, guarded(work, subject, settings)
         return
-    # New workers for each run, since they start in the folder against which the paths are meant.
-    workers, threads = Workers(warm_up), ThreadPoolExecutor(jobs)
+    workers, threads = new_workers(), ThreadPoolExecutor(jobs)
 
     def in_worker(place: int, work: _Work, subject: Certifiable, settings: Settings) -> tuple[int, Checked | Searched]:
         try:

@@ -64,6 +64,10 @@ def command(
         _list(targets)
         return
 
+    from regretproof.certification.pool import head_start
+
+    click.get_current_context().with_resource(head_start(jobs))
+
     from regretproof.api.certifying import EXPORTED, certify, check_outputs, checked_settings
     from regretproof.certification.subjects import watched
     from regretproof.reports.certificate.export import certificate_record

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
@@ -16,7 +16,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 # In pixels, for 12-pixel monospaced text.
 _LETTER_WIDTH, _LINE_HEIGHT = 7.3, 13
@@ -120,7 +119,7 @@ class _GraphLayout:
         stack = sorted(wanted, key=wanted.__getitem__)
         pitches = np.array([self._height(slot) + _ROW_GAP for slot in stack])
         packed = pitches.cumsum() - pitches / 2
-        slack = isotonic_regression([wanted[slot] for slot in stack] - packed).x
+        slack = _nearest_rising([wanted[slot] for slot in stack] - packed)
         return dict(zip(stack, packed + slack, strict=True))
 
     def _crossings(self, y: Mapping[_Slot, float]) -> int:
@@ -167,3 +166,15 @@ class _GraphLayout:
         ]
         size = starts[-1] - _COLUMN_GAP + _MARGIN, max(y[slot] + self._height(slot) // 2 for slot in y) + _MARGIN
         return UseGraph(tuple(boxes), tuple(map(arrow, self._routes)), *size)
+
+
+def _nearest_rising(values: Iterable[float]) -> list[float]:
+    """Isotonic regression, by pooling adjacent violators. SciPy's takes longer to import than the page to lay out."""
+    pools: list[tuple[float, int]] = []  # the mean and the size of each
+    for value in values:
+        mean, size = value, 1
+        while pools and pools[-1][0] > mean:
+            other, count = pools.pop()
+            mean, size = (mean * size + other * count) / (size + count), size + count
+        pools.append((mean, size))
+    return [mean for mean, size in pools for _ in range(size)]
