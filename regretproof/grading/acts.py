@@ -7,7 +7,8 @@ from typing import NamedTuple
 from regretproof.errors import InputError
 from regretproof.grading.store import Store
 
-ASSIGNMENT = "assignment.toml"  # the marker of what a change to that file brought
+# In place of a marker, for what a change to one of these files brought.
+ASSIGNMENT, DECISION_FILE = "assignment.toml", "decisions.toml"
 
 
 class ClashError(InputError):

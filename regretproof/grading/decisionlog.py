@@ -16,7 +16,7 @@ from regretproof.schema.codec import decode, encode
 
 LATE_PENALTY = "late penalty"  # in place of a question, whose id has no space: the points to take off
 
-_COLUMNS = "student, question, answer, points, out_of, comment, action, rubric, shows_finding, act"
+_COLUMNS = "student, question, answer, points, out_of, comment, action, rubric, start, shows_finding, act"
 
 
 class DecisionSubject(NamedTuple):
@@ -35,6 +35,7 @@ class Decision:
     comment: str = ""
     action: str = "decided"  # or "accepted", of a proposal, or "withdrawn"
     rubric: tuple[RubricItem, ...] = ()  # as the items stood at the time
+    start: float | None = None  # the points that they are taken from, if there are any
     shows_finding: bool | None = None  # whether the student is told what the grader found, if the staff have said
     act: int | None = field(default=None, compare=False)  # of which it is part, unless `decisions.toml` told of it
     number: int = field(default=0, compare=False)  # its place in the history
@@ -71,7 +72,7 @@ class DecisionLog:
 
     def record(self, decision: Decision, act: int | None = None) -> None:
         terms = decision.points, decision.out_of, decision.comment, decision.action
-        values = *decision.subject, *terms, encode(decision.rubric), decision.shows_finding, act
+        values = *decision.subject, *terms, encode(decision.rubric), decision.start, decision.shows_finding, act
         self._store.run(f"INSERT INTO decisions ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values)
 
     def history(self, student: str, question: str) -> list[Decision]:
@@ -138,7 +139,8 @@ class DecisionLog:
 
 
 def _decision(row: Sequence[Any]) -> Decision:
-    student, question, answer, points, out_of, comment, action, rubric, shows_finding, *place = row
+    student, question, answer, points, out_of, comment, action, rubric, start, shows_finding, *place = row
     items = decode(rubric, tuple[RubricItem, ...])
     shown = None if shows_finding is None else bool(shows_finding)
-    return Decision(DecisionSubject(student, question, answer), points, out_of, comment, action, items, shown, *place)
+    subject = DecisionSubject(student, question, answer)
+    return Decision(subject, points, out_of, comment, action, items, start, shown, *place)

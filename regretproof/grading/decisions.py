@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from regretproof.grading import format1
+from regretproof.grading import acts, format1
 from regretproof.grading.course import Course
 from regretproof.grading.decisionfile import DecisionFile
 from regretproof.grading.decisionlog import LATE_PENALTY, Decision, DecisionSubject
@@ -67,13 +67,22 @@ class Decisions:
         said = self._log.said_of(typed.subject)
         if said and self._is_unwritten(said[-1]):
             start = max((place for place, each in enumerate(said) if not self._is_unwritten(each)), default=0)
-            if _as_listed(typed) in map(_as_listed, said[start:]):
-                return
-            self._warn(f"the entry on {_about(typed.subject)} replaces a decision that was made in the browser")
-        if said and said[-1].comment and not typed.comment:
-            self._warn(f"the decision on {_about(typed.subject)} has lost its comment: {said[-1].comment!r}")
-        if said[-1:] != [typed]:
+            if _as_listed(typed) not in map(_as_listed, said[start:]):
+                self._merge(typed, None if self._is_unwritten(said[start]) else said[start], said[-1])
+        elif said[-1:] != [typed]:
+            if said and said[-1].comment and not typed.comment:
+                self._warn(f"the decision on {_about(typed.subject)} has lost its comment: {said[-1].comment!r}")
             self._log.record(typed)
+
+    def _merge(self, typed: Decision, written: Decision | None, latest: Decision) -> None:
+        """An entry was edited while it lagged behind the browser. Only what was changed in it is news."""
+        self._log.record(typed)
+        has_old_points = written and (typed.points, typed.is_withdrawal) == (written.points, written.is_withdrawal)
+        if not has_old_points:
+            self._warn(f"the entry on {_about(typed.subject)} replaces a decision that was made in the browser")
+        comment = latest.comment if typed.comment == (written.comment if written else "") else typed.comment
+        if (merged := replace(latest if has_old_points else typed, comment=comment)) != typed:
+            self._log.record(merged, acts.begin(self._store, acts.DECISION_FILE, "an edit of the file"))
 
     def _is_unwritten(self, decision: Decision) -> bool:
         return decision.act is not None and decision.number > self._mirrored

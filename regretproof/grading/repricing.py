@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from regretproof.grading import acts
 from regretproof.grading.assignment import Assignment
 from regretproof.grading.decisionlog import Decision, DecisionLog, DecisionSubject
-from regretproof.grading.rubrics import RubricItem, repriced
+from regretproof.grading.rubrics import RubricItem, points_left
 from regretproof.grading.rulings import Rulings, Topic
 from regretproof.grading.store import Store
 
@@ -24,7 +24,7 @@ def reprice(
     for decision in list(_in_force(log, question)):
         rubric = tuple(items.get(each.id, each) for each in decision.rubric)
         if rubric != decision.rubric and decision.subject not in done:
-            points = repriced(decision.points, decision.out_of, decision.rubric, rubric)
+            points = points_left(decision.start or 0, rubric, decision.out_of)
             log.record(replace(decision, points=points, rubric=rubric), act)
 
 

@@ -27,11 +27,10 @@ def read_rubric(question: Table) -> tuple[RubricItem, ...]:
     return tuple(items)
 
 
-def points_left(worth: float, items: Iterable[RubricItem]) -> float:
-    return round(max(worth - sum(item.deduct for item in items), 0), 4)
+def deducted(items: Iterable[RubricItem]) -> float:
+    return sum(item.deduct for item in items)
 
 
-def repriced(points: float, worth: float, before: Iterable[RubricItem], after: Iterable[RubricItem]) -> float:
-    """A mark once its items have changed. What the marker added or took off by hand stays."""
-    by_hand = points - points_left(worth, before)
-    return round(min(max(points_left(worth, after) + by_hand, 0), worth), 4)
+def points_left(start: float, items: Iterable[RubricItem], worth: float) -> float:
+    """`start` is above `worth` if a marker has given back some of what the items take."""
+    return round(min(max(start - deducted(items), 0), worth), 4)

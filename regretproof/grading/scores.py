@@ -49,7 +49,8 @@ class Mark:
             return False
         if self.decision.shows_finding is not None:
             return not self.decision.shows_finding
-        return self.points == self.question.points or self.points > (self.own_points or 0)
+        has_more = self.points == self.question.points or self.points > (self.own_points or 0)
+        return has_more or not self.outcome.suggests_a_mark  # the staff have read what the grader could not
 
     @property
     def provisional(self) -> bool:

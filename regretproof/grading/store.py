@@ -35,6 +35,7 @@ _MIGRATIONS = (
     ],
     [
         "ALTER TABLE decisions ADD COLUMN rubric TEXT DEFAULT '[]'",
+        "ALTER TABLE decisions ADD COLUMN start REAL",
         "ALTER TABLE decisions ADD COLUMN shows_finding INTEGER",
         "ALTER TABLE decisions ADD COLUMN act INTEGER",
         "CREATE TABLE acts (number INTEGER PRIMARY KEY, time TEXT DEFAULT CURRENT_TIMESTAMP,"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from regretproof.grading import acts
 from regretproof.grading.course import Course
@@ -10,14 +11,18 @@ from regretproof.grading.repricing import reprice
 from regretproof.grading.rubrics import RubricItem
 
 
-def undo(act: acts.Act, course: Course) -> int:
-    """Return how many of its marks or rulings somebody has changed since. Those stay.
+class Undone(NamedTuple):
+    """Counts of an act's marks and rulings."""
 
-    Call this within a transaction, once the course has caught up.
-    """
+    restored: int
+    changed_since: int  # by somebody else, so they stay
+
+
+def undo(act: acts.Act, course: Course) -> Undone:
+    """Call this within a transaction, once the course has caught up."""
     log, rulings = course.log, course.rulings
     number = acts.begin(course.store, act.marker, f"undid {act.summary}", act.student, act.question, undoes=act.number)
-    restored, changed_since = set(), 0
+    restored, rulings_restored, changed_since = set(), 0, 0
     for latest in log.last_words():
         history = log.said_of(latest.subject)
         if own := next((each for each in history if each.act == act.number), None):
@@ -33,6 +38,7 @@ def undo(act: acts.Act, course: Course) -> int:
         elif ruling.act == act.number:
             value = next((each.value for each in reversed(rulings.all[:place]) if each.topic == ruling.topic), None)
             rulings.record(ruling.topic, value, number)
+            rulings_restored += 1
             if isinstance(value, RubricItem):  # others may have applied the item meanwhile
                 reprice(log, ruling.topic.question, {value.id: value}, number, restored)
-    return changed_since
+    return Undone(len(restored) + rulings_restored, changed_since)

@@ -11,7 +11,7 @@ from regretproof.errors import InputError
 from regretproof.grading import acts, repricing, undoing
 from regretproof.grading.decisionlog import Decision, DecisionSubject
 from regretproof.grading.reassignment import Reassignment
-from regretproof.grading.rubrics import RubricItem, points_left, repriced
+from regretproof.grading.rubrics import RubricItem, deducted, points_left
 from regretproof.grading.rulings import Topic
 from regretproof.reports.page import count
 from regretproof.web.desk import Desk, StudentAnswer
@@ -45,7 +45,7 @@ class Reviewer:
             whom = f", for {count(len(changed), 'answer')}" if others else ""
             act = self._begin(f"{marking.points:g} of {case.question.points:g} on {case.question.id}{whom}", case)
             for each in changed:
-                self._record(each, marking, act)
+                self._record(each, marking, _start(case, marking), act)
 
     def toggle(self, case: StudentAnswer, marking: Marking, name: str) -> None:
         item = self._item(case, name)
@@ -94,8 +94,7 @@ class Reviewer:
             self._rulings.record(Topic("reassignment", question, case.student), place, act)
             self._withdraw(self._desk.cases[case.student, question], act)
 
-    def undo(self) -> tuple[acts.Act, int]:
-        """The act that was undone, and how many of its parts stay because somebody has changed them since."""
+    def undo(self) -> tuple[acts.Act, undoing.Undone]:
         if (act := acts.last_to_undo(self._desk.store, self._name)) is None:
             raise InputError("There is nothing of yours to undo.")
         return act, undoing.undo(act, self._desk.course)
@@ -110,25 +109,24 @@ class Reviewer:
         return item
 
     def _toggle(self, case: StudentAnswer, marking: Marking, item: RubricItem, act: int) -> None:
-        before, worth = marking.items, case.question.points
-        after = tuple(each for each in before if each.id != item.id)
-        after += () if len(after) < len(before) else (item,)
-        points = points_left(worth, after)
-        if before and marking.points is not None:
-            points = repriced(marking.points, worth, before, after)
-        if not after and points == worth:  # a key pressed twice must not give full marks
+        items = tuple(each for each in marking.items if each.id != item.id)
+        items += () if len(items) < len(marking.items) else (item,)
+        start, own = _start(case, marking), case.own
+        points = points_left(start, items, case.question.points)
+        # A key that is pressed twice leaves the answer as it was, and gives no full marks.
+        if not items and points == (case.question.points if own.provisional else own.points):
             self._withdraw(case, act, marking.comment)
         else:
-            self._record(case, replace(marking, points=points, items=after), act)
+            self._record(case, replace(marking, points=points, items=items), start, act)
 
-    def _record(self, case: StudentAnswer, marking: Marking, act: int) -> None:
+    def _record(self, case: StudentAnswer, marking: Marking, start: float, act: int) -> None:
         own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
         subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
         action = "accepted" if points == own.points and not own.is_blank and not marking.items else "decided"
-        decision = Decision(
-            subject, points, case.question.points, marking.comment, action, marking.items, marking.shows_finding
+        decision = Decision(subject, points, case.question.points, marking.comment, action, marking.items)
+        self._log.record(
+            replace(decision, start=start if marking.items else None, shows_finding=marking.shows_finding), act
         )
-        self._log.record(decision, act)
 
     def _withdraw(self, case: StudentAnswer, act: int, comment: str | None = None) -> None:
         for decision in self._log.find(case.submission, case.question.id, case.own.fingerprint):
@@ -143,6 +141,16 @@ def item_stamp(item: RubricItem) -> str:
 def applied_items(case: StudentAnswer) -> tuple[RubricItem, ...]:
     decision = case.mark.decision or case.mark.outdated
     return decision.rubric if decision else ()
+
+
+def _start(case: StudentAnswer, marking: Marking) -> float:
+    """What the items are taken from. They take the place of a proposal, and are added to any other mark."""
+    mark, decision = case.mark, case.mark.decision
+    if marking.points is None or (mark.provisional and not mark.outdated and marking.points == mark.points):
+        return case.question.points
+    if decision and decision.start is not None and marking.points == mark.points:
+        return decision.start
+    return marking.points + deducted(marking.items)
 
 
 def _is_changed(case: StudentAnswer, marking: Marking) -> bool:

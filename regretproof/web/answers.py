@@ -21,6 +21,7 @@ from regretproof.web.typesetting import renamed
 
 MAX_EXHIBITS = 40  # unread files that are shown in place
 MAX_HISTORY = 30  # decisions that are listed, the latest first
+_ID_LETTERS = 8
 
 routes = Blueprint("answers", __name__)
 
@@ -50,6 +51,7 @@ def show(number: int, question: str) -> str:
             "answer.html",
             case=case,
             number=number,
+            folder_id=desk.drawn("drafts").hex()[:_ID_LETTERS],
             queue=queue,
             before=before,
             after=after,
@@ -127,6 +129,8 @@ def _comment_so_far(desk: Desk, case: StudentAnswer) -> str:
 
 def _author(desk: Desk, decision: Decision) -> str:
     if decision.act is None:
-        return "decisions.toml"
+        return acts.DECISION_FILE
     marker = acts.numbered(desk.store, decision.act).marker
-    return "you" if marker == g.marker else marker if marker == acts.ASSIGNMENT else "another marker"
+    return (
+        "you" if marker == g.marker else marker if marker in (acts.ASSIGNMENT, acts.DECISION_FILE) else "another marker"
+    )

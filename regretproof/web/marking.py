@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from flask import Blueprint, abort, request, url_for
+from flask import Blueprint, abort, g, request, url_for
 from werkzeug.wrappers import Response
 
 from regretproof.errors import InputError
 from regretproof.grading.acts import ClashError
 from regretproof.grading.rosters import number as read_number
 from regretproof.grading.rubrics import RubricItem
+from regretproof.grading.scores import Mark
 from regretproof.reports.page import count
 from regretproof.web.actions import Marking, Reviewer, applied_items
 from regretproof.web.context import AppLinks, see, workplace
@@ -31,6 +32,8 @@ def act(number: int, question: str) -> Response:
         queue, links = place.queue(), AppLinks(desk)
         if not moves_on:
             return see(links.in_queue(case.id, queue))
+        if _gives_no_reason(desk.cases.get(case.id, case).mark) and g.marker not in place.notices:
+            place.tell("Saved. You overruled the finding, so that student is given no reason. ← goes back to add one.")
         if following := place.queues.following(case, queue):
             return see(links.in_queue(following, queue))
         return see(url_for("finishing.show" if queue.is_work else "summaries.overview"))
@@ -40,9 +43,12 @@ def act(number: int, question: str) -> Response:
 def undo() -> Response:
     place = workplace()
     with place.writing() as marker:
-        done, changed_since = marker.undo()
-    stays = f" Somebody else has since changed {count(changed_since, 'part')} of it, and that stays."
-    place.tell(f"Undone: {done.summary}.{stays if changed_since else ''}")
+        done, (restored, changed_since) = marker.undo()
+    if changed_since and not restored:
+        place.tell(f"Not undone: {done.summary}. Somebody else has changed it since.")
+    else:
+        stay = f" What somebody else has changed since stays: {count(changed_since, 'mark')}."
+        place.tell(f"Undone: {done.summary}.{stay if changed_since else ''}")
     with place.reading() as desk:
         case = desk.cases.get((done.student, done.question))
         return see(AppLinks(desk).in_queue(case.id, place.queue()) if case else url_for("summaries.overview"))
@@ -53,6 +59,8 @@ def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:
     verb, _, name = request.form.get("do", "").partition(":")
     confirms = queue.key == SPOT_CHECK and case.mark.decision is None
     match verb:
+        case "accept" | "group" if _is_passing_by(case):
+            workplace().tell("That answer is being judged again. It will come back if it still waits.")
         case "accept":
             marker.decide(case, _marking(case), confirms=confirms)
         case "full":
@@ -79,6 +87,19 @@ def _carry_out(marker: Reviewer, case: StudentAnswer, queue: Queue) -> bool:
         case _:
             abort(400)
     return verb in ("accept", "full", "group")
+
+
+def _is_passing_by(case: StudentAnswer) -> bool:
+    """A proposal that is about to be replaced must not become a decision."""
+    is_as_shown = _marking(case).points in (None, case.mark.points)
+    return case.id in workplace().desk.stale and case.mark.decision is None and is_as_shown
+
+
+def _gives_no_reason(mark: Mark) -> bool:
+    is_explained = mark.decision is None or mark.decision.comment or mark.decision.rubric
+    return (
+        mark.is_overruled and mark.outcome.suggests_a_mark and mark.points < mark.question.points and not is_explained
+    )
 
 
 def _check_seen(case: StudentAnswer, stamp: str) -> None:

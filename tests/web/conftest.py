@@ -54,6 +54,8 @@ def judge(job):
     if "slip" in words and "sign" not in job.task.granted:
         step = FeedbackStep(1, "refuted", "x < x", message="it fails at once", key="sign")
         return Outcome("false-step", "The step on line 1 is false.", (step,), doubt="as read", waits_on=("sign",))
+    if "wrong" in words:
+        return Outcome("false-step", "It is false.")
     return Outcome("correct", steps=steps) if {"right", "slip", *gaps} & set(words) else Outcome("unreadable")
 
 

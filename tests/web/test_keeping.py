@@ -67,6 +67,19 @@ def test_an_entry_that_replaces_an_unwritten_decision_is_warned_of(term, review)
     assert "made in the browser" in warning and term.column() == {"a": "1"}
 
 
+def test_only_what_is_edited_in_a_lagging_entry_counts(term, review):
+    term.hand_in(a="gap-a")
+    marker = review().open("a")
+    marker.do("accept", points="1", comment="Frist.")
+    term.grade()
+    marker.open("a").do("accept", points="4")
+    edit(term, "Frist.", "First.")
+    assert marker.mark("a") == ("4", "saved") and marker.open("a").text("textarea") == "First."
+    marker.do("accept", comment="Second.")
+    assert not term.grade().warnings
+    assert (entry(term)["points"], entry(term)["comment"]) == (4, "Second.")
+
+
 def test_stopping_writes_the_file(term, review):
     term.hand_in(a="gap-a")
     marker = review().open("a")

@@ -71,7 +71,7 @@ def test_of_two_markers_on_one_answer_the_second_is_told(term, review):
     assert second.mark("a") == ("1", "saved")
     second.open("a").do("accept", points="3")
     first.undo()
-    assert "Somebody else has since changed" in first.text("#notice") and first.mark("a") == ("3", "saved")
+    assert "Not undone" in first.text("#notice") and first.mark("a") == ("3", "saved")
 
 
 def test_rubric_items_add_up_and_a_key_pressed_twice_gives_nothing(term, review):
@@ -100,6 +100,32 @@ def test_changing_an_item_changes_every_mark_that_uses_it(term, review):
     marker.open("a").do("remove-item:logs", 422)
     marker.undo()
     assert [marker.mark(each)[0] for each in "abc"] == ["3", "2.5", "3"]
+
+
+def test_an_item_counts_down_from_a_mark_that_is_final_or_typed(term, review):
+    term.hand_in(a="gap-a", b="wrong")
+    marker = review().open("a")
+    marker.do("toggle:logs", points="2.5")
+    assert marker.mark("a") == ("1.5", "saved")
+    marker.do("toggle:logs")
+    assert marker.mark("a") == ("2.5", "saved")
+    marker.open("b").do("toggle:logs")
+    assert marker.mark("b") == ("0", "saved")
+    marker.do("change-item:logs", **{"deduct:logs": "0"})
+    assert marker.mark("b") == ("0", "saved")
+    marker.do("toggle:logs")
+    assert marker.mark("b") == ("0", "final")
+
+
+def test_a_proposal_that_is_being_judged_again_is_not_accepted(term, review, monkeypatch):
+    term.hand_in(a="gap-a")
+    with monkeypatch.context() as patch:
+        patch.setattr("regretproof.web.background.Background.rejudge", lambda *_: None)
+        marker = review().open("a")
+        marker.do("grant:gap-a")
+        marker.do("accept")
+    marker.wait()
+    assert marker.mark("a") == ("4", "final")
 
 
 def test_full_marks_take_off_the_items(term, review):

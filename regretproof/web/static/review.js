@@ -3,6 +3,7 @@
 (() => {
   const POLL_MS = 700;
   const NOTICE_MS = 4000;
+  const FITS = 0.7; // of the window, for a passage to be shown whole beside its note
   const DRAFTED = ["points", "comment", "finding"];
   const $ = (selector) => document.querySelector(selector);
   const all = (selector) => [...document.querySelectorAll(selector)];
@@ -68,6 +69,7 @@
 
   function start(isSameScreen) {
     restoreDraft();
+    showTurns();
     firstLine = null;
     showPicked();
     $("#work")?.setAttribute("tabindex", "-1");
@@ -92,26 +94,32 @@
   let lookedAt;
   function look(element) {
     lookedAt = element;
-    element?.scrollIntoView({ block: element.matches(".note") ? "center" : "start" });
+    const passage = element?.closest(".passage");
+    const shown = passage?.offsetHeight < innerHeight * FITS ? passage : element;
+    shown?.scrollIntoView({ block: passage ? "center" : "start" });
   }
 
   // What is typed and not yet accepted waits for the marker to come back to that answer.
-  const draftName = () => "regretproof " + location.pathname.split("/")[1] + " " + $("#marking").dataset.draft;
+  const draftName = () => "draft " + $("#marking").dataset.draft;
   const draft = () => JSON.parse(sessionStorage.getItem(draftName()) ?? "{}");
+  function showUnsaved() {
+    Object.assign($("#state"), { textContent: "not saved yet", className: "state warn" });
+    $("#verb").textContent = "Save";
+  }
   function restoreDraft() {
     if (!$("#marking")) return;
     for (const [name, value] of Object.entries(draft())) {
       const field = $("#marking").elements[name];
       if (field && field.value !== value) {
         field.value = value;
-        Object.assign($("#state"), { textContent: "not saved yet", className: "state warn" });
+        showUnsaved();
       }
     }
   }
   addEventListener("input", async ({ target }) => {
     if (target.form?.id === "marking" && DRAFTED.includes(target.name)) {
       sessionStorage.setItem(draftName(), JSON.stringify({ ...draft(), [target.name]: target.value }));
-      Object.assign($("#state"), { textContent: "not saved yet", className: "state warn" });
+      showUnsaved();
     }
     if (target.name?.match(/^(lines|file):/)) target.closest("tr").querySelector("[type=radio]:enabled")?.click();
     showPicked();
@@ -191,13 +199,22 @@
     } else if (link && !link.target && !link.hasAttribute("download") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
       inTurn(() => load(link.href));
-    } else if (target.matches("[data-turn]")) {
-      const image = target.closest("figure").querySelector("img");
-      image.style.rotate = `${(parseInt(image.style.rotate) || 0) + 90}deg`;
-      image.classList.toggle("sideways");
+    } else if (target.closest("[data-turn]")) {
+      const image = target.closest("h4").nextElementSibling.querySelector("img");
+      sessionStorage.setItem(image.src, (+sessionStorage.getItem(image.src) + 1) % 4);
+      showTurns();
     } else if (target.closest("[data-line]")) pickLine(target.closest("[data-line]"));
   });
   addEventListener("popstate", () => inTurn(() => load(location.href, {}, true)));
+
+  // A photograph stays turned for the student's other questions.
+  function showTurns() {
+    for (const image of all(".picture img")) {
+      const quarters = +sessionStorage.getItem(image.src);
+      image.style.rotate = `${90 * quarters}deg`;
+      image.classList.toggle("sideways", quarters % 2 === 1);
+    }
+  }
 
   // Reassigning: two clicks give the first and the last line of the chosen question's answer.
   function pickedFields() {
