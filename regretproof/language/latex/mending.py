@@ -64,9 +64,9 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
-        elif token.text == "a" and (rest := _AFTER_AN_A.match(" ".join(cursor.peek(i).text for i in range(5)))):
-            cursor.position += len(rest[0].split())
-            yield token._replace(text=r"\argmin" if rest[0].endswith("n") else r"\argmax")
+        elif token.text == "a" and (word := _AFTER_AN_A.match(" ".join(cursor.peek(i).text for i in range(5)))):
+            cursor.position += len(word[0].split())
+            yield token._replace(text=r"\argmin" if word[0].endswith("n") else r"\argmax")
         elif token.text in (r"\bigcap", r"\bigcup") and ahead[0] not in ("_", "^", r"\limits"):
             is_between = cursor.position > 1 and cursor.peek(-2).text in (r"\}", ")")
             yield token._replace(text=token.text.replace("big", "")) if is_between else token

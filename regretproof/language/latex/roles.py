@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from regretproof.language.latex import phrases
+from regretproof.language.latex import phrases, role_phrases
 from regretproof.language.latex.cursor import split, texts
 from regretproof.language.latex.history import NameHistory, is_general
 from regretproof.language.latex.layout import DocumentLayout
@@ -30,62 +30,8 @@ _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word 
 _LEAD_IN = 80  # characters before a formula
 _MAX_SENTENCE = 300  # characters
 _MAX_START = 6  # nodes of a first value
+_CLOSED_FORMS = ("var", "num", "e", "pi", "+", "-", "neg", "*", "/", "^", "sqrt", "log", "log2", "exp")
 UNDER_WORDS = "it may hold only under the words"
-
-_DERIVES = re.compile(
-    r"\b(so(?! that)|hence|thus|therefore|it follows|we (get|obtain|find|see)|from (this|these|above|X)"
-    r"|consequently|as a result|using (this|these|the fact)|iterating|telescop\w+|differentiating|show\w* that"
-    r"|expand\w+|summing|adding|substitut\w+|rearrang\w+|plugging|combining|unroll\w+|computing|calculating"
-    r"|satisfies|obeys|equals|equal to|becomes|(re)?written|simplif\w+|reduces|turns out)\b|得到|可得|因此|所以"
-    r"|(^|[,.:] ?)\W*by (?!defin)",
-    re.I,
-)
-_NAMES = re.compile(
-    r"\b(let|defin\w+|denot\w+|set(ting)?|put(ting)?|call\w*|cho(o?se\w*|osing)|pick\w*|tak(e|ing)|where|with|writ(e|ing)"
-    r"|given by|updat\w+( by| rules?)?|initial\w*|start\w*|stands for|abbreviat\w+|introduc\w+|consider|known as"
-    r"|referred to as|(for )?short(hand)?|notation|predicts?|plays?|outputs?|the function)\b"
-    r"|令|设|定义|记|取|其中|更新",
-    re.I,
-)
-_WEAKLY_NAMES = re.compile(r"\b(where|with|at)\W*$", re.I)  # these also lead up to a reason
-_SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly)\W*$|^\W*$", re.I)
-_STARTS_AFRESH = re.compile(r"\\item\b|\\(?:begin|end)\{frame\}")
-_A_PROOF_FOLLOWS = re.compile(
-    r"(\W|_|\\(par|end\{\w+\}|begin|noindent|text\w+|emph|bf|it|item))*(proof|pf|证明)(?! of)\b", re.I
-)
-_PUTS_IN = re.compile(r"(\b(plug(ging)?( in)?|substitut(e|ing)|insert(ing)?)|代入)\W*$", re.I)
-_GOES_ON_SUPPOSING = re.compile(r"\s*and( (one|we) (had|has|have))?( that)?\s*")
-_IS_SUPPOSING = re.compile(r"\b(if|suppose|assume)( that)?( [XF] and)+[^,]*$", re.I)
-_IFF = re.compile(r"\W*(iff|if and only if)\b\W*")
-_IN_A_LIST = re.compile(r"[\s,;]*(and)?[\s,]*")
-# F stands for a formula. A bare bound is an X, as a lone term is.
-_OPENS_A_CONDITION = re.compile(
-    r"\b(iff?|assum\w+|suppos\w+|such that|provided|satisf\w+ that)( that)?[ ,:]*"
-    r"(for (all|any|each|every)|there (is|exists?))\b"
-    r"(?!.*\b(then|so|hence|thus|implies)\b)([^F]|F\B|F,? and\b)*$",
-    re.I,
-)
-_DEFINES_A_PROPERTY = re.compile(r"\b((is|are) defined (as|by)|which satisf\w+( that)?)\W*$|定义为\W*$", re.I)
-_SAYS_ONE_EXISTS = re.compile(r"\bthere (is|are|exists?)\b", re.I)
-_GRANTS = re.compile(r"\b(iff?|assum\w+|suppos\w+|provided|whenever|when|means?|say|called)\b", re.I)
-_CHOOSES = re.compile(
-    r"\b(cho(o?s|ic)\w+|pick\w*|set(ting)?|tak(e|ing)|select\w*|tun\w+|let|fix\w*|find|want|need|enough|normali[sz]\w+)\b",
-    re.I,
-)
-_INTRODUCES = re.compile(r"\b(let|take|choose|pick|fix|consider|given|any|all|every|each)( \w+){0,3}\W*$", re.I)
-_OPENS_A_CASE = re.compile(r"(当|若|如果|假设|仅当)$")
-_GIVES_A_REASON = re.compile(
-    r"^\W*(?-i:since|because|as|using)\b|\bwe (have )?used\b|\b(last|first|second|third|final) (\w+ )?"
-    r"(step|line|row|(in)?equality|equation)\b|^\W*(因为|由于)",
-    re.I,
-)
-_ADDS_A_CONDITION = re.compile(r"[^,.;:]*\b(and|with|such that|satisf\w+)( X)*\W*")
-_AT_AN_OPTIMUM = re.compile(
-    r"\b((at|for) (the|an?|this|that) (\w+ )?(optim|minim|maxim|solution|equilibri|fixed point|saddle)\w*"
-    r"|(optimality|KKT|first.order) conditions?|complementary slackness|(with|attains?|for) equality)\b",
-    re.I,
-)
-_MAKES_AN_EQUATION = re.compile(r"\b(disjoint|exclusive|partition\w*|orthogonal\w*|orthonormal|uncorrelated)\b", re.I)
 
 
 class PartPlayed(NamedTuple):
@@ -98,19 +44,22 @@ class PartPlayed(NamedTuple):
 
 def _clause(passage: Passage) -> str:
     """An item of a list, or a slide, starts a sentence. One that has no words goes on from the last."""
-    items = [each for each in _STARTS_AFRESH.split(passage.before) if re.search(r"(?<![\\\w{])\w\w", each)]
+    items = [each for each in role_phrases.STARTS_AFRESH.split(passage.before) if re.search(r"(?<![\\\w{])\w\w", each)]
     return phrases.last_sentence(items[-1] if items else passage.before)
 
 
 def _is_derived(clause: str) -> bool:
     """Words such as "expanding" or "satisfies" lead up to it, and no later word gives a name."""
-    ends = [max((found.end() for found in cue.finditer(clause[-_LEAD_IN:])), default=0) for cue in (_DERIVES, _NAMES)]
+    ends = [
+        max((found.end() for found in cue.finditer(clause[-_LEAD_IN:])), default=0)
+        for cue in (role_phrases.DERIVES, role_phrases.NAMES)
+    ]
     return ends[0] > ends[1]
 
 
 def _is_a_reason_after(passage: Passage) -> bool:
     """It backs the chain before it, from the margin or in words."""
-    found = _GIVES_A_REASON.search(passage.before)
+    found = role_phrases.GIVES_A_REASON.search(passage.before)
     is_about_a_step = found and not (found.start() == 0 and passage.opens_sentence)
     return passage.aside or bool(is_about_a_step and not phrases.GOES_ON.match(passage.before))
 
@@ -135,6 +84,10 @@ def _is_a_derivative(call: Term) -> bool:
     return bool(points) and (base.endswith("′") or base.startswith(GRADIENT))
 
 
+def _share_a_name(one: Term, other: Term) -> bool:
+    return any(name[0].isalpha() for name in one.free & other.free - index_names(one) - index_names(other))
+
+
 def _is_a_bare_bound(formula: Term) -> bool:
     """Each relation in it sets a symbol against a number or another symbol."""
 
@@ -145,6 +98,8 @@ def _is_a_bare_bound(formula: Term) -> bool:
         return not side.free or (bool(side.name) and not parts_of(side).points) or side.op == "reals"
 
     relations = [each for part in conjuncts(formula) for each in conjuncts(quantifiers(part)[1])]
+    if any(len(each.args) == 2 and each.op in INEQUALITIES and _share_a_name(*each.args) for each in relations):
+        return False
     return all(all(map(is_bare, each.args)) or each.args[0].op == "sum" and len(relations) > 1 for each in relations)
 
 
@@ -164,7 +119,8 @@ class LineRoles:
         part = self._part(passage, sign, formula, is_first, is_last)
         self.names.note_line(formula, part.role, sign.order, is_first)
         if is_last:
-            self._sentence += " X" if _is_a_bare_bound(formula) else " F"
+            is_a_range = _is_a_bare_bound(formula) and role_phrases.BEFORE_A_RANGE.search(_clause(passage))
+            self._sentence += " X" if is_a_range else " F"
         self._last = part
         return part
 
@@ -218,7 +174,7 @@ class LineRoles:
         layout, place, clause = self._layout, sign.order, _clause(passage)
         is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
         is_stated = bool(layout.span("statement", place)) or passage.announced or bool(phrases.ANNOUNCES.search(clause))
-        is_stated |= bool(_A_PROOF_FOLLOWS.match(passage.after)) and not layout.span("proof", place)
+        is_stated |= bool(role_phrases.A_PROOF_FOLLOWS.match(passage.after)) and not layout.span("proof", place)
         doubt = self._doubt(passage, clause, formula, is_first, is_last)
         if (
             formula.op == "="
@@ -230,7 +186,7 @@ class LineRoles:
         is_a_reason = not is_stated and (passage.aside or (is_first and is_last)) and _is_a_reason_after(passage)
         is_asserted = is_stated or not (is_first and is_last) or self._is_asserted(passage, clause)
         standing: Standing = (
-            "equivalent" if _IFF.fullmatch(passage.before) else "asserted" if is_asserted else "unmarked"
+            "equivalent" if role_phrases.IFF.fullmatch(passage.before) else "asserted" if is_asserted else "unmarked"
         )
         claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, standing)
         if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
@@ -252,7 +208,7 @@ class LineRoles:
                 is_a_choice and formula.args[0] not in self.names.heads
             )  # it is often tuned after its use
             is_late = is_a_first_choice or is_a_reason or bool(phrases.COMES_AFTER.match(passage.before))
-            is_late |= self._last.looks_back and bool(_IN_A_LIST.fullmatch(passage.before))
+            is_late |= self._last.looks_back and bool(role_phrases.IN_A_LIST.fullmatch(passage.before))
             return PartPlayed("definition", "", layout.next_of(layout.blocks, place) if is_local else None, is_late)
         if not is_first:  # the second half of `0 < x < 1` goes with the first
             left = formula.args[0] if formula.op == "=" else formula
@@ -271,7 +227,7 @@ class LineRoles:
             if goes_on or (self._last.role == "definition" and _is_a_bare_bound(formula) and passage.inline):
                 return self._last._replace(role="supposition")
         is_a_wish = phrases.WISHES.search(" ".join(clause.split()[-8:])) and not phrases.ANNOUNCES.search(clause)
-        if re.search(r"\bso that\W*$", clause) and not _CHOOSES.search(self._sentence):
+        if re.search(r"\bso that\W*$", clause) and not role_phrases.CHOOSES.search(self._sentence):
             return claim  # it is a consequence
         if self._is_said_to_exist(formula):
             return claim._replace(doubt="it is claimed only for some choice of its letters")
@@ -290,7 +246,7 @@ class LineRoles:
         if phrases.ENDS_IN_INFERENCE.search(clause) or _is_derived(clause) or passage.is_reason:
             return True
         goes_on = self._last.role == "claim" and self._last.standing == "asserted" and not re.search(r"\w", clause)
-        is_named = _NAMES.search(" ".join(clause.split()[-3:]))
+        is_named = role_phrases.NAMES.search(" ".join(clause.split()[-3:]))
         return not (passage.inline or is_named) and (goes_on or self._is_in_a_block(passage.place.order))
 
     def _defines(self, passage: Passage, formula: Term, is_stated: bool, is_last: bool) -> bool:
@@ -300,19 +256,21 @@ class LineRoles:
         is_inferred = bool(phrases.ENDS_IN_INFERENCE.search(clause))
         is_an_instance = not right.free and left.op == "var"
         is_a_case = passage.supposed and (is_an_instance or phrases.A_CASE.search(clause))
-        if (is_a_case or _OPENS_A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
+        if (is_a_case or role_phrases.OPENS_A_CASE.search(clause)) and not is_a_rate(stem(left.name)):
             return False
         if any(each.op in ("+", "-") for each in points):  # a function is not defined at a sum
             return False
         is_determined = self._is_determined(left)
         if passage.defining or self._layout.span("definition", passage.place.order):
-            return not (is_inferred or (is_determined and _WEAKLY_NAMES.search(clause)))
-        if left.op == "var" and _PUTS_IN.search(clause):
+            return not (is_inferred or (is_determined and role_phrases.WEAKLY_NAMES.search(clause)))
+        if left.op == "var" and role_phrases.PUTS_IN.search(clause):
             return not names.has_a_rule(left, self._start_of_block(passage))
         is_spelled_out = names.is_new(left) and not is_last  # the words are the reason for a later link
         if is_inferred or (_is_derived(clause) and not is_spelled_out) or (is_stated and not passage.inline):
             return False
-        if is_last and left.name not in right.free and _NAMES.search(" ".join(clause.split()[-3:])):
+        if self._reports_a_value(passage, formula):
+            return False
+        if is_last and left.name not in right.free and role_phrases.NAMES.search(" ".join(clause.split()[-3:])):
             return not is_determined
         if is_determined or (names.is_described(left) and not self._spells_out(passage, formula)):
             return False
@@ -329,6 +287,18 @@ class LineRoles:
             or (is_last and self._explains_a_name(passage, formula))
         )
 
+    def _reports_a_value(self, passage: Passage, formula: Term) -> bool:
+        """It gives the last entry of a sequence, or a closed form for a quantity that the words have described."""
+        (left, right), clause = formula.args, _clause(passage)
+        if role_phrases.GIVES_A_NAME.search(clause[-_LEAD_IN:]) or parts_of(left).points or is_a_rate(stem(left.name)):
+            return False
+        if any(index.op == "+" and index.args[0].name.isupper() for index in parts_of(left).indices):
+            return True
+        is_closed = bool(right.free) and all(part.op in _CLOSED_FORMS for part in subterms(right))
+        is_in_a_proof = bool(self._layout.span("proof", passage.place.order)) and passage.opens_sentence
+        is_known = is_in_a_proof and not passage.inline and not self.names.has_no_meaning_yet(left)
+        return is_closed and (is_known or bool(role_phrases.REPORTS.search(clause)))
+
     def _is_determined(self, left: Term) -> bool:
         """By a formula that the text has given."""
         return _is_a_derivative(left) or (self.names.has_a_formula(left) and not is_general(left))
@@ -344,7 +314,7 @@ class LineRoles:
             or (
                 left.name not in right.free
                 and not passage.opens_sentence
-                and bool(_SPELLS_OUT.search(_clause(passage)))
+                and bool(role_phrases.SPELLS_OUT.search(_clause(passage)))
             )
         )
 
@@ -356,7 +326,7 @@ class LineRoles:
         """Or a first value. A later section may give the same letters another algorithm."""
         left, right = formula.args
         names, indices = self.names, parts_of(left).indices
-        if left.op != "at" or (names.has_a_formula(left) and names.has_a_rule(left, 0)):
+        if left.op != "at" or (names.has_a_formula(left) and (names.has_a_rule(left, 0) or left.name[0].isupper())):
             return False
         if any(not index.free for index in indices) and right.size < _MAX_START:
             return left not in names.heads and passage.inline
@@ -379,18 +349,20 @@ class LineRoles:
         (left, right), names = formula.args, self.names
         if left.name in right.free or not is_general(left):
             return False
-        is_listed = bool(_IN_A_LIST.fullmatch(passage.before)) and (passage.inline or passage.beside)
+        is_listed = bool(role_phrases.IN_A_LIST.fullmatch(passage.before)) and (passage.inline or passage.beside)
         if is_listed and (names.was_just_brought_in(left) or self._last.role == "definition"):
             return not names.has_a_rule(left, self._start_of_block(passage))
         return passage.inline and bool(right.free) and names.has_no_meaning_yet(left)
 
     def _is_said_to_exist(self, formula: Term) -> bool:
-        said = _SAYS_ONE_EXISTS.search(self._sentence)
-        return bool(said and not _GRANTS.search(self._sentence[: said.start()])) and not _is_a_bare_bound(formula)
+        said = role_phrases.SAYS_ONE_EXISTS.search(self._sentence)
+        return bool(said and not role_phrases.GRANTS.search(self._sentence[: said.start()])) and not _is_a_bare_bound(
+            formula
+        )
 
     def _is_to_be_solved(self, passage: Passage, formula: Term) -> bool:
         is_a_demand = formula.op in ("<", "<=") and _is_a_tolerance(formula.args[1])
-        if is_a_demand and _IFF.fullmatch(passage.after):
+        if is_a_demand and role_phrases.IFF.fullmatch(passage.after):
             return True
         if formula.op == "=" and _is_a_tolerance(formula.args[1]) and phrases.EQUATES.search(_clause(passage)):
             return True
@@ -400,31 +372,41 @@ class LineRoles:
         return has_a_slope or bool(phrases.OPTIMISES.search(passage.before[-200:]))
 
     def _is_supposed(self, passage: Passage, clause: str, formula: Term, is_inferred: bool) -> bool:
-        if passage.supposed or _OPENS_A_CASE.search(clause) or _OPENS_A_CONDITION.search(self._sentence):
+        if (
+            passage.supposed
+            or role_phrases.OPENS_A_CASE.search(clause)
+            or role_phrases.OPENS_A_CONDITION.search(self._sentence)
+        ):
             return True
-        if _GOES_ON_SUPPOSING.fullmatch(passage.before) and _IS_SUPPOSING.search(self._sentence):
+        if role_phrases.GOES_ON_SUPPOSING.fullmatch(passage.before) and role_phrases.IS_SUPPOSING.search(
+            self._sentence
+        ):
             return True
-        if self._layout.span("definition", passage.place.order) or _DEFINES_A_PROPERTY.search(clause):
+        if self._layout.span("definition", passage.place.order) or role_phrases.DEFINES_A_PROPERTY.search(clause):
             return not _is_derived(clause) and not re.search(r"\b(then|note|notice|observe|clearly)\b", clause, re.I)
         if is_inferred or (passage.is_reason and not _is_a_bare_bound(formula)):
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self.names.seen
         if formula.op == "=" and self._is_determined(formula.args[0]):
             return False
         is_bare = _is_a_bare_bound(formula)
-        if (is_bare and _INTRODUCES.search(clause)) or (self._normalises(passage, formula) and not _is_derived(clause)):
+        is_on_one_symbol = is_bare and (len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula))
+        if (is_on_one_symbol and role_phrases.INTRODUCES.search(clause) and not _is_derived(clause)) or (
+            self._normalises(passage, formula) and not _is_derived(clause)
+        ):
             return True
         is_said = bool(phrases.SUPPOSES.search(clause[-80:])) and not phrases.ANNOUNCES.search(clause)
         is_in_a_statement = bool(self._layout.span("statement", passage.place.order))
         if not (passage.inline or passage.beside or passage.aside):
             return bool(re.search(r"\b(such that|satisfying|subject to|assum\w+|suppos\w+)( that)?\W*$", clause, re.I))
         if is_bare:
-            is_on_one_symbol = len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula)
             return is_said or is_on_one_symbol or not formula.free <= self.names.seen
         is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(
             ","
         )
-        goes_with_the_last = self._last.role == "supposition" and _ADDS_A_CONDITION.fullmatch(passage.before)
-        if goes_with_the_last and not _DERIVES.search(passage.before):
+        goes_with_the_last = self._last.role == "supposition" and role_phrases.ADDS_A_CONDITION.fullmatch(
+            passage.before
+        )
+        if goes_with_the_last and not role_phrases.DERIVES.search(passage.before):
             return True
         if (
             _describes_a_law(formula)
@@ -453,19 +435,27 @@ class LineRoles:
             return self.end_of_block(place)
         if formula.op == "=" and formula.size == 3 and not has_unread_parts(formula):  # an instance, such as n = 1
             return min(block, layout.next_of(layout.items, place), layout.next_of(layout.paragraphs, place + 60))
-        if phrases.A_CASE.search(clause) or _OPENS_A_CASE.search(clause) or _OPENS_A_CONDITION.search(self._sentence):
+        if (
+            phrases.A_CASE.search(clause)
+            or role_phrases.OPENS_A_CASE.search(clause)
+            or role_phrases.OPENS_A_CONDITION.search(self._sentence)
+        ):
             return min(block, layout.next_of(layout.items, place))
         return self.end_of_block(place)
 
     def _doubt(self, passage: Passage, clause: str, formula: Term, is_first: bool, is_last: bool) -> str:
         if passage.doubt:
             return passage.doubt
-        is_a_side = re.search(r"\b(iff|if and only if)\W*$", clause) or (is_last and _IFF.match(passage.after))
-        if is_a_side and not _IFF.fullmatch(passage.before):
+        is_a_side = re.search(r"\b(iff|if and only if)\W*$", clause) or (
+            is_last and role_phrases.IFF.match(passage.after)
+        )
+        if is_a_side and not role_phrases.IFF.fullmatch(passage.before):
             return "it is one side of an equivalence"
-        if formula.op == "=" and (cause := _MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")):
+        if formula.op == "=" and (
+            cause := role_phrases.MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")
+        ):
             return f'it may rest on the word "{cause[0]}"'
-        if is_first and is_last and (cause := _AT_AN_OPTIMUM.search(clause)):
+        if is_first and is_last and (cause := role_phrases.AT_AN_OPTIMUM.search(clause)):
             return f'it may hold only at one point, going by "{cause[0]}"'
         words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(
             re.split(r"[.;]|\\par", passage.after)[0][:80]
