@@ -77,6 +77,15 @@ def test_a_bluff_an_error_or_half_a_proof_is_proposed_something_but_at_most_half
     assert outcome.needs_review and 0 < outcome.share <= HALF
 
 
+def test_prose_without_dollar_signs_is_read(judged):
+    text = "We know M·γ ≤ P ≤ w, so M²·γ² ≤ w² ≤ M·D² (both sides are positive).\nThen M·γ² ≤ D² and M ≤ D²/γ². ∎"
+    assert judged("margin", text).finding == "correct"
+
+
+def test_a_note_that_it_was_not_done_is_proposed_nothing(judged):
+    assert judged("margin", "Sorry, I didn't have time for this.").share == 0
+
+
 @pytest.mark.slow
 def test_an_induction_may_use_the_givens_of_the_next_round(judged):
     outcome = judged(

@@ -37,7 +37,7 @@ _AT_MOST = re.compile(r"[<>]=|[≤≥]|\\[lg]eq?(?![a-z])")
 # A name with its indices or star, alone or after words.
 _SUBJECT = re.compile(
     r"(?:.*(?<![\\\w])(?P<word>[A-Za-z]{2,}):?\s+|.*:\s*|[*>\s]*|\d+\)\s*)\\?(?P<name>[^\W\d_]\w*?)"
-    r"(?:\*|\^\*|\^\{?(?:\*|\\star|\\ast)\}?|_\{?(?:\\\w+ ?\{)?(?:opt|star|\*)\}{0,2})?"
+    r"(?:\*|\^\*|\^\{?(?:\*|\\star|\\ast)\}?|_\{?(?:\\\w+ ?\{)?(?:opt|star|best|\\?min|\\?max|\*)\}{0,2})?"
     r"(?P<index>\[[-\d, ]+\]|_\{[-\d, ]+\}|_\d+)?\s*"
 )
 _SPELLED = str.maketrans({letter: name for name, letter in GREEK.items()})

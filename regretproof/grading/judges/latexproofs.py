@@ -9,6 +9,7 @@ from itertools import combinations
 
 from regretproof.errors import ContradictionError
 from regretproof.grading.judges.asking import check_choice
+from regretproof.grading.judges.plaintext import with_dollars
 from regretproof.grading.judges.proposals import SOME
 from regretproof.grading.judges.stepkeys import StepKeys
 from regretproof.grading.judges.work import PlacedAssertion, Work, displayed, step_fault
@@ -33,7 +34,7 @@ _BASE_CASE = re.compile(r"\bbas(?:e|is)\b|\b[A-Za-z]\s*=\s*[012]\s*(?:\$|\\\)|[,
 _UNABLE = r"(?:could ?n[o'’]t|(?:I|we) can ?n?[o'’]t|(?:not|n['’]t) (?:able|manage) to|unable to|failed to)(?: quite)?"
 _GIVING_UP = re.compile(
     rf"\b{_UNABLE} (?:finish|complete|prove|show|figure|work out|get (?:it|this|that|the|rid|any|f[au]rther))\b"
-    r"|(?:\bnot|n['’]?t) (?:finish|(?:see|know|sure) (?:how|where|what))\b|\bI only get\b"
+    r"|(?:\bnot|n['’]?t) (?:finish|get to|attempt|have time|(?:see|know|sure) (?:how|where|what))\b|\bI only get\b"
     r"|\bno idea how\b|\br[au]n out of time\b"
     r"|\b(?:got|am|I['’]m|get) stuck\b|\bg[ai]ve up\b(?! (?:a|an|the|only|at)\b)"
     r"|\bas far as (?:I|we) got\b|\bunfinished\b",
@@ -43,7 +44,7 @@ _GIVING_UP = re.compile(
 
 def check_latex(text: str, task: Proof, seconds: float) -> Work | Outcome:
     """In `seconds` for each step."""
-    problem = Statement(task.goal, (*task.setting.given, *task.require))
+    problem, text = Statement(task.goal, (*task.setting.given, *task.require)), with_dollars(text)
     derivation = derivations.read_derivation(text, problem, task.setting.ints, parameters=task.choose)
     work = _checked(derivation, text, task, seconds)
     if (isinstance(work, Outcome) or work.false) and (revised := _with_last_choices(derivation)):

@@ -273,7 +273,7 @@ def _flawed(work: Work, task: Proof) -> Outcome:
     is_bypassed = standing.weighing.reaches and not standing.weighing.begs
     # A link with a slip in it is work all the same, and so are those of a sound argument that may have been misread.
     links = [line for line in work.false if breaks_a_chain([line], work.written)]
-    if is_local and not is_mended:
+    if is_local:
         standing = replace(standing, unread=standing.unread + bool(links))
     elif is_bypassed:
         standing = replace(standing, unread=standing.unread + len({*links} - {*kept, *work.surely_false}))

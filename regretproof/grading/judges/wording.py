@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"(?<![\\\d])%.*|(?<![\\{])#.*|^[ \t]*```.*", re.MULTILINE
 _IMPORT = re.compile(r"^(?:from (?:math|numpy) )?import [\w, *]+$", re.MULTILINE)
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}|[\u3040-\u9fff]")
 _TEXT = re.compile(r"\\(?:text\w{0,2}|mbox|intertext) ?\{([^{}]*)\}")
-_NOTATION = {*FUNCTIONS, *GREEK, "ln", "lg", "np", "numpy", "math", "pi", "opt", "star"}
+NOTATION = {*FUNCTIONS, *GREEK, "ln", "lg", "np", "numpy", "math", "pi", "opt", "star"}
 # Words that are notation only in these places: before a bracket, and in `a if x <= y else b`.
 _IN_A_VALUE = re.compile(r"\b(?:min|max|Theta|Omega)(?=\()|\bif(?= [^\n.]*[<>=][^\n.]* else )|(?<= )else(?= )")
 _FILLERS = {"and", "answer", "solution"}
@@ -67,7 +67,7 @@ def has_prose(text: str, notation: Collection[str]) -> bool:
 
 def spellings(notation: Collection[str]) -> set[str]:
     """The words that are only the names of these symbols, or of functions."""
-    names = {name.casefold() for name in (*_NOTATION, *notation)}
+    names = {name.casefold() for name in (*NOTATION, *notation)}
     return names | {part for name in names for part in re.split(r"[_\d]+", name)}
 
 

@@ -192,7 +192,7 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
     gauge, lines = Gauge(argument, prover), argument.lines
     parts = _assessors(gauge, argument, limit)
     own: list[Assertion] = []
-    work, leaps = 0, []
+    work, leaps = 0, list[int]()
     for place, line in enumerate(lines):
         earlier = lines[:place]
         if any(_includes(each, line) for each in earlier) or gauge.restates(line):
