@@ -69,6 +69,7 @@ def test_a_proof_that_is_right_but_for_one_place_is_proposed_most_of_the_points(
         ("margin", rf"$w^2 \le M^2 D^2$. Also $w \le D$, so $M\gamma \le D$ and $M \le D/\gamma$. Hence {GOAL}."),
         ("margin", rf"{SQUARED} We want {GOAL}, but I could not finish."),
         ("margin", rf"{SQUARED} So I only get $w \ge 0$, and I dont see where to go."),
+        ("growth", r"$\sum_t a_t = \sum_t (1 + a_t) - n$, and $1 + \sum_t (1 + a_t) - n \le \prod_t (1 + a_t)$."),
         ("order", r"Take $\eta = 1$. Then $R \le 1 + n = O(\sqrt n)$."),
     ],
 )

@@ -53,7 +53,7 @@ class Standing:
         found, done = self.weighing, self.done
         if self.is_whole:
             return 1
-        if self.gives_up or done <= 0:
+        if self.gives_up or done <= 0 or (found.begs and not self.wanted):
             return self.part()
         if found.reaches and done >= (_ALL_BUT_THE_END if found.begs else _BULK):
             return MOST if found.begs else NEARLY_ALL

@@ -124,8 +124,12 @@ class _Assessor:
             return self._limit.cost
         return 0 if {use.kind for use in record} - {"strict"} == {"signs"} else max(cost(record), 1)
 
-    def begs(self, line: Assertion) -> bool:
-        return self.is_goal(line) or any(self._gauge.follows(target, [line], TRIVIAL) for target in self._targets)
+    def begs(self, line: Assertion, lines: Sequence[Assertion]) -> bool:
+        """Whether it is the goal, once the equations among the lines have rewritten it."""
+        equations = [each for each in lines if quantifiers(each.formula)[1].op == "=" and each is not line]
+        return self.is_goal(line) or any(
+            self._gauge.follows(goal, [*equations, line], TRIVIAL) for goal in self._targets
+        )
 
     def begging(self, small: Sequence[Assertion]) -> Iterator[Assertion]:
         """The large lines that are the goal in disguise. The small ones may have been reasoned backward from these."""
@@ -206,11 +210,12 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
                 leaps.append(place)
         own.append(line)
     ends = [part.reached(lines, any_move=argument.ends_in_words) for part in parts]
+    has_sums = any(part.op in BINDERS for part in subterms(argument.problem.claim))  # or else it may be such a fact
     return Weighing(
         work,
         tuple(leaps),
-        quotes=sum(_is_elementary(lines[place].formula) for place in leaps),
-        begs=any(part.begs(lines[place]) for place in leaps for part in parts),
+        quotes=sum(_is_elementary(lines[place].formula) for place in leaps) if has_sums else 0,
+        begs=any(part.begs(lines[place], own) for place in leaps for part in parts),
         reaches=all(ends),
         is_near=all(end or part.reached(lines, any_move=True) for part, end in zip(parts, ends, strict=True)),
         by_induction=any(end and end.assumptions for end in ends),
