@@ -84,6 +84,7 @@ class Bench:
         # Whether it has been seen to differ from an algorithm that is known to keep the bound.
         self.strays = not problem.is_known_to_hold
         self._differs_faintly = False
+        self.other_rule = ""  # how it differs, if in some game it matched only a variant with another rule of update
         self.games = self.rounds = self.work = 0
         self.reach: dict[str, int] = {}
         self.unjudged: dict[str, int] = {}  # how many games counted for nothing, by the reason
@@ -203,6 +204,7 @@ class Bench:
         if comparison:
             outcome.distance = comparison.distance
             self.strays |= comparison.fault is not None
+            self.other_rule = self.other_rule or comparison.other_rule
             self._differs_faintly |= comparison.differs_faintly
             if self.conform and comparison.fault:
                 outcome.fault = comparison.fault

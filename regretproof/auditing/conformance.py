@@ -12,7 +12,7 @@ from regretproof.games.evaluation import Values
 from regretproof.games.legality import FLOAT32_ROUNDING, Legality, written
 from regretproof.games.referee import Block
 from regretproof.games.rules import Rules
-from regretproof.problems.problem import Reference
+from regretproof.problems.problem import OtherRule, Reference
 from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.tables import ArrayTooLargeError
 from regretproof.schema.witnesses import Fault
@@ -32,6 +32,12 @@ class Comparison:
         self.distance = 0.0  # the greatest so far, to the nearest reading
         self.fault: Fault | None = None
         self.differs_faintly = False  # in a weight that is too small to count now, but could grow back
+
+    @property
+    def other_rule(self) -> str:
+        """How the learner differs, if only readings with another rule of update have matched."""
+        others = [each.difference for each in self._readings if isinstance(each, OtherRule)]
+        return others[0] if others and len(others) == len(self._readings) else ""
 
     def follow(self, block: Block) -> None:
         if self.fault or not self._has_readings:

@@ -357,6 +357,9 @@ class _Audit:
         for setback in setbacks:
             if not (witness and witness.fault.message.endswith(setback.message)):
                 remarks = [*remarks, f"the audit went on, although {setback.message}\n{setback.traceback}".rstrip()]
+        other_rule = bench.other_rule if bench.conform and not witness else ""
+        if other_rule:
+            remarks = [*remarks, f"the learner is a known variant of the algorithm: {other_rule}"]
         return AuditResult(
             self._name,
             bench.problem.written_claim,
@@ -375,6 +378,7 @@ class _Audit:
             tuple(sorted(sandbox.libraries)) if sandbox else (),
             _walkthrough(bench.problem, shown, witness),
             is_on_the_mean=bool(shown and shown.closeness is not None),
+            other_rule=other_rule,
         )
 
 

@@ -46,6 +46,7 @@ class AuditResult:
     libraries: tuple[str, ...] = ()  # that it imported, outside the standard library
     walkthrough: Walkthrough | None = field(default=None, repr=False)  # of the witness's game, or of a replayed one
     is_on_the_mean: bool = False  # `games` counts runs, and `closest` is a mean of some
+    other_rule: str = ""  # how a learner differs that conforms only as a variant with another rule of update
 
     @property
     def verdict(self) -> AuditVerdict:

@@ -7,7 +7,7 @@ import importlib
 import os
 import pkgutil
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -36,6 +36,17 @@ if TYPE_CHECKING:
 Recipe = Program | Moves
 # One reading of an algorithm, for `--conform`: it takes each block of a game in turn, and gives the right predictions.
 Reference = Callable[[Block], Array]
+
+
+@dataclass(frozen=True)
+class OtherRule:
+    """A reading that books give under the algorithm's name, though it updates by another rule than ours."""
+
+    reference: Reference
+    difference: str
+
+    def __call__(self, block: Block) -> Array:
+        return self.reference(block)
 
 
 class Problem:

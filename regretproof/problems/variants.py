@@ -19,7 +19,7 @@ from regretproof.algorithms.hedge import Hedge, running_totals
 from regretproof.algorithms.orders import PartialOrder
 from regretproof.algorithms.perceptron import Perceptron
 from regretproof.games.referee import Block
-from regretproof.problems.problem import Reference
+from regretproof.problems.problem import OtherRule, Reference
 
 _CLOSE_VOTE = 1e-4  # rounding, even in float32, turns no vote that is further from a tie
 _FAINT_REGRET = 1 / 16  # with less positive regret than this, rounding weighs too much in the play
@@ -103,7 +103,8 @@ def perceptron(dimension: int) -> list[Reference]:
 
         return reference
 
-    return [reading(tie, lazy) for tie, lazy in ((0, False), (1, False), (-1, False), (1, True), (-1, True))]
+    skips = "it makes no update on the boundary when its guess there was right"
+    return [*[reading(tie, False) for tie in (0, 1, -1)], *[OtherRule(reading(tie, True), skips) for tie in (1, -1)]]
 
 
 def sampled_ranking(n_teams: int) -> list[Reference]:

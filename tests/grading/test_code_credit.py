@@ -17,6 +17,8 @@ from regretproof.grading.answer import Answer
 from regretproof.grading.assignment import read_assignment
 from regretproof.grading.gradescope import autograder_zip
 from regretproof.grading.judges import judge
+from regretproof.grading.judges.learner import judge_learner
+from regretproof.grading.questions import Learner
 from regretproof.grading.studentcopy import portable
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
@@ -236,3 +238,23 @@ def test_a_false_theorem_costs_nobody_a_final_mark(credited):
     [question] = read_assignment(credited / "assignment.toml").questions
     outcome = judge(question.task, Answer(MEAN.format(LEARNERS["variant"])))
     assert outcome.finding == "violation" and "own algorithm breaks the bound" in outcome.doubt
+
+
+PERCEPTRON = """
+import numpy as np
+class Perceptron:
+    def __init__(self, d):
+        self.w = np.zeros(d)
+    def predict(self, x):
+        return 1 if self.w @ x >= 0 else -1
+    def update(self, x, y):
+        self.w += y * x * ({when})
+"""
+
+
+@pytest.mark.parametrize(("when", "is_doubted"), [("y * (self.w @ x) <= 0", False), ("self.predict(x) != y", True)])
+def test_a_variant_with_another_rule_of_update_gets_only_a_proposal(when, is_doubted):
+    answer = Answer(PERCEPTRON.format(when=when))
+    outcome = judge_learner(Learner("perceptron", True), answer, trusted=False)
+    assert outcome.finding == "correct"
+    assert ("known variant" in outcome.doubt) == is_doubted

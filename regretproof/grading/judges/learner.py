@@ -49,6 +49,8 @@ def _passed(result: AuditResult) -> Outcome:
     """An error that would be the same on any computer, in a statement that the learner does not need, costs nothing."""
     notes = "\n".join(result.notes)
     doubt = _first_error(result) if any(setback.kind == WALL for setback in result.setbacks) else ""
+    if result.other_rule and not doubt:
+        doubt = f"It is a known variant, which the question may not allow: {result.other_rule}."
     if not result.complete:
         message = "No fault was found, but the audit was inconclusive."
         return Outcome("undecided", message, detail=notes, doubt=doubt, share=1)
