@@ -118,6 +118,7 @@ class _AnswerFinder:
             answers = {part.file.entry.path: Answer(part.text) for part in parts}
             if answers and answers.keys() <= candidates.unread.keys():
                 candidates.answers, candidates.guessed, candidates.is_transcript = answers, False, True
+                self._use([self._by_path[path] for path in answers], question, candidates)
 
     def _add_reassigned(
         self, question: Question, place: Reassignment, candidates: Candidates, digests: set[str]
@@ -201,9 +202,9 @@ class _AnswerFinder:
         path = file.entry.path
         if path in self._written.printouts:
             return f"taken to be {self._written.printouts[path]} in print"
-        if file.error and path not in self._companions:
-            return f"not read: {file.error}"
         uses = ", ".join(dict.fromkeys(self._uses.get(path, [])))
+        if file.error and path not in self._companions:
+            return f"read back into LaTeX, and {uses}" if uses else f"not read: {file.error}"
         remarks = self._written.remarks.get(path, [])
         if uses or remarks:
             return "; ".join(filter(None, [uses, *remarks]))

@@ -72,7 +72,7 @@ def test_a_grant_leaves_the_other_faults(judged):
 
 
 def test_two_spellings_of_a_step_have_one_key(judged):
-    other = rf"$-\log K + \log N \ge (\log 2) \cdot M$, so {GOAL}."
+    other = rf"$0 \ge \log K - \log N + (\log 2) \cdot M$, so {GOAL}."
     assert judged("short", LEAP).waits_on == judged("short", other).waits_on
 
 

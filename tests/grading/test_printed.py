@@ -45,7 +45,8 @@ def test_a_damaged_file_has_no_transcript(data):
 
 
 def test_its_marks_are_never_final(assignment_of, tmp_path, write_tree):
-    marks, _ = mark_files(assignment_of(SHEET), folder_entries(write_tree(tmp_path / "work", {"hw.pdf": PDF})))
+    marks, fates = mark_files(assignment_of(SHEET), folder_entries(write_tree(tmp_path / "work", {"hw.pdf": PDF})))
+    assert fates == {"hw.pdf": "read back into LaTeX, and graded as 1, graded as 2"}
     assert [(mark.points, mark.provisional, mark.is_blank) for mark in marks] == [(2, True, False), (1, True, False)]
     assert all("PDF" in mark.reason for mark in marks)
 

@@ -6,10 +6,10 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from regretproof.logic.terms import BINDERS, INEQUALITIES, WIDE_BINDERS, Term, ascending, conjuncts
+from regretproof.logic.terms import BINDERS, INEQUALITIES, RELATIONS, WIDE_BINDERS, ZERO, Term, ascending, conjuncts
 
 KEY_LENGTH = 16
-_UNORDERED = ("=", "!=", "and", "or", "max", "min", "dot")
+_UNORDERED = ("and", "or", "max", "min", "dot")
 
 
 def _digest(*parts: object) -> str:
@@ -29,7 +29,7 @@ def _operands(term: Term, op: str, sign: int = 1) -> Iterator[tuple[int, Term]]:
 
 
 def _spelling(term: Term, bound: Mapping[str, int]) -> str:
-    """The same whatever the order of terms and factors, the bound letters, and the way that the relation faces."""
+    """The same whatever the order of terms and factors, the bound letters, and the side on which a term stands."""
     if term.op == "num":
         return str(term.value)
     op, args = term.op, term.args
@@ -39,11 +39,17 @@ def _spelling(term: Term, bound: Mapping[str, int]) -> str:
     elif op in ("+", "-", "neg", "*", "/"):
         op = "*" if op in ("*", "/") else "+"
         parts = sorted(f"{sign:+}{_spelling(part, bound)}" for sign, part in _operands(term, op))
-    elif op in INEQUALITIES:
-        op, parts = op.replace(">", "<"), [_spelling(side, bound) for side in ascending(term)]
+    elif op in RELATIONS:
+        ways = [ascending(term)] if op in INEQUALITIES else [args, args[::-1]]
+        op, parts = op.replace(">", "<"), min(_difference(low, high, bound) for low, high in ways)
     else:
         parts = [_spelling(arg, bound) for arg in args]
     return f"{op}:{bound.get(term.name, term.name)}({','.join(sorted(parts) if op in _UNORDERED else parts)})"
+
+
+def _difference(low: Term, high: Term, bound: Mapping[str, int]) -> list[str]:
+    terms = [*_operands(high, "+"), *_operands(low, "+", -1)]
+    return sorted(f"{sign:+}{_spelling(part, bound)}" for sign, part in terms if part is not ZERO)
 
 
 def _spellings(formulas: Iterable[Term]) -> list[str]:

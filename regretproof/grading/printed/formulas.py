@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from regretproof.grading.printed.glyphs import Piece
+from regretproof.grading.printed.glyphs import PrintedBox
 
 RELATION = re.compile(r"[=<>]|\\(?:[lgn]e|approx|lesssim|gtrsim|iff|Rightarrow)\b")
 _FUNCTIONS = "ln log exp max min sup inf lim arg argmin argmax Pr det sin cos cosh sinh tanh"
@@ -48,19 +48,19 @@ _SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
 class PrintedRow:
     size: float
     baseline: float | None = None
-    boxes: list[Piece] = field(default_factory=list)
+    boxes: list[PrintedBox] = field(default_factory=list)
 
 
-def _popped(boxes: list[Piece], belongs: Callable[[Piece], bool]) -> list[Piece]:
-    taken: list[Piece] = []
+def _popped(boxes: list[PrintedBox], belongs: Callable[[PrintedBox], bool]) -> list[PrintedBox]:
+    taken: list[PrintedBox] = []
     while boxes and belongs(boxes[-1]):
         taken.append(boxes.pop())
     return taken[::-1]
 
 
-def built(boxes: Sequence[Piece], size: float) -> list[Piece]:
+def built(boxes: Sequence[PrintedBox], size: float) -> list[PrintedBox]:
     """With one box for each fraction, root, accented letter, and operator with its upper limit."""
-    done: list[Piece] = []
+    done: list[PrintedBox] = []
     pending = list(reversed(boxes))
     while pending:
         box = pending.pop()
@@ -80,11 +80,11 @@ def built(boxes: Sequence[Piece], size: float) -> list[Piece]:
     return done
 
 
-def _with_upper_limit(sign: Piece, done: list[Piece]) -> Piece:
+def _with_upper_limit(sign: PrintedBox, done: list[PrintedBox]) -> PrintedBox:
     """What stands over a relation is a label, and is left out."""
     reach = _WIDEST_LIMIT * sign.size
 
-    def is_above(box: Piece) -> bool:
+    def is_above(box: PrintedBox) -> bool:
         is_near = 0 < box.baseline - sign.baseline < sign.size and sign.left - reach < box.left < sign.right + reach
         return is_near and box.size < _SMALLER * sign.size
 
@@ -95,11 +95,11 @@ def _with_upper_limit(sign: Piece, done: list[Piece]) -> Piece:
     return replace(sign, latex=f"{sign.latex}^{{{formula(limit)}}}") if limit and sign.kind == "hanging" else sign
 
 
-def _around(rule: Piece, done: list[Piece], pending: list[Piece], size: float) -> list[Piece]:
+def _around(rule: PrintedBox, done: list[PrintedBox], pending: list[PrintedBox], size: float) -> list[PrintedBox]:
     """What the rule makes of the boxes beside it, which it takes from the two lists. A frame makes nothing."""
     slack = _SLACK * size
 
-    def lies(box: Piece, low: float, high: float, start: float = rule.left) -> bool:
+    def lies(box: PrintedBox, low: float, high: float, start: float = rule.left) -> bool:
         is_level = low * size < box.baseline - rule.baseline < high * size
         return is_level and start - slack <= box.left and box.right <= rule.right + slack
 
@@ -122,7 +122,7 @@ def _around(rule: Piece, done: list[Piece], pending: list[Piece], size: float) -
     return [replace(whole, latex=latex, baseline=rule.baseline - _AXIS * own, size=own)]
 
 
-def _closed(bracket: Piece, done: list[Piece], size: float) -> Piece:
+def _closed(bracket: PrintedBox, done: list[PrintedBox], size: float) -> PrintedBox:
     """Two rows between tall brackets are a binomial coefficient."""
     opened = [at for at, box in enumerate(done) if box.kind == "hanging"]
     if opened and done[opened[-1]].latex == "(" and len(inside := done[opened[-1] + 1 :]) <= _LONGEST_STACK:
@@ -131,16 +131,16 @@ def _closed(bracket: Piece, done: list[Piece], size: float) -> Piece:
             if high.size == low.size and high.baseline - low.baseline > 2 * _NEXT_ROW * high.size:
                 latex, left = rf"\binom{{{formula(inside[:at])}}}{{{formula(inside[at:])}}}", done[opened[-1]].left
                 del done[opened[-1] :]
-                return Piece(latex, "math", left, bracket.right, (high.baseline + low.baseline) / 2, size)
+                return PrintedBox(latex, "math", left, bracket.right, (high.baseline + low.baseline) / 2, size)
     return bracket
 
 
-def _leading(boxes: Sequence[Piece]) -> Piece:
+def _leading(boxes: Sequence[PrintedBox]) -> PrintedBox:
     """One that stands on their baseline."""
     return max(boxes, key=lambda box: (box.kind != "hanging", round(box.size)))
 
 
-def rows_of(boxes: Sequence[Piece], size: float) -> list[PrintedRow]:
+def rows_of(boxes: Sequence[PrintedBox], size: float) -> list[PrintedRow]:
     rows: list[PrintedRow] = []
     for box in boxes:
         if not rows or not _goes_on(rows[-1], box):
@@ -152,7 +152,7 @@ def rows_of(boxes: Sequence[Piece], size: float) -> list[PrintedRow]:
     return rows
 
 
-def _goes_on(row: PrintedRow, box: Piece) -> bool:
+def _goes_on(row: PrintedRow, box: PrintedBox) -> bool:
     if box.left < row.boxes[-1].left - 2 * _WIDEST_LIMIT * row.size:
         return False
     if row.baseline is None:
@@ -163,22 +163,22 @@ def _goes_on(row: PrintedRow, box: Piece) -> bool:
     return abs(rise) < (_FARTHEST_SCRIPT if box.size < _SMALLER * row.size else _NEXT_ROW)
 
 
-def with_scripts(boxes: Sequence[Piece]) -> list[Piece]:
+def with_scripts(boxes: Sequence[PrintedBox]) -> list[PrintedBox]:
     """The boxes of one row, with each run of raised or lowered ones joined into a script of its own."""
     lead = _leading(boxes)
     size = max(box.size for box in boxes)
 
-    def is_script(box: Piece) -> bool:
+    def is_script(box: PrintedBox) -> bool:
         return box.size < _SMALLER * size and abs(box.baseline - lead.baseline) > _SLACK * size / 2
 
-    found: list[Piece] = []
+    found: list[PrintedBox] = []
     for is_small, group in groupby(boxes, is_script):
         run = list(group)
         found += _scripts(run, lead) if is_small else run
     return found
 
 
-def _scripts(run: list[Piece], lead: Piece) -> list[Piece]:
+def _scripts(run: list[PrintedBox], lead: PrintedBox) -> list[PrintedBox]:
     size, marks = max(box.size for box in run), list[str]()
     for box in run:  # a script's own scripts go with it, wherever they stand
         is_own = box.size > _SMALLER * size and box.kind != "hanging"
@@ -190,9 +190,9 @@ def _scripts(run: list[Piece], lead: Piece) -> list[Piece]:
     return [replace(lead, latex=latex, kind="math", left=run[0].left, right=max(box.right for box in run))]
 
 
-def with_words(boxes: Sequence[Piece]) -> list[Piece]:
+def with_words(boxes: Sequence[PrintedBox]) -> list[PrintedBox]:
     """With the letters of each word joined."""
-    found: list[Piece] = []
+    found: list[PrintedBox] = []
     for box in boxes:
         last = found[-1] if found else None
         is_letter = box.kind in ("text", "bold") and box.latex.isalpha()
@@ -203,18 +203,18 @@ def with_words(boxes: Sequence[Piece]) -> list[Piece]:
     return found
 
 
-def is_apart(before: Piece, after: Piece) -> bool:
+def is_apart(before: PrintedBox, after: PrintedBox) -> bool:
     return not -_WIDEST_LIMIT * after.size < after.left - before.right < SPACE * after.size
 
 
-def formula(boxes: Sequence[Piece]) -> str:
+def formula(boxes: Sequence[PrintedBox]) -> str:
     return spelled(with_words(with_scripts(boxes)))
 
 
-def spelled(boxes: Sequence[Piece]) -> str:
+def spelled(boxes: Sequence[PrintedBox]) -> str:
     """As mathematics, once the scripts and words are joined."""
 
-    def one(box: Piece) -> str:
+    def one(box: PrintedBox) -> str:
         if box.kind not in ("text", "bold") or not box.latex.isalpha():
             return box.latex
         if box.latex in FUNCTIONS:

@@ -71,7 +71,7 @@ _LIGATURES = {27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}  # of a bitmap
 
 
 @dataclass(frozen=True)
-class Piece:
+class PrintedBox:
     """A glyph, a rule, or a formula that was built of those."""
 
     latex: str
@@ -107,7 +107,7 @@ def _named(font: PDFFont, code: int) -> tuple[str, Kind]:
 class _Collector(PDFPageAggregator):
     def __init__(self, resources: PDFResourceManager) -> None:
         super().__init__(resources)
-        self.boxes: list[Piece] = []
+        self.boxes: list[PrintedBox] = []
 
     def render_char(
         self, matrix: tuple[float, ...], font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any
@@ -116,7 +116,7 @@ class _Collector(PDFPageAggregator):
         scale, slant, left, baseline = matrix[0], matrix[1], matrix[4], matrix[5]
         latex, kind = _named(font, cid)
         if latex.strip() and scale > 0 and not slant:
-            self.boxes.append(Piece(latex, kind, left, left + width * scale, baseline + rise, fontsize * scale))
+            self.boxes.append(PrintedBox(latex, kind, left, left + width * scale, baseline + rise, fontsize * scale))
         return width
 
     def paint_path(self, *args: Any) -> None:
@@ -124,10 +124,10 @@ class _Collector(PDFPageAggregator):
         super().paint_path(*args)
         for drawn in self.cur_item._objs[before:]:
             if isinstance(drawn, LTCurve) and drawn.height <= _THICKEST_RULE < drawn.width:
-                self.boxes.append(Piece("", "rule", drawn.x0, drawn.x1, (drawn.y0 + drawn.y1) / 2, 0))
+                self.boxes.append(PrintedBox("", "rule", drawn.x0, drawn.x1, (drawn.y0 + drawn.y1) / 2, 0))
 
 
-def pages_of(data: bytes) -> Iterator[list[Piece]]:
+def pages_of(data: bytes) -> Iterator[list[PrintedBox]]:
     resources = PDFResourceManager()
     for page in PDFPage.get_pages(io.BytesIO(data), maxpages=MAX_PAGES):
         collector = _Collector(resources)

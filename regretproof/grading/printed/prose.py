@@ -22,7 +22,7 @@ from regretproof.grading.printed.formulas import (
     with_scripts,
     with_words,
 )
-from regretproof.grading.printed.glyphs import Piece, pages_of
+from regretproof.grading.printed.glyphs import PrintedBox, pages_of
 
 MAX_MEMORY = 2**31  # bytes
 # Shares of the font's size.
@@ -57,7 +57,7 @@ def latex_of(data: bytes) -> str:
     if not 0 < sizes.total() <= MAX_TEXT:
         return ""
     size = sizes.most_common(1)[0][0]
-    lines: list[list[Piece]] = []
+    lines: list[list[PrintedBox]] = []
     for page in pages:
         rows = [with_words(with_scripts(row.boxes)) for row in rows_of(built(page, size), size)]
         has_page_number = rows and all(box.latex.isdigit() for box in rows[-1])
@@ -66,18 +66,18 @@ def latex_of(data: bytes) -> str:
     return "".join(_blocks(lines, size)).strip() + "\n" if lines else ""
 
 
-def _is_word(box: Piece) -> bool:
+def _is_word(box: PrintedBox) -> bool:
     return box.kind in ("text", "bold") and box.latex.isalpha() and box.latex not in FUNCTIONS
 
 
-def _baseline(row: Sequence[Piece]) -> float:
+def _baseline(row: Sequence[PrintedBox]) -> float:
     return min(box.baseline for box in row)
 
 
-def _blocks(rows: Sequence[list[Piece]], size: float) -> Iterator[str]:
+def _blocks(rows: Sequence[list[PrintedBox]], size: float) -> Iterator[str]:
     margin = min(row[0].left for row in rows)
 
-    def is_display(row: list[Piece]) -> bool:
+    def is_display(row: list[PrintedBox]) -> bool:
         is_indented = row[0].left - margin > _DISPLAY_INDENT * size
         return is_indented and not _label_length(row) and _in_formulas(row)[0]
 
@@ -86,7 +86,7 @@ def _blocks(rows: Sequence[list[Piece]], size: float) -> Iterator[str]:
         if are_displays:
             yield _displays(run)
             continue
-        paragraphs: list[list[list[Piece]]] = []
+        paragraphs: list[list[list[PrintedBox]]] = []
         for before, row in zip([None, *run], run, strict=False):
             is_spaced = before and _baseline(before) - _baseline(row) > _PARAGRAPH_GAP * size
             if not before or is_spaced or row[0].kind == "bold" or _label_length(row):
@@ -98,7 +98,7 @@ def _blocks(rows: Sequence[list[Piece]], size: float) -> Iterator[str]:
             yield ("\n" if goes_on else "\n\n") + _paragraph(paragraph)
 
 
-def _displays(rows: Sequence[list[Piece]]) -> str:
+def _displays(rows: Sequence[list[PrintedBox]]) -> str:
     lines = []
     for row in rows:
         boxes = [row[0]]
@@ -111,7 +111,7 @@ def _displays(rows: Sequence[list[Piece]]) -> str:
     return "\n\\begin{align*} " + " \\\\\n".join(lines) + " \\end{align*}"
 
 
-def _label_length(row: Sequence[Piece]) -> int:
+def _label_length(row: Sequence[PrintedBox]) -> int:
     """Of the `2.` or `(b)` with which it starts, in boxes."""
     length = next((at for at in range(1, len(row)) if is_apart(row[at - 1], row[at])), len(row))
     start = row[:length]
@@ -119,7 +119,7 @@ def _label_length(row: Sequence[Piece]) -> int:
     return length if is_plain and _LABEL.fullmatch("".join(box.latex for box in start)) else 0
 
 
-def _in_formulas(boxes: Sequence[Piece]) -> list[bool]:
+def _in_formulas(boxes: Sequence[PrintedBox]) -> list[bool]:
     """Digits and brackets are mathematics if they adjoin some, and so is an upright name that has an argument."""
 
     def may_be(at: int) -> bool:
@@ -141,7 +141,7 @@ def _in_formulas(boxes: Sequence[Piece]) -> list[bool]:
     return marks
 
 
-def _trimmed(run: Sequence[Piece]) -> list[bool]:
+def _trimmed(run: Sequence[PrintedBox]) -> list[bool]:
     """Without the brackets and colons at its ends that belong to the sentence."""
     start, end = 0, len(run)
     while start < end:
@@ -155,7 +155,7 @@ def _trimmed(run: Sequence[Piece]) -> list[bool]:
     return [start <= at < end for at in range(len(run))]
 
 
-def _paragraph(rows: Sequence[list[Piece]]) -> str:
+def _paragraph(rows: Sequence[list[PrintedBox]]) -> str:
     boxes = list(rows[0])
     for row in rows[1:]:
         if len(boxes) > 1 and boxes[-1].latex == "-" and boxes[-1].kind == "text" and _is_word(boxes[-2]):
@@ -167,7 +167,7 @@ def _paragraph(rows: Sequence[list[Piece]]) -> str:
     heading, rest = _words(boxes[:length]), boxes[length:]
     text = rf"\textbf{{{heading}}}" if heading else ""
     marked = zip(rest, _in_formulas(rest), strict=True)
-    before: Piece | None = None
+    before: PrintedBox | None = None
     for is_formula, group in groupby(marked, lambda each: each[1]):
         run = [box for box, _ in group]
         text += " " if text and (before is None or is_apart(before, run[0])) else ""
@@ -176,6 +176,6 @@ def _paragraph(rows: Sequence[list[Piece]]) -> str:
     return text
 
 
-def _words(boxes: Sequence[Piece]) -> str:
+def _words(boxes: Sequence[PrintedBox]) -> str:
     gaps = ["", *[" " if is_apart(*pair) else "" for pair in zip(boxes, boxes[1:], strict=False)]]
     return "".join(gap + box.latex for gap, box in zip(gaps, boxes, strict=False))
