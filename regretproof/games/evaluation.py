@@ -57,6 +57,15 @@ class GameTable(NamedTuple):
     first: tuple[int, ...]  # the value of each index at position 0
 
 
+class _BoundAxis(NamedTuple):
+    """Of a bound variable. A binding does not list itself, since such a cycle would keep its arrays alive."""
+
+    name: str
+    first: int
+    length: int
+    depth: int
+
+
 class _Binding:
     """A bound variable, inside those of `parent`. A term is worked out once, where its innermost variable is bound."""
 
@@ -65,7 +74,9 @@ class _Binding:
     def __init__(self, parent: _Binding | None = None, name: str = "", first: int = 0, last: int = 0) -> None:
         self.parent, self.name, self.first, self.count = parent, name, first, max(last - first + 1, 0)
         self.depth: int = parent.depth + 1 if parent else 0
-        self.variables: dict[str, _Binding] = {**parent.variables, name: self} if parent else {}
+        self.variables: dict[str, _BoundAxis] = (
+            {**parent.variables, name: _BoundAxis(name, first, self.count, self.depth)} if parent else {}
+        )
         self.cache: dict[Term, Any] = {}
 
     def index(self) -> Array:
@@ -187,7 +198,7 @@ class Evaluation:
             if variable is None or variable.depth in depths:
                 return self._gathered(term, scope)
             depths.append(variable.depth)
-            window.append((variable.first + shift, variable.first + shift + variable.count - 1))
+            window.append((variable.first + shift, variable.first + shift + variable.length - 1))
         order, places = _layout(tuple(depths))
         return self._window(term.name, tuple(window)).transpose(order)[places]
 
@@ -376,7 +387,7 @@ class Evaluation:
         """A sum or the like up to a moving end. All lengths are found in one pass, from where an earlier one ended."""
         (combine, empty), name = FOLDS[term.op], term.index.name
         others = [each for each in scope.variables.values() if each.name in term.body.free and each.name != name]
-        key = (term.op, term.index, term.body, first, *[(v.name, v.first, v.count, v.depth) for v in others])
+        key = (term.op, term.index, term.body, first, *others)
         checkpoints = self._checkpoints.setdefault(key, {})
         least, last = reach
         start = max((done for done in checkpoints if done <= least), default=first - 1)
@@ -415,7 +426,7 @@ class _GrowingTable:
         self.filled, self.is_busy = box[0][0] - 1, False
 
 
-def _axis(index: Term, scope: _Binding) -> tuple[_Binding, int] | None:
+def _axis(index: Term, scope: _Binding) -> tuple[_BoundAxis, int] | None:
     """The variable and the number, if the index is a bound variable plus a number."""
     name, shift = _offset(index)
     return (scope.variables[name], shift) if name and name in scope.variables else None
