@@ -23,6 +23,7 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.kernel.domain import defined
+from regretproof.prover.proofreading.distributions import is_a_concentration_bound
 from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, head_of, norms_in, symbols_in
 from regretproof.prover.wide.places import bearing_on
 
@@ -88,7 +89,8 @@ def supposed(custom: Custom, claim: Term, premises: Sequence[Term], stated: Sequ
     """Nothing is supposed against what is `stated`, nor about a symbol whose range is the very claim."""
     if custom is Custom.BOUNDED:
         return [*_norm_bounds(claim, premises), *_supposed(Custom.UNIT, claim, premises, stated, may_cap=True)]
-    may_cap = claim.op != "=" or custom not in SUPPOSABLE  # an upper bound gives an equation only by pinning a value
+    # An upper bound gives an equation only by pinning a value, and a tail bound only by making it exceed 1.
+    may_cap = not (claim.op == "=" or is_a_concentration_bound(claim)) or custom not in SUPPOSABLE
     return _supposed(custom, claim, premises, stated, may_cap)
 
 

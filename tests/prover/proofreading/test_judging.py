@@ -108,3 +108,7 @@ def test_a_chance_that_describes_a_distribution_is_not_flagged():
 
 def test_a_doubt_of_the_reader_stops_a_flag():
     assert verdict("(a + b)^2 = a^2 + a*b + b^2", doubt="it may be only a case").status == "unknown"
+
+
+def test_a_tail_bound_does_not_follow_from_ranges_that_make_it_exceed_one():
+    assert verdict("Pr(X > epsilon) <= 2*exp(-delta*epsilon)", declared=["random(X)"]).status == "unknown"
