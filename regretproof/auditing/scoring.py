@@ -8,11 +8,12 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Evaluation, Values
-from regretproof.games.guarantee import Guarantee, Measure
-from regretproof.games.legality import Legality
+from regretproof.games.guarantee import ALLOWANCE, Guarantee, Measure
+from regretproof.games.legality import FLOAT32_ROUNDING, Legality
 from regretproof.games.referee import Block
 from regretproof.games.rules import Rules
 from regretproof.logic.terms import Term, var
+from regretproof.prover.numeric.arrays import quiet
 from regretproof.schema.witnesses import Fault
 
 _MOST_DIGITS = 17
@@ -59,7 +60,7 @@ class Scorer:
         """Take a finished game that meets the hypotheses. A shorter one counts only if it meets them too."""
         guarantee, rules = self._guarantee, self._rules
         measure = guarantee.throughout(values)
-        for other in self._other_readings(values) if measure.broken.any() else ():
+        for other in self._other_readings(values, measure) if measure.broken.any() else ():
             measure = Measure(*[np.where(other.broken, *pair) for pair in zip(measure, other, strict=True)])
         self._measures = [measure]
         suspects = np.flatnonzero(measure.broken) + 1
@@ -76,11 +77,24 @@ class Scorer:
             reason = "on these predictions, though it has one on those of the theorem's algorithm"
             self.fault = Fault("guarantee", f"after round {round}, {guarantee.sides[0]} has no value {reason}", round)
 
-    def _other_readings(self, values: Values) -> Iterator[Measure]:
+    def _other_readings(self, values: Values, measure: Measure) -> Iterator[Measure]:
         """A fault must not depend on how a near-tie in a condition is read, nor on a chance too small for a double."""
         yield self._guarantee.throughout(values, as_computed=True)
         if (raised := without_underflow(self._rules, values)) is not values:
             yield self._guarantee.throughout(raised)
+        if self._has_only_drifted(values, measure):
+            yield self._guarantee.throughout({name: x for name, x in values.items() if name != self._rules.prediction})
+
+    @quiet
+    def _has_only_drifted(self, values: Values, measure: Measure) -> bool:
+        """Whether it is the theorem's algorithm with totals in float32, whose rounding adds up over the rounds."""
+        rules, drift = self._rules, self._rounds * FLOAT32_ROUNDING
+        if rules.without_a_reference or rules.predicted.integer:
+            return False
+        if (measure.left - measure.right)[measure.broken].max() > drift * self._guarantee.allowance(values) / ALLOWANCE:
+            return False
+        expected = rules.expected(values)
+        return bool((abs(expected - values[rules.prediction]) <= drift * abs(expected).max()).all())
 
     def _is_to_blame(self, values: Values, round: int) -> bool:
         """As for a logarithmic loss, when the learner gave the outcome no chance."""

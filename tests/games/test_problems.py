@@ -392,3 +392,25 @@ def test_noise_that_no_call_is_passed_is_the_learners_own():
 def test_a_law_that_a_game_cannot_have_is_refused(old, new, reason):
     with pytest.raises(InputError, match=reason):
         audit(from_text(PERTURBED.replace(old, new), "test.proof"), Unperturbed)
+
+
+@pytest.mark.parametrize(("step", "kind"), [(0.1, None), (0.1001, "guarantee")])
+def test_a_total_in_float32_may_drift_past_a_tight_bound(step, kind):
+    class Counter:
+        total = np.float32(0)
+
+        def predict(self):
+            return self.total
+
+        def update(self, y):
+            self.total += np.float32(step)
+
+    text = """theorem total
+      attack  Counter(): predict() -> a[t] in reals; update(y[t])   for t in 1..n
+      integers n
+      assume  n >= 1,  y[t] = 1/10 for t in 1..n
+      define  a[t] = sum(y[s] for s in 1..t-1)   for t in 1..n
+      show    a[n] = (n - 1) / 10
+    """
+    found = fault(text, Counter, {"y": [0.1] * 5000})
+    assert (found and found[0]) == kind
