@@ -59,6 +59,12 @@ GIVES_A_REASON = re.compile(
     re.I,
 )
 ADDS_A_CONDITION = re.compile(r"[^,.;:]*\b(and|with|such that|satisf\w+)( X)*\W*")
+NOT_MEANT = re.compile(
+    r"\b(would|were|common (mistake|error)|tempting|na[iï]ve\w*|incorrect\w*|not true"
+    r"|to (first|second|leading)[- ]order"
+    r"|approximately|roughly|heuristically|informally|ignoring|neglecting)\b",
+    re.I,
+)
 AT_AN_OPTIMUM = re.compile(
     r"\b((at|for) (the|an?|this|that) (\w+ )?(optim|minim|maxim|solution|equilibri|fixed point|saddle)\w*"
     r"|(optimality|KKT|first.order) conditions?|complementary slackness|(with|attains?|for) equality)\b",

@@ -23,8 +23,8 @@ from regretproof.logic.wide_operators import ORDERS
 # A result is stated before its proof. A definition or a supposition claims nothing.
 LineRole = Literal["claim", "result", "definition", "supposition"]
 # How surely a claim is one. An unmarked one may be a constraint, a case or a rule. An equivalent one, after "iff", is
-# claimed only given the line before it.
-Standing = Literal["asserted", "unmarked", "equivalent"]
+# claimed only given the line before it. A chained one follows words that are not known to assert.
+Standing = Literal["asserted", "chained", "unmarked", "equivalent"]
 
 _MAX_CONDITION = 9  # nodes of a bound that may be a condition although no word says so
 _LEAD_IN = 80  # characters before a formula
@@ -184,10 +184,7 @@ class LineRoles:
         ):
             doubt = doubt or "it is the first line about its left side, and may define it"
         is_a_reason = not is_stated and (passage.aside or (is_first and is_last)) and _is_a_reason_after(passage)
-        is_asserted = is_stated or not (is_first and is_last) or self._is_asserted(passage, clause)
-        standing: Standing = (
-            "equivalent" if role_phrases.IFF.fullmatch(passage.before) else "asserted" if is_asserted else "unmarked"
-        )
+        standing = self._standing(passage, clause, is_stated, is_alone=is_first and is_last)
         claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, standing)
         if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
             return claim
@@ -241,11 +238,22 @@ class LineRoles:
             )
         return claim
 
+    def _standing(self, passage: Passage, clause: str, is_stated: bool, is_alone: bool) -> Standing:
+        if role_phrases.IFF.fullmatch(passage.before):
+            return "equivalent"
+        if is_stated or self._is_asserted(passage, clause):
+            return "asserted"
+        return "unmarked" if is_alone else "chained" if re.search(r"\w", clause) else "asserted"
+
     def _is_asserted(self, passage: Passage, clause: str) -> bool:
-        """Of a relation that stands alone. Many are constraints, cases and rules, which no word marks as such."""
+        """By its words or its place. Many relations are constraints, cases and rules, which no word marks as such."""
         if phrases.ENDS_IN_INFERENCE.search(clause) or _is_derived(clause) or passage.is_reason:
             return True
-        goes_on = self._last.role == "claim" and self._last.standing == "asserted" and not re.search(r"\w", clause)
+        goes_on = (
+            self._last.role == "claim"
+            and self._last.standing in ("asserted", "chained")
+            and not re.search(r"\w", clause)
+        )
         is_named = role_phrases.NAMES.search(" ".join(clause.split()[-3:]))
         return not (passage.inline or is_named) and (goes_on or self._is_in_a_block(passage.place.order))
 
@@ -455,6 +463,8 @@ class LineRoles:
             cause := role_phrases.MAKES_AN_EQUATION.search(f"{passage.before[-200:]} {passage.after[:200]}")
         ):
             return f'it may rest on the word "{cause[0]}"'
+        if cause := role_phrases.NOT_MEANT.search(clause):
+            return f'it may not be meant as it stands, going by "{cause[0]}"'
         if is_first and is_last and (cause := role_phrases.AT_AN_OPTIMUM.search(clause)):
             return f'it may hold only at one point, going by "{cause[0]}"'
         words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(

@@ -84,6 +84,8 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     used = repair.uses if repair else frozenset()
     if task.standing == "unmarked" and _may_be_a_condition(claim, repair, whole):
         return None
+    if task.standing in ("unmarked", "chained") and _may_be_a_special_case(claim, whole):
+        return None
     if task.standing == "equivalent" and not (repair and _premises_of(repair, whole)):
         return None
     if any(_may_rest_on(reading, line) for line in (*task.definitions, *task.facts) if line not in lines):
@@ -132,6 +134,20 @@ def _may_be_a_condition(claim: Term, repair: Repair | None, setting: LineSetting
         is_of_other_lines = bool(_premises_of(repair, setting) if repair else claim.free)
         return bool(head_of(claim)) or (is_of_other_lines and claim.size < 2 * _LONG)
     return bool(repair and repair.kind == "relation" and _premises_of(repair, setting))
+
+
+def _may_be_a_special_case(claim: Term, setting: LineSetting) -> bool:
+    """An equation that holds once a letter which one side has lost is 0 or 1."""
+    lost = _one_sided(claim) if claim.op == "=" else set()
+    for name in sorted(lost):
+        symbols = {symbol for symbol, _ in symbols_in(claim) if symbol.name == name}
+        for value in (num(0), num(1)):
+            special = claim
+            for symbol in symbols:
+                special = replaced(special, symbol, value * symbol if symbol.dimension else value)
+            if setting.screen.holds(special):
+                return True
+    return False
 
 
 def _is_worked_out(claim: Term) -> bool:
@@ -307,10 +323,12 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     premises = _premises_of(repair, setting)
     if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
         premises = []
-    if _may_be_a_variant(reading, premises) or (setting.custom is Custom.POSITIVE and not premises):
+    if _may_be_a_variant(reading, premises):
         return False
     if setting.custom is not Custom.BOUNDED and _mends_the_next_link(reading, mended):
         return True
+    if setting.custom is Custom.POSITIVE and not premises:
+        return False  # too much holds of positive numbers
     covered = set[str]().union(*map(_names, premises))
     if reading.task.is_link:  # no choice of a value makes every term of a sum meet its bound
         summed = {symbol.name for symbol, around in symbols_in(claim) if around and symbol.args}

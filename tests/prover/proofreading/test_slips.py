@@ -50,6 +50,8 @@ def test_an_inequality_that_is_quoted_with_too_wide_a_range_is_flagged():
         r"The events are disjoint, so $$Q = \Pr[X > a \text{ or } Y > b] = \Pr[X > a] + \Pr[Y > b].$$",
         r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T \|g_t\|^2 \le \frac{c}{\eta} + \eta T G^2.$$",
         r"Hence $$R \le \frac{c}{\eta} + \eta \sum_{t=1}^T y_t^2 = \frac{c}{\eta} + \eta T.$$",
+        r"Unit step first. $$Q = (x - \eta g)^2 + c = x^2 - 2 x g + g^2 + c.$$",
+        r"A common mistake is to write $$Q = (a + b)^2 + c = a^2 + a b + b^2 + c.$$",
         r"So $$-\log W_{T+1} = -\log \frac{W_{T+1}}{W_1}.$$",
         r"So $$Q = \frac{c}{\Pr[|\sum_{t=1}^n r_t| \ge k]} - c = \frac{c}{2 \Pr[\sum_{t=1}^n r_t \ge k]} - c.$$",
         r"Let $\eta_t = D/\sqrt{T}$. The optimal rule has $\eta_t = D/\sqrt{t}$.",
