@@ -23,7 +23,7 @@ from regretproof.prover.numeric.refute import example
 from regretproof.prover.repairs.finding import find_repair
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
-from regretproof.prover.routine.deciding import repair_of_a_step, routine_verdict
+from regretproof.prover.routine.deciding import repair_of_a_step, routine_verdict, stands_alone
 from regretproof.prover.routine.proving import Lemmas
 from regretproof.prover.search.driver import ROUNDS, Driver
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
@@ -40,6 +40,7 @@ from regretproof.workers import report
 
 Sources = tuple[tuple[str, str], ...]
 
+_LEMMA_SHARE = 0.3  # of the time for a step, in which a quoted inequality is tried without the givens
 _ROUTINE_SHARE = 0.65  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
@@ -90,10 +91,16 @@ def decide_step(
     unproved: tuple[Term, ...] = (),
 ) -> Verdict:
     start, statement = time.monotonic(), replace(problem, claim=claim)
+    verdict: Verdict | None
+    if stands_alone(problem, claim):
+        verdict = decide(Statement(claim), _LEMMA_SHARE * seconds, sources, False, ())
+        if verdict.status == "proved":
+            return verdict
     if needs_a_named_result(problem, claim, (*known, *unproved)):
         verdict, sources = None, _whole_library()
     else:
-        verdict = routine_verdict(problem, claim, known, unproved, _ROUTINE_SHARE * seconds, _automatic(sources))
+        left = start + seconds - time.monotonic()
+        verdict = routine_verdict(problem, claim, known, unproved, _ROUTINE_SHARE * left, _automatic(sources))
     if verdict is None:
         verdict = decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
     elif verdict.status == "proved" and not _has_an_instance(problem, Session(start + seconds)):

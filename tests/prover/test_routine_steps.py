@@ -54,6 +54,14 @@ DRAWN = [
     "w[1, i] = 1 for i in 1..N",
     "w[t+1, i] = w[t, i]*exp(z[t, i]) for t in 1..T for i in 1..N",
 ]
+BANDIT = [
+    *SIZES,
+    "p[t] in simplex(N) for t in 1..T",
+    "p[t, i] > 0 for t in 1..T for i in 1..N",
+    "A[t] ~ p[t] for t in 1..T",
+]
+BANDIT += ["z[t, i] = (l[t, i]/p[t, i] if A[t] = i else 0) for t in 1..T for i in 1..N"]
+ESTIMATE = "sum(p[t, i]*z[t, i] for i in 1..N)"
 TOTAL = "sum(w[T+1, i] for i in 1..N)"
 
 # The givens, the earlier lines, a true step, and a false one that is like it.
@@ -111,6 +119,8 @@ STEPS = [
         "exp(-g*Best)/N <= exp(T*g^2/2 - g*sum(m[t] for t in 1..T))",
         "exp(-g*Best)/N <= exp(-g*sum(m[t] for t in 1..T))",
     ),
+    (BANDIT, [], f"{ESTIMATE} = l[t, A[t]] for t in 1..T", f"{ESTIMATE} = l[t, k] for t in 1..T"),
+    (DRAWN, [], "w[T+1, k] = exp(sum(z[t, k] for t in 1..T))", "w[T+1, k] = exp(z[T, k])"),
     (EPOCHS, [], "T <= sum(2^j for j in 0..r)", "T < sum(2^j for j in 0..r)"),
     (
         ["T >= 1", "a[t] < b[t] for t in 1..T"],
@@ -164,3 +174,9 @@ def test_a_chain_may_end_in_two_orders_of_growth():
     given = [*BOUNDED, "Z <= 3*sqrt(sum(norm(x[t])^2 for t in 1..T))"]
     text = r"$Z \le 3\sqrt{\sum_t \|x_t\|^2} = O(\sqrt{\sum_t \|x_t\|^2}) = O(R\sqrt{T})$"
     assert check(text, "Z = O(R*sqrt(T))", given, INTS, timeout=60).status == "proved"
+
+
+def test_an_inequality_that_is_quoted_for_any_variable_needs_no_given():
+    text = r"For any random variable $Y$, $\Pr[|Y - E[Y]| \ge a] \le \mathrm{Var}[Y]/a^2$."
+    (step,) = check(text, "E(S[1]) <= 1", SIGNS, INTS).steps
+    assert step.status == "proved" and "a > 0 implies" in step.reading

@@ -159,3 +159,10 @@ def test_a_granted_step_needs_no_proof_or_reading():
     result = check_derivation(derivation, granted=derivation.steps[:2])
     assert [step.verdict.rules == ("granted",) for step in result.steps] == [True, True, False]
     assert result.status == "proved"
+
+
+def test_pseudocode_is_listed_as_not_checked():
+    text = "We have $x^2 \\ge 0$.\n```\nfor t = 1 to T:\n    w = w / 2\n```"
+    result = check(text, "x^2 >= 0", lemmas=[])
+    assert (result.status, [each.line for each in result.assumptions]) == ("proved", [2])
+    assert "not checked" in repr(result)

@@ -88,6 +88,7 @@ class Text(NamedTuple):
     passages: list[Passage]
     wordings: dict[int, Wording]  # by the `order` of each relation sign
     has_unread_words: bool  # in another language, or in a program
+    programs: list[Token]  # where each block of code that claims nothing starts
 
 
 def read_passages(text: str, names: Collection[str], include: Include | None = None, tidied: Tidy = tidy) -> Text:
@@ -105,8 +106,9 @@ def read_passages(text: str, names: Collection[str], include: Include | None = N
     found = builder.finish()
     wordings = read_wordings(builder.cues)
     prose = [*[formula.words for formula in document.formulas], document.closing]
-    has_program = any(PROGRAM in texts(words) for words in prose)  # its comments may hold the rest of the argument
-    return Text(layout, found, wordings.by_sign, wordings.has_foreign_words or has_program)
+    programs = [token for words in prose for token in words if token.text == PROGRAM]
+    # The comments of a program may hold the rest of the argument.
+    return Text(layout, found, wordings.by_sign, wordings.has_foreign_words or bool(programs), programs)
 
 
 def is_simple(tokens: Tokens) -> bool:

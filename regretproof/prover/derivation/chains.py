@@ -57,6 +57,7 @@ _EQUALS = ("=", *DEFINES)
 _INTRODUCING = (*_EQUALS, r"\in", r"\sim", r"\propto")
 _MAX_SHOWN = 500  # tokens of a step that cannot be read
 _MAX_BOUND = 5  # nodes of a bare bound such as `x[t] >= 0`, which is no line of a calculation
+_ANY_VARIABLE = re.compile(r"\b(random variables?|variable) X\W*$")  # it says nothing of the other letters
 _COUNTERS = frozenset("kmn")
 
 
@@ -394,6 +395,7 @@ class Chains:
         yield from where_entries_exist(relation, self.symbols)
         yield from as_rounded(relation, tokens)
         is_general = passage.universal or self._wording(sign).is_over_reals or phrases.UNIVERSAL.search(passage.after)
+        is_general = is_general and not (takes_an_average(relation) and _ANY_VARIABLE.search(passage.before))
         if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
             yield from near_zero(relation, self.symbols)
             wording = self._wording(sign)

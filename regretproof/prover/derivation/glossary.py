@@ -1,7 +1,7 @@
 """Notation that only words explain, such as `\\#\\text{errors}` or `C_{me}^T`, given a meaning in the problem's terms.
 
 The meaning is the one that makes a line of the text into the goal or a given, or that an equation gives it. It is a
-guess, so no step that rests on it is called false, and each must be proved as it then reads.
+guess, so a step that rests on it must be proved as it then reads, and is called false only on further evidence.
 """
 
 from __future__ import annotations

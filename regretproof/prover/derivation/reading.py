@@ -70,13 +70,19 @@ def read_derivation(
     if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
     chains = with_evidence_needed(chains, text)
-    remarks = reader.remarks
+    remarks = [*reader.remarks, *map(_skipped, cut.programs)]
     if _SAYS_BASE_TWO.search(text) and not re.search(r"\bln|natural|log_\{?e", text):
         chains, remarks = _in_base_two(chains), _in_base_two(remarks)
     elif _may_mean_base_two(text, problem):
         chains, remarks = _also_in_base_two(chains), _also_in_base_two(remarks)
     ends_in_words = bool(LAST_MOVE.search(text[-_MAX_ENDING:]))
     return Derivation(problem, tuple(chains), ends_in_words, tuple(remarks), cut.has_unread_words)
+
+
+def _skipped(program: Token) -> Chain:
+    """It claims nothing, so it is only listed."""
+    source, fault = r"\text{a block of code, which is not checked}", "it is a program, and is not checked"
+    return Chain((Step(program.line, program.column, source, None, "assumption", fault, order=program.order),))
 
 
 def _has_unknown_notation(chains: list[Chain], symbols: Symbols) -> bool:

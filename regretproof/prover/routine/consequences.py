@@ -8,15 +8,17 @@ from itertools import combinations, permutations
 
 from regretproof.logic.terms import ONE, Term, app, ascending, conjuncts, quantifiers, subterms, within
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.routine.instances import at_indices, in_range, index_values, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, claims_of, parts_of, terms_of
-from regretproof.prover.routine.signs import by_signs
+from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.theories.chance.shadows import indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
+from regretproof.prover.wide.theories.rounds.settling import after_the_draw
 
 _T = "for t in m..n"
 _ONE_TERM = {
@@ -38,6 +40,7 @@ _MARKOV = {
     )
     for op in (">=", ">")
 }
+_ONE_ARM = Rule(f"m <= j and j <= n and (t != j implies a[t] = 0 {_T}) implies sum(a[t] {_T}) = a[j]")
 _JENSEN = Rule(
     "exp(x) <= E(exp(A))",
     ["x = E(A)"],
@@ -70,6 +73,7 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     sums = [atom for atom in atoms if atom.op == "sum"]
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
+    found += [_at_the_draw(place, total) for total in sums if total.random]
     found += [_by_markov(place, chance, atoms) for chance in atoms if chance.op == "Pr"]
     found += [_in_order(place, *pair) for pair in permutations(atoms, 2) if _is_a_round_later(place, *pair)]
     found += [_by_jensen(place, mean, terms) for mean in atoms if mean.op == "E" and mean.args[0].op == "exp"]
@@ -81,6 +85,8 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
 def with_what_is_granted(place: StepPlace, goal: Term) -> Theorem | None:
     facts = [*definitions(place, goal), *stated(place, goal)]
     granted = about_totals(place, goal, *claims_of(facts))
+    if goal.random:  # the term that a draw picks may be a name too
+        facts += definitions(place, *claims_of(granted))
     return from_facts(place, goal, [*facts, *granted]) if granted else None
 
 
@@ -90,6 +96,35 @@ def _so_far(place: StepPlace, part: Term, whole: Term) -> Theorem | None:
     ends = [in_range(place, app("<=", *each)) for each in ((part.first, part.last + 1), (part.last, whole.last))]
     signs = _no_term_is_negative(place, whole) if all(ends) else None
     return _SO_FAR.apply(place.knowledge.only([]), *ends, signs, j=part.last, **terms_of(whole))
+
+
+def _at_the_draw(place: StepPlace, total: Term) -> Theorem | None:
+    """A sum whose terms are 0 but for the arm that was drawn."""
+    names = [each for each in subterms(total.body) if each.op == "at" and total.index in each.args]
+    clauses = [clause for each in names for clause in place.givens.clauses.get(each.name, ())]
+    tests = [part.args[0] for part in subterms(total.body, *claims_of(clauses)) if part.op == "if"]
+    drawn = next((side for test in tests if test.op == "=" for side in test.args if side.drawn), None)
+    rounds = [index for each in names[:1] for index in each.args if index is not total.index]
+    if drawn is None or len(drawn.args) > len(rounds):
+        return None
+    arm = drawn.with_args(rounds[: len(drawn.args)])
+    rule = _ONE_ARM.apply(place.knowledge.only([]), j=arm, **terms_of(total))
+    needs = conjuncts(rule.claim.args[0]) if rule else []
+    proofs = [
+        by_its_form(place.bare, need, _by_its_definitions) if need.op == "forall" else in_range(place, need)
+        for need in needs
+    ]
+    return detach(rule, *filter(None, proofs)) if rule and all(proofs) else None
+
+
+def _by_its_definitions(place: StepPlace, goal: Term) -> Theorem | None:
+    return from_facts(place, goal, definitions(place, goal))
+
+
+def _in_its_range(place: StepPlace, arm_is_drawn: Term, draw: Theorem) -> Theorem | None:
+    here = at_indices(place, draw, [each[0] for each in quantifiers(draw.claim)[0]])
+    settled = here and after_the_draw(place.knowledge, here)
+    return settled and place.knowledge.only([settled]).core(arm_is_drawn, 0)
 
 
 def _is_a_round_later(place: StepPlace, one: Term, other: Term) -> bool:
@@ -149,6 +184,10 @@ def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
     for clauses in place.givens.clauses.values():
         yield from _of_a_rounded_logarithm(place, clauses[0])
     yield from (_of_a_bound_on_sizes(place, each) for each in (*place.givens.ranges, *place.givens.others))
+    for draw in place.givens.declarations:
+        ranges, body = quantifiers(draw.claim)
+        if body.op == "draw" and (arms := body.args[1].dimension):
+            yield place.for_each(ranges, within(body.args[0], ONE, arms), partial(_in_its_range, draw=draw))
     chances = [each for each in place.givens.others if _is_the_chance_of_a_value(each.claim)]
     for pair in combinations(chances, 2):
         (ranges, one), (other_ranges, other) = (quantifiers(each.claim) for each in pair)

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import Term, conjunction, implies
+from regretproof.logic.terms import Term, conjunction, conjuncts, implies, subterms
+from regretproof.prover.kernel.domain import defined
 from regretproof.prover.numeric.refute import refute
+from regretproof.prover.relevance import names_in
 from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
 from regretproof.prover.repairs.finding import repairs
 from regretproof.prover.repairs.records import Repair
@@ -21,6 +23,19 @@ _LETTERS_SHARE = 0.4
 _SHAPE_SHARE = 0.8
 _REFUTING_SHARE = 0.3
 _GLANCE_SECONDS = 0.5
+
+
+def stands_alone(problem: Statement, claim: Term) -> bool:
+    """It is about chance, shares no name with the problem, and itself supposes each mean that it writes to exist."""
+    if not (claim.wide and claim.op == "implies") or not claim.free.isdisjoint(names_in(problem.formulas)):
+        return False
+    needs = {part for part in subterms(defined(claim.args[1])) if part.op == "exists"}
+    return needs.issubset(conjuncts(claim.args[0])) and all(part.op != "exists" for part in subterms(*_others(claim)))
+
+
+def _others(claim: Term) -> list[Term]:
+    """What its other conditions need."""
+    return [defined(part) for part in conjuncts(claim.args[0]) if part.op != "exists"]
 
 
 def routine_verdict(

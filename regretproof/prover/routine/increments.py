@@ -6,7 +6,6 @@ That covers adding up a line about each round, a sum that telescopes, and summat
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from regretproof.logic.normal import expand, monomial_term
@@ -15,7 +14,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
 from regretproof.prover.routine.letters import Letters, atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, sides_of, terms_of
-from regretproof.prover.routine.signs import by_induction
+from regretproof.prover.routine.signs import by_induction, hypothesis_of
 from regretproof.prover.routine.views import definitions, from_facts
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.shapes import changed, swapped, total
@@ -125,10 +124,10 @@ def _by_induction(
         return None
 
     def onward(inside: StepPlace, after: Term) -> Theorem | None:
-        facts = [inside.local[-1], at_indices(inside, each_round, [t])]
+        before, outside = hypothesis_of(inside, after)
+        facts = [at_indices(inside, each_round, [t])]
         facts += [_last_term(inside, each.replacing(t, t + 1), each.last) for each in sums]
-        known = list(filter(None, facts))
-        return from_facts(replace(inside, local=inside.local[:-1]), after, known) if all(facts) else None
+        return from_facts(outside, after, list(filter(None, [before, *facts]))) if all(facts) else None
 
     base = partial(_at_the_start, sums=[each.replacing(t, start) for each in sums])
     always = by_induction(place, app("forall", *rounds, app(op, gap, ZERO)), base, onward)

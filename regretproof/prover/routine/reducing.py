@@ -10,7 +10,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, compares_numbers, sides_of
 from regretproof.prover.routine.signs import by_signs
-from regretproof.prover.routine.views import definitions, from_facts, stated
+from regretproof.prover.routine.views import MAX_ADDED, definitions, from_facts, stated
 from regretproof.prover.wide.shapes import total
 
 _MAX_DETOURS = 2  # known lines that are tried for one goal
@@ -84,7 +84,7 @@ def through_a_line(place: StepPlace, goal: Term) -> Theorem | None:
 def _detours(place: StepPlace, goal: Term) -> Iterator[tuple[Theorem, Term]]:
     op, low, high = sides_of(goal)
     named = [each for each in definitions(place, goal) if not place.givens.recurrence(each.claim.args[0].name)]
-    for line in [*stated(place, goal), *named]:
+    for line in [*stated(place, goal, MAX_ADDED), *named]:
         claim = line.claim
         if not compares_numbers(claim) or (op == "=" and claim.op != "="):
             continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -176,6 +177,11 @@ def by_induction(place: StepPlace, universal: Term, base: Tactic, step: Tactic) 
     start = by_its_form(place, first, base)
     onward = start and by_its_form(place, each, step)
     return detach(rule, start, onward) if start and onward else None
+
+
+def hypothesis_of(place: StepPlace, step: Term) -> tuple[Theorem | None, StepPlace]:
+    """In the step of an induction, and the place without it. A random one stays in the goal, as its condition."""
+    return (None, place) if step.op == "implies" else (place.local[-1], replace(place, local=place.local[:-1]))
 
 
 def sign_of(place: StepPlace, atom: Term) -> Theorem | None:

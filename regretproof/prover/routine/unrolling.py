@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, quantifiers, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, app, core_of, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import defined_by
 from regretproof.prover.routine.instances import at_indices, tidy_index
-from regretproof.prover.routine.letters import atoms_of
+from regretproof.prover.routine.letters import atoms_of, by_letters
 from regretproof.prover.routine.places import StepPlace
-from regretproof.prover.routine.signs import by_induction, by_signs, rounds_of
+from regretproof.prover.routine.signs import by_induction, by_signs, hypothesis_of, rounds_of
 from regretproof.prover.routine.views import clauses_for, definitions, from_facts, view
 from regretproof.prover.routine.votes import as_a_sum, over_its_span
 from regretproof.prover.search.algebra import body_at, literal
@@ -80,15 +79,17 @@ def _unrolled(place: StepPlace, op: str, state: Term, bound: Term, horizon: Term
         return None
 
     def step(inside: StepPlace, after: Term) -> Theorem | None:
-        before, outside = inside.local[-1], replace(inside, local=inside.local[:-1])
-        (x, u), (y, v) = before.claim.args, after.args
+        before, outside = hypothesis_of(inside, after)
+        (x, u), (y, v) = (before.claim if before else after.args[0]).args, core_of(after).args
         if (one_round := _in_cases(outside, app(op, y, app(move, x, r)), r)) is None:
             return None
         peeled = app("=", v, app(move, u, r))
-        premises = [before, one_round, view(outside, peeled).core(peeled, _PEELING_EFFORT)]
+        premises = [one_round, view(outside, peeled).core(peeled, _PEELING_EFFORT)]
         if move == "*" and op != "=":
             premises.append(by_signs(outside.bare, app(">=", r, 0)) or outside.prove(app(">=", r, 0)))
-        return _ONE_MORE_ROUND[move, op].apply(place.knowledge.only([]), *premises, x=x, y=y, u=u, v=v, r=r)
+        if before is None:
+            return by_letters(outside, after, premises) if all(premises) else None
+        return _ONE_MORE_ROUND[move, op].apply(place.knowledge.only([]), before, *premises, x=x, y=y, u=u, v=v, r=r)
 
     each = by_induction(place, claim, _at_the_start, step)
     return each and at_indices(place, each, [horizon])

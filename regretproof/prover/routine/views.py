@@ -16,7 +16,7 @@ from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts
 from regretproof.prover.wide.knowledge import Knowledge
 
 _MAX_FACTS = 8  # of the lines and the hypotheses, in one view
-_MAX_ADDED = 30
+MAX_ADDED = 30
 _HOPS = 2  # from the goal to a fact, through what they share
 
 
@@ -82,7 +82,7 @@ def from_facts(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theore
 
 def by_adding_up(place: StepPlace, goal: Term) -> Theorem | None:
     """Linear arithmetic can afford many facts."""
-    facts = stated(place, goal, _MAX_ADDED)
+    facts = stated(place, goal, MAX_ADDED)
     return place.knowledge.only([*facts, *place.local]).core(goal, 0) if facts else None
 
 
