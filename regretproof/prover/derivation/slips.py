@@ -119,7 +119,8 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
             is_free = all(map(_names_no_condition, [*near, *earlier]))
             is_general = is_free and not _narrows(f"{before} {own}", formula)
             margin = words[step.line - 1 : step.end_line or step.line] if step.line > first else []
-            cites = _cites_only_a_bound(near) or _cites_only_a_bound(margin)
+            is_for_this = any(map(_CITATION.fullmatch, _CLAUSE_END.split(_last_words(before, own, near[-1]))))
+            cites = (is_for_this and _cites_only_a_bound(near)) or _cites_only_a_bound(margin)
             step = replace(step, nearby=NearbyWords(True, all(map(_asserts, near)), is_free, is_general, cites))
         if not all(map(_holds_no_condition, near)) or any(map(_may_set_a_scene, earlier)):
             return replace(step, settled_by=None)
@@ -128,6 +129,11 @@ def with_evidence_needed(chains: list[Chain], text: str) -> list[Chain]:
         return step
 
     return [replace(chain, steps=tuple(marked(step, chain) for step in chain.steps)) for chain in chains]
+
+
+def _last_words(before: str, own: str, after: str) -> str:
+    """Those around a formula, back to the one before it, which has reasons of its own."""
+    return ";".join([*_sentences(before.rpartition(" R ")[2])[-1:], *_sentences(own), after])
 
 
 def _cites_only_a_bound(sentences: Sequence[str]) -> bool:

@@ -73,9 +73,14 @@ class SlipFinder:
             return all(map(self._holds_as_meant, self._chains[step].steps))
         if self._completes_the_proof(step, failing):
             return True
-        first, *_ = links = self._chains[step].steps
-        is_alone = not step.guesses and not any(self._judged[each].doubted for each in links if each is not step)
-        return is_alone and evidence.miscopies_the_goal(formula, first, self._problem.claim)
+        links = self._chains[step].steps
+        is_alone = not step.guesses and not any(self._may_need_a_case(each) for each in links if each is not step)
+        return is_alone and evidence.miscopies_the_goal(formula, links[0], self._problem.claim)
+
+    def _may_need_a_case(self, step: Step) -> bool:
+        """It fails, and not merely for an `=` where the chain needs only a bound."""
+        repair = self._judged[step].doubted_repair
+        return self._judged[step].doubted is not None and not (repair and evidence.is_only_a_bound(repair))
 
     def _is_free(self, step: Step, failing: FailingStep) -> bool:
         """Words seldom tie down a whole sequence, and none of these is known to try."""
