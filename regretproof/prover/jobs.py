@@ -41,7 +41,7 @@ from regretproof.workers import report
 Sources = tuple[tuple[str, str], ...]
 
 _LEMMA_SHARE = 0.3  # of the time for a step, in which a quoted inequality is tried without the givens
-_ROUTINE_SHARE = 0.65  # of the time for a step
+_ROUTINE_SHARE = 0.55  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
 
