@@ -394,8 +394,9 @@ class Chains:
         """Where the text leaves a condition to the reader."""
         yield from where_entries_exist(relation, self.symbols)
         yield from as_rounded(relation, tokens)
-        is_general = passage.universal or self._wording(sign).is_over_reals or phrases.UNIVERSAL.search(passage.after)
-        is_general = is_general and not (takes_an_average(relation) and _ANY_VARIABLE.search(passage.before))
+        is_general = passage.universal or self._wording(sign).is_over_reals
+        is_general |= bool(phrases.UNIVERSAL.search(passage.after))
+        is_general &= not (takes_an_average(relation) and _ANY_VARIABLE.search(passage.before))
         if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
             yield from near_zero(relation, self.symbols)
             wording = self._wording(sign)
