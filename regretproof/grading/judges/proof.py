@@ -47,6 +47,7 @@ from regretproof.prover.derivation.orders import (
 from regretproof.prover.sizing.arguments import UNMEASURED_WORK, Assessment, StepLimit, Weighing, separated
 from regretproof.prover.sizing.forms import same_spelling
 
+_FEW_UNDECIDED = 2  # steps
 _READ_BY_MACHINE = "it rests on how the text was read"
 
 
@@ -80,10 +81,14 @@ def checked(task: Proof, text: str, seconds: float = math.inf) -> Work | Outcome
 
 
 def _may_pass(work: Work, task: Proof) -> bool:
-    """Whether all that keeps it from full marks is that something was not decided."""
+    """Whether all that keeps it from full marks may be that something was not decided."""
     if work.failure is None or work.false or work.gives_up or _unread(work) or _only_restates(work, task):
         return False
-    return task.goal.op == "growth" or _standing(work, task, work.written).is_whole
+    if task.goal.op == "growth":
+        return True
+    # A large step does no harm if the small ones get there without it, which is known only once they are proved.
+    standing, undecided = _standing(work, task, work.written), sum(step.status == "unknown" for step in work.steps)
+    return standing.is_whole or (undecided <= _FEW_UNDECIDED and (standing.share() or 0) > LITTLE)
 
 
 def _is_tuned(work: Work, task: Proof) -> bool:
@@ -269,7 +274,10 @@ def _flawed(work: Work, task: Proof) -> Outcome:
     lines = [kept.get(line, line) for line in work.written if line in kept or line not in work.false]
     standing = _standing(work, task, lines)
     is_mended = bool(changes) and all(repairs) and (standing.is_whole or not turns_around(changes))
-    is_local = is_mended or not faults or (len(faults) == 1 and bool(kept or not _is_a_misconception(faults[0], work)))
+    is_bridged = bool(kept) and not changes
+    is_local = (
+        is_mended or not faults or (len(faults) == 1 and (is_bridged or not _is_a_misconception(faults[0], work)))
+    )
     is_bypassed = standing.weighing.reaches and not standing.weighing.begs
     # A link with a slip in it is work all the same, and so are those of a sound argument that may have been misread.
     links = [line for line in work.false if breaks_a_chain([line], work.written)]
