@@ -168,8 +168,8 @@ class _Judge:
         limit, results, gains = self._tried[step]
         if premises := judged.verdict.premises:  # it waits for them, unless they were proved in another form
             return gains < self._gains or all(map(self._is_settled, premises))
-        if judged.doubted:  # only a narrower reading can still hold
-            return limit < self.timeout and bool(step.narrowings)
+        if judged.doubted:  # only its other readings can still be decided. What has failed is not searched again
+            return limit < self.timeout and bool(step.narrowings or (step.fallbacks and step.nearby.are_its_only_doubt))
         return limit < self.timeout or gains < self._gains or (rests_on_later_steps and results < len(self._earlier))
 
     def _is_settled(self, line: Term) -> bool:

@@ -70,7 +70,7 @@ class SlipFinder:
         if not step.nearby.nothing_is_supposed:
             return False
         if judged.repair and evidence.is_only_a_bound(judged.repair) and step.nearby.cite_a_bound:
-            return all(map(self._holds_as_meant, self._chains[step].steps))
+            return not any(map(self._may_need_a_case, self._chains[step].steps))
         if self._completes_the_proof(step, failing):
             return True
         links = self._chains[step].steps

@@ -168,7 +168,7 @@ def _laws(problem: Statement, lines: Sequence[Term], session: Session) -> list[T
 def _lengths_and_products(formulas: Sequence[Term], problem: Statement) -> set[object]:
     """The norms and inner products in them, up to a factor and to the letters of their indices."""
     names, found = frozenset[str]().union(*[each.free for each in problem.formulas]), set[object]()
-    for part in (part for part in subterms(*formulas) if part.op in ("norm", "dot")):
+    for part in (part for part in subterms(*formulas) if part.op in ("norm", "dot") and not part.random):
         with suppress(*MISFITS, TooLargeError):
             letters = {each.name: _ANY_INDEX for each in counters(part) if each.name not in names}
             value = substitute(part**2 if part.op == "norm" else part, letters)
