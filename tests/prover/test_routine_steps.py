@@ -180,3 +180,8 @@ def test_an_inequality_that_is_quoted_for_any_variable_needs_no_given():
     text = r"For any random variable $Y$, $\Pr[|Y - E[Y]| \ge a] \le \mathrm{Var}[Y]/a^2$."
     (step,) = check(text, "E(S[1]) <= 1", SIGNS, INTS).steps
     assert step.status == "proved" and "a > 0 implies" in step.reading
+
+
+def test_an_index_may_be_random_or_a_minimiser():
+    given = [*SIZES, "random(y)", "s[i] = i^2 for i in 1..N", "r = argmin(y[i] for i in 1..N)"]
+    assert not is_routine(given, [], "s[r] <= s[argmax(y[i] for i in 1..N)] + s[k]/2", seconds=0.5)

@@ -130,6 +130,7 @@ def _in_its_range(place: StepPlace, arm_is_drawn: Term, draw: Theorem) -> Theore
 def _is_a_round_later(place: StepPlace, one: Term, other: Term) -> bool:
     """Of a sequence that the givens state outright, as they do a step size."""
     is_a_pair = one.op == "at" and one.name == other.name and len(one.args) == 1
+    is_a_pair = is_a_pair and not (one.args[0].wide or other.args[0].wide)
     is_outright = one.name in place.givens.clauses and not place.givens.recurrence(one.name)
     return is_a_pair and is_outright and literal(one.args[0] - other.args[0]) == 1
 

@@ -27,7 +27,7 @@ _MAX_WRITTEN_OUT = 2  # terms of a sum, in the base case
 
 def by_increments(place: StepPlace, goal: Term) -> Theorem | None:
     op, low, high = sides_of(goal)
-    sums = [atom for atom in atoms_of(goal) if atom.op == "sum" and not (atom.first.free or atom.last.random)]
+    sums = [atom for atom in atoms_of(goal) if atom.op == "sum" and not (atom.first.free or atom.last.wide)]
     if goal.op in "<>" or (horizon := _horizon(sums)) is None:
         return None
     sums = [each for each in sums if horizon.name in each.last.free]

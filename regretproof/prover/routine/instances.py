@@ -34,7 +34,8 @@ def _indices(term: Term) -> tuple[tuple[_Slot, Term], ...]:
 
 def tidy_index(index: Term) -> Term:
     """`n + 1 - 1` as `n`. The normal form of a maximiser or a wide index is no longer as the text has it."""
-    return normal(index) if all(not part.args or part.op in "+-*" for part in subterms(index)) else index
+    is_plain = not index.wide and all(not part.args or part.op in "+-*" for part in subterms(index))
+    return normal(index) if is_plain else index
 
 
 def index_values(variable: Term, pattern: Term, targets: Iterable[Term]) -> list[Term]:
