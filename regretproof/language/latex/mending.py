@@ -64,7 +64,7 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield from [token, *token.spelled("{"), rest[0]._replace(spaced=False), *rest[1:]]
         elif token.text in _TEXTS and ahead[:2] == ["{", "$"] and (term := _only_mathematics(cursor)):
             yield from [*token.spelled("{"), *_respelled(term, token), *token.spelled("}")]
-        elif token.text == "a" and (word := _AFTER_AN_A.match(" ".join(cursor.peek(i).text for i in range(5)))):
+        elif token.text == "a" and (word := _bare_argmin(cursor)):
             cursor.position += len(word[0].split())
             yield token._replace(text=r"\argmin" if word[0].endswith("n") else r"\argmax")
         elif token.text in (r"\bigcap", r"\bigcup") and ahead[0] not in ("_", "^", r"\limits"):
@@ -85,6 +85,12 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=r"\indicator") if is_an_indicator else token
         else:
             yield token
+
+
+def _bare_argmin(cursor: Cursor) -> re.Match[str] | None:
+    """After its first letter. In `\\textup{argmin}` and the like it is read as a word."""
+    is_set_as_text = cursor.position > 2 and cursor.peek(-2).text == "{" and "\\text" in cursor.peek(-3).text
+    return None if is_set_as_text else _AFTER_AN_A.match(" ".join(cursor.peek(i).text for i in range(5)))
 
 
 def _has_an_event_below(cursor: Cursor) -> bool:
