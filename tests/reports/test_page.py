@@ -11,7 +11,6 @@ from regretproof.errors import InputError
 from regretproof.files import write_text
 from regretproof.language.plain.parser import parse_formula
 from regretproof.reports.formulas import formula
-from regretproof.reports.grades import _bands
 from regretproof.reports.mathfont import font_face
 from regretproof.reports.page import count, figure
 from regretproof.reports.plots import MAX_POINTS, Series, _thinned, line_chart
@@ -97,11 +96,6 @@ def test_a_chart_takes_every_colour_from_the_page():
     charts = line_chart([Series("a", [1, 2], [1, 2]), Series("b", [1, 2], [2, 1], "points")], "x", "y")
     assert "var(--plot-1)" in charts
     assert not re.search(r": #[0-9a-f]{6}", charts)
-
-
-def test_every_student_is_in_one_band_of_points():
-    counts = [count for _, _, count in _bands([0, 0.3, 2.1, 2.99, 3], 3)]
-    assert counts == [2, 0, 1, 0, 0, 0, 0, 0, 1, 1]
 
 
 def test_thinning_keeps_the_ends_and_the_one_peak():

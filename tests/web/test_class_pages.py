@@ -21,6 +21,17 @@ def test_answers_that_wait_are_in_no_figure(term, review):
     assert [row.text[-1] for row in marker.page.select(".bands tr:has(a)")] == ["1", "2"]
 
 
+def test_every_final_total_is_in_one_band(term, review):
+    totals = {"a": ("0", "0"), "b": ("0.6", "0"), "c": ("4", "0.2"), "d": ("4", "1.99"), "e": ("4", "2")}
+    term.hand_in(**dict.fromkeys(totals, "noise"))
+    marker = review()
+    for student, marks in totals.items():
+        for question, points in zip("12", marks, strict=True):
+            marker.open(student, question).do("accept", points=points)
+    marker.request("/")
+    assert [int(cell.text) for cell in marker.page.select(".bands td:nth-child(2)")] == [2, 0, 1, 0, 0, 0, 0, 0, 1, 1]
+
+
 def test_every_figure_opens_the_answers_that_it_counts(term, review):
     term.hand_in(a="right", b="slip", c="slip too", d="gap-a")
     marker = review()
