@@ -34,6 +34,7 @@ def calls_of(name: str, quick: bool, corpora: list[str], otter: str | None) -> C
         "grade": [["class", "200"], ["memory", "200", "2000"], *beside_otter],
         "numerics": [claims],
         "prove": [claims],
+        "review": [[str(FOLDER / "corpus" / "class"), "500"]],
     }
     return short.get(name, []) if quick else full.get(name, [[]])
 
