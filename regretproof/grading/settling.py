@@ -80,7 +80,7 @@ def _deduction(question: Question, candidates: Candidates, path: str, outcome: O
 
 
 def _doubted(outcome: Outcome, doubt: str) -> Outcome:
-    return replace(outcome, doubt=f"{outcome.doubt} {doubt}".strip())
+    return replace(outcome, doubt=f"{outcome.doubt.rstrip('.')}. {doubt}" if outcome.doubt else doubt)
 
 
 def _without_answer(question: Question, candidates: Candidates) -> Outcome:

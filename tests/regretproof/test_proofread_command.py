@@ -147,6 +147,6 @@ def test_feedback_shows_the_students_work_and_follows_each_save(monkeypatch):
     Path("assignment.toml").write_text(HOMEWORK)
     Path("notes.tex").rename("square.tex")
     done, seen = watching(monkeypatch, [("square.tex", RIGHT)], "selfcheck", "assignment.toml", ".")
-    assert [statuses(page) for page, _ in seen] == [["proved", "refuted"], ["proved", "proved"]]
+    assert [statuses(page) for page, _ in seen] == [["proved", "refuted"], ["proved", "large"]]
     assert "Expanding," in seen[0][0] and done.stdout.count("Total: ") == 2
     assert "should be" in BeautifulSoup(seen[0][0], "html.parser").select_one(".note .repair").text
