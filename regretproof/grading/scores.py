@@ -43,6 +43,11 @@ class Mark:
         return replace(self, points=scaled, outdated=decision, own_points=self.points)
 
     @property
+    def last_word(self) -> Decision | None:
+        """The staff's decision on this work, even if the question has other points now."""
+        return self.decision or self.outdated
+
+    @property
     def is_overruled(self) -> bool:
         """Whether the grader's finding is withheld. Unless the staff say otherwise, more points overrule it."""
         if self.decision is None or self.outcome.finding == "correct":

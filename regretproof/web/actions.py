@@ -74,7 +74,7 @@ class Reviewer:
         self._rulings.record(Topic("rubric item", case.question.id, name), None, self._begin("a removed item", case))
 
     def take_back(self, case: StudentAnswer) -> None:
-        if case.mark.decision or case.mark.outdated:
+        if case.mark.last_word:
             self._withdraw(case, self._begin(f"a decision taken back on {case.question.id}", case))
 
     def grant(self, case: StudentAnswer, key: str) -> None:
@@ -120,7 +120,7 @@ class Reviewer:
             self._record(case, replace(marking, points=points, items=items), start, act)
 
     def _record(self, case: StudentAnswer, marking: Marking, start: float, act: int) -> None:
-        own, earlier, points = case.own, case.mark.decision or case.mark.outdated, marking.points or 0
+        own, earlier, points = case.own, case.mark.last_word, marking.points or 0
         subject = earlier.subject if earlier else DecisionSubject(case.student, case.question.id, own.fingerprint)
         action = "accepted" if points == own.points and not own.is_blank and not marking.items else "decided"
         decision = Decision(subject, points, case.question.points, marking.comment, action, marking.items)
@@ -139,7 +139,7 @@ def item_stamp(item: RubricItem) -> str:
 
 
 def applied_items(case: StudentAnswer) -> tuple[RubricItem, ...]:
-    decision = case.mark.decision or case.mark.outdated
+    decision = case.mark.last_word
     return decision.rubric if decision else ()
 
 

@@ -16,7 +16,7 @@ from regretproof.reports.comments import comment
 from regretproof.web.actions import applied_items, item_stamp
 from regretproof.web.context import AppLinks, page, workplace
 from regretproof.web.desk import Desk, StudentAnswer
-from regretproof.web.exhibits import Exhibit, kind_of
+from regretproof.web.exhibits import Exhibit
 from regretproof.web.typesetting import renamed
 
 MAX_EXHIBITS = 40  # unread files that are shown in place
@@ -105,7 +105,7 @@ def _shown_work(number: int, question: str) -> ShownWork:
     text, unread = typesetter.work((case.revision, links.hides_names), load, aliases)
     shown = [exhibits.exhibit(case.student, path) for path in unread[:MAX_EXHIBITS] if path in fates]
     # A file that heads this question comes first, and one that cannot be shown last.
-    shown.sort(key=lambda each: (question not in each.starts, kind_of(each.path) in ("text", "other")))
+    shown.sort(key=lambda each: (question not in each.starts, each.kind in ("text", "other")))
     return ShownWork(text, shown, fates, aliases)
 
 
@@ -121,7 +121,7 @@ def _doubts(case: StudentAnswer) -> list[DoubtfulStep]:
 
 def _comment_so_far(desk: Desk, case: StudentAnswer) -> str:
     """A comment outlives the decision that it came with."""
-    if decision := case.mark.decision or case.mark.outdated:
+    if decision := case.mark.last_word:
         return decision.comment
     own = [each for each in desk.course.log.history(*case.id) if each.subject.answer == case.own.fingerprint]
     return own[-1].comment if own else desk.decisions.draft_comment(*case.id, case.own.fingerprint)

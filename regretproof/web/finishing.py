@@ -80,7 +80,7 @@ def feedback(number: int) -> str:
         submission = desk.submissions.get(number) or abort(404)
         grade, brief = desk.grade(submission)
         course, student = desk.course, submission.student
-        marks = [course.marks.whole(student, each.question).under(each.decision or each.outdated) for each in brief]
+        marks = [course.marks.whole(student, each.question).under(each.last_word) for each in brief]
         fates = course.marks.fates(student)
     return feedback_page(course.assignment, grade, marks, fates)
 
