@@ -180,7 +180,6 @@ def main(count: int = 100_000, first: int = 0, minutes: int = 24 * 60, is_wide: 
         checked = sum(trial(Random(number)) for number in range(first, first + count // CASES_PER_TRIAL))
         print(f"{f'direct: {trial.__name__}, cases checked':<72} {checked:>7}", flush=True)
     tally, end = Counter[str](), time.time() + 60 * minutes
-    time.monotonic = time.process_time  # the limits are short, so a busy machine must not use them up
     for number in range(first, first + count):
         tally[run_case(number, is_wide)] += 1
         if tally.total() % 1000 == 0:

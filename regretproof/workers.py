@@ -25,11 +25,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, Literal, TypeVar, cast
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.installation import IMPORT_ROOT
 
 START_SECONDS = 120
 LIFE_SECONDS = 120  # of work. Caches and the solvers' heaps grow, so an old worker makes way for a new one.
+MAX_SLOWDOWN = 8  # a job whose limit counts work is given up after so many times that limit on the wall clock
 WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not interrupt a wait for a lock, so a long wait is made of short ones
 _EXIT_SECONDS = 0.5
 _STACK_BYTES = 128 * 2**20  # room for the prover's recursion. Windows refuses 256 MiB, and macOS gives 16 unasked.
@@ -91,13 +93,14 @@ class _LazyFunction:
 class Workers:
     """Workers of one kind, started on demand. Each thread that calls `run` borrows one for the length of its job."""
 
-    def __init__(self, prepare: Callable[[], object], *, scratch: bool = False, lives: int = 1) -> None:
+    def __init__(self, prepare: Callable[[], object], *, scratch: bool = False, counts_work: bool = False) -> None:
         """A new worker calls `prepare` first, in time that no job is charged for.
 
         With `scratch`, each has a temporary folder of its own, which is removed even if the worker is killed.
-        A worker that mostly waits for others ages slowly, and may have several `lives`.
+        With `counts_work`, a job's limit is on its processor time.
         """
-        self._prepare, self._scratch, self._lives = prepare, scratch, lives
+        self._prepare, self._scratch = prepare, scratch
+        self._slowdown = MAX_SLOWDOWN if counts_work else 1
         self._started: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._inherited: list[_Worker] = []
@@ -141,13 +144,15 @@ class Workers:
             worker = self._idle.pop()
         except IndexError:
             return self._start()
-        if worker.process.poll() is None and worker.worked <= self._lives * LIFE_SECONDS:
+        if worker.process.poll() is None and worker.worked <= LIFE_SECONDS:
             return worker
         self._stop(worker)
         return self._start()
 
     def _start(self) -> _Worker:
-        worker = _Worker(self._prepare, tempfile.mkdtemp(prefix="regretproof-") if self._scratch else "")
+        worker = _Worker(
+            self._prepare, tempfile.mkdtemp(prefix="regretproof-") if self._scratch else "", self._slowdown
+        )
         self._started.add(worker)
         return worker
 
@@ -164,7 +169,7 @@ class Workers:
 
 
 class _Worker:
-    def __init__(self, prepare: Callable[[], object], scratch: str) -> None:
+    def __init__(self, prepare: Callable[[], object], scratch: str, slowdown: int) -> None:
         self.process = subprocess.Popen(
             # -P keeps a user's own `random.py` in the working folder from hiding the library's.
             [sys.executable, "-P", "-c", _BOOT, str(IMPORT_ROOT), scratch],
@@ -174,8 +179,9 @@ class _Worker:
             **_DETACHED,
         )
         self.requests = cast(IO[bytes], self.process.stdin)
-        self.worked = 0.0
-        self._scratch, self._prepared = scratch, False
+        self._pid = self.process.pid  # until it says its own: on Windows, this one may be a launcher's
+        self.worked = 0.0  # processor time, as last heard
+        self._scratch, self._slowdown, self._prepared = scratch, slowdown, False
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_relay, args=(self.process.stdout, self._inbox), daemon=True).start()
         self._request(prepare)
@@ -184,12 +190,12 @@ class _Worker:
         if not self._prepared:
             self._prepared = True
             self._result(START_SECONDS, progress)
-        start = time.monotonic()
+        before = self.worked
         self._request(job)
         try:
             return self._result(seconds, progress)
         finally:
-            self.worked += time.monotonic() - start
+            clock.charge(self.worked - before)
 
     def stop(self, patience: float) -> None:
         """One that ends by itself waits for its own children, so that their CPU time is counted with ours."""
@@ -211,7 +217,7 @@ class _Worker:
 
     def _result(self, seconds: float, progress: Callable[[Any], None]) -> object:
         while True:
-            kind, value = pickle.loads(self._receive(seconds))
+            kind, value, self._pid, self.worked = pickle.loads(self._receive(seconds))
             if kind == "returned":
                 return value
             if kind == "refused":
@@ -221,14 +227,26 @@ class _Worker:
             progress(value)
 
     def _receive(self, seconds: float) -> bytes:
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
+        start = time.monotonic()
+        while (left := self._time_left(seconds, time.monotonic() - start)) > 0:
             with suppress(queue.Empty):
                 if message := self._inbox.get(timeout=min(left, WAKE_SECONDS)):
                     return message
                 self.stop(_EXIT_SECONDS)
                 raise LostError(f"the worker process ended with status {self.process.returncode}")
+        self.worked += seconds
         raise OverrunError("the time ran out")
+
+    def _time_left(self, seconds: float, waited: float) -> float:
+        """No job has worked for longer than it was waited for, so the system is seldom asked."""
+        if not seconds <= waited < self._slowdown * seconds:
+            return seconds - waited
+        import psutil
+
+        with suppress(psutil.Error):
+            used = psutil.Process(self._pid).cpu_times()
+            return float(seconds - (used.user + used.system - self.worked))
+        return 0.0
 
 
 def _send(stream: IO[bytes], message: bytes) -> None:
@@ -263,7 +281,7 @@ def report(item: object) -> None:
 
 def _reply(kind: _ReplyKind, value: object) -> None:
     if _replies is not None:
-        _send(_replies, pickle.dumps((kind, value)))
+        _send(_replies, pickle.dumps((kind, value, os.getpid(), time.process_time())))
 
 
 def serve(scratch: str) -> None:

@@ -26,7 +26,7 @@ def _load_judges() -> None:
     importlib.import_module("regretproof.grading.judges")
 
 
-_JUDGES = Workers(_load_judges, scratch=True, lives=10)  # each new one has to measure the solutions again
+_JUDGES = Workers(_load_judges, scratch=True)
 
 
 def run_job(job: Job) -> Outcome:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from regretproof import clock
 from regretproof.errors import ContradictionError
 from regretproof.logic.explanations import explained, why_unknown
 from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
@@ -23,7 +23,7 @@ UNMET = "found no point that meets the hypotheses, so a proof might say nothing"
 
 
 def _seconds_left(driver: Driver, reserve: float = 0) -> float:
-    return max(0.0, driver.session.deadline - reserve - time.monotonic())
+    return max(0.0, driver.session.deadline - reserve - clock.now())
 
 
 def can_be_met(driver: Driver) -> bool:
@@ -78,11 +78,11 @@ def settle(
 ) -> tuple[Verdict, list[Theorem]]:
     """The verdict, and if it is `proved`, the proofs that the formula is defined and that it is true."""
     statement = replace(driver.statement, claim=formula)
-    start, deadline = time.monotonic(), driver.session.deadline
+    start, deadline = clock.now(), driver.session.deadline
     is_defined = out_of_time = False
     for turn in turns:
         reserve = min(turn.diagnosing * (deadline - start), DIAGNOSIS_SECONDS) if turn.diagnosing else 0
-        driver.session.deadline = time.monotonic() + turn.proving * _seconds_left(driver, reserve)
+        driver.session.deadline = clock.now() + turn.proving * _seconds_left(driver, reserve)
         rounds, out_of_time = ROUNDS[: turn.rounds], False
         try:
             if rounds and isinstance(domain := driver.prove_defined(formula, rounds), Theorem):
@@ -91,7 +91,7 @@ def settle(
                     conclude(Statement(formula, driver.assumed), [domain, proof])
                     methods, lemmas, scripts = account(driver.session, [proof], earlier)
                     scripts += account(driver.session, [domain], earlier).scripts
-                    verdict = Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts)
+                    verdict = Verdict("proved", None, "", methods, lemmas, clock.now() - start, scripts)
                     return verdict, [domain, proof]
         except GAVE_UP as cause:
             out_of_time = isinstance(cause, OutOfTimeError)
@@ -101,9 +101,7 @@ def settle(
         if seconds and (found := refute(statement, seconds, quick=turn.quick)):
             diagnosis = diagnose_failure(driver, formula, found.point, strategy) if turn.mending else None
             message = explained(found.explanation, diagnosis)
-            return Verdict(
-                found.status, found.point, message, seconds=time.monotonic() - start, diagnosis=diagnosis
-            ), []
+            return Verdict(found.status, found.point, message, seconds=clock.now() - start, diagnosis=diagnosis), []
     diagnosis = diagnose(driver, formula, strategy, is_defined) if turns[-1].diagnosing else Diagnosis()
     diagnosis = replace(diagnosis, out_of_time=out_of_time)
-    return Verdict("unknown", None, why_unknown(diagnosis), seconds=time.monotonic() - start, diagnosis=diagnosis), []
+    return Verdict("unknown", None, why_unknown(diagnosis), seconds=clock.now() - start, diagnosis=diagnosis), []

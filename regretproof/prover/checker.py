@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Protocol
 
+from regretproof import clock
 from regretproof.errors import ContradictionError, InputError
 from regretproof.language.plain.prooffile import Facts, Line, ProofFile, Use, closed
 from regretproof.logic.normal import TooLargeError
@@ -55,7 +55,7 @@ class Lemmas(Protocol):
 
 
 def check_file(proof: ProofFile, lemmas: Lemmas, provers: Provers, timeout: float, progress: Progress) -> CheckedFile:
-    start, own = time.monotonic(), dict[str, _Check]()
+    start, own = clock.now(), dict[str, _Check]()
 
     def prover(part: ProofFile) -> StepProver[Any]:
         return provers(_is_wide(part, lemmas, proof.lemmas))
@@ -72,7 +72,7 @@ def check_file(proof: ProofFile, lemmas: Lemmas, provers: Provers, timeout: floa
             check.run()
         own[lemma.id] = check
     main.run()
-    return _outcome([*own.values(), main], time.monotonic() - start)
+    return _outcome([*own.values(), main], clock.now() - start)
 
 
 def _outcome(checks: Sequence[_Check], seconds: float) -> CheckedFile:
@@ -144,7 +144,7 @@ class _Check:
         proof = self.proof
         try:
             check_wide_definitions(proof.statement.definitions)
-            if not self.prover.can_be_met(self.root.driver(time.monotonic() + self.timeout), proof):
+            if not self.prover.can_be_met(self.root.driver(clock.now() + self.timeout), proof):
                 return proof.lines[0], f"{UNMET}; {_how_to_give_a_point(proof)}"
         except DefinitionError as error:
             return next(line for line in proof.lines if line.formula is error.clause), str(error)
@@ -191,7 +191,7 @@ class _Check:
         """After a false step the later ones are likely to fail too, and so they are after several undecided ones."""
         failed = [step.verdict.status for step in self.steps.values() if step.has_failed]
         brief = brief or len(failed) >= PATIENCE or any(status != "unknown" for status in failed)
-        return time.monotonic() + (min(self.timeout, BRIEFLY) if brief else self.timeout)
+        return clock.now() + (min(self.timeout, BRIEFLY) if brief else self.timeout)
 
     def record(self, line: Line, verdict: Verdict, rests_on: tuple[int, ...] = ()) -> None:
         if rests_on:
@@ -213,7 +213,7 @@ class _Check:
         self, scope: BlockScope, formula: Term, rounds: Rounds, *, hope: bool
     ) -> tuple[Verdict, Theorem | Term]:
         """That the formula is defined, or else the condition that was not shown."""
-        start, domain = time.monotonic(), defined(formula)
+        start, domain = clock.now(), defined(formula)
         for hopeful in (False, True) if hope and scope.granted else (False,):
             driver = scope.driver(self._deadline(brief=bool(scope.granted)), hopeful=hopeful)
             with suppress(OutOfTimeError, TooLargeError):
@@ -221,7 +221,7 @@ class _Check:
                 if isinstance(found, Theorem):
                     scripts = account(driver.session, [found], self.proofs).scripts
                     self.proofs.append(found)
-                    return Verdict("proved", seconds=time.monotonic() - start, obligations=scripts), found
+                    return Verdict("proved", seconds=clock.now() - start, obligations=scripts), found
                 domain = found
             self.progress(None)
         return Verdict("unknown", None, f"could not show that it is defined: {domain}"), domain

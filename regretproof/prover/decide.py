@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
@@ -24,11 +24,10 @@ if TYPE_CHECKING:
 else:
     jobs = LazyModule("regretproof.prover.jobs")
 
-_PROVERS = Workers(jobs.start)
+_PROVERS = Workers(jobs.start, counts_work=True)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
-_SLOWDOWN = 4.0  # seconds on the clock that a repair may take for one of the processor's
 _STEPS = ("suppose", "have", "show")
 
 _T = TypeVar("_T")
@@ -79,11 +78,11 @@ def decide_step(
 
 def _verdict(job: Callable[[], Verdict], timeout: float) -> Verdict:
     check_timeout(timeout)
-    start = time.monotonic()
+    start = clock.now()
     try:
         return _PROVERS.run(job, timeout)
     except LostError as error:
-        return Verdict("unknown", None, str(error), seconds=time.monotonic() - start)
+        return Verdict("unknown", None, str(error), seconds=clock.now() - start)
 
 
 def why_it_fails(statement: Statement, point: Point, timeout: float, lemmas: Mapping[str, str]) -> Diagnosis | None:
@@ -104,10 +103,10 @@ def repair(statement: Statement, timeout: float, lemmas: Mapping[str, str]) -> R
 def repair_step(
     problem: Statement, claim: Term, timeout: float, lemmas: Mapping[str, str], known: Iterable[Term]
 ) -> Repair | None:
-    """As `repair`, for a step of a written proof. `timeout` is the processor's, so a busy machine finds the same."""
+    """As `repair`, for a step of a written proof."""
     with suppress(LostError):
         job = partial(jobs.repair_step, problem, claim, timeout, tuple(lemmas.items()), tuple(known))
-        return _PROVERS.run(job, _SLOWDOWN * timeout + _GRACE)
+        return _PROVERS.run(job, timeout + _GRACE)
     return None
 
 
@@ -167,7 +166,7 @@ def check_proof(
 ) -> ProofResult:
     """Check each step of a file, in `timeout` seconds a step. With `obligations`, keep what z3 was asked."""
     check_timeout(timeout)
-    start = time.monotonic()
+    start = clock.now()
     heard: list[_News] = []
     job = partial(jobs.check, proof, timeout, tuple((lemmas or {}).items()), obligations)
     try:
@@ -178,9 +177,7 @@ def check_proof(
         checked = [(line, part) for part in proof.parts for line in part.lines if line.kind in _STEPS]
         line, part = next((each for each in checked if each[0] not in done), (proof.lines[-1], proof))
         steps.append(StepResult(line, Verdict("unknown", None, str(error)), lemma="" if part is proof else part.id))
-        return ProofResult(
-            "unknown", tuple(steps), f"{proof.path}:{line.number}: {error}", seconds=time.monotonic() - start
-        )
+        return ProofResult("unknown", tuple(steps), f"{proof.path}:{line.number}: {error}", seconds=clock.now() - start)
 
 
 def export_proof(source: str, lemmas: Mapping[str, str], timeout: float, store: ProofStore) -> bytes:

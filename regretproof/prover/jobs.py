@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.installation import shipped_theorems
 from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof, proof_text
@@ -66,13 +66,13 @@ def decide(
     known: tuple[Term, ...],
     goal: Term | None = None,
 ) -> Verdict:
-    start, lemmas = time.monotonic(), quiet_library(sources)
+    start, lemmas = clock.now(), quiet_library(sources)
     if statement.wide or any(formula.wide for formula in known):
         return wide.decide_wide(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known, goal)
     check_definitions(statement.definitions)
     driver = Driver(statement, Session(start + seconds, lambda: lemmas.automatic, shallow), known)
     verdict = _decide(driver, known)
-    return replace(verdict, seconds=time.monotonic() - start, obligations=())
+    return replace(verdict, seconds=clock.now() - start, obligations=())
 
 
 @cache
@@ -90,7 +90,7 @@ def decide_step(
     known: tuple[Term, ...],
     unproved: tuple[Term, ...] = (),
 ) -> Verdict:
-    start, statement = time.monotonic(), replace(problem, claim=claim)
+    start, statement = clock.now(), replace(problem, claim=claim)
     verdict: Verdict | None
     if stands_alone(problem, claim):
         verdict = decide(Statement(claim), _LEMMA_SHARE * seconds, sources, False, ())
@@ -99,13 +99,13 @@ def decide_step(
     if needs_a_named_result(problem, claim, (*known, *unproved)):
         verdict, sources = None, _whole_library()
     else:
-        left = start + seconds - time.monotonic()
+        left = start + seconds - clock.now()
         verdict = routine_verdict(problem, claim, known, unproved, _ROUTINE_SHARE * left, _automatic(sources))
     if verdict is None:
-        verdict = decide(statement, start + seconds - time.monotonic(), sources, False, known, problem.claim)
+        verdict = decide(statement, start + seconds - clock.now(), sources, False, known, problem.claim)
     elif verdict.status == "proved" and not _has_an_instance(problem, Session(start + seconds)):
         verdict = Verdict("unknown", None, UNMET)
-    return replace(verdict, seconds=time.monotonic() - start)
+    return replace(verdict, seconds=clock.now() - start)
 
 
 @lru_cache(maxsize=4)
@@ -140,7 +140,7 @@ def _decide(driver: Driver, known: tuple[Term, ...]) -> Verdict:
 
 
 def why_it_fails(statement: Statement, point: Point, seconds: float, sources: Sources) -> Diagnosis | None:
-    deadline, lemmas = time.monotonic() + seconds, quiet_library(sources)
+    deadline, lemmas = clock.now() + seconds, quiet_library(sources)
     return diagnose_failure(Driver(statement, Session(deadline, lambda: lemmas.automatic)), statement.claim, point)
 
 
@@ -156,7 +156,7 @@ def repair_step(
 
 
 def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:
-    deadline, lemmas = time.monotonic() + seconds, quiet_library(sources)
+    deadline, lemmas = clock.now() + seconds, quiet_library(sources)
 
     def arithmetic(statement: Statement) -> bool:
         return Driver(statement, Session(deadline, shallow=True)).prove(statement.claim, ROUNDS[:2]) is not None
@@ -177,8 +177,8 @@ def _for_sizing(
     offered = [name for name in texts if texts[name] == texts.get(HIDDEN + name)]
     listed = [name for name in (*BASIC_RESULTS, *NAMED_RESULTS) if name in offered or limit.allows(name)]
     if set(listed).isdisjoint(NAMED_RESULTS):
-        return in_the_core(argument, milestones, Session(time.monotonic() + seconds * _LAWS_SHARE), listed)
-    session = Session(time.monotonic() + seconds * _NAMED_LAWS_SHARE, _automatic(_whole_library()))
+        return in_the_core(argument, milestones, Session(clock.now() + seconds * _LAWS_SHARE), listed)
+    session = Session(clock.now() + seconds * _NAMED_LAWS_SHARE, _automatic(_whole_library()))
     return in_the_core(argument, milestones, session, listed)
 
 

@@ -7,7 +7,6 @@ wide language `WideProver`.
 from __future__ import annotations
 
 import re
-import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Generic, Protocol, TypeVar
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Line, ProofFile, Use
 from regretproof.logic.normal import TooLargeError
@@ -175,7 +175,7 @@ class StepProver(ABC, Generic[_Driver]):
         strategy: Hinted,
         earlier: Sequence[Theorem],
     ) -> tuple[Verdict, list[Theorem]]:
-        start, statement = time.monotonic(), replace(driver.statement, claim=formula)
+        start, statement = clock.now(), replace(driver.statement, claim=formula)
         hints = strategy.hints
         self._named |= {hint.theorem: strategy.lemmas[hint][0] for hint in hints if isinstance(hint, Use)}
         key = self._key("step", formula, hints, self._suppositions(driver))
@@ -185,7 +185,7 @@ class StepProver(ABC, Generic[_Driver]):
         else:
             refutation = self._shelf.key("counterexample", statement, turns)
             if verdict := self._stored_point(driver, refutation, statement):
-                return replace(verdict, seconds=time.monotonic() - start), []
+                return replace(verdict, seconds=clock.now() - start), []
             verdict, proofs = self._searched(driver, formula, turns, strategy, earlier)
             self._incidental.update(set(driver.known) - old)
             if verdict.status != "proved":
@@ -199,7 +199,7 @@ class StepProver(ABC, Generic[_Driver]):
         self._incidental.discard(proof)
         _, lemmas, scripts = account(driver.session, [proof], earlier)
         scripts += account(driver.session, [domain], earlier).scripts
-        return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start, scripts), proofs
+        return Verdict("proved", None, "", methods, lemmas, clock.now() - start, scripts), proofs
 
     def _first_key(self, *parts: object) -> str:
         return self._shelf.key(*parts)
@@ -257,7 +257,7 @@ class StepProver(ABC, Generic[_Driver]):
             return restored
         # A made-up claim can fail anywhere in the search, and in any way.
         with self._off_the_clock(driver), suppress(Exception):
-            driver.session.deadline = time.monotonic() + RESTORING_SECONDS
+            driver.session.deadline = clock.now() + RESTORING_SECONDS
             for claim in [stated.claim for stated in replay(entry.claims) if stated.claim.key not in facts]:
                 restating = None if claim.wide else covering(claim, [fact for fact in facts.values() if not fact.wide])
                 theorem = driver.prove(claim, _RESTORING_ROUNDS) if restating is None else hence(claim, *restating)
@@ -353,21 +353,21 @@ class StepProver(ABC, Generic[_Driver]):
     @contextmanager
     def _off_the_clock(self, driver: _Driver) -> Iterator[None]:
         """Work on a stored proof has a limit of its own, and leaves the search all its time."""
-        self._signalled = time.monotonic()
+        self._signalled = clock.now()
         seconds_left = driver.session.deadline - self._signalled
-        self._stop_at = time.thread_time() + REPLAY_SECONDS
+        self._stop_at = clock.now() + REPLAY_SECONDS
         self._replaying(True)
         try:
             yield
         finally:
             self._replaying(False)
-            driver.session.deadline = time.monotonic() + seconds_left
+            driver.session.deadline = clock.now() + seconds_left
 
     def _tick(self) -> None:
-        if time.monotonic() > self._signalled + _SIGNAL_SECONDS:
-            if time.thread_time() > self._stop_at:
+        if clock.now() > self._signalled + _SIGNAL_SECONDS:
+            if clock.now() > self._stop_at:
                 raise TimeoutError("it takes too long")
-            self._signalled = time.monotonic()
+            self._signalled = clock.now()
             self._replaying(True)
 
 

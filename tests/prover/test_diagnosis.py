@@ -4,13 +4,13 @@ Most searches here allow plain arithmetic alone, so that they end by themselves,
 """
 
 import math
-import time
 from fractions import Fraction
 from functools import partial
 from unittest.mock import patch
 
 import pytest
 
+from regretproof import clock
 from regretproof.language.plain.parser import parse_statement
 from regretproof.language.plain.prooffile import parse_proof
 from regretproof.logic.explanations import sentences, why_unknown
@@ -40,7 +40,7 @@ def unhurried(monkeypatch):
 
 def driver_for(claim, given=(), shallow=True):
     statement = parse_statement(claim, given, ["N", "n"])
-    return Driver(statement, Session(time.monotonic() + LONG_ENOUGH, shallow=shallow))
+    return Driver(statement, Session(clock.now() + LONG_ENOUGH, shallow=shallow))
 
 
 def undecided(claim, given=()):

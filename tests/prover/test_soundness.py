@@ -1,7 +1,6 @@
 """Random claims, files and rule calls, each checked by the second evaluator in benchmarks/soundness_oracle.py."""
 
 import sys
-import time
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
@@ -18,12 +17,6 @@ import soundness
 from soundness_claims import Writer
 from soundness_kernel import TRIALS
 from soundness_oracle import WrongVerdict
-
-
-@pytest.fixture(autouse=True)
-def cpu_clock(monkeypatch):
-    """The limits here are short, so they are in CPU time, which a busy machine does not use up."""
-    monkeypatch.setattr(time, "monotonic", time.process_time)
 
 
 def tally(check, examples):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import regretproof
-from regretproof import workers
+from regretproof import clock, workers
 from regretproof.errors import InputError
 from regretproof.files import read_text
 from regretproof.workers import LazyModule, LostError, OverrunError, Workers
@@ -37,6 +37,18 @@ def test_a_worker_that_overruns_is_killed_and_its_scratch_folder_removed(pool):
         pool.run(partial(time.sleep, 600), seconds=0.1)
     assert not os.path.exists(scratch)
     assert pool.run(os.getpid) != first
+
+
+def test_a_limit_on_work_does_not_count_waiting_and_ends_a_job_that_works_on():
+    counting = Workers(os.getpid, counts_work=True)
+    try:
+        assert counting.run(partial(time.sleep, 0.7), seconds=0.5) is None
+        before = clock.now()
+        with pytest.raises(OverrunError):
+            counting.run(partial(sum, range(10**12)), seconds=0.1)
+        assert clock.now() - before >= 0.1
+    finally:
+        counting.close()
 
 
 @pytest.mark.parametrize(

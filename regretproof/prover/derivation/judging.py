@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from regretproof import clock
 from regretproof.errors import ContradictionError
 from regretproof.logic.printer import is_chain
 from regretproof.logic.statement import Verdict
@@ -106,7 +106,7 @@ class _Judge:
         self._needed: set[Term] = set()  # those of them without which a later line was not proved
         self._granted = granted
         self.judged, problem = judge_choices(derivation, timeout, lemmas)
-        self.ledger = Ledger(problem, lemmas, time.monotonic() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
+        self.ledger = Ledger(problem, lemmas, clock.now() + max(STEPS_IN_ALL * timeout, LEAST_SECONDS))
         self.ends: dict[Chain, Term] = {}  # the proved relation between the two ends of a chain
         self.order_bounds: list[Term] = []  # the plain bounds that were proved for the sake of an order of growth
         self._earlier: list[Term] = []  # what the chains judged so far have proved
@@ -148,12 +148,12 @@ class _Judge:
             self._unproved.setdefault(chain.conclusion, gaps[0])
 
     def _try(self, step: Step, links: list[Term]) -> None:
-        start, is_retried = time.monotonic(), step in self._tried
+        start, is_retried = clock.now(), step in self._tried
         self.judged[step] = each = self._step(step, links)
         if is_retried and each.status == "proved":
             self._gains += 1
             self._needed.clear()
-        was_hurried = time.monotonic() - start > _HURRIED * self.timeout
+        was_hurried = clock.now() - start > _HURRIED * self.timeout
         self._tried[step] = _LastTry(self.timeout if was_hurried else self._full_time, len(self._earlier), self._gains)
         if was_hurried and self.timeout > self._first_try and each.status == "unknown" and not each.doubted:
             self._patience -= 1

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Mapping
 
+from regretproof import clock
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, subterms
 from regretproof.prover.decide import decide_step, repair_step
@@ -32,7 +32,7 @@ class Ledger:
             return self._verdicts[claim]
         if claim in self:
             return Verdict("proved", rules=("earlier step",))
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             return Verdict("unknown", message="the time for the whole derivation ran out before it was tried")
         known = self._usable([each for each in using if each in self], claim)
         unproved = self._usable([each for each in unproved if each not in self], claim)
@@ -58,7 +58,7 @@ class Ledger:
 
     def repair(self, claim: Term, timeout: float, using: Iterable[Term]) -> Repair | None:
         """The false claim as it was probably meant. The kernel has proved that, so it is entered."""
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             return None
         known = self._usable([each for each in using if each in self], claim)
         if found := repair_step(self.problem, claim, timeout, self._lemmas, known):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass, replace
 from functools import cache
 
+from regretproof import clock
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
@@ -32,7 +32,7 @@ class Trials:
 
     @staticmethod
     def within(driver: Driver, formula: Term, most: float) -> Trials:
-        now, draw = time.monotonic(), cache(Samples.draw)
+        now, draw = clock.now(), cache(Samples.draw)
         seconds = min(most, _USED_SHARE * (driver.session.deadline - now))
         part = sufficient_part(replace(driver.statement, claim=formula), formula.free, draw)
         return Trials(driver, part, draw(part), now + seconds, _TRIAL_SHARE * seconds)
@@ -43,15 +43,15 @@ class Trials:
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return max(0.0, self.deadline - clock.now())
 
     def shortened(self, share: float) -> Trials:
-        deadline = time.monotonic() + share * self.seconds_left
+        deadline = clock.now() + share * self.seconds_left
         return replace(self, deadline=deadline, seconds_each=share * self.seconds_each)
 
     def proof(self, formula: Term, strategy: Strategy = prove, rounds: int = _ROUNDS) -> Theorem | None:
         session = self.driver.session
-        own, session.deadline = session.deadline, min(self.deadline, time.monotonic() + self.seconds_each)
+        own, session.deadline = session.deadline, min(self.deadline, clock.now() + self.seconds_each)
         try:
             return self.driver.prove(formula, ROUNDS[:rounds], strategy)
         except GAVE_UP:

@@ -5,13 +5,13 @@ While a point is sought they are asked of a few samples. Once it is found, the k
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from itertools import islice, product
 
+from regretproof import clock
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import BINDERS, TRUE, Term, conjunction, conjuncts, num, var
 from regretproof.prover.diagnosis.trials import GAVE_UP
@@ -55,7 +55,7 @@ def objection(pending: Sequence[Term], exact: Exact, deadline: float) -> list[Te
     with suppress(*GAVE_UP, NotSureError, UndefinedError):
         goals = [(formula, goal) for formula in pending for goal in conjuncts(_at_the_point(formula, exact))]
         for formula, goal in goals:
-            if found := refute(Statement(goal), deadline - time.monotonic(), quick=True):
+            if found := refute(Statement(goal), deadline - clock.now(), quick=True):
                 sample = {name: value for name, value in found.point.items() if isinstance(value, Fraction)}
                 return conjuncts(at_a_sample(formula, sample))
         if all(_is_proved(goal, deadline) for goal in dict.fromkeys(goal for _, goal in goals)):

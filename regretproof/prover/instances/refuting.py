@@ -5,7 +5,6 @@ Every case gets a glance before any gets a long search, and no case may take all
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
+from regretproof import clock
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import FALSE, TRUE, Term, conjunction, conjuncts, subterms
@@ -101,21 +101,21 @@ def questions(statement: Statement, quick: bool = False, is_defined: bool = Fals
 
 def answer(question: Inquiry, find: Finder, seconds: float) -> Counterexample | None:
     """The instance for a point that `find` gives and confirms, if the pending hypotheses hold there."""
-    deadline, case, statement = time.monotonic() + seconds, question.case, question.statement
+    deadline, case, statement = clock.now() + seconds, question.case, question.statement
     latest = deadline + seconds * _GRACE
     for _ in range(_MAX_OBJECTIONS):
-        found = find(statement, deadline - time.monotonic())
+        found = find(statement, deadline - clock.now())
         # All that has to be defined is spelt out, so a point at which the core's claim is undefined says nothing.
         if found is None or found.status != "refuted":
             return None
         exact, note = _completed(statement, found.point), _ROUNDED_NOTE if _ROUNDED in found.explanation else ""
         if note and case.pending:
             return None
-        objected = objection(case.pending, exact, min(latest, max(deadline, time.monotonic() + seconds * _GRACE)))
+        objected = objection(case.pending, exact, min(latest, max(deadline, clock.now() + seconds * _GRACE)))
         if objected is None:
             instance = case.wider(Instance(found.point, exact=exact))
             return Counterexample(question.status, instance.point, question.explained(instance) + note, instance.lines)
-        if not objected or time.monotonic() > deadline:
+        if not objected or clock.now() > deadline:
             break
         statement = _assuming(statement, objected)
     return None
@@ -177,18 +177,18 @@ def _by_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
 
 def _search(asked: Iterable[Inquiry], passes: Sequence[_Pass], seconds: float) -> Counterexample | None:
     """The first pass makes the cases, and later ones take what it made."""
-    deadline, made = time.monotonic() + seconds, list[Inquiry]()
+    deadline, made = clock.now() + seconds, list[Inquiry]()
     for number, (find, share) in enumerate(passes):
-        end = time.monotonic() + share * (deadline - time.monotonic())
+        end = clock.now() + share * (deadline - clock.now())
         for place, question in enumerate(made if number else asked):
             if not number:
                 made.append(question)
             own = max(_LEAST_SHARE, 1 / (len(made) - place)) if number else 1 / 2
-            if found := answer(question, find, own * (end - time.monotonic())):
+            if found := answer(question, find, own * (end - clock.now())):
                 return found
-            if time.monotonic() > end:
+            if clock.now() > end:
                 break
-        if time.monotonic() > deadline:
+        if clock.now() > deadline:
             break
         if number:  # an undefined point is seldom hard to find
             made.sort(key=lambda question: question.status == "undefined")
@@ -203,7 +203,7 @@ def _completed(statement: Statement, point: Point) -> Exact:
 
 @quiet
 def _glance(statement: Statement, seconds: float) -> Counterexample | None:
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
 
     def sampled(part: Statement) -> Counterexample | None:
         search = CounterexampleSearch(part, deadline)

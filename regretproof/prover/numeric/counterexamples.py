@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -11,6 +10,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from regretproof import clock
 from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import BINDERS, FALSE, Term
 from regretproof.prover.numeric.clauses import parts
@@ -62,7 +62,7 @@ class CounterexampleSearch:
     @property
     def seconds(self) -> float:
         """The time that is left."""
-        return self.deadline - time.monotonic()
+        return self.deadline - clock.now()
 
     def met(self, batch: RoundedBatch) -> Mask:
         """The points that meet the hypotheses."""

@@ -6,7 +6,6 @@ the other hypotheses when that group cannot be met at a point that was found.
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regretproof import clock
 from regretproof.logic.statement import Counterexample, Statement
 from regretproof.logic.terms import FALSE, Term, conjunction
 from regretproof.prover.numeric.arrays import quiet
@@ -99,7 +99,7 @@ class _LeftOut:
         own, other = plan_for(self.part), self.plan
         for adjustments in (other.adjustments, own.adjustments + other.adjustments):
             plan = Plan(self.whole, own.inputs + other.inputs, own.equations + other.equations, adjustments)
-            if whole := next(confirmed(self.whole, plan, source, deadline - time.monotonic()), None):
+            if whole := next(confirmed(self.whole, plan, source, deadline - clock.now()), None):
                 return whole
         return frozenset()
 
@@ -132,7 +132,7 @@ def part_by_part(
             break
         found = find(part)
         if found is None:
-            return find(statement) if thorough and time.monotonic() < deadline else None
+            return find(statement) if thorough and clock.now() < deadline else None
         try:
             outcome = _LeftOut(statement, part).completed(found, deadline)
         except ArrayTooLargeError:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from regretproof import clock
 from regretproof.logic.statement import Counterexample, Point, Statement
 from regretproof.logic.terms import FALSE, app, conjunction
 from regretproof.prover.numeric.arrays import quiet
@@ -32,7 +32,7 @@ _examples: dict[Statement, Counterexample] = {}  # the latest, since each step o
 @quiet
 def refute(statement: Statement, seconds: float, quick: bool = False) -> Counterexample | None:
     """A confirmed point at which the claim is false or undefined; an undefined one if both are found."""
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
     find = partial(_counterexample, deadline=deadline, quick=quick)
     return part_by_part(statement, statement.claim.free, find, deadline, thorough=not quick)
 
@@ -40,7 +40,7 @@ def refute(statement: Statement, seconds: float, quick: bool = False) -> Counter
 @quiet
 def example(statement: Statement, seconds: float) -> Point | None:
     """A point that is confirmed to meet the hypotheses: a counterexample to `false`."""
-    deadline, absurd = time.monotonic() + seconds, replace(statement, claim=FALSE)
+    deadline, absurd = clock.now() + seconds, replace(statement, claim=FALSE)
     found = _examples.get(absurd) or part_by_part(absurd, (), partial(_example, deadline=deadline), deadline)
     if found is None:
         return None

@@ -163,7 +163,7 @@ class _LineJudge:
         facts = [form for form, line in setting.sources.items() if line in self._task.facts]
         givens = tuple(each for each in setting.statement.hypotheses if each not in facts)
         problem, budget = Statement(reading.claim, givens), self._budget
-        seconds = min(_ROUTINE_SHARE * budget.seconds, budget.left) * budget.pace
+        seconds = min(_ROUTINE_SHARE * budget.seconds, budget.left)
         with suppress(*GAVE_UP, *MISFITS):
             if found := proved_as_routine(problem, reading.claim, facts, seconds, budget.lemmas, RoutineDepth.SHAPE):
                 named = [each for each in givens if each in (*setting.sources, *setting.conditions)]
@@ -225,9 +225,8 @@ class _LineJudge:
         formulas = [_strictly(each) if each in setting.conditions else each for each in formulas]
         # That an integral exists is a condition on its own terms, which the others do not touch.
         formulas = [each for each in formulas if all(part.op != "exists" for part in subterms(each))]
-        seconds = _EXAMPLE_SECONDS * self._budget.pace
         with suppress(*GAVE_UP, *MISFITS):
-            return not formulas or example(Statement(FALSE, tuple(formulas)), seconds) is not None
+            return not formulas or example(Statement(FALSE, tuple(formulas)), _EXAMPLE_SECONDS) is not None
         return False
 
 

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 else:
     jobs = LazyModule("regretproof.prover.proofreading.jobs")
 
-JUDGES = Workers(jobs.start)
+JUDGES = Workers(jobs.start, counts_work=True)
 OVERALL_SECONDS = 900.0  # for a whole text, on the clock
 _QUICK_SHARE = 0.3  # of a line's time, in the first pass
-_SLOWDOWN, _GRACE = 4.0, 6.0  # a worker is ended after so many times its allowance, and so many seconds more
+_OVERRUN, _GRACE = 4.0, 6.0  # a worker is ended after so many times its allowance, and so many seconds more
 _ROUNDS_OF_REPAIR = 3  # a repaired line may bring the next slip to light
 _NOT_REACHED = LineVerdict("unknown", message="the time for the whole text ran out", is_pending=True)
 _WAITING = LineVerdict("unknown", message="a line before it has changed, and it is being judged again", is_pending=True)
@@ -82,7 +82,7 @@ class _TextRun:
         seconds, left = self._seconds * (1 if is_deep else _QUICK_SHARE), self._deadline - time.monotonic()
         if left <= 0:
             return None
-        job, patience = partial(jobs.judge_line, task, seconds, self._sources, is_deep), seconds * _SLOWDOWN + _GRACE
+        job, patience = partial(jobs.judge_line, task, seconds, self._sources, is_deep), seconds * _OVERRUN + _GRACE
         try:
             verdict = JUDGES.run(job, min(patience, left + _GRACE))
         except LostError as error:  # it would be lost again

@@ -183,7 +183,7 @@ def always_undefined(reading: LineReading, budget: ProofBudget) -> LineVerdict |
             first = condition.body.replacing(condition.index, condition.first)
             if not first.wide and normal(first).op == "false":
                 sizes = [each for each in reading.setting(()).conditions if each not in domains([reading.claim])]
-                found = _refutation(Statement(reading.claim, (*reading.own, *sizes)), budget, is_defined=False)
+                found = _refutation(Statement(reading.claim, (*reading.own, *sizes)), is_defined=False)
                 if found and found.status == "undefined":
                     shown = _in_the_writers_names(found, reading, ())
                     return LineVerdict("suspect", reading.formula, counterexample=shown, message=shown.explanation)
@@ -473,17 +473,16 @@ def _is_misquoted(reading: LineReading) -> bool:
 # The counterexample
 
 
-def _refutation(statement: Statement, budget: ProofBudget, is_defined: bool = True) -> Counterexample | None:
-    seconds = _REFUTING_SECONDS * budget.pace
+def _refutation(statement: Statement, is_defined: bool = True) -> Counterexample | None:
     with suppress(*GAVE_UP, *MISFITS):
-        return refute(statement, seconds, quick=True, is_defined=is_defined)
+        return refute(statement, _REFUTING_SECONDS, quick=True, is_defined=is_defined)
     return None
 
 
 def _counterexample(reading: LineReading, lines: Sequence[Term], budget: ProofBudget) -> Counterexample | None:
     """Among the usual values, if they can be met."""
     for setting in dict.fromkeys(reading.setting(lines, custom) for custom in (Custom.SMALL, Custom.SIGNS)):
-        found = _refutation(setting.statement, budget) if setting.seems_true is False else None
+        found = _refutation(setting.statement) if setting.seems_true is False else None
         if found and found.status == "refuted":
             return found
     return None

@@ -1,12 +1,12 @@
-"""Short proofs within an allowance of processor time, so that a busy machine gives the verdicts of an idle one."""
+"""Short proofs within an allowance of time."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
+from regretproof import clock
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, conjunction, conjuncts
 from regretproof.prover.diagnosis.trials import GAVE_UP
@@ -26,18 +26,14 @@ from regretproof.prover.wide.theories.chance.steps import pointwise
 Lemmas = Callable[[], Iterable[Lemma]]
 _Search = Callable[[Knowledge, Term, int], Theorem | None]
 
-MAX_SLOWDOWN = 4.0  # seconds on the clock for one of the processor's
 FULL_EFFORT = 4  # rounds of the core's search
-_PLAIN_SECONDS = 0.015
-_NEARLY_ALL = 0.7  # of a search's time. The load on the machine is only estimated
-_LEAST_MEASURED = 0.005  # seconds of work, from which the slowdown is estimated
+_PLAIN_SECONDS = 0.06
+_NEARLY_ALL = 0.7  # of a search's time
 
 
 class ProofBudget:
-    def __init__(self, seconds: float, lemmas: Lemmas = tuple, slowdown: float = MAX_SLOWDOWN) -> None:
-        """On the clock it lasts at most `slowdown` times as long."""
-        self.seconds, self._lemmas, self._slowdown = seconds, lemmas, slowdown
-        self._started, self._worked = time.monotonic(), time.process_time()
+    def __init__(self, seconds: float, lemmas: Lemmas = tuple) -> None:
+        self.seconds, self._lemmas, self._deadline = seconds, lemmas, clock.now() + seconds
         self.searches_cut_short = 0  # by the clock
 
     @property
@@ -46,24 +42,17 @@ class ProofBudget:
 
     @property
     def left(self) -> float:
-        spent = max(time.process_time() - self._worked, (time.monotonic() - self._started) / self._slowdown)
-        return max(0.0, self.seconds - spent)
-
-    @property
-    def pace(self) -> float:
-        """Seconds on the clock for one of the processor's, so far."""
-        worked = max(time.process_time() - self._worked, _LEAST_MEASURED)
-        return min(max((time.monotonic() - self._started) / worked, 1.0), self._slowdown)
+        return max(0.0, self._deadline - clock.now())
 
     def session(self, share: float) -> Session:
         """One that lasts for this share of the whole, or for what is left."""
-        return Session(time.monotonic() + min(share * self.seconds, self.left) * self.pace, self._lemmas)
+        return Session(clock.now() + min(share * self.seconds, self.left), self._lemmas)
 
     def is_plain(self, claim: Term, givens: Iterable[Term]) -> bool:
         """Whether it follows from these by signs alone, where it is defined."""
         with suppress(*GAVE_UP, *MISFITS):
             near = [suppose(each) for each in givens if not each.free.isdisjoint(claim.free)]
-            session = Session(time.monotonic() + _PLAIN_SECONDS * self._slowdown)
+            session = Session(clock.now() + _PLAIN_SECONDS)
             return Knowledge(WideSearch(session, prove), ()).knowing(near).core(claim, 1) is not None
         return False
 

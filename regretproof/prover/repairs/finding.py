@@ -37,11 +37,11 @@ _RARITY: dict[SlipKind, float] = {
 
 
 def find_repair(statement: Statement, seconds: float, lemmas: Lemmas = tuple, show: Show = str) -> Repair | None:
-    """A proved repair of a false claim, within `seconds` on the clock. Earlier results go among the hypotheses.
+    """A proved repair of a false claim, within `seconds`. Earlier results go among the hypotheses.
 
     `show` prints the terms that the words quote. This runs the prover, so call it in a worker.
     """
-    return next(repairs(statement, ProofBudget(seconds, lemmas, slowdown=1), show), None)
+    return next(repairs(statement, ProofBudget(seconds, lemmas), show), None)
 
 
 def repairs(

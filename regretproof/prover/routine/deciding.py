@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from regretproof import clock
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, conjunction, conjuncts, implies, subterms
 from regretproof.prover.kernel.domain import defined
@@ -44,10 +44,10 @@ def routine_verdict(
     """A counterexample needs the givens alone, whatever lines a proof may use."""
     if not may_be_routine(problem, claim):
         return None
-    deadline, lines = time.monotonic() + seconds, (*known, *unproved)
+    deadline, lines = clock.now() + seconds, (*known, *unproved)
 
     def share(part: float) -> float:
-        return part * max(0.0, deadline - time.monotonic())
+        return part * max(0.0, deadline - clock.now())
 
     def proved(earlier: Sequence[Term], part: float, depth: RoutineDepth) -> Verdict | None:
         return proved_as_routine(problem, claim, earlier, share(part), lemmas, depth)
@@ -77,7 +77,7 @@ class _StepBudget(ProofBudget):
 
     def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
         own = conjunction(each for each in statement.hypotheses if each not in self._problem.hypotheses)
-        claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left) * self.pace
+        claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left)
         if found := proved_as_routine(self._problem, claim, self._known, seconds, self._lemmas):
             return frozenset(found.premises)
         return super().proof(replace(statement, hypotheses=(*statement.hypotheses, *self._known)), share, effort)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum, auto
 from functools import lru_cache, partial
 
+from regretproof import clock
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import Term, conjuncts, subterms
 from regretproof.prover.kernel.domain import defined
@@ -121,7 +121,7 @@ def proved_as_routine(
     search = givens.knowledge.search
     if len(search.drivers) > _MAX_KEPT:
         search.drivers.clear()
-    search.session.deadline = time.monotonic() + seconds
+    search.session.deadline = clock.now() + seconds
     domains = parts_of(suppose(defined(line)) for line in earlier)
     place = StepPlace(givens, tuple(map(suppose, earlier)), domains=tuple(domains))
     proofs: list[Theorem | None] = []

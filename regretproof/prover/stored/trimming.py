@@ -6,11 +6,11 @@ room, and outlives a change to a step or hypothesis that it never needed.
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import Any, cast
 
+from regretproof import clock
 from regretproof.logic.normal import normal
 from regretproof.logic.terms import Term, app, conjuncts, subterms
 from regretproof.prover.kernel.rules import Theorem, deduce
@@ -36,7 +36,7 @@ class Trimmer:
 
     def trimmed(self, theorems: Sequence[Theorem], supplied: Container[Theorem]) -> list[Theorem]:
         """The same claims, from no more hypotheses. The proofs of the supplied theorems are not entered."""
-        self._supplied, self._deadline = supplied, time.thread_time() + TRIMMING_SECONDS
+        self._supplied, self._deadline = supplied, clock.now() + TRIMMING_SECONDS
         self._by_claim.clear()
         return [self._trim(theorem) for theorem in theorems]
 
@@ -99,7 +99,7 @@ class Trimmer:
             if len(enough) == 1 and enough[0].claim is goal:
                 return enough[0]
             return applied(("deduce", goal, "linear"), enough)
-        if time.thread_time() > self._deadline or len(premises) <= (0 if by_solver else 2):
+        if clock.now() > self._deadline or len(premises) <= (0 if by_solver else 2):
             return None
         for fewer, simpler in self._candidates(goal, premises, method):
             if theorem := deduce(goal, [self._trim(premise) for premise in fewer], simpler, CORE_EFFORT):
@@ -125,7 +125,7 @@ class Trimmer:
         length, tries = len(premises), 0
         while length:
             for start in reversed(range(0, len(premises), length)):
-                if tries == MAX_OMISSIONS or time.thread_time() > self._deadline:
+                if tries == MAX_OMISSIONS or clock.now() > self._deadline:
                     return premises
                 self._tick()
                 tries += 1

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from regretproof import clock
 from regretproof.errors import ContradictionError
 from regretproof.logic.statement import Counterexample, Statement, Verdict
 from regretproof.logic.terms import FALSE, RELATIONS, TRUE, Term, app, conjunction, conjuncts
@@ -43,7 +43,7 @@ def decide_wide(
     statement: Statement, session: Session, earlier: Sequence[Term] = (), goal: Term | None = None
 ) -> Verdict:
     """If the claim is a step toward a `goal`, then that settles what is plain, and what is presumed to exist."""
-    start = time.monotonic()
+    start = clock.now()
     check_wide_definitions(statement.definitions)
     problem = replace(statement, claim=goal or statement.claim)
     knowledge = knowledge_of(problem, session, earlier)
@@ -56,7 +56,7 @@ def decide_wide(
             require(theorem.hypotheses <= set(knowledge.formulas), "the step presumes more than its goal does")
     if verdict.status == "proved" and not can_be_met(knowledge, problem):
         verdict = Verdict("unknown", None, UNMET)
-    return replace(verdict, seconds=time.monotonic() - start, obligations=())
+    return replace(verdict, seconds=clock.now() - start, obligations=())
 
 
 def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
@@ -70,7 +70,7 @@ def can_be_met(knowledge: Knowledge, statement: Statement) -> bool:
     if example(statement, _seconds_left(session) * 0.3):
         return True
     with suppress(*GAVE_UP):
-        if _contradict_each_other(statement.hypotheses, Session(time.monotonic() + _seconds_left(session) * 0.3)):
+        if _contradict_each_other(statement.hypotheses, Session(clock.now() + _seconds_left(session) * 0.3)):
             listed = "; ".join(map(str, statement.hypotheses))
             raise ContradictionError(f"the hypotheses contradict each other: no point meets all of {listed}")
     return example(statement, _seconds_left(session) * 0.8) is not None
@@ -97,14 +97,14 @@ def counterexample_to(
 ) -> Counterexample | None:
     if not _takes_limits(statement):
         return refute(statement, seconds, quick, is_defined=is_defined)
-    own = Session(time.monotonic() + seconds, session.lemmas)
+    own = Session(clock.now() + seconds, session.lemmas)
     with suppress(*GAVE_UP):
         return refute_with_limits(statement, partial(knowledge_of, session=own), seconds, quick)
     return None
 
 
 def _seconds_left(session: Session) -> float:
-    return max(0.0, session.deadline - time.monotonic())
+    return max(0.0, session.deadline - clock.now())
 
 
 def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn]) -> tuple[Verdict, list[Theorem]]:
@@ -113,7 +113,7 @@ def settle_wide(knowledge: Knowledge, statement: Statement, turns: Sequence[Turn
     goals = [*map(defined, statement.definitions), defined(statement.claim), statement.claim]
     deadline, proofs = session.deadline, list[Theorem]()
     for turn in turns:
-        session.deadline = time.monotonic() + turn.proving * _seconds_left(session) * 0.9
+        session.deadline = clock.now() + turn.proving * _seconds_left(session) * 0.9
         with suppress(*GAVE_UP):
             while turn.rounds and len(proofs) < len(goals):
                 if (proof := knowledge.knowing(proofs).prove(goals[len(proofs)], turn.rounds)) is None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
+from regretproof import clock
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Statement
 from regretproof.logic.terms import TRUE, WIDE_BINDERS, Term, app, num, substitute, subterms
@@ -79,7 +79,7 @@ def refute_with_limits(
     statement: Statement, knowledge_of: KnowledgeOf, seconds: float, quick: bool
 ) -> Counterexample | None:
     """First for all values of the parameters at once, and then for a few simple ones."""
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
     if closed := in_closed_form(statement, knowledge_of):
         if found := _refuted(*closed, seconds / 2, quick):
             return found
@@ -89,7 +89,7 @@ def refute_with_limits(
         return found
     for pins in islice(_simple_points(statement, deadline, quick), _MAX_QUICK_POINTS if quick else _MAX_POINTS):
         pinned = _changed(statement, partial(substitute, values={name: num(at) for name, at in pins.items()}))
-        seconds = (deadline - time.monotonic()) / 4
+        seconds = (deadline - clock.now()) / 4
         found = _without_a_value(pinned, knowledge_of, seconds)
         if not found and not closed and (here := in_closed_form(pinned, knowledge_of)):
             found = _refuted(*here, seconds, quick=True)
@@ -113,7 +113,7 @@ def _simple_points(statement: Statement, deadline: float, quick: bool) -> Iterat
     choices = [[at for at in _SIMPLE_VALUES if at.denominator == 1 or not name.integer] for name in names[:4]]
     candidates = sorted(product(*choices), key=lambda each: sum(map(_SIMPLE_VALUES.index, each)))
     for values in candidates[: _MAX_QUICK_CANDIDATES if quick else None]:
-        if time.monotonic() > deadline:
+        if clock.now() > deadline:
             return
         pins = dict(zip([name.name for name in names], values, strict=False))
         if example(_changed(rest, partial(substitute, values={name: num(at) for name, at in pins.items()})), 0.05):

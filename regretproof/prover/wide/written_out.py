@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import suppress
 from functools import partial
 
+from regretproof import clock
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import subterms
 from regretproof.prover.diagnosis.trials import GAVE_UP
@@ -18,7 +18,7 @@ from regretproof.prover.wide.growth.deciding import constants_of
 
 def written_out(statement: Statement, seconds: float) -> Statement | None:
     """None if the kernel was brought to confirm no constant of an order of growth."""
-    knowing = partial(knowledge_of, session=Session(time.monotonic() + seconds))
+    knowing = partial(knowledge_of, session=Session(clock.now() + seconds))
     if statement.claim.op == "growth":
         constants = constants_of(knowing(statement), statement)
         if constants is None:

@@ -1,10 +1,10 @@
 """The search for proofs about E, Pr, Var and independence. The labels are model-labelled."""
 
 import math
-import time
 
 import pytest
 
+from regretproof import clock
 from regretproof.bounds.library import sources
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.terms import app
@@ -263,6 +263,6 @@ def test_a_rule_that_rests_on_a_lemma_is_not_lent_to_a_search_that_may_not_use_i
     allowed, barred = setting("0 <= 1", "")[1], setting("0 <= 1", "", lemmas=tuple)[1]
     assert rule.theorem(allowed) is not None
     assert "hoeffding" in allowed.search.session.used.values()
-    barred.search.session.deadline = time.monotonic() - 1  # a proof that it had kept would need no time
+    barred.search.session.deadline = clock.now() - 1  # a proof that it had kept would need no time
     with pytest.raises(OutOfTimeError):
         rule.theorem(barred)

@@ -1,9 +1,8 @@
 """Known facts are cut into clauses, and each clause leads back to a theorem."""
 
-import time
-
 import pytest
 
+from regretproof import clock
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.terms import num
 from regretproof.prover.kernel.wide.rules import suppose
@@ -21,7 +20,7 @@ def formula(text):
 
 @pytest.fixture
 def knowledge():
-    return Knowledge(WideSearch(Session(time.monotonic() + 60), prove), (suppose(formula(FACT)),))
+    return Knowledge(WideSearch(Session(clock.now() + 60), prove), (suppose(formula(FACT)),))
 
 
 def test_a_clause_keeps_its_ranges_and_guards(knowledge):

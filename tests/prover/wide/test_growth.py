@@ -1,9 +1,8 @@
-import time
 from fractions import Fraction
 
 import pytest
 
-from regretproof import prove
+from regretproof import clock, prove
 from regretproof.errors import InputError
 from regretproof.language.plain.parser import parse_statement, parse_term
 from regretproof.logic.statement import Statement
@@ -35,7 +34,7 @@ def stated(claim, given):
 
 
 def session():
-    return Session(time.monotonic() + 120)
+    return Session(clock.now() + 120)
 
 
 def decided(claim, given):

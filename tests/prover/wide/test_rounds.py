@@ -1,10 +1,10 @@
 """Claims with rounds: the search proves the true ones, and not their false neighbours. They are model-labelled."""
 
-import time
 from functools import partial
 
 import pytest
 
+from regretproof import clock
 from regretproof.bounds import library
 from regretproof.language.plain.parser import parse_statement
 from regretproof.language.plain.prooffile import parse_proof
@@ -99,7 +99,7 @@ TRUE = [
 def is_proved(claim, given, seconds=60):
     """By the search alone, with the kernel's last word."""
     statement, lemmas = parse_statement(claim, given, INTEGERS), quiet_library(tuple(library.sources().items()))
-    knowledge = knowledge_of(statement, Session(time.monotonic() + seconds, lambda: lemmas.automatic))
+    knowledge = knowledge_of(statement, Session(clock.now() + seconds, lambda: lemmas.automatic))
     verdict, proofs = settle_wide(knowledge, statement, [Turn(rounds=3, proving=1)])
     return verdict.status == "proved" and conclude_wide(statement, proofs).claim is statement.claim
 

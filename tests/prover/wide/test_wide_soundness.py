@@ -1,7 +1,6 @@
 """The wide kernel and prover against the second evaluator of benchmarks/soundness_wide/."""
 
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
@@ -24,12 +23,6 @@ from soundness_wide.laws import SHAPES
 from soundness_wide.orders import random_order
 from soundness_wide.terms import Maker
 from soundness_wide.trials import TRIALS, try_law
-
-
-@pytest.fixture(autouse=True)
-def cpu_clock(monkeypatch):
-    """The limits here are short, so they are in CPU time, which a busy machine does not use up."""
-    monkeypatch.setattr(time, "monotonic", time.process_time)
 
 
 def test_each_law_has_a_generator():

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from regretproof import clock
 from regretproof.logic.terms import Term, var
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.search.engine.lemmas import Lemma
@@ -43,7 +43,7 @@ class Session:
         self.work += work
         if self.work > self.pause_at:
             raise PauseError
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             raise OutOfTimeError
 
     def fresh(self, stem: str, integer: bool) -> Term:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
+from regretproof import clock
 from regretproof.logic.normal import TooLargeError, expand
 from regretproof.logic.terms import Term
 from regretproof.prover.kernel.rules import Theorem
@@ -82,7 +82,7 @@ class _CertificateSearch:
     def _spend(self, units: int) -> float:
         """Unlike a tick, it never pauses the search, which would throw away a program half solved."""
         self.session.work += units
-        seconds = self.session.deadline - time.monotonic()
+        seconds = self.session.deadline - clock.now()
         if seconds <= 0:
             raise OutOfTimeError
         return seconds

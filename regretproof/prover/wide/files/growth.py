@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import Cases, Induction, Use
 from regretproof.logic.statement import Verdict
@@ -24,7 +24,7 @@ _NO_SPLITTING = "one constant must serve everywhere, so an order of growth takes
 
 def settle_order(driver: WideDriver, strategy: Hinted, earlier: Sequence[Theorem]) -> tuple[Verdict, list[Theorem]]:
     """The verdict, and if it is `proved`, the kernel's last word on the whole statement."""
-    start, statement = time.monotonic(), driver.statement
+    start, statement = clock.now(), driver.statement
     if any(isinstance(hint, Cases | Induction) for hint in strategy.hints):
         return Verdict("unknown", None, f"{_NO_SPLITTING}; prove a step with the constant written out"), []
     place = driver.place(driver.knowledge, strategy, _EFFORT, [])
@@ -42,4 +42,4 @@ def settle_order(driver: WideDriver, strategy: Hinted, earlier: Sequence[Theorem
     except GAVE_UP:
         return undecided([], out_of_time=True), []
     _, lemmas, scripts = account(driver.session, proofs, earlier)
-    return replace(verdict, lemmas=lemmas, obligations=scripts, seconds=time.monotonic() - start), proofs
+    return replace(verdict, lemmas=lemmas, obligations=scripts, seconds=clock.now() - start), proofs

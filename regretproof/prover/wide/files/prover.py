@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from regretproof import clock
 from regretproof.language.plain.prooffile import Line, ProofFile, Use
 from regretproof.logic.statement import Counterexample, Point, Statement, Subgoal, Verdict
 from regretproof.logic.terms import Substitution, Term, app, conjunction, quantifiers, subterms
@@ -55,31 +55,31 @@ class WideProver(StepProver[WideDriver]):
     def _searched(
         self, driver: WideDriver, formula: Term, turns: Turns, strategy: Hinted, earlier: Sequence[Theorem]
     ) -> tuple[Verdict, list[Theorem]]:
-        session, start = driver.session, time.monotonic()
+        session, start = driver.session, clock.now()
         deadline, stuck, out_of_time = session.deadline, list[Subgoal](), False
         question = _about(driver.statement, formula)
         for turn in turns:
-            session.deadline = time.monotonic() + turn.proving * (deadline - time.monotonic()) * 0.9
+            session.deadline = clock.now() + turn.proving * (deadline - clock.now()) * 0.9
             try:
                 if turn.rounds and (proofs := _proofs(driver, formula, turn.rounds, strategy, stuck)):
                     methods, lemmas, _ = account(session, proofs[-1:], [*earlier, *driver.known])
-                    return Verdict("proved", None, "", methods, lemmas, time.monotonic() - start), proofs
+                    return Verdict("proved", None, "", methods, lemmas, clock.now() - start), proofs
                 out_of_time = False
             except GAVE_UP as cause:
                 out_of_time = isinstance(cause, OutOfTimeError)
             finally:
                 session.deadline = deadline
-            seconds = turn.refuting * (deadline - time.monotonic())
+            seconds = turn.refuting * (deadline - clock.now())
             if seconds > 0 and (found := counterexample_to(question, session, seconds, turn.quick, is_defined=False)):
                 verdict = Verdict(found.status, found.point, found.explanation, instance=found.instance)
-                return replace(verdict, seconds=time.monotonic() - start), []
-        return replace(undecided(stuck, out_of_time), seconds=time.monotonic() - start), []
+                return replace(verdict, seconds=clock.now() - start), []
+        return replace(undecided(stuck, out_of_time), seconds=clock.now() - start), []
 
     def _confirmed(self, rows: PointRows, statement: Statement) -> Counterexample | None:
         return None  # an instance is more than its point
 
     def can_be_met(self, driver: WideDriver, proof: ProofFile) -> bool:
-        if given_instance(proof, driver.session.deadline - time.monotonic()) is not None:
+        if given_instance(proof, driver.session.deadline - clock.now()) is not None:
             return True
         statement = without_helpers(with_constants(driver.statement))
         return not (statement.hypotheses or presumptions(statement)) or can_be_met(driver.knowledge, statement)
@@ -120,7 +120,7 @@ class WideProver(StepProver[WideDriver]):
         return replace(found, status="undefined", explanation=f"{name} has no value: {found.explanation}")
 
     def refuted_near(self, statement: Statement, points: Sequence[Point], deadline: float) -> Counterexample | None:
-        return self.refuted(statement, statement.claim, deadline - time.monotonic())
+        return self.refuted(statement, statement.claim, deadline - clock.now())
 
     def lemma(self, statement: Statement, proofs: Sequence[Theorem] | None) -> Theorem:
         if proofs and statement.claim.op == "growth":  # no hint may use it, so it stays as the kernel concluded it

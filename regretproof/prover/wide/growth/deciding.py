@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.logic.statement import Statement, Verdict
 from regretproof.logic.terms import ONE, Term, app, conjunction, conjuncts, fresh, var
@@ -149,7 +149,7 @@ class _GrowthSearch:
                 )
 
     def _seconds_left(self) -> float:
-        return max(0.0, self.session.deadline - time.monotonic())
+        return max(0.0, self.session.deadline - clock.now())
 
     @cached_property
     def _families(self) -> list[tuple[CoreGrowth, BreakingFamily]]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from regretproof import clock
 from regretproof.logic.normal import normal
 from regretproof.logic.operators import NUMBER
 from regretproof.logic.terms import ONE, Term, app, implies, num, subterms
@@ -59,7 +59,7 @@ def as_it_stands(formula: Term) -> Wanted:
 @contextmanager
 def within_share(session: Session, share: float) -> Iterator[None]:
     """Give up on the block once it has used this share of the time left."""
-    deadline, now = session.deadline, time.monotonic()
+    deadline, now = session.deadline, clock.now()
     session.deadline = min(deadline, now + share * (deadline - now))
     try:
         with suppress(*GAVE_UP):
