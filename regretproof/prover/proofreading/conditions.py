@@ -24,8 +24,8 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.proofreading.distributions import is_a_concentration_bound
-from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, head_of, norms_in, symbols_in
-from regretproof.prover.wide.places import bearing_on
+from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, head_of, norms_in
+from regretproof.prover.wide.places import bearing_on, symbols_in
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
 _RATE = re.compile(r"(var)?(eta|epsilon|delta|gamma|beta|alpha|rho|nu|theta|lambda|kappa)|[pq]")

@@ -32,8 +32,8 @@ from regretproof.prover.proofreading.shapes import (
     has_an_order,
     head_of,
     may_use_independence,
-    symbols_in,
 )
+from regretproof.prover.wide.places import symbols_in
 
 _WINDOW = 80  # lines back, for all but definitions and ranges
 _MAX_DEFINITIONS, _MAX_FACTS, _MAX_LAWS = 6, 5, 4

@@ -12,8 +12,8 @@ from regretproof.language.latex.open_symbols import GUESSED
 from regretproof.logic.ranges import shifted_by
 from regretproof.logic.terms import Range, SortError, Term, fresh, quantified, quantifiers, substitute, var
 from regretproof.prover.numeric.clauses import offset
-from regretproof.prover.proofreading.shapes import head_of, symbols_in
-from regretproof.prover.wide.places import bearing_on
+from regretproof.prover.proofreading.shapes import head_of
+from regretproof.prover.wide.places import bearing_on, symbols_in
 
 _ROUNDS = frozenset("st")  # an equation for a sequence at such an index is meant for every round
 _MAX_INSTANCES = 4  # of one line

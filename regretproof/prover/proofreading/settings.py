@@ -10,9 +10,10 @@ from regretproof.logic.terms import Term, core_of, substitute
 from regretproof.prover.proofreading.conditions import Custom, domains, supposed
 from regretproof.prover.proofreading.lines import LineTask
 from regretproof.prover.proofreading.matching import taken_for
-from regretproof.prover.proofreading.shapes import bounded_symbol, head_of, symbols_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, head_of
 from regretproof.prover.repairs.opening import opened
 from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of, screen_of
+from regretproof.prover.wide.places import symbols_in
 
 _FEW_POINTS = 16
 

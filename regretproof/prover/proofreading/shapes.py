@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, core_of, subterms
 from regretproof.logic.wide_operators import EXPECTATIONS, ORDERS
-from regretproof.prover.wide.places import bearing_on
+from regretproof.prover.wide.places import NAMED, bearing_on
 
-NAMED = ("var", "at", "vec")
 _MOMENTS = (*EXPECTATIONS, "Pr", "Pr-given")
 _OPERATOR = re.compile(r"(Pi|Sigma|Var|Cov|Pr|nabla|partial)($|_|‹)")
 
@@ -73,19 +72,3 @@ def norms_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term,
     elif term.op not in WIDE_BINDERS:
         for arg in term.args:
             yield from norms_in(arg, ranges)
-
-
-def symbols_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
-    """Each name with its indices, under the ranges around it. Those that vary with a bound point are left out."""
-    if term.op in BINDERS:
-        for end in term.ends:
-            yield from symbols_in(end, ranges)
-        yield from symbols_in(term.body, (*ranges, term.range))
-    elif term.op in WIDE_BINDERS:
-        yield from symbols_in(term.domain, ranges)
-        yield from (each for each in symbols_in(term.body, ranges) if term.index.name not in each[0].free)
-    else:
-        if term.op in NAMED and all(term.name != index.name for index, _, _ in ranges):
-            yield term, ranges
-        for arg in term.args:
-            yield from symbols_in(arg, ranges)

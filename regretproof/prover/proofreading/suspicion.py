@@ -28,7 +28,6 @@ from regretproof.prover.proofreading.shapes import (
     has_a_moment,
     head_of,
     may_use_independence,
-    symbols_in,
 )
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.repairs.edits import Edit
@@ -36,6 +35,7 @@ from regretproof.prover.repairs.finding import repairs
 from regretproof.prover.repairs.records import Repair, SlipKind
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import replaced
+from regretproof.prover.wide.places import symbols_in
 
 _SHORT = 8  # nodes. So short a line is often a case or a choice
 _LONG = 16

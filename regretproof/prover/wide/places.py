@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from regretproof.logic.terms import BINDERS, WIDE_BINDERS, Range, Term
 
+NAMED = ("var", "at", "vec")
+
 
 class Occurrence(NamedTuple):
     term: Term
@@ -45,3 +47,19 @@ def bearing_on(names: Iterable[str], ranges: Iterable[Range]) -> tuple[Range, ..
             kept.insert(0, (index, first, last))
             wanted = (wanted - {index.name}) | first.free | last.free
     return tuple(kept)
+
+
+def symbols_in(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
+    """Each name with its indices, under the ranges around it. Those that vary with a bound point are left out."""
+    if term.op in BINDERS:
+        for end in term.ends:
+            yield from symbols_in(end, ranges)
+        yield from symbols_in(term.body, (*ranges, term.range))
+    elif term.op in WIDE_BINDERS:
+        yield from symbols_in(term.domain, ranges)
+        yield from (each for each in symbols_in(term.body, ranges) if term.index.name not in each[0].free)
+    else:
+        if term.op in NAMED and all(term.name != index.name for index, _, _ in ranges):
+            yield term, ranges
+        for arg in term.args:
+            yield from symbols_in(arg, ranges)
