@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from regretproof import clock
@@ -28,6 +28,7 @@ _PROVERS = Workers(jobs.start, counts_work=True)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
 _GOAL_SHARE = 3  # measuring the goal may take as long as this many lines
 _GRACE = 2.0  # for a step of a file, past its own limit
+_REMEMBERED = 256  # steps
 _STEPS = ("suppose", "have", "show")
 
 _T = TypeVar("_T")
@@ -71,9 +72,20 @@ def decide_step(
 
     A proof may also use the `unproved` lines. It then holds only if those among the verdict's `premises` do.
     """
-    lines = tuple(known), tuple(unproved)
-    job = partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, tuple(lemmas.items()), *lines)
-    return _verdict(job, timeout)
+    context = tuple(lemmas.items()), tuple(known), tuple(unproved)
+    tries = _tries(problem, claim, *context)
+    for limit, verdict in tries.items():
+        if limit == timeout or (verdict.status != "unknown" and verdict.seconds <= _OWN_SHARE * timeout):
+            clock.charge(verdict.seconds)  # so that the schedule does not depend on what was checked before
+            return verdict
+    tries[timeout] = _verdict(partial(jobs.decide_step, problem, claim, _OWN_SHARE * timeout, *context), timeout)
+    return tries[timeout]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _tries(*question: object) -> dict[float, Verdict]:
+    """By their time limits. An answer is checked again with more time, and a class repeats its first lines."""
+    return {}
 
 
 def _verdict(job: Callable[[], Verdict], timeout: float) -> Verdict:

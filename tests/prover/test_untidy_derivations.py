@@ -120,7 +120,7 @@ def test_every_step_is_tried_before_one_gets_its_whole_time(monkeypatch):
         return Verdict("unknown" if is_hard else "proved")
 
     monkeypatch.setattr(ledger, "decide_step", decide)
-    monkeypatch.setattr(judging.time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(judging.clock, "now", lambda: clock[0])
     check_derivation(read_derivation(r"$a \le 1$. So $b \le 1$.", parse_statement("a <= b")), 10)
     assert tries == [("a <= 1", judging.FIRST_TRY), ("b <= 1", judging.FIRST_TRY), ("a <= 1", 10)]
 
