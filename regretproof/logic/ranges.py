@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from regretproof.logic.terms import BINDERS, ZERO, Term, app, conjunction, num
+from regretproof.logic.terms import BINDERS, ZERO, Term, app, conjunction, num, transform
 
 
 @dataclass(frozen=True)
@@ -60,3 +60,13 @@ def shifted_by(index: Term, step: int) -> Term:
     base, own = shift_of(index)
     step += own
     return num(step) if base is ZERO else base + num(step) if step > 0 else base - num(-step) if step else base
+
+
+def with_plain_shifts(term: Term) -> Term:
+    """`x[t + 1 - 1]` is `x[t]`, and so in the ends of a range."""
+
+    def plain(part: Term) -> Term:
+        places = range(1, 3) if part.op in BINDERS else range(len(part.indices) if part.name else 0)
+        return part.with_args([shifted_by(arg, 0) if place in places else arg for place, arg in enumerate(part.args)])
+
+    return transform(term, plain)

@@ -60,7 +60,8 @@ STEPS = {
     r"Let $x = a$. So $x = b$.": ["x = a", "a = b"],
     r"$a \le (b$, $b \le c$": ["a <= b", "b <= c"],
     "$a \\le b\n\n$b \\le c$": ["line 1, column 1: this $ has no closing $", "b <= c"],
-    r"a \le b and $b \le c$": ["line 1, column 3: this relation stands outside $...$", "b <= c"],
+    r"a \le b and $b \le c$": ["a <= b", "b <= c"],
+    r"it \le b and $b \le c$": ["line 1, column 4: this relation stands outside $...$", "b <= c"],
     r"\[ a \le b \\ (1 + a) \]": [r"line 1, column 15: did not expect \\ here"],
     r"$a \nleq b$": ["line 1, column 2: a bracket is not closed, or a relation sign is unknown"],
 }

@@ -129,7 +129,7 @@ AMBIGUOUS = {
     r"\prod_t g_t \cdot N": "how far the body reaches",
     r"\sum_t g_t + c + u_t": "which of these terms",
     r"x^10": "braces",
-    r"e^-x": "braces",
+    r"e^-xy": "braces",
     r"\sqrt23": "braces",
     r"2\frac12": "mixed number",
     r"1e-3": "power of ten",

@@ -462,7 +462,7 @@ def test_a_remark_takes_no_number_and_is_shown():
 
 
 @pytest.mark.parametrize(
-    "rest", [r"\input{rest}", "so x^2 + 1 >= 2x", "und daraus folgt alles", "¶```python¶y = 1  # add 2x¶```"]
+    "rest", [r"\input{rest}", "so the sum >= 2x", "und daraus folgt alles", "¶```python¶y = 1  # add 2x¶```"]
 )
 def test_a_text_is_incomplete_only_if_all_of_it_was_read(rest):
     assert checked(r"$x^2 \ge 0$.").status == "incomplete"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from regretproof.grading.judges.wording import NOTATION
 from regretproof.language.latex.vocabulary import is_english
@@ -36,8 +37,11 @@ def with_dollars(text: str) -> str:
 
 
 def _pieces(tokens: list[str]) -> Iterator[str]:
-    for are_words, group in groupby(tokens, _is_word):
-        run = " ".join(group)
+    words = list(map(_is_word, tokens))
+    if tokens[-1:] and tokens[-1].lower() in _OPERATORS and words[-2:-1] == [True]:  # "... geometric sum"
+        words[-1] = True
+    for are_words, group in groupby(zip(words, tokens, strict=True), itemgetter(0)):
+        run = " ".join(token for _, token in group)
         if are_words or run in ("a", "A", "I", "-", "*"):
             yield run
         else:

@@ -32,13 +32,13 @@ _BRACE = re.compile(r"\\.|[{}]", re.S)
 _ARGUMENT = re.compile(r"[ \t]*\n?[ \t]*(?:(?P<option>\[(?:[^\[\]{}]|\{[^{}]{0,200}\}|[{}]){0,200}+\])|(?=\{))")
 _DEFINITION = re.compile(
     r"\\(?P<command>(?:re|provide|new)+(?:command|environment)|DeclareRobustCommand|DeclareMathOperator|newtheorem"
-    r"|DeclarePairedDelimiter|(?:New|Renew)Document(?:Command|Environment)|[ge]?def|let)(?![a-zA-Z])\*?\s{0,9}"
-    r"(?:\{\s*(?P<braced>\\?[\w@*]{1,60})\s*\}|(?P<bare>\\[a-zA-Z@]{1,60}))"
+    r"|DeclarePairedDelimiterX?|(?:New|Renew)Document(?:Command|Environment)|[ge]?def|let)(?![a-zA-Z])\*?\s{0,9}"
+    r"(?:\{\s*(?P<braced>\\?[\w@*]{1,60})\s*\}|(?P<bare>\\(?:[a-zA-Z@]{1,60}|\d)))"
 )
 _PARAMETERS = re.compile(r"[^{}\n]{0,40}")
 _TOKEN = re.compile(r"[ =]{0,9}\\(?:[a-zA-Z@]+|.)")
 # How many arguments follow the name, where it is not one.
-_ARGUMENTS = {"DeclarePairedDelimiter": 2, "DocumentEnvironment": 3, "DocumentCommand": 2, "environment": 2}
+_ARGUMENTS = {"Delimiter": 2, "DelimiterX": 3, "DocumentEnvironment": 3, "DocumentCommand": 2, "environment": 2}
 _LAYOUT = re.compile(
     r"\\(?:[hv]space|label|(?:text)?color|addcontentsline|(?:ref)?stepcounter|(?:set|addto)counter|setlength|rule"
     r"|(?:this)?pagestyle|title|author|date|begin|end|arabic|[aA]lph|[rR]oman|fontsize|usepackage|documentclass"

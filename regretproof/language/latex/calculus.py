@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from regretproof.language.latex import names
-from regretproof.language.latex.cursor import Tokens, outside, texts
+from regretproof.language.latex.cursor import Tokens, outside, split, texts
 from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import GAP, is_letter
 from regretproof.language.latex.tokens import Token, source
-from regretproof.logic.terms import Term, app, var
+from regretproof.logic.terms import Term, app, substitute, transform, var
 
 _BRACKETS = ("(", "[", r"\{", "{")
 _ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\Theta": "Theta", r"\Omega": "Omega", "o": "o"}
@@ -71,6 +71,8 @@ def _integral(reader: TermReader) -> Term:
     scripts, start = reader.scripts(), cursor.position
     if len(scripts) < 2:
         raise token.error("an integral needs both its ends")
+    if texts(cursor.tokens[start : start + 3]) == [r"\frac", "{", GAP]:
+        cursor.tokens = [*cursor.tokens[: start + 2], *cursor.tokens[start + 3 :]]
     if texts(cursor.tokens[start : start + 3]) == [r"\frac", "{", "d"] and cursor.peek(4).text == "}":
         cursor.position += 5  # the variable stands above the line
         bottom, (frac, opener, *variable, closer) = cursor.group(), cursor.tokens[start : start + 5]
@@ -92,6 +94,20 @@ def _integral(reader: TermReader) -> Term:
     with reader.binding_point(x):
         body = reader.read(inside or token.spelled("1"))
     return app("integral", x, app("interval", *[end_of_a_range(reader, scripts[mark]) for mark in "_^"]), body)
+
+
+def between_its_ends(reader: TermReader, term: Term) -> Term | None:
+    """`[F(x)]_a^b` is `F(b) - F(a)`, where x is the one letter that the problem lacks."""
+    cursor, start = reader.cursor, reader.cursor.position
+    letters = term.free - reader.symbols.arities.keys() - reader.bound.keys()
+    if cursor.peek(-1).text == "]" and cursor.text == "_" and len(letters) == 1 and not reader.symbols.is_open:
+        scripts, (letter,) = reader.scripts(), letters
+        if len(scripts) == 2:
+            real = transform(term, lambda part: var(letter) if part.op == "var" and part.name == letter else part)
+            low, high = (reader.read(split(scripts[mark], "=")[0][-1]) for mark in "_^")
+            return substitute(real, {letter: high}) - substitute(real, {letter: low})
+    cursor.position = start
+    return None
 
 
 def derivative(reader: TermReader, top: Tokens, bottom: Tokens, token: Token) -> Term | None:

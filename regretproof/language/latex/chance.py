@@ -176,12 +176,14 @@ def _rounds(reader: TermReader, below: Tokens, body: Term, token: Token) -> Term
             return None
         reader.is_abstract = True
         return stand_in(reader, below)
+    below = split(below, (r"\sim",))[0][0]
     named = {text.removeprefix("\\") for text in texts(below)} & reader.symbols.random
     if draw := _A_DRAW.fullmatch(" ".join(texts(below))):
         reader.doubt = f"an average over {source(below)} is taken as one given the rounds before"
         return reader.read(token.spelled(draw["round"])) - 1
     if named:
-        if not {part.name for part in subterms(body) if part.drawn} <= named or len(below) > 2 * len(named) - 1:
+        is_all = {part.name for part in subterms(body) if part.drawn} <= named or reader.symbols.sources <= named
+        if not is_all or len(below) > 2 * len(named) - 1:
             raise token.error(f"an average over {source(below)} alone cannot be read; condition on a round instead")
         return None
     rounds = reader.read(below)

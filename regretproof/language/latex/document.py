@@ -9,6 +9,7 @@ from regretproof.language.latex.cursor import Cursor, Tokens, texts
 from regretproof.language.latex.macros import expand
 from regretproof.language.latex.tidy import Remark
 from regretproof.language.latex.tokens import BACKTICK, PROGRAM, UNREAD, Token, source, tokenize
+from regretproof.language.latex.undelimited import relations_in, with_signs_as_words
 
 _DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath math dmath IEEEeqnarray"
 _DISPLAYS += " aligned array split gathered empheq"
@@ -32,6 +33,7 @@ _PROSE = re.compile(r"#|\\(sub)*section|\W{0,3}[A-Z][a-z]*,?( [a-z]{2,},?){3}")
 _AN_ITEM = re.compile(r"[-*] (\$|[^\x00-\u2bff]|[A-Za-z]{3,} [a-z]{2,} )")
 OUTSIDE_DOLLARS = "this relation stands outside $...$"
 _STRAY_SIGNS = {r"\le", r"\leq", r"\ge", r"\geq"}
+_SIGNS = _STRAY_SIGNS | {"=", "<", ">"}
 
 
 class MathSpan(NamedTuple):
@@ -83,8 +85,9 @@ def cut(tokens: Tokens) -> CutText:
         token = cursor.take()
         if _TAKES_OPTIONS.fullmatch(token.text):
             cursor.option()
-        if token.text in ENDS or token.text in _STRAY_SIGNS:
-            found.append(_formula(cursor, token, prose))
+        if token.text in ENDS:
+            bare, words = _undelimited(prose)
+            found += [*bare, _formula(cursor, token, words)]
             prose = []
         elif token.text == r"\iffalse":
             while cursor.text and cursor.take().text not in (r"\fi", r"\else"):
@@ -99,12 +102,27 @@ def cut(tokens: Tokens) -> CutText:
                 prose.append(token._replace(text=UNREAD, words=f"the file {source(inside)} is not read"))
         else:
             prose.append(token)
-    return CutText(found, prose, notes)
+    bare, words = _undelimited(prose)
+    return CutText([*found, *bare], words, notes)
+
+
+def _undelimited(prose: Tokens) -> tuple[list[MathSpan], Tokens]:
+    """The formulas in it that no `$` marks, and the words after the last."""
+    if _SIGNS.isdisjoint(texts(prose)):
+        return [], prose
+    prose, found, start = with_signs_as_words(prose), [], 0
+    ends = {each.start: each.stop for each in relations_in(prose)}
+    for place, token in enumerate(prose):
+        if place in ends:
+            found.append(MathSpan(prose[start:place], token.spelled("$")[0], prose[place : ends[place]]))
+            start = ends[place]
+        elif place >= start and token.text in _STRAY_SIGNS:
+            found.append(MathSpan(prose[start:place], token, [token], OUTSIDE_DOLLARS))
+            start = place + 1
+    return found, prose[start:]
 
 
 def _formula(cursor: Cursor, opener: Token, prose: Tokens) -> MathSpan:
-    if opener.text in _STRAY_SIGNS:
-        return MathSpan(prose, opener, [opener], OUTSIDE_DOLLARS)
     if _HAS_COLUMNS.search(opener.text) and cursor.text == "{":
         cursor.group()
     body, closed = _body(cursor, opener)

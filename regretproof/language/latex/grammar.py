@@ -22,7 +22,7 @@ from regretproof.language.latex.cursor import CLOSERS, Tokens, is_wrapped, outsi
 from regretproof.language.latex.open_symbols import OpenSymbols
 from regretproof.language.latex.reader import Factor, TermReader
 from regretproof.language.latex.symbols import Symbols
-from regretproof.language.latex.tidy import GAP, MAX_NESTING, RELATIONS, TEXT
+from regretproof.language.latex.tidy import GAP, MAX_NESTING, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.plain.building import MAX_DIGITS
 from regretproof.language.plain.declare import MAX_DEPTH
@@ -191,11 +191,18 @@ class Reader(TermReader):
             cursor.group()
             return cursor.tokens[start : cursor.position]
         cursor.take()
+        if token.text == "-" and cursor.peek(-2).text == "^" and self._is_one_last_factor():  # e^-x
+            cursor.take()
+            return cursor.tokens[start : cursor.position]
         if token.text in ("-", "+") or (token.text in _DIGITS and self.digit_follows()):
             raise token.error(f"only {token.text} is taken here, as in TeX; put the whole of it in braces")
         for _ in range({r"\frac": 2, r"\sqrt": 1, r"\hat": 1, r"\bar": 1, r"\tilde": 1}.get(token.text, 0)):
             cursor.argument()
         return cursor.tokens[start : cursor.position]
+
+    def _is_one_last_factor(self) -> bool:
+        token, after = self.cursor.peek(), self.cursor.peek(1)
+        return (is_letter(token.text) or token.text in _DIGITS) and not token.spaced and after.text in ("", "+", "-")
 
     def digit_follows(self) -> bool:
         after = self.cursor.peek(self.cursor.text == ".")
@@ -287,15 +294,17 @@ class Reader(TermReader):
         return num(Fraction(digits))
 
     def _bracket(self) -> Term:
-        """Perhaps with the subscript + of a positive part."""
+        """Perhaps with the subscript + of a positive part, or the two ends of an antiderivative."""
         is_curly, inside = self.cursor.text == r"\{", self.cursor.group()
         if is_curly and self.symbols.is_open and any(outside(inside, (*RELATIONS, ":", ","))):
             raise inside[0].error("the members of this set are not known")
+        if not is_curly and (product := vectors.in_round_brackets(self, inside)):
+            return product
         term, start = (sets.builder(self, inside) if is_curly else None) or self.read(inside), self.cursor.position
         if self.cursor.skip("_", "^") and texts(self.cursor.argument()) == ["+"]:
             return app("max", term, ZERO)
         self.cursor.position = start
-        return term
+        return calculus.between_its_ends(self, term) or term
 
     def _braces(self) -> Term:
         """Braces do not show on the page, so they may not stand in for brackets."""

@@ -12,7 +12,8 @@ from regretproof.language.latex.tokens import UNREAD, Token
 
 # Arrows, a Markdown quote, simple HTML tags, and the setting of a length.
 _NO_RELATION = re.compile(r"<?[-=]+>|<-+(?!\d)|^[> ]+|</?[a-z]+>|\\\w*(skip|indent|sep|width) ?=", re.M)
-_A_GLOSS = re.compile(r"=(?= ?(the |#)? ?[a-z]{3,} [a-z]{2,}\b)")  # "$m$ = mistakes so far"
+# "$m$ = mistakes so far", and "last inequality = Markov".
+_A_GLOSS = re.compile(r"=(?= ?(the |#)? ?[a-z]{3,} [a-z]{2,}\b)|(?<=[a-z]{5} )=(?= [A-Z][a-z]{3})")
 _A_CHANCE = frozenset({r"\Pr", r"\mathbb{P}", r"\P", "P", "r"})
 
 
@@ -36,7 +37,7 @@ def unread_in_prose(tokens: Tokens) -> Iterator[tuple[Token, str]]:
 def _says_where(formula: Tokens, arrow: int) -> bool:
     """The arrows of `f : A \\to B` and of `n \\to \\infty` claim nothing."""
     is_a_map = ":" in texts(formula[:arrow]) and not any(map(is_relation, texts(formula)))
-    return is_a_map or (arrow == 1 and texts(formula[2:]) == [r"\infty"])
+    return is_a_map or (arrow == 1 and texts(formula[2:]) in ([r"\infty"], ["0"]))
 
 
 def unread_in_formula(tokens: Tokens, taken: Collection[int]) -> Iterator[tuple[Token, str]]:

@@ -112,11 +112,9 @@ class Expander:
     def _define(self, token: Token) -> bool:
         """Take in the definition that starts here, if one does."""
         if token.text in _COMMANDS:
-            name, count, default = self._name(token), self._option(token), self._option(token)
-            digits = "".join(texts(count)) if count else "0"
-            if digits not in list("0123456789"):
-                raise token.error(f"{name} must take from 0 to 9 arguments")
-            macro = Macro(self._argument(token), int(digits), default)
+            name = self._name(token)
+            count, default = self._count(token, name, "0"), self._option(token)
+            macro = Macro(self._argument(token), count, default)
             if token.text == r"\providecommand":
                 macro = self.macros.get(name, macro)
         elif token.text in (r"\def", r"\gdef", r"\edef"):
@@ -134,14 +132,22 @@ class Expander:
         elif token.text == r"\DeclareMathOperator":
             name = self._name(token)
             macro = Macro([*token.spelled(r"\operatorname", "{"), *self._argument(token), *token.spelled("}")])
-        elif token.text == r"\DeclarePairedDelimiter":
-            name, left, right = self._name(token), self._argument(token), self._argument(token)
-            body = token.spelled(r"\left", *texts(left), "#", "1", r"\right", *texts(right))
-            macro = Macro(body, 1, sized=True)
+        elif token.text in (r"\DeclarePairedDelimiter", r"\DeclarePairedDelimiterX"):
+            name = self._name(token)
+            count, left, right = self._count(token, name, "1"), self._argument(token), self._argument(token)
+            inside = self._argument(token) if token.text.endswith("X") else token.spelled("#", "1")
+            body = [*token.spelled(r"\left", *texts(left)), *inside, *token.spelled(r"\right", *texts(right))]
+            macro = Macro([each for each in body if each.text != r"\delimsize"], count, sized=True)
         else:
             return False
         self._learn(name, macro)
         return True
+
+    def _count(self, token: Token, name: str, usual: str) -> int:
+        digits = "".join(texts(self._option(token) or [])) or usual
+        if digits not in list("0123456789"):
+            raise token.error(f"{name} must take from 0 to 9 arguments")
+        return int(digits)
 
     def _learn(self, name: str, macro: Macro) -> None:
         self.macros[name] = macro

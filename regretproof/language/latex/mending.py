@@ -24,6 +24,7 @@ from regretproof.language.latex.tokens import Token, source
 _ROW = r"\\"
 _NEAR = 8  # tokens of one term of a written-out sum
 _OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\sf": r"\mathrm", r"\tt": r"\mathrm", r"\sc": r"\mathrm"}
+_TURNED_OUT = {(r"\left", "]"): "(", (r"\in", "]"): "(", (r"\right", "["): ")"}
 _TABLE = re.compile(r"\\begin\{(array|matrix|aligned|align\*?)\}")
 _A_LABEL = re.compile(r"\(([A-Z][-A-Za-z]+|[a-z]{3,}|\\text|\d+|\*+|[a-e]|i+)\)")
 _A_FONT = re.compile(r"[{}$]|\\(rm|bf|it|sf|sc|tt|boldmath|mathrm|mathbf|\w+size|tiny|small)")
@@ -80,6 +81,10 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text="_")
         elif token.text == r"\Sigma" and ahead[0] == "_" and _is_a_sum(cursor):
             yield token._replace(text=r"\sum")
+        elif token.text == r"\Pi" and ahead[:2] == ["_", "{"] and cursor.peek(3).text == "=":
+            yield token._replace(text=r"\prod")
+        elif (token.text, ahead[0]) in _TURNED_OUT:  # ]0, 1[ is (0, 1)
+            yield from [token, cursor.take()._replace(text=_TURNED_OUT[token.text, ahead[0]])]
         elif token.text == "1" and ahead[0] in ("_", r"\{") and cursor.peek(-2).text not in ("_", "^"):
             is_an_indicator = ahead[0] != "_" or ahead[1] == "{"
             yield token._replace(text=r"\indicator") if is_an_indicator else token

@@ -13,8 +13,8 @@ from regretproof.language.latex.tidy import FUNCTION_WORDS, GAP, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import stem_of
 from regretproof.language.letters import ACCENTS, GREEK
-from regretproof.logic.ranges import shifted_by
-from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, transform, var
+from regretproof.logic.ranges import with_plain_shifts
+from regretproof.logic.terms import ZERO, Term, app, at, substitute, subterms, var
 
 MAX_INDICES = 4
 _MAX_WORD = 30
@@ -272,13 +272,7 @@ def _entry(
     if any(formal.integer and not index.integer for formal, index in zip(meaning.indices, indices, strict=True)):
         raise token.error(f"an index of {name} must be an integer")
     entry = substitute(meaning.body, {f.name: i for f, i in zip(meaning.indices, indices, strict=True)})
-    return transform(entry, _with_plain_shifts), above
-
-
-def _with_plain_shifts(term: Term) -> Term:
-    """`x[t + 1 - 1]` is `x[t]`."""
-    count = len(term.indices) if term.name else 0
-    return term.with_args([*[shifted_by(index, 0) for index in term.args[:count]], *term.args[count:]])
+    return with_plain_shifts(entry), above
 
 
 def _entry_indices(term: Term) -> set[str]:

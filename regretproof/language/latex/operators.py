@@ -102,6 +102,8 @@ def _real_domain(reader: TermReader, op: str, below: Tokens) -> Term | None:
     symbols, name = reader.symbols, below[0].text.removeprefix("\\") if below else ""
     if op in ("sum", "prod") or symbols.is_open or not below or not is_letter(below[0].text) or name in "ijk":
         return None
+    if len(below) == 1 and (point := reader.points.get(name)) and point.dimension:
+        return app("space", point.dimension)
     if symbols.is_index(name) or name in symbols.ints or symbols.arities.get(name) or _indexes_the_body(reader, name):
         return None
     if texts(below[1:]) in ([], [r"\in", r"\mathbb{R}"]):

@@ -20,6 +20,7 @@ from regretproof.language.latex.assertion import (
     Cue,
     Wording,
     read_wordings,
+    words_in,
     words_of,
 )
 from regretproof.language.latex.cues import chain_cue, cues_between_chains, remark_cues
@@ -35,6 +36,7 @@ from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source, 
 
 _MAX_REMARK_DEPTH = 4  # of remarks within remarks
 _MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
+_MAX_REASONS = 4  # chains among which the one that dots go on from is sought
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
 _WORD = re.compile(r"(?<![\\\w{])[^\W\d]")
 
@@ -224,6 +226,10 @@ class PassageBuilder:
             self.cues.append(Cue(formula.opener.order, FORMULA, (formula.opener.order,)))
             self.prose = ""
             return
+        if formula.inline and (words := worded.as_words(self.prose, tokens)):
+            self.cues += words_in(words, formula.opener.order, self.names)
+            self.prose += f" {words}"
+            return
         if subject and tokens:
             tokens = worded.under_a_brace(subject, tokens, self.names)
         if formula.opener.text == BACKTICK:  # it may be an assignment, and no plain sentence has this word
@@ -242,6 +248,8 @@ class PassageBuilder:
             if not self.prose and self.found and not RELATIONS.isdisjoint(texts(self.found[-1].tokens[-1:])):
                 self.found[-1].tokens += piece.tokens  # $a \le$ $b$
                 continue
+            if not place:
+                self._fill_leading_dots(piece)
             if not place and self._is_more_of_a_side(piece, formula):
                 (self.loose or self.found[-1]).tokens.extend(piece.tokens)
                 continue
@@ -260,6 +268,13 @@ class PassageBuilder:
                 self._start(piece, formula, beside=place > 0 and not piece.follows(r"\\"))
             self.loose, self.prose, self._latest = None, "", self.found[-1]
         self.prose += f" {rest}"
+
+    def _fill_leading_dots(self, piece: Piece) -> None:
+        """`\\dots \\le b` goes on from the end of the last calculation, past any reasons in between."""
+        if len(piece.tokens) > 2 and piece.tokens[0].text == r"\dots" and piece.tokens[1].text in RELATIONS:
+            chains = [split(each.tokens, RELATIONS)[0] for each in self.found if each.tokens and not each.aside]
+            if sides := max(reversed(chains[-_MAX_REASONS:]), key=lambda each: len(each[-1]), default=None):
+                piece.tokens[:1] = sides[-1]
 
     def _is_a_chance(self, piece: Piece) -> bool:
         """Take in the p of "with probability at least p", for the chain before or those in the rest of its sentence."""
@@ -408,7 +423,7 @@ class PassageBuilder:
         passage.general = bool(phrases.GENERAL.search(self.prose)) or (
             passage.inductive and not is_simple(passage.tokens)
         )
-        passage.otherwise = bool(phrases.OTHERWISE.search(sentence))
+        passage.otherwise = bool(phrases.OTHERWISE.search(sentence) or phrases.DENIES_THE_CASE.search(self.prose))
         passage.rejoins = bool(phrases.REJOINS.search(self.prose)) and not passage.supposed
         passage.universal = bool(phrases.UNIVERSAL.search(sentence)) and not passage.supposed
         goes_on = self.found and self.found[-1].on_a_mistake and not phrases.OTHER_ROUNDS.search(self.prose)

@@ -25,7 +25,7 @@ RESTRICTS = _cue(
 SUPPOSED = _cue(
     r"\b(suppos|assum)(e|ing)\b((?!\b(then|so|get)\b)[^,]*(?<![a-z]{2}\.)|, [^,]*,( that)?|[^,]*, (i\.e\.|that is),?)$"
     r"|^\W*case( \w+)?\W*$|\beither$|\b(inducti(ve|on) (hypothesis|assumption)|IH)\W*:\W*$"
-    rf"|\b(if|when(ever)?|the case( where| that)?|{_FOR}|fix( \w+)*)[ (]*$"
+    rf"|\b(if( already| now| instead| also)?|when(ever)?|the case( where| that)?|{_FOR}|fix( \w+)*|induction on)[ (]*$"
 )
 RESTATED = _cue(r"\W*(i\.e\.|that is)\W*(that)?")
 ALTERNATIVE = _cue(r"\bor( else)?$")
@@ -56,6 +56,7 @@ GENERAL = _cue(
 REJOINS = _cue(r"\b((both|all|either|each|any|the( two)?) cases|(either|each|any) case|either way)\b")
 UNIVERSAL = _cue(r"\b((for|in) (all|every|each|any)|always|regardless)\b")
 OTHERWISE = _cue(r"\b(otherwise|else)\b")
+DENIES_THE_CASE = _cue(r"\b(assume|suppose|if)( that)?( (this|it) is)? not\b( the case| so)? ?[.,:;]")
 ON_A_MISTAKE = _cue(
     r"\b(on|at|in|with|after|for|each|every|if|when(ever)?|suppose|assume)\b[^.,;]{0,40}"
     r"\b((?<!no )(?<!not )(mistake|error|wrong(ly)?)|errs?|misclassifie[sd]|mispredicts?)\b(?! (bound|rate|term))"
@@ -64,7 +65,7 @@ OTHER_ROUNDS = _cue(r"\b(other(wise)?|else|no (mistake|error)|correct(ly)?|alway
 ON_THE_EVENT = _cue(
     r"\b(on|under|within|inside|given|conditioned on|conditional on|suppos\w+|assum\w+|if|when)( now| that| we are on)*"
     r"( (the|this|that)( \w+)? (event|complement)( X)?| X (holds|occurs|happens|fails))( (fails|does not))?"
-    r"|(^|[.,] )(on|under) X,"
+    r"|(^|[.,] )(on|under) X(,| we\b| one\b| it\b)"
 )
 OFF_THE_EVENT = _cue(r"\b(bad|complement\w*|opposite|fail\w*|not)\b")
 _CHANCE = r"\b((with|has) (a )?(probability|chance|prob\.?)|w\.p\.)( of)?"
@@ -77,12 +78,16 @@ TOTAL_WEIGHT = _cue(r"\b(total|combined|overall|sum of( all)?( the)?) weights?\b
 LEAVES_THE_EVENT = _cue(r"\b(leav\w+|drop\w+|remov\w+) the( \w+)? (event|conditioning)")
 A_LEMMA = _cue(r"\b(lemma|fact|inequality|positive|non.?negative)\b[^.]*$")
 MENTIONS = _cue(r"\b(unlike|instead of|rather than|as opposed to|in place of)( \w+){0,3} ?$")
-NAMES_AN_EVENT = _cue(r"\bX (be|denotes?|is|for) the( \w+)? event( that| where| in which)?:?$")
+NAMES_AN_EVENT = _cue(r"\bX (be|denotes?|is|for) the( \S+){0,2} event( that| where| in which)?:?$")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")
-DISMISSES = re.compile(r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)")  # "... this is trivial."
+DISMISSES = re.compile(  # "... this is trivial."
+    r"[^.!?;]*?(?<![\\a-z])[a-z]{2,}[^.!?;]*([.!?;](?!\w)|\\par)|[^.!?;]*\bis (trivial|clear|obvious|immediate),"
+)
 LAST_MOVE = _cue(
-    r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?)\b"
+    r"(\$|\\\]|\\\)|\\end\{\w+\*?\})[^$\\]*\b(logs?|logarithms?|exponentiat\w+|squar\w+|roots?|rais\w+|power"
+    r"|sum(ming)?( \w+){0,2} (over|up|from)|summing|add(ing)? up|telescop\w+|multipl\w+|divid\w+|rearrang\w+|plug\w*"
+    r"|substitut\w+|simplif\w+|complement|tak(e|ing) (the )?expectations?)\b"
     r"[^$]*(\$-?\w+\$[^$]*)?$"  # "... and multiply by $-1$"
 )
 LIST_END = re.compile(r"\\end\{(itemize|enumerate|description)\}")

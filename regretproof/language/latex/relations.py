@@ -16,7 +16,7 @@ from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import DEFINES, GAP, INCLUDED, RELATIONS, UNCHECKED
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
-from regretproof.language.latex.vectors import is_vector, over_entries, unused_index
+from regretproof.language.latex.vectors import INDEX, is_vector, over_entries, unused_index
 from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, num, subterms, var, within
 from regretproof.logic.wide_operators import ORDERS, REGION, SET
 
@@ -108,7 +108,8 @@ def _relation(reader: TermReader, left: Term, sign: Token, right: Tokens) -> Ter
         sides = [app("origin", size) if side is ZERO else side for side in sides]
     link = app("=" if sign.text in DEFINES else sign.text, *sides)
     is_entrywise = all(map(is_vector, link.args)) if link.op == "=" else is_vector(left) and not link.args[1].free
-    return _of_each_entry(reader, link, sign) if is_entrywise else link
+    is_a_lemma = is_vector(link) and len(link.free - {INDEX.name}) == 1  # quoted in the letter of a sequence
+    return _of_each_entry(reader, link, sign) if is_entrywise or is_a_lemma else link
 
 
 def _alike_entries(reader: TermReader, vector: Term, tokens: Tokens) -> Term | None:

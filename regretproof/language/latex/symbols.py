@@ -11,7 +11,7 @@ from regretproof.errors import InputError
 from regretproof.language.plain.declare import check_names
 from regretproof.logic.printer import plain
 from regretproof.logic.ranges import shift_of, shifted_by
-from regretproof.logic.terms import BINDERS, ONE, Lambda, Term, app, conjuncts, subterms, var
+from regretproof.logic.terms import BINDERS, ONE, Lambda, Term, app, conjuncts, quantifiers, subterms, var
 from regretproof.logic.wide_operators import POINT
 
 Span = tuple[Term, Term]  # first and last index
@@ -48,6 +48,8 @@ class Symbols:
         self._divisors = {plain(part.args[1]) for part in subterms(*terms) if part.op == "/"}
         self._learn_wide([part for term in terms for part in subterms(term) if part.wide and part.free & term.free])
         self.equated = {side.name for term in terms for part in conjuncts(term) if part.op == "=" for side in part.args}
+        equations = [body for term in terms for part in conjuncts(term) if (body := quantifiers(part)[1]).op == "="]
+        self.sources = self.random - {each.args[0].name for each in equations}  # all chance comes from these
         for term in terms:
             self._learn(term, {})
         for name in set(ints) - {free for term in terms for free in term.free}:

@@ -26,6 +26,7 @@ BREAKS = frozenset({r"\\", "&", r"\quad"})
 ARROWS = {r"\implies": "so", r"\to": "so", r"\therefore": "so", r"\iff": "iff", r"\impliedby": "it suffices that"}
 _NO_FACTORS = frozenset({*BREAKS, *ARROWS, r"\land", r"\forall", r"\cdot"})
 _FUNCTIONS = "argmax argmin floor sqrt cosh sinh tanh ceil prod log exp max min abs sum ln"
+_TO_BASE_TWO = ("ld", "lb")
 FUNCTION_WORDS = frozenset(_FUNCTIONS.split())
 
 
@@ -161,6 +162,7 @@ def _tidy(tokens: Tokens, place: Token, depth: int, remarks: list[Remark]) -> li
 
 def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
     """<u, v> is an inner product wherever `a < u, v > b` would lack its a or its b."""
+    tokens = _with_closers_parted(tokens)
     signs = [place for place, token in enumerate(tokens) if token.text in RELATIONS]
     for opens, closes in pairwise(signs):
         inside = tokens[opens + 1 : closes]
@@ -173,6 +175,16 @@ def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
         if BREAKS.isdisjoint(texts(inside)) and (lacks_left or lacks_right or is_subtracted):
             tokens[opens] = tokens[opens]._replace(text=r"\langle")
             tokens[closes] = tokens[closes]._replace(text=r"\rangle")
+    return tokens
+
+
+def _with_closers_parted(tokens: list[Token]) -> list[Token]:
+    """The `>=` of `<u, v>=1` is a bracket and a sign, where the `<` has nothing on its left."""
+    signs = [place for place, token in enumerate(tokens) if token.text in RELATIONS]
+    for opens, closes in reversed(list(pairwise(signs))):
+        is_a_pair = len(list(outside(tokens[opens + 1 : closes], ","))) == 1 and tokens[opens].text == "<"
+        if is_a_pair and tokens[closes].text == ">=" and not (opens and _ends_factor(tokens[opens - 1].text)):
+            tokens[closes : closes + 1] = tokens[closes].spelled(">", "=")
     return tokens
 
 
@@ -310,6 +322,8 @@ def _words(token: Token, cursor: Cursor, before: str, depth: int, remarks: list[
     in_math_mode = is_operator or token.text.startswith(r"\math")
     if words.replace(" ", "") in FUNCTION_WORDS:
         return token.spelled("\\" + words.replace(" ", ""))
+    if words in _TO_BASE_TWO and in_math_mode:
+        return token.spelled(r"\log", "_", "2")
     if phrases.AN_OPERATION.fullmatch(words):
         return [token._replace(text=UNREAD, words=f"write {words!r} as a sign")]
     if in_math_mode and (_is_name(inside) or words.isdigit() or re.search(r"\\[A-Za-z]|[<>=]", words)):

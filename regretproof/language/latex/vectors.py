@@ -5,6 +5,8 @@ A vector that the problem declares is a term of its own. So is, in effect, any s
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
 from regretproof.language.latex.dots import DOTS, TRANSPOSED, UNCLEAR
@@ -95,6 +97,16 @@ def fenced(reader: TermReader) -> Term:
     return app("abs", inside) if is_single else _norm(reader, inside, token)
 
 
+def in_round_brackets(reader: TermReader, inside: Tokens) -> Term | None:
+    """`(u | v)` and `(u, v)` are inner products, where the problem has vectors and these are two."""
+    halves = split(inside, ("|", ","))[0]
+    if len(halves) == 2 and reader.symbols.dimensions:
+        with suppress(InputError):
+            left, right = map(reader.read, halves)
+            return app("dot", left, right) if left.dimension and left.dimension is right.dimension else None
+    return None
+
+
 def _between(reader: TermReader, bar: Token) -> Term:
     outer, reader.bar = reader.bar, bar.text
     try:
@@ -152,6 +164,8 @@ def unused_index(*terms: Term) -> Term:
 
 def over_entries(reader: TermReader, op: str, body: Term, token: Token) -> Term:
     spans = reader.symbols.spans(INDEX.name, body)
+    if op == "forall":  # as for any index whose range is not written
+        spans = sorted(spans, key=lambda span: span[0].size + span[1].size)[:1]
     if len(spans) != 1:
         raise token.error("the problem does not settle the length of this vector; write a sum with its range")
     for entry in subterms(body):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from regretproof.language.latex.cursor import Tokens, is_wrapped, texts
-from regretproof.language.latex.phrases import COMPARISONS, IS_OBJECT, LINKING_VERB, SIGN_WORDS
+from regretproof.language.latex.phrases import COMPARISONS, IS_OBJECT, LINKING_VERB, NEW_SUBJECT, SIGN_WORDS
 from regretproof.language.latex.tidy import RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token
 
@@ -27,6 +27,7 @@ _LAST_WORDS = re.compile(
     rf"({'|'.join(COMPARISONS.values())}|be|denotes?|for|equal|as|to|by|X is)( the \w+)?\W*$", re.I
 )
 _ARITHMETIC = frozenset({*"+-/^_(){}", r"\frac", r"\cdot", r"\sqrt"})
+_IN_WORDS = {"<=": "at most", "<": "less than", ">=": "at least", ">": "more than"}
 _KINDS = {"squares": "{}^2", "exponentials": "e^{}", "absolute values": "|{}|"}
 _PICKS = {"bigmax": r"best|max|largest", "bigmin": r"best|min|(smallest|least|lowest) (\w+ )?(loss|cost)"}
 
@@ -57,7 +58,7 @@ def linked(sentence: str, term: Tokens | None, last_side: Tokens, right: Tokens)
 
 def compared(term: Tokens, before: str, after: str) -> list[Token]:
     """The relation in "$x$ is positive" or "$x$ is at least 2". `before` ends in the X that stands for `term`."""
-    if not after or _UNASSERTED.search(before) or IS_OBJECT.search(before):
+    if not after or r"\mapsto" in texts(term) or _UNASSERTED.search(before) or IS_OBJECT.search(before):
         return []
     if re.match(rf"{LINKING_VERB}(?<=\w) an integer\b", f" {after}"):
         return [*term, *term[-1].spelled(r"\in", r"\mathbb{Z}")]
@@ -77,6 +78,16 @@ def any_of_a_kind(prose: str, rest: Tokens, names: Collection[str]) -> list[Toke
     )
     letters = [letter for letter in "uvzy" if letter not in names and letter not in texts(rest)]
     return rest[0].spelled(*_KINDS[said[3].lower()].format(letters[0])) if said and letters else []
+
+
+def as_words(prose: str, tokens: Tokens) -> str:
+    """In "each bracket is $\\ge 0$" the sign is short for words, and in "the last $\\le$" it is a noun."""
+    sign, *rest = texts(tokens) or [""]
+    if sign in RELATIONS and not rest and re.search(r"\b(each|every|the|this|first|second|last) *$", prose, re.I):
+        return "inequality"
+    has_a_noun = NEW_SUBJECT.search(prose) and not re.search(r"\bX (is|are)\W*$", prose)
+    is_plain = rest in (["0"], ["1"]) and sign in _IN_WORDS and not any_of_a_kind(prose, tokens, ())
+    return f"{_IN_WORDS[sign]} {rest[0]}" if has_a_noun and is_plain else ""
 
 
 def under_a_brace(term: Tokens, label: list[Token], names: Collection[str]) -> list[Token]:

@@ -41,6 +41,7 @@ _REGRET = re.compile("reg(ret)?", re.I)
 _LOOKALIKES = {"upsilon": "v"}
 _LOOKALIKES |= {one + mark: other + mark for one, other in permutations(("ell", "l")) for mark in ("", *ACCENTS)}
 _BEFORE_DOTS = frozenset({"+", "-", ",", r"\cdot", "{", "(", r"\{", *RELATIONS})
+_DEFINES_H = re.compile(r"H_(\w|\{[^{}]*\}):?=")
 _A_HISTORY = re.compile(r"(?P<name>\S+) _ (\{ )?(?P<round>[a-z]) (\} )?:?= .*\\dots .*(?P=round) - 1")
 
 
@@ -61,6 +62,8 @@ class Renamer:
         self._aliases: dict[tuple[str, int], str] = {}  # by the letter and the number of its indices
         # `H_t = (x_1, ..., x_{t-1})` holds one round fewer than its index says.
         self._histories = {each["name"] for tokens in formulas if (each := _A_HISTORY.match(" ".join(texts(tokens))))}
+        defines_h = any(_DEFINES_H.match("".join(texts(tokens))) for tokens in formulas)
+        self._has_harmonic_numbers = not defines_h and any(part.op == "log" for part in parts)
         self._doubts: dict[int, str] = {}  # by the `order` of each token that rests on a guess
         self._doubted_names: dict[str, str] = {}  # by the first token of each name whose definition does
 
@@ -132,8 +135,12 @@ class Renamer:
         stem, count = use.name.spellings[0], use.index_count
         letters = set(names.letters(use.name.below))
         is_general = letters and letters <= {*texts(sides[1])} - self._symbols.arities.keys() and letters <= COUNTERS
-        if self._symbols.arities.get(stem) == 0 and stem not in GREEK and is_general:  # L_t beside the problem's L
+        if self._symbols.arities.get(stem) == 0 and is_general:  # L_t beside the problem's L
             self._aliases[stem, count] = f"{stem}entry"
+        is_an_entry = texts(sides[1][:2]) == [head[0].text, "_"] and r"\sum" not in texts(sides[1])
+        is_a_sequence = stem in self._symbols.objects or self._symbols.arities.get(stem)
+        if is_a_sequence and is_an_entry and len(head) == 1 and self._symbols.ints & {*texts(sides[1])}:
+            self._aliases[stem, 0] = f"{stem}final"  # w := w_{T+1}
         if r"\sum" not in texts(sides[1]):
             return tokens
         is_a_total = self._symbols.arities.get(stem) == count + 1 and head[0].text in texts(sides[1])
@@ -167,7 +174,7 @@ class Renamer:
             and not is_unknown_set(self._symbols, use.name.below[0])
             or use.name.label in self._symbols.ints
         )
-        if alias and (is_indexed or alias.endswith("total")):
+        if alias and (is_indexed or alias.endswith(("total", "final"))):
             return TokenReplacement(spelled_name(tokens[0], alias), 1)
         if not known and (alike := self._symbols.spelled(_LOOKALIKES.get(use.name.spellings[0], ""))):
             doubt, length = f"{use.name.spellings[0]} is taken to be {alike}", stem_length(self._symbols, tokens)
@@ -194,6 +201,8 @@ class Renamer:
             return TokenReplacement([*spelled_name(tokens[0], whole), *raised], use.head)
         if known and (self._symbols.arities[known] or known in self._symbols.objects):
             return self._sequence(tokens, use, known) or self._indexing.of_a_name(tokens, use, known, formula)
+        if not known and use.name.spellings[0] == "H" and self._has_harmonic_numbers:
+            return _harmonic_number(use)
         return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
 
     def _is_a_vector(self, name: str) -> bool:
@@ -291,6 +300,14 @@ class Renamer:
             t for each in pattern for t in (pair[int(each.text)] if each.text in "01" else place.spelled(each.text))
         ]
         return TokenReplacement(cosine, end)
+
+
+def _harmonic_number(use: NameUse) -> TokenReplacement | None:
+    place, end = use.name.token, use.name.below
+    if not end or use.name.above or use.arguments or "k" in texts(end):
+        return None
+    start, body = place.spelled("(", r"\sum", "_", "{", "k", "=", "1", "}"), place.spelled("1", "/", "k", ")")
+    return TokenReplacement([*start, *script("^", end, place), *body], use.head, "H is taken to be a harmonic number")
 
 
 def _is_a_name_itself(gradient: Tokens) -> bool:
