@@ -23,9 +23,11 @@ from regretproof.prover.numeric.refute import example
 from regretproof.prover.repairs.finding import find_repair
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.results import ProofResult
-from regretproof.prover.routine.deciding import repair_of_a_step, routine_verdict, stands_alone
-from regretproof.prover.routine.proving import Lemmas
+from regretproof.prover.routine.deciding import cited_verdict, repair_of_a_step, routine_verdict, stands_alone
+from regretproof.prover.routine.places import Lemmas, SortedGivens
+from regretproof.prover.routine.proving import sorted_givens
 from regretproof.prover.search.driver import ROUNDS, Driver
+from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import OutOfTimeError, Session
 from regretproof.prover.sizing import assessing
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit, Weighing
@@ -41,7 +43,7 @@ from regretproof.workers import report
 Sources = tuple[tuple[str, str], ...]
 
 _LEMMA_SHARE = 0.3  # of the time for a step, in which a quoted inequality is tried without the givens
-_ROUTINE_SHARE = 0.55  # of the time for a step
+_ROUTINE_SHARE = 0.7  # of the time for a step
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
 
@@ -96,11 +98,12 @@ def decide_step(
         verdict = decide(Statement(claim), _LEMMA_SHARE * seconds, sources, False, ())
         if verdict.status == "proved":
             return verdict
+    left = start + seconds - clock.now()
     if needs_a_named_result(problem, claim, (*known, *unproved)):
-        verdict, sources = None, _whole_library()
+        verdict = cited_verdict(_givens(problem, sources), claim, _ROUTINE_SHARE * left)
+        sources = _whole_library()
     else:
-        left = start + seconds - clock.now()
-        verdict = routine_verdict(problem, claim, known, unproved, _ROUTINE_SHARE * left, _automatic(sources))
+        verdict = routine_verdict(_givens(problem, sources), claim, known, unproved, _ROUTINE_SHARE * left)
     if verdict is None:
         verdict = decide(statement, start + seconds - clock.now(), sources, False, known, problem.claim)
     elif verdict.status == "proved" and not _has_an_instance(problem, Session(start + seconds)):
@@ -112,6 +115,14 @@ def decide_step(
 def _automatic(sources: Sources) -> Lemmas:
     """The same object each time, by which what is known of a problem is found again."""
     return lambda: quiet_library(sources).automatic
+
+
+def _givens(problem: Statement, sources: Sources) -> SortedGivens:
+    return sorted_givens(problem, _automatic(sources), _named_lemmas)
+
+
+def _named_lemmas() -> list[Lemma]:
+    return quiet_library(_whole_library()).automatic_among(["hoeffding"])
 
 
 def _has_an_instance(problem: Statement, session: Session) -> bool:
@@ -152,7 +163,7 @@ def repair(statement: Statement, seconds: float, sources: Sources) -> Repair | N
 def repair_step(
     problem: Statement, claim: Term, seconds: float, sources: Sources, known: tuple[Term, ...]
 ) -> Repair | None:
-    return repair_of_a_step(problem, claim, known, seconds, _automatic(sources))
+    return repair_of_a_step(_givens(problem, sources), claim, known, seconds)
 
 
 def _sizing_prover(seconds: float, sources: Sources, core: LoweredArgument) -> Prover:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
@@ -111,7 +111,11 @@ class Library:
     @cached_property
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: core ones with a trigger, and no definition or outside fact."""
-        return [lemma for name in self.sources if (lemma := self._as_automatic(name))]
+        return self.automatic_among(self.sources)
+
+    def automatic_among(self, names: Iterable[str]) -> list[Lemma]:
+        """Found without reading the others."""
+        return [lemma for name in names if (lemma := self._as_automatic(name))]
 
     def _as_automatic(self, name: str) -> Lemma | None:
         if name not in self.sources or name.startswith(HIDDEN) or _NOT_AUTOMATIC.search(self.sources[name]):

@@ -4,7 +4,7 @@ import pytest
 
 from regretproof import check
 from regretproof.language.plain.parser import parse_statement
-from regretproof.prover.routine.proving import proved_as_routine
+from regretproof.prover.routine.proving import proved_as_routine, sorted_givens
 
 INTS = ["N", "T", "k", "M", "r", "d"]
 SIZES = ["N >= 1", "T >= 1", "1 <= k <= N"]
@@ -140,7 +140,7 @@ STEPS = [
 def is_routine(given, lines, step, seconds):
     problem = parse_statement(step, given, INTS)
     earlier = [parse_statement(line, given, INTS).claim for line in lines]
-    return proved_as_routine(problem, problem.claim, earlier, seconds, tuple) is not None
+    return proved_as_routine(sorted_givens(problem, tuple), problem.claim, earlier, seconds) is not None
 
 
 @pytest.mark.mostly_slow(quick_every=3)

@@ -84,6 +84,12 @@ def example(statement: Statement, seconds: float) -> Instance | None:
     return Instance(found.point, found.instance)
 
 
+def likely_cases(statement: Statement) -> Iterator[Narrowed]:
+    """Those of a quick search in which every point that meets the hypotheses is an instance."""
+    cases = _cases(witnessed(_spelled_out(statement)), _stages_for(statement), quick=True)
+    return (case for case in cases if not case.pending)
+
+
 def questions(statement: Statement, quick: bool = False, is_defined: bool = False) -> Iterator[Inquiry]:
     """The cases of a statement, simplest first. Those about its domain and those about its truth take turns."""
     whole, domain = _spelled_out(statement), conjuncts(defined(statement.claim))

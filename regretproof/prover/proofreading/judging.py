@@ -18,7 +18,7 @@ from regretproof.prover.proofreading.shapes import bounded_symbol, has_an_order
 from regretproof.prover.proofreading.suspicion import always_undefined, suspected
 from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
 from regretproof.prover.repairs.screening import screen_of
-from regretproof.prover.routine.proving import RoutineDepth, proved_as_routine
+from regretproof.prover.routine.proving import RoutineDepth, proved_as_routine, sorted_givens
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 from regretproof.prover.wide.theories.chance.shadows import Shadows
@@ -165,7 +165,8 @@ class _LineJudge:
         problem, budget = Statement(reading.claim, givens), self._budget
         seconds = min(_ROUTINE_SHARE * budget.seconds, budget.left)
         with suppress(*GAVE_UP, *MISFITS):
-            if found := proved_as_routine(problem, reading.claim, facts, seconds, budget.lemmas, RoutineDepth.SHAPE):
+            known = sorted_givens(problem, budget.lemmas)
+            if found := proved_as_routine(known, reading.claim, facts, seconds, RoutineDepth.SHAPE):
                 named = [each for each in givens if each in (*setting.sources, *setting.conditions)]
                 return self._shown(reading, setting, frozenset([*found.premises, *named]))
         return None

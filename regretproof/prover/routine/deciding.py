@@ -14,13 +14,13 @@ from regretproof.prover.relevance import names_in
 from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
 from regretproof.prover.repairs.finding import repairs
 from regretproof.prover.repairs.records import Repair
-from regretproof.prover.routine.proving import Lemmas, RoutineDepth, may_be_routine, proved_as_routine
+from regretproof.prover.routine.places import Lemmas, SortedGivens
+from regretproof.prover.routine.proving import RoutineDepth, may_be_routine, proved_as_routine
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.deciding import counterexample_to
 
 # Shares of the time that is left.
 _LETTERS_SHARE = 0.4
-_SHAPE_SHARE = 0.8
 _REFUTING_SHARE = 0.3
 _GLANCE_SECONDS = 0.5
 
@@ -39,10 +39,10 @@ def _others(claim: Term) -> list[Term]:
 
 
 def routine_verdict(
-    problem: Statement, claim: Term, known: Sequence[Term], unproved: Sequence[Term], seconds: float, lemmas: Lemmas
+    givens: SortedGivens, claim: Term, known: Sequence[Term], unproved: Sequence[Term], seconds: float
 ) -> Verdict | None:
     """A counterexample needs the givens alone, whatever lines a proof may use."""
-    if not may_be_routine(problem, claim):
+    if not may_be_routine(givens.problem, claim):
         return None
     deadline, lines = clock.now() + seconds, (*known, *unproved)
 
@@ -50,14 +50,25 @@ def routine_verdict(
         return part * max(0.0, deadline - clock.now())
 
     def proved(earlier: Sequence[Term], part: float, depth: RoutineDepth) -> Verdict | None:
-        return proved_as_routine(problem, claim, earlier, share(part), lemmas, depth)
+        return proved_as_routine(givens, claim, earlier, share(part), depth)
 
+    def refuted(seconds: float) -> Verdict | None:
+        return _refuted(replace(givens.problem, claim=claim), seconds, givens.knowledge.search.session.lemmas)
+
+    if not givens.samples.allows(claim):
+        return (proved(lines, _LETTERS_SHARE, RoutineDepth.SHAPE) if unproved else None) or refuted(share(1))
+    is_seen = givens.samples.has_seen(claim)
     return (
         (proved(known, _LETTERS_SHARE, RoutineDepth.LETTERS) if unproved else None)
-        or proved(lines, _SHAPE_SHARE, RoutineDepth.SHAPE)
-        or _refuted(replace(problem, claim=claim), min(share(_REFUTING_SHARE), _GLANCE_SECONDS), lemmas)
+        or (None if is_seen else proved(lines, _LETTERS_SHARE, RoutineDepth.SHAPE))
+        or (None if is_seen else refuted(min(share(_REFUTING_SHARE), _GLANCE_SECONDS)))
         or proved(lines, 1, RoutineDepth.SEARCH)
     )
+
+
+def cited_verdict(givens: SortedGivens, claim: Term, seconds: float) -> Verdict | None:
+    """For a bound that only a named inequality can give. A search would leave its theory too little time."""
+    return proved_as_routine(givens, claim, (), seconds, RoutineDepth.SHAPE)
 
 
 def _refuted(statement: Statement, seconds: float, lemmas: Lemmas) -> Verdict | None:
@@ -71,19 +82,17 @@ def _refuted(statement: Statement, seconds: float, lemmas: Lemmas) -> Verdict | 
 class _StepBudget(ProofBudget):
     """Its proofs may use the earlier lines. The samples need not meet those, since the givens imply them."""
 
-    def __init__(self, problem: Statement, known: Sequence[Term], seconds: float, lemmas: Lemmas) -> None:
-        super().__init__(seconds, lemmas)
-        self._problem, self._known = problem, known
+    def __init__(self, givens: SortedGivens, known: Sequence[Term], seconds: float) -> None:
+        super().__init__(seconds, givens.knowledge.search.session.lemmas)
+        self._givens, self._known = givens, known
 
     def proof(self, statement: Statement, share: float, effort: int = FULL_EFFORT) -> frozenset[Term] | None:
-        own = conjunction(each for each in statement.hypotheses if each not in self._problem.hypotheses)
+        own = conjunction(each for each in statement.hypotheses if each not in self._givens.problem.hypotheses)
         claim, seconds = implies(own, statement.claim), min(share * self.seconds, self.left)
-        if found := proved_as_routine(self._problem, claim, self._known, seconds, self._lemmas):
+        if found := proved_as_routine(self._givens, claim, self._known, seconds):
             return frozenset(found.premises)
         return super().proof(replace(statement, hypotheses=(*statement.hypotheses, *self._known)), share, effort)
 
 
-def repair_of_a_step(
-    problem: Statement, claim: Term, known: Sequence[Term], seconds: float, lemmas: Lemmas
-) -> Repair | None:
-    return next(repairs(replace(problem, claim=claim), _StepBudget(problem, known, seconds, lemmas)), None)
+def repair_of_a_step(givens: SortedGivens, claim: Term, known: Sequence[Term], seconds: float) -> Repair | None:
+    return next(repairs(replace(givens.problem, claim=claim), _StepBudget(givens, known, seconds)), None)

@@ -13,16 +13,12 @@ from regretproof.logic.terms import BINDERS, ZERO, Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
 from regretproof.prover.routine.letters import Letters, atoms_of, spelling
+from regretproof.prover.routine.peeling import MAX_WRITTEN_OUT, NO_TERM, last_term
 from regretproof.prover.routine.places import StepPlace, sides_of, terms_of
 from regretproof.prover.routine.signs import by_induction, hypothesis_of
 from regretproof.prover.routine.views import definitions, from_facts
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.shapes import changed, swapped, total
-from regretproof.prover.wide.theories.chance.steps import Rule
-
-_LAST_TERM = Rule("sum(a[t] for t in m..n) = sum(a[t] for t in m..j) + a[n]", ["m <= n", "j = n - 1"])
-_NO_TERM = Rule("sum(a[t] for t in m..n) = 0", ["n < m"])
-_MAX_WRITTEN_OUT = 2  # terms of a sum, in the base case
 
 
 def by_increments(place: StepPlace, goal: Term) -> Theorem | None:
@@ -126,7 +122,7 @@ def _by_induction(
     def onward(inside: StepPlace, after: Term) -> Theorem | None:
         before, outside = hypothesis_of(inside, after)
         facts = [at_indices(inside, each_round, [t])]
-        facts += [_last_term(inside, each.replacing(t, t + 1), each.last) for each in sums]
+        facts += [last_term(inside, each.replacing(t, t + 1), each.last) for each in sums]
         return from_facts(outside, after, list(filter(None, [before, *facts]))) if all(facts) else None
 
     base = partial(_at_the_start, sums=[each.replacing(t, start) for each in sums])
@@ -134,24 +130,19 @@ def _by_induction(
     return always and at_indices(place, always, [horizon])
 
 
-def _last_term(place: StepPlace, whole: Term, before: Term) -> Theorem | None:
-    filled = in_range(place, app("<=", *whole.ends))
-    return _LAST_TERM.apply(place.knowledge.only([]), filled, j=before, **terms_of(whole))
-
-
 def _at_the_start(place: StepPlace, goal: Term, sums: Sequence[Term]) -> Theorem | None:
     facts, values = list[Theorem | None](), dict[Term, Term]()
     for whole in sums:
         length = literal(whole.last - whole.first + 1)
-        if length is None or length > _MAX_WRITTEN_OUT:
+        if length is None or length > MAX_WRITTEN_OUT:
             return None
         part, terms = whole, []
         for _ in range(int(length)):
             before = tidy_index(part.last - 1)
-            facts.append(_last_term(place, part, before))
+            facts.append(last_term(place, part, before))
             terms.append(_tidied(body_at(part, part.last)))
             part = app("sum", part.index, part.first, before, part.body)
-        facts.append(_NO_TERM.apply(place.knowledge.only([]), **terms_of(part)))
+        facts.append(NO_TERM.apply(place.knowledge.only([]), **terms_of(part)))
         values[whole] = total(terms)
     facts.append(place.prove(_tidied(swapped(goal, values))) if all(facts) else None)
     return from_facts(place, goal, list(filter(None, facts))) if all(facts) else None

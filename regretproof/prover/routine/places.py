@@ -13,19 +13,25 @@ from regretproof.logic.terms import (
     Lambda,
     Range,
     Term,
+    app,
     ascending,
     conjuncts,
     quantifiers,
     subterms,
     var,
+    within,
 )
 from regretproof.logic.wide_operators import NUMBER
+from regretproof.prover.instances.sampled import SampledInstances
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.relevance import glossary_of
+from regretproof.prover.kernel.wide.rules import as_a_whole
+from regretproof.prover.relevance import glossary_of, names_in
+from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.views import is_plain
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import Knowledge
 
+Lemmas = Callable[[], Iterable[Lemma]]
 Tactic = Callable[["StepPlace", Term], Theorem | None]
 
 
@@ -67,6 +73,7 @@ class SortedGivens:
     problem: Statement
     knowledge: Knowledge
     prove: Tactic
+    library: Lemmas  # from which the named inequalities are derived
     clauses: dict[str, list[Theorem]] = field(default_factory=dict)  # the equations that set each name
     ranges: list[Theorem] = field(default_factory=list)
     declarations: list[Theorem] = field(default_factory=list)
@@ -77,6 +84,8 @@ class SortedGivens:
 
     def __post_init__(self) -> None:
         self.glossary = glossary_of(self.problem)
+        self.names = names_in(self.problem.hypotheses)
+        self.samples = SampledInstances(self.problem)
         self.take_in(self.knowledge.theorems)
 
     def take_in(self, theorems: Iterable[Theorem]) -> None:
@@ -108,6 +117,7 @@ class StepPlace:
     local: tuple[Theorem, ...] = ()  # what the proof has assumed or shown on its way here
     effort: int = 2  # rounds of the core's search
     domains: tuple[Theorem, ...] = ()  # what the lines need to have a value, and so what they show
+    conditions: tuple[Term, ...] = ()  # the lines that fail at some samples of the givens
     is_on_a_detour: bool = False  # the goal has already taken the place of another, by way of a line
 
     @cached_property
@@ -121,6 +131,24 @@ class StepPlace:
 
     def prove(self, goal: Term) -> Theorem | None:
         return self.givens.prove(self, goal)
+
+    def allows(self, goal: Term) -> bool:
+        """False only if the goal fails at a sample that meets all that is known here."""
+        return self.givens.samples.allows(self._closed(goal))
+
+    def seems_to_hold(self, guess: Term) -> bool:
+        """The samples bear it out, and are not just silent on it."""
+        return self.allows(guess) and not self.allows(app("not", guess))
+
+    def _closed(self, goal: Term) -> Term:
+        for known in reversed([*self.conditions, *claims_of(self.local)]):
+            index = known.args[0].args[-1] if known.op == "and" else known
+            is_new = index.op == "var" and index.integer and index.name not in self.givens.names
+            if is_new and known is within(index, known.args[0].args[0], known.args[-1].args[-1]):
+                goal = app("forall", index, known.args[0].args[0], known.args[-1].args[-1], goal)
+            else:
+                goal = app("implies", as_a_whole(known), goal)
+        return goal
 
     def knowing(self, theorems: Iterable[Theorem | None]) -> StepPlace:
         return replace(self, local=(*self.local, *filter(None, theorems)))

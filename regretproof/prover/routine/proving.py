@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum, auto
@@ -14,13 +14,28 @@ from regretproof.logic.terms import Term, conjuncts, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
+from regretproof.prover.routine.attaining import has_an_extreme, where_it_is_attained
+from regretproof.prover.routine.chances import by_related_events, by_the_union_bound
 from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
+from regretproof.prover.routine.hoeffding import by_hoeffding
 from regretproof.prover.routine.increments import by_increments
 from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.means import with_means_worked_out
 from regretproof.prover.routine.parameters import at_any_value
-from regretproof.prover.routine.places import SortedGivens, StepPlace, Tactic, claims_of, compares_numbers, parts_of
+from regretproof.prover.routine.peeling import empty_or_not
+from regretproof.prover.routine.places import (
+    Lemmas,
+    SortedGivens,
+    StepPlace,
+    Tactic,
+    claims_of,
+    compares_numbers,
+    parts_of,
+)
+from regretproof.prover.routine.points import is_about_points
 from regretproof.prover.routine.reducing import by_squares, inside_one_function, part_by_part, through_a_line
 from regretproof.prover.routine.signs import by_its_form, by_signs
+from regretproof.prover.routine.summing import under_one_sum
 from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places
 from regretproof.prover.routine.unrolling import along_the_leaders, round_by_round
 from regretproof.prover.routine.views import (
@@ -34,17 +49,27 @@ from regretproof.prover.routine.views import (
 from regretproof.prover.routine.votes import by_the_votes
 from regretproof.prover.routine.weights import bounds_a_total_from_below, by_one_weight
 from regretproof.prover.search.driver import account
-from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.chance.steps import averages_in
 
-Lemmas = Callable[[], Iterable[Lemma]]
+
+def _at_the_edge(place: StepPlace, goal: Term) -> Theorem | None:
+    """Only a fact about points is so often lacking there."""
+    has_points = any(map(is_about_points, claims_of(place.givens.others)))
+    return empty_or_not(place, goal, lambda inside: inside.prove(goal)) if has_points else None
+
 
 _BY_SHAPE = (
+    where_it_is_attained,
     along_the_leaders,
+    by_related_events,
+    by_the_union_bound,
+    by_hoeffding,
+    under_one_sum,
+    with_means_worked_out,
     round_by_round,
     in_like_places,
     against_a_closed_form,
@@ -57,6 +82,7 @@ _BY_SHAPE = (
     at_any_value,
     by_increments,
     through_a_line,
+    _at_the_edge,
 )
 # Operators of which the theories know more than the lowering keeps.
 _WITH_LAWS = {
@@ -75,9 +101,11 @@ _WITH_LAWS = {
     "E-given",
 }
 _EFFORTS = (2, 4)
-_TACTIC_SHARE = 0.6  # of the time left, for one that goes by the goal's shape
+_TACTIC_SHARE = 0.8  # of the time left, for one that goes by the goal's shape
 _SEARCH_SHARE = 0.3  # for a search in one view
+_LEAST_SECONDS = 0.15  # for either, while there are so many
 _DOMAIN_EFFORT = 3
+_MAX_PROBLEMS = 16  # a class is graded student by student
 _MAX_KEPT = 3_000  # searches of earlier steps, past which they are forgotten
 
 
@@ -94,9 +122,16 @@ def _has_structure(statement: Statement) -> bool:
     return any(part.wide or part.op in ("at", "sum", "prod") for part in subterms(*statement.formulas))
 
 
-@lru_cache(maxsize=2)
-def _sorted_givens(problem: Statement, lemmas: Lemmas) -> SortedGivens:
-    return SortedGivens(problem, knowledge_of(problem, Session(0, lemmas)), _prove)
+@lru_cache(maxsize=_MAX_PROBLEMS)
+def sorted_givens(problem: Statement, lemmas: Lemmas, library: Lemmas | None = None) -> SortedGivens:
+    """The `library` is that of the named inequalities, if it has more than the lemmas on offer."""
+    return SortedGivens(problem, knowledge_of(problem, Session(0, lemmas)), _prove, library or lemmas)
+
+
+@lru_cache(maxsize=_MAX_KEPT)
+def _supposed(line: Term) -> Theorem:
+    """The same theorem each time, by which an earlier search with that line is found again."""
+    return suppose(line)
 
 
 def may_be_routine(problem: Statement, claim: Term) -> bool:
@@ -104,26 +139,25 @@ def may_be_routine(problem: Statement, claim: Term) -> bool:
 
 
 def proved_as_routine(
-    problem: Statement,
+    givens: SortedGivens,
     claim: Term,
     earlier: Sequence[Term],
     seconds: float,
-    lemmas: Lemmas,
     depth: RoutineDepth = RoutineDepth.SEARCH,
 ) -> Verdict | None:
     """From the givens and the verdict's `premises`, which are among `earlier`.
 
     That those lines hold, and that the givens can be met, is the caller's to show.
     """
-    if not may_be_routine(problem, claim):
+    if not may_be_routine(givens.problem, claim):
         return None
-    givens = _sorted_givens(problem, lemmas)
     search = givens.knowledge.search
     if len(search.drivers) > _MAX_KEPT:
         search.drivers.clear()
-    search.session.deadline = clock.now() + seconds
-    domains = parts_of(suppose(defined(line)) for line in earlier)
-    place = StepPlace(givens, tuple(map(suppose, earlier)), domains=tuple(domains))
+    search.session.deadline = search.session.last_deadline = clock.now() + seconds
+    domains = parts_of(_supposed(defined(line)) for line in earlier)
+    conditions = tuple(line for line in earlier if not givens.samples.allows(line))
+    place = StepPlace(givens, tuple(map(_supposed, earlier)), domains=tuple(domains), conditions=conditions)
     proofs: list[Theorem | None] = []
     with within_share(search.session, 1), suppress(*MISFITS):
         if not givens.is_complete:
@@ -161,7 +195,7 @@ def _domain(place: StepPlace, claim: Term) -> Theorem | None:
 
 def _need(place: StepPlace, need: Term) -> Theorem | None:
     if need.op == "exists":
-        return place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
+        return has_an_extreme(place, need) or place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
@@ -170,15 +204,19 @@ def _prove(place: StepPlace, goal: Term, depth: RoutineDepth = RoutineDepth.SEAR
 
 
 def _relation(place: StepPlace, goal: Term, depth: RoutineDepth) -> Theorem | None:
+    if not place.allows(goal):
+        return None
+    session = place.knowledge.search.session
     for tactic, share in _tactics(place, goal, depth):
         has_finished = False
-        with within_share(place.knowledge.search.session, share):
+        left = max(_LEAST_SECONDS, session.deadline - clock.now())
+        with within_share(session, max(share, _LEAST_SECONDS / left)):
             with suppress(*MISFITS):
                 if proof := tactic(place, goal):
                     return proof
             has_finished = True
         place.givens.cuts += not has_finished
-        place.knowledge.search.session.tick()
+        session.tick()
     return None
 
 

@@ -20,13 +20,14 @@ from regretproof.logic.terms import (
     subterms,
     var,
 )
-from regretproof.logic.wide_operators import NUMBER
+from regretproof.logic.wide_operators import NUMBER, REGION
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, law, put
 from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.instances import in_range, instances, tidy_index
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
 from regretproof.prover.routine.places import StepPlace, Tactic, gives_a_range, parts_of, terms_of
+from regretproof.prover.routine.points import at_a_point
 from regretproof.prover.wide.theories.chance.moments import MEAN_OF_EXP_IS_POSITIVE
 from regretproof.prover.wide.theories.chance.shadows import entry
 from regretproof.prover.wide.theories.chance.steps import Rule
@@ -91,12 +92,9 @@ def _at_points(place: StepPlace, fact: Theorem, points: Sequence[Term]) -> Theor
     for point in points:
         if point.op != "vec" or point.random or point.dimension is not fact.claim.index.dimension:
             return None
-        instance = place.knowledge.instance(fact, point)
-        inside = instance.claim.args[0]
-        known = place.knowledge.only([*instances(place, place.givens.declarations, inside), *place.local])
-        if (member := known.core(inside, 0)) is None:
+        if (there := at_a_point(place, fact, point)) is None:
             return None
-        fact = detach(instance, member)
+        fact = there
     return fact
 
 
@@ -154,7 +152,7 @@ def _of_an_operand(place: StepPlace, term: Term) -> Theorem | None:
 
 
 def by_its_form(place: StepPlace, goal: Term, tactic: Tactic) -> Theorem | None:
-    """Take `and`, `implies` and `for` apart, and hand what is left to the tactic."""
+    """Take `and`, `implies` and the quantifiers apart, and hand what is left to the tactic."""
     inner = partial(by_its_form, tactic=tactic)
     if goal.op == "and":
         proofs = []
@@ -168,6 +166,8 @@ def by_its_form(place: StepPlace, goal: Term, tactic: Tactic) -> Theorem | None:
     if goal.op == "forall" and not (goal.first.random or goal.last.random):
         each = place.for_each([goal.range], goal.body, inner)
         return each and place.knowledge.only([each]).core(goal, 0)
+    if goal.op == "all" and goal.domain.sort is REGION and not goal.random:
+        return place.knowledge.at_any_point(goal, partial(inner, place))
     return tactic(place, goal)
 
 

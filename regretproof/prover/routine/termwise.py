@@ -18,7 +18,7 @@ from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule, entailed, through_means
 
 _T = "for t in m..n"
-_COUNT = Rule(f"sum(x {_T}) = (n - m + 1)*x", ["m <= n + 1"])
+COUNT = Rule(f"sum(x {_T}) = (n - m + 1)*x", ["m <= n + 1"])
 OF_EXPONENTIALS = Rule(f"prod(exp(a[t]) {_T}) = exp(sum(a[t] {_T}))")
 
 
@@ -104,7 +104,7 @@ def _twins(place: StepPlace, total: Term, other: Term, is_whole_side: bool) -> I
         if is_alike and is_whole_side and other.op == "*" and last in other.args and first is ONE:
             share = other.args[other.args[0] is last]
             filled = in_range(place, app("<=", first, last + 1))
-            yield total.with_body(share), _COUNT.apply(nothing, filled, x=share, m=first, n=last)
+            yield total.with_body(share), COUNT.apply(nothing, filled, x=share, m=first, n=last)
         return
     for part in subterms(other):
         if part.op == "^" and part.args[1] is last and first is ONE:

@@ -11,7 +11,9 @@ from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.relevance import names_in, subjects
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
+from regretproof.prover.routine.peeling import at_their_ends
 from regretproof.prover.routine.places import StepPlace, claims_of, has_a_range, parts_of
+from regretproof.prover.routine.points import at_points, is_about_points
 from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout
 from regretproof.prover.wide.knowledge import Knowledge
 
@@ -30,7 +32,7 @@ def _sizes(formula: Term) -> set[str]:
     return {name for part in subterms(formula) if part.op in BINDERS for name in part.last.free}
 
 
-def _lines_in_force(place: StepPlace) -> Iterator[Theorem]:
+def lines_in_force(place: StepPlace) -> Iterator[Theorem]:
     """The latest first, each without the conditions that hold here."""
     for line in reversed(parts_of(place.lines)):
         if line.claim.op == "implies" and not line.claim.args[0].random:
@@ -46,7 +48,7 @@ def _plainly(place: StepPlace, condition: Term) -> Theorem | None:
 
 def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem]:
     """The instances of the lines and the hypotheses that lead to the goal's quantities, the nearest first."""
-    pool = [*_lines_in_force(place), *place.givens.others]
+    pool = [*lines_in_force(place), *place.givens.others]
     chosen: dict[Term, Theorem] = {}
     ops = FORMULAS if goal.op == "!=" else FORMULAS - {"!="}  # most of those only say that a given has a value
     for _ in range(_HOPS):
@@ -54,7 +56,8 @@ def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem
         wanted, names = set().union(*[_quantities(place, each) for each in targets]), names_in(targets)
         near = [each for each in pool if not each.claim.free.isdisjoint(names)]
         scores = {}
-        for each in instances(place, near, *targets):
+        over_points = [each for each in near if is_about_points(each.claim) and not chosen]
+        for each in [*instances(place, near, *targets), *at_points(place, over_points, goal)]:
             own = _quantities(place, each.claim)
             is_linked = own & wanted or not own or (not wanted and each.claim.free & names - _sizes(each.claim))
             if is_linked and not has_a_range(each.claim) and each.claim.op in ops:
@@ -83,7 +86,8 @@ def from_facts(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theore
 def by_adding_up(place: StepPlace, goal: Term) -> Theorem | None:
     """Linear arithmetic can afford many facts."""
     facts = stated(place, goal, MAX_ADDED)
-    return place.knowledge.only([*facts, *place.local]).core(goal, 0) if facts else None
+    facts += at_their_ends(place, goal, *claims_of([*facts, *place.local]))
+    return place.knowledge.only([*facts, *place.local]).core(goal, 0) if facts or place.local else None
 
 
 def from_the_lines(place: StepPlace, goal: Term) -> Theorem | None:
@@ -121,6 +125,6 @@ def bearing_on(place: StepPlace, goal: Term) -> list[Theorem]:
     def foreign(each: Theorem) -> int:
         return len(subjects(quantifiers(each.claim)[1]) & each.claim.free - goal.free)
 
-    pool = [*_lines_in_force(place), *place.givens.others]
+    pool = [*lines_in_force(place), *place.givens.others]
     near = [each for each in pool if not subjects(each.claim).isdisjoint(names)]
     return sorted(near, key=foreign)[:_MAX_FACTS]

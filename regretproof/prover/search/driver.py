@@ -107,6 +107,11 @@ class Driver:
         """Points for the names that bear on the formula."""
         return self._stages.setting_for(formula, self._results).blank.samples
 
+    def may_hold(self, formula: Term) -> bool:
+        """False only if it fails at a sample of all the givens. That is quicker to see than a context is to build."""
+        setting = self._stages.setting_for(formula, self._results)
+        return setting.statement is not self.statement or setting.blank.allows(formula)
+
     def prove(self, formula: Term, rounds: Rounds, strategy: Strategy = prove) -> Theorem | None:
         """Go through the rounds in each view of the formula. Asked again, it goes on from where it stopped."""
         if normal(formula) is TRUE:

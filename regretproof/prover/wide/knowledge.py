@@ -145,7 +145,8 @@ class Knowledge:
                 definitions += [part.formula] if theorem.claim in self.search.definitions else []
         proof = _at_a_glance(wanted.formula, sources)
         if proof is None and effort:
-            proof = self._driver(wanted.formula, list(sources), definitions).prove(wanted.formula, ROUNDS[:effort])
+            driver = self._driver(wanted.formula, list(sources), definitions)
+            proof = driver.prove(wanted.formula, ROUNDS[:effort]) if driver.may_hold(wanted.formula) else None
         if proof is None:
             return None
         used = dict.fromkeys(source for formula, source in sources.items() if source and formula in proof.hypotheses)

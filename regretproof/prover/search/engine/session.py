@@ -38,6 +38,10 @@ class Session:
     effort: int = 1  # grows as the search goes deeper
     used: dict[Theorem, str] = field(default_factory=dict)  # the lemmas that were applied, by name
     methods: dict[Theorem, str] = field(default_factory=dict)  # the moves that closed a goal
+    last_deadline: float = field(init=False)  # of the whole search, while `deadline` is that of one part
+
+    def __post_init__(self) -> None:
+        self.last_deadline = self.deadline
 
     def tick(self, work: int = 1) -> None:
         self.work += work

@@ -36,7 +36,7 @@ from regretproof.prover.wide.theories.chance.shadows import (
 from regretproof.prover.wide.theories.chance.steps import THOROUGH, Rule, averages_in, pointwise, through_means
 
 _T = "for t in m..n"
-_HOEFFDING = Rule("E(exp(c*Z)) <= exp(c*E(Z) + c^2*(b - a)^2/8)", ["a <= Z <= b"])
+HOEFFDINGS_LEMMA = Rule("E(exp(c*Z)) <= exp(c*E(Z) + c^2*(b - a)^2/8)", ["a <= Z <= b"])
 _POISSON = Rule(
     "E(exp(c*Z)) <= exp((exp(c) - 1)*E(Z))",
     ["0 <= Z <= 1"],
@@ -67,7 +67,7 @@ _OF_TWO = Rule(
     "E(exp(A + B)) <= exp(p + q)",
     ["E(exp(A)) <= exp(p)", "E(exp(B)) <= exp(q)", "E(exp(A)*exp(B)) = E(exp(A))*E(exp(B))"],
 )
-_OF_A_SUM = Rule(
+MOMENT_OF_A_SUM = Rule(
     f"E(exp(sum(A[t] {_T}))) <= exp(sum(p[t] {_T}))",
     [f"E(exp(A[t])) <= exp(p[t]) {_T}", f"E(prod(exp(A[t]) {_T})) = prod(E(exp(A[t])) {_T})"],
     [
@@ -104,7 +104,7 @@ def exponent_in(bound: Theorem) -> Term:
 
 def hoeffding(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
     found = extent(knowledge, value)
-    return found and _HOEFFDING.apply(knowledge, c=c, Z=value, a=found.low, b=found.high)
+    return found and HOEFFDINGS_LEMMA.apply(knowledge, c=c, Z=value, a=found.low, b=found.high)
 
 
 def poisson(knowledge: Knowledge, c: Term, value: Term) -> Theorem | None:
@@ -225,7 +225,7 @@ class Moments:
         if terms is None:
             return None
         p = sequence(terms.claim, terms.claim.body.args[1].args[0])
-        return _OF_A_SUM.apply(self.knowledge, terms, rule, A=sequence(whole), p=p, m=whole.first, n=whole.last)
+        return MOMENT_OF_A_SUM.apply(self.knowledge, terms, rule, A=sequence(whole), p=p, m=whole.first, n=whole.last)
 
     def _of_a_martingale(self, whole: Term) -> Theorem | None:
         """Azuma's bound, which the theory of rounds may prove. A goal that states a bound is left to it."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from regretproof import clock
 from regretproof.language.plain.parser import parse_statement
 from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjuncts, subterms, within
 from regretproof.prover.kernel.rules import Theorem
@@ -15,11 +17,13 @@ from regretproof.prover.kernel.wide.rules import detach, for_every, put, suppose
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import Shadows
+from regretproof.workers import report
 
 ROUTINE, THOROUGH = 3, 5  # efforts: for a step that may be false, and for one that is known to be true
 AVERAGES = ("E", "Pr", "Var")
 _DECLARATIONS = ("exists", "independent", "random", "known", "fresh", "draw", "finite-space")
 _INTEGERS = ("j", "m", "n")  # in the text of a rule
+_OVERRUN_SECONDS, _MAX_OVERRUNS = 1.0, 2  # for one step of a rule, and how often that may be in vain
 
 
 def averages_in(*terms: Term) -> list[Term]:
@@ -157,6 +161,7 @@ class Rule:
     steps: Sequence[str] = ()
     # Each proof, with the library's lemmas that it rests on. Another search may not be allowed them.
     _proofs: list[tuple[Theorem, dict[Theorem, str]]] = field(default_factory=list)
+    _failures: Counter[Term] = field(default_factory=Counter)  # of each step
 
     @cached_property
     def _formulas(self) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
@@ -192,13 +197,30 @@ class Rule:
                 return theorem
         inside = Knowledge(knowledge.search, tuple(map(suppose, self._conditions)))
         for formula in self._formulas[1]:
-            if (proof := _next_step(inside, formula)) is None:
+            if (proof := self._uncharged_step(inside, formula)) is None:
                 return None
             inside = inside.knowing([proof])
         assert proof is not None
         for condition in reversed(self._conditions):
             proof = withdraw(condition, proof)
         self._proofs.append((proof, {each: session.used[each] for each in _ancestors(proof) if each in session.used}))
+        return proof
+
+    def _uncharged_step(self, knowledge: Knowledge, formula: Term) -> Theorem | None:
+        """It serves the whole process, so it may overrun the share of whoever asked first, who gets the time back."""
+        session, start = knowledge.search.session, clock.now()
+        deadline = session.deadline
+        if self._failures[formula] < _MAX_OVERRUNS:
+            session.deadline = max(deadline, min(session.last_deadline, start + _OVERRUN_SECONDS))
+        self._failures[formula] += 1
+        try:
+            proof = _next_step(knowledge, formula)
+        finally:
+            session.deadline = deadline
+        if proof:
+            self._failures[formula] -= 1
+            clock.charge(start - clock.now())
+            report(None)
         return proof
 
 
