@@ -71,7 +71,7 @@ def by_related_events(place: StepPlace, goal: Term) -> Theorem | None:
         return None
     pool = instances(place, [*lines_in_force(place), *place.givens.others], goal)
     lines = [each for each in pool if not has_a_range_outside(each.claim) and chances_in(each.claim)]
-    pairs = [(a, b, []) for at, a in enumerate(own) for b in own[at + 1 :]]
+    pairs = [(a, b, list[Theorem]()) for at, a in enumerate(own) for b in own[at + 1 :]]
     theirs = [(a, b, [line]) for line in lines for a in own for b in chances_in(line.claim) if _may_be_related(a, b)]
     for chance, other, facts in [*pairs, *theirs[:_MAX_RELATED]]:
         found = [fact for way in _relations(place, chance, other) for fact in way if fact]

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations
 
-from regretproof.logic.terms import ONE, Term, app, ascending, conjuncts, quantifiers, subterms, within
+from regretproof.logic.terms import (
+    ONE,
+    Term,
+    app,
+    ascending,
+    conjuncts,
+    fresh,
+    quantified,
+    quantifiers,
+    subterms,
+    var,
+    within,
+)
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.routine.instances import at_indices, in_range, index_values, tidy_index
@@ -16,7 +28,7 @@ from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
 from regretproof.prover.search.algebra import body_at, literal
-from regretproof.prover.wide.theories.chance.shadows import indicator, tidy
+from regretproof.prover.wide.theories.chance.shadows import divided, entry, indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw
 
@@ -46,6 +58,14 @@ _JENSEN = Rule(
     ["x = E(A)"],
     ["1 + A - x <= exp(A - x)", "1 + E(A) - x <= E(exp(A - x))", "1 <= E(exp(A - x))"],
 )
+_CLASSICAL: tuple[tuple[Callable[[Term], Term], list[Rule]], ...] = tuple(
+    (body, [Rule(f"sum({text} for t in 1..n) {bound}", ["n >= 1"]) for bound in bounds])
+    for body, text, bounds in (
+        (lambda t: ONE / t, "1/t", ["<= 1 + log(n)"]),
+        (lambda t: ONE / app("sqrt", t), "1/sqrt(t)", ["<= 2*sqrt(n) - 1"]),
+        (lambda t: ONE / t**2, "1/t^2", ["<= 2 - 1/n"]),
+    )
+)
 _CLOSING_EFFORT = 3
 
 
@@ -72,6 +92,8 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     atoms = atoms_of(*terms)
     sums = [atom for atom in atoms if atom.op == "sum"]
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
+    found += [fact for total in sums for fact in _of_a_classical_sum(place, total)]
+    found += [_of_a_weighted_mean(place, total) for total in sums]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
     found += [_at_the_draw(place, total) for total in sums if total.random]
     found += [_by_markov(place, chance, atoms) for chance in atoms if chance.op == "Pr"]
@@ -161,6 +183,28 @@ def _by_markov(place: StepPlace, chance: Term, atoms: Sequence[Term]) -> Theorem
     return _MARKOV[event.op].apply(place.knowledge, *signs, A=value, c=level)
 
 
+def _of_a_classical_sum(place: StepPlace, total: Term) -> Iterator[Theorem | None]:
+    """Or of a constant multiple of one."""
+    t, nothing = total.index, place.knowledge.only([])
+    if total.first is not ONE or total.wide or t.name not in total.body.free:
+        return
+    for body, rules in _CLASSICAL:
+        factor = divided(total.body / body(t))
+        if t.name not in factor.free:
+            filled = in_range(place, app(">=", total.last, 1))
+            yield from (rule.apply(nothing, filled, n=total.last) for rule in rules)
+            yield nothing.core(app("=", total, factor * total.with_body(body(t))), 0)
+
+
+def _of_a_weighted_mean(place: StepPlace, total: Term) -> Theorem | None:
+    """It is at most 1, as a mean of losses is."""
+    claim = app("<=", total, 1)
+    is_weighted = total.body.op == "*" and sum(part.op == "at" for part in subterms(total.body)) > 1
+    if not (is_weighted and place.seems_to_hold(claim)):
+        return None
+    return place.bare.remembered(claim, partial(place.bare.prove, claim))
+
+
 def _geometric(place: StepPlace, total: Term) -> Theorem | None:
     powers = [part for part in subterms(total.body) if part.op == "^" and total.index.name in part.args[1].free]
     if total.wide or not powers or any(part.op == "at" for part in subterms(total.body)):
@@ -185,6 +229,7 @@ def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
     for clauses in place.givens.clauses.values():
         yield from _of_a_rounded_logarithm(place, clauses[0])
     yield from (_of_a_bound_on_sizes(place, each) for each in (*place.givens.ranges, *place.givens.others))
+    yield from (each for given in place.givens.ranges for each in _of_a_distribution(place, given))
     for draw in place.givens.declarations:
         ranges, body = quantifiers(draw.claim)
         if body.op == "draw" and (arms := body.args[1].dimension):
@@ -195,6 +240,18 @@ def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
         (entry, a), (other_entry, b) = (each.args[0].args[0].args for each in (one, other))
         if (ranges, entry) == (other_ranges, other_entry) and tidy(one.args[1] + other.args[1]) is ONE:
             yield place.for_each(ranges, app("in", entry, a, b), partial(_takes_two_values, chances=pair))
+
+
+def _of_a_distribution(place: StepPlace, given: Theorem) -> Iterator[Theorem | None]:
+    """`p in simplex(N)` in terms of its entries."""
+    ranges, body = quantifiers(given.claim)
+    if body.op != "member" or body.args[1].op != "simplex" or body.args[0].op != "vec":
+        return
+    index = var(fresh("i", {part.name for part in subterms(given.claim)}), integer=True)
+    weights = app("sum", index, ONE, *body.args[1].args, entry(body.args[0], index))
+    signs = app("forall", *weights.range, app(">=", weights.body, 0))
+    for claim in (signs, signs.with_body(app("<=", weights.body, 1)), app("=", weights, ONE)):
+        yield place.knowledge.only([given]).core(quantified(ranges, claim), _CLOSING_EFFORT)
 
 
 def _of_a_bound_on_sizes(place: StepPlace, given: Theorem) -> Theorem | None:

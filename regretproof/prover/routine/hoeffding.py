@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.terms import INEQUALITIES, ONE, Lambda, Term, app, num, subterms
+from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, num, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.chances import chances_in, in_order
 from regretproof.prover.routine.instances import in_range, tidy_index
@@ -47,11 +47,11 @@ _TAIL = {
 
 
 class _Deviation(NamedTuple):
-    """The event that `side*(total - count*mean) >= distance`, where each term lies between `low` and `high`."""
+    """The event that `side*(total - length*mean) >= distance`, where each term lies between `low` and `high`."""
 
     side: int
     total: Term
-    count: Term
+    length: Term
     mean: Term
     distance: Term
     low: Term
@@ -59,7 +59,7 @@ class _Deviation(NamedTuple):
 
     @property
     def bound(self) -> Term:
-        return app("exp", divided(num(-2) * self.distance**2, self.count * (self.high - self.low) ** 2))
+        return app("exp", divided(num(-2) * self.distance**2, self.length * (self.high - self.low) ** 2))
 
 
 def by_hoeffding(place: StepPlace, goal: Term) -> Theorem | None:
@@ -111,8 +111,8 @@ def _bound_on(place: StepPlace, chance: Term, tail: _Deviation) -> Theorem | Non
         return None
     each = place.for_each([total.range], total.body, partial(_moment, tail=tail, rate=rate))
     factors = each and long_product_rule(place.knowledge, app("prod", *total.range, app("exp", exponent.body)))
-    values = {"A": sequence(exponent), "p": Lambda((total.index,), share), "m": m, "n": n}
-    moment = MOMENT_OF_A_SUM.apply(nothing, each, equation_in(factors), **values)
+    values = {"A": sequence(exponent), "p": sequence(total, share)}
+    moment = MOMENT_OF_A_SUM.apply(nothing, each, equation_in(factors), m=m, n=n, **values)
     filled = moment and in_range(place, app("<=", m, n))
     collected = _COLLECTED.apply(nothing, filled, a=sequence(total), c=rate, x=tail.mean, m=m, n=n)
     counted = _COUNTED.apply(nothing, filled, p=share, m=m, n=n)

@@ -36,7 +36,7 @@ def at_their_ends(place: StepPlace, *terms: Term) -> list[Theorem]:
     found = [fact for whole in sums for fact in _of_a_short_sum(place, whole)]
     for whole, part in permutations(sums[:_MAX_SUMS], 2):
         gaps = literal(part.first - whole.first), literal(whole.last - part.last)
-        if gaps in ((0, 1), (1, 0)):
+        if {*gaps} == {0, 1}:
             found.append(last_term(place, whole, part.last) if gaps[1] else _first_term(place, whole, part.first))
     return list({each.claim: each for each in found if each}.values())
 

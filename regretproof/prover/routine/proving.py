@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 
 from regretproof import clock
 from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import Term, conjuncts, subterms
+from regretproof.logic.terms import Term, conjuncts, quantifiers, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
@@ -20,6 +20,7 @@ from regretproof.prover.routine.consequences import of_extremes, of_the_givens, 
 from regretproof.prover.routine.hoeffding import by_hoeffding
 from regretproof.prover.routine.increments import by_increments
 from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.letters import atoms_of
 from regretproof.prover.routine.means import with_means_worked_out
 from regretproof.prover.routine.parameters import at_any_value
 from regretproof.prover.routine.peeling import empty_or_not
@@ -35,7 +36,7 @@ from regretproof.prover.routine.places import (
 from regretproof.prover.routine.points import is_about_points
 from regretproof.prover.routine.reducing import by_squares, inside_one_function, part_by_part, through_a_line
 from regretproof.prover.routine.signs import by_its_form, by_signs
-from regretproof.prover.routine.summing import under_one_sum
+from regretproof.prover.routine.summing import by_adding_up_a_line, under_one_sum
 from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places
 from regretproof.prover.routine.unrolling import along_the_leaders, round_by_round
 from regretproof.prover.routine.views import (
@@ -44,6 +45,7 @@ from regretproof.prover.routine.views import (
     clauses_for,
     from_definitions,
     from_the_lines,
+    stated,
     view,
 )
 from regretproof.prover.routine.votes import by_the_votes
@@ -54,6 +56,9 @@ from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.chance.steps import averages_in
+from regretproof.prover.wide.theories.convexity.comparisons import BY_WRITTEN_POINTS, compare
+from regretproof.prover.wide.theories.convexity.conditions import derive
+from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 
 
 def _at_the_edge(place: StepPlace, goal: Term) -> Theorem | None:
@@ -70,6 +75,7 @@ _BY_SHAPE = (
     by_hoeffding,
     under_one_sum,
     with_means_worked_out,
+    by_adding_up_a_line,
     round_by_round,
     in_like_places,
     against_a_closed_form,
@@ -100,6 +106,8 @@ _WITH_LAWS = {
     "Var",
     "E-given",
 }
+_MULTIPLIED_OUT = ("sum", "dot", "norm", "E", "vec")
+_GEOMETRIC = ("call", "grad", "subgrad", "proj", "norm", "dot")
 _EFFORTS = (2, 4)
 _TACTIC_SHARE = 0.8  # of the time left, for one that goes by the goal's shape
 _SEARCH_SHARE = 0.3  # for a search in one view
@@ -226,13 +234,43 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
         yield in_like_places, _TACTIC_SHARE
     for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
+    if depth >= RoutineDepth.SHAPE:
+        yield from ((_as_an_identity, _SEARCH_SHARE), (_by_one_law, _SEARCH_SHARE))
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
         likeliest = [by_one_weight] if bounds_a_total_from_below(place, goal) else []
         for tactic in dict.fromkeys([*likeliest, *_BY_SHAPE]):
             yield tactic, _TACTIC_SHARE
     if depth is RoutineDepth.SEARCH:
-        yield from ((_as_it_stands, _SEARCH_SHARE), (_with_the_lines, _SEARCH_SHARE))
+        yield from (
+            (_with_its_clauses, _SEARCH_SHARE),
+            (_as_it_stands, _SEARCH_SHARE),
+            (_with_the_lines, _SEARCH_SHARE),
+        )
         yield from ((_from_independence, _TACTIC_SHARE), (_with_definitions, _SEARCH_SHARE))
+
+
+def _as_an_identity(place: StepPlace, goal: Term) -> Theorem | None:
+    """With sums and vectors multiplied out, which letters would hide."""
+    if goal.random or not any(atom.op in _MULTIPLIED_OUT for atom in (*atoms_of(goal), *goal.args)):
+        return None
+    vectors = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[0].dimension]
+    return view(place, goal, instances(place, vectors, goal, by_head=True)).core(goal, 1)
+
+
+def _by_one_law(place: StepPlace, goal: Term) -> Theorem | None:
+    """A tangent, an obtuse angle or Cauchy-Schwarz at the points that are written, alone and then with the lines."""
+    if not compares_numbers(goal) or not any(part.op in _GEOMETRIC for part in subterms(goal)):
+        return None
+    own = [*clauses_for(place, goal), *place.givens.declarations]
+    for facts in dict.fromkeys([(), tuple(stated(place, goal))]):
+        setting = ProofSetting(view(place, goal, [*own, *facts]), derive)
+        if proof := compare(setting, goal, BY_WRITTEN_POINTS[:1]):
+            return proof
+    return None
+
+
+def _with_its_clauses(place: StepPlace, goal: Term) -> Theorem | None:
+    return _searched(place, goal, clauses) if goal.wide and (clauses := clauses_for(place, goal)) else None
 
 
 def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, app, conjunction, subterms
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.routine.instances import in_range, tidy_index
-from regretproof.prover.routine.letters import spelling
-from regretproof.prover.routine.places import StepPlace, sides_of
+from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
+from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.places import StepPlace, claims_of, compares_numbers, sides_of, terms_of
 from regretproof.prover.routine.termwise import COUNT, compared
-from regretproof.prover.routine.views import definitions, view
+from regretproof.prover.routine.views import definitions, from_facts, lines_in_force, stated, view
 from regretproof.prover.search.algebra import body_at
-from regretproof.prover.wide.shapes import total
+from regretproof.prover.wide.shapes import swapped, total
+from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, TERM_BY_TERM
+from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.shadows import divided
+from regretproof.prover.wide.theories.chance.steps import averages_in
+
+_Reason = Callable[[], Theorem | None]
 
 _MAX_RANGES = 2
 _CLOSING_EFFORT = 2
+_MAX_SUMMED = 4  # lines
 
 
 def linear_sums(term: Term) -> list[Term]:
@@ -63,28 +71,25 @@ def under_one_sum(place: StepPlace, goal: Term) -> Theorem | None:
         (small, below), (large, above) = (_split(side, index, ends) for side in (low, high))
         whole, rest = app("sum", index, *ends, small), _joined("-", above, below)
         for share, reason in _shares(place, goal, rest, whole.with_body(total([small, large]))):
-            other = whole.with_body(_joined("+", large, share))
-            if fact := compared(place, op, whole, other):
+            if fact := compared(place, op, whole, whole.with_body(_joined("+", large, share))):
                 return view(place, goal, list(filter(None, [fact, reason()]))).core(goal, _CLOSING_EFFORT)
     return None
 
 
-def _shares(place: StepPlace, goal: Term, rest: Term, terms: Term) -> Iterator[tuple[Term, partial[Theorem | None]]]:
+def _shares(place: StepPlace, goal: Term, rest: Term, terms: Term) -> Iterator[tuple[Term, _Reason]]:
     """A term whose sum is the rest, with the way to show that. The shares are equal, or go by the weights in sight."""
     if spelling(rest) is spelling(ZERO):
-        yield ZERO, partial(_no_reason)
+        yield ZERO, lambda: None
         return
-    for weight, whole in _weights(place, goal, terms):
-        yield divided(rest, whole) * weight, partial(total_of, place, terms.with_body(weight), whole)
+    if averages_in(rest) or any(part.op == "sum" and part.ends == terms.ends for part in subterms(rest)):
+        return
     first, last = terms.ends
     share = divided(rest, tidy_index(last - first + 1))
     if not any(part.op == "/" and last.free & part.args[1].free - rest.free for part in subterms(share)):
         filled = in_range(place, app("<=", first, last + 1))
         yield share, partial(COUNT.apply, place.knowledge.only([]), filled, x=ONE, m=first, n=last)
-
-
-def _no_reason() -> None:
-    return None
+    for weight, whole in _weights(place, goal, terms):
+        yield divided(rest, whole) * weight, partial(total_of, place, terms.with_body(weight), whole)
 
 
 def _weights(place: StepPlace, goal: Term, terms: Term) -> Iterator[tuple[Term, Term]]:
@@ -102,3 +107,43 @@ def _weights(place: StepPlace, goal: Term, terms: Term) -> Iterator[tuple[Term, 
 def total_of(place: StepPlace, weights: Term, value: Term) -> Theorem | None:
     claim = app("=", weights, value)
     return place.bare.remembered(claim, partial(place.bare.prove, claim))
+
+
+def _summed(place: StepPlace, goal: Term) -> Iterator[Theorem | None]:
+    """The lines and the hypotheses about the terms of the goal's sums, each added up over that range."""
+    for whole in dict.fromkeys(each for side in goal.args for each in linear_sums(side)):
+        own = set(map(spelling, atoms_of(whole.body)))
+        for line in (*lines_in_force(place), *place.givens.others):
+            claim = line.claim
+            if claim.op != "forall" or not compares_numbers(claim.body) or whole.index.name in claim.free:
+                continue
+            op, low, high = sides_of(body_at(claim, whole.index))
+            if not own.isdisjoint(map(spelling, atoms_of(low, high))) and not (claim.random and not goal.random):
+                each = place.for_each([whole.range], app(op, low, high), partial(_at_the_term, line=line))
+                rule = TERM_BY_TERM["sum", EXACTLY if op == "=" else ABOVE]
+                yield rule.apply(
+                    place.knowledge.only([]), each, b=sequence(whole, high), **terms_of(whole.with_body(low))
+                )
+
+
+def _at_the_term(place: StepPlace, goal: Term, line: Theorem) -> Theorem | None:
+    index = place.local[-1].claim.args[0].args[1]
+    here = at_indices(place, line, [index])
+    return here and place.knowledge.only([here]).core(goal, 0)
+
+
+def by_adding_up_a_line(place: StepPlace, goal: Term) -> Theorem | None:
+    """What is left after that may be in the other lines, or may be a sum that telescopes."""
+    sums = list(islice(filter(None, _summed(place, goal)), _MAX_SUMMED))
+    if not sums:
+        return None
+    facts = [*sums, *stated(place, goal), *stated(place, conjunction(claims_of(sums)))]
+    if proof := view(place, goal, facts).core(goal, 1):
+        return proof
+    _, low, high = sides_of(goal)
+    for fact in sums if not place.is_on_a_detour else ():
+        for old, new, side in ((*fact.claim.args, low), (*fact.claim.args[::-1], high)):
+            atom = next((each for each in linear_sums(side) if spelling(each) is spelling(old)), None)
+            if atom and (rest := replace(place, is_on_a_detour=True).prove(swapped(goal, {atom: new}))):
+                return from_facts(place, goal, [fact, rest])
+    return None
