@@ -5,13 +5,13 @@ python benchmarks/checking.py [CORPUS.jsonl ...] [--timeout S] [--only ID] [--ve
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from pathlib import Path
 
 import click
 from corpora import UNTIDY, Entry, load
 
+from regretproof import clock
 from regretproof.api.checking import CheckResult, check
 from regretproof.prover.derivation import JudgedStep
 
@@ -47,15 +47,16 @@ def main(paths: tuple[Path, ...], timeout: float, only: tuple[str, ...], verbose
         for entry in load(path):
             if entry["goal"] is None or (only and entry["id"] not in only):  # some goals cannot be stated
                 continue
-            start, result = time.monotonic(), checked(entry, timeout)
+            start, result = clock.now(), checked(entry, timeout)
             outcome, label = outcome_of(result, entry), entry.get("truth", "correct")
             tallies.setdefault(label, Counter())[outcome] += 1
             said = f"{result.status}: {result.message}" if result.message else result.status
-            click.echo(f"{entry['id']} ({label}, {time.monotonic() - start:.1f} s): {outcome}; {said[:200]}")
+            click.echo(f"{entry['id']} ({label}, {clock.now() - start:.1f} s): {outcome}; {said[:200]}")
             if verbose and outcome != "right":
                 click.echo(repr(result))
         for label, tally in tallies.items():
-            click.echo(f"{path.name}, {label}: {tally['right']} of {tally.total()} right, {tally['wrong']} wrong")
+            right = f"{tally['right']} of {tally.total()} {'refuted' if label == 'flawed' else 'proved'}"
+            click.echo(f"{path.name}, {label}: {right}, {tally['wrong']} wrong")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.logic.statement import Diagnosis, Point, Statement, Verdict
 from regretproof.logic.terms import Term
-from regretproof.prover.repairs.records import Repair
+from regretproof.prover.repairs.records import Repair, WrittenCases
 from regretproof.prover.results import ProofResult, StepResult
 from regretproof.prover.sizing.arguments import Argument, Assessment, StepLimit, Weighing
 from regretproof.prover.stored.options import SHIPPED, ProofStore
@@ -21,8 +21,10 @@ from regretproof.workers import LazyModule, LostError, Workers, check_timeout
 if TYPE_CHECKING:
     from regretproof.language.plain.prooffile import ProofFile
     from regretproof.prover import jobs
+    from regretproof.prover.repairs import cases as saving
 else:
     jobs = LazyModule("regretproof.prover.jobs")
+    saving = LazyModule("regretproof.prover.repairs.cases")
 
 _PROVERS = Workers(jobs.start, counts_work=True)
 _OWN_SHARE = 0.94  # of a claim's time, after which the prover stops by itself and need not be killed
@@ -120,6 +122,13 @@ def repair_step(
         job = partial(jobs.repair_step, problem, claim, timeout, tuple(lemmas.items()), tuple(known))
         return _PROVERS.run(job, timeout + _GRACE)
     return None
+
+
+def saving_case(problem: Statement, claim: Term, cases: WrittenCases, in_words: bool, timeout: float) -> Term | None:
+    """For a false step: a case in which it may hold. None only if it was seen to fail in each."""
+    with suppress(LostError):
+        return _PROVERS.run(partial(saving.saving_case, problem, claim, cases, in_words, timeout), timeout + _GRACE)
+    return claim
 
 
 def assess(

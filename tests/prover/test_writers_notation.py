@@ -195,4 +195,4 @@ def test_the_function_of_an_example_is_not_that_of_the_next_lemma():
 
 def test_a_sum_whose_body_lacks_its_index_may_be_shown_a_slip():
     (step,) = derivation(VOTES, r"We have \[ \sum_{s=1}^t (p_s + 1) = t + \sum_{s=1}^t p_t. \]").steps
-    assert "lacks its index" in step.doubt and step.settled_by == "identity"
+    assert "lacks its index" in step.doubt and step.hedges is not None and step.needs_a_repair

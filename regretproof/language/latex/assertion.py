@@ -14,6 +14,15 @@ from typing import NamedTuple
 
 from regretproof.language.latex import phrases
 from regretproof.language.latex.cursor import Tokens
+from regretproof.language.latex.hedges import (
+    HedgeKind,
+    Hedges,
+    HedgesAround,
+    HedgeWord,
+    hedges_in,
+    hedges_on,
+    surroundings,
+)
 from regretproof.language.latex.sentences import NAME, NOTE, Caveat, Supposed, parse
 from regretproof.language.latex.tokens import PROGRAM, UNREAD
 from regretproof.language.latex.vocabulary import is_english
@@ -65,6 +74,8 @@ class Wording(NamedTuple):
     is_quoted: bool = False  # "recall that ...": its letters need not be the problem's
     is_a_reason: bool = False  # "since ...": it may be quoted too, if it looks like a standard inequality
     is_over_reals: bool = False  # "for all real x"
+    hedges: Hedges = Hedges()
+    runs_on: bool = False  # the words since the formula before it are plain
 
 
 def words_of(tokens: Tokens, names: Collection[str]) -> list[Cue]:
@@ -110,12 +121,15 @@ class _Sentence:
         has_calculation = any(cue.is_calculation for cue in self.formulas)
         self.words = [_word(cue, has_calculation) for cue in cues]
         self.is_foreign = self._is_foreign()
-        stuck_at, self._caveats = parse(self.words, supposed)
+        self.unread, self._caveats = parse(self.words, supposed)
+        self.hedges = list(hedges_in(self.words, set(self.unread)))
+        if (demand := self._caveats.get(Caveat.DEMAND)) is not None:
+            self.hedges.append(HedgeWord(self.words[demand], HedgeKind.WITHHOLDING, demand))
         self.doubt = ""  # why it may put a condition on any formula
         if self.is_foreign:
             self.doubt = "the words before it or around it are not read"
-        elif stuck_at is not None:
-            self.doubt = f"the words {self._quote(stuck_at, _QUOTED)} are not understood, and may limit it"
+        elif self.unread:
+            self.doubt = f"the words {self._quote(self.unread[0], _QUOTED)} are not understood, and may limit it"
 
     def caveat(self, *kinds: Caveat) -> str:
         """The doubt that the first of these gives, of those that the sentence has."""
@@ -127,7 +141,8 @@ class _Sentence:
         unknown = [word for word in small if not is_english(word)]
         has_no_case = any(not word.islower() for word in unknown)  # Chinese, for one
         is_a_title = len(unknown) <= _TITLE and not self.formulas
-        return has_no_case or (len(unknown) > 1 and 2 * len(unknown) > len(small) and not is_a_title)
+        is_mostly_unknown = len(unknown) > 1 and 2 * len(unknown) > len(small) and "the" not in self.words
+        return has_no_case or (is_mostly_unknown and not is_a_title)
 
     def _quote(self, place: int, length: int) -> str:
         cues = [cue for cue in self.cues[place : place + length] if cue.text != ROW]
@@ -174,6 +189,8 @@ class _Framing(NamedTuple):
     caveat: str  # from the words between it and the formulas on either side
     demand: str  # from any wish or talk of a parameter so far
     some_indices: str
+    around: HedgesAround
+    runs_on: bool  # the words since the last formula of an earlier sentence are plain
     last_formula: int  # the `order` at which the last sentence with a formula starts, or else this one
 
 
@@ -213,15 +230,19 @@ def _scopes(sentences: Sequence[_Sentence]) -> dict[int, _Framing]:
     demands = latest(each.caveat(Caveat.DEMAND, Caveat.PARAMETER) for each in sentences)
     indices = latest(each.caveat(Caveat.SOME_INDICES, Caveat.EVENT) for each in sentences)
     places = [place for place, sentence in enumerate(sentences) if sentence.formulas]
-    scopes = {}
+    scopes, hedges = {}, [each.hedges for each in sentences]
     for before, place, after in zip([-1, *places], places, [*places[1:], len(sentences)], strict=False):
         demand_nearby = latest(each.caveat(Caveat.DEMAND) for each in sentences[before + 1 : after])[-1]
+        beside = [at for at in (place - 1, place + 1) if before < at < after]
+        between = sentences[before + 1 : place]
         scopes[place] = _Framing(
             condition=so_far[place] or so_far[min(after, len(sentences) - 1)] or foreign,
             afterthought=from_here[place],
             caveat=demand_nearby or sentences[place].caveat(Caveat.EVENT),
             demand=demands[place],
             some_indices=indices[after - 1],
+            around=surroundings(place, hedges, beside),
+            runs_on=not any(each.unread for each in between),
             last_formula=sentences[before if before >= 0 else place].cues[0].order,
         )
     return scopes
@@ -258,13 +279,16 @@ def _of_sentence(
     looks_ahead = not is_last and sentence.words[0] != "(" and phrases.LOOKS_AHEAD.search(" ".join(sentence.words))
     is_afterthought = len(sentence.formulas) == 1 and not looks_ahead
     start = scope.last_formula if is_afterthought else sentence.cues[0].order
-    is_set = False
+    is_set, last = False, -1
     for place, cue in enumerate(sentence.cues):
         if not cue.signs:
             continue
         before, after = _around(sentence, place)
         is_quoted, is_a_reason = bool(phrases.QUOTES.search(before)), bool(phrases.GIVES_A_REASON.search(before))
         wording = common._replace(doubt=_doubt(cue, scope), is_quoted=is_quoted, is_a_reason=is_a_reason)
+        runs_on = (last >= 0 or scope.runs_on) and not any(last < each < place for each in sentence.unread)
+        end = next((at for at, each in enumerate(sentence.cues) if at > place and each.signs), len(sentence.cues))
+        wording, last = wording._replace(hedges=hedges_on(sentence.hedges, end, scope.around), runs_on=runs_on), place
         if wording.doubt:
             wording = wording._replace(supposed_from=cue.order)
         stands_last = is_last and len(sentence.formulas) == 1 and not before  # there is nothing to be a case for

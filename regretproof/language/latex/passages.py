@@ -76,6 +76,7 @@ class Passage:
     is_sample: bool = False  # it shows the pattern of a chain that goes on with dots
     chance: list[Token] = field(default_factory=list)  # "with probability ...": a relation sign and a bound
     doubt: str = ""  # why it may not be put together as it is meant
+    doubted_signs: tuple[int, ...] = ()  # the `order` of those that the doubt is about, unless it is about all
     before: str = ""  # the prose since the last chain, with an X for each lone term
     after: str = ""  # the prose up to the next formula
     remark: list[Passage] = field(default_factory=list)  # if it stands for a footnote or the like: what that holds
@@ -338,6 +339,7 @@ class PassageBuilder:
         if re.search(r"[a-z]", self.prose) if formula.inline else phrases.NEW_SUBJECT.search(self.prose):
             sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
             chain.doubt = f"the words leave open what {sign} is about"
+            chain.doubted_signs += (piece.tokens[0].order,)
         chain.tokens += piece.tokens
         return True
 

@@ -91,14 +91,16 @@ _PLAIN = (
     f"if (?= we now/then? {_DOING} ) | when (?= {_DOING} )",
     f"after/upon (?= some/a/little{{0,2}} {_DOING}/<part> )",
     f"some/more (?= <adjective>? algebra/arithmetic/{_DOING}/rearrangement/simplification/manipulation )",
-    "one (?= can/<inference> ) | do (?= the algebra ) | look at (?= the ) | work out",
+    "one (?= can/<inference> ) | do (?= the algebra ) | look at (?= the ) | work out | set up",
     # Stock phrases.
     "as/which/what is/was/we{0,2} required/claimed/desired/wanted/needed/promised (?! ANY{0,2} F )",
     "as follows/before/above/usual/well | see above | given/hypothesis (?= CLOSE/ROW )",
     "is what we wanted/needed | the required/wanted/needed | so that (?= F ) | that is | fact that | due/thanks to",
     "in other words | in particular/total/turn/fact/short/summary/conclusion/addition/general | of course",
     "all in all | with this/these (?= COMMA ) | to one side | top and bottom",
-    "on the? one/other hand | all the way | step by step | term by term | or COMMA? equivalently | there (?= are at )",
+    "on the? one/other hand",
+    "for the other/reverse/opposite direction/side | all the way | step by step | term by term",
+    "or COMMA? equivalently | there (?= are at )",
     "formula for | the/is/are given | the above | from/shown/proved/bound/inequality/line/display above/below",
     "by/from/use the/our? induction/inductive? assumption/hypothesis | induction/inductive hypothesis",
     "induction on X/L",
@@ -156,7 +158,7 @@ class Supposed(NamedTuple):
 
 
 class Parse(NamedTuple):
-    stuck_at: int | None  # the place of the first word that no phrase takes in, unless the sentence is plain
+    unread: list[int]  # the places of the words that no phrase takes in. A plain sentence has none
     caveats: dict[Caveat, int]  # each with the place of the word that calls for it
 
 
@@ -187,15 +189,17 @@ def _grammar(supposed: Supposed) -> re.Pattern[str]:
 def parse(words: Sequence[str], supposed: Supposed) -> Parse:
     """`words` are in small letters, but for those that stand for something else."""
     if len(words) > _MAX_WORDS:
-        return Parse(_MAX_WORDS, {})
+        return Parse(list(range(len(words))), {})
     spelled = "".join(f"|{'|'.join(features(_STOPS.get(word, word)))}| " for word in words)
     caveats: dict[Caveat, int] = {}
-    position = place = 0
+    position, place, unread = 0, 0, list[int]()
     while position < len(spelled):
         phrase = _grammar(supposed).match(spelled, position)
         if not phrase:
-            return Parse(place, caveats)
+            unread.append(place)
+            position, place = spelled.index(" ", position) + 1, place + 1
+            continue
         if phrase.lastgroup and phrase.lastgroup in Caveat.__members__:
             caveats.setdefault(Caveat[phrase.lastgroup], place)
         position, place = phrase.end(), place + phrase[0].count(" ")
-    return Parse(None, caveats)
+    return Parse(unread, caveats)

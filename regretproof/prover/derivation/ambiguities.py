@@ -157,7 +157,7 @@ def as_events(chains: list[Chain], last: Passage) -> list[Chain]:
         return chains
     condition, other = other.args if other.op == "implies" else (TRUE, other)
     whole = implies(condition, conjunction([implies(one, other), implies(other, one)]))
-    step = replace(steps[1], formula=whole, fallbacks=(), narrowings=(), settled_by=None, supposed_from=None)
+    step = replace(steps[1], formula=whole, fallbacks=(), narrowings=(), hedges=None, supposed_from=None)
     return [Chain((replace(step, doubt="it is read as one equivalence of two events"),), whole)]
 
 

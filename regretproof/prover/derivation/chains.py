@@ -13,6 +13,7 @@ from regretproof.language.latex import names, phrases
 from regretproof.language.latex.assertion import Wording
 from regretproof.language.latex.chance import between_events
 from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.hedges import Hedges
 from regretproof.language.latex.passages import Passage, Text, is_simple
 from regretproof.language.latex.relations import link
 from regretproof.language.latex.roles import LineRoles
@@ -47,8 +48,7 @@ from regretproof.prover.derivation.points import members_in, vectors_in
 from regretproof.prover.derivation.products import ProblemReader
 from regretproof.prover.derivation.quantifying import Closed, Qualifier, close, qualifier
 from regretproof.prover.derivation.renaming import Renamer
-from regretproof.prover.derivation.slips import only_connects
-from regretproof.prover.derivation.steps import Chain, Evidence, Step, composed, is_mixed
+from regretproof.prover.derivation.steps import Chain, Step, composed, is_mixed
 from regretproof.prover.derivation.suppositions import Suppositions
 from regretproof.prover.derivation.unrolling import unrolled, where_it_exists
 from regretproof.prover.kernel.domain import defined
@@ -321,7 +321,7 @@ class Chains:
                     step = self._claim(relation, sign, tokens, qualifiers, passage)
                     others = [unlikely, *self._other_readings(relation, left, sign, right, ranged)]
                     if passage.chance and relation.args[0].op == "Pr":
-                        step = replace(step, doubt="its probability is given in words", settled_by=None)
+                        step = replace(step, doubt="its probability is given in words", hedges=None)
                     step = self._with_fallbacks(
                         step, [each for each in others if each is not relation], qualifiers, sign
                     )
@@ -329,9 +329,8 @@ class Chains:
                         closed = _placed(self.symbols, narrower, qualifiers, sign).formula
                         step = replace(step, narrowings=(*step.narrowings, closed))
                     if reader.doubt:
-                        is_a_slip = reader.doubt == reader.slip and step.settled_by is not None
-                        step = replace(step, doubt=step.doubt or reader.doubt)
-                        step = replace(step, settled_by="identity" if is_a_slip else None)
+                        hedges = step.hedges if reader.doubt == reader.slip else None
+                        step = replace(step, doubt=step.doubt or reader.doubt, hedges=hedges, needs_a_repair=True)
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
                 links.append(relation)
@@ -339,7 +338,7 @@ class Chains:
                 step = self._unread(sign, passage, tokens, str(error))
                 claims_nothing = len(signs) == 1 and (passage.supposed or self._introduces(passage))
                 steps.append(replace(step, kind="assumption") if claims_nothing else step)
-        runs_on = only_connects(passage.before)
+        runs_on = self._wording(signs[0]).runs_on and not (passage.general or passage.rejoins or passage.otherwise)
         steps = [replace(step, runs_on=runs_on or place > 0) for place, step in enumerate(steps)]
         conclusion = None
         if len(links) == len(steps) and (whole := composed(links)):
@@ -449,7 +448,8 @@ class Chains:
         wording = self._wording(sign)
         formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
         guesses = self._renamer.guesses_in([*tokens, *[token for each in passage.conditions for token in each.tokens]])
-        doubt = doubt or passage.doubt or self._guess or notation_doubt(link, tokens, wording)
+        is_doubted = sign.order in passage.doubted_signs or not passage.doubted_signs
+        doubt = doubt or (passage.doubt if is_doubted else "") or self._guess or notation_doubt(link, tokens, wording)
         of_words = wording.doubt or wording.role_doubt
         of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
@@ -462,7 +462,6 @@ class Chains:
         doubt = doubt or unclaimed
         is_clear = not doubt and not picks_a_branch(link) and not passage.supposed
         doubt = doubt or next(iter(guesses), "")
-        is_clear &= all(map(self.symbols.is_index, link.free - self.symbols.arities.keys()))
         if described := _described(link, tokens, wording):
             is_clear &= self.symbols.is_index(described)
             doubt = doubt or f"{described} is described only in words"
@@ -478,8 +477,7 @@ class Chains:
             supposed_from, doubt = 0, "it may be a convention, or give a known symbol a new meaning"
         elif unclaimed and supposed_from is None and not passage.supposed:
             supposed_from = sign.order
-        evidence: Evidence = "identity" if described else "absurdity"
-        is_calculation = link.size > _MAX_BOUND and not (_is_lone(passage) and (passage.inline or wording.role_doubt))
+        is_clear &= link.size > _MAX_BOUND and supposed_from != 0
         step = Step(
             sign.line,
             sign.column,
@@ -488,7 +486,8 @@ class Chains:
             doubt=doubt if supposed_from == 0 and doubt else of_words or doubt or of_indices,
             fallbacks=fallbacks,
             narrowings=narrowings,
-            settled_by=evidence if is_calculation and is_clear and supposed_from != 0 else None,
+            hedges=_hedges(passage, wording, doubt if described else of_indices) if is_clear else None,
+            needs_a_repair=link.random or (link.op == "=" and _is_lone(passage)),
             guesses=frozenset(guesses),
             order=sign.order,
             end_line=_last_line(tokens),
@@ -523,6 +522,14 @@ class Chains:
 
 def _is_lone(passage: Passage) -> bool:
     return len(split(passage.tokens, RELATIONS)[1]) == 1
+
+
+def _hedges(passage: Passage, wording: Wording, of_an_index: str) -> Hedges:
+    """A formula that is not put forward, or that may be about one index, is hedged too."""
+    near, condition, supposition = wording.hedges
+    if wording.role_doubt and _is_lone(passage):
+        near, supposition = near or (wording.role_doubt if passage.inline else ""), supposition or wording.role_doubt
+    return Hedges(near, condition or of_an_index, supposition)
 
 
 def _is_membership(passage: Passage) -> bool:

@@ -1,13 +1,12 @@
 """What shows that a failing step is a slip, and does not rest on words that were not understood.
 
-slips.py says which kinds of evidence the words around the step admit.
+These are the tests on formulas. `weighing` puts them together.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     BINDERS,
     INEQUALITIES,
@@ -22,41 +21,23 @@ from regretproof.logic.terms import (
     subterms,
 )
 from regretproof.prover.derivation.orders import without_constants
-from regretproof.prover.derivation.steps import Step, composed
+from regretproof.prover.derivation.steps import Chain, composed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.repairs.records import Repair
+from regretproof.prover.sizing.forms import same_spelling
 from regretproof.prover.wide.shapes import swapped
 
 IsProved = Callable[[Term], bool]
 
-_TYPING_SLIPS = ("sign", "index", "square", "bracket")  # another letter, constant or factor may be another case
-_OF_A_COEFFICIENT = ("sign", "constant", "bracket")
+_MISTYPINGS = ("sign", "index", "square", "bracket", "constant")  # another letter or factor may be another case
 _NO_CASE_GIVES = ("bracket", "function")
-_LONG = 16  # nodes
 _TELLING_SIZE = 4  # nodes of a term that does not turn up by chance
-_MISCOPIED = 3  # nodes, by which a bound may differ from the goal's
 
 
 def with_relation(formula: Term, relation: Term) -> Term:
     if core_of(formula) is formula:
         return relation
     return formula.with_args((*formula.args[:-1], with_relation(formula.args[-1], relation)))
-
-
-def is_about_many(formula: Term) -> bool:
-    """It has a sum, a vector or a mean. Words seldom tie down all the numbers in those, as they may a letter or two."""
-    return any(part.op in BINDERS or (part.wide and not part.name) for part in subterms(*core_of(formula).args))
-
-
-def may_be_one_case(formula: Term, problem: Statement) -> bool:
-    """Whether it is about one round, in a game whose rounds are of two kinds."""
-    givens = [part for given in problem.hypotheses if given.op == "forall" for part in subterms(given)]
-    return formula.op == "forall" and any(part.op in ("if", "in") and not part.random for part in givens)
-
-
-def makes_an_identity(repair: Repair) -> bool:
-    """A repaired relation is no evidence: `2*a*b = a^2 + b^2` is right wherever words have said that a = b."""
-    return core_of(repair.formula).op == "=" and repair.kind in _TYPING_SLIPS
 
 
 def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
@@ -70,14 +51,35 @@ def with_its_own_index(formula: Term, is_proved: IsProved) -> Repair | None:
     return None
 
 
-def miscopies_the_goal(formula: Term, first: Step, goal: Term) -> bool:
-    """A chain from the goal's quantity ends in what is nearly the goal's bound, with the same letters."""
-    goal, last = without_constants(goal), core_of(formula)
-    start = core_of(first.formula) if first.formula else last
-    if goal.op not in INEQUALITIES or last.op != goal.op or not start.args or start.args[0] is not goal.args[0]:
-        return False
-    ours, theirs = last.args[1], goal.args[1]
-    return ours is not theirs and ours.free == theirs.free and abs(ours.size - theirs.size) <= _MISCOPIED < theirs.size
+def states(chain: Chain, goal: Term) -> bool:
+    return chain.conclusion is not None and same_spelling(chain.conclusion, without_constants(goal))
+
+
+def share_a_term(formulas: Sequence[Term], others: Sequence[Term]) -> bool:
+    """More than a letter, unless that is a whole side. The entries of a sequence count as one term."""
+
+    def terms_of(formulas: Sequence[Term]) -> set[Term | str]:
+        sides = [side for each in formulas for side in core_of(without_constants(each)).args]
+        return {part.name or part for part in subterms(*sides) if part.free and (part.args or part in sides)}
+
+    return not terms_of(formulas).isdisjoint(terms_of(others))
+
+
+def where_they_suffice(lines: Sequence[Term], goal: Term) -> Iterator[Term]:
+    """For each line that bounds a side of the goal, the values for which that bound is good enough."""
+    for line in (part for each in lines for part in conjuncts(each)) if goal.op in INEQUALITIES else ():
+        if line.op in INEQUALITIES and line is not goal:
+            (low, high), (least, most) = ascending(line), ascending(goal)
+            if low is least or high is most:
+                yield app("<=", high, most) if low is least else app("<=", least, low)
+
+
+def may_be_a_denial(formula: Term, repair: Repair | None, goal: Term) -> bool:
+    """It is the very opposite of the goal, or of what is true."""
+    relation = core_of(formula)
+    is_turned = repair is not None and repair.kind == "relation" and core_of(repair.formula).op in ("<=", ">=")
+    is_opposite = relation.op in ("<", ">") and is_turned and repair and core_of(repair.formula).op[0] != relation.op
+    return bool(is_opposite) or (relation.op in INEQUALITIES and same_spelling(_denial(relation), core_of(goal)))
 
 
 def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bool:
@@ -88,12 +90,13 @@ def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bo
     return shortcut is not None and is_proved(quantified(ranges, shortcut))
 
 
-def needs_a_term_to_vanish(typed: Term, repair: Repair) -> bool:
-    """A long identity with a wrong sign or coefficient. Whoever knew the term to be 0 would not write it so."""
+def needs_no_condition(repair: Repair, links: Sequence[Term]) -> bool:
+    """It makes an identity, or gives a link the sign that the rest of its chain has."""
     relation = core_of(repair.formula)
-    powers = [[part.args[1] for part in subterms(each) if part.op == "^"] for each in (typed, relation)]
-    is_of_a_power = repair.kind == "constant" and sorted(powers[0], key=str) != sorted(powers[1], key=str)
-    return relation.op == "=" and repair.kind in _OF_A_COEFFICIENT and relation.size >= _LONG and not is_of_a_power
+    if repair.kind != "relation":
+        return relation.op == "=" and repair.kind in _MISTYPINGS
+    others = [core_of(each) for each in links if core_of(each).args != relation.args]
+    return bool(others) and composed([relation, *others]) is not None
 
 
 def is_no_special_case(repair: Repair) -> bool:
@@ -101,19 +104,6 @@ def is_no_special_case(repair: Repair) -> bool:
     is_reversed = repair.kind == "relation" and {each.op[0] for each in repair.parts} == {"<", ">"}
     is_a_size = any(part.op == "abs" for part in repair.parts)
     return is_reversed or (repair.kind in _NO_CASE_GIVES and not is_a_size)
-
-
-def is_only_a_bound(repair: Repair) -> bool:
-    """An equation holds as an inequality."""
-    return repair.kind == "relation" and repair.parts[0].op == "=" and repair.parts[1] is core_of(repair.formula)
-
-
-def trades_its_sides(equation: Term, bound: Term) -> bool:
-    """From one side of the equation to the other, a side of the bound gives way to its other side."""
-    left, right = (set(subterms(side)) for side in core_of(equation).args)
-    bound = core_of(bound)
-    pairs = (bound.args, bound.args[::-1]) if bound.op in INEQUALITIES else ()
-    return any(old.free and old in left - right and new in right for old, new in pairs)
 
 
 def has_what_was_lost(line: Term, premises: Sequence[Term], typed: Term, repair: Repair) -> bool:

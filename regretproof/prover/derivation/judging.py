@@ -24,12 +24,12 @@ from regretproof.prover.derivation.orders import (
     runs_to_the_goal,
     with_constant_one,
 )
-from regretproof.prover.derivation.reaching import lead_to_the_goal, reaches
-from regretproof.prover.derivation.slips import looks_supposed
+from regretproof.prover.derivation.reaching import reaches
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
-from regretproof.prover.derivation.weighing import FailingStep, SlipFinder
+from regretproof.prover.derivation.weighing import FailingStep, weighed
 from regretproof.prover.kernel.domain import defined
-from regretproof.prover.relevance import MAX_NEAR, glossary_of, nearest
+from regretproof.prover.relevance import MAX_NEAR, nearest
+from regretproof.prover.repairs.records import Repair
 
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60
@@ -101,6 +101,7 @@ class _Judge:
         self._tried: dict[Step, _LastTry] = {}
         self._gains = 0  # steps that were proved only at a second try, so that others may now follow
         self._repairs_left, self._repair_seconds = care.repairs, min(timeout, care.repair_seconds)
+        self._repairs: dict[Step, Repair | None] = {}
         self._failing_steps: dict[Step, FailingStep] = {}  # in doubt, which evidence may yet outweigh
         self._unproved: dict[Term, Step] = {}  # lines that later ones may follow from, each with its undecided step
         self._needed: set[Term] = set()  # those of them without which a later line was not proved
@@ -169,7 +170,7 @@ class _Judge:
         if premises := judged.verdict.premises:  # it waits for them, unless they were proved in another form
             return gains < self._gains or all(map(self._is_settled, premises))
         if judged.doubted:  # only its other readings can still be decided. What has failed is not searched again
-            return limit < self.timeout and bool(step.narrowings or (step.fallbacks and step.nearby.are_its_only_doubt))
+            return limit < self.timeout and bool(step.narrowings or (step.fallbacks and step.hedges))
         return limit < self.timeout or gains < self._gains or (rests_on_later_steps and results < len(self._earlier))
 
     def _is_settled(self, line: Term) -> bool:
@@ -181,31 +182,8 @@ class _Judge:
             self.judged |= {step: self._step(step, []) for step in chain.steps}
 
     def weigh_failures(self, derivation: Derivation) -> None:
-        """A formula that may be a supposition, and is not known to hold, may be what a failing step rests on."""
-        failing = {step: each for step, each in self._failing_steps.items() if self.judged[step].doubted}
-        problem, chains = self.ledger.problem, [*derivation.chains, *derivation.remarks]
-
-        def reaches_the_goal() -> bool:
-            return bool(lead_to_the_goal(problem, self._earlier, self._first_try, derivation.ends_in_words))
-
-        slips = set(SlipFinder(problem, chains, self.judged, failing, reaches_the_goal).slips())
-        self.judged |= {step: failing[step].judged for step in slips}
-        open_ones = [
-            (each.step.supposed_from, each.step)
-            for each in self.judged.values()
-            if each.status != "proved" and each.step.supposed_from is not None and not self._is_about_own_letters(each)
-        ]
-        for step, each in self.judged.items():
-            others = [other for start, other in open_ones if start <= step.order and other is not step]
-            if step in slips:  # it has outweighed the words, which were all that made the others suppositions
-                defined_names = glossary_of(self.ledger.problem).clauses.keys()
-                others = [other for other in others if looks_supposed(other, step.line, defined_names)]
-            if others and each.status in BAD:
-                self.judged[step] = each.in_doubt(f"it may rest on line {others[0].line}, if that is a supposition")
-
-    def _is_about_own_letters(self, each: JudgedStep) -> bool:
-        formula = each.step.formula
-        return bool(formula and formula.free and {part.name for part in self.ledger.letters(formula)} == formula.free)
+        chains = [*derivation.chains, *derivation.remarks]
+        self.judged = weighed(self.ledger, chains, self.judged, self._failing_steps)
 
     def _step(self, step: Step, links: list[Term]) -> JudgedStep:
         if step in self._granted:
@@ -259,20 +237,21 @@ class _Judge:
     def _failing(self, judged: JudgedStep, formula: Term, assumed: Term, using: list[Term]) -> JudgedStep:
         """With its repair. If the text may not be guilty, it is left open until all the steps can be weighed."""
         step = judged.step
-        if step.doubt and step.settled_by is None and not step.nearby.are_its_only_doubt:
+        if step.doubt and step.hedges is None:
             return judged.in_doubt(step.doubt)
         doubt, is_proved = self._other_meaning(step, assumed, using)
-        if doubt and (is_proved or step.settled_by is None):
+        if is_proved:
+            self._failing_steps.pop(step, None)
             return judged.in_doubt(step.doubt or doubt)
-        if step in self._failing_steps:
-            judged = self._failing_steps[step].judged
-        elif step.kind == "claim" and not step.worded and self._repairs_left and _may_be_a_slip(step):
+        is_held_back = bool(step.doubt and step.hedges and step.hedges.near)
+        if step in self._repairs:
+            judged = replace(judged, repair=self._repairs[step])
+        elif step.kind == "claim" and not step.worded and self._repairs_left and not is_held_back:
             self._repairs_left -= 1
             repair = evidence.with_its_own_index(formula, self._prover(using))
-            repair = repair or self.ledger.repair(formula, self._repair_seconds, using)
-            judged = replace(judged, repair=repair)
-        if step.doubt or doubt:
-            self._failing_steps[step] = FailingStep(judged, formula, not doubt, self._prover(using))
+            self._repairs[step] = repair or self.ledger.repair(formula, self._repair_seconds, using)
+            judged = replace(judged, repair=self._repairs[step])
+        self._failing_steps[step] = FailingStep(judged, formula, doubt, self._prover(using))
         return judged.in_doubt(step.doubt or doubt)
 
     def _prover(self, using: list[Term]) -> evidence.IsProved:
@@ -325,7 +304,7 @@ class _Judge:
         undecided = ""
         for other, doubt in others.items():
             status = self.ledger.decide(other, self.timeout / 2, using).status
-            if status == "proved" or (status not in BAD and step.settled_by is None):
+            if status == "proved" or (status not in BAD and step.hedges is None):
                 return doubt, status == "proved"
             undecided = undecided or ("" if status in BAD else doubt)
         return undecided, False
@@ -374,12 +353,6 @@ def _likeliest(lines: Sequence[Term], claim: Term) -> list[Term]:
     near = nearest(lines, claim)
     cover = covering(claim, {line: line for line in reversed(lines[-_MAX_COVERED:])}, set())
     return [*[line for line in near if line not in cover][len(cover) - MAX_NEAR :], *reversed(cover)]
-
-
-def _may_be_a_slip(step: Step) -> bool:
-    """Whether the words leave room for any evidence of one."""
-    is_stated = step.nearby.put_it_forward or step.nearby.set_no_condition
-    return not step.doubt or bool(step.settled_by) or is_stated or step.runs_on
 
 
 def _is_undecided(judged: JudgedStep) -> bool:

@@ -20,7 +20,6 @@ from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
 from regretproof.prover.derivation.chains import Chains
 from regretproof.prover.derivation.glossary import WritersGlossary
-from regretproof.prover.derivation.slips import with_evidence_needed
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tidying import tidied
 from regretproof.prover.derivation.tuning import BEST_VALUE, with_late_values
@@ -69,7 +68,6 @@ def read_derivation(
     chains = _with_rivals(_with_doubtful_choice(chains))
     if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
-    chains = with_evidence_needed(chains, text)
     remarks = [*reader.remarks, *map(_skipped, cut.programs)]
     if _SAYS_BASE_TWO.search(text) and not re.search(r"\bln|natural|log_\{?e", text):
         chains, remarks = _in_base_two(chains), _in_base_two(remarks)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from regretproof.language.latex.hedges import Hedges
 from regretproof.logic.printer import plain
 from regretproof.logic.statement import Point, Statement, Status, Verdict
 from regretproof.logic.terms import INEQUALITIES, Term, app
@@ -13,17 +14,7 @@ from regretproof.prover.repairs.records import Repair
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
-# What shows a slip despite unread words: a repair to an identity, or with `absurdity` that it can never hold.
-Evidence = Literal["absurdity", "identity"]
 BAD = ("refuted", "undefined")
-
-
-class NearbyWords(NamedTuple):
-    are_its_only_doubt: bool = False  # apart from guesses about its notation
-    put_it_forward: bool = False  # none of those beside the step makes it a wish, a question or a warning
-    set_no_condition: bool = False  # none of those beside the step is one that brings in a condition
-    nothing_is_supposed: bool = False  # nor does any before it start a case, or pick some rounds or outcomes
-    cite_a_bound: bool = False  # they give an inequality as its reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +30,10 @@ class Step:
     doubt: str = ""  # why a counterexample to `formula` would not show the student wrong
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     narrowings: tuple[Term, ...] = ()  # the step where the entries that it names exist; it holds if one of these does
-    settled_by: Evidence | None = None  # if its only doubt is that words are not understood: what outweighs them
-    nearby: NearbyWords = NearbyWords()  # likewise: what is known of those words
+    hedges: Hedges | None = None  # unless it has a doubt that no evidence of a slip can outweigh
+    needs_a_repair: bool = False  # by its shape it may be a condition, or hold on an event
     guesses: frozenset[str] = frozenset()  # about its notation, on which the reading rests
-    runs_on: bool = False  # the words since the step before only connect the two
+    runs_on: bool = False  # the words since the step before are plain
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
     outside: Term | None = None  # where else it may be meant, if the text has left the case that it supposed
     has_own_letter: bool = False  # a definition with a free letter, which is meant where it has a value
@@ -67,7 +58,7 @@ class Chain:
     backward: bool = False  # it rests on later steps, and is tried again after them
 
     def doubted(self, doubt: str) -> Chain:
-        return replace(self, steps=tuple(replace(s, doubt=s.doubt or doubt, settled_by=None) for s in self.steps))
+        return replace(self, steps=tuple(replace(s, doubt=s.doubt or doubt, hedges=None) for s in self.steps))
 
 
 def is_mixed(links: Sequence[Term]) -> bool:

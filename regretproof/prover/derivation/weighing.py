@@ -1,137 +1,149 @@
-"""Which failing steps are slips, although words near them were not understood or their notation was guessed.
+"""Which failing steps are slips, although words near them were not understood.
 
-Each has a counterexample that meets all the givens. So only a supposition that we did not read could make it right,
-and each ground here shows that the text is under none that matters.
+Each has a counterexample that meets all the givens, so it is right only if the text has put it under a condition. It is
+a slip if it fails in each case that the text or the problem has, and one of two things shows it to be meant in general:
+
+- the text takes it back, by going on from what it should have been; or
+- the argument rests on it, and it also fails in each case that bare words could state.
+
+A word that supposes or withholds vetoes the first in the step's own sentence, and the second wherever it reaches.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, core_of
+from regretproof.language.latex.hedges import Hedges
+from regretproof.logic.terms import Term
+from regretproof.prover.decide import saving_case
 from regretproof.prover.derivation import evidence
-from regretproof.prover.derivation.steps import Chain, JudgedStep, Step
+from regretproof.prover.derivation.ledger import Ledger
+from regretproof.prover.derivation.steps import BAD, Chain, JudgedStep, Step
+from regretproof.prover.repairs.records import WrittenCases
 
 _MAX_APART = 6  # steps, between a slip and the line that shows what was meant
-_TRUE_LINES_AFTER = 2
-_NO_SPECIAL_CASE = ("sign", "constant", "bracket", "square")  # another index, letter or factor may be one
+_MAX_WEIGHED = 6  # steps of one text whose cases are tried
+_CASES_SECONDS = 4.0  # for each of them
 _MISREADINGS = ("index", "letter")  # repairs that may only undo a wrong guess
+_WELL_BORNE_OUT = 2  # steps that are proved under a guess, after which it needs no repair to speak for it
+_REACH_OF_A_STRAY_SIGN = 20  # lines, over which a relation sign outside any formula may be a supposition
+_RESTS_ON = "it may rest on line {}, if that is a supposition"
 
 
 class FailingStep(NamedTuple):
     judged: JudgedStep  # as it fails, with its repair
     formula: Term
-    has_one_reading: bool
+    other_reading: str  # why it may mean something else, on which the prover did not decide
     is_proved: evidence.IsProved  # from the lines before it
 
 
-class SlipFinder:
+def weighed(
+    ledger: Ledger, chains: Sequence[Chain], judged: Mapping[Step, JudgedStep], failing: Mapping[Step, FailingStep]
+) -> dict[Step, JudgedStep]:
+    """The steps, with the slips called false, and no step called false that may rest on a supposition."""
+    open_ones = [
+        (step.supposed_from, step)
+        for step, each in judged.items()
+        if each.status != "proved" and step.supposed_from is not None and not _is_about_own_letters(step, ledger)
+    ]
+    judged = dict(judged)
+    for step, each in judged.items():
+        if others := [other for start, other in open_ones if start <= step.order and other is not step]:
+            judged[step] = each.in_doubt(_RESTS_ON.format(others[0].line))
+    failing = {step: each for step, each in failing.items() if judged[step].doubted}
+    return judged | _SlipFinder(ledger, chains, judged, failing).verdicts()
+
+
+def _is_about_own_letters(step: Step, ledger: Ledger) -> bool:
+    formula = step.formula
+    return bool(formula and formula.free and {part.name for part in ledger.letters(formula)} == formula.free)
+
+
+class _SlipFinder:
     def __init__(
         self,
-        problem: Statement,
+        ledger: Ledger,
         chains: Sequence[Chain],
         judged: Mapping[Step, JudgedStep],
         failing: Mapping[Step, FailingStep],
-        reaches_the_goal: Callable[[], bool],
     ) -> None:
-        """`reaches_the_goal` says whether the proved and the repaired lines do."""
-        self._reaches_the_goal = cache(reaches_the_goal)
-        self._problem, self._judged, self._failing = problem, judged, failing
+        self._ledger, self._judged, self._failing = ledger, judged, failing
         self._chains = {step: chain for chain in chains for step in chain.steps}
         self._steps = sorted(self._chains, key=lambda step: step.order)
-        self._borne_out = {guess for step, each in judged.items() if each.status == "proved" for guess in step.guesses}
+        proved = [step for step, each in judged.items() if each.status == "proved"]
+        self._borne_out = Counter(guess for step in proved for guess in step.guesses)
+        self._tries_left = _MAX_WEIGHED
 
-    def slips(self) -> Iterator[Step]:
-        for step, failing in self._failing.items():
-            if self._is_a_slip(step, failing):
-                yield step
-            elif other := self._with_a_mistyped_side(step, failing):
-                yield from (step, other)
+    def verdicts(self) -> dict[Step, JudgedStep]:
+        """Each is false, or says what keeps it from being called so."""
+        found: dict[Step, JudgedStep] = {}
+        for step in self._steps:
+            if step in self._failing and step not in found and step.hedges is not None:
+                other = self._with_a_mistyped_side(step)
+                doubt = self._veto(step) or (self._saving_case(step) if other else self._doubt(step))
+                for each in (step, other) if other else (step,):
+                    found[each] = self._failing[each].judged.in_doubt(doubt)
+        return found
 
-    def _is_a_slip(self, step: Step, failing: FailingStep) -> bool:
-        judged, formula, is_free = failing.judged, failing.formula, self._is_free(step, failing)
-        if not step.guesses:
-            if judged.repair and evidence.makes_an_identity(judged.repair) and (step.settled_by or is_free):
-                return True
-            if failing.has_one_reading and self._has_a_wrong_coefficient(step, failing):
-                return True
-            if failing.has_one_reading and self._is_absurd(step, failing, is_free):
-                return True
-        if not (step.nearby.set_no_condition and self._is_read_right(step, failing)):
-            return False
-        if evidence.may_be_one_case(formula, self._problem):
-            return False
-        if self._is_corrected_later(step, failing) or self._was_written_as_a_bound(step, failing):
-            return True
-        if not step.nearby.nothing_is_supposed:
-            return False
-        if judged.repair and evidence.is_only_a_bound(judged.repair) and step.nearby.cite_a_bound:
-            return not any(map(self._may_need_a_case, self._chains[step].steps))
-        if self._completes_the_proof(step, failing):
-            return True
-        links = self._chains[step].steps
-        is_alone = not step.guesses and not any(self._may_need_a_case(each) for each in links if each is not step)
-        return is_alone and evidence.miscopies_the_goal(formula, links[0], self._problem.claim)
+    def _veto(self, step: Step) -> str:
+        if step.hedges is None or step.hedges.near:
+            return step.hedges.near if step.hedges else step.doubt
+        if guesses := step.guesses - self._borne_out.keys():
+            return min(guesses)
+        lines = (other.line for other in self._unsettled() if _may_govern(other, step))
+        return next(map(_RESTS_ON.format, lines), "")
 
-    def _may_need_a_case(self, step: Step) -> bool:
-        """It fails, and not merely for an `=` where the chain needs only a bound."""
-        repair = self._judged[step].doubted_repair
-        return self._judged[step].doubted is not None and not (repair and evidence.is_only_a_bound(repair))
+    def _unsettled(self) -> Iterator[Step]:
+        return (step for step in self._steps if self._judged[step].status != "proved")
 
-    def _is_free(self, step: Step, failing: FailingStep) -> bool:
-        """Words seldom tie down a whole sequence, and none of these is known to try."""
-        is_general = not evidence.may_be_one_case(failing.formula, self._problem)
-        return step.nearby.nothing_is_supposed and is_general and evidence.is_about_many(failing.formula)
-
-    def _has_a_wrong_coefficient(self, step: Step, failing: FailingStep) -> bool:
-        """In a calculation that goes on and is otherwise right."""
-        repair, links = failing.judged.repair, self._chains[step].steps
-        is_calculated = step.nearby.put_it_forward and len(links) > 1 and all(map(self._holds_as_meant, links))
-        return is_calculated and repair is not None and evidence.needs_a_term_to_vanish(failing.formula, repair)
-
-    def _completes_the_proof(self, step: Step, failing: FailingStep) -> bool:
-        """With its repair the text proves the goal in general, and has no other line that could be for another case."""
-        repair, chain = failing.judged.repair, self._chains[step]
-        claims = [each for each in self._steps if each.kind == "claim" and not each.is_guess]
-        if repair is None or not evidence.is_no_special_case(repair) or not all(map(self._holds_as_meant, claims)):
-            return False
-        subjects = [core_of(each.formula).args[0] for each in (step, chain.steps[0]) if each.formula]
-        others = [each.formula for each in claims if each not in chain.steps and not self._chains[each].announced]
-        has_a_sibling = any(each and core_of(each).args[0] in subjects for each in others)
-        return not has_a_sibling and (len(chain.steps) > 1 or step.runs_on) and self._reaches_the_goal()
-
-    def _is_absurd(self, step: Step, failing: FailingStep, is_free: bool) -> bool:
-        is_clear = step.settled_by == "absurdity"
+    def _doubt(self, step: Step) -> str:
+        failing = self._failing[step]
         if failing.judged.status == "undefined":
-            return is_clear and evidence.has_no_value_at_an_end(failing.formula, failing.is_proved)
-        is_asserted = is_clear or is_free or (failing.judged.repair is not None and self._is_among_true_lines(step))
-        return is_asserted and evidence.never_holds(failing.formula, failing.is_proved)
+            has_none = evidence.has_no_value_at_an_end(failing.formula, failing.is_proved)
+            return "" if has_none else "words that were not understood may leave such values out"
+        if doubt := self._misreading(step):
+            return doubt
+        if self._is_corrected_later(step) and not failing.other_reading:
+            return self._saving_case(step)
+        _, condition, supposition = step.hedges or Hedges()
+        if doubt := supposition or ("" if self._is_mended(step) else condition or failing.other_reading):
+            return doubt
+        repair, goal = failing.judged.repair, self._ledger.problem.claim
+        if not self._chains[step].mixed and evidence.may_be_a_denial(failing.formula, repair, goal):
+            return "it may be supposed for the sake of a contradiction"
+        if not self._bears_weight(step):
+            return "the argument does not rest on it, and it may be an aside"
+        return self._saving_case(step, in_words=True)
 
-    def _is_among_true_lines(self, step: Step) -> bool:
-        """With no word between them. So it is no wish, and no contradiction at which an argument ends."""
-        place = self._steps.index(step)
-        before, after = self._steps[:place][-1:], self._steps[place + 1 :][:_TRUE_LINES_AFTER]
-        is_unbroken = all(each.runs_on for each in (step, *after)) and step.nearby.are_its_only_doubt
-        hold = all(self._judged[each].status == "proved" and not each.assumptions for each in (*before, *after))
-        return is_unbroken and hold and bool(before) and len(after) == _TRUE_LINES_AFTER
+    def _misreading(self, step: Step) -> str:
+        """Where it may be misread or no claim, only a repair that leaves each guess alone shows what was meant."""
+        repair = self._failing[step].judged.repair
+        unsure = [guess for guess in step.guesses if repair or self._borne_out[guess] < _WELL_BORNE_OUT]
+        if unsure and (repair is None or repair.kind in _MISREADINGS):
+            return min(unsure)
+        return "it may be a condition, and no small change mends it" if step.needs_a_repair and not repair else ""
 
-    def _is_read_right(self, step: Step, failing: FailingStep) -> bool:
-        """A guess stands if another step is proved under it, and this one is mended without undoing it."""
-        repair = failing.judged.repair
-        guesses_stand = step.guesses <= self._borne_out and repair is not None and repair.kind not in _MISREADINGS
-        return failing.has_one_reading and failing.judged.status == "refuted" and (guesses_stand or not step.guesses)
+    # The text takes it back
 
-    def _holds_as_meant(self, step: Step) -> bool:
-        judged = self._judged[step]
-        return judged.status == "proved" or bool(judged.repair or judged.doubted_repair)
+    def _with_a_mistyped_side(self, step: Step) -> Step | None:
+        """The next link, if both fail and the chain holds without the side between them."""
+        links = self._chains[step].steps
+        after = next(iter(links[links.index(step) + 1 :]), None)
+        if after is None or after not in self._failing or self._veto(step) or self._veto(after):
+            return None
+        one, other = self._failing[step], self._failing[after]
+        if (one.other_reading or other.other_reading) and not (one.judged.repair or other.judged.repair):
+            return None
+        if all(map(self._misreading, (step, after))) and step.guesses | after.guesses:
+            return None
+        return after if evidence.goes_past_a_mistyped_side(one.formula, other.formula, one.is_proved) else None
 
-    def _is_corrected_later(self, step: Step, failing: FailingStep) -> bool:
-        """With no word of a new case, the text goes on to a proved line that has what this one lacks."""
-        later = self._steps[self._steps.index(step) + 1 :][:_MAX_APART]
+    def _is_corrected_later(self, step: Step) -> bool:
+        """In plain words alone, the text goes on to a proved line that has what this one lacks."""
+        failing, later = self._failing[step], self._steps[self._steps.index(step) + 1 :][:_MAX_APART]
         lines = [self._judged[each] for each in takewhile(lambda each: each.runs_on, later)]
         repair = failing.judged.repair
         return repair is not None and any(
@@ -140,33 +152,59 @@ class SlipFinder:
             if each.formula and each.status == "proved" and each.step.assumptions == step.assumptions
         )
 
-    def _was_written_as_a_bound(self, step: Step, failing: FailingStep) -> bool:
-        """The text has just had the inequality, and no word since can have made it tight."""
-        if not (failing.judged.repair and evidence.is_only_a_bound(failing.judged.repair)):
+    # The argument rests on it
+
+    def _is_mended(self, step: Step) -> bool:
+        """One small change makes it an identity, or the link that its chain needs. Then no condition was called for."""
+        repair, links = self._failing[step].judged.repair, [each.formula for each in self._chains[step].steps]
+        return repair is not None and evidence.needs_no_condition(repair, [each for each in links if each])
+
+    def _bears_weight(self, step: Step) -> bool:
+        """It comes before the goal is reached, and its chain has a term in common with the rest of the argument."""
+        goal, chain = self._ledger.problem.claim, self._chains[step]
+        earlier = [self._chains[each] for each in self._steps if each.order < chain.steps[0].order]
+        if any(evidence.states(each, goal) and not each.announced for each in earlier if self._holds(each)):
             return False
-        place = self._steps.index(step)
-        run = list(takewhile(lambda each: each.runs_on, self._steps[place:0:-1]))
-        earlier = [self._judged[each] for each in self._steps[place - len(run) : place]]
-        bounds = [each.formula for each in earlier if each.formula and each.status == "proved"]
-        return any(evidence.trades_its_sides(failing.formula, bound) for bound in bounds)
+        others = [each.formula for each in self._steps if each.formula and each not in chain.steps]
+        own = [each.formula for each in chain.steps if each.formula]
+        return _is_about_own_letters(step, self._ledger) or evidence.share_a_term(own, [*others, goal])
 
-    @staticmethod
-    def _is_a_mistyped_equation(step: Step, failing: FailingStep) -> bool:
-        """No one goes by way of a condition from one side of an identity to the other."""
-        repair = failing.judged.repair
-        is_typed = repair is not None and repair.kind in _NO_SPECIAL_CASE and core_of(repair.formula).op == "="
-        return is_typed and step.nearby.put_it_forward
+    def _holds(self, chain: Chain) -> bool:
+        return all(self._judged[step].status == "proved" for step in chain.steps)
 
-    def _with_a_mistyped_side(self, step: Step, failing: FailingStep) -> Step | None:
-        """The next link, if both fail and the chain holds without the side between them."""
-        steps = self._chains[step].steps
-        after = next(iter(steps[steps.index(step) + 1 :]), None)
-        if after is None or (other := self._failing.get(after)) is None:
-            return None
-        pair = (step, failing), (after, other)
-        is_a_detour = all(self._is_a_mistyped_equation(*each) for each in pair)
-        if not all((is_a_detour or self._is_free(*each)) and each[1].has_one_reading for each in pair):
-            return None
-        if not (any(self._is_read_right(*each) for each in pair) and after.guesses | step.guesses <= self._borne_out):
-            return None
-        return after if evidence.goes_past_a_mistyped_side(failing.formula, other.formula, failing.is_proved) else None
+    # No case saves it
+
+    def _saving_case(self, step: Step, in_words: bool = False) -> str:
+        if not self._tries_left:
+            return "too many steps fail for the cases of each to be tried"
+        self._tries_left -= 1
+        claim = self._failing[step].formula
+        case = saving_case(self._ledger.problem, claim, self._written_cases(step, claim), in_words, _CASES_SECONDS)
+        return f"it may be meant for the case {case}" if case else ""
+
+    def _written_cases(self, step: Step, claim: Term) -> WrittenCases:
+        """Each formula that does not always hold may be the case that the step is in, or else the other case."""
+        in_force, rivals, letters = [], [], self._ledger.letters
+        for other in self._unsettled():
+            judged, formula = self._judged[other], other.formula
+            if formula is None or other is step or other.is_guess or not letters(formula) <= letters(claim):
+                continue
+            can_fail = judged.status in BAD or judged.doubted is not None
+            is_a_link = other in self._chains[step].steps
+            start = other.order if other.supposed_from is None or is_a_link else other.supposed_from
+            if other.kind == "assumption" or (can_fail and start <= step.order):
+                in_force.append(formula)
+            if can_fail and not is_a_link:
+                rivals.append(formula)
+        lines = [each.conclusion for each in self._chains.values() if each.conclusion and self._holds(each)]
+        problem = self._ledger.problem
+        rivals += evidence.where_they_suffice([*problem.hypotheses, *lines], problem.claim)
+        return WrittenCases(tuple(in_force), tuple(dict.fromkeys(rivals)))
+
+
+def _may_govern(other: Step, step: Step) -> bool:
+    """Whether a line that is no case that we can try may put the step under a condition."""
+    if other is step or other.supposed_from is None or other.supposed_from > step.order:
+        return False
+    is_in_reach = bool(other.source) or step.line - other.line <= _REACH_OF_A_STRAY_SIGN
+    return (other.is_supposed and is_in_reach) or other.supposed_from == 0

@@ -16,3 +16,10 @@ class Repair(NamedTuple):
     uses: frozenset[Term] = frozenset()  # the givens that its proof used
     is_tight: bool = False  # its sides are equal at some samples, so it is no mere weakening
     parts: tuple[Term, ...] = ()  # the part that was changed, and what it became
+
+
+class WrittenCases(NamedTuple):
+    """The formulas of a text that do not always hold, as they bear on one of its steps."""
+
+    in_force: tuple[Term, ...] = ()  # the step may be meant under any of these
+    rivals: tuple[Term, ...] = ()  # or for the values at which one of these fails
