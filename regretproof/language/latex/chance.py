@@ -21,7 +21,7 @@ from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, quantified,
 _SPELLINGS = {
     **dict.fromkeys([r"\mathbb{E}", r"\mathcal{E}", r"\E", "E", "Ex"], "E"),
     **dict.fromkeys([r"\mathbb{P}", r"\Pr", r"\P", "Pr", "Prob", "P", "p"], "Pr"),
-    **dict.fromkeys([r"\mathbb{V}", r"\Var", "Var", "var"], "Var"),
+    **dict.fromkeys([r"\mathbb{V}ar", r"\mathbb{V}", r"\Var", "Var", "var"], "Var"),
 }
 _BRACKETS = ("(", "[", r"\{", "{")
 _HISTORY = re.compile(r"(\\math(cal|scr|frak)\{[FGH]\}|[FGH])_")
@@ -273,7 +273,8 @@ def indicator_of(reader: TermReader, tokens: Tokens) -> Term | None:
     tokens = [token for token in tokens if token.text != GAP]
     if not is_wrapped(tokens, (r"\{",)) or not any(outside(tokens[1:-1], RELATIONS)):
         return None
-    if texts(tokens[2:3]) in ([":"], [r"\in"], ["|"]) and r"\forall" not in texts(tokens[:2]):
+    has_a_member = any(RELATIONS.isdisjoint(texts(tokens[1 : place + 1])) for place in outside(tokens[1:-1], ":"))
+    if (has_a_member or texts(tokens[2:3]) in ([r"\in"], ["|"])) and tokens[1].text not in (*_SOME, *_EVERY):
         return None
     return app("if", event(reader, tokens), ONE, ZERO)
 

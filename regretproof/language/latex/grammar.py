@@ -89,7 +89,8 @@ class Reader(TermReader):
             if self.ends_product():
                 return found
             token = cursor.peek()
-            sign = "/" if cursor.skip("/") else "*" if cursor.skip(r"\cdot", "*") else ""
+            times = (r"\cdot", "*", ".") if self.symbols.is_open else (r"\cdot", "*")
+            sign = "/" if cursor.skip("/") else "*" if cursor.skip(*times) else ""
             factor = self._factor(sign)
             if not sign:
                 self._check_neighbours(found, factor, gap)

@@ -10,16 +10,19 @@ from regretproof.errors import InputError
 from regretproof.language.latex.cursor import Tokens, texts
 from regretproof.language.latex.document import ENDS
 from regretproof.language.latex.macros import USUAL, Expander, Include, Macro, macros_in, numbered
+from regretproof.language.latex.tidy import is_relation
 from regretproof.language.latex.tokens import UNREAD, Token, source
 
 PREAMBLE = "<preamble>"  # under this name, an `Include` may offer the preamble of the file that inputs the text
 MAX_EXPANSION = 5_000_000  # the tokens that files and macros may yield together
 
 _MAX_USE = 20_000  # the tokens that one use of a macro may yield
+_MAX_ABOVE = 30  # the tokens that stand over a relation sign
 _MAX_INPUTS = 20  # of one file, which ends a file that inputs itself
 
 # What beamer and common packages define, and what people mean by a macro whose file is missing.
 _LIKELY = r"""
+\def\mathpalette#1{#1\textstyle}
 \def\pause{} \def\onslide{} \def\only#1{#1} \def\uncover#1{#1} \def\visible#1{#1} \def\alert#1{#1}
 \def\alt#1#2{#1} \def\structure#1{#1} \def\red#1{#1} \def\blue#1{#1} \def\colorbox#1#2{#2} \def\bold{\mathbf}
 \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\reals{\R} \def\real{\R} \def\Bbb{\mathbb}
@@ -38,7 +41,9 @@ _TAKES_SLIDES = re.compile(
     r"\\(only|onslide|uncover|visible|alert|alt|item|color|textcolor|textbf|emph|structure|begin\{\w+\})"
 )
 _SLIDES = re.compile(r"<[-+.,\d()|@: a-z]*>")
-_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse$)[a-zA-Z]*")
+_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse$|strempty$|blank$)[a-zA-Z]*")
+_TESTS_OF_ARGUMENTS = (r"\ifthenelse", r"\ifstrempty", r"\ifblank")
+_COMPARISON = re.compile(r"\\equal\{(?P<left>.*)\}\{(?P<right>[^{}]*)\}|\\isempty\{(?P<empty>.*)\}")
 _STATEMENTS = re.compile(r"th[eé]or[eè]m|lemm|propos|coroll|claim|fact|satz|定理|引理", re.I)
 _ARGUMENTS = re.compile(r"(O\{(?P<default>[^{}]*)\})?(?P<plain>m*)")
 
@@ -125,6 +130,15 @@ class _ManuscriptExpander(Expander):
             self._switches[rf"\if{switch[1]}"] = switch[2] == "true"
         elif text in self._switches:
             self._choose(self._switches[text])
+        elif text in _TESTS_OF_ARGUMENTS:
+            self._choose_an_argument(token)
+        elif text == r"\buildrel" and r"\over" in (ahead := texts(self.pending[: -_MAX_ABOVE - 1 : -1])):
+            self.pending[-1 - ahead.index(r"\over")] = token._replace(text="}")
+            self.pending += token.spelled("{", r"\stackrel")
+        elif text in (r"\raisebox", r"\scalebox"):  # a lone symbol is mostly set so within a formula
+            _, _, inside = self._argument(token), self._option(token), self._argument(token)
+            is_a_symbol = texts(inside[:1]) == ["$"] and not any(map(is_relation, texts(inside)))
+            self.pending += reversed([each for each in inside if each.text != "$" or not is_a_symbol])
         elif text == r"\newtheorem":
             self._new_theorem(token)
         elif text in (r"\newenvironment", r"\renewenvironment"):
@@ -157,6 +171,18 @@ class _ManuscriptExpander(Expander):
         is_in_a_macro = len(self.pending) >= self._below
         self.pending += reversed(branches[0] if is_true else [*branches, []][1])
         self._below = self._below if is_in_a_macro else len(self.pending)
+
+    def _choose_an_argument(self, token: Token) -> None:
+        """By whether a text is empty, or the same as another. Of any other test, the branch is not known."""
+        test, if_true, if_false = (self._argument(token) for _ in range(3))
+        spelled = "".join(texts(test))
+        if token.text != r"\ifthenelse":
+            is_true = not spelled
+        elif found := _COMPARISON.fullmatch(spelled):
+            is_true = found["left"] == found["right"] if found["empty"] is None else not found["empty"]
+        else:
+            raise token.error("it is not known which branch of this \\ifthenelse is shown")
+        self.pending += reversed(if_true if is_true else if_false)
 
     def _new_theorem(self, token: Token) -> None:
         self._skip("*")

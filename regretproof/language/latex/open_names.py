@@ -10,7 +10,7 @@ from regretproof.language.latex.stand_ins import stand_in
 from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.usage import is_an_argument, letter_of, stem_of
 from regretproof.language.letters import ACCENTS
-from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, var, within
+from regretproof.logic.terms import ONE, ZERO, Term, app, substitute, subterms, var, within
 
 PROJECTIONS = ("Pi", "proj", "Proj", "calP")
 
@@ -34,6 +34,9 @@ def named(reader: TermReader, symbols: OpenSymbols, prefix: str = "") -> Term:
         indices, above = [*[_index(reader, each) for each in split(raised, ",")[0]], *indices], None
     elif raised and (_is_a_label(raised) or (is_called and texts(raised) == ["-", "1"])):
         label, above = label + _label(raised), None
+    elif raised and is_called and any(map(is_letter, texts(raised))):  # the policy of V^\pi(s) is no exponent
+        upper, varying = _subscript(reader, symbols, letter, raised)
+        label, indices, above = label + upper, [*varying, *indices], None
     whole = prefix + (f"{stem}_{label}" if label else stem)
     if stem in reader.bound and stem in usage.members:  # it has entries or values of its own
         whole, indices = _member(reader, stem) + whole.removeprefix(stem), [var(stem), *indices]
@@ -225,7 +228,8 @@ def _applied(
     if not pieces or any(outside(inside, RELATIONS)):
         raise reader.cursor.peek(-1).error(f"cannot read the arguments of {name}")
     points = [var("⋯") if texts(piece) == [r"\dots"] else reader.read(piece) for piece in pieces]
-    if meaning := symbols.formulas.get(named_term(name.rstrip("'"), indices, points).name):
+    meaning = symbols.formulas.get(named_term(name.rstrip("'"), indices, points).name)
+    if meaning and not (name.endswith("'") and any(parts_of(part).points for part in subterms(meaning[1]))):
         formals, body = meaning
         for _ in range(len(name) - len(name.rstrip("'"))):
             body = app("diff", formals[-1], formals[-1], body)

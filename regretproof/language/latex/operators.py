@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from regretproof.errors import InputError
 from regretproof.language.latex import chance, dots, names
-from regretproof.language.latex.cursor import Tokens, is_wrapped, split, texts
+from regretproof.language.latex.cursor import Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.open_symbols import OpenSymbols, index_names
 from regretproof.language.latex.ranges import WrittenRange, limits, settled
 from regretproof.language.latex.reader import Factor, TermReader
@@ -40,6 +40,8 @@ def big(reader: TermReader, word: str, is_argument: bool = False) -> Term:
                 first, end, extreme = dots.filled(op, reader.counted(terms), token)
                 terms[first:end] = [extreme]
             return app(op.removeprefix("big"), *terms) if len(terms) > 1 else terms[0]
+        if reader.symbols.is_open and any(outside(inside, RELATIONS)):
+            raise token.error("an extreme of a set that is given by a condition cannot be checked")
         cursor.position = start
     below, test = _filtered(reader, scripts.get("_", [])) if op in ("sum", "prod") else (scripts.get("_", []), [])
     if whole := _wide_domain(reader, op, below, scripts.get("^")) or _real_domain(reader, op, below):

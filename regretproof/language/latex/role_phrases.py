@@ -23,6 +23,18 @@ GIVES_A_NAME = re.compile(
 REPORTS = re.compile(
     r"\b(variance|expectation|mean|gradient|derivative|regret|costs|total)( (of X|is|becomes))*\W*$|^\W*after\b", re.I
 )
+A_SIGNATURE = re.compile(r" ?: X so X")  # the arrow of `f : A \to B` is no inference
+SETS_UP = re.compile(
+    r"\b(defin(e[sd]?|ing)|construct(s|ed)?)\b((?!\b(then|so|have|get)\b).)*\b(as|by|to be|via)( follows)?\W*$"
+    r"|\b[Tt]he (function|map)s? X\W*$",
+    re.I,
+)
+# What follows is a whole clause, or a value that had to be found.
+PUTS_FORWARD = re.compile(
+    r"\b(we (\w+ )?have|(?<!such )(?<!so )(?<!recall )(?<!assume )(?<!suppose )that|according to( X)?|^as"
+    r"|(solution|root)s?\b.* (is|are)|(maxim|minim|optim)\w+\b.* (in|at))\W*$",
+    re.I,
+)
 WEAKLY_NAMES = re.compile(r"\b(where|with|at)\W*$", re.I)  # these also lead up to a reason
 SPELLS_OUT = re.compile(r"\b(i\.e|that is|namely|formally|explicitly)\W*$|^\W*$", re.I)
 STARTS_AFRESH = re.compile(r"\\item\b|\\(?:begin|end)\{frame\}")
@@ -65,6 +77,22 @@ NOT_MEANT = re.compile(
     r"|approximately|roughly|heuristically|informally|ignoring|neglecting)\b",
     re.I,
 )
+# A fact that is stated in words as the ground of a step, or a scene that is set for it.
+_A_FACT = (
+    r"\b(is|are|has|have|being|becomes|vanish\w*)( (?!that\b|used\b|as\b|given\b|(the )?follow)(?-i:[a-z]{2,}|a\b))"
+)
+GROUNDS_IN_WORDS = re.compile(
+    rf"{_A_FACT}[^.]*[,.;:] ?(and )?(so|hence|thus|therefore|then)\b[^.]*$|\b(since|because)\b[^,.]*{_A_FACT}[^.]*$"
+    rf"|{_A_FACT}[^.]*:\s*$|\bsymmetr[^.]*$"
+    r"|(^|[.,:] )\W*(for|in|on|at) (an?|the) (?!last|end|next|same|\w+ (term|sum|step|side))[^.]*$",
+    re.I,
+)
+GROUNDS_AFTER = re.compile(rf"[ ,(]*(since|because|as|where|the)\b[^,.]*{_A_FACT}")
+ENDS_IN_A_CLASH = re.compile(r"[^.]*\b(contradict\w*|absurd|impossible)\b")
+STATES_A_PROPERTY = re.compile(r"(?<!that )(?<!which )\bsatisf(y|ies)\W*$")
+TAKES_AS_GIVEN = re.compile(r"\b(if|let|assum\w+|suppos\w+|provided|whenever|when|where)\b", re.I)
+QUANTIFIES = re.compile(r"\bfor( (all|any|each|every))?$", re.I)
+QUALIFIES_ITS_SENTENCE = re.compile(r"\w (for|at|in|if|when(ever)?|unless)$")
 AT_AN_OPTIMUM = re.compile(
     r"\b((at|for) (the|an?|this|that) (\w+ )?(optim|minim|maxim|solution|equilibri|fixed point|saddle)\w*"
     r"|(optimality|KKT|first.order) conditions?|complementary slackness|(with|attains?|for) equality)\b",

@@ -40,12 +40,13 @@ class PartPlayed(NamedTuple):
     ends_at: int | None = None  # the place in the document at which it no longer holds
     looks_back: bool = False  # it holds for the chain before it too
     standing: Standing = "asserted"
+    has_worded_grounds: bool = False  # as in "f is even, so ..."
 
 
 def _clause(passage: Passage) -> str:
     """An item of a list, or a slide, starts a sentence. One that has no words goes on from the last."""
     items = [each for each in role_phrases.STARTS_AFRESH.split(passage.before) if re.search(r"(?<![\\\w{])\w\w", each)]
-    return phrases.last_sentence(items[-1] if items else passage.before)
+    return role_phrases.A_SIGNATURE.sub("", phrases.last_sentence(items[-1] if items else passage.before))
 
 
 def _is_derived(clause: str) -> bool:
@@ -185,8 +186,16 @@ class LineRoles:
             doubt = doubt or "it is the first line about its left side, and may define it"
         is_a_reason = not is_stated and (passage.aside or (is_first and is_last)) and _is_a_reason_after(passage)
         standing = self._standing(passage, clause, is_stated, is_alone=is_first and is_last)
-        claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, standing)
-        if any(part.op in ORDERS for part in subterms(formula)) or not formula.free:
+        grounds = role_phrases.GROUNDS_IN_WORDS.search(passage.before) or role_phrases.GROUNDS_AFTER.match(
+            passage.after
+        )
+        claim = PartPlayed("result" if is_stated else "claim", doubt, None, is_a_reason, standing, bool(grounds))
+        if any(part.op in ORDERS for part in subterms(formula)):
+            is_asked_for = (
+                is_first and is_last and _is_a_name(formula.args[0]) and (passage.supposed or passage.defining)
+            )
+            return PartPlayed("supposition", ends_at=place) if is_asked_for and passage.inline else claim
+        if not formula.free:
             return claim
         if layout.span("table", place) and formula.size <= _MAX_CONDITION:
             return PartPlayed("supposition", ends_at=place)
@@ -270,7 +279,12 @@ class LineRoles:
             return False
         is_determined = self._is_determined(left)
         if passage.defining or self._layout.span("definition", passage.place.order):
-            return not (is_inferred or (is_determined and role_phrases.WEAKLY_NAMES.search(clause)))
+            is_a_finding = is_determined or self._is_put_forward(passage, clause)
+            return not (is_inferred or (is_a_finding and role_phrases.WEAKLY_NAMES.search(clause)))
+        if role_phrases.SETS_UP.search(clause) and left.name not in right.free:
+            return not is_determined
+        if self._is_put_forward(passage, clause) and (is_last or not names.is_new(left)):
+            return False
         if left.op == "var" and role_phrases.PUTS_IN.search(clause):
             return not names.has_a_rule(left, self._start_of_block(passage))
         is_spelled_out = names.is_new(left) and not is_last  # the words are the reason for a later link
@@ -294,6 +308,11 @@ class LineRoles:
             or self._is_a_choice(passage, formula)
             or (is_last and self._explains_a_name(passage, formula))
         )
+
+    def _is_put_forward(self, passage: Passage, clause: str) -> bool:
+        """By its own words, or as the second of two claims."""
+        is_second = self._last.role == "claim" and self._last.standing == "asserted" and passage.before.strip() == "and"
+        return (is_second and passage.inline) or bool(role_phrases.PUTS_FORWARD.search(clause))
 
     def _reports_a_value(self, passage: Passage, formula: Term) -> bool:
         """It gives the last entry of a sequence, or a closed form for a quantity that the words have described."""
@@ -396,6 +415,8 @@ class LineRoles:
             return passage.is_reason and _is_a_bare_bound(formula) and not formula.free <= self.names.seen
         if formula.op == "=" and self._is_determined(formula.args[0]):
             return False
+        if self._is_put_forward(passage, clause) and not role_phrases.TAKES_AS_GIVEN.search(self._sentence):
+            return False
         is_bare = _is_a_bare_bound(formula)
         is_on_one_symbol = is_bare and (len(formula.free - index_names(formula)) <= 1 or has_unread_parts(formula))
         if (is_on_one_symbol and role_phrases.INTRODUCES.search(clause) and not _is_derived(clause)) or (
@@ -408,6 +429,8 @@ class LineRoles:
             return bool(re.search(r"\b(such that|satisfying|subject to|assum\w+|suppos\w+)( that)?\W*$", clause, re.I))
         if is_bare:
             return is_said or is_on_one_symbol or not formula.free <= self.names.seen
+        if role_phrases.STATES_A_PROPERTY.search(clause) and not role_phrases.TAKES_AS_GIVEN.search(self._sentence):
+            return False
         is_right_after = phrases.SUPPOSES.search(" ".join(clause.split()[-3:])) and not clause.rstrip(" X").endswith(
             ","
         )
@@ -439,8 +462,10 @@ class LineRoles:
         """A case ends with its item or its proof. What the text supposes once and for all does not end."""
         layout = self._layout
         block = layout.next_of(layout.blocks, place)
+        if not layout.span("statement", place) and self._is_in_passing(passage, clause):
+            return place
         if layout.span("statement", place) or (phrases.LASTS.search(clause) and not phrases.A_CASE.search(clause)):
-            return self.end_of_block(place)
+            return block if role_phrases.QUANTIFIES.search(clause) else self.end_of_block(place)
         if formula.op == "=" and formula.size == 3 and not has_unread_parts(formula):  # an instance, such as n = 1
             return min(block, layout.next_of(layout.items, place), layout.next_of(layout.paragraphs, place + 60))
         if (
@@ -449,7 +474,16 @@ class LineRoles:
             or role_phrases.OPENS_A_CONDITION.search(self._sentence)
         ):
             return min(block, layout.next_of(layout.items, place))
-        return self.end_of_block(place)
+        return block if role_phrases.QUANTIFIES.search(clause) else self.end_of_block(place)
+
+    def _is_in_passing(self, passage: Passage, clause: str) -> bool:
+        """It qualifies words that have ended, as in "this is plain for n = 1"."""
+        is_added = role_phrases.IN_A_LIST.fullmatch(passage.before) and self._last.role == "supposition"
+        is_a_tail = role_phrases.QUALIFIES_ITS_SENTENCE.search(
+            self._sentence.partition(" F")[0] if is_added else clause
+        )
+        is_over = re.match(r" ?(\.|and$)", passage.after) and not role_phrases.GRANTS.search(self._sentence)
+        return bool(is_a_tail and is_over)
 
     def _doubt(self, passage: Passage, clause: str, formula: Term, is_first: bool, is_last: bool) -> str:
         if passage.doubt:
@@ -465,6 +499,10 @@ class LineRoles:
             return f'it may rest on the word "{cause[0]}"'
         if cause := role_phrases.NOT_MEANT.search(clause):
             return f'it may not be meant as it stands, going by "{cause[0]}"'
+        if cause := role_phrases.ENDS_IN_A_CLASH.match(passage.after):
+            return f'it may be at odds with them on purpose, going by "{cause[1]}"'
+        if self._last.doubt.startswith(UNDER_WORDS) and role_phrases.IN_A_LIST.fullmatch(passage.before) and is_last:
+            return self._last.doubt if is_first else ""
         if is_first and is_last and (cause := role_phrases.AT_AN_OPTIMUM.search(clause)):
             return f'it may hold only at one point, going by "{cause[0]}"'
         words = phrases.UNDER_WORDS.search(clause) or phrases.UNDER_WORDS.search(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from regretproof.errors import InputError
 from regretproof.language.latex.dots import TRANSPOSED
 from regretproof.language.latex.open_symbols import HOLE, MARKS, parts_of
@@ -114,7 +116,11 @@ class _SortedBuilder:
         if term.op == "origin" or (term.op == "vec" and not inner):
             return term
         own = term.indices if term.op == "vec" else term.args
-        return term.with_args([*[self._pattern(arg, holes, bound, inner) for arg in own], *term.args[len(own) :]])
+        patterns, rest = [self._pattern(arg, holes, bound, inner) for arg in own], term.args[len(own) :]
+        if HOLE in term.name:  # a call within the argument, whose indices go into its name
+            indices = iter(patterns)
+            return Term("vec" if rest else "var", rest, re.sub(HOLE, lambda _: str(next(indices)), term.name))
+        return term.with_args([*patterns, *rest])
 
 
 def _may_be_a_set(term: Term) -> bool:

@@ -25,7 +25,7 @@ _BIG = frozenset(
 )
 _AVERAGES = (r"\mathbb{E}", r"\mathbb{P}", r"\Pr", r"\E", r"\P", r"\Var")
 _USUAL_CHOICES = frozenset("aAIJ")  # the arm of round t
-_USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "sigma"])
+_USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "sigma", "Gamma"])
 _WORD = re.compile(r"[A-Z]{0,2}[a-z]*[aeiouy][a-z]*|[A-Z]{2,}")
 _KNOWN_WORDS = frozenset(
     [

@@ -317,9 +317,7 @@ def contexts(
         beside = [each for each in lines[max(place - _BESIDE, 0) : place + _BESIDE] if each.role == "supposition"]
         near = [each.formula for each in beside if abs(each.place.line - line.place.line) <= _BESIDE]
         has_a_range = len(line.formula.free) == 1 and any(each in context.task.stated for each in near)
-        found[line] = context._replace(
-            task=context.task._replace(has_a_range_beside=has_a_range, standing=line.standing)
-        )
+        found[line] = context._replace(task=context.task._replace(has_a_range_beside=has_a_range))
 
     def close(now: int) -> None:
         for place in results:
@@ -386,4 +384,5 @@ def _context(
     task = LineTask(
         line.formula, line.others, definitions, facts, stated, tuple(ranges), line.doubt, line.is_link, following
     )
+    task = task._replace(standing=line.standing, has_worded_grounds=line.has_worded_grounds)
     return LineContext(task, tuple(each for group in groups for each in group))

@@ -33,6 +33,7 @@ class WrittenLine:
     ends: Term | None = None  # for a link, the relation between the start of its chain and its own right side
     is_link: bool = False  # it goes on from the line before
     standing: Standing = "asserted"
+    has_worded_grounds: bool = False
     section: int = 0
     # These three count places in the outline.
     cites: tuple[int, ...] = ()  # the lines that it names by a label or a tag
@@ -66,6 +67,7 @@ class LineTask(NamedTuple):
     following: Term | None = None  # the next line that claims something
     has_a_range_beside: bool = False  # one that is stated in the same breath, and so is meant for this line
     standing: Standing = "asserted"
+    has_worded_grounds: bool = False  # the words before or after it state a fact, which no premise may stand for
 
     @property
     def premises(self) -> tuple[Term, ...]:

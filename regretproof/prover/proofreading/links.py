@@ -152,6 +152,7 @@ class ChainReader:
             role=part.role,
             doubt=doubt,
             standing=part.standing,
+            has_worded_grounds=part.has_worded_grounds,
             others=tuple(others.keys() - {formula}),
         )
         if not is_a_claim:
@@ -170,7 +171,8 @@ class ChainReader:
         is_a_list = is_wrapped(right, ("(", "[")) and any(outside(right[1:-1], ","))
         with suppress(*FAULTS):
             head = reader.read(left)
-        if not (draft.line.is_link and not draft.passage.supposed) and self._roles.introduces(
+        is_a_declaration = sign.text == r"\in" and draft.passage.inline
+        if (is_a_declaration or draft.passage.supposed or not draft.line.is_link) and self._roles.introduces(
             draft.passage, sign, head, is_a_list
         ):
             with suppress(*FAULTS):

@@ -27,6 +27,7 @@ from regretproof.language.latex.usage import Usage
 from regretproof.logic.terms import Term, app, core_of, quantified, var
 from regretproof.prover.proofreading.conditions import is_a_rate
 from regretproof.prover.proofreading.distributions import coefficients, introduces_a_family
+from regretproof.prover.proofreading.laws import StatedLaws
 from regretproof.prover.proofreading.lines import WrittenLine
 from regretproof.prover.proofreading.links import FAULTS, ChainReader, DraftLine, place_of
 from regretproof.prover.proofreading.shapes import head_of
@@ -68,6 +69,7 @@ class _TextReading:
         self._layout, self._roles, self._spellings = layout, LineRoles(layout), Spellings()
         self._classes: dict[str, dict[str, Term]] = {}
         self._sorts: Sorts | None = None
+        self._laws = StatedLaws()
 
     def of(self, passages: list[Passage], mentions: list[Passage]) -> list[DraftLine]:
         chains = [each.tokens for passage in passages for each in (passage, *passage.conditions)]
@@ -75,6 +77,8 @@ class _TextReading:
         symbols = OpenSymbols(Usage(chains))
         self._roles.names.start_a_section()
         drafts = list(self._drafts(symbols, passages, mentions))
+        self._laws.learn(drafts, [*passages, *mentions], self._layout.blocks)
+        drafts = list(self._with_instances(drafts))
         horizons = Horizons(symbols, [formula for draft in drafts for formula in draft.formulas])
         pinned: dict[str, int] = {}  # each index that a case is about, with the place where that case ends
         for draft in drafts:
@@ -119,6 +123,18 @@ class _TextReading:
             yield from drafts
             if passage.supposed and drafts[0].part.ends_at and not self._layout.span("statement", order):
                 case = drafts[0] if len(drafts) == 1 else None
+
+    def _with_instances(self, drafts: list[DraftLine]) -> Iterator[DraftLine]:
+        """Each chain after the instances of general lines that it may need, which hold for it alone."""
+        for _, group in groupby(drafts, key=lambda draft: (id(draft.passage), draft.line.is_worded)):
+            chain = list(group)
+            passage, start = chain[0].passage, chain[0].passage.place.order
+            claims = [each for each in chain if each.line.role in ("claim", "result") and not each.line.is_worded]
+            found = {fact: law.line for claim in claims for law, fact in self._laws.instances(claim, start)}
+            for fact, law in found.items():
+                instance = _worded(fact, passage, start, chain[-1].order + 1)
+                yield replace(instance, line=replace(instance.line, place=law.place, doubt=law.doubt))
+            yield from chain
 
     def _close(self, draft: DraftLine, symbols: OpenSymbols, horizons: Horizons, pinned: dict[str, int]) -> None:
         """A line about round t is about every round, unless the text has just said which."""

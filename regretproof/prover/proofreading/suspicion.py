@@ -43,10 +43,12 @@ _ROUNDING = 0.01  # the gap between the sides of an equation with a rounded deci
 _NEARLY_ALL = 0.7  # of the samples. The rest are ties at round numbers
 _REFUTING_SECONDS = 0.3  # of the processor
 _WHOLE_TERM = re.compile(r"[)\]]›")  # an unread part that ends otherwise may be an operator
+_AT_A_SYMBOL = re.compile(r"\([\w′‹›]+(\[[^]]*\])?\)")  # in the name of a call
 _FRESH_LETTER, _IS_A_LOSS = re.compile("[auxyz]"), re.compile("[cglr](hat)?|ell")
 _CLOSE = 0.001  # the gap between two sides
 _MISCOPIES = ("index", "sign", "square", "bracket")
 _NO_SIGN_OF_INDEPENDENCE = ("relation", "sign", "index", "square", "constant")
+_BRANCHING = ("abs", "max", "min", "if")
 _LOOKALIKES = [{"v", "nu", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -85,6 +87,14 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
     if task.standing == "unmarked" and _may_be_a_condition(claim, repair, whole):
         return None
     if task.standing in ("unmarked", "chained") and _may_be_a_special_case(claim, whole):
+        return None
+    if task.has_worded_grounds and not _outweighs_the_words(reading, whole, repair):
+        return None
+    if (
+        claim.op == "="
+        and _holds_in_a_case(reading, whole)
+        and not (repair and _mends_the_next_link(reading, repair.formula))
+    ):
         return None
     if task.standing == "equivalent" and not (repair and _premises_of(repair, whole)):
         return None
@@ -134,6 +144,31 @@ def _may_be_a_condition(claim: Term, repair: Repair | None, setting: LineSetting
         is_of_other_lines = bool(_premises_of(repair, setting) if repair else claim.free)
         return bool(head_of(claim)) or (is_of_other_lines and claim.size < 2 * _LONG)
     return bool(repair and repair.kind == "relation" and _premises_of(repair, setting))
+
+
+def _outweighs_the_words(reading: LineReading, setting: LineSetting, repair: Repair | None) -> bool:
+    """The words give a ground that was not read. An equation that is mended into mere algebra would need none.
+
+    Nor does it tell that a line mirrors an earlier one, as that of another case does.
+    """
+    if repair is None:
+        return reading.claim.op != "="
+    if _mends_the_next_link(reading, repair.formula):
+        return True
+    if _premises_of(repair, setting):
+        return not (_is_reversed(repair) or (repair.kind, reading.claim.op) == ("sign", "="))
+    return reading.claim.op != "=" or bool(repair.uses.intersection(_caps(setting)))
+
+
+def _holds_in_a_case(reading: LineReading, setting: LineSetting) -> bool:
+    """It is true on one branch of an absolute value or an extreme, which the words may have chosen."""
+    has_branches = any(part.op in _BRANCHING for part in subterms(reading.claim, *setting.sources))
+    return has_branches and not _is_at_odds(setting)
+
+
+def _is_reversed(repair: Repair) -> bool:
+    before, after = repair.parts
+    return repair.kind == "relation" and {before.op[0], after.op[0]} == {"<", ">"}
 
 
 def _may_be_a_special_case(claim: Term, setting: LineSetting) -> bool:
@@ -227,6 +262,8 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
             return False
     if edit.after.op == "log2" and all(part.op != "log2" for part in subterms(claim)):
         return False
+    if edit.kind == "function" and "abs" in (edit.before.op, edit.after.op):
+        return False  # the words may give that term its sign
     if claim.op == "=" or edit.kind == "relation":
         return True
     if edit.kind == "letter":  # in a bound, one letter often makes way for another
@@ -245,7 +282,7 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
 
 def _is_close(setting: LineSetting, kind: SlipKind, mended: Term) -> bool:
     """The typed bound fails nearly everywhere, and the mended one is tight in the limit, as `1 + x <= exp(x)` is."""
-    is_broken = kind in _MISCOPIES and setting.screen.share_failing(setting.statement.claim) >= _NEARLY_ALL
+    is_broken = kind in _MISCOPIES and _is_at_odds(setting)
     return is_broken and bool((setting.screen.gaps(mended) < _CLOSE).any())
 
 
@@ -323,8 +360,10 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
     premises = _premises_of(repair, setting)
     if reading.setting((), Custom.POSITIVE).screen.holds(mended):  # then the proof only happened to use them
         premises = []
-    if _may_be_a_variant(reading, premises):
+    if _may_be_a_variant(reading, premises) or not all(_is_firm(each, claim) for each in premises):
         return False
+    if _is_reversed(repair) and premises and not (repair.is_tight and _is_at_odds(setting)):
+        return False  # it is only inconsistent with other lines, as those of another case are
     if setting.custom is not Custom.BOUNDED and _mends_the_next_link(reading, mended):
         return True
     if setting.custom is Custom.POSITIVE and not premises:
@@ -340,6 +379,8 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
             return False  # it may hold in another range
         is_a_miscopy = repair.kind in ("relation", "square", "sign") and repair.formula.op != "="
         return is_a_miscopy and _one_sided(claim) <= covered | bounded
+    if repair.kind == "letter" and _are_calls_of_one_function(before, after):
+        return False  # the function may be even, symmetric or periodic
     if repair.kind == "letter":  # a value that is put in replaces every use of its letter
         in_both = _names(claim) - _one_sided(claim)
         is_stray = after.name in in_both or (before.name in in_both and claim.size >= _LONG and mended.op == "=")
@@ -357,11 +398,29 @@ def _tells(reading: LineReading, setting: LineSetting, repair: Repair, budget: P
         return False
     if repair.kind == "relation":  # a strict sign may rest on a "not all equal"
         return before.op[0] != after.op[0] and (before is claim or repair.is_tight or bool(premises))
-    if repair.is_tight and (premises or setting.screen.share_failing(claim) >= _NEARLY_ALL):
+    if repair.is_tight and (premises or _is_at_odds(setting)):
         return True
     if reading.task.is_link and not _one_sided(claim) and _is_close(setting, repair.kind, mended):
         return True
     return (repair.is_tight or bool(premises)) and _bears_out(reading.task, reading, repair, budget)
+
+
+def _is_firm(premise: Term, claim: Term) -> bool:
+    """It was read whole, and is no instance such as `x = 0`, under which many changes give a true line."""
+    head = head_of(premise)
+    is_an_instance = head and head.op == "var" and core_of(premise).args[1] in (num(0), num(1))
+    return not is_an_instance and _unread(premise) <= claim.free
+
+
+def _is_at_odds(setting: LineSetting) -> bool:
+    return setting.screen.share_failing(setting.statement.claim) >= _NEARLY_ALL
+
+
+def _are_calls_of_one_function(one: Term, other: Term) -> bool:
+    (name, bracket, _), (other_name, _, _) = one.name.partition("("), other.name.partition("(")
+    return (
+        bool(bracket) and name == other_name and not (_AT_A_SYMBOL.search(one.name) and _AT_A_SYMBOL.search(other.name))
+    )
 
 
 def _has_a_start_on_one_side(relation: Term) -> bool:
@@ -455,7 +514,7 @@ def _is_restated(reading: LineReading) -> bool:
 
 def _fails_nearly_everywhere(reading: LineReading) -> bool:
     settings = [reading.setting(reading.lines, custom) for custom in SUPPOSABLE]
-    return all(each.screen.share_failing(reading.claim) >= _NEARLY_ALL for each in settings if len(each.screen))
+    return all(_is_at_odds(each) for each in settings if len(each.screen))
 
 
 def _is_misquoted(reading: LineReading) -> bool:

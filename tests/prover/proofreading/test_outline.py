@@ -168,7 +168,7 @@ def test_slides_and_programs_hold_no_steps():
     slide = r"\begin{frame} \item<2-> $a \pause \le \only<3>{b}$ \includegraphics{plot} \end{frame}"
     assert readings(slide) == ["a <= b"]
     assert readings("Speed = distance over time, for $f: A \\to B$.\n```{r}\nx <- y == 1\n```\n$a < b$") == ["a < b"]
-    assert readings("Plainly x = 2y here, and $a < b$.") == ["unread", "a < b"]
+    assert readings("Plainly x = 2y here, and $a < b$.") == ["x = 2*y", "a < b"]
 
 
 @pytest.mark.parametrize(
@@ -199,3 +199,17 @@ def test_scrambled_text_never_crashes():
     for _ in range(400):
         text = "$ " + " ".join(chance.choices(words, k=12)) + " = " + " ".join(chance.choices(words, k=6)) + " $"
         assert all(line.formula or line.fault for line in outline(text)), text
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        (r"\newcommand{\p}[1]{\ifthenelse{\equal{#1}{}}{p}{p_{#1}}} $\p{} \le \p{i}$", "p <= p[i]"),
+        (r"$Q \le \frac{1}{T}.2K$", "Q <= 1/T*2*K"),
+        (r"$V^\pi(s) \le V^*(s)$", "V_pi(s) <= Vstar(s)"),
+        (r"$a \le u^{\raisebox{1pt}{$\top$}} v$", "a <= dot(u, v)"),
+        (r"$\mathbb{V}\text{ar}(X) \le 1$", "Var(X) <= 1"),
+    ],
+)
+def test_the_spellings_of_papers(text, reading):
+    assert readings(text) == [reading]

@@ -125,3 +125,40 @@ def test_letters_that_are_introduced_anew_lose_their_old_range():
 )
 def test_calls_lists_and_margins(text, readings):
     assert [as_written(line.formula) for line in steps(text)] == readings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The only solution of this equation is $$\beta = \frac{a - b}{a + b}.$$",
+        r"This function has its maximum at $z = \log(1 + b) - 1$.",
+        r"The choice of $J$ ensures that $m_J = s + 1$.",
+        r"Hence $a + b \le c$ and $U = V + 1$.",
+        r"\begin{lemma} The function satisfies $W(x) \le \log(x + 1)$. \end{lemma}",
+    ],
+)
+def test_a_first_equation_that_is_put_forward_is_a_claim(text):
+    assert steps(text)[-1].role in ("claim", "result")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We define the map $h : A \to B$ as $$h(g) = \frac{g}{1 + \beta g}.$$",
+        r"\begin{theorem} The sequence defined by $$F_t(x) = 2^t x$$ grows. \end{theorem}",
+        r"$$T \buildrel \text{def}\over = a + b$$",
+    ],
+)
+def test_what_is_set_up_is_a_definition(text):
+    assert steps(text)[-1].role == "definition"
+
+
+def test_an_order_of_growth_may_be_a_hypothesis():
+    assert [each.role for each in steps(r"If $p = \Omega(n)$, then $q = O(1/n)$.")] == ["supposition", "claim"]
+
+
+@pytest.mark.parametrize(
+    "aside", [r"The claim is plain for $x = 0$. Next", r"We have for all $x < 0$ that $y > 0$. \section{On} Next"]
+)
+def test_what_is_said_in_passing_does_not_last(aside):
+    assert not {"x = 0", "x < 0"} & {*premises_of_the_last(aside + r" $$x + y \le (x + y)^2.$$")}

@@ -202,3 +202,25 @@ def test_a_stray_letter_is_flagged_only_if_the_chain_goes_on_without_it():
     (slip,) = proofread(text % "c", 6).suspects
     assert "`q` should be `c`" in slip.repair
     assert not proofread(text % "q", 6).suspects
+
+
+@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$Q = f(-x) + f(x) + c = 2 f(x) + c.$$",
+        r"So $$Q = D(p, q) + D(q, p) + c = 2 D(p, q) + c.$$",
+        r"So $$Q = c |a - b| + a + b = c (b - a) + a + b.$$",
+        r"The count is even, so $$Q = \lfloor n/2 \rfloor + \lfloor n/2 \rfloor + k = n + k.$$",
+        r"The entries are bits, so $$Q = \sum_{i=1}^n x_i^2 + c n = \sum_{i=1}^n x_i + c n.$$",
+        r"The start is the origin: $$Q = \sum_{t=1}^T (a_t - a_{t-1}) + c = a_T + c.$$",
+        r"For a good arm we have $$\mu + c = m + g + c.$$ For a bad arm we have $$2\mu + c = 2m - 2g + c.$$",
+        r"So $$r + c < \tau - c.$$ Also $$r - c > \tau + c.$$",
+        r"Assume the contrary. Then $$a + b + c > 3d.$$ So $$2a + 2b + 2c \le 6d,$$ which is absurd.",
+        r"Suppose $x = 0$. So $$Q = \frac{g(x+1) + g(x)}{g(x) + 2} = \frac{x g(x) + x^2 g(x)}{g(x) + 2}.$$",
+        r"We have $N \ge M/K$. So $$\frac{M}{K} (V - W) \le N (V - W).$$",
+        r"Let $V = \{v_k : k = 1, \dots, N\}$. So $$|C| \le |V|^{M+1} = N^{M+1}.$$",
+    ],
+)
+def test_a_symmetry_a_case_or_a_fact_in_words_may_explain_a_step(text):
+    assert not proofread(text, 6).suspects
