@@ -48,8 +48,9 @@ class Table:
     values: dict[str, Any]
 
     def error(self, key: str, problem: str) -> InputError:
+        """With no key, it is about the whole table."""
         line = _line(self.source, (*self.keys, key) if key in self.values else self.keys)
-        return InputError(f"{self.path}:{line}: key `{key}`: {problem}")
+        return InputError(f"{self.path}:{line}: {f'key `{key}`: ' if key else ''}{problem}")
 
     @contextmanager
     def blame(self, key: str) -> Iterator[None]:

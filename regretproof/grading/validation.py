@@ -39,7 +39,7 @@ def flaws(mark: Mark) -> Iterator[str]:
         and not _is_only_brief(mark)
         and not _is_left_open(mark)
     ):
-        found.append(("id", f"the solution does not earn full marks: {mark.label}"))
+        found.append(("", f"the solution to {question.id} does not earn full marks: {mark.label}"))
     if isinstance(task, Proof | Formula):
         found += _lemmas(task.setting)
     if isinstance(task, Proof):
@@ -69,7 +69,7 @@ def _about_code(mark: Mark) -> Iterator[tuple[str, str]]:
     if isinstance(task, Learner) and "nonconforming" in mark.question.credit and not task.conform:
         yield "credit", "without `conform = true`, a sound variant gets full marks, whatever `nonconforming` says"
     if isinstance(task, Learner) and mark.outcome.finding == "correct" and mark.outcome.doubt:
-        yield "id", f"code like the solution will wait for review. {mark.outcome.doubt}"
+        yield "", f"code like the solution to {mark.question.id} will wait for review. {mark.outcome.doubt}"
 
 
 def _is_only_brief(mark: Mark) -> bool:
@@ -85,13 +85,11 @@ def _is_left_open(mark: Mark) -> bool:
 
 
 def _about_proof(task: Proof, mark: Mark) -> Iterator[tuple[str, str]]:
+    solution = f"the solution to {mark.question.id}"
     if _is_only_brief(mark):
-        yield "id", "the solution's last step is large, so a proof like it will wait for review; add a line to it"
+        yield "", f"a step of {solution} is large, so a proof like it will wait for review; add a line to it"
     elif _is_left_open(mark):
-        yield (
-            "id",
-            f"the solution is not accepted unseen, so a proof like it will wait for review. {mark.outcome.message}",
-        )
+        yield "", f"{solution} is not accepted unseen, so a proof like it will wait for review. {mark.outcome.message}"
     problem = Statement(task.goal, (*task.setting.given, *task.require))
     if (
         mark.outcome.finding == "correct"
