@@ -19,7 +19,9 @@ from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, conjuncts, substitute, subterms
 from regretproof.prover import derivation as derivations
+from regretproof.prover.derivation.judging import FIRST_TRY
 from regretproof.prover.derivation.orders import explicit_part, has_order
+from regretproof.prover.derivation.reaching import closes
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, JudgedStep, Step
 from regretproof.prover.numeric.points import describe
 from regretproof.prover.sizing.arguments import Assertion, assertions, counters
@@ -67,7 +69,8 @@ def _checked(derivation: Derivation, text: str, task: Proof, seconds: float) -> 
         return Outcome("undecided", message, share=SOME)
     if fault:
         return fault
-    further = _givens_one_round_on(derivation) if _INDUCTION.search(text) else ()
+    is_on_the_horizon = _INDUCTION.search(text) and not any(step.induction for step in derivation.steps)
+    further = _givens_one_round_on(derivation) if is_on_the_horizon else ()
     problem = replace(problem, hypotheses=(*problem.hypotheses, *further))
     keys = _keys(derivation, choices, text)
     granted = [step for step, key in keys.items() if key in task.granted]
@@ -95,7 +98,7 @@ def _checked(derivation: Derivation, text: str, task: Proof, seconds: float) -> 
     work.mentions_base_case, work.needs_induction = bool(_BASE_CASE.search(text)), bool(further)
     work.mentions_derivative = bool(_DERIVATIVE.search(text))
     _add_lines(work, derivation, result, keys)
-    if _INDUCTION.search(text) and task.goal.op != "growth":
+    if is_on_the_horizon and task.goal.op != "growth":
         work.orders += _under_unstated_hypotheses(work.orders[0], task.goal)
         if not work.false:
             work.written = next(_under_unstated_hypotheses(work.written, task.goal), work.written)
@@ -208,6 +211,9 @@ def _add_lines(
         for step in chain.steps:
             if step in facts:
                 work.written += true_lines(step)
+            elif step.induction and step.is_guess and step.formula:
+                is_closed = closes(step.induction, derivation.problem, FIRST_TRY)
+                work.written += _placed(step, step.formula, (), "") if is_closed else []
             elif step in judged and step.formula:
                 lines = _placed(step, step.formula, step.assumptions, keys[step])
                 work.written += lines if not (chain.announced or has_order(step.formula)) else []
@@ -234,4 +240,5 @@ def _under_unstated_hypotheses(lines: list[PlacedAssertion], goal: Term) -> Iter
 
 
 def _placed(step: Step, formula: Term, assumptions: tuple[Term, ...], key: str) -> list[PlacedAssertion]:
+    formula = step.induction.at_one_value(formula) if step.induction else formula
     return [PlacedAssertion(step.line, line, key) for line in assertions(formula, assumptions)]

@@ -32,7 +32,7 @@ from regretproof.grading.judges.slips import (
 )
 from regretproof.grading.judges.work import HOLDING, PlacedAssertion, Work
 from regretproof.grading.outcome import REVIEW, Outcome
-from regretproof.grading.questions import Proof
+from regretproof.grading.questions import Proof, Setting
 from regretproof.logic.terms import Term, quantifiers
 from regretproof.prover import decide
 from regretproof.prover.derivation.choices import limiting
@@ -44,7 +44,7 @@ from regretproof.prover.derivation.orders import (
     own_bounds,
     without_constants,
 )
-from regretproof.prover.sizing.arguments import UNMEASURED_WORK, Assessment, StepLimit, Weighing, separated
+from regretproof.prover.sizing.arguments import UNMEASURED_WORK, Argument, Assessment, StepLimit, Weighing, separated
 from regretproof.prover.sizing.forms import same_spelling
 
 _FEW_UNDECIDED = 2  # steps
@@ -154,11 +154,16 @@ def _weighed(work: Work, task: Proof, lines: list[PlacedAssertion]) -> Weighing:
     argument = replace(work.argument(lines), laws=limit.quoted)
     if not work.is_measurable:
         argument = replace(argument, problem=replace(work.problem, claim=without_constants(task.goal)))
-    found = decide.weigh(argument, limit, setting.timeout, dict(setting.lemmas))
-    if found is None:
+    if (found := _weighing(argument, limit, setting)) is None:
         formulas = {line.assertion.formula for line in lines if not _is_goal(line.assertion.formula, task)}
         return Weighing(UNMEASURED_WORK * len(formulas))
     return found
+
+
+@lru_cache(maxsize=8)
+def _weighing(argument: Argument, limit: StepLimit, setting: Setting) -> Weighing | None:
+    """An answer that gets more time is weighed before and after."""
+    return decide.weigh(argument, limit, setting.timeout, dict(setting.lemmas))
 
 
 def _unread(work: Work) -> int:

@@ -51,12 +51,14 @@ INFERRED = _cue(r"\b(so|hence|thus|then|therefore|get|gives|have|since|because|f
 INDUCTION = _cue(r"\binduct|\bbase case")
 GENERAL = _cue(
     r"\b(inducti(ve|on) (step|hypothesis|case)|(for|in) the step|step\W*:|in general|general case"
-    r"|for (larger|bigger|general|arbitrary)|(suppose|assume)\b[^.]*\b(holds|true))"
+    r"|for (larger|bigger|general|arbitrary)|(suppose|assume)\b[^.]*\b(holds|true)"
+    r"|(if|given)\b[^.]*\b(holds|true|it) for X)"
 )
 REJOINS = _cue(r"\b((both|all|either|each|any|the( two)?) cases|(either|each|any) case|either way)\b")
 UNIVERSAL = _cue(r"\b((for|in) (all|every|each|any)|always|regardless)\b")
 OTHERWISE = _cue(r"\b(otherwise|else)\b")
 DENIES_THE_CASE = _cue(r"\b(assume|suppose|if)( that)?( (this|it) is)? not\b( the case| so)? ?[.,:;]")
+BALANCES = _cue(r"\b(equat(e|ing)|balanc\w+|(set|mak)\w*( \w+){0,4} equal)\b")
 ON_A_MISTAKE = _cue(
     r"\b(on|at|in|with|after|for|each|every|if|when(ever)?|suppose|assume)\b[^.,;]{0,40}"
     r"\b((?<!no )(?<!not )(mistake|error|wrong(ly)?)|errs?|misclassifie[sd]|mispredicts?)\b(?! (bound|rate|term))"

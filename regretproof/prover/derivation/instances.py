@@ -5,9 +5,14 @@ from __future__ import annotations
 from regretproof.errors import InputError
 from regretproof.language.latex.passages import Passage
 from regretproof.language.latex.symbols import Symbols
+from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.plain.declare import declare
-from regretproof.logic.terms import Term, substitute, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, substitute, subterms
 from regretproof.prover.derivation.definitions import NewSymbol
+
+
+def is_a_base_case(name: str, value: Term) -> bool:
+    return name in COUNTERS and value in (ZERO, ONE)
 
 
 class Instances:
@@ -34,7 +39,8 @@ class Instances:
     def take(self, made: NewSymbol, passage: Passage) -> bool:
         """Whether the definition only names an instance, in which case it is kept here."""
         indices, value = made.meaning
-        is_instance = self._symbols.is_index(made.name) or (passage.supposed and not value.free)
+        is_a_case = is_a_base_case(made.name, value) and not passage.defining
+        is_instance = is_a_case or self._symbols.is_index(made.name) or (passage.supposed and not value.free)
         if indices or not is_instance or any(part.op in ("argmax", "argmin") for part in subterms(value)):
             self._values.pop(made.name, None)
             return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -24,7 +25,7 @@ from regretproof.prover.derivation.orders import (
     runs_to_the_goal,
     with_constant_one,
 )
-from regretproof.prover.derivation.reaching import reaches
+from regretproof.prover.derivation.reaching import closes, reaches
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, DerivationResult, JudgedStep, Step, composed
 from regretproof.prover.derivation.weighing import FailingStep, weighed
 from regretproof.prover.kernel.domain import defined
@@ -35,6 +36,7 @@ STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided 
 LEAST_SECONDS = 60
 FIRST_TRY = 2.0  # seconds for each step, before any gets its whole time
 _LATER_PASSES = 2  # a line may rest on one after it that needed its whole time
+_MAX_UNDECIDED = 2  # steps, after which the whole is unlikely to be proved
 _OPENING = 2  # chains
 _HURRIED = 0.25  # a search that took this share of its first try may have been cut short
 _RECENT_LINKS = 3  # of its own chain, that a step may use
@@ -47,9 +49,10 @@ class _Care(NamedTuple):
     patience: int  # steps that may use up their whole time in vain, before the others are left at their first try
     repairs: int  # false steps for which one is sought
     repair_seconds: float
+    least_seconds: float  # for a step, once the whole is unlikely to be proved
 
 
-_THOROUGH, _THRIFTY = _Care(2, 6, 4.0), _Care(1, 2, 1.5)
+_THOROUGH, _THRIFTY = _Care(2, 6, 4.0, math.inf), _Care(1, 2, 1.0, 0.7)
 
 
 class _LastTry(NamedTuple):
@@ -68,13 +71,11 @@ def check_derivation(
     """`timeout` is for each step. `lemmas` are the theorems that steps may use, as `decide` takes them.
 
     A `granted` step is taken to hold on a person's word, as a given is. Its verdict has the rule `granted`.
-    If `thrifty`, a step gets its whole time only while the whole derivation may still be proved.
+    If `thrifty`, a step gets its whole time only while the whole derivation may still be proved, and else very little.
     """
     derivation = replace(derivation, chains=tuple(map(explicit_part, derivation.chains)))
     judge = _Judge(derivation, timeout, lemmas or {}, granted, _THRIFTY if thrifty else _THOROUGH)
-    first = [
-        chain for chain in derivation.chains if not (chain.announced and chain.conclusion is derivation.problem.claim)
-    ]
+    first = [chain for chain in derivation.chains if not _is_proved_below(chain, derivation.problem.claim)]
     again = [chain for chain in reversed(derivation.chains) if chain.announced or chain.backward]
     for chain in [*first, *again]:
         judge.chain(chain)
@@ -92,12 +93,18 @@ def check_derivation(
     return _whole(derivation, judge)
 
 
+def _is_proved_below(chain: Chain, goal: Term) -> bool:
+    return chain.announced and (chain.conclusion is goal or chain.steps[0].induction is not None)
+
+
 class _Judge:
     def __init__(
         self, derivation: Derivation, timeout: float, lemmas: Mapping[str, str], granted: Collection[Step], care: _Care
     ) -> None:
         self.timeout, self.lemmas = FIRST_TRY if timeout >= 2 * FIRST_TRY else timeout, lemmas
         self._first_try, self._full_time, self._patience = self.timeout, timeout, care.patience
+        self._least_time = min(care.least_seconds, self._first_try)
+        self._has_unread_steps = any(_is_claimed(step) and step.formula is None for step in derivation.steps)
         self._tried: dict[Step, _LastTry] = {}
         self._gains = 0  # steps that were proved only at a second try, so that others may now follow
         self._repairs_left, self._repair_seconds = care.repairs, min(timeout, care.repair_seconds)
@@ -115,8 +122,8 @@ class _Judge:
 
     def may_all_hold(self) -> bool:
         """No claim is false or unread, and each that fails as read has a narrower reading."""
-        claims = [each for step, each in self.judged.items() if step.kind != "assumption" and not step.is_guess]
-        return all(
+        claims = [each for step, each in self.judged.items() if _is_claimed(step)]
+        return not self._has_unread_steps and all(
             each.status == "proved"
             or (each.status == "unknown" and each.formula and (not each.doubted or each.step.narrowings))
             for each in claims
@@ -149,6 +156,8 @@ class _Judge:
             self._unproved.setdefault(chain.conclusion, gaps[0])
 
     def _try(self, step: Step, links: list[Term]) -> None:
+        if self.timeout == self._first_try and self._is_hopeless():
+            self.timeout = self._least_time
         start, is_retried = clock.now(), step in self._tried
         self.judged[step] = each = self._step(step, links)
         if is_retried and each.status == "proved":
@@ -158,13 +167,17 @@ class _Judge:
         self._tried[step] = _LastTry(self.timeout if was_hurried else self._full_time, len(self._earlier), self._gains)
         if was_hurried and self.timeout > self._first_try and each.status == "unknown" and not each.doubted:
             self._patience -= 1
-            self.timeout = self.timeout if self._patience else self._first_try
+            self.timeout = self.timeout if self._patience else self._least_time
+
+    def _is_hopeless(self) -> bool:
+        undecided = sum(_is_undecided(each) and not each.verdict.premises for each in self.judged.values())
+        return undecided >= _MAX_UNDECIDED or not self.may_all_hold()
 
     def _is_worth_a_try(self, step: Step, rests_on_later_steps: bool) -> bool:
         if step not in self.judged:
             return True
         judged = self.judged[step]
-        if judged.status != "unknown" or step.kind in ("choice", "assumption") or step.is_guess:
+        if judged.status != "unknown" or step.kind in ("choice", "assumption") or _is_only_words(step):
             return False
         limit, results, gains = self._tried[step]
         if premises := judged.verdict.premises:  # it waits for them, unless they were proved in another form
@@ -193,6 +206,8 @@ class _Judge:
             return JudgedStep(step, _GRANTED, step.formula)
         if step.formula is None:
             return JudgedStep(step, Verdict("unknown", message=step.fault), None)
+        if step.induction and step.is_guess and not closes(step.induction, self.ledger.problem, self._first_try):
+            return JudgedStep(step, Verdict("unknown", message="the lines of the step do not give it"), step.formula)
         if step.equation and step.has_own_letter:
             return self._function(step, step.equation).in_doubt(step.doubt)
         if has_order(step.formula):
@@ -221,7 +236,7 @@ class _Judge:
         verdict = self.ledger.decide(claim, timeout, using, unproved)
         if verdict.status != "unknown" or not verdict.premises:
             return verdict
-        if self._needed.isdisjoint(verdict.premises):
+        if self._least_time == self._first_try and self._needed.isdisjoint(verdict.premises):
             alone = self.ledger.decide(claim, min(timeout, self._first_try), using)
             if alone.status != "unknown":
                 return alone
@@ -355,9 +370,17 @@ def _likeliest(lines: Sequence[Term], claim: Term) -> list[Term]:
     return [*[line for line in near if line not in cover][len(cover) - MAX_NEAR :], *reversed(cover)]
 
 
+def _is_claimed(step: Step) -> bool:
+    return step.kind != "assumption" and not step.is_guess
+
+
+def _is_only_words(step: Step) -> bool:
+    return step.is_guess and step.induction is None
+
+
 def _is_undecided(judged: JudgedStep) -> bool:
     """It is a claim that has neither a proof nor a counterexample."""
-    is_a_claim = judged.step.kind == "claim" and not judged.step.is_guess and not has_order(judged.formula)
+    is_a_claim = judged.step.kind == "claim" and not _is_only_words(judged.step) and not has_order(judged.formula)
     return is_a_claim and judged.status == "unknown" and judged.formula is not None and not judged.doubted
 
 
@@ -428,8 +451,7 @@ def _remarks(
     for step in [*derivation.steps, *[step for chain in derivation.remarks for step in chain.steps]]:
         each = judged[step].in_doubt("words may be misread") if step.worded else judged[step]
         is_first_to_hold = step.order not in by_sign or (each.status == "proved" != by_sign[step.order].status)
-        is_claimed = step.kind != "assumption" and not step.is_guess
-        if is_claimed and step.order not in numbered and is_first_to_hold:
+        if _is_claimed(step) and step.order not in numbered and is_first_to_hold:
             by_sign[step.order] = each
     return tuple(by_sign[order] for order in sorted(by_sign))
 

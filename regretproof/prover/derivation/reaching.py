@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term
 from regretproof.prover.decide import lines_reach
 from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import is_settled_by_the_choice, own_bounds
-from regretproof.prover.derivation.steps import BAD
+from regretproof.prover.derivation.steps import BAD, WrittenInduction
 from regretproof.prover.relevance import nearest
-from regretproof.prover.sizing.arguments import Argument, assertions
+from regretproof.prover.sizing.arguments import Argument, Assertion, assertions
 
 _TO_REFUTE = 2.0  # seconds for a goal whose proof would change nothing
 
@@ -29,6 +30,18 @@ def lead_to_the_goal(
         problem = replace(problem, claim=bounds)
     lines = tuple(line for formula in conclusions for line in assertions(formula))
     return problem.claim in conclusions or lines_reach(Argument(problem, lines, ends_in_words), timeout)
+
+
+@lru_cache(maxsize=16)
+def closes(induction: WrittenInduction, problem: Statement, timeout: float) -> bool:
+    """Whether the lines of its step, true or not, lead from the hypothesis to the statement one value on."""
+    (target,) = assertions(induction.at_one_value(induction.in_its_step(induction.target)))
+    inside = replace(problem, claim=target.formula, hypotheses=(*problem.hypotheses, *target.assumptions))
+    lines = [line for formula in induction.lines for line in assertions(induction.at_one_value(formula))]
+    cases = [
+        Assertion(line.formula, tuple(a for a in line.assumptions if a not in target.assumptions)) for line in lines
+    ]
+    return bool(lines_reach(Argument(inside, tuple(cases), ends_in_words=True), timeout))
 
 
 def reaches(

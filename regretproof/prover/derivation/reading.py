@@ -18,8 +18,10 @@ from regretproof.language.latex.worded import BEST
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
+from regretproof.prover.derivation.case_names import with_cases_by_round, with_equations_to_solve, with_values_listed
 from regretproof.prover.derivation.chains import Chains
 from regretproof.prover.derivation.glossary import WritersGlossary
+from regretproof.prover.derivation.inductions import with_inductions
 from regretproof.prover.derivation.steps import Chain, Derivation, Step
 from regretproof.prover.derivation.tidying import tidied
 from regretproof.prover.derivation.tuning import BEST_VALUE, with_late_values
@@ -64,7 +66,8 @@ def read_derivation(
     for name in sorted(reader.unchosen):
         chosen = _with_late_choice(chains, name, names) or _with_best_value(chains, name, symbols)
         chains = chosen or _without_choice(chains, name, text)
-    chains = _with_goal_announced(chains, problem.claim)
+    chains = with_equations_to_solve(_with_goal_announced(chains, problem.claim), parameters, text)
+    chains = with_cases_by_round(with_inductions(with_values_listed(chains, problem), problem, text), problem)
     chains = _with_rivals(_with_doubtful_choice(chains))
     if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]

@@ -8,13 +8,49 @@ from typing import Literal
 
 from regretproof.language.latex.hedges import Hedges
 from regretproof.logic.printer import plain
+from regretproof.logic.ranges import shifted_by, with_plain_shifts
 from regretproof.logic.statement import Point, Statement, Status, Verdict
-from regretproof.logic.terms import INEQUALITIES, Term, app
+from regretproof.logic.terms import INEQUALITIES, Term, app, conjunction, implies
 from regretproof.prover.repairs.records import Repair
 
 # A definition names a new symbol, and a choice fixes a parameter. An assumption is a step only if it is given.
 Kind = Literal["claim", "definition", "choice", "assumption"]
 BAD = ("refuted", "undefined")
+
+
+@dataclass(frozen=True)
+class WrittenInduction:
+    statement: Term  # for each value of the letter
+    goes_up: bool  # from k to k + 1, and not from k - 1 to k
+    lines: tuple[Term, ...] = ()  # of its step, as they are written
+
+    @property
+    def letter(self) -> Term:
+        return self.statement.index
+
+    def _at(self, shift: int) -> Term:
+        return with_plain_shifts(self.statement.body.replacing(self.letter, shifted_by(self.letter, shift)))
+
+    @property
+    def hypothesis(self) -> Term:
+        return self._at(0 if self.goes_up else -1)
+
+    @property
+    def target(self) -> Term:
+        return self._at(1 if self.goes_up else 0)
+
+    def in_its_step(self, claim: Term, cases: Sequence[Term] = ()) -> Term:
+        first, last = self.statement.ends
+        ends = (first, shifted_by(last, -1)) if self.goes_up else (shifted_by(first, 1), last)
+        supposed = dict.fromkeys([self.hypothesis, *map(with_plain_shifts, cases)])
+        return app("forall", self.letter, *ends, implies(conjunction(supposed), claim))
+
+    def at_one_value(self, formula: Term) -> Term:
+        """A line of its step with the letter free, and its range supposed."""
+        if formula.op != "forall" or formula.index is not self.letter or formula is self.statement:
+            return formula
+        bounds = [app(">=", self.letter, formula.first), app("<=", self.letter, formula.last)]
+        return implies(conjunction(bounds), formula.body)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +78,7 @@ class Step:
     is_supposed: bool = False  # it cannot be read, and the words make it a supposition
     is_guess: bool = False  # the words may well state no such relation, so it counts only if it is proved
     equation: Term | None = None  # a definition as written; its `formula` only says that the right side is defined
+    induction: WrittenInduction | None = None  # that it belongs to. As a guess, it is a conclusion that is not written
     order: int = 0  # where its sign stands among the tokens of the text
     end_line: int | None = None  # where its right side ends, if it was read
     supposed_from: int | None = None  # it may be a supposition, and if so is in force from this `order` on

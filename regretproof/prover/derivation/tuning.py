@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.logic.terms import Term, substitute
+from regretproof.prover.derivation.instances import is_a_base_case
 from regretproof.prover.derivation.steps import Chain, Step
 
 BEST_VALUE = r"_?(star|opt|hat)"
@@ -21,7 +22,7 @@ def with_late_values(chains: list[Chain], names: Collection[str]) -> list[Chain]
             head, value = step.equation.args
             values.setdefault(re.sub(f"(?<=.){BEST_VALUE}$", "", head.name), []).append(value)
     for name, (value, *others) in values.items():
-        if not others and name not in names and not value.random:
+        if not others and name not in names and not value.random and not is_a_base_case(name, value):
             with suppress(TypeError):  # it is an index, and the value is no integer
                 chains = [_at(chain, name, value, names) for chain in chains]
     return chains
