@@ -27,6 +27,7 @@ def readings(text, given):
             r"$1 - \frac12 + \frac12 - \frac13 + \dots + \frac1T - \frac1{T+1} \le 1$",
             ["sum(1/k + -(1/(k + 1)) for k in 1..T) <= 1"],
         ),
+        (r"$\sum_{t \ge 1} 2^{-t} = 1$", ["sum(2^(-t) for t in 1..inf) = 1"]),
         (r"$R \le H_T$", ["R <= sum(1/k for k in 1..T)"]),
         (r"Let $H_t = 2h_t$. $H_1 > 0$", ["H[t] = 2*h[t]", "2*h[1] > 0"]),
         (r"`1 - R <= e^-R`", ["1 - R <= exp(-R)"]),
@@ -57,6 +58,10 @@ def test_numbers_and_sequences(text, expected):
 )
 def test_vectors(text, expected):
     assert readings(text, VECTORS) == expected
+
+
+def test_a_sum_with_no_end_stops_where_its_entries_do():
+    assert readings(r"$\sum_{t \ge 2} h_t > 0$", NUMBERS[:3]) == ["sum(h[t] for t in 2..T) > 0"]
 
 
 def test_a_mean_over_the_only_draw_is_the_whole_mean():

@@ -69,3 +69,10 @@ def test_an_equation_that_balances_two_terms_is_a_wish_until_the_parameter_is_ch
     choice, balance = r"Take $\eta = 1/\sqrt{T}$. ", r"Balancing the terms, $2/\eta = \eta T$. "
     assert claims(balance + choice, *problem) == []
     assert claims(choice + balance, *problem) == ["2/eta = eta*T"]
+
+
+def test_a_cited_result_may_share_a_letter_with_the_problem():
+    problem = "R <= T", ["T >= 1", "x > 0", "eta = 1/T"]
+    assert claims(r"By the inequality from class with $x = -\eta$, we get $R \le T$.", *problem) == ["R <= T"]
+    assert claims(r"By the inequality from class with $\eta = 2/T$, we get $R \le T$.", *problem)[0] == "eta = 2/T"
+    assert claims(r"We end with $x = -\eta$.", *problem) == ["x = -eta"]

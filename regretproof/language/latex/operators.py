@@ -96,6 +96,9 @@ def _wide_domain(reader: TermReader, op: str, below: Tokens, above: Tokens | Non
         return None
     if op == "sum" and texts(below[1:2]) == ["="] and texts(above or [])[-1:] == [r"\infty"]:
         return app("integers", reader.read(below[2:]), app("infinity"))
+    is_endless = op == "sum" and texts(below[1:2]) == [">="] and above is None and not reader.symbols.is_open
+    if is_endless and not _indexes_the_body(reader, below[0].text):  # or else it ends where the entries do
+        return app("integers", reader.read(below[2:]), app("infinity"))
     return reader.domain(below[2:]) if texts(below[1:2]) == [r"\in"] and above is None else None
 
 

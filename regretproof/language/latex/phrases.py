@@ -58,6 +58,11 @@ REJOINS = _cue(r"\b((both|all|either|each|any|the( two)?) cases|(either|each|any
 UNIVERSAL = _cue(r"\b((for|in) (all|every|each|any)|always|regardless)\b")
 OTHERWISE = _cue(r"\b(otherwise|else)\b")
 DENIES_THE_CASE = _cue(r"\b(assume|suppose|if)( that)?( (this|it) is)? not\b( the case| so)? ?[.,:;]")
+APPLIES_A_RESULT = re.compile(
+    r"\b(inequality|lemma|theorem|fact|hint|hypothesis|IH|bound|(?:[uU]s|[aA]ppl)\w+ (it|this)"
+    r"|Markov|Chebyshev|Chernoff|Hoeffding|Azuma|Jensen|Young|Schwarz|GM|convexity)\b"
+    r"[^.;]{0,60}\b(with|at|to)[\s}$(]*(\\\()?\\?\w+\s*$"
+)
 BALANCES = _cue(r"\b(equat(e|ing)|balanc\w+|(set|mak)\w*( \w+){0,4} equal)\b")
 ON_A_MISTAKE = _cue(
     r"\b(on|at|in|with|after|for|each|every|if|when(ever)?|suppose|assume)\b[^.,;]{0,40}"

@@ -1,4 +1,4 @@
-"""Relations that name a case or state a wish, and so claim nothing."""
+"""Relations that name a case, state a wish or set a letter of a cited result, and so claim nothing."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from regretproof.language.latex import phrases
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, conjunction, conjuncts, implies, quantifiers, subterms
+from regretproof.logic.terms import Term, conjunction, conjuncts, core_of, implies, quantifiers, subterms
 from regretproof.prover.derivation.steps import Chain, Step
 
 
@@ -97,3 +97,22 @@ def with_equations_to_solve(chains: list[Chain], parameters: Collection[str], te
         )
         done.append(_unclaimed(chain) if is_about_one and phrases.BALANCES.search(lead) else chain)
     return done
+
+
+def with_results_applied(chains: list[Chain], problem: Statement, text: str) -> list[Chain]:
+    """In "Markov's inequality with $a = 2$" the letter is the result's own, unless a given says what it equals."""
+    equated = {side for each in conjuncts(conjunction(problem.formulas)) if each.op == "=" for side in each.args}
+    lines = text.split("\n")
+
+    def sets_a_letter(step: Step) -> bool:
+        equation = core_of(step.formula) if step.formula and step.kind == "claim" else problem.claim
+        letter = equation.args[0]
+        if equation is problem.claim or equation.op != "=" or not letter.name or letter.indices or letter in equated:
+            return False
+        before = [
+            *lines[max(step.line - 2, 0) : step.line - 1],
+            "".join(lines[step.line - 1 : step.line])[: step.column - 1],
+        ]
+        return bool(phrases.APPLIES_A_RESULT.search(" ".join(before)))
+
+    return [_unclaimed(chain) if len(chain.steps) == 1 and sets_a_letter(chain.steps[0]) else chain for chain in chains]

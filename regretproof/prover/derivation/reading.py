@@ -18,7 +18,12 @@ from regretproof.language.latex.worded import BEST
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Lambda, Term, app, subterms, transform, var
 from regretproof.prover.derivation.ambiguities import are_rivals
-from regretproof.prover.derivation.case_names import with_cases_by_round, with_equations_to_solve, with_values_listed
+from regretproof.prover.derivation.case_names import (
+    with_cases_by_round,
+    with_equations_to_solve,
+    with_results_applied,
+    with_values_listed,
+)
 from regretproof.prover.derivation.chains import Chains
 from regretproof.prover.derivation.glossary import WritersGlossary
 from regretproof.prover.derivation.inductions import with_inductions
@@ -72,6 +77,7 @@ def read_derivation(
     if cut.has_unread_words or "\\input" in text:
         chains = [chain.doubted("") for chain in chains]
     remarks = [*reader.remarks, *map(_skipped, cut.programs)]
+    chains, remarks = (with_results_applied(some, problem, text) for some in (chains, remarks))
     if _SAYS_BASE_TWO.search(text) and not re.search(r"\bln|natural|log_\{?e", text):
         chains, remarks = _in_base_two(chains), _in_base_two(remarks)
     elif _may_mean_base_two(text, problem):
