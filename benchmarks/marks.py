@@ -22,8 +22,10 @@ import psutil
 import regretproof
 from regretproof.files import read_text, write_text
 from regretproof.grading import scores
+from regretproof.grading.answer import Answer
 from regretproof.grading.answers import find_answers
 from regretproof.grading.assignment import read_assignment
+from regretproof.grading.jobs import Job, run_job
 from regretproof.grading.marking import with_solutions
 from regretproof.grading.platforms import open_download
 from regretproof.grading.questions import Manual, Proof
@@ -89,6 +91,13 @@ def compared(folder: Path, store: Store, pool: Pool, only: str) -> Iterator[Comp
                     yield Compared(submission.student, entry["points"], entry["label"], mark, cpu_seconds() - start)
 
 
+def measure_solutions(folder: Path, pool: Pool) -> None:
+    """Each worker does this once, whatever the size of the class."""
+    for question in with_solutions(read_assignment(folder / "assignment.toml")).questions:
+        if isinstance(task := question.task, Proof) and task.solution:
+            pool.executor.submit(run_job, Job(task, Answer(task.solution), question.time_limit)).result()
+
+
 def table(answers: list[Compared]) -> Iterator[tuple[str, str]]:
     def share(some: list[bool]) -> str:
         return f"{sum(some)} of {len(some)}" + (f" ({sum(some) / len(some):.0%})" if some else "")
@@ -126,6 +135,9 @@ def main(folder: Path, only: str, detail_file: Path | None) -> None:
     answers, start = [], cpu_seconds()
     with tempfile.TemporaryDirectory() as out:
         with closing(Store(Path(out, "outcomes.sqlite"))) as store, local_pool(1) as pool:
+            if not only:
+                measure_solutions(folder, pool)
+            once, start = cpu_seconds() - start, cpu_seconds()
             for each in compared(folder, store, pool, only):
                 click.echo(each)
                 answers.append(each)
@@ -136,7 +148,8 @@ def main(folder: Path, only: str, detail_file: Path | None) -> None:
         seconds = (judged - start + cpu_seconds() - pages) / len({each.student for each in answers})
     if detail_file:
         write_text(detail_file, "\n".join(map(detail, answers)))
-    cost = f"{seconds:.1f}, or {seconds * CLASS_SIZE / CORES / 60:.0f} minutes for {CLASS_SIZE} on {CORES} cores"
+    minutes = (once + seconds * CLASS_SIZE / CORES) / 60
+    cost = f"{seconds:.1f}, after {once:.0f} for the solution: {minutes:.0f} minutes for {CLASS_SIZE} on {CORES} cores"
     for name, figure in (*table(answers), ("CPU s a student", cost)):
         click.echo(f"{name:<50}{figure}")
 
