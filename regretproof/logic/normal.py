@@ -13,8 +13,6 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from types import MappingProxyType
 
-from flint import fmpz
-
 from regretproof.logic.operators import OPERATORS
 from regretproof.logic.terms import (
     BINDERS,
@@ -156,6 +154,8 @@ def _log(arg: Term) -> Poly:
     top, bottom = arg.value.numerator, arg.value.denominator
     if arg.op != "num" or top <= 0 or max(top, bottom) >= MAX_FACTORED:
         return _atom(app("log", arg))
+    from flint import fmpz  # slow to load, and a game needs no normal form
+
     primes = [(int(p), sign * int(k)) for sign, part in ((1, top), (-1, bottom)) for p, k in fmpz(part).factor()]
     return {((app("log", p), 1),): Fraction(k) for p, k in primes}
 

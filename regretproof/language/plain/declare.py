@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Collection, Iterable
-
-from flint import arb
+from collections.abc import Collection, Iterable
 
 from regretproof.errors import InputError
 from regretproof.language.plain.slips import CONSTANTS, constant_as_variable
 from regretproof.logic.terms import (
-    ARITHMETIC,
     BINDERS,
     FORMULAS,
     WIDE_BINDERS,
@@ -28,15 +24,7 @@ MAX_SIZE = 5_000
 TOO_LONG = f"a statement may have at most {MAX_SIZE} symbols"
 MAX_MAGNITUDE = 10_000  # the decimal digits of a constant
 
-_HUGE = arb(10) ** MAX_MAGNITUDE
-# The operators by which a short text can name a constant that is too long to write down.
-_GROWTH: dict[str, Callable[..., arb]] = {
-    **ARITHMETIC,
-    "^": operator.pow,
-    "e": arb.const_e,
-    "exp": arb.exp,
-    "factorial": lambda n: (n + 1).gamma(),
-}
+_POWERS = ("^", "exp", "factorial")
 _LAST_IS_AN_INTEGER = {
     **dict.fromkeys(["vec", "origin", "region", "space", "simplex"], "dimension"),
     **dict.fromkeys(["E-given", "Pr-given", "Var-given", "known", "fresh", "draw"], "round"),
@@ -50,7 +38,7 @@ def declare(term: Term, ints: Collection[str]) -> Term:
         raise InputError(TOO_DEEP)
     if term.size > MAX_SIZE:
         raise InputError(TOO_LONG)
-    _magnitude(term)
+    _refuse_huge_constants(term)
     term = _declare(term, frozenset(ints))
     check_names([term])
     return term
@@ -146,17 +134,12 @@ def check_names(terms: Iterable[Term]) -> dict[str, int]:
     return arities
 
 
-def _magnitude(term: Term) -> arb | None:
-    """The rough value of a constant, or None if it is no constant. Refuses one too long to write down."""
-    args = [_magnitude(a) for a in term.args]
-    if term.op == "num":
-        return arb(term.value.numerator) / term.value.denominator
-    if term.op not in _GROWTH or any(a is None for a in args):
-        return None
-    value: arb = _GROWTH[term.op](*args)
-    blew_up = (
-        term.op in ("^", "exp", "factorial") and not value.is_finite() and all(a > 0 for a in args if a is not None)
-    )
-    if blew_up or abs(value) > _HUGE or 0 < abs(value) < 1 / _HUGE:
-        raise InputError(f"{term} is too long: a constant may have at most {MAX_MAGNITUDE} digits")
-    return value if value.is_finite() else None
+def _refuse_huge_constants(term: Term) -> None:
+    """Arithmetic alone adds at most a number's digits for each symbol, so most terms need no estimate."""
+    parts = list(subterms(term))
+    numbers = [max(abs(part.value.numerator), part.value.denominator) for part in parts if part.op == "num"]
+    has_powers = any(part.op in _POWERS and not part.free for part in parts)
+    if has_powers or term.size * max(numbers, default=1).bit_length() > MAX_MAGNITUDE:
+        from regretproof.language.plain.magnitudes import magnitude  # Arb takes as long to load as NumPy
+
+        magnitude(term, MAX_MAGNITUDE)

@@ -22,7 +22,6 @@ from regretproof.logic.terms import (
     var,
 )
 from regretproof.prover.instances.narrowing import HIDDEN, Instance, Narrowed, OutOfReachError
-from regretproof.prover.instances.showing import object_lines
 from regretproof.prover.kernel.wide.lowering import LoweringError, lowered
 
 _FIRST, _LAST = "%first", "%last"  # the parser's ends for a set whose own are not written
@@ -66,6 +65,8 @@ def _case(statement: Statement, ends: dict[str, Term]) -> Narrowed:
         hypotheses += conditions
 
     def widened(inner: Instance) -> Instance:
+        from regretproof.prover.instances.showing import object_lines  # it loads Arb, of which a game needs nothing
+
         outer = replace(inner, in_core=lambda term: inner.in_core(translated(term)))
         lines = [*object_lines(statement, outer, "vec"), *object_lines(statement, outer, "set")]
         formulas = (statement.claim, *statement.hypotheses, *statement.definitions)

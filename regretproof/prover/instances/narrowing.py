@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from regretproof.logic.statement import Point, Statement
 from regretproof.logic.terms import Term
-from regretproof.prover.numeric.exact import Exact, NotSureError
-from regretproof.prover.numeric.reals import Number
+from regretproof.prover.numeric.errors import NotSureError
+
+if TYPE_CHECKING:
+    from regretproof.prover.numeric.exact import Exact
+    from regretproof.prover.numeric.reals import Number
 
 
 class OutOfReachError(NotSureError):

@@ -16,8 +16,8 @@ from regretproof.logic.statement import Point
 from regretproof.logic.terms import FORMULAS, Range, Term, domain_of, unfolded
 from regretproof.prover.numeric import reals
 from regretproof.prover.numeric.clauses import DRAFT, Clause, clauses_of, operands
+from regretproof.prover.numeric.errors import NotSureError
 from regretproof.prover.numeric.reals import Number, UndefinedError
-from regretproof.prover.numeric.symbolic import NotSureError
 
 __all__ = ["Bound", "Exact", "Key", "NoValueError", "NotSureError", "Source", "UndefinedError", "source_of"]
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from regretproof.logic.printer import number
 from regretproof.logic.statement import Point
 from regretproof.prover.numeric.arrays import to_float
 from regretproof.prover.numeric.clauses import DRAFT
-from regretproof.prover.numeric.exact import Source
 from regretproof.prover.numeric.tables import Array, ValueTable
+
+if TYPE_CHECKING:
+    from regretproof.prover.numeric.exact import Source
 
 ROUNDING = 1e-14  # the relative error that a float is taken to have
 MAX_DESCRIBED = 24  # entries of one sequence

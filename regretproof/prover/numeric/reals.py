@@ -14,7 +14,8 @@ from flint import arb, ctx, fmpq, fmpz
 
 from regretproof.logic.terms import ARITHMETIC
 from regretproof.prover.numeric import symbolic
-from regretproof.prover.numeric.symbolic import MAX_BITS, Form, NotSureError
+from regretproof.prover.numeric.errors import NotSureError
+from regretproof.prover.numeric.symbolic import MAX_BITS, Form
 
 PRECISION = 400  # bits; callers hold `flint.ctx.workprec(PRECISION)`
 _MAX_FACTORIAL = 5_000  # a larger one is kept as a ball

@@ -18,6 +18,8 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
+from regretproof.prover.numeric.errors import NotSureError
+
 MAX_BITS = 100_000
 _MAX_PRODUCTS = 2_000
 _MAX_CROSS_PRODUCTS = 256  # of two sums: a long product multiplies out once for each factor
@@ -34,10 +36,6 @@ Form = dict[Monomial, fmpq]
 
 _UNIT: Monomial = frozenset()
 _ZERO, _ONE = fmpq(0), fmpq(1)
-
-
-class NotSureError(ArithmeticError):
-    """The question could not be settled within the limits on work."""
 
 
 def constant(value: fmpq) -> Form:
