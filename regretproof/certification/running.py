@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from regretproof.certification import unproved
 from regretproof.certification.pitfalls import pitfalls
 from regretproof.certification.pool import new_workers
 from regretproof.certification.repairing import with_repair
@@ -44,11 +45,15 @@ class Settings:
 
 def check(subject: Certifiable, settings: Settings) -> Checked:
     keep = settings.obligations or settings.cvc5
+    bare = unproved.as_a_bare_problem(subject.proof)
+    timeout = settings.timeout * unproved.SHARE_OF_TIME if bare else settings.timeout
     try:
-        result = check_proof(subject.proof, subject.lemmas(), settings.timeout, obligations=keep, store=settings.store)
-        result = with_repair(subject.proof, result, settings.timeout, subject.lemmas())
+        result = check_proof(subject.proof, subject.lemmas(), timeout, obligations=keep, store=settings.store)
+        result = with_repair(subject.proof, result, timeout, subject.lemmas())
         # A file without steps was refused whole. The library's statements are examined by its own tests.
-        found = pitfalls(subject.proof, settings.timeout) if result.steps and not subject.in_library else ()
+        found = pitfalls(subject.proof, timeout) if result.steps and not subject.in_library else ()
+        if bare and result.status == "unknown":
+            found = (*found, unproved.advice(subject.proof, bare, timeout))
     except InputError as error:  # such as contradictory hypotheses: this theorem fails, and the others go on
         return Checked(ProofResult("unknown", message=str(error)))
     lines = {script: step.line.number for step in reversed(result.steps) for script in step.verdict.obligations}

@@ -49,7 +49,8 @@ def standing(entry: Certified) -> tuple[str, str, str]:
 
 def case_noun(entry: Certified) -> str:
     proof = entry.subject.proof
-    return "game" if proof.attack else "instance" if proof.statement.wide else "input"
+    is_played = entry.search.result.attack if entry.search and entry.cases else proof.attack
+    return "game" if is_played else "instance" if proof.statement.wide else "input"
 
 
 def headline(certificate: Certificate) -> str:
