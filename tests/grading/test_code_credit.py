@@ -241,18 +241,16 @@ def test_a_false_theorem_costs_nobody_a_final_mark(credited):
 
 
 PERCEPTRON = """
-import numpy as np
 class Perceptron:
-    def __init__(self, d):
-        self.w = np.zeros(d)
-    def predict(self, x):
-        return 1 if self.w @ x >= 0 else -1
+    def __init__(self, d): self.total = [0] * d
+    def score(self, x): return sum(a * b for a, b in zip(self.total, x.tolist()))
+    def predict(self, x): return -1 if self.score(x) < 0 else 1
     def update(self, x, y):
-        self.w += y * x * ({when})
+        if {when}: self.total = (self.total + y * x).tolist()
 """
 
 
-@pytest.mark.parametrize(("when", "is_doubted"), [("y * (self.w @ x) <= 0", False), ("self.predict(x) != y", True)])
+@pytest.mark.parametrize(("when", "is_doubted"), [("y * self.score(x) <= 0", False), ("self.predict(x) != y", True)])
 def test_a_variant_with_another_rule_of_update_gets_only_a_proposal(when, is_doubted):
     answer = Answer(PERCEPTRON.format(when=when))
     outcome = judge_learner(Learner("perceptron", True), answer, trusted=False)
