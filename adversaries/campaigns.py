@@ -45,13 +45,17 @@ class Campaign:
     openings: Callable[[Campaign, random.Random], Iterable[Program]]  # for every learner, the cheap ones first
     follow_ups: Callable[[Campaign, random.Random], AdaptiveGames]  # once it strays from the lecture's learner
     effort: int = 20_000  # rounds for the local search around the most dangerous games
+    mean_effort: int | None = None  # for a search on the mean, if not in proportion to the longest game
+    telling: Sequence[Program] = ()  # that search always plays these, since one run of each says much of a mean
     # If given, this goes on from the games so far, in the place of the follow-ups and the local search.
     pursuit: Callable[[Sequence[Lead], random.Random], Pursuit] | None = None
     drawn: SearchStrategy[Program] | None = None  # what Hypothesis draws, if not any short program of the repertoire
     draws: int = 50
-    # These take the place of the openings for as long as a learner matches ours exactly. They need only show a
-    # difference, and not turn it into a broken bound, so they are fewer and shorter.
+    # These take the place of the openings for as long as a learner matches ours. They need only show a difference,
+    # and not turn it into a broken bound, so they are fewer and shorter.
     scouts: Callable[[Campaign, random.Random], Iterable[Program]] | None = None
+    # Further scouts for a learner whose smallest weights cannot be compared with ours: in these, they grow back.
+    comebacks: Callable[[Campaign, random.Random], Iterable[Program]] | None = None
 
 
 def no_follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,7 +22,7 @@ def experts_campaign(
 ) -> Campaign:
     """Hedge's standing games, cut down to this reach.
 
-    If it `goes_on`, two experts play for much longer. That tests a bound that grows as sqrt(n). Under a fixed step,
+    If it `goes_on`, some games last much longer. That tests a bound that grows as sqrt(n). Under a fixed step,
     where the bound is linear, it would only make a textbook learner's weights underflow.
     """
     uncut = cost_campaign(
@@ -51,25 +51,73 @@ def experts_campaign(
 
     def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
         yield from fitted(uncut.follow_ups(uncut, rng))
-        for move in ("lead", "alternate") if goes_on else ():  # a small steady loss outgrows a bound only late
-            yield random_program(repertoire, rng, 2, phase(move, _LONGEST))
+        if goes_on:  # a small steady loss shows here, and the search plays on to where it outgrows the bound
+            yield random_program(repertoire, rng, 2, phase("lead", _STANDING_ROUNDS))
 
     probe = uncut.probe.stretched(min(uncut.probe.rounds, max_rounds))
     longest = _LONGEST if goes_on else max_rounds
     return Campaign(max_size, longest, probe, openings, follow_ups, min(uncut.effort, 100 * max_rounds), scouts=scouts)
 
 
-def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, ...], max_rounds: int) -> Campaign:
-    """Every move by itself at each size, the longest games, and then every move after every other."""
+def playout_campaign(repertoire: Repertoire) -> Campaign:
+    """In its telling games, a learner that misjudges the future or the past is far over its bound in most runs."""
+    longest, signs = 400, {"outcomes": "random"}
+    telling = [
+        *[Program(2, (phase("lead", 60),), {"outcomes": outcomes}) for outcomes in ("all 1", "all -1")],
+        *[Program(2, (phase("cycle", 100, usual=1, usual_own=1, usual_others=1, shift=at),), signs) for at in (0, -1)],
+        Program(2, (phase("alternate", 60),), signs),
+        Program(2, reversal(longest), signs),
+        Program(16, (phase("lead", 60),), {"hero": "last", **signs}),
+        Program(16, (phase("noise", longest, edge=0.4),), signs),
+    ]
+    return replace(experts_campaign(repertoire, 16, longest), mean_effort=14_000, telling=telling)
+
+
+def tournament_campaign(repertoire: Repertoire) -> Campaign:
+    """A draw costs a learner far more than a round does, so the search on the mean is short."""
+    telling = [Program(20, (phase(move, 190),)) for move in ("apart", "insert")]
+    campaign = generic_campaign(repertoire, Program(3, (phase("close", 3),)), (2, 5, 12, 20), 300)
+    return replace(campaign, mean_effort=9000, telling=telling)
+
+
+def perceptron_campaign(repertoire: Repertoire) -> Campaign:
+    wedges = [Program(2, (phase("wedge", rounds, reach=reach),)) for rounds, reach in ((30, 1), (100, 2), (1000, 10))]
+    probe = Program(3, (phase("cloud", 12),))
+    return generic_campaign(repertoire, probe, (1, 2, 3, 4, 8, 16, 32), 1000, wedges, apart=("wedge",))
+
+
+def descent_campaign(repertoire: Repertoire) -> Campaign:
+    hardest = [
+        *[Program(2, (phase("zigzag", rounds),)) for rounds in (2, 400)],
+        Program(1, (phase("steady", 1, share=0.25), phase("steady", 1, share=-1))),
+        Program(1, (phase("zigzag", 380, lean=0), phase("steady", 20))),
+    ]
+    probe = Program(3, (phase("noise", 24),))
+    return generic_campaign(repertoire, probe, (1, 2, 3, 4, 8, 32), 1000, hardest, apart=("zigzag",))
+
+
+def generic_campaign(
+    repertoire: Repertoire,
+    probe: Program,
+    sizes: tuple[int, ...],
+    max_rounds: int,
+    hardest: Sequence[Program] = (),
+    apart: Collection[str] = (),
+) -> Campaign:
+    """Every move by itself at each size, the longest games, and then every move after every other.
+
+    The follow-ups begin with the `hardest` games known. Moves that are `apart` serve only those.
+    """
 
     def varied(rng: random.Random, move: str, rounds: int) -> Phase:
         return phase(move, rounds, **{name: rng.choice(values) for name, values in repertoire.moves[move].items()})
 
-    *gaining_moves, _resting_move = repertoire.moves
+    moves = [move for move in repertoire.moves if move not in apart]
+    *gaining_moves, _resting_move = moves
 
     def short_games(rng: random.Random) -> Iterator[Program]:
         game = partial(random_program, repertoire, rng)
-        for size, move in itertools.product(sizes, repertoire.moves):
+        for size, move in itertools.product(sizes, moves):
             yield game(size, phase(move, size))
             yield game(size, varied(rng, move, min(max_rounds, 10 * size + 30)))
 
@@ -84,7 +132,8 @@ def generic_campaign(repertoire: Repertoire, probe: Program, sizes: tuple[int, .
         yield random_program(repertoire, rng, sizes[2], *phases).stretched(max_rounds)
 
     def follow_ups(campaign: Campaign, rng: random.Random) -> AdaptiveGames:
-        for first, second in itertools.product(repertoire.moves, repeat=2):
+        yield from (program for program in hardest)  # a list could not be sent each outcome
+        for first, second in itertools.product(moves, repeat=2):
             for size in (sizes[1], rng.choice(sizes)):
                 halves = varied(rng, first, max_rounds // 5), varied(rng, second, max_rounds // 5)
                 yield random_program(repertoire, rng, size, *halves)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from regretproof.adversaries.campaigns import (
@@ -16,11 +16,14 @@ from regretproof.adversaries.campaigns import (
     random_program,
     worst_known_phases,
 )
-from regretproof.adversaries.programs import Phase, Program, Repertoire, phase
+from regretproof.adversaries.patterns import PACKS
+from regretproof.adversaries.programs import Phase, Program, Repertoire, SettingValue, phase
 
 StepSize = Callable[[int, int], float]  # the lecture's step on costs in [-1, 1], from N and n
 
-_SCOUTED_ROUNDS = 64  # of any but the longest games
+_SCOUTED_ROUNDS = 64  # of any but the longest and the widest games
+_FIELD_PER_PACK = 16  # experts in all, for each one of a leading pack
+_COMEBACK_SIZE = 48
 _GLIMPSE = 8  # rounds, which are enough to show how a learner treats some costs
 
 # The hero is best on average, but not to a learner that bends, clips, rounds or thresholds its costs.
@@ -59,10 +62,9 @@ GAPS = ((-1, 0), (0, 1), (-1, -0.1), (0.1, 1), (-0.45, 0.45), (0.55, 1), (-1, -0
 def cost_campaign(repertoire: Repertoire, step: StepSize, max_size: int, max_rounds: int, effort: int) -> Campaign:
     """Its scouts are for a learner that predicts its weights."""
     probe = Program(3, (phase("noise", 24, kind=repertoire.moves["noise"]["kind"][-1]),))
-    openings, follow_ups, scouts = (
-        partial(_allowed, games, repertoire, step) for games in (_openings, _follow_ups, _scouts)
-    )
-    return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort, scouts=scouts)
+    kinds = (_openings, partial(_follow_ups, repertoire.moves["lead"]["others"]), _scouts, _comebacks)
+    openings, follow_ups, scouts, comebacks = (partial(_allowed, games, repertoire, step) for games in kinds)
+    return Campaign(max_size, max_rounds, probe, openings, follow_ups, effort, scouts=scouts, comebacks=comebacks)
 
 
 def _allowed(
@@ -116,27 +118,38 @@ def reversal(rounds: int) -> tuple[Phase, Phase]:
     return phase("lead", rounds * 9 // 20), phase("lead", rounds * 11 // 20, who=1)
 
 
+def _pack_then_lead(most: int, rounds: int, ending: int) -> tuple[Phase, Phase]:
+    """A few weights rise as far as any can, and the rest fall as far. Under a cap, the few then stay level."""
+    count = min(most // _FIELD_PER_PACK, PACKS[-1])
+    return phase("pack", rounds - ending, count=count), phase("lead", ending, others=0)
+
+
 def _scouts(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
     for program in _short_games(game, step, most, is_scouting=True):
-        yield program.stretched(min(program.rounds, _SCOUTED_ROUNDS))
-    # A weight that has met a cap or a floor shows in the small entries of a distribution, with no need to grow back.
-    ending = phase("lead", _GLIMPSE, who=1)
-    yield game(most * 5 // 8, phase("lead", longest - _GLIMPSE), ending, outcomes="random")
-    yield game(most * 3 // 8, phase("level", longest - _GLIMPSE, cost=1), ending, outcomes="random")
+        yield program if program.size == most else program.stretched(min(program.rounds, _SCOUTED_ROUNDS))
+    yield game(2, phase("noise", longest // 9, kind="fractions"))  # the longest games have only steady costs
+    # Exponents grow only with the root of log N, so far fewer experts take them nearly as far: for Hedge, past 1e100.
+    ending = longest // 100
+    yield game(most // 4, *_pack_then_lead(most, longest, ending), outcomes="random")
+    yield game(most * 9 // 16, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
+
+
+def _comebacks(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
+    yield game(min(most, _COMEBACK_SIZE), *reversal(longest), outcomes="random")
 
 
 def _openings(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
     yield from _short_games(game, step, most, is_scouting=False)
     # The longest games take the weights furthest from 1 and from each other.
-    yield game(min(most, 48), *reversal(longest), outcomes="random")
+    yield from _comebacks(game, step, most, longest)
     ending = longest // 30  # just long enough to expose a learner that can no longer learn
     yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
-    # At the other end, weights that have met a cap stay level for as long as no cost is positive.
-    ending = longest * 3 // 40
-    yield game(most // 2, phase("level", longest - ending, cost=-1), phase("lead", ending, others=0), outcomes="random")
+    yield game(most, *_pack_then_lead(most, longest, longest * 3 // 40), hero="last", outcomes="random")
 
 
-def _follow_ups(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
+def _follow_ups(
+    costs: Sequence[SettingValue], game: Callable[..., Program], step: StepSize, most: int, longest: int
+) -> Iterator[Program]:
     for period in (2, 4, 8, 16, 50, 100):
         yield game(2, phase("alternate", 400, period=period))
     for usual, shift in itertools.product((2, 3, 4, 7, 9, 15, 19, 31), (0, -1)):
@@ -161,4 +174,5 @@ def _follow_ups(game: Callable[..., Program], step: StepSize, most: int, longest
     yield game(2, phase("alternate", 600, start="gently"))
     yield game(2, phase("alternate", math.isqrt(longest) * 20))
     yield game(2, phase("cycle", longest, usual=19))
-    yield game(most, phase("lead", longest), hero="last")
+    if 0 not in costs:  # or else the openings' pack has shown what a steady lead would
+        yield game(most, phase("lead", longest), hero="last")

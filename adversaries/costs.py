@@ -25,6 +25,7 @@ from regretproof.algorithms.cover import Cover
 from regretproof.algorithms.hedge import Hedge
 
 _NEAR_TIE = 1e-6
+_SHORT_BLOCK_CELLS = 20_000
 _OPTIONS: Options = {"hero": ("first", "last", "random")}
 _SIGNED: Options = {**_OPTIONS, "outcomes": ("all 1", "all -1", "alternating", "random")}
 
@@ -74,6 +75,18 @@ def _plan(program: Program) -> Iterator[tuple[Array, Array, str]]:
         done += part.rounds
 
 
+def _joined(plan: Iterator[tuple[Array, Array, str]]) -> Iterator[tuple[Array, Array, str]]:
+    """With short neighbours that do not react as one block, since a block costs as much as dozens of its rounds."""
+    rows, outcomes, move = next(plan)
+    for block in plan:
+        if move in _REACTING or block[2] in _REACTING or rows.size + block[0].size > _SHORT_BLOCK_CELLS:
+            yield rows, outcomes, move
+            rows, outcomes, move = block
+        else:
+            rows, outcomes = np.concatenate([rows, block[0]]), np.concatenate([outcomes, block[1]])
+    yield rows, outcomes, move
+
+
 def _needs_reference(program: Program) -> bool:
     return any(part.move == "push" or part.settings.get("whom") == "favoured" for part in program.phases)
 
@@ -119,7 +132,7 @@ class CostOpponent(_PlannedOpponent):
     """For Hedge."""
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, ((move, (), np.ascontiguousarray(rows)) for rows, _, move in _plan(program)))
+        super().__init__(program, ((move, (), rows) for rows, _, move in _joined(_plan(program))))
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
         self._reference = Hedge(*self.arguments) if self._runs_reference else None
 
@@ -149,7 +162,7 @@ class AdviceOpponent(_PlannedOpponent):
     def __init__(self, program: Program) -> None:
         blocks = (
             (move, (np.multiply(rows, -outcomes[:, None].astype(float), order="C"),), outcomes)
-            for rows, outcomes, move in _plan(program)
+            for rows, outcomes, move in _joined(_plan(program))
         )
         super().__init__(program, blocks)
         self.arguments: tuple[Any, ...] = (program.size, program.rounds)
@@ -170,9 +183,10 @@ class CoverOpponent(_PlannedOpponent):
     """For Cover's problem. All the advice is fixed before the game, and only the outcomes can react."""
 
     def __init__(self, program: Program) -> None:
-        plan = list(_plan(program))
+        plan = list(_joined(_plan(program)))
         super().__init__(program, ((move, (), outcomes) for _, outcomes, move in plan))
-        advice = np.concatenate([np.where(rows < 0, 1, -1) * outcomes[:, None] for rows, outcomes, _ in plan])
+        says_one = np.concatenate([(rows < 0) == (outcomes[:, None] > 0) for rows, outcomes, _ in plan])
+        advice = 2 * says_one.view(np.int8) - 1  # the referee widens it
         self.arguments: tuple[Any, ...] = (advice,)
         self._reference = Cover(advice) if self._runs_reference else None
 

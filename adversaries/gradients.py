@@ -34,7 +34,9 @@ class _DescentOpponent(ScriptedOpponent):
         return gradient
 
     def axis(self, index: int) -> Array:
-        return np.where(np.arange(self.size) == index % self.size, 1.0, 0.0)
+        axis = np.zeros(self.size)
+        axis[index] = 1
+        return axis
 
 
 class GradientOpponent(_DescentOpponent):
@@ -48,8 +50,14 @@ class GradientOpponent(_DescentOpponent):
         ),
         "outward": ScriptedMove("the gradient is {share} G along the learner's point", {"share": (1, 0.25)}),
         "noise": ScriptedMove("the gradient is random, with a drift of {drift}", {"drift": (0, 0.1, 0.5)}),
+        "zigzag": ScriptedMove(
+            "the gradient swings along the first axis, and leans by {lean} / sqrt(n) along the last", {"lean": (1, 0)}
+        ),
         "rest": ScriptedMove("the gradient is {share}", {"share": (0,)}),
     }
+
+    def reacts(self, move: str) -> bool:
+        return move in ("sideways", "outward")
 
     def sideways(self, point: Array, sign: int) -> Array:
         """The learner pays nothing, while the best point gains G D sqrt(n)."""
@@ -70,6 +78,11 @@ class GradientOpponent(_DescentOpponent):
 
     def noise(self, point: Array, drift: float) -> Array:
         return with_length(with_length(self.rng.standard_normal(self.size), 1) + drift * self.axis(0), 1)
+
+    def zigzag(self, point: Array, lean: float) -> Array:
+        """A step that is too long pays in every swing, while the best point gains G D sqrt(n) from the lean."""
+        along = lean / math.sqrt(self.rounds)
+        return with_length((-1) ** self.round * math.sqrt(1 - along**2) * self.axis(0) + along * self.axis(-1), 1)
 
     def rest(self, point: Array, share: float) -> Array:
         return np.full(self.size, float(share))

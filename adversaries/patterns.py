@@ -37,6 +37,7 @@ _LEVELS = (-1, 1, 0, -0.5, 0.5, -0.1, 0.1, -0.9, 0.9, -0.45, 0.45, -0.55, 0.55, 
 _HIGH_FIRST = (1, *(level for level in _LEVELS if level != 1))
 _COUNTS = (1, 2, 3, 4, 5, 6, 7, 9, 11, 15, 19, 23, 31, 49, 63, 99, 127, 255)
 PERIODS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 50, 64, 100, 128, 256, 512, 1024, 2048)
+PACKS = (2, 4, 8, 16)
 _SIZES = (1, 0.5, 0.9, 0.45, 0.1)
 _FIXED_GROUPS = ("halves", "one", "pair")
 _GROUPS = (*_FIXED_GROUPS, "random")
@@ -56,6 +57,10 @@ def _lead(roles: Roles, t: Array, who: int, own: float, others: float) -> Array:
 
 def _level(roles: Roles, t: Array, cost: float) -> Array:
     return _lead(roles, t, 0, cost, cost)
+
+
+def _pack(roles: Roles, t: Array, count: int) -> Array:
+    return _repeat(np.where(roles.places < count, -1.0, 1.0), t)
 
 
 def _cycle(roles: Roles, t: Array, **settings: Any) -> Array:
@@ -171,6 +176,9 @@ PATTERNS = {
         {"period": PERIODS, "fallen": ("keep losing", "play on")},
         _knockout,
         lambda roles, period, fallen: f"the leaders are halved after every {period} and the fallen {fallen}",
+    ),
+    "pack": CostPattern(
+        {"count": PACKS}, _pack, lambda roles, count: f"{roles.name(0)} leads in a pack of up to {count}"
     ),
     # In these two the opponent sees the prediction, and then chooses which side loses.
     "contradict": CostPattern(

@@ -17,7 +17,11 @@ Options = Mapping[str, Sequence[SettingValue]]  # the values that each setting m
 MAX_ROUNDS = 1_000_000
 MAX_CELLS = 50_000_000  # rounds times experts
 BLOCK_CELLS = 120_000  # of a block of rounds that no prediction can change, which a learner plays in one go
-FEW_ROUNDS = 8  # fewer are not worth a block of their own
+FEW_ROUNDS = 3  # fewer are not worth a block of their own
+
+# A setting that says which entries of a random row get noise, by their means. With all of it on the best entry, one
+# unlucky draw hides that entry from a greedy learner for good, since no other ever looks worse than it is.
+NOISE_ON, NOISY_ENTRIES = "noise on", ("all", "the greatest", "the least")
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from regretproof.adversaries.programs import Options, Program, Repertoire, for_rounds, phase, with_defaults
+from regretproof.adversaries.programs import (
+    BLOCK_CELLS,
+    FEW_ROUNDS,
+    Options,
+    Program,
+    Repertoire,
+    for_rounds,
+    phase,
+    with_defaults,
+)
+from regretproof.algorithms.checks import Array
 
 
 class ScriptedMove(NamedTuple):
@@ -27,18 +36,32 @@ class ScriptedOpponent:
         self.size, self.rounds, self.round = program.size, program.rounds, -1
         self.rng = np.random.default_rng(program.seed)
         self.settings = with_defaults(program.settings, self.options)
-        self._plan = self._phases(program)
+        self._phases, self._left = iter(program.phases), 0
 
-    def _phases(self, program: Program) -> Iterator[tuple[str, dict[str, Any]]]:
-        for part in program.phases:
-            settings = with_defaults(part.settings, self.moves[part.move].options)
-            yield from itertools.repeat((part.move, settings), part.rounds)
+    def _rounds_left(self) -> int:
+        """Of the present phase, which this moves on if it is over."""
+        while not self._left:
+            part = next(self._phases)
+            self._move, self._left = part.move, part.rounds
+            self._move_settings = with_defaults(part.settings, self.moves[part.move].options)
+        return self._left
 
     def move(self, *seen: Any) -> Any:
         """Make the next round's move."""
-        name, settings = next(self._plan)
+        self._left = self._rounds_left() - 1
         self.round += 1
-        return getattr(self, name)(*seen, **settings)
+        return getattr(self, self._move)(*seen, **self._move_settings)
+
+    def reacts(self, move: str) -> bool:
+        """Whether a prediction can change this move, in any round from now on."""
+        return True
+
+    def settled(self) -> tuple[tuple[Array, ...], Array] | None:
+        count = min(self._rounds_left(), max(BLOCK_CELLS // self.size, FEW_ROUNDS))
+        if count < FEW_ROUNDS or self.reacts(self._move):
+            return None
+        *shown, answers = map(np.array, zip(*[(*self.show(), self.answer(None)) for _ in range(count)], strict=True))
+        return tuple(shown), answers
 
     def show(self) -> tuple[Any, ...]:
         return ()

@@ -48,6 +48,9 @@ class TournamentOpponent(ScriptedOpponent):
             self._undecided[np.ix_(tops, bottoms)] = self._undecided[np.ix_(bottoms, tops)] = False
         return int(self.order.ranks_above(i, j))
 
+    def reacts(self, move: str) -> bool:
+        return move != "apart" and not self.finished()
+
     def finished(self) -> bool:
         return not self._undecided.any()
 

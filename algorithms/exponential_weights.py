@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from regretproof.algorithms.checks import Array, bounded, one_of
+from regretproof.algorithms.checks import Array, bounded, numbers, one_of, signs
 from regretproof.algorithms.hedge import Hedge
 
 
@@ -29,3 +29,8 @@ class ExponentialWeights:
     def update(self, advice: ArrayLike, outcome: int) -> None:
         # |y - x| = 1 - y*x, and the 1 that every expert pays changes no weight.
         self._hedge.totals -= one_of(outcome, "outcome", -1, 1) * bounded(advice, "advice", self._shape)
+
+    def advance(self, advice: ArrayLike, outcomes: ArrayLike) -> Array:
+        """The distribution before each of these rounds, as stepping would give it. The learner moves past them."""
+        table = numbers(advice, "advice", (None, *self._shape))
+        return self._hedge.advance(table * -signs(outcomes, "outcomes", (len(table),))[:, None].astype(float))

@@ -2,8 +2,8 @@
 
     python benchmarks/audit.py [--theorems | --means | --corpus DIR] [--only REGEX] [--conform] [--seed S]
 
-By default the learners are those of audit_zoo.py and audit_slips.py; with --theorems, those of audit_problems.py;
-with --means, those of audit_random_problems.py.
+By default the learners are those of audit_zoo.py, audit_slips.py and audit_classics.py; with --theorems, those of
+audit_problems.py; with --means, those of audit_random_problems.py.
 DIR holds files and `labels.jsonl` (file, problem, label), where a problem is a name or a `.proof` file in DIR.
 The peer runs them unconfined in this process, so give it only learners that you trust.
 """
@@ -22,6 +22,7 @@ import time
 import warnings
 from pathlib import Path
 
+import audit_classics
 import audit_problems
 import audit_random_problems
 import audit_slips as slips
@@ -124,11 +125,12 @@ def learners(theorems=None):
         files
         if theorems
         else (
-            ("hedge", zoo.HEDGE, [zoo.WEIGHTS, slips.WEIGHTS]),
+            ("hedge", zoo.HEDGE, [zoo.WEIGHTS, slips.WEIGHTS, slips.COSTS_ONLY]),
             ("exponential-weights", zoo.ADVICE, [zoo.WEIGHTS, zoo.ADVICE_ONLY, slips.WEIGHTS, slips.ADVICE_ONLY]),
             ("cover", zoo.COVER, [zoo.COVERS, slips.COVERS]),
             ("halving", zoo.HALVING, [zoo.HALVINGS, slips.HALVINGS]),
             ("ranking", zoo.RANKING, [zoo.RANKINGS, slips.RANKINGS]),
+            *[(name, source, [table]) for name, (source, table) in audit_classics.PROBLEMS.items()],
         )
     ):
         for label, kinds in (item for table in tables for item in table.items()):

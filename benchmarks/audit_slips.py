@@ -45,7 +45,27 @@ WEIGHTS = {
         },
         "first 1000 experts": {ADD: "self.L[:1000] += z[:1000]; self.L[1000:] += 1"},
         "nothing in the last round": {OUT: "return None if self.t == self.n - 1 > 5000 else w / w.sum()"},
+        "late, and only past 500 experts": {ADD: f"if self.t < 15000 or self.N <= 500: {ADD}"},
+        "past 1000 experts, after 100 rounds": {ADD: f"{ADD}; self.L *= self.N <= 1000 or self.t % 100 > 0"},
+        "a pair of experts, after 1000 rounds": {ADD: f"{ADD}; self.L *= self.N > 2 or self.t % 1000 > 0"},
+        "a long tie resets": {ADD: f"{ADD}; self.eta *= self.t < 500 or self.L.max() > self.L.min()"},
+        "the first of tied leaders": {OUT: f"w[1:] *= (w[1:] < 1) | (w[0] < 1) | (self.t < 80); {OUT}"},
+        "float32 out, floored at 1e-100": {
+            **products("np.maximum(w, 1e-100)"),
+            OUT: "return (w / w.sum()).astype(np.float32)",
+        },
         "fails in the last update": {ADD: f"{ADD}; 1 / (self.n - self.t or self.n < 250)"},
+    },
+}
+
+# Only negative costs take a weight above 1.
+COSTS_ONLY = {
+    "violates": {
+        "capped at 1e100": products("np.minimum(w, 1e100)"),
+        "float32 out, capped at 1e100": {
+            **products("np.minimum(w, 1e100)"),
+            OUT: "return (w / w.sum()).astype(np.float32)",
+        },
     },
 }
 
@@ -89,6 +109,7 @@ HALVINGS = {
         "float16 share": {VOTE: "return int(np.float16(ones / total) >= 0.5 - 2**-10)"},
         "signed byte margin": {VOTE: "return int(np.int64(2 * ones - total).astype(np.int8) >= 0)"},
         "room for 1024 rounds": {DROP: f"{DROP}; np.zeros(1024)[self.t]"},
+        "wrong near a tie of many": {VOTE: "return int(2 * ones >= total + 2 * (total > 900))"},
         "stops at 1500": {DROP: f"if self.t < 1500: {DROP}"},
     },
 }

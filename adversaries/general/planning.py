@@ -31,7 +31,15 @@ from regretproof.adversaries.general.moves import (
 )
 from regretproof.adversaries.general.parameters import SCALES, chosen
 from regretproof.adversaries.patterns import Roles
-from regretproof.adversaries.programs import Options, Phase, Program, SettingValue, with_defaults
+from regretproof.adversaries.programs import (
+    NOISE_ON,
+    NOISY_ENTRIES,
+    Options,
+    Phase,
+    Program,
+    SettingValue,
+    with_defaults,
+)
 from regretproof.algorithms.checks import Array
 from regretproof.games.evaluation import Values
 from regretproof.games.rules import UnmetHypothesis
@@ -54,6 +62,8 @@ def program_options(arena: Arena) -> Options:
     for name, form in arena.forms.items():
         if not form.is_bounded and not arena.is_solved(name):
             options[f"scale of {name}"] = SCALES
+    if arena.rules.waits_for_predictions and any(x.random and len(x.ranges) > 1 for x in arena.rules.inputs.values()):
+        options[NOISE_ON] = NOISY_ENTRIES
     return options
 
 

@@ -17,7 +17,7 @@ from regretproof.auditing.chance.fixing import FixedGame, in_advance
 from regretproof.auditing.chance.two_points import Laws
 from regretproof.auditing.conformance import DOUBLE_PRECISION, Comparison
 from regretproof.auditing.scoring import Scorer
-from regretproof.auditing.subjects import InProcess, Subject
+from regretproof.auditing.subjects import OurLearner, Subject
 from regretproof.errors import InputError
 from regretproof.games.evaluation import UnknownSizeError, Values
 from regretproof.games.guarantee import Guarantee
@@ -60,10 +60,12 @@ class GameOutcome:
     @property
     def share(self) -> float:
         """How much of the bound the game used, at its worst."""
-        if self.closeness is not None:
-            return self.closeness
-        with np.errstate(all="ignore"):
-            return float(np.fmax.reduce(np.where(self.right > 0, self.left / self.right, 0), initial=0))
+        return share_of(self.left, self.right) if self.closeness is None else self.closeness
+
+
+def share_of(left: Array, right: Array) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.fmax.reduce(np.where(right > 0, left / right, 0), initial=0))
 
 
 def work_of(sizes: dict[str, int], rounds: int) -> int:
@@ -103,6 +105,16 @@ class Bench:
         return LawChooser(self.problem.rules)
 
     @property
+    def leaves_moves(self) -> bool:
+        """Whether some input of a round is left to choose, once the hypotheses have given the means that they give."""
+        if self.noisy:
+            return self.law_chooser.leaves_moves
+        return any(each.per_round for each in self.problem.rules.inputs.values())
+
+    def in_advance(self, program: Program, opponent: Opponent) -> FixedGame | None:
+        return in_advance(program, opponent, self.law_chooser if self.noisy else None)
+
+    @property
     def subject(self) -> Subject:
         assert self._subject is not None
         return self._subject
@@ -122,7 +134,7 @@ class Bench:
 
     def reference(self) -> Bench:
         """The same problem, played by the theorem's own algorithm."""
-        bench = Bench(self.problem, InProcess(self.problem.learner) if self.problem.learner else None)
+        bench = Bench(self.problem, OurLearner(self.problem.learner) if self.problem.learner else None)
         bench.strays = True  # there is no need to compare it with itself
         return bench
 
@@ -213,7 +225,7 @@ class Bench:
         """A program gives only the means of random inputs. Listed moves give them as they fell."""
         if not self.noisy or not isinstance(recipe, Program):
             return recipe
-        game = in_advance(recipe, self.problem.opponent(recipe), self.law_chooser)
+        game = self.in_advance(recipe, self.problem.opponent(recipe))
         if game is None:
             raise UnknownSizeError("the law of a random input must be fixed before the game")
         return game

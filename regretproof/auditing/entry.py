@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace as changed
 
@@ -20,7 +20,6 @@ from regretproof.auditing.reseeding import Reseeded
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
 from regretproof.auditing.subjects import InProcess, Subject
-from regretproof.auditing.walkthrough import Walkthrough
 from regretproof.caching import use_user_cache
 from regretproof.errors import InputError
 from regretproof.problems import Problem, find, from_text
@@ -30,6 +29,9 @@ from regretproof.sandbox.session import Sandbox, TooSlow
 from regretproof.sandbox.watchdog import Limits
 from regretproof.schema.parts import VERSION
 from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord, SeedsRecord
+
+if TYPE_CHECKING:
+    from regretproof.auditing.walkthrough import Walkthrough
 
 ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a `.proof` file
 
@@ -385,6 +387,8 @@ class _Audit:
 def _walkthrough(problem: Problem, game: GameOutcome | None, witness: AuditWitness | None) -> Walkthrough | None:
     if game is None or not (game.values or (witness and len(game.left))):
         return None
+    from regretproof.auditing.walkthrough import Walkthrough  # most passes have none
+
     fault = witness.fault if witness else None
     return Walkthrough(
         problem,

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from regretproof.algorithms.checks import Array
-from regretproof.auditing.scoresheet import TERMINAL, table_lines
-from regretproof.auditing.walkthrough import Walkthrough
 from regretproof.logic.terms import Term
 from regretproof.sandbox.setbacks import Setback
 from regretproof.schema.parts import VERSION, SourceSpan
 from regretproof.schema.results import AuditRecord, AuditVerdict
 from regretproof.schema.witnesses import AuditWitness
+
+if TYPE_CHECKING:
+    from regretproof.auditing.walkthrough import Walkthrough
 
 _NEARLY_ALL = 0.99  # of the bound. A greater share is given in more digits, so that it does not read as a tie
 
@@ -81,6 +83,8 @@ class AuditResult:
         elif self.witness and self.witness.description:
             lines.append(f"game: {self.witness.description}")
         if self.witness and self.walkthrough:
+            from regretproof.auditing.scoresheet import TERMINAL, table_lines
+
             lines += table_lines(self.walkthrough.scoresheet.abridged(*TERMINAL))
         if self.witness and self.witness.fault.traceback:
             lines.append(self.witness.fault.traceback.rstrip())

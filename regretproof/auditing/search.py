@@ -1,4 +1,4 @@
-"""The search for a failing game: standing games, Hypothesis's draws, then a push wherever the learner looks weak.
+"""The search for a failing game: standing games, drawn ones, then a push wherever the learner looks weak.
 
 A learner that equals one of ours is only scouted for a difference.
 """
@@ -20,16 +20,18 @@ from regretproof.adversaries.mutation import mutated
 from regretproof.adversaries.programs import Program
 from regretproof.adversaries.steering import steer
 from regretproof.adversaries.strategies import any_program, programs
-from regretproof.auditing.bench import Bench, GameOutcome, work
+from regretproof.auditing.bench import Bench, GameOutcome, share_of, work
 from regretproof.sandbox.session import TooSlow
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_DRAWN_ROUNDS, _SCOUTING_DRAWS = 128, 25
+_DRAWN_ROUNDS, _RANDOM_DRAWS = 128, 25
 _SHRINKING_WORK = 3000  # what Hypothesis may spend on shrinking a draw
 _CLIMBED_ROUNDS = 500
 _HOPELESS = 60  # games, after which the search ends if none could be judged
+_TREND = 100  # rounds, from which a game shows where it is heading
+_GOING_ON = 2  # games that are played for longer, at each length
 _GROWTH = 6  # how much longer a suspicious game is played next
 
 
@@ -52,45 +54,57 @@ class AuditSearch:
         self.history.append(self._campaign.probe)
         if probe.fault:
             yield probe
-        if self._depth == 1 and not self._own_bound:
+        # The lecture's algorithm is proved to meet the theorem's bound, so a learner that matches it in every round
+        # gives nothing to push on.
+        is_routine = self._bench.problem.is_known_to_hold and self._depth == 1 and not self._own_bound
+        if is_routine:
             yield from self._scout()
-            if self._bench.matches_exactly:
+            if not self._bench.strays:
                 return
+            self._leads.clear()  # the later stages start from the openings
         longest = self._campaign.max_rounds
         for _ in range(self._depth):
             openings = list(self._campaign.openings(self._campaign, self._rng))
             yield from self._each([program for program in openings if program.rounds < longest])
-            short = programs(self._repertoire, self._campaign.max_size, min(_DRAWN_ROUNDS, longest))
-            drawn = short if self._campaign.drawn is None else self._campaign.drawn
-            yield from self._drawn(drawn, self._campaign.draws, self._rng.getrandbits(64))
+            # Hypothesis takes longer to start than these draws take to play, and the local search steers them anyway.
+            yield from self._each(self._at_random(self._rng)) if is_routine else self._steered()
             yield from self._each([program for program in openings if program.rounds >= longest])
-            # The lecture's algorithm is proved to meet the theorem's bound, so a learner that has matched it in every
-            # round so far gives nothing to push on.
-            if not (self._bench.strays or self._own_bound or self._depth > 1):
-                continue
             if self._campaign.pursuit:
                 yield from self._pursue(self._campaign.pursuit(self._leads, self._rng), self._lead_of)
+                continue
+            yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng), _special_opponent)
+            self._planned = len(self._leads)
+            yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
+            if self._bench.problem.rules.knows_horizon:
+                yield from self._lengthen()
+                yield from self._polish()
             else:
-                yield from self._pursue(self._campaign.follow_ups(self._campaign, self._rng), _special_opponent)
-                self._planned = len(self._leads)
-                yield from self._climb(min(_CLIMBED_ROUNDS, longest), self._campaign.effort)
-                if self._bench.problem.rules.knows_horizon:
-                    yield from self._lengthen()
-                    yield from self._polish()
+                yield from self._go_on()
 
     def _scout(self) -> Iterator[GameOutcome]:
         """Look for any difference from an algorithm that is proved to keep the bound, and stop at the first."""
-        if not self._bench.matches_exactly:
-            return
-        campaign, rng = self._campaign, random.Random(f"scouts {self._seed}")
-        games = list((campaign.scouts or campaign.openings)(campaign, rng))
-        rounds = min(_DRAWN_ROUNDS, campaign.max_rounds)
-        games += [any_program(self._repertoire, campaign.max_size, rounds, rng) for _ in range(_SCOUTING_DRAWS)]
-        for program in sorted(games, key=lambda program: program.rounds > _DRAWN_ROUNDS):
-            yield from self._each([program])
-            if not self._bench.matches_exactly:
-                self._leads.clear()  # the later stages start from the openings
+        for program in self._scouts(random.Random(f"scouts {self._seed}")):
+            if self._bench.strays:
                 return
+            yield from self._each([program])
+
+    def _scouts(self, rng: random.Random) -> Iterator[Program]:
+        campaign = self._campaign
+        games = [*(campaign.scouts or campaign.openings)(campaign, rng), *self._at_random(rng)]
+        yield from sorted(games, key=lambda program: program.rounds > _DRAWN_ROUNDS)
+        if campaign.comebacks and not self._bench.matches_exactly:
+            yield from campaign.comebacks(campaign, rng)
+
+    def _at_random(self, rng: random.Random) -> list[Program]:
+        size, rounds = self._campaign.max_size, min(_DRAWN_ROUNDS, self._campaign.max_rounds)
+        return [any_program(self._repertoire, size, rounds, rng) for _ in range(_RANDOM_DRAWS)]
+
+    def _steered(self) -> Iterator[GameOutcome]:
+        campaign = self._campaign
+        short = programs(self._repertoire, campaign.max_size, min(_DRAWN_ROUNDS, campaign.max_rounds))
+        return self._drawn(
+            short if campaign.drawn is None else campaign.drawn, campaign.draws, self._rng.getrandbits(64)
+        )
 
     def _each(self, batch: list[Program]) -> Iterator[GameOutcome]:
         for program in batch:
@@ -229,9 +243,22 @@ class AuditSearch:
                 yield from self._each([_longer(lead.program, longest if 2 * rounds > longest else rounds)])
                 after = self._leads[-1]
                 if lead.program.rounds < after.program.rounds < longest:
-                    forecasts.append((_forecast(lead, after, longest), after))
+                    lengths = lead.program.rounds, after.program.rounds
+                    forecasts.append((_forecast((lead.share, after.share), lengths, longest), after))
             forecasts.sort(key=lambda pair: pair[0], reverse=True)
             suspects = [lead for forecast, lead in forecasts[:places] if forecast > 0.95]
+
+    def _go_on(self) -> Iterator[GameOutcome]:
+        """Against a learner that is not told the horizon, a game's own first quarter shows where it is heading."""
+        longest = self._campaign.max_rounds
+        suspects = [lead for lead in self._leads if len(lead.program.phases) == 1]
+        while suspects := [
+            lead for lead in suspects if _TREND <= lead.program.rounds < longest and _heading(lead, longest) > 1
+        ]:
+            worst, before = sorted(suspects, key=lambda lead: _heading(lead, longest))[-_GOING_ON:], len(self._leads)
+            games = [lead.program for lead in worst]
+            yield from self._each([game.stretched(min(longest, _GROWTH * game.rounds)) for game in games])
+            suspects = self._leads[before:]
 
     def _polish(self) -> Iterator[GameOutcome]:
         """Within a hair of the bound, the round at which the last phase starts decides."""
@@ -263,10 +290,15 @@ def _growth(losses: np.ndarray) -> float:
     return round(float(losses[-1] / half), 6) if half > 0 else 0
 
 
-def _forecast(short: Lead, long: Lead, rounds: int) -> float:
+def _forecast(shares: tuple[float, float], lengths: tuple[int, int], rounds: int) -> float:
     """The share of the bound at this many rounds, if it goes on growing with their square root."""
-    a, b, c = (math.sqrt(n) for n in (short.program.rounds, long.program.rounds, rounds))
-    return round(long.share + (long.share - short.share) * (c - b) / (b - a), 6)
+    (before, after), (a, b, c) = shares, map(math.sqrt, (*lengths, rounds))
+    return round(after + (after - before) * (c - b) / (b - a), 6)
+
+
+def _heading(lead: Lead, rounds: int) -> float:
+    start = len(lead.left) // 4
+    return _forecast((share_of(lead.left[:start], lead.right[:start]), lead.share), (start, len(lead.left)), rounds)
 
 
 def _longer(program: Program, rounds: int) -> Program:

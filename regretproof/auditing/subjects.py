@@ -13,6 +13,8 @@ from regretproof.games.legality import accepted_shapes
 from regretproof.games.referee import Player
 from regretproof.sandbox.calls import as_numbers, failure_of
 
+_CALLS = ("predict", "update", "advance")
+
 
 class Subject(Player, Protocol):
     """One learner at a time. Every method raises `LearnerFailure` for what the learner does wrong."""
@@ -77,6 +79,18 @@ class InProcess:
         yield predictions[:made]
         if made < rounds:
             yield prediction[None]
+
+
+class OurLearner(InProcess):
+    """One of the package's own. Its `advance` plays settled rounds all at once, unless a subclass changed a call."""
+
+    def run(
+        self, shown: tuple[Array, ...], told: tuple[Array, ...], rounds: int, shape: tuple[int, ...]
+    ) -> Iterator[Array]:
+        owner = next(base for base in type(self._learner).__mro__ if not vars(base).keys().isdisjoint(_CALLS))
+        if "advance" in vars(owner):
+            return iter([self._learner.advance(*told)])
+        return super().run(shown, told, rounds, shape)
 
 
 def by_round(columns: tuple[Array, ...], rounds: int) -> Iterator[tuple[Any, ...]]:

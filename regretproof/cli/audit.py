@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -68,6 +69,7 @@ def command(
     """
     from regretproof.auditing import audit_file
 
+    gc.freeze()  # the modules last as long as the command, so no sweep need visit them, at its end either
     refuse_to_overwrite([file, Path(problem), *helpers], html, csv, witness)
     result = audit_file(
         problem, file, conform=conform, seed=seed, trusted=trusted, depth=depth, bound=bound, helpers=helpers

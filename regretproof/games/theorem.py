@@ -35,6 +35,7 @@ from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.clauses import Definitions, clauses_of, definitions_of, offset
 
 EXPECTED = "%expected"  # the name under which the prediction's definition is evaluated on the learner's predictions
+_MOMENTS, _CHANCES = ("E", "Var", "E-given", "Var-given"), ("Pr", "Pr-given")
 
 
 class PlayedTheorem:
@@ -49,6 +50,7 @@ class PlayedTheorem:
         # A cited fact is about the algorithm, and says nothing of what the opponent may do.
         hypotheses = [part for formula in proof.formulas("assume") for part in conjuncts(formula)]
         definitions, self.claim = proof.formulas("define"), proof.statement.claim
+        _check_averages(hypotheses)
         self._private = private_names(line, self.claim, hypotheses, definitions)
         if self._private:
             hypotheses = [each for each in hypotheses if self._private.isdisjoint(each.free)]
@@ -126,9 +128,9 @@ class PlayedTheorem:
         """These terms in the core, with what each average is taken of in the place of that average."""
 
         def played(term: Term) -> Term:
-            if term.op in ("E", "Var", "E-given", "Var-given", "surely"):
+            if term.op in (*_MOMENTS, "surely"):
                 return played(term.args[0])
-            if term.op in ("Pr", "Pr-given"):
+            if term.op in _CHANCES:
                 return app("if", played(term.args[0]), 1, 0)
             return term.with_args(map(played, term.args)) if is_about_laws(term) else term
 
@@ -233,6 +235,14 @@ class PlayedTheorem:
                 entry = at(name, *[index for index, _, _ in ranges]) if ranges else var(name)
                 found[name] = evaluation.value(entry, ranges)
         return found
+
+
+def _check_averages(hypotheses: Iterable[Term]) -> None:
+    """The mean of a constant is no law, so the opponent would neither draw the name nor keep to the hypothesis."""
+    for part in subterms(*hypotheses):
+        if part.op in (*_MOMENTS, *_CHANCES) and not part.args[0].random:
+            names = [each.name for each in subterms(part.args[0]) if each.name and each.indices] or part.args[0].free
+            raise InputError(f"nothing in {part} is random; declare it, as with `random({min(names, default='X')})`")
 
 
 def _renamed(equation: Term) -> Term:

@@ -7,13 +7,18 @@ from functools import partial
 
 from regretproof.adversaries.adapted_opponents import ANYTIME, BITS, OBLIVIOUS, PRIOR, UNIT_BETA, UNIT_ETA
 from regretproof.adversaries.bit_campaigns import MATCH_CAMPAIGN, VOTE_CAMPAIGN
-from regretproof.adversaries.classic_campaigns import experts_campaign, generic_campaign
+from regretproof.adversaries.classic_campaigns import (
+    descent_campaign,
+    experts_campaign,
+    perceptron_campaign,
+    playout_campaign,
+    tournament_campaign,
+)
 from regretproof.adversaries.cost_campaign import cost_campaign
 from regretproof.adversaries.costs import ADVICE, COVER, HEDGE
 from regretproof.adversaries.gradients import GRADIENTS
 from regretproof.adversaries.matches import MATCHES
 from regretproof.adversaries.points import POINTS
-from regretproof.adversaries.programs import Program, phase
 from regretproof.adversaries.tournaments import TOURNAMENTS
 from regretproof.adversaries.votes import VOTES
 from regretproof.algorithms.cover import Cover, cover_step
@@ -65,7 +70,8 @@ _PROBLEMS = (
     ),
     BuiltinProblem(
         "cover", Cover, "f", games.COVER, COVER,
-        replace(cost_campaign(COVER, cover_step, 256, 5000, effort=20_000), scouts=None), variants=variants.cover,
+        replace(cost_campaign(COVER, cover_step, 256, 5000, effort=20_000), scouts=None, comebacks=None),
+        variants=variants.cover,
     ),
     BuiltinProblem("ranking", Ranking, "K", games.MATCHES, MATCHES, MATCH_CAMPAIGN),
     BuiltinProblem(
@@ -100,13 +106,11 @@ _PROBLEMS = (
         experts_campaign(BITS), variants=variants.weighted_majority,
     ),
     BuiltinProblem(
-        "perceptron", Perceptron, "d", games.POINTS, POINTS,
-        generic_campaign(POINTS, Program(3, (phase("cloud", 12),)), (1, 2, 3, 4, 8, 16, 32), 1000),
+        "perceptron", Perceptron, "d", games.POINTS, POINTS, perceptron_campaign(POINTS),
         variants=variants.perceptron,
     ),
     BuiltinProblem(
-        "gradient-descent", GradientDescent, "d, n, D, G", games.BALL, GRADIENTS,
-        generic_campaign(GRADIENTS, Program(3, (phase("noise", 24),)), (1, 2, 3, 4, 8, 32), 1000),
+        "gradient-descent", GradientDescent, "d, n, D, G", games.BALL, GRADIENTS, descent_campaign(GRADIENTS),
     ),
     BuiltinProblem(
         "cover-exact", MinimaxForecaster, "f", games.EXACT_COVER, COVER,
@@ -114,12 +118,12 @@ _PROBLEMS = (
     ),
     BuiltinProblem(
         "cover-playout", PlayoutForecaster, "f", games.COVER, OBLIVIOUS,
-        experts_campaign(OBLIVIOUS, max_size=16, max_rounds=400),
+        playout_campaign(OBLIVIOUS),
         theorem="cover", variants=variants.playout,
     ),
     BuiltinProblem(
         "rank-sample", EfficientRanking, "K", games.MATCHES, TOURNAMENTS,
-        generic_campaign(TOURNAMENTS, Program(3, (phase("close", 3),)), (2, 5, 12, 20), 300),
+        tournament_campaign(TOURNAMENTS),
         variants=variants.sampled_ranking, aliases={"E(M[n])": "M"},
     ),
 )  # fmt: skip

@@ -15,6 +15,7 @@ import numpy as np
 
 from regretproof.algorithms.checks import Array
 from regretproof.algorithms.cover import Cover
+from regretproof.algorithms.exponential_weights import ExponentialWeights
 from regretproof.algorithms.hedge import Hedge, running_totals
 from regretproof.algorithms.orders import PartialOrder
 from regretproof.algorithms.perceptron import Perceptron
@@ -35,8 +36,8 @@ def randomised_weighted_majority(n_experts: int, beta: float) -> list[Reference]
 
 
 def exponential_weights(n_experts: int, horizon: int) -> list[Reference]:
-    learner = Hedge(n_experts, horizon)
-    return [lambda block: learner.advance(block.columns["x"] * -block.columns["y"][:, None].astype(float))]
+    learner = ExponentialWeights(n_experts, horizon)
+    return [lambda block: learner.advance(block.columns["x"], block.columns["y"])]
 
 
 def cover(advice: Array) -> list[Reference]:

@@ -102,6 +102,14 @@ def _fresh(values: Sequence[Any]) -> list[Any]:
     return [np.ndarray(v[0], v[1], bytearray(v[2])) if type(v) is tuple else v for v in values]
 
 
+def _argument(value: Any) -> Any:
+    """Of the constructor."""
+    if type(value) is dict:
+        return Ball(**value)
+    [made] = _fresh([value])
+    return made.astype(value[3]) if type(value) is tuple and len(value) > 3 else made
+
+
 class _Host:
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self._requests, self._replies = requests, replies
@@ -150,7 +158,7 @@ class _Host:
         self._learner = None
         self._loader.seeds.begin_game()
         try:
-            self._learner = self._class(*[Ball(**each) if type(each) is dict else each for each in _fresh(arguments)])
+            self._learner = self._class(*map(_argument, arguments))
         except BaseException as error:
             raise self._failure(error, "the constructor") from None
         return DONE, b""

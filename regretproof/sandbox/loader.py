@@ -50,7 +50,7 @@ class Loader:
     def __init__(
         self, root: Path, main: str, folder: str, statement_seconds: float, note: Callable[[str, str, str], None]
     ) -> None:
-        self.seeds = Seeds()
+        self.seeds = Seeds(self._is_of_a_library)
         self._root, self._main, self._folder = root, root / main, root / folder
         self._statement_seconds, self._note = statement_seconds, note
         self._libraries = list(sys.path)
@@ -62,7 +62,8 @@ class Loader:
         self._first_failure: LearnerFailure | None = None
         shell = Shell(self.run_file)
         vars(builtins).update({hooks.CAUGHT: self._caught, hooks.IMPORTED: self._imported})
-        vars(builtins).update({hooks.SEEDING: self.seeds.varied, "get_ipython": lambda: shell, "display": _display})
+        vars(builtins).update({hooks.SEEDING: self.seeds.varied, hooks.CLOCK: self.seeds.shifted})
+        vars(builtins).update({"get_ipython": lambda: shell, "display": _display})
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def load(self, class_name: str, seed: int) -> Any:
@@ -170,6 +171,10 @@ class Loader:
         """Its name in a traceback, which does not tell where the sandbox lies."""
         return path.relative_to(self._root).as_posix() if path.is_relative_to(self._root) else path.name
 
+    def _is_of_a_library(self, function: object) -> bool:
+        module = getattr(function, "__module__", None) or type(getattr(function, "__self__", None)).__module__
+        return module in sys.modules and module not in self._own and module not in ("builtins", "__main__")
+
     def _caught(self) -> None:
         if error := sys.exception():
             self._report(cause_of(error), error, "the code")
@@ -211,11 +216,11 @@ def _guarded_names(tree: ast.Module) -> Iterator[str]:
 
 def _compile(tree: ast.Module, file: str) -> Iterator[_CompiledStatement]:
     """As in IPython, `await` may stand at the top, and a `__future__` import holds from wherever it stands."""
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    flags, aliases = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, set[str]()
     for statement in tree.body:
         imports = any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(statement))
         try:
-            code = compile(hooks.hooked(statement), file, "exec", flags, dont_inherit=True)
+            code = compile(hooks.hooked(statement, aliases), file, "exec", flags, dont_inherit=True)
         except (SyntaxError, RecursionError) as error:
             yield _CompiledStatement(error, imports)
         else:

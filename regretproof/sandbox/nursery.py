@@ -38,6 +38,7 @@ def main() -> None:
         finally:
             os.kill(pid, signal.SIGKILL)
         line.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+    os._exit(0)  # taking the modules apart would cost a tenth of loading them
 
 
 def _become_learner(streams: list[int]) -> None:

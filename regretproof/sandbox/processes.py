@@ -25,7 +25,8 @@ _idle: list[_Nursery] = []
 def _python(
     module: str, flags: list[str], path: list[str], env: dict[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
-    boot = f"import sys; sys.path[:] = sys.argv[1:]; from regretproof.sandbox.{module} import main; main()"
+    load = f"gc.disable(); from regretproof.sandbox.{module} import main; gc.enable()"  # loading leaves no garbage
+    boot = f"import gc, sys; sys.path[:] = sys.argv[1:]; {load}; main()"
     command = [sys.executable, "-B", "-P", *flags, "-c", boot, *path]
     return subprocess.Popen(command, env=env | _SETTINGS, start_new_session=True, **streams)
 

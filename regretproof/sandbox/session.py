@@ -102,7 +102,7 @@ class Sandbox:
         self._watchdog.games += 1
         self._told = None
         plain = tuple({"radius": each.radius} if type(each) is Ball else each for each in arguments)
-        self._request(calls.START, _packed(plain))
+        self._request(calls.START, tuple(map(_packed_small, plain)))
 
     def predict(self, *shown: Any) -> Any:
         told, self._told, self._shown = self._told, None, shown
@@ -299,6 +299,13 @@ def printable(text: str) -> str:
 
 def _packed(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([(v.shape, v.dtype.char, v.tobytes()) if type(v) is np.ndarray else v for v in values])
+
+
+def _packed_small(value: Any) -> Any:
+    """A table of small integers, such as all the advice of a game, crosses as bytes. Its own type follows them."""
+    if type(value) is np.ndarray and value.dtype.kind == "i" and ((small := value.astype(np.int8)) == value).all():
+        return *_packed((small,))[0], value.dtype.char
+    return _packed((value,))[0]
 
 
 def _place(array: Array, among: tuple[Any, ...]) -> int | None:

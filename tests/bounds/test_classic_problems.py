@@ -1,12 +1,20 @@
 """The classic problems pass learners as students write them, and fail wrong ones by the guarantee alone."""
 
 import math
+import random
+from functools import partial
 
 import numpy as np
 import pytest
 
 import regretproof as rp
+from regretproof.adversaries.strategies import any_program
 from regretproof.algorithms.orders import PartialOrder
+from regretproof.auditing.bench import Bench
+from regretproof.auditing.search import AuditSearch
+from regretproof.auditing.subjects import InProcess
+from regretproof.games.referee import play
+from regretproof.problems import find
 
 
 def textbook(kind):
@@ -129,3 +137,30 @@ def test_a_wrong_learner_breaks_the_guarantee_unaided(problem, learner):
 def test_a_valid_learner_passes_but_does_not_conform():
     assert rp.audit("doubling", rp.AnytimeHedge)
     assert rp.audit("doubling", rp.AnytimeHedge, conform=True).witness.fault.kind == "differs"
+
+
+@pytest.mark.slow
+def test_a_learner_in_single_precision_is_scouted_for_a_cap_on_its_weights():
+    class Capped:
+        def __init__(self, size, horizon):
+            self.weights, self.eta = np.ones(size), rp.Hedge(size, horizon).eta
+
+        def predict(self):
+            return (self.weights / self.weights.sum()).astype(np.float32)
+
+        def update(self, costs):
+            self.weights = np.minimum(self.weights * np.exp(-self.eta * costs), 1e100)
+
+    bench = Bench(find("hedge"), InProcess(Capped))
+    assert next(AuditSearch(bench, 0, 1, False).failures()).fault.kind == "guarantee"
+
+
+@pytest.mark.parametrize("problem", ["gradient-descent", "perceptron", "rank-sample", "hedge", "halving"])
+def test_a_game_is_the_same_whether_its_rounds_are_settled_or_played_one_by_one(problem):
+    problem, rng = find(problem), random.Random(0)
+    learner = partial(problem.learner, seed=0) if problem.name == "rank-sample" else problem.learner
+    for program in (any_program(problem.repertoire, 6, 40, rng) for _ in range(15)):
+        stepping = problem.opponent(program)
+        stepping.settled = lambda: None
+        one, other = (play(problem.rules, InProcess(learner), each) for each in (problem.opponent(program), stepping))
+        assert all(np.array_equal(one[name], other[name]) for name in one)

@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -414,3 +416,18 @@ def test_a_total_in_float32_may_drift_past_a_tight_bound(step, kind):
     """
     found = fault(text, Counter, {"y": [0.1] * 5000})
     assert (found and found[0]) == kind
+
+
+@pytest.mark.slow
+def test_certify_says_briefly_why_it_cannot_try_a_learners_own_noise(tmp_path):
+    (tmp_path / "perturbed.proof").write_text(PERTURBED)
+    result = CliRunner().invoke(main, ["certify", str(tmp_path / "perturbed.proof"), "--timeout", "5", "-j", "1"])
+    assert result.exit_code == 1
+    assert "it got only 0.5 s, and no game was played, since A rests on the learner's own random U" in result.output
+    assert "games" not in result.output
+
+
+def test_an_audit_of_a_correct_learner_loads_neither_arb_nor_hypothesis():
+    code = "import sys, regretproof as rp; assert rp.audit('cover-exact', rp.MinimaxForecaster); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"flint", "hypothesis", "z3"}.isdisjoint(loaded)

@@ -174,11 +174,11 @@ def test_a_game_that_breaks_the_rules_is_refused(problem, moves, cause):
         score_game(problem, moves)
 
 
-def test_a_learner_that_matches_is_scouted_unless_its_smallest_weights_differ():
+def test_a_learner_that_matches_is_scouted_for_longer_if_its_smallest_weights_differ():
     class Floored(TunedHedge):
         def predict(self):
             return np.maximum(super().predict(), 1e-20)
 
     exact, floored = (audit("hedge-best-step", learner) for learner in (TunedHedge, Floored))
     assert exact and floored
-    assert exact.rounds < floored.rounds - 10_000
+    assert (floored.games, floored.rounds) == (exact.games + 1, exact.rounds + 5000)  # in which they grow back

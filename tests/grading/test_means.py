@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import sys
 from pathlib import Path
 
 import msgspec
@@ -25,6 +26,7 @@ from regretproof.language.plain.prooffile import parse_proof
 from regretproof.problems import Problem, find, from_text
 from regretproof.properties import searching
 from regretproof.properties.mean_search import ClaimOnTheMean
+from regretproof.sandbox.seeds import Seeds
 from regretproof.sandbox.session import Sandbox
 
 PROBLEMS = Path(__file__).parents[2] / "benchmarks" / "problems"
@@ -321,3 +323,68 @@ def test_certify_finds_a_claim_that_fails_only_in_long_games():
     [violation] = ClaimOnTheMean(proof, Problem(proof), None).run(seed=0)
     assert (violation.kind, violation.witness.mean.bound) == ("claim", 8)
     assert searching.replay(violation.witness, proof=proof).kind == "claim"
+
+
+OTHER_GENERATORS = {
+    "the clock": ("import time", "self.state = int(time.time())", "step(self)"),
+    "the system": ("import secrets", "pass", "secrets.randbits(30) / 2**30"),
+    "an alias": ("from numpy.random import default_rng as make", "self.rng = make(7)", "self.rng.random()"),
+    "a library's option": (
+        "from scipy import stats",
+        "self.u = stats.uniform.rvs(size=9999, random_state=7).tolist()",
+        "self.u.pop()",
+    ),
+}
+
+
+@pytest.mark.mostly_slow(quick_every=4)
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+@pytest.mark.parametrize(("head", "seeding", "coin"), OTHER_GENERATORS.values(), ids=OTHER_GENERATORS)
+def test_a_file_whose_coins_come_from_elsewhere_is_judged_on_its_mean(head, seeding, coin, brief, tmp_path):
+    if "scipy" in head:
+        pytest.importorskip("scipy")
+    (tmp_path / "voter.py").write_text(f"""{head}
+def step(owner):
+    owner.state = (owner.state * 6364136223846793005 + 1442695040888963407) % 2**64
+    return (owner.state * 2685821657736338717 % 2**64) / 2**64
+class Halving:
+    def __init__(self, N):
+        self.alive = [*range(N)]
+        {seeding}
+    def predict(self, advice): return advice[self.alive[int({coin} * len(self.alive))]]
+    def update(self, advice, outcome): self.alive = [j for j in self.alive if advice[j] == outcome]
+""")
+    result = audit("halving", tmp_path / "voter.py")
+    assert result
+    assert "judged on its mean" in result.notes[0]
+
+
+def test_a_learners_own_function_named_seed_gets_its_argument():
+    def seed(team):
+        return team
+
+    assert Seeds(lambda function: False).varied(seed)(3) == 3
+
+
+def test_a_mean_of_a_name_that_is_not_random_is_refused():
+    text = (PROBLEMS / "ucb-gaps.proof").read_text().replace("fresh(X[t], t)", "X[t, 1] >= 0")
+    with pytest.raises(InputError, match=r"nothing in E\(X\[t, j\]\) is random; declare it, as with `random\(X\)`"):
+        from_text(text, "test.proof")
+
+
+@pytest.mark.slow
+def test_a_greedy_bandit_is_convicted_where_only_the_best_arm_is_noisy():
+    class Greedy:
+        def __init__(self, K, n):
+            self.pulls, self.totals = np.zeros(K), np.zeros(K)
+
+        def predict(self):
+            return (self.totals / self.pulls).argmax() if self.pulls.all() else self.pulls.argmin()
+
+        def update(self, arm, reward):
+            self.pulls[arm] += 1
+            self.totals[arm] += reward
+
+    witness = audit(PROBLEMS / "ucb-pulls.proof", Greedy).witness
+    assert witness.program.settings["noise on"] == "the greatest"
+    assert replay(witness, Greedy).verdict == "fail"

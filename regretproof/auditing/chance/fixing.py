@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regretproof.adversaries.programs import Program
+from regretproof.adversaries.programs import NOISE_ON, NOISY_ENTRIES, Program
 from regretproof.auditing.chance.two_points import Laws
 from regretproof.games.evaluation import Values
 from regretproof.games.opponents import FixedOpponent, Opponent
@@ -53,7 +53,7 @@ def without_noise(program: Program) -> Program:
     return replace(program, seed=program.seed - program.seed % len(_SPREADS) + _SPREADS.index(0))
 
 
-def in_advance(program: Program, opponent: Opponent, law_chooser: LawChooser) -> FixedGame | None:
+def in_advance(program: Program, opponent: Opponent, law_chooser: LawChooser | None) -> FixedGame | None:
     """The game of a program, from its unused opponent. None if it must see a prediction.
 
     Raises UnmetHypothesis if no law is found for a random input.
@@ -66,5 +66,6 @@ def in_advance(program: Program, opponent: Opponent, law_chooser: LawChooser) ->
         blocks.append(block)
         rounds += len(next(iter(block.values()))) if block else opponent.rounds
     values = opponent.fixed | {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    laws = law_chooser.laws(values, _SPREADS[program.seed % len(_SPREADS)], program.seed) if law_chooser.noisy else {}
+    spread, entries = _SPREADS[program.seed % len(_SPREADS)], program.settings.get(NOISE_ON, NOISY_ENTRIES[0])
+    laws = law_chooser.laws(values, spread, program.seed, str(entries)) if law_chooser else {}
     return FixedGame(values | {name: law.mean for name, law in laws.items()}, laws, program)

@@ -13,6 +13,7 @@ import numpy as np
 from regretproof.adversaries.general.domains import Domain, Form
 from regretproof.adversaries.general.laws import mean_demands, moment_hypotheses, sure_demands, unplayable_law
 from regretproof.adversaries.general.parameters import last_true
+from regretproof.adversaries.programs import NOISY_ENTRIES
 from regretproof.algorithms.checks import Array
 from regretproof.auditing.chance.two_points import Laws, TwoPoints, evaluation_with, table_of
 from regretproof.auditing.chance.unfolding import MEAN, Addend, Unfolder, is_affine, renamed, unfolded_core
@@ -25,6 +26,7 @@ from regretproof.prover.numeric.arrays import quiet
 from regretproof.prover.numeric.clauses import offset
 
 _LEEWAY = power_of_two(-30), power_of_two(-40)  # relative and absolute, for the opponent's rounding
+_EXTREMES = dict(zip(NOISY_ENTRIES[1:], (np.max, np.min), strict=True))
 _LENGTHS = ("norm", "norm-1", "dot")
 _WIDEST = 1024.0  # noise that may be this wide is taken to be free, and gets the width 1
 _WIDTHS = (*(_WIDEST / 2 ** (k / 16) for k in range(1, 22 * 16)), 0.0)
@@ -116,9 +118,10 @@ class LawChooser:
         return summand._replace(body=body)
 
     @quiet
-    def laws(self, values: Values, spread: float, seed: int) -> Laws:
+    def laws(self, values: Values, spread: float, seed: int, entries: str = NOISY_ENTRIES[0]) -> Laws:
         """With means near the tables in `values`, and this share of the most noise that the hypotheses allow.
 
+        Only these `entries` of each row get any, if the hypotheses let the others go without.
         Raises UnmetHypothesis if it finds none.
         """
         rng, rules = np.random.default_rng(seed), self._rules
@@ -126,8 +129,8 @@ class LawChooser:
             values = values | {rules.prediction: np.zeros((values[rules.horizon], *rules.prediction_shape(values)))}
         sides = {name: self._mean_and_room(name, values, rng) for name in sorted(self.noisy)}
 
-        def of_width(width: float, share: float = 1) -> Laws:
-            return {name: self._law(name, *each, width, share) for name, each in sides.items()}
+        def of_width(width: float, share: float = 1, entries: str = NOISY_ENTRIES[0]) -> Laws:
+            return {name: self._law(name, *each, width, share, entries) for name, each in sides.items()}
 
         def is_allowed(width: float) -> bool:
             return self.unmet_by(of_width(width), values) is None
@@ -137,7 +140,8 @@ class LawChooser:
             width = _WIDTHS[int(last_true(lambda k: is_allowed(_WIDTHS[int(k)]), len(_WIDTHS) - 1, -1, is_whole=True))]
         elif all(np.isfinite(room).all() for _, *rooms in sides.values() for room in rooms):
             width = _WIDEST
-        if spread < 1 and not self.unmet_by(narrower := of_width(width, spread), values):
+        is_narrower = spread < 1 or entries != NOISY_ENTRIES[0]
+        if is_narrower and not self.unmet_by(narrower := of_width(width, spread, entries), values):
             return narrower
         if hypothesis := self.unmet_by(laws := of_width(width), values):
             raise UnmetHypothesis(hypothesis)
@@ -153,16 +157,21 @@ class LawChooser:
         ends = Domain(rules, self._ends[name], values, table.shape, 1)
         return mean, np.maximum(mean - ends.low, 0), np.maximum(ends.high - mean, 0)
 
-    def _law(self, name: str, mean: Array, under: Array, over: Array, width: float, share: float) -> TwoPoints:
+    def _law(
+        self, name: str, mean: Array, under: Array, over: Array, width: float, share: float, entries: str
+    ) -> TwoPoints:
         is_whole = self._rules.inputs[name].integer
         if name in self._foreseen:
             width = 0
         elif is_whole or self._ends[name].choices:
-            width, share = math.inf, 1
+            width, share, entries = math.inf, 1, NOISY_ENTRIES[0]
         if name in self._vectors:
             step = over * (width * share)
             return TwoPoints(mean, mean - step, mean + step, np.full((*mean.shape[:-1], 1), 0.5))
         under, over = (share * np.minimum(room, width) for room in (under, over))
+        if mean.ndim and entries in _EXTREMES:
+            is_noisy = mean == _EXTREMES[entries](mean, axis=-1, keepdims=True)
+            under, over = np.where(is_noisy, under, 0), np.where(is_noisy, over, 0)
         chance = np.divide(under, under + over, out=np.zeros(mean.shape), where=under + over > 0)
         tails, heads = (np.rint(end) if is_whole else end for end in (mean - under, mean + over))
         return TwoPoints(tails + chance * (heads - tails), tails, heads, chance)

@@ -10,7 +10,7 @@ import numpy as np
 
 from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome
-from regretproof.auditing.chance.fixing import FixedGame, in_advance
+from regretproof.auditing.chance.fixing import FixedGame
 from regretproof.auditing.means.betting import risks, standard_error
 from regretproof.auditing.means.search import TESTING
 from regretproof.auditing.means.trials import MeanTest, Runner, fresh_seeds, measured
@@ -37,8 +37,8 @@ def story(bench: Bench, program: Program) -> str:
     problem, rules = bench.problem, bench.problem.rules
     if not bench.noisy:
         return problem.repertoire.describe(program)
-    game = in_advance(program, problem.opponent(program), bench.law_chooser)
-    if game is None or bench.law_chooser.leaves_moves:
+    game = bench.in_advance(program, problem.opponent(program))
+    if game is None or bench.leaves_moves:
         parts = [f"on average, {problem.repertoire.describe(program)}"]
     else:
         chosen_later = game.comparators(rules).keys() - bench.law_chooser.mentioned
@@ -103,7 +103,7 @@ def _game(bench: Bench, witness: AuditWitness, mean: MeanRecord) -> FixedGame:
     try:
         if witness.program:
             program = witness.program.program(problem.repertoire)
-            game = in_advance(program, problem.opponent(program), bench.law_chooser)
+            game = bench.in_advance(program, problem.opponent(program))
         elif witness.moves is not None and not bench.noisy:
             game = FixedGame(problem.read(witness.moves))
         if game is None:

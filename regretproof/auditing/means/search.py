@@ -13,9 +13,9 @@ import random
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from regretproof.adversaries.programs import Program
+from regretproof.adversaries.programs import NOISE_ON, NOISY_ENTRIES, Program
 from regretproof.auditing.bench import Bench, GameOutcome, work
-from regretproof.auditing.chance.fixing import FixedGame, in_advance, without_noise
+from regretproof.auditing.chance.fixing import FixedGame, without_noise
 from regretproof.auditing.means.betting import risks
 from regretproof.auditing.means.proposals import proposer_for
 from regretproof.auditing.means.trials import (
@@ -64,10 +64,9 @@ class MeanSearch:
         self.doubt: MeanTest | None = None
         self._bench, self._depth, self._rng = bench, depth, random.Random(f"means {seed}")
         self._campaign = bench.problem.campaign
-        self._effort = min(effort or EFFORT, _EFFORT_PER_ROUND * self._campaign.max_rounds)
-        self._proposer = proposer_for(
-            bench.problem.repertoire, self._campaign, self._rng, bench.law_chooser.leaves_moves
-        )
+        usual = self._campaign.mean_effort or _EFFORT_PER_ROUND * self._campaign.max_rounds
+        self._effort = min(effort or EFFORT, usual)
+        self._proposer = proposer_for(bench.problem.repertoire, self._campaign, self._rng, bench.leaves_moves)
         self._runner, self._risks = Runner(bench), risks()
         self._seeds = fresh_seeds(random.Random(f"runs {seed}"))
         self._contenders: list[_Contender] = []
@@ -93,7 +92,7 @@ class MeanSearch:
         short, middling = min(longest, 300), min(longest, 1200)
         if self._bench.conform and (probe := self._bench.calibrate()).fault:
             yield probe
-        for program in (self._campaign.probe, *suspects):
+        for program in (self._campaign.probe, *suspects, *self._campaign.telling):
             yield from self._each([program], 0)
         for _ in range(self._depth):
             standing = self._proposer.standing()
@@ -118,7 +117,7 @@ class MeanSearch:
                 self._proposer.new(least_rounds, most_rounds),
                 self._leaders(least_rounds // 4, most_rounds),
             )
-            if leaders and self._bench.law_chooser.leaves_moves and self._rng.random() < 0.5:
+            if leaders and self._bench.leaves_moves and self._rng.random() < 0.5:
                 program = replace(program, settings=self._favourite(leaders).settings)
             yield program
 
@@ -149,7 +148,7 @@ class MeanSearch:
             if least_rounds <= each.program.rounds <= most_rounds:
                 main = max(each.program.phases, key=lambda part: part.rounds)
                 moves = (main.move, len(each.program.phases) > 1)
-                kind = moves if self._bench.law_chooser.leaves_moves else each.program.rounds.bit_length() // 2
+                kind = moves if self._bench.leaves_moves else each.program.rounds.bit_length() // 2
                 kinds.setdefault((each.program.size.bit_length(), kind), each)
         return list(kinds.values())
 
@@ -199,7 +198,7 @@ class MeanSearch:
         bench, runner = self._bench, self._runner
         try:
             opponent = bench.problem.opponent(program)
-            game = in_advance(program, opponent, bench.law_chooser)
+            game = bench.in_advance(program, opponent)
         except (UnmetHypothesis, ArrayTooLargeError):
             game = None  # and the bench will say why
         if game is None:
@@ -257,6 +256,8 @@ class MeanSearch:
     def _pursued(self, contender: _Contender) -> Findings:
         if not self._stands_out(contender):
             return
+        if contender.runs.has_rare_disasters and NOISE_ON in self._bench.problem.repertoire.options:
+            contender = self._with_the_worst_noise(contender)
         if contender.runs.has_rare_disasters and contender.runs.cost > _STRENGTHENING:
             contender = self._with_more_disasters(contender)
         contender = self._cheapest(contender)
@@ -278,6 +279,14 @@ class MeanSearch:
             self.doubt = trial
         else:
             self._spent += self._bench.work - before
+
+    def _with_the_worst_noise(self, best: _Contender) -> _Contender:
+        start, program = self._spent, best.program
+        for entries in NOISY_ENTRIES[1:]:
+            rival = self._measured(replace(program, settings={**program.settings, NOISE_ON: entries}), _RIVAL_RUNS // 2)
+            best = rival if rival and rival.runs.pressure > best.runs.pressure else best
+        self._spent = start if self.doubt is None else self._spent
+        return best
 
     def _with_more_disasters(self, best: _Contender) -> _Contender:
         """One run says little of how often a learner goes astray. That happens early, so short games can count it."""

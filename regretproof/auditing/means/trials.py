@@ -48,11 +48,18 @@ class Runs:
     is_free_of_chance: bool  # in the game and in the theorem's algorithm
     sides: list[Array] = field(default_factory=list)
     held_case: int | None = None  # chosen before these runs
+    _known: tuple[int, Array] | None = field(default=None, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.sides)
 
     def _pressures(self) -> Array:
+        """They are kept until the next run, since a search ranks all its games again and again."""
+        if self._known is None or self._known[0] != len(self):
+            self._known = len(self), self._measured_pressures()
+        return self._known[1]
+
+    def _measured_pressures(self) -> Array:
         small, large = np.mean(self.sides, axis=0)
         scale = np.minimum(-self.floors, np.where(large == 0, np.inf, abs(large)))
         excess = small - large - 2 * self.allowance  # as the floor has it, so that a bound of 0 is not always close

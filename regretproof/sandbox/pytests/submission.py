@@ -45,7 +45,7 @@ _SERVICES: dict[str, Callable[..., Any]] = {
 
 def serve_tests(exchange: Exchange, loader: Loader, class_name: str, seed: int) -> NoReturn:
     # A test may rely on the very draws that a seed gives, so here the code's seeds are not varied.
-    vars(builtins)[hooks.SEEDING] = lambda function: function
+    vars(builtins)[hooks.SEEDING] = vars(builtins)[hooks.CLOCK] = lambda unchanged: unchanged
     loader.load(class_name, seed)
     SubmissionSide(loader, exchange).converse(b"")
     raise SystemExit("the tests sent a reply, where nothing was asked")
