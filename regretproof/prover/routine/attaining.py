@@ -15,8 +15,7 @@ from regretproof.prover.routine.peeling import empty_or_not
 from regretproof.prover.routine.places import StepPlace, claims_of, parts_of
 from regretproof.prover.routine.points import is_about_points, lies_in, points_in
 from regretproof.prover.routine.signs import by_its_form
-from regretproof.prover.routine.views import by_adding_up, from_facts
-from regretproof.prover.wide.shapes import swapped
+from regretproof.prover.routine.views import by_adding_up, by_way_of
 from regretproof.prover.wide.theories.convexity.extremes import place_of
 from regretproof.prover.wide.theories.convexity.shapes import is_extreme
 
@@ -78,7 +77,4 @@ def has_an_extreme(place: StepPlace, need: Term) -> Theorem | None:
 def where_it_is_attained(place: StepPlace, goal: Term) -> Theorem | None:
     extremes = [atom for atom in atoms_of(goal) if atom.op in _VALUES and is_extreme(atom)]
     values = [found[1] for each in extremes if (found := _value_of(place, each))]
-    if not values:
-        return None
-    rest = place.prove(swapped(goal, {each.claim.args[0]: each.claim.args[1] for each in values}))
-    return rest and from_facts(place, goal, [rest, *values])
+    return by_way_of(place, goal, values)

@@ -5,17 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from regretproof.logic.terms import ONE, Term, app
+from regretproof.logic.terms import ONE, Term, app, conjunction
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import StepPlace, has_a_range, sides_of
-from regretproof.prover.routine.views import clauses_for, from_facts, lines_in_force, view
+from regretproof.prover.routine.places import StepPlace, compares_numbers, has_a_range, sides_of
+from regretproof.prover.routine.views import closing, lines_in_force, view
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.events import as_all, denial
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, entailed, through_means
+from regretproof.prover.wide.theories.chance.steps import (
+    MEANS_OF_EQUALS,
+    MONOTONE,
+    entailed,
+    pointwise,
+    surely,
+    through_means,
+)
 from regretproof.prover.wide.theories.chance.tails import by_union
 
 _MAX_RELATED = 3  # chances of the lines, for one of the goal
@@ -27,13 +34,10 @@ def chances_in(*terms: Term) -> list[Term]:
 
 def _about_events(place: StepPlace, *events: Term) -> Knowledge:
     """A name is written out only if one event has it and another lacks it."""
-    shared = frozenset.intersection(*[each.free for each in events])
-    clauses = [each for each in clauses_for(place, *events) if each not in clauses_for_names(place, shared)]
-    return view(place, app("and", *events, *events), clauses).knowing(place.givens.declarations)
-
-
-def clauses_for_names(place: StepPlace, names: frozenset[str]) -> list[Theorem]:
-    return [clause for name in sorted(names) for clause in place.givens.clauses.get(name, ())]
+    names = [each.free for each in events]
+    unshared = sorted(frozenset.union(*names) - frozenset.intersection(*names))
+    clauses = [clause for name in unshared for clause in place.givens.clauses.get(name, ())]
+    return view(place, conjunction(events), clauses).knowing(place.givens.declarations)
 
 
 def in_order(place: StepPlace, event: Term, other: Term) -> Theorem | None:
@@ -41,12 +45,22 @@ def in_order(place: StepPlace, event: Term, other: Term) -> Theorem | None:
 
     def find() -> Theorem | None:
         known, a, b = _about_events(place, event, other), indicator(event), indicator(other)
-        means = MONOTONE.apply(known, entailed(known, app("<=", a, b), (event, other)), A=a, B=b)
+        implied = _term_by_term(known, event, other) if _is_compound(event) else None
+        order = pointwise(known.only([implied]), app("<=", a, b), 0) if implied else None
+        means = MONOTONE.apply(known, order or entailed(known, app("<=", a, b), (event, other)), A=a, B=b)
         return means and through_means(known, app("<=", app("Pr", event), app("Pr", other)), [means], 0)
 
     return (
         place.bare.remembered(("implies", event, other), find) if place.allows(app("implies", event, other)) else None
     )
+
+
+def _term_by_term(known: Knowledge, event: Term, other: Term) -> Theorem | None:
+    """Between two unions, by the contrapositive, which is about every index."""
+    is_union = as_all(denial(event)).op == "forall"
+    one, two = (denial(other), denial(event)) if is_union else (event, other)
+    turned = surely(known, app("implies", one, two))
+    return turned and pointwise(known.only([turned]), app("implies", event, other), 0)
 
 
 def _complement(place: StepPlace, chance: Term) -> Theorem | None:
@@ -70,20 +84,14 @@ def by_related_events(place: StepPlace, goal: Term) -> Theorem | None:
     if not (own := chances_in(goal)):
         return None
     pool = instances(place, [*lines_in_force(place), *place.givens.others], goal)
-    lines = [each for each in pool if not has_a_range_outside(each.claim) and chances_in(each.claim)]
+    lines = [each for each in pool if compares_numbers(each.claim) and chances_in(each.claim)]
     pairs = [(a, b, list[Theorem]()) for at, a in enumerate(own) for b in own[at + 1 :]]
     theirs = [(a, b, [line]) for line in lines for a in own for b in chances_in(line.claim) if _may_be_related(a, b)]
     for chance, other, facts in [*pairs, *theirs[:_MAX_RELATED]]:
         found = [fact for way in _relations(place, chance, other) for fact in way if fact]
-        if found and (
-            proof := place.knowledge.only([*found, *facts]).core(goal, 0) or from_facts(place, goal, [*found, *facts])
-        ):
+        if found and (proof := closing(place, goal, [*found, *facts])):
             return proof
     return None
-
-
-def has_a_range_outside(formula: Term) -> bool:
-    return formula.op in ("forall", "all")
 
 
 def _may_be_related(chance: Term, other: Term) -> bool:
@@ -113,8 +121,7 @@ def by_the_union_bound(place: StepPlace, goal: Term) -> Theorem | None:
         else:
             continue
         if value and (rest := place.prove(swapped(goal, {chance: value}))):
-            known = list(filter(None, [rest, *facts]))
-            return place.knowledge.only(known).core(goal, 0) or from_facts(place, goal, known)
+            return closing(place, goal, list(filter(None, [rest, *facts])))
     return None
 
 

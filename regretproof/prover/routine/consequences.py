@@ -21,13 +21,16 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
-from regretproof.prover.routine.instances import at_indices, in_range, index_values, tidy_index
+from regretproof.prover.relevance import names_in
+from regretproof.prover.routine.instances import at_indices, in_range, index_values, instances, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.peeling import at_their_ends
 from regretproof.prover.routine.places import StepPlace, claims_of, parts_of, terms_of
-from regretproof.prover.routine.signs import by_its_form, by_signs
-from regretproof.prover.routine.termwise import OF_EXPONENTIALS, compared
+from regretproof.prover.routine.signs import by_induction, by_its_form, by_signs
+from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions, from_facts, stated, view
 from regretproof.prover.search.algebra import body_at, literal
+from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM
 from regretproof.prover.wide.theories.chance.shadows import divided, entry, indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw
@@ -46,12 +49,7 @@ _SO_FAR = Rule(
 _BETWEEN_POWERS = Rule("2^j <= x and x < 2*2^j", ["j = floor(log2(x))", "x > 0"], ["j <= log2(x)", "log2(x) < j + 1"])
 _BELOW_A_POWER = Rule("n + 1 <= 2*2^j", ["n < 2*2^j", "j >= 0"])
 _NO_MEAN_TO_SPARE = Rule("A <= 0", ["A >= 0", "E(A) <= 0"])
-_MARKOV = {
-    op: Rule(
-        f"Pr(A {op} c) <= E(A)/c", ["A >= 0", "c > 0"], [f"c*(1 if A {op} c else 0) <= A", f"c*Pr(A {op} c) <= E(A)"]
-    )
-    for op in (">=", ">")
-}
+_DECAY = Rule("x^z <= exp(z*(x - 1))", ["x > 0", "z >= 0"], ["z*log(x) <= z*(x - 1)"])
 _ONE_ARM = Rule(f"m <= j and j <= n and (t != j implies a[t] = 0 {_T}) implies sum(a[t] {_T}) = a[j]")
 _JENSEN = Rule(
     "exp(x) <= E(exp(A))",
@@ -96,11 +94,11 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     found += [_of_a_weighted_mean(place, total) for total in sums]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
     found += [_at_the_draw(place, total) for total in sums if total.random]
-    found += [_by_markov(place, chance, atoms) for chance in atoms if chance.op == "Pr"]
     found += [_in_order(place, *pair) for pair in permutations(atoms, 2) if _is_a_round_later(place, *pair)]
     found += [_by_jensen(place, mean, terms) for mean in atoms if mean.op == "E" and mean.args[0].op == "exp"]
     if any(part.op in ("exp", "log") for part in subterms(*terms)):
         found += [_below_an_exponential(place, each) for each in atoms if each.op == "prod" and each.body.op in "+-"]
+        found += [_power_below_an_exponential(place, part) for part in subterms(*terms) if _is_a_decay(part, terms)]
     return list(filter(None, found))
 
 
@@ -174,15 +172,6 @@ def _by_jensen(place: StepPlace, mean: Term, terms: Sequence[Term]) -> Theorem |
     return _JENSEN.apply(place.knowledge, A=mean.args[0].args[0], x=value) if value else None
 
 
-def _by_markov(place: StepPlace, chance: Term, atoms: Sequence[Term]) -> Theorem | None:
-    event = chance.args[0]
-    if event.op not in _MARKOV or event.args[1].random or app("E", event.args[0]) not in atoms:
-        return None
-    value, level = event.args
-    signs = [by_signs(place.bare, each) for each in (app(">=", value, 0), app(">", level, 0))]
-    return _MARKOV[event.op].apply(place.knowledge, *signs, A=value, c=level)
-
-
 def _of_a_classical_sum(place: StepPlace, total: Term) -> Iterator[Theorem | None]:
     """Or of a constant multiple of one."""
     t, nothing = total.index, place.knowledge.only([])
@@ -220,14 +209,28 @@ def _below_an_exponential(place: StepPlace, product: Term) -> Theorem | None:
     """By `1 + u <= exp(u)` in each factor."""
     exponent, nothing = product.body - 1, place.knowledge.only([])
     bound = compared(place.bare, "<=", product, product.with_body(app("exp", exponent)))
-    value = bound and OF_EXPONENTIALS.apply(nothing, **terms_of(product.with_body(exponent)))
+    value = bound and EXP_OF_A_SUM.apply(nothing, **terms_of(product.with_body(exponent)))
     goal = app("<=", product, app("exp", tidy(app("sum", *product.range, exponent))))
     return value and nothing.knowing([bound, value]).core(goal, 1)
+
+
+def _is_a_decay(power: Term, terms: Sequence[Term]) -> bool:
+    """As `(1 - x)^T` is."""
+    is_closed = power.op == "^" and power.args[1].free and power.free <= names_in(terms)
+    return bool(is_closed) and power.args[0].op in ("+", "-") and power.args[0].args[0] is ONE
+
+
+def _power_below_an_exponential(place: StepPlace, power: Term) -> Theorem | None:
+    x, z = power.args
+    signs = [by_signs(place.bare, each) for each in (app(">", x, 0), app(">=", z, 0))]
+    return _DECAY.apply(place.knowledge.only([]), *signs, x=x, z=z)
 
 
 def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
     for clauses in place.givens.clauses.values():
         yield from _of_a_rounded_logarithm(place, clauses[0])
+        yield from _of_a_running_total(place, clauses[0])
+        yield _from_the_first_round(place, clauses[0])
     yield from (_of_a_bound_on_sizes(place, each) for each in (*place.givens.ranges, *place.givens.others))
     yield from (each for given in place.givens.ranges for each in _of_a_distribution(place, given))
     for draw in place.givens.declarations:
@@ -263,6 +266,46 @@ def _of_a_bound_on_sizes(place: StepPlace, given: Theorem) -> Theorem | None:
     first = parts_of(filter(None, [at_indices(place, given, [each[1] for each in ranges])]))
     signs = (">", ">=") if len(first) > 1 else (">=",)
     return next(filter(None, (from_facts(place, app(sign, bound, 0), first) for sign in signs if first)), None)
+
+
+def _of_a_running_total(place: StepPlace, clause: Theorem) -> Iterator[Theorem | None]:
+    """`S[t] = sum(a[s] for s in 1..t)` as a recurrence, with its first value."""
+    ranges, equation = quantifiers(clause.claim)
+    name, total = equation.args
+    if len(ranges) != 1 or total.op != "sum" or name.op != "at":
+        return
+    t, first, last = ranges[0]
+    if literal(total.last - t) is None or t.name in total.body.free | total.first.free:
+        return
+
+    def by_one_term(inside: StepPlace, goal: Term) -> Theorem | None:
+        facts = instances(inside, [clause], goal, by_head=True)
+        return inside.knowledge.only([*facts, *at_their_ends(inside, *claims_of(facts))]).core(goal, 0)
+
+    step = app("=", name, name.replacing(t, t - 1) + body_at(total, total.last))
+    yield place.for_each([(t, tidy_index(first + 1), last)], step, by_one_term)
+    if literal(total.last.replacing(t, first) - total.first) == -1:
+        yield by_one_term(place, app("=", name.replacing(t, first), 0))
+
+
+def _from_the_first_round(place: StepPlace, clause: Theorem) -> Theorem | None:
+    """That a sequence is positive throughout, from its first value and from `0 < W[t+1]`."""
+    start = clause.claim.args[0]
+    if clause.claim.op != "=" or start.op != "at" or len(start.args) != 1 or place.givens.recurrence(start.name):
+        return None
+    for given in (*place.givens.ranges, *place.givens.others):
+        ranges, body = quantifiers(given.claim)
+        for t, first, last in ranges if len(ranges) == 1 and start.name in body.free else ():
+            later = start.with_args([t + 1])
+            if {app("<", 0, later), app(">", later, 0)}.isdisjoint(conjuncts(body)):
+                continue
+
+            def at_one(inside: StepPlace, goal: Term, given: Theorem = given) -> Theorem | None:
+                return from_facts(inside, goal, [clause, *instances(inside, [given], goal)])
+
+            always = app("forall", t, first, last + 1, app(">", start.with_args([t]), 0))
+            return by_induction(place, always, at_one, at_one)
+    return None
 
 
 def _of_a_rounded_logarithm(place: StepPlace, clause: Theorem) -> Iterator[Theorem | None]:

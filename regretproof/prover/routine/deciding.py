@@ -55,12 +55,12 @@ def routine_verdict(
     def refuted(seconds: float) -> Verdict | None:
         return _refuted(replace(givens.problem, claim=claim), seconds, givens.knowledge.search.session.lemmas)
 
-    if not givens.samples.allows(claim):
+    if not all(map(givens.samples.allows, [*conjuncts(defined(claim)), claim])):
         return (proved(lines, _LETTERS_SHARE, RoutineDepth.SHAPE) if unproved else None) or refuted(share(1))
     is_seen = givens.samples.has_seen(claim)
     return (
         (proved(known, _LETTERS_SHARE, RoutineDepth.LETTERS) if unproved else None)
-        or (None if is_seen else proved(lines, _LETTERS_SHARE, RoutineDepth.SHAPE))
+        or (None if is_seen else proved(lines, _LETTERS_SHARE, RoutineDepth.LETTERS))
         or (None if is_seen else refuted(min(share(_REFUTING_SHARE), _GLANCE_SECONDS)))
         or proved(lines, 1, RoutineDepth.SEARCH)
     )

@@ -11,7 +11,7 @@ from regretproof.prover.routine.chances import chances_in, in_order
 from regretproof.prover.routine.instances import in_range, tidy_index
 from regretproof.prover.routine.places import StepPlace, claims_of, sides_of
 from regretproof.prover.routine.signs import by_signs
-from regretproof.prover.routine.views import by_adding_up, from_definitions, from_facts
+from regretproof.prover.routine.views import by_adding_up, closing, from_definitions
 from regretproof.prover.wide.shapes import changed, swapped
 from regretproof.prover.wide.theories.chance.clauses import comparisons
 from regretproof.prover.wide.theories.chance.events import excess
@@ -74,7 +74,7 @@ def by_hoeffding(place: StepPlace, goal: Term) -> Theorem | None:
         place.bare.remembered(("tail", each), partial(_bound_on, place.bare, each, tails[each])) for each in tails
     ]
     facts = [rest, *filter(None, bounds)]
-    return (place.knowledge.only(facts).core(goal, 0) or from_facts(place, goal, facts)) if all(bounds) else None
+    return closing(place, goal, facts) if all(bounds) else None
 
 
 def _length(total: Term) -> Term:

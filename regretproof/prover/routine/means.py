@@ -10,18 +10,18 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.routine.instances import at_indices, in_range, index_values
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
-from regretproof.prover.routine.places import StepPlace, claims_of, terms_of
-from regretproof.prover.routine.rewriting import chained, with_values
-from regretproof.prover.routine.views import definitions, from_facts
+from regretproof.prover.routine.places import StepPlace, claims_of
+from regretproof.prover.routine.rewriting import Evaluation, with_values
+from regretproof.prover.routine.views import definitions
 from regretproof.prover.wide.shapes import changed, swapped
-from regretproof.prover.wide.theories.chance.estimates import EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.shadows import has_constant_ends, indicator
-from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, Rule, averages_in, through_means
+from regretproof.prover.wide.theories.chance.steps import AVERAGES, MEANS_OF_EQUALS, Rule, averages_in, through_means
 
 _T = "for t in m..n"
 _OF_A_SUM = Rule(f"E(sum(A[t] {_T})) = sum(E(A[t]) {_T})")
 _OF_TWO = {op: Rule(f"E(A {op} B) = E(A) {op} E(B)") for op in "+-"}
+_OF_EQUALS = Rule("Var(A) = Var(B)", ["A = B"], ["E(A) = E(B)", "A^2 = B^2", "E(A^2) = E(B^2)"])
 _OF_TWO_VALUES = Rule("E(B) = p*x + (1 - p)*y", ["B = y + (x - y)*A", "E(A) = p"], ["E(B) = E(y + (x - y)*A)"])
 _ONE_VALUE = Rule(f"m <= j and j <= n implies a[j] = sum(a[t]*(1 if j = t else 0) {_T})")
 _OF_A_TABLE = Rule(
@@ -31,44 +31,6 @@ _OF_A_TABLE = Rule(
 )
 
 
-def with_means_worked_out(place: StepPlace, goal: Term) -> Theorem | None:
-    if goal.random or not averages_in(goal):
-        return None
-    values = [value for atom in atoms_of(goal) if (value := _value_of(place, atom))]
-    if not values:
-        return None
-    rest = place.prove(swapped(goal, {each.claim.args[0]: each.claim.args[1] for each in values}))
-    return rest and (place.knowledge.only([rest, *values]).core(goal, 0) or from_facts(place, goal, [rest, *values]))
-
-
-def _value_of(place: StepPlace, term: Term) -> Theorem | None:
-    """`term = ...` with its means worked out as far as they go, or None if that changes nothing."""
-    if not averages_in(term):
-        return None
-
-    def find() -> Theorem | None:
-        """A rule has its own letters for bound variables."""
-        found = _worked_out(place.bare, term)
-        if found is None or found.claim.args[0] is term:
-            return found
-        return through_means(place.knowledge, app("=", term, found.claim.args[1]), [found], 0)
-
-    return place.bare.remembered(("value", term), find)
-
-
-def _worked_out(place: StepPlace, term: Term) -> Theorem | None:
-    if term.op in ("E", "Pr", "Var"):
-        step = _one_step(place, term)
-        return step and chained(step, _value_of(place, step.claim.args[1]))
-    if term.op in ("sum", "prod"):
-        if (each := place.for_each([term.range], term.body, _value_of)) is None:
-            return None
-        values = sequence(each.claim, each.claim.body.args[1])
-        return TERM_BY_TERM[term.op, EXACTLY].apply(place.knowledge.only([]), each, b=values, **terms_of(term))
-    parts = [value for atom in atoms_of(term) if atom is not term and (value := _value_of(place, atom))]
-    return with_values(place, term, parts) if parts else None
-
-
 def _one_step(place: StepPlace, average: Term) -> Theorem | None:
     (value,), known = average.args, place.knowledge
 
@@ -76,6 +38,8 @@ def _one_step(place: StepPlace, average: Term) -> Theorem | None:
         return through_means(known, app("=", average, equal), [], 0)
 
     if average.op == "Var":
+        if same := _written_out(place, value):
+            return _OF_EQUALS.apply(known, same, A=value, B=same.claim.args[1])
         return by_lowering(app("E", value**2) - app("E", value) ** 2) if _has_a_law(place, value) else None
     if stated := _stated(place, average):
         return stated
@@ -178,3 +142,6 @@ def _by_a_table(place: StepPlace, value: Term) -> Theorem | None:
                 values = {"A": Lambda((index,), happens), "p": sequence(law, law.body.args[1]), "a": terms}
                 return _OF_A_TABLE.apply(place.knowledge, split, chances, B=value, m=first, n=last, **values)
     return None
+
+
+MEANS = Evaluation(AVERAGES, _one_step)

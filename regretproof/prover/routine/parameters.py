@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regretproof.logic.operators import NUMBER
-from regretproof.logic.terms import Term, app, subterms
+from regretproof.logic.terms import TRUE, Term, app, subterms
+from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
 from regretproof.prover.routine.places import StepPlace
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.wide.shapes import binds, swapped
+from regretproof.prover.wide.theories.convexity.shapes import closed_parts
 
+_LEAST_SIZE = 5  # nodes of a term that gives way to a letter
 _OF_A_RATE = ("/", "sqrt", "log")  # its outermost operator
 
 
@@ -35,3 +38,19 @@ def at_any_value(place: StepPlace, goal: Term) -> Theorem | None:
     letter = place.new_variable("r", integer=False)
     general = replace(place, lines=()).prove(app("implies", app(">", letter, 0), swapped(goal, {rate: letter})))
     return general and place.knowledge.only([detach(put(general, {letter.name: rate}), sign)]).core(goal, 0)
+
+
+def for_any_term(place: StepPlace, goal: Term) -> Theorem | None:
+    """A long term that is written on both sides may stand for the x of a standard inequality."""
+    low, high = (set(closed_parts(side)) for side in goal.args)
+    shared = [each for each in low & high if each.sort is NUMBER and each.size >= _LEAST_SIZE and not each.integer]
+    if not shared or not any(part.op == "exp" for part in subterms(goal)):
+        return None
+    term, letter = max(shared, key=lambda each: (each.size, each.key)), place.new_variable("x", integer=False)
+    general = swapped(goal, {term: letter})
+    if general.random or defined(general) is not TRUE or not general.free.isdisjoint(term.free):
+        return None
+    top = StepPlace(place.givens, effort=place.effort)
+    if found := by_signs(top, general):
+        return place.knowledge.only([put(found, {letter.name: term})]).core(goal, 0)
+    return None

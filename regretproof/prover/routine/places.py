@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
+    ARITHMETIC,
     INEQUALITIES,
     RELATIONS,
     Lambda,
@@ -30,6 +31,8 @@ from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.search.views import is_plain
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import Knowledge
+
+_OF_PARAMETERS = ("var", "num", *ARITHMETIC)
 
 Lemmas = Callable[[], Iterable[Lemma]]
 Tactic = Callable[["StepPlace", Term], Theorem | None]
@@ -58,6 +61,14 @@ def gives_a_range(formula: Term) -> bool:
     if all(part.op in INEQUALITIES for part in conjuncts(body)) and all(side.op == "at" for side in sides):
         return True
     return all(side.op in ("var", "at") or not side.wide for side in sides) and is_plain(formula)
+
+
+def _is_bounded_by_parameters(formula: Term) -> bool:
+    """As `0 < e[t] <= 1/2 - c for t in 1..T` is."""
+    ranges, body = quantifiers(formula)
+    sides = [side for part in conjuncts(body) for side in part.args if side.op != "at"]
+    is_a_chain = all(part.op in INEQUALITIES for part in conjuncts(body))
+    return bool(ranges) and is_a_chain and all(part.op in _OF_PARAMETERS for part in subterms(*sides))
 
 
 def is_a_declaration(formula: Term) -> bool:
@@ -93,6 +104,8 @@ class SortedGivens:
         for theorem in {each.claim: each for each in parts_of(theorems)}.values():
             if theorem.claim in owners:
                 self.clauses.setdefault(owners[theorem.claim], []).append(theorem)
+            if _is_bounded_by_parameters(theorem.claim) and not gives_a_range(theorem.claim):
+                self.ranges.append(theorem)  # and it is among the others too
             if gives_a_range(theorem.claim):
                 self.ranges.append(theorem)
             elif is_a_declaration(theorem.claim):
@@ -118,6 +131,7 @@ class StepPlace:
     effort: int = 2  # rounds of the core's search
     domains: tuple[Theorem, ...] = ()  # what the lines need to have a value, and so what they show
     conditions: tuple[Term, ...] = ()  # the lines that fail at some samples of the givens
+    is_in_an_induction: bool = False  # over points, whose step needs no other
     is_on_a_detour: bool = False  # the goal has already taken the place of another, by way of a line
 
     @cached_property

@@ -15,14 +15,16 @@ from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
 from regretproof.prover.routine.attaining import has_an_extreme, where_it_is_attained
+from regretproof.prover.routine.bounding import by_a_textbook_bound
 from regretproof.prover.routine.chances import by_related_events, by_the_union_bound
 from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.hoeffding import by_hoeffding
 from regretproof.prover.routine.increments import by_increments
 from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.integrals import INTEGRALS, has_an_integral
 from regretproof.prover.routine.letters import atoms_of
-from regretproof.prover.routine.means import with_means_worked_out
-from regretproof.prover.routine.parameters import at_any_value
+from regretproof.prover.routine.means import MEANS
+from regretproof.prover.routine.parameters import at_any_value, for_any_term
 from regretproof.prover.routine.peeling import empty_or_not
 from regretproof.prover.routine.places import (
     Lemmas,
@@ -34,11 +36,12 @@ from regretproof.prover.routine.places import (
     parts_of,
 )
 from regretproof.prover.routine.points import is_about_points
+from regretproof.prover.routine.products import factor_by_factor
 from regretproof.prover.routine.reducing import by_squares, inside_one_function, part_by_part, through_a_line
 from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.summing import by_adding_up_a_line, under_one_sum
-from regretproof.prover.routine.termwise import against_a_closed_form, in_like_places
-from regretproof.prover.routine.unrolling import along_the_leaders, round_by_round
+from regretproof.prover.routine.termwise import in_like_places
+from regretproof.prover.routine.unrolling import along_the_leaders, along_the_minimisers, round_by_round
 from regretproof.prover.routine.views import (
     bearing_on,
     by_adding_up,
@@ -69,16 +72,19 @@ def _at_the_edge(place: StepPlace, goal: Term) -> Theorem | None:
 
 _BY_SHAPE = (
     where_it_is_attained,
+    INTEGRALS.in_the_goal,
     along_the_leaders,
     by_related_events,
     by_the_union_bound,
     by_hoeffding,
     under_one_sum,
-    with_means_worked_out,
+    MEANS.in_the_goal,
+    by_a_textbook_bound,
+    factor_by_factor,
+    along_the_minimisers,
     by_adding_up_a_line,
     round_by_round,
     in_like_places,
-    against_a_closed_form,
     with_what_is_granted,
     by_one_weight,
     by_the_votes,
@@ -108,7 +114,7 @@ _WITH_LAWS = {
 }
 _MULTIPLIED_OUT = ("sum", "dot", "norm", "E", "vec")
 _GEOMETRIC = ("call", "grad", "subgrad", "proj", "norm", "dot")
-_EFFORTS = (2, 4)
+_EFFORTS = (3, 5)
 _TACTIC_SHARE = 0.8  # of the time left, for one that goes by the goal's shape
 _SEARCH_SHARE = 0.3  # for a search in one view
 _LEAST_SECONDS = 0.15  # for either, while there are so many
@@ -125,11 +131,6 @@ class RoutineDepth(IntEnum):
     SEARCH = auto()
 
 
-def _has_structure(statement: Statement) -> bool:
-    """Whether there is anything to abstract or to unroll."""
-    return any(part.wide or part.op in ("at", "sum", "prod") for part in subterms(*statement.formulas))
-
-
 @lru_cache(maxsize=_MAX_PROBLEMS)
 def sorted_givens(problem: Statement, lemmas: Lemmas, library: Lemmas | None = None) -> SortedGivens:
     """The `library` is that of the named inequalities, if it has more than the lemmas on offer."""
@@ -143,7 +144,7 @@ def _supposed(line: Term) -> Theorem:
 
 
 def may_be_routine(problem: Statement, claim: Term) -> bool:
-    return not problem.definitions and claim.op != "growth" and _has_structure(replace(problem, claim=claim))
+    return not problem.definitions and claim.op != "growth"
 
 
 def proved_as_routine(
@@ -203,7 +204,8 @@ def _domain(place: StepPlace, claim: Term) -> Theorem | None:
 
 def _need(place: StepPlace, need: Term) -> Theorem | None:
     if need.op == "exists":
-        return has_an_extreme(place, need) or place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
+        found = has_an_extreme(place, need) or has_an_integral(place, need)
+        return found or place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
@@ -232,6 +234,8 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
     yield by_adding_up, _SEARCH_SHARE
     if compares_numbers(goal) and goal.args[0].op == goal.args[1].op == "prod":  # whose signs alone may take long
         yield in_like_places, _TACTIC_SHARE
+    if compares_numbers(goal):
+        yield for_any_term, _SEARCH_SHARE
     for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
     if depth >= RoutineDepth.SHAPE:
@@ -277,8 +281,8 @@ def _searched(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem
     """By the core if the lowering keeps the meaning of it all, and otherwise by the theories too."""
     knowledge = view(place, goal, facts)
     if not any(part.op in _WITH_LAWS for part in subterms(goal, *[each.claim for each in facts])):
-        return knowledge.core(goal, place.effort + 1)
-    return knowledge.knowing(place.givens.declarations).prove(goal, place.effort + 1)
+        return knowledge.core(goal, place.effort)
+    return knowledge.knowing(place.givens.declarations).prove(goal, place.effort)
 
 
 def _from_independence(place: StepPlace, goal: Term) -> Theorem | None:
@@ -287,7 +291,7 @@ def _from_independence(place: StepPlace, goal: Term) -> Theorem | None:
     is_independent = any(part.op == "independent" for part in subterms(*claims_of(givens.declarations)))
     if not is_independent or len(averages) != 1 or not averages.isdisjoint(averages_in(*claims_of(place.lines))):
         return None
-    return givens.knowledge.knowing([*givens.consequences, *place.local]).prove(goal, place.effort + 1)
+    return givens.knowledge.knowing([*givens.consequences, *place.local]).prove(goal, place.effort)
 
 
 def _as_it_stands(place: StepPlace, goal: Term) -> Theorem | None:

@@ -10,9 +10,11 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, compares_numbers, sides_of
 from regretproof.prover.routine.signs import by_signs
-from regretproof.prover.routine.views import MAX_ADDED, definitions, from_facts, stated
+from regretproof.prover.routine.views import MAX_ADDED, closing, definitions, from_facts, stated
 from regretproof.prover.wide.shapes import total
+from regretproof.prover.wide.theories.chance.steps import Rule
 
+_OF_POWERS = Rule("x^z <= y^z", ["x <= y", "x > 0", "z >= 0"], ["z*log(x) <= z*log(y)"])
 _MAX_DETOURS = 2  # known lines that are tried for one goal
 _TRANSPARENT = ("*", "/", "^", "neg", "exp", "log", "log2", "sqrt")
 
@@ -64,10 +66,14 @@ def inside_one_function(place: StepPlace, goal: Term) -> Theorem | None:
             break
         low, high = differing[0]
     is_a_summand = outer.op in ("+", "-") and _has_a_total(goal)  # which was tried already
-    if low is outer or is_a_summand or not (_has_a_total(low, high) or any(atom.wide for atom in atoms_of(low, high))):
+    is_hidden = outer.op == "^" or _has_a_total(low, high) or any(atom.wide for atom in atoms_of(low, high))
+    if low is outer or is_a_summand or not is_hidden:
         return None
     fact = place.prove(app(op, low, high)) or (place.prove(app(op, high, low)) if op != "=" else None)
-    return fact and from_facts(place, goal, [fact])
+    if fact and outer.op == "^" and fact.claim is app("<=", outer.args[0], high):
+        signs = [by_signs(place, each) for each in (app(">", low, 0), app(">=", outer.args[1], 0))]
+        fact = _OF_POWERS.apply(place.knowledge.only([]), fact, *signs, x=low, y=high, z=outer.args[1]) or fact
+    return fact and closing(place, goal, [fact])
 
 
 def through_a_line(place: StepPlace, goal: Term) -> Theorem | None:

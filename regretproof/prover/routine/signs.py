@@ -258,7 +258,8 @@ def _of_a_name(place: StepPlace, name: Term) -> Theorem | None:
     if place.givens.recurrence(name.name):
         return next(iter(instances(place, filter(None, [invariant(place, name.name)]), name)), None)
     if name.indices and (known := instances(place, _of_every_entry(place, name.name), name)):
-        return known[0]
+        may_be_strict = known[0].claim.op == ">=" and place.seems_to_hold(app(">", name, 0))
+        return (_by_its_definition(place, name) if may_be_strict else None) or known[0]
     return _by_its_definition(place, name)
 
 

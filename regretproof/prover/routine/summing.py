@@ -12,17 +12,18 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, claims_of, compares_numbers, sides_of, terms_of
-from regretproof.prover.routine.termwise import COUNT, compared
+from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions, from_facts, lines_in_force, stated, view
 from regretproof.prover.search.algebra import body_at
 from regretproof.prover.wide.shapes import swapped, total
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.shadows import divided
-from regretproof.prover.wide.theories.chance.steps import averages_in
+from regretproof.prover.wide.theories.chance.steps import Rule, averages_in
 
 _Reason = Callable[[], Theorem | None]
 
+_COUNT = Rule("sum(1 for t in m..n) = n - m + 1", ["m <= n + 1"])
 _MAX_RANGES = 2
 _CLOSING_EFFORT = 2
 _MAX_SUMMED = 4  # lines
@@ -76,6 +77,16 @@ def under_one_sum(place: StepPlace, goal: Term) -> Theorem | None:
     return None
 
 
+def as_one_sum(place: StepPlace, term: Term, like: Term) -> Theorem | None:
+    """`term = sum(...)` over the range of this sum or product."""
+    each, rest = _split(term, like.index, like.ends)
+    whole = app("sum", *like.range, each)
+    for share, reason in islice(_shares(place, term, rest, whole), 1):
+        claim = app("=", term, whole.with_body(_joined("+", each, share)))
+        return view(place, claim, list(filter(None, [reason()]))).core(claim, _CLOSING_EFFORT)
+    return None
+
+
 def _shares(place: StepPlace, goal: Term, rest: Term, terms: Term) -> Iterator[tuple[Term, _Reason]]:
     """A term whose sum is the rest, with the way to show that. The shares are equal, or go by the weights in sight."""
     if spelling(rest) is spelling(ZERO):
@@ -87,7 +98,7 @@ def _shares(place: StepPlace, goal: Term, rest: Term, terms: Term) -> Iterator[t
     share = divided(rest, tidy_index(last - first + 1))
     if not any(part.op == "/" and last.free & part.args[1].free - rest.free for part in subterms(share)):
         filled = in_range(place, app("<=", first, last + 1))
-        yield share, partial(COUNT.apply, place.knowledge.only([]), filled, x=ONE, m=first, n=last)
+        yield share, partial(_COUNT.apply, place.knowledge.only([]), filled, m=first, n=last)
     for weight, whole in _weights(place, goal, terms):
         yield divided(rest, whole) * weight, partial(total_of, place, terms.with_body(weight), whole)
 
@@ -111,7 +122,7 @@ def total_of(place: StepPlace, weights: Term, value: Term) -> Theorem | None:
 
 def _summed(place: StepPlace, goal: Term) -> Iterator[Theorem | None]:
     """The lines and the hypotheses about the terms of the goal's sums, each added up over that range."""
-    for whole in dict.fromkeys(each for side in goal.args for each in linear_sums(side)):
+    for whole in (atom for atom in atoms_of(goal) if atom.op == "sum" and not (atom.first.wide or atom.last.wide)):
         own = set(map(spelling, atoms_of(whole.body)))
         for line in (*lines_in_force(place), *place.givens.others):
             claim = line.claim
@@ -143,7 +154,7 @@ def by_adding_up_a_line(place: StepPlace, goal: Term) -> Theorem | None:
     _, low, high = sides_of(goal)
     for fact in sums if not place.is_on_a_detour else ():
         for old, new, side in ((*fact.claim.args, low), (*fact.claim.args[::-1], high)):
-            atom = next((each for each in linear_sums(side) if spelling(each) is spelling(old)), None)
+            atom = next((each for each in atoms_of(side) if spelling(each) is spelling(old)), None)
             if atom and (rest := replace(place, is_on_a_detour=True).prove(swapped(goal, {atom: new}))):
                 return from_facts(place, goal, [fact, rest])
     return None

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from regretproof.logic.terms import ONE, Term, app, subterms
+from regretproof.logic.terms import Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.routine.instances import in_range
 from regretproof.prover.routine.letters import Letters, atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, sides_of, terms_of
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.views import definitions, from_facts, view
 from regretproof.prover.wide.shapes import swapped
-from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, POWER, TERM_BY_TERM
+from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
 from regretproof.prover.wide.theories.chance.shadows import indicator
-from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule, entailed, through_means
-
-_T = "for t in m..n"
-COUNT = Rule(f"sum(x {_T}) = (n - m + 1)*x", ["m <= n + 1"])
-OF_EXPONENTIALS = Rule(f"prod(exp(a[t]) {_T}) = exp(sum(a[t] {_T}))")
+from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, entailed, through_means
 
 
 def in_like_places(place: StepPlace, goal: Term) -> Theorem | None:
@@ -81,36 +74,3 @@ def _by_their_events(place: StepPlace, op: str, one: Term, other: Term) -> Theor
 def _never_negative(place: StepPlace, product: Term) -> Theorem | None:
     signs = app("forall", *product.range, app(">=", product.body, 0))
     return by_signs(place.bare, signs) or place.prove(signs)
-
-
-def against_a_closed_form(place: StepPlace, goal: Term) -> Theorem | None:
-    """A lone sum or product, against a power, an exponential or a multiple of its length."""
-    op, low, high = sides_of(goal)
-    for total, other in ((low, high), (high, low)):
-        totals = [atom for atom in atoms_of(total) if atom.op in ("sum", "prod")]
-        if len(totals) == 1 and spelling(totals[0]) not in map(spelling, atoms_of(other)):
-            for twin, value in _twins(place, totals[0], other, is_whole_side=totals[0] is total):
-                pair = (totals[0], twin) if total is low else (twin, totals[0])
-                if value and (fact := compared(place, op, *pair)):
-                    return view(place, goal, [fact, value]).core(goal, 2) or from_facts(place, goal, [fact, value])
-    return None
-
-
-def _twins(place: StepPlace, total: Term, other: Term, is_whole_side: bool) -> Iterator[tuple[Term, Theorem | None]]:
-    """A like sum or product whose value is known, and may be what the other side has."""
-    nothing, (first, last) = place.knowledge.only([]), total.ends
-    if total.op == "sum":
-        is_alike = not any(place.givens.recurrence(name) for name in place.givens.glossary.closure(total.free))
-        if is_alike and is_whole_side and other.op == "*" and last in other.args and first is ONE:
-            share = other.args[other.args[0] is last]
-            filled = in_range(place, app("<=", first, last + 1))
-            yield total.with_body(share), COUNT.apply(nothing, filled, x=share, m=first, n=last)
-        return
-    for part in subterms(other):
-        if part.op == "^" and part.args[1] is last and first is ONE:
-            filled = in_range(place, app(">=", last, 0))
-            yield total.with_body(part.args[0]), POWER.apply(nothing, filled, x=part.args[0], n=last)
-    if any(part.op == "exp" for part in subterms(other)) and total.body.op in ("+", "-", "exp"):
-        exponent = total.body.args[0] if total.body.op == "exp" else total.body - 1
-        value = OF_EXPONENTIALS.apply(nothing, **terms_of(total.with_body(exponent)))
-        yield total.with_body(app("exp", exponent)), value

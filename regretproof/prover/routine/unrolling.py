@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from regretproof.logic.terms import ONE, ZERO, Term, app, core_of, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.relevance import defined_by
-from regretproof.prover.routine.instances import at_indices, tidy_index
+from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
 from regretproof.prover.routine.letters import atoms_of, by_letters
-from regretproof.prover.routine.places import StepPlace
+from regretproof.prover.routine.places import StepPlace, claims_of
+from regretproof.prover.routine.points import is_about_points
 from regretproof.prover.routine.signs import by_induction, by_signs, hypothesis_of, rounds_of
 from regretproof.prover.routine.views import clauses_for, definitions, from_facts, view
 from regretproof.prover.routine.votes import as_a_sum, over_its_span
@@ -66,6 +68,12 @@ def _first_round(place: StepPlace, name: str) -> Term | None:
     for each in sorted(place.givens.glossary.closure([name]), key=lambda other: (other != name, other)):
         if (clause := place.givens.recurrence(each)) and (rounds := rounds_of(clause.claim)):
             return rounds[1]
+    for ranges, body in map(quantifiers, claims_of(place.givens.others)):
+        rounds_read = {part.indices[0] for part in subterms(body) if part.name == name and part.indices}
+        for t, first, _ in ranges[:1]:
+            shifts = {literal(each - t) for each in rounds_read if not each.wide}
+            if len(shifts) > 1 and None not in shifts:
+                return tidy_index(first + min(each for each in shifts if each is not None))
     return None
 
 
@@ -105,6 +113,7 @@ def _at_the_start(place: StepPlace, goal: Term) -> Theorem | None:
         size = app("card", own[0].claim.args[1])
         same = [over_its_span(place, each, as_a_sum(place, size)) for each in (state, size)]
         own = list(filter(None, [place.knowledge.only(same).core(app("=", state, size), 0)]))
+    own += [each for each in place.givens.others if each.claim.op != "forall" and state in each.claim.args]
     return view(place, goal, own).core(goal, _PEELING_EFFORT) or view(place, goal, first).prove(goal, _PEELING_EFFORT)
 
 
@@ -137,6 +146,28 @@ def along_the_leaders(place: StepPlace, goal: Term) -> Theorem | None:
         none = app("implies", app("<", horizon, start), goal)
         cases.append(view(place, none).core(none, _PEELING_EFFORT))
     return place.knowledge.only(cases).core(goal, 0) if all(cases) else None
+
+
+def along_the_minimisers(place: StepPlace, goal: Term) -> Theorem | None:
+    """The same induction, where a given says of each round's point that no other does better."""
+    totals = [atom for atom in atoms_of(goal) if atom.op == "sum"]
+    facts = [each for each in claims_of(place.givens.others) if is_about_points(each)]
+    moving = [
+        total
+        for total in totals
+        for point in [arg for part in subterms(total.body) if part.op in ("call", "dot") for arg in part.args[1:]]
+        if total.index.name in point.free and any(point.name in fact.free for fact in facts)
+    ]
+    counters = [part for total in moving for part in subterms(total.last) if part.op == "var"]
+    if place.is_in_an_induction or len(set(counters)) != 1 or (shift := literal(moving[0].last - counters[0])) is None:
+        return None
+    horizon, t, inside = counters[0], place.new_variable("t", integer=True), replace(place, is_in_an_induction=True)
+    for start in (tidy_index(moving[0].first - shift - less) for less in (0, 1)):
+        claim = app("forall", t, start, horizon, goal.replacing(horizon, t))
+        if in_range(place, app("<=", start, horizon)) and place.allows(claim):
+            each = by_induction(inside, claim, StepPlace.prove, StepPlace.prove)
+            return each and at_indices(place, each, [horizon])
+    return None
 
 
 def _in_cases(place: StepPlace, goal: Term, change: Term) -> Theorem | None:

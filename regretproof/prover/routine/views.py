@@ -16,6 +16,7 @@ from regretproof.prover.routine.places import StepPlace, claims_of, has_a_range,
 from regretproof.prover.routine.points import at_points, is_about_points
 from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout
 from regretproof.prover.wide.knowledge import Knowledge
+from regretproof.prover.wide.shapes import swapped
 
 _MAX_FACTS = 8  # of the lines and the hypotheses, in one view
 MAX_ADDED = 30
@@ -128,3 +129,15 @@ def bearing_on(place: StepPlace, goal: Term) -> list[Theorem]:
     pool = [*lines_in_force(place), *place.givens.others]
     near = [each for each in pool if not subjects(each.claim).isdisjoint(names)]
     return sorted(near, key=foreign)[:_MAX_FACTS]
+
+
+def closing(place: StepPlace, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    """The last, small step of a tactic."""
+    return place.knowledge.only(facts).core(goal, 0) or from_facts(place, goal, facts)
+
+
+def by_way_of(place: StepPlace, goal: Term, relations: Sequence[Theorem]) -> Theorem | None:
+    """From the goal with the right side of each relation in place of its left side."""
+    other = swapped(goal, {each.claim.args[0]: each.claim.args[1] for each in relations})
+    rest = place.prove(other) if other is not goal else None
+    return rest and closing(place, goal, [rest, *relations])

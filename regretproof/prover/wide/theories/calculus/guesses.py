@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 
 from regretproof.logic.normal import normal
-from regretproof.logic.terms import ONE, ZERO, Term, is_infinite, subterms
+from regretproof.logic.terms import ONE, ZERO, Term, app, is_infinite, subterms
 from regretproof.prover.kernel.rules import RuleError
 from regretproof.prover.kernel.wide.slopes import slope
+from regretproof.prover.search.algebra import literal
 from regretproof.prover.search.support.antidifferences import antidifference, may_have_antidifference
 from regretproof.prover.wide.shapes import swapped
 
@@ -21,6 +23,8 @@ def primitive_of(body: Term, x: Term) -> Term | None:
     """With no constant added, so that it tends to 0 at infinity if any primitive does."""
     if x.name not in body.free:
         return body * x
+    if (power := _degree_in(body, x)) is not None and not body.wide:  # which spares loading SymPy
+        return normal(body.replacing(x, ONE)) * (app("log", x) if power == -1 else x ** (power + 1) / (power + 1))
     if body.size > _MAX_SIZE:
         return None
     from sympy import Add, Integral
@@ -37,6 +41,19 @@ def primitive_of(body: Term, x: Term) -> Term | None:
         return bridge.term(found.as_independent(bridge.symbol, as_Add=Add)[1])
     except (NoTermError, NotImplementedError, ValueError):
         return None
+
+
+def _degree_in(term: Term, x: Term) -> Fraction | None:
+    """The r for which the term is a constant times x^r, if that is plain from its form."""
+    if term is x or x.name not in term.free:
+        return Fraction(term is x)
+    exponent = literal(term.args[1]) if term.op == "^" else Fraction(1, 2) if term.op == "sqrt" else None
+    if exponent is not None:
+        return None if (base := _degree_in(term.args[0], x)) is None else base * exponent
+    if term.op not in ("*", "/"):
+        return None
+    one, other = (_degree_in(arg, x) for arg in term.args)
+    return None if one is None or other is None else one + other if term.op == "*" else one - other
 
 
 def tail_of(body: Term, index: Term) -> Term | None:

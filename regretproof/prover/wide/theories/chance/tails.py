@@ -71,7 +71,7 @@ _BEST_RATE_FOR_A_MEAN = Rule(
     ["v >= 0", "L >= 0", "r = (x/v if v > 0 else (L + 1)/x)", "r >= 0 implies r*x <= L + r^2*v/2"],
     ["x > 0 and v > 0 implies x^2 <= 2*v*L", "v = 0 implies x <= 0"],
 )
-_ROOT_MEAN_SQUARE = Rule("E(A) <= sqrt(v)", ["E(B) <= v", "A^2 = B"], ["E(A)^2 <= E(A^2)", "E(A^2) = E(B)"])
+ROOT_MEAN_SQUARE = Rule("E(A) <= sqrt(v)", ["E(B) <= v", "A^2 = B"], ["E(A)^2 <= E(A^2)", "E(A^2) = E(B)"])
 _JENSEN = Rule(
     "E(A) <= p",
     ["E(exp(A)) <= exp(p)"],
@@ -334,7 +334,7 @@ def root_mean_square(knowledge: Knowledge, mean: Term) -> Theorem | None:
     square = app("E", (value.args[0] if value.op == "abs" else value) ** 2)
     if value.op not in ("abs", "norm") or (estimate := Estimator(knowledge).bound(square, ABOVE)) is None:
         return None
-    return _ROOT_MEAN_SQUARE.apply(knowledge, estimate, A=value, B=square.args[0], v=value_in(estimate))
+    return ROOT_MEAN_SQUARE.apply(knowledge, estimate, A=value, B=square.args[0], v=value_in(estimate))
 
 
 def mean_at_a_rate(knowledge: Knowledge, mean: Term, rate: Term, kept: Collection[str]) -> Theorem | None:
