@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from regretproof.logic.terms import ONE, Term, app, conjunction
+from regretproof.logic.terms import ONE, Term, app, conjunction, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.instances import instances
 from regretproof.prover.routine.letters import atoms_of, spelling
-from regretproof.prover.routine.places import StepPlace, compares_numbers, has_a_range, sides_of
-from regretproof.prover.routine.views import closing, lines_in_force, view
+from regretproof.prover.routine.places import StepPlace, claims_of, compares_numbers, has_a_range, sides_of
+from regretproof.prover.routine.views import closing, definitions, lines_in_force, view
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.events import as_all, denial
@@ -18,6 +18,7 @@ from regretproof.prover.wide.theories.chance.shadows import indicator
 from regretproof.prover.wide.theories.chance.steps import (
     MEANS_OF_EQUALS,
     MONOTONE,
+    averages_in,
     entailed,
     pointwise,
     surely,
@@ -109,9 +110,11 @@ def _as_it_is(knowledge: Knowledge, event: Term) -> Theorem | None:
 def by_the_union_bound(place: StepPlace, goal: Term) -> Theorem | None:
     """From above for some of several events, and from below for all of them."""
     op, low, high = sides_of(goal)
+    about = [high, *claims_of([*definitions(place, goal), *place.lines]), *place.givens.problem.hypotheses]
+    by_its_sides = any(part.op in ("Pr", "exp", "log") for part in subterms(*about)) and not _has_a_moment(high)
     for chance in chances_in(goal) if op != "=" else ():
         event = chance.args[0]
-        is_union = as_all(denial(event)).op in ("forall", "and")
+        is_union = as_all(denial(event)).op == "forall" or (as_all(denial(event)).op == "and" and by_its_sides)
         if is_union and chance in chances_in(low):
             bound = _covered(place, event)
             facts, value = [bound], bound and bound.claim.args[1]
@@ -123,6 +126,11 @@ def by_the_union_bound(place: StepPlace, goal: Term) -> Theorem | None:
         if value and (rest := place.prove(swapped(goal, {chance: value}))):
             return closing(place, goal, list(filter(None, [rest, *facts])))
     return None
+
+
+def _has_a_moment(bound: Term) -> bool:
+    """Chebyshev's inequality takes both tails at once."""
+    return any(each.op != "Pr" for each in averages_in(bound))
 
 
 def _covered(place: StepPlace, event: Term) -> Theorem | None:

@@ -11,6 +11,7 @@ from regretproof.logic.terms import (
     Term,
     app,
     ascending,
+    conjunction,
     conjuncts,
     fresh,
     quantified,
@@ -20,7 +21,7 @@ from regretproof.logic.terms import (
     within,
 )
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.rules import detach
+from regretproof.prover.kernel.wide.rules import detach, put
 from regretproof.prover.relevance import names_in
 from regretproof.prover.routine.instances import at_indices, in_range, index_values, instances, tidy_index
 from regretproof.prover.routine.letters import atoms_of, spelling
@@ -28,7 +29,7 @@ from regretproof.prover.routine.peeling import at_their_ends
 from regretproof.prover.routine.places import StepPlace, claims_of, parts_of, terms_of
 from regretproof.prover.routine.signs import by_induction, by_its_form, by_signs
 from regretproof.prover.routine.termwise import compared
-from regretproof.prover.routine.views import definitions, from_facts, stated, view
+from regretproof.prover.routine.views import definitions, from_facts, lines_in_force, stated, view
 from regretproof.prover.search.algebra import body_at, literal
 from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM
 from regretproof.prover.wide.theories.chance.shadows import divided, entry, indicator, tidy
@@ -92,19 +93,27 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     found = [*of_extremes(place, *terms), *[_geometric(place, total) for total in sums]]
     found += [fact for total in sums for fact in _of_a_classical_sum(place, total)]
     found += [_of_a_weighted_mean(place, total) for total in sums]
+    found += [_cauchy_schwarz(place, each, atoms) for each in atoms if each.op == "dot"]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
     found += [_at_the_draw(place, total) for total in sums if total.random]
     found += [_in_order(place, *pair) for pair in permutations(atoms, 2) if _is_a_round_later(place, *pair)]
     found += [_by_jensen(place, mean, terms) for mean in atoms if mean.op == "E" and mean.args[0].op == "exp"]
     if any(part.op in ("exp", "log") for part in subterms(*terms)):
         found += [_below_an_exponential(place, each) for each in atoms if each.op == "prod" and each.body.op in "+-"]
-        found += [_power_below_an_exponential(place, part) for part in subterms(*terms) if _is_a_decay(part, terms)]
+        found += [_power_below_an_exponential(place, part) for part in subterms(*terms) if is_a_decay(part, terms)]
     return list(filter(None, found))
 
 
 def with_what_is_granted(place: StepPlace, goal: Term) -> Theorem | None:
     facts = [*definitions(place, goal), *stated(place, goal)]
+    if vectors := {atom.args[0] for atom in atoms_of(goal) if atom.op == "norm"}:
+        lines = instances(place, lines_in_force(place), goal)
+        facts += [
+            each for each in lines if any(atom.op == "dot" and vectors & {*atom.args} for atom in atoms_of(each.claim))
+        ]
     granted = about_totals(place, goal, *claims_of(facts))
+    if any(part.op == "norm" for part in subterms(*claims_of(granted))):
+        facts += stated(place, conjunction(claims_of(granted)))
     if goal.random:  # the term that a draw picks may be a name too
         facts += definitions(place, *claims_of(granted))
     return from_facts(place, goal, [*facts, *granted]) if granted else None
@@ -172,6 +181,16 @@ def _by_jensen(place: StepPlace, mean: Term, terms: Sequence[Term]) -> Theorem |
     return _JENSEN.apply(place.knowledge, A=mean.args[0].args[0], x=value) if value else None
 
 
+def _cauchy_schwarz(place: StepPlace, inner: Term, atoms: Sequence[Term]) -> Theorem | None:
+    """If the length of one of the two is in sight. It is proved once, for any vectors."""
+    if {spelling(app("norm", each)) for each in inner.args}.isdisjoint(map(spelling, atoms)):
+        return None
+    a, b = (Term("vec", (inner.args[0].dimension or ONE,), name) for name in ("a#any", "b#any"))
+    claim = app("<=", app("abs", app("dot", a, b)), app("norm", a) * app("norm", b))
+    general = place.knowledge.only([]).prove(claim, _CLOSING_EFFORT)
+    return general and put(general, {a.name: inner.args[0], b.name: inner.args[1]})
+
+
 def _of_a_classical_sum(place: StepPlace, total: Term) -> Iterator[Theorem | None]:
     """Or of a constant multiple of one."""
     t, nothing = total.index, place.knowledge.only([])
@@ -214,7 +233,7 @@ def _below_an_exponential(place: StepPlace, product: Term) -> Theorem | None:
     return value and nothing.knowing([bound, value]).core(goal, 1)
 
 
-def _is_a_decay(power: Term, terms: Sequence[Term]) -> bool:
+def is_a_decay(power: Term, terms: Sequence[Term]) -> bool:
     """As `(1 - x)^T` is."""
     is_closed = power.op == "^" and power.args[1].free and power.free <= names_in(terms)
     return bool(is_closed) and power.args[0].op in ("+", "-") and power.args[0].args[0] is ONE

@@ -18,6 +18,7 @@ from regretproof.prover.routine.places import Lemmas, SortedGivens
 from regretproof.prover.routine.proving import RoutineDepth, may_be_routine, proved_as_routine
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.wide.deciding import counterexample_to
+from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 
 # Shares of the time that is left.
 _LETTERS_SHARE = 0.4
@@ -57,7 +58,7 @@ def routine_verdict(
 
     if not all(map(givens.samples.allows, [*conjuncts(defined(claim)), claim])):
         return (proved(lines, _LETTERS_SHARE, RoutineDepth.SHAPE) if unproved else None) or refuted(share(1))
-    is_seen = givens.samples.has_seen(claim)
+    is_seen = takes_a_limit(claim) or givens.samples.has_seen(claim)  # a glance at limits is slow
     return (
         (proved(known, _LETTERS_SHARE, RoutineDepth.LETTERS) if unproved else None)
         or (None if is_seen else proved(lines, _LETTERS_SHARE, RoutineDepth.LETTERS))

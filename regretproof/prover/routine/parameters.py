@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regretproof.logic.operators import NUMBER
-from regretproof.logic.terms import TRUE, Term, app, subterms
+from regretproof.logic.terms import TRUE, Term, app, implies, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
@@ -16,7 +16,7 @@ from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.wide.shapes import binds, swapped
 from regretproof.prover.wide.theories.convexity.shapes import closed_parts
 
-_LEAST_SIZE = 5  # nodes of a term that gives way to a letter
+_LEAST_SIZE = 3  # nodes of a term that gives way to a letter
 _OF_A_RATE = ("/", "sqrt", "log")  # its outermost operator
 
 
@@ -44,13 +44,14 @@ def for_any_term(place: StepPlace, goal: Term) -> Theorem | None:
     """A long term that is written on both sides may stand for the x of a standard inequality."""
     low, high = (set(closed_parts(side)) for side in goal.args)
     shared = [each for each in low & high if each.sort is NUMBER and each.size >= _LEAST_SIZE and not each.integer]
-    if not shared or not any(part.op == "exp" for part in subterms(goal)):
+    if not shared or not any(part.op in ("exp", "log") for part in subterms(goal)):
         return None
     term, letter = max(shared, key=lambda each: (each.size, each.key)), place.new_variable("x", integer=False)
-    general = swapped(goal, {term: letter})
-    if general.random or defined(general) is not TRUE or not general.free.isdisjoint(term.free):
+    general, sign = swapped(goal, {term: letter}), app(">", letter, 0)
+    if general.random or defined(general) not in (TRUE, sign) or not general.free.isdisjoint(term.free):
         return None
-    top = StepPlace(place.givens, effort=place.effort)
-    if found := by_signs(top, general):
-        return place.knowledge.only([put(found, {letter.name: term})]).core(goal, 0)
-    return None
+    found = by_signs(StepPlace(place.givens, effort=place.effort), implies(defined(general), general))
+    if found is None:
+        return None
+    signs = [] if defined(general) is TRUE else [place.prove(app(">", term, 0))]
+    return place.knowledge.only([put(found, {letter.name: term}), *signs]).core(goal, 0)

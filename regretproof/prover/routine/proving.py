@@ -10,19 +10,19 @@ from functools import lru_cache, partial
 
 from regretproof import clock
 from regretproof.logic.statement import Statement, Verdict
-from regretproof.logic.terms import Term, conjuncts, quantifiers, subterms
+from regretproof.logic.terms import ZERO, Term, app, conjuncts, quantifiers, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
 from regretproof.prover.routine.attaining import has_an_extreme, where_it_is_attained
 from regretproof.prover.routine.bounding import by_a_textbook_bound
 from regretproof.prover.routine.chances import by_related_events, by_the_union_bound
-from regretproof.prover.routine.consequences import of_extremes, of_the_givens, with_what_is_granted
+from regretproof.prover.routine.consequences import is_a_decay, of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.hoeffding import by_hoeffding
 from regretproof.prover.routine.increments import by_increments
 from regretproof.prover.routine.instances import instances
-from regretproof.prover.routine.integrals import INTEGRALS, has_an_integral
 from regretproof.prover.routine.letters import atoms_of
+from regretproof.prover.routine.limits import CLOSED_FORMS, has_a_limit
 from regretproof.prover.routine.means import MEANS
 from regretproof.prover.routine.parameters import at_any_value, for_any_term
 from regretproof.prover.routine.peeling import empty_or_not
@@ -61,6 +61,7 @@ from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.theories.chance.steps import averages_in
 from regretproof.prover.wide.theories.convexity.comparisons import BY_WRITTEN_POINTS, compare
 from regretproof.prover.wide.theories.convexity.conditions import derive
+from regretproof.prover.wide.theories.convexity.scene import unsquared
 from regretproof.prover.wide.theories.convexity.setting import ProofSetting
 
 
@@ -72,23 +73,20 @@ def _at_the_edge(place: StepPlace, goal: Term) -> Theorem | None:
 
 _BY_SHAPE = (
     where_it_is_attained,
-    INTEGRALS.in_the_goal,
-    along_the_leaders,
+    CLOSED_FORMS.in_the_goal,
     by_related_events,
+    by_a_textbook_bound,
     by_the_union_bound,
     by_hoeffding,
     under_one_sum,
     MEANS.in_the_goal,
-    by_a_textbook_bound,
     factor_by_factor,
     along_the_minimisers,
     by_adding_up_a_line,
-    round_by_round,
     in_like_places,
     with_what_is_granted,
     by_one_weight,
     by_the_votes,
-    by_squares,
     part_by_part,
     inside_one_function,
     at_any_value,
@@ -204,8 +202,11 @@ def _domain(place: StepPlace, claim: Term) -> Theorem | None:
 
 def _need(place: StepPlace, need: Term) -> Theorem | None:
     if need.op == "exists":
-        found = has_an_extreme(place, need) or has_an_integral(place, need)
+        found = has_an_extreme(place, need) or has_a_limit(place, need)
         return found or place.knowledge.knowing(place.domains).prove(need, _DOMAIN_EFFORT)
+    if need.op == "!=" and need.args[1] is ZERO and place.seems_to_hold(sign := app(">", *need.args)):
+        found = by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), sign)
+        return found and place.knowledge.only([found]).core(need, 0)
     return by_signs(place.bare, need) or _prove(replace(place, effort=_DOMAIN_EFFORT), need)
 
 
@@ -236,14 +237,17 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
         yield in_like_places, _TACTIC_SHARE
     if compares_numbers(goal):
         yield for_any_term, _SEARCH_SHARE
+        if any(is_a_decay(part, [goal]) for part in subterms(goal)):  # which the core would take through logarithms
+            yield with_what_is_granted, _SEARCH_SHARE
     for tactic in (by_signs, from_the_lines, from_definitions):
         yield tactic, _SEARCH_SHARE
+    if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
+        likeliest = [by_one_weight] if bounds_a_total_from_below(place, goal) else []
+        yield from ((tactic, _TACTIC_SHARE) for tactic in (*likeliest, along_the_leaders, round_by_round, by_squares))
     if depth >= RoutineDepth.SHAPE:
         yield from ((_as_an_identity, _SEARCH_SHARE), (_by_one_law, _SEARCH_SHARE))
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
-        likeliest = [by_one_weight] if bounds_a_total_from_below(place, goal) else []
-        for tactic in dict.fromkeys([*likeliest, *_BY_SHAPE]):
-            yield tactic, _TACTIC_SHARE
+        yield from ((tactic, _TACTIC_SHARE) for tactic in _BY_SHAPE if tactic not in likeliest)
     if depth is RoutineDepth.SEARCH:
         yield from (
             (_with_its_clauses, _SEARCH_SHARE),
@@ -257,6 +261,8 @@ def _as_an_identity(place: StepPlace, goal: Term) -> Theorem | None:
     """With sums and vectors multiplied out, which letters would hide."""
     if goal.random or not any(atom.op in _MULTIPLIED_OUT for atom in (*atoms_of(goal), *goal.args)):
         return None
+    if goal.op != "=" and unsquared(goal):
+        return None
     vectors = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[0].dimension]
     return view(place, goal, instances(place, vectors, goal, by_head=True)).core(goal, 1)
 
@@ -265,10 +271,11 @@ def _by_one_law(place: StepPlace, goal: Term) -> Theorem | None:
     """A tangent, an obtuse angle or Cauchy-Schwarz at the points that are written, alone and then with the lines."""
     if not compares_numbers(goal) or not any(part.op in _GEOMETRIC for part in subterms(goal)):
         return None
+    stages = BY_WRITTEN_POINTS[:1] if any(part.op == "fn" for part in subterms(goal)) else BY_WRITTEN_POINTS
     own = [*clauses_for(place, goal), *place.givens.declarations]
     for facts in dict.fromkeys([(), tuple(stated(place, goal))]):
         setting = ProofSetting(view(place, goal, [*own, *facts]), derive)
-        if proof := compare(setting, goal, BY_WRITTEN_POINTS[:1]):
+        if proof := compare(setting, goal, stages):
             return proof
     return None
 

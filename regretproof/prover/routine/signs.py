@@ -54,6 +54,7 @@ _OF_OPERANDS: dict[tuple[str, ...], Rule] = {
 }
 _OF_OPERANDS |= {("sqrt", sign): Rule(f"x {sign} 0 implies sqrt(x) {sign} 0") for sign in _SIGNS}
 _OF_A_MEAN = Rule("E(A) >= 0", ["A >= 0"])
+_OF_A_VARIANCE = Rule("Var(A) >= 0")
 _OF_A_CHANCE = Rule("0 <= E(A) <= 1", ["0 <= A <= 1"])
 _SET_EFFORT = 3
 _SIZES = ("norm", "norm-1", "norm-inf", "card")
@@ -198,6 +199,8 @@ def _sign_of(place: StepPlace, atom: Term) -> Theorem | None:
         return MEAN_OF_EXP_IS_POSITIVE.apply(place.knowledge, A=atom.args[0].args[0])
     if atom.op == "E":
         return _OF_A_MEAN.apply(place.knowledge, by_signs(place, app(">=", atom.args[0], 0)), A=atom.args[0])
+    if atom.op == "Var" and not atom.args[0].dimension:
+        return _OF_A_VARIANCE.apply(place.knowledge, A=atom.args[0])
     if atom.op == "Pr":
         mean = _OF_A_CHANCE.apply(place.knowledge.only(place.givens.declarations), A=app("if", atom.args[0], 1, 0))
         return mean and place.knowledge.only([mean]).core(app("and", app(">=", atom, 0), app("<=", atom, 1)), 0)

@@ -81,7 +81,7 @@ class Scene:
             if part.op in (*NAMES, *APPLICATIONS, "fn") or (part.sort in POINT and (binds(part) or _is_wide(part))):
                 self._terms[part.op].setdefault(key(part), part)
         self._names |= formula.free
-        self.unsquared |= {key(vector): vector for vector in _unsquared(formula)}
+        self.unsquared |= {key(vector): vector for vector in unsquared(formula)}
 
     def mentions(self, name: str) -> bool:
         return name in self._names
@@ -277,10 +277,10 @@ class Scene:
 
 
 @lru_cache(maxsize=4096)
-def _unsquared(term: Term) -> tuple[Term, ...]:
+def unsquared(term: Term) -> tuple[Term, ...]:
     if not term.wide or binds(term) or (term.op == "^" and term.args[0].op == "norm"):
         return ()
-    return term.args if term.op == "norm" else tuple(each for arg in term.args for each in _unsquared(arg))
+    return term.args if term.op == "norm" else tuple(each for arg in term.args for each in unsquared(arg))
 
 
 def _has_values(claim: Term) -> bool:
