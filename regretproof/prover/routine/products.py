@@ -6,12 +6,13 @@ from regretproof.logic.terms import Term, app, num
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, sides_of, terms_of
+from regretproof.prover.routine.reducing import signed_summands
 from regretproof.prover.routine.rewriting import chained, with_values
 from regretproof.prover.routine.signs import by_signs
 from regretproof.prover.routine.summing import as_one_sum
 from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions, from_facts, view
-from regretproof.prover.wide.shapes import swapped
+from regretproof.prover.wide.shapes import swapped, total
 from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM
 from regretproof.prover.wide.theories.chance.steps import Rule
 
@@ -55,14 +56,16 @@ def factor_by_factor(place: StepPlace, goal: Term) -> Theorem | None:
 
 
 def _as_a_product(place: StepPlace, factor: Term, like: Term) -> Theorem | None:
-    """`factor = prod(...)` over the range of this product."""
+    """`factor = prod(...)` over the range of this product, but for the constant part of an exponent."""
     nothing = place.knowledge.only([])
     if whole := _product_in(factor):
         if whole.ends != like.ends:
             return None
         return with_values(place, whole, []) if whole is factor else _SQUARE.apply(nothing, **terms_of(whole))
-    if factor.op not in ("exp", "^") or factor.args[-1].free.isdisjoint(like.last.free or {""}):
+    if factor.op not in ("exp", "^") or factor.args[-1].free.isdisjoint(like.last.free):
         return None
+    growing = [each for each in signed_summands(factor.args[-1]) if not each.free.isdisjoint(like.last.free)]
+    factor = factor.with_args((*factor.args[:-1], total(growing)))
     if (exponent := as_one_sum(place, factor.args[-1], like)) is None:
         return None
     terms = terms_of(exponent.claim.args[1])

@@ -19,9 +19,9 @@ _MAX_DETOURS = 2  # known lines that are tried for one goal
 _TRANSPARENT = ("*", "/", "^", "neg", "exp", "log", "log2", "sqrt")
 
 
-def _summands(term: Term, is_added: bool = True) -> list[Term]:
+def signed_summands(term: Term, is_added: bool = True) -> list[Term]:
     if term.op in ("+", "-"):
-        return [*_summands(term.args[0], is_added), *_summands(term.args[1], is_added == (term.op == "+"))]
+        return [*signed_summands(term.args[0], is_added), *signed_summands(term.args[1], is_added == (term.op == "+"))]
     return [term if is_added else -term]
 
 
@@ -32,7 +32,7 @@ def _has_a_total(*terms: Term) -> bool:
 def part_by_part(place: StepPlace, goal: Term) -> Theorem | None:
     """A writer changes each summand where it stands, and copies the others."""
     op, low, high = sides_of(goal)
-    ours, theirs, is_smaller = _summands(low), _summands(high), False
+    ours, theirs, is_smaller = signed_summands(low), signed_summands(high), False
     for part in list(ours):
         if twin := next((each for each in theirs if each is part or spelling(each) is spelling(part)), None):
             ours.remove(part)
