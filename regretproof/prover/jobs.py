@@ -54,7 +54,7 @@ def start() -> None:
 
 
 def quiet_library(sources: Sources) -> Library:
-    """One that gives no sign of life, so that a lemma's check counts toward the job's time."""
+    """One that gives no sign of life until a lemma's check is over, so that a slow one ends with the job."""
     lemmas = library(sources, SHIPPED)
     lemmas.progress, lemmas.replaying = lambda step: None, lambda busy: None
     return lemmas

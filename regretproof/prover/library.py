@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
+from regretproof import clock
 from regretproof.errors import InputError
 from regretproof.language.plain.prooffile import HIDDEN, ProofFile, parse_proof
 from regretproof.prover.checker import CheckedFile, Progress, check_file
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.definitions import needed_definitions
 from regretproof.prover.proving import CoreProver, StepProver
+from regretproof.prover.refunds import refund
 from regretproof.prover.search.engine.lemmas import Lemma
 from regretproof.prover.stored.options import SHIPPED, ProofStore
 from regretproof.prover.stored.store import Shelf, shelf_in
@@ -111,7 +113,10 @@ class Library:
     @cached_property
     def automatic(self) -> list[Lemma]:
         """The lemmas that the search may apply unasked: core ones with a trigger, and no definition or outside fact."""
-        return self.automatic_among(self.sources)
+        start, lemmas = clock.now(), self.automatic_among(self.sources)
+        if not self._open:
+            refund(start)
+        return lemmas
 
     def automatic_among(self, names: Iterable[str]) -> list[Lemma]:
         """Found without reading the others."""
@@ -127,7 +132,9 @@ class Library:
         return self._automatic[name]
 
     def _proved(self, name: str) -> Theorem | None:
-        checked = self.checked(name)
+        is_new, start, checked = self._key(name) not in self._checked, clock.now(), self.checked(name)
+        if is_new and not self._open:
+            refund(start)
         return checked.theorem if checked.result.status == "proved" else None
 
 

@@ -250,6 +250,8 @@ def of_the_givens(place: StepPlace) -> Iterator[Theorem | None]:
         yield from _of_a_rounded_logarithm(place, clauses[0])
         yield from _of_a_running_total(place, clauses[0])
         yield _from_the_first_round(place, clauses[0])
+        yield _of_the_best_index(place, clauses[0])
+        yield _of_normalised_weights(place, clauses[0])
     yield from (_of_a_bound_on_sizes(place, each) for each in (*place.givens.ranges, *place.givens.others))
     yield from (each for given in place.givens.ranges for each in _of_a_distribution(place, given))
     for draw in place.givens.declarations:
@@ -285,6 +287,32 @@ def _of_a_bound_on_sizes(place: StepPlace, given: Theorem) -> Theorem | None:
     first = parts_of(filter(None, [at_indices(place, given, [each[1] for each in ranges])]))
     signs = (">", ">=") if len(first) > 1 else (">=",)
     return next(filter(None, (from_facts(place, app(sign, bound, 0), first) for sign in signs if first)), None)
+
+
+def _of_the_best_index(place: StepPlace, clause: Theorem) -> Theorem | None:
+    """`b = argmax(...)` lies in its range."""
+    ranges, equation = quantifiers(clause.claim)
+    name, best = equation.args
+    if best.op not in ("argmax", "argmin") or not name.integer:
+        return None
+    claim = quantified(ranges, within(name, *best.ends))
+    return view(place, clause.claim, [clause]).core(claim, _CLOSING_EFFORT)
+
+
+def _of_normalised_weights(place: StepPlace, clause: Theorem) -> Theorem | None:
+    """`p[i] = w[i]/W` adds up to 1."""
+    ranges, equation = quantifiers(clause.claim)
+    name, own = equation.args[0], [each for each in ranges if equation.args[0].args[-1:] == each[:1]]
+    if name.op != "at" or name.random or not own or all(part.op != "/" for part in subterms(equation.args[1])):
+        return None
+    claim = quantified([each for each in ranges if each not in own], app("=", app("sum", *own[0], name), ONE))
+    if not place.seems_to_hold(claim):
+        return None
+    names = sorted(place.givens.glossary.closure([name.name]))
+    outright = [
+        each for used in names if not place.givens.recurrence(used) for each in place.givens.clauses.get(used, ())
+    ]
+    return view(place, claim, outright).core(claim, _CLOSING_EFFORT)
 
 
 def _of_a_running_total(place: StepPlace, clause: Theorem) -> Iterator[Theorem | None]:

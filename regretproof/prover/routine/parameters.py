@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from regretproof.logic.operators import NUMBER
-from regretproof.logic.terms import TRUE, Term, app, implies, subterms
+from regretproof.logic.terms import TRUE, Term, app, implies, num, subterms
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
@@ -17,6 +18,7 @@ from regretproof.prover.wide.shapes import binds, swapped
 from regretproof.prover.wide.theories.convexity.shapes import closed_parts
 
 _LEAST_SIZE = 3  # nodes of a term that gives way to a letter
+_TRIED = (Fraction(1, 3), Fraction(2))  # rates, at which the samples must bear the step out
 _OF_A_RATE = ("/", "sqrt", "log")  # its outermost operator
 
 
@@ -33,7 +35,9 @@ def at_any_value(place: StepPlace, goal: Term) -> Theorem | None:
     inside = {part for each in subterms(goal) if each.op in ("E", "Pr") for part in subterms(each)}
     rates = [rate for rate, count in Counter(_constants(goal, frozenset())).items() if count > 1 and rate in inside]
     rate = max(rates, key=lambda each: each.size, default=None)
-    if rate is None or (sign := by_signs(place.bare, app(">", rate, 0))) is None:
+    if rate is None or not all(place.allows(swapped(goal, {rate: num(each)})) for each in _TRIED):
+        return None
+    if (sign := by_signs(place.bare, app(">", rate, 0))) is None:
         return None
     letter = place.new_variable("r", integer=False)
     general = replace(place, lines=()).prove(app("implies", app(">", letter, 0), swapped(goal, {rate: letter})))

@@ -104,11 +104,12 @@ class SortedGivens:
         for theorem in {each.claim: each for each in parts_of(theorems)}.values():
             if theorem.claim in owners:
                 self.clauses.setdefault(owners[theorem.claim], []).append(theorem)
-            if _is_bounded_by_parameters(theorem.claim) and not gives_a_range(theorem.claim):
-                self.ranges.append(theorem)  # and it is among the others too
-            if gives_a_range(theorem.claim):
+            is_a_range = gives_a_range(theorem.claim)
+            if is_a_range or _is_bounded_by_parameters(theorem.claim):
                 self.ranges.append(theorem)
-            elif is_a_declaration(theorem.claim):
+            if is_a_range and not any(part.op == "sum" for part in subterms(theorem.claim)):
+                continue
+            if is_a_declaration(theorem.claim):
                 self.declarations.append(theorem)
             elif theorem.claim not in owners:
                 self.others.append(theorem)
@@ -131,7 +132,7 @@ class StepPlace:
     effort: int = 2  # rounds of the core's search
     domains: tuple[Theorem, ...] = ()  # what the lines need to have a value, and so what they show
     conditions: tuple[Term, ...] = ()  # the lines that fail at some samples of the givens
-    is_in_an_induction: bool = False  # over points, whose step needs no other
+    is_in_an_induction: bool = False  # whose step needs no other
     is_on_a_detour: bool = False  # the goal has already taken the place of another, by way of a line
 
     @cached_property

@@ -41,7 +41,12 @@ from regretproof.prover.routine.reducing import by_squares, inside_one_function,
 from regretproof.prover.routine.signs import by_its_form, by_signs
 from regretproof.prover.routine.summing import by_adding_up_a_line, under_one_sum
 from regretproof.prover.routine.termwise import in_like_places
-from regretproof.prover.routine.unrolling import along_the_leaders, along_the_minimisers, round_by_round
+from regretproof.prover.routine.unrolling import (
+    along_the_leaders,
+    along_the_minimisers,
+    by_the_writers_induction,
+    round_by_round,
+)
 from regretproof.prover.routine.views import (
     bearing_on,
     by_adding_up,
@@ -79,17 +84,16 @@ _BY_SHAPE = (
     by_the_union_bound,
     by_hoeffding,
     under_one_sum,
+    in_like_places,
     MEANS.in_the_goal,
     factor_by_factor,
     along_the_minimisers,
     by_adding_up_a_line,
-    in_like_places,
     with_what_is_granted,
     by_one_weight,
     by_the_votes,
     part_by_part,
     inside_one_function,
-    at_any_value,
     by_increments,
     through_a_line,
     _at_the_edge,
@@ -211,7 +215,8 @@ def _need(place: StepPlace, need: Term) -> Theorem | None:
 
 
 def _prove(place: StepPlace, goal: Term, depth: RoutineDepth = RoutineDepth.SEARCH) -> Theorem | None:
-    return place.knowledge.only(place.lines).core(goal, 0) or by_its_form(place, goal, partial(_relation, depth=depth))
+    known = place.knowledge.only(place.lines).core(goal, 0) or by_the_writers_induction(place, goal)
+    return known or by_its_form(place, goal, partial(_relation, depth=depth))
 
 
 def _relation(place: StepPlace, goal: Term, depth: RoutineDepth) -> Theorem | None:
@@ -243,7 +248,10 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
         yield tactic, _SEARCH_SHARE
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
         likeliest = [by_one_weight] if bounds_a_total_from_below(place, goal) else []
-        yield from ((tactic, _TACTIC_SHARE) for tactic in (*likeliest, along_the_leaders, round_by_round, by_squares))
+        yield from (
+            (tactic, _TACTIC_SHARE)
+            for tactic in (*likeliest, at_any_value, along_the_leaders, round_by_round, by_squares)
+        )
     if depth >= RoutineDepth.SHAPE:
         yield from ((_as_an_identity, _SEARCH_SHARE), (_by_one_law, _SEARCH_SHARE))
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
@@ -261,7 +269,7 @@ def _as_an_identity(place: StepPlace, goal: Term) -> Theorem | None:
     """With sums and vectors multiplied out, which letters would hide."""
     if goal.random or not any(atom.op in _MULTIPLIED_OUT for atom in (*atoms_of(goal), *goal.args)):
         return None
-    if goal.op != "=" and unsquared(goal):
+    if goal.op != "=" and (unsquared(goal) or any(part.op in ("exp", "log", "prod") for part in subterms(goal))):
         return None
     vectors = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[0].dimension]
     return view(place, goal, instances(place, vectors, goal, by_head=True)).core(goal, 1)

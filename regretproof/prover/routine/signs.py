@@ -207,7 +207,7 @@ def _sign_of(place: StepPlace, atom: Term) -> Theorem | None:
     if atom.op == "card" and (filled := _by_a_survivor(place, atom)):
         return filled
     if atom.op in _SIZES:
-        return _stated_positive(place, atom) or _of_a_size(place, atom)
+        return _stated_positive(place, atom) or _of_distinct_points(place, atom) or _of_a_size(place, atom)
     return None
 
 
@@ -218,6 +218,18 @@ def _of_a_size(place: StepPlace, size: Term) -> Theorem | None:
         return nothing.core(app(">=", size, 0), 2)
     general = nothing.core(app(">=", size.with_args([Term("vec", (dimension,), "v#any")]), 0), 2)
     return general and put(general, {"v#any": size.args[0]})
+
+
+def _of_distinct_points(place: StepPlace, size: Term) -> Theorem | None:
+    """`norm(a - b) > 0` in the case `a != b`."""
+    dimension = size.args[0].dimension
+    cases = [each for each in parts_of(place.local) if each.claim.op in ("!=", "not") and each.claim.free <= size.free]
+    if size.op != "norm" or not (dimension and cases and place.allows(app(">", size, 0))):
+        return None
+    v, nothing = Term("vec", (dimension,), "v#any"), place.knowledge.only([])
+    claim = app("implies", app("<=", app("norm", v), 0), app("=", v, app("origin", dimension)))
+    general = nothing.prove(claim, _SET_EFFORT)
+    return general and nothing.knowing([put(general, {v.name: size.args[0]}), *cases]).core(app(">", size, 0), 0)
 
 
 def _is_a_strict_sign(formula: Term) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from regretproof.logic.terms import ONE, ZERO, Term, app, core_of, quantifiers, subterms
+from regretproof.logic.normal import normal
+from regretproof.logic.terms import ONE, ZERO, Term, app, conjuncts, core_of, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
+from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.relevance import defined_by
 from regretproof.prover.routine.instances import at_indices, in_range, tidy_index
 from regretproof.prover.routine.letters import atoms_of, by_letters
@@ -148,6 +150,10 @@ def along_the_leaders(place: StepPlace, goal: Term) -> Theorem | None:
     return place.knowledge.only(cases).core(goal, 0) if all(cases) else None
 
 
+def _meaning(formula: Term) -> Term:
+    return normal(lowered(formula, True).formula)
+
+
 def along_the_minimisers(place: StepPlace, goal: Term) -> Theorem | None:
     """The same induction, where a given says of each round's point that no other does better."""
     totals = [atom for atom in atoms_of(goal) if atom.op == "sum"]
@@ -167,6 +173,19 @@ def along_the_minimisers(place: StepPlace, goal: Term) -> Theorem | None:
         if in_range(place, app("<=", start, horizon)) and place.allows(claim):
             each = by_induction(inside, claim, StepPlace.prove, StepPlace.prove)
             return each and at_indices(place, each, [horizon])
+    return None
+
+
+def by_the_writers_induction(place: StepPlace, goal: Term) -> Theorem | None:
+    """A claim for every round, where a line takes it from one round to the next."""
+    if goal.op != "forall" or place.is_in_an_induction or goal.first.random or goal.last.random:
+        return None
+    for line in claims_of(place.lines):
+        if line.op == "forall" and line.body.op == "implies" and goal.index.name not in line.free:
+            before = conjuncts(body_at(line, goal.index).args[0])
+            rounds = (goal.body, body_at(goal, goal.index - 1))
+            if not set(map(_meaning, before)).isdisjoint(map(_meaning, rounds)):
+                return by_induction(replace(place, is_in_an_induction=True), goal, StepPlace.prove, StepPlace.prove)
     return None
 
 

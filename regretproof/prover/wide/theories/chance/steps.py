@@ -14,10 +14,10 @@ from regretproof.logic.terms import TRUE, Lambda, Term, app, conjunction, conjun
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.kernel.wide.rules import detach, for_every, put, suppose, withdraw
+from regretproof.prover.refunds import refund
 from regretproof.prover.wide.clauses import part_of
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
 from regretproof.prover.wide.theories.chance.shadows import Shadows
-from regretproof.workers import report
 
 ROUTINE, THOROUGH = 3, 5  # efforts: for a step that may be false, and for one that is known to be true
 AVERAGES = ("E", "Pr", "Var")
@@ -219,8 +219,7 @@ class Rule:
             session.deadline = deadline
         if proof:
             self._failures[formula] -= 1
-            clock.charge(start - clock.now())
-            report(None)
+            refund(start)
         return proof
 
 
