@@ -31,7 +31,7 @@ from regretproof.prover.routine.signs import by_induction, by_its_form, by_signs
 from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions, from_facts, lines_in_force, stated, view
 from regretproof.prover.search.algebra import body_at, literal
-from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM
+from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM, sequence
 from regretproof.prover.wide.theories.chance.shadows import divided, entry, indicator, tidy
 from regretproof.prover.wide.theories.chance.steps import Rule
 from regretproof.prover.wide.theories.rounds.settling import after_the_draw
@@ -51,6 +51,11 @@ _BETWEEN_POWERS = Rule("2^j <= x and x < 2*2^j", ["j = floor(log2(x))", "x > 0"]
 _BELOW_A_POWER = Rule("n + 1 <= 2*2^j", ["n < 2*2^j", "j >= 0"])
 _NO_MEAN_TO_SPARE = Rule("A <= 0", ["A >= 0", "E(A) <= 0"])
 _DECAY = Rule("x^z <= exp(z*(x - 1))", ["x > 0", "z >= 0"], ["z*log(x) <= z*(x - 1)"])
+_OF_SQUARES = Rule(
+    f"sum(a[t] {_T})^2 <= (n - m + 1)*sum(b[t] {_T})",
+    [f"a[t]^2 = b[t] {_T}", "m <= n"],
+    [f"sum(a[t]^2 {_T}) = sum(b[t] {_T})", f"sum(a[t] {_T})^2 <= (n - m + 1)*sum(a[t]^2 {_T})"],
+)
 _ONE_ARM = Rule(f"m <= j and j <= n and (t != j implies a[t] = 0 {_T}) implies sum(a[t] {_T}) = a[j]")
 _JENSEN = Rule(
     "exp(x) <= E(exp(A))",
@@ -95,6 +100,8 @@ def about_totals(place: StepPlace, *terms: Term) -> list[Theorem]:
     found += [_of_a_weighted_mean(place, total) for total in sums]
     found += [_cauchy_schwarz(place, each, atoms) for each in atoms if each.op == "dot"]
     found += [_so_far(place, *pair) for pair in permutations(sums, 2)]
+    if any(part.op in ("sqrt", "^") for part in subterms(*terms)):
+        found += [_below_its_squares(place, *pair) for pair in permutations(sums, 2)]
     found += [_at_the_draw(place, total) for total in sums if total.random]
     found += [_in_order(place, *pair) for pair in permutations(atoms, 2) if _is_a_round_later(place, *pair)]
     found += [_by_jensen(place, mean, terms) for mean in atoms if mean.op == "E" and mean.args[0].op == "exp"]
@@ -189,6 +196,18 @@ def _cauchy_schwarz(place: StepPlace, inner: Term, atoms: Sequence[Term]) -> The
     claim = app("<=", app("abs", app("dot", a, b)), app("norm", a) * app("norm", b))
     general = place.knowledge.only([]).prove(claim, _CLOSING_EFFORT)
     return general and put(general, {a.name: inner.args[0], b.name: inner.args[1]})
+
+
+def _below_its_squares(place: StepPlace, total: Term, squares: Term) -> Theorem | None:
+    """Cauchy-Schwarz against a vector of ones."""
+    if total.ends != squares.ends or total.index.name in squares.free:
+        return None
+    square = body_at(squares, total.index)
+    claim = app("forall", *total.range, app("=", total.body**2, square))
+    if not place.seems_to_hold(claim):
+        return None
+    premises = by_signs(place.bare, claim), in_range(place, app("<=", *total.ends))
+    return _OF_SQUARES.apply(place.knowledge.only([]), *premises, b=sequence(total, square), **terms_of(total))
 
 
 def _of_a_classical_sum(place: StepPlace, total: Term) -> Iterator[Theorem | None]:

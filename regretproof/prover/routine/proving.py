@@ -95,8 +95,6 @@ _BY_SHAPE = (
     part_by_part,
     inside_one_function,
     by_increments,
-    through_a_line,
-    _at_the_edge,
 )
 # Operators of which the theories know more than the lowering keeps.
 _WITH_LAWS = {
@@ -256,6 +254,9 @@ def _tactics(place: StepPlace, goal: Term, depth: RoutineDepth) -> Iterator[tupl
         yield from ((_as_an_identity, _SEARCH_SHARE), (_by_one_law, _SEARCH_SHARE))
     if compares_numbers(goal) and depth >= RoutineDepth.SHAPE:
         yield from ((tactic, _TACTIC_SHARE) for tactic in _BY_SHAPE if tactic not in likeliest)
+        if depth is RoutineDepth.SEARCH and not goal.wide:  # samples show at once if that needs more facts
+            yield _as_it_stands, _SEARCH_SHARE
+        yield from ((through_a_line, _TACTIC_SHARE), (_at_the_edge, _TACTIC_SHARE))
     if depth is RoutineDepth.SEARCH:
         yield from (
             (_with_its_clauses, _SEARCH_SHARE),

@@ -51,6 +51,7 @@ def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem
     """The instances of the lines and the hypotheses that lead to the goal's quantities, the nearest first."""
     pool = [*lines_in_force(place), *place.givens.others]
     chosen: dict[Term, Theorem] = {}
+    supposed = [each for each in claims_of(place.local) if each.wide]  # such as the hypothesis of an induction
     ops = FORMULAS if goal.op == "!=" else FORMULAS - {"!="}  # most of those only say that a given has a value
     for _ in range(_HOPS):
         targets = [goal, *chosen]
@@ -58,7 +59,7 @@ def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem
         near = [each for each in pool if not each.claim.free.isdisjoint(names)]
         scores = {}
         over_points = [each for each in near if is_about_points(each.claim) and not chosen]
-        for each in [*instances(place, near, *targets), *at_points(place, over_points, goal)]:
+        for each in [*instances(place, near, *targets), *at_points(place, over_points, goal, *supposed)]:
             own = _quantities(place, each.claim)
             is_linked = own & wanted or not own or (not wanted and each.claim.free & names - _sizes(each.claim))
             is_linked = is_linked or any(side.op == "var" and side in goal.args for side in each.claim.args)
