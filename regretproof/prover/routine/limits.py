@@ -10,7 +10,7 @@ from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
 from regretproof.prover.routine.letters import atoms_of
 from regretproof.prover.routine.places import StepPlace, parts_of
-from regretproof.prover.routine.rewriting import Evaluation, chained, with_values
+from regretproof.prover.routine.rewriting import WorkingOut, chained, with_values
 from regretproof.prover.routine.views import view
 from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.calculus.values import by_law, value
@@ -95,4 +95,4 @@ def _one_step(place: StepPlace, integral: Term) -> Theorem | None:
     return next(iter(_exists_and_equals(place, integral)[1:]), None)
 
 
-CLOSED_FORMS = Evaluation(_TOTALS, _one_step)
+CLOSED_FORMS = WorkingOut(_TOTALS, _one_step)

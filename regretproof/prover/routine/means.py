@@ -11,7 +11,7 @@ from regretproof.prover.kernel.wide.rules import detach
 from regretproof.prover.routine.instances import at_indices, in_range, index_values
 from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
 from regretproof.prover.routine.places import StepPlace, claims_of
-from regretproof.prover.routine.rewriting import Evaluation, with_values
+from regretproof.prover.routine.rewriting import WorkingOut, with_values
 from regretproof.prover.routine.views import definitions
 from regretproof.prover.wide.shapes import changed, swapped
 from regretproof.prover.wide.theories.chance.independence import sequence
@@ -144,4 +144,4 @@ def _by_a_table(place: StepPlace, value: Term) -> Theorem | None:
     return None
 
 
-MEANS = Evaluation(AVERAGES, _one_step)
+MEANS = WorkingOut(AVERAGES, _one_step)

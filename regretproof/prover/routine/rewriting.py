@@ -50,7 +50,7 @@ def chained(first: Theorem, second: Theorem | None) -> Theorem:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class WorkingOut:
     """Working out the parts of a term that have one of these operators, wherever they stand."""
 
     operators: tuple[str, ...]
