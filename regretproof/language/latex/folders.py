@@ -16,6 +16,7 @@ _SUFFIXES = (".tex", ".sty", ".cls")
 _MAX_LEVELS = 4  # of folders above the document's own
 _MAX_NEIGHBOURS = 40  # the files of one folder among which the main one is sought
 _MAX_INPUTS = 200  # that are followed from a main file
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _INPUT = re.compile(r"^[^%\n]*\\(?:input|include|subfile)\s*\{([^{}]+)\}", re.M)
 
 
@@ -28,7 +29,11 @@ def input_places(document: Path, name: str) -> list[Path]:
 
 
 def preamble_of(document: Path) -> str | None:
-    """That of a main file, beside the document or above it, which inputs it."""
+    """That of a main file, beside the document or above it, which inputs it.
+
+    A draft that none inputs takes the preamble beside it which knows most of its commands.
+    """
+    beside: dict[str, Path] = {}
     for folder in _folders(document) if document.suffix == ".tex" else ():
         with suppress(OSError):
             for main in sorted(islice(folder.glob("*.tex"), _MAX_NEIGHBOURS)):
@@ -36,7 +41,15 @@ def preamble_of(document: Path) -> str | None:
                     preamble, mark, body = read_text(main).partition(r"\begin{document}")
                     if mark and document.resolve() in islice(_inputs(main, body), _MAX_INPUTS):
                         return preamble
-    return None
+                    beside |= {preamble: main} if mark and folder == document.resolve().parent else {}
+    return max(beside, key=lambda preamble: _commands_shared(document, beside[preamble], preamble), default=None)
+
+
+def _commands_shared(document: Path, main: Path, preamble: str) -> int:
+    with suppress(InputError):
+        texts = [preamble, *map(read_text, islice(_inputs(main, preamble), _MAX_INPUTS))]
+        return len(set(_COMMAND.findall(read_text(document))).intersection(_COMMAND.findall("".join(texts))))
+    return 0
 
 
 def _folders(document: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from regretproof.language.latex.open_symbols import GUESSED, OpenSymbols, parts_of
 from regretproof.language.latex.symbols import Slot, Span
-from regretproof.logic.terms import BINDERS, ONE, Term, app, subterms, transform, var
+from regretproof.logic.terms import BINDERS, ONE, ZERO, Term, app, subterms, transform, var
 
 _USUAL_ENDS = {"t": "Tn", "s": "Tn", "i": "NnmKd", "j": "NnmKd", "k": "Kn", "a": "K"}
 
@@ -28,6 +28,7 @@ class Horizons:
         self._by_letter, self._ends = symbols.ranges, symbols.usage.ends
         self._by_slot: dict[Slot, Counter[Span]] = defaultdict(Counter)
         self._letters: dict[Slot, set[str]] = defaultdict(set)
+        self._from_zero: set[Slot] = set()  # the sequences that have an entry 0
         self._running = symbols.usage.summed | symbols.usage.stepped
         for part in subterms(*formulas):
             if part.op in BINDERS and part.ends in self._by_letter.get(part.index.name, ()):
@@ -35,6 +36,7 @@ class Horizons:
                     self._by_slot[slot][part.ends] += 1
             for place, index in enumerate(parts_of(part).indices):
                 self._letters[part.name, place].add(_letter(index))
+                self._from_zero |= {(part.name, place)} if index is ZERO else set()
 
     def span(self, letter: str, body: Term) -> Span:
         """What the entries that the letter indexes are summed over says more than the letter does."""
@@ -47,7 +49,9 @@ class Horizons:
                 return max(options, key=lambda span: (span[1].op == "var", span[0] is ONE, spans[span]))
         ends = sorted((alike - self._running) & set("THNKMn"))
         ends += [end for end in _USUAL_ENDS.get(letter, "") if end in self._ends]
-        return ONE, var(ends[0] if ends else GUESSED + min(alike & self._running, default=letter), integer=True)
+        goes_forward = var(letter) + 1 in subterms(body) and var(letter) - 1 not in subterms(body)
+        first = ZERO if goes_forward and not self._from_zero.isdisjoint(slots) else ONE
+        return first, var(ends[0] if ends else GUESSED + min(alike & self._running, default=letter), integer=True)
 
     def filled(self, formula: Term) -> Term:
         def with_ends(part: Term) -> Term:

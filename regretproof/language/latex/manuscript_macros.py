@@ -35,7 +35,8 @@ _LIKELY = r"""
 # Styles redefine these for their looks.
 _KEPT = re.compile(
     r"\\((sub)*section|chapter|paragraph|left|right|sqrt|frac|item|label|(eq)?ref|cite|footnote|caption|par|[\[\]()\\]"
-    r"|text\w\w|emph|maketitle|qed\w*|tag|input|include|hat|bar|tilde|vec|sum|log|min|max|Pr)"
+    r"|text\w\w|emph|maketitle|qed\w*|tag|input|include|hat|bar|tilde|vec|sum|log|min|max|Pr"
+    r"|tiny|small|\w+size|[lL]arge)"
 )
 _TAKES_SLIDES = re.compile(
     r"\\(only|onslide|uncover|visible|alert|alt|item|color|textcolor|textbf|emph|structure|begin\{\w+\})"

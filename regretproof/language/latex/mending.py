@@ -73,7 +73,7 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=token.text.replace("big", "")) if is_between else token
         elif token.text == "I" and ahead[:2] == ["_", "{"] and _has_an_event_below(cursor):
             yield token._replace(text=r"\indicator")
-        elif token.text == "_" and ahead[0] in ("+", "-") and not ahead[1].isdigit():
+        elif _has_a_sign_as_script(token, ahead, cursor.peek(-2).text):
             yield from [token, *token.spelled("{"), cursor.take(), *token.spelled("}")]
         elif token.text == r"\tiny":
             continue
@@ -90,6 +90,12 @@ def _respelled(tokens: Tokens, place: Token) -> Iterator[Token]:
             yield token._replace(text=r"\indicator") if is_an_indicator else token
         else:
             yield token
+
+
+def _has_a_sign_as_script(mark: Token, ahead: list[str], base: str) -> bool:
+    """As `w^+` and `x_-` have. In `e^-x` the braces are missing."""
+    is_a_label = ahead[0] == "+" or not (is_letter(ahead[1]) or ahead[1] == r"\frac" or base == "e")
+    return ahead[0] in ("+", "-") and not ahead[1].isdigit() and (mark.text == "_" or (mark.text == "^" and is_a_label))
 
 
 def _bare_argmin(cursor: Cursor) -> re.Match[str] | None:

@@ -210,10 +210,10 @@ def add(reader: TermReader, parts: list[tuple[Token, Term, bool]]) -> Term:
             break
         loose = set(_open_indices(term)) - declared if is_open else set()
         if escaped := [part for part in later if loose & part[1].free]:
-            if len(escaped) < len(later):
+            if len(escaped) < len(later) and not reader.symbols.is_open:
                 raise later[0][0].error("it is unclear which of these terms are in the sum before; add brackets")
-            parts = [*parts[:place], (sign, _extended(term, later), False)]
-            break
+            end = later.index(escaped[-1]) + 1
+            return add(reader, [*parts[:place], (sign, _extended(term, later[:end]), False), *later[end:]])
     return _total(parts[0][1], parts[1:])
 
 

@@ -12,6 +12,7 @@ from regretproof.language.latex.reader import TermReader
 from regretproof.language.latex.tidy import GAP, RELATIONS, is_letter
 from regretproof.language.latex.tokens import source
 from regretproof.language.latex.usage import letter_of
+from regretproof.language.letters import ACCENTS
 from regretproof.logic.terms import ONE, Term, app, var
 
 _TAKES_A_BODY = re.compile(r"\\(sum|prod|max|min|sup|inf|argmax|argmin|i+nt|lim(sup|inf)?|big[a-z]+|nabla|partial)")
@@ -92,6 +93,8 @@ def _pass_an_atom(reader: TermReader) -> None:
             cursor.group() if cursor.text in CLOSERS else cursor.take()
     else:
         cursor.position += len(names.word_ahead(reader)) or 1
+        if token.text[1:] in (*ACCENTS, "dot", "check") and cursor.text != "{":
+            cursor.take()
         while token.text[1:2].isalpha() and cursor.text == "{":
             cursor.group()
     while cursor.text in ("_", "^", "'"):

@@ -256,7 +256,8 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
         remark, sign = cursor.argument(), argument()
         if texts(sign) == ["="] and _BY_DEFINITION.fullmatch(source(remark)):
             return token.spelled(":=")
-        if sign and sign[-1].text in (r"\max", r"\min", r"\argmax", r"\argmin", r"\sum", r"\prod"):
+        operator = sign[:1] if texts(sign[1:2]) in (["_"], ["^"]) else sign[-1:]  # it may have one limit already
+        if operator and operator[0].text in (r"\max", r"\min", r"\argmax", r"\argmin", r"\sum", r"\prod"):
             script = "^" if text != r"\underset" else "_"
             return [*sign, *token.spelled(script, "{"), *_tidy(remark, token, depth, remarks), *token.spelled("}")]
         remarks.append(Remark(token, remark, is_prose=False))

@@ -24,7 +24,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.proofreading.distributions import is_a_concentration_bound
-from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, head_of, norms_in
+from regretproof.prover.proofreading.shapes import bounded_symbol, divisors_in, has_a_moment, head_of, norms_in
 from regretproof.prover.wide.places import bearing_on, symbols_in
 
 _EITHER_SIGN = re.compile(r"[abuvxyzXYZ]|sigma|xi|mu|nu|tau|theta")  # unless a domain says otherwise
@@ -33,6 +33,7 @@ _LOSS = re.compile(r"[cglmrxyz]|ell")  # as a sequence
 _COUNT = re.compile(r"[NKTMHnmd]")
 _CHANCE = re.compile(r"[pqPQD]|pi")
 _LABEL = re.compile(r"y|sigma|(var)?epsilon")
+_ITERATE = re.compile(r"(^|\()(x|w|theta)($|[\[‹])")  # or a call at one
 _BOUNDS = ("G", "L", "C", "X", "B", "R", "D", "U", "W")  # on a gradient or an input first
 _HALF, _TINY, _LARGE = Fraction(1, 2), Fraction(1, 20), 30
 
@@ -106,7 +107,7 @@ def _supposed(
     valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
     is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
     divisors = {each.name for each in divisors_in(claim, *premises)}
-    found = []
+    found = _settled(claim)
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
             continue
@@ -124,6 +125,31 @@ def _supposed(
         if custom in (Custom.UNIT, Custom.SMALL) and symbol.name not in set_equal:
             found += _totals(symbol, ranges, claim)
     return list(dict.fromkeys(found))
+
+
+def _settled(claim: Term) -> list[Term]:
+    """What stands beside a mean is not averaged over: the first iterate, or that of the round that is given."""
+    if not (claim.random and has_a_moment(claim)):
+        return []
+    rounds = {part.args[1] for part in subterms(claim) if part.op == "E-given" and part.args[1].integer}
+    found = []
+    for term in _beside_means(claim):
+        symbols = [each for each in subterms(term) if each.drawn]
+        iterates = [each for each in symbols if _ITERATE.search(each.name) and len(set(each.indices)) == 1]
+        if iterates == symbols and not any(each.indices[0].free for each in iterates):
+            found.append(app("=", term, app("E", term)))
+        elif len(rounds) == 1:
+            found += [app("known", each, *rounds) for each in iterates if each.indices[0].op == "var"]
+    return found
+
+
+def _beside_means(term: Term) -> Iterator[Term]:
+    """Its random summands and factors that have no mean in them."""
+    if term.random and term.op in (*RELATIONS, "+", "-", "*", "/", "neg"):
+        for arg in term.args:
+            yield from _beside_means(arg)
+    elif term.random and not has_a_moment(term):
+        yield term
 
 
 def _norm_bounds(claim: Term, premises: Sequence[Term]) -> Iterator[Term]:

@@ -58,6 +58,7 @@ class _Known(NamedTuple):
     until: int | None
     parts: frozenset[Term]
     is_on_an_event: bool = False  # as far as the words go, so it says nothing of a mean or a chance
+    is_inner: bool = False  # a bound within a chain, of which later lines mostly use only the two ends
 
 
 def _parts(formula: Term) -> frozenset[Term]:
@@ -99,7 +100,8 @@ class _Memory:
             kept = [each for each in self._stated.get(symbol.name, []) if _goes_with(each, known)]
             self._stated[symbol.name] = [*kept[1 - _PER_NAME :], known]
             old = self._definitions.get(symbol.name, {}).get(symbol)
-            if premise.is_supposed and old and known.place - old.place > _PER_NAME:  # the letter has a new use
+            # The letter has a new use, or one case is over.
+            if premise.is_supposed and old and (old.premise.is_supposed or known.place - old.place > _PER_NAME):
                 del self._definitions[symbol.name][symbol]
         else:
             if premise.is_supposed:  # another about the same two terms starts another case
@@ -143,9 +145,14 @@ class _Memory:
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
         recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
-        ranked = sorted((each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: -scores[each])
+        ranked = sorted(
+            (each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: (each.is_inner, -scores[each])
+        )
         latest = recent[: -_LATEST - 1 : -1]
         candidates = {each: each.premise.formula for each in (*cited, *ranked, *latest)}
+        candidates = {
+            each: line for each, line in candidates.items() if each in cited or not each.is_inner or each.place in chain
+        }
         likeliest = covering(formula, candidates, set(cited))
         likeliest += _bridge(formula, candidates, latest) if len(likeliest) < _NEAREST else []
         if core_of(formula).op == "=":  # a bound seldom makes an equation, and slows the samples
@@ -282,13 +289,15 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     first = _chain_start(lines, place) if line.ends else place
     until = _end_of_a_case(lines, place) if _is_a_case(line) else line.until
     ends = None if any(each in repaired for each in lines[first : place + 1]) else line.ends
-    if ends and place + 1 < len(lines) and lines[place + 1].is_link and not _is_a_recurrence(ends):
+    goes_on = place + 1 < len(lines) and lines[place + 1].is_link and lines[place + 1].ends is not None
+    if ends and goes_on and not _is_a_recurrence(ends):
         ends = None
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
         if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
             premise = EarlierLine(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
-            yield _Known(premise, place, until, _parts(formula), line.doubt.startswith(UNDER_WORDS))
+            is_inner = (goes_on or (bool(ends) and formula is not ends)) and line.is_link and core_of(formula).op != "="
+            yield _Known(premise, place, until, _parts(formula), line.doubt.startswith(UNDER_WORDS), is_inner)
 
 
 def contexts(

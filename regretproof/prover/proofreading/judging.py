@@ -158,7 +158,7 @@ class _LineJudge:
 
     def _as_routine(self, reading: LineReading, setting: LineSetting) -> LineVerdict | None:
         """Sums or products, term by term. These tactics do not say which definitions and signs they used."""
-        if not all(any(part.op in BINDERS for part in subterms(side)) for side in reading.claim.args):
+        if not any(part.op in BINDERS for part in subterms(reading.claim)):
             return None
         facts = [form for form, line in setting.sources.items() if line in self._task.facts]
         givens = tuple(each for each in setting.statement.hypotheses if each not in facts)
@@ -234,13 +234,13 @@ class _LineJudge:
 def _has_letters_to_gain(setting: LineSetting) -> bool:
     """It holds for any numbers in place of its norms, inner products and means, as far as samples tell."""
     statement, shadows = setting.statement, Shadows()
-    if not statement.claim.wide or statement.claim.random:
+    if not statement.claim.wide:
         return False
     with suppress(*MISFITS):
         claim, given = shadows.of(statement.claim), []
         for each in statement.hypotheses:
             with suppress(*MISFITS):
-                given += [] if each.random else [shadows.of(each)]
+                given += [shadows.of(each)] if statement.claim.random or not each.random else []
         return screen_of(Statement(claim, tuple(given))).holds(claim) is not False
     return False
 

@@ -90,11 +90,7 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if task.has_worded_grounds and not _outweighs_the_words(reading, whole, repair):
         return None
-    if (
-        claim.op == "="
-        and _holds_in_a_case(reading, whole)
-        and not (repair and _mends_the_next_link(reading, repair.formula))
-    ):
+    if _holds_in_a_case(reading, whole) and not (repair and _mends_the_next_link(reading, repair.formula)):
         return None
     if task.standing == "equivalent" and not (repair and _premises_of(repair, whole)):
         return None
@@ -152,7 +148,7 @@ def _outweighs_the_words(reading: LineReading, setting: LineSetting, repair: Rep
     Nor does it tell that a line mirrors an earlier one, as that of another case does.
     """
     if repair is None:
-        return reading.claim.op != "="
+        return reading.claim.op != "=" or _is_restated(reading)
     if _mends_the_next_link(reading, repair.formula):
         return True
     if _premises_of(repair, setting):
@@ -160,10 +156,18 @@ def _outweighs_the_words(reading: LineReading, setting: LineSetting, repair: Rep
     return reading.claim.op != "=" or bool(repair.uses.intersection(_caps(setting)))
 
 
-def _holds_in_a_case(reading: LineReading, setting: LineSetting) -> bool:
-    """It is true on one branch of an absolute value or an extreme, which the words may have chosen."""
-    has_branches = any(part.op in _BRANCHING for part in subterms(reading.claim, *setting.sources))
-    return has_branches and not _is_at_odds(setting)
+def _holds_in_a_case(reading: LineReading, whole: LineSetting) -> bool:
+    """Its sides agree on one branch of an absolute value or an extreme, which the words may have chosen.
+
+    The earlier claims may be those of the other branch, so it is also tried without them.
+    """
+    defined = reading.setting([line for line in reading.lines if line in reading.task.definitions])
+    equation = app("=", *reading.claim.args)
+    return any(
+        setting.screen.share_failing(equation) < _NEARLY_ALL
+        for setting in (whole, defined)
+        if len(setting.screen) and any(part.op in _BRANCHING for part in subterms(reading.claim, *setting.sources))
+    )
 
 
 def _is_reversed(repair: Repair) -> bool:
@@ -249,7 +253,8 @@ def _look_alike(one: str, other: str) -> bool:
 def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     """Before any proof. A letter on one side only may have been given its value in words."""
     claim, mended = reading.claim, edit.relation
-    if _mends_the_next_link(reading, mended):
+    # Two bounds on a term with a factor of unknown size may both hold, though they do without it too.
+    if (edit.kind != "factor" or claim.op == "=") and _mends_the_next_link(reading, mended):
         return True
     if not _may_be_mended_in(reading, setting):
         return False
@@ -277,7 +282,7 @@ def _may_tell(reading: LineReading, setting: LineSetting, edit: Edit) -> bool:
     ):
         return False  # any bound can be made true by weakening it
     is_an_identity = not gaps.any()
-    return all(map(_names, claim.args)) and not (is_an_identity and edit.kind in ("factor", "function"))
+    return (is_at_odds or all(map(_names, claim.args))) and not (is_an_identity and edit.kind in ("factor", "function"))
 
 
 def _is_close(setting: LineSetting, kind: SlipKind, mended: Term) -> bool:

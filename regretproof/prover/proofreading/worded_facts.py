@@ -130,7 +130,7 @@ class WordedFacts:
         self._equated: dict[Term, Term] = {}  # each name that an equation gives, with its value
         self._projected: dict[Term, Term] = {}  # each projection, or name for one, with the point that is projected
         self._event: Term | None = None  # the last that was given a name
-        self._is_on_the_event = False
+        self._is_on_the_event = self._is_maximising = False
         self._optima: dict[str, Term] = {}  # for a function, its call at a starred point
 
     def said_of(self, mention: Passage, term: Term | None) -> Iterator[Term]:
@@ -208,6 +208,7 @@ class WordedFacts:
     def _note_losses(self, words: str) -> None:
         """What the prose says of no function in particular."""
         general = self._classes.setdefault(_ANY_LOSS, {})
+        self._is_maximising |= bool(re.search("maximi|ascent|concave", words))
         for said in _SAYS_CONVEX.finditer(words):
             general.pop("convex", None)
             general |= {} if said["no"] else {"convex": ONE}
@@ -252,11 +253,16 @@ class WordedFacts:
                 yield app("<=", part, _norm(one - other))
 
     def _least_values(self, formula: Term, calls: Sequence[Term]) -> Iterator[Term]:
-        """`f^*` is the value of f at the starred point."""
+        """`f^*` is the value of f at the starred point, and the least value of a loss."""
         self._optima |= {parts_of(call).base: call for call in calls if _is_at_a_star(call)}
         for base, value in self._optima.items():
             if f"{base}star" in formula.free:
                 yield app("=", var(f"{base}star"), value)
+        for call in calls:
+            base, indices, _ = parts_of(call)
+            is_minimised = "convex" in self._properties(base) or (base == "f" and "smooth" in self._properties(base))
+            if f"{base}star" in formula.free and is_minimised and not (indices or self._is_maximising):
+                yield app("<=", var(f"{base}star"), call)
 
     def _bounded_norms(self, formula: Term) -> Iterator[Term]:
         """A bound on the norm of a bare letter, or of a gradient at any point, is meant for each of their kind."""

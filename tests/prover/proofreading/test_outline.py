@@ -208,8 +208,22 @@ def test_scrambled_text_never_crashes():
         (r"$Q \le \frac{1}{T}.2K$", "Q <= 1/T*2*K"),
         (r"$V^\pi(s) \le V^*(s)$", "V_pi(s) <= Vstar(s)"),
         (r"$a \le u^{\raisebox{1pt}{$\top$}} v$", "a <= dot(u, v)"),
+        (r"$a \le \overset{n}{\underset{i=0}{\sum}} b_i$", "a <= sum(b[i] for i in 0..n)"),
+        (r"$w^+(p) \le U^+$", "w_plus(p) <= U_plus"),
+        (
+            r"$a = \sum_{t=1}^T b_t - c_t + \sum_{s=1}^T b_s$",
+            "a = sum(b[t] - c[t] for t in 1..T) + sum(b[s] for s in 1..T)",
+        ),
         (r"$\mathbb{V}\text{ar}(X) \le 1$", "Var(X) <= 1"),
     ],
 )
 def test_the_spellings_of_papers(text, reading):
     assert readings(text) == [reading]
+
+
+def test_a_draft_takes_the_macros_of_the_main_file_that_has_them(tmp_path):
+    for name, macro in (("letter", r"\def\sign{}"), ("paper", r"\def\gap{\Delta}")):
+        (tmp_path / f"{name}.tex").write_text(rf"\documentclass{{article}} {macro} \begin{{document}} \end{{document}}")
+    (tmp_path / "draft.tex").write_text(r"So $\gap \le a + b$.")
+    draft = read_manuscript(tmp_path / "draft.tex")
+    assert as_written(outline(draft.text, draft.include)[-1].formula) == "Delta <= a + b"

@@ -186,6 +186,38 @@ def test_it_does_not_follow_without_its_premise(text):
     assert proofread(text, 1).steps[-1].status == "unknown"
 
 
+@pytest.mark.mostly_slow(quick_every=3)
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$E f(x_{t+1}) \le E f(x_t) - c_t.$$ Summing, $$\sum_{t=0}^{T-1} c_t \le f(x_0) - E f(x_T).$$",
+        r"So $$E\|x_{t+1} - u\|^2 \le q E\|x_t - u\|^2.$$ Unrolling, $$E\|x_T - u\|^2 \le q^T \|x_0 - u\|^2.$$",
+        r"Assume $E_t[g_t] = \nabla f(x_t)$. "
+        r"Then $$E_t \langle g_t, x_t - u \rangle = \langle \nabla f(x_t), x_t - u \rangle.$$",
+        r"Let $f$ be convex. So $$f(x_0) - f(x_T) \le f(x_0) - f^*.$$",
+    ],
+)
+def test_a_step_of_stochastic_descent_follows(text):
+    assert last_step(text).status == "follows"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$E[X_1^2] + c = X_1^2 + c.$$",
+        r"So $$E_t \|g_t\|^2 + c = \|g_t\|^2 + c.$$",
+        r"We maximise, and $f$ is convex. So $$f(x_0) - f(x_T) \le f(x_0) - f^*.$$",
+    ],
+)
+def test_noise_is_not_settled_and_a_best_value_may_be_the_greatest(text):
+    assert proofread(text, 1).steps[-1].status != "follows"
+
+
+def test_a_value_gives_way_to_the_range_that_is_supposed_next():
+    text = r"At $c = 1$ there is nothing to show; let $0 < c < 1$. So $$c^2 + c \le 2c.$$"
+    assert "c = 1" not in premises_of_the_last(text)
+
+
 def test_an_equation_that_no_word_puts_forward_may_be_a_constraint():
     text = r"Let $w_i = c/(2N)$. %s $$\sum_{i=1}^N w_i + c = 2c$$"
     assert last_step(text % "The budget:").status == "unknown"
@@ -218,6 +250,8 @@ def test_a_stray_letter_is_flagged_only_if_the_chain_goes_on_without_it():
         r"So $$r + c < \tau - c.$$ Also $$r - c > \tau + c.$$",
         r"Assume the contrary. Then $$a + b + c > 3d.$$ So $$2a + 2b + 2c \le 6d,$$ which is absurd.",
         r"Suppose $x = 0$. So $$Q = \frac{g(x+1) + g(x)}{g(x) + 2} = \frac{x g(x) + x^2 g(x)}{g(x) + 2}.$$",
+        r"Let $n \ge 9$. So $$1 < C \sqrt{n} / 2 < n/2 + 1.$$",
+        r"Let $D = |r - q|$. So $$Q \le r + D - 2c = q - 2c.$$ Also $$P \ge r - D + 2c \ge q + 2c.$$",
         r"We have $N \ge M/K$. So $$\frac{M}{K} (V - W) \le N (V - W).$$",
         r"Let $V = \{v_k : k = 1, \dots, N\}$. So $$|C| \le |V|^{M+1} = N^{M+1}.$$",
     ],
