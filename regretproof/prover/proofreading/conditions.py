@@ -107,6 +107,8 @@ def _supposed(
     valued = {head.name for each in premises if (head := head_of(each)) and not core_of(each).args[1].free}
     is_quoted = len(claim.free) == 1  # a standard inequality, in a letter of its own
     divisors = {each.name for each in divisors_in(claim, *premises)}
+    # Whoever writes |a| allows a either sign. A capital there is a set.
+    signed = {part.args[0].name for part in subterms(claim) if part.op == "abs" and part.args[0].name.islower()}
     found = _settled(claim)
     for symbol, around in dict.fromkeys(each for formula in (claim, *premises) for each in symbols_in(formula)):
         if (own and symbol.name == own.name) or symbol.op == "vec" or (symbol.name in valued and not symbol.args):
@@ -115,7 +117,8 @@ def _supposed(
             found.append(quantified(bearing_on(symbol.free, around), app("in", symbol, -1, 1)))
             continue
         ranges, given = bearing_on(symbol.free, around), limits.get(symbol.name, [])
-        bounds = [] if any(map(_bounds_from_below, given)) else list(_lower(custom, symbol, is_quoted))
+        is_left_open = any(map(_bounds_from_below, given)) or (custom in SUPPOSABLE and symbol.name in signed)
+        bounds = [] if is_left_open else list(_lower(custom, symbol, is_quoted))
         is_free = not given or (custom is Custom.TINY and all(map(_bounds_from_below, given)))
         is_tuned = is_a_rate(symbol.name) and symbol.name in claim.free
         is_free &= not (symbol.args and symbol.name in divisors and _COUNT.fullmatch(stem(symbol.name)))  # it counts

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 
 from regretproof.language.latex.open_names import PROJECTIONS
-from regretproof.language.latex.open_symbols import HOLE, as_written
+from regretproof.language.latex.open_symbols import HOLE, as_written, without_marks
 from regretproof.language.latex.sorts import stem
 from regretproof.logic.normal import normal
 from regretproof.logic.statement import Counterexample, Point, Statement
@@ -33,6 +33,7 @@ from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.repairs.edits import Edit
 from regretproof.prover.repairs.finding import repairs
 from regretproof.prover.repairs.records import Repair, SlipKind
+from regretproof.prover.repairs.screening import screen_of
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import replaced
 from regretproof.prover.wide.places import symbols_in
@@ -48,7 +49,6 @@ _FRESH_LETTER, _IS_A_LOSS = re.compile("[auxyz]"), re.compile("[cglr](hat)?|ell"
 _CLOSE = 0.001  # the gap between two sides
 _MISCOPIES = ("index", "sign", "square", "bracket")
 _NO_SIGN_OF_INDEPENDENCE = ("relation", "sign", "index", "square", "constant")
-_BRANCHING = ("abs", "max", "min", "if")
 _LOOKALIKES = [{"v", "nu", "u"}, {"m", "n"}, {"p", "rho"}, {"w", "omega"}, {"a", "alpha"}, {"n", "eta"}]
 
 
@@ -90,7 +90,9 @@ def suspected(readings: Sequence[LineReading], budget: ProofBudget) -> LineVerdi
         return None
     if task.has_worded_grounds and not _outweighs_the_words(reading, whole, repair):
         return None
-    if _holds_in_a_case(reading, whole) and not (repair and _mends_the_next_link(reading, repair.formula)):
+    if _holds_in_a_case(reading) and not (repair and _mends_the_next_link(reading, repair.formula)):
+        return None
+    if any(_misses_a_name(line, claim) for line in task.definitions if reading.reads(line)):
         return None
     if task.standing == "equivalent" and not (repair and _premises_of(repair, whole)):
         return None
@@ -156,18 +158,25 @@ def _outweighs_the_words(reading: LineReading, setting: LineSetting, repair: Rep
     return reading.claim.op != "=" or bool(repair.uses.intersection(_caps(setting)))
 
 
-def _holds_in_a_case(reading: LineReading, whole: LineSetting) -> bool:
+def _holds_in_a_case(reading: LineReading) -> bool:
     """Its sides agree on one branch of an absolute value or an extreme, which the words may have chosen.
 
-    The earlier claims may be those of the other branch, so it is also tried without them.
+    The earlier claims are left out, since they may be those of the other branch.
     """
-    defined = reading.setting([line for line in reading.lines if line in reading.task.definitions])
-    equation = app("=", *reading.claim.args)
-    return any(
-        setting.screen.share_failing(equation) < _NEARLY_ALL
-        for setting in (whole, defined)
-        if len(setting.screen) and any(part.op in _BRANCHING for part in subterms(reading.claim, *setting.sources))
-    )
+    defined = reading.setting(list(filter(reading.reads, reading.task.definitions)))
+    equation, hypotheses = app("=", *reading.claim.args), defined.statement.hypotheses
+    for part in subterms(equation, *defined.sources):
+        for branch in _branches_of(part):
+            claim, *given = (replaced(each, part, branch) for each in (equation, *hypotheses))
+            if screen_of(Statement(claim, tuple(given))).holds(claim):
+                return True
+    return False
+
+
+def _branches_of(term: Term) -> Sequence[Term]:
+    if term.op == "abs":
+        return term.args[0], -term.args[0]
+    return {"max": term.args, "min": term.args, "if": term.args[1:]}.get(term.op, ())
 
 
 def _is_reversed(repair: Repair) -> bool:
@@ -198,6 +207,14 @@ def _is_worked_out(claim: Term) -> bool:
 def _may_rest_on(reading: LineReading, line: Term) -> bool:
     """Of a line that the samples could not meet: it is an equation about what the two sides do not share."""
     return core_of(line).op == "=" and not _names(line).isdisjoint(_one_sided(reading.claim)) and reading.is_about(line)
+
+
+def _misses_a_name(definition: Term, claim: Term) -> bool:
+    """It has a letter of the claim under another sort, as one from another section may, and so says nothing of it."""
+    ours, theirs = (
+        set(map(without_marks, names)) for names in (claim.free - definition.free, definition.free - claim.free)
+    )
+    return not ours.isdisjoint(theirs)
 
 
 def _is_rounded(setting: LineSetting) -> bool:

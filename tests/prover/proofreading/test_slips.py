@@ -205,11 +205,12 @@ def test_a_step_of_stochastic_descent_follows(text):
     "text",
     [
         r"So $$E[X_1^2] + c = X_1^2 + c.$$",
+        r"So $$c |a + b| = c |a| + c |b|.$$",
         r"So $$E_t \|g_t\|^2 + c = \|g_t\|^2 + c.$$",
         r"We maximise, and $f$ is convex. So $$f(x_0) - f(x_T) \le f(x_0) - f^*.$$",
     ],
 )
-def test_noise_is_not_settled_and_a_best_value_may_be_the_greatest(text):
+def test_no_convention_makes_a_false_line_follow(text):
     assert proofread(text, 1).steps[-1].status != "follows"
 
 
