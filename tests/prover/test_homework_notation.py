@@ -34,6 +34,7 @@ def readings(text, given):
         (r"$e^-R T \le 1$", [None]),
         (r"$[x^2]_1^T \ge 0$", ["T^2 - 1^2 >= 0"]),
         (r"$\Pi_{t=1}^T h_t > 0$", ["prod(h[t] for t in 1..T) > 0"]),
+        (r"$\int_1^T \frac{dx}x \ge 0$", ["integral(1/x for x in 1..T) >= 0"]),
         (r"$\delta \in \left]0, 1\right[$", ["0 < delta < 1"]),
         (r"\DeclareMathOperator{\ld}{ld} $R \le \ld T$", ["R <= log2(T)"]),
         (r"$1 + h \ge 2\sqrt h$", ["1 + h[i] >= 2*sqrt(h[i]) for i in 1..T"]),

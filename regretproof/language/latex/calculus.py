@@ -75,7 +75,7 @@ def _integral(reader: TermReader) -> Term:
         cursor.tokens = [*cursor.tokens[: start + 2], *cursor.tokens[start + 3 :]]
     if texts(cursor.tokens[start : start + 3]) == [r"\frac", "{", "d"] and cursor.peek(4).text == "}":
         cursor.position += 5  # the variable stands above the line
-        bottom, (frac, opener, *variable, closer) = cursor.group(), cursor.tokens[start : start + 5]
+        bottom, (frac, opener, *variable, closer) = cursor.argument(), cursor.tokens[start : start + 5]
         fraction = [frac, opener, *frac.spelled("1"), closer, opener, *bottom, closer]
         cursor.tokens = [*cursor.tokens[:start], *fraction, *variable, *cursor.tokens[cursor.position :]]
     ahead, depth = cursor.tokens[start:], 0
