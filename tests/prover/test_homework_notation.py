@@ -52,6 +52,7 @@ def test_numbers_and_sequences(text, expected):
     ("text", "expected"),
     [
         (r"$<u,w_1>=<w_1,u>$", ["dot(u, w[1]) = dot(w[1], u)"]),
+        (r"$R = 1 + T<u,w_1>-2$", ["R = 1 + T*dot(u, w[1]) - 2"]),
         (r"$(u \mid w_1) \le 1$", ["dot(u, w[1]) <= 1"]),
         (r"\DeclarePairedDelimiterX{\ip}[2]{\langle}{\rangle}{#1,#2} $\ip{u}{w_1} \le 1$", ["dot(u, w[1]) <= 1"]),
         (r"Let $w := w_{T+1}$. $\|w\| \ge \|w_1\|$", ["wfinal = w[T + 1]", "norm(w[T + 1]) >= norm(w[1])"]),

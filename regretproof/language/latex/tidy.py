@@ -172,7 +172,10 @@ def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
         lacks_left = not opens or not _ends_factor(tokens[opens - 1].text)
         is_subtracted = after.text == "-" and after.peek(1).spaced and not tokens[closes].spaced
         lacks_right = after.text not in ("-", "|", GAP) and not _starts_factor(after.text)
-        if BREAKS.isdisjoint(texts(inside)) and (lacks_left or lacks_right or is_subtracted):
+        # In `+ 2y<w,x>-1` the factor before it has itself been added to something.
+        is_tight = not any(each.spaced for each in tokens[opens + 1 : closes + 1]) and after.text in ("-", "+")
+        is_in_a_sum = is_tight and _ends_in_an_added_factor(tokens[:opens])
+        if BREAKS.isdisjoint(texts(inside)) and (lacks_left or lacks_right or is_subtracted or is_in_a_sum):
             tokens[opens] = tokens[opens]._replace(text=r"\langle")
             tokens[closes] = tokens[closes]._replace(text=r"\rangle")
     return tokens
@@ -186,6 +189,11 @@ def _with_closers_parted(tokens: list[Token]) -> list[Token]:
         if is_a_pair and tokens[closes].text == ">=" and not (opens and _ends_factor(tokens[opens - 1].text)):
             tokens[closes : closes + 1] = tokens[closes].spelled(">", "=")
     return tokens
+
+
+def _ends_in_an_added_factor(before: Tokens) -> bool:
+    sides, signs = split(before, RELATIONS)
+    return bool(signs) and any(outside(sides[-1], ("+", "-"))) and "," not in texts(sides[-1])
 
 
 def _ends_factor(text: str) -> bool:
