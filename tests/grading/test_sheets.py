@@ -359,3 +359,13 @@ def test_the_ids_say_how_the_problems_are_numbered(tmp_path, assignment_of, writ
     assignment = assignment_of('title = "T"\n' + "".join(f'[[question]]\nid = "{i}"\n{FORMULA}\n' for i in ids.split()))
     found, _ = find_answers(assignment, folder_entries(write_tree(tmp_path / "work", {"hw.md": filled(sheet)})))
     assert placed(found) == expected
+
+
+def test_facts_with_capital_labels_stay_in_their_part(find):
+    found, _ = find({"hw.md": "## 1\n@1\n\n## 2\n\n**a)** Two facts:\n\n(A) one\n\n(B) @2a\n\n**b)** @2b\n\n## 3\n@3"})
+    assert placed(found) == {name: [name] for name in TITLES}
+
+
+def test_a_macro_that_is_named_by_a_digit_comes_with_the_answer(find):
+    found, _ = find({"hw.tex": document(r"\section*{Problem 1} @1 \section*{Problem 3} @3", r"\def\1{\mathbf 1}")})
+    assert all(r"\def\1" in answer.text for answer in found["3"].answers.values())

@@ -3,6 +3,7 @@
 import pytest
 
 from regretproof import check
+from regretproof.grading.judges.plaintext import with_dollars
 from regretproof.language.plain.parser import parse_statement
 from regretproof.prover.derivation import read_derivation
 
@@ -91,3 +92,18 @@ def test_relations_in_the_prose(words, expected):
 def test_a_false_relation_in_the_prose_keeps_a_text_from_being_proved():
     assert check(r"$R \le \ln T \le T$, as T ≥ 1.", "R <= T", NUMBERS, ["T"]).status == "proved"
     assert check(r"$R \le \ln T \le T$, as T ≥ 2.", "R <= T", NUMBERS, ["T"]).status != "proved"
+
+
+def test_a_chain_goes_on_past_the_reasons_in_brackets():
+    text = r"$R \le \ln T$ (since $T \ge 1$, $\delta < 1$)\\ $\le T$"
+    assert readings(text, NUMBERS) == ["R <= log(T)", "log(T) <= T", "T >= 1", "delta < 1"]
+
+
+def test_a_display_after_a_blank_line_is_in_the_case_that_leads_up_to_it():
+    text = "If $R \\le 0$ we are done. Otherwise square it:\n\n$$R^2 \\le T^2$$"
+    step = read_derivation(text, parse_statement("R <= T", NUMBERS, INTS), INTS).steps[-1]
+    assert list(map(str, step.assumptions)) == ["not R <= 0"]
+
+
+def test_the_number_of_a_typed_line_is_no_factor():
+    assert with_dollars("so R <= 2*T     (2)\nand T = 3 (2)") == "so $R <= 2*T$\nand $T = 3 (2)$"

@@ -16,6 +16,7 @@ _MARKED_UP = re.compile(r"[$\\`]")
 _WORD = re.compile(r"[(*_]*([A-Za-z][A-Za-z'’-]*)[*_).,:;!?]*")
 _OPERATORS = {"sum", "prod", "max", "min", "var", "pr", "inf", "sup"}
 _ORNAMENT = re.compile(r"[∎□✓]|QED\.?")
+_A_TAG = re.compile(r"(?<=[\w)|>])[ \t]{3,}\((\d{1,2}|\*+)\)[ \t]*$", re.M)  # set well apart, and so no factor
 _STOP = re.compile(r"[.,:;]*$")
 
 
@@ -27,11 +28,12 @@ def _is_word(token: str) -> bool:
 
 
 def with_dollars(text: str) -> str:
-    """Unchanged if it has markup of its own, or if no line mixes words with a relation."""
+    """Unchanged if it has markup of its own. It gets no `$` unless a line mixes words with a relation."""
+    if _MARKED_UP.search(text):
+        return text
+    text = _A_TAG.sub("", text)
     lines = text.split("\n")
-    if _MARKED_UP.search(text) or not any(
-        _RELATION.search(line) and any(map(_is_word, line.split())) for line in lines
-    ):
+    if not any(_RELATION.search(line) and any(map(_is_word, line.split())) for line in lines):
         return text
     return "\n".join(" ".join(_pieces(line.split())) for line in lines)
 

@@ -291,6 +291,15 @@ class Walk:
             return None
         if parent.question and (label.shape[0] != "a" or not self._contents.question_at(address)):
             return None
+        opener = self._open[-1].marker.label
+        if (
+            parent.question
+            and marker.kind is Kind.LINE
+            and opener
+            and opener.is_part
+            and opener.capital < label.capital
+        ):
+            return None  # (A) and (B) name two facts in part a)
         if address in self._seen and marker.kind in (Kind.LINE, Kind.INLINE) and not label.solution:
             return None  # a case, or a reference
         is_plain = label.shape[0] == "i" or marker.kind is Kind.INLINE

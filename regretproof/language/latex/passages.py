@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
@@ -36,7 +36,7 @@ from regretproof.language.latex.tokens import BACKTICK, PROGRAM, Token, source, 
 
 _MAX_REMARK_DEPTH = 4  # of remarks within remarks
 _MAX_SYMBOL = 8  # the tokens of a lone symbol such as k^{*}
-_MAX_REASONS = 4  # chains among which the one that dots go on from is sought
+_MAX_REASONS = 4  # that may stand between a chain and the rest of it
 _MAX_PROSE = 400  # the characters before a formula in which cues are sought
 _WORD = re.compile(r"(?<![\\\w{])[^\W\d]")
 
@@ -333,15 +333,25 @@ class PassageBuilder:
         if subject := worded.any_of_a_kind(self.prose, piece.tokens, self.names):
             piece.tokens[:0] = subject
             return False
-        chains = (p for p in reversed(self.found) if p.tokens and not (p.beside or p.aside))
+        chains = (p for p in self._outside_brackets() if p.tokens and not (p.beside or p.aside))
         if not (chain := next((p for p in chains if formula.inline or not p.inline or not self.prose), None)):
             return False
-        if re.search(r"[a-z]", self.prose) if formula.inline else phrases.NEW_SUBJECT.search(self.prose):
+        has_words = re.search(r"[a-z]", self.prose) if formula.inline else phrases.NEW_SUBJECT.search(self.prose)
+        if has_words or (chain.inline and chain.is_reason and self.prose):
             sign = f"the {piece.tokens[0].text} on line {formula.opener.line}"
             chain.doubt = f"the words leave open what {sign} is about"
             chain.doubted_signs += (piece.tokens[0].order,)
         chain.tokens += piece.tokens
         return True
+
+    def _outside_brackets(self) -> Iterator[Passage]:
+        """The chains so far, the latest first, without those of an aside that has just been closed."""
+        depth = self.prose.count(")") - self.prose.count("(")
+        is_closed = depth > 0 and any("(" in each.before for each in self.found[-_MAX_REASONS:])
+        for passage in reversed(self.found):
+            if not is_closed or depth <= 0:
+                yield passage
+            depth += passage.before.count(")") - passage.before.count("(") if depth > 0 else 0
 
     def _qualify(self, piece: Piece, formula: MathSpan) -> bool:
         """Attach a piece to the chain before, if it says where that holds."""
@@ -425,7 +435,8 @@ class PassageBuilder:
         passage.general = bool(phrases.GENERAL.search(self.prose)) or (
             passage.inductive and not is_simple(passage.tokens)
         )
-        passage.otherwise = bool(phrases.OTHERWISE.search(sentence) or phrases.DENIES_THE_CASE.search(self.prose))
+        lead = phrases.last_sentence(re.sub(r"(?<!\.) \\par$", "", self.prose))  # a display may follow a blank line
+        passage.otherwise = bool(phrases.OTHERWISE.search(lead) or phrases.DENIES_THE_CASE.search(self.prose))
         passage.rejoins = bool(phrases.REJOINS.search(self.prose)) and not passage.supposed
         passage.universal = bool(phrases.UNIVERSAL.search(sentence)) and not passage.supposed
         goes_on = self.found and self.found[-1].on_a_mistake and not phrases.OTHER_ROUNDS.search(self.prose)
