@@ -294,7 +294,7 @@ def _flawed(work: Work, task: Proof) -> Outcome:
         doubt = "the other steps may be worth more than was measured" if work.problem.wide else ""
         return _doubted(work.failure, doubt, standing.part())
     is_small = len(faults) <= 1 and standing.weighing.reaches and not (is_mended and turns_around(changes))
-    share = NEARLY_ALL if is_small else MOST
+    share = NEARLY_ALL if is_small and (kept or not work.surely_false) else MOST
     keys = tuple(lines[place].key for place in standing.weighing.leaps)
     if is_mended and standing.weighing.reaches and not turns_around(changes):
         return replace(_slip(work.failure, changes, share), waits_on=keys)
