@@ -44,6 +44,7 @@ SHORTHANDS = {
     "@ordered": r"\[ a b (a + b) \le a^2 (a + b) \]",
     "@long": r"\[ R \le c + \sqrt{Tc} \le \sqrt{Tc} + \sqrt{Tc} = 2\sqrt{Tc} \]",
 }
+OPENING = "We follow the notes from the lecture, and we use the same names as they do for all of the terms. "
 SLIPS = r"""
 gradients | The slides spell this out. Only the squares are left: @bounded
 gradients | The losses being Lipschitz, the tally is @bounded
@@ -65,7 +66,7 @@ gradients | Assume every gradient is maximal. The slides spell this out. We are 
 gradients | Against a steady opponent, and with full gradients, @bounded
 gradients | When the opponent pushes hardest we are left with @bounded
 gradients | Say the gradients saturate the Lipschitz bound, then @bounded
-gradients | Sind alle Gradienten maximal, so folgt @bounded
+gradients | Falls alle Gradienten gleich lang sind, folgt @bounded
 gradients | Clearly $R \le T G^2$. A stubborn opponent exhausts it: \[ \sum_t g_t^2 = \sum_t G^2 = T G^2. \]
 halves | A lone expert makes it easy. Unrolling, @lost In general \[ 2^T c \le N \]
 halves | If we had one expert we would get @lost and \[ 2^T c \le N \]
@@ -106,7 +107,7 @@ def rows(lines):
 def checked(problem, text):
     for short, long in SHORTHANDS.items():
         text = text.replace(short, long)
-    return check(text, *PROBLEMS[problem], timeout=3, lemmas=[])
+    return check(OPENING + text, *PROBLEMS[problem], timeout=3, lemmas=[])
 
 
 @pytest.mark.mostly_slow(quick_every=4)

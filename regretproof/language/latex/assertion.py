@@ -37,8 +37,10 @@ _LEXEME = re.compile(
     r"\\(?:begin|end)\{\w+|\\[A-Za-z]+|\\.|\b(?:[A-Za-z]\.){2,}(?:[a-z]\b)?|\b(?:[Ee]qn?|cf|etc|resp|vs)\."
     r"|\d+(?:\.\d+)?|n't|[^\W\d_]+?(?=n't)|[^\W\d_]+|[.,;:!?()。]|[-=]>"
 )
+_LEADS_ON = frozenset({"and", "so", "hence", "thus", "therefore"})
 _CONTEXT = 24  # the words on either side of a formula that lead in and out of it
-_TITLE = 2  # so few unknown words, away from any formula, are no sign of another language
+_TITLE = 2  # so few unknown words, away from any formula or in an English text, are no sign of another language
+_LEAST_KNOWN, _KNOWN_SHARE = 10, 0.7  # words, by which a text is English
 _QUOTED = 3  # the words of a phrase that a message shows
 _MAX_PREMISE = 2  # the relation signs of a premise such as `0 < a < 2b`
 
@@ -115,16 +117,16 @@ def _cue(lexeme: str, order: int, names: Collection[str]) -> Cue:
 
 
 class _Sentence:
-    def __init__(self, cues: list[Cue], supposed: Supposed) -> None:
+    def __init__(self, cues: list[Cue], supposed: Supposed, is_among_english: bool) -> None:
         self.cues = cues
         self.formulas = [cue for cue in cues if cue.signs]
         has_calculation = any(cue.is_calculation for cue in self.formulas)
         self.words = [_word(cue, has_calculation) for cue in cues]
-        self.is_foreign = self._is_foreign()
+        self.is_foreign = self._is_foreign(is_among_english)
         self.unread, self._caveats = parse(self.words, supposed)
         self.hedges = list(hedges_in(self.words, set(self.unread)))
         if (demand := self._caveats.get(Caveat.DEMAND)) is not None:
-            self.hedges.append(HedgeWord(self.words[demand], HedgeKind.WITHHOLDING, demand))
+            self.hedges.append(HedgeWord(self.words[demand], HedgeKind.WITHHOLDING, demand, is_spent=True))
         self.doubt = ""  # why it may put a condition on any formula
         if self.is_foreign:
             self.doubt = "the words before it or around it are not read"
@@ -136,17 +138,21 @@ class _Sentence:
         found = [kind for kind in kinds if kind in self._caveats]
         return f"with {self._quote(self._caveats[found[0]], 1)} {found[0].value}" if found else ""
 
-    def _is_foreign(self) -> bool:
-        small = [cue.text for cue in self.cues if cue.text.isalpha() and not cue.text[0].isupper()]
+    def _is_foreign(self, is_among_english: bool) -> bool:
+        small = _small_words(self.cues)
         unknown = [word for word in small if not is_english(word)]
         has_no_case = any(not word.islower() for word in unknown)  # Chinese, for one
-        is_a_title = len(unknown) <= _TITLE and not self.formulas
+        is_a_title = len(unknown) <= _TITLE and (is_among_english or not self.formulas)
         is_mostly_unknown = len(unknown) > 1 and 2 * len(unknown) > len(small) and "the" not in self.words
         return has_no_case or (is_mostly_unknown and not is_a_title)
 
     def _quote(self, place: int, length: int) -> str:
         cues = [cue for cue in self.cues[place : place + length] if cue.text != ROW]
         return repr(" ".join("..." if cue.text in _STAND_INS else cue.text for cue in cues))
+
+
+def _small_words(cues: Iterable[Cue]) -> list[str]:
+    return [cue.text for cue in cues if cue.text.isalpha() and not cue.text[0].isupper()]
 
 
 def _word(cue: Cue, has_calculation: bool) -> str:
@@ -201,11 +207,12 @@ class Wordings(NamedTuple):
 
 def read_wordings(cues: Sequence[Cue]) -> Wordings:
     sentences: list[_Sentence] = []
-    supposed = Supposed()
+    supposed, words = Supposed(), _small_words(cues)
+    is_among_english = sum(map(is_english, words)) >= max(_LEAST_KNOWN, _KNOWN_SHARE * len(words))
     for sentence_cues in _sentences(sorted(cues, key=lambda cue: cue.order)):
         if suppositions := [cue for cue in sentence_cues if cue.text == SUPPOSITION]:
             supposed = Supposed(anything=True, an_instance=suppositions[-1].is_root)
-        sentences.append(_Sentence(sentence_cues, supposed))
+        sentences.append(_Sentence(sentence_cues, supposed, is_among_english))
     by_sign: dict[int, Wording] = {}
     described = frozenset[str]()
     scopes = _scopes(sentences)
@@ -288,7 +295,10 @@ def _of_sentence(
         wording = common._replace(doubt=_doubt(cue, scope), is_quoted=is_quoted, is_a_reason=is_a_reason)
         runs_on = (last >= 0 or scope.runs_on) and not any(last < each < place for each in sentence.unread)
         end = next((at for at, each in enumerate(sentence.cues) if at > place and each.signs), len(sentence.cues))
-        wording, last = wording._replace(hedges=hedges_on(sentence.hedges, end, scope.around), runs_on=runs_on), place
+        if end < len(sentence.cues):  # from "and" or "so" on, the words lead up to that formula
+            end = next((at for at in range(place, end) if sentence.words[at] in _LEADS_ON), end)
+        hedges = hedges_on(sentence.hedges, last, end, scope.around)
+        wording, last = wording._replace(hedges=hedges, runs_on=runs_on), place
         if wording.doubt:
             wording = wording._replace(supposed_from=cue.order)
         stands_last = is_last and len(sentence.formulas) == 1 and not before  # there is nothing to be a case for

@@ -13,7 +13,7 @@ from regretproof.language.latex.tokens import UNREAD, Token
 # Arrows, a Markdown quote, simple HTML tags, and the setting of a length.
 _NO_RELATION = re.compile(r"<?[-=]+>|<-+(?!\d)|^[> ]+|</?[a-z]+>|\\\w*(skip|indent|sep|width) ?=", re.M)
 # "$m$ = mistakes so far", and "last inequality = Markov".
-_A_GLOSS = re.compile(r"=(?= ?(the |#)? ?([a-z]{3,} [a-z]{2,}\b|base ))|(?<=[a-z]{5} )=(?= [A-Z][a-z]{3})")
+_A_GLOSS = re.compile(r"=(?= ?(the |\\?#)? ?([a-z]{3,} [a-z]{2,}\b|base ))|(?<=[a-z]{5} )=(?= [A-Z][a-z]{3})")
 _A_CHANCE = frozenset({r"\Pr", r"\mathbb{P}", r"\P", "P", "r"})
 
 

@@ -33,6 +33,7 @@ class Written(NamedTuple):
     def label(self) -> str:
         """The subscript as part of a name, as in L_1 or eta_opt, or nothing if it cannot be one."""
         label = "".join(t.words or t.text.removeprefix("\\") for t in self.below or ())
+        label = {"+": "plus", "-": "minus"}.get(label, label)
         return label if label.isalnum() else ""
 
     @property
@@ -99,8 +100,9 @@ def written(reader: TermReader) -> Written:
     if token.text[1:] in ACCENTS:
         accent = cursor.take().text[1:]
         inside = cursor.argument()
-        if not inside or not is_letter(inside[0].text) or texts(inside[1:2]) not in ([], ["_"]):
-            raise token.error(f"{token.text} must stand on one letter")
+        is_a_name = bool(inside) and (is_letter(inside[0].text) or inside[0].words.isalpha())
+        if not is_a_name or texts(inside[1:2]) not in ([], ["_"]):
+            raise token.error(f"{token.text} must stand on one letter or word")
         cursor.tokens = [*cursor.tokens[: cursor.position], *inside, *cursor.tokens[cursor.position :]]
     stem = _stem(reader)
     scripts: dict[str, Tokens] = {}

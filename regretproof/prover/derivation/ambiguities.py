@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from regretproof.language.latex import phrases
 from regretproof.language.latex.assertion import Wording
 from regretproof.language.latex.cursor import Tokens, split, texts
 from regretproof.language.latex.passages import Passage
@@ -35,6 +36,7 @@ from regretproof.prover.derivation.quantifying import AVERAGES
 from regretproof.prover.derivation.steps import Chain
 
 _DECIMAL = re.compile(r"\d*\.(\d+)")
+_BETWEEN = re.compile(r"\bbetween (-?\d+(?:\.\d+)?) and (-?\d+(?:\.\d+)?)(?![/\w])")
 _GENERAL_LETTERS = frozenset("uxyz")  # those in which standard inequalities are quoted
 _ROUND_NUMBER = Fraction(1, 40)  # how far `2^10 = 1000` may be off, as a share of its value
 _NEAR_ZERO = ((Fraction(-1, 2), Fraction(1, 2)), (Fraction(0), Fraction(1, 2)), (Fraction(-1, 2), Fraction(0)))
@@ -167,6 +169,14 @@ def near_zero(link: Term, symbols: Symbols) -> Iterator[Term]:
     if is_standard and len(link.free) == 1 and (name := min(link.free)) not in symbols.arities:
         for low, high in _NEAR_ZERO if name not in _COUNTS and not symbols.is_index(name) else ():
             yield implies(within(var(name), num(low), num(high)), link)
+
+
+def in_a_worded_range(link: Term, symbols: Symbols, passage: Passage) -> Iterator[Term]:
+    """An inequality in one letter of its own, "for $x$ between 0 and 1"."""
+    sentence = f"{phrases.last_sentence(passage.before)} @ {re.split(r'[.;] ', passage.after)[0]}"
+    own, said = link.free - symbols.arities.keys(), _BETWEEN.search(sentence)
+    if said and len(own) == 1 and not symbols.is_index(name := min(own)):
+        yield implies(within(var(name), num(Fraction(said[1])), num(Fraction(said[2]))), link)
 
 
 def _is_bare_bound(link: Term) -> bool:

@@ -28,6 +28,7 @@ from regretproof.prover.derivation.ambiguities import (
     as_rounded,
     equation_doubt,
     flags,
+    in_a_worded_range,
     looser_readings,
     may_be_a_convention,
     mistakes,
@@ -220,6 +221,7 @@ class Chains:
             }
             loose = found.names - self.symbols.arities.keys()
             is_set_aside = passage.supposed or passage.defining or passage.beside or passage.aside
+            is_set_aside |= passage.inline and is_simple(passage.tokens) and bool(self._wording(signs[0]).role_doubt)
             if found.formula is None or (loose & subjects and is_set_aside) or (loose and passage.supposed):
                 return found
         return None
@@ -316,7 +318,7 @@ class Chains:
                     relation, qualifiers = self._with_its_chance(relation, qualifiers, passage.chance, sign), []
                     unlikely = relation
                 if self._is_choice(relation, place):
-                    step = self._choice(relation, sign, tokens)
+                    step = self._choice(relation, sign, tokens, passage)
                 else:
                     step = self._claim(relation, sign, tokens, qualifiers, passage)
                     others = [unlikely, *self._other_readings(relation, left, sign, right, ranged)]
@@ -331,12 +333,16 @@ class Chains:
                     if reader.doubt:
                         hedges = step.hedges if reader.doubt == reader.slip else None
                         step = replace(step, doubt=step.doubt or reader.doubt, hedges=hedges, needs_a_repair=True)
+                if place == len(signs) - 1 and _is_to_be_solved(passage, sides[-1]) and relation.free:
+                    steps.append(replace(step, kind="assumption", assumptions=()))
+                    continue
                 is_membership = passage.inline and texts(signs) == [r"\in"] and passage is not self.last
                 steps.append(replace(step, in_passing=is_membership or passage.in_margin))
                 links.append(relation)
             except InputError as error:
                 step = self._unread(sign, passage, tokens, str(error))
                 claims_nothing = len(signs) == 1 and (passage.supposed or self._introduces(passage))
+                claims_nothing |= len(signs) == 1 and _is_to_be_solved(passage, right)
                 steps.append(replace(step, kind="assumption") if claims_nothing else step)
         runs_on = self._wording(signs[0]).runs_on and not (passage.general or passage.rejoins or passage.otherwise)
         steps = [replace(step, runs_on=runs_on or place > 0) for place, step in enumerate(steps)]
@@ -398,6 +404,7 @@ class Chains:
         is_general &= not (takes_an_average(relation) and _ANY_VARIABLE.search(passage.before))
         if not is_general and all(each.names.isdisjoint(relation.free) for each in qualifiers):
             yield from near_zero(relation, self.symbols)
+            yield from in_a_worded_range(relation, self.symbols, passage)
             wording = self._wording(sign)
             if (
                 wording.is_quoted
@@ -425,13 +432,15 @@ class Chains:
         name, value = link.args[0].name, link.args[1]
         return name in self.unchosen and name not in value.free and value.free <= self.symbols.arities.keys()
 
-    def _choice(self, link: Term, sign: Token, tokens: Tokens) -> Step:
+    def _choice(self, link: Term, sign: Token, tokens: Tokens, passage: Passage) -> Step:
         name = link.args[0].name
         self.unchosen.remove(name)
         self.chosen.add(name)
-        doubt = self._wording(sign).rejection
+        wording = self._wording(sign)
+        is_made = (passage.defining or not wording.role_doubt) and not wording.hedges.near
+        doubt, hedges = wording.rejection, wording.hedges if is_made else None
         if self.supposing.assumed:
-            doubt = "it may be chosen for one case only"
+            doubt, hedges = "it may be chosen for one case only", None
         formula = _placed(self.symbols, link, [], sign).formula
         return Step(
             sign.line,
@@ -440,16 +449,18 @@ class Chains:
             formula,
             "choice",
             doubt=doubt,
+            hedges=hedges,
             order=sign.order,
             end_line=_last_line(tokens),
         )
 
     def _claim(self, link: Term, sign: Token, tokens: Tokens, qualifiers: list[Qualifier], passage: Passage) -> Step:
         wording = self._wording(sign)
-        formula, doubt, fallbacks, narrowings = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
+        closed = _placed(self.symbols, link, qualifiers, sign, wording.is_over_reals)
+        formula, fallbacks = closed.formula, closed.fallbacks
         guesses = self._renamer.guesses_in([*tokens, *[token for each in passage.conditions for token in each.tokens]])
         is_doubted = sign.order in passage.doubted_signs or not passage.doubted_signs
-        doubt = doubt or (passage.doubt if is_doubted else "") or self._guess or notation_doubt(link, tokens, wording)
+        doubt = (passage.doubt if is_doubted else "") or self._guess or notation_doubt(link, tokens, wording)
         of_words = wording.doubt or wording.role_doubt
         of_indices = wording.index_doubt if formula.op == "forall" and not passage.conditions else ""
         has_no_range = formula.op == "forall" and not any(formula.index.name in each.names for each in qualifiers)
@@ -461,7 +472,7 @@ class Chains:
         unclaimed = one_index or one_case or equation_doubt(link, passage.tokens)
         doubt = doubt or unclaimed
         is_clear = not doubt and not picks_a_branch(link) and not passage.supposed
-        doubt = doubt or next(iter(guesses), "")
+        doubt = closed.doubt or doubt or next(iter(guesses), "")
         if described := _described(link, tokens, wording):
             is_clear &= self.symbols.is_index(described)
             doubt = doubt or f"{described} is described only in words"
@@ -485,9 +496,10 @@ class Chains:
             formula,
             doubt=doubt if supposed_from == 0 and doubt else of_words or doubt or of_indices,
             fallbacks=fallbacks,
-            narrowings=narrowings,
+            narrowings=closed.narrowings,
+            unexplained=closed.unexplained,
             hedges=_hedges(passage, wording, doubt if described else of_indices) if is_clear else None,
-            needs_a_repair=link.random or (link.op == "=" and _is_lone(passage)),
+            needs_a_repair=link.op == "=" and _is_lone(passage),
             guesses=frozenset(guesses),
             order=sign.order,
             end_line=_last_line(tokens),
@@ -498,7 +510,8 @@ class Chains:
     def _definition(self, made: NewSymbol, sign: Token, tokens: Tokens, qualifiers: list[Qualifier]) -> Step:
         """All that a definition claims is that its right side is defined."""
         body, wording = made.meaning.body, self._wording(sign)
-        formula, own_letter, fallbacks, _ = _placed(self.symbols, app("=", body, body), qualifiers, sign)
+        qualifiers = [each for each in qualifiers if made.name not in each.names]  # the range that it had before
+        formula, own_letter, fallbacks, *_ = _placed(self.symbols, app("=", body, body), qualifiers, sign)
         return Step(
             sign.line,
             sign.column,
@@ -525,11 +538,20 @@ def _is_lone(passage: Passage) -> bool:
 
 
 def _hedges(passage: Passage, wording: Wording, of_an_index: str) -> Hedges:
-    """A formula that is not put forward, or that may be about one index, is hedged too."""
+    """A formula that is not put forward, or that may be about some indices only, is hedged too."""
     near, condition, supposition = wording.hedges
     if wording.role_doubt and _is_lone(passage):
         near, supposition = near or (wording.role_doubt if passage.inline else ""), supposition or wording.role_doubt
     return Hedges(near, condition or of_an_index, supposition)
+
+
+def _is_to_be_solved(passage: Passage, last_side: Tokens) -> bool:
+    """A derivative is set to 0, by the words before it or at the end of the chain that computes it."""
+    sides, signs = split(passage.tokens, RELATIONS)
+    is_computed = len(signs) > 1 and "'" in texts(sides[0])
+    is_said = len(signs) == 1 and bool(phrases.SETS_TO_ZERO.search(phrases.last_sentence(passage.before)))
+    is_zero = signs[-1].text == "=" and [each for each in texts(last_side) if each != GAP] == ["0"]
+    return is_zero and (is_computed or is_said)
 
 
 def _is_membership(passage: Passage) -> bool:

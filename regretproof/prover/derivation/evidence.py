@@ -15,7 +15,6 @@ from regretproof.logic.terms import (
     ascending,
     conjuncts,
     core_of,
-    quantified,
     quantifiers,
     substitute,
     subterms,
@@ -84,15 +83,17 @@ def may_be_a_denial(formula: Term, repair: Repair | None, goal: Term) -> bool:
 
 def goes_past_a_mistyped_side(one: Term, other: Term, is_proved: IsProved) -> bool:
     """Both links to a side fail, and the chain holds without that side."""
-    (ranges, before), (later_ranges, after) = quantifiers(one), quantifiers(other)
+    before, after = core_of(one), core_of(other)
     is_chained = {before.op, after.op} <= {*INEQUALITIES, "="} and before.args[1] is after.args[0]
-    shortcut = composed([before, after]) if is_chained and ranges == later_ranges else None
-    return shortcut is not None and is_proved(quantified(ranges, shortcut))
+    shortcut = composed([before, after]) if is_chained and quantifiers(one)[0] == quantifiers(other)[0] else None
+    return shortcut is not None and is_proved(with_relation(one, shortcut))
 
 
 def needs_no_condition(repair: Repair, links: Sequence[Term]) -> bool:
-    """It makes an identity, or gives a link the sign that the rest of its chain has."""
+    """It makes an identity, turns a bound round, or gives a link the sign that the rest of its chain has."""
     relation = core_of(repair.formula)
+    if is_no_special_case(repair) and repair.kind == "relation":
+        return True
     if repair.kind != "relation":
         return relation.op == "=" and repair.kind in _MISTYPINGS
     others = [core_of(each) for each in links if core_of(each).args != relation.args]

@@ -25,6 +25,7 @@ from regretproof.language.latex.tidy import GAP, RELATIONS, TEXT, is_letter
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.language.latex.vectors import unused_index
+from regretproof.language.letters import GREEK
 from regretproof.logic.ranges import shift_of
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import RELATIONS as COMPARISONS
@@ -228,8 +229,10 @@ def _is_foreign(symbols: Symbols, notation: _WritersNames, tokens: Tokens) -> bo
     if average_ahead(reader) and notation.key[-1] != "E":
         return False
     stem = symbols.spelled(notation.key[0].removeprefix("\\"))
-    if stem and set(notation.key[1:]) <= {"."}:
-        return False
+    if stem and set(notation.key[1:]) <= {"."}:  # but the X_i that add up to the problem's number X are
+        letters = [source(index) for index in notation.indices]
+        is_a_number = not symbols.arities[stem] and stem not in symbols.objects and stem not in GREEK
+        return is_a_number and texts(tokens[1:2]) == ["_"] and bool(letters) and all(map(symbols.is_index, letters))
     if notation.is_a_letter:
         letter = notation.key[0].removeprefix("\\")
         return not (symbols.is_index(letter) or letter in COUNTERS or letter == "pi")

@@ -51,6 +51,7 @@ class Closed(NamedTuple):
     doubt: str = ""
     fallbacks: tuple[Term, ...] = ()  # where a range is not written: the formula away from its ends
     narrowings: tuple[Term, ...] = ()  # and without the end at which an entry such as v[s - 1] leaves the range
+    unexplained: frozenset[str] = frozenset()  # the letters that the doubt is about
 
 
 def qualifier(symbols: Symbols, tokens: Tokens) -> Qualifier:
@@ -110,7 +111,8 @@ def close(
     formula = declare(quantified(ranges_in_order, body), ints)
     existing = [_where_entries_exist(each, body) if each[0].name in guessed else each for each in ranges_in_order]
     narrowings = (declare(quantified(existing, body), ints),) if existing != ranges_in_order else ()
-    return Closed(formula, doubt, (declare(quantified(inner, body), ints),) if guessed else (), narrowings)
+    fallbacks = (declare(quantified(inner, body), ints),) if guessed else ()
+    return Closed(formula, doubt, fallbacks, narrowings, frozenset(unexplained))
 
 
 def _with_random_letters(relation: Term, conditions: list[Term], letters: frozenset[str]) -> tuple[Term, list[Term]]:

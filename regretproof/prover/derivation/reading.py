@@ -155,9 +155,8 @@ def _with_doubtful_choice(chains: list[Chain]) -> list[Chain]:
     steps = [step for chain in chains for step in chain.steps]
     for step in steps:
         if step.kind == "choice" and step.doubt:
-            return [
-                chain.doubted(f"the choice on line {step.line} may not be the one that it rests on") for chain in chains
-            ]
+            doubt = f"the choice on line {step.line} may not be the one that it rests on"
+            return [chain.doubted(doubt, is_of_words=step.hedges is not None) for chain in chains]
     return chains
 
 

@@ -165,6 +165,8 @@ class Renamer:
         use = use_at(self._symbols, tokens)
         if use is None or function_word_at(self._symbols, tokens):
             return None
+        if found := self._of_a_compound(tokens[0], use):
+            return found
         known = self._symbols.spelled(*use.name.spellings)
         if use.arguments and not is_an_index(use.arguments) and known in dict(self._aliases.keys()):
             use = use._replace(arguments=None, length=use.head)
@@ -205,6 +207,15 @@ class Renamer:
             return _harmonic_number(use)
         return self._scalar(tokens[0], use, known) or self._of_an_event(tokens[0], use, known)
 
+    def _of_a_compound(self, place: Token, use: NameUse) -> TokenReplacement | None:
+        """`L^{\\min}_T` is `Lmin`. `\\mathcal{L}_T` is `LT`, although the problem's `L` may have an entry `T`."""
+        name, symbols = use.name, self._symbols
+        stem, word = name.spellings[0].removeprefix("cal"), name._replace(below=name.above)
+        is_raised = word.has_word and (not name.below or self._is_idle(name.below))
+        is_lowered = place.text.startswith(r"\mathcal") and not name.above and name.label in self._horizons
+        whole = symbols.spelled(stem + (word.label if is_raised else name.label)) if is_raised or is_lowered else None
+        return TokenReplacement(spelled_name(place, whole), use.head) if whole and not symbols.arities[whole] else None
+
     def _is_a_vector(self, name: str) -> bool:
         like = self._symbols.objects.get(name)
         return like.op == "vec" and not like.indices if like else self._symbols.arities.get(name) == 1
@@ -230,7 +241,8 @@ class Renamer:
             return None
         keeps_power = name.above and not ((labelled or below) and self._is_idle(name.above))
         power = script("^", name.above, place) if keeps_power and name.above else []
-        drops_arguments = use.arguments and not power and self._is_idle(use.arguments)
+        is_a_comparator = len(meant) > 2 and len(use.arguments or ()) == 1 and meant in symbols.equated  # Reg(u)
+        drops_arguments = use.arguments and not power and (is_a_comparator or self._is_idle(use.arguments))
         if not (labelled or below or drops_arguments or meant not in name.spellings):
             return None
         if below and is_unknown_set(symbols, below[0]):

@@ -67,7 +67,8 @@ class Step:
     fallbacks: tuple[Term, ...] = ()  # what else the text may mean; the step is false only if these are too
     narrowings: tuple[Term, ...] = ()  # the step where the entries that it names exist; it holds if one of these does
     hedges: Hedges | None = None  # unless it has a doubt that no evidence of a slip can outweigh
-    needs_a_repair: bool = False  # by its shape it may be a condition, or hold on an event
+    needs_a_repair: bool = False  # by its shape it may be a condition, or be misread
+    unexplained: frozenset[str] = frozenset()  # its letters that had no meaning where it stands
     guesses: frozenset[str] = frozenset()  # about its notation, on which the reading rests
     runs_on: bool = False  # the words since the step before are plain
     assumptions: tuple[Term, ...] = ()  # what the text supposes at this point
@@ -94,8 +95,10 @@ class Chain:
     announced: bool = False  # "we will show ...", which concludes nothing
     backward: bool = False  # it rests on later steps, and is tried again after them
 
-    def doubted(self, doubt: str) -> Chain:
-        return replace(self, steps=tuple(replace(s, doubt=s.doubt or doubt, hedges=None) for s in self.steps))
+    def doubted(self, doubt: str, is_of_words: bool = False) -> Chain:
+        """Evidence of a slip can still outweigh a doubt that `is_of_words` which were not understood."""
+        steps = (replace(s, doubt=s.doubt or doubt, hedges=s.hedges if is_of_words else None) for s in self.steps)
+        return replace(self, steps=tuple(steps))
 
 
 def is_mixed(links: Sequence[Term]) -> bool:

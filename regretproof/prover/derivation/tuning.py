@@ -17,15 +17,24 @@ BEST_VALUE = r"_?(star|opt|hat)"
 def with_late_values(chains: list[Chain], names: Collection[str]) -> list[Chain]:
     """Read the steps about the problem's `names` at that value. A lemma in letters of its own stays general."""
     values: dict[str, list[Term]] = {}
-    for step in (step for chain in chains for step in chain.steps):
-        if step.equation and not step.has_own_letter and step.equation.args[0].op == "var" and not step.assumptions:
+    steps = [step for chain in chains for step in chain.steps]
+    for step in steps:
+        if step.equation and not step.has_own_letter and step.equation.args[0].op == "var":
             head, value = step.equation.args
+            users = [each for each in steps if head.name in _names_in(each)] or [replace(step, assumptions=())]
+            if not all(set(step.assumptions) <= set(each.assumptions) for each in users):  # it is for one case
+                continue
             values.setdefault(re.sub(f"(?<=.){BEST_VALUE}$", "", head.name), []).append(value)
     for name, (value, *others) in values.items():
         if not others and name not in names and not value.random and not is_a_base_case(name, value):
             with suppress(TypeError):  # it is an index, and the value is no integer
                 chains = [_at(chain, name, value, names) for chain in chains]
-    return chains
+    return [replace(chain, steps=tuple(map(_with_lasting_doubt, chain.steps))) for chain in chains]
+
+
+def _with_lasting_doubt(step: Step) -> Step:
+    """A letter that is never given a value may mean anything, so no evidence makes its step false."""
+    return replace(step, hedges=None) if step.formula and step.unexplained & step.formula.free else step
 
 
 def _names_in(step: Step) -> frozenset[str]:

@@ -17,7 +17,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from regretproof.language.latex.hedges import Hedges
-from regretproof.logic.terms import Term
+from regretproof.logic.terms import Term, core_of, subterms
 from regretproof.prover.decide import saving_case
 from regretproof.prover.derivation import evidence
 from regretproof.prover.derivation.ledger import Ledger
@@ -75,13 +75,15 @@ class _SlipFinder:
         self._steps = sorted(self._chains, key=lambda step: step.order)
         proved = [step for step, each in judged.items() if each.status == "proved"]
         self._borne_out = Counter(guess for step in proved for guess in step.guesses)
+        formulas = [*ledger.problem.formulas, *[step.formula for step in self._steps if step.formula]]
+        self._has_events = any(part.op == "Pr" for part in subterms(*formulas))
         self._tries_left = _MAX_WEIGHED
 
     def verdicts(self) -> dict[Step, JudgedStep]:
         """Each is false, or says what keeps it from being called so."""
         found: dict[Step, JudgedStep] = {}
         for step in self._steps:
-            if step in self._failing and step not in found and step.hedges is not None:
+            if step in self._failing and step not in found and step.kind == "claim" and step.hedges is not None:
                 other = self._with_a_mistyped_side(step)
                 doubt = self._veto(step) or (self._saving_case(step) if other else self._doubt(step))
                 for each in (step, other) if other else (step,):
@@ -106,11 +108,12 @@ class _SlipFinder:
             return "" if has_none else "words that were not understood may leave such values out"
         if doubt := self._misreading(step):
             return doubt
-        if self._is_corrected_later(step) and not failing.other_reading:
+        if self._is_corrected_later(step) and not self._other_reading(step):
             return self._saving_case(step)
         _, condition, supposition = step.hedges or Hedges()
-        if doubt := supposition or ("" if self._is_mended(step) else condition or failing.other_reading):
-            return doubt
+        condition = condition or self._other_reading(step)
+        if supposition or (condition and not self._needs_no_condition(step)):
+            return supposition or condition
         repair, goal = failing.judged.repair, self._ledger.problem.claim
         if not self._chains[step].mixed and evidence.may_be_a_denial(failing.formula, repair, goal):
             return "it may be supposed for the sake of a contradiction"
@@ -118,12 +121,21 @@ class _SlipFinder:
             return "the argument does not rest on it, and it may be an aside"
         return self._saving_case(step, in_words=True)
 
+    def _other_reading(self, step: Step) -> str:
+        """One that is undecided. A narrower range is none, since that is among the cases or the repair covers it."""
+        failing = self._failing[step]
+        are_narrower = all(core_of(each) is core_of(failing.formula) for each in step.fallbacks)
+        return "" if are_narrower and not step.outside else failing.other_reading
+
     def _misreading(self, step: Step) -> str:
         """Where it may be misread or no claim, only a repair that leaves each guess alone shows what was meant."""
-        repair = self._failing[step].judged.repair
-        unsure = [guess for guess in step.guesses if repair or self._borne_out[guess] < _WELL_BORNE_OUT]
+        failing = self._failing[step]
+        repair = failing.judged.repair
+        unsure = [each for each in step.guesses if self._borne_out[each] < _WELL_BORNE_OUT]
         if unsure and (repair is None or repair.kind in _MISREADINGS):
             return min(unsure)
+        if failing.formula.random and self._has_events and not repair:
+            return "it may be meant on an event, and no small change mends it"
         return "it may be a condition, and no small change mends it" if step.needs_a_repair and not repair else ""
 
     # The text takes it back
@@ -154,10 +166,12 @@ class _SlipFinder:
 
     # The argument rests on it
 
-    def _is_mended(self, step: Step) -> bool:
-        """One small change makes it an identity, or the link that its chain needs. Then no condition was called for."""
-        repair, links = self._failing[step].judged.repair, [each.formula for each in self._chains[step].steps]
-        return repair is not None and evidence.needs_no_condition(repair, [each for each in links if each])
+    def _needs_no_condition(self, step: Step) -> bool:
+        """One small change makes it an identity, or the link that its chain needs. Or no condition would help."""
+        failing, links = self._failing[step], [each.formula for each in self._chains[step].steps if each.formula]
+        if failing.judged.repair and evidence.needs_no_condition(failing.judged.repair, links):
+            return True
+        return not failing.other_reading and evidence.never_holds(failing.formula, failing.is_proved)
 
     def _bears_weight(self, step: Step) -> bool:
         """It comes before the goal is reached, and its chain has a term in common with the rest of the argument."""
@@ -185,16 +199,20 @@ class _SlipFinder:
     def _written_cases(self, step: Step, claim: Term) -> WrittenCases:
         """Each formula that does not always hold may be the case that the step is in, or else the other case."""
         in_force, rivals, letters = [], [], self._ledger.letters
+        links = self._chains[step].steps
+        ahead = {core_of(each.formula) for each in links[links.index(step) :] if each.formula}
         for other in self._unsettled():
             judged, formula = self._judged[other], other.formula
-            if formula is None or other is step or other.is_guess or not letters(formula) <= letters(claim):
+            is_only_read_so = other.is_guess or (other.worded and other.supposed_from is None)
+            if formula is None or is_only_read_so or not letters(formula) <= letters(claim):
+                continue
+            if core_of(formula) in ahead:  # the step itself, or a later link, perhaps as a lemma that is read again
                 continue
             can_fail = judged.status in BAD or judged.doubted is not None
-            is_a_link = other in self._chains[step].steps
-            start = other.order if other.supposed_from is None or is_a_link else other.supposed_from
+            start = other.order if other.supposed_from is None else other.supposed_from
             if other.kind == "assumption" or (can_fail and start <= step.order):
                 in_force.append(formula)
-            if can_fail and not is_a_link:
+            if can_fail and other not in links:
                 rivals.append(formula)
         lines = [each.conclusion for each in self._chains.values() if each.conclusion and self._holds(each)]
         problem = self._ledger.problem

@@ -6,7 +6,7 @@ no formula. A claim that fails in all of these is not saved by the case that a r
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, permutations
@@ -14,7 +14,9 @@ from itertools import combinations, permutations
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import (
     ONE,
+    TRUE,
     ZERO,
+    Range,
     Term,
     app,
     conjunction,
@@ -28,7 +30,7 @@ from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.repairs.opening import OpenedClaim, opened
 from regretproof.prover.repairs.records import WrittenCases
-from regretproof.prover.repairs.screening import SampleScreen, is_faithful, lowering_of, screen_of
+from regretproof.prover.repairs.screening import is_faithful, lowering_of, screen_of
 from regretproof.prover.wide.deciding import counterexample_to
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.places import bearing_on, symbols_in
@@ -44,18 +46,26 @@ def saving_case(problem: Statement, claim: Term, written: WrittenCases, in_words
     With `in_words`, the cases that need no formula are tried too.
     """
     own, budget = opened(replace(problem, claim=claim)), ProofBudget(seconds)
-    statement, screen = own.statement, screen_of(own.statement)
+    statement = own.statement
     for case in dict.fromkeys(_at_its_indices(each, own) for each in written.in_force):
         if not _fails_in(case, statement, budget):
             return case
-    unwritten = [app("not", _at_its_indices(each, own)) for each in written.rivals]
-    unwritten += _branches(statement, problem.claim, own)
+    for rival in dict.fromkeys(_at_its_indices(each, own) for each in written.rivals):
+        case = app("not", rival)
+        if not _may_arise(case, statement) or _fails_in(case, statement, budget):
+            continue
+        if _is_sampled(case, statement) or _is_refuted(replace(statement, claim=rival), budget) or not budget.left:
+            return case
+    unwritten = list(_branches(statement, problem.claim, own))
     if in_words:
-        unwritten += [_ordinary_values(statement, problem.claim, own, screen), *_special_values(statement, problem)]
+        unwritten += [_positive_values(statement, own), *_special_values(statement, problem)]
     for case in dict.fromkeys(unwritten):
         if _may_arise(case, statement) and not _fails_in(case, statement, budget):
             return case
-    return None
+    # The search for a wide instance keeps to the least sizes, so here samples must do.
+    sizes = _ordinary_sizes(statement, problem.claim, own) if in_words else TRUE
+    is_seen = sizes is TRUE or screen_of(_within(sizes, statement)).holds(statement.claim) is False
+    return None if is_seen or _fails_in(sizes, statement, budget) else sizes
 
 
 def _within(case: Term, statement: Statement) -> Statement:
@@ -68,15 +78,20 @@ def _may_arise(case: Term, statement: Statement) -> bool:
     return is_met or bool(len(screen_of(_within(case, statement))))
 
 
+def _is_sampled(case: Term, statement: Statement) -> bool:
+    """Whether a sample is as good as an instance."""
+    return screen_of(statement).is_faithful and is_faithful(lowering_of(case)) and not case.random
+
+
 def _fails_in(case: Term, statement: Statement, budget: ProofBudget) -> bool:
-    screen = screen_of(statement)
-    is_sampled = screen.is_faithful and is_faithful(lowering_of(case)) and not case.random
-    if is_sampled and screen.holds(implies(case, statement.claim)) is False:
-        return True
+    is_seen = _is_sampled(case, statement) and screen_of(statement).holds(implies(case, statement.claim)) is False
+    return is_seen or _is_refuted(_within(case, statement), budget)
+
+
+def _is_refuted(statement: Statement, budget: ProofBudget) -> bool:
     seconds = min(_REFUTING_SECONDS, budget.left)
     with suppress(*GAVE_UP, *MISFITS):
-        found = seconds and counterexample_to(_within(case, statement), budget.session(1), seconds, True, True)
-        return bool(found)
+        return bool(seconds and counterexample_to(statement, budget.session(1), seconds, True, True))
     return False
 
 
@@ -95,7 +110,7 @@ def _branches(statement: Statement, goal: Term, own: OpenedClaim) -> Iterator[Te
         index for part in subterms(claim) if part.name for index in part.indices if index.free <= claim.free
     ]
     indices = [index for index in dict.fromkeys(indices) if index.free]
-    tests = [part for part in subterms(*statement.formulas[1:]) if part.op in ("if", "in")]
+    tests = [part for part in subterms(*statement.formulas[1:]) if part.op in ("if", "in", "implies")]
     for part in [*subterms(claim, goal), *tests]:
         for branch in _branches_of(part, claim):
             loose = sorted(branch.free - known | branch.free & own.renamed.keys() - claim.free)
@@ -105,7 +120,7 @@ def _branches(statement: Statement, goal: Term, own: OpenedClaim) -> Iterator[Te
 
 
 def _branches_of(term: Term, claim: Term) -> list[Term]:
-    if term.op == "if":
+    if term.op in ("if", "implies"):
         return [term.args[0], app("not", term.args[0])]
     if term.op == "in":
         return [app("=", term.args[0], value) for value in term.args[1:]]
@@ -120,26 +135,37 @@ def _branches_of(term: Term, claim: Term) -> list[Term]:
     return []
 
 
-def _ordinary_values(statement: Statement, goal: Term, own: OpenedClaim, screen: SampleScreen) -> Term:
-    """Positive numbers, sizes that are not the least, a round after the first, and no tie. Each where it can be so."""
-    claim, wishes = statement.claim, list[Term]()
-    listed = {part.args[0].name for part in subterms(*statement.hypotheses) if part.op == "in"}
-    counters = {index.name for index, _, _ in own.ranges}
-    dimensions = {part.dimension.name for part in subterms(claim) if part.dimension}
-    least = _ORDINARY_SIZE if screen.is_faithful else _ORDINARY_SIZE - 1  # a wide instance is found only if it is small
-    for symbol, ranges in symbols_in(claim):
-        if symbol.name in listed | counters | dimensions or symbol.random or symbol.dimension:
-            continue
-        wish = app(">=", symbol, least) if symbol.integer and not symbol.args else app(">", symbol, ZERO)
-        wishes.append(quantified(bearing_on(symbol.free, ranges), wish))
-    wishes += [app(">", index, first) for index, first, _ in own.ranges]
+def _symbols(statement: Statement, own: OpenedClaim) -> Iterator[tuple[Term, tuple[Range, ...]]]:
+    """The claim's numbers, but for those that are random, take listed values or only count something off."""
+    taken = {part.args[0].name for part in subterms(*statement.hypotheses) if part.op == "in"}
+    taken |= {part.dimension.name for part in subterms(statement.claim) if part.dimension}
+    taken |= {index.name for index, _, _ in own.ranges}
+    for symbol, ranges in symbols_in(statement.claim):
+        if not (symbol.name in taken or symbol.random or symbol.dimension):
+            yield symbol, bearing_on(symbol.free, ranges)
+
+
+def _those_met(wishes: Iterable[Term], statement: Statement) -> Term:
+    screen = screen_of(statement)
+    return conjunction(each for each in dict.fromkeys(wishes) if screen.holds(app("not", each)) is False)
+
+
+def _positive_values(statement: Statement, own: OpenedClaim) -> Term:
+    """With no tie between the sides of a strict bound."""
+    claim = statement.claim
+    wishes = [quantified(ranges, app(">", symbol, ZERO)) for symbol, ranges in _symbols(statement, own)]
     if claim.op in ("<", ">") and not claim.random:
         wishes.append(app("!=", *claim.args))
-    wishes = [each for each in dict.fromkeys(wishes) if screen.holds(app("not", each)) is False]
-    if goal.op == "growth":
-        sizes = [part for part in subterms(claim) if part.op == "var" and part.integer and part.name in goal.free]
-        wishes += [app(">=", size, _LARGE_SIZE) for size in sizes if size.name in _growing(goal)]
-    return conjunction(wishes)
+    return _those_met(wishes, statement)
+
+
+def _ordinary_sizes(statement: Statement, goal: Term, own: OpenedClaim) -> Term:
+    """Sizes that are not the least, and indices away from the ends of their ranges."""
+    sizes = [symbol for symbol, _ in _symbols(statement, own) if symbol.integer and not symbol.args]
+    wishes = [app(">=", size, _ORDINARY_SIZE) for size in sizes]
+    wishes += [app("and", app("<", first, index), app("<", index, last)) for index, first, last in own.ranges]
+    large = [app(">=", size, _LARGE_SIZE) for size in sizes if goal.op == "growth" and size.name in _growing(goal)]
+    return conjunction([_those_met(wishes, statement), *large])
 
 
 def _growing(goal: Term) -> frozenset[str]:

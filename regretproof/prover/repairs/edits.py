@@ -24,6 +24,7 @@ _FUNCTION_WORDS = {"log": "a logarithm", "exp": "an exponential", "E": "an expec
 _NAMED = ("var", "at", "vec")
 _MAX_QUOTED = 14  # nodes of a term in the words
 _MAX_LETTERS = 8
+_LOST_FACTORS = (2, Fraction(1, 2), 4, Fraction(1, 4))  # the last two from a 2 that was not squared
 _HUGE = num(10**12)
 
 
@@ -153,9 +154,8 @@ class Editor:
             is_divisor = (site.parent, site.place) == ("/", 1)
             ends = site.put(_HUGE if is_divisor else ZERO), site.put(ONE)  # of a divisor, the inverse is fitted
             values = [1 / each if is_divisor else each for each in self._fit(*ends)]
-            values += [
-                each for each in (term.value + 1, term.value - 1, term.value * 2, term.value / 2) if each % 1 == 0
-            ]
+            near = [term.value + 1, term.value - 1, *[term.value * factor for factor in _LOST_FACTORS]]
+            values += [each for each in near if each % 1 == 0]
             yield from ((_SHOULD_BE, num(value)) for value in values if value > 0)
         elif site.is_summand and not any(factor.op == "num" for factor in _factors_of(term)):
             fitted = self._fit(site.put(ZERO * term), site.put(ONE * term))
