@@ -182,7 +182,7 @@ class Bench:
         if (self.conform or not self.strays) and not rules.own_law:
             comparison = Comparison(rules, problem.references(referee.arguments()), opponent.rounds, self._single)
         try:
-            for block in referee.blocks(learner):
+            for block in referee.long_blocks(learner) if is_forgetful else referee.blocks(learner):
                 if problem.is_forgetful and not is_one_run:
                     scorer.follow(block, referee.evaluation, roughly=is_forgetful and opponent.rounds > _LONG_GAME)
                 if comparison:

@@ -9,7 +9,7 @@ import contextlib
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ import numpy as np
 
 from regretproof.adversaries.campaigns import AdaptiveGames, Lead
 from regretproof.adversaries.mutation import mutated
-from regretproof.adversaries.programs import Program
+from regretproof.adversaries.programs import Program, with_defaults
 from regretproof.adversaries.steering import steer
 from regretproof.adversaries.strategies import any_program, programs
 from regretproof.auditing.bench import Bench, GameOutcome, share_of, work
@@ -45,6 +45,7 @@ class AuditSearch:
         self._seed, self._rng = seed, random.Random(seed)
         self._record = (0.0, 0)  # the share and the length of the closest game
         self._leads: list[Lead] = []
+        self._neighbours: set[Hashable] = set()  # a local search often comes back to a game
         self._planned = 0  # how many of them came before the last local search
         self._lecture = bench.reference()
 
@@ -203,14 +204,24 @@ class AuditSearch:
         return program.stretched(min(program.rounds, longest))
 
     def _improve(self, lead: Lead, effort: int, neighbour: Callable[[Lead], Program]) -> Iterator[GameOutcome]:
+        self._neighbours.add(self._in_full(lead.program))
         while effort > 0:
             program = neighbour(lead)
             effort -= work(program.size, program.rounds)
+            if (key := self._in_full(program)) in self._neighbours:
+                continue
+            self._neighbours.add(key)
             outcome = self._play(program)
             if outcome and outcome.fault:
                 yield outcome
             elif outcome and _rank(self._leads[-1]) >= _rank(lead):
                 lead = self._leads[-1]
+
+    def _in_full(self, program: Program) -> Hashable:
+        """The same for two programs that differ only in the settings that they leave out."""
+        moves, options = self._repertoire.moves, self._repertoire.options
+        phases = [(x.move, x.rounds, *with_defaults(x.settings, moves[x.move]).values()) for x in program.phases]
+        return program.size, program.seed, *with_defaults(program.settings, options).values(), *phases
 
     def _suspects(self) -> list[Lead]:
         """The short games in which the learner fared worst beside the lecture's learner.

@@ -114,6 +114,33 @@ class Referee:
         if player:
             player.finish()
 
+    def long_blocks(self, player: Player | None) -> Iterator[Block]:
+        """For a forgetful referee: short blocks are joined, as scoring one costs as much as dozens of rounds."""
+        waiting: list[Block] = []
+        try:
+            for block in self.blocks(player):
+                if waiting and sum(map(_cells, [*waiting, block])) > _BLOCK_CELLS:
+                    yield self._joined(waiting)
+                    waiting = []
+                waiting.append(block)
+                if _cells(block) > _BLOCK_CELLS:
+                    yield self._joined([waiting.pop()])
+        except Exception:
+            if waiting:
+                yield self._joined(waiting)
+            raise
+        if waiting:
+            yield self._joined(waiting)
+
+    def _joined(self, blocks: list[Block]) -> Block:
+        """As the one that the evaluation holds."""
+        before, predictions, columns = blocks[0]
+        if len(blocks) > 1:
+            predictions = np.concatenate([block.predictions for block in blocks])
+            columns = {name: np.concatenate([block.columns[name] for block in blocks]) for name in columns}
+        self._keep(before, columns | {self._rules.prediction: predictions})
+        return Block(before, predictions, columns)
+
     def so_far(self) -> Values:
         """The game up to the last legal prediction. The horizon is still that of the whole game."""
         integers = [name for name in self._tables if name in self._rules.draws or self._rules.is_integer(name)]
@@ -321,6 +348,10 @@ class Understudy:
 
     def finish(self) -> None:
         pass
+
+
+def _cells(block: Block) -> int:
+    return max(each.size for each in (block.predictions, *block.columns.values()))
 
 
 def _whole_name(passed: Passed) -> str:
