@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+from corpora import Entry
 
 from regretproof.files import read_text
 from regretproof.language.plain.parser import parse_statement
@@ -27,7 +28,7 @@ _RECENT = 8  # lines that a step may use
 
 class WrittenStep(NamedTuple):
     id: str
-    problem: dict
+    problem: Entry
     lines: list[str]  # it is the last of them
 
     def status(self, seconds: float) -> str:

@@ -43,7 +43,8 @@ from regretproof.workers import report
 Sources = tuple[tuple[str, str], ...]
 
 _LEMMA_SHARE = 0.3  # of the time for a step, in which a quoted inequality is tried without the givens
-_ROUTINE_SHARE = 0.7  # of the time for a step
+_ROUTINE_SHARE = 0.35  # of the time for a step
+_EARLY_SHARE, _EARLY_SECONDS = 0.35, 2.0  # more of its first seconds: what is not routine by then seldom is
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
 
@@ -99,11 +100,12 @@ def decide_step(
         if verdict.status == "proved":
             return verdict
     left = start + seconds - clock.now()
+    routine_seconds = _ROUTINE_SHARE * left + _EARLY_SHARE * min(left, _EARLY_SECONDS)
     if needs_a_named_result(problem, claim, (*known, *unproved)):
-        verdict = cited_verdict(_givens(problem, sources), claim, _ROUTINE_SHARE * left)
+        verdict = cited_verdict(_givens(problem, sources), claim, routine_seconds)
         sources = _whole_library()
     else:
-        verdict = routine_verdict(_givens(problem, sources), claim, known, unproved, _ROUTINE_SHARE * left)
+        verdict = routine_verdict(_givens(problem, sources), claim, known, unproved, routine_seconds)
     if verdict is None:
         verdict = decide(statement, start + seconds - clock.now(), sources, False, known, problem.claim)
     elif verdict.status == "proved" and not _has_an_instance(problem, Session(start + seconds)):

@@ -4,6 +4,7 @@ import pytest
 
 from regretproof import check
 from regretproof.language.plain.parser import parse_statement
+from regretproof.prover.instances.sampled import SampledInstances
 from regretproof.prover.routine.proving import proved_as_routine, sorted_givens
 
 INTS = ["N", "T", "k", "M", "r", "d"]
@@ -61,6 +62,15 @@ BANDIT = [
     "A[t] ~ p[t] for t in 1..T",
 ]
 BANDIT += ["z[t, i] = (l[t, i]/p[t, i] if A[t] = i else 0) for t in 1..T for i in 1..N"]
+BEST_SO_FAR = ["T >= 1", "convex_set(K, d)", "function(f)", "u in K", "x[t] in K for t in 1..T"]
+BEST_SO_FAR += ["sum(f[s](x[t]) for s in 1..t) <= sum(f[s](v) for s in 1..t) for v in K for t in 1..T"]
+ONE_DRAW = ["N >= 2", "p in simplex(N)", "p[i] > 0 for i in 1..N", "random(r)", "1 <= r <= N"]
+ONE_DRAW += ["Pr(r = i) = p[i] for i in 1..N", "z[i] = (c[i]/p[i] if r = i else 0) for i in 1..N"]
+EVENTS = ["N >= 1", "random(Z)", "Pr(Z[i] > 1) <= q for i in 1..N"]
+SHRINKING = ["T >= 1", "z[t] in {0, 1} for t in 1..T", "M = sum(z[t] for t in 1..T)", "W[1] = 1"]
+SHRINKING += ["0 < W[t+1] <= (1 - z[t]/2)*W[t] for t in 1..T"]
+RUNNING = ["T >= 1", "a[t] > 0 for t in 1..T", "S[t] = sum(a[s] for s in 1..t) for t in 0..T"]
+LOSSES, AREA = "sum(f[t](x[t]) for t in 1..T)", "integral(1/sqrt(x) for x in S[t-1]..S[t]) for t in 1..T"
 ESTIMATE = "sum(p[t, i]*z[t, i] for i in 1..N)"
 TOTAL = "sum(w[T+1, i] for i in 1..N)"
 
@@ -94,6 +104,15 @@ STEPS = [
         f"b^sum(1 for t in 1..T if x[t, k] != y[t]) <= {TOTAL}",
         f"b^sum(1 for t in 1..T if x[t, k] = y[t]) <= {TOTAL}",
     ),
+    (BEST_SO_FAR, [], *[f"{LOSSES} {op} min(sum(f[t](v) for t in 1..T) for v in K)" for op in ("<=", ">=")]),
+    (ONE_DRAW, [], "E(z[i]^2) = c[i]^2/p[i] for i in 1..N", "E(z[i]^2) = c[i]^2 for i in 1..N"),
+    (ONE_DRAW, [], "E(1/p[r]) = N", "E(1/p[r]) = 1"),
+    (EVENTS, [], "Pr(Z[i] <= 1 for i in 1..N) >= 1 - N*q", "Pr(Z[i] <= 1 for i in 1..N) >= 1 - q"),
+    (SHRINKING, [], "W[T+1] <= (1/2)^M", "W[T+1] <= (1/2)^T"),
+    (SHRINKING, [], "prod(1 - z[t]/2 for t in 1..T) = (1/2)^M", "prod(1 - z[t]/2 for t in 1..T) = (1/4)^M"),
+    (RUNNING, [], f"a[t]/sqrt(S[t]) <= {AREA}", f"a[t]/sqrt(S[t]) >= {AREA}"),
+    (["c > 1"], [], "sum((1 - 1/c)^j for j in 0..inf) = c", "sum((1 - 1/c)^j for j in 1..inf) = c"),
+    (["random(Y)", "Y > 0"], [], "E(log(Y))/2 <= log(E(Y))/2", "E(log(Y))/2 >= log(E(Y))/2"),
     (HALVING, [], "card(C[T+1]) >= 1", "card(C[T+1]) >= 2"),
     (HALVING, [], "card(C[T+1]) <= card(C[1])/2^M", "card(C[T+1]) <= card(C[1])/3^M"),
     (SIGNS, [], "E(exp(c*S[t])) = cosh(c) for t in 1..T", "E(exp(c*S[t])) = exp(c) for t in 1..T"),
@@ -153,6 +172,13 @@ def test_a_lectures_step_is_routine(given, lines, step):
 @pytest.mark.parametrize(("given", "lines", "true", "step"), STEPS, ids=[each[3] for each in STEPS])
 def test_a_false_step_of_the_same_shape_is_not(given, lines, true, step):
     assert not is_routine(given, lines, step, seconds=1)
+
+
+@pytest.mark.parametrize(("given", "true", "false"), [(each[0], *each[2:]) for each in STEPS[:3] + STEPS[8:14]])
+def test_samples_tell_a_false_step_from_a_true_one(given, true, false):
+    samples = SampledInstances(parse_statement(true, given, INTS))
+    assert samples.allows(parse_statement(true, given, INTS).claim)
+    assert not samples.allows(parse_statement(false, given, INTS).claim)
 
 
 DESCENT = ["T >= 1", "G > 0", "D > 0", "eta > 0", "x[t+1] = x[t] - eta*g[t] for t in 1..T", "R <= D^2/eta + eta*G^2"]

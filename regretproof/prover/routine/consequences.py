@@ -56,6 +56,7 @@ _OF_SQUARES = Rule(
     [f"a[t]^2 = b[t] {_T}", "m <= n"],
     [f"sum(a[t]^2 {_T}) = sum(b[t] {_T})", f"sum(a[t] {_T})^2 <= (n - m + 1)*sum(a[t]^2 {_T})"],
 )
+_DECAY_BY_ROUNDS = Rule("x^n <= exp(n*(x - 1))", ["x >= 0", "n >= 0"], ["x > 0 implies n*log(x) <= n*(x - 1)"])
 _ONE_ARM = Rule(f"m <= j and j <= n and (t != j implies a[t] = 0 {_T}) implies sum(a[t] {_T}) = a[j]")
 _JENSEN = Rule(
     "exp(x) <= E(exp(A))",
@@ -260,7 +261,9 @@ def is_a_decay(power: Term, terms: Sequence[Term]) -> bool:
 
 def _power_below_an_exponential(place: StepPlace, power: Term) -> Theorem | None:
     x, z = power.args
-    signs = [by_signs(place.bare, each) for each in (app(">", x, 0), app(">=", z, 0))]
+    signs = [by_signs(place.bare, each) for each in (app(">=" if z.integer else ">", x, 0), app(">=", z, 0))]
+    if z.integer:
+        return _DECAY_BY_ROUNDS.apply(place.knowledge.only([]), *signs, x=x, n=z)
     return _DECAY.apply(place.knowledge.only([]), *signs, x=x, z=z)
 
 

@@ -13,8 +13,9 @@ from regretproof.prover.routine.instances import at_indices, in_range, tidy_inde
 from regretproof.prover.routine.letters import atoms_of, spelling
 from regretproof.prover.routine.places import StepPlace, claims_of, compares_numbers, sides_of, terms_of
 from regretproof.prover.routine.termwise import compared
-from regretproof.prover.routine.views import definitions, from_facts, lines_in_force, stated, view
+from regretproof.prover.routine.views import closing, definitions, from_facts, lines_in_force, stated, view
 from regretproof.prover.search.algebra import body_at
+from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.shapes import swapped, total
 from regretproof.prover.wide.theories.chance.estimates import ABOVE, EXACTLY, TERM_BY_TERM
 from regretproof.prover.wide.theories.chance.independence import sequence
@@ -26,6 +27,7 @@ _Reason = Callable[[], Theorem | None]
 _COUNT = Rule("sum(1 for t in m..n) = n - m + 1", ["m <= n + 1"])
 _MAX_RANGES = 2
 _CLOSING_EFFORT = 2
+_COMBINING_SHARE = 0.4  # of the time, for the added lines and the others together
 _MAX_SUMMED = 4  # lines
 
 
@@ -92,7 +94,7 @@ def _shares(place: StepPlace, goal: Term, rest: Term, terms: Term) -> Iterator[t
     if spelling(rest) is spelling(ZERO):
         yield ZERO, lambda: None
         return
-    if averages_in(rest) or any(part.op == "sum" and part.ends == terms.ends for part in subterms(rest)):
+    if averages_in(rest) or any(part.op == "sum" and part.last.free & terms.last.free for part in subterms(rest)):
         return
     first, last = terms.ends
     share = divided(rest, tidy_index(last - first + 1))
@@ -129,6 +131,8 @@ def _summed(place: StepPlace, goal: Term) -> Iterator[Theorem | None]:
             if claim.op != "forall" or not compares_numbers(claim.body) or whole.index.name in claim.free:
                 continue
             op, low, high = sides_of(body_at(claim, whole.index))
+            if low.op == "*" and spelling(low.args[1]) is spelling(whole.body):
+                low, high = low.args[1], high / low.args[0]
             if not own.isdisjoint(map(spelling, atoms_of(low, high))) and not (claim.random and not goal.random):
                 each = place.for_each([whole.range], app(op, low, high), partial(_at_the_term, line=line))
                 rule = TERM_BY_TERM["sum", EXACTLY if op == "=" else ABOVE]
@@ -140,7 +144,7 @@ def _summed(place: StepPlace, goal: Term) -> Iterator[Theorem | None]:
 def _at_the_term(place: StepPlace, goal: Term, line: Theorem) -> Theorem | None:
     index = place.local[-1].claim.args[0].args[1]
     here = at_indices(place, line, [index])
-    return here and place.knowledge.only([here]).core(goal, 0)
+    return here and closing(place, goal, [here])
 
 
 def by_adding_up_a_line(place: StepPlace, goal: Term) -> Theorem | None:
@@ -149,9 +153,12 @@ def by_adding_up_a_line(place: StepPlace, goal: Term) -> Theorem | None:
     if not sums:
         return None
     facts = [*sums, *stated(place, goal), *stated(place, conjunction(claims_of(sums)))]
-    if proof := view(place, goal, facts).core(goal, 1):
+    if proof := place.knowledge.only(facts).core(goal, 0):
         return proof
     _, low, high = sides_of(goal)
+    with within_share(place.knowledge.search.session, _COMBINING_SHARE):
+        if not place.is_on_a_detour and (proof := view(place, goal, facts).core(goal, 1)):
+            return proof
     for fact in sums if not place.is_on_a_detour else ():
         for old, new, side in ((*fact.claim.args, low), (*fact.claim.args[::-1], high)):
             atom = next((each for each in atoms_of(side) if spelling(each) is spelling(old)), None)

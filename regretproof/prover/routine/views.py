@@ -62,7 +62,7 @@ def stated(place: StepPlace, goal: Term, most: int = _MAX_FACTS) -> list[Theorem
         for each in [*instances(place, near, *targets), *at_points(place, over_points, goal, *supposed)]:
             own = _quantities(place, each.claim)
             is_linked = own & wanted or not own or (not wanted and each.claim.free & names - _sizes(each.claim))
-            is_linked = is_linked or any(side.op == "var" and side in goal.args for side in each.claim.args)
+            is_linked = is_linked or any(side.free and side in goal.args for side in each.claim.args)
             if is_linked and not has_a_range(each.claim) and each.claim.op in ops:
                 scores[each] = len(own - wanted)
         for each in sorted(scores, key=scores.__getitem__):
