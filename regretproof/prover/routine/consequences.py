@@ -227,8 +227,9 @@ def _of_a_classical_sum(place: StepPlace, total: Term) -> Iterator[Theorem | Non
 def _of_a_weighted_mean(place: StepPlace, total: Term) -> Theorem | None:
     """It is at most 1, as a mean of losses is."""
     claim = app("<=", total, 1)
-    is_weighted = total.body.op == "*" and sum(part.op == "at" for part in subterms(total.body)) > 1
-    if not (is_weighted and place.seems_to_hold(claim)):
+    entries = [part for part in subterms(total.body) if part.op == "at" and part.free <= total.body.free]
+    totals = (app("=", total.with_body(each), ONE) for each in entries if each is not total.body)
+    if not (any(map(place.seems_to_hold, totals)) and place.seems_to_hold(claim)):
         return None
     return place.bare.remembered(claim, partial(place.bare.prove, claim))
 

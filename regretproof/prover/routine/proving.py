@@ -270,10 +270,14 @@ def _as_an_identity(place: StepPlace, goal: Term) -> Theorem | None:
     """With sums and vectors multiplied out, which letters would hide."""
     if goal.random or not any(atom.op in _MULTIPLIED_OUT for atom in (*atoms_of(goal), *goal.args)):
         return None
-    if goal.op != "=" and (unsquared(goal) or any(part.op in ("exp", "log", "prod") for part in subterms(goal))):
+    if goal.op != "=" and (unsquared(goal) or any(map(_is_transcendental, subterms(goal)))):
         return None
     vectors = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[0].dimension]
     return view(place, goal, instances(place, vectors, goal, by_head=True)).core(goal, 1)
+
+
+def _is_transcendental(term: Term) -> bool:
+    return term.op in ("exp", "log", "prod") or (term.op == "^" and bool(term.args[1].free))
 
 
 def _by_one_law(place: StepPlace, goal: Term) -> Theorem | None:
