@@ -55,7 +55,8 @@ def test_the_laws_of_algebra_are_free(identity):
         ("sum(2^t for t in 1..n) = 2^(n+1) - 2", ["n >= 1"], 4),
         ("prod(1 - x[t] for t in 1..n) <= exp(-sum(x[t] for t in 1..n))", ["0 <= x[t] <= 1/2 for t in 1..n"], 4),
         ("cosh(a) <= exp(a^2/2)", [], None),
-        ("sum(1/sqrt(t) for t in 1..n) <= 2*sqrt(n)", ["n >= 1"], None),
+        ("sum(1/sqrt(t) for t in 1..n) <= 2*sqrt(n)", ["n >= 1"], 2),
+        ("sum(t^(-1/3) for t in 1..n) <= 2*n^(2/3)", ["n >= 1"], None),
     ],
 )
 def test_a_step_costs_its_moves_and_premises(claim, hypotheses, expected):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import Term, conjuncts, subterms
+from regretproof.logic.terms import INEQUALITIES, Term, conjuncts, quantifiers, subterms
 
 DEFAULT_COST = 4  # one idea and a premise or two
 MAX_COST = 7  # a step that costs more is not measured
@@ -37,6 +38,22 @@ def separated(formula: Term) -> list[Term]:
     return [each for part in formula.args for each in separated(part)] if formula.op == "and" else [formula]
 
 
+def joins(line: Assertion, earlier: Sequence[Assertion]) -> bool:
+    """Whether it only relates the two ends of a chain of the earlier lines."""
+    ranges, body = quantifiers(line.formula)
+    if body.op not in (*INEQUALITIES, "="):
+        return False
+    reached = {body.args[0]: (0, False)}  # each side, with the links that lead to it and whether one is strict
+    for each in earlier:
+        link_ranges, link = quantifiers(each.formula)
+        fits = set(link_ranges) <= set(ranges) and set(each.assumptions) <= set(line.assumptions)
+        if fits and link.op in ("=", body.op[0], body.op[0] + "=") and link.args[0] in reached:
+            links, is_strict = reached[link.args[0]]
+            reached[link.args[1]] = links + 1, is_strict or link.op in ("<", ">")
+    links, is_strict = reached.get(body.args[1], (0, False))
+    return links > 1 and (is_strict or body.op not in ("<", ">"))
+
+
 def counters(formula: Term) -> list[Term]:
     """The integers that an induction could be on."""
     return [part for part in subterms(formula) if part.op == "var" and part.integer and part.name in formula.free]
@@ -52,6 +69,10 @@ class Argument:
     laws: tuple[Term, ...] = ()  # true, and each costs as a lemma does. Sample points must meet them
     unwritten_laws: tuple[Term, ...] = ()  # those of them that are about a term which the text never writes
     granted: tuple[int, ...] = ()  # the places of the lines that count as small whatever they cost
+    linear_laws: tuple[Term, ...] = ()  # those of the laws that cost less, since they only use linearity
+    own_laws: tuple[Term, ...] = ()  # those about a term that the writer thought of. The goal is measured without
+    implied: tuple[Term, ...] = ()  # givens in another form, which points need not be drawn to meet
+    calculations: tuple[int, ...] = ()  # the places of the equations that only work something out
 
 
 def digest_of(text: str) -> str:

@@ -8,16 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from regretproof.logic.terms import (
     BINDERS,
     INEQUALITIES,
     Term,
+    core_of,
     quantifiers,
     substitute,
     subterms,
 )
 from regretproof.prover.sizing.arguments import (
+    DEFAULT_COST,
     MAX_COST,
     UNMEASURED_WORK,
     Argument,
@@ -26,12 +29,15 @@ from regretproof.prover.sizing.arguments import (
     StepLimit,
     Weighing,
     counters,
+    joins,
     separated,
 )
 from regretproof.prover.sizing.forms import BOUND, same_spelling
 from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover, inductive_counters
-from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, lemmas_in
+from regretproof.prover.sizing.inductions import OwnInduction
+from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, has, lemmas_in
 
+LEEWAY = 1  # past the default limit
 _MAX_LEAPS = 3  # past which lines are only counted, since each large one uses up a whole search
 
 
@@ -39,20 +45,17 @@ def _includes(wider: Assertion, line: Assertion) -> bool:
     return wider.formula is line.formula and set(wider.assumptions) <= set(line.assumptions)
 
 
-def _joins(line: Assertion, earlier: Sequence[Assertion]) -> bool:
-    """Whether it only relates the two ends of a chain of the earlier lines."""
-    ranges, body = quantifiers(line.formula)
-    if body.op not in (*INEQUALITIES, "="):
-        return False
-    reached = {body.args[0]: (0, False)}  # each side, with the links that lead to it and whether one is strict
-    for each in earlier:
-        link_ranges, link = quantifiers(each.formula)
-        fits = set(link_ranges) <= set(ranges) and set(each.assumptions) <= set(line.assumptions)
-        if fits and link.op in ("=", body.op[0], body.op[0] + "=") and link.args[0] in reached:
-            links, is_strict = reached[link.args[0]]
-            reached[link.args[1]] = links + 1, is_strict or link.op in ("<", ">")
-    links, is_strict = reached.get(body.args[1], (0, False))
-    return links > 1 and (is_strict or body.op not in ("<", ">"))
+def _joins_in_any_order(line: Assertion, small: Sequence[Assertion]) -> bool:
+    """A link that repeats an earlier line stands at that line's place."""
+    return joins(line, [*small, *small, *small])
+
+
+def _is_equation(line: Assertion) -> bool:
+    return core_of(line.formula).op == "="
+
+
+def _is_step(line: Assertion, induction: OwnInduction) -> bool:
+    return line.assumptions == induction.step.assumptions and same_spelling(line.formula, induction.step.formula)
 
 
 class _Assessor:
@@ -67,31 +70,74 @@ class _Assessor:
         self._choice_was_all = argument.chose and is_algebra
         self._targets = gauge.targets(goal, argument.lines)
         self._granted = [argument.lines[place] for place in argument.granted]
+        self._calculations = [argument.lines[place] for place in argument.calculations]
+        # The step of an induction that is all but the exercise is a goal, and has to be broken up as one is.
+        self._main_inductions = [each for each in gauge.inductions if self._is_the_crux([each.claim], limit.cost)]
+        self.by_induction = False  # some claim was found small by an induction of the writer's own
 
     def most(self, assumptions: tuple[Term, ...]) -> int:
         if self._choice_was_all:
             return self._limit.cost
+        if steps := [each.step for each in self._main_inductions if each.step.assumptions == assumptions]:
+            return min(self._gauge.outright(step, self._limit.cost) for step in steps) - 1
         return self._gauge.ceiling(self._goal, assumptions, self._limit.cost) - 1
 
     def is_goal(self, line: Assertion) -> bool:
         return any(same_spelling(line.formula, target.formula) for target in self._targets)
 
     def is_small(self, line: Assertion, small: Sequence[Assertion], own: Sequence[Assertion]) -> bool:
-        if line in self._granted or _joins(line, small) or self._gauge.restates(line):
+        if line in self._granted or _joins_in_any_order(line, small) or self._gauge.restates(line):
             return True
         most = self.most(line.assumptions)
-        if self._gauge.by_contradiction(line.formula, own, most):
+        if self._gauge.by_contradiction(line.formula, own, most) or self._ends_an_induction(line, small, own):
             return True
+        if any(_is_step(line, each) for each in self._main_inductions):
+            return self._gauge.follows(line, small, max(most, TRIVIAL), any_move=most > TRIVIAL)
         # Where the goal is a matter of numbers, working numbers out is not free.
         is_numeric = not self._goal.free and not line.formula.free and line.formula.op != "="
         if is_numeric or (most < TRIVIAL and self.is_goal(line)):
             return self._gauge.follows(line, small, TRIVIAL)
         if most < TRIVIAL and self._gauge.respells(line, self._goal):
             return self._gauge.explain(line, own, self._limit.cost, ROUTINE, by_laws=False) is not None
-        record = self._gauge.explain(line, own, max(most, TRIVIAL), cheapest=False)
+        record = self._explained(line, own)
         if record is not None and not self._takes_all_the_laws(line, own, record):
             return True
+        if line in self._calculations and not self._is_the_crux([*filter(_is_equation, own), line], self._limit.cost):
+            return True
         return not self.is_goal(line) and self._gauge.digest(line) in self._limit.digests
+
+    def _explained(self, line: Assertion, own: Sequence[Assertion]) -> Record | None:
+        """A step that cannot be copied from the goal has some leeway, and one that can is no unwritten induction."""
+        most = max(self.most(line.assumptions), TRIVIAL)
+        has_leeway = most == self._limit.cost == DEFAULT_COST and not self._gauge.ends_in_the_bound(line, [line])
+        most_of_all = most + LEEWAY if has_leeway and not self.is_goal(line) else most
+        explain = partial(self._gauge.explain, line, own, cheapest=False)
+        record = explain(most_of_all)
+        if record is not None and cost(record) > most and self._is_the_crux([line], COSTS["monotone"]):
+            record = explain(most)
+        if has(record, "induction") and self._is_the_crux([line], self._limit.cost):
+            record = explain(most, COSTS.keys() - {"induction"})
+        return record
+
+    def _is_the_crux(self, lines: Sequence[Assertion], most: int) -> bool:
+        """Whether they leave no more than one step of this cost."""
+        cases = {Assertion(self._goal, line.assumptions) for line in lines[-1:]}
+        return any(
+            self._gauge.explain(target, lines, most, cheapest=False) is not None
+            for target in dict.fromkeys([*self._targets, *cases])
+        )
+
+    def _ends_an_induction(self, line: Assertion, small: Sequence[Assertion], own: Sequence[Assertion]) -> bool:
+        for each in self._gauge.inductions:
+            most = max(self.most(each.step.assumptions), TRIVIAL)
+            if (
+                each.claim == line
+                and self._gauge.follows(each.step, small, most)
+                and self.is_small(each.base, small, own)
+            ):
+                self.by_induction = True
+                return True
+        return False
 
     def _takes_all_the_laws(self, line: Assertion, own: Sequence[Assertion], record: Record) -> bool:
         """Whether it needs several laws at once, and leaves none for the goal. Finding those was the exercise."""
@@ -103,12 +149,21 @@ class _Assessor:
         return self._gauge.explain(goal, [line], self._limit.cost, kinds, cheapest=False) is not None
 
     def small_lines(self) -> list[Assertion]:
-        small: list[Assertion] = []
-        own: list[Assertion] = []
-        lines = self._argument.lines
+        """A reason may come after the step that it is for, so the first large line is tried again at the end."""
+        lines, small = self._argument.lines, self._with_small([])
+        large = [place for place, line in enumerate(lines) if line not in small and not joins(line, lines[:place])]
+        if not large or self.reached(small, any_move=self._argument.ends_in_words):
+            return small
+        first, own = lines[large[0]], [line for line in small if not self._gauge.restates(line)]
+        if any(line in own for line in lines[large[0] :]) and self.is_small(first, small, own):
+            return self._with_small([*small, first])
+        return small
+
+    def _with_small(self, small: list[Assertion]) -> list[Assertion]:
+        lines, own = self._argument.lines, [line for line in small if not self._gauge.restates(line)]
         for place, line in enumerate(lines):
             is_known = any(_includes(each, line) for each in small)
-            if is_known or (_joins(line, lines[:place]) and not _joins(line, small)):
+            if is_known or (joins(line, lines[:place]) and not _joins_in_any_order(line, small)):
                 continue  # a chain is as large as its largest link
             if self.is_small(line, small, own):
                 small.append(line)
@@ -119,14 +174,16 @@ class _Assessor:
         """Of a small line. A quoted fact, or a remark on signs, is none. Algebra is some, though it costs nothing."""
         if line.formula.free.isdisjoint(self._gauge.names):
             return 0
-        record = self._gauge.explain(line, own, max(self.most(line.assumptions), TRIVIAL), cheapest=False)
+        if any(each.claim == line or _is_step(line, each) for each in self._gauge.inductions):
+            return TRIVIAL
+        record = self._explained(line, own)
         if record is None:
             return self._limit.cost
         return 0 if {use.kind for use in record} - {"strict"} == {"signs"} else max(cost(record), 1)
 
     def begs(self, line: Assertion, lines: Sequence[Assertion]) -> bool:
         """Whether it is the goal, once the equations among the lines have rewritten it."""
-        equations = [each for each in lines if quantifiers(each.formula)[1].op == "=" and each is not line]
+        equations = [each for each in lines if _is_equation(each) and each is not line]
         return self.is_goal(line) or any(
             self._gauge.follows(goal, [*equations, line], TRIVIAL) for goal in self._targets
         )
@@ -148,7 +205,7 @@ class _Assessor:
 
 
 def _assessors(gauge: Gauge, argument: Argument, limit: StepLimit) -> list[_Assessor]:
-    gauge.bar_what_is_asked(chose=argument.chose)
+    gauge.bar_what_is_asked(limit.cost, chose=argument.chose)
     if not argument.differentiates:
         gauge.bar("derivative")
     parts = [_Assessor(gauge, part, argument, limit) for part in separated(argument.problem.claim)]
@@ -164,7 +221,9 @@ def assess(argument: Argument, limit: StepLimit, milestones: Sequence[Term], pro
     if not missed:
         if begging := [line for part, own in small.items() for line in part.begging(own)]:
             return Assessment(reaches=False, leap=lines.index(begging[0]))
-        return Assessment(reaches=True, by_induction=any(end and end.assumptions for end in ends.values()))
+        return Assessment(
+            reaches=True, by_induction=any(part.by_induction or (end and end.assumptions) for part, end in ends.items())
+        )
     is_near = all(not any(map(part.is_goal, lines)) and part.reached(small[part], any_move=True) for part in missed)
     is_leap = not is_near and all(part.reached(lines, any_move=True) for part in missed)
     large = [line for line in lines if line not in sound]
@@ -201,7 +260,7 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
         earlier = lines[:place]
         if any(_includes(each, line) for each in earlier) or gauge.restates(line):
             continue
-        if not _joins(line, earlier) and all(each.formula is not line.formula for each in earlier):
+        if not joins(line, earlier) and all(each.formula is not line.formula for each in earlier):
             if len(leaps) == _MAX_LEAPS:
                 work += UNMEASURED_WORK
             elif judge := next((part for part in parts if part.is_small(line, earlier, own)), None):
@@ -218,7 +277,7 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
         begs=any(part.begs(lines[place], own) for place in leaps for part in parts),
         reaches=all(ends),
         is_near=all(end or part.reached(lines, any_move=True) for part, end in zip(parts, ends, strict=True)),
-        by_induction=any(end and end.assumptions for end in ends),
+        by_induction=any(end and end.assumptions for end in ends) or any(part.by_induction for part in parts),
     )
 
 
@@ -261,7 +320,7 @@ def limit_for(solution: Argument, limit: StepLimit, prover: Prover) -> StepLimit
     earlier: list[Assertion] = []
     for line in solution.lines:
         own = [each for each in earlier if not gauge.restates(each)]
-        if not _joins(line, earlier):
+        if not joins(line, earlier):
             record = gauge.explain(line, own, min(part.most(line.assumptions) for part in parts))
             if record is not None:
                 limit = replace(limit, cost=max(limit.cost, cost(record)))

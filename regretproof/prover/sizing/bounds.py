@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property, lru_cache
 
 from regretproof.logic.normal import Monomial, monomial, poly_term
 from regretproof.logic.terms import (
@@ -30,16 +31,20 @@ from regretproof.prover.sizing.forms import (
     cofactor,
     entry,
     free_subterms,
+    is_square,
     scale,
     single,
     subtract,
 )
+from regretproof.prover.sizing.quotations import cauchy_schwarz, quotable, young
 from regretproof.prover.sizing.record import STRICT, Record, using
 from regretproof.prover.sizing.scope import Premise, Scope
 
 TWO = num(2)
 MAX_INSTANCES = 150  # of one premise
 MAX_COMPARED = 3  # logarithms or exponentials that are compared in pairs
+MAX_FACTOR = 3  # terms in a factor of a product that unrolls a recurrence
+MAX_SQUARED = 4  # terms of a relation
 MAX_VALUES = 12  # tried for a letter that shares its premise with another
 
 
@@ -53,21 +58,29 @@ class Estimate:
     is_equation: bool = False
     relation: Term | None = None  # as the premise has it
 
-    @property
+    @cached_property
+    def atoms(self) -> list[Term]:
+        return atoms(self.form)
+
+    @cached_property
     def is_range(self) -> bool:
         return self.record - {STRICT} == using("signs")
 
 
 def routine(scope: Scope, target: Form) -> list[Estimate]:
     """The premises, and what needs no idea."""
-    found = from_premises(scope, target)
+    found = list(from_premises(scope, target))
     if scope.by_laws:
         found += [_with_strictness(scope, bound) for bound in _extremes(scope, target)]
         found += [_with_strictness(scope, bound) for bound in _swapped_sums(scope, target)]
-        for term in scope.written_terms:
-            if term.op == "^" and term.args[1].op == "num" and term.args[1].value % 2 == 0:
-                found.append(Estimate(scope.laws.form(term), using("signs")))
     return found
+
+
+def from_ranges(scope: Scope, target: Form) -> list[Estimate]:
+    """What the ranges say, and that the squares and squared norms which are written are not negative."""
+    found = _instances(scope, [premise for premise in scope.premises if premise.record == using("signs")], target)
+    squares = [term for term in scope.written_terms if is_square(term.body if term.op == "sum" else term)]
+    return [*found, *[Estimate(scope.laws.form(term), using("signs")) for term in squares if scope.by_laws]]
 
 
 def by_ideas(scope: Scope, target: Form) -> list[Estimate]:
@@ -76,6 +89,8 @@ def by_ideas(scope: Scope, target: Form) -> list[Estimate]:
         return []
     stated, mine = from_premises(scope, target), list(filter(scope.varies, atoms(target)))
     found = [each for bound in stated for each in in_roots(scope, bound)]
+    if any(power == 2 for factors in target for _, power in factors):
+        found += [each for bound in stated for each in in_squares(scope, bound)]
     if any(atom.op == "log" for atom in mine):
         found += [each for bound in stated for each in in_logarithms(scope, bound)]
     if any(part.op in ("sum", "at") for part in free_subterms(*mine)):
@@ -85,8 +100,12 @@ def by_ideas(scope: Scope, target: Form) -> list[Estimate]:
 
 def from_premises(scope: Scope, target: Form) -> list[Estimate]:
     """The premises, each taken where the target suggests."""
+    return scope.remember(("premises", *atoms(target)), lambda: _instances(scope, scope.premises, target))
+
+
+def _instances(scope: Scope, stated: Iterable[Premise], target: Form) -> list[Estimate]:
     found: list[Estimate] = []
-    for premise in scope.premises:
+    for premise in stated:
         if premise.body.op not in INEQUALITIES and premise.body.op != "=":
             continue
         names = [variable.name for variable in (*premise.indices, *premise.letters)]
@@ -104,6 +123,11 @@ def _brings_nothing_new(form: Form, target: Form) -> bool:
     return {atom for atom in atoms(form) if atom.op in ("exp", "log") and atom.free} <= set(atoms(target))
 
 
+def _brings_no_power(form: Form, target: Form) -> bool:
+    """A bound on a sum may bring a logarithm. Any other is of use only if it is about the target's own functions."""
+    return any(atom.op == "sum" for atom in atoms(form)) or _brings_nothing_new(form, target)
+
+
 def _instance(scope: Scope, premise: Premise, values: Mapping[str, Term]) -> list[Estimate]:
     def build() -> list[Estimate]:
         try:
@@ -113,25 +137,33 @@ def _instance(scope: Scope, premise: Premise, values: Mapping[str, Term]) -> lis
         record = premise.record | {STRICT} if relation.op in ("<", ">") else premise.record
         return [Estimate(scope.algebra.gap(relation), record, tuple(conditions), relation.op == "=", relation)]
 
-    return scope.remember((premise, *values.values()), build)
+    return scope.algebra.remember((premise, *values.values()), build)
 
 
 def _index_values(scope: Scope, premise: Premise, index: Term, target: Form) -> list[Term]:
     """Where an entry of the premise would be one of the target's. Without entries, the integers in sight."""
-    own = [part for part in subterms(*atoms(scope.laws.gap(premise.body))) if part.op == "at"]
-    places = [(part.name, place, at) for part in own for place, at in enumerate(part.args) if index.name in at.free]
-    theirs = free_subterms(*atoms(target))
+    laws, theirs = scope.laws, free_subterms(*atoms(target))
+    own = laws.remember(("places", premise.body), lambda: _places(*atoms(laws.gap(premise.body))))
+    places = [(place, at) for place, at in own if index.name in at.free]
     values = [
-        scope.laws.tidy(part.args[place] - at + index)
-        for name, place, at in places
-        for part in theirs
-        if part.op == "at" and part.name == name
+        laws.remember(("index", value, at, index), lambda: laws.tidy(value - at + index))  # noqa: B023
+        for place, at in places
+        for other, value in _places(*atoms(target))
+        if other == place
     ]
     values += scope.indices
     values += [end for own, ends in zip(premise.indices, premise.ranges, strict=True) if own is index for end in ends]
-    if not places:
+    if not places or any(part.op == "sum" and index.name in part.last.free for part in free_subterms(premise.body)):
         values += [part + shift for part in theirs if part.op == "var" and part.integer for shift in (0, 1)]
-    return [value for value in dict.fromkeys(values) if value.integer and value.free <= scope.names | _free(target)]
+    names = scope.names | _free(target)
+    return [value for value in dict.fromkeys(values) if value.integer and value.free <= names]
+
+
+@lru_cache(maxsize=4096)
+def _places(*terms: Term) -> tuple[tuple[tuple[str, int], Term], ...]:
+    """Each index of an entry, also inside a sum, with the name of the sequence and which of its indices it is."""
+    entries = [part for part in subterms(*terms) if part.op == "at"]
+    return tuple(dict.fromkeys(((part.name, place), at) for part in entries for place, at in enumerate(part.args)))
 
 
 def _free(form: Form) -> frozenset[str]:
@@ -211,6 +243,21 @@ def in_roots(scope: Scope, bound: Estimate) -> list[Estimate]:
     return [replace(bound, form=form, record=record, relation=None) for form in forms if scope.may_hold(form)]
 
 
+def in_squares(scope: Scope, bound: Estimate) -> Iterator[Estimate]:
+    """From 0 <= a <= b, that a^2 <= b^2, where one of the squares is written."""
+    if bound.is_equation or bound.is_range or len(bound.form) > MAX_SQUARED:
+        return
+    laws, record = scope.laws, bound.record - {STRICT} | using("monotone")
+    for base in (laws.form(term.args[0]) for term in scope.written_terms if term.op == "^" and term.args[1] is TWO):
+        for ratio in dict.fromkeys(
+            base[factors] / c for factors, c in bound.form.items() if factors and factors in base
+        ):
+            other = subtract(base, scale(bound.form, ratio))
+            low, high = (other, base) if ratio > 0 else (base, other)
+            if low and scope.seems_nonnegative(low):
+                yield Estimate(subtract(laws.times(high, high), laws.times(low, low)), record, bound.conditions)
+
+
 def ranges_in_sight(scope: Scope) -> list[tuple[Term, Term]]:
     return list(dict.fromkeys(term.ends for term in scope.written_terms if term.op in BINDERS))
 
@@ -240,6 +287,8 @@ def _summed(scope: Scope, premise: Premise, index: Term, first: Term, last: Term
             yield Estimate(total(laws.times(laws.form(weight), gap)), record - {STRICT}, conditions, is_equation)
     signs = [laws.form(substitute(side, {index.name: place})) for side in premise.body.args]
     for ratio in _log_ratios(scope, premise.body) if all(map(inner.seems_nonnegative, signs)) else ():
+        if any(atom.op == "log" and len(laws.form(atom.args[0])) > MAX_FACTOR for atom in atoms(ratio)):
+            continue
         yield Estimate(subtract(laws.exp(total(ratio)), UNIT), record, conditions, is_equation)
         yield Estimate(total(ratio), record | using("monotone"), conditions, is_equation)
 
@@ -247,7 +296,11 @@ def _summed(scope: Scope, premise: Premise, index: Term, first: Term, last: Term
 def standard_facts(scope: Scope, target: Form) -> Iterator[Estimate]:
     """What anyone knows of the target's atoms."""
     tangents = [bound for bound in _tangents(scope, target) if _brings_nothing_new(bound.form, target)]
-    for bound in (*tangents, *_product_tangents(scope), *_about_sums(scope, target)):
+    quoted = [Estimate(form, using("quotation")) for form in quotable(scope, target)]
+    quoted = [bound for bound in quoted if _brings_no_power(bound.form, target)]
+    products = scope.remember(cauchy_schwarz, lambda: [*cauchy_schwarz(scope), *young(scope)])
+    quoted += [Estimate(form, using("cauchy-schwarz")) for form in products if form]
+    for bound in (*tangents, *quoted, *_product_tangents(scope), *_about_sums(scope, target)):
         yield _with_strictness(scope, bound)
 
 
@@ -266,6 +319,8 @@ def _tangents(scope: Scope, target: Form) -> Iterator[Estimate]:
         yield Estimate(laws.form(app("exp", u) - app("exp", v) * (ONE + u - v)), using("exp tangent"))
     insides = [atom.args[0] for atom in atoms(target) if atom.op == "log" and atom.free]
     written = [term.args[0] for term in scope.written_terms if term.op == "log" and term.free]
+    if any(term.op == "prod" for term in scope.written_terms):
+        written += [term.args[0] for term in scope.written_terms if term.op == "sqrt" and term.free]
     groups = [group for group in (insides, written) if len(group) <= MAX_COMPARED]
     ratios = [a / b for group in groups for a, b in itertools.combinations(group, 2)]
     for u in dict.fromkeys([*written, *insides, *ratios]):

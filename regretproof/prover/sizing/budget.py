@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from regretproof.prover.sizing.record import Record, cost
 
@@ -23,6 +25,25 @@ class Effort:
         if self._left < 0:
             raise ExhaustedError
 
+    @contextmanager
+    def at_most(self, work: int) -> Iterator[None]:
+        """For an errand, which is dropped if it takes more, so that it cannot use up the search that sent it."""
+        kept = max(self._left - work, 0)
+        self._left -= kept
+        try:
+            yield
+        except ExhaustedError:
+            if not kept:
+                raise
+        finally:
+            self._left += kept
+
+
+class Strategy(Enum):
+    EVERY_MOVE = auto()
+    GREEDY = auto()  # only the most promising bound is taken away, and no idea is tried
+    IDEAS_FIRST = auto()  # each idea, and then that bound
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -30,6 +51,7 @@ class Budget:
     limit: int  # on the cost
     kinds: frozenset[str]  # of the moves that may be made
     depth: int  # how many more may be made in a row
+    strategy: Strategy = Strategy.EVERY_MOVE
     made: frozenset[object] = frozenset()  # the ideas on the way here, none of which is had twice
     only_equations: bool = False
 

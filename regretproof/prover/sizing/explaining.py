@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from regretproof.logic.terms import INEQUALITIES, RELATIONS, Term, app, conjunction, conjuncts
+from regretproof.logic.terms import INEQUALITIES, RELATIONS, ZERO, Term, app, conjunction, conjuncts
 from regretproof.prover.sizing.bounds import Estimate, from_premises
-from regretproof.prover.sizing.budget import Attempt, Budget, Effort, ExhaustedError, Way, first_of
-from regretproof.prover.sizing.forms import Form, entry, free_subterms, up_to_scale
+from regretproof.prover.sizing.budget import Attempt, Budget, Effort, ExhaustedError, Strategy, Way, first_of
+from regretproof.prover.sizing.forms import Form, atoms, entry, free_subterms, up_to_scale
 from regretproof.prover.sizing.ideas import IDEAS, Idea, Parts, cores
 from regretproof.prover.sizing.record import NOTHING, POLYNOMIAL, ROUTINE, STRICT, Record, cost, uses_a_line, using
 from regretproof.prover.sizing.ring import Arithmetic, by_arithmetic
@@ -17,13 +17,20 @@ from regretproof.prover.sizing.scope import Scope, denied
 from regretproof.prover.sizing.signs import Signs
 from regretproof.prover.sizing.subtraction import Subtraction
 
-DEPTHS = (1, 2, 3, 5, 8)  # how many moves an explanation may make in a row
+# How many moves an explanation may make in a row. Most steps add up a few premises, perhaps after one idea.
+PASSES = (
+    (1, Strategy.EVERY_MOVE),
+    (6, Strategy.GREEDY),
+    (5, Strategy.IDEAS_FIRST),
+    *[(depth, Strategy.EVERY_MOVE) for depth in (2, 3, 5, 8)],
+)
 RING_DEPTH = 2  # the prover is slower than a few moves, so it is not asked before they have failed
-INDUCTION_DEPTH = 3
+INDUCTION_DEPTH = CASES_DEPTH = 3
 LOGIC_WORK = 10  # what a question to z3 counts for
+SIDE_WORK = 250  # the most for one side condition
 MAX_CASES = 8
 MAX_NESTING = 3  # of side conditions
-REVERSIBLE = frozenset({"line", "given", "lemma", "termwise", "telescoping", "swap", "same function"})
+REVERSIBLE = frozenset({"line", "given", "lemma", "termwise", "telescoping", "swap", "same function", "linearity"})
 SIDE_CONDITIONS = [Budget(NOTHING, 4, ROUTINE, depth) for depth in (1, 3)]  # they are not charged
 
 
@@ -34,6 +41,14 @@ def _by_equations(attempt: Attempt, budget: Budget) -> Record | None:
 def _by_substitution(attempt: Attempt, budget: Budget) -> Record | None:
     """What equations alone give in one direction, they give in the other."""
     return _by_equations(attempt, replace(budget, kinds=budget.kinds & REVERSIBLE))
+
+
+def _deeper(attempt: Attempt, budget: Budget, *ideas: Idea) -> Attempt:
+    return lambda left: attempt(replace(left, depth=budget.depth - 1, made=budget.made.union(ideas)))
+
+
+def _is_progress(form: Form, rest: Form) -> bool:
+    return len(rest) < len(form) or (len(rest) == len(form) and not set(atoms(form)) <= set(atoms(rest)))
 
 
 class Explainer:
@@ -47,8 +62,11 @@ class Explainer:
         """None if nothing within the limit explains it. Raises `ExhaustedError` if the work runs out first."""
         best = None
         try:
-            for depth in DEPTHS:
-                budget = Budget(NOTHING, limit, kinds if depth >= RING_DEPTH else kinds - {"ring"}, depth)
+            for depth, strategy in PASSES:
+                is_thorough = depth >= RING_DEPTH and strategy is Strategy.EVERY_MOVE
+                budget = Budget(
+                    NOTHING, limit, kinds if is_thorough else kinds - {"ring", "induction"}, depth, strategy
+                )
                 while limit >= 0:
                     found = self._formula(scope, claim, replace(budget, limit=limit))
                     if found is None:
@@ -76,9 +94,11 @@ class Explainer:
         return self._holds(scope, need)
 
     def _formula(self, scope: Scope, claim: Term, budget: Budget) -> Record | None:
-        return first_of(self._ways(scope, claim, budget.depth), budget)
+        return first_of(self._ways(scope, claim, budget), budget)
 
-    def _ways(self, scope: Scope, claim: Term, depth: int) -> Iterator[Way]:
+    def _ways(self, scope: Scope, claim: Term, budget: Budget) -> Iterator[Way]:
+        depth = budget.depth
+
         def shown(*formulas: Term, where: Scope = scope) -> list[Attempt]:
             return [partial(self._formula, where, formula) for formula in formulas]
 
@@ -94,7 +114,7 @@ class Explainer:
                 if has_entries and not scope.indices and depth >= INDUCTION_DEPTH:
                     inner, index = scope.opening(claim.first, claim.last - 1)
                     induction = app("implies", entry(claim, index), entry(claim, index + 1))
-                    yield NOTHING, [*shown(entry(claim, claim.first)), *shown(induction, where=inner)]
+                    yield using("induction"), [*shown(entry(claim, claim.first)), *shown(induction, where=inner)]
             case "or", options:
                 yield from ((NOTHING, shown(option)) for option in options)
             case "in", (element, *members):
@@ -112,9 +132,14 @@ class Explainer:
                 yield NOTHING, [partial(self._inequality, scope, claim)]
                 if scope.by_laws:
                     yield from ((record, shown(core)) for record, core in cores(claim))
-                yield NOTHING, [partial(self._by_written_cases, scope, claim)]
+                if depth >= CASES_DEPTH and (budget.strategy is Strategy.EVERY_MOVE or scope.has_cases):
+                    yield NOTHING, [partial(self._by_written_cases, scope, claim)]
         if claim.op in ("or", "in", "not") and scope.follows_from_ranges(claim):
             yield using("signs"), []
+        if claim.op in (">=", ">") and claim.args[0].op in ("*", "/") and claim.args[1] is ZERO:
+            yield using("signs"), shown(*[app(claim.op, factor, 0) for factor in claim.args[0].args])
+        for condition in scope.at_one_outcome(claim):
+            yield using("linearity"), shown(condition)
 
     def _inequality(self, scope: Scope, claim: Term, budget: Budget) -> Record | None:
         record = self._afresh(scope, scope.algebra.gap(claim), replace(budget, spent=budget.spent - {STRICT}))
@@ -158,7 +183,15 @@ class Explainer:
     def _nonnegative(self, scope: Scope, target: Form, budget: Budget) -> Record | None:
         if not target:
             return budget.spent
-        key = "failed", up_to_scale(target), budget.spent, budget.kinds, budget.made, budget.only_equations
+        key = (
+            "failed",
+            up_to_scale(target),
+            budget.spent,
+            budget.kinds,
+            budget.made,
+            budget.only_equations,
+            budget.strategy,
+        )
         failures: list[Budget] = scope.remember(key, list)
         has_failed = any(budget.limit <= old.limit and budget.depth <= old.depth for old in failures)
         if has_failed or not scope.may_hold(target):
@@ -170,32 +203,46 @@ class Explainer:
         return record
 
     def _moves(self, scope: Scope, target: Form, budget: Budget) -> Iterator[Way]:
-        def deeper(attempt: Attempt, *ideas: Idea) -> Attempt:
-            return lambda left: attempt(replace(left, depth=budget.depth - 1, made=budget.made.union(ideas)))
-
-        def is_wanted(bound: Estimate) -> bool:
-            fits = bound.is_equation or not budget.only_equations
-            return fits and not bound.is_range and budget.allows(bound.record)
-
         forms = self._signs.cleared(scope, target)
         for form in forms:
             if (record := self._subtraction.by_signs(scope, form)) is not None:
                 yield record, []
         if not budget.depth:
             return
+        if budget.strategy is Strategy.IDEAS_FIRST:
+            yield from self._ideas(scope, forms, budget)
+        yield from self._subtractions(scope, forms, budget)
+        if budget.strategy is Strategy.EVERY_MOVE:
+            yield from self._ideas(scope, forms, budget)
+
+    def _subtractions(self, scope: Scope, forms: list[Form], budget: Budget) -> Iterator[Way]:
+        def is_wanted(bound: Estimate) -> bool:
+            fits = bound.is_equation or not budget.only_equations
+            return fits and not bound.is_range and budget.allows(bound.record)
+
+        is_greedy = budget.strategy is not Strategy.EVERY_MOVE
         for form in forms:
             for rest in self._subtraction.remainders(scope, form, is_wanted, ideas=not budget.kinds <= POLYNOMIAL):
+                if is_greedy and not _is_progress(form, rest.form):
+                    continue
                 if budget.allows(rest.record) and self._applies(scope, rest.bound):
-                    yield rest.record, [deeper(partial(self._nonnegative, scope, rest.form))]
+                    yield rest.record, [_deeper(partial(self._nonnegative, scope, rest.form), budget)]
+                    if is_greedy:
+                        break
+
+    def _ideas(self, scope: Scope, forms: list[Form], budget: Budget) -> Iterator[Way]:
         for idea, kind in IDEAS.items() if scope.by_laws else ():
+            # A greedy search does not undo one monotone function by another.
+            alike = [idea] if budget.strategy is Strategy.EVERY_MOVE else [x for x in IDEAS if IDEAS[x] == kind]
             for form in forms if idea not in budget.made and budget.allows(using(kind)) else ():
                 for first, *others in scope.remember((idea, *form.items()), partial(self._parts, idea, scope, form)):
-                    attempts = [deeper(partial(self._afresh, *part)) for part in others]
-                    yield using(kind), [deeper(partial(self._afresh, *first), idea), *attempts]
+                    attempts = [_deeper(partial(self._afresh, *part), budget) for part in others]
+                    yield using(kind), [_deeper(partial(self._afresh, *first), budget, *alike), *attempts]
 
     def _parts(self, idea: Idea, scope: Scope, form: Form) -> list[Parts]:
-        self._effort.spend(len(form) ** 2)
-        return list(idea(scope, form, self._signs))
+        found = list(idea(scope, form, self._signs))
+        self._effort.spend(len(form) * (1 + len(found)))
+        return found
 
     def _applies(self, scope: Scope, bound: Estimate) -> bool:
         return all(self._holds(scope, condition) for condition in bound.conditions)
@@ -219,8 +266,10 @@ class Explainer:
         def search() -> Record | None:
             self._in_progress.add((scope, condition))
             try:
-                records = (self._formula(scope, condition, budget) for budget in SIDE_CONDITIONS)
-                return next((record for record in records if record is not None), None)
+                with self._effort.at_most(SIDE_WORK):
+                    records = (self._formula(scope, condition, budget) for budget in SIDE_CONDITIONS)
+                    return next((record for record in records if record is not None), None)
+                return None
             finally:
                 self._in_progress.remove((scope, condition))
 

@@ -7,9 +7,10 @@ to steps that are known to be defined and true.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
+from typing import Any, TypeVar
 
 from flint import fmpz
 
@@ -36,6 +37,8 @@ from regretproof.logic.terms import (
 # the sum of a monomial from 1, or any other operator with its arguments in this form.
 Form = Mapping[Monomial, Fraction]
 
+T = TypeVar("T")
+MAX_REMEMBERED = 50_000  # results, by an algebra that many searches share
 MAX_PRODUCTS = 4_000
 MAX_POWER = 24
 MAX_PEELED = 8  # terms split off the end of a sum
@@ -50,7 +53,7 @@ def add(*forms: Form) -> Form:
     total: dict[Monomial, Fraction] = {}
     for form in forms:
         for factors, coefficient in form.items():
-            total[factors] = total.get(factors, 0) + coefficient
+            total[factors] = total[factors] + coefficient if factors in total else coefficient
     return {factors: coefficient for factors, coefficient in total.items() if coefficient}
 
 
@@ -59,7 +62,10 @@ def scale(form: Form, number: Fraction | int) -> Form:
 
 
 def subtract(a: Form, b: Form) -> Form:
-    return add(a, scale(b, -1))
+    total = dict(a)
+    for factors, coefficient in b.items():
+        total[factors] = total[factors] - coefficient if factors in total else -coefficient
+    return {factors: coefficient for factors, coefficient in total.items() if coefficient}
 
 
 def single(atom: Term, power: Fraction | int = 1) -> Form:
@@ -68,6 +74,15 @@ def single(atom: Term, power: Fraction | int = 1) -> Form:
 
 def inverted(factors: Monomial) -> Monomial:
     return tuple((atom, -power) for atom, power in factors)
+
+
+@lru_cache(maxsize=MAX_REMEMBERED)
+def _joined(a: Monomial, b: Monomial) -> Monomial:
+    return monomial(a + b)
+
+
+def quotient(a: Monomial, b: Monomial) -> Monomial:
+    return _joined(a, inverted(b))
 
 
 def atoms(form: Form) -> list[Term]:
@@ -89,14 +104,19 @@ def is_bracket(atom: Term) -> bool:
     return atom.op == "+"
 
 
+def is_square(term: Term) -> bool:
+    return term.op == "^" and term.args[1].op == "num" and term.args[1].value % 2 == 0
+
+
 def entry(binder: Term, index: Term) -> Term:
     return substitute(binder.body, {binder.index.name: index})
 
 
-def free_subterms(*terms: Term) -> list[Term]:
+@lru_cache(maxsize=4096)
+def free_subterms(*terms: Term) -> tuple[Term, ...]:
     """The subterms that have a value of their own, since they mention no bound variable."""
     names = frozenset[str]().union(*[term.free for term in terms])
-    return [part for part in subterms(*terms) if part.free <= names and part.op not in FORMULAS]
+    return tuple(part for part in subterms(*terms) if part.free <= names and part.op not in FORMULAS)
 
 
 def _primes(number: Fraction) -> list[tuple[Term, int]]:
@@ -120,12 +140,19 @@ class Spelling:
     """Forms that forget only the order and grouping of terms. No power of a bracket is multiplied out."""
 
     def __init__(self) -> None:
-        self._forms: dict[Term, Form] = {}
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what depends on this algebra alone, and on no sample."""
+        found: T | None = self._remembered.get(key)
+        if found is None:
+            if len(self._remembered) > MAX_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[key] = compute()
+        return found
 
     def form(self, term: Term) -> Form:
-        if term not in self._forms:
-            self._forms[term] = self._linear(term)
-        return self._forms[term]
+        return self.remember(term, lambda: self._linear(term))
 
     def tidy(self, term: Term) -> Term:
         return poly_term(self.form(term))
@@ -143,7 +170,7 @@ class Spelling:
     def times(self, a: Form, b: Form) -> Form:
         if len(a) * len(b) > MAX_PRODUCTS:
             raise TooLargeError
-        return add(*[self._product(monomial(x + y), c * d) for x, c in a.items() for y, d in b.items()])
+        return add(*[self._product(_joined(x, y), c * d) for x, c in a.items() for y, d in b.items()])
 
     def _product(self, factors: Monomial, coefficient: Fraction) -> Form:
         return {factors: coefficient}
@@ -178,6 +205,10 @@ class Spelling:
         return term.with_args(sorted(args, key=lambda arg: arg.key) if term.op == "*" else args)
 
 
+SPELLING = Spelling()
+
+
+@lru_cache(maxsize=4096)
 def same_spelling(a: Term, b: Term) -> bool:
     """Whether two formulas differ only by moving terms about. Multiplying out a bracket is more than that."""
     if a.wide or b.wide:
@@ -186,9 +217,8 @@ def same_spelling(a: Term, b: Term) -> bool:
     if a is b or [ends for _, *ends in ranges] != [ends for _, *ends in others] or not {x.op, y.op} <= set(RELATIONS):
         return a is b
     y = substitute(y, {theirs.name: ours for (ours, *_), (theirs, *_) in zip(ranges, others, strict=True)})
-    spelling = Spelling()
     try:
-        ours, theirs = spelling.gap(x), spelling.gap(y)
+        ours, theirs = SPELLING.gap(x), SPELLING.gap(y)
         if not ours:
             return not theirs and {*map(normal, x.args)} == {*map(normal, y.args)} and x.args[0] is not x.args[1]
     except TooLargeError:
@@ -201,8 +231,10 @@ def same_spelling(a: Term, b: Term) -> bool:
 class Laws(Spelling):
     """Forms up to the laws of fractions, powers, logarithms, sums, products and maxima, and up to some definitions."""
 
-    def __init__(self, equations: Iterable[Term] = ()) -> None:
+    def __init__(self, equations: Iterable[Term] = (), pairs: Iterable[Term] = ()) -> None:
+        """`pairs` are formulas such as `y[t] in {-1, 1}`, by which a square is a linear term."""
         super().__init__()
+        self._pairs = {pair.args[0].name: pair.args[1:] for pair in pairs}
         self._values: dict[Term, Term] = {}
         self._sequences: dict[str, Lambda] = {}
         # Names first, since their values change how entries and sums are written.
@@ -229,7 +261,7 @@ class Laws(Spelling):
                 self._sequences[atom.name] = Lambda(atom.args, value)
             else:
                 continue
-            self._forms.clear()
+            self._remembered.clear()
             return True
         return False
 
@@ -247,7 +279,7 @@ class Laws(Spelling):
             case "*", (a, b):
                 return self.times(self.form(a), self.form(b))
             case "/", (a, b):
-                return self.times(self.form(a), self._reciprocal(b))
+                return UNIT if a is b else self.times(self.form(a), self._reciprocal(b))
             case "^", (base, power):
                 return self._raised(self.form(base), self.form(power))
             case "sqrt", (a,):
@@ -284,8 +316,16 @@ class Laws(Spelling):
 
     def _product(self, factors: Monomial, coefficient: Fraction) -> Form:
         """Whole powers of a prime go into the coefficient, and those of a bracket are multiplied out."""
-        kept, brackets = [], []
+        if not any(atom.op in ("num", "+") or atom.name in self._pairs for atom, _ in factors):
+            return {factors: coefficient}
+        kept, brackets = [], list[Form]()
         for atom, power in factors:
+            if atom.name in self._pairs and power > 1 and power % 1 == 0:
+                low, high = self._pairs[atom.name]
+                at_low, at_high = low.value ** int(power), high.value ** int(power)
+                slope = (at_high - at_low) / (high.value - low.value)
+                brackets.append(add(scale(single(atom), slope), scale(UNIT, at_low - slope * low.value)))
+                continue
             whole = math.floor(power) if atom.op == "num" or (is_bracket(atom) and power >= 1) else 0
             if abs(whole) > (MAX_POWER if is_bracket(atom) else MAX_PRODUCTS):
                 raise TooLargeError
@@ -395,6 +435,12 @@ class Laws(Spelling):
                 break
             body = scale(self.form(inside.args[0]), 1 if coefficient > 0 else -1)
         return self._bind("argmax", index, self.tidy(best.first), self.tidy(best.last), poly_term(body))
+
+
+@lru_cache(maxsize=24)
+def laws_with(equations: tuple[Term, ...] = (), pairs: tuple[Term, ...] = ()) -> Laws:
+    """Shared, since every step of every answer to a question has the same givens put into form."""
+    return Laws(equations, pairs)
 
 
 class LawsOfNumbers(Laws):

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from regretproof.logic.normal import TooLargeError, poly_term
 from regretproof.logic.statement import Statement
@@ -15,6 +15,7 @@ from regretproof.logic.terms import (
     RELATIONS,
     Term,
     app,
+    ascending,
     conjunction,
     conjuncts,
     implies,
@@ -39,7 +40,8 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.bounds import from_premises
 from regretproof.prover.sizing.budget import ExhaustedError
 from regretproof.prover.sizing.explaining import Explainer
-from regretproof.prover.sizing.forms import BOUND, Form, Laws, LawsOfNumbers, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.forms import BOUND, Form, LawsOfNumbers, laws_with, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.inductions import OwnInduction, inductions
 from regretproof.prover.sizing.record import (
     COSTS,
     NOTHING,
@@ -48,6 +50,7 @@ from regretproof.prover.sizing.record import (
     STANDARD_FACTS,
     Record,
     cost,
+    has,
     uses_a_line,
     using,
 )
@@ -64,8 +67,10 @@ from regretproof.prover.sizing.scope import (
     samples_of,
 )
 
-STEP_WORK = 5_000
-GOAL_WORK = 6_000  # more, since a goal that is missed passes for a hard one
+STEP_WORK = 2_500
+GOAL_WORK = 3_500  # more, since a goal that is missed passes for a hard one
+ROUTINE_WORK = 1_000  # where there is no idea to find
+_NEAREST_LINES = 2
 TRIVIAL = 1  # no step can cost less than such a goal and still be a step
 ADDING_UP = 12  # the most that a last, unwritten step may cost if it is routine
 ALGEBRA = POLYNOMIAL - {"given"}
@@ -98,17 +103,29 @@ class Gauge:
         self._problem = problem = argument.problem
         self._prover, self._laws, self._unwritten = prover, argument.laws, argument.unwritten_laws
         stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
-        self._givens = [premise for formula in stated for premise in given(formula)]
-        self.names = problem.claim.free.union(*[formula.free for formula in stated])
+        self._givens = [premise for formula in (*stated, *argument.implied) for premise in given(formula)]
+        self._linear, self._own = argument.linear_laws, argument.own_laws
+        self.names = problem.claim.free.union(*[formula.free for formula in (*stated, *argument.linear_laws)])
         self._domain = {part for formula in (problem.claim, *stated) for part in conjuncts(defined(formula))}
         self._records: dict[object, Record | None] = {}
         self.gave_up = False  # some search ran out of work
         self._barred: set[str] = set()
+        self.inductions = [each for each in inductions(argument.lines) if self._covers(each)]
 
-    def bar_what_is_asked(self, *, chose: bool) -> None:
-        """A standard fact is no help in proving that very fact, nor is a solver in an exercise in solving."""
+    def _covers(self, induction: OwnInduction) -> bool:
+        return self.explain(induction.coverage, (), ADDING_UP, ROUTINE, cheapest=False) is not None
+
+    def bar_what_is_asked(self, limit: int, *, chose: bool) -> None:
+        """A standard fact is no help in proving that very fact, nor is a solver in an exercise in solving.
+
+        Nor may one quote a deeper fact in an exercise that it all but solves, or that is of the fact's own kind.
+        """
+        if _is_elementary(self._problem):
+            self._barred.add("quotation")
         for goal in separated(self._problem.claim):
-            record = self.explain(Assertion(goal), (), DEFAULT_COST) or NOTHING
+            record = self.explain(Assertion(goal), (), limit) or NOTHING
+            if has(record, "quotation"):
+                self._barred.add("quotation")
             used = [use.kind for use in record if use.kind not in ("signs", "strict")]
             if len(used) == 1 and used[0] in STANDARD_FACTS:
                 self._barred.add(used[0])
@@ -122,6 +139,8 @@ class Gauge:
     def _samples(self, statement: Statement, known: Sequence[Assertion]) -> Samples:
         """A true line may say more of the unknowns of a lowering than the givens and the laws do."""
         statement = replace(statement, hypotheses=statement.hypotheses + self._laws)
+        if statement.claim.free <= self.names.union(*[each.free for each in statement.hypotheses]):
+            statement = replace(statement, claim=self._problem.claim)  # so that the lines share their points
         samples = samples_of(statement)
         lowered = [claim for claim in map(_claim, known) if any(name.startswith(BOUND) for name in claim.free)]
         names = self.names.union(statement.claim.free, *[law.free for law in self._laws])
@@ -139,15 +158,17 @@ class Gauge:
             samples = _samples_without_one(replace(self._problem, claim=line.formula), line.assumptions)
         else:
             samples = self._samples(supposed, known)
+        if not len(samples):  # nothing would keep a search from false signs
+            return
         everything: list[Premise] = []
         for formula in reversed(nearest([_claim(each) for each in known], line.formula)):
             everything += premises(formula, using("line", formula), self.names)
         everything += [premise for formula in line.assumptions for premise in given(formula)]
         everything += self._givens
         for instance in lemmas:
-            everything += premises(
-                instance, using("lemma", instance if instance in self._laws else None), self.names | line.formula.free
-            )
+            charge = using("lemma", instance if instance in self._laws else None)
+            record = using("linearity") if instance in self._linear else charge
+            everything += premises(instance, record, self.names | line.formula.free)
         written = [line.formula, *line.assumptions]
         for blind in (False, True) if is_absurd else (False,):
             for unfolds in (by_laws, False):
@@ -155,6 +176,15 @@ class Gauge:
                 yield scope
                 if not scope.laws.definitions:
                     break
+        if is_absurd or not by_laws:
+            return
+        # Many premises thin the search out, and most links of a chain need one line or none.
+        ranges = [premise for premise in everything if premise.record == using("signs") or premise.source in written]
+        lines = list(dict.fromkeys(premise.record for premise in everything if uses_a_line(premise.record)))
+        for some in dict.fromkeys([(), tuple(lines[:_NEAREST_LINES])]):
+            few = [*[premise for premise in everything if premise.record in some], *ranges]
+            if len(few) < len(everything):
+                yield Scope(few, samples, written, Outlook(by_laws, is_narrow=True))
 
     @quiet
     def explain(
@@ -174,38 +204,49 @@ class Gauge:
             supposed = replace(
                 self._problem, claim=line.formula, hypotheses=self._problem.hypotheses + line.assumptions
             )
-            is_absurd = bool(line.assumptions) and not len(samples_of(supposed))
+            is_absurd = bool(line.assumptions) and not len(samples_of(replace(supposed, claim=self._problem.claim)))
             instances = tuple(self._prover.lemma_instances(supposed)) if by_laws and not is_absurd else ()
-            if self._unwritten and self._ends_in_the_bound(line, known):
+            if self._unwritten and self.ends_in_the_bound(line, known):
                 instances = tuple(each for each in instances if each not in self._unwritten)
+            if line.formula is self._problem.claim and not known:
+                instances = tuple(each for each in instances if each not in self._own)
             shared = _explanations(self._problem, self._laws, tuple(self._givens))
             if (key, instances) not in shared:
                 scopes = self._scopes(line, known, supposed, instances, Outlook(by_laws, is_absurd=is_absurd))
-                shared[key, instances] = self._search(line, scopes, bool(known), limit, kinds, cheapest)
+                shared[key, instances] = self._search(line, scopes, known, limit, kinds, cheapest)
             self._records[key], gave_up = shared[key, instances]
             self.gave_up |= gave_up
         return self._records[key]
 
-    def _ends_in_the_bound(self, line: Assertion, known: Sequence[Assertion]) -> bool:
+    def ends_in_the_bound(self, line: Assertion, known: Sequence[Assertion]) -> bool:
         """Anyone can copy such a step from the goal. So it shows no knowledge of a law whose terms are not written."""
         goal, own = quantifiers(self._problem.claim)[1], quantifiers(line.formula)[1]
         if same_spelling(line.formula, self._problem.claim):
             return bool(known)  # with none, it is the goal that is measured
         with suppress(TooLargeError):
             if goal.op in RELATIONS and own.op in RELATIONS:
-                return any(not Laws().gap(app("=", side, goal.args[1])) for side in own.args)
+                return any(not laws_with().gap(app("=", side, goal.args[1])) for side in own.args)
         return False
 
     def _search(
-        self, line: Assertion, scopes: Iterator[Scope], is_step: bool, limit: int, kinds: frozenset[str], cheapest: bool
+        self,
+        line: Assertion,
+        scopes: Iterator[Scope],
+        known: Sequence[Assertion],
+        limit: int,
+        kinds: frozenset[str],
+        cheapest: bool,
     ) -> tuple[Record | None, bool]:
         """The explanation, and whether the work ran out on the way."""
         best, gave_up = None, False
+        work = ROUTINE_WORK if kinds <= POLYNOMIAL else STEP_WORK if known else GOAL_WORK
         for scope in scopes:
-            explainer = Explainer(self._prover.arithmetic, STEP_WORK if is_step else GOAL_WORK)
+            if scope.outlook.is_narrow and (best is not None or not gave_up):
+                break
+            explainer = Explainer(self._prover.arithmetic, work)
             try:
                 record = explainer.explain(scope, line.formula, limit, kinds, cheapest=cheapest)
-                if record is not None and self._hides_nothing(line, scope, explainer):
+                if record is not None and self._hides_nothing(line, known, scope, explainer):
                     best, limit = record, cost(record) - 1
             except (ExhaustedError, TooLargeError, RecursionError):
                 gave_up = True
@@ -213,9 +254,10 @@ class Gauge:
                 break
         return best, gave_up
 
-    def _hides_nothing(self, line: Assertion, scope: Scope, explainer: Explainer) -> bool:
+    def _hides_nothing(self, line: Assertion, known: Sequence[Assertion], scope: Scope, explainer: Explainer) -> bool:
         """The laws ignore domains, yet `g = sqrt(g)^2` says that g is not negative."""
-        needs = [need for need in conjuncts(defined(line.formula)) if need not in self._domain]
+        met = {need for each in known if not each.assumptions for need in conjuncts(defined(each.formula))}
+        needs = [need for need in conjuncts(defined(_lesser_side(line.formula))) if need not in self._domain | met]
         return not scope.by_laws or all(explainer.is_plainly_met(scope.seeing_only(need), need) for need in needs)
 
     def restates(self, line: Assertion) -> bool:
@@ -251,7 +293,7 @@ class Gauge:
         spellings = [repr(body)]
         with suppress(TooLargeError):
             if body.op in RELATIONS:
-                gaps = [scale(Laws().gap(body), sign) for sign in ((1,) if body.op in INEQUALITIES else (1, -1))]
+                gaps = [scale(laws_with().gap(body), sign) for sign in ((1,) if body.op in INEQUALITIES else (1, -1))]
                 spellings = sorted(repr(poly_term(dict(up_to_scale(gap)))) for gap in gaps)
         return digest_of(repr(spellings))
 
@@ -272,13 +314,13 @@ class Gauge:
                 if len(others) < len(stated) and all(is_range(part) and part.op != "=" for part in others):
                     yield substitute(goal, {n.name: n if value is n - 1 else value + 1})
 
+    def outright(self, line: Assertion, limit: int) -> int:
+        record = self.explain(line, (), limit)
+        return limit + 1 if record is None else cost(record)
+
     def ceiling(self, goal: Term, assumptions: tuple[Term, ...], limit: int) -> int:
         """What the goal costs outright, in a case or as the step of an induction. A small step costs less."""
-
-        def outright(line: Assertion) -> int:
-            record = self.explain(line, (), limit)
-            return limit + 1 if record is None else cost(record)
-
+        outright = partial(self.outright, limit=limit)
         whole = outright(Assertion(goal))
         if following := next(self._successors(goal, assumptions), None):
             return outright(Assertion(following, assumptions))
@@ -303,7 +345,9 @@ class Gauge:
         if any_move:
             ways.append((self, frozenset(COSTS), min(limit, MAX_COST), True))
         for gauge, kinds, most, by_laws in ways:
-            record = gauge.explain(target, own, most, kinds, by_laws=by_laws)
+            # Only if the givens would do alone can a line seem to be of use that is not.
+            needs_none = gauge.explain(target, (), most, kinds, by_laws=by_laws, cheapest=False) is not None
+            record = gauge.explain(target, own, most, kinds, by_laws=by_laws, cheapest=needs_none)
             self.gave_up |= gauge.gave_up
             if record is not None and uses_a_line(record):
                 return True
@@ -341,6 +385,20 @@ def inductive_counters(problem: Statement, goal: Term) -> list[Term]:
     bodies = [quantifiers(formula)[1] for formula in stated]
     fixed = {name for body in bodies if not (is_range(body) and len(body.free) == 1) for name in body.free}
     return [n for n in counters(goal) if n.name not in fixed]
+
+
+def _is_elementary(problem: Statement) -> bool:
+    """Whether it is about numbers alone, with no sequence, vector or mean, and gives nothing but their ranges."""
+    has_unknowns = any(part.op == "at" or part.name.startswith(BOUND) for part in subterms(*problem.formulas))
+    return not has_unknowns and all(is_range(part) for part in conjuncts(conjunction(problem.hypotheses)))
+
+
+def _lesser_side(formula: Term) -> Term:
+    """`log(a) <= log(b)` is explained by `a <= b`, so only the sign of `a` is taken for granted."""
+    if formula.op in (*INEQUALITIES, "=") and all(side.op == "log" for side in formula.args):
+        low, high = formula.args if formula.op == "=" else ascending(formula)
+        return app("<=", low, high.args[0])
+    return formula
 
 
 def _samples_without_one(statement: Statement, assumptions: tuple[Term, ...]) -> Samples:

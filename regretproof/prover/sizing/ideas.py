@@ -6,13 +6,28 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 
 from regretproof.logic.normal import normal, poly_term
-from regretproof.logic.terms import BIG_OPERATORS, FUNCTIONS, ONE, ZERO, Term, app, ascending, conjunction, substitute
+from regretproof.logic.terms import (
+    BIG_OPERATORS,
+    FUNCTIONS,
+    ONE,
+    ZERO,
+    Term,
+    app,
+    ascending,
+    conjunction,
+    conjuncts,
+    fresh,
+    substitute,
+    var,
+)
 from regretproof.prover.kernel import calculus
 from regretproof.prover.kernel.calculus import NotSmoothError
 from regretproof.prover.sizing.bounds import from_premises, ranges_in_sight, sides
 from regretproof.prover.sizing.forms import (
+    SPELLING,
     Form,
     add,
     atoms,
@@ -39,9 +54,17 @@ def logarithms(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
         gap = subtract(high, low)
         rest = subtract(target, gap)
         has_log = any(atom.op == "log" and atom.free and power == 1 for factors in gap for atom, power in factors)
-        is_likely = not has_log and scope.may_hold(gap) and scope.may_hold(rest)
+        is_apt = len(target) == 2 or scope.has_logarithms or any(atom.op == "exp" for atom in atoms(gap))
+        is_likely = is_apt and not has_log and scope.may_hold(gap) and scope.may_hold(rest)
         if is_likely and all(signs.of_product(scope, factors) > 0 for factors in gap):
             yield [(scope, subtract(scope.laws.log(high), scope.laws.log(low))), (scope, rest)]
+
+
+def products(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
+    """Where a product is written, its logarithm is only the way to compare it factor by factor."""
+    if any(term.op == "prod" for term in scope.written_terms) and len(target) == 2:
+        for (inner, gap), _ in logarithms(scope, target, signs):
+            yield from termwise(inner, gap, signs)
 
 
 def exponentials(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
@@ -97,8 +120,15 @@ def cases(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
     splits = [[app("=", each.args[0], value) for value in each.args[1:]] for each in scope.memberships(term)]
     splits += [_branches(part) for part in free_subterms(term) if part.op in ("max", "if")]
     for split in splits:
-        if possible := [inner for inner in map(scope.assuming, split) if inner.may_arise]:
-            yield [(inner, inner.laws.form(term)) for inner in possible]
+        possible = [case for case in split if scope.assuming(case).may_arise]
+        # That a case never arises may be the whole exercise, as in `abs(g) = g`.
+        if possible and (possible == split or any(signs.is_routine(scope, _condition_of(case)) for case in possible)):
+            yield [(inner, inner.laws.form(term)) for inner in map(scope.assuming, possible)]
+
+
+def _condition_of(case: Term) -> Term:
+    """Without the value that it gives a maximum or a conditional."""
+    return conjunction(conjuncts(case)[:-1]) if case.op == "and" else case
 
 
 def derivative(scope: Scope, target: Form, signs: Signs) -> Iterator[Parts]:
@@ -133,15 +163,29 @@ IDEAS: dict[Idea, str] = {
     exponentials: "monotone",
     squares: "monotone",
     termwise: "termwise",
+    products: "termwise",
     cases: "cases",
     derivative: "derivative",
 }
+
+
+def _term_by_term(low: Term, high: Term, op: str) -> Iterator[Term]:
+    """For multiples of sums over one range as they are written, since the laws would telescope some of them away."""
+    gap = SPELLING.form(high - low)
+    totals = [atom for atom in atoms(gap) if atom.op == "sum"]
+    if op == "<=" and len({total.ends for total in totals}) == 1 and not low.op == high.op == "sum":
+        shares = [(cofactor(gap, total), total) for total in totals]
+        if sum(len(share) for share, _ in shares) == len(gap):
+            index = var(fresh("t", high.free | low.free), integer=True)
+            body = reduce(Term.__add__, [poly_term(share) * entry(total, index) for share, total in shares])
+            yield app("forall", index, *totals[0].ends, app(">=", body, 0))
 
 
 def cores(claim: Term) -> Iterator[tuple[Record, Term]]:
     """For f(a) <= f(b) as it is written, a and b compared both ways."""
     (a, b), record = ascending(claim), NOTHING
     op = claim.op.replace(">", "<")
+    yield from ((using("termwise"), core) for core in _term_by_term(a, b, op))
     while a.op == b.op and a.op not in ("at", "if") and len(a.args) == len(b.args):
         if a.op in BIG_OPERATORS:
             if a.ends == b.ends and not a.integer:

@@ -14,6 +14,8 @@ COSTS = {
     "telescoping": 1,
     "swap": 1,  # of two sums
     "same function": 1,  # written on both sides
+    "linearity": 1,  # of the mean, or taking means in a line
+    "induction": 0,  # marks one that is not written out
     "monotone": 2,  # applied to both sides, or inside a side
     "termwise": 2,  # adding or multiplying an inequality over a range
     "cases": 2,
@@ -23,15 +25,19 @@ COSTS = {
     "log tangent": 2,
     "two squares": 2,  # 2ab <= a^2 + b^2
     "one term": 2,  # a sum of terms that are not negative is at least each of them
+    "cauchy-schwarz": 2,
+    "quotation": 2,  # a second-order bound on exp or log, or one on the harmonic sum and its like
     "ring": 3,  # any polynomial arithmetic, with roots and fractions
     "solving": 0,  # marks polynomial arithmetic on premises
     "closed sum": 4,
     "product tangent": 4,  # a product of terms 1 + u is at most the exponential of the sum of the u
 }
-STANDARD_FACTS = frozenset({"exp tangent", "log tangent", "two squares", "one term", "product tangent"})
+STANDARD_FACTS = frozenset(
+    {"exp tangent", "log tangent", "two squares", "one term", "product tangent", "cauchy-schwarz", "quotation"}
+)
 CHARGED_EACH_TIME = STANDARD_FACTS | {"line", "given", "lemma"}
 # Bookkeeping. Any other kind is an idea.
-ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap"})
+ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap", "linearity", "induction"})
 POLYNOMIAL = ROUTINE | {"ring", "solving"}
 
 
@@ -56,9 +62,13 @@ def cost(record: Record) -> int:
     return total - COSTS["line"] if uses_a_line(record) else total
 
 
+def has(record: Record | None, kind: str) -> bool:
+    return any(use.kind == kind for use in record or ())
+
+
 def lemmas_in(record: Record) -> int:
     return sum(use.kind == "lemma" for use in record)
 
 
 def uses_a_line(record: Record) -> bool:
-    return any(use.kind == "line" for use in record)
+    return has(record, "line")

@@ -19,6 +19,7 @@ from regretproof.logic.terms import (
     Term,
     app,
     conjuncts,
+    quantified,
     quantifiers,
     subterms,
     var,
@@ -28,18 +29,19 @@ from regretproof.prover.kernel.smt import contradiction
 from regretproof.prover.numeric.samples import Samples
 from regretproof.prover.numeric.tables import Array
 from regretproof.prover.sizing.arguments import separated
-from regretproof.prover.sizing.forms import BOUND, Form, Laws, Spelling, entry, free_subterms
-from regretproof.prover.sizing.record import Record, using
+from regretproof.prover.sizing.forms import BOUND, SPELLING, Form, Spelling, entry, free_subterms, laws_with
+from regretproof.prover.sizing.record import Record, uses_a_line, using
 
 T = TypeVar("T")
 ROUNDING = 1e-7  # relative to the size of the terms
 NEGLIGIBLE = 1e-10  # log(1) is seldom exactly 0
 LOGIC_EFFORT = 100_000
+ENOUGH_POINTS = 40
 MAX_OPENED = 3  # indices at once
 _DENIALS = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Premise:
     """A statement that holds for each index in its ranges and each value of its letters, if its conditions do."""
 
@@ -58,7 +60,8 @@ def letters_of(formula: Term, names: frozenset[str]) -> tuple[Term, ...]:
     return tuple(part for part in subterms(formula) if part.op == "var" and part.name in loose)
 
 
-def premises(formula: Term, record: Record, names: frozenset[str] | None = None) -> list[Premise]:
+@lru_cache(maxsize=2048)
+def premises(formula: Term, record: Record, names: frozenset[str] | None = None) -> tuple[Premise, ...]:
     """The parts of a formula. Any name that is not among `names` is a letter."""
     letters = () if names is None else letters_of(formula, names)
 
@@ -76,11 +79,13 @@ def premises(formula: Term, record: Record, names: frozenset[str] | None = None)
                 indices, ranges = tuple(b.index for b in binders), tuple(b.ends for b in binders)
                 yield Premise(part, record, indices, letters, conditions, ranges, formula)
 
-    return list(parts(formula, (), ()))
+    return tuple(parts(formula, (), ()))
 
 
 def _ends(formula: Term) -> list[Term]:
-    """The range that `y in {-1, 1}` or `abs(x) <= b` gives."""
+    """The range that `y in {-1, 1}` or `abs(x) <= b` gives, and the square of a bound on a norm."""
+    if formula.op in ("<=", "<", "=") and formula.args[0].op == "sqrt" and formula.args[0].args[0].op == "sum":
+        return [app(formula.op, formula.args[0].args[0], formula.args[1] ** 2)]
     if formula.op == "in" and all(member.op == "num" for member in formula.args[1:]):
         values = [member.value for member in formula.args[1:]]
         return [app(">=", formula.args[0], min(values)), app("<=", formula.args[0], max(values))]
@@ -101,6 +106,20 @@ def denied(formula: Term) -> Term:
     return app(_DENIALS[formula.op], *formula.args) if formula.op in _DENIALS else app("not", formula)
 
 
+def has_two_values(formula: Term) -> bool:
+    """`X[t] in {0, 1}`, for all the entries that its quantifiers reach."""
+    if formula.op != "in" or len(formula.args) != 3:
+        return False
+    name, low, high = formula.args
+    return (
+        bool(name.name)
+        and all(each.op == "var" for each in name.args)
+        and low.op == high.op == "num"
+        and low is not high
+    )
+
+
+@lru_cache(maxsize=4096)
 def is_range(formula: Term) -> bool:
     """`eta > 0`, `y[t] in {-1, 1}` or, between integers, `t <= n`."""
     if formula.op in ("and", "or", "not"):
@@ -119,7 +138,12 @@ def is_range(formula: Term) -> bool:
 @lru_cache(maxsize=64)
 def samples_of(statement: Statement) -> Samples:
     """One line is explained in several ways, and every answer has the goal measured."""
-    return Samples.draw(statement)
+    return Samples.draw(statement, enough=ENOUGH_POINTS)
+
+
+@lru_cache(maxsize=4096)
+def _contradict(formulas: tuple[Term, ...]) -> bool:
+    return contradiction(formulas, "linear", LOGIC_EFFORT) is not None
 
 
 @cache
@@ -136,6 +160,7 @@ class Outlook:
     by_laws: bool  # or else terms count as they are spelled
     unfolds: bool = False  # defined names are written out
     is_absurd: bool = False  # the premises contradict each other, and the samples show only signs
+    is_narrow: bool = False  # it has few of the premises, since a search among them all ran out of work
 
 
 class Scope:
@@ -146,14 +171,17 @@ class Scope:
         self._all = known
         self.indices: tuple[Term, ...] = ()  # those that the search has opened
         equations = [premise.source for premise in known if outlook.unfolds and self._may_define(premise)]
-        self.laws = Laws(dict.fromkeys(equations))
-        self.algebra: Spelling = self.laws if self.by_laws else Spelling()
+        pairs = [each.body for each in known if has_two_values(each.body) and len(each.conditions) == len(each.indices)]
+        self.laws = laws_with(tuple(dict.fromkeys(equations)), tuple(pairs))
+        self.algebra: Spelling = self.laws if self.by_laws else SPELLING
         self.premises = [premise for premise in known if premise.source not in self.laws.definitions]
         self._remembered: dict[Hashable, Any] = {}
 
     @staticmethod
     def _may_define(premise: Premise) -> bool:
-        is_charged = any(use.kind == "line" or (use.kind == "lemma" and use.subject) for use in premise.record)
+        is_charged = any(
+            use.kind in ("line", "linearity") or (use.kind == "lemma" and use.subject) for use in premise.record
+        )
         return premise.body.op == "=" and quantifiers(premise.source)[1] is premise.body and not is_charged
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -214,6 +242,16 @@ class Scope:
     def written_terms(self) -> list[Term]:
         return sorted(free_subterms(*self.written), key=lambda term: term.size)
 
+    @cached_property
+    def has_cases(self) -> bool:
+        lines = [premise for premise in self.premises if uses_a_line(premise.record)]
+        return any(not self.assumes(each) for line in lines for each in line.conditions[len(line.indices) :])
+
+    @cached_property
+    def has_logarithms(self) -> bool:
+        parts = subterms(*self.written, *[premise.body for premise in self._all])
+        return any(part.op in ("log", "log2") and part.free for part in parts)
+
     def follows_from_ranges(self, condition: Term, also: Iterable[Term] = ()) -> bool:
         """Whether logic and linear arithmetic give it from the ranges, and from the cases that are assumed."""
         if normal(condition) is TRUE:
@@ -221,13 +259,19 @@ class Scope:
         ranges = [p.body for p in self._all if p.record == using("signs") and not p.conditions]
         ranges += [within(part, *part.ends) for part in free_subterms(condition) if part.op == "argmax"]
         formulas = tuple(map(normal, [*ranges, *also, app("not", condition)]))
-        return self.remember(formulas, lambda: contradiction(formulas, "linear", LOGIC_EFFORT) is not None)
+        return _contradict(formulas)
 
     def memberships(self, near: Term) -> list[Term]:
         """Each `y[t] in {-1, 1}` about a name or an entry of the term."""
         stated = [premise.body for premise in self.premises if premise.body.op == "in" and premise.body.args[0].name]
         parts = free_subterms(near)
         return [app("in", part, *each.args[1:]) for each in stated for part in parts if part.name == each.args[0].name]
+
+    def at_one_outcome(self, claim: Term) -> list[Term]:
+        """The relations of which the claim is the mean."""
+        laws = [quantifiers(premise.source) for premise in self.premises if premise.record == using("linearity")]
+        taken = [(ranges, law.args) for ranges, law in laws if law.op == "implies"]
+        return [quantified(ranges, before) for ranges, (before, after) in taken if quantified(ranges, after) is claim]
 
     def assumes(self, condition: Term) -> bool:
         return any(condition is premise.source and not premise.letters for premise in self._all)
@@ -243,9 +287,9 @@ class Scope:
 
     def values(self, form: Form) -> tuple[Array, Array]:
         """Its value at each point, and how far rounding may have moved that. NaN where it is not known."""
-        numbers = np.array([float(number) for number in form.values()])
+        numbers = np.array([number.numerator / number.denominator for number in form.values()])
         products = np.array([self.product_values(factors) for factors in form]).reshape(len(form), len(self.samples))
-        return numbers @ products, ROUNDING * (np.abs(numbers) @ np.abs(products)) + NEGLIGIBLE
+        return numbers.dot(products), (ROUNDING * np.abs(numbers)).dot(np.abs(products)) + NEGLIGIBLE
 
     def may_hold(self, form: Form) -> bool:
         """False if it is negative at some point that meets the premises."""
@@ -253,11 +297,13 @@ class Scope:
 
     def seems_nonnegative(self, form: Form) -> bool:
         values, error = self.values(form)
-        return not (values < -error).any()
+        return not np.count_nonzero(values < -error)
 
     def seems_positive(self, form: Form) -> bool:
-        return bool(form) and not (self.values(form)[0] <= 0).any()
+        return bool(form) and self.may_arise and not (self.values(form)[0] <= 0).any()
 
     def likely_sign(self, form: Form) -> int:
-        signs = [sign for sign in (1, -1) if self.seems_nonnegative({m: c * sign for m, c in form.items()})]
-        return signs[0] if signs else 0
+        if not self.may_arise:
+            return 0
+        values, error = self.values(form)
+        return next((sign for sign in (1, -1) if not np.count_nonzero(sign * values < -error)), 0)

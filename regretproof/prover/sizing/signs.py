@@ -19,6 +19,9 @@ class Signs:
         """`routine` explains a side condition without any idea, if it can."""
         self._routine = routine
 
+    def is_routine(self, scope: Scope, condition: Term) -> bool:
+        return self._routine(scope, condition) is not None
+
     def shown(self, scope: Scope, atom: Term) -> tuple[int, Record]:
         """1 or -1 with what shows it, or 0 if the sign is not routine."""
         is_modulus = atom.op == "max" and not add(*map(scope.laws.form, atom.args))
@@ -42,7 +45,9 @@ class Signs:
 
     def of_factor(self, scope: Scope, atom: Term) -> int:
         """Nobody says why a weight that they multiply by is positive, so for a name or a total the samples do."""
-        return scope.likely_sign(single(atom)) if atom.name or atom.op == "sum" else self.shown(scope, atom)[0]
+        if atom.name or atom.op == "sum":
+            return scope.remember(("sign", atom), lambda: scope.likely_sign(single(atom)))
+        return self.shown(scope, atom)[0]
 
     def of_product(self, scope: Scope, factors: Monomial) -> int:
         sign = 1

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from regretproof.logic.normal import monomial
+import numpy as np
+
 from regretproof.logic.terms import Term
 from regretproof.prover.sizing import bounds
 from regretproof.prover.sizing.bounds import Estimate
 from regretproof.prover.sizing.budget import Effort
-from regretproof.prover.sizing.forms import Form, atoms, cofactor, inverted, subtract
+from regretproof.prover.sizing.forms import Form, atoms, cofactor, inverted, quotient, subtract
 from regretproof.prover.sizing.record import CHARGED_EACH_TIME, STRICT, Charge, Record, cost
 from regretproof.prover.sizing.scope import Scope
 from regretproof.prover.sizing.signs import Signs
@@ -39,11 +41,15 @@ class Subtraction:
 
         Most searches are for a sign or a side condition. They can use no `ideas`, and so are spared building them.
         """
-        known: dict[Estimate, list[Remainder]] = scope.remember(("remainders", *target.items()), dict)
         options = list(filter(wanted, self._bounds(scope, target, bounds.routine)))
         if ideas:
             squares = scope.remember(("squares", *target.items()), lambda: list(bounds.two_squares(scope, target)))
             options += filter(wanted, [*self._bounds(scope, target, bounds.by_ideas), *squares])
+        return self._after_each(scope, target, options)
+
+    def _after_each(self, scope: Scope, target: Form, options: list[Estimate]) -> list[Remainder]:
+        known: dict[Estimate, list[Remainder]] = scope.remember(("remainders", *target.items()), dict)
+        options = [form for each in options for form in scope.remember(each, partial(self._cleared, scope, each))]
         for bound in options:
             if bound not in known:
                 known[bound] = list(self._remainders(scope, target, bound))
@@ -58,7 +64,7 @@ class Subtraction:
             if record is not None or not ranges:
                 return record
             whole = self._signs.whole(scope, form)
-            for rest in self.remainders(scope, whole, lambda bound: bound.is_range, ideas=False):
+            for rest in self._after_each(scope, whole, self._bounds(scope, whole, bounds.from_ranges)):
                 is_progress = len(rest.form) < len(form) or len(rest.form) <= FEW_TERMS
                 record = self.by_signs(scope, rest.form, ranges - 1) if is_progress else None
                 if record is not None and self._applies(scope, rest.bound):
@@ -73,14 +79,18 @@ class Subtraction:
 
         def find() -> list[Estimate]:
             found = source(scope, target)
-            self._effort.spend(len(found))
-            near = [bound for bound in found if not mine.isdisjoint(atoms(bound.form))]
-            return [replace(each, form=form) for each in near for form in self._signs.cleared(scope, each.form) if form]
+            near = [bound for bound in found if not mine.isdisjoint(bound.atoms)]
+            self._effort.spend(len(near))
+            return near
 
         return scope.remember((source, mine), find)
 
+    def _cleared(self, scope: Scope, bound: Estimate) -> list[Estimate]:
+        forms = filter(None, self._signs.cleared(scope, bound.form))
+        return [bound if form is bound.form else replace(bound, form=form) for form in forms]
+
     def _remainders(self, scope: Scope, target: Form, bound: Estimate) -> Iterator[Remainder]:
-        if len(bound.form) == 1 < len(target) and not bound.is_equation:
+        if len(bound.form) == 1 < len(target) and not bound.is_equation and (bound.is_range or len(bound.atoms) < 2):
             return  # a sign, which `by_signs` knows
         self._effort.spend(1)
         for multiplier in self._multipliers(scope, target, bound):
@@ -98,15 +108,17 @@ class Subtraction:
         pivots = _pivots(scope, target, bound.form)
         may_be_multiple = not bound.is_range and len(target) == len(bound.form) <= FEW_TERMS
         ratios = dict.fromkeys(
-            (monomial(ours + inverted(its)), c / d)
+            (quotient(ours, its), c / d)
             for ours, c in target.items()
             for its, d in bound.form.items()
             if may_be_multiple or any(x in pivots and x is y and j * k > 0 for x, j in ours for y, k in its)
         )
-        (values, error), (taken, taken_error) = scope.values(target), scope.values(bound.form)
+        values, error = scope.values(target)
+        taken, taken_error = scope.remember(("values", bound), lambda: scope.values(bound.form))
         for factors, number in ratios:
             weights = float(number) * scope.product_values(factors)
-            if not scope.outlook.is_absurd and (values - weights * taken < -error - abs(weights) * taken_error).any():
+            fails = values - weights * taken < -error - abs(weights) * taken_error
+            if not scope.outlook.is_absurd and np.count_nonzero(fails):
                 continue
             if bound.is_equation or (not (weights < 0).any() and self._signs.of_product(scope, factors) * number > 0):
                 yield {factors: number}
@@ -121,6 +133,7 @@ class Subtraction:
 def _pivots(scope: Scope, target: Form, bound: Form) -> list[Term]:
     """The most telling of the atoms that both have: a sum before a name, a rare name before a common factor."""
     counts = Counter(atom for form in (target, bound) for factors in form for atom, _ in factors)
-    shared = [atom for atom in atoms(bound) if scope.varies(atom) and atom in atoms(target)]
+    ours = set(atoms(target))
+    shared = [atom for atom in atoms(bound) if scope.varies(atom) and atom in ours]
     compound = sorted((atom for atom in shared if atom.args), key=lambda atom: (-atom.size, counts[atom]))
     return compound[:MAX_PIVOTS] or sorted(shared, key=counts.__getitem__)

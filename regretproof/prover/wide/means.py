@@ -8,28 +8,32 @@ already, and a law serves only to say how large a step is.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from regretproof.logic.normal import poly_term
 from regretproof.logic.terms import (
     BINDERS,
+    INEQUALITIES,
     ONE,
     ZERO,
     Range,
     Term,
     app,
+    ascending,
     at,
     conjuncts,
     quantified,
     quantifiers,
+    substitute,
     subterms,
     transform,
     var,
 )
 from regretproof.prover.kernel.wide.lowering import CHANCE, GIVEN, OUTCOMES
 from regretproof.prover.kernel.wide.unknowns import unknown
-from regretproof.prover.sizing.forms import Laws
+from regretproof.prover.sizing.forms import Laws, scale
+from regretproof.prover.sizing.scope import denied, has_two_values
 
 OUTCOME = var("%outcome", integer=True)  # the last index of whatever is random
 
@@ -84,7 +88,7 @@ class Means:
         self.unknowns: dict[Term, Mean] = {}
         pointwise = [part for each in givens if not _has_a_mean(each) for part in conjuncts(self.abstracted(each))]
         bodies = [quantifiers(formula)[1] for formula in pointwise]
-        self._pairs = {each.args[0].name: each.args[1:] for each in bodies if _has_two_values(each)}
+        self._pairs = {each.args[0].name: each.args[1:] for each in bodies if has_two_values(each) and is_random(each)}
         self.algebra = Laws(
             app("forall", OUTCOME, ONE, OUTCOMES, formula) if is_random(formula) else formula
             for formula, body in zip(pointwise, bodies, strict=True)
@@ -106,6 +110,11 @@ class Means:
             is_nested = CHANCE in value.free
             return self.abstracted(value, ranges, erasing=0 if is_nested else erasing - 1)
         mean = Mean(self.abstracted(value, ranges), weight.args[:-2], ranges)
+        if mean.event and (spelled := _as_a_failure(mean.event)):
+            failure, is_the_event = spelled
+            mean = replace(mean, body=app("if", failure, 1, 0))
+            self.written[mean] = None
+            return self.value(mean) if is_the_event else ONE - self.value(mean)
         self.written[mean] = None
         return self.value(mean)
 
@@ -133,8 +142,22 @@ class Means:
         def drawn(part: Term) -> Term:
             return var("%drawn", integer=True, drawn=True) if part is OUTCOME else part
 
-        name, _, integers = unknown(app("E", transform(mean.body, drawn)))
-        indices = [*map(self.algebra.tidy, integers), *mean.rounds, *[OUTCOME for _ in mean.rounds]]
+        # The order of a form's terms depends on their letters, and the name of the unknown must not.
+        own = [index for index, _, _ in mean.ranges if index.name in mean.body.free]
+        letters = {index.name: var(f"%r{place}", integer=True) for place, index in enumerate(own)}
+        body = self.algebra.form(substitute(mean.body, letters))
+        plain = poly_term(body) if list(body.values()) == [1] else mean.body
+        name, _, holes = unknown(app("E", transform(plain, drawn)))
+        integers = [substitute(hole, {letters[index.name].name: index for index in own}) for hole in holes]
+        # Points are hard to draw for a sequence that is read backward.
+        forms = [self.algebra.form(each) for each in integers]
+        signs = [-1 if form and all(c < 0 for c in form.values()) and () not in form else 1 for form in forms]
+        name += "".join(f"-{place}" for place, sign in enumerate(signs) if sign < 0)
+        indices = [
+            *[poly_term(scale(form, sign)) for form, sign in zip(forms, signs, strict=True)],
+            *mean.rounds,
+            *[OUTCOME for _ in mean.rounds],
+        ]
         name += "-given" if mean.rounds else ""
         number = at(name, *indices) if indices else var(name)
         self.unknowns.setdefault(number, mean)
@@ -151,15 +174,23 @@ class Means:
                 yield closed(app(">=", number, 0), mean.ranges)
 
 
+def _as_a_failure(event: Term) -> tuple[Term, bool] | None:
+    """An event about all the indices or about a maximum, as `not (... for each index)`: itself, or its complement."""
+    if event.op == "not":
+        spelled = _as_a_failure(event.args[0])
+        return spelled and (spelled[0], not spelled[1])
+    if event.op == "forall":
+        body = event.body
+        is_denial = body.op == "not" and body.args[0].op in INEQUALITIES
+        return app("not", event.with_body(denied(body.args[0]) if is_denial else body)), False
+    if event.op in INEQUALITIES:
+        for relation, is_denied in ((event, False), (denied(event), True)):
+            low, high = ascending(relation)
+            if low.op == "bigmax" and low.index.name not in high.free:
+                each = app(relation.op.replace(">", "<"), low.body, high)
+                return app("not", app("forall", *low.range, each)), is_denied
+    return None
+
+
 def _has_a_mean(formula: Term) -> bool:
     return not formula.free.isdisjoint((CHANCE, GIVEN))
-
-
-def _has_two_values(formula: Term) -> bool:
-    """`X[t] in {0, 1}`, for all the entries that its quantifiers reach."""
-    if formula.op != "in" or len(formula.args) != 3 or formula.args[0].op != "at":
-        return False
-    entry, low, high = formula.args
-    return (
-        is_random(entry) and all(each.op == "var" for each in entry.args) and not (low.free or high.free or low is high)
-    )

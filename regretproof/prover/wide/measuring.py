@@ -14,19 +14,35 @@ from typing import cast
 
 from regretproof.logic.normal import TooLargeError
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import TRUE, Term, app, conjunction, conjuncts, implies, substitute, subterms, var
+from regretproof.logic.terms import (
+    INEQUALITIES,
+    RELATIONS,
+    TRUE,
+    Term,
+    app,
+    conjunction,
+    conjuncts,
+    implies,
+    quantifiers,
+    substitute,
+    subterms,
+    var,
+)
 from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.lowering import lowered
 from regretproof.prover.search.engine.session import Session
-from regretproof.prover.sizing.arguments import Argument, Assertion, counters, separated
-from regretproof.prover.sizing.forms import Laws, scale, up_to_scale
+from regretproof.prover.sizing.arguments import Argument, Assertion, counters, joins, separated
+from regretproof.prover.sizing.calculations import is_calculation
+from regretproof.prover.sizing.forms import entry, laws_with, scale, up_to_scale
+from regretproof.prover.sizing.ideas import cores
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import Means, at_one_outcome
 from regretproof.prover.wide.named_laws import NamedLaws
 from regretproof.prover.wide.named_results import NAMED_RESULTS, is_one_use
+from regretproof.prover.wide.unsaid import at_the_points, by_calculus, in_products
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
 _LINE_SHARE = 0.4  # of the time left, for one of those proofs
@@ -35,14 +51,17 @@ _CHOSEN_POINTS = ("grad", "subgrad", "proj", "minimiser", "maximiser")  # a text
 _SAID = ("surely", "all")  # wide formulas that are no declarations
 # Without these, the kernel's laws say nothing that is not among the named laws of chance.
 _WITH_LAWS = {
-    "call",
+    "convex",
+    "concave",
+    "smooth",
+    "lipschitz",
+    "strongly_convex",
+    "strongly_convex-1",
+    "subgrad",
     "proj",
     "draw",
-    "all",
     "card",
     "diff",
-    "integral",
-    "series",
     "least",
     "greatest",
     "inf",
@@ -74,6 +93,8 @@ def in_the_core(
     `listed` are the library's named inequalities that a step may use.
     """
     problem = argument.problem
+    places = [place for place, line in enumerate(argument.lines) if is_calculation(line.formula, problem)]
+    argument = replace(argument, calculations=tuple(places))
     said = [implies(conjunction(line.assumptions), line.formula) for line in argument.lines]
     if not problem.wide and not any(formula.wide for formula in (*said, *milestones)):
         return LoweredArgument(argument, tuple(milestones))
@@ -98,14 +119,21 @@ def in_the_core(
         return None
     if TRUE in (goal, *[line.formula for line in lines]):
         return None
-    givens = lower_if_possible([*problem.hypotheses, *problem.definitions])
-    steps = [whole for whole, line in zip(said, argument.lines, strict=True) if line.formula is not problem.claim]
+    stated = separated(conjunction([*problem.hypotheses, *problem.definitions]))
+    givens = lower_if_possible([*problem.hypotheses, *problem.definitions, *at_the_points(stated)])
+    argument = replace(argument, implied=lower_if_possible(list(in_products(stated))))
+    steps = [
+        whole
+        for place, (whole, line) in enumerate(zip(said, argument.lines, strict=True))
+        if line.formula is not problem.claim and not _needs_no_law(lines[place], lines[:place])
+    ]
     operators = {part.op for part in subterms(*problem.formulas, *said)}
     used = _laws(problem, steps, session) if operators & _WITH_LAWS else []
     in_sight = _lengths_and_products([*problem.formulas, *said], problem) if used else set()
     laws = lower_if_possible(used)
     written = lower_if_possible([law for law in used if _lengths_and_products([law], problem) <= in_sight])
     argument = replace(argument, unwritten_laws=tuple(law for law in laws if law not in written))
+    laws += lower_if_possible(list(by_calculus(problem, said)))
     laws += lower_if_possible(_quoted(problem, said, session, [name for name in listed if name in NAMED_RESULTS]))
     core = replace(argument, problem=Statement(goal, givens), lines=tuple(lines), laws=(*argument.laws, *laws))
     if not facts:
@@ -129,16 +157,38 @@ def _with_means(
 
     givens = [part for given in argument.problem.hypotheses for part in conjuncts(plain(given))]
     goal, marks = plain(argument.problem.claim), tuple(map(plain, milestones))
+    in_the_problem = list(means.written)
     lines = [Assertion(plain(line.formula), tuple(map(plain, line.assumptions))) for line in argument.lines]
-    named = NamedLaws(means, givens, independent)
+    named = NamedLaws(means, givens, independent, in_the_problem)
     # If the goal is itself a law, no other law may pass for a smaller step.
     stated = [argument.problem.claim, *[line.formula for line in argument.lines if not line.assumptions]]
+    insides = [core for each in stated if each.op in INEQUALITIES for _, core in cores(each) if core.op != "forall"]
     found = [*named.about_the_means(listed), *filter(None, map(named.stated_by, stated))]
-    laws = tuple(dict.fromkeys([*map(plain, argument.laws), *map(at_one_outcome, found)]))
+    taken = [law for law in [*found, *map(named.stated_by, insides)] if law and quantifiers(law)[1].op == "implies"]
+    linear = tuple(map(at_one_outcome, [*taken, *named.by_linearity(stated[1:])]))
+    laws = tuple(dict.fromkeys([*map(plain, argument.laws), *linear, *map(at_one_outcome, found)]))
     problem = Statement(goal, (*givens, *[part for sign in means.signs() for part in separated(at_one_outcome(sign))]))
     unwritten = tuple(map(plain, argument.unwritten_laws))
     core = replace(argument, problem=problem, lines=tuple(lines), laws=laws, unwritten_laws=unwritten)
-    return LoweredArgument(core, marks)
+    return LoweredArgument(
+        replace(
+            core,
+            linear_laws=linear,
+            own_laws=tuple(map(at_one_outcome, named.thought_of)),
+            implied=tuple(map(plain, argument.implied)),
+        ),
+        marks,
+    )
+
+
+def _needs_no_law(line: Assertion, earlier: Sequence[Assertion]) -> bool:
+    """It is an identity, or only sums up earlier lines. Proving it again would be time lost."""
+    if joins(line, earlier) or any(each.formula is line.formula for each in earlier):
+        return True
+    body = quantifiers(line.formula)[1]
+    with suppress(TooLargeError):
+        return body.op in RELATIONS and not laws_with().gap(body)
+    return False
 
 
 @lru_cache(maxsize=16)
@@ -172,7 +222,7 @@ def _lengths_and_products(formulas: Sequence[Term], problem: Statement) -> set[o
         with suppress(*MISFITS, TooLargeError):
             letters = {each.name: _ANY_INDEX for each in counters(part) if each.name not in names}
             value = substitute(part**2 if part.op == "norm" else part, letters)
-            form = Laws().gap(lowered(app("=", value, 0), True).formula)
+            form = laws_with().gap(lowered(app("=", value, 0), True).formula)
             found.add(frozenset(up_to_scale(scale(form, sign)) for sign in (1, -1)))
     return found
 
@@ -180,11 +230,28 @@ def _lengths_and_products(formulas: Sequence[Term], problem: Statement) -> set[o
 def _quoted(problem: Statement, lines: Sequence[Term], session: Session, listed: Collection[str]) -> list[Term]:
     """The lines, and the goal, that are one use of a listed inequality."""
     found = []
-    for formula in dict.fromkeys([problem.claim, *lines]) if listed else ():
-        with within_share(session, _LINE_SHARE):
-            if is_one_use(listed, knowledge_of(problem, session), formula):
-                found.append(formula)
+    answers = _uses_within(problem, tuple(listed))
+    for formula in dict.fromkeys(map(_under_its_sums, [problem.claim, *lines])) if listed else ():
+        if formula not in answers:
+            with within_share(session, _LINE_SHARE):
+                answers[formula] = is_one_use(listed, knowledge_of(problem, session), formula)
+        if answers.get(formula):
+            found.append(formula)
     return found
+
+
+@lru_cache(maxsize=16)
+def _uses_within(problem: Statement, listed: tuple[str, ...]) -> dict[Term, bool]:
+    return {}
+
+
+def _under_its_sums(formula: Term) -> Term:
+    """If it compares two sums over one range, the comparison of their terms."""
+    if formula.op in INEQUALITIES and all(side.op == "sum" for side in formula.args):
+        left, right = formula.args
+        if left.ends == right.ends:
+            return app("forall", *left.range, formula.with_args((left.body, entry(right, left.index))))
+    return formula
 
 
 def _no_further(nearest: Term, point: Term) -> Term:

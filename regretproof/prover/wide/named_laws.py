@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,17 +11,24 @@ from functools import reduce
 
 from regretproof.logic.normal import TooLargeError, poly_term
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import INEQUALITIES, Term, app, implies, quantified, quantifiers, subterms, var
-from regretproof.prover.sizing.forms import Form, atoms, entry, single, subtract
-from regretproof.prover.sizing.scope import samples_of
+from regretproof.logic.terms import INEQUALITIES, ONE, Term, app, implies, quantified, quantifiers, subterms, var
+from regretproof.prover.sizing.forms import Form, atoms, entry, free_subterms, single, subtract
+from regretproof.prover.sizing.scope import denied, samples_of
 from regretproof.prover.wide.means import Mean, Means, at_one_outcome, closed, is_random, random_entries, replaced
 
 
+def _is_a_power(mean: Mean) -> bool:
+    return not mean.rounds and (mean.body.args[0] if mean.body.op == "^" else mean.body).op == "at"
+
+
 class NamedLaws:
-    def __init__(self, means: Means, givens: Sequence[Term], independent: frozenset[str]) -> None:
+    def __init__(
+        self, means: Means, givens: Sequence[Term], independent: frozenset[str], stated: Collection[Mean]
+    ) -> None:
         """`givens` hold at one outcome. `independent` are the names that are declared so."""
         self._means, self._algebra, self._independent = means, means.algebra, independent
-        self._givens = tuple(givens)
+        self._givens, self._stated = tuple(givens), stated
+        self.thought_of: list[Term] = []  # the laws about a mean that is not `stated` in the problem
 
     def about_the_means(self, listed: Collection[str]) -> Iterator[Term]:
         """Markov's and Chebyshev's inequalities are among them only if they are `listed`."""
@@ -30,11 +38,38 @@ class NamedLaws:
             variances = [replace(chance, body=size.args[0] ** 2) for size in sizes]
             for mean in [*written, *variances] if "markov" in listed else variances:
                 if not mean.event and mean.rounds == chance.rounds:
-                    yield from self._markov(chance, mean)
+                    laws = list(self._markov(chance, mean))
+                    self.thought_of += laws if mean not in self._stated and mean not in variances else []
+                    yield from laws
+                    yield from (self._centred(law, mean) for law in laws if mean in variances)
         for number, mean in list(self._means.unknowns.items()):
-            for value in (self._linearity(mean), self._independence(mean), self._tower(mean)):
-                if value is not None:
+            for law in (self._independence, self._variance, self._tower, self._by_an_event):
+                if (value := law(mean)) is not None:
                     yield closed(app("=", number, value), mean.ranges)
+            if mean.event and (union := self._union(mean)) is not None:
+                yield closed(app("<=", number, union), mean.ranges)
+
+    def by_linearity(self, lines: Sequence[Term]) -> Iterator[Term]:
+        """That the mean of a sum is the sum of the means, and each line about one outcome with means taken."""
+        for line in lines:
+            ranges, relation = quantifiers(self._means.abstracted(line))
+            is_pointwise = is_random(relation) and not any(part in self._means.unknowns for part in subterms(relation))
+            if is_pointwise and relation.op in ("<=", ">=", "=") and not any(is_random(last) for *_, last in ranges):
+                known = dict(self._means.unknowns)
+                sides = [self._means.value(Mean(side, (), tuple(ranges))) for side in relation.args]
+                if any(part.name == each.name for part in subterms(*sides) for each in known) and self._algebra.gap(
+                    relation
+                ):
+                    yield quantified(ranges, implies(relation, relation.with_args(sides)))
+        for number, mean in list(self._means.unknowns.items()):
+            if (value := self._linearity(mean)) is not None:
+                yield closed(app("=", number, value), mean.ranges)
+        powers = [(number, mean) for number, mean in self._means.unknowns.items() if _is_a_power(mean)]
+        for (low, lesser), (high, greater) in itertools.permutations(powers, 2):
+            pointwise = app("<=", lesser.body, greater.body)
+            is_alike = random_entries(lesser.body) == random_entries(greater.body)
+            if is_alike and self._seems_sure(closed(pointwise, lesser.ranges)):
+                yield closed(implies(pointwise, app("<=", low, high)), lesser.ranges)
 
     def stated_by(self, line: Term) -> Term | None:
         """The law that a true line is, if it is one."""
@@ -85,6 +120,13 @@ class NamedLaws:
                         yield closed(app("<=", self._means.value(chance) * least, self._means.value(mean)), ranges)
                         return
 
+    def _centred(self, law: Term, square: Mean) -> Term:
+        """With the variance in place of the mean square, if the mean is 0."""
+        (ranges, relation), centre = quantifiers(law), self._means.value(replace(square, body=square.body.args[0]))
+        return quantified(
+            ranges, implies(app("=", centre, 0), app("<=", relation.args[0], relation.args[1] - centre**2))
+        )
+
     def _edges(self, event: Term) -> Iterator[tuple[Term, Term]]:
         """Random terms, each with its value where the event begins."""
         if event.op not in INEQUALITIES:
@@ -128,11 +170,44 @@ class NamedLaws:
             return None
         return self._inside(total, "prod", app("exp", slope * total.body), mean)
 
+    def _variance(self, mean: Mean) -> Term | None:
+        """The variance of a sum of independent terms is the sum of their variances."""
+        [factors] = self._algebra.form(mean.body)
+        total, power = factors[0]
+        if len(factors) > 1 or power != 2 or total.op != "sum" or mean.rounds or any(map(is_random, total.ends)):
+            return None
+        entries = random_entries(total)
+        if any(each.name not in self._independent or each.args[0] is not total.index for each in entries):
+            return None
+        squares, means = (self._inside(total, "sum", body, mean) for body in (total.body**2, total.body))
+        return self._means.value(replace(mean, body=total)) ** 2 + squares - means.with_body(means.body**2)
+
+    def _by_an_event(self, mean: Mean) -> Term | None:
+        """The mean of a term that has one value if an event happens, and another if not."""
+        choices = [part for part in free_subterms(mean.body) if part.op == "if" and is_random(part.args[0])]
+        if mean.event or len({choice.args[0] for choice in choices}) != 1:
+            return None
+        then = otherwise = mean.body
+        for choice in choices:
+            then, otherwise = replaced(then, choice, choice.args[1]), replaced(otherwise, choice, choice.args[2])
+        if is_random(then) or is_random(otherwise):
+            return None
+        return otherwise + (then - otherwise) * self._means.value(
+            replace(mean, body=app("if", choices[0].args[0], 1, 0))
+        )
+
     def _inside(self, total: Term, op: str, body: Term, mean: Mean) -> Term:
         """The sum or product, over the range of the total, of the means of the body."""
         bounds = var(f"%k{len(mean.ranges)}", integer=True), *total.ends
         each = Mean(entry(total.with_body(body), bounds[0]), mean.rounds, (*mean.ranges, bounds))
         return app(op, *bounds, self._means.value(each))
+
+    def _union(self, chance: Mean) -> Term | None:
+        """If the event is that some index has a property, the sum of the chances that each has it."""
+        event = chance.body.args[0]
+        if event.op != "not" or (whole := event.args[0]).op != "forall" or any(map(is_random, whole.ends)):
+            return None
+        return self._inside(app("sum", *whole.range, ONE), "sum", app("if", denied(whole.body), 1, 0), chance)
 
     def _tower(self, mean: Mean) -> Term | None:
         inner = self._means.unknowns.get(mean.body)

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regretproof.logic.statement import Statement
-from regretproof.logic.terms import INEQUALITIES, Term, ascending, quantifiers, subterms
+from regretproof.logic.terms import INEQUALITIES, Term, app, ascending, quantifiers, subterms
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import suppose
 from regretproof.prover.wide.knowledge import MISFITS, Knowledge
@@ -103,13 +103,13 @@ def _by_name(name: str, knowledge: Knowledge, line: Term) -> Theorem | None:
 def _by_a_tail(result: _NamedResult, knowledge: Knowledge, line: Term) -> Theorem | None:
     chance, bound = ascending(line)
     event, exponents = chance.args[0], [part.args[0] for part in subterms(bound) if part.op == "exp"]
-    if event.op not in INEQUALITIES or len(exponents) != 1 or any(part.op in _EXTREMES for part in subterms(event)):
+    if event.op not in INEQUALITIES or len(exponents) > 1 or any(part.op in _EXTREMES for part in subterms(event)):
         return None
     foreign = _DECLARATIONS.difference(result.declarations)
     own = [each for each in knowledge.theorems if not any(part.op in foreign for part in subterms(each.claim))]
     knowledge = knowledge.only(own)
     knowledge = knowledge.knowing(implied_ranges(knowledge))
-    for method in result.methods(bound.free, exponents[0]):
+    for method in result.methods(bound.free, exponents[0] if exponents else app("log", bound)):
         if proof := from_bounds(knowledge, line, [chance], partial(_either_tail, method)):
             return proof
     return None

@@ -131,9 +131,9 @@ def test_the_goal_or_its_heart_in_one_line_is_a_large_step(given, lines):
 
 @slow
 def test_an_inequality_that_the_solution_quotes_serves_inside_a_step():
-    given, goal = ["0 < c <= 1/2", "m >= 0", "N >= 1", "(1 - c)^m <= N*exp(-c*L)"], "L <= (1 + c)*m + log(N)/c"
+    given, goal = ["0 < c <= 1/3", "m >= 0", "N >= 1", "(1 - c)^m <= N*exp(-c*L)"], "L <= (1 + 3*c/4)*m + log(N)/c"
     in_logarithms = "m*log(1 - c) <= log(N) - c*L"
-    limit = jobs.limit_for(argument(given, [in_logarithms, "log(1 - c) >= -c - c^2", goal]), StepLimit(), 600, ())
+    limit = jobs.limit_for(argument(given, [in_logarithms, "log(1 - c) >= -c - 3*c^2/4", goal]), StepLimit(), 600, ())
     assert not reaches(given, [in_logarithms, goal])
     assert reaches(given, [in_logarithms, goal], limit.quoted)
     assert not reaches(given, [goal], limit.quoted)
