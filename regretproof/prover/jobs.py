@@ -213,17 +213,22 @@ def lines_reach(argument: Argument, seconds: float) -> bool | None:
     if (core := _for_sizing(argument, StepLimit().allowing(*BASIC_RESULTS), seconds, ())) is None:
         return None
     reaches = assessing.reaches(core.argument, _sizing_prover(seconds, (), core))
-    return reaches if core.argument is argument else reaches or None  # lowering may have hidden the way
+    is_lowered = core.argument.problem is not argument.problem
+    return reaches or None if is_lowered else reaches  # lowering may have hidden the way
 
 
 def results_used(solution: Argument, seconds: float, sources: Sources) -> tuple[str, ...]:
-    def gaps(*results: str) -> int:
-        found = weigh(solution, StepLimit().allowing(*results), seconds, sources)
-        return len(found.leaps) + (not found.is_near) if found else 0
+    @cache
+    def gaps(*results: str) -> tuple[int, list[Term]]:
+        """How many, and the lines at them."""
+        found = weigh(solution, StepLimit().allowing(*results), seconds, sources) or Weighing(0, is_near=True)
+        places = found.leaps if found.is_near else range(len(solution.lines))
+        return len(found.leaps) + (not found.is_near), [solution.lines[place].formula for place in places]
 
     used: list[str] = []
     for name in results_in_sight(solution.problem, [line.formula for line in solution.lines]):
-        if (without := gaps(*used)) and gaps(*used, name) < without:
+        without, lines = gaps(*used)
+        if without and name in results_in_sight(solution.problem, lines) and gaps(*used, name)[0] < without:
             used.append(name)
     return tuple(used)
 

@@ -33,7 +33,7 @@ from regretproof.prover.sizing.arguments import (
     separated,
 )
 from regretproof.prover.sizing.forms import BOUND, same_spelling
-from regretproof.prover.sizing.gauge import ADDING_UP, TRIVIAL, Gauge, Prover, inductive_counters
+from regretproof.prover.sizing.gauge import ADDING_UP, GOAL_WORK, TRIVIAL, Gauge, Prover, inductive_counters
 from regretproof.prover.sizing.inductions import OwnInduction
 from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, has, lemmas_in
 
@@ -283,7 +283,7 @@ def weigh(argument: Argument, limit: StepLimit, prover: Prover) -> Weighing:
 
 def reaches(argument: Argument, prover: Prover) -> bool | None:
     """Whether the lines lead to the goal, however large they are. None if that is not clear."""
-    gauge = Gauge(argument, prover)
+    gauge = Gauge(argument, prover, routine_work=GOAL_WORK)
 
     def is_reached(goal: Term) -> bool:
         # A line is listed without a hypothesis of induction that happens to be true.

@@ -99,7 +99,8 @@ def _explanations(
 class Gauge:
     """Measures steps within one problem."""
 
-    def __init__(self, argument: Argument, prover: Prover) -> None:
+    def __init__(self, argument: Argument, prover: Prover, routine_work: int = ROUTINE_WORK) -> None:
+        self._routine_work = routine_work
         self._problem = problem = argument.problem
         self._prover, self._laws, self._unwritten = prover, argument.laws, argument.unwritten_laws
         stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
@@ -199,7 +200,7 @@ class Gauge:
     ) -> Record | None:
         """The cheapest way to the line from the givens and the known lines, if one is within the limit."""
         kinds = frozenset(kinds) - self._barred
-        key = line, tuple(known), limit, kinds, by_laws, cheapest
+        key = line, tuple(known), limit, kinds, by_laws, cheapest, self._routine_work
         if key not in self._records:
             supposed = replace(
                 self._problem, claim=line.formula, hypotheses=self._problem.hypotheses + line.assumptions
@@ -239,7 +240,7 @@ class Gauge:
     ) -> tuple[Record | None, bool]:
         """The explanation, and whether the work ran out on the way."""
         best, gave_up = None, False
-        work = ROUTINE_WORK if kinds <= POLYNOMIAL else STEP_WORK if known else GOAL_WORK
+        work = self._routine_work if kinds <= POLYNOMIAL else STEP_WORK if known else GOAL_WORK
         for scope in scopes:
             if scope.outlook.is_narrow and (best is not None or not gave_up):
                 break
@@ -346,7 +347,9 @@ class Gauge:
             ways.append((self, frozenset(COSTS), min(limit, MAX_COST), True))
         for gauge, kinds, most, by_laws in ways:
             # Only if the givens would do alone can a line seem to be of use that is not.
+            gave_up = self.gave_up
             needs_none = gauge.explain(target, (), most, kinds, by_laws=by_laws, cheapest=False) is not None
+            self.gave_up = gauge.gave_up = gave_up
             record = gauge.explain(target, own, most, kinds, by_laws=by_laws, cheapest=needs_none)
             self.gave_up |= gauge.gave_up
             if record is not None and uses_a_line(record):

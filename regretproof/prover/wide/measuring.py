@@ -41,7 +41,7 @@ from regretproof.prover.wide.growth.eventually import within_share
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import Means, at_one_outcome
 from regretproof.prover.wide.named_laws import NamedLaws
-from regretproof.prover.wide.named_results import NAMED_RESULTS, is_one_use
+from regretproof.prover.wide.named_results import NAMED_RESULTS, is_one_use, is_plugged_in
 from regretproof.prover.wide.unsaid import at_the_points, by_calculus, in_products
 
 _EFFORT = 3  # of the search for the proofs in which the laws are found
@@ -237,7 +237,9 @@ def _quoted(problem: Statement, lines: Sequence[Term], session: Session, listed:
                 answers[formula] = is_one_use(listed, knowledge_of(problem, session), formula)
         if answers.get(formula):
             found.append(formula)
-    return found
+    # Where the exercise is to put a value into the bound, the bound must be written first.
+    plugged = [each for each in found if is_plugged_in(each)]
+    return [each for each in found if each not in plugged or problem.claim not in plugged]
 
 
 @lru_cache(maxsize=16)

@@ -81,6 +81,12 @@ def is_one_use(names: Collection[str], knowledge: Knowledge, line: Term) -> bool
     return False
 
 
+def is_plugged_in(use: Term) -> bool:
+    """Whether it bounds a tail by what the exponential comes to, and does not write that."""
+    average, bound = ascending(quantifiers(use)[1])
+    return average.op == "Pr" and all(part.op != "exp" for part in subterms(bound))
+
+
 def _bounds_a_moment(fact: Term) -> bool:
     """From such a given the methods would take Chernoff's step, which none of these results stands for."""
     return fact.op != "exists" and any(part.op == "exp" for part in subterms(*averages_in(fact)))

@@ -46,10 +46,10 @@ NO_REGRET = f"{PAID.format('n')} <= sum(f[t](u) for t in 1..n)"
 ROOTS = ["n >= 1", "a[t] > 0 for t in 1..n", "S[t] = sum(a[s] for s in 1..t) for t in 0..n"]
 SELF = "sum(a[t]/sqrt(S[t]) for t in 1..{0}) <= 2*sqrt(S[{0}])"
 
-DRAW = ["n >= 2", "0 < e < 1", "q in simplex(n)", "p[i] = (1 - e)*q[i] + e/n for i in 1..n", "random(J)", "1 <= J <= n"]
+DRAW = ["n >= 2", "0 < m < 1", "q in simplex(n)", "p[i] = (1 - m)*q[i] + m/n for i in 1..n", "random(J)", "1 <= J <= n"]
 DRAW += ["Pr(J = i) = p[i] for i in 1..n", "Y[i] = (1/p[i] if J = i else 0) for i in 1..n"]
 SPREAD = "E(sum(q[i]*Y[i]^2 for i in 1..n))"
-ESTIMATE = f"{SPREAD} <= n/(1 - e)"
+ESTIMATE = f"{SPREAD} <= n/(1 - m)"
 
 PEAK = ["n >= 2", "s > 0", "random(X)", "E(exp(s*X[i])) <= b for i in 1..n", "Y = max(X[i] for i in 1..n)", "b > 0"]
 LUCK = "E(Y) <= log(n*b)/s"
@@ -96,7 +96,7 @@ BELL = "cosh(x) <= exp(x^2/2)"
             DRAW,
             "E(Y[i]^2) <= 1/p[i] for i in 1..n",
             f"{SPREAD} <= sum(q[i]/p[i] for i in 1..n)",
-            "q[i]/p[i] <= 1/(1 - e) for i in 1..n",
+            "q[i]/p[i] <= 1/(1 - m) for i in 1..n",
             ESTIMATE,
         ),
         case(
