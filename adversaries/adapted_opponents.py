@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,10 @@ class _RoundedCostOpponent:
         return (), self._rounded(costs)
 
     def _rounded(self, costs: Array) -> Array:
-        rounded: Array = np.rint(16 * costs) / 16
-        return (rounded + 1) / 2 if self._in_unit_interval else rounded
+        is_steady = costs.ndim == 2 and not costs.strides[0]  # one row, repeated
+        rounded: Array = np.rint(16 * (costs[0] if is_steady else costs)) / 16
+        scaled = (rounded + 1) / 2 if self._in_unit_interval else rounded
+        return np.broadcast_to(scaled, costs.shape) if is_steady else scaled
 
 
 class _BitOpponent:
@@ -74,9 +76,14 @@ def _size_and_settings(options: Options, program: Program) -> tuple[Any, ...]:
     return program.size, *with_defaults(program.settings, options).values()
 
 
+@cache
+def _rising(size: int) -> Array:
+    return np.geomspace(1, 100, size)
+
+
 def _from_prior(program: Program) -> _RoundedCostOpponent:
     size, kind, eta = _size_and_settings(_PRIOR, program)
-    rising = np.geomspace(1, 100, size)
+    rising = _rising(size)
     weights = {"rising": rising, "falling": rising[::-1], "even": np.ones(size)}.get(kind)
     if weights is None:
         weights = np.random.default_rng(program.seed).permutation(rising)

@@ -13,9 +13,6 @@ from msgspec.structs import replace as changed
 from regretproof.adversaries.programs import Program
 from regretproof.auditing.bench import Bench, GameOutcome, work
 from regretproof.auditing.confirm import Confirmed, Confirmer
-from regretproof.auditing.means import evidence
-from regretproof.auditing.means.search import MeanSearch
-from regretproof.auditing.means.trials import BrokenRun, MeanTest
 from regretproof.auditing.reseeding import Reseeded
 from regretproof.auditing.results import AuditResult, Curve, GameScore
 from regretproof.auditing.search import AuditSearch
@@ -30,7 +27,8 @@ from regretproof.sandbox.watchdog import Limits
 from regretproof.schema.parts import VERSION
 from regretproof.schema.witnesses import AuditWitness, Fault, Moves, ProgramRecord, SeedsRecord
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a pass that needs neither is quicker without them
+    from regretproof.auditing.means.trials import MeanTest
     from regretproof.auditing.walkthrough import Walkthrough
 
 ProblemName = str | os.PathLike[str] | Problem  # one of ours by its name, or a `.proof` file
@@ -191,9 +189,11 @@ class _Audit:
                     suspects = [suspect.recipe] if isinstance(suspect.recipe, Program) else []
                     break
             if suspects or self._bench.problem.rules.in_expectation:
+                from regretproof.auditing.means.search import MeanSearch
+
                 means = MeanSearch(self._bench, self._seed, depth)
                 for finding in means.failures(suspects):
-                    if isinstance(finding, MeanTest):
+                    if not isinstance(finding, GameOutcome):
                         return self._after(finding)
                     if confirmed := self._confirmer.confirm(finding, [*search.history, *means.history]):
                         return self._failed(confirmed)
@@ -234,6 +234,8 @@ class _Audit:
 
     def _after(self, trial: MeanTest, gaps: Sequence[str] = ()) -> AuditResult:
         """The result of a test on the mean."""
+        from regretproof.auditing.means import evidence
+
         example, finding = evidence.typical_run(self._bench, trial), evidence.finding(self._bench, trial)
         remarks = self._remarks_on_chance(on_the_mean=True)
         if trial.finding != "confirmed":
@@ -246,6 +248,9 @@ class _Audit:
         return self._result(witness, example, remarks=remarks)
 
     def replay(self, witness: AuditWitness) -> AuditResult:
+        from regretproof.auditing.means import evidence
+        from regretproof.auditing.means.trials import BrokenRun
+
         repertoire = self._bench.problem.repertoire
         recipe = witness.program.program(repertoire) if witness.program else witness.moves
         earlier = tuple(stored.program(repertoire, "earlier") for stored in witness.earlier)
@@ -310,6 +315,8 @@ class _Audit:
         )
 
     def _failed(self, confirmed: Confirmed) -> AuditResult:
+        from regretproof.auditing.means import evidence
+
         confirmed = replace(confirmed, outcome=evidence.as_listed(self._bench, confirmed.outcome))
         remarks = ["the learner is randomised"] if confirmed.coins is not None else []
         return self._result(self._witness_of(confirmed), confirmed.outcome, remarks=remarks)
@@ -340,6 +347,8 @@ class _Audit:
     def _describe(self, outcome: GameOutcome) -> str:
         sizes = ", ".join(f"{name} = {size}" for name, size in outcome.sizes.items())
         if isinstance(outcome.recipe, Program) and self._bench.noisy:
+            from regretproof.auditing.means import evidence
+
             return f"{sizes}: {evidence.story(self._bench, outcome.recipe)}"
         if isinstance(outcome.recipe, Program):
             return f"{sizes}: {self._bench.problem.repertoire.describe(outcome.recipe)}"
@@ -387,7 +396,7 @@ class _Audit:
 def _walkthrough(problem: Problem, game: GameOutcome | None, witness: AuditWitness | None) -> Walkthrough | None:
     if game is None or not (game.values or (witness and len(game.left))):
         return None
-    from regretproof.auditing.walkthrough import Walkthrough  # most passes have none
+    from regretproof.auditing.walkthrough import Walkthrough
 
     fault = witness.fault if witness else None
     return Walkthrough(

@@ -183,6 +183,8 @@ class AuditSearch:
 
     def _hot_phase(self, lead: Lead) -> int:
         """Where the learner lost most per round."""
+        if len(lead.program.phases) == 1:
+            return 0
         ends = list(itertools.accumulate(part.rounds for part in lead.program.phases))
         gains = np.diff(lead.left[np.array(ends) - 1], prepend=0) / np.diff(ends, prepend=0)
         return int(np.nan_to_num(gains).round(9).argmax())

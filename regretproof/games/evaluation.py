@@ -379,7 +379,8 @@ class Evaluation:
         if op != term.op:
             if self.watches_ties and inner.count > 1:
                 self._watch(*np.sort(body if op == "bigmin" else -body, axis=0)[:2])
-            is_best = (body == found) | (abs(body - found) <= TIE * abs(found))
+            near = np.where(np.isfinite(found), TIE * abs(found), 0)
+            is_best = body <= found + near if op == "bigmin" else body >= found - near
             found = np.where(found == found, is_best.argmax(axis=0) + float(inner.first), np.nan)
         return found if is_whole else np.where(low <= high, found, empty)
 

@@ -114,12 +114,16 @@ class Legality:
         misses = np.abs(sums - 1)
         if least >= 0 and misses.max() <= _SUMS_TO_ONE:
             return predictions
-        fits = (misses <= (32 + size) * FLOAT32_ROUNDING) & (predictions.min(axis=1) >= -4 * FLOAT32_ROUNDING)
+        fits = misses <= (32 + size) * FLOAT32_ROUNDING
+        if not least >= 0:
+            fits &= predictions.min(axis=1) >= -4 * FLOAT32_ROUNDING
         for index in np.flatnonzero(~fits)[:1].tolist():
             entries = f"its entries sum to {sums[index]:.8g} and the least is {predictions[index].min():.8g}"
             faults.append((index, f"predict must return a distribution, but {entries}"))
         # This leaves nothing to gain from the allowance for rounding.
-        kept = predictions if least >= 0 else predictions.clip(0)
+        if least >= 0:
+            return np.asarray(predictions / sums[:, None])
+        kept = predictions.clip(0)
         return np.asarray(kept / kept.sum(axis=1, keepdims=True))
 
     def _as_given(self, prediction: Array) -> str:

@@ -28,7 +28,9 @@ SCRATCH_BYTES = 1 << 26  # what a learner may write, and so the size of its larg
 FILES, HOME = "submission", "home"  # the two folders in its scratch folder
 _OWN_FRAMES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
 _MAX_FRAMES = 20
-_FLOAT, _PLAIN_NUMBERS = np.dtype(float), frozenset({int, float, bool, np.float64})
+_FLOAT, _SINGLE = np.dtype(float), np.dtype(np.float32)
+_MAX_ENTRIES = MAX_REPLY // _FLOAT.itemsize
+_PLAIN_NUMBERS = frozenset({int, float, bool, np.float64})
 Column = tuple[str, tuple[int, ...]]  # the type and the shape of one value of a round
 
 
@@ -51,9 +53,11 @@ class LearnerFailure(Exception):
 
 def as_numbers(prediction: Any) -> np.ndarray:
     """A prediction of any numeric type, as one float or a row of them. A column passes for a row."""
-    is_row = type(prediction) is np.ndarray and prediction.dtype is _FLOAT and prediction.ndim == 1
-    if is_row and prediction.nbytes <= MAX_REPLY:  # most are, and a round may take only a few microseconds
-        return prediction  # type: ignore[no-any-return]
+    if type(prediction) is np.ndarray and prediction.ndim == 1 and len(prediction) <= _MAX_ENTRIES:
+        if prediction.dtype is _FLOAT:  # most are, and a round may take only a few microseconds
+            return prediction
+        if prediction.dtype is _SINGLE:
+            return prediction.astype(_FLOAT)
     try:
         if type(prediction) in _PLAIN_NUMBERS:
             return np.array(prediction, _FLOAT)
@@ -61,7 +65,7 @@ def as_numbers(prediction: Any) -> np.ndarray:
         if array.ndim == 2 and 1 in array.shape:
             array = array.reshape(-1)
         numeric = array.dtype.kind in "fiub" or all(_is_real(item) for item in array.flat)
-        if numeric and array.ndim < 2 and array.size * 8 <= MAX_REPLY:
+        if numeric and array.ndim < 2 and array.size <= _MAX_ENTRIES:
             return array.astype(float, copy=False)
         given = f"an array of shape {array.shape}" if numeric else reprlib.repr(prediction)
     except (TypeError, ValueError, OverflowError):
