@@ -1,17 +1,20 @@
-"""A mean or a chance gives way to its bound by Jensen's, Markov's or Chebyshev's inequality."""
+"""A mean or a chance gives way to its bound by a line, or by Jensen's, Markov's or Chebyshev's inequality."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from regretproof.logic.terms import Term, app, subterms
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.routine.letters import atoms_of
-from regretproof.prover.routine.places import StepPlace, sides_of
+from regretproof.prover.routine.instances import instances
+from regretproof.prover.routine.letters import atoms_of, spelling
+from regretproof.prover.routine.places import StepPlace, compares_numbers, sides_of
 from regretproof.prover.routine.signs import by_signs
-from regretproof.prover.routine.views import by_way_of
+from regretproof.prover.routine.views import by_way_of, closing, lines_in_force
+from regretproof.prover.wide.shapes import swapped
 from regretproof.prover.wide.theories.chance.shadows import tidy
-from regretproof.prover.wide.theories.chance.steps import Rule, averages_in
+from regretproof.prover.wide.theories.chance.steps import MEANS_OF_EQUALS, MONOTONE, Rule, averages_in
 from regretproof.prover.wide.theories.chance.tails import ROOT_MEAN_SQUARE
 
 _OF_A_LOGARITHM = Rule(
@@ -45,6 +48,27 @@ def by_a_textbook_bound(place: StepPlace, goal: Term) -> Theorem | None:
         for bound in filter(None, _bounds(place, average, theirs, high)):
             if proof := by_way_of(place, goal, [bound]):
                 return proof
+    return None
+
+
+def by_the_mean_of_a_line(place: StepPlace, goal: Term) -> Theorem | None:
+    """A line bounds at each outcome what the goal takes the mean of."""
+    op, low, high = sides_of(goal)
+    means = [(atom, side is low) for side in (low, high) for atom in atoms_of(side) if atom.op == "E"]
+    if goal.random or not means or place.is_on_a_detour:
+        return None
+    lines = [each for each in instances(place, lines_in_force(place), goal) if each.claim.random]
+    for line in (each for each in lines if compares_numbers(each.claim) and op in ("<=", each.claim.op)):
+        its_op, small, large = sides_of(line.claim)
+        for mean, is_low in means:
+            (own, other), value = (small, large) if is_low else (large, small), mean.args[0]
+            if spelling(own) is spelling(value):
+                a, b = (value, other) if is_low else (other, value)
+                rule = MEANS_OF_EQUALS if its_op == "=" else MONOTONE
+                fact = rule.apply(place.knowledge, line, A=a, B=b)
+                rest = fact and replace(place, is_on_a_detour=True).prove(swapped(goal, {mean: app("E", other)}))
+                if fact and rest:
+                    return closing(place, goal, [fact, rest])
     return None
 
 

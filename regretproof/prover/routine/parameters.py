@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from regretproof.logic.operators import NUMBER
-from regretproof.logic.terms import TRUE, Term, app, implies, num, subterms
+from regretproof.logic.terms import ONE, TRUE, ZERO, Term, app, implies, num, subterms, within
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem
 from regretproof.prover.kernel.wide.rules import detach, put
@@ -52,10 +52,14 @@ def for_any_term(place: StepPlace, goal: Term) -> Theorem | None:
         return None
     term, letter = max(shared, key=lambda each: (each.size, each.key)), place.new_variable("x", integer=False)
     general, sign = swapped(goal, {term: letter}), app(">", letter, 0)
-    if general.random or defined(general) not in (TRUE, sign) or not general.free.isdisjoint(term.free):
+    if general.random or not general.free.isdisjoint(term.free):
         return None
-    found = by_signs(StepPlace(place.givens, effort=place.effort), implies(defined(general), general))
-    if found is None:
-        return None
-    signs = [] if defined(general) is TRUE else [place.prove(app(">", term, 0))]
-    return place.knowledge.only([put(found, {letter.name: term}), *signs]).core(goal, 0)
+    unit = within(letter, ZERO, ONE)
+    for condition in (*[each for each in (TRUE, sign) if defined(general) is each], unit):
+        needed = condition.replacing(letter, term)
+        if condition is unit and not place.seems_to_hold(needed):
+            continue
+        if found := by_signs(StepPlace(place.givens, effort=place.effort), implies(condition, general)):
+            facts = [put(found, {letter.name: term}), None if condition is TRUE else place.prove(needed)]
+            return place.knowledge.only(facts).core(goal, 0)
+    return None

@@ -13,11 +13,12 @@ from regretproof.prover.routine.summing import as_one_sum
 from regretproof.prover.routine.termwise import compared
 from regretproof.prover.routine.views import definitions, from_facts, view
 from regretproof.prover.wide.shapes import swapped, total
-from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM
+from regretproof.prover.wide.theories.chance.independence import EXP_OF_A_SUM, sequence
 from regretproof.prover.wide.theories.chance.steps import Rule
 
 _T = "for t in m..n"
 _POWER_OF_A_SUM = Rule(f"x^sum(a[t] {_T}) = prod(x^a[t] {_T})", ["x > 0"])
+_OF_TWO = Rule(f"prod(a[t] {_T})*prod(b[t] {_T}) = prod(a[t]*b[t] {_T})")
 _SQUARE = Rule(f"prod(a[t] {_T})^2 = prod(a[t]^2 {_T})")
 _CLOSING_EFFORT = 2
 
@@ -40,13 +41,22 @@ def factor_by_factor(place: StepPlace, goal: Term) -> Theorem | None:
         return None
     named = [each for each in definitions(place, goal) if each.claim.args[1].op == "sum"]
     values = {each.claim.args[0]: each.claim.args[1] for each in named}
-    equations = []
+    equations: list[Theorem] = []
+    shared = set(_factors(sides[0])) & set(_factors(sides[1]))
+    wholes = []
     for side in sides:
-        found = (_as_a_product(place, swapped(factor, values), whole) for factor in reversed(_factors(side)))
-        if (equation := next(filter(None, found), None)) is None:
+        own = [swapped(factor, values) for factor in _factors(side) if factor not in shared]
+        found = list(filter(None, (_as_a_product(place, factor, whole) for factor in own)))
+        if not found:
             return None
-        equations.append(equation)
-    low, high = (each.claim.args[1] for each in equations)
+        equations += found
+        wholes.append(found[0].claim.args[1])
+        for other in (each.claim.args[1] for each in found[1:]):
+            if (both := _OF_TWO.apply(place.knowledge.only([]), b=sequence(other), **terms_of(wholes[-1]))) is None:
+                return None
+            equations.append(both)
+            wholes[-1] = both.claim.args[1]
+    low, high = wholes
     if spelling(low) is not spelling(high):
         if (fact := compared(place, op, low, high)) is None:
             return None

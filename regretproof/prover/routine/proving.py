@@ -15,7 +15,7 @@ from regretproof.prover.kernel.domain import defined
 from regretproof.prover.kernel.rules import Theorem, require
 from regretproof.prover.kernel.wide.rules import conclude_wide, suppose
 from regretproof.prover.routine.attaining import has_an_extreme, where_it_is_attained
-from regretproof.prover.routine.bounding import by_a_textbook_bound
+from regretproof.prover.routine.bounding import by_a_textbook_bound, by_the_mean_of_a_line
 from regretproof.prover.routine.chances import by_related_events, by_the_union_bound
 from regretproof.prover.routine.consequences import is_a_decay, of_extremes, of_the_givens, with_what_is_granted
 from regretproof.prover.routine.hoeffding import by_hoeffding
@@ -51,6 +51,7 @@ from regretproof.prover.routine.views import (
     bearing_on,
     by_adding_up,
     clauses_for,
+    definitions,
     from_definitions,
     from_the_lines,
     stated,
@@ -85,6 +86,7 @@ _BY_SHAPE = (
     by_hoeffding,
     under_one_sum,
     in_like_places,
+    by_the_mean_of_a_line,
     MEANS.in_the_goal,
     factor_by_factor,
     along_the_minimisers,
@@ -119,6 +121,7 @@ _TACTIC_SHARE = 0.8  # of the time left, for one that goes by the goal's shape
 _SEARCH_SHARE = 0.3  # for a search in one view
 _LEAST_SECONDS = 0.15  # for either, while there are so many
 _DOMAIN_EFFORT = 3
+_IDENTITY_EFFORT = 2  # which allows cases on a label
 _MAX_PROBLEMS = 16  # a class is graded student by student
 _MAX_KEPT = 3_000  # searches of earlier steps, past which they are forgotten
 
@@ -273,10 +276,18 @@ def _as_an_identity(place: StepPlace, goal: Term) -> Theorem | None:
     if goal.op != "=" and (unsquared(goal) or any(map(_is_transcendental, subterms(goal)))):
         return None
     vectors = [each for each in clauses_for(place, goal) if quantifiers(each.claim)[1].args[0].dimension]
-    return view(place, goal, instances(place, vectors, goal, by_head=True)).core(goal, 1)
+    updates = instances(place, vectors, goal, by_head=True)
+    if proof := view(place, goal, updates).core(goal, 1):
+        return proof
+    has_vectors = goal.op == "=" and any(part.op == "vec" for part in subterms(goal))
+    scalars = definitions(place, goal, *claims_of(updates)) if has_vectors else []
+    return view(place, goal, [*updates, *scalars]).core(goal, _IDENTITY_EFFORT) if scalars else None
 
 
 def _is_transcendental(term: Term) -> bool:
+    """Or it is a sum that calls for a closed form."""
+    if term.op == "sum":
+        return not term.wide and all(part.op != "at" for part in subterms(term.body))
     return term.op in ("exp", "log", "prod") or (term.op == "^" and bool(term.args[1].free))
 
 

@@ -207,7 +207,7 @@ def _sign_of(place: StepPlace, atom: Term) -> Theorem | None:
     if atom.op == "card" and (filled := _by_a_survivor(place, atom)):
         return filled
     if atom.op in _SIZES:
-        return _stated_positive(place, atom) or _of_distinct_points(place, atom) or _of_a_size(place, atom)
+        return stated_positive(place, atom) or _of_distinct_points(place, atom) or _of_a_size(place, atom)
     return None
 
 
@@ -236,7 +236,7 @@ def _is_a_strict_sign(formula: Term) -> bool:
     return formula.op in ("<", ">") and ZERO in formula.args
 
 
-def _stated_positive(place: StepPlace, size: Term) -> Theorem | None:
+def stated_positive(place: StepPlace, size: Term) -> Theorem | None:
     givens = [each for each in place.givens.others if any(map(_is_a_strict_sign, conjuncts(core_of(each.claim))))]
     facts = [each for each in instances(place, givens, size) if spelling(size) in map(spelling, each.claim.args)]
     return by_letters(place, app(">", size, 0), facts, 0) if facts else None

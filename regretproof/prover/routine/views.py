@@ -14,7 +14,7 @@ from regretproof.prover.routine.letters import atoms_of, by_letters, spelling
 from regretproof.prover.routine.peeling import at_their_ends
 from regretproof.prover.routine.places import StepPlace, claims_of, has_a_range, parts_of
 from regretproof.prover.routine.points import at_points, is_about_points
-from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout
+from regretproof.prover.routine.signs import by_its_form, entrywise, plain_facts, signs_throughout, stated_positive
 from regretproof.prover.wide.knowledge import Knowledge
 from regretproof.prover.wide.shapes import swapped
 
@@ -114,7 +114,9 @@ def view(place: StepPlace, goal: Term, facts: Sequence[Theorem] = ()) -> Knowled
     known = [*place.givens.ranges, *signs_throughout(place, names)]
     sequences = {part.name for part in subterms(*claims_of(known)) if part.name and part.args} - names
     near = [each for each in known if each.claim.free.isdisjoint(sequences) and each.claim.free & names]
-    return place.knowledge.only([*near, *place.local, *facts])
+    sizes = [atom for atom in atoms_of(goal, *claims_of(facts)) if atom.op == "norm"]
+    divisors = filter(None, (stated_positive(place.bare, size) for size in sizes))
+    return place.knowledge.only([*near, *divisors, *place.local, *facts])
 
 
 def clauses_for(place: StepPlace, *terms: Term) -> list[Theorem]:
