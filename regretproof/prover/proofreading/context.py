@@ -59,6 +59,7 @@ class _Known(NamedTuple):
     parts: frozenset[Term]
     is_on_an_event: bool = False  # as far as the words go, so it says nothing of a mean or a chance
     is_inner: bool = False  # a bound within a chain, of which later lines mostly use only the two ends
+    is_for_a_chain: bool = False  # an instance that some link of the next chain may need
 
 
 def _parts(formula: Term) -> frozenset[Term]:
@@ -144,6 +145,7 @@ class _Memory:
         definitions = definitions_of(formula.free)
         reached = own.union(*[_names(each.premise.formula) for each in definitions])
         recent = [each for each in in_force(self._recent) if each.place not in chain or _is_about_a_name(each)]
+        recent = [each for each in recent if not each.is_for_a_chain or _touches_a_change(each, formula)]
         scores = {each: _bearing(each, parts, own, reached) + 4 / (len(recent) - at) for at, each in enumerate(recent)}
         ranked = sorted(
             (each for each in recent if scores[each] > _LEAST_BEARING), key=lambda each: (each.is_inner, -scores[each])
@@ -179,6 +181,16 @@ def _bridge(claim: Term, candidates: Mapping[_Known, Term], latest: Sequence[_Kn
         return []
     others = {each: line for each, line in candidates.items() if each is not first}
     return [first, *covering(app("and", core_of(claim), core_of(first.premise.formula)), others, set())[:_MAX_TIES]]
+
+
+def _touches_a_change(known: _Known, claim: Term) -> bool:
+    """It has a term or a name that only one side of the claim has."""
+    relation = core_of(claim)
+    if relation.op not in RELATIONS or is_a_declaration(known.premise.formula):
+        return True
+    left, right = relation.args
+    names, parts = _names(left) ^ _names(right), _parts(left) ^ _parts(right)
+    return bool(known.parts & parts or _names(known.premise.formula) & names)
 
 
 def _tells_a_law(known: _Known, names: frozenset[str]) -> bool:
@@ -296,8 +308,11 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
         if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
             premise = EarlierLine(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
-            is_inner = (goes_on or (bool(ends) and formula is not ends)) and line.is_link and core_of(formula).op != "="
-            yield _Known(premise, place, until, _parts(formula), line.doubt.startswith(UNDER_WORDS), is_inner)
+            relation = core_of(formula)
+            is_a_bound = relation.op in INEQUALITIES and all(side.free for side in relation.args)
+            is_inner = is_a_bound and line.is_link and (goes_on or (bool(ends) and formula is not ends))
+            is_on_an_event, is_for_a_chain = line.doubt.startswith(UNDER_WORDS), line.is_worded and until is not None
+            yield _Known(premise, place, until, _parts(formula), is_on_an_event, is_inner, is_for_a_chain)
 
 
 def contexts(
