@@ -20,7 +20,7 @@ from regretproof.language.latex.typeset import mathml
 from regretproof.logic.points import shown
 from regretproof.logic.terms import Term, app, num, substitute, subterms, var
 from regretproof.logic.wide_operators import ORDERS
-from regretproof.prover.derivation.orders import has_order
+from regretproof.prover.wide.shapes import has_order
 
 MAX_VALUES = 4
 

@@ -20,12 +20,13 @@ from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, conjuncts, substitute, subterms
 from regretproof.prover import derivation as derivations
 from regretproof.prover.derivation.judging import FIRST_TRY
-from regretproof.prover.derivation.orders import explicit_part, has_order
+from regretproof.prover.derivation.orders import explicit_part
 from regretproof.prover.derivation.reaching import closes
 from regretproof.prover.derivation.steps import BAD, Chain, Derivation, JudgedStep, Step
 from regretproof.prover.numeric.points import describe
 from regretproof.prover.sizing.arguments import Assertion, assertions, counters
 from regretproof.prover.sizing.gauge import inductive_counters
+from regretproof.prover.wide.shapes import has_order
 
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\(?:begin|end)\{\w+\*?\}|\\\w+", re.DOTALL)
 _COMMENT = re.compile(r"(?<![\\\d])%.*")

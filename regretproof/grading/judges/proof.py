@@ -38,7 +38,6 @@ from regretproof.prover import decide
 from regretproof.prover.derivation.choices import limiting
 from regretproof.prover.derivation.judging import FIRST_TRY
 from regretproof.prover.derivation.orders import (
-    has_order,
     is_settled_by_the_choice,
     is_the_goal,
     own_bounds,
@@ -46,6 +45,7 @@ from regretproof.prover.derivation.orders import (
 )
 from regretproof.prover.sizing.arguments import UNMEASURED_WORK, Argument, Assessment, StepLimit, Weighing, separated
 from regretproof.prover.sizing.forms import same_spelling
+from regretproof.prover.wide.shapes import has_order
 
 _FEW_UNDECIDED = 2  # steps
 _READ_BY_MACHINE = "it rests on how the text was read"

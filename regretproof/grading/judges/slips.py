@@ -9,11 +9,11 @@ from regretproof.grading.judges.work import PlacedAssertion, Work
 from regretproof.grading.questions import Setting
 from regretproof.logic.terms import RELATIONS, Term, conjunction, implies, quantifiers
 from regretproof.prover.decide import decide_step, repair
-from regretproof.prover.derivation.orders import has_order
 from regretproof.prover.derivation.steps import composed
 from regretproof.prover.relevance import nearest
 from regretproof.prover.repairs.records import Repair
 from regretproof.prover.sizing.arguments import Assertion, assertions
+from regretproof.prover.wide.shapes import has_order
 
 MAX_SLIPS = 2
 SECONDS = 2  # to find a repair, or to prove the link beside it

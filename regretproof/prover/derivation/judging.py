@@ -21,7 +21,6 @@ from regretproof.prover.derivation.ledger import Ledger
 from regretproof.prover.derivation.orders import (
     decide_order,
     explicit_part,
-    has_order,
     runs_to_the_goal,
     with_constant_one,
 )
@@ -31,6 +30,7 @@ from regretproof.prover.derivation.weighing import FailingStep, weighed
 from regretproof.prover.kernel.domain import defined
 from regretproof.prover.relevance import MAX_NEAR, nearest
 from regretproof.prover.repairs.records import Repair
+from regretproof.prover.wide.shapes import has_order
 
 STEPS_IN_ALL = 20  # a whole derivation may take as long as this many undecided steps
 LEAST_SECONDS = 60

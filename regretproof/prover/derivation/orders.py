@@ -21,12 +21,9 @@ from regretproof.prover.decide import decide
 from regretproof.prover.derivation.steps import BAD, Chain, composed
 from regretproof.prover.kernel.wide.growth import growth_claim
 from regretproof.prover.sizing.forms import Laws, same_spelling
+from regretproof.prover.wide.shapes import has_order
 
 _MAX_BOUNDS = 6  # of the text's own, the last first, that are tried as the end of its argument
-
-
-def has_order(formula: Term | None) -> bool:
-    return formula is not None and formula.wide and any(part.op in ORDERS for part in subterms(formula))
 
 
 def _relation(claim: Term) -> Term:

@@ -29,11 +29,11 @@ from regretproof.prover.proofreading.shapes import (
     bounded_symbol,
     has_a_misread_operator,
     has_a_moment,
-    has_an_order,
     head_of,
     may_use_independence,
 )
 from regretproof.prover.wide.places import symbols_in
+from regretproof.prover.wide.shapes import has_order
 
 _WINDOW = 80  # lines back, for all but definitions and ranges
 _MAX_DEFINITIONS, _MAX_FACTS, _MAX_LAWS = 6, 5, 4
@@ -305,7 +305,7 @@ def _offered(lines: Sequence[WrittenLine], place: int, repaired: Mapping[Written
     if ends and goes_on and not _is_a_recurrence(ends):
         ends = None
     for formula in filter(None, (repaired.get(line, line.formula), ends)):
-        if formula.free and not (has_an_order(formula) or has_a_misread_operator(formula)):
+        if formula.free and not (has_order(formula) or has_a_misread_operator(formula)):
             is_definition = line.role == "definition" and formula is line.formula
             premise = EarlierLine(line.place.line, formula, is_definition, line.role == "supposition", line in repaired)
             relation = core_of(formula)
@@ -404,7 +404,7 @@ def _context(
         if index.name and index.free <= free and not index.random and (entry.name, place) in slots
         if (index.args or index.name.islower()) and index not in slots[entry.name, place]
     }
-    following = after.formula if after and after.formula and not has_an_order(after.formula) else None
+    following = after.formula if after and after.formula and not has_order(after.formula) else None
     task = LineTask(
         line.formula, line.others, definitions, facts, stated, tuple(ranges), line.doubt, line.is_link, following
     )

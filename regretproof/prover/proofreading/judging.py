@@ -14,12 +14,13 @@ from regretproof.prover.proofreading.distributions import calls_for_concentratio
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
 from regretproof.prover.proofreading.orders import judge_order
 from regretproof.prover.proofreading.settings import LineReading, LineSetting
-from regretproof.prover.proofreading.shapes import bounded_symbol, has_an_order
+from regretproof.prover.proofreading.shapes import bounded_symbol
 from regretproof.prover.proofreading.suspicion import always_undefined, suspected
 from regretproof.prover.repairs.budget import FULL_EFFORT, ProofBudget
 from regretproof.prover.repairs.screening import screen_of
 from regretproof.prover.routine.proving import RoutineDepth, proved_as_routine, sorted_givens
 from regretproof.prover.wide.knowledge import MISFITS
+from regretproof.prover.wide.shapes import has_order
 from regretproof.prover.wide.theories.calculus.values import takes_a_limit
 from regretproof.prover.wide.theories.chance.shadows import Shadows
 
@@ -254,7 +255,7 @@ def _strictly(condition: Term) -> Term:
 
 
 def judge(task: LineTask, budget: ProofBudget, is_deep: bool = True) -> LineVerdict:
-    if has_an_order(task.formula):
+    if has_order(task.formula):
         return judge_order(task, budget)
     if any(part.op == "Pr" and not part.args[0].random for part in subterms(task.formula)):
         return LineVerdict("unknown", message="the text does not show what is random in it")

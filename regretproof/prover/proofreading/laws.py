@@ -33,7 +33,8 @@ from regretproof.logic.terms import (
     transform,
 )
 from regretproof.prover.proofreading.links import DraftLine
-from regretproof.prover.proofreading.shapes import has_a_moment, has_an_order
+from regretproof.prover.proofreading.shapes import has_a_moment
+from regretproof.prover.wide.shapes import has_order
 
 _FOR_ALL = re.compile(
     r"(\bfor (all|any|every|each)|\\forall)( (?!round|step|time)[a-z-]+){0,3}( X( ?,| and)*)* ?$", re.I
@@ -73,7 +74,7 @@ class StatedLaws:
             letters = _general_letters(draft, formula, quantifiers) - fixed - index_names(formula)
             patterns = tuple(part for part in _atoms(relation) if part.free & letters and part.op not in BINDERS)
             is_algebra = all(each.op == "^" and not each.args[1].free for each in patterns)  # the prover needs no help
-            if is_algebra or draft.line.role == "definition" or has_an_order(formula):
+            if is_algebra or draft.line.role == "definition" or has_order(formula):
                 continue
             conditions = [each for other in drafts for each in other.formulas if _restricts(other, draft, letters)]
             end = next((place for place in blocks if place > draft.order), draft.order)

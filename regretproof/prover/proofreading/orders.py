@@ -15,12 +15,13 @@ from regretproof.logic.wide_operators import ORDERS
 from regretproof.prover.diagnosis.trials import GAVE_UP
 from regretproof.prover.proofreading.conditions import Custom, supposed
 from regretproof.prover.proofreading.lines import LineTask, LineVerdict
-from regretproof.prover.proofreading.shapes import divisors_in, has_an_order, head_of, norms_in
+from regretproof.prover.proofreading.shapes import divisors_in, head_of, norms_in
 from regretproof.prover.repairs.budget import ProofBudget
 from regretproof.prover.wide.deciding import knowledge_of
 from regretproof.prover.wide.growth.deciding import settle_growth
 from regretproof.prover.wide.knowledge import MISFITS
 from regretproof.prover.wide.means import replaced
+from regretproof.prover.wide.shapes import has_order
 
 _HORIZONS = "TnmHtNk"  # the letter that grows, the likeliest first
 _FIXED = "fixed_term_"
@@ -31,7 +32,7 @@ def judge_order(task: LineTask, budget: ProofBudget) -> LineVerdict:
     relation = task.formula
     if relation.op in RELATIONS and relation.args[0].op == relation.args[1].op == "O":
         relation = relation.with_args((relation.args[0].args[0], relation.args[1]))
-    if relation.op not in RELATIONS or has_an_order(relation.args[0]) or relation.args[1].op not in ORDERS:
+    if relation.op not in RELATIONS or has_order(relation.args[0]) or relation.args[1].op not in ORDERS:
         return LineVerdict("unknown", message="an order of growth is judged only where it is the whole right side")
     left, scale = relation.args[0], relation.args[1].args[0]
     letters = [part for part in subterms(scale) if part.op == "var" and part.name in scale.free]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from regretproof.logic.terms import BINDERS, RELATIONS, WIDE_BINDERS, Range, Term, conjuncts, core_of, subterms
-from regretproof.logic.wide_operators import EXPECTATIONS, ORDERS
+from regretproof.logic.wide_operators import EXPECTATIONS
 from regretproof.prover.wide.places import NAMED, bearing_on
 
 _MOMENTS = (*EXPECTATIONS, "Pr", "Pr-given")
@@ -17,10 +17,6 @@ def head_of(formula: Term) -> Term | None:
     """The name on the left of an equation."""
     relation = core_of(formula)
     return relation.args[0] if relation.op == "=" and relation.args[0].name else None
-
-
-def has_an_order(formula: Term) -> bool:
-    return any(part.op in ORDERS for part in subterms(formula))
 
 
 def has_a_misread_operator(formula: Term) -> bool:

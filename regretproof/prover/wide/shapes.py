@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 
-from regretproof.logic.terms import BINDERS, WIDE_BINDERS, ZERO, Term
+from regretproof.logic.terms import BINDERS, WIDE_BINDERS, ZERO, Term, subterms
+from regretproof.logic.wide_operators import ORDERS
 
 
 def binds(term: Term) -> bool:
     return term.op in BINDERS or term.op in WIDE_BINDERS
+
+
+def has_order(formula: Term | None) -> bool:
+    return formula is not None and formula.wide and any(part.op in ORDERS for part in subterms(formula))
 
 
 def total(terms: Iterable[Term]) -> Term:
