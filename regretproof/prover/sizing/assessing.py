@@ -6,7 +6,7 @@ any disguise is never small, and true but idle lines do not make it so.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -35,8 +35,21 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.forms import BOUND, same_spelling
 from regretproof.prover.sizing.gauge import ADDING_UP, GOAL_WORK, TRIVIAL, Gauge, Prover, inductive_counters
 from regretproof.prover.sizing.inductions import OwnInduction
-from regretproof.prover.sizing.record import COSTS, POLYNOMIAL, ROUTINE, Record, cost, has, lemmas_in
+from regretproof.prover.sizing.record import (
+    COSTS,
+    POLYNOMIAL,
+    ROUTINE,
+    SOLVING,
+    Record,
+    cost,
+    has,
+    lemmas_in,
+    solves,
+    uses_a_line,
+)
 
+_HIDING_WORK = SOLVING | {"induction"}
+_UNDISGUISING = POLYNOMIAL | {"monotone", "same function", "cases"}
 LEEWAY = 1  # past the default limit
 _MAX_LEAPS = 3  # past which lines are only counted, since each large one uses up a whole search
 
@@ -92,11 +105,11 @@ class _Assessor:
         if self._gauge.by_contradiction(line.formula, own, most) or self._ends_an_induction(line, small, own):
             return True
         if any(_is_step(line, each) for each in self._main_inductions):
-            return self._gauge.follows(line, small, max(most, TRIVIAL), any_move=most > TRIVIAL)
+            return self._gauge.follows(line, small, max(most, TRIVIAL), any_move=most > TRIVIAL, solves=False)
         # Where the goal is a matter of numbers, working numbers out is not free.
         is_numeric = not self._goal.free and not line.formula.free and line.formula.op != "="
         if is_numeric or (most < TRIVIAL and self.is_goal(line)):
-            return self._gauge.follows(line, small, TRIVIAL)
+            return self._gauge.follows(line, small, TRIVIAL, solves=False)
         if most < TRIVIAL and self._gauge.respells(line, self._goal):
             return self._gauge.explain(line, own, self._limit.cost, ROUTINE, by_laws=False) is not None
         record = self._explained(line, own)
@@ -107,23 +120,36 @@ class _Assessor:
         return not self.is_goal(line) and self._gauge.digest(line) in self._limit.digests
 
     def _explained(self, line: Assertion, own: Sequence[Assertion]) -> Record | None:
-        """A step that cannot be copied from the goal has some leeway, and one that can is no unwritten induction."""
+        """A step that cannot be copied from the goal has some leeway. One that can has no move that hides work."""
         most = max(self.most(line.assumptions), TRIVIAL)
         has_leeway = most == self._limit.cost == DEFAULT_COST and not self._gauge.ends_in_the_bound(line, [line])
-        most_of_all = most + LEEWAY if has_leeway and not self.is_goal(line) else most
         explain = partial(self._gauge.explain, line, own, cheapest=False)
-        record = explain(most_of_all)
-        if record is not None and cost(record) > most and self._is_the_crux([line], COSTS["monotone"]):
-            record = explain(most)
-        if has(record, "induction") and self._is_the_crux([line], self._limit.cost):
-            record = explain(most, COSTS.keys() - {"induction"})
+        record = explain(most + LEEWAY if has_leeway and not self.is_goal(line) else most)
+        if record is not None and cost(record) > most:
+            is_unrolled = has(record, "telescoping") or has(record, "induction")
+            if (is_unrolled and not uses_a_line(record)) or self._is_the_crux([line], COSTS["monotone"]):
+                record = explain(most)
+        if self.hides_work(line, own, record):
+            record = explain(most, COSTS.keys() - _HIDING_WORK)
         return record
 
-    def _is_the_crux(self, lines: Sequence[Assertion], most: int) -> bool:
+    def hides_work(self, line: Assertion, own: Sequence[Assertion], record: Record | None) -> bool:
+        return (solves(record) or has(record, "induction")) and self._finishes(line, own)
+
+    def _finishes(self, line: Assertion, own: Sequence[Assertion]) -> bool:
+        """Whether algebra or a monotone function leads from it to the goal, or adding it to the earlier lines does."""
+        if self.is_goal(line) or self._is_the_crux([line], self._limit.cost, _UNDISGUISING):
+            return True
+        ends = dict.fromkeys([*self._targets, Assertion(self._goal, line.assumptions)])
+        return any(
+            self._gauge.explain(end, [*own, line], ADDING_UP, ROUTINE, cheapest=False) is not None for end in ends
+        )
+
+    def _is_the_crux(self, lines: Sequence[Assertion], most: int, kinds: Collection[str] = COSTS.keys()) -> bool:
         """Whether they leave no more than one step of this cost."""
         cases = {Assertion(self._goal, line.assumptions) for line in lines[-1:]}
         return any(
-            self._gauge.explain(target, lines, most, cheapest=False) is not None
+            self._gauge.explain(target, lines, most, kinds, cheapest=False) is not None
             for target in dict.fromkeys([*self._targets, *cases])
         )
 
@@ -132,7 +158,7 @@ class _Assessor:
             most = max(self.most(each.step.assumptions), TRIVIAL)
             if (
                 each.claim == line
-                and self._gauge.follows(each.step, small, most)
+                and self._gauge.follows(each.step, small, most, solves=False)
                 and self.is_small(each.base, small, own)
             ):
                 self.by_induction = True
@@ -199,7 +225,9 @@ class _Assessor:
     def reached(self, lines: Sequence[Assertion], *, any_move: bool) -> Assertion | None:
         """The goal, or the step of an induction, if the lines give it."""
         for target in self._targets:
-            if self._gauge.follows(target, lines, max(self.most(target.assumptions), TRIVIAL), any_move=any_move):
+            if self._gauge.follows(
+                target, lines, max(self.most(target.assumptions), TRIVIAL), any_move=any_move, solves=False
+            ):
                 return target
         return None
 
@@ -322,7 +350,7 @@ def limit_for(solution: Argument, limit: StepLimit, prover: Prover) -> StepLimit
         own = [each for each in earlier if not gauge.restates(each)]
         if not joins(line, earlier):
             record = gauge.explain(line, own, min(part.most(line.assumptions) for part in parts))
-            if record is not None:
+            if record is not None and not any(part.hides_work(line, own, record) for part in parts):
                 limit = replace(limit, cost=max(limit.cost, cost(record)))
             elif any(part.is_goal(line) for part in parts):
                 continue

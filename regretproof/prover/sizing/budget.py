@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from regretproof.prover.sizing.record import Record, cost
+from regretproof.prover.sizing.record import Record, cost, solves
 
 
 class ExhaustedError(Exception):
@@ -56,7 +56,9 @@ class Budget:
     only_equations: bool = False
 
     def allows(self, record: Record) -> bool:
-        return all(use.kind in self.kinds for use in record) and cost(self.spent | record) <= self.limit
+        if not all(use.kind in self.kinds for use in record) or cost(self.spent | record) > self.limit:
+            return False
+        return "reusing" in self.kinds or not solves(self.spent | record)
 
     def after(self, record: Record) -> Budget:
         return replace(self, spent=self.spent | record)

@@ -30,7 +30,9 @@ LOGIC_WORK = 10  # what a question to z3 counts for
 SIDE_WORK = 250  # the most for one side condition
 MAX_CASES = 8
 MAX_NESTING = 3  # of side conditions
-REVERSIBLE = frozenset({"line", "given", "lemma", "termwise", "telescoping", "swap", "same function", "linearity"})
+REVERSIBLE = frozenset(
+    {"line", "given", "lemma", "termwise", "telescoping", "swap", "same function", "linearity", "reusing"}
+)
 SIDE_CONDITIONS = [Budget(NOTHING, 4, ROUTINE, depth) for depth in (1, 3)]  # they are not charged
 
 
@@ -172,7 +174,8 @@ class Explainer:
         left = budget.after(using("ring"))
 
         def may_solve(bound: Estimate) -> bool:
-            return left.allows(bound.record | using("solving"))
+            kinds = ("solving", "dividing") if len(bound.form) == 2 else ("solving",)
+            return any(left.allows(bound.record | using(kind)) for kind in kinds)
 
         options = [bound for bound in from_premises(scope, target) if bound.is_range or may_solve(bound)]
         usable = [bound for bound in options if bound.form and self._applies(scope, bound)]

@@ -47,6 +47,7 @@ from regretproof.prover.sizing.record import (
     NOTHING,
     POLYNOMIAL,
     ROUTINE,
+    SOLVING,
     STANDARD_FACTS,
     Record,
     cost,
@@ -132,7 +133,7 @@ class Gauge:
                 self._barred.add(used[0])
             solved = None if chose else self.explain(Assertion(goal), (), ADDING_UP, POLYNOMIAL, cheapest=False)
             if solved and cost(solved) > DEFAULT_COST:
-                self._barred.add("solving")
+                self._barred |= {"solving", "dividing"}
 
     def bar(self, kind: str) -> None:
         self._barred.add(kind)
@@ -330,7 +331,9 @@ class Gauge:
         # A case in which there is next to nothing to prove needs no steps.
         return min(whole, max(outright(Assertion(goal, assumptions)), TRIVIAL + 1))
 
-    def follows(self, target: Assertion, lines: Sequence[Assertion], limit: int, *, any_move: bool = False) -> bool:
+    def follows(
+        self, target: Assertion, lines: Sequence[Assertion], limit: int, *, any_move: bool = False, solves: bool = True
+    ) -> bool:
         """Whether adding up the lines, or algebra on them, gives the target, and the lines are of use in that."""
         if any(
             line.assumptions in ((), target.assumptions) and same_spelling(line.formula, target.formula)
@@ -345,7 +348,8 @@ class Gauge:
         ways = [(untuned, ROUTINE, ADDING_UP, True), (self, ROUTINE, ADDING_UP, False), (untuned, ALGEBRA, limit, True)]
         if any_move:
             ways.append((self, frozenset(COSTS), min(limit, MAX_COST), True))
-        for gauge, kinds, most, by_laws in ways:
+        for gauge, moves, most, by_laws in ways:
+            kinds = moves if solves or moves == ROUTINE else moves - SOLVING
             # Only if the givens would do alone can a line seem to be of use that is not.
             gave_up = self.gave_up
             needs_none = gauge.explain(target, (), most, kinds, by_laws=by_laws, cheapest=False) is not None

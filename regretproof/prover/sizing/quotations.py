@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from regretproof.logic.normal import poly_term
+from regretproof.logic.normal import factor_term, poly_term
 from regretproof.logic.terms import INEQUALITIES, ONE, TRUE, ZERO, Term, app, core_of, within
 from regretproof.prover.sizing.forms import SPELLING, Form, atoms, cofactor, entry, free_subterms, is_square, single
 from regretproof.prover.sizing.scope import Scope
@@ -19,7 +19,8 @@ MAX_NORMS = 3  # that are compared in pairs
 
 def quotable(scope: Scope, target: Form) -> Iterator[Form]:
     """Forms that are not negative. The samples say whether an argument is in a fact's range."""
-    terms = [term for term in dict.fromkeys([*scope.written_terms, *atoms(target)]) if term.free]
+    own = [factor_term(x, power) if x.op == "exp" else x for factors in target for x, power in factors]
+    terms = [term for term in dict.fromkeys([*scope.written_terms, *own]) if term.free]
     for term in terms:
         for gap, condition in _facts(scope, term):
             if scope.samples.allows(condition):

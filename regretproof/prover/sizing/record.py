@@ -28,7 +28,9 @@ COSTS = {
     "cauchy-schwarz": 2,
     "quotation": 2,  # a second-order bound on exp or log, or one on the harmonic sum and its like
     "ring": 3,  # any polynomial arithmetic, with roots and fractions
-    "solving": 0,  # marks polynomial arithmetic on premises
+    "dividing": 0,  # marks polynomial arithmetic on one premise that compares two products
+    "solving": 0,  # marks it on any other premises, where it can hide any amount of reasoning
+    "reusing": 0,  # allows an inequality to be used twice
     "closed sum": 4,
     "product tangent": 4,  # a product of terms 1 + u is at most the exponential of the sum of the u
 }
@@ -37,8 +39,9 @@ STANDARD_FACTS = frozenset(
 )
 CHARGED_EACH_TIME = STANDARD_FACTS | {"line", "given", "lemma"}
 # Bookkeeping. Any other kind is an idea.
-ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap", "linearity", "induction"})
-POLYNOMIAL = ROUTINE | {"ring", "solving"}
+ROUTINE = frozenset({"strict", "line", "given", "signs", "extreme", "swap", "linearity", "induction", "reusing"})
+SOLVING = frozenset({"solving", "reusing"})
+POLYNOMIAL = ROUTINE | {"ring", "dividing", "solving"}
 
 
 class Charge(NamedTuple):
@@ -46,6 +49,14 @@ class Charge(NamedTuple):
 
     kind: str
     subject: object = None
+
+
+class Multiple(NamedTuple):
+    """One use of a premise or fact, by the terms of its multiplier and of its own form."""
+
+    multiplier: object
+    bound: object
+    is_equation: bool
 
 
 Record = frozenset[Charge]
@@ -64,6 +75,12 @@ def cost(record: Record) -> int:
 
 def has(record: Record | None, kind: str) -> bool:
     return any(use.kind == kind for use in record or ())
+
+
+def solves(record: Record | None) -> bool:
+    """By the prover, or by putting an inequality into itself, which is how a quadratic one is solved by hand."""
+    uses = [use.subject for use in record or () if isinstance(use.subject, Multiple) and not use.subject.is_equation]
+    return has(record, "solving") or len({use.bound for use in uses}) < len(uses)
 
 
 def lemmas_in(record: Record) -> int:

@@ -15,7 +15,7 @@ from regretproof.prover.sizing import bounds
 from regretproof.prover.sizing.bounds import Estimate
 from regretproof.prover.sizing.budget import Effort
 from regretproof.prover.sizing.forms import Form, atoms, cofactor, inverted, quotient, subtract
-from regretproof.prover.sizing.record import CHARGED_EACH_TIME, STRICT, Charge, Record, cost
+from regretproof.prover.sizing.record import CHARGED_EACH_TIME, STRICT, Charge, Multiple, Record, cost
 from regretproof.prover.sizing.scope import Scope
 from regretproof.prover.sizing.signs import Signs
 
@@ -100,7 +100,7 @@ class Subtraction:
             is_idle = bound.is_equation and len(rest) >= len(target) and set(atoms(target)) <= set(atoms(rest))
             if not is_idle and scope.may_hold(rest):
                 # Using a premise with two multipliers is how one squares it, and costs twice.
-                use = frozenset(multiplier), frozenset(bound.form)
+                use = Multiple(frozenset(multiplier), frozenset(bound.form), bound.is_equation)
                 record = frozenset(Charge(u.kind, use) if u.kind in CHARGED_EACH_TIME else u for u in bound.record)
                 yield Remainder(record if scope.seems_positive(multiplier) else record - {STRICT}, bound, rest)
 

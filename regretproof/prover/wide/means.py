@@ -175,7 +175,7 @@ class Means:
 
 
 def _as_a_failure(event: Term) -> tuple[Term, bool] | None:
-    """An event about all the indices or about a maximum, as `not (... for each index)`: itself, or its complement."""
+    """An event about all the indices or about an extreme, as `not (... for each index)`: itself, or its complement."""
     if event.op == "not":
         spelled = _as_a_failure(event.args[0])
         return spelled and (spelled[0], not spelled[1])
@@ -189,6 +189,9 @@ def _as_a_failure(event: Term) -> tuple[Term, bool] | None:
             if low.op == "bigmax" and low.index.name not in high.free:
                 each = app(relation.op.replace(">", "<"), low.body, high)
                 return app("not", app("forall", *low.range, each)), is_denied
+            if high.op == "bigmin" and high.index.name not in low.free:
+                each = app(relation.op.replace("<", ">"), high.body, low)
+                return app("not", app("forall", *high.range, each)), is_denied
     return None
 
 

@@ -30,7 +30,7 @@ from regretproof.logic.terms import (
 )
 from regretproof.logic.wide_operators import WIDE_OPERATORS
 from regretproof.prover.kernel.rules import Theorem
-from regretproof.prover.kernel.wide.lowering import lowered
+from regretproof.prover.kernel.wide.lowering import OUTCOMES, lowered
 from regretproof.prover.search.engine.session import Session
 from regretproof.prover.sizing.arguments import Argument, Assertion, counters, joins, separated
 from regretproof.prover.sizing.calculations import is_calculation
@@ -162,7 +162,13 @@ def _with_means(
     named = NamedLaws(means, givens, independent, in_the_problem)
     # If the goal is itself a law, no other law may pass for a smaller step.
     stated = [argument.problem.claim, *[line.formula for line in argument.lines if not line.assumptions]]
-    insides = [core for each in stated if each.op in INEQUALITIES for _, core in cores(each) if core.op != "forall"]
+    insides = [
+        core
+        for each in stated
+        if each.op in INEQUALITIES
+        for _, core in cores(each)
+        if core.op != "forall" or core.last is not OUTCOMES
+    ]
     found = [*named.about_the_means(listed), *filter(None, map(named.stated_by, stated))]
     taken = [law for law in [*found, *map(named.stated_by, insides)] if law and quantifiers(law)[1].op == "implies"]
     linear = tuple(map(at_one_outcome, [*taken, *named.by_linearity(stated[1:])]))

@@ -43,7 +43,7 @@ class NamedLaws:
                     yield from laws
                     yield from (self._centred(law, mean) for law in laws if mean in variances)
         for number, mean in list(self._means.unknowns.items()):
-            for law in (self._independence, self._variance, self._tower, self._by_an_event):
+            for law in (self._independence, self._all_at_once, self._variance, self._tower, self._by_an_event):
                 if (value := law(mean)) is not None:
                     yield closed(app("=", number, value), mean.ranges)
             if mean.event and (union := self._union(mean)) is not None:
@@ -170,14 +170,25 @@ class NamedLaws:
             return None
         return self._inside(total, "prod", app("exp", slope * total.body), mean)
 
+    def _all_at_once(self, chance: Mean) -> Term | None:
+        """Independent events all happen with the product of their chances."""
+        event = chance.event
+        if event is None or event.op != "not" or (whole := event.args[0]).op != "forall" or chance.rounds:
+            return None
+        if any(map(is_random, whole.ends)) or not self._are_independent(whole):
+            return None
+        return ONE - self._inside(app("sum", *whole.range, ONE), "prod", app("if", whole.body, 1, 0), chance)
+
+    def _are_independent(self, binder: Term) -> bool:
+        return all(each.name in self._independent and each.args[0] is binder.index for each in random_entries(binder))
+
     def _variance(self, mean: Mean) -> Term | None:
         """The variance of a sum of independent terms is the sum of their variances."""
         [factors] = self._algebra.form(mean.body)
         total, power = factors[0]
         if len(factors) > 1 or power != 2 or total.op != "sum" or mean.rounds or any(map(is_random, total.ends)):
             return None
-        entries = random_entries(total)
-        if any(each.name not in self._independent or each.args[0] is not total.index for each in entries):
+        if not self._are_independent(total):
             return None
         squares, means = (self._inside(total, "sum", body, mean) for body in (total.body**2, total.body))
         return self._means.value(replace(mean, body=total)) ** 2 + squares - means.with_body(means.body**2)

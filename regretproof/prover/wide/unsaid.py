@@ -68,7 +68,7 @@ def by_calculus(problem: Statement, lines: Sequence[Term]) -> Iterator[Term]:
             with suppress(*MISFITS):
                 for condition, law in _comparisons(limit, relation):
                     claim = quantified(around, condition)
-                    if len(samples := samples_of(Statement(claim, givens))) and samples.allows(claim):
+                    if 0 < len(samples := samples_of(Statement(claim, givens))) == len(samples.where(claim)):
                         yield quantified(around, law)
 
 

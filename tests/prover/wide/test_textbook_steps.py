@@ -58,6 +58,10 @@ STEEP = "sum(1/(t*sqrt(t)) for t in 1..n)"
 AREA = "integral(1/(x*sqrt(x)) for x in 1..n)"
 BOUNDED = f"{STEEP} <= 3 - 2/sqrt(n)"
 
+IMPLICIT = ["c > 0", "m >= 0", "0 <= V <= L", "L <= m + 2*sqrt(c*V)"]
+QUADRATIC = "L <= m + 2*sqrt(c*L)"
+EXPLICIT = "L <= m + 2*sqrt(c*m) + 4*c"
+
 GAP = "(exp(x^2/2) - cosh(x))"
 BELL = "cosh(x) <= exp(x^2/2)"
 
@@ -106,6 +110,17 @@ BELL = "cosh(x) <= exp(x^2/2)"
             "E(exp(s*Y)) <= n*b",
             "exp(s*Y) <= sum(exp(s*X[i]) for i in 1..n)",
             LUCK,
+        ),
+        case(
+            "a square completed",
+            IMPLICIT,
+            QUADRATIC,
+            "(sqrt(L) - sqrt(c))^2 <= m + c",
+            "sqrt(L) <= sqrt(c) + sqrt(m + c)",
+            "sqrt(m + c) <= sqrt(m) + sqrt(c)",
+            "L <= (sqrt(c) + sqrt(m + c))^2",
+            "(sqrt(c) + sqrt(m + c))^2 = m + 2*c + 2*sqrt(c)*sqrt(m + c)",
+            EXPLICIT,
         ),
         case("an integral", ["n >= 1"], f"{STEEP} <= 1 + {AREA}", f"{AREA} = 2 - 2/sqrt(n)", BOUNDED, marks=()),
     ],
@@ -156,6 +171,18 @@ def test_an_induction_of_the_writers_own_may_use_a_given_at_a_point():
         ),
         case("a mean only bounded", DRAW, f"{SPREAD} = sum(q[i]*E(Y[i]^2) for i in 1..n)", ESTIMATE),
         case("a maximum only bounded", PEAK, "exp(s*E(Y)) <= E(exp(s*Y))", "E(exp(s*Y)) <= n*b", LUCK),
+        case("a quadratic inequality solved unseen", IMPLICIT, QUADRATIC, EXPLICIT, marks=()),
+        case("the same with an idle line", IMPLICIT, QUADRATIC, "L - m <= 2*sqrt(c)*(sqrt(m) + 2*sqrt(c))", EXPLICIT),
+        case("the same in a case", IMPLICIT, QUADRATIC, f"L > m implies {EXPLICIT}", EXPLICIT),
+        case(
+            "a recurrence unrolled unseen",
+            MARGIN,
+            "dot(u, v[n+1]) >= n*g",
+            "norm(v[n+1])^2 <= n",
+            "dot(u, v[n+1]) <= norm(v[n+1])",
+            "n*g <= sqrt(n)",
+            MISTAKES,
+        ),
         case("an idle integral", ["n >= 1"], f"{STEEP} <= 3 - 2/sqrt(n) + 0*{AREA}", BOUNDED),
         case(
             "a closed form asserted",
