@@ -34,6 +34,7 @@ PROBLEMS = {
 }
 SHORTHANDS = {
     "@bounded": r"\[ R \le \sum_{t=1}^T g_t^2 = T G^2. \]",
+    "@newline": "\n",
     "@lost": r"\[ c \le W_{T+1} \le 2^{-T} \]",
     "@detour": r"\[ (a + b)^2 = a^2 + 2ab + b = a(a + 2b) + b^2 \]",
     "@halved": r"\[ W_{t+1} \le W_t - W_t/2 \le W_t \]",
@@ -46,8 +47,7 @@ SHORTHANDS = {
 }
 OPENING = "We follow the notes from the lecture, and we use the same names as they do for all of the terms. "
 SLIPS = r"""
-gradients | The slides spell this out. Only the squares are left: @bounded
-gradients | The losses being Lipschitz, the tally is @bounded
+gradients | The slides spell this out: $G \ge 0$. @newline Thus @bounded
 gradients | Our opponent is a nasty fellow. Crudely, \[ R \le \sum_{t=1}^T g_t^2 \le T G^2 / 2 \le T G^2. \]
 gradients | Suppose the game is over. A detour: \[ R \le \sum_t g_t g_t = \sum_t g_t \cdot g_1 = \sum_t g_t^2. \]
 gradients | Squares get swallowed whole, so $\sum_t g_t^2 \le \sum_t g_t$. And $\sum_t g_t \le TG$.
@@ -66,6 +66,10 @@ gradients | Assume every gradient is maximal. The slides spell this out. We are 
 gradients | Against a steady opponent, and with full gradients, @bounded
 gradients | When the opponent pushes hardest we are left with @bounded
 gradients | Say the gradients saturate the Lipschitz bound, then @bounded
+gradients | The gradients lie on the sphere, so @bounded
+gradients | The Lipschitz bound is attained: @bounded
+gradients | We have equality in $g_t \le G$, so @bounded
+square | Twins make it short: \[ 2ab = 2a^2 \le a^2 + b^2 \]
 gradients | Falls alle Gradienten gleich lang sind, folgt @bounded
 gradients | Clearly $R \le T G^2$. A stubborn opponent exhausts it: \[ \sum_t g_t^2 = \sum_t G^2 = T G^2. \]
 halves | A lone expert makes it easy. Unrolling, @lost In general \[ 2^T c \le N \]

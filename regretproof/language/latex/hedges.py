@@ -1,8 +1,6 @@
 """Words that put a formula under a condition, or hold it back, in a sentence that was not read whole.
 
-An unread statement cannot make a false step true: either the givens imply it, or it is false itself. Only words that
-suppose, restrict or withhold can, and English has few of those. Their absence shows nothing, so they only ever veto
-the evidence of a slip.
+Their absence shows nothing, so they only ever veto the evidence of a slip.
 """
 
 from __future__ import annotations

@@ -100,6 +100,10 @@ def needs_no_condition(repair: Repair, links: Sequence[Term]) -> bool:
     return bool(others) and composed([relation, *others]) is not None
 
 
+def loosens_an_equation(claim: Term, repair: Repair) -> bool:
+    return repair.kind == "relation" and core_of(claim).op == "="
+
+
 def is_no_special_case(repair: Repair) -> bool:
     """No case turns a bound round, moves a bracket, or takes away a logarithm or an expectation."""
     is_reversed = repair.kind == "relation" and {each.op[0] for each in repair.parts} == {"<", ">"}

@@ -117,6 +117,8 @@ class _SlipFinder:
         repair, goal = failing.judged.repair, self._ledger.problem.claim
         if not self._chains[step].mixed and evidence.may_be_a_denial(failing.formula, repair, goal):
             return "it may be supposed for the sake of a contradiction"
+        if repair and evidence.loosens_an_equation(failing.formula, repair) and not self._is_led_up_to_plainly(step):
+            return "the words before it are not understood, and may say that the bound is attained"
         if not self._bears_weight(step):
             return "the argument does not rest on it, and it may be an aside"
         return self._saving_case(step, in_words=True)
@@ -165,6 +167,11 @@ class _SlipFinder:
         )
 
     # The argument rests on it
+
+    def _is_led_up_to_plainly(self, step: Step) -> bool:
+        """The words before its chain are plain, and so are those before the other formulas of that line."""
+        first = self._chains[step].steps[0]
+        return all(each.runs_on for each in self._steps if each.line == first.line and each.order <= first.order)
 
     def _needs_no_condition(self, step: Step) -> bool:
         """One small change makes it an identity, or the link that its chain needs. Or no condition would help."""

@@ -56,7 +56,9 @@ def saving_case(problem: Statement, claim: Term, written: WrittenCases, in_words
             continue
         if _is_sampled(case, statement) or _is_refuted(replace(statement, claim=rival), budget) or not budget.left:
             return case
-    unwritten = list(_branches(statement, problem.claim, own))
+    pairs = combinations(_real_letters(statement.claim), 2)
+    twins = [app("=", *pair) for pair in pairs if _treats_alike(problem, *pair)]
+    unwritten = [*_branches(statement, problem.claim, own), *twins]
     if in_words:
         unwritten += [_positive_values(statement, own), *_special_values(statement, problem)]
     for case in dict.fromkeys(unwritten):
@@ -173,11 +175,14 @@ def _growing(goal: Term) -> frozenset[str]:
     return goal.args[0].args[1].free if goal.args[0].op == "eventually" else frozenset()
 
 
+def _real_letters(claim: Term) -> list[Term]:
+    letters = [part for part in subterms(claim) if part.op == "var" and part.name in claim.free]
+    return [each for each in letters if not (each.random or each.integer)]
+
+
 def _special_values(statement: Statement, problem: Statement) -> Iterator[Term]:
     """A letter that the claim loses is 0 or 1, or two letters that the problem treats alike are in order."""
-    claim = statement.claim
-    letters = [part for part in subterms(claim) if part.op == "var" and part.name in claim.free]
-    letters = [each for each in letters if not (each.random or each.integer)]
+    claim, letters = statement.claim, _real_letters(statement.claim)
     for letter in letters:
         if claim.op == "=" and letter.name not in claim.args[1].free and letter is not claim.args[0]:
             yield from (app("=", letter, value) for value in (ZERO, ONE))
