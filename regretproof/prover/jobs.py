@@ -43,7 +43,7 @@ from regretproof.workers import report
 Sources = tuple[tuple[str, str], ...]
 
 _LEMMA_SHARE = 0.3  # of the time for a step, in which a quoted inequality is tried without the givens
-_ROUTINE_SHARE = 0.35  # of the time for a step
+_ROUTINE_SHARE, _LATE_SECONDS = 0.35, 15.0  # of the time for a step, up to so many seconds
 _EARLY_SHARE, _EARLY_SECONDS = 0.35, 2.0  # more of its first seconds: what is not routine by then seldom is
 _LAWS_SHARE = 0.1  # of the time for measuring a wide argument, in which the instances of laws are gathered
 _NAMED_LAWS_SHARE = 0.3  # the same, if the question lists an inequality such as Hoeffding's
@@ -100,7 +100,7 @@ def decide_step(
         if verdict.status == "proved":
             return verdict
     left = start + seconds - clock.now()
-    routine_seconds = _ROUTINE_SHARE * left + _EARLY_SHARE * min(left, _EARLY_SECONDS)
+    routine_seconds = _ROUTINE_SHARE * min(left, _LATE_SECONDS) + _EARLY_SHARE * min(left, _EARLY_SECONDS)
     if needs_a_named_result(problem, claim, (*known, *unproved)):
         verdict = cited_verdict(_givens(problem, sources), claim, routine_seconds)
         sources = _whole_library()
