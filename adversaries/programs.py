@@ -97,6 +97,10 @@ class Repertoire:
             describe=lambda program: self.describe(reshaped(program)),
         )
 
+    def with_even_noise(self) -> Repertoire:
+        """For proposing games. Noise is moved only in one that has already shown a disaster."""
+        return replace(self, options={name: values for name, values in self.options.items() if name != NOISE_ON})
+
     def checked(self, program: Program) -> Program:
         """Raises ValueError unless it is a program of this repertoire."""
         whole(program.size, "size", self.least_size, self.greatest_size + 1)

@@ -143,7 +143,7 @@ class Problem:
     def campaign(self) -> Campaign:
         from regretproof.adversaries.general import campaign_for
 
-        return campaign_for(self.rules, self.repertoire)
+        return campaign_for(self.rules, self.repertoire.with_even_noise())
 
     def with_bound(self, statement: str) -> Problem:
         """With a statement of the user's in the place of the `show` line."""

@@ -66,7 +66,9 @@ class MeanSearch:
         self._campaign = bench.problem.campaign
         usual = self._campaign.mean_effort or _EFFORT_PER_ROUND * self._campaign.max_rounds
         self._effort = min(effort or EFFORT, usual)
-        self._proposer = proposer_for(bench.problem.repertoire, self._campaign, self._rng, bench.leaves_moves)
+        self._proposer = proposer_for(
+            bench.problem.repertoire.with_even_noise(), self._campaign, self._rng, bench.leaves_moves
+        )
         self._runner, self._risks = Runner(bench), risks()
         self._seeds = fresh_seeds(random.Random(f"runs {seed}"))
         self._contenders: list[_Contender] = []
