@@ -210,7 +210,7 @@ class Rule:
         """It serves the whole process, so it may overrun the share of whoever asked first, who gets the time back."""
         session, start = knowledge.search.session, clock.now()
         deadline = session.deadline
-        if self._failures[formula] < _MAX_OVERRUNS:
+        if start <= deadline and self._failures[formula] < _MAX_OVERRUNS:
             session.deadline = max(deadline, min(session.last_deadline, start + _OVERRUN_SECONDS))
         self._failures[formula] += 1
         try:
