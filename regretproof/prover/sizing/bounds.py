@@ -24,6 +24,7 @@ from regretproof.logic.terms import (
     within,
 )
 from regretproof.prover.sizing.forms import (
+    SPELLING,
     UNIT,
     Form,
     add,
@@ -61,6 +62,11 @@ class Estimate:
     @cached_property
     def atoms(self) -> list[Term]:
         return atoms(self.form)
+
+    @cached_property
+    def compares_two_products(self) -> bool:
+        """As it is written too, since a squared norm has several terms once it is multiplied out."""
+        return len(self.form) == 2 or (self.relation is not None and len(SPELLING.gap(self.relation)) == 2)
 
     @cached_property
     def is_range(self) -> bool:

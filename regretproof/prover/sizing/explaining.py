@@ -174,7 +174,7 @@ class Explainer:
         left = budget.after(using("ring"))
 
         def may_solve(bound: Estimate) -> bool:
-            kinds = ("solving", "dividing") if len(bound.form) == 2 else ("solving",)
+            kinds = ("solving", "dividing") if bound.compares_two_products else ("solving",)
             return any(left.allows(bound.record | using(kind)) for kind in kinds)
 
         options = [bound for bound in from_premises(scope, target) if bound.is_range or may_solve(bound)]

@@ -73,7 +73,11 @@ def by_arithmetic(
         return proves(Statement(claim, tuple(dict.fromkeys([*known, *conjuncts(defined(claim))]))))
 
     def record(used: Sequence[Estimate]) -> Record:
-        solving = NOTHING if not used else using("dividing" if len(used) == 1 and len(used[0].form) == 2 else "solving")
+        solving = (
+            NOTHING
+            if not used
+            else using("dividing" if len(used) == 1 and used[0].compares_two_products else "solving")
+        )
         return solving.union(*[bound.record for bound in used]) - {STRICT}
 
     near = _nearest(target, others)
