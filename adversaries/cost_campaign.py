@@ -131,7 +131,7 @@ def _scouts(game: Callable[..., Program], step: StepSize, most: int, longest: in
     # Exponents grow only with the root of log N, so far fewer experts take them nearly as far: for Hedge, past 1e100.
     ending = longest // 100
     yield game(most // 4, *_pack_then_lead(most, longest, ending), outcomes="random")
-    yield game(most * 9 // 16, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
+    yield game(most, phase("level", longest - ending, cost=1), phase("lead", ending), outcomes="random")
 
 
 def _comebacks(game: Callable[..., Program], step: StepSize, most: int, longest: int) -> Iterator[Program]:
