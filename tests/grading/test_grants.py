@@ -52,7 +52,7 @@ def judged(assignment_of):
         ("short", "have M*log(2) <= log(N) - log(K)\nshow M <= log2(N/K)", "leap"),
         ("short", rf"We have $\oint_K \le 3$. Now $2^M \le N/K$, so {GOAL}.", "unreadable"),
         ("short", f"It is as in the lecture on the Halving algorithm, and so {GOAL}.", "leap"),
-        ("hard", r"By Euler, $a^3 + b^3 \ne c^3$. So $(a^3 + b^3 - c^3)^2 > 0$.", "undecided"),
+        ("hard", r"By Euler, $(a^3 + b^3 - c^3)^2 \ge 1$. So $(a^3 + b^3 - c^3)^2 > 0$.", "undecided"),
         ("hard", "have a^3 + b^3 != c^3\nshow (a^3 + b^3 - c^3)^2 > 0", "undecided"),
     ],
 )

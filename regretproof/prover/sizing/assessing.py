@@ -129,8 +129,12 @@ class _Assessor:
             is_unrolled = has(record, "telescoping") or has(record, "induction")
             if (is_unrolled and not uses_a_line(record)) or self._is_the_crux([line], COSTS["monotone"]):
                 record = explain(most)
+        kinds = set(COSTS)
         if self.hides_work(line, own, record):
-            record = explain(most, COSTS.keys() - _HIDING_WORK)
+            kinds -= _HIDING_WORK
+            record = explain(most, kinds)
+        if has(record, "given") and self.is_goal(line):
+            return self._gauge.explain_the_end(line, own, most, kinds, cheapest=False)
         return record
 
     def hides_work(self, line: Assertion, own: Sequence[Assertion], record: Record | None) -> bool:

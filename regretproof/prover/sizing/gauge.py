@@ -35,6 +35,7 @@ from regretproof.prover.sizing.arguments import (
     Assertion,
     counters,
     digest_of,
+    joins,
     separated,
 )
 from regretproof.prover.sizing.bounds import from_premises
@@ -101,7 +102,7 @@ class Gauge:
     """Measures steps within one problem."""
 
     def __init__(self, argument: Argument, prover: Prover, routine_work: int = ROUTINE_WORK) -> None:
-        self._routine_work = routine_work
+        self._routine_work, self._lines = routine_work, argument.lines
         self._problem = problem = argument.problem
         self._prover, self._laws, self._unwritten = prover, argument.laws, argument.unwritten_laws
         stated = [part for formula in (*problem.hypotheses, *problem.definitions) for part in conjuncts(formula)]
@@ -354,11 +355,30 @@ class Gauge:
             gave_up = self.gave_up
             needs_none = gauge.explain(target, (), most, kinds, by_laws=by_laws, cheapest=False) is not None
             self.gave_up = gauge.gave_up = gave_up
-            record = gauge.explain(target, own, most, kinds, by_laws=by_laws, cheapest=needs_none)
+            last_step = gauge.explain if solves else gauge.explain_the_end
+            record = last_step(target, own, most, kinds, by_laws=by_laws, cheapest=needs_none)
             self.gave_up |= gauge.gave_up
             if record is not None and uses_a_line(record):
                 return True
         return self.by_contradiction(target.formula, own, limit)
+
+    def explain_the_end(
+        self,
+        goal: Assertion,
+        known: Sequence[Assertion],
+        limit: int,
+        kinds: Collection[str],
+        *,
+        by_laws: bool = True,
+        cheapest: bool = True,
+    ) -> Record | None:
+        """Setting some givens end to end is too little to leave the others for the last step."""
+        explain = partial(self.explain, goal, limit=limit, by_laws=by_laws, cheapest=cheapest)
+        record = explain(known, kinds=kinds)
+        copied = [line for line in self._lines if self.restates(line)] if has(record, "given") else []
+        if (found := [line for line in known if not joins(line, copied)]) == list(known):
+            return record
+        return explain(known, kinds=set(kinds) - {"given"}) or explain(found, kinds=kinds)
 
     def by_contradiction(self, claim: Term, lines: Sequence[Assertion], limit: int) -> bool:
         supposed = [line for line in reversed(lines) if _deny(line.assumptions, claim)]
