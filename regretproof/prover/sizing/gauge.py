@@ -41,7 +41,16 @@ from regretproof.prover.sizing.arguments import (
 from regretproof.prover.sizing.bounds import from_premises
 from regretproof.prover.sizing.budget import ExhaustedError
 from regretproof.prover.sizing.explaining import Explainer
-from regretproof.prover.sizing.forms import BOUND, Form, LawsOfNumbers, laws_with, same_spelling, scale, up_to_scale
+from regretproof.prover.sizing.forms import (
+    BOUND,
+    Form,
+    LawsOfNumbers,
+    inverted,
+    laws_with,
+    same_spelling,
+    scale,
+    up_to_scale,
+)
 from regretproof.prover.sizing.inductions import OwnInduction, inductions
 from regretproof.prover.sizing.record import (
     COSTS,
@@ -54,6 +63,7 @@ from regretproof.prover.sizing.record import (
     cost,
     has,
     uses_a_line,
+    uses_twice,
     using,
 )
 from regretproof.prover.sizing.ring import Arithmetic
@@ -228,7 +238,7 @@ class Gauge:
             return bool(known)  # with none, it is the goal that is measured
         with suppress(TooLargeError):
             if goal.op in RELATIONS and own.op in RELATIONS:
-                return any(not laws_with().gap(app("=", side, goal.args[1])) for side in own.args)
+                return any(_is_a_multiple(side, goal.args[1]) for side in own.args)
         return False
 
     def _search(
@@ -372,9 +382,12 @@ class Gauge:
         by_laws: bool = True,
         cheapest: bool = True,
     ) -> Record | None:
-        """Setting some givens end to end is too little to leave the others for the last step."""
+        """If it takes up givens, it may use no inequality twice, and no line that only sets other givens end to end."""
         explain = partial(self.explain, goal, limit=limit, by_laws=by_laws, cheapest=cheapest)
         record = explain(known, kinds=kinds)
+        if has(record, "given") and uses_twice(record):
+            kinds = set(kinds) - {"reusing"}
+            record = explain(known, kinds=kinds)
         copied = [line for line in self._lines if self.restates(line)] if has(record, "given") else []
         if (found := [line for line in known if not joins(line, copied)]) == list(known):
             return record
@@ -404,6 +417,17 @@ class Gauge:
         return not same_spelling(denial.formula, denied(line.assumptions[-1])) and any(
             self.explain(each, lines, limit, ROUTINE) is not None for each in (Assertion(denial.formula), denial)
         )
+
+
+def _is_a_multiple(side: Term, bound: Term) -> bool:
+    """A bound of one term has too many multiples, so only itself counts."""
+    laws = laws_with()
+    ours, theirs = laws.form(side), laws.form(bound)
+    if len(theirs) < 2 or len(ours) != len(theirs):
+        return not laws.gap(app("=", side, bound))
+    factors, coefficient = next(iter(theirs.items()))
+    ratios = (laws.times({own: c}, {inverted(factors): 1 / coefficient}) for own, c in ours.items())
+    return any(laws.times(theirs, ratio) == ours for ratio in ratios)
 
 
 def inductive_counters(problem: Statement, goal: Term) -> list[Term]:

@@ -79,8 +79,12 @@ def has(record: Record | None, kind: str) -> bool:
 
 def solves(record: Record | None) -> bool:
     """By the prover, or by putting an inequality into itself, which is how a quadratic one is solved by hand."""
+    return has(record, "solving") or uses_twice(record)
+
+
+def uses_twice(record: Record | None) -> bool:
     uses = [use.subject for use in record or () if isinstance(use.subject, Multiple) and not use.subject.is_equation]
-    return has(record, "solving") or len({use.bound for use in uses}) < len(uses)
+    return len({use.bound for use in uses}) < len(uses)
 
 
 def lemmas_in(record: Record) -> int:
