@@ -38,7 +38,7 @@ _PART_WORDS = "(?:sub-?)?part|teil(?:aufgabe)?|partie|parte|apartado|inciso|item
 _LETTER = rf"(?:{'|'.join(reversed(_ROMAN))}|[a-h{_CYRILLIC}])(?![^\W_])"
 POINTS = re.compile(r"[\[(] ?\d[\d.,/+ ]{0,9}(?:p|pts?|points?|marks?|punkte?|分|%)\.? ?[\])]", re.IGNORECASE)
 _START = re.compile(
-    rf"(?:{POINTS.pattern} ?)?"
+    rf"(?:{POINTS.pattern} ?)?(?:(?:on|ad|re|zu):? (?=\d\W|\d[a-h]\b|\d$|{PROBLEM_WORDS}))?"
     rf"(?P<solution>(?:{SOLUTION_WORDS}|answers?|proof(?= of))\b[ :(]*(?:(?:to|for|of|zu|de|du) )?)?"
     rf"(?:(?P<problem>{PROBLEM_WORDS})(?:[. _-]{{0,3}}(?:[#№]|n[°ºo.]?)? ?(?=[\d({_CHINESE}])| +)"
     rf"|(?P<part>{_PART_WORDS})\b[ _-]*|(?P<sign>#)(?=\d))?"

@@ -369,3 +369,8 @@ def test_facts_with_capital_labels_stay_in_their_part(find):
 def test_a_macro_that_is_named_by_a_digit_comes_with_the_answer(find):
     found, _ = find({"hw.tex": document(r"\section*{Problem 1} @1 \section*{Problem 3} @3", r"\def\1{\mathbf 1}")})
     assert all(r"\def\1" in answer.text for answer in found["3"].answers.values())
+
+
+def test_headings_may_say_what_they_are_on(find):
+    body = r"\subsection*{On 3} @3 \subsection*{On 2(b)} @2b \subsection*{Ad 1} @1 \subsection*{On 2(a)} @2a"
+    assert placed(find({"hw.tex": document(body)})[0]) == {name: [name] for name in TITLES}

@@ -62,3 +62,9 @@ def test_a_bound_on_a_quantity_that_is_tied_down_leaves_the_choice_open():
 )
 def test_a_choice_that_may_not_be_final_refutes_nothing(text):
     assert check(text, GOAL, [*SIZES, HEDGE, "eta <= 1/2"], "N n", choose="eta").status == "unknown"
+
+
+def test_one_parameter_may_be_chosen_in_terms_of_another_that_is_irrational():
+    text = r"Take $\gamma = \sqrt{\ln K/T}$ and $\eta = \gamma/K$. Then $R \le 2\gamma T = 2\sqrt{T \ln K}$."
+    given = ["K >= 2", "T >= 1", "R <= eta*K*T + gamma*T"]
+    assert check(text, "R <= 2*sqrt(T*log(K))", given, ["K", "T"], choose=["eta", "gamma"]).status == "proved"

@@ -54,6 +54,7 @@ def test_numbers_and_sequences(text, expected):
     [
         (r"$<u,w_1>=<w_1,u>$", ["dot(u, w[1]) = dot(w[1], u)"]),
         (r"$R = 1 + T<u,w_1>-2$", ["R = 1 + T*dot(u, w[1]) - 2"]),
+        (r"$T<u,w_1>=1$", ["T*dot(u, w[1]) = 1"]),
         (r"$(u \mid w_1) \le 1$", ["dot(u, w[1]) <= 1"]),
         (r"\DeclarePairedDelimiterX{\ip}[2]{\langle}{\rangle}{#1,#2} $\ip{u}{w_1} \le 1$", ["dot(u, w[1]) <= 1"]),
         (r"Let $w := w_{T+1}$. $\|w\| \ge \|w_1\|$", ["wfinal = w[T + 1]", "norm(w[T + 1]) >= norm(w[1])"]),
@@ -61,6 +62,18 @@ def test_numbers_and_sequences(text, expected):
 )
 def test_vectors(text, expected):
     assert readings(text, VECTORS) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"$\Pr(Y_1 = 0, \dots, Y_K = 0) \le 1$", "Pr(Y[k] = 0 for k in 1..K) <= 1"),
+        (r"Let $B_i = \{Y_i = 0\}$. $\Pr(B_1 \cup \dots \cup B_K) \le 1$", "Pr(not (not Y[k] = 0 for k in 1..K)) <= 1"),
+        (r"$\mathbb 1_{\{A = 1\}} \le 1$", "(1 if A = 1 else 0) <= 1"),
+    ],
+)
+def test_events(text, expected):
+    assert readings(text, CHANCE)[-1] == expected
 
 
 def test_a_sum_with_no_end_stops_where_its_entries_do():

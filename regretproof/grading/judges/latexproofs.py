@@ -19,6 +19,7 @@ from regretproof.logic.points import shown
 from regretproof.logic.statement import Statement
 from regretproof.logic.terms import Term, app, conjunction, conjuncts, substitute, subterms
 from regretproof.prover import derivation as derivations
+from regretproof.prover.derivation.choices import written_out
 from regretproof.prover.derivation.judging import FIRST_TRY
 from regretproof.prover.derivation.orders import explicit_part
 from regretproof.prover.derivation.reaching import closes
@@ -88,7 +89,7 @@ def _checked(derivation: Derivation, text: str, task: Proof, seconds: float) -> 
         message = "No formula with a relation sign was found. Put mathematics between $ signs."
         return Outcome("unreadable", message, share=0 if admission else None)
 
-    work = Work(replace(problem, hypotheses=(*problem.hypotheses, *choices)), chosen=tuple(values))
+    work = Work(replace(problem, hypotheses=(*problem.hypotheses, *written_out(choices))), chosen=tuple(values))
     remarks = [each for each in result.remarks if each.status != "proved" or each.step in granted]
     work.steps = [_displayed(each, keys.get(each.step, ""), each.step in granted) for each in (*result.steps, *remarks)]
     work.claims = [each.formula for each in result.steps if each.step.kind in ("claim", "assumption")]

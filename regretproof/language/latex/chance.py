@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from regretproof.errors import InputError
+from regretproof.language.latex import dots
 from regretproof.language.latex.cursor import Cursor, Tokens, is_wrapped, outside, split, texts
 from regretproof.language.latex.open_symbols import OpenSymbols, named_term, parts_of
 from regretproof.language.latex.ranges import limits, settled
@@ -16,7 +17,7 @@ from regretproof.language.latex.tidy import GAP, INCLUDED, RELATIONS, TEXT, is_l
 from regretproof.language.latex.tokens import Token, source
 from regretproof.language.latex.usage import COUNTERS
 from regretproof.logic.ranges import shift_of, shifted_by
-from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, quantified, subterms, var
+from regretproof.logic.terms import ONE, ZERO, SortError, Term, app, conjunction, quantified, subterms, var
 
 _SPELLINGS = {
     **dict.fromkeys([r"\mathbb{E}", r"\mathcal{E}", r"\E", "E", "Ex"], "E"),
@@ -242,13 +243,26 @@ def _event(reader: TermReader, tokens: Tokens) -> Term:
         return _quantified(reader, [*tokens[trailing:], *tokens[0].spelled(":"), *body])
     for marks, op in ((_OR, "or"), (_AND, "and")):
         is_of_sets = RELATIONS.isdisjoint(spelled)
-        if len(parts := split(tokens, marks)[0]) > 1 and (is_of_sets or all(map(_is_an_event, parts))):
+        parts = split(tokens, marks)[0]
+        if len(parts) > 2 and [r"\dots"] in map(texts, parts) and not reader.symbols.is_open:
+            return _listed_events(reader, op, parts)
+        if len(parts) > 1 and (is_of_sets or all(map(_is_an_event, parts))):
             return app(op, *[event(reader, part) for part in parts])
     if is_wrapped(tokens, _BRACKETS):
         return event(reader, tokens[1:-1])
     if RELATIONS.isdisjoint(spelled):
         return _named_event(reader, tokens)
     return condition(reader, tokens)
+
+
+def _listed_events(reader: TermReader, op: str, parts: list[Tokens]) -> Term:
+    """`A_1 \\cup \\dots \\cup A_n`, or `X_1 = 0, \\dots, X_n = 0`."""
+    events = [dots.DOTS if texts(part) == [r"\dots"] else event(reader, part) for part in parts]
+    if op == "or":
+        events = [each if each is dots.DOTS else app("not", each) for each in events]
+    start, end, whole = dots.filled("forall", events, parts[0][0])
+    every = conjunction([*events[:start], whole, *events[end:]])
+    return app("not", every) if op == "or" else every
 
 
 def _named_event(reader: TermReader, tokens: Tokens) -> Term:

@@ -85,7 +85,9 @@ TOTAL_WEIGHT = _cue(r"\b(total|combined|overall|sum of( all)?( the)?) weights?\b
 LEAVES_THE_EVENT = _cue(r"\b(leav\w+|drop\w+|remov\w+) the( \w+)? (event|conditioning)")
 SETS_TO_ZERO = _cue(r"\b(set(ting)?|equat(e|ing)|put(ting)?) (the|its|this) (derivative|gradient|slope)\b")
 A_LEMMA = _cue(r"\b(lemma|fact|inequality|positive|non.?negative)\b[^.]*$")
-MENTIONS = _cue(r"\b(unlike|instead of|rather than|as opposed to|in place of)( \w+){0,3} ?$")
+MENTIONS = _cue(
+    r"\b(unlike|instead of|rather than|as opposed to|in place of)( \w+){0,3} ?$|\bevent is( just| simply)?$"
+)
 NAMES_AN_EVENT = _cue(r"\bX (be|denotes?|is|for) the( \S+){0,2} event( that| where| in which)?:?$")
 JOINED = _cue(r"\W*(and)?\W*")
 SENTENCE_END = re.compile(r"[.!?](?!\w)|\\par|\\item")

@@ -186,9 +186,15 @@ def _with_closers_parted(tokens: list[Token]) -> list[Token]:
     signs = [place for place, token in enumerate(tokens) if token.text in RELATIONS]
     for opens, closes in reversed(list(pairwise(signs))):
         is_a_pair = len(list(outside(tokens[opens + 1 : closes], ","))) == 1 and tokens[opens].text == "<"
-        if is_a_pair and tokens[closes].text == ">=" and not (opens and _ends_factor(tokens[opens - 1].text)):
+        lacks_left = not (opens and _ends_factor(tokens[opens - 1].text))
+        if is_a_pair and tokens[closes].text == ">=" and (lacks_left or _is_a_tight_factor(tokens, opens, closes)):
             tokens[closes : closes + 1] = tokens[closes].spelled(">", "=")
     return tokens
+
+
+def _is_a_tight_factor(tokens: Tokens, opens: int, closes: int) -> bool:
+    """`y<w,x>` is typed with no space, after a letter."""
+    return is_letter(tokens[opens - 1].text) and not any(each.spaced for each in tokens[opens : closes + 1])
 
 
 def _ends_in_an_added_factor(before: Tokens) -> bool:
@@ -286,7 +292,7 @@ def _next(cursor: Cursor, depth: int, before: str, remarks: list[Remark]) -> lis
         return grouped(argument())
     elif text in _FONTS or text in _ALPHABETS:
         inside = argument()
-        if texts(inside) == ["1"] or (texts(inside) == ["I"] and text in _ALPHABETS):
+        if texts(inside) in (["1"], [r"\indicator"]) or (texts(inside) == ["I"] and text in _ALPHABETS):
             return token.spelled(r"\indicator")
         if source(inside) in ("Pr", "Prob", "Var"):
             return token.spelled(r"\Var" if source(inside) == "Var" else r"\Pr")

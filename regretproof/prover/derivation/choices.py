@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from regretproof.errors import ContradictionError, InputError
@@ -205,8 +206,16 @@ def judge_choices(
             verdict = Verdict("unknown", message=str(error))
         judged[step] = JudgedStep(step, verdict, formula).in_doubt(step.doubt)
     if all(each.status == "proved" for each in judged.values()):
-        problem = replace(problem, hypotheses=(*problem.hypotheses, *chosen.values()))
+        problem = replace(problem, hypotheses=(*problem.hypotheses, *written_out(chosen.values())))
     return judged, problem
+
+
+def written_out(choices: Collection[Term]) -> list[Term]:
+    """With no value in terms of another parameter. A point with two such irrational values cannot be confirmed."""
+    values = {choice.args[0].name: choice.args[1] for choice in choices}
+    with suppress(TypeError):  # one stands where an integer must
+        return [choice.with_args([choice.args[0], substitute(choice.args[1], values)]) for choice in choices]
+    return list(choices)
 
 
 def _judge_choice(
