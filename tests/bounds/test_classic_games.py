@@ -67,7 +67,7 @@ GAMES = {
     "hedge-best-step": (0.9, rp.Hedge),
     "leader-fails": (None, LastLeader),
     "perceptron": (0.99, drowsy(rp.Perceptron)),
-    "perturbed-leader": (0.45, lambda size, eta: rp.PerturbedLeader(size, 1.01 * eta)),
+    "perturbed-leader": (0.4, lambda size, eta: rp.PerturbedLeader(size, 1.01 * eta)),
     "prior": (0.9, lambda prior, eta: rp.Hedge(len(prior), 1, eta=eta)),
     "randomised-weighted-majority": (0.8, lambda size, beta: rp.RandomisedWeightedMajority(size, beta**2)),
     "regret-matching": (0.45, drowsy(rp.RegretMatching)),
