@@ -78,6 +78,7 @@ mistakes | A blunder costs dearly: @halved Quiet days cost nothing. So $W_{T+1} 
 mistakes | Blunders first. The pool shrinks, @halved So $W_{T+1} \le W_1$.
 square | A careless hand writes \[ (a + b)^2 - b^2 = a^2 + ab + b^2 - b^2 = a^2 + ab \]
 square | If both are bits, @detour
+square | Bits are their own squares: \[ (a + b)^2 = a^2 + 2ab + b^2 = a^2 + 2ab + b \]
 square | One of them vanishes, so \[ (a + b)^2 - b^2 = a^2 + b^2 - b^2 = a^2 \]
 square | Signs are a nuisance, so flip them away. Now \[ 2ab = 2\sqrt{a^2 b^2} \le a^2 + b^2. \]
 square | Deny it. This yields \[ 0 > a^2 + b^2 - 2ab = (a - b)^2 \ge 0, \] nonsense.
@@ -125,6 +126,12 @@ def test_a_step_that_no_case_saves_is_a_slip(problem, text):
 def test_a_step_that_holds_under_words_is_left_open(problem, text):
     result = checked(problem, text)
     assert result.status == "unknown" and any(step.doubted for step in result.steps)
+
+
+@pytest.mark.parametrize("words", ["We have equality in", "Equality holds in"])
+def test_a_bound_that_is_said_to_be_attained_is_a_condition(words):
+    text = rf"{words} $g_t \le G$, so " + SHORTHANDS["@bounded"]
+    assert check(text, *PROBLEMS["gradients"], timeout=3, lemmas=[]).status == "unknown"
 
 
 def test_the_message_names_the_case_that_saves_a_step():

@@ -135,7 +135,7 @@ _ABOUT_SOME_INDICES = (
 _ABOUT_AN_EVENT = ("<event>",)
 _ABOUT_A_PARAMETER = ("rate/parameter | step size",)
 _DEMANDS = (
-    "<demand>",
+    "(?! equality hold? in/throughout ) <demand>",  # that one states a fact, which later formulas may use
     "set (?= the derivative/gradient ) | is/have/has to | to/is zero/V",
     "are equal | is/are the same | best",
 )

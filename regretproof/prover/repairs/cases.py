@@ -181,11 +181,13 @@ def _real_letters(claim: Term) -> list[Term]:
 
 
 def _special_values(statement: Statement, problem: Statement) -> Iterator[Term]:
-    """A letter that the claim loses is 0 or 1, or two letters that the problem treats alike are in order."""
+    """A lost letter is 0 or 1, all letters are bits, or two that the problem treats alike are in order."""
     claim, letters = statement.claim, _real_letters(statement.claim)
     for letter in letters:
         if claim.op == "=" and letter.name not in claim.args[1].free and letter is not claim.args[0]:
             yield from (app("=", letter, value) for value in (ZERO, ONE))
+    if claim.op == "=" and letters:
+        yield conjunction(app("in", letter, ZERO, ONE) for letter in letters)
     for one, other in combinations(letters, 2):
         if _treats_alike(problem, one, other):
             yield from (app("<=", one, other), app(">=", one, other))
